@@ -1,0 +1,97 @@
+//! The actors in one settlement or party: each is a mind, and a cursor in the plan that it gave the body.
+
+use std::ops::{Index, IndexMut};
+
+use loci_genii::Mind;
+use loci_rules::{ThingId, Time};
+
+use crate::cursor::Cursor;
+
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub id: ThingId,
+    /// Its next turn.
+    pub alarm: Time,
+    pub cursor: Cursor,
+    pub mind: Mind,
+}
+
+impl Actor {
+    pub fn new(id: ThingId, mind: Mind) -> Self {
+        Self { id, alarm: Time::NEVER, cursor: Cursor::default(), mind }
+    }
+}
+
+/// Positions change as actors come and go, and never reach an ordering, the dice or a file.
+#[derive(Clone, Debug, Default)]
+pub struct Actors {
+    /// Sorted, each with its position.
+    index: Vec<(ThingId, u32)>,
+    list: Vec<Actor>,
+}
+
+impl Actors {
+    pub fn with_capacity(actors: usize) -> Self {
+        Self { index: Vec::with_capacity(actors), list: Vec::with_capacity(actors) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    #[inline]
+    pub fn position(&self, id: ThingId) -> Option<usize> {
+        self.index.binary_search_by_key(&id, |(id, _)| *id).ok().map(|found| self.index[found].1 as usize)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ThingId) -> Option<&mut Actor> {
+        self.position(id).map(|position| &mut self.list[position])
+    }
+
+    /// In order of id.
+    pub fn iter(&self) -> impl Iterator<Item = &Actor> {
+        self.index.iter().map(|&(_, position)| &self.list[position as usize])
+    }
+
+    pub fn ids(&self) -> Vec<ThingId> {
+        self.index.iter().map(|(id, _)| *id).collect()
+    }
+
+    pub fn insert(&mut self, actor: Actor) -> &mut Actor {
+        let position = self.list.len();
+        self.index.insert(self.index.partition_point(|(id, _)| *id < actor.id), (actor.id, position as u32));
+        if position == self.list.capacity() {
+            // Doubling for the sake of one visitor would waste a village's worth of memory.
+            self.list.reserve_exact(2 + position / 8);
+        }
+        self.list.push(actor);
+        &mut self.list[position]
+    }
+
+    pub fn remove(&mut self, id: ThingId) -> Option<Actor> {
+        let (_, position) = self.index.remove(self.index.binary_search_by_key(&id, |(id, _)| *id).ok()?);
+        let actor = self.list.swap_remove(position as usize);
+        if let Some(shifted) = self.list.get(position as usize) {
+            let entry = self.index.partition_point(|(id, _)| *id < shifted.id);
+            self.index[entry].1 = position;
+        }
+        Some(actor)
+    }
+}
+
+impl Index<usize> for Actors {
+    type Output = Actor;
+
+    #[inline]
+    fn index(&self, position: usize) -> &Actor {
+        &self.list[position]
+    }
+}
+
+impl IndexMut<usize> for Actors {
+    #[inline]
+    fn index_mut(&mut self, position: usize) -> &mut Actor {
+        &mut self.list[position]
+    }
+}

@@ -1,0 +1,165 @@
+//! An actor's place in its plan. It is the same at every level of detail: detail only decides how far it moves at once.
+
+use loci_genii::plan::walking_time;
+use loci_genii::{Act, Op};
+use loci_lod::{Blueprint, Layout, Passage};
+use loci_rules::{SettlementId, Spot, Time};
+
+/// Which of a settlement's areas are expanded.
+#[derive(Clone, Debug, Default)]
+pub struct Expansion {
+    /// Empty while none is.
+    areas: Vec<bool>,
+}
+
+impl Expansion {
+    pub fn set(&mut self, layout: &Layout, area: usize, expanded: bool) {
+        self.areas.resize(layout.area_count(), false);
+        self.areas[area] = expanded;
+        if !self.areas.contains(&true) {
+            self.areas = Vec::new();
+        }
+    }
+
+    #[inline]
+    pub fn any(&self) -> bool {
+        !self.areas.is_empty()
+    }
+
+    #[inline]
+    pub fn has(&self, area: usize) -> bool {
+        self.areas.get(area).is_some_and(|&expanded| expanded)
+    }
+
+    /// Whether the smallest area at a spot is expanded, so that interactions there happen one by one.
+    #[inline]
+    pub fn at(&self, layout: &Layout, spot: Spot) -> bool {
+        self.any() && self.has(layout.area_at(spot) as usize)
+    }
+
+    /// Whether walks on a spot's map go tile by tile.
+    #[inline]
+    pub fn on_map(&self, layout: &Layout, spot: Spot) -> bool {
+        self.any() && self.has(layout.floor_at(spot).owner as usize)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cursor {
+    pub ops: Vec<Op>,
+    /// The operation in hand.
+    pub next: usize,
+    /// It has passed the check at its start.
+    pub begun: bool,
+    /// When and where it starts.
+    pub since: Time,
+    pub origin: Spot,
+    /// The host or the membrane has changed something that the plan may rest on.
+    pub recheck: bool,
+    /// The tiles of the walk in hand, and when each is reached. Worked out on demand and never saved.
+    trail: Option<Box<[(Spot, Time)]>>,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn op(&self) -> Option<&Op> {
+        self.ops.get(self.next)
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &[Op] {
+        &self.ops[self.next..]
+    }
+
+    #[inline]
+    pub fn follow(&mut self, plan: &mut Vec<Op>, now: Time, here: Spot) {
+        self.clear();
+        self.ops.append(plan);
+        (self.since, self.origin) = (now, here);
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.ops.clear();
+        (self.next, self.begun, self.recheck, self.trail) = (0, false, false, None);
+    }
+
+    #[inline]
+    pub fn step_on(&mut self, ended: Time, here: Spot) {
+        (self.next, self.begun, self.since, self.origin, self.trail) = (self.next + 1, false, ended, here, None);
+    }
+
+    /// The tile that the walk in hand reaches after `here`, and when.
+    pub fn next_tile(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> Option<(Spot, Time)> {
+        let &Op { act: Act::Walk { toward, stop }, .. } = self.ops.get(self.next)? else { return None };
+        let (since, origin) = (self.since, self.origin);
+        let trail = self.trail.get_or_insert_with(|| {
+            let floor = layout.floor_at(origin);
+            let mut trail = Vec::new();
+            for (tile, length) in floor.grid.walk(floor.tile(origin), floor.tile(toward)) {
+                trail.push((floor.spot(tile), since + walking_time(length, tiles_a_second)));
+                if floor.spot(tile) == stop {
+                    break;
+                }
+            }
+            trail.into()
+        });
+        let passed = if here == origin { 0 } else { trail.iter().position(|(spot, _)| *spot == here)? + 1 };
+        trail.get(passed).copied()
+    }
+
+    /// Whether the operation in hand must end before anything else is weighed.
+    #[inline]
+    pub fn is_committed(&self, world: &Blueprint) -> bool {
+        self.begun
+            && self.op().is_some_and(|op| match op.act {
+                Act::Cross { .. } => true,
+                Act::Do { interaction, .. } => world.rules.interaction(interaction).finish,
+                Act::Walk { .. } | Act::Look(_) => false,
+            })
+    }
+
+    /// The end of the *stretch*: the operations from here that can land together as one event.
+    ///
+    /// It is cut wherever the outcome could be news to the actor: on arriving in another area, before a passage with a
+    /// condition or a try at something hidden, and after a change that bears on its goals. Detail cuts it everywhere.
+    pub fn stretch_end(&self, world: &Blueprint, settlement: SettlementId, expansion: &Expansion) -> Time {
+        let layout = world.atlas.layout(settlement);
+        let (mut end, mut spot) = (self.since, self.origin);
+        for (position, op) in self.rest().iter().enumerate() {
+            let (detailed, cuts_before, cuts_after) = match op.act {
+                Act::Walk { .. } => (expansion.on_map(layout, spot), false, false),
+                Act::Cross { passage, to } => {
+                    let road = matches!(passage, Passage::Road(_));
+                    (
+                        expansion.on_map(layout, spot),
+                        road || world.toll(settlement, passage).is_some(),
+                        road || expansion.on_map(layout, to.spot),
+                    )
+                }
+                Act::Do { interaction, .. } => {
+                    let rule = world.rules.interaction(interaction);
+                    (
+                        expansion.at(layout, spot),
+                        rule.tests_hidden || layout.area_at(spot) != layout.area_at(self.origin),
+                        rule.stirs_goals,
+                    )
+                }
+                Act::Look(_) => (false, true, true),
+            };
+            if position > 0 && (detailed || cuts_before) {
+                break;
+            }
+            end = end + op.takes;
+            if detailed || cuts_after {
+                break;
+            }
+            spot = match op.act {
+                Act::Walk { stop, .. } => stop,
+                Act::Cross { to, .. } => to.spot,
+                Act::Do { .. } | Act::Look(_) => spot,
+            };
+        }
+        end
+    }
+}

@@ -1,0 +1,141 @@
+//! What happened: events for whoever listens, and the tallies that are always kept.
+
+use loci_genii::{Happening, Outcome};
+use loci_rules::expr::Cast;
+use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Reason, ThingId, Time};
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub time: Time,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    /// `at` is when it ended or failed. In an atomic stretch that can be before the event, which comes as it lands.
+    Attempted {
+        actor: ThingId,
+        interaction: InteractionId,
+        cast: Cast,
+        atomic: bool,
+        at: Time,
+        failure: Option<Reason>,
+    },
+    Began {
+        actor: ThingId,
+        activity: ActivityId,
+        site: ThingId,
+        atomic: bool,
+    },
+    Ended {
+        actor: ThingId,
+        activity: ActivityId,
+        site: ThingId,
+        atomic: bool,
+        outcome: Outcome,
+    },
+    Blocked {
+        actor: ThingId,
+        goal: GoalId,
+        reason: Reason,
+    },
+    Refined(ThingId),
+    Coarsened(ThingId),
+    Removed(ThingId),
+    Departed {
+        actor: ThingId,
+        from: ThingId,
+        to: ThingId,
+    },
+    Arrived {
+        actor: ThingId,
+        area: ThingId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub done: u64,
+    pub failed: u64,
+    pub interrupted: u64,
+    pub rounds: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, other: Self) {
+        self.done = self.done.wrapping_add(other.done);
+        self.failed = self.failed.wrapping_add(other.failed);
+        self.interrupted = self.interrupted.wrapping_add(other.interrupted);
+        self.rounds = self.rounds.wrapping_add(other.rounds);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Chronicle {
+    /// Whether events are kept. It changes nothing else.
+    pub listening: bool,
+    pub events: Vec<Event>,
+    pub decisions: u64,
+    /// For each activity, by the kind of actor, sorted.
+    tallies: Vec<SmallVec<[(KindId, Tally); 1]>>,
+}
+
+impl Chronicle {
+    #[inline]
+    pub fn emit(&mut self, time: Time, kind: impl FnOnce() -> EventKind) {
+        if self.listening {
+            self.events.push(Event { time, kind: kind() });
+        }
+    }
+
+    #[inline]
+    pub fn tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
+        if self.tallies.len() <= activity.index() {
+            self.tallies.resize(activity.index() + 1, SmallVec::new());
+        }
+        let kinds = &mut self.tallies[activity.index()];
+        let position = kinds.iter().take_while(|(other, _)| *other < kind).count();
+        if kinds.get(position).is_none_or(|(other, _)| *other != kind) {
+            kinds.insert(position, (kind, Tally::default()));
+        }
+        &mut kinds[position].1
+    }
+
+    pub fn tallies(&self) -> impl Iterator<Item = (ActivityId, KindId, Tally)> + '_ {
+        self.tallies
+            .iter()
+            .enumerate()
+            .flat_map(|(id, kinds)| kinds.iter().map(move |&(kind, tally)| (ActivityId::at(id), kind, tally)))
+    }
+
+    /// `stage` gives the site to report for an activity's own, which may be `NONE`, and whether that is atomic.
+    #[inline]
+    pub fn record(
+        &mut self,
+        time: Time,
+        actor: ThingId,
+        kind: KindId,
+        happening: Happening,
+        stage: impl Fn(ThingId) -> (ThingId, bool),
+    ) {
+        match happening {
+            Happening::Decided => self.decisions = self.decisions.wrapping_add(1),
+            Happening::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),
+            Happening::Blocked { goal, reason } => self.emit(time, || EventKind::Blocked { actor, goal, reason }),
+            Happening::Began { activity, site } => self.emit(time, || {
+                let (site, atomic) = stage(site);
+                EventKind::Began { actor, activity, site, atomic }
+            }),
+            Happening::Ended { activity, site, outcome } => {
+                let [done, failed, interrupted] =
+                    [Outcome::Done, Outcome::Failed, Outcome::Interrupted].map(|one| u64::from(one == outcome));
+                self.tally(activity, kind).add(Tally { done, failed, interrupted, rounds: 0 });
+                self.emit(time, || {
+                    let (site, atomic) = stage(site);
+                    EventKind::Ended { actor, activity, site, atomic, outcome }
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Effects that the host commands. They may reach into any settlement and onto the roads, and they override claims.
+
+use loci_lod::Blueprint;
+use loci_rules::attempt::check_changes;
+use loci_rules::expr::Slot;
+use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
+use loci_rules::{
+    Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Obstacle, Place, PropId,
+    Reading, Reserve, Rulebook, SettlementId, TextId, ThingId, Time,
+};
+
+use crate::Engine;
+use crate::effects::{self, clear_refs};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EffectError {
+    Syntax(SyntaxError),
+    /// It is well formed, and cannot apply now.
+    Refused(String),
+}
+
+/// An effect that names things by their full names.
+#[derive(Clone, Debug)]
+pub struct HostEffect {
+    effect: Effect,
+    /// The engine's extra texts, with those that this effect adds.
+    texts: Vec<String>,
+}
+
+struct FullNames<'a> {
+    world: &'a Blueprint,
+    texts: Vec<String>,
+}
+
+impl Lexicon for FullNames<'_> {
+    fn thing(&mut self, name: &str, _: Slot) -> Option<(Expr, Vec<KindId>)> {
+        self.world
+            .atlas
+            .find(name)
+            .map(|thing| (Expr::Constant(thing.to_value()), vec![self.world.atlas.kind_of(thing)]))
+    }
+
+    fn things_like(&self, name: &str) -> Vec<String> {
+        self.world.atlas.names_like(name)
+    }
+
+    fn text(&mut self, text: &str) -> TextId {
+        let own = &self.world.rules.texts;
+        let known = own.iter().chain(&self.texts).position(|other| other == text);
+        TextId::at(known.unwrap_or_else(|| {
+            self.texts.push(text.into());
+            own.len() + self.texts.len() - 1
+        }))
+    }
+}
+
+impl Engine {
+    pub fn compile(&self, text: &str) -> Result<HostEffect, SyntaxError> {
+        let mut names = FullNames { world: &self.world, texts: self.texts.clone() };
+        let effect =
+            Compiler { rules: &self.world.rules, lexicon: &mut names, participants: &[], seen_from: Slot::ACTOR }
+                .effect(text)?;
+        Ok(HostEffect { effect, texts: names.texts })
+    }
+
+    /// Applies an effect now, before this instant's events. A refused effect changes nothing.
+    pub fn apply(&mut self, text: &str) -> Result<(), EffectError> {
+        let HostEffect { effect, texts } = self.compile(text).map_err(EffectError::Syntax)?;
+        // The effect must meet the state as it would be in full detail, so the settlements that it names catch up.
+        // A refusal takes that back, since even landing a stretch early could change who wins a race.
+        let mut settlements: Vec<_> =
+            self.named_by(&effect).into_iter().map(|thing| self.settlement_of(thing)).collect();
+        settlements.sort_unstable();
+        settlements.dedup();
+        let (now, checkpoint) = (self.now, self.checkpoint(&settlements));
+        settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work)));
+        let mut changes = Changes::new();
+        let resolved = effect.resolve(&*self, &Bindings::NOBODY, &mut changes);
+        if let Err(obstacle) = resolved.and_then(|()| check_changes(&*self, &changes)) {
+            self.roll_back(checkpoint);
+            return Err(EffectError::Refused(self.refusal(obstacle, &effect)));
+        }
+        self.texts = texts;
+        changes.into_iter().for_each(|change| self.impose(change));
+        Ok(())
+    }
+
+    /// The things that an effect writes or reads.
+    fn named_by(&self, effect: &Effect) -> Vec<ThingId> {
+        let subjects = effect.writes().into_iter().map(|(subject, _)| subject.thing(self, &Bindings::NOBODY));
+        let read = effect
+            .expressions()
+            .into_iter()
+            .flat_map(|expr| expr.levers(self, &Bindings::NOBODY))
+            .map(|lever| lever.thing());
+        subjects.chain(read).filter_map(ThingId::some).collect()
+    }
+
+    fn refusal(&self, obstacle: Obstacle, effect: &Effect) -> String {
+        let gone = self.named_by(effect).into_iter().find(|&thing| self.state(thing).is_none()).map(Obstacle::Gone);
+        gone.unwrap_or(obstacle).describe(&self.world.rules, &|thing| self.world.atlas.name(thing))
+    }
+
+    fn impose(&mut self, change: Change) {
+        match change {
+            Change::Set { owner, .. } => self.impose_on(owner, change, true),
+            Change::Goods { from, to, .. } if from.is_none() || to.is_none() => {
+                self.impose_on(from.min(to), change, true)
+            }
+            Change::Goods { amount, good, from, to } => {
+                // The two ends may be in different shards. Neither half is made or used.
+                self.impose_on(from, Change::Goods { amount, good, from, to: ThingId::NONE }, false);
+                self.impose_on(to, Change::Goods { amount, good, from: ThingId::NONE, to }, false);
+            }
+            Change::Move { thing, to } => {
+                self.end_journey_of(thing);
+                self.bring(thing, to);
+                self.impose_on(thing, change, true);
+            }
+            Change::Remove { thing } => {
+                self.end_journey_of(thing);
+                self.impose_on(thing, change, true);
+                self.forget_everywhere(thing);
+            }
+        }
+    }
+
+    /// Applies a change that lies within the party of `subject`.
+    fn impose_on(&mut self, subject: ThingId, change: Change, on_the_books: bool) {
+        let (now, stamp) = (self.now, self.traveller_with(subject).map(|traveller| traveller.stamp));
+        self.with_shard(self.settlement_of(subject), |shard, run, work| {
+            let party = stamp
+                .and_then(|stamp| shard.inbox.get_mut(&stamp))
+                .map_or(&mut shard.present, |traveller| &mut traveller.party);
+            let Some(mover) = party.things.location(subject) else { return };
+            let mut off_the_books = Ledger::new(run.world.rules.goods.len());
+            let ledger = if on_the_books { &mut shard.ledger } else { &mut off_the_books };
+            effects::apply(run.world, &mut party.things, ledger, &[change], (now, mover), &mut work.aftermath);
+            shard.spread(run, now, ThingId::NONE, work);
+            shard.unsettle_plans_on(subject, now);
+        });
+    }
+
+    /// An actor that is moved or removed on the road is first set down at its end.
+    fn end_journey_of(&mut self, thing: ThingId) {
+        let Some(traveller) = self.traveller_with(thing) else { return };
+        if traveller.party.things.with_contents(thing).into_iter().any(|inner| self.world.atlas.is_actor(inner)) {
+            let (now, stamp) = (self.now, traveller.stamp);
+            self.with_shard(traveller.to.settlement, |shard, run, work| {
+                if let Some(traveller) = shard.inbox.remove(&stamp) {
+                    shard.welcome(run, now, traveller, work);
+                }
+            });
+        }
+    }
+
+    /// Brings a thing into the party of `holder`, beside it.
+    fn bring(&mut self, thing: ThingId, holder: ThingId) {
+        if std::ptr::eq(self.party_of(thing), self.party_of(holder)) {
+            return;
+        }
+        let Some(beside) = self.party_of(holder).things.location(holder) else { return };
+        let [from, to] = [thing, holder].map(|thing| self.traveller_with(thing).map(|traveller| traveller.stamp));
+        let now = self.now;
+        let mut party = self.with_shard(self.settlement_of(thing), |shard, run, work| {
+            let Some(traveller) = from.and_then(|stamp| shard.inbox.get_mut(&stamp)) else {
+                let party = shard.send_off(run.world, thing, &mut work.aftermath);
+                shard.spread(run, now, ThingId::NONE, work);
+                shard.unsettle_plans_on(thing, now);
+                return party;
+            };
+            traveller.party.split_off(run.world, thing)
+        });
+        party.things.set_place(&self.world, thing, Place::At(beside));
+        self.note_whereabouts(party.things.visitors(), beside.settlement);
+        self.with_shard(beside.settlement, |shard, run, work| match to.and_then(|stamp| shard.inbox.get_mut(&stamp)) {
+            Some(traveller) => drop(traveller.party.absorb(run.world, party)),
+            None => shard.admit(run, now, party, work),
+        });
+    }
+
+    /// The host's removals are known everywhere at once.
+    fn forget_everywhere(&mut self, thing: ThingId) {
+        let now = self.now;
+        for id in (0..self.shards.len()).map(SettlementId::at) {
+            self.with_shard(id, |shard, run, work| {
+                let travellers = shard.inbox.values_mut().map(|traveller| &mut traveller.party);
+                for party in travellers.chain([&mut shard.present]) {
+                    clear_refs(run.world, &mut party.things, |referent| referent == thing, &mut work.aftermath.changed);
+                }
+                shard.spread(run, now, ThingId::NONE, work);
+            });
+        }
+    }
+}
+
+impl Facts for Engine {
+    fn rules(&self) -> &Rulebook {
+        &self.world.rules
+    }
+
+    fn geography(&self) -> &dyn Geography {
+        &self.world.atlas
+    }
+
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        self.state(thing).map_or(Reading::MISSING, |state| state.reading(&self.world.rules, prop))
+    }
+
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.state(thing).map(|state| state.stock(good))
+    }
+
+    fn place(&self, thing: ThingId) -> Place {
+        self.party_of(thing).things.place(thing)
+    }
+
+    fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,23 @@
+//! The running world: things, claims, agendas, shards, the executor, the moving membrane and snapshots.
+//!
+//! Internal to `genius-loci`. It touches no file, clock or terminal.
+
+mod actors;
+mod agenda;
+mod claims;
+mod cursor;
+mod effects;
+mod engine;
+pub mod events;
+mod executor;
+mod host;
+pub mod query;
+mod senses;
+mod shard;
+pub mod snapshot;
+mod things;
+mod travel;
+
+pub use engine::Engine;
+pub use host::{EffectError, HostEffect};
+pub use loci_genii::Outcome;

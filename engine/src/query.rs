@@ -1,0 +1,184 @@
+//! Reading the whole world from outside. Nothing here changes it.
+
+use std::collections::BTreeMap;
+
+use loci_genii::Mind;
+use loci_genii::genius::goals::Why;
+use loci_genii::genius::stack::Means;
+use loci_rules::{ActivityId, Geography, GoalId, KindId, Ledger, Location, Place, SettlementId, State, ThingId};
+
+use crate::Engine;
+use crate::events::Tally;
+use crate::travel::{Party, Traveller};
+
+/// Where a thing is, as far as can be said at the present detail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Whereabouts {
+    /// Its holder, or the smallest area known to contain it.
+    pub holder: Option<ThingId>,
+    pub tile: Option<[u32; 2]>,
+    /// The area that it is on the road to.
+    pub bound_for: Option<ThingId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stall {
+    pub actor: ThingId,
+    pub goal: GoalId,
+    pub why: String,
+}
+
+impl Engine {
+    pub(crate) fn settlement_of(&self, thing: ThingId) -> SettlementId {
+        self.abroad.get(&thing).copied().unwrap_or(thing.home())
+    }
+
+    /// The traveller that is or carries a thing.
+    pub(crate) fn traveller_with(&self, thing: ThingId) -> Option<&Traveller> {
+        let shard = &self.shards[self.settlement_of(thing).index()];
+        let away = shard.present.things.place(thing) == Place::Unknown;
+        away.then(|| shard.inbox.values().find(|traveller| traveller.party.things.entry(thing).is_some())).flatten()
+    }
+
+    pub(crate) fn party_of(&self, thing: ThingId) -> &Party {
+        self.traveller_with(thing)
+            .map_or(&self.shards[self.settlement_of(thing).index()].present, |traveller| &traveller.party)
+    }
+
+    fn parties(&self) -> impl Iterator<Item = &Party> {
+        self.shards
+            .iter()
+            .flat_map(|shard| shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]))
+    }
+
+    /// `None` for a thing that has been removed.
+    pub fn state(&self, thing: ThingId) -> Option<&State> {
+        self.party_of(thing).things.state(thing)
+    }
+
+    pub(crate) fn mind(&self, actor: ThingId) -> Option<&Mind> {
+        let actors = &self.party_of(actor).actors;
+        actors.position(actor).map(|position| &actors[position].mind)
+    }
+
+    /// The names of the goals and activities on an actor's stack, outermost first.
+    pub fn doing(&self, actor: ThingId) -> Vec<String> {
+        let (rules, mut names) = (&self.world.rules, Vec::new());
+        for frame in self.mind(actor).iter().flat_map(|mind| &mind.genius.stack.frames) {
+            names.push(rules.goal(frame.goal).name.clone());
+            if let Means::Activity(activity) = frame.means {
+                names.push(rules.activity(activity).name.clone());
+            }
+        }
+        names
+    }
+
+    /// An area or thing, and all that is in it.
+    pub fn with_contents(&self, root: ThingId) -> Vec<ThingId> {
+        let atlas = &self.world.atlas;
+        if !atlas.is_area(root) {
+            return self.party_of(root).things.with_contents(root);
+        }
+        let mut homes: Vec<_> = atlas.subtree(root).into_iter().map(ThingId::home).collect();
+        homes.sort_unstable();
+        homes.dedup();
+        let shards = homes.into_iter().map(|home| &self.shards[home.index()]);
+        let parties =
+            shards.flat_map(|shard| shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]));
+        let inside = |&thing: &ThingId| {
+            std::iter::successors(Some(thing), |&inner| self.whereabouts(inner).holder).any(|outer| outer == root)
+        };
+        parties.flat_map(|party| party.things.entries()).map(|(thing, _)| thing).filter(inside).collect()
+    }
+
+    pub fn whereabouts(&self, thing: ThingId) -> Whereabouts {
+        let atlas = &self.world.atlas;
+        let unplaced = Whereabouts { holder: None, tile: None, bound_for: None };
+        match (self.party_of(thing).things.place(thing), self.traveller_with(thing)) {
+            _ if atlas.is_area(thing) => Whereabouts { holder: atlas.parent(thing), ..unplaced },
+            (Place::In(holder), _) => Whereabouts { holder: Some(holder), ..unplaced },
+            (Place::At(_), Some(&Traveller { from, to, .. })) => {
+                let holder = atlas.lineage(atlas.area_at(from)).find(|&area| atlas.area_contains(area, to));
+                Whereabouts { holder, tile: None, bound_for: Some(atlas.area_at(to)) }
+            }
+            (Place::At(at), None) => {
+                Whereabouts { holder: Some(atlas.area_at(at)), tile: self.tile_of(thing, at), ..unplaced }
+            }
+            (Place::Unknown | Place::Gone, _) => unplaced,
+        }
+    }
+
+    /// An actor has a tile only where it walks tile by tile. Elsewhere its last one would be out of date.
+    fn tile_of(&self, thing: ThingId, at: Location) -> Option<[u32; 2]> {
+        let layout = self.world.atlas.layout(at.settlement);
+        let exact =
+            !self.world.atlas.is_actor(thing) || self.shards[at.settlement.index()].expansion.on_map(layout, at.spot);
+        layout.position(at.spot).tile.filter(|_| exact)
+    }
+
+    pub fn text(&self, id: usize) -> &str {
+        let own = &self.world.rules.texts;
+        own.get(id).or_else(|| self.texts.get(id - own.len())).map_or("", String::as_str)
+    }
+
+    pub fn actor_count(&self) -> usize {
+        self.parties().map(|party| party.actors.len()).sum()
+    }
+
+    pub fn decisions(&self) -> u64 {
+        self.shards.iter().fold(0, |sum, shard| shard.chronicle.decisions.wrapping_add(sum))
+    }
+
+    pub fn tallies(&self) -> BTreeMap<(ActivityId, KindId), Tally> {
+        let mut tallies = BTreeMap::<_, Tally>::new();
+        for (activity, kind, tally) in self.shards.iter().flat_map(|shard| shard.chronicle.tallies()) {
+            tallies.entry((activity, kind)).or_default().add(tally);
+        }
+        tallies
+    }
+
+    pub fn ledger(&self) -> Ledger {
+        let mut ledger = Ledger::new(self.world.rules.goods.len());
+        self.shards.iter().for_each(|shard| ledger.absorb(&shard.ledger));
+        ledger
+    }
+
+    /// How much of each good there is, counted from the holders, travellers included.
+    pub fn held(&self) -> Vec<u64> {
+        let mut held = vec![0u64; self.world.rules.goods.len()];
+        for (good, amount) in
+            self.parties().flat_map(|party| party.things.entries()).flat_map(|(_, thing)| thing.state.stocks())
+        {
+            held[good.index()] = held[good.index()].wrapping_add(amount);
+        }
+        held
+    }
+
+    pub fn ledger_balances(&self) -> bool {
+        self.ledger().accounts().iter().map(|account| account.balance()).eq(self.held())
+    }
+
+    /// In order of actor.
+    pub fn stalled(&self) -> Vec<Stall> {
+        let mut stalls = Vec::new();
+        for actor in self.parties().flat_map(|party| party.actors.iter()) {
+            let goals = &actor.mind.genius.goals;
+            for trouble in goals.stalled(self.now) {
+                stalls.push(Stall {
+                    actor: actor.id,
+                    goal: goals.id(&self.world.rules, trouble.goal),
+                    why: self.explain(&trouble.why),
+                });
+            }
+        }
+        stalls.sort_by_key(|stall| (stall.actor, stall.goal));
+        stalls
+    }
+
+    pub(crate) fn explain(&self, why: &Why) -> String {
+        match why {
+            Why::Found(reason) => reason.describe(&self.world.rules, &|thing| self.world.atlas.name(thing)),
+            Why::Saved(words) => words.clone(),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What one actor perceives. In an expanded area that is what lies in its line of sight. Anywhere else it is the
+//! smallest area that it is in, except behind closed passages.
+
+use loci_genii::{Memory, Surroundings, View};
+use loci_lod::Passage;
+use loci_lod::design::Design;
+use loci_rules::facts::NESTING_MAX;
+use loci_rules::{Bindings, Fact, Geography, Kind, Location, Place, Reserve, Spot, State, ThingId};
+use smallvec::{SmallVec, smallvec};
+
+use crate::cursor::Expansion;
+use crate::things::Truth;
+
+pub struct Senses<'a> {
+    truth: Truth<'a>,
+    design: &'a Design,
+    body: &'a State,
+    kind: &'a Kind,
+    here: Location,
+    by_sight: bool,
+}
+
+impl<'a> Senses<'a> {
+    /// `None` if the actor is not in this settlement.
+    #[inline]
+    pub fn new(truth: Truth<'a>, expansion: &Expansion) -> Option<Self> {
+        let body = truth.things.state(truth.actor)?;
+        let here = if let Place::At(here) = body.place { here } else { truth.things.location(truth.actor)? };
+        let design = truth.world.atlas.design(here.settlement);
+        let by_sight = expansion.at(&design.layout, here.spot);
+        Some(Self { truth, design, body, kind: truth.world.rules.kind(body.kind), here, by_sight })
+    }
+
+    #[inline]
+    pub fn view(&self) -> View<'_> {
+        let Truth { world, now, actor, seed, .. } = self.truth;
+        View { world, seed, now, actor, body: self.body, kind: self.kind, here: self.here, around: self }
+    }
+
+    /// Commits to memory all objects in view, and lists what was not as believed.
+    pub fn take_in(&self, memory: &mut Memory, news: &mut Vec<Fact>) {
+        let (view, layout, things) = (self.view(), &self.design.layout, self.truth.things);
+        let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
+        let mut note = |thing: ThingId| {
+            let worth_a_look = things.entry(thing).is_some_and(|entry| entry.touched) || !view.is_familiar(thing);
+            if worth_a_look && let Some(state) = self.perceived(thing) {
+                memory.observe(&view, thing, state, news);
+            }
+        };
+        let (area, floor) = (layout.area_at(self.here.spot), layout.floor_at(self.here.spot));
+        layout.lineage(area).map(id).for_each(&mut note);
+        let areas = if self.by_sight { &floor.areas[..] } else { std::slice::from_ref(&area) };
+        let mut holders: SmallVec<[ThingId; 16]> = areas.iter().copied().map(id).chain([view.actor]).collect();
+        while let Some(holder) = holders.pop() {
+            for thing in things.contents(holder) {
+                note(thing);
+                if things.holds_anything(thing) {
+                    holders.push(thing);
+                }
+            }
+        }
+        if !self.by_sight && floor.areas.len() > 1 {
+            let beyond = self
+                .design
+                .routes
+                .gates_around(layout, self.here.spot)
+                .filter(|&(spot, _)| layout.area_at(spot) != area);
+            beyond.for_each(|(_, gate)| note(id(gate)));
+        }
+    }
+
+    #[inline]
+    fn sees(&self, at: Location) -> bool {
+        let (layout, here) = (&self.design.layout, self.here.spot);
+        if at.settlement != self.here.settlement {
+            return false;
+        }
+        if self.by_sight {
+            return layout.sees(here, at.spot, self.kind.sight_tiles.max(1), |gate| self.is_opaque(gate));
+        }
+        if layout.area_at(at.spot) != layout.area_at(here) {
+            return layout.sees(here, at.spot, 1, |_| true);
+        }
+        layout.region_at(at.spot) == layout.region_at(here) || self.is_joined_to(at.spot)
+    }
+
+    /// Whether gates that can be seen through lead to a spot's region, or to the gate on that spot.
+    fn is_joined_to(&self, spot: Spot) -> bool {
+        let (layout, routes) = (&self.design.layout, &self.design.routes);
+        let mut reached: SmallVec<[Spot; 16]> = smallvec![self.here.spot];
+        let mut done = 0;
+        while let Some(&from) = reached.get(done) {
+            let is_gate = routes.gate_at(from).is_some();
+            if is_gate
+                && routes.gate_at(spot).is_none()
+                && routes.gates_around(layout, spot).any(|(gate, _)| gate == from)
+            {
+                return true;
+            }
+            for (gate, _) in routes.gates_around(layout, from) {
+                if gate == spot {
+                    return true;
+                }
+                if !reached.contains(&gate) && !self.is_opaque(gate) {
+                    reached.push(gate);
+                }
+            }
+            done += 1;
+        }
+        false
+    }
+
+    fn is_opaque(&self, spot: Spot) -> bool {
+        let Truth { world, actor, .. } = self.truth;
+        self.design.routes.gate_at(spot).is_some_and(|gate| {
+            !world.rules.kind(self.design.natives[gate as usize].kind).transparent
+                && !world.is_open(&self.truth, actor, self.here.settlement, Passage::Gate(gate))
+        })
+    }
+}
+
+impl Surroundings for Senses<'_> {
+    #[inline]
+    fn perceived(&self, thing: ThingId) -> Option<&State> {
+        let state = self.truth.things.state(thing)?;
+        let atlas = &self.truth.world.atlas;
+        let in_view =
+            if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.in_view(state.place) };
+        in_view.then_some(state)
+    }
+
+    #[inline]
+    fn in_view(&self, mut place: Place) -> bool {
+        let Truth { world, things, actor, .. } = self.truth;
+        for _ in 0..=NESTING_MAX {
+            let holder = match place {
+                Place::At(at) => return self.sees(at),
+                Place::In(holder) if holder == actor => return true,
+                Place::In(holder) => holder,
+                Place::Unknown | Place::Gone => break,
+            };
+            let accessible = &world.rules.kind(world.atlas.kind_of(holder)).accessible;
+            if accessible.as_ref().is_some_and(|open| !open.holds(&self.truth, &Bindings::new(actor, holder))) {
+                break;
+            }
+            place = things.place(holder);
+        }
+        false
+    }
+
+    #[inline]
+    fn never_moved(&self, thing: ThingId) -> bool {
+        self.truth.things.entry(thing).is_some_and(|entry| !entry.moved)
+    }
+
+    fn is_gone(&self, thing: ThingId) -> bool {
+        self.truth.things.place(thing) == Place::Gone
+    }
+
+    #[inline]
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
+        self.truth.claims.by_others(self.truth.actor, thing, what)
+    }
+
+    fn visitors(&self) -> &[ThingId] {
+        self.truth.things.visitors()
+    }
+}

@@ -1,0 +1,88 @@
+//! The bytes of a snapshot. This is the only module that knows of bincode.
+//!
+//! `LOCISNAP`, the format as a `u32`, and then chunks. A chunk is its stored length (`u32`), its unpacked length
+//! (`u32`), an XXH3 of the stored bytes seeded with its position (`u64`), and an LZ4 block. All is little-endian.
+
+use bincode::config::Config;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{FORMAT, SnapshotError};
+
+const MAGIC: &[u8; 8] = b"LOCISNAP";
+const CHUNK_BYTES_MAX: usize = 1 << 31;
+/// LZ4 cannot pack better than this, so a larger claim is a lie that must not be allocated for.
+const PACKING_MAX: usize = 256;
+
+/// The legacy encoding is the one that bincode's successors read. Without a limit a bad length aborts the process.
+fn encoding() -> impl Config {
+    bincode::config::legacy().with_limit::<CHUNK_BYTES_MAX>()
+}
+
+fn encode(record: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(record, encoding()).expect("records are plain data, which always encodes")
+}
+
+pub fn hash(record: &impl Serialize) -> u64 {
+    xxh3_64(&encode(record))
+}
+
+pub fn preamble() -> Vec<u8> {
+    [&MAGIC[..], &FORMAT.to_le_bytes()].concat()
+}
+
+pub fn chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
+    let unpacked = encode(record);
+    let packed = lz4_flex::block::compress(&unpacked);
+    let lengths = [packed.len(), unpacked.len()].map(|length| (length as u32).to_le_bytes());
+    [lengths.as_flattened(), &xxh3_64_with_seed(&packed, position as u64).to_le_bytes(), &packed].concat()
+}
+
+pub struct Reader<'a> {
+    rest: &'a [u8],
+    position: u64,
+}
+
+impl<'a> Reader<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, SnapshotError> {
+        let mut reader = Self { rest: bytes.strip_prefix(MAGIC).ok_or(SnapshotError::NotASnapshot)?, position: 0 };
+        match reader.bytes().map(u32::from_le_bytes) {
+            Some(FORMAT) => Ok(reader),
+            Some(other) => Err(SnapshotError::Format(other)),
+            None => Err(SnapshotError::Damaged("it ends in the header".into())),
+        }
+    }
+
+    fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.rest.split_off(..N)?.try_into().ok()
+    }
+
+    fn frame(&mut self) -> Option<(usize, u64, &'a [u8])> {
+        let [stored, unpacked] = [self.bytes()?, self.bytes()?].map(|length| u32::from_le_bytes(length) as usize);
+        Some((unpacked, u64::from_le_bytes(self.bytes()?), self.rest.split_off(..stored)?))
+    }
+
+    pub fn chunk<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {
+        let damaged = |how: &str| SnapshotError::Damaged(format!("{what} {how}"));
+        let (length, checksum, packed) = self.frame().ok_or_else(|| damaged("is cut short"))?;
+        if xxh3_64_with_seed(packed, self.position) != checksum {
+            return Err(damaged("fails its checksum"));
+        }
+        self.position += 1;
+        let unpacked =
+            (length <= packed.len() * PACKING_MAX).then(|| lz4_flex::block::decompress(packed, length).ok()).flatten();
+        let unpacked = unpacked.filter(|bytes| bytes.len() == length).ok_or_else(|| damaged("has the wrong length"))?;
+        match bincode::serde::decode_from_slice(&unpacked, encoding()) {
+            Ok((record, used)) if used == length => Ok(record),
+            _ => Err(damaged("cannot be decoded")),
+        }
+    }
+
+    pub fn close(self) -> Result<(), SnapshotError> {
+        match self.rest.len() {
+            0 => Ok(()),
+            extra => Err(SnapshotError::Damaged(format!("{extra} bytes follow its last shard"))),
+        }
+    }
+}

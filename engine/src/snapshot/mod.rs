@@ -1,0 +1,71 @@
+//! Snapshots: a header, the world's own files, a glossary of names, and then one chunk for each shard.
+//!
+//! The saved records are types of their own that refer to content by name, so the engine's insides can change.
+
+mod container;
+mod mind_records;
+mod records;
+mod restore;
+mod save;
+
+use serde::{Deserialize, Serialize};
+
+use container::Reader;
+use records::{Glossary, Header, ShardRecord};
+
+/// The version of the layout of a snapshot.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SnapshotError {
+    #[error("this is not a loci snapshot")]
+    NotASnapshot,
+    #[error("this snapshot has format {0}, and this version of loci reads format {FORMAT}; use a newer loci")]
+    Format(u32),
+    #[error("this snapshot is damaged: {0}")]
+    Damaged(String),
+    #[error("this snapshot does not fit the world: {0}")]
+    Misfit(String),
+}
+
+/// All that a world was loaded from. The engine only carries it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Content {
+    /// Each file's name and text.
+    pub files: Vec<(String, String)>,
+    /// The files to start from.
+    pub roots: Vec<String>,
+    /// Each `KEY=VALUE`.
+    pub settings: Vec<String>,
+}
+
+impl Content {
+    pub fn hash(&self) -> u64 {
+        container::hash(self)
+    }
+}
+
+/// A snapshot that has been checked and decoded, and awaits its world.
+pub struct Snapshot {
+    header: Header,
+    content: Content,
+    glossary: Glossary,
+    /// Each shard, with the names of its natives.
+    shards: Vec<(Vec<String>, ShardRecord)>,
+}
+
+impl Snapshot {
+    pub fn read(bytes: &[u8]) -> Result<Self, SnapshotError> {
+        let mut reader = Reader::open(bytes)?;
+        let header: Header = reader.chunk("the header")?;
+        let (content, glossary) = (reader.chunk("the world")?, reader.chunk("the glossary")?);
+        let shards = (1..=header.shards).map(|number| reader.chunk(&format!("shard {number} of {}", header.shards)));
+        let shards = shards.collect::<Result<_, _>>()?;
+        reader.close()?;
+        Ok(Self { header, content, glossary, shards })
+    }
+
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+}

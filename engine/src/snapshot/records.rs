@@ -1,0 +1,204 @@
+//! The saved records. Changing any of them changes the format.
+//!
+//! A `Word` is a position in one of the glossary's lists, and an [`Id`] one in a shard's list of names.
+//! Times are milliseconds since the world's start.
+
+use serde::{Deserialize, Serialize};
+
+pub type Word = u32;
+
+macro_rules! records {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        $item
+    )*};
+}
+
+records! {
+    pub struct Header {
+        pub engine_version: String,
+        pub content_hash: u64,
+        pub seed: u64,
+        pub time: i64,
+        pub shards: u32,
+        pub membrane: MembraneRecord,
+    }
+
+    pub struct MembraneRecord {
+        pub detail: DetailRecord,
+        pub observers: Vec<(Id, u32)>,
+        pub lingering: Vec<Id>,
+    }
+
+    pub enum DetailRecord { Auto, Full, Abstract }
+
+    pub struct Glossary {
+        pub goods: Vec<String>,
+        /// Each with its type: 0 a truth, 1 a number, 2 a text, 3 a thing.
+        pub props: Vec<(String, u8)>,
+        pub texts: Vec<String>,
+        pub kinds: Vec<String>,
+        pub interactions: Vec<String>,
+        pub goals: Vec<String>,
+        pub activities: Vec<String>,
+    }
+
+    #[derive(Copy)]
+    pub struct Id { pub shard: u32, pub native: u32 }
+
+    /// A tile on an area's map, or a place without tiles.
+    #[derive(Copy)]
+    pub struct Point { pub area: Id, pub tile: Option<[u32; 2]> }
+
+    #[derive(Copy)]
+    pub enum PlaceRecord { At(Point), In(Id), Unknown, Gone }
+
+    #[derive(Copy)]
+    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord) }
+
+    #[derive(Copy)]
+    pub enum KeyRecord { Place, Prop(Word), Stock(Word) }
+
+    pub struct ShardRecord {
+        pub present: PartyRecord,
+        pub inbox: Vec<TravellerRecord>,
+        pub claims: Vec<ClaimRecord>,
+        /// For each good: start, made, used.
+        pub ledger: Vec<[u64; 3]>,
+        /// An activity and a kind of actor: done, failed, interrupted, rounds.
+        pub tallies: Vec<(Word, Word, [u64; 4])>,
+        pub decisions: u64,
+        pub departures: u64,
+    }
+
+    pub struct PartyRecord { pub things: Vec<ThingRecord>, pub actors: Vec<ActorRecord> }
+
+    pub struct TravellerRecord {
+        pub id: Id,
+        pub departed: i64,
+        pub arrives: i64,
+        pub sequence: u64,
+        pub from: Point,
+        pub to: Point,
+        pub party: PartyRecord,
+    }
+
+    pub struct ThingRecord {
+        pub id: Id,
+        pub place: PlaceRecord,
+        pub props: Vec<PropRecord>,
+        pub stocks: Vec<(Word, u64)>,
+        pub touched: bool,
+        pub moved: bool,
+    }
+
+    pub struct PropRecord {
+        pub prop: Word,
+        pub value: Value,
+        /// For one that drifts: when `value` was written, and what it has come to since.
+        pub drift: Option<(i64, f64)>,
+    }
+
+    pub enum ReserveRecord { Goods(Word), Room(Word), Whole, Slot }
+
+    pub struct ClaimRecord {
+        pub actor: Id,
+        pub thing: Id,
+        pub what: ReserveRecord,
+        pub amount: u64,
+        /// The operation that it is for. With none it is for an activity.
+        pub op: Option<u32>,
+    }
+
+    pub struct ActorRecord {
+        pub id: Id,
+        pub alarm: i64,
+        pub cursor: Option<CursorRecord>,
+        pub mind: MindRecord,
+    }
+
+    pub struct CursorRecord {
+        pub ops: Vec<OpRecord>,
+        pub next: u32,
+        pub begun: bool,
+        pub since: i64,
+        pub origin: Point,
+        pub recheck: bool,
+    }
+
+    pub struct OpRecord { pub act: ActRecord, pub takes: i64, pub step: u16, pub completes: bool }
+
+    pub enum ActRecord {
+        Walk { toward: Point, stop: Point },
+        Gate(Id),
+        /// `nth` tells apart several paths between the same two points.
+        Path { from: Point, to: Point, nth: u32 },
+        Do { interaction: Word, cast: Vec<Option<Id>> },
+        LookAround,
+        LookAt(Id, KeyRecord),
+    }
+
+    pub struct MindRecord {
+        /// Each with when it was seen.
+        pub notes: Vec<(Id, KeyRecord, Value, i64)>,
+        pub searched: Vec<(Point, i64)>,
+        pub goals: Vec<GoalRecord>,
+        /// The goals in trouble, in the order in which they got there.
+        pub troubles: Vec<TroubleRecord>,
+        pub setbacks: Vec<SetbackRecord>,
+        pub watches: Vec<(Id, KeyRecord, Option<Word>)>,
+        pub review_at: i64,
+        pub frames: Vec<FrameRecord>,
+        pub appeal: f64,
+        pub instances: u32,
+    }
+
+    pub struct GoalRecord {
+        pub goal: Word,
+        pub active: bool,
+        pub fulfilled: bool,
+        pub blocked: bool,
+        pub fresh: bool,
+        pub progressed: bool,
+        pub opening: u8,
+    }
+
+    pub struct TroubleRecord {
+        pub goal: Word,
+        pub why: String,
+        pub idle: bool,
+        pub retry_at: i64,
+        pub retries: u8,
+        pub check_at: i64,
+        pub checks: u8,
+        pub stuck_for: i64,
+        pub counted_to: i64,
+        pub barren_windows: u8,
+    }
+
+    #[derive(Copy)]
+    pub enum MeansRecord { Activity(Word), OwnStep, Errand }
+
+    pub struct SetbackRecord {
+        pub under: Word,
+        pub goal: Word,
+        pub means: MeansRecord,
+        pub cast: Vec<Option<Id>>,
+        pub until: i64,
+        pub times: u8,
+        pub failed: bool,
+    }
+
+    pub struct FrameRecord {
+        pub goal: Word,
+        pub means: MeansRecord,
+        pub cast: Vec<Option<Id>>,
+        pub step: u16,
+        pub round: u32,
+        pub instance: u32,
+        pub round_began: i64,
+        pub acted: bool,
+        pub stumbles: u8,
+        pub wait_ends: Option<i64>,
+    }
+}

@@ -1,0 +1,369 @@
+//! From records to a running world. Everything is matched by name, so the world may have been patched meanwhile.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use loci_genii::{Act, Look, Mind, Op};
+use loci_lod::layout::Position;
+use loci_lod::{Blueprint, Detail, Passage};
+use loci_rules::expr::Cast;
+use loci_rules::ledger::Account;
+use loci_rules::state::STOCK_MAX;
+use loci_rules::{
+    ActivityId, Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Place, PropId,
+    Reserve, SettlementId, State, ThingId, Time, ValueType,
+};
+
+use super::records::*;
+use super::save::type_code;
+use super::{Content, Snapshot, SnapshotError};
+use crate::Engine;
+use crate::actors::Actor;
+use crate::claims::{Claim, Term};
+use crate::cursor::Cursor;
+use crate::events::Tally;
+use crate::shard::{Run, Shard};
+use crate::things::Thing;
+use crate::travel::{Party, Stamp, Traveller};
+
+type Restored<T> = Result<T, SnapshotError>;
+
+impl Snapshot {
+    /// `world` must have been loaded from `content`, which may differ from the snapshot's own.
+    pub fn restore(&self, world: Arc<Blueprint>, content: &Content) -> Restored<Engine> {
+        let (seed, now) = (self.header.seed, Time(self.header.time));
+        if !(0..=Duration::MAX.0).contains(&now.0) {
+            return Err(SnapshotError::Damaged("its time is out of range".into()));
+        }
+        let translator = Translator::new(self, &world, content.hash() != self.header.content_hash)?;
+        let run = Run { world: &world, seed };
+        let mut shards: Vec<_> =
+            (0..world.atlas.settlements().len()).map(|id| Shard::vacant(&world, SettlementId::at(id))).collect();
+        for ((_, record), natives) in self.shards.iter().zip(&translator.things) {
+            translator.shard(record, &mut shards[natives[0].home().index()])?;
+        }
+        let mut known: Vec<ThingId> = translator.things.concat();
+        known.sort_unstable();
+        for &thing in world.atlas.all().iter().filter(|thing| known.binary_search(thing).is_err()) {
+            shards[thing.home().index()].found(run, thing, now);
+        }
+        let mut engine = Engine::assemble(world.clone(), seed, now, shards);
+        translator.membrane(&self.header.membrane, &mut engine).ok_or_else(|| translator.broken("an observer"))?;
+        engine.texts.clone_from(&translator.extra_texts);
+        for id in (0..engine.shards.len()).map(SettlementId::at) {
+            let shard = &engine.shards[id.index()];
+            let parties = shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]);
+            let visitors: Vec<ThingId> = parties.flat_map(|party| party.things.visitors()).copied().collect();
+            engine.note_whereabouts(&visitors, id);
+        }
+        let whole = world.atlas.all().iter().all(|&thing| engine.party_of(thing).things.place(thing) != Place::Unknown);
+        if !whole || !engine.ledger_balances() || !engine.shards.iter().all(|shard| shard.is_sound(&world)) {
+            return Err(translator.broken("the places of its things, or its ledger"));
+        }
+        Ok(engine)
+    }
+}
+
+/// Turns the snapshot's names into the world's ids. `None` is a name that the world lacks.
+pub struct Translator<'a> {
+    pub world: &'a Blueprint,
+    pub patched: bool,
+    seed: u64,
+    now: Time,
+    glossary: &'a Glossary,
+    things: Vec<Vec<ThingId>>,
+    goods: Vec<Option<usize>>,
+    props: Vec<Option<usize>>,
+    kinds: Vec<Option<usize>>,
+    interactions: Vec<Option<usize>>,
+    goals: Vec<Option<usize>>,
+    activities: Vec<Option<usize>>,
+    texts: Vec<usize>,
+    extra_texts: Vec<String>,
+}
+
+fn positions<T: Eq + std::hash::Hash>(
+    saved: impl IntoIterator<Item = T>,
+    present: impl IntoIterator<Item = T>,
+) -> Vec<Option<usize>> {
+    let present: HashMap<T, usize> = present.into_iter().zip(0..).collect();
+    saved.into_iter().map(|name| present.get(&name).copied()).collect()
+}
+
+fn look_up(table: &[Option<usize>], word: Word) -> Option<usize> {
+    *table.get(word as usize)?
+}
+
+impl<'a> Translator<'a> {
+    fn new(snapshot: &'a Snapshot, world: &'a Blueprint, patched: bool) -> Restored<Self> {
+        let (glossary, rules) = (&snapshot.glossary, &world.rules);
+        let mut taken = vec![false; world.atlas.settlements().len()];
+        let mut things = Vec::new();
+        for (names, _) in &snapshot.shards {
+            let find = |name: &String| {
+                world.atlas.find(name).ok_or_else(|| SnapshotError::Misfit(format!("the world has no `{name}`")))
+            };
+            let natives: Vec<ThingId> = names.iter().map(find).collect::<Restored<_>>()?;
+            let home = natives.first().ok_or(SnapshotError::Damaged("a shard is empty".into()))?.home();
+            if std::mem::replace(&mut taken[home.index()], true) || natives.iter().any(|thing| thing.home() != home) {
+                return Err(SnapshotError::Misfit(format!(
+                    "the settlement of `{}` has been split or joined to another",
+                    names[0]
+                )));
+            }
+            things.push(natives);
+        }
+        let mut extra_texts = Vec::new();
+        let texts = glossary.texts.iter().zip(positions(&glossary.texts, &rules.texts)).map(|(text, position)| {
+            position.unwrap_or_else(|| {
+                extra_texts.push(text.clone());
+                rules.texts.len() + extra_texts.len() - 1
+            })
+        });
+        let saved_props = glossary.props.iter().map(|(name, code)| (name, *code));
+        Ok(Self {
+            world,
+            patched,
+            seed: snapshot.header.seed,
+            now: Time(snapshot.header.time),
+            glossary,
+            things,
+            goods: positions(&glossary.goods, &rules.goods),
+            props: positions(saved_props, rules.props.iter().map(|prop| (&prop.name, type_code(prop.value_type)))),
+            kinds: positions(&glossary.kinds, rules.kinds.iter().map(|kind| &kind.name)),
+            interactions: positions(&glossary.interactions, rules.interactions.iter().map(|rule| &rule.name)),
+            goals: positions(&glossary.goals, rules.goals.iter().map(|goal| &goal.name)),
+            activities: positions(&glossary.activities, rules.activities.iter().map(|activity| &activity.name)),
+            texts: texts.collect(),
+            extra_texts,
+        })
+    }
+
+    fn broken(&self, what: &str) -> SnapshotError {
+        let cause = format!("{what} cannot be restored");
+        if self.patched { SnapshotError::Misfit(cause) } else { SnapshotError::Damaged(cause) }
+    }
+
+    pub fn thing(&self, id: Id) -> Option<ThingId> {
+        self.things.get(id.shard as usize)?.get(id.native as usize).copied()
+    }
+
+    pub fn cast(&self, ids: &[Option<Id>]) -> Option<Cast> {
+        ids.iter().map(|id| id.map_or(Some(ThingId::NONE), |id| self.thing(id))).collect()
+    }
+
+    fn good(&self, word: Word) -> Option<GoodId> {
+        look_up(&self.goods, word).map(GoodId::at)
+    }
+
+    fn needed_good(&self, word: Word) -> Restored<GoodId> {
+        let name = self.glossary.goods.get(word as usize).ok_or_else(|| self.broken("a good"))?;
+        self.good(word).ok_or_else(|| SnapshotError::Misfit(format!("the world has no good `{name}`")))
+    }
+
+    pub fn goal(&self, word: Word) -> Option<GoalId> {
+        look_up(&self.goals, word).map(GoalId::at)
+    }
+
+    pub fn activity(&self, word: Word) -> Option<ActivityId> {
+        look_up(&self.activities, word).map(ActivityId::at)
+    }
+
+    pub fn fact(&self, thing: Id, key: KeyRecord) -> Option<Fact> {
+        let key = match key {
+            KeyRecord::Place => Key::Place,
+            KeyRecord::Prop(prop) => Key::Prop(PropId::at(look_up(&self.props, prop)?)),
+            KeyRecord::Stock(good) => Key::Stock(self.good(good)?),
+        };
+        Some(Fact::new(self.thing(thing)?, key))
+    }
+
+    /// Whatever a patch has built a wall over comes to stand at its area's anchor.
+    pub fn location(&self, point: Point) -> Option<Location> {
+        let area = self.thing(point.area)?;
+        let locate = |tile| self.world.atlas.layout(area.home()).locate(Position { area: area.local() as u32, tile });
+        let spot = locate(point.tile).or_else(|| locate(None).filter(|_| self.patched))?;
+        Some(Location { settlement: area.home(), spot })
+    }
+
+    pub fn place(&self, record: PlaceRecord) -> Option<Place> {
+        Some(match record {
+            PlaceRecord::At(point) => Place::At(self.location(point)?),
+            PlaceRecord::In(holder) => {
+                Place::In(self.thing(holder).filter(|&holder| !self.world.atlas.is_area(holder))?)
+            }
+            PlaceRecord::Unknown => Place::Unknown,
+            PlaceRecord::Gone => Place::Gone,
+        })
+    }
+
+    pub fn value(&self, prop: PropId, value: Value) -> Option<f64> {
+        match (self.world.rules.prop(prop).value_type, value) {
+            (ValueType::Truth | ValueType::Number, Value::Number(number)) => Some(number),
+            (ValueType::Text, Value::Text(word)) => self.texts.get(word as usize).map(|&text| text as f64),
+            (ValueType::Thing, Value::Thing(id)) => Some(self.cast(&[id])?[0].to_value()),
+            _ => None,
+        }
+    }
+
+    fn membrane(&self, record: &MembraneRecord, engine: &mut Engine) -> Option<()> {
+        let (atlas, membrane) = (&self.world.atlas, &mut engine.membrane);
+        let area = |id| self.thing(id).filter(|&area| atlas.is_area(area));
+        membrane.detail = match record.detail {
+            DetailRecord::Auto => Detail::Auto,
+            DetailRecord::Full => Detail::Full,
+            DetailRecord::Abstract => Detail::Abstract,
+        };
+        membrane.observers =
+            record.observers.iter().map(|&(id, count)| Some((area(id)?, count.max(1)))).collect::<Option<_>>()?;
+        membrane.lingering = record.lingering.iter().map(|&id| area(id)).collect::<Option<_>>()?;
+        for (area, expanded) in membrane.reshape(atlas) {
+            engine.shards[area.home().index()].expansion.set(atlas.layout(area.home()), area.local(), expanded);
+        }
+        Some(())
+    }
+
+    fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<()> {
+        self.party(&record.present, &mut shard.present, shard.id)?;
+        for position in 0..shard.present.actors.len() {
+            let actor = &mut shard.present.actors[position];
+            let alarm = std::mem::replace(&mut actor.alarm, Time::NEVER);
+            shard.agenda.set(actor, if self.patched { self.now } else { alarm.max(self.now) });
+            shard.enlist(position);
+        }
+        for saved in &record.inbox {
+            let mut party = Party::empty();
+            self.party(&saved.party, &mut party, shard.id)?;
+            let ends = self.location(saved.from).zip(self.location(saved.to).filter(|to| to.settlement == shard.id));
+            let ((from, to), id) = ends.zip(self.thing(saved.id)).ok_or_else(|| self.broken("a traveller"))?;
+            let stamp =
+                Stamp { arrives: Time(saved.arrives).max(self.now), sender: from.settlement, sequence: saved.sequence };
+            shard.inbox.insert(stamp, Traveller { id, stamp, departed: Time(saved.departed), from, to, party });
+        }
+        for claim in record.claims.iter().filter(|_| !self.patched) {
+            shard.claims.add(self.claim(claim).ok_or_else(|| self.broken("a claim"))?);
+        }
+        for (word, &[start, made, used]) in (0..).zip(&record.ledger).filter(|(_, account)| **account != [0; 3]) {
+            shard.ledger.enter(self.needed_good(word)?, Account { start, made, used });
+        }
+        for &(activity, kind, [done, failed, interrupted, rounds]) in &record.tallies {
+            if let Some((activity, kind)) = self.activity(activity).zip(look_up(&self.kinds, kind)) {
+                shard.chronicle.tally(activity, KindId::at(kind)).add(Tally { done, failed, interrupted, rounds });
+            }
+        }
+        (shard.chronicle.decisions, shard.departures) = (record.decisions, record.departures);
+        Ok(())
+    }
+
+    fn claim(&self, record: &ClaimRecord) -> Option<Claim> {
+        let what = match record.what {
+            ReserveRecord::Goods(good) => Reserve::Goods(self.good(good)?),
+            ReserveRecord::Room(good) => Reserve::Room(self.good(good)?),
+            ReserveRecord::Whole => Reserve::Whole,
+            ReserveRecord::Slot => Reserve::Slot,
+        };
+        let (term, amount) = (record.op.map_or(Term::Activity, Term::Op), record.amount.min(STOCK_MAX));
+        Some(Claim { thing: self.thing(record.thing)?, what, actor: self.thing(record.actor)?, term, amount })
+    }
+
+    fn party(&self, record: &PartyRecord, party: &mut Party, settlement: SettlementId) -> Restored<()> {
+        let mut minds: HashMap<ThingId, &ActorRecord> =
+            record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
+        for saved in &record.things {
+            let id = self
+                .thing(saved.id)
+                .filter(|&id| party.things.place(id) == Place::Unknown)
+                .ok_or_else(|| self.broken("a thing"))?;
+            let broken = || self.broken(&format!("`{}`", self.world.atlas.name(id)));
+            let place = if self.world.atlas.is_area(id) {
+                self.world.atlas.first_place(id)
+            } else {
+                self.place(saved.place).ok_or_else(broken)?
+            };
+            if place == Place::Gone {
+                party.things.bury(self.world, id);
+                continue;
+            }
+            let mut state = self.state(saved, id, place).ok_or_else(broken)?;
+            for &(good, amount) in &saved.stocks {
+                state.set_stock(self.needed_good(good)?, amount.min(STOCK_MAX));
+            }
+            party.things.insert(
+                self.world,
+                id,
+                Thing { state, touched: saved.touched || self.patched, moved: saved.moved || self.patched },
+            );
+            if let Some(persona) = self.world.atlas.declaration(id).persona {
+                let mut actor = Actor::new(id, Mind::new(&self.world.rules, persona));
+                if let Some(saved) = minds.remove(&id) {
+                    (actor.mind, actor.alarm) =
+                        (self.mind(&saved.mind, persona).ok_or_else(broken)?, Time(saved.alarm));
+                    if let Some(cursor) = saved.cursor.as_ref().filter(|_| !self.patched) {
+                        actor.cursor = self.cursor(cursor, settlement).ok_or_else(broken)?;
+                    }
+                }
+                party.actors.insert(actor);
+            }
+        }
+        Ok(())
+    }
+
+    /// A prop that the patch has added starts now, and one that it has dropped is left out.
+    fn state(&self, record: &ThingRecord, id: ThingId, place: Place) -> Option<State> {
+        let kind_id = self.world.atlas.kind_of(id);
+        let kind = self.world.rules.kind(kind_id);
+        let mut state = State::new(kind_id, kind.cells, place);
+        for prop in &kind.props {
+            let saved = record.props.iter().find(|saved| look_up(&self.props, saved.prop) == Some(prop.id.index()));
+            let (value, since) = match saved {
+                None => (self.world.atlas.first_value(id, prop, self.seed), self.now),
+                Some(&PropRecord { drift: Some((_, present)), .. }) if self.patched => (present, self.now),
+                Some(saved) => {
+                    (self.value(prop.id, saved.value)?, saved.drift.map_or(self.now, |(since, _)| Time(since)))
+                }
+            };
+            state.write(prop, value, since);
+        }
+        Some(state)
+    }
+
+    fn cursor(&self, record: &CursorRecord, settlement: SettlementId) -> Option<Cursor> {
+        let atlas = &self.world.atlas;
+        let spot = |point| self.location(point).filter(|at| at.settlement == settlement).map(|at| at.spot);
+        let mut ops = Vec::new();
+        for op in &record.ops {
+            let act = match op.act {
+                ActRecord::Walk { toward, stop } => Act::Walk { toward: spot(toward)?, stop: spot(stop)? },
+                ActRecord::Gate(gate) => {
+                    let gate = self.thing(gate).filter(|gate| gate.home() == settlement)?;
+                    Act::Cross {
+                        passage: Passage::Gate(gate.local() as u32),
+                        to: Location { settlement, spot: atlas.native(gate).spot },
+                    }
+                }
+                ActRecord::Path { from, to, nth } => {
+                    let ends = (spot(from)?, self.location(to)?);
+                    Act::Cross {
+                        passage: atlas.paths(settlement).filter(|path| (path.1, path.2) == ends).nth(nth as usize)?.0,
+                        to: ends.1,
+                    }
+                }
+                ActRecord::Do { interaction, ref cast } => {
+                    let interaction = InteractionId::at(look_up(&self.interactions, interaction)?);
+                    let complete = |cast: &Cast| {
+                        cast.len() == 1 + self.world.rules.interaction(interaction).with.len()
+                            && !cast.contains(&ThingId::NONE)
+                    };
+                    Act::Do { interaction, cast: self.cast(cast).filter(complete)? }
+                }
+                ActRecord::LookAround => Act::Look(Look::Around),
+                ActRecord::LookAt(thing, key) => Act::Look(Look::At(self.fact(thing, key)?)),
+            };
+            ops.push(Op { act, takes: Duration(op.takes.max(0)), step: op.step, completes: op.completes });
+        }
+        let mut cursor = Cursor::default();
+        cursor.follow(&mut ops, Time(record.since), spot(record.origin)?);
+        (cursor.next, cursor.begun, cursor.recheck) = (record.next as usize, record.begun, record.recheck);
+        cursor.op().is_some().then_some(cursor)
+    }
+}

@@ -1,0 +1,70 @@
+//! Travellers. From the moment that one leaves, the destination's inbox owns it and all that it carries.
+
+use loci_lod::Blueprint;
+use loci_rules::{Location, SettlementId, ThingId, Time};
+
+use crate::actors::Actors;
+use crate::things::Things;
+
+/// Things together with the actors among them.
+#[derive(Clone, Debug)]
+pub struct Party {
+    pub things: Things,
+    pub actors: Actors,
+}
+
+impl Party {
+    pub fn empty() -> Self {
+        Self { things: Things::empty(), actors: Actors::default() }
+    }
+
+    /// Takes out a thing and all that it holds.
+    pub fn split_off(&mut self, world: &Blueprint, root: ThingId) -> Self {
+        let mut party = Self::empty();
+        for id in self.things.with_contents(root) {
+            if let Some(mut thing) = self.things.take(world, id) {
+                (thing.touched, thing.moved) = (true, true);
+                party.things.insert(world, id, thing);
+            }
+            if let Some(mut actor) = self.actors.remove(id) {
+                actor.alarm = Time::NEVER;
+                actor.cursor.clear();
+                party.actors.insert(actor);
+            }
+        }
+        party
+    }
+
+    /// Takes in another party, and returns its actors.
+    pub fn absorb(&mut self, world: &Blueprint, mut other: Self) -> Vec<ThingId> {
+        for id in other.things.visitors().to_vec() {
+            if let Some(thing) = other.things.take(world, id) {
+                self.things.insert(world, id, thing);
+            }
+        }
+        let actors = other.actors.ids();
+        for actor in actors.iter().filter_map(|&id| other.actors.remove(id)) {
+            self.actors.insert(actor);
+        }
+        actors
+    }
+}
+
+/// An inbox is in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp {
+    pub arrives: Time,
+    pub sender: SettlementId,
+    pub sequence: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Traveller {
+    pub id: ThingId,
+    pub stamp: Stamp,
+    pub departed: Time,
+    pub from: Location,
+    pub to: Location,
+    /// The traveller's place in here is already `to`.
+    pub party: Party,
+}

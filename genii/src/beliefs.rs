@@ -1,0 +1,228 @@
+//! The world as one actor takes it to be: what it perceives now, else what it remembers, else what it started out
+//! knowing. Choosing reads only this.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use loci_lod::Blueprint;
+use loci_rules::{
+    Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, Reading, Reserve, Rulebook,
+    SettlementId, State, ThingId, Time,
+};
+use smallvec::SmallVec;
+
+use crate::Memory;
+
+/// The engine's side of perception, for one actor at one instant.
+pub trait Surroundings {
+    /// The true state of a thing that the actor perceives.
+    fn perceived(&self, thing: ThingId) -> Option<&State>;
+    /// Whether the actor would perceive a thing if it were at this place.
+    fn in_view(&self, place: Place) -> bool;
+    /// Whether a thing is certainly still where it began, so that no belief about its place can differ.
+    fn never_moved(&self, thing: ThingId) -> bool;
+    fn is_gone(&self, thing: ThingId) -> bool;
+    /// How much others have claimed. Claims are common knowledge.
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
+    /// The things from other settlements that are in this one, in order of id.
+    fn visitors(&self) -> &[ThingId];
+}
+
+/// All that a mind is given to work with.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub world: &'a Blueprint,
+    pub seed: u64,
+    pub now: Time,
+    pub actor: ThingId,
+    pub body: &'a State,
+    pub kind: &'a Kind,
+    pub here: Location,
+    pub around: &'a dyn Surroundings,
+}
+
+impl View<'_> {
+    /// Whether the actor has known of a thing from the start.
+    #[inline]
+    pub fn is_familiar(&self, thing: ThingId) -> bool {
+        self.kind.knows_home && thing.home() == self.actor.home()
+    }
+}
+
+/// What a stretch of thinking depended on.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub reads: Vec<Fact>,
+    /// Reads that stood in the way, and so are worth checking if they are only remembered.
+    pub doubts: Vec<Fact>,
+    /// Seen because the thought turned to it: other actors, and things missing from their place.
+    pub noticed: Vec<(Fact, u64)>,
+    /// The things that have come to be watched.
+    pub watched: Vec<ThingId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Beliefs<'a> {
+    pub view: &'a View<'a>,
+    pub memory: &'a Memory,
+    pub trace: &'a RefCell<Trace>,
+}
+
+pub type Things = SmallVec<[ThingId; 8]>;
+
+impl Beliefs<'_> {
+    /// A position in the reads, to pass to what wants those that follow it.
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.trace.borrow().reads.len()
+    }
+
+    pub fn doubt(&self, read: Range<usize>) {
+        let Trace { reads, doubts, .. } = &mut *self.trace.borrow_mut();
+        doubts.extend_from_slice(&reads[read]);
+    }
+
+    pub fn doubt_since(&self, mark: usize) {
+        self.doubt(mark..self.mark());
+    }
+
+    #[inline]
+    fn read(&self, thing: ThingId, key: Key) -> Option<&State> {
+        self.trace.borrow_mut().reads.push(Fact::new(thing, key));
+        if thing == self.view.actor { Some(self.view.body) } else { self.view.around.perceived(thing) }
+    }
+
+    /// Objects are noted as the actor passes them. People are too many for that, and are noted when thought of.
+    #[inline]
+    fn notice(&self, thing: ThingId, key: Key, bits: impl FnOnce() -> u64) {
+        if thing != self.view.actor && self.view.world.atlas.is_actor(thing) {
+            self.trace.borrow_mut().noticed.push((Fact::new(thing, key), bits()));
+        }
+    }
+
+    /// The things of these kinds that the actor knows of and believes to be in a settlement, or with it.
+    /// `advertised` adds those that a place offers, which whoever knows the map has heard of.
+    pub fn known_in(&self, settlement: SettlementId, kinds: &[KindId], advertised: bool) -> Things {
+        let (view, atlas) = (self.view, &self.view.world.atlas);
+        let design = atlas.design(settlement);
+        let natives =
+            kinds.iter().flat_map(|&kind| design.of_kind(kind)).map(|&local| ThingId::new(settlement, local as usize));
+        let mut known: Things = natives.collect();
+        let all_known = view.kind.knows_home && (advertised || settlement == view.actor.home());
+        if settlement == view.here.settlement {
+            let visitors =
+                view.around.visitors().iter().copied().filter(|&thing| kinds.contains(&atlas.kind_of(thing)));
+            known.extend(visitors);
+        }
+        known.retain(|&mut thing| {
+            let fact = Fact::new(thing, Key::Place);
+            all_known && thing.home() == settlement
+                || self.read(thing, Key::Place).is_some()
+                || self.memory.recall(fact).is_some()
+        });
+        known
+    }
+
+    /// The things of these kinds that the actor knows of, wherever they are, in order of id.
+    pub fn known(&self, kinds: &[KindId]) -> Things {
+        let (view, atlas) = (self.view, &self.view.world.atlas);
+        let (here, home) = (view.here.settlement, view.actor.home());
+        let mut known = self.known_in(here, kinds, false);
+        if home != here {
+            known.extend(self.known_in(home, kinds, false));
+        }
+        let from_afar = |thing: &ThingId| thing.home() != here && thing.home() != home;
+        if [self.memory.notes.first(), self.memory.notes.last()]
+            .iter()
+            .flatten()
+            .any(|note| note.fact.thing().home() != home)
+        {
+            let placed =
+                self.memory.notes.iter().filter(|note| note.fact.key() == Key::Place).map(|note| note.fact.thing());
+            known.extend(placed.filter(from_afar).filter(|&thing| kinds.contains(&atlas.kind_of(thing))));
+        }
+        known.sort_unstable();
+        known.dedup();
+        known
+    }
+
+    /// Whether there may be things around here that the actor has never seen.
+    pub fn is_stranger(&self) -> bool {
+        !self.view.kind.knows_home || self.view.here.settlement != self.view.actor.home()
+    }
+}
+
+impl Facts for Beliefs<'_> {
+    #[inline]
+    fn rules(&self) -> &Rulebook {
+        &self.view.world.rules
+    }
+
+    #[inline]
+    fn geography(&self) -> &dyn Geography {
+        &self.view.world.atlas
+    }
+
+    #[inline]
+    fn now(&self) -> Time {
+        self.view.now
+    }
+
+    #[inline]
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        let view = self.view;
+        let seen = self.read(thing, Key::Prop(prop));
+        if thing == view.actor {
+            return view.kind.prop(prop).map_or(Reading::MISSING, |prop| view.body.read(prop));
+        }
+        let Some(spec) = view.world.rules.kind(view.world.atlas.kind_of(thing)).prop(prop) else {
+            return Reading::MISSING;
+        };
+        match seen.filter(|_| !spec.hidden) {
+            Some(state) => {
+                self.notice(thing, Key::Prop(prop), || state.read(spec).at(view.now).to_bits());
+                state.read(spec)
+            }
+            None if self.memory.place(view, thing) == Place::Gone => Reading::MISSING,
+            None => self.memory.prop(view, thing, spec),
+        }
+    }
+
+    #[inline]
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        let Some(state) = self.read(thing, Key::Stock(good)) else {
+            return (self.memory.place(self.view, thing) != Place::Gone)
+                .then(|| self.memory.stock(self.view, thing, good));
+        };
+        self.notice(thing, Key::Stock(good), || state.stock(good));
+        Some(state.stock(good))
+    }
+
+    fn place(&self, thing: ThingId) -> Place {
+        let view = self.view;
+        if view.kind.knows_home && view.around.never_moved(thing) {
+            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Place));
+            return view.world.atlas.first_place(thing);
+        }
+        if let Some(state) = self.read(thing, Key::Place) {
+            self.notice(thing, Key::Place, || state.place.to_bits());
+            return state.place;
+        }
+        let believed = self.memory.place(view, thing);
+        if !view.around.in_view(believed) || view.world.atlas.is_area(thing) {
+            return believed;
+        }
+        let now = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
+        self.trace.borrow_mut().noticed.push((Fact::new(thing, Key::Place), now.to_bits()));
+        now
+    }
+
+    #[inline]
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
+        let reserved = self.view.around.reserved(thing, what);
+        if reserved > 0 {
+            self.trace.borrow_mut().reads.push(Fact::new(thing, what.key()));
+        }
+        reserved
+    }
+}

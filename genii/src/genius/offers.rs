@@ -1,0 +1,209 @@
+//! The activities that places and things offer for a goal, each with its site and participants.
+
+use loci_rules::expr::Slot;
+use loci_rules::{
+    Activity, ActivityId, Bindings, Candidates, Condition, Facts, Geography, KindId, Place, Reason, Reserve, Selector,
+    ThingId, Time,
+};
+use smallvec::{SmallVec, smallvec};
+
+use crate::beliefs::{Beliefs, Things};
+use crate::planner::nearest_first;
+
+/// How many ways of filling one activity's participants are looked at.
+const BINDINGS_MAX: usize = 4096;
+/// How many of them are kept, nearest first.
+const OFFERS_MAX: usize = 64;
+/// How many other settlements are considered when none of this one's sites will do.
+const SETTLEMENTS_MAX: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    pub activity: ActivityId,
+    pub with: Bindings,
+    pub suitability: f64,
+}
+
+pub type Offers = SmallVec<[Offer; 2]>;
+
+/// A look around for offers, which keeps the reason if there are none.
+pub struct Survey<'a> {
+    beliefs: Beliefs<'a>,
+    pub reason: Option<Reason>,
+    /// When time alone may bring an offer that was refused.
+    pub horizon: Time,
+    /// Some participant had no candidate.
+    pub lacks_candidate: bool,
+    work: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(beliefs: Beliefs<'a>) -> Self {
+        Self { beliefs, reason: None, horizon: Time::NEVER, lacks_candidate: false, work: 0 }
+    }
+
+    /// A real obstacle says more than having nothing to do.
+    pub fn refuse(&mut self, reason: Reason) {
+        if matches!(self.reason, None | Some(Reason::NothingToDo(_) | Reason::TookNoTime)) {
+            self.reason = Some(reason);
+        }
+    }
+
+    /// Adds an activity's offers in the actor's settlement, or with `afar`, those in the nearest others.
+    pub fn gather(&mut self, id: ActivityId, afar: bool, offers: &mut Offers) {
+        let (view, rules) = (self.beliefs.view, &self.beliefs.view.world.rules);
+        let activity = rules.activity(id);
+        let with = Bindings::new(view.actor, ThingId::NONE);
+        self.work = 0;
+        let sites: Things = match activity.at.as_ref().map(|at| &at.candidates) {
+            None | Some(Candidates::Exactly(_)) if afar => return,
+            None => return self.bind(id, &activity.participants, with, offers),
+            Some(Candidates::Exactly(expr)) => expr.thing(&self.beliefs, &with).some().into_iter().collect(),
+            Some(Candidates::OfKind(kind)) => {
+                let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
+                let settlements: SmallVec<[_; 1]> = if afar {
+                    view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into()
+                } else {
+                    smallvec![here]
+                };
+                let known: Things =
+                    settlements.into_iter().flat_map(|id| self.beliefs.known_in(id, kinds, true)).collect();
+                self.by_distance(known)
+            }
+        };
+        let before = offers.len();
+        for site in sites {
+            let with = with.and(Slot::FOCUS, site);
+            if self.has_free_slot(site) && self.passes(activity.at.as_ref().and_then(|at| at.filter.as_ref()), &with) {
+                self.bind(id, &activity.participants, with, offers);
+            }
+        }
+        if offers.len() == before && self.reason.is_none() && !afar {
+            self.lacks_candidate = true;
+            self.refuse(activity.at.as_ref().map_or(Reason::NotOffered(id), |at| no_match(id, at)));
+        }
+    }
+
+    /// The matches of a running activity's `each`, nearest first.
+    pub fn rematch(&mut self, id: ActivityId, mut with: Bindings) -> Offers {
+        let activity = self.beliefs.view.world.rules.activity(id);
+        let each = &activity.participants[activity.participants.len() - activity.each..];
+        each.iter().for_each(|selector| with[selector.slot] = ThingId::NONE);
+        let mut offers = Offers::new();
+        self.bind(id, each, with, &mut offers);
+        offers
+    }
+
+    /// Whether an activity is still on offer with these participants.
+    pub fn stands(&mut self, id: ActivityId, with: &Bindings) -> bool {
+        let activity = self.beliefs.view.world.rules.activity(id);
+        for (position, selector) in activity.participants.iter().enumerate() {
+            if !self.passes(selector.filter.as_ref(), with) {
+                self.refuse(if is_each(activity, position) { Reason::NothingToDo(id) } else { no_match(id, selector) });
+                return false;
+            }
+        }
+        let stands = self.passes(activity.when.as_ref(), with);
+        if !stands {
+            self.refuse(Reason::NotOffered(id));
+        }
+        stands
+    }
+
+    fn bind(&mut self, id: ActivityId, selectors: &[Selector], with: Bindings, offers: &mut Offers) {
+        let activity = self.beliefs.view.world.rules.activity(id);
+        let Some((selector, rest)) = selectors.split_first() else {
+            self.work += 1;
+            if self.stands(id, &with) {
+                let suitability = activity.suitability.as_ref().map_or(1.0, |expr| expr.value(&self.beliefs, &with));
+                if suitability > 0.0 {
+                    offers.push(Offer { activity: id, with, suitability })
+                } else {
+                    self.refuse(Reason::Unsuitable(id))
+                }
+            }
+            return;
+        };
+        let mut things = match &selector.candidates {
+            Candidates::Exactly(expr) => expr.thing(&self.beliefs, &with).some().into_iter().collect(),
+            Candidates::OfKind(kind) => {
+                let mut things = self.found_at(with[Slot::FOCUS], *kind);
+                things.retain(|&mut thing| !with.includes(thing));
+                self.by_distance(things)
+            }
+        };
+        if things.is_empty() {
+            self.lacks_candidate = true;
+            let position = activity.participants.len() - selectors.len();
+            self.refuse(if is_each(activity, position) { Reason::NothingToDo(id) } else { no_match(id, selector) });
+        }
+        things.retain(|&mut thing| self.has_free_slot(thing));
+        for thing in things {
+            if self.work < BINDINGS_MAX && (offers.len() < OFFERS_MAX || activity.suitability.is_some()) {
+                self.bind(id, rest, with.and(selector.slot, thing), offers);
+            }
+        }
+    }
+
+    /// The things of a kind that are at a site or that the actor brings along. With no site, any that it knows of.
+    fn found_at(&self, site: ThingId, kind: KindId) -> Things {
+        let (beliefs, view) = (&self.beliefs, self.beliefs.view);
+        let (atlas, kinds) = (&view.world.atlas, &view.world.rules.kind(kind).family);
+        if site.is_none() {
+            return beliefs.known(kinds);
+        }
+        let Some(at) = beliefs.location(site) else { return Things::new() };
+        let area = if atlas.is_area(site) { site } else { atlas.area_at(at) };
+        let mut things = beliefs.known_in(at.settlement, kinds, true);
+        if at.settlement != view.here.settlement || !atlas.is_within_one_settlement(area) {
+            things.extend(beliefs.known(kinds));
+            things.sort_unstable();
+            things.dedup();
+        }
+        things.retain(|&mut thing| match beliefs.place(thing) {
+            Place::At(at) if !atlas.is_area(thing) => atlas.area_contains(area, at),
+            _ => beliefs.has(area, thing) || beliefs.has(view.actor, thing),
+        });
+        things
+    }
+
+    fn by_distance(&self, things: Things) -> Things {
+        let view = self.beliefs.view;
+        nearest_first(&self.beliefs, &view.world.atlas, view.here, &things)
+            .into_iter()
+            .map(|(_, thing)| thing)
+            .collect()
+    }
+
+    fn has_free_slot(&mut self, thing: ThingId) -> bool {
+        let world = self.beliefs.view.world;
+        let slots = world.rules.kind(world.atlas.kind_of(thing)).slots;
+        let free = slots.is_none_or(|slots| self.beliefs.reserved(thing, Reserve::Slot) < slots);
+        if !free {
+            self.refuse(Reason::Taken(thing));
+        }
+        free
+    }
+
+    fn passes(&mut self, condition: Option<&Condition>, with: &Bindings) -> bool {
+        let Some(condition) = condition else { return true };
+        let (mark, mut horizon) = (self.beliefs.mark(), Time::NEVER);
+        let holds = condition.forecast(&self.beliefs, with, &mut horizon);
+        if !holds {
+            self.beliefs.doubt_since(mark);
+            self.horizon = self.horizon.min(horizon);
+        }
+        holds
+    }
+}
+
+fn is_each(activity: &Activity, position: usize) -> bool {
+    position + activity.each >= activity.participants.len()
+}
+
+fn no_match(id: ActivityId, selector: &Selector) -> Reason {
+    match selector.candidates {
+        Candidates::OfKind(kind) => Reason::NoneKnown(kind),
+        Candidates::Exactly(_) => Reason::Unplaced(id),
+    }
+}

@@ -1,0 +1,56 @@
+//! A plan: timed operations that either level of detail can carry out.
+
+use loci_lod::Passage;
+use loci_rules::expr::Cast;
+use loci_rules::{Duration, Fact, InteractionId, Location, Spot};
+
+/// An activity's position before its first step: on the way to its site.
+pub const GOING_TO_SITE: u16 = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look {
+    /// The actor has come here to see what there is.
+    Around,
+    /// The actor has come to see whether an old belief still holds.
+    At(Fact),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Along the tiles that lead `toward` a spot, as far as `stop`.
+    Walk {
+        toward: Spot,
+        stop: Spot,
+    },
+    Cross {
+        passage: Passage,
+        to: Location,
+    },
+    Do {
+        interaction: InteractionId,
+        cast: Cast,
+    },
+    Look(Look),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Op {
+    pub act: Act,
+    pub takes: Duration,
+    /// The step that it is for, counted from 1.
+    pub step: u16,
+    /// The step is done when this is.
+    pub completes: bool,
+}
+
+impl Op {
+    pub fn leaves_settlement(&self) -> bool {
+        matches!(self.act, Act::Cross { passage: Passage::Road(_), .. })
+    }
+}
+
+/// How long a walk of this many thousandths of a tile takes.
+#[inline]
+pub fn walking_time(length: u32, tiles_a_second: f64) -> Duration {
+    Duration((f64::from(length) / tiles_a_second + 0.5) as i64)
+}

@@ -1,0 +1,221 @@
+//! A plan in the making, and the world as it would be after it.
+//!
+//! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
+
+use loci_rules::{
+    Change, Fact, Facts, Geography, GoodId, InteractionId, Key, Location, Need, Place, PropId, Reading, Reserve,
+    Rulebook, ThingId, Time,
+};
+
+use super::wants::Pursuit;
+use crate::Op;
+use crate::beliefs::Beliefs;
+
+/// A position in one of the arena's lists, counted from 1. 0 ends a chain.
+type Link = u32;
+
+#[derive(Clone, Copy, Debug)]
+struct Write {
+    fact: Fact,
+    bits: u64,
+    time: Time,
+    earlier: Link,
+}
+
+#[derive(Clone, Debug)]
+pub enum Entry {
+    Op(Op),
+    /// An interaction that is meant to follow, beyond the point up to which the plan can be worked out.
+    Expected(InteractionId),
+}
+
+#[derive(Debug, Default)]
+pub struct Arena {
+    writes: Vec<Write>,
+    entries: Vec<(Entry, Link)>,
+    /// What the search is in the middle of bringing about. Needing one of these again is a circle.
+    pub(super) pursuing: Vec<Pursuit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Draft {
+    pub here: Location,
+    pub time: Time,
+    /// It stops short of its aim, to be planned on from there: it ends in exploring, or is very long.
+    pub open: bool,
+    /// The step that new operations are for.
+    pub step: u16,
+    pub(super) writes: Link,
+    pub(super) entries: Link,
+    pub(super) written: u64,
+}
+
+impl Draft {
+    pub fn new(here: Location, time: Time) -> Self {
+        Self { here, time, open: false, step: 0, writes: 0, entries: 0, written: 0 }
+    }
+
+    pub fn opened(self) -> Self {
+        Self { open: true, ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries == 0
+    }
+
+    pub fn goes_beyond(&self, earlier: &Self) -> bool {
+        self.entries != earlier.entries
+    }
+}
+
+impl Arena {
+    pub fn clear(&mut self) {
+        self.writes.clear();
+        self.entries.clear();
+    }
+
+    #[inline]
+    pub fn add(&mut self, draft: Draft, entry: Entry) -> Draft {
+        let time = if let Entry::Op(op) = &entry { draft.time + op.takes } else { draft.time };
+        self.entries.push((entry, draft.entries));
+        Draft { entries: self.entries.len() as Link, time, ..draft }
+    }
+
+    /// Marks the draft's last operation as the end of its step.
+    #[inline]
+    pub fn complete_step(&mut self, draft: Draft) {
+        if let Some((Entry::Op(op), _)) = self.entries.get_mut((draft.entries as usize).wrapping_sub(1)) {
+            op.completes |= op.step == draft.step;
+        }
+    }
+
+    /// Latest first.
+    #[inline]
+    pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Entry> {
+        let at = |link: Link| self.entries.get((link as usize).wrapping_sub(1));
+        std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier)).map(|(entry, _)| entry)
+    }
+
+    /// The operations to carry out now. Beyond a road the actor has only beliefs, and plans anew on arrival.
+    pub fn extract(&self, draft: &Draft, plan: &mut Vec<Op>) {
+        plan.clear();
+        plan.extend(
+            self.entries(draft).filter_map(|entry| if let Entry::Op(op) = entry { Some(op.clone()) } else { None }),
+        );
+        plan.reverse();
+        if let Some(road) = plan.iter().position(Op::leaves_settlement) {
+            plan.truncate(road + 1);
+        }
+    }
+
+    /// The draft with these changes supposed, at its present time.
+    pub fn suppose(&mut self, beliefs: Beliefs, mut draft: Draft, changes: &[Change]) -> Draft {
+        let (before, atlas) = (draft, &beliefs.view.world.atlas);
+        for need in Need::of(changes) {
+            let stock = Hypothesis { beliefs, arena: self, draft: before }.stock(need.holder, need.good).unwrap_or(0);
+            self.write(&mut draft, need.holder, Key::Stock(need.good), (stock + need.given).saturating_sub(need.taken));
+        }
+        for change in changes {
+            let (thing, place) = match *change {
+                Change::Set { owner, prop, value } => {
+                    let spec = beliefs.rules().kind(atlas.kind_of(owner)).prop(prop);
+                    self.write(
+                        &mut draft,
+                        owner,
+                        Key::Prop(prop),
+                        spec.map_or(value, |spec| spec.drift.bound(value)).to_bits(),
+                    );
+                    continue;
+                }
+                Change::Goods { .. } => continue,
+                Change::Move { thing, to } => (thing, atlas.place_in(to, before.here)),
+                Change::Remove { thing } => (thing, Place::Gone),
+            };
+            self.write(&mut draft, thing, Key::Place, place.to_bits());
+            if thing == beliefs.view.actor {
+                let moved_to = if let Place::In(holder) = place {
+                    Hypothesis { beliefs, arena: self, draft }.location(holder)
+                } else {
+                    None
+                };
+                draft.here = if let Place::At(at) = place { at } else { moved_to.unwrap_or(draft.here) };
+            }
+        }
+        draft
+    }
+
+    fn write(&mut self, draft: &mut Draft, thing: ThingId, key: Key, bits: u64) {
+        let fact = Fact::new(thing, key);
+        self.writes.push(Write { fact, bits, time: draft.time, earlier: draft.writes });
+        draft.writes = self.writes.len() as Link;
+        draft.written |= fact.filter_bit();
+    }
+}
+
+/// The actor's beliefs, with a draft carried out.
+#[derive(Clone, Copy)]
+pub struct Hypothesis<'a> {
+    pub beliefs: Beliefs<'a>,
+    pub arena: &'a Arena,
+    pub draft: Draft,
+}
+
+impl Hypothesis<'_> {
+    #[inline]
+    fn supposed(&self, thing: ThingId, key: Key) -> Option<&Write> {
+        let fact = Fact::new(thing, key);
+        if self.draft.written & fact.filter_bit() == 0 {
+            return None;
+        }
+        let at = |link: Link| self.arena.writes.get((link as usize).wrapping_sub(1));
+        std::iter::successors(at(self.draft.writes), |write| at(write.earlier)).find(|write| write.fact == fact)
+    }
+}
+
+impl Facts for Hypothesis<'_> {
+    #[inline]
+    fn rules(&self) -> &Rulebook {
+        self.beliefs.rules()
+    }
+
+    #[inline]
+    fn geography(&self) -> &dyn Geography {
+        self.beliefs.geography()
+    }
+
+    #[inline]
+    fn now(&self) -> Time {
+        self.draft.time
+    }
+
+    #[inline]
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        let believed = self.beliefs.prop(thing, prop);
+        let supposed = |write: &Write| Reading { value: f64::from_bits(write.bits), since: write.time, ..believed };
+        self.supposed(thing, Key::Prop(prop)).map_or(believed, supposed)
+    }
+
+    #[inline]
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.supposed(thing, Key::Stock(good)).map(|write| write.bits).or_else(|| self.beliefs.stock(thing, good))
+    }
+
+    #[inline]
+    fn place(&self, thing: ThingId) -> Place {
+        let supposed = self.supposed(thing, Key::Place).map(|write| Place::from_bits(write.bits));
+        if thing != self.beliefs.view.actor {
+            return supposed.unwrap_or_else(|| self.beliefs.place(thing));
+        }
+        // An actor that sits in something gets out by walking away.
+        match supposed.unwrap_or(self.beliefs.view.body.place) {
+            Place::In(holder) if self.location(holder) == Some(self.draft.here) => Place::In(holder),
+            Place::Gone => Place::Gone,
+            _ => Place::At(self.draft.here),
+        }
+    }
+
+    #[inline]
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
+        self.beliefs.reserved(thing, what)
+    }
+}

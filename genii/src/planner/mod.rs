@@ -1,0 +1,349 @@
+//! The planner. It chains backward from what is wanted to interactions that can be done now, on the actor's beliefs.
+//!
+//! Every function takes a draft and returns the *alternatives* that continue it, best first. Each is tried out on a
+//! hypothesis as it grows, so a step that spends what a later one needs is noticed and made up for.
+
+mod draft;
+mod options;
+mod travel;
+mod wants;
+
+use loci_lod::Atlas;
+use loci_rules::expr::Slot;
+use loci_rules::{
+    Attempt, Bindings, Changes, Dice, Duration, Facts, InteractionId, Obstacle, Persona, Reason, Rulebook, Step,
+    Target, ThingId, Time,
+};
+use smallvec::{SmallVec, smallvec};
+
+pub use draft::{Arena, Draft, Entry, Hypothesis};
+pub use options::nearest_first;
+
+use crate::beliefs::Beliefs;
+use crate::plan::{Act, GOING_TO_SITE, Op};
+use wants::Want;
+
+/// The work that one search may do, counted in conditions and routes looked at.
+pub const PLAN_WORK_MAX: u32 = 20_000;
+/// How many alternatives are kept at each choice.
+const ALTERNATIVES_MAX: usize = 4;
+/// How many times the obstacles to one interaction are cleared before it counts as going in circles.
+const CLEARINGS_MAX: usize = 24;
+
+pub type Alternatives = SmallVec<[Draft; ALTERNATIVES_MAX]>;
+
+enum Progress {
+    Done(Draft),
+    /// These are nearer, and are looked at again. None at all is a dead end.
+    Nearer(Alternatives),
+}
+
+pub struct Planner<'a> {
+    beliefs: Beliefs<'a>,
+    rules: &'a Rulebook,
+    atlas: &'a Atlas,
+    persona: &'a Persona,
+    arena: &'a mut Arena,
+    /// The round's dice, so that planning again gives the same durations.
+    dice: Dice,
+    work: u32,
+    /// How many interactions and walks the search is in the middle of preparing.
+    performing: u32,
+    exploring: bool,
+    /// The deepest cause of failure so far, which is the most telling.
+    failure: Option<(usize, Reason)>,
+    horizon: Time,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(beliefs: Beliefs<'a>, persona: &'a Persona, arena: &'a mut Arena, dice: Dice) -> Self {
+        let world = beliefs.view.world;
+        let (rules, atlas) = (&world.rules, &world.atlas);
+        Self {
+            beliefs,
+            rules,
+            atlas,
+            persona,
+            arena,
+            dice,
+            work: 0,
+            performing: 0,
+            exploring: false,
+            failure: None,
+            horizon: Time::NEVER,
+        }
+    }
+
+    pub fn start(&self) -> Draft {
+        Draft::new(self.beliefs.view.here, self.beliefs.view.now)
+    }
+
+    /// Why the search found nothing.
+    pub fn reason(&self) -> Reason {
+        if self.work > PLAN_WORK_MAX {
+            Reason::OutOfBudget
+        } else {
+            self.failure.map_or(Reason::OutOfBudget, |(_, reason)| reason)
+        }
+    }
+
+    /// When time alone may bring about a condition that the search could not.
+    pub fn horizon(&self) -> Time {
+        self.horizon
+    }
+
+    /// Resolves a round from step `from` on, as far as the first wait or sub-goal.
+    ///
+    /// Only the first step with anything to do has to be possible: the world may change before a later one is due.
+    pub fn round(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
+        let mut drafts: Alternatives = smallvec![Draft { step: from, ..self.start() }];
+        let mut must_work = true;
+        for step in from..=steps.len() as u16 {
+            let rule = steps.get(usize::from(step).wrapping_sub(1));
+            if matches!(rule, Some(Step::Goal(_) | Step::Wait(_) | Step::WaitUntil { .. })) {
+                break;
+            }
+            if step == GOING_TO_SITE && site.is_none() {
+                continue;
+            }
+            let mut next = Alternatives::new();
+            for &draft in &drafts {
+                let draft = Draft { step, ..draft };
+                match rule {
+                    _ if draft.open => next.push(self.expect(draft, rule)),
+                    Some(Step::Do { interaction, target }) => next.extend(self.deed(draft, *interaction, target, with)),
+                    Some(Step::Achieve(condition)) => next.extend(self.achieve(draft, condition, with)),
+                    _ => next.extend(self.reach(draft, site, 1)),
+                }
+            }
+            if next.is_empty() {
+                return if must_work { next } else { drafts };
+            }
+            self.keep_best(&mut next);
+            next.iter().filter(|draft| !draft.open).for_each(|&draft| self.arena.complete_step(draft));
+            must_work &= step == GOING_TO_SITE || next[0].is_empty();
+            drafts = next;
+        }
+        drafts
+    }
+
+    /// Whether a plan still works. `begun` says that its first operation has passed its check.
+    pub fn still_works(&mut self, ops: &[Op], begun: bool) -> bool {
+        let (mut draft, mut changes) = (self.start(), Changes::new());
+        for (position, op) in ops.iter().enumerate() {
+            let checked = begun && position == 0;
+            match &op.act {
+                Act::Walk { stop, .. } => draft.here.spot = *stop,
+                Act::Cross { passage, to } if checked || self.is_open(&draft, *passage) => draft.here = *to,
+                Act::Cross { .. } => return false,
+                Act::Look(_) => {}
+                Act::Do { interaction, cast } => {
+                    let facts = self.facts(&draft);
+                    let attempt =
+                        Attempt::new(self.rules, &facts, *interaction, Bindings::with_cast(self.actor(), cast));
+                    let works = attempt.check(&facts, &mut changes).is_ok();
+                    if !checked && !(works && self.is_within(&draft, attempt.target(), attempt.interaction.reach_tiles))
+                    {
+                        return false;
+                    }
+                    draft = self.arena.suppose(self.beliefs, draft, if works { &changes } else { &[] });
+                }
+            }
+            // What is left of the operation in hand is not known here, and too short a plan is the safer error.
+            draft.time = draft.time + if checked { Duration::ZERO } else { op.takes };
+        }
+        true
+    }
+
+    /// How much the actor likes a draft's interactions: the geometric mean of its tastes.
+    pub fn appeal(&self, draft: &Draft) -> f64 {
+        if self.persona.tastes.is_empty() {
+            return 1.0;
+        }
+        let interactions = self.arena.entries(draft).filter_map(|entry| match entry {
+            Entry::Op(Op { act: Act::Do { interaction, .. }, .. }) | Entry::Expected(interaction) => Some(*interaction),
+            Entry::Op(_) => None,
+        });
+        let (product, count) =
+            interactions.fold((1.0, 0), |(product, count), id| (product * self.persona.taste(id), count + 1));
+        libm::pow(product, 1.0 / f64::from(count.max(1)))
+    }
+
+    #[inline]
+    fn actor(&self) -> ThingId {
+        self.beliefs.view.actor
+    }
+
+    #[inline]
+    fn facts(&self, draft: &Draft) -> Hypothesis<'_> {
+        Hypothesis { beliefs: self.beliefs, arena: self.arena, draft: *draft }
+    }
+
+    /// False once the budget is used up.
+    #[inline]
+    fn spend(&mut self) -> bool {
+        self.work += 1;
+        self.work <= PLAN_WORK_MAX
+    }
+
+    fn fail(&mut self, reason: Reason) -> Alternatives {
+        if self.failure.is_none_or(|(depth, _)| depth < self.arena.pursuing.len()) {
+            self.failure = Some((self.arena.pursuing.len(), reason));
+        }
+        Alternatives::new()
+    }
+
+    fn keep_best(&self, drafts: &mut Alternatives) {
+        if drafts.len() > 1 {
+            drafts.sort_by(|a, b| {
+                self.appeal(b).total_cmp(&self.appeal(a)).then((a.open, a.time).cmp(&(b.open, b.time)))
+            });
+            drafts.truncate(ALTERNATIVES_MAX);
+        }
+    }
+
+    /// Whether nothing that takes until `time` can beat what has been found.
+    fn is_settled(&self, found: &[Draft], time: Time) -> bool {
+        self.persona.tastes.is_empty() && found.iter().any(|draft| !draft.open && draft.time <= time)
+    }
+
+    /// Applies `advance` to a draft and to whatever comes of it, at most `limit` times over.
+    #[inline]
+    fn iterate(
+        &mut self,
+        start: Draft,
+        limit: usize,
+        mut advance: impl FnMut(&mut Self, Draft, usize) -> Progress,
+    ) -> Alternatives {
+        let (mut found, mut frontier): (Alternatives, Alternatives) = (SmallVec::new(), smallvec![start]);
+        for turn in 0..limit {
+            let mut next = Alternatives::new();
+            for &draft in &frontier {
+                if !self.spend() || self.is_settled(&found, draft.time) {
+                    continue;
+                }
+                match advance(self, draft, turn) {
+                    Progress::Done(draft) => found.push(draft),
+                    Progress::Nearer(drafts) => drafts
+                        .into_iter()
+                        .for_each(|draft| if draft.open { found.push(draft) } else { next.push(draft) }),
+                }
+            }
+            if next.is_empty() {
+                break;
+            }
+            self.keep_best(&mut next);
+            frontier = next;
+        }
+        self.keep_best(&mut found);
+        found
+    }
+
+    fn expect(&mut self, draft: Draft, step: Option<&Step>) -> Draft {
+        match step {
+            Some(Step::Do { interaction, .. }) => self.arena.add(draft, Entry::Expected(*interaction)),
+            _ => draft,
+        }
+    }
+
+    /// A `do` step: the interaction on a given target, on any of a kind, or on anything that suffers it.
+    fn deed(&mut self, draft: Draft, id: InteractionId, target: &Target, with: &Bindings) -> Alternatives {
+        let mut bindings = Bindings::new(self.actor(), ThingId::NONE);
+        let rule = self.rules.interaction(id);
+        let kinds = match target {
+            Target::Given(expr) => {
+                let mark = self.beliefs.mark();
+                bindings[Slot::FOCUS] = expr.thing(&self.facts(&draft), with);
+                if bindings[Slot::FOCUS].is_none() {
+                    self.beliefs.doubt_since(mark);
+                    return self.fail(Reason::NoTarget(id));
+                }
+                if rule.with.is_empty() {
+                    return self.perform(draft, id, bindings);
+                }
+                &rule.targets
+            }
+            Target::AnyOf(kind) => &self.rules.kind(*kind).family,
+            Target::Any => &rule.targets,
+        };
+        self.try_bindings(draft, id, bindings, kinds, None)
+    }
+
+    /// Sees to an interaction's conditions, walks to its target and does it.
+    fn perform(&mut self, start: Draft, id: InteractionId, with: Bindings) -> Alternatives {
+        if self.persona.taste(id) == 0.0 {
+            return self.fail(Reason::Distasteful(id));
+        }
+        let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
+        let mut changes = Changes::new();
+        self.performing += 1;
+        let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
+            let (target, reach) = (attempt.target(), attempt.interaction.reach_tiles);
+            match attempt.check(&planner.facts(&draft), &mut changes) {
+                Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle)),
+                Ok(()) if !planner.is_within(&draft, target, reach) => {
+                    Progress::Nearer(planner.reach(draft, target, reach))
+                }
+                Ok(()) => match planner.carry_out(draft, &attempt, &mut changes) {
+                    Ok(done) => Progress::Done(done),
+                    Err(obstacle) => Progress::Nearer(planner.give_up(&attempt, obstacle)),
+                },
+            }
+        });
+        self.performing -= 1;
+        for draft in found.iter_mut().filter(|draft| draft.open) {
+            *draft = self.arena.add(*draft, Entry::Expected(id));
+        }
+        found
+    }
+
+    fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Draft, Obstacle> {
+        let rule = attempt.interaction;
+        let facts = self.facts(&draft);
+        let elsewhere =
+            |thing: &&ThingId| facts.location(**thing).is_none_or(|at| at.settlement != draft.here.settlement);
+        if let Some(&thing) = attempt.cast()[1..].iter().find(elsewhere) {
+            return Err(Obstacle::OutOfReach(thing));
+        }
+        let takes = if rule.takes.least == rule.takes.most {
+            rule.takes.least
+        } else {
+            rule.takes.roll(self.atlas.dice(attempt.target(), self.dice.0).with(rule.dice.0).with(draft.step.into()))
+        };
+        let act = Act::Do { interaction: attempt.id, cast: attempt.cast().into() };
+        let done = self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }));
+        if attempt.conditions().any(|condition| condition.timed) {
+            attempt.check(&self.facts(&done), changes)?;
+        }
+        Ok(self.arena.suppose(self.beliefs, done, changes))
+    }
+
+    fn clear(&mut self, draft: Draft, attempt: &Attempt<'a>, obstacle: Obstacle) -> Alternatives {
+        let cleared = match obstacle {
+            Obstacle::Unmet(position) => match attempt.conditions().nth(position.into()) {
+                Some(condition) => self.achieve(draft, condition, &attempt.with),
+                None => Alternatives::new(),
+            },
+            Obstacle::Lacks { holder, good, amount } => self.pursue(draft, Want::Goods { holder, good, amount }),
+            Obstacle::NoRoom { holder, good, amount } => self.pursue(draft, Want::Room { holder, good, amount }),
+            Obstacle::Shut(container) => match &self.rules.kind(self.atlas.native(container).kind).accessible {
+                Some(open) => self.achieve(draft, open, &Bindings::new(self.actor(), container)),
+                None => Alternatives::new(),
+            },
+            Obstacle::Missing(thing) => return self.search_for(draft, thing),
+            Obstacle::HeldByAnother(thing) => {
+                let mark = self.beliefs.mark();
+                self.beliefs.place(thing);
+                self.beliefs.doubt_since(mark);
+                Alternatives::new()
+            }
+            _ => Alternatives::new(),
+        };
+        if cleared.is_empty() { self.give_up(attempt, obstacle) } else { cleared }
+    }
+
+    fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
+        let target_kind = self.atlas.native(attempt.target()).kind;
+        self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })
+    }
+}

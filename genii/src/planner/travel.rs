@@ -1,0 +1,271 @@
+//! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
+
+use loci_lod::{Leg, Passage};
+use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Place, Reason, SettlementId, ThingId};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Alternatives, Draft, Entry, Planner, Progress};
+use crate::plan::{Act, Look, Op, walking_time};
+
+/// How many closed passages and roads one walk is planned through. The rest is planned on getting there.
+const STAGES_MAX: usize = 16;
+/// How many times one walk may turn away from a passage.
+const DETOURS_MAX: usize = 24;
+/// A passage that opens with no more delay than this is not worth looking for a way round.
+const SLIGHT_DELAY: Duration = Duration(10_000);
+/// How many other settlements a search looks into.
+const SEARCHED_SETTLEMENTS_MAX: usize = 4;
+
+#[derive(Clone, Copy)]
+struct Destination {
+    thing: ThingId,
+    at: Location,
+    reach: u32,
+    /// For an area, arriving is being anywhere in it.
+    is_area: bool,
+}
+
+type Barred = SmallVec<[(SettlementId, Passage); 4]>;
+
+impl Planner<'_> {
+    /// Whether the actor is in an area, or within `reach` steps of a thing.
+    #[inline]
+    pub(super) fn is_within(&self, draft: &Draft, thing: ThingId, reach: u32) -> bool {
+        thing == self.actor()
+            || self.destination(draft, thing, reach).is_some_and(|to| self.has_arrived(draft.here, to))
+    }
+
+    pub fn reach(&mut self, draft: Draft, thing: ThingId, reach: u32) -> Alternatives {
+        match self.destination(&draft, thing, reach) {
+            Some(to) if self.has_arrived(draft.here, to) => smallvec![draft],
+            Some(to) => self.travel(draft, to, &Barred::new(), 0),
+            None => self.search_for(draft, thing),
+        }
+    }
+
+    /// Goes to see whether a belief still holds.
+    pub fn check_on(&mut self, fact: Fact) -> Alternatives {
+        let there = self.without_exploring(|planner| planner.reach(planner.start(), fact.thing(), 1));
+        there
+            .into_iter()
+            .filter(|draft| !draft.open)
+            .map(|draft| self.push(draft, Act::Look(Look::At(fact)), Duration::ZERO))
+            .collect()
+    }
+
+    pub(super) fn search_for(&mut self, draft: Draft, thing: ThingId) -> Alternatives {
+        let gone = self.facts(&draft).place(thing) == Place::Gone;
+        let found = if gone { Alternatives::new() } else { self.explore(draft, !self.beliefs.view.kind.knows_home) };
+        if found.is_empty() { self.fail(Reason::Lost(thing)) } else { found }
+    }
+
+    /// Goes to the nearest lookout that has not been searched and can be reached, opening doors on the way.
+    pub fn explore(&mut self, draft: Draft, abroad: bool) -> Alternatives {
+        if self.exploring {
+            return Alternatives::new();
+        }
+        let (atlas, beliefs) = (self.atlas, self.beliefs);
+        let unsearched = move |settlement: SettlementId| {
+            let lookouts = atlas.layout(settlement).lookouts(beliefs.view.world.least_sight);
+            lookouts
+                .iter()
+                .map(move |&spot| Location { settlement, spot })
+                .filter(move |&at| !beliefs.memory.has_searched(at, beliefs.view.now))
+        };
+        let count = if abroad { SEARCHED_SETTLEMENTS_MAX } else { 0 };
+        let further = std::iter::once_with(|| {
+            atlas.nearest(draft.here.settlement, count, |other| unsearched(other).next().is_some())
+        });
+        for settlement in std::iter::once(draft.here.settlement).chain(further.flatten()) {
+            let mut lookouts: Vec<_> =
+                unsearched(settlement).filter_map(|at| Some((atlas.length(draft.here, at)?, at))).collect();
+            lookouts.sort_unstable();
+            for (_, at) in lookouts {
+                let to = Destination { thing: atlas.area_at(at), at, reach: 0, is_area: false };
+                // A lookout that cannot be reached says nothing about why the search began.
+                let failure = self.failure;
+                let found = self.without_exploring(|planner| planner.travel(draft, to, &Barred::new(), 0));
+                self.failure = failure;
+                if let Some(&there) =
+                    found.iter().find(|there| there.here == at || there.here.settlement != draft.here.settlement)
+                {
+                    return smallvec![self.push(there, Act::Look(Look::Around), Duration::ZERO).opened()];
+                }
+            }
+        }
+        Alternatives::new()
+    }
+
+    fn without_exploring(&mut self, plan: impl FnOnce(&mut Self) -> Alternatives) -> Alternatives {
+        let was = std::mem::replace(&mut self.exploring, true);
+        let found = plan(self);
+        self.exploring = was;
+        found
+    }
+
+    #[inline]
+    fn destination(&self, draft: &Draft, thing: ThingId, reach: u32) -> Option<Destination> {
+        let is_area = self.atlas.is_area(thing);
+        Some(Destination {
+            thing,
+            at: self.facts(draft).location(thing)?,
+            reach: if is_area { 0 } else { reach },
+            is_area,
+        })
+    }
+
+    #[inline]
+    fn has_arrived(&self, here: Location, to: Destination) -> bool {
+        if to.is_area {
+            return self.atlas.area_contains(to.thing, here) || here == to.at;
+        }
+        here.settlement == to.at.settlement
+            && self.atlas.layout(here.settlement).within_reach(here.spot, to.at.spot, to.reach)
+    }
+
+    pub(super) fn is_open(&self, draft: &Draft, passage: Passage) -> bool {
+        self.beliefs.view.world.is_open(&self.facts(draft), self.actor(), draft.here.settlement, passage)
+    }
+
+    fn travel(&mut self, start: Draft, to: Destination, barred: &Barred, detours: usize) -> Alternatives {
+        self.performing += 1;
+        let found = self.iterate(start, STAGES_MAX + 1, |planner, draft, stage| match stage {
+            _ if planner.has_arrived(draft.here, to) => Progress::Done(draft),
+            STAGES_MAX => Progress::Nearer(smallvec![draft.opened()]),
+            _ => match planner.lay_route(draft, to, barred) {
+                Ok(walked) => Progress::Nearer(smallvec![walked]),
+                Err(Some((walked, closed))) => {
+                    Progress::Nearer(planner.get_past(draft, walked, closed, to, barred, detours))
+                }
+                Err(None) => Progress::Nearer(planner.fail(Reason::NoRoute(to.thing))),
+            },
+        });
+        self.performing -= 1;
+        found
+    }
+
+    /// Follows the best route to the destination or over the first road to it.
+    /// The error is the first closed passage and the draft up to it, or nothing if there is no route.
+    fn lay_route(
+        &mut self,
+        mut draft: Draft,
+        to: Destination,
+        barred: &Barred,
+    ) -> Result<Draft, Option<(Draft, Passage)>> {
+        let settlement = draft.here.settlement;
+        let (design, speed) = (self.atlas.design(settlement), self.beliefs.view.kind.tiles_a_second);
+        let local: SmallVec<[Passage; 4]> =
+            barred.iter().filter(|(of, _)| *of == settlement).map(|(_, passage)| *passage).collect();
+        let find = |spot, reach| design.routes.find(&design.layout, draft.here.spot, spot, reach, &local);
+        let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach) } else { None };
+        let (route, road) = match direct {
+            Some(route) => (route, None),
+            None => {
+                let mut barred = barred.clone();
+                loop {
+                    let road = self.atlas.journey(draft.here, to.at, &barred).ok_or(None)?.first_road;
+                    match find(self.atlas.settlement(settlement).roads[road as usize].from, 0) {
+                        Some(route) => break (route, Some(road)),
+                        None => barred.push((settlement, Passage::Road(road))),
+                    }
+                }
+            }
+        };
+        let at = |spot| Location { settlement, spot };
+        for leg in route {
+            let (passage, onto, takes) = match leg {
+                Leg::Walk { toward, stop, length } => {
+                    let floor = design.layout.floor_at(stop);
+                    let inside = |spot| to.is_area && self.atlas.area_contains(to.thing, at(spot));
+                    let tiles = || {
+                        floor
+                            .grid
+                            .walk(floor.tile(draft.here.spot), floor.tile(toward))
+                            .map(|(tile, length)| (floor.spot(tile), length))
+                    };
+                    let (stop, length) = inside(stop)
+                        .then(|| tiles().find(|&(spot, _)| inside(spot)))
+                        .flatten()
+                        .unwrap_or((stop, length));
+                    draft = Draft {
+                        here: at(stop),
+                        ..self.push(draft, Act::Walk { toward, stop }, walking_time(length, speed))
+                    };
+                    (None, stop, Duration::ZERO)
+                }
+                Leg::Gate { thing, onto, length } => (Some(Passage::Gate(thing)), onto, walking_time(length, speed)),
+                Leg::Link(index) => {
+                    let link = design.routes.links()[index as usize];
+                    (Some(Passage::Link(index)), link.to, link.takes)
+                }
+            };
+            if let Some(passage) = passage {
+                draft = self.cross(draft, passage, at(onto), takes)?;
+            }
+            if to.is_area && self.has_arrived(draft.here, to) {
+                return Ok(draft);
+            }
+        }
+        let Some(index) = road else { return Ok(draft) };
+        let road = self.atlas.settlement(settlement).roads[index as usize];
+        self.cross(draft, Passage::Road(index), road.to, road.takes)
+    }
+
+    fn cross(
+        &mut self,
+        draft: Draft,
+        passage: Passage,
+        to: Location,
+        takes: Duration,
+    ) -> Result<Draft, Option<(Draft, Passage)>> {
+        if !self.is_open(&draft, passage) {
+            return Err(Some((draft, passage)));
+        }
+        Ok(Draft { here: to, ..self.push(draft, Act::Cross { passage, to }, takes) })
+    }
+
+    #[inline]
+    fn push(&mut self, draft: Draft, act: Act, takes: Duration) -> Draft {
+        self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }))
+    }
+
+    /// Opens a closed passage, or goes round it. The opening starts from `start`, since a key is best fetched first.
+    fn get_past(
+        &mut self,
+        start: Draft,
+        at_passage: Draft,
+        closed: Passage,
+        to: Destination,
+        barred: &Barred,
+        detours: usize,
+    ) -> Alternatives {
+        let settlement = at_passage.here.settlement;
+        let Some((condition, owner)) = self.beliefs.view.world.toll(settlement, closed) else {
+            return Alternatives::new();
+        };
+        let with = Bindings::new(self.actor(), owner);
+        let mut found = self.achieve(start, condition, &with);
+        found.retain(|draft| draft.goes_beyond(&start));
+        let quick =
+            |draft: &Draft| !draft.open && draft.time <= at_passage.time + SLIGHT_DELAY && self.appeal(draft) >= 1.0;
+        if found.iter().any(quick) || detours == DETOURS_MAX {
+            return found;
+        }
+        let mut barred = barred.clone();
+        barred.push((settlement, closed));
+        let own_lever = |lever: &Fact| lever.thing() == owner && !self.rules.writers_of(lever.key()).is_empty();
+        if found.is_empty()
+            && matches!(closed, Passage::Gate(_))
+            && !condition.expr.levers(&self.facts(&start), &with).iter().any(own_lever)
+        {
+            // Nothing can be done to this gate itself, so its like are no better: one look does for a whole river.
+            let design = self.atlas.design(settlement);
+            let alike =
+                design.of_kind(self.atlas.kind_of(owner)).iter().filter(|&&gate| design.natives[gate as usize].is_gate);
+            let alike = alike.map(|&gate| Passage::Gate(gate)).filter(|&gate| !self.is_open(&at_passage, gate));
+            barred.extend(alike.map(|gate| (settlement, gate)));
+        }
+        found.extend(self.travel(start, to, &barred, detours + 1));
+        found
+    }
+}

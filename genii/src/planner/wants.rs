@@ -1,0 +1,196 @@
+//! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
+
+use loci_rules::expr::{Comparison, Slot};
+use loci_rules::{Bindings, Condition, Expr, Fact, Facts, Geography, GoodId, Key, Reason, Reserve, ThingId};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress};
+
+/// How long a chain of "this needs that" may be.
+const CHAIN_MAX: usize = 40;
+/// After this many steps toward one number, the plan is carried out so far and then continued.
+const REPEATS_MAX: usize = 24;
+
+/// A condition that has no parts.
+#[derive(Clone, Copy, Debug)]
+pub enum Want<'a> {
+    Stated { expr: &'a Expr, with: Bindings, value: bool },
+    Goods { holder: ThingId, good: GoodId, amount: u64 },
+    Room { holder: ThingId, good: GoodId, amount: u64 },
+}
+
+impl Want<'_> {
+    /// How far it is from holding, or `None` if it does. Whatever lessens this is progress.
+    pub fn gap(&self, facts: &impl Facts) -> Option<f64> {
+        let shortfall = |needed: u64, there: u64| (needed > there).then(|| (needed - there) as f64);
+        match *self {
+            Self::Stated { expr: Expr::Compare(operator, pair), ref with, value } => {
+                let (left, right) = (pair[0].value(facts, with), pair[1].value(facts, with));
+                let approachable = !matches!(operator, Comparison::Same | Comparison::Different);
+                let gap = if approachable && !(left - right).is_nan() { (left - right).abs() } else { f64::INFINITY };
+                (operator.apply(left, right) != value).then_some(gap)
+            }
+            Self::Stated { expr, ref with, value } => (expr.holds(facts, with) != value).then_some(f64::INFINITY),
+            Self::Goods { holder, good, amount } => {
+                shortfall(amount + facts.reserved(holder, Reserve::Goods(good)), facts.stock(holder, good).unwrap_or(0))
+            }
+            Self::Room { holder, good, amount } => {
+                let filled = facts.stock(holder, good).unwrap_or(0) + facts.reserved(holder, Reserve::Room(good));
+                shortfall(filled + amount, facts.rules().kind(facts.geography().kind_of(holder)).capacity(good))
+            }
+        }
+    }
+
+    fn levers(&self, facts: &impl Facts) -> SmallVec<[Fact; 4]> {
+        match *self {
+            Self::Stated { expr, ref with, .. } => expr.levers(facts, with),
+            Self::Goods { holder, good, .. } | Self::Room { holder, good, .. } => {
+                smallvec![Fact::new(holder, Key::Stock(good))]
+            }
+        }
+    }
+
+    fn identity(&self) -> Pursuit {
+        match *self {
+            Self::Stated { expr, with, value } => {
+                Pursuit::Stated { address: std::ptr::from_ref(expr).addr(), with, value }
+            }
+            Self::Goods { holder, good, .. } => Pursuit::Goods(holder, good),
+            Self::Room { holder, good, .. } => Pursuit::Room(holder, good),
+        }
+    }
+}
+
+/// What tells one want from another, for finding circles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pursuit {
+    Stated { address: usize, with: Bindings, value: bool },
+    Goods(ThingId, GoodId),
+    Room(ThingId, GoodId),
+}
+
+impl<'a> Planner<'a> {
+    pub(super) fn achieve(&mut self, draft: Draft, condition: &'a Condition, with: &Bindings) -> Alternatives {
+        let found = self.satisfy(draft, &condition.expr, with, true);
+        if found.is_empty() && condition.timed {
+            condition.forecast(&self.beliefs, with, &mut self.horizon);
+        }
+        found
+    }
+
+    /// Gives an expression this value.
+    fn satisfy(&mut self, draft: Draft, expr: &'a Expr, with: &Bindings, value: bool) -> Alternatives {
+        match (expr, value) {
+            (Expr::Not(inner), _) => self.satisfy(draft, inner, with, !value),
+            (Expr::All(parts), true) | (Expr::Any(parts), false) => self.satisfy_all(draft, parts, with, value),
+            (Expr::Any(_) | Expr::All(_), _) if expr.holds(&self.facts(&draft), with) == value => smallvec![draft],
+            (Expr::Any(parts) | Expr::All(parts), _) => {
+                let mut found: Alternatives =
+                    parts.iter().flat_map(|part| self.satisfy(draft, part, with, value)).collect();
+                self.keep_best(&mut found);
+                found
+            }
+            _ => self.pursue(draft, Want::Stated { expr, with: *with, value }),
+        }
+    }
+
+    /// Sees to the first part that is wrong, again and again, since a later part may undo an earlier.
+    fn satisfy_all(&mut self, start: Draft, parts: &'a [Expr], with: &Bindings, value: bool) -> Alternatives {
+        self.iterate(start, CLEARINGS_MAX + parts.len(), |planner, draft, _| {
+            let Some(wrong) = parts.iter().position(|part| part.holds(&planner.facts(&draft), with) != value) else {
+                return Progress::Done(draft);
+            };
+            let mut nearer = planner.satisfy(draft, &parts[wrong], with, value);
+            // A start on one part is no progress if another can never hold.
+            if nearer.iter().any(|draft| draft.open)
+                && parts[wrong + 1..].iter().any(|part| planner.satisfy(draft, part, with, value).is_empty())
+            {
+                nearer.retain(|draft| !draft.open);
+            }
+            Progress::Nearer(nearer)
+        })
+    }
+
+    pub(super) fn pursue(&mut self, start: Draft, want: Want<'a>) -> Alternatives {
+        let mark = self.beliefs.mark();
+        if want.gap(&self.facts(&start)).is_none() {
+            return smallvec![start];
+        }
+        let read = mark..self.beliefs.mark();
+        if self.arena.pursuing.len() == CHAIN_MAX || self.arena.pursuing.contains(&want.identity()) {
+            return Alternatives::new();
+        }
+        let is_aim = self.arena.pursuing.is_empty() && self.performing == 0;
+        self.arena.pursuing.push(want.identity());
+        let found = self.iterate(start, REPEATS_MAX + 1, |planner, draft, turn| {
+            let Some(gap) = want.gap(&planner.facts(&draft)) else { return Progress::Done(draft) };
+            let nearer =
+                if turn < REPEATS_MAX { planner.approach(draft, &want, gap) } else { smallvec![draft.opened()] };
+            // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow.
+            Progress::Nearer(if nearer.is_empty() && turn > 0 && is_aim { smallvec![draft.opened()] } else { nearer })
+        });
+        self.arena.pursuing.pop();
+        if found.is_empty() {
+            self.beliefs.doubt(read);
+        }
+        found
+    }
+
+    /// One step that lessens the gap.
+    fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
+        let levers = want.levers(&self.facts(&draft));
+        let mut found = self.approach_on_foot(draft, want);
+        let mut tried = SmallVec::<[_; 8]>::new();
+        let performer = self.beliefs.view.kind;
+        for lever in &levers {
+            for writer in
+                self.rules.writers_of(lever.key()).iter().filter(|writer| performer.performs(writer.interaction))
+            {
+                let mut with = Bindings::new(self.actor(), ThingId::NONE);
+                match writer.subject {
+                    Some(Slot::ACTOR) if lever.thing() != self.actor() => continue,
+                    Some(slot) => with[slot] = lever.thing(),
+                    None => {}
+                }
+                if !tried.contains(&(writer.interaction, with)) {
+                    tried.push((writer.interaction, with));
+                    let kinds = &self.rules.interaction(writer.interaction).targets;
+                    found.extend(self.try_bindings(draft, writer.interaction, with, kinds, Some((want, gap))));
+                }
+            }
+        }
+        self.keep_best(&mut found);
+        if found.is_empty() && matches!(want, Want::Stated { .. }) {
+            return self.fail(levers.first().map_or(Reason::OutOfOwnHands, |&lever| Reason::NoWayToChange(lever)));
+        }
+        found
+    }
+
+    /// Being in an area, or near something, is brought about by going there.
+    fn approach_on_foot(&mut self, draft: Draft, want: &Want<'a>) -> Alternatives {
+        let Want::Stated { expr, with, value } = want else { return Alternatives::new() };
+        let (facts, actor) = (self.facts(&draft), self.actor());
+        let mut destination = None;
+        expr.walk(&mut |node| {
+            let (Expr::Has(pair) | Expr::Distance(pair)) = node else { return };
+            destination = match (node, pair[0].thing(&facts, with), pair[1].thing(&facts, with)) {
+                (Expr::Has(_), area, inner) if *value && inner == actor => {
+                    area.some().filter(|&area| self.atlas.is_area(area))
+                }
+                (Expr::Distance(_), one, other) if one == actor || other == actor => {
+                    (if one == actor { other } else { one }).some()
+                }
+                _ => destination,
+            };
+        });
+        let Some(destination) = destination else { return Alternatives::new() };
+        for reach in [1, 0] {
+            let mut found = self.reach(draft, destination, reach);
+            found.retain(|there| there.open || want.gap(&self.facts(there)).is_none());
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Alternatives::new()
+    }
+}

@@ -1,0 +1,290 @@
+//! The atlas: a world's space, its names, and everything in it as it began. It never changes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use loci_rules::{
+    Bindings, Condition, Dice, Duration, Facts, Geography, GoodId, KindId, Location, NameId, Place, PropSpec, Rulebook,
+    SettlementId, ThingId,
+};
+
+use crate::Passage;
+use crate::design::{Declaration, Design, Native, Origin, Ref, Seed};
+use crate::directory::Directory;
+use crate::layout::{Layout, Local};
+use crate::roads::Road;
+
+/// A world that has been loaded and checked.
+#[derive(Debug)]
+pub struct Blueprint {
+    pub name: String,
+    pub rules: Rulebook,
+    pub atlas: Atlas,
+    /// How many unwatched actors may stay in detail.
+    pub keep: u64,
+    /// The shortest sight of any actor, in tiles. Lookouts are placed for it.
+    pub least_sight: u32,
+    /// The game's own data, as JSON, by the table that has it: `world`, `goods.coal`.
+    pub host: BTreeMap<String, String>,
+}
+
+impl Blueprint {
+    /// Whether an actor may take a passage. A gate that has been removed or carried off is in nobody's way.
+    pub fn is_open(&self, facts: &impl Facts, actor: ThingId, settlement: SettlementId, passage: Passage) -> bool {
+        self.toll(settlement, passage).is_none_or(|(condition, owner)| {
+            condition.holds(facts, &Bindings::new(actor, owner)) || facts.place(owner) != self.atlas.first_place(owner)
+        })
+    }
+
+    /// A passage's condition, if it has one, and the thing that it calls `self`.
+    #[inline]
+    pub fn toll(&self, settlement: SettlementId, passage: Passage) -> Option<(&Condition, ThingId)> {
+        let place = self.atlas.settlement(settlement);
+        let toll = match passage {
+            Passage::Gate(gate) => {
+                let kind = self.rules.kind(place.design.natives[gate as usize].kind);
+                return Some((kind.passable.as_ref()?, ThingId::new(settlement, gate as usize)));
+            }
+            Passage::Link(link) => place.design.routes.links()[link as usize].toll?,
+            Passage::Road(road) => place.roads[road as usize].toll?,
+        };
+        Some((&self.rules.tolls[toll.condition.index()], ThingId::new(settlement, toll.scope as usize)))
+    }
+}
+
+/// A largest part of the world that is joined by tiles or by short paths.
+#[derive(Debug)]
+pub struct Settlement {
+    pub design: Arc<Design>,
+    pub imports: Vec<ThingId>,
+    pub roads: Vec<Road>,
+    /// Settlements that roads join, in either direction, have the same.
+    pub island: u32,
+    /// Each native's dice, which come from its name.
+    pub dice: Vec<Dice>,
+    /// Each native's position in the declared order.
+    pub declared: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub struct Atlas {
+    settlements: Vec<Settlement>,
+    declarations: Vec<Declaration>,
+    directory: Directory,
+    /// In the declared order.
+    ids: Vec<ThingId>,
+    children_elsewhere: BTreeMap<ThingId, Vec<ThingId>>,
+    settlements_by_kind: BTreeMap<KindId, usize>,
+}
+
+impl Atlas {
+    pub fn new(
+        settlements: Vec<Settlement>,
+        declarations: Vec<Declaration>,
+        directory: Directory,
+        ids: Vec<ThingId>,
+    ) -> Self {
+        let (mut children_elsewhere, mut settlements_by_kind) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+        for (index, Settlement { design, imports, .. }) in settlements.iter().enumerate() {
+            for (local, seed) in design.seeds[..design.layout.area_count()].iter().enumerate() {
+                if let Origin::Area { parent: Ref::Import(import), .. } = seed.origin {
+                    children_elsewhere
+                        .entry(imports[import as usize])
+                        .or_default()
+                        .push(ThingId::new(SettlementId::at(index), local));
+                }
+            }
+            design.kinds().for_each(|kind| *settlements_by_kind.entry(kind).or_default() += 1);
+        }
+        Self { settlements, declarations, directory, ids, children_elsewhere, settlements_by_kind }
+    }
+
+    pub fn settlements(&self) -> &[Settlement] {
+        &self.settlements
+    }
+
+    #[inline]
+    pub fn settlement(&self, id: SettlementId) -> &Settlement {
+        &self.settlements[id.index()]
+    }
+
+    #[inline]
+    pub fn design(&self, id: SettlementId) -> &Design {
+        &self.settlement(id).design
+    }
+
+    #[inline]
+    pub fn layout(&self, id: SettlementId) -> &Layout {
+        &self.design(id).layout
+    }
+
+    pub fn settlements_with(&self, kind: KindId) -> usize {
+        self.settlements_by_kind.get(&kind).copied().unwrap_or(0)
+    }
+
+    /// No traveller arrives sooner than this after leaving. `None` in a world without roads.
+    pub fn shortest_road(&self) -> Option<Duration> {
+        self.settlements.iter().flat_map(|settlement| &settlement.roads).map(|road| road.takes).min()
+    }
+
+    /// Every area and thing, in the declared order.
+    pub fn all(&self) -> &[ThingId] {
+        &self.ids
+    }
+
+    pub fn name(&self, thing: ThingId) -> String {
+        match thing.some() {
+            Some(thing) => self.directory.name(self.settlement(thing.home()).declared[thing.local()]),
+            None => "none".into(),
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<ThingId> {
+        let root = &self.directory.listings[self.directory.root()];
+        self.directory.find(root, 0, name).map(|declared| self.ids[declared as usize])
+    }
+
+    pub fn names_like(&self, name: &str) -> Vec<String> {
+        self.directory.names_like(&self.directory.listings[self.directory.root()], name, false)
+    }
+
+    #[inline]
+    pub fn native(&self, thing: ThingId) -> &Native {
+        &self.design(thing.home()).natives[thing.local()]
+    }
+
+    #[inline]
+    fn seed(&self, thing: ThingId) -> &Seed {
+        &self.design(thing.home()).seeds[thing.local()]
+    }
+
+    #[inline]
+    pub fn declaration(&self, thing: ThingId) -> &Declaration {
+        &self.declarations[self.seed(thing).declaration as usize]
+    }
+
+    #[inline]
+    fn resolve(&self, settlement: SettlementId, reference: Ref) -> ThingId {
+        match reference {
+            Ref::None => ThingId::NONE,
+            Ref::Native(local) => ThingId::new(settlement, local as usize),
+            Ref::Import(import) => self.settlement(settlement).imports[import as usize],
+        }
+    }
+
+    /// A thing's dice in the run with this seed.
+    #[inline]
+    pub fn dice(&self, thing: ThingId, seed: u64) -> Dice {
+        self.settlement(thing.home()).dice[thing.local()].with(seed)
+    }
+
+    #[inline]
+    pub fn first_place(&self, thing: ThingId) -> Place {
+        match self.seed(thing).origin {
+            Origin::In(holder) => Place::In(ThingId::new(thing.home(), holder as usize)),
+            _ => Place::At(Location { settlement: thing.home(), spot: self.native(thing).spot }),
+        }
+    }
+
+    pub fn first_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
+        if prop.refers_to.is_some() {
+            let reference = self.seed(thing).refs.iter().find(|(id, _)| *id == prop.id);
+            return self.resolve(thing.home(), reference.map_or(Ref::None, |(_, to)| *to)).to_value();
+        }
+        let own = self.declaration(thing).starts.iter().find(|(id, _)| *id == prop.id);
+        prop.drift.bound(own.map_or(&prop.start, |(_, start)| start).roll(self.dice(thing, seed).with(prop.dice.0)))
+    }
+
+    pub fn first_stock(&self, thing: ThingId, good: GoodId) -> u64 {
+        self.declaration(thing).goods.iter().find(|(id, _)| *id == good).map_or(0, |(_, amount)| *amount)
+    }
+
+    /// The smallest area that contains a location.
+    #[inline]
+    pub fn area_at(&self, at: Location) -> ThingId {
+        ThingId::new(at.settlement, self.layout(at.settlement).area_at(at.spot) as usize)
+    }
+
+    /// Where a thing ends up when it is moved to a holder. In an area that is at the mover's feet, if they are in it.
+    pub fn place_in(&self, holder: ThingId, mover: Location) -> Place {
+        match self.is_area(holder) {
+            false => Place::In(holder),
+            true if self.area_contains(holder, mover) => Place::At(mover),
+            true => self.first_place(holder),
+        }
+    }
+
+    pub fn parent(&self, area: ThingId) -> Option<ThingId> {
+        let Origin::Area { parent, .. } = self.seed(area).origin else { return None };
+        self.resolve(area.home(), parent).some()
+    }
+
+    /// The area and all its ancestors, innermost first.
+    pub fn lineage(&self, area: ThingId) -> impl Iterator<Item = ThingId> + '_ {
+        std::iter::successors(Some(area), |&area| self.parent(area))
+    }
+
+    pub fn is_within_one_settlement(&self, area: ThingId) -> bool {
+        let here = ThingId::new(area.home(), 0)..ThingId::new(SettlementId(area.home().0 + 1), 0);
+        !self.children_elsewhere.range(here).any(|(&parent, _)| parent == area || self.area_encloses(area, parent))
+    }
+
+    /// The area and all the areas in it.
+    pub fn subtree(&self, root: ThingId) -> Vec<ThingId> {
+        let (mut areas, mut roots) = (Vec::new(), vec![root]);
+        while let Some(root) = roots.pop() {
+            let layout = self.layout(root.home());
+            let inside = |&area: &usize| layout.lineage(area as Local).any(|above| above as usize == root.local());
+            for area in (0..layout.area_count()).filter(inside).map(|area| ThingId::new(root.home(), area)) {
+                areas.push(area);
+                roots.extend(self.children_elsewhere.get(&area).into_iter().flatten());
+            }
+        }
+        areas
+    }
+
+    /// The length of the route with every passage open, in thousandths of a tile.
+    #[inline]
+    pub fn length(&self, from: Location, to: Location) -> Option<u64> {
+        if from.settlement == to.settlement {
+            return self.design(from.settlement).length(from.spot, to.spot);
+        }
+        self.journey(from, to, &[]).map(|journey| journey.length)
+    }
+}
+
+impl Geography for Atlas {
+    #[inline]
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.native(thing).kind
+    }
+
+    #[inline]
+    fn is_area(&self, thing: ThingId) -> bool {
+        thing.local() < self.layout(thing.home()).area_count()
+    }
+
+    #[inline]
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.native(thing).is_actor
+    }
+
+    fn named(&self, name: NameId, seen_from: ThingId) -> ThingId {
+        let scope = &self.design(seen_from.home()).scopes[self.seed(seen_from).scope as usize];
+        self.resolve(seen_from.home(), scope[name.index()])
+    }
+
+    #[inline]
+    fn area_contains(&self, area: ThingId, at: Location) -> bool {
+        let smallest = self.area_at(at);
+        smallest == area || self.area_encloses(area, smallest)
+    }
+
+    fn area_encloses(&self, outer: ThingId, inner: ThingId) -> bool {
+        self.lineage(inner).skip(1).any(|above| above == outer)
+    }
+
+    fn distance(&self, from: Location, to: Location) -> f64 {
+        self.length(from, to).map_or(f64::INFINITY, |length| length as f64 / 1000.0)
+    }
+}

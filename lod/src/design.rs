@@ -1,0 +1,151 @@
+//! A settlement as it begins, in terms that do not say which settlement it is.
+//! Instances of one prefab therefore have one design, and share its ground and route tables.
+
+use std::collections::BTreeMap;
+
+use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Spot, Start};
+
+use crate::layout::{Grids, Ground, Layout, Local, Position};
+use crate::routes::{Link, Routes, Toll};
+
+/// A thing as a design refers to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ref {
+    None,
+    Native(Local),
+    /// A position among the settlement's imports: the things elsewhere that it refers to.
+    Import(u32),
+}
+
+/// One `area` or `thing` table, which all its instances share.
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    pub kind: KindId,
+    pub persona: Option<PersonaId>,
+    pub starts: Vec<(PropId, Start)>,
+    pub goods: Vec<(GoodId, u64)>,
+    /// The game's own data, as JSON.
+    pub host: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Area {
+        parent: Ref,
+        ground: Ground,
+    },
+    On(Position),
+    /// On a tile that can be crossed only while the thing is `passable`.
+    Gate(Position),
+    In(Local),
+}
+
+/// An area or thing as it begins.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Seed {
+    pub declaration: u32,
+    pub scope: u32,
+    pub origin: Origin,
+    pub refs: Vec<(PropId, Ref)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LinkSketch {
+    pub from: Position,
+    pub to: Position,
+    pub takes: Duration,
+    pub toll: Option<Toll>,
+}
+
+/// All that a design is built from. Equal sketches get one design.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sketch {
+    /// Areas first, and parents before their children.
+    pub seeds: Vec<Seed>,
+    pub links: Vec<LinkSketch>,
+    /// For each scope, what each `NameId` stands for.
+    pub scopes: Vec<Vec<Ref>>,
+}
+
+/// What is asked about a native on every step, packed close.
+#[derive(Clone, Copy, Debug)]
+pub struct Native {
+    pub kind: KindId,
+    pub is_actor: bool,
+    pub is_gate: bool,
+    /// Where it begins, unless it begins in a holder. For an area, its anchor.
+    pub spot: Spot,
+}
+
+#[derive(Debug)]
+pub struct Design {
+    pub layout: Layout,
+    pub routes: Routes,
+    pub natives: Vec<Native>,
+    pub seeds: Vec<Seed>,
+    pub scopes: Vec<Vec<Ref>>,
+    by_kind: Vec<(KindId, Vec<Local>)>,
+}
+
+impl Design {
+    /// Every position in the sketch must be floor.
+    pub fn new(sketch: &Sketch, declarations: &[Declaration], grids: &mut Grids) -> Self {
+        let (mut areas, mut gates, mut gate_things) = (Vec::new(), Vec::new(), Vec::new());
+        for (local, seed) in (0..).zip(&sketch.seeds) {
+            match seed.origin {
+                Origin::Area { parent: Ref::Native(parent), ground } => areas.push((Some(parent), ground)),
+                Origin::Area { ground, .. } => areas.push((None, ground)),
+                Origin::Gate(position) => {
+                    gates.push(position);
+                    gate_things.push(local);
+                }
+                Origin::On(_) | Origin::In(_) => {}
+            }
+        }
+        let layout = Layout::new(&areas, &gates, grids);
+        let spot = |position: Position| layout.locate(position).unwrap_or(layout.anchor(position.area));
+        let gates: Vec<_> = gates.into_iter().map(spot).zip(gate_things).collect();
+        let links = sketch.links.iter().map(|link| Link {
+            from: spot(link.from),
+            to: spot(link.to),
+            takes: link.takes,
+            toll: link.toll,
+        });
+        let routes = Routes::new(&layout, &gates, links.collect());
+        let mut by_kind: BTreeMap<KindId, Vec<Local>> = BTreeMap::new();
+        let mut natives = Vec::with_capacity(sketch.seeds.len());
+        for (local, seed) in (0..).zip(&sketch.seeds) {
+            let Declaration { kind, persona, .. } = declarations[seed.declaration as usize];
+            let spot = match seed.origin {
+                Origin::Area { .. } => layout.anchor(local),
+                Origin::On(position) | Origin::Gate(position) => spot(position),
+                Origin::In(_) => Spot(0),
+            };
+            natives.push(Native {
+                kind,
+                is_actor: persona.is_some(),
+                is_gate: matches!(seed.origin, Origin::Gate(_)),
+                spot,
+            });
+            by_kind.entry(kind).or_default().push(local);
+        }
+        let (seeds, scopes) = (sketch.seeds.clone(), sketch.scopes.clone());
+        Self { layout, routes, natives, seeds, scopes, by_kind: by_kind.into_iter().collect() }
+    }
+
+    /// The natives of exactly this kind.
+    #[inline]
+    pub fn of_kind(&self, kind: KindId) -> &[Local] {
+        self.by_kind.binary_search_by_key(&kind, |(kind, _)| *kind).map_or(&[], |found| &self.by_kind[found].1)
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = KindId> + '_ {
+        self.by_kind.iter().map(|(kind, _)| *kind)
+    }
+
+    /// The length of the route with every passage open, in thousandths of a tile.
+    #[inline]
+    pub fn length(&self, from: Spot, to: Spot) -> Option<u64> {
+        self.routes.length(&self.layout, from, to)
+    }
+}

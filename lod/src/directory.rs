@@ -1,0 +1,102 @@
+//! Names such as `village-2/house-3/bed-1`. Each prefab lists its names once, however many instances it has.
+//!
+//! A world's areas and things are numbered in one run, the *declared order*, in which each instance is a block.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use loci_rules::spelling::natural_order;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    /// From the start of the block.
+    pub offset: u32,
+    /// For an instance of a prefab, that prefab's listing.
+    pub inner: Option<usize>,
+}
+
+/// The names that one file declares.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// In order of offset.
+    pub entries: Vec<Entry>,
+    /// The entries that a name stands for: one for `house-3`, and all of them for `house`.
+    pub groups: HashMap<String, Range<usize>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Directory {
+    /// The last one is the world's own.
+    pub listings: Vec<Listing>,
+}
+
+impl Directory {
+    pub fn root(&self) -> usize {
+        self.listings.len() - 1
+    }
+
+    /// Adds to `found` all that a name stands for in a block that starts at `base`.
+    pub fn find_all(&self, listing: &Listing, base: u32, name: &str, found: &mut Vec<u32>) {
+        let (head, rest) = name.split_once('/').map_or((name, None), |(head, rest)| (head, Some(rest)));
+        for entry in listing.groups.get(head).map_or(&[][..], |group| &listing.entries[group.clone()]) {
+            match (rest, entry.inner) {
+                (None, _) => found.push(base + entry.offset),
+                (Some(rest), Some(inner)) => self.find_all(&self.listings[inner], base + entry.offset, rest, found),
+                (Some(_), None) => {}
+            }
+        }
+    }
+
+    /// The one thing with exactly this name in a block that starts at `base`.
+    pub fn find(&self, listing: &Listing, base: u32, name: &str) -> Option<u32> {
+        let (head, rest) = name.split_once('/').map_or((name, None), |(head, rest)| (head, Some(rest)));
+        let entry = listing.entries.get(listing.groups.get(head)?.start).filter(|entry| entry.name == head)?;
+        match rest {
+            None => Some(base + entry.offset),
+            Some(rest) => self.find(&self.listings[entry.inner?], base + entry.offset, rest),
+        }
+    }
+
+    pub fn name(&self, declared: u32) -> String {
+        let (mut name, mut offset, mut listing) = (String::new(), declared, self.root());
+        loop {
+            let entries = &self.listings[listing].entries;
+            let entry = &entries[entries.partition_point(|entry| entry.offset <= offset) - 1];
+            name.push_str(&entry.name);
+            offset -= entry.offset;
+            let Some(inner) = entry.inner.filter(|_| offset > 0) else { return name };
+            name.push('/');
+            listing = inner;
+        }
+    }
+
+    /// Valid names that share as much of a wrong name's path as exists. They include the names of groups if asked.
+    pub fn names_like(&self, listing: &Listing, name: &str, groups: bool) -> Vec<String> {
+        let step = name.split_once('/').and_then(|(head, rest)| {
+            let first = listing.entries.get(listing.groups.get(head)?.start)?;
+            Some((if groups { head } else { &first.name }, rest, first.inner?))
+        });
+        if let Some((head, rest, inner)) = step {
+            return self
+                .names_like(&self.listings[inner], rest, groups)
+                .iter()
+                .map(|tail| format!("{head}/{tail}"))
+                .collect();
+        }
+        let tail = name.find('/').map_or("", |at| &name[at..]);
+        let with_tail = |entry: &Entry| format!("{}{}", entry.name, if entry.inner.is_some() { tail } else { "" });
+        let mut names: Vec<String> = listing.entries.iter().map(with_tail).collect();
+        // `pub` is most likely meant as `village-1/pub`.
+        let mut instances: Vec<&Entry> = listing.entries.iter().filter(|entry| entry.inner.is_some()).collect();
+        instances.dedup_by_key(|entry| entry.inner);
+        let inside =
+            |entry: &&Entry| entry.inner.is_some_and(|inner| self.find(&self.listings[inner], 0, name).is_some());
+        if let Some(instance) = instances.into_iter().find(inside) {
+            return vec![format!("{}/{name}", instance.name)];
+        }
+        names.extend(listing.groups.keys().filter(|_| groups).cloned());
+        names.sort_unstable_by(|a, b| natural_order(a, b));
+        names
+    }
+}

@@ -1,0 +1,288 @@
+//! One settlement's ground: its maps numbered as one run of spots, and the smallest area of each spot.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use loci_rules::Spot;
+
+use crate::grid::{Grid, NO_REGION};
+use crate::tile_map::{Rect, Tile, TileMap};
+
+/// Lookouts are placed for at most this sight, which bounds the work of placing them.
+const LOOKOUT_RADIUS_MAX: u32 = 6;
+
+/// A thing's or area's number in its own settlement. Areas come first.
+pub type Local = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ground {
+    /// A position in the world's list of maps.
+    Map(usize),
+    /// Part of the nearest ancestor's map.
+    Rect(Rect),
+    /// A place without tiles.
+    Point,
+    /// Only a name for the areas in it.
+    Group,
+}
+
+/// A tile on an area's map, or with no tile, the area's anchor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub area: Local,
+    pub tile: Option<[u32; 2]>,
+}
+
+/// The world's maps. Floors with the same map and gates share one grid, and with it its route tables.
+#[derive(Debug, Default)]
+pub struct Grids {
+    pub maps: Vec<TileMap>,
+    built: HashMap<(Option<usize>, Vec<[u32; 2]>), Arc<Grid>>,
+}
+
+impl Grids {
+    fn get(&mut self, map: Option<usize>, gates: Vec<[u32; 2]>) -> Arc<Grid> {
+        let build =
+            |(_, gates): &(_, Vec<_>)| Arc::new(Grid::new(map.map_or(&TileMap::point(), |map| &self.maps[map]), gates));
+        self.built.entry((map, gates)).or_insert_with_key(build).clone()
+    }
+}
+
+#[derive(Debug)]
+pub struct Floor {
+    pub grid: Arc<Grid>,
+    pub owner: Local,
+    /// The owner and the areas drawn on its map.
+    pub areas: Vec<Local>,
+    pub tiled: bool,
+    first_spot: u32,
+    first_region: u32,
+}
+
+impl Floor {
+    #[inline]
+    pub fn tile(&self, spot: Spot) -> Tile {
+        Tile(spot.0 - self.first_spot)
+    }
+
+    #[inline]
+    pub fn spot(&self, tile: Tile) -> Spot {
+        Spot(self.first_spot + tile.0)
+    }
+
+    #[inline]
+    pub fn contains(&self, spot: Spot) -> bool {
+        (spot.0.wrapping_sub(self.first_spot) as usize) < self.grid.tiles()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Area {
+    parent: Option<Local>,
+    floor: u32,
+    anchor: Spot,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    floors: Vec<Floor>,
+    areas: Vec<Area>,
+    /// The smallest area of each spot.
+    owners: Vec<Local>,
+    regions: u32,
+    lookouts: OnceLock<Vec<Spot>>,
+}
+
+impl Layout {
+    /// `areas` gives each area's parent within the settlement and its ground, parents first.
+    pub fn new(areas: &[(Option<Local>, Ground)], gates: &[Position], grids: &mut Grids) -> Self {
+        let mut layout =
+            Self { floors: Vec::new(), areas: Vec::new(), owners: Vec::new(), regions: 0, lookouts: OnceLock::new() };
+        let map_owner = |mut area: Local| {
+            while let (Some(parent), Ground::Rect(_)) = areas[area as usize] {
+                area = parent;
+            }
+            area
+        };
+        let mut gates_by_owner: HashMap<Local, Vec<[u32; 2]>> = HashMap::new();
+        for gate in gates {
+            gates_by_owner.entry(map_owner(gate.area)).or_default().extend(gate.tile);
+        }
+        for (area, &(parent, ground)) in (0..).zip(areas) {
+            let floor = match ground {
+                Ground::Map(map) => {
+                    layout.add_floor(area, true, grids.get(Some(map), gates_by_owner.remove(&area).unwrap_or_default()))
+                }
+                Ground::Point => layout.add_floor(area, false, grids.get(None, Vec::new())),
+                Ground::Rect(_) => layout.areas[map_owner(area) as usize].floor,
+                Ground::Group => 0,
+            };
+            if ground != Ground::Group {
+                layout.floors[floor as usize].areas.push(area);
+            }
+            layout.areas.push(Area { parent, floor, anchor: Spot(0) });
+        }
+        layout.paint_rects(areas);
+        // Children first, so that a group can take over the anchor of its first member.
+        for (area, &(parent, ground)) in areas.iter().enumerate().rev() {
+            if ground != Ground::Group {
+                layout.areas[area].anchor = layout.middle_of(area as Local, ground);
+            }
+            if let Some(parent) = parent.filter(|&parent| areas[parent as usize].1 == Ground::Group) {
+                let Area { floor, anchor, .. } = layout.areas[area];
+                layout.areas[parent as usize] = Area { floor, anchor, ..layout.areas[parent as usize] };
+            }
+        }
+        layout
+    }
+
+    fn add_floor(&mut self, owner: Local, tiled: bool, grid: Arc<Grid>) -> u32 {
+        let (first_spot, first_region) = (self.owners.len() as u32, self.regions);
+        self.owners.resize(self.owners.len() + grid.tiles(), owner);
+        self.regions += grid.region_sizes().len() as u32;
+        self.floors.push(Floor { grid, owner, areas: Vec::new(), tiled, first_spot, first_region });
+        self.floors.len() as u32 - 1
+    }
+
+    /// Large rectangles first, so that the smallest has the last word. Among equals that is the child.
+    fn paint_rects(&mut self, areas: &[(Option<Local>, Ground)]) {
+        let rect_of = |(area, (_, ground)): (Local, &(_, Ground))| {
+            if let Ground::Rect(rect) = ground { Some((area, *rect)) } else { None }
+        };
+        let mut rects: Vec<_> = (0..).zip(areas).filter_map(rect_of).collect();
+        rects.sort_by_key(|(_, rect)| std::cmp::Reverse(rect.width * rect.height));
+        for (area, rect) in rects {
+            let floor = &self.floors[self.areas[area as usize].floor as usize];
+            for at in rect.tiles() {
+                self.owners[floor.spot(floor.grid.tile(at)).index()] = area;
+            }
+        }
+    }
+
+    /// The free tile nearest the middle, by preference one of the area's own in its largest region.
+    fn middle_of(&self, area: Local, ground: Ground) -> Spot {
+        let floor = &self.floors[self.areas[area as usize].floor as usize];
+        let (grid, [width, height]) = (&floor.grid, floor.grid.size());
+        let rect = if let Ground::Rect(rect) = ground { rect } else { Rect { x: 0, y: 0, width, height } };
+        let rank = |&[x, y]: &[u32; 2]| {
+            let tile = grid.tile([x, y]);
+            let region_size = grid.region_sizes().get(grid.region(tile) as usize);
+            let off_centre = |at: u32, from: u32, size: u32| u64::from((2 * at + 1).abs_diff(2 * from + size)).pow(2);
+            let blocked = (region_size.is_none(), grid.is_gate(tile), self.area_at(floor.spot(tile)) != area);
+            (
+                blocked,
+                std::cmp::Reverse(region_size),
+                off_centre(x, rect.x, rect.width) + off_centre(y, rect.y, rect.height),
+            )
+        };
+        floor.spot(grid.tile(rect.tiles().min_by_key(rank).unwrap_or_default()))
+    }
+
+    pub fn area_count(&self) -> usize {
+        self.areas.len()
+    }
+
+    pub fn spot_count(&self) -> usize {
+        self.owners.len()
+    }
+
+    pub fn region_count(&self) -> usize {
+        self.regions as usize
+    }
+
+    /// The smallest area that contains a spot.
+    #[inline]
+    pub fn area_at(&self, spot: Spot) -> Local {
+        self.owners[spot.index()]
+    }
+
+    #[inline]
+    pub fn floor_at(&self, spot: Spot) -> &Floor {
+        &self.floors[self.areas[self.area_at(spot) as usize].floor as usize]
+    }
+
+    /// Regions are numbered across the settlement.
+    #[inline]
+    pub fn region_at(&self, spot: Spot) -> u32 {
+        let floor = self.floor_at(spot);
+        floor.first_region + floor.grid.region(floor.tile(spot))
+    }
+
+    /// Where an area is reached when nothing more exact is asked for.
+    #[inline]
+    pub fn anchor(&self, area: Local) -> Spot {
+        self.areas[area as usize].anchor
+    }
+
+    /// The area and its ancestors within the settlement, innermost first.
+    #[inline]
+    pub fn lineage(&self, area: Local) -> impl Iterator<Item = Local> + '_ {
+        std::iter::successors(Some(area), |&area| self.areas[area as usize].parent)
+    }
+
+    /// `None` for a tile that is not floor.
+    pub fn locate(&self, position: Position) -> Option<Spot> {
+        let anchor = self.areas.get(position.area as usize)?.anchor;
+        let Some([x, y]) = position.tile else { return Some(anchor) };
+        let floor = self.floor_at(anchor);
+        let [width, height] = floor.grid.size();
+        let tile = (x < width && y < height).then(|| floor.grid.tile([x, y]))?;
+        (floor.grid.region(tile) != NO_REGION).then(|| floor.spot(tile))
+    }
+
+    /// A spot in the terms of the world's files.
+    pub fn position(&self, spot: Spot) -> Position {
+        let floor = self.floor_at(spot);
+        Position { area: floor.owner, tile: floor.tiled.then(|| floor.grid.coordinates(floor.tile(spot))) }
+    }
+
+    #[inline]
+    pub fn within_reach(&self, from: Spot, target: Spot, reach: u32) -> bool {
+        let floor = self.floor_at(from);
+        let stays = |(stop, _)| stop == floor.tile(from);
+        floor.contains(target) && floor.grid.approach(floor.tile(from), floor.tile(target), reach).is_some_and(stays)
+    }
+
+    /// Whether `to` is in sight from `from`, given which gates cannot be seen through.
+    #[inline]
+    pub fn sees(&self, from: Spot, to: Spot, radius: u32, mut opaque: impl FnMut(Spot) -> bool) -> bool {
+        let floor = self.floor_at(from);
+        floor.contains(to) && floor.grid.sees(floor.tile(from), floor.tile(to), radius, |tile| opaque(floor.spot(tile)))
+    }
+
+    /// Spots from which, between them, every free tile is seen. `radius` must be the same on every call.
+    pub fn lookouts(&self, radius: u32) -> &[Spot] {
+        let radius = radius.clamp(1, LOOKOUT_RADIUS_MAX);
+        self.lookouts.get_or_init(|| self.floors.iter().flat_map(|floor| self.cover(floor, radius)).collect())
+    }
+
+    fn cover(&self, floor: &Floor, radius: u32) -> Vec<Spot> {
+        let (grid, [width, height]) = (&floor.grid, floor.grid.size());
+        let room = |tile: Tile| (grid.region(tile), self.area_at(floor.spot(tile)));
+        let around = |middle: Tile| {
+            let [x, y] = grid.coordinates(middle);
+            let (left, top) = (x.saturating_sub(radius), y.saturating_sub(radius));
+            let rect = Rect {
+                x: left,
+                y: top,
+                width: width.min(x + radius + 1) - left,
+                height: height.min(y + radius + 1) - top,
+            };
+            rect.tiles().map(|at| grid.tile(at)).filter(move |&tile| room(tile) == room(middle))
+        };
+        let sees = |from, to| grid.sees(from, to, radius, |_| true);
+        let all = || (0..grid.tiles() as u32).map(Tile);
+        let mut unseen: Vec<bool> = all().map(|tile| grid.region(tile) != NO_REGION && !grid.is_gate(tile)).collect();
+        let mut lookouts = Vec::new();
+        for tile in all() {
+            if !unseen[tile.index()] {
+                continue;
+            }
+            let gain = |&from: &Tile| around(from).filter(|&to| unseen[to.index()] && sees(from, to)).count();
+            let best = around(tile).filter(|&from| sees(from, tile)).max_by_key(gain).unwrap_or(tile);
+            around(best).filter(|&to| sees(best, to)).for_each(|seen| unseen[seen.index()] = false);
+            lookouts.push(floor.spot(best));
+        }
+        lookouts
+    }
+}

@@ -1,0 +1,20 @@
+//! Space: the tree of areas, tile maps, routes, and the membrane that cuts through the tree.
+//!
+//! Internal to `genius-loci`. It knows nothing of minds. Routing has three tiers: tiles within a region ([`grid`]),
+//! the doors and paths of a settlement ([`routes`]), and the roads between settlements ([`roads`]).
+
+pub mod atlas;
+pub mod design;
+pub mod directory;
+pub mod grid;
+pub mod layout;
+pub mod membrane;
+mod memo;
+pub mod roads;
+pub mod routes;
+pub mod tile_map;
+
+pub use atlas::{Atlas, Blueprint, Settlement};
+pub use layout::Layout;
+pub use membrane::{Detail, Membrane};
+pub use routes::{Leg, Passage, Route};

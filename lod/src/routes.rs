@@ -1,0 +1,382 @@
+//! Routes within a settlement, over the graph of its portals: the gates, and the ends of its short paths.
+//!
+//! Each destination has a table of the best way from every portal with all passages open. A route that must avoid
+//! some passages is an A* search on the same graph, with that table as its estimate.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use loci_rules::{Duration, Spot, TollId};
+use smallvec::SmallVec;
+
+use crate::grid::{Millitiles, UNREACHED};
+use crate::layout::{Layout, Local};
+use crate::memo::Memo;
+
+const FAR: u64 = u64::MAX / 4;
+
+/// Something on a route that may have a condition, numbered within its settlement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passage {
+    /// A thing with `passable`.
+    Gate(Local),
+    Link(u32),
+    Road(u32),
+}
+
+/// The condition on a path, and the area in whose scope its names are looked up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Toll {
+    pub condition: TollId,
+    pub scope: Local,
+}
+
+/// One direction of a path that is too short to part two settlements.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub from: Spot,
+    pub to: Spot,
+    pub takes: Duration,
+    pub toll: Option<Toll>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leg {
+    /// Along the tiles that lead `toward` a spot, as far as `stop`.
+    Walk {
+        toward: Spot,
+        stop: Spot,
+        length: Millitiles,
+    },
+    /// One step onto a gate's tile.
+    Gate {
+        thing: Local,
+        onto: Spot,
+        length: Millitiles,
+    },
+    Link(u32),
+}
+
+pub type Route = SmallVec<[Leg; 8]>;
+
+/// A move on the portal graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Hop {
+    ToDestination,
+    ToPortal(u32),
+    AlongLink(u32),
+}
+
+#[derive(Debug)]
+struct Portal {
+    spot: Spot,
+    gate: Option<Local>,
+    links_in: Vec<u32>,
+    links_out: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub struct Routes {
+    links: Vec<Link>,
+    /// Sorted by spot.
+    portals: Vec<Portal>,
+    /// For each region, the portals that can be walked to from it with no gate in between.
+    borders: Vec<Vec<u32>>,
+    tables: Memo<Vec<(u64, Hop)>>,
+}
+
+impl Routes {
+    pub fn new(layout: &Layout, gates: &[(Spot, Local)], links: Vec<Link>) -> Self {
+        let mut spots: Vec<Spot> =
+            gates.iter().map(|gate| gate.0).chain(links.iter().flat_map(|link| [link.from, link.to])).collect();
+        spots.sort_unstable();
+        spots.dedup();
+        let portals =
+            spots.iter().map(|&spot| Portal { spot, gate: None, links_in: Vec::new(), links_out: Vec::new() });
+        let borders = vec![Vec::new(); layout.region_count()];
+        let mut routes = Self { links, portals: portals.collect(), borders, tables: Memo::new(layout.spot_count()) };
+        let portal_at = |spot| spots.partition_point(|&other| other < spot);
+        for &(spot, thing) in gates {
+            routes.portals[portal_at(spot)].gate = Some(thing);
+        }
+        for (index, link) in (0..).zip(&routes.links) {
+            routes.portals[portal_at(link.from)].links_out.push(index);
+            routes.portals[portal_at(link.to)].links_in.push(index);
+        }
+        let regions_beside = |spot: Spot| {
+            let floor = layout.floor_at(spot);
+            floor
+                .grid
+                .neighbours(floor.tile(spot))
+                .map(move |(tile, _)| (layout.region_at(floor.spot(tile)), floor.grid.is_gate(tile)))
+        };
+        for (index, portal) in (0..).zip(&routes.portals) {
+            match portal.gate {
+                Some(_) => {
+                    regions_beside(portal.spot).for_each(|(region, _)| routes.borders[region as usize].push(index))
+                }
+                None => routes.borders[layout.region_at(portal.spot) as usize].push(index),
+            }
+        }
+        for &(spot, _) in gates {
+            let open_regions = regions_beside(spot).filter(|(_, is_gate)| !is_gate);
+            let beyond: Vec<u32> =
+                open_regions.flat_map(|(region, _)| routes.borders[region as usize].clone()).collect();
+            routes.borders[layout.region_at(spot) as usize].extend(beyond);
+        }
+        for border in &mut routes.borders {
+            border.sort_unstable();
+            border.dedup();
+        }
+        routes
+    }
+
+    #[inline]
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    fn portal_at(&self, spot: Spot) -> Option<u32> {
+        self.portals.binary_search_by_key(&spot, |portal| portal.spot).ok().map(|found| found as u32)
+    }
+
+    pub fn gate_at(&self, spot: Spot) -> Option<Local> {
+        self.portals[self.portal_at(spot)? as usize].gate
+    }
+
+    /// The gates that can be walked to from a spot with no other gate in between.
+    pub fn gates_around(&self, layout: &Layout, spot: Spot) -> impl Iterator<Item = (Spot, Local)> + '_ {
+        let portals =
+            self.borders[layout.region_at(spot) as usize].iter().map(|&portal| &self.portals[portal as usize]);
+        portals.filter_map(|portal| Some((portal.spot, portal.gate?)))
+    }
+
+    /// The portals that can be walked to from a spot, with their distances.
+    fn walks<'a>(&'a self, layout: &'a Layout, from: Spot) -> impl Iterator<Item = (u32, u64)> + 'a {
+        let floor = layout.floor_at(from);
+        self.borders[layout.region_at(from) as usize].iter().map(move |&portal| {
+            (portal, u64::from(floor.grid.cost(floor.tile(from), floor.tile(self.portals[portal as usize].spot))))
+        })
+    }
+
+    fn table(&self, layout: &Layout, to: Spot) -> Cow<'_, [(u64, Hop)]> {
+        let build = || {
+            let mut table = vec![(FAR, Hop::ToDestination); self.portals.len()];
+            let mut open: BinaryHeap<_> =
+                self.walks(layout, to).map(|(portal, cost)| Reverse((cost, Hop::ToDestination, portal))).collect();
+            while let Some(Reverse((cost, hop, index))) = open.pop() {
+                let portal = &self.portals[index as usize];
+                // A gate that is the destination is walked up to, not through.
+                if table[index as usize].0 != FAR || portal.spot == to && portal.gate.is_some() {
+                    continue;
+                }
+                table[index as usize] = (cost, hop);
+                let unsettled = self.walks(layout, portal.spot).filter(|&(other, _)| table[other as usize].0 == FAR);
+                open.extend(unsettled.map(|(other, step)| Reverse((cost + step, Hop::ToPortal(index), other))));
+                for &link in &portal.links_in {
+                    let Link { from, takes, .. } = self.links[link as usize];
+                    open.extend(
+                        self.portal_at(from).map(|from| Reverse((cost + takes.0 as u64, Hop::AlongLink(link), from))),
+                    );
+                }
+            }
+            table
+        };
+        match self.tables.get(to.index(), self.portals.len() * 16, build) {
+            Some(table) => Cow::Borrowed(table),
+            None => Cow::Owned(build()),
+        }
+    }
+
+    /// The first hop of the best way with every passage open, and that way's length.
+    #[inline]
+    fn first_hop(&self, layout: &Layout, from: Spot, to: Spot) -> Option<(u64, Hop)> {
+        let direct = direct_cost(layout, from, to).map(|cost| (cost, Hop::ToDestination));
+        let border = &self.borders[layout.region_at(from) as usize];
+        // With one way in and out, nothing can beat staying inside.
+        if border.is_empty() || direct.is_some() && border.len() == 1 {
+            return direct;
+        }
+        let table = self.table(layout, to);
+        let by_portal =
+            self.walks(layout, from).map(|(portal, cost)| (cost + table[portal as usize].0, Hop::ToPortal(portal)));
+        by_portal.chain(direct).min().filter(|(cost, _)| *cost < FAR)
+    }
+
+    /// The length of the route with every passage open, in thousandths of a tile.
+    #[inline]
+    pub fn length(&self, layout: &Layout, from: Spot, to: Spot) -> Option<u64> {
+        if from == to { Some(0) } else { self.first_hop(layout, from, to).map(|(cost, _)| cost) }
+    }
+
+    /// The shortest route to within `reach` steps of `to` that uses none of the `barred` passages.
+    pub fn find(&self, layout: &Layout, from: Spot, to: Spot, reach: u32, barred: &[Passage]) -> Option<Route> {
+        let mut route = Route::new();
+        if from == to {
+            return Some(route);
+        }
+        let mut here = from;
+        if barred.is_empty() {
+            let mut hop = self.first_hop(layout, from, to)?.1;
+            if hop != Hop::ToDestination {
+                let table = self.table(layout, to);
+                while let Some(portal) = self.take(layout, hop, &mut here, &mut route) {
+                    hop = table[portal as usize].1;
+                }
+            }
+        } else {
+            for hop in self.search(layout, from, to, barred)? {
+                self.take(layout, hop, &mut here, &mut route);
+            }
+        }
+        match self.gate_at(to).filter(|_| reach == 0) {
+            Some(gate) if barred.contains(&Passage::Gate(gate)) => return None,
+            Some(gate) => enter_gate(layout, here, to, gate, &mut route),
+            None => drop(walk(layout, here, to, reach, &mut route)),
+        }
+        Some(route)
+    }
+
+    /// Adds a hop's legs, and returns the portal where it ends.
+    fn take(&self, layout: &Layout, hop: Hop, here: &mut Spot, route: &mut Route) -> Option<u32> {
+        let index = match hop {
+            Hop::ToDestination => return None,
+            Hop::AlongLink(link) => {
+                route.push(Leg::Link(link));
+                self.portal_at(self.links[link as usize].to)?
+            }
+            Hop::ToPortal(index) => {
+                match self.portals[index as usize] {
+                    Portal { spot, .. } if spot == *here => {}
+                    Portal { spot, gate: Some(gate), .. } => enter_gate(layout, *here, spot, gate, route),
+                    Portal { spot, gate: None, .. } => drop(walk(layout, *here, spot, 0, route)),
+                }
+                index
+            }
+        };
+        *here = self.portals[index as usize].spot;
+        Some(index)
+    }
+
+    fn search(&self, layout: &Layout, from: Spot, to: Spot, barred: &[Passage]) -> Option<Vec<Hop>> {
+        let estimates = self.table(layout, to);
+        // Each reached state is its cost, the hop to it and the state before. State 0 is the start.
+        let mut states = vec![(0, Hop::ToDestination, 0)];
+        let mut open = BinaryHeap::from([Reverse((0, 0, Some(from)))]);
+        let mut expanded = vec![false; self.portals.len()];
+        while let Some(Reverse((_, state, spot))) = open.pop() {
+            let Some(spot) = spot else {
+                let chain = std::iter::successors(Some(states[state].2), |&state: &usize| Some(states[state].2));
+                let mut hops: Vec<Hop> = chain.take_while(|&state| state != 0).map(|state| states[state].1).collect();
+                hops.reverse();
+                return Some(hops);
+            };
+            let portal = self.portal_at(spot);
+            if portal.is_some_and(|portal| std::mem::replace(&mut expanded[portal as usize], true)) {
+                continue;
+            }
+            let passable = |&(next, _): &(u32, u64)| {
+                self.portals[next as usize].gate.is_none_or(|gate| !barred.contains(&Passage::Gate(gate)))
+            };
+            let walks =
+                self.walks(layout, spot).filter(passable).map(|(next, step)| (step, Hop::ToPortal(next), Some(next)));
+            let links = portal.into_iter().flat_map(|portal| &self.portals[portal as usize].links_out);
+            let links = links.filter(|&&link| !barred.contains(&Passage::Link(link))).map(|&index| {
+                let link = self.links[index as usize];
+                (link.takes.0 as u64, Hop::AlongLink(index), self.portal_at(link.to))
+            });
+            let direct = direct_cost(layout, spot, to).map(|step| (step, Hop::ToDestination, None));
+            for (step, hop, next) in direct.into_iter().chain(walks).chain(links) {
+                let (cost, estimate) = (states[state].0 + step, next.map_or(0, |next| estimates[next as usize].0));
+                if estimate < FAR {
+                    open.push(Reverse((
+                        cost + estimate,
+                        states.len(),
+                        next.map(|next| self.portals[next as usize].spot),
+                    )));
+                    states.push((cost, hop, state));
+                }
+            }
+        }
+        None
+    }
+}
+
+#[inline]
+fn direct_cost(layout: &Layout, from: Spot, to: Spot) -> Option<u64> {
+    let floor = layout.floor_at(from);
+    let cost = floor.contains(to).then(|| floor.grid.cost(floor.tile(from), floor.tile(to)))?;
+    (cost != UNREACHED).then_some(cost.into())
+}
+
+/// Adds the walk to within `reach` of `toward`, and returns where it stops.
+fn walk(layout: &Layout, from: Spot, toward: Spot, reach: u32, route: &mut Route) -> Spot {
+    let floor = layout.floor_at(from);
+    let Some((stop, length @ 1..)) = floor.grid.approach(floor.tile(from), floor.tile(toward), reach) else {
+        return from;
+    };
+    route.push(Leg::Walk { toward, stop: floor.spot(stop), length });
+    floor.spot(stop)
+}
+
+fn enter_gate(layout: &Layout, from: Spot, onto: Spot, thing: Local, route: &mut Route) {
+    let before = walk(layout, from, onto, 1, route);
+    let floor = layout.floor_at(onto);
+    route.push(Leg::Gate { thing, onto, length: floor.grid.cost(floor.tile(before), floor.tile(onto)) });
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::grid::Grid;
+    use crate::layout::{Grids, Ground, Position};
+    use crate::tile_map::{Tile, TileMap};
+
+    /// Plain relaxation over all tiles, as the reference.
+    fn flat_length(grid: &Grid, from: Tile, to: Tile, shut: &[Spot]) -> Option<u64> {
+        let mut best = vec![None; grid.tiles()];
+        let mut todo = std::collections::VecDeque::from([(from, 0)]);
+        while let Some((tile, cost)) = todo.pop_front() {
+            if best[tile.index()].is_none_or(|known| cost < known) {
+                best[tile.index()] = Some(cost);
+                let open = grid.neighbours(tile).filter(|(next, _)| !shut.contains(&Spot(next.0)));
+                todo.extend(open.map(|(next, step)| (next, cost + u64::from(step))));
+            }
+        }
+        best[to.index()]
+    }
+
+    proptest! {
+        #[test]
+        fn routes_over_portals_are_as_short_as_a_flat_search(
+            rows in prop::collection::vec("(\\.|\\.|\\.|#|#|D|X){9}\\.", 7),
+            ends: [u8; 2],
+        ) {
+            let map = TileMap::parse(&rows.join("\n")).unwrap();
+            let tiles_of = |mark| map.marks.get(&mark).cloned().unwrap_or_default();
+            let positions: Vec<_> = [tiles_of('X'), tiles_of('D')].concat().into_iter().map(|tile| Position { area: 0, tile: Some(tile) }).collect();
+            let floor: Vec<_> = (0..70).filter(|&tile| map.floor[tile]).map(Spot::at).collect();
+            let [from, to] = ends.map(|end| floor[usize::from(end) % floor.len()]);
+            let shut_count = tiles_of('X').len();
+            let mut grids = Grids::default();
+            grids.maps.push(map);
+            let layout = Layout::new(&[(None, Ground::Map(0))], &positions, &mut grids);
+            let gates: Vec<_> = positions.iter().map(|&at| layout.locate(at).unwrap()).zip(0..).collect();
+            let routes = Routes::new(&layout, &gates, Vec::new());
+            for shut in [&gates[..0], &gates[..shut_count]] {
+                let barred: Vec<_> = shut.iter().map(|gate| Passage::Gate(gate.1)).collect();
+                let length = routes.find(&layout, from, to, 0, &barred).map(|route| {
+                    route.iter().map(|leg| match leg {
+                        Leg::Walk { length, .. } | Leg::Gate { length, .. } => u64::from(*length),
+                        Leg::Link(_) => unreachable!(),
+                    }).sum()
+                });
+                let shut: Vec<_> = shut.iter().map(|gate| gate.0).collect();
+                prop_assert_eq!(length, flat_length(&layout.floor_at(from).grid, Tile(from.0), Tile(to.0), &shut));
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A map as its author drew it: `#` is wall, `.` floor, a space is outside, and anything else is floor with a mark.
+
+use std::collections::BTreeMap;
+
+/// Keeps the cost of the longest route within 32 bits.
+pub const TILES_MAX: usize = 1 << 21;
+
+/// A tile's number on its map, in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tile(pub u32);
+
+impl Tile {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rect {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Rect {
+    pub fn contains(self, [x, y]: [u32; 2]) -> bool {
+        x.wrapping_sub(self.x) < self.width && y.wrapping_sub(self.y) < self.height
+    }
+
+    pub fn encloses(self, inner: Self) -> bool {
+        let far = [inner.x.saturating_add(inner.width - 1), inner.y.saturating_add(inner.height - 1)];
+        self.contains([inner.x, inner.y]) && self.contains(far)
+    }
+
+    pub fn tiles(self) -> impl Iterator<Item = [u32; 2]> {
+        (self.y..self.y + self.height).flat_map(move |y| (self.x..self.x + self.width).map(move |x| [x, y]))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TileMap {
+    pub width: u32,
+    pub height: u32,
+    pub floor: Vec<bool>,
+    /// Each mark's tiles, in reading order.
+    pub marks: BTreeMap<char, Vec<[u32; 2]>>,
+}
+
+impl TileMap {
+    /// A place without tiles behaves as a map of one.
+    pub fn point() -> Self {
+        Self { width: 1, height: 1, floor: vec![true], marks: BTreeMap::new() }
+    }
+
+    /// Rows may be ragged or share an indent, and blank rows around the map are ignored.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut rows: Vec<&str> = text.lines().map(str::trim_end).skip_while(|row| row.is_empty()).collect();
+        while rows.pop_if(|row| row.is_empty()).is_some() {}
+        let indent_of = |row: &str| row.chars().take_while(|c| c.is_whitespace()).count();
+        let indent = rows.iter().filter(|row| !row.is_empty()).map(|row| indent_of(row)).min().unwrap_or(0);
+        let width = rows.iter().map(|row| row.chars().count().saturating_sub(indent)).max().unwrap_or(0);
+        if width * rows.len() > TILES_MAX {
+            return Err(format!("this map is {width} by {} tiles, and the limit is {TILES_MAX} in all", rows.len()));
+        }
+        let floor = vec![false; width * rows.len()];
+        let mut map = Self { width: width as u32, height: rows.len() as u32, floor, marks: BTreeMap::new() };
+        for (y, row) in rows.iter().enumerate() {
+            for (x, sign) in row.chars().skip(indent).enumerate() {
+                if sign == '\t' {
+                    return Err(format!("row {y} of this map has a tab, whose width is unclear; use spaces"));
+                }
+                map.floor[y * width + x] = sign != '#' && !sign.is_whitespace();
+                if map.floor[y * width + x] && sign != '.' {
+                    map.marks.entry(sign).or_default().push([x as u32, y as u32]);
+                }
+            }
+        }
+        if map.floor.contains(&true) { Ok(map) } else { Err("this map has no floor".into()) }
+    }
+
+    pub fn bounds(&self) -> Rect {
+        Rect { x: 0, y: 0, width: self.width, height: self.height }
+    }
+
+    pub fn is_floor(&self, at: [u32; 2]) -> bool {
+        self.bounds().contains(at) && self.floor[(at[1] * self.width + at[0]) as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn indents_line_ends_and_trailing_spaces_change_nothing() {
+        let clean = TileMap::parse("####\n#a.#\n #a\n").unwrap();
+        assert_eq!(TileMap::parse("\r\n\t  ####  \r\n\t  #a.#\r\n\t   #a\r\n  ").unwrap(), clean);
+        assert_eq!(clean.marks[&'a'], [[1, 1], [2, 2]]);
+        assert!(!clean.is_floor([0, 2]) && !clean.is_floor([3, 2]));
+    }
+}

@@ -1,0 +1,211 @@
+//! Whether an interaction can happen, and what it would change. Planning asks beliefs and doing asks the truth,
+//! through this same code. Only the walk to the target is left to them.
+
+use smallvec::SmallVec;
+
+use crate::expr::Slot;
+use crate::facts::NESTING_MAX;
+use crate::{
+    Addition, Bindings, Change, Changes, Condition, Facts, GoodId, Interaction, InteractionId, Need, Place, Reserve,
+    Rulebook, ThingId,
+};
+
+/// The first thing that stands in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The condition at this position of [`Attempt::conditions`] is false.
+    Unmet(u8),
+    /// The holder must have this much, beyond what others have claimed.
+    Lacks {
+        holder: ThingId,
+        good: GoodId,
+        amount: u64,
+    },
+    /// The holder must have this much free room, beyond what others have claimed.
+    NoRoom {
+        holder: ThingId,
+        good: GoodId,
+        amount: u64,
+    },
+    /// A container that is not `accessible`.
+    Shut(ThingId),
+    HeldByAnother(ThingId),
+    Claimed(ThingId),
+    Missing(ThingId),
+    Gone(ThingId),
+    OutOfReach(ThingId),
+    /// An area, or a thing that would end up inside itself.
+    Immovable(ThingId),
+    CannotPerform,
+    CannotSuffer(ThingId),
+    NoValue,
+    BadAmount(GoodId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub id: InteractionId,
+    pub interaction: &'a Interaction,
+    pub with: Bindings,
+    rules: &'a Rulebook,
+    /// What the target's kind adds; `None` if it does not suffer the interaction.
+    additions: Option<&'a [Addition]>,
+}
+
+impl<'a> Attempt<'a> {
+    /// The target must be bound.
+    #[inline]
+    pub fn new(rules: &'a Rulebook, facts: &impl Facts, id: InteractionId, with: Bindings) -> Self {
+        let additions = rules.kind(facts.geography().kind_of(with[Slot::FOCUS])).suffering(id);
+        Self { id, interaction: rules.interaction(id), with, rules, additions }
+    }
+
+    #[inline]
+    pub fn target(&self) -> ThingId {
+        self.with[Slot::FOCUS]
+    }
+
+    /// The target and the further participants.
+    #[inline]
+    pub fn cast(&self) -> &[ThingId] {
+        self.with.cast(self.interaction.with.len())
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = &'a Condition> + use<'a> {
+        self.interaction.conditions(self.additions.unwrap_or_default())
+    }
+
+    /// What the effects would change, whether or not the conditions hold.
+    pub fn resolve(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
+        changes.clear();
+        let added = self.additions.unwrap_or_default().iter().flat_map(|addition| &addition.then);
+        self.interaction.then.iter().chain(added).try_for_each(|effect| effect.resolve(facts, &self.with, changes))
+    }
+
+    /// Checks every stated and implied condition, and leaves the changes in `changes`.
+    pub fn check(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
+        let actor = self.with[Slot::ACTOR];
+        if !self.rules.kind(facts.geography().kind_of(actor)).performs(self.id) {
+            return Err(Obstacle::CannotPerform);
+        }
+        if self.additions.is_none() {
+            return Err(Obstacle::CannotSuffer(self.target()));
+        }
+        for &thing in self.cast().iter().filter(|&&thing| thing != actor) {
+            self.check_access(facts, thing)?;
+        }
+        if let Some(unmet) = self.conditions().position(|condition| !condition.holds(facts, &self.with)) {
+            return Err(Obstacle::Unmet(unmet as u8));
+        }
+        self.resolve(facts, changes)?;
+        check_changes(facts, changes)
+    }
+
+    fn check_access(&self, facts: &impl Facts, thing: ThingId) -> Result<(), Obstacle> {
+        let actor = self.with[Slot::ACTOR];
+        let kind_of = |thing| self.rules.kind(facts.geography().kind_of(thing));
+        if kind_of(thing).slots.is_some_and(|slots| facts.reserved(thing, Reserve::Slot) >= slots) {
+            return Err(Obstacle::Claimed(thing));
+        }
+        let (mut inner, mut shut) = (thing, None);
+        for _ in 0..=NESTING_MAX {
+            let holder = match facts.place(inner) {
+                Place::Gone if inner == thing => return Err(Obstacle::Gone(thing)),
+                Place::Unknown | Place::Gone => break,
+                Place::In(holder) if holder != actor => holder,
+                Place::At(_) | Place::In(_) => return shut.map_or(Ok(()), |holder| Err(Obstacle::Shut(holder))),
+            };
+            if !self.interaction.from_others && facts.geography().is_actor(holder) {
+                return Err(Obstacle::HeldByAnother(thing));
+            }
+            if kind_of(holder).accessible.as_ref().is_some_and(|open| !open.holds(facts, &Bindings::new(actor, holder)))
+            {
+                shut = Some(holder);
+            }
+            inner = holder;
+        }
+        Err(Obstacle::Missing(thing))
+    }
+
+    /// What others must leave alone until these changes have been made.
+    pub fn reserves(&self, facts: &impl Facts, changes: &[Change]) -> SmallVec<[(ThingId, Reserve, u64); 4]> {
+        let kind_of = |thing| self.rules.kind(facts.geography().kind_of(thing));
+        let mut reserves = SmallVec::new();
+        for need in Need::of(changes) {
+            if need.taken > 0 {
+                reserves.push((need.holder, Reserve::Goods(need.good), need.taken));
+            }
+            if need.room() > 0 && kind_of(need.holder).is_limited(need.good) {
+                reserves.push((need.holder, Reserve::Room(need.good), need.room()));
+            }
+        }
+        for change in changes {
+            if let Change::Move { thing, .. } | Change::Remove { thing } = *change {
+                reserves.push((thing, Reserve::Whole, 1));
+            }
+        }
+        let seats = self.cast().iter().filter(|&&thing| kind_of(thing).slots.is_some());
+        reserves.extend(seats.map(|&thing| (thing, Reserve::Slot, 1)));
+        reserves
+    }
+}
+
+/// The conditions that changes imply: the goods are there, the room is free, and what moves may move.
+pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obstacle> {
+    let geography = facts.geography();
+    let present = |thing| match facts.place(thing) {
+        Place::Gone => Err(Obstacle::Gone(thing)),
+        Place::Unknown => Err(Obstacle::Missing(thing)),
+        Place::At(_) | Place::In(_) => Ok(()),
+    };
+    let mut moves_goods = false;
+    for (position, change) in changes.iter().enumerate() {
+        let (thing, to) = match *change {
+            Change::Move { thing, to } => (thing, Some(to)),
+            Change::Remove { thing } => (thing, None),
+            Change::Goods { .. } | Change::Set { .. } => {
+                moves_goods |= matches!(change, Change::Goods { .. });
+                continue;
+            }
+        };
+        present(thing)?;
+        to.map_or(Ok(()), present)?;
+        if geography.is_area(thing) || to.is_some_and(|to| ends_inside(facts, &changes[..position], to, thing)) {
+            return Err(Obstacle::Immovable(thing));
+        }
+        if facts.reserved(thing, Reserve::Whole) > 0 {
+            return Err(Obstacle::Claimed(thing));
+        }
+    }
+    if !moves_goods {
+        return Ok(());
+    }
+    for need in Need::of(changes) {
+        let Need { holder, good, .. } = need;
+        let stock = facts.stock(holder, good).ok_or(Obstacle::Missing(holder))?;
+        if need.taken > 0 && stock < need.taken + facts.reserved(holder, Reserve::Goods(good)) {
+            return Err(Obstacle::Lacks { holder, good, amount: need.taken });
+        }
+        let capacity = facts.rules().kind(geography.kind_of(holder)).capacity(good);
+        if need.room() > 0 && stock + need.room() + facts.reserved(holder, Reserve::Room(good)) > capacity {
+            return Err(Obstacle::NoRoom { holder, good, amount: need.room() });
+        }
+    }
+    Ok(())
+}
+
+/// Whether `inner` is `outer` or lies in it once the `earlier` moves are made, or lies too deep to take more.
+fn ends_inside(facts: &impl Facts, earlier: &[Change], mut inner: ThingId, outer: ThingId) -> bool {
+    for _ in 0..NESTING_MAX {
+        if inner == outer {
+            return true;
+        }
+        let moved = earlier.iter().rev().find_map(|change| match *change {
+            Change::Move { thing, to } if thing == inner => Some(Place::In(to)),
+            _ => None,
+        });
+        let Place::In(holder) = moved.unwrap_or_else(|| facts.place(inner)) else { return false };
+        inner = holder;
+    }
+    true
+}

@@ -1,0 +1,268 @@
+//! Compiled expressions. Types were checked at load, so every value is a bare float:
+//! a truth is 0 or 1, a text or a thing is its id, and a read through `none` is NaN.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use crate::{Duration, Fact, Facts, GoodId, Key, NameId, PropId, ThingId};
+
+/// The actor, the target or site, and six more.
+pub const PARTICIPANTS_MAX: usize = 8;
+
+/// A participant's position in [`Bindings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot(pub u8);
+
+impl Slot {
+    pub const ACTOR: Self = Self(0);
+    /// `target`, `site` or `self`, whichever the rule has.
+    pub const FOCUS: Self = Self(1);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bindings([ThingId; PARTICIPANTS_MAX]);
+
+/// The participants after the actor, as a running plan keeps them.
+pub type Cast = SmallVec<[ThingId; 2]>;
+
+impl Bindings {
+    pub const NOBODY: Self = Self([ThingId::NONE; PARTICIPANTS_MAX]);
+
+    #[inline]
+    pub fn new(actor: ThingId, focus: ThingId) -> Self {
+        let mut things = [ThingId::NONE; PARTICIPANTS_MAX];
+        (things[0], things[1]) = (actor, focus);
+        Self(things)
+    }
+
+    #[inline]
+    pub fn with_cast(actor: ThingId, cast: &[ThingId]) -> Self {
+        let mut bindings = Self::new(actor, ThingId::NONE);
+        for (slot, &thing) in bindings.0[1..].iter_mut().zip(cast) {
+            *slot = thing;
+        }
+        bindings
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn and(mut self, slot: Slot, thing: ThingId) -> Self {
+        self[slot] = thing;
+        self
+    }
+
+    #[inline]
+    pub fn includes(&self, thing: ThingId) -> bool {
+        self.0.contains(&thing)
+    }
+
+    /// The focus and the `others` participants that follow it.
+    #[inline]
+    pub fn cast(&self, others: usize) -> &[ThingId] {
+        &self.0[1..2 + others]
+    }
+}
+
+impl Index<Slot> for Bindings {
+    type Output = ThingId;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &ThingId {
+        &self.0[usize::from(slot.0) % PARTICIPANTS_MAX]
+    }
+}
+
+impl IndexMut<Slot> for Bindings {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut ThingId {
+        &mut self.0[usize::from(slot.0) % PARTICIPANTS_MAX]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+}
+
+impl Arithmetic {
+    #[inline]
+    pub fn apply(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Min | Self::Max if left.is_nan() || right.is_nan() => f64::NAN,
+            Self::Min => left.min(right),
+            Self::Max => left.max(right),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    /// `==` and `!=` on what is not a number, and so cannot be approached.
+    Same,
+    Different,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn apply(self, left: f64, right: f64) -> bool {
+        match self {
+            Self::Less => left < right,
+            Self::AtMost => left <= right,
+            Self::Greater => left > right,
+            Self::AtLeast => left >= right,
+            Self::Equal | Self::Same => left == right,
+            Self::Unequal | Self::Different => left != right && !left.is_nan() && !right.is_nan(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClockHand {
+    Hour,
+    Day,
+    Weekday,
+}
+
+impl ClockHand {
+    /// `clock` counts from the midnight before the world's start. The weekdays are the first seven texts.
+    #[inline]
+    pub fn read(self, clock: Duration) -> f64 {
+        match self {
+            Self::Hour => (clock.0 % Duration::DAY.0) as f64 / Duration::HOUR.0 as f64,
+            Self::Day => (clock.0 / Duration::DAY.0 + 1) as f64,
+            Self::Weekday => (clock.0 / Duration::DAY.0 % 7) as f64,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Constant(f64),
+    Participant(Slot),
+    Named { name: NameId, seen_from: Slot },
+    Prop(Box<Expr>, PropId),
+    Stock(Box<Expr>, GoodId),
+    Has(Box<[Expr; 2]>),
+    Distance(Box<[Expr; 2]>),
+    Clock(ClockHand),
+    Arithmetic(Arithmetic, Box<[Expr; 2]>),
+    Compare(Comparison, Box<[Expr; 2]>),
+    Not(Box<Expr>),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+}
+
+impl Expr {
+    pub fn value(&self, facts: &impl Facts, with: &Bindings) -> f64 {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Participant(_) | Self::Named { .. } => self.thing(facts, with).to_value(),
+            Self::Prop(owner, prop) => match owner.thing(facts, with).some() {
+                Some(owner) => facts.prop(owner, *prop).at(facts.now()),
+                None => f64::NAN,
+            },
+            Self::Stock(holder, good) => {
+                let stock = holder.thing(facts, with).some().and_then(|holder| facts.stock(holder, *good));
+                stock.map_or(f64::NAN, |amount| amount as i64 as f64)
+            }
+            Self::Distance(pair) => both(pair, facts, with).map_or(f64::NAN, |(from, to)| facts.distance(from, to)),
+            Self::Clock(hand) => hand.read(facts.rules().clock(facts.now())),
+            Self::Arithmetic(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
+            Self::Has(_) | Self::Compare(..) | Self::Not(_) | Self::All(_) | Self::Any(_) => {
+                f64::from(self.holds(facts, with))
+            }
+        }
+    }
+
+    pub fn holds(&self, facts: &impl Facts, with: &Bindings) -> bool {
+        match self {
+            Self::Has(pair) => both(pair, facts, with).is_some_and(|(holder, thing)| facts.has(holder, thing)),
+            Self::Compare(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
+            Self::Not(inner) => !inner.holds(facts, with),
+            Self::All(parts) => parts.iter().all(|part| part.holds(facts, with)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(facts, with)),
+            _ => self.value(facts, with) > 0.0,
+        }
+    }
+
+    #[inline]
+    pub fn thing(&self, facts: &impl Facts, with: &Bindings) -> ThingId {
+        match self {
+            Self::Participant(slot) => with[*slot],
+            Self::Named { name, seen_from } => facts.geography().named(*name, with[*seen_from]),
+            _ => ThingId::from_value(self.value(facts, with)),
+        }
+    }
+
+    /// Calls `visit` on this expression and on every one inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        let inside: &[Self] = match self {
+            Self::Constant(_) | Self::Participant(_) | Self::Named { .. } | Self::Clock(_) => &[],
+            Self::Prop(inner, _) | Self::Stock(inner, _) | Self::Not(inner) => std::slice::from_ref(inner),
+            Self::Has(pair) | Self::Distance(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, pair) => &pair[..],
+            Self::All(parts) | Self::Any(parts) => parts,
+        };
+        inside.iter().for_each(|inner| inner.walk(visit));
+    }
+
+    /// The key that this node itself reads, and of whom.
+    pub fn reads(&self) -> Option<(&Self, Key)> {
+        match self {
+            Self::Prop(owner, prop) => Some((owner, Key::Prop(*prop))),
+            Self::Stock(holder, good) => Some((holder, Key::Stock(*good))),
+            Self::Has(pair) | Self::Distance(pair) => Some((&pair[1], Key::Place)),
+            _ => None,
+        }
+    }
+
+    /// The facts whose change could change the value.
+    pub fn levers(&self, facts: &impl Facts, with: &Bindings) -> SmallVec<[Fact; 4]> {
+        let mut levers = SmallVec::new();
+        self.walk(&mut |node| {
+            if let Some((owner, key)) = node.reads()
+                && let Some(owner) = owner.thing(facts, with).some()
+                && !levers.contains(&Fact::new(owner, key))
+            {
+                levers.push(Fact::new(owner, key));
+            }
+        });
+        levers
+    }
+}
+
+fn both(pair: &[Expr; 2], facts: &impl Facts, with: &Bindings) -> Option<(ThingId, ThingId)> {
+    pair[0].thing(facts, with).some().zip(pair[1].thing(facts, with).some())
+}
+
+/// A true-or-false expression, with its source text for explanations.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    pub expr: Expr,
+    pub text: Box<str>,
+    /// It reads the clock or something that drifts, so it can change with no event.
+    pub timed: bool,
+}
+
+impl Condition {
+    #[inline]
+    pub fn holds(&self, facts: &impl Facts, with: &Bindings) -> bool {
+        self.expr.holds(facts, with)
+    }
+}

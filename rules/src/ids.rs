@@ -1,0 +1,95 @@
+//! Ids. Content is numbered in the order of its names, so the order of a world's tables never reaches a result.
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident($width:ty);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub $width);
+
+        impl $name {
+            /// The loader's limits keep every index within the id's width.
+            #[inline]
+            pub fn at(index: usize) -> Self {
+                debug_assert!(<$width>::try_from(index).is_ok());
+                Self(index as $width)
+            }
+
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    GoodId(u16);
+    /// A prop's name together with its type.
+    PropId(u16);
+    KindId(u16);
+    InteractionId(u16);
+    GoalId(u16);
+    ActivityId(u16);
+    /// A set of goals and a temperament, shared by all actors that have the same.
+    PersonaId(u32);
+    TextId(u32);
+    /// A thing's name as a rule uses it: what it stands for depends on the scope.
+    NameId(u32);
+    /// The `when` of a `[[path]]`.
+    TollId(u32);
+    SettlementId(u32);
+    /// A tile, or a place without tiles, numbered within its settlement.
+    Spot(u32);
+}
+
+/// The most goods, props, kinds, interactions, goals or activities that a world may have, of each.
+pub const VOCABULARY_MAX: usize = 32_000;
+pub const SETTLEMENTS_MAX: usize = (1 << 22) - 1;
+pub const NATIVES_MAX: usize = 1 << LOCAL_BITS;
+
+const LOCAL_BITS: u32 = 24;
+
+/// A thing or an area: the settlement where it began, and its number there. It never changes, wherever the thing goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ThingId(pub(crate) u64);
+
+impl ThingId {
+    pub const NONE: Self = Self((1 << 46) - 1);
+
+    #[inline]
+    pub fn new(home: SettlementId, local: usize) -> Self {
+        Self(u64::from(home.0) << LOCAL_BITS | local as u64)
+    }
+
+    #[inline]
+    pub fn home(self) -> SettlementId {
+        SettlementId((self.0 >> LOCAL_BITS) as u32)
+    }
+
+    #[inline]
+    pub fn local(self) -> usize {
+        (self.0 & ((1 << LOCAL_BITS) - 1)) as usize
+    }
+
+    #[inline]
+    pub fn is_none(self) -> bool {
+        self == Self::NONE
+    }
+
+    #[inline]
+    pub fn some(self) -> Option<Self> {
+        (!self.is_none()).then_some(self)
+    }
+
+    /// The id as an expression's value. Ids have 46 bits, so this is exact.
+    #[inline]
+    pub fn to_value(self) -> f64 {
+        self.0 as i64 as f64
+    }
+
+    /// NaN, the value of a read through `none`, gives `NONE` again.
+    #[inline]
+    pub fn from_value(value: f64) -> Self {
+        if value >= 0.0 { Self(value as i64 as u64) } else { Self::NONE }
+    }
+}

@@ -1,0 +1,30 @@
+//! The vocabulary of a world: ids, time, dice, expressions, effects, and the rulebook that holds them.
+//!
+//! Internal to `genius-loci`. It knows nothing of maps, minds or shards, and reads state only through [`Facts`].
+
+pub mod attempt;
+pub mod dice;
+pub mod effect;
+pub mod expr;
+pub mod facts;
+pub mod horizon;
+pub mod ids;
+pub mod ledger;
+pub mod reason;
+pub mod rulebook;
+pub mod spelling;
+pub mod state;
+pub mod syntax;
+pub mod time;
+
+pub use attempt::{Attempt, Obstacle};
+pub use dice::Dice;
+pub use effect::{Change, Changes, Effect, Need};
+pub use expr::{Bindings, Condition, Expr};
+pub use facts::{Fact, Facts, Geography, Key, Location, Place, Reserve};
+pub use ids::*;
+pub use ledger::Ledger;
+pub use reason::Reason;
+pub use rulebook::*;
+pub use state::{Drift, Reading, State};
+pub use time::{Duration, DurationRange, Time, Window};

@@ -1,0 +1,101 @@
+//! Why something cannot be done, as a plain value that can be put into words.
+
+use crate::{ActivityId, Fact, GoalId, InteractionId, Key, KindId, Obstacle, Rulebook, ThingId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Obstacle {
+        interaction: InteractionId,
+        target_kind: KindId,
+        obstacle: Obstacle,
+    },
+    NoWayToChange(Fact),
+    /// A condition that reads nothing that an interaction could change.
+    OutOfOwnHands,
+    NoRoute(ThingId),
+    Lost(ThingId),
+    Taken(ThingId),
+    NoneKnown(KindId),
+    NoTarget(InteractionId),
+    Distasteful(InteractionId),
+    Unserved(GoalId),
+    NotOffered(ActivityId),
+    Unsuitable(ActivityId),
+    /// The site or a participant is given by an expression that comes to nothing suitable.
+    Unplaced(ActivityId),
+    /// An `each` with no match. It is no stall.
+    NothingToDo(ActivityId),
+    WaitExpired(ActivityId),
+    TookNoTime,
+    TooDeep(GoalId),
+    OutOfBudget,
+}
+
+impl Reason {
+    pub fn describe(self, rules: &Rulebook, name: &dyn Fn(ThingId) -> String) -> String {
+        let activity = |id| &rules.activity(id).name;
+        match self {
+            Self::Obstacle { interaction, target_kind, obstacle } => {
+                let rule = rules.interaction(interaction);
+                let cause = match obstacle {
+                    Obstacle::Unmet(position) => {
+                        let additions = rules.kind(target_kind).suffering(interaction).unwrap_or_default();
+                        let unmet = rule.conditions(additions).nth(position.into());
+                        format!("`{}` does not hold", unmet.map_or("", |condition| &condition.text))
+                    }
+                    other => other.describe(rules, name),
+                };
+                format!("cannot {}: {cause}", rule.name)
+            }
+            Self::NoWayToChange(fact) => match fact.key() {
+                Key::Place => format!("no way to get {}", name(fact.thing())),
+                Key::Prop(prop) => format!("no way to change {}.{}", name(fact.thing()), rules.prop(prop).name),
+                Key::Stock(good) => format!("no way to change the {} in {}", rules.good(good), name(fact.thing())),
+            },
+            Self::OutOfOwnHands => "needs a condition that no interaction can bring about".into(),
+            Self::NoRoute(thing) => format!("no route to {}", name(thing)),
+            Self::Lost(thing) => Obstacle::Missing(thing).describe(rules, name),
+            Self::Taken(thing) => Obstacle::Claimed(thing).describe(rules, name),
+            Self::NoneKnown(kind) => format!("knows of no suitable {}", rules.kind(kind).name),
+            Self::NoTarget(interaction) => format!("knows of nothing to {}", rules.interaction(interaction).name),
+            Self::Distasteful(interaction) => format!("will not {}", rules.interaction(interaction).name),
+            Self::Unserved(goal) => format!("no activity serves {}", rules.goal(goal).name),
+            Self::NotOffered(id) => match &rules.activity(id).when {
+                Some(when) => format!("{} needs `{}`", activity(id), when.text),
+                None => format!("{} is not on offer", activity(id)),
+            },
+            Self::Unsuitable(id) => format!("{} has no suitability above 0", activity(id)),
+            Self::Unplaced(id) => format!("{} lacks its site or a participant", activity(id)),
+            Self::NothingToDo(id) => format!("{} has nothing left to do", activity(id)),
+            Self::WaitExpired(id) => format!("waited in vain in {}", activity(id)),
+            Self::TookNoTime => "its last round took no time".into(),
+            Self::TooDeep(goal) => format!("sub-goals nest too deeply at {}", rules.goal(goal).name),
+            Self::OutOfBudget => "found no plan within the search budget".into(),
+        }
+    }
+}
+
+impl Obstacle {
+    pub fn describe(self, rules: &Rulebook, name: &dyn Fn(ThingId) -> String) -> String {
+        match self {
+            Self::Unmet(_) => "its condition does not hold".into(),
+            Self::Lacks { holder, good, amount } => {
+                format!("{} does not have {amount} {} to spare", name(holder), rules.good(good))
+            }
+            Self::NoRoom { holder, good, amount } => {
+                format!("{} has no room for {amount} {}", name(holder), rules.good(good))
+            }
+            Self::Shut(thing) => format!("{} is shut", name(thing)),
+            Self::HeldByAnother(thing) => format!("somebody else holds {}", name(thing)),
+            Self::Claimed(thing) => format!("somebody else has claimed {}", name(thing)),
+            Self::Missing(thing) => format!("{} is not to be found", name(thing)),
+            Self::Gone(thing) => format!("{} has been removed", name(thing)),
+            Self::OutOfReach(thing) => format!("{} is out of reach", name(thing)),
+            Self::Immovable(thing) => format!("{} is an area, or would end up inside itself", name(thing)),
+            Self::CannotPerform => "the actor's kind does not perform it".into(),
+            Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),
+            Self::NoValue => "a value is missing: a read through none, a removed thing or a division by zero".into(),
+            Self::BadAmount(good) => format!("the amount of {} is negative, missing or too large", rules.good(good)),
+        }
+    }
+}

@@ -1,0 +1,351 @@
+//! The rulebook: everything that a world says about behaviour, compiled and immutable.
+
+use crate::expr::Slot;
+use crate::state::STOCK_MAX;
+use crate::{
+    ActivityId, Condition, Dice, Drift, Duration, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, Key,
+    KindId, PersonaId, PropId, Time, Window,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ValueType {
+    Truth,
+    Number,
+    Text,
+    Thing,
+}
+
+impl ValueType {
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Truth => "true or false",
+            Self::Number => "a number",
+            Self::Text => "a text",
+            Self::Thing => "a thing",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Prop {
+    pub name: String,
+    pub value_type: ValueType,
+}
+
+/// A prop's first value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Start {
+    Fixed(f64),
+    Between { least: f64, most: f64, whole: bool },
+    Pick(Vec<f64>),
+}
+
+impl Start {
+    #[inline]
+    pub fn roll(&self, dice: Dice) -> f64 {
+        match self {
+            Self::Fixed(value) => *value,
+            Self::Between { least, most, whole: true } => {
+                least + dice.below(((most - least) as u64).saturating_add(1)) as f64
+            }
+            Self::Between { least, most, whole: false } => least + (most - least) * dice.fraction(),
+            Self::Pick(values) => values[dice.below(values.len() as u64) as usize],
+        }
+    }
+
+    /// What somebody who has not seen the thing takes the value to be.
+    pub fn typical(&self) -> f64 {
+        match self {
+            Self::Fixed(value) => *value,
+            Self::Between { least, most, .. } => least.midpoint(*most),
+            Self::Pick(values) => values[0],
+        }
+    }
+}
+
+/// A prop as one kind has it.
+#[derive(Clone, Debug)]
+pub struct PropSpec {
+    pub id: PropId,
+    pub cell: usize,
+    pub start: Start,
+    pub dice: Dice,
+    pub drift: Drift,
+    pub hidden: bool,
+    pub refers_to: Option<KindId>,
+}
+
+/// A kind's addition to an interaction that it suffers.
+#[derive(Clone, Debug)]
+pub struct Addition {
+    pub when: Option<Condition>,
+    pub then: Vec<Effect>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Kind {
+    pub name: String,
+    /// This kind and its descendants, sorted.
+    pub family: Vec<KindId>,
+    pub props: Vec<PropSpec>,
+    /// For each `PropId`, its position in `props`, or past the end.
+    pub prop_positions: Vec<u16>,
+    pub cells: usize,
+    /// Sorted.
+    pub performs: Vec<InteractionId>,
+    /// Sorted.
+    pub suffers: Vec<(InteractionId, Vec<Addition>)>,
+    pub holds: Vec<(GoodId, u64)>,
+    pub slots: Option<u64>,
+    pub passable: Option<Condition>,
+    /// It can be seen through even while it is not `passable`.
+    pub transparent: bool,
+    pub accessible: Option<Condition>,
+    pub tiles_a_second: f64,
+    pub sight_tiles: u32,
+    pub knows_home: bool,
+    /// The game's own data, as JSON.
+    pub host: Option<String>,
+}
+
+impl Kind {
+    #[inline]
+    pub fn prop(&self, prop: PropId) -> Option<&PropSpec> {
+        self.props.get(usize::from(*self.prop_positions.get(prop.index())?))
+    }
+
+    #[inline]
+    pub fn performs(&self, interaction: InteractionId) -> bool {
+        self.performs.binary_search(&interaction).is_ok()
+    }
+
+    /// What this kind adds to an interaction, if it suffers it.
+    #[inline]
+    pub fn suffering(&self, interaction: InteractionId) -> Option<&[Addition]> {
+        let found = self.suffers.binary_search_by_key(&interaction, |(id, _)| *id).ok()?;
+        Some(&self.suffers[found].1)
+    }
+
+    #[inline]
+    pub fn capacity(&self, good: GoodId) -> u64 {
+        self.holds.iter().find(|(held, _)| *held == good).map_or(STOCK_MAX, |(_, capacity)| *capacity)
+    }
+
+    #[inline]
+    pub fn is_limited(&self, good: GoodId) -> bool {
+        self.capacity(good) < STOCK_MAX
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Candidates {
+    OfKind(KindId),
+    /// The one thing that an expression stands for.
+    Exactly(Expr),
+}
+
+/// How a participant is found: `"KIND"`, `"KIND where CONDITION"` or an expression.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selector {
+    pub name: String,
+    pub slot: Slot,
+    pub candidates: Candidates,
+    pub filter: Option<Condition>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Interaction {
+    pub name: String,
+    pub dice: Dice,
+    pub with: Vec<Selector>,
+    pub when: Option<Condition>,
+    pub reach_tiles: u32,
+    pub takes: DurationRange,
+    pub then: Vec<Effect>,
+    /// Once begun, it is not dropped for another goal.
+    pub finish: bool,
+    /// It may use what another actor holds.
+    pub from_others: bool,
+    /// The kinds that suffer it.
+    pub targets: Vec<KindId>,
+    /// It writes something that a goal's condition reads, so goals are reviewed after it at every level of detail.
+    pub stirs_goals: bool,
+    /// Its conditions read something hidden, so only the attempt can tell.
+    pub tests_hidden: bool,
+    pub host: Option<String>,
+}
+
+impl Interaction {
+    pub fn conditions<'a>(&'a self, additions: &'a [Addition]) -> impl Iterator<Item = &'a Condition> + use<'a> {
+        let filters = self.with.iter().filter_map(|selector| selector.filter.as_ref());
+        filters.chain(&self.when).chain(additions.iter().filter_map(|addition| addition.when.as_ref()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Given(Expr),
+    AnyOf(KindId),
+    Any,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Do { interaction: InteractionId, target: Target },
+    Achieve(Condition),
+    Goal(GoalId),
+    Wait(DurationRange),
+    WaitUntil { condition: Condition, limit: DurationRange },
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub name: String,
+    /// A `want` is an `Achieve` and a `do` is a `Do`: a bare goal counts as an activity of this one step.
+    pub own_step: Option<Step>,
+    pub when: Option<Condition>,
+    pub during: Option<Window>,
+    pub priority: Expr,
+    pub served_by: Vec<ActivityId>,
+    pub host: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Activity {
+    pub name: String,
+    pub at: Option<Selector>,
+    /// Those of `with`, then those of `each`.
+    pub participants: Vec<Selector>,
+    /// How many of the participants, at the end, are matched again for every round.
+    pub each: usize,
+    pub when: Option<Condition>,
+    pub suitability: Option<Expr>,
+    pub repeat: bool,
+    pub steps: Vec<Step>,
+    pub host: Option<String>,
+}
+
+/// What an actor wants, and how it weighs the ways there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Persona {
+    pub goals: Vec<GoalId>,
+    /// Interactions that are not listed are neutral, which is 1.
+    pub tastes: Vec<(InteractionId, f64)>,
+    pub inertia: f64,
+}
+
+impl Persona {
+    #[inline]
+    pub fn taste(&self, interaction: InteractionId) -> f64 {
+        self.tastes.iter().find(|(id, _)| *id == interaction).map_or(1.0, |(_, taste)| *taste)
+    }
+}
+
+/// An interaction that writes some key, and the participant whose key it is, if the effect names one directly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Writer {
+    pub key: Key,
+    pub interaction: InteractionId,
+    pub subject: Option<Slot>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rulebook {
+    /// The time of day at the world's start.
+    pub start: Duration,
+    pub goods: Vec<String>,
+    pub props: Vec<Prop>,
+    pub texts: Vec<String>,
+    pub kinds: Vec<Kind>,
+    pub interactions: Vec<Interaction>,
+    pub goals: Vec<Goal>,
+    pub activities: Vec<Activity>,
+    pub personas: Vec<Persona>,
+    pub tolls: Vec<Condition>,
+    /// Sorted. Filled by [`Rulebook::cross_reference`].
+    pub writers: Vec<Writer>,
+    /// Some goal's condition reads where the actor is, so goals are reviewed as it goes from area to area.
+    pub goals_read_places: bool,
+}
+
+macro_rules! lookups {
+    ($($name:ident($id:ty) -> $entry:ty = $table:ident;)*) => {$(
+        #[inline]
+        pub fn $name(&self, id: $id) -> &$entry {
+            &self.$table[id.index()]
+        }
+    )*};
+}
+
+impl Rulebook {
+    lookups! {
+        good(GoodId) -> str = goods;
+        prop(PropId) -> Prop = props;
+        kind(KindId) -> Kind = kinds;
+        interaction(InteractionId) -> Interaction = interactions;
+        goal(GoalId) -> Goal = goals;
+        activity(ActivityId) -> Activity = activities;
+        persona(PersonaId) -> Persona = personas;
+    }
+
+    /// The time since the midnight before the world's start.
+    #[inline]
+    pub fn clock(&self, time: Time) -> Duration {
+        Duration(time.0 + self.start.0)
+    }
+
+    pub fn writers_of(&self, key: Key) -> &[Writer] {
+        let rest = &self.writers[self.writers.partition_point(|writer| writer.key < key)..];
+        &rest[..rest.partition_point(|writer| writer.key == key)]
+    }
+
+    /// Whether any kind's version of a prop passes the test.
+    pub fn any_spec(&self, prop: PropId, test: impl Fn(&PropSpec) -> bool) -> bool {
+        self.kinds.iter().any(|kind| kind.prop(prop).is_some_and(&test))
+    }
+
+    /// Works out what the rules imply about each other, once they are all in place.
+    pub fn cross_reference(&mut self) {
+        let mut read_by_goals = Vec::new();
+        for goal in &self.goals {
+            let want = if let Some(Step::Achieve(want)) = &goal.own_step { Some(want) } else { None };
+            for condition in goal.when.iter().chain(want) {
+                read_by_goals.extend(keys_read(condition));
+                condition.expr.walk(&mut |node| {
+                    self.goals_read_places |= match node {
+                        Expr::Has(pair) => pair[0] != Expr::Participant(Slot::ACTOR),
+                        node => matches!(node, Expr::Distance(_)),
+                    };
+                });
+            }
+        }
+        read_by_goals.sort_unstable();
+        for id in (0..self.interactions.len()).map(InteractionId::at) {
+            let rule = self.interaction(id);
+            let additions = rule.targets.iter().flat_map(|&kind| self.kind(kind).suffering(id).unwrap_or_default());
+            let additions: Vec<Addition> = additions.cloned().collect();
+            let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
+            let writers: Vec<Writer> = effects
+                .flat_map(Effect::writes)
+                .map(|(subject, key)| {
+                    let subject = if let Expr::Participant(slot) = subject { Some(*slot) } else { None };
+                    Writer { key, interaction: id, subject }
+                })
+                .collect();
+            let hidden = |key| matches!(key, Key::Prop(prop) if self.any_spec(prop, |spec| spec.hidden));
+            let tests_hidden = rule.conditions(&additions).flat_map(keys_read).any(hidden);
+            let rule = &mut self.interactions[id.index()];
+            rule.tests_hidden = tests_hidden;
+            rule.stirs_goals = writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
+            self.writers.extend(writers);
+        }
+        self.writers.sort_unstable();
+        self.writers.dedup();
+    }
+}
+
+fn keys_read(condition: &Condition) -> Vec<Key> {
+    let mut keys = Vec::new();
+    condition.expr.walk(&mut |node| keys.extend(node.reads().map(|(_, key)| key)));
+    keys
+}

@@ -1,0 +1,52 @@
+//! Suggestions for names that do not exist, and the order in which names are listed.
+
+use std::cmp::Ordering;
+
+/// How many valid names are worth listing when none is close.
+const LISTED_MAX: usize = 12;
+
+/// A hint for an unknown `name`: the nearest valid one, and all of them if it is not near and they are few.
+pub fn suggest<S: AsRef<str>>(name: &str, valid: impl IntoIterator<Item = S>) -> Option<String> {
+    let valid: Vec<S> = valid.into_iter().collect();
+    let mut valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
+    valid.sort_unstable_by(|a, b| natural_order(a, b));
+    valid.dedup();
+    let typed: String = name.chars().take(100).flat_map(char::to_lowercase).collect();
+    let distance = |other: &str| strsim::osa_distance(&typed, &other.to_lowercase());
+    let nearest = valid.iter().min_by_key(|other| distance(other))?;
+    Some(if distance(nearest) <= (typed.chars().count() / 3).max(1) {
+        format!("did you mean `{nearest}`?")
+    } else if valid.len() <= LISTED_MAX {
+        format!("expected one of: {}", valid.join(", "))
+    } else {
+        format!("the nearest is `{nearest}`")
+    })
+}
+
+/// Alphabetical, but with `bed-2` before `bed-10`.
+pub fn natural_order(left: &str, right: &str) -> Ordering {
+    fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run))
+    }
+    pieces(left).cmp(pieces(right))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_name_is_offered() {
+        assert_eq!(suggest("fil", ["take", "fill"]).unwrap(), "did you mean `fill`?");
+        assert_eq!(suggest("pour", ["take", "fill"]).unwrap(), "expected one of: fill, take");
+        assert_eq!(suggest::<&str>("pour", []), None);
+    }
+
+    #[test]
+    fn numbers_sort_by_size() {
+        let mut names = ["bed-10", "bed-2", "bed", "barrel"];
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, ["barrel", "bed", "bed-2", "bed-10"]);
+    }
+}

@@ -1,0 +1,113 @@
+//! What one thing is like at present. Whatever drifts is stored as (value, since) and computed when read.
+
+use smallvec::SmallVec;
+
+use crate::{Duration, GoodId, KindId, Place, PropId, PropSpec, Rulebook, Time};
+
+/// The most of one good that one holder can have. Amounts stay exact as floats.
+pub const STOCK_MAX: u64 = (1 << 48) - 1;
+
+/// How a number moves by itself, and the range that it stays in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drift {
+    pub per_hour: f64,
+    pub min: f64,
+    pub max: f64,
+}
+
+impl Drift {
+    pub const STILL: Self = Self { per_hour: 0.0, min: f64::NEG_INFINITY, max: f64::INFINITY };
+
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.per_hour != 0.0
+    }
+
+    #[inline]
+    pub fn bound(&self, value: f64) -> f64 {
+        if value < self.min {
+            self.min
+        } else if value > self.max {
+            self.max
+        } else {
+            value
+        }
+    }
+}
+
+/// A prop as it was last written. NaN stands for no value: a read through `none`, or of a prop that a thing lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading<'a> {
+    pub value: f64,
+    pub since: Time,
+    pub drift: &'a Drift,
+}
+
+impl Reading<'_> {
+    pub const MISSING: Reading<'static> = Reading { value: f64::NAN, since: Time(0), drift: &Drift::STILL };
+
+    #[inline]
+    pub fn at(self, time: Time) -> f64 {
+        if !self.drift.moves() {
+            return self.value;
+        }
+        // A step that lands late may read at an instant before somebody else's write.
+        let elapsed = (time.0 - self.since.0).max(0) as f64;
+        self.drift.bound(self.value + self.drift.per_hour * elapsed / Duration::HOUR.0 as f64)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub kind: KindId,
+    pub place: Place,
+    /// Laid out by the kind: one cell a prop, and a second for the `since` of one that drifts.
+    cells: Box<[f64]>,
+    /// The good in the top 16 bits and the amount below, sorted. A good that ran out keeps its entry.
+    stocks: SmallVec<[u64; 2]>,
+}
+
+impl State {
+    pub fn new(kind: KindId, cells: usize, place: Place) -> Self {
+        Self { kind, place, cells: vec![0.0; cells].into(), stocks: SmallVec::new() }
+    }
+
+    #[inline]
+    pub fn read<'a>(&self, prop: &'a PropSpec) -> Reading<'a> {
+        let since = if prop.drift.moves() { Time(self.cells[prop.cell + 1] as i64) } else { Time(0) };
+        Reading { value: self.cells[prop.cell], since, drift: &prop.drift }
+    }
+
+    #[inline]
+    pub fn reading<'a>(&self, rules: &'a Rulebook, prop: PropId) -> Reading<'a> {
+        rules.kind(self.kind).prop(prop).map_or(Reading::MISSING, |prop| self.read(prop))
+    }
+
+    #[inline]
+    pub fn write(&mut self, prop: &PropSpec, value: f64, time: Time) {
+        self.cells[prop.cell] = prop.drift.bound(value);
+        if prop.drift.moves() {
+            let since = &mut self.cells[prop.cell + 1];
+            *since = since.max(time.0 as f64);
+        }
+    }
+
+    #[inline]
+    pub fn stock(&self, good: GoodId) -> u64 {
+        self.stocks().find(|&(held, _)| held == good).map_or(0, |(_, amount)| amount)
+    }
+
+    #[inline]
+    pub fn stocks(&self) -> impl Iterator<Item = (GoodId, u64)> + '_ {
+        self.stocks.iter().map(|entry| (GoodId((entry >> 48) as u16), entry & STOCK_MAX))
+    }
+
+    pub fn set_stock(&mut self, good: GoodId, amount: u64) {
+        debug_assert!(amount <= STOCK_MAX);
+        let entry = u64::from(good.0) << 48 | amount;
+        match self.stocks.binary_search_by_key(&u64::from(good.0), |entry| entry >> 48) {
+            Ok(found) => self.stocks[found] = entry,
+            Err(gap) => self.stocks.insert(gap, entry),
+        }
+    }
+}

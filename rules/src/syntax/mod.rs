@@ -1,0 +1,95 @@
+//! Text to checked rules: expressions, effects, steps and selectors. Only loading and host commands come here.
+
+mod expression;
+mod statement;
+mod tokens;
+
+use std::ops::Range;
+
+pub use tokens::{RESERVED_WORDS, is_name};
+
+use crate::expr::Slot;
+use crate::spelling::suggest;
+use crate::{Candidates, Condition, Effect, Expr, KindId, Rulebook, Step, TextId, ValueType};
+use expression::Parser;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub message: String,
+    /// Bytes of the text that was compiled.
+    pub span: Range<usize>,
+    pub help: Option<String>,
+}
+
+impl SyntaxError {
+    fn new(message: impl Into<String>, span: Range<usize>) -> Self {
+        Self { message: message.into(), span, help: None }
+    }
+
+    fn unknown<S: AsRef<str>>(what: &str, name: &str, span: Range<usize>, valid: impl IntoIterator<Item = S>) -> Self {
+        Self { message: format!("unknown {what} `{name}`"), span, help: suggest(name, valid) }
+    }
+}
+
+pub type Compiled<T> = Result<T, SyntaxError>;
+
+/// The names that a world has beyond its rulebook.
+pub trait Lexicon {
+    /// The thing or area with this name, and the kinds that it may have.
+    fn thing(&mut self, name: &str, seen_from: Slot) -> Option<(Expr, Vec<KindId>)>;
+    /// Valid names to offer in place of an unknown one.
+    fn things_like(&self, name: &str) -> Vec<String>;
+    fn text(&mut self, text: &str) -> TextId;
+}
+
+#[derive(Clone, Debug)]
+pub struct Participant {
+    pub name: String,
+    pub slot: Slot,
+    /// The kinds that it may have. Empty stands for any.
+    pub kinds: Vec<KindId>,
+}
+
+/// What the names in one rule can mean.
+pub struct Compiler<'a> {
+    pub rules: &'a Rulebook,
+    pub lexicon: &'a mut dyn Lexicon,
+    pub participants: &'a [Participant],
+    /// The participant from whose scope the names of things are looked up.
+    pub seen_from: Slot,
+}
+
+/// A selector before its filter is compiled, which needs the kinds of all participants.
+pub struct SelectorHead {
+    pub candidates: Candidates,
+    pub kinds: Vec<KindId>,
+    /// Where the condition after `where` starts.
+    pub filter_at: Option<usize>,
+}
+
+impl Compiler<'_> {
+    pub fn condition(&mut self, text: &str) -> Compiled<Condition> {
+        Parser::new(self, text)?.whole(|parser| parser.condition())
+    }
+
+    pub fn number(&mut self, text: &str) -> Compiled<Expr> {
+        Parser::new(self, text)?.whole(|parser| parser.typed(ValueType::Number).map(|typed| typed.expr))
+    }
+
+    pub fn effect(&mut self, text: &str) -> Compiled<Effect> {
+        Parser::new(self, text)?.whole(|parser| parser.effect())
+    }
+
+    pub fn step(&mut self, text: &str) -> Compiled<Step> {
+        Parser::new(self, text)?.whole(|parser| parser.step())
+    }
+
+    /// A goal's `do`, such as `push(bell)`.
+    pub fn deed(&mut self, text: &str) -> Compiled<Step> {
+        Parser::new(self, text)?.whole(|parser| parser.deed())
+    }
+
+    pub fn selector(&mut self, text: &str) -> Compiled<SelectorHead> {
+        Parser::new(self, text)?.selector()
+    }
+}

@@ -1,0 +1,147 @@
+//! Parses what is built from expressions: effects, steps and selectors.
+
+use super::expression::{Parser, Typed, negated};
+use super::tokens::Token;
+use super::{Compiled, SelectorHead, SyntaxError};
+use crate::{Candidates, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, KindId, Step, Target, ValueType};
+
+impl Parser<'_, '_> {
+    pub fn effect(&mut self) -> Compiled<Effect> {
+        // A participant may be called `use`; then a dot follows.
+        let verb = match (self.peek(0), self.peek(1)) {
+            (Token::Word(verb), next) if next != Token::Symbol(".") => verb,
+            _ => return self.assignment(),
+        };
+        if !["move", "make", "use", "remove"].contains(&verb) {
+            let help = Some("an effect is `x.prop = …`, `move …`, `make …`, `use …` or `remove …`".into());
+            return Err(SyntaxError { help, ..SyntaxError::new(format!("unknown effect `{verb}`"), self.span()) });
+        }
+        self.skip();
+        if verb == "remove" {
+            return Ok(Effect::Remove { thing: self.thing()? });
+        }
+        let subject = self.path()?;
+        if verb == "move" && subject.value_type == ValueType::Thing {
+            return Ok(Effect::Move { thing: subject.expr, to: self.thing_after("to")? });
+        }
+        let amount = self.check(subject, ValueType::Number)?.expr;
+        let good = GoodId::at(self.known("good", self.rules.goods.iter())?);
+        let from = if verb == "make" { None } else { Some(self.thing_after("from")?) };
+        let to = if verb == "use" { None } else { Some(self.thing_after(if verb == "make" { "in" } else { "to" })?) };
+        Ok(Effect::Goods { amount, good, from, to })
+    }
+
+    fn assignment(&mut self) -> Compiled<Effect> {
+        let Typed { expr, value_type, kinds, span } = self.path()?;
+        let Expr::Prop(owner, prop) = expr else {
+            let help = matches!(expr, Expr::Stock(..)).then(|| "goods change only by `make`, `use` and `move`".into());
+            let message = format!("`{}` is not a prop, so it cannot be set", &self.text[span.clone()]);
+            return Err(SyntaxError { message, span, help });
+        };
+        let Some(operator) = ["=", "+=", "-="].into_iter().find(|operator| self.accept(operator)) else {
+            return Err(self.expected("`=`, `+=` or `-=`"));
+        };
+        if operator != "=" && value_type != ValueType::Number {
+            let message = format!("`{operator}` needs a number, and this is {}", value_type.described());
+            return Err(SyntaxError::new(message, span));
+        }
+        let value = self.typed(value_type)?;
+        if !kinds.is_empty() && !value.kinds.is_empty() && !value.kinds.iter().any(|kind| kinds.contains(kind)) {
+            let (value_text, prop_text) = (&self.text[value.span.clone()], &self.text[span]);
+            let message = format!("`{value_text}` is not of the kind that `{prop_text}` refers to");
+            return Err(SyntaxError::new(message, value.span));
+        }
+        let value = if operator == "-=" { negated(value.expr) } else { value.expr };
+        Ok(Effect::Set { owner: *owner, prop, value, relative: operator != "=" })
+    }
+
+    pub fn step(&mut self) -> Compiled<Step> {
+        let (verb, span) = self.word("a step")?;
+        match verb {
+            "do" => self.deed(),
+            "achieve" => Ok(Step::Achieve(self.condition()?)),
+            "goal" => Ok(Step::Goal(GoalId::at(self.known("goal", self.rules.goals.iter().map(|goal| &goal.name))?))),
+            "wait" if self.accept("until") => {
+                let condition = self.condition()?;
+                let help = Some("every wait has an end: add one such as `for 3h`".into());
+                self.require("for").map_err(|error| SyntaxError { help, ..error })?;
+                Ok(Step::WaitUntil { condition, limit: self.duration()? })
+            }
+            "wait" => Ok(Step::Wait(self.duration()?)),
+            _ => Err(SyntaxError::unknown("step", verb, span, ["do", "achieve", "goal", "wait"])),
+        }
+    }
+
+    pub fn deed(&mut self) -> Compiled<Step> {
+        let rules = self.rules;
+        let interaction =
+            InteractionId::at(self.known("interaction", rules.interactions.iter().map(|rule| &rule.name))?);
+        self.require("(")?;
+        let start = self.span().start;
+        let (target, kinds) = if !self.accept("any") {
+            let given = self.typed(ValueType::Thing)?;
+            (Target::Given(given.expr), given.kinds)
+        } else if self.peek(0) == Token::Symbol(")") {
+            (Target::Any, Vec::new())
+        } else {
+            let kind = self.kind()?;
+            (Target::AnyOf(kind), rules.kind(kind).family.clone())
+        };
+        let rule = rules.interaction(interaction);
+        if !kinds.is_empty() && !kinds.iter().any(|kind| rule.targets.contains(kind)) {
+            let span = start..self.span().start;
+            return Err(SyntaxError {
+                message: format!("`{}` does not suffer `{}`", self.text[span.clone()].trim(), rule.name),
+                help: Some(format!("add \"{}\" to the `suffers` of its kind", rule.name)),
+                span,
+            });
+        }
+        self.require(")")?;
+        Ok(Step::Do { interaction, target })
+    }
+
+    pub fn selector(mut self) -> Compiled<SelectorHead> {
+        let (candidates, kinds) = if self.peek(1) == Token::Symbol(".") {
+            let thing = self.path().and_then(|thing| self.check(thing, ValueType::Thing))?;
+            (Candidates::Exactly(thing.expr), thing.kinds)
+        } else {
+            let kind = self.kind()?;
+            (Candidates::OfKind(kind), self.rules.kind(kind).family.clone())
+        };
+        let filter_at = self.accept("where").then(|| self.span().start);
+        if filter_at.is_none() && self.peek(0) != Token::End {
+            return Err(self.expected("`where` or the end"));
+        }
+        Ok(SelectorHead { candidates, kinds, filter_at })
+    }
+
+    fn thing(&mut self) -> Compiled<Expr> {
+        let thing = self.path()?;
+        Ok(self.check(thing, ValueType::Thing)?.expr)
+    }
+
+    fn thing_after(&mut self, word: &str) -> Compiled<Expr> {
+        self.require(word)?;
+        self.thing()
+    }
+
+    fn kind(&mut self) -> Compiled<KindId> {
+        Ok(KindId::at(self.known("kind", self.rules.kinds.iter().map(|kind| &kind.name))?))
+    }
+
+    /// The position of the next word among `names`.
+    fn known<'n>(&mut self, what: &str, names: impl Iterator<Item = &'n String> + Clone) -> Compiled<usize> {
+        let (word, span) = self.word(&format!("the name of the {what}"))?;
+        let found = names.clone().position(|name| name == word);
+        found.ok_or_else(|| SyntaxError::unknown(what, word, span, names.filter(|name| super::is_name(name))))
+    }
+
+    /// The rest of the text, as a duration or a range of them.
+    fn duration(&mut self) -> Compiled<DurationRange> {
+        let span = self.span().start..self.text.len();
+        while self.peek(0) != Token::End {
+            self.skip();
+        }
+        DurationRange::parse(&self.text[span.clone()]).map_err(|message| SyntaxError::new(message, span))
+    }
+}

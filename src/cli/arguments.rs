@@ -1,0 +1,135 @@
+//! The command line's grammar. Scripts rely on these spellings: add to them, and rename nothing.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use genius_loci::{Detail, parse_duration};
+
+/// A level-of-detail world simulator.
+#[derive(Debug, Parser)]
+#[command(name = "loci", version, after_help = "To begin: loci run valley --for 7d --observe village-1/pub")]
+pub struct Loci {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Simulate a world from its start
+    Run {
+        #[command(flatten)]
+        world: WorldArguments,
+        /// Decides all that is left to chance
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
+    /// Go on from a snapshot, with its detail and observers unless told otherwise
+    Resume {
+        /// A file written by --save
+        snapshot: PathBuf,
+        /// Go on in this patched world instead of the snapshot's own
+        #[arg(long, value_name = "PATCHED-WORLD")]
+        world: Option<PathBuf>,
+        /// Override a key of the patched world; may repeat
+        #[arg(long, value_name = "KEY=VALUE", value_parser = setting, requires = "world")]
+        set: Vec<String>,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
+    /// Report all of a world's mistakes, without running it
+    Check {
+        #[command(flatten)]
+        world: WorldArguments,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the state in a snapshot
+    Show {
+        /// A file written by --save
+        snapshot: PathBuf,
+        /// Only this area or thing, and what is in it
+        id: Option<String>,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a small world to start from
+    New {
+        /// The folder to write world.toml in
+        dir: PathBuf,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct WorldArguments {
+    /// A file, a folder, or a built-in world such as `valley`
+    pub world: PathBuf,
+    /// Override a key of the world with a TOML value, as in area.village.count=16; may repeat
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct RunFlags {
+    /// How much world time to simulate, as in 30s, 1h30m or 7d
+    #[arg(long = "for", value_name = "DURATION", default_value = "1d", value_parser = parse_duration)]
+    pub span: Duration,
+    /// How much to simulate tile by tile [default: auto]
+    #[arg(long, value_enum)]
+    pub detail: Option<DetailFlag>,
+    /// Watch this area from the start; may repeat
+    #[arg(long, value_name = "AREA")]
+    pub observe: Vec<String>,
+    /// A file of timed commands
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Advance in slices of this much world time, as a game would, and time them
+    #[arg(long, value_name = "DURATION", value_parser = slice)]
+    pub step: Option<Duration>,
+    /// Write a snapshot at the end
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Write the event log, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub events: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum DetailFlag {
+    /// Follow the observers
+    Auto,
+    /// Everything
+    Full,
+    /// Nothing: every activity is atomic
+    Abstract,
+}
+
+impl From<DetailFlag> for Detail {
+    fn from(flag: DetailFlag) -> Self {
+        match flag {
+            DetailFlag::Auto => Self::Auto,
+            DetailFlag::Full => Self::Full,
+            DetailFlag::Abstract => Self::Abstract,
+        }
+    }
+}
+
+fn setting(text: &str) -> Result<String, &'static str> {
+    let complete = text.split_once('=').is_some_and(|(key, value)| !key.trim().is_empty() && !value.trim().is_empty());
+    complete.then(|| text.into()).ok_or("expected KEY=VALUE, as in membrane.keep=0")
+}
+
+fn slice(text: &str) -> Result<Duration, String> {
+    let span = parse_duration(text).map_err(|error| error.to_string())?;
+    if span.is_zero() { Err("a step must be at least 1ms".into()) } else { Ok(span) }
+}

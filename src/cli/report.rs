@@ -1,0 +1,94 @@
+//! A run's summary, for a person.
+
+use std::cmp::Reverse;
+
+use genius_loci::{ActivityCounts, Detail, Simulation, Summary, format_duration};
+
+use super::arguments::RunFlags;
+use super::run::Outcome;
+use super::table::{counted, grouped, heading, plain, table};
+
+const STALLS_SHOWN_MAX: usize = 12;
+const KINDS_SHOWN_MAX: usize = 3;
+
+pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) -> String {
+    let summary = &outcome.summary;
+    let detail = match (simulation.detail(), simulation.observers()) {
+        (Detail::Full, _) => "all in full detail".into(),
+        (Detail::Auto, watched) if !watched.is_empty() => format!("full detail in {}", watched.join(", ")),
+        _ => "all atomic".to_owned(),
+    };
+    let (name, actors) = (plain(simulation.world().name()), counted(summary.actors as u64, "actor"));
+    let title = format!(
+        "{name} after {} ({}): {actors}, {detail}, seed {}\n",
+        format_duration(summary.time),
+        simulation.date(),
+        summary.seed
+    );
+    let saved = flags.save.iter().map(|path| format!("Saved to {}.\n", path.display()));
+    let closing: String =
+        [speed(outcome, flags), format!("Hash {:016x}.\n", summary.hash)].into_iter().chain(saved).collect();
+    let parts = [title, activities(summary), goods(summary), stalls(summary), closing];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn activities(summary: &Summary) -> String {
+    let ever_ended =
+        |(_, counts): &(_, &ActivityCounts)| counts.rounds + counts.done + counts.failed + counts.interrupted > 0;
+    let mut all: Vec<_> = summary.activities.iter().filter(ever_ended).collect();
+    all.sort_by_key(|(_, counts)| Reverse(counts.rounds));
+    let rows = all.iter().map(|&(name, counts)| {
+        let mut kinds: Vec<_> = counts.rounds_by.iter().collect();
+        kinds.sort_by_key(|(_, rounds)| Reverse(**rounds));
+        let mut who = kinds.iter().take(KINDS_SHOWN_MAX).map(|(kind, _)| kind.as_str()).collect::<Vec<_>>().join(", ");
+        if kinds.len() > KINDS_SHOWN_MAX {
+            who += &format!(" and {} more", kinds.len() - KINDS_SHOWN_MAX);
+        }
+        let numbers = [counts.rounds, counts.done, counts.failed, counts.interrupted].map(grouped);
+        [name.clone()].into_iter().chain(numbers).chain([who]).collect()
+    });
+    let rows: Vec<_> =
+        [heading(&["activity", ">rounds", ">done", ">failed", ">interrupted", "by"])].into_iter().chain(rows).collect();
+    if all.is_empty() { String::new() } else { table(&rows) }
+}
+
+fn goods(summary: &Summary) -> String {
+    let rows = summary.goods.iter().map(|(name, good)| {
+        [name.clone()].into_iter().chain([good.start, good.made, good.used, good.held].map(grouped)).collect()
+    });
+    let rows: Vec<_> = [heading(&["good", ">start", ">made", ">used", ">held"])].into_iter().chain(rows).collect();
+    if summary.goods.is_empty() { String::new() } else { table(&rows) }
+}
+
+fn stalls(summary: &Summary) -> String {
+    let rows = summary
+        .stalled
+        .iter()
+        .take(STALLS_SHOWN_MAX)
+        .map(|stall| vec![stall.actor.clone(), stall.goal.clone(), stall.why.clone()]);
+    let listed = table(&[heading(&["stalled", "goal", "why"])].into_iter().chain(rows).collect::<Vec<_>>());
+    match summary.stalled.len() {
+        0 => "Nobody is stalled.\n".into(),
+        ..=STALLS_SHOWN_MAX => listed,
+        all => format!("{listed}and {} more, which --json lists\n", grouped((all - STALLS_SHOWN_MAX) as u64)),
+    }
+}
+
+fn speed(outcome: &Outcome, flags: &RunFlags) -> String {
+    let times = flags.span.as_secs_f64() / outcome.run_s.max(1e-9);
+    let steps = outcome.step_us.map(|us| {
+        format!(
+            "A step took {:.1} µs at the median, {:.1} at the 99th percentile and {:.1} at most.\n",
+            us.p50, us.p99, us.max
+        )
+    });
+    format!(
+        "Simulated {} in {:.3} s on {}, {} times real time. Loading took {:.3} s.\n{}",
+        format_duration(flags.span),
+        outcome.run_s,
+        counted(outcome.threads as u64, "thread"),
+        grouped(times as u64),
+        outcome.load_s,
+        steps.unwrap_or_default(),
+    )
+}

@@ -1,0 +1,143 @@
+//! `loci run` and `loci resume`.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use genius_loci::{Script, Simulation, Summary};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::arguments::{RunFlags, WorldArguments};
+use super::pace::{Pace, Percentiles};
+use super::{Failure, Printed, json, load, report};
+
+/// Without `--step`, slices grow until one takes about this long, which keeps the bar moving and the log small.
+const SLICE_WALL_TIME: Duration = Duration::from_millis(100);
+const FIRST_SLICE: Duration = Duration::from_secs(4 * 3600);
+
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub threads: usize,
+    pub load_s: f64,
+    pub run_s: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step_us: Option<Percentiles>,
+}
+
+pub fn start(world: &WorldArguments, seed: u64, flags: &RunFlags) -> Printed {
+    check_outputs(flags, &world.world, false)?;
+    let started = Instant::now();
+    run(Simulation::new(&load(&world.world, &world.set)?, seed), started, flags)
+}
+
+pub fn resume(snapshot: &Path, world: Option<&Path>, settings: &[String], flags: &RunFlags) -> Printed {
+    check_outputs(flags, snapshot, true)?;
+    let started = Instant::now();
+    let simulation = match world {
+        Some(world) => Simulation::load_in(snapshot, &load(world, settings)?)?,
+        None => Simulation::load(snapshot)?,
+    };
+    run(simulation, started, flags)
+}
+
+/// Refuses, before the run and not after it, an output that would destroy an input or has nowhere to go.
+fn check_outputs(flags: &RunFlags, input: &Path, may_save_over_input: bool) -> Result<(), Failure> {
+    let identity =
+        |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
+    let mut taken: Vec<PathBuf> = flags.script.iter().map(|script| identity(script)).collect();
+    for (flag, path) in [("--events", &flags.events), ("--save", &flags.save)] {
+        let Some(path) = path else { continue };
+        let (output, may_replace) = (identity(path), may_save_over_input && flag == "--save");
+        let is_world_file = output.extension().is_some_and(|extension| extension == "toml") && output.is_file();
+        if is_world_file
+            || output == identity(input) && !may_replace
+            || taken.contains(&output) && (output.is_file() || !output.exists())
+        {
+            return Err(Failure::Usage(format!(
+                "{flag} {} would overwrite a file that this run needs",
+                path.display()
+            )));
+        }
+        if output.is_dir() || output.parent().is_some_and(|folder| !folder.is_dir()) {
+            let cause = if output.is_dir() { "it is a folder" } else { "its folder does not exist" };
+            return Err(Failure::Other(format!("cannot write {}: {cause}", path.display())));
+        }
+        taken.push(output);
+    }
+    Ok(())
+}
+
+fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printed {
+    let script = flags.script.as_ref().map(Script::load).transpose()?.unwrap_or_default();
+    script.check(&simulation)?;
+    flags.threads.map(|threads| simulation.set_threads(threads.into())).transpose()?;
+    simulation.record_events(flags.events.is_some());
+    flags.detail.into_iter().for_each(|detail| simulation.set_detail(detail.into()));
+    replace_observers(&mut simulation, &flags.observe)?;
+    let load_s = started.elapsed().as_secs_f64();
+    let pace = play(&mut simulation, &script, flags)?;
+    flags.save.as_ref().map(|path| simulation.save(path)).transpose()?;
+    let (run_s, step_us) = (pace.total.as_secs_f64(), flags.step.map(|_| pace.percentiles()));
+    let outcome = Outcome { summary: simulation.summary(), threads: simulation.threads(), load_s, run_s, step_us };
+    if flags.json { json(&outcome) } else { Ok(report::describe(&simulation, &outcome, flags)) }
+}
+
+/// Observers that are there already are left alone, so that naming them again changes nothing.
+fn replace_observers(simulation: &mut Simulation, wanted: &[String]) -> Result<(), Failure> {
+    let mut unwanted = if wanted.is_empty() { Vec::new() } else { simulation.observers() };
+    for area in wanted {
+        match unwanted.iter().position(|saved| saved == area) {
+            Some(saved) => drop(unwanted.remove(saved)),
+            None => simulation.observe(area).map_err(|error| Failure::Other(format!("--observe: {error}")))?,
+        }
+    }
+    Ok(unwanted.iter().try_for_each(|area| simulation.leave(area))?)
+}
+
+fn play(simulation: &mut Simulation, script: &Script, flags: &RunFlags) -> Result<Pace, Failure> {
+    let mut log = flags
+        .events
+        .as_ref()
+        .map(|path| File::create(path).map(|file| (BufWriter::new(file), path)).map_err(Failure::writing(path)))
+        .transpose()?;
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left")
+        .unwrap_or(ProgressStyle::default_bar());
+    let bar = ProgressBar::new(flags.span.as_millis() as u64)
+        .with_style(style)
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    let (mut pace, mut left, mut slice) = (Pace::default(), flags.span, flags.step.unwrap_or(FIRST_SLICE));
+    let mut shown_at = Duration::ZERO;
+    loop {
+        let (span, began) = (slice.min(left), Instant::now());
+        let played = simulation.play(script, span);
+        let took = began.elapsed();
+        pace.record(took);
+        left -= span;
+        // What happened before a command was refused still belongs in the log.
+        if let Some((log, path)) = &mut log {
+            let written = simulation.drain_events().try_for_each(|event| {
+                serde_json::to_writer(&mut *log, &event)?;
+                log.write_all(b"\n")
+            });
+            written
+                .and_then(|()| if left.is_zero() || played.is_err() { log.flush() } else { Ok(()) })
+                .map_err(Failure::writing(path))?;
+        }
+        played?;
+        if left.is_zero() {
+            return Ok(pace);
+        }
+        if flags.step.is_none() && took < SLICE_WALL_TIME / 2 {
+            slice = slice.saturating_mul(2);
+        }
+        if pace.total - shown_at >= SLICE_WALL_TIME / 4 {
+            shown_at = pace.total;
+            bar.set_message(simulation.date());
+            bar.set_position((flags.span - left).as_millis() as u64);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! `loci show`.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use genius_loci::{Simulation, State, ThingState, format_duration};
+
+use super::table::{counted, heading, plain, table};
+use super::{Printed, json};
+
+const ROWS_MAX: usize = 200;
+
+pub fn show(snapshot: &Path, id: Option<&str>, as_json: bool) -> Printed {
+    let simulation = Simulation::load(snapshot)?;
+    let state = id.map_or_else(|| Ok(simulation.state()), |id| simulation.state_of(id))?;
+    if as_json {
+        return json(&state);
+    }
+    let title = format!(
+        "{} after {} ({})\n\n",
+        plain(simulation.world().name()),
+        format_duration(state.time),
+        simulation.date()
+    );
+    Ok(title + &id.map_or_else(String::new, |id| particulars(&state, id)) + &contents(&state, id))
+}
+
+fn pairs(values: &BTreeMap<String, impl Display>) -> Vec<String> {
+    values.iter().map(|(name, value)| format!("{name} {value}")).collect()
+}
+
+fn place(thing: &ThingState) -> String {
+    match (&thing.bound_for, thing.tile, thing.holder.as_deref().unwrap_or_default()) {
+        (Some(destination), ..) => format!("on the road to {destination}"),
+        (None, Some([x, y]), holder) => format!("{holder} [{x}, {y}]"),
+        (None, None, holder) => holder.into(),
+    }
+}
+
+fn particulars(state: &State, id: &str) -> String {
+    let (mut rows, props, goods) = match (state.things.get(id), state.areas.get(id)) {
+        (Some(thing), _) => (
+            vec![("kind", thing.kind.clone()), ("in", place(thing)), ("doing", thing.doing.join(" > "))],
+            &thing.props,
+            &thing.goods,
+        ),
+        (None, Some(area)) => {
+            let detail = if area.expanded { "expanded" } else { "a point" }.into();
+            let rows = vec![
+                ("kind", area.kind.clone().unwrap_or_default()),
+                ("in", area.parent.clone().unwrap_or_default()),
+                ("detail", detail),
+            ];
+            (rows, &area.props, &area.goods)
+        }
+        (None, None) => return String::new(),
+    };
+    rows.push(("goods", pairs(goods).join(", ")));
+    rows.extend(props.iter().map(|(name, value)| (name.as_str(), value.to_string())));
+    let rows =
+        rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![format!("  {name}"), value]);
+    table(&[heading(&[id, ""])].into_iter().chain(rows).collect::<Vec<_>>()) + "\n"
+}
+
+/// Busy actors first, then whatever holds goods, then the rest.
+fn contents(state: &State, except: Option<&str>) -> String {
+    let mut things: Vec<_> = state.things.iter().filter(|(name, _)| Some(name.as_str()) != except).collect();
+    things.sort_by_key(|(_, thing)| (thing.doing.is_empty(), thing.goods.is_empty()));
+    let rows = things.iter().take(ROWS_MAX).map(|&(name, thing)| {
+        vec![
+            name.clone(),
+            thing.kind.clone(),
+            place(thing),
+            thing.doing.last().cloned().unwrap_or_default(),
+            pairs(&thing.goods).join(", "),
+        ]
+    });
+    let listed =
+        table(&[heading(&["thing", "kind", "in", "doing", "goods"])].into_iter().chain(rows).collect::<Vec<_>>());
+    match things.len() {
+        0 => String::new(),
+        ..=ROWS_MAX => listed,
+        all => format!(
+            "{listed}and {}; name an area or a thing to see only that, or use --json",
+            counted((all - ROWS_MAX) as u64, "more thing")
+        ),
+    }
+}

@@ -1,0 +1,39 @@
+//! Text for a terminal: aligned columns, and numbers that can be read at a glance.
+
+/// A world's text must not be able to drive the terminal.
+pub fn plain(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    let digits: Vec<char> = number.to_string().chars().collect();
+    digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<_>>().join(",")
+}
+
+/// `1 actor`, `2 actors`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// The first row is the heading. A column whose heading starts with `>` is aligned to the right.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let cells =
+        |row: &Vec<String>| row.iter().map(|cell| plain(cell.strip_prefix('>').unwrap_or(cell))).collect::<Vec<_>>();
+    let plain_rows: Vec<Vec<String>> = rows.iter().map(cells).collect();
+    let width = |column: usize| plain_rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let columns: Vec<(usize, bool)> =
+        rows[0].iter().enumerate().map(|(column, heading)| (width(column), heading.starts_with('>'))).collect();
+    let line = |row: &Vec<String>| {
+        let padded = row
+            .iter()
+            .zip(&columns)
+            .map(|(cell, &(width, right))| if right { format!("{cell:>width$}") } else { format!("{cell:width$}") });
+        format!("{}\n", padded.collect::<Vec<_>>().join("  ").trim_end())
+    };
+    plain_rows.iter().map(line).collect()
+}
+
+pub fn heading(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
+}

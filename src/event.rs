@@ -1,0 +1,190 @@
+//! Events, by name. They serialise to the lines of `loci run --events`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use loci_engine::events;
+use loci_lod::Blueprint;
+use serde::{Serialize, Serializer};
+
+use crate::simulation::since_start;
+
+pub(crate) fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_u64(time.as_millis() as u64)
+}
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// Since the world's start.
+    #[serde(rename = "t", serialize_with = "as_millis")]
+    pub time: Duration,
+    /// What it was.
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+/// An interaction that was done, or that failed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// Who tried.
+    pub actor: String,
+    /// The interaction.
+    pub what: String,
+    /// What it was done to.
+    pub target: String,
+    /// The further participants, by their names in the interaction.
+    pub with: BTreeMap<String, String>,
+    /// It happened where nobody was looking.
+    pub atomic: bool,
+    /// When it ended. An atomic stretch is reported as it lands, so this can be before the event's time.
+    #[serde(serialize_with = "as_millis")]
+    pub at: Duration,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+}
+
+/// How an activity ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It came to its end.
+    Done,
+    /// A step could not be done.
+    Failed,
+    /// Its goal stopped being active, a more urgent one took over, or its actor was removed.
+    Interrupted,
+}
+
+/// The kinds of event.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// An interaction took effect.
+    Did(Attempt),
+    /// An interaction met the truth and failed.
+    Failed(Attempt),
+    /// An actor took up an activity.
+    #[non_exhaustive]
+    Began {
+        /// Who.
+        actor: String,
+        /// The activity.
+        what: String,
+        /// Its site, or for one without, the area that the actor is in.
+        site: String,
+        /// The site is not expanded.
+        atomic: bool,
+    },
+    /// An activity ended. There is exactly one of these for each `Began`.
+    #[non_exhaustive]
+    Ended {
+        /// Whose.
+        actor: String,
+        /// The activity.
+        what: String,
+        /// Its site, or for one without, the area that the actor is in.
+        site: String,
+        /// The site is not expanded.
+        atomic: bool,
+        /// How.
+        outcome: Outcome,
+    },
+    /// A goal has met with no way forward, for the first time since it last made progress.
+    #[non_exhaustive]
+    Blocked {
+        /// Whose.
+        actor: String,
+        /// The goal.
+        goal: String,
+        /// The cause, in words.
+        why: String,
+    },
+    /// An area has been expanded.
+    #[non_exhaustive]
+    Refined {
+        /// Which.
+        area: String,
+    },
+    /// An area is no longer expanded.
+    #[non_exhaustive]
+    Coarsened {
+        /// Which.
+        area: String,
+    },
+    /// A thing has been removed from the world.
+    #[non_exhaustive]
+    Removed {
+        /// Which.
+        thing: String,
+    },
+    /// An actor has taken the road to another settlement.
+    #[non_exhaustive]
+    Departed {
+        /// Who.
+        actor: String,
+        /// The area where the road starts.
+        from: String,
+        /// The area where it ends.
+        to: String,
+    },
+    /// An actor has come to the end of a road.
+    #[non_exhaustive]
+    Arrived {
+        /// Who.
+        actor: String,
+        /// Where.
+        area: String,
+    },
+}
+
+impl Event {
+    pub(crate) fn new(world: &Blueprint, event: events::Event) -> Self {
+        let (rules, name) = (&world.rules, |thing| world.atlas.name(thing));
+        let activity = |id| rules.activity(id).name.clone();
+        let kind = match event.kind {
+            events::EventKind::Attempted { actor, interaction, cast, atomic, at, failure } => {
+                let rule = rules.interaction(interaction);
+                let with = rule
+                    .with
+                    .iter()
+                    .zip(&cast[1..])
+                    .map(|(selector, &thing)| (selector.name.clone(), name(thing)))
+                    .collect();
+                let (what, why) = (rule.name.clone(), failure.map(|reason| reason.describe(rules, &name)));
+                let attempt =
+                    Attempt { actor: name(actor), what, target: name(cast[0]), with, atomic, at: since_start(at), why };
+                if failure.is_some() { EventKind::Failed(attempt) } else { EventKind::Did(attempt) }
+            }
+            events::EventKind::Began { actor, activity: id, site, atomic } => {
+                EventKind::Began { actor: name(actor), what: activity(id), site: name(site), atomic }
+            }
+            events::EventKind::Ended { actor, activity: id, site, atomic, outcome } => {
+                let outcome = match outcome {
+                    loci_engine::Outcome::Done => Outcome::Done,
+                    loci_engine::Outcome::Failed => Outcome::Failed,
+                    loci_engine::Outcome::Interrupted => Outcome::Interrupted,
+                };
+                EventKind::Ended { actor: name(actor), what: activity(id), site: name(site), atomic, outcome }
+            }
+            events::EventKind::Blocked { actor, goal, reason } => EventKind::Blocked {
+                actor: name(actor),
+                goal: rules.goal(goal).name.clone(),
+                why: reason.describe(rules, &name),
+            },
+            events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
+            events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },
+            events::EventKind::Removed(thing) => EventKind::Removed { thing: name(thing) },
+            events::EventKind::Departed { actor, from, to } => {
+                EventKind::Departed { actor: name(actor), from: name(from), to: name(to) }
+            }
+            events::EventKind::Arrived { actor, area } => EventKind::Arrived { actor: name(actor), area: name(area) },
+        };
+        Self { time: since_start(event.time), kind }
+    }
+}

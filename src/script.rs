@@ -1,0 +1,164 @@
+//! Scripts: commands at set times, one a line.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use loci_rules::Time;
+use loci_rules::spelling::suggest;
+use loci_worlds::Problem;
+
+use crate::{Error, Simulation};
+
+/// Reads a duration as worlds and scripts write it: `250ms`, `30s`, `1h30m`, `7d`.
+pub fn parse_duration(text: &str) -> Result<Duration, Error> {
+    loci_rules::Duration::parse(text).map(|span| Duration::from_millis(span.0 as u64)).map_err(Error::Command)
+}
+
+/// Writes a duration as [`parse_duration`] reads it, to the millisecond.
+pub fn format_duration(span: Duration) -> String {
+    loci_rules::Duration(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)).to_string()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Do,
+    Observe,
+    Leave,
+}
+
+const VERBS: [(&str, Verb); 3] = [("do", Verb::Do), ("observe", Verb::Observe), ("leave", Verb::Leave)];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    pub time: Time,
+    pub verb: Verb,
+    /// Bytes of the script's text.
+    pub argument: Range<usize>,
+}
+
+/// Timed commands, for [`Simulation::play`].
+///
+/// ```text
+/// 0s     do study_door.locked = false    # any effect
+/// 12m    observe plot
+/// 12m30s leave plot
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    name: String,
+    text: String,
+    /// In order of time, and then as written.
+    lines: Vec<Line>,
+}
+
+impl Script {
+    /// Reads a script's text. All its mistakes are reported together.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::named("script".into(), text)
+    }
+
+    /// Reads a script's file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().display().to_string();
+        let unreadable =
+            |cause| Error::mistakes([Problem::in_file(&name, format!("cannot read this script: {cause}"), None)]);
+        let text = loci_worlds::read_text(path.as_ref()).map_err(unreadable)?;
+        Self::named(name, &text)
+    }
+
+    fn named(name: String, text: &str) -> Result<Self, Error> {
+        let mut script = Self {
+            name,
+            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+            lines: Vec::new(),
+        };
+        let written = script.text.lines().map(|line| without_comment(line).trim()).filter(|line| !line.is_empty());
+        let (lines, problems): (Vec<_>, Vec<_>) = written.map(|line| script.read_line(line)).partition(Result::is_ok);
+        if !problems.is_empty() {
+            return Err(Error::mistakes(problems.into_iter().filter_map(Result::err).map(|problem| *problem)));
+        }
+        script.lines = lines.into_iter().flatten().collect();
+        script.lines.sort_by_key(|line| line.time);
+        Ok(script)
+    }
+
+    /// `line` is a slice of the script's text.
+    fn read_line(&self, line: &str) -> Result<Line, Box<Problem>> {
+        let offset = |part: &str| part.as_ptr().addr() - self.text.as_ptr().addr();
+        let span = |part: &str| offset(part)..offset(part) + part.len();
+        let fault = |part: &str, message: String, help| Box::new(self.problem(span(part), message, help));
+        // A time may have spaces in it, as in `90 min`, so the verb is what ends it.
+        let verb_of = |word| VERBS.iter().find(|(name, _)| *name == word).map(|&(_, verb)| (word, verb));
+        let Some((word, verb)) = line.split_whitespace().find_map(verb_of) else {
+            let word = line.split_whitespace().nth(1).unwrap_or(line);
+            return Err(fault(
+                word,
+                "expected a time, a command and what it is about".into(),
+                suggest(word, VERBS.map(|verb| verb.0)),
+            ));
+        };
+        let (time, argument) = line.split_at(offset(word) - offset(line));
+        let (time, argument) = (time.trim(), argument[word.len()..].trim());
+        let help = || Some("a line starts with the time since the world's start, such as `1h30m`".into());
+        let time = loci_rules::Duration::parse(time).map_err(|message| fault(time, message, help()))?;
+        if argument.is_empty() {
+            return Err(fault(
+                word,
+                format!("`{word}` needs {}", if verb == Verb::Do { "an effect" } else { "an area" }),
+                None,
+            ));
+        }
+        Ok(Line { time: Time(time.0), verb, argument: span(argument) })
+    }
+
+    /// Checks every name and effect against a simulation's world, so that a mistake shows before the run and not in it.
+    pub fn check(&self, simulation: &Simulation) -> Result<(), Error> {
+        let mut problems: Vec<Problem> =
+            self.lines.iter().filter_map(|line| self.check_line(line, simulation)).collect();
+        problems.sort_by_key(|problem| problem.line);
+        if problems.is_empty() { Ok(()) } else { Err(Error::mistakes(problems)) }
+    }
+
+    fn check_line(&self, line: &Line, simulation: &Simulation) -> Option<Problem> {
+        let (argument, start) = (self.argument(line), line.argument.start);
+        match line.verb {
+            Verb::Do => {
+                let error = simulation.engine().compile(argument).err()?;
+                Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help))
+            }
+            Verb::Observe | Verb::Leave => Some(self.refusal(line, &simulation.area(argument).err()?)),
+        }
+    }
+
+    pub(crate) fn lines_in(&self, span: Range<Time>) -> &[Line] {
+        let position = |time| self.lines.partition_point(|line| line.time < time);
+        &self.lines[position(span.start)..position(span.end)]
+    }
+
+    pub(crate) fn argument(&self, line: &Line) -> &str {
+        &self.text[line.argument.clone()]
+    }
+
+    pub(crate) fn refusal(&self, line: &Line, error: &Error) -> Problem {
+        self.problem(line.argument.clone(), error.to_string(), None)
+    }
+
+    fn problem(&self, span: Range<usize>, message: String, help: Option<String>) -> Problem {
+        Problem::at(&self.name, &self.text, span, message, help)
+    }
+}
+
+/// A `#` inside quotes is part of a text.
+fn without_comment(line: &str) -> &str {
+    let mut quote = None;
+    let starts_comment = |c: char| {
+        match quote {
+            None if matches!(c, '\'' | '"') => quote = Some(c),
+            Some(open) if open == c => quote = None,
+            _ => {}
+        }
+        c == '#' && quote.is_none()
+    };
+    line.split(starts_comment).next().unwrap_or(line)
+}

@@ -1,0 +1,145 @@
+//! Areas and things as they are at one instant. They serialise to the object of `loci show --json`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+use loci_engine::Engine;
+use loci_rules::{Geography, ThingId, ValueType};
+use serde::{Serialize, Serializer};
+
+use crate::event::as_millis;
+use crate::simulation::since_start;
+
+/// A copy of some or all of a simulation's state.
+///
+/// Where nobody looks, a stretch of steps takes effect at its end, and until then shows as not yet done.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct State {
+    /// Since the world's start.
+    #[serde(rename = "time_ms", serialize_with = "as_millis")]
+    pub time: Duration,
+    /// By name. Things that have been removed are not listed.
+    pub things: BTreeMap<String, ThingState>,
+    /// By name.
+    pub areas: BTreeMap<String, AreaState>,
+}
+
+/// One thing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ThingState {
+    /// Its kind.
+    pub kind: String,
+    /// Its holder, or the smallest area known to contain it.
+    #[serde(rename = "in")]
+    pub holder: Option<String>,
+    /// Its `[x, y]` on the map. An actor has one only where it walks tile by tile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tile: Option<[u32; 2]>,
+    /// For a traveller, the area at the end of its road.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bound_for: Option<String>,
+    /// For an actor, the goals and activities that it is in the middle of, outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doing: Vec<String>,
+    /// All its props, hidden ones included.
+    pub props: BTreeMap<String, Prop>,
+    /// A good that is not listed is 0.
+    pub goods: BTreeMap<String, u64>,
+}
+
+/// One area.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AreaState {
+    /// Its kind, if it names one.
+    pub kind: Option<String>,
+    /// The area that it is in.
+    #[serde(rename = "in")]
+    pub parent: Option<String>,
+    /// It lies above the membrane.
+    pub expanded: bool,
+    /// All its props.
+    pub props: BTreeMap<String, Prop>,
+    /// A good that is not listed is 0.
+    pub goods: BTreeMap<String, u64>,
+}
+
+/// A prop's value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Prop {
+    /// True or false.
+    Truth(bool),
+    /// A number, with its drift up to the present.
+    Number(f64),
+    /// A text.
+    Text(String),
+    /// The name of the thing that it refers to, if any.
+    Ref(Option<String>),
+}
+
+impl Serialize for Prop {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Truth(truth) => truth.serialize(out),
+            Self::Number(number) if *number == *number as i64 as f64 => (*number as i64).serialize(out),
+            Self::Number(number) => number.serialize(out),
+            Self::Text(text) => text.serialize(out),
+            Self::Ref(name) => name.serialize(out),
+        }
+    }
+}
+
+impl fmt::Display for Prop {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Truth(truth) => truth.fmt(out),
+            Self::Number(number) => ((number * 100.0).round() / 100.0).fmt(out),
+            Self::Text(text) => write!(out, "{text:?}"),
+            Self::Ref(name) => name.as_deref().unwrap_or("none").fmt(out),
+        }
+    }
+}
+
+impl State {
+    pub(crate) fn new(engine: &Engine, things: impl Iterator<Item = ThingId>) -> Self {
+        let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
+        let name = |thing| atlas.name(thing);
+        let mut all = Self { time: since_start(engine.now()), things: BTreeMap::new(), areas: BTreeMap::new() };
+        for (id, state) in things.filter_map(|id| Some((id, engine.state(id)?))) {
+            let (kind, place) = (rules.kind(state.kind), engine.whereabouts(id));
+            let props = kind.props.iter().map(|spec| {
+                let (prop, value) = (rules.prop(spec.id), state.read(spec).at(engine.now()));
+                let value = match prop.value_type {
+                    ValueType::Truth => Prop::Truth(value > 0.0),
+                    ValueType::Number => Prop::Number(value),
+                    ValueType::Text => Prop::Text(engine.text(value as usize).into()),
+                    ValueType::Thing => Prop::Ref(
+                        ThingId::from_value(value).some().filter(|&thing| engine.state(thing).is_some()).map(name),
+                    ),
+                };
+                (prop.name.clone(), value)
+            });
+            let goods = state
+                .stocks()
+                .filter(|&(_, amount)| amount > 0)
+                .map(|(good, amount)| (rules.good(good).to_owned(), amount));
+            let (props, goods, holder) = (props.collect(), goods.collect(), place.holder.map(name));
+            if atlas.is_area(id) {
+                let kind = Some(kind.name.clone()).filter(|name| loci_rules::syntax::is_name(name));
+                all.areas.insert(
+                    name(id),
+                    AreaState { kind, parent: holder, expanded: engine.membrane().is_expanded(id), props, goods },
+                );
+            } else {
+                let (kind, bound_for, doing) = (kind.name.clone(), place.bound_for.map(name), engine.doing(id));
+                all.things
+                    .insert(name(id), ThingState { kind, holder, tile: place.tile, bound_for, doing, props, goods });
+            }
+        }
+        all
+    }
+}

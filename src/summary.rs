@@ -1,0 +1,119 @@
+//! Totals since a world's start. They serialise to the object of `loci run --json`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use loci_engine::Engine;
+use serde::{Serialize, Serializer};
+
+use crate::event::as_millis;
+use crate::simulation::since_start;
+
+/// What a run has come to. Totals count from the world's start, across resumes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Since the world's start.
+    #[serde(rename = "time_ms", serialize_with = "as_millis")]
+    pub time: Duration,
+    /// The seed that the run began with.
+    pub seed: u64,
+    /// Covers the whole simulated state.
+    #[serde(serialize_with = "as_hex")]
+    pub hash: u64,
+    /// How many there are now, travellers included.
+    pub actors: usize,
+    /// The times that a genius chose among its goals.
+    pub decisions: u64,
+    /// Every activity of the world.
+    pub activities: BTreeMap<String, ActivityCounts>,
+    /// Every good of the world.
+    pub goods: BTreeMap<String, GoodCounts>,
+    /// Each goal that has had no way forward through a day of being active, or in two `during` windows running.
+    pub stalled: Vec<Stall>,
+}
+
+fn as_hex<S: Serializer>(hash: &u64, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_str(&format_args!("{hash:016x}"))
+}
+
+/// How often one activity has ended, and how.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ActivityCounts {
+    /// It came to its end.
+    pub done: u64,
+    /// A step could not be done.
+    pub failed: u64,
+    /// Something else took over.
+    pub interrupted: u64,
+    /// The rounds that were completed.
+    pub rounds: u64,
+    /// Those rounds, by the kind of actor.
+    pub rounds_by: BTreeMap<String, u64>,
+}
+
+/// One good's ledger. `held` always equals `start + made - used`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct GoodCounts {
+    /// What the world began with.
+    pub start: u64,
+    /// By `make`.
+    pub made: u64,
+    /// By `use`, and with things that were removed.
+    pub used: u64,
+    /// Counted from the holders, travellers included.
+    pub held: u64,
+}
+
+/// An actor's goal that is getting nowhere.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Stall {
+    /// Whose.
+    pub actor: String,
+    /// The goal.
+    pub goal: String,
+    /// The cause, in words.
+    pub why: String,
+}
+
+impl Summary {
+    pub(crate) fn new(engine: &Engine, hash: u64) -> Self {
+        let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
+        let mut activities = vec![ActivityCounts::default(); rules.activities.len()];
+        for ((activity, kind), tally) in engine.tallies() {
+            let counts = &mut activities[activity.index()];
+            counts.done += tally.done;
+            counts.failed += tally.failed;
+            counts.interrupted += tally.interrupted;
+            counts.rounds += tally.rounds;
+            counts.rounds_by.extend((tally.rounds > 0).then(|| (rules.kind(kind).name.clone(), tally.rounds)));
+        }
+        let ledger = engine.ledger();
+        let goods = ledger.accounts().iter().zip(engine.held()).map(|(account, held)| GoodCounts {
+            start: account.start,
+            made: account.made,
+            used: account.used,
+            held,
+        });
+        let stalled = engine.stalled().into_iter();
+        Self {
+            time: since_start(engine.now()),
+            seed: engine.seed(),
+            hash,
+            actors: engine.actor_count(),
+            decisions: engine.decisions(),
+            activities: rules.activities.iter().map(|activity| activity.name.clone()).zip(activities).collect(),
+            goods: rules.goods.iter().cloned().zip(goods).collect(),
+            stalled: stalled
+                .map(|stall| Stall {
+                    actor: atlas.name(stall.actor),
+                    goal: rules.goal(stall.goal).name.clone(),
+                    why: stall.why,
+                })
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Loading a world.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use loci_engine::snapshot::Content;
+use loci_lod::Blueprint;
+use loci_rules::Geography;
+use loci_worlds::{Problem, Shelf, Sources};
+use serde::Serialize;
+
+use crate::{Error, Mistake};
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Path(PathBuf),
+    BuiltIn(String),
+    Files(Vec<(String, String)>),
+}
+
+/// Where a world comes from, and what to override in it.
+///
+/// ```
+/// let world = genius_loci::Source::built_in("valley").set("area.village.count=2").load()?;
+/// assert_eq!(world.counts().actors, 52);
+/// # Ok::<(), genius_loci::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Source {
+    origin: Origin,
+    settings: Vec<String>,
+}
+
+impl Source {
+    fn of(origin: Origin) -> Self {
+        Self { origin, settings: Vec::new() }
+    }
+
+    /// A file, a folder with a `world.toml`, or if there is neither, the name of a built-in world.
+    pub fn path(path: impl AsRef<Path>) -> Self {
+        Self::of(Origin::Path(path.as_ref().into()))
+    }
+
+    /// A world that is built into the library, such as `valley`.
+    pub fn built_in(name: &str) -> Self {
+        Self::of(Origin::BuiltIn(name.into()))
+    }
+
+    /// The text of a world of one file.
+    pub fn text(toml: &str) -> Self {
+        Self::files([("world.toml", toml)])
+    }
+
+    /// The names and texts of the files in a world's folder, such as `world.toml` and `prefabs/house.toml`.
+    pub fn files(files: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        Self::of(Origin::Files(files.into_iter().map(|(name, text)| (name.into(), text.into())).collect()))
+    }
+
+    /// The small world that `loci new` writes, as the text of its one file.
+    pub fn starter() -> &'static str {
+        loci_worlds::STARTER
+    }
+
+    /// Overrides any key with a TOML value: `membrane.keep=0`.
+    pub fn set(mut self, setting: &str) -> Self {
+        self.settings.push(setting.into());
+        self
+    }
+
+    /// Reads and checks the world. All its mistakes are reported together.
+    pub fn load(self) -> Result<World, Error> {
+        let shelf = match self.origin {
+            Origin::Path(path) => Shelf::open(&path),
+            Origin::Files(files) => Ok(Shelf::from_files(files)),
+            Origin::BuiltIn(name) => Shelf::built_in(&name).ok_or_else(|| {
+                let help = loci_rules::spelling::suggest(&name, loci_worlds::built_in_names());
+                Problem::in_file(&name, "there is no such built-in world".into(), help)
+            }),
+        };
+        World::from_shelf(shelf.map_err(|problem| Error::mistakes([problem]))?, &self.settings)
+    }
+}
+
+/// A checked world. It never changes and is cheap to clone, and any number of simulations can share it.
+#[derive(Clone)]
+pub struct World {
+    pub(crate) blueprint: Arc<Blueprint>,
+    pub(crate) content: Arc<Content>,
+    warnings: Arc<[Mistake]>,
+}
+
+/// How much a world has, as it begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct WorldCounts {
+    /// The parts that can run on separate threads.
+    pub settlements: usize,
+    /// Areas at every depth.
+    pub areas: usize,
+    /// Things, actors included.
+    pub things: usize,
+    /// Things with goals.
+    pub actors: usize,
+}
+
+impl World {
+    /// Short for `Source::path(path).load()`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Source::path(path).load()
+    }
+
+    fn from_shelf(shelf: Shelf, settings: &[String]) -> Result<Self, Error> {
+        let loaded = loci_worlds::load(shelf, settings).map_err(Error::mistakes)?;
+        let Sources { files, roots, settings } = loaded.sources;
+        let warnings = loaded.warnings.into_iter().map(Mistake).collect();
+        Ok(Self {
+            blueprint: Arc::new(loaded.blueprint),
+            content: Arc::new(Content { files, roots, settings }),
+            warnings,
+        })
+    }
+
+    /// The world that a snapshot carries.
+    pub(crate) fn from_content(content: &Content) -> Result<Self, Error> {
+        let Content { files, roots, settings } = content.clone();
+        Self::from_shelf(Shelf::from_sources(&Sources { files, roots, settings }), &content.settings)
+    }
+
+    /// Its `world.name`.
+    pub fn name(&self) -> &str {
+        &self.blueprint.name
+    }
+
+    /// What is allowed, but unlikely to be meant.
+    pub fn warnings(&self) -> &[Mistake] {
+        &self.warnings
+    }
+
+    /// How much it has.
+    pub fn counts(&self) -> WorldCounts {
+        let atlas = &self.blueprint.atlas;
+        let areas = atlas.all().iter().filter(|&&thing| atlas.is_area(thing)).count();
+        let actors = atlas.all().iter().filter(|&&thing| atlas.is_actor(thing)).count();
+        WorldCounts { settlements: atlas.settlements().len(), areas, things: atlas.all().len() - areas, actors }
+    }
+
+    /// The `host` data of a table such as `world`, `kind.door`, `interaction.open` or `thing.village-1/anna`, as JSON.
+    pub fn host(&self, table: &str) -> Option<&str> {
+        let Blueprint { rules, atlas, host, .. } = &*self.blueprint;
+        let data = match table.split_once('.') {
+            Some(("area" | "thing", name)) => &atlas.declaration(atlas.find(name)?).host,
+            Some(("kind", name)) => &rules.kinds.iter().find(|kind| kind.name == name)?.host,
+            Some(("interaction", name)) => &rules.interactions.iter().find(|rule| rule.name == name)?.host,
+            Some(("goal", name)) => &rules.goals.iter().find(|goal| goal.name == name)?.host,
+            Some(("activity", name)) => &rules.activities.iter().find(|activity| activity.name == name)?.host,
+            _ => return host.get(table).map(String::as_str),
+        };
+        data.as_deref()
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("World").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,355 @@
+//! Interactions, goals, activities and the conditions of kinds and paths, compiled into the rulebook.
+
+use std::collections::BTreeMap;
+
+use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
+use loci_rules::syntax::{Compiled, Compiler, Lexicon, Participant, SelectorHead, SyntaxError};
+use loci_rules::{
+    Activity, ActivityId, Addition, Candidates, Condition, Dice, DurationRange, Effect, Expr, Goal, Interaction,
+    InteractionId, KindId, NameId, Rulebook, Selector, Step, TextId, VOCABULARY_MAX, Window,
+};
+
+use crate::Texts;
+use crate::document::Document;
+use crate::fields::Fields;
+use crate::kinds::KindNotes;
+use crate::node::{Entry, Node, Value};
+use crate::problem::Report;
+use crate::scopes::Flat;
+
+const STEPS_MAX: usize = 10_000;
+const INTERACTION_KEYS: [&str; 7] = ["with", "when", "reach", "takes", "then", "finish", "from_others"];
+const GOAL_KEYS: [&str; 5] = ["want", "do", "when", "during", "priority"];
+const ACTIVITY_KEYS: [&str; 8] = ["serves", "at", "with", "when", "suitability", "each", "repeat", "steps"];
+
+/// Enters every rule's name, so that rules can refer to each other in any order. `None` past a limit.
+pub fn name_everything(
+    document: &Document,
+    rules: &mut Rulebook,
+    host: &mut BTreeMap<String, String>,
+    report: &Report,
+) -> Option<()> {
+    let root = &document.root;
+    for entries in ["goods", "kind", "interaction", "goal", "activity", "profile"].map(|table| root.under(table)) {
+        entries.iter().for_each(|entry| report.check_name(&entry.key, entry.key_span, false));
+        if let Some(entry) = entries.get(VOCABULARY_MAX) {
+            report.error(entry.key_span, format!("a world may have at most {VOCABULARY_MAX} of these"), None);
+            return None;
+        }
+    }
+    for good in root.under("goods") {
+        host.extend(
+            Fields::new(&good.node, "a good", &[], report).host().map(|data| (format!("goods.{}", good.key), data)),
+        );
+    }
+    let names = |table| root.under(table).iter().map(|entry| entry.key.clone());
+    rules.goods = names("goods").collect();
+    rules.interactions = names("interaction").map(|name| Interaction { name, ..Interaction::default() }).collect();
+    rules.activities = names("activity").map(|name| Activity { name, ..Activity::default() }).collect();
+    let blank = |name| Goal {
+        name,
+        own_step: None,
+        when: None,
+        during: None,
+        priority: Expr::Constant(1.0),
+        served_by: Vec::new(),
+        host: None,
+    };
+    rules.goals = names("goal").map(blank).collect();
+    Some(())
+}
+
+/// Returns the names of things that the rules use, in the order of their ids.
+pub fn compile(
+    document: &Document,
+    rules: &mut Rulebook,
+    kinds: &[KindNotes],
+    texts: &mut Texts,
+    flat: &Flat,
+    report: &Report,
+) -> Vec<String> {
+    let mut author = Author { rules, names: Names { flat, texts, used: Vec::new() }, report };
+    let root = &document.root;
+    let (interactions, casts): (Vec<_>, Vec<_>) = root
+        .under("interaction")
+        .iter()
+        .enumerate()
+        .map(|(id, entry)| author.interaction(InteractionId::at(id), entry))
+        .unzip();
+    let acts = |kind: &KindId| !author.rules.kind(*kind).performs.is_empty() || !kinds[kind.index()].goals.is_empty();
+    let mut actors: Vec<KindId> = (0..kinds.len()).map(KindId::at).filter(acts).collect();
+    actors.extend(flat.declarations.iter().filter(|declared| declared.persona.is_some()).map(|declared| declared.kind));
+    actors.sort_unstable();
+    actors.dedup();
+    let actor = participant("actor", Slot::ACTOR, actors);
+    let mut goals: Vec<Goal> = root.under("goal").iter().map(|entry| author.goal(entry, &actor)).collect();
+    let activities = root
+        .under("activity")
+        .iter()
+        .enumerate()
+        .map(|(id, entry)| author.activity(ActivityId::at(id), entry, &actor, &mut goals))
+        .collect();
+    let mut compiled = author.rules.kinds.clone();
+    for (kind, notes) in compiled.iter_mut().zip(kinds) {
+        let cast = [actor.clone(), participant("self", Slot::FOCUS, kind.family.clone())];
+        [kind.passable, kind.accessible] =
+            [&notes.passable, &notes.accessible].map(|node| author.condition(node.as_ref(), &cast, Slot::FOCUS));
+        // What bars the way for some and not for others, as a river does, is nothing that stands in the way of the eye.
+        let mut reads_self = false;
+        kind.passable.iter().for_each(|passable| {
+            passable.expr.walk(&mut |node| {
+                reads_self |= matches!(node, Expr::Participant(Slot::FOCUS) | Expr::Constant(0.0) | Expr::Named { .. })
+            })
+        });
+        kind.transparent = notes.transparent.unwrap_or(!reads_self);
+        for (id, node) in &notes.also {
+            let addition = author.addition(node, &casts[id.index()], &kind.family);
+            kind.suffers
+                .iter_mut()
+                .filter(|(suffered, _)| suffered == id)
+                .for_each(|(_, additions)| additions.push(addition.clone()));
+        }
+    }
+    let never = || Condition { expr: Expr::Constant(0.0), text: "false".into(), timed: false };
+    let tolls = flat
+        .tolls
+        .iter()
+        .map(|when| author.condition(Some(when), std::slice::from_ref(&actor), Slot::FOCUS).unwrap_or_else(never))
+        .collect();
+    let used = author.names.used;
+    (rules.interactions, rules.goals, rules.activities, rules.kinds, rules.tolls) =
+        (interactions, goals, activities, compiled, tolls);
+    used
+}
+
+fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
+    Participant { name: name.into(), slot, kinds }
+}
+
+/// The names of things, in whichever scope has them. Which one a rule means is settled for each actor.
+struct Names<'a> {
+    flat: &'a Flat,
+    texts: &'a mut Texts,
+    used: Vec<String>,
+}
+
+impl Lexicon for Names<'_> {
+    fn thing(&mut self, name: &str, seen_from: Slot) -> Option<(Expr, Vec<KindId>)> {
+        let Flat { directory, templates, declarations, particulars, .. } = self.flat;
+        let found = directory.listings.iter().zip(templates).filter_map(|(listing, template)| {
+            Some(template.entities[directory.find(listing, 0, name)? as usize].declaration as usize)
+        });
+        let found: Vec<usize> = found.collect();
+        let all_known = found.iter().all(|&declared| particulars[declared].has_kind);
+        let kinds = found.iter().filter(|_| all_known).map(|&declared| declarations[declared].kind).collect();
+        found.first()?;
+        let id = self.used.iter().position(|used| used == name).unwrap_or_else(|| {
+            self.used.push(name.into());
+            self.used.len() - 1
+        });
+        Some((Expr::Named { name: NameId::at(id), seen_from }, kinds))
+    }
+
+    fn things_like(&self, name: &str) -> Vec<String> {
+        let directory = &self.flat.directory;
+        directory.listings.iter().flat_map(|listing| directory.names_like(listing, name, false)).collect()
+    }
+
+    fn text(&mut self, text: &str) -> TextId {
+        TextId(self.texts.intern(text))
+    }
+}
+
+struct Author<'a> {
+    rules: &'a Rulebook,
+    names: Names<'a>,
+    report: &'a Report,
+}
+
+impl Author<'_> {
+    /// Compiles a text from byte `from` on, and reports a mistake at its place in the file.
+    fn run<T>(
+        &mut self,
+        node: &Node,
+        from: usize,
+        cast: &[Participant],
+        seen_from: Slot,
+        compile: impl FnOnce(&mut Compiler, &str) -> Compiled<T>,
+    ) -> Option<T> {
+        let text = self.report.text(node)?;
+        let mut compiler = Compiler { rules: self.rules, lexicon: &mut self.names, participants: cast, seen_from };
+        let fault = |error: SyntaxError| {
+            let span = self.report.narrow(node.span, text, from + error.span.start..from + error.span.end);
+            self.report.error(span, error.message, error.help);
+        };
+        compile(&mut compiler, &text[from..]).map_err(fault).ok()
+    }
+
+    fn condition(&mut self, node: Option<&Node>, cast: &[Participant], seen_from: Slot) -> Option<Condition> {
+        if let Value::Truth(truth) = node?.value {
+            return Some(Condition {
+                expr: Expr::Constant(truth.into()),
+                text: truth.to_string().into(),
+                timed: false,
+            });
+        }
+        self.run(node?, 0, cast, seen_from, |compiler, text| compiler.condition(text))
+    }
+
+    fn number(&mut self, node: Option<&Node>, cast: &[Participant]) -> Option<Expr> {
+        match node?.number() {
+            Some(_) => self.report.number(node?, 0.0..=f64::MAX).map(Expr::Constant),
+            None => self.run(node?, 0, cast, Slot::ACTOR, |compiler, text| compiler.number(text)),
+        }
+    }
+
+    fn effects(&mut self, nodes: &[Node], cast: &[Participant], seen_from: Slot) -> Vec<Effect> {
+        nodes
+            .iter()
+            .filter_map(|node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.effect(text)))
+            .collect()
+    }
+
+    /// Adds participants to a cast. A filter may name any of them, and an expression only those who were there before.
+    fn selectors<'n>(
+        &mut self,
+        entries: impl IntoIterator<Item = (&'n str, &'n Entry)>,
+        cast: &mut Vec<Participant>,
+    ) -> Vec<Selector> {
+        let (earlier, mut heads) = (cast.clone(), Vec::new());
+        for (name, entry) in entries {
+            let slot = if name == "site" {
+                Slot::FOCUS
+            } else {
+                Slot(cast.iter().map(|member| member.slot.0).max().unwrap_or(0).max(1) + 1)
+            };
+            if usize::from(slot.0) == PARTICIPANTS_MAX {
+                self.report.error(
+                    entry.key_span,
+                    format!("a rule may have at most {} further participants", PARTICIPANTS_MAX - 2),
+                    None,
+                );
+                break;
+            }
+            if cast.iter().any(|member| member.name == name) {
+                self.report.error(entry.key_span, format!("`{name}` is a participant already"), None);
+            }
+            let head = self.run(&entry.node, 0, &earlier, Slot::ACTOR, |compiler, text| compiler.selector(text));
+            cast.push(participant(name, slot, head.as_ref().map_or(Vec::new(), |head| head.kinds.clone())));
+            heads.push((name, slot, entry, head));
+        }
+        let finish = |(name, slot, entry, head): (&str, Slot, &Entry, Option<SelectorHead>)| {
+            let from = head.as_ref().and_then(|head| head.filter_at);
+            let filter = from.and_then(|from| {
+                self.run(&entry.node, from, cast, Slot::ACTOR, |compiler, text| compiler.condition(text))
+            });
+            Selector {
+                name: name.into(),
+                slot,
+                candidates: head.map_or(Candidates::OfKind(KindId(0)), |head| head.candidates),
+                filter,
+            }
+        };
+        heads.into_iter().map(finish).collect()
+    }
+
+    fn named<'n>(&self, entries: &'n [Entry]) -> Vec<(&'n str, &'n Entry)> {
+        entries.iter().for_each(|entry| self.report.check_name(&entry.key, entry.key_span, true));
+        entries.iter().filter(|entry| entry.key != "site").map(|entry| (entry.key.as_str(), entry)).collect()
+    }
+
+    /// The interaction, and its cast for the kinds that add to it.
+    fn interaction(&mut self, id: InteractionId, entry: &Entry) -> (Interaction, Vec<Participant>) {
+        let fields = Fields::new(&entry.node, "an interaction", &INTERACTION_KEYS, self.report);
+        let performers =
+            (0..self.rules.kinds.len()).map(KindId::at).filter(|&kind| self.rules.kind(kind).performs(id)).collect();
+        let blank = self.rules.interaction(id).clone();
+        let mut cast = vec![
+            participant("actor", Slot::ACTOR, performers),
+            participant("target", Slot::FOCUS, blank.targets.clone()),
+        ];
+        let interaction = Interaction {
+            dice: Dice::named(&entry.key),
+            with: self.selectors(self.named(fields.table("with")), &mut cast),
+            when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
+            reach_tiles: fields.whole("reach", 0..=10_000).unwrap_or(1) as u32,
+            takes: fields.parsed("takes", DurationRange::parse).unwrap_or_default(),
+            then: self.effects(fields.list("then"), &cast, Slot::ACTOR),
+            finish: fields.truth("finish").unwrap_or(false),
+            from_others: fields.truth("from_others").unwrap_or(false),
+            host: fields.host(),
+            ..blank
+        };
+        (interaction, cast)
+    }
+
+    fn addition(&mut self, node: &Node, cast: &[Participant], family: &[KindId]) -> Addition {
+        let fields = Fields::new(node, "`also`", &["when", "then"], self.report);
+        let mut cast = cast.to_vec();
+        cast[1].kinds = family.to_vec();
+        cast.push(participant("self", Slot::FOCUS, family.to_vec()));
+        Addition {
+            when: self.condition(fields.get("when"), &cast, Slot::FOCUS),
+            then: self.effects(fields.list("then"), &cast, Slot::FOCUS),
+        }
+    }
+
+    fn goal(&mut self, entry: &Entry, actor: &Participant) -> Goal {
+        let (fields, cast) = (Fields::new(&entry.node, "a goal", &GOAL_KEYS, self.report), std::slice::from_ref(actor));
+        let want = self.condition(fields.get("want"), cast, Slot::ACTOR).map(Step::Achieve);
+        let deed = fields
+            .get("do")
+            .and_then(|node| self.run(node, 0, cast, Slot::ACTOR, |compiler, text| compiler.deed(text)));
+        if let Some((_, deed)) = fields.get("want").zip(fields.get("do")) {
+            self.report.error(deed.span, "a goal has `want` or `do`, not both", None);
+        }
+        Goal {
+            name: entry.key.clone(),
+            own_step: want.or(deed),
+            when: self.condition(fields.get("when"), cast, Slot::ACTOR),
+            during: fields.parsed("during", Window::parse),
+            priority: self.number(fields.get("priority"), cast).unwrap_or(Expr::Constant(1.0)),
+            served_by: Vec::new(),
+            host: fields.host(),
+        }
+    }
+
+    fn activity(&mut self, id: ActivityId, entry: &Entry, actor: &Participant, goals: &mut [Goal]) -> Activity {
+        let report = self.report;
+        let fields = Fields::new(&entry.node, "an activity", &ACTIVITY_KEYS, report);
+        for served in fields.require("serves", entry.key_span, "\"a_goal\"").map_or(&[][..], Node::items) {
+            if let Some(goal) = report.known(served, "goal", self.rules.goals.iter().map(|goal| goal.name.as_str())) {
+                goals[goal].served_by.push(id);
+            }
+        }
+        let mut cast = vec![actor.clone()];
+        let at = self.selectors(entry.node.entry("at").map(|at| ("site", at)), &mut cast).pop();
+        let each = self.named(fields.table("each"));
+        let participants =
+            self.selectors(self.named(fields.table("with")).into_iter().chain(each.iter().copied()), &mut cast);
+        if let Some(repeat) =
+            fields.get("repeat").filter(|repeat| !each.is_empty() && repeat.value == Value::Truth(true))
+        {
+            report.error(repeat.span, "an activity has `each` or `repeat`, not both", None);
+        }
+        let written = fields.require("steps", entry.key_span, "[\"wait 10m\"]");
+        if let Some(steps) = written.filter(|steps| !(1..=STEPS_MAX).contains(&steps.items().len())) {
+            report.error(steps.span, format!("an activity has from 1 to {STEPS_MAX} steps"), None);
+        }
+        let steps = fields
+            .list("steps")
+            .iter()
+            .filter_map(|step| self.run(step, 0, &cast, Slot::ACTOR, |compiler, text| compiler.step(text)));
+        Activity {
+            steps: steps.collect(),
+            name: entry.key.clone(),
+            at,
+            each: each.len().min(participants.len()),
+            participants,
+            when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
+            suitability: self.number(fields.get("suitability"), &cast),
+            repeat: fields.truth("repeat").unwrap_or(false),
+            host: fields.host(),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! What an `area` or `thing` table says of each of its instances: kind, props, goods, goals and ground.
+
+use std::collections::HashMap;
+
+use loci_lod::design::Declaration;
+use loci_lod::layout::{Grids, Ground};
+use loci_lod::tile_map::{Rect, TileMap};
+use loci_rules::spelling::suggest;
+use loci_rules::{GoalId, KindId, Persona, PersonaId, PropId, Rulebook};
+
+use crate::Texts;
+use crate::fields::Fields;
+use crate::kinds::{KindNotes, PLAIN_AREA, add_character, amounts};
+use crate::node::{Entry, Node, Value};
+use crate::problem::{Report, Span};
+use crate::profiles::{self, Profile};
+use crate::props::{self, START_KEYS};
+
+/// What the loader keeps about a declaration, beyond what the atlas does.
+#[derive(Clone, Debug)]
+pub struct Particulars {
+    pub span: Span,
+    /// For an area.
+    pub ground: Option<Ground>,
+    pub is_gate: bool,
+    /// False if its kind is wrong, so that no further mistake is blamed on that.
+    pub has_kind: bool,
+    /// Each ref, with the kind that it refers to and the names that it is dealt.
+    pub refs: Vec<(PropId, KindId, Node)>,
+}
+
+pub struct Declarer<'a> {
+    rules: &'a Rulebook,
+    kinds: &'a [KindNotes],
+    profiles: &'a [Profile],
+    texts: &'a mut Texts,
+    report: &'a Report,
+    pub declarations: Vec<Declaration>,
+    pub particulars: Vec<Particulars>,
+    pub personas: Vec<Persona>,
+    pub grids: Grids,
+    kind_ids: HashMap<&'a str, KindId>,
+    persona_ids: HashMap<(Vec<GoalId>, Vec<usize>), PersonaId>,
+    map_ids: HashMap<String, usize>,
+}
+
+impl<'a> Declarer<'a> {
+    pub fn new(
+        rules: &'a Rulebook,
+        kinds: &'a [KindNotes],
+        profiles: &'a [Profile],
+        texts: &'a mut Texts,
+        report: &'a Report,
+    ) -> Self {
+        let kind_ids =
+            rules.kinds.iter().enumerate().map(|(index, kind)| (kind.name.as_str(), KindId::at(index))).collect();
+        let (declarations, particulars, personas, grids, persona_ids, map_ids) = Default::default();
+        Self {
+            rules,
+            kinds,
+            profiles,
+            texts,
+            report,
+            declarations,
+            particulars,
+            personas,
+            grids,
+            kind_ids,
+            persona_ids,
+            map_ids,
+        }
+    }
+
+    /// `own_kind` names the kind that the area has if it names none and has props.
+    pub fn area(&mut self, fields: Fields, span: Span, own_kind: &str) -> u32 {
+        let kind = match fields.get("kind") {
+            Some(kind) => self.kind(kind),
+            None => self.kind_ids.get(own_kind).or(self.kind_ids.get(PLAIN_AREA)).copied(),
+        };
+        if let Some(node) =
+            fields.get("kind").filter(|_| kind.is_some_and(|kind| self.kinds[kind.index()].passable.is_some()))
+        {
+            let help = "put things of this kind on the tiles, or give the paths into the area a `when`";
+            self.report.error(node.span, "this kind has `passable`, which only a thing can have", Some(help.into()));
+        }
+        let ground = self.ground(fields);
+        self.declare(fields, span, kind, Some(ground), fields.get("kind").is_none())
+    }
+
+    pub fn thing(&mut self, fields: Fields, span: Span) -> u32 {
+        let kind = fields.require("kind", span, "\"person\"").and_then(|kind| self.kind(kind));
+        self.declare(fields, span, kind, None, false)
+    }
+
+    fn kind(&self, node: &Node) -> Option<KindId> {
+        let names = self.rules.kinds.iter().map(|kind| kind.name.as_str());
+        node.text()
+            .and_then(|name| self.kind_ids.get(name))
+            .copied()
+            .or_else(|| self.report.known(node, "kind", names).map(KindId::at))
+    }
+
+    /// `declares_props` says that the table's props have also made its kind.
+    fn declare(
+        &mut self,
+        fields: Fields,
+        span: Span,
+        kind: Option<KindId>,
+        ground: Option<Ground>,
+        declares_props: bool,
+    ) -> u32 {
+        let (rules, report) = (self.rules, self.report);
+        let has_kind = kind.is_some();
+        let kind = kind.unwrap_or(self.kind_ids[PLAIN_AREA]);
+        let notes = &self.kinds[kind.index()];
+        let mut declaration = Declaration { kind, host: fields.host(), ..Declaration::default() };
+        let specs = || notes.props.values().zip(&rules.kind(kind).props);
+        let refs =
+            specs().filter_map(|(draft, spec)| Some((spec.id, draft.refers_to?, draft.first_ref.clone()?))).collect();
+        let mut particulars = Particulars { span, ground, is_gate: false, has_kind, refs };
+        for entry in fields.table("props").iter().filter(|entry| has_kind && !(declares_props && entry.node.is_table()))
+        {
+            self.own_prop(entry, &mut declaration, &mut particulars);
+        }
+        for (good, amount, entry) in amounts(fields.table("goods"), rules, report) {
+            let capacity = rules.kind(kind).capacity(good);
+            if amount > capacity {
+                report.error(
+                    entry.node.span,
+                    format!("`{}` holds at most {capacity} {}", rules.kind(kind).name, entry.key),
+                    None,
+                );
+            }
+            declaration.goods.push((good, amount));
+        }
+        if ground.is_none() {
+            let (mut goals, mut chosen) = (notes.goals.clone(), notes.profiles.clone());
+            add_character(fields, &mut goals, &mut chosen, rules, self.profiles, report);
+            declaration.persona = (!goals.is_empty()).then(|| self.persona(goals, chosen));
+            let always_open = notes.passable.as_ref().is_none_or(|passable| passable.value == Value::Truth(true));
+            particulars.is_gate = !always_open && declaration.persona.is_none();
+        }
+        self.declarations.push(declaration);
+        self.particulars.push(particulars);
+        self.declarations.len() as u32 - 1
+    }
+
+    fn own_prop(&mut self, entry: &Entry, declaration: &mut Declaration, particulars: &mut Particulars) {
+        let (kind, report, node) = (self.rules.kind(declaration.kind), self.report, &entry.node);
+        let Some(spec) = kind.props.iter().find(|spec| self.rules.prop(spec.id).name == entry.key) else {
+            let help = suggest(&entry.key, self.kinds[declaration.kind.index()].props.keys());
+            let help = help.unwrap_or_else(|| "a kind declares a prop, and a thing only gives it a start".into());
+            return report.error(entry.key_span, format!("`{}` has no prop `{}`", kind.name, entry.key), Some(help));
+        };
+        if node.is_table() {
+            Fields::new(node, "a thing's own value, which changes only the start,", &START_KEYS, report);
+        }
+        if let Some(referent) = spec.refers_to {
+            particulars.refs.retain(|(id, ..)| *id != spec.id);
+            return particulars.refs.push((spec.id, referent, node.get("start").unwrap_or(node).clone()));
+        }
+        let wanted = self.rules.prop(spec.id).value_type;
+        match props::start(node, self.texts, report) {
+            Some((start, value_type)) if value_type == wanted => {
+                props::check_range(&start, spec.drift, node, report);
+                declaration.starts.push((spec.id, start));
+            }
+            Some((_, found)) => report.error(
+                node.span,
+                format!("`{}` is {}, and this is {}", entry.key, wanted.described(), found.described()),
+                None,
+            ),
+            None => {}
+        }
+    }
+
+    fn persona(&mut self, goals: Vec<GoalId>, chosen: Vec<usize>) -> PersonaId {
+        *self.persona_ids.entry((goals, chosen)).or_insert_with_key(|(goals, chosen)| {
+            self.personas.push(profiles::persona(goals.clone(), chosen.iter().map(|&index| &self.profiles[index])));
+            PersonaId::at(self.personas.len() - 1)
+        })
+    }
+
+    fn ground(&mut self, fields: Fields) -> Ground {
+        if let Some(rect) = fields.get("rect") {
+            if fields.get("map").is_some() {
+                self.report.error(rect.span, "an area has a `map` or a `rect`, not both", None);
+            }
+            let numbers: Option<Vec<u32>> =
+                rect.items().iter().map(|item| u32::try_from(item.integer()?).ok()).collect();
+            let Some(&[x, y, width @ (1..), height @ (1..)]) = numbers.as_deref() else {
+                self.report.error(
+                    rect.span,
+                    "expected [x, y, width, height] in whole numbers, with a size above 0",
+                    None,
+                );
+                return Ground::Point;
+            };
+            return Ground::Rect(Rect { x, y, width, height });
+        }
+        let known = fields.text("map").and_then(|text| self.map_ids.get(text)).copied();
+        let parse = |text: &str| {
+            self.grids.maps.push(TileMap::parse(text)?);
+            self.map_ids.insert(text.into(), self.grids.maps.len() - 1);
+            Ok(self.grids.maps.len() - 1)
+        };
+        known.or_else(|| fields.parsed("map", parse)).map_or(Ground::Point, Ground::Map)
+    }
+}

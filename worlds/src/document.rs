@@ -1,0 +1,245 @@
+//! A world's files as one document: the roots and packs merged, the prefabs set aside, and the settings applied.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use loci_rules::spelling::suggest;
+
+use crate::fields::Fields;
+use crate::node::{Entry, Node, Value};
+use crate::problem::{Problem, Report, Span};
+use crate::shipped;
+use crate::sources::{Shelf, join};
+
+/// The tables that hold named rules, which are the same everywhere in a world.
+const RULE_TABLES: [&str; 6] = ["goods", "kind", "interaction", "goal", "activity", "profile"];
+const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
+const SETTING_TABLES: [&str; 2] = ["world", "membrane"];
+
+pub struct Document {
+    pub root: Node,
+    /// Each prefab's file, without its rules, which have joined the root's.
+    pub prefabs: BTreeMap<String, Node>,
+    pub default_name: String,
+    /// The name of each file that a span can be in.
+    files: Vec<String>,
+}
+
+struct Reader<'a> {
+    shelf: &'a mut Shelf,
+    report: &'a Report,
+    document: Document,
+    opened: BTreeSet<String>,
+    /// The tables that say `extend = true`, each with the table that it is in.
+    extensions: Vec<(String, Entry)>,
+    unreadable: bool,
+}
+
+impl Document {
+    /// `None` if some file could not be read, since all that it defines would then seem to be missing.
+    pub fn read(shelf: &mut Shelf, settings: &[String], report: &Report) -> Option<Self> {
+        let document = Self {
+            root: Node::EMPTY.clone(),
+            prefabs: BTreeMap::new(),
+            default_name: shelf.title.clone(),
+            files: Vec::new(),
+        };
+        let mut reader =
+            Reader { shelf, report, document, opened: BTreeSet::new(), extensions: Vec::new(), unreadable: false };
+        for root in reader.shelf.roots.clone() {
+            reader.open(&root, None);
+        }
+        // Settings come after the files that they may change, and may name further files.
+        reader.follow_references();
+        reader.extend();
+        settings.iter().for_each(|setting| reader.set(setting));
+        reader.follow_references();
+        reader.extend();
+        (!reader.unreadable).then_some(reader.document)
+    }
+
+    /// The name of the file that a `prefab` or `use` value refers to.
+    pub fn file_named_by(&self, node: &Node) -> Option<String> {
+        Some(join(&self.files[node.span.file as usize], node.text()?))
+    }
+}
+
+impl Reader<'_> {
+    fn parse(&mut self, name: &str, label: String, text: &str) -> Option<Node> {
+        self.document.files.push(name.into());
+        let node = Node::parse(text, self.report.add_file(label, text), self.report);
+        self.unreadable |= node.is_none();
+        node
+    }
+
+    fn open(&mut self, name: &str, named_at: Option<Span>) {
+        if !self.opened.insert(name.into()) {
+            return;
+        }
+        let label = self.shelf.label(name);
+        let text = match self.shelf.read(name) {
+            Ok(text) => text,
+            Err(cause) => {
+                self.unreadable = true;
+                return match named_at {
+                    Some(span) => self.report.error(span, format!("cannot read {label}: {cause}"), None),
+                    None => {
+                        self.report.unplaced(Problem::in_file(&label, format!("cannot read this file: {cause}"), None))
+                    }
+                };
+            }
+        };
+        let Some(mut file) = self.parse(name, label, &text) else { return };
+        let is_prefab = file.get("prefab").is_some();
+        let own: &[&str] = if is_prefab { &["prefab"] } else { &SETTING_TABLES };
+        Fields::new(
+            &file,
+            if is_prefab { "a prefab" } else { "a world" },
+            &[&RULE_TABLES[..], &PLACE_TABLES, own].concat(),
+            self.report,
+        );
+        for &table in RULE_TABLES.iter().chain(PLACE_TABLES.iter().chain(&SETTING_TABLES).filter(|_| !is_prefab)) {
+            if let Some(entry) = file.remove(table) {
+                self.merge(entry);
+            }
+        }
+        if is_prefab {
+            self.document.prefabs.insert(name.into(), file);
+        }
+    }
+
+    fn merge(&mut self, Entry { key: table, key_span, node }: Entry) {
+        let root = &mut self.document.root;
+        if root.get(&table).is_none() {
+            let value = if table == "path" { Value::List(Vec::new()) } else { Value::Table(Vec::new()) };
+            root.put(Entry { key: table.clone(), key_span, node: Node { value, span: node.span } });
+        }
+        let Some(merged) = root.get_mut(&table) else { return };
+        if let Value::List(paths) = &mut merged.value {
+            return paths.extend_from_slice(node.items());
+        }
+        if !node.is_table() {
+            self.report.mismatch::<()>(&node, &format!("tables such as `[{table}.NAME]`"));
+        }
+        for mut entry in node.into_entries() {
+            let extends = entry.node.remove("extend").is_some_and(|extend| extend.node.value != Value::Truth(false));
+            match merged.get_mut(&entry.key) {
+                _ if extends => self.extensions.push((table.clone(), entry)),
+                None => merged.put(entry),
+                Some(first) if table == "world" && entry.key == "use" => overlay(first, entry.node, true),
+                Some(first) if table == "world" && first.value == entry.node.value => {}
+                Some(first) => {
+                    let advice = if SETTING_TABLES.contains(&table.as_str()) {
+                        ""
+                    } else {
+                        "; to add to it, write `extend = true` here"
+                    };
+                    let help = format!("it is also at {}{advice}", self.report.place(first.span));
+                    self.report.error(entry.key_span, format!("`{table}.{}` is defined twice", entry.key), Some(help));
+                }
+            }
+        }
+    }
+
+    /// Opens the packs and prefabs that are named, and those that they name.
+    fn follow_references(&mut self) {
+        loop {
+            let document = &self.document;
+            let mut wanted = Vec::new();
+            for pack in document.root.get("world").and_then(|world| world.get("use")).map_or(&[][..], Node::items) {
+                let file = match self.report.text(pack) {
+                    Some(name) if name.ends_with(".toml") => document.file_named_by(pack),
+                    Some(name) => {
+                        self.report.known(pack, "pack", shipped::pack_names()).map(|_| shipped::pack_file(name))
+                    }
+                    None => None,
+                };
+                self.unreadable |= file.is_none();
+                wanted.extend(file.map(|file| (file, pack.span)));
+            }
+            let areas = document.prefabs.values().chain([&document.root]).flat_map(|file| file.under("area"));
+            let prefabs = areas.filter_map(|area| area.node.get("prefab"));
+            wanted.extend(prefabs.filter_map(|prefab| Some((document.file_named_by(prefab)?, prefab.span))));
+            wanted.retain(|(file, _)| !self.opened.contains(file));
+            if wanted.is_empty() {
+                return;
+            }
+            wanted.into_iter().for_each(|(file, span)| self.open(&file, Some(span)));
+        }
+    }
+
+    /// A file extends the packs that it uses, which are read after it, so the last to be read goes first.
+    fn extend(&mut self) {
+        while let Some((table, entry)) = self.extensions.pop() {
+            let root = &mut self.document.root;
+            match root.get_mut(&table).and_then(|table| table.get_mut(&entry.key)) {
+                Some(base) => overlay(base, entry.node, true),
+                None if self.unreadable => {}
+                None => {
+                    let help = suggest(&entry.key, root.under(&table).iter().map(|entry| &entry.key));
+                    self.report.error(entry.key_span, format!("there is no `{table}.{}` to extend", entry.key), help);
+                }
+            }
+        }
+    }
+
+    /// `KEY=VALUE`, where the value is TOML or a bare text.
+    fn set(&mut self, setting: &str) {
+        let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+        let is_toml = toml::de::DeTable::parse(&format!("value={value}")).is_ok()
+            || value.trim().starts_with(['[', '{', '"', '\'']);
+        let text = if is_toml || value.is_empty() {
+            setting.to_owned()
+        } else {
+            format!("{key}={}", toml::Value::from(value.trim()))
+        };
+        let Some(mut change) = self.parse("", "--set".into(), &text) else { return };
+        Fields::new(&change, "a world", &[&RULE_TABLES[..], &SETTING_TABLES, &["area", "thing"]].concat(), self.report);
+        let Some(key_end) = text.find('=').map(|at| at as u32) else { return };
+        let mut table = &mut self.document.root;
+        for depth in 0.. {
+            let Some(entry) = change.into_entries().pop() else { return };
+            let is_last = !entry.node.entries().iter().any(|inner| inner.key_span.start < key_end);
+            if !is_last && depth == 1 && table.get(&entry.key).is_none() {
+                // Most likely a typing mistake, which would otherwise add an area in silence.
+                let help = suggest(&entry.key, table.entries().iter().map(|entry| &entry.key));
+                return self.report.error(entry.key_span, format!("the world has no `{}` here", entry.key), help);
+            }
+            if is_last && depth == 0 {
+                return self.report.error(
+                    entry.key_span,
+                    "name a key inside this table, such as `membrane.keep`",
+                    None,
+                );
+            }
+            if is_last {
+                return table.put(entry);
+            }
+            if !table.get(&entry.key).is_some_and(Node::is_table) {
+                table.put(Entry {
+                    key: entry.key.clone(),
+                    node: Node { span: entry.key_span, ..Node::EMPTY.clone() },
+                    ..entry
+                });
+            }
+            let Some(inner) = table.get_mut(&entry.key) else { return };
+            (table, change) = (inner, entry.node);
+        }
+    }
+}
+
+/// Lays one value over another: tables merge key by key, and lists add up if asked to. Anything else is replaced.
+pub fn overlay(base: &mut Node, over: Node, lists_add: bool) {
+    match (&mut base.value, over.value) {
+        (Value::List(items), Value::List(more)) if lists_add => items.extend(more),
+        (Value::Table(_), Value::Table(entries)) => {
+            for entry in entries {
+                let is_sequence = ["at", "rect", "between", "pick", "steps", "host"].contains(&entry.key.as_str());
+                match base.get_mut(&entry.key) {
+                    Some(inner) => overlay(inner, entry.node, lists_add && !is_sequence),
+                    None => base.put(entry),
+                }
+            }
+        }
+        (_, value) => *base = Node { value, span: over.span },
+    }
+}

@@ -1,0 +1,118 @@
+//! World files to a checked blueprint. All mistakes in a world are reported together.
+//!
+//! Internal to `genius-loci`. It builds on `rules` and `lod` alone, and embeds the packs and worlds beside it.
+
+mod behaviours;
+mod declarations;
+mod document;
+mod fields;
+mod kinds;
+mod node;
+mod paths;
+mod prefabs;
+mod problem;
+mod profiles;
+mod props;
+mod scopes;
+mod settlements;
+mod shipped;
+mod sources;
+
+use std::collections::BTreeMap;
+
+use loci_lod::Blueprint;
+use loci_rules::time::WEEKDAYS;
+use loci_rules::{Duration, Rulebook};
+
+pub use problem::Problem;
+pub use shipped::{STARTER, built_in_names};
+pub use sources::{Shelf, Sources, read_text};
+
+use document::Document;
+use fields::Fields;
+use node::Node;
+use problem::Report;
+
+/// The version of the world format.
+pub const FORMAT: i64 = 1;
+
+/// How many unwatched actors stay in detail in a world that does not say.
+const DEFAULT_KEEP: u64 = 100;
+
+#[derive(Debug)]
+pub struct Loaded {
+    pub blueprint: Blueprint,
+    /// All that was read, from which the same world can be loaded anywhere.
+    pub sources: Sources,
+    pub warnings: Vec<Problem>,
+}
+
+/// The texts of a world, numbered as they are met. The weekdays come first.
+#[derive(Debug)]
+struct Texts(BTreeMap<String, u32>);
+
+impl Texts {
+    fn intern(&mut self, text: &str) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry(text.into()).or_insert(next)
+    }
+
+    fn into_list(self) -> Vec<String> {
+        let mut texts: Vec<_> = self.0.into_iter().collect();
+        texts.sort_unstable_by_key(|(_, id)| *id);
+        texts.into_iter().map(|(text, _)| text).collect()
+    }
+}
+
+/// `settings` are `KEY=VALUE` overrides.
+pub fn load(mut shelf: Shelf, settings: &[String]) -> Result<Loaded, Vec<Problem>> {
+    let report = Report::default();
+    let document = Document::read(&mut shelf, settings, &report);
+    let blueprint = document.and_then(|document| compile(&document, &report));
+    let (errors, warnings) = report.finish();
+    match blueprint {
+        Some(blueprint) if errors.is_empty() => {
+            Ok(Loaded { blueprint, sources: shelf.into_sources(settings), warnings })
+        }
+        _ => Err(errors),
+    }
+}
+
+fn compile(document: &Document, report: &Report) -> Option<Blueprint> {
+    let mut host = BTreeMap::new();
+    let mut settings = |table: &str, keys: &[&str]| {
+        let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), &format!("`{table}`"), keys, report);
+        host.extend(fields.host().map(|data| (table.to_owned(), data)));
+        fields
+    };
+    let world = settings("world", &["format", "name", "start", "use", "min_crossing"]);
+    let keep = settings("membrane", &["keep"]).whole("keep", 0..=u32::MAX.into()).unwrap_or(DEFAULT_KEEP);
+    if let Some(format) = world.get("format").filter(|format| format.integer() != Some(FORMAT)) {
+        report.error(format.span, format!("this version of loci reads `format = {FORMAT}`"), None);
+    }
+    let min_crossing = world.parsed("min_crossing", |text| match Duration::parse(text)? {
+        Duration::ZERO => Err("`min_crossing` must be longer than 0".into()),
+        span => Ok(span),
+    });
+    let mut rules = Rulebook {
+        start: world.parsed("start", Duration::parse_time_of_day).unwrap_or_default(),
+        ..Rulebook::default()
+    };
+    rules.start.0 %= Duration::DAY.0;
+    let mut texts = Texts(WEEKDAYS.into_iter().map(String::from).zip(0..).collect());
+
+    behaviours::name_everything(document, &mut rules, &mut host, report)?;
+    let profiles = profiles::read(document, &rules, &mut host, report);
+    let kinds = kinds::read(document, &mut rules, &mut texts, &profiles, report)?;
+    let declarer = declarations::Declarer::new(&rules, &kinds, &profiles, &mut texts, report);
+    let mut flat = prefabs::flatten(document, declarer, report)?;
+    rules.personas = std::mem::take(&mut flat.personas);
+    let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, report);
+    let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
+    rules.texts = texts.into_list();
+    rules.cross_reference();
+    let least_sight =
+        rules.kinds.iter().filter(|kind| !kind.performs.is_empty()).map(|kind| kind.sight_tiles).min().unwrap_or(1);
+    let name = world.text("name").unwrap_or(&document.default_name).to_owned();
+    Some(Blueprint { name, rules, atlas, keep, least_sight, host })
+}

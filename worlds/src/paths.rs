@@ -1,0 +1,95 @@
+//! `[[path]]` tables, and the pairs of ends that they come to in each instance.
+
+use loci_rules::{Duration, TollId};
+
+use crate::fields::Fields;
+use crate::node::Node;
+use crate::problem::{Report, Span};
+use crate::scopes::Flat;
+
+#[derive(Clone, Debug)]
+pub struct PathSpec {
+    /// The areas, and where in them.
+    ends: [(Node, Option<Node>); 2],
+    takes: Duration,
+    toll: Option<TollId>,
+    one_way: bool,
+}
+
+/// A tile of an area, or with none, its anchor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct End {
+    pub area: u32,
+    pub tile: Option<[u32; 2]>,
+}
+
+/// One direction of one path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Way {
+    pub from: End,
+    pub to: End,
+    pub takes: Duration,
+    pub toll: Option<TollId>,
+    /// Where `from` and `to` were written.
+    pub spans: [Span; 2],
+}
+
+impl PathSpec {
+    pub fn read(node: &Node, tolls: &mut Vec<Node>, report: &Report) -> Option<Self> {
+        let fields = Fields::new(node, "a path", &["from", "to", "takes", "when", "one_way"], report);
+        let [from, to] = ["from", "to"].map(|key| {
+            let end = fields.require(key, node.span, "{ area = \"market\", at = \"w\" }")?;
+            if !end.is_table() {
+                return Some((end.clone(), None));
+            }
+            let fields = Fields::new(end, "a path's end", &["area", "at"], report);
+            Some((fields.require("area", end.span, "\"market\"")?.clone(), fields.get("at").cloned()))
+        });
+        let takes = fields.require("takes", node.span, "\"25m\"").and(fields.parsed("takes", Duration::parse));
+        let toll = fields.get("when").map(|when| {
+            tolls.push(when.clone());
+            TollId::at(tolls.len() - 1)
+        });
+        Some(Self { one_way: fields.truth("one_way").unwrap_or(false), ends: [from?, to?], takes: takes?, toll })
+    }
+
+    fn ends(&self, side: usize, scope: u32, flat: &Flat, report: &Report) -> Vec<End> {
+        let ((names, at), survey) = (&self.ends[side], flat.survey());
+        let mut ends = Vec::new();
+        for area in flat.resolve(scope, names, report) {
+            match at {
+                _ if survey.particulars(area).ground.is_none() => {
+                    report.error(names.span, "a path ends in an area, and this is a thing", None);
+                }
+                Some(at) => {
+                    ends.extend(survey.tiles(area, at, report).into_iter().map(|tile| End { area, tile: Some(tile) }))
+                }
+                None => ends.push(End { area, tile: None }),
+            }
+        }
+        ends
+    }
+}
+
+/// Every way in the world, in an order that does not depend on the order of the tables.
+/// Where both ends stand for several, they are paired off in order; one end may also serve many.
+pub fn ways(flat: &Flat, report: &Report) -> Vec<Way> {
+    let mut ways = Vec::new();
+    for (index, scope) in (0..).zip(&flat.world().scopes) {
+        for spec in &flat.templates[scope.template].paths {
+            let [froms, tos] = [0, 1].map(|side| spec.ends(side, index, flat, report));
+            let spans = [0, 1].map(|side| spec.ends[side].1.as_ref().unwrap_or(&spec.ends[side].0).span);
+            if froms.len() != tos.len() && froms.len().min(tos.len()) > 1 {
+                let message = format!("this path has {} starts and {} ends", froms.len(), tos.len());
+                report.error(spans[1], message, Some("they must be as many, or one of them a single place".into()));
+            }
+            for (&from, &to) in froms.iter().cycle().zip(tos.iter().cycle()).take(froms.len().max(tos.len())) {
+                let way = Way { from, to, takes: spec.takes, toll: spec.toll, spans };
+                ways.push(way);
+                ways.extend((!spec.one_way).then_some(Way { from: to, to: from, spans: [spans[1], spans[0]], ..way }));
+            }
+        }
+    }
+    ways.sort_by_key(|way| (way.from, way.to, way.takes, way.toll.map(|toll| flat.tolls[toll.index()].text())));
+    ways
+}

@@ -1,0 +1,131 @@
+//! Props, as a kind declares them and as a thing gives them its own start.
+
+use loci_rules::{Drift, KindId, Rulebook, Start, ThingId, ValueType};
+
+use crate::Texts;
+use crate::fields::Fields;
+use crate::node::{Node, Value};
+use crate::problem::Report;
+
+pub const START_KEYS: [&str; 3] = ["start", "between", "pick"];
+const ANY_NUMBER: std::ops::RangeInclusive<f64> = f64::MIN..=f64::MAX;
+
+#[derive(Clone, Debug)]
+pub struct PropDraft {
+    pub value_type: ValueType,
+    pub start: Start,
+    pub drift: Drift,
+    pub hidden: bool,
+    pub refers_to: Option<KindId>,
+    /// For a ref, the name or names that it starts with.
+    pub first_ref: Option<Node>,
+}
+
+/// A kind's declaration. What it leaves out is taken from the parent's, if there is one.
+pub fn declare(
+    node: &Node,
+    inherited: Option<&PropDraft>,
+    rules: &Rulebook,
+    texts: &mut Texts,
+    report: &Report,
+) -> Option<PropDraft> {
+    let keys = ["start", "between", "pick", "per_hour", "min", "max", "hidden", "ref"];
+    let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, "a prop", &keys, report);
+    let referent = match fields.get("ref") {
+        Some(kind) => {
+            Some(KindId::at(report.known(kind, "kind", rules.kinds.iter().map(|kind| kind.name.as_str()))?))
+        }
+        None => inherited.and_then(|parent| parent.refers_to),
+    };
+    let (start, value_type) = match (referent, inherited) {
+        (Some(_), _) => (Start::Fixed(ThingId::NONE.to_value()), ValueType::Thing),
+        (None, Some(parent)) if node.is_table() && !gives_start(node) => (parent.start.clone(), parent.value_type),
+        (None, _) => start(node, texts, report)?,
+    };
+    if let Some(parent) = inherited.filter(|parent| parent.value_type != value_type) {
+        let message = format!(
+            "the parent kind has this prop as {}, and here it is {}",
+            parent.value_type.described(),
+            value_type.described()
+        );
+        report.error(node.span, message, None);
+        return None;
+    }
+    let base = inherited.map_or(Drift::STILL, |parent| parent.drift);
+    let number = |key, otherwise| fields.number(key, ANY_NUMBER).unwrap_or(otherwise);
+    let drift = Drift {
+        per_hour: number("per_hour", base.per_hour),
+        min: number("min", base.min),
+        max: number("max", base.max),
+    };
+    let hidden = fields.truth("hidden").or(inherited.map(|parent| parent.hidden)).unwrap_or(false);
+    let own_ref = if node.is_table() { node.get("start") } else { Some(node) };
+    let first_ref =
+        own_ref.or(inherited.and_then(|parent| parent.first_ref.as_ref())).filter(|_| referent.is_some()).cloned();
+    if drift != Drift::STILL && value_type != ValueType::Number {
+        report.error(node.span, "only a number can have `per_hour`, `min` or `max`", None);
+    } else if drift.min > drift.max {
+        report.error(node.span, "`min` is above `max`", None);
+    } else {
+        check_range(&start, drift, node, report);
+    }
+    Some(PropDraft { value_type, start, drift, hidden, refers_to: referent, first_ref })
+}
+
+fn gives_start(node: &Node) -> bool {
+    START_KEYS.iter().any(|key| node.get(key).is_some())
+}
+
+pub fn check_range(start: &Start, drift: Drift, node: &Node, report: &Report) {
+    let outside = |value: &f64| drift.bound(*value) != *value;
+    let strays = match start {
+        Start::Fixed(value) => outside(value),
+        Start::Between { least, most, .. } => outside(least) || outside(most),
+        Start::Pick(values) => values.iter().any(outside),
+    };
+    if strays {
+        report.error(
+            node.span,
+            format!("this starts outside the prop's range of {} to {}", drift.min, drift.max),
+            None,
+        );
+    }
+}
+
+/// A plain value, or a table with one of `start`, `between` and `pick`.
+pub fn start(node: &Node, texts: &mut Texts, report: &Report) -> Option<(Start, ValueType)> {
+    let mut fixed = |node| plain(node, texts, report).map(|(value, value_type)| (Start::Fixed(value), value_type));
+    match START_KEYS.map(|key| node.get(key)) {
+        _ if !node.is_table() => fixed(node),
+        [Some(value), None, None] => fixed(value),
+        [None, Some(range), None] => match range.items() {
+            [least, most] => {
+                let whole = least.integer().is_some() && most.integer().is_some();
+                let least = report.number(least, -1e15..=1e15)?;
+                Some((Start::Between { least, most: report.number(most, least..=1e15)?, whole }, ValueType::Number))
+            }
+            _ => report.mismatch(range, "two numbers, such as [1, 6]"),
+        },
+        [None, None, Some(choices)] => {
+            let values: Vec<_> =
+                choices.items().iter().map(|choice| plain(choice, texts, report)).collect::<Option<_>>()?;
+            let value_type =
+                values.first().map(|first| first.1).filter(|&first| values.iter().all(|value| value.1 == first));
+            let value_type = value_type.or_else(|| report.mismatch(choices, "one or more values of one type"))?;
+            Some((Start::Pick(values.into_iter().map(|value| value.0).collect()), value_type))
+        }
+        _ => {
+            report.error(node.span, "a prop needs exactly one of `start`, `between` and `pick`, or else `ref`", None);
+            None
+        }
+    }
+}
+
+fn plain(node: &Node, texts: &mut Texts, report: &Report) -> Option<(f64, ValueType)> {
+    match (&node.value, node.number()) {
+        (Value::Truth(truth), _) => Some((f64::from(*truth), ValueType::Truth)),
+        (Value::Text(text), _) => Some((texts.intern(text).into(), ValueType::Text)),
+        (_, Some(number)) => Some((number, ValueType::Number)),
+        _ => report.mismatch(node, "true, false, a number or a text"),
+    }
+}

@@ -1,0 +1,253 @@
+//! The flattened world, and what a name means in each instance of a prefab: the nearest scope that has it decides.
+
+use loci_lod::design::Declaration;
+use loci_lod::directory::{Directory, Listing};
+use loci_lod::layout::{Grids, Ground};
+use loci_lod::tile_map::{Rect, TileMap};
+use loci_rules::spelling::suggest;
+use loci_rules::{Dice, Persona};
+
+use crate::declarations::Particulars;
+use crate::node::{Node, Value};
+use crate::paths::PathSpec;
+use crate::problem::Report;
+
+/// One area or thing. Other entities are referred to by their offset in the same block.
+#[derive(Clone, Copy, Debug)]
+pub struct Entity {
+    pub declaration: u32,
+    /// Its position among its table's instances, by which names are dealt out to it.
+    pub nth: u32,
+    pub scope: u32,
+    pub parent: Option<u32>,
+    pub tile: Option<[u32; 2]>,
+    pub dice: Dice,
+}
+
+impl Entity {
+    pub fn new(declaration: u32, nth: u32) -> Self {
+        Self { declaration, nth, scope: 0, parent: None, tile: None, dice: Dice(0) }
+    }
+}
+
+/// One instance of a prefab, or the world itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    pub template: usize,
+    pub base: u32,
+    pub outer: Option<u32>,
+    /// For one of a `count`: which, and of how many.
+    pub siblings: Option<(u32, u32)>,
+}
+
+impl Scope {
+    pub fn outermost() -> Self {
+        Self { template: 0, base: 0, outer: None, siblings: None }
+    }
+}
+
+/// A file's entities while they are being gathered.
+#[derive(Debug, Default)]
+pub struct Block {
+    pub listing: Listing,
+    pub entities: Vec<Entity>,
+    pub scopes: Vec<Scope>,
+}
+
+impl Block {
+    pub fn survey<'a>(&'a self, particulars: &'a [Particulars], grids: &'a Grids) -> Survey<'a> {
+        Survey { entities: &self.entities, particulars, grids }
+    }
+}
+
+/// A finished block. Its listing has the same position in the directory.
+#[derive(Debug, Default)]
+pub struct Template {
+    pub entities: Vec<Entity>,
+    pub scopes: Vec<Scope>,
+    pub paths: Vec<PathSpec>,
+}
+
+impl Template {
+    /// Appends one instance to a block, as part of that block's own scope.
+    pub fn copy_into(
+        &self,
+        entities: &mut Vec<Entity>,
+        scopes: &mut Vec<Scope>,
+        dice: Dice,
+        siblings: Option<(u32, u32)>,
+    ) {
+        let (base, first_scope) = (entities.len() as u32, scopes.len() as u32);
+        entities.extend(self.entities.iter().map(|entity| Entity {
+            scope: first_scope + entity.scope,
+            parent: entity.parent.map(|parent| base + parent),
+            dice: dice.with(entity.dice.0),
+            ..*entity
+        }));
+        entities[base as usize].nth = siblings.map_or(0, |(nth, _)| nth);
+        scopes.extend(self.scopes.iter().map(|scope| match scope.outer {
+            None => Scope { base, outer: Some(0), siblings, ..*scope },
+            Some(outer) => Scope { base: base + scope.base, outer: Some(first_scope + outer), ..*scope },
+        }));
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Flat {
+    /// The last is the world's own.
+    pub templates: Vec<Template>,
+    pub directory: Directory,
+    pub declarations: Vec<Declaration>,
+    pub particulars: Vec<Particulars>,
+    pub personas: Vec<Persona>,
+    pub grids: Grids,
+    /// The `when` of each path that has one.
+    pub tolls: Vec<Node>,
+}
+
+impl Flat {
+    pub fn world(&self) -> &Template {
+        &self.templates[self.directory.root()]
+    }
+
+    pub fn survey(&self) -> Survey<'_> {
+        Survey { entities: &self.world().entities, particulars: &self.particulars, grids: &self.grids }
+    }
+
+    /// A scope and those around it, nearest first.
+    pub fn outward(&self, scope: u32) -> impl Iterator<Item = &Scope> {
+        let scopes = &self.world().scopes;
+        std::iter::successors(scopes.get(scope as usize), |scope| scopes.get(scope.outer? as usize))
+    }
+
+    /// The one thing that a name in a rule stands for.
+    pub fn named(&self, scope: u32, name: &str) -> Option<u32> {
+        self.outward(scope)
+            .find_map(|scope| self.directory.find(&self.directory.listings[scope.template], scope.base, name))
+    }
+
+    /// All that a name or a list of names stands for in a ref or a path.
+    /// `self` is the instance, and `next` and `previous` are its neighbours in a ring.
+    pub fn resolve(&self, scope: u32, names: &Node, report: &Report) -> Vec<u32> {
+        let mut found = Vec::new();
+        for (node, name) in names.items().iter().filter_map(|node| Some((node, report.text(node)?))) {
+            let (before, (head, rest)) =
+                (found.len(), name.split_once('/').map_or((name, None), |(head, rest)| (head, Some(rest))));
+            let mut is_empty_group = false;
+            for scope in self.outward(scope) {
+                let listing = &self.directory.listings[scope.template];
+                self.directory.find_all(listing, scope.base, name, &mut found);
+                is_empty_group = listing.groups.get(head).is_some_and(|group| group.is_empty());
+                match (self.instance_called(head, scope).filter(|_| found.len() == before), rest) {
+                    (Some(base), Some(rest)) => self.directory.find_all(listing, base, rest, &mut found),
+                    (instance, _) => found.extend(instance),
+                }
+                if found.len() > before || is_empty_group {
+                    break;
+                }
+            }
+            if found.len() == before && !is_empty_group && !report.has_error_at(node.span) {
+                let valid = self.outward(scope).flat_map(|scope| {
+                    let listing = &self.directory.listings[scope.template];
+                    match self.instance_called(head, scope).and(rest) {
+                        Some(rest) => self
+                            .directory
+                            .names_like(listing, rest, true)
+                            .iter()
+                            .map(|tail| format!("{head}/{tail}"))
+                            .collect(),
+                        None => self.directory.names_like(listing, name, true),
+                    }
+                });
+                report.error(node.span, format!("unknown area or thing `{name}`"), suggest(name, valid));
+            }
+        }
+        found
+    }
+
+    fn instance_called(&self, word: &str, scope: &Scope) -> Option<u32> {
+        let size = self.templates[scope.template].entities.len() as u32;
+        let sibling = |ahead: fn(u32) -> u32| {
+            scope.siblings.map(|(nth, count)| scope.base - nth * size + (nth + ahead(count)) % count * size)
+        };
+        match word {
+            "self" => scope.outer.map(|_| scope.base),
+            "next" => sibling(|_| 1),
+            "previous" => sibling(|count| count - 1),
+            _ => None,
+        }
+    }
+}
+
+/// Answers questions about the ground under a run of entities.
+#[derive(Clone, Copy)]
+pub struct Survey<'a> {
+    entities: &'a [Entity],
+    particulars: &'a [Particulars],
+    grids: &'a Grids,
+}
+
+impl<'a> Survey<'a> {
+    pub fn particulars(&self, entity: u32) -> &'a Particulars {
+        &self.particulars[self.entities[entity as usize].declaration as usize]
+    }
+
+    /// The area whose map an area is drawn on, which may be itself.
+    pub fn map_owner(&self, mut area: u32) -> u32 {
+        while let (Some(Ground::Rect(_)), Some(parent)) =
+            (self.particulars(area).ground, self.entities[area as usize].parent)
+        {
+            area = parent;
+        }
+        area
+    }
+
+    /// The map that an area is on, and the part of it that is the area's.
+    pub fn map_of(&self, area: u32) -> Option<(&'a TileMap, Rect)> {
+        let Some(Ground::Map(map)) = self.particulars(self.map_owner(area)).ground else { return None };
+        let map = &self.grids.maps[map];
+        Some((map, if let Some(Ground::Rect(rect)) = self.particulars(area).ground { rect } else { map.bounds() }))
+    }
+
+    /// The tiles of an area that an `at` stands for: each with a mark, or the one at `[x, y]`.
+    pub fn tiles(&self, area: u32, at: &Node, report: &Report) -> Vec<[u32; 2]> {
+        let fault = |message: String, help| {
+            report.error(at.span, message, help);
+            Vec::new()
+        };
+        let Some((map, bounds)) = self.map_of(area) else {
+            return fault(
+                "`at` needs an area with a map, and this is not in one".into(),
+                Some("leave `at` out".into()),
+            );
+        };
+        let marked =
+            |tiles: &Vec<[u32; 2]>| tiles.iter().copied().filter(|&tile| bounds.contains(tile)).collect::<Vec<_>>();
+        let numbers: Option<Vec<u32>> = at.items().iter().map(|item| u32::try_from(item.integer()?).ok()).collect();
+        let mark = match (&at.value, numbers.as_deref()) {
+            (Value::List(_), Some(&[x, y])) if map.is_floor([x, y]) && bounds.contains([x, y]) => return vec![[x, y]],
+            (Value::List(_), Some(&[x, y])) => {
+                return fault(
+                    format!("[{x}, {y}] is not a floor tile of this area"),
+                    Some("x and y count from 0".into()),
+                );
+            }
+            (Value::Integer(digit), _) => digit.to_string(),
+            (Value::Text(mark), _) => mark.clone(),
+            _ => return fault("expected a mark such as \"a\", or [x, y]".into(), None),
+        };
+        let tiles = mark.parse().ok().and_then(|mark| map.marks.get(&mark)).map(marked).unwrap_or_default();
+        if tiles.is_empty() {
+            let marks: Vec<String> = map
+                .marks
+                .iter()
+                .filter(|(_, tiles)| !marked(tiles).is_empty())
+                .map(|(mark, _)| mark.to_string())
+                .collect();
+            let help =
+                if marks.is_empty() { "it has no marks".into() } else { format!("its marks are: {}", marks.join(" ")) };
+            return fault(format!("this area has no mark `{mark}`"), Some(help));
+        }
+        tiles
+    }
+}

@@ -1,0 +1,42 @@
+//! The packs and worlds that are built into the binary.
+
+macro_rules! files {
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../", $folder, "/", $name)))),*]
+    };
+}
+
+type Files = &'static [(&'static str, &'static str)];
+
+const WORLDS: &[(&str, Files)] = &[(
+    "valley",
+    files!("valley": "world.toml", "home.toml", "mining.toml", "pub.toml", "trade.toml", "trades.toml",
+        "prefabs/village.toml", "prefabs/house.toml", "prefabs/mine.toml", "prefabs/pub.toml", "prefabs/shop.toml",
+        "prefabs/farm.toml"),
+)];
+
+const PACKS: &[(&str, &str)] = &[("standard", include_str!("../packs/standard.toml"))];
+
+/// The world that `loci new` writes.
+pub const STARTER: &str = include_str!("../starter/world.toml");
+
+pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+    WORLDS.iter().map(|(name, _)| *name)
+}
+
+pub fn world(name: &str) -> Option<Files> {
+    WORLDS.iter().find(|(other, _)| *other == name).map(|(_, files)| *files)
+}
+
+pub fn pack_names() -> impl Iterator<Item = &'static str> + Clone {
+    PACKS.iter().map(|(name, _)| *name)
+}
+
+/// The name under which a built-in pack goes among a world's files. No file can have it.
+pub fn pack_file(name: &str) -> String {
+    format!("<{name} pack>")
+}
+
+pub fn pack(file: &str) -> Option<&'static str> {
+    PACKS.iter().find(|(name, _)| pack_file(name) == file).map(|(_, text)| *text)
+}

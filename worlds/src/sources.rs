@@ -1,0 +1,154 @@
+//! Where a world's files come from: a folder, the binary, or a snapshot.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use loci_rules::spelling::suggest;
+
+use crate::{Problem, shipped};
+
+const FILE_BYTES_MAX: u64 = 256 << 20;
+const MAIN_FILE: &str = "world.toml";
+
+/// All that a world was loaded from. Names are relative to the world's folder, and use `/`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sources {
+    pub files: Vec<(String, String)>,
+    pub roots: Vec<String>,
+    pub settings: Vec<String>,
+}
+
+/// Hands out a world's files, and keeps those that were asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Shelf {
+    /// The files to start from, the main one first.
+    pub(crate) roots: Vec<String>,
+    /// What to call a world that gives no name.
+    pub(crate) title: String,
+    folder: Option<PathBuf>,
+    stocked: BTreeMap<String, String>,
+    read: BTreeMap<String, String>,
+}
+
+impl Shelf {
+    /// A file, a folder with a `world.toml`, or failing both, the name of a built-in world.
+    pub fn open(path: &Path) -> Result<Self, Problem> {
+        let fault = |message: String, help| Problem::in_file(&path.display().to_string(), message, help);
+        let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let built_in = || path.to_str().and_then(Self::built_in);
+        if path.is_dir() && path.join(MAIN_FILE).exists() {
+            let listing = path.read_dir().map_err(|error| fault(format!("cannot read this folder: {error}"), None))?;
+            let names = listing
+                .flatten()
+                .filter(|entry| entry.path().is_file())
+                .map(|entry| entry.file_name().to_string_lossy().into_owned());
+            Ok(Self { roots: roots_among(names), title, folder: Some(path.into()), ..Self::default() })
+        } else if path.is_dir() {
+            built_in().ok_or_else(|| {
+                fault(format!("this folder has no {MAIN_FILE}"), Some("`loci new` makes a world to start from".into()))
+            })
+        } else if path.exists() {
+            let roots = vec![path.file_name().unwrap_or_default().to_string_lossy().into_owned()];
+            Ok(Self { roots, title, folder: path.parent().map(PathBuf::from), ..Self::default() })
+        } else {
+            let help = suggest(&path.to_string_lossy(), shipped::built_in_names())
+                .map(|hint| format!("for a built-in world, {hint}"));
+            built_in().ok_or_else(|| fault("there is no such file, folder or built-in world".into(), help))
+        }
+    }
+
+    pub fn built_in(name: &str) -> Option<Self> {
+        let files = shipped::world(name)?.iter().map(|&(name, text)| (name.to_owned(), text.to_owned()));
+        Some(Self { title: name.into(), ..Self::from_files(files) })
+    }
+
+    /// Files by name, laid out as in a world's folder.
+    pub fn from_files(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        let stocked: BTreeMap<_, _> = files.into_iter().collect();
+        Self { roots: roots_among(stocked.keys().cloned()), title: "world".into(), stocked, ..Self::default() }
+    }
+
+    pub fn from_sources(sources: &Sources) -> Self {
+        let title = sources.roots.first().map_or("world", |root| root.trim_end_matches(".toml")).into();
+        Self {
+            roots: sources.roots.clone(),
+            title,
+            stocked: sources.files.iter().cloned().collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn into_sources(self, settings: &[String]) -> Sources {
+        Sources { files: self.read.into_iter().collect(), roots: self.roots, settings: settings.into() }
+    }
+
+    /// A file's name as its user would look for it.
+    pub(crate) fn label(&self, name: &str) -> String {
+        let on_disk = self.folder.as_ref().filter(|_| shipped::pack(name).is_none());
+        on_disk.map_or(name.into(), |folder| folder.join(name).display().to_string())
+    }
+
+    /// A snapshot's copy of a built-in pack comes before the binary's, which may be newer.
+    pub(crate) fn read(&mut self, name: &str) -> Result<String, String> {
+        let text = match (self.stocked.get(name).map(String::as_str).or(shipped::pack(name)), &self.folder) {
+            (Some(text), _) => text.to_owned(),
+            (None, Some(folder)) => read_text(&folder.join(name))?,
+            (None, None) => return Err("there is no such file".into()),
+        };
+        let text = text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text);
+        self.read.insert(name.into(), text.clone());
+        Ok(text)
+    }
+}
+
+fn roots_among(names: impl Iterator<Item = String>) -> Vec<String> {
+    // Editors leave hidden copies of the files that they have open.
+    let beside =
+        |name: &String| name.ends_with(".toml") && name != MAIN_FILE && !name.contains('/') && !name.starts_with('.');
+    let mut roots: Vec<String> = names.filter(beside).collect();
+    roots.sort_unstable();
+    roots.insert(0, MAIN_FILE.into());
+    roots
+}
+
+/// Reads a text file as editors save them: UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path).and_then(|file| file.take(FILE_BYTES_MAX + 1).read_to_end(&mut bytes)).map_err(
+        |error| match error.kind() {
+            ErrorKind::NotFound => "there is no such file".to_owned(),
+            _ => error.to_string(),
+        },
+    )?;
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes[..] {
+        _ if bytes.len() as u64 > FILE_BYTES_MAX => {
+            Err(format!("it is larger than the limit of {} MiB", FILE_BYTES_MAX >> 20))
+        }
+        [0xff, 0xfe, ..] => wide(u16::from_le_bytes).map_err(|error| error.to_string()),
+        [0xfe, 0xff, ..] => wide(u16::from_be_bytes).map_err(|error| error.to_string()),
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let line =
+                1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+            format!("line {line} is not UTF-8 text; save the file as UTF-8")
+        }),
+    }
+}
+
+/// The name of the file that `written` refers to from inside `from`.
+pub fn join(from: &str, written: &str) -> String {
+    if Path::new(written).is_absolute() {
+        return written.into();
+    }
+    let mut parts: Vec<&str> = from.split('/').collect();
+    parts.pop();
+    for part in written.split(['/', '\\']).filter(|part| !["", "."].contains(part)) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
