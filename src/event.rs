@@ -172,10 +172,10 @@ impl Event {
                 };
                 EventKind::Ended { actor: name(actor), what: activity(id), site: name(site), atomic, outcome }
             }
-            events::EventKind::Blocked { actor, goal, reason } => EventKind::Blocked {
+            events::EventKind::Blocked { actor, goal, why } => EventKind::Blocked {
                 actor: name(actor),
                 goal: rules.goal(goal).name.clone(),
-                why: reason.describe(rules, &name),
+                why: why.describe(world),
             },
             events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
             events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },

@@ -121,7 +121,7 @@ impl Cursor {
 
     /// The end of the *stretch*: the operations from here that can land together as one event.
     ///
-    /// It is cut wherever the outcome could be news to the actor: on arriving in another area, before a passage with a
+    /// It is cut wherever the outcome could be news to the actor: on arriving in another area or at a gate, before a passage with a
     /// condition or a try at something hidden, and after a change that bears on its goals. Detail cuts it everywhere.
     pub fn stretch_end(&self, world: &Blueprint, settlement: SettlementId, expansion: &Expansion) -> Time {
         let layout = world.atlas.layout(settlement);
@@ -137,11 +137,11 @@ impl Cursor {
                         road || expansion.on_map(layout, to.spot),
                     )
                 }
-                Act::Do { interaction, .. } => {
-                    let rule = world.rules.interaction(interaction);
+                Act::Do { interaction, ref cast } => { let rule = world.rules.interaction(interaction);
+let at_gate = spot != self.origin && world.atlas.native(cast[0]).is_gate;
                     (
                         expansion.at(layout, spot),
-                        rule.tests_hidden || layout.area_at(spot) != layout.area_at(self.origin),
+                        rule.tests_hidden || at_gate || layout.area_at(spot) != layout.area_at(self.origin),
                         rule.stirs_goals,
                     )
                 }

@@ -1,5 +1,6 @@
 //! What happened: events for whoever listens, and the tallies that are always kept.
 
+use loci_genii::genius::goals::Why;
 use loci_genii::{Happening, Outcome};
 use loci_rules::expr::Cast;
 use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Reason, ThingId, Time};
@@ -37,9 +38,7 @@ pub enum EventKind {
     },
     Blocked {
         actor: ThingId,
-        goal: GoalId,
-        reason: Reason,
-    },
+        goal: GoalId, why: Why },
     Refined(ThingId),
     Coarsened(ThingId),
     Removed(ThingId),
@@ -122,7 +121,7 @@ impl Chronicle {
         match happening {
             Happening::Decided => self.decisions = self.decisions.wrapping_add(1),
             Happening::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),
-            Happening::Blocked { goal, reason } => self.emit(time, || EventKind::Blocked { actor, goal, reason }),
+            Happening::Blocked { goal, why } => self.emit(time, || EventKind::Blocked { actor, goal, why }),
             Happening::Began { activity, site } => self.emit(time, || {
                 let (site, atomic) = stage(site);
                 EventKind::Began { actor, activity, site, atomic }

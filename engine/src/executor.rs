@@ -173,7 +173,7 @@ impl<'a> Turn<'a> {
         let intent = mind.decide(&view, cue, &mut self.work.mind);
         let (here, kind, actor) = (view.here, view.body.kind, *id);
         self.work.mind.watched().iter().for_each(|&thing| self.watchers.insert(thing, actor));
-        for &happening in &self.work.mind.happenings {
+        for happening in self.work.mind.happenings.drain(..) {
             let stage = |site| stage(self.world, self.things, self.expansion, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
         }

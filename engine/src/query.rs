@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use loci_genii::Mind;
-use loci_genii::genius::goals::Why;
 use loci_genii::genius::stack::Means;
 use loci_rules::{ActivityId, Geography, GoalId, KindId, Ledger, Location, Place, SettlementId, State, ThingId};
 
@@ -167,7 +166,7 @@ impl Engine {
                 stalls.push(Stall {
                     actor: actor.id,
                     goal: goals.id(&self.world.rules, trouble.goal),
-                    why: self.explain(&trouble.why),
+                    why: trouble.why.describe(&self.world),
                 });
             }
         }
@@ -175,10 +174,4 @@ impl Engine {
         stalls
     }
 
-    pub(crate) fn explain(&self, why: &Why) -> String {
-        match why {
-            Why::Found(reason) => reason.describe(&self.world.rules, &|thing| self.world.atlas.name(thing)),
-            Why::Saved(words) => words.clone(),
-        }
-    }
 }

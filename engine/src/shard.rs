@@ -238,10 +238,10 @@ impl Shard {
         }
         for id in aftermath.removed.drain(..) {
             if let Some(mut actor) = self.present.actors.remove(id) {
-                scratch.happenings.clear();
+                
                 actor.mind.genius.abandon(&mut scratch.happenings);
                 let here = Location { settlement: self.id, spot: actor.cursor.origin };
-                for &happening in &scratch.happenings {
+                for happening in scratch.happenings.drain(..) {
                     let stage = |site| stage(world, &self.present.things, &self.expansion, here, site);
                     self.chronicle.record(now, id, world.atlas.kind_of(id), happening, stage);
                 }

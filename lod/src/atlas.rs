@@ -280,7 +280,12 @@ impl Geography for Atlas {
         smallest == area || self.area_encloses(area, smallest)
     }
 
+    #[inline]
     fn area_encloses(&self, outer: ThingId, inner: ThingId) -> bool {
+        let layout = self.layout(inner.home());
+        if outer.home() == inner.home() && layout.is_one_tree() {
+            return layout.lineage(inner.local() as Local).skip(1).any(|above| above as usize == outer.local());
+        }
         self.lineage(inner).skip(1).any(|above| above == outer)
     }
 

@@ -90,6 +90,7 @@ pub struct Layout {
     /// The smallest area of each spot.
     owners: Vec<Local>,
     regions: u32,
+    roots: usize,
     lookouts: OnceLock<Vec<Spot>>,
 }
 
@@ -97,7 +98,7 @@ impl Layout {
     /// `areas` gives each area's parent within the settlement and its ground, parents first.
     pub fn new(areas: &[(Option<Local>, Ground)], gates: &[Position], grids: &mut Grids) -> Self {
         let mut layout =
-            Self { floors: Vec::new(), areas: Vec::new(), owners: Vec::new(), regions: 0, lookouts: OnceLock::new() };
+            Self { floors: Vec::new(), areas: Vec::new(), owners: Vec::new(), regions: 0, roots: areas.iter().filter(|(parent, _)| parent.is_none()).count(), lookouts: OnceLock::new() };
         let map_owner = |mut area: Local| {
             while let (Some(parent), Ground::Rect(_)) = areas[area as usize] {
                 area = parent;
@@ -180,6 +181,12 @@ impl Layout {
 
     pub fn area_count(&self) -> usize {
         self.areas.len()
+    }
+
+    /// Whether one area contains all the others, so that no line of ancestors leaves the settlement and comes back.
+    #[inline]
+    pub fn is_one_tree(&self) -> bool {
+        self.roots == 1
     }
 
     pub fn spot_count(&self) -> usize {

@@ -28,6 +28,8 @@ pub enum Reason {
     WaitExpired(ActivityId),
     TookNoTime,
     TooDeep(GoalId),
+    /// Each condition undoes another, or needs itself.
+    Circular,
     OutOfBudget,
 }
 
@@ -70,6 +72,7 @@ impl Reason {
             Self::WaitExpired(id) => format!("waited in vain in {}", activity(id)),
             Self::TookNoTime => "its last round took no time".into(),
             Self::TooDeep(goal) => format!("sub-goals nest too deeply at {}", rules.goal(goal).name),
+            Self::Circular => "its conditions undo each other".into(),
             Self::OutOfBudget => "found no plan within the search budget".into(),
         }
     }

@@ -43,8 +43,8 @@ impl Scribe<'_> {
         );
         let troubles = goals.troubles.iter().map(|trouble| TroubleRecord {
             goal: word(trouble.goal),
-            why: self.0.explain(&trouble.why),
-            idle: trouble.idle,
+            why: trouble.why.describe(&self.0.world),
+            idle: trouble.idle, announced: trouble.announced,
             retry_at: trouble.retry_at.0,
             retries: trouble.retries,
             check_at: trouble.check_at.0,
@@ -113,7 +113,7 @@ impl Translator<'_> {
             Some(Trouble {
                 goal: index(trouble.goal)?,
                 why: Why::Saved(trouble.why.clone()),
-                idle: trouble.idle,
+                idle: trouble.idle, announced: trouble.announced,
                 retry_at: Time(trouble.retry_at),
                 retries: trouble.retries,
                 check_at: Time(trouble.check_at),

@@ -167,6 +167,7 @@ records! {
         pub goal: Word,
         pub why: String,
         pub idle: bool,
+        pub announced: bool,
         pub retry_at: i64,
         pub retries: u8,
         pub check_at: i64,

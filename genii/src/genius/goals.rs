@@ -1,5 +1,6 @@
 //! An actor's own goals: which are active, which have no way forward and why, and when to look at them again.
 
+use loci_lod::Blueprint;
 use loci_rules::expr::Cast;
 use loci_rules::{Bindings, Duration, Fact, Goal, GoalId, PersonaId, Reason, Rulebook, Step, ThingId, Time};
 use smallvec::SmallVec;
@@ -46,6 +47,15 @@ pub enum Why {
     Saved(String),
 }
 
+impl Why {
+    pub fn describe(&self, world: &Blueprint) -> String {
+        match self {
+            Self::Found(reason) => reason.describe(&world.rules, &|thing| world.atlas.name(thing)),
+            Self::Saved(words) => words.clone(),
+        }
+    }
+}
+
 /// A goal that has failed or been blocked since it last made progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trouble {
@@ -53,6 +63,8 @@ pub struct Trouble {
     pub why: Why,
     /// There is merely nothing to do.
     pub idle: bool,
+    /// The `blocked` event has gone out.
+    pub announced: bool,
     pub retry_at: Time,
     pub retries: u8,
     pub check_at: Time,
@@ -223,7 +235,7 @@ impl Goals {
     }
 
     /// Records that a goal met with no way forward.
-    pub(super) fn trouble(&mut self, desk: &mut Desk, goal: GoalIndex, reason: Option<Reason>) -> &mut Trouble {
+    pub(super) fn trouble(&mut self, desk: &Desk, goal: GoalIndex, reason: Option<Reason>) -> &mut Trouble {
         let now = desk.now();
         let position = self.troubles.iter().position(|trouble| trouble.goal == goal).unwrap_or_else(|| {
             let (why, stuck_for) = (Why::Found(Reason::TookNoTime), Duration::ZERO);
@@ -231,7 +243,7 @@ impl Goals {
             self.troubles.push(Trouble {
                 goal,
                 why,
-                idle: true,
+                idle: true, announced: false,
                 retry_at,
                 retries: 0,
                 check_at,
@@ -242,14 +254,12 @@ impl Goals {
             });
             self.troubles.len() - 1
         });
-        let id = self.id(desk.rules(), goal);
+        
         let trouble = &mut self.troubles[position];
         trouble.count_to(now);
         if let Some(reason) = reason {
             let idle = matches!(reason, Reason::NothingToDo(_) | Reason::TookNoTime);
-            if trouble.idle && !idle {
-                desk.happenings.push(Happening::Blocked { goal: id, reason });
-            }
+            
             if idle {
                 (trouble.stuck_for, trouble.barren_windows) = (Duration::ZERO, 0);
             }
@@ -263,7 +273,9 @@ impl Goals {
         let trouble = self.trouble(desk, goal, None);
         trouble.retry_at = by.min(desk.now() + RETRY_FIRST.doubled(trouble.retries, RETRY_MAX));
         trouble.retries = trouble.retries.saturating_add(2);
-        let retry_at = trouble.retry_at;
+        let (retry_at, is_news) = (trouble.retry_at, !trouble.idle && !trouble.announced);
+trouble.announced = !trouble.idle;
+if is_news { let why = trouble.why.clone(); desk.happenings.push(Happening::Blocked { goal: self.id(desk.rules(), goal), why }); }
         self.review_by(retry_at);
         self.states[usize::from(goal)].blocked = true;
         self.watch(desk, mark, Some(goal));

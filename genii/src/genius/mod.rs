@@ -12,7 +12,7 @@ use crate::beliefs::Beliefs;
 use crate::planner::{Arena, Planner};
 use crate::{Act, Look, Op};
 use choice::Rivals;
-use goals::Goals;
+use goals::{Goals, Why};
 use stack::{Next, Stack};
 
 /// How many frames may begin, step on and end in one thought. Only rules that go round in no time come near it.
@@ -54,13 +54,13 @@ pub enum Outcome {
     Interrupted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Happening {
     Decided,
     Began { activity: ActivityId, site: ThingId },
     RoundDone(ActivityId),
     Ended { activity: ActivityId, site: ThingId, outcome: Outcome },
-    Blocked { goal: GoalId, reason: Reason },
+    Blocked { goal: GoalId, why: Why },
 }
 
 /// What a genius works with during one thought.
@@ -177,7 +177,7 @@ impl Genius {
 }
 
 /// Whether the plan in hand stands up to what the actor has just seen.
-fn still_sound(desk: &mut Desk, goals: &mut Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
+fn still_sound(desk: &mut Desk, goals: &Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
     let exploring = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }));
-    stack.confirm_offer(desk, goals) && !exploring && desk.planner(goals.persona, 0, 0).still_works(rest, begun)
+    stack.confirm_offer(desk, begun && matches!(rest[0].act, Act::Do { .. })) && !exploring && desk.planner(goals.persona, 0, 0).still_works(rest, begun)
 }

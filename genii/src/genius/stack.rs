@@ -276,21 +276,15 @@ impl Stack {
     }
 
     /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it.
-    pub(super) fn confirm_offer(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
-        let Some(frame @ Frame { means: Means::Activity(id), acted: false, step: 0..=1, wait_ends: None, .. }) =
-            self.frames.last()
-        else {
+    pub(super) fn confirm_offer(&mut self, desk: &mut Desk, under_way: bool) -> bool {
+        let Some(Frame { means: Means::Activity(id), cast, acted: false, step: 0..=1, wait_ends: None, round, .. }) = self.frames.last() else {
             return true;
         };
-        let mut survey = Survey::new(desk.beliefs);
-        if survey.stands(*id, &Bindings::with_cast(desk.actor(), &frame.cast)) {
-            return true;
+        let stands = under_way || Survey::new(desk.beliefs).stands(*id, &Bindings::with_cast(desk.actor(), cast));
+        if !stands {
+            self.pop(if *round > 0 { Outcome::Done } else { Outcome::Interrupted }, desk.happenings);
         }
-        match survey.reason {
-            Some(Reason::NothingToDo(_)) | None => drop(self.pop(Outcome::Interrupted, desk.happenings)),
-            Some(reason) => self.fail(desk, goals, reason),
-        }
-        false
+        stands
     }
 
     /// Takes the top frame one step further.

@@ -21,6 +21,7 @@ pub use options::nearest_first;
 
 use crate::beliefs::Beliefs;
 use crate::plan::{Act, GOING_TO_SITE, Op};
+use options::Options;
 use wants::Want;
 
 /// The work that one search may do, counted in conditions and routes looked at.
@@ -50,8 +51,14 @@ pub struct Planner<'a> {
     /// How many interactions and walks the search is in the middle of preparing.
     performing: u32,
     exploring: bool,
-    /// The deepest cause of failure so far, which is the most telling.
-    failure: Option<(usize, Reason)>,
+    /// Only the quickest way is kept at each choice. That is enough for an actor without tastes, unless it fails.
+    hasty: bool,
+    /// Some way was left untried or dropped.
+    passed_over: bool,
+    /// A draft that takes until then has been beaten already.
+    deadline: Time,
+    /// The innermost cause on the most promising way that failed.
+    failure: Option<Reason>,
     horizon: Time,
 }
 
@@ -69,7 +76,7 @@ impl<'a> Planner<'a> {
             work: 0,
             performing: 0,
             exploring: false,
-            failure: None,
+            hasty: persona.tastes.is_empty(), passed_over: false, deadline: Time::NEVER, failure: None,
             horizon: Time::NEVER,
         }
     }
@@ -83,7 +90,7 @@ impl<'a> Planner<'a> {
         if self.work > PLAN_WORK_MAX {
             Reason::OutOfBudget
         } else {
-            self.failure.map_or(Reason::OutOfBudget, |(_, reason)| reason)
+            self.failure.unwrap_or(Reason::Circular)
         }
     }
 
@@ -96,6 +103,15 @@ impl<'a> Planner<'a> {
     ///
     /// Only the first step with anything to do has to be possible: the world may change before a later one is due.
     pub fn round(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
+        let found = self.steps(site, steps, from, with);
+        if !found.is_empty() || !self.passed_over || !std::mem::take(&mut self.hasty) {
+            return found;
+        }
+        // The quickest way to one condition may have spoilt the next.
+        self.steps(site, steps, from, with)
+    }
+
+    fn steps(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
         let mut drafts: Alternatives = smallvec![Draft { step: from, ..self.start() }];
         let mut must_work = true;
         for step in from..=steps.len() as u16 {
@@ -187,25 +203,19 @@ impl<'a> Planner<'a> {
     }
 
     fn fail(&mut self, reason: Reason) -> Alternatives {
-        if self.failure.is_none_or(|(depth, _)| depth < self.arena.pursuing.len()) {
-            self.failure = Some((self.arena.pursuing.len(), reason));
-        }
+        self.failure.get_or_insert(reason);
         Alternatives::new()
     }
 
-    fn keep_best(&self, drafts: &mut Alternatives) {
+    #[inline]
+    fn keep_best(&mut self, drafts: &mut Alternatives) {
         if drafts.len() > 1 {
-            drafts.sort_by(|a, b| {
-                self.appeal(b).total_cmp(&self.appeal(a)).then((a.open, a.time).cmp(&(b.open, b.time)))
-            });
-            drafts.truncate(ALTERNATIVES_MAX);
+            drafts.sort_by(|a, b| self.appeal(b).total_cmp(&self.appeal(a)).then((a.open, a.time).cmp(&(b.open, b.time))));
+            drafts.truncate(if self.hasty { 1 } else { ALTERNATIVES_MAX });
+            self.passed_over = true;
         }
     }
 
-    /// Whether nothing that takes until `time` can beat what has been found.
-    fn is_settled(&self, found: &[Draft], time: Time) -> bool {
-        self.persona.tastes.is_empty() && found.iter().any(|draft| !draft.open && draft.time <= time)
-    }
 
     /// Applies `advance` to a draft and to whatever comes of it, at most `limit` times over.
     #[inline]
@@ -219,7 +229,7 @@ impl<'a> Planner<'a> {
         for turn in 0..limit {
             let mut next = Alternatives::new();
             for &draft in &frontier {
-                if !self.spend() || self.is_settled(&found, draft.time) {
+                if !self.spend() || draft.time >= self.deadline {
                     continue;
                 }
                 match advance(self, draft, turn) {
@@ -266,7 +276,9 @@ impl<'a> Planner<'a> {
             Target::AnyOf(kind) => &self.rules.kind(*kind).family,
             Target::Any => &rule.targets,
         };
-        self.try_bindings(draft, id, bindings, kinds, None)
+        let mut options = Options::default();
+ self.gather(draft, id, bindings, kinds, None, &mut options);
+ self.choose(draft, options)
     }
 
     /// Sees to an interaction's conditions, walks to its target and does it.

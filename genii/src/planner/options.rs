@@ -1,4 +1,4 @@
-//! The participants that an interaction could be done with, nearest first.
+//! The interactions and participants that could serve, and the choice among them.
 
 use loci_lod::Atlas;
 use loci_rules::expr::Slot;
@@ -17,12 +17,7 @@ use crate::plan::walking_time;
 const BINDINGS_MAX: usize = 256;
 
 /// Each thing whose place is known, with the length of the route there, nearest first and then by id.
-pub fn nearest_first(
-    facts: &impl Facts,
-    atlas: &Atlas,
-    from: Location,
-    things: &[ThingId],
-) -> SmallVec<[(u64, ThingId); 8]> {
+pub fn nearest_first(facts: &impl Facts, atlas: &Atlas, from: Location, things: &[ThingId]) -> SmallVec<[(u64, ThingId); 8]> {
     let measure = |&thing: &ThingId| {
         let at = facts.location(thing)?;
         let inside = atlas.is_area(thing) && atlas.area_contains(thing, from);
@@ -33,17 +28,30 @@ pub fn nearest_first(
     measured
 }
 
+/// One interaction with all its participants.
+#[derive(Clone, Copy)]
+struct Opening {
+    interaction: InteractionId,
+    with: Bindings,
+    /// It cannot be done sooner than this.
+    least: Duration,
+    /// How much of the gap it closes, from 0 to 1.
+    share: f64,
+}
+
+/// The ways on from one draft.
+#[derive(Default)]
+pub struct Options {
+    openings: SmallVec<[Opening; 4]>,
+    /// The interactions for which something that the actor has not found yet might do.
+    unexplored: SmallVec<[InteractionId; 4]>,
+    /// Some participant has no candidate at all.
+    missing: Option<Reason>,
+}
+
 impl<'a> Planner<'a> {
-    /// Performs an interaction with each way of filling its empty slots. Given a want and its gap, only the ways that
-    /// lessen the gap count.
-    pub(super) fn try_bindings(
-        &mut self,
-        draft: Draft,
-        id: InteractionId,
-        given: Bindings,
-        target_kinds: &[KindId],
-        toward: Option<(&Want<'a>, f64)>,
-    ) -> Alternatives {
+    /// Adds each way of filling an interaction's empty slots. Given a want and its gap, only those that lessen it count.
+    pub(super) fn gather(&mut self, draft: Draft, id: InteractionId, given: Bindings, target_kinds: &[KindId], toward: Option<(&Want<'a>, f64)>, options: &mut Options) {
         let rule = self.rules.interaction(id);
         let fits = |thing: ThingId, kinds: &[KindId]| thing.is_none() || kinds.contains(&self.atlas.kind_of(thing));
         let misfit = rule.with.iter().any(|selector| match selector.candidates {
@@ -51,35 +59,57 @@ impl<'a> Planner<'a> {
             Candidates::Exactly(_) => false,
         });
         if misfit || toward.is_some() && !fits(given[Slot::FOCUS], target_kinds) {
-            return Alternatives::new();
+            return;
         }
-        let mut unknown = Unknown::default();
-        let options = self.bind(&draft, id, given, target_kinds, toward.is_some(), &mut unknown);
-        let (mut found, mut helpful) = (Alternatives::new(), false);
-        for (length, with) in options {
-            let soonest = draft.time + self.least_time(length, rule.reach_tiles) + rule.takes.least;
-            if self.is_settled(&found, soonest) || found.len() >= ALTERNATIVES_MAX || !self.spend() {
-                break;
+        let (mut unknown, before) = (Unknown::default(), options.openings.len());
+        for (length, with) in self.bind(&draft, id, given, target_kinds, toward.is_some(), &mut unknown) {
+            let share = toward.map_or(Some(1.0), |(want, gap)| self.share(draft, id, with, want, gap));
+            let least = self.least_time(length, rule.reach_tiles) + rule.takes.least;
+            options.openings.extend(share.map(|share| Opening { interaction: id, with, least, share }));
+        }
+        let could_serve = options.openings.len() > before || unknown.missing.is_some();
+        if could_serve && (unknown.lost || unknown.unbound && self.beliefs.is_stranger()) && self.persona.taste(id) != 0.0 {
+            options.unexplored.push(id);
+        }
+        options.missing = options.missing.or(unknown.missing);
+    }
+
+    /// Tries the options, the most promising first. What counts is the time that one takes for its share of the gap.
+    pub(super) fn choose(&mut self, draft: Draft, Options { mut openings, mut unexplored, missing }: Options) -> Alternatives {
+        let promise = |opening: &Opening| (opening.least.0 + 1) as f64 / opening.share;
+        openings.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
+        let (mut found, deadline, failure) = (Alternatives::new(), self.deadline, self.failure);
+        let mut best_rate = f64::INFINITY;
+        for (position, opening) in openings.iter().enumerate() {
+            let served = |earlier: &&Opening| earlier.interaction == opening.interaction && !unexplored.contains(&earlier.interaction);
+            if promise(opening) >= best_rate || openings[..position].iter().filter(served).count() >= ALTERNATIVES_MAX && found.len() >= ALTERNATIVES_MAX {
+                self.passed_over = true;
+                continue;
             }
-            if toward.is_none_or(|(want, gap)| self.lessens(draft, id, with, want, gap)) {
-                helpful = true;
-                found.extend(self.perform(draft, id, with));
+            self.deadline = deadline.min(draft.time + Duration((best_rate * opening.share) as i64));
+            let ways = if draft.time + opening.least < self.deadline { self.perform(draft, opening.interaction, opening.with) } else { Alternatives::new() };
+            if !ways.is_empty() {
+                unexplored.retain(|id| *id != opening.interaction);
+            }
+            if let Some(way) = ways.first().filter(|way| self.hasty && !way.open) {
+                self.passed_over |= !found.is_empty();
+                found.clear();
+                best_rate = (way.time - draft.time).0 as f64 / opening.share;
+            }
+            found.extend(ways);
+        }
+        self.deadline = deadline;
+        if !unexplored.is_empty() && best_rate.is_infinite() {
+            for searching in self.explore(draft, !self.beliefs.view.kind.knows_home) {
+                found.extend(unexplored.iter().map(|&id| self.arena.add(searching, Entry::Expected(id))));
             }
         }
-        let worth_a_search = unknown.lost || unknown.unbound && self.beliefs.is_stranger();
-        if found.is_empty() && worth_a_search && (helpful || unknown.missing.is_some()) && self.persona.taste(id) != 0.0
-        {
-            let abroad = !self.beliefs.view.kind.knows_home;
-            found = self
-                .explore(draft, abroad)
-                .into_iter()
-                .map(|draft| self.arena.add(draft, Entry::Expected(id)))
-                .collect();
+        match missing {
+            _ if !found.is_empty() => self.failure = failure,
+            Some(reason) => return self.fail(reason),
+            None => {}
         }
-        match unknown.missing {
-            Some(reason) if found.is_empty() => self.fail(reason),
-            _ => found,
-        }
+        found
     }
 
     /// A bound that no route can beat: walking may be slower than a path's fixed time, or faster.
@@ -138,15 +168,16 @@ impl<'a> Planner<'a> {
         options
     }
 
-    /// Whether an interaction's effects would lessen a gap, supposing that it could be done.
-    fn lessens(&mut self, draft: Draft, id: InteractionId, with: Bindings, want: &Want<'a>, gap: f64) -> bool {
+    /// How much of a gap an interaction's effects would close, supposing that it could be done. `None` if nothing.
+    fn share(&mut self, draft: Draft, id: InteractionId, with: Bindings, want: &Want<'a>, gap: f64) -> Option<f64> {
         let mut changes = Changes::new();
-        let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
-        if attempt.resolve(&self.facts(&draft), &mut changes).is_err() {
-            return false;
-        }
+        self.spend().then_some(())?;
+        Attempt::new(self.rules, &self.beliefs, id, with).resolve(&self.facts(&draft), &mut changes).ok()?;
         let after = self.arena.suppose(self.beliefs, draft, &changes);
-        want.gap(&self.facts(&after)).is_none_or(|left| left < gap)
+        match want.gap(&self.facts(&after)) {
+            None => Some(1.0),
+            Some(left) => (left < gap).then_some(1.0 - left / gap).filter(|share| *share > 0.0),
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
 
 use loci_rules::expr::{Comparison, Slot};
-use loci_rules::{Bindings, Condition, Expr, Fact, Facts, Geography, GoodId, Key, Reason, Reserve, ThingId};
+use loci_rules::{Bindings, Condition, Expr, Fact, Facts, Geography, GoodId, Key, Reason, Reserve, ThingId, Writer};
 use smallvec::{SmallVec, smallvec};
 
+use super::options::Options;
 use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress};
 
 /// How long a chain of "this needs that" may be.
@@ -47,6 +48,15 @@ impl Want<'_> {
             Self::Goods { holder, good, .. } | Self::Room { holder, good, .. } => {
                 smallvec![Fact::new(holder, Key::Stock(good))]
             }
+        }
+    }
+
+    /// Rules out, before anything is bound, what moves goods the wrong way.
+    fn could_gain_by(&self, writer: &Writer) -> bool {
+        match self {
+            Self::Goods { .. } => !writer.takes_away,
+            Self::Room { .. } => writer.takes_away,
+            Self::Stated { .. } => true,
         }
     }
 
@@ -139,13 +149,11 @@ impl<'a> Planner<'a> {
     /// One step that lessens the gap.
     fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
         let levers = want.levers(&self.facts(&draft));
-        let mut found = self.approach_on_foot(draft, want);
-        let mut tried = SmallVec::<[_; 8]>::new();
+        let (mut options, mut tried) = (Options::default(), SmallVec::<[_; 4]>::new());
         let performer = self.beliefs.view.kind;
         for lever in &levers {
-            for writer in
-                self.rules.writers_of(lever.key()).iter().filter(|writer| performer.performs(writer.interaction))
-            {
+            let writers = self.rules.writers_of(lever.key()).iter();
+            for writer in writers.filter(|writer| want.could_gain_by(writer) && performer.performs(writer.interaction)) {
                 let mut with = Bindings::new(self.actor(), ThingId::NONE);
                 match writer.subject {
                     Some(Slot::ACTOR) if lever.thing() != self.actor() => continue,
@@ -155,10 +163,12 @@ impl<'a> Planner<'a> {
                 if !tried.contains(&(writer.interaction, with)) {
                     tried.push((writer.interaction, with));
                     let kinds = &self.rules.interaction(writer.interaction).targets;
-                    found.extend(self.try_bindings(draft, writer.interaction, with, kinds, Some((want, gap))));
+                    self.gather(draft, writer.interaction, with, kinds, Some((want, gap)), &mut options);
                 }
             }
         }
+        let mut found = self.approach_on_foot(draft, want);
+        found.extend(self.choose(draft, options));
         self.keep_best(&mut found);
         if found.is_empty() && matches!(want, Want::Stated { .. }) {
             return self.fail(levers.first().map_or(Reason::OutOfOwnHands, |&lever| Reason::NoWayToChange(lever)));
