@@ -172,11 +172,9 @@ impl Event {
                 };
                 EventKind::Ended { actor: name(actor), what: activity(id), site: name(site), atomic, outcome }
             }
-            events::EventKind::Blocked { actor, goal, why } => EventKind::Blocked {
-                actor: name(actor),
-                goal: rules.goal(goal).name.clone(),
-                why: why.describe(world),
-            },
+            events::EventKind::Blocked { actor, goal, why } => {
+                EventKind::Blocked { actor: name(actor), goal: rules.goal(goal).name.clone(), why: why.describe(world) }
+            }
             events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
             events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },
             events::EventKind::Removed(thing) => EventKind::Removed { thing: name(thing) },

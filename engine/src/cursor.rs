@@ -137,8 +137,9 @@ impl Cursor {
                         road || expansion.on_map(layout, to.spot),
                     )
                 }
-                Act::Do { interaction, ref cast } => { let rule = world.rules.interaction(interaction);
-let at_gate = spot != self.origin && world.atlas.native(cast[0]).is_gate;
+                Act::Do { interaction, ref cast } => {
+                    let rule = world.rules.interaction(interaction);
+                    let at_gate = spot != self.origin && world.atlas.native(cast[0]).is_gate;
                     (
                         expansion.at(layout, spot),
                         rule.tests_hidden || at_gate || layout.area_at(spot) != layout.area_at(self.origin),

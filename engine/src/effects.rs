@@ -2,6 +2,7 @@
 
 use loci_lod::Blueprint;
 use loci_rules::ledger::Account;
+use loci_rules::state::Changed;
 use loci_rules::{Change, Fact, Geography, Key, Ledger, Location, Need, Place, ThingId, Time};
 
 use crate::things::Things;
@@ -31,7 +32,7 @@ pub fn apply(
 ) {
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
         for Need { holder, good, taken, given } in Need::of(changes) {
-            if let Some(state) = things.touch(holder) {
+            if let Some(state) = things.touch(holder, Changed::GOODS) {
                 state.set_stock(good, state.stock(good) + given - taken);
                 aftermath.changed.push(Fact::new(holder, Key::Stock(good)));
             }
@@ -44,8 +45,8 @@ pub fn apply(
                 ledger.enter(good, Account { start: 0, made, used });
             }
             Change::Set { owner, prop, value } => {
-                if let Some(state) = things.touch(owner)
-                    && let Some(spec) = world.rules.kind(state.kind).prop(prop)
+                if let Some(spec) = world.rules.kind(world.atlas.kind_of(owner)).prop(prop)
+                    && let Some(state) = things.touch(owner, Changed::prop(spec))
                 {
                     state.write(spec, value, time);
                     aftermath.changed.push(Fact::new(owner, Key::Prop(prop)));
@@ -74,7 +75,7 @@ fn remove(world: &Blueprint, things: &mut Things, ledger: &mut Ledger, thing: Th
     let (Some(state), Some(location)) = (things.state(thing), things.location(thing)) else { return };
     state.stocks().for_each(|(good, used)| ledger.enter(good, Account { used, ..Account::default() }));
     aftermath.vacated.push((thing, state.place));
-    for held in things.contents(thing).collect::<Vec<_>>() {
+    for held in things.contents(thing).to_vec() {
         relocate(world, things, held, Place::At(location), aftermath);
     }
     things.bury(world, thing);
@@ -94,7 +95,7 @@ pub fn clear_refs(world: &Blueprint, things: &mut Things, is_gone: impl Fn(Thing
         );
     }
     for (id, prop) in dangling {
-        if let Some(state) = things.touch(id) {
+        if let Some(state) = things.touch(id, Changed::prop(prop)) {
             state.write(prop, ThingId::NONE.to_value(), Time(0));
             changed.push(Fact::new(id, Key::Prop(prop.id)));
         }

@@ -38,7 +38,9 @@ pub enum EventKind {
     },
     Blocked {
         actor: ThingId,
-        goal: GoalId, why: Why },
+        goal: GoalId,
+        why: Why,
+    },
     Refined(ThingId),
     Coarsened(ThingId),
     Removed(ThingId),

@@ -3,6 +3,7 @@
 //! An operation is begun and finished by two separate calls, and nothing in between depends on who decides when it
 //! ends. Expanded, each operation or tile is a turn. Atomic, a whole stretch is, and lands in that one turn.
 
+use loci_genii::plan::walking_time;
 use loci_genii::{Act, Cue, Intent, Op, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{
@@ -12,11 +13,11 @@ use loci_rules::{
 
 use crate::actors::Actor;
 use crate::claims::{Claim, Claims, Term};
-use crate::cursor::Expansion;
+use crate::cursor::{Cursor, Expansion};
 use crate::effects::{self, Aftermath};
 use crate::events::{Chronicle, EventKind};
 use crate::senses::Senses;
-use crate::things::{Relation, Things, Truth};
+use crate::things::{Things, Truth};
 
 /// How many plans and instant operations one turn may go through. Only rules that go round in no time come near it.
 const INSTANT_STEPS_MAX: usize = 1024;
@@ -61,7 +62,6 @@ pub struct Turn<'a> {
     pub actor: &'a mut Actor,
     pub things: &'a mut Things,
     pub claims: &'a mut Claims,
-    pub watchers: &'a mut Relation,
     pub ledger: &'a mut Ledger,
     pub chronicle: &'a mut Chronicle,
     pub expansion: &'a Expansion,
@@ -172,7 +172,7 @@ impl<'a> Turn<'a> {
         };
         let intent = mind.decide(&view, cue, &mut self.work.mind);
         let (here, kind, actor) = (view.here, view.body.kind, *id);
-        self.work.mind.watched().iter().for_each(|&thing| self.watchers.insert(thing, actor));
+        self.work.mind.watched().iter().for_each(|&thing| self.things.watch(thing, actor));
         for happening in self.work.mind.happenings.drain(..) {
             let stage = |site| stage(self.world, self.things, self.expansion, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
@@ -375,9 +375,11 @@ impl<'a> Turn<'a> {
         let position = self.actor.cursor.next;
         let mut displaced = false;
         match self.actor.cursor.ops[position].act {
-            Act::Walk { stop, .. } => {
-                if self.layout().floor_at(stop).areas.len() > 1 || self.expansion.on_map(self.layout(), stop) {
+            Act::Walk { toward, stop } => {
+                if self.expansion.on_map(self.layout(), stop) {
                     self.walk_until(Time(at.0 - 1), tidings);
+                } else {
+                    self.pass_through_rooms(toward, stop, tidings);
                 }
                 self.arrive(stop, at, true, tidings);
             }
@@ -425,7 +427,7 @@ impl<'a> Turn<'a> {
             .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } if thing == actor));
         // An actor knows what it has done, even to what is hidden or out of sight.
         let mind = &mut self.actor.mind;
-        let mut stirred = self.world.rules.interaction(interaction).stirs_goals;
+
         let senses = aftermath.changed[first_change..]
             .iter()
             .any(|fact| fact.thing() != actor)
@@ -436,12 +438,12 @@ impl<'a> Turn<'a> {
             {
                 mind.memory.learn(&senses.view(), fact, state);
             }
-            stirred |= mind.genius.notice(fact, self.now);
+            mind.genius.notice(fact, self.now);
         }
         for &gone in &aftermath.removed {
             mind.memory.write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
         }
-        if stirred {
+        if self.world.rules.interaction(interaction).stirs_goals {
             mind.genius.goals.review_by(self.now);
         }
         tidings.weigh |= self.expansion.at(self.layout(), here);
@@ -458,6 +460,28 @@ impl<'a> Turn<'a> {
         }
     }
 
+    /// An atomic walk has no tiles, but the actor still sees each area that lies between its two ends.
+    fn pass_through_rooms(&mut self, toward: Spot, stop: Spot, tidings: &mut Tidings) {
+        let (layout, here) = (self.layout(), self.here());
+        let (floor, last) = (layout.floor_at(here), layout.area_at(stop));
+        let mut area = layout.area_at(here);
+        if floor.areas.len() == 1 || area == last && area != floor.owner {
+            return;
+        }
+        let Cursor { since, origin, .. } = self.actor.cursor;
+        let walked = floor.grid.cost(floor.tile(origin), floor.tile(toward))
+            - floor.grid.cost(floor.tile(here), floor.tile(toward));
+        for (tile, length) in floor.grid.walk(floor.tile(here), floor.tile(toward)) {
+            let spot = floor.spot(tile);
+            if spot == stop || layout.area_at(spot) == last && last != floor.owner {
+                return;
+            }
+            if std::mem::replace(&mut area, layout.area_at(spot)) != layout.area_at(spot) {
+                self.arrive(spot, since + walking_time(walked + length, self.speed()), false, tidings);
+            }
+        }
+    }
+
     /// Puts the actor on a spot. It looks about on every tile that is expanded, and on coming into a new room.
     fn arrive(&mut self, spot: Spot, at: Time, stops: bool, tidings: &mut Tidings) {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
@@ -467,12 +491,13 @@ impl<'a> Turn<'a> {
             self.work.aftermath.vacated.push((actor, was));
             self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
             let goals = &mut self.actor.mind.genius.goals;
-            if goals.notice(Fact::new(actor, Key::Place), self.now) || self.world.rules.goals_read_places {
+            goals.notice(Fact::new(actor, Key::Place), self.now);
+            if self.world.rules.goals_read_places {
                 goals.review_by(self.now);
             }
         }
         let new_room = new_area || layout.region_at(spot) != layout.region_at(from);
-        if new_room || self.expansion.at(layout, spot) || stops && layout.floor_at(spot).areas.len() > 1 {
+        if new_room || self.expansion.at(layout, spot) || stops && self.is_before_a_gate() {
             tidings.news |= self.perceive(at);
         }
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
@@ -481,15 +506,22 @@ impl<'a> Turn<'a> {
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
     }
 
+    /// Whether the next operation is at a gate, which may lie in another area and yet be in plain view.
+    fn is_before_a_gate(&self) -> bool {
+        self.actor.cursor.rest().get(1).is_some_and(|op| match &op.act {
+            Act::Cross { passage, .. } => matches!(passage, Passage::Gate(_)),
+            Act::Do { cast, .. } => self.world.atlas.native(cast[0]).is_gate,
+            Act::Walk { .. } | Act::Look(_) => false,
+        })
+    }
+
     /// True if anything in view was not as believed.
     fn perceive(&mut self, at: Time) -> bool {
         let Some(senses) = Senses::new(truth!(self, at), self.expansion) else { return false };
         self.work.news.clear();
         senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
         for &fact in &self.work.news {
-            if self.actor.mind.genius.notice(fact, self.now) {
-                self.actor.mind.genius.goals.review_by(self.now);
-            }
+            self.actor.mind.genius.notice(fact, self.now);
         }
         !self.work.news.is_empty()
     }

@@ -173,5 +173,4 @@ impl Engine {
         stalls.sort_by_key(|stall| (stall.actor, stall.goal));
         stalls
     }
-
 }

@@ -5,7 +5,8 @@ use loci_genii::{Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
 use loci_rules::facts::NESTING_MAX;
-use loci_rules::{Bindings, Fact, Geography, Kind, Location, Place, Reserve, Spot, State, ThingId};
+use loci_rules::state::Changed;
+use loci_rules::{Bindings, Fact, Geography, Kind, KindId, Location, Place, Reserve, Spot, State, ThingId};
 use smallvec::{SmallVec, smallvec};
 
 use crate::cursor::Expansion;
@@ -39,25 +40,13 @@ impl<'a> Senses<'a> {
 
     /// Commits to memory all objects in view, and lists what was not as believed.
     pub fn take_in(&self, memory: &mut Memory, news: &mut Vec<Fact>) {
-        let (view, layout, things) = (self.view(), &self.design.layout, self.truth.things);
+        let (view, layout) = (self.view(), &self.design.layout);
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
-        let mut note = |thing: ThingId| {
-            let worth_a_look = things.entry(thing).is_some_and(|entry| entry.touched) || !view.is_familiar(thing);
-            if worth_a_look && let Some(state) = self.perceived(thing) {
-                memory.observe(&view, thing, state, news);
-            }
-        };
         let (area, floor) = (layout.area_at(self.here.spot), layout.floor_at(self.here.spot));
-        layout.lineage(area).map(id).for_each(&mut note);
+        layout.lineage(area).for_each(|area| self.note(&view, id(area), false, memory, news));
         let areas = if self.by_sight { &floor.areas[..] } else { std::slice::from_ref(&area) };
-        let mut holders: SmallVec<[ThingId; 16]> = areas.iter().copied().map(id).chain([view.actor]).collect();
-        while let Some(holder) = holders.pop() {
-            for thing in things.contents(holder) {
-                note(thing);
-                if things.holds_anything(thing) {
-                    holders.push(thing);
-                }
-            }
+        for holder in areas.iter().copied().map(id).chain([view.actor]) {
+            self.truth.things.contents(holder).iter().for_each(|&thing| self.note(&view, thing, true, memory, news));
         }
         if !self.by_sight && floor.areas.len() > 1 {
             let beyond = self
@@ -65,7 +54,20 @@ impl<'a> Senses<'a> {
                 .routes
                 .gates_around(layout, self.here.spot)
                 .filter(|&(spot, _)| layout.area_at(spot) != area);
-            beyond.for_each(|(_, gate)| note(id(gate)));
+            beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
+        }
+    }
+
+    /// Of a familiar thing, only what has changed since the world began can be news.
+    #[inline]
+    fn note(&self, view: &View, id: ThingId, with_contents: bool, memory: &mut Memory, news: &mut Vec<Fact>) {
+        let Some(thing) = self.truth.things.entry(id) else { return };
+        let changes = if view.is_familiar(id) { thing.changes } else { Changed::ALL };
+        if changes != 0 && self.perceived(id).is_some() {
+            memory.observe(view, id, &thing.state, changes, news);
+        }
+        for &held in thing.contents().iter().filter(|_| with_contents) {
+            self.note(view, held, true, memory, news);
         }
     }
 
@@ -149,8 +151,13 @@ impl Surroundings for Senses<'_> {
     }
 
     #[inline]
-    fn never_moved(&self, thing: ThingId) -> bool {
-        self.truth.things.entry(thing).is_some_and(|entry| !entry.moved)
+    fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State> {
+        self.truth.things.entry(thing).filter(|entry| entry.changes & change == 0).map(|entry| &entry.state)
+    }
+
+    #[inline]
+    fn none_moved(&self, kind: KindId) -> bool {
+        self.truth.things.none_moved(kind)
     }
 
     fn is_gone(&self, thing: ThingId) -> bool {

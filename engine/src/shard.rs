@@ -16,7 +16,7 @@ use crate::effects::{Aftermath, clear_refs};
 use crate::events::{Chronicle, EventKind};
 use crate::executor::{After, Turn, Workspace, stage};
 use crate::senses::Senses;
-use crate::things::{Relation, Thing, Things, Truth};
+use crate::things::{Thing, Things, Truth};
 use crate::travel::{Party, Stamp, Traveller};
 
 /// What all shards of one run share.
@@ -32,8 +32,6 @@ pub struct Shard {
     pub present: Party,
     pub claims: Claims,
     pub agenda: Agenda,
-    /// For each thing, the actors that may be watching it. Entries that no longer hold are dropped when next used.
-    pub watchers: Relation,
     pub ledger: Ledger,
     pub chronicle: Chronicle,
     pub expansion: Expansion,
@@ -51,7 +49,7 @@ impl Shard {
             present: Party { things: Things::vacant(world, id), actors: Actors::with_capacity(actors) },
             claims: Claims::default(),
             agenda: Agenda::default(),
-            watchers: Relation::default(),
+
             ledger: Ledger::new(world.rules.goods.len()),
             chronicle: Chronicle::default(),
             expansion: Expansion::default(),
@@ -63,18 +61,24 @@ impl Shard {
 
     pub fn new(run: Run, id: SettlementId) -> Self {
         let mut shard = Self::vacant(run.world, id);
-        (0..run.world.atlas.design(id).natives.len())
-            .for_each(|local| shard.found(run, ThingId::new(id, local), Time(0)));
+        let natives: Vec<_> =
+            (0..run.world.atlas.design(id).natives.len()).map(|local| ThingId::new(id, local)).collect();
+        shard.found(run, &natives, Time(0));
         shard
     }
 
-    /// Brings a native into being as its world declares it.
-    pub fn found(&mut self, Run { world, seed }: Run, id: ThingId, now: Time) {
-        let thing = Thing::first(world, id, seed);
-        thing.state.stocks().for_each(|(good, start)| self.ledger.enter(good, Account { start, ..Account::default() }));
-        self.present.things.insert(world, id, thing);
-        if let Some(persona) = world.atlas.declaration(id).persona {
-            self.agenda.nudge(self.present.actors.insert(Actor::new(id, Mind::new(&world.rules, persona))), now);
+    /// Brings natives into being as their world declares them.
+    pub fn found(&mut self, Run { world, seed }: Run, natives: &[ThingId], now: Time) {
+        self.present.things.insert_all(world, natives.iter().map(|&id| (id, Thing::first(world, id, seed))));
+        for &id in natives {
+            let declaration = world.atlas.declaration(id);
+            declaration
+                .goods
+                .iter()
+                .for_each(|&(good, start)| self.ledger.enter(good, Account { start, ..Account::default() }));
+            if let Some(persona) = declaration.persona {
+                self.agenda.nudge(self.present.actors.insert(Actor::new(id, Mind::new(&world.rules, persona))), now);
+            }
         }
     }
 
@@ -113,7 +117,7 @@ impl Shard {
         position: usize,
         work: &'a mut Workspace,
     ) -> Turn<'a> {
-        let Self { id, present: Party { things, actors }, claims, watchers, ledger, chronicle, expansion, .. } = self;
+        let Self { id, present: Party { things, actors }, claims, ledger, chronicle, expansion, .. } = self;
         Turn {
             world,
             seed,
@@ -122,7 +126,6 @@ impl Shard {
             actor: &mut actors[position],
             things,
             claims,
-            watchers,
             ledger,
             chronicle,
             expansion,
@@ -187,7 +190,13 @@ impl Shard {
     /// Registers all that an actor is watching.
     pub fn enlist(&mut self, position: usize) {
         let actor = &self.present.actors[position];
-        actor.mind.genius.goals.watches.iter().for_each(|watch| self.watchers.insert(watch.fact.thing(), actor.id));
+        actor
+            .mind
+            .genius
+            .goals
+            .watches
+            .iter()
+            .for_each(|watch| self.present.things.watch(watch.fact.thing(), actor.id));
     }
 
     /// Lands every step that fits before `now`, so that the state is as it would be in full detail.
@@ -238,7 +247,6 @@ impl Shard {
         }
         for id in aftermath.removed.drain(..) {
             if let Some(mut actor) = self.present.actors.remove(id) {
-                
                 actor.mind.genius.abandon(&mut scratch.happenings);
                 let here = Location { settlement: self.id, spot: actor.cursor.origin };
                 for happening in scratch.happenings.drain(..) {
@@ -279,13 +287,13 @@ impl Shard {
         fact: Option<Fact>,
         shows: impl Fn(&Senses) -> bool,
     ) {
-        let watchers: SmallVec<[ThingId; 8]> = self.watchers.of(thing).filter(|&watcher| watcher != source).collect();
+        let watchers: SmallVec<[ThingId; 8]> =
+            self.present.things.watchers(thing).iter().copied().filter(|&watcher| watcher != source).collect();
         let Party { things, actors } = &mut self.present;
         for id in watchers {
-            let watching =
-                |actor: &&mut Actor| actor.mind.genius.goals.watches.iter().any(|watch| watch.fact.thing() == thing);
+            let watching = |actor: &&mut Actor| !actor.mind.genius.goals.watches_on(thing).is_empty();
             let Some(actor) = actors.get_mut(id).filter(watching) else {
-                self.watchers.remove(thing, id);
+                things.watchers_mut(thing).retain(|other| *other != id);
                 continue;
             };
             let truth = Truth { world, things, claims: &self.claims, actor: id, now, seed };
@@ -295,9 +303,8 @@ impl Shard {
             // A thing that is no longer here takes all its facts with it.
             let lost = fact.is_none() && things.state(thing).is_none();
             let fact = fact.unwrap_or(Fact::new(thing, Key::Place));
-            let watches = actor.mind.genius.goals.watches.iter().map(|watch| watch.fact);
-            let facts: SmallVec<[Fact; 4]> =
-                watches.filter(|&other| other == fact || lost && other.thing() == thing).collect();
+            let watches = actor.mind.genius.goals.watches_on(thing).iter().map(|watch| watch.fact);
+            let facts: SmallVec<[Fact; 4]> = watches.filter(|&other| lost || other == fact).collect();
             if facts.into_iter().fold(false, |matters, fact| actor.mind.genius.notice(fact, now) | matters) {
                 self.agenda.nudge(actor, now);
             }
@@ -322,7 +329,7 @@ impl Shard {
         let Party { things, actors } = &self.present;
         let placed = things.entries().all(|(id, thing)| match thing.state.place {
             Place::Gone => true,
-            Place::In(holder) if !things.contents(holder).any(|held| held == id) => false,
+            Place::In(holder) if !things.contents(holder).contains(&id) => false,
             _ => {
                 things.location(id).is_some_and(|at| at.settlement == self.id)
                     && world.atlas.is_actor(id) == actors.position(id).is_some()

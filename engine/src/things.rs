@@ -1,23 +1,34 @@
 //! The true state of the things in one settlement, or in one party on the road.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
 use loci_rules::facts::NESTING_MAX;
+use loci_rules::state::Changed;
 use loci_rules::{
     Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve, Rulebook, SettlementId, State,
     ThingId, Time,
 };
+
+use smallvec::SmallVec;
 
 use crate::claims::Claims;
 
 #[derive(Clone, Debug)]
 pub struct Thing {
     pub state: State,
-    /// It may differ from how it began.
-    pub touched: bool,
-    /// It may be somewhere else than it began.
-    pub moved: bool,
+    /// What may differ from how it began: a bit for the place, one for the goods, and one for each prop.
+    pub changes: u32,
+    ties: Option<Box<Ties>>,
+}
+
+/// What few things have, kept out of line. It follows from the rest of the state, and is never saved.
+#[derive(Clone, Debug, Default)]
+struct Ties {
+    /// What a holder holds, or the objects that lie in an area, sorted. Actors move too often to be listed by area.
+    contents: SmallVec<[ThingId; 4]>,
+    /// The actors that may be watching it. Entries that no longer hold are dropped when next used.
+    watchers: SmallVec<[ThingId; 2]>,
 }
 
 impl Thing {
@@ -27,33 +38,20 @@ impl Thing {
         let mut state = State::new(declaration.kind, kind.cells, world.atlas.first_place(id));
         kind.props.iter().for_each(|prop| state.write(prop, world.atlas.first_value(id, prop, seed), Time(0)));
         declaration.goods.iter().for_each(|&(good, amount)| state.set_stock(good, amount));
-        Self { state, touched: false, moved: false }
+        Self::new(state, 0)
+    }
+
+    pub fn new(state: State, changes: u32) -> Self {
+        Self { state, changes, ties: None }
+    }
+
+    #[inline]
+    pub fn contents(&self) -> &[ThingId] {
+        self.ties.as_ref().map_or(&[], |ties| &ties.contents)
     }
 
     fn is_present(&self) -> bool {
         matches!(self.state.place, Place::At(_) | Place::In(_))
-    }
-}
-
-/// Pairs of things, looked up by the first.
-#[derive(Clone, Debug, Default)]
-pub struct Relation(BTreeSet<(ThingId, ThingId)>);
-
-impl Relation {
-    #[inline]
-    pub fn of(&self, first: ThingId) -> impl Iterator<Item = ThingId> + '_ {
-        self.0
-            .range((first, ThingId::new(SettlementId(0), 0))..)
-            .take_while(move |pair| pair.0 == first)
-            .map(|pair| pair.1)
-    }
-
-    pub fn insert(&mut self, first: ThingId, second: ThingId) {
-        self.0.insert((first, second));
-    }
-
-    pub fn remove(&mut self, first: ThingId, second: ThingId) {
-        self.0.remove(&(first, second));
     }
 }
 
@@ -65,15 +63,17 @@ pub struct Things {
     /// Sorted, with `visitors` in step.
     visitor_ids: Vec<ThingId>,
     visitors: Vec<Thing>,
-    /// What each holder holds, and the objects that lie in each area. Actors move too often to be listed by area.
-    contents: Relation,
+    /// The watchers of things that are not here, for when they come.
+    awaited: BTreeMap<ThingId, SmallVec<[ThingId; 2]>>,
+    /// A bit for each kind, modulo 64, of which a native has left its first place.
+    kinds_moved: u64,
 }
 
 impl Things {
     /// With no natives: all that it takes in are visitors.
     pub fn empty() -> Self {
         let (natives, visitor_ids, visitors) = Default::default();
-        Self { home: ThingId::NONE.home(), natives, visitor_ids, visitors, contents: Relation::default() }
+        Self { home: ThingId::NONE.home(), natives, visitor_ids, visitors, awaited: BTreeMap::new(), kinds_moved: 0 }
     }
 
     /// With an entry for each native of a settlement, all of them away.
@@ -106,11 +106,11 @@ impl Things {
         self.entry(id).filter(|thing| thing.is_present()).map(|thing| &thing.state)
     }
 
-    /// For changing anything but the place.
+    /// For changing anything but the place. `change` is one of the bits of [`Changed`].
     #[inline]
-    pub fn touch(&mut self, id: ThingId) -> Option<&mut State> {
+    pub fn touch(&mut self, id: ThingId, change: u32) -> Option<&mut State> {
         let thing = self.entry_mut(id).filter(|thing| thing.is_present())?;
-        thing.touched = true;
+        thing.changes |= change;
         Some(&mut thing.state)
     }
 
@@ -133,13 +133,41 @@ impl Things {
     }
 
     #[inline]
-    pub fn contents(&self, holder: ThingId) -> impl Iterator<Item = ThingId> + '_ {
-        self.contents.of(holder)
+    pub fn contents(&self, holder: ThingId) -> &[ThingId] {
+        self.entry(holder).map_or(&[], Thing::contents)
     }
 
     #[inline]
-    pub fn holds_anything(&self, holder: ThingId) -> bool {
-        self.contents(holder).next().is_some()
+    pub fn watchers(&self, thing: ThingId) -> &[ThingId] {
+        match self.entry(thing) {
+            Some(entry) => entry.ties.as_ref().map_or(&[], |ties| &ties.watchers),
+            None => self.awaited.get(&thing).map_or(&[], |watchers| watchers),
+        }
+    }
+
+    #[inline]
+    pub fn watchers_mut(&mut self, thing: ThingId) -> &mut SmallVec<[ThingId; 2]> {
+        let entry = match self.visitor_ids.binary_search(&thing) {
+            _ if thing.home() == self.home => self.natives.get_mut(thing.local()),
+            found => found.ok().map(|found| &mut self.visitors[found]),
+        };
+        match entry {
+            Some(entry) => &mut entry.ties.get_or_insert_default().watchers,
+            None => self.awaited.entry(thing).or_default(),
+        }
+    }
+
+    #[inline]
+    pub fn watch(&mut self, thing: ThingId, watcher: ThingId) {
+        if !self.watchers(thing).contains(&watcher) {
+            self.watchers_mut(thing).push(watcher);
+        }
+    }
+
+    /// Whether every native of a kind is certainly still where it began.
+    #[inline]
+    pub fn none_moved(&self, kind: KindId) -> bool {
+        self.kinds_moved & 1 << (kind.0 % 64) == 0
     }
 
     pub fn visitors(&self) -> &[ThingId] {
@@ -157,49 +185,78 @@ impl Things {
     #[inline]
     pub fn set_place(&mut self, world: &Blueprint, id: ThingId, place: Place) {
         let Some(thing) = self.entry_mut(id) else { return };
-        (thing.touched, thing.moved) = (true, true);
-        let was = std::mem::replace(&mut thing.state.place, place);
-        if let Some(holder) = listed_under(world, id, was) {
-            self.contents.remove(holder, id);
-        }
-        if let Some(holder) = listed_under(world, id, place) {
-            self.contents.insert(holder, id);
-        }
+        thing.changes |= Changed::PLACE;
+        let (kind, was) = (thing.state.kind, std::mem::replace(&mut thing.state.place, place));
+        self.note_move(id, kind);
+        self.relist(world, id, was, place);
     }
 
-    /// The thing must not be here already.
-    pub fn insert(&mut self, world: &Blueprint, id: ThingId, thing: Thing) {
-        if let Some(holder) = listed_under(world, id, thing.state.place) {
-            self.contents.insert(holder, id);
-        }
-        match self.entry_mut(id) {
-            Some(entry) => *entry = thing,
-            None => {
-                let gap = self.visitor_ids.partition_point(|&other| other < id);
-                self.visitor_ids.insert(gap, id);
-                self.visitors.insert(gap, thing);
+    /// For a settlement that has been filled from a snapshot, whose natives may be away.
+    pub fn note_absences(&mut self) {
+        for local in 0..self.natives.len() {
+            if self.natives[local].state.place == Place::Unknown {
+                self.note_move(ThingId::new(self.home, local), self.natives[local].state.kind);
             }
         }
     }
 
-    /// Takes out one thing, but not what it holds.
+    #[inline]
+    fn note_move(&mut self, id: ThingId, kind: KindId) {
+        self.kinds_moved |= u64::from(id.home() == self.home) << (kind.0 % 64);
+    }
+
+    #[inline]
+    fn relist(&mut self, world: &Blueprint, id: ThingId, from: Place, to: Place) {
+        let [from, to] = [from, to].map(|place| listed_under(world, id, place));
+        if let Some(ties) = from.and_then(|holder| self.entry_mut(holder)?.ties.as_mut()) {
+            ties.contents.retain(|other| *other != id);
+        }
+        if let Some(holder) = to.and_then(|holder| self.entry_mut(holder)) {
+            let contents = &mut holder.ties.get_or_insert_default().contents;
+            contents.insert(contents.partition_point(|&other| other < id), id);
+        }
+    }
+
+    /// Takes in things that are not here yet, with what they hold among them.
+    pub fn insert_all(&mut self, world: &Blueprint, things: impl IntoIterator<Item = (ThingId, Thing)>) {
+        let mut places = Vec::new();
+        for (id, Thing { state, changes, .. }) in things {
+            places.push((id, state.place));
+            if changes & Changed::PLACE != 0 {
+                self.note_move(id, state.kind);
+            }
+            if let Some(entry) = self.entry_mut(id) {
+                (entry.state, entry.changes) = (state, changes);
+                continue;
+            }
+            let ties = self.awaited.remove(&id).map(|watchers| Box::new(Ties { watchers, ..Ties::default() }));
+            let gap = self.visitor_ids.partition_point(|&other| other < id);
+            self.visitor_ids.insert(gap, id);
+            self.visitors.insert(gap, Thing { state, changes, ties });
+        }
+        places.into_iter().for_each(|(id, place)| self.relist(world, id, Place::Unknown, place));
+    }
+
+    /// Takes out one thing. What it holds must be taken too, or have been put elsewhere.
     pub fn take(&mut self, world: &Blueprint, id: ThingId) -> Option<Thing> {
         let entry = self.entry_mut(id)?;
-        let thing = std::mem::replace(entry, absent(entry.state.kind, Place::Unknown));
+        let Thing { state, changes, ties } = std::mem::replace(entry, absent(entry.state.kind, Place::Unknown));
         if let Ok(found) = self.visitor_ids.binary_search(&id) {
             self.visitor_ids.remove(found);
             self.visitors.remove(found);
         }
-        if let Some(holder) = listed_under(world, id, thing.state.place) {
-            self.contents.remove(holder, id);
+        if let Some(ties) = ties.filter(|ties| !ties.watchers.is_empty()) {
+            *self.watchers_mut(id) = ties.watchers;
         }
-        Some(thing)
+        self.note_move(id, state.kind);
+        self.relist(world, id, state.place, Place::Unknown);
+        Some(Thing::new(state, changes | Changed::PLACE))
     }
 
     /// Leaves only the record that a thing has been removed.
     pub fn bury(&mut self, world: &Blueprint, id: ThingId) {
         self.take(world, id);
-        self.insert(world, id, absent(world.atlas.kind_of(id), Place::Gone));
+        self.insert_all(world, [(id, absent(world.atlas.kind_of(id), Place::Gone))]);
     }
 
     /// A thing and all that it holds, outermost first.
@@ -207,7 +264,7 @@ impl Things {
         let mut all = vec![root];
         let mut done = 0;
         while let Some(&holder) = all.get(done) {
-            all.extend(self.contents(holder));
+            all.extend_from_slice(self.contents(holder));
             done += 1;
         }
         all
@@ -215,7 +272,7 @@ impl Things {
 }
 
 fn absent(kind: KindId, place: Place) -> Thing {
-    Thing { state: State::new(kind, 0, place), touched: true, moved: true }
+    Thing::new(State::new(kind, 0, place), Changed::ALL)
 }
 
 #[inline]

@@ -20,28 +20,19 @@ impl Party {
 
     /// Takes out a thing and all that it holds.
     pub fn split_off(&mut self, world: &Blueprint, root: ThingId) -> Self {
-        let mut party = Self::empty();
-        for id in self.things.with_contents(root) {
-            if let Some(mut thing) = self.things.take(world, id) {
-                (thing.touched, thing.moved) = (true, true);
-                party.things.insert(world, id, thing);
-            }
-            if let Some(mut actor) = self.actors.remove(id) {
-                actor.alarm = Time::NEVER;
-                actor.cursor.clear();
-                party.actors.insert(actor);
-            }
+        let (mut party, ids) = (Self::empty(), self.things.with_contents(root));
+        party.things.insert_all(world, ids.iter().filter_map(|&id| Some((id, self.things.take(world, id)?))));
+        for mut actor in ids.into_iter().filter_map(|id| self.actors.remove(id)) {
+            actor.alarm = Time::NEVER;
+            actor.cursor.clear();
+            party.actors.insert(actor);
         }
         party
     }
 
     /// Takes in another party, and returns its actors.
     pub fn absorb(&mut self, world: &Blueprint, mut other: Self) -> Vec<ThingId> {
-        for id in other.things.visitors().to_vec() {
-            if let Some(thing) = other.things.take(world, id) {
-                self.things.insert(world, id, thing);
-            }
-        }
+        self.things.insert_all(world, other.things.entries().map(|(id, thing)| (id, thing.clone())));
         let actors = other.actors.ids();
         for actor in actors.iter().filter_map(|&id| other.actors.remove(id)) {
             self.actors.insert(actor);

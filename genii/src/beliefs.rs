@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use loci_lod::Blueprint;
+use loci_rules::state::Changed;
 use loci_rules::{
     Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, Reading, Reserve, Rulebook,
     SettlementId, State, ThingId, Time,
@@ -19,8 +20,10 @@ pub trait Surroundings {
     fn perceived(&self, thing: ThingId) -> Option<&State>;
     /// Whether the actor would perceive a thing if it were at this place.
     fn in_view(&self, place: Place) -> bool;
-    /// Whether a thing is certainly still where it began, so that no belief about its place can differ.
-    fn never_moved(&self, thing: ThingId) -> bool;
+    /// The state of a thing whose side `change` is certainly as it began, so that no belief about that can differ.
+    fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State>;
+    /// Whether all natives of a kind in the actor's settlement are certainly where they began.
+    fn none_moved(&self, kind: KindId) -> bool;
     fn is_gone(&self, thing: ThingId) -> bool;
     /// How much others have claimed. Claims are common knowledge.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
@@ -146,6 +149,12 @@ impl Beliefs<'_> {
         known
     }
 
+    #[inline]
+    fn is_known_gone(&self, thing: ThingId) -> bool {
+        self.view.around.unchanged(thing, Changed::PLACE).is_none()
+            && self.memory.place(self.view, thing) == Place::Gone
+    }
+
     /// Whether there may be things around here that the actor has never seen.
     pub fn is_stranger(&self) -> bool {
         !self.view.kind.knows_home || self.view.here.settlement != self.view.actor.home()
@@ -171,19 +180,27 @@ impl Facts for Beliefs<'_> {
     #[inline]
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         let view = self.view;
-        let seen = self.read(thing, Key::Prop(prop));
         if thing == view.actor {
+            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
             return view.kind.prop(prop).map_or(Reading::MISSING, |prop| view.body.read(prop));
         }
         let Some(spec) = view.world.rules.kind(view.world.atlas.kind_of(thing)).prop(prop) else {
             return Reading::MISSING;
         };
-        match seen.filter(|_| !spec.hidden) {
+        // A ref that has never been set is as it began, whoever looks, and paths such as `actor.home.stove` are mostly those.
+        if view.kind.knows_home
+            && !spec.hidden
+            && let Some(state) = view.around.unchanged(thing, Changed::prop(spec)).filter(|_| spec.refers_to.is_some())
+        {
+            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
+            return state.read(spec);
+        }
+        match self.read(thing, Key::Prop(prop)).filter(|_| !spec.hidden) {
             Some(state) => {
                 self.notice(thing, Key::Prop(prop), || state.read(spec).at(view.now).to_bits());
                 state.read(spec)
             }
-            None if self.memory.place(view, thing) == Place::Gone => Reading::MISSING,
+            None if self.is_known_gone(thing) => Reading::MISSING,
             None => self.memory.prop(view, thing, spec),
         }
     }
@@ -191,8 +208,7 @@ impl Facts for Beliefs<'_> {
     #[inline]
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
         let Some(state) = self.read(thing, Key::Stock(good)) else {
-            return (self.memory.place(self.view, thing) != Place::Gone)
-                .then(|| self.memory.stock(self.view, thing, good));
+            return (!self.is_known_gone(thing)).then(|| self.memory.stock(self.view, thing, good));
         };
         self.notice(thing, Key::Stock(good), || state.stock(good));
         Some(state.stock(good))
@@ -200,9 +216,11 @@ impl Facts for Beliefs<'_> {
 
     fn place(&self, thing: ThingId) -> Place {
         let view = self.view;
-        if view.kind.knows_home && view.around.never_moved(thing) {
+        if view.kind.knows_home
+            && let Some(state) = view.around.unchanged(thing, Changed::PLACE)
+        {
             self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Place));
-            return view.world.atlas.first_place(thing);
+            return state.place;
         }
         if let Some(state) = self.read(thing, Key::Place) {
             self.notice(thing, Key::Place, || state.place.to_bits());

@@ -2,6 +2,7 @@
 //!
 //! Memory is a thin layer: somebody who `knows = "home"` needs no note of what is still as the world began.
 
+use loci_rules::state::Changed;
 use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, PropSpec, Reading, State, ThingId, Time};
 
 use crate::View;
@@ -54,51 +55,64 @@ impl Memory {
 
     #[inline]
     pub fn prop<'a>(&self, view: &View, thing: ThingId, prop: &'a PropSpec) -> Reading<'a> {
-        let (value, since) = match self.recall(Fact::new(thing, Key::Prop(prop.id))) {
-            Some(note) => (f64::from_bits(note.bits), note.seen),
-            None if prop.hidden || !view.kind.knows_home => (prop.start.typical(), Time(0)),
-            None => (view.world.atlas.first_value(thing, prop, view.seed), Time(0)),
-        };
-        Reading { value, since, drift: &prop.drift }
+        reading(view, thing, prop, self.recall(Fact::new(thing, Key::Prop(prop.id))))
     }
 
     #[inline]
     pub fn stock(&self, view: &View, thing: ThingId, good: GoodId) -> u64 {
-        match self.recall(Fact::new(thing, Key::Stock(good))) {
-            Some(note) => note.bits,
-            None if view.kind.knows_home => view.world.atlas.first_stock(thing, good),
-            None => 0,
-        }
+        self.recall(Fact::new(thing, Key::Stock(good)))
+            .map_or_else(|| assumed_stock(view, thing, good), |note| note.bits)
     }
 
-    /// Notes all that shows of a thing, and adds to `news` whatever was not as believed.
-    pub fn observe(&mut self, view: &View, thing: ThingId, state: &State, news: &mut Vec<Fact>) {
-        let props = view.world.rules.kind(state.kind).props.iter().filter(|prop| !prop.hidden);
-        let keys = props.map(|prop| Key::Prop(prop.id)).chain(state.stocks().map(|(good, _)| Key::Stock(good)));
-        for fact in keys.chain([Key::Place]).map(|key| Fact::new(thing, key)) {
+    /// Notes what shows of a thing, among the sides that `changes` has a bit for, and lists what was not as believed.
+    pub fn observe(&mut self, view: &View, thing: ThingId, state: &State, changes: u32, news: &mut Vec<Fact>) {
+        let mut note = |key| {
+            let fact = Fact::new(thing, key);
             if self.learn(view, fact, state) {
                 news.push(fact);
             }
+        };
+        for prop in view
+            .world
+            .rules
+            .kind(state.kind)
+            .props
+            .iter()
+            .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
+        {
+            note(Key::Prop(prop.id));
+        }
+        if changes & Changed::GOODS != 0 {
+            state.stocks().for_each(|(good, _)| note(Key::Stock(good)));
+        }
+        if changes & Changed::PLACE != 0 {
+            note(Key::Place);
         }
     }
 
     /// Notes one fact from the truth. True if it was not as believed.
+    #[inline]
     pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> bool {
-        let thing = fact.thing();
+        let (thing, position) = (fact.thing(), self.notes.binary_search_by_key(&fact, |note| note.fact));
+        let old = position.ok().map(|found| self.notes[found]);
         let (bits, surprise) = match fact.key() {
             Key::Place => {
-                let first_sight = !view.is_familiar(thing) && self.recall(fact).is_none();
-                (state.place.to_bits(), first_sight || self.place(view, thing) != state.place)
+                let first = || view.is_familiar(thing).then(|| view.world.atlas.first_place(thing).to_bits());
+                (state.place.to_bits(), old.map(|old| old.bits).or_else(first) != Some(state.place.to_bits()))
             }
-            Key::Stock(good) => (state.stock(good), self.stock(view, thing, good) != state.stock(good)),
+            Key::Stock(good) => (
+                state.stock(good),
+                old.map_or_else(|| assumed_stock(view, thing, good), |old| old.bits) != state.stock(good),
+            ),
             Key::Prop(prop) => {
                 let Some(prop) = view.world.rules.kind(state.kind).prop(prop) else { return false };
-                let (value, believed) = (state.read(prop).at(view.now), self.prop(view, thing, prop).at(view.now));
+                let (value, believed) =
+                    (state.read(prop).at(view.now), reading(view, thing, prop, old.as_ref()).at(view.now));
                 let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
                 (value.to_bits(), (value - believed).abs() > slack)
             }
         };
-        match self.notes.binary_search_by_key(&fact, |note| note.fact) {
+        match position {
             Ok(found) => self.notes[found] = Note { fact, bits, seen: view.now },
             Err(gap) if surprise => self.notes.insert(gap, Note { fact, bits, seen: view.now }),
             Err(_) => {}
@@ -128,4 +142,19 @@ fn assumed_place(view: &View, thing: ThingId) -> Place {
     } else {
         Place::Unknown
     }
+}
+
+#[inline]
+fn assumed_stock(view: &View, thing: ThingId, good: GoodId) -> u64 {
+    if view.kind.knows_home { view.world.atlas.first_stock(thing, good) } else { 0 }
+}
+
+#[inline]
+fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<&Note>) -> Reading<'a> {
+    let (value, since) = match note {
+        Some(note) => (f64::from_bits(note.bits), note.seen),
+        None if prop.hidden || !view.kind.knows_home => (prop.start.typical(), Time(0)),
+        None => (view.world.atlas.first_value(thing, prop, view.seed), Time(0)),
+    };
+    Reading { value, since, drift: &prop.drift }
 }

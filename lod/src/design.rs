@@ -85,6 +85,10 @@ pub struct Design {
     pub seeds: Vec<Seed>,
     pub scopes: Vec<Vec<Ref>>,
     by_kind: Vec<(KindId, Vec<Local>)>,
+    /// Each area with the kind and number of every thing that begins on its ground, sorted.
+    fixtures: Vec<(Local, KindId, Local)>,
+    /// The kinds of the areas, and of the things that begin in a holder, sorted.
+    loose_kinds: Vec<KindId>,
 }
 
 impl Design {
@@ -130,13 +134,34 @@ impl Design {
             by_kind.entry(kind).or_default().push(local);
         }
         let (seeds, scopes) = (sketch.seeds.clone(), sketch.scopes.clone());
-        Self { layout, routes, natives, seeds, scopes, by_kind: by_kind.into_iter().collect() }
+        let (mut fixtures, mut loose_kinds) = (Vec::new(), Vec::new());
+        for ((local, native), seed) in (0..).zip(&natives).zip(&seeds) {
+            match seed.origin {
+                Origin::Area { .. } | Origin::In(_) => loose_kinds.push(native.kind),
+                _ => {
+                    fixtures.extend(layout.lineage(layout.area_at(native.spot)).map(|area| (area, native.kind, local)))
+                }
+            }
+        }
+        fixtures.sort_unstable();
+        loose_kinds.sort_unstable();
+        loose_kinds.dedup();
+        Self { layout, routes, natives, seeds, scopes, by_kind: by_kind.into_iter().collect(), fixtures, loose_kinds }
     }
 
     /// The natives of exactly this kind.
     #[inline]
     pub fn of_kind(&self, kind: KindId) -> &[Local] {
         self.by_kind.binary_search_by_key(&kind, |(kind, _)| *kind).map_or(&[], |found| &self.by_kind[found].1)
+    }
+
+    /// The things of these kinds that begin in an area, unless some of those kinds begin elsewhere than on the ground.
+    pub fn fixtures_in<'a>(&'a self, area: Local, kinds: &'a [KindId]) -> Option<impl Iterator<Item = Local> + 'a> {
+        let of_kind = move |&kind: &KindId| {
+            let rest = &self.fixtures[self.fixtures.partition_point(|&(a, k, _)| (a, k) < (area, kind))..];
+            rest.iter().take_while(move |&&(a, k, _)| (a, k) == (area, kind)).map(|&(.., local)| local)
+        };
+        kinds.iter().all(|kind| self.loose_kinds.binary_search(kind).is_err()).then(|| kinds.iter().flat_map(of_kind))
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = KindId> + '_ {

@@ -97,8 +97,14 @@ pub struct Layout {
 impl Layout {
     /// `areas` gives each area's parent within the settlement and its ground, parents first.
     pub fn new(areas: &[(Option<Local>, Ground)], gates: &[Position], grids: &mut Grids) -> Self {
-        let mut layout =
-            Self { floors: Vec::new(), areas: Vec::new(), owners: Vec::new(), regions: 0, roots: areas.iter().filter(|(parent, _)| parent.is_none()).count(), lookouts: OnceLock::new() };
+        let mut layout = Self {
+            floors: Vec::new(),
+            areas: Vec::new(),
+            owners: Vec::new(),
+            regions: 0,
+            roots: areas.iter().filter(|(parent, _)| parent.is_none()).count(),
+            lookouts: OnceLock::new(),
+        };
         let map_owner = |mut area: Local| {
             while let (Some(parent), Ground::Rect(_)) = areas[area as usize] {
                 area = parent;

@@ -328,8 +328,10 @@ impl Rulebook {
             let additions: Vec<Addition> = additions.cloned().collect();
             let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
             let writers: Vec<Writer> = effects
-                .flat_map(|effect| effect.writes().into_iter().map(move |write| (effect, write))).map(|(effect, (subject, key))| {
-let takes_away = matches!(effect, Effect::Goods { from: Some(from), .. } if std::ptr::eq(from, subject));
+                .flat_map(|effect| effect.writes().into_iter().map(move |write| (effect, write)))
+                .map(|(effect, (subject, key))| {
+                    let takes_away =
+                        matches!(effect, Effect::Goods { from: Some(from), .. } if std::ptr::eq(from, subject));
                     let subject = if let Expr::Participant(slot) = subject { Some(*slot) } else { None };
                     Writer { key, interaction: id, subject, takes_away }
                 })

@@ -7,6 +7,21 @@ use crate::{Duration, GoodId, KindId, Place, PropId, PropSpec, Rulebook, Time};
 /// The most of one good that one holder can have. Amounts stay exact as floats.
 pub const STOCK_MAX: u64 = (1 << 48) - 1;
 
+/// Bits that say which sides of a thing have ever changed.
+pub struct Changed;
+
+impl Changed {
+    pub const PLACE: u32 = 1;
+    pub const GOODS: u32 = 2;
+    pub const ALL: u32 = u32::MAX;
+
+    /// Props share bits in a kind that has many.
+    #[inline]
+    pub fn prop(prop: &PropSpec) -> u32 {
+        4 << (prop.cell % 30)
+    }
+}
+
 /// How a number moves by itself, and the range that it stays in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Drift {

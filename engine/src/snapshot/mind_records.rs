@@ -44,7 +44,8 @@ impl Scribe<'_> {
         let troubles = goals.troubles.iter().map(|trouble| TroubleRecord {
             goal: word(trouble.goal),
             why: trouble.why.describe(&self.0.world),
-            idle: trouble.idle, announced: trouble.announced,
+            idle: trouble.idle,
+            announced: trouble.announced,
             retry_at: trouble.retry_at.0,
             retries: trouble.retries,
             check_at: trouble.check_at.0,
@@ -113,7 +114,8 @@ impl Translator<'_> {
             Some(Trouble {
                 goal: index(trouble.goal)?,
                 why: Why::Saved(trouble.why.clone()),
-                idle: trouble.idle, announced: trouble.announced,
+                idle: trouble.idle,
+                announced: trouble.announced,
                 retry_at: Time(trouble.retry_at),
                 retries: trouble.retries,
                 check_at: Time(trouble.check_at),
@@ -138,6 +140,7 @@ impl Translator<'_> {
                 goal: goal.map_or(Some(None), |goal| index(goal).map(Some))?,
             });
         }
+        goals.watches.sort_unstable();
         stack.frames = record.frames.iter().map(|frame| self.frame(frame)).collect::<Option<_>>()?;
         stack.root = record.frames.first().map_or(Some(0), |frame| index(frame.goal))?;
         (goals.review_at, stack.appeal) = (Time(record.review_at), record.appeal);

@@ -88,8 +88,9 @@ records! {
         pub place: PlaceRecord,
         pub props: Vec<PropRecord>,
         pub stocks: Vec<(Word, u64)>,
-        pub touched: bool,
+        /// Whether its place, and whether its goods, may differ from how it began.
         pub moved: bool,
+        pub traded: bool,
     }
 
     pub struct PropRecord {
@@ -97,6 +98,8 @@ records! {
         pub value: Value,
         /// For one that drifts: when `value` was written, and what it has come to since.
         pub drift: Option<(i64, f64)>,
+        /// Whether it may differ from how it began.
+        pub written: bool,
     }
 
     pub enum ReserveRecord { Goods(Word), Room(Word), Whole, Slot }

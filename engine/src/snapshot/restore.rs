@@ -1,6 +1,6 @@
 //! From records to a running world. Everything is matched by name, so the world may have been patched meanwhile.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use loci_genii::{Act, Look, Mind, Op};
@@ -8,7 +8,7 @@ use loci_lod::layout::Position;
 use loci_lod::{Blueprint, Detail, Passage};
 use loci_rules::expr::Cast;
 use loci_rules::ledger::Account;
-use loci_rules::state::STOCK_MAX;
+use loci_rules::state::{Changed, STOCK_MAX};
 use loci_rules::{
     ActivityId, Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Place, PropId,
     Reserve, SettlementId, State, ThingId, Time, ValueType,
@@ -44,9 +44,13 @@ impl Snapshot {
         }
         let mut known: Vec<ThingId> = translator.things.concat();
         known.sort_unstable();
-        for &thing in world.atlas.all().iter().filter(|thing| known.binary_search(thing).is_err()) {
-            shards[thing.home().index()].found(run, thing, now);
+        let mut added: Vec<ThingId> =
+            world.atlas.all().iter().copied().filter(|thing| known.binary_search(thing).is_err()).collect();
+        added.sort_unstable();
+        for natives in added.chunk_by(|a, b| a.home() == b.home()) {
+            shards[natives[0].home().index()].found(run, natives, now);
         }
+        shards.iter_mut().for_each(|shard| shard.present.things.note_absences());
         let mut engine = Engine::assemble(world.clone(), seed, now, shards);
         translator.membrane(&self.header.membrane, &mut engine).ok_or_else(|| translator.broken("an observer"))?;
         engine.texts.clone_from(&translator.extra_texts);
@@ -269,11 +273,9 @@ impl<'a> Translator<'a> {
     fn party(&self, record: &PartyRecord, party: &mut Party, settlement: SettlementId) -> Restored<()> {
         let mut minds: HashMap<ThingId, &ActorRecord> =
             record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
+        let (mut things, mut seen) = (Vec::new(), HashSet::new());
         for saved in &record.things {
-            let id = self
-                .thing(saved.id)
-                .filter(|&id| party.things.place(id) == Place::Unknown)
-                .ok_or_else(|| self.broken("a thing"))?;
+            let id = self.thing(saved.id).filter(|&id| seen.insert(id)).ok_or_else(|| self.broken("a thing"))?;
             let broken = || self.broken(&format!("`{}`", self.world.atlas.name(id)));
             let place = if self.world.atlas.is_area(id) {
                 self.world.atlas.first_place(id)
@@ -284,15 +286,11 @@ impl<'a> Translator<'a> {
                 party.things.bury(self.world, id);
                 continue;
             }
-            let mut state = self.state(saved, id, place).ok_or_else(broken)?;
+            let mut thing = self.state(saved, id, place).ok_or_else(broken)?;
             for &(good, amount) in &saved.stocks {
-                state.set_stock(self.needed_good(good)?, amount.min(STOCK_MAX));
+                thing.state.set_stock(self.needed_good(good)?, amount.min(STOCK_MAX));
             }
-            party.things.insert(
-                self.world,
-                id,
-                Thing { state, touched: saved.touched || self.patched, moved: saved.moved || self.patched },
-            );
+            things.push((id, thing));
             if let Some(persona) = self.world.atlas.declaration(id).persona {
                 let mut actor = Actor::new(id, Mind::new(&self.world.rules, persona));
                 if let Some(saved) = minds.remove(&id) {
@@ -305,14 +303,16 @@ impl<'a> Translator<'a> {
                 party.actors.insert(actor);
             }
         }
+        party.things.insert_all(self.world, things);
         Ok(())
     }
 
     /// A prop that the patch has added starts now, and one that it has dropped is left out.
-    fn state(&self, record: &ThingRecord, id: ThingId, place: Place) -> Option<State> {
+    fn state(&self, record: &ThingRecord, id: ThingId, place: Place) -> Option<Thing> {
         let kind_id = self.world.atlas.kind_of(id);
         let kind = self.world.rules.kind(kind_id);
         let mut state = State::new(kind_id, kind.cells, place);
+        let mut changes = u32::from(record.moved) * Changed::PLACE | u32::from(record.traded) * Changed::GOODS;
         for prop in &kind.props {
             let saved = record.props.iter().find(|saved| look_up(&self.props, saved.prop) == Some(prop.id.index()));
             let (value, since) = match saved {
@@ -323,8 +323,9 @@ impl<'a> Translator<'a> {
                 }
             };
             state.write(prop, value, since);
+            changes |= u32::from(saved.is_some_and(|saved| saved.written)) * Changed::prop(prop);
         }
-        Some(state)
+        Some(Thing::new(state, if self.patched { Changed::ALL } else { changes }))
     }
 
     fn cursor(&self, record: &CursorRecord, settlement: SettlementId) -> Option<Cursor> {

@@ -2,6 +2,7 @@
 
 use loci_genii::{Act, Look};
 use loci_lod::{Detail, Passage};
+use loci_rules::state::Changed;
 use loci_rules::{Key, Location, Place, PropId, Reserve, SettlementId, ThingId, ValueType};
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -173,12 +174,17 @@ impl Scribe<'_> {
         }
     }
 
-    fn thing(self, thing_id: ThingId, Thing { state, touched, moved }: &Thing) -> ThingRecord {
+    fn thing(self, thing_id: ThingId, Thing { state, changes, .. }: &Thing) -> ThingRecord {
         let props =
             self.0.world.rules.kind(state.kind).props.iter().filter(|_| state.place != Place::Gone).map(|prop| {
                 let reading = state.read(prop);
                 let drift = prop.drift.moves().then(|| (reading.since.0, reading.at(self.0.now)));
-                PropRecord { prop: prop.id.0.into(), value: self.value(prop.id, reading.value), drift }
+                PropRecord {
+                    prop: prop.id.0.into(),
+                    value: self.value(prop.id, reading.value),
+                    drift,
+                    written: changes & Changed::prop(prop) != 0,
+                }
             });
         let stocks = state.stocks().map(|(good, amount)| (good.0.into(), amount)).collect();
         ThingRecord {
@@ -186,8 +192,8 @@ impl Scribe<'_> {
             place: self.place(state.place),
             props: props.collect(),
             stocks,
-            touched: *touched,
-            moved: *moved,
+            moved: changes & Changed::PLACE != 0,
+            traded: changes & Changed::GOODS != 0,
         }
     }
 

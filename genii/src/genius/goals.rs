@@ -89,7 +89,7 @@ pub struct Setback {
 }
 
 /// A fact whose change calls for a thought: one that stood in a goal's way, or with no goal, one that a condition reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Watch {
     pub fact: Fact,
     pub goal: Option<GoalIndex>,
@@ -101,6 +101,7 @@ pub struct Goals {
     pub states: SmallVec<[GoalState; 8]>,
     pub troubles: Vec<Trouble>,
     pub setbacks: Vec<Setback>,
+    /// Sorted.
     pub watches: Vec<Watch>,
     /// When time alone next calls for a thought.
     pub review_at: Time,
@@ -137,6 +138,12 @@ impl Goals {
     /// Brings every goal's state up to the present.
     pub(super) fn review(&mut self, desk: &mut Desk) {
         let (rules, now) = (desk.rules(), desk.now());
+        // All that could change a goal's state brings the review forward, except that people are not noted in passing.
+        let on_somebody =
+            |watch: &Watch| watch.goal.is_none() && desk.beliefs.view.world.atlas.native(watch.fact.thing()).is_actor;
+        if now < self.review_at && !self.watches.iter().any(on_somebody) {
+            return;
+        }
         self.review_at = Time::NEVER;
         self.watches.retain(|watch| watch.goal.is_some());
         for (index, &id) in (0..).zip(&rules.persona(self.persona).goals) {
@@ -203,29 +210,41 @@ impl Goals {
     }
 
     /// Watches all that has been read since `mark`. Any change that another makes to the actor itself wakes it anyway.
+    #[inline]
     pub(super) fn watch(&mut self, desk: &Desk, mark: usize, goal: Option<GoalIndex>) {
         let trace = &mut *desk.beliefs.trace.borrow_mut();
-        let mut seen = self.watches.iter().fold(0, |seen, watch| seen | watch.fact.filter_bit());
         for &fact in trace.reads[mark..].iter().filter(|fact| goal.is_some() || fact.thing() != desk.actor()) {
-            if seen & fact.filter_bit() == 0 || !self.watches.contains(&Watch { fact, goal }) {
-                self.watches.push(Watch { fact, goal });
+            if let Err(gap) = self.watches.binary_search(&Watch { fact, goal }) {
+                self.watches.insert(gap, Watch { fact, goal });
                 trace.watched.push(fact.thing());
-                seen |= fact.filter_bit();
             }
         }
     }
 
+    #[inline]
+    pub fn watches_on(&self, thing: ThingId) -> &[Watch] {
+        let rest = &self.watches[self.watches.partition_point(|watch| watch.fact.thing() < thing)..];
+        &rest[..rest.iter().take_while(|watch| watch.fact.thing() == thing).count()]
+    }
+
+    /// Takes note of a change that the actor perceives, and has the goals reviewed if it bears on them.
+    /// True if it does.
+    #[inline]
     pub fn notice(&mut self, fact: Fact, now: Time) -> bool {
         let mut matters = false;
-        while let Some(goal) = self.watches.iter().find_map(|watch| watch.goal.filter(|_| watch.fact == fact)) {
+        let on_fact = self.watches_on(fact.thing()).iter().filter(|watch| watch.fact == fact);
+        for goal in on_fact.map(|watch| watch.goal).collect::<SmallVec<[_; 4]>>() {
+            matters |= goal.is_none_or(|goal| self.states[usize::from(goal)].blocked);
             // Not at once, or two actors could undo each other's work for ever within one instant.
-            for setback in self.setbacks.iter_mut().filter(|setback| setback.under == goal) {
+            for setback in self.setbacks.iter_mut().filter(|setback| Some(setback.under) == goal) {
                 setback.until = setback.until.min(now + Duration::SECOND);
             }
-            matters |= self.states[usize::from(goal)].blocked;
-            self.unblock(goal);
+            goal.into_iter().for_each(|goal| self.unblock(goal));
         }
-        matters || self.watches.iter().any(|watch| watch.fact == fact)
+        if matters {
+            self.review_by(now);
+        }
+        matters
     }
 
     fn unblock(&mut self, goal: GoalIndex) {
@@ -243,7 +262,8 @@ impl Goals {
             self.troubles.push(Trouble {
                 goal,
                 why,
-                idle: true, announced: false,
+                idle: true,
+                announced: false,
                 retry_at,
                 retries: 0,
                 check_at,
@@ -254,12 +274,12 @@ impl Goals {
             });
             self.troubles.len() - 1
         });
-        
+
         let trouble = &mut self.troubles[position];
         trouble.count_to(now);
         if let Some(reason) = reason {
             let idle = matches!(reason, Reason::NothingToDo(_) | Reason::TookNoTime);
-            
+
             if idle {
                 (trouble.stuck_for, trouble.barren_windows) = (Duration::ZERO, 0);
             }
@@ -274,8 +294,11 @@ impl Goals {
         trouble.retry_at = by.min(desk.now() + RETRY_FIRST.doubled(trouble.retries, RETRY_MAX));
         trouble.retries = trouble.retries.saturating_add(2);
         let (retry_at, is_news) = (trouble.retry_at, !trouble.idle && !trouble.announced);
-trouble.announced = !trouble.idle;
-if is_news { let why = trouble.why.clone(); desk.happenings.push(Happening::Blocked { goal: self.id(desk.rules(), goal), why }); }
+        trouble.announced = !trouble.idle;
+        if is_news {
+            let why = trouble.why.clone();
+            desk.happenings.push(Happening::Blocked { goal: self.id(desk.rules(), goal), why });
+        }
         self.review_by(retry_at);
         self.states[usize::from(goal)].blocked = true;
         self.watch(desk, mark, Some(goal));

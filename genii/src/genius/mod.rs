@@ -179,5 +179,7 @@ impl Genius {
 /// Whether the plan in hand stands up to what the actor has just seen.
 fn still_sound(desk: &mut Desk, goals: &Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
     let exploring = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }));
-    stack.confirm_offer(desk, begun && matches!(rest[0].act, Act::Do { .. })) && !exploring && desk.planner(goals.persona, 0, 0).still_works(rest, begun)
+    stack.confirm_offer(desk, begun && matches!(rest[0].act, Act::Do { .. }))
+        && !exploring
+        && desk.planner(goals.persona, 0, 0).still_works(rest, begun)
 }

@@ -154,8 +154,21 @@ impl<'a> Survey<'a> {
         }
         let Some(at) = beliefs.location(site) else { return Things::new() };
         let area = if atlas.is_area(site) { site } else { atlas.area_at(at) };
+        let (design, is_local) = (atlas.design(at.settlement), at.settlement == view.here.settlement);
+        let in_place = |&kind: &KindId| view.around.none_moved(kind);
+        let is_visitor = |&thing: &ThingId| kinds.contains(&atlas.kind_of(thing));
+        if is_local
+            && view.kind.knows_home
+            && kinds.iter().all(in_place)
+            && !view.around.visitors().iter().any(is_visitor)
+            && let Some(fixtures) =
+                design.fixtures_in(area.local() as u32, kinds).filter(|_| atlas.is_within_one_settlement(area))
+        {
+            // Furniture is where the map says, and the rest of the settlement's need not be thought of.
+            return fixtures.map(|local| ThingId::new(at.settlement, local as usize)).collect();
+        }
         let mut things = beliefs.known_in(at.settlement, kinds, true);
-        if at.settlement != view.here.settlement || !atlas.is_within_one_settlement(area) {
+        if !is_local || !atlas.is_within_one_settlement(area) {
             things.extend(beliefs.known(kinds));
             things.sort_unstable();
             things.dedup();

@@ -277,7 +277,9 @@ impl Stack {
 
     /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it.
     pub(super) fn confirm_offer(&mut self, desk: &mut Desk, under_way: bool) -> bool {
-        let Some(Frame { means: Means::Activity(id), cast, acted: false, step: 0..=1, wait_ends: None, round, .. }) = self.frames.last() else {
+        let Some(Frame { means: Means::Activity(id), cast, acted: false, step: 0..=1, wait_ends: None, round, .. }) =
+            self.frames.last()
+        else {
             return true;
         };
         let stands = under_way || Survey::new(desk.beliefs).stands(*id, &Bindings::with_cast(desk.actor(), cast));

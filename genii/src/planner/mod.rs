@@ -76,7 +76,10 @@ impl<'a> Planner<'a> {
             work: 0,
             performing: 0,
             exploring: false,
-            hasty: persona.tastes.is_empty(), passed_over: false, deadline: Time::NEVER, failure: None,
+            hasty: persona.tastes.is_empty(),
+            passed_over: false,
+            deadline: Time::NEVER,
+            failure: None,
             horizon: Time::NEVER,
         }
     }
@@ -87,11 +90,7 @@ impl<'a> Planner<'a> {
 
     /// Why the search found nothing.
     pub fn reason(&self) -> Reason {
-        if self.work > PLAN_WORK_MAX {
-            Reason::OutOfBudget
-        } else {
-            self.failure.unwrap_or(Reason::Circular)
-        }
+        if self.work > PLAN_WORK_MAX { Reason::OutOfBudget } else { self.failure.unwrap_or(Reason::Circular) }
     }
 
     /// When time alone may bring about a condition that the search could not.
@@ -210,12 +209,13 @@ impl<'a> Planner<'a> {
     #[inline]
     fn keep_best(&mut self, drafts: &mut Alternatives) {
         if drafts.len() > 1 {
-            drafts.sort_by(|a, b| self.appeal(b).total_cmp(&self.appeal(a)).then((a.open, a.time).cmp(&(b.open, b.time))));
+            drafts.sort_by(|a, b| {
+                self.appeal(b).total_cmp(&self.appeal(a)).then((a.open, a.time).cmp(&(b.open, b.time)))
+            });
             drafts.truncate(if self.hasty { 1 } else { ALTERNATIVES_MAX });
             self.passed_over = true;
         }
     }
-
 
     /// Applies `advance` to a draft and to whatever comes of it, at most `limit` times over.
     #[inline]
@@ -277,8 +277,8 @@ impl<'a> Planner<'a> {
             Target::Any => &rule.targets,
         };
         let mut options = Options::default();
- self.gather(draft, id, bindings, kinds, None, &mut options);
- self.choose(draft, options)
+        self.gather(draft, id, bindings, kinds, None, &mut options);
+        self.choose(draft, options)
     }
 
     /// Sees to an interaction's conditions, walks to its target and does it.

@@ -17,7 +17,12 @@ use crate::plan::walking_time;
 const BINDINGS_MAX: usize = 256;
 
 /// Each thing whose place is known, with the length of the route there, nearest first and then by id.
-pub fn nearest_first(facts: &impl Facts, atlas: &Atlas, from: Location, things: &[ThingId]) -> SmallVec<[(u64, ThingId); 8]> {
+pub fn nearest_first(
+    facts: &impl Facts,
+    atlas: &Atlas,
+    from: Location,
+    things: &[ThingId],
+) -> SmallVec<[(u64, ThingId); 8]> {
     let measure = |&thing: &ThingId| {
         let at = facts.location(thing)?;
         let inside = atlas.is_area(thing) && atlas.area_contains(thing, from);
@@ -51,7 +56,15 @@ pub struct Options {
 
 impl<'a> Planner<'a> {
     /// Adds each way of filling an interaction's empty slots. Given a want and its gap, only those that lessen it count.
-    pub(super) fn gather(&mut self, draft: Draft, id: InteractionId, given: Bindings, target_kinds: &[KindId], toward: Option<(&Want<'a>, f64)>, options: &mut Options) {
+    pub(super) fn gather(
+        &mut self,
+        draft: Draft,
+        id: InteractionId,
+        given: Bindings,
+        target_kinds: &[KindId],
+        toward: Option<(&Want<'a>, f64)>,
+        options: &mut Options,
+    ) {
         let rule = self.rules.interaction(id);
         let fits = |thing: ThingId, kinds: &[KindId]| thing.is_none() || kinds.contains(&self.atlas.kind_of(thing));
         let misfit = rule.with.iter().any(|selector| match selector.candidates {
@@ -68,26 +81,42 @@ impl<'a> Planner<'a> {
             options.openings.extend(share.map(|share| Opening { interaction: id, with, least, share }));
         }
         let could_serve = options.openings.len() > before || unknown.missing.is_some();
-        if could_serve && (unknown.lost || unknown.unbound && self.beliefs.is_stranger()) && self.persona.taste(id) != 0.0 {
+        if could_serve
+            && (unknown.lost || unknown.unbound && self.beliefs.is_stranger())
+            && self.persona.taste(id) != 0.0
+        {
             options.unexplored.push(id);
         }
         options.missing = options.missing.or(unknown.missing);
     }
 
     /// Tries the options, the most promising first. What counts is the time that one takes for its share of the gap.
-    pub(super) fn choose(&mut self, draft: Draft, Options { mut openings, mut unexplored, missing }: Options) -> Alternatives {
+    pub(super) fn choose(
+        &mut self,
+        draft: Draft,
+        Options { mut openings, mut unexplored, missing }: Options,
+    ) -> Alternatives {
         let promise = |opening: &Opening| (opening.least.0 + 1) as f64 / opening.share;
         openings.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
         let (mut found, deadline, failure) = (Alternatives::new(), self.deadline, self.failure);
         let mut best_rate = f64::INFINITY;
         for (position, opening) in openings.iter().enumerate() {
-            let served = |earlier: &&Opening| earlier.interaction == opening.interaction && !unexplored.contains(&earlier.interaction);
-            if promise(opening) >= best_rate || openings[..position].iter().filter(served).count() >= ALTERNATIVES_MAX && found.len() >= ALTERNATIVES_MAX {
+            let served = |earlier: &&Opening| {
+                earlier.interaction == opening.interaction && !unexplored.contains(&earlier.interaction)
+            };
+            if promise(opening) >= best_rate
+                || openings[..position].iter().filter(served).count() >= ALTERNATIVES_MAX
+                    && found.len() >= ALTERNATIVES_MAX
+            {
                 self.passed_over = true;
                 continue;
             }
             self.deadline = deadline.min(draft.time + Duration((best_rate * opening.share) as i64));
-            let ways = if draft.time + opening.least < self.deadline { self.perform(draft, opening.interaction, opening.with) } else { Alternatives::new() };
+            let ways = if draft.time + opening.least < self.deadline {
+                self.perform(draft, opening.interaction, opening.with)
+            } else {
+                Alternatives::new()
+            };
             if !ways.is_empty() {
                 unexplored.retain(|id| *id != opening.interaction);
             }

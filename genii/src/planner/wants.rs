@@ -153,7 +153,8 @@ impl<'a> Planner<'a> {
         let performer = self.beliefs.view.kind;
         for lever in &levers {
             let writers = self.rules.writers_of(lever.key()).iter();
-            for writer in writers.filter(|writer| want.could_gain_by(writer) && performer.performs(writer.interaction)) {
+            for writer in writers.filter(|writer| want.could_gain_by(writer) && performer.performs(writer.interaction))
+            {
                 let mut with = Bindings::new(self.actor(), ThingId::NONE);
                 match writer.subject {
                     Some(Slot::ACTOR) if lever.thing() != self.actor() => continue,
