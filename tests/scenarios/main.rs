@@ -2,4 +2,10 @@
 
 mod story;
 
+mod beliefs;
+mod claims;
+mod interactions;
+mod journeys;
+mod membrane;
+mod timing;
 mod work;
