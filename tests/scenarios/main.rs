@@ -7,5 +7,7 @@ mod claims;
 mod interactions;
 mod journeys;
 mod membrane;
+mod one_history;
+mod snapshots;
 mod timing;
 mod work;

@@ -1,0 +1,85 @@
+//! A snapshot opens whole or is refused with the cause, in its own world or a patched one.
+
+use genius_loci::{Error, Simulation, Source};
+
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, at_both_levels, load, span};
+
+fn snapshot(world: &str, time: &str) -> Vec<u8> {
+    Story::of(Source::text(world)).until(time).simulation.to_bytes()
+}
+
+#[track_caller]
+fn refusal(result: Result<Simulation, Error>) -> String {
+    match result {
+        Err(Error::Snapshot(cause)) => cause,
+        other => panic!("expected a refusal, found {other:?}"),
+    }
+}
+
+#[test]
+fn saving_at_every_instant_does_not_restart_the_walk() {
+    at_both_levels(Source::text(LIGHTHOUSE), |story| {
+        let mut unbroken = Story::of(Source::text(LIGHTHOUSE));
+        unbroken.detail(story.simulation.detail()).until("1m");
+        (0..240).for_each(|_| _ = story.advance(span("250ms")).save_and_resume());
+        assert_eq!(story.prop("lamp", "lit"), "true");
+        assert_eq!((story.hash(), &story.events), (unbroken.hash(), &unbroken.events));
+    });
+}
+
+#[test]
+fn a_snapshot_cut_at_any_length_is_refused() {
+    let whole = snapshot(NAILERY, "6h");
+    (0..whole.len()).for_each(|length| _ = refusal(Simulation::from_bytes(&whole[..length])));
+    assert!(refusal(Simulation::from_bytes(&[&whole[..], b"!"].concat())).contains("damaged"));
+}
+
+#[test]
+fn a_flipped_bit_in_any_byte_is_refused() {
+    let whole = snapshot(NAILERY, "6h");
+    for position in 0..whole.len() {
+        let mut damaged = whole.clone();
+        damaged[position] ^= 1 << (position % 8);
+        refusal(Simulation::from_bytes(&damaged));
+    }
+}
+
+#[test]
+fn a_foreign_file_is_called_what_it_is() {
+    for foreign in [STABLE.as_bytes(), b"\x89PNG\r\n\x1a\n", &[0; 4096]] {
+        assert!(refusal(Simulation::from_bytes(foreign)).contains("not a loci snapshot"));
+    }
+}
+
+#[test]
+fn a_patched_world_keeps_the_state_and_follows_the_new_rules() {
+    let patched = Source::text(STABLE)
+        .set("interaction.feed.takes='1m'")
+        .set("kind.manger.props.clean=true")
+        .set("thing.trough={ kind = 'manger', in = 'stalls', at = [8, 2] }");
+    let mut story = Story::of(patched);
+    story.simulation = Simulation::from_bytes_in(&snapshot(STABLE, "12m"), story.simulation.world()).unwrap();
+    assert_eq!((story.simulation.now(), story.ledger("oats").used), (span("12m"), 2));
+    assert_eq!([story.holder("oak_pail"), story.prop("manger-1", "clean")], ["gwen", "true"]);
+    assert_eq!(story.until("25m").ledger("oats").used, 8);
+    assert_eq!(story.prop("trough", "full"), "true");
+}
+
+#[test]
+fn a_patch_that_takes_a_thing_away_is_refused_with_its_name() {
+    let without_the_whip: Vec<_> = NAILERY.lines().filter(|line| !line.starts_with("whip")).collect();
+    let patched = load(Source::text(&without_the_whip.join("\n")));
+    assert!(refusal(Simulation::from_bytes_in(&snapshot(NAILERY, "1h"), &patched)).contains("`whip`"));
+}
+
+#[test]
+fn a_patch_finds_a_traveller_on_the_road_and_loses_nothing() {
+    let mut story = Story::of(Source::text(NAILERY));
+    while story.thing("drover").bound_for.is_none() && story.simulation.now() < span("1d") {
+        story.advance(span("5m"));
+    }
+    assert_eq!(story.holds("drover", "charcoal"), 4);
+    let mut patched = Story::of(Source::text(NAILERY).set("interaction.forge.takes='10m'"));
+    patched.simulation = Simulation::from_bytes_in(&story.simulation.to_bytes(), patched.simulation.world()).unwrap();
+    assert_eq!(patched.until("5d").holds("hearth", "nails"), 30);
+}
