@@ -10,4 +10,5 @@ mod membrane;
 mod one_history;
 mod snapshots;
 mod timing;
+mod valley;
 mod work;
