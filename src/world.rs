@@ -75,10 +75,10 @@ impl Source {
             Origin::Files(files) => Ok(Shelf::from_files(files)),
             Origin::BuiltIn(name) => Shelf::built_in(&name).ok_or_else(|| {
                 let help = loci_rules::spelling::suggest(&name, loci_worlds::built_in_names());
-                Problem::in_file(&name, "there is no such built-in world".into(), help)
+                vec![Problem::in_file(&name, "there is no such built-in world".into(), help)]
             }),
         };
-        World::from_shelf(shelf.map_err(|problem| Error::mistakes([problem]))?, &self.settings)
+        World::from_shelf(shelf.map_err(Error::mistakes)?, &self.settings)
     }
 }
 

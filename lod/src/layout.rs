@@ -33,11 +33,14 @@ pub struct Position {
     pub tile: Option<[u32; 2]>,
 }
 
+/// A map, or none for a place without tiles, and the tiles of its gates.
+type GridKey = (Option<usize>, Vec<[u32; 2]>);
+
 /// The world's maps. Floors with the same map and gates share one grid, and with it its route tables.
 #[derive(Debug, Default)]
 pub struct Grids {
     pub maps: Vec<TileMap>,
-    built: HashMap<(Option<usize>, Vec<[u32; 2]>), Arc<Grid>>,
+    built: HashMap<GridKey, Arc<Grid>>,
 }
 
 impl Grids {

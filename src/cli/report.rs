@@ -69,7 +69,7 @@ fn stalls(summary: &Summary) -> String {
     let listed = table(&[heading(&["stalled", "goal", "why"])].into_iter().chain(rows).collect::<Vec<_>>());
     match summary.stalled.len() {
         0 => "Nobody is stalled.\n".into(),
-        ..=STALLS_SHOWN_MAX => listed,
+        1..=STALLS_SHOWN_MAX => listed,
         all => format!("{listed}and {} more, which --json lists\n", grouped((all - STALLS_SHOWN_MAX) as u64)),
     }
 }

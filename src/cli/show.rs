@@ -80,7 +80,7 @@ fn contents(state: &State, except: Option<&str>) -> String {
         table(&[heading(&["thing", "kind", "in", "doing", "goods"])].into_iter().chain(rows).collect::<Vec<_>>());
     match things.len() {
         0 => String::new(),
-        ..=ROWS_MAX => listed,
+        1..=ROWS_MAX => listed,
         all => format!(
             "{listed}and {}; name an area or a thing to see only that, or use --json",
             counted((all - ROWS_MAX) as u64, "more thing")

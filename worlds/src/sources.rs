@@ -33,8 +33,8 @@ pub struct Shelf {
 
 impl Shelf {
     /// A file, a folder with a `world.toml`, or failing both, the name of a built-in world.
-    pub fn open(path: &Path) -> Result<Self, Problem> {
-        let fault = |message: String, help| Problem::in_file(&path.display().to_string(), message, help);
+    pub fn open(path: &Path) -> Result<Self, Vec<Problem>> {
+        let fault = |message: String, help| vec![Problem::in_file(&path.display().to_string(), message, help)];
         let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let built_in = || path.to_str().and_then(Self::built_in);
         if path.is_dir() && path.join(MAIN_FILE).exists() {

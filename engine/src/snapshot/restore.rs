@@ -312,7 +312,7 @@ impl<'a> Translator<'a> {
         let kind_id = self.world.atlas.kind_of(id);
         let kind = self.world.rules.kind(kind_id);
         let mut state = State::new(kind_id, kind.cells, place);
-        let mut changes = u32::from(record.moved) * Changed::PLACE | u32::from(record.traded) * Changed::GOODS;
+        let mut changes = u32::from(record.moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
         for prop in &kind.props {
             let saved = record.props.iter().find(|saved| look_up(&self.props, saved.prop) == Some(prop.id.index()));
             let (value, since) = match saved {

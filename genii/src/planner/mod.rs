@@ -157,7 +157,7 @@ impl<'a> Planner<'a> {
                     let attempt =
                         Attempt::new(self.rules, &facts, *interaction, Bindings::with_cast(self.actor(), cast));
                     let works = attempt.check(&facts, &mut changes).is_ok();
-                    if !checked && !(works && self.is_within(&draft, attempt.target(), attempt.interaction.reach_tiles))
+                    if !(checked || works && self.is_within(&draft, attempt.target(), attempt.interaction.reach_tiles))
                     {
                         return false;
                     }

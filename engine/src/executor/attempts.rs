@@ -1,0 +1,156 @@
+//! An attempt meets the truth: it takes effect, or it fails and teaches the actor why.
+
+use loci_lod::Passage;
+use loci_rules::{
+    Attempt, Bindings, Change, Fact, Geography, InteractionId, Key, Location, Obstacle, Place, Reason, Spot, Time,
+};
+
+use super::{Failure, Tidings, Turn, Workspace};
+use crate::claims::Term;
+use crate::effects;
+use crate::events::EventKind;
+use crate::senses::Senses;
+use crate::things::Truth;
+
+impl Turn<'_> {
+    /// An area on the membrane is a point, and two actors in it are near enough. So they are once they have started.
+    pub(super) fn check_reach(&self, attempt: &Attempt, here: Spot, starting: bool) -> Result<(), Obstacle> {
+        let (atlas, layout, target) = (&self.world.atlas, self.layout(), attempt.target());
+        let near = |there: Location| {
+            let lenient = !starting || atlas.is_actor(target) && !self.expansion.at(layout, here);
+            lenient && layout.area_at(there.spot) == layout.area_at(here)
+                || layout.within_reach(here, there.spot, attempt.interaction.reach_tiles)
+        };
+        let reached = target == self.actor.id
+            || match self.things.location(target) {
+                Some(anchor) if atlas.is_area(target) => {
+                    anchor.spot == here || atlas.area_contains(target, Location { spot: here, ..anchor })
+                }
+                there => there.is_some_and(near),
+            };
+        let stranger = attempt.cast()[1..].iter().find(|&&thing| self.things.state(thing).is_none());
+        match stranger {
+            Some(&thing) => Err(Obstacle::OutOfReach(thing)),
+            None if reached => Ok(()),
+            None => Err(Obstacle::OutOfReach(target)),
+        }
+    }
+
+    /// The end of an interaction. True if it moved or removed the actor itself.
+    pub(super) fn take_effect(
+        &mut self,
+        interaction: InteractionId,
+        at: Time,
+        tidings: &mut Tidings,
+    ) -> Result<bool, Failure> {
+        let (position, actor, here) = (self.actor.cursor.next, self.actor.id, self.here());
+        let Some(attempt) = self.attempt(position) else { return Ok(false) };
+        let checked = attempt
+            .check(&truth!(self, at), &mut self.work.changes)
+            .and_then(|()| self.check_reach(&attempt, here, false));
+        let elsewhere = self.work.changes.iter().find_map(|change| match *change {
+            Change::Move { to: far, .. } | Change::Set { owner: far, .. } if self.things.state(far).is_none() => {
+                Some(Obstacle::OutOfReach(far))
+            }
+            _ => None,
+        });
+        if let Some(obstacle) = checked.err().or(elsewhere) {
+            return Err(self.fail(&attempt, obstacle, at));
+        }
+        self.report(&attempt, at, None);
+        let Workspace { aftermath, changes, .. } = &mut *self.work;
+        let (first_change, mover) = (aftermath.changed.len(), Location { settlement: self.settlement, spot: here });
+        effects::apply(self.world, self.things, self.ledger, changes, (at, mover), aftermath);
+        self.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut aftermath.freed);
+        let displaced = changes
+            .iter()
+            .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } if thing == actor));
+        // An actor knows what it has done, even to what is hidden or out of sight.
+        let mind = &mut self.actor.mind;
+
+        let senses = aftermath.changed[first_change..]
+            .iter()
+            .any(|fact| fact.thing() != actor)
+            .then(|| Senses::new(truth!(self, at), self.expansion));
+        for &fact in &aftermath.changed[first_change..] {
+            if let Some(Some(senses)) = &senses
+                && let Some(state) = self.things.state(fact.thing()).filter(|_| fact.thing() != actor)
+            {
+                mind.memory.learn(&senses.view(), fact, state);
+            }
+            mind.genius.notice(fact, self.now);
+        }
+        for &gone in &aftermath.removed {
+            mind.memory.write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
+        }
+        if self.world.rules.interaction(interaction).stirs_goals {
+            mind.genius.goals.review_by(self.now);
+        }
+        tidings.weigh |= self.expansion.at(self.layout(), here);
+        Ok(displaced)
+    }
+
+    pub(super) fn report(&mut self, attempt: &Attempt, at: Time, failure: Option<Reason>) {
+        if self.chronicle.listening {
+            let (actor, atomic) = (self.actor.id, !self.expansion.at(self.layout(), self.here()));
+            let (interaction, cast) = (attempt.id, attempt.cast().into());
+            self.chronicle.emit(self.now, || EventKind::Attempted { actor, interaction, cast, atomic, at, failure });
+        }
+    }
+
+    /// An attempt that fails teaches the truth about what it failed on.
+    pub(super) fn fail(&mut self, attempt: &Attempt, obstacle: Obstacle, at: Time) -> Failure {
+        let reason = Reason::Obstacle {
+            interaction: attempt.id,
+            target_kind: self.world.atlas.kind_of(attempt.target()),
+            obstacle,
+        };
+        self.report(attempt, at, Some(reason));
+        let lessons = match obstacle {
+            Obstacle::Unmet(position) => attempt
+                .conditions()
+                .nth(position.into())
+                .map(|unmet| unmet.expr.levers(&truth!(self, at), &attempt.with).to_vec()),
+            Obstacle::Lacks { holder, good, .. } | Obstacle::NoRoom { holder, good, .. } => {
+                Some(vec![Fact::new(holder, Key::Stock(good))])
+            }
+            Obstacle::HeldByAnother(thing)
+            | Obstacle::Missing(thing)
+            | Obstacle::Gone(thing)
+            | Obstacle::OutOfReach(thing) => Some(vec![Fact::new(thing, Key::Place)]),
+            _ => None,
+        };
+        Failure { reason, learned: self.learn(&lessons.unwrap_or_default(), at) }
+    }
+
+    pub(super) fn turn_back(&mut self, passage: Passage, at: Time) -> Failure {
+        let (actor, toll) = (self.actor.id, self.world.toll(self.settlement, passage));
+        let lessons = toll
+            .map(|(condition, owner)| condition.expr.levers(&truth!(self, at), &Bindings::new(actor, owner)))
+            .unwrap_or_default();
+        let reason = lessons.first().map_or(Reason::OutOfOwnHands, |&lever| Reason::NoWayToChange(lever));
+        Failure { reason, learned: self.learn(&lessons, at) }
+    }
+
+    /// Drops the plan and corrects these beliefs. True if any was wrong.
+    pub(super) fn learn(&mut self, lessons: &[Fact], at: Time) -> bool {
+        self.drop_plan();
+        let mut learned = self.perceive(at);
+        let Some(senses) = Senses::new(truth!(self, at), self.expansion) else { return learned };
+        let (view, memory) = (senses.view(), &mut self.actor.mind.memory);
+        for &fact in lessons.iter().filter(|fact| fact.thing() != view.actor) {
+            let thing = fact.thing();
+            match (fact.key(), self.things.state(thing)) {
+                // Missing a thing does not show where it has gone.
+                (Key::Place, _) if view.around.perceived(thing).is_none() && !self.world.atlas.is_area(thing) => {
+                    let place = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
+                    learned |= memory.place(&view, thing) != place;
+                    memory.write(fact, place.to_bits(), at);
+                }
+                (_, Some(state)) => learned |= memory.learn(&view, fact, state) && !self.world.atlas.is_actor(thing),
+                (_, None) => {}
+            }
+        }
+        learned
+    }
+}

@@ -1,0 +1,323 @@
+//! The one executor. It moves an actor's cursor up to the present, asks its mind what next, and starts on that.
+//!
+//! An operation is begun and finished by two separate calls, and nothing in between depends on who decides when it
+//! ends. Expanded, each operation or tile is a turn. Atomic, a whole stretch is, and lands in that one turn.
+
+use loci_genii::{Act, Cue, Intent, Op, Scratch};
+use loci_lod::{Blueprint, Layout, Passage};
+use loci_rules::{
+    Attempt, Bindings, Changes, Duration, Fact, Geography, Ledger, Location, Reason, SettlementId, Spot, ThingId, Time,
+};
+
+use crate::actors::Actor;
+use crate::claims::{Claims, Term};
+use crate::cursor::Expansion;
+use crate::effects::Aftermath;
+use crate::events::Chronicle;
+use crate::senses::Senses;
+use crate::things::{Things, Truth};
+
+/// How many plans and instant operations one turn may go through. Only rules that go round in no time come near it.
+const INSTANT_STEPS_MAX: usize = 1024;
+
+/// What a thread reuses from turn to turn. It holds no state in between.
+#[derive(Debug, Default)]
+pub struct Workspace {
+    pub mind: Scratch,
+    pub aftermath: Aftermath,
+    changes: Changes,
+    news: Vec<Fact>,
+}
+
+/// How a turn ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum After {
+    Wake(Time),
+    TakeRoad { to: Location, takes: Duration },
+    Removed,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Failure {
+    reason: Reason,
+    learned: bool,
+}
+
+/// What moving the cursor has brought that the mind should hear of.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tidings {
+    failure: Option<Failure>,
+    news: bool,
+    /// An interaction has ended in full detail, after which all goals are weighed.
+    weigh: bool,
+}
+
+pub struct Turn<'a> {
+    pub world: &'a Blueprint,
+    pub seed: u64,
+    pub now: Time,
+    pub settlement: SettlementId,
+    pub actor: &'a mut Actor,
+    pub things: &'a mut Things,
+    pub claims: &'a mut Claims,
+    pub ledger: &'a mut Ledger,
+    pub chronicle: &'a mut Chronicle,
+    pub expansion: &'a Expansion,
+    pub work: &'a mut Workspace,
+}
+
+/// The truth for this turn's actor. A macro, so that it borrows only the fields that it reads.
+macro_rules! truth {
+    ($turn:ident, $time:expr) => {
+        Truth {
+            world: $turn.world,
+            things: $turn.things,
+            claims: $turn.claims,
+            actor: $turn.actor.id,
+            now: $time,
+            seed: $turn.seed,
+        }
+    };
+}
+
+mod attempts;
+mod claiming;
+mod walking;
+
+impl<'a> Turn<'a> {
+    pub fn play(&mut self) -> After {
+        let mut tidings = self.settle(self.now);
+        if std::mem::take(&mut self.actor.cursor.recheck) && tidings.failure.is_none() {
+            tidings = Tidings { failure: self.recheck().err(), news: true, ..tidings };
+        }
+        for _ in 0..INSTANT_STEPS_MAX {
+            if self.things.state(self.actor.id).is_none() {
+                return After::Removed;
+            }
+            let due = self.actor.mind.genius.goals.review_at <= self.now || tidings.news || tidings.weigh;
+            let must_think = self.actor.cursor.op().is_none() || due && !self.actor.cursor.is_committed(self.world);
+            if must_think && let Err(failure) = self.think(tidings) {
+                tidings = Tidings { failure: Some(failure), ..Tidings::default() };
+                continue;
+            }
+            let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.genius.goals.review_at) };
+            let (takes, road) =
+                (op.takes, if let Act::Cross { passage: Passage::Road(_), to } = op.act { Some(to) } else { None });
+            if !self.actor.cursor.begun
+                && let Err(failure) = self.begin(false)
+            {
+                tidings = Tidings { failure, ..Tidings::default() };
+                continue;
+            }
+            if let Some(to) = road {
+                self.actor.mind.genius.stack.op_done(&self.actor.cursor.ops[self.actor.cursor.next]);
+                return After::TakeRoad { to, takes };
+            }
+            if self.actor.cursor.since + takes > self.now {
+                return After::Wake(self.alarm());
+            }
+            tidings = self.settle(self.now);
+        }
+        self.drop_plan();
+        After::Wake(self.now + Duration::SECOND)
+    }
+
+    /// Lands the steps that fit before the present, without a thought. This is all that refining or coarsening takes.
+    /// True if that has left the actor something to think about.
+    pub fn catch_up(&mut self) -> bool {
+        if self.actor.cursor.op().is_none() {
+            return false;
+        }
+        let tidings = self.settle(Time(self.now.0 - 1));
+        self.actor.cursor.recheck |= tidings.news && self.actor.cursor.op().is_some();
+        self.actor.cursor.op().is_none() || tidings.news || self.actor.mind.genius.goals.review_at <= self.now
+    }
+
+    /// The time of the next turn, for an actor with an operation in hand.
+    pub fn alarm(&mut self) -> Time {
+        let (layout, here, speed) = (self.layout(), self.here(), self.speed());
+        let (cursor, review_at) = (&mut self.actor.cursor, self.actor.mind.genius.goals.review_at);
+        let tile = self.expansion.on_map(layout, here).then(|| cursor.next_tile(layout, here, speed)).flatten();
+        let end =
+            tile.map_or_else(|| cursor.stretch_end(self.world, self.settlement, self.expansion), |(_, time)| time);
+        let free_at =
+            cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
+        end.min(review_at.max(free_at)).max(self.now)
+    }
+
+    /// Notes what is in view, before the view changes.
+    pub fn look_around(&mut self) {
+        self.perceive(self.now);
+    }
+
+    #[inline]
+    fn layout(&self) -> &'a Layout {
+        self.world.atlas.layout(self.settlement)
+    }
+
+    #[inline]
+    fn here(&self) -> Spot {
+        self.things.location(self.actor.id).map_or(self.actor.cursor.origin, |here| here.spot)
+    }
+
+    fn speed(&self) -> f64 {
+        self.world.rules.kind(self.world.atlas.kind_of(self.actor.id)).tiles_a_second
+    }
+
+    fn think(&mut self, tidings: Tidings) -> Result<(), Failure> {
+        let Some(senses) = Senses::new(truth!(self, self.now), self.expansion) else { return Ok(()) };
+        let (view, Actor { id, cursor, mind, .. }) = (senses.view(), &mut *self.actor);
+        let cue = match (tidings.failure, cursor.rest()) {
+            (Some(Failure { reason, learned }), _) => Cue::Failed { reason, learned },
+            (None, []) => Cue::Free,
+            (None, rest) => Cue::Busy { rest, begun: cursor.begun, weigh: tidings.weigh, news: tidings.news },
+        };
+        let intent = mind.decide(&view, cue, &mut self.work.mind);
+        let (here, kind, actor) = (view.here, view.body.kind, *id);
+        self.work.mind.watched().iter().for_each(|&thing| self.things.watch(thing, actor));
+        for happening in self.work.mind.happenings.drain(..) {
+            let stage = |site| stage(self.world, self.things, self.expansion, here, site);
+            self.chronicle.record(self.now, actor, kind, happening, stage);
+        }
+        if intent == Intent::Continue {
+            return Ok(());
+        }
+        self.drop_plan();
+        self.hold_slots()?;
+        if intent == Intent::Follow {
+            self.actor.cursor.follow(&mut self.work.mind.plan, self.now, here.spot);
+            (1..self.actor.cursor.ops.len()).for_each(|position| self.claim_ahead(position));
+        }
+        Ok(())
+    }
+
+    fn drop_plan(&mut self) {
+        self.actor.cursor.clear();
+        self.claims.release(self.actor.id, |claim| claim.term != Term::Activity, &mut self.work.aftermath.freed);
+    }
+
+    #[inline]
+    fn attempt(&self, position: usize) -> Option<Attempt<'a>> {
+        let Act::Do { interaction, cast } = &self.actor.cursor.ops.get(position)?.act else { return None };
+        let with = Bindings::with_cast(self.actor.id, cast);
+        Some(Attempt::new(&self.world.rules, &truth!(self, self.now), *interaction, with))
+    }
+
+    /// Moves the cursor over all that ends by `until`, and part of the way along a walk that does not.
+    /// An operation that would start at `until` waits, since the mind may have something to say first.
+    fn settle(&mut self, until: Time) -> Tidings {
+        let mut tidings = Tidings::default();
+        while let Some(op) = self.actor.cursor.op() {
+            let ends = self.actor.cursor.since + op.takes;
+            if !self.actor.cursor.begun {
+                if self.actor.cursor.since >= self.now {
+                    break;
+                }
+                if let Err(failure) = self.begin(ends <= until) {
+                    return Tidings { failure, ..tidings };
+                }
+            }
+            if ends > until {
+                self.walk_until(until, &mut tidings);
+                break;
+            }
+            if let Err(failure) = self.finish(ends, &mut tidings) {
+                return Tidings { failure: Some(failure), ..tidings };
+            }
+        }
+        tidings
+    }
+
+    /// Checks the operation in hand at its start. `landing` says that it will be finished straight away.
+    /// On an error the plan has been dropped; one without a failure means that it merely has to be made anew.
+    fn begin(&mut self, landing: bool) -> Result<(), Option<Failure>> {
+        let (cursor, here) = (&self.actor.cursor, self.here());
+        let (position, at) = (cursor.next, cursor.since);
+        let Some(op) = cursor.op() else { return Ok(()) };
+        self.actor.mind.genius.stack.op_begun(op);
+        let is_move = |op: &Op| matches!(op.act, Act::Walk { .. } | Act::Cross { .. });
+        let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
+        if is_move(op) {
+            if here != cursor.origin {
+                self.drop_plan();
+                return Err(None);
+            }
+            if position == 0 || !is_move(&cursor.ops[position - 1]) {
+                self.perceive(at);
+            }
+        }
+        if let Some(passage) =
+            passage.filter(|&passage| !self.world.is_open(&truth!(self, at), self.actor.id, self.settlement, passage))
+        {
+            return Err(Some(self.turn_back(passage, at)));
+        }
+        if let Some(attempt) = self.attempt(position) {
+            let lands_unchanged = landing && !attempt.conditions().any(|condition| condition.timed);
+            let checked =
+                if lands_unchanged { Ok(()) } else { attempt.check(&truth!(self, at), &mut self.work.changes) };
+            if let Err(obstacle) = checked.and_then(|()| self.check_reach(&attempt, here, true)) {
+                return Err(Some(self.fail(&attempt, obstacle, at)));
+            }
+            if !landing {
+                // They are taken again at once, so nobody need hear that they were free.
+                let mark = self.work.aftermath.freed.len();
+                self.claims.release(
+                    self.actor.id,
+                    |claim| claim.term == Term::Op(position as u32),
+                    &mut self.work.aftermath.freed,
+                );
+                self.work.aftermath.freed.truncate(mark);
+                self.claim(&attempt, position, true);
+            }
+        }
+        self.actor.cursor.begun = true;
+        Ok(())
+    }
+
+    fn finish(&mut self, at: Time, tidings: &mut Tidings) -> Result<(), Failure> {
+        let position = self.actor.cursor.next;
+        let mut displaced = false;
+        match self.actor.cursor.ops[position].act {
+            Act::Walk { toward, stop } => {
+                if self.expansion.on_map(self.layout(), stop) {
+                    self.walk_until(Time(at.0 - 1), tidings);
+                } else {
+                    self.pass_through_rooms(toward, stop, tidings);
+                }
+                self.arrive(stop, at, true, tidings);
+            }
+            Act::Cross { to, .. } => self.arrive(to.spot, at, true, tidings),
+            Act::Look(look) => {
+                if let Some(senses) = Senses::new(truth!(self, at), self.expansion) {
+                    self.actor.mind.look(&senses.view(), look);
+                }
+            }
+            Act::Do { interaction, .. } => displaced = self.take_effect(interaction, at, tidings)?,
+        }
+        self.actor.mind.genius.stack.op_done(&self.actor.cursor.ops[position]);
+        let here = self.here();
+        self.actor.cursor.step_on(at, here);
+        if displaced {
+            self.drop_plan();
+            tidings.news |= self.perceive(at);
+        }
+        Ok(())
+    }
+}
+
+/// An activity's site, which without one of its own is where the actor is, and whether that is not expanded.
+pub fn stage(
+    world: &Blueprint,
+    things: &Things,
+    expansion: &Expansion,
+    here: Location,
+    site: ThingId,
+) -> (ThingId, bool) {
+    let site = site.some().unwrap_or(world.atlas.area_at(here));
+    let expanded = match things.location(site) {
+        Some(_) if world.atlas.is_area(site) => expansion.has(site.local()),
+        // Another settlement's detail is not known here, and the activity starts where the actor is.
+        there => expansion.at(world.atlas.layout(here.settlement), there.unwrap_or(here).spot),
+    };
+    (site, !expanded)
+}

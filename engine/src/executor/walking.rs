@@ -1,0 +1,89 @@
+//! Moving the body: tile by tile, or from area to area, and what it sees on the way.
+
+use loci_genii::plan::walking_time;
+use loci_genii::{Act, Op};
+use loci_lod::Passage;
+use loci_rules::{Fact, Geography, Key, Location, Place, Spot, Time};
+
+use super::{Tidings, Turn};
+use crate::cursor::Cursor;
+use crate::senses::Senses;
+use crate::things::Truth;
+
+impl Turn<'_> {
+    /// Takes the walk in hand over the tiles that it reaches by `until`.
+    pub(super) fn walk_until(&mut self, until: Time, tidings: &mut Tidings) {
+        let (layout, speed) = (self.layout(), self.speed());
+        let mut here = self.here();
+        while let Some((spot, at)) = self.actor.cursor.next_tile(layout, here, speed).filter(|&(_, at)| at <= until) {
+            self.arrive(spot, at, false, tidings);
+            here = spot;
+        }
+    }
+
+    /// An atomic walk has no tiles, but the actor still sees each area that lies between its two ends.
+    pub(super) fn pass_through_rooms(&mut self, toward: Spot, stop: Spot, tidings: &mut Tidings) {
+        let (layout, here) = (self.layout(), self.here());
+        let (floor, last) = (layout.floor_at(here), layout.area_at(stop));
+        let mut area = layout.area_at(here);
+        if floor.areas.len() == 1 || area == last && area != floor.owner {
+            return;
+        }
+        let Cursor { since, origin, .. } = self.actor.cursor;
+        let walked = floor.grid.cost(floor.tile(origin), floor.tile(toward))
+            - floor.grid.cost(floor.tile(here), floor.tile(toward));
+        for (tile, length) in floor.grid.walk(floor.tile(here), floor.tile(toward)) {
+            let spot = floor.spot(tile);
+            if spot == stop || layout.area_at(spot) == last && last != floor.owner {
+                return;
+            }
+            if std::mem::replace(&mut area, layout.area_at(spot)) != layout.area_at(spot) {
+                self.arrive(spot, since + walking_time(walked + length, self.speed()), false, tidings);
+            }
+        }
+    }
+
+    /// Puts the actor on a spot. It looks about on every tile that is expanded, and on coming into a new room.
+    pub(super) fn arrive(&mut self, spot: Spot, at: Time, stops: bool, tidings: &mut Tidings) {
+        let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
+        let (was, new_area) = (self.things.place(actor), layout.area_at(spot) != layout.area_at(from));
+        self.things.set_place(self.world, actor, Place::At(Location { settlement: self.settlement, spot }));
+        if new_area || stops {
+            self.work.aftermath.vacated.push((actor, was));
+            self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
+            let goals = &mut self.actor.mind.genius.goals;
+            goals.notice(Fact::new(actor, Key::Place), self.now);
+            if self.world.rules.goals_read_places {
+                goals.review_by(self.now);
+            }
+        }
+        let new_room = new_area || layout.region_at(spot) != layout.region_at(from);
+        if new_room || self.expansion.at(layout, spot) || stops && self.is_before_a_gate() {
+            tidings.news |= self.perceive(at);
+        }
+        // People are not noted in passing, so a plan that counts on one is looked over on arrival.
+        let counts_on_somebody =
+            |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.world.atlas.is_actor(cast[0]));
+        tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
+    }
+
+    /// Whether the next operation is at a gate, which may lie in another area and yet be in plain view.
+    pub(super) fn is_before_a_gate(&self) -> bool {
+        self.actor.cursor.rest().get(1).is_some_and(|op| match &op.act {
+            Act::Cross { passage, .. } => matches!(passage, Passage::Gate(_)),
+            Act::Do { cast, .. } => self.world.atlas.native(cast[0]).is_gate,
+            Act::Walk { .. } | Act::Look(_) => false,
+        })
+    }
+
+    /// True if anything in view was not as believed.
+    pub(super) fn perceive(&mut self, at: Time) -> bool {
+        let Some(senses) = Senses::new(truth!(self, at), self.expansion) else { return false };
+        self.work.news.clear();
+        senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
+        for &fact in &self.work.news {
+            self.actor.mind.genius.notice(fact, self.now);
+        }
+        !self.work.news.is_empty()
+    }
+}
