@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use loci_engine::events;
+use loci_genii::Learned;
 use loci_lod::Blueprint;
 use serde::{Serialize, Serializer};
 
@@ -60,6 +61,31 @@ pub enum Outcome {
     Interrupted,
 }
 
+/// What kind of thing an actor has learned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Lesson {
+    /// A goal has become active.
+    NewGoal,
+    /// It has come into an area that it did not know.
+    NewPlace,
+    /// It has seen a door, or anything else with `passable`, that it did not know.
+    NewPathCondition,
+    /// It has seen a thing that it did not know.
+    NewThing,
+    /// It can now perform an interaction that it had to learn.
+    NewInteraction,
+    /// A prop or a stock is not as it thought.
+    Changed,
+    /// A thing is somewhere else than it thought.
+    Moved,
+    /// A thing is not where it thought, and it does not know where else.
+    Lost,
+    /// It has found a thing that was lost.
+    Found,
+}
+
 /// The kinds of event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -81,7 +107,7 @@ pub enum EventKind {
         /// The site is not expanded.
         atomic: bool,
     },
-    /// An activity ended. There is exactly one of these for each `Began`.
+    /// An activity ended. There is one of these for each `Began`, unless the world is patched in between.
     #[non_exhaustive]
     Ended {
         /// Whose.
@@ -104,6 +130,16 @@ pub enum EventKind {
         goal: String,
         /// The cause, in words.
         why: String,
+    },
+    /// An actor's beliefs have changed. These are kept only after [`record_learning`](crate::Simulation::record_learning).
+    #[non_exhaustive]
+    Learned {
+        /// Whose.
+        actor: String,
+        /// How.
+        what: Lesson,
+        /// The goal, area, thing or interaction, or for a change, `THING.PROP`.
+        about: String,
     },
     /// An area has been expanded.
     #[non_exhaustive]
@@ -166,14 +202,30 @@ impl Event {
             }
             events::EventKind::Ended { actor, activity: id, site, atomic, outcome } => {
                 let outcome = match outcome {
-                    loci_engine::Outcome::Done => Outcome::Done,
-                    loci_engine::Outcome::Failed => Outcome::Failed,
-                    loci_engine::Outcome::Interrupted => Outcome::Interrupted,
+                    loci_genii::Outcome::Done => Outcome::Done,
+                    loci_genii::Outcome::Failed => Outcome::Failed,
+                    loci_genii::Outcome::Interrupted => Outcome::Interrupted,
                 };
                 EventKind::Ended { actor: name(actor), what: activity(id), site: name(site), atomic, outcome }
             }
             events::EventKind::Blocked { actor, goal, why } => {
                 EventKind::Blocked { actor: name(actor), goal: rules.goal(goal).name.clone(), why: why.describe(world) }
+            }
+            events::EventKind::Learned { actor, learned } => {
+                let (what, about) = match learned {
+                    Learned::NewGoal(goal) => (Lesson::NewGoal, rules.goal(goal).name.clone()),
+                    Learned::NewPlace(area) => (Lesson::NewPlace, name(area)),
+                    Learned::NewPathCondition(gate) => (Lesson::NewPathCondition, name(gate)),
+                    Learned::NewThing(thing) => (Lesson::NewThing, name(thing)),
+                    Learned::NewInteraction(id) => (Lesson::NewInteraction, rules.interaction(id).name.clone()),
+                    Learned::Changed(fact) => {
+                        (Lesson::Changed, format!("{}.{}", name(fact.thing()), rules.key_name(fact.key())))
+                    }
+                    Learned::Moved(thing) => (Lesson::Moved, name(thing)),
+                    Learned::Lost(thing) => (Lesson::Lost, name(thing)),
+                    Learned::Found(thing) => (Lesson::Found, name(thing)),
+                };
+                EventKind::Learned { actor: name(actor), what, about }
             }
             events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
             events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },

@@ -7,12 +7,15 @@ mod script;
 mod simulation;
 mod state;
 mod summary;
+mod why;
 mod world;
 
 pub use error::{Error, Mistake};
-pub use event::{Attempt, Event, EventKind, Outcome};
+pub use event::{Attempt, Event, EventKind, Lesson, Outcome};
+pub use loci_rules::extension::{Alternative, Glimpse, Motivation, Primitive, Sensor};
 pub use script::{Script, format_duration, parse_duration};
 pub use simulation::{Detail, Simulation};
 pub use state::{AreaState, Prop, State, ThingState};
 pub use summary::{ActivityCounts, GoodCounts, Stall, Summary};
+pub use why::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
 pub use world::{Source, World, WorldCounts};

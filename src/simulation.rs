@@ -13,7 +13,7 @@ use loci_rules::{Geography, ThingId, Time};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::script::Verb;
-use crate::{Error, Event, Script, State, Summary, World};
+use crate::{Error, Event, Explanation, Script, State, Summary, World};
 
 const THREADS_MAX: usize = 1024;
 
@@ -230,6 +230,11 @@ impl Simulation {
         self.engine.listen(record);
     }
 
+    /// Whether to keep an event for all that any actor learns, too. There are many of these.
+    pub fn record_learning(&mut self, record: bool) {
+        self.engine.listen_to_minds(record);
+    }
+
     /// The events since the last call, in order of time.
     pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
         let events = self.engine.take_events();
@@ -281,6 +286,17 @@ impl Simulation {
             return Err(Error::Command(format!("`{name}` has been removed")));
         }
         Ok(State::new(&self.engine, self.engine.with_contents(root).into_iter()))
+    }
+
+    /// Why an actor does what it does, at any level of detail. Asking changes nothing.
+    pub fn why(&self, actor: &str) -> Result<Explanation, Error> {
+        let id = self.find(actor, "actor")?;
+        let cause = if self.world.blueprint.atlas.is_actor(id) {
+            "has been removed"
+        } else {
+            "has no goals, so it is not an actor"
+        };
+        Explanation::new(&self.engine, id).ok_or_else(|| Error::Command(format!("`{actor}` {cause}")))
     }
 
     pub(crate) fn engine(&self) -> &Engine {

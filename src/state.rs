@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use loci_engine::Engine;
-use loci_rules::{Geography, ThingId, ValueType};
+use loci_rules::{Geography, PropId, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
 use crate::event::as_millis;
@@ -81,6 +81,20 @@ pub enum Prop {
     Ref(Option<String>),
 }
 
+impl Prop {
+    pub(crate) fn new(engine: &Engine, prop: PropId, value: f64) -> Self {
+        match engine.world().rules.prop(prop).value_type {
+            ValueType::Truth => Self::Truth(value > 0.0),
+            ValueType::Number => Self::Number(value),
+            ValueType::Text => Self::Text(engine.text(value as usize).into()),
+            ValueType::Thing => {
+                let referent = ThingId::from_value(value).some().filter(|&thing| engine.state(thing).is_some());
+                Self::Ref(referent.map(|thing| engine.world().atlas.name(thing)))
+            }
+        }
+    }
+}
+
 impl Serialize for Prop {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -112,16 +126,7 @@ impl State {
         for (id, state) in things.filter_map(|id| Some((id, engine.state(id)?))) {
             let (kind, place) = (rules.kind(state.kind), engine.whereabouts(id));
             let props = kind.props.iter().map(|spec| {
-                let (prop, value) = (rules.prop(spec.id), state.read(spec).at(engine.now()));
-                let value = match prop.value_type {
-                    ValueType::Truth => Prop::Truth(value > 0.0),
-                    ValueType::Number => Prop::Number(value),
-                    ValueType::Text => Prop::Text(engine.text(value as usize).into()),
-                    ValueType::Thing => Prop::Ref(
-                        ThingId::from_value(value).some().filter(|&thing| engine.state(thing).is_some()).map(name),
-                    ),
-                };
-                (prop.name.clone(), value)
+                (rules.prop(spec.id).name.clone(), Prop::new(engine, spec.id, state.read(spec).at(engine.now())))
             });
             let goods = state
                 .stocks()

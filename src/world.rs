@@ -6,10 +6,11 @@ use std::sync::Arc;
 use loci_engine::snapshot::Content;
 use loci_lod::Blueprint;
 use loci_rules::Geography;
+use loci_rules::extension::Extensions;
 use loci_worlds::{Problem, Shelf, Sources};
 use serde::Serialize;
 
-use crate::{Error, Mistake};
+use crate::{Error, Mistake, Motivation, Primitive, Sensor};
 
 #[derive(Clone, Debug)]
 enum Origin {
@@ -30,11 +31,12 @@ enum Origin {
 pub struct Source {
     origin: Origin,
     settings: Vec<String>,
+    extensions: Extensions,
 }
 
 impl Source {
     fn of(origin: Origin) -> Self {
-        Self { origin, settings: Vec::new() }
+        Self { origin, settings: Vec::new(), extensions: Extensions::default() }
     }
 
     /// A file, a folder with a `world.toml`, or if there is neither, the name of a built-in world.
@@ -68,6 +70,26 @@ impl Source {
         self
     }
 
+    /// Supplies the code for a `[motivation.NAME]` that says `native = true`.
+    ///
+    /// A snapshot of a world with native code is resumed with [`Simulation::from_bytes_in`](crate::Simulation::from_bytes_in).
+    pub fn motivation(mut self, name: &str, code: impl Motivation + 'static) -> Self {
+        self.extensions.motivations.insert(name.into(), Arc::new(code));
+        self
+    }
+
+    /// Supplies the code for a `[sensor.NAME]` that says `native = true`.
+    pub fn sensor(mut self, name: &str, code: impl Sensor + 'static) -> Self {
+        self.extensions.sensors.insert(name.into(), Arc::new(code));
+        self
+    }
+
+    /// Supplies the code for an `[effect.NAME]` that says `native = true`.
+    pub fn primitive(mut self, name: &str, code: impl Primitive + 'static) -> Self {
+        self.extensions.primitives.insert(name.into(), Arc::new(code));
+        self
+    }
+
     /// Reads and checks the world. All its mistakes are reported together.
     pub fn load(self) -> Result<World, Error> {
         let shelf = match self.origin {
@@ -78,7 +100,7 @@ impl Source {
                 vec![Problem::in_file(&name, "there is no such built-in world".into(), help)]
             }),
         };
-        World::from_shelf(shelf.map_err(Error::mistakes)?, &self.settings)
+        World::from_shelf(shelf.map_err(Error::mistakes)?, &self.settings, &self.extensions)
     }
 }
 
@@ -110,8 +132,8 @@ impl World {
         Source::path(path).load()
     }
 
-    fn from_shelf(shelf: Shelf, settings: &[String]) -> Result<Self, Error> {
-        let loaded = loci_worlds::load(shelf, settings).map_err(Error::mistakes)?;
+    fn from_shelf(shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Self, Error> {
+        let loaded = loci_worlds::load(shelf, settings, extensions).map_err(Error::mistakes)?;
         let Sources { files, roots, settings } = loaded.sources;
         let warnings = loaded.warnings.into_iter().map(Mistake).collect();
         Ok(Self {
@@ -124,7 +146,11 @@ impl World {
     /// The world that a snapshot carries.
     pub(crate) fn from_content(content: &Content) -> Result<Self, Error> {
         let Content { files, roots, settings } = content.clone();
-        Self::from_shelf(Shelf::from_sources(&Sources { files, roots, settings }), &content.settings)
+        Self::from_shelf(
+            Shelf::from_sources(&Sources { files, roots, settings }),
+            &content.settings,
+            &Extensions::default(),
+        )
     }
 
     /// Its `world.name`.

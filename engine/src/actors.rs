@@ -6,6 +6,7 @@ use loci_genii::Mind;
 use loci_rules::{ThingId, Time};
 
 use crate::cursor::Cursor;
+use crate::senses::Facing;
 
 #[derive(Clone, Debug)]
 pub struct Actor {
@@ -13,12 +14,13 @@ pub struct Actor {
     /// Its next turn.
     pub alarm: Time,
     pub cursor: Cursor,
+    pub facing: Facing,
     pub mind: Mind,
 }
 
 impl Actor {
     pub fn new(id: ThingId, mind: Mind) -> Self {
-        Self { id, alarm: Time::NEVER, cursor: Cursor::default(), mind }
+        Self { id, alarm: Time::NEVER, cursor: Cursor::default(), facing: [0, 0], mind }
     }
 }
 

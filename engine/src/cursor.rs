@@ -121,20 +121,27 @@ impl Cursor {
 
     /// The end of the *stretch*: the operations from here that can land together as one event.
     ///
-    /// It is cut wherever the outcome could be news to the actor: on arriving in another area or at a gate, before a passage with a
-    /// condition or a try at something hidden, and after a change that bears on its goals. Detail cuts it everywhere.
-    pub fn stretch_end(&self, world: &Blueprint, settlement: SettlementId, expansion: &Expansion) -> Time {
+    /// It is cut wherever the outcome could be news to the actor: on arriving in another area or at a gate, and before a
+    /// passage with a condition or a try at something hidden. It is cut after a change that bears on the actor's goals
+    /// or that others can read, and where its temperament asks for that. Detail cuts it everywhere.
+    pub fn stretch_end(
+        &self,
+        world: &Blueprint,
+        settlement: SettlementId,
+        expansion: &Expansion,
+        [after_interactions, after_moves]: [bool; 2],
+    ) -> Time {
         let layout = world.atlas.layout(settlement);
         let (mut end, mut spot) = (self.since, self.origin);
         for (position, op) in self.rest().iter().enumerate() {
             let (detailed, cuts_before, cuts_after) = match op.act {
-                Act::Walk { .. } => (expansion.on_map(layout, spot), false, false),
+                Act::Walk { .. } => (expansion.on_map(layout, spot), after_moves, after_moves),
                 Act::Cross { passage, to } => {
                     let road = matches!(passage, Passage::Road(_));
                     (
                         expansion.on_map(layout, spot),
                         road || world.toll(settlement, passage).is_some(),
-                        road || expansion.on_map(layout, to.spot),
+                        road || after_moves || expansion.on_map(layout, to.spot),
                     )
                 }
                 Act::Do { interaction, ref cast } => {
@@ -143,7 +150,7 @@ impl Cursor {
                     (
                         expansion.at(layout, spot),
                         rule.tests_hidden || at_gate || layout.area_at(spot) != layout.area_at(self.origin),
-                        rule.stirs_goals,
+                        rule.stirs_goals || rule.shows || after_interactions,
                     )
                 }
                 Act::Look(_) => (false, true, true),

@@ -19,6 +19,16 @@ pub struct Aftermath {
     /// Things that were moved by an effect. If they are actors, their plans start from the wrong place.
     pub displaced: Vec<ThingId>,
     pub removed: Vec<ThingId>,
+    pub noises: Vec<Noise>,
+}
+
+/// An interaction that can be heard, and what it changed.
+#[derive(Clone, Debug)]
+pub struct Noise {
+    pub source: ThingId,
+    pub at: Location,
+    pub tiles: u32,
+    pub changed: Vec<Fact>,
 }
 
 /// The changes must have passed `check_changes`. A thing that is moved to an area lands at `mover` if that is in it.

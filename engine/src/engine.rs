@@ -118,6 +118,10 @@ impl Engine {
         self.shards.iter_mut().for_each(|shard| shard.chronicle.listening = listening);
     }
 
+    pub fn listen_to_minds(&mut self, listening: bool) {
+        self.shards.iter_mut().for_each(|shard| shard.chronicle.listening_to_minds = listening);
+    }
+
     /// In order of time.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)

@@ -1,7 +1,7 @@
 //! What happened: events for whoever listens, and the tallies that are always kept.
 
 use loci_genii::genius::goals::Why;
-use loci_genii::{Happening, Outcome};
+use loci_genii::{Happening, Learned, Outcome};
 use loci_rules::expr::Cast;
 use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Reason, ThingId, Time};
 use smallvec::SmallVec;
@@ -41,6 +41,10 @@ pub enum EventKind {
         goal: GoalId,
         why: Why,
     },
+    Learned {
+        actor: ThingId,
+        learned: Learned,
+    },
     Refined(ThingId),
     Coarsened(ThingId),
     Removed(ThingId),
@@ -76,6 +80,8 @@ impl Tally {
 pub struct Chronicle {
     /// Whether events are kept. It changes nothing else.
     pub listening: bool,
+    /// The same for what actors learn, of which there is far more.
+    pub listening_to_minds: bool,
     pub events: Vec<Event>,
     pub decisions: u64,
     /// For each activity, by the kind of actor, sorted.
@@ -87,6 +93,13 @@ impl Chronicle {
     pub fn emit(&mut self, time: Time, kind: impl FnOnce() -> EventKind) {
         if self.listening {
             self.events.push(Event { time, kind: kind() });
+        }
+    }
+
+    #[inline]
+    pub fn learn(&mut self, time: Time, actor: ThingId, learned: Learned) {
+        if self.listening_to_minds {
+            self.events.push(Event { time, kind: EventKind::Learned { actor, learned } });
         }
     }
 
@@ -122,6 +135,7 @@ impl Chronicle {
     ) {
         match happening {
             Happening::Decided => self.decisions = self.decisions.wrapping_add(1),
+            Happening::Learned(learned) => self.learn(time, actor, learned),
             Happening::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),
             Happening::Blocked { goal, why } => self.emit(time, || EventKind::Blocked { actor, goal, why }),
             Happening::Began { activity, site } => self.emit(time, || {

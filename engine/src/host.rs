@@ -22,7 +22,7 @@ pub enum EffectError {
 /// An effect that names things by their full names.
 #[derive(Clone, Debug)]
 pub struct HostEffect {
-    effect: Effect,
+    effects: Vec<Effect>,
     /// The engine's extra texts, with those that this effect adds.
     texts: Vec<String>,
 }
@@ -57,30 +57,36 @@ impl Lexicon for FullNames<'_> {
 impl Engine {
     pub fn compile(&self, text: &str) -> Result<HostEffect, SyntaxError> {
         let mut names = FullNames { world: &self.world, texts: self.texts.clone() };
-        let effect =
-            Compiler { rules: &self.world.rules, lexicon: &mut names, participants: &[], seen_from: Slot::ACTOR }
-                .effect(text)?;
-        Ok(HostEffect { effect, texts: names.texts })
+        let effects = Compiler {
+            rules: &self.world.rules,
+            lexicon: &mut names,
+            participants: &[],
+            aliases: &[],
+            seen_from: Slot::ACTOR,
+        }
+        .effects(text)?;
+        Ok(HostEffect { effects, texts: names.texts })
     }
 
     /// Applies an effect now, before this instant's events. A refused effect changes nothing.
     pub fn apply(&mut self, text: &str) -> Result<(), EffectError> {
-        let HostEffect { effect, texts } = self.compile(text).map_err(EffectError::Syntax)?;
+        let HostEffect { effects, texts } = self.compile(text).map_err(EffectError::Syntax)?;
         // The effect must meet the state as it would be in full detail, so the settlements that it names catch up.
         // A refusal takes that back, since even landing a stretch early could change who wins a race.
         let mut settlements: Vec<_> =
-            self.named_by(&effect).into_iter().map(|thing| self.settlement_of(thing)).collect();
+            effects.iter().flat_map(|effect| self.named_by(effect)).map(|thing| self.settlement_of(thing)).collect();
         settlements.sort_unstable();
         settlements.dedup();
         let (now, checkpoint) = (self.now, self.checkpoint(&settlements));
         settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work)));
         let mut changes = Changes::new();
-        let resolved = effect.resolve(&*self, &Bindings::NOBODY, &mut changes);
+        let resolved = effects.iter().try_for_each(|effect| effect.resolve(&*self, &Bindings::NOBODY, &mut changes));
         if let Err(obstacle) = resolved.and_then(|()| check_changes(&*self, &changes)) {
             self.roll_back(checkpoint);
-            return Err(EffectError::Refused(self.refusal(obstacle, &effect)));
+            return Err(EffectError::Refused(self.refusal(obstacle, &effects)));
         }
         self.texts = texts;
+        changes.sort_by_key(|change| matches!(change, Change::Remove { .. }));
         changes.into_iter().for_each(|change| self.impose(change));
         Ok(())
     }
@@ -96,8 +102,12 @@ impl Engine {
         subjects.chain(read).filter_map(ThingId::some).collect()
     }
 
-    fn refusal(&self, obstacle: Obstacle, effect: &Effect) -> String {
-        let gone = self.named_by(effect).into_iter().find(|&thing| self.state(thing).is_none()).map(Obstacle::Gone);
+    fn refusal(&self, obstacle: Obstacle, effects: &[Effect]) -> String {
+        let gone = effects
+            .iter()
+            .flat_map(|effect| self.named_by(effect))
+            .find(|&thing| self.state(thing).is_none())
+            .map(Obstacle::Gone);
         gone.unwrap_or(obstacle).describe(&self.world.rules, &|thing| self.world.atlas.name(thing))
     }
 

@@ -10,14 +10,15 @@ mod effects;
 mod engine;
 pub mod events;
 mod executor;
+mod explain;
 mod host;
 pub mod query;
 mod senses;
 mod shard;
 pub mod snapshot;
 mod things;
+mod tidings;
 mod travel;
 
 pub use engine::Engine;
 pub use host::{EffectError, HostEffect};
-pub use loci_genii::Outcome;

@@ -1,16 +1,24 @@
-//! What one actor perceives. In an expanded area that is what lies in its line of sight. Anywhere else it is the
+//! What one actor perceives. In an expanded area that is what its sensors cover. Anywhere else sight takes in the
 //! smallest area that it is in, except behind closed passages.
 
-use loci_genii::{Memory, Surroundings, View};
+use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
 use loci_rules::facts::NESTING_MAX;
+use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
-use loci_rules::{Bindings, Fact, Geography, Kind, KindId, Location, Place, Reserve, Spot, State, ThingId};
+use loci_rules::{
+    Bindings, Expr, Fact, Geography, Key, Kind, Location, Place, Reserve, Spot, State, ThingId, extension,
+};
 use smallvec::{SmallVec, smallvec};
 
 use crate::cursor::Expansion;
 use crate::things::Truth;
+
+pub type News = Vec<(Fact, Learned)>;
+
+/// The direction of an actor's last step. `[0, 0]` before its first.
+pub type Facing = [i8; 2];
 
 pub struct Senses<'a> {
     truth: Truth<'a>,
@@ -18,37 +26,64 @@ pub struct Senses<'a> {
     body: &'a State,
     kind: &'a Kind,
     here: Location,
-    by_sight: bool,
+    expanded: bool,
+    facing: Facing,
+    /// The actor is taking a look: it turns all round, and its active sensors work.
+    looking: bool,
 }
 
 impl<'a> Senses<'a> {
     /// `None` if the actor is not in this settlement.
     #[inline]
-    pub fn new(truth: Truth<'a>, expansion: &Expansion) -> Option<Self> {
+    pub fn new(truth: Truth<'a>, expansion: &Expansion, facing: Facing) -> Option<Self> {
         let body = truth.things.state(truth.actor)?;
         let here = if let Place::At(here) = body.place { here } else { truth.things.location(truth.actor)? };
         let design = truth.world.atlas.design(here.settlement);
-        let by_sight = expansion.at(&design.layout, here.spot);
-        Some(Self { truth, design, body, kind: truth.world.rules.kind(body.kind), here, by_sight })
+        let expanded = expansion.at(&design.layout, here.spot);
+        Some(Self {
+            truth,
+            design,
+            body,
+            kind: truth.world.rules.kind(body.kind),
+            here,
+            expanded,
+            facing,
+            looking: false,
+        })
+    }
+
+    pub fn looking(self) -> Self {
+        Self { facing: [0, 0], looking: true, ..self }
     }
 
     #[inline]
     pub fn view(&self) -> View<'_> {
         let Truth { world, now, actor, seed, .. } = self.truth;
-        View { world, seed, now, actor, body: self.body, kind: self.kind, here: self.here, around: self }
+        View {
+            world,
+            seed,
+            now,
+            actor,
+            body: self.body,
+            kind: self.kind,
+            here: self.here,
+            expanded: self.expanded,
+            around: self,
+        }
     }
 
     /// Commits to memory all objects in view, and lists what was not as believed.
-    pub fn take_in(&self, memory: &mut Memory, news: &mut Vec<Fact>) {
+    pub fn take_in(&self, memory: &mut Memory, news: &mut News) {
         let (view, layout) = (self.view(), &self.design.layout);
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
         let (area, floor) = (layout.area_at(self.here.spot), layout.floor_at(self.here.spot));
         layout.lineage(area).for_each(|area| self.note(&view, id(area), false, memory, news));
-        let areas = if self.by_sight { &floor.areas[..] } else { std::slice::from_ref(&area) };
+        let by_tiles = self.expanded || self.kind.sensors.is_some();
+        let areas = if by_tiles { &floor.areas[..] } else { std::slice::from_ref(&area) };
         for holder in areas.iter().copied().map(id).chain([view.actor]) {
             self.truth.things.contents(holder).iter().for_each(|&thing| self.note(&view, thing, true, memory, news));
         }
-        if !self.by_sight && floor.areas.len() > 1 {
+        if !by_tiles && floor.areas.len() > 1 {
             let beyond = self
                 .design
                 .routes
@@ -56,11 +91,19 @@ impl<'a> Senses<'a> {
                 .filter(|&(spot, _)| layout.area_at(spot) != area);
             beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
         }
+        if self.looking {
+            let natives =
+                (0..).zip(&self.design.natives).filter(|(_, native)| native.is_actor).map(|(local, _)| id(local));
+            let people = natives
+                .chain(self.visitors().iter().copied())
+                .filter(|&other| other != view.actor && view.world.atlas.is_actor(other));
+            people.for_each(|other| self.note(&view, other, true, memory, news));
+        }
     }
 
     /// Of a familiar thing, only what has changed since the world began can be news.
     #[inline]
-    fn note(&self, view: &View, id: ThingId, with_contents: bool, memory: &mut Memory, news: &mut Vec<Fact>) {
+    fn note(&self, view: &View, id: ThingId, with_contents: bool, memory: &mut Memory, news: &mut News) {
         let Some(thing) = self.truth.things.entry(id) else { return };
         let changes = if view.is_familiar(id) { thing.changes } else { Changed::ALL };
         if changes != 0 && self.perceived(id).is_some() {
@@ -71,19 +114,85 @@ impl<'a> Senses<'a> {
         }
     }
 
+    /// Notes a thing as lost if the place where the actor believes it to be is in view, and it is not there.
+    pub fn miss(&self, thing: ThingId, memory: &mut Memory, news: &mut News) {
+        let view = self.view();
+        if self.unchanged(thing, Changed::PLACE).is_none()
+            && self.perceived(thing).is_none()
+            && self.in_view(thing, memory.place(&view, thing))
+        {
+            let (fact, place) =
+                (Fact::new(thing, Key::Place), if self.is_gone(thing) { Place::Gone } else { Place::Unknown });
+            news.extend(memory.take_note(&view, fact, place.to_bits()).map(|learned| (fact, learned)));
+        }
+    }
+
+    /// Whether the actor hears `source` do something that carries this many tiles along the route.
+    pub fn hears(&self, source: ThingId, at: Location, noise_tiles: u32) -> bool {
+        let (layout, mut ears) = (&self.design.layout, self.sensors().filter(|sensor| sensor.hears).peekable());
+        let Some(length) = ears.peek().and_then(|_| self.design.length(self.here.spot, at.spot)) else { return false };
+        let carries = |sensor: &Sensor| length <= u64::from(self.radius(sensor).min(noise_tiles)) * 1000;
+        ears.any(|sensor| {
+            carries(sensor) && self.accepts(sensor, source, layout.offset(self.here.spot, at.spot).unwrap_or_default())
+        })
+    }
+
+    fn sensors(&self) -> impl Iterator<Item = &'a Sensor> + use<'a> {
+        let rules = &self.truth.world.rules;
+        self.kind.sensors.iter().flatten().map(|&sensor| &rules.sensors[sensor])
+    }
+
+    fn radius(&self, sensor: &Sensor) -> u32 {
+        sensor.radius.unwrap_or(self.kind.sight_tiles)
+    }
+
+    /// The sensor's own tests, beyond its radius and shape.
+    fn accepts(&self, sensor: &Sensor, thing: ThingId, offset: [i32; 2]) -> bool {
+        let (truth, with) = (&self.truth, Bindings::new(self.truth.actor, thing));
+        let glimpse = extension::glimpse(offset, self.facing.map(i32::from));
+        sensor.kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&truth.world.atlas.kind_of(thing)).is_ok())
+            && sensor.when.as_ref().is_none_or(|when| when.holds(truth, &with))
+            && sensor
+                .native
+                .as_ref()
+                .is_none_or(|(code, inputs)| code.detects(&glimpse, &Expr::values(inputs, truth, &with)))
+    }
+
     #[inline]
-    fn sees(&self, at: Location) -> bool {
+    fn sees(&self, thing: ThingId, at: Location) -> bool {
+        match (&self.kind.sensors, self.expanded) {
+            _ if at.settlement != self.here.settlement => false,
+            (Some(_), _) => self.senses(thing, at.spot),
+            (None, true) => self.has_line_to(at.spot, self.kind.sight_tiles.max(1)),
+            (None, false) => self.is_in_room(at.spot),
+        }
+    }
+
+    /// Whatever sensors an actor has, it can feel what is beside it.
+    fn senses(&self, thing: ThingId, spot: Spot) -> bool {
+        let Some(offset) = self.design.layout.offset(self.here.spot, spot) else { return false };
+        let covers = |sensor: &Sensor| {
+            let radius = self.radius(sensor);
+            let in_shape = sensor.shape.covers(offset, self.facing.map(i32::from), radius);
+            in_shape && (!sensor.occluded || self.has_line_to(spot, 2 * radius))
+                || sensor.occluded && !self.expanded && self.is_in_room(spot)
+        };
+        let mut working = self.sensors().filter(|sensor| !sensor.hears && (self.looking || !sensor.active));
+        self.has_line_to(spot, 1) || working.any(|sensor| covers(sensor) && self.accepts(sensor, thing, offset))
+    }
+
+    #[inline]
+    fn has_line_to(&self, spot: Spot, radius: u32) -> bool {
+        self.design.layout.sees(self.here.spot, spot, radius, |gate| self.is_opaque(gate))
+    }
+
+    #[inline]
+    fn is_in_room(&self, spot: Spot) -> bool {
         let (layout, here) = (&self.design.layout, self.here.spot);
-        if at.settlement != self.here.settlement {
-            return false;
+        if layout.area_at(spot) != layout.area_at(here) {
+            return self.has_line_to(spot, 1);
         }
-        if self.by_sight {
-            return layout.sees(here, at.spot, self.kind.sight_tiles.max(1), |gate| self.is_opaque(gate));
-        }
-        if layout.area_at(at.spot) != layout.area_at(here) {
-            return layout.sees(here, at.spot, 1, |_| true);
-        }
-        layout.region_at(at.spot) == layout.region_at(here) || self.is_joined_to(at.spot)
+        layout.region_at(spot) == layout.region_at(here) || self.is_joined_to(spot)
     }
 
     /// Whether gates that can be seen through lead to a spot's region, or to the gate on that spot.
@@ -127,16 +236,16 @@ impl Surroundings for Senses<'_> {
         let state = self.truth.things.state(thing)?;
         let atlas = &self.truth.world.atlas;
         let in_view =
-            if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.in_view(state.place) };
+            if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.in_view(thing, state.place) };
         in_view.then_some(state)
     }
 
     #[inline]
-    fn in_view(&self, mut place: Place) -> bool {
+    fn in_view(&self, thing: ThingId, mut place: Place) -> bool {
         let Truth { world, things, actor, .. } = self.truth;
         for _ in 0..=NESTING_MAX {
             let holder = match place {
-                Place::At(at) => return self.sees(at),
+                Place::At(at) => return self.sees(thing, at),
                 Place::In(holder) if holder == actor => return true,
                 Place::In(holder) => holder,
                 Place::Unknown | Place::Gone => break,
@@ -156,8 +265,8 @@ impl Surroundings for Senses<'_> {
     }
 
     #[inline]
-    fn none_moved(&self, kind: KindId) -> bool {
-        self.truth.things.none_moved(kind)
+    fn kinds_moved(&self) -> u64 {
+        self.truth.things.kinds_moved()
     }
 
     fn is_gone(&self, thing: ThingId) -> bool {

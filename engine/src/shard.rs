@@ -2,21 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use loci_genii::{Act, Mind, Op, Surroundings};
+use loci_genii::Mind;
 use loci_lod::Blueprint;
 use loci_rules::ledger::Account;
 use loci_rules::{Duration, Fact, Geography, Key, Ledger, Location, Place, SettlementId, ThingId, Time};
-use smallvec::SmallVec;
 
 use crate::actors::{Actor, Actors};
 use crate::agenda::Agenda;
-use crate::claims::{Claims, Term};
+use crate::claims::Claims;
 use crate::cursor::Expansion;
 use crate::effects::{Aftermath, clear_refs};
 use crate::events::{Chronicle, EventKind};
-use crate::executor::{After, Turn, Workspace, stage};
-use crate::senses::Senses;
-use crate::things::{Thing, Things, Truth};
+use crate::executor::{After, Turn, Workspace};
+use crate::things::{Thing, Things};
 use crate::travel::{Party, Stamp, Traveller};
 
 /// What all shards of one run share.
@@ -77,7 +75,7 @@ impl Shard {
                 .iter()
                 .for_each(|&(good, start)| self.ledger.enter(good, Account { start, ..Account::default() }));
             if let Some(persona) = declaration.persona {
-                self.agenda.nudge(self.present.actors.insert(Actor::new(id, Mind::new(&world.rules, persona))), now);
+                self.agenda.nudge(self.present.actors.insert(Actor::new(id, Mind::new(world, id, persona, seed))), now);
             }
         }
     }
@@ -225,103 +223,13 @@ impl Shard {
         areas.iter().for_each(|&(area, expanded)| self.expansion.set(layout, area.local(), expanded));
         for position in positions {
             let mut turn = self.turn(run, now, position, work);
+            turn.actor.mind.coarsen();
             let review_at = turn.actor.mind.genius.goals.review_at.max(now);
             let busy = turn.actor.cursor.op().is_some() && turn.actor.alarm > now;
             let alarm = if busy { turn.alarm() } else { turn.actor.alarm.min(review_at) };
             self.agenda.set(&mut self.present.actors[position], alarm);
         }
         debug_assert!(self.is_sound(run.world));
-    }
-
-    /// Passes on what has just changed. `source` is the actor that did it, who knows already.
-    #[inline]
-    pub fn spread(&mut self, run: Run, now: Time, source: ThingId, work: &mut Workspace) {
-        let world = run.world;
-        let Workspace { aftermath, mind: scratch, .. } = work;
-        for id in aftermath.displaced.drain(..).filter(|&id| id != source) {
-            if let Some(actor) = self.present.actors.get_mut(id) {
-                actor.cursor.clear();
-                self.claims.release(id, |claim| claim.term != Term::Activity, &mut aftermath.freed);
-                self.agenda.nudge(actor, now);
-            }
-        }
-        for id in aftermath.removed.drain(..) {
-            if let Some(mut actor) = self.present.actors.remove(id) {
-                actor.mind.genius.abandon(&mut scratch.happenings);
-                let here = Location { settlement: self.id, spot: actor.cursor.origin };
-                for happening in scratch.happenings.drain(..) {
-                    let stage = |site| stage(world, &self.present.things, &self.expansion, here, site);
-                    self.chronicle.record(now, id, world.atlas.kind_of(id), happening, stage);
-                }
-                self.claims.release(id, |_| true, &mut aftermath.freed);
-            }
-            self.chronicle.emit(now, || EventKind::Removed(id));
-            self.unsettle_plans_on(id, now);
-        }
-        for fact in aftermath.changed.drain(..) {
-            if fact.thing() != source
-                && world.atlas.is_actor(fact.thing())
-                && let Some(actor) = self.present.actors.get_mut(fact.thing())
-            {
-                actor.mind.genius.notice(fact, now);
-                self.agenda.nudge(actor, now);
-            }
-            self.alert(run, now, source, fact.thing(), Some(fact), |senses| senses.perceived(fact.thing()).is_some());
-        }
-        for (thing, place) in aftermath.vacated.drain(..) {
-            self.alert(run, now, source, thing, None, |senses| senses.in_view(place));
-        }
-        for fact in aftermath.freed.drain(..) {
-            self.alert(run, now, source, fact.thing(), Some(fact), |_| true);
-        }
-    }
-
-    /// Tells a thing's watchers of a change to one of its facts, or with none, that it has left its place.
-    #[inline]
-    fn alert(
-        &mut self,
-        Run { world, seed }: Run,
-        now: Time,
-        source: ThingId,
-        thing: ThingId,
-        fact: Option<Fact>,
-        shows: impl Fn(&Senses) -> bool,
-    ) {
-        let watchers: SmallVec<[ThingId; 8]> =
-            self.present.things.watchers(thing).iter().copied().filter(|&watcher| watcher != source).collect();
-        let Party { things, actors } = &mut self.present;
-        for id in watchers {
-            let watching = |actor: &&mut Actor| !actor.mind.genius.goals.watches_on(thing).is_empty();
-            let Some(actor) = actors.get_mut(id).filter(watching) else {
-                things.watchers_mut(thing).retain(|other| *other != id);
-                continue;
-            };
-            let truth = Truth { world, things, claims: &self.claims, actor: id, now, seed };
-            if !Senses::new(truth, &self.expansion).is_some_and(|senses| shows(&senses)) {
-                continue;
-            }
-            // A thing that is no longer here takes all its facts with it.
-            let lost = fact.is_none() && things.state(thing).is_none();
-            let fact = fact.unwrap_or(Fact::new(thing, Key::Place));
-            let watches = actor.mind.genius.goals.watches_on(thing).iter().map(|watch| watch.fact);
-            let facts: SmallVec<[Fact; 4]> = watches.filter(|&other| lost || other == fact).collect();
-            if facts.into_iter().fold(false, |matters, fact| actor.mind.genius.notice(fact, now) | matters) {
-                self.agenda.nudge(actor, now);
-            }
-        }
-    }
-
-    /// Has every actor whose plan or claims involve a thing look over its plan at once.
-    pub fn unsettle_plans_on(&mut self, thing: ThingId, now: Time) {
-        for id in self.present.actors.ids() {
-            let Some(actor) = self.present.actors.get_mut(id) else { continue };
-            let takes_part = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if id == thing || cast.contains(&thing));
-            if actor.cursor.rest().iter().any(takes_part) || self.claims.of(id).iter().any(|claim| claim.thing == thing)
-            {
-                actor.cursor.recheck = actor.cursor.op().is_some();
-                self.agenda.nudge(actor, now);
-            }
-        }
     }
 
     /// Whether each thing is in exactly one place here, and each claim has a living holder.

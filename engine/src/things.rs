@@ -164,10 +164,9 @@ impl Things {
         }
     }
 
-    /// Whether every native of a kind is certainly still where it began.
     #[inline]
-    pub fn none_moved(&self, kind: KindId) -> bool {
-        self.kinds_moved & 1 << (kind.0 % 64) == 0
+    pub fn kinds_moved(&self) -> u64 {
+        self.kinds_moved
     }
 
     pub fn visitors(&self) -> &[ThingId] {

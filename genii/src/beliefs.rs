@@ -7,8 +7,8 @@ use std::ops::Range;
 use loci_lod::Blueprint;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, Reading, Reserve, Rulebook,
-    SettlementId, State, ThingId, Time,
+    Dice, Duration, Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, Reading, Reserve,
+    Rulebook, SettlementId, State, ThingId, Time,
 };
 use smallvec::SmallVec;
 
@@ -19,11 +19,11 @@ pub trait Surroundings {
     /// The true state of a thing that the actor perceives.
     fn perceived(&self, thing: ThingId) -> Option<&State>;
     /// Whether the actor would perceive a thing if it were at this place.
-    fn in_view(&self, place: Place) -> bool;
+    fn in_view(&self, thing: ThingId, place: Place) -> bool;
     /// The state of a thing whose side `change` is certainly as it began, so that no belief about that can differ.
     fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State>;
-    /// Whether all natives of a kind in the actor's settlement are certainly where they began.
-    fn none_moved(&self, kind: KindId) -> bool;
+    /// A bit for each kind, modulo 64, of which a native of the actor's settlement may have left its first place.
+    fn kinds_moved(&self) -> u64;
     fn is_gone(&self, thing: ThingId) -> bool;
     /// How much others have claimed. Claims are common knowledge.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
@@ -41,6 +41,8 @@ pub struct View<'a> {
     pub body: &'a State,
     pub kind: &'a Kind,
     pub here: Location,
+    /// The actor is in an expanded area.
+    pub expanded: bool,
     pub around: &'a dyn Surroundings,
 }
 
@@ -53,7 +55,7 @@ impl View<'_> {
 }
 
 /// What a stretch of thinking depended on.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Trace {
     pub reads: Vec<Fact>,
     /// Reads that stood in the way, and so are worth checking if they are only remembered.
@@ -62,6 +64,25 @@ pub struct Trace {
     pub noticed: Vec<(Fact, u64)>,
     /// The things that have come to be watched.
     pub watched: Vec<ThingId>,
+    /// Whether `claims` is kept too.
+    pub thorough: bool,
+    pub claims: Vec<(ThingId, Reserve)>,
+    /// Whether it has read the clock, where the actor stands, and which things there are.
+    pub timed: bool,
+    pub located: bool,
+    pub enumerated: bool,
+}
+
+impl Trace {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.reads.clear();
+        self.doubts.clear();
+        self.noticed.clear();
+        self.watched.clear();
+        self.claims.clear();
+        (self.timed, self.located, self.enumerated) = (false, false, false);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -108,6 +129,7 @@ impl Beliefs<'_> {
     pub fn known_in(&self, settlement: SettlementId, kinds: &[KindId], advertised: bool) -> Things {
         let (view, atlas) = (self.view, &self.view.world.atlas);
         let design = atlas.design(settlement);
+        self.trace.borrow_mut().enumerated = true;
         let natives =
             kinds.iter().flat_map(|&kind| design.of_kind(kind)).map(|&local| ThingId::new(settlement, local as usize));
         let mut known: Things = natives.collect();
@@ -155,6 +177,50 @@ impl Beliefs<'_> {
             && self.memory.place(self.view, thing) == Place::Gone
     }
 
+    /// A number that changes whenever the things that [`Beliefs::known`] can list do, natives aside.
+    pub fn acquaintance(&self) -> u64 {
+        let (view, home) = (self.view, self.view.actor.home());
+        let placed = self
+            .memory
+            .notes
+            .iter()
+            .map(|note| note.fact)
+            .filter(|fact| fact.key() == Key::Place && fact.thing().home() != home);
+        let things = view.around.visitors().iter().copied().chain(placed.map(Fact::thing));
+        let start = Dice(view.around.kinds_moved())
+            .with(view.here.settlement.0.into())
+            .with(view.around.visitors().len() as u64);
+        things.fold(start, |sum, thing| sum.with(thing.to_value().to_bits())).0
+    }
+
+    /// When the actor last saw for itself. `None` while it still does.
+    pub fn last_seen(&self, fact: Fact) -> Option<Time> {
+        let (view, thing) = (self.view, fact.thing());
+        let spec = |prop| view.world.rules.kind(view.world.atlas.kind_of(thing)).prop(prop);
+        let hidden = matches!(fact.key(), Key::Prop(prop) if spec(prop).is_some_and(|spec| spec.hidden));
+        let in_view = thing == view.actor || !hidden && view.around.perceived(thing).is_some();
+        (!in_view).then(|| self.memory.recall(fact).map_or(Time(0), |note| note.seen))
+    }
+
+    /// From 1 for what is in view, halving with each half-life of the thing's kind.
+    pub fn confidence(&self, fact: Fact) -> f64 {
+        let world = self.view.world;
+        let kind = world.rules.kind(world.atlas.kind_of(fact.thing()));
+        let is_fixed = fact.key() == Key::Place && !kind.moves;
+        let age = self.last_seen(fact).filter(|_| !is_fixed).map_or(0, |seen| (self.view.now - seen).0);
+        libm::exp2(-age as f64 / kind.half_life().0 as f64)
+    }
+
+    #[inline]
+    pub fn confidence_in_place(&self, thing: ThingId) -> f64 {
+        let world = self.view.world;
+        if world.rules.kind(world.atlas.kind_of(thing)).moves {
+            self.confidence(Fact::new(thing, Key::Place))
+        } else {
+            1.0
+        }
+    }
+
     /// Whether there may be things around here that the actor has never seen.
     pub fn is_stranger(&self) -> bool {
         !self.view.kind.knows_home || self.view.here.settlement != self.view.actor.home()
@@ -175,6 +241,12 @@ impl Facts for Beliefs<'_> {
     #[inline]
     fn now(&self) -> Time {
         self.view.now
+    }
+
+    #[inline]
+    fn clock(&self) -> Duration {
+        self.trace.borrow_mut().timed = true;
+        self.rules().clock(self.view.now)
     }
 
     #[inline]
@@ -227,7 +299,7 @@ impl Facts for Beliefs<'_> {
             return state.place;
         }
         let believed = self.memory.place(view, thing);
-        if !view.around.in_view(believed) || view.world.atlas.is_area(thing) {
+        if !view.around.in_view(thing, believed) || view.world.atlas.is_area(thing) {
             return believed;
         }
         let now = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
@@ -237,9 +309,12 @@ impl Facts for Beliefs<'_> {
 
     #[inline]
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
-        let reserved = self.view.around.reserved(thing, what);
+        let (reserved, trace) = (self.view.around.reserved(thing, what), &mut *self.trace.borrow_mut());
         if reserved > 0 {
-            self.trace.borrow_mut().reads.push(Fact::new(thing, what.key()));
+            trace.reads.push(Fact::new(thing, what.key()));
+        }
+        if trace.thorough {
+            trace.claims.push((thing, what));
         }
         reserved
     }

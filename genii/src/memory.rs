@@ -3,7 +3,10 @@
 //! Memory is a thin layer: somebody who `knows = "home"` needs no note of what is still as the world began.
 
 use loci_rules::state::Changed;
-use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, PropSpec, Reading, State, ThingId, Time};
+use loci_rules::{
+    Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Location, Place, PropSpec, Reading, State, ThingId,
+    Time,
+};
 
 use crate::View;
 
@@ -19,6 +22,40 @@ pub struct Note {
     /// A prop's float, an amount or a [`Place`], as it was when `seen`.
     pub bits: u64,
     pub seen: Time,
+}
+
+/// What an actor has just found out: the nine kinds of news of Devigne, Mathieu and Routier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Learned {
+    NewGoal(GoalId),
+    NewPlace(ThingId),
+    /// A gate, seen for the first time.
+    NewPathCondition(ThingId),
+    NewThing(ThingId),
+    NewInteraction(InteractionId),
+    Changed(Fact),
+    /// It was thought to be in one place, and is in another.
+    Moved(ThingId),
+    /// It is not where it was thought to be.
+    Lost(ThingId),
+    /// Its place was not known, and now is.
+    Found(ThingId),
+}
+
+impl Learned {
+    /// What it means that a belief is no longer `old`, which is `None` if the actor had none.
+    fn about(view: &View, fact: Fact, old: Option<u64>, new: u64) -> Self {
+        let (atlas, thing) = (&view.world.atlas, fact.thing());
+        match (fact.key(), old.map(Place::from_bits), Place::from_bits(new)) {
+            (Key::Prop(_) | Key::Stock(_), ..) => Self::Changed(fact),
+            (_, _, Place::Unknown | Place::Gone) => Self::Lost(thing),
+            (_, None, _) if atlas.is_area(thing) => Self::NewPlace(thing),
+            (_, None, _) if atlas.native(thing).is_gate => Self::NewPathCondition(thing),
+            (_, None, _) => Self::NewThing(thing),
+            (_, Some(Place::Unknown | Place::Gone), _) => Self::Found(thing),
+            _ => Self::Moved(thing),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,12 +102,17 @@ impl Memory {
     }
 
     /// Notes what shows of a thing, among the sides that `changes` has a bit for, and lists what was not as believed.
-    pub fn observe(&mut self, view: &View, thing: ThingId, state: &State, changes: u32, news: &mut Vec<Fact>) {
+    pub fn observe(
+        &mut self,
+        view: &View,
+        thing: ThingId,
+        state: &State,
+        changes: u32,
+        news: &mut Vec<(Fact, Learned)>,
+    ) {
         let mut note = |key| {
             let fact = Fact::new(thing, key);
-            if self.learn(view, fact, state) {
-                news.push(fact);
-            }
+            news.extend(self.learn(view, fact, state).map(|learned| (fact, learned)));
         };
         for prop in view
             .world
@@ -90,22 +132,19 @@ impl Memory {
         }
     }
 
-    /// Notes one fact from the truth. True if it was not as believed.
+    /// Notes one fact from the truth, and says how that is news, if it is.
     #[inline]
-    pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> bool {
+    pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> Option<Learned> {
         let (thing, position) = (fact.thing(), self.notes.binary_search_by_key(&fact, |note| note.fact));
         let old = position.ok().map(|found| self.notes[found]);
         let (bits, surprise) = match fact.key() {
-            Key::Place => {
-                let first = || view.is_familiar(thing).then(|| view.world.atlas.first_place(thing).to_bits());
-                (state.place.to_bits(), old.map(|old| old.bits).or_else(first) != Some(state.place.to_bits()))
-            }
+            Key::Place => (state.place.to_bits(), believed_place(view, thing, old) != Some(state.place.to_bits())),
             Key::Stock(good) => (
                 state.stock(good),
                 old.map_or_else(|| assumed_stock(view, thing, good), |old| old.bits) != state.stock(good),
             ),
             Key::Prop(prop) => {
-                let Some(prop) = view.world.rules.kind(state.kind).prop(prop) else { return false };
+                let prop = view.world.rules.kind(state.kind).prop(prop)?;
                 let (value, believed) =
                     (state.read(prop).at(view.now), reading(view, thing, prop, old.as_ref()).at(view.now));
                 let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
@@ -117,7 +156,14 @@ impl Memory {
             Err(gap) if surprise => self.notes.insert(gap, Note { fact, bits, seen: view.now }),
             Err(_) => {}
         }
-        surprise
+        surprise.then(|| Learned::about(view, fact, believed_place(view, thing, old), bits))
+    }
+
+    /// Notes what a thought has turned up. It is news only if it is about a place.
+    pub fn take_note(&mut self, view: &View, fact: Fact, bits: u64) -> Option<Learned> {
+        let old = believed_place(view, fact.thing(), self.recall(fact).copied());
+        self.write(fact, bits, view.now);
+        (fact.key() == Key::Place && old != Some(bits)).then(|| Learned::about(view, fact, old, bits))
     }
 
     pub fn has_searched(&self, lookout: Location, now: Time) -> bool {
@@ -157,4 +203,11 @@ fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<&No
         None => (view.world.atlas.first_value(thing, prop, view.seed), Time(0)),
     };
     Reading { value, since, drift: &prop.drift }
+}
+
+/// `None` for a thing that the actor has never known of.
+#[inline]
+fn believed_place(view: &View, thing: ThingId, note: Option<Note>) -> Option<u64> {
+    note.map(|note| note.bits)
+        .or_else(|| view.is_familiar(thing).then(|| view.world.atlas.first_place(thing).to_bits()))
 }

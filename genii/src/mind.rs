@@ -2,10 +2,14 @@
 
 use std::cell::RefCell;
 
-use loci_rules::{Fact, Key, PersonaId, Rulebook, ThingId};
+use loci_lod::Blueprint;
+use loci_rules::temperament::NEUTRAL;
+use loci_rules::{Fact, Geography, Key, PersonaId, Temperament, ThingId};
+use smallvec::SmallVec;
 
 use crate::beliefs::{Beliefs, Trace};
 use crate::genius::Desk;
+use crate::graph::Graph;
 use crate::planner::Arena;
 use crate::{Cue, Genius, Happening, Intent, Look, Memory, Op, View};
 
@@ -28,29 +32,50 @@ impl Scratch {
 }
 
 /// Beliefs belong to the actor, and goals to a genius, so that several genii can share one actor's beliefs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Mind {
     pub memory: Memory,
     pub genius: Genius,
+    /// It follows from the actor's profiles and dice. `None` is neutral.
+    temperament: Option<Box<Temperament>>,
+    /// Kept only while the actor is expanded.
+    graph: Option<Box<Graph>>,
 }
 
 impl Mind {
-    pub fn new(rules: &Rulebook, persona: PersonaId) -> Self {
-        Self { memory: Memory::default(), genius: Genius::new(rules, persona) }
+    pub fn new(world: &Blueprint, actor: ThingId, persona: PersonaId, seed: u64) -> Self {
+        let (rules, sight) = (&world.rules, world.rules.kind(world.atlas.kind_of(actor)).sight_tiles);
+        let draw = || Box::new(Temperament::draw(rules, rules.persona(persona), sight, world.atlas.dice(actor, seed)));
+        let temperament = (!rules.persona(persona).profiles.is_empty()).then(draw);
+        Self { memory: Memory::default(), genius: Genius::new(rules, persona), temperament, graph: None }
+    }
+
+    #[inline]
+    pub fn temperament(&self) -> &Temperament {
+        self.temperament.as_deref().unwrap_or(&NEUTRAL)
+    }
+
+    /// Frees what only an expanded actor needs.
+    pub fn coarsen(&mut self) {
+        self.graph = None;
     }
 
     pub fn decide(&mut self, view: &View, cue: Cue, scratch: &mut Scratch) -> Intent {
         let Scratch { plan, happenings, trace, arena } = scratch;
         happenings.clear();
         arena.clear();
-        trace.get_mut().watched.clear();
-        let beliefs = Beliefs { view, memory: &self.memory, trace };
-        let intent = self.genius.think(&mut Desk { beliefs, arena, plan, happenings }, cue);
-        let trace = trace.get_mut();
-        trace.reads.clear();
-        trace.doubts.clear();
-        for (fact, bits) in trace.noticed.drain(..) {
-            self.memory.write(fact, bits, view.now);
+        trace.get_mut().clear();
+        if !view.expanded {
+            self.coarsen();
+        }
+        let graph = view.expanded.then(|| (&mut **self.graph.get_or_insert_default(), false));
+        let (beliefs, temperament) =
+            (Beliefs { view, memory: &self.memory, trace }, self.temperament.as_deref().unwrap_or(&NEUTRAL));
+        let mut desk =
+            Desk { beliefs, temperament, graph, active: SmallVec::new(), thorough: false, arena, plan, happenings };
+        let intent = self.genius.think(&mut desk, cue);
+        for (fact, bits) in trace.get_mut().noticed.drain(..) {
+            happenings.extend(self.memory.take_note(view, fact, bits).map(Happening::Learned));
         }
         intent
     }
@@ -59,6 +84,7 @@ impl Mind {
         match look {
             Look::Around => self.memory.mark_searched(view.here, view.now),
             Look::At(fact) => self.check_on(view, fact),
+            Look::About => {}
         }
     }
 

@@ -11,6 +11,8 @@ pub const GOING_TO_SITE: u16 = 0;
 pub enum Look {
     /// The actor has come here to see what there is.
     Around,
+    /// A `look` step.
+    About,
     /// The actor has come to see whether an old belief still holds.
     At(Fact),
 }

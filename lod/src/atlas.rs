@@ -163,6 +163,24 @@ impl Atlas {
         &self.declarations[self.seed(thing).declaration as usize]
     }
 
+    pub fn declaration_of(&self, thing: ThingId) -> u32 {
+        self.seed(thing).declaration
+    }
+
+    /// Each declaration that has an instance, with the first of them.
+    pub fn first_instances(&self) -> Vec<(u32, ThingId)> {
+        let mut seen = vec![false; self.declarations.len()];
+        let all = self.ids.iter().map(|&thing| (self.declaration_of(thing), thing));
+        all.filter(|&(declaration, _)| !std::mem::replace(&mut seen[declaration as usize], true)).collect()
+    }
+
+    /// All that a name in a rule stands for, in any scope.
+    pub fn named_in_rules(&self) -> impl Iterator<Item = ThingId> + '_ {
+        (0..self.settlements.len()).map(SettlementId::at).flat_map(move |id| {
+            self.design(id).scopes.iter().flatten().filter_map(move |&reference| self.resolve(id, reference).some())
+        })
+    }
+
     #[inline]
     fn resolve(&self, settlement: SettlementId, reference: Ref) -> ThingId {
         match reference {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::memo::Memo;
-use crate::tile_map::{Tile, TileMap};
+use crate::tile_map::{Rect, Tile, TileMap};
 
 /// A length in thousandths of a tile, which is also milliseconds at one tile a second.
 pub type Millitiles = u32;
@@ -116,6 +116,14 @@ impl Grid {
     #[inline]
     pub fn region(&self, tile: Tile) -> u32 {
         self.regions[tile.index()]
+    }
+
+    /// The tiles that are at most `radius` rows and columns from one.
+    pub fn square_around(&self, middle: Tile, radius: u32) -> impl Iterator<Item = Tile> + '_ {
+        let [x, y] = self.coordinates(middle);
+        let (left, top) = (x.saturating_sub(radius), y.saturating_sub(radius));
+        let (width, height) = (self.width.min(x + radius + 1) - left, self.height.min(y + radius + 1) - top);
+        Rect { x: left, y: top, width, height }.tiles().map(|at| self.tile(at))
     }
 
     pub fn region_sizes(&self) -> &[u32] {

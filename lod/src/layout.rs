@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use loci_rules::Spot;
+use loci_rules::{Reach, Spot};
 
 use crate::grid::{Grid, NO_REGION};
 use crate::tile_map::{Rect, Tile, TileMap};
@@ -259,6 +259,29 @@ impl Layout {
         floor.contains(target) && floor.grid.approach(floor.tile(from), floor.tile(target), reach).is_some_and(stays)
     }
 
+    /// Whether `from` is no farther from the target than the reach allows, and no nearer.
+    #[inline]
+    pub fn in_range(&self, from: Spot, target: Spot, reach: Reach) -> bool {
+        self.within_reach(from, target, reach.most)
+            && (reach.least == 0 || !self.within_reach(from, target, reach.least - 1))
+    }
+
+    /// The free spots that are in range of a target.
+    pub fn spots_in_range(&self, target: Spot, reach: Reach) -> impl Iterator<Item = Spot> + '_ {
+        let floor = self.floor_at(target);
+        let tiles = floor.grid.square_around(floor.tile(target), reach.most).filter(|&tile| !floor.grid.is_gate(tile));
+        tiles.map(|tile| floor.spot(tile)).filter(move |&spot| self.in_range(spot, target, reach))
+    }
+
+    /// From one spot to another in tiles, if they are on the same map.
+    #[inline]
+    pub fn offset(&self, from: Spot, to: Spot) -> Option<[i32; 2]> {
+        let floor = self.floor_at(from);
+        let [[x0, y0], [x1, y1]] =
+            floor.contains(to).then(|| [from, to].map(|spot| floor.grid.coordinates(floor.tile(spot))))?;
+        Some([x1 as i32 - x0 as i32, y1 as i32 - y0 as i32])
+    }
+
     /// Whether `to` is in sight from `from`, given which gates cannot be seen through.
     #[inline]
     pub fn sees(&self, from: Spot, to: Spot, radius: u32, mut opaque: impl FnMut(Spot) -> bool) -> bool {
@@ -273,19 +296,9 @@ impl Layout {
     }
 
     fn cover(&self, floor: &Floor, radius: u32) -> Vec<Spot> {
-        let (grid, [width, height]) = (&floor.grid, floor.grid.size());
+        let grid = &floor.grid;
         let room = |tile: Tile| (grid.region(tile), self.area_at(floor.spot(tile)));
-        let around = |middle: Tile| {
-            let [x, y] = grid.coordinates(middle);
-            let (left, top) = (x.saturating_sub(radius), y.saturating_sub(radius));
-            let rect = Rect {
-                x: left,
-                y: top,
-                width: width.min(x + radius + 1) - left,
-                height: height.min(y + radius + 1) - top,
-            };
-            rect.tiles().map(|at| grid.tile(at)).filter(move |&tile| room(tile) == room(middle))
-        };
+        let around = |middle: Tile| grid.square_around(middle, radius).filter(move |&tile| room(tile) == room(middle));
         let sees = |from, to| grid.sees(from, to, radius, |_| true);
         let all = || (0..grid.tiles() as u32).map(Tile);
         let mut unseen: Vec<bool> = all().map(|tile| grid.region(tile) != NO_REGION && !grid.is_gate(tile)).collect();

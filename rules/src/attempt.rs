@@ -34,6 +34,7 @@ pub enum Obstacle {
     Missing(ThingId),
     Gone(ThingId),
     OutOfReach(ThingId),
+    TooClose(ThingId),
     /// An area, or a thing that would end up inside itself.
     Immovable(ThingId),
     CannotPerform,

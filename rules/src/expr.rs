@@ -2,9 +2,11 @@
 //! a truth is 0 or 1, a text or a thing is its id, and a read through `none` is NaN.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::extension::NativeAmount;
 use crate::{Duration, Fact, Facts, GoodId, Key, NameId, PropId, ThingId};
 
 /// The actor, the target or site, and six more.
@@ -20,7 +22,7 @@ impl Slot {
     pub const FOCUS: Self = Self(1);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bindings([ThingId; PARTICIPANTS_MAX]);
 
 /// The participants after the actor, as a running plan keeps them.
@@ -49,6 +51,12 @@ impl Bindings {
     #[must_use]
     pub fn and(mut self, slot: Slot, thing: ThingId) -> Self {
         self[slot] = thing;
+        self
+    }
+
+    /// Puts numbers in the slots after the focus, for a rule that has variables and no further participants.
+    pub fn with_numbers(mut self, numbers: [f64; PARTICIPANTS_MAX - 2]) -> Self {
+        self.0[2..].copy_from_slice(&numbers.map(|number| ThingId(number.to_bits())));
         self
     }
 
@@ -91,6 +99,10 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
+    pub fn symbol(self) -> &'static str {
+        ["+", "-", "*", "/", "min", "max"][self as usize]
+    }
+
     #[inline]
     pub fn apply(self, left: f64, right: f64) -> f64 {
         match self {
@@ -119,6 +131,10 @@ pub enum Comparison {
 }
 
 impl Comparison {
+    pub fn symbol(self) -> &'static str {
+        ["<", "<=", ">", ">=", "==", "!=", "==", "!="][self as usize]
+    }
+
     #[inline]
     pub fn apply(self, left: f64, right: f64) -> bool {
         match self {
@@ -155,7 +171,13 @@ impl ClockHand {
 pub enum Expr {
     Constant(f64),
     Participant(Slot),
-    Named { name: NameId, seen_from: Slot },
+    /// A number that the caller has put in a slot.
+    Variable(Slot),
+    Native(NativeAmount, Vec<Expr>),
+    Named {
+        name: NameId,
+        seen_from: Slot,
+    },
     Prop(Box<Expr>, PropId),
     Stock(Box<Expr>, GoodId),
     Has(Box<[Expr; 2]>),
@@ -182,12 +204,18 @@ impl Expr {
                 stock.map_or(f64::NAN, |amount| amount as i64 as f64)
             }
             Self::Distance(pair) => both(pair, facts, with).map_or(f64::NAN, |(from, to)| facts.distance(from, to)),
-            Self::Clock(hand) => hand.read(facts.rules().clock(facts.now())),
+            Self::Clock(hand) => hand.read(facts.clock()),
+            Self::Variable(slot) => f64::from_bits(with[*slot].0),
+            Self::Native(amount, inputs) => amount.code.amount(amount.effect, &Self::values(inputs, facts, with)),
             Self::Arithmetic(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
             Self::Has(_) | Self::Compare(..) | Self::Not(_) | Self::All(_) | Self::Any(_) => {
                 f64::from(self.holds(facts, with))
             }
         }
+    }
+
+    pub fn values(exprs: &[Self], facts: &impl Facts, with: &Bindings) -> SmallVec<[f64; 8]> {
+        exprs.iter().map(|expr| expr.value(facts, with)).collect()
     }
 
     pub fn holds(&self, facts: &impl Facts, with: &Bindings) -> bool {
@@ -214,10 +242,10 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         let inside: &[Self] = match self {
-            Self::Constant(_) | Self::Participant(_) | Self::Named { .. } | Self::Clock(_) => &[],
+            Self::Constant(_) | Self::Participant(_) | Self::Variable(_) | Self::Named { .. } | Self::Clock(_) => &[],
             Self::Prop(inner, _) | Self::Stock(inner, _) | Self::Not(inner) => std::slice::from_ref(inner),
             Self::Has(pair) | Self::Distance(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, pair) => &pair[..],
-            Self::All(parts) | Self::Any(parts) => parts,
+            Self::All(parts) | Self::Any(parts) | Self::Native(_, parts) => parts,
         };
         inside.iter().for_each(|inner| inner.walk(visit));
     }
@@ -254,13 +282,17 @@ fn both(pair: &[Expr; 2], facts: &impl Facts, with: &Bindings) -> Option<(ThingI
 /// A true-or-false expression, with its source text for explanations.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
-    pub expr: Expr,
+    pub expr: Arc<Expr>,
     pub text: Box<str>,
     /// It reads the clock or something that drifts, so it can change with no event.
     pub timed: bool,
 }
 
 impl Condition {
+    pub fn constant(truth: bool) -> Self {
+        Self { expr: Arc::new(Expr::Constant(truth.into())), text: truth.to_string().into(), timed: false }
+    }
+
     #[inline]
     pub fn holds(&self, facts: &impl Facts, with: &Bindings) -> bool {
         self.expr.holds(facts, with)

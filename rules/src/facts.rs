@@ -1,6 +1,6 @@
 //! The one way in which rules read state. The truth, an actor's beliefs and a planner's hypothesis all implement it.
 
-use crate::{GoodId, KindId, NameId, PropId, Reading, Rulebook, SettlementId, Spot, ThingId, Time};
+use crate::{Duration, GoodId, KindId, NameId, PropId, Reading, Rulebook, SettlementId, Spot, ThingId, Time};
 
 /// How deep things may lie inside things. It also ends the loops that wrong beliefs can form.
 pub const NESTING_MAX: usize = 32;
@@ -130,6 +130,12 @@ pub trait Facts {
     fn place(&self, thing: ThingId) -> Place;
     /// How much others have claimed.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
+
+    /// The time since the midnight before the world's start.
+    #[inline]
+    fn clock(&self) -> Duration {
+        self.rules().clock(self.now())
+    }
 
     /// Where a thing is, or whatever holds it.
     fn location(&self, mut thing: ThingId) -> Option<Location> {

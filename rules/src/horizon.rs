@@ -84,7 +84,7 @@ impl<F: Facts> Forecast<'_, F> {
                 line
             }
             Expr::Clock(hand) => {
-                let clock = self.facts.rules().clock(now);
+                let clock = self.facts.clock();
                 self.note(now + Duration(Duration::DAY.0 - clock.0 % Duration::DAY.0));
                 let slope = if *hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 };
                 Line { value: hand.read(clock), slope }

@@ -10,6 +10,7 @@ pub enum Reason {
         obstacle: Obstacle,
     },
     NoWayToChange(Fact),
+    RefersToNothing(Fact),
     /// A condition that reads nothing that an interaction could change.
     OutOfOwnHands,
     NoRoute(ThingId),
@@ -30,6 +31,8 @@ pub enum Reason {
     TooDeep(GoalId),
     /// Each condition undoes another, or needs itself.
     Circular,
+    /// A motivation gives every alternative 0.
+    Forbidden,
     OutOfBudget,
 }
 
@@ -54,6 +57,10 @@ impl Reason {
                 Key::Prop(prop) => format!("no way to change {}.{}", name(fact.thing()), rules.prop(prop).name),
                 Key::Stock(good) => format!("no way to change the {} in {}", rules.good(good), name(fact.thing())),
             },
+            Self::RefersToNothing(fact) => {
+                let prop = rules.key_name(fact.key());
+                format!("needs {}.{prop}, which is none: it was never set, or has been removed", name(fact.thing()))
+            }
             Self::OutOfOwnHands => "needs a condition that no interaction can bring about".into(),
             Self::NoRoute(thing) => format!("no route to {}", name(thing)),
             Self::Lost(thing) => Obstacle::Missing(thing).describe(rules, name),
@@ -72,6 +79,7 @@ impl Reason {
             Self::WaitExpired(id) => format!("waited in vain in {}", activity(id)),
             Self::TookNoTime => "its last round took no time".into(),
             Self::TooDeep(goal) => format!("sub-goals nest too deeply at {}", rules.goal(goal).name),
+            Self::Forbidden => "every way is against its nature".into(),
             Self::Circular => "its conditions undo each other".into(),
             Self::OutOfBudget => "found no plan within the search budget".into(),
         }
@@ -94,6 +102,7 @@ impl Obstacle {
             Self::Missing(thing) => format!("{} is not to be found", name(thing)),
             Self::Gone(thing) => format!("{} has been removed", name(thing)),
             Self::OutOfReach(thing) => format!("{} is out of reach", name(thing)),
+            Self::TooClose(thing) => format!("{} is too close", name(thing)),
             Self::Immovable(thing) => format!("{} is an area, or would end up inside itself", name(thing)),
             Self::CannotPerform => "the actor's kind does not perform it".into(),
             Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),

@@ -1,7 +1,12 @@
 //! The rulebook: everything that a world says about behaviour, compiled and immutable.
 
+use std::sync::Arc;
+
 use crate::expr::Slot;
+use crate::extension::Primitive;
+use crate::sensor::Sensor;
 use crate::state::STOCK_MAX;
+use crate::temperament::{Motive, Profile};
 use crate::{
     ActivityId, Condition, Dice, Drift, Duration, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, Key,
     KindId, PersonaId, PropId, Time, Window,
@@ -30,6 +35,8 @@ impl ValueType {
 pub struct Prop {
     pub name: String,
     pub value_type: ValueType,
+    /// The interaction that it says an actor has learned.
+    pub skill: Option<InteractionId>,
 }
 
 /// A prop's first value.
@@ -103,12 +110,30 @@ pub struct Kind {
     pub accessible: Option<Condition>,
     pub tiles_a_second: f64,
     pub sight_tiles: u32,
+    /// Positions in the rulebook. With none at all, it has plain sight.
+    pub sensors: Option<Vec<usize>>,
+    /// How long a belief about a thing of this kind takes to lose half its confidence.
+    pub half_life: Option<Duration>,
+    /// Things of this kind walk, or some interaction moves or removes them.
+    pub moves: bool,
     pub knows_home: bool,
     /// The game's own data, as JSON.
     pub host: Option<String>,
 }
 
 impl Kind {
+    /// Unless the kind says otherwise, short for people, long for furniture, and in between for what can be carried.
+    pub fn half_life(&self) -> Duration {
+        let hours = if !self.performs.is_empty() {
+            1
+        } else if self.moves {
+            24
+        } else {
+            7 * 24
+        };
+        self.half_life.unwrap_or(Duration(hours * Duration::HOUR.0))
+    }
+
     #[inline]
     pub fn prop(&self, prop: PropId) -> Option<&PropSpec> {
         self.props.get(usize::from(*self.prop_positions.get(prop.index())?))
@@ -159,7 +184,11 @@ pub struct Interaction {
     pub dice: Dice,
     pub with: Vec<Selector>,
     pub when: Option<Condition>,
-    pub reach_tiles: u32,
+    /// For one that some kind has to learn, that the actor has.
+    pub learned: Option<Condition>,
+    pub reach: Reach,
+    /// How many tiles away it can be heard.
+    pub noise_tiles: u32,
     pub takes: DurationRange,
     pub then: Vec<Effect>,
     /// Once begun, it is not dropped for another goal.
@@ -170,6 +199,8 @@ pub struct Interaction {
     pub targets: Vec<KindId>,
     /// It writes something that a goal's condition reads, so goals are reviewed after it at every level of detail.
     pub stirs_goals: bool,
+    /// It changes something that others can read, or moves the actor, so it takes effect at its own end at every level.
+    pub shows: bool,
     /// Its conditions read something hidden, so only the attempt can tell.
     pub tests_hidden: bool,
     pub host: Option<String>,
@@ -178,7 +209,11 @@ pub struct Interaction {
 impl Interaction {
     pub fn conditions<'a>(&'a self, additions: &'a [Addition]) -> impl Iterator<Item = &'a Condition> + use<'a> {
         let filters = self.with.iter().filter_map(|selector| selector.filter.as_ref());
-        filters.chain(&self.when).chain(additions.iter().filter_map(|addition| addition.when.as_ref()))
+        self.learned
+            .iter()
+            .chain(filters)
+            .chain(&self.when)
+            .chain(additions.iter().filter_map(|addition| addition.when.as_ref()))
     }
 }
 
@@ -194,6 +229,7 @@ pub enum Step {
     Do { interaction: InteractionId, target: Target },
     Achieve(Condition),
     Goal(GoalId),
+    Look,
     Wait(DurationRange),
     WaitUntil { condition: Condition, limit: DurationRange },
 }
@@ -225,20 +261,36 @@ pub struct Activity {
     pub host: Option<String>,
 }
 
-/// What an actor wants, and how it weighs the ways there.
+/// What an actor wants, and the profiles that its temperament is drawn from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Persona {
     pub goals: Vec<GoalId>,
-    /// Interactions that are not listed are neutral, which is 1.
-    pub tastes: Vec<(InteractionId, f64)>,
-    pub inertia: f64,
+    /// Each actor has one profile out of each list.
+    pub profiles: Vec<Vec<usize>>,
+    /// For each interaction, whether it or anything done to prepare it may be liked or disliked. Empty if none is.
+    pub matters_of_taste: Vec<bool>,
 }
 
-impl Persona {
-    #[inline]
-    pub fn taste(&self, interaction: InteractionId) -> f64 {
-        self.tastes.iter().find(|(id, _)| *id == interaction).map_or(1.0, |(_, taste)| *taste)
-    }
+/// An effect that a world defines and calls by name. Its texts are compiled anew at each call.
+#[derive(Clone, Debug)]
+pub struct NamedEffect {
+    pub name: String,
+    pub parameters: Vec<String>,
+    pub then: Vec<String>,
+    /// For one written in Rust, the code and its inputs.
+    pub native: Option<(Arc<dyn Primitive>, Vec<String>)>,
+}
+
+/// How many steps from its target an interaction may be done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reach {
+    pub least: u32,
+    pub most: u32,
+}
+
+impl Reach {
+    pub const ON: Self = Self { least: 0, most: 0 };
+    pub const BESIDE: Self = Self { least: 0, most: 1 };
 }
 
 /// An interaction that writes some key, and the participant whose key it is, if the effect names one directly.
@@ -263,6 +315,10 @@ pub struct Rulebook {
     pub goals: Vec<Goal>,
     pub activities: Vec<Activity>,
     pub personas: Vec<Persona>,
+    pub profiles: Vec<Profile>,
+    pub motives: Vec<Motive>,
+    pub sensors: Vec<Sensor>,
+    pub effects: Vec<NamedEffect>,
     pub tolls: Vec<Condition>,
     /// Sorted. Filled by [`Rulebook::cross_reference`].
     pub writers: Vec<Writer>,
@@ -296,6 +352,14 @@ impl Rulebook {
         Duration(time.0 + self.start.0)
     }
 
+    pub fn key_name(&self, key: Key) -> &str {
+        match key {
+            Key::Place => "place",
+            Key::Prop(prop) => &self.prop(prop).name,
+            Key::Stock(good) => self.good(good),
+        }
+    }
+
     pub fn writers_of(&self, key: Key) -> &[Writer] {
         let rest = &self.writers[self.writers.partition_point(|writer| writer.key < key)..];
         &rest[..rest.partition_point(|writer| writer.key == key)]
@@ -305,51 +369,4 @@ impl Rulebook {
     pub fn any_spec(&self, prop: PropId, test: impl Fn(&PropSpec) -> bool) -> bool {
         self.kinds.iter().any(|kind| kind.prop(prop).is_some_and(&test))
     }
-
-    /// Works out what the rules imply about each other, once they are all in place.
-    pub fn cross_reference(&mut self) {
-        let mut read_by_goals = Vec::new();
-        for goal in &self.goals {
-            let want = if let Some(Step::Achieve(want)) = &goal.own_step { Some(want) } else { None };
-            for condition in goal.when.iter().chain(want) {
-                read_by_goals.extend(keys_read(condition));
-                condition.expr.walk(&mut |node| {
-                    self.goals_read_places |= match node {
-                        Expr::Has(pair) => pair[0] != Expr::Participant(Slot::ACTOR),
-                        node => matches!(node, Expr::Distance(_)),
-                    };
-                });
-            }
-        }
-        read_by_goals.sort_unstable();
-        for id in (0..self.interactions.len()).map(InteractionId::at) {
-            let rule = self.interaction(id);
-            let additions = rule.targets.iter().flat_map(|&kind| self.kind(kind).suffering(id).unwrap_or_default());
-            let additions: Vec<Addition> = additions.cloned().collect();
-            let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
-            let writers: Vec<Writer> = effects
-                .flat_map(|effect| effect.writes().into_iter().map(move |write| (effect, write)))
-                .map(|(effect, (subject, key))| {
-                    let takes_away =
-                        matches!(effect, Effect::Goods { from: Some(from), .. } if std::ptr::eq(from, subject));
-                    let subject = if let Expr::Participant(slot) = subject { Some(*slot) } else { None };
-                    Writer { key, interaction: id, subject, takes_away }
-                })
-                .collect();
-            let hidden = |key| matches!(key, Key::Prop(prop) if self.any_spec(prop, |spec| spec.hidden));
-            let tests_hidden = rule.conditions(&additions).flat_map(keys_read).any(hidden);
-            let rule = &mut self.interactions[id.index()];
-            rule.tests_hidden = tests_hidden;
-            rule.stirs_goals = writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
-            self.writers.extend(writers);
-        }
-        self.writers.sort_unstable();
-        self.writers.dedup();
-    }
-}
-
-fn keys_read(condition: &Condition) -> Vec<Key> {
-    let mut keys = Vec::new();
-    condition.expr.walk(&mut |node| keys.extend(node.reads().map(|(_, key)| key)));
-    keys
 }

@@ -137,6 +137,9 @@ pub struct DurationRange {
 impl DurationRange {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (least, most) = text.split_once(['-', '–']).filter(|(least, _)| !least.is_empty()).unwrap_or((text, text));
+        if least != most && least.trim().parse::<f64>().is_ok() {
+            return Err(format!("both ends of `{text}` need a unit, as in 10m-20m"));
+        }
         let range = Self { least: Duration::parse(least)?, most: Duration::parse(most)? };
         if range.least > range.most {
             return Err(format!("`{text}` runs backwards; put the shorter duration first"));

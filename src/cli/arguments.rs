@@ -57,6 +57,16 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Explain what an actor in a snapshot is doing, and why
+    Why {
+        /// A file written by --save
+        snapshot: PathBuf,
+        /// The actor's name, such as village-1/anna
+        actor: String,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Write a small world to start from
     New {
         /// The folder to write world.toml in
@@ -99,6 +109,9 @@ pub struct RunFlags {
     /// Write the event log, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub events: Option<PathBuf>,
+    /// Add to the event log all that any actor learns
+    #[arg(long, requires = "events")]
+    pub learning: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,

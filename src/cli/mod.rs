@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use genius_loci::{Source, World};
+use genius_loci::{Simulation, Source, World};
 use serde::Serialize;
 
 use arguments::{Command, Loci};
@@ -43,6 +43,7 @@ pub fn main() -> ExitCode {
         Command::Resume { snapshot, world, set, flags } => run::resume(&snapshot, world.as_deref(), &set, &flags),
         Command::Check { world, json } => load(&world.world, &world.set).and_then(|world| check(&world, json)),
         Command::Show { snapshot, id, json } => show::show(&snapshot, id.as_deref(), json),
+        Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
         Command::New { dir } => new(&dir),
     };
     let written = printed.and_then(|text| match writeln!(std::io::stdout().lock(), "{}", text.trim_end()) {
@@ -85,6 +86,15 @@ fn check(world: &World, as_json: bool) -> Printed {
     let sizes = sizes.map(|(count, noun)| table::counted(count as u64, noun)).join(", ");
     let warnings: String = world.warnings().iter().map(|warning| format!("warning: {warning}\n\n")).collect();
     Ok(format!("{warnings}{} has no mistakes: {sizes}.", table::plain(world.name())))
+}
+
+fn why(snapshot: &Path, actor: &str, as_json: bool) -> Printed {
+    let explanation = Simulation::load(snapshot)?.why(actor)?;
+    if as_json {
+        json(&explanation)
+    } else {
+        Ok(explanation.to_string().lines().map(|line| table::plain(line) + "\n").collect())
+    }
 }
 
 fn new(folder: &Path) -> Printed {

@@ -16,6 +16,7 @@ pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) ->
     let detail = match (simulation.detail(), simulation.observers()) {
         (Detail::Full, _) => "all in full detail".into(),
         (Detail::Auto, watched) if !watched.is_empty() => format!("full detail in {}", watched.join(", ")),
+        (Detail::Auto, _) => "nobody watching".into(),
         _ => "all atomic".to_owned(),
     };
     let (name, actors) = (plain(simulation.world().name()), counted(summary.actors as u64, "actor"));
@@ -25,9 +26,15 @@ pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) ->
         simulation.date(),
         summary.seed
     );
+    let warnings = Some(simulation.world().warnings().len() as u64).filter(|&count| count > 0);
+    let warnings =
+        warnings.map(|count| format!("The world has {}, which `loci check` lists.\n", counted(count, "warning")));
     let saved = flags.save.iter().map(|path| format!("Saved to {}.\n", path.display()));
-    let closing: String =
-        [speed(outcome, flags), format!("Hash {:016x}.\n", summary.hash)].into_iter().chain(saved).collect();
+    let closing: String = [speed(outcome, flags), format!("Hash {:016x}.\n", summary.hash)]
+        .into_iter()
+        .chain(saved)
+        .chain(warnings)
+        .collect();
     let parts = [title, activities(summary), goods(summary), stalls(summary), closing];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }

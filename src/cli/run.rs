@@ -76,6 +76,7 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
     script.check(&simulation)?;
     flags.threads.map(|threads| simulation.set_threads(threads.into())).transpose()?;
     simulation.record_events(flags.events.is_some());
+    simulation.record_learning(flags.learning);
     flags.detail.into_iter().for_each(|detail| simulation.set_detail(detail.into()));
     replace_observers(&mut simulation, &flags.observe)?;
     let load_s = started.elapsed().as_secs_f64();

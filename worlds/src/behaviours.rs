@@ -10,15 +10,19 @@ use loci_rules::{
 };
 
 use crate::Texts;
-use crate::document::Document;
+use crate::document::{Document, RULE_TABLES};
 use crate::fields::Fields;
 use crate::kinds::KindNotes;
 use crate::node::{Entry, Node, Value};
 use crate::problem::Report;
 use crate::scopes::Flat;
+use loci_rules::expr::Comparison;
+use loci_rules::extension::Extensions;
+use loci_rules::syntax::Alias;
+use loci_rules::{PropId, Reach};
 
 const STEPS_MAX: usize = 10_000;
-const INTERACTION_KEYS: [&str; 7] = ["with", "when", "reach", "takes", "then", "finish", "from_others"];
+const INTERACTION_KEYS: [&str; 8] = ["noise", "with", "when", "reach", "takes", "then", "finish", "from_others"];
 const GOAL_KEYS: [&str; 5] = ["want", "do", "when", "during", "priority"];
 const ACTIVITY_KEYS: [&str; 8] = ["serves", "at", "with", "when", "suitability", "each", "repeat", "steps"];
 
@@ -30,7 +34,7 @@ pub fn name_everything(
     report: &Report,
 ) -> Option<()> {
     let root = &document.root;
-    for entries in ["goods", "kind", "interaction", "goal", "activity", "profile"].map(|table| root.under(table)) {
+    for entries in RULE_TABLES.map(|table| root.under(table)) {
         entries.iter().for_each(|entry| report.check_name(&entry.key, entry.key_span, false));
         if let Some(entry) = entries.get(VOCABULARY_MAX) {
             report.error(entry.key_span, format!("a world may have at most {VOCABULARY_MAX} of these"), None);
@@ -66,9 +70,10 @@ pub fn compile(
     kinds: &[KindNotes],
     texts: &mut Texts,
     flat: &Flat,
+    extensions: &Extensions,
     report: &Report,
 ) -> Vec<String> {
-    let mut author = Author { rules, names: Names { flat, texts, used: Vec::new() }, report };
+    let mut author = Author { rules, names: Names { flat, texts, used: Vec::new() }, aliases: Vec::new(), report };
     let root = &document.root;
     let (interactions, casts): (Vec<_>, Vec<_>) = root
         .under("interaction")
@@ -110,7 +115,9 @@ pub fn compile(
                 .for_each(|(_, additions)| additions.push(addition.clone()));
         }
     }
-    let never = || Condition { expr: Expr::Constant(0.0), text: "false".into(), timed: false };
+    let motives = root.under("motivation").iter().map(|entry| author.motive(entry, &actor, extensions)).collect();
+    let sensors = root.under("sensor").iter().map(|entry| author.sensor(entry, &actor, extensions)).collect();
+    let never = || Condition::constant(false);
     let tolls = flat
         .tolls
         .iter()
@@ -119,11 +126,19 @@ pub fn compile(
     let used = author.names.used;
     (rules.interactions, rules.goals, rules.activities, rules.kinds, rules.tolls) =
         (interactions, goals, activities, compiled, tolls);
+    (rules.motives, rules.sensors) = (motives, sensors);
     used
 }
 
-fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
+pub fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
     Participant { name: name.into(), slot, kinds }
+}
+
+/// It holds for a kind that simply performs the interaction, and so lacks the prop.
+fn has_learned(prop: PropId, interaction: &str) -> Condition {
+    let unlearned = [Expr::Prop(Box::new(Expr::Participant(Slot::ACTOR)), prop), Expr::Constant(0.0)];
+    let expr = Expr::Not(Box::new(Expr::Compare(Comparison::Same, Box::new(unlearned))));
+    Condition { expr: expr.into(), text: format!("actor.can_{interaction}").into(), timed: false }
 }
 
 /// The names of things, in whichever scope has them. Which one a rule means is settled for each actor.
@@ -160,15 +175,16 @@ impl Lexicon for Names<'_> {
     }
 }
 
-struct Author<'a> {
-    rules: &'a Rulebook,
+pub struct Author<'a> {
+    pub rules: &'a Rulebook,
     names: Names<'a>,
-    report: &'a Report,
+    pub aliases: Vec<Alias>,
+    pub report: &'a Report,
 }
 
 impl Author<'_> {
     /// Compiles a text from byte `from` on, and reports a mistake at its place in the file.
-    fn run<T>(
+    pub fn run<T>(
         &mut self,
         node: &Node,
         from: usize,
@@ -177,7 +193,13 @@ impl Author<'_> {
         compile: impl FnOnce(&mut Compiler, &str) -> Compiled<T>,
     ) -> Option<T> {
         let text = self.report.text(node)?;
-        let mut compiler = Compiler { rules: self.rules, lexicon: &mut self.names, participants: cast, seen_from };
+        let mut compiler = Compiler {
+            rules: self.rules,
+            lexicon: &mut self.names,
+            participants: cast,
+            aliases: &self.aliases,
+            seen_from,
+        };
         let fault = |error: SyntaxError| {
             let span = self.report.narrow(node.span, text, from + error.span.start..from + error.span.end);
             self.report.error(span, error.message, error.help);
@@ -185,18 +207,14 @@ impl Author<'_> {
         compile(&mut compiler, &text[from..]).map_err(fault).ok()
     }
 
-    fn condition(&mut self, node: Option<&Node>, cast: &[Participant], seen_from: Slot) -> Option<Condition> {
+    pub fn condition(&mut self, node: Option<&Node>, cast: &[Participant], seen_from: Slot) -> Option<Condition> {
         if let Value::Truth(truth) = node?.value {
-            return Some(Condition {
-                expr: Expr::Constant(truth.into()),
-                text: truth.to_string().into(),
-                timed: false,
-            });
+            return Some(Condition::constant(truth));
         }
         self.run(node?, 0, cast, seen_from, |compiler, text| compiler.condition(text))
     }
 
-    fn number(&mut self, node: Option<&Node>, cast: &[Participant]) -> Option<Expr> {
+    pub fn number(&mut self, node: Option<&Node>, cast: &[Participant]) -> Option<Expr> {
         match node?.number() {
             Some(_) => self.report.number(node?, 0.0..=f64::MAX).map(Expr::Constant),
             None => self.run(node?, 0, cast, Slot::ACTOR, |compiler, text| compiler.number(text)),
@@ -206,7 +224,8 @@ impl Author<'_> {
     fn effects(&mut self, nodes: &[Node], cast: &[Participant], seen_from: Slot) -> Vec<Effect> {
         nodes
             .iter()
-            .filter_map(|node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.effect(text)))
+            .filter_map(|node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.effects(text)))
+            .flatten()
             .collect()
     }
 
@@ -272,7 +291,14 @@ impl Author<'_> {
             dice: Dice::named(&entry.key),
             with: self.selectors(self.named(fields.table("with")), &mut cast),
             when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
-            reach_tiles: fields.whole("reach", 0..=10_000).unwrap_or(1) as u32,
+            reach: fields.get("reach").and_then(|reach| self.reach(reach)).unwrap_or(Reach::BESIDE),
+            noise_tiles: fields.whole("noise", 0..=10_000).unwrap_or(0) as u32,
+            learned: self
+                .rules
+                .props
+                .iter()
+                .position(|prop| prop.skill == Some(id))
+                .map(|prop| has_learned(PropId::at(prop), &entry.key)),
             takes: fields.parsed("takes", DurationRange::parse).unwrap_or_default(),
             then: self.effects(fields.list("then"), &cast, Slot::ACTOR),
             finish: fields.truth("finish").unwrap_or(false),
@@ -281,6 +307,19 @@ impl Author<'_> {
             ..blank
         };
         (interaction, cast)
+    }
+
+    /// The greatest distance, or `[least, greatest]`.
+    fn reach(&self, node: &Node) -> Option<Reach> {
+        let (least, most) = match node.items() {
+            [most] => (0, most),
+            [least, most] => (self.report.whole(least, 0..=200)?, most),
+            _ => return self.report.mismatch(node, "a number of tiles, or [least, greatest]"),
+        };
+        Some(Reach {
+            least: least as u32,
+            most: self.report.whole(most, least..=if least > 0 { 200 } else { 10_000 })? as u32,
+        })
     }
 
     fn addition(&mut self, node: &Node, cast: &[Participant], family: &[KindId]) -> Addition {

@@ -13,7 +13,6 @@ use crate::fields::Fields;
 use crate::kinds::{KindNotes, PLAIN_AREA, add_character, amounts};
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Report, Span};
-use crate::profiles::{self, Profile};
 use crate::props::{self, START_KEYS};
 
 /// What the loader keeps about a declaration, beyond what the atlas does.
@@ -32,7 +31,7 @@ pub struct Particulars {
 pub struct Declarer<'a> {
     rules: &'a Rulebook,
     kinds: &'a [KindNotes],
-    profiles: &'a [Profile],
+
     texts: &'a mut Texts,
     report: &'a Report,
     pub declarations: Vec<Declaration>,
@@ -40,35 +39,16 @@ pub struct Declarer<'a> {
     pub personas: Vec<Persona>,
     pub grids: Grids,
     kind_ids: HashMap<&'a str, KindId>,
-    persona_ids: HashMap<(Vec<GoalId>, Vec<usize>), PersonaId>,
+    persona_ids: HashMap<(Vec<GoalId>, Vec<Vec<usize>>), PersonaId>,
     map_ids: HashMap<String, usize>,
 }
 
 impl<'a> Declarer<'a> {
-    pub fn new(
-        rules: &'a Rulebook,
-        kinds: &'a [KindNotes],
-        profiles: &'a [Profile],
-        texts: &'a mut Texts,
-        report: &'a Report,
-    ) -> Self {
+    pub fn new(rules: &'a Rulebook, kinds: &'a [KindNotes], texts: &'a mut Texts, report: &'a Report) -> Self {
         let kind_ids =
             rules.kinds.iter().enumerate().map(|(index, kind)| (kind.name.as_str(), KindId::at(index))).collect();
         let (declarations, particulars, personas, grids, persona_ids, map_ids) = Default::default();
-        Self {
-            rules,
-            kinds,
-            profiles,
-            texts,
-            report,
-            declarations,
-            particulars,
-            personas,
-            grids,
-            kind_ids,
-            persona_ids,
-            map_ids,
-        }
+        Self { rules, kinds, texts, report, declarations, particulars, personas, grids, kind_ids, persona_ids, map_ids }
     }
 
     /// `own_kind` names the kind that the area has if it names none and has props.
@@ -135,7 +115,7 @@ impl<'a> Declarer<'a> {
         }
         if ground.is_none() {
             let (mut goals, mut chosen) = (notes.goals.clone(), notes.profiles.clone());
-            add_character(fields, &mut goals, &mut chosen, rules, self.profiles, report);
+            add_character(fields, &mut goals, &mut chosen, rules, report);
             declaration.persona = (!goals.is_empty()).then(|| self.persona(goals, chosen));
             let always_open = notes.passable.as_ref().is_none_or(|passable| passable.value == Value::Truth(true));
             particulars.is_gate = !always_open && declaration.persona.is_none();
@@ -174,9 +154,13 @@ impl<'a> Declarer<'a> {
         }
     }
 
-    fn persona(&mut self, goals: Vec<GoalId>, chosen: Vec<usize>) -> PersonaId {
+    fn persona(&mut self, goals: Vec<GoalId>, chosen: Vec<Vec<usize>>) -> PersonaId {
         *self.persona_ids.entry((goals, chosen)).or_insert_with_key(|(goals, chosen)| {
-            self.personas.push(profiles::persona(goals.clone(), chosen.iter().map(|&index| &self.profiles[index])));
+            self.personas.push(Persona {
+                goals: goals.clone(),
+                profiles: chosen.clone(),
+                matters_of_taste: Vec::new(),
+            });
             PersonaId::at(self.personas.len() - 1)
         })
     }

@@ -11,7 +11,8 @@ use crate::shipped;
 use crate::sources::{Shelf, join};
 
 /// The tables that hold named rules, which are the same everywhere in a world.
-const RULE_TABLES: [&str; 6] = ["goods", "kind", "interaction", "goal", "activity", "profile"];
+pub const RULE_TABLES: [&str; 9] =
+    ["goods", "kind", "interaction", "goal", "activity", "profile", "motivation", "sensor", "effect"];
 const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
 const SETTING_TABLES: [&str; 2] = ["world", "membrane"];
 
@@ -40,7 +41,7 @@ impl Document {
         let document = Self {
             root: Node::EMPTY.clone(),
             prefabs: BTreeMap::new(),
-            default_name: shelf.title.clone(),
+            default_name: shelf.roots.first().map_or("world", |main| main.trim_end_matches(".toml")).into(),
             files: Vec::new(),
         };
         let mut reader =
@@ -55,6 +56,12 @@ impl Document {
         reader.follow_references();
         reader.extend();
         (!reader.unreadable).then_some(reader.document)
+    }
+
+    pub fn is_from_pack(&self, span: Span) -> bool {
+        let file = &self.files[span.file as usize];
+        let used = self.root.get("world").and_then(|world| world.get("use")).map_or(&[][..], Node::items);
+        shipped::pack(file).is_some() || used.iter().any(|pack| self.file_named_by(pack).as_ref() == Some(file))
     }
 
     /// The name of the file that a `prefab` or `use` value refers to.
@@ -201,8 +208,13 @@ impl Reader<'_> {
             let is_last = !entry.node.entries().iter().any(|inner| inner.key_span.start < key_end);
             if !is_last && depth == 1 && table.get(&entry.key).is_none() {
                 // Most likely a typing mistake, which would otherwise add an area in silence.
-                let help = suggest(&entry.key, table.entries().iter().map(|entry| &entry.key));
-                return self.report.error(entry.key_span, format!("the world has no `{}` here", entry.key), help);
+                let nearest = suggest(&entry.key, table.entries().iter().map(|entry| &entry.key))
+                    .map_or(String::new(), |hint| hint + " ");
+                let help = format!(
+                    "{nearest}(To add a table, set it whole: `….{}={{…}}`. A prefab is changed through its `params`.)",
+                    entry.key
+                );
+                return self.report.error(entry.key_span, format!("the world has no `{}` here", entry.key), Some(help));
             }
             if is_last && depth == 0 {
                 return self.report.error(

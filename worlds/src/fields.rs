@@ -101,7 +101,8 @@ impl Report {
     pub fn number(&self, node: &Node, range: RangeInclusive<f64>) -> Option<f64> {
         let number = node.number().or_else(|| self.mismatch(node, "a number"))?;
         if !range.contains(&number) {
-            self.error(node.span, format!("this must be between {} and {}", range.start(), range.end()), None);
+            let upper = if *range.end() == f64::MAX { String::new() } else { format!(" and at most {}", range.end()) };
+            self.error(node.span, format!("this must be at least {}{upper}", range.start()), None);
         }
         range.contains(&number).then_some(number)
     }

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::spelling::suggest;
 use loci_rules::state::STOCK_MAX;
-use loci_rules::{Dice, GoalId, GoodId, InteractionId, Kind, KindId, Prop, PropId, PropSpec, Rulebook, VOCABULARY_MAX};
+use loci_rules::{
+    Dice, Drift, Duration, GoalId, GoodId, InteractionId, Kind, KindId, Prop, PropId, PropSpec, Rulebook, Start,
+    VOCABULARY_MAX, ValueType,
+};
 
 use crate::Texts;
 use crate::document::Document;
@@ -13,10 +16,12 @@ use crate::fields::Fields;
 use crate::node::{Entry, Node};
 use crate::prefabs::with_default_params;
 use crate::problem::Report;
-use crate::profiles::Profile;
 use crate::props::{self, PropDraft};
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 19] = [
+    "learns",
+    "sensors",
+    "half_life",
     "is",
     "without",
     "performs",
@@ -45,25 +50,27 @@ pub fn own_kind_name(file: &str, area: &str) -> String {
     format!("(area {area} {file})")
 }
 
+/// The prop that says whether an actor has learned an interaction.
+fn skill_prop(rules: &Rulebook, skill: InteractionId) -> String {
+    format!("can_{}", rules.interaction(skill).name)
+}
+
 /// What a kind says that is not in the rulebook, or not yet.
 #[derive(Clone, Debug, Default)]
 pub struct KindNotes {
     pub props: BTreeMap<String, PropDraft>,
     pub goals: Vec<GoalId>,
-    pub profiles: Vec<usize>,
+    /// The interactions that it performs only once it has learned them.
+    pub skills: Vec<InteractionId>,
+    /// Each actor has one profile out of each list.
+    pub profiles: Vec<Vec<usize>>,
     pub passable: Option<Node>,
     pub accessible: Option<Node>,
     pub transparent: Option<bool>,
     pub also: Vec<(InteractionId, Node)>,
 }
 
-pub fn read(
-    document: &Document,
-    rules: &mut Rulebook,
-    texts: &mut Texts,
-    profiles: &[Profile],
-    report: &Report,
-) -> Option<Vec<KindNotes>> {
+pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report: &Report) -> Option<Vec<KindNotes>> {
     let mut tables: Vec<(String, Node)> =
         document.root.under("kind").iter().map(|entry| (entry.key.clone(), entry.node.clone())).collect();
     tables.push((PLAIN_AREA.into(), Node::EMPTY.clone()));
@@ -87,7 +94,13 @@ pub fn read(
         let root = Kind { tiles_a_second: 1.0, sight_tiles: DEFAULT_SIGHT_TILES, knows_home: true, ..Kind::default() };
         let (kind, note) =
             parent.map_or((root, KindNotes::default()), |parent| (rules.kinds[parent].clone(), notes[parent].clone()));
-        let mut heir = Heir { kind: Kind { name: name.clone(), ..kind }, notes: note, rules, profiles, report };
+        let mut heir = Heir {
+            kind: Kind { name: name.clone(), ..kind },
+            notes: note,
+            rules,
+            sensors: document.root.under("sensor"),
+            report,
+        };
         heir.read(Fields::new(node, "a kind", &KEYS, report), texts);
         (rules.kinds[index], notes[index]) = (heir.kind, heir.notes);
     }
@@ -134,7 +147,12 @@ fn kinds_of_their_own(document: &Document) -> Vec<(String, Node)> {
 fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
     let all = notes.iter().flat_map(|kind| &kind.props).map(|(name, prop)| (name.as_str(), prop.value_type));
     let all: Vec<_> = all.collect::<BTreeSet<_>>().into_iter().collect();
-    rules.props = all.iter().map(|&(name, value_type)| Prop { name: name.into(), value_type }).collect();
+    rules.props = all.iter().map(|&(name, value_type)| Prop { name: name.into(), value_type, skill: None }).collect();
+    for &skill in notes.iter().flat_map(|kind| &kind.skills) {
+        if let Ok(found) = all.binary_search(&(skill_prop(rules, skill).as_str(), ValueType::Truth)) {
+            rules.props[found].skill = Some(skill);
+        }
+    }
     for (kind, notes) in rules.kinds.iter_mut().zip(notes).filter(|_| all.len() <= VOCABULARY_MAX) {
         for (name, draft) in &notes.props {
             let id = PropId::at(all.partition_point(|&other| other < (name.as_str(), draft.value_type)));
@@ -160,7 +178,7 @@ struct Heir<'a> {
     kind: Kind,
     notes: KindNotes,
     rules: &'a Rulebook,
-    profiles: &'a [Profile],
+    sensors: &'a [Entry],
     report: &'a Report,
 }
 
@@ -175,13 +193,36 @@ impl Heir<'_> {
             fields.list(key).iter().filter_map(|name| report.known(name, "interaction", names())).map(InteractionId::at)
         };
         let (kind, notes) = (&mut self.kind, &mut self.notes);
+        for skill in interactions("learns") {
+            let (start, drift) = (Start::Fixed(0.0), Drift::STILL);
+            let unlearned = PropDraft {
+                value_type: ValueType::Truth,
+                start,
+                drift,
+                hidden: false,
+                refers_to: None,
+                first_ref: None,
+            };
+            notes.props.entry(skill_prop(rules, skill)).or_insert(unlearned);
+            notes.skills.push(skill);
+            kind.performs.push(skill);
+        }
+        if fields.get("sensors").is_some() {
+            let named = fields
+                .list("sensors")
+                .iter()
+                .filter_map(|name| report.known(name, "sensor", self.sensors.iter().map(|sensor| sensor.key.as_str())));
+            kind.sensors = Some(named.collect());
+        }
+        let half_life = fields.parsed("half_life", |text| Duration::parse(text).map(|span| span.max(Duration(1))));
+        kind.half_life = half_life.or(kind.half_life);
         kind.performs.extend(interactions("performs"));
         kind.performs.sort_unstable();
         kind.performs.dedup();
         kind.suffers.extend(interactions("suffers").map(|id| (id, Vec::new())));
         kind.suffers.sort_by_key(|(id, _)| *id);
         kind.suffers.dedup_by_key(|(id, _)| *id);
-        add_character(fields, &mut notes.goals, &mut notes.profiles, rules, self.profiles, report);
+        add_character(fields, &mut notes.goals, &mut notes.profiles, rules, report);
         for entry in fields.table("also") {
             let Some(id) = report.find(&entry.key, entry.key_span, "interaction", names()).map(InteractionId::at)
             else {
@@ -239,10 +280,14 @@ impl Heir<'_> {
                     "performs" => kind.performs.retain(|&id| keep(&rules.interaction(id).name)),
                     "suffers" => kind.suffers.retain(|&(id, _)| keep(&rules.interaction(id).name)),
                     "goals" => notes.goals.retain(|&id| keep(&rules.goal(id).name)),
-                    "profiles" => notes.profiles.retain(|&index| keep(&self.profiles[index].name)),
+                    "profiles" => notes
+                        .profiles
+                        .iter_mut()
+                        .for_each(|choices| choices.retain(|&index| keep(&rules.profiles[index].name))),
                     _ => notes.props.retain(|prop, _| keep(prop)),
                 }
             }
+            notes.profiles.retain(|choices| !choices.is_empty());
             notes.also.retain(|&(id, _)| kind.suffering(id).is_some());
             if !inherited.iter().any(|other| other == name) {
                 self.report.error(
@@ -259,9 +304,8 @@ impl Heir<'_> {
 pub fn add_character(
     fields: Fields,
     goals: &mut Vec<GoalId>,
-    chosen: &mut Vec<usize>,
+    chosen: &mut Vec<Vec<usize>>,
     rules: &Rulebook,
-    profiles: &[Profile],
     report: &Report,
 ) {
     let named = fields
@@ -271,8 +315,11 @@ pub fn add_character(
     goals.extend(named.map(GoalId::at));
     goals.sort_unstable();
     goals.dedup();
-    let names = || profiles.iter().map(|profile| profile.name.as_str());
-    chosen.extend(fields.list("profiles").iter().filter_map(|name| report.known(name, "profile", names())));
+    let names = || rules.profiles.iter().map(|profile| profile.name.as_str());
+    let choices = |entry: &Node| {
+        entry.items().iter().filter_map(|name| report.known(name, "profile", names())).collect::<Vec<_>>()
+    };
+    chosen.extend(fields.list("profiles").iter().map(choices).filter(|choices| !choices.is_empty()));
 }
 
 /// A table of goods and whole amounts.

@@ -5,8 +5,10 @@
 mod behaviours;
 mod declarations;
 mod document;
+mod faculties;
 mod fields;
 mod kinds;
+mod lint;
 mod node;
 mod paths;
 mod prefabs;
@@ -21,8 +23,10 @@ mod sources;
 use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
+use loci_rules::extension::Extensions;
+use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::time::WEEKDAYS;
-use loci_rules::{Duration, Rulebook};
+use loci_rules::{Duration, Kind, Rulebook};
 
 pub use problem::Problem;
 pub use shipped::{STARTER, built_in_names};
@@ -65,10 +69,10 @@ impl Texts {
 }
 
 /// `settings` are `KEY=VALUE` overrides.
-pub fn load(mut shelf: Shelf, settings: &[String]) -> Result<Loaded, Vec<Problem>> {
+pub fn load(mut shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Loaded, Vec<Problem>> {
     let report = Report::default();
     let document = Document::read(&mut shelf, settings, &report);
-    let blueprint = document.and_then(|document| compile(&document, &report));
+    let blueprint = document.and_then(|document| compile(&document, extensions, &report));
     let (errors, warnings) = report.finish();
     match blueprint {
         Some(blueprint) if errors.is_empty() => {
@@ -78,7 +82,7 @@ pub fn load(mut shelf: Shelf, settings: &[String]) -> Result<Loaded, Vec<Problem
     }
 }
 
-fn compile(document: &Document, report: &Report) -> Option<Blueprint> {
+fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
     let mut host = BTreeMap::new();
     let mut settings = |table: &str, keys: &[&str]| {
         let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), &format!("`{table}`"), keys, report);
@@ -102,17 +106,37 @@ fn compile(document: &Document, report: &Report) -> Option<Blueprint> {
     let mut texts = Texts(WEEKDAYS.into_iter().map(String::from).zip(0..).collect());
 
     behaviours::name_everything(document, &mut rules, &mut host, report)?;
-    let profiles = profiles::read(document, &rules, &mut host, report);
-    let kinds = kinds::read(document, &mut rules, &mut texts, &profiles, report)?;
-    let declarer = declarations::Declarer::new(&rules, &kinds, &profiles, &mut texts, report);
+    rules.profiles = profiles::read(document, &rules, &mut host, report);
+    rules.effects = faculties::named_effects(document.root.under("effect"), extensions, report);
+    let kinds = kinds::read(document, &mut rules, &mut texts, report)?;
+    let declarer = declarations::Declarer::new(&rules, &kinds, &mut texts, report);
     let mut flat = prefabs::flatten(document, declarer, report)?;
     rules.personas = std::mem::take(&mut flat.personas);
-    let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, report);
+    let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
+    let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
     let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
     rules.texts = texts.into_list();
     rules.cross_reference();
-    let least_sight =
-        rules.kinds.iter().filter(|kind| !kind.performs.is_empty()).map(|kind| kind.sight_tiles).min().unwrap_or(1);
+    let least_sight = rules
+        .kinds
+        .iter()
+        .filter(|kind| !kind.performs.is_empty())
+        .map(|kind| sight_of(kind, &rules))
+        .min()
+        .unwrap_or(1);
     let name = world.text("name").unwrap_or(&document.default_name).to_owned();
-    Some(Blueprint { name, rules, atlas, keep, least_sight, host })
+    let blueprint = Blueprint { name, rules, atlas, keep, least_sight, host };
+    lint::warn(&blueprint, document, &declared, report);
+    Some(blueprint)
+}
+
+/// How far an actor of this kind is sure to see when it takes a look.
+fn sight_of(kind: &Kind, rules: &Rulebook) -> u32 {
+    let Some(sensors) = &kind.sensors else { return kind.sight_tiles };
+    let eyes =
+        sensors.iter().map(|&sensor| &rules.sensors[sensor]).filter(|sensor| !sensor.hears && sensor.kinds.is_none());
+    let radius = |sensor: &Sensor| sensor.radius.unwrap_or(kind.sight_tiles);
+    eyes.map(|sensor| if sensor.shape == Shape::Diamond { radius(sensor) * 2 / 3 } else { radius(sensor) })
+        .max()
+        .unwrap_or(1)
 }

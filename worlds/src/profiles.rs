@@ -1,19 +1,20 @@
-//! Profiles: how an actor weighs the ways to its goals. Later profiles override earlier ones.
+//! Profiles: labels over the intervals that an actor's temperament is drawn from.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use loci_rules::{GoalId, InteractionId, Persona, Rulebook};
+use loci_rules::temperament::{Blend, Bounds, Curve, Interval, Profile, Strategy};
+use loci_rules::{Duration, InteractionId, Rulebook};
 
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::node::{Node, Value};
 use crate::problem::Report;
 
-#[derive(Clone, Debug)]
-pub struct Profile {
-    pub name: String,
-    tastes: Vec<(InteractionId, f64)>,
-    inertia: Option<f64>,
-}
+const KEYS: [&str; 8] =
+    ["opportunism", "achievement", "taste", "combine_tastes", "revaluation", "inertia", "explore", "motivations"];
+const THRESHOLD: RangeInclusive<f64> = 0.0..=1e6;
+const FACTOR: RangeInclusive<f64> = 0.0..=1000.0;
 
 pub fn read(
     document: &Document,
@@ -21,13 +22,15 @@ pub fn read(
     host: &mut BTreeMap<String, String>,
     report: &Report,
 ) -> Vec<Profile> {
+    let motivations = document.root.under("motivation");
     let mut profiles = Vec::new();
     for entry in document.root.under("profile") {
-        let fields = Fields::new(&entry.node, "a profile", &["taste", "inertia", "opportunism", "achievement"], report);
+        let fields = Fields::new(&entry.node, "a profile", &KEYS, report);
         host.extend(fields.host().map(|data| (format!("profile.{}", entry.key), data)));
-        for unscored in ["opportunism", "achievement"].into_iter().filter_map(|key| entry.node.entry(key)) {
-            report.warn(unscored.key_span, format!("`{}` does not affect choices in this version", unscored.key), None);
-        }
+        let part =
+            |key: &str, keys| Fields::new(fields.get(key).unwrap_or(Node::EMPTY), &format!("`{key}`"), keys, report);
+        let (opportunism, achievement) =
+            (part("opportunism", &["range", "curve"][..]), part("achievement", &["actions", "time", "space"]));
         let tastes = fields.table("taste").iter().filter_map(|taste| {
             let id = report.find(
                 &taste.key,
@@ -35,22 +38,85 @@ pub fn read(
                 "interaction",
                 rules.interactions.iter().map(|rule| rule.name.as_str()),
             );
-            id.map(InteractionId::at).zip(report.number(&taste.node, 0.0..=1000.0))
+            id.map(InteractionId::at).zip(numbers(&taste.node, FACTOR, report))
+        });
+        let strengths = fields.table("motivations").iter().filter_map(|strength| {
+            let id = report.find(
+                &strength.key,
+                strength.key_span,
+                "motivation",
+                motivations.iter().map(|entry| entry.key.as_str()),
+            );
+            id.zip(numbers(&strength.node, -1e6..=1e6, report))
         });
         profiles.push(Profile {
             name: entry.key.clone(),
+            opportunism: opportunism.get("range").and_then(|range| tiles(range, report)),
+            curve: opportunism.choice("curve", &["ratio", "log"]).map(|choice| [Curve::Ratio, Curve::Log][choice]),
+            achievement: [
+                achievement.get("actions").and_then(|actions| numbers(actions, THRESHOLD, report)),
+                achievement.get("time").and_then(|time| interval(time, report, |bound| seconds(bound, report))),
+                achievement.get("space").and_then(|space| tiles(space, report)),
+            ],
             tastes: tastes.collect(),
-            inertia: fields.number("inertia", 1.0..=1000.0),
+            blend: fields.get("combine_tastes").and_then(|how| blend(how, report)),
+            revaluation: fields.get("revaluation").map(|bounds| revaluation(bounds, report)),
+            inertia: fields.get("inertia").and_then(|inertia| numbers(inertia, 1.0..=1000.0, report)),
+            strategy: fields
+                .choice("explore", &["nearest", "farthest", "random"])
+                .map(|choice| [Strategy::Nearest, Strategy::Farthest, Strategy::Random][choice]),
+            strengths: strengths.collect(),
         });
     }
     profiles
 }
 
-pub fn persona<'a>(goals: Vec<GoalId>, profiles: impl Iterator<Item = &'a Profile>) -> Persona {
-    let (mut tastes, mut inertia) = (BTreeMap::new(), 1.0);
-    for profile in profiles {
-        tastes.extend(profile.tastes.iter().copied());
-        inertia = profile.inertia.unwrap_or(inertia);
+/// One value, or `[least, most]`.
+fn interval(node: &Node, report: &Report, bound: impl Fn(&Node) -> Option<f64>) -> Option<Interval> {
+    let (least, most) = match node.items() {
+        [only] => (bound(only)?, bound(only)?),
+        [least, most] => (bound(least)?, bound(most)?),
+        _ => return report.mismatch(node, "one value, or [least, most]"),
+    };
+    if least > most {
+        report.error(node.span, "this runs backwards; put the lower bound first", None);
     }
-    Persona { goals, tastes: tastes.into_iter().filter(|(_, taste)| *taste != 1.0).collect(), inertia }
+    Some(Interval { least, most, of_sight: false })
+}
+
+fn numbers(node: &Node, range: RangeInclusive<f64>, report: &Report) -> Option<Interval> {
+    interval(node, report, |bound| report.number(bound, range.clone()))
+}
+
+/// In tiles, or with `{ of_sight = … }`, in fractions of the actor's sight.
+fn tiles(node: &Node, report: &Report) -> Option<Interval> {
+    if !node.is_table() {
+        return numbers(node, THRESHOLD, report);
+    }
+    let fraction = Fields::new(node, "a range", &["of_sight"], report).require("of_sight", node.span, "[0.25, 0.5]")?;
+    Some(Interval { of_sight: true, ..numbers(fraction, FACTOR, report)? })
+}
+
+fn seconds(node: &Node, report: &Report) -> Option<f64> {
+    let span = Duration::parse(report.text(node)?).map_err(|message| report.error(node.span, message, None)).ok()?;
+    Some(span.0 as f64 / 1000.0)
+}
+
+fn blend(node: &Node, report: &Report) -> Option<Blend> {
+    if node.is_table() {
+        let count = Fields::new(node, "`combine_tastes`", &["lowest"], report).require("lowest", node.span, "2")?;
+        return Some(Blend::Lowest(report.whole(count, 1..=1000)? as usize));
+    }
+    let choice = report.known(node, "combination", ["geometric", "harmonic", "minimum"].into_iter())?;
+    Some([Blend::Geometric, Blend::Harmonic, Blend::Lowest(1)][choice])
+}
+
+/// `false` turns off what an earlier profile turned on.
+fn revaluation(node: &Node, report: &Report) -> Option<Bounds> {
+    if node.value == Value::Truth(false) {
+        return None;
+    }
+    let fields = Fields::new(node, "`revaluation`", &["priority_max", "taste_max"], report);
+    let priority = report.number(fields.require("priority_max", node.span, "10")?, 0.001..=1e9)?;
+    Some(Bounds { priority, taste: fields.number("taste_max", 1.0..=1000.0).unwrap_or(1.0) })
 }

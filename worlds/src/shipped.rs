@@ -8,12 +8,27 @@ macro_rules! files {
 
 type Files = &'static [(&'static str, &'static str)];
 
-const WORLDS: &[(&str, Files)] = &[(
-    "valley",
-    files!("valley": "world.toml", "home.toml", "mining.toml", "pub.toml", "trade.toml", "trades.toml",
+macro_rules! scenario {
+    ($name:literal) => {
+        ($name, &[("world.toml", include_str!(concat!("../scenarios/", $name, ".toml")))])
+    };
+}
+
+const WORLDS: &[(&str, Files)] = &[
+    scenario!("bakery"),
+    scenario!("brute"),
+    scenario!("button"),
+    scenario!("garden"),
+    scenario!("machine"),
+    scenario!("mail"),
+    scenario!("river"),
+    (
+        "valley",
+        files!("valley": "world.toml", "home.toml", "mining.toml", "pub.toml", "trade.toml", "trades.toml",
         "prefabs/village.toml", "prefabs/house.toml", "prefabs/mine.toml", "prefabs/pub.toml", "prefabs/shop.toml",
         "prefabs/farm.toml"),
-)];
+    ),
+];
 
 const PACKS: &[(&str, &str)] = &[("standard", include_str!("../packs/standard.toml"))];
 

@@ -24,8 +24,6 @@ pub struct Sources {
 pub struct Shelf {
     /// The files to start from, the main one first.
     pub(crate) roots: Vec<String>,
-    /// What to call a world that gives no name.
-    pub(crate) title: String,
     folder: Option<PathBuf>,
     stocked: BTreeMap<String, String>,
     read: BTreeMap<String, String>,
@@ -35,7 +33,6 @@ impl Shelf {
     /// A file, a folder with a `world.toml`, or failing both, the name of a built-in world.
     pub fn open(path: &Path) -> Result<Self, Vec<Problem>> {
         let fault = |message: String, help| vec![Problem::in_file(&path.display().to_string(), message, help)];
-        let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let built_in = || path.to_str().and_then(Self::built_in);
         if path.is_dir() && path.join(MAIN_FILE).exists() {
             let listing = path.read_dir().map_err(|error| fault(format!("cannot read this folder: {error}"), None))?;
@@ -43,14 +40,14 @@ impl Shelf {
                 .flatten()
                 .filter(|entry| entry.path().is_file())
                 .map(|entry| entry.file_name().to_string_lossy().into_owned());
-            Ok(Self { roots: roots_among(names), title, folder: Some(path.into()), ..Self::default() })
+            Ok(Self { roots: roots_among(names), folder: Some(path.into()), ..Self::default() })
         } else if path.is_dir() {
             built_in().ok_or_else(|| {
                 fault(format!("this folder has no {MAIN_FILE}"), Some("`loci new` makes a world to start from".into()))
             })
         } else if path.exists() {
             let roots = vec![path.file_name().unwrap_or_default().to_string_lossy().into_owned()];
-            Ok(Self { roots, title, folder: path.parent().map(PathBuf::from), ..Self::default() })
+            Ok(Self { roots, folder: path.parent().map(PathBuf::from), ..Self::default() })
         } else {
             let help = suggest(&path.to_string_lossy(), shipped::built_in_names())
                 .map(|hint| format!("for a built-in world, {hint}"));
@@ -60,23 +57,17 @@ impl Shelf {
 
     pub fn built_in(name: &str) -> Option<Self> {
         let files = shipped::world(name)?.iter().map(|&(name, text)| (name.to_owned(), text.to_owned()));
-        Some(Self { title: name.into(), ..Self::from_files(files) })
+        Some(Self::from_files(files))
     }
 
     /// Files by name, laid out as in a world's folder.
     pub fn from_files(files: impl IntoIterator<Item = (String, String)>) -> Self {
         let stocked: BTreeMap<_, _> = files.into_iter().collect();
-        Self { roots: roots_among(stocked.keys().cloned()), title: "world".into(), stocked, ..Self::default() }
+        Self { roots: roots_among(stocked.keys().cloned()), stocked, ..Self::default() }
     }
 
     pub fn from_sources(sources: &Sources) -> Self {
-        let title = sources.roots.first().map_or("world", |root| root.trim_end_matches(".toml")).into();
-        Self {
-            roots: sources.roots.clone(),
-            title,
-            stocked: sources.files.iter().cloned().collect(),
-            ..Self::default()
-        }
+        Self { roots: sources.roots.clone(), stocked: sources.files.iter().cloned().collect(), ..Self::default() }
     }
 
     pub(crate) fn into_sources(self, settings: &[String]) -> Sources {

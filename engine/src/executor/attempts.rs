@@ -7,7 +7,7 @@ use loci_rules::{
 
 use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
-use crate::effects;
+use crate::effects::{self, Noise};
 use crate::events::EventKind;
 use crate::senses::Senses;
 use crate::things::Truth;
@@ -16,10 +16,17 @@ impl Turn<'_> {
     /// An area on the membrane is a point, and two actors in it are near enough. So they are once they have started.
     pub(super) fn check_reach(&self, attempt: &Attempt, here: Spot, starting: bool) -> Result<(), Obstacle> {
         let (atlas, layout, target) = (&self.world.atlas, self.layout(), attempt.target());
+        let reach = attempt.interaction.reach;
+        let too_close = |there: Location| {
+            starting
+                && reach.least > 0
+                && !atlas.is_area(target)
+                && layout.within_reach(here, there.spot, reach.least - 1)
+        };
         let near = |there: Location| {
             let lenient = !starting || atlas.is_actor(target) && !self.expansion.at(layout, here);
             lenient && layout.area_at(there.spot) == layout.area_at(here)
-                || layout.within_reach(here, there.spot, attempt.interaction.reach_tiles)
+                || layout.within_reach(here, there.spot, reach.most)
         };
         let reached = target == self.actor.id
             || match self.things.location(target) {
@@ -31,6 +38,9 @@ impl Turn<'_> {
         let stranger = attempt.cast()[1..].iter().find(|&&thing| self.things.state(thing).is_none());
         match stranger {
             Some(&thing) => Err(Obstacle::OutOfReach(thing)),
+            None if target != self.actor.id && self.things.location(target).is_some_and(too_close) => {
+                Err(Obstacle::TooClose(target))
+            }
             None if reached => Ok(()),
             None => Err(Obstacle::OutOfReach(target)),
         }
@@ -71,7 +81,7 @@ impl Turn<'_> {
         let senses = aftermath.changed[first_change..]
             .iter()
             .any(|fact| fact.thing() != actor)
-            .then(|| Senses::new(truth!(self, at), self.expansion));
+            .then(|| Senses::new(truth!(self, at), self.expansion, self.actor.facing));
         for &fact in &aftermath.changed[first_change..] {
             if let Some(Some(senses)) = &senses
                 && let Some(state) = self.things.state(fact.thing()).filter(|_| fact.thing() != actor)
@@ -83,10 +93,18 @@ impl Turn<'_> {
         for &gone in &aftermath.removed {
             mind.memory.write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
         }
+        if attempt.interaction.noise_tiles > 0 {
+            aftermath.noises.push(Noise {
+                source: actor,
+                at: mover,
+                tiles: attempt.interaction.noise_tiles,
+                changed: aftermath.changed[first_change..].to_vec(),
+            });
+        }
         if self.world.rules.interaction(interaction).stirs_goals {
             mind.genius.goals.review_by(self.now);
         }
-        tidings.weigh |= self.expansion.at(self.layout(), here);
+        tidings.weigh |= self.expansion.at(self.layout(), here) || self.actor.mind.temperament().is_particular();
         Ok(displaced)
     }
 
@@ -136,8 +154,9 @@ impl Turn<'_> {
     pub(super) fn learn(&mut self, lessons: &[Fact], at: Time) -> bool {
         self.drop_plan();
         let mut learned = self.perceive(at);
-        let Some(senses) = Senses::new(truth!(self, at), self.expansion) else { return learned };
-        let (view, memory) = (senses.view(), &mut self.actor.mind.memory);
+        let Some(senses) = Senses::new(truth!(self, at), self.expansion, self.actor.facing) else { return learned };
+        let (view, memory, news) = (senses.view(), &mut self.actor.mind.memory, &mut self.work.news);
+        news.clear();
         for &fact in lessons.iter().filter(|fact| fact.thing() != view.actor) {
             let thing = fact.thing();
             match (fact.key(), self.things.state(thing)) {
@@ -145,12 +164,17 @@ impl Turn<'_> {
                 (Key::Place, _) if view.around.perceived(thing).is_none() && !self.world.atlas.is_area(thing) => {
                     let place = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
                     learned |= memory.place(&view, thing) != place;
-                    memory.write(fact, place.to_bits(), at);
+                    news.extend(memory.take_note(&view, fact, place.to_bits()).map(|lesson| (fact, lesson)));
                 }
-                (_, Some(state)) => learned |= memory.learn(&view, fact, state) && !self.world.atlas.is_actor(thing),
+                (_, Some(state)) => {
+                    let lesson = memory.learn(&view, fact, state);
+                    learned |= lesson.is_some() && !self.world.atlas.is_actor(thing);
+                    news.extend(lesson.map(|lesson| (fact, lesson)));
+                }
                 (_, None) => {}
             }
         }
+        self.pass_on_news();
         learned
     }
 }

@@ -6,7 +6,7 @@
 use loci_genii::{Act, Cue, Intent, Op, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{
-    Attempt, Bindings, Changes, Duration, Fact, Geography, Ledger, Location, Reason, SettlementId, Spot, ThingId, Time,
+    Attempt, Bindings, Changes, Duration, Geography, Ledger, Location, Reason, SettlementId, Spot, ThingId, Time,
 };
 
 use crate::actors::Actor;
@@ -14,7 +14,7 @@ use crate::claims::{Claims, Term};
 use crate::cursor::Expansion;
 use crate::effects::Aftermath;
 use crate::events::Chronicle;
-use crate::senses::Senses;
+use crate::senses::{News, Senses};
 use crate::things::{Things, Truth};
 
 /// How many plans and instant operations one turn may go through. Only rules that go round in no time come near it.
@@ -26,7 +26,7 @@ pub struct Workspace {
     pub mind: Scratch,
     pub aftermath: Aftermath,
     changes: Changes,
-    news: Vec<Fact>,
+    news: News,
 }
 
 /// How a turn ends.
@@ -48,7 +48,7 @@ struct Failure {
 struct Tidings {
     failure: Option<Failure>,
     news: bool,
-    /// An interaction has ended in full detail, after which all goals are weighed.
+    /// All goals are to be weighed: an interaction has ended, or an opportunist has come near a lure.
     weigh: bool,
 }
 
@@ -119,6 +119,12 @@ impl<'a> Turn<'a> {
             tidings = self.settle(self.now);
         }
         self.drop_plan();
+        // Whatever follows from giving up waits for the next turn, or it could go round again.
+        let failure = Some(Failure { reason: Reason::TookNoTime, learned: false });
+        if self.think(Tidings { failure, ..Tidings::default() }).is_ok() && self.actor.cursor.op().is_none() {
+            return After::Wake(self.actor.mind.genius.goals.review_at.max(self.now + Duration::SECOND));
+        }
+        self.drop_plan();
         After::Wake(self.now + Duration::SECOND)
     }
 
@@ -136,13 +142,21 @@ impl<'a> Turn<'a> {
     /// The time of the next turn, for an actor with an operation in hand.
     pub fn alarm(&mut self) -> Time {
         let (layout, here, speed) = (self.layout(), self.here(), self.speed());
-        let (cursor, review_at) = (&mut self.actor.cursor, self.actor.mind.genius.goals.review_at);
-        let tile = self.expansion.on_map(layout, here).then(|| cursor.next_tile(layout, here, speed)).flatten();
-        let end =
-            tile.map_or_else(|| cursor.stretch_end(self.world, self.settlement, self.expansion), |(_, time)| time);
+        let tile = if self.expansion.on_map(layout, here) {
+            self.actor.cursor.next_tile(layout, here, speed)
+        } else {
+            self.next_lured_tile()
+        };
+        let Actor { cursor, mind, .. } = &*self.actor;
+        let step_by_step = mind.temperament().is_particular();
+        let lured = !mind.genius.stack.lures.is_empty();
+        let end = tile.map_or_else(
+            || cursor.stretch_end(self.world, self.settlement, self.expansion, [step_by_step, lured]),
+            |(_, time)| time,
+        );
         let free_at =
             cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
-        end.min(review_at.max(free_at)).max(self.now)
+        end.min(mind.genius.goals.review_at.max(free_at)).max(self.now)
     }
 
     /// Notes what is in view, before the view changes.
@@ -165,7 +179,9 @@ impl<'a> Turn<'a> {
     }
 
     fn think(&mut self, tidings: Tidings) -> Result<(), Failure> {
-        let Some(senses) = Senses::new(truth!(self, self.now), self.expansion) else { return Ok(()) };
+        let Some(senses) = Senses::new(truth!(self, self.now), self.expansion, self.actor.facing) else {
+            return Ok(());
+        };
         let (view, Actor { id, cursor, mind, .. }) = (senses.view(), &mut *self.actor);
         let cue = match (tidings.failure, cursor.rest()) {
             (Some(Failure { reason, learned }), _) => Cue::Failed { reason, learned },
@@ -288,8 +304,12 @@ impl<'a> Turn<'a> {
             }
             Act::Cross { to, .. } => self.arrive(to.spot, at, true, tidings),
             Act::Look(look) => {
-                if let Some(senses) = Senses::new(truth!(self, at), self.expansion) {
+                if let Some(senses) = Senses::new(truth!(self, at), self.expansion, self.actor.facing) {
+                    let senses = senses.looking();
                     self.actor.mind.look(&senses.view(), look);
+                    self.work.news.clear();
+                    senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
+                    tidings.news |= self.pass_on_news();
                 }
             }
             Act::Do { interaction, .. } => displaced = self.take_effect(interaction, at, tidings)?,

@@ -1,11 +1,13 @@
 //! Moving the body: tile by tile, or from area to area, and what it sees on the way.
 
+use loci_genii::motivation::is_lured;
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::Passage;
 use loci_rules::{Fact, Geography, Key, Location, Place, Spot, Time};
 
 use super::{Tidings, Turn};
+use crate::actors::Actor;
 use crate::cursor::Cursor;
 use crate::senses::Senses;
 use crate::things::Truth;
@@ -48,6 +50,10 @@ impl Turn<'_> {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
         let (was, new_area) = (self.things.place(actor), layout.area_at(spot) != layout.area_at(from));
         self.things.set_place(self.world, actor, Place::At(Location { settlement: self.settlement, spot }));
+        if self.world.rules.kind(self.world.atlas.kind_of(actor)).sensors.is_some() {
+            self.turn_toward(from, spot);
+        }
+        tidings.weigh |= at >= self.now && self.is_lured_at(spot, 0.0);
         if new_area || stops {
             self.work.aftermath.vacated.push((actor, was));
             self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
@@ -58,13 +64,29 @@ impl Turn<'_> {
             }
         }
         let new_room = new_area || layout.region_at(spot) != layout.region_at(from);
-        if new_room || self.expansion.at(layout, spot) || stops && self.is_before_a_gate() {
+        if new_room
+            || self.expansion.at(layout, spot)
+            || stops
+                && (self.is_before_a_gate() || self.world.rules.kind(self.world.atlas.kind_of(actor)).sensors.is_some())
+        {
             tidings.news |= self.perceive(at);
         }
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
         let counts_on_somebody =
             |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.world.atlas.is_actor(cast[0]));
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
+    }
+
+    /// Faces the way of the last step onto a spot, which for an atomic walk is the last of many.
+    fn turn_toward(&mut self, from: Spot, onto: Spot) {
+        let (layout, floor) = (self.layout(), self.layout().floor_at(onto));
+        let last_step =
+            floor.contains(from).then(|| floor.grid.approach(floor.tile(from), floor.tile(onto), 1)).flatten();
+        if let Some(offset) =
+            last_step.and_then(|(before, _)| layout.offset(floor.spot(before), onto)).filter(|_| from != onto)
+        {
+            self.actor.facing = offset.map(|along| along.signum() as i8);
+        }
     }
 
     /// Whether the next operation is at a gate, which may lie in another area and yet be in plain view.
@@ -78,12 +100,42 @@ impl Turn<'_> {
 
     /// True if anything in view was not as believed.
     pub(super) fn perceive(&mut self, at: Time) -> bool {
-        let Some(senses) = Senses::new(truth!(self, at), self.expansion) else { return false };
-        self.work.news.clear();
-        senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
-        for &fact in &self.work.news {
+        let Some(senses) = Senses::new(truth!(self, at), self.expansion, self.actor.facing) else { return false };
+        let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
+        news.clear();
+        senses.take_in(&mut mind.memory, news);
+        let targets =
+            cursor.rest().iter().filter_map(|op| if let Act::Do { cast, .. } = &op.act { Some(cast[0]) } else { None });
+        targets.filter(|target| target != id).for_each(|target| senses.miss(target, &mut mind.memory, news));
+        self.pass_on_news()
+    }
+
+    /// Tells the genius and the chronicle what has just been noted. True if there was anything.
+    pub(super) fn pass_on_news(&mut self) -> bool {
+        for &(fact, learned) in &self.work.news {
             self.actor.mind.genius.notice(fact, self.now);
+            self.chronicle.learn(self.now, self.actor.id, learned);
         }
         !self.work.news.is_empty()
+    }
+
+    /// Whether a spot is within an opportunist's range, and `slack_tiles` more, of an alternative that it passed over.
+    pub(super) fn is_lured_at(&self, spot: Spot, slack_tiles: f64) -> bool {
+        let (mind, here) = (&self.actor.mind, Location { settlement: self.settlement, spot });
+        mind.genius.stack.lures.iter().any(|&lure| is_lured(self.world, mind.temperament(), here, lure, slack_tiles))
+    }
+
+    /// The next tile of the walk in hand on which an opportunist thinks again, whether or not anybody looks.
+    pub(super) fn next_lured_tile(&mut self) -> Option<(Spot, Time)> {
+        let (layout, speed, mut here) = (self.layout(), self.speed(), self.here());
+        let Op { act: Act::Walk { .. }, takes, .. } = self.actor.cursor.op()? else { return None };
+        self.is_lured_at(here, takes.0 as f64 / 1000.0 * speed).then_some(())?;
+        loop {
+            let next = self.actor.cursor.next_tile(layout, here, speed)?;
+            here = next.0;
+            if self.is_lured_at(here, 0.0) {
+                return Some(next);
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use loci_genii::genius::goals::{GoalIndex, GoalState, Setback, Trouble, Watch, W
 use loci_genii::genius::stack::{DEPTH_MAX, Frame, Means};
 use loci_genii::memory::Note;
 use loci_genii::{Memory, Mind};
-use loci_rules::{Duration, Key, PersonaId, Place, Time};
+use loci_rules::{Duration, Key, Place, Time};
 
 use super::records::*;
 use super::restore::Translator;
@@ -19,7 +19,7 @@ fn means(means: Means) -> MeansRecord {
 }
 
 impl Scribe<'_> {
-    pub fn mind(self, Mind { memory, genius }: &Mind) -> MindRecord {
+    pub fn mind(self, Mind { memory, genius, .. }: &Mind) -> MindRecord {
         let (goals, stack) = (&genius.goals, &genius.stack);
         let word = |index: GoalIndex| Word::from(goals.id(&self.0.world.rules, index).0);
         let notes = memory.notes.iter().map(|note| {
@@ -88,7 +88,8 @@ impl Scribe<'_> {
                 .collect(),
             review_at: goals.review_at.0,
             frames: frames.collect(),
-            appeal: stack.appeal,
+            expected: stack.expected.iter().map(|id| id.0.into()).collect(),
+            lures: stack.lures.iter().map(|&at| self.point(at)).collect(),
             instances: stack.instances,
         }
     }
@@ -96,9 +97,10 @@ impl Scribe<'_> {
 
 impl Translator<'_> {
     /// Under a patched world an actor keeps what it remembers and has achieved, and takes up its goals afresh.
-    pub fn mind(&self, record: &MindRecord, persona: PersonaId) -> Option<Mind> {
+    pub fn mind(&self, record: &MindRecord, mut mind: Mind) -> Option<Mind> {
         let rules = &self.world.rules;
-        let mut mind = Mind { memory: self.memory(record), ..Mind::new(rules, persona) };
+        let persona = mind.genius.goals.persona;
+        mind.memory = self.memory(record);
         let (goals, stack) = (&mut mind.genius.goals, &mut mind.genius.stack);
         let index = |word: Word| {
             let goal = self.goal(word)?;
@@ -143,7 +145,9 @@ impl Translator<'_> {
         goals.watches.sort_unstable();
         stack.frames = record.frames.iter().map(|frame| self.frame(frame)).collect::<Option<_>>()?;
         stack.root = record.frames.first().map_or(Some(0), |frame| index(frame.goal))?;
-        (goals.review_at, stack.appeal) = (Time(record.review_at), record.appeal);
+        stack.expected = record.expected.iter().map(|&word| self.interaction(word)).collect::<Option<_>>()?;
+        stack.lures = record.lures.iter().map(|&at| self.location(at)).collect::<Option<_>>()?;
+        goals.review_at = Time(record.review_at);
         (stack.frames.len() <= DEPTH_MAX).then_some(mind)
     }
 

@@ -117,6 +117,7 @@ records! {
         pub id: Id,
         pub alarm: i64,
         pub cursor: Option<CursorRecord>,
+        pub facing: [i8; 2],
         pub mind: MindRecord,
     }
 
@@ -138,6 +139,7 @@ records! {
         Path { from: Point, to: Point, nth: u32 },
         Do { interaction: Word, cast: Vec<Option<Id>> },
         LookAround,
+        LookAbout,
         LookAt(Id, KeyRecord),
     }
 
@@ -152,7 +154,8 @@ records! {
         pub watches: Vec<(Id, KeyRecord, Option<Word>)>,
         pub review_at: i64,
         pub frames: Vec<FrameRecord>,
-        pub appeal: f64,
+        pub expected: Vec<Word>,
+        pub lures: Vec<Point>,
         pub instances: u32,
     }
 

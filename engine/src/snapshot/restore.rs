@@ -165,6 +165,10 @@ impl<'a> Translator<'a> {
         self.good(word).ok_or_else(|| SnapshotError::Misfit(format!("the world has no good `{name}`")))
     }
 
+    pub fn interaction(&self, word: Word) -> Option<InteractionId> {
+        look_up(&self.interactions, word).map(InteractionId::at)
+    }
+
     pub fn goal(&self, word: Word) -> Option<GoalId> {
         look_up(&self.goals, word).map(GoalId::at)
     }
@@ -292,10 +296,10 @@ impl<'a> Translator<'a> {
             }
             things.push((id, thing));
             if let Some(persona) = self.world.atlas.declaration(id).persona {
-                let mut actor = Actor::new(id, Mind::new(&self.world.rules, persona));
+                let mut actor = Actor::new(id, Mind::new(self.world, id, persona, self.seed));
                 if let Some(saved) = minds.remove(&id) {
-                    (actor.mind, actor.alarm) =
-                        (self.mind(&saved.mind, persona).ok_or_else(broken)?, Time(saved.alarm));
+                    actor.mind = self.mind(&saved.mind, actor.mind).ok_or_else(broken)?;
+                    (actor.alarm, actor.facing) = (Time(saved.alarm), saved.facing);
                     if let Some(cursor) = saved.cursor.as_ref().filter(|_| !self.patched) {
                         actor.cursor = self.cursor(cursor, settlement).ok_or_else(broken)?;
                     }
@@ -350,7 +354,7 @@ impl<'a> Translator<'a> {
                     }
                 }
                 ActRecord::Do { interaction, ref cast } => {
-                    let interaction = InteractionId::at(look_up(&self.interactions, interaction)?);
+                    let interaction = self.interaction(interaction)?;
                     let complete = |cast: &Cast| {
                         cast.len() == 1 + self.world.rules.interaction(interaction).with.len()
                             && !cast.contains(&ThingId::NONE)
@@ -358,6 +362,7 @@ impl<'a> Translator<'a> {
                     Act::Do { interaction, cast: self.cast(cast).filter(complete)? }
                 }
                 ActRecord::LookAround => Act::Look(Look::Around),
+                ActRecord::LookAbout => Act::Look(Look::About),
                 ActRecord::LookAt(thing, key) => Act::Look(Look::At(self.fact(thing, key)?)),
             };
             ops.push(Op { act, takes: Duration(op.takes.max(0)), step: op.step, completes: op.completes });

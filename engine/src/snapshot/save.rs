@@ -166,6 +166,7 @@ impl Scribe<'_> {
             id: id(actor.id),
             alarm: actor.alarm.0,
             cursor: actor.cursor.op().map(|_| self.cursor(&actor.cursor, settlement)),
+            facing: actor.facing,
             mind: self.mind(&actor.mind),
         });
         PartyRecord {
@@ -218,6 +219,7 @@ impl Scribe<'_> {
                     ActRecord::Do { interaction: interaction.0.into(), cast: cast(things) }
                 }
                 Act::Look(Look::Around) => ActRecord::LookAround,
+                Act::Look(Look::About) => ActRecord::LookAbout,
                 Act::Look(Look::At(fact)) => ActRecord::LookAt(id(fact.thing()), key(fact.key())),
             };
             OpRecord { act, takes: op.takes.0, step: op.step, completes: op.completes }

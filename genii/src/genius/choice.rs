@@ -1,27 +1,22 @@
-//! Choosing: among the goals, and among the ways to one goal. A goal with no alternative does not compete.
+//! The ways to one goal: by an activity on offer, by the planner alone, or by going to find something out.
 
 use loci_rules::expr::Slot;
 use loci_rules::{Bindings, Fact, Facts, GoalId, Key, Reason, Step, ThingId, Time};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
+use super::Desk;
 use super::goals::{CHECK_FIRST, GoalIndex, Goals};
 use super::offers::{Offers, Survey};
-use super::stack::{DEPTH_MAX, Means, Stack};
-use super::{Desk, Happening};
+use super::stack::{DEPTH_MAX, Means};
+use super::weighing::priority;
+use crate::motivation::{self, Factors, Runnable};
 use crate::plan::GOING_TO_SITE;
-use crate::planner::Draft;
+use crate::planner::{Alternatives, Draft};
 
 /// How many old beliefs are considered for a check at one time.
 const DOUBTS_MAX: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rivals {
-    All,
-    /// All but the goal in hand.
-    Others,
-    /// Only those that have just come up: a priority that merely drifts interrupts nothing.
-    Fresh,
-}
+/// How many offers one search may plan for. A long plan counts for several.
+const PLANS_MAX: u32 = 4096;
 
 /// A way to a goal, with the plan for its first round.
 #[derive(Clone, Copy, Debug)]
@@ -30,14 +25,13 @@ pub struct Way {
     pub means: Means,
     pub with: Bindings,
     pub draft: Draft,
+    pub first: Runnable,
+    /// All its motivations, multiplied.
     pub appeal: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Choice {
-    pub index: GoalIndex,
-    pub way: Way,
-}
+/// The alternatives of one means, best first.
+pub type Ways = SmallVec<[Way; 1]>;
 
 /// Why a goal has no way.
 #[derive(Clone, Copy, Debug)]
@@ -48,72 +42,31 @@ pub struct Impasse {
     pub horizon: Time,
 }
 
-/// The best of the rivals, if it beats the goal in hand.
-pub fn weigh(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals) -> Option<Choice> {
-    let (rules, beliefs) = (desk.rules(), desk.beliefs);
-    let persona = rules.persona(goals.persona);
-    let with = Bindings::new(desk.actor(), ThingId::NONE);
-    let priority = |id: GoalId| rules.goal(id).priority.value(&beliefs, &with).max(0.0);
-    let mut ranked = SmallVec::<[(f64, GoalIndex); 16]>::new();
-    for ((index, state), &id) in (0..).zip(&mut goals.states).zip(&persona.goals) {
-        let fresh = std::mem::take(&mut state.fresh);
-        if state.competes() && (rivals == Rivals::All || index != stack.root && (fresh || rivals == Rivals::Others)) {
-            ranked.push((priority(id), index));
-        }
-    }
-    if !ranked.is_empty() {
-        desk.happenings.push(Happening::Decided);
-    }
-    let mut to_beat = match rivals {
-        Rivals::All => f64::NEG_INFINITY,
-        _ if ranked.is_empty() => return None,
-        _ => priority(persona.goals[usize::from(stack.root)]) * stack.appeal * persona.inertia,
-    };
-    let ceiling = persona.tastes.iter().fold(1.0, |ceiling: f64, (_, taste)| ceiling.max(*taste));
-    let mut best = None;
-    while let Some(top) = (0..ranked.len()).reduce(|top, next| if ranked[next].0 > ranked[top].0 { next } else { top })
-    {
-        let (priority, index) = ranked.remove(top);
-        if priority * ceiling <= to_beat {
-            break;
-        }
-        if let Some(way) =
-            way_or_block(desk, goals, index, stack.instances).filter(|way| priority * way.appeal > to_beat)
-        {
-            (best, to_beat) = (Some(Choice { index, way }), priority * way.appeal);
-        }
-    }
-    best
-}
-
-fn way_or_block(desk: &mut Desk, goals: &mut Goals, index: GoalIndex, instance: u32) -> Option<Way> {
+/// The ways to one of the actor's own goals. With none, the goal is blocked.
+pub fn ways_or_block(desk: &mut Desk, goals: &mut Goals, index: GoalIndex, priority: f64, instance: u32) -> Ways {
     let (goal, mark) = (goals.id(desk.rules(), index), desk.beliefs.mark());
     desk.beliefs.trace.borrow_mut().doubts.clear();
-    let impasse = match best_way(desk, goals, goal, instance, 0) {
-        Ok(way) => return Some(way),
+    let mut search = Search::new(goal, priority, instance, 0);
+    let impasse = match search.ways(desk, goals) {
+        Ok(ways) => return ways,
         Err(impasse) => impasse,
     };
-    let now = desk.now();
-    let mut retry_by = impasse.horizon;
+    let (now, mut retry_by) = (desk.now(), impasse.horizon);
     let check_at = goals.trouble(desk, index, impasse.reason).check_at;
     for (due, fact) in old_beliefs(desk) {
         if due.max(check_at) > now {
             retry_by = retry_by.min(due.max(check_at));
             break;
         }
-        if let Some(&draft) = desk.planner(goals.persona, instance, 0).check_on(fact).first() {
+        let drafts = desk.planner(goals.persona, instance, 0).check_on(fact);
+        let ways = search.appraise(desk, Means::Errand, Bindings::new(desk.actor(), ThingId::NONE), drafts);
+        if !ways.is_empty() {
             goals.trouble(desk, index, None).note_check(now);
-            return Some(Way {
-                goal,
-                means: Means::Errand,
-                with: Bindings::new(desk.actor(), ThingId::NONE),
-                draft,
-                appeal: 1.0,
-            });
+            return ways;
         }
     }
     goals.block(desk, index, mark, retry_by);
-    None
+    Ways::new()
 }
 
 /// The beliefs that stood in the way and are only remembered, each with the time from which it is worth checking.
@@ -137,54 +90,83 @@ fn old_beliefs(desk: &Desk) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     old
 }
 
-/// Activities come first, the most suitable and then the nearest. Failing those, the planner sees to the goal itself.
-pub fn best_way(desk: &mut Desk, goals: &mut Goals, id: GoalId, instance: u32, depth: usize) -> Result<Way, Impasse> {
-    let goal = desk.rules().goal(id);
-    let mut survey = Survey::new(desk.beliefs);
-    let mut search = Search { goal: id, instance, depth, set_back: false };
-    let bare = Bindings::new(desk.actor(), ThingId::NONE);
-    for afar in [false, true] {
-        let mut offers = Offers::new();
-        goal.served_by.iter().for_each(|&activity| survey.gather(activity, afar, &mut offers));
-        offers.sort_by(|a, b| b.suitability.total_cmp(&a.suitability));
-        let mut best: Option<(f64, Way)> = None;
-        for offer in offers {
-            if best.is_some() && desk.rules().persona(goals.persona).tastes.is_empty() {
-                break;
-            }
-            let way = search.consider(desk, goals, &mut survey, Means::Activity(offer.activity), offer.with);
-            let scored = way.map(|way| (offer.suitability * way.appeal, way));
-            best = scored.filter(|(score, _)| best.is_none_or(|(to_beat, _)| *score > to_beat)).or(best);
-        }
-        let own = || {
-            (!afar && goal.own_step.is_some())
-                .then(|| search.consider(desk, goals, &mut survey, Means::OwnStep, bare))?
-        };
-        if let Some(way) = best.map(|(_, way)| way).or_else(own) {
-            return Ok(way);
-        }
-    }
-    if survey.lacks_candidate && !desk.beliefs.view.kind.knows_home {
-        let mut planner = desk.planner(goals.persona, instance, 0);
-        if let Some(&draft) = planner.explore(planner.start(), true).first() {
-            return Ok(Way { goal: id, means: Means::Errand, with: bare, draft, appeal: 1.0 });
-        }
-    }
-    let reason = if search.set_back { None } else { Some(survey.reason.unwrap_or(Reason::Unserved(id))) };
-    Err(Impasse { reason, horizon: survey.horizon })
-}
-
-/// The search for a way to one goal.
+/// The search for the ways to one goal.
 pub struct Search {
-    pub goal: GoalId,
-    pub instance: u32,
-    pub depth: usize,
+    goal: GoalId,
+    priority: f64,
+    instance: u32,
+    depth: usize,
     /// A way was passed over because it failed lately.
-    pub set_back: bool,
+    set_back: bool,
+    /// Counts toward `PLANS_MAX`.
+    spent: u32,
 }
 
 impl Search {
-    /// Plans the first round of one way, unless that way is to be left alone for now.
+    pub fn new(goal: GoalId, priority: f64, instance: u32, depth: usize) -> Self {
+        Self { goal, priority, instance, depth, set_back: false, spent: 0 }
+    }
+
+    /// For a goal that a step names.
+    pub fn below(desk: &Desk, goal: GoalId, instance: u32, depth: usize) -> Self {
+        Self::new(goal, priority(desk, goal), instance, depth)
+    }
+
+    /// Activities come first, by suitability times appeal and then by nearness.
+    /// Failing those, the planner sees to the goal itself.
+    pub fn ways(&mut self, desk: &mut Desk, goals: &mut Goals) -> Result<Ways, Impasse> {
+        let goal = desk.rules().goal(self.goal);
+        let mut survey = Survey::new(desk.beliefs);
+        let bare = Bindings::new(desk.actor(), ThingId::NONE);
+        for afar in [false, true] {
+            let mut offers = Offers::new();
+            goal.served_by.iter().for_each(|&activity| survey.gather(activity, afar, &mut offers));
+            let mut ways = self.best_offer(desk, goals, &mut survey, offers);
+            if ways.is_empty() && !afar && goal.own_step.is_some() {
+                ways = self.consider(desk, goals, &mut survey, Means::OwnStep, bare);
+            }
+            if !ways.is_empty() {
+                return Ok(ways);
+            }
+        }
+        if survey.lacks_candidate && !desk.beliefs.view.kind.knows_home {
+            let mut planner = desk.planner(goals.persona, self.instance, 0);
+            let drafts = planner.explore(planner.start(), true);
+            let ways = self.appraise(desk, Means::Errand, bare, drafts);
+            if !ways.is_empty() {
+                return Ok(ways);
+            }
+        }
+        let reason = if self.set_back { None } else { Some(survey.reason.unwrap_or(Reason::Unserved(self.goal))) };
+        Err(Impasse { reason, horizon: survey.horizon })
+    }
+
+    fn best_offer(&mut self, desk: &mut Desk, goals: &mut Goals, survey: &mut Survey, mut offers: Offers) -> Ways {
+        offers.sort_by(|a, b| b.suitability.total_cmp(&a.suitability));
+        let ceiling =
+            if desk.temperament.is_particular() { motivation::ceiling(desk.rules(), desk.temperament) } else { 1.0 };
+        let (mut best, mut to_beat) = (Ways::new(), 0.0);
+        let mut settled = SmallVec::<[_; 4]>::new();
+        for offer in offers {
+            if offer.suitability * ceiling <= to_beat {
+                break;
+            }
+            // An activity's offers come nearest first, and a farther one is no better unless the nearer repels.
+            if !settled.contains(&offer.activity) {
+                let ways = self.consider(desk, goals, survey, Means::Activity(offer.activity), offer.with);
+                let Some(appeal) = ways.first().map(|way| way.appeal) else { continue };
+                if appeal >= 1.0 || best.first().is_some_and(|way| way.means == ways[0].means && way.appeal >= appeal) {
+                    settled.push(offer.activity);
+                }
+                if offer.suitability * appeal > to_beat {
+                    (best, to_beat) = (ways, offer.suitability * appeal);
+                }
+            }
+        }
+        best
+    }
+
+    /// Plans the first round of one means, unless that is to be left alone for now.
     pub fn consider(
         &mut self,
         desk: &mut Desk,
@@ -192,7 +174,7 @@ impl Search {
         survey: &mut Survey,
         means: Means,
         with: Bindings,
-    ) -> Option<Way> {
+    ) -> Ways {
         let (rules, goal) = (desk.rules(), self.goal);
         if let Some(setback) = goals
             .setback(goal, means, with.cast(means.participants(rules)))
@@ -201,31 +183,78 @@ impl Search {
             survey.horizon = survey.horizon.min(setback.until);
             self.set_back |= setback.failed;
             survey.refuse(Reason::TookNoTime);
-            return None;
+            return Ways::new();
+        }
+        if self.spent >= PLANS_MAX {
+            survey.refuse(Reason::OutOfBudget);
+            return Ways::new();
         }
         let steps = means.steps(rules, goal);
         let mut planner = desk.planner(goals.persona, self.instance, 0);
-        let Some(&draft) = planner.round(with[Slot::FOCUS], steps, GOING_TO_SITE, &with).first() else {
+        let drafts = planner.round(with[Slot::FOCUS], steps, GOING_TO_SITE, &with);
+        self.spent += 1 + planner.work() / 64;
+        let Some(&best) = drafts.first() else {
             survey.horizon = survey.horizon.min(planner.horizon());
             survey.refuse(planner.reason());
-            return None;
+            return Ways::new();
         };
-        let appeal = planner.appeal(&draft);
-        if let Some(&Step::Goal(first)) = steps.first().filter(|_| draft.is_empty())
-            && goals.standing(desk, rules.goal(first)).active
+        if let Some(&Step::Goal(first)) = steps.first().filter(|_| best.is_empty())
+            && let Some(impasse) = self.impasse_below(desk, goals, first)
         {
-            let too_deep = Impasse { reason: Some(Reason::TooDeep(first)), horizon: Time::NEVER };
-            let inner = if self.depth + 1 < DEPTH_MAX && first != goal {
-                best_way(desk, goals, first, self.instance + 1, self.depth + 1)
-            } else {
-                Err(too_deep)
-            };
-            if let Err(impasse) = inner {
-                survey.horizon = survey.horizon.min(impasse.horizon);
-                impasse.reason.map_or_else(|| self.set_back = true, |reason| survey.refuse(reason));
-                return None;
-            }
+            survey.horizon = survey.horizon.min(impasse.horizon);
+            impasse.reason.map_or_else(|| self.set_back = true, |reason| survey.refuse(reason));
+            return Ways::new();
         }
-        Some(Way { goal, means, with, draft, appeal })
+        let ways = self.appraise(desk, means, with, drafts);
+        if ways.is_empty() {
+            survey.refuse(Reason::Forbidden);
+        }
+        ways
+    }
+
+    /// Why a sub-goal could not be begun. One that is not active, or has nothing to do, is simply passed over.
+    fn impasse_below(&self, desk: &mut Desk, goals: &mut Goals, goal: GoalId) -> Option<Impasse> {
+        if !goals.standing(desk, desk.rules().goal(goal)).active {
+            return None;
+        }
+        if self.depth + 1 >= DEPTH_MAX || goal == self.goal {
+            return Some(Impasse { reason: Some(Reason::TooDeep(goal)), horizon: Time::NEVER });
+        }
+        let mut search = Self {
+            spent: self.spent.saturating_mul(2),
+            ..Self::below(desk, goal, self.instance.wrapping_add(1), self.depth + 1)
+        };
+        search.ways(desk, goals).err().filter(|impasse| !matches!(impasse.reason, Some(Reason::NothingToDo(_))))
+    }
+
+    /// The best of the alternatives for a step of an activity under way.
+    pub fn best_of(desk: &Desk, goal: GoalId, with: Bindings, drafts: Alternatives) -> Option<Draft> {
+        if !desk.temperament.is_particular() {
+            return drafts.first().copied();
+        }
+        Self::below(desk, goal, 0, 0).appraise(desk, Means::OwnStep, with, drafts).first().map(|way| way.draft)
+    }
+
+    /// Applies the motivations, and drops what they forbid.
+    fn appraise(&self, desk: &Desk, means: Means, with: Bindings, drafts: Alternatives) -> Ways {
+        let (goal, site) = (self.goal, with[Slot::FOCUS]);
+        if let ([draft], false) = (&drafts[..], desk.temperament.is_particular()) {
+            return smallvec![Way {
+                goal,
+                means,
+                with,
+                draft: *draft,
+                first: Runnable::Attend(ThingId::NONE),
+                appeal: 1.0
+            }];
+        }
+        let way = |draft: Draft| {
+            let outline = desk.arena.outline(site, &draft);
+            let appeal = Factors::of(&desk.beliefs, desk.temperament, goal, self.priority, &outline).product();
+            (appeal > 0.0).then_some(Way { goal, means, with, draft, first: outline.first, appeal })
+        };
+        let mut ways: Ways = drafts.into_iter().filter_map(way).collect();
+        ways.sort_by(|a, b| b.appeal.total_cmp(&a.appeal));
+        ways
     }
 }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::stack::Means;
 use super::{Desk, Happening};
+use crate::Learned;
 
 /// The first delay before a failure is tried again. It doubles each time, up to the second.
 const RETRY_FIRST: Duration = Duration::MINUTE;
@@ -111,7 +112,7 @@ pub struct Goals {
 pub struct Standing {
     pub active: bool,
     opening: u8,
-    satisfied: bool,
+    pub satisfied: bool,
 }
 
 impl Goals {
@@ -130,13 +131,18 @@ impl Goals {
         self.review_at = self.review_at.min(time);
     }
 
+    pub fn active(&self, rules: &Rulebook) -> impl Iterator<Item = GoalId> {
+        let states = self.states.iter().zip(&rules.persona(self.persona).goals);
+        states.filter(|(state, _)| state.active && !state.fulfilled).map(|(_, &goal)| goal)
+    }
+
     #[inline]
     pub fn any_fresh(&self) -> bool {
         self.states.iter().any(|state| state.fresh)
     }
 
     /// Brings every goal's state up to the present.
-    pub(super) fn review(&mut self, desk: &mut Desk) {
+    pub(crate) fn review(&mut self, desk: &mut Desk) {
         let (rules, now) = (desk.rules(), desk.now());
         // All that could change a goal's state brings the review forward, except that people are not noted in passing.
         let on_somebody =
@@ -157,6 +163,7 @@ impl Goals {
                 self.troubles.retain(|trouble| trouble.goal != index);
             }
             if active && (renewed || !was.active) {
+                desk.happenings.push(Happening::Learned(Learned::NewGoal(id)));
                 self.states[usize::from(index)] = GoalState { active, fresh: true, opening, ..GoalState::default() };
                 self.troubles
                     .iter_mut()
@@ -177,7 +184,7 @@ impl Goals {
 
     /// Evaluates a goal's conditions, and sees to a review when they may change.
     #[inline]
-    pub(super) fn standing(&mut self, desk: &Desk, goal: &Goal) -> Standing {
+    pub(crate) fn standing(&mut self, desk: &Desk, goal: &Goal) -> Standing {
         let mut standing = Standing { active: true, opening: 0, satisfied: false };
         if let Some(window) = goal.during {
             let phase = window.phase(desk.rules().clock(desk.now()));

@@ -1,19 +1,26 @@
 //! The basic genius: it keeps an actor's goals, adopts the most urgent that has a way forward, and works through the
 //! stack of goals and activities that this leads to.
 
-mod choice;
+pub(crate) mod choice;
 pub mod goals;
-mod offers;
+pub(crate) mod offers;
 pub mod stack;
+mod waits;
+pub(crate) mod weighing;
 
 use loci_rules::{ActivityId, Dice, Duration, Fact, GoalId, PersonaId, Reason, Rulebook, ThingId, Time};
 
+use smallvec::SmallVec;
+
 use crate::beliefs::Beliefs;
+use crate::graph::{Graph, Owner};
+use crate::memory::Learned;
 use crate::planner::{Arena, Planner};
 use crate::{Act, Look, Op};
-use choice::Rivals;
 use goals::{Goals, Why};
+use loci_rules::Temperament;
 use stack::{Next, Stack};
+use weighing::{Course, InHand, Rivals};
 
 /// How many frames may begin, step on and end in one thought. Only rules that go round in no time come near it.
 const TURNS_MAX: usize = 512;
@@ -57,6 +64,7 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Happening {
     Decided,
+    Learned(Learned),
     Began { activity: ActivityId, site: ThingId },
     RoundDone(ActivityId),
     Ended { activity: ActivityId, site: ThingId, outcome: Outcome },
@@ -66,6 +74,13 @@ pub enum Happening {
 /// What a genius works with during one thought.
 pub struct Desk<'a> {
     pub beliefs: Beliefs<'a>,
+    pub temperament: &'a Temperament,
+    /// An expanded actor's graph, and whether it has been repaired during this thought.
+    pub graph: Option<(&'a mut Graph, bool)>,
+    /// The goals that the graph is for.
+    pub active: SmallVec<[GoalId; 8]>,
+    /// Every alternative is wanted, to explain a choice.
+    pub thorough: bool,
     pub arena: &'a mut Arena,
     pub plan: &'a mut Vec<Op>,
     pub happenings: &'a mut Vec<Happening>,
@@ -95,9 +110,17 @@ impl<'a> Desk<'a> {
     }
 
     #[inline]
-    fn planner(&mut self, persona: PersonaId, instance: u32, round: u32) -> Planner<'_> {
+    pub(crate) fn planner(&mut self, persona: PersonaId, instance: u32, round: u32) -> Planner<'_> {
         let dice = self.dice(instance, round);
-        Planner::new(self.beliefs, self.rules().persona(persona), self.arena, dice)
+        let owner =
+            Owner { beliefs: self.beliefs, persona: self.rules().persona(persona), temperament: self.temperament };
+        // Most thoughts plan nothing, so the graph is repaired only once one does. No draft exists before that.
+        if let Some((graph, repaired @ false)) = &mut self.graph {
+            graph.repair(owner, self.active.iter().copied(), self.arena);
+            self.arena.clear();
+            *repaired = true;
+        }
+        Planner::new(owner, self.graph.as_ref().map(|(graph, _)| &**graph), self.arena, dice).thorough(self.thorough)
     }
 }
 
@@ -126,35 +149,44 @@ impl Genius {
     pub(crate) fn think(&mut self, desk: &mut Desk, cue: Cue) -> Intent {
         let Self { goals, stack } = self;
         goals.review(desk);
-        let (mut busy, mut weigh) = (None, false);
+        if desk.graph.is_some() {
+            desk.active = goals.active(desk.rules()).collect();
+        }
+        let (mut in_hand, mut weigh, mut news) = (None, false, false);
         match cue {
             Cue::Free => {}
-            Cue::Busy { rest, begun, weigh: all, news } => (busy, weigh) = (Some((rest, begun, news)), all),
+            Cue::Busy { rest, begun, weigh: all, news: any } => {
+                (in_hand, weigh, news) = (Some(InHand { rest, begun }), all, any)
+            }
             Cue::Failed { reason, learned } => stack.stumble(desk, goals, reason, learned),
         }
         for _ in 0..TURNS_MAX {
-            if busy.is_none() {
+            if in_hand.is_none() {
                 weigh |= stack.wind_up(desk, goals);
             }
             if stack.drop_lapsed(desk, goals) {
-                busy = None;
+                in_hand = None;
             }
-            let rivals = match stack.is_empty() {
-                true => Some(Rivals::All),
-                false if weigh => Some(Rivals::Others),
-                false => goals.any_fresh().then_some(Rivals::Fresh),
+            let rivals = if std::mem::take(&mut weigh) || stack.is_empty() {
+                Some(Rivals::All)
+            } else {
+                goals.any_fresh().then_some(Rivals::Fresh)
             };
-            weigh = false;
-            if let Some(choice) = rivals.and_then(|rivals| choice::weigh(desk, goals, stack, rivals)) {
-                busy = None;
-                stack.unwind(0, desk.happenings);
-                if stack.adopt(desk, choice) {
-                    return Intent::Follow;
+            match rivals
+                .and_then(|rivals| weighing::weigh(desk, goals, stack, rivals, in_hand))
+                .map(|best| (best.goal, best.course))
+            {
+                Some((goal, Course::Adopt(way))) => {
+                    in_hand = None;
+                    if stack.adopt(desk, goal, &way) {
+                        return Intent::Follow;
+                    }
                 }
-            } else if stack.is_empty() {
-                return Intent::Rest;
+                Some((_, Course::Replan(draft))) if stack.follow(desk, &draft) => return Intent::Follow,
+                None if stack.is_empty() => return Intent::Rest,
+                _ => {}
             }
-            if let Some((rest, begun, news)) = busy.take() {
+            if let Some(InHand { rest, begun }) = in_hand.take() {
                 if !news || still_sound(desk, goals, stack, rest, begun) {
                     return Intent::Continue;
                 }
@@ -168,9 +200,7 @@ impl Genius {
                 Next::Again => {}
             }
         }
-        while !stack.is_empty() {
-            stack.fail(desk, goals, Reason::TookNoTime);
-        }
+        stack.stumble(desk, goals, Reason::TookNoTime, false);
         goals.review_by(desk.now() + Duration::SECOND);
         Intent::Rest
     }

@@ -12,8 +12,6 @@ use crate::planner::nearest_first;
 
 /// How many ways of filling one activity's participants are looked at.
 const BINDINGS_MAX: usize = 4096;
-/// How many of them are kept, nearest first.
-const OFFERS_MAX: usize = 64;
 /// How many other settlements are considered when none of this one's sites will do.
 const SETTLEMENTS_MAX: usize = 4;
 
@@ -35,11 +33,17 @@ pub struct Survey<'a> {
     /// Some participant had no candidate.
     pub lacks_candidate: bool,
     work: usize,
+    by_distance: bool,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(beliefs: Beliefs<'a>) -> Self {
-        Self { beliefs, reason: None, horizon: Time::NEVER, lacks_candidate: false, work: 0 }
+        Self { beliefs, reason: None, horizon: Time::NEVER, lacks_candidate: false, work: 0, by_distance: true }
+    }
+
+    /// Its offers come in order of id, so that they do not depend on where the actor stands.
+    pub fn unordered(beliefs: Beliefs<'a>) -> Self {
+        Self { by_distance: false, ..Self::new(beliefs) }
     }
 
     /// A real obstacle says more than having nothing to do.
@@ -139,7 +143,7 @@ impl<'a> Survey<'a> {
         }
         things.retain(|&mut thing| self.has_free_slot(thing));
         for thing in things {
-            if self.work < BINDINGS_MAX && (offers.len() < OFFERS_MAX || activity.suitability.is_some()) {
+            if self.work < BINDINGS_MAX {
                 self.bind(id, rest, with.and(selector.slot, thing), offers);
             }
         }
@@ -155,7 +159,8 @@ impl<'a> Survey<'a> {
         let Some(at) = beliefs.location(site) else { return Things::new() };
         let area = if atlas.is_area(site) { site } else { atlas.area_at(at) };
         let (design, is_local) = (atlas.design(at.settlement), at.settlement == view.here.settlement);
-        let in_place = |&kind: &KindId| view.around.none_moved(kind);
+        beliefs.trace.borrow_mut().enumerated = true;
+        let in_place = |&kind: &KindId| view.around.kinds_moved() & 1 << (kind.0 % 64) == 0;
         let is_visitor = |&thing: &ThingId| kinds.contains(&atlas.kind_of(thing));
         if is_local
             && view.kind.knows_home
@@ -180,7 +185,12 @@ impl<'a> Survey<'a> {
         things
     }
 
-    fn by_distance(&self, things: Things) -> Things {
+    fn by_distance(&self, mut things: Things) -> Things {
+        if !self.by_distance || things.len() == 1 {
+            things.retain(|&mut thing| self.beliefs.location(thing).is_some());
+            things.sort_unstable();
+            return things;
+        }
         let view = self.beliefs.view;
         nearest_first(&self.beliefs, &view.world.atlas, view.here, &things)
             .into_iter()

@@ -1,18 +1,18 @@
 //! The stack of goals and activities that an actor has committed to, and its place in each.
 
 use loci_rules::expr::{Cast, Slot};
-use loci_rules::{
-    ActivityId, Bindings, Condition, DurationRange, Facts, Geography, GoalId, Location, Reason, Rulebook, Step,
-    ThingId, Time,
-};
+use loci_rules::{ActivityId, Bindings, GoalId, Location, Reason, Rulebook, Step, ThingId, Time};
 use smallvec::SmallVec;
 
-use super::choice::{Choice, Search, Way, best_way};
+use super::choice::{Search, Way};
 use super::goals::{GoalIndex, Goals, Setback};
 use super::offers::Survey;
+use super::waits::{step_on, wait};
 use super::{Desk, Happening, Outcome};
 use crate::plan::GOING_TO_SITE;
+use crate::planner::{Alternatives, Draft};
 use crate::{Act, Op};
+use loci_rules::InteractionId;
 
 /// How deep sub-goals may nest.
 pub const DEPTH_MAX: usize = 12;
@@ -87,8 +87,10 @@ pub struct Stack {
     pub frames: SmallVec<[Frame; 1]>,
     /// The actor's own goal that the frames are for.
     pub root: GoalIndex,
-    /// How much the actor liked the way that it chose.
-    pub appeal: f64,
+    /// The interactions that are meant to follow the plan in hand, once it has found something out.
+    pub expected: SmallVec<[InteractionId; 4]>,
+    /// Where the alternatives that an opportunist passed over start. Coming near one, it weighs its goals again.
+    pub lures: SmallVec<[Location; 2]>,
     pub instances: u32,
 }
 
@@ -114,10 +116,27 @@ impl Stack {
         }
     }
 
-    /// True if there is a plan to follow.
-    pub(super) fn adopt(&mut self, desk: &mut Desk, Choice { index, way }: Choice) -> bool {
-        (self.root, self.appeal) = (index, way.appeal);
-        self.push(desk, &way)
+    /// Drops all that is under way for a way to one of the actor's own goals. True if there is a plan to follow.
+    pub(super) fn adopt(&mut self, desk: &mut Desk, goal: GoalIndex, way: &Way) -> bool {
+        self.unwind(0, desk.happenings);
+        self.root = goal;
+        self.push(desk, way)
+    }
+
+    /// Hands a draft to the body. False if there is nothing in it to do.
+    #[inline]
+    pub(super) fn follow(&mut self, desk: &mut Desk, draft: &Draft) -> bool {
+        desk.arena.extract(draft, desk.plan);
+        self.expected = desk.arena.expected(draft);
+        !desk.plan.is_empty()
+    }
+
+    /// The alternatives for what is left of the top frame's round.
+    pub(crate) fn replan(&self, desk: &mut Desk, goals: &Goals) -> Alternatives {
+        let Some(frame) = self.frames.last() else { return Alternatives::new() };
+        let (steps, with) =
+            (frame.means.steps(desk.rules(), frame.goal), Bindings::with_cast(desk.actor(), &frame.cast));
+        desk.planner(goals.persona, frame.instance, frame.round).round(with[Slot::FOCUS], steps, frame.step, &with)
     }
 
     fn push(&mut self, desk: &mut Desk, way: &Way) -> bool {
@@ -136,8 +155,7 @@ impl Stack {
         frame.report(desk.happenings, |activity, site| Happening::Began { activity, site });
         self.frames.push(frame);
         self.instances = self.instances.wrapping_add(1);
-        desk.arena.extract(&way.draft, desk.plan);
-        !desk.plan.is_empty()
+        self.follow(desk, &way.draft)
     }
 
     fn pop(&mut self, outcome: Outcome, happenings: &mut Vec<Happening>) -> Option<Frame> {
@@ -188,6 +206,9 @@ impl Stack {
         if frame.stumbles >= STUMBLES_MAX {
             self.fail(desk, goals, reason);
         }
+        while reason == Reason::TookNoTime && !self.is_empty() {
+            self.fail(desk, goals, reason);
+        }
     }
 
     fn is_active(&self, desk: &Desk, goals: &mut Goals, depth: usize) -> bool {
@@ -229,7 +250,11 @@ impl Stack {
             let (is_root, took_time) = (self.frames.len() == 1, frame.round_began < desk.now());
             let activity = if let Means::Activity(id) = frame.means { Some((id, rules.activity(id))) } else { None };
             let recurring = activity.filter(|(_, activity)| activity.repeat || activity.each > 0);
-            if frame.acted || is_root && took_time {
+            // A sub-goal's round is no progress for an activity that goes on to fail each time.
+            let root = &self.frames[0];
+            let keeps_failing =
+                !is_root && goals.setback(root.goal, root.means, &root.cast).is_some_and(|setback| setback.failed);
+            if frame.acted && !keeps_failing || is_root && took_time {
                 goals.progress(self.root);
             }
             if took_time {
@@ -254,10 +279,11 @@ impl Stack {
         let mut with = Bindings::with_cast(desk.actor(), &frame.cast);
         let mut survey = Survey::new(desk.beliefs);
         if rules.activity(id).each > 0 {
-            let mut search = Search { goal: frame.goal, instance: frame.instance, depth, set_back: false };
+            let mut search = Search::below(desk, frame.goal, frame.instance, depth);
             let matches = survey.rematch(id, with);
-            let workable =
-                matches.iter().find_map(|offer| search.consider(desk, goals, &mut survey, frame.means, offer.with));
+            let workable = matches
+                .iter()
+                .find_map(|offer| search.consider(desk, goals, &mut survey, frame.means, offer.with).pop());
             match (workable, survey.reason) {
                 (Some(way), _) => with = way.with,
                 (None, Some(reason))
@@ -306,8 +332,8 @@ impl Stack {
             Some(&Step::Goal(goal)) if depth == DEPTH_MAX || frame.stumbles >= STUMBLES_MAX => {
                 Some(Reason::TooDeep(goal))
             }
-            Some(&Step::Goal(goal)) => match best_way(desk, goals, goal, self.instances, depth) {
-                Ok(way) => return if self.push(desk, &way) { Next::Follow } else { Next::Again },
+            Some(&Step::Goal(goal)) => match Search::below(desk, goal, self.instances, depth).ways(desk, goals) {
+                Ok(ways) => return if self.push(desk, &ways[0]) { Next::Follow } else { Next::Again },
                 Err(impasse) if matches!(impasse.reason, Some(Reason::NothingToDo(_))) => {
                     frame.step += 1;
                     return Next::Again;
@@ -322,16 +348,26 @@ impl Stack {
                     (None, _) => None,
                 }
             }
-            None | Some(Step::Do { .. } | Step::Achieve(_)) => {
+            Some(Step::Achieve(_))
+                if frame.means == Means::OwnStep && frame.acted && depth == 1 && frame.round_began < desk.now() =>
+            {
+                // It has gone part of the way to a `want`, which is progress. The goals are weighed for the rest.
+                goals.progress(self.root);
+                self.frames.pop();
+                return Next::Again;
+            }
+            None | Some(Step::Do { .. } | Step::Achieve(_) | Step::Look) => {
                 let mut planner = desk.planner(goals.persona, frame.instance, frame.round);
-                match planner.round(with[Slot::FOCUS], steps, frame.step, &with).first() {
-                    None => Some(planner.reason()),
+                let drafts = planner.round(with[Slot::FOCUS], steps, frame.step, &with);
+                let reason = if drafts.is_empty() { planner.reason() } else { Reason::Forbidden };
+                match Search::best_of(desk, frame.goal, with, drafts) {
+                    None => Some(reason),
                     Some(draft) if draft.is_empty() => {
                         frame.step = draft.step + 1;
                         return Next::Again;
                     }
                     Some(draft) => {
-                        desk.arena.extract(draft, desk.plan);
+                        self.follow(desk, &draft);
                         return Next::Follow;
                     }
                 }
@@ -340,71 +376,4 @@ impl Stack {
         self.give_up(desk, goals, failure);
         Next::Again
     }
-}
-
-fn step_on(frame: &mut Frame) -> Next {
-    (frame.step, frame.wait_ends) = (frame.step + 1, None);
-    Next::Again
-}
-
-/// `None` when the time is up.
-fn wait(
-    desk: &mut Desk,
-    goals: &mut Goals,
-    frame: &mut Frame,
-    span: DurationRange,
-    until: Option<&Condition>,
-) -> Option<Next> {
-    if let Some(condition) = until {
-        let (mark, with) = (desk.beliefs.mark(), Bindings::with_cast(desk.actor(), &frame.cast));
-        let mut horizon = Time::NEVER;
-        if condition.forecast(&desk.beliefs, &with, &mut horizon) {
-            return Some(step_on(frame));
-        }
-        goals.review_by(horizon);
-        goals.watch(desk, mark, None);
-        if frame.wait_ends.is_none() && go_where_it_shows(desk, goals, frame, condition, &with) {
-            return Some(Next::Follow);
-        }
-    }
-    let ends = *frame
-        .wait_ends
-        .get_or_insert_with(|| desk.now() + span.roll(desk.dice(frame.instance, frame.round).with(frame.step.into())));
-    (desk.now() < ends).then(|| {
-        goals.review_by(ends);
-        Next::Wait
-    })
-}
-
-/// Plans a walk to the thing that a wait is about, if that is at the site but could not be seen from here.
-/// It goes by the map at both levels of detail, so that both wait in the same place.
-fn go_where_it_shows(desk: &mut Desk, goals: &Goals, frame: &Frame, condition: &Condition, with: &Bindings) -> bool {
-    let (beliefs, view) = (desk.beliefs, desk.beliefs.view);
-    let (atlas, layout) = (&view.world.atlas, view.world.atlas.layout(view.here.settlement));
-    let site = frame.cast[0].some().filter(|&site| atlas.is_area(site)).unwrap_or(atlas.area_at(view.here));
-    let hidden_away = |&thing: &ThingId| {
-        let shows = |at: Location| {
-            atlas.area_at(at) == atlas.area_at(view.here)
-                && layout.sees(view.here.spot, at.spot, view.kind.sight_tiles, |_| true)
-        };
-        !atlas.is_area(thing)
-            && !atlas.is_actor(thing)
-            && beliefs.location(thing).is_some_and(|at| atlas.area_contains(site, at) && !shows(at))
-    };
-    let Some(thing) = condition
-        .expr
-        .levers(&beliefs, with)
-        .iter()
-        .map(|lever| lever.thing())
-        .find(|&thing| thing != view.actor)
-        .filter(hidden_away)
-    else {
-        return false;
-    };
-    let mut planner = desk.planner(goals.persona, frame.instance, frame.round);
-    let mut start = planner.start();
-    start.step = frame.step;
-    let Some(&there) = planner.reach(start, thing, 1).iter().find(|there| !there.open) else { return false };
-    desk.arena.extract(&there, desk.plan);
-    !desk.plan.is_empty()
 }

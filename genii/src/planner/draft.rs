@@ -7,9 +7,13 @@ use loci_rules::{
     Rulebook, ThingId, Time,
 };
 
-use super::wants::Pursuit;
-use crate::Op;
 use crate::beliefs::Beliefs;
+use crate::graph::Aim;
+use crate::motivation::Outline;
+use crate::{Act, Op};
+use loci_rules::Duration;
+use loci_rules::facts::NESTING_MAX;
+use smallvec::SmallVec;
 
 /// A position in one of the arena's lists, counted from 1. 0 ends a chain.
 type Link = u32;
@@ -34,7 +38,7 @@ pub struct Arena {
     writes: Vec<Write>,
     entries: Vec<(Entry, Link)>,
     /// What the search is in the middle of bringing about. Needing one of these again is a circle.
-    pub(super) pursuing: Vec<Pursuit>,
+    pub(super) pursuing: Vec<Aim>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +49,8 @@ pub struct Draft {
     pub open: bool,
     /// The step that new operations are for.
     pub step: u16,
+    /// It has an interaction, so the action that it starts with is settled.
+    pub acted: bool,
     pub(super) writes: Link,
     pub(super) entries: Link,
     pub(super) written: u64,
@@ -52,7 +58,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(here: Location, time: Time) -> Self {
-        Self { here, time, open: false, step: 0, writes: 0, entries: 0, written: 0 }
+        Self { here, time, open: false, step: 0, acted: false, writes: 0, entries: 0, written: 0 }
     }
 
     pub fn opened(self) -> Self {
@@ -61,6 +67,11 @@ impl Draft {
 
     pub fn is_empty(&self) -> bool {
         self.entries == 0
+    }
+
+    /// Whether it may have supposed one of the facts in a filter.
+    pub fn may_have_written(&self, filter: u64) -> bool {
+        self.written & filter != 0
     }
 
     pub fn goes_beyond(&self, earlier: &Self) -> bool {
@@ -77,8 +88,9 @@ impl Arena {
     #[inline]
     pub fn add(&mut self, draft: Draft, entry: Entry) -> Draft {
         let time = if let Entry::Op(op) = &entry { draft.time + op.takes } else { draft.time };
+        let acted = draft.acted || matches!(entry, Entry::Op(Op { act: Act::Do { .. }, .. }));
         self.entries.push((entry, draft.entries));
-        Draft { entries: self.entries.len() as Link, time, ..draft }
+        Draft { entries: self.entries.len() as Link, time, acted, ..draft }
     }
 
     /// Marks the draft's last operation as the end of its step.
@@ -94,6 +106,23 @@ impl Arena {
     pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Entry> {
         let at = |link: Link| self.entries.get((link as usize).wrapping_sub(1));
         std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier)).map(|(entry, _)| entry)
+    }
+
+    pub fn outline(&self, site: ThingId, draft: &Draft) -> Outline {
+        let ops: SmallVec<[&Op; 16]> =
+            self.entries(draft).filter_map(|entry| if let Entry::Op(op) = entry { Some(op) } else { None }).collect();
+        Outline::new(site, ops.into_iter().rev(), &self.expected(draft))
+    }
+
+    /// The interactions that are meant to follow an open draft, in order.
+    #[inline]
+    pub fn expected(&self, draft: &Draft) -> SmallVec<[InteractionId; 4]> {
+        let last = self
+            .entries(draft)
+            .map_while(|entry| if let Entry::Expected(interaction) = entry { Some(*interaction) } else { None });
+        let mut expected: SmallVec<[_; 4]> = last.collect();
+        expected.reverse();
+        expected
     }
 
     /// The operations to carry out now. Beyond a road the actor has only beliefs, and plans anew on arrival.
@@ -128,7 +157,10 @@ impl Arena {
                     continue;
                 }
                 Change::Goods { .. } => continue,
-                Change::Move { thing, to } => (thing, atlas.place_in(to, before.here)),
+                Change::Move { thing, to } => {
+                    beliefs.trace.borrow_mut().located |= atlas.is_area(to);
+                    (thing, atlas.place_in(to, before.here))
+                }
                 Change::Remove { thing } => (thing, Place::Gone),
             };
             self.write(&mut draft, thing, Key::Place, place.to_bits());
@@ -161,6 +193,17 @@ pub struct Hypothesis<'a> {
 }
 
 impl Hypothesis<'_> {
+    /// Whether a thing is where the draft has got to, and not because the actor is supposed to hold it.
+    fn is_here_by_itself(&self, mut thing: ThingId) -> bool {
+        for _ in 0..NESTING_MAX {
+            match Some(thing).filter(|&thing| thing != self.beliefs.view.actor).map(|thing| self.place(thing)) {
+                Some(Place::In(holder)) => thing = holder,
+                place => return place == Some(Place::At(self.draft.here)),
+            }
+        }
+        false
+    }
+
     #[inline]
     fn supposed(&self, thing: ThingId, key: Key) -> Option<&Write> {
         let fact = Fact::new(thing, key);
@@ -189,6 +232,12 @@ impl Facts for Hypothesis<'_> {
     }
 
     #[inline]
+    fn clock(&self) -> Duration {
+        self.beliefs.trace.borrow_mut().timed = true;
+        self.rules().clock(self.draft.time)
+    }
+
+    #[inline]
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         let believed = self.beliefs.prop(thing, prop);
         let supposed = |write: &Write| Reading { value: f64::from_bits(write.bits), since: write.time, ..believed };
@@ -206,9 +255,10 @@ impl Facts for Hypothesis<'_> {
         if thing != self.beliefs.view.actor {
             return supposed.unwrap_or_else(|| self.beliefs.place(thing));
         }
+        self.beliefs.trace.borrow_mut().located = true;
         // An actor that sits in something gets out by walking away.
         match supposed.unwrap_or(self.beliefs.view.body.place) {
-            Place::In(holder) if self.location(holder) == Some(self.draft.here) => Place::In(holder),
+            Place::In(holder) if self.is_here_by_itself(holder) => Place::In(holder),
             Place::Gone => Place::Gone,
             _ => Place::At(self.draft.here),
         }

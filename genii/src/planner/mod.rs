@@ -5,6 +5,7 @@
 
 mod draft;
 mod options;
+mod search;
 mod travel;
 mod wants;
 
@@ -17,21 +18,25 @@ use loci_rules::{
 use smallvec::{SmallVec, smallvec};
 
 pub use draft::{Arena, Draft, Entry, Hypothesis};
-pub use options::nearest_first;
+pub use options::{Options, nearest_first};
+pub use wants::{Want, address};
 
 use crate::beliefs::Beliefs;
-use crate::plan::{Act, GOING_TO_SITE, Op};
-use options::Options;
-use wants::Want;
+use crate::graph::{Graph, Owner};
+use crate::motivation::blend;
+use crate::plan::{Act, GOING_TO_SITE, Look, Op};
+use loci_rules::{Reach, Temperament};
 
 /// The work that one search may do, counted in conditions and routes looked at.
 pub const PLAN_WORK_MAX: u32 = 20_000;
 /// How many alternatives are kept at each choice.
-const ALTERNATIVES_MAX: usize = 4;
+pub const ALTERNATIVES_MAX: usize = 16;
+/// The same for an actor to whom only time matters, when the quickest way has failed.
+const FALLBACKS_MAX: usize = 4;
 /// How many times the obstacles to one interaction are cleared before it counts as going in circles.
 const CLEARINGS_MAX: usize = 24;
 
-pub type Alternatives = SmallVec<[Draft; ALTERNATIVES_MAX]>;
+pub type Alternatives = SmallVec<[Draft; 2]>;
 
 enum Progress {
     Done(Draft),
@@ -44,6 +49,8 @@ pub struct Planner<'a> {
     rules: &'a Rulebook,
     atlas: &'a Atlas,
     persona: &'a Persona,
+    temperament: &'a Temperament,
+    graph: Option<&'a Graph>,
     arena: &'a mut Arena,
     /// The round's dice, so that planning again gives the same durations.
     dice: Dice,
@@ -51,7 +58,7 @@ pub struct Planner<'a> {
     /// How many interactions and walks the search is in the middle of preparing.
     performing: u32,
     exploring: bool,
-    /// Only the quickest way is kept at each choice. That is enough for an actor without tastes, unless it fails.
+    /// At each choice on which no motivation has a say, only the quickest way is kept. That is enough, unless it fails.
     hasty: bool,
     /// Some way was left untried or dropped.
     passed_over: bool,
@@ -63,25 +70,42 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(beliefs: Beliefs<'a>, persona: &'a Persona, arena: &'a mut Arena, dice: Dice) -> Self {
+    pub fn new(
+        Owner { beliefs, persona, temperament }: Owner<'a>,
+        graph: Option<&'a Graph>,
+        arena: &'a mut Arena,
+        dice: Dice,
+    ) -> Self {
         let world = beliefs.view.world;
-        let (rules, atlas) = (&world.rules, &world.atlas);
+        let (rules, atlas, hasty) = (&world.rules, &world.atlas, !temperament.minds_whole_plan());
+        let (deadline, horizon) = (Time::NEVER, Time::NEVER);
         Self {
             beliefs,
             rules,
             atlas,
             persona,
+            temperament,
+            graph,
             arena,
             dice,
             work: 0,
             performing: 0,
             exploring: false,
-            hasty: persona.tastes.is_empty(),
+            hasty,
             passed_over: false,
-            deadline: Time::NEVER,
+            deadline,
             failure: None,
-            horizon: Time::NEVER,
+            horizon,
         }
+    }
+
+    /// Keeps every alternative, not only those that could be chosen.
+    pub fn thorough(self, thorough: bool) -> Self {
+        Self { hasty: self.hasty && !thorough, ..self }
+    }
+
+    pub fn work(&self) -> u32 {
+        self.work
     }
 
     pub fn start(&self) -> Draft {
@@ -128,7 +152,8 @@ impl<'a> Planner<'a> {
                     _ if draft.open => next.push(self.expect(draft, rule)),
                     Some(Step::Do { interaction, target }) => next.extend(self.deed(draft, *interaction, target, with)),
                     Some(Step::Achieve(condition)) => next.extend(self.achieve(draft, condition, with)),
-                    _ => next.extend(self.reach(draft, site, 1)),
+                    Some(Step::Look) => next.push(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
+                    _ => next.extend(self.reach(draft, site, Reach::BESIDE)),
                 }
             }
             if next.is_empty() {
@@ -157,8 +182,7 @@ impl<'a> Planner<'a> {
                     let attempt =
                         Attempt::new(self.rules, &facts, *interaction, Bindings::with_cast(self.actor(), cast));
                     let works = attempt.check(&facts, &mut changes).is_ok();
-                    if !(checked || works && self.is_within(&draft, attempt.target(), attempt.interaction.reach_tiles))
-                    {
+                    if !(checked || works && self.is_within(&draft, attempt.target(), attempt.interaction.reach)) {
                         return false;
                     }
                     draft = self.arena.suppose(self.beliefs, draft, if works { &changes } else { &[] });
@@ -170,18 +194,36 @@ impl<'a> Planner<'a> {
         true
     }
 
-    /// How much the actor likes a draft's interactions: the geometric mean of its tastes.
-    pub fn appeal(&self, draft: &Draft) -> f64 {
-        if self.persona.tastes.is_empty() {
+    /// How much the actor likes a draft's interactions.
+    fn taste(&self, draft: &Draft) -> f64 {
+        if self.temperament.tastes.is_empty() {
             return 1.0;
         }
-        let interactions = self.arena.entries(draft).filter_map(|entry| match entry {
-            Entry::Op(Op { act: Act::Do { interaction, .. }, .. }) | Entry::Expected(interaction) => Some(*interaction),
+        let mut tastes: SmallVec<[f64; 8]> =
+            self.interactions(draft).map(|(id, _)| self.temperament.taste(id)).collect();
+        blend(self.temperament.blend, &mut tastes)
+    }
+
+    /// Those that are planned or expected, latest first, each with its target if that is known.
+    fn interactions(&self, draft: &Draft) -> impl Iterator<Item = (InteractionId, ThingId)> {
+        self.arena.entries(draft).filter_map(|entry| match entry {
+            Entry::Op(Op { act: Act::Do { interaction, cast }, .. }) => Some((*interaction, cast[0])),
+            Entry::Expected(interaction) => Some((*interaction, ThingId::NONE)),
             Entry::Op(_) => None,
-        });
-        let (product, count) =
-            interactions.fold((1.0, 0), |(product, count), id| (product * self.persona.taste(id), count + 1));
-        libm::pow(product, 1.0 / f64::from(count.max(1)))
+        })
+    }
+
+    /// Two drafts with the same likeness are equivalent: no motivation can prefer the slower, whatever follows.
+    /// They have the same interactions in any order, and where that matters, start with the same.
+    fn likeness(&self, draft: &Draft) -> u64 {
+        let (mut all, mut first) = (u64::from(draft.open), 0);
+        for (id, target) in self.interactions(draft) {
+            let dice = self.rules.interaction(id).dice;
+            first = dice.with(target.to_value().to_bits()).0;
+            // A search that has failed once must also tell apart what the interactions were done to.
+            all = all.wrapping_add(if self.hasty { dice.0 } else { first });
+        }
+        Dice(all).with(if self.temperament.minds_first_step() { first } else { 0 }).0
     }
 
     #[inline]
@@ -190,7 +232,7 @@ impl<'a> Planner<'a> {
     }
 
     #[inline]
-    fn facts(&self, draft: &Draft) -> Hypothesis<'_> {
+    pub(crate) fn facts(&self, draft: &Draft) -> Hypothesis<'_> {
         Hypothesis { beliefs: self.beliefs, arena: self.arena, draft: *draft }
     }
 
@@ -206,15 +248,28 @@ impl<'a> Planner<'a> {
         Alternatives::new()
     }
 
+    /// Sorts drafts, best first, and keeps the quickest of those that are equivalent.
+    ///
+    /// None is dropped for its taste so far, unless there are too many: under a mean, what follows can reverse the order.
     #[inline]
     fn keep_best(&mut self, drafts: &mut Alternatives) {
-        if drafts.len() > 1 {
-            drafts.sort_by(|a, b| {
-                self.appeal(b).total_cmp(&self.appeal(a)).then((a.open, a.time).cmp(&(b.open, b.time)))
-            });
-            drafts.truncate(if self.hasty { 1 } else { ALTERNATIVES_MAX });
-            self.passed_over = true;
+        if drafts.len() < 2 {
+            return;
         }
+        let count = drafts.len();
+        drafts.sort_by_key(|draft| (draft.open, draft.time));
+        if self.hasty && !self.temperament.is_particular() {
+            drafts.truncate(1);
+        } else {
+            let mut seen = SmallVec::<[u64; 8]>::new();
+            drafts.retain(|draft| {
+                seen.push(self.likeness(draft));
+                !seen[..seen.len() - 1].contains(&seen[seen.len() - 1])
+            });
+            drafts.sort_by_cached_key(|draft| std::cmp::Reverse(self.taste(draft).to_bits()));
+            drafts.truncate(if self.temperament.is_particular() { ALTERNATIVES_MAX } else { FALLBACKS_MAX });
+        }
+        self.passed_over |= drafts.len() < count;
     }
 
     /// Applies `advance` to a draft and to whatever comes of it, at most `limit` times over.
@@ -283,14 +338,14 @@ impl<'a> Planner<'a> {
 
     /// Sees to an interaction's conditions, walks to its target and does it.
     fn perform(&mut self, start: Draft, id: InteractionId, with: Bindings) -> Alternatives {
-        if self.persona.taste(id) == 0.0 {
+        if self.temperament.taste(id) == 0.0 {
             return self.fail(Reason::Distasteful(id));
         }
         let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
         let mut changes = Changes::new();
         self.performing += 1;
         let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
-            let (target, reach) = (attempt.target(), attempt.interaction.reach_tiles);
+            let (target, reach) = (attempt.target(), attempt.interaction.reach);
             match attempt.check(&planner.facts(&draft), &mut changes) {
                 Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle)),
                 Ok(()) if !planner.is_within(&draft, target, reach) => {

@@ -1,4 +1,7 @@
 //! The interactions and participants that could serve, and the choice among them.
+//!
+//! Finding them does not depend on where the actor stands, so an expanded actor keeps them in its graph.
+//! Choosing does.
 
 use loci_lod::Atlas;
 use loci_rules::expr::Slot;
@@ -9,12 +12,16 @@ use loci_rules::{
 use smallvec::{SmallVec, smallvec};
 
 use super::wants::Want;
-use super::{ALTERNATIVES_MAX, Alternatives, Draft, Entry, Planner};
+use super::{Alternatives, Draft, Entry, Planner};
 use crate::beliefs::Things;
 use crate::plan::walking_time;
 
 /// How many combinations of participants are looked at for one interaction.
-const BINDINGS_MAX: usize = 256;
+const BINDINGS_MAX: usize = 4096;
+/// How many of one interaction's combinations are carried on as alternatives, once they have been found to work.
+const BINDINGS_KEPT: usize = 3;
+/// However old the belief about where a thing is, it counts for this much of a fresh one.
+const CONFIDENCE_FLOOR: f64 = 0.25;
 
 /// Each thing whose place is known, with the length of the route there, nearest first and then by id.
 pub fn nearest_first(
@@ -23,51 +30,86 @@ pub fn nearest_first(
     from: Location,
     things: &[ThingId],
 ) -> SmallVec<[(u64, ThingId); 8]> {
-    let measure = |&thing: &ThingId| {
-        let at = facts.location(thing)?;
-        let inside = atlas.is_area(thing) && atlas.area_contains(thing, from);
-        Some((if inside { 0 } else { atlas.length(from, at).unwrap_or(u64::MAX) }, thing))
-    };
-    let mut measured: SmallVec<[_; 8]> = things.iter().filter_map(measure).collect();
+    let mut measured: SmallVec<[_; 8]> =
+        things.iter().filter_map(|&thing| Some((length_to(facts, atlas, from, thing)?, thing))).collect();
     measured.sort_unstable();
     measured
 }
 
+fn length_to(facts: &impl Facts, atlas: &Atlas, from: Location, thing: ThingId) -> Option<u64> {
+    let at = facts.location(thing)?;
+    let inside = atlas.is_area(thing) && atlas.area_contains(thing, from);
+    Some(if inside { 0 } else { atlas.length(from, at).unwrap_or(u64::MAX) })
+}
+
 /// One interaction with all its participants.
-#[derive(Clone, Copy)]
-struct Opening {
-    interaction: InteractionId,
-    with: Bindings,
-    /// It cannot be done sooner than this.
-    least: Duration,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Opening {
+    pub interaction: InteractionId,
+    pub with: Bindings,
     /// How much of the gap it closes, from 0 to 1.
     share: f64,
 }
 
 /// The ways on from one draft.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    openings: SmallVec<[Opening; 4]>,
+    pub openings: SmallVec<[Opening; 2]>,
     /// The interactions for which something that the actor has not found yet might do.
-    unexplored: SmallVec<[InteractionId; 4]>,
+    pub unexplored: SmallVec<[InteractionId; 4]>,
     /// Some participant has no candidate at all.
     missing: Option<Reason>,
 }
 
-impl<'a> Planner<'a> {
-    /// Adds each way of filling an interaction's empty slots. Given a want and its gap, only those that lessen it count.
-    pub(super) fn gather(
+/// What binding the participants showed the actor not to know.
+#[derive(Default)]
+struct Unknown {
+    /// Some participant was left to be chosen, so one not yet seen might do.
+    unbound: bool,
+    /// A candidate is not where it was.
+    lost: bool,
+    /// Some participant has no candidate at all.
+    missing: Option<Reason>,
+}
+
+/// A want that is being worked toward.
+#[derive(Clone, Copy)]
+pub struct Toward<'w> {
+    pub want: &'w Want<'w>,
+    pub gap: f64,
+    /// The holder that the want names, which is a candidate wherever it is.
+    pub named: ThingId,
+}
+
+/// An opening as it looks from where the actor would stand.
+struct Ranked {
+    opening: Opening,
+    /// It cannot be done sooner than this.
+    least: Duration,
+    /// Its share of the gap, less for the doubt about where its target is.
+    worth: f64,
+    to_others: u64,
+}
+
+impl Ranked {
+    fn promise(&self) -> f64 {
+        (self.least.0 + 1) as f64 / self.worth
+    }
+}
+
+impl Planner<'_> {
+    /// Adds each way of filling an interaction's empty slots. Toward a want, only those that lessen its gap count.
+    pub(crate) fn gather(
         &mut self,
         draft: Draft,
         id: InteractionId,
         given: Bindings,
         target_kinds: &[KindId],
-        toward: Option<(&Want<'a>, f64)>,
+        toward: Option<Toward>,
         options: &mut Options,
     ) {
-        let rule = self.rules.interaction(id);
         let fits = |thing: ThingId, kinds: &[KindId]| thing.is_none() || kinds.contains(&self.atlas.kind_of(thing));
-        let misfit = rule.with.iter().any(|selector| match selector.candidates {
+        let misfit = self.rules.interaction(id).with.iter().any(|selector| match selector.candidates {
             Candidates::OfKind(kind) => !fits(given[selector.slot], &self.rules.kind(kind).family),
             Candidates::Exactly(_) => false,
         });
@@ -75,15 +117,14 @@ impl<'a> Planner<'a> {
             return;
         }
         let (mut unknown, before) = (Unknown::default(), options.openings.len());
-        for (length, with) in self.bind(&draft, id, given, target_kinds, toward.is_some(), &mut unknown) {
-            let share = toward.map_or(Some(1.0), |(want, gap)| self.share(draft, id, with, want, gap));
-            let least = self.least_time(length, rule.reach_tiles) + rule.takes.least;
-            options.openings.extend(share.map(|share| Opening { interaction: id, with, least, share }));
+        for with in self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
+            let share = toward.map_or(Some(1.0), |toward| self.share(draft, id, with, toward));
+            options.openings.extend(share.map(|share| Opening { interaction: id, with, share }));
         }
         let could_serve = options.openings.len() > before || unknown.missing.is_some();
         if could_serve
             && (unknown.lost || unknown.unbound && self.beliefs.is_stranger())
-            && self.persona.taste(id) != 0.0
+            && self.temperament.taste(id) != 0.0
         {
             options.unexplored.push(id);
         }
@@ -94,40 +135,41 @@ impl<'a> Planner<'a> {
     pub(super) fn choose(
         &mut self,
         draft: Draft,
-        Options { mut openings, mut unexplored, missing }: Options,
+        Options { openings, mut unexplored, missing }: Options,
     ) -> Alternatives {
-        let promise = |opening: &Opening| (opening.least.0 + 1) as f64 / opening.share;
-        openings.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
+        let of_taste =
+            |id: InteractionId| self.persona.matters_of_taste.get(id.index()).is_some_and(|&matters| matters);
+        let by_taste = !self.temperament.tastes.is_empty()
+            && openings.iter().map(|opening| opening.interaction).chain(unexplored.iter().copied()).any(of_taste);
+        let quickest_wins = self.hasty && !by_taste && !(self.temperament.minds_first_step() && !draft.acted);
+        let mut ranked: SmallVec<[Ranked; 2]> =
+            openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
+        ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
         let (mut found, deadline, failure) = (Alternatives::new(), self.deadline, self.failure);
-        let mut best_rate = f64::INFINITY;
-        for (position, opening) in openings.iter().enumerate() {
-            let served = |earlier: &&Opening| {
-                earlier.interaction == opening.interaction && !unexplored.contains(&earlier.interaction)
-            };
-            if promise(opening) >= best_rate
-                || openings[..position].iter().filter(served).count() >= ALTERNATIVES_MAX
-                    && found.len() >= ALTERNATIVES_MAX
+        let (mut best_rate, mut worked) = (f64::INFINITY, SmallVec::<[InteractionId; 8]>::new());
+        for ranked in &ranked {
+            let Opening { interaction, with, .. } = ranked.opening;
+            if ranked.promise() >= best_rate || worked.iter().filter(|&&id| id == interaction).count() == BINDINGS_KEPT
             {
                 self.passed_over = true;
                 continue;
             }
-            self.deadline = deadline.min(draft.time + Duration((best_rate * opening.share) as i64));
-            let ways = if draft.time + opening.least < self.deadline {
-                self.perform(draft, opening.interaction, opening.with)
+            self.deadline = deadline.min(draft.time + Duration((best_rate * ranked.worth) as i64));
+            let ways = if draft.time + ranked.least < self.deadline {
+                self.perform(draft, interaction, with)
             } else {
                 Alternatives::new()
             };
-            if !ways.is_empty() {
-                unexplored.retain(|id| *id != opening.interaction);
-            }
-            if let Some(way) = ways.first().filter(|way| self.hasty && !way.open) {
+            worked.extend((!ways.is_empty()).then_some(interaction));
+            if let Some(way) = ways.first().filter(|way| quickest_wins && !way.open) {
                 self.passed_over |= !found.is_empty();
                 found.clear();
-                best_rate = (way.time - draft.time).0 as f64 / opening.share;
+                best_rate = (way.time - draft.time).0 as f64 / ranked.worth;
             }
             found.extend(ways);
         }
         self.deadline = deadline;
+        unexplored.retain(|id| !worked.contains(id));
         if !unexplored.is_empty() && best_rate.is_infinite() {
             for searching in self.explore(draft, !self.beliefs.view.kind.knows_home) {
                 found.extend(unexplored.iter().map(|&id| self.arena.add(searching, Entry::Expected(id))));
@@ -141,56 +183,73 @@ impl<'a> Planner<'a> {
         found
     }
 
-    /// A bound that no route can beat: walking may be slower than a path's fixed time, or faster.
-    fn least_time(&self, length: u64, reach: u32) -> Duration {
-        let length = length.saturating_sub(u64::from(reach) * 1414).min(u32::MAX.into());
-        walking_time(length as u32, self.beliefs.view.kind.tiles_a_second.max(1.0))
+    fn rank(&self, draft: &Draft, opening: Opening, has_rivals: bool) -> Ranked {
+        let (rule, facts) = (self.rules.interaction(opening.interaction), self.facts(draft));
+        let cast = opening.with.cast(rule.with.len());
+        let length =
+            |&thing: &ThingId| length_to(&facts, self.atlas, draft.here, thing).filter(|_| has_rivals).unwrap_or(0);
+        // No route can beat this: a walk may be slower than a path's fixed time, or faster.
+        let walk = length(&cast[0]).saturating_sub(u64::from(rule.reach.most) * 1414).min(u32::MAX.into());
+        let least = walking_time(walk as u32, self.beliefs.view.kind.tiles_a_second.max(1.0)) + rule.takes.least;
+        let confidence = if has_rivals { self.beliefs.confidence_in_place(cast[0]).max(CONFIDENCE_FLOOR) } else { 1.0 };
+        Ranked {
+            opening,
+            least,
+            worth: opening.share * confidence,
+            to_others: cast[1..].iter().map(length).fold(0, u64::saturating_add),
+        }
     }
 
-    /// The complete bindings, each with the length of the route to its target.
+    /// The complete bindings. Working toward a want, the actor itself and the thing that is `named` may be the target.
     fn bind(
         &mut self,
         draft: &Draft,
         id: InteractionId,
         given: Bindings,
         target_kinds: &[KindId],
-        self_too: bool,
+        named: Option<ThingId>,
         unknown: &mut Unknown,
-    ) -> SmallVec<[(u64, Bindings); 2]> {
+    ) -> SmallVec<[Bindings; 2]> {
         let (facts, actor) = (self.facts(draft), self.actor());
         let mut known = |kinds: &[KindId], self_too: bool, missing: Reason| {
             let mut things: Things = self.beliefs.known(kinds);
-            things.retain(|&mut thing| self_too || thing != actor);
-            let near = nearest_first(&facts, self.atlas, draft.here, &things);
+            things.extend(
+                named
+                    .and_then(ThingId::some)
+                    .filter(|named| kinds.contains(&self.atlas.kind_of(*named)) && !things.contains(named)),
+            );
+            things.retain(|&mut thing| {
+                let place = facts.place(thing);
+                unknown.lost |= place == Place::Unknown;
+                (self_too || thing != actor) && (matches!(place, Place::At(_)) || facts.location(thing).is_some())
+            });
             unknown.unbound = true;
-            unknown.lost |=
-                near.len() < things.len() && things.iter().any(|&thing| facts.place(thing) == Place::Unknown);
-            unknown.missing = unknown.missing.or(near.is_empty().then_some(missing));
-            near
+            unknown.missing = unknown.missing.or(things.is_empty().then_some(missing));
+            things
         };
-        let mut options: SmallVec<[(u64, Bindings); 2]> = match given[Slot::FOCUS].some() {
-            Some(_) => smallvec![(0, given)],
-            None => {
-                let targets = known(target_kinds, self_too, Reason::NoTarget(id)).into_iter();
-                targets.map(|(length, target)| (length, given.and(Slot::FOCUS, target))).collect()
-            }
+        let mut options: SmallVec<[Bindings; 2]> = match given[Slot::FOCUS].some() {
+            Some(_) => smallvec![given],
+            None => known(target_kinds, named.is_some(), Reason::NoTarget(id))
+                .into_iter()
+                .map(|target| given.and(Slot::FOCUS, target))
+                .collect(),
         };
         for selector in &self.rules.interaction(id).with {
             let slot = selector.slot;
             match &selector.candidates {
-                Candidates::Exactly(expr) => options.retain(|(_, with)| {
+                Candidates::Exactly(expr) => options.retain(|with| {
                     let wanted = std::mem::replace(&mut with[slot], ThingId::NONE);
                     with[slot] = expr.thing(&facts, with);
                     !with[slot].is_none() && (wanted.is_none() || wanted == with[slot])
                 }),
                 Candidates::OfKind(_) if !given[slot].is_none() => {}
                 Candidates::OfKind(kind) => {
-                    let things = known(&self.rules.kind(*kind).family, false, Reason::NoneKnown(*kind));
-                    let extend = |&(length, with): &(u64, Bindings)| {
-                        let free = things.iter().filter(move |(_, thing)| !with.includes(*thing));
-                        free.map(move |&(_, thing)| (length, with.and(slot, thing)))
+                    let mut things = known(&self.rules.kind(*kind).family, false, Reason::NoneKnown(*kind));
+                    things.sort_by_key(|&thing| !facts.has(actor, thing));
+                    let extend = |&thing: &ThingId| {
+                        options.iter().filter(move |with| !with.includes(thing)).map(move |with| with.and(slot, thing))
                     };
-                    options = options.iter().flat_map(extend).take(BINDINGS_MAX).collect();
+                    options = things.iter().flat_map(extend).take(BINDINGS_MAX).collect();
                 }
             }
         }
@@ -198,7 +257,13 @@ impl<'a> Planner<'a> {
     }
 
     /// How much of a gap an interaction's effects would close, supposing that it could be done. `None` if nothing.
-    fn share(&mut self, draft: Draft, id: InteractionId, with: Bindings, want: &Want<'a>, gap: f64) -> Option<f64> {
+    fn share(
+        &mut self,
+        draft: Draft,
+        id: InteractionId,
+        with: Bindings,
+        Toward { want, gap, .. }: Toward,
+    ) -> Option<f64> {
         let mut changes = Changes::new();
         self.spend().then_some(())?;
         Attempt::new(self.rules, &self.beliefs, id, with).resolve(&self.facts(&draft), &mut changes).ok()?;
@@ -208,15 +273,4 @@ impl<'a> Planner<'a> {
             Some(left) => (left < gap).then_some(1.0 - left / gap).filter(|share| *share > 0.0),
         }
     }
-}
-
-/// What binding the participants showed the actor not to know.
-#[derive(Default)]
-struct Unknown {
-    /// Some participant was left to be chosen, so one not yet seen might do.
-    unbound: bool,
-    /// A candidate is not where it was.
-    lost: bool,
-    /// Some participant has no candidate at all.
-    missing: Option<Reason>,
 }

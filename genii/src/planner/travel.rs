@@ -1,11 +1,11 @@
 //! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
 
 use loci_lod::{Leg, Passage};
-use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Place, Reason, SettlementId, ThingId};
+use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, ThingId};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Alternatives, Draft, Entry, Planner, Progress};
-use crate::plan::{Act, Look, Op, walking_time};
+use crate::plan::{Act, Op, walking_time};
 
 /// How many closed passages and roads one walk is planned through. The rest is planned on getting there.
 const STAGES_MAX: usize = 16;
@@ -13,14 +13,12 @@ const STAGES_MAX: usize = 16;
 const DETOURS_MAX: usize = 24;
 /// A passage that opens with no more delay than this is not worth looking for a way round.
 const SLIGHT_DELAY: Duration = Duration(10_000);
-/// How many other settlements a search looks into.
-const SEARCHED_SETTLEMENTS_MAX: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Destination {
     thing: ThingId,
     at: Location,
-    reach: u32,
+    reach: Reach,
     /// For an area, arriving is being anywhere in it.
     is_area: bool,
 }
@@ -30,86 +28,49 @@ type Barred = SmallVec<[(SettlementId, Passage); 4]>;
 impl Planner<'_> {
     /// Whether the actor is in an area, or within `reach` steps of a thing.
     #[inline]
-    pub(super) fn is_within(&self, draft: &Draft, thing: ThingId, reach: u32) -> bool {
+    pub(crate) fn is_within(&self, draft: &Draft, thing: ThingId, reach: Reach) -> bool {
         thing == self.actor()
             || self.destination(draft, thing, reach).is_some_and(|to| self.has_arrived(draft.here, to))
     }
 
-    pub fn reach(&mut self, draft: Draft, thing: ThingId, reach: u32) -> Alternatives {
+    pub fn reach(&mut self, draft: Draft, thing: ThingId, reach: Reach) -> Alternatives {
         match self.destination(&draft, thing, reach) {
             Some(to) if self.has_arrived(draft.here, to) => smallvec![draft],
+            Some(to) if to.reach.least > 0 => self.stand_off(draft, to),
             Some(to) => self.travel(draft, to, &Barred::new(), 0),
             None => self.search_for(draft, thing),
         }
     }
 
-    /// Goes to see whether a belief still holds.
-    pub fn check_on(&mut self, fact: Fact) -> Alternatives {
-        let there = self.without_exploring(|planner| planner.reach(planner.start(), fact.thing(), 1));
-        there
-            .into_iter()
-            .filter(|draft| !draft.open)
-            .map(|draft| self.push(draft, Act::Look(Look::At(fact)), Duration::ZERO))
-            .collect()
+    pub(super) fn go_to(&mut self, draft: Draft, at: Location) -> Alternatives {
+        self.travel(
+            draft,
+            Destination { thing: self.atlas.area_at(at), at, reach: Reach::ON, is_area: false },
+            &Barred::new(),
+            0,
+        )
     }
 
-    pub(super) fn search_for(&mut self, draft: Draft, thing: ThingId) -> Alternatives {
-        let gone = self.facts(&draft).place(thing) == Place::Gone;
-        let found = if gone { Alternatives::new() } else { self.explore(draft, !self.beliefs.view.kind.knows_home) };
-        if found.is_empty() { self.fail(Reason::Lost(thing)) } else { found }
-    }
-
-    /// Goes to the nearest lookout that has not been searched and can be reached, opening doors on the way.
-    pub fn explore(&mut self, draft: Draft, abroad: bool) -> Alternatives {
-        if self.exploring {
-            return Alternatives::new();
+    /// Goes to the nearest spot that is neither too far from a thing nor too close.
+    fn stand_off(&mut self, draft: Draft, to: Destination) -> Alternatives {
+        let spots = self
+            .atlas
+            .layout(to.at.settlement)
+            .spots_in_range(to.at.spot, to.reach)
+            .map(|spot| Location { spot, ..to.at });
+        match spots.filter_map(|at| Some((self.atlas.length(draft.here, at)?, at))).min() {
+            Some((_, at)) => self.go_to(draft, at),
+            None => self.fail(Reason::NoRoute(to.thing)),
         }
-        let (atlas, beliefs) = (self.atlas, self.beliefs);
-        let unsearched = move |settlement: SettlementId| {
-            let lookouts = atlas.layout(settlement).lookouts(beliefs.view.world.least_sight);
-            lookouts
-                .iter()
-                .map(move |&spot| Location { settlement, spot })
-                .filter(move |&at| !beliefs.memory.has_searched(at, beliefs.view.now))
-        };
-        let count = if abroad { SEARCHED_SETTLEMENTS_MAX } else { 0 };
-        let further = std::iter::once_with(|| {
-            atlas.nearest(draft.here.settlement, count, |other| unsearched(other).next().is_some())
-        });
-        for settlement in std::iter::once(draft.here.settlement).chain(further.flatten()) {
-            let mut lookouts: Vec<_> =
-                unsearched(settlement).filter_map(|at| Some((atlas.length(draft.here, at)?, at))).collect();
-            lookouts.sort_unstable();
-            for (_, at) in lookouts {
-                let to = Destination { thing: atlas.area_at(at), at, reach: 0, is_area: false };
-                // A lookout that cannot be reached says nothing about why the search began.
-                let failure = self.failure;
-                let found = self.without_exploring(|planner| planner.travel(draft, to, &Barred::new(), 0));
-                self.failure = failure;
-                if let Some(&there) =
-                    found.iter().find(|there| there.here == at || there.here.settlement != draft.here.settlement)
-                {
-                    return smallvec![self.push(there, Act::Look(Look::Around), Duration::ZERO).opened()];
-                }
-            }
-        }
-        Alternatives::new()
-    }
-
-    fn without_exploring(&mut self, plan: impl FnOnce(&mut Self) -> Alternatives) -> Alternatives {
-        let was = std::mem::replace(&mut self.exploring, true);
-        let found = plan(self);
-        self.exploring = was;
-        found
     }
 
     #[inline]
-    fn destination(&self, draft: &Draft, thing: ThingId, reach: u32) -> Option<Destination> {
+    fn destination(&self, draft: &Draft, thing: ThingId, reach: Reach) -> Option<Destination> {
         let is_area = self.atlas.is_area(thing);
         Some(Destination {
             thing,
             at: self.facts(draft).location(thing)?,
-            reach: if is_area { 0 } else { reach },
+            reach: if is_area { Reach::ON } else { reach },
             is_area,
         })
     }
@@ -120,7 +81,7 @@ impl Planner<'_> {
             return self.atlas.area_contains(to.thing, here) || here == to.at;
         }
         here.settlement == to.at.settlement
-            && self.atlas.layout(here.settlement).within_reach(here.spot, to.at.spot, to.reach)
+            && self.atlas.layout(here.settlement).in_range(here.spot, to.at.spot, to.reach)
     }
 
     pub(super) fn is_open(&self, draft: &Draft, passage: Passage) -> bool {
@@ -135,7 +96,7 @@ impl Planner<'_> {
             _ => match planner.lay_route(draft, to, barred) {
                 Ok(walked) => Progress::Nearer(smallvec![walked]),
                 Err(Some((walked, closed))) => {
-                    Progress::Nearer(planner.get_past(draft, walked, closed, to, barred, detours))
+                    Progress::Nearer(planner.get_past([start, draft, walked], closed, to, barred, detours))
                 }
                 Err(None) => Progress::Nearer(planner.fail(Reason::NoRoute(to.thing))),
             },
@@ -157,7 +118,7 @@ impl Planner<'_> {
         let local: SmallVec<[Passage; 4]> =
             barred.iter().filter(|(of, _)| *of == settlement).map(|(_, passage)| *passage).collect();
         let find = |spot, reach| design.routes.find(&design.layout, draft.here.spot, spot, reach, &local);
-        let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach) } else { None };
+        let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach.most) } else { None };
         let (route, road) = match direct {
             Some(route) => (route, None),
             None => {
@@ -225,15 +186,15 @@ impl Planner<'_> {
     }
 
     #[inline]
-    fn push(&mut self, draft: Draft, act: Act, takes: Duration) -> Draft {
+    pub(super) fn push(&mut self, draft: Draft, act: Act, takes: Duration) -> Draft {
         self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }))
     }
 
     /// Opens a closed passage, or goes round it. The opening starts from `start`, since a key is best fetched first.
+    /// A way round starts from the `origin` of the whole walk, or it would lead up to the passage and back.
     fn get_past(
         &mut self,
-        start: Draft,
-        at_passage: Draft,
+        [origin, start, at_passage]: [Draft; 3],
         closed: Passage,
         to: Destination,
         barred: &Barred,
@@ -246,8 +207,9 @@ impl Planner<'_> {
         let with = Bindings::new(self.actor(), owner);
         let mut found = self.achieve(start, condition, &with);
         found.retain(|draft| draft.goes_beyond(&start));
-        let quick =
-            |draft: &Draft| !draft.open && draft.time <= at_passage.time + SLIGHT_DELAY && self.appeal(draft) >= 1.0;
+        let quick = |draft: &Draft| {
+            !draft.open && draft.time <= at_passage.time + SLIGHT_DELAY && self.taste(draft) >= self.taste(&start)
+        };
         if found.iter().any(quick) || detours == DETOURS_MAX {
             return found;
         }
@@ -265,7 +227,7 @@ impl Planner<'_> {
             let alike = alike.map(|&gate| Passage::Gate(gate)).filter(|&gate| !self.is_open(&at_passage, gate));
             barred.extend(alike.map(|gate| (settlement, gate)));
         }
-        found.extend(self.travel(start, to, &barred, detours + 1));
+        found.extend(self.travel(origin, to, &barred, detours + 1));
         found
     }
 }

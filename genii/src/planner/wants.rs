@@ -1,11 +1,13 @@
 //! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
 
 use loci_rules::expr::{Comparison, Slot};
-use loci_rules::{Bindings, Condition, Expr, Fact, Facts, Geography, GoodId, Key, Reason, Reserve, ThingId, Writer};
+use loci_rules::{Bindings, Condition, Expr, Fact, Facts, GoodId, Key, Reach, Reason, Reserve, ThingId, Writer};
 use smallvec::{SmallVec, smallvec};
 
-use super::options::Options;
+use super::PLAN_WORK_MAX;
+use super::options::{Options, Toward};
 use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress};
+use crate::graph::Aim;
 
 /// How long a chain of "this needs that" may be.
 const CHAIN_MAX: usize = 40;
@@ -60,23 +62,46 @@ impl Want<'_> {
         }
     }
 
-    fn identity(&self) -> Pursuit {
+    /// Being in an area, or near something, is brought about by going there.
+    pub fn destination(&self, facts: &impl Facts, actor: ThingId) -> Option<ThingId> {
+        let Self::Stated { expr, with, value } = self else { return None };
+        let mut destination = None;
+        expr.walk(&mut |node| {
+            let (Expr::Has(pair) | Expr::Distance(pair)) = node else { return };
+            destination = match (node, pair[0].thing(facts, with), pair[1].thing(facts, with)) {
+                (Expr::Has(_), area, inner) if *value && inner == actor => {
+                    area.some().filter(|&area| facts.geography().is_area(area))
+                }
+                (Expr::Distance(_), one, other) if one == actor || other == actor => {
+                    (if one == actor { other } else { one }).some()
+                }
+                _ => destination,
+            };
+        });
+        destination
+    }
+
+    fn aim(&self) -> Aim {
         match *self {
-            Self::Stated { expr, with, value } => {
-                Pursuit::Stated { address: std::ptr::from_ref(expr).addr(), with, value }
-            }
-            Self::Goods { holder, good, .. } => Pursuit::Goods(holder, good),
-            Self::Room { holder, good, .. } => Pursuit::Room(holder, good),
+            Self::Stated { expr, with, value } => Aim::Condition { address: address(expr), with, value },
+            Self::Goods { holder, good, amount } => Aim::Goods { holder, good, amount },
+            Self::Room { holder, good, amount } => Aim::Room { holder, good, amount },
+        }
+    }
+
+    /// The aim without its amount: needing goods in order to get more of them is a circle too.
+    fn identity(&self) -> Aim {
+        match self.aim() {
+            Aim::Goods { holder, good, .. } => Aim::Goods { holder, good, amount: 0 },
+            Aim::Room { holder, good, .. } => Aim::Room { holder, good, amount: 0 },
+            aim => aim,
         }
     }
 }
 
-/// What tells one want from another, for finding circles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pursuit {
-    Stated { address: usize, with: Bindings, value: bool },
-    Goods(ThingId, GoodId),
-    Room(ThingId, GoodId),
+/// What tells one expression from another.
+pub fn address(expr: &Expr) -> usize {
+    std::ptr::from_ref(expr).addr()
 }
 
 impl<'a> Planner<'a> {
@@ -148,10 +173,43 @@ impl<'a> Planner<'a> {
 
     /// One step that lessens the gap.
     fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
-        let levers = want.levers(&self.facts(&draft));
+        let has_moved = draft.here != self.beliefs.view.here;
+        let stored = self.graph.and_then(|graph| graph.options(want.aim(), &draft, has_moved));
+        let options = match stored.filter(|stored| self.work + stored.work < PLAN_WORK_MAX) {
+            // Stored options are charged and recorded as if they had been found now, so that the graph changes nothing.
+            Some(stored) => {
+                self.work += stored.work;
+                self.beliefs.trace.borrow_mut().reads.extend_from_slice(&stored.reads);
+                stored.options.clone()
+            }
+            None => self.find_options(draft, want, gap),
+        };
+        let mut found = self.approach_on_foot(draft, want);
+        found.extend(self.choose(draft, options));
+        self.keep_best(&mut found);
+        if found.is_empty() && matches!(want, Want::Stated { .. }) {
+            let facts = self.facts(&draft);
+            let reason = want.levers(&facts).first().map_or(Reason::OutOfOwnHands, |&lever| match lever.key() {
+                Key::Prop(prop) if facts.prop(lever.thing(), prop).value == ThingId::NONE.to_value() => {
+                    Reason::RefersToNothing(lever)
+                }
+                _ => Reason::NoWayToChange(lever),
+            });
+            return self.fail(reason);
+        }
+        found
+    }
+
+    /// The interactions, with their participants, whose effects would lessen a gap.
+    pub(crate) fn find_options(&mut self, draft: Draft, want: &Want, gap: f64) -> Options {
+        let facts = self.facts(&draft);
+        let named = match want {
+            Want::Stated { expr: Expr::Has(pair), with, .. } => pair[0].thing(&facts, with),
+            _ => ThingId::NONE,
+        };
         let (mut options, mut tried) = (Options::default(), SmallVec::<[_; 4]>::new());
         let performer = self.beliefs.view.kind;
-        for lever in &levers {
+        for lever in want.levers(&facts) {
             let writers = self.rules.writers_of(lever.key()).iter();
             for writer in writers.filter(|writer| want.could_gain_by(writer) && performer.performs(writer.interaction))
             {
@@ -164,38 +222,23 @@ impl<'a> Planner<'a> {
                 if !tried.contains(&(writer.interaction, with)) {
                     tried.push((writer.interaction, with));
                     let kinds = &self.rules.interaction(writer.interaction).targets;
-                    self.gather(draft, writer.interaction, with, kinds, Some((want, gap)), &mut options);
+                    self.gather(
+                        draft,
+                        writer.interaction,
+                        with,
+                        kinds,
+                        Some(Toward { want, gap, named }),
+                        &mut options,
+                    );
                 }
             }
         }
-        let mut found = self.approach_on_foot(draft, want);
-        found.extend(self.choose(draft, options));
-        self.keep_best(&mut found);
-        if found.is_empty() && matches!(want, Want::Stated { .. }) {
-            return self.fail(levers.first().map_or(Reason::OutOfOwnHands, |&lever| Reason::NoWayToChange(lever)));
-        }
-        found
+        options
     }
 
-    /// Being in an area, or near something, is brought about by going there.
     fn approach_on_foot(&mut self, draft: Draft, want: &Want<'a>) -> Alternatives {
-        let Want::Stated { expr, with, value } = want else { return Alternatives::new() };
-        let (facts, actor) = (self.facts(&draft), self.actor());
-        let mut destination = None;
-        expr.walk(&mut |node| {
-            let (Expr::Has(pair) | Expr::Distance(pair)) = node else { return };
-            destination = match (node, pair[0].thing(&facts, with), pair[1].thing(&facts, with)) {
-                (Expr::Has(_), area, inner) if *value && inner == actor => {
-                    area.some().filter(|&area| self.atlas.is_area(area))
-                }
-                (Expr::Distance(_), one, other) if one == actor || other == actor => {
-                    (if one == actor { other } else { one }).some()
-                }
-                _ => destination,
-            };
-        });
-        let Some(destination) = destination else { return Alternatives::new() };
-        for reach in [1, 0] {
+        let Some(destination) = want.destination(&self.facts(&draft), self.actor()) else { return Alternatives::new() };
+        for reach in [Reach::BESIDE, Reach::ON] {
             let mut found = self.reach(draft, destination, reach);
             found.retain(|there| there.open || want.gap(&self.facts(there)).is_none());
             if !found.is_empty() {

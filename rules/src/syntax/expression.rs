@@ -19,7 +19,7 @@ pub struct Typed {
 }
 
 pub struct Parser<'p, 'a> {
-    compiler: &'p mut Compiler<'a>,
+    pub compiler: &'p mut Compiler<'a>,
     pub rules: &'a Rulebook,
     pub text: &'p str,
     tokens: Vec<(Token<'p>, Range<usize>)>,
@@ -101,7 +101,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             Expr::Prop(_, prop) => timed |= self.rules.any_spec(*prop, |spec| spec.drift.moves()),
             _ => {}
         });
-        Ok(Condition { expr, text: self.text[span].into(), timed })
+        Ok(Condition { expr: expr.into(), text: self.text[span].into(), timed })
     }
 
     pub fn typed(&mut self, wanted: ValueType) -> Compiled<Typed> {
@@ -109,7 +109,12 @@ impl<'p, 'a> Parser<'p, 'a> {
         self.check(typed, wanted)
     }
 
-    fn expression(&mut self) -> Compiled<Typed> {
+    pub fn input(&mut self) -> Compiled<Expr> {
+        let typed = self.expression()?;
+        Ok(if typed.value_type == ValueType::Truth { typed } else { self.check(typed, ValueType::Number)? }.expr)
+    }
+
+    pub fn expression(&mut self) -> Compiled<Typed> {
         self.nested(|parser| parser.chain("or", Expr::Any, |parser| parser.chain("and", Expr::All, Self::negation)))
     }
 
@@ -312,6 +317,14 @@ impl<'p, 'a> Parser<'p, 'a> {
     }
 
     fn name(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
+        if let Some(alias) = self.compiler.aliases.iter().find(|alias| alias.name == name) {
+            return Ok(Typed {
+                expr: alias.expr.clone(),
+                value_type: alias.value_type,
+                kinds: alias.kinds.clone(),
+                span,
+            });
+        }
         let participants = self.compiler.participants;
         let participant = participants.iter().find(|participant| participant.name == name);
         let found = participant
@@ -331,7 +344,8 @@ impl<'p, 'a> Parser<'p, 'a> {
             (Some((expr, kinds)), _) => Ok(Typed { expr, value_type: ValueType::Thing, kinds, span }),
             (None, _) if name == "clock" => Err(SyntaxError::new("the clock has `hour`, `day` and `weekday`", span)),
             (None, _) => {
-                let valid = participants.iter().map(|participant| participant.name.clone());
+                let aliases = self.compiler.aliases.iter().map(|alias| alias.name.clone());
+                let valid = participants.iter().map(|participant| participant.name.clone()).chain(aliases);
                 Err(SyntaxError::unknown("name", name, span, valid.chain(self.compiler.lexicon.things_like(name))))
             }
         }

@@ -50,11 +50,21 @@ pub struct Participant {
     pub kinds: Vec<KindId>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub name: String,
+    pub expr: Expr,
+    pub value_type: ValueType,
+    pub kinds: Vec<KindId>,
+}
+
 /// What the names in one rule can mean.
 pub struct Compiler<'a> {
     pub rules: &'a Rulebook,
     pub lexicon: &'a mut dyn Lexicon,
     pub participants: &'a [Participant],
+    /// Names that stand for expressions: a named effect's parameters, or a motivation's variables.
+    pub aliases: &'a [Alias],
     /// The participant from whose scope the names of things are looked up.
     pub seen_from: Slot,
 }
@@ -76,8 +86,14 @@ impl Compiler<'_> {
         Parser::new(self, text)?.whole(|parser| parser.typed(ValueType::Number).map(|typed| typed.expr))
     }
 
-    pub fn effect(&mut self, text: &str) -> Compiled<Effect> {
-        Parser::new(self, text)?.whole(|parser| parser.effect())
+    /// One effect, or all that a named effect comes to.
+    pub fn effects(&mut self, text: &str) -> Compiled<Vec<Effect>> {
+        Parser::new(self, text)?.whole(|parser| parser.effects(0))
+    }
+
+    /// A number, or a truth as 0 or 1.
+    pub fn input(&mut self, text: &str) -> Compiled<Expr> {
+        Parser::new(self, text)?.whole(|parser| parser.input())
     }
 
     pub fn step(&mut self, text: &str) -> Compiled<Step> {

@@ -2,17 +2,89 @@
 
 use super::expression::{Parser, Typed, negated};
 use super::tokens::Token;
-use super::{Compiled, SelectorHead, SyntaxError};
-use crate::{Candidates, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, KindId, Step, Target, ValueType};
+use super::{Alias, Compiled, Compiler, SelectorHead, SyntaxError};
+use crate::extension::NativeAmount;
+use crate::{
+    Candidates, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target,
+    ValueType,
+};
+
+const VERBS: [&str; 4] = ["move", "make", "use", "remove"];
+/// How deep named effects may call each other, and how much one call may come to.
+const CALLS_MAX: usize = 8;
+const EFFECTS_MAX: usize = 1000;
 
 impl Parser<'_, '_> {
-    pub fn effect(&mut self) -> Compiled<Effect> {
+    /// `depth` counts the named effects that this text is inside.
+    pub fn effects(&mut self, depth: usize) -> Compiled<Vec<Effect>> {
+        let is_call =
+            matches!((self.peek(0), self.peek(1)), (Token::Word(name), Token::Symbol("(")) if !VERBS.contains(&name));
+        if !is_call {
+            return Ok(vec![self.effect()?]);
+        }
+        let (rules, span) = (self.rules, self.span());
+        let named = &rules.effects[self.known("effect", rules.effects.iter().map(|effect| &effect.name))?];
+        let mut aliases = Vec::new();
+        self.require("(")?;
+        for name in &named.parameters {
+            if !aliases.is_empty() {
+                self.require(",")?;
+            }
+            let Typed { expr, value_type, kinds, .. } = self.expression()?;
+            aliases.push(Alias { name: name.clone(), expr, value_type, kinds });
+        }
+        self.require(")")?;
+        let mut size = 0;
+        aliases.iter().for_each(|alias| alias.expr.walk(&mut |_| size += 1));
+        let effects = if depth < CALLS_MAX && size <= EFFECTS_MAX {
+            self.expand(named, aliases, depth + 1)
+        } else {
+            Ok(Vec::new())
+        };
+        match effects {
+            Ok(effects) if (1..=EFFECTS_MAX).contains(&effects.len()) => Ok(effects),
+            Ok(_) => Err(SyntaxError::new(
+                format!("`{}` does nothing, calls itself, or comes to too much", named.name),
+                span,
+            )),
+            Err(error) if depth > 0 => Err(SyntaxError { span, ..error }),
+            Err(error) => Err(SyntaxError {
+                message: format!("in the effect `{}`: {}", named.name, error.message),
+                span,
+                ..error
+            }),
+        }
+    }
+
+    fn expand(&mut self, named: &NamedEffect, mut aliases: Vec<Alias>, depth: usize) -> Compiled<Vec<Effect>> {
+        let (rules, seen_from, parameters) = (self.rules, self.compiler.seen_from, aliases.len());
+        let mut effects = Vec::new();
+        for (effect, text) in named.then.iter().enumerate() {
+            aliases.truncate(parameters);
+            if let Some((code, inputs)) = &named.native {
+                let mut inner =
+                    Compiler { rules, lexicon: self.compiler.lexicon, participants: &[], aliases: &aliases, seen_from };
+                let inputs = inputs.iter().map(|input| inner.input(input)).collect::<Compiled<_>>()?;
+                let expr = Expr::Native(NativeAmount { code: code.clone(), effect }, inputs);
+                aliases.push(Alias { name: "amount".into(), expr, value_type: ValueType::Number, kinds: Vec::new() });
+            }
+            let mut inner =
+                Compiler { rules, lexicon: self.compiler.lexicon, participants: &[], aliases: &aliases, seen_from };
+            effects.extend(Parser::new(&mut inner, text)?.whole(|parser| parser.effects(depth))?);
+            if effects.len() > EFFECTS_MAX {
+                break;
+            }
+        }
+        Ok(effects)
+    }
+
+    fn effect(&mut self) -> Compiled<Effect> {
         // A participant may be called `use`; then a dot follows.
         let verb = match (self.peek(0), self.peek(1)) {
             (Token::Word(verb), next) if next != Token::Symbol(".") => verb,
             _ => return self.assignment(),
         };
-        if !["move", "make", "use", "remove"].contains(&verb) {
+        if !VERBS.contains(&verb) {
             let help = Some("an effect is `x.prop = …`, `move …`, `make …`, `use …` or `remove …`".into());
             return Err(SyntaxError { help, ..SyntaxError::new(format!("unknown effect `{verb}`"), self.span()) });
         }
@@ -61,6 +133,7 @@ impl Parser<'_, '_> {
             "do" => self.deed(),
             "achieve" => Ok(Step::Achieve(self.condition()?)),
             "goal" => Ok(Step::Goal(GoalId::at(self.known("goal", self.rules.goals.iter().map(|goal| &goal.name))?))),
+            "look" => Ok(Step::Look),
             "wait" if self.accept("until") => {
                 let condition = self.condition()?;
                 let help = Some("every wait has an end: add one such as `for 3h`".into());
@@ -68,7 +141,7 @@ impl Parser<'_, '_> {
                 Ok(Step::WaitUntil { condition, limit: self.duration()? })
             }
             "wait" => Ok(Step::Wait(self.duration()?)),
-            _ => Err(SyntaxError::unknown("step", verb, span, ["do", "achieve", "goal", "wait"])),
+            _ => Err(SyntaxError::unknown("step", verb, span, ["do", "achieve", "goal", "look", "wait"])),
         }
     }
 
@@ -101,7 +174,9 @@ impl Parser<'_, '_> {
     }
 
     pub fn selector(mut self) -> Compiled<SelectorHead> {
-        let (candidates, kinds) = if self.peek(1) == Token::Symbol(".") {
+        let names_a_thing = matches!(self.peek(0), Token::Word(word) if !self.rules.kinds.iter().any(|kind| kind.name == word)
+&& self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some());
+        let (candidates, kinds) = if names_a_thing || self.peek(1) == Token::Symbol(".") {
             let thing = self.path().and_then(|thing| self.check(thing, ValueType::Thing))?;
             (Candidates::Exactly(thing.expr), thing.kinds)
         } else {

@@ -1,0 +1,80 @@
+//! Asking an actor why. It is asked of a copy of its settlement, so the asking changes nothing.
+
+use loci_genii::explain::{Account, account};
+use loci_rules::expr::{Arithmetic, ClockHand};
+use loci_rules::{Bindings, Expr, Temperament, ThingId, ValueType};
+
+use crate::Engine;
+use crate::executor::Workspace;
+use crate::senses::Senses;
+use crate::shard::Run;
+use crate::things::Truth;
+
+impl Engine {
+    /// An expression as an author would write it, with the names of the things that it is about.
+    pub fn spell(&self, expr: &Expr, with: &Bindings) -> String {
+        let (rules, part) = (&self.world.rules, |expr: &Expr| self.spell(expr, with));
+        let bracketed = |expr: &Expr| match expr {
+            Expr::Arithmetic(..) | Expr::All(_) | Expr::Any(_) => format!("({})", part(expr)),
+            _ => part(expr),
+        };
+        let joined = |parts: &[Expr], word: &str| parts.iter().map(bracketed).collect::<Vec<_>>().join(word);
+        match expr {
+            Expr::Constant(value) => value.to_string(),
+            Expr::Participant(_) | Expr::Named { .. } => self.world.atlas.name(expr.thing(self, with)),
+            Expr::Variable(_) | Expr::Native(..) => "amount".into(),
+            Expr::Prop(owner, prop) => format!("{}.{}", part(owner), rules.prop(*prop).name),
+            Expr::Stock(holder, good) => format!("{}.{}", part(holder), rules.good(*good)),
+            Expr::Has(pair) => format!("{}.has({})", part(&pair[0]), part(&pair[1])),
+            Expr::Distance(pair) => format!("distance({})", joined(&pair[..], ", ")),
+            Expr::Clock(hand) => format!("clock.{hand:?}").to_lowercase(),
+            Expr::Arithmetic(operator @ (Arithmetic::Min | Arithmetic::Max), pair) => {
+                format!("{}({})", operator.symbol(), joined(&pair[..], ", "))
+            }
+            Expr::Arithmetic(operator, pair) => joined(&pair[..], &format!(" {} ", operator.symbol())),
+            Expr::Compare(operator, pair) => {
+                let side = |own: &Expr, other: &Expr| self.spell_beside(own, other).unwrap_or_else(|| bracketed(own));
+                format!("{} {} {}", side(&pair[0], &pair[1]), operator.symbol(), side(&pair[1], &pair[0]))
+            }
+            Expr::Not(inner) => format!("not {}", bracketed(inner)),
+            Expr::All(parts) => joined(parts, " and "),
+            Expr::Any(parts) => joined(parts, " or "),
+        }
+    }
+
+    /// A constant has lost its type, which shows in what it is compared with.
+    fn spell_beside(&self, constant: &Expr, other: &Expr) -> Option<String> {
+        let (&Expr::Constant(value), rules) = (constant, &self.world.rules) else { return None };
+        match if let Expr::Prop(_, prop) = other {
+            rules.prop(*prop).value_type
+        } else if *other == Expr::Clock(ClockHand::Weekday) {
+            ValueType::Text
+        } else {
+            ValueType::Number
+        } {
+            _ if value == ThingId::NONE.to_value() => Some("none".into()),
+            ValueType::Truth => Some((value > 0.0).to_string()),
+            ValueType::Text => Some(format!("'{}'", self.text(value as usize))),
+            ValueType::Number | ValueType::Thing => None,
+        }
+    }
+
+    /// `None` for a thing that is no actor, or has been removed. A traveller answers as it would on arriving now.
+    pub fn account_of(&self, actor: ThingId) -> Option<(Account, Temperament)> {
+        let (run, now, work) = (Run { world: &self.world, seed: self.seed }, self.now, &mut Workspace::default());
+        let mut shard = self.shards[self.settlement_of(actor).index()].clone();
+        shard.catch_up(run, now, work);
+        if let Some(traveller) = self.traveller_with(actor) {
+            shard.welcome(run, now, traveller.clone(), work);
+        }
+        let (things, actors) = (&shard.present.things, &shard.present.actors);
+        let asked = &actors[actors.position(actor)?];
+        let truth = Truth { world: run.world, things, claims: &shard.claims, actor, now, seed: self.seed };
+        let senses = Senses::new(truth, &shard.expansion, asked.facing)?;
+        let mut rest = asked.cursor.rest().to_vec();
+        if let Some(op) = rest.first_mut() {
+            op.takes = (asked.cursor.since + op.takes).max(now) - now;
+        }
+        Some((account(&asked.mind, &senses.view(), &rest, asked.cursor.begun), asked.mind.temperament().clone()))
+    }
+}

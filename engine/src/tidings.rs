@@ -1,0 +1,152 @@
+//! Passing on a change to those whom it concerns: watchers, hearers, and actors that were moved or removed.
+
+use loci_genii::{Act, Learned, Op, Surroundings};
+use loci_rules::{Fact, Geography, Key, Location, Place, State, ThingId, Time};
+use smallvec::SmallVec;
+
+use crate::actors::Actor;
+use crate::claims::Term;
+use crate::effects::Noise;
+use crate::events::EventKind;
+use crate::executor::{Workspace, stage};
+use crate::senses::Senses;
+use crate::shard::{Run, Shard};
+use crate::things::Truth;
+use crate::travel::Party;
+
+impl Shard {
+    /// Passes on what has just changed. `source` is the actor that did it, who knows already.
+    #[inline]
+    pub fn spread(&mut self, run: Run, now: Time, source: ThingId, work: &mut Workspace) {
+        let world = run.world;
+        let Workspace { aftermath, mind: scratch, .. } = work;
+        for id in aftermath.displaced.drain(..).filter(|&id| id != source) {
+            if let Some(actor) = self.present.actors.get_mut(id) {
+                actor.cursor.clear();
+                self.claims.release(id, |claim| claim.term != Term::Activity, &mut aftermath.freed);
+                self.agenda.nudge(actor, now);
+            }
+        }
+        for id in aftermath.removed.drain(..) {
+            if let Some(mut actor) = self.present.actors.remove(id) {
+                actor.mind.genius.abandon(&mut scratch.happenings);
+                let was_at = aftermath.vacated.iter().find_map(|&(thing, place)| {
+                    if let (true, Place::At(at)) = (thing == id, place) { Some(at) } else { None }
+                });
+                let here =
+                    was_at.unwrap_or(Location { settlement: self.id, spot: world.atlas.layout(self.id).anchor(0) });
+                for happening in scratch.happenings.drain(..) {
+                    let stage = |site| stage(world, &self.present.things, &self.expansion, here, site);
+                    self.chronicle.record(now, id, world.atlas.kind_of(id), happening, stage);
+                }
+                self.claims.release(id, |_| true, &mut aftermath.freed);
+            }
+            self.chronicle.emit(now, || EventKind::Removed(id));
+            self.unsettle_plans_on(id, now);
+        }
+        aftermath.noises.drain(..).for_each(|noise| self.carry(run, now, &noise));
+        for fact in aftermath.changed.drain(..) {
+            if let Key::Prop(prop) = fact.key()
+                && let Some(skill) = world.rules.prop(prop).skill
+                && self
+                    .present
+                    .things
+                    .state(fact.thing())
+                    .is_some_and(|state| state.reading(&world.rules, prop).value > 0.0)
+            {
+                self.chronicle.learn(now, fact.thing(), Learned::NewInteraction(skill));
+            }
+            if fact.thing() != source
+                && world.atlas.is_actor(fact.thing())
+                && let Some(actor) = self.present.actors.get_mut(fact.thing())
+            {
+                actor.mind.genius.notice(fact, now);
+                self.agenda.nudge(actor, now);
+            }
+            self.alert(run, now, source, fact.thing(), Some(fact), |senses| senses.perceived(fact.thing()).is_some());
+        }
+        for (thing, place) in aftermath.vacated.drain(..) {
+            self.alert(run, now, source, thing, None, |senses| senses.in_view(thing, place));
+        }
+        for fact in aftermath.freed.drain(..) {
+            self.alert(run, now, source, fact.thing(), Some(fact), |_| true);
+        }
+    }
+
+    /// Whoever hears an interaction learns where its actor is and what it changed, except what is hidden.
+    fn carry(&mut self, Run { world, seed }: Run, now: Time, noise: &Noise) {
+        let Party { things, actors } = &mut self.present;
+        for id in actors.ids().into_iter().filter(|&id| id != noise.source) {
+            let (truth, Some(actor)) =
+                (Truth { world, things, claims: &self.claims, actor: id, now, seed }, actors.get_mut(id))
+            else {
+                continue;
+            };
+            let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
+                .filter(|senses| senses.hears(noise.source, noise.at, noise.tiles))
+            else {
+                continue;
+            };
+            for &fact in
+                [Fact::new(noise.source, Key::Place)].iter().chain(&noise.changed).filter(|fact| fact.thing() != id)
+            {
+                let hidden = |state: &State| matches!(fact.key(), Key::Prop(prop) if world.rules.kind(state.kind).prop(prop).is_some_and(|spec| spec.hidden));
+                let state = things.state(fact.thing()).filter(|state| !hidden(state));
+                if let Some(learned) = state.and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state)) {
+                    self.chronicle.learn(now, id, learned);
+                    actor.mind.genius.notice(fact, now);
+                    actor.cursor.recheck = actor.cursor.op().is_some();
+                    self.agenda.nudge(actor, now);
+                }
+            }
+        }
+    }
+
+    /// Tells a thing's watchers of a change to one of its facts, or with none, that it has left its place.
+    #[inline]
+    fn alert(
+        &mut self,
+        Run { world, seed }: Run,
+        now: Time,
+        source: ThingId,
+        thing: ThingId,
+        fact: Option<Fact>,
+        shows: impl Fn(&Senses) -> bool,
+    ) {
+        let watchers: SmallVec<[ThingId; 8]> =
+            self.present.things.watchers(thing).iter().copied().filter(|&watcher| watcher != source).collect();
+        let Party { things, actors } = &mut self.present;
+        for id in watchers {
+            let watching = |actor: &&mut Actor| !actor.mind.genius.goals.watches_on(thing).is_empty();
+            let Some(actor) = actors.get_mut(id).filter(watching) else {
+                things.watchers_mut(thing).retain(|other| *other != id);
+                continue;
+            };
+            let truth = Truth { world, things, claims: &self.claims, actor: id, now, seed };
+            if !Senses::new(truth, &self.expansion, actor.facing).is_some_and(|senses| shows(&senses)) {
+                continue;
+            }
+            // A thing that is no longer here takes all its facts with it.
+            let lost = fact.is_none() && things.state(thing).is_none();
+            let fact = fact.unwrap_or(Fact::new(thing, Key::Place));
+            let watches = actor.mind.genius.goals.watches_on(thing).iter().map(|watch| watch.fact);
+            let facts: SmallVec<[Fact; 4]> = watches.filter(|&other| lost || other == fact).collect();
+            if facts.into_iter().fold(false, |matters, fact| actor.mind.genius.notice(fact, now) | matters) {
+                self.agenda.nudge(actor, now);
+            }
+        }
+    }
+
+    /// Has every actor whose plan or claims involve a thing look over its plan at once.
+    pub fn unsettle_plans_on(&mut self, thing: ThingId, now: Time) {
+        for id in self.present.actors.ids() {
+            let Some(actor) = self.present.actors.get_mut(id) else { continue };
+            let takes_part = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if id == thing || cast.contains(&thing));
+            if actor.cursor.rest().iter().any(takes_part) || self.claims.of(id).iter().any(|claim| claim.thing == thing)
+            {
+                actor.cursor.recheck = actor.cursor.op().is_some();
+                self.agenda.nudge(actor, now);
+            }
+        }
+    }
+}

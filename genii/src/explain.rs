@@ -1,0 +1,169 @@
+//! What an actor is up to and why, worked out on a copy of its mind.
+
+use std::cell::RefCell;
+
+use loci_rules::expr::Slot;
+use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, Place, ThingId};
+
+use crate::beliefs::Beliefs;
+use crate::genius::Desk;
+use crate::genius::goals::{GoalState, Why};
+use crate::genius::stack::Means;
+use crate::genius::weighing::{self, Course, InHand, Rivals};
+use crate::graph::{Graph, Owner};
+use crate::motivation::Factors;
+use crate::planner::Arena;
+use crate::{Genius, Mind, Op, View};
+
+#[derive(Clone, Debug)]
+pub struct Account {
+    pub goals: Vec<GoalAccount>,
+    /// Best first.
+    pub alternatives: Vec<AlternativeAccount>,
+    /// What the plan in hand rests on, and what stands in the way of the goals that are blocked.
+    pub beliefs: Vec<BeliefAccount>,
+    pub graph: Graph,
+}
+
+#[derive(Clone, Debug)]
+pub struct GoalAccount {
+    pub goal: GoalId,
+    pub priority: f64,
+    pub state: GoalState,
+    /// Its `want` holds.
+    pub satisfied: bool,
+    pub why: Option<Why>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AlternativeAccount {
+    pub goal: GoalId,
+    pub means: Means,
+    pub site: ThingId,
+    pub in_hand: bool,
+    pub ops: Vec<Op>,
+    pub expected: Vec<InteractionId>,
+    pub priority: f64,
+    pub factors: Factors,
+    pub revaluation: f64,
+    pub inertia: f64,
+    pub score: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BeliefAccount {
+    pub fact: Fact,
+    /// A prop's float, an amount or a place.
+    pub bits: u64,
+    /// `None` while it is in view.
+    pub age: Option<Duration>,
+    /// The actor has seen it for itself, and does not merely take it to be so.
+    pub witnessed: bool,
+    pub confidence: f64,
+}
+
+/// `rest` is what is left of the plan in hand, and `begun` says that its first operation is under way.
+pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
+    let (rules, Genius { mut goals, stack }) = (&view.world.rules, mind.genius.clone());
+    let (trace, mut arena, mut plan, mut happenings) = (RefCell::default(), Arena::default(), Vec::new(), Vec::new());
+    let (beliefs, temperament) = (Beliefs { view, memory: &mind.memory, trace: &trace }, mind.temperament());
+    let desk = &mut Desk {
+        beliefs,
+        temperament,
+        graph: None,
+        active: Default::default(),
+        thorough: true,
+        arena: &mut arena,
+        plan: &mut plan,
+        happenings: &mut happenings,
+    };
+    goals.review_by(view.now);
+    goals.review(desk);
+    goals.states.iter_mut().for_each(|state| state.blocked = false);
+    let in_hand = (!rest.is_empty()).then_some(InHand { rest, begun });
+    let mut alternatives = Vec::new();
+    for scored in weighing::score(desk, &mut goals, &stack, Rivals::Exhaustive, in_hand) {
+        let (top, goal) = (
+            stack.frames.last().map_or((Means::OwnStep, ThingId::NONE), |frame| (frame.means, frame.cast[0])),
+            goals.id(rules, scored.goal),
+        );
+        let ((means, site), draft) = match scored.course {
+            Course::Keep => (top, in_hand.map_or_else(|| stack.replan(desk, &goals).first().copied(), |_| None)),
+            Course::Replan(draft) => (top, Some(draft)),
+            Course::Adopt(way) => ((way.means, way.with[Slot::FOCUS]), Some(way.draft)),
+        };
+        let (mut ops, mut expected) = (rest.to_vec(), stack.expected.to_vec());
+        if let Some(draft) = &draft {
+            desk.arena.extract(draft, &mut ops);
+            expected = desk.arena.expected(draft).to_vec();
+        }
+        let outline = match draft {
+            Some(draft) => desk.arena.outline(site, &draft),
+            None => weighing::outline_in_hand(desk, &goals, &stack, in_hand),
+        };
+        let in_hand = matches!(scored.course, Course::Keep);
+        let inertia = if in_hand { temperament.inertia } else { 1.0 };
+        let revaluation = if scored.own_score > 0.0 { scored.score / inertia / scored.own_score } else { 1.0 };
+        let (priority, factors) =
+            (scored.priority, Factors::of(&beliefs, temperament, goal, scored.priority, &outline));
+        alternatives.push(AlternativeAccount {
+            goal,
+            means,
+            site,
+            in_hand,
+            ops,
+            expected,
+            priority,
+            factors,
+            revaluation,
+            inertia,
+            score: scored.score,
+        });
+    }
+    alternatives.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let mut accounts = Vec::new();
+    for (index, &goal) in (0..).zip(&rules.persona(goals.persona).goals) {
+        let why = goals.troubles.iter().find(|trouble| trouble.goal == index).map(|trouble| trouble.why.clone());
+        let (state, satisfied) = (goals.states[usize::from(index)], goals.standing(desk, rules.goal(goal)).satisfied);
+        accounts.push(GoalAccount { goal, priority: weighing::priority(desk, goal), state, satisfied, why });
+    }
+    let mark = beliefs.mark();
+    desk.planner(goals.persona, 0, 0).still_works(rest, false);
+    let mut facts = trace.borrow().reads[mark..].to_vec();
+    facts.extend(goals.watches.iter().filter(|watch| watch.goal.is_some()).map(|watch| watch.fact));
+    let mut graph = Graph::default();
+    graph.repair(
+        Owner { beliefs, persona: rules.persona(goals.persona), temperament },
+        goals.active(rules),
+        desk.arena,
+    );
+    Account { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph }
+}
+
+/// Leaves out what an actor cannot be wrong about: itself, and where the furniture is.
+fn beliefs_in(beliefs: &Beliefs, mut facts: Vec<Fact>) -> Vec<BeliefAccount> {
+    let (view, atlas) = (beliefs.view, &beliefs.view.world.atlas);
+    let is_fixed =
+        |thing| !view.world.rules.kind(atlas.kind_of(thing)).moves && (view.kind.knows_home || atlas.is_area(thing));
+    facts.retain(|fact| fact.thing() != view.actor && !(fact.key() == Key::Place && is_fixed(fact.thing())));
+    facts.sort_unstable();
+    facts.dedup();
+    let account = |fact: Fact| {
+        let bits = match fact.key() {
+            Key::Place => Place::to_bits(beliefs.place(fact.thing())),
+            Key::Prop(prop) => {
+                Some(beliefs.prop(fact.thing(), prop).at(view.now)).filter(|value| !value.is_nan())?.to_bits()
+            }
+            Key::Stock(good) => beliefs.stock(fact.thing(), good)?,
+        };
+        let age = beliefs.last_seen(fact).map(|seen| view.now - seen);
+        Some(BeliefAccount {
+            fact,
+            bits,
+            age,
+            witnessed: age.is_none() || beliefs.memory.recall(fact).is_some(),
+            confidence: beliefs.confidence(fact),
+        })
+    };
+    facts.into_iter().filter_map(account).collect()
+}

@@ -1,0 +1,95 @@
+//! Going to find things out: exploring for what has not been seen, and checking on an old belief.
+
+use loci_rules::temperament::Strategy;
+use loci_rules::{Duration, Fact, Facts, Location, Place, Reach, Reason, SettlementId, ThingId};
+use smallvec::smallvec;
+
+use super::{Alternatives, Draft, Planner};
+use crate::plan::{Act, Look};
+
+/// How many other settlements a search looks into.
+const SETTLEMENTS_MAX: usize = 4;
+
+impl Planner<'_> {
+    /// Goes to see whether a belief still holds.
+    pub fn check_on(&mut self, fact: Fact) -> Alternatives {
+        let there = self.without_exploring(|planner| planner.reach(planner.start(), fact.thing(), Reach::BESIDE));
+        there
+            .into_iter()
+            .filter(|draft| !draft.open)
+            .map(|draft| self.push(draft, Act::Look(Look::At(fact)), Duration::ZERO))
+            .collect()
+    }
+
+    pub(super) fn search_for(&mut self, draft: Draft, thing: ThingId) -> Alternatives {
+        let gone = self.facts(&draft).place(thing) == Place::Gone;
+        let found = if gone { Alternatives::new() } else { self.explore(draft, !self.beliefs.view.kind.knows_home) };
+        if found.is_empty() { self.fail(Reason::Lost(thing)) } else { found }
+    }
+
+    /// Goes to the next lookout that has not been searched, opening doors on the way.
+    /// One that takes something disliked to reach is left until there is no other.
+    pub fn explore(&mut self, draft: Draft, abroad: bool) -> Alternatives {
+        if self.exploring {
+            return Alternatives::new();
+        }
+        let (atlas, beliefs) = (self.atlas, self.beliefs);
+        let unsearched = move |settlement: SettlementId| {
+            let lookouts = atlas.layout(settlement).lookouts(beliefs.view.world.least_sight).iter();
+            lookouts
+                .map(move |&spot| Location { settlement, spot })
+                .filter(move |&at| !beliefs.memory.has_searched(at, beliefs.view.now))
+        };
+        let count = if abroad { SETTLEMENTS_MAX } else { 0 };
+        let further = std::iter::once_with(|| {
+            atlas.nearest(draft.here.settlement, count, |other| unsearched(other).next().is_some())
+        });
+        // A lookout that cannot be reached says nothing about why the search began.
+        let (failure, mut best) = (self.failure, None);
+        'search: for settlement in std::iter::once(draft.here.settlement).chain(further.flatten()) {
+            let mut lookouts: Vec<_> =
+                unsearched(settlement).filter_map(|at| Some((self.turn_of(draft.here, at)?, at))).collect();
+            lookouts.sort_unstable();
+            for (_, at) in lookouts {
+                let found = self.without_exploring(|planner| planner.go_to(draft, at));
+                let Some(&there) =
+                    found.iter().find(|there| there.here == at || there.here.settlement != draft.here.settlement)
+                else {
+                    continue;
+                };
+                best = best.filter(|best| self.taste(best) >= self.taste(&there)).or(Some(there));
+                if self.interactions(&there).count() == self.interactions(&draft).count()
+                    || self.taste(&there) >= self.taste(&draft).min(1.0)
+                {
+                    best = Some(there);
+                    break 'search;
+                }
+            }
+        }
+        self.failure = failure;
+        best.map_or_else(Alternatives::new, |there| {
+            smallvec![self.push(there, Act::Look(Look::Around), Duration::ZERO).opened()]
+        })
+    }
+
+    /// Lookouts are searched in the order of this number. `None` for one that no route leads to.
+    fn turn_of(&self, from: Location, lookout: Location) -> Option<u64> {
+        let (length, view) = (self.atlas.length(from, lookout)?, self.beliefs.view);
+        Some(match self.temperament.strategy {
+            Strategy::Nearest => length,
+            // Measured from where the actor began, or it would turn round at every discovery.
+            Strategy::Farthest => {
+                let origin = if let Place::At(origin) = self.atlas.first_place(view.actor) { origin } else { from };
+                !self.atlas.length(origin, lookout).unwrap_or(length)
+            }
+            Strategy::Random => self.atlas.dice(view.actor, view.seed).with(lookout.spot.0.into()).0,
+        })
+    }
+
+    fn without_exploring(&mut self, plan: impl FnOnce(&mut Self) -> Alternatives) -> Alternatives {
+        let was = std::mem::replace(&mut self.exploring, true);
+        let found = plan(self);
+        self.exploring = was;
+        found
+    }
+}

@@ -1,0 +1,211 @@
+//! From the engine's account of a mind to names.
+
+use std::time::Duration;
+
+use loci_engine::Engine;
+use loci_genii::explain::{AlternativeAccount, BeliefAccount, GoalAccount};
+use loci_genii::genius::stack::Means;
+use loci_genii::graph::{Aim, DeedTarget, Graph, Join, Node};
+use loci_genii::{Act, Look, Op};
+use loci_lod::{Blueprint, Passage};
+use loci_rules::expr::Slot;
+use loci_rules::{InteractionId, Key, Location, Place, Temperament, ThingId};
+
+use super::display::rounded;
+use super::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
+use crate::Prop;
+
+impl Explanation {
+    pub(crate) fn new(engine: &Engine, actor: ThingId) -> Option<Self> {
+        let (account, temperament) = engine.account_of(actor)?;
+        let (world, doing) = (&**engine.world(), engine.doing(actor));
+        let words = Words { engine, world };
+        let alternatives: Vec<_> =
+            account.alternatives.iter().map(|alternative| words.alternative(alternative, &temperament)).collect();
+        let mut goals: Vec<_> = account.goals.iter().map(|goal| words.goal(goal, doing.first())).collect();
+        goals.sort_by(|a, b| b.priority.total_cmp(&a.priority));
+        Some(Self {
+            actor: world.atlas.name(actor),
+            profiles: temperament.profiles.iter().map(|&profile| world.rules.profiles[profile].name.clone()).collect(),
+            bound_for: engine.whereabouts(actor).bound_for.map(|area| world.atlas.name(area)),
+            plan: alternatives
+                .iter()
+                .find(|alternative| alternative.chosen)
+                .map_or(Vec::new(), |chosen| chosen.steps.clone()),
+            beliefs: account.beliefs.iter().map(|belief| words.belief(belief)).collect(),
+            graph: words.graph(&account.graph),
+            doing,
+            goals,
+            alternatives,
+        })
+    }
+}
+
+struct Words<'a> {
+    engine: &'a Engine,
+    world: &'a Blueprint,
+}
+
+impl Words<'_> {
+    fn name(&self, thing: ThingId) -> String {
+        self.world.atlas.name(thing)
+    }
+
+    fn goal(&self, account: &GoalAccount, pursued: Option<&String>) -> GoalStanding {
+        let (goal, state) = (self.world.rules.goal(account.goal).name.clone(), account.state);
+        let state = match () {
+            () if account.satisfied => "satisfied",
+            () if !state.active => "inactive",
+            () if state.fulfilled => "done",
+            () if pursued == Some(&goal) => "pursued",
+            () if state.blocked => "blocked",
+            () => "active",
+        };
+        let why = account.why.as_ref().filter(|_| state == "blocked").map(|why| why.describe(self.world));
+        GoalStanding { goal, priority: account.priority, state, why }
+    }
+
+    fn alternative(&self, account: &AlternativeAccount, temperament: &Temperament) -> ScoredAlternative {
+        let (rules, factors) = (&self.world.rules, &account.factors);
+        let [actions, time, space] = factors.achievement;
+        let names = [
+            "priority",
+            "opportunism",
+            "achievement_actions",
+            "achievement_time",
+            "achievement_space",
+            "taste",
+            "revaluation",
+            "inertia",
+        ];
+        let values = [
+            account.priority,
+            factors.opportunism,
+            actions,
+            time,
+            space,
+            factors.taste,
+            account.revaluation,
+            account.inertia,
+        ];
+        let own = temperament
+            .strengths
+            .iter()
+            .map(|&(motive, _)| rules.motives[motive].name.as_str())
+            .zip(factors.own.iter().copied());
+        let mut steps = self.steps(&account.ops);
+        steps.extend(account.expected.iter().map(|&id| format!("then {}", rules.interaction(id).name)));
+        ScoredAlternative {
+            goal: rules.goal(account.goal).name.clone(),
+            activity: if let Means::Activity(id) = account.means {
+                Some(rules.activity(id).name.clone())
+            } else {
+                None
+            },
+            chosen: account.in_hand,
+            steps,
+            factors: names.into_iter().zip(values).chain(own).map(|(name, factor)| (name.to_owned(), factor)).collect(),
+            score: account.score,
+        }
+    }
+
+    /// The legs of one walk make one step.
+    fn steps(&self, ops: &[Op]) -> Vec<String> {
+        let is_walk = |op: &Op| matches!(op.act, Act::Walk { .. } | Act::Cross { .. }) && !op.leaves_settlement();
+        let step = |run: &[Op]| match &run[0].act {
+            Act::Do { interaction, cast } => self.deed(*interaction, cast),
+            Act::Look(Look::Around) => "explore".into(),
+            Act::Look(Look::About) => "look".into(),
+            Act::Look(Look::At(fact)) => format!("check on {}", self.name(fact.thing())),
+            Act::Cross { passage: Passage::Road(_), to } => {
+                format!("take the road to {}", self.name(self.world.atlas.area_at(*to)))
+            }
+            Act::Walk { .. } | Act::Cross { .. } => {
+                format!("walk {}", rounded(Duration::from_millis(run.iter().map(|op| op.takes.0 as u64).sum())))
+            }
+        };
+        ops.chunk_by(|a, b| is_walk(a) && is_walk(b)).map(step).collect()
+    }
+
+    fn deed(&self, interaction: InteractionId, cast: &[ThingId]) -> String {
+        let with: Vec<String> = cast[1..].iter().map(|&thing| self.name(thing)).collect();
+        let with = if with.is_empty() { String::new() } else { format!(" with {}", with.join(" and ")) };
+        format!("{} {}{with}", self.world.rules.interaction(interaction).name, self.name(cast[0]))
+    }
+
+    fn location(&self, at: Location) -> String {
+        let tile = self.world.atlas.layout(at.settlement).position(at.spot).tile.map(|[x, y]| format!(" [{x}, {y}]"));
+        format!("in {}{}", self.name(self.world.atlas.area_at(at)), tile.unwrap_or_default())
+    }
+
+    fn belief(&self, account: &BeliefAccount) -> Belief {
+        let rules = &self.world.rules;
+        let (about, value) = match (account.fact.key(), Place::from_bits(account.bits)) {
+            (Key::Prop(prop), _) => {
+                (rules.prop(prop).name.as_str(), Prop::new(self.engine, prop, f64::from_bits(account.bits)).to_string())
+            }
+            (Key::Stock(good), _) => (rules.good(good), account.bits.to_string()),
+            (Key::Place, Place::At(at)) => ("place", self.location(at)),
+            (Key::Place, Place::In(holder)) => ("place", format!("with {}", self.name(holder))),
+            (Key::Place, Place::Unknown) => ("place", "unknown".into()),
+            (Key::Place, Place::Gone) => ("place", "gone".into()),
+        };
+        let source = match (account.age, account.witnessed) {
+            (None, _) => "in view",
+            (_, true) => "remembered",
+            (_, false) => "assumed",
+        };
+        let age = Duration::from_millis(account.age.map_or(0, |age| age.0.max(0) as u64));
+        Belief {
+            thing: self.name(account.fact.thing()),
+            about: about.into(),
+            value,
+            source,
+            age,
+            confidence: account.confidence,
+        }
+    }
+
+    fn graph(&self, graph: &Graph) -> Vec<GraphNode> {
+        let node = |node: &Node| GraphNode {
+            label: self.label(node),
+            needs: match node.join {
+                Join::Met => "met",
+                Join::And => "all",
+                Join::Or => "any",
+            },
+            children: node.children.iter().map(|&child| child as usize).collect(),
+        };
+        graph.nodes().iter().map(node).collect()
+    }
+
+    fn label(&self, node: &Node) -> String {
+        let rules = &self.world.rules;
+        match node.aim {
+            Aim::Goal(goal) => format!("goal {}", rules.goal(goal).name),
+            Aim::Activity(activity, with) => format!(
+                "activity {}{}",
+                rules.activity(activity).name,
+                with[Slot::FOCUS].some().map_or(String::new(), |site| format!(" at {}", self.name(site)))
+            ),
+            Aim::Condition { with, value, .. } => {
+                let text = node.expr().map(|expr| self.engine.spell(expr, &with)).unwrap_or_default();
+                if value { text } else { format!("not {text}") }
+            }
+            Aim::Goods { holder, good, amount } => format!("{amount} {} in {}", rules.good(good), self.name(holder)),
+            Aim::Room { holder, good, amount } => {
+                format!("room for {amount} {} in {}", rules.good(good), self.name(holder))
+            }
+            Aim::Deed(id, DeedTarget::Named(target)) => {
+                format!("do {}({})", rules.interaction(id).name, self.name(target))
+            }
+            Aim::Deed(id, DeedTarget::AnyOf(kind)) => {
+                format!("do {}(any {})", rules.interaction(id).name, rules.kind(kind).name)
+            }
+            Aim::Deed(id, DeedTarget::Any) => format!("do {}(any)", rules.interaction(id).name),
+            Aim::Act(id, with) => self.deed(id, with.cast(rules.interaction(id).with.len())),
+            Aim::Move(thing, _) => format!("go to {}", self.name(thing)),
+            Aim::Explore => "explore".into(),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What a world adds to its actors' minds and its rules' vocabulary: sensors, motivations and named effects.
+//! Each is written as expressions, or with `native = true` names code that the program has registered.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use loci_rules::expr::Slot;
+use loci_rules::extension::Extensions;
+use loci_rules::sensor::{Sensor, Shape};
+use loci_rules::spelling::suggest;
+use loci_rules::syntax::{Alias, Participant};
+use loci_rules::temperament::{Formula, MOTIVE_VARIABLES, Motive};
+use loci_rules::{Expr, KindId, NamedEffect, ValueType};
+
+use crate::behaviours::{Author, participant};
+use crate::fields::Fields;
+use crate::node::{Entry, Node};
+use crate::problem::Report;
+
+const SENSOR_KEYS: [&str; 10] =
+    ["sense", "radius", "shape", "angle", "occluded", "active", "detects", "when", "native", "inputs"];
+const DEFAULT_FACTOR_MAX: f64 = 10.0;
+
+/// The registered code for a table that says `native = true`.
+fn native<T: ?Sized>(
+    fields: Fields,
+    entry: &Entry,
+    registered: &BTreeMap<String, Arc<T>>,
+    report: &Report,
+) -> Option<Arc<T>> {
+    let is_native = fields.truth("native") == Some(true);
+    if let Some(inputs) = fields.get("inputs").filter(|_| !is_native) {
+        report.error(inputs.span, "only code has `inputs`", Some("add `native = true`".into()));
+    }
+    let code = registered.get(&entry.key).filter(|_| is_native);
+    if is_native && code.is_none() {
+        let help = suggest(&entry.key, registered.keys())
+            .unwrap_or_else(|| "this world runs only in the program that has that code".into());
+        report.error(
+            entry.key_span,
+            format!("`{}` is native, and no code has been registered under that name", entry.key),
+            Some(help),
+        );
+    }
+    code.cloned()
+}
+
+/// Their texts are compiled where they are called, since only there are the parameters' types known.
+pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report) -> Vec<NamedEffect> {
+    let texts =
+        |nodes: &[Node]| nodes.iter().filter_map(|node| report.text(node)).map(String::from).collect::<Vec<_>>();
+    let effect = |entry: &Entry| {
+        let fields = Fields::new(&entry.node, "an effect", &["with", "then", "native", "inputs"], report);
+        fields
+            .list("with")
+            .iter()
+            .for_each(|name| name.text().into_iter().for_each(|text| report.check_name(text, name.span, true)));
+        fields.require("then", entry.key_span, "[\"payer.debt += price\"]");
+        let native =
+            native(fields, entry, &extensions.primitives, report).map(|code| (code, texts(fields.list("inputs"))));
+        NamedEffect {
+            name: entry.key.clone(),
+            parameters: texts(fields.list("with")),
+            then: texts(fields.list("then")),
+            native,
+        }
+    };
+    entries.iter().map(effect).collect()
+}
+
+impl Author<'_> {
+    fn inputs(&mut self, fields: Fields, cast: &[Participant]) -> Vec<Expr> {
+        let compile = |node| self.run(node, 0, cast, Slot::ACTOR, |compiler, text| compiler.input(text));
+        fields.list("inputs").iter().filter_map(compile).collect()
+    }
+
+    pub fn motive(&mut self, entry: &Entry, actor: &Participant, extensions: &Extensions) -> Motive {
+        let fields = Fields::new(&entry.node, "a motivation", &["factor", "max", "native", "inputs"], self.report);
+        let cast = [actor.clone(), participant("target", Slot::FOCUS, Vec::new())];
+        let variable = |(name, slot): (&str, u8)| Alias {
+            name: name.into(),
+            expr: Expr::Variable(Slot(slot)),
+            value_type: ValueType::Number,
+            kinds: Vec::new(),
+        };
+        self.aliases = MOTIVE_VARIABLES.into_iter().zip(2..).map(variable).collect();
+        let formula = match native(fields, entry, &extensions.motivations, self.report) {
+            Some(code) => Formula::Native { code, inputs: self.inputs(fields, &cast) },
+            None if fields.get("native").is_some() && fields.get("factor").is_none() => {
+                Formula::Written(Expr::Constant(1.0))
+            }
+            None => Formula::Written(
+                self.number(fields.require("factor", entry.key_span, "\"1 + strength / tiles\""), &cast)
+                    .unwrap_or(Expr::Constant(1.0)),
+            ),
+        };
+        self.aliases.clear();
+        Motive { name: entry.key.clone(), formula, max: fields.number("max", 0.0..=1e6).unwrap_or(DEFAULT_FACTOR_MAX) }
+    }
+
+    pub fn sensor(&mut self, entry: &Entry, actor: &Participant, extensions: &Extensions) -> Sensor {
+        let (rules, report) = (self.rules, self.report);
+        let fields = Fields::new(&entry.node, "a sensor", &SENSOR_KEYS, report);
+        let hears = fields.choice("sense", &["sight", "hearing"]) == Some(1);
+        for key in ["shape", "angle", "occluded", "active"]
+            .into_iter()
+            .filter_map(|key| entry.node.entry(key))
+            .filter(|_| hears)
+        {
+            report.error(
+                key.key_span,
+                format!("hearing has no `{}`: sound follows the route, all round", key.key),
+                None,
+            );
+        }
+        let kinds = fields.get("detects").map(|names| {
+            let named = names
+                .items()
+                .iter()
+                .filter_map(|name| report.known(name, "kind", rules.kinds.iter().map(|kind| kind.name.as_str())));
+            let mut kinds: Vec<KindId> = named.flat_map(|kind| rules.kinds[kind].family.clone()).collect();
+            kinds.sort_unstable();
+            kinds
+        });
+        let cast = [actor.clone(), participant("target", Slot::FOCUS, kinds.clone().unwrap_or_default())];
+        let cone = Shape::Cone(libm::cos(fields.number("angle", 1.0..=360.0).unwrap_or(120.0).to_radians() / 2.0));
+        let shape = fields
+            .choice("shape", &["circle", "square", "diamond", "cone"])
+            .map_or(Shape::Circle, |choice| [Shape::Circle, Shape::Square, Shape::Diamond, cone][choice]);
+        if let Some(angle) = fields.get("angle").filter(|_| shape != cone && !hears) {
+            report.error(angle.span, "only a cone has an `angle`", Some("add `shape = \"cone\"`".into()));
+        }
+        Sensor {
+            name: entry.key.clone(),
+            hears,
+            radius: fields.whole("radius", 0..=10_000).map(|radius| radius as u32),
+            shape,
+            occluded: fields.truth("occluded").unwrap_or(true),
+            active: fields.truth("active").unwrap_or(false),
+            when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
+            native: native(fields, entry, &extensions.sensors, report).map(|code| (code, self.inputs(fields, &cast))),
+            kinds,
+        }
+    }
+}
