@@ -71,7 +71,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
         beliefs,
         temperament,
         graph: None,
-        active: Default::default(),
+
         thorough: true,
         arena: &mut arena,
         plan: &mut plan,
@@ -132,11 +132,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
     let mut facts = trace.borrow().reads[mark..].to_vec();
     facts.extend(goals.watches.iter().filter(|watch| watch.goal.is_some()).map(|watch| watch.fact));
     let mut graph = Graph::default();
-    graph.repair(
-        Owner { beliefs, persona: rules.persona(goals.persona), temperament },
-        goals.active(rules),
-        desk.arena,
-    );
+    graph.repair(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active(rules));
     Account { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph }
 }
 

@@ -5,11 +5,10 @@ use std::cell::RefCell;
 use loci_lod::Blueprint;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Fact, Geography, Key, PersonaId, Temperament, ThingId};
-use smallvec::SmallVec;
 
 use crate::beliefs::{Beliefs, Trace};
 use crate::genius::Desk;
-use crate::graph::Graph;
+use crate::graph::{Graph, Kept};
 use crate::planner::Arena;
 use crate::{Cue, Genius, Happening, Intent, Look, Memory, Op, View};
 
@@ -68,11 +67,10 @@ impl Mind {
         if !view.expanded {
             self.coarsen();
         }
-        let graph = view.expanded.then(|| (&mut **self.graph.get_or_insert_default(), false));
+        let graph = view.expanded.then(|| Kept::new(self.graph.get_or_insert_default()));
         let (beliefs, temperament) =
             (Beliefs { view, memory: &self.memory, trace }, self.temperament.as_deref().unwrap_or(&NEUTRAL));
-        let mut desk =
-            Desk { beliefs, temperament, graph, active: SmallVec::new(), thorough: false, arena, plan, happenings };
+        let mut desk = Desk { beliefs, temperament, graph, thorough: false, arena, plan, happenings };
         let intent = self.genius.think(&mut desk, cue);
         for (fact, bits) in trace.get_mut().noticed.drain(..) {
             happenings.extend(self.memory.take_note(view, fact, bits).map(Happening::Learned));

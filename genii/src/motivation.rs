@@ -5,7 +5,9 @@
 
 use loci_lod::Blueprint;
 use loci_rules::temperament::{Blend, Bounds, Curve, Formula};
-use loci_rules::{Bindings, Expr, Facts, GoalId, InteractionId, Location, Rulebook, Temperament, ThingId, extension};
+use loci_rules::{
+    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Rulebook, Temperament, ThingId, extension,
+};
 use smallvec::SmallVec;
 
 use crate::beliefs::Beliefs;
@@ -134,6 +136,7 @@ pub fn nearness(curve: Curve, range: f64, distance: f64) -> f64 {
     let ratio = range / distance.max(1.0);
     match curve {
         Curve::Ratio => ratio,
+        Curve::Log if distance <= 1.0 => 2.0,
         Curve::Log => 1.0 + libm::log(ratio) / libm::log(range),
     }
 }
@@ -170,10 +173,19 @@ fn ceiling_without_taste(rules: &Rulebook, temperament: &Temperament) -> f64 {
     curves.into_iter().map(|(curve, range)| nearness(curve, range, 0.0)).chain(own).product()
 }
 
-/// No alternative's factors multiply to more than this.
-pub fn ceiling(rules: &Rulebook, temperament: &Temperament) -> f64 {
-    ceiling_without_taste(rules, temperament)
-        * temperament.tastes.iter().fold(1.0, |most: f64, (_, taste)| most.max(*taste))
+/// The least and the most that the factors of any alternative for a goal can multiply to.
+#[inline]
+pub fn range(rules: &Rulebook, persona: &Persona, temperament: &Temperament, goal: GoalId) -> (f64, f64) {
+    if !temperament.is_particular() {
+        return (1.0, 1.0);
+    }
+    let tastes = temperament
+        .tastes
+        .iter()
+        .map(|(_, taste)| *taste)
+        .filter(|_| persona.goals_of_taste.binary_search(&goal).is_ok());
+    let (least, most) = tastes.fold((1.0, 1.0), |(least, most): (f64, f64), taste| (least.min(taste), most.max(taste)));
+    (if temperament.strengths.is_empty() { least } else { 0.0 }, most * ceiling_without_taste(rules, temperament))
 }
 
 /// The highest score that revaluation reckons with.

@@ -3,7 +3,7 @@
 use crate::expr::Slot;
 use crate::temperament::Formula;
 use crate::{
-    Addition, Candidates, Condition, Effect, Expr, InteractionId, Key, KindId, Rulebook, Step, Target, Writer,
+    Addition, Candidates, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Rulebook, Step, Target, Writer,
 };
 
 pub fn keys_read(condition: &Condition) -> Vec<Key> {
@@ -167,6 +167,20 @@ impl Rulebook {
             while let Some(id) = next(&touched) {
                 touched[id] = true;
             }
+            let any_way = !touched.is_empty() && on_the_way.iter().any(|need| leads_there(&touched, need));
+            let step_matters = |step: &Step| match step {
+                Step::Do { interaction, .. } => touched[interaction.index()],
+                Step::Achieve(condition) => {
+                    keys_read(condition).into_iter().any(|key| leads_there(&touched, &(key, None)))
+                }
+                _ => false,
+            };
+            let goal_matters = |&id: &GoalId| {
+                let (goal, steps) = (self.goal(id), |&activity| &self.activity(activity).steps);
+                !touched.is_empty()
+                    && (any_way || goal.served_by.iter().flat_map(steps).chain(&goal.own_step).any(step_matters))
+            };
+            self.personas[index].goals_of_taste = (0..self.goals.len()).map(GoalId::at).filter(goal_matters).collect();
             self.personas[index].matters_of_taste = touched;
         }
     }

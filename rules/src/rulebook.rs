@@ -269,6 +269,8 @@ pub struct Persona {
     pub profiles: Vec<Vec<usize>>,
     /// For each interaction, whether it or anything done to prepare it may be liked or disliked. Empty if none is.
     pub matters_of_taste: Vec<bool>,
+    /// The goals that a way to may have such an interaction in it, sorted.
+    pub goals_of_taste: Vec<GoalId>,
 }
 
 /// An effect that a world defines and calls by name. Its texts are compiled anew at each call.

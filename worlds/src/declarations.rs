@@ -160,6 +160,7 @@ impl<'a> Declarer<'a> {
                 goals: goals.clone(),
                 profiles: chosen.clone(),
                 matters_of_taste: Vec::new(),
+                goals_of_taste: Vec::new(),
             });
             PersonaId::at(self.personas.len() - 1)
         })

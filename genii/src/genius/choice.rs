@@ -28,6 +28,8 @@ pub struct Way {
     pub first: Runnable,
     /// All its motivations, multiplied.
     pub appeal: f64,
+    /// The part of that which comes from its target being near.
+    pub opportunism: f64,
 }
 
 /// The alternatives of one means, best first.
@@ -143,8 +145,8 @@ impl Search {
 
     fn best_offer(&mut self, desk: &mut Desk, goals: &mut Goals, survey: &mut Survey, mut offers: Offers) -> Ways {
         offers.sort_by(|a, b| b.suitability.total_cmp(&a.suitability));
-        let ceiling =
-            if desk.temperament.is_particular() { motivation::ceiling(desk.rules(), desk.temperament) } else { 1.0 };
+        let (_, ceiling) =
+            motivation::range(desk.rules(), desk.rules().persona(goals.persona), desk.temperament, self.goal);
         let (mut best, mut to_beat) = (Ways::new(), 0.0);
         let mut settled = SmallVec::<[_; 4]>::new();
         for offer in offers {
@@ -229,7 +231,7 @@ impl Search {
 
     /// The best of the alternatives for a step of an activity under way.
     pub fn best_of(desk: &Desk, goal: GoalId, with: Bindings, drafts: Alternatives) -> Option<Draft> {
-        if !desk.temperament.is_particular() {
+        if drafts.len() < 2 && desk.temperament.strengths.is_empty() || !desk.temperament.is_particular() {
             return drafts.first().copied();
         }
         Self::below(desk, goal, 0, 0).appraise(desk, Means::OwnStep, with, drafts).first().map(|way| way.draft)
@@ -245,13 +247,15 @@ impl Search {
                 with,
                 draft: *draft,
                 first: Runnable::Attend(ThingId::NONE),
-                appeal: 1.0
+                appeal: 1.0,
+                opportunism: 1.0
             }];
         }
         let way = |draft: Draft| {
             let outline = desk.arena.outline(site, &draft);
-            let appeal = Factors::of(&desk.beliefs, desk.temperament, goal, self.priority, &outline).product();
-            (appeal > 0.0).then_some(Way { goal, means, with, draft, first: outline.first, appeal })
+            let factors = Factors::of(&desk.beliefs, desk.temperament, goal, self.priority, &outline);
+            let (appeal, opportunism) = (factors.product(), factors.opportunism);
+            (appeal > 0.0).then_some(Way { goal, means, with, draft, first: outline.first, appeal, opportunism })
         };
         let mut ways: Ways = drafts.into_iter().filter_map(way).collect();
         ways.sort_by(|a, b| b.appeal.total_cmp(&a.appeal));

@@ -10,10 +10,8 @@ pub(crate) mod weighing;
 
 use loci_rules::{ActivityId, Dice, Duration, Fact, GoalId, PersonaId, Reason, Rulebook, ThingId, Time};
 
-use smallvec::SmallVec;
-
 use crate::beliefs::Beliefs;
-use crate::graph::{Graph, Owner};
+use crate::graph::{Kept, Owner, Store};
 use crate::memory::Learned;
 use crate::planner::{Arena, Planner};
 use crate::{Act, Look, Op};
@@ -75,10 +73,8 @@ pub enum Happening {
 pub struct Desk<'a> {
     pub beliefs: Beliefs<'a>,
     pub temperament: &'a Temperament,
-    /// An expanded actor's graph, and whether it has been repaired during this thought.
-    pub graph: Option<(&'a mut Graph, bool)>,
-    /// The goals that the graph is for.
-    pub active: SmallVec<[GoalId; 8]>,
+    /// An expanded actor's graph.
+    pub graph: Option<Kept<'a>>,
     /// Every alternative is wanted, to explain a choice.
     pub thorough: bool,
     pub arena: &'a mut Arena,
@@ -114,13 +110,8 @@ impl<'a> Desk<'a> {
         let dice = self.dice(instance, round);
         let owner =
             Owner { beliefs: self.beliefs, persona: self.rules().persona(persona), temperament: self.temperament };
-        // Most thoughts plan nothing, so the graph is repaired only once one does. No draft exists before that.
-        if let Some((graph, repaired @ false)) = &mut self.graph {
-            graph.repair(owner, self.active.iter().copied(), self.arena);
-            self.arena.clear();
-            *repaired = true;
-        }
-        Planner::new(owner, self.graph.as_ref().map(|(graph, _)| &**graph), self.arena, dice).thorough(self.thorough)
+        Planner::new(owner, self.graph.as_mut().map(|graph| graph as &mut dyn Store), self.arena, dice)
+            .thorough(self.thorough)
     }
 }
 
@@ -149,8 +140,8 @@ impl Genius {
     pub(crate) fn think(&mut self, desk: &mut Desk, cue: Cue) -> Intent {
         let Self { goals, stack } = self;
         goals.review(desk);
-        if desk.graph.is_some() {
-            desk.active = goals.active(desk.rules()).collect();
+        if let Some(graph) = &mut desk.graph {
+            graph.goals = Some(goals.active(&desk.beliefs.view.world.rules).collect());
         }
         let (mut in_hand, mut weigh, mut news) = (None, false, false);
         match cue {

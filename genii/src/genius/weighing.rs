@@ -64,54 +64,60 @@ pub fn weigh(
     in_hand: Option<InHand>,
 ) -> Option<Scored> {
     let field = score(desk, goals, stack, rivals, in_hand);
-    let best = *field.iter().reduce(|best, next| {
-        if (next.score, next.own_score) > (best.score, best.own_score) && outranks(next, best) { next } else { best }
-    })?;
+    let best = field.iter().reduce(|best, next| if outranks(next, best) { next } else { best }).copied();
     if desk.temperament.opportunism > 1.0 {
-        if rivals != Rivals::Fresh || !matches!(best.course, Course::Keep) {
+        if rivals != Rivals::Fresh || best.is_some_and(|best| !matches!(best.course, Course::Keep)) {
             stack.lures.clear();
         }
-        let others = field.iter().filter(|other| other.first != best.first);
+        let others = field.iter().filter(|other| best.is_some_and(|best| other.first != best.first));
         stack.lures.extend(others.filter_map(|other| desk.beliefs.location(other.first.target()?)));
         stack.lures.sort_unstable();
         stack.lures.dedup();
     }
-    Some(best)
+    best
 }
 
-/// The plan in hand gives way only to a higher score, not to an equal one.
+/// The plan in hand gives way only to a higher score. Other ties go to the goal that the action is more use to.
 fn outranks(next: &Scored, best: &Scored) -> bool {
-    next.score > best.score || !matches!(best.course, Course::Keep)
+    next.score > best.score
+        || next.score == best.score && next.own_score > best.own_score && !matches!(best.course, Course::Keep)
 }
 
 /// Scores the plan in hand, first, and the alternatives of every goal that could beat it.
 pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, in_hand: Option<InHand>) -> Field {
-    let (rules, temperament) = (desk.rules(), desk.temperament);
-    let own_goals = &rules.persona(goals.persona).goals;
-    let mut ranked = SmallVec::<[(f64, GoalIndex); 16]>::new();
-    for ((index, state), &id) in (0..).zip(&mut goals.states).zip(own_goals) {
+    let (rules, temperament, persona) = (desk.rules(), desk.temperament, desk.rules().persona(goals.persona));
+    let range = |goal: GoalId| motivation::range(rules, persona, temperament, goal);
+    // Each rival with the most that it could score.
+    let mut ranked = SmallVec::<[(f64, f64, GoalIndex); 8]>::new();
+    for ((index, state), &id) in (0..).zip(&mut goals.states).zip(&persona.goals) {
         let fresh = std::mem::take(&mut state.fresh);
         if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
-            ranked.push((priority(desk, id), index));
+            let priority = priority(desk, id);
+            ranked.push((priority * range(id).1, priority, index));
         }
     }
-    let mut field = Field::new();
-    let may_replan = temperament.minds_first_step() && rivals != Rivals::Fresh || rivals == Rivals::Exhaustive;
-    if !ranked.is_empty() {
+    if !ranked.is_empty() || rivals == Rivals::All && in_hand.is_none() && !stack.is_empty() {
         desk.happenings.push(Happening::Decided);
-    } else if !may_replan {
-        return field;
     }
-    score_in_hand(desk, goals, stack, in_hand, may_replan, &mut field);
-    // An opportunist's own score falls again as it walks on, and any goal may add to a revalued action.
-    let slack = motivation::nearness(temperament.curve, temperament.opportunism, 0.0);
+    // Any goal may add to a revalued action, however little it scores.
     let prunes = rivals != Rivals::Exhaustive && temperament.revaluation.is_none();
-    let ceiling = if temperament.is_particular() { motivation::ceiling(rules, temperament) * slack } else { 1.0 };
-    let mut to_beat = field.first().map_or(f64::NEG_INFINITY, |kept| kept.own_score * temperament.inertia);
+    let may_replan = in_hand.is_some() && rivals != Rivals::Fresh && !(prunes && stack.lures.is_empty());
+    // What there is to beat leaves opportunism out, since that falls again as the actor walks on.
+    let mut to_beat = f64::NEG_INFINITY;
+    let mut field = Field::new();
+    if !stack.is_empty() {
+        let root = persona.goals[usize::from(stack.root)];
+        let priority = priority(desk, root);
+        let least = stack.frames.last().map_or(1.0, |top| range(top.goal).0);
+        if prunes && !may_replan && ranked.iter().all(|&(most, ..)| most <= priority * least * temperament.inertia) {
+            return field;
+        }
+        to_beat = score_in_hand(desk, goals, stack, in_hand, (priority, may_replan), &mut field) * temperament.inertia;
+    }
     while let Some(top) = (0..ranked.len()).reduce(|top, next| if ranked[next].0 > ranked[top].0 { next } else { top })
     {
-        let (priority, goal) = ranked.remove(top);
-        if prunes && priority * ceiling <= to_beat {
+        let (most, priority, goal) = ranked.remove(top);
+        if prunes && most <= to_beat {
             break;
         }
         for way in ways_or_block(desk, goals, goal, priority, stack.instances) {
@@ -124,7 +130,7 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
                 own_score: score,
                 score,
             });
-            to_beat = to_beat.max(score);
+            to_beat = to_beat.max(score / way.opportunism);
         }
     }
     if let Some(bounds) = temperament.revaluation {
@@ -148,23 +154,18 @@ pub fn outline_in_hand(desk: &mut Desk, goals: &Goals, stack: &Stack, in_hand: O
     }
 }
 
+/// Adds the plan in hand, and if it `may_replan`, the other ways through its step. Returns its score without opportunism.
 fn score_in_hand(
     desk: &mut Desk,
     goals: &Goals,
     stack: &Stack,
     in_hand: Option<InHand>,
-    may_replan: bool,
+    (priority, may_replan): (f64, bool),
     field: &mut Field,
-) {
-    let Some(frame) = stack.frames.last() else { return };
+) -> f64 {
     let (goal, id) = (stack.root, goals.id(desk.rules(), stack.root));
-    let priority = priority(desk, id);
-    let scored = |desk: &Desk, course, outline: &Outline| {
-        let score = priority * Factors::of(&desk.beliefs, desk.temperament, id, priority, outline).product();
-        Scored { goal, course, first: outline.first, priority, own_score: score, score }
-    };
     if !desk.temperament.is_particular() && !may_replan {
-        return field.push(Scored {
+        field.push(Scored {
             goal,
             course: Course::Keep,
             first: Runnable::Attend(ThingId::NONE),
@@ -172,20 +173,27 @@ fn score_in_hand(
             own_score: priority,
             score: priority,
         });
+        return priority;
     }
+    let mut enter = |desk: &Desk, course, outline: &Outline| {
+        let factors = Factors::of(&desk.beliefs, desk.temperament, id, priority, outline);
+        let score = priority * factors.product();
+        field.push(Scored { goal, course, first: outline.first, priority, own_score: score, score });
+        score / factors.opportunism
+    };
     let kept = outline_in_hand(desk, goals, stack, in_hand);
-    field.push(scored(desk, Course::Keep, &kept));
+    let score = enter(desk, Course::Keep, &kept);
     let between_interactions =
         in_hand.is_some_and(|InHand { rest, begun }| !begun || !matches!(rest[0].act, Act::Do { .. }));
-    if may_replan && between_interactions {
-        let site = frame.cast[0];
+    if let Some(frame) = stack.frames.last().filter(|_| may_replan && between_interactions) {
         for draft in stack.replan(desk, goals) {
-            let outline = desk.arena.outline(site, &draft);
+            let outline = desk.arena.outline(frame.cast[0], &draft);
             if outline.first != kept.first && !draft.is_empty() {
-                field.push(scored(desk, Course::Replan(draft), &outline));
+                enter(desk, Course::Replan(draft), &outline);
             }
         }
     }
+    score
 }
 
 /// Each goal counts once toward an action, with its best alternative that starts so.

@@ -114,6 +114,37 @@ pub struct Graph {
     readings: Readings,
     overgrown: bool,
     trace: Trace,
+    arena: Arena,
+}
+
+/// A graph during one thought. Most thoughts need no search, so it is repaired only once one does.
+pub struct Kept<'a> {
+    graph: &'a mut Graph,
+    /// The active goals, until the graph has been repaired for them.
+    pub goals: Option<SmallVec<[GoalId; 8]>>,
+}
+
+impl<'a> Kept<'a> {
+    pub fn new(graph: &'a mut Graph) -> Self {
+        Self { graph, goals: None }
+    }
+}
+
+/// Where the planner looks up a condition's options.
+pub trait Store {
+    /// `None` if the draft has supposed something that they rest on.
+    fn options(&mut self, owner: Owner, aim: Aim, draft: &Draft) -> Option<&Stored>;
+}
+
+impl Store for Kept<'_> {
+    fn options(&mut self, owner: Owner, aim: Aim, draft: &Draft) -> Option<&Stored> {
+        if let Some(goals) = self.goals.take() {
+            self.graph.repair(owner, goals.into_iter());
+        }
+        let stored = self.graph.nodes[*self.graph.index.get(&aim)? as usize].stored.as_ref()?;
+        let has_moved = draft.here != owner.beliefs.view.here;
+        (!(draft.may_have_written(stored.filter) || stored.located && has_moved)).then_some(stored)
+    }
 }
 
 /// Whose graph it is.
@@ -135,7 +166,7 @@ impl Graph {
     }
 
     /// Brings the graph in line with the actor's beliefs and with its active goals. Returns how many nodes that expanded.
-    pub fn repair(&mut self, owner: Owner, goals: impl Iterator<Item = GoalId>, arena: &mut Arena) -> usize {
+    pub fn repair(&mut self, owner: Owner, goals: impl Iterator<Item = GoalId>) -> usize {
         if self.overgrown {
             *self = Self::default();
         }
@@ -153,7 +184,7 @@ impl Graph {
         self.roots = roots;
         let mut done = 0;
         while let Some(&id) = todo.get(done) {
-            reshaped |= self.expand(id, owner, arena, &mut todo);
+            reshaped |= self.expand(id, owner, &mut todo);
             done += 1;
         }
         if reshaped {
@@ -164,9 +195,9 @@ impl Graph {
     }
 
     /// True if the node's children have changed.
-    fn expand(&mut self, id: u32, owner: Owner, arena: &mut Arena, todo: &mut Vec<u32>) -> bool {
+    fn expand(&mut self, id: u32, owner: Owner, todo: &mut Vec<u32>) -> bool {
         owner.beliefs.trace.borrow_mut().clear();
-        let expansion = expand::expand(&self.nodes[id as usize], owner, arena);
+        let expansion = expand::expand(&self.nodes[id as usize], owner, &mut self.arena);
         let (reads, volatile) = self.readings.record(&owner.beliefs);
         let children =
             expansion.children.into_iter().filter_map(|(aim, source)| self.node_for(aim, source, todo)).collect();
@@ -214,12 +245,6 @@ impl Graph {
         let children = self.nodes.iter_mut().flat_map(|node| &mut node.children);
         children.chain(&mut self.roots).for_each(|id| *id = new_ids[*id as usize]);
         self.readings.keep_only(self.nodes.iter_mut().flat_map(|node| &mut node.reads).collect());
-    }
-
-    /// A condition's options, if the draft has supposed nothing that they rest on.
-    pub(crate) fn options(&self, aim: Aim, draft: &Draft, has_moved: bool) -> Option<&Stored> {
-        let stored = self.nodes[*self.index.get(&aim)? as usize].stored.as_ref()?;
-        (!(draft.may_have_written(stored.filter) || stored.located && has_moved)).then_some(stored)
     }
 
     /// Each node by its aim, with its join, its children's aims and its options: all that two graphs can differ in.

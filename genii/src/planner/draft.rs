@@ -33,7 +33,7 @@ pub enum Entry {
     Expected(InteractionId),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Arena {
     writes: Vec<Write>,
     entries: Vec<(Entry, Link)>,

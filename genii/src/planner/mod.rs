@@ -22,7 +22,7 @@ pub use options::{Options, nearest_first};
 pub use wants::{Want, address};
 
 use crate::beliefs::Beliefs;
-use crate::graph::{Graph, Owner};
+use crate::graph::{Owner, Store};
 use crate::motivation::blend;
 use crate::plan::{Act, GOING_TO_SITE, Look, Op};
 use loci_rules::{Reach, Temperament};
@@ -50,7 +50,7 @@ pub struct Planner<'a> {
     atlas: &'a Atlas,
     persona: &'a Persona,
     temperament: &'a Temperament,
-    graph: Option<&'a Graph>,
+    graph: Option<&'a mut dyn Store>,
     arena: &'a mut Arena,
     /// The round's dice, so that planning again gives the same durations.
     dice: Dice,
@@ -72,7 +72,7 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(
         Owner { beliefs, persona, temperament }: Owner<'a>,
-        graph: Option<&'a Graph>,
+        graph: Option<&'a mut dyn Store>,
         arena: &'a mut Arena,
         dice: Dice,
     ) -> Self {

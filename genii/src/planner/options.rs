@@ -20,6 +20,10 @@ use crate::plan::walking_time;
 const BINDINGS_MAX: usize = 4096;
 /// How many of one interaction's combinations are carried on as alternatives, once they have been found to work.
 const BINDINGS_KEPT: usize = 3;
+/// An opportunist also considers a way that is up to this many times slower, if its target is in range or the choice is
+/// among no more than `FEW_OPENINGS`.
+const OPPORTUNIST_PATIENCE: f64 = 4.0;
+const FEW_OPENINGS: usize = 3;
 /// However old the belief about where a thing is, it counts for this much of a fresh one.
 const CONFIDENCE_FLOOR: f64 = 0.25;
 
@@ -88,6 +92,8 @@ struct Ranked {
     least: Duration,
     /// Its share of the gap, less for the doubt about where its target is.
     worth: f64,
+    /// The routes to its target, and to its further participants.
+    length: u64,
     to_others: u64,
 }
 
@@ -132,43 +138,54 @@ impl Planner<'_> {
     }
 
     /// Tries the options, the most promising first. What counts is the time that one takes for its share of the gap.
+    ///
+    /// Where no motivation has a say, only the quickest is kept, and it bounds the search for the rest.
     pub(super) fn choose(
         &mut self,
         draft: Draft,
         Options { openings, mut unexplored, missing }: Options,
     ) -> Alternatives {
+        let temperament = self.temperament;
         let of_taste =
             |id: InteractionId| self.persona.matters_of_taste.get(id.index()).is_some_and(|&matters| matters);
-        let by_taste = !self.temperament.tastes.is_empty()
-            && openings.iter().map(|opening| opening.interaction).chain(unexplored.iter().copied()).any(of_taste);
-        let quickest_wins = self.hasty && !by_taste && !(self.temperament.minds_first_step() && !draft.acted);
+        let mut all = openings.iter().map(|opening| opening.interaction).chain(unexplored.iter().copied());
+        let by_taste = !temperament.tastes.is_empty() && all.any(of_taste);
+        let by_time = self.hasty && !by_taste && (draft.acted || temperament.revaluation.is_none());
         let mut ranked: SmallVec<[Ranked; 2]> =
             openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
         ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
-        let (mut found, deadline, failure) = (Alternatives::new(), self.deadline, self.failure);
+        let (mut found, mut tempting) = (Alternatives::new(), Alternatives::new());
+        let (deadline, failure) = (self.deadline, self.failure);
         let (mut best_rate, mut worked) = (f64::INFINITY, SmallVec::<[InteractionId; 8]>::new());
         for ranked in &ranked {
             let Opening { interaction, with, .. } = ranked.opening;
-            if ranked.promise() >= best_rate || worked.iter().filter(|&&id| id == interaction).count() == BINDINGS_KEPT
-            {
+            let is_handy = openings.len() <= FEW_OPENINGS || (ranked.length as f64) < temperament.opportunism * 1000.0;
+            let may_tempt = by_time && temperament.opportunism > 1.0 && !draft.acted && is_handy;
+            let to_beat = if may_tempt { best_rate * OPPORTUNIST_PATIENCE } else { best_rate };
+            if ranked.promise() >= to_beat || worked.iter().filter(|&&id| id == interaction).count() == BINDINGS_KEPT {
                 self.passed_over = true;
                 continue;
             }
-            self.deadline = deadline.min(draft.time + Duration((best_rate * ranked.worth) as i64));
+            self.deadline = deadline.min(draft.time + Duration((to_beat * ranked.worth) as i64));
             let ways = if draft.time + ranked.least < self.deadline {
                 self.perform(draft, interaction, with)
             } else {
                 Alternatives::new()
             };
             worked.extend((!ways.is_empty()).then_some(interaction));
-            if let Some(way) = ways.first().filter(|way| quickest_wins && !way.open) {
+            let quickest = ways
+                .iter()
+                .filter(|way| by_time && !way.open)
+                .map(|way| (way.time - draft.time).0 as f64 / ranked.worth);
+            if let Some(rate) = quickest.reduce(f64::min).filter(|&rate| rate < best_rate) {
                 self.passed_over |= !found.is_empty();
                 found.clear();
-                best_rate = (way.time - draft.time).0 as f64 / ranked.worth;
+                best_rate = rate;
             }
-            found.extend(ways);
+            if may_tempt { tempting.extend(ways) } else { found.extend(ways) }
         }
         self.deadline = deadline;
+        found.extend(tempting);
         unexplored.retain(|id| !worked.contains(id));
         if !unexplored.is_empty() && best_rate.is_infinite() {
             for searching in self.explore(draft, !self.beliefs.view.kind.knows_home) {
@@ -189,13 +206,15 @@ impl Planner<'_> {
         let length =
             |&thing: &ThingId| length_to(&facts, self.atlas, draft.here, thing).filter(|_| has_rivals).unwrap_or(0);
         // No route can beat this: a walk may be slower than a path's fixed time, or faster.
-        let walk = length(&cast[0]).saturating_sub(u64::from(rule.reach.most) * 1414).min(u32::MAX.into());
+        let to_target = length(&cast[0]);
+        let walk = to_target.saturating_sub(u64::from(rule.reach.most) * 1414).min(u32::MAX.into());
         let least = walking_time(walk as u32, self.beliefs.view.kind.tiles_a_second.max(1.0)) + rule.takes.least;
         let confidence = if has_rivals { self.beliefs.confidence_in_place(cast[0]).max(CONFIDENCE_FLOOR) } else { 1.0 };
         Ranked {
             opening,
             least,
             worth: opening.share * confidence,
+            length: to_target,
             to_others: cast[1..].iter().map(length).fold(0, u64::saturating_add),
         }
     }

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::PLAN_WORK_MAX;
 use super::options::{Options, Toward};
 use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress};
-use crate::graph::Aim;
+use crate::graph::{Aim, Owner};
 
 /// How long a chain of "this needs that" may be.
 const CHAIN_MAX: usize = 40;
@@ -173,8 +173,8 @@ impl<'a> Planner<'a> {
 
     /// One step that lessens the gap.
     fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
-        let has_moved = draft.here != self.beliefs.view.here;
-        let stored = self.graph.and_then(|graph| graph.options(want.aim(), &draft, has_moved));
+        let owner = Owner { beliefs: self.beliefs, persona: self.persona, temperament: self.temperament };
+        let stored = self.graph.as_mut().and_then(|graph| graph.options(owner, want.aim(), &draft));
         let options = match stored.filter(|stored| self.work + stored.work < PLAN_WORK_MAX) {
             // Stored options are charged and recorded as if they had been found now, so that the graph changes nothing.
             Some(stored) => {
