@@ -8,17 +8,17 @@ use tempfile::TempDir;
 use crate::story::{NAILERY, STABLE};
 
 /// A folder to run the command in, with `stable.toml` and `nailery.toml` in it.
-struct Desk(TempDir);
+pub struct Desk(TempDir);
 
 impl Desk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         desk.write("stable.toml", STABLE);
         desk.write("nailery.toml", NAILERY);
         desk
     }
 
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.0.path().join(name), contents).unwrap();
     }
 
@@ -35,19 +35,19 @@ impl Desk {
     }
 
     #[track_caller]
-    fn says(&self, line: &str) -> String {
+    pub fn says(&self, line: &str) -> String {
         let output = self.call(line);
         assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()), "{line}");
         String::from_utf8(output.stdout).unwrap()
     }
 
     #[track_caller]
-    fn json(&self, line: &str) -> Value {
+    pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.says(&format!("{line} --json"))).unwrap()
     }
 
     #[track_caller]
-    fn refuses(&self, line: &str, status: i32, mentions: &str) {
+    pub fn refuses(&self, line: &str, status: i32, mentions: &str) {
         let output = self.call(line);
         let complaint = String::from_utf8_lossy(&output.stderr);
         assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0), "{line}: {complaint}");

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use genius_loci::{
-    Attempt, Detail, Error, Event, EventKind, GoodCounts, Mistake, Outcome, Prop, Script, Simulation, Source, Summary,
-    ThingState, World, parse_duration,
+    Attempt, Detail, Error, Event, EventKind, Explanation, GoodCounts, Lesson, Mistake, Outcome, Prop,
+    ScoredAlternative, Script, Simulation, Source, Summary, ThingState, World, parse_duration,
 };
 
 pub const LEVELS: [Detail; 2] = [Detail::Full, Detail::Abstract];
@@ -43,6 +43,11 @@ pub fn mistakes<T: std::fmt::Debug>(result: Result<T, Error>) -> Vec<Mistake> {
         Err(Error::Mistakes(mistakes)) => mistakes,
         other => panic!("expected mistakes, found {other:?}"),
     }
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, wanted: f64) {
+    assert!((found - wanted).abs() < 1e-6, "expected {wanted}, found {found}");
 }
 
 /// Tells the same story tile by tile, and then atomically.
@@ -86,6 +91,12 @@ impl Story {
 
     pub fn detail(&mut self, detail: Detail) -> &mut Self {
         self.simulation.set_detail(detail);
+        self
+    }
+
+    /// Keeps an event for all that any actor learns.
+    pub fn learning(&mut self) -> &mut Self {
+        self.simulation.record_learning(true);
         self
     }
 
@@ -214,6 +225,19 @@ impl Story {
         self.open.iter().flat_map(|(which, &count)| vec![which.clone(); count]).collect()
     }
 
+    /// What an actor's lessons of one kind were about, sorted. They are kept only after [`Story::learning`].
+    pub fn learned(&self, learner: &str, lesson: Lesson) -> Vec<&str> {
+        let lessons = self.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Learned { actor, what, about, .. } if actor == learner && *what == lesson => {
+                Some(about.as_str())
+            }
+            _ => None,
+        });
+        let mut lessons: Vec<_> = lessons.collect();
+        lessons.sort_unstable();
+        lessons
+    }
+
     /// The areas at the end of each road that an actor has travelled.
     pub fn arrivals(&self, traveller: &str) -> Vec<&str> {
         let arrivals = self.events.iter().filter_map(|event| match &event.kind {
@@ -242,6 +266,21 @@ impl Story {
     /// Each stall, as `"actor goal"`.
     pub fn stalled(&self) -> Vec<String> {
         self.summary().stalled.iter().map(|stall| format!("{} {}", stall.actor, stall.goal)).collect()
+    }
+
+    #[track_caller]
+    pub fn why(&self, actor: &str) -> Explanation {
+        self.simulation.why(actor).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// An actor's best way to a goal.
+    #[track_caller]
+    pub fn best_way(&self, actor: &str, goal: &str) -> ScoredAlternative {
+        let why = self.why(actor);
+        let Some(way) = why.alternatives.iter().find(|way| way.goal == goal) else {
+            panic!("no way to {goal}:\n{why}")
+        };
+        way.clone()
     }
 
     pub fn things(&self) -> Vec<String> {
