@@ -75,8 +75,10 @@ impl Simulation {
         Self::restore(snapshot, None)
     }
 
-    /// Resumes from a snapshot in a world that may have been patched since. Things, goods and memories are matched
-    /// by name, and what actors were in the middle of starts afresh. A patch that takes away a thing or a good is refused.
+    /// Resumes from a snapshot in a world that is loaded already. If that is the snapshot's own, it resumes exactly.
+    ///
+    /// If it has been patched since, things, goods and memories are matched by name, and what actors were in the middle of
+    /// starts afresh. A patch that takes away a thing or a good is refused.
     pub fn from_bytes_in(snapshot: &[u8], world: &World) -> Result<Self, Error> {
         Self::restore(snapshot, Some(world))
     }

@@ -92,8 +92,9 @@ impl Directory {
         instances.dedup_by_key(|entry| entry.inner);
         let inside =
             |entry: &&Entry| entry.inner.is_some_and(|inner| self.find(&self.listings[inner], 0, name).is_some());
-        if let Some(instance) = instances.into_iter().find(inside) {
-            return vec![format!("{}/{name}", instance.name)];
+        if let Some(first) = instances.into_iter().find(inside) {
+            let alike = listing.entries.iter().filter(|entry| entry.inner == first.inner);
+            return alike.map(|instance| format!("{}/{name}", instance.name)).collect();
         }
         names.extend(listing.groups.keys().filter(|_| groups).cloned());
         names.sort_unstable_by(|a, b| natural_order(a, b));

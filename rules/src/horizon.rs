@@ -45,8 +45,10 @@ impl<F: Facts> Forecast<'_, F> {
             Expr::All(parts) => self.unless_any_is(false, parts),
             Expr::Any(parts) => self.unless_any_is(true, parts),
             Expr::Compare(operator, pair) => {
-                let (left, right) = (self.line(&pair[0]), self.line(&pair[1]));
-                self.note_crossing(left, right);
+                let (left, right) = (self.side(&pair[0]), self.side(&pair[1]));
+                if left.slope != right.slope {
+                    self.note_crossing(left, right);
+                }
                 operator.apply(left.value, right.value)
             }
             _ => expr.holds(self.facts, self.with),
@@ -66,6 +68,11 @@ impl<F: Facts> Forecast<'_, F> {
         }
         self.horizon = earliest;
         !deciding
+    }
+
+    #[inline]
+    fn side(&mut self, expr: &Expr) -> Line {
+        if let Expr::Constant(value) = expr { flat(*value) } else { self.line(expr) }
     }
 
     fn line(&mut self, expr: &Expr) -> Line {

@@ -33,10 +33,16 @@ pub enum Reason {
     Circular,
     /// A motivation gives every alternative 0.
     Forbidden,
+    /// Another goal takes over, time after time, before any round is done.
+    KeptFrom(GoalId),
     OutOfBudget,
 }
 
 impl Reason {
+    pub fn is_rivalry(&self) -> bool {
+        matches!(self, Self::Obstacle { obstacle: Obstacle::HeldByAnother(_) | Obstacle::Claimed(_), .. })
+    }
+
     pub fn describe(self, rules: &Rulebook, name: &dyn Fn(ThingId) -> String) -> String {
         let activity = |id| &rules.activity(id).name;
         match self {
@@ -80,6 +86,7 @@ impl Reason {
             Self::TookNoTime => "its last round took no time".into(),
             Self::TooDeep(goal) => format!("sub-goals nest too deeply at {}", rules.goal(goal).name),
             Self::Forbidden => "every way is against its nature".into(),
+            Self::KeptFrom(goal) => format!("{} keeps taking over before it gets anywhere", rules.goal(goal).name),
             Self::Circular => "its conditions undo each other".into(),
             Self::OutOfBudget => "found no plan within the search budget".into(),
         }

@@ -12,6 +12,14 @@ pub fn keys_read(condition: &Condition) -> Vec<Key> {
     keys
 }
 
+/// Whether a node's value may change as the actor walks.
+fn reads_whereabouts(node: &Expr) -> bool {
+    match node {
+        Expr::Has(pair) => pair[0] != Expr::Participant(Slot::ACTOR),
+        node => matches!(node, Expr::Distance(_)),
+    }
+}
+
 impl Rulebook {
     pub fn cross_reference(&mut self) {
         let mut read_by_goals = Vec::new();
@@ -19,12 +27,7 @@ impl Rulebook {
             let want = if let Some(Step::Achieve(want)) = &goal.own_step { Some(want) } else { None };
             for condition in goal.when.iter().chain(want) {
                 read_by_goals.extend(keys_read(condition));
-                condition.expr.walk(&mut |node| {
-                    self.goals_read_places |= match node {
-                        Expr::Has(pair) => pair[0] != Expr::Participant(Slot::ACTOR),
-                        node => matches!(node, Expr::Distance(_)),
-                    };
-                });
+                condition.expr.walk(&mut |node| self.goals_read_places |= reads_whereabouts(node));
             }
         }
         read_by_goals.sort_unstable();
@@ -42,7 +45,13 @@ impl Rulebook {
             let implied = writers.iter().filter(|writer| writer.takes_away || is_limited(writer.key));
             let stated = read.into_iter().map(|key| (key, None));
             needs.push(stated.chain(implied.map(|writer| (writer.key, Some(!writer.takes_away)))).collect());
+            let mut minds_the_walk = self.kinds.iter().flat_map(|kind| &kind.accessible).any(|open| open.timed);
+            for condition in rule.conditions(&additions) {
+                minds_the_walk |= condition.timed;
+                condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
+            }
             let rule = &mut self.interactions[id.index()];
+            rule.minds_the_walk = minds_the_walk;
             rule.tests_hidden = tests_hidden;
             rule.stirs_goals = writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
             let is_private = |writer: &Writer| {
@@ -55,6 +64,8 @@ impl Rulebook {
         }
         self.writers.sort_unstable();
         self.writers.dedup();
+        let first = |key| self.writers.partition_point(|writer| self.key_position(writer.key) < key);
+        self.first_writers = (0..self.props.len() + self.goods.len() + 2).map(first).collect();
         self.find_matters_of_taste(&needs);
         self.find_what_moves();
     }

@@ -89,6 +89,13 @@ pub struct Addition {
     pub then: Vec<Effect>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Role {
+    performs: bool,
+    /// The position in `suffers`, or past its end.
+    suffers_at: u16,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Kind {
     pub name: String,
@@ -102,6 +109,8 @@ pub struct Kind {
     pub performs: Vec<InteractionId>,
     /// Sorted.
     pub suffers: Vec<(InteractionId, Vec<Addition>)>,
+    /// The two lists by `InteractionId`, so that other interactions cost a plan nothing. See [`Kind::index_roles`].
+    pub roles: Vec<Role>,
     pub holds: Vec<(GoodId, u64)>,
     pub slots: Option<u64>,
     pub passable: Option<Condition>,
@@ -122,6 +131,14 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// Must follow every change to `performs` and `suffers`.
+    pub fn index_roles(&mut self) {
+        let last = self.performs.last().max(self.suffers.last().map(|(id, _)| id));
+        self.roles = vec![Role { performs: false, suffers_at: u16::MAX }; last.map_or(0, |last| last.index() + 1)];
+        self.performs.iter().for_each(|id| self.roles[id.index()].performs = true);
+        (0..).zip(&self.suffers).for_each(|(position, (id, _))| self.roles[id.index()].suffers_at = position);
+    }
+
     /// Unless the kind says otherwise, short for people, long for furniture, and in between for what can be carried.
     pub fn half_life(&self) -> Duration {
         let hours = if !self.performs.is_empty() {
@@ -141,14 +158,13 @@ impl Kind {
 
     #[inline]
     pub fn performs(&self, interaction: InteractionId) -> bool {
-        self.performs.binary_search(&interaction).is_ok()
+        self.roles.get(interaction.index()).is_some_and(|role| role.performs)
     }
 
     /// What this kind adds to an interaction, if it suffers it.
     #[inline]
     pub fn suffering(&self, interaction: InteractionId) -> Option<&[Addition]> {
-        let found = self.suffers.binary_search_by_key(&interaction, |(id, _)| *id).ok()?;
-        Some(&self.suffers[found].1)
+        Some(&self.suffers.get(usize::from(self.roles.get(interaction.index())?.suffers_at))?.1)
     }
 
     #[inline]
@@ -201,6 +217,8 @@ pub struct Interaction {
     pub stirs_goals: bool,
     /// It changes something that others can read, or moves the actor, so it takes effect at its own end at every level.
     pub shows: bool,
+    /// Its conditions read the time or a distance, so they are checked again after the walk to its target.
+    pub minds_the_walk: bool,
     /// Its conditions read something hidden, so only the attempt can tell.
     pub tests_hidden: bool,
     pub host: Option<String>,
@@ -324,6 +342,8 @@ pub struct Rulebook {
     pub tolls: Vec<Condition>,
     /// Sorted. Filled by [`Rulebook::cross_reference`].
     pub writers: Vec<Writer>,
+    /// Where each key's writers start, and last of all where they end.
+    pub first_writers: Vec<usize>,
     /// Some goal's condition reads where the actor is, so goals are reviewed as it goes from area to area.
     pub goals_read_places: bool,
 }
@@ -362,9 +382,20 @@ impl Rulebook {
         }
     }
 
+    #[inline]
     pub fn writers_of(&self, key: Key) -> &[Writer] {
-        let rest = &self.writers[self.writers.partition_point(|writer| writer.key < key)..];
-        &rest[..rest.partition_point(|writer| writer.key == key)]
+        let position = self.key_position(key);
+        &self.writers[self.first_writers[position]..self.first_writers[position + 1]]
+    }
+
+    /// Keys are numbered in their own order.
+    #[inline]
+    pub(crate) fn key_position(&self, key: Key) -> usize {
+        match key {
+            Key::Place => 0,
+            Key::Prop(prop) => 1 + prop.index(),
+            Key::Stock(good) => 1 + self.props.len() + good.index(),
+        }
     }
 
     /// Whether any kind's version of a prop passes the test.

@@ -222,6 +222,7 @@ impl Heir<'_> {
         kind.suffers.extend(interactions("suffers").map(|id| (id, Vec::new())));
         kind.suffers.sort_by_key(|(id, _)| *id);
         kind.suffers.dedup_by_key(|(id, _)| *id);
+        kind.index_roles();
         add_character(fields, &mut notes.goals, &mut notes.profiles, rules, report);
         for entry in fields.table("also") {
             let Some(id) = report.find(&entry.key, entry.key_span, "interaction", names()).map(InteractionId::at)
@@ -287,6 +288,7 @@ impl Heir<'_> {
                     _ => notes.props.retain(|prop, _| keep(prop)),
                 }
             }
+            kind.index_roles();
             notes.profiles.retain(|choices| !choices.is_empty());
             notes.also.retain(|&(id, _)| kind.suffering(id).is_some());
             if !inherited.iter().any(|other| other == name) {

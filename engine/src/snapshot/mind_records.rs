@@ -31,7 +31,7 @@ impl Scribe<'_> {
             (id(note.fact.thing()), key(note.fact.key()), value, note.seen.0)
         });
         let states = (0..).zip(&goals.states).map(
-            |(index, &GoalState { active, fulfilled, blocked, fresh, progressed, opening })| GoalRecord {
+            |(index, &GoalState { active, fulfilled, blocked, fresh, progressed, opening, upsets })| GoalRecord {
                 goal: word(index),
                 active,
                 fulfilled,
@@ -106,10 +106,17 @@ impl Translator<'_> {
             let goal = self.goal(word)?;
             rules.persona(persona).goals.iter().position(|&own| own == goal).map(|index| index as GoalIndex)
         };
-        for &GoalRecord { goal, active, fulfilled, blocked, fresh, progressed, opening } in &record.goals {
+        for &GoalRecord { goal, active, fulfilled, blocked, fresh, progressed, opening, upsets } in &record.goals {
             if let Some(index) = index(goal) {
-                goals.states[usize::from(index)] =
-                    GoalState { active, fulfilled, blocked: blocked && !self.patched, fresh, progressed, opening };
+                goals.states[usize::from(index)] = GoalState {
+                    active,
+                    fulfilled,
+                    blocked: blocked && !self.patched,
+                    fresh,
+                    progressed,
+                    opening,
+                    upsets,
+                };
             }
         }
         goals.troubles.extend(record.troubles.iter().filter_map(|trouble| {

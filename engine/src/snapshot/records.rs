@@ -167,6 +167,7 @@ records! {
         pub fresh: bool,
         pub progressed: bool,
         pub opening: u8,
+        pub upsets: u8,
     }
 
     pub struct TroubleRecord {

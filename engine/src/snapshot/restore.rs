@@ -40,7 +40,10 @@ impl Snapshot {
         let mut shards: Vec<_> =
             (0..world.atlas.settlements().len()).map(|id| Shard::vacant(&world, SettlementId::at(id))).collect();
         for ((_, record), natives) in self.shards.iter().zip(&translator.things) {
-            translator.shard(record, &mut shards[natives[0].home().index()])?;
+            let home = home_of(natives).unwrap_or_default();
+            for (area, thing) in translator.shard(record, &mut shards[home.index()])? {
+                shards[area.home().index()].present.things.insert_all(&world, [(area, thing)]);
+            }
         }
         let mut known: Vec<ThingId> = translator.things.concat();
         known.sort_unstable();
@@ -94,6 +97,11 @@ fn positions<T: Eq + std::hash::Hash>(
     saved.into_iter().map(|name| present.get(&name).copied()).collect()
 }
 
+/// The settlement that a saved shard has become. Its things come after its areas.
+fn home_of(natives: &[ThingId]) -> Option<SettlementId> {
+    natives.last().map(|last| last.home())
+}
+
 fn look_up(table: &[Option<usize>], word: Word) -> Option<usize> {
     *table.get(word as usize)?
 }
@@ -108,8 +116,13 @@ impl<'a> Translator<'a> {
                 world.atlas.find(name).ok_or_else(|| SnapshotError::Misfit(format!("the world has no `{name}`")))
             };
             let natives: Vec<ThingId> = names.iter().map(find).collect::<Restored<_>>()?;
-            let home = natives.first().ok_or(SnapshotError::Damaged("a shard is empty".into()))?.home();
-            if std::mem::replace(&mut taken[home.index()], true) || natives.iter().any(|thing| thing.home() != home) {
+            let home = home_of(&natives).ok_or(SnapshotError::Damaged("a shard is empty".into()))?;
+            // An area around the settlement leaves it when a patch puts a second one there.
+            let strays = |&thing: &ThingId| {
+                thing.home() != home
+                    && !(world.atlas.is_area(thing) && world.atlas.design(thing.home()).natives.len() == 1)
+            };
+            if std::mem::replace(&mut taken[home.index()], true) || natives.iter().any(strays) {
                 return Err(SnapshotError::Misfit(format!(
                     "the settlement of `{}` has been split or joined to another",
                     names[0]
@@ -231,8 +244,9 @@ impl<'a> Translator<'a> {
         Some(())
     }
 
-    fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<()> {
-        self.party(&record.present, &mut shard.present, shard.id)?;
+    /// Returns the areas that now belong to another settlement.
+    fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<Vec<(ThingId, Thing)>> {
+        let strays = self.party(&record.present, &mut shard.present, shard.id)?;
         for position in 0..shard.present.actors.len() {
             let actor = &mut shard.present.actors[position];
             let alarm = std::mem::replace(&mut actor.alarm, Time::NEVER);
@@ -260,7 +274,7 @@ impl<'a> Translator<'a> {
             }
         }
         (shard.chronicle.decisions, shard.departures) = (record.decisions, record.departures);
-        Ok(())
+        Ok(strays)
     }
 
     fn claim(&self, record: &ClaimRecord) -> Option<Claim> {
@@ -274,7 +288,12 @@ impl<'a> Translator<'a> {
         Some(Claim { thing: self.thing(record.thing)?, what, actor: self.thing(record.actor)?, term, amount })
     }
 
-    fn party(&self, record: &PartyRecord, party: &mut Party, settlement: SettlementId) -> Restored<()> {
+    fn party(
+        &self,
+        record: &PartyRecord,
+        party: &mut Party,
+        settlement: SettlementId,
+    ) -> Restored<Vec<(ThingId, Thing)>> {
         let mut minds: HashMap<ThingId, &ActorRecord> =
             record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
         let (mut things, mut seen) = (Vec::new(), HashSet::new());
@@ -307,8 +326,10 @@ impl<'a> Translator<'a> {
                 party.actors.insert(actor);
             }
         }
+        let (strays, things): (Vec<_>, Vec<_>) =
+            things.into_iter().partition(|(id, _)| self.world.atlas.is_area(*id) && id.home() != settlement);
         party.things.insert_all(self.world, things);
-        Ok(())
+        Ok(strays)
     }
 
     /// A prop that the patch has added starts now, and one that it has dropped is left out.

@@ -32,6 +32,8 @@ pub struct GoalState {
     pub progressed: bool,
     /// Which opening of its `during` it is active in, modulo 256.
     pub opening: u8,
+    /// How often its work has been cut short by another goal since it last got somewhere.
+    pub upsets: u8,
 }
 
 impl GoalState {
@@ -312,7 +314,8 @@ impl Goals {
     }
 
     pub(super) fn progress(&mut self, goal: GoalIndex) {
-        self.states[usize::from(goal)].progressed = true;
+        let state = &mut self.states[usize::from(goal)];
+        (state.progressed, state.upsets) = (true, 0);
         self.troubles.retain(|trouble| trouble.goal != goal);
     }
 

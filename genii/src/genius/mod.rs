@@ -169,7 +169,7 @@ impl Genius {
             {
                 Some((goal, Course::Adopt(way))) => {
                     in_hand = None;
-                    if stack.adopt(desk, goal, &way) {
+                    if stack.adopt(desk, goals, goal, &way) {
                         return Intent::Follow;
                     }
                 }

@@ -62,7 +62,7 @@ impl<'a> Survey<'a> {
         let sites: Things = match activity.at.as_ref().map(|at| &at.candidates) {
             None | Some(Candidates::Exactly(_)) if afar => return,
             None => return self.bind(id, &activity.participants, with, offers),
-            Some(Candidates::Exactly(expr)) => expr.thing(&self.beliefs, &with).some().into_iter().collect(),
+            Some(Candidates::Exactly(expr)) => only(expr.thing(&self.beliefs, &with)),
             Some(Candidates::OfKind(kind)) => {
                 let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
                 let settlements: SmallVec<[_; 1]> = if afar {
@@ -129,7 +129,7 @@ impl<'a> Survey<'a> {
             return;
         };
         let mut things = match &selector.candidates {
-            Candidates::Exactly(expr) => expr.thing(&self.beliefs, &with).some().into_iter().collect(),
+            Candidates::Exactly(expr) => only(expr.thing(&self.beliefs, &with)),
             Candidates::OfKind(kind) => {
                 let mut things = self.found_at(with[Slot::FOCUS], *kind);
                 things.retain(|&mut thing| !with.includes(thing));
@@ -218,6 +218,10 @@ impl<'a> Survey<'a> {
         }
         holds
     }
+}
+
+fn only(thing: ThingId) -> Things {
+    Things::from_slice(thing.some().as_slice())
 }
 
 fn is_each(activity: &Activity, position: usize) -> bool {

@@ -18,6 +18,8 @@ use loci_rules::InteractionId;
 pub const DEPTH_MAX: usize = 12;
 /// How often one round may fail against the truth, with nothing learned, before its activity does.
 const STUMBLES_MAX: u8 = 3;
+/// How often a goal's work may be cut short, with no round done in between, before that counts as failing.
+const UPSETS_MAX: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Means {
@@ -117,7 +119,16 @@ impl Stack {
     }
 
     /// Drops all that is under way for a way to one of the actor's own goals. True if there is a plan to follow.
-    pub(super) fn adopt(&mut self, desk: &mut Desk, goal: GoalIndex, way: &Way) -> bool {
+    pub(super) fn adopt(&mut self, desk: &mut Desk, goals: &mut Goals, goal: GoalIndex, way: &Way) -> bool {
+        if let Some(root) = self.frames.first().filter(|_| self.frames.iter().any(|frame| frame.acted)) {
+            let upsets = &mut goals.states[usize::from(self.root)].upsets;
+            *upsets = upsets.saturating_add(1);
+            // Two goals that undo each other's work would otherwise take turns for ever, and in silence.
+            if *upsets >= UPSETS_MAX {
+                goals.set_back(root.setback(self.root, desk.now(), true));
+                goals.trouble(desk, self.root, Some(Reason::KeptFrom(way.goal)));
+            }
+        }
         self.unwind(0, desk.happenings);
         self.root = goal;
         self.push(desk, way)

@@ -74,6 +74,10 @@ impl Draft {
         self.written & filter != 0
     }
 
+    pub fn has_only_walked_from(&self, earlier: &Self) -> bool {
+        self.writes == earlier.writes
+    }
+
     pub fn goes_beyond(&self, earlier: &Self) -> bool {
         self.entries != earlier.entries
     }

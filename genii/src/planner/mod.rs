@@ -342,11 +342,15 @@ impl<'a> Planner<'a> {
             return self.fail(Reason::Distasteful(id));
         }
         let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
-        let mut changes = Changes::new();
+        let (mut changes, mut checked) = (Changes::new(), None);
         self.performing += 1;
         let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
             let (target, reach) = (attempt.target(), attempt.interaction.reach);
-            match attempt.check(&planner.facts(&draft), &mut changes) {
+            let stands = checked.is_some_and(|earlier: Draft| draft.has_only_walked_from(&earlier))
+                && !attempt.interaction.minds_the_walk;
+            let verdict = if stands { Ok(()) } else { attempt.check(&planner.facts(&draft), &mut changes) };
+            checked = verdict.is_ok().then_some(draft);
+            match verdict {
                 Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle)),
                 Ok(()) if !planner.is_within(&draft, target, reach) => {
                     Progress::Nearer(planner.reach(draft, target, reach))

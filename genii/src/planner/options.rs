@@ -155,7 +155,7 @@ impl Planner<'_> {
             openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
         ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
         let (mut found, mut tempting) = (Alternatives::new(), Alternatives::new());
-        let (deadline, failure) = (self.deadline, self.failure);
+        let (deadline, failure, mut rivalry) = (self.deadline, self.failure, None);
         let (mut best_rate, mut worked) = (f64::INFINITY, SmallVec::<[InteractionId; 8]>::new());
         for ranked in &ranked {
             let Opening { interaction, with, .. } = ranked.opening;
@@ -173,6 +173,12 @@ impl Planner<'_> {
                 Alternatives::new()
             };
             worked.extend((!ways.is_empty()).then_some(interaction));
+            // That somebody got to the nearest first says less than what is wrong with the others.
+            if failure.is_none()
+                && let Some(beaten) = self.failure.take_if(|reason| reason.is_rivalry())
+            {
+                rivalry.get_or_insert(beaten);
+            }
             let quickest = ways
                 .iter()
                 .filter(|way| by_time && !way.open)
@@ -184,7 +190,7 @@ impl Planner<'_> {
             }
             if may_tempt { tempting.extend(ways) } else { found.extend(ways) }
         }
-        self.deadline = deadline;
+        (self.deadline, self.failure) = (deadline, self.failure.or(rivalry));
         found.extend(tempting);
         unexplored.retain(|id| !worked.contains(id));
         if !unexplored.is_empty() && best_rate.is_infinite() {

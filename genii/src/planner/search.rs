@@ -1,10 +1,12 @@
 //! Going to find things out: exploring for what has not been seen, and checking on an old belief.
 
 use loci_rules::temperament::Strategy;
-use loci_rules::{Duration, Fact, Facts, Location, Place, Reach, Reason, SettlementId, ThingId};
+use loci_rules::{
+    Bindings, Duration, Fact, Facts, Geography, KindId, Location, Place, Reach, Reason, SettlementId, ThingId,
+};
 use smallvec::smallvec;
 
-use super::{Alternatives, Draft, Planner};
+use super::{Alternatives, Draft, Planner, nearest_first};
 use crate::plan::{Act, Look};
 
 /// How many other settlements a search looks into.
@@ -66,9 +68,24 @@ impl Planner<'_> {
                 }
             }
         }
+        let best = best.or_else(|| self.open_something(draft));
         self.failure = failure;
         best.map_or_else(Alternatives::new, |there| {
             smallvec![self.push(there, Act::Look(Look::Around), Duration::ZERO).opened()]
+        })
+    }
+
+    /// With every lookout searched, what is left is the inside of the containers that are believed shut.
+    fn open_something(&mut self, draft: Draft) -> Option<Draft> {
+        let (rules, atlas, beliefs) = (self.rules, self.atlas, self.beliefs);
+        let kinds: Vec<KindId> =
+            atlas.design(draft.here.settlement).kinds().filter(|&kind| rules.kind(kind).accessible.is_some()).collect();
+        let containers = nearest_first(&self.facts(&draft), atlas, draft.here, &beliefs.known(&kinds));
+        containers.into_iter().find_map(|(_, container)| {
+            let (open, with) =
+                (rules.kind(atlas.kind_of(container)).accessible.as_ref()?, Bindings::new(self.actor(), container));
+            let opened = self.without_exploring(|planner| planner.achieve(draft, open, &with));
+            opened.into_iter().find(|opened| !opened.open && opened.goes_beyond(&draft))
         })
     }
 
