@@ -39,6 +39,7 @@ impl Scribe<'_> {
                 fresh,
                 progressed,
                 opening,
+                upsets,
             },
         );
         let troubles = goals.troubles.iter().map(|trouble| TroubleRecord {
