@@ -5,7 +5,8 @@ mod stage;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use loci_genii::graph::Graph;
-use loci_genii::planner::Arena;
+use loci_genii::planner::{Arena, Planner};
+use loci_rules::Dice;
 use stage::{Stage, WORKSHOP};
 
 /// Each event turns one prop over, so that its branch of the graph is dropped and grown again by turns.
@@ -25,6 +26,11 @@ fn after_one_event(criterion: &mut Criterion) {
     let (mut graph, mut arena) = (Graph::default(), Arena::default());
     row("repair the graph", &mut |stage| _ = stage.repair(&mut graph));
     row("build the graph again", &mut |stage| _ = stage.repair(&mut Graph::default()));
+    let (plan, _) = Stage::new(WORKSHOP).plan(None, &mut arena);
+    row("check the plan in hand", &mut |stage| {
+        stage.as_owner(|owner| Planner::new(owner, None, &mut arena, Dice(1)).still_works(&plan, false));
+        arena.clear();
+    });
     row("repair it and order the steps", &mut |stage| _ = stage.plan(Some(&mut graph), &mut arena));
     row("build it and order the steps", &mut |stage| _ = stage.plan(Some(&mut Graph::default()), &mut arena));
     row("plan with no graph", &mut |stage| _ = stage.plan(None, &mut arena));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use loci_rules::expr::Slot;
-use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, Place, ThingId};
+use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, Place, Step, ThingId};
 
 use crate::beliefs::Beliefs;
 use crate::genius::Desk;
@@ -43,6 +43,8 @@ pub struct AlternativeAccount {
     pub in_hand: bool,
     pub ops: Vec<Op>,
     pub expected: Vec<InteractionId>,
+    /// The wait or sub-goal at which the plan stops, as a position among the activity's steps.
+    pub stops_at: Option<usize>,
     pub priority: f64,
     pub factors: Factors,
     pub revaluation: f64,
@@ -101,6 +103,11 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
             Some(draft) => desk.arena.outline(site, &draft),
             None => weighing::outline_in_hand(desk, &goals, &stack, in_hand),
         };
+        let is_adopted = matches!(scored.course, Course::Adopt(_));
+        let from =
+            stack.frames.last().filter(|_| !is_adopted).map_or(0, |frame| usize::from(frame.step).saturating_sub(1));
+        let is_pause = |step: &Step| matches!(step, Step::Goal(_) | Step::Wait(_) | Step::WaitUntil { .. });
+        let stops_at = means.steps(rules, goal).iter().skip(from).position(is_pause).map(|ahead| from + ahead);
         let in_hand = matches!(scored.course, Course::Keep);
         let inertia = if in_hand { temperament.inertia } else { 1.0 };
         let revaluation = if scored.own_score > 0.0 { scored.score / inertia / scored.own_score } else { 1.0 };
@@ -113,6 +120,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
             in_hand,
             ops,
             expected,
+            stops_at,
             priority,
             factors,
             revaluation,

@@ -9,7 +9,7 @@ use loci_genii::graph::{Aim, DeedTarget, Graph, Join, Node};
 use loci_genii::{Act, Look, Op};
 use loci_lod::{Blueprint, Passage};
 use loci_rules::expr::Slot;
-use loci_rules::{InteractionId, Key, Location, Place, Temperament, ThingId};
+use loci_rules::{InteractionId, Key, Location, Place, Step, Temperament, ThingId};
 
 use super::display::rounded;
 use super::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
@@ -95,6 +95,12 @@ impl Words<'_> {
             .zip(factors.own.iter().copied());
         let mut steps = self.steps(&account.ops);
         steps.extend(account.expected.iter().map(|&id| format!("then {}", rules.interaction(id).name)));
+        steps.extend(account.stops_at.and_then(|step| match &account.means.steps(rules, account.goal)[step] {
+            Step::Goal(goal) => Some(format!("see to {}", rules.goal(*goal).name)),
+            Step::WaitUntil { condition, .. } => Some(format!("wait until {}", condition.text)),
+            Step::Wait(_) => Some("wait".into()),
+            _ => None,
+        }));
         ScoredAlternative {
             goal: rules.goal(account.goal).name.clone(),
             activity: if let Means::Activity(id) = account.means {

@@ -9,7 +9,9 @@ use loci_rules::{
 };
 
 use crate::document::Document;
+use crate::node::Node;
 use crate::problem::{Report, Span};
+use loci_rules::syntax::called_in;
 
 /// How deep sub-goals are followed.
 const DEPTH_MAX: usize = 4;
@@ -54,6 +56,7 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
             report.warn(span, format!("{lack} `{}`", rule.name), None);
         }
     }
+    warn_of_uncalled_effects(document, report);
     let (kinds, named) = linter.of_consequence(actors.iter().map(|(kind, _)| *kind).collect(), &firsts);
     for &(declaration, thing) in &firsts {
         let (kind, own) = (atlas.kind_of(thing), atlas.declaration(thing));
@@ -69,6 +72,26 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
                 Some(help.into()),
             );
         }
+    }
+}
+
+/// A named effect is checked where it is called, so one that no rule calls has not been checked at all.
+fn warn_of_uncalled_effects(document: &Document, report: &Report) {
+    let root = &document.root;
+    let additions = root.under("kind").iter().flat_map(|kind| kind.node.under("also"));
+    let callers = root.under("interaction").iter().chain(root.under("effect")).chain(additions);
+    let texts = callers.filter_map(|caller| caller.node.get("then")).flat_map(Node::items).filter_map(Node::text);
+    let called: BTreeSet<&str> = texts.filter_map(called_in).collect();
+    for effect in root
+        .under("effect")
+        .iter()
+        .filter(|effect| !called.contains(effect.key.as_str()) && !document.is_from_pack(effect.key_span))
+    {
+        report.warn(
+            effect.key_span,
+            format!("no rule calls `{}`, so it is checked only when a command does", effect.key),
+            None,
+        );
     }
 }
 

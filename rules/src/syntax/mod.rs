@@ -13,6 +13,11 @@ use crate::spelling::suggest;
 use crate::{Candidates, Condition, Effect, Expr, KindId, Rulebook, Step, TextId, ValueType};
 use expression::Parser;
 
+/// The word that a text starts with, if it is a call: the name of the effect that it uses.
+pub fn called_in(text: &str) -> Option<&str> {
+    text.split_once('(').map(|(name, _)| name.trim()).filter(|name| is_name(name))
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub message: String,
