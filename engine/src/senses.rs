@@ -105,7 +105,9 @@ impl<'a> Senses<'a> {
     #[inline]
     fn note(&self, view: &View, id: ThingId, with_contents: bool, memory: &mut Memory, news: &mut News) {
         let Some(thing) = self.truth.things.entry(id) else { return };
-        let changes = if view.is_familiar(id) { thing.changes } else { Changed::ALL };
+        // Seeing a movable thing where it has always been still dates the belief.
+        let movable = u32::from(view.world.rules.kind(thing.state.kind).moves) * Changed::PLACE;
+        let changes = if view.is_familiar(id) { thing.changes | movable } else { Changed::ALL };
         if changes != 0 && self.perceived(id).is_some() {
             memory.observe(view, id, &thing.state, changes, news);
         }

@@ -25,8 +25,10 @@ pub struct Thing {
 /// What few things have, kept out of line. It follows from the rest of the state, and is never saved.
 #[derive(Clone, Debug, Default)]
 struct Ties {
-    /// What a holder holds, or the objects that lie in an area, sorted. Actors move too often to be listed by area.
+    /// What a holder holds, or the objects that lie in an area, sorted.
     contents: SmallVec<[ThingId; 4]>,
+    /// The actors whose smallest area it is, sorted.
+    occupants: SmallVec<[ThingId; 4]>,
     /// The actors that may be watching it. Entries that no longer hold are dropped when next used.
     watchers: SmallVec<[ThingId; 2]>,
 }
@@ -138,6 +140,11 @@ impl Things {
     }
 
     #[inline]
+    pub fn occupants(&self, area: ThingId) -> &[ThingId] {
+        self.entry(area).and_then(|entry| entry.ties.as_ref()).map_or(&[], |ties| &ties.occupants)
+    }
+
+    #[inline]
     pub fn watchers(&self, thing: ThingId) -> &[ThingId] {
         match self.entry(thing) {
             Some(entry) => entry.ties.as_ref().map_or(&[], |ties| &ties.watchers),
@@ -207,13 +214,21 @@ impl Things {
     #[inline]
     fn relist(&mut self, world: &Blueprint, id: ThingId, from: Place, to: Place) {
         let [from, to] = [from, to].map(|place| listed_under(world, id, place));
-        if let Some(ties) = from.and_then(|holder| self.entry_mut(holder)?.ties.as_mut()) {
-            ties.contents.retain(|other| *other != id);
+        if from == to {
+            return;
         }
-        if let Some(holder) = to.and_then(|holder| self.entry_mut(holder)) {
-            let contents = &mut holder.ties.get_or_insert_default().contents;
-            contents.insert(contents.partition_point(|&other| other < id), id);
+        if let Some(list) = from.and_then(|entry| self.list(entry)) {
+            list.retain(|other| *other != id);
         }
+        if let Some(list) = to.and_then(|entry| self.list(entry)) {
+            list.insert(list.partition_point(|&other| other < id), id);
+        }
+    }
+
+    #[inline]
+    fn list(&mut self, (holder, as_occupant): (ThingId, bool)) -> Option<&mut SmallVec<[ThingId; 4]>> {
+        let ties = self.entry_mut(holder)?.ties.get_or_insert_default();
+        Some(if as_occupant { &mut ties.occupants } else { &mut ties.contents })
     }
 
     /// Takes in things that are not here yet, with what they hold among them.
@@ -274,11 +289,12 @@ fn absent(kind: KindId, place: Place) -> Thing {
     Thing::new(State::new(kind, 0, place), Changed::ALL)
 }
 
+/// The holder or area that lists a thing, and whether among its occupants.
 #[inline]
-fn listed_under(world: &Blueprint, id: ThingId, place: Place) -> Option<ThingId> {
+fn listed_under(world: &Blueprint, id: ThingId, place: Place) -> Option<(ThingId, bool)> {
     match place {
-        Place::In(holder) => Some(holder),
-        Place::At(at) if !world.atlas.is_actor(id) && !world.atlas.is_area(id) => Some(world.atlas.area_at(at)),
+        Place::In(holder) => Some((holder, false)),
+        Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), world.atlas.is_actor(id))),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Passing on a change to those whom it concerns: watchers, hearers, and actors that were moved or removed.
 
 use loci_genii::{Act, Learned, Op, Surroundings};
-use loci_rules::{Fact, Geography, Key, Location, Place, State, ThingId, Time};
+use loci_rules::{Fact, Geography, Key, Location, Place, ThingId, Time};
 use smallvec::SmallVec;
 
 use crate::actors::Actor;
@@ -61,8 +61,10 @@ impl Shard {
                 && let Some(actor) = self.present.actors.get_mut(fact.thing())
             {
                 actor.mind.genius.notice(fact, now);
+                actor.mind.genius.stack.urgency = 0.0;
                 self.agenda.nudge(actor, now);
             }
+            self.show_bystanders(run, now, source, fact);
             self.alert(run, now, source, fact.thing(), Some(fact), |senses| senses.perceived(fact.thing()).is_some());
         }
         for (thing, place) in aftermath.vacated.drain(..) {
@@ -70,6 +72,31 @@ impl Shard {
         }
         for fact in aftermath.freed.drain(..) {
             self.alert(run, now, source, fact.thing(), Some(fact), |_| true);
+        }
+    }
+
+    /// Whoever sees an object change remembers it, and looks over its plan at its next turn.
+    #[inline]
+    fn show_bystanders(&mut self, Run { world, seed }: Run, now: Time, source: ThingId, fact: Fact) {
+        let Party { things, actors } = &mut self.present;
+        let (Some(state), Some(at)) = (things.state(fact.thing()), things.location(fact.thing())) else { return };
+        if world.atlas.is_actor(fact.thing()) || world.rules.kind(state.kind).hides(fact.key()) {
+            return;
+        }
+        let layout = world.atlas.layout(self.id);
+        let room = layout.area_at(at.spot);
+        let areas = if self.expansion.on_map(layout, at.spot) { &layout.floor_at(at.spot).areas[..] } else { &[room] };
+        let bystanders = areas.iter().flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
+        for &id in bystanders.filter(|&&id| id != source) {
+            let truth = Truth { world, things, claims: &self.claims, actor: id, now, seed };
+            if let Some(actor) = actors.get_mut(id)
+                && let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
+                && senses.perceived(fact.thing()).is_some()
+                && let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state)
+            {
+                self.chronicle.learn(now, id, learned);
+                actor.cursor.recheck = actor.cursor.op().is_some();
+            }
         }
     }
 
@@ -90,8 +117,7 @@ impl Shard {
             for &fact in
                 [Fact::new(noise.source, Key::Place)].iter().chain(&noise.changed).filter(|fact| fact.thing() != id)
             {
-                let hidden = |state: &State| matches!(fact.key(), Key::Prop(prop) if world.rules.kind(state.kind).prop(prop).is_some_and(|spec| spec.hidden));
-                let state = things.state(fact.thing()).filter(|state| !hidden(state));
+                let state = things.state(fact.thing()).filter(|state| !world.rules.kind(state.kind).hides(fact.key()));
                 if let Some(learned) = state.and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state)) {
                     self.chronicle.learn(now, id, learned);
                     actor.mind.genius.notice(fact, now);

@@ -153,7 +153,9 @@ impl Memory {
         };
         match position {
             Ok(found) => self.notes[found] = Note { fact, bits, seen: view.now },
-            Err(gap) if surprise => self.notes.insert(gap, Note { fact, bits, seen: view.now }),
+            Err(gap) if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves => {
+                self.notes.insert(gap, Note { fact, bits, seen: view.now })
+            }
             Err(_) => {}
         }
         surprise.then(|| Learned::about(view, fact, believed_place(view, thing, old), bits))

@@ -157,6 +157,11 @@ impl Kind {
     }
 
     #[inline]
+    pub fn hides(&self, key: Key) -> bool {
+        matches!(key, Key::Prop(prop) if self.prop(prop).is_some_and(|spec| spec.hidden))
+    }
+
+    #[inline]
     pub fn performs(&self, interaction: InteractionId) -> bool {
         self.roles.get(interaction.index()).is_some_and(|role| role.performs)
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use loci_rules::expr::Slot;
-use loci_rules::extension::Extensions;
+use loci_rules::extension::{Extensions, Primitive};
 use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::{Alias, Participant};
@@ -45,6 +45,15 @@ fn native<T: ?Sized>(
     code.cloned()
 }
 
+/// Stands in for code that is missing, so that the rest of its effect can still be checked. Such a world never runs.
+struct Unregistered;
+
+impl Primitive for Unregistered {
+    fn amount(&self, _: usize, _: &[f64]) -> f64 {
+        f64::NAN
+    }
+}
+
 /// Their texts are compiled where they are called, since only there are the parameters' types known.
 pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report) -> Vec<NamedEffect> {
     let texts =
@@ -56,8 +65,9 @@ pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report
             .iter()
             .for_each(|name| name.text().into_iter().for_each(|text| report.check_name(text, name.span, true)));
         fields.require("then", entry.key_span, "[\"payer.debt += price\"]");
-        let native =
-            native(fields, entry, &extensions.primitives, report).map(|code| (code, texts(fields.list("inputs"))));
+        let code = native(fields, entry, &extensions.primitives, report);
+        let stand_in = || (fields.truth("native") == Some(true)).then(|| Arc::new(Unregistered) as Arc<dyn Primitive>);
+        let native = code.or_else(stand_in).map(|code| (code, texts(fields.list("inputs"))));
         NamedEffect {
             name: entry.key.clone(),
             parameters: texts(fields.list("with")),

@@ -92,6 +92,7 @@ impl Scribe<'_> {
             expected: stack.expected.iter().map(|id| id.0.into()).collect(),
             lures: stack.lures.iter().map(|&at| self.point(at)).collect(),
             instances: stack.instances,
+            urgency: stack.urgency,
         }
     }
 }
@@ -155,7 +156,7 @@ impl Translator<'_> {
         stack.root = record.frames.first().map_or(Some(0), |frame| index(frame.goal))?;
         stack.expected = record.expected.iter().map(|&word| self.interaction(word)).collect::<Option<_>>()?;
         stack.lures = record.lures.iter().map(|&at| self.location(at)).collect::<Option<_>>()?;
-        goals.review_at = Time(record.review_at);
+        (goals.review_at, stack.urgency) = (Time(record.review_at), record.urgency);
         (stack.frames.len() <= DEPTH_MAX).then_some(mind)
     }
 

@@ -157,6 +157,7 @@ records! {
         pub expected: Vec<Word>,
         pub lures: Vec<Point>,
         pub instances: u32,
+        pub urgency: f64,
     }
 
     pub struct GoalRecord {

@@ -165,15 +165,15 @@ impl Genius {
             };
             match rivals
                 .and_then(|rivals| weighing::weigh(desk, goals, stack, rivals, in_hand))
-                .map(|best| (best.goal, best.course))
+                .map(|best| (best.goal, best.priority, best.course))
             {
-                Some((goal, Course::Adopt(way))) => {
+                Some((goal, priority, Course::Adopt(way))) => {
                     in_hand = None;
-                    if stack.adopt(desk, goals, goal, &way) {
+                    if stack.adopt(desk, goals, goal, priority, &way) {
                         return Intent::Follow;
                     }
                 }
-                Some((_, Course::Replan(draft))) if stack.follow(desk, &draft) => return Intent::Follow,
+                Some((.., Course::Replan(draft))) if stack.follow(desk, &draft) => return Intent::Follow,
                 None if stack.is_empty() => return Intent::Rest,
                 _ => {}
             }

@@ -8,6 +8,7 @@ use super::choice::{Search, Way};
 use super::goals::{GoalIndex, Goals, Setback};
 use super::offers::Survey;
 use super::waits::{step_on, wait};
+use super::weighing::priority;
 use super::{Desk, Happening, Outcome};
 use crate::plan::GOING_TO_SITE;
 use crate::planner::{Alternatives, Draft};
@@ -94,6 +95,9 @@ pub struct Stack {
     /// Where the alternatives that an opportunist passed over start. Coming near one, it weighs its goals again.
     pub lures: SmallVec<[Location; 2]>,
     pub instances: u32,
+    /// The goal's priority when its round began. The actor's own work does not lower it until the round ends, or it would
+    /// turn from each need as soon as that was a little less than the next.
+    pub urgency: f64,
 }
 
 impl Stack {
@@ -119,7 +123,14 @@ impl Stack {
     }
 
     /// Drops all that is under way for a way to one of the actor's own goals. True if there is a plan to follow.
-    pub(super) fn adopt(&mut self, desk: &mut Desk, goals: &mut Goals, goal: GoalIndex, way: &Way) -> bool {
+    pub(super) fn adopt(
+        &mut self,
+        desk: &mut Desk,
+        goals: &mut Goals,
+        goal: GoalIndex,
+        priority: f64,
+        way: &Way,
+    ) -> bool {
         if let Some(root) = self.frames.first().filter(|_| self.frames.iter().any(|frame| frame.acted)) {
             let upsets = &mut goals.states[usize::from(self.root)].upsets;
             *upsets = upsets.saturating_add(1);
@@ -130,7 +141,7 @@ impl Stack {
             }
         }
         self.unwind(0, desk.happenings);
-        self.root = goal;
+        (self.root, self.urgency) = (goal, priority);
         self.push(desk, way)
     }
 
@@ -310,6 +321,9 @@ impl Stack {
         frame.cast = with.cast(frame.means.participants(rules)).into();
         (frame.step, frame.round, frame.round_began) = (GOING_TO_SITE, frame.round.wrapping_add(1), desk.now());
         (frame.acted, frame.stumbles) = (false, 0);
+        if depth == 0 {
+            self.urgency = priority(desk, frame.goal);
+        }
     }
 
     /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it.

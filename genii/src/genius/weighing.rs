@@ -107,7 +107,7 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
     let mut field = Field::new();
     if !stack.is_empty() {
         let root = persona.goals[usize::from(stack.root)];
-        let priority = priority(desk, root);
+        let priority = priority(desk, root).max(stack.urgency);
         let least = stack.frames.last().map_or(1.0, |top| range(top.goal).0);
         if prunes && !may_replan && ranked.iter().all(|&(most, ..)| most <= priority * least * temperament.inertia) {
             return field;
