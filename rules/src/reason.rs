@@ -11,6 +11,8 @@ pub enum Reason {
     },
     NoWayToChange(Fact),
     RefersToNothing(Fact),
+    /// A passage that is closed to this actor, for something about itself.
+    Barred(ThingId, Fact),
     /// A condition that reads nothing that an interaction could change.
     OutOfOwnHands,
     NoRoute(ThingId),
@@ -66,6 +68,9 @@ impl Reason {
             Self::RefersToNothing(fact) => {
                 let prop = rules.key_name(fact.key());
                 format!("needs {}.{prop}, which is none: it was never set, or has been removed", name(fact.thing()))
+            }
+            Self::Barred(passage, fact) => {
+                format!("cannot get past {}: {}", name(passage), Self::NoWayToChange(fact).describe(rules, name))
             }
             Self::OutOfOwnHands => "needs a condition that no interaction can bring about".into(),
             Self::NoRoute(thing) => format!("no route to {}", name(thing)),

@@ -207,6 +207,11 @@ impl Planner<'_> {
         let with = Bindings::new(self.actor(), owner);
         let mut found = self.achieve(start, condition, &with);
         found.retain(|draft| draft.goes_beyond(&start));
+        if let Some(Reason::NoWayToChange(lever)) = self.failure.filter(|_| found.is_empty())
+            && lever.thing() == self.actor()
+        {
+            self.failure = Some(Reason::Barred(owner, lever));
+        }
         let quick = |draft: &Draft| {
             !draft.open && draft.time <= at_passage.time + SLIGHT_DELAY && self.taste(draft) >= self.taste(&start)
         };
