@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::events;
+use loci_engine::{Engine, events};
 use loci_genii::Learned;
-use loci_lod::Blueprint;
+
 use serde::{Serialize, Serializer};
 
 use crate::simulation::since_start;
+use crate::{Prop, RoleHeld};
 
 pub(crate) fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_u64(time.as_millis() as u64)
 }
 
 /// Something that happened.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Event {
     /// Since the world's start.
@@ -87,7 +88,7 @@ pub enum Lesson {
 }
 
 /// The kinds of event.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EventKind {
@@ -107,7 +108,7 @@ pub enum EventKind {
         /// The site is not expanded.
         atomic: bool,
     },
-    /// An activity ended. There is one of these for each `Began`, unless the world is patched in between.
+    /// An activity ended. There is one of these for each `Began`, unless a patch changes its steps in between.
     #[non_exhaustive]
     Ended {
         /// Whose.
@@ -159,6 +160,42 @@ pub enum EventKind {
         /// Which.
         thing: String,
     },
+    /// A thing has become another kind.
+    #[non_exhaustive]
+    Became {
+        /// Which.
+        thing: String,
+        /// Its new kind.
+        kind: String,
+    },
+    /// An `emit` effect.
+    #[non_exhaustive]
+    Emitted {
+        /// The name that it gives.
+        what: String,
+        /// Whose interaction or role it comes from. None for a command.
+        actor: Option<String>,
+        /// Its values, by name. One that reads through `none` is left out.
+        values: BTreeMap<String, Prop>,
+    },
+    /// A specialist has given an actor a role.
+    #[non_exhaustive]
+    RoleTaken {
+        /// Who.
+        actor: String,
+        /// Which, and where.
+        #[serde(flatten)]
+        role: RoleHeld,
+    },
+    /// An actor has left a role. There is one of these for each `RoleTaken`, unless a patch takes the role away.
+    #[non_exhaustive]
+    RoleLeft {
+        /// Who.
+        actor: String,
+        /// As it was taken.
+        #[serde(flatten)]
+        role: RoleHeld,
+    },
     /// An actor has taken the road to another settlement.
     #[non_exhaustive]
     Departed {
@@ -180,7 +217,8 @@ pub enum EventKind {
 }
 
 impl Event {
-    pub(crate) fn new(world: &Blueprint, event: events::Event) -> Self {
+    pub(crate) fn new(engine: &Engine, event: events::Event) -> Self {
+        let world = &**engine.world();
         let (rules, name) = (&world.rules, |thing| world.atlas.name(thing));
         let activity = |id| rules.activity(id).name.clone();
         let kind = match event.kind {
@@ -202,9 +240,9 @@ impl Event {
             }
             events::EventKind::Ended { actor, activity: id, site, atomic, outcome } => {
                 let outcome = match outcome {
-                    loci_genii::Outcome::Done => Outcome::Done,
-                    loci_genii::Outcome::Failed => Outcome::Failed,
-                    loci_genii::Outcome::Interrupted => Outcome::Interrupted,
+                    loci_rules::Outcome::Done => Outcome::Done,
+                    loci_rules::Outcome::Failed => Outcome::Failed,
+                    loci_rules::Outcome::Interrupted => Outcome::Interrupted,
                 };
                 EventKind::Ended { actor: name(actor), what: activity(id), site: name(site), atomic, outcome }
             }
@@ -230,6 +268,26 @@ impl Event {
             events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
             events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },
             events::EventKind::Removed(thing) => EventKind::Removed { thing: name(thing) },
+            events::EventKind::Became(thing, kind) => {
+                EventKind::Became { thing: name(thing), kind: rules.kind(kind).name.clone() }
+            }
+            events::EventKind::Emitted(events::Emission { what, actor, values }) => {
+                let values = values.into_iter().filter(|(.., value)| !value.is_nan());
+                let values = values.map(|(key, value_type, value)| {
+                    (engine.text(key.index()).into(), Prop::of_type(engine, value_type, value))
+                });
+                EventKind::Emitted {
+                    what: engine.text(what.index()).into(),
+                    actor: actor.some().map(name),
+                    values: values.collect(),
+                }
+            }
+            events::EventKind::RoleTaken(actor, held) => {
+                EventKind::RoleTaken { actor: name(actor), role: RoleHeld::new(engine, held) }
+            }
+            events::EventKind::RoleLeft(actor, held) => {
+                EventKind::RoleLeft { actor: name(actor), role: RoleHeld::new(engine, held) }
+            }
             events::EventKind::Departed { actor, from, to } => {
                 EventKind::Departed { actor: name(actor), from: name(from), to: name(to) }
             }

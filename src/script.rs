@@ -1,7 +1,7 @@
 //! Scripts: commands at set times, one a line.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use loci_rules::Time;
@@ -25,9 +25,11 @@ pub(crate) enum Verb {
     Do,
     Observe,
     Leave,
+    Load,
 }
 
-const VERBS: [(&str, Verb); 3] = [("do", Verb::Do), ("observe", Verb::Observe), ("leave", Verb::Leave)];
+const VERBS: [(&str, Verb); 4] =
+    [("do", Verb::Do), ("observe", Verb::Observe), ("leave", Verb::Leave), ("load", Verb::Load)];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
@@ -43,10 +45,13 @@ pub(crate) struct Line {
 /// 0s     do study_door.locked = false    # any effect
 /// 12m    observe plot
 /// 12m30s leave plot
+/// 2d     load fishing                    # a built-in pack, or a file beside the script
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     name: String,
+    /// Where the packs that it names are looked for.
+    folder: PathBuf,
     text: String,
     /// In order of time, and then as written.
     lines: Vec<Line>,
@@ -64,12 +69,13 @@ impl Script {
         let unreadable =
             |cause| Error::mistakes([Problem::in_file(&name, format!("cannot read this script: {cause}"), None)]);
         let text = loci_worlds::read_text(path.as_ref()).map_err(unreadable)?;
-        Self::named(name, &text)
+        Ok(Self { folder: path.as_ref().parent().unwrap_or(Path::new("")).into(), ..Self::named(name, &text)? })
     }
 
     fn named(name: String, text: &str) -> Result<Self, Error> {
         let mut script = Self {
             name,
+            folder: PathBuf::new(),
             text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
             lines: Vec::new(),
         };
@@ -105,7 +111,14 @@ impl Script {
         if argument.is_empty() {
             return Err(fault(
                 word,
-                format!("`{word}` needs {}", if verb == Verb::Do { "an effect" } else { "an area" }),
+                format!(
+                    "`{word}` needs {}",
+                    match verb {
+                        Verb::Do => "an effect",
+                        Verb::Load => "a pack",
+                        Verb::Observe | Verb::Leave => "an area",
+                    }
+                ),
                 None,
             ));
         }
@@ -114,8 +127,19 @@ impl Script {
 
     /// Checks every name and effect against a simulation's world, so that a mistake shows before the run and not in it.
     pub fn check(&self, simulation: &Simulation) -> Result<(), Error> {
-        let mut problems: Vec<Problem> =
-            self.lines.iter().filter_map(|line| self.check_line(line, simulation)).collect();
+        let (mut problems, mut stand_in) = (Vec::new(), None);
+        for line in &self.lines {
+            let (present, argument): (&Simulation, _) = (stand_in.as_ref().unwrap_or(simulation), self.argument(line));
+            // The lines that follow a pack or a change of kind are checked against a world that has had it.
+            match line.verb {
+                Verb::Load if line.time < simulation.engine().now() => {}
+                Verb::Load => stand_in = Some(Simulation::new(&present.world().with_pack(self.pack(line))?, 0)),
+                _ => problems.extend(self.check_line(line, present)),
+            }
+            if line.verb == Verb::Do && argument.starts_with("become ") {
+                _ = stand_in.get_or_insert_with(|| simulation.clone()).apply(argument);
+            }
+        }
         problems.sort_by_key(|problem| problem.line);
         if problems.is_empty() { Ok(()) } else { Err(Error::mistakes(problems)) }
     }
@@ -128,6 +152,7 @@ impl Script {
                 Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help))
             }
             Verb::Observe | Verb::Leave => Some(self.refusal(line, &simulation.area(argument).err()?)),
+            Verb::Load => None,
         }
     }
 
@@ -138,6 +163,13 @@ impl Script {
 
     pub(crate) fn argument(&self, line: &Line) -> &str {
         &self.text[line.argument.clone()]
+    }
+
+    /// A file beside the script, or if there is none, the name as it stands.
+    pub(crate) fn pack(&self, line: &Line) -> PathBuf {
+        Some(self.folder.join(self.argument(line)))
+            .filter(|path| path.is_file())
+            .unwrap_or_else(|| self.argument(line).into())
     }
 
     pub(crate) fn refusal(&self, line: &Line, error: &Error) -> Problem {

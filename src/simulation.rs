@@ -58,6 +58,8 @@ pub struct Simulation {
     threads: Threads,
     /// What `advance` has been given beyond whole milliseconds.
     spare: Duration,
+    /// The events from before the world was last changed that have yet to be taken.
+    backlog: Vec<Event>,
 }
 
 impl Simulation {
@@ -67,7 +69,7 @@ impl Simulation {
     }
 
     fn around(world: World, engine: Engine) -> Self {
-        Self { world, engine, threads: Threads::AllCores, spare: Duration::ZERO }
+        Self { world, engine, threads: Threads::AllCores, spare: Duration::ZERO, backlog: Vec::new() }
     }
 
     /// Resumes from a snapshot, which carries its own world.
@@ -77,7 +79,7 @@ impl Simulation {
 
     /// Resumes from a snapshot in a world that is loaded already. If that is the snapshot's own, it resumes exactly.
     ///
-    /// If it has been patched since, things, goods and memories are matched by name, and what actors were in the middle of
+    /// If it has been patched since, everything is matched by name, and an activity whose steps have changed
     /// starts afresh. A patch that takes away a thing or a good is refused.
     pub fn from_bytes_in(snapshot: &[u8], world: &World) -> Result<Self, Error> {
         Self::restore(snapshot, Some(world))
@@ -167,6 +169,7 @@ impl Simulation {
                 Verb::Do => self.apply(script.argument(line)),
                 Verb::Observe => self.observe(script.argument(line)),
                 Verb::Leave => self.leave(script.argument(line)),
+                Verb::Load => self.world.with_pack(script.pack(line)).and_then(|world| self.change_world(&world)),
             };
             done.map_err(|error| Error::mistakes([script.refusal(line, &error)]))?;
         }
@@ -181,6 +184,17 @@ impl Simulation {
             EffectError::Syntax(error) => Error::Command(with_help(error.message, error.help)),
             EffectError::Refused(cause) => Error::Command(format!("this effect cannot apply: {cause}")),
         })
+    }
+
+    /// Goes on in a changed world, such as this one [`with_pack`](World::with_pack). Actors keep their roles, and what they
+    /// are in the middle of. After an error the simulation is as it was.
+    pub fn change_world(&mut self, world: &World) -> Result<(), Error> {
+        let mut earlier = self.clone();
+        earlier.engine.catch_up();
+        let mut engine = Self::restore(&earlier.to_bytes(), Some(world))?.engine;
+        engine.succeed(&earlier.engine);
+        (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
+        Ok(())
     }
 
     /// Adds an observer, who has this area and all that is in it simulated in full detail.
@@ -240,7 +254,9 @@ impl Simulation {
     /// The events since the last call, in order of time.
     pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
         let events = self.engine.take_events();
-        events.into_iter().map(|event| Event::new(&self.world.blueprint, event))
+        std::mem::take(&mut self.backlog)
+            .into_iter()
+            .chain(events.into_iter().map(|event| Event::new(&self.engine, event)))
     }
 
     /// The world that it runs.
@@ -293,11 +309,8 @@ impl Simulation {
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
     pub fn why(&self, actor: &str) -> Result<Explanation, Error> {
         let id = self.find(actor, "actor")?;
-        let cause = if self.world.blueprint.atlas.is_actor(id) {
-            "has been removed"
-        } else {
-            "has no goals, so it is not an actor"
-        };
+        let cause =
+            if self.engine.state(id).is_none() { "has been removed" } else { "has no goals, so it is not an actor" };
         Explanation::new(&self.engine, id).ok_or_else(|| Error::Command(format!("`{actor}` {cause}")))
     }
 

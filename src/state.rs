@@ -5,7 +5,8 @@ use std::fmt;
 use std::time::Duration;
 
 use loci_engine::Engine;
-use loci_rules::{Geography, PropId, ThingId, ValueType};
+use loci_genii::genius::roles::Membership;
+use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
 use crate::event::as_millis;
@@ -44,10 +45,40 @@ pub struct ThingState {
     /// For an actor, the goals and activities that it is in the middle of, outermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub doing: Vec<String>,
-    /// All its props, hidden ones included.
+    /// For an actor, the roles that it holds, in the order in which it took them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<RoleHeld>,
+    /// All its props, hidden ones included. A role's are there only while it is held.
     pub props: BTreeMap<String, Prop>,
     /// A good that is not listed is 0.
     pub goods: BTreeMap<String, u64>,
+}
+
+/// One actor's place at a specialist.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RoleHeld {
+    /// The specialist, as `SITE:NAME`.
+    pub specialist: String,
+    /// The role.
+    pub role: String,
+    /// Its seat or other slot: a thing's name, and for one that takes several, `#` and a number.
+    pub slot: Option<String>,
+}
+
+impl RoleHeld {
+    pub(crate) fn new(engine: &Engine, held: Membership) -> Self {
+        let (world, role) = (engine.world(), engine.world().rules.role(held.role));
+        let specialist = format!("{}:{}", world.atlas.name(held.site), world.rules.specialist(role.specialist).name);
+        Self { specialist, role: role.name.clone(), slot: engine.slot_name(held) }
+    }
+}
+
+impl fmt::Display for RoleHeld {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} under {}", self.role, self.specialist)?;
+        self.slot.iter().try_for_each(|slot| write!(out, ", on {slot}"))
+    }
 }
 
 /// One area.
@@ -83,13 +114,19 @@ pub enum Prop {
 
 impl Prop {
     pub(crate) fn new(engine: &Engine, prop: PropId, value: f64) -> Self {
-        match engine.world().rules.prop(prop).value_type {
+        match (engine.world().rules.prop(prop).value_type, ThingId::from_value(value).some()) {
+            (ValueType::Thing, Some(thing)) if engine.state(thing).is_none() => Self::Ref(None),
+            (value_type, _) => Self::of_type(engine, value_type, value),
+        }
+    }
+
+    pub(crate) fn of_type(engine: &Engine, value_type: ValueType, value: f64) -> Self {
+        match value_type {
             ValueType::Truth => Self::Truth(value > 0.0),
             ValueType::Number => Self::Number(value),
             ValueType::Text => Self::Text(engine.text(value as usize).into()),
             ValueType::Thing => {
-                let referent = ThingId::from_value(value).some().filter(|&thing| engine.state(thing).is_some());
-                Self::Ref(referent.map(|thing| engine.world().atlas.name(thing)))
+                Self::Ref(ThingId::from_value(value).some().map(|thing| engine.world().atlas.name(thing)))
             }
         }
     }
@@ -125,7 +162,9 @@ impl State {
         let mut all = Self { time: since_start(engine.now()), things: BTreeMap::new(), areas: BTreeMap::new() };
         for (id, state) in things.filter_map(|id| Some((id, engine.state(id)?))) {
             let (kind, place) = (rules.kind(state.kind), engine.whereabouts(id));
-            let props = kind.props.iter().map(|spec| {
+            let roles = engine.roles(id);
+            let has = |spec: &&PropSpec| spec.role.is_none_or(|role| roles.iter().any(|held| held.role == role));
+            let props = kind.props.iter().filter(has).map(|spec| {
                 (rules.prop(spec.id).name.clone(), Prop::new(engine, spec.id, state.read(spec).at(engine.now())))
             });
             let goods = state
@@ -140,9 +179,12 @@ impl State {
                     AreaState { kind, parent: holder, expanded: engine.membrane().is_expanded(id), props, goods },
                 );
             } else {
+                let roles = roles.iter().map(|&held| RoleHeld::new(engine, held)).collect();
                 let (kind, bound_for, doing) = (kind.name.clone(), place.bound_for.map(name), engine.doing(id));
-                all.things
-                    .insert(name(id), ThingState { kind, holder, tile: place.tile, bound_for, doing, props, goods });
+                all.things.insert(
+                    name(id),
+                    ThingState { kind, holder, tile: place.tile, bound_for, doing, roles, props, goods },
+                );
             }
         }
         all

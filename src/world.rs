@@ -9,8 +9,9 @@ use loci_rules::Geography;
 use loci_rules::extension::Extensions;
 use loci_worlds::{Problem, Shelf, Sources};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::{Error, Mistake, Motivation, Primitive, Sensor};
+use crate::{Error, Mistake, Motivation, Primitive, Sensor, Specialist};
 
 #[derive(Clone, Debug)]
 enum Origin {
@@ -90,6 +91,16 @@ impl Source {
         self
     }
 
+    /// Supplies the code for a `[specialist.NAME]` that says `native = true`. Each site starts with a clone of it.
+    pub fn specialist(
+        mut self,
+        name: &str,
+        code: impl Specialist + Clone + Serialize + DeserializeOwned + 'static,
+    ) -> Self {
+        self.extensions.specialists.insert(name.into(), Arc::new(crate::specialist::prototype(code)));
+        self
+    }
+
     /// Reads and checks the world. All its mistakes are reported together.
     pub fn load(self) -> Result<World, Error> {
         let shelf = match self.origin {
@@ -109,6 +120,7 @@ impl Source {
 pub struct World {
     pub(crate) blueprint: Arc<Blueprint>,
     pub(crate) content: Arc<Content>,
+    extensions: Arc<Extensions>,
     warnings: Arc<[Mistake]>,
 }
 
@@ -139,18 +151,28 @@ impl World {
         Ok(Self {
             blueprint: Arc::new(loaded.blueprint),
             content: Arc::new(Content { files, roots, settings }),
+            extensions: Arc::new(extensions.clone()),
             warnings,
         })
     }
 
     /// The world that a snapshot carries.
     pub(crate) fn from_content(content: &Content) -> Result<Self, Error> {
-        let Content { files, roots, settings } = content.clone();
-        Self::from_shelf(
-            Shelf::from_sources(&Sources { files, roots, settings }),
-            &content.settings,
-            &Extensions::default(),
-        )
+        Self::from_shelf(shelf_of(content), &content.settings, &Extensions::default())
+    }
+
+    /// This world with a pack added: a file, or if there is none, a built-in pack such as `fishing`.
+    pub fn with_pack(&self, pack: impl AsRef<Path>) -> Result<Self, Error> {
+        self.with_shelf(shelf_of(&self.content).with_pack(pack.as_ref()))
+    }
+
+    /// This world with a pack added from its text. The name tells it from other packs, and appears in its mistakes.
+    pub fn with_pack_text(&self, name: &str, toml: &str) -> Result<Self, Error> {
+        self.with_shelf(shelf_of(&self.content).with_pack_text(name, toml))
+    }
+
+    fn with_shelf(&self, shelf: Result<Shelf, Vec<Problem>>) -> Result<Self, Error> {
+        Self::from_shelf(shelf.map_err(Error::mistakes)?, &self.content.settings, &self.extensions)
     }
 
     /// Its `world.name`.
@@ -180,10 +202,17 @@ impl World {
             Some(("interaction", name)) => &rules.interactions.iter().find(|rule| rule.name == name)?.host,
             Some(("goal", name)) => &rules.goals.iter().find(|goal| goal.name == name)?.host,
             Some(("activity", name)) => &rules.activities.iter().find(|activity| activity.name == name)?.host,
+            Some(("specialist", name)) => &rules.specialists.iter().find(|specialist| specialist.name == name)?.host,
+            Some(("role", name)) => &rules.roles.iter().find(|role| role.name == name)?.host,
             _ => return host.get(table).map(String::as_str),
         };
         data.as_deref()
     }
+}
+
+fn shelf_of(content: &Content) -> Shelf {
+    let Content { files, roots, settings } = content.clone();
+    Shelf::from_sources(&Sources { files, roots, settings })
 }
 
 impl std::fmt::Debug for World {

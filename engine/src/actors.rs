@@ -47,6 +47,16 @@ impl Actors {
     }
 
     #[inline]
+    pub fn get(&self, id: ThingId) -> Option<&Actor> {
+        self.position(id).map(|position| &self.list[position])
+    }
+
+    /// In no order that may matter.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Actor> {
+        self.list.iter_mut()
+    }
+
+    #[inline]
     pub fn get_mut(&mut self, id: ThingId) -> Option<&mut Actor> {
         self.position(id).map(|position| &mut self.list[position])
     }

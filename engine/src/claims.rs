@@ -1,14 +1,15 @@
 //! Claims: the goods, room, things and slots that actors have reserved for what they are about to do.
 //!
-//! Claimed goods stay with their holder. A claim lasts for one operation of a plan, or for as long as an activity.
+//! Claimed goods stay with their holder. A claim lasts for one operation of a plan, an activity or a role.
 
-use loci_rules::{Fact, Reserve, ThingId};
+use loci_rules::{Fact, Reserve, RoleId, ThingId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
     /// Until the operation at this position of the plan is done.
     Op(u32),
     Activity,
+    Role(RoleId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +19,13 @@ pub struct Claim {
     pub actor: ThingId,
     pub term: Term,
     pub amount: u64,
+}
+
+impl Claim {
+    #[inline]
+    pub fn is_for_an_op(&self) -> bool {
+        matches!(self.term, Term::Op(_))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,7 +42,7 @@ impl Claims {
     }
 
     #[inline]
-    fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = &Claim> {
+    pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = &Claim> {
         let first = self.by_thing.partition_point(|claim| claim.thing < thing);
         self.by_thing[first..]
             .iter()

@@ -1,11 +1,20 @@
 //! The one place where things change by an effect, and so the one place that keeps the ledger.
 
+use loci_genii::Request;
 use loci_lod::Blueprint;
+use loci_rules::attempt::check_changes;
 use loci_rules::ledger::Account;
 use loci_rules::state::Changed;
-use loci_rules::{Change, Fact, Geography, Key, Ledger, Location, Need, Place, ThingId, Time};
+use loci_rules::{
+    Bindings, Change, Changes, Effect, Fact, Facts, GoalId, GoodId, Key, Ledger, Location, Need, Place, PropSpec,
+    State, ThingId, Time,
+};
 
+use crate::events::Emission;
 use crate::things::Things;
+
+/// The ref that says whose a thing is, and that `bequeath` passes on.
+const OWNER: &str = "owner";
 
 /// What others have yet to hear of.
 #[derive(Debug, Default)]
@@ -18,8 +27,46 @@ pub struct Aftermath {
     pub freed: Vec<Fact>,
     /// Things that were moved by an effect. If they are actors, their plans start from the wrong place.
     pub displaced: Vec<ThingId>,
-    pub removed: Vec<ThingId>,
+    /// Each as it was.
+    pub removed: Vec<(ThingId, State)>,
     pub noises: Vec<Noise>,
+    pub affairs: Vec<Affair>,
+}
+
+impl Aftermath {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty()
+            && self.vacated.is_empty()
+            && self.freed.is_empty()
+            && self.removed.is_empty()
+            && self.noises.is_empty()
+            && self.affairs.is_empty()
+    }
+}
+
+/// What takes the whole settlement to see to, and so waits for the end of the turn.
+#[derive(Debug)]
+pub enum Affair {
+    Asks(ThingId, Request),
+    /// With the thing as it was.
+    Became(ThingId, State),
+    Goal {
+        actor: ThingId,
+        goal: GoalId,
+        posts: bool,
+    },
+    Emitted(Emission),
+}
+
+/// Who changes things, where and when.
+#[derive(Clone, Copy, Debug)]
+pub struct Cause {
+    /// `NONE` for the host.
+    pub actor: ThingId,
+    pub at: Location,
+    pub time: Time,
+    pub seed: u64,
 }
 
 /// An interaction that can be heard, and what it changed.
@@ -31,13 +78,13 @@ pub struct Noise {
     pub changed: Vec<Fact>,
 }
 
-/// The changes must have passed `check_changes`. A thing that is moved to an area lands at `mover` if that is in it.
+/// The changes must have passed `check_changes`. A thing that is moved to an area lands at the cause if that is in it.
 pub fn apply(
     world: &Blueprint,
     things: &mut Things,
     ledger: &mut Ledger,
     changes: &[Change],
-    (time, mover): (Time, Location),
+    Cause { actor, at: mover, time, seed }: Cause,
     aftermath: &mut Aftermath,
 ) {
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
@@ -55,7 +102,7 @@ pub fn apply(
                 ledger.enter(good, Account { start: 0, made, used });
             }
             Change::Set { owner, prop, value } => {
-                if let Some(spec) = world.rules.kind(world.atlas.kind_of(owner)).prop(prop)
+                if let Some(spec) = world.rules.kind(things.kind_of(world, owner)).prop(prop)
                     && let Some(state) = things.touch(owner, Changed::prop(spec))
                 {
                     state.write(spec, value, time);
@@ -63,15 +110,46 @@ pub fn apply(
                 }
             }
             Change::Move { thing, to } => relocate(world, things, thing, world.atlas.place_in(to, mover), aftermath),
-            Change::Remove { .. } => {}
+            Change::Bequeath { from, to } => bequeath(world, things, from, to, aftermath),
+            Change::Goal { actor, goal, posts } => aftermath.affairs.push(Affair::Goal { actor, goal, posts }),
+            Change::Emit(what) => aftermath.affairs.push(Affair::Emitted(Emission { what, actor, values: Vec::new() })),
+            Change::Emitted { name, value_type, value } => {
+                if let Some(Affair::Emitted(emission)) = aftermath.affairs.last_mut() {
+                    emission.values.push((name, value_type, value));
+                }
+            }
+            Change::Remove { .. } | Change::Become { .. } => {}
         }
     }
     // Last, so that what the same interaction takes out of a thing is not lost with it.
     for change in changes {
-        if let Change::Remove { thing } = *change {
-            remove(world, things, ledger, thing, aftermath);
+        match *change {
+            Change::Remove { thing } => remove(world, things, ledger, thing, aftermath),
+            Change::Become { thing, kind } => {
+                let Some(old) = things.change_kind(world, thing, kind, (seed, time)) else { continue };
+                let props = world
+                    .rules
+                    .kind(old.kind)
+                    .props
+                    .iter()
+                    .chain(&world.rules.kind(kind).props)
+                    .map(|spec| Key::Prop(spec.id));
+                aftermath.changed.extend(props.chain([Key::Place]).map(|key| Fact::new(thing, key)));
+                aftermath.affairs.push(Affair::Became(thing, old));
+            }
+            _ => {}
         }
     }
+}
+
+fn bequeath(world: &Blueprint, things: &mut Things, from: ThingId, to: ThingId, aftermath: &mut Aftermath) {
+    if let Some(at) = things.location(to) {
+        for held in things.contents(from).to_vec() {
+            relocate(world, things, held, world.atlas.place_in(to, at), aftermath);
+        }
+    }
+    let is_owned = |prop: &PropSpec, referent| referent == from && world.rules.prop(prop.id).name == OWNER;
+    redirect_refs(world, things, is_owned, to, &mut aftermath.changed);
 }
 
 fn relocate(world: &Blueprint, things: &mut Things, thing: ThingId, place: Place, aftermath: &mut Aftermath) {
@@ -82,32 +160,59 @@ fn relocate(world: &Blueprint, things: &mut Things, thing: ThingId, place: Place
 }
 
 fn remove(world: &Blueprint, things: &mut Things, ledger: &mut Ledger, thing: ThingId, aftermath: &mut Aftermath) {
-    let (Some(state), Some(location)) = (things.state(thing), things.location(thing)) else { return };
+    let (Some(state), Some(location)) = (things.state(thing).cloned(), things.location(thing)) else { return };
     state.stocks().for_each(|(good, used)| ledger.enter(good, Account { used, ..Account::default() }));
     aftermath.vacated.push((thing, state.place));
     for held in things.contents(thing).to_vec() {
         relocate(world, things, held, Place::At(location), aftermath);
     }
     things.bury(world, thing);
-    aftermath.removed.push(thing);
+    aftermath.removed.push((thing, state));
     clear_refs(world, things, |referent| referent == thing, &mut aftermath.changed);
 }
 
 /// Sets to `none` every ref to a thing that is gone.
 pub fn clear_refs(world: &Blueprint, things: &mut Things, is_gone: impl Fn(ThingId) -> bool, changed: &mut Vec<Fact>) {
+    redirect_refs(world, things, |_, referent| is_gone(referent), ThingId::NONE, changed);
+}
+
+fn redirect_refs(
+    world: &Blueprint,
+    things: &mut Things,
+    matches: impl Fn(&PropSpec, ThingId) -> bool,
+    to: ThingId,
+    changed: &mut Vec<Fact>,
+) {
     let mut dangling = Vec::new();
     for (id, _) in things.entries() {
         let Some(state) = things.state(id) else { continue };
-        let refs = world.rules.kind(world.atlas.kind_of(id)).props.iter().filter(|prop| prop.refers_to.is_some());
+        let refs = world.rules.kind(state.kind).props.iter().filter(|prop| prop.refers_to.is_some());
         dangling.extend(
-            refs.filter(|prop| ThingId::from_value(state.read(prop).value).some().is_some_and(&is_gone))
-                .map(|prop| (id, prop)),
+            refs.filter(|prop| {
+                ThingId::from_value(state.read(prop).value).some().is_some_and(|referent| matches(prop, referent))
+            })
+            .map(|prop| (id, prop)),
         );
     }
     for (id, prop) in dangling {
         if let Some(state) = things.touch(id, Changed::prop(prop)) {
-            state.write(prop, ThingId::NONE.to_value(), Time(0));
+            state.write(prop, to.to_value(), Time(0));
             changed.push(Fact::new(id, Key::Prop(prop.id)));
+        }
+    }
+}
+
+/// The changes of those effects that can apply here and now. The others are left out.
+pub fn resolve_what_can_be(facts: &impl Facts, effects: &[Effect], with: &Bindings, changes: &mut Changes) {
+    changes.clear();
+    for effect in effects {
+        let before = changes.len();
+        let is_here =
+            |change: &Change| !matches!(*change, Change::Move { to, .. } if facts.stock(to, GoodId(0)).is_none());
+        if effect.resolve(facts, with, changes).and_then(|()| check_changes(facts, changes)).is_err()
+            || !changes.iter().all(is_here)
+        {
+            changes.truncate(before);
         }
     }
 }

@@ -207,6 +207,22 @@ impl Engine {
         result
     }
 
+    /// Lands every step that fits before the present, everywhere.
+    pub fn catch_up(&mut self) {
+        let now = self.now;
+        for id in (0..self.shards.len()).map(SettlementId::at) {
+            self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work));
+        }
+    }
+
+    /// Takes over the listeners of the engine that this one replaces.
+    pub fn succeed(&mut self, earlier: &Self) {
+        if let Some(chronicle) = earlier.shards.first().map(|shard| &shard.chronicle) {
+            self.listen(chronicle.listening);
+            self.listen_to_minds(chronicle.listening_to_minds);
+        }
+    }
+
     pub(crate) fn checkpoint(&self, settlements: &[SettlementId]) -> Checkpoint {
         Checkpoint {
             shards: settlements.iter().map(|id| self.shards[id.index()].clone()).collect(),

@@ -1,18 +1,27 @@
 //! What happened: events for whoever listens, and the tallies that are always kept.
 
-use loci_genii::genius::goals::Why;
-use loci_genii::{Happening, Learned, Outcome};
+use loci_genii::genius::roles::Membership;
+use loci_genii::genius::troubles::Why;
+use loci_genii::{Happening, Learned};
 use loci_rules::expr::Cast;
-use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Reason, ThingId, Time};
+use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, TextId, ThingId, Time, ValueType};
 use smallvec::SmallVec;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What an `emit` tells the game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Emission {
+    pub what: TextId,
+    pub actor: ThingId,
+    pub values: Vec<(TextId, ValueType, f64)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub time: Time,
     pub kind: EventKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum EventKind {
     /// `at` is when it ended or failed. In an atomic stretch that can be before the event, which comes as it lands.
     Attempted {
@@ -48,6 +57,10 @@ pub enum EventKind {
     Refined(ThingId),
     Coarsened(ThingId),
     Removed(ThingId),
+    Became(ThingId, KindId),
+    Emitted(Emission),
+    RoleTaken(ThingId, Membership),
+    RoleLeft(ThingId, Membership),
     Departed {
         actor: ThingId,
         from: ThingId,
@@ -134,6 +147,7 @@ impl Chronicle {
         stage: impl Fn(ThingId) -> (ThingId, bool),
     ) {
         match happening {
+            Happening::Asks(_) => {}
             Happening::Decided => self.decisions = self.decisions.wrapping_add(1),
             Happening::Learned(learned) => self.learn(time, actor, learned),
             Happening::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),

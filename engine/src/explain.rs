@@ -8,7 +8,7 @@ use crate::Engine;
 use crate::executor::Workspace;
 use crate::senses::Senses;
 use crate::shard::Run;
-use crate::things::Truth;
+use crate::truth::Truth;
 
 impl Engine {
     /// An expression as an author would write it, with the names of the things that it is about.
@@ -27,6 +27,13 @@ impl Engine {
             Expr::Stock(holder, good) => format!("{}.{}", part(holder), rules.good(*good)),
             Expr::Has(pair) => format!("{}.has({})", part(&pair[0]), part(&pair[1])),
             Expr::Distance(pair) => format!("distance({})", joined(&pair[..], ", ")),
+            Expr::Is(thing, kinds) => {
+                let widest = kinds.iter().map(|&kind| rules.kind(kind)).max_by_key(|kind| kind.family.len());
+                format!("{}.is({})", part(thing), widest.map_or("nothing", |kind| &kind.name))
+            }
+            Expr::Sees(thing) => format!("sees({})", part(thing)),
+            Expr::Count(set) => format!("count({} …)", rules.kind(set.kind).name),
+            Expr::Nearest(set) => format!("nearest({} …)", rules.kind(set.kind).name),
             Expr::Clock(hand) => format!("clock.{hand:?}").to_lowercase(),
             Expr::Arithmetic(operator @ (Arithmetic::Min | Arithmetic::Max), pair) => {
                 format!("{}({})", operator.symbol(), joined(&pair[..], ", "))
@@ -69,7 +76,15 @@ impl Engine {
         }
         let (things, actors) = (&shard.present.things, &shard.present.actors);
         let asked = &actors[actors.position(actor)?];
-        let truth = Truth { world: run.world, things, claims: &shard.claims, actor, now, seed: self.seed };
+        let truth = Truth {
+            world: run.world,
+            things,
+            claims: &shard.claims,
+            specialists: &shard.specialists,
+            actor,
+            now,
+            seed: self.seed,
+        };
         let senses = Senses::new(truth, &shard.expansion, asked.facing)?;
         let mut rest = asked.cursor.rest().to_vec();
         if let Some(op) = rest.first_mut() {

@@ -3,6 +3,7 @@
 use loci_lod::Blueprint;
 use loci_rules::attempt::check_changes;
 use loci_rules::expr::Slot;
+use loci_rules::facts::Things;
 use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
 use loci_rules::{
     Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Obstacle, Place, PropId,
@@ -10,7 +11,7 @@ use loci_rules::{
 };
 
 use crate::Engine;
-use crate::effects::{self, clear_refs};
+use crate::effects::{self, Cause, clear_refs};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EffectError {
@@ -28,16 +29,17 @@ pub struct HostEffect {
 }
 
 struct FullNames<'a> {
+    engine: &'a Engine,
     world: &'a Blueprint,
     texts: Vec<String>,
 }
 
 impl Lexicon for FullNames<'_> {
     fn thing(&mut self, name: &str, _: Slot) -> Option<(Expr, Vec<KindId>)> {
-        self.world
-            .atlas
-            .find(name)
-            .map(|thing| (Expr::Constant(thing.to_value()), vec![self.world.atlas.kind_of(thing)]))
+        let thing = self.world.atlas.find(name)?;
+        // A script is checked before the run, in which the thing may yet become something else.
+        let kinds = self.world.rules.becomings.iter().copied().chain([Facts::kind_of(self.engine, thing)]);
+        Some((Expr::Constant(thing.to_value()), kinds.collect()))
     }
 
     fn things_like(&self, name: &str) -> Vec<String> {
@@ -56,7 +58,7 @@ impl Lexicon for FullNames<'_> {
 
 impl Engine {
     pub fn compile(&self, text: &str) -> Result<HostEffect, SyntaxError> {
-        let mut names = FullNames { world: &self.world, texts: self.texts.clone() };
+        let mut names = FullNames { engine: self, world: &self.world, texts: self.texts.clone() };
         let effects = Compiler {
             rules: &self.world.rules,
             lexicon: &mut names,
@@ -81,19 +83,36 @@ impl Engine {
         settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work)));
         let mut changes = Changes::new();
         let resolved = effects.iter().try_for_each(|effect| effect.resolve(&*self, &Bindings::NOBODY, &mut changes));
+        let mindless =
+            changes.iter().find_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None });
+        if let Some(thing) = mindless.filter(|&thing| self.state(thing).is_some() && self.mind(thing).is_none()) {
+            self.roll_back(checkpoint);
+            return Err(EffectError::Refused(format!("{} is not an actor", self.world.atlas.name(thing))));
+        }
         if let Err(obstacle) = resolved.and_then(|()| check_changes(&*self, &changes)) {
             self.roll_back(checkpoint);
             return Err(EffectError::Refused(self.refusal(obstacle, &effects)));
         }
         self.texts = texts;
-        changes.sort_by_key(|change| matches!(change, Change::Remove { .. }));
-        changes.into_iter().for_each(|change| self.impose(change));
+        changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
+        for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
+            match run[0] {
+                Change::Emit(_) => {
+                    self.impose_all(self.world.atlas.all().first().copied().unwrap_or(ThingId::NONE), run, true)
+                }
+                change => self.impose(change),
+            }
+        }
         Ok(())
     }
 
     /// The things that an effect writes or reads.
     fn named_by(&self, effect: &Effect) -> Vec<ThingId> {
-        let subjects = effect.writes().into_iter().map(|(subject, _)| subject.thing(self, &Bindings::NOBODY));
+        let mut subjects: Vec<&Expr> = effect.writes().into_iter().map(|(subject, _)| subject).collect();
+        if matches!(effect, Effect::Become { .. } | Effect::Bequeath { .. } | Effect::Goal { .. }) {
+            subjects.extend(effect.expressions());
+        }
+        let subjects = subjects.into_iter().map(|subject| subject.thing(self, &Bindings::NOBODY));
         let read = effect
             .expressions()
             .into_iter()
@@ -123,20 +142,48 @@ impl Engine {
                 self.impose_on(to, Change::Goods { amount, good, from: ThingId::NONE, to }, false);
             }
             Change::Move { thing, to } => {
-                self.end_journey_of(thing);
+                self.end_journey_of(thing, false);
                 self.bring(thing, to);
                 self.impose_on(thing, change, true);
             }
             Change::Remove { thing } => {
-                self.end_journey_of(thing);
+                self.end_journey_of(thing, false);
                 self.impose_on(thing, change, true);
                 self.forget_everywhere(thing);
             }
+            Change::Become { thing, .. } => {
+                self.end_journey_of(thing, true);
+                self.impose_on(thing, change, true);
+            }
+            Change::Bequeath { from, to } => {
+                for held in self.party_of(from).things.contents(from).to_vec() {
+                    self.impose(Change::Move { thing: held, to });
+                }
+                self.impose_on(from, change, true);
+            }
+            Change::Goal { actor, goal, posts } => match self.traveller_with(actor).map(|traveller| traveller.stamp) {
+                None => self.impose_on(actor, change, true),
+                Some(stamp) => {
+                    let (now, settlement) = (self.now, self.settlement_of(actor));
+                    let party =
+                        self.shards[settlement.index()].inbox.get_mut(&stamp).map(|traveller| &mut traveller.party);
+                    let actor = party.and_then(|party| party.actors.get_mut(actor));
+                    actor.into_iter().for_each(|actor| actor.mind.genius.goals.order(goal, posts, now));
+                }
+            },
+            Change::Emit(_) | Change::Emitted { .. } => {}
         }
     }
 
     /// Applies a change that lies within the party of `subject`.
     fn impose_on(&mut self, subject: ThingId, change: Change, on_the_books: bool) {
+        self.impose_all(subject, &[change], on_the_books);
+    }
+
+    fn impose_all(&mut self, subject: ThingId, changes: &[Change], on_the_books: bool) {
+        if subject.is_none() {
+            return;
+        }
         let (now, stamp) = (self.now, self.traveller_with(subject).map(|traveller| traveller.stamp));
         self.with_shard(self.settlement_of(subject), |shard, run, work| {
             let party = stamp
@@ -145,16 +192,25 @@ impl Engine {
             let Some(mover) = party.things.location(subject) else { return };
             let mut off_the_books = Ledger::new(run.world.rules.goods.len());
             let ledger = if on_the_books { &mut shard.ledger } else { &mut off_the_books };
-            effects::apply(run.world, &mut party.things, ledger, &[change], (now, mover), &mut work.aftermath);
+            effects::apply(
+                run.world,
+                &mut party.things,
+                ledger,
+                changes,
+                Cause { actor: ThingId::NONE, at: mover, time: now, seed: run.seed },
+                &mut work.aftermath,
+            );
             shard.spread(run, now, ThingId::NONE, work);
-            shard.unsettle_plans_on(subject, now);
+            if !matches!(changes, [Change::Emit(_), ..]) {
+                shard.unsettle_plans_on(subject, now);
+            }
         });
     }
 
-    /// An actor that is moved or removed on the road is first set down at its end.
-    fn end_journey_of(&mut self, thing: ThingId) {
+    /// An actor that is moved or removed on the road is first set down at its end. With `always`, so is any other thing.
+    fn end_journey_of(&mut self, thing: ThingId, always: bool) {
         let Some(traveller) = self.traveller_with(thing) else { return };
-        if traveller.party.things.with_contents(thing).into_iter().any(|inner| self.world.atlas.is_actor(inner)) {
+        if always || traveller.party.things.with_contents(thing).into_iter().any(|inner| self.mind(inner).is_some()) {
             let (now, stamp) = (self.now, traveller.stamp);
             self.with_shard(traveller.to.settlement, |shard, run, work| {
                 if let Some(traveller) = shard.inbox.remove(&stamp) {
@@ -174,7 +230,7 @@ impl Engine {
         let now = self.now;
         let mut party = self.with_shard(self.settlement_of(thing), |shard, run, work| {
             let Some(traveller) = from.and_then(|stamp| shard.inbox.get_mut(&stamp)) else {
-                let party = shard.send_off(run.world, thing, &mut work.aftermath);
+                let party = shard.send_off(run, now, thing, &mut work.aftermath);
                 shard.spread(run, now, ThingId::NONE, work);
                 shard.unsettle_plans_on(thing, now);
                 return party;
@@ -231,5 +287,23 @@ impl Facts for Engine {
 
     fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
         0
+    }
+
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.party_of(thing).things.kind_of(&self.world, thing)
+    }
+
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.mind(thing).is_some()
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Things {
+        let all = self.world.atlas.all().iter().copied();
+        all.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
+    }
+
+    /// The host has no eyes.
+    fn sees(&self, _: ThingId, _: ThingId) -> bool {
+        false
     }
 }

@@ -3,8 +3,10 @@
 //! Internal to `genius-loci`. It touches no file, clock or terminal.
 
 mod actors;
+mod affairs;
 mod agenda;
 mod claims;
+mod companies;
 mod cursor;
 mod effects;
 mod engine;
@@ -16,9 +18,11 @@ pub mod query;
 mod senses;
 mod shard;
 pub mod snapshot;
+mod specialists;
 mod things;
 mod tidings;
 mod travel;
+mod truth;
 
 pub use engine::Engine;
 pub use host::{EffectError, HostEffect};

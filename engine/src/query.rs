@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use loci_genii::Mind;
-use loci_genii::genius::stack::Means;
+use loci_genii::genius::frame::Means;
+use loci_genii::genius::roles::Membership;
 use loci_rules::{ActivityId, Geography, GoalId, KindId, Ledger, Location, Place, SettlementId, State, ThingId};
 
 use crate::Engine;
@@ -63,13 +64,27 @@ impl Engine {
     /// The names of the goals and activities on an actor's stack, outermost first.
     pub fn doing(&self, actor: ThingId) -> Vec<String> {
         let (rules, mut names) = (&self.world.rules, Vec::new());
-        for frame in self.mind(actor).iter().flat_map(|mind| &mind.genius.stack.frames) {
+        for frame in self.mind(actor).iter().flat_map(|mind| mind.genius.stack.all()) {
             names.push(rules.goal(frame.goal).name.clone());
             if let Means::Activity(activity) = frame.means {
                 names.push(rules.activity(activity).name.clone());
             }
         }
         names
+    }
+
+    /// In the order in which they were taken.
+    pub fn roles(&self, actor: ThingId) -> Vec<Membership> {
+        self.mind(actor).iter().flat_map(|mind| &mind.genius.goals.roles).map(|held| held.membership).collect()
+    }
+
+    /// A slot's name: its thing's, with a number if that has several.
+    pub fn slot_name(&self, Membership { slot, site, .. }: Membership) -> Option<String> {
+        let (thing, number) = slot?;
+        let is_shared =
+            self.world.rules.kind(self.world.atlas.kind_of(thing)).slots.map_or(thing == site, |slots| slots > 1);
+        let name = self.world.atlas.name(thing);
+        Some(if is_shared || number > 0 { format!("{name}#{}", number + 1) } else { name })
     }
 
     /// An area or thing, and all that is in it.
@@ -110,8 +125,7 @@ impl Engine {
     /// An actor has a tile only where it walks tile by tile. Elsewhere its last one would be out of date.
     fn tile_of(&self, thing: ThingId, at: Location) -> Option<[u32; 2]> {
         let layout = self.world.atlas.layout(at.settlement);
-        let exact =
-            !self.world.atlas.is_actor(thing) || self.shards[at.settlement.index()].expansion.on_map(layout, at.spot);
+        let exact = self.mind(thing).is_none() || self.shards[at.settlement.index()].expansion.on_map(layout, at.spot);
         layout.position(at.spot).tile.filter(|_| exact)
     }
 
@@ -165,7 +179,7 @@ impl Engine {
             for trouble in goals.stalled(self.now) {
                 stalls.push(Stall {
                     actor: actor.id,
-                    goal: goals.id(&self.world.rules, trouble.goal),
+                    goal: goals.id(trouble.goal),
                     why: trouble.why.describe(&self.world),
                 });
             }

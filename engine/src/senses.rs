@@ -8,12 +8,14 @@ use loci_rules::facts::NESTING_MAX;
 use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Bindings, Expr, Fact, Geography, Key, Kind, Location, Place, Reserve, Spot, State, ThingId, extension,
+    Bindings, Expr, Fact, Facts, Geography, Key, Kind, Location, Place, Reserve, RoleId, Spot, State, ThingId,
+    extension,
 };
 use smallvec::{SmallVec, smallvec};
 
 use crate::cursor::Expansion;
-use crate::things::Truth;
+use crate::specialists::vacancy;
+use crate::truth::Truth;
 
 pub type News = Vec<(Fact, Learned)>;
 
@@ -68,6 +70,7 @@ impl<'a> Senses<'a> {
             kind: self.kind,
             here: self.here,
             expanded: self.expanded,
+            became: self.truth.things.became(),
             around: self,
         }
     }
@@ -92,11 +95,10 @@ impl<'a> Senses<'a> {
             beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
         }
         if self.looking {
-            let natives =
-                (0..).zip(&self.design.natives).filter(|(_, native)| native.is_actor).map(|(local, _)| id(local));
+            let natives = (0..self.design.natives.len() as u32).map(id);
             let people = natives
                 .chain(self.visitors().iter().copied())
-                .filter(|&other| other != view.actor && view.world.atlas.is_actor(other));
+                .filter(|&other| other != view.actor && view.is_actor(other));
             people.for_each(|other| self.note(&view, other, true, memory, news));
         }
     }
@@ -152,7 +154,7 @@ impl<'a> Senses<'a> {
     fn accepts(&self, sensor: &Sensor, thing: ThingId, offset: [i32; 2]) -> bool {
         let (truth, with) = (&self.truth, Bindings::new(self.truth.actor, thing));
         let glimpse = extension::glimpse(offset, self.facing.map(i32::from));
-        sensor.kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&truth.world.atlas.kind_of(thing)).is_ok())
+        sensor.kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&truth.kind_of(thing)).is_ok())
             && sensor.when.as_ref().is_none_or(|when| when.holds(truth, &with))
             && sensor
                 .native
@@ -252,7 +254,7 @@ impl Surroundings for Senses<'_> {
                 Place::In(holder) => holder,
                 Place::Unknown | Place::Gone => break,
             };
-            let accessible = &world.rules.kind(world.atlas.kind_of(holder)).accessible;
+            let accessible = &world.rules.kind(things.kind_of(world, holder)).accessible;
             if accessible.as_ref().is_some_and(|open| !open.holds(&self.truth, &Bindings::new(actor, holder))) {
                 break;
             }
@@ -282,5 +284,18 @@ impl Surroundings for Senses<'_> {
 
     fn visitors(&self) -> &[ThingId] {
         self.truth.things.visitors()
+    }
+
+    #[inline]
+    fn present(&self, thing: ThingId) -> Option<&State> {
+        self.truth.things.state(thing)
+    }
+
+    fn whereabouts(&self, thing: ThingId) -> Option<Location> {
+        self.truth.things.location(thing)
+    }
+
+    fn has_place(&self, role: RoleId, site: ThingId) -> bool {
+        vacancy(&self.truth, role, site).is_some()
     }
 }

@@ -5,17 +5,20 @@ use std::collections::BTreeMap;
 use loci_genii::Mind;
 use loci_lod::Blueprint;
 use loci_rules::ledger::Account;
-use loci_rules::{Duration, Fact, Geography, Key, Ledger, Location, Place, SettlementId, ThingId, Time};
+use loci_rules::{Duration, Fact, Key, Ledger, Location, Place, SettlementId, ThingId, Time};
 
 use crate::actors::{Actor, Actors};
 use crate::agenda::Agenda;
 use crate::claims::Claims;
+use crate::companies::Companies;
 use crate::cursor::Expansion;
 use crate::effects::{Aftermath, clear_refs};
 use crate::events::{Chronicle, EventKind};
 use crate::executor::{After, Turn, Workspace};
+use crate::specialists::Specialists;
 use crate::things::{Thing, Things};
 use crate::travel::{Party, Stamp, Traveller};
+use crate::truth::Truth;
 
 /// What all shards of one run share.
 #[derive(Clone, Copy)]
@@ -29,6 +32,8 @@ pub struct Shard {
     pub id: SettlementId,
     pub present: Party,
     pub claims: Claims,
+    pub specialists: Specialists,
+    pub companies: Companies,
     pub agenda: Agenda,
     pub ledger: Ledger,
     pub chronicle: Chronicle,
@@ -46,6 +51,8 @@ impl Shard {
             id,
             present: Party { things: Things::vacant(world, id), actors: Actors::with_capacity(actors) },
             claims: Claims::default(),
+            specialists: Specialists::default(),
+            companies: Companies::default(),
             agenda: Agenda::default(),
 
             ledger: Ledger::new(world.rules.goods.len()),
@@ -75,32 +82,64 @@ impl Shard {
                 .iter()
                 .for_each(|&(good, start)| self.ledger.enter(good, Account { start, ..Account::default() }));
             if let Some(persona) = declaration.persona {
-                self.agenda.nudge(self.present.actors.insert(Actor::new(id, Mind::new(world, id, persona, seed))), now);
+                self.agenda.nudge(
+                    self.present.actors.insert(Actor::new(id, Mind::new(world, id, declaration.kind, persona, seed))),
+                    now,
+                );
+            }
+            if !world.rules.kind(declaration.kind).specialists.is_empty() {
+                self.specialists.review_site(&world.rules, id, Some(declaration.kind), now);
             }
         }
     }
 
     /// Nothing happens here before this.
     pub fn next_time(&self) -> Time {
-        self.agenda.earliest().min(self.next_arrival())
+        self.agenda.earliest().min(self.next_arrival()).min(self.specialists.next_time())
+    }
+
+    #[inline]
+    pub fn truth<'a>(&'a self, Run { world, seed }: Run<'a>, now: Time, actor: ThingId) -> Truth<'a> {
+        Truth {
+            world,
+            things: &self.present.things,
+            claims: &self.claims,
+            specialists: &self.specialists,
+            actor,
+            now,
+            seed,
+        }
     }
 
     fn next_arrival(&self) -> Time {
         self.inbox.first_key_value().map_or(Time::NEVER, |(stamp, _)| stamp.arrives)
     }
 
-    /// Runs all that is due before `end`. At one instant, arrivals come before turns.
+    /// Runs all that is due before `end`. At one instant, arrivals come first, then norms, then turns.
     pub fn run(&mut self, run: Run, end: Time, work: &mut Workspace) {
         loop {
             let arrival = self.next_arrival();
-            while let Some((now, position)) = self.agenda.take(&mut self.present.actors, end.min(arrival)) {
+            while let Some((now, position)) =
+                self.agenda.take(&mut self.present.actors, end.min(arrival).min(self.specialists.next_time()))
+            {
                 let id = self.present.actors[position].id;
                 match self.turn(run, now, position, work).play() {
                     After::Wake(alarm) => self.agenda.set(&mut self.present.actors[position], alarm),
-                    After::TakeRoad { to, takes } => self.depart(run.world, now, id, to, takes, &mut work.aftermath),
+                    After::TakeRoad { to, takes } => {
+                        if !work.aftermath.affairs.is_empty() {
+                            self.spread(run, now, id, work);
+                        }
+                        self.depart(run, now, id, to, takes, &mut work.aftermath);
+                    }
                     After::Removed => {}
                 }
                 self.spread(run, now, id, work);
+            }
+            let due = self.specialists.next_time();
+            if due < end.min(arrival) {
+                self.check_norms(run, &mut work.aftermath);
+                self.spread(run, due, ThingId::NONE, work);
+                continue;
             }
             let Some((_, traveller)) = (arrival < end).then(|| self.inbox.pop_first()).flatten() else { return };
             self.welcome(run, arrival, traveller, work);
@@ -115,7 +154,8 @@ impl Shard {
         position: usize,
         work: &'a mut Workspace,
     ) -> Turn<'a> {
-        let Self { id, present: Party { things, actors }, claims, ledger, chronicle, expansion, .. } = self;
+        let Self { id, present: Party { things, actors }, claims, specialists, ledger, chronicle, expansion, .. } =
+            self;
         Turn {
             world,
             seed,
@@ -124,6 +164,7 @@ impl Shard {
             actor: &mut actors[position],
             things,
             claims,
+            specialists,
             ledger,
             chronicle,
             expansion,
@@ -133,7 +174,7 @@ impl Shard {
 
     fn depart(
         &mut self,
-        world: &Blueprint,
+        run @ Run { world, .. }: Run,
         now: Time,
         id: ThingId,
         to: Location,
@@ -141,7 +182,7 @@ impl Shard {
         aftermath: &mut Aftermath,
     ) {
         let Some(from) = self.present.things.location(id) else { return };
-        let mut party = self.send_off(world, id, aftermath);
+        let mut party = self.send_off(run, now, id, aftermath);
         party.things.set_place(world, id, Place::At(to));
         let stamp = Stamp { arrives: now + takes, sender: self.id, sequence: self.departures };
         self.departures += 1;
@@ -154,10 +195,22 @@ impl Shard {
     }
 
     /// Takes a thing out of the settlement, with all that it holds.
-    pub fn send_off(&mut self, world: &Blueprint, root: ThingId, aftermath: &mut Aftermath) -> Party {
+    pub fn send_off(
+        &mut self,
+        run @ Run { world, .. }: Run,
+        now: Time,
+        root: ThingId,
+        aftermath: &mut Aftermath,
+    ) -> Party {
+        self.present
+            .things
+            .with_contents(root)
+            .into_iter()
+            .for_each(|thing| self.take_leave(run, now, thing, aftermath));
         aftermath.vacated.push((root, self.present.things.place(root)));
         let party = self.present.split_off(world, root);
         party.actors.iter().for_each(|actor| self.claims.release(actor.id, |_| true, &mut aftermath.freed));
+        party.things.visitors().iter().for_each(|&thing| self.miss(run, now, thing));
         party
     }
 
@@ -176,8 +229,13 @@ impl Shard {
             &mut work.aftermath.changed,
         );
         work.aftermath.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
+        for (id, thing) in party.things.entries() {
+            self.specialists.review_site(&run.world.rules, id, Some(thing.state.kind), now);
+        }
         for id in self.present.absorb(run.world, party) {
             let Some(position) = self.present.actors.position(id) else { continue };
+            self.specialists.review_actor(&run.world.rules, id, now);
+            self.present.actors[position].mind.genius.goals.stir_all(now);
             self.turn(run, now, position, work).look_around();
             self.enlist(position);
             self.agenda.nudge(&mut self.present.actors[position], now);
@@ -232,7 +290,7 @@ impl Shard {
         debug_assert!(self.is_sound(run.world));
     }
 
-    /// Whether each thing is in exactly one place here, and each claim has a living holder.
+    /// Whether each thing is in exactly one place here, and each claim and role has a living holder.
     pub fn is_sound(&self, world: &Blueprint) -> bool {
         let Party { things, actors } = &self.present;
         let placed = things.entries().all(|(id, thing)| match thing.state.place {
@@ -240,9 +298,15 @@ impl Shard {
             Place::In(holder) if !things.contents(holder).contains(&id) => false,
             _ => {
                 things.location(id).is_some_and(|at| at.settlement == self.id)
-                    && world.atlas.is_actor(id) == actors.position(id).is_some()
+                    && things.is_actor(world, id) == actors.position(id).is_some()
             }
         });
-        placed && self.claims.all().iter().all(|claim| actors.position(claim.actor).is_some())
+        let holds = |(actor, role, site)| {
+            let held = actors.get(actor).and_then(|actor| actor.mind.genius.goals.held(role));
+            held.is_some_and(|held| held.membership.site == site)
+        };
+        placed
+            && self.specialists.all_members().all(holds)
+            && self.claims.all().iter().all(|claim| actors.position(claim.actor).is_some())
     }
 }

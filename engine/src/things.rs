@@ -3,16 +3,10 @@
 use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
-use loci_rules::facts::NESTING_MAX;
+use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::{
-    Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve, Rulebook, SettlementId, State,
-    ThingId, Time,
-};
-
+use loci_rules::{Geography, KindId, Location, Place, SettlementId, State, ThingId, Time};
 use smallvec::SmallVec;
-
-use crate::claims::Claims;
 
 #[derive(Clone, Debug)]
 pub struct Thing {
@@ -52,7 +46,7 @@ impl Thing {
         self.ties.as_ref().map_or(&[], |ties| &ties.contents)
     }
 
-    fn is_present(&self) -> bool {
+    pub fn is_present(&self) -> bool {
         matches!(self.state.place, Place::At(_) | Place::In(_))
     }
 }
@@ -69,13 +63,23 @@ pub struct Things {
     awaited: BTreeMap<ThingId, SmallVec<[ThingId; 2]>>,
     /// A bit for each kind, modulo 64, of which a native has left its first place.
     kinds_moved: u64,
+    /// The things here that are no longer of the kind that they began as, sorted.
+    became: Vec<(ThingId, KindId)>,
 }
 
 impl Things {
     /// With no natives: all that it takes in are visitors.
     pub fn empty() -> Self {
         let (natives, visitor_ids, visitors) = Default::default();
-        Self { home: ThingId::NONE.home(), natives, visitor_ids, visitors, awaited: BTreeMap::new(), kinds_moved: 0 }
+        Self {
+            home: ThingId::NONE.home(),
+            natives,
+            visitor_ids,
+            visitors,
+            awaited: BTreeMap::new(),
+            kinds_moved: 0,
+            became: Vec::new(),
+        }
     }
 
     /// With an entry for each native of a settlement, all of them away.
@@ -176,6 +180,65 @@ impl Things {
         self.kinds_moved
     }
 
+    #[inline]
+    pub fn became(&self) -> &[(ThingId, KindId)] {
+        &self.became
+    }
+
+    #[inline]
+    pub fn kind_of(&self, world: &Blueprint, id: ThingId) -> KindId {
+        world.kind_among(&self.became, id)
+    }
+
+    #[inline]
+    pub fn is_actor(&self, world: &Blueprint, id: ThingId) -> bool {
+        world.is_actor_among(&self.became, id)
+    }
+
+    /// The things of these kinds that are here, in order of id.
+    pub fn of_kinds(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
+        let natives = kinds
+            .iter()
+            .filter(|_| !self.natives.is_empty())
+            .flat_map(|&kind| world.atlas.design(self.home).of_kind(kind));
+        let others = self.visitor_ids.iter().copied().chain(self.became.iter().map(|&(id, _)| id));
+        let all = natives.map(|&local| ThingId::new(self.home, local as usize)).chain(others);
+        let mut found: Found =
+            all.filter(|&id| self.state(id).is_some_and(|state| kinds.contains(&state.kind))).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// Gives a thing another kind, and returns it as it was. It keeps its place, its goods and the props that both have.
+    pub fn change_kind(
+        &mut self,
+        world: &Blueprint,
+        id: ThingId,
+        kind: KindId,
+        (seed, now): (u64, Time),
+    ) -> Option<State> {
+        let old = self.state(id).filter(|old| old.kind != kind)?.clone();
+        let (was, rules) = (world.rules.kind(old.kind), world.rules.kind(kind));
+        let mut state = State::new(kind, rules.cells, old.place);
+        for spec in &rules.props {
+            let kept = was.prop(spec.id).map(|earlier| old.read(earlier).at(now));
+            state.write(spec, kept.unwrap_or_else(|| world.atlas.first_value(id, spec, seed)), now);
+        }
+        old.stocks().for_each(|(good, amount)| state.set_stock(good, amount));
+        self.relist(world, id, old.place, Place::Unknown);
+        self.note_move(id, old.kind);
+        self.insert_all(world, [(id, Thing::new(state, Changed::ALL))]);
+        Some(old)
+    }
+
+    fn note_kind(&mut self, world: &Blueprint, id: ThingId, kind: KindId) {
+        self.became.retain(|&(other, _)| other != id);
+        if kind != world.atlas.kind_of(id) {
+            self.became.insert(self.became.partition_point(|&(other, _)| other < id), (id, kind));
+        }
+    }
+
     pub fn visitors(&self) -> &[ThingId] {
         &self.visitor_ids
     }
@@ -213,7 +276,7 @@ impl Things {
 
     #[inline]
     fn relist(&mut self, world: &Blueprint, id: ThingId, from: Place, to: Place) {
-        let [from, to] = [from, to].map(|place| listed_under(world, id, place));
+        let [from, to] = [from, to].map(|place| self.listed_under(world, id, place));
         if from == to {
             return;
         }
@@ -222,6 +285,16 @@ impl Things {
         }
         if let Some(list) = to.and_then(|entry| self.list(entry)) {
             list.insert(list.partition_point(|&other| other < id), id);
+        }
+    }
+
+    /// The holder or area that lists a thing, and whether among its occupants.
+    #[inline]
+    fn listed_under(&self, world: &Blueprint, id: ThingId, place: Place) -> Option<(ThingId, bool)> {
+        match place {
+            Place::In(holder) => Some((holder, false)),
+            Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), self.is_actor(world, id))),
+            _ => None,
         }
     }
 
@@ -236,8 +309,10 @@ impl Things {
         let mut places = Vec::new();
         for (id, Thing { state, changes, .. }) in things {
             places.push((id, state.place));
+            self.note_kind(world, id, state.kind);
             if changes & Changed::PLACE != 0 {
                 self.note_move(id, state.kind);
+                self.note_move(id, world.atlas.kind_of(id));
             }
             if let Some(entry) = self.entry_mut(id) {
                 (entry.state, entry.changes) = (state, changes);
@@ -254,7 +329,7 @@ impl Things {
     /// Takes out one thing. What it holds must be taken too, or have been put elsewhere.
     pub fn take(&mut self, world: &Blueprint, id: ThingId) -> Option<Thing> {
         let entry = self.entry_mut(id)?;
-        let Thing { state, changes, ties } = std::mem::replace(entry, absent(entry.state.kind, Place::Unknown));
+        let Thing { state, changes, ties } = std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
         if let Ok(found) = self.visitor_ids.binary_search(&id) {
             self.visitor_ids.remove(found);
             self.visitors.remove(found);
@@ -264,6 +339,7 @@ impl Things {
         }
         self.note_move(id, state.kind);
         self.relist(world, id, state.place, Place::Unknown);
+        self.note_kind(world, id, world.atlas.kind_of(id));
         Some(Thing::new(state, changes | Changed::PLACE))
     }
 
@@ -287,73 +363,4 @@ impl Things {
 
 fn absent(kind: KindId, place: Place) -> Thing {
     Thing::new(State::new(kind, 0, place), Changed::ALL)
-}
-
-/// The holder or area that lists a thing, and whether among its occupants.
-#[inline]
-fn listed_under(world: &Blueprint, id: ThingId, place: Place) -> Option<(ThingId, bool)> {
-    match place {
-        Place::In(holder) => Some((holder, false)),
-        Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), world.atlas.is_actor(id))),
-        _ => None,
-    }
-}
-
-/// One settlement as it really is. Of another settlement's things it knows only how they began.
-#[derive(Clone, Copy)]
-pub struct Truth<'a> {
-    pub world: &'a Blueprint,
-    pub things: &'a Things,
-    pub claims: &'a Claims,
-    /// Whose own claims do not count.
-    pub actor: ThingId,
-    pub now: Time,
-    pub seed: u64,
-}
-
-impl Facts for Truth<'_> {
-    #[inline]
-    fn rules(&self) -> &Rulebook {
-        &self.world.rules
-    }
-
-    #[inline]
-    fn geography(&self) -> &dyn Geography {
-        &self.world.atlas
-    }
-
-    #[inline]
-    fn now(&self) -> Time {
-        self.now
-    }
-
-    #[inline]
-    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        let Blueprint { rules, atlas, .. } = self.world;
-        match (self.things.state(thing), rules.kind(atlas.kind_of(thing)).prop(prop)) {
-            (Some(state), Some(spec)) => state.read(spec),
-            (None, Some(spec)) if self.things.entry(thing).is_none() => {
-                Reading { value: atlas.first_value(thing, spec, self.seed), since: Time(0), drift: &spec.drift }
-            }
-            _ => Reading::MISSING,
-        }
-    }
-
-    #[inline]
-    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.things.state(thing).map(|state| state.stock(good))
-    }
-
-    #[inline]
-    fn place(&self, thing: ThingId) -> Place {
-        match self.things.place(thing) {
-            Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
-            place => place,
-        }
-    }
-
-    #[inline]
-    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
-        self.claims.by_others(self.actor, thing, what)
-    }
 }

@@ -1,47 +1,47 @@
 //! Passing on a change to those whom it concerns: watchers, hearers, and actors that were moved or removed.
 
 use loci_genii::{Act, Learned, Op, Surroundings};
-use loci_rules::{Fact, Geography, Key, Location, Place, ThingId, Time};
+use loci_rules::{Fact, Key, ThingId, Time};
 use smallvec::SmallVec;
 
 use crate::actors::Actor;
-use crate::claims::Term;
-use crate::effects::Noise;
+use crate::claims::Claim;
+use crate::effects::{Aftermath, Noise};
 use crate::events::EventKind;
-use crate::executor::{Workspace, stage};
+use crate::executor::Workspace;
 use crate::senses::Senses;
 use crate::shard::{Run, Shard};
-use crate::things::Truth;
 use crate::travel::Party;
+use crate::truth::Truth;
 
 impl Shard {
     /// Passes on what has just changed. `source` is the actor that did it, who knows already.
     #[inline]
     pub fn spread(&mut self, run: Run, now: Time, source: ThingId, work: &mut Workspace) {
+        let (aftermath, mut source) = (&mut work.aftermath, source);
+        while !aftermath.is_empty() {
+            self.pass_on(run, now, std::mem::replace(&mut source, ThingId::NONE), aftermath);
+            if !aftermath.affairs.is_empty() {
+                self.attend(run, now, aftermath);
+            }
+        }
+    }
+
+    #[inline]
+    fn pass_on(&mut self, run: Run, now: Time, source: ThingId, aftermath: &mut Aftermath) {
         let world = run.world;
-        let Workspace { aftermath, mind: scratch, .. } = work;
-        for id in aftermath.displaced.drain(..).filter(|&id| id != source) {
-            if let Some(actor) = self.present.actors.get_mut(id) {
+        for id in aftermath.displaced.drain(..) {
+            self.unseat(id, now);
+            if let Some(actor) = self.present.actors.get_mut(id).filter(|_| id != source) {
                 actor.cursor.clear();
-                self.claims.release(id, |claim| claim.term != Term::Activity, &mut aftermath.freed);
+                self.claims.release(id, Claim::is_for_an_op, &mut aftermath.freed);
                 self.agenda.nudge(actor, now);
             }
         }
-        for id in aftermath.removed.drain(..) {
-            if let Some(mut actor) = self.present.actors.remove(id) {
-                actor.mind.genius.abandon(&mut scratch.happenings);
-                let was_at = aftermath.vacated.iter().find_map(|&(thing, place)| {
-                    if let (true, Place::At(at)) = (thing == id, place) { Some(at) } else { None }
-                });
-                let here =
-                    was_at.unwrap_or(Location { settlement: self.id, spot: world.atlas.layout(self.id).anchor(0) });
-                for happening in scratch.happenings.drain(..) {
-                    let stage = |site| stage(world, &self.present.things, &self.expansion, here, site);
-                    self.chronicle.record(now, id, world.atlas.kind_of(id), happening, stage);
-                }
-                self.claims.release(id, |_| true, &mut aftermath.freed);
-            }
+        while let Some((id, was)) = (!aftermath.removed.is_empty()).then(|| aftermath.removed.remove(0)) {
+            self.retire(run, now, id, &was, aftermath);
             self.chronicle.emit(now, || EventKind::Removed(id));
+            self.miss(run, now, id);
             self.unsettle_plans_on(id, now);
         }
         aftermath.noises.drain(..).for_each(|noise| self.carry(run, now, &noise));
@@ -57,15 +57,21 @@ impl Shard {
                 self.chronicle.learn(now, fact.thing(), Learned::NewInteraction(skill));
             }
             if fact.thing() != source
-                && world.atlas.is_actor(fact.thing())
+                && self.present.things.is_actor(world, fact.thing())
                 && let Some(actor) = self.present.actors.get_mut(fact.thing())
             {
                 actor.mind.genius.notice(fact, now);
                 actor.mind.genius.stack.urgency = 0.0;
                 self.agenda.nudge(actor, now);
             }
-            self.show_bystanders(run, now, source, fact);
-            self.alert(run, now, source, fact.thing(), Some(fact), |senses| senses.perceived(fact.thing()).is_some());
+            self.specialists.notice(fact, now);
+            let is_common = world.rules.kind(self.present.things.kind_of(world, fact.thing())).publishes(fact.key());
+            if !is_common {
+                self.show_bystanders(run, now, source, fact);
+            }
+            self.alert(run, now, source, fact.thing(), Some(fact), |senses| {
+                is_common || senses.perceived(fact.thing()).is_some()
+            });
         }
         for (thing, place) in aftermath.vacated.drain(..) {
             self.alert(run, now, source, thing, None, |senses| senses.in_view(thing, place));
@@ -80,7 +86,7 @@ impl Shard {
     fn show_bystanders(&mut self, Run { world, seed }: Run, now: Time, source: ThingId, fact: Fact) {
         let Party { things, actors } = &mut self.present;
         let (Some(state), Some(at)) = (things.state(fact.thing()), things.location(fact.thing())) else { return };
-        if world.atlas.is_actor(fact.thing()) || world.rules.kind(state.kind).hides(fact.key()) {
+        if things.is_actor(world, fact.thing()) || world.rules.kind(state.kind).hides(fact.key()) {
             return;
         }
         let layout = world.atlas.layout(self.id);
@@ -88,7 +94,8 @@ impl Shard {
         let areas = if self.expansion.on_map(layout, at.spot) { &layout.floor_at(at.spot).areas[..] } else { &[room] };
         let bystanders = areas.iter().flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
         for &id in bystanders.filter(|&&id| id != source) {
-            let truth = Truth { world, things, claims: &self.claims, actor: id, now, seed };
+            let truth =
+                Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed };
             if let Some(actor) = actors.get_mut(id)
                 && let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
                 && senses.perceived(fact.thing()).is_some()
@@ -104,9 +111,10 @@ impl Shard {
     fn carry(&mut self, Run { world, seed }: Run, now: Time, noise: &Noise) {
         let Party { things, actors } = &mut self.present;
         for id in actors.ids().into_iter().filter(|&id| id != noise.source) {
-            let (truth, Some(actor)) =
-                (Truth { world, things, claims: &self.claims, actor: id, now, seed }, actors.get_mut(id))
-            else {
+            let (truth, Some(actor)) = (
+                Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed },
+                actors.get_mut(id),
+            ) else {
                 continue;
             };
             let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
@@ -148,7 +156,8 @@ impl Shard {
                 things.watchers_mut(thing).retain(|other| *other != id);
                 continue;
             };
-            let truth = Truth { world, things, claims: &self.claims, actor: id, now, seed };
+            let truth =
+                Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed };
             if !Senses::new(truth, &self.expansion, actor.facing).is_some_and(|senses| shows(&senses)) {
                 continue;
             }

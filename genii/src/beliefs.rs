@@ -5,14 +5,15 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use loci_lod::Blueprint;
+pub use loci_rules::facts::Things;
 use loci_rules::state::Changed;
 use loci_rules::{
     Dice, Duration, Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, Reading, Reserve,
-    Rulebook, SettlementId, State, ThingId, Time,
+    RoleId, Rulebook, SettlementId, State, ThingId, Time,
 };
-use smallvec::SmallVec;
 
 use crate::Memory;
+use crate::genius::clauses::SharedClauses;
 
 /// The engine's side of perception, for one actor at one instant.
 pub trait Surroundings {
@@ -29,6 +30,12 @@ pub trait Surroundings {
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
     /// The things from other settlements that are in this one, in order of id.
     fn visitors(&self) -> &[ThingId];
+    /// The true state of a thing in this settlement, for what is common knowledge about it.
+    fn present(&self, thing: ThingId) -> Option<&State>;
+    /// Where a thing really is, for an actor that is keeping it in sight.
+    fn whereabouts(&self, thing: ThingId) -> Option<Location>;
+    /// Whether a specialist is open and has a place free in a role. That is common knowledge too.
+    fn has_place(&self, role: RoleId, site: ThingId) -> bool;
 }
 
 /// All that a mind is given to work with.
@@ -43,10 +50,22 @@ pub struct View<'a> {
     pub here: Location,
     /// The actor is in an expanded area.
     pub expanded: bool,
+    /// The things here that have become another kind, sorted. What a thing is, all can tell.
+    pub became: &'a [(ThingId, KindId)],
     pub around: &'a dyn Surroundings,
 }
 
 impl View<'_> {
+    #[inline]
+    pub fn kind_of(&self, thing: ThingId) -> KindId {
+        self.world.kind_among(self.became, thing)
+    }
+
+    #[inline]
+    pub fn is_actor(&self, thing: ThingId) -> bool {
+        self.world.is_actor_among(self.became, thing)
+    }
+
     /// Whether the actor has known of a thing from the start.
     #[inline]
     pub fn is_familiar(&self, thing: ThingId) -> bool {
@@ -71,6 +90,7 @@ pub struct Trace {
     pub timed: bool,
     pub located: bool,
     pub enumerated: bool,
+    pub shared: SharedClauses,
 }
 
 impl Trace {
@@ -81,6 +101,7 @@ impl Trace {
         self.noticed.clear();
         self.watched.clear();
         self.claims.clear();
+        self.shared.clear();
         (self.timed, self.located, self.enumerated) = (false, false, false);
     }
 }
@@ -91,8 +112,6 @@ pub struct Beliefs<'a> {
     pub memory: &'a Memory,
     pub trace: &'a RefCell<Trace>,
 }
-
-pub type Things = SmallVec<[ThingId; 8]>;
 
 impl Beliefs<'_> {
     /// A position in the reads, to pass to what wants those that follow it.
@@ -119,7 +138,7 @@ impl Beliefs<'_> {
     /// Objects are noted as the actor passes them. People are too many for that, and are noted when thought of.
     #[inline]
     fn notice(&self, thing: ThingId, key: Key, bits: impl FnOnce() -> u64) {
-        if thing != self.view.actor && self.view.world.atlas.is_actor(thing) {
+        if thing != self.view.actor && self.view.is_actor(thing) {
             self.trace.borrow_mut().noticed.push((Fact::new(thing, key), bits()));
         }
     }
@@ -127,16 +146,20 @@ impl Beliefs<'_> {
     /// The things of these kinds that the actor knows of and believes to be in a settlement, or with it.
     /// `advertised` adds those that a place offers, which whoever knows the map has heard of.
     pub fn known_in(&self, settlement: SettlementId, kinds: &[KindId], advertised: bool) -> Things {
-        let (view, atlas) = (self.view, &self.view.world.atlas);
-        let design = atlas.design(settlement);
+        let view = self.view;
+        let design = view.world.atlas.design(settlement);
         self.trace.borrow_mut().enumerated = true;
         let natives =
             kinds.iter().flat_map(|&kind| design.of_kind(kind)).map(|&local| ThingId::new(settlement, local as usize));
         let mut known: Things = natives.collect();
+        if !view.became.is_empty() {
+            known.retain(|&mut thing| view.became.binary_search_by_key(&thing, |&(thing, _)| thing).is_err());
+            let changed = view.became.iter().filter(|(thing, kind)| thing.home() == settlement && kinds.contains(kind));
+            known.extend(changed.map(|&(thing, _)| thing));
+        }
         let all_known = view.kind.knows_home && (advertised || settlement == view.actor.home());
         if settlement == view.here.settlement {
-            let visitors =
-                view.around.visitors().iter().copied().filter(|&thing| kinds.contains(&atlas.kind_of(thing)));
+            let visitors = view.around.visitors().iter().copied().filter(|&thing| kinds.contains(&view.kind_of(thing)));
             known.extend(visitors);
         }
         known.retain(|&mut thing| {
@@ -150,7 +173,7 @@ impl Beliefs<'_> {
 
     /// The things of these kinds that the actor knows of, wherever they are, in order of id.
     pub fn known(&self, kinds: &[KindId]) -> Things {
-        let (view, atlas) = (self.view, &self.view.world.atlas);
+        let view = self.view;
         let (here, home) = (view.here.settlement, view.actor.home());
         let mut known = self.known_in(here, kinds, false);
         if home != here {
@@ -164,7 +187,7 @@ impl Beliefs<'_> {
         {
             let placed =
                 self.memory.notes.iter().filter(|note| note.fact.key() == Key::Place).map(|note| note.fact.thing());
-            known.extend(placed.filter(from_afar).filter(|&thing| kinds.contains(&atlas.kind_of(thing))));
+            known.extend(placed.filter(from_afar).filter(|&thing| kinds.contains(&view.kind_of(thing))));
         }
         known.sort_unstable();
         known.dedup();
@@ -196,16 +219,19 @@ impl Beliefs<'_> {
     /// When the actor last saw for itself. `None` while it still does.
     pub fn last_seen(&self, fact: Fact) -> Option<Time> {
         let (view, thing) = (self.view, fact.thing());
-        let spec = |prop| view.world.rules.kind(view.world.atlas.kind_of(thing)).prop(prop);
+        let spec = |prop| view.world.rules.kind(view.kind_of(thing)).prop(prop);
         let hidden = matches!(fact.key(), Key::Prop(prop) if spec(prop).is_some_and(|spec| spec.hidden));
-        let in_view = thing == view.actor || !hidden && view.around.perceived(thing).is_some();
+        let common = matches!(fact.key(), Key::Prop(prop) if spec(prop).is_some_and(|spec| spec.common));
+        let in_view = thing == view.actor
+            || common && view.around.present(thing).is_some()
+            || !hidden && view.around.perceived(thing).is_some();
         (!in_view).then(|| self.memory.recall(fact).map_or(Time(0), |note| note.seen))
     }
 
     /// From 1 for what is in view, halving with each half-life of the thing's kind.
     pub fn confidence(&self, fact: Fact) -> f64 {
         let world = self.view.world;
-        let kind = world.rules.kind(world.atlas.kind_of(fact.thing()));
+        let kind = world.rules.kind(self.view.kind_of(fact.thing()));
         let is_fixed = fact.key() == Key::Place && !kind.moves;
         let age = self.last_seen(fact).filter(|_| !is_fixed).map_or(0, |seen| (self.view.now - seen).0);
         libm::exp2(-age as f64 / kind.half_life().0 as f64)
@@ -214,11 +240,27 @@ impl Beliefs<'_> {
     #[inline]
     pub fn confidence_in_place(&self, thing: ThingId) -> f64 {
         let world = self.view.world;
-        if world.rules.kind(world.atlas.kind_of(thing)).moves {
+        if world.rules.kind(self.view.kind_of(thing)).moves {
             self.confidence(Fact::new(thing, Key::Place))
         } else {
             1.0
         }
+    }
+
+    /// Whether the actor could take a role at a site. Of another settlement's specialists it hopes for the best.
+    pub fn is_welcome(&self, id: RoleId, site: ThingId) -> bool {
+        let (view, rules, role) = (self.view, self.rules(), self.rules().role(id));
+        if !rules.is_a(view.body.kind, role.kind)
+            || !rules.is_a(view.kind_of(site), rules.specialist(role.specialist).kind)
+        {
+            return false;
+        }
+        // A place that comes free is announced as a change to the site.
+        let trace = &mut *self.trace.borrow_mut();
+        trace.reads.extend([Fact::new(site, Key::Place), Fact::new(view.actor, Key::Prop(role.tells.at))]);
+        trace.timed = true;
+        let is_free = ThingId::from_value(view.body.reading(rules, role.tells.at).value).is_none();
+        is_free && (view.around.present(site).is_none() || view.around.has_place(id, site))
     }
 
     /// Whether there may be things around here that the actor has never seen.
@@ -256,9 +298,15 @@ impl Facts for Beliefs<'_> {
             self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
             return view.kind.prop(prop).map_or(Reading::MISSING, |prop| view.body.read(prop));
         }
-        let Some(spec) = view.world.rules.kind(view.world.atlas.kind_of(thing)).prop(prop) else {
+        let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else {
             return Reading::MISSING;
         };
+        if spec.common
+            && let Some(state) = view.around.present(thing)
+        {
+            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
+            return state.read(spec);
+        }
         // A ref that has never been set is as it began, whoever looks, and paths such as `actor.home.stove` are mostly those.
         if view.kind.knows_home
             && !spec.hidden
@@ -305,6 +353,28 @@ impl Facts for Beliefs<'_> {
         let now = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
         self.trace.borrow_mut().noticed.push((Fact::new(thing, Key::Place), now.to_bits()));
         now
+    }
+
+    #[inline]
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.view.kind_of(thing)
+    }
+
+    #[inline]
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.view.is_actor(thing)
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Things {
+        let mut known = self.known(kinds);
+        known.retain(|&mut thing| self.place(thing) != Place::Gone);
+        known
+    }
+
+    fn sees(&self, _: ThingId, thing: ThingId) -> bool {
+        // No belief records that a thing is in view, so the graph must ask again each time.
+        self.trace.borrow_mut().timed = true;
+        self.read(self.view.actor, Key::Place).and(self.read(thing, Key::Place)).is_some()
     }
 
     #[inline]

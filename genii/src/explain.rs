@@ -7,8 +7,10 @@ use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, P
 
 use crate::beliefs::Beliefs;
 use crate::genius::Desk;
-use crate::genius::goals::{GoalState, Why};
-use crate::genius::stack::Means;
+use crate::genius::frame::Means;
+use crate::genius::goals::{GoalState, Origin, Watcher};
+use crate::genius::roles::Membership;
+use crate::genius::troubles::Why;
 use crate::genius::weighing::{self, Course, InHand, Rivals};
 use crate::graph::{Graph, Owner};
 use crate::motivation::Factors;
@@ -23,6 +25,8 @@ pub struct Account {
     /// What the plan in hand rests on, and what stands in the way of the goals that are blocked.
     pub beliefs: Vec<BeliefAccount>,
     pub graph: Graph,
+    /// What is left of the clean-up in hand, if that is what the actor is doing.
+    pub cleaning_up: Option<Vec<Op>>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +36,10 @@ pub struct GoalAccount {
     pub state: GoalState,
     /// Its `want` holds.
     pub satisfied: bool,
+    /// The role that brought it.
+    pub role: Option<Membership>,
+    pub pursued: bool,
+    pub overruled: bool,
     pub why: Option<Why>,
 }
 
@@ -82,12 +90,13 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
     goals.review_by(view.now);
     goals.review(desk);
     goals.states.iter_mut().for_each(|state| state.blocked = false);
-    let in_hand = (!rest.is_empty()).then_some(InHand { rest, begun });
+    let cleaning_up = (!stack.closing.is_empty()).then(|| rest.to_vec());
+    let in_hand = (!rest.is_empty() && cleaning_up.is_none()).then_some(InHand { rest, begun });
     let mut alternatives = Vec::new();
     for scored in weighing::score(desk, &mut goals, &stack, Rivals::Exhaustive, in_hand) {
         let (top, goal) = (
             stack.frames.last().map_or((Means::OwnStep, ThingId::NONE), |frame| (frame.means, frame.cast[0])),
-            goals.id(rules, scored.goal),
+            goals.id(scored.goal),
         );
         let ((means, site), draft) = match scored.course {
             Course::Keep => (top, in_hand.map_or_else(|| stack.replan(desk, &goals).first().copied(), |_| None)),
@@ -106,7 +115,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
         let is_adopted = matches!(scored.course, Course::Adopt(_));
         let from =
             stack.frames.last().filter(|_| !is_adopted).map_or(0, |frame| usize::from(frame.step).saturating_sub(1));
-        let is_pause = |step: &Step| matches!(step, Step::Goal(_) | Step::Wait(_) | Step::WaitUntil { .. });
+        let is_pause = |step: &Step| !step.is_planned();
         let stops_at = means.steps(rules, goal).iter().skip(from).position(is_pause).map(|ahead| from + ahead);
         let in_hand = matches!(scored.course, Course::Keep);
         let inertia = if in_hand { temperament.inertia } else { 1.0 };
@@ -130,25 +139,42 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
     }
     alternatives.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut accounts = Vec::new();
-    for (index, &goal) in (0..).zip(&rules.persona(goals.persona).goals) {
+    for index in goals.indices().filter(|&index| goals.has(index)).collect::<Vec<_>>() {
+        let goal = goals.id(index);
         let why = goals.troubles.iter().find(|trouble| trouble.goal == index).map(|trouble| trouble.why.clone());
         let (state, satisfied) = (goals.states[usize::from(index)], goals.standing(desk, rules.goal(goal)).satisfied);
-        accounts.push(GoalAccount { goal, priority: weighing::priority(desk, goal), state, satisfied, why });
+        let role = if let Origin::Role(role) = goals.origin(index) {
+            goals.held(role).map(|held| held.membership)
+        } else {
+            None
+        };
+        let (pursued, overruled) =
+            (!stack.is_empty() && stack.root == index, goals.entries[usize::from(index)].overruled);
+        accounts.push(GoalAccount {
+            goal,
+            priority: goals.priority(desk, index),
+            state,
+            satisfied,
+            role,
+            pursued,
+            overruled,
+            why,
+        });
     }
     let mark = beliefs.mark();
     desk.planner(goals.persona, 0, 0).still_works(rest, false);
     let mut facts = trace.borrow().reads[mark..].to_vec();
-    facts.extend(goals.watches.iter().filter(|watch| watch.goal.is_some()).map(|watch| watch.fact));
+    facts.extend(goals.watches.iter().filter(|watch| matches!(watch.by, Watcher::Obstacle(_))).map(|watch| watch.fact));
     let mut graph = Graph::default();
-    graph.repair(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active(rules));
-    Account { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph }
+    graph.repair(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active());
+    Account { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph, cleaning_up }
 }
 
 /// Leaves out what an actor cannot be wrong about: itself, and where the furniture is.
 fn beliefs_in(beliefs: &Beliefs, mut facts: Vec<Fact>) -> Vec<BeliefAccount> {
     let (view, atlas) = (beliefs.view, &beliefs.view.world.atlas);
     let is_fixed =
-        |thing| !view.world.rules.kind(atlas.kind_of(thing)).moves && (view.kind.knows_home || atlas.is_area(thing));
+        |thing| !view.world.rules.kind(view.kind_of(thing)).moves && (view.kind.knows_home || atlas.is_area(thing));
     facts.retain(|fact| fact.thing() != view.actor && !(fact.key() == Key::Place && is_fixed(fact.thing())));
     facts.sort_unstable();
     facts.dedup();

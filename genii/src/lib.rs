@@ -14,7 +14,7 @@ pub mod plan;
 pub mod planner;
 
 pub use beliefs::{Surroundings, View};
-pub use genius::{Cue, Genius, Happening, Intent, Outcome};
+pub use genius::{Cue, Genius, Happening, Intent, Request};
 pub use memory::{Learned, Memory};
 pub use mind::{Mind, Scratch};
 pub use plan::{Act, Look, Op};

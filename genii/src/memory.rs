@@ -148,7 +148,7 @@ impl Memory {
                 let (value, believed) =
                     (state.read(prop).at(view.now), reading(view, thing, prop, old.as_ref()).at(view.now));
                 let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
-                (value.to_bits(), (value - believed).abs() > slack)
+                (value.to_bits(), (value - believed).abs() > slack || value.is_nan() != believed.is_nan())
             }
         };
         match position {
@@ -201,7 +201,7 @@ fn assumed_stock(view: &View, thing: ThingId, good: GoodId) -> u64 {
 fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<&Note>) -> Reading<'a> {
     let (value, since) = match note {
         Some(note) => (f64::from_bits(note.bits), note.seen),
-        None if prop.hidden || !view.kind.knows_home => (prop.start.typical(), Time(0)),
+        None if prop.role.is_none() && (prop.hidden || !view.kind.knows_home) => (prop.start.typical(), Time(0)),
         None => (view.world.atlas.first_value(thing, prop, view.seed), Time(0)),
     };
     Reading { value, since, drift: &prop.drift }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use loci_lod::Blueprint;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Fact, Geography, Key, PersonaId, Temperament, ThingId};
+use loci_rules::{Fact, Key, KindId, PersonaId, Temperament, ThingId, Time};
 
 use crate::beliefs::{Beliefs, Trace};
 use crate::genius::Desk;
@@ -42,11 +42,17 @@ pub struct Mind {
 }
 
 impl Mind {
-    pub fn new(world: &Blueprint, actor: ThingId, persona: PersonaId, seed: u64) -> Self {
-        let (rules, sight) = (&world.rules, world.rules.kind(world.atlas.kind_of(actor)).sight_tiles);
+    pub fn new(world: &Blueprint, actor: ThingId, kind: KindId, persona: PersonaId, seed: u64) -> Self {
+        let (rules, sight) = (&world.rules, world.rules.kind(kind).sight_tiles);
         let draw = || Box::new(Temperament::draw(rules, rules.persona(persona), sight, world.atlas.dice(actor, seed)));
         let temperament = (!rules.persona(persona).profiles.is_empty()).then(draw);
-        Self { memory: Memory::default(), genius: Genius::new(rules, persona), temperament, graph: None }
+        Self { memory: Memory::default(), genius: Genius::new(rules, actor, persona), temperament, graph: None }
+    }
+
+    /// For an actor that has become another kind. It keeps its memories.
+    pub fn change_persona(&mut self, world: &Blueprint, kind: KindId, persona: PersonaId, seed: u64, now: Time) {
+        self.temperament = Self::new(world, self.genius.goals.actor, kind, persona, seed).temperament;
+        self.genius.goals.change_persona(&world.rules, persona, now);
     }
 
     #[inline]
@@ -73,7 +79,10 @@ impl Mind {
         let mut desk = Desk { beliefs, temperament, graph, thorough: false, arena, plan, happenings };
         let intent = self.genius.think(&mut desk, cue);
         for (fact, bits) in trace.get_mut().noticed.drain(..) {
-            happenings.extend(self.memory.take_note(view, fact, bits).map(Happening::Learned));
+            if let Some(learned) = self.memory.take_note(view, fact, bits) {
+                self.genius.goals.note(fact, view.now);
+                happenings.push(Happening::Learned(learned));
+            }
         }
         intent
     }
@@ -89,6 +98,7 @@ impl Mind {
     /// Renews a belief's date. What is hidden cannot be seen, so it goes back to its default and is tried again.
     fn check_on(&mut self, view: &View, fact: Fact) {
         let Some(state) = view.around.perceived(fact.thing()) else { return };
+        self.genius.goals.note(fact, view.now);
         let bits = match fact.key() {
             Key::Place => state.place.to_bits(),
             Key::Stock(good) => state.stock(good),

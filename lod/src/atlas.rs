@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use loci_rules::{
-    Bindings, Condition, Dice, Duration, Facts, Geography, GoodId, KindId, Location, NameId, Place, PropSpec, Rulebook,
-    SettlementId, ThingId,
+    Bindings, Condition, Dice, Duration, Facts, Geography, GoodId, KindId, Location, NameId, PersonaId, Place,
+    PropSpec, Rulebook, SettlementId, ThingId,
 };
 
 use crate::Passage;
@@ -29,11 +29,35 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    /// Whether an actor may take a passage. A gate that has been removed or carried off is in nobody's way.
+    /// Whether an actor may take a passage. A gate that has been removed, carried off or turned into something else is
+    /// in nobody's way.
     pub fn is_open(&self, facts: &impl Facts, actor: ThingId, settlement: SettlementId, passage: Passage) -> bool {
         self.toll(settlement, passage).is_none_or(|(condition, owner)| {
-            condition.holds(facts, &Bindings::new(actor, owner)) || facts.place(owner) != self.atlas.first_place(owner)
+            condition.holds(facts, &Bindings::new(actor, owner))
+                || facts.place(owner) != self.atlas.first_place(owner)
+                || facts.kind_of(owner) != self.atlas.kind_of(owner)
         })
+    }
+
+    /// A thing's kind, given those that have become another, sorted.
+    #[inline]
+    pub fn kind_among(&self, became: &[(ThingId, KindId)], thing: ThingId) -> KindId {
+        new_kind(became, thing).unwrap_or_else(|| self.atlas.kind_of(thing))
+    }
+
+    #[inline]
+    pub fn is_actor_among(&self, became: &[(ThingId, KindId)], thing: ThingId) -> bool {
+        new_kind(became, thing)
+            .map_or_else(|| self.atlas.is_actor(thing), |kind| self.rules.kind(kind).persona.is_some())
+    }
+
+    /// What a thing of this kind wants: what it was declared with, unless it has become another kind.
+    pub fn persona_of(&self, thing: ThingId, kind: KindId) -> Option<PersonaId> {
+        if kind == self.atlas.kind_of(thing) {
+            self.atlas.declaration(thing).persona
+        } else {
+            self.rules.kind(kind).persona
+        }
     }
 
     /// A passage's condition, if it has one, and the thing that it calls `self`.
@@ -50,6 +74,11 @@ impl Blueprint {
         };
         Some((&self.rules.tolls[toll.condition.index()], ThingId::new(settlement, toll.scope as usize)))
     }
+}
+
+#[inline]
+fn new_kind(became: &[(ThingId, KindId)], thing: ThingId) -> Option<KindId> {
+    became.binary_search_by_key(&thing, |&(thing, _)| thing).ok().map(|found| became[found].1)
 }
 
 /// A largest part of the world that is joined by tiles or by short paths.
@@ -205,6 +234,9 @@ impl Atlas {
     }
 
     pub fn first_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
+        if prop.role.is_some() {
+            return if prop.refers_to.is_some() { ThingId::NONE.to_value() } else { f64::NAN };
+        }
         if prop.refers_to.is_some() {
             let reference = self.seed(thing).refs.iter().find(|(id, _)| *id == prop.id);
             return self.resolve(thing.home(), reference.map_or(Ref::None, |(_, to)| *to)).to_value();

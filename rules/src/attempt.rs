@@ -57,7 +57,7 @@ impl<'a> Attempt<'a> {
     /// The target must be bound.
     #[inline]
     pub fn new(rules: &'a Rulebook, facts: &impl Facts, id: InteractionId, with: Bindings) -> Self {
-        let additions = rules.kind(facts.geography().kind_of(with[Slot::FOCUS])).suffering(id);
+        let additions = rules.kind(facts.kind_of(with[Slot::FOCUS])).suffering(id);
         Self { id, interaction: rules.interaction(id), with, rules, additions }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Attempt<'a> {
     /// Checks every stated and implied condition, and leaves the changes in `changes`.
     pub fn check(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
         let actor = self.with[Slot::ACTOR];
-        if !self.rules.kind(facts.geography().kind_of(actor)).performs(self.id) {
+        if !self.rules.kind(facts.kind_of(actor)).performs(self.id) {
             return Err(Obstacle::CannotPerform);
         }
         if self.additions.is_none() {
@@ -104,7 +104,7 @@ impl<'a> Attempt<'a> {
 
     fn check_access(&self, facts: &impl Facts, thing: ThingId) -> Result<(), Obstacle> {
         let actor = self.with[Slot::ACTOR];
-        let kind_of = |thing| self.rules.kind(facts.geography().kind_of(thing));
+        let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
         if kind_of(thing).slots.is_some_and(|slots| facts.reserved(thing, Reserve::Slot) >= slots) {
             return Err(Obstacle::Claimed(thing));
         }
@@ -116,7 +116,7 @@ impl<'a> Attempt<'a> {
                 Place::In(holder) if holder != actor => holder,
                 Place::At(_) | Place::In(_) => return shut.map_or(Ok(()), |holder| Err(Obstacle::Shut(holder))),
             };
-            if !self.interaction.from_others && facts.geography().is_actor(holder) {
+            if !self.interaction.from_others && facts.is_actor(holder) {
                 return Err(Obstacle::HeldByAnother(thing));
             }
             if kind_of(holder).accessible.as_ref().is_some_and(|open| !open.holds(facts, &Bindings::new(actor, holder)))
@@ -130,7 +130,7 @@ impl<'a> Attempt<'a> {
 
     /// What others must leave alone until these changes have been made.
     pub fn reserves(&self, facts: &impl Facts, changes: &[Change]) -> SmallVec<[(ThingId, Reserve, u64); 4]> {
-        let kind_of = |thing| self.rules.kind(facts.geography().kind_of(thing));
+        let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
         let mut reserves = SmallVec::new();
         for need in Need::of(changes) {
             if need.taken > 0 {
@@ -164,7 +164,12 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
         let (thing, to) = match *change {
             Change::Move { thing, to } => (thing, Some(to)),
             Change::Remove { thing } => (thing, None),
-            Change::Goods { .. } | Change::Set { .. } => {
+            Change::Become { thing, .. } if geography.is_area(thing) => return Err(Obstacle::Immovable(thing)),
+            Change::Become { thing, .. } | Change::Goal { actor: thing, .. } => {
+                present(thing)?;
+                continue;
+            }
+            _ => {
                 moves_goods |= matches!(change, Change::Goods { .. });
                 continue;
             }
@@ -187,7 +192,7 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
         if need.taken > 0 && stock < need.taken + facts.reserved(holder, Reserve::Goods(good)) {
             return Err(Obstacle::Lacks { holder, good, amount: need.taken });
         }
-        let capacity = facts.rules().kind(geography.kind_of(holder)).capacity(good);
+        let capacity = facts.rules().kind(facts.kind_of(holder)).capacity(good);
         if need.room() > 0 && stock + need.room() + facts.reserved(holder, Reserve::Room(good)) > capacity {
             return Err(Obstacle::NoRoom { holder, good, amount: need.room() });
         }

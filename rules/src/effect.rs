@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::state::STOCK_MAX;
-use crate::{Bindings, Expr, Facts, GoodId, Key, Obstacle, PropId, ThingId};
+use crate::{
+    Bindings, Expr, Facts, GoalId, GoodId, Key, KindId, Obstacle, PropId, Reserve, TextId, ThingId, ValueType,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
@@ -28,6 +30,25 @@ pub enum Effect {
     Remove {
         thing: Expr,
     },
+    Become {
+        thing: Expr,
+        kind: KindId,
+    },
+    /// All that `from` holds and owns goes to `to`. With no heir nothing does.
+    Bequeath {
+        from: Expr,
+        to: Expr,
+    },
+    /// `post`, or without `posts`, `drop`.
+    Goal {
+        actor: Expr,
+        goal: GoalId,
+        posts: bool,
+    },
+    Emit {
+        what: TextId,
+        values: Vec<(TextId, ValueType, Expr)>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +71,27 @@ pub enum Change {
     },
     Remove {
         thing: ThingId,
+    },
+    Become {
+        thing: ThingId,
+        kind: KindId,
+    },
+    /// The things alone. The goods are changes of their own.
+    Bequeath {
+        from: ThingId,
+        to: ThingId,
+    },
+    Goal {
+        actor: ThingId,
+        goal: GoalId,
+        posts: bool,
+    },
+    /// Its values follow it.
+    Emit(TextId),
+    Emitted {
+        name: TextId,
+        value_type: ValueType,
+        value: f64,
     },
 }
 
@@ -87,6 +129,21 @@ impl Effect {
             }
             Self::Move { thing: moved, to } => Change::Move { thing: thing(moved)?, to: thing(to)? },
             Self::Remove { thing: removed } => Change::Remove { thing: thing(removed)? },
+            Self::Become { thing: changed, kind } => Change::Become { thing: thing(changed)?, kind: *kind },
+            Self::Goal { actor, goal, posts } => Change::Goal { actor: thing(actor)?, goal: *goal, posts: *posts },
+            Self::Bequeath { from, to } => {
+                bequeath(facts, thing(from)?, to.thing(facts, with), changes);
+                return Ok(());
+            }
+            Self::Emit { what, values } => {
+                changes.push(Change::Emit(*what));
+                changes.extend(values.iter().map(|&(name, value_type, ref expr)| Change::Emitted {
+                    name,
+                    value_type,
+                    value: expr.value(facts, with),
+                }));
+                return Ok(());
+            }
         };
         changes.push(change);
         Ok(())
@@ -97,7 +154,11 @@ impl Effect {
             Self::Set { owner, value, .. } => [owner, value].into_iter().collect(),
             Self::Goods { amount, from, to, .. } => from.iter().chain(to).chain([amount]).collect(),
             Self::Move { thing, to } => [thing, to].into_iter().collect(),
-            Self::Remove { thing } => [thing].into_iter().collect(),
+            Self::Remove { thing } | Self::Become { thing, .. } | Self::Goal { actor: thing, .. } => {
+                [thing].into_iter().collect()
+            }
+            Self::Bequeath { from, to } => [from, to].into_iter().collect(),
+            Self::Emit { values, .. } => values.iter().map(|(.., expr)| expr).collect(),
         }
     }
 
@@ -107,8 +168,26 @@ impl Effect {
             Self::Set { owner, prop, .. } => [(owner, Key::Prop(*prop))].into_iter().collect(),
             Self::Goods { good, from, to, .. } => from.iter().chain(to).map(|end| (end, Key::Stock(*good))).collect(),
             Self::Move { thing, .. } | Self::Remove { thing } => [(thing, Key::Place)].into_iter().collect(),
+            Self::Become { .. } | Self::Bequeath { .. } | Self::Goal { .. } | Self::Emit { .. } => SmallVec::new(),
         }
     }
+}
+
+/// What the heir has no room for, and what others have claimed, stays where it is.
+fn bequeath(facts: &impl Facts, from: ThingId, to: ThingId, changes: &mut Changes) {
+    if to.is_none() || to == from || facts.location(to).is_none() || facts.has(from, to) {
+        return;
+    }
+    let (heir, earlier) = (facts.rules().kind(facts.kind_of(to)), Need::of(changes));
+    for good in (0..facts.rules().goods.len()).map(GoodId::at) {
+        let need = |holder| earlier.iter().find(|need| (need.holder, need.good) == (holder, good));
+        let (Some(left), Some(held)) = (facts.stock(from, good), facts.stock(to, good)) else { return };
+        let spoken_for = facts.reserved(from, Reserve::Goods(good)) + need(from).map_or(0, |need| need.taken);
+        let filled = held + facts.reserved(to, Reserve::Room(good)) + need(to).map_or(0, |need| need.given);
+        let amount = left.saturating_sub(spoken_for).min(heir.capacity(good).saturating_sub(filled));
+        changes.extend((amount > 0).then_some(Change::Goods { amount, good, from, to }));
+    }
+    changes.push(Change::Bequeath { from, to });
 }
 
 /// What a set of changes takes from one holder's stock of one good, and what it gives.

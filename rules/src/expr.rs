@@ -7,7 +7,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::extension::NativeAmount;
-use crate::{Duration, Fact, Facts, GoodId, Key, NameId, PropId, ThingId};
+use crate::facts::Things;
+use crate::{Duration, Fact, Facts, GoodId, Key, KindId, NameId, Place, PropId, ThingId};
 
 /// The actor, the target or site, and six more.
 pub const PARTICIPANTS_MAX: usize = 8;
@@ -167,6 +168,30 @@ impl ClockHand {
     }
 }
 
+/// The things of a kind for which a condition holds, each of them bound to `slot` in turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Set {
+    pub kind: KindId,
+    pub slot: Slot,
+    pub filter: Expr,
+}
+
+impl Set {
+    fn members(&self, facts: &impl Facts, with: &Bindings) -> Things {
+        let mut things = facts.things_of(&facts.rules().kind(self.kind).family);
+        things.retain(|&mut thing| self.filter.holds(facts, &with.and(self.slot, thing)));
+        things
+    }
+
+    /// Nearest to the actor, and never the actor itself.
+    fn nearest(&self, facts: &impl Facts, with: &Bindings) -> ThingId {
+        let Some(actor) = with[Slot::ACTOR].some() else { return ThingId::NONE };
+        let others = self.members(facts, with).into_iter().filter(|&thing| thing != actor);
+        let measured = others.map(|thing| (facts.distance(actor, thing), thing)).filter(|(tiles, _)| !tiles.is_nan());
+        measured.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(ThingId::NONE, |(_, thing)| thing)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Constant(f64),
@@ -182,6 +207,11 @@ pub enum Expr {
     Stock(Box<Expr>, GoodId),
     Has(Box<[Expr; 2]>),
     Distance(Box<[Expr; 2]>),
+    /// The kinds are sorted.
+    Is(Box<Expr>, Box<[KindId]>),
+    Sees(Box<Expr>),
+    Count(Box<Set>),
+    Nearest(Box<Set>),
     Clock(ClockHand),
     Arithmetic(Arithmetic, Box<[Expr; 2]>),
     Compare(Comparison, Box<[Expr; 2]>),
@@ -205,12 +235,18 @@ impl Expr {
             }
             Self::Distance(pair) => both(pair, facts, with).map_or(f64::NAN, |(from, to)| facts.distance(from, to)),
             Self::Clock(hand) => hand.read(facts.clock()),
+            Self::Count(set) => set.members(facts, with).len() as f64,
+            Self::Nearest(set) => set.nearest(facts, with).to_value(),
             Self::Variable(slot) => f64::from_bits(with[*slot].0),
             Self::Native(amount, inputs) => amount.code.amount(amount.effect, &Self::values(inputs, facts, with)),
             Self::Arithmetic(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
-            Self::Has(_) | Self::Compare(..) | Self::Not(_) | Self::All(_) | Self::Any(_) => {
-                f64::from(self.holds(facts, with))
-            }
+            Self::Is(..)
+            | Self::Sees(_)
+            | Self::Has(_)
+            | Self::Compare(..)
+            | Self::Not(_)
+            | Self::All(_)
+            | Self::Any(_) => f64::from(self.holds(facts, with)),
         }
     }
 
@@ -223,6 +259,14 @@ impl Expr {
             Self::Has(pair) => both(pair, facts, with).is_some_and(|(holder, thing)| facts.has(holder, thing)),
             Self::Compare(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
             Self::Not(inner) => !inner.holds(facts, with),
+            // Becoming is announced as a change of place, which is why that is read too.
+            Self::Is(thing, kinds) => thing.thing(facts, with).some().is_some_and(|thing| {
+                facts.place(thing) != Place::Gone && kinds.binary_search(&facts.kind_of(thing)).is_ok()
+            }),
+            Self::Sees(thing) => {
+                let both = with[Slot::ACTOR].some().zip(thing.thing(facts, with).some());
+                both.is_some_and(|(actor, thing)| facts.sees(actor, thing))
+            }
             Self::All(parts) => parts.iter().all(|part| part.holds(facts, with)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(facts, with)),
             _ => self.value(facts, with) > 0.0,
@@ -243,11 +287,22 @@ impl Expr {
         visit(self);
         let inside: &[Self] = match self {
             Self::Constant(_) | Self::Participant(_) | Self::Variable(_) | Self::Named { .. } | Self::Clock(_) => &[],
-            Self::Prop(inner, _) | Self::Stock(inner, _) | Self::Not(inner) => std::slice::from_ref(inner),
+            Self::Prop(inner, _)
+            | Self::Stock(inner, _)
+            | Self::Not(inner)
+            | Self::Is(inner, _)
+            | Self::Sees(inner) => std::slice::from_ref(inner),
+            Self::Count(set) | Self::Nearest(set) => std::slice::from_ref(&set.filter),
             Self::Has(pair) | Self::Distance(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, pair) => &pair[..],
             Self::All(parts) | Self::Any(parts) | Self::Native(_, parts) => parts,
         };
         inside.iter().for_each(|inner| inner.walk(visit));
+    }
+
+    pub fn contains(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |node| found |= test(node));
+        found
     }
 
     /// The key that this node itself reads, and of whom.
@@ -264,6 +319,11 @@ impl Expr {
     pub fn levers(&self, facts: &impl Facts, with: &Bindings) -> SmallVec<[Fact; 4]> {
         let mut levers = SmallVec::new();
         self.walk(&mut |node| {
+            if let Self::Count(set) = node {
+                for thing in facts.things_of(&facts.rules().kind(set.kind).family) {
+                    levers.extend(set.filter.levers(facts, &with.and(set.slot, thing)));
+                }
+            }
             if let Some((owner, key)) = node.reads()
                 && let Some(owner) = owner.thing(facts, with).some()
                 && !levers.contains(&Fact::new(owner, key))

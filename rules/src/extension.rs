@@ -76,6 +76,7 @@ pub struct Extensions {
     pub motivations: BTreeMap<String, Arc<dyn Motivation>>,
     pub sensors: BTreeMap<String, Arc<dyn Sensor>>,
     pub primitives: BTreeMap<String, Arc<dyn Primitive>>,
+    pub specialists: BTreeMap<String, Arc<crate::specialist::Prototype>>,
 }
 
 /// A primitive's `amount` in one of its effects.

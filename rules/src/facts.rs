@@ -1,5 +1,7 @@
 //! The one way in which rules read state. The truth, an actor's beliefs and a planner's hypothesis all implement it.
 
+use smallvec::SmallVec;
+
 use crate::{Duration, GoodId, KindId, NameId, PropId, Reading, Rulebook, SettlementId, Spot, ThingId, Time};
 
 /// How deep things may lie inside things. It also ends the loops that wrong beliefs can form.
@@ -41,6 +43,8 @@ impl Place {
         }
     }
 }
+
+pub type Things = SmallVec<[ThingId; 8]>;
 
 /// One side of a thing that can be read and changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,6 +90,18 @@ impl Fact {
     }
 }
 
+impl Key {
+    /// One of 64 bits. Neighbouring keys never share one.
+    #[inline]
+    pub fn filter_bit(self) -> u64 {
+        match self {
+            Self::Place => 1,
+            Self::Prop(prop) => 2 << (prop.0 % 63),
+            Self::Stock(good) => 1 << (63 - good.0 % 63),
+        }
+    }
+}
+
 /// What a claim can reserve at a thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reserve {
@@ -108,6 +124,7 @@ impl Reserve {
 
 /// What never changes about a world's space and names.
 pub trait Geography: Sync {
+    /// As it began. [`Facts::kind_of`] says what it has become.
     fn kind_of(&self, thing: ThingId) -> KindId;
     fn is_area(&self, thing: ThingId) -> bool;
     fn is_actor(&self, thing: ThingId) -> bool;
@@ -130,6 +147,11 @@ pub trait Facts {
     fn place(&self, thing: ThingId) -> Place;
     /// How much others have claimed.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
+    fn kind_of(&self, thing: ThingId) -> KindId;
+    fn is_actor(&self, thing: ThingId) -> bool;
+    /// The things of these kinds that a set ranges over, in order of id.
+    fn things_of(&self, kinds: &[KindId]) -> Things;
+    fn sees(&self, actor: ThingId, thing: ThingId) -> bool;
 
     /// The time since the midnight before the world's start.
     #[inline]

@@ -96,6 +96,15 @@ impl<F: Facts> Forecast<'_, F> {
                 let slope = if *hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 };
                 Line { value: hand.read(clock), slope }
             }
+            Expr::Count(set) | Expr::Nearest(set) => {
+                for thing in self.facts.things_of(&self.facts.rules().kind(set.kind).family) {
+                    let mut member =
+                        Forecast { facts: self.facts, with: &self.with.and(set.slot, thing), horizon: self.horizon };
+                    member.truth(&set.filter);
+                    self.horizon = member.horizon;
+                }
+                flat(expr.value(self.facts, self.with))
+            }
             Expr::Arithmetic(operator, pair) => {
                 let (left, right) = (self.line(&pair[0]), self.line(&pair[1]));
                 Line { value: operator.apply(left.value, right.value), slope: self.slope(*operator, left, right) }

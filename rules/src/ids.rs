@@ -30,6 +30,8 @@ ids! {
     InteractionId(u16);
     GoalId(u16);
     ActivityId(u16);
+RoleId(u16);
+SpecialistId(u16);
     /// A set of goals and a temperament, shared by all actors that have the same.
     PersonaId(u32);
     TextId(u32);

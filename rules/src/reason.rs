@@ -1,6 +1,6 @@
 //! Why something cannot be done, as a plain value that can be put into words.
 
-use crate::{ActivityId, Fact, GoalId, InteractionId, Key, KindId, Obstacle, Rulebook, ThingId};
+use crate::{ActivityId, Fact, GoalId, InteractionId, Key, KindId, Obstacle, RoleId, Rulebook, ThingId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -38,6 +38,17 @@ pub enum Reason {
     /// Another goal takes over, time after time, before any round is done.
     KeptFrom(GoalId),
     OutOfBudget,
+    Fumbled(InteractionId),
+    /// Its `maintain` does not hold.
+    Broken(ActivityId),
+    /// Too few came, or too few were left.
+    NoCast(ActivityId),
+    /// A `go`, `follow` or `join` names nothing.
+    NowhereToGo,
+    /// The specialist is shut or full, or its norms do not admit the actor.
+    Refused(RoleId),
+    /// The role ended before anything came of it.
+    RoleEnded(RoleId),
 }
 
 impl Reason {
@@ -92,6 +103,17 @@ impl Reason {
             Self::TooDeep(goal) => format!("sub-goals nest too deeply at {}", rules.goal(goal).name),
             Self::Forbidden => "every way is against its nature".into(),
             Self::KeptFrom(goal) => format!("{} keeps taking over before it gets anywhere", rules.goal(goal).name),
+            Self::Fumbled(interaction) => format!("fumbles {}", rules.interaction(interaction).name),
+            Self::Broken(id) => {
+                let maintained = rules.activity(id).maintain.as_ref().map_or("", |condition| &condition.text);
+                format!("{} cannot go on without `{maintained}`", activity(id))
+            }
+            Self::NoCast(id) => format!("too few others take part in {}", activity(id)),
+            Self::NowhereToGo => "a step leads to something that is not there".into(),
+            Self::Refused(role) => {
+                format!("cannot be a {}: there is no place, or it does not qualify", rules.role(role).name)
+            }
+            Self::RoleEnded(role) => format!("got nowhere as a {}", rules.role(role).name),
             Self::Circular => "its conditions undo each other".into(),
             Self::OutOfBudget => "found no plan within the search budget".into(),
         }

@@ -1,9 +1,12 @@
 //! What the rules imply about each other, worked out once they are all in place.
 
+use std::collections::BTreeMap;
+
 use crate::expr::Slot;
 use crate::temperament::Formula;
 use crate::{
-    Addition, Candidates, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Rulebook, Step, Target, Writer,
+    Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Role,
+    Rulebook, Step, Writer,
 };
 
 pub fn keys_read(condition: &Condition) -> Vec<Key> {
@@ -16,26 +19,31 @@ pub fn keys_read(condition: &Condition) -> Vec<Key> {
 fn reads_whereabouts(node: &Expr) -> bool {
     match node {
         Expr::Has(pair) => pair[0] != Expr::Participant(Slot::ACTOR),
-        node => matches!(node, Expr::Distance(_)),
+        node => matches!(node, Expr::Distance(_) | Expr::Sees(_) | Expr::Nearest(_)),
     }
 }
 
 impl Rulebook {
     pub fn cross_reference(&mut self) {
-        let mut read_by_goals = Vec::new();
-        for goal in &self.goals {
-            let want = if let Some(Step::Achieve(want)) = &goal.own_step { Some(want) } else { None };
-            for condition in goal.when.iter().chain(want) {
-                read_by_goals.extend(keys_read(condition));
-                condition.expr.walk(&mut |node| self.goals_read_places |= reads_whereabouts(node));
-            }
-        }
+        let in_use = self.goals_in_use();
+        let activities: Vec<&Activity> =
+            in_use.iter().flat_map(|&goal| &self.goal(goal).served_by).map(|&id| self.activity(id)).collect();
+        let standing = in_use.iter().flat_map(|&goal| self.goal(goal).conditions());
+        let standing: Vec<&Condition> =
+            standing.chain(activities.iter().flat_map(|activity| &activity.maintain)).collect();
+        let mut read_by_goals: Vec<Key> = standing.iter().copied().flat_map(keys_read).collect();
+
+        let mut steps = activities.iter().flat_map(|activity| activity.steps.iter().chain(&activity.finally));
+        let follows = steps.any(|step| matches!(step, Step::Follow { walks: true, .. }));
+        let looks = self.expressions().iter().any(|expr| expr.contains(|node| matches!(node, Expr::Sees(_))));
+        self.tracks_people = follows || looks;
         read_by_goals.sort_unstable();
         let read_of_others = self.keys_read_of_others();
         let mut needs = Vec::new();
         for id in (0..self.interactions.len()).map(InteractionId::at) {
             let (rule, additions) = (self.interaction(id), self.additions(id));
             let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
+            let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
             let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect)).collect();
             let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
             let tests_hidden =
@@ -53,13 +61,14 @@ impl Rulebook {
             let rule = &mut self.interactions[id.index()];
             rule.minds_the_walk = minds_the_walk;
             rule.tests_hidden = tests_hidden;
-            rule.stirs_goals = writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
+            rule.stirs_goals =
+                is_unforeseen || writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
             let is_private = |writer: &Writer| {
                 writer.subject == Some(Slot::ACTOR)
                     && writer.key != Key::Place
                     && read_of_others.binary_search(&writer.key).is_err()
             };
-            rule.shows = !writers.iter().all(is_private);
+            rule.shows = is_unforeseen || !writers.iter().all(is_private);
             self.writers.extend(writers);
         }
         self.writers.sort_unstable();
@@ -68,36 +77,123 @@ impl Rulebook {
         self.first_writers = (0..self.props.len() + self.goods.len() + 2).map(first).collect();
         self.find_matters_of_taste(&needs);
         self.find_what_moves();
+        self.find_what_is_read();
+        self.share_clauses(&in_use);
+        let kinds = self
+            .effects_in_rules()
+            .filter_map(|effect| if let Effect::Become { kind, .. } = effect { Some(*kind) } else { None });
+        self.becomings = kinds.collect();
+        self.becomings.sort_unstable();
+        self.becomings.dedup();
+    }
+
+    /// The roles of the specialists that some kind has.
+    pub fn roles_in_use(&self) -> impl Iterator<Item = &Role> {
+        self.roles.iter().filter(|role| self.specialist(role.specialist).in_use)
+    }
+
+    pub fn effects_in_rules(&self) -> impl Iterator<Item = &Effect> {
+        let additions = self.kinds.iter().flat_map(|kind| &kind.suffers).flat_map(|(_, additions)| additions);
+        let orders = self.specialists.iter().flat_map(|specialist| &specialist.orders);
+        (self.interactions.iter().flat_map(|rule| rule.then.iter().chain(&rule.on_fumble)))
+            .chain(additions.flat_map(|addition| &addition.then))
+            .chain(self.roles.iter().flat_map(|role| role.on_take.iter().chain(&role.on_leave)))
+            .chain(orders.flat_map(|(_, effects)| effects))
+    }
+
+    /// All but the goals of the roles that nobody hands out. The host can post any other, so the rest all count.
+    fn goals_in_use(&self) -> Vec<GoalId> {
+        let mut in_use = vec![true; self.goals.len()];
+        self.roles.iter().flat_map(|role| &role.goals).for_each(|goal| in_use[goal.index()] = false);
+        let steps = self.activities.iter().flat_map(|activity| activity.steps.iter().chain(&activity.finally));
+        let named = steps.flat_map(|step| if let Step::Post(goal) = step { vec![*goal] } else { step.sub_goals() });
+        let posted = self
+            .effects_in_rules()
+            .filter_map(|effect| if let Effect::Goal { goal, .. } = effect { Some(*goal) } else { None });
+        let held = self
+            .personas
+            .iter()
+            .flat_map(|persona| &persona.goals)
+            .chain(self.roles_in_use().flat_map(|role| &role.goals));
+        held.copied().chain(named).chain(posted).for_each(|goal| in_use[goal.index()] = true);
+        (0..self.goals.len()).filter(|&goal| in_use[goal]).map(GoalId::at).collect()
+    }
+
+    fn find_what_is_read(&mut self) {
+        let mut read = Vec::new();
+        for expr in self.expressions() {
+            expr.walk(&mut |node| read.extend(if let Expr::Prop(_, prop) = node { Some(*prop) } else { None }));
+        }
+        read.into_iter().for_each(|prop| self.props[prop.index()].is_read = true);
+        let is_restless = |node: &Expr| matches!(node, Expr::Sees(_) | Expr::Count(_) | Expr::Nearest(_));
+        for goal in &mut self.goals {
+            goal.restless =
+                !goal.conflicts.is_empty() || goal.conditions().any(|condition| condition.expr.contains(is_restless));
+        }
+    }
+
+    /// Finds the parts that the `when`s of several goals have in common.
+    fn share_clauses(&mut self, goals: &[GoalId]) {
+        fn clauses(expr: &Expr) -> Vec<&Expr> {
+            if let Expr::All(parts) = expr { parts.iter().flat_map(clauses).collect() } else { vec![expr] }
+        }
+        let mut users = BTreeMap::<String, Vec<GoalId>>::new();
+        for &goal in goals {
+            for clause in self.goal(goal).when.iter().flat_map(|when| clauses(&when.expr)) {
+                users.entry(format!("{clause:?}")).or_default().push(goal);
+            }
+        }
+        // Sharing pays only within one mind.
+        let meet = |goals: &Vec<GoalId>| {
+            let lists =
+                self.personas.iter().map(|persona| &persona.goals).chain(self.roles_in_use().map(|role| &role.goals));
+            goals.len() > 1
+                && lists
+                    .into_iter()
+                    .any(|list| goals.iter().filter(|goal| list.binary_search(goal).is_ok()).count() > 1)
+        };
+        let numbers: BTreeMap<String, u32> =
+            users.into_iter().filter(|(_, goals)| meet(goals)).map(|(text, _)| text).zip(0..).collect();
+        for goal in &mut self.goals {
+            let Some(when) = &goal.when else { continue };
+            let clause = |expr: &Expr| Clause {
+                condition: Condition { expr: expr.clone().into(), text: "".into(), timed: when.timed },
+                shared: numbers.get(&format!("{expr:?}")).copied(),
+            };
+            let parts: Vec<Clause> = clauses(&when.expr).into_iter().map(clause).collect();
+            if parts.iter().any(|clause| clause.shared.is_some()) {
+                goal.clauses = parts;
+            }
+        }
     }
 
     /// Every expression that an actor evaluates in choosing or doing.
     pub fn expressions(&self) -> Vec<&Expr> {
-        fn of_step(step: &Step) -> Option<&Expr> {
-            match step {
-                Step::Achieve(condition) | Step::WaitUntil { condition, .. } => Some(&condition.expr),
-                Step::Do { target: Target::Given(expr), .. } => Some(expr),
-                _ => None,
-            }
-        }
         let additions = self.kinds.iter().flat_map(|kind| &kind.suffers).flat_map(|(_, additions)| additions);
         let selectors = self.activities.iter().flat_map(|activity| activity.at.iter().chain(&activity.participants));
         let selectors = selectors.chain(self.interactions.iter().flat_map(|rule| &rule.with));
         let conditions = (self.interactions.iter().map(|rule| &rule.when))
             .chain(additions.clone().map(|addition| &addition.when))
             .chain(selectors.clone().map(|selector| &selector.filter))
-            .chain(self.goals.iter().map(|goal| &goal.when))
-            .chain(self.activities.iter().map(|activity| &activity.when))
+            .chain(self.goals.iter().flat_map(|goal| [&goal.when, &goal.trigger]))
+            .chain(self.specialists.iter().map(|specialist| &specialist.when))
+            .chain(self.activities.iter().flat_map(|activity| [&activity.when, &activity.maintain]))
             .chain(self.sensors.iter().map(|sensor| &sensor.when))
             .chain(self.kinds.iter().flat_map(|kind| [&kind.passable, &kind.accessible]));
-        let effects =
-            self.interactions.iter().flat_map(|rule| &rule.then).chain(additions.flat_map(|addition| &addition.then));
+
         let steps = self
             .activities
             .iter()
-            .flat_map(|activity| &activity.steps)
+            .flat_map(|activity| activity.steps.iter().chain(&activity.finally))
             .chain(self.goals.iter().flat_map(|goal| &goal.own_step));
         let mut all: Vec<&Expr> = conditions.flatten().chain(&self.tolls).map(|condition| &*condition.expr).collect();
-        all.extend(effects.flat_map(Effect::expressions).chain(steps.filter_map(of_step)));
+        all.extend(self.effects_in_rules().flat_map(Effect::expressions).chain(steps.flat_map(Step::expressions)));
+        all.extend(self.roles.iter().flat_map(Role::expressions));
+        all.extend(self.specialists.iter().flat_map(|specialist| &specialist.inputs));
+        all.extend(self.interactions.iter().flat_map(|rule| &rule.fumble));
+        all.extend(
+            self.activities.iter().flat_map(|activity| &activity.casting).flat_map(|cast| [&cast.least, &cast.most]),
+        );
         all.extend(
             self.goals
                 .iter()
@@ -124,6 +220,10 @@ impl Rulebook {
         }
         let effects = self.interactions.iter().flat_map(|rule| &rule.then);
         keys.extend(effects.flat_map(Effect::writes).filter(|(subject, _)| is_other(subject)).map(|(_, key)| key));
+        // A specialist reads its members from outside.
+        for expr in self.roles_in_use().flat_map(Role::expressions) {
+            expr.walk(&mut |node| keys.extend(node.reads().map(|(_, key)| key)));
+        }
         keys.sort_unstable();
         keys
     }

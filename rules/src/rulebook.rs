@@ -9,7 +9,7 @@ use crate::state::STOCK_MAX;
 use crate::temperament::{Motive, Profile};
 use crate::{
     ActivityId, Condition, Dice, Drift, Duration, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, Key,
-    KindId, PersonaId, PropId, Time, Window,
+    KindId, PersonaId, PropId, Role, RoleId, Specialist, SpecialistId, Step, Time, Window,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,6 +37,8 @@ pub struct Prop {
     pub value_type: ValueType,
     /// The interaction that it says an actor has learned.
     pub skill: Option<InteractionId>,
+    /// Some rule in use reads it.
+    pub is_read: bool,
 }
 
 /// A prop's first value.
@@ -79,6 +81,10 @@ pub struct PropSpec {
     pub dice: Dice,
     pub drift: Drift,
     pub hidden: bool,
+    /// All in its settlement know it without looking.
+    pub common: bool,
+    /// It has a value only while its owner holds this role.
+    pub role: Option<RoleId>,
     pub refers_to: Option<KindId>,
 }
 
@@ -90,7 +96,7 @@ pub struct Addition {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Role {
+pub struct Involvement {
     performs: bool,
     /// The position in `suffers`, or past its end.
     suffers_at: u16,
@@ -109,8 +115,8 @@ pub struct Kind {
     pub performs: Vec<InteractionId>,
     /// Sorted.
     pub suffers: Vec<(InteractionId, Vec<Addition>)>,
-    /// The two lists by `InteractionId`, so that other interactions cost a plan nothing. See [`Kind::index_roles`].
-    pub roles: Vec<Role>,
+    /// The two lists by `InteractionId`, so that other interactions cost a plan nothing. See [`Kind::index_interactions`].
+    pub involvements: Vec<Involvement>,
     pub holds: Vec<(GoodId, u64)>,
     pub slots: Option<u64>,
     pub passable: Option<Condition>,
@@ -126,17 +132,24 @@ pub struct Kind {
     /// Things of this kind walk, or some interaction moves or removes them.
     pub moves: bool,
     pub knows_home: bool,
+    /// It stands for a specialist, a role or anything at all, and nothing is of it.
+    pub is_abstract: bool,
+    /// The specialists that each thing of this kind has.
+    pub specialists: Vec<SpecialistId>,
+    /// What a thing that becomes one wants, if it is an actor then.
+    pub persona: Option<PersonaId>,
     /// The game's own data, as JSON.
     pub host: Option<String>,
 }
 
 impl Kind {
     /// Must follow every change to `performs` and `suffers`.
-    pub fn index_roles(&mut self) {
+    pub fn index_interactions(&mut self) {
         let last = self.performs.last().max(self.suffers.last().map(|(id, _)| id));
-        self.roles = vec![Role { performs: false, suffers_at: u16::MAX }; last.map_or(0, |last| last.index() + 1)];
-        self.performs.iter().for_each(|id| self.roles[id.index()].performs = true);
-        (0..).zip(&self.suffers).for_each(|(position, (id, _))| self.roles[id.index()].suffers_at = position);
+        self.involvements =
+            vec![Involvement { performs: false, suffers_at: u16::MAX }; last.map_or(0, |last| last.index() + 1)];
+        self.performs.iter().for_each(|id| self.involvements[id.index()].performs = true);
+        (0..).zip(&self.suffers).for_each(|(position, (id, _))| self.involvements[id.index()].suffers_at = position);
     }
 
     /// Unless the kind says otherwise, short for people, long for furniture, and in between for what can be carried.
@@ -161,15 +174,21 @@ impl Kind {
         matches!(key, Key::Prop(prop) if self.prop(prop).is_some_and(|spec| spec.hidden))
     }
 
+    /// Whether a key is common knowledge.
+    #[inline]
+    pub fn publishes(&self, key: Key) -> bool {
+        matches!(key, Key::Prop(prop) if self.prop(prop).is_some_and(|spec| spec.common))
+    }
+
     #[inline]
     pub fn performs(&self, interaction: InteractionId) -> bool {
-        self.roles.get(interaction.index()).is_some_and(|role| role.performs)
+        self.involvements.get(interaction.index()).is_some_and(|involvement| involvement.performs)
     }
 
     /// What this kind adds to an interaction, if it suffers it.
     #[inline]
     pub fn suffering(&self, interaction: InteractionId) -> Option<&[Addition]> {
-        Some(&self.suffers.get(usize::from(self.roles.get(interaction.index())?.suffers_at))?.1)
+        Some(&self.suffers.get(usize::from(self.involvements.get(interaction.index())?.suffers_at))?.1)
     }
 
     #[inline]
@@ -205,13 +224,16 @@ pub struct Interaction {
     pub dice: Dice,
     pub with: Vec<Selector>,
     pub when: Option<Condition>,
-    /// For one that some kind has to learn, that the actor has.
+    /// For one that some kind has to learn or gets with a role, that the actor can.
     pub learned: Option<Condition>,
     pub reach: Reach,
     /// How many tiles away it can be heard.
     pub noise_tiles: u32,
     pub takes: DurationRange,
     pub then: Vec<Effect>,
+    /// The chance that an attempt goes wrong, and what happens then instead.
+    pub fumble: Option<Expr>,
+    pub on_fumble: Vec<Effect>,
     /// Once begun, it is not dropped for another goal.
     pub finish: bool,
     /// It may use what another actor holds.
@@ -240,23 +262,6 @@ impl Interaction {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Target {
-    Given(Expr),
-    AnyOf(KindId),
-    Any,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Step {
-    Do { interaction: InteractionId, target: Target },
-    Achieve(Condition),
-    Goal(GoalId),
-    Look,
-    Wait(DurationRange),
-    WaitUntil { condition: Condition, limit: DurationRange },
-}
-
 #[derive(Clone, Debug)]
 pub struct Goal {
     pub name: String,
@@ -265,15 +270,72 @@ pub struct Goal {
     pub when: Option<Condition>,
     pub during: Option<Window>,
     pub priority: Expr,
+    /// With one, the goal is posted each time that this comes to hold, and is active only until it has been seen to.
+    pub trigger: Option<Condition>,
+    /// The goals that it cannot be active beside. Each of them lists it too.
+    pub conflicts: Vec<GoalId>,
+    /// Its `when` in parts, if another goal has one of them too.
+    pub clauses: Vec<Clause>,
+    /// Its conditions read what can change with no word to the actor: who is in view, or which things there are.
+    pub restless: bool,
     pub served_by: Vec<ActivityId>,
     pub host: Option<String>,
 }
+
+/// One part of an `and`.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub condition: Condition,
+    /// Equal clauses have one number, and are evaluated once in a thought.
+    pub shared: Option<u32>,
+}
+
+impl Goal {
+    pub fn named(name: String) -> Self {
+        Self {
+            name,
+            own_step: None,
+            when: None,
+            during: None,
+            priority: Expr::Constant(1.0),
+            trigger: None,
+            conflicts: Vec::new(),
+            clauses: Vec::new(),
+            restless: false,
+            served_by: Vec::new(),
+            host: None,
+        }
+    }
+
+    #[inline]
+    pub fn want(&self) -> Option<&Condition> {
+        if let Some(Step::Achieve(want)) = &self.own_step { Some(want) } else { None }
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.when.iter().chain(&self.trigger).chain(self.want())
+    }
+}
+
+/// How many actors an activity needs, and how long they wait for each other.
+#[derive(Clone, Debug)]
+pub struct Casting {
+    /// Over `site`.
+    pub least: Expr,
+    pub most: Expr,
+    pub patience: Duration,
+    /// How long a cast that is large enough waits for more.
+    pub linger: Duration,
+}
+
+/// The participants that a cast fills in: each member's `partner`, and the `lead`.
+pub const FELLOWS: [&str; 2] = ["partner", "lead"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
     pub name: String,
     pub at: Option<Selector>,
-    /// Those of `with`, then those of `each`.
+    /// The [`FELLOWS`] if it has a cast, then those of `with`, then those of `each`.
     pub participants: Vec<Selector>,
     /// How many of the participants, at the end, are matched again for every round.
     pub each: usize,
@@ -281,7 +343,23 @@ pub struct Activity {
     pub suitability: Option<Expr>,
     pub repeat: bool,
     pub steps: Vec<Step>,
+    /// The clean-up.
+    pub finally: Vec<Step>,
+    /// It fails as soon as this does not hold.
+    pub maintain: Option<Condition>,
+    pub casting: Option<Casting>,
+    /// The role that it passes its actor to, after its steps.
+    pub role: Option<RoleId>,
+    /// Differs if its participants or steps do, so that a patch can tell whether a place in it still means anything.
+    pub fingerprint: u64,
     pub host: Option<String>,
+}
+
+impl Activity {
+    #[inline]
+    pub fn fellows(&self) -> usize {
+        if self.casting.is_some() { FELLOWS.len() } else { 0 }
+    }
 }
 
 /// What an actor wants, and the profiles that its temperament is drawn from.
@@ -294,6 +372,15 @@ pub struct Persona {
     pub matters_of_taste: Vec<bool>,
     /// The goals that a way to may have such an interaction in it, sorted.
     pub goals_of_taste: Vec<GoalId>,
+}
+
+/// A derived belief, which rules read like a prop. Its text is compiled anew at each use.
+#[derive(Clone, Debug)]
+pub struct NamedBelief {
+    pub name: String,
+    /// The kinds that it can be about, sorted.
+    pub kinds: Vec<KindId>,
+    pub means: String,
 }
 
 /// An effect that a world defines and calls by name. Its texts are compiled anew at each call.
@@ -344,13 +431,19 @@ pub struct Rulebook {
     pub motives: Vec<Motive>,
     pub sensors: Vec<Sensor>,
     pub effects: Vec<NamedEffect>,
+    pub beliefs: Vec<NamedBelief>,
+    pub specialists: Vec<Specialist>,
+    pub roles: Vec<Role>,
     pub tolls: Vec<Condition>,
     /// Sorted. Filled by [`Rulebook::cross_reference`].
     pub writers: Vec<Writer>,
     /// Where each key's writers start, and last of all where they end.
     pub first_writers: Vec<usize>,
-    /// Some goal's condition reads where the actor is, so goals are reviewed as it goes from area to area.
-    pub goals_read_places: bool,
+
+    /// Some rule follows an actor or asks whom it sees, so an expanded walker's every step is news.
+    pub tracks_people: bool,
+    /// The kinds that some rule makes a thing become, sorted.
+    pub becomings: Vec<KindId>,
 }
 
 macro_rules! lookups {
@@ -364,14 +457,16 @@ macro_rules! lookups {
 
 impl Rulebook {
     lookups! {
-        good(GoodId) -> str = goods;
-        prop(PropId) -> Prop = props;
-        kind(KindId) -> Kind = kinds;
-        interaction(InteractionId) -> Interaction = interactions;
-        goal(GoalId) -> Goal = goals;
-        activity(ActivityId) -> Activity = activities;
-        persona(PersonaId) -> Persona = personas;
-    }
+            good(GoodId) -> str = goods;
+            prop(PropId) -> Prop = props;
+            kind(KindId) -> Kind = kinds;
+            interaction(InteractionId) -> Interaction = interactions;
+            goal(GoalId) -> Goal = goals;
+            activity(ActivityId) -> Activity = activities;
+            persona(PersonaId) -> Persona = personas;
+    role(RoleId) -> Role = roles;
+    specialist(SpecialistId) -> Specialist = specialists;
+        }
 
     /// The time since the midnight before the world's start.
     #[inline]
@@ -401,6 +496,11 @@ impl Rulebook {
             Key::Prop(prop) => 1 + prop.index(),
             Key::Stock(good) => 1 + self.props.len() + good.index(),
         }
+    }
+
+    #[inline]
+    pub fn is_a(&self, kind: KindId, ancestor: KindId) -> bool {
+        self.kind(ancestor).family.binary_search(&kind).is_ok()
     }
 
     /// Whether any kind's version of a prop passes the test.

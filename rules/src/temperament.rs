@@ -61,6 +61,7 @@ pub struct Profile {
     pub blend: Option<Blend>,
     pub revaluation: Option<Option<Bounds>>,
     pub inertia: Option<Interval>,
+    pub wilfulness: Option<Interval>,
     pub strategy: Option<Strategy>,
     /// The strength of each of the world's own motivations, by position.
     pub strengths: Vec<(usize, Interval)>,
@@ -97,6 +98,8 @@ pub struct Temperament {
     pub blend: Blend,
     pub revaluation: Option<Bounds>,
     pub inertia: f64,
+    /// The chance that it ignores advice and suitability in any one choice.
+    pub wilfulness: f64,
     pub strategy: Strategy,
     pub strengths: Vec<(usize, f64)>,
 }
@@ -110,6 +113,7 @@ pub static NEUTRAL: Temperament = Temperament {
     blend: Blend::Geometric,
     revaluation: None,
     inertia: 1.0,
+    wilfulness: 0.0,
     strategy: Strategy::Nearest,
     strengths: Vec::new(),
 };
@@ -140,6 +144,7 @@ impl Temperament {
             for &(motive, interval) in &profile.strengths {
                 put(&mut own.strengths, motive, roll(interval, &rules.motives[motive].name));
             }
+            own.wilfulness = profile.wilfulness.map_or(own.wilfulness, |chance| roll(chance, "wilfulness"));
             own.curve = profile.curve.unwrap_or(own.curve);
             own.blend = profile.blend.unwrap_or(own.blend);
             own.revaluation = profile.revaluation.unwrap_or(own.revaluation);

@@ -181,6 +181,11 @@ impl Window {
         Ok(Self { opens, length: Duration((closes.0 - opens.0 - 1).rem_euclid(Duration::DAY.0) + 1) })
     }
 
+    /// The time of day at which it ends.
+    pub fn closes(self) -> Duration {
+        Duration((self.opens + self.length).0 % Duration::DAY.0)
+    }
+
     /// `clock` counts from the midnight before the world's start.
     #[inline]
     pub fn phase(self, clock: Duration) -> WindowPhase {

@@ -41,7 +41,12 @@ fn place(thing: &ThingState) -> String {
 fn particulars(state: &State, id: &str) -> String {
     let (mut rows, props, goods) = match (state.things.get(id), state.areas.get(id)) {
         (Some(thing), _) => (
-            vec![("kind", thing.kind.clone()), ("in", place(thing)), ("doing", thing.doing.join(" > "))],
+            vec![
+                ("kind", thing.kind.clone()),
+                ("in", place(thing)),
+                ("doing", thing.doing.join(" > ")),
+                ("roles", thing.roles.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")),
+            ],
             &thing.props,
             &thing.goods,
         ),

@@ -27,14 +27,19 @@ impl fmt::Display for Explanation {
             [] => writeln!(out, "{}{profiles} is doing nothing{road}.", self.actor)?,
             doing => writeln!(out, "{}{profiles} is pursuing {}{road}.", self.actor, doing.join(" > "))?,
         }
+        self.roles.iter().try_for_each(|role| writeln!(out, "It has the role {role}."))?;
+        if self.cleaning_up {
+            writeln!(out, "That is over, and it is cleaning up.")?;
+        }
         if !self.plan.is_empty() {
             writeln!(out, "Its plan: {}.", self.plan.join(", "))?;
         }
         writeln!(out, "\nGoals:")?;
-        for GoalStanding { goal, priority, state, why } in &self.goals {
+        for GoalStanding { goal, priority, role, state, why } in &self.goals {
+            let role = role.as_ref().map_or(String::new(), |role| format!(" (as {role})"));
             writeln!(
                 out,
-                "  {goal}, priority {}: {state}{}",
+                "  {goal}{role}, priority {}: {state}{}",
                 short(*priority),
                 why.as_ref().map_or(String::new(), |why| format!("; {why}"))
             )?;
@@ -79,7 +84,7 @@ impl Explanation {
         let roots = self
             .goals
             .iter()
-            .filter(|goal| ["pursued", "active", "blocked"].contains(&goal.state))
+            .filter(|goal| ["pursued", "active", "passed", "blocked"].contains(&goal.state))
             .count()
             .min(self.graph.len());
         let (mut todo, mut shown): (Vec<_>, _) = ((0..roots).rev().map(|root| (root, 1)).collect(), Vec::new());

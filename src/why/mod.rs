@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::RoleHeld;
+
 /// An actor's mind at one instant. It displays in plain words.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -18,12 +20,16 @@ pub struct Explanation {
     pub profiles: Vec<String>,
     /// The goals and activities that it is in the middle of, outermost first.
     pub doing: Vec<String>,
+    /// The roles that it holds, in the order in which it took them.
+    pub roles: Vec<RoleHeld>,
+    /// It is cleaning up after the last of what it is `doing`, and weighs its goals after that.
+    pub cleaning_up: bool,
     /// For a traveller, the area at the end of its road. The rest is then as it would think on arriving now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bound_for: Option<String>,
     /// What is left of the plan that it has chosen.
     pub plan: Vec<String>,
-    /// All its own goals, the most urgent first.
+    /// All its goals, those of its roles too, the most urgent first.
     pub goals: Vec<GoalStanding>,
     /// The ways to its active goals as they stand now, best first.
     pub alternatives: Vec<ScoredAlternative>,
@@ -41,7 +47,11 @@ pub struct GoalStanding {
     pub goal: String,
     /// Its priority now.
     pub priority: f64,
-    /// `pursued`, `active`, `blocked`, `done`, `satisfied` or `inactive`.
+    /// The role that brought it, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    /// `pursued`, `active`, `passed` to a specialist, `blocked`, `overruled` by one that it conflicts with, `done` or
+    /// dropped, `satisfied` or `inactive`.
     pub state: &'static str,
     /// For one that is blocked, why it has no way forward.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use loci_engine::Engine;
 use loci_genii::explain::{AlternativeAccount, BeliefAccount, GoalAccount};
-use loci_genii::genius::stack::Means;
+use loci_genii::genius::frame::Means;
 use loci_genii::graph::{Aim, DeedTarget, Graph, Join, Node};
 use loci_genii::{Act, Look, Op};
 use loci_lod::{Blueprint, Passage};
@@ -13,7 +13,7 @@ use loci_rules::{InteractionId, Key, Location, Place, Step, Temperament, ThingId
 
 use super::display::rounded;
 use super::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
-use crate::Prop;
+use crate::{Prop, RoleHeld};
 
 impl Explanation {
     pub(crate) fn new(engine: &Engine, actor: ThingId) -> Option<Self> {
@@ -22,7 +22,7 @@ impl Explanation {
         let words = Words { engine, world };
         let alternatives: Vec<_> =
             account.alternatives.iter().map(|alternative| words.alternative(alternative, &temperament)).collect();
-        let mut goals: Vec<_> = account.goals.iter().map(|goal| words.goal(goal, doing.first())).collect();
+        let mut goals: Vec<_> = account.goals.iter().map(|goal| words.goal(goal)).collect();
         goals.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         Some(Self {
             actor: world.atlas.name(actor),
@@ -31,7 +31,13 @@ impl Explanation {
             plan: alternatives
                 .iter()
                 .find(|alternative| alternative.chosen)
-                .map_or(Vec::new(), |chosen| chosen.steps.clone()),
+                .filter(|_| account.cleaning_up.is_none())
+                .map_or_else(
+                    || words.steps(account.cleaning_up.as_deref().unwrap_or_default()),
+                    |chosen| chosen.steps.clone(),
+                ),
+            roles: engine.roles(actor).into_iter().map(|held| RoleHeld::new(engine, held)).collect(),
+            cleaning_up: account.cleaning_up.is_some(),
             beliefs: account.beliefs.iter().map(|belief| words.belief(belief)).collect(),
             graph: words.graph(&account.graph),
             doing,
@@ -51,18 +57,21 @@ impl Words<'_> {
         self.world.atlas.name(thing)
     }
 
-    fn goal(&self, account: &GoalAccount, pursued: Option<&String>) -> GoalStanding {
+    fn goal(&self, account: &GoalAccount) -> GoalStanding {
         let (goal, state) = (self.world.rules.goal(account.goal).name.clone(), account.state);
         let state = match () {
             () if account.satisfied => "satisfied",
+            () if account.overruled => "overruled",
             () if !state.active => "inactive",
             () if state.fulfilled => "done",
-            () if pursued == Some(&goal) => "pursued",
+            () if account.pursued => "pursued",
+            () if state.passed => "passed",
             () if state.blocked => "blocked",
             () => "active",
         };
         let why = account.why.as_ref().filter(|_| state == "blocked").map(|why| why.describe(self.world));
-        GoalStanding { goal, priority: account.priority, state, why }
+        let role = account.role.map(|held| self.world.rules.role(held.role).name.clone());
+        GoalStanding { goal, priority: account.priority, role, state, why }
     }
 
     fn alternative(&self, account: &AlternativeAccount, temperament: &Temperament) -> ScoredAlternative {
@@ -99,6 +108,10 @@ impl Words<'_> {
             Step::Goal(goal) => Some(format!("see to {}", rules.goal(*goal).name)),
             Step::WaitUntil { condition, .. } => Some(format!("wait until {}", condition.text)),
             Step::Wait(_) => Some("wait".into()),
+            Step::Choose(_) => Some("choose what to see to".into()),
+            Step::Follow { .. } => Some("follow".into()),
+            Step::Gather | Step::Meet => Some("wait for the others".into()),
+            Step::Take { role, .. } => Some(format!("take the role {}", rules.role(*role).name)),
             _ => None,
         }));
         ScoredAlternative {

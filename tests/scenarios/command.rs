@@ -112,7 +112,7 @@ fn show_prints_the_state_or_a_part_of_it() {
     assert_eq!(state["time_ms"], 7_200_000);
     assert_eq!(
         state["things"]["oak_pail"],
-        json!({ "kind": "pail", "in": "gwen", "props": {}, "goods": { "oats": 2 } })
+        json!({ "kind": "pail", "in": "gwen", "props": { "for_sale": false, "owner": null }, "goods": { "oats": 2 } })
     );
     assert_eq!(state["things"]["oat_bin"]["tile"], json!([1, 3]));
     assert_eq!([&state["areas"]["stalls"]["in"], &state["areas"]["stalls"]["expanded"]], [&json!(null), &json!(true)]);

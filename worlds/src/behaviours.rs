@@ -1,12 +1,13 @@
-//! Interactions, goals, activities and the conditions of kinds and paths, compiled into the rulebook.
+//! Interactions, goals and the conditions of kinds and paths, compiled into the rulebook.
 
 use std::collections::BTreeMap;
 
 use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
 use loci_rules::syntax::{Compiled, Compiler, Lexicon, Participant, SelectorHead, SyntaxError};
 use loci_rules::{
-    Activity, ActivityId, Addition, Candidates, Condition, Dice, DurationRange, Effect, Expr, Goal, Interaction,
-    InteractionId, KindId, NameId, Rulebook, Selector, Step, TextId, VOCABULARY_MAX, Window,
+    Activity, ActivityId, Addition, Candidates, Condition, Dice, DurationRange, Effect, Expr, Goal, GoalId,
+    Interaction, InteractionId, KindId, NameId, RoleId, Rulebook, Selector, SpecialistId, Step, TextId, ThingId,
+    VOCABULARY_MAX, Window,
 };
 
 use crate::Texts;
@@ -21,10 +22,9 @@ use loci_rules::extension::Extensions;
 use loci_rules::syntax::Alias;
 use loci_rules::{PropId, Reach};
 
-const STEPS_MAX: usize = 10_000;
-const INTERACTION_KEYS: [&str; 8] = ["noise", "with", "when", "reach", "takes", "then", "finish", "from_others"];
-const GOAL_KEYS: [&str; 5] = ["want", "do", "when", "during", "priority"];
-const ACTIVITY_KEYS: [&str; 8] = ["serves", "at", "with", "when", "suitability", "each", "repeat", "steps"];
+const INTERACTION_KEYS: [&str; 10] =
+    ["noise", "with", "when", "reach", "takes", "then", "fumble", "on_fumble", "finish", "from_others"];
+const GOAL_KEYS: [&str; 7] = ["want", "do", "when", "during", "priority", "trigger", "conflicts"];
 
 /// Enters every rule's name, so that rules can refer to each other in any order. `None` past a limit.
 pub fn name_everything(
@@ -50,17 +50,8 @@ pub fn name_everything(
     rules.goods = names("goods").collect();
     rules.interactions = names("interaction").map(|name| Interaction { name, ..Interaction::default() }).collect();
     rules.activities = names("activity").map(|name| Activity { name, ..Activity::default() }).collect();
-    let blank = |name| Goal {
-        name,
-        own_step: None,
-        when: None,
-        during: None,
-        priority: Expr::Constant(1.0),
-        served_by: Vec::new(),
-        host: None,
-    };
-    rules.goals = names("goal").map(blank).collect();
-    Some(())
+    rules.goals = names("goal").map(Goal::named).collect();
+    crate::roles::name_them(root, rules, report)
 }
 
 /// Returns the names of things that the rules use, in the order of their ids.
@@ -73,7 +64,8 @@ pub fn compile(
     extensions: &Extensions,
     report: &Report,
 ) -> Vec<String> {
-    let mut author = Author { rules, names: Names { flat, texts, used: Vec::new() }, aliases: Vec::new(), report };
+    let mut author =
+        Author { rules, kinds, names: Names { flat, texts, used: Vec::new() }, aliases: Vec::new(), report };
     let root = &document.root;
     let (interactions, casts): (Vec<_>, Vec<_>) = root
         .under("interaction")
@@ -84,10 +76,26 @@ pub fn compile(
     let acts = |kind: &KindId| !author.rules.kind(*kind).performs.is_empty() || !kinds[kind.index()].goals.is_empty();
     let mut actors: Vec<KindId> = (0..kinds.len()).map(KindId::at).filter(acts).collect();
     actors.extend(flat.declarations.iter().filter(|declared| declared.persona.is_some()).map(|declared| declared.kind));
+    actors.extend(author.rules.roles.iter().flat_map(|role| &author.rules.kind(role.kind).family));
     actors.sort_unstable();
     actors.dedup();
     let actor = participant("actor", Slot::ACTOR, actors);
     let mut goals: Vec<Goal> = root.under("goal").iter().map(|entry| author.goal(entry, &actor)).collect();
+    for id in (0..goals.len()).map(GoalId::at) {
+        for rival in goals[id.index()].conflicts.clone() {
+            goals[rival.index()].conflicts.push(id);
+        }
+    }
+    root.under("belief")
+        .iter()
+        .zip(&author.rules.beliefs)
+        .for_each(|(table, belief)| author.check_belief(table, belief, &actor));
+    let specialists = (0..)
+        .map(SpecialistId)
+        .zip(root.under("specialist"))
+        .map(|(id, table)| author.specialist(id, table, extensions))
+        .collect();
+    let roles = (0..).map(RoleId).zip(root.under("role")).map(|(id, table)| author.role(id, table)).collect();
     let activities = root
         .under("activity")
         .iter()
@@ -126,7 +134,7 @@ pub fn compile(
     let used = author.names.used;
     (rules.interactions, rules.goals, rules.activities, rules.kinds, rules.tolls) =
         (interactions, goals, activities, compiled, tolls);
-    (rules.motives, rules.sensors) = (motives, sensors);
+    (rules.motives, rules.sensors, rules.specialists, rules.roles) = (motives, sensors, specialists, roles);
     used
 }
 
@@ -177,6 +185,7 @@ impl Lexicon for Names<'_> {
 
 pub struct Author<'a> {
     pub rules: &'a Rulebook,
+    kinds: &'a [KindNotes],
     names: Names<'a>,
     pub aliases: Vec<Alias>,
     pub report: &'a Report,
@@ -221,7 +230,7 @@ impl Author<'_> {
         }
     }
 
-    fn effects(&mut self, nodes: &[Node], cast: &[Participant], seen_from: Slot) -> Vec<Effect> {
+    pub fn effects(&mut self, nodes: &[Node], cast: &[Participant], seen_from: Slot) -> Vec<Effect> {
         nodes
             .iter()
             .filter_map(|node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.effects(text)))
@@ -230,7 +239,7 @@ impl Author<'_> {
     }
 
     /// Adds participants to a cast. A filter may name any of them, and an expression only those who were there before.
-    fn selectors<'n>(
+    pub fn selectors<'n>(
         &mut self,
         entries: impl IntoIterator<Item = (&'n str, &'n Entry)>,
         cast: &mut Vec<Participant>,
@@ -272,7 +281,7 @@ impl Author<'_> {
         heads.into_iter().map(finish).collect()
     }
 
-    fn named<'n>(&self, entries: &'n [Entry]) -> Vec<(&'n str, &'n Entry)> {
+    pub fn named<'n>(&self, entries: &'n [Entry]) -> Vec<(&'n str, &'n Entry)> {
         entries.iter().for_each(|entry| self.report.check_name(&entry.key, entry.key_span, true));
         entries.iter().filter(|entry| entry.key != "site").map(|entry| (entry.key.as_str(), entry)).collect()
     }
@@ -280,8 +289,17 @@ impl Author<'_> {
     /// The interaction, and its cast for the kinds that add to it.
     fn interaction(&mut self, id: InteractionId, entry: &Entry) -> (Interaction, Vec<Participant>) {
         let fields = Fields::new(&entry.node, "an interaction", &INTERACTION_KEYS, self.report);
-        let performers =
-            (0..self.rules.kinds.len()).map(KindId::at).filter(|&kind| self.rules.kind(kind).performs(id)).collect();
+        let rules = self.rules;
+        let lenders = rules.roles.iter().map(|role| rules.kind(role.kind)).filter(|role| role.performs(id));
+        let performers = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).performs(id));
+        let performers = performers.chain(lenders.flat_map(|role| role.family.clone())).collect();
+        if let Some(on_fumble) = fields.get("on_fumble").filter(|_| fields.get("fumble").is_none()) {
+            self.report.error(
+                on_fumble.span,
+                "this is never fumbled",
+                Some("add a chance, such as `fumble = 0.1`".into()),
+            );
+        }
         let blank = self.rules.interaction(id).clone();
         let mut cast = vec![
             participant("actor", Slot::ACTOR, performers),
@@ -293,12 +311,9 @@ impl Author<'_> {
             when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
             reach: fields.get("reach").and_then(|reach| self.reach(reach)).unwrap_or(Reach::BESIDE),
             noise_tiles: fields.whole("noise", 0..=10_000).unwrap_or(0) as u32,
-            learned: self
-                .rules
-                .props
-                .iter()
-                .position(|prop| prop.skill == Some(id))
-                .map(|prop| has_learned(PropId::at(prop), &entry.key)),
+            learned: self.ability(id),
+            fumble: self.number(fields.get("fumble"), &cast),
+            on_fumble: self.effects(fields.list("on_fumble"), &cast, Slot::ACTOR),
             takes: fields.parsed("takes", DurationRange::parse).unwrap_or_default(),
             then: self.effects(fields.list("then"), &cast, Slot::ACTOR),
             finish: fields.truth("finish").unwrap_or(false),
@@ -307,6 +322,32 @@ impl Author<'_> {
             ..blank
         };
         (interaction, cast)
+    }
+
+    /// What an actor needs, beyond its kind, to perform an interaction that some kind learns or some role lends.
+    fn ability(&self, id: InteractionId) -> Option<Condition> {
+        let (rules, actor) = (self.rules, || Box::new(Expr::Participant(Slot::ACTOR)));
+        let learned = rules.props.iter().position(|prop| prop.skill == Some(id));
+        let learned = learned.map(|prop| has_learned(PropId::at(prop), &rules.interaction(id).name));
+        let lenders = rules.roles_in_use().filter(|role| rules.kind(role.kind).performs(id));
+        let (mut ways, mut texts): (Vec<Expr>, Vec<String>) = lenders
+            .map(|role| {
+                let pair = [Expr::Prop(actor(), role.tells.at), Expr::Constant(ThingId::NONE.to_value())];
+                (Expr::Compare(Comparison::Different, Box::new(pair)), format!("actor.{}_at != none", role.name))
+            })
+            .unzip();
+        if ways.is_empty() {
+            return learned;
+        }
+        let own = |kind: &KindId| rules.kind(*kind).performs(id) && !self.kinds[kind.index()].lent.contains(&id);
+        let own: Box<[KindId]> = (0..rules.kinds.len()).map(KindId::at).filter(own).collect();
+        if !own.is_empty() {
+            texts.extend(learned.iter().map(|learned| learned.text.to_string()));
+            ways.push(Expr::All(
+                [Expr::Is(actor(), own)].into_iter().chain(learned.map(|learned| (*learned.expr).clone())).collect(),
+            ));
+        }
+        Some(Condition { expr: Expr::Any(ways).into(), text: texts.join(" or ").into(), timed: false })
     }
 
     /// The greatest distance, or `[least, greatest]`.
@@ -342,53 +383,20 @@ impl Author<'_> {
         if let Some((_, deed)) = fields.get("want").zip(fields.get("do")) {
             self.report.error(deed.span, "a goal has `want` or `do`, not both", None);
         }
+        let (rules, report) = (self.rules, self.report);
+        let conflicts = fields
+            .list("conflicts")
+            .iter()
+            .filter_map(|name| report.known(name, "goal", rules.goals.iter().map(|goal| goal.name.as_str())));
         Goal {
-            name: entry.key.clone(),
             own_step: want.or(deed),
             when: self.condition(fields.get("when"), cast, Slot::ACTOR),
             during: fields.parsed("during", Window::parse),
             priority: self.number(fields.get("priority"), cast).unwrap_or(Expr::Constant(1.0)),
-            served_by: Vec::new(),
+            trigger: self.condition(fields.get("trigger"), cast, Slot::ACTOR),
+            conflicts: conflicts.map(GoalId::at).collect(),
             host: fields.host(),
-        }
-    }
-
-    fn activity(&mut self, id: ActivityId, entry: &Entry, actor: &Participant, goals: &mut [Goal]) -> Activity {
-        let report = self.report;
-        let fields = Fields::new(&entry.node, "an activity", &ACTIVITY_KEYS, report);
-        for served in fields.require("serves", entry.key_span, "\"a_goal\"").map_or(&[][..], Node::items) {
-            if let Some(goal) = report.known(served, "goal", self.rules.goals.iter().map(|goal| goal.name.as_str())) {
-                goals[goal].served_by.push(id);
-            }
-        }
-        let mut cast = vec![actor.clone()];
-        let at = self.selectors(entry.node.entry("at").map(|at| ("site", at)), &mut cast).pop();
-        let each = self.named(fields.table("each"));
-        let participants =
-            self.selectors(self.named(fields.table("with")).into_iter().chain(each.iter().copied()), &mut cast);
-        if let Some(repeat) =
-            fields.get("repeat").filter(|repeat| !each.is_empty() && repeat.value == Value::Truth(true))
-        {
-            report.error(repeat.span, "an activity has `each` or `repeat`, not both", None);
-        }
-        let written = fields.require("steps", entry.key_span, "[\"wait 10m\"]");
-        if let Some(steps) = written.filter(|steps| !(1..=STEPS_MAX).contains(&steps.items().len())) {
-            report.error(steps.span, format!("an activity has from 1 to {STEPS_MAX} steps"), None);
-        }
-        let steps = fields
-            .list("steps")
-            .iter()
-            .filter_map(|step| self.run(step, 0, &cast, Slot::ACTOR, |compiler, text| compiler.step(text)));
-        Activity {
-            steps: steps.collect(),
-            name: entry.key.clone(),
-            at,
-            each: each.len().min(participants.len()),
-            participants,
-            when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
-            suitability: self.number(fields.get("suitability"), &cast),
-            repeat: fields.truth("repeat").unwrap_or(false),
-            host: fields.host(),
+            ..Goal::named(entry.key.clone())
         }
     }
 }

@@ -74,10 +74,17 @@ impl<'a> Declarer<'a> {
 
     fn kind(&self, node: &Node) -> Option<KindId> {
         let names = self.rules.kinds.iter().map(|kind| kind.name.as_str());
-        node.text()
+        let kind = node
+            .text()
             .and_then(|name| self.kind_ids.get(name))
             .copied()
-            .or_else(|| self.report.known(node, "kind", names).map(KindId::at))
+            .or_else(|| self.report.known(node, "kind", names).map(KindId::at))?;
+        if self.rules.kind(kind).is_abstract {
+            let help = format!("make a kind with `specialists = [\"{}\"]`", self.rules.kind(kind).name);
+            self.report.error(node.span, "this is a specialist, and not a kind", Some(help));
+            return None;
+        }
+        Some(kind)
     }
 
     /// `declares_props` says that the table's props have also made its kind.
@@ -132,6 +139,14 @@ impl<'a> Declarer<'a> {
             let help = help.unwrap_or_else(|| "a kind declares a prop, and a thing only gives it a start".into());
             return report.error(entry.key_span, format!("`{}` has no prop `{}`", kind.name, entry.key), Some(help));
         };
+        if let Some(role) = spec.role {
+            let message = format!(
+                "`{}` comes with the role `{}`, and starts when that is taken",
+                entry.key,
+                self.rules.role(role).name
+            );
+            return report.error(entry.key_span, message, None);
+        }
         if node.is_table() {
             Fields::new(node, "a thing's own value, which changes only the start,", &START_KEYS, report);
         }

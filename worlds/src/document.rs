@@ -11,8 +11,20 @@ use crate::shipped;
 use crate::sources::{Shelf, join};
 
 /// The tables that hold named rules, which are the same everywhere in a world.
-pub const RULE_TABLES: [&str; 9] =
-    ["goods", "kind", "interaction", "goal", "activity", "profile", "motivation", "sensor", "effect"];
+pub const RULE_TABLES: [&str; 12] = [
+    "goods",
+    "kind",
+    "interaction",
+    "goal",
+    "activity",
+    "specialist",
+    "role",
+    "belief",
+    "profile",
+    "motivation",
+    "sensor",
+    "effect",
+];
 const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
 const SETTING_TABLES: [&str; 2] = ["world", "membrane"];
 
@@ -245,7 +257,8 @@ pub fn overlay(base: &mut Node, over: Node, lists_add: bool) {
         (Value::List(items), Value::List(more)) if lists_add => items.extend(more),
         (Value::Table(_), Value::Table(entries)) => {
             for entry in entries {
-                let is_sequence = ["at", "rect", "between", "pick", "steps", "host"].contains(&entry.key.as_str());
+                let is_sequence =
+                    ["at", "rect", "between", "pick", "steps", "finally", "cast", "host"].contains(&entry.key.as_str());
                 match base.get_mut(&entry.key) {
                     Some(inner) => overlay(inner, entry.node, lists_add && !is_sequence),
                     None => base.put(entry),

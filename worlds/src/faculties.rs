@@ -1,4 +1,4 @@
-//! What a world adds to its actors' minds and its rules' vocabulary: sensors, motivations and named effects.
+//! What a world adds to its actors' minds and its rules' vocabulary: sensors, motivations, derived beliefs and named effects.
 //! Each is written as expressions, or with `native = true` names code that the program has registered.
 
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::{Alias, Participant};
 use loci_rules::temperament::{Formula, MOTIVE_VARIABLES, Motive};
-use loci_rules::{Expr, KindId, NamedEffect, ValueType};
+use loci_rules::{Expr, KindId, NamedBelief, NamedEffect, Rulebook, ValueType};
 
 use crate::behaviours::{Author, participant};
 use crate::fields::Fields;
@@ -22,7 +22,7 @@ const SENSOR_KEYS: [&str; 10] =
 const DEFAULT_FACTOR_MAX: f64 = 10.0;
 
 /// The registered code for a table that says `native = true`.
-fn native<T: ?Sized>(
+pub fn native<T: ?Sized>(
     fields: Fields,
     entry: &Entry,
     registered: &BTreeMap<String, Arc<T>>,
@@ -78,8 +78,40 @@ pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report
     entries.iter().map(effect).collect()
 }
 
+pub fn named_beliefs(entries: &[Entry], rules: &Rulebook, report: &Report) -> Vec<NamedBelief> {
+    let belief = |entry: &Entry| {
+        let fields = Fields::new(&entry.node, "a belief", &["about", "means"], report);
+        if rules.goods.contains(&entry.key) || rules.props.iter().any(|prop| prop.name == entry.key) {
+            report.error(
+                entry.key_span,
+                format!("`{}` is a good or a prop, so it cannot be a belief too", entry.key),
+                None,
+            );
+        }
+        let about = fields.require("about", entry.key_span, "\"person\"").map_or(&[][..], Node::items).iter();
+        let about =
+            about.filter_map(|name| report.known(name, "kind", rules.kinds.iter().map(|kind| kind.name.as_str())));
+        let mut kinds: Vec<KindId> = about.flat_map(|kind| rules.kinds[kind].family.clone()).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        let means = fields
+            .require("means", entry.key_span, "\"self.health < self.frail_at\"")
+            .and_then(|means| report.text(means));
+        NamedBelief { name: entry.key.clone(), kinds, means: means.unwrap_or("false").into() }
+    };
+    entries.iter().map(belief).collect()
+}
+
 impl Author<'_> {
-    fn inputs(&mut self, fields: Fields, cast: &[Participant]) -> Vec<Expr> {
+    /// A belief is spelt out wherever it is used. This finds its mistakes at their own place.
+    pub fn check_belief(&mut self, table: &Entry, belief: &NamedBelief, actor: &Participant) {
+        let cast = [actor.clone(), participant("self", Slot::FOCUS, belief.kinds.clone())];
+        if let Some(means) = table.node.get("means") {
+            self.run(means, 0, &cast, Slot::ACTOR, |compiler, text| compiler.anything(text));
+        }
+    }
+
+    pub fn inputs(&mut self, fields: Fields, cast: &[Participant]) -> Vec<Expr> {
         let compile = |node| self.run(node, 0, cast, Slot::ACTOR, |compiler, text| compiler.input(text));
         fields.list("inputs").iter().filter_map(compile).collect()
     }

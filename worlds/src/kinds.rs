@@ -6,19 +6,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use loci_rules::spelling::suggest;
 use loci_rules::state::STOCK_MAX;
 use loci_rules::{
-    Dice, Drift, Duration, GoalId, GoodId, InteractionId, Kind, KindId, Prop, PropId, PropSpec, Rulebook, Start,
-    VOCABULARY_MAX, ValueType,
+    Dice, Duration, GoalId, GoodId, InteractionId, Kind, KindId, Persona, PersonaId, Prop, PropId, PropSpec, Rulebook,
+    SpecialistId, VOCABULARY_MAX, ValueType,
 };
 
 use crate::Texts;
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::mixins;
 use crate::node::{Entry, Node};
 use crate::prefabs::with_default_params;
 use crate::problem::Report;
 use crate::props::{self, PropDraft};
 
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 20] = [
+    "specialists",
     "learns",
     "sensors",
     "half_life",
@@ -62,6 +64,8 @@ pub struct KindNotes {
     pub goals: Vec<GoalId>,
     /// The interactions that it performs only once it has learned them.
     pub skills: Vec<InteractionId>,
+    /// Those that it performs only in a role.
+    pub lent: Vec<InteractionId>,
     /// Each actor has one profile out of each list.
     pub profiles: Vec<Vec<usize>>,
     pub passable: Option<Node>,
@@ -75,10 +79,22 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         document.root.under("kind").iter().map(|entry| (entry.key.clone(), entry.node.clone())).collect();
     tables.push((PLAIN_AREA.into(), Node::EMPTY.clone()));
     tables.extend(kinds_of_their_own(document));
+    let concrete = tables.len();
+    if concrete + rules.specialists.len() + rules.roles.len() > VOCABULARY_MAX {
+        report.error(
+            document.root.span,
+            format!("a world may have at most {VOCABULARY_MAX} kinds, specialists and roles"),
+            None,
+        );
+        return None;
+    }
+    tables.extend(mixins::abstract_kinds(document, rules, concrete, report));
     rules.kinds = tables.iter().map(|(name, _)| Kind { name: name.clone(), ..Kind::default() }).collect();
     let parents: Vec<Option<usize>> = tables
         .iter()
-        .map(|(_, node)| report.known(node.get("is")?, "kind", tables.iter().map(|(name, _)| name.as_str())))
+        .map(|(_, node)| {
+            report.known(node.get("is")?, "kind", tables[..concrete].iter().map(|(name, _)| name.as_str()))
+        })
         .collect();
     let lineage = |kind: usize| std::iter::successors(Some(kind), |&kind| parents[kind]).take(ANCESTORS_MAX + 1);
     let mut order: Vec<usize> = (0..tables.len()).collect();
@@ -95,12 +111,14 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         let (kind, note) =
             parent.map_or((root, KindNotes::default()), |parent| (rules.kinds[parent].clone(), notes[parent].clone()));
         let mut heir = Heir {
-            kind: Kind { name: name.clone(), ..kind },
+            kind: Kind { name: name.clone(), is_abstract: index >= concrete, ..kind },
             notes: note,
             rules,
-            sensors: document.root.under("sensor"),
+            document,
             report,
         };
+        let own_specialist = heir.rules.specialists.iter().position(|specialist| specialist.kind.index() == index);
+        own_specialist.into_iter().for_each(|specialist| heir.take_on(SpecialistId::at(specialist), texts));
         heir.read(Fields::new(node, "a kind", &KEYS, report), texts);
         (rules.kinds[index], notes[index]) = (heir.kind, heir.notes);
     }
@@ -113,7 +131,9 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
             rules.interactions[interaction.index()].targets.push(KindId::at(index));
         }
     }
+    mixins::apply(document, rules, &mut notes, report);
     lay_out_props(rules, &notes);
+
     if rules.props.len().max(rules.kinds.len()) > VOCABULARY_MAX {
         report.error(
             document.root.span,
@@ -122,7 +142,25 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         );
         return None;
     }
+    mixins::find_tells(document, rules);
     Some(notes)
+}
+
+/// Gives each kind that has goals the persona of a thing that becomes one.
+pub fn give_personas(rules: &mut Rulebook, notes: &[KindNotes]) {
+    for (kind, notes) in rules.kinds.iter_mut().zip(notes).filter(|(_, notes)| !notes.goals.is_empty()) {
+        let own = Persona {
+            goals: notes.goals.clone(),
+            profiles: notes.profiles.clone(),
+            matters_of_taste: Vec::new(),
+            goals_of_taste: Vec::new(),
+        };
+        kind.persona =
+            Some(PersonaId::at(rules.personas.iter().position(|persona| *persona == own).unwrap_or_else(|| {
+                rules.personas.push(own);
+                rules.personas.len() - 1
+            })));
+    }
 }
 
 fn kinds_of_their_own(document: &Document) -> Vec<(String, Node)> {
@@ -147,7 +185,10 @@ fn kinds_of_their_own(document: &Document) -> Vec<(String, Node)> {
 fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
     let all = notes.iter().flat_map(|kind| &kind.props).map(|(name, prop)| (name.as_str(), prop.value_type));
     let all: Vec<_> = all.collect::<BTreeSet<_>>().into_iter().collect();
-    rules.props = all.iter().map(|&(name, value_type)| Prop { name: name.into(), value_type, skill: None }).collect();
+    rules.props = all
+        .iter()
+        .map(|&(name, value_type)| Prop { name: name.into(), value_type, skill: None, is_read: false })
+        .collect();
     for &skill in notes.iter().flat_map(|kind| &kind.skills) {
         if let Ok(found) = all.binary_search(&(skill_prop(rules, skill).as_str(), ValueType::Truth)) {
             rules.props[found].skill = Some(skill);
@@ -158,7 +199,7 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
             let id = PropId::at(all.partition_point(|&other| other < (name.as_str(), draft.value_type)));
             kind.prop_positions.resize(id.index(), u16::MAX);
             kind.prop_positions.push(kind.props.len() as u16);
-            let PropDraft { drift, hidden, refers_to, .. } = *draft;
+            let PropDraft { drift, hidden, common, role, refers_to, .. } = *draft;
             kind.props.push(PropSpec {
                 id,
                 cell: kind.cells,
@@ -166,6 +207,8 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
                 dice: Dice::named(name),
                 drift,
                 hidden,
+                common,
+                role,
                 refers_to,
             });
             kind.cells += 1 + usize::from(drift.moves());
@@ -178,7 +221,7 @@ struct Heir<'a> {
     kind: Kind,
     notes: KindNotes,
     rules: &'a Rulebook,
-    sensors: &'a [Entry],
+    document: &'a Document,
     report: &'a Report,
 }
 
@@ -188,30 +231,29 @@ impl Heir<'_> {
         if let Some(without) = fields.get("without") {
             self.take_away(without);
         }
+        for name in fields.list("specialists") {
+            let found =
+                report.known(name, "specialist", rules.specialists.iter().map(|specialist| specialist.name.as_str()));
+            found.into_iter().for_each(|specialist| self.take_on(SpecialistId::at(specialist), texts));
+        }
         let names = || rules.interactions.iter().map(|rule| rule.name.as_str());
         let interactions = |key| {
             fields.list(key).iter().filter_map(|name| report.known(name, "interaction", names())).map(InteractionId::at)
         };
         let (kind, notes) = (&mut self.kind, &mut self.notes);
         for skill in interactions("learns") {
-            let (start, drift) = (Start::Fixed(0.0), Drift::STILL);
-            let unlearned = PropDraft {
-                value_type: ValueType::Truth,
-                start,
-                drift,
-                hidden: false,
-                refers_to: None,
-                first_ref: None,
-            };
-            notes.props.entry(skill_prop(rules, skill)).or_insert(unlearned);
+            notes.props.entry(skill_prop(rules, skill)).or_insert(PropDraft::zero(ValueType::Truth));
             notes.skills.push(skill);
             kind.performs.push(skill);
         }
         if fields.get("sensors").is_some() {
-            let named = fields
-                .list("sensors")
-                .iter()
-                .filter_map(|name| report.known(name, "sensor", self.sensors.iter().map(|sensor| sensor.key.as_str())));
+            let named = fields.list("sensors").iter().filter_map(|name| {
+                report.known(
+                    name,
+                    "sensor",
+                    self.document.root.under("sensor").iter().map(|sensor| sensor.key.as_str()),
+                )
+            });
             kind.sensors = Some(named.collect());
         }
         let half_life = fields.parsed("half_life", |text| Duration::parse(text).map(|span| span.max(Duration(1))));
@@ -222,7 +264,7 @@ impl Heir<'_> {
         kind.suffers.extend(interactions("suffers").map(|id| (id, Vec::new())));
         kind.suffers.sort_by_key(|(id, _)| *id);
         kind.suffers.dedup_by_key(|(id, _)| *id);
-        kind.index_roles();
+        kind.index_interactions();
         add_character(fields, &mut notes.goals, &mut notes.profiles, rules, report);
         for entry in fields.table("also") {
             let Some(id) = report.find(&entry.key, entry.key_span, "interaction", names()).map(InteractionId::at)
@@ -260,6 +302,19 @@ impl Heir<'_> {
         notes.transparent = fields.truth("transparent").or(notes.transparent);
     }
 
+    /// A specialist adds to the kind that has it. Its props are defaults, which yield to any that the kind has already.
+    fn take_on(&mut self, specialist: SpecialistId, texts: &mut Texts) {
+        if self.kind.specialists.contains(&specialist) {
+            return;
+        }
+        self.kind.specialists.push(specialist);
+        let mut table = mixins::site_part(self.document, specialist);
+        if let Some(props) = table.get_mut("props") {
+            self.notes.props.keys().for_each(|name| drop(props.remove(name)));
+        }
+        self.read(Fields::new(&table, "a specialist", &KEYS, self.report), texts);
+    }
+
     /// A list takes each name out of wherever the parent has it. A table says from where.
     fn take_away(&mut self, without: &Node) {
         const LISTS: [&str; 5] = ["performs", "suffers", "goals", "profiles", "props"];
@@ -288,7 +343,7 @@ impl Heir<'_> {
                     _ => notes.props.retain(|prop, _| keep(prop)),
                 }
             }
-            kind.index_roles();
+            kind.index_interactions();
             notes.profiles.retain(|choices| !choices.is_empty());
             notes.also.retain(|&(id, _)| kind.suffering(id).is_some());
             if !inherited.iter().any(|other| other == name) {

@@ -2,6 +2,7 @@
 //!
 //! Internal to `genius-loci`. It builds on `rules` and `lod` alone, and embeds the packs and worlds beside it.
 
+mod activities;
 mod behaviours;
 mod declarations;
 mod document;
@@ -9,12 +10,15 @@ mod faculties;
 mod fields;
 mod kinds;
 mod lint;
+mod lint_cycles;
+mod mixins;
 mod node;
 mod paths;
 mod prefabs;
 mod problem;
 mod profiles;
 mod props;
+mod roles;
 mod scopes;
 mod settlements;
 mod shipped;
@@ -109,9 +113,11 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
     rules.profiles = profiles::read(document, &rules, &mut host, report);
     rules.effects = faculties::named_effects(document.root.under("effect"), extensions, report);
     let kinds = kinds::read(document, &mut rules, &mut texts, report)?;
+    rules.beliefs = faculties::named_beliefs(document.root.under("belief"), &rules, report);
     let declarer = declarations::Declarer::new(&rules, &kinds, &mut texts, report);
     let mut flat = prefabs::flatten(document, declarer, report)?;
     rules.personas = std::mem::take(&mut flat.personas);
+    kinds::give_personas(&mut rules, &kinds);
     let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
     let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
     let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
@@ -120,13 +126,14 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
     let least_sight = rules
         .kinds
         .iter()
-        .filter(|kind| !kind.performs.is_empty())
+        .filter(|kind| !kind.performs.is_empty() && !kind.is_abstract)
         .map(|kind| sight_of(kind, &rules))
         .min()
         .unwrap_or(1);
     let name = world.text("name").unwrap_or(&document.default_name).to_owned();
     let blueprint = Blueprint { name, rules, atlas, keep, least_sight, host };
     lint::warn(&blueprint, document, &declared, report);
+    lint_cycles::warn(&blueprint.rules, document, report);
     Some(blueprint)
 }
 

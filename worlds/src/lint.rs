@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Candidates, Expr, Geography, GoalId, InteractionId, Key, KindId, Place, Rulebook, Step, Target, ThingId,
+    Candidates, Condition, Duration, Expr, Geography, GoalId, InteractionId, Key, KindId, PersonaId, Place, RoleId,
+    Rulebook, Step, Target, ThingId, Window,
 };
 
 use crate::document::Document;
+use crate::mixins::ANYTHING;
 use crate::node::Node;
 use crate::problem::{Report, Span};
 use loci_rules::syntax::called_in;
@@ -27,7 +29,8 @@ struct Linter<'a> {
 pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &Report) {
     let (rules, atlas) = (&world.rules, &world.atlas);
     let firsts = atlas.first_instances();
-    let linter = Linter { world, rules, present: firsts.iter().map(|&(_, thing)| atlas.kind_of(thing)).collect() };
+    let present = firsts.iter().map(|&(_, thing)| atlas.kind_of(thing)).chain(rules.becomings.iter().copied());
+    let linter = Linter { world, rules, present: present.collect() };
     // A pack offers more than any one world uses.
     let own = |table, index: usize| {
         Some(document.root.under(table)[index].key_span).filter(|&span| !document.is_from_pack(span))
@@ -35,6 +38,7 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
     let actors: BTreeSet<_> = firsts
         .iter()
         .filter_map(|&(_, thing)| Some((atlas.kind_of(thing), atlas.declaration(thing).persona?)))
+        .chain(rules.becomings.iter().filter_map(|&kind| Some((kind, rules.kind(kind).persona?))))
         .collect();
     for &(kind, persona) in &actors {
         for &goal in rules.persona(persona).goals.iter().filter(|&&goal| !linter.is_achievable(goal, kind, 0)) {
@@ -57,6 +61,9 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
         }
     }
     warn_of_uncalled_effects(document, report);
+    linter.warn_of_roles(&actors, document, report);
+    linter.warn_of_casts(document, report);
+    actors.iter().for_each(|&(kind, persona)| warn_of_holes(rules, kind, persona, document, report));
     let (kinds, named) = linter.of_consequence(actors.iter().map(|(kind, _)| *kind).collect(), &firsts);
     for &(declaration, thing) in &firsts {
         let (kind, own) = (atlas.kind_of(thing), atlas.declaration(thing));
@@ -80,7 +87,12 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
     let root = &document.root;
     let additions = root.under("kind").iter().flat_map(|kind| kind.node.under("also"));
     let callers = root.under("interaction").iter().chain(root.under("effect")).chain(additions);
-    let texts = callers.filter_map(|caller| caller.node.get("then")).flat_map(Node::items).filter_map(Node::text);
+    let lists = callers
+        .chain(root.under("role"))
+        .flat_map(|caller| ["then", "on_fumble", "on_take", "on_leave"].map(|key| caller.node.get(key)));
+    let orders =
+        root.under("specialist").iter().flat_map(|specialist| specialist.node.under("orders")).map(|order| &order.node);
+    let texts = lists.flatten().chain(orders).flat_map(Node::items).filter_map(Node::text);
     let called: BTreeSet<&str> = texts.filter_map(called_in).collect();
     for effect in root
         .under("effect")
@@ -95,7 +107,104 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
     }
 }
 
+/// The steps that are in no `if`.
+fn unconditional(steps: &[Step]) -> impl Iterator<Item = &Step> {
+    let mut inside = 0_u16;
+    steps.iter().filter(move |step| {
+        let is_outside = inside == 0;
+        let opens = if let Step::Unless { skip, .. } | Step::Skip(skip) = step { *skip } else { 0 };
+        inside = inside.saturating_sub(1).max(opens);
+        is_outside
+    })
+}
+
+/// A routine is several goals with hours that activities serve. With no other such goal, nothing fills its gaps.
+fn warn_of_holes(rules: &Rulebook, kind: KindId, persona: PersonaId, document: &Document, report: &Report) {
+    let is_lasting = |&&id: &&GoalId| rules.goal(id).own_step.is_none() && rules.goal(id).trigger.is_none();
+    let lasting: Vec<GoalId> = rules.persona(persona).goals.iter().filter(is_lasting).copied().collect();
+    let windows: Option<Vec<Window>> = lasting.iter().map(|&id| rules.goal(id).during).collect();
+    let Some(windows) = windows.filter(|windows| windows.len() > 1) else { return };
+    for (&id, window) in lasting.iter().zip(&windows) {
+        let from = window.closes();
+        let phases = || windows.iter().map(|other| other.phase(from));
+        let Some(length) = phases().map(|phase| phase.changes_in).min().filter(|_| !phases().any(|phase| phase.open))
+        else {
+            continue;
+        };
+        let [from, to] = [from, from + length]
+            .map(|time| time.0 % Duration::DAY.0 / Duration::MINUTE.0)
+            .map(|minutes| format!("{:02}:{:02}", minutes / 60, minutes % 60));
+        report.warn(
+            document.root.under("goal")[id.index()].key_span,
+            format!("a `{}` has nothing to do from {from} to {to}", rules.kind(kind).name),
+            Some("give it a goal with no hours to fall back on, such as the standard pack's `idle`".into()),
+        );
+    }
+}
+
 impl Linter<'_> {
+    fn warn_of_roles(&self, actors: &BTreeSet<(KindId, PersonaId)>, document: &Document, report: &Report) {
+        let rules = self.rules;
+        for ((id, role), table) in (0..).map(RoleId).zip(&rules.roles).zip(document.root.under("role")) {
+            let specialist = rules.specialist(role.specialist);
+            let is_from_pack = document.is_from_pack(table.key_span);
+            if is_from_pack && !specialist.in_use {
+                continue;
+            }
+            let takers: Vec<KindId> =
+                actors.iter().map(|&(kind, _)| kind).filter(|&kind| rules.is_a(kind, role.kind)).collect();
+            let mut steps = rules.activities.iter().flat_map(|activity| &activity.steps);
+            let is_never = |condition: &Option<Condition>| {
+                condition.as_ref().is_some_and(|condition| *condition.expr == Expr::Constant(0.0))
+            };
+            let lack = match role.slot.as_ref().map(|slot| &slot.candidates) {
+                _ if !self.exists(specialist.kind) => {
+                    format!("nothing in the world has the specialist `{}`", specialist.name)
+                }
+                _ if takers.is_empty() => "no actor is of a kind that it is `for`".into(),
+                Some(&Candidates::OfKind(kind)) if !self.exists(kind) => {
+                    format!("there is no `{}` for its slot", rules.kind(kind).name)
+                }
+                _ if matches!(role.places, Some(Expr::Constant(places)) if places < 1.0) => "it has no places".into(),
+                _ if is_never(&role.when) || is_never(&specialist.when) => "its `when` never holds".into(),
+                _ if role.recruit.is_none()
+                    && !steps.any(|step| matches!(*step, Step::Take { role, .. } if role == id)) =>
+                {
+                    "no activity has it as its `role` or joins it, and it has no `recruit`".into()
+                }
+                _ => {
+                    let is_hopeless = |&&goal: &&GoalId| {
+                        !is_from_pack && !takers.iter().any(|&kind| self.is_achievable(goal, kind, 0))
+                    };
+                    for goal in role.goals.iter().filter(is_hopeless) {
+                        let message =
+                            format!("nothing that a `{}` can do achieves `{}`", role.name, rules.goal(*goal).name);
+                        report.warn(document.root.under("goal")[goal.index()].key_span, message, None);
+                    }
+                    continue;
+                }
+            };
+            report.warn(table.key_span, format!("nobody can fill the role `{}`: {lack}", role.name), None);
+        }
+    }
+
+    fn warn_of_casts(&self, document: &Document, report: &Report) {
+        let atlas = &self.world.atlas;
+        let actors = std::cell::LazyCell::new(|| atlas.all().iter().filter(|&&thing| atlas.is_actor(thing)).count());
+        for (activity, table) in self.rules.activities.iter().zip(document.root.under("activity")) {
+            if let Some(Expr::Constant(least)) = activity.casting.as_ref().map(|casting| &casting.least)
+                && *least > *actors as f64
+                && !document.is_from_pack(table.key_span)
+            {
+                report.warn(
+                    table.key_span,
+                    format!("`{}` needs {least} actors, and the world has {}", activity.name, *actors),
+                    None,
+                );
+            }
+        }
+    }
+
     fn is_suffered(&self, id: InteractionId) -> bool {
         self.rules.interaction(id).targets.iter().any(|kind| self.present.contains(kind))
     }
@@ -117,7 +226,7 @@ impl Linter<'_> {
             let mut selectors = activity.at.iter().chain(&activity.participants);
             selectors.all(|selector| !matches!(selector.candidates, Candidates::OfKind(kind) if !self.exists(kind)))
                 // An `achieve` step may hold already, or be brought about by others.
-                && activity.steps.iter().all(|step| matches!(step, Step::Achieve(_)) || self.can_take(step, actor, depth))
+                && unconditional(&activity.steps).all(|step| matches!(step, Step::Achieve(_)) || self.can_take(step, actor, depth))
         });
         by_activity || goal.own_step.as_ref().is_some_and(|step| self.can_take(step, actor, depth))
     }
@@ -127,8 +236,12 @@ impl Linter<'_> {
             Step::Do { target: Target::AnyOf(kind), .. } if !self.exists(*kind) => false,
             Step::Do { interaction, .. } => self.can_do(*interaction, actor),
             Step::Achieve(condition) => self.can_change(&condition.expr, actor),
-            Step::Goal(goal) => depth == DEPTH_MAX || self.is_achievable(*goal, actor, depth + 1),
-            Step::Look | Step::Wait(_) | Step::WaitUntil { .. } => true,
+            Step::Goal(_) | Step::Choose(_) => {
+                depth == DEPTH_MAX
+                    || step.sub_goals().into_iter().any(|goal| self.is_achievable(goal, actor, depth + 1))
+            }
+            Step::Take { role, .. } => self.rules.is_a(actor, self.rules.role(*role).kind),
+            _ => true,
         }
     }
 
@@ -152,10 +265,17 @@ impl Linter<'_> {
             .filter(|&id| performers.iter().any(|&kind| rules.kind(kind).performs(id)));
         let performed: Vec<_> = performed.map(|id| rules.interaction(id)).collect();
         let selectors = rules.activities.iter().flat_map(|activity| activity.at.iter().chain(&activity.participants));
-        let selected = selectors.chain(performed.iter().flat_map(|rule| &rule.with));
+        let in_roles = rules.roles.iter().flat_map(|role| role.slot.iter().chain(&role.line));
+        let selected = selectors.chain(in_roles).chain(performed.iter().flat_map(|rule| &rule.with));
         let selected = selected
             .filter_map(|selector| if let Candidates::OfKind(kind) = selector.candidates { Some(kind) } else { None });
         let referred = rules.kinds.iter().flat_map(|kind| &kind.props).filter_map(|prop| prop.refers_to);
+        let mut referred: Vec<KindId> = referred.filter(|&kind| rules.kind(kind).name != ANYTHING).collect();
+        for expr in rules.expressions() {
+            expr.walk(&mut |node| {
+                referred.extend(if let Expr::Count(set) | Expr::Nearest(set) = node { Some(set.kind) } else { None })
+            });
+        }
         let in_the_way = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).passable.is_some());
         let families = selected.chain(referred).flat_map(|kind| rules.kind(kind).family.iter().copied());
         let kinds = families.chain(in_the_way).chain(performed.iter().flat_map(|rule| rule.targets.iter().copied()));

@@ -25,7 +25,8 @@ const AREA_DEPTH_MAX: usize = 256;
 
 const OWN_AREA_KEYS: [&str; 5] = ["kind", "map", "props", "goods", "params"];
 const AREA_KEYS: [&str; 9] = ["in", "kind", "map", "rect", "props", "goods", "count", "prefab", "params"];
-const THING_KEYS: [&str; 9] = ["kind", "in", "at", "props", "goods", "goals", "profiles", "count", "names"];
+const THING_KEYS: [&str; 10] =
+    ["kind", "in", "at", "props", "goods", "goals", "profiles", "count", "names", "per_place"];
 
 /// `None` past a limit.
 pub fn flatten(document: &Document, declarer: Declarer, report: &Report) -> Option<Flat> {
@@ -276,7 +277,7 @@ impl Builder<'_> {
     }
 
     fn check_dealing(&self, batch: &Batch, holders: &[u32]) {
-        let is_counted = ["count", "names"].iter().any(|key| batch.table.node.get(key).is_some());
+        let is_counted = ["count", "names", "per_place"].iter().any(|key| batch.table.node.get(key).is_some());
         match batch
             .table
             .node
@@ -355,6 +356,12 @@ impl Builder<'_> {
             }
         }
         let count = fields.whole("count", 0..=ENTITIES_MAX).or(fields.get("names").map(|_| names.len() as u64));
+        let per_place = fields.whole("per_place", 0..=ENTITIES_MAX);
+        if let Some(both) = fields.get("per_place").and(fields.get("count")) {
+            report.error(both.span, "a thing has `count` or `per_place`, not both", None);
+        }
+        let places = || self.holders(table, block, in_prefab, &Report::default()).len() as u64;
+        let count = per_place.map(|each| each * places()).or(count);
         // A holder may be a thing that is not listed yet, so `in` is checked later. Only areas have marks.
         let marks = || match (&self.holders(table, block, in_prefab, &Report::default())[..], fields.get("at")) {
             (&[area], Some(at)) => {

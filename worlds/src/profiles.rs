@@ -11,8 +11,17 @@ use crate::fields::Fields;
 use crate::node::{Node, Value};
 use crate::problem::Report;
 
-const KEYS: [&str; 8] =
-    ["opportunism", "achievement", "taste", "combine_tastes", "revaluation", "inertia", "explore", "motivations"];
+const KEYS: [&str; 9] = [
+    "wilfulness",
+    "opportunism",
+    "achievement",
+    "taste",
+    "combine_tastes",
+    "revaluation",
+    "inertia",
+    "explore",
+    "motivations",
+];
 const THRESHOLD: RangeInclusive<f64> = 0.0..=1e6;
 const FACTOR: RangeInclusive<f64> = 0.0..=1000.0;
 
@@ -62,6 +71,7 @@ pub fn read(
             blend: fields.get("combine_tastes").and_then(|how| blend(how, report)),
             revaluation: fields.get("revaluation").map(|bounds| revaluation(bounds, report)),
             inertia: fields.get("inertia").and_then(|inertia| numbers(inertia, 1.0..=1000.0, report)),
+            wilfulness: fields.get("wilfulness").and_then(|chance| numbers(chance, 0.0..=1.0, report)),
             strategy: fields
                 .choice("explore", &["nearest", "farthest", "random"])
                 .map(|choice| [Strategy::Nearest, Strategy::Farthest, Strategy::Random][choice]),

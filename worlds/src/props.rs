@@ -1,9 +1,10 @@
 //! Props, as a kind declares them and as a thing gives them its own start.
 
-use loci_rules::{Drift, KindId, Rulebook, Start, ThingId, ValueType};
+use loci_rules::{Drift, KindId, RoleId, Rulebook, Start, ThingId, ValueType};
 
 use crate::Texts;
 use crate::fields::Fields;
+use crate::mixins::ANYTHING;
 use crate::node::{Node, Value};
 use crate::problem::Report;
 
@@ -16,9 +17,23 @@ pub struct PropDraft {
     pub start: Start,
     pub drift: Drift,
     pub hidden: bool,
+    pub common: bool,
+    pub role: Option<RoleId>,
     pub refers_to: Option<KindId>,
     /// For a ref, the name or names that it starts with.
     pub first_ref: Option<Node>,
+}
+
+impl PropDraft {
+    /// One that starts as false or 0.
+    pub fn zero(value_type: ValueType) -> Self {
+        let (start, drift) = (Start::Fixed(0.0), Drift::STILL);
+        Self { value_type, start, drift, hidden: false, common: false, role: None, refers_to: None, first_ref: None }
+    }
+
+    pub fn reference(kind: KindId) -> Self {
+        Self { start: Start::Fixed(ThingId::NONE.to_value()), refers_to: Some(kind), ..Self::zero(ValueType::Thing) }
+    }
 }
 
 /// A kind's declaration. What it leaves out is taken from the parent's, if there is one.
@@ -29,9 +44,12 @@ pub fn declare(
     texts: &mut Texts,
     report: &Report,
 ) -> Option<PropDraft> {
-    let keys = ["start", "between", "pick", "per_hour", "min", "max", "hidden", "ref"];
+    let keys = ["start", "between", "pick", "per_hour", "min", "max", "hidden", "common", "ref"];
     let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, "a prop", &keys, report);
     let referent = match fields.get("ref") {
+        Some(kind) if kind.text() == Some("any") => {
+            rules.kinds.iter().position(|kind| kind.name == ANYTHING).map(KindId::at)
+        }
         Some(kind) => {
             Some(KindId::at(report.known(kind, "kind", rules.kinds.iter().map(|kind| kind.name.as_str()))?))
         }
@@ -59,6 +77,10 @@ pub fn declare(
         max: number("max", base.max),
     };
     let hidden = fields.truth("hidden").or(inherited.map(|parent| parent.hidden)).unwrap_or(false);
+    let common = fields.truth("common").or(inherited.map(|parent| parent.common)).unwrap_or(false);
+    if hidden && common {
+        report.error(node.span, "a prop is `hidden` or `common`, not both", None);
+    }
     let own_ref = if node.is_table() { node.get("start") } else { Some(node) };
     let first_ref =
         own_ref.or(inherited.and_then(|parent| parent.first_ref.as_ref())).filter(|_| referent.is_some()).cloned();
@@ -69,7 +91,7 @@ pub fn declare(
     } else {
         check_range(&start, drift, node, report);
     }
-    Some(PropDraft { value_type, start, drift, hidden, refers_to: referent, first_ref })
+    Some(PropDraft { value_type, start, drift, hidden, common, role: None, refers_to: referent, first_ref })
 }
 
 fn gives_start(node: &Node) -> bool {

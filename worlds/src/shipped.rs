@@ -15,6 +15,7 @@ macro_rules! scenario {
 }
 
 const WORLDS: &[(&str, Files)] = &[
+    scenario!("arena"),
     scenario!("bakery"),
     scenario!("brute"),
     scenario!("button"),
@@ -30,7 +31,8 @@ const WORLDS: &[(&str, Files)] = &[
     ),
 ];
 
-const PACKS: &[(&str, &str)] = &[("standard", include_str!("../packs/standard.toml"))];
+const PACKS: &[(&str, &str)] =
+    &[("standard", include_str!("../packs/standard.toml")), ("fishing", include_str!("../packs/fishing.toml"))];
 
 /// The world that `loci new` writes.
 pub const STARTER: &str = include_str!("../starter/world.toml");

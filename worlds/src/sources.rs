@@ -27,6 +27,8 @@ pub struct Shelf {
     folder: Option<PathBuf>,
     stocked: BTreeMap<String, String>,
     read: BTreeMap<String, String>,
+    /// For a pack that is being added from a file: the folder that its names start with, and where that is.
+    mount: Option<(String, PathBuf)>,
 }
 
 impl Shelf {
@@ -70,21 +72,57 @@ impl Shelf {
         Self { roots: sources.roots.clone(), stocked: sources.files.iter().cloned().collect(), ..Self::default() }
     }
 
+    /// Adds a pack to start from too: a file, or failing that, the name of a built-in pack.
+    pub fn with_pack(mut self, path: &Path) -> Result<Self, Vec<Problem>> {
+        let (written, file) = (path.display().to_string(), path.file_name().unwrap_or_default().to_string_lossy());
+        if path.is_file() {
+            let folder = format!("({file})/");
+            self.mount = Some((folder.clone(), path.parent().unwrap_or(Path::new("")).into()));
+            return self.with_root(format!("{folder}{file}"), &written);
+        }
+        if !shipped::pack_names().any(|name| name == written) {
+            let help = suggest(&written, shipped::pack_names()).map(|hint| format!("for a built-in pack, {hint}"));
+            return Err(vec![Problem::in_file(&written, "there is no such file or built-in pack".into(), help)]);
+        }
+        self.with_root(shipped::pack_file(&written), &written)
+    }
+
+    /// Adds a pack of one file, by its text.
+    pub fn with_pack_text(self, name: &str, text: &str) -> Result<Self, Vec<Problem>> {
+        let root = format!("({name})/{name}");
+        let mut shelf = self.with_root(root.clone(), name)?;
+        shelf.stocked.insert(root, text.into());
+        Ok(shelf)
+    }
+
+    fn with_root(mut self, root: String, written: &str) -> Result<Self, Vec<Problem>> {
+        if self.stocked.contains_key(&root) {
+            return Err(vec![Problem::in_file(written, "the world has a pack of this name already".into(), None)]);
+        }
+        self.roots.push(root);
+        Ok(self)
+    }
+
+    /// Where a file is on disk, if it comes from there.
+    fn path_of(&self, name: &str) -> Option<PathBuf> {
+        let mounted = self.mount.as_ref().and_then(|(prefix, folder)| Some(folder.join(name.strip_prefix(prefix)?)));
+        mounted.or_else(|| Some(self.folder.as_ref()?.join(name))).filter(|_| shipped::pack(name).is_none())
+    }
+
     pub(crate) fn into_sources(self, settings: &[String]) -> Sources {
         Sources { files: self.read.into_iter().collect(), roots: self.roots, settings: settings.into() }
     }
 
     /// A file's name as its user would look for it.
     pub(crate) fn label(&self, name: &str) -> String {
-        let on_disk = self.folder.as_ref().filter(|_| shipped::pack(name).is_none());
-        on_disk.map_or(name.into(), |folder| folder.join(name).display().to_string())
+        self.path_of(name).map_or(name.into(), |path| path.display().to_string())
     }
 
     /// A snapshot's copy of a built-in pack comes before the binary's, which may be newer.
     pub(crate) fn read(&mut self, name: &str) -> Result<String, String> {
-        let text = match (self.stocked.get(name).map(String::as_str).or(shipped::pack(name)), &self.folder) {
+        let text = match (self.stocked.get(name).map(String::as_str).or(shipped::pack(name)), self.path_of(name)) {
             (Some(text), _) => text.to_owned(),
-            (None, Some(folder)) => read_text(&folder.join(name))?,
+            (None, Some(path)) => read_text(&path)?,
             (None, None) => return Err("there is no such file".into()),
         };
         let text = text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text);

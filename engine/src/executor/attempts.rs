@@ -2,15 +2,15 @@
 
 use loci_lod::Passage;
 use loci_rules::{
-    Attempt, Bindings, Change, Fact, Geography, InteractionId, Key, Location, Obstacle, Place, Reason, Spot, Time,
+    Attempt, Bindings, Change, Dice, Fact, Geography, InteractionId, Key, Location, Obstacle, Place, Reason, Spot, Time,
 };
 
 use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
-use crate::effects::{self, Noise};
+use crate::effects::{self, Cause, Noise};
 use crate::events::EventKind;
 use crate::senses::Senses;
-use crate::things::Truth;
+use crate::truth::Truth;
 
 impl Turn<'_> {
     /// An area on the membrane is a point, and two actors in it are near enough. So they are once they have started.
@@ -24,7 +24,7 @@ impl Turn<'_> {
                 && layout.within_reach(here, there.spot, reach.least - 1)
         };
         let near = |there: Location| {
-            let lenient = !starting || atlas.is_actor(target) && !self.expansion.at(layout, here);
+            let lenient = !starting || self.things.is_actor(self.world, target) && !self.expansion.at(layout, here);
             lenient && layout.area_at(there.spot) == layout.area_at(here)
                 || layout.within_reach(here, there.spot, reach.most)
         };
@@ -59,7 +59,9 @@ impl Turn<'_> {
             .check(&truth!(self, at), &mut self.work.changes)
             .and_then(|()| self.check_reach(&attempt, here, false));
         let elsewhere = self.work.changes.iter().find_map(|change| match *change {
-            Change::Move { to: far, .. } | Change::Set { owner: far, .. } if self.things.state(far).is_none() => {
+            Change::Move { to: far, .. } | Change::Bequeath { to: far, .. } | Change::Set { owner: far, .. }
+                if self.things.state(far).is_none() =>
+            {
                 Some(Obstacle::OutOfReach(far))
             }
             _ => None,
@@ -67,14 +69,24 @@ impl Turn<'_> {
         if let Some(obstacle) = checked.err().or(elsewhere) {
             return Err(self.fail(&attempt, obstacle, at));
         }
-        self.report(&attempt, at, None);
+        let fumbled = self.fumbles(&attempt, at);
+        self.report(&attempt, at, fumbled.map(|failure| failure.reason));
         let Workspace { aftermath, changes, .. } = &mut *self.work;
         let (first_change, mover) = (aftermath.changed.len(), Location { settlement: self.settlement, spot: here });
-        effects::apply(self.world, self.things, self.ledger, changes, (at, mover), aftermath);
+        // What an actor posts to itself must count in its very next thought.
+        changes.retain(|change| match *change {
+            Change::Goal { actor: to, goal, posts } if to == actor => {
+                self.actor.mind.genius.goals.order(goal, posts, self.now);
+                false
+            }
+            _ => true,
+        });
+        let cause = Cause { actor, at: mover, time: at, seed: self.seed };
+        effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
         self.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut aftermath.freed);
         let displaced = changes
             .iter()
-            .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } if thing == actor));
+            .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } if thing == actor));
         // An actor knows what it has done, even to what is hidden or out of sight.
         let mind = &mut self.actor.mind;
 
@@ -90,7 +102,8 @@ impl Turn<'_> {
             }
             mind.genius.notice(fact, self.now);
         }
-        for &gone in &aftermath.removed {
+        for &(gone, _) in &aftermath.removed {
+            mind.genius.goals.stir_all(self.now);
             mind.memory.write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
         }
         if attempt.interaction.noise_tiles > 0 {
@@ -105,7 +118,25 @@ impl Turn<'_> {
             mind.genius.goals.review_by(self.now);
         }
         tidings.weigh |= self.expansion.at(self.layout(), here) || self.actor.mind.temperament().is_particular();
+        if let Some(failure) = fumbled {
+            self.drop_plan();
+            return Err(failure);
+        }
         Ok(displaced)
+    }
+
+    /// Rolls for a fumble. After one, `work.changes` are what happens instead.
+    fn fumbles(&mut self, attempt: &Attempt, at: Time) -> Option<Failure> {
+        let (rule, truth) = (attempt.interaction, truth!(self, at));
+        let (chance, attempts) =
+            (rule.fumble.as_ref()?.value(&truth, &attempt.with), &mut self.actor.mind.genius.stack.attempts);
+        *attempts = attempts.wrapping_add(1);
+        let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("fumble").0).with((*attempts).into());
+        (dice.fraction() < chance).then(|| {
+            effects::resolve_what_can_be(&truth, &rule.on_fumble, &attempt.with, &mut self.work.changes);
+            // Bad luck says nothing against trying again, unless it is certain.
+            Failure { reason: Reason::Fumbled(attempt.id), learned: chance < 1.0 }
+        })
     }
 
     pub(super) fn report(&mut self, attempt: &Attempt, at: Time, failure: Option<Reason>) {
@@ -120,7 +151,7 @@ impl Turn<'_> {
     pub(super) fn fail(&mut self, attempt: &Attempt, obstacle: Obstacle, at: Time) -> Failure {
         let reason = Reason::Obstacle {
             interaction: attempt.id,
-            target_kind: self.world.atlas.kind_of(attempt.target()),
+            target_kind: self.things.kind_of(self.world, attempt.target()),
             obstacle,
         };
         self.report(attempt, at, Some(reason));
@@ -168,7 +199,7 @@ impl Turn<'_> {
                 }
                 (_, Some(state)) => {
                     let lesson = memory.learn(&view, fact, state);
-                    learned |= lesson.is_some() && !self.world.atlas.is_actor(thing);
+                    learned |= lesson.is_some() && !view.is_actor(thing);
                     news.extend(lesson.map(|lesson| (fact, lesson)));
                 }
                 (_, None) => {}

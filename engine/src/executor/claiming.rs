@@ -1,20 +1,24 @@
 //! Taking claims for a plan, and finding those that the host has overridden.
 
-use loci_rules::{Attempt, Geography, Obstacle, Reason, Reserve, ThingId};
+use loci_rules::{Attempt, Obstacle, Reason, Reserve, ThingId};
 
 use super::{Failure, Turn};
 use crate::claims::{Claim, Term};
-use crate::things::Truth;
+use crate::truth::Truth;
 
 impl Turn<'_> {
     /// Keeps a claim on every slot that is the site or a participant of an activity under way, and on no other.
     pub(super) fn hold_slots(&mut self) -> Result<(), Failure> {
-        let (world, actor, frames) = (self.world, self.actor.id, &self.actor.mind.genius.stack.frames);
-        let cast = || frames.iter().flat_map(|frame| frame.cast.iter().filter_map(|thing| thing.some()));
-        self.claims.release(actor, |claim| !cast().any(|thing| thing == claim.thing), &mut self.work.aftermath.freed);
+        let (world, actor, stack) = (self.world, self.actor.id, &self.actor.mind.genius.stack);
+        let cast = || stack.all().flat_map(|frame| frame.cast.iter().filter_map(|thing| thing.some()));
+        self.claims.release(
+            actor,
+            |claim| claim.term == Term::Activity && !cast().any(|thing| thing == claim.thing),
+            &mut self.work.aftermath.freed,
+        );
         for thing in cast().filter(|&thing| self.things.state(thing).is_some()) {
-            let Some(slots) = world.rules.kind(world.atlas.kind_of(thing)).slots else { continue };
-            if !self.claims.of(actor).iter().any(|claim| claim.thing == thing) {
+            let Some(slots) = world.rules.kind(self.things.kind_of(world, thing)).slots else { continue };
+            if !self.claims.of(actor).iter().any(|claim| (claim.thing, claim.term) == (thing, Term::Activity)) {
                 if self.claims.by_others(actor, thing, Reserve::Slot) >= slots {
                     return Err(Failure { reason: Reason::Taken(thing), learned: false });
                 }

@@ -3,19 +3,21 @@
 //! An operation is begun and finished by two separate calls, and nothing in between depends on who decides when it
 //! ends. Expanded, each operation or tile is a turn. Atomic, a whole stretch is, and lands in that one turn.
 
-use loci_genii::{Act, Cue, Intent, Op, Scratch};
+use loci_genii::{Act, Cue, Happening, Intent, Op, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{
     Attempt, Bindings, Changes, Duration, Geography, Ledger, Location, Reason, SettlementId, Spot, ThingId, Time,
 };
 
 use crate::actors::Actor;
-use crate::claims::{Claims, Term};
+use crate::claims::{Claim, Claims, Term};
 use crate::cursor::Expansion;
-use crate::effects::Aftermath;
+use crate::effects::{Affair, Aftermath};
 use crate::events::Chronicle;
 use crate::senses::{News, Senses};
-use crate::things::{Things, Truth};
+use crate::specialists::Specialists;
+use crate::things::Things;
+use crate::truth::Truth;
 
 /// How many plans and instant operations one turn may go through. Only rules that go round in no time come near it.
 const INSTANT_STEPS_MAX: usize = 1024;
@@ -60,6 +62,7 @@ pub struct Turn<'a> {
     pub actor: &'a mut Actor,
     pub things: &'a mut Things,
     pub claims: &'a mut Claims,
+    pub specialists: &'a Specialists,
     pub ledger: &'a mut Ledger,
     pub chronicle: &'a mut Chronicle,
     pub expansion: &'a Expansion,
@@ -73,6 +76,7 @@ macro_rules! truth {
             world: $turn.world,
             things: $turn.things,
             claims: $turn.claims,
+            specialists: $turn.specialists,
             actor: $turn.actor.id,
             now: $time,
             seed: $turn.seed,
@@ -93,6 +97,15 @@ impl<'a> Turn<'a> {
         for _ in 0..INSTANT_STEPS_MAX {
             if self.things.state(self.actor.id).is_none() {
                 return After::Removed;
+            }
+            if self
+                .work
+                .aftermath
+                .affairs
+                .iter()
+                .any(|affair| matches!(affair, Affair::Became(thing, _) if *thing == self.actor.id))
+            {
+                return After::Wake(self.now);
             }
             let due = self.actor.mind.genius.goals.review_at <= self.now || tidings.news || tidings.weigh;
             let must_think = self.actor.cursor.op().is_none() || due && !self.actor.cursor.is_committed(self.world);
@@ -175,7 +188,7 @@ impl<'a> Turn<'a> {
     }
 
     fn speed(&self) -> f64 {
-        self.world.rules.kind(self.world.atlas.kind_of(self.actor.id)).tiles_a_second
+        self.world.rules.kind(self.things.kind_of(self.world, self.actor.id)).tiles_a_second
     }
 
     fn think(&mut self, tidings: Tidings) -> Result<(), Failure> {
@@ -192,6 +205,9 @@ impl<'a> Turn<'a> {
         let (here, kind, actor) = (view.here, view.body.kind, *id);
         self.work.mind.watched().iter().for_each(|&thing| self.things.watch(thing, actor));
         for happening in self.work.mind.happenings.drain(..) {
+            if let Happening::Asks(request) = happening {
+                self.work.aftermath.affairs.push(Affair::Asks(actor, request));
+            }
             let stage = |site| stage(self.world, self.things, self.expansion, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
         }
@@ -209,7 +225,7 @@ impl<'a> Turn<'a> {
 
     fn drop_plan(&mut self) {
         self.actor.cursor.clear();
-        self.claims.release(self.actor.id, |claim| claim.term != Term::Activity, &mut self.work.aftermath.freed);
+        self.claims.release(self.actor.id, Claim::is_for_an_op, &mut self.work.aftermath.freed);
     }
 
     #[inline]

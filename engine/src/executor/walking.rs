@@ -4,13 +4,13 @@ use loci_genii::motivation::is_lured;
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::Passage;
-use loci_rules::{Fact, Geography, Key, Location, Place, Spot, Time};
+use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Tidings, Turn};
 use crate::actors::Actor;
 use crate::cursor::Cursor;
 use crate::senses::Senses;
-use crate::things::Truth;
+use crate::truth::Truth;
 
 impl Turn<'_> {
     /// Takes the walk in hand over the tiles that it reaches by `until`.
@@ -50,30 +50,27 @@ impl Turn<'_> {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
         let (was, new_area) = (self.things.place(actor), layout.area_at(spot) != layout.area_at(from));
         self.things.set_place(self.world, actor, Place::At(Location { settlement: self.settlement, spot }));
-        if self.world.rules.kind(self.world.atlas.kind_of(actor)).sensors.is_some() {
+        if self.world.rules.kind(self.things.kind_of(self.world, actor)).sensors.is_some() {
             self.turn_toward(from, spot);
         }
         tidings.weigh |= at >= self.now && self.is_lured_at(spot, 0.0);
-        if new_area || stops {
+        let is_tracked = self.world.rules.tracks_people && self.expansion.at(layout, spot);
+        if new_area || stops || is_tracked {
             self.work.aftermath.vacated.push((actor, was));
             self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
-            let goals = &mut self.actor.mind.genius.goals;
-            goals.notice(Fact::new(actor, Key::Place), self.now);
-            if self.world.rules.goals_read_places {
-                goals.review_by(self.now);
-            }
+            self.actor.mind.genius.notice(Fact::new(actor, Key::Place), self.now);
         }
         let new_room = new_area || layout.region_at(spot) != layout.region_at(from);
         if new_room
             || self.expansion.at(layout, spot)
             || stops
-                && (self.is_before_a_gate() || self.world.rules.kind(self.world.atlas.kind_of(actor)).sensors.is_some())
+                && (self.is_before_a_gate()
+                    || self.world.rules.kind(self.things.kind_of(self.world, actor)).sensors.is_some())
         {
             tidings.news |= self.perceive(at);
         }
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
-        let counts_on_somebody =
-            |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.world.atlas.is_actor(cast[0]));
+        let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.things.is_actor(self.world, cast[0]));
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
     }
 

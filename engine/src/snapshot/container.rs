@@ -24,6 +24,18 @@ fn encode(record: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(record, encoding()).expect("records are plain data, which always encodes")
 }
 
+/// For a program's own state, which unlike a record may be something that cannot be encoded.
+pub fn pack_state(state: &impl Serialize) -> Result<Vec<u8>, String> {
+    bincode::serde::encode_to_vec(state, encoding()).map_err(|error| error.to_string())
+}
+
+pub fn unpack_state<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    match bincode::serde::decode_from_slice(bytes, encoding()).map_err(|error| error.to_string())? {
+        (state, used) if used == bytes.len() => Ok(state),
+        _ => Err("more was saved than it now has".into()),
+    }
+}
+
 pub fn hash(record: &impl Serialize) -> u64 {
     xxh3_64(&encode(record))
 }

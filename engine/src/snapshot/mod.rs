@@ -7,10 +7,12 @@ mod mind_records;
 mod records;
 mod restore;
 mod save;
+mod social_records;
 
 use serde::{Deserialize, Serialize};
 
 use container::Reader;
+pub use container::{pack_state, unpack_state};
 use records::{Glossary, Header, ShardRecord};
 
 /// The version of the layout of a snapshot.

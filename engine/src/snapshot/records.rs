@@ -6,6 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 pub type Word = u32;
+/// A position among the goals of the same mind.
+pub type GoalPosition = u16;
 
 macro_rules! records {
     ($($item:item)*) => {$(
@@ -40,7 +42,10 @@ records! {
         pub kinds: Vec<String>,
         pub interactions: Vec<String>,
         pub goals: Vec<String>,
-        pub activities: Vec<String>,
+        /// Each with its fingerprint.
+        pub activities: Vec<(String, u64)>,
+        pub specialists: Vec<String>,
+        pub roles: Vec<String>,
     }
 
     #[derive(Copy)]
@@ -69,6 +74,36 @@ records! {
         pub tallies: Vec<(Word, Word, [u64; 4])>,
         pub decisions: u64,
         pub departures: u64,
+        pub specialists: SpecialistsRecord,
+        pub companies: Vec<CompanyRecord>,
+        pub companies_formed: u32,
+    }
+
+    pub struct SpecialistsRecord {
+        pub instances: Vec<InstanceRecord>,
+        pub watches: Vec<(Id, KeyRecord, CheckRecord)>,
+        pub timers: Vec<(i64, CheckRecord)>,
+        pub tickets: u64,
+    }
+
+    pub struct InstanceRecord {
+        pub site: Id,
+        pub specialist: Word,
+        pub open: bool,
+        pub wake_at: i64,
+        /// The state of one that is written in Rust, or why that could not be saved.
+        pub code: Option<Result<Vec<u8>, String>>,
+    }
+
+    #[derive(Copy)]
+    pub struct CheckRecord { pub site: Id, pub specialist: Word, pub actor: Option<Id> }
+
+    pub struct CompanyRecord {
+        pub number: u32,
+        pub activity: Word,
+        pub site: Id,
+        pub members: Vec<Id>,
+        pub spare: Option<u32>,
     }
 
     pub struct PartyRecord { pub things: Vec<ThingRecord>, pub actors: Vec<ActorRecord> }
@@ -85,6 +120,8 @@ records! {
 
     pub struct ThingRecord {
         pub id: Id,
+        /// What it has become, if anything.
+        pub kind: Option<Word>,
         pub place: PlaceRecord,
         pub props: Vec<PropRecord>,
         pub stocks: Vec<(Word, u64)>,
@@ -109,9 +146,11 @@ records! {
         pub thing: Id,
         pub what: ReserveRecord,
         pub amount: u64,
-        /// The operation that it is for. With none it is for an activity.
-        pub op: Option<u32>,
+        pub term: TermRecord,
     }
+
+    #[derive(Copy)]
+    pub enum TermRecord { Op(u32), Activity, Role(Word) }
 
     pub struct ActorRecord {
         pub id: Id,
@@ -151,17 +190,47 @@ records! {
         /// The goals in trouble, in the order in which they got there.
         pub troubles: Vec<TroubleRecord>,
         pub setbacks: Vec<SetbackRecord>,
-        pub watches: Vec<(Id, KeyRecord, Option<Word>)>,
+        pub watches: Vec<(Id, KeyRecord, WatcherRecord)>,
+        pub roles: Vec<HeldRecord>,
         pub review_at: i64,
+        pub touched: u64,
+        pub root: GoalPosition,
         pub frames: Vec<FrameRecord>,
+        pub closing: Vec<FrameRecord>,
+        pub attempts: u32,
         pub expected: Vec<Word>,
         pub lures: Vec<Point>,
         pub instances: u32,
         pub urgency: f64,
     }
 
+    #[derive(Copy)]
+    pub enum WatcherRecord { Frame, Condition(GoalPosition), Obstacle(GoalPosition) }
+
+    pub struct HeldRecord {
+        pub role: Word,
+        pub site: Id,
+        pub slot: Option<(Id, u32)>,
+        pub ticket: u64,
+        pub tenure: TenureRecord,
+        pub dismissed: bool,
+        pub progressed: bool,
+    }
+
+    pub enum TenureRecord { Passed(SetbackRecord), Joined { instance: u32, round: u32 }, Recruited }
+
+    #[derive(Copy)]
+    pub enum OriginRecord { Own, Posted, Role(Word) }
+
     pub struct GoalRecord {
         pub goal: Word,
+        pub origin: OriginRecord,
+        pub posted: bool,
+        pub tripped: bool,
+        pub overruled: bool,
+        pub restless: bool,
+        pub due: i64,
+        pub own_reads: u64,
         pub active: bool,
         pub fulfilled: bool,
         pub blocked: bool,
@@ -172,7 +241,7 @@ records! {
     }
 
     pub struct TroubleRecord {
-        pub goal: Word,
+        pub goal: GoalPosition,
         pub why: String,
         pub idle: bool,
         pub announced: bool,
@@ -189,7 +258,7 @@ records! {
     pub enum MeansRecord { Activity(Word), OwnStep, Errand }
 
     pub struct SetbackRecord {
-        pub under: Word,
+        pub under: GoalPosition,
         pub goal: Word,
         pub means: MeansRecord,
         pub cast: Vec<Option<Id>>,
@@ -208,6 +277,17 @@ records! {
         pub round_began: i64,
         pub acted: bool,
         pub stumbles: u8,
+        pub fumbles: u32,
         pub wait_ends: Option<i64>,
+        pub signal: SignalRecord,
+        pub company: Option<u32>,
+        pub luck: Option<u64>,
+        pub ended: Option<OutcomeRecord>,
     }
+
+    #[derive(Copy)]
+    pub enum SignalRecord { None, Asked, Granted, Denied, Ousted(Word) }
+
+    #[derive(Copy)]
+    pub enum OutcomeRecord { Done, Failed, Interrupted }
 }

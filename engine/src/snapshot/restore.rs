@@ -11,11 +11,12 @@ use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
 use loci_rules::{
     ActivityId, Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Place, PropId,
-    Reserve, SettlementId, State, ThingId, Time, ValueType,
+    Reserve, RoleId, SettlementId, SpecialistId, State, ThingId, Time, ValueType,
 };
 
 use super::records::*;
 use super::save::type_code;
+use super::social_records::reopen;
 use super::{Content, Snapshot, SnapshotError};
 use crate::Engine;
 use crate::actors::Actor;
@@ -26,7 +27,7 @@ use crate::shard::{Run, Shard};
 use crate::things::Thing;
 use crate::travel::{Party, Stamp, Traveller};
 
-type Restored<T> = Result<T, SnapshotError>;
+pub type Restored<T> = Result<T, SnapshotError>;
 
 impl Snapshot {
     /// `world` must have been loaded from `content`, which may differ from the snapshot's own.
@@ -54,6 +55,7 @@ impl Snapshot {
             shards[natives[0].home().index()].found(run, natives, now);
         }
         shards.iter_mut().for_each(|shard| shard.present.things.note_absences());
+        shards.iter_mut().filter(|_| translator.patched).for_each(|shard| reopen(shard, run, now));
         let mut engine = Engine::assemble(world.clone(), seed, now, shards);
         translator.membrane(&self.header.membrane, &mut engine).ok_or_else(|| translator.broken("an observer"))?;
         engine.texts.clone_from(&translator.extra_texts);
@@ -76,7 +78,7 @@ pub struct Translator<'a> {
     pub world: &'a Blueprint,
     pub patched: bool,
     seed: u64,
-    now: Time,
+    pub now: Time,
     glossary: &'a Glossary,
     things: Vec<Vec<ThingId>>,
     goods: Vec<Option<usize>>,
@@ -85,6 +87,8 @@ pub struct Translator<'a> {
     interactions: Vec<Option<usize>>,
     goals: Vec<Option<usize>>,
     activities: Vec<Option<usize>>,
+    specialists: Vec<Option<usize>>,
+    roles: Vec<Option<usize>>,
     texts: Vec<usize>,
     extra_texts: Vec<String>,
 }
@@ -150,13 +154,18 @@ impl<'a> Translator<'a> {
             kinds: positions(&glossary.kinds, rules.kinds.iter().map(|kind| &kind.name)),
             interactions: positions(&glossary.interactions, rules.interactions.iter().map(|rule| &rule.name)),
             goals: positions(&glossary.goals, rules.goals.iter().map(|goal| &goal.name)),
-            activities: positions(&glossary.activities, rules.activities.iter().map(|activity| &activity.name)),
+            activities: positions(
+                glossary.activities.iter().map(|(name, _)| name),
+                rules.activities.iter().map(|activity| &activity.name),
+            ),
+            specialists: positions(&glossary.specialists, rules.specialists.iter().map(|specialist| &specialist.name)),
+            roles: positions(&glossary.roles, rules.roles.iter().map(|role| &role.name)),
             texts: texts.collect(),
             extra_texts,
         })
     }
 
-    fn broken(&self, what: &str) -> SnapshotError {
+    pub fn broken(&self, what: &str) -> SnapshotError {
         let cause = format!("{what} cannot be restored");
         if self.patched { SnapshotError::Misfit(cause) } else { SnapshotError::Damaged(cause) }
     }
@@ -190,6 +199,20 @@ impl<'a> Translator<'a> {
         look_up(&self.activities, word).map(ActivityId::at)
     }
 
+    /// The activity, if a place in it still means what it did.
+    pub fn unchanged_activity(&self, word: Word) -> Option<ActivityId> {
+        self.activity(word)
+            .filter(|&id| self.world.rules.activity(id).fingerprint == self.glossary.activities[word as usize].1)
+    }
+
+    pub fn specialist(&self, word: Word) -> Option<SpecialistId> {
+        look_up(&self.specialists, word).map(SpecialistId::at)
+    }
+
+    pub fn role(&self, word: Word) -> Option<RoleId> {
+        look_up(&self.roles, word).map(RoleId::at)
+    }
+
     pub fn fact(&self, thing: Id, key: KeyRecord) -> Option<Fact> {
         let key = match key {
             KeyRecord::Place => Key::Place,
@@ -221,6 +244,7 @@ impl<'a> Translator<'a> {
     pub fn value(&self, prop: PropId, value: Value) -> Option<f64> {
         match (self.world.rules.prop(prop).value_type, value) {
             (ValueType::Truth | ValueType::Number, Value::Number(number)) => Some(number),
+            (ValueType::Text, Value::Number(missing)) if missing.is_nan() => Some(missing),
             (ValueType::Text, Value::Text(word)) => self.texts.get(word as usize).map(|&text| text as f64),
             (ValueType::Thing, Value::Thing(id)) => Some(self.cast(&[id])?[0].to_value()),
             _ => None,
@@ -262,9 +286,23 @@ impl<'a> Translator<'a> {
                 Stamp { arrives: Time(saved.arrives).max(self.now), sender: from.settlement, sequence: saved.sequence };
             shard.inbox.insert(stamp, Traveller { id, stamp, departed: Time(saved.departed), from, to, party });
         }
-        for claim in record.claims.iter().filter(|_| !self.patched) {
-            shard.claims.add(self.claim(claim).ok_or_else(|| self.broken("a claim"))?);
+        for saved in &record.claims {
+            let still_holds = |claim: &Claim| {
+                shard.present.actors.get(claim.actor).is_some_and(|actor| match claim.term {
+                    Term::Op(position) => (position as usize) < actor.cursor.ops.len(),
+                    Term::Activity => true,
+                    // These are taken anew for the roles that are left.
+                    Term::Role(_) => false,
+                })
+            };
+            match self.claim(saved).filter(|claim| !self.patched || still_holds(claim)) {
+                Some(claim) => shard.claims.add(claim),
+                None if self.patched => {}
+                None => return Err(self.broken("a claim")),
+            }
         }
+        self.specialists(&record.specialists, shard)?;
+        self.companies(record, shard);
         for (word, &[start, made, used]) in (0..).zip(&record.ledger).filter(|(_, account)| **account != [0; 3]) {
             shard.ledger.enter(self.needed_good(word)?, Account { start, made, used });
         }
@@ -284,7 +322,12 @@ impl<'a> Translator<'a> {
             ReserveRecord::Whole => Reserve::Whole,
             ReserveRecord::Slot => Reserve::Slot,
         };
-        let (term, amount) = (record.op.map_or(Term::Activity, Term::Op), record.amount.min(STOCK_MAX));
+        let term = match record.term {
+            TermRecord::Op(position) => Term::Op(position),
+            TermRecord::Activity => Term::Activity,
+            TermRecord::Role(role) => Term::Role(self.role(role)?),
+        };
+        let amount = record.amount.min(STOCK_MAX);
         Some(Claim { thing: self.thing(record.thing)?, what, actor: self.thing(record.actor)?, term, amount })
     }
 
@@ -313,18 +356,16 @@ impl<'a> Translator<'a> {
             for &(good, amount) in &saved.stocks {
                 thing.state.set_stock(self.needed_good(good)?, amount.min(STOCK_MAX));
             }
-            things.push((id, thing));
-            if let Some(persona) = self.world.atlas.declaration(id).persona {
-                let mut actor = Actor::new(id, Mind::new(self.world, id, persona, self.seed));
+            let kind = thing.state.kind;
+            if let Some(persona) = self.world.persona_of(id, kind) {
+                let mut actor = Actor::new(id, Mind::new(self.world, id, kind, persona, self.seed));
                 if let Some(saved) = minds.remove(&id) {
-                    actor.mind = self.mind(&saved.mind, actor.mind).ok_or_else(broken)?;
-                    (actor.alarm, actor.facing) = (Time(saved.alarm), saved.facing);
-                    if let Some(cursor) = saved.cursor.as_ref().filter(|_| !self.patched) {
-                        actor.cursor = self.cursor(cursor, settlement).ok_or_else(broken)?;
-                    }
+                    self.actor(saved, kind, &mut actor, settlement).ok_or_else(broken)?;
                 }
+                self.fit_role_props(&actor, &mut thing.state);
                 party.actors.insert(actor);
             }
+            things.push((id, thing));
         }
         let (strays, things): (Vec<_>, Vec<_>) =
             things.into_iter().partition(|(id, _)| self.world.atlas.is_area(*id) && id.home() != settlement);
@@ -332,9 +373,44 @@ impl<'a> Translator<'a> {
         Ok(strays)
     }
 
+    /// Under a patched world only an interaction that is under way goes on. The rest is planned again.
+    fn actor(&self, record: &ActorRecord, kind: KindId, actor: &mut Actor, settlement: SettlementId) -> Option<()> {
+        self.mind(&record.mind, kind, &mut actor.mind)?;
+        (actor.alarm, actor.facing) = (Time(record.alarm), record.facing);
+        let Some(saved) = &record.cursor else { return Some(()) };
+        let cursor = self.cursor(saved, settlement);
+        if !self.patched {
+            actor.cursor = cursor?;
+            return Some(());
+        }
+        let has_frames = actor.mind.genius.stack.all().next().is_some();
+        let goes_on = |cursor: &Cursor| {
+            has_frames && cursor.begun && cursor.op().is_some_and(|op| matches!(op.act, Act::Do { .. }))
+        };
+        if let Some(cursor) = cursor.filter(goes_on) {
+            actor.cursor = cursor;
+            actor.cursor.ops.truncate(actor.cursor.next + 1);
+            actor.cursor.recheck = true;
+        }
+        Some(())
+    }
+
+    /// A patch may have ended a role, or given one a new prop.
+    fn fit_role_props(&self, actor: &Actor, state: &mut State) {
+        for spec in self.world.rules.kind(state.kind).props.iter().filter(|_| self.patched) {
+            match spec.role.map(|role| actor.mind.genius.goals.held(role).is_some()) {
+                Some(false) => state.write(spec, self.world.atlas.first_value(actor.id, spec, self.seed), self.now),
+                Some(true) if state.read(spec).value.is_nan() => state.write(spec, spec.start.typical(), self.now),
+                _ => {}
+            }
+        }
+    }
+
     /// A prop that the patch has added starts now, and one that it has dropped is left out.
     fn state(&self, record: &ThingRecord, id: ThingId, place: Place) -> Option<Thing> {
-        let kind_id = self.world.atlas.kind_of(id);
+        let kind_id = record
+            .kind
+            .map_or(Some(self.world.atlas.kind_of(id)), |word| look_up(&self.kinds, word).map(KindId::at))?;
         let kind = self.world.rules.kind(kind_id);
         let mut state = State::new(kind_id, kind.cells, place);
         let mut changes = u32::from(record.moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;

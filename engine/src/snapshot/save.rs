@@ -3,7 +3,7 @@
 use loci_genii::{Act, Look};
 use loci_lod::{Detail, Passage};
 use loci_rules::state::Changed;
-use loci_rules::{Key, Location, Place, PropId, Reserve, SettlementId, ThingId, ValueType};
+use loci_rules::{Geography, Key, Location, Place, PropId, Reserve, SettlementId, ThingId, ValueType};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -84,7 +84,9 @@ impl Scribe<'_> {
             kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
             interactions: rules.interactions.iter().map(|rule| rule.name.clone()).collect(),
             goals: rules.goals.iter().map(|goal| goal.name.clone()).collect(),
-            activities: rules.activities.iter().map(|activity| activity.name.clone()).collect(),
+            activities: rules.activities.iter().map(|activity| (activity.name.clone(), activity.fingerprint)).collect(),
+            specialists: rules.specialists.iter().map(|specialist| specialist.name.clone()).collect(),
+            roles: rules.roles.iter().map(|role| role.name.clone()).collect(),
         }
     }
 
@@ -116,8 +118,11 @@ impl Scribe<'_> {
     }
 
     pub fn value(self, prop: PropId, value: f64) -> Value {
+        // Arithmetic may give a NaN any sign, which must not reach the hash.
+        let value = if value.is_nan() { f64::NAN } else { value };
         match self.0.world.rules.prop(prop).value_type {
             ValueType::Truth | ValueType::Number => Value::Number(value),
+            ValueType::Text if value.is_nan() => Value::Number(value),
             ValueType::Text => Value::Text(value as Word),
             ValueType::Thing => Value::Thing(ThingId::from_value(value).some().map(id)),
         }
@@ -143,7 +148,11 @@ impl Scribe<'_> {
                 Reserve::Slot => ReserveRecord::Slot,
             },
             amount: claim.amount,
-            op: if let Term::Op(position) = claim.term { Some(position) } else { None },
+            term: match claim.term {
+                Term::Op(position) => TermRecord::Op(position),
+                Term::Activity => TermRecord::Activity,
+                Term::Role(role) => TermRecord::Role(role.0.into()),
+            },
         });
         let tallies = shard.chronicle.tallies();
         ShardRecord {
@@ -158,6 +167,9 @@ impl Scribe<'_> {
                 .collect(),
             decisions: shard.chronicle.decisions,
             departures: shard.departures,
+            specialists: self.specialists(&shard.specialists),
+            companies: self.companies(&shard.companies),
+            companies_formed: shard.companies.serial,
         }
     }
 
@@ -179,7 +191,10 @@ impl Scribe<'_> {
         let props =
             self.0.world.rules.kind(state.kind).props.iter().filter(|_| state.place != Place::Gone).map(|prop| {
                 let reading = state.read(prop);
-                let drift = prop.drift.moves().then(|| (reading.since.0, reading.at(self.0.now)));
+                let drift = prop
+                    .drift
+                    .moves()
+                    .then(|| (reading.since.0, if reading.value.is_nan() { f64::NAN } else { reading.at(self.0.now) }));
                 PropRecord {
                     prop: prop.id.0.into(),
                     value: self.value(prop.id, reading.value),
@@ -190,6 +205,7 @@ impl Scribe<'_> {
         let stocks = state.stocks().map(|(good, amount)| (good.0.into(), amount)).collect();
         ThingRecord {
             id: id(thing_id),
+            kind: (state.kind != self.0.world.atlas.kind_of(thing_id)).then_some(state.kind.0.into()),
             place: self.place(state.place),
             props: props.collect(),
             stocks,

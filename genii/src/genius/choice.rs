@@ -1,14 +1,15 @@
 //! The ways to one goal: by an activity on offer, by the planner alone, or by going to find something out.
 
 use loci_rules::expr::Slot;
-use loci_rules::{Bindings, Fact, Facts, GoalId, Key, Reason, Step, ThingId, Time};
+use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Key, Reason, Step, ThingId, Time};
 use smallvec::{SmallVec, smallvec};
 
 use super::Desk;
-use super::goals::{CHECK_FIRST, GoalIndex, Goals};
+use super::frame::{Frame, Means};
+use super::goals::{GoalIndex, Goals, priority};
 use super::offers::{Offers, Survey};
-use super::stack::{DEPTH_MAX, Means};
-use super::weighing::priority;
+use super::stack::DEPTH_MAX;
+use super::troubles::CHECK_FIRST;
 use crate::motivation::{self, Factors, Runnable};
 use crate::plan::GOING_TO_SITE;
 use crate::planner::{Alternatives, Draft};
@@ -17,6 +18,8 @@ use crate::planner::{Alternatives, Draft};
 const DOUBTS_MAX: usize = 8;
 /// How many offers one search may plan for. A long plan counts for several.
 const PLANS_MAX: u32 = 4096;
+/// How many times more suitable another way must be for one under way to be given up.
+const CLEARLY_BETTER: f64 = 1.5;
 
 /// A way to a goal, with the plan for its first round.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +49,7 @@ pub struct Impasse {
 
 /// The ways to one of the actor's own goals. With none, the goal is blocked.
 pub fn ways_or_block(desk: &mut Desk, goals: &mut Goals, index: GoalIndex, priority: f64, instance: u32) -> Ways {
-    let (goal, mark) = (goals.id(desk.rules(), index), desk.beliefs.mark());
+    let (goal, mark) = (goals.id(index), desk.beliefs.mark());
     desk.beliefs.trace.borrow_mut().doubts.clear();
     let mut search = Search::new(goal, priority, instance, 0);
     let impasse = match search.ways(desk, goals) {
@@ -144,6 +147,13 @@ impl Search {
     }
 
     fn best_offer(&mut self, desk: &mut Desk, goals: &mut Goals, survey: &mut Survey, mut offers: Offers) -> Ways {
+        let dice = (desk.temperament.wilfulness > 0.0).then(|| desk.dice(self.instance, 0));
+        if let Some(dice) = dice.filter(|&dice| desk.is_wilful(dice)) {
+            for (position, offer) in (0..).zip(&mut offers) {
+                let whim = dice.with(Dice::named(&desk.rules().activity(offer.activity).name).0).with(position);
+                offer.suitability = 1.0 - whim.fraction();
+            }
+        }
         offers.sort_by(|a, b| b.suitability.total_cmp(&a.suitability));
         let (_, ceiling) =
             motivation::range(desk.rules(), desk.rules().persona(goals.persona), desk.temperament, self.goal);
@@ -227,6 +237,32 @@ impl Search {
             ..Self::below(desk, goal, self.instance.wrapping_add(1), self.depth + 1)
         };
         search.ways(desk, goals).err().filter(|impasse| !matches!(impasse.reason, Some(Reason::NothingToDo(_))))
+    }
+
+    /// Whether the way that would be chosen now is another than a frame's, and clearly more suitable.
+    pub fn outdoes(desk: &mut Desk, goals: &mut Goals, frame: &Frame, instance: u32, depth: usize) -> bool {
+        let (rules, beliefs, Means::Activity(own)) = (desk.rules(), desk.beliefs, frame.means) else { return false };
+        let suitability = |id: ActivityId, with: &Bindings| {
+            rules.activity(id).suitability.as_ref().map_or(1.0, |expr| expr.value(&beliefs, with))
+        };
+        let bar = (suitability(own, &frame.bindings(desk.actor())) * CLEARLY_BETTER).max(f64::MIN_POSITIVE);
+        let could_beat = |&&id: &&ActivityId| match rules.activity(id).suitability {
+            None => 1.0 >= bar,
+            Some(Expr::Constant(fixed)) => fixed >= bar,
+            Some(_) => id != own || rules.activity(id).each == 0,
+        };
+        let (mut survey, mut offers) = (Survey::new(beliefs), Offers::new());
+        rules
+            .goal(frame.goal)
+            .served_by
+            .iter()
+            .filter(could_beat)
+            .for_each(|&id| survey.gather(id, false, &mut offers));
+        if offers.iter().all(|offer| offer.suitability < bar) || desk.is_wilful(desk.dice(frame.instance, 0)) {
+            return false;
+        }
+        let ways = Self::below(desk, frame.goal, instance, depth).ways(desk, goals);
+        ways.is_ok_and(|ways| matches!(ways[0].means, Means::Activity(id) if suitability(id, &ways[0].with) >= bar))
     }
 
     /// The best of the alternatives for a step of an activity under way.

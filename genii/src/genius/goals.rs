@@ -1,31 +1,72 @@
-//! An actor's own goals: which are active, which have no way forward and why, and when to look at them again.
+//! An actor's goals: its own, those that were posted to it, and those that came with a role.
+//!
+//! Their conditions are evaluated lazily. Each goal keeps what it read and when time alone could change it, and is looked
+//! at again only after one of those.
 
-use loci_lod::Blueprint;
-use loci_rules::expr::Cast;
-use loci_rules::{Bindings, Duration, Fact, Goal, GoalId, PersonaId, Reason, Rulebook, Step, ThingId, Time};
+use loci_rules::{Bindings, Duration, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, ThingId, Time};
 use smallvec::SmallVec;
 
-use super::stack::Means;
+use super::clauses;
+use super::roles::Held;
+use super::troubles::{Setback, Trouble};
 use super::{Desk, Happening};
 use crate::Learned;
 
-/// The first delay before a failure is tried again. It doubles each time, up to the second.
-const RETRY_FIRST: Duration = Duration::MINUTE;
-const RETRY_MAX: Duration = Duration(2 * Duration::HOUR.0);
-/// The same for going to see whether an old belief that stands in the way still holds.
-pub const CHECK_FIRST: Duration = Duration(30 * Duration::MINUTE.0);
-const CHECK_MAX: Duration = Duration(8 * Duration::HOUR.0);
-
-/// A goal's position among the actor's own.
+/// A goal's position among the actor's. It is kept for good, even while the actor does not have the goal.
 pub type GoalIndex = u16;
 
+/// Which genius holds a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Own,
+    /// The basic genius, but only while it is posted.
+    Posted,
+    Role(RoleId),
+}
+
+/// What lasts from one time that a goal is active to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub goal: GoalId,
+    pub origin: Origin,
+    pub posted: bool,
+    /// Its trigger held when last looked at.
+    pub tripped: bool,
+    /// It would be active but for a more urgent goal that it conflicts with.
+    pub overruled: bool,
+    /// It is looked at in every thought, since it rests on something that changes unannounced.
+    pub restless: bool,
+    /// When its conditions are next evaluated.
+    pub due: Time,
+    /// A filter of the keys that they read of the actor itself. What they read of others is watched.
+    pub own_reads: u64,
+}
+
+impl Entry {
+    pub fn new(goal: GoalId, origin: Origin) -> Self {
+        Self {
+            goal,
+            origin,
+            posted: false,
+            tripped: false,
+            overruled: false,
+            restless: false,
+            due: Time(0),
+            own_reads: 0,
+        }
+    }
+}
+
+/// What starts afresh each time that a goal becomes active.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GoalState {
     pub active: bool,
-    /// A `do` goal has been done since it became active.
+    /// A `do` goal has been done, or any goal dropped, since it became active.
     pub fulfilled: bool,
     /// It has no way forward, and does not compete until that may have changed.
     pub blocked: bool,
+    /// A specialist is seeing to it.
+    pub passed: bool,
     /// It has become active or unblocked since the goals were last weighed.
     pub fresh: bool,
     /// It has got somewhere since it became active.
@@ -38,94 +79,138 @@ pub struct GoalState {
 
 impl GoalState {
     #[inline]
+    pub fn is_wanted(self) -> bool {
+        self.active && !self.fulfilled
+    }
+
+    #[inline]
     pub fn competes(self) -> bool {
-        self.active && !self.fulfilled && !self.blocked
+        self.is_wanted() && !self.blocked && !self.passed
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Why {
-    Found(Reason),
-    /// In words, from a snapshot.
-    Saved(String),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Watcher {
+    /// A sub-goal, a wait or a maintained condition of what is under way.
+    Frame,
+    Condition(GoalIndex),
+    /// It stood in a goal's way.
+    Obstacle(GoalIndex),
 }
 
-impl Why {
-    pub fn describe(&self, world: &Blueprint) -> String {
-        match self {
-            Self::Found(reason) => reason.describe(&world.rules, &|thing| world.atlas.name(thing)),
-            Self::Saved(words) => words.clone(),
-        }
-    }
-}
-
-/// A goal that has failed or been blocked since it last made progress.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trouble {
-    pub goal: GoalIndex,
-    pub why: Why,
-    /// There is merely nothing to do.
-    pub idle: bool,
-    /// The `blocked` event has gone out.
-    pub announced: bool,
-    pub retry_at: Time,
-    pub retries: u8,
-    pub check_at: Time,
-    pub checks: u8,
-    /// How long the goal has been active without a way forward, up to `counted_to`.
-    pub stuck_for: Duration,
-    pub counted_to: Time,
-    /// The `during` windows in a row that have closed without progress.
-    pub barren_windows: u8,
-}
-
-/// One way to a goal that failed, or took no time, and is left alone for a while.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Setback {
-    pub under: GoalIndex,
-    pub goal: GoalId,
-    pub means: Means,
-    pub cast: Cast,
-    pub until: Time,
-    pub times: u8,
-    pub failed: bool,
-}
-
-/// A fact whose change calls for a thought: one that stood in a goal's way, or with no goal, one that a condition reads.
+/// A fact whose change calls for a thought.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Watch {
     pub fact: Fact,
-    pub goal: Option<GoalIndex>,
+    pub by: Watcher,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Goals {
+    pub actor: ThingId,
     pub persona: PersonaId,
-    pub states: SmallVec<[GoalState; 8]>,
+    pub entries: Vec<Entry>,
+    /// In step with `entries`.
+    pub states: Vec<GoalState>,
+    pub roles: Vec<Held>,
     pub troubles: Vec<Trouble>,
     pub setbacks: Vec<Setback>,
     /// Sorted.
     pub watches: Vec<Watch>,
     /// When time alone next calls for a thought.
     pub review_at: Time,
+    /// A filter of the actor's own keys that have changed since the last review.
+    pub touched: u64,
+    /// Some entry is restless.
+    pub restless: bool,
 }
 
 /// Whether a goal is active, which opening of its window this is, and whether it is inactive for having its `want`.
+#[derive(Clone, Copy, Default)]
 pub struct Standing {
     pub active: bool,
     opening: u8,
     pub satisfied: bool,
 }
 
+impl Standing {
+    /// Lowers `due` to when time alone may change it.
+    #[inline]
+    fn of(desk: &Desk, goal: &Goal, due: &mut Time) -> Self {
+        let mut standing = Self { active: true, opening: 0, satisfied: false };
+        if let Some(window) = goal.during {
+            let phase = window.phase(desk.rules().clock(desk.now()));
+            *due = (*due).min(desk.now() + phase.changes_in);
+            (standing.active, standing.opening) = (phase.open, phase.opening as u8);
+        }
+        let with = Bindings::new(desk.actor(), ThingId::NONE);
+        standing.active = standing.active && clauses::when_holds(&desk.beliefs, goal, &with, due);
+        standing.satisfied =
+            standing.active && goal.want().is_some_and(|want| want.forecast(&desk.beliefs, &with, due));
+        standing.active &= !standing.satisfied;
+        standing
+    }
+}
+
+/// A goal's own priority, whoever holds it.
+pub fn priority(desk: &Desk, goal: GoalId) -> f64 {
+    desk.rules().goal(goal).priority.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE)).max(0.0)
+}
+
 impl Goals {
-    pub fn new(rules: &Rulebook, persona: PersonaId) -> Self {
-        let states = SmallVec::from_elem(GoalState::default(), rules.persona(persona).goals.len());
-        Self { persona, states, troubles: Vec::new(), setbacks: Vec::new(), watches: Vec::new(), review_at: Time(0) }
+    pub fn new(rules: &Rulebook, actor: ThingId, persona: PersonaId) -> Self {
+        let entries: Vec<Entry> =
+            rules.persona(persona).goals.iter().map(|&goal| Entry::new(goal, Origin::Own)).collect();
+        let (states, (roles, troubles, setbacks, watches)) =
+            (vec![GoalState::default(); entries.len()], Default::default());
+        Self {
+            actor,
+            persona,
+            entries,
+            states,
+            roles,
+            troubles,
+            setbacks,
+            watches,
+            review_at: Time(0),
+            touched: 0,
+            restless: false,
+        }
     }
 
     #[inline]
-    pub fn id(&self, rules: &Rulebook, index: GoalIndex) -> GoalId {
-        rules.persona(self.persona).goals[usize::from(index)]
+    pub fn id(&self, index: GoalIndex) -> GoalId {
+        self.entries[usize::from(index)].goal
+    }
+
+    #[inline]
+    pub fn origin(&self, index: GoalIndex) -> Origin {
+        self.entries[usize::from(index)].origin
+    }
+
+    #[inline]
+    pub fn state(&self, index: GoalIndex) -> GoalState {
+        self.states[usize::from(index)]
+    }
+
+    pub fn indices(&self) -> impl Iterator<Item = GoalIndex> + use<> {
+        0..self.entries.len() as GoalIndex
+    }
+
+    /// Whether the actor has a goal at present, active or not.
+    pub fn has(&self, index: GoalIndex) -> bool {
+        match self.origin(index) {
+            Origin::Own => true,
+            Origin::Posted => self.entries[usize::from(index)].posted,
+            Origin::Role(role) => self.held(role).is_some_and(Held::brings_goals),
+        }
+    }
+
+    /// A role's goals are as urgent as the goal that passed the actor to it, times their own priority.
+    #[inline]
+    pub fn priority(&self, desk: &Desk, index: GoalIndex) -> f64 {
+        let own = priority(desk, self.id(index));
+        if let Origin::Role(role) = self.origin(index) { own * self.urgency_of(desk, role) } else { own }
     }
 
     #[inline]
@@ -133,9 +218,8 @@ impl Goals {
         self.review_at = self.review_at.min(time);
     }
 
-    pub fn active(&self, rules: &Rulebook) -> impl Iterator<Item = GoalId> {
-        let states = self.states.iter().zip(&rules.persona(self.persona).goals);
-        states.filter(|(state, _)| state.active && !state.fulfilled).map(|(_, &goal)| goal)
+    pub fn active(&self) -> impl Iterator<Item = GoalId> {
+        self.states.iter().zip(&self.entries).filter(|(state, _)| state.is_wanted()).map(|(_, entry)| entry.goal)
     }
 
     #[inline]
@@ -143,39 +227,118 @@ impl Goals {
         self.states.iter().any(|state| state.fresh)
     }
 
+    /// Has one goal looked at again, now.
+    pub(super) fn stir(&mut self, index: GoalIndex, now: Time) {
+        self.entries[usize::from(index)].due = now;
+        self.review_by(now);
+    }
+
+    /// For when beliefs have changed wholesale.
+    pub fn stir_all(&mut self, now: Time) {
+        self.indices().for_each(|index| self.stir(index, now));
+    }
+
+    /// The entry for a goal from this origin, which is added if there is none and there is room.
+    pub(super) fn enter(&mut self, goal: GoalId, origin: Origin) -> Option<GoalIndex> {
+        let found = self.indices().find(|&index| (self.id(index), self.origin(index)) == (goal, origin));
+        if found.is_none() && self.entries.len() < usize::from(GoalIndex::MAX) {
+            self.entries.push(Entry::new(goal, origin));
+            self.states.push(GoalState::default());
+            return self.indices().last();
+        }
+        found
+    }
+
+    /// Makes these the actor's own goals, in place of those that were.
+    pub fn change_persona(&mut self, rules: &Rulebook, persona: PersonaId, now: Time) {
+        let own = &rules.persona(persona).goals;
+        for entry in self.entries.iter_mut().filter(|entry| !matches!(entry.origin, Origin::Role(_))) {
+            entry.posted &= entry.origin == Origin::Posted || own.contains(&entry.goal);
+            entry.origin = if own.contains(&entry.goal) { Origin::Own } else { Origin::Posted };
+        }
+        own.iter().for_each(|&goal| _ = self.enter(goal, Origin::Own));
+        self.persona = persona;
+        self.stir_all(now);
+    }
+
+    /// Carries out the effect `post`, or else `drop`.
+    pub fn order(&mut self, goal: GoalId, posts: bool, now: Time) {
+        if posts { self.post(goal, now) } else { self.drop(goal, now) }
+    }
+
+    /// Gives the actor a goal until it has been seen to. One that it has anyway is taken up again if done or dropped.
+    pub(super) fn post(&mut self, goal: GoalId, now: Time) {
+        let had = self.indices().find(|&index| self.id(index) == goal && self.has(index));
+        let Some(index) = had.or_else(|| self.enter(goal, Origin::Posted)) else { return };
+        let state = &mut self.states[usize::from(index)];
+        state.fresh |= std::mem::take(&mut state.fulfilled);
+        self.entries[usize::from(index)].posted = true;
+        self.stir(index, now);
+    }
+
+    /// Gives up a goal until it is next posted or becomes active.
+    pub(super) fn drop(&mut self, goal: GoalId, now: Time) {
+        for index in self.indices() {
+            if self.id(index) == goal {
+                self.entries[usize::from(index)].posted = false;
+                self.states[usize::from(index)].fulfilled = self.state(index).active;
+                self.troubles.retain(|trouble| trouble.goal != index);
+                self.states[usize::from(index)].blocked = false;
+                self.end_role_for(index, now);
+                self.stir(index, now);
+            }
+        }
+    }
+
+    /// A way to a goal has come to its end. That is all that a `do` goal asks, or a posted one without a `want`.
+    pub(super) fn conclude(&mut self, desk: &Desk, index: GoalIndex) {
+        let goal = desk.rules().goal(self.id(index));
+        if goal.want().is_none() && self.is_occasional(goal, index) {
+            self.entries[usize::from(index)].posted = false;
+            self.lapse(index, goal, desk.now());
+            self.stir(index, desk.now());
+        } else if goal.want().is_none() && goal.own_step.is_some() {
+            self.states[usize::from(index)].fulfilled = true;
+            if !goal.conflicts.is_empty() {
+                self.review_by(desk.now());
+            }
+        }
+    }
+
+    fn is_occasional(&self, goal: &Goal, index: GoalIndex) -> bool {
+        goal.trigger.is_some() || self.origin(index) == Origin::Posted
+    }
+
     /// Brings every goal's state up to the present.
     pub(crate) fn review(&mut self, desk: &mut Desk) {
-        let (rules, now) = (desk.rules(), desk.now());
-        // All that could change a goal's state brings the review forward, except that people are not noted in passing.
-        let on_somebody =
-            |watch: &Watch| watch.goal.is_none() && desk.beliefs.view.world.atlas.native(watch.fact.thing()).is_actor;
-        if now < self.review_at && !self.watches.iter().any(on_somebody) {
+        let now = desk.now();
+        if now < self.review_at && !self.restless {
             return;
         }
-        self.review_at = Time::NEVER;
-        self.watches.retain(|watch| watch.goal.is_some());
-        for (index, &id) in (0..).zip(&rules.persona(self.persona).goals) {
-            let (goal, was) = (rules.goal(id), self.states[usize::from(index)]);
-            let Standing { active, opening, satisfied } = self.standing(desk, goal);
-            let renewed = active && was.active && opening != was.opening;
-            if was.active && (renewed || !active) {
-                self.lapse(index, goal, now);
+        let (touched, mut contested) = (std::mem::take(&mut self.touched), SmallVec::<[_; 4]>::new());
+        (self.review_at, self.restless) = (Time::NEVER, false);
+        self.watches.retain(|watch| watch.by != Watcher::Frame);
+        for index in self.indices() {
+            let entry = &self.entries[usize::from(index)];
+            if entry.due <= now || entry.restless || entry.own_reads & touched != 0 {
+                let (goal, standing) = (desk.rules().goal(entry.goal), self.assess(desk, index));
+                if goal.conflicts.is_empty() {
+                    self.settle(desk, index, standing)
+                } else {
+                    contested.push((index, standing))
+                }
             }
-            if satisfied {
-                self.troubles.retain(|trouble| trouble.goal != index);
-            }
-            if active && (renewed || !was.active) {
-                desk.happenings.push(Happening::Learned(Learned::NewGoal(id)));
-                self.states[usize::from(index)] = GoalState { active, fresh: true, opening, ..GoalState::default() };
-                self.troubles
-                    .iter_mut()
-                    .filter(|trouble| trouble.goal == index)
-                    .for_each(|trouble| trouble.counted_to = now);
-            }
+            self.review_by(self.entries[usize::from(index)].due);
+        }
+        for &(index, standing) in &contested {
+            let overruled = standing.active
+                && contested.iter().any(|&(rival, its)| its.active && self.overrules(desk, rival, index));
+            self.entries[usize::from(index)].overruled = overruled;
+            self.settle(desk, index, Standing { active: standing.active && !overruled, ..standing });
         }
         for position in 0..self.troubles.len() {
             let Trouble { goal, retry_at, .. } = self.troubles[position];
-            match self.states[usize::from(goal)].blocked {
+            match self.state(goal).blocked {
                 true if retry_at <= now => self.unblock(goal),
                 true => self.review_by(retry_at),
                 false => {}
@@ -184,31 +347,81 @@ impl Goals {
         self.setbacks.retain(|setback| now - setback.until < Duration::DAY);
     }
 
-    /// Evaluates a goal's conditions, and sees to a review when they may change.
-    #[inline]
-    pub(crate) fn standing(&mut self, desk: &Desk, goal: &Goal) -> Standing {
-        let mut standing = Standing { active: true, opening: 0, satisfied: false };
-        if let Some(window) = goal.during {
-            let phase = window.phase(desk.rules().clock(desk.now()));
-            self.review_by(desk.now() + phase.changes_in);
-            (standing.active, standing.opening) = (phase.open, phase.opening as u8);
+    /// Of two that are equally urgent, the one that is active already stays so.
+    fn overrules(&self, desk: &Desk, rival: GoalIndex, index: GoalIndex) -> bool {
+        let rank = |index| (self.priority(desk, index), self.state(index).active, std::cmp::Reverse(index));
+        desk.rules().goal(self.id(index)).conflicts.contains(&self.id(rival))
+            && !self.state(rival).fulfilled
+            && rank(rival) > rank(index)
+    }
+
+    /// Evaluates one goal's conditions, and records what they rest on.
+    fn assess(&mut self, desk: &Desk, index: GoalIndex) -> Standing {
+        let (goal, mark) = (desk.rules().goal(self.id(index)), desk.beliefs.mark());
+        let mut entry = Entry { due: Time::NEVER, own_reads: 0, restless: false, ..self.entries[usize::from(index)] };
+        let mut standing = Standing::default();
+        if self.has(index) {
+            let with = Bindings::new(desk.actor(), ThingId::NONE);
+            let tripped =
+                goal.trigger.as_ref().is_some_and(|trigger| trigger.forecast(&desk.beliefs, &with, &mut entry.due));
+            let fires = !std::mem::replace(&mut entry.tripped, tripped) && tripped;
+            if fires || entry.posted || !self.is_occasional(goal, index) {
+                standing = Standing::of(desk, goal, &mut entry.due);
+            }
+            // A posted goal waits for its `when` and `during`, and is over once they have come and gone.
+            let is_over = standing.satisfied || self.state(index).active && !standing.active;
+            entry.posted = entry.posted && !is_over || fires && standing.active;
+            entry.restless = goal.restless;
+        } else {
+            (entry.posted, entry.tripped) = (false, false);
         }
-        let want = if let Some(Step::Achieve(want)) = &goal.own_step { Some(want) } else { None };
-        if standing.active && (goal.when.is_some() || want.is_some()) {
-            let (mark, with) = (desk.beliefs.mark(), Bindings::new(desk.actor(), ThingId::NONE));
-            standing.active =
-                goal.when.as_ref().is_none_or(|when| when.forecast(&desk.beliefs, &with, &mut self.review_at));
-            standing.satisfied =
-                standing.active && want.is_some_and(|want| want.forecast(&desk.beliefs, &with, &mut self.review_at));
-            standing.active &= !standing.satisfied;
-            self.watch(desk, mark, None);
+        self.watches.retain(|watch| watch.by != Watcher::Condition(index));
+        self.watch(desk, mark, Watcher::Condition(index));
+        for fact in &desk.beliefs.trace.borrow().reads[mark..] {
+            if fact.thing() == self.actor {
+                entry.own_reads |= fact.key().filter_bit();
+            } else {
+                // People are not noted in passing.
+                entry.restless |= desk.beliefs.view.is_actor(fact.thing());
+            }
         }
+        self.restless |= entry.restless;
+        self.entries[usize::from(index)] = entry;
         standing
     }
 
-    fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
+    fn settle(&mut self, desk: &mut Desk, index: GoalIndex, Standing { active, opening, satisfied }: Standing) {
+        let (id, was, now) = (self.id(index), self.state(index), desk.now());
+        let renewed = active && was.active && opening != was.opening;
+        if was.active && (renewed || !active) {
+            self.lapse(index, desk.rules().goal(id), now);
+        }
+        if satisfied {
+            self.troubles.retain(|trouble| trouble.goal != index);
+        }
+        if active && (renewed || !was.active) {
+            desk.happenings.push(Happening::Learned(Learned::NewGoal(id)));
+            self.states[usize::from(index)] = GoalState { active, fresh: true, opening, ..GoalState::default() };
+            self.troubles
+                .iter_mut()
+                .filter(|trouble| trouble.goal == index)
+                .for_each(|trouble| trouble.counted_to = now);
+        }
+    }
+
+    /// Evaluates a sub-goal's conditions, and sees to a thought when they may change.
+    #[inline]
+    pub(crate) fn standing(&mut self, desk: &Desk, goal: &Goal) -> Standing {
+        let mark = desk.beliefs.mark();
+        let standing = Standing::of(desk, goal, &mut self.review_at);
+        self.watch(desk, mark, Watcher::Frame);
+        standing
+    }
+
+    pub(super) fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
+        self.end_role_for(index, now);
         let was = std::mem::take(&mut self.states[usize::from(index)]);
-        self.watches.retain(|watch| watch.goal != Some(index));
+        self.watches.retain(|watch| watch.by != Watcher::Obstacle(index));
         self.troubles.retain(|trouble| trouble.goal != index || !trouble.idle);
         if let Some(trouble) = self.troubles.iter_mut().find(|trouble| trouble.goal == index) {
             trouble.count_to(now);
@@ -218,13 +431,15 @@ impl Goals {
         }
     }
 
-    /// Watches all that has been read since `mark`. Any change that another makes to the actor itself wakes it anyway.
+    /// Watches all that has been read since `mark`. Any change to the actor itself wakes it anyway, except its own walking.
     #[inline]
-    pub(super) fn watch(&mut self, desk: &Desk, mark: usize, goal: Option<GoalIndex>) {
-        let trace = &mut *desk.beliefs.trace.borrow_mut();
-        for &fact in trace.reads[mark..].iter().filter(|fact| goal.is_some() || fact.thing() != desk.actor()) {
-            if let Err(gap) = self.watches.binary_search(&Watch { fact, goal }) {
-                self.watches.insert(gap, Watch { fact, goal });
+    pub(super) fn watch(&mut self, desk: &Desk, mark: usize, by: Watcher) {
+        let (trace, actor) = (&mut *desk.beliefs.trace.borrow_mut(), self.actor);
+        let is_watched =
+            |fact: &&Fact| fact.thing() != actor || fact.key() == Key::Place || matches!(by, Watcher::Obstacle(_));
+        for &fact in trace.reads[mark..].iter().filter(is_watched) {
+            if let Err(gap) = self.watches.binary_search(&Watch { fact, by }) {
+                self.watches.insert(gap, Watch { fact, by });
                 trace.watched.push(fact.thing());
             }
         }
@@ -236,19 +451,41 @@ impl Goals {
         &rest[..rest.iter().take_while(|watch| watch.fact.thing() == thing).count()]
     }
 
+    #[inline]
+    fn watchers_of(&self, fact: Fact) -> SmallVec<[Watcher; 4]> {
+        self.watches_on(fact.thing()).iter().filter(|watch| watch.fact == fact).map(|watch| watch.by).collect()
+    }
+
+    /// Takes note of a belief that a thought has itself put right, for the next review.
+    pub(crate) fn note(&mut self, fact: Fact, now: Time) {
+        for by in self.watchers_of(fact) {
+            if let Watcher::Condition(goal) = by {
+                self.entries[usize::from(goal)].due = now;
+            }
+        }
+    }
+
     /// Takes note of a change that the actor perceives, and has the goals reviewed if it bears on them.
     /// True if it does.
     #[inline]
     pub fn notice(&mut self, fact: Fact, now: Time) -> bool {
+        if fact.thing() == self.actor {
+            self.touched |= fact.key().filter_bit();
+        }
         let mut matters = false;
-        let on_fact = self.watches_on(fact.thing()).iter().filter(|watch| watch.fact == fact);
-        for goal in on_fact.map(|watch| watch.goal).collect::<SmallVec<[_; 4]>>() {
-            matters |= goal.is_none_or(|goal| self.states[usize::from(goal)].blocked);
-            // Not at once, or two actors could undo each other's work for ever within one instant.
-            for setback in self.setbacks.iter_mut().filter(|setback| Some(setback.under) == goal) {
-                setback.until = setback.until.min(now + Duration::SECOND);
+        for by in self.watchers_of(fact) {
+            matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked);
+            match by {
+                Watcher::Frame => {}
+                Watcher::Condition(goal) => self.stir(goal, now),
+                Watcher::Obstacle(goal) => {
+                    // Not at once, or two actors could undo each other's work for ever within one instant.
+                    for setback in self.setbacks.iter_mut().filter(|setback| setback.under == goal) {
+                        setback.until = setback.until.min(now + Duration::SECOND);
+                    }
+                    self.unblock(goal);
+                }
             }
-            goal.into_iter().for_each(|goal| self.unblock(goal));
         }
         if matters {
             self.review_by(now);
@@ -259,105 +496,6 @@ impl Goals {
     fn unblock(&mut self, goal: GoalIndex) {
         let state = &mut self.states[usize::from(goal)];
         state.fresh |= std::mem::take(&mut state.blocked);
-        self.watches.retain(|watch| watch.goal != Some(goal));
-    }
-
-    /// Records that a goal met with no way forward.
-    pub(super) fn trouble(&mut self, desk: &Desk, goal: GoalIndex, reason: Option<Reason>) -> &mut Trouble {
-        let now = desk.now();
-        let position = self.troubles.iter().position(|trouble| trouble.goal == goal).unwrap_or_else(|| {
-            let (why, stuck_for) = (Why::Found(Reason::TookNoTime), Duration::ZERO);
-            let (retry_at, check_at, counted_to) = (now, now, now);
-            self.troubles.push(Trouble {
-                goal,
-                why,
-                idle: true,
-                announced: false,
-                retry_at,
-                retries: 0,
-                check_at,
-                checks: 0,
-                stuck_for,
-                counted_to,
-                barren_windows: 0,
-            });
-            self.troubles.len() - 1
-        });
-
-        let trouble = &mut self.troubles[position];
-        trouble.count_to(now);
-        if let Some(reason) = reason {
-            let idle = matches!(reason, Reason::NothingToDo(_) | Reason::TookNoTime);
-
-            if idle {
-                (trouble.stuck_for, trouble.barren_windows) = (Duration::ZERO, 0);
-            }
-            (trouble.why, trouble.idle) = (Why::Found(reason), idle);
-        }
-        trouble
-    }
-
-    /// Takes a goal out of the running until a fact that was read since `mark` changes, or for a growing delay.
-    pub(super) fn block(&mut self, desk: &mut Desk, goal: GoalIndex, mark: usize, by: Time) {
-        let trouble = self.trouble(desk, goal, None);
-        trouble.retry_at = by.min(desk.now() + RETRY_FIRST.doubled(trouble.retries, RETRY_MAX));
-        trouble.retries = trouble.retries.saturating_add(2);
-        let (retry_at, is_news) = (trouble.retry_at, !trouble.idle && !trouble.announced);
-        trouble.announced = !trouble.idle;
-        if is_news {
-            let why = trouble.why.clone();
-            desk.happenings.push(Happening::Blocked { goal: self.id(desk.rules(), goal), why });
-        }
-        self.review_by(retry_at);
-        self.states[usize::from(goal)].blocked = true;
-        self.watch(desk, mark, Some(goal));
-    }
-
-    pub(super) fn progress(&mut self, goal: GoalIndex) {
-        let state = &mut self.states[usize::from(goal)];
-        (state.progressed, state.upsets) = (true, 0);
-        self.troubles.retain(|trouble| trouble.goal != goal);
-    }
-
-    #[inline]
-    pub(super) fn setback(&self, goal: GoalId, means: Means, cast: &[ThingId]) -> Option<&Setback> {
-        self.setbacks.iter().find(|setback| (setback.goal, setback.means, &setback.cast[..]) == (goal, means, cast))
-    }
-
-    pub(super) fn lift_setback(&mut self, goal: GoalId, means: Means, cast: &[ThingId]) {
-        self.setbacks.retain(|setback| (setback.goal, setback.means, &setback.cast[..]) != (goal, means, cast));
-    }
-
-    /// `setback.until` is the present, and becomes the end of the delay.
-    pub(super) fn set_back(&mut self, mut setback: Setback) {
-        setback.times =
-            self.setback(setback.goal, setback.means, &setback.cast).map_or(0, |old| old.times.saturating_add(1));
-        setback.until = setback.until + RETRY_FIRST.doubled(setback.times, RETRY_MAX);
-        self.lift_setback(setback.goal, setback.means, &setback.cast);
-        self.setbacks.push(setback);
-    }
-
-    /// The goals that have had no way forward through a day of being active, or in two windows running.
-    pub fn stalled(&self, now: Time) -> impl Iterator<Item = &Trouble> {
-        self.troubles.iter().filter(move |trouble| {
-            let since =
-                if self.states[usize::from(trouble.goal)].blocked { now - trouble.counted_to } else { Duration::ZERO };
-            !trouble.idle && (trouble.stuck_for + since >= Duration::DAY || trouble.barren_windows >= 2)
-        })
-    }
-}
-
-impl Trouble {
-    fn count_to(&mut self, now: Time) {
-        if !self.idle {
-            self.stuck_for = self.stuck_for + (now - self.counted_to);
-        }
-        self.counted_to = now;
-    }
-
-    /// Puts off the next check on an old belief.
-    pub(super) fn note_check(&mut self, now: Time) {
-        self.check_at = now + CHECK_FIRST.doubled(self.checks, CHECK_MAX);
-        self.checks = self.checks.saturating_add(1);
+        self.watches.retain(|watch| watch.by != Watcher::Obstacle(goal));
     }
 }

@@ -1,23 +1,31 @@
-//! The basic genius: it keeps an actor's goals, adopts the most urgent that has a way forward, and works through the
-//! stack of goals and activities that this leads to.
+//! An actor's genii. The basic genius and each specialist that the actor was passed to hold goals. The most urgent that
+//! has a way forward is adopted, whoever holds it, and leads to a stack of goals and activities.
 
 pub(crate) mod choice;
+pub mod clauses;
+pub mod frame;
 pub mod goals;
 pub(crate) mod offers;
+pub mod roles;
 pub mod stack;
-mod waits;
+mod steps;
+pub mod troubles;
 pub(crate) mod weighing;
 
-use loci_rules::{ActivityId, Dice, Duration, Fact, GoalId, PersonaId, Reason, Rulebook, ThingId, Time};
+use loci_rules::{
+    ActivityId, Dice, Duration, Fact, GoalId, Outcome, PersonaId, Reason, RoleId, Rulebook, Temperament, ThingId, Time,
+};
 
 use crate::beliefs::Beliefs;
 use crate::graph::{Kept, Owner, Store};
 use crate::memory::Learned;
 use crate::planner::{Arena, Planner};
 use crate::{Act, Look, Op};
-use goals::{Goals, Why};
-use loci_rules::Temperament;
+use frame::{Frame, Signal};
+use goals::Goals;
+use roles::{Held, Membership, Tenure};
 use stack::{Next, Stack};
+use troubles::Why;
 use weighing::{Course, InHand, Rivals};
 
 /// How many frames may begin, step on and end in one thought. Only rules that go round in no time come near it.
@@ -52,15 +60,28 @@ pub enum Intent {
     Rest,
 }
 
+/// What a genius asks of others, since it changes only its own mind. It is seen to as soon as the turn is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Done,
-    Failed,
-    Interrupted,
+pub enum Request {
+    Take {
+        role: RoleId,
+        site: ThingId,
+    },
+    Release(Membership),
+    /// The top frame is ready for its cast.
+    Gather,
+    /// It has waited long enough for this company to fill.
+    Begin(u32),
+    Meet(u32),
+    Quit {
+        company: u32,
+        breaks: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Happening {
+    Asks(Request),
     Decided,
     Learned(Learned),
     Began { activity: ActivityId, site: ThingId },
@@ -105,6 +126,17 @@ impl<'a> Desk<'a> {
         view.world.atlas.dice(view.actor, view.seed).with(u64::from(instance) << 32 | u64::from(round))
     }
 
+    /// Whether the actor ignores advice and suitability in the choice that these dice are for.
+    #[inline]
+    fn is_wilful(&self, dice: Dice) -> bool {
+        self.temperament.wilfulness > 0.0 && dice.with(u64::MAX).fraction() < self.temperament.wilfulness
+    }
+
+    #[inline]
+    fn planner_for(&mut self, persona: PersonaId, frame: &Frame) -> Planner<'_> {
+        self.planner(persona, frame.instance, frame.round ^ frame.fumbles.reverse_bits()).in_step(frame.luck)
+    }
+
     #[inline]
     pub(crate) fn planner(&mut self, persona: PersonaId, instance: u32, round: u32) -> Planner<'_> {
         let dice = self.dice(instance, round);
@@ -122,8 +154,8 @@ pub struct Genius {
 }
 
 impl Genius {
-    pub fn new(rules: &Rulebook, persona: PersonaId) -> Self {
-        Self { goals: Goals::new(rules, persona), stack: Stack::default() }
+    pub fn new(rules: &Rulebook, actor: ThingId, persona: PersonaId) -> Self {
+        Self { goals: Goals::new(rules, actor, persona), stack: Stack::default() }
     }
 
     /// Tells the genius of a change that its actor perceives. True if that calls for a thought.
@@ -134,39 +166,105 @@ impl Genius {
 
     /// Ends all that is under way, for an actor that is removed.
     pub fn abandon(&mut self, happenings: &mut Vec<Happening>) {
-        self.stack.unwind(0, happenings);
+        self.stack.abandon(happenings);
+    }
+
+    /// Answers [`Request::Take`].
+    pub fn answer(&mut self, rules: &Rulebook, granted: Option<Membership>, now: Time) {
+        let passing = self.stack.passing(rules, now);
+        let Some(frame) = self.stack.frames.last_mut() else { return };
+        frame.signal = if granted.is_some() { Signal::Granted } else { Signal::Denied };
+        let tenure = passing.map_or(Tenure::Joined { instance: frame.instance, round: frame.round }, Tenure::Passed);
+        granted.into_iter().for_each(|membership| self.goals.take_role(rules, membership, tenure.clone(), now));
+    }
+
+    /// A specialist ends a role. An activity that had joined it fails.
+    pub fn oust(&mut self, role: RoleId, now: Time) {
+        if let Some(&Held { tenure: Tenure::Joined { instance, round }, dismissed: false, .. }) = self.goals.held(role)
+        {
+            let joined =
+                self.stack.frames.iter_mut().filter(|frame| (frame.instance, frame.round) == (instance, round));
+            joined.for_each(|frame| frame.signal = Signal::Ousted(role));
+        }
+        self.goals.dismiss(role, now);
     }
 
     pub(crate) fn think(&mut self, desk: &mut Desk, cue: Cue) -> Intent {
+        let intent = self.deliberate(desk, cue);
+        if !self.goals.roles.is_empty() {
+            self.release_roles(desk);
+        }
+        intent
+    }
+
+    /// Gives up the roles that are over, unless a clean-up may still need them. True if there were any.
+    fn release_roles(&mut self, desk: &mut Desk) -> bool {
         let Self { goals, stack } = self;
-        goals.review(desk);
+        for position in 0..goals.roles.len() {
+            let Held { membership, tenure, .. } = &goals.roles[position];
+            if matches!(*tenure, Tenure::Joined { instance, round } if !stack.is_in_round(instance, round)) {
+                goals.dismiss(membership.role, desk.now());
+            }
+        }
+        stack.closing.is_empty() && goals.release_roles(desk)
+    }
+
+    fn deliberate(&mut self, desk: &mut Desk, cue: Cue) -> Intent {
+        self.goals.review(desk);
         if let Some(graph) = &mut desk.graph {
-            graph.goals = Some(goals.active(&desk.beliefs.view.world.rules).collect());
+            graph.goals = Some(self.goals.active().collect());
         }
         let (mut in_hand, mut weigh, mut news) = (None, false, false);
         match cue {
-            Cue::Free => {}
+            Cue::Free => self.stack.hand_over(desk),
             Cue::Busy { rest, begun, weigh: all, news: any } => {
                 (in_hand, weigh, news) = (Some(InHand { rest, begun }), all, any)
             }
-            Cue::Failed { reason, learned } => stack.stumble(desk, goals, reason, learned),
+            Cue::Failed { reason, learned } => self.stack.stumble(desk, &mut self.goals, reason, learned),
         }
         for _ in 0..TURNS_MAX {
+            let Self { goals, stack } = self;
             if in_hand.is_none() {
                 weigh |= stack.wind_up(desk, goals);
             }
+            if goals.review_at <= desk.now() {
+                goals.review(desk);
+            }
+            if !stack.closing.is_empty() {
+                let works = |&InHand { rest, begun }: &InHand| {
+                    !news || desk.planner(goals.persona, 0, 0).still_works(rest, begun)
+                };
+                if in_hand.take().filter(works).is_some() {
+                    return Intent::Continue;
+                }
+                match stack.clean_up(desk, goals) {
+                    Next::Follow => return Intent::Follow,
+                    Next::Wait => return Intent::Rest,
+                    Next::Again => weigh = true,
+                }
+                continue;
+            }
             if stack.drop_lapsed(desk, goals) {
                 in_hand = None;
+                continue;
             }
+            // The next choice waits until the specialist has taken back what the role gave, within this instant.
+            if !goals.roles.is_empty() && self.release_roles(desk) && in_hand.is_none() {
+                self.goals.review_by(desk.now());
+                return Intent::Rest;
+            }
+            let Self { goals, stack } = self;
             let rivals = if std::mem::take(&mut weigh) || stack.is_empty() {
                 Some(Rivals::All)
             } else {
                 goals.any_fresh().then_some(Rivals::Fresh)
             };
-            match rivals
-                .and_then(|rivals| weighing::weigh(desk, goals, stack, rivals, in_hand))
-                .map(|best| (best.goal, best.priority, best.course))
-            {
+            let best = rivals.and_then(|rivals| weighing::weigh(desk, goals, stack, rivals, in_hand));
+            if rivals.is_some() && !goals.roles.is_empty() && goals.hand_back(desk.now()) {
+                weigh = true;
+                continue;
+            }
+            match best.map(|best| (best.goal, best.priority, best.course)) {
                 Some((goal, priority, Course::Adopt(way))) => {
                     in_hand = None;
                     if stack.adopt(desk, goals, goal, priority, &way) {
@@ -191,16 +289,16 @@ impl Genius {
                 Next::Again => {}
             }
         }
-        stack.stumble(desk, goals, Reason::TookNoTime, false);
-        goals.review_by(desk.now() + Duration::SECOND);
+        self.stack.stumble(desk, &mut self.goals, Reason::TookNoTime, false);
+        self.goals.review_at = desk.now() + Duration::SECOND;
         Intent::Rest
     }
 }
 
 /// Whether the plan in hand stands up to what the actor has just seen.
-fn still_sound(desk: &mut Desk, goals: &Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
+fn still_sound(desk: &mut Desk, goals: &mut Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
     let exploring = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }));
-    stack.confirm_offer(desk, begun && matches!(rest[0].act, Act::Do { .. }))
+    stack.confirm_offer(desk, goals, begun && matches!(rest[0].act, Act::Do { .. }))
         && !exploring
         && desk.planner(goals.persona, 0, 0).still_works(rest, begun)
 }

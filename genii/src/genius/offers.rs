@@ -59,9 +59,10 @@ impl<'a> Survey<'a> {
         let activity = rules.activity(id);
         let with = Bindings::new(view.actor, ThingId::NONE);
         self.work = 0;
+        let chosen = &activity.participants[activity.fellows()..];
         let sites: Things = match activity.at.as_ref().map(|at| &at.candidates) {
             None | Some(Candidates::Exactly(_)) if afar => return,
-            None => return self.bind(id, &activity.participants, with, offers),
+            None => return self.bind(id, chosen, with, offers),
             Some(Candidates::Exactly(expr)) => only(expr.thing(&self.beliefs, &with)),
             Some(Candidates::OfKind(kind)) => {
                 let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
@@ -79,7 +80,7 @@ impl<'a> Survey<'a> {
         for site in sites {
             let with = with.and(Slot::FOCUS, site);
             if self.has_free_slot(site) && self.passes(activity.at.as_ref().and_then(|at| at.filter.as_ref()), &with) {
-                self.bind(id, &activity.participants, with, offers);
+                self.bind(id, chosen, with, offers);
             }
         }
         if offers.len() == before && self.reason.is_none() && !afar {
@@ -107,11 +108,20 @@ impl<'a> Survey<'a> {
                 return false;
             }
         }
-        let stands = self.passes(activity.when.as_ref(), with);
-        if !stands {
-            self.refuse(Reason::NotOffered(id));
-        }
-        stands
+        let rules = &self.beliefs.view.world.rules;
+        let refusal = match activity.role {
+            _ if !self.passes(activity.when.as_ref(), with) => Reason::NotOffered(id),
+            _ if activity.casting.is_none() && !self.passes(activity.maintain.as_ref(), with) => Reason::Broken(id),
+            Some(role)
+                if !(self.beliefs.is_welcome(role, with[Slot::FOCUS])
+                    && self.passes(rules.role(role).when.as_ref(), with)) =>
+            {
+                Reason::Refused(role)
+            }
+            _ => return true,
+        };
+        self.refuse(refusal);
+        false
     }
 
     fn bind(&mut self, id: ActivityId, selectors: &[Selector], with: Bindings, offers: &mut Offers) {
@@ -161,7 +171,7 @@ impl<'a> Survey<'a> {
         let (design, is_local) = (atlas.design(at.settlement), at.settlement == view.here.settlement);
         beliefs.trace.borrow_mut().enumerated = true;
         let in_place = |&kind: &KindId| view.around.kinds_moved() & 1 << (kind.0 % 64) == 0;
-        let is_visitor = |&thing: &ThingId| kinds.contains(&atlas.kind_of(thing));
+        let is_visitor = |&thing: &ThingId| kinds.contains(&view.kind_of(thing));
         if is_local
             && view.kind.knows_home
             && kinds.iter().all(in_place)
@@ -200,7 +210,7 @@ impl<'a> Survey<'a> {
 
     fn has_free_slot(&mut self, thing: ThingId) -> bool {
         let world = self.beliefs.view.world;
-        let slots = world.rules.kind(world.atlas.kind_of(thing)).slots;
+        let slots = world.rules.kind(self.beliefs.kind_of(thing)).slots;
         let free = slots.is_none_or(|slots| self.beliefs.reserved(thing, Reserve::Slot) < slots);
         if !free {
             self.refuse(Reason::Taken(thing));

@@ -1,82 +1,28 @@
-//! The stack of goals and activities that an actor has committed to, and its place in each.
+//! The stack of goals and activities that an actor has committed to, and the clean-up of those that are over.
 
-use loci_rules::expr::{Cast, Slot};
-use loci_rules::{ActivityId, Bindings, GoalId, Location, Reason, Rulebook, Step, ThingId, Time};
+use loci_rules::expr::Slot;
+use loci_rules::{ActivityId, Bindings, Duration, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time};
 use smallvec::SmallVec;
 
 use super::choice::{Search, Way};
-use super::goals::{GoalIndex, Goals, Setback};
+use super::frame::{Frame, Means, Signal};
+use super::goals::{GoalIndex, Goals, Watcher};
 use super::offers::Survey;
-use super::waits::{step_on, wait};
-use super::weighing::priority;
-use super::{Desk, Happening, Outcome};
+use super::steps::{Move, Stepper};
+use super::troubles::Setback;
+use super::{Desk, Happening};
 use crate::plan::GOING_TO_SITE;
 use crate::planner::{Alternatives, Draft};
 use crate::{Act, Op};
-use loci_rules::InteractionId;
 
 /// How deep sub-goals may nest.
 pub const DEPTH_MAX: usize = 12;
 /// How often one round may fail against the truth, with nothing learned, before its activity does.
-const STUMBLES_MAX: u8 = 3;
+pub const STUMBLES_MAX: u8 = 3;
 /// How often a goal's work may be cut short, with no round done in between, before that counts as failing.
 const UPSETS_MAX: u8 = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Means {
-    Activity(ActivityId),
-    /// The goal's own `want` or `do`.
-    OwnStep,
-    /// A walk to find something out, which is no way to the goal in itself.
-    Errand,
-}
-
-impl Means {
-    #[inline]
-    pub fn steps(self, rules: &Rulebook, goal: GoalId) -> &[Step] {
-        match self {
-            Self::Activity(id) => &rules.activity(id).steps,
-            Self::OwnStep => rules.goal(goal).own_step.as_slice(),
-            Self::Errand => &[],
-        }
-    }
-
-    #[inline]
-    pub fn participants(self, rules: &Rulebook) -> usize {
-        if let Self::Activity(id) = self { rules.activity(id).participants.len() } else { 0 }
-    }
-}
-
-/// A goal, the means chosen for it, and how far that has got.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Frame {
-    pub goal: GoalId,
-    pub means: Means,
-    /// The site, then the participants.
-    pub cast: Cast,
-    /// Counted from 1, after `GOING_TO_SITE`. One past the last, the round is complete.
-    pub step: u16,
-    pub round: u32,
-    /// Counts the frames that the actor has begun, which gives each its own dice.
-    pub instance: u32,
-    pub round_began: Time,
-    /// An interaction has been done in this round.
-    pub acted: bool,
-    pub stumbles: u8,
-    pub wait_ends: Option<Time>,
-}
-
-impl Frame {
-    fn report(&self, happenings: &mut Vec<Happening>, happening: impl FnOnce(ActivityId, ThingId) -> Happening) {
-        if let Means::Activity(activity) = self.means {
-            happenings.push(happening(activity, self.cast[0]));
-        }
-    }
-
-    fn setback(&self, under: GoalIndex, now: Time, failed: bool) -> Setback {
-        Setback { under, goal: self.goal, means: self.means, cast: self.cast.clone(), until: now, times: 0, failed }
-    }
-}
+/// Nothing interrupts a clean-up, so it starts on nothing further after this long.
+const CLEAN_UP_MAX: Duration = Duration(2 * Duration::HOUR.0);
 
 pub(super) enum Next {
     Follow,
@@ -88,13 +34,17 @@ pub(super) enum Next {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stack {
     pub frames: SmallVec<[Frame; 1]>,
-    /// The actor's own goal that the frames are for.
+    /// The frames that are over and have yet to clean up, innermost first. They come before all else.
+    pub closing: Vec<Frame>,
+    /// The actor's goal that the frames are for.
     pub root: GoalIndex,
     /// The interactions that are meant to follow the plan in hand, once it has found something out.
     pub expected: SmallVec<[InteractionId; 4]>,
     /// Where the alternatives that an opportunist passed over start. Coming near one, it weighs its goals again.
     pub lures: SmallVec<[Location; 2]>,
     pub instances: u32,
+    /// Counts the attempts that could be fumbled, which gives each its own dice.
+    pub attempts: u32,
     /// The goal's priority when its round began. The actor's own work does not lower it until the round ends, or it would
     /// turn from each need as soon as that was a little less than the next.
     pub urgency: f64,
@@ -106,23 +56,36 @@ impl Stack {
         self.frames.is_empty()
     }
 
+    /// Outermost first.
+    #[inline]
+    pub fn all(&self) -> impl Iterator<Item = &Frame> {
+        self.frames.iter().chain(self.closing.iter().rev())
+    }
+
+    /// The frame that the body is working for.
+    #[inline]
+    fn in_hand(&mut self) -> Option<&mut Frame> {
+        self.closing.first_mut().or(self.frames.last_mut())
+    }
+
     /// Moves the cursor to the step that an operation is for.
     #[inline]
     pub fn op_begun(&mut self, op: &Op) {
-        if let Some(frame) = self.frames.last_mut() {
+        if let Some(frame) = self.in_hand() {
             frame.step = op.step;
         }
     }
 
     #[inline]
     pub fn op_done(&mut self, op: &Op) {
-        if let Some(frame) = self.frames.last_mut() {
+        if let Some(frame) = self.in_hand() {
             frame.step = op.step + u16::from(op.completes);
             frame.acted |= matches!(op.act, Act::Do { .. });
         }
     }
 
-    /// Drops all that is under way for a way to one of the actor's own goals. True if there is a plan to follow.
+    /// Drops all that is under way for a way to one of the actor's goals. True if there is a plan to follow.
+    /// If there is a clean-up to do first, the goals are weighed again after that.
     pub(super) fn adopt(
         &mut self,
         desk: &mut Desk,
@@ -136,13 +99,21 @@ impl Stack {
             *upsets = upsets.saturating_add(1);
             // Two goals that undo each other's work would otherwise take turns for ever, and in silence.
             if *upsets >= UPSETS_MAX {
-                goals.set_back(root.setback(self.root, desk.now(), true));
+                goals.set_back(root.setback(desk.rules(), self.root, desk.now(), true));
                 goals.trouble(desk, self.root, Some(Reason::KeptFrom(way.goal)));
             }
         }
-        self.unwind(0, desk.happenings);
+        let took_no_time = self.frames.first().filter(|root| root.round == 0 && root.round_began == desk.now());
+        let cut_short = took_no_time.map(|root| root.setback(desk.rules(), self.root, desk.now(), false));
+        self.unwind(desk, 0);
+        if !self.closing.is_empty() {
+            // Or it could be taken up and dropped again for ever within one instant.
+            cut_short.into_iter().for_each(|setback| goals.set_back(setback));
+            return false;
+        }
+        goals.turn_to(desk.rules(), goal, desk.now());
         (self.root, self.urgency) = (goal, priority);
-        self.push(desk, way)
+        self.push(desk, goals, way)
     }
 
     /// Hands a draft to the body. False if there is nothing in it to do.
@@ -156,12 +127,11 @@ impl Stack {
     /// The alternatives for what is left of the top frame's round.
     pub(crate) fn replan(&self, desk: &mut Desk, goals: &Goals) -> Alternatives {
         let Some(frame) = self.frames.last() else { return Alternatives::new() };
-        let (steps, with) =
-            (frame.means.steps(desk.rules(), frame.goal), Bindings::with_cast(desk.actor(), &frame.cast));
-        desk.planner(goals.persona, frame.instance, frame.round).round(with[Slot::FOCUS], steps, frame.step, &with)
+        let (steps, with) = (frame.steps(desk.rules()), frame.bindings(desk.actor()));
+        desk.planner_for(goals.persona, frame).round(with[Slot::FOCUS], steps, frame.step, &with)
     }
 
-    fn push(&mut self, desk: &mut Desk, way: &Way) -> bool {
+    fn push(&mut self, desk: &mut Desk, goals: &mut Goals, way: &Way) -> bool {
         let frame = Frame {
             goal: way.goal,
             means: way.means,
@@ -172,64 +142,114 @@ impl Stack {
             round_began: desk.now(),
             acted: false,
             stumbles: 0,
+            fumbles: 0,
             wait_ends: None,
+            signal: Signal::None,
+            company: None,
+            luck: None,
+            ended: None,
         };
         frame.report(desk.happenings, |activity, site| Happening::Began { activity, site });
+        is_maintained(desk, goals, &frame);
         self.frames.push(frame);
         self.instances = self.instances.wrapping_add(1);
         self.follow(desk, &way.draft)
     }
 
-    fn pop(&mut self, outcome: Outcome, happenings: &mut Vec<Happening>) -> Option<Frame> {
-        let frame = self.frames.pop()?;
-        frame.report(happenings, |activity, site| Happening::Ended { activity, site, outcome });
-        Some(frame)
+    /// Ends the top frame. It is reported once it, and every frame inside it, has cleaned up.
+    pub(super) fn pop(&mut self, desk: &mut Desk, outcome: Outcome) {
+        let Some(mut frame) = self.frames.pop() else { return };
+        frame.quit_company(outcome != Outcome::Done, desk.happenings);
+        frame.ended = Some(outcome);
+        if self.closing.is_empty() && frame.steps(desk.rules()).is_empty() {
+            return frame.report(desk.happenings, |activity, site| Happening::Ended { activity, site, outcome });
+        }
+        let (wait_ends, signal) = (None, Signal::None);
+        self.closing.push(Frame { step: 1, round_began: desk.now(), stumbles: 0, wait_ends, signal, ..frame });
     }
 
     /// Interrupts all but the lowest `depth` frames.
-    pub(super) fn unwind(&mut self, depth: usize, happenings: &mut Vec<Happening>) {
+    pub(super) fn unwind(&mut self, desk: &mut Desk, depth: usize) {
         while self.frames.len() > depth {
-            self.pop(Outcome::Interrupted, happenings);
+            self.pop(desk, Outcome::Interrupted);
+        }
+    }
+
+    /// Ends all that is under way with no clean-up, for an actor that is no more.
+    pub(super) fn abandon(&mut self, happenings: &mut Vec<Happening>) {
+        for mut frame in self.closing.drain(..).chain(self.frames.drain(..).rev()) {
+            let outcome = frame.ended.unwrap_or(Outcome::Interrupted);
+            frame.quit_company(true, happenings);
+            frame.report(happenings, |activity, site| Happening::Ended { activity, site, outcome });
+        }
+    }
+
+    /// Takes the innermost clean-up one step further. A step that fails is passed over.
+    pub(super) fn clean_up(&mut self, desk: &mut Desk, goals: &mut Goals) -> Next {
+        let Some(frame) = self.closing.first_mut() else { return Next::Again };
+        if frame.present_step(desk.rules()).is_none() || desk.now() - frame.round_began >= CLEAN_UP_MAX {
+            let outcome = frame.ended.unwrap_or(Outcome::Interrupted);
+            self.closing.remove(0).report(desk.happenings, |activity, site| Happening::Ended {
+                activity,
+                site,
+                outcome,
+            });
+            self.closing.first_mut().into_iter().for_each(|next| next.round_began = desk.now());
+            return Next::Again;
+        }
+        let made = match frame.stumbles >= STUMBLES_MAX {
+            true => Move::Fail(None),
+            false => Stepper { desk, goals, frame, depth: DEPTH_MAX, instances: self.instances }.step(),
+        };
+        match made {
+            Move::Plan(draft) if self.follow(desk, &draft) => Next::Follow,
+            Move::Wait => Next::Wait,
+            Move::On => Next::Again,
+            Move::Plan(_) | Move::Descend(_) | Move::Fail(_) => {
+                self.closing[0].step_on(1);
+                self.closing[0].stumbles = 0;
+                Next::Again
+            }
         }
     }
 
     /// Ends the top frame as done, which completes the step below it.
     fn finish(&mut self, desk: &mut Desk, goals: &mut Goals) {
-        let Some(frame) = self.pop(Outcome::Done, desk.happenings) else { return };
-        let own_step = &desk.rules().goal(frame.goal).own_step;
-        match (self.frames.last_mut(), own_step) {
-            // A `want` is over only when it holds, which the step below finds out for itself.
-            (_, Some(Step::Achieve(_))) if frame.acted || frame.round_began < desk.now() => {}
-            (Some(below), Some(Step::Achieve(_))) => below.stumbles += 1,
-            (Some(below), _) => below.step += 1,
-            (None, Some(Step::Do { .. })) => goals.states[usize::from(self.root)].fulfilled = true,
-            (None, _) => {}
-        }
-        if let Some(below) = self.frames.last_mut() {
-            below.acted |= frame.acted;
+        let Some(&Frame { goal, acted, round_began, .. }) = self.frames.last() else { return };
+        self.pop(desk, Outcome::Done);
+        let Some(below) = self.frames.last_mut() else { return goals.conclude(desk, self.root) };
+        let goal = desk.rules().goal(goal);
+        below.acted |= acted;
+        // A `want` is over only when it holds.
+        if goal.want().is_none() || !goals.standing(desk, goal).active {
+            below.step_on(1);
+        } else if !acted && round_began == desk.now() {
+            below.stumbles += 1;
         }
     }
 
     /// Ends the top frame as failed. The step below it then looks for another way.
-    pub(super) fn fail(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Reason) {
-        self.give_up(desk, goals, Some(reason));
-    }
-
-    fn give_up(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Option<Reason>) {
-        let Some(frame) = self.pop(Outcome::Failed, desk.happenings) else { return };
-        goals.set_back(frame.setback(self.root, desk.now(), true));
+    pub(super) fn fail(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Option<Reason>) {
+        let Some(frame) = self.frames.last() else { return };
+        goals.set_back(frame.setback(desk.rules(), self.root, desk.now(), true));
+        self.pop(desk, Outcome::Failed);
         goals.trouble(desk, self.root, reason);
-        goals.watch(desk, 0, Some(self.root));
+        goals.watch(desk, 0, Watcher::Obstacle(self.root));
     }
 
     pub(super) fn stumble(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Reason, learned: bool) {
+        if let Some(frame) = self.closing.first_mut() {
+            frame.stumbles = if reason == Reason::TookNoTime { STUMBLES_MAX } else { frame.stumbles + 1 };
+            return;
+        }
         let Some(frame) = self.frames.last_mut() else { return };
         frame.stumbles += u8::from(!learned);
+        frame.fumbles = frame.fumbles.wrapping_add(matches!(reason, Reason::Fumbled(_)).into());
         if frame.stumbles >= STUMBLES_MAX {
-            self.fail(desk, goals, reason);
+            self.fail(desk, goals, Some(reason));
         }
         while reason == Reason::TookNoTime && !self.is_empty() {
-            self.fail(desk, goals, reason);
+            self.fail(desk, goals, Some(reason));
         }
     }
 
@@ -237,34 +257,59 @@ impl Stack {
         if depth > 0 {
             return goals.standing(desk, desk.rules().goal(self.frames[depth].goal)).active;
         }
-        goals.states[usize::from(self.root)].active
+        goals.state(self.root).is_wanted()
     }
 
-    /// Drops the frames whose goal is no longer active. True if there were any.
+    /// Drops the frames whose goal is no longer active, and fails those that cannot go on. True if there were any.
     pub(super) fn drop_lapsed(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
-        let Some(depth) = (0..self.frames.len()).find(|&depth| !self.is_active(desk, goals, depth)) else {
-            return false;
-        };
-        self.unwind(depth + 1, desk.happenings);
-        // An activity that repeats for as long as its goal is active has come to its natural end.
-        let frame = &self.frames[depth];
-        let natural = frame.round > 0 && matches!(frame.means, Means::Activity(id) if desk.rules().activity(id).repeat);
-        self.pop(if natural { Outcome::Done } else { Outcome::Interrupted }, desk.happenings);
-        if let Some(below) = self.frames.last_mut() {
-            below.step += 1;
+        for depth in 0..self.frames.len() {
+            if !self.is_active(desk, goals, depth) {
+                let outcome = self.outcome_on_lapsing(desk, goals, depth);
+                self.unwind(desk, depth + 1);
+                self.pop(desk, outcome);
+                self.frames.last_mut().into_iter().for_each(|below| below.step_on(1));
+                return true;
+            }
+            if let Some(reason) = breach(desk, goals, &self.frames[depth]) {
+                self.unwind(desk, depth + 1);
+                self.fail(desk, goals, Some(reason));
+                return true;
+            }
         }
-        true
+        false
+    }
+
+    /// An activity that repeats for as long as its goal is active, or that only waits for that to end, ends naturally.
+    fn outcome_on_lapsing(&self, desk: &mut Desk, goals: &mut Goals, depth: usize) -> Outcome {
+        let (rules, frame) = (desk.rules(), &self.frames[depth]);
+        let has_waited = match frame.present_step(rules).filter(|_| usize::from(frame.step) == frame.steps(rules).len())
+        {
+            Some(Step::WaitUntil { condition, .. } | Step::Follow { until: Some(condition), .. }) => {
+                condition.holds(&desk.beliefs, &frame.bindings(desk.actor()))
+            }
+            _ => false,
+        };
+        if has_waited {
+            frame.report(desk.happenings, |activity, _| Happening::RoundDone(activity));
+            frame.acted.then(|| goals.progress(self.root));
+        }
+        let is_natural = has_waited || frame.round > 0 && frame.activity(rules).is_some_and(|activity| activity.repeat);
+        if is_natural { Outcome::Done } else { Outcome::Interrupted }
     }
 
     /// Closes the rounds that are complete. True if there were any.
     pub(super) fn wind_up(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
         let (rules, mut any) = (desk.rules(), false);
-        while let Some(frame) = self.frames.last() {
+        while let Some(frame) = self.frames.last_mut().filter(|_| self.closing.is_empty()) {
+            while let Some(&Step::Skip(steps)) = frame.present_step(rules) {
+                frame.step_on(steps + 1);
+            }
+            let frame = &self.frames[self.frames.len() - 1];
             if frame.means == Means::Errand {
                 self.frames.pop();
                 continue;
             }
-            if usize::from(frame.step) <= frame.means.steps(rules, frame.goal).len() {
+            if usize::from(frame.step) <= frame.steps(rules).len() {
                 break;
             }
             any = true;
@@ -274,16 +319,16 @@ impl Stack {
             let recurring = activity.filter(|(_, activity)| activity.repeat || activity.each > 0);
             // A sub-goal's round is no progress for an activity that goes on to fail each time.
             let root = &self.frames[0];
-            let keeps_failing =
-                !is_root && goals.setback(root.goal, root.means, &root.cast).is_some_and(|setback| setback.failed);
+            let keeps_failing = !is_root
+                && goals.setback(root.goal, root.means, &root.offered(rules)).is_some_and(|setback| setback.failed);
             if frame.acted && !keeps_failing || is_root && took_time {
                 goals.progress(self.root);
             }
-            if took_time {
-                goals.lift_setback(frame.goal, frame.means, &frame.cast);
-            } else if is_root || recurring.is_some() {
-                goals.set_back(frame.setback(self.root, desk.now(), false));
-                goals.watch(desk, 0, Some(self.root));
+            if took_time && !goals.setbacks.is_empty() {
+                goals.lift_setback(frame.goal, frame.means, &frame.offered(rules));
+            } else if !took_time && (is_root || recurring.is_some()) {
+                goals.set_back(frame.setback(rules, self.root, desk.now(), false));
+                goals.watch(desk, 0, Watcher::Obstacle(self.root));
             }
             match recurring {
                 Some((id, _)) if self.is_active(desk, goals, self.frames.len() - 1) => {
@@ -297,8 +342,9 @@ impl Stack {
 
     fn next_round(&mut self, desk: &mut Desk, goals: &mut Goals, id: ActivityId, took_time: bool) {
         let (rules, depth) = (desk.rules(), self.frames.len() - 1);
-        let frame = &mut self.frames[depth];
-        let mut with = Bindings::with_cast(desk.actor(), &frame.cast);
+        self.frames[depth].quit_company(false, desk.happenings);
+        let frame = &self.frames[depth];
+        let mut with = Bindings::with_cast(desk.actor(), &frame.offered(rules));
         let mut survey = Survey::new(desk.beliefs);
         if rules.activity(id).each > 0 {
             let mut search = Search::below(desk, frame.goal, frame.instance, depth);
@@ -311,94 +357,116 @@ impl Stack {
                 (None, Some(reason))
                     if !matches.is_empty() && !matches!(reason, Reason::NothingToDo(_) | Reason::TookNoTime) =>
                 {
-                    return self.fail(desk, goals, reason);
+                    return self.fail(desk, goals, Some(reason));
                 }
                 (None, _) => return self.finish(desk, goals),
             }
         } else if !took_time || !survey.stands(id, &with) {
             return self.finish(desk, goals);
         }
+        if self.is_outdone(desk, goals) {
+            return self.pop(desk, Outcome::Done);
+        }
+        let frame = &mut self.frames[depth];
         frame.cast = with.cast(frame.means.participants(rules)).into();
         (frame.step, frame.round, frame.round_began) = (GOING_TO_SITE, frame.round.wrapping_add(1), desk.now());
-        (frame.acted, frame.stumbles) = (false, 0);
+        (frame.acted, frame.stumbles, frame.signal) = (false, 0, Signal::None);
         if depth == 0 {
-            self.urgency = priority(desk, frame.goal);
+            self.urgency = goals.priority(desk, self.root);
         }
     }
 
-    /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it.
-    pub(super) fn confirm_offer(&mut self, desk: &mut Desk, under_way: bool) -> bool {
-        let Some(Frame { means: Means::Activity(id), cast, acted: false, step: 0..=1, wait_ends: None, round, .. }) =
-            self.frames.last()
+    fn is_outdone(&self, desk: &mut Desk, goals: &mut Goals) -> bool {
+        let Some(frame) = self.frames.last() else { return false };
+        Search::outdoes(desk, goals, frame, self.instances, self.frames.len() - 1)
+    }
+
+    /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it, or
+    /// show a clearly better way.
+    pub(super) fn confirm_offer(&mut self, desk: &mut Desk, goals: &mut Goals, under_way: bool) -> bool {
+        let Some(frame @ &Frame { means: Means::Activity(id), step: 0..=1, wait_ends: None, round, .. }) =
+            self.frames.last().filter(|_| !under_way)
         else {
             return true;
         };
-        let stands = under_way || Survey::new(desk.beliefs).stands(*id, &Bindings::with_cast(desk.actor(), cast));
+        let stands = frame.acted || Survey::new(desk.beliefs).stands(id, &frame.bindings(desk.actor()));
+        let stands = stands && !self.is_outdone(desk, goals);
         if !stands {
-            self.pop(if *round > 0 { Outcome::Done } else { Outcome::Interrupted }, desk.happenings);
+            self.pop(desk, if round > 0 { Outcome::Done } else { Outcome::Interrupted });
         }
         stands
     }
 
+    /// A specialist has taken the actor over, which is the end of all that led to it.
+    pub(super) fn hand_over(&mut self, desk: &mut Desk) {
+        let is_passed = |frame: &&Frame| {
+            frame.signal == Signal::Granted
+                && matches!(frame.present_step(desk.rules()), Some(Step::Take { passes: true, .. }))
+        };
+        if let Some(frame) = self.frames.last().filter(is_passed) {
+            frame.report(desk.happenings, |activity, _| Happening::RoundDone(activity));
+            (0..self.frames.len()).for_each(|_| self.pop(desk, Outcome::Done));
+        }
+    }
+
     /// Takes the top frame one step further.
     pub(super) fn proceed(&mut self, desk: &mut Desk, goals: &mut Goals) -> Next {
-        let (rules, depth) = (desk.rules(), self.frames.len());
+        let depth = self.frames.len();
         let Some(frame) = self.frames.last_mut() else { return Next::Again };
-        let (steps, with) = (frame.means.steps(rules, frame.goal), Bindings::with_cast(desk.actor(), &frame.cast));
-        let failure = match steps.get(usize::from(frame.step).wrapping_sub(1)) {
-            _ if frame.means == Means::Errand => {
-                self.frames.pop();
-                return Next::Again;
-            }
-            Some(&Step::Goal(goal)) if !goals.standing(desk, rules.goal(goal)).active => {
-                frame.step += 1;
-                return Next::Again;
-            }
-            Some(&Step::Goal(goal)) if depth == DEPTH_MAX || frame.stumbles >= STUMBLES_MAX => {
-                Some(Reason::TooDeep(goal))
-            }
-            Some(&Step::Goal(goal)) => match Search::below(desk, goal, self.instances, depth).ways(desk, goals) {
-                Ok(ways) => return if self.push(desk, &ways[0]) { Next::Follow } else { Next::Again },
-                Err(impasse) if matches!(impasse.reason, Some(Reason::NothingToDo(_))) => {
-                    frame.step += 1;
-                    return Next::Again;
-                }
-                Err(impasse) => impasse.reason,
-            },
-            Some(Step::Wait(span)) => return wait(desk, goals, frame, *span, None).unwrap_or_else(|| step_on(frame)),
-            Some(Step::WaitUntil { condition, limit }) => {
-                match (wait(desk, goals, frame, *limit, Some(condition)), frame.means) {
-                    (Some(next), _) => return next,
-                    (None, Means::Activity(id)) => Some(Reason::WaitExpired(id)),
-                    (None, _) => None,
-                }
-            }
-            Some(Step::Achieve(_))
-                if frame.means == Means::OwnStep && frame.acted && depth == 1 && frame.round_began < desk.now() =>
-            {
-                // It has gone part of the way to a `want`, which is progress. The goals are weighed for the rest.
-                goals.progress(self.root);
-                self.frames.pop();
-                return Next::Again;
-            }
-            None | Some(Step::Do { .. } | Step::Achieve(_) | Step::Look) => {
-                let mut planner = desk.planner(goals.persona, frame.instance, frame.round);
-                let drafts = planner.round(with[Slot::FOCUS], steps, frame.step, &with);
-                let reason = if drafts.is_empty() { planner.reason() } else { Reason::Forbidden };
-                match Search::best_of(desk, frame.goal, with, drafts) {
-                    None => Some(reason),
-                    Some(draft) if draft.is_empty() => {
-                        frame.step = draft.step + 1;
-                        return Next::Again;
-                    }
-                    Some(draft) => {
-                        self.follow(desk, &draft);
-                        return Next::Follow;
-                    }
-                }
+        let wants = frame.means == Means::OwnStep && matches!(frame.present_step(desk.rules()), Some(Step::Achieve(_)));
+        let has_gone_part_way = wants && frame.acted && depth == 1 && frame.round_began < desk.now();
+        if has_gone_part_way || frame.means == Means::Errand {
+            // Part of the way to a `want` is progress. The goals are weighed for the rest.
+            has_gone_part_way.then(|| goals.progress(self.root));
+            self.frames.pop();
+            return Next::Again;
+        }
+        let follows = match (Stepper { desk, goals, frame, depth, instances: self.instances }).step() {
+            Move::Plan(draft) => self.follow(desk, &draft),
+            Move::Descend(way) => self.push(desk, goals, &way),
+            Move::Wait => return Next::Wait,
+            Move::On => false,
+            Move::Fail(reason) => {
+                self.fail(desk, goals, reason);
+                false
             }
         };
-        self.give_up(desk, goals, failure);
-        Next::Again
+        if follows { Next::Follow } else { Next::Again }
+    }
+
+    /// Whether this round of this frame, or its clean-up, is still under way.
+    pub(super) fn is_in_round(&self, instance: u32, round: u32) -> bool {
+        self.all().any(|frame| (frame.instance, frame.round) == (instance, round))
+    }
+
+    /// What the top frame would be set back with, if the role that it asks for came to nothing.
+    pub(super) fn passing(&self, rules: &Rulebook, now: Time) -> Option<Setback> {
+        let frame = self.frames.last()?;
+        matches!(frame.present_step(rules)?, Step::Take { passes: true, .. })
+            .then(|| frame.setback(rules, self.root, now, false))
+    }
+}
+
+/// Also sees to a thought when that may change. A cast's condition counts from when it has gathered.
+fn is_maintained(desk: &Desk, goals: &mut Goals, frame: &Frame) -> bool {
+    let activity = frame.activity(desk.rules()).filter(|activity| activity.casting.is_none() || frame.luck.is_some());
+    let Some(condition) = activity.and_then(|activity| activity.maintain.as_ref()) else { return true };
+    let mark = desk.beliefs.mark();
+    let holds = condition.forecast(&desk.beliefs, &frame.bindings(desk.actor()), &mut goals.review_at);
+    goals.watch(desk, mark, Watcher::Frame);
+    holds
+}
+
+/// Why a frame cannot go on, whatever step it is at.
+#[inline]
+fn breach(desk: &Desk, goals: &mut Goals, frame: &Frame) -> Option<Reason> {
+    let Means::Activity(id) = frame.means else { return None };
+    match frame.signal {
+        Signal::Denied => Some(match frame.present_step(desk.rules()) {
+            Some(&Step::Take { role, .. }) => Reason::Refused(role),
+            _ => Reason::NoCast(id),
+        }),
+        Signal::Ousted(role) => Some(Reason::RoleEnded(role)),
+        _ => (!is_maintained(desk, goals, frame)).then_some(Reason::Broken(id)),
     }
 }

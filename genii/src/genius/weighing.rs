@@ -1,6 +1,6 @@
 //! Weighing the goals against each other, by their alternatives. A goal with no alternative does not compete.
 
-use loci_rules::{Bindings, Facts, GoalId, ThingId};
+use loci_rules::{Facts, GoalId, ThingId};
 use smallvec::SmallVec;
 
 use super::choice::{Way, ways_or_block};
@@ -51,10 +51,6 @@ pub struct InHand<'a> {
     pub begun: bool,
 }
 
-pub fn priority(desk: &Desk, goal: GoalId) -> f64 {
-    desk.rules().goal(goal).priority.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE)).max(0.0)
-}
-
 /// The best alternative, if any. An opportunist also notes where the others start, to think again on passing there.
 pub fn weigh(
     desk: &mut Desk,
@@ -89,11 +85,11 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
     let range = |goal: GoalId| motivation::range(rules, persona, temperament, goal);
     // Each rival with the most that it could score.
     let mut ranked = SmallVec::<[(f64, f64, GoalIndex); 8]>::new();
-    for ((index, state), &id) in (0..).zip(&mut goals.states).zip(&persona.goals) {
-        let fresh = std::mem::take(&mut state.fresh);
+    for index in goals.indices() {
+        let (fresh, state) = (std::mem::take(&mut goals.states[usize::from(index)].fresh), goals.state(index));
         if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
-            let priority = priority(desk, id);
-            ranked.push((priority * range(id).1, priority, index));
+            let priority = goals.priority(desk, index);
+            ranked.push((priority * range(goals.id(index)).1, priority, index));
         }
     }
     if !ranked.is_empty() || rivals == Rivals::All && in_hand.is_none() && !stack.is_empty() {
@@ -106,8 +102,7 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
     let mut to_beat = f64::NEG_INFINITY;
     let mut field = Field::new();
     if !stack.is_empty() {
-        let root = persona.goals[usize::from(stack.root)];
-        let priority = priority(desk, root).max(stack.urgency);
+        let priority = goals.priority(desk, stack.root).max(stack.urgency);
         let least = stack.frames.last().map_or(1.0, |top| range(top.goal).0);
         if prunes && !may_replan && ranked.iter().all(|&(most, ..)| most <= priority * least * temperament.inertia) {
             return field;
@@ -163,7 +158,7 @@ fn score_in_hand(
     (priority, may_replan): (f64, bool),
     field: &mut Field,
 ) -> f64 {
-    let (goal, id) = (stack.root, goals.id(desk.rules(), stack.root));
+    let (goal, id) = (stack.root, goals.id(stack.root));
     if !desk.temperament.is_particular() && !may_replan {
         field.push(Scored {
             goal,

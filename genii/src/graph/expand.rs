@@ -6,8 +6,8 @@ use loci_lod::{Leg, Passage};
 use loci_rules::expr::Slot;
 use loci_rules::facts::NESTING_MAX;
 use loci_rules::{
-    Attempt, Bindings, Changes, Condition, Dice, Expr, Fact, Facts, Geography, InteractionId, Key, Need, Place, Reach,
-    Step, Target, ThingId,
+    Attempt, Bindings, Changes, Condition, Dice, Expr, Fact, Facts, InteractionId, Key, Need, Place, Reach, Step,
+    Target, ThingId,
 };
 
 use super::{Aim, DeedTarget, Join, Node, Owner, Stored};
@@ -57,8 +57,10 @@ impl Expansion {
                 },
             )),
             Step::Achieve(condition) => self.add_condition(condition, with),
-            Step::Goal(goal) => self.add(Aim::Goal(*goal)),
-            Step::Look | Step::Wait(_) | Step::WaitUntil { .. } => {}
+            Step::Go { to, reach } => {
+                to.thing(beliefs, &with).some().into_iter().for_each(|to| self.add(Aim::Move(to, *reach)))
+            }
+            other => other.sub_goals().into_iter().for_each(|goal| self.add(Aim::Goal(goal))),
         }
     }
 }
@@ -150,7 +152,7 @@ fn expand_want(beliefs: &Beliefs, planner: &mut Planner, want: &Want) -> Expansi
 
 /// An interaction needs its stated conditions, its containers open, its goods and room, and the walk to its target.
 fn expand_act(beliefs: &Beliefs, id: InteractionId, with: Bindings) -> Expansion {
-    let (rules, atlas, actor) = (&beliefs.view.world.rules, &beliefs.view.world.atlas, beliefs.view.actor);
+    let (rules, actor) = (&beliefs.view.world.rules, beliefs.view.actor);
     let (attempt, mut expansion, mut changes) =
         (Attempt::new(rules, beliefs, id, with), Expansion::of(Join::And), Changes::new());
     attempt.conditions().for_each(|condition| expansion.add_condition(condition, with));
@@ -164,7 +166,7 @@ fn expand_act(beliefs: &Beliefs, id: InteractionId, with: Bindings) -> Expansion
         };
         for holder in std::iter::successors(holder_of(&thing), holder_of).take(NESTING_MAX) {
             rules
-                .kind(atlas.kind_of(holder))
+                .kind(beliefs.kind_of(holder))
                 .accessible
                 .iter()
                 .for_each(|open| expansion.add_condition(open, Bindings::new(actor, holder)));
@@ -175,7 +177,7 @@ fn expand_act(beliefs: &Beliefs, id: InteractionId, with: Bindings) -> Expansion
             if taken > 0 {
                 expansion.add(Aim::Goods { holder, good, amount: taken });
             }
-            if need.room() > 0 && rules.kind(atlas.kind_of(holder)).is_limited(good) {
+            if need.room() > 0 && rules.kind(beliefs.kind_of(holder)).is_limited(good) {
                 expansion.add(Aim::Room { holder, good, amount: need.room() });
             }
         }

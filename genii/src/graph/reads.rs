@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use loci_rules::{Fact, Facts, Geography, Key, Place, Reserve, ThingId};
+use loci_rules::{Fact, Facts, Key, Place, Reserve, ThingId};
 
 use super::renumber;
 use crate::beliefs::Beliefs;
@@ -36,7 +36,7 @@ impl Read {
         };
         // A person is noted when seen and thought of, and a stranger is a candidate only once seen.
         let is_seen = || view.around.perceived(thing).is_some();
-        let shows = if view.world.atlas.is_actor(thing) {
+        let shows = if view.is_actor(thing) {
             is_seen()
         } else {
             !view.is_familiar(thing) && (beliefs.memory.recall(fact).is_some() || is_seen())
@@ -64,8 +64,8 @@ impl Readings {
 
     /// Enters all that the trace holds. Returns the positions, and whether time alone could change what came of them.
     pub fn record(&mut self, beliefs: &Beliefs) -> (Vec<u32>, bool) {
-        let (rules, atlas) = (beliefs.rules(), &beliefs.view.world.atlas);
-        let drifts = |fact: &Fact| matches!(fact.key(), Key::Prop(prop) if rules.kind(atlas.kind_of(fact.thing())).prop(prop).is_some_and(|spec| spec.drift.moves()));
+        let rules = beliefs.rules();
+        let drifts = |fact: &Fact| matches!(fact.key(), Key::Prop(prop) if rules.kind(beliefs.kind_of(fact.thing())).prop(prop).is_some_and(|spec| spec.drift.moves()));
         let trace = beliefs.trace.borrow();
         let volatile = trace.timed || !trace.noticed.is_empty() || trace.reads.iter().any(drifts);
         let mut reads: Vec<Read> = trace.reads.iter().copied().map(Read::Fact).collect();

@@ -3,11 +3,11 @@
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
 use loci_rules::{
-    Change, Fact, Facts, Geography, GoodId, InteractionId, Key, Location, Need, Place, PropId, Reading, Reserve,
-    Rulebook, ThingId, Time,
+    Change, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId, Reading,
+    Reserve, Rulebook, ThingId, Time,
 };
 
-use crate::beliefs::Beliefs;
+use crate::beliefs::{Beliefs, Things};
 use crate::graph::Aim;
 use crate::motivation::Outline;
 use crate::{Act, Op};
@@ -59,6 +59,10 @@ pub struct Draft {
 impl Draft {
     pub fn new(here: Location, time: Time) -> Self {
         Self { here, time, open: false, step: 0, acted: false, writes: 0, entries: 0, written: 0 }
+    }
+
+    pub fn for_step(self, step: u16) -> Self {
+        Self { step, ..self }
     }
 
     pub fn opened(self) -> Self {
@@ -151,7 +155,7 @@ impl Arena {
         for change in changes {
             let (thing, place) = match *change {
                 Change::Set { owner, prop, value } => {
-                    let spec = beliefs.rules().kind(atlas.kind_of(owner)).prop(prop);
+                    let spec = beliefs.rules().kind(beliefs.kind_of(owner)).prop(prop);
                     self.write(
                         &mut draft,
                         owner,
@@ -160,12 +164,14 @@ impl Arena {
                     );
                     continue;
                 }
-                Change::Goods { .. } => continue,
+
                 Change::Move { thing, to } => {
                     beliefs.trace.borrow_mut().located |= atlas.is_area(to);
                     (thing, atlas.place_in(to, before.here))
                 }
                 Change::Remove { thing } => (thing, Place::Gone),
+                // Goods have been seen to, and the rest is beyond what a plan foresees.
+                _ => continue,
             };
             self.write(&mut draft, thing, Key::Place, place.to_bits());
             if thing == beliefs.view.actor {
@@ -266,6 +272,26 @@ impl Facts for Hypothesis<'_> {
             Place::Gone => Place::Gone,
             _ => Place::At(self.draft.here),
         }
+    }
+
+    #[inline]
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.beliefs.kind_of(thing)
+    }
+
+    #[inline]
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.beliefs.is_actor(thing)
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Things {
+        let mut known = self.beliefs.known(kinds);
+        known.retain(|&mut thing| self.place(thing) != Place::Gone);
+        known
+    }
+
+    fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
+        self.beliefs.sees(actor, thing)
     }
 
     #[inline]

@@ -54,6 +54,8 @@ pub struct Planner<'a> {
     arena: &'a mut Arena,
     /// The round's dice, so that planning again gives the same durations.
     dice: Dice,
+    /// The dice are a whole cast's, whose members take equally long whatever each works on.
+    in_step: bool,
     work: u32,
     /// How many interactions and walks the search is in the middle of preparing.
     performing: u32,
@@ -88,6 +90,7 @@ impl<'a> Planner<'a> {
             graph,
             arena,
             dice,
+            in_step: false,
             work: 0,
             performing: 0,
             exploring: false,
@@ -102,6 +105,10 @@ impl<'a> Planner<'a> {
     /// Keeps every alternative, not only those that could be chosen.
     pub fn thorough(self, thorough: bool) -> Self {
         Self { hasty: self.hasty && !thorough, ..self }
+    }
+
+    pub fn in_step(self, dice: Option<Dice>) -> Self {
+        Self { dice: dice.unwrap_or(self.dice), in_step: dice.is_some(), ..self }
     }
 
     pub fn work(&self) -> u32 {
@@ -122,7 +129,7 @@ impl<'a> Planner<'a> {
         self.horizon
     }
 
-    /// Resolves a round from step `from` on, as far as the first wait or sub-goal.
+    /// Resolves a round from step `from` on, as far as the first step that is not the planner's.
     ///
     /// Only the first step with anything to do has to be possible: the world may change before a later one is due.
     pub fn round(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
@@ -139,7 +146,7 @@ impl<'a> Planner<'a> {
         let mut must_work = true;
         for step in from..=steps.len() as u16 {
             let rule = steps.get(usize::from(step).wrapping_sub(1));
-            if matches!(rule, Some(Step::Goal(_) | Step::Wait(_) | Step::WaitUntil { .. })) {
+            if rule.is_some_and(|rule| !rule.is_planned()) {
                 break;
             }
             if step == GOING_TO_SITE && site.is_none() {
@@ -153,6 +160,10 @@ impl<'a> Planner<'a> {
                     Some(Step::Do { interaction, target }) => next.extend(self.deed(draft, *interaction, target, with)),
                     Some(Step::Achieve(condition)) => next.extend(self.achieve(draft, condition, with)),
                     Some(Step::Look) => next.push(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
+                    Some(Step::Go { to, reach }) => next.extend(match to.thing(&self.facts(&draft), with).some() {
+                        Some(thing) => self.reach(draft, thing, *reach),
+                        None => self.fail(Reason::NowhereToGo),
+                    }),
                     _ => next.extend(self.reach(draft, site, Reach::BESIDE)),
                 }
             }
@@ -379,7 +390,9 @@ impl<'a> Planner<'a> {
         let takes = if rule.takes.least == rule.takes.most {
             rule.takes.least
         } else {
-            rule.takes.roll(self.atlas.dice(attempt.target(), self.dice.0).with(rule.dice.0).with(draft.step.into()))
+            let dice =
+                if self.in_step { self.dice } else { self.atlas.dice(attempt.target(), self.dice.0).with(rule.dice.0) };
+            rule.takes.roll(dice.with(draft.step.into()))
         };
         let act = Act::Do { interaction: attempt.id, cast: attempt.cast().into() };
         let done = self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }));
@@ -397,7 +410,7 @@ impl<'a> Planner<'a> {
             },
             Obstacle::Lacks { holder, good, amount } => self.pursue(draft, Want::Goods { holder, good, amount }),
             Obstacle::NoRoom { holder, good, amount } => self.pursue(draft, Want::Room { holder, good, amount }),
-            Obstacle::Shut(container) => match &self.rules.kind(self.atlas.native(container).kind).accessible {
+            Obstacle::Shut(container) => match &self.rules.kind(self.beliefs.kind_of(container)).accessible {
                 Some(open) => self.achieve(draft, open, &Bindings::new(self.actor(), container)),
                 None => Alternatives::new(),
             },
@@ -414,7 +427,7 @@ impl<'a> Planner<'a> {
     }
 
     fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
-        let target_kind = self.atlas.native(attempt.target()).kind;
+        let target_kind = self.beliefs.kind_of(attempt.target());
         self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })
     }
 }

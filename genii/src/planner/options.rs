@@ -114,7 +114,7 @@ impl Planner<'_> {
         toward: Option<Toward>,
         options: &mut Options,
     ) {
-        let fits = |thing: ThingId, kinds: &[KindId]| thing.is_none() || kinds.contains(&self.atlas.kind_of(thing));
+        let fits = |thing: ThingId, kinds: &[KindId]| thing.is_none() || kinds.contains(&self.beliefs.kind_of(thing));
         let misfit = self.rules.interaction(id).with.iter().any(|selector| match selector.candidates {
             Candidates::OfKind(kind) => !fits(given[selector.slot], &self.rules.kind(kind).family),
             Candidates::Exactly(_) => false,
@@ -241,7 +241,7 @@ impl Planner<'_> {
             things.extend(
                 named
                     .and_then(ThingId::some)
-                    .filter(|named| kinds.contains(&self.atlas.kind_of(*named)) && !things.contains(named)),
+                    .filter(|named| kinds.contains(&self.beliefs.kind_of(*named)) && !things.contains(named)),
             );
             things.retain(|&mut thing| {
                 let place = facts.place(thing);

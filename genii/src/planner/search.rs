@@ -1,9 +1,7 @@
 //! Going to find things out: exploring for what has not been seen, and checking on an old belief.
 
 use loci_rules::temperament::Strategy;
-use loci_rules::{
-    Bindings, Duration, Fact, Facts, Geography, KindId, Location, Place, Reach, Reason, SettlementId, ThingId,
-};
+use loci_rules::{Bindings, Duration, Fact, Facts, KindId, Location, Place, Reach, Reason, SettlementId, ThingId};
 use smallvec::smallvec;
 
 use super::{Alternatives, Draft, Planner, nearest_first};
@@ -83,7 +81,7 @@ impl Planner<'_> {
         let containers = nearest_first(&self.facts(&draft), atlas, draft.here, &beliefs.known(&kinds));
         containers.into_iter().find_map(|(_, container)| {
             let (open, with) =
-                (rules.kind(atlas.kind_of(container)).accessible.as_ref()?, Bindings::new(self.actor(), container));
+                (rules.kind(beliefs.kind_of(container)).accessible.as_ref()?, Bindings::new(self.actor(), container));
             let opened = self.without_exploring(|planner| planner.achieve(draft, open, &with));
             opened.into_iter().find(|opened| !opened.open && opened.goes_beyond(&draft))
         })

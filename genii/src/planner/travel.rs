@@ -42,6 +42,11 @@ impl Planner<'_> {
         }
     }
 
+    /// Goes to where a thing is seen to be, whatever the actor believes.
+    pub fn go_after(&mut self, draft: Draft, thing: ThingId, at: Location, reach: Reach) -> Alternatives {
+        self.travel(draft, Destination { thing, at, reach, is_area: false }, &Barred::new(), 0)
+    }
+
     pub(super) fn go_to(&mut self, draft: Draft, at: Location) -> Alternatives {
         self.travel(
             draft,

@@ -39,7 +39,7 @@ impl Want<'_> {
             }
             Self::Room { holder, good, amount } => {
                 let filled = facts.stock(holder, good).unwrap_or(0) + facts.reserved(holder, Reserve::Room(good));
-                shortfall(filled + amount, facts.rules().kind(facts.geography().kind_of(holder)).capacity(good))
+                shortfall(filled + amount, facts.rules().kind(facts.kind_of(holder)).capacity(good))
             }
         }
     }

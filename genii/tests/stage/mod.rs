@@ -8,7 +8,7 @@ use loci_genii::planner::{Arena, Planner};
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Bindings, Dice, Geography, GoalId, Place, Reserve, State, ThingId, Time};
+use loci_rules::{Bindings, Dice, Geography, GoalId, Location, Place, Reserve, RoleId, State, ThingId, Time};
 use loci_worlds::Shelf;
 
 pub const WORKSHOP: &str = include_str!("workshop.toml");
@@ -65,6 +65,7 @@ impl Stage {
             kind,
             here,
             expanded: true,
+            became: &[],
             around: self,
         }
     }
@@ -134,5 +135,17 @@ impl Surroundings for Stage {
 
     fn visitors(&self) -> &[ThingId] {
         &[]
+    }
+
+    fn present(&self, thing: ThingId) -> Option<&State> {
+        Some(&self.states[thing.local()])
+    }
+
+    fn whereabouts(&self, _: ThingId) -> Option<Location> {
+        None
+    }
+
+    fn has_place(&self, _: RoleId, _: ThingId) -> bool {
+        false
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tokens::{Token, tokenize};
-use super::{Compiled, Compiler, SyntaxError};
+use super::{Alias, Compiled, Compiler, SyntaxError};
 use crate::expr::{Arithmetic, ClockHand, Comparison};
 use crate::time::WEEKDAYS;
 use crate::{Condition, Expr, GoodId, Kind, KindId, PropSpec, Rulebook, ThingId, ValueType};
@@ -25,11 +25,24 @@ pub struct Parser<'p, 'a> {
     tokens: Vec<(Token<'p>, Range<usize>)>,
     next: usize,
     depth: usize,
+    /// The variables of the sets that the parser is inside.
+    pub variables: Vec<Alias>,
+    /// How many derived beliefs have been spelt out for the whole rule.
+    pub expansions: usize,
 }
 
 impl<'p, 'a> Parser<'p, 'a> {
     pub fn new(compiler: &'p mut Compiler<'a>, text: &'p str) -> Compiled<Self> {
-        Ok(Self { rules: compiler.rules, compiler, text, tokens: tokenize(text)?, next: 0, depth: 0 })
+        Ok(Self {
+            rules: compiler.rules,
+            compiler,
+            text,
+            tokens: tokenize(text)?,
+            next: 0,
+            depth: 0,
+            variables: Vec::new(),
+            expansions: 0,
+        })
     }
 
     /// Parses one item, which must be all of the text.
@@ -81,7 +94,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         SyntaxError::new(format!("expected {what}, found {found}"), self.span())
     }
 
-    fn made(&self, expr: Expr, value_type: ValueType, start: usize) -> Typed {
+    pub fn made(&self, expr: Expr, value_type: ValueType, start: usize) -> Typed {
         Typed { expr, value_type, kinds: Vec::new(), span: start..self.tokens[self.next - 1].1.end }
     }
 
@@ -240,18 +253,36 @@ impl<'p, 'a> Parser<'p, 'a> {
             self.require(")")?;
             return Ok(self.made(Expr::Has(Box::new([owner.expr, thing.expr])), ValueType::Truth, start));
         }
+        if name == "is" && self.accept("(") {
+            let kind = self.kind()?;
+            self.require(")")?;
+            let is = Expr::Is(Box::new(owner.expr), rules.kind(kind).family.clone().into());
+            return Ok(self.made(is, ValueType::Truth, start));
+        }
+        if let Some(belief) = rules.beliefs.iter().find(|belief| belief.name == name) {
+            return self.derived(belief, owner, span);
+        }
         if let Some(good) = rules.goods.iter().position(|good| good == name) {
             return Ok(self.made(Expr::Stock(Box::new(owner.expr), GoodId::at(good)), ValueType::Number, start));
         }
         let kinds: Vec<&Kind> = match &owner.kinds[..] {
             [] => rules.kinds.iter().collect(),
-            kinds => kinds.iter().map(|&kind| rules.kind(kind)).collect(),
+            kinds => {
+                // A role that no specialist hands out has given its props to no kind, and its rules must still make sense.
+                let roles = rules.roles.iter().map(|role| rules.kind(role.kind));
+                let open_to_them =
+                    roles.filter(|role| kinds.iter().any(|kind| role.family.binary_search(kind).is_ok()));
+                kinds.iter().map(|&kind| rules.kind(kind)).chain(open_to_them).collect()
+            }
         };
         let available = kinds.iter().flat_map(|kind| &kind.props);
         let found: Vec<&PropSpec> = available.clone().filter(|spec| rules.prop(spec.id).name == name).collect();
         let owner_text = &self.text[owner.span];
         let Some(first) = found.first() else {
-            let valid = available.map(|spec| &rules.prop(spec.id).name).chain(&rules.goods);
+            let valid = available
+                .map(|spec| &rules.prop(spec.id).name)
+                .chain(&rules.goods)
+                .chain(rules.beliefs.iter().map(|belief| &belief.name));
             let error = SyntaxError::unknown("prop", name, span, valid);
             let help = spacing_hint(name).or(error.help);
             return Err(SyntaxError { message: format!("`{owner_text}` has no prop or good `{name}`"), help, ..error });
@@ -296,28 +327,8 @@ impl<'p, 'a> Parser<'p, 'a> {
         Ok(self.made(Expr::Constant(value), value_type, span.start))
     }
 
-    fn call(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
-        let operator = match name {
-            "distance" => None,
-            "min" => Some(Arithmetic::Min),
-            "max" => Some(Arithmetic::Max),
-            _ => return Err(SyntaxError::unknown("function", name, span, ["distance", "min", "max"])),
-        };
-        let wanted = if operator.is_some() { ValueType::Number } else { ValueType::Thing };
-        self.require("(")?;
-        let first = self.typed(wanted)?.expr;
-        self.require(",")?;
-        let pair = [first, self.typed(wanted)?.expr];
-        self.require(")")?;
-        let expr = match operator {
-            Some(operator) => calculation(operator, pair),
-            None => Expr::Distance(Box::new(pair)),
-        };
-        Ok(self.made(expr, ValueType::Number, span.start))
-    }
-
     fn name(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
-        if let Some(alias) = self.compiler.aliases.iter().find(|alias| alias.name == name) {
+        if let Some(alias) = self.variables.iter().chain(self.compiler.aliases).find(|alias| alias.name == name) {
             return Ok(Typed {
                 expr: alias.expr.clone(),
                 value_type: alias.value_type,
@@ -344,7 +355,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             (Some((expr, kinds)), _) => Ok(Typed { expr, value_type: ValueType::Thing, kinds, span }),
             (None, _) if name == "clock" => Err(SyntaxError::new("the clock has `hour`, `day` and `weekday`", span)),
             (None, _) => {
-                let aliases = self.compiler.aliases.iter().map(|alias| alias.name.clone());
+                let aliases = self.variables.iter().chain(self.compiler.aliases).map(|alias| alias.name.clone());
                 let valid = participants.iter().map(|participant| participant.name.clone()).chain(aliases);
                 Err(SyntaxError::unknown("name", name, span, valid.chain(self.compiler.lexicon.things_like(name))))
             }
@@ -357,7 +368,7 @@ fn spacing_hint(name: &str) -> Option<String> {
     Some(format!("to calculate, put spaces around `{symbol}`"))
 }
 
-fn calculation(operator: Arithmetic, pair: [Expr; 2]) -> Expr {
+pub fn calculation(operator: Arithmetic, pair: [Expr; 2]) -> Expr {
     match pair {
         [Expr::Constant(left), Expr::Constant(right)] => Expr::Constant(operator.apply(left, right)),
         pair => Expr::Arithmetic(operator, Box::new(pair)),

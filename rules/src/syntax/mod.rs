@@ -1,7 +1,9 @@
 //! Text to checked rules: expressions, effects, steps and selectors. Only loading and host commands come here.
 
 mod expression;
+mod functions;
 mod statement;
+mod steps;
 mod tokens;
 
 use std::ops::Range;
@@ -91,6 +93,11 @@ impl Compiler<'_> {
         Parser::new(self, text)?.whole(|parser| parser.typed(ValueType::Number).map(|typed| typed.expr))
     }
 
+    /// Checks a derived belief's text, whatever its type.
+    pub fn anything(&mut self, text: &str) -> Compiled<()> {
+        Parser::new(self, text)?.whole(|parser| parser.expression().map(drop))
+    }
+
     /// One effect, or all that a named effect comes to.
     pub fn effects(&mut self, text: &str) -> Compiled<Vec<Effect>> {
         Parser::new(self, text)?.whole(|parser| parser.effects(0))
@@ -101,8 +108,9 @@ impl Compiler<'_> {
         Parser::new(self, text)?.whole(|parser| parser.input())
     }
 
-    pub fn step(&mut self, text: &str) -> Compiled<Step> {
-        Parser::new(self, text)?.whole(|parser| parser.step())
+    /// One step, or all that an `if` comes to.
+    pub fn steps(&mut self, text: &str) -> Compiled<Vec<Step>> {
+        Parser::new(self, text)?.whole(|parser| parser.steps(0))
     }
 
     /// A goal's `do`, such as `push(bell)`.

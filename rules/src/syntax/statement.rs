@@ -1,15 +1,14 @@
-//! Parses what is built from expressions: effects, steps and selectors.
+//! Parses what is built from expressions: effects, deeds and selectors.
 
 use super::expression::{Parser, Typed, negated};
 use super::tokens::Token;
 use super::{Alias, Compiled, Compiler, SelectorHead, SyntaxError};
 use crate::extension::NativeAmount;
 use crate::{
-    Candidates, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target,
-    ValueType,
+    Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Role, Step, Target, TextId, ValueType,
 };
 
-const VERBS: [&str; 4] = ["move", "make", "use", "remove"];
+const VERBS: [&str; 9] = ["move", "make", "use", "remove", "become", "bequeath", "post", "drop", "emit"];
 /// How deep named effects may call each other, and how much one call may come to.
 const CALLS_MAX: usize = 8;
 const EFFECTS_MAX: usize = 1000;
@@ -85,12 +84,18 @@ impl Parser<'_, '_> {
             _ => return self.assignment(),
         };
         if !VERBS.contains(&verb) {
-            let help = Some("an effect is `x.prop = …`, `move …`, `make …`, `use …` or `remove …`".into());
+            let help = Some(format!("an effect is `x.prop = …`, or starts with one of: {}", VERBS.join(", ")));
             return Err(SyntaxError { help, ..SyntaxError::new(format!("unknown effect `{verb}`"), self.span()) });
         }
         self.skip();
-        if verb == "remove" {
-            return Ok(Effect::Remove { thing: self.thing()? });
+        match verb {
+            "remove" => return Ok(Effect::Remove { thing: self.thing()? }),
+            "become" => return self.becoming(),
+            "bequeath" => return Ok(Effect::Bequeath { from: self.thing()?, to: self.thing_after("to")? }),
+            "post" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("to")?, posts: true }),
+            "drop" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("from")?, posts: false }),
+            "emit" => return self.emission(),
+            _ => {}
         }
         let subject = self.path()?;
         if verb == "move" && subject.value_type == ValueType::Thing {
@@ -103,6 +108,40 @@ impl Parser<'_, '_> {
         Ok(Effect::Goods { amount, good, from, to })
     }
 
+    fn becoming(&mut self) -> Compiled<Effect> {
+        let (thing, span) = (self.thing()?, self.span());
+        let kind = self.kind()?;
+        if self.rules.kind(kind).is_abstract {
+            return Err(SyntaxError::new("this is a specialist, and a thing can only become a kind", span));
+        }
+        Ok(Effect::Become { thing, kind })
+    }
+
+    fn emission(&mut self) -> Compiled<Effect> {
+        let (what, _) = self.word("the name of the event")?;
+        let (what, mut values) = (self.compiler.lexicon.text(what), Vec::<(TextId, _, _)>::new());
+        let mut more = self.accept("(");
+        while more {
+            let (name, span) = self.word("the name of a value")?;
+            let name = self.compiler.lexicon.text(name);
+            if values.iter().any(|(other, ..)| *other == name) {
+                return Err(SyntaxError::new("this value is given twice", span));
+            }
+            self.require("=")?;
+            let Typed { expr, value_type, .. } = self.expression()?;
+            values.push((name, value_type, expr));
+            more = self.accept(",");
+            if !more {
+                self.require(")")?;
+            }
+        }
+        Ok(Effect::Emit { what, values })
+    }
+
+    pub fn goal(&mut self) -> Compiled<GoalId> {
+        Ok(GoalId::at(self.known("goal", self.rules.goals.iter().map(|goal| &goal.name))?))
+    }
+
     fn assignment(&mut self) -> Compiled<Effect> {
         let Typed { expr, value_type, kinds, span } = self.path()?;
         let Expr::Prop(owner, prop) = expr else {
@@ -110,6 +149,17 @@ impl Parser<'_, '_> {
             let message = format!("`{}` is not a prop, so it cannot be set", &self.text[span.clone()]);
             return Err(SyntaxError { message, span, help });
         };
+        let is_kept = |role: &&Role| {
+            let tells = role.tells;
+            [tells.at, tells.count, tells.first]
+                .iter()
+                .chain(&tells.slot)
+                .chain(tells.rank_and_spot.iter().flatten())
+                .any(|&kept| kept == prop)
+        };
+        if let Some(role) = self.rules.roles.iter().find(is_kept) {
+            return Err(SyntaxError::new(format!("only the specialist of `{}` sets this prop", role.name), span));
+        }
         let Some(operator) = ["=", "+=", "-="].into_iter().find(|operator| self.accept(operator)) else {
             return Err(self.expected("`=`, `+=` or `-=`"));
         };
@@ -125,24 +175,6 @@ impl Parser<'_, '_> {
         }
         let value = if operator == "-=" { negated(value.expr) } else { value.expr };
         Ok(Effect::Set { owner: *owner, prop, value, relative: operator != "=" })
-    }
-
-    pub fn step(&mut self) -> Compiled<Step> {
-        let (verb, span) = self.word("a step")?;
-        match verb {
-            "do" => self.deed(),
-            "achieve" => Ok(Step::Achieve(self.condition()?)),
-            "goal" => Ok(Step::Goal(GoalId::at(self.known("goal", self.rules.goals.iter().map(|goal| &goal.name))?))),
-            "look" => Ok(Step::Look),
-            "wait" if self.accept("until") => {
-                let condition = self.condition()?;
-                let help = Some("every wait has an end: add one such as `for 3h`".into());
-                self.require("for").map_err(|error| SyntaxError { help, ..error })?;
-                Ok(Step::WaitUntil { condition, limit: self.duration()? })
-            }
-            "wait" => Ok(Step::Wait(self.duration()?)),
-            _ => Err(SyntaxError::unknown("step", verb, span, ["do", "achieve", "goal", "look", "wait"])),
-        }
     }
 
     pub fn deed(&mut self) -> Compiled<Step> {
@@ -175,8 +207,9 @@ impl Parser<'_, '_> {
 
     pub fn selector(mut self) -> Compiled<SelectorHead> {
         let names_a_thing = matches!(self.peek(0), Token::Word(word) if !self.rules.kinds.iter().any(|kind| kind.name == word)
-&& self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some());
-        let (candidates, kinds) = if names_a_thing || self.peek(1) == Token::Symbol(".") {
+&& (self.compiler.participants.iter().any(|participant| participant.name == word)
+            || self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some()));
+        let (candidates, kinds) = if names_a_thing || matches!(self.peek(1), Token::Symbol("." | "(")) {
             let thing = self.path().and_then(|thing| self.check(thing, ValueType::Thing))?;
             (Candidates::Exactly(thing.expr), thing.kinds)
         } else {
@@ -190,7 +223,7 @@ impl Parser<'_, '_> {
         Ok(SelectorHead { candidates, kinds, filter_at })
     }
 
-    fn thing(&mut self) -> Compiled<Expr> {
+    pub fn thing(&mut self) -> Compiled<Expr> {
         let thing = self.path()?;
         Ok(self.check(thing, ValueType::Thing)?.expr)
     }
@@ -200,23 +233,14 @@ impl Parser<'_, '_> {
         self.thing()
     }
 
-    fn kind(&mut self) -> Compiled<KindId> {
+    pub fn kind(&mut self) -> Compiled<KindId> {
         Ok(KindId::at(self.known("kind", self.rules.kinds.iter().map(|kind| &kind.name))?))
     }
 
     /// The position of the next word among `names`.
-    fn known<'n>(&mut self, what: &str, names: impl Iterator<Item = &'n String> + Clone) -> Compiled<usize> {
+    pub fn known<'n>(&mut self, what: &str, names: impl Iterator<Item = &'n String> + Clone) -> Compiled<usize> {
         let (word, span) = self.word(&format!("the name of the {what}"))?;
         let found = names.clone().position(|name| name == word);
         found.ok_or_else(|| SyntaxError::unknown(what, word, span, names.filter(|name| super::is_name(name))))
-    }
-
-    /// The rest of the text, as a duration or a range of them.
-    fn duration(&mut self) -> Compiled<DurationRange> {
-        let span = self.span().start..self.text.len();
-        while self.peek(0) != Token::End {
-            self.skip();
-        }
-        DurationRange::parse(&self.text[span.clone()]).map_err(|message| SyntaxError::new(message, span))
     }
 }

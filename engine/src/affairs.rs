@@ -1,0 +1,127 @@
+//! What a turn leaves for the settlement to see to: requests, posted goals, and actors that go or become something else.
+
+use loci_genii::genius::frame::Signal;
+use loci_genii::{Happening, Mind, Request};
+use loci_rules::{Location, Place, RoleId, State, ThingId, Time};
+
+use crate::actors::Actor;
+use crate::effects::{Affair, Aftermath};
+use crate::events::EventKind;
+use crate::executor::stage;
+use crate::shard::{Run, Shard};
+
+impl Shard {
+    pub fn attend(&mut self, run: Run, now: Time, aftermath: &mut Aftermath) {
+        let mut affairs = std::mem::take(&mut aftermath.affairs);
+        // An actor that leaves one role for another must have left it first.
+        affairs.sort_by_key(|affair| !matches!(affair, Affair::Asks(_, Request::Release(_) | Request::Quit { .. })));
+        for affair in affairs.drain(..) {
+            match affair {
+                Affair::Asks(actor, Request::Take { role, site }) => {
+                    self.apply_for(run, now, actor, (role, site), aftermath)
+                }
+                Affair::Asks(actor, Request::Release(membership)) => {
+                    self.release(run, now, actor, membership, None, aftermath)
+                }
+                Affair::Asks(actor, Request::Gather) => self.gather(run, now, actor),
+                Affair::Asks(actor, Request::Begin(company)) => self.begin(run, now, actor, company),
+                Affair::Asks(_, Request::Meet(company)) => self.meet(now, company),
+                Affair::Asks(actor, Request::Quit { company, breaks }) => self.quit(now, actor, company, breaks),
+                Affair::Became(thing, was) => self.transform(run, now, thing, &was, aftermath),
+                Affair::Goal { actor, goal, posts } => {
+                    if let Some(actor) = self.present.actors.get_mut(actor) {
+                        actor.mind.genius.goals.order(goal, posts, now);
+                        self.agenda.nudge(actor, now);
+                    }
+                }
+                Affair::Emitted(emission) => self.chronicle.emit(now, || EventKind::Emitted(emission)),
+            }
+        }
+        if aftermath.affairs.is_empty() {
+            aftermath.affairs = affairs;
+        }
+    }
+
+    /// Ends all that an actor was in the middle of, since it is an actor no more.
+    pub fn retire(&mut self, run: Run, now: Time, id: ThingId, was: &State, aftermath: &mut Aftermath) {
+        let (world, mut happenings) = (run.world, Vec::new());
+        let Some(actor) = self.present.actors.get_mut(id) else { return };
+        actor.mind.genius.abandon(&mut happenings);
+        let anywhere = Location { settlement: self.id, spot: world.atlas.layout(self.id).anchor(0) };
+        let here = if let Place::At(at) = was.place { at } else { anywhere };
+        for happening in happenings {
+            if let Happening::Asks(request) = happening {
+                aftermath.affairs.push(Affair::Asks(id, request));
+            }
+            let stage = |site| stage(world, &self.present.things, &self.expansion, here, site);
+            self.chronicle.record(now, id, was.kind, happening, stage);
+        }
+        self.strip_roles(run, now, id, Some(was), |_| true, aftermath);
+        self.present.actors.remove(id);
+        self.claims.release(id, |_| true, &mut aftermath.freed);
+    }
+
+    /// Ends roles on the spot, the latest first.
+    fn strip_roles(
+        &mut self,
+        run: Run,
+        now: Time,
+        id: ThingId,
+        was: Option<&State>,
+        is_lost: impl Fn(RoleId) -> bool,
+        aftermath: &mut Aftermath,
+    ) {
+        while let Some(genius) = self.present.actors.get_mut(id).map(|actor| &mut actor.mind.genius)
+            && let Some(position) =
+                genius.goals.roles.iter().rposition(|held| held.dismissed || is_lost(held.membership.role))
+        {
+            genius.oust(genius.goals.roles[position].membership.role, now);
+            let (held, _) = genius.goals.forget_role(&run.world.rules, position, now);
+            self.release(run, now, id, held.membership, was, aftermath);
+        }
+    }
+
+    /// Roles and companies end at the settlement's border.
+    pub fn take_leave(&mut self, run: Run, now: Time, id: ThingId, aftermath: &mut Aftermath) {
+        self.strip_roles(run, now, id, None, |_| true, aftermath);
+        let frames = self.present.actors.get_mut(id).into_iter().flat_map(|actor| &mut actor.mind.genius.stack.frames);
+        for frame in frames {
+            if let Some(company) = frame.company.take() {
+                frame.signal = Signal::Denied;
+                aftermath.affairs.push(Affair::Asks(id, Request::Quit { company, breaks: true }));
+            }
+        }
+    }
+
+    /// Tells the specialists of a thing that is no longer here, or no longer what it was.
+    pub fn miss(&mut self, run: Run, now: Time, thing: ThingId) {
+        let kind = self.present.things.state(thing).map(|state| state.kind);
+        self.specialists.review_site(&run.world.rules, thing, kind, now);
+        self.specialists.notice_all(thing, now);
+        self.unseat(thing, now);
+    }
+
+    /// Gives a thing that has become another kind the mind that goes with it, if any.
+    fn transform(&mut self, run: Run, now: Time, id: ThingId, was: &State, aftermath: &mut Aftermath) {
+        let (world, Some(kind)) = (run.world, self.present.things.state(id).map(|state| state.kind)) else { return };
+        self.chronicle.emit(now, || EventKind::Became(id, kind));
+        match (world.persona_of(id, kind), self.present.actors.get_mut(id)) {
+            (None, _) => self.retire(run, now, id, was, aftermath),
+            (Some(persona), Some(actor)) => {
+                actor.mind.change_persona(world, kind, persona, run.seed, now);
+                self.agenda.nudge(actor, now);
+                let is_lost = |role| !world.rules.is_a(kind, world.rules.role(role).kind);
+                self.strip_roles(run, now, id, Some(was), is_lost, aftermath);
+            }
+            (Some(persona), None) => {
+                let actor = Actor::new(id, Mind::new(world, id, kind, persona, run.seed));
+                self.agenda.nudge(self.present.actors.insert(actor), now);
+            }
+        }
+        self.miss(run, now, id);
+        self.specialists.review_actor(&world.rules, id, now);
+        self.unsettle_plans_on(id, now);
+        // No belief records what a thing is, so no graph can tell that it has changed.
+        self.present.actors.iter_mut().for_each(|actor| actor.mind.coarsen());
+    }
+}

@@ -1,0 +1,142 @@
+//! The specialists of one settlement. Each has its members, and checks its norms only when something that they read has
+//! changed, or when time alone could have changed them. So it costs nothing while nothing happens.
+//!
+//! Nothing here depends on the level of detail.
+
+mod members;
+mod native;
+mod norms;
+mod places;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use loci_genii::genius::roles::Membership;
+use loci_rules::specialist::Prototype;
+use loci_rules::{Fact, Key, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
+
+pub use places::vacancy;
+
+/// One specialist at one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Post {
+    pub site: ThingId,
+    pub specialist: SpecialistId,
+}
+
+impl Post {
+    pub fn of(rules: &Rulebook, role: RoleId, site: ThingId) -> Self {
+        Self { site, specialist: rules.role(role).specialist }
+    }
+}
+
+/// The norms of one post for one actor, or with `NONE`, its opening hours and its vacancies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Check {
+    pub post: Post,
+    pub actor: ThingId,
+}
+
+impl Check {
+    fn first() -> Self {
+        let first = ThingId::new(Default::default(), 0);
+        Self { post: Post { site: first, specialist: SpecialistId(0) }, actor: first }
+    }
+
+    pub fn whole(post: Post) -> Self {
+        Self { post, actor: ThingId::NONE }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub open: bool,
+    pub code: Option<Prototype>,
+    /// When its code has asked to be woken.
+    pub wake_at: Time,
+}
+
+/// A role's members at one site, by ticket.
+type Roster = BTreeMap<u64, ThingId>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Specialists {
+    pub instances: BTreeMap<Post, Instance>,
+    /// A watch is used up when it fires, and the check makes it anew.
+    pub watches: BTreeSet<(Fact, Check)>,
+    pub timers: BTreeSet<(Time, Check)>,
+    pub tickets: u64,
+    /// These two follow from the members' minds, and are never saved.
+    rosters: BTreeMap<(ThingId, RoleId), Roster>,
+    taken: BTreeSet<(ThingId, u32)>,
+}
+
+impl Specialists {
+    /// Has a thing's specialists look at themselves: those that it had, and those that a thing of this kind has.
+    pub fn review_site(&mut self, rules: &Rulebook, site: ThingId, kind: Option<KindId>, now: Time) {
+        for &specialist in kind.iter().flat_map(|&kind| &rules.kind(kind).specialists) {
+            let new =
+                || Instance { open: false, code: rules.specialist(specialist).native.clone(), wake_at: Time::NEVER };
+            self.instances.entry(Post { site, specialist }).or_insert_with(new);
+        }
+        let posts = self
+            .instances
+            .range(Post { site, specialist: SpecialistId(0) }..=Post { site, specialist: SpecialistId(u16::MAX) });
+        self.timers.extend(posts.map(|(&post, _)| (now, Check::whole(post))));
+    }
+
+    /// Has the specialists that recruit look at an actor who is new to them.
+    pub fn review_actor(&mut self, rules: &Rulebook, actor: ThingId, now: Time) {
+        let recruits = |post: &&Post| {
+            rules.specialist(post.specialist).roles.iter().any(|&role| rules.role(role).recruit.is_some())
+        };
+        self.timers.extend(self.instances.keys().filter(recruits).map(|&post| (now, Check { post, actor })));
+    }
+
+    #[inline]
+    pub fn next_time(&self) -> Time {
+        self.timers.first().map_or(Time::NEVER, |&(time, _)| time)
+    }
+
+    #[inline]
+    pub fn notice(&mut self, fact: Fact, now: Time) {
+        if !self.watches.is_empty() {
+            self.fire(fact, now, |other| other == fact);
+        }
+    }
+
+    /// For a thing that is no longer here.
+    pub fn notice_all(&mut self, thing: ThingId, now: Time) {
+        self.fire(Fact::new(thing, Key::Place), now, |fact| fact.thing() == thing);
+    }
+
+    fn fire(&mut self, from: Fact, now: Time, concerns: impl Fn(Fact) -> bool) {
+        while let Some(&watch) = self.watches.range((from, Check::first())..).next().filter(|watch| concerns(watch.0)) {
+            self.watches.remove(&watch);
+            self.timers.insert((now, watch.1));
+        }
+    }
+
+    pub fn enlist(&mut self, actor: ThingId, Membership { role, site, slot, ticket }: Membership) {
+        self.rosters.entry((site, role)).or_default().insert(ticket, actor);
+        self.taken.extend(slot);
+    }
+
+    fn strike(&mut self, Membership { role, site, slot, ticket }: Membership) {
+        self.rosters.entry((site, role)).or_default().remove(&ticket);
+        slot.iter().for_each(|slot| _ = self.taken.remove(slot));
+    }
+
+    /// With their tickets, in the order in which they came.
+    fn members(&self, role: RoleId, site: ThingId) -> impl Iterator<Item = (u64, ThingId)> {
+        self.rosters.get(&(site, role)).into_iter().flatten().map(|(&ticket, &actor)| (ticket, actor))
+    }
+
+    fn count(&self, role: RoleId, site: ThingId) -> usize {
+        self.rosters.get(&(site, role)).map_or(0, Roster::len)
+    }
+
+    /// Every member, with its role and site.
+    pub fn all_members(&self) -> impl Iterator<Item = (ThingId, RoleId, ThingId)> {
+        self.rosters.iter().flat_map(|(&(site, role), roster)| roster.values().map(move |&actor| (actor, role, site)))
+    }
+}

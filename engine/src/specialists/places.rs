@@ -1,0 +1,68 @@
+//! Whether a role has a place free, which slot that comes with, and where its line stands.
+
+use loci_rules::expr::Slot;
+use loci_rules::facts::Things;
+use loci_rules::{Bindings, Candidates, Duration, Facts, Geography, Reserve, Role, RoleId, Selector, ThingId};
+
+use super::Post;
+use crate::truth::Truth;
+
+/// A place that the truth's actor could take.
+pub struct Vacancy {
+    pub slot: Option<(ThingId, u32)>,
+}
+
+pub fn vacancy(truth: &Truth, id: RoleId, site: ThingId) -> Option<Vacancy> {
+    let (role, with) = (truth.rules().role(id), Bindings::new(truth.actor, site));
+    let is_open =
+        truth.specialists.instances.get(&Post::of(truth.rules(), id, site)).is_some_and(|instance| instance.open);
+    if !is_open || !has_room(truth, truth, id, site) {
+        return None;
+    }
+    let Some(selector) = &role.slot else { return Some(Vacancy { slot: None }) };
+    let candidates = candidates(truth, selector, &with);
+    // Each starts looking somewhere else, and differently each day, so that a room fills evenly and the search is short.
+    let dice = truth.world.atlas.dice(truth.actor, truth.seed).with((truth.clock().0 / Duration::DAY.0) as u64);
+    let (later, first) = candidates.split_at(dice.below(candidates.len() as u64) as usize);
+    first.iter().chain(later).find_map(|&thing| {
+        let capacity =
+            truth.rules().kind(truth.kind_of(thing)).slots.unwrap_or(if thing == site { u64::MAX } else { 1 });
+        let is_free = truth.reserved(thing, Reserve::Slot) < capacity && truth.reserved(thing, Reserve::Whole) == 0;
+        let number = (0..capacity.min(u32::MAX.into()) as u32)
+            .find(|&number| !truth.specialists.taken.contains(&(thing, number)))?;
+        (is_free && fits(truth, selector, &with, thing)).then_some(Vacancy { slot: Some((thing, number)) })
+    })
+}
+
+/// By the role's `places` alone, as read from `facts`.
+pub fn has_room(truth: &Truth, facts: &impl Facts, role: RoleId, site: ThingId) -> bool {
+    let places = truth.rules().role(role).places.as_ref();
+    places.is_none_or(|places| {
+        (truth.specialists.count(role, site) + 1) as f64 <= places.value(facts, &Bindings::new(site, site))
+    })
+}
+
+/// The things that a role's members stand on, nearest to the site first.
+pub fn line(truth: &Truth, role: &Role, site: ThingId) -> Things {
+    let (Some(selector), with) = (&role.line, Bindings::new(site, site)) else { return Things::new() };
+    let mut spots = candidates(truth, selector, &with);
+    spots.retain(|&mut spot| fits(truth, selector, &with, spot));
+    spots.sort_by_cached_key(|&spot| truth.distance(spot, site).to_bits());
+    spots
+}
+
+fn candidates(truth: &Truth, selector: &Selector, with: &Bindings) -> Things {
+    match &selector.candidates {
+        Candidates::OfKind(kind) => truth.things_of(&truth.rules().kind(*kind).family),
+        Candidates::Exactly(expr) => Things::from_slice(expr.thing(truth, with).some().as_slice()),
+    }
+}
+
+/// One of a kind must be in the site, or in the room with it.
+fn fits(truth: &Truth, selector: &Selector, with: &Bindings, thing: ThingId) -> bool {
+    let (atlas, site) = (&truth.world.atlas, with[Slot::FOCUS]);
+    let Some((at, site_at)) = truth.things.location(thing).zip(truth.things.location(site)) else { return false };
+    let area = if atlas.is_area(site) { site } else { atlas.area_at(site_at) };
+    (matches!(selector.candidates, Candidates::Exactly(_)) || atlas.area_contains(area, at))
+        && selector.filter.as_ref().is_none_or(|filter| filter.holds(truth, &with.and(selector.slot, thing)))
+}

@@ -1,0 +1,91 @@
+//! The facts as they really are, which is what doing reads.
+
+use loci_lod::Blueprint;
+use loci_rules::facts::Things as Found;
+use loci_rules::{Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
+
+use crate::claims::Claims;
+use crate::specialists::Specialists;
+use crate::things::Things;
+
+/// One settlement as it really is. Of another settlement's things it knows only how they began.
+#[derive(Clone, Copy)]
+pub struct Truth<'a> {
+    pub world: &'a Blueprint,
+    pub things: &'a Things,
+    pub claims: &'a Claims,
+    pub specialists: &'a Specialists,
+    /// Whose own claims do not count.
+    pub actor: ThingId,
+    pub now: Time,
+    pub seed: u64,
+}
+
+impl Facts for Truth<'_> {
+    #[inline]
+    fn rules(&self) -> &Rulebook {
+        &self.world.rules
+    }
+
+    #[inline]
+    fn geography(&self) -> &dyn Geography {
+        &self.world.atlas
+    }
+
+    #[inline]
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    #[inline]
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        let Blueprint { rules, atlas, .. } = self.world;
+        match (self.things.state(thing), rules.kind(self.kind_of(thing)).prop(prop)) {
+            (Some(state), Some(spec)) => state.read(spec),
+            (None, Some(spec)) if self.things.entry(thing).is_none() => {
+                Reading { value: atlas.first_value(thing, spec, self.seed), since: Time(0), drift: &spec.drift }
+            }
+            _ => Reading::MISSING,
+        }
+    }
+
+    #[inline]
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.things.state(thing).map(|state| state.stock(good))
+    }
+
+    #[inline]
+    fn place(&self, thing: ThingId) -> Place {
+        match self.things.place(thing) {
+            Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
+            place => place,
+        }
+    }
+
+    #[inline]
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
+        self.claims.by_others(self.actor, thing, what)
+    }
+
+    #[inline]
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.things.kind_of(self.world, thing)
+    }
+
+    #[inline]
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.things.is_actor(self.world, thing)
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Found {
+        self.things.of_kinds(self.world, kinds)
+    }
+
+    /// Only a mind has sensors. The truth takes a thing to be in view from its own room, or along a line of sight.
+    fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
+        let Some((here, there)) = self.things.location(actor).zip(self.things.location(thing)) else { return false };
+        let (layout, sight) =
+            (self.world.atlas.layout(here.settlement), self.world.rules.kind(self.kind_of(actor)).sight_tiles);
+        layout.area_at(here.spot) == layout.area_at(there.spot) || layout.sees(here.spot, there.spot, sight, |_| false)
+    }
+}

@@ -1,0 +1,126 @@
+//! Specialists and their roles, compiled into the rulebook. What they add to kinds is in `mixins`.
+
+use loci_rules::expr::Slot;
+use loci_rules::extension::Extensions;
+use loci_rules::syntax::{Alias, Participant};
+use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, Specialist, SpecialistId, ValueType, Window};
+
+use crate::behaviours::{Author, participant};
+use crate::faculties::native;
+use crate::fields::Fields;
+use crate::mixins::{MEMBER_KEYS, SITE_KEYS};
+use crate::node::{Entry, Node};
+use crate::problem::Report;
+
+const SPECIALIST_KEYS: [&str; 5] = ["during", "when", "native", "inputs", "orders"];
+const ROLE_KEYS: [&str; 14] = [
+    "of",
+    "for",
+    "goals",
+    "when",
+    "recruit",
+    "leave_when",
+    "suitability",
+    "priority",
+    "places",
+    "slot",
+    "line",
+    "fleeting",
+    "on_take",
+    "on_leave",
+];
+
+fn role_fields<'a>(table: &'a Entry, report: &'a Report) -> Fields<'a> {
+    Fields::new(&table.node, "a role", &[&ROLE_KEYS[..], &MEMBER_KEYS].concat(), report)
+}
+
+/// Enters their names, and which specialist each role is of. `None` if that is wrong, since all about a role rests on it.
+pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<()> {
+    let names = || root.under("specialist").iter().map(|table| table.key.as_str());
+    rules.specialists = names().map(|name| Specialist { name: name.into(), ..Specialist::default() }).collect();
+    for (id, table) in (0..).map(RoleId).zip(root.under("role")) {
+        let fields = role_fields(table, report);
+        fields.require("for", table.key_span, "\"person\"");
+        let of = fields
+            .require("of", table.key_span, "\"a_specialist\"")
+            .and_then(|of| report.known(of, "specialist", names()));
+        of.into_iter().for_each(|specialist| rules.specialists[specialist].roles.push(id));
+        rules.roles.extend(of.map(|of| Role {
+            name: table.key.clone(),
+            specialist: SpecialistId::at(of),
+            ..Role::default()
+        }));
+    }
+    (rules.roles.len() == root.under("role").len()).then_some(())
+}
+
+impl Author<'_> {
+    fn cast_at(&self, specialist: &Specialist, roles: &[RoleId]) -> Vec<Participant> {
+        let members = roles.iter().flat_map(|&role| self.rules.kind(self.rules.role(role).kind).family.clone());
+        let site = participant("site", Slot::FOCUS, self.rules.kind(specialist.kind).family.clone());
+        vec![participant("actor", Slot::ACTOR, members.collect()), site]
+    }
+
+    pub fn specialist(&mut self, id: SpecialistId, table: &Entry, extensions: &Extensions) -> Specialist {
+        let fields =
+            Fields::new(&table.node, "a specialist", &[&SPECIALIST_KEYS[..], &SITE_KEYS].concat(), self.report);
+        let blank = self.rules.specialist(id).clone();
+        let cast = self.cast_at(&blank, &blank.roles);
+        if let Some(orders) = fields.get("orders").filter(|_| fields.truth("native") != Some(true)) {
+            self.report.error(orders.span, "only code gives `orders`", Some("add `native = true`".into()));
+        }
+        let (expr, value_type) = (Expr::Variable(Slot(2)), ValueType::Number);
+        self.aliases = vec![Alias { name: "amount".into(), expr, value_type, kinds: Vec::new() }];
+        let order = |order: &Entry| (order.key.clone(), self.effects(order.node.items(), &cast, Slot::FOCUS));
+        let orders = fields.table("orders").iter().map(order).collect();
+        self.aliases.clear();
+        Specialist {
+            during: fields.parsed("during", Window::parse),
+            when: self.condition(fields.get("when"), &cast[1..], Slot::FOCUS),
+            native: native(fields, table, &extensions.specialists, self.report).map(|code| (*code).clone()),
+            inputs: self.inputs(fields, &cast),
+            orders,
+            host: fields.host(),
+            ..blank
+        }
+    }
+
+    pub fn role(&mut self, id: RoleId, table: &Entry) -> Role {
+        let (rules, report, fields) = (self.rules, self.report, role_fields(table, self.report));
+        let cast = self.cast_at(rules.specialist(rules.role(id).specialist), &[id]);
+        let goals = fields
+            .list("goals")
+            .iter()
+            .filter_map(|name| report.known(name, "goal", rules.goals.iter().map(|goal| goal.name.as_str())));
+        let mut goals: Vec<GoalId> = goals.map(GoalId::at).collect();
+        goals.sort_unstable();
+        goals.dedup();
+        for key in ["suitability", "priority"]
+            .iter()
+            .filter_map(|key| table.node.entry(key))
+            .filter(|_| fields.get("recruit").is_none())
+        {
+            let help = "an activity that passes its actor to a role has its own `suitability`, and its goal's priority";
+            report.error(key.key_span, format!("only a role with `recruit` has a `{}`", key.key), Some(help.into()));
+        }
+        let [when, recruit, leave_when] =
+            ["when", "recruit", "leave_when"].map(|key| self.condition(fields.get(key), &cast, Slot::FOCUS));
+        let [on_take, on_leave] = ["on_take", "on_leave"].map(|key| self.effects(fields.list(key), &cast, Slot::FOCUS));
+        Role {
+            goals,
+            when,
+            recruit,
+            leave_when,
+            on_take,
+            on_leave,
+            suitability: self.number(fields.get("suitability"), &cast),
+            priority: self.number(fields.get("priority"), &cast),
+            places: self.number(fields.get("places"), &cast[1..]),
+            slot: self.selectors(table.node.entry("slot").map(|slot| ("slot", slot)), &mut cast.clone()).pop(),
+            line: self.selectors(table.node.entry("line").map(|line| ("spot", line)), &mut cast[1..].to_vec()).pop(),
+            fleeting: fields.truth("fleeting").unwrap_or(false),
+            host: fields.host(),
+            ..rules.role(id).clone()
+        }
+    }
+}
