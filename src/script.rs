@@ -133,7 +133,11 @@ impl Script {
             // The lines that follow a pack or a change of kind are checked against a world that has had it.
             match line.verb {
                 Verb::Load if line.time < simulation.engine().now() => {}
-                Verb::Load => stand_in = Some(Simulation::new(&present.world().with_pack(self.pack(line))?, 0)),
+                Verb::Load => {
+                    let world = present.world().with_pack(self.pack(line))?;
+                    let changed = stand_in.get_or_insert_with(|| simulation.clone()).change_world(&world);
+                    problems.extend(changed.err().map(|error| self.refusal(line, &error)));
+                }
                 _ => problems.extend(self.check_line(line, present)),
             }
             if line.verb == Verb::Do && argument.starts_with("become ") {

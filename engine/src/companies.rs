@@ -101,7 +101,7 @@ impl Shard {
         }
     }
 
-    /// Starts a company, for a member that will wait no longer. With too few, that member gives up.
+    /// Starts a company, for a member that will wait no longer. With too few, it does not start.
     pub fn begin(&mut self, run: Run, now: Time, asker: ThingId, id: u32) {
         let Some(mut company) = self.companies.remove(id) else { return self.signal(id, asker, Signal::Denied, now) };
         let [least, _] = self.bounds(run, now, &company);
@@ -109,7 +109,7 @@ impl Shard {
         let (members, starts) = (company.members.clone(), company.spare.is_some());
         self.companies.insert(id, company);
         if !starts {
-            return self.signal(id, asker, Signal::Denied, now);
+            return self.disappoint(run, now, asker, id);
         }
         let round =
             self.frame_in(id, members[0]).map_or(0, |frame| u64::from(frame.instance) << 32 | u64::from(frame.round));
@@ -119,6 +119,15 @@ impl Shard {
             self.signal(id, member, Signal::Granted, now);
         }
         self.pair_off(id, &members);
+    }
+
+    /// A member that was only lingering when others left has the rest of its patience. Any other gives up.
+    fn disappoint(&mut self, run: Run, now: Time, member: ThingId, id: u32) {
+        let Some(frame) = self.frame_in(id, member) else { return };
+        let patience = frame.activity(&run.world.rules).and_then(|activity| Some(activity.casting.as_ref()?.patience));
+        frame.wait_ends = frame.wait_ends.max(patience.map(|patience| frame.round_began + patience));
+        let signal = if frame.wait_ends > Some(now) { Signal::Asked } else { Signal::Denied };
+        self.signal(id, member, signal, now);
     }
 
     /// Each has the next for its partner.

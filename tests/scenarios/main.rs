@@ -3,6 +3,7 @@
 mod story;
 
 mod beliefs;
+mod casts;
 mod claims;
 #[cfg(feature = "cli")]
 mod command;
@@ -13,8 +14,12 @@ mod journeys;
 mod membrane;
 mod mistakes;
 mod one_history;
+mod pack_specialists;
 mod planner_faults;
+mod plug_ins;
 mod prefabs;
+mod role_faults;
+mod roles;
 mod senses;
 mod shipped;
 mod snapshots;

@@ -205,6 +205,11 @@ impl Translator<'_> {
             roles.into_iter().for_each(|role| goals.enter_goals_of(rules, role, self.now));
             goals.change_persona(rules, goals.persona, self.now);
             goals.states.iter_mut().for_each(|state| state.fresh |= std::mem::take(&mut state.blocked));
+            // A role that has gained or lost its slot is left in the usual way, to be taken anew.
+            let misfits = goals.roles.iter().map(|held| held.membership);
+            let misfits: Vec<_> =
+                misfits.filter(|held| rules.role(held.role).slot.is_some() != held.slot.is_some()).collect();
+            misfits.into_iter().for_each(|held| mind.genius.oust(held.role, self.now));
             return Some(());
         }
         goals.setbacks =
@@ -264,7 +269,12 @@ impl Translator<'_> {
     }
 
     fn setback(&self, record: &SetbackRecord, positions: &Positions) -> Option<Setback> {
-        let (under, goal, means) = (positions.of(record.under)?, self.goal(record.goal)?, self.means(record.means)?);
+        // This only names a way, so a role outlasts a change to the steps that led to it.
+        let means = match record.means {
+            MeansRecord::Activity(activity) => Means::Activity(self.activity(activity)?),
+            other => self.means(other)?,
+        };
+        let (under, goal) = (positions.of(record.under)?, self.goal(record.goal)?);
         let (until, times, failed) = (Time(record.until), record.times, record.failed);
         Some(Setback { under, goal, means, cast: self.cast(&record.cast)?, until, times, failed })
     }
@@ -277,10 +287,8 @@ impl Translator<'_> {
             &TenureRecord::Joined { instance, round } => Tenure::Joined { instance, round },
             TenureRecord::Recruited => Tenure::Recruited,
         };
-        let role = self.role(record.role).filter(|&role| {
-            let rule = self.world.rules.role(role);
-            rule.slot.is_some() == slot.is_some() && self.world.rules.specialist(rule.specialist).in_use
-        })?;
+        let rules = &self.world.rules;
+        let role = self.role(record.role).filter(|&role| rules.specialist(rules.role(role).specialist).in_use)?;
         Some(Held {
             membership: Membership { role, site: self.thing(record.site)?, slot, ticket },
             tenure,

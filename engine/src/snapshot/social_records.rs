@@ -9,7 +9,7 @@ use super::save::{Scribe, id, key};
 use crate::companies::{Companies, Company};
 use crate::effects::Aftermath;
 use crate::shard::{Run, Shard};
-use crate::specialists::{Check, Instance, Post, Specialists};
+use crate::specialists::{Check, Instance, Post, Ranks, Specialists};
 
 impl Scribe<'_> {
     pub fn specialists(self, specialists: &Specialists) -> SpecialistsRecord {
@@ -135,6 +135,6 @@ pub fn reopen(shard: &mut Shard, run: Run, now: Time) {
             .specialist(post.specialist)
             .roles
             .iter()
-            .for_each(|&role| shard.tell_standing(run, now, (role, post.site), None, &mut Aftermath::default()));
+            .for_each(|&role| shard.tell_standing(run, now, (role, post.site), Ranks::All, &mut Aftermath::default()));
     }
 }

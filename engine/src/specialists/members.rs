@@ -17,6 +17,16 @@ use crate::shard::{Run, Shard};
 /// A vacancy is filled this much later, so that norms that contradict each other cannot go round within an instant.
 const VACANCY_DELAY: Duration = Duration::SECOND;
 
+/// Whose places in a line may have changed.
+#[derive(Clone, Copy)]
+pub enum Ranks {
+    Newcomer(ThingId),
+    /// Those behind the last spot share one rank, so that a step forward costs the same however long the line is.
+    InFront,
+    /// The spots themselves may have changed.
+    All,
+}
+
 impl Shard {
     /// Sees to an actor's request for a role.
     pub fn apply_for(
@@ -76,7 +86,7 @@ impl Shard {
             };
             self.tell(run, now, (actor, spec.id), value, aftermath);
         }
-        self.tell_standing(run, now, (id, site), Some(actor), aftermath);
+        self.tell_standing(run, now, (id, site), Ranks::Newcomer(actor), aftermath);
         self.perform(run, now, &role.on_take, Bindings::new(actor, site), None, aftermath);
         self.call_code(run, now, post, Occasion::Joined(actor, membership), aftermath);
         if role.leave_when.is_some() {
@@ -114,12 +124,17 @@ impl Shard {
         {
             self.tell(run, now, (actor, spec.id), run.world.atlas.first_value(actor, spec, run.seed), aftermath);
         }
-        self.tell_standing(run, now, (id, site), None, aftermath);
+        self.tell_standing(run, now, (id, site), Ranks::InFront, aftermath);
         aftermath.freed.extend(was_full.then_some(Fact::new(site, Key::Place)));
         if role.recruit.is_some() || self.present.things.state(site).is_none() {
-            let check = if was_full { Check::whole(post) } else { Check { post, actor } };
-            self.specialists.timers.insert((now + VACANCY_DELAY, check));
+            let checks = [Check { post, actor }].into_iter().chain(was_full.then_some(Check::whole(post)));
+            self.specialists.timers.extend(checks.map(|check| (now + VACANCY_DELAY, check)));
         }
+    }
+
+    /// Such an actor is not recruited until its own check is due, whatever else has the post look for recruits.
+    pub(super) fn has_just_left(&self, post: Post, actor: ThingId, now: Time) -> bool {
+        self.specialists.timers.contains(&(now + VACANCY_DELAY, Check { post, actor }))
     }
 
     /// Ends a role gently: the actor keeps it until it has cleaned up.
@@ -139,14 +154,13 @@ impl Shard {
         seated.collect::<Vec<_>>().into_iter().for_each(|(actor, role)| self.oust(actor, role, now));
     }
 
-    /// Tells the site its count and its first member, and the line its ranks: the `newcomer` alone, or else those in front.
-    /// Those behind the last spot share one rank, so that a step forward costs the same however long the line is.
+    /// Tells the site its count and its first member, and the line its ranks.
     pub fn tell_standing(
         &mut self,
         run: Run,
         now: Time,
         (id, site): (RoleId, ThingId),
-        newcomer: Option<ThingId>,
+        ranks: Ranks,
         aftermath: &mut Aftermath,
     ) {
         let (role, count) = (run.world.rules.role(id), self.specialists.count(id, site));
@@ -156,9 +170,11 @@ impl Shard {
         let Some([rank_prop, spot_prop]) = role.tells.rank_and_spot else { return };
         let spots = line(&self.truth(run, now, ThingId::NONE), role, site);
         let last_rank = spots.len().max(1) + 1;
-        let ranked: Vec<(usize, ThingId)> = match newcomer {
-            Some(actor) => vec![(count.min(last_rank), actor)],
-            None => (1..last_rank).zip(self.specialists.members(id, site).map(|(_, actor)| actor)).collect(),
+        let members = || self.specialists.members(id, site).map(|(_, actor)| actor);
+        let ranked: Vec<(usize, ThingId)> = match ranks {
+            Ranks::Newcomer(actor) => vec![(count.min(last_rank), actor)],
+            Ranks::InFront => (1..last_rank).zip(members()).collect(),
+            Ranks::All => (1..).map(|rank| last_rank.min(rank)).zip(members()).collect(),
         };
         for (rank, actor) in ranked {
             let spot = spots.get(rank - 1).or(spots.last()).copied().unwrap_or(site);

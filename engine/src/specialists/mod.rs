@@ -14,6 +14,7 @@ use loci_genii::genius::roles::Membership;
 use loci_rules::specialist::Prototype;
 use loci_rules::{Fact, Key, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
 
+pub use members::Ranks;
 pub use places::vacancy;
 
 /// One specialist at one site.

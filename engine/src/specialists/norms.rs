@@ -9,8 +9,9 @@ use loci_rules::{
     RoleId, Rulebook, State, ThingId, Time,
 };
 
+use super::members::Ranks;
 use super::native::Occasion;
-use super::places::has_room;
+use super::places::{has_room, line};
 use super::{Check, Post};
 use crate::effects::Aftermath;
 use crate::shard::{Run, Shard};
@@ -105,18 +106,29 @@ impl Facts for Inquiry<'_> {
 }
 
 impl Shard {
-    /// Makes the check that is due first.
+    /// Makes the checks that are due first. Those of one post and instant go together, so that its hours are seen to
+    /// before it recruits, and all who are called at once are ranked by suitability.
     pub fn check_norms(&mut self, run: Run, aftermath: &mut Aftermath) {
-        let Some((now, Check { post, actor })) = self.specialists.timers.pop_first() else { return };
-        let roles = &run.world.rules.specialist(post.specialist).roles;
-        if actor.is_none() {
-            return self.check_post(run, now, post, aftermath);
+        let Some(&(now, Check { post, .. })) = self.specialists.timers.first() else { return };
+        let (timers, mut actors) = (&mut self.specialists.timers, Things::new());
+        while timers.first().is_some_and(|&(time, check)| (time, check.post) == (now, post)) {
+            actors.extend(timers.pop_first().map(|(_, check)| check.actor));
         }
-        for &role in roles {
-            let held = self.present.actors.get(actor).and_then(|member| member.mind.genius.goals.held(role));
-            match held.filter(|held| held.membership.site == post.site) {
-                Some(_) => self.check_member(run, now, Check { post, actor }, role),
-                None => self.recruit(run, now, post, role, &[actor], aftermath),
+        if let Some(whole) = actors.iter().position(|actor| actor.is_none()) {
+            actors.remove(whole);
+            self.check_post(run, now, post, aftermath);
+        }
+        for &role in &run.world.rules.specialist(post.specialist).roles {
+            let mut candidates = Things::new();
+            for &actor in &actors {
+                let held = self.present.actors.get(actor).and_then(|member| member.mind.genius.goals.held(role));
+                match held.filter(|held| held.membership.site == post.site) {
+                    Some(_) => self.check_member(run, now, Check { post, actor }, role),
+                    None => candidates.push(actor),
+                }
+            }
+            if !candidates.is_empty() {
+                self.recruit(run, now, post, role, &candidates, aftermath);
             }
         }
     }
@@ -148,7 +160,16 @@ impl Shard {
             if !open {
                 let members: Vec<_> = self.specialists.members(role, site).collect();
                 members.into_iter().for_each(|(_, member)| self.oust(member, role, now));
-            } else if rules.role(role).recruit.is_some() {
+                continue;
+            }
+            let spots = line(&self.truth(run, now, ThingId::NONE), rules.role(role), site);
+            self.specialists
+                .watches
+                .extend(spots.iter().map(|&spot| (Fact::new(spot, Key::Place), Check::whole(post))));
+            if rules.role(role).line.is_some() {
+                self.tell_standing(run, now, (role, site), Ranks::All, aftermath);
+            }
+            if rules.role(role).recruit.is_some() {
                 self.recruit(run, now, post, role, &self.present.actors.ids(), aftermath);
             }
         }
@@ -201,6 +222,9 @@ impl Shard {
         };
         let mut called = Vec::new();
         for &actor in candidates {
+            if self.has_just_left(post, actor, now) {
+                continue;
+            }
             let (mut inquiry, with) = (Inquiry::new(self.truth(run, now, actor), None), Bindings::new(actor, site));
             let is_called = self.may_take(&mut inquiry, actor, id, site) && inquiry.holds(recruit, &with);
             let suitability = role
