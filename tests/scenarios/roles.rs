@@ -522,3 +522,28 @@ fn a_guest_in_the_valley_leaves_the_pint_on_a_table_and_comes_back_to_the_same_s
         assert_eq!(story.thing(&drinker).roles, roles);
     });
 }
+
+#[test]
+fn a_guest_goes_straight_back_to_the_pint_whichever_of_many_tables_it_is_on() {
+    let taproom = r#"
+goods.beer = {}
+interaction.set_down = { when = "actor.beer_on == none", takes = "3s", then = ["move 1 beer from actor to target", "actor.beer_on = target"] }
+interaction.pick_up = { when = "actor.beer_on == target", takes = "3s", then = ["move 1 beer from target to actor", "actor.beer_on = none"] }
+interaction.sip = { takes = "10m", then = ["use 1 beer from actor"] }
+kind.table.suffers = ["set_down", "pick_up"]
+kind.stool.suffers = ["sip"]
+kind.toper = { performs = ["set_down", "pick_up", "sip"], goals = ["drink"], props.beer_on = { ref = "table" } }
+goal.drink.when = "actor.beer >= 1 or actor.beer_on != none"
+activity.sup = { serves = "drink", steps = ["achieve actor.beer >= 1", "do sip(stool)"] }
+area.taproom.map = "T.T.T.T.T.T.T.T.s..........a"
+thing.table = { kind = "table", in = "taproom", at = "T" }
+thing.stool = { kind = "stool", in = "taproom", at = "s" }
+thing.ann = { kind = "toper", in = "taproom", at = "a" }
+"#;
+    for table in (1..=8).map(|number| format!("table-{number}")) {
+        at_both_levels(scene(taproom), |story| {
+            story.apply(&format!("make 1 beer in {table}")).apply(&format!("ann.beer_on = {table}"));
+            assert_eq!(story.until("20m").deeds(), [&format!("pick_up {table}"), "sip stool"]);
+        });
+    }
+}
