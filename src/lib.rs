@@ -21,3 +21,7 @@ pub use state::{AreaState, Prop, RoleHeld, State, ThingState};
 pub use summary::{ActivityCounts, GoodCounts, Stall, Summary};
 pub use why::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
 pub use world::{Source, World, WorldCounts};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/roles.md")]
+struct RolesManual;
