@@ -25,6 +25,7 @@ mod shipped;
 mod snapshots;
 mod temperament;
 mod timing;
+mod tutorial;
 mod tyrrell;
 mod valley;
 mod work;
