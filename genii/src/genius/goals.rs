@@ -330,11 +330,8 @@ impl Goals {
             }
             self.review_by(self.entries[usize::from(index)].due);
         }
-        for &(index, standing) in &contested {
-            let overruled = standing.active
-                && contested.iter().any(|&(rival, its)| its.active && self.overrules(desk, rival, index));
-            self.entries[usize::from(index)].overruled = overruled;
-            self.settle(desk, index, Standing { active: standing.active && !overruled, ..standing });
+        if !contested.is_empty() {
+            self.settle_conflicts(desk, &mut contested);
         }
         for position in 0..self.troubles.len() {
             let Trouble { goal, retry_at, .. } = self.troubles[position];
@@ -347,12 +344,22 @@ impl Goals {
         self.setbacks.retain(|setback| now - setback.until < Duration::DAY);
     }
 
-    /// Of two that are equally urgent, the one that is active already stays so.
-    fn overrules(&self, desk: &Desk, rival: GoalIndex, index: GoalIndex) -> bool {
-        let rank = |index| (self.priority(desk, index), self.state(index).active, std::cmp::Reverse(index));
-        desk.rules().goal(self.id(index)).conflicts.contains(&self.id(rival))
-            && !self.state(rival).fulfilled
-            && rank(rival) > rank(index)
+    /// The most urgent first, and of equals, the one that is active already. A goal that is overruled overrules nothing,
+    /// and one that is done or dropped takes no part.
+    fn settle_conflicts(&mut self, desk: &mut Desk, contested: &mut [(GoalIndex, Standing)]) {
+        let urgency = |index, standing: Standing| if standing.active { self.priority(desk, index) } else { 0.0 };
+        contested.sort_by(|&(a, of_a), &(b, of_b)| {
+            urgency(b, of_b).total_cmp(&urgency(a, of_a)).then(self.state(b).active.cmp(&self.state(a).active))
+        });
+        let mut prevailing = SmallVec::<[GoalId; 4]>::new();
+        for &mut (index, standing) in contested {
+            let (id, state) = (self.id(index), self.state(index));
+            let contends = standing.active && !(state.fulfilled && state.opening == standing.opening);
+            let overruled = contends && desk.rules().goal(id).conflicts.iter().any(|rival| prevailing.contains(rival));
+            prevailing.extend((contends && !overruled).then_some(id));
+            self.entries[usize::from(index)].overruled = overruled;
+            self.settle(desk, index, Standing { active: standing.active && !overruled, ..standing });
+        }
     }
 
     /// Evaluates one goal's conditions, and records what they rest on.

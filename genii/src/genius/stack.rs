@@ -1,14 +1,16 @@
 //! The stack of goals and activities that an actor has committed to, and the clean-up of those that are over.
 
 use loci_rules::expr::Slot;
-use loci_rules::{ActivityId, Bindings, Duration, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time};
+use loci_rules::{
+    ActivityId, Bindings, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time,
+};
 use smallvec::SmallVec;
 
 use super::choice::{Search, Way};
 use super::frame::{Frame, Means, Signal};
-use super::goals::{GoalIndex, Goals, Watcher};
+use super::goals::{GoalIndex, Goals, Watcher, priority};
 use super::offers::Survey;
-use super::steps::{Move, Stepper};
+use super::steps::{Move, Stepper, has_come};
 use super::troubles::Setback;
 use super::{Desk, Happening};
 use crate::plan::GOING_TO_SITE;
@@ -22,7 +24,7 @@ pub const STUMBLES_MAX: u8 = 3;
 /// How often a goal's work may be cut short, with no round done in between, before that counts as failing.
 const UPSETS_MAX: u8 = 8;
 /// Nothing interrupts a clean-up, so it starts on nothing further after this long.
-const CLEAN_UP_MAX: Duration = Duration(2 * Duration::HOUR.0);
+pub(super) const CLEAN_UP_MAX: Duration = Duration(2 * Duration::HOUR.0);
 
 pub(super) enum Next {
     Follow,
@@ -188,7 +190,8 @@ impl Stack {
     pub(super) fn clean_up(&mut self, desk: &mut Desk, goals: &mut Goals) -> Next {
         let Some(frame) = self.closing.first_mut() else { return Next::Again };
         if frame.present_step(desk.rules()).is_none() || desk.now() - frame.round_began >= CLEAN_UP_MAX {
-            let outcome = frame.ended.unwrap_or(Outcome::Interrupted);
+            let (outcome, began) = (frame.ended.unwrap_or(Outcome::Interrupted), frame.round_began);
+            self.closing.iter().for_each(|frame| prolong_setbacks(goals, frame.goal, began, desk.now()));
             self.closing.remove(0).report(desk.happenings, |activity, site| Happening::Ended {
                 activity,
                 site,
@@ -231,6 +234,7 @@ impl Stack {
     /// Ends the top frame as failed. The step below it then looks for another way.
     pub(super) fn fail(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Option<Reason>) {
         let Some(frame) = self.frames.last() else { return };
+        prolong_setbacks(goals, frame.goal, frame.round_began, desk.now());
         goals.set_back(frame.setback(desk.rules(), self.root, desk.now(), true));
         self.pop(desk, Outcome::Failed);
         goals.trouble(desk, self.root, reason);
@@ -239,7 +243,11 @@ impl Stack {
 
     pub(super) fn stumble(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Reason, learned: bool) {
         if let Some(frame) = self.closing.first_mut() {
-            frame.stumbles = if reason == Reason::TookNoTime { STUMBLES_MAX } else { frame.stumbles + 1 };
+            match reason {
+                Reason::TookNoTime => frame.stumbles = STUMBLES_MAX,
+                Reason::Fumbled(_) if learned => frame.fumbles = frame.fumbles.wrapping_add(1),
+                _ => frame.stumbles += 1,
+            }
             return;
         }
         let Some(frame) = self.frames.last_mut() else { return };
@@ -260,7 +268,8 @@ impl Stack {
         goals.state(self.root).is_wanted()
     }
 
-    /// Drops the frames whose goal is no longer active, and fails those that cannot go on. True if there were any.
+    /// Drops the frames whose goal is no longer active, fails those that cannot go on, and ends a following that has
+    /// served its purpose. True if it did any of that.
     pub(super) fn drop_lapsed(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
         for depth in 0..self.frames.len() {
             if !self.is_active(desk, goals, depth) {
@@ -275,6 +284,14 @@ impl Stack {
                 self.fail(desk, goals, Some(reason));
                 return true;
             }
+        }
+        // What a follower waits for may come while it is still on its way.
+        if let Some(frame) = self.frames.last_mut()
+            && let Some(Step::Follow { until: Some(condition), .. }) = frame.present_step(desk.rules())
+            && has_come(desk, goals, condition, &frame.bindings(desk.actor()))
+        {
+            frame.step_on(1);
+            return true;
         }
         false
     }
@@ -421,6 +438,12 @@ impl Stack {
             self.frames.pop();
             return Next::Again;
         }
+        // An activity that gave way to what it posts would start afresh, and post it again for ever.
+        if let Some(&Step::Post(goal)) = frame.present_step(desk.rules())
+            && goals.standing(desk, desk.rules().goal(goal)).active
+        {
+            self.urgency = self.urgency.max(priority(desk, goal));
+        }
         let follows = match (Stepper { desk, goals, frame, depth, instances: self.instances }).step() {
             Move::Plan(draft) => self.follow(desk, &draft),
             Move::Descend(way) => self.push(desk, goals, &way),
@@ -444,6 +467,14 @@ impl Stack {
         let frame = self.frames.last()?;
         matches!(frame.present_step(rules)?, Step::Take { passes: true, .. })
             .then(|| frame.setback(rules, self.root, now, false))
+    }
+}
+
+/// The ways to a goal that had failed by `since` are left out of the next choice too. Otherwise ways that are slow to
+/// fail, or to clean up, would be tried by turns and the rest never.
+fn prolong_setbacks(goals: &mut Goals, goal: GoalId, since: Time, now: Time) {
+    for setback in goals.setbacks.iter_mut().filter(|it| it.goal == goal && it.failed && it.until > since) {
+        setback.until = setback.until.max(now + Duration::SECOND);
     }
 }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::choice::{Search, Way};
 use super::frame::{Frame, Means, Signal};
 use super::goals::{Goals, Watcher, priority};
-use super::stack::{DEPTH_MAX, STUMBLES_MAX};
+use super::stack::{CLEAN_UP_MAX, DEPTH_MAX, STUMBLES_MAX};
 use super::{Desk, Happening, Request};
 use crate::planner::Draft;
 
@@ -43,7 +43,7 @@ impl Stepper<'_, '_> {
             Step::Choose(options) => return self.choose(options, &with),
             Step::Wait(span) => return self.wait(*span, false),
             Step::WaitUntil { condition, .. } | Step::Follow { until: Some(condition), .. }
-                if self.has_come(condition, &with) => {}
+                if has_come(self.desk, self.goals, condition, &with) => {}
             Step::WaitUntil { condition, limit, fails } => {
                 let walk = self.frame.wait_ends.is_none().then(|| self.go_where_it_shows(condition, &with)).flatten();
                 return walk.map_or_else(|| self.wait(*limit, *fails), Move::Plan);
@@ -79,6 +79,8 @@ impl Stepper<'_, '_> {
     fn plan(self, with: Bindings) -> Move {
         let Self { desk, goals, frame, .. } = self;
         let steps = frame.steps(desk.rules());
+        // A clean-up looks at the clock before each step.
+        let steps = if frame.ended.is_some() { &steps[..usize::from(frame.step)] } else { steps };
         let mut planner = desk.planner_for(goals.persona, frame);
         let drafts = planner.round(with[Slot::FOCUS], steps, frame.step, &with);
         let reason = if drafts.is_empty() { planner.reason() } else { Reason::Forbidden };
@@ -133,20 +135,10 @@ impl Stepper<'_, '_> {
         }
     }
 
-    /// Whether what is waited for holds. If not, it sees to a thought when that may change.
-    fn has_come(&mut self, condition: &Condition, with: &Bindings) -> bool {
-        let (mark, mut horizon) = (self.desk.beliefs.mark(), Time::NEVER);
-        let holds = condition.forecast(&self.desk.beliefs, with, &mut horizon);
-        if !holds {
-            self.goals.review_by(horizon);
-            self.goals.watch(self.desk, mark, Watcher::Frame);
-        }
-        holds
-    }
-
     /// Starts the step's clock if need be. False when the time is up.
     fn has_time(&mut self, span: DurationRange) -> bool {
-        let ends = self.frame.wait_ends.unwrap_or_else(|| self.desk.now() + span.roll(self.dice()));
+        let latest = if self.frame.ended.is_some() { self.frame.round_began + CLEAN_UP_MAX } else { Time::NEVER };
+        let ends = self.frame.wait_ends.unwrap_or_else(|| latest.min(self.desk.now() + span.roll(self.dice())));
         self.frame.wait_ends = Some(ends);
         (self.desk.now() < ends).then(|| self.goals.review_by(ends)).is_some()
     }
@@ -252,4 +244,15 @@ impl Stepper<'_, '_> {
             _ => self.ask(Request::Take { role, site }),
         }
     }
+}
+
+/// Whether what is waited for holds. If not, it sees to a thought when that may change.
+pub(super) fn has_come(desk: &Desk, goals: &mut Goals, condition: &Condition, with: &Bindings) -> bool {
+    let (mark, mut horizon) = (desk.beliefs.mark(), Time::NEVER);
+    let holds = condition.forecast(&desk.beliefs, with, &mut horizon);
+    if !holds {
+        goals.review_by(horizon);
+        goals.watch(desk, mark, Watcher::Frame);
+    }
+    holds
 }
