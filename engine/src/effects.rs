@@ -148,7 +148,12 @@ fn bequeath(world: &Blueprint, things: &mut Things, from: ThingId, to: ThingId, 
             relocate(world, things, held, world.atlas.place_in(to, at), aftermath);
         }
     }
-    let is_owned = |prop: &PropSpec, referent| referent == from && world.rules.prop(prop.id).name == OWNER;
+    let heir = things.kind_of(world, to);
+    let is_owned = |prop: &PropSpec, referent| {
+        referent == from
+            && world.rules.prop(prop.id).name == OWNER
+            && prop.refers_to.is_some_and(|kind| world.rules.is_a(heir, kind))
+    };
     redirect_refs(world, things, is_owned, to, &mut aftermath.changed);
 }
 

@@ -37,8 +37,10 @@ struct FullNames<'a> {
 impl Lexicon for FullNames<'_> {
     fn thing(&mut self, name: &str, _: Slot) -> Option<(Expr, Vec<KindId>)> {
         let thing = self.world.atlas.find(name)?;
-        // A script is checked before the run, in which the thing may yet become something else.
-        let kinds = self.world.rules.becomings.iter().copied().chain([Facts::kind_of(self.engine, thing)]);
+        // A script is checked before the run, in which the thing may yet become something else, and again on resuming,
+        // when it may have done so already.
+        let own = [Facts::kind_of(self.engine, thing), self.world.atlas.kind_of(thing)];
+        let kinds = self.world.rules.becomings.iter().copied().chain(own);
         Some((Expr::Constant(thing.to_value()), kinds.collect()))
     }
 
@@ -160,6 +162,10 @@ impl Engine {
                     self.impose(Change::Move { thing: held, to });
                 }
                 self.impose_on(from, change, true);
+                // What has just been sent to the heir still names its old owner.
+                if !std::ptr::eq(self.party_of(from), self.party_of(to)) {
+                    self.impose_on(to, change, true);
+                }
             }
             Change::Goal { actor, goal, posts } => match self.traveller_with(actor).map(|traveller| traveller.stamp) {
                 None => self.impose_on(actor, change, true),
