@@ -1,14 +1,18 @@
 //! Whole-world scenarios, through the public API and the command. They share one binary, which links once.
 
 mod story;
+mod yard;
 
+mod arena;
 mod beliefs;
 mod casts;
 mod claims;
+mod clean_up;
 #[cfg(feature = "cli")]
 mod command;
 mod extensions;
 mod format;
+mod goals;
 mod interactions;
 mod journeys;
 mod membrane;
@@ -23,9 +27,11 @@ mod roles;
 mod senses;
 mod shipped;
 mod snapshots;
+mod steps;
 mod temperament;
 mod timing;
 mod tutorial;
 mod tyrrell;
 mod valley;
 mod work;
+mod working_life;
