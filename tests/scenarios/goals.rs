@@ -114,6 +114,14 @@ fn a_goal_that_reads_a_set_wakes_when_the_set_changes() {
 }
 
 #[test]
+fn a_goal_wakes_when_a_thing_in_view_joins_a_set() {
+    let rules = "kind.gong = {}\ngoal.marvel = { when = \"exists(gong)\", do = \"bow(actor)\" }";
+    at_both_levels(with_goals("\"marvel\"", rules), |story| {
+        assert_eq!(story.until("10m").apply("become bell gong").until("1h").times_of("bow"), [span("11m")]);
+    });
+}
+
+#[test]
 fn goals_that_share_a_clause_all_follow_it() {
     let rules = r#"
         goal.first = { when = "actor.age >= 5 and bell.sound", do = "wash(actor)", priority = 3 }

@@ -263,6 +263,14 @@ fn work_on_a_thing_stops_when_it_becomes_something_else() {
 }
 
 #[test]
+fn work_resumes_when_a_thing_in_view_becomes_what_it_needs() {
+    at_both_levels(scene(FARM), |story| {
+        story.apply("become meadow anvil").until("1h").apply("become meadow meadow");
+        assert_eq!(story.until("65m").times_of("mow"), [span("64m")]);
+    });
+}
+
+#[test]
 fn a_gate_that_becomes_something_else_stops_barring_the_way() {
     let source = scene(&format!(
         "{FARM}kind.boulder.passable = false\nthing.boulder = {{ kind = \"boulder\", in = \"farm\", at = [1, 0] }}"
