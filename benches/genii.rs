@@ -25,7 +25,11 @@ fn measure(criterion: &mut Criterion, group: &str, row: usize, source: Source, a
     group.sampling_mode(SamplingMode::Flat).sample_size(20).throughput(Throughput::Elements(done));
     group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
     group.bench_function(BenchmarkId::from_parameter(row), |bencher| {
-        bencher.iter_batched_ref(|| start.clone(), |simulation| simulation.advance(6 * HOUR).unwrap(), BatchSize::PerIteration);
+        bencher.iter_batched_ref(
+            || start.clone(),
+            |simulation| simulation.advance(6 * HOUR).unwrap(),
+            BatchSize::PerIteration,
+        );
     });
 }
 
@@ -39,7 +43,8 @@ fn specialists(criterion: &mut Criterion) {
         ("crew", "work_at_the_task"),
     ] {
         for members in [30, 300] {
-            let mut source = Source::text(include_str!("worlds/market.toml")).set(&format!("thing.member.goals=[\"{goal}\"]"));
+            let mut source =
+                Source::text(include_str!("worlds/market.toml")).set(&format!("thing.member.goals=[\"{goal}\"]"));
             for thing in ["member", "seat", "job"] {
                 source = source.set(&format!("thing.{thing}.count={members}"));
             }
@@ -51,7 +56,9 @@ fn specialists(criterion: &mut Criterion) {
 /// Each actor has one need that keeps it busy, and `rules` more goals that each wait for a signal of their own.
 fn vigilant(rules: usize) -> Source {
     let each = |line: &dyn Fn(usize) -> String| (1..rules).map(line).collect::<String>();
-    let goals = each(&|n| format!("[goal.react{n}]\nwhen = \"actor.alert and clock.day > 0 and board.signal{n} > actor.nerve\"\n"));
+    let goals = each(&|n| {
+        format!("[goal.react{n}]\nwhen = \"actor.alert and clock.day > 0 and board.signal{n} > actor.nerve\"\n")
+    });
     Source::text(&format!(
         r#"
         world.format = 1

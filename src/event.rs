@@ -154,6 +154,26 @@ pub enum EventKind {
         /// Which.
         area: String,
     },
+    /// A settlement has fallen dormant.
+    #[non_exhaustive]
+    Dormant {
+        /// Its outermost area.
+        area: String,
+    },
+    /// A dormant settlement has woken. Events follow for the activities and roles that have ended or begun meanwhile.
+    #[non_exhaustive]
+    Woken {
+        /// Its outermost area.
+        area: String,
+    },
+    /// The watched areas have come to hold more actors than `membrane.budget`. They stay in detail.
+    #[non_exhaustive]
+    OverBudget {
+        /// How many they hold.
+        actors: u64,
+        /// The budget.
+        budget: u64,
+    },
     /// A thing has been removed from the world.
     #[non_exhaustive]
     Removed {
@@ -267,6 +287,9 @@ impl Event {
             }
             events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
             events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },
+            events::EventKind::Dormant(area) => EventKind::Dormant { area: name(area) },
+            events::EventKind::Woken(area) => EventKind::Woken { area: name(area) },
+            events::EventKind::OverBudget { actors, budget } => EventKind::OverBudget { actors, budget },
             events::EventKind::Removed(thing) => EventKind::Removed { thing: name(thing) },
             events::EventKind::Became(thing, kind) => {
                 EventKind::Became { thing: name(thing), kind: rules.kind(kind).name.clone() }

@@ -23,13 +23,21 @@ pub fn format_duration(span: Duration) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
     Do,
-    Observe,
+    Observe { tile: Option<[u32; 2]>, radius: u32 },
     Leave,
+    Pin,
+    Unpin,
     Load,
 }
 
-const VERBS: [(&str, Verb); 4] =
-    [("do", Verb::Do), ("observe", Verb::Observe), ("leave", Verb::Leave), ("load", Verb::Load)];
+const VERBS: [(&str, Verb); 6] = [
+    ("do", Verb::Do),
+    ("observe", Verb::Observe { tile: None, radius: 0 }),
+    ("pin", Verb::Pin),
+    ("unpin", Verb::Unpin),
+    ("leave", Verb::Leave),
+    ("load", Verb::Load),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
@@ -45,6 +53,8 @@ pub(crate) struct Line {
 /// 0s     do study_door.locked = false    # any effect
 /// 12m    observe plot
 /// 12m30s leave plot
+/// 15m    observe street at 4,7 within 20 # and all within 20 tiles of there
+/// 20m    pin chapel
 /// 2d     load fishing                    # a built-in pack, or a file beside the script
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -116,12 +126,24 @@ impl Script {
                     match verb {
                         Verb::Do => "an effect",
                         Verb::Load => "a pack",
-                        Verb::Observe | Verb::Leave => "an area",
+                        _ => "an area",
                     }
                 ),
                 None,
             ));
         }
+        let (argument, verb) = match (verb, argument.split_once(char::is_whitespace)) {
+            (Verb::Observe { .. }, Some((area, reach))) => {
+                let help = Some("write it as `observe AREA within 20`, or `observe AREA at 4,7 within 20`".into());
+                (
+                    area,
+                    observer(reach).ok_or_else(|| {
+                        fault(reach.trim(), "expected where the observer stands, or how far it sees".into(), help)
+                    })?,
+                )
+            }
+            _ => (argument, verb),
+        };
         Ok(Line { time: Time(time.0), verb, argument: span(argument) })
     }
 
@@ -155,7 +177,8 @@ impl Script {
                 let error = simulation.engine().compile(argument).err()?;
                 Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help))
             }
-            Verb::Observe | Verb::Leave => Some(self.refusal(line, &simulation.area(argument).err()?)),
+            Verb::Observe { tile, .. } => Some(self.refusal(line, &simulation.viewpoint(argument, tile).err()?)),
+            Verb::Leave | Verb::Pin | Verb::Unpin => Some(self.refusal(line, &simulation.area(argument).err()?)),
             Verb::Load => None,
         }
     }
@@ -183,6 +206,20 @@ impl Script {
     fn problem(&self, span: Range<usize>, message: String, help: Option<String>) -> Problem {
         Problem::at(&self.name, &self.text, span, message, help)
     }
+}
+
+/// `within N`, with or without `at X,Y` before it.
+fn observer(reach: &str) -> Option<Verb> {
+    let words: Vec<&str> = reach
+        .split(|c: char| c.is_whitespace() || matches!(c, ',' | '[' | ']'))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let (tile, radius) = match words[..] {
+        ["within", radius] => (None, radius),
+        ["at", x, y, "within", radius] => (Some([x.parse().ok()?, y.parse().ok()?]), radius),
+        _ => return None,
+    };
+    Some(Verb::Observe { tile, radius: radius.parse().ok()? })
 }
 
 /// A `#` inside quotes is part of a text.

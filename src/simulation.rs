@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use loci_engine::snapshot::{Snapshot, SnapshotError};
 use loci_engine::{EffectError, Engine};
+use loci_lod::layout::Position;
 use loci_rules::spelling::suggest;
-use loci_rules::{Geography, ThingId, Time};
+use loci_rules::{Geography, Location, ThingId, Time};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::script::Verb;
@@ -37,7 +38,7 @@ pub enum Detail {
     Auto,
     /// Everything.
     Full,
-    /// Nothing: every activity is atomic, whoever looks.
+    /// Nothing: every activity is atomic, whoever looks. Nothing folds or falls dormant either.
     Abstract,
 }
 
@@ -142,7 +143,7 @@ impl Simulation {
         self.pool().map_or(1, |pool| pool.current_num_threads())
     }
 
-    fn pool(&self) -> Option<Arc<ThreadPool>> {
+    pub(crate) fn pool(&self) -> Option<Arc<ThreadPool>> {
         match &self.threads {
             Threads::AllCores => ALL_CORES.clone(),
             Threads::Own(pool) => pool.clone(),
@@ -167,7 +168,9 @@ impl Simulation {
             self.engine.advance(line.time, pool.as_deref());
             let done = match line.verb {
                 Verb::Do => self.apply(script.argument(line)),
-                Verb::Observe => self.observe(script.argument(line)),
+                Verb::Observe { tile, radius } => self.observe_within(script.argument(line), tile, radius),
+                Verb::Pin => self.pin(script.argument(line)),
+                Verb::Unpin => self.unpin(script.argument(line)),
                 Verb::Leave => self.leave(script.argument(line)),
                 Verb::Load => self.world.with_pack(script.pack(line)).and_then(|world| self.change_world(&world)),
             };
@@ -199,15 +202,57 @@ impl Simulation {
 
     /// Adds an observer, who has this area and all that is in it simulated in full detail.
     pub fn observe(&mut self, area: &str) -> Result<(), Error> {
-        let area = self.area(area)?;
-        self.engine.move_membrane(|membrane| membrane.observe(area));
+        self.observe_within(area, None, 0)
+    }
+
+    /// Adds an observer who also has every area within `radius` tiles expanded, along the route from a tile of its area, or
+    /// with none, from the area's middle. To move it, add the new one and then [`leave`](Simulation::leave) the old.
+    pub fn observe_within(&mut self, area: &str, tile: Option<[u32; 2]>, radius: u32) -> Result<(), Error> {
+        let (area, at) = self.viewpoint(area, tile)?;
+        self.engine.observe(area, at, radius);
         Ok(())
     }
 
-    /// Takes one observer away from an area.
+    pub(crate) fn viewpoint(&self, name: &str, tile: Option<[u32; 2]>) -> Result<(ThingId, Location), Error> {
+        let (atlas, area) = (&self.world.blueprint.atlas, self.area(name)?);
+        let spot = atlas.layout(area.home()).locate(Position { area: area.local() as u32, tile });
+        let at = spot
+            .map(|spot| Location { settlement: area.home(), spot })
+            .filter(|&at| tile.is_none() || atlas.area_contains(area, at));
+        Ok((
+            area,
+            at.ok_or_else(|| {
+                Error::Command(format!("{:?} is not a floor tile of `{name}`", tile.unwrap_or_default()))
+            })?,
+        ))
+    }
+
+    /// Keeps an area and all that is in it in full detail with nobody looking, for the sake of a story.
+    pub fn pin(&mut self, area: &str) -> Result<(), Error> {
+        let area = self.area(area)?;
+        self.engine.move_membrane(|membrane| membrane.pins.push(area));
+        Ok(())
+    }
+
+    /// Takes one pin out of an area.
+    pub fn unpin(&mut self, area: &str) -> Result<(), Error> {
+        let id = self.area(area)?;
+        if !self.engine.membrane().pins.contains(&id) {
+            return Err(Error::Command(format!("`{area}` is not pinned")));
+        }
+        self.engine.move_membrane(|membrane| membrane.unpin(id));
+        Ok(())
+    }
+
+    /// The area of each pin.
+    pub fn pins(&self) -> Vec<String> {
+        self.engine.membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
+    }
+
+    /// Takes the oldest observer away from an area.
     pub fn leave(&mut self, area: &str) -> Result<(), Error> {
         let id = self.area(area)?;
-        if !self.engine.membrane().observers.contains_key(&id) {
+        if !self.engine.membrane().observers.iter().any(|observer| observer.area == id) {
             return Err(Error::Command(format!("nobody is observing `{area}`")));
         }
         self.engine.move_membrane(|membrane| membrane.leave(id));
@@ -217,7 +262,7 @@ impl Simulation {
     /// The area of each observer.
     pub fn observers(&self) -> Vec<String> {
         let observers = self.engine.membrane().observers.iter();
-        observers.flat_map(|(&area, &count)| vec![self.world.blueprint.atlas.name(area); count as usize]).collect()
+        observers.map(|observer| self.world.blueprint.atlas.name(observer.area)).collect()
     }
 
     /// Refines or coarsens the whole world, or leaves that to the observers.
@@ -228,7 +273,7 @@ impl Simulation {
             Detail::Abstract => loci_lod::Detail::Abstract,
         };
         if detail != self.engine.membrane().detail {
-            self.engine.move_membrane(|membrane| membrane.detail = detail);
+            self.engine.set_detail(detail);
         }
     }
 
@@ -300,6 +345,9 @@ impl Simulation {
     /// One area or thing, and all that is in it.
     pub fn state_of(&self, name: &str) -> Result<State, Error> {
         let root = self.find(name, "area or thing")?;
+        if self.engine.is_folded(root) {
+            return Err(Error::Command(format!("`{name}` is folded into a count until somebody looks")));
+        }
         if self.engine.state(root).is_none() {
             return Err(Error::Command(format!("`{name}` has been removed")));
         }
@@ -318,6 +366,10 @@ impl Simulation {
         &self.engine
     }
 
+    pub(crate) fn engine_mut(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+
     fn find(&self, name: &str, what: &str) -> Result<ThingId, Error> {
         let atlas = &self.world.blueprint.atlas;
         atlas.find(name).ok_or_else(|| {
@@ -327,7 +379,7 @@ impl Simulation {
 
     pub(crate) fn area(&self, name: &str) -> Result<ThingId, Error> {
         let area = Some(self.find(name, "area")?).filter(|&area| self.world.blueprint.atlas.is_area(area));
-        area.ok_or_else(|| Error::Command(format!("`{name}` is a thing, and only an area can be observed")))
+        area.ok_or_else(|| Error::Command(format!("`{name}` is a thing, and only an area can be observed or pinned")))
     }
 }
 

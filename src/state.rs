@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use loci_engine::Engine;
 use loci_genii::genius::roles::Membership;
+use loci_genii::{Act, Op};
 use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
@@ -21,7 +22,7 @@ pub struct State {
     /// Since the world's start.
     #[serde(rename = "time_ms", serialize_with = "as_millis")]
     pub time: Duration,
-    /// By name. Things that have been removed are not listed.
+    /// By name. Things that have been removed or folded are not listed.
     pub things: BTreeMap<String, ThingState>,
     /// By name.
     pub areas: BTreeMap<String, AreaState>,
@@ -42,6 +43,12 @@ pub struct ThingState {
     /// For a traveller, the area at the end of its road.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bound_for: Option<String>,
+    /// For a traveller, how much of that road is behind it, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub along_road: Option<f64>,
+    /// For an actor, the walk or interaction that it is in the middle of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<Action>,
     /// For an actor, the goals and activities that it is in the middle of, outermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub doing: Vec<String>,
@@ -52,6 +59,29 @@ pub struct ThingState {
     pub props: BTreeMap<String, Prop>,
     /// A good that is not listed is 0.
     pub goods: BTreeMap<String, u64>,
+}
+
+/// A walk or an interaction under way.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Action {
+    /// The interaction. None for a walk.
+    pub what: Option<String>,
+    /// What the interaction is done to.
+    pub target: Option<String>,
+    /// How much of it is done, from 0 to 1. For a walk, that is of the leg to the next door or path.
+    pub progress: f64,
+}
+
+impl Action {
+    fn new(engine: &Engine, (op, progress): (&Op, f64)) -> Self {
+        let what = if let Act::Do { interaction, .. } = op.act {
+            Some(engine.world().rules.interaction(interaction).name.clone())
+        } else {
+            None
+        };
+        Self { what, target: op.cast().first().map(|&target| engine.world().atlas.name(target)), progress }
+    }
 }
 
 /// One actor's place at a specialist.
@@ -92,6 +122,12 @@ pub struct AreaState {
     pub parent: Option<String>,
     /// It lies above the membrane.
     pub expanded: bool,
+    /// Its settlement is dormant, so its residents are shown as they were when that began.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dormant: bool,
+    /// How many things of each kind are only a count in it. Their goods are listed with the area's.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub folded: BTreeMap<String, u64>,
     /// All its props.
     pub props: BTreeMap<String, Prop>,
     /// A good that is not listed is 0.
@@ -171,19 +207,46 @@ impl State {
                 .stocks()
                 .filter(|&(_, amount)| amount > 0)
                 .map(|(good, amount)| (rules.good(good).to_owned(), amount));
-            let (props, goods, holder) = (props.collect(), goods.collect(), place.holder.map(name));
+            let (props, mut goods, holder): (_, BTreeMap<String, u64>, _) =
+                (props.collect(), goods.collect(), place.holder.map(name));
             if atlas.is_area(id) {
                 let kind = Some(kind.name.clone()).filter(|name| loci_rules::syntax::is_name(name));
+                let (dormant, mut folded) = (engine.is_dormant(id.home()), BTreeMap::new());
+                for (thing, stocks) in engine.folded_in(id) {
+                    *folded.entry(rules.kind(atlas.kind_of(thing)).name.clone()).or_default() += 1;
+                    stocks
+                        .iter()
+                        .for_each(|&(good, amount)| *goods.entry(rules.good(good).to_owned()).or_default() += amount);
+                }
                 all.areas.insert(
                     name(id),
-                    AreaState { kind, parent: holder, expanded: engine.membrane().is_expanded(id), props, goods },
+                    AreaState {
+                        kind,
+                        parent: holder,
+                        expanded: engine.membrane().is_expanded(id),
+                        dormant,
+                        folded,
+                        props,
+                        goods,
+                    },
                 );
             } else {
                 let roles = roles.iter().map(|&held| RoleHeld::new(engine, held)).collect();
                 let (kind, bound_for, doing) = (kind.name.clone(), place.bound_for.map(name), engine.doing(id));
                 all.things.insert(
                     name(id),
-                    ThingState { kind, holder, tile: place.tile, bound_for, doing, roles, props, goods },
+                    ThingState {
+                        kind,
+                        holder,
+                        tile: place.tile,
+                        bound_for,
+                        along_road: place.along_road,
+                        action: engine.action(id).map(|action| Action::new(engine, action)),
+                        doing,
+                        roles,
+                        props,
+                        goods,
+                    },
                 );
             }
         }

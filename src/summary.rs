@@ -23,6 +23,11 @@ pub struct Summary {
     pub hash: u64,
     /// How many there are now, travellers included.
     pub actors: usize,
+    /// How many settlements are dormant now.
+    pub dormant: usize,
+    /// How many actors the watched areas held when last counted, if that was more than `membrane.budget`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub over_budget: Option<u64>,
     /// The times that a genius chose among its goals.
     pub decisions: u64,
     /// Every activity of the world.
@@ -104,6 +109,8 @@ impl Summary {
             seed: engine.seed(),
             hash,
             actors: engine.actor_count(),
+            dormant: engine.dormant_count(),
+            over_budget: engine.membrane().over_budget,
             decisions: engine.decisions(),
             activities: rules.activities.iter().map(|activity| activity.name.clone()).zip(activities).collect(),
             goods: rules.goods.iter().cloned().zip(goods).collect(),

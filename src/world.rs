@@ -101,6 +101,20 @@ impl Source {
         self
     }
 
+    /// Measures the world's daily flows, and returns the text of the bake that dormancy needs.
+    /// `progress` is told what share of the work is done.
+    pub fn bake(self, progress: impl FnMut(f64)) -> Result<String, Error> {
+        crate::bake::bake(&self.set("membrane.dormancy=false").load()?, progress)
+    }
+
+    /// The file in which the world's bake is looked for. `None` for a world that is not read from files.
+    pub fn bake_file(&self) -> Option<PathBuf> {
+        match &self.origin {
+            Origin::Path(path) if path.exists() => Some(loci_worlds::bake_file_of(path)),
+            _ => None,
+        }
+    }
+
     /// Reads and checks the world. All its mistakes are reported together.
     pub fn load(self) -> Result<World, Error> {
         let shelf = match self.origin {
@@ -169,6 +183,12 @@ impl World {
     /// This world with a pack added from its text. The name tells it from other packs, and appears in its mistakes.
     pub fn with_pack_text(&self, name: &str, toml: &str) -> Result<Self, Error> {
         self.with_shelf(shelf_of(&self.content).with_pack_text(name, toml))
+    }
+
+    pub(crate) fn with_settings(&self, more: &[&str]) -> Result<Self, Error> {
+        let settings: Vec<String> =
+            self.content.settings.iter().cloned().chain(more.iter().map(|&setting| setting.into())).collect();
+        Self::from_shelf(shelf_of(&self.content), &settings, &self.extensions)
     }
 
     fn with_shelf(&self, shelf: Result<Shelf, Vec<Problem>>) -> Result<Self, Error> {

@@ -13,6 +13,8 @@ pub struct Actor {
     pub id: ThingId,
     /// Its next turn.
     pub alarm: Time,
+    /// Since when it has had no turns, in a dormant settlement.
+    pub asleep: Option<Time>,
     pub cursor: Cursor,
     pub facing: Facing,
     pub mind: Mind,
@@ -20,7 +22,7 @@ pub struct Actor {
 
 impl Actor {
     pub fn new(id: ThingId, mind: Mind) -> Self {
-        Self { id, alarm: Time::NEVER, cursor: Cursor::default(), facing: [0, 0], mind }
+        Self { id, alarm: Time::NEVER, asleep: None, cursor: Cursor::default(), facing: [0, 0], mind }
     }
 }
 
@@ -39,6 +41,10 @@ impl Actors {
 
     pub fn len(&self) -> usize {
         self.list.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! What a turn leaves for the settlement to see to: requests, posted goals, and actors that go or become something else.
 
+use loci_genii::beliefs::census;
 use loci_genii::genius::frame::Signal;
 use loci_genii::{Happening, Mind, Request};
 use loci_rules::{Location, Place, RoleId, State, ThingId, Time};
@@ -121,6 +122,7 @@ impl Shard {
         self.miss(run, now, id);
         self.specialists.review_actor(&world.rules, id, now);
         self.unsettle_plans_on(id, now);
+        aftermath.freed.push(census(self.id));
         // No belief records what a thing is, so no graph can tell that it has changed.
         self.present.actors.iter_mut().for_each(|actor| actor.mind.coarsen());
     }

@@ -16,7 +16,7 @@ pub struct Agenda {
 impl Agenda {
     #[inline]
     pub fn set(&mut self, actor: &mut Actor, alarm: Time) {
-        if std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
+        if actor.asleep.is_none() && std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
             self.entries.push(Reverse((alarm, actor.id)));
         }
     }
@@ -26,6 +26,12 @@ impl Agenda {
     pub fn nudge(&mut self, actor: &mut Actor, now: Time) {
         actor.mind.genius.goals.review_by(now);
         self.set(actor, actor.alarm.min(now));
+    }
+
+    /// For after actors have fallen asleep or woken.
+    pub fn rebuild(&mut self, actors: &Actors) {
+        let awake = actors.iter().filter(|actor| actor.asleep.is_none() && actor.alarm != Time::NEVER);
+        self.entries = awake.map(|actor| Reverse((actor.alarm, actor.id))).collect();
     }
 
     /// No turn comes before this.

@@ -43,11 +43,9 @@ impl Claims {
 
     #[inline]
     pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = &Claim> {
-        let first = self.by_thing.partition_point(|claim| claim.thing < thing);
-        self.by_thing[first..]
-            .iter()
-            .take_while(move |claim| claim.thing == thing)
-            .filter(move |claim| claim.what == what)
+        let first =
+            self.by_thing.partition_point(|claim| claim.thing < thing || claim.thing == thing && claim.what < what);
+        self.by_thing[first..].iter().take_while(move |claim| (claim.thing, claim.what) == (thing, what))
     }
 
     /// An actor takes up one slot, however many of its steps claim it.

@@ -141,18 +141,15 @@ impl Shard {
 
     /// Lets a company go on if all of it has come to a `meet`.
     pub fn meet(&mut self, now: Time, id: u32) {
-        let Some(members) = self
-            .companies
-            .all
-            .get(&id)
-            .filter(|company| company.spare.is_some())
-            .map(|company| company.members.clone())
-        else {
-            return;
-        };
-        if members.iter().all(|&member| self.frame_in(id, member).is_some_and(|frame| frame.signal == Signal::Asked)) {
-            members.into_iter().for_each(|member| self.signal(id, member, Signal::Granted, now));
-        }
+        let Some(company) = self.companies.all.get_mut(&id).filter(|company| company.spare.is_some()) else { return };
+        let members = std::mem::take(&mut company.members);
+        // Those who come at one instant do so in order, so the last is the likeliest to be missing.
+        let all_met = members
+            .iter()
+            .rev()
+            .all(|&member| self.frame_in(id, member).is_some_and(|frame| frame.signal == Signal::Asked));
+        members.iter().take_while(|_| all_met).for_each(|&member| self.signal(id, member, Signal::Granted, now));
+        self.companies.all.entry(id).and_modify(|company| company.members = members);
     }
 
     /// `breaks` says that the member has not finished its round.

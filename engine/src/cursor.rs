@@ -3,7 +3,7 @@
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::{Blueprint, Layout, Passage};
-use loci_rules::{SettlementId, Spot, Time};
+use loci_rules::{Duration, SettlementId, Spot, Time};
 
 /// Which of a settlement's areas are expanded.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +87,22 @@ impl Cursor {
     #[inline]
     pub fn step_on(&mut self, ended: Time, here: Spot) {
         (self.next, self.begun, self.since, self.origin, self.trail) = (self.next + 1, false, ended, here, None);
+    }
+
+    pub fn postpone(&mut self, span: Duration) {
+        (self.since, self.trail, self.recheck) = (self.since + span, None, self.op().is_some());
+    }
+
+    /// The operation that is under way at a time, and how much of it is done, if nothing disturbs the plan.
+    pub fn progress(&self, now: Time) -> Option<(&Op, f64)> {
+        let mut elapsed = (now - self.since).0.max(0);
+        for op in self.rest() {
+            if elapsed <= op.takes.0 {
+                return Some((op, elapsed as f64 / op.takes.0.max(1) as f64));
+            }
+            elapsed -= op.takes.0;
+        }
+        None
     }
 
     /// The tile that the walk in hand reaches after `here`, and when.

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::sync::Arc;
 
-use loci_lod::{Blueprint, Membrane};
-use loci_rules::{Duration, SettlementId, ThingId, Time};
+use loci_lod::{Blueprint, Detail, Membrane, Observer};
+use loci_rules::{Duration, Location, SettlementId, ThingId, Time};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -47,6 +47,7 @@ pub struct Engine {
 /// Some shards as they were, and how many events there had been.
 pub(crate) struct Checkpoint {
     shards: Vec<Shard>,
+    abroad: Option<BTreeMap<ThingId, SettlementId>>,
     events: usize,
 }
 
@@ -87,7 +88,10 @@ impl Engine {
     pub fn new(world: Arc<Blueprint>, seed: u64) -> Self {
         let run = Run { world: &world, seed };
         let shards = (0..world.atlas.settlements().len()).map(|id| Shard::new(run, SettlementId::at(id))).collect();
-        Self::assemble(world, seed, Time(0), shards)
+        let pins = world.tension.pins.clone();
+        let mut engine = Self::assemble(world, seed, Time(0), shards);
+        engine.move_membrane(|membrane| membrane.pins = pins);
+        engine
     }
 
     pub(crate) fn assemble(world: Arc<Blueprint>, seed: u64, now: Time, shards: Vec<Shard>) -> Self {
@@ -138,8 +142,9 @@ impl Engine {
 
     fn run_windows(&mut self, until: Time, pool: Option<&ThreadPool>) {
         while self.now < until {
-            let lingering = !self.membrane.lingering.is_empty();
-            let barrier = if lingering { Time((self.now.0 / SHED_PERIOD.0 + 1) * SHED_PERIOD.0) } else { Time::NEVER };
+            let (tension, next_hour) = (&self.world.tension, Time((self.now.0 / SHED_PERIOD.0 + 1) * SHED_PERIOD.0));
+            let count_at = if self.membrane.needs_counting(tension) { next_hour } else { Time::NEVER };
+            let barrier = count_at.min(self.membrane.next_time(tension, self.now));
             let start = self.calendar.earliest().max(self.now);
             let end = until.min(barrier).min(self.shortest_road.map_or(Time::NEVER, |road| start + road));
             if start < end {
@@ -160,7 +165,8 @@ impl Engine {
         let mut shards: Vec<&mut Shard> = due.iter().filter_map(skip_to).collect();
         let turns = |shard: &&mut Shard| {
             let period = if shard.expansion.any() { EXPANDED_TURN } else { ATOMIC_TURN };
-            1 + span.min(Duration::DAY).0 * shard.present.actors.len() as i64 / period.0
+            let awake = if shard.slumber.is_some() { 0 } else { shard.present.actors.len() };
+            1 + span.min(Duration::DAY).0 * awake as i64 / period.0
         };
         let run_one = |shard: &mut &mut Shard| WORKSPACE.with_borrow_mut(|work| shard.run(run, end, work));
         match pool.filter(|_| shards.len() > 1 && shards.iter().map(turns).sum::<i64>() >= TURNS_WORTH_THREADS) {
@@ -181,6 +187,11 @@ impl Engine {
             self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
             let destination = &mut self.shards[traveller.to.settlement.index()];
             destination.inbox.insert(traveller.stamp, traveller);
+            self.calendar.book(destination);
+        }
+        while let Some((stamp, shipment)) = self.shards[id.index()].shipped.pop() {
+            let destination = &mut self.shards[shipment.to.index()];
+            destination.deliveries.insert(stamp, shipment);
             self.calendar.book(destination);
         }
     }
@@ -224,16 +235,43 @@ impl Engine {
     }
 
     pub(crate) fn checkpoint(&self, settlements: &[SettlementId]) -> Checkpoint {
+        // Waking a settlement can put its travellers on the road.
+        let dormant = settlements.iter().filter(|id| self.shards[id.index()].slumber.is_some());
+        let beyond: Vec<_> =
+            dormant.flat_map(|&id| &self.world.atlas.settlement(id).roads).map(|road| road.to.settlement).collect();
         Checkpoint {
-            shards: settlements.iter().map(|id| self.shards[id.index()].clone()).collect(),
+            shards: settlements.iter().chain(&beyond).map(|id| self.shards[id.index()].clone()).collect(),
+            abroad: (!beyond.is_empty()).then(|| self.abroad.clone()),
             events: self.events.len(),
         }
     }
 
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
         self.events.truncate(checkpoint.events);
+        checkpoint.abroad.into_iter().for_each(|abroad| self.abroad = abroad);
         for saved in checkpoint.shards {
             self.with_shard(saved.id, |shard, _, _| *shard = saved);
+        }
+    }
+
+    pub fn observe(&mut self, area: ThingId, at: Location, radius_tiles: u32) {
+        let observer = Observer::new(&self.world.atlas, &self.world.tension, area, (at, radius_tiles), self.now);
+        self.move_membrane(|membrane| membrane.observers.push(observer));
+    }
+
+    /// Only what follows the observers may fold or fall dormant.
+    pub fn set_detail(&mut self, detail: Detail) {
+        if (detail == Detail::Auto) != (self.membrane.detail == Detail::Auto) {
+            self.allow_rest(detail == Detail::Auto);
+        }
+        self.move_membrane(|membrane| membrane.detail = detail);
+    }
+
+    /// Whether clutter may fold, and settlements fall dormant.
+    pub(crate) fn allow_rest(&mut self, allowed: bool) {
+        let now = self.now;
+        for id in (0..self.shards.len()).map(SettlementId::at) {
+            self.with_shard(id, |shard, run, work| shard.allow_rest(run, now, allowed, work));
         }
     }
 
@@ -241,14 +279,14 @@ impl Engine {
     pub fn move_membrane<T>(&mut self, change: impl FnOnce(&mut Membrane) -> T) -> T {
         let result = change(&mut self.membrane);
         let (atlas, now) = (&self.world.atlas, self.now);
-        self.membrane.shed(atlas, self.world.keep, |area| {
-            let present = &self.shards[area.home().index()].present;
-            present
-                .actors
-                .iter()
-                .filter(|actor| present.things.location(actor.id).is_some_and(|at| atlas.area_at(at) == area))
-                .count() as u64
-        });
+        let (tension, was_within_budget) = (&self.world.tension, self.membrane.over_budget.is_none());
+        self.membrane.survey(atlas, tension, now);
+        self.membrane
+            .shed(atlas, tension, |area| self.shards[area.home().index()].present.things.occupants(area).len() as u64);
+        if let Some((actors, budget)) = self.membrane.over_budget.zip(tension.budget).filter(|_| was_within_budget) {
+            let is_heard = self.shards.iter().any(|shard| shard.chronicle.listening);
+            self.events.extend(is_heard.then_some(Event { time: now, kind: EventKind::OverBudget { actors, budget } }));
+        }
         let changes = self.membrane.reshape(atlas);
         let mut by_shard = changes.clone();
         by_shard.sort_unstable();

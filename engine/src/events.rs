@@ -7,6 +7,8 @@ use loci_rules::expr::Cast;
 use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, TextId, ThingId, Time, ValueType};
 use smallvec::SmallVec;
 
+use crate::meter::Meter;
+
 /// What an `emit` tells the game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Emission {
@@ -56,6 +58,13 @@ pub enum EventKind {
     },
     Refined(ThingId),
     Coarsened(ThingId),
+    /// A settlement, by its outermost area.
+    Dormant(ThingId),
+    Woken(ThingId),
+    OverBudget {
+        actors: u64,
+        budget: u64,
+    },
     Removed(ThingId),
     Became(ThingId, KindId),
     Emitted(Emission),
@@ -96,6 +105,7 @@ pub struct Chronicle {
     /// The same for what actors learn, of which there is far more.
     pub listening_to_minds: bool,
     pub events: Vec<Event>,
+    pub meter: Option<Box<Meter>>,
     pub decisions: u64,
     /// For each activity, by the kind of actor, sorted.
     tallies: Vec<SmallVec<[(KindId, Tally); 1]>>,

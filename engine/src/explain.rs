@@ -71,7 +71,12 @@ impl Engine {
         let (run, now, work) = (Run { world: &self.world, seed: self.seed }, self.now, &mut Workspace::default());
         let mut shard = self.shards[self.settlement_of(actor).index()].clone();
         shard.catch_up(run, now, work);
-        if let Some(traveller) = self.traveller_with(actor) {
+        shard.unfold(run, now, |_, thing, _| thing == actor, &mut work.aftermath);
+        let departing = shard.outbox.iter().find(|traveller| traveller.id == actor).cloned();
+        if let Some(traveller) = &departing {
+            shard = self.shards[traveller.to.settlement.index()].clone();
+        }
+        if let Some(traveller) = self.traveller_with(actor).or(departing.as_ref()) {
             shard.welcome(run, now, traveller.clone(), work);
         }
         let (things, actors) = (&shard.present.things, &shard.present.actors);

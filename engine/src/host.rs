@@ -77,12 +77,24 @@ impl Engine {
         let HostEffect { effects, texts } = self.compile(text).map_err(EffectError::Syntax)?;
         // The effect must meet the state as it would be in full detail, so the settlements that it names catch up.
         // A refusal takes that back, since even landing a stretch early could change who wins a race.
-        let mut settlements: Vec<_> =
-            effects.iter().flat_map(|effect| self.named_by(effect)).map(|thing| self.settlement_of(thing)).collect();
+        let named: Vec<_> = effects.iter().flat_map(|effect| self.named_by(effect)).collect();
+        let clutter: Vec<_> = named
+            .iter()
+            .copied()
+            .filter(|&thing| self.world.rules.kind(self.world.atlas.kind_of(thing)).folds)
+            .collect();
+        let mut settlements: Vec<_> = named
+            .iter()
+            .map(|&thing| self.settlement_of(thing))
+            .chain(clutter.iter().map(|thing| thing.home()))
+            .collect();
         settlements.sort_unstable();
         settlements.dedup();
         let (now, checkpoint) = (self.now, self.checkpoint(&settlements));
         settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work)));
+        clutter
+            .into_iter()
+            .for_each(|thing| self.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work)));
         let mut changes = Changes::new();
         let resolved = effects.iter().try_for_each(|effect| effect.resolve(&*self, &Bindings::NOBODY, &mut changes));
         let mindless =

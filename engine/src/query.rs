@@ -2,23 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use loci_genii::Mind;
 use loci_genii::genius::frame::Means;
 use loci_genii::genius::roles::Membership;
-use loci_rules::{ActivityId, Geography, GoalId, KindId, Ledger, Location, Place, SettlementId, State, ThingId};
+use loci_genii::{Mind, Op};
+use loci_rules::{
+    ActivityId, Geography, GoalId, GoodId, KindId, Ledger, Location, Place, SettlementId, State, ThingId,
+};
 
 use crate::Engine;
 use crate::events::Tally;
 use crate::travel::{Party, Traveller};
 
 /// Where a thing is, as far as can be said at the present detail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Whereabouts {
     /// Its holder, or the smallest area known to contain it.
     pub holder: Option<ThingId>,
     pub tile: Option<[u32; 2]>,
     /// The area that it is on the road to.
     pub bound_for: Option<ThingId>,
+    /// How much of that road is behind it.
+    pub along_road: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,13 +68,45 @@ impl Engine {
     /// The names of the goals and activities on an actor's stack, outermost first.
     pub fn doing(&self, actor: ThingId) -> Vec<String> {
         let (rules, mut names) = (&self.world.rules, Vec::new());
-        for frame in self.mind(actor).iter().flat_map(|mind| mind.genius.stack.all()) {
+        for frame in self.mind(actor).filter(|_| !self.is_asleep(actor)).iter().flat_map(|mind| mind.genius.stack.all())
+        {
             names.push(rules.goal(frame.goal).name.clone());
             if let Means::Activity(activity) = frame.means {
                 names.push(rules.activity(activity).name.clone());
             }
         }
         names
+    }
+
+    fn is_asleep(&self, actor: ThingId) -> bool {
+        self.party_of(actor).actors.get(actor).is_some_and(|actor| actor.asleep.is_some())
+    }
+
+    pub fn is_dormant(&self, settlement: SettlementId) -> bool {
+        self.shards[settlement.index()].slumber.is_some()
+    }
+
+    pub fn dormant_count(&self) -> usize {
+        self.shards.iter().filter(|shard| shard.slumber.is_some()).count()
+    }
+
+    /// The walk or interaction that an actor is in the middle of, and how much of it is done.
+    pub fn action(&self, actor: ThingId) -> Option<(&Op, f64)> {
+        self.party_of(actor).actors.get(actor).filter(|actor| actor.asleep.is_none())?.cursor.progress(self.now)
+    }
+
+    pub fn is_folded(&self, thing: ThingId) -> bool {
+        self.shards[thing.home().index()].present.things.folded.contains_key(&thing)
+    }
+
+    /// The folded things whose smallest area this is, with their goods.
+    pub fn folded_in(&self, area: ThingId) -> impl Iterator<Item = (ThingId, &[(GoodId, u64)])> {
+        let (layout, folded) =
+            (self.world.atlas.layout(area.home()), &self.shards[area.home().index()].present.things.folded);
+        folded
+            .iter()
+            .filter(move |(_, folded)| layout.area_at(folded.spot) as usize == area.local())
+            .map(|(&id, folded)| (id, &folded.stocks[..]))
     }
 
     /// In the order in which they were taken.
@@ -107,13 +143,14 @@ impl Engine {
 
     pub fn whereabouts(&self, thing: ThingId) -> Whereabouts {
         let atlas = &self.world.atlas;
-        let unplaced = Whereabouts { holder: None, tile: None, bound_for: None };
+        let unplaced = Whereabouts { holder: None, tile: None, bound_for: None, along_road: None };
         match (self.party_of(thing).things.place(thing), self.traveller_with(thing)) {
             _ if atlas.is_area(thing) => Whereabouts { holder: atlas.parent(thing), ..unplaced },
             (Place::In(holder), _) => Whereabouts { holder: Some(holder), ..unplaced },
-            (Place::At(_), Some(&Traveller { from, to, .. })) => {
+            (Place::At(_), Some(&Traveller { from, to, departed, stamp, .. })) => {
                 let holder = atlas.lineage(atlas.area_at(from)).find(|&area| atlas.area_contains(area, to));
-                Whereabouts { holder, tile: None, bound_for: Some(atlas.area_at(to)) }
+                let along_road = Some((self.now - departed).0 as f64 / (stamp.arrives - departed).0.max(1) as f64);
+                Whereabouts { holder, tile: None, bound_for: Some(atlas.area_at(to)), along_road }
             }
             (Place::At(at), None) => {
                 Whereabouts { holder: Some(atlas.area_at(at)), tile: self.tile_of(thing, at), ..unplaced }
@@ -159,8 +196,17 @@ impl Engine {
     /// How much of each good there is, counted from the holders, travellers included.
     pub fn held(&self) -> Vec<u64> {
         let mut held = vec![0u64; self.world.rules.goods.len()];
-        for (good, amount) in
-            self.parties().flat_map(|party| party.things.entries()).flat_map(|(_, thing)| thing.state.stocks())
+        let folded = self
+            .parties()
+            .flat_map(|party| party.things.folded.values())
+            .flat_map(|folded| folded.stocks.iter().copied());
+        let shipments = self.shards.iter().flat_map(|shard| shard.deliveries.values());
+        let apart = folded.chain(shipments.map(|shipment| (shipment.good, shipment.amount.max(0) as u64)));
+        for (good, amount) in self
+            .parties()
+            .flat_map(|party| party.things.entries())
+            .flat_map(|(_, thing)| thing.state.stocks())
+            .chain(apart)
         {
             held[good.index()] = held[good.index()].wrapping_add(amount);
         }
@@ -174,7 +220,7 @@ impl Engine {
     /// In order of actor.
     pub fn stalled(&self) -> Vec<Stall> {
         let mut stalls = Vec::new();
-        for actor in self.parties().flat_map(|party| party.actors.iter()) {
+        for actor in self.parties().flat_map(|party| party.actors.iter()).filter(|actor| actor.asleep.is_none()) {
             let goals = &actor.mind.genius.goals;
             for trouble in goals.stalled(self.now) {
                 stalls.push(Stall {

@@ -247,6 +247,10 @@ impl Surroundings for Senses<'_> {
     #[inline]
     fn in_view(&self, thing: ThingId, mut place: Place) -> bool {
         let Truth { world, things, actor, .. } = self.truth;
+        // Nobody misses folded clutter: it is there as soon as it is wanted.
+        if things.folded.contains_key(&thing) && !world.atlas.is_actor(thing) {
+            return false;
+        }
         for _ in 0..=NESTING_MAX {
             let holder = match place {
                 Place::At(at) => return self.sees(thing, at),

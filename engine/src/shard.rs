@@ -1,6 +1,6 @@
 //! A shard: one settlement's state, which one thread runs without locks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_genii::Mind;
 use loci_lod::Blueprint;
@@ -12,10 +12,12 @@ use crate::agenda::Agenda;
 use crate::claims::Claims;
 use crate::companies::Companies;
 use crate::cursor::Expansion;
-use crate::effects::{Aftermath, clear_refs};
+use crate::dormancy::Slumber;
+use crate::effects::{Affair, Aftermath, clear_refs};
 use crate::events::{Chronicle, EventKind};
 use crate::executor::{After, Turn, Workspace};
 use crate::specialists::Specialists;
+use crate::stores::Shipment;
 use crate::things::{Thing, Things};
 use crate::travel::{Party, Stamp, Traveller};
 use crate::truth::Truth;
@@ -41,6 +43,16 @@ pub struct Shard {
     pub inbox: BTreeMap<Stamp, Traveller>,
     pub outbox: Vec<Traveller>,
     pub departures: u64,
+    pub deliveries: BTreeMap<Stamp, Shipment>,
+    pub shipped: Vec<(Stamp, Shipment)>,
+    /// Whether the world's detail is such that clutter may fold, and the settlement fall dormant.
+    pub may_rest: bool,
+    pub fold_at: Time,
+    /// The clutter that the host has touched, which never folds.
+    pub kept: BTreeSet<ThingId>,
+    pub slumber: Option<Slumber>,
+    /// When it next tries to fall dormant, or ends a dormant day.
+    pub dormancy_at: Time,
 }
 
 impl Shard {
@@ -61,6 +73,13 @@ impl Shard {
             inbox: BTreeMap::new(),
             outbox: Vec::new(),
             departures: 0,
+            deliveries: BTreeMap::new(),
+            shipped: Vec::new(),
+            may_rest: true,
+            fold_at: Time::NEVER,
+            kept: BTreeSet::new(),
+            slumber: None,
+            dormancy_at: Time::NEVER,
         }
     }
 
@@ -69,6 +88,7 @@ impl Shard {
         let natives: Vec<_> =
             (0..run.world.atlas.design(id).natives.len()).map(|local| ThingId::new(id, local)).collect();
         shard.found(run, &natives, Time(0));
+        shard.put_off_rest(run, Time(0));
         shard
     }
 
@@ -95,7 +115,7 @@ impl Shard {
 
     /// Nothing happens here before this.
     pub fn next_time(&self) -> Time {
-        self.agenda.earliest().min(self.next_arrival()).min(self.specialists.next_time())
+        self.agenda.earliest().min(self.next_chore()).min(self.next_norm())
     }
 
     #[inline]
@@ -115,35 +135,93 @@ impl Shard {
         self.inbox.first_key_value().map_or(Time::NEVER, |(stamp, _)| stamp.arrives)
     }
 
-    /// Runs all that is due before `end`. At one instant, arrivals come first, then norms, then turns.
+    /// A dormant settlement's specialists are dormant too.
+    #[inline]
+    fn next_norm(&self) -> Time {
+        if self.slumber.is_none() { self.specialists.next_time() } else { Time::NEVER }
+    }
+
+    fn next_delivery(&self) -> Time {
+        self.deliveries.first_key_value().map_or(Time::NEVER, |(stamp, _)| stamp.arrives)
+    }
+
+    /// The next of all that is neither a turn nor a norm.
+    fn next_chore(&self) -> Time {
+        let fold_at = if self.slumber.is_none() { self.fold_at } else { Time::NEVER };
+        self.next_arrival().min(self.next_delivery()).min(fold_at).min(self.dormancy_at)
+    }
+
+    /// Runs all that is due before `end`. At one instant, arrivals and other chores come first, then norms, then turns.
     pub fn run(&mut self, run: Run, end: Time, work: &mut Workspace) {
         loop {
-            let arrival = self.next_arrival();
-            while let Some((now, position)) =
-                self.agenda.take(&mut self.present.actors, end.min(arrival).min(self.specialists.next_time()))
+            let chore = self.next_chore();
+            while let bound = end.min(chore).min(self.next_norm())
+                && let Some((now, position)) = self.agenda.take(&mut self.present.actors, bound)
             {
-                let id = self.present.actors[position].id;
-                match self.turn(run, now, position, work).play() {
-                    After::Wake(alarm) => self.agenda.set(&mut self.present.actors[position], alarm),
-                    After::TakeRoad { to, takes } => {
-                        if !work.aftermath.affairs.is_empty() {
-                            self.spread(run, now, id, work);
-                        }
-                        self.depart(run, now, id, to, takes, &mut work.aftermath);
-                    }
-                    After::Removed => {}
-                }
-                self.spread(run, now, id, work);
+                self.take_turn(run, now, position, work);
             }
-            let due = self.specialists.next_time();
-            if due < end.min(arrival) {
+            let (chore, norm) = (self.next_chore(), self.next_norm());
+            let now = chore.min(norm);
+            if now >= end {
+                return;
+            } else if norm < chore {
                 self.check_norms(run, &mut work.aftermath);
-                self.spread(run, due, ThingId::NONE, work);
-                continue;
+            } else if let Some((_, traveller)) = (now == self.next_arrival()).then(|| self.inbox.pop_first()).flatten()
+            {
+                self.welcome(run, now, traveller, work);
+            } else if now == self.next_delivery() {
+                self.receive(run, &mut work.aftermath);
+            } else if now == self.fold_at && self.slumber.is_none() {
+                let is_worth_repeating = self.fold(run, now, &mut work.aftermath);
+                self.fold_at = if is_worth_repeating { now + run.world.tension.fold_after } else { Time::NEVER };
+            } else {
+                self.see_to_dormancy(run, work);
             }
-            let Some((_, traveller)) = (arrival < end).then(|| self.inbox.pop_first()).flatten() else { return };
-            self.welcome(run, arrival, traveller, work);
+            self.spread(run, now, ThingId::NONE, work);
         }
+    }
+
+    #[inline]
+    fn take_turn(&mut self, run: Run, now: Time, position: usize, work: &mut Workspace) {
+        let id = self.present.actors[position].id;
+        match self.turn(run, now, position, work).play() {
+            After::Wake(alarm) => self.agenda.set(&mut self.present.actors[position], alarm),
+            After::TakeRoad { to, takes } => {
+                if !work.aftermath.affairs.is_empty() {
+                    self.spread(run, now, id, work);
+                }
+                self.depart(run, now, id, to, takes, &mut work.aftermath);
+            }
+            After::Removed => {}
+        }
+        // A trader that wants serving needs the residents after all.
+        if self.slumber.is_some() && work.aftermath.affairs.iter().any(|affair| matches!(affair, Affair::Asks(..))) {
+            let pending = std::mem::take(&mut work.aftermath);
+            self.wake(run, now, work);
+            work.aftermath = pending;
+        }
+        self.spread(run, now, id, work);
+    }
+
+    /// Says whether the settlement may fold its clutter, and fall dormant. What it may not do is undone at once.
+    pub fn allow_rest(&mut self, run: Run, now: Time, may_rest: bool, work: &mut Workspace) {
+        self.wake(run, now, work);
+        self.may_rest = may_rest;
+        self.put_off_rest(run, now);
+        self.unfold(run, now, |_, _, _| !may_rest, &mut work.aftermath);
+        self.spread(run, now, ThingId::NONE, work);
+    }
+
+    pub fn put_off_rest(&mut self, run: Run, now: Time) {
+        let folds = self.may_rest && !run.world.atlas.design(self.id).foldable.is_empty();
+        self.fold_at = if !folds {
+            Time::NEVER
+        } else if now == Time(0) {
+            now
+        } else {
+            now + run.world.tension.fold_after
+        };
+        self.put_off_dormancy(run, now);
     }
 
     #[inline]
@@ -221,6 +299,11 @@ impl Shard {
     }
 
     pub fn admit(&mut self, run: Run, now: Time, mut party: Party, work: &mut Workspace) {
+        let is_stranger =
+            |id: ThingId| id.home() != self.id && !run.world.rules.kind(party.things.kind_of(run.world, id)).trades;
+        if party.actors.iter().any(|actor| is_stranger(actor.id)) {
+            self.wake(run, now, work);
+        }
         let things = &self.present.things;
         clear_refs(
             run.world,
@@ -238,6 +321,7 @@ impl Shard {
             self.present.actors[position].mind.genius.goals.stir_all(now);
             self.turn(run, now, position, work).look_around();
             self.enlist(position);
+            self.present.actors[position].asleep = self.slumber.filter(|_| id.home() == self.id).map(|_| now);
             self.agenda.nudge(&mut self.present.actors[position], now);
         }
         self.spread(run, now, ThingId::NONE, work);
@@ -246,17 +330,12 @@ impl Shard {
     /// Registers all that an actor is watching.
     pub fn enlist(&mut self, position: usize) {
         let actor = &self.present.actors[position];
-        actor
-            .mind
-            .genius
-            .goals
-            .watches
-            .iter()
-            .for_each(|watch| self.present.things.watch(watch.fact.thing(), actor.id));
+        actor.mind.genius.goals.watches.iter().for_each(|watch| self.present.things.watch(watch.fact, actor.id));
     }
 
     /// Lands every step that fits before `now`, so that the state is as it would be in full detail.
     pub fn catch_up(&mut self, run: Run, now: Time, work: &mut Workspace) {
+        self.wake(run, now, work);
         for id in self.present.actors.ids() {
             let Some(position) = self.present.actors.position(id) else { continue };
             let mut turn = self.turn(run, now, position, work);
@@ -287,6 +366,9 @@ impl Shard {
             let alarm = if busy { turn.alarm() } else { turn.actor.alarm.min(review_at) };
             self.agenda.set(&mut self.present.actors[position], alarm);
         }
+        self.unfold(run, now, |shard, _, spot| shard.expansion.at(layout, spot), &mut work.aftermath);
+        self.spread(run, now, ThingId::NONE, work);
+        self.put_off_rest(run, now);
         debug_assert!(self.is_sound(run.world));
     }
 

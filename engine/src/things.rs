@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use loci_lod::Blueprint;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::{Geography, KindId, Location, Place, SettlementId, State, ThingId, Time};
+use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, State, ThingId, Time};
 use smallvec::SmallVec;
+
+use crate::folding::Folded;
 
 #[derive(Clone, Debug)]
 pub struct Thing {
@@ -23,9 +25,11 @@ struct Ties {
     contents: SmallVec<[ThingId; 4]>,
     /// The actors whose smallest area it is, sorted.
     occupants: SmallVec<[ThingId; 4]>,
-    /// The actors that may be watching it. Entries that no longer hold are dropped when next used.
-    watchers: SmallVec<[ThingId; 2]>,
+    watchers: Watchers,
 }
+
+/// The actors that may be watching each of a thing's facts, sorted. Entries that no longer hold are dropped when next used.
+pub type Watchers = SmallVec<[(Fact, ThingId); 1]>;
 
 impl Thing {
     pub fn first(world: &Blueprint, id: ThingId, seed: u64) -> Self {
@@ -60,11 +64,13 @@ pub struct Things {
     visitor_ids: Vec<ThingId>,
     visitors: Vec<Thing>,
     /// The watchers of things that are not here, for when they come.
-    awaited: BTreeMap<ThingId, SmallVec<[ThingId; 2]>>,
+    awaited: BTreeMap<ThingId, Watchers>,
     /// A bit for each kind, modulo 64, of which a native has left its first place.
     kinds_moved: u64,
     /// The things here that are no longer of the kind that they began as, sorted.
     became: Vec<(ThingId, KindId)>,
+    /// The natives that are only a count at present.
+    pub folded: BTreeMap<ThingId, Folded>,
 }
 
 impl Things {
@@ -79,6 +85,7 @@ impl Things {
             awaited: BTreeMap::new(),
             kinds_moved: 0,
             became: Vec::new(),
+            folded: BTreeMap::new(),
         }
     }
 
@@ -149,7 +156,7 @@ impl Things {
     }
 
     #[inline]
-    pub fn watchers(&self, thing: ThingId) -> &[ThingId] {
+    pub fn watchers(&self, thing: ThingId) -> &[(Fact, ThingId)] {
         match self.entry(thing) {
             Some(entry) => entry.ties.as_ref().map_or(&[], |ties| &ties.watchers),
             None => self.awaited.get(&thing).map_or(&[], |watchers| watchers),
@@ -157,7 +164,7 @@ impl Things {
     }
 
     #[inline]
-    pub fn watchers_mut(&mut self, thing: ThingId) -> &mut SmallVec<[ThingId; 2]> {
+    pub fn watchers_mut(&mut self, thing: ThingId) -> &mut Watchers {
         let entry = match self.visitor_ids.binary_search(&thing) {
             _ if thing.home() == self.home => self.natives.get_mut(thing.local()),
             found => found.ok().map(|found| &mut self.visitors[found]),
@@ -169,9 +176,9 @@ impl Things {
     }
 
     #[inline]
-    pub fn watch(&mut self, thing: ThingId, watcher: ThingId) {
-        if !self.watchers(thing).contains(&watcher) {
-            self.watchers_mut(thing).push(watcher);
+    pub fn watch(&mut self, fact: Fact, watcher: ThingId) {
+        if let Err(gap) = self.watchers(fact.thing()).binary_search(&(fact, watcher)) {
+            self.watchers_mut(fact.thing()).insert(gap, (fact, watcher));
         }
     }
 

@@ -4,7 +4,6 @@ use loci_genii::{Act, Learned, Op, Surroundings};
 use loci_rules::{Fact, Key, ThingId, Time};
 use smallvec::SmallVec;
 
-use crate::actors::Actor;
 use crate::claims::Claim;
 use crate::effects::{Aftermath, Noise};
 use crate::events::EventKind;
@@ -147,28 +146,34 @@ impl Shard {
         fact: Option<Fact>,
         shows: impl Fn(&Senses) -> bool,
     ) {
-        let watchers: SmallVec<[ThingId; 8]> =
-            self.present.things.watchers(thing).iter().copied().filter(|&watcher| watcher != source).collect();
         let Party { things, actors } = &mut self.present;
-        for id in watchers {
-            let watching = |actor: &&mut Actor| !actor.mind.genius.goals.watches_on(thing).is_empty();
-            let Some(actor) = actors.get_mut(id).filter(watching) else {
-                things.watchers_mut(thing).retain(|other| *other != id);
+        let watchers = things.watchers(thing);
+        if watchers.is_empty() {
+            return;
+        }
+        // A thing that is no longer here takes all its facts with it.
+        let (lost, changed) =
+            (fact.is_none() && things.state(thing).is_none(), fact.unwrap_or(Fact::new(thing, Key::Place)));
+        let concerned = watchers[watchers.partition_point(|&(fact, _)| fact < changed)..]
+            .iter()
+            .take_while(|&&(fact, _)| lost || fact == changed);
+        let mut stale = SmallVec::<[_; 4]>::new();
+        for &(fact, id) in concerned.filter(|&&(_, id)| id != source) {
+            let Some(actor) = actors.get_mut(id).filter(|actor| !actor.mind.genius.goals.watches_on(fact).is_empty())
+            else {
+                stale.push((fact, id));
                 continue;
             };
             let truth =
                 Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed };
-            if !Senses::new(truth, &self.expansion, actor.facing).is_some_and(|senses| shows(&senses)) {
-                continue;
-            }
-            // A thing that is no longer here takes all its facts with it.
-            let lost = fact.is_none() && things.state(thing).is_none();
-            let fact = fact.unwrap_or(Fact::new(thing, Key::Place));
-            let watches = actor.mind.genius.goals.watches_on(thing).iter().map(|watch| watch.fact);
-            let facts: SmallVec<[Fact; 4]> = watches.filter(|&other| lost || other == fact).collect();
-            if facts.into_iter().fold(false, |matters, fact| actor.mind.genius.notice(fact, now) | matters) {
+            if Senses::new(truth, &self.expansion, actor.facing).is_some_and(|senses| shows(&senses))
+                && actor.mind.genius.notice(fact, now)
+            {
                 self.agenda.nudge(actor, now);
             }
+        }
+        if !stale.is_empty() {
+            things.watchers_mut(thing).retain(|entry| stale.binary_search(entry).is_err());
         }
     }
 

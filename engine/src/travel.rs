@@ -23,7 +23,7 @@ impl Party {
         let (mut party, ids) = (Self::empty(), self.things.with_contents(root));
         party.things.insert_all(world, ids.iter().filter_map(|&id| Some((id, self.things.take(world, id)?))));
         for mut actor in ids.into_iter().filter_map(|id| self.actors.remove(id)) {
-            actor.alarm = Time::NEVER;
+            (actor.alarm, actor.asleep) = (Time::NEVER, None);
             actor.cursor.clear();
             party.actors.insert(actor);
         }

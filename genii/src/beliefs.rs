@@ -81,8 +81,8 @@ pub struct Trace {
     pub doubts: Vec<Fact>,
     /// Seen because the thought turned to it: other actors, and things missing from their place.
     pub noticed: Vec<(Fact, u64)>,
-    /// The things that have come to be watched.
-    pub watched: Vec<ThingId>,
+    /// The facts that have come to be watched.
+    pub watched: Vec<Fact>,
     /// Whether `claims` is kept too.
     pub thorough: bool,
     pub claims: Vec<(ThingId, Reserve)>,
@@ -104,6 +104,11 @@ impl Trace {
         self.shared.clear();
         (self.timed, self.located, self.enumerated) = (false, false, false);
     }
+}
+
+/// Whoever lists a settlement's things reads this, and it is announced when one of them becomes another kind.
+pub fn census(settlement: SettlementId) -> Fact {
+    Fact::new(ThingId::new(settlement, 0), Key::Place)
 }
 
 #[derive(Clone, Copy)]
@@ -149,6 +154,7 @@ impl Beliefs<'_> {
         let view = self.view;
         let design = view.world.atlas.design(settlement);
         self.trace.borrow_mut().enumerated = true;
+        self.trace.borrow_mut().reads.push(census(settlement));
         let natives =
             kinds.iter().flat_map(|&kind| design.of_kind(kind)).map(|&local| ThingId::new(settlement, local as usize));
         let mut known: Things = natives.collect();

@@ -12,6 +12,7 @@ mod mind;
 pub mod motivation;
 pub mod plan;
 pub mod planner;
+mod postpone;
 
 pub use beliefs::{Surroundings, View};
 pub use genius::{Cue, Genius, Happening, Intent, Request};

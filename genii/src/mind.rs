@@ -24,8 +24,8 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// The things that the last `decide` began to watch. Their changes must be passed to [`Genius::notice`].
-    pub fn watched(&mut self) -> &[ThingId] {
+    /// The facts that the last `decide` began to watch. Their changes must be passed to [`Genius::notice`].
+    pub fn watched(&mut self) -> &[Fact] {
         &self.trace.get_mut().watched
     }
 }

@@ -2,7 +2,7 @@
 
 use loci_lod::Passage;
 use loci_rules::expr::Cast;
-use loci_rules::{Duration, Fact, InteractionId, Location, Spot};
+use loci_rules::{Duration, Fact, InteractionId, Location, Spot, ThingId};
 
 /// An activity's position before its first step: on the way to its site.
 pub const GOING_TO_SITE: u16 = 0;
@@ -46,6 +46,11 @@ pub struct Op {
 }
 
 impl Op {
+    /// For an interaction, its target and further participants.
+    pub fn cast(&self) -> &[ThingId] {
+        if let Act::Do { cast, .. } = &self.act { cast } else { &[] }
+    }
+
     pub fn leaves_settlement(&self) -> bool {
         matches!(self.act, Act::Cross { passage: Passage::Road(_), .. })
     }

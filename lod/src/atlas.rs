@@ -8,11 +8,12 @@ use loci_rules::{
     PropSpec, Rulebook, SettlementId, ThingId,
 };
 
-use crate::Passage;
+use crate::bake::Dormancy;
 use crate::design::{Declaration, Design, Native, Origin, Ref, Seed};
 use crate::directory::Directory;
 use crate::layout::{Layout, Local};
 use crate::roads::Road;
+use crate::{Passage, Tension};
 
 /// A world that has been loaded and checked.
 #[derive(Debug)]
@@ -20,8 +21,10 @@ pub struct Blueprint {
     pub name: String,
     pub rules: Rulebook,
     pub atlas: Atlas,
-    /// How many unwatched actors may stay in detail.
-    pub keep: u64,
+    pub tension: Tension,
+    pub dormancy: Dormancy,
+    /// Of all that a bake rests on.
+    pub fingerprint: u64,
     /// The shortest sight of any actor, in tiles. Lookouts are placed for it.
     pub least_sight: u32,
     /// The game's own data, as JSON, by the table that has it: `world`, `goods.coal`.
@@ -159,6 +162,16 @@ impl Atlas {
     /// Every area and thing, in the declared order.
     pub fn all(&self) -> &[ThingId] {
         &self.ids
+    }
+
+    /// Whether two settlements are alike in all but where their roads lead.
+    pub fn are_alike(&self, one: SettlementId, other: SettlementId) -> bool {
+        Arc::ptr_eq(&self.settlement(one).design, &self.settlement(other).design)
+    }
+
+    /// The name of a settlement's outermost area.
+    pub fn settlement_name(&self, settlement: SettlementId) -> String {
+        self.name(ThingId::new(settlement, 0))
     }
 
     pub fn name(&self, thing: ThingId) -> String {

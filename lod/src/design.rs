@@ -2,9 +2,11 @@
 //! Instances of one prefab therefore have one design, and share its ground and route tables.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Spot, Start};
 
+use crate::borders::Border;
 use crate::layout::{Grids, Ground, Layout, Local, Position};
 use crate::routes::{Link, Routes, Toll};
 
@@ -47,6 +49,8 @@ pub struct Seed {
     pub scope: u32,
     pub origin: Origin,
     pub refs: Vec<(PropId, Ref)>,
+    /// It is clutter or an extra, with no name of its own.
+    pub folds: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,6 +93,9 @@ pub struct Design {
     fixtures: Vec<(Local, KindId, Local)>,
     /// The kinds of the areas, and of the things that begin in a holder, sorted.
     loose_kinds: Vec<KindId>,
+    /// The things that may fold: not those that a rule names.
+    pub foldable: Vec<Local>,
+    borders: OnceLock<Vec<Border>>,
 }
 
 impl Design {
@@ -146,7 +153,15 @@ impl Design {
         fixtures.sort_unstable();
         loose_kinds.sort_unstable();
         loose_kinds.dedup();
-        Self { layout, routes, natives, seeds, scopes, by_kind: by_kind.into_iter().collect(), fixtures, loose_kinds }
+        let is_named = |local| scopes.iter().flatten().any(|&named| named == Ref::Native(local));
+        let foldable =
+            (0..).zip(&seeds).filter(|&(local, seed)| seed.folds && !is_named(local)).map(|(local, _)| local).collect();
+        let (by_kind, borders) = (by_kind.into_iter().collect(), OnceLock::new());
+        Self { layout, routes, natives, seeds, scopes, by_kind, fixtures, loose_kinds, foldable, borders }
+    }
+
+    pub(crate) fn borders(&self) -> &[Border] {
+        self.borders.get_or_init(|| self.find_borders())
     }
 
     /// The natives of exactly this kind.

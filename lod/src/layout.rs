@@ -217,6 +217,14 @@ impl Layout {
         &self.floors[self.areas[self.area_at(spot) as usize].floor as usize]
     }
 
+    /// Every spot that can be stood on, but those of gates.
+    pub fn free_spots(&self) -> impl Iterator<Item = Spot> + '_ {
+        (0..self.owners.len()).map(Spot::at).filter(|&spot| {
+            let floor = self.floor_at(spot);
+            floor.grid.region(floor.tile(spot)) != NO_REGION && !floor.grid.is_gate(floor.tile(spot))
+        })
+    }
+
     /// Regions are numbered across the settlement.
     #[inline]
     pub fn region_at(&self, spot: Spot) -> u32 {

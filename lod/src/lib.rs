@@ -4,6 +4,8 @@
 //! the doors and paths of a settlement ([`routes`]), and the roads between settlements ([`roads`]).
 
 pub mod atlas;
+pub mod bake;
+mod borders;
 pub mod design;
 pub mod directory;
 pub mod grid;
@@ -16,5 +18,5 @@ pub mod tile_map;
 
 pub use atlas::{Atlas, Blueprint, Settlement};
 pub use layout::Layout;
-pub use membrane::{Detail, Membrane};
+pub use membrane::{Detail, Membrane, Observer, Tension};
 pub use routes::{Leg, Passage, Route};

@@ -1,11 +1,11 @@
 //! The membrane: a cut through the space tree. An area above it is expanded, and one on it is a point.
 //!
-//! An observer pushes it down through the whole of the watched area. It rises lazily: an area that is no longer
-//! watched lingers in detail until too many unwatched actors are, least recently watched first.
+//! Observers and pins push it down, and it slopes away from an observer, one ring of neighbours after another. It rises
+//! lazily: what is no longer watched lingers in detail until too many actors are, least recently watched first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use loci_rules::{Geography, ThingId};
+use loci_rules::{Duration, Geography, Location, ThingId, Time};
 
 use crate::Atlas;
 
@@ -17,55 +17,137 @@ pub enum Detail {
     Abstract,
 }
 
+/// What a world says about its membrane.
+#[derive(Clone, Debug, Default)]
+pub struct Tension {
+    /// How many unwatched actors may stay in detail.
+    pub keep: u64,
+    /// How many may be in detail in all. The watched are, whatever it says.
+    pub budget: Option<u64>,
+    /// How many rings of neighbours are expanded around an observer, and how long each follows the last.
+    pub slope: u32,
+    pub slope_delay: Duration,
+    /// The areas that are pinned from the start.
+    pub pins: Vec<ThingId>,
+    /// How long an area is a point before its clutter folds.
+    pub fold_after: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Observer {
+    pub area: ThingId,
+    /// Where its radius is measured from.
+    pub at: Location,
+    pub radius_tiles: u32,
+    pub since: Time,
+    /// What it sees, and then each ring of the slope. It follows from the rest.
+    rings: Vec<BTreeSet<ThingId>>,
+}
+
+impl Observer {
+    /// An area within the radius is expanded without the areas in it, unless those are within it too.
+    pub fn new(
+        atlas: &Atlas,
+        tension: &Tension,
+        area: ThingId,
+        (at, radius_tiles): (Location, u32),
+        since: Time,
+    ) -> Self {
+        let mut reached: BTreeSet<ThingId> =
+            atlas.subtree(area).into_iter().chain(atlas.areas_within(at, radius_tiles)).collect();
+        let mut rings = vec![reached.clone()];
+        for _ in 0..tension.slope {
+            let beside = rings[rings.len() - 1].iter().flat_map(|&area| atlas.neighbours(area));
+            rings.push(beside.filter(|&area| reached.insert(area)).collect());
+        }
+        Self { area, at, radius_tiles, since, rings }
+    }
+
+    fn ring_due(&self, tension: &Tension, ring: usize) -> Time {
+        self.since + Duration(tension.slope_delay.0.saturating_mul(ring as i64))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Membrane {
     pub detail: Detail,
-    /// How many observers each watched area has.
-    pub observers: BTreeMap<ThingId, u32>,
-    /// Least recently watched first.
-    pub lingering: Vec<ThingId>,
+    /// Oldest first.
+    pub observers: Vec<Observer>,
+    pub pins: Vec<ThingId>,
+    /// The areas that stopped being watched together, least recently first.
+    pub lingering: Vec<Vec<ThingId>>,
+    /// How many actors the watched areas had when last counted, if that was more than the budget.
+    pub over_budget: Option<u64>,
+    watched: BTreeSet<ThingId>,
     expanded: BTreeSet<ThingId>,
 }
 
 impl Membrane {
-    pub fn observe(&mut self, area: ThingId) {
-        let observers = self.observers.entry(area).or_default();
-        *observers = observers.saturating_add(1);
-        self.lingering.retain(|&other| other != area);
-    }
-
-    /// Takes one observer away. False if the area had none.
+    /// Takes the oldest observer away from an area. False if it had none.
     pub fn leave(&mut self, area: ThingId) -> bool {
-        let Some(observers) = self.observers.get_mut(&area) else { return false };
-        *observers -= 1;
-        if *observers == 0 {
-            self.observers.remove(&area);
-            self.lingering.push(area);
-        }
-        true
+        self.observers
+            .iter()
+            .position(|observer| observer.area == area)
+            .map(|oldest| self.observers.remove(oldest))
+            .is_some()
     }
 
-    /// Lets areas go until at most `keep` unwatched actors are in detail.
-    /// `actors_in` counts those whose smallest area is the one given.
-    pub fn shed(&mut self, atlas: &Atlas, keep: u64, mut actors_in: impl FnMut(ThingId) -> u64) {
+    pub fn unpin(&mut self, area: ThingId) -> bool {
+        self.pins.iter().position(|&pin| pin == area).map(|pin| self.pins.remove(pin)).is_some()
+    }
+
+    /// When the slope next moves by itself.
+    pub fn next_time(&self, tension: &Tension, now: Time) -> Time {
+        let rings = self
+            .observers
+            .iter()
+            .flat_map(|observer| (1..observer.rings.len()).map(|ring| observer.ring_due(tension, ring)));
+        rings.filter(|&due| due > now).min().unwrap_or(Time::NEVER)
+    }
+
+    /// Whether actors coming and going could make it rise, or break its budget.
+    pub fn needs_counting(&self, tension: &Tension) -> bool {
+        !self.lingering.is_empty() || tension.budget.is_some() && !self.watched.is_empty()
+    }
+
+    /// Works out what is watched now. What no longer is begins to linger.
+    pub fn survey(&mut self, atlas: &Atlas, tension: &Tension, now: Time) {
+        let rings = self.observers.iter().flat_map(|observer| {
+            let due =
+                observer.rings.iter().enumerate().take_while(|(ring, _)| observer.ring_due(tension, *ring) <= now);
+            due.flat_map(|(_, ring)| ring.iter().copied())
+        });
+        let watched = with_ancestors(atlas, rings.chain(self.pins.iter().flat_map(|&pin| atlas.subtree(pin))));
+        self.lingering.push(self.watched.difference(&watched).copied().collect());
+        self.lingering.iter_mut().for_each(|areas| areas.retain(|area| !watched.contains(area)));
+        self.lingering.retain(|areas| !areas.is_empty());
+        self.watched = watched;
+    }
+
+    /// Lets areas go until few enough actors are in detail. `actors_in` counts those whose smallest area is the one given.
+    pub fn shed(&mut self, atlas: &Atlas, tension: &Tension, mut actors_in: impl FnMut(ThingId) -> u64) {
+        let budget = tension.budget.filter(|_| self.detail == Detail::Auto);
+        let watched: u64 = budget.map_or(0, |_| self.watched.iter().copied().map(&mut actors_in).sum());
+        self.over_budget = budget.filter(|&budget| watched > budget).map(|_| watched);
+        let keep = budget.map_or(tension.keep, |budget| tension.keep.min(budget.saturating_sub(watched)));
         if keep == 0 || self.detail != Detail::Auto {
             self.lingering.clear();
         }
-        let mut covered = spread(atlas, self.observers.keys());
-        let mut kept = 0;
-        let over_budget = self.lingering.iter().rposition(|area| {
-            kept +=
-                spread(atlas, [area]).into_iter().filter(|&area| covered.insert(area)).map(&mut actors_in).sum::<u64>();
+        let (mut counted, mut kept) = (BTreeSet::new(), 0);
+        let too_many = self.lingering.iter().rposition(|areas| {
+            let unwatched =
+                with_ancestors(atlas, areas.iter().copied()).into_iter().filter(|area| !self.watched.contains(area));
+            kept += unwatched.filter(|&area| counted.insert(area)).map(&mut actors_in).sum::<u64>();
             kept > keep
         });
-        self.lingering.drain(..over_budget.map_or(0, |last| last + 1));
+        self.lingering.drain(..too_many.map_or(0, |last| last + 1));
     }
 
     /// Brings the cut up to date. Returns the areas that changed, and whether each is now expanded:
     /// those that coarsen innermost first, then those that refine outermost first.
     pub fn reshape(&mut self, atlas: &Atlas) -> Vec<(ThingId, bool)> {
         let wanted = match self.detail {
-            Detail::Auto => spread(atlas, self.observers.keys().chain(&self.lingering)),
+            Detail::Auto => &with_ancestors(atlas, self.lingering.iter().flatten().copied()) | &self.watched,
             Detail::Full => atlas.all().iter().copied().filter(|&thing| atlas.is_area(thing)).collect(),
             Detail::Abstract => BTreeSet::new(),
         };
@@ -82,7 +164,8 @@ impl Membrane {
     }
 }
 
-/// The areas that must be expanded for these to be in full detail: all that is in them, and all that is above.
-fn spread<'a>(atlas: &Atlas, areas: impl IntoIterator<Item = &'a ThingId>) -> BTreeSet<ThingId> {
-    areas.into_iter().flat_map(|&area| atlas.subtree(area).into_iter().chain(atlas.lineage(area))).collect()
+fn with_ancestors(atlas: &Atlas, areas: impl Iterator<Item = ThingId>) -> BTreeSet<ThingId> {
+    let mut all = BTreeSet::new();
+    areas.for_each(|area| _ = atlas.lineage(area).all(|above| all.insert(above)));
+    all
 }

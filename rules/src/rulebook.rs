@@ -132,6 +132,10 @@ pub struct Kind {
     /// Things of this kind walk, or some interaction moves or removes them.
     pub moves: bool,
     pub knows_home: bool,
+    /// Those that have no name fold into counts where nobody looks.
+    pub folds: bool,
+    /// It deals with a dormant settlement without waking it.
+    pub trades: bool,
     /// It stands for a specialist, a role or anything at all, and nothing is of it.
     pub is_abstract: bool,
     /// The specialists that each thing of this kind has.

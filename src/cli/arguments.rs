@@ -67,6 +67,21 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Measure how far life off-screen strays from life in full detail
+    Audit {
+        #[command(flatten)]
+        world: WorldArguments,
+        #[command(flatten)]
+        flags: AuditFlags,
+    },
+    /// Measure each settlement's daily flows, for it to follow while dormant
+    Bake {
+        #[command(flatten)]
+        world: WorldArguments,
+        /// Write the bake here instead of beside the world
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Write a small world to start from
     New {
         /// The folder to write world.toml in
@@ -117,6 +132,25 @@ pub struct RunFlags {
     pub json: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct AuditFlags {
+    /// How much world time each run covers
+    #[arg(long = "for", value_name = "DURATION", default_value = "7d", value_parser = slice)]
+    pub span: Duration,
+    /// How many seeds to run in each mode
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u64).range(2..=1000))]
+    pub seeds: u64,
+    /// Exit with 1 if a whole confidence interval strays by more than this share
+    #[arg(long, value_name = "SHARE", default_value_t = 0.05, value_parser = share)]
+    pub tolerance: f64,
+    /// Write a self-contained page with charts
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum DetailFlag {
     /// Follow the observers
@@ -142,7 +176,11 @@ fn setting(text: &str) -> Result<String, &'static str> {
     complete.then(|| text.into()).ok_or("expected KEY=VALUE, as in membrane.keep=0")
 }
 
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share: &f64| share.is_finite() && *share >= 0.0).ok_or("expected a share such as 0.05")
+}
+
 fn slice(text: &str) -> Result<Duration, String> {
     let span = parse_duration(text).map_err(|error| error.to_string())?;
-    if span.is_zero() { Err("a step must be at least 1ms".into()) } else { Ok(span) }
+    if span.is_zero() { Err("it must be at least 1ms".into()) } else { Ok(span) }
 }

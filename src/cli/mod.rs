@@ -1,6 +1,9 @@
 //! Dispatch, and the exit status: 0 done, 1 the world, snapshot or run is at fault, 2 wrong usage.
 
 mod arguments;
+mod audit;
+mod audit_page;
+mod bake;
 mod pace;
 mod report;
 mod run;
@@ -14,6 +17,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use genius_loci::{Simulation, Source, World};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use arguments::{Command, Loci};
@@ -44,23 +48,52 @@ pub fn main() -> ExitCode {
         Command::Check { world, json } => load(&world.world, &world.set).and_then(|world| check(&world, json)),
         Command::Show { snapshot, id, json } => show::show(&snapshot, id.as_deref(), json),
         Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
+        Command::Audit { world, flags } => audit::audit(&world, &flags),
+        Command::Bake { world, out } => bake::bake(&world, out),
         Command::New { dir } => new(&dir),
     };
-    let written = printed.and_then(|text| match writeln!(std::io::stdout().lock(), "{}", text.trim_end()) {
-        // A reader such as `head` may stop early.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::writing(Path::new("standard output"))(error))
-        }
-        _ => Ok(()),
-    });
-    let Err(failure) = written else { return ExitCode::SUCCESS };
+    let Err(failure) = printed.and_then(|text| print(&text)) else { return ExitCode::SUCCESS };
     // With standard error gone too, the status is all that is left to say it.
     let _ = writeln!(std::io::stderr(), "error: {failure}");
     ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
 }
 
+fn print(text: &str) -> Result<(), Failure> {
+    match writeln!(std::io::stdout().lock(), "{}", text.trim_end()) {
+        // A reader such as `head` may stop early.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::writing(Path::new("standard output"))(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn source(world: &Path, settings: &[String]) -> Source {
+    settings.iter().fold(Source::path(world), |source, setting| source.set(setting))
+}
+
 fn load(world: &Path, settings: &[String]) -> Result<World, Failure> {
-    Ok(settings.iter().fold(Source::path(world), |source, setting| source.set(setting)).load()?)
+    Ok(source(world, settings).load()?)
+}
+
+/// Shows how much of some work is done, and vanishes with it. Nothing is drawn unless standard error is a terminal.
+fn with_progress<T>(work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> T) -> T {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(1000).with_style(style);
+    let result = work(&|share| bar.set_position((share * 1000.0) as u64));
+    bar.finish_and_clear();
+    result
+}
+
+/// Refuses, before the work and not after it, an output that has nowhere to go.
+fn check_writable(path: &Path) -> Result<(), Failure> {
+    let output = std::path::absolute(path).map_err(Failure::writing(path))?;
+    if output.is_dir() || output.parent().is_some_and(|folder| !folder.is_dir()) {
+        let cause = if output.is_dir() { "it is a folder" } else { "its folder does not exist" };
+        return Err(Failure::Other(format!("cannot write {}: {cause}", path.display())));
+    }
+    Ok(())
 }
 
 fn json(value: &impl Serialize) -> Printed {

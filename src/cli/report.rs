@@ -29,9 +29,19 @@ pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) ->
     let warnings = Some(simulation.world().warnings().len() as u64).filter(|&count| count > 0);
     let warnings =
         warnings.map(|count| format!("The world has {}, which `loci check` lists.\n", counted(count, "warning")));
+    let dormant =
+        (summary.dormant > 0).then(|| format!("Dormant: {}.\n", counted(summary.dormant as u64, "settlement")));
+    let over_budget = summary.over_budget.map(|actors| {
+        format!(
+            "The watched areas hold {}, which is over `membrane.budget`. They stay in detail.\n",
+            counted(actors, "actor")
+        )
+    });
     let saved = flags.save.iter().map(|path| format!("Saved to {}.\n", path.display()));
     let closing: String = [speed(outcome, flags), format!("Hash {:016x}.\n", summary.hash)]
         .into_iter()
+        .chain(dormant)
+        .chain(over_budget)
         .chain(saved)
         .chain(warnings)
         .collect();

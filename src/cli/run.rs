@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::arguments::{RunFlags, WorldArguments};
 use super::pace::{Pace, Percentiles};
-use super::{Failure, Printed, json, load, report};
+use super::{Failure, Printed, check_writable, json, load, report};
 
 /// Without `--step`, slices grow until one takes about this long, which keeps the bar moving and the log small.
 const SLICE_WALL_TIME: Duration = Duration::from_millis(100);
@@ -62,10 +62,7 @@ fn check_outputs(flags: &RunFlags, input: &Path, may_save_over_input: bool) -> R
                 path.display()
             )));
         }
-        if output.is_dir() || output.parent().is_some_and(|folder| !folder.is_dir()) {
-            let cause = if output.is_dir() { "it is a folder" } else { "its folder does not exist" };
-            return Err(Failure::Other(format!("cannot write {}: {cause}", path.display())));
-        }
+        check_writable(path)?;
         taken.push(output);
     }
     Ok(())

@@ -51,11 +51,19 @@ fn particulars(state: &State, id: &str) -> String {
             &thing.goods,
         ),
         (None, Some(area)) => {
-            let detail = if area.expanded { "expanded" } else { "a point" }.into();
+            let detail = if area.expanded {
+                "expanded"
+            } else if area.dormant {
+                "dormant"
+            } else {
+                "a point"
+            }
+            .into();
             let rows = vec![
                 ("kind", area.kind.clone().unwrap_or_default()),
                 ("in", area.parent.clone().unwrap_or_default()),
                 ("detail", detail),
+                ("folded", pairs(&area.folded).join(", ")),
             ];
             (rows, &area.props, &area.goods)
         }

@@ -22,6 +22,8 @@ pub struct Particulars {
     /// For an area.
     pub ground: Option<Ground>,
     pub is_gate: bool,
+    /// How many of its instances have names of their own.
+    pub named: u32,
     /// False if its kind is wrong, so that no further mistake is blamed on that.
     pub has_kind: bool,
     /// Each ref, with the kind that it refers to and the names that it is dealt.
@@ -104,7 +106,7 @@ impl<'a> Declarer<'a> {
         let specs = || notes.props.values().zip(&rules.kind(kind).props);
         let refs =
             specs().filter_map(|(draft, spec)| Some((spec.id, draft.refers_to?, draft.first_ref.clone()?))).collect();
-        let mut particulars = Particulars { span, ground, is_gate: false, has_kind, refs };
+        let mut particulars = Particulars { span, ground, is_gate: false, named: u32::MAX, has_kind, refs };
         for entry in fields.table("props").iter().filter(|entry| has_kind && !(declares_props && entry.node.is_table()))
         {
             self.own_prop(entry, &mut declaration, &mut particulars);

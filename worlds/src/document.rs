@@ -26,7 +26,7 @@ pub const RULE_TABLES: [&str; 12] = [
     "effect",
 ];
 const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
-const SETTING_TABLES: [&str; 2] = ["world", "membrane"];
+const SETTING_TABLES: [&str; 3] = ["world", "membrane", "bake"];
 
 pub struct Document {
     pub root: Node,

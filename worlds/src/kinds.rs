@@ -19,7 +19,9 @@ use crate::prefabs::with_default_params;
 use crate::problem::Report;
 use crate::props::{self, PropDraft};
 
-const KEYS: [&str; 20] = [
+const KEYS: [&str; 22] = [
+    "folds",
+    "trades",
     "specialists",
     "learns",
     "sensors",
@@ -296,6 +298,8 @@ impl Heir<'_> {
         kind.tiles_a_second = fields.number("speed", 0.001..=1000.0).unwrap_or(kind.tiles_a_second);
         kind.sight_tiles = fields.whole("sight", 0..=10_000).map_or(kind.sight_tiles, |tiles| tiles as u32);
         kind.knows_home = fields.choice("knows", &["home", "nothing"]).map_or(kind.knows_home, |choice| choice == 0);
+        kind.folds = fields.truth("folds").unwrap_or(kind.folds);
+        kind.trades = fields.truth("trades").unwrap_or(kind.trades);
         kind.host = fields.host().or(kind.host.take());
         notes.passable = fields.get("passable").cloned().or(notes.passable.take());
         notes.accessible = fields.get("accessible").cloned().or(notes.accessible.take());

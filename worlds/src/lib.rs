@@ -3,6 +3,7 @@
 //! Internal to `genius-loci`. It builds on `rules` and `lod` alone, and embeds the packs and worlds beside it.
 
 mod activities;
+mod bakes;
 mod behaviours;
 mod declarations;
 mod document;
@@ -11,6 +12,7 @@ mod fields;
 mod kinds;
 mod lint;
 mod lint_cycles;
+mod membrane;
 mod mixins;
 mod node;
 mod paths;
@@ -32,9 +34,10 @@ use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::time::WEEKDAYS;
 use loci_rules::{Duration, Kind, Rulebook};
 
+pub use bakes::write_bakes;
 pub use problem::Problem;
 pub use shipped::{STARTER, built_in_names};
-pub use sources::{Shelf, Sources, read_text};
+pub use sources::{Shelf, Sources, bake_file_of, read_text};
 
 use document::Document;
 use fields::Fields;
@@ -43,9 +46,6 @@ use problem::Report;
 
 /// The version of the world format.
 pub const FORMAT: i64 = 1;
-
-/// How many unwatched actors stay in detail in a world that does not say.
-const DEFAULT_KEEP: u64 = 100;
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -94,7 +94,8 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
         fields
     };
     let world = settings("world", &["format", "name", "start", "use", "min_crossing"]);
-    let keep = settings("membrane", &["keep"]).whole("keep", 0..=u32::MAX.into()).unwrap_or(DEFAULT_KEEP);
+    let membrane = settings("membrane", &membrane::KEYS);
+    let mut tension = membrane::tension(membrane);
     if let Some(format) = world.get("format").filter(|format| format.integer() != Some(FORMAT)) {
         report.error(format.span, format!("this version of loci reads `format = {FORMAT}`"), None);
     }
@@ -131,7 +132,10 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
         .min()
         .unwrap_or(1);
     let name = world.text("name").unwrap_or(&document.default_name).to_owned();
-    let blueprint = Blueprint { name, rules, atlas, keep, least_sight, host };
+    tension.pins = membrane::pins(membrane, &atlas, report);
+    let (fingerprint, dormancy) = (bakes::fingerprint(document), Default::default());
+    let mut blueprint = Blueprint { name, rules, atlas, tension, dormancy, fingerprint, least_sight, host };
+    blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
     lint::warn(&blueprint, document, &declared, report);
     lint_cycles::warn(&blueprint.rules, document, report);
     Some(blueprint)

@@ -372,6 +372,9 @@ impl Builder<'_> {
         };
         let count = count.or_else(|| Some(marks()).filter(|&marks| marks > 1));
         self.has_room(block, count.unwrap_or(1), table.key_span)?;
+        if count.is_some() {
+            self.declarer.particulars[declaration as usize].named = names.len() as u32;
+        }
         let mut all = numbered(&table.key, count);
         all.iter_mut().zip(names).for_each(|(numbered, name)| *numbered = name);
         let (first, offsets) = (block.listing.entries.len(), self.list(table, all, None, 1, block));

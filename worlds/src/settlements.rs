@@ -256,7 +256,10 @@ impl Sketcher<'_> {
                 .1
                 .iter()
                 .map(|(prop, all)| (*prop, self.reference(all.get(entity.nth as usize % all.len().max(1)).copied())));
-            sketch.seeds.push(Seed { declaration: entity.declaration, scope, origin, refs: refs.collect() });
+            let (refs, kind) = (refs.collect(), self.rules.kind(flat.declarations[entity.declaration as usize].kind));
+            let folds =
+                kind.folds && entity.nth >= particulars.named && !particulars.is_gate && kind.specialists.is_empty();
+            sketch.seeds.push(Seed { declaration: entity.declaration, scope, origin, refs, folds });
         }
         for way in links {
             // The end in the innermost scope sees the most names.

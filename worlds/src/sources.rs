@@ -48,7 +48,8 @@ impl Shelf {
                 fault(format!("this folder has no {MAIN_FILE}"), Some("`loci new` makes a world to start from".into()))
             })
         } else if path.exists() {
-            let roots = vec![path.file_name().unwrap_or_default().to_string_lossy().into_owned()];
+            let files = [path.into(), bake_file_of(path)].into_iter().filter(|file: &PathBuf| file.exists());
+            let roots = files.map(|file| file.file_name().unwrap_or_default().to_string_lossy().into_owned()).collect();
             Ok(Self { roots, folder: path.parent().map(PathBuf::from), ..Self::default() })
         } else {
             let help = suggest(&path.to_string_lossy(), shipped::built_in_names())
@@ -129,6 +130,11 @@ impl Shelf {
         self.read.insert(name.into(), text.clone());
         Ok(text)
     }
+}
+
+/// Where a world's bake is looked for: in its folder, or beside its one file.
+pub fn bake_file_of(world: &Path) -> PathBuf {
+    if world.join(MAIN_FILE).exists() { world.join("bake.toml") } else { world.with_extension("bake.toml") }
 }
 
 fn roots_among(names: impl Iterator<Item = String>) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! An attempt meets the truth: it takes effect, or it fails and teaches the actor why.
 
+use loci_genii::genius::frame::Means;
 use loci_lod::Passage;
 use loci_rules::{
     Attempt, Bindings, Change, Dice, Fact, Geography, InteractionId, Key, Location, Obstacle, Place, Reason, Spot, Time,
@@ -7,7 +8,7 @@ use loci_rules::{
 
 use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
-use crate::effects::{self, Cause, Noise};
+use crate::effects::{self, Affair, Cause, Noise};
 use crate::events::EventKind;
 use crate::senses::Senses;
 use crate::truth::Truth;
@@ -73,6 +74,17 @@ impl Turn<'_> {
         self.report(&attempt, at, fumbled.map(|failure| failure.reason));
         let Workspace { aftermath, changes, .. } = &mut *self.work;
         let (first_change, mover) = (aftermath.changed.len(), Location { settlement: self.settlement, spot: here });
+        if let Some(meter) = &mut self.chronicle.meter {
+            let activity = self
+                .actor
+                .mind
+                .genius
+                .stack
+                .all()
+                .filter_map(|frame| if let Means::Activity(id) = frame.means { Some(id) } else { None })
+                .last();
+            meter.record(self.settlement, actor, (activity, interaction), changes);
+        }
         // What an actor posts to itself must count in its very next thought.
         changes.retain(|change| match *change {
             Change::Goal { actor: to, goal, posts } if to == actor => {
@@ -83,6 +95,11 @@ impl Turn<'_> {
         });
         let cause = Cause { actor, at: mover, time: at, seed: self.seed };
         effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
+        for affair in aftermath.affairs.extract_if(.., |affair| matches!(affair, Affair::Emitted(_))) {
+            if let Affair::Emitted(emission) = affair {
+                self.chronicle.emit(self.now, || EventKind::Emitted(emission));
+            }
+        }
         self.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut aftermath.freed);
         let displaced = changes
             .iter()

@@ -203,7 +203,7 @@ impl<'a> Turn<'a> {
         };
         let intent = mind.decide(&view, cue, &mut self.work.mind);
         let (here, kind, actor) = (view.here, view.body.kind, *id);
-        self.work.mind.watched().iter().for_each(|&thing| self.things.watch(thing, actor));
+        self.work.mind.watched().iter().for_each(|&fact| self.things.watch(fact, actor));
         for happening in self.work.mind.happenings.drain(..) {
             if let Happening::Asks(request) = happening {
                 self.work.aftermath.affairs.push(Affair::Asks(actor, request));
@@ -218,9 +218,23 @@ impl<'a> Turn<'a> {
         self.hold_slots()?;
         if intent == Intent::Follow {
             self.actor.cursor.follow(&mut self.work.mind.plan, self.now, here.spot);
+            self.unfold_what_is_needed();
             (1..self.actor.cursor.ops.len()).for_each(|position| self.claim_ahead(position));
         }
         Ok(())
+    }
+
+    /// Clutter that a plan needs comes back where it was, so that folding changes nothing that gets done.
+    #[inline]
+    fn unfold_what_is_needed(&mut self) {
+        if self.things.folded.is_empty() {
+            return;
+        }
+        for &thing in
+            self.actor.cursor.ops.iter().flat_map(Op::cast).filter(|&&thing| !self.world.atlas.is_actor(thing))
+        {
+            self.things.unfold(self.world, thing, None, (self.seed, self.now));
+        }
     }
 
     fn drop_plan(&mut self) {

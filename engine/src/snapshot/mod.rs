@@ -5,6 +5,7 @@
 mod container;
 mod mind_records;
 mod records;
+mod rest_records;
 mod restore;
 mod save;
 mod social_records;

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 pub type Word = u32;
+pub type Stocks = Vec<(Word, u64)>;
 /// A position among the goals of the same mind.
 pub type GoalPosition = u16;
 
@@ -28,8 +29,34 @@ records! {
 
     pub struct MembraneRecord {
         pub detail: DetailRecord,
-        pub observers: Vec<(Id, u32)>,
-        pub lingering: Vec<Id>,
+        pub observers: Vec<ObserverRecord>,
+        pub pins: Vec<Id>,
+        pub lingering: Vec<Vec<Id>>,
+        pub over_budget: Option<u64>,
+    }
+
+    pub struct ObserverRecord { pub area: Id, pub at: Point, pub radius: u32, pub since: i64 }
+
+    /// How far a settlement has sunk below the membrane.
+    pub struct RestRecord {
+        /// Each with its last place and its goods.
+        pub folded: Vec<(Id, Point, Stocks)>,
+        pub kept: Vec<Id>,
+        pub fold_at: i64,
+        /// When it fell dormant, and when the present day began.
+        pub slumber: Option<(i64, i64)>,
+        pub dormancy_at: i64,
+        pub deliveries: Vec<ShipmentRecord>,
+    }
+
+    pub struct ShipmentRecord {
+        pub arrives: i64,
+        /// Any area of the settlement that sent it.
+        pub from: Id,
+        pub sequence: u64,
+        pub good: Word,
+        pub amount: i64,
+        pub dealer: Option<(Id, i64)>,
     }
 
     pub enum DetailRecord { Auto, Full, Abstract }
@@ -77,6 +104,7 @@ records! {
         pub specialists: SpecialistsRecord,
         pub companies: Vec<CompanyRecord>,
         pub companies_formed: u32,
+        pub rest: RestRecord,
     }
 
     pub struct SpecialistsRecord {
@@ -124,7 +152,7 @@ records! {
         pub kind: Option<Word>,
         pub place: PlaceRecord,
         pub props: Vec<PropRecord>,
-        pub stocks: Vec<(Word, u64)>,
+        pub stocks: Stocks,
         /// Whether its place, and whether its goods, may differ from how it began.
         pub moved: bool,
         pub traded: bool,
@@ -155,6 +183,7 @@ records! {
     pub struct ActorRecord {
         pub id: Id,
         pub alarm: i64,
+        pub asleep: Option<i64>,
         pub cursor: Option<CursorRecord>,
         pub facing: [i8; 2],
         pub mind: MindRecord,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use loci_genii::{Act, Look, Mind, Op};
 use loci_lod::layout::Position;
-use loci_lod::{Blueprint, Detail, Passage};
+use loci_lod::{Blueprint, Detail, Observer, Passage};
 use loci_rules::expr::Cast;
 use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
@@ -65,9 +65,18 @@ impl Snapshot {
             let visitors: Vec<ThingId> = parties.flat_map(|party| party.things.visitors()).copied().collect();
             engine.note_whereabouts(&visitors, id);
         }
-        let whole = world.atlas.all().iter().all(|&thing| engine.party_of(thing).things.place(thing) != Place::Unknown);
+        let whole = world
+            .atlas
+            .all()
+            .iter()
+            .all(|&thing| engine.party_of(thing).things.place(thing) != Place::Unknown || engine.is_folded(thing));
         if !whole || !engine.ledger_balances() || !engine.shards.iter().all(|shard| shard.is_sound(&world)) {
             return Err(translator.broken("the places of its things, or its ledger"));
+        }
+        if translator.patched {
+            // The patch may have changed what folds and what sleeps, and how.
+            engine.allow_rest(false);
+            engine.allow_rest(engine.membrane.detail == Detail::Auto);
         }
         Ok(engine)
     }
@@ -182,7 +191,7 @@ impl<'a> Translator<'a> {
         look_up(&self.goods, word).map(GoodId::at)
     }
 
-    fn needed_good(&self, word: Word) -> Restored<GoodId> {
+    pub fn needed_good(&self, word: Word) -> Restored<GoodId> {
         let name = self.glossary.goods.get(word as usize).ok_or_else(|| self.broken("a good"))?;
         self.good(word).ok_or_else(|| SnapshotError::Misfit(format!("the world has no good `{name}`")))
     }
@@ -259,9 +268,22 @@ impl<'a> Translator<'a> {
             DetailRecord::Full => Detail::Full,
             DetailRecord::Abstract => Detail::Abstract,
         };
-        membrane.observers =
-            record.observers.iter().map(|&(id, count)| Some((area(id)?, count.max(1)))).collect::<Option<_>>()?;
-        membrane.lingering = record.lingering.iter().map(|&id| area(id)).collect::<Option<_>>()?;
+        let areas = |ids: &Vec<Id>| ids.iter().map(|&id| area(id)).collect::<Option<Vec<_>>>();
+        for saved in &record.observers {
+            let reach = (self.location(saved.at)?, saved.radius);
+            membrane.observers.push(Observer::new(
+                atlas,
+                &self.world.tension,
+                area(saved.area)?,
+                reach,
+                Time(saved.since).min(self.now),
+            ));
+        }
+        (membrane.pins, membrane.over_budget) = (areas(&record.pins)?, record.over_budget);
+        membrane.lingering = record.lingering.iter().map(areas).collect::<Option<_>>()?;
+        membrane.survey(atlas, &self.world.tension, self.now);
+        let may_rest = membrane.detail == Detail::Auto;
+        engine.shards.iter_mut().for_each(|shard| shard.may_rest = may_rest);
         for (area, expanded) in membrane.reshape(atlas) {
             engine.shards[area.home().index()].expansion.set(atlas.layout(area.home()), area.local(), expanded);
         }
@@ -273,10 +295,13 @@ impl<'a> Translator<'a> {
         let strays = self.party(&record.present, &mut shard.present, shard.id)?;
         for position in 0..shard.present.actors.len() {
             let actor = &mut shard.present.actors[position];
-            let alarm = std::mem::replace(&mut actor.alarm, Time::NEVER);
-            shard.agenda.set(actor, if self.patched { self.now } else { alarm.max(self.now) });
+            if actor.asleep.is_none() {
+                actor.alarm = if self.patched { self.now } else { actor.alarm.max(self.now) };
+            }
             shard.enlist(position);
         }
+        shard.agenda.rebuild(&shard.present.actors);
+        self.rest(&record.rest, shard)?;
         for saved in &record.inbox {
             let mut party = Party::empty();
             self.party(&saved.party, &mut party, shard.id)?;
@@ -377,6 +402,7 @@ impl<'a> Translator<'a> {
     fn actor(&self, record: &ActorRecord, kind: KindId, actor: &mut Actor, settlement: SettlementId) -> Option<()> {
         self.mind(&record.mind, kind, &mut actor.mind)?;
         (actor.alarm, actor.facing) = (Time(record.alarm), record.facing);
+        actor.asleep = record.asleep.map(Time);
         let Some(saved) = &record.cursor else { return Some(()) };
         let cursor = self.cursor(saved, settlement);
         if !self.patched {

@@ -98,8 +98,19 @@ impl Scribe<'_> {
                 Detail::Full => DetailRecord::Full,
                 Detail::Abstract => DetailRecord::Abstract,
             },
-            observers: membrane.observers.iter().map(|(&area, &count)| (id(area), count)).collect(),
-            lingering: membrane.lingering.iter().copied().map(id).collect(),
+            observers: membrane
+                .observers
+                .iter()
+                .map(|observer| ObserverRecord {
+                    area: id(observer.area),
+                    at: self.point(observer.at),
+                    radius: observer.radius_tiles,
+                    since: observer.since.0,
+                })
+                .collect(),
+            pins: membrane.pins.iter().copied().map(id).collect(),
+            lingering: membrane.lingering.iter().map(|areas| areas.iter().copied().map(id).collect()).collect(),
+            over_budget: membrane.over_budget,
         }
     }
 
@@ -170,6 +181,7 @@ impl Scribe<'_> {
             specialists: self.specialists(&shard.specialists),
             companies: self.companies(&shard.companies),
             companies_formed: shard.companies.serial,
+            rest: self.rest(shard),
         }
     }
 
@@ -177,6 +189,7 @@ impl Scribe<'_> {
         let actors = party.actors.iter().map(|actor| ActorRecord {
             id: id(actor.id),
             alarm: actor.alarm.0,
+            asleep: actor.asleep.map(|since| since.0),
             cursor: actor.cursor.op().map(|_| self.cursor(&actor.cursor, settlement)),
             facing: actor.facing,
             mind: self.mind(&actor.mind),

@@ -115,7 +115,8 @@ impl Shard {
         self.call_code(run, now, post, Occasion::Left(actor, membership, was), aftermath);
         self.perform(run, now, &role.on_leave, Bindings::new(actor, site), was, aftermath);
         // Only then can anybody have been waiting for a place.
-        let was_full = role.slot.is_some() || vacancy(&self.truth(run, now, actor), id, site).is_none();
+        let is_choosy = role.slot.as_ref().is_some_and(|slot| slot.filter.is_some());
+        let was_full = is_choosy || vacancy(&self.truth(run, now, site), id, site).is_none();
         self.specialists.strike(membership);
         self.claims.release(actor, |claim| claim.term == Term::Role(id), &mut aftermath.freed);
         self.chronicle.emit(now, || EventKind::RoleLeft(actor, membership));

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_genii::genius::roles::Membership;
 use loci_rules::specialist::Prototype;
-use loci_rules::{Fact, Key, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
+use loci_rules::{Duration, Fact, Key, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
 
 pub use members::Ranks;
 pub use places::vacancy;
@@ -68,7 +68,8 @@ pub struct Specialists {
     pub tickets: u64,
     /// These two follow from the members' minds, and are never saved.
     rosters: BTreeMap<(ThingId, RoleId), Roster>,
-    taken: BTreeSet<(ThingId, u32)>,
+    /// The slots that have a member, sorted.
+    taken: Vec<(ThingId, u32)>,
 }
 
 impl Specialists {
@@ -91,6 +92,17 @@ impl Specialists {
             rules.specialist(post.specialist).roles.iter().any(|&role| rules.role(role).recruit.is_some())
         };
         self.timers.extend(self.instances.keys().filter(recruits).map(|&post| (now, Check { post, actor })));
+    }
+
+    /// Moves all on by a span that was slept through. Every norm is checked afresh at `now`.
+    pub fn postpone(&mut self, rules: &Rulebook, span: Duration, now: Time) {
+        self.instances
+            .values_mut()
+            .filter(|instance| instance.wake_at != Time::NEVER)
+            .for_each(|instance| instance.wake_at = instance.wake_at + span);
+        let members = self.all_members().map(|(actor, role, site)| Check { post: Post::of(rules, role, site), actor });
+        let checks = self.instances.keys().map(|&post| Check::whole(post)).chain(members);
+        self.timers = checks.map(|check| (now, check)).collect();
     }
 
     #[inline]
@@ -119,12 +131,27 @@ impl Specialists {
 
     pub fn enlist(&mut self, actor: ThingId, Membership { role, site, slot, ticket }: Membership) {
         self.rosters.entry((site, role)).or_default().insert(ticket, actor);
-        self.taken.extend(slot);
+        slot.into_iter().for_each(|slot| self.taken.insert(self.taken.partition_point(|&other| other < slot), slot));
     }
 
     fn strike(&mut self, Membership { role, site, slot, ticket }: Membership) {
         self.rosters.entry((site, role)).or_default().remove(&ticket);
-        slot.iter().for_each(|slot| _ = self.taken.remove(slot));
+        slot.and_then(|slot| self.taken.binary_search(&slot).ok())
+            .into_iter()
+            .for_each(|found| _ = self.taken.remove(found));
+    }
+
+    /// The lowest number among a thing's slots that has no member.
+    fn first_free(&self, thing: ThingId) -> u32 {
+        let taken = &self.taken[self.taken.partition_point(|&(other, _)| other < thing)..];
+        // The numbers match their positions up to the first gap, so it can be found by halving.
+        let is_taken = |number: u32| taken.get(number as usize) == Some(&(thing, number));
+        let (mut low, mut high) = (0, if is_taken(0) && is_taken(1) { taken.len() as u32 } else { 1 });
+        while low < high {
+            let middle = low.midpoint(high);
+            if is_taken(middle) { low = middle + 1 } else { high = middle }
+        }
+        low
     }
 
     /// With their tickets, in the order in which they came.

@@ -27,9 +27,10 @@ pub fn vacancy(truth: &Truth, id: RoleId, site: ThingId) -> Option<Vacancy> {
     first.iter().chain(later).find_map(|&thing| {
         let capacity =
             truth.rules().kind(truth.kind_of(thing)).slots.unwrap_or(if thing == site { u64::MAX } else { 1 });
-        let is_free = truth.reserved(thing, Reserve::Slot) < capacity && truth.reserved(thing, Reserve::Whole) == 0;
-        let number = (0..capacity.min(u32::MAX.into()) as u32)
-            .find(|&number| !truth.specialists.taken.contains(&(thing, number)))?;
+        let number = truth.specialists.first_free(thing);
+        let is_free = u64::from(number) < capacity
+            && (capacity == u64::MAX || truth.reserved(thing, Reserve::Slot) < capacity)
+            && truth.reserved(thing, Reserve::Whole) == 0;
         (is_free && fits(truth, selector, &with, thing)).then_some(Vacancy { slot: Some((thing, number)) })
     })
 }

@@ -447,20 +447,20 @@ impl Goals {
         for &fact in trace.reads[mark..].iter().filter(is_watched) {
             if let Err(gap) = self.watches.binary_search(&Watch { fact, by }) {
                 self.watches.insert(gap, Watch { fact, by });
-                trace.watched.push(fact.thing());
+                trace.watched.push(fact);
             }
         }
     }
 
     #[inline]
-    pub fn watches_on(&self, thing: ThingId) -> &[Watch] {
-        let rest = &self.watches[self.watches.partition_point(|watch| watch.fact.thing() < thing)..];
-        &rest[..rest.iter().take_while(|watch| watch.fact.thing() == thing).count()]
+    pub fn watches_on(&self, fact: Fact) -> &[Watch] {
+        let rest = &self.watches[self.watches.partition_point(|watch| watch.fact < fact)..];
+        &rest[..rest.iter().take_while(|watch| watch.fact == fact).count()]
     }
 
     #[inline]
     fn watchers_of(&self, fact: Fact) -> SmallVec<[Watcher; 4]> {
-        self.watches_on(fact.thing()).iter().filter(|watch| watch.fact == fact).map(|watch| watch.by).collect()
+        self.watches_on(fact).iter().map(|watch| watch.by).collect()
     }
 
     /// Takes note of a belief that a thought has itself put right, for the next review.

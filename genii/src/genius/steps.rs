@@ -155,7 +155,9 @@ impl Stepper<'_, '_> {
     fn follow(&mut self, leader: &Expr, reach: Reach, limit: DurationRange, fails: bool, with: &Bindings) -> Move {
         let (beliefs, view, mark) = (self.desk.beliefs, self.desk.beliefs.view, self.desk.beliefs.mark());
         let Some(leader) = leader.thing(&beliefs, with).some() else { return Move::Fail(Some(Reason::NowhereToGo)) };
-        beliefs.place(leader);
+        if view.is_actor(leader) || beliefs.rules().kind(view.kind_of(leader)).moves {
+            beliefs.place(leader);
+        }
         self.goals.watch(self.desk, mark, Watcher::Frame);
         let has_caught_up = self.frame.wait_ends.is_some();
         if has_caught_up && !self.has_time(limit) {

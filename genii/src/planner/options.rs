@@ -157,12 +157,14 @@ impl Planner<'_> {
         let (mut found, mut tempting) = (Alternatives::new(), Alternatives::new());
         let (deadline, failure, mut rivalry) = (self.deadline, self.failure, None);
         let (mut best_rate, mut worked) = (f64::INFINITY, SmallVec::<[InteractionId; 8]>::new());
+        let mut any_was_ready = false;
         for ranked in &ranked {
             let Opening { interaction, with, .. } = ranked.opening;
             let is_handy = openings.len() <= FEW_OPENINGS || (ranked.length as f64) < temperament.opportunism * 1000.0;
             let may_tempt = by_time && temperament.opportunism > 1.0 && !draft.acted && is_handy;
             let to_beat = if may_tempt { best_rate * OPPORTUNIST_PATIENCE } else { best_rate };
-            if ranked.promise() >= to_beat || worked.iter().filter(|&&id| id == interaction).count() == BINDINGS_KEPT {
+            let is_enough = worked.iter().filter(|&&id| id == interaction).count() >= BINDINGS_KEPT;
+            if ranked.promise() >= to_beat || is_enough && (any_was_ready || !self.is_ready(&draft, ranked.opening)) {
                 self.passed_over = true;
                 continue;
             }
@@ -173,6 +175,9 @@ impl Planner<'_> {
                 Alternatives::new()
             };
             worked.extend((!ways.is_empty()).then_some(interaction));
+            // The nearest may all have worked only by way of one that needs nothing done first.
+            any_was_ready |=
+                openings.len() > BINDINGS_KEPT && !ways.is_empty() && self.is_ready(&draft, ranked.opening);
             // That somebody got to the nearest first says less than what is wrong with the others.
             if failure.is_none()
                 && let Some(beaten) = self.failure.take_if(|reason| reason.is_rivalry())
@@ -204,6 +209,12 @@ impl Planner<'_> {
             None => {}
         }
         found
+    }
+
+    fn is_ready(&self, draft: &Draft, Opening { interaction, with, .. }: Opening) -> bool {
+        Attempt::new(self.rules, &self.beliefs, interaction, with)
+            .check(&self.facts(draft), &mut Changes::new())
+            .is_ok()
     }
 
     fn rank(&self, draft: &Draft, opening: Opening, has_rivals: bool) -> Ranked {

@@ -89,12 +89,22 @@ impl Want<'_> {
         }
     }
 
-    /// The aim without its amount: needing goods in order to get more of them is a circle too.
+    /// The aim without its amount, or the participants that it does not mention. Needing goods in order to get more of
+    /// them is a circle too, and so is needing free hands for one table in order to free them for another.
     fn identity(&self) -> Aim {
-        match self.aim() {
-            Aim::Goods { holder, good, .. } => Aim::Goods { holder, good, amount: 0 },
-            Aim::Room { holder, good, .. } => Aim::Room { holder, good, amount: 0 },
-            aim => aim,
+        match *self {
+            Self::Goods { holder, good, .. } => Aim::Goods { holder, good, amount: 0 },
+            Self::Room { holder, good, .. } => Aim::Room { holder, good, amount: 0 },
+            Self::Stated { expr, with: all, value } => {
+                let mut with = Bindings::new(all[Slot::ACTOR], ThingId::NONE);
+                expr.walk(&mut |node| {
+                    if let Expr::Participant(slot) | Expr::Variable(slot) | Expr::Named { seen_from: slot, .. } = *node
+                    {
+                        with[slot] = all[slot];
+                    }
+                });
+                Aim::Condition { address: address(expr), with, value }
+            }
         }
     }
 }
@@ -151,12 +161,12 @@ impl<'a> Planner<'a> {
         if want.gap(&self.facts(&start)).is_none() {
             return smallvec![start];
         }
-        let read = mark..self.beliefs.mark();
-        if self.arena.pursuing.len() == CHAIN_MAX || self.arena.pursuing.contains(&want.identity()) {
+        let (read, identity) = (mark..self.beliefs.mark(), want.identity());
+        if self.arena.pursuing.len() == CHAIN_MAX || self.arena.pursuing.contains(&identity) {
             return Alternatives::new();
         }
         let is_aim = self.arena.pursuing.is_empty() && self.performing == 0;
-        self.arena.pursuing.push(want.identity());
+        self.arena.pursuing.push(identity);
         let found = self.iterate(start, REPEATS_MAX + 1, |planner, draft, turn| {
             let Some(gap) = want.gap(&planner.facts(&draft)) else { return Progress::Done(draft) };
             let nearer =

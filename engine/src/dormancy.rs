@@ -1,0 +1,165 @@
+//! Dormancy. A dormant settlement's residents have no turns. Once a day its stocks move as its bake says.
+//!
+//! It falls dormant only at the hour at which the world began, so on any later day its residents can carry on from that
+//! hour. Waking it replays the day so far, which leaves everyone in the middle of what their routine says.
+
+use std::collections::BTreeMap;
+
+use loci_rules::state::Changed;
+use loci_rules::{Duration, Key, PropSpec, ThingId, Time};
+
+use crate::events::{Event, EventKind};
+use crate::executor::Workspace;
+use crate::shard::{Run, Shard};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slumber {
+    pub since: Time,
+    /// The start of the day whose flows are yet to come.
+    pub today: Time,
+}
+
+fn day_of(time: Time) -> Time {
+    Time(time.0 - time.0 % Duration::DAY.0)
+}
+
+impl Shard {
+    /// Keeps the settlement awake until the first day that starts after a while.
+    pub fn put_off_dormancy(&mut self, Run { world, .. }: Run, now: Time) {
+        let earliest = if now == Time(0) { now } else { day_of(now + world.dormancy.after) + Duration::DAY };
+        self.dormancy_at = if self.may_rest && world.dormancy.bake(self.id).is_some() { earliest } else { Time::NEVER };
+    }
+
+    /// At `dormancy_at`: falls dormant if it can, or ends a dormant day.
+    pub fn see_to_dormancy(&mut self, run: Run, work: &mut Workspace) {
+        let (now, last_instant) = (self.dormancy_at, Duration(Duration::DAY.0 - 1));
+        match self.slumber {
+            Some(slumber) if now < slumber.today + last_instant || run.world.dormancy.bake(self.id).is_none() => {
+                self.wake(run, now, work)
+            }
+            Some(slumber) => {
+                self.follow_bake(run, slumber.today, now);
+                self.slumber = Some(Slumber { today: slumber.today + Duration::DAY, ..slumber });
+                self.dormancy_at = now + Duration::DAY;
+            }
+            None if self.expansion.any()
+                || self
+                    .present
+                    .actors
+                    .iter()
+                    .any(|actor| self.is_woken_by(run, actor.id) || self.has_dealings(actor.id)) =>
+            {
+                self.dormancy_at = now + Duration::DAY;
+            }
+            None => {
+                self.present
+                    .actors
+                    .iter_mut()
+                    .filter(|actor| actor.id.home() == self.id)
+                    .for_each(|actor| actor.asleep = Some(now));
+                self.agenda.rebuild(&self.present.actors);
+                (self.slumber, self.dormancy_at) = (Some(Slumber { since: now, today: now }), now + last_instant);
+                self.chronicle.emit(now, || EventKind::Dormant(ThingId::new(self.id, 0)));
+            }
+        }
+    }
+
+    /// Any visitor but a trader.
+    pub fn is_woken_by(&self, Run { world, .. }: Run, actor: ThingId) -> bool {
+        actor.home() != self.id && !world.rules.kind(self.present.things.kind_of(world, actor)).trades
+    }
+
+    /// Whether a visitor is in a role or a company, which need the residents awake.
+    fn has_dealings(&self, id: ThingId) -> bool {
+        let genius = self.present.actors.get(id).filter(|_| id.home() != self.id).map(|actor| &actor.mind.genius);
+        genius.is_some_and(|genius| {
+            !genius.goals.roles.is_empty() || genius.stack.all().any(|frame| frame.company.is_some())
+        })
+    }
+
+    pub fn wake(&mut self, run: Run, now: Time, work: &mut Workspace) {
+        let Some(Slumber { since, today }) = self.slumber.take() else { return };
+        self.chronicle.emit(now, || EventKind::Woken(ThingId::new(self.id, 0)));
+        self.carry_over(run, since, today);
+        // Visitors have lived through the day already.
+        let visitors: Vec<ThingId> =
+            self.present.actors.iter().filter(|actor| actor.asleep.is_none()).map(|actor| actor.id).collect();
+        self.present.actors.iter_mut().for_each(|actor| actor.asleep = actor.asleep.xor(Some(now)));
+        self.agenda.rebuild(&self.present.actors);
+        (0..self.present.actors.len()).for_each(|position| self.enlist(position));
+        let (first_event, first_traveller) = (self.chronicle.events.len(), self.outbox.len());
+        (self.dormancy_at, self.fold_at) = (Time::NEVER, self.fold_at.max(now));
+        self.run(run, now, work);
+        for traveller in &mut self.outbox[first_traveller..] {
+            // Other settlements may have run on by as much as this road takes.
+            traveller.stamp.arrives = now + (traveller.stamp.arrives - traveller.departed);
+            traveller.departed = now;
+        }
+        let replayed = self.chronicle.events.split_off(first_event);
+        self.chronicle.events.extend(what_lasts(replayed).map(|kind| Event { time: now, kind }));
+        self.present.actors.iter_mut().for_each(|actor| actor.asleep = None);
+        self.agenda.rebuild(&self.present.actors);
+        for visitor in visitors {
+            self.unsettle_plans_on(visitor, now);
+            self.specialists.review_actor(&run.world.rules, visitor, now);
+        }
+        self.put_off_dormancy(run, now.max(Time(1)));
+    }
+
+    /// Moves the residents on by whole days, with all that their routine keeps up. A prop that no rule writes, such as
+    /// a timer, has run on meanwhile.
+    fn carry_over(&mut self, Run { world, .. }: Run, since: Time, today: Time) {
+        let residents: Vec<ThingId> =
+            self.present.things.entries().map(|(id, _)| id).filter(|id| id.home() == self.id).collect();
+        for id in residents {
+            let asleep = self.present.actors.get(id).and_then(|actor| actor.asleep).unwrap_or(since);
+            let Some(state) = self.present.things.state(id) else { continue };
+            let is_kept_up = |spec: &&PropSpec| {
+                spec.drift.moves() && (spec.role.is_some() || !world.rules.writers_of(Key::Prop(spec.id)).is_empty())
+            };
+            for spec in world.rules.kind(state.kind).props.iter().filter(is_kept_up).filter(|_| today > asleep) {
+                if let Some(state) = self.present.things.touch(id, Changed::prop(spec)) {
+                    state.write(spec, state.read(spec).at(asleep), today);
+                }
+            }
+        }
+        for actor in self.present.actors.iter_mut() {
+            let Some(asleep) = actor.asleep else { continue };
+            let span = today.max(day_of(asleep)) - day_of(asleep);
+            actor.cursor.postpone(span);
+            actor.alarm = asleep + span;
+            actor.mind.postpone(&world.rules, span, actor.alarm);
+        }
+        self.specialists.postpone(&world.rules, today - since, today);
+    }
+}
+
+/// Of a replayed day's events, those that a listener needs to keep count: what has begun or ended for good.
+fn what_lasts(events: Vec<Event>) -> impl Iterator<Item = EventKind> {
+    let (mut lasting, mut open) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
+    for Event { kind, .. } in events {
+        let (span, opens) = match kind {
+            EventKind::Began { actor, activity, .. } => ((actor, Ok(activity)), true),
+            EventKind::Ended { actor, activity, .. } => ((actor, Ok(activity)), false),
+            EventKind::RoleTaken(actor, held) => ((actor, Err(held.role)), true),
+            EventKind::RoleLeft(actor, held) => ((actor, Err(held.role)), false),
+            EventKind::Attempted { .. }
+            | EventKind::Blocked { .. }
+            | EventKind::Learned { .. }
+            | EventKind::Emitted(_) => continue,
+            _ => {
+                lasting.push(Some(kind));
+                continue;
+            }
+        };
+        let open = open.entry(span).or_default();
+        match (!opens).then(|| open.pop()).flatten() {
+            Some(opening) => lasting[opening] = None,
+            None => {
+                open.extend(opens.then_some(lasting.len()));
+                lasting.push(Some(kind));
+            }
+        }
+    }
+    lasting.into_iter().flatten()
+}

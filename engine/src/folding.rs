@@ -1,0 +1,145 @@
+//! Existence levels. Where nobody looks, nameless clutter and extras fold into counts: they have no state, no mind and no
+//! turns. They come back in places that depend only on the seed and the day.
+
+use std::collections::BTreeSet;
+
+use loci_genii::{Mind, Op};
+use loci_lod::Blueprint;
+use loci_rules::state::Changed;
+use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, Spot, ThingId, Time};
+
+use crate::actors::Actor;
+use crate::effects::Aftermath;
+use crate::executor::Workspace;
+use crate::shard::{Run, Shard};
+use crate::things::{Thing, Things};
+
+/// All that is kept of a folded thing: the area that counts it, by its last spot, and its goods.
+#[derive(Clone, Debug)]
+pub struct Folded {
+    pub spot: Spot,
+    pub stocks: Vec<(GoodId, u64)>,
+}
+
+impl Things {
+    /// Brings a folded thing back as new, on its last spot unless given another. False if it was not folded.
+    pub fn unfold(&mut self, world: &Blueprint, id: ThingId, spot: Option<Spot>, (seed, now): (u64, Time)) -> bool {
+        let Some(Folded { spot: last, stocks }) = self.folded.remove(&id) else { return false };
+        let Thing { mut state, .. } = Thing::first(world, id, seed);
+        state.place = Place::At(Location { settlement: id.home(), spot: spot.unwrap_or(last) });
+        let first: Vec<_> = state.stocks().map(|(good, _)| (good, 0)).collect();
+        first.into_iter().chain(stocks).for_each(|(good, amount)| state.set_stock(good, amount));
+        // An extra's needs start afresh. Clutter was folded only as it began, and has gone on drifting.
+        for spec in world.rules.kind(state.kind).props.iter().filter(|_| world.atlas.is_actor(id)) {
+            state.write(spec, state.read(spec).value, now);
+        }
+        let changes = if world.atlas.is_actor(id) { Changed::ALL } else { Changed::PLACE | Changed::GOODS };
+        self.insert_all(world, [(id, Thing::new(state, changes))]);
+        true
+    }
+}
+
+impl Shard {
+    /// Folds all that can be. Returns whether anything is left that may fold later.
+    pub fn fold(&mut self, run @ Run { world, .. }: Run, now: Time, aftermath: &mut Aftermath) -> bool {
+        let foldable = world.atlas.design(self.id).foldable.iter().map(|&local| ThingId::new(self.id, local as usize));
+        let present: Vec<ThingId> =
+            foldable.filter(|id| self.present.things.state(*id).is_some() && !self.kept.contains(id)).collect();
+        let in_use = if present.is_empty() { BTreeSet::new() } else { self.in_use(world) };
+        for &id in present.iter().filter(|id| !in_use.contains(id)) {
+            let Some(thing) = self.present.things.entry(id).filter(|thing| thing.contents().is_empty()) else {
+                continue;
+            };
+            let is_plain = world.atlas.is_actor(id) || thing.changes & !(Changed::PLACE | Changed::GOODS) == 0;
+            let (Place::At(at), true) = (thing.state.place, is_plain && thing.state.kind == world.atlas.kind_of(id))
+            else {
+                continue;
+            };
+            if self.expansion.at(world.atlas.layout(self.id), at.spot) {
+                continue;
+            }
+            let was = thing.state.clone();
+            self.retire(run, now, id, &was, aftermath);
+            if let Some(thing) =
+                self.present.things.state(id).is_some().then(|| self.present.things.take(world, id)).flatten()
+            {
+                let stocks = thing.state.stocks().filter(|&(_, amount)| amount > 0).collect();
+                self.present.things.folded.insert(id, Folded { spot: at.spot, stocks });
+            }
+        }
+        // With nothing unfolded and nobody to need anything, there is no call to look again.
+        !self.present.actors.is_empty() || self.expansion.any()
+    }
+
+    /// Brings back a thing that the host names, for good.
+    pub fn keep(&mut self, run: Run, now: Time, thing: ThingId, work: &mut Workspace) {
+        self.kept.insert(thing);
+        self.unfold(run, now, |_, id, _| id == thing, &mut work.aftermath);
+        self.spread(run, now, ThingId::NONE, work);
+    }
+
+    /// What is claimed, planned with, or referred to by a thing that stays.
+    fn in_use(&self, world: &Blueprint) -> BTreeSet<ThingId> {
+        let stays = |id: ThingId| {
+            id.home() != self.id
+                || world.atlas.design(self.id).foldable.binary_search(&(id.local() as u32)).is_err()
+                || self.kept.contains(&id)
+        };
+        let mut in_use = BTreeSet::new();
+        for (id, thing) in self.present.things.entries().filter(|(id, thing)| thing.is_present() && stays(*id)) {
+            let refs =
+                world.rules.kind(thing.state.kind).props.iter().filter(|spec| spec.refers_to.is_some() && !spec.common);
+            in_use.extend(refs.map(|spec| ThingId::from_value(thing.state.read(spec).value)));
+            if let Some(actor) = self.present.actors.get(id) {
+                in_use.extend(self.claims.of(id).iter().map(|claim| claim.thing));
+                in_use.extend(actor.mind.genius.stack.all().flat_map(|frame| &frame.cast));
+                in_use.extend(actor.cursor.rest().iter().flat_map(Op::cast));
+            }
+        }
+        in_use
+    }
+
+    /// Brings back the folded things that are `wanted`, each by its last spot.
+    pub fn unfold(
+        &mut self,
+        Run { world, seed }: Run,
+        now: Time,
+        wanted: impl Fn(&Self, ThingId, Spot) -> bool,
+        aftermath: &mut Aftermath,
+    ) {
+        let folded = self.present.things.folded.iter().map(|(&id, folded)| (id, folded.spot));
+        let returning: Vec<_> = folded.filter(|&(id, spot)| wanted(self, id, spot)).collect();
+        let (design, mut ground) = (world.atlas.design(self.id), (None, Vec::new()));
+        let room_of = |spot| (design.layout.area_at(spot), design.layout.region_at(spot));
+        let furnished = std::cell::LazyCell::new(|| {
+            let fixtures = design
+                .natives
+                .iter()
+                .skip(design.layout.area_count())
+                .filter(|native| !native.is_actor && !world.rules.kind(native.kind).folds);
+            fixtures.map(|native| native.spot).collect::<BTreeSet<_>>()
+        });
+        for (id, last) in returning {
+            let native = world.atlas.native(id);
+            // What the author put on a tile, and nobody has moved, belongs there.
+            let belongs =
+                !native.is_actor && native.spot == last && last != design.layout.anchor(design.layout.area_at(last));
+            if !belongs && ground.0 != Some(room_of(last)) {
+                let free = design
+                    .layout
+                    .free_spots()
+                    .filter(|spot| room_of(*spot) == room_of(last) && !furnished.contains(spot));
+                ground = (Some(room_of(last)), free.collect());
+            }
+            let dice = world.atlas.dice(id, seed).with((world.rules.clock(now).0 / Duration::DAY.0) as u64);
+            let spot = ground.1.get(dice.below(ground.1.len() as u64) as usize).copied().filter(|_| !belongs);
+            self.present.things.unfold(world, id, spot, (seed, now));
+            aftermath.changed.push(Fact::new(id, Key::Place));
+            if let Some(persona) = world.atlas.declaration(id).persona {
+                let actor = Actor::new(id, Mind::new(world, id, native.kind, persona, seed));
+                self.agenda.nudge(self.present.actors.insert(actor), now);
+                self.specialists.review_actor(&world.rules, id, now);
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What a settlement's interactions make, use and carry, for bakes and audits. It is kept only on request, and never saved.
+
+use std::collections::BTreeMap;
+
+use loci_rules::{ActivityId, Change, GoodId, InteractionId, Need, SettlementId, ThingId};
+
+use crate::Engine;
+
+/// An interaction, and the activity that it was done in.
+pub type Work = (Option<ActivityId>, InteractionId);
+
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub runs: u64,
+    /// How much of each good was made, and how much used.
+    pub goods: BTreeMap<GoodId, [u64; 2]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Meter {
+    /// By the home of whoever did it.
+    pub work: BTreeMap<(SettlementId, Work), Output>,
+    /// What the visitors from each settlement have left with a holder here, less what they have taken from it.
+    pub carried: BTreeMap<(SettlementId, ThingId, GoodId), i64>,
+}
+
+impl Meter {
+    pub fn record(&mut self, here: SettlementId, actor: ThingId, work: Work, changes: &[Change]) {
+        let is_visitor = actor.home() != here;
+        let output = self.work.entry((actor.home(), work)).or_default();
+        output.runs += 1;
+        for change in changes {
+            match *change {
+                Change::Goods { amount, good, from, to } if from.is_none() || to.is_none() => {
+                    output.goods.entry(good).or_default()[usize::from(to.is_none())] += amount;
+                }
+                Change::Goods { from, to, .. } if is_visitor && (from.home() == here) != (to.home() == here) => {
+                    for need in
+                        Need::of(std::slice::from_ref(change)).into_iter().filter(|need| need.holder.home() == here)
+                    {
+                        *self.carried.entry((actor.home(), need.holder, need.good)).or_default() +=
+                            need.given as i64 - need.taken as i64;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Engine {
+    /// Starts the meters afresh. Returns what they had come to, one for each settlement.
+    pub fn read_meters(&mut self) -> Vec<Meter> {
+        self.shards
+            .iter_mut()
+            .map(|shard| shard.chronicle.meter.replace(Box::default()).map_or_else(Meter::default, |meter| *meter))
+            .collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! Folded things, dormancy and shipments to their record, and back.
+
+use loci_rules::state::STOCK_MAX;
+use loci_rules::{Duration, Location, ThingId, Time};
+
+use super::records::*;
+use super::restore::{Restored, Translator};
+use super::save::{Scribe, id};
+use crate::dormancy::Slumber;
+use crate::folding::Folded;
+use crate::shard::Shard;
+use crate::stores::Shipment;
+use crate::travel::Stamp;
+
+impl Scribe<'_> {
+    pub fn rest(self, shard: &Shard) -> RestRecord {
+        let folded = shard.present.things.folded.iter().map(|(&thing, Folded { spot, stocks })| {
+            let stocks = stocks.iter().map(|&(good, amount)| (good.0.into(), amount)).collect();
+            (id(thing), self.point(Location { settlement: shard.id, spot: *spot }), stocks)
+        });
+        let deliveries = shard.deliveries.iter().map(|(stamp, shipment)| ShipmentRecord {
+            arrives: stamp.arrives.0,
+            from: id(ThingId::new(stamp.sender, 0)),
+            sequence: stamp.sequence,
+            good: shipment.good.0.into(),
+            amount: shipment.amount,
+            dealer: shipment.dealer.map(|(dealer, takes)| (id(dealer), takes.0)),
+        });
+        RestRecord {
+            folded: folded.collect(),
+            kept: shard.kept.iter().copied().map(id).collect(),
+            fold_at: shard.fold_at.0,
+            slumber: shard.slumber.map(|slumber| (slumber.since.0, slumber.today.0)),
+            dormancy_at: shard.dormancy_at.0,
+            deliveries: deliveries.collect(),
+        }
+    }
+}
+
+impl Translator<'_> {
+    pub fn rest(&self, record: &RestRecord, shard: &mut Shard) -> Restored<()> {
+        for (thing, point, stocks) in &record.folded {
+            let is_absent = |thing: &ThingId| thing.home() == shard.id && shard.present.things.state(*thing).is_none();
+            let found =
+                self.thing(*thing).filter(is_absent).zip(self.location(*point).filter(|at| at.settlement == shard.id));
+            let (thing, at) = found.ok_or_else(|| self.broken("a folded thing"))?;
+            let stocks = stocks.iter().map(|&(good, amount)| Ok((self.needed_good(good)?, amount.min(STOCK_MAX))));
+            shard
+                .present
+                .things
+                .folded
+                .insert(thing, Folded { spot: at.spot, stocks: stocks.collect::<Restored<_>>()? });
+        }
+        for saved in &record.deliveries {
+            let dealer =
+                saved.dealer.map_or(Some(None), |(dealer, takes)| Some(Some((self.thing(dealer)?, Duration(takes)))));
+            let (from, dealer) = self.thing(saved.from).zip(dealer).ok_or_else(|| self.broken("a shipment"))?;
+            let stamp =
+                Stamp { arrives: Time(saved.arrives).max(self.now), sender: from.home(), sequence: saved.sequence };
+            let amount = saved.amount.clamp(-(STOCK_MAX as i64), STOCK_MAX as i64);
+            shard
+                .deliveries
+                .insert(stamp, Shipment { good: self.needed_good(saved.good)?, amount, to: shard.id, dealer });
+        }
+        shard.kept = record.kept.iter().filter_map(|&thing| self.thing(thing)).collect();
+        shard.slumber = record.slumber.map(|(since, today)| Slumber { since: Time(since), today: Time(today) });
+        (shard.fold_at, shard.dormancy_at) = (Time(record.fold_at), Time(record.dormancy_at).max(self.now));
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! A bake: what one design of settlement makes, uses and trades in a day, for when it is dormant.
+
+use loci_rules::{Duration, GoodId, SettlementId};
+
+use crate::layout::Local;
+
+/// One figure for each day of the week, from Monday.
+pub type Weekly = [f64; 7];
+
+/// An interaction that makes or uses goods, with what one run of it comes to on average.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub name: String,
+    pub runs: Weekly,
+    pub uses: Vec<(GoodId, f64)>,
+    pub makes: Vec<(GoodId, f64)>,
+}
+
+/// Where one good is kept.
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    /// Those who make it ease off when there is this much at the day's end.
+    pub level: Option<Weekly>,
+    /// Each with what it usually has, the fullest first.
+    pub holders: Vec<(Local, f64)>,
+}
+
+/// Goods that residents carry to a holder at the end of a road, or if negative, fetch from it.
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub good: GoodId,
+    pub road: usize,
+    pub holder: Local,
+    /// Where the road ends for the settlement that was measured.
+    pub like: SettlementId,
+    pub amounts: Weekly,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Bake {
+    /// The first of the settlements that it is for.
+    pub exemplar: SettlementId,
+    pub recipes: Vec<Recipe>,
+    /// One for each good.
+    pub stores: Vec<Store>,
+    pub exports: Vec<Export>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Dormancy {
+    /// How long a settlement that was woken stays so at least.
+    pub after: Duration,
+    pub bakes: Vec<Bake>,
+    /// For each settlement, the position of its bake. Empty in a world without dormancy.
+    pub by_settlement: Vec<Option<u32>>,
+}
+
+impl Dormancy {
+    pub fn bake(&self, settlement: SettlementId) -> Option<&Bake> {
+        Some(&self.bakes[(*self.by_settlement.get(settlement.index())?)? as usize])
+    }
+}

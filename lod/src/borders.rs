@@ -1,0 +1,74 @@
+//! Where areas touch, and so which are near an observer.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use loci_rules::{Duration, Location, Spot, ThingId};
+
+use crate::Atlas;
+use crate::design::Design;
+use crate::layout::Local;
+
+/// A longer road does not make neighbours of its ends: there is time enough to get ready on the way.
+const NEIGHBOURLY_ROAD_MAX: Duration = Duration(5 * Duration::MINUTE.0);
+
+/// A spot from which one step or one path leads into another of the settlement's areas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Border {
+    area: Local,
+    beyond: Local,
+    spot: Spot,
+}
+
+impl Design {
+    /// Sorted. A one-way path counts from both its ends.
+    pub(crate) fn find_borders(&self) -> Vec<Border> {
+        let layout = &self.layout;
+        let steps = layout.free_spots().filter(|&spot| layout.floor_at(spot).areas.len() > 1).flat_map(|spot| {
+            let floor = layout.floor_at(spot);
+            floor.grid.neighbours(floor.tile(spot)).map(move |(tile, _)| (spot, floor.spot(tile)))
+        });
+        let pairs = steps
+            .chain(self.routes.links().iter().map(|link| (link.from, link.to)))
+            .flat_map(|(one, other)| [(one, other), (other, one)]);
+        let borders =
+            pairs.map(|(spot, beyond)| Border { area: layout.area_at(spot), beyond: layout.area_at(beyond), spot });
+        borders.filter(|border| border.area != border.beyond).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+impl Atlas {
+    /// The smallest areas that touch an area's own ground.
+    pub fn neighbours(&self, area: ThingId) -> Vec<ThingId> {
+        let (home, settlement) = (area.home(), self.settlement(area.home()));
+        let beside = settlement.design.borders().iter().filter(|border| border.area as usize == area.local());
+        let starts_here = |from| settlement.design.layout.area_at(from) as usize == area.local();
+        let roads = settlement.roads.iter().filter(|road| road.takes <= NEIGHBOURLY_ROAD_MAX && starts_here(road.from));
+        beside
+            .map(|border| ThingId::new(home, border.beyond as usize))
+            .chain(roads.map(|road| self.area_at(road.to)))
+            .collect()
+    }
+
+    /// The areas with ground within this many tiles along the route, with every passage open. A path counts a tile a second.
+    pub fn areas_within(&self, from: Location, tiles: u32) -> Vec<ThingId> {
+        let (mut areas, mut todo, mut most_left) = (Vec::new(), vec![(from, u64::from(tiles) * 1000)], BTreeMap::new());
+        while let Some((at, left)) = todo.pop().filter(|_| tiles > 0) {
+            if most_left.get(&at).is_some_and(|&most| most >= left) {
+                continue;
+            }
+            most_left.insert(at, left);
+            let settlement = self.settlement(at.settlement);
+            let left_at = |spot| left.checked_sub(settlement.design.length(at.spot, spot)?);
+            let near = settlement.design.borders().iter().filter(|border| left_at(border.spot).is_some());
+            areas
+                .extend(near.map(|border| ThingId::new(at.settlement, border.area as usize)).chain([self.area_at(at)]));
+            todo.extend(
+                settlement
+                    .roads
+                    .iter()
+                    .filter_map(|road| Some((road.to, left_at(road.from)?.checked_sub(road.takes.0 as u64)?))),
+            );
+        }
+        areas
+    }
+}

@@ -1,0 +1,190 @@
+//! Baking: measuring what each kind of settlement does in a day, for it to go on doing while dormant.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use loci_engine::meter::{Meter, Output};
+use loci_lod::Blueprint;
+use loci_lod::bake::{Bake, Export, Recipe, Store, Weekly};
+use loci_rules::{GoodId, InteractionId, SettlementId, ThingId};
+
+use crate::{Detail, Error, Simulation, World};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const WEEKS: usize = 4;
+const DAYS: usize = 7 * WEEKS;
+/// Seeds are added until each kind of settlement has been measured this often, up to `SEEDS_MAX`.
+const SAMPLES: usize = 16;
+const SEEDS_MAX: usize = 8;
+/// A stock is level if it changes by no more than this share of what is made, in the last week.
+const LEVEL_DRIFT_MAX: f64 = 0.1;
+/// A holder that has less than this on average is not listed.
+const HOLDING_MIN: f64 = 0.05;
+
+type Daily = [f64; DAYS];
+
+#[derive(Default)]
+struct Flow {
+    runs: Daily,
+    goods: BTreeMap<GoodId, [u64; 2]>,
+}
+
+/// Sums over all the settlements of one design, and all seeds.
+#[derive(Default)]
+struct Survey {
+    exemplar: SettlementId,
+    settlements: usize,
+    flows: BTreeMap<InteractionId, Flow>,
+    /// At the end of each day, by good and holder.
+    stocks: BTreeMap<(GoodId, u32), Daily>,
+    /// By road, holder and good.
+    exports: BTreeMap<(usize, u32, GoodId), Daily>,
+}
+
+/// `progress` is told what share of the work is done.
+pub(crate) fn bake(world: &World, mut progress: impl FnMut(f64)) -> Result<String, Error> {
+    let (blueprint, mut surveys) = (&*world.blueprint, Vec::<Survey>::new());
+    let mut survey_of = Vec::new();
+    for id in (0..blueprint.atlas.settlements().len()).map(SettlementId::at) {
+        let position = surveys.iter().take_while(|survey| !blueprint.atlas.are_alike(survey.exemplar, id)).count();
+        surveys.extend((position == surveys.len()).then(|| Survey { exemplar: id, ..Survey::default() }));
+        surveys[position].settlements += 1;
+        survey_of.push(position);
+    }
+    let is_inhabited =
+        |survey: &&Survey| blueprint.atlas.design(survey.exemplar).natives.iter().any(|native| native.is_actor);
+    let fewest = surveys.iter().filter(is_inhabited).map(|survey| survey.settlements).min();
+    let seeds = SAMPLES.div_ceil(fewest.unwrap_or(SAMPLES)).min(SEEDS_MAX);
+    for seed in 0..seeds {
+        let mut simulation = Simulation::new(world, seed as u64 + 1);
+        simulation.set_detail(Detail::Abstract);
+        simulation.engine_mut().read_meters();
+        for day in 0..DAYS {
+            simulation.advance(DAY)?;
+            for (meter, here) in simulation.engine_mut().read_meters().iter().zip((0..).map(SettlementId::at)) {
+                meter.work.iter().for_each(|(&(home, (_, interaction)), output)| {
+                    surveys[survey_of[home.index()]].note_work(interaction, output, day)
+                });
+                note_trade(blueprint, meter, here, day, &mut surveys, &survey_of);
+                surveys[survey_of[here.index()]].note_stocks(&simulation, here, day);
+            }
+            progress((seed * DAYS + day + 1) as f64 / (seeds * DAYS) as f64);
+        }
+    }
+    let bakes: Vec<Bake> =
+        surveys.iter().filter(is_inhabited).map(|survey| survey.conclude(blueprint, seeds)).collect();
+    Ok(loci_worlds::write_bakes(blueprint, &bakes, &format!("{DAYS} days on {seeds} seeds")))
+}
+
+/// Only what goes along one road can be sent without its carrier.
+fn note_trade(
+    Blueprint { atlas, .. }: &Blueprint,
+    meter: &Meter,
+    here: SettlementId,
+    day: usize,
+    surveys: &mut [Survey],
+    survey_of: &[usize],
+) {
+    for (&(home, holder, good), &amount) in &meter.carried {
+        let survey = &mut surveys[survey_of[home.index()]];
+        let is_usual = |&road: &usize| {
+            atlas
+                .settlement(survey.exemplar)
+                .roads
+                .get(road)
+                .is_some_and(|usual| atlas.are_alike(usual.to.settlement, here))
+        };
+        if let Some(road) =
+            atlas.settlement(home).roads.iter().position(|road| road.to.settlement == here).filter(is_usual)
+        {
+            survey.exports.entry((road, holder.local() as u32, good)).or_default()[day] += amount as f64;
+        }
+    }
+}
+
+impl Survey {
+    fn note_work(&mut self, interaction: InteractionId, output: &Output, day: usize) {
+        let flow = self.flows.entry(interaction).or_default();
+        flow.runs[day] += output.runs as f64;
+        for (&good, [made, used]) in &output.goods {
+            let sums = flow.goods.entry(good).or_default();
+            *sums = [sums[0].saturating_add(*made), sums[1].saturating_add(*used)];
+        }
+    }
+
+    fn note_stocks(&mut self, simulation: &Simulation, settlement: SettlementId, day: usize) {
+        let engine = simulation.engine();
+        for local in 0..engine.world().atlas.design(settlement).natives.len() {
+            for (good, amount) in
+                engine.state(ThingId::new(settlement, local)).into_iter().flat_map(|state| state.stocks())
+            {
+                self.stocks.entry((good, local as u32)).or_default()[day] += amount as f64;
+            }
+        }
+    }
+
+    fn conclude(&self, world: &Blueprint, seeds: usize) -> Bake {
+        let samples = (self.settlements * seeds) as f64;
+        let stores: Vec<Store> =
+            (0..world.rules.goods.len()).map(|good| self.store(GoodId::at(good), samples)).collect();
+        let recipes = self
+            .flows
+            .iter()
+            .filter_map(|(&id, flow)| flow.recipe(&world.rules.interaction(id).name, &stores, samples));
+        let exports = self.exports.iter().map(|(&(road, holder, good), amounts)| Export {
+            good,
+            road,
+            holder,
+            like: world.atlas.settlement(self.exemplar).roads[road].to.settlement,
+            amounts: mean_week(amounts, samples),
+        });
+        let exports =
+            exports.filter(|export| export.amounts.iter().any(|amount| amount.abs() >= HOLDING_MIN)).collect();
+        Bake { exemplar: self.exemplar, recipes: recipes.collect(), stores, exports }
+    }
+
+    fn store(&self, good: GoodId, samples: f64) -> Store {
+        let (mut holders, mut total) = (Vec::new(), [0.0; DAYS]);
+        for (&(_, holder), stocks) in self.stocks.range((good, 0)..=(good, u32::MAX)) {
+            let usual = stocks.iter().sum::<f64>() / (DAYS as f64 * samples);
+            if usual >= HOLDING_MIN {
+                holders.push((holder, usual));
+                total.iter_mut().zip(stocks).for_each(|(total, stock)| *total += stock);
+            }
+        }
+        holders.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let made: f64 =
+            self.flows.values().map(|flow| flow.per_run(good, 0) * flow.runs[DAYS - 7..].iter().sum::<f64>()).sum();
+        let is_level = made > 0.0 && (total[DAYS - 1] - total[DAYS - 8]).abs() <= LEVEL_DRIFT_MAX * made;
+        Store { level: is_level.then(|| mean_week(&total[DAYS / 2..], samples)), holders }
+    }
+}
+
+impl Flow {
+    /// `side` is 0 for what is made and 1 for what is used.
+    fn per_run(&self, good: GoodId, side: usize) -> f64 {
+        self.goods.get(&good).map_or(0.0, |sums| sums[side] as f64 / self.runs.iter().sum::<f64>())
+    }
+
+    fn recipe(&self, name: &str, stores: &[Store], samples: f64) -> Option<Recipe> {
+        let [makes, uses]: [Vec<_>; 2] = [0, 1].map(|side| {
+            self.goods
+                .keys()
+                .map(|&good| (good, self.per_run(good, side)))
+                .filter(|&(_, amount)| amount >= 1e-3)
+                .collect()
+        });
+        // What eases off at a level must be able to catch up as well, so it gets the pace of its best week.
+        let eases = !makes.is_empty() && makes.iter().all(|(good, _)| stores[good.index()].level.is_some());
+        let best = self.runs.chunks(7).max_by(|a, b| a.iter().sum::<f64>().total_cmp(&b.iter().sum()));
+        let runs = mean_week(best.filter(|_| eases).unwrap_or(&self.runs), samples);
+        (!makes.is_empty() || !uses.is_empty()).then(|| Recipe { name: name.into(), runs, uses, makes })
+    }
+}
+
+/// `days` are whole weeks, each day the sum of `samples`.
+fn mean_week(days: &[f64], samples: f64) -> Weekly {
+    std::array::from_fn(|weekday| {
+        days.iter().skip(weekday).step_by(7).sum::<f64>() / (samples * (days.len() / 7) as f64)
+    })
+}

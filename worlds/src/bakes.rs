@@ -1,0 +1,205 @@
+//! The `bake` table, which `loci bake` writes and a world with dormancy reads.
+
+use std::fmt::Write;
+
+use loci_lod::Blueprint;
+use loci_lod::bake::{Bake, Dormancy, Export, Recipe, Store, Weekly};
+use loci_rules::{Dice, Duration, GoodId, SettlementId, ThingId};
+
+use crate::document::Document;
+use crate::fields::Fields;
+use crate::membrane::find;
+use crate::node::{Entry, Node};
+use crate::problem::{Report, Span};
+
+const DEFAULT_AFTER: Duration = Duration::HOUR;
+const FIGURE_MAX: f64 = 1e12;
+const REBAKE: &str = "run `loci bake` on this world, with the same `--set`s";
+
+/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane or how many there are.
+pub fn fingerprint(document: &Document) -> u64 {
+    fn digest(node: &Node, dice: Dice) -> Dice {
+        let entries = node.entries().iter().filter(|entry| entry.key != "host");
+        let own = if node.is_table() { dice } else { dice.with(Dice::named(&node.to_json().to_string()).0) };
+        entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
+    }
+    let mut root = document.root.clone();
+    ["bake", "membrane"].into_iter().for_each(|table| drop(root.remove(table)));
+    root.get_mut("world").into_iter().for_each(|world| drop(world.remove("name")));
+    for area in document.root.under("area").iter().filter(|area| area.node.get("prefab").is_some()) {
+        root.get_mut("area")
+            .and_then(|areas| areas.get_mut(&area.key))
+            .into_iter()
+            .for_each(|area| drop(area.remove("count")));
+    }
+    document.prefabs.values().chain([&root]).fold(Dice(0), |dice, file| digest(file, dice)).0
+}
+
+/// `None` unless the world turns dormancy on. A bake that is not used is not checked either.
+pub fn read(membrane: Fields, document: &Document, world: &Blueprint, report: &Report) -> Option<Dormancy> {
+    let after = membrane.parsed("dormant_after", Duration::parse).unwrap_or(DEFAULT_AFTER);
+    let switch = membrane.get("dormancy").filter(|_| membrane.truth("dormancy") == Some(true))?;
+    let Some(table) = document.root.get("bake") else {
+        report.error(switch.span, "dormancy needs a bake, and this world has none", Some(REBAKE.into()));
+        return None;
+    };
+    let fields = Fields::new(table, "a bake", &["world", "settlement"], report);
+    let stamp = fields.require("world", table.span, "\"0123456789abcdef\"")?;
+    if report.text(stamp)? != format!("{:016x}", world.fingerprint) {
+        report.error(stamp.span, "this bake is stale: the world has changed since it was made", Some(REBAKE.into()));
+        return None;
+    }
+    let reader = Reader { world, report };
+    let bakes: Vec<Bake> = fields.table("settlement").iter().filter_map(|entry| reader.bake(entry)).collect();
+    let position =
+        |id| bakes.iter().position(|bake| world.atlas.are_alike(bake.exemplar, id)).map(|found| found as u32);
+    let by_settlement = (0..world.atlas.settlements().len()).map(SettlementId::at).map(position).collect();
+    Some(Dormancy { after, bakes, by_settlement })
+}
+
+struct Reader<'a> {
+    world: &'a Blueprint,
+    report: &'a Report,
+}
+
+impl Reader<'_> {
+    fn bake(&self, entry: &Entry) -> Option<Bake> {
+        let (atlas, report) = (&self.world.atlas, self.report);
+        let fields = Fields::new(&entry.node, "a settlement's bake", &["size", "flow", "store", "export"], report);
+        let exemplar = atlas.find(&entry.key).map(ThingId::home);
+        let Some(exemplar) = exemplar
+            .filter(|&id| fields.whole("size", 0..=u32::MAX.into()) == Some(atlas.design(id).natives.len() as u64))
+        else {
+            report.error(
+                entry.key_span,
+                format!("this bake is stale: `{}` is not as it was", entry.key),
+                Some(REBAKE.into()),
+            );
+            return None;
+        };
+        let mut stores = vec![Store::default(); self.world.rules.goods.len()];
+        for store in fields.table("store") {
+            self.good(&store.key, store.key_span)
+                .into_iter()
+                .for_each(|good| stores[good.index()] = self.store(&store.node, exemplar));
+        }
+        let exports = fields.list("export").iter().filter_map(|export| self.export(export, exemplar)).collect();
+        Some(Bake {
+            exemplar,
+            recipes: fields.table("flow").iter().filter_map(|flow| self.recipe(flow)).collect(),
+            stores,
+            exports,
+        })
+    }
+
+    fn good(&self, name: &str, span: Span) -> Option<GoodId> {
+        self.report.find(name, span, "good", self.world.rules.goods.iter().map(String::as_str)).map(GoodId::at)
+    }
+
+    fn weekly(&self, node: &Node, least: f64) -> Option<Weekly> {
+        let figures: Vec<f64> =
+            node.items().iter().map(|day| self.report.number(day, least..=FIGURE_MAX)).collect::<Option<_>>()?;
+        figures.try_into().ok().or_else(|| self.report.mismatch(node, "seven numbers, from Monday to Sunday"))
+    }
+
+    fn recipe(&self, entry: &Entry) -> Option<Recipe> {
+        let fields = Fields::new(&entry.node, "a flow", &["runs", "uses", "makes"], self.report);
+        let amount = |entry: &Entry| {
+            self.good(&entry.key, entry.key_span).zip(self.report.number(&entry.node, 1e-3..=FIGURE_MAX))
+        };
+        let [uses, makes] = ["uses", "makes"].map(|key| fields.table(key).iter().filter_map(amount).collect());
+        let runs = self.weekly(fields.require("runs", entry.key_span, "[1, 1, 1, 1, 1, 1, 0]")?, 0.0)?;
+        Some(Recipe { name: entry.key.clone(), runs, uses, makes })
+    }
+
+    fn store(&self, node: &Node, home: SettlementId) -> Store {
+        let fields = Fields::new(node, "a store", &["level", "holders"], self.report);
+        let holder = |entry: &Entry| {
+            let holder = find(&entry.key, &entry.node, &self.world.atlas, self.report)?;
+            let usual = self.report.number(&entry.node, 0.0..=FIGURE_MAX)?;
+            if holder.home() == home {
+                Some((holder.local() as u32, usual))
+            } else {
+                self.report.mismatch(&entry.node, "a holder in this settlement")
+            }
+        };
+        let mut holders: Vec<(u32, f64)> = fields.table("holders").iter().filter_map(holder).collect();
+        holders.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Store { level: fields.get("level").and_then(|level| self.weekly(level, 0.0)), holders }
+    }
+
+    fn export(&self, node: &Node, home: SettlementId) -> Option<Export> {
+        let (atlas, report) = (&self.world.atlas, self.report);
+        let fields = Fields::new(node, "an export", &["good", "to", "amounts"], report);
+        let [good, to, amounts] =
+            [("good", "\"coal\""), ("to", "\"town/depot\""), ("amounts", "[5, 5, 5, 5, 5, 5, 0]")]
+                .map(|(key, example)| fields.require(key, node.span, example));
+        let (good, holder) =
+            (self.good(report.text(good?)?, good?.span)?, find(report.text(to?)?, to?, atlas, report)?);
+        let road = atlas.settlement(home).roads.iter().position(|road| road.to.settlement == holder.home());
+        let road = road.or_else(|| report.mismatch(to?, "a holder at the end of one of this settlement's roads"))?;
+        Some(Export {
+            good,
+            road,
+            holder: holder.local() as u32,
+            like: holder.home(),
+            amounts: self.weekly(amounts?, -FIGURE_MAX)?,
+        })
+    }
+}
+
+/// The text of a bake's file. `method` says how it was measured.
+pub fn write_bakes(world: &Blueprint, bakes: &[Bake], method: &str) -> String {
+    let mut text = format!(
+        "# What each kind of settlement does in a day while it is dormant. Written by `loci bake`, from {method}.\n\
+         # Lists run from Monday to Sunday. A flow runs less often when its goods run short, or its store is at its level.\n\n\
+         [bake]\nworld = \"{:016x}\"\n",
+        world.fingerprint
+    );
+    // Writing to a string cannot fail.
+    bakes.iter().for_each(|bake| _ = write_bake(&mut text, world, bake));
+    text
+}
+
+fn write_bake(out: &mut String, Blueprint { rules, atlas, .. }: &Blueprint, bake: &Bake) -> std::fmt::Result {
+    let quoted = |name: &str| toml::Value::from(name).to_string();
+    let is_bare = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+    let key = |name: &str| if is_bare(name) { name.to_owned() } else { quoted(name) };
+    let short = |figure: f64| ((figure * 1000.0).round() / 1000.0 + 0.0).to_string();
+    let weekly =
+        |figures: &Weekly| format!("[{}]", figures.map(|figure| short((figure * 100.0).round() / 100.0)).join(", "));
+    let table = format!("bake.settlement.{}", key(&atlas.settlement_name(bake.exemplar)));
+    writeln!(out, "\n[{table}]\nsize = {}", atlas.design(bake.exemplar).natives.len())?;
+    for recipe in &bake.recipes {
+        writeln!(out, "\n[{table}.flow.{}]\nruns = {}", key(&recipe.name), weekly(&recipe.runs))?;
+        for (side, amounts) in
+            [("uses", &recipe.uses), ("makes", &recipe.makes)].into_iter().filter(|(_, amounts)| !amounts.is_empty())
+        {
+            let amounts: Vec<_> = amounts
+                .iter()
+                .map(|&(good, amount)| format!("{} = {}", key(rules.good(good)), short(amount)))
+                .collect();
+            writeln!(out, "{side} = {{ {} }}", amounts.join(", "))?;
+        }
+    }
+    for export in &bake.exports {
+        let (good, to) =
+            (quoted(rules.good(export.good)), quoted(&atlas.name(ThingId::new(export.like, export.holder as usize))));
+        writeln!(out, "\n[[{table}.export]]\ngood = {good}\nto = {to}\namounts = {}", weekly(&export.amounts))?;
+    }
+    for (good, store) in
+        rules.goods.iter().zip(&bake.stores).filter(|(_, store)| store.level.is_some() || !store.holders.is_empty())
+    {
+        writeln!(out, "\n[{table}.store.{}]", key(good))?;
+        store.level.iter().try_for_each(|level| writeln!(out, "level = {}", weekly(level)))?;
+        for &(holder, usual) in &store.holders {
+            writeln!(
+                out,
+                "holders.{} = {}",
+                key(&atlas.name(ThingId::new(bake.exemplar, holder as usize))),
+                short((usual * 10.0).round() / 10.0)
+            )?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! The `membrane` table.
+
+use loci_lod::{Atlas, Tension};
+use loci_rules::spelling::suggest;
+use loci_rules::{Duration, Geography, ThingId};
+
+use crate::fields::Fields;
+use crate::node::Node;
+use crate::problem::Report;
+
+pub const KEYS: [&str; 8] =
+    ["keep", "budget", "slope", "slope_delay", "pins", "fold_after", "dormancy", "dormant_after"];
+const DEFAULT_KEEP: u64 = 100;
+const DEFAULT_SLOPE_DELAY: Duration = Duration(2 * Duration::SECOND.0);
+const DEFAULT_FOLD_AFTER: Duration = Duration(10 * Duration::MINUTE.0);
+
+/// All but the pins, which need the atlas.
+pub fn tension(fields: Fields) -> Tension {
+    Tension {
+        keep: fields.whole("keep", 0..=u32::MAX.into()).unwrap_or(DEFAULT_KEEP),
+        budget: fields.whole("budget", 0..=u32::MAX.into()),
+        slope: fields.whole("slope", 0..=16).unwrap_or(0) as u32,
+        slope_delay: fields.parsed("slope_delay", Duration::parse).unwrap_or(DEFAULT_SLOPE_DELAY),
+        pins: Vec::new(),
+        fold_after: fields.parsed("fold_after", Duration::parse).unwrap_or(DEFAULT_FOLD_AFTER).max(Duration::SECOND),
+    }
+}
+
+/// An area or thing by its full name.
+pub fn find(name: &str, node: &Node, atlas: &Atlas, report: &Report) -> Option<ThingId> {
+    let found = atlas.find(name);
+    if found.is_none() {
+        report.error(node.span, format!("unknown area or thing `{name}`"), suggest(name, atlas.names_like(name)));
+    }
+    found
+}
+
+pub fn pins(fields: Fields, atlas: &Atlas, report: &Report) -> Vec<ThingId> {
+    let area = |node: &Node| {
+        let found = find(report.text(node)?, node, atlas, report)?;
+        if atlas.is_area(found) { Some(found) } else { report.mismatch(node, "the name of an area, not of a thing") }
+    };
+    fields.list("pins").iter().filter_map(area).collect()
+}
