@@ -45,7 +45,7 @@ fn specialists(criterion: &mut Criterion) {
         for members in [30, 300] {
             let mut source =
                 Source::text(include_str!("worlds/market.toml")).set(&format!("thing.member.goals=[\"{goal}\"]"));
-            for thing in ["member", "seat", "job"] {
+            for thing in ["member", "seat"] {
                 source = source.set(&format!("thing.{thing}.count={members}"));
             }
             measure(criterion, goal, members, source, activity);

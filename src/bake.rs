@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::meter::{Meter, Output};
+use loci_engine::meter::{Deed, Meter, Output};
 use loci_lod::Blueprint;
-use loci_lod::bake::{Bake, Export, Recipe, Store, Weekly};
-use loci_rules::{GoodId, InteractionId, SettlementId, ThingId};
+use loci_lod::bake::{Bake, DAYS, Daily, Export, Recipe, Store};
+use loci_rules::{GoodId, SettlementId, ThingId};
 
 use crate::{Detail, Error, Simulation, World};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
-const WEEKS: usize = 4;
-const DAYS: usize = 7 * WEEKS;
 /// Seeds are added until each kind of settlement has been measured this often, up to `SEEDS_MAX`.
 const SAMPLES: usize = 16;
 const SEEDS_MAX: usize = 8;
@@ -21,11 +19,11 @@ const LEVEL_DRIFT_MAX: f64 = 0.1;
 /// A holder that has less than this on average is not listed.
 const HOLDING_MIN: f64 = 0.05;
 
-type Daily = [f64; DAYS];
-
 #[derive(Default)]
 struct Flow {
     runs: Daily,
+    /// The most runs that one settlement had, on each day of the week.
+    most: [u64; 7],
     goods: BTreeMap<GoodId, [u64; 2]>,
 }
 
@@ -34,7 +32,7 @@ struct Flow {
 struct Survey {
     exemplar: SettlementId,
     settlements: usize,
-    flows: BTreeMap<InteractionId, Flow>,
+    flows: BTreeMap<Deed, Flow>,
     /// At the end of each day, by good and holder.
     stocks: BTreeMap<(GoodId, u32), Daily>,
     /// By road, holder and good.
@@ -61,10 +59,13 @@ pub(crate) fn bake(world: &World, mut progress: impl FnMut(f64)) -> Result<Strin
         simulation.engine_mut().read_meters();
         for day in 0..DAYS {
             simulation.advance(DAY)?;
+            let mut runs = BTreeMap::<_, u64>::new();
             for (meter, here) in simulation.engine_mut().read_meters().iter().zip((0..).map(SettlementId::at)) {
-                meter.work.iter().for_each(|(&(home, (_, interaction)), output)| {
-                    surveys[survey_of[home.index()]].note_work(interaction, output, day)
-                });
+                for (&(home, (_, deed)), output) in &meter.work {
+                    let runs = runs.entry((home, deed)).or_default();
+                    *runs += output.runs;
+                    surveys[survey_of[home.index()]].flows.entry(deed).or_default().note(output, day, *runs);
+                }
                 note_trade(blueprint, meter, here, day, &mut surveys, &survey_of);
                 surveys[survey_of[here.index()]].note_stocks(&simulation, here, day);
             }
@@ -103,15 +104,6 @@ fn note_trade(
 }
 
 impl Survey {
-    fn note_work(&mut self, interaction: InteractionId, output: &Output, day: usize) {
-        let flow = self.flows.entry(interaction).or_default();
-        flow.runs[day] += output.runs as f64;
-        for (&good, [made, used]) in &output.goods {
-            let sums = flow.goods.entry(good).or_default();
-            *sums = [sums[0].saturating_add(*made), sums[1].saturating_add(*used)];
-        }
-    }
-
     fn note_stocks(&mut self, simulation: &Simulation, settlement: SettlementId, day: usize) {
         let engine = simulation.engine();
         for local in 0..engine.world().atlas.design(settlement).natives.len() {
@@ -127,16 +119,14 @@ impl Survey {
         let samples = (self.settlements * seeds) as f64;
         let stores: Vec<Store> =
             (0..world.rules.goods.len()).map(|good| self.store(GoodId::at(good), samples)).collect();
-        let recipes = self
-            .flows
-            .iter()
-            .filter_map(|(&id, flow)| flow.recipe(&world.rules.interaction(id).name, &stores, samples));
+        let recipes =
+            self.flows.iter().filter_map(|(deed, flow)| flow.recipe(&deed.name(&world.rules), &stores, samples));
         let exports = self.exports.iter().map(|(&(road, holder, good), amounts)| Export {
             good,
             road,
             holder,
             like: world.atlas.settlement(self.exemplar).roads[road].to.settlement,
-            amounts: mean_week(amounts, samples),
+            amounts: amounts.map(|sum| sum / samples),
         });
         let exports =
             exports.filter(|export| export.amounts.iter().any(|amount| amount.abs() >= HOLDING_MIN)).collect();
@@ -156,11 +146,21 @@ impl Survey {
         let made: f64 =
             self.flows.values().map(|flow| flow.per_run(good, 0) * flow.runs[DAYS - 7..].iter().sum::<f64>()).sum();
         let is_level = made > 0.0 && (total[DAYS - 1] - total[DAYS - 8]).abs() <= LEVEL_DRIFT_MAX * made;
-        Store { level: is_level.then(|| mean_week(&total[DAYS / 2..], samples)), holders }
+        Store { level: is_level.then(|| total.map(|sum| sum / samples)), holders }
     }
 }
 
 impl Flow {
+    /// `runs_today` are those of the one settlement, in all its activities so far.
+    fn note(&mut self, output: &Output, day: usize, runs_today: u64) {
+        self.runs[day] += output.runs as f64;
+        self.most[day % 7] = self.most[day % 7].max(runs_today);
+        for (&good, [made, used]) in &output.goods {
+            let sums = self.goods.entry(good).or_default();
+            *sums = [sums[0].saturating_add(*made), sums[1].saturating_add(*used)];
+        }
+    }
+
     /// `side` is 0 for what is made and 1 for what is used.
     fn per_run(&self, good: GoodId, side: usize) -> f64 {
         self.goods.get(&good).map_or(0.0, |sums| sums[side] as f64 / self.runs.iter().sum::<f64>())
@@ -174,17 +174,9 @@ impl Flow {
                 .filter(|&(_, amount)| amount >= 1e-3)
                 .collect()
         });
-        // What eases off at a level must be able to catch up as well, so it gets the pace of its best week.
+        // What eases off at a level must be able to catch up as well, so it gets the best pace that was seen.
         let eases = !makes.is_empty() && makes.iter().all(|(good, _)| stores[good.index()].level.is_some());
-        let best = self.runs.chunks(7).max_by(|a, b| a.iter().sum::<f64>().total_cmp(&b.iter().sum()));
-        let runs = mean_week(best.filter(|_| eases).unwrap_or(&self.runs), samples);
+        let runs = std::array::from_fn(|day| if eases { self.most[day % 7] as f64 } else { self.runs[day] / samples });
         (!makes.is_empty() || !uses.is_empty()).then(|| Recipe { name: name.into(), runs, uses, makes })
     }
-}
-
-/// `days` are whole weeks, each day the sum of `samples`.
-fn mean_week(days: &[f64], samples: f64) -> Weekly {
-    std::array::from_fn(|weekday| {
-        days.iter().skip(weekday).step_by(7).sum::<f64>() / (samples * (days.len() / 7) as f64)
-    })
 }

@@ -2,12 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use loci_rules::{ActivityId, Change, GoodId, InteractionId, Need, SettlementId, ThingId};
+use loci_rules::{ActivityId, Change, GoodId, InteractionId, Need, Rulebook, SettlementId, SpecialistId, ThingId};
 
 use crate::Engine;
 
-/// An interaction, and the activity that it was done in.
-pub type Work = (Option<ActivityId>, InteractionId);
+/// What effects come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Deed {
+    Interaction(InteractionId),
+    Specialist(SpecialistId),
+}
+
+impl Deed {
+    pub fn name(self, rules: &Rulebook) -> String {
+        match self {
+            Self::Interaction(id) => rules.interaction(id).name.clone(),
+            Self::Specialist(id) => format!("specialist-{}", rules.specialist(id).name),
+        }
+    }
+}
+
+/// A deed, and the activity that it was done in.
+pub type Work = (Option<ActivityId>, Deed);
 
 #[derive(Clone, Debug, Default)]
 pub struct Output {

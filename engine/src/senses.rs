@@ -1,5 +1,5 @@
 //! What one actor perceives. In an expanded area that is what its sensors cover. Anywhere else sight takes in the
-//! smallest area that it is in, except behind closed passages.
+//! smallest area that it is in, except behind closed passages, and whatever beyond it is in plain view.
 
 use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
@@ -168,7 +168,7 @@ impl<'a> Senses<'a> {
             _ if at.settlement != self.here.settlement => false,
             (Some(_), _) => self.senses(thing, at.spot),
             (None, true) => self.has_line_to(at.spot, self.kind.sight_tiles.max(1)),
-            (None, false) => self.is_in_room(at.spot),
+            (None, false) => self.is_in_room(at.spot, self.kind.sight_tiles.max(1)),
         }
     }
 
@@ -179,7 +179,7 @@ impl<'a> Senses<'a> {
             let radius = self.radius(sensor);
             let in_shape = sensor.shape.covers(offset, self.facing.map(i32::from), radius);
             in_shape && (!sensor.occluded || self.has_line_to(spot, 2 * radius))
-                || sensor.occluded && !self.expanded && self.is_in_room(spot)
+                || sensor.occluded && !self.expanded && self.is_in_room(spot, 1)
         };
         let mut working = self.sensors().filter(|sensor| !sensor.hears && (self.looking || !sensor.active));
         self.has_line_to(spot, 1) || working.any(|sensor| covers(sensor) && self.accepts(sensor, thing, offset))
@@ -190,11 +190,12 @@ impl<'a> Senses<'a> {
         self.design.layout.sees(self.here.spot, spot, radius, |gate| self.is_opaque(gate))
     }
 
+    /// Into the next room it sees as an expanded actor would, this far.
     #[inline]
-    fn is_in_room(&self, spot: Spot) -> bool {
+    fn is_in_room(&self, spot: Spot, tiles_beyond: u32) -> bool {
         let (layout, here) = (&self.design.layout, self.here.spot);
         if layout.area_at(spot) != layout.area_at(here) {
-            return self.has_line_to(spot, 1);
+            return self.has_line_to(spot, tiles_beyond);
         }
         layout.region_at(spot) == layout.region_at(here) || self.is_joined_to(spot)
     }

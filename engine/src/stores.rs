@@ -1,6 +1,6 @@
 //! A dormant day: the flows of a bake, limited by the stocks that there are, and the goods that go by road.
 
-use loci_lod::bake::{Bake, Recipe, Store};
+use loci_lod::bake::{Bake, Recipe, Store, baked_day};
 use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
 use loci_rules::{Dice, Duration, Fact, GoodId, Key, Reserve, SettlementId, ThingId, Time};
@@ -32,8 +32,8 @@ fn rounded(figure: f64, dice: Dice) -> u64 {
 
 /// How often each flow would run, easing off as far as keeps each good at its level. `spare` is what is there less what
 /// is to be exported.
-fn wanted_runs(bake: &Bake, weekday: usize, spare: &[f64]) -> Vec<f64> {
-    let mut runs: Vec<f64> = bake.recipes.iter().map(|recipe| recipe.runs[weekday]).collect();
+fn wanted_runs(bake: &Bake, baked: usize, spare: &[f64]) -> Vec<f64> {
+    let mut runs: Vec<f64> = bake.recipes.iter().map(|recipe| recipe.runs[baked]).collect();
     for _ in 0..CHAIN_MAX {
         let mut flows = vec![[0.0; 2]; spare.len()];
         for (recipe, runs) in bake.recipes.iter().zip(&runs) {
@@ -44,7 +44,7 @@ fn wanted_runs(bake: &Bake, weekday: usize, spare: &[f64]) -> Vec<f64> {
             let [made, used] = flows[good.index()];
             let room = bake.stores[good.index()]
                 .level
-                .map_or(f64::INFINITY, |level| level[weekday] + used - spare[good.index()]);
+                .map_or(f64::INFINITY, |level| level[baked] + used - spare[good.index()]);
             if made > room + 0.5 { (room / made).max(0.0) } else { 1.0 }
         };
         let mut has_eased = false;
@@ -83,14 +83,15 @@ impl Shard {
     pub fn follow_bake(&mut self, run @ Run { world, seed }: Run, today: Time, now: Time) {
         let Some(bake) = world.dormancy.bake(self.id) else { return };
         let (day, goods) = (today.0 / Duration::DAY.0, (0..bake.stores.len()).map(GoodId::at));
-        let (weekday, dice) = ((day % 7) as usize, world.atlas.dice(ThingId::new(self.id, 0), seed).with(day as u64));
+        let (baked, dice) =
+            (baked_day(day as usize), world.atlas.dice(ThingId::new(self.id, 0), seed).with(day as u64));
         let before: Vec<u64> = goods
             .clone()
             .map(|good| self.holders(&bake.stores[good.index()]).map(|(holder, _)| self.spare(holder, good)).sum())
             .collect();
         let mut spare: Vec<f64> = before.iter().map(|&stock| stock as f64).collect();
-        bake.exports.iter().for_each(|export| spare[export.good.index()] -= export.amounts[weekday].max(0.0));
-        let runs = wanted_runs(bake, weekday, &spare);
+        bake.exports.iter().for_each(|export| spare[export.good.index()] -= export.amounts[baked].max(0.0));
+        let runs = wanted_runs(bake, baked, &spare);
         let dice_of = |recipe: &Recipe| dice.with(Dice::named(&recipe.name).0);
         let mut left: Vec<(u64, Dice)> = bake
             .recipes
@@ -120,7 +121,7 @@ impl Shard {
             let Some(road) = road.filter(|road| world.atlas.are_alike(road.to.settlement, export.like)) else {
                 continue;
             };
-            let (figure, stock, to) = (export.amounts[weekday], &mut stocks[export.good.index()], road.to.settlement);
+            let (figure, stock, to) = (export.amounts[baked], &mut stocks[export.good.index()], road.to.settlement);
             let amount = rounded(figure.abs(), dice.with(position));
             let amount = if figure < 0.0 { -(amount as i64) } else { amount.min(*stock) as i64 };
             *stock -= amount.max(0) as u64;

@@ -4,14 +4,22 @@ use loci_rules::{Duration, GoodId, SettlementId};
 
 use crate::layout::Local;
 
-/// One figure for each day of the week, from Monday.
-pub type Weekly = [f64; 7];
+/// How many days a bake covers. They take in a settlement's settling down.
+pub const DAYS: usize = 28;
+
+/// One figure for each day from the world's start.
+pub type Daily = [f64; DAYS];
+
+/// Which of a bake's days stands for one of the world's. The last two weeks repeat for ever.
+pub fn baked_day(day: usize) -> usize {
+    if day < DAYS { day } else { DAYS / 2 + day % (DAYS / 2) }
+}
 
 /// An interaction that makes or uses goods, with what one run of it comes to on average.
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub name: String,
-    pub runs: Weekly,
+    pub runs: Daily,
     pub uses: Vec<(GoodId, f64)>,
     pub makes: Vec<(GoodId, f64)>,
 }
@@ -20,7 +28,7 @@ pub struct Recipe {
 #[derive(Clone, Debug, Default)]
 pub struct Store {
     /// Those who make it ease off when there is this much at the day's end.
-    pub level: Option<Weekly>,
+    pub level: Option<Daily>,
     /// Each with what it usually has, the fullest first.
     pub holders: Vec<(Local, f64)>,
 }
@@ -33,7 +41,7 @@ pub struct Export {
     pub holder: Local,
     /// Where the road ends for the settlement that was measured.
     pub like: SettlementId,
-    pub amounts: Weekly,
+    pub amounts: Daily,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use loci_engine::Engine;
 use loci_engine::events::{Event, EventKind};
+use loci_engine::meter::Deed;
 use loci_lod::Blueprint;
 use loci_rules::{ActivityId, Dice, Geography, Key, PropId, SettlementId, ThingId, Time};
 
@@ -125,16 +126,16 @@ fn read_needs(engine: &Engine, actor: ThingId, needs: &mut BTreeMap<PropId, Vec<
 fn conclude(engine: &mut Engine, usage: &BTreeMap<ActivityId, Usage>, needs: BTreeMap<PropId, Vec<f64>>) -> Figures {
     let (meters, mut figures) = (engine.read_meters(), Figures::default());
     let (rules, Time(end)) = (&engine.world().rules, engine.now());
-    for (&(_, (activity, interaction)), output) in meters.iter().flat_map(|meter| &meter.work) {
-        let source = activity.map_or(&rules.interaction(interaction).name, |id| &rules.activity(id).name);
+    for (&(_, (activity, deed)), output) in meters.iter().flat_map(|meter| &meter.work) {
+        let source = activity.map_or_else(|| deed.name(rules), |id| rules.activity(id).name.clone());
         let made = output
             .goods
             .iter()
             .filter(|(_, [made, _])| *made > 0)
             .map(|(&good, &[made, _])| ((Measure::Made, rules.good(good).to_owned()), made));
-        let changed = needs
-            .keys()
-            .filter(|&&need| rules.writers_of(Key::Prop(need)).iter().any(|writer| writer.interaction == interaction));
+        let changed = needs.keys().filter(|&&need| {
+            rules.writers_of(Key::Prop(need)).iter().any(|writer| Deed::Interaction(writer.interaction) == deed)
+        });
         let changed = changed.flat_map(|&need| {
             [Measure::NeedLow, Measure::NeedHigh].map(|end| ((end, rules.prop(need).name.clone()), output.runs))
         });

@@ -535,7 +535,7 @@ kind.stool.suffers = ["sip"]
 kind.toper = { performs = ["set_down", "pick_up", "sip"], goals = ["drink"], props.beer_on = { ref = "table" } }
 goal.drink.when = "actor.beer >= 1 or actor.beer_on != none"
 activity.sup = { serves = "drink", steps = ["achieve actor.beer >= 1", "do sip(stool)"] }
-area.taproom.map = "T.T.T.T.T.T.T.T.s..........a"
+area.taproom.map = "TTTT..\n.....a\nTTTTs."
 thing.table = { kind = "table", in = "taproom", at = "T" }
 thing.stool = { kind = "stool", in = "taproom", at = "s" }
 thing.ann = { kind = "toper", in = "taproom", at = "a" }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use loci_lod::Blueprint;
-use loci_lod::bake::{Bake, Dormancy, Export, Recipe, Store, Weekly};
+use loci_lod::bake::{Bake, DAYS, Daily, Dormancy, Export, Recipe, Store};
 use loci_rules::{Dice, Duration, GoodId, SettlementId, ThingId};
 
 use crate::document::Document;
@@ -96,10 +96,13 @@ impl Reader<'_> {
         self.report.find(name, span, "good", self.world.rules.goods.iter().map(String::as_str)).map(GoodId::at)
     }
 
-    fn weekly(&self, node: &Node, least: f64) -> Option<Weekly> {
+    fn daily(&self, node: &Node, least: f64) -> Option<Daily> {
         let figures: Vec<f64> =
             node.items().iter().map(|day| self.report.number(day, least..=FIGURE_MAX)).collect::<Option<_>>()?;
-        figures.try_into().ok().or_else(|| self.report.mismatch(node, "seven numbers, from Monday to Sunday"))
+        if ![7, DAYS].contains(&figures.len()) {
+            return self.report.mismatch(node, "a number for each day of one week, or of four");
+        }
+        Some(std::array::from_fn(|day| figures[day % figures.len()]))
     }
 
     fn recipe(&self, entry: &Entry) -> Option<Recipe> {
@@ -108,7 +111,7 @@ impl Reader<'_> {
             self.good(&entry.key, entry.key_span).zip(self.report.number(&entry.node, 1e-3..=FIGURE_MAX))
         };
         let [uses, makes] = ["uses", "makes"].map(|key| fields.table(key).iter().filter_map(amount).collect());
-        let runs = self.weekly(fields.require("runs", entry.key_span, "[1, 1, 1, 1, 1, 1, 0]")?, 0.0)?;
+        let runs = self.daily(fields.require("runs", entry.key_span, "[1, 1, 1, 1, 1, 1, 0]")?, 0.0)?;
         Some(Recipe { name: entry.key.clone(), runs, uses, makes })
     }
 
@@ -125,7 +128,7 @@ impl Reader<'_> {
         };
         let mut holders: Vec<(u32, f64)> = fields.table("holders").iter().filter_map(holder).collect();
         holders.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Store { level: fields.get("level").and_then(|level| self.weekly(level, 0.0)), holders }
+        Store { level: fields.get("level").and_then(|level| self.daily(level, 0.0)), holders }
     }
 
     fn export(&self, node: &Node, home: SettlementId) -> Option<Export> {
@@ -143,7 +146,7 @@ impl Reader<'_> {
             road,
             holder: holder.local() as u32,
             like: holder.home(),
-            amounts: self.weekly(amounts?, -FIGURE_MAX)?,
+            amounts: self.daily(amounts?, -FIGURE_MAX)?,
         })
     }
 }
@@ -152,7 +155,8 @@ impl Reader<'_> {
 pub fn write_bakes(world: &Blueprint, bakes: &[Bake], method: &str) -> String {
     let mut text = format!(
         "# What each kind of settlement does in a day while it is dormant. Written by `loci bake`, from {method}.\n\
-         # Lists run from Monday to Sunday. A flow runs less often when its goods run short, or its store is at its level.\n\n\
+         # A row is a week, from Monday, and the last two rows repeat.\n\
+         # A flow runs less often when its goods run short, or its store is at its level.\n\n\
          [bake]\nworld = \"{:016x}\"\n",
         world.fingerprint
     );
@@ -166,12 +170,19 @@ fn write_bake(out: &mut String, Blueprint { rules, atlas, .. }: &Blueprint, bake
     let is_bare = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
     let key = |name: &str| if is_bare(name) { name.to_owned() } else { quoted(name) };
     let short = |figure: f64| ((figure * 1000.0).round() / 1000.0 + 0.0).to_string();
-    let weekly =
-        |figures: &Weekly| format!("[{}]", figures.map(|figure| short((figure * 100.0).round() / 100.0)).join(", "));
+    let daily = |figures: &Daily| {
+        let figures = figures.map(|figure| short((figure * 100.0).round() / 100.0));
+        let weeks: Vec<String> = figures.chunks(7).map(|week| week.join(", ")).collect();
+        if weeks.iter().all(|week| *week == weeks[0]) {
+            format!("[{}]", weeks[0])
+        } else {
+            format!("[\n  {},\n]", weeks.join(",\n  "))
+        }
+    };
     let table = format!("bake.settlement.{}", key(&atlas.settlement_name(bake.exemplar)));
     writeln!(out, "\n[{table}]\nsize = {}", atlas.design(bake.exemplar).natives.len())?;
     for recipe in &bake.recipes {
-        writeln!(out, "\n[{table}.flow.{}]\nruns = {}", key(&recipe.name), weekly(&recipe.runs))?;
+        writeln!(out, "\n[{table}.flow.{}]\nruns = {}", key(&recipe.name), daily(&recipe.runs))?;
         for (side, amounts) in
             [("uses", &recipe.uses), ("makes", &recipe.makes)].into_iter().filter(|(_, amounts)| !amounts.is_empty())
         {
@@ -185,13 +196,13 @@ fn write_bake(out: &mut String, Blueprint { rules, atlas, .. }: &Blueprint, bake
     for export in &bake.exports {
         let (good, to) =
             (quoted(rules.good(export.good)), quoted(&atlas.name(ThingId::new(export.like, export.holder as usize))));
-        writeln!(out, "\n[[{table}.export]]\ngood = {good}\nto = {to}\namounts = {}", weekly(&export.amounts))?;
+        writeln!(out, "\n[[{table}.export]]\ngood = {good}\nto = {to}\namounts = {}", daily(&export.amounts))?;
     }
     for (good, store) in
         rules.goods.iter().zip(&bake.stores).filter(|(_, store)| store.level.is_some() || !store.holders.is_empty())
     {
         writeln!(out, "\n[{table}.store.{}]", key(good))?;
-        store.level.iter().try_for_each(|level| writeln!(out, "level = {}", weekly(level)))?;
+        store.level.iter().try_for_each(|level| writeln!(out, "level = {}", daily(level)))?;
         for &(holder, usual) in &store.holders {
             writeln!(
                 out,

@@ -10,6 +10,7 @@ use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
 use crate::effects::{self, Affair, Cause, Noise};
 use crate::events::EventKind;
+use crate::meter::Deed;
 use crate::senses::Senses;
 use crate::truth::Truth;
 
@@ -83,7 +84,7 @@ impl Turn<'_> {
                 .all()
                 .filter_map(|frame| if let Means::Activity(id) = frame.means { Some(id) } else { None })
                 .last();
-            meter.record(self.settlement, actor, (activity, interaction), changes);
+            meter.record(self.settlement, actor, (activity, Deed::Interaction(interaction)), changes);
         }
         // What an actor posts to itself must count in its very next thought.
         changes.retain(|change| match *change {

@@ -3,7 +3,9 @@
 use loci_genii::genius::roles::Membership;
 use loci_rules::expr::Slot;
 use loci_rules::state::Changed;
-use loci_rules::{Bindings, Changes, Duration, Effect, Fact, Key, PropId, Reserve, RoleId, State, ThingId, Time};
+use loci_rules::{
+    Bindings, Changes, Duration, Effect, Fact, Key, PropId, Reserve, RoleId, SpecialistId, State, ThingId, Time,
+};
 
 use super::native::Occasion;
 use super::norms::Inquiry;
@@ -12,6 +14,7 @@ use super::{Check, Post};
 use crate::claims::{Claim, Term};
 use crate::effects::{self, Aftermath, Cause};
 use crate::events::EventKind;
+use crate::meter::Deed;
 use crate::shard::{Run, Shard};
 
 /// A vacancy is filled this much later, so that norms that contradict each other cannot go round within an instant.
@@ -87,7 +90,7 @@ impl Shard {
             self.tell(run, now, (actor, spec.id), value, aftermath);
         }
         self.tell_standing(run, now, (id, site), Ranks::Newcomer(actor), aftermath);
-        self.perform(run, now, &role.on_take, Bindings::new(actor, site), None, aftermath);
+        self.perform(run, now, (role.specialist, &role.on_take), Bindings::new(actor, site), None, aftermath);
         self.call_code(run, now, post, Occasion::Joined(actor, membership), aftermath);
         if role.leave_when.is_some() {
             self.specialists.timers.insert((now, Check { post, actor }));
@@ -113,7 +116,7 @@ impl Shard {
         let (rules, Membership { role: id, site, .. }) = (&run.world.rules, membership);
         let (role, post) = (rules.role(id), Post::of(rules, id, site));
         self.call_code(run, now, post, Occasion::Left(actor, membership, was), aftermath);
-        self.perform(run, now, &role.on_leave, Bindings::new(actor, site), was, aftermath);
+        self.perform(run, now, (role.specialist, &role.on_leave), Bindings::new(actor, site), was, aftermath);
         // Only then can anybody have been waiting for a place.
         let is_choosy = role.slot.as_ref().is_some_and(|slot| slot.filter.is_some());
         let was_full = is_choosy || vacancy(&self.truth(run, now, site), id, site).is_none();
@@ -207,7 +210,7 @@ impl Shard {
         &mut self,
         run: Run,
         now: Time,
-        effects: &[Effect],
+        (specialist, effects): (SpecialistId, &[Effect]),
         with: Bindings,
         was: Option<&State>,
         aftermath: &mut Aftermath,
@@ -217,6 +220,9 @@ impl Shard {
         }
         let (actor, mut changes) = (with[Slot::ACTOR], Changes::new());
         effects::resolve_what_can_be(&Inquiry::new(self.truth(run, now, actor), was), effects, &with, &mut changes);
+        if let Some(meter) = &mut self.chronicle.meter {
+            meter.record(self.id, actor, (None, Deed::Specialist(specialist)), &changes);
+        }
         let things = &mut self.present.things;
         if let Some(at) = things.location(actor).or(things.location(with[Slot::FOCUS])) {
             let cause = Cause { actor, at, time: now, seed: run.seed };

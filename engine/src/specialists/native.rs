@@ -97,7 +97,7 @@ impl Shard {
                 (Some((role, actor)), None) => self.oust(actor, role, now),
                 (Some((_, actor)), Some((order, amount))) => {
                     let with = Bindings::new(actor, post.site).with_numbers([amount, 0.0, 0.0, 0.0, 0.0, 0.0]);
-                    self.perform(run, now, &specialist.orders[order].1, with, None, aftermath);
+                    self.perform(run, now, (post.specialist, &specialist.orders[order].1), with, None, aftermath);
                 }
             }
         }

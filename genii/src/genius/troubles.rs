@@ -7,6 +7,7 @@ use loci_rules::{Duration, GoalId, Reason, ThingId, Time};
 use super::frame::Means;
 use super::goals::{GoalIndex, Goals, Watcher};
 use super::{Desk, Happening};
+use crate::beliefs::census;
 
 /// The first delay before a failure is tried again. It doubles each time, up to the second.
 const RETRY_FIRST: Duration = Duration::MINUTE;
@@ -101,6 +102,8 @@ impl Goals {
 
     /// Takes a goal out of the running until a fact that was read since `mark` changes, or for a growing delay.
     pub(super) fn block(&mut self, desk: &mut Desk, goal: GoalIndex, mark: usize, by: Time) {
+        // Whatever stands in the way, it may do so no longer once something has become another kind.
+        desk.beliefs.trace.borrow_mut().reads.push(census(desk.beliefs.view.here.settlement));
         let trouble = self.trouble(desk, goal, None);
         trouble.retry_at = by.min(desk.now() + RETRY_FIRST.doubled(trouble.retries, RETRY_MAX));
         trouble.retries = trouble.retries.saturating_add(2);
