@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use loci_engine::reins::Withdrawal;
 use loci_engine::{Engine, events};
 use loci_genii::Learned;
 
 use serde::{Serialize, Serializer};
 
 use crate::simulation::since_start;
-use crate::{Prop, RoleHeld};
+use crate::{Intent, Prop, RoleHeld};
 
 pub(crate) fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_u64(time.as_millis() as u64)
@@ -60,6 +61,21 @@ pub enum Outcome {
     Failed,
     /// Its goal stopped being active, a more urgent one took over, or its actor was removed.
     Interrupted,
+}
+
+/// Why a ticket was cancelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cancellation {
+    /// Its actor has dropped the plan.
+    ChangedMind,
+    /// No answer came in time, and the body has been handed back.
+    TimedOut,
+    /// The host has cancelled it, or released or suspended the actor.
+    ByCommand,
+    /// The actor has been removed, or taken out of its settlement.
+    Gone,
 }
 
 /// What kind of thing an actor has learned.
@@ -173,6 +189,26 @@ pub enum EventKind {
         actors: u64,
         /// The budget.
         budget: u64,
+    },
+    /// A command has brought a thing into the world.
+    #[non_exhaustive]
+    Spawned {
+        /// Its name.
+        thing: String,
+        /// Its kind.
+        kind: String,
+    },
+    /// A driven body has something to do. It ends with the host's answer, or with `Cancelled`.
+    Intent(Intent),
+    /// A ticket has ended with no answer.
+    #[non_exhaustive]
+    Cancelled {
+        /// Whose.
+        actor: String,
+        /// Which.
+        ticket: u32,
+        /// The cause.
+        why: Cancellation,
     },
     /// A thing has been removed from the world.
     #[non_exhaustive]
@@ -290,6 +326,19 @@ impl Event {
             events::EventKind::Dormant(area) => EventKind::Dormant { area: name(area) },
             events::EventKind::Woken(area) => EventKind::Woken { area: name(area) },
             events::EventKind::OverBudget { actors, budget } => EventKind::OverBudget { actors, budget },
+            events::EventKind::Spawned(thing, kind) => {
+                EventKind::Spawned { thing: name(thing), kind: rules.kind(kind).name.clone() }
+            }
+            events::EventKind::Intent(intent) => EventKind::Intent(Intent::new(engine, intent)),
+            events::EventKind::Cancelled { actor, ticket, why } => {
+                let why = match why {
+                    Withdrawal::ChangedMind => Cancellation::ChangedMind,
+                    Withdrawal::TimedOut => Cancellation::TimedOut,
+                    Withdrawal::ByCommand => Cancellation::ByCommand,
+                    Withdrawal::Gone => Cancellation::Gone,
+                };
+                EventKind::Cancelled { actor: name(actor), ticket, why }
+            }
             events::EventKind::Removed(thing) => EventKind::Removed { thing: name(thing) },
             events::EventKind::Became(thing, kind) => {
                 EventKind::Became { thing: name(thing), kind: rules.kind(kind).name.clone() }

@@ -3,25 +3,42 @@
 
 mod audit;
 mod bake;
+mod command;
 mod error;
 mod event;
+mod files;
+mod filter;
+mod names;
+mod place;
+mod query;
+mod runner;
 mod script;
 mod simulation;
 mod specialist;
 mod state;
 mod summary;
+mod thing;
+mod threads;
 mod why;
 mod world;
 
 pub use audit::{Audit, Finding, Measure, Mode};
+pub use command::Command;
 pub use error::{Error, Mistake};
-pub use event::{Attempt, Event, EventKind, Lesson, Outcome};
+pub use event::{Attempt, Cancellation, Event, EventKind, Lesson, Outcome};
+pub use filter::{Filter, Subscription};
+pub use loci_engine::interest::Topic;
 pub use loci_rules::extension::{Alternative, Glimpse, Motivation, Primitive, Sensor};
 pub use loci_rules::specialist::{Member, Orders, Specialist};
+pub use names::{Id, Ref};
+pub use place::{Place, Position};
+pub use query::Query;
+pub use runner::{Notice, Pending, Runner};
 pub use script::{Script, format_duration, parse_duration};
-pub use simulation::{Detail, Simulation};
+pub use simulation::{Detail, Progress, Simulation};
 pub use state::{Action, AreaState, Prop, RoleHeld, State, ThingState};
 pub use summary::{ActivityCounts, GoodCounts, Stall, Summary};
+pub use thing::{Intent, Offer, Thing};
 pub use why::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
 pub use world::{Source, World, WorldCounts};
 

@@ -8,7 +8,8 @@ use loci_rules::Time;
 use loci_rules::spelling::suggest;
 use loci_worlds::Problem;
 
-use crate::{Error, Simulation};
+use crate::command::{Order, VERBS};
+use crate::{Command, Error, Simulation};
 
 /// Reads a duration as worlds and scripts write it: `250ms`, `30s`, `1h30m`, `7d`.
 pub fn parse_duration(text: &str) -> Result<Duration, Error> {
@@ -20,24 +21,13 @@ pub fn format_duration(span: Duration) -> String {
     loci_rules::Duration(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)).to_string()
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Verb {
-    Do,
-    Observe { tile: Option<[u32; 2]>, radius: u32 },
-    Leave,
-    Pin,
-    Unpin,
+    Submit(Command),
     Load,
+    /// Only marks a time, such as the end of a journal.
+    Wait,
 }
-
-const VERBS: [(&str, Verb); 6] = [
-    ("do", Verb::Do),
-    ("observe", Verb::Observe { tile: None, radius: 0 }),
-    ("pin", Verb::Pin),
-    ("unpin", Verb::Unpin),
-    ("leave", Verb::Leave),
-    ("load", Verb::Load),
-];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
@@ -54,7 +44,7 @@ pub(crate) struct Line {
 /// 12m    observe plot
 /// 12m30s leave plot
 /// 15m    observe street at 4,7 within 20 # and all within 20 tiles of there
-/// 20m    pin chapel
+/// 20m    spawn guard in gatehouse       # any other `Command`
 /// 2d     load fishing                    # a built-in pack, or a file beside the script
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -105,44 +95,26 @@ impl Script {
         let span = |part: &str| offset(part)..offset(part) + part.len();
         let fault = |part: &str, message: String, help| Box::new(self.problem(span(part), message, help));
         // A time may have spaces in it, as in `90 min`, so the verb is what ends it.
-        let verb_of = |word| VERBS.iter().find(|(name, _)| *name == word).map(|&(_, verb)| (word, verb));
-        let Some((word, verb)) = line.split_whitespace().find_map(verb_of) else {
+        let verbs = || VERBS.iter().map(|verb| verb.0).chain(["load", "wait"]);
+        let Some(word) = line.split_whitespace().find(|&word| verbs().any(|verb| verb == word)) else {
             let word = line.split_whitespace().nth(1).unwrap_or(line);
-            return Err(fault(
-                word,
-                "expected a time, a command and what it is about".into(),
-                suggest(word, VERBS.map(|verb| verb.0)),
-            ));
+            return Err(fault(word, "expected a time, a command and what it is about".into(), suggest(word, verbs())));
         };
         let (time, argument) = line.split_at(offset(word) - offset(line));
         let (time, argument) = (time.trim(), argument[word.len()..].trim());
         let help = || Some("a line starts with the time since the world's start, such as `1h30m`".into());
         let time = loci_rules::Duration::parse(time).map_err(|message| fault(time, message, help()))?;
-        if argument.is_empty() {
-            return Err(fault(
-                word,
-                format!(
-                    "`{word}` needs {}",
-                    match verb {
-                        Verb::Do => "an effect",
-                        Verb::Load => "a pack",
-                        _ => "an area",
-                    }
-                ),
-                None,
-            ));
-        }
-        let (argument, verb) = match (verb, argument.split_once(char::is_whitespace)) {
-            (Verb::Observe { .. }, Some((area, reach))) => {
-                let help = Some("write it as `observe AREA within 20`, or `observe AREA at 4,7 within 20`".into());
-                (
-                    area,
-                    observer(reach).ok_or_else(|| {
-                        fault(reach.trim(), "expected where the observer stands, or how far it sees".into(), help)
-                    })?,
-                )
+        let blamed = if argument.is_empty() { word } else { argument };
+        let verb = match (word, argument.is_empty()) {
+            ("load", false) => Verb::Load,
+            ("load", true) => return Err(fault(word, "`load` needs a pack".into(), None)),
+            ("wait", true) => Verb::Wait,
+            ("wait", false) => {
+                return Err(fault(argument, "`wait` only marks its time, and takes nothing".into(), None));
             }
-            _ => (argument, verb),
+            _ => Verb::Submit(Command(
+                Order::read(word, argument).map_err(|(message, help)| fault(blamed, message, help))?,
+            )),
         };
         Ok(Line { time: Time(time.0), verb, argument: span(argument) })
     }
@@ -152,7 +124,7 @@ impl Script {
         let (mut problems, mut stand_in) = (Vec::new(), None);
         for line in &self.lines {
             let (present, argument): (&Simulation, _) = (stand_in.as_ref().unwrap_or(simulation), self.argument(line));
-            // The lines that follow a pack or a change of kind are checked against a world that has had it.
+            // The lines that follow a pack, a spawn or a change of kind are checked against a world that has had it.
             match line.verb {
                 Verb::Load if line.time < simulation.engine().now() => {}
                 Verb::Load => {
@@ -162,8 +134,11 @@ impl Script {
                 }
                 _ => problems.extend(self.check_line(line, present)),
             }
-            if line.verb == Verb::Do && argument.starts_with("become ") {
-                _ = stand_in.get_or_insert_with(|| simulation.clone()).apply(argument);
+            if let Verb::Submit(command) = &line.verb
+                && (argument.starts_with("become ")
+                    || matches!(command.0, Order::Spawn(..)) && line.time >= simulation.engine().now())
+            {
+                _ = stand_in.get_or_insert_with(|| simulation.clone()).submit(command.clone());
             }
         }
         problems.sort_by_key(|problem| problem.line);
@@ -171,16 +146,16 @@ impl Script {
     }
 
     fn check_line(&self, line: &Line, simulation: &Simulation) -> Option<Problem> {
-        let (argument, start) = (self.argument(line), line.argument.start);
-        match line.verb {
-            Verb::Do => {
-                let error = simulation.engine().compile(argument).err()?;
-                Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help))
-            }
-            Verb::Observe { tile, .. } => Some(self.refusal(line, &simulation.viewpoint(argument, tile).err()?)),
-            Verb::Leave | Verb::Pin | Verb::Unpin => Some(self.refusal(line, &simulation.area(argument).err()?)),
-            Verb::Load => None,
+        let (Verb::Submit(Command(order)), start) = (&line.verb, line.argument.start) else { return None };
+        if let Order::Do(effect) = order {
+            let error = simulation.engine().compile(effect).err()?;
+            return Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help));
         }
+        Some(self.refusal(line, &order.resolve(simulation.names()).err()?))
+    }
+
+    pub(crate) fn last_time(&self) -> Time {
+        self.lines.last().map_or(Time(0), |line| line.time)
     }
 
     pub(crate) fn lines_in(&self, span: Range<Time>) -> &[Line] {
@@ -188,7 +163,7 @@ impl Script {
         &self.lines[position(span.start)..position(span.end)]
     }
 
-    pub(crate) fn argument(&self, line: &Line) -> &str {
+    fn argument(&self, line: &Line) -> &str {
         &self.text[line.argument.clone()]
     }
 
@@ -206,20 +181,6 @@ impl Script {
     fn problem(&self, span: Range<usize>, message: String, help: Option<String>) -> Problem {
         Problem::at(&self.name, &self.text, span, message, help)
     }
-}
-
-/// `within N`, with or without `at X,Y` before it.
-fn observer(reach: &str) -> Option<Verb> {
-    let words: Vec<&str> = reach
-        .split(|c: char| c.is_whitespace() || matches!(c, ',' | '[' | ']'))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let (tile, radius) = match words[..] {
-        ["within", radius] => (None, radius),
-        ["at", x, y, "within", radius] => (Some([x.parse().ok()?, y.parse().ok()?]), radius),
-        _ => return None,
-    };
-    Some(Verb::Observe { tile, radius: radius.parse().ok()? })
 }
 
 /// A `#` inside quotes is part of a text.

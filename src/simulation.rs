@@ -1,33 +1,24 @@
 //! A running world.
 
-use std::io::Write;
-use std::num::NonZeroUsize;
+use std::borrow::Cow;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use loci_engine::Engine;
 use loci_engine::snapshot::{Snapshot, SnapshotError};
-use loci_engine::{EffectError, Engine};
-use loci_lod::layout::Position;
-use loci_rules::spelling::suggest;
-use loci_rules::{Geography, Location, ThingId, Time};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use loci_rules::Time;
+use rayon::ThreadPool;
 
-use crate::script::Verb;
-use crate::{Error, Event, Explanation, Script, State, Summary, World};
-
-const THREADS_MAX: usize = 1024;
-
-/// One thread a core, shared by the simulations that ask for nothing else. `None` on one core.
-static ALL_CORES: LazyLock<Option<Arc<ThreadPool>>> =
-    LazyLock::new(|| pool_of(std::thread::available_parallelism().map_or(1, NonZeroUsize::get)).ok().flatten());
-
-fn pool_of(threads: usize) -> Result<Option<Arc<ThreadPool>>, rayon::ThreadPoolBuildError> {
-    let build = || {
-        ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("loci-{index}")).build().map(Arc::new)
-    };
-    (threads > 1).then(build).transpose()
-}
+use crate::files::replace_file;
+use crate::filter::Subscriptions;
+use crate::names::Names;
+use crate::script::{Line, Verb};
+use crate::threads::Threads;
+use crate::{
+    Command, Error, Event, Explanation, Filter, Id, Offer, Query, Ref, Script, State, Subscription, Summary, Thing,
+    Topic, World, format_duration,
+};
 
 /// How much of a world is simulated tile by tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,10 +33,24 @@ pub enum Detail {
     Abstract,
 }
 
-#[derive(Clone)]
-enum Threads {
-    AllCores,
-    Own(Option<Arc<ThreadPool>>),
+impl Detail {
+    pub(crate) fn inner(self) -> loci_lod::Detail {
+        match self {
+            Self::Auto => loci_lod::Detail::Auto,
+            Self::Full => loci_lod::Detail::Full,
+            Self::Abstract => loci_lod::Detail::Abstract,
+        }
+    }
+}
+
+/// How far [`Simulation::advance_within`] got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// How much later the world's time is. Pass the rest again with the next frame's, or let it go.
+    pub advanced: Duration,
+    /// Every settlement has reached that time. Until then some read as they were a moment before, and events wait.
+    pub settled: bool,
 }
 
 /// A world in motion. Advance it, command it, read it and save it.
@@ -61,6 +66,8 @@ pub struct Simulation {
     spare: Duration,
     /// The events from before the world was last changed that have yet to be taken.
     backlog: Vec<Event>,
+    subscriptions: Subscriptions,
+    journal: Option<String>,
 }
 
 impl Simulation {
@@ -70,7 +77,8 @@ impl Simulation {
     }
 
     fn around(world: World, engine: Engine) -> Self {
-        Self { world, engine, threads: Threads::AllCores, spare: Duration::ZERO, backlog: Vec::new() }
+        let (spare, backlog, subscriptions, journal) = Default::default();
+        Self { world, engine, threads: Threads::AllCores, spare, backlog, subscriptions, journal }
     }
 
     /// Resumes from a snapshot, which carries its own world.
@@ -114,7 +122,7 @@ impl Simulation {
 
     /// A snapshot that carries the world, and resumes exactly.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.engine.save(&self.world.content, self.pool().as_deref())
+        self.settled().save(&self.world.content, self.threads.pool().as_deref())
     }
 
     /// Writes a snapshot. The file is replaced in one step, so a failure leaves the earlier one whole.
@@ -129,25 +137,18 @@ impl Simulation {
 
     /// How many threads to run on. The default is one a core, and 1 starts no thread at all.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
-        if !(1..=THREADS_MAX).contains(&threads) {
-            return Err(Error::Command(format!("the number of threads must be from 1 to {THREADS_MAX}")));
-        }
-        self.threads = Threads::Own(
-            pool_of(threads).map_err(|error| Error::Command(format!("cannot start {threads} threads: {error}")))?,
-        );
+        self.threads = Threads::start(threads)?;
         Ok(())
+    }
+
+    /// Runs on the host's own rayon pool.
+    pub fn set_thread_pool(&mut self, pool: Arc<ThreadPool>) {
+        self.threads = Threads::Own(Some(pool));
     }
 
     /// How many threads it runs on.
     pub fn threads(&self) -> usize {
-        self.pool().map_or(1, |pool| pool.current_num_threads())
-    }
-
-    pub(crate) fn pool(&self) -> Option<Arc<ThreadPool>> {
-        match &self.threads {
-            Threads::AllCores => ALL_CORES.clone(),
-            Threads::Own(pool) => pool.clone(),
-        }
+        self.threads.pool().map_or(1, |pool| pool.current_num_threads())
     }
 
     /// Runs all that happens from now up to, and not including, `span` later. A world runs for 10,000 years at most.
@@ -155,107 +156,128 @@ impl Simulation {
         self.play(&Script::default(), span)
     }
 
-    /// Advances, and carries out those of a script's commands that fall in that time.
-    /// At one that cannot apply it stops, at that command's time.
-    pub fn play(&mut self, script: &Script, span: Duration) -> Result<(), Error> {
+    /// Advances by at most `span`, and returns once `budget` of wall time is spent. The history is the same whatever the budget.
+    pub fn advance_within(&mut self, span: Duration, budget: Duration) -> Result<Progress, Error> {
+        let (deadline, before, (end, spare)) = (Instant::now().checked_add(budget), self.now(), self.end_of(span)?);
+        self.engine.advance_while(end, self.threads.pool().as_deref(), || {
+            deadline.is_none_or(|deadline| Instant::now() < deadline)
+        });
+        if self.engine.now() == end {
+            self.spare = spare;
+        }
+        Ok(Progress { advanced: self.now() - before, settled: !self.engine.is_behind() })
+    }
+
+    /// Advances by `span`, or to just after the first event that passes the filter, which it returns.
+    /// It is quickest if the filter is about one thing or one settlement.
+    pub fn skip(&mut self, span: Duration, until: &Filter) -> Result<Option<Event>, Error> {
+        let (interest, (end, spare)) = (until.resolve(self.names())?, self.end_of(span)?);
+        let event = self.engine.skip(end, interest, self.threads.pool().as_deref());
+        self.spare = spare;
+        Ok(event.map(|event| Event::new(&self.engine, event)))
+    }
+
+    /// The time that is `span` from now, and what is left over of a millisecond.
+    fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
         let span = span.saturating_add(self.spare);
         let end = i64::try_from(span.as_millis()).ok().map(|millis| self.engine.now() + loci_rules::Duration(millis));
         let end = end
             .filter(|end| end.0 <= loci_rules::Duration::MAX.0)
             .ok_or_else(|| Error::Command("a world runs for 10,000 years at most".into()))?;
-        let pool = self.pool();
-        for line in script.lines_in(self.engine.now()..end) {
-            self.engine.advance(line.time, pool.as_deref());
-            let done = match line.verb {
-                Verb::Do => self.apply(script.argument(line)),
-                Verb::Observe { tile, radius } => self.observe_within(script.argument(line), tile, radius),
-                Verb::Pin => self.pin(script.argument(line)),
-                Verb::Unpin => self.unpin(script.argument(line)),
-                Verb::Leave => self.leave(script.argument(line)),
-                Verb::Load => self.world.with_pack(script.pack(line)).and_then(|world| self.change_world(&world)),
-            };
-            done.map_err(|error| Error::mistakes([script.refusal(line, &error)]))?;
-        }
-        self.engine.advance(end, pool.as_deref());
-        self.spare = Duration::from_nanos(u64::from(span.subsec_nanos() % 1_000_000));
+        Ok((end, Duration::from_nanos(u64::from(span.subsec_nanos() % 1_000_000))))
+    }
+
+    /// Advances, and carries out those of a script's commands that fall in that time.
+    /// At one that cannot apply it stops, at that command's time.
+    pub fn play(&mut self, script: &Script, span: Duration) -> Result<(), Error> {
+        let (end, spare) = self.end_of(span)?;
+        script.lines_in(self.engine.now()..end).iter().try_for_each(|line| self.follow(script, line))?;
+        self.engine.advance(end, self.threads.pool().as_deref());
+        self.spare = spare;
         Ok(())
     }
 
-    /// Applies an effect now, such as `make 5 coal in village-1/shop/counter`. It overrides claims.
+    /// Carries out all of a script's commands from now on, and stops at the last.
+    /// From where a [`journal`](Simulation::journal) began, that comes to the same hash.
+    pub fn replay(&mut self, script: &Script) -> Result<(), Error> {
+        let (now, last) = (self.engine.now(), script.last_time());
+        script
+            .lines_in(now..now.max(last + loci_rules::Duration(1)))
+            .iter()
+            .try_for_each(|line| self.follow(script, line))
+    }
+
+    fn follow(&mut self, script: &Script, line: &Line) -> Result<(), Error> {
+        self.engine.advance(line.time, self.threads.pool().as_deref());
+        let done = match &line.verb {
+            Verb::Submit(command) => self.submit(command.clone()).map(drop),
+            Verb::Load => self
+                .world
+                .with_pack(script.pack(line))
+                .and_then(|world| self.enter(&world, format!("load {}", script.pack(line).display()))),
+            Verb::Wait => Ok(()),
+        };
+        done.map_err(|error| Error::mistakes([script.refusal(line, &error)]))
+    }
+
+    /// Carries out a command now, before this instant's events. Returns the id of what it has spawned.
+    pub fn submit(&mut self, Command(order): Command) -> Result<Option<Id>, Error> {
+        let spawned = order.resolve(self.names())?.carry_out(&mut self.engine).map_err(Error::Command)?;
+        if self.journal.is_some() {
+            self.record(order.spell(self.names()));
+        }
+        Ok(spawned.map(|thing| self.names().id(thing)))
+    }
+
+    /// Short for submitting [`Command::effect`].
     pub fn apply(&mut self, effect: &str) -> Result<(), Error> {
-        self.engine.apply(effect).map_err(|error| match error {
-            EffectError::Syntax(error) => Error::Command(with_help(error.message, error.help)),
-            EffectError::Refused(cause) => Error::Command(format!("this effect cannot apply: {cause}")),
-        })
+        self.submit(Command::effect(effect)).map(drop)
+    }
+
+    /// Short for submitting [`Command::observe`] with no radius.
+    pub fn observe(&mut self, area: &str) -> Result<(), Error> {
+        self.submit(Command::observe(area, 0)).map(drop)
+    }
+
+    /// Short for submitting [`Command::leave`].
+    pub fn leave(&mut self, area: &str) -> Result<(), Error> {
+        self.submit(Command::leave(area)).map(drop)
+    }
+
+    /// Short for submitting [`Command::detail`], which is never refused.
+    pub fn set_detail(&mut self, detail: Detail) {
+        _ = self.submit(Command::detail(detail));
+    }
+
+    /// Starts a journal afresh, or stops it. None is kept until asked for, and it is no part of a snapshot.
+    pub fn record_commands(&mut self, record: bool) {
+        self.journal = record.then(String::new);
+    }
+
+    /// Every command that has been carried out since the journal began, as a script that ends at the present.
+    pub fn journal(&self) -> Option<String> {
+        self.journal.as_ref().map(|lines| format!("{lines}{} wait\n", format_duration(self.now())))
+    }
+
+    fn record(&mut self, line: String) {
+        let time = format_duration(self.now());
+        self.journal.iter_mut().for_each(|lines| lines.push_str(&format!("{time} {line}\n")));
     }
 
     /// Goes on in a changed world, such as this one [`with_pack`](World::with_pack). Actors keep their roles, and what they
-    /// are in the middle of. After an error the simulation is as it was.
+    /// are in the middle of. Ids go stale. After an error the simulation is as it was.
     pub fn change_world(&mut self, world: &World) -> Result<(), Error> {
+        self.enter(world, "wait # the world is changed here, which a script cannot repeat".into())
+    }
+
+    fn enter(&mut self, world: &World, journal_line: String) -> Result<(), Error> {
         let mut earlier = self.clone();
+        earlier.engine.finish_window(None);
         earlier.engine.catch_up();
-        let mut engine = Self::restore(&earlier.to_bytes(), Some(world))?.engine;
-        engine.succeed(&earlier.engine);
+        let engine = Self::restore(&earlier.to_bytes(), Some(world))?.engine;
         (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
-        Ok(())
-    }
-
-    /// Adds an observer, who has this area and all that is in it simulated in full detail.
-    pub fn observe(&mut self, area: &str) -> Result<(), Error> {
-        self.observe_within(area, None, 0)
-    }
-
-    /// Adds an observer who also has every area within `radius` tiles expanded, along the route from a tile of its area, or
-    /// with none, from the area's middle. To move it, add the new one and then [`leave`](Simulation::leave) the old.
-    pub fn observe_within(&mut self, area: &str, tile: Option<[u32; 2]>, radius: u32) -> Result<(), Error> {
-        let (area, at) = self.viewpoint(area, tile)?;
-        self.engine.observe(area, at, radius);
-        Ok(())
-    }
-
-    pub(crate) fn viewpoint(&self, name: &str, tile: Option<[u32; 2]>) -> Result<(ThingId, Location), Error> {
-        let (atlas, area) = (&self.world.blueprint.atlas, self.area(name)?);
-        let spot = atlas.layout(area.home()).locate(Position { area: area.local() as u32, tile });
-        let at = spot
-            .map(|spot| Location { settlement: area.home(), spot })
-            .filter(|&at| tile.is_none() || atlas.area_contains(area, at));
-        Ok((
-            area,
-            at.ok_or_else(|| {
-                Error::Command(format!("{:?} is not a floor tile of `{name}`", tile.unwrap_or_default()))
-            })?,
-        ))
-    }
-
-    /// Keeps an area and all that is in it in full detail with nobody looking, for the sake of a story.
-    pub fn pin(&mut self, area: &str) -> Result<(), Error> {
-        let area = self.area(area)?;
-        self.engine.move_membrane(|membrane| membrane.pins.push(area));
-        Ok(())
-    }
-
-    /// Takes one pin out of an area.
-    pub fn unpin(&mut self, area: &str) -> Result<(), Error> {
-        let id = self.area(area)?;
-        if !self.engine.membrane().pins.contains(&id) {
-            return Err(Error::Command(format!("`{area}` is not pinned")));
-        }
-        self.engine.move_membrane(|membrane| membrane.unpin(id));
-        Ok(())
-    }
-
-    /// The area of each pin.
-    pub fn pins(&self) -> Vec<String> {
-        self.engine.membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
-    }
-
-    /// Takes the oldest observer away from an area.
-    pub fn leave(&mut self, area: &str) -> Result<(), Error> {
-        let id = self.area(area)?;
-        if !self.engine.membrane().observers.iter().any(|observer| observer.area == id) {
-            return Err(Error::Command(format!("nobody is observing `{area}`")));
-        }
-        self.engine.move_membrane(|membrane| membrane.leave(id));
+        self.listen();
+        self.record(journal_line);
         Ok(())
     }
 
@@ -265,35 +287,50 @@ impl Simulation {
         observers.map(|observer| self.world.blueprint.atlas.name(observer.area)).collect()
     }
 
-    /// Refines or coarsens the whole world, or leaves that to the observers.
-    pub fn set_detail(&mut self, detail: Detail) {
-        let detail = match detail {
-            Detail::Auto => loci_lod::Detail::Auto,
-            Detail::Full => loci_lod::Detail::Full,
-            Detail::Abstract => loci_lod::Detail::Abstract,
-        };
-        if detail != self.engine.membrane().detail {
-            self.engine.set_detail(detail);
-        }
+    /// The area of each pin.
+    pub fn pins(&self) -> Vec<String> {
+        self.engine.membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
     }
 
-    /// What [`Simulation::set_detail`] last chose.
+    /// What [`Command::detail`] last chose.
     pub fn detail(&self) -> Detail {
-        match self.engine.membrane().detail {
-            loci_lod::Detail::Auto => Detail::Auto,
-            loci_lod::Detail::Full => Detail::Full,
-            loci_lod::Detail::Abstract => Detail::Abstract,
-        }
+        [Detail::Full, Detail::Abstract]
+            .into_iter()
+            .find(|detail| detail.inner() == self.engine.membrane().detail)
+            .unwrap_or_default()
     }
 
-    /// Whether to keep events for [`Simulation::drain_events`]. They are not kept until asked for.
+    /// Keeps the events that pass a filter for [`Simulation::drain_events`], each once however many filters it passes.
+    /// No other event is kept. Subscriptions are no part of a snapshot.
+    pub fn subscribe(&mut self, filter: Filter) -> Result<Subscription, Error> {
+        filter.resolve(self.names())?;
+        let (filter, subscription) = (filter.by_name(self.names()), self.subscriptions.next());
+        self.subscriptions.set(subscription, Some(filter));
+        self.listen();
+        Ok(subscription)
+    }
+
+    /// Ends a subscription.
+    pub fn unsubscribe(&mut self, subscription: Subscription) {
+        self.subscriptions.set(subscription, None);
+        self.listen();
+    }
+
+    /// Short for subscribing to [`Filter::all`], or ending that.
     pub fn record_events(&mut self, record: bool) {
-        self.engine.listen(record);
+        self.subscriptions.set(Subscriptions::EVENTS, record.then(Filter::all));
+        self.listen();
     }
 
-    /// Whether to keep an event for all that any actor learns, too. There are many of these.
+    /// The same for [`Topic::Learned`].
     pub fn record_learning(&mut self, record: bool) {
-        self.engine.listen_to_minds(record);
+        self.subscriptions.set(Subscriptions::LEARNING, record.then(|| Filter::topics([Topic::Learned])));
+        self.listen();
+    }
+
+    fn listen(&mut self) {
+        self.engine.finish_window(None);
+        self.engine.listen(self.subscriptions.interests(self.names()));
     }
 
     /// The events since the last call, in order of time.
@@ -329,37 +366,65 @@ impl Simulation {
 
     /// A hash of the whole simulated state. Equal histories have equal hashes, within one version of the engine.
     pub fn hash(&self) -> u64 {
-        self.engine.hash(self.pool().as_deref())
+        self.settled().hash(self.threads.pool().as_deref())
     }
 
     /// Totals since the world's start, and who is stalled.
     pub fn summary(&self) -> Summary {
-        Summary::new(&self.engine, self.hash())
+        let engine = self.settled();
+        Summary::new(&engine, engine.hash(self.threads.pool().as_deref()))
     }
 
     /// Every area and thing.
     pub fn state(&self) -> State {
-        State::new(&self.engine, self.world.blueprint.atlas.all().iter().copied())
+        let engine = self.settled();
+        State::new(&engine, engine.all_things())
     }
 
     /// One area or thing, and all that is in it.
     pub fn state_of(&self, name: &str) -> Result<State, Error> {
-        let root = self.find(name, "area or thing")?;
-        if self.engine.is_folded(root) {
-            return Err(Error::Command(format!("`{name}` is folded into a count until somebody looks")));
-        }
-        if self.engine.state(root).is_none() {
-            return Err(Error::Command(format!("`{name}` has been removed")));
-        }
-        Ok(State::new(&self.engine, self.engine.with_contents(root).into_iter()))
+        Ok(State::new(&self.engine, self.engine.with_contents(self.thing(name)?.id).into_iter()))
+    }
+
+    /// One area or thing to read. One that has been removed is an error.
+    pub fn thing(&self, thing: impl Into<Ref>) -> Result<Thing<'_>, Error> {
+        let (names, id) = (self.names(), self.names().present(&thing.into(), "area or thing")?);
+        self.engine.state(id).map(|state| Thing { names, id, state }).ok_or_else(|| names.fault(id, "has been removed"))
+    }
+
+    /// The id of an area or thing, even if it has been removed or folded.
+    pub fn find(&self, name: &str) -> Result<Id, Error> {
+        let (names, thing) = (self.names(), self.names().find(&name.into(), "area or thing")?);
+        if self.engine.has_had(thing) { Ok(names.id(thing)) } else { Err(names.fault(thing, "has not been spawned")) }
+    }
+
+    /// The things that a query stands for, in a fixed order.
+    pub fn select(&self, query: &Query) -> Result<Vec<Id>, Error> {
+        query.run(self.names())
+    }
+
+    /// What a player, or any actor, could do to a thing, and what stands in the way of the rest.
+    pub fn offers(&self, actor: impl Into<Ref>, target: impl Into<Ref>) -> Result<Vec<Offer>, Error> {
+        Ok(crate::thing::offers(self.names(), self.thing(actor)?.id, self.thing(target)?.id))
     }
 
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
     pub fn why(&self, actor: &str) -> Result<Explanation, Error> {
-        let id = self.find(actor, "actor")?;
-        let cause =
-            if self.engine.state(id).is_none() { "has been removed" } else { "has no goals, so it is not an actor" };
-        Explanation::new(&self.engine, id).ok_or_else(|| Error::Command(format!("`{actor}` {cause}")))
+        let id = self.names().present(&actor.into(), "actor")?;
+        Explanation::new(&self.engine, id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
+    }
+
+    /// The engine with no settlement behind the others.
+    fn settled(&self) -> Cow<'_, Engine> {
+        let mut engine = Cow::Borrowed(&self.engine);
+        if engine.is_behind() {
+            engine.to_mut().finish_window(self.threads.pool().as_deref());
+        }
+        engine
+    }
+
+    pub(crate) fn names(&self) -> Names<'_> {
+        Names { engine: &self.engine, version: self.world.version }
     }
 
     pub(crate) fn engine(&self) -> &Engine {
@@ -368,18 +433,6 @@ impl Simulation {
 
     pub(crate) fn engine_mut(&mut self) -> &mut Engine {
         &mut self.engine
-    }
-
-    fn find(&self, name: &str, what: &str) -> Result<ThingId, Error> {
-        let atlas = &self.world.blueprint.atlas;
-        atlas.find(name).ok_or_else(|| {
-            Error::Command(with_help(format!("unknown {what} `{name}`"), suggest(name, atlas.names_like(name))))
-        })
-    }
-
-    pub(crate) fn area(&self, name: &str) -> Result<ThingId, Error> {
-        let area = Some(self.find(name, "area")?).filter(|&area| self.world.blueprint.atlas.is_area(area));
-        area.ok_or_else(|| Error::Command(format!("`{name}` is a thing, and only an area can be observed or pinned")))
     }
 }
 
@@ -391,24 +444,4 @@ impl std::fmt::Debug for Simulation {
 
 pub(crate) fn since_start(time: Time) -> Duration {
     Duration::from_millis(time.0 as u64)
-}
-
-fn with_help(message: String, help: Option<String>) -> String {
-    help.map_or(message.clone(), |help| format!("{message}; {help}"))
-}
-
-fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    // A link is followed, and a device or a pipe is written to, so that neither is replaced by a file.
-    let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    let earlier = path.metadata().ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut draft =
-        tempfile::Builder::new().prefix(".loci-").make_in(folder, |name| std::fs::File::create_new(name))?;
-    draft.as_file_mut().write_all(bytes)?;
-    earlier.map_or(Ok(()), |earlier| draft.as_file().set_permissions(earlier.permissions()))?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -5,11 +5,12 @@ use std::fmt;
 use std::time::Duration;
 
 use loci_engine::Engine;
+use loci_genii::Act;
 use loci_genii::genius::roles::Membership;
-use loci_genii::{Act, Op};
 use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
+use crate::Position;
 use crate::event::as_millis;
 use crate::simulation::since_start;
 
@@ -40,6 +41,9 @@ pub struct ThingState {
     /// Its `[x, y]` on the map. An actor has one only where it walks tile by tile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tile: Option<[u32; 2]>,
+    /// The anchor that it is at, in an area that has those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<String>,
     /// For a traveller, the area at the end of its road.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bound_for: Option<String>,
@@ -71,16 +75,26 @@ pub struct Action {
     pub target: Option<String>,
     /// How much of it is done, from 0 to 1. For a walk, that is of the leg to the next door or path.
     pub progress: f64,
+    /// Where that leg ends. None for an interaction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<Position>,
+    /// The interaction's `host` data, as JSON.
+    #[serde(skip)]
+    pub host: Option<String>,
 }
 
 impl Action {
-    fn new(engine: &Engine, (op, progress): (&Op, f64)) -> Self {
-        let what = if let Act::Do { interaction, .. } = op.act {
-            Some(engine.world().rules.interaction(interaction).name.clone())
-        } else {
-            None
-        };
-        Self { what, target: op.cast().first().map(|&target| engine.world().atlas.name(target)), progress }
+    pub(crate) fn of(engine: &Engine, actor: ThingId) -> Option<Self> {
+        let (world, (op, progress)) = (engine.world(), engine.action(actor)?);
+        let rule =
+            if let Act::Do { interaction, .. } = op.act { Some(world.rules.interaction(interaction)) } else { None };
+        Some(Self {
+            what: rule.map(|rule| rule.name.clone()),
+            target: op.cast().first().map(|&target| world.atlas.name(target)),
+            progress,
+            to: op.end(engine.settlement_of(actor)).map(|end| Position::new(&world.atlas, end)),
+            host: rule.and_then(|rule| rule.host.clone()),
+        })
     }
 }
 
@@ -239,9 +253,15 @@ impl State {
                         kind,
                         holder,
                         tile: place.tile,
+                        anchor: engine
+                            .location_now(id)
+                            .filter(|_| matches!(state.place, loci_rules::Place::At(_)))
+                            .and_then(|at| {
+                                Some(atlas.layout(at.settlement).floor_at(at.spot).anchor_at(at.spot)?.name.clone())
+                            }),
                         bound_for,
                         along_road: place.along_road,
-                        action: engine.action(id).map(|action| Action::new(engine, action)),
+                        action: Action::of(engine, id),
                         doing,
                         roles,
                         props,

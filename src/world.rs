@@ -134,6 +134,8 @@ impl Source {
 pub struct World {
     pub(crate) blueprint: Arc<Blueprint>,
     pub(crate) content: Arc<Content>,
+    /// The hash of its content.
+    pub(crate) version: u64,
     extensions: Arc<Extensions>,
     warnings: Arc<[Mistake]>,
 }
@@ -161,10 +163,12 @@ impl World {
     fn from_shelf(shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Self, Error> {
         let loaded = loci_worlds::load(shelf, settings, extensions).map_err(Error::mistakes)?;
         let Sources { files, roots, settings } = loaded.sources;
+        let content = Content { files, roots, settings };
         let warnings = loaded.warnings.into_iter().map(Mistake).collect();
         Ok(Self {
             blueprint: Arc::new(loaded.blueprint),
-            content: Arc::new(Content { files, roots, settings }),
+            version: content.hash(),
+            content: Arc::new(content),
             extensions: Arc::new(extensions.clone()),
             warnings,
         })

@@ -6,6 +6,7 @@ use loci_genii::Mind;
 use loci_rules::{ThingId, Time};
 
 use crate::cursor::Cursor;
+use crate::reins::Reins;
 use crate::senses::Facing;
 
 #[derive(Clone, Debug)]
@@ -18,11 +19,13 @@ pub struct Actor {
     pub cursor: Cursor,
     pub facing: Facing,
     pub mind: Mind,
+    /// Only an actor that the host has taken hold of has these.
+    pub reins: Option<Box<Reins>>,
 }
 
 impl Actor {
     pub fn new(id: ThingId, mind: Mind) -> Self {
-        Self { id, alarm: Time::NEVER, asleep: None, cursor: Cursor::default(), facing: [0, 0], mind }
+        Self { id, alarm: Time::NEVER, asleep: None, cursor: Cursor::default(), facing: [0, 0], mind, reins: None }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::actors::Actor;
 use crate::effects::{Affair, Aftermath};
 use crate::events::EventKind;
 use crate::executor::stage;
+use crate::reins::Withdrawal;
 use crate::shard::{Run, Shard};
 
 impl Shard {
@@ -47,6 +48,7 @@ impl Shard {
     pub fn retire(&mut self, run: Run, now: Time, id: ThingId, was: &State, aftermath: &mut Aftermath) {
         let (world, mut happenings) = (run.world, Vec::new());
         let Some(actor) = self.present.actors.get_mut(id) else { return };
+        actor.withdraw_ticket(Withdrawal::Gone, now, &mut self.chronicle);
         actor.mind.genius.abandon(&mut happenings);
         let anywhere = Location { settlement: self.id, spot: world.atlas.layout(self.id).anchor(0) };
         let here = if let Place::At(at) = was.place { at } else { anywhere };
@@ -85,8 +87,9 @@ impl Shard {
     /// Roles and companies end at the settlement's border.
     pub fn take_leave(&mut self, run: Run, now: Time, id: ThingId, aftermath: &mut Aftermath) {
         self.strip_roles(run, now, id, None, |_| true, aftermath);
-        let frames = self.present.actors.get_mut(id).into_iter().flat_map(|actor| &mut actor.mind.genius.stack.frames);
-        for frame in frames {
+        let Some(actor) = self.present.actors.get_mut(id) else { return };
+        actor.withdraw_ticket(Withdrawal::Gone, now, &mut self.chronicle);
+        for frame in &mut actor.mind.genius.stack.frames {
             if let Some(company) = frame.company.take() {
                 frame.signal = Signal::Denied;
                 aftermath.affairs.push(Affair::Asks(id, Request::Quit { company, breaks: true }));

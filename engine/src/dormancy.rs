@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use loci_rules::state::Changed;
 use loci_rules::{Duration, Key, PropSpec, ThingId, Time};
 
+use crate::actors::Actor;
 use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
@@ -43,11 +44,9 @@ impl Shard {
                 self.dormancy_at = now + Duration::DAY;
             }
             None if self.expansion.any()
-                || self
-                    .present
-                    .actors
-                    .iter()
-                    .any(|actor| self.is_woken_by(run, actor.id) || self.has_dealings(actor.id)) =>
+                || self.present.actors.iter().any(|actor| {
+                    self.is_woken_by(run, actor.id) || self.has_dealings(actor.id) || self.is_in_hand(run, actor)
+                }) =>
             {
                 self.dormancy_at = now + Duration::DAY;
             }
@@ -62,6 +61,12 @@ impl Shard {
                 self.chronicle.emit(now, || EventKind::Dormant(ThingId::new(self.id, 0)));
             }
         }
+    }
+
+    fn is_in_hand(&self, Run { world, .. }: Run, actor: &Actor) -> bool {
+        actor.is_driven()
+            || actor.is_suspended()
+            || world.rules.kind(self.present.things.kind_of(world, actor.id)).player
     }
 
     /// Any visitor but a trader.
@@ -89,7 +94,9 @@ impl Shard {
         (0..self.present.actors.len()).for_each(|position| self.enlist(position));
         let (first_event, first_traveller) = (self.chronicle.events.len(), self.outbox.len());
         (self.dormancy_at, self.fold_at) = (Time::NEVER, self.fold_at.max(now));
+        let awaited = self.chronicle.awaited.take();
         self.run(run, now, work);
+        self.chronicle.awaited = awaited;
         for traveller in &mut self.outbox[first_traveller..] {
             // Other settlements may have run on by as much as this road takes.
             traveller.stamp.arrives = now + (traveller.stamp.arrives - traveller.departed);

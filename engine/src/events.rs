@@ -4,10 +4,14 @@ use loci_genii::genius::roles::Membership;
 use loci_genii::genius::troubles::Why;
 use loci_genii::{Happening, Learned};
 use loci_rules::expr::Cast;
-use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, TextId, ThingId, Time, ValueType};
+use loci_rules::{
+    ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, SettlementId, TextId, ThingId, Time, ValueType,
+};
 use smallvec::SmallVec;
 
+use crate::interest::Interest;
 use crate::meter::Meter;
+use crate::reins::{Intent, Withdrawal};
 
 /// What an `emit` tells the game.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +19,15 @@ pub struct Emission {
     pub what: TextId,
     pub actor: ThingId,
     pub values: Vec<(TextId, ValueType, f64)>,
+}
+
+impl Emission {
+    pub fn things(&self) -> impl Iterator<Item = ThingId> {
+        self.values
+            .iter()
+            .filter(|(_, value_type, _)| *value_type == ValueType::Thing)
+            .map(|&(.., value)| ThingId::from_value(value))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +78,13 @@ pub enum EventKind {
         actors: u64,
         budget: u64,
     },
+    Spawned(ThingId, KindId),
+    Intent(Intent),
+    Cancelled {
+        actor: ThingId,
+        ticket: u32,
+        why: Withdrawal,
+    },
     Removed(ThingId),
     Became(ThingId, KindId),
     Emitted(Emission),
@@ -100,10 +120,13 @@ impl Tally {
 
 #[derive(Clone, Debug, Default)]
 pub struct Chronicle {
-    /// Whether events are kept. It changes nothing else.
+    /// Whether any event here could be wanted. It changes nothing else.
     pub listening: bool,
     /// The same for what actors learn, of which there is far more.
-    pub listening_to_minds: bool,
+    listening_to_minds: bool,
+    interests: Vec<Interest>,
+    /// What a time skip stops at, and the first such event.
+    pub awaited: Option<Box<(Interest, Option<Event>)>>,
     pub events: Vec<Event>,
     pub meter: Option<Box<Meter>>,
     pub decisions: u64,
@@ -112,17 +135,39 @@ pub struct Chronicle {
 }
 
 impl Chronicle {
+    pub fn listen(&mut self, here: SettlementId, interests: &[Interest], awaited: Option<Interest>) {
+        let is_here = |interest: &Interest| interest.settlement.is_none_or(|settlement| settlement == here);
+        self.interests = interests.iter().copied().filter(is_here).collect();
+        self.awaited = awaited.filter(is_here).map(|interest| Box::new((interest, None)));
+        let all = || self.interests.iter().copied().chain(awaited.filter(is_here));
+        (self.listening, self.listening_to_minds) = (all().next().is_some(), all().any(Interest::takes_in_learning));
+    }
+
+    pub fn hear(&mut self, event: Event) {
+        if let Some((interest, first @ None)) = self.awaited.as_deref_mut() {
+            *first = interest.covers(&event.kind).then(|| event.clone());
+        }
+        if self.interests.iter().any(|interest| interest.covers(&event.kind)) {
+            self.events.push(event);
+        }
+    }
+
+    /// The awaited event, if it has come.
+    pub fn heard(&self) -> Option<&Event> {
+        self.awaited.as_ref()?.1.as_ref()
+    }
+
     #[inline]
     pub fn emit(&mut self, time: Time, kind: impl FnOnce() -> EventKind) {
         if self.listening {
-            self.events.push(Event { time, kind: kind() });
+            self.hear(Event { time, kind: kind() });
         }
     }
 
     #[inline]
     pub fn learn(&mut self, time: Time, actor: ThingId, learned: Learned) {
         if self.listening_to_minds {
-            self.events.push(Event { time, kind: EventKind::Learned { actor, learned } });
+            self.hear(Event { time, kind: EventKind::Learned { actor, learned } });
         }
     }
 

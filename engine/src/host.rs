@@ -1,13 +1,14 @@
 //! Effects that the host commands. They may reach into any settlement and onto the roads, and they override claims.
 
+use loci_genii::beliefs::census;
 use loci_lod::Blueprint;
 use loci_rules::attempt::check_changes;
 use loci_rules::expr::Slot;
 use loci_rules::facts::Things;
 use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
 use loci_rules::{
-    Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Obstacle, Place, PropId,
-    Reading, Reserve, Rulebook, SettlementId, TextId, ThingId, Time,
+    Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Location, Obstacle, Place,
+    PropId, Reading, Reserve, Rulebook, SettlementId, TextId, ThingId, Time,
 };
 
 use crate::Engine;
@@ -74,6 +75,7 @@ impl Engine {
 
     /// Applies an effect now, before this instant's events. A refused effect changes nothing.
     pub fn apply(&mut self, text: &str) -> Result<(), EffectError> {
+        self.finish_window(None);
         let HostEffect { effects, texts } = self.compile(text).map_err(EffectError::Syntax)?;
         // The effect must meet the state as it would be in full detail, so the settlements that it names catch up.
         // A refusal takes that back, since even landing a stretch early could change who wins a race.
@@ -112,7 +114,7 @@ impl Engine {
         for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
             match run[0] {
                 Change::Emit(_) => {
-                    self.impose_all(self.world.atlas.all().first().copied().unwrap_or(ThingId::NONE), run, true)
+                    self.impose_all(self.world.atlas.all().first().copied().unwrap_or(ThingId::NONE), run, true, None)
                 }
                 change => self.impose(change),
             }
@@ -155,11 +157,7 @@ impl Engine {
                 self.impose_on(from, Change::Goods { amount, good, from, to: ThingId::NONE }, false);
                 self.impose_on(to, Change::Goods { amount, good, from: ThingId::NONE, to }, false);
             }
-            Change::Move { thing, to } => {
-                self.end_journey_of(thing, false);
-                self.bring(thing, to);
-                self.impose_on(thing, change, true);
-            }
+            Change::Move { thing, to } => self.relocate(thing, to, None),
             Change::Remove { thing } => {
                 self.end_journey_of(thing, false);
                 self.impose_on(thing, change, true);
@@ -193,12 +191,19 @@ impl Engine {
         }
     }
 
-    /// Applies a change that lies within the party of `subject`.
-    fn impose_on(&mut self, subject: ThingId, change: Change, on_the_books: bool) {
-        self.impose_all(subject, &[change], on_the_books);
+    /// In an area it comes to stand on `spot`, or without one where it is, if that is in the area.
+    pub(crate) fn relocate(&mut self, thing: ThingId, to: ThingId, spot: Option<Location>) {
+        self.end_journey_of(thing, false);
+        self.bring(thing, to, spot);
+        self.impose_all(thing, &[Change::Move { thing, to }], true, spot);
     }
 
-    fn impose_all(&mut self, subject: ThingId, changes: &[Change], on_the_books: bool) {
+    /// Applies a change that lies within the party of `subject`.
+    fn impose_on(&mut self, subject: ThingId, change: Change, on_the_books: bool) {
+        self.impose_all(subject, &[change], on_the_books, None);
+    }
+
+    fn impose_all(&mut self, subject: ThingId, changes: &[Change], on_the_books: bool, at: Option<Location>) {
         if subject.is_none() {
             return;
         }
@@ -207,7 +212,7 @@ impl Engine {
             let party = stamp
                 .and_then(|stamp| shard.inbox.get_mut(&stamp))
                 .map_or(&mut shard.present, |traveller| &mut traveller.party);
-            let Some(mover) = party.things.location(subject) else { return };
+            let Some(mover) = party.things.location(subject).map(|own| at.unwrap_or(own)) else { return };
             let mut off_the_books = Ledger::new(run.world.rules.goods.len());
             let ledger = if on_the_books { &mut shard.ledger } else { &mut off_the_books };
             effects::apply(
@@ -217,6 +222,11 @@ impl Engine {
                 changes,
                 Cause { actor: ThingId::NONE, at: mover, time: now, seed: run.seed },
                 &mut work.aftermath,
+            );
+            let is_fixture = !run.world.rules.kind(party.things.kind_of(run.world, subject)).moves;
+            work.aftermath.freed.extend(
+                (is_fixture && matches!(changes, [Change::Move { .. } | Change::Remove { .. }]))
+                    .then_some(census(shard.id)),
             );
             shard.spread(run, now, ThingId::NONE, work);
             if !matches!(changes, [Change::Emit(_), ..]) {
@@ -239,11 +249,11 @@ impl Engine {
     }
 
     /// Brings a thing into the party of `holder`, beside it.
-    fn bring(&mut self, thing: ThingId, holder: ThingId) {
+    fn bring(&mut self, thing: ThingId, holder: ThingId, spot: Option<Location>) {
         if std::ptr::eq(self.party_of(thing), self.party_of(holder)) {
             return;
         }
-        let Some(beside) = self.party_of(holder).things.location(holder) else { return };
+        let Some(beside) = spot.or(self.party_of(holder).things.location(holder)) else { return };
         let [from, to] = [thing, holder].map(|thing| self.traveller_with(thing).map(|traveller| traveller.stamp));
         let now = self.now;
         let mut party = self.with_shard(self.settlement_of(thing), |shard, run, work| {
@@ -316,8 +326,7 @@ impl Facts for Engine {
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
-        let all = self.world.atlas.all().iter().copied();
-        all.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
+        self.all_things().filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
     }
 
     /// The host has no eyes.

@@ -33,7 +33,7 @@ pub struct Stall {
 }
 
 impl Engine {
-    pub(crate) fn settlement_of(&self, thing: ThingId) -> SettlementId {
+    pub fn settlement_of(&self, thing: ThingId) -> SettlementId {
         self.abroad.get(&thing).copied().unwrap_or(thing.home())
     }
 
@@ -53,6 +53,35 @@ impl Engine {
         self.shards
             .iter()
             .flat_map(|shard| shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]))
+    }
+
+    /// Every area and thing that there has been, the spawned ones last.
+    pub fn all_things(&self) -> impl Iterator<Item = ThingId> {
+        let spawned = self.shards.iter().flat_map(|shard| {
+            (0..shard.present.things.spawned(&self.world))
+                .filter_map(|serial| self.world.atlas.spawned(shard.id, serial))
+        });
+        self.world.atlas.all().iter().copied().chain(spawned)
+    }
+
+    /// Whether an id has ever been given out.
+    pub fn has_had(&self, thing: ThingId) -> bool {
+        self.shards.get(thing.home().index()).is_some_and(|shard| shard.present.things.entry(thing).is_some())
+    }
+
+    /// Where a thing is, or whatever holds it. An atomic walker is where it last stopped. `None` on a road.
+    pub fn location_now(&self, thing: ThingId) -> Option<Location> {
+        self.shards[self.settlement_of(thing).index()].present.things.location(thing)
+    }
+
+    /// The actors, and the objects, whose smallest area this is.
+    pub fn on_the_ground(&self, area: ThingId) -> [&[ThingId]; 2] {
+        let things = &self.shards[area.home().index()].present.things;
+        [things.occupants(area), things.contents(area)]
+    }
+
+    pub fn contents(&self, holder: ThingId) -> &[ThingId] {
+        self.party_of(holder).things.contents(holder)
     }
 
     /// `None` for a thing that has been removed.
@@ -78,6 +107,14 @@ impl Engine {
         names
     }
 
+    /// The innermost.
+    pub fn activity_of(&self, actor: ThingId) -> Option<ActivityId> {
+        let frames = self.mind(actor).filter(|_| !self.is_asleep(actor))?.genius.stack.all();
+        frames
+            .filter_map(|frame| if let Means::Activity(activity) = frame.means { Some(activity) } else { None })
+            .last()
+    }
+
     fn is_asleep(&self, actor: ThingId) -> bool {
         self.party_of(actor).actors.get(actor).is_some_and(|actor| actor.asleep.is_some())
     }
@@ -92,7 +129,7 @@ impl Engine {
 
     /// The walk or interaction that an actor is in the middle of, and how much of it is done.
     pub fn action(&self, actor: ThingId) -> Option<(&Op, f64)> {
-        self.party_of(actor).actors.get(actor).filter(|actor| actor.asleep.is_none())?.cursor.progress(self.now)
+        self.party_of(actor).actors.get(actor).filter(|actor| actor.asleep.is_none())?.progress(self.now)
     }
 
     pub fn is_folded(&self, thing: ThingId) -> bool {
@@ -117,8 +154,12 @@ impl Engine {
     /// A slot's name: its thing's, with a number if that has several.
     pub fn slot_name(&self, Membership { slot, site, .. }: Membership) -> Option<String> {
         let (thing, number) = slot?;
-        let is_shared =
-            self.world.rules.kind(self.world.atlas.kind_of(thing)).slots.map_or(thing == site, |slots| slots > 1);
+        let is_shared = self
+            .world
+            .rules
+            .kind(loci_rules::Facts::kind_of(self, thing))
+            .slots
+            .map_or(thing == site, |slots| slots > 1);
         let name = self.world.atlas.name(thing);
         Some(if is_shared || number > 0 { format!("{name}#{}", number + 1) } else { name })
     }
@@ -163,7 +204,7 @@ impl Engine {
     fn tile_of(&self, thing: ThingId, at: Location) -> Option<[u32; 2]> {
         let layout = self.world.atlas.layout(at.settlement);
         let exact = self.mind(thing).is_none() || self.shards[at.settlement.index()].expansion.on_map(layout, at.spot);
-        layout.position(at.spot).tile.filter(|_| exact)
+        layout.position(at.spot).tile.filter(|_| exact && layout.floor_at(at.spot).anchors.is_empty())
     }
 
     pub fn text(&self, id: usize) -> &str {

@@ -32,6 +32,8 @@ pub struct Senses<'a> {
     facing: Facing,
     /// The actor is taking a look: it turns all round, and its active sensors work.
     looking: bool,
+    /// What the host says that it sees, which counts while it is expanded.
+    reported: Option<&'a [ThingId]>,
 }
 
 impl<'a> Senses<'a> {
@@ -51,6 +53,7 @@ impl<'a> Senses<'a> {
             expanded,
             facing,
             looking: false,
+            reported: truth.things.sights.get(&truth.actor).filter(|_| expanded).map(Vec::as_slice),
         })
     }
 
@@ -71,6 +74,7 @@ impl<'a> Senses<'a> {
             here: self.here,
             expanded: self.expanded,
             became: self.truth.things.became(),
+            blocked: &self.truth.things.blocked,
             around: self,
         }
     }
@@ -94,10 +98,12 @@ impl<'a> Senses<'a> {
                 .filter(|&(spot, _)| layout.area_at(spot) != area);
             beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
         }
+        self.reported.into_iter().flatten().for_each(|&thing| self.note(&view, thing, true, memory, news));
         if self.looking {
             let natives = (0..self.design.natives.len() as u32).map(id);
             let people = natives
                 .chain(self.visitors().iter().copied())
+                .chain(view.became.iter().map(|&(thing, _)| thing))
                 .filter(|&other| other != view.actor && view.is_actor(other));
             people.for_each(|other| self.note(&view, other, true, memory, news));
         }
@@ -197,7 +203,9 @@ impl<'a> Senses<'a> {
         if layout.area_at(spot) != layout.area_at(here) {
             return self.has_line_to(spot, tiles_beyond);
         }
-        layout.region_at(spot) == layout.region_at(here) || self.is_joined_to(spot)
+        layout.region_at(spot) == layout.region_at(here)
+            || !layout.floor_at(here).anchors.is_empty()
+            || self.is_joined_to(spot)
     }
 
     /// Whether gates that can be seen through lead to a spot's region, or to the gate on that spot.
@@ -252,9 +260,20 @@ impl Surroundings for Senses<'_> {
         if things.folded.contains_key(&thing) && !world.atlas.is_actor(thing) {
             return false;
         }
+        let mut outermost = thing;
         for _ in 0..=NESTING_MAX {
             let holder = match place {
-                Place::At(at) => return self.sees(thing, at),
+                Place::At(at) => {
+                    return match self.reported {
+                        Some(seen) => {
+                            at == self.here
+                                || [thing, outermost]
+                                    .iter()
+                                    .any(|one| seen.binary_search(one).is_ok() && things.location(*one) == Some(at))
+                        }
+                        None => self.sees(thing, at),
+                    };
+                }
                 Place::In(holder) if holder == actor => return true,
                 Place::In(holder) => holder,
                 Place::Unknown | Place::Gone => break,
@@ -263,7 +282,7 @@ impl Surroundings for Senses<'_> {
             if accessible.as_ref().is_some_and(|open| !open.holds(&self.truth, &Bindings::new(actor, holder))) {
                 break;
             }
-            place = things.place(holder);
+            (outermost, place) = (holder, things.place(holder));
         }
         false
     }

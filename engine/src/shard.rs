@@ -153,12 +153,20 @@ impl Shard {
 
     /// Runs all that is due before `end`. At one instant, arrivals and other chores come first, then norms, then turns.
     pub fn run(&mut self, run: Run, end: Time, work: &mut Workspace) {
+        self.run_while(run, end, work, || true);
+    }
+
+    /// Stopping early changes nothing, if the rest is run before anything else happens to the shard.
+    pub fn run_while(&mut self, run: Run, end: Time, work: &mut Workspace, has_time: impl Fn() -> bool) {
         loop {
             let chore = self.next_chore();
             while let bound = end.min(chore).min(self.next_norm())
                 && let Some((now, position)) = self.agenda.take(&mut self.present.actors, bound)
             {
                 self.take_turn(run, now, position, work);
+                if !has_time() {
+                    return;
+                }
             }
             let (chore, norm) = (self.next_chore(), self.next_norm());
             let now = chore.min(norm);
@@ -178,11 +186,14 @@ impl Shard {
                 self.see_to_dormancy(run, work);
             }
             self.spread(run, now, ThingId::NONE, work);
+            if !has_time() {
+                return;
+            }
         }
     }
 
     #[inline]
-    fn take_turn(&mut self, run: Run, now: Time, position: usize, work: &mut Workspace) {
+    pub fn take_turn(&mut self, run: Run, now: Time, position: usize, work: &mut Workspace) {
         let id = self.present.actors[position].id;
         match self.turn(run, now, position, work).play() {
             After::Wake(alarm) => self.agenda.set(&mut self.present.actors[position], alarm),
@@ -225,7 +236,7 @@ impl Shard {
     }
 
     #[inline]
-    fn turn<'a>(
+    pub fn turn<'a>(
         &'a mut self,
         Run { world, seed }: Run<'a>,
         now: Time,
@@ -299,9 +310,11 @@ impl Shard {
     }
 
     pub fn admit(&mut self, run: Run, now: Time, mut party: Party, work: &mut Workspace) {
-        let is_stranger =
-            |id: ThingId| id.home() != self.id && !run.world.rules.kind(party.things.kind_of(run.world, id)).trades;
-        if party.actors.iter().any(|actor| is_stranger(actor.id)) {
+        let is_stranger = |id: ThingId| {
+            let kind = run.world.rules.kind(party.things.kind_of(run.world, id));
+            kind.player || id.home() != self.id && !kind.trades
+        };
+        if party.actors.iter().any(|actor| is_stranger(actor.id) || actor.is_driven() || actor.is_suspended()) {
             self.wake(run, now, work);
         }
         let things = &self.present.things;

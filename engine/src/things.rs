@@ -1,8 +1,9 @@
 //! The true state of the things in one settlement, or in one party on the road.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use loci_lod::Blueprint;
+use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
 use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, State, ThingId, Time};
@@ -71,6 +72,10 @@ pub struct Things {
     became: Vec<(ThingId, KindId)>,
     /// The natives that are only a count at present.
     pub folded: BTreeMap<ThingId, Folded>,
+    /// What the host says that each of these actors sees, sorted.
+    pub sights: BTreeMap<ThingId, Vec<ThingId>>,
+    /// The passages that the host has blocked, in all the world.
+    pub blocked: Arc<[(SettlementId, Passage)]>,
 }
 
 impl Things {
@@ -86,6 +91,8 @@ impl Things {
             kinds_moved: 0,
             became: Vec::new(),
             folded: BTreeMap::new(),
+            sights: BTreeMap::new(),
+            blocked: Arc::default(),
         }
     }
 
@@ -94,6 +101,16 @@ impl Things {
         let natives =
             world.atlas.design(home).natives.iter().map(|native| absent(native.kind, Place::Unknown)).collect();
         Self { home, natives, ..Self::empty() }
+    }
+
+    /// How many things have been spawned in the settlement.
+    pub fn spawned(&self, world: &Blueprint) -> usize {
+        self.natives.len() - world.atlas.design(self.home).natives.len()
+    }
+
+    /// Adds an entry for one more spawned thing, which is away.
+    pub fn add_entry(&mut self, world: &Blueprint) {
+        self.natives.push(absent(world.atlas.kind_of(ThingId::new(self.home, self.natives.len())), Place::Unknown));
     }
 
     /// A thing's entry, even if it is away or gone.
@@ -346,6 +363,7 @@ impl Things {
         }
         self.note_move(id, state.kind);
         self.relist(world, id, state.place, Place::Unknown);
+        self.sights.remove(&id);
         self.note_kind(world, id, world.atlas.kind_of(id));
         Some(Thing::new(state, changes | Changed::PLACE))
     }

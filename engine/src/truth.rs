@@ -84,6 +84,9 @@ impl Facts for Truth<'_> {
     /// Only a mind has sensors. The truth takes a thing to be in view from its own room, or along a line of sight.
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
         let Some((here, there)) = self.things.location(actor).zip(self.things.location(thing)) else { return false };
+        if let Some(seen) = self.things.sights.get(&actor) {
+            return here == there || seen.binary_search(&thing).is_ok();
+        }
         let (layout, sight) =
             (self.world.atlas.layout(here.settlement), self.world.rules.kind(self.kind_of(actor)).sight_tiles);
         layout.area_at(here.spot) == layout.area_at(there.spot) || layout.sees(here.spot, there.spot, sight, |_| false)

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use loci_lod::Blueprint;
+use loci_lod::{Blueprint, Passage};
 pub use loci_rules::facts::Things;
 use loci_rules::state::Changed;
 use loci_rules::{
@@ -52,6 +52,8 @@ pub struct View<'a> {
     pub expanded: bool,
     /// The things here that have become another kind, sorted. What a thing is, all can tell.
     pub became: &'a [(ThingId, KindId)],
+    /// The passages that the host has blocked, anywhere. All know of them.
+    pub blocked: &'a [(SettlementId, Passage)],
     pub around: &'a dyn Surroundings,
 }
 
@@ -69,7 +71,7 @@ impl View<'_> {
     /// Whether the actor has known of a thing from the start.
     #[inline]
     pub fn is_familiar(&self, thing: ThingId) -> bool {
-        self.kind.knows_home && thing.home() == self.actor.home()
+        self.kind.knows_home && thing.home() == self.actor.home() && !self.world.atlas.is_spawned(thing)
     }
 }
 
@@ -106,7 +108,8 @@ impl Trace {
     }
 }
 
-/// Whoever lists a settlement's things reads this, and it is announced when one of them becomes another kind.
+/// Whoever lists a settlement's things reads this, and it is announced when one of them is spawned, becomes another
+/// kind, or is moved though it never moves by itself.
 pub fn census(settlement: SettlementId) -> Fact {
     Fact::new(ThingId::new(settlement, 0), Key::Place)
 }
@@ -170,7 +173,7 @@ impl Beliefs<'_> {
         }
         known.retain(|&mut thing| {
             let fact = Fact::new(thing, Key::Place);
-            all_known && thing.home() == settlement
+            all_known && thing.home() == settlement && thing.local() < design.natives.len()
                 || self.read(thing, Key::Place).is_some()
                 || self.memory.recall(fact).is_some()
         });

@@ -2,7 +2,7 @@
 
 use loci_lod::Passage;
 use loci_rules::expr::Cast;
-use loci_rules::{Duration, Fact, InteractionId, Location, Spot, ThingId};
+use loci_rules::{Duration, Fact, InteractionId, Location, SettlementId, Spot, ThingId};
 
 /// An activity's position before its first step: on the way to its site.
 pub const GOING_TO_SITE: u16 = 0;
@@ -49,6 +49,15 @@ impl Op {
     /// For an interaction, its target and further participants.
     pub fn cast(&self) -> &[ThingId] {
         if let Act::Do { cast, .. } = &self.act { cast } else { &[] }
+    }
+
+    /// Where a move ends.
+    pub fn end(&self, settlement: SettlementId) -> Option<Location> {
+        match self.act {
+            Act::Walk { stop, .. } => Some(Location { settlement, spot: stop }),
+            Act::Cross { to, .. } => Some(to),
+            Act::Do { .. } | Act::Look(_) => None,
+        }
     }
 
     pub fn leaves_settlement(&self) -> bool {

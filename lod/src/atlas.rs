@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use loci_rules::{
-    Bindings, Condition, Dice, Duration, Facts, Geography, GoodId, KindId, Location, NameId, PersonaId, Place,
-    PropSpec, Rulebook, SettlementId, ThingId,
+    Bindings, Condition, Dice, Duration, Facts, Geography, GoodId, KindId, Location, NATIVES_MAX, NameId, PersonaId,
+    Place, PropSpec, Rulebook, SettlementId, ThingId,
 };
 
 use crate::bake::Dormancy;
@@ -14,6 +14,9 @@ use crate::directory::Directory;
 use crate::layout::{Layout, Local};
 use crate::roads::Road;
 use crate::{Passage, Tension};
+
+/// A spawned thing is called this and a number, within its settlement.
+pub const SPAWNED: &str = "spawned";
 
 /// A world that has been loaded and checked.
 #[derive(Debug)]
@@ -176,6 +179,9 @@ impl Atlas {
 
     pub fn name(&self, thing: ThingId) -> String {
         match thing.some() {
+            Some(thing) if self.is_spawned(thing) => {
+                format!("{}/{SPAWNED}-{}", self.settlement_name(thing.home()), self.serial(thing) + 1)
+            }
             Some(thing) => self.directory.name(self.settlement(thing.home()).declared[thing.local()]),
             None => "none".into(),
         }
@@ -183,7 +189,27 @@ impl Atlas {
 
     pub fn find(&self, name: &str) -> Option<ThingId> {
         let root = &self.directory.listings[self.directory.root()];
-        self.directory.find(root, 0, name).map(|declared| self.ids[declared as usize])
+        let declared = |name| self.directory.find(root, 0, name).map(|declared| self.ids[declared as usize]);
+        declared(name).or_else(|| {
+            let (area, last) = name.rsplit_once('/')?;
+            let serial = last.strip_prefix(SPAWNED)?.strip_prefix('-')?.parse::<u32>().ok()?.checked_sub(1)?;
+            self.spawned(declared(area)?.home(), serial as usize).filter(|&thing| self.name(thing) == name)
+        })
+    }
+
+    /// Spawned things are numbered on from a settlement's natives. `None` past the limit.
+    pub fn spawned(&self, home: SettlementId, serial: usize) -> Option<ThingId> {
+        let local = self.design(home).natives.len() + serial;
+        (local < NATIVES_MAX).then(|| ThingId::new(home, local))
+    }
+
+    #[inline]
+    pub fn is_spawned(&self, thing: ThingId) -> bool {
+        thing.local() >= self.design(thing.home()).natives.len()
+    }
+
+    fn serial(&self, spawned: ThingId) -> usize {
+        spawned.local() - self.design(spawned.home()).natives.len()
     }
 
     pub fn names_like(&self, name: &str) -> Vec<String> {
@@ -192,12 +218,14 @@ impl Atlas {
 
     #[inline]
     pub fn native(&self, thing: ThingId) -> &Native {
-        &self.design(thing.home()).natives[thing.local()]
+        let design = self.design(thing.home());
+        design.natives.get(thing.local()).unwrap_or(&design.blank.0)
     }
 
     #[inline]
     fn seed(&self, thing: ThingId) -> &Seed {
-        &self.design(thing.home()).seeds[thing.local()]
+        let design = self.design(thing.home());
+        design.seeds.get(thing.local()).unwrap_or(&design.blank.1)
     }
 
     #[inline]
@@ -235,12 +263,14 @@ impl Atlas {
     /// A thing's dice in the run with this seed.
     #[inline]
     pub fn dice(&self, thing: ThingId, seed: u64) -> Dice {
-        self.settlement(thing.home()).dice[thing.local()].with(seed)
+        let dice = &self.settlement(thing.home()).dice;
+        dice.get(thing.local()).copied().unwrap_or_else(|| dice[0].with((thing.local() - dice.len()) as u64)).with(seed)
     }
 
     #[inline]
     pub fn first_place(&self, thing: ThingId) -> Place {
         match self.seed(thing).origin {
+            Origin::In(_) if self.is_spawned(thing) => Place::Unknown,
             Origin::In(holder) => Place::In(ThingId::new(thing.home(), holder as usize)),
             _ => Place::At(Location { settlement: thing.home(), spot: self.native(thing).spot }),
         }

@@ -88,6 +88,8 @@ pub struct Design {
     pub natives: Vec<Native>,
     pub seeds: Vec<Seed>,
     pub scopes: Vec<Vec<Ref>>,
+    /// What a spawned thing began as, before it became its kind. It knows the names that the residents do.
+    pub(crate) blank: (Native, Seed),
     by_kind: Vec<(KindId, Vec<Local>)>,
     /// Each area with the kind and number of every thing that begins on its ground, sorted.
     fixtures: Vec<(Local, KindId, Local)>,
@@ -99,7 +101,7 @@ pub struct Design {
 }
 
 impl Design {
-    /// Every position in the sketch must be floor.
+    /// Every position in the sketch must be floor. The last declaration is the blank one.
     pub fn new(sketch: &Sketch, declarations: &[Declaration], grids: &mut Grids) -> Self {
         let (mut areas, mut gates, mut gate_things) = (Vec::new(), Vec::new(), Vec::new());
         for (local, seed) in (0..).zip(&sketch.seeds) {
@@ -122,7 +124,9 @@ impl Design {
             takes: link.takes,
             toll: link.toll,
         });
-        let routes = Routes::new(&layout, &gates, links.collect());
+        let mut links: Vec<Link> = links.collect();
+        links.extend(layout.straight_lines(&links));
+        let routes = Routes::new(&layout, &gates, links);
         let mut by_kind: BTreeMap<KindId, Vec<Local>> = BTreeMap::new();
         let mut natives = Vec::with_capacity(sketch.seeds.len());
         for (local, seed) in (0..).zip(&sketch.seeds) {
@@ -157,7 +161,13 @@ impl Design {
         let foldable =
             (0..).zip(&seeds).filter(|&(local, seed)| seed.folds && !is_named(local)).map(|(local, _)| local).collect();
         let (by_kind, borders) = (by_kind.into_iter().collect(), OnceLock::new());
-        Self { layout, routes, natives, seeds, scopes, by_kind, fixtures, loose_kinds, foldable, borders }
+        let (declaration, scope) =
+            (declarations.len() - 1, seeds[natives.iter().position(|native| native.is_actor).unwrap_or(0)].scope);
+        let blank = (
+            Native { kind: declarations[declaration].kind, is_actor: false, is_gate: false, spot: layout.anchor(0) },
+            Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Vec::new(), folds: false },
+        );
+        Self { layout, routes, natives, seeds, scopes, blank, by_kind, fixtures, loose_kinds, foldable, borders }
     }
 
     pub(crate) fn borders(&self) -> &[Border] {

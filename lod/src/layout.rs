@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use loci_rules::{Reach, Spot};
 
+use crate::anchors::Anchor;
 use crate::grid::{Grid, NO_REGION};
 use crate::tile_map::{Rect, Tile, TileMap};
 
@@ -58,6 +59,7 @@ pub struct Floor {
     /// The owner and the areas drawn on its map.
     pub areas: Vec<Local>,
     pub tiled: bool,
+    pub anchors: Arc<[Anchor]>,
     first_spot: u32,
     first_region: u32,
 }
@@ -120,10 +122,12 @@ impl Layout {
         }
         for (area, &(parent, ground)) in (0..).zip(areas) {
             let floor = match ground {
-                Ground::Map(map) => {
-                    layout.add_floor(area, true, grids.get(Some(map), gates_by_owner.remove(&area).unwrap_or_default()))
-                }
-                Ground::Point => layout.add_floor(area, false, grids.get(None, Vec::new())),
+                Ground::Map(map) => layout.add_floor(
+                    area,
+                    Some(grids.maps[map].anchors.clone()),
+                    grids.get(Some(map), gates_by_owner.remove(&area).unwrap_or_default()),
+                ),
+                Ground::Point => layout.add_floor(area, None, grids.get(None, Vec::new())),
                 Ground::Rect(_) => layout.areas[map_owner(area) as usize].floor,
                 Ground::Group => 0,
             };
@@ -146,11 +150,13 @@ impl Layout {
         layout
     }
 
-    fn add_floor(&mut self, owner: Local, tiled: bool, grid: Arc<Grid>) -> u32 {
+    /// `anchors` is `None` for a place without tiles.
+    fn add_floor(&mut self, owner: Local, anchors: Option<Arc<[Anchor]>>, grid: Arc<Grid>) -> u32 {
+        let (tiled, anchors) = (anchors.is_some(), anchors.unwrap_or_default());
         let (first_spot, first_region) = (self.owners.len() as u32, self.regions);
         self.owners.resize(self.owners.len() + grid.tiles(), owner);
         self.regions += grid.region_sizes().len() as u32;
-        self.floors.push(Floor { grid, owner, areas: Vec::new(), tiled, first_spot, first_region });
+        self.floors.push(Floor { grid, owner, areas: Vec::new(), tiled, anchors, first_spot, first_region });
         self.floors.len() as u32 - 1
     }
 
@@ -185,7 +191,13 @@ impl Layout {
                 off_centre(x, rect.x, rect.width) + off_centre(y, rect.y, rect.height),
             )
         };
-        floor.spot(grid.tile(rect.tiles().min_by_key(rank).unwrap_or_default()))
+        floor
+            .middle_anchor()
+            .unwrap_or_else(|| floor.spot(grid.tile(rect.tiles().min_by_key(rank).unwrap_or_default())))
+    }
+
+    pub(crate) fn floors(&self) -> &[Floor] {
+        &self.floors
     }
 
     pub fn area_count(&self) -> usize {
@@ -285,6 +297,11 @@ impl Layout {
     #[inline]
     pub fn offset(&self, from: Spot, to: Spot) -> Option<[i32; 2]> {
         let floor = self.floor_at(from);
+        if let Some((start, end)) =
+            floor.anchor_at(from).and_then(|start| Some((start, floor.contains(to).then(|| floor.anchor_at(to))??)))
+        {
+            return Some([0, 2].map(|axis| (end.position[axis] - start.position[axis]).round() as i32));
+        }
         let [[x0, y0], [x1, y1]] =
             floor.contains(to).then(|| [from, to].map(|spot| floor.grid.coordinates(floor.tile(spot))))?;
         Some([x1 as i32 - x0 as i32, y1 as i32 - y0 as i32])
@@ -294,7 +311,11 @@ impl Layout {
     #[inline]
     pub fn sees(&self, from: Spot, to: Spot, radius: u32, mut opaque: impl FnMut(Spot) -> bool) -> bool {
         let floor = self.floor_at(from);
-        floor.contains(to) && floor.grid.sees(floor.tile(from), floor.tile(to), radius, |tile| opaque(floor.spot(tile)))
+        floor.contains(to)
+            && match floor.anchor_at(from).zip(floor.anchor_at(to)) {
+                Some((start, end)) => start.distance_to(end.position) <= f64::from(radius),
+                None => floor.grid.sees(floor.tile(from), floor.tile(to), radius, |tile| opaque(floor.spot(tile))),
+            }
     }
 
     /// Spots from which, between them, every free tile is seen. `radius` must be the same on every call.

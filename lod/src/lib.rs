@@ -3,6 +3,7 @@
 //! Internal to `genius-loci`. It knows nothing of minds. Routing has three tiers: tiles within a region ([`grid`]),
 //! the doors and paths of a settlement ([`routes`]), and the roads between settlements ([`roads`]).
 
+pub mod anchors;
 pub mod atlas;
 pub mod bake;
 mod borders;

@@ -124,6 +124,11 @@ impl Membrane {
         self.watched = watched;
     }
 
+    /// The areas whose actors [`Membrane::shed`] may count.
+    pub fn counted(&self, atlas: &Atlas) -> impl Iterator<Item = ThingId> {
+        with_ancestors(atlas, self.lingering.iter().flatten().copied()).into_iter().chain(self.watched.iter().copied())
+    }
+
     /// Lets areas go until few enough actors are in detail. `actors_in` counts those whose smallest area is the one given.
     pub fn shed(&mut self, atlas: &Atlas, tension: &Tension, mut actors_in: impl FnMut(ThingId) -> u64) {
         let budget = tension.budget.filter(|_| self.detail == Detail::Auto);
@@ -157,6 +162,10 @@ impl Membrane {
             .sort_by_cached_key(|&(area, expanded)| atlas.lineage(area).count() as i64 * if expanded { 1 } else { -1 });
         self.expanded = wanted;
         changes
+    }
+
+    pub fn expanded(&self) -> impl Iterator<Item = ThingId> {
+        self.expanded.iter().copied()
     }
 
     pub fn is_expanded(&self, area: ThingId) -> bool {

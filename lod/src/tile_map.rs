@@ -1,6 +1,9 @@
 //! A map as its author drew it: `#` is wall, `.` floor, a space is outside, and anything else is floor with a mark.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::anchors::Anchor;
 
 /// Keeps the cost of the longest route within 32 bits.
 pub const TILES_MAX: usize = 1 << 21;
@@ -39,19 +42,21 @@ impl Rect {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TileMap {
     pub width: u32,
     pub height: u32,
     pub floor: Vec<bool>,
     /// Each mark's tiles, in reading order.
     pub marks: BTreeMap<char, Vec<[u32; 2]>>,
+    /// What the tiles stand for, in an area that has no map of its own.
+    pub anchors: Arc<[Anchor]>,
 }
 
 impl TileMap {
     /// A place without tiles behaves as a map of one.
     pub fn point() -> Self {
-        Self { width: 1, height: 1, floor: vec![true], marks: BTreeMap::new() }
+        Self { width: 1, height: 1, floor: vec![true], marks: BTreeMap::new(), anchors: Arc::default() }
     }
 
     /// Rows may be ragged or share an indent, and blank rows around the map are ignored.
@@ -65,7 +70,13 @@ impl TileMap {
             return Err(format!("this map is {width} by {} tiles, and the limit is {TILES_MAX} in all", rows.len()));
         }
         let floor = vec![false; width * rows.len()];
-        let mut map = Self { width: width as u32, height: rows.len() as u32, floor, marks: BTreeMap::new() };
+        let mut map = Self {
+            width: width as u32,
+            height: rows.len() as u32,
+            floor,
+            marks: BTreeMap::new(),
+            anchors: Arc::default(),
+        };
         for (y, row) in rows.iter().enumerate() {
             for (x, sign) in row.chars().skip(indent).enumerate() {
                 if sign == '\t' {

@@ -49,6 +49,9 @@ pub enum Reason {
     Refused(RoleId),
     /// The role ended before anything came of it.
     RoleEnded(RoleId),
+    /// The host has blocked the way.
+    WayBlocked,
+    HostFailed,
 }
 
 impl Reason {
@@ -111,9 +114,11 @@ impl Reason {
             Self::NoCast(id) => format!("too few others take part in {}", activity(id)),
             Self::NowhereToGo => "a step leads to something that is not there".into(),
             Self::Refused(role) => {
-                format!("cannot be a {}: there is no place, or it does not qualify", rules.role(role).name)
+                format!("cannot take the role {}: there is no place, or it does not qualify", rules.role(role).name)
             }
-            Self::RoleEnded(role) => format!("got nowhere as a {}", rules.role(role).name),
+            Self::RoleEnded(role) => format!("got nowhere in the role {}", rules.role(role).name),
+            Self::WayBlocked => "the way is blocked".into(),
+            Self::HostFailed => "the game could not carry it out".into(),
             Self::Circular => "its conditions undo each other".into(),
             Self::OutOfBudget => "found no plan within the search budget".into(),
         }

@@ -136,6 +136,8 @@ pub struct Kind {
     pub folds: bool,
     /// It deals with a dormant settlement without waking it.
     pub trades: bool,
+    /// It is an actor with no genius, whose interactions the host requests.
+    pub player: bool,
     /// It stands for a specialist, a role or anything at all, and nothing is of it.
     pub is_abstract: bool,
     /// The specialists that each thing of this kind has.

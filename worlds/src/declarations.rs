@@ -8,12 +8,12 @@ use loci_lod::tile_map::{Rect, TileMap};
 use loci_rules::spelling::suggest;
 use loci_rules::{GoalId, KindId, Persona, PersonaId, PropId, Rulebook};
 
-use crate::Texts;
 use crate::fields::Fields;
 use crate::kinds::{KindNotes, PLAIN_AREA, add_character, amounts};
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Report, Span};
 use crate::props::{self, START_KEYS};
+use crate::{Texts, anchors};
 
 /// What the loader keeps about a declaration, beyond what the atlas does.
 #[derive(Clone, Debug)]
@@ -125,7 +125,7 @@ impl<'a> Declarer<'a> {
         if ground.is_none() {
             let (mut goals, mut chosen) = (notes.goals.clone(), notes.profiles.clone());
             add_character(fields, &mut goals, &mut chosen, rules, report);
-            declaration.persona = (!goals.is_empty()).then(|| self.persona(goals, chosen));
+            declaration.persona = (rules.kind(kind).player || !goals.is_empty()).then(|| self.persona(goals, chosen));
             let always_open = notes.passable.as_ref().is_none_or(|passable| passable.value == Value::Truth(true));
             particulars.is_gate = !always_open && declaration.persona.is_none();
         }
@@ -184,6 +184,14 @@ impl<'a> Declarer<'a> {
     }
 
     fn ground(&mut self, fields: Fields) -> Ground {
+        if let Some(node) = fields.get("anchors") {
+            if fields.get("map").or(fields.get("rect")).is_some() {
+                self.report.error(node.span, "an area has a `map`, a `rect` or `anchors`, and only one of them", None);
+            }
+            let Some(map) = anchors::read(fields, node.span, self.report) else { return Ground::Point };
+            self.grids.maps.push(map);
+            return Ground::Map(self.grids.maps.len() - 1);
+        }
         if let Some(rect) = fields.get("rect") {
             if fields.get("map").is_some() {
                 self.report.error(rect.span, "an area has a `map` or a `rect`, not both", None);

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use loci_lod::atlas::SPAWNED;
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::{RESERVED_WORDS, is_name};
 
@@ -138,7 +139,9 @@ impl Report {
         if !is_name(name) {
             let help = "a name starts with a letter, and goes on with letters, digits, `_` and `-`";
             self.error(span, format!("`{name}` cannot be a name"), Some(help.into()));
-        } else if is_subject && RESERVED_WORDS.contains(&name) {
+        } else if is_subject
+            && (RESERVED_WORDS.contains(&name) || name == SPAWNED || name.starts_with(&format!("{SPAWNED}-")))
+        {
             self.error(span, format!("`{name}` has a meaning of its own in rules"), Some("choose another name".into()));
         }
     }

@@ -19,7 +19,8 @@ use crate::prefabs::with_default_params;
 use crate::problem::Report;
 use crate::props::{self, PropDraft};
 
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
+    "player",
     "folds",
     "trades",
     "specialists",
@@ -150,7 +151,9 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
 
 /// Gives each kind that has goals the persona of a thing that becomes one.
 pub fn give_personas(rules: &mut Rulebook, notes: &[KindNotes]) {
-    for (kind, notes) in rules.kinds.iter_mut().zip(notes).filter(|(_, notes)| !notes.goals.is_empty()) {
+    for (kind, notes) in
+        rules.kinds.iter_mut().zip(notes).filter(|(kind, notes)| kind.player || !notes.goals.is_empty())
+    {
         let own = Persona {
             goals: notes.goals.clone(),
             profiles: notes.profiles.clone(),
@@ -300,6 +303,7 @@ impl Heir<'_> {
         kind.knows_home = fields.choice("knows", &["home", "nothing"]).map_or(kind.knows_home, |choice| choice == 0);
         kind.folds = fields.truth("folds").unwrap_or(kind.folds);
         kind.trades = fields.truth("trades").unwrap_or(kind.trades);
+        kind.player = fields.truth("player").unwrap_or(kind.player);
         kind.host = fields.host().or(kind.host.take());
         notes.passable = fields.get("passable").cloned().or(notes.passable.take());
         notes.accessible = fields.get("accessible").cloned().or(notes.accessible.take());

@@ -3,6 +3,7 @@
 //! Internal to `genius-loci`. It builds on `rules` and `lod` alone, and embeds the packs and worlds beside it.
 
 mod activities;
+mod anchors;
 mod bakes;
 mod behaviours;
 mod declarations;

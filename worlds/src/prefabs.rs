@@ -23,8 +23,8 @@ const TEMPLATES_MAX: usize = 100_000;
 const PREFAB_DEPTH_MAX: usize = 16;
 const AREA_DEPTH_MAX: usize = 256;
 
-const OWN_AREA_KEYS: [&str; 5] = ["kind", "map", "props", "goods", "params"];
-const AREA_KEYS: [&str; 9] = ["in", "kind", "map", "rect", "props", "goods", "count", "prefab", "params"];
+const OWN_AREA_KEYS: [&str; 6] = ["kind", "map", "anchors", "props", "goods", "params"];
+const AREA_KEYS: [&str; 10] = ["in", "kind", "map", "anchors", "rect", "props", "goods", "count", "prefab", "params"];
 const THING_KEYS: [&str; 10] =
     ["kind", "in", "at", "props", "goods", "goals", "profiles", "count", "names", "per_place"];
 
@@ -325,6 +325,7 @@ impl Builder<'_> {
             let fault = match block.entities[offset as usize].parent.and_then(|parent| survey.map_of(parent)) {
                 None if batch.table.node.get("in").is_some_and(|name| self.report.has_error_at(name.span)) => continue,
                 None => "a `rect` needs an area around it that has a `map` or a `rect`".into(),
+                Some((map, _)) if !map.anchors.is_empty() => "a `rect` cannot lie in an area with `anchors`".into(),
                 Some((_, bounds)) if !bounds.encloses(rect) => {
                     format!(
                         "this does not lie within the area around it, [{}, {}, {}, {}]",

@@ -1,5 +1,6 @@
 //! The flattened world, and what a name means in each instance of a prefab: the nearest scope that has it decides.
 
+use loci_lod::anchors::tile_of_anchor;
 use loci_lod::design::Declaration;
 use loci_lod::directory::{Directory, Listing};
 use loci_lod::layout::{Grids, Ground};
@@ -221,6 +222,15 @@ impl<'a> Survey<'a> {
                 Some("leave `at` out".into()),
             );
         };
+        if !map.anchors.is_empty() {
+            let names = || map.anchors.iter().map(|anchor| anchor.name.as_str());
+            return at
+                .items()
+                .iter()
+                .filter_map(|name| report.known(name, "anchor", names()))
+                .map(tile_of_anchor)
+                .collect();
+        }
         let marked =
             |tiles: &Vec<[u32; 2]>| tiles.iter().copied().filter(|&tile| bounds.contains(tile)).collect::<Vec<_>>();
         let numbers: Option<Vec<u32>> = at.items().iter().map(|item| u32::try_from(item.integer()?).ok()).collect();

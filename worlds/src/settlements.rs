@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use loci_lod::design::{Design, LinkSketch, Origin, Ref, Seed, Sketch};
+use loci_lod::design::{Declaration, Design, LinkSketch, Origin, Ref, Seed, Sketch};
 use loci_lod::layout::{Ground, Position};
 use loci_lod::roads::Road;
 use loci_lod::routes::Toll;
 use loci_lod::{Atlas, Settlement};
-use loci_rules::{Duration, Location, NATIVES_MAX, PropId, Rulebook, SETTLEMENTS_MAX, SettlementId, ThingId};
+use loci_rules::{Duration, KindId, Location, NATIVES_MAX, PropId, Rulebook, SETTLEMENTS_MAX, SettlementId, ThingId};
 
+use crate::kinds::PLAIN_AREA;
 use crate::paths::{End, Way, ways};
 use crate::problem::Report;
 use crate::scopes::Flat;
@@ -72,6 +73,8 @@ pub fn survey(
     if report.has_errors() {
         return None;
     }
+    let kind = KindId::at(rules.kinds.iter().position(|kind| kind.name == PLAIN_AREA)?);
+    flat.declarations.push(Declaration { kind, ..Declaration::default() });
     let mut sketches: Vec<_> = sketches.into_iter().collect();
     sketches.sort_unstable_by_key(|(_, index)| *index);
     let designs: Vec<_> =
@@ -109,7 +112,14 @@ fn check_gates(flat: &Flat, ways: &[Way], report: &Report) {
     for (offset, entity) in (0..).zip(&flat.world().entities).filter(|(offset, _)| survey.particulars(*offset).is_gate)
     {
         let Some((area, tile)) = entity.parent.zip(entity.tile) else { continue };
-        if gates.insert((survey.map_owner(area), tile), offset).is_some() {
+        if survey.map_of(area).is_some_and(|(map, _)| !map.anchors.is_empty()) {
+            let help = "give the paths that it bars a `when`";
+            report.error(
+                survey.particulars(offset).span,
+                "a thing with `passable` cannot be on an anchor",
+                Some(help.into()),
+            );
+        } else if gates.insert((survey.map_owner(area), tile), offset).is_some() {
             report.error(survey.particulars(offset).span, "two things with `passable` are on one tile", None);
         }
     }

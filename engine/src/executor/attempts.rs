@@ -8,44 +8,55 @@ use loci_rules::{
 
 use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
+use crate::cursor::Expansion;
 use crate::effects::{self, Affair, Cause, Noise};
 use crate::events::EventKind;
 use crate::meter::Deed;
 use crate::senses::Senses;
 use crate::truth::Truth;
 
-impl Turn<'_> {
-    /// An area on the membrane is a point, and two actors in it are near enough. So they are once they have started.
-    pub(super) fn check_reach(&self, attempt: &Attempt, here: Spot, starting: bool) -> Result<(), Obstacle> {
-        let (atlas, layout, target) = (&self.world.atlas, self.layout(), attempt.target());
-        let reach = attempt.interaction.reach;
-        let too_close = |there: Location| {
-            starting
-                && reach.least > 0
-                && !atlas.is_area(target)
-                && layout.within_reach(here, there.spot, reach.least - 1)
-        };
-        let near = |there: Location| {
-            let lenient = !starting || self.things.is_actor(self.world, target) && !self.expansion.at(layout, here);
-            lenient && layout.area_at(there.spot) == layout.area_at(here)
-                || layout.within_reach(here, there.spot, reach.most)
-        };
-        let reached = target == self.actor.id
-            || match self.things.location(target) {
-                Some(anchor) if atlas.is_area(target) => {
-                    anchor.spot == here || atlas.area_contains(target, Location { spot: here, ..anchor })
-                }
-                there => there.is_some_and(near),
-            };
-        let stranger = attempt.cast()[1..].iter().find(|&&thing| self.things.state(thing).is_none());
-        match stranger {
-            Some(&thing) => Err(Obstacle::OutOfReach(thing)),
-            None if target != self.actor.id && self.things.location(target).is_some_and(too_close) => {
-                Err(Obstacle::TooClose(target))
+/// An area on the membrane is a point, and two actors in it are near enough. So they are once they have started.
+pub fn check_reach(
+    truth: &Truth,
+    expansion: &Expansion,
+    attempt: &Attempt,
+    here: Location,
+    starting: bool,
+) -> Result<(), Obstacle> {
+    let (atlas, layout, target) = (&truth.world.atlas, truth.world.atlas.layout(here.settlement), attempt.target());
+    let here = here.spot;
+    let reach = attempt.interaction.reach;
+    let too_close = |there: Location| {
+        starting && reach.least > 0 && !atlas.is_area(target) && layout.within_reach(here, there.spot, reach.least - 1)
+    };
+    let near = |there: Location| {
+        let lenient = !starting || truth.things.is_actor(truth.world, target) && !expansion.at(layout, here);
+        lenient && layout.area_at(there.spot) == layout.area_at(here)
+            || layout.within_reach(here, there.spot, reach.most)
+    };
+    let reached = target == truth.actor
+        || match truth.things.location(target) {
+            Some(anchor) if atlas.is_area(target) => {
+                anchor.spot == here || atlas.area_contains(target, Location { spot: here, ..anchor })
             }
-            None if reached => Ok(()),
-            None => Err(Obstacle::OutOfReach(target)),
+            there => there.is_some_and(near),
+        };
+    let stranger = attempt.cast()[1..].iter().find(|&&thing| truth.things.state(thing).is_none());
+    match stranger {
+        Some(&thing) => Err(Obstacle::OutOfReach(thing)),
+        None if target != truth.actor && truth.things.location(target).is_some_and(too_close) => {
+            Err(Obstacle::TooClose(target))
         }
+        None if reached => Ok(()),
+        None => Err(Obstacle::OutOfReach(target)),
+    }
+}
+
+impl Turn<'_> {
+    /// The host stops a driven body wherever its own navmesh has it, so for that the room is near enough.
+    pub(super) fn check_reach(&self, attempt: &Attempt, here: Spot, starting: bool) -> Result<(), Obstacle> {
+        let here = Location { settlement: self.settlement, spot: here };
+        check_reach(&truth!(self, self.now), self.expansion, attempt, here, starting && !self.actor.is_driven())
     }
 
     /// The end of an interaction. True if it moved or removed the actor itself.
@@ -195,6 +206,10 @@ impl Turn<'_> {
         let lessons = toll
             .map(|(condition, owner)| condition.expr.levers(&truth!(self, at), &Bindings::new(actor, owner)))
             .unwrap_or_default();
+        if self.things.blocked.contains(&(self.settlement, passage)) {
+            self.drop_plan();
+            return Failure { reason: Reason::WayBlocked, learned: true };
+        }
         let reason = lessons.first().map_or(Reason::OutOfOwnHands, |&lever| Reason::NoWayToChange(lever));
         Failure { reason, learned: self.learn(&lessons, at) }
     }

@@ -14,6 +14,7 @@ use crate::claims::{Claim, Claims, Term};
 use crate::cursor::Expansion;
 use crate::effects::{Affair, Aftermath};
 use crate::events::Chronicle;
+use crate::reins::Withdrawal;
 use crate::senses::{News, Senses};
 use crate::specialists::Specialists;
 use crate::things::Things;
@@ -86,11 +87,17 @@ macro_rules! truth {
 
 mod attempts;
 mod claiming;
+mod driven;
 mod walking;
+
+pub use attempts::check_reach;
 
 impl<'a> Turn<'a> {
     pub fn play(&mut self) -> After {
-        let mut tidings = self.settle(self.now);
+        if self.actor.is_suspended() {
+            return After::Wake(Time::NEVER);
+        }
+        let mut tidings = if self.actor.is_driven() { self.heed_host() } else { self.settle(self.now) };
         if std::mem::take(&mut self.actor.cursor.recheck) && tidings.failure.is_none() {
             tidings = Tidings { failure: self.recheck().err(), news: true, ..tidings };
         }
@@ -113,6 +120,9 @@ impl<'a> Turn<'a> {
                 tidings = Tidings { failure: Some(failure), ..Tidings::default() };
                 continue;
             }
+            if !self.actor.cursor.begun {
+                self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
+            }
             let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.genius.goals.review_at) };
             let (takes, road) =
                 (op.takes, if let Act::Cross { passage: Passage::Road(_), to } = op.act { Some(to) } else { None });
@@ -125,6 +135,10 @@ impl<'a> Turn<'a> {
             if let Some(to) = road {
                 self.actor.mind.genius.stack.op_done(&self.actor.cursor.ops[self.actor.cursor.next]);
                 return After::TakeRoad { to, takes };
+            }
+            if self.actor.is_driven() && takes > Duration::ZERO {
+                self.issue_ticket();
+                return After::Wake(self.driven_alarm());
             }
             if self.actor.cursor.since + takes > self.now {
                 return After::Wake(self.alarm());
@@ -144,7 +158,7 @@ impl<'a> Turn<'a> {
     /// Lands the steps that fit before the present, without a thought. This is all that refining or coarsening takes.
     /// True if that has left the actor something to think about.
     pub fn catch_up(&mut self) -> bool {
-        if self.actor.cursor.op().is_none() {
+        if self.actor.cursor.op().is_none() || self.actor.is_driven() || self.actor.is_suspended() {
             return false;
         }
         let tidings = self.settle(Time(self.now.0 - 1));
@@ -154,6 +168,12 @@ impl<'a> Turn<'a> {
 
     /// The time of the next turn, for an actor with an operation in hand.
     pub fn alarm(&mut self) -> Time {
+        if self.actor.is_suspended() {
+            return Time::NEVER;
+        }
+        if self.actor.is_driven() {
+            return self.driven_alarm();
+        }
         let (layout, here, speed) = (self.layout(), self.here(), self.speed());
         let tile = if self.expansion.on_map(layout, here) {
             self.actor.cursor.next_tile(layout, here, speed)
@@ -196,6 +216,10 @@ impl<'a> Turn<'a> {
             return Ok(());
         };
         let (view, Actor { id, cursor, mind, .. }) = (senses.view(), &mut *self.actor);
+        if view.kind.player {
+            mind.genius.goals.review_at = Time::NEVER;
+            return Ok(());
+        }
         let cue = match (tidings.failure, cursor.rest()) {
             (Some(Failure { reason, learned }), _) => Cue::Failed { reason, learned },
             (None, []) => Cue::Free,
@@ -235,6 +259,12 @@ impl<'a> Turn<'a> {
         {
             self.things.unfold(self.world, thing, None, (self.seed, self.now));
         }
+    }
+
+    #[inline]
+    fn may_pass(&self, passage: Passage, at: Time) -> bool {
+        !self.things.blocked.contains(&(self.settlement, passage))
+            && self.world.is_open(&truth!(self, at), self.actor.id, self.settlement, passage)
     }
 
     fn drop_plan(&mut self) {
@@ -292,9 +322,7 @@ impl<'a> Turn<'a> {
                 self.perceive(at);
             }
         }
-        if let Some(passage) =
-            passage.filter(|&passage| !self.world.is_open(&truth!(self, at), self.actor.id, self.settlement, passage))
-        {
+        if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {
             return Err(Some(self.turn_back(passage, at)));
         }
         if let Some(attempt) = self.attempt(position) {

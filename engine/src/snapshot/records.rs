@@ -33,6 +33,8 @@ records! {
         pub pins: Vec<Id>,
         pub lingering: Vec<Vec<Id>>,
         pub over_budget: Option<u64>,
+        /// What the host has blocked: the paths between two areas, or a gate.
+        pub barriers: Vec<(Id, Option<Id>)>,
     }
 
     pub struct ObserverRecord { pub area: Id, pub at: Point, pub radius: u32, pub since: i64 }
@@ -105,6 +107,10 @@ records! {
         pub companies: Vec<CompanyRecord>,
         pub companies_formed: u32,
         pub rest: RestRecord,
+        /// How many things have been spawned in it. Their ids follow those of its natives.
+        pub spawned: u32,
+        /// What the host says that each of these actors sees.
+        pub sights: Vec<(Id, Vec<Id>)>,
     }
 
     pub struct SpecialistsRecord {
@@ -187,6 +193,15 @@ records! {
         pub cursor: Option<CursorRecord>,
         pub facing: [i8; 2],
         pub mind: MindRecord,
+        pub reins: Option<ReinsRecord>,
+    }
+
+    pub struct ReinsRecord {
+        pub patience: Option<i64>,
+        pub suspended: Option<i64>,
+        pub tickets: u32,
+        /// How many operations the open ticket stands for, and when it expires.
+        pub open: Option<(u32, i64)>,
     }
 
     pub struct CursorRecord {

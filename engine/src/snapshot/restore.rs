@@ -18,14 +18,15 @@ use super::records::*;
 use super::save::type_code;
 use super::social_records::reopen;
 use super::{Content, Snapshot, SnapshotError};
-use crate::Engine;
 use crate::actors::Actor;
 use crate::claims::{Claim, Term};
 use crate::cursor::Cursor;
 use crate::events::Tally;
+use crate::reins::{Reins, Ticket};
 use crate::shard::{Run, Shard};
 use crate::things::Thing;
 use crate::travel::{Party, Stamp, Traveller};
+use crate::{Barrier, Engine};
 
 pub type Restored<T> = Result<T, SnapshotError>;
 
@@ -65,11 +66,14 @@ impl Snapshot {
             let visitors: Vec<ThingId> = parties.flat_map(|party| party.things.visitors()).copied().collect();
             engine.note_whereabouts(&visitors, id);
         }
-        let whole = world
-            .atlas
-            .all()
-            .iter()
-            .all(|&thing| engine.party_of(thing).things.place(thing) != Place::Unknown || engine.is_folded(thing));
+        let barrier = |&(one, other): &(Id, Option<Id>)| {
+            Some(Barrier::new(translator.thing(one)?, translator.cast(&[other])?[0]))
+        };
+        engine.barriers = self.header.membrane.barriers.iter().filter_map(barrier).collect();
+        engine.publish_barriers();
+        let whole = engine
+            .all_things()
+            .all(|thing| engine.party_of(thing).things.place(thing) != Place::Unknown || engine.is_folded(thing));
         if !whole || !engine.ledger_balances() || !engine.shards.iter().all(|shard| shard.is_sound(&world)) {
             return Err(translator.broken("the places of its things, or its ledger"));
         }
@@ -123,12 +127,17 @@ impl<'a> Translator<'a> {
     fn new(snapshot: &'a Snapshot, world: &'a Blueprint, patched: bool) -> Restored<Self> {
         let (glossary, rules) = (&snapshot.glossary, &world.rules);
         let mut taken = vec![false; world.atlas.settlements().len()];
+        let parties = snapshot
+            .shards
+            .iter()
+            .flat_map(|(_, shard)| shard.inbox.iter().map(|traveller| &traveller.party).chain([&shard.present]));
+        let records: usize = parties.map(|party| party.things.len()).sum();
         let mut things = Vec::new();
-        for (names, _) in &snapshot.shards {
+        for (names, record) in &snapshot.shards {
             let find = |name: &String| {
                 world.atlas.find(name).ok_or_else(|| SnapshotError::Misfit(format!("the world has no `{name}`")))
             };
-            let natives: Vec<ThingId> = names.iter().map(find).collect::<Restored<_>>()?;
+            let mut natives: Vec<ThingId> = names.iter().map(find).collect::<Restored<_>>()?;
             let home = home_of(&natives).ok_or(SnapshotError::Damaged("a shard is empty".into()))?;
             // An area around the settlement leaves it when a patch puts a second one there.
             let strays = |&thing: &ThingId| {
@@ -141,6 +150,14 @@ impl<'a> Translator<'a> {
                     names[0]
                 )));
             }
+            // Each spawned thing has a record somewhere, so the count cannot be blown up.
+            let spawned = (0..record.spawned as usize)
+                .map(|serial| world.atlas.spawned(home, serial).filter(|_| serial < records));
+            natives.extend(
+                spawned
+                    .collect::<Option<Vec<_>>>()
+                    .ok_or(SnapshotError::Damaged("it has spawned too many things".into()))?,
+            );
             things.push(natives);
         }
         let mut extra_texts = Vec::new();
@@ -292,7 +309,13 @@ impl<'a> Translator<'a> {
 
     /// Returns the areas that now belong to another settlement.
     fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<Vec<(ThingId, Thing)>> {
+        (0..record.spawned).for_each(|_| shard.present.things.add_entry(self.world));
         let strays = self.party(&record.present, &mut shard.present, shard.id)?;
+        for (actor, seen) in &record.sights {
+            let mut seen: Vec<_> = seen.iter().filter_map(|&thing| self.thing(thing)).collect();
+            seen.sort_unstable();
+            shard.present.things.sights.extend(self.thing(*actor).map(|actor| (actor, seen)));
+        }
         for position in 0..shard.present.actors.len() {
             let actor = &mut shard.present.actors[position];
             if actor.asleep.is_none() {
@@ -403,13 +426,22 @@ impl<'a> Translator<'a> {
         self.mind(&record.mind, kind, &mut actor.mind)?;
         (actor.alarm, actor.facing) = (Time(record.alarm), record.facing);
         actor.asleep = record.asleep.map(Time);
+        actor.reins = record.reins.as_ref().map(|saved| {
+            Box::new(Reins {
+                patience: saved.patience.map(|span| Duration(span.clamp(1, Duration::MAX.0))),
+                suspended: saved.suspended.map(|since| Time(since.clamp(0, self.now.0))),
+                tickets: saved.tickets,
+                open: saved.open.map(|(ops, expires)| Ticket { ops, expires: Time(expires) }),
+                answer: None,
+            })
+        });
         let Some(saved) = &record.cursor else { return Some(()) };
         let cursor = self.cursor(saved, settlement);
         if !self.patched {
             actor.cursor = cursor?;
             return Some(());
         }
-        let has_frames = actor.mind.genius.stack.all().next().is_some();
+        let has_frames = actor.mind.genius.stack.all().next().is_some() || self.world.rules.kind(kind).player;
         let goes_on = |cursor: &Cursor| {
             has_frames && cursor.begun && cursor.op().is_some_and(|op| matches!(op.act, Act::Do { .. }))
         };

@@ -111,6 +111,7 @@ impl Scribe<'_> {
             pins: membrane.pins.iter().copied().map(id).collect(),
             lingering: membrane.lingering.iter().map(|areas| areas.iter().copied().map(id).collect()).collect(),
             over_budget: membrane.over_budget,
+            barriers: self.0.barriers.iter().map(|barrier| (id(barrier.0), barrier.1.some().map(id))).collect(),
         }
     }
 
@@ -182,6 +183,14 @@ impl Scribe<'_> {
             companies: self.companies(&shard.companies),
             companies_formed: shard.companies.serial,
             rest: self.rest(shard),
+            spawned: shard.present.things.spawned(&self.0.world) as u32,
+            sights: shard
+                .present
+                .things
+                .sights
+                .iter()
+                .map(|(&actor, seen)| (id(actor), seen.iter().copied().map(id).collect()))
+                .collect(),
         }
     }
 
@@ -193,6 +202,12 @@ impl Scribe<'_> {
             cursor: actor.cursor.op().map(|_| self.cursor(&actor.cursor, settlement)),
             facing: actor.facing,
             mind: self.mind(&actor.mind),
+            reins: actor.reins.as_ref().map(|reins| ReinsRecord {
+                patience: reins.patience.map(|span| span.0),
+                suspended: reins.suspended.map(|since| since.0),
+                tickets: reins.tickets,
+                open: reins.open.map(|ticket| (ticket.ops, ticket.expires.0)),
+            }),
         });
         PartyRecord {
             things: party.things.entries().map(|(id, thing)| self.thing(id, thing)).collect(),

@@ -202,6 +202,7 @@ impl Shard {
         };
         inquiry.read(actor, Key::Prop(role.tells.at));
         applicant.mind.genius.goals.held(id).is_none()
+            && !rules.kind(inquiry.kind_of(actor)).player
             && role.when.as_ref().is_none_or(|when| inquiry.holds(when, &Bindings::new(actor, site)))
     }
 

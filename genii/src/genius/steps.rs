@@ -1,5 +1,6 @@
 //! Taking one step of a frame. Every wait has an end.
 
+use crate::beliefs::census;
 use loci_rules::expr::Slot;
 use loci_rules::{
     Bindings, Condition, Dice, DurationRange, Expr, Facts, Geography, GoalId, Location, Reach, Reason, RoleId, Step,
@@ -155,8 +156,11 @@ impl Stepper<'_, '_> {
     fn follow(&mut self, leader: &Expr, reach: Reach, limit: DurationRange, fails: bool, with: &Bindings) -> Move {
         let (beliefs, view, mark) = (self.desk.beliefs, self.desk.beliefs.view, self.desk.beliefs.mark());
         let Some(leader) = leader.thing(&beliefs, with).some() else { return Move::Fail(Some(Reason::NowhereToGo)) };
-        if view.is_actor(leader) || beliefs.rules().kind(view.kind_of(leader)).moves {
+        let moves = view.is_actor(leader) || beliefs.rules().kind(view.kind_of(leader)).moves;
+        if moves {
             beliefs.place(leader);
+        } else {
+            beliefs.trace.borrow_mut().reads.push(census(view.here.settlement));
         }
         self.goals.watch(self.desk, mark, Watcher::Frame);
         let has_caught_up = self.frame.wait_ends.is_some();

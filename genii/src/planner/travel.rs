@@ -37,21 +37,21 @@ impl Planner<'_> {
         match self.destination(&draft, thing, reach) {
             Some(to) if self.has_arrived(draft.here, to) => smallvec![draft],
             Some(to) if to.reach.least > 0 => self.stand_off(draft, to),
-            Some(to) => self.travel(draft, to, &Barred::new(), 0),
+            Some(to) => self.travel(draft, to, &self.beliefs.view.blocked.into(), 0),
             None => self.search_for(draft, thing),
         }
     }
 
     /// Goes to where a thing is seen to be, whatever the actor believes.
     pub fn go_after(&mut self, draft: Draft, thing: ThingId, at: Location, reach: Reach) -> Alternatives {
-        self.travel(draft, Destination { thing, at, reach, is_area: false }, &Barred::new(), 0)
+        self.travel(draft, Destination { thing, at, reach, is_area: false }, &self.beliefs.view.blocked.into(), 0)
     }
 
     pub(super) fn go_to(&mut self, draft: Draft, at: Location) -> Alternatives {
         self.travel(
             draft,
             Destination { thing: self.atlas.area_at(at), at, reach: Reach::ON, is_area: false },
-            &Barred::new(),
+            &self.beliefs.view.blocked.into(),
             0,
         )
     }
@@ -90,7 +90,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_open(&self, draft: &Draft, passage: Passage) -> bool {
-        self.beliefs.view.world.is_open(&self.facts(draft), self.actor(), draft.here.settlement, passage)
+        !self.beliefs.view.blocked.contains(&(draft.here.settlement, passage))
+            && self.beliefs.view.world.is_open(&self.facts(draft), self.actor(), draft.here.settlement, passage)
     }
 
     fn travel(&mut self, start: Draft, to: Destination, barred: &Barred, detours: usize) -> Alternatives {

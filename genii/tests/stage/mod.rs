@@ -66,6 +66,7 @@ impl Stage {
             here,
             expanded: true,
             became: &[],
+            blocked: &[],
             around: self,
         }
     }

@@ -1,0 +1,241 @@
+//! Advancing: the windows of time in which shards run side by side.
+//!
+//! No traveller arrives sooner than the shortest road takes, so for that long no shard can affect another. Where the
+//! windows fall therefore changes nothing. Nor does leaving a window unfinished: the present moves to its end, and each
+//! shard that is behind catches up before anything else is done to it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use loci_rules::{Duration, SettlementId, ThingId, Time};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use crate::Engine;
+use crate::engine::WORKSPACE;
+use crate::events::Event;
+use crate::interest::Interest;
+use crate::shard::{Run, Shard};
+
+/// How often the actors that linger in detail are counted against the world's `keep`.
+const SHED_PERIOD: Duration = Duration::HOUR;
+/// Roughly how often an actor has a turn, atomic and expanded. These only decide whether the pool is woken.
+const ATOMIC_TURN: Duration = Duration(15 * Duration::MINUTE.0);
+const EXPANDED_TURN: Duration = Duration::MINUTE;
+const TURNS_WORTH_THREADS: i64 = 64;
+/// Under a budget: the longest window, which bounds what a command may have to wait for, and the most shards at a go.
+const BUDGETED_WINDOW: Duration = Duration::MINUTE;
+const BUDGETED_SHARDS: usize = 128;
+
+/// When each shard is next due. An entry of the heap counts only while it matches `times`.
+#[derive(Clone, Debug, Default)]
+pub struct Calendar {
+    times: Vec<Time>,
+    heap: BinaryHeap<Reverse<(Time, SettlementId)>>,
+}
+
+impl Calendar {
+    pub fn of(shards: &[Shard]) -> Self {
+        let mut calendar = Self { times: vec![Time::NEVER; shards.len()], heap: BinaryHeap::new() };
+        shards.iter().for_each(|shard| calendar.book(shard));
+        calendar
+    }
+
+    pub fn book(&mut self, shard: &Shard) {
+        let time = shard.next_time();
+        if std::mem::replace(&mut self.times[shard.id.index()], time) != time && time != Time::NEVER {
+            self.heap.push(Reverse((time, shard.id)));
+        }
+    }
+
+    fn earliest(&self) -> Time {
+        self.heap.peek().map_or(Time::NEVER, |Reverse((time, _))| *time)
+    }
+
+    /// Takes up to `most` of the shards that are due before `end`, in order of id.
+    fn take(&mut self, end: Time, most: usize) -> Vec<SettlementId> {
+        let mut due = Vec::new();
+        while let Some(Reverse((time, id))) =
+            (self.earliest() < end && due.len() < most).then(|| self.heap.pop()).flatten()
+        {
+            if self.times[id.index()] == time {
+                self.times[id.index()] = Time::NEVER;
+                due.push(id);
+            }
+        }
+        due.sort_unstable();
+        due
+    }
+}
+
+/// The next stretch of time in which shards may run apart.
+struct Window {
+    start: Time,
+    end: Time,
+    /// When the membrane next moves by itself.
+    barrier: Time,
+}
+
+impl Engine {
+    /// Runs everything before `until`. With no pool it all happens on this thread.
+    pub fn advance(&mut self, until: Time, pool: Option<&ThreadPool>) {
+        self.finish_window(pool);
+        let is_long = until - self.now >= Duration::HOUR;
+        let mut run_windows = || {
+            while self.now < until {
+                self.run_window(&self.window(until), pool);
+            }
+        };
+        match pool {
+            // From inside the pool, its threads stay awake from one window to the next.
+            Some(pool) if is_long => pool.install(run_windows),
+            _ => run_windows(),
+        }
+    }
+
+    /// Advances for as long as `has_time`, and by one turn at least. True if all before `until` has been run.
+    pub fn advance_while(
+        &mut self,
+        until: Time,
+        pool: Option<&ThreadPool>,
+        has_time: impl Fn() -> bool + Sync,
+    ) -> bool {
+        loop {
+            if self.held_from.is_none() {
+                if self.now >= until {
+                    return true;
+                }
+                let Window { start, end, barrier } = self.window(until);
+                (self.now, self.held_from) = (end.min(start + BUDGETED_WINDOW), Some(self.events.len()));
+                if self.now == barrier {
+                    self.move_membrane(|_| {});
+                }
+            }
+            let due = self.calendar.take(self.now, BUDGETED_SHARDS);
+            self.run_shards(due, Duration::ZERO, self.now, pool, &has_time);
+            if self.calendar.earliest() >= self.now {
+                self.release_events();
+            }
+            if !has_time() {
+                return self.now >= until && !self.is_behind();
+            }
+        }
+    }
+
+    /// Whether a budget has left some shards short of the present.
+    pub fn is_behind(&self) -> bool {
+        self.held_from.is_some()
+    }
+
+    pub fn finish_window(&mut self, pool: Option<&ThreadPool>) {
+        if self.is_behind() {
+            let due = self.calendar.take(self.now, usize::MAX);
+            self.run_shards(due, Duration::ZERO, self.now, pool, &|| true);
+            self.release_events();
+        }
+    }
+
+    /// Brings the settlement that a thing is in up to the present.
+    pub fn keep_pace(&mut self, thing: ThingId) {
+        let mut last = None;
+        while self.is_behind() && last.replace(self.settlement_of(thing)) != Some(self.settlement_of(thing)) {
+            self.with_shard(self.settlement_of(thing), |_, _, _| ());
+        }
+    }
+
+    fn release_events(&mut self) {
+        if let Some(first) = self.held_from.take() {
+            self.events[first..].sort_by_key(|event| event.time);
+        }
+    }
+
+    /// Advances, but stops with the millisecond in which an event of interest comes, and returns that.
+    pub fn skip(&mut self, until: Time, interest: Interest, pool: Option<&ThreadPool>) -> Option<Event> {
+        self.finish_window(pool);
+        self.shards.iter_mut().for_each(|shard| shard.chronicle.listen(shard.id, &self.interests, Some(interest)));
+        let mut heard = None;
+        while self.now < until && heard.is_none() {
+            let (mut window, first_event) = (self.window(until), self.events.len());
+            // The one shard in which it can come goes ahead, an instant at a time. With no such shard, all must.
+            let leader = interest.settlement.or(interest.about.map(|thing| self.settlement_of(thing)));
+            window.end = leader.map_or(window.start + Duration(1), |id| self.scout(id, window.end)).min(window.end);
+            let ran = self.run_window(&window, pool);
+            self.events[first_event..].sort_by_key(|event| event.time);
+            let all = (0..if window.end == window.barrier { self.shards.len() } else { 0 }).map(SettlementId::at);
+            let events =
+                ran.into_iter().chain(leader).chain(all).filter_map(|id| self.shards[id.index()].chronicle.heard());
+            heard = events.min_by_key(|event| event.time).cloned();
+        }
+        self.listen(self.interests.clone());
+        heard
+    }
+
+    /// Runs one shard until it has heard what it awaits, or to `end`. Returns how far that is.
+    fn scout(&mut self, id: SettlementId, end: Time) -> Time {
+        self.with_shard(id, |shard, run, work| {
+            while shard.next_time() < end {
+                let next = shard.next_time() + Duration(1);
+                shard.run(run, next, work);
+                if shard.chronicle.heard().is_some() {
+                    return next;
+                }
+            }
+            end
+        })
+    }
+
+    fn window(&self, until: Time) -> Window {
+        let (tension, next_hour) = (&self.world.tension, Time((self.now.0 / SHED_PERIOD.0 + 1) * SHED_PERIOD.0));
+        let count_at = if self.membrane.needs_counting(tension) { next_hour } else { Time::NEVER };
+        let barrier = count_at.min(self.membrane.next_time(tension, self.now));
+        let start = self.calendar.earliest().clamp(self.now, until);
+        Window {
+            start,
+            end: until.min(barrier).min(self.shortest_road.map_or(Time::NEVER, |road| start + road)),
+            barrier,
+        }
+    }
+
+    /// Returns the shards that had anything to do.
+    fn run_window(&mut self, &Window { start, end, barrier }: &Window, pool: Option<&ThreadPool>) -> Vec<SettlementId> {
+        let (due, first_event) = (self.calendar.take(end, usize::MAX), self.events.len());
+        let due = self.run_shards(due, end.max(start) - start, end, pool, &|| true);
+        self.events[first_event..].sort_by_key(|event| event.time);
+        self.now = end;
+        if end == barrier {
+            self.move_membrane(|_| {});
+        }
+        due
+    }
+
+    /// `due` is sorted, and is handed back.
+    fn run_shards(
+        &mut self,
+        due: Vec<SettlementId>,
+        span: Duration,
+        end: Time,
+        pool: Option<&ThreadPool>,
+        has_time: &(impl Fn() -> bool + Sync),
+    ) -> Vec<SettlementId> {
+        let run = Run { world: &self.world, seed: self.seed };
+        let (mut rest, mut passed) = (self.shards.iter_mut(), 0);
+        let skip_to = |id: &SettlementId| rest.nth(id.index() - std::mem::replace(&mut passed, id.index() + 1));
+        let mut shards: Vec<&mut Shard> = due.iter().filter_map(skip_to).collect();
+        let turns = |shard: &&mut Shard| {
+            let period = if shard.expansion.any() { EXPANDED_TURN } else { ATOMIC_TURN };
+            let awake = if shard.slumber.is_some() { 0 } else { shard.present.actors.len() };
+            1 + span.min(Duration::DAY).0 * awake as i64 / period.0
+        };
+        let run_one = |shard: &mut &mut Shard| {
+            if shard.id == due[0] || has_time() {
+                WORKSPACE.with_borrow_mut(|work| shard.run_while(run, end, work, has_time));
+            }
+        };
+        match pool.filter(|_| shards.len() > 1 && shards.iter().map(turns).sum::<i64>() >= TURNS_WORTH_THREADS) {
+            Some(pool) => pool.install(|| shards.par_iter_mut().for_each(run_one)),
+            None => shards.iter_mut().for_each(run_one),
+        }
+        due.iter().for_each(|&id| self.collect_from(id));
+        due
+    }
+}

@@ -1,0 +1,177 @@
+//! Commands: all that a host can do to a running world.
+
+mod carry_out;
+mod text;
+
+use std::time::Duration;
+
+use crate::{Detail, Place, Ref};
+
+pub(crate) use text::VERBS;
+
+/// Something to [`submit`](crate::Simulation::submit). It also parses from a script's line without the time.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Command(pub(crate) Order);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Order {
+    Do(String),
+    Goal { actor: Ref, goal: String, gives: bool },
+    Observe(Place, u32),
+    Detail(Detail),
+    Spawn(String, Place),
+    Teleport(Ref, Place),
+    Report(Ref, Place),
+    Barrier { ends: Vec<Ref>, blocks: bool },
+    Drive(Ref, Duration),
+    Answer { actor: Ref, ticket: u32, succeeded: bool },
+    Request(Ref, String, Vec<Ref>),
+    Show(Ref, Vec<Ref>),
+    On(Plain, Ref),
+}
+
+/// The commands that name one area or actor and no more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Plain {
+    Leave,
+    Pin,
+    Unpin,
+    Suspend,
+    Resume,
+    Release,
+    Cancel,
+    Unshow,
+}
+
+fn refs(things: impl IntoIterator<Item = impl Into<Ref>>) -> Vec<Ref> {
+    things.into_iter().map(Into::into).collect()
+}
+
+impl Command {
+    /// Any effect, such as `make 5 coal in village-1/shop/counter`. It overrides claims.
+    pub fn effect(text: &str) -> Self {
+        Self(Order::Do(text.into()))
+    }
+
+    /// Gives an actor a goal until it has been seen to.
+    pub fn give_goal(actor: impl Into<Ref>, goal: &str) -> Self {
+        Self(Order::Goal { actor: actor.into(), goal: goal.into(), gives: true })
+    }
+
+    /// Has an actor give up a goal until it is next given or becomes active.
+    pub fn drop_goal(actor: impl Into<Ref>, goal: &str) -> Self {
+        Self(Order::Goal { actor: actor.into(), goal: goal.into(), gives: false })
+    }
+
+    /// Adds an observer of an area and all that is in it, and of every area within `radius` tiles along the route.
+    /// To move it, add the new one and then [`leave`](Command::leave) the old.
+    pub fn observe(from: impl Into<Place>, radius: u32) -> Self {
+        Self(Order::Observe(from.into(), radius))
+    }
+
+    /// Takes the oldest observer away from an area.
+    pub fn leave(area: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Leave, area.into()))
+    }
+
+    /// Keeps an area and all that is in it in full detail with nobody looking, for the sake of a story.
+    pub fn pin(area: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Pin, area.into()))
+    }
+
+    /// Takes one pin out of an area.
+    pub fn unpin(area: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Unpin, area.into()))
+    }
+
+    /// Refines or coarsens the whole world, or leaves that to the observers.
+    pub fn detail(detail: Detail) -> Self {
+        Self(Order::Detail(detail))
+    }
+
+    /// Brings a new thing of a kind into the world. Submitting it returns the thing's id.
+    pub fn spawn(kind: &str, place: impl Into<Place>) -> Self {
+        Self(Order::Spawn(kind.into(), place.into()))
+    }
+
+    /// Puts a thing anywhere at once, with all that it holds.
+    pub fn teleport(thing: impl Into<Ref>, to: impl Into<Place>) -> Self {
+        Self(Order::Teleport(thing.into(), to.into()))
+    }
+
+    /// Stops an actor where it is, as for a dialogue. It keeps its roles and claims, and its needs go on growing.
+    pub fn suspend(actor: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Suspend, actor.into()))
+    }
+
+    /// Lets a suspended actor go on from where it stopped.
+    pub fn resume(actor: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Resume, actor.into()))
+    }
+
+    /// Blocks the paths between two areas, both ways, or with one name, a thing that has `passable`.
+    pub fn block(ends: impl IntoIterator<Item = impl Into<Ref>>) -> Self {
+        Self(Order::Barrier { ends: refs(ends), blocks: true })
+    }
+
+    /// Undoes a [`block`](Command::block) of the same ends.
+    pub fn unblock(ends: impl IntoIterator<Item = impl Into<Ref>>) -> Self {
+        Self(Order::Barrier { ends: refs(ends), blocks: false })
+    }
+
+    /// Takes over an actor's body. From now on each walk and interaction is an [`Intent`](crate::Intent) to be answered.
+    /// If one takes `patience` longer than it would in the simulation, with no new position, the body is handed back.
+    pub fn drive(actor: impl Into<Ref>, patience: Duration) -> Self {
+        Self(Order::Drive(actor.into(), patience))
+    }
+
+    /// Hands a body back. It goes on from where it is, in the middle of what it is doing.
+    pub fn release(actor: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Release, actor.into()))
+    }
+
+    /// Says where a driven body or a player now is, within its settlement.
+    pub fn report(actor: impl Into<Ref>, place: impl Into<Place>) -> Self {
+        Self(Order::Report(actor.into(), place.into()))
+    }
+
+    /// The body has arrived, or finished its interaction, which takes effect if its conditions still hold.
+    pub fn done(actor: impl Into<Ref>, ticket: u32) -> Self {
+        Self(Order::Answer { actor: actor.into(), ticket, succeeded: true })
+    }
+
+    /// The body could not do it. Its actor tries another way.
+    pub fn fail(actor: impl Into<Ref>, ticket: u32) -> Self {
+        Self(Order::Answer { actor: actor.into(), ticket, succeeded: false })
+    }
+
+    /// Breaks off what an actor or a player has in hand, with no effect and no blame. An actor plans it again.
+    pub fn cancel(actor: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Cancel, actor.into()))
+    }
+
+    /// Has a player start an interaction. It is refused, with the cause, if no other actor could do it either.
+    pub fn request(player: impl Into<Ref>, interaction: &str, target: impl Into<Ref>) -> Self {
+        Self::request_with(player, interaction, [target])
+    }
+
+    /// The same, with the target and then any further participants, in the order of [`Offer::with`](crate::Offer::with).
+    pub fn request_with(
+        player: impl Into<Ref>,
+        interaction: &str,
+        cast: impl IntoIterator<Item = impl Into<Ref>>,
+    ) -> Self {
+        Self(Order::Request(player.into(), interaction.into(), refs(cast)))
+    }
+
+    /// Says what an actor sees from now on, in place of its own sight: these, what they hold, and what is on its own spot.
+    pub fn show(actor: impl Into<Ref>, things: impl IntoIterator<Item = impl Into<Ref>>) -> Self {
+        Self(Order::Show(actor.into(), refs(things)))
+    }
+
+    /// Gives an actor its own sight back.
+    pub fn unshow(actor: impl Into<Ref>) -> Self {
+        Self(Order::On(Plain::Unshow, actor.into()))
+    }
+}

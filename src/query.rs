@@ -1,0 +1,111 @@
+//! Finding things by area, kind and distance.
+
+use loci_rules::{Facts, Geography, KindId, Location, ThingId};
+
+use crate::names::{Names, position_of};
+use crate::{Error, Id, Place, Ref};
+
+/// Which things to [`select`](crate::Simulation::select). Each condition narrows it. Areas are never among them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Query {
+    holder: Option<Ref>,
+    kind: Option<String>,
+    near: Option<(Place, f64)>,
+    actors: bool,
+    detailed: bool,
+}
+
+impl Query {
+    /// Every thing in the world.
+    pub fn all() -> Self {
+        Self::default()
+    }
+
+    /// Those in an area or a thing, however deep.
+    pub fn inside(self, holder: impl Into<Ref>) -> Self {
+        Self { holder: Some(holder.into()), ..self }
+    }
+
+    /// Those of a kind, or of one that descends from it.
+    pub fn of_kind(self, kind: &str) -> Self {
+        Self { kind: Some(kind.into()), ..self }
+    }
+
+    /// Those within so many tiles of a thing or a place, along the route and in the same settlement. The nearest come first.
+    pub fn near(self, centre: impl Into<Place>, tiles: f64) -> Self {
+        Self { near: Some((centre.into(), tiles)), ..self }
+    }
+
+    /// Only actors, players included.
+    pub fn actors(self) -> Self {
+        Self { actors: true, ..self }
+    }
+
+    /// Only those in expanded areas.
+    pub fn detailed(self) -> Self {
+        Self { detailed: true, ..self }
+    }
+
+    pub(crate) fn run(&self, names: Names) -> Result<Vec<Id>, Error> {
+        let (engine, atlas, rules) = (names.engine, names.atlas(), &names.engine.world().rules);
+        let kind = self
+            .kind
+            .as_ref()
+            .map(|kind| position_of("kind", kind, rules.kinds.iter().map(|kind| &kind.name)))
+            .transpose()?;
+        let holder = self.holder.as_ref().map(|holder| names.present(holder, "area or thing")).transpose()?;
+        let near = self.near.as_ref().map(|(centre, tiles)| circle(names, centre, *tiles)).transpose()?;
+        let mut found = self.candidates(names, holder, near.map(|(centre, _)| centre));
+        found.retain(|&thing| {
+            engine.state(thing).is_some_and(|state| kind.is_none_or(|kind| rules.is_a(state.kind, KindId::at(kind))))
+                && (!self.actors || engine.actor(thing).is_some())
+                && (!self.detailed
+                    || engine.location_now(thing).is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))))
+        });
+        found.sort_unstable();
+        if let Some((centre, tiles)) = near {
+            let length = |&thing: &ThingId| {
+                atlas.length(centre, engine.location_now(thing).filter(|at| at.settlement == centre.settlement)?)
+            };
+            found.retain(|thing| length(thing).is_some_and(|length| length as f64 <= tiles * 1000.0));
+            found.sort_by_cached_key(length);
+        }
+        Ok(found.into_iter().map(|thing| names.id(thing)).collect())
+    }
+
+    /// Starts from as few areas as the query allows, so that its cost does not grow with the world.
+    fn candidates(&self, names: Names, holder: Option<ThingId>, centre: Option<Location>) -> Vec<ThingId> {
+        let (engine, atlas) = (names.engine, names.atlas());
+        let areas: Vec<ThingId> = match (holder, centre) {
+            (Some(holder), _) if atlas.is_area(holder) => atlas.subtree(holder),
+            (Some(holder), _) => return engine.with_contents(holder).split_off(1),
+            (None, Some(Location { settlement, .. })) => {
+                (0..atlas.layout(settlement).area_count()).map(|area| ThingId::new(settlement, area)).collect()
+            }
+            (None, None) if self.detailed => engine.membrane().expanded().collect(),
+            (None, None) => return engine.all_things().filter(|&thing| !atlas.is_area(thing)).collect(),
+        };
+        let mut things: Vec<ThingId> =
+            areas.into_iter().flat_map(|area| engine.on_the_ground(area)).flatten().copied().collect();
+        let mut done = 0;
+        while let Some(&thing) = things.get(done) {
+            things.extend_from_slice(engine.contents(thing));
+            done += 1;
+        }
+        things
+    }
+}
+
+fn circle(names: Names, centre: &Place, tiles: f64) -> Result<(Location, f64), Error> {
+    if tiles.is_nan() || tiles < 0.0 {
+        return Err(Error::Command(format!("{tiles} is not a distance")));
+    }
+    match centre.resolve(names)? {
+        loci_rules::Place::At(at) => Ok((at, tiles)),
+        _ => {
+            let thing = names.present(&centre.holder, "thing")?;
+            Ok((names.engine.location(thing).ok_or_else(|| names.fault(thing, "is nowhere"))?, tiles))
+        }
+    }
+}

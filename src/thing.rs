@@ -1,0 +1,216 @@
+//! Reading one thing where it lies, with no copy made.
+
+use std::time::Duration;
+
+use loci_engine::reins::{self, Task};
+use loci_rules::{Geography, InteractionId, Kind, Place, Rulebook, State, ThingId};
+use serde::Serialize;
+
+use crate::event::as_millis;
+use crate::names::Names;
+use crate::simulation::since_start;
+use crate::{Action, Id, Position, Prop};
+
+/// An area or thing, as it is now.
+#[derive(Clone, Copy)]
+pub struct Thing<'a> {
+    pub(crate) names: Names<'a>,
+    pub(crate) id: ThingId,
+    pub(crate) state: &'a State,
+}
+
+impl<'a> Thing<'a> {
+    fn rules(&self) -> &'a Rulebook {
+        &self.names.engine.world().rules
+    }
+
+    fn own_kind(&self) -> &'a Kind {
+        self.rules().kind(self.state.kind)
+    }
+
+    /// Its id.
+    pub fn id(&self) -> Id {
+        self.names.id(self.id)
+    }
+
+    /// Its full name, which outlasts a patch.
+    pub fn name(&self) -> String {
+        self.names.atlas().name(self.id)
+    }
+
+    /// Its kind. Empty for an area that names none.
+    pub fn kind(&self) -> &'a str {
+        Some(self.own_kind().name.as_str()).filter(|name| loci_rules::syntax::is_name(name)).unwrap_or_default()
+    }
+
+    /// Whether it is an area.
+    pub fn is_area(&self) -> bool {
+        self.names.atlas().is_area(self.id)
+    }
+
+    /// Whether it has goals, or is a player.
+    pub fn is_actor(&self) -> bool {
+        self.names.engine.actor(self.id).is_some()
+    }
+
+    /// Whether its kind says `player = true`.
+    pub fn is_player(&self) -> bool {
+        self.own_kind().player
+    }
+
+    /// Whether the host is driving its body.
+    pub fn is_driven(&self) -> bool {
+        self.names.engine.actor(self.id).is_some_and(|actor| actor.is_driven())
+    }
+
+    /// Whether it has been suspended.
+    pub fn is_suspended(&self) -> bool {
+        self.names.engine.actor(self.id).is_some_and(|actor| actor.is_suspended())
+    }
+
+    /// Whether it is an expanded area, or in one.
+    pub fn is_detailed(&self) -> bool {
+        let (engine, atlas) = (self.names.engine, self.names.atlas());
+        let area =
+            if self.is_area() { Some(self.id) } else { engine.location_now(self.id).map(|at| atlas.area_at(at)) };
+        area.is_some_and(|area| engine.membrane().is_expanded(area))
+    }
+
+    /// What holds it, or the smallest area known to contain it.
+    pub fn holder(&self) -> Option<Id> {
+        self.names.engine.whereabouts(self.id).holder.map(|holder| self.names.id(holder))
+    }
+
+    /// Where it is, or whatever holds it. An unwatched walker is where it last stopped. `None` on a road.
+    pub fn position(&self) -> Option<Position> {
+        self.names.engine.location_now(self.id).map(|at| Position::new(self.names.atlas(), at))
+    }
+
+    /// A prop, hidden or not. `None` if it has none of that name, or not the role that brings it.
+    pub fn prop(&self, name: &str) -> Option<Prop> {
+        let (engine, rules) = (self.names.engine, self.rules());
+        let spec = self.own_kind().props.iter().find(|spec| rules.prop(spec.id).name == name)?;
+        let has_it = spec.role.is_none_or(|role| engine.roles(self.id).iter().any(|held| held.role == role));
+        has_it.then(|| Prop::new(engine, spec.id, self.state.read(spec).at(engine.now())))
+    }
+
+    /// How much of a good it holds. `None` if the world has no such good.
+    pub fn goods(&self, good: &str) -> Option<u64> {
+        self.rules()
+            .goods
+            .iter()
+            .position(|name| name == good)
+            .map(|good| self.state.stock(loci_rules::GoodId::at(good)))
+    }
+
+    /// Its own `host` data as JSON, or if it has none, its kind's.
+    pub fn host(&self) -> Option<&'a str> {
+        self.names.atlas().declaration(self.id).host.as_deref().or(self.own_kind().host.as_deref())
+    }
+
+    /// The innermost activity that it is in the middle of.
+    pub fn activity(&self) -> Option<&'a str> {
+        self.names.engine.activity_of(self.id).map(|activity| self.rules().activity(activity).name.as_str())
+    }
+
+    /// The walk or interaction that it is in the middle of.
+    pub fn action(&self) -> Option<Action> {
+        Action::of(self.names.engine, self.id)
+    }
+
+    /// For a driven body, the intent that awaits an answer. This is how to pick tickets up after a load.
+    pub fn intent(&self) -> Option<Intent> {
+        let engine = self.names.engine;
+        engine
+            .actor(self.id)?
+            .intent(engine.settlement_of(self.id), engine.now())
+            .map(|intent| Intent::new(engine, intent))
+    }
+
+    /// Whether it is inside another thing, as against on the ground.
+    pub fn is_held(&self) -> bool {
+        matches!(self.state.place, Place::In(_))
+    }
+}
+
+impl std::fmt::Debug for Thing<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("Thing").field(&self.name()).finish()
+    }
+}
+
+/// What a driven body is to do next: go somewhere, or do an interaction where it stands.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Intent {
+    /// Whose body.
+    pub actor: String,
+    /// To answer with. Each actor's are numbered from 1.
+    pub ticket: u32,
+    /// Where to go. `None` for an interaction.
+    pub to: Option<Position>,
+    /// The interaction. `None` for a walk.
+    pub what: Option<String>,
+    /// What the interaction is done to, or what the walk leads to.
+    pub target: Option<String>,
+    /// The interaction's further participants.
+    pub with: Vec<String>,
+    /// The interaction's `host` data, as JSON.
+    #[serde(skip)]
+    pub host: Option<String>,
+    /// How much longer the simulation itself would take.
+    #[serde(serialize_with = "as_millis")]
+    pub takes: Duration,
+    /// When it times out, since the world's start. Each new position puts that off.
+    #[serde(serialize_with = "as_millis")]
+    pub expires: Duration,
+}
+
+impl Intent {
+    pub(crate) fn new(
+        engine: &loci_engine::Engine,
+        reins::Intent { actor, ticket, task, takes, expires }: reins::Intent,
+    ) -> Self {
+        let (world, name) = (engine.world(), |&thing: &ThingId| engine.world().atlas.name(thing));
+        let (to, rule, cast) = match task {
+            Task::Go(to, target) => (Some(Position::new(&world.atlas, to)), None, target.some().into_iter().collect()),
+            Task::Do(interaction, cast) => (None, Some(world.rules.interaction(interaction)), cast),
+        };
+        Self {
+            actor: name(&actor),
+            ticket,
+            to,
+            what: rule.map(|rule| rule.name.clone()),
+            target: cast.first().map(name),
+            with: cast.iter().skip(1).map(name).collect(),
+            host: rule.and_then(|rule| rule.host.clone()),
+            takes: Duration::from_millis(takes.0 as u64),
+            expires: since_start(expires),
+        }
+    }
+}
+
+/// An interaction that a thing offers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Offer {
+    /// The interaction.
+    pub what: String,
+    /// What stands in the way, in words. `None` if it can be requested now.
+    pub obstacle: Option<String>,
+    /// The further participants that it would use.
+    pub with: Vec<Id>,
+    /// The interaction's `host` data, as JSON.
+    pub host: Option<String>,
+}
+
+pub(crate) fn offers(names: Names, actor: ThingId, target: ThingId) -> Vec<Offer> {
+    let rules = &names.engine.world().rules;
+    let offer = |(id, cast): (InteractionId, Result<loci_rules::expr::Cast, loci_rules::Reason>)| Offer {
+        what: rules.interaction(id).name.clone(),
+        obstacle: cast.as_ref().err().map(|reason| reason.describe(rules, &|thing| names.atlas().name(thing))),
+        with: cast.iter().flatten().skip(1).map(|&thing| names.id(thing)).collect(),
+        host: rules.interaction(id).host.clone(),
+    };
+    names.engine.offers(actor, target).into_iter().map(offer).collect()
+}
