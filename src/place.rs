@@ -55,7 +55,7 @@ impl Place {
         let tile = |tile| {
             layout
                 .locate(Spot { area: local, tile: Some(tile) })
-                .filter(|&spot| floor.anchors.is_empty() && atlas.area_contains(area, at(spot)))
+                .filter(|&spot| floor.tiled && floor.anchors.is_empty() && atlas.area_contains(area, at(spot)))
         };
         let spot = match &self.within {
             Within::Middle => middle,

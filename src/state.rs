@@ -165,7 +165,9 @@ pub enum Prop {
 impl Prop {
     pub(crate) fn new(engine: &Engine, prop: PropId, value: f64) -> Self {
         match (engine.world().rules.prop(prop).value_type, ThingId::from_value(value).some()) {
-            (ValueType::Thing, Some(thing)) if engine.state(thing).is_none() => Self::Ref(None),
+            (ValueType::Thing, Some(thing)) if engine.state(thing).is_none() && !engine.is_folded(thing) => {
+                Self::Ref(None)
+            }
             (value_type, _) => Self::of_type(engine, value_type, value),
         }
     }

@@ -10,7 +10,11 @@ use loci_rules::{Duration, SettlementId, Spot, Time};
 pub struct Expansion {
     /// Empty while none is.
     areas: Vec<bool>,
+    everywhere: bool,
 }
+
+/// What a watchful actor goes by.
+pub static EVERYWHERE: Expansion = Expansion { areas: Vec::new(), everywhere: true };
 
 impl Expansion {
     pub fn set(&mut self, layout: &Layout, area: usize, expanded: bool) {
@@ -34,13 +38,13 @@ impl Expansion {
     /// Whether the smallest area at a spot is expanded, so that interactions there happen one by one.
     #[inline]
     pub fn at(&self, layout: &Layout, spot: Spot) -> bool {
-        self.any() && self.has(layout.area_at(spot) as usize)
+        self.everywhere || self.any() && self.has(layout.area_at(spot) as usize)
     }
 
     /// Whether walks on a spot's map go tile by tile.
     #[inline]
     pub fn on_map(&self, layout: &Layout, spot: Spot) -> bool {
-        self.any() && self.has(layout.floor_at(spot).owner as usize)
+        self.everywhere || self.any() && self.has(layout.floor_at(spot).owner as usize)
     }
 }
 

@@ -179,7 +179,7 @@ impl Engine {
 
     pub fn observe(&mut self, area: ThingId, at: Location, radius_tiles: u32) {
         let observer = Observer::new(&self.world.atlas, &self.world.tension, area, (at, radius_tiles), self.now);
-        self.move_membrane(|membrane| membrane.observers.push(observer));
+        self.move_membrane(|membrane| membrane.enter(observer));
     }
 
     /// Only what follows the observers may fold or fall dormant.
@@ -207,8 +207,7 @@ impl Engine {
             let counted: BTreeSet<_> = self.membrane.counted(atlas).map(ThingId::home).collect();
             counted.into_iter().for_each(|id| self.with_shard(id, |_, _, _| ()));
         }
-        self.membrane
-            .shed(atlas, tension, |area| self.shards[area.home().index()].present.things.occupants(area).len() as u64);
+        self.membrane.shed(atlas, tension, |area| self.shards[area.home().index()].head_count(&self.world, area));
         if let Some((actors, budget)) = self.membrane.over_budget.zip(tension.budget).filter(|_| was_within_budget) {
             self.announce(SettlementId(0), EventKind::OverBudget { actors, budget });
         }

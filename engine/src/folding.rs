@@ -1,12 +1,12 @@
 //! Existence levels. Where nobody looks, nameless clutter and extras fold into counts: they have no state, no mind and no
 //! turns. They come back in places that depend only on the seed and the day.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_genii::{Mind, Op};
 use loci_lod::Blueprint;
 use loci_rules::state::Changed;
-use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, Spot, ThingId, Time};
+use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, Spot, State, ThingId, Time};
 
 use crate::actors::Actor;
 use crate::effects::Aftermath;
@@ -21,14 +21,30 @@ pub struct Folded {
     pub stocks: Vec<(GoodId, u64)>,
 }
 
+impl Folded {
+    /// The thing as new, but for its place and goods.
+    pub fn state(&self, world: &Blueprint, id: ThingId, seed: u64) -> State {
+        let Thing { mut state, .. } = Thing::first(world, id, seed);
+        state.place = Place::At(Location { settlement: id.home(), spot: self.spot });
+        let first: Vec<_> = state.stocks().map(|(good, _)| (good, 0)).collect();
+        first.iter().chain(&self.stocks).for_each(|&(good, amount)| state.set_stock(good, amount));
+        state
+    }
+
+    /// Whether it is just as those who know the settlement know it from the start.
+    pub fn is_as_declared(&self, world: &Blueprint, id: ThingId) -> bool {
+        let declared = world.atlas.declaration(id).goods.iter().filter(|(_, amount)| *amount > 0);
+        self.spot == world.atlas.native(id).spot
+            && declared.clone().count() == self.stocks.len()
+            && declared.into_iter().all(|stock| self.stocks.contains(stock))
+    }
+}
+
 impl Things {
     /// Brings a folded thing back as new, on its last spot unless given another. False if it was not folded.
     pub fn unfold(&mut self, world: &Blueprint, id: ThingId, spot: Option<Spot>, (seed, now): (u64, Time)) -> bool {
-        let Some(Folded { spot: last, stocks }) = self.folded.remove(&id) else { return false };
-        let Thing { mut state, .. } = Thing::first(world, id, seed);
-        state.place = Place::At(Location { settlement: id.home(), spot: spot.unwrap_or(last) });
-        let first: Vec<_> = state.stocks().map(|(good, _)| (good, 0)).collect();
-        first.into_iter().chain(stocks).for_each(|(good, amount)| state.set_stock(good, amount));
+        let Some(folded) = self.folded.remove(&id) else { return false };
+        let mut state = Folded { spot: spot.unwrap_or(folded.spot), ..folded }.state(world, id, seed);
         // An extra's needs start afresh. Clutter was folded only as it began, and has gone on drifting.
         for spec in world.rules.kind(state.kind).props.iter().filter(|_| world.atlas.is_actor(id)) {
             state.write(spec, state.read(spec).value, now);
@@ -71,11 +87,37 @@ impl Shard {
         !self.present.actors.is_empty() || self.expansion.any()
     }
 
+    /// The actors that expanding an area puts in detail, folded extras included.
+    pub fn head_count(&self, world: &Blueprint, area: ThingId) -> u64 {
+        let (things, layout) = (&self.present.things, world.atlas.layout(self.id));
+        let here = things.folded.iter().filter(|(_, folded)| layout.area_at(folded.spot) as usize == area.local());
+        (things.occupants(area).len() + here.filter(|(id, _)| world.atlas.is_actor(**id)).count()) as u64
+    }
+
+    /// Whether anything that lies or stands in an area is of the sort that folds.
+    pub fn has_foldable(&self, world: &Blueprint, area: ThingId) -> bool {
+        let (things, foldable) = (&self.present.things, &world.atlas.design(self.id).foldable);
+        let mut natives = things.contents(area).iter().chain(things.occupants(area)).filter(|id| id.home() == self.id);
+        natives.any(|id| foldable.binary_search(&(id.local() as u32)).is_ok())
+    }
+
     /// Brings back a thing that the host names, for good.
     pub fn keep(&mut self, run: Run, now: Time, thing: ThingId, work: &mut Workspace) {
         self.kept.insert(thing);
         self.unfold(run, now, |_, id, _| id == thing, &mut work.aftermath);
         self.spread(run, now, ThingId::NONE, work);
+    }
+
+    /// Brings back what the refs of those who have just arrived lead to, and sees that it will fold again.
+    pub fn unfold_for(&mut self, Run { world, seed }: Run, now: Time, arrivals: &Things) {
+        for referent in arrivals.entries().flat_map(|(_, thing)| referents(world, thing)) {
+            if self.present.things.folded.contains_key(&referent) && !world.atlas.is_actor(referent) {
+                self.present.things.unfold(world, referent, None, (seed, now));
+            }
+        }
+        if self.may_rest && self.fold_at == Time::NEVER && !world.atlas.design(self.id).foldable.is_empty() {
+            self.fold_at = now + world.tension.fold_after;
+        }
     }
 
     /// What is claimed, planned with, or referred to by a thing that stays.
@@ -87,9 +129,7 @@ impl Shard {
         };
         let mut in_use = BTreeSet::new();
         for (id, thing) in self.present.things.entries().filter(|(id, thing)| thing.is_present() && stays(*id)) {
-            let refs =
-                world.rules.kind(thing.state.kind).props.iter().filter(|spec| spec.refers_to.is_some() && !spec.common);
-            in_use.extend(refs.map(|spec| ThingId::from_value(thing.state.read(spec).value)));
+            in_use.extend(referents(world, thing));
             if let Some(actor) = self.present.actors.get(id) {
                 in_use.extend(self.claims.of(id).iter().map(|claim| claim.thing));
                 in_use.extend(actor.mind.genius.stack.all().flat_map(|frame| &frame.cast));
@@ -109,37 +149,49 @@ impl Shard {
     ) {
         let folded = self.present.things.folded.iter().map(|(&id, folded)| (id, folded.spot));
         let returning: Vec<_> = folded.filter(|&(id, spot)| wanted(self, id, spot)).collect();
-        let (design, mut ground) = (world.atlas.design(self.id), (None, Vec::new()));
-        let room_of = |spot| (design.layout.area_at(spot), design.layout.region_at(spot));
-        let furnished = std::cell::LazyCell::new(|| {
-            let fixtures = design
-                .natives
-                .iter()
-                .skip(design.layout.area_count())
-                .filter(|native| !native.is_actor && !world.rules.kind(native.kind).folds);
-            fixtures.map(|native| native.spot).collect::<BTreeSet<_>>()
-        });
-        for (id, last) in returning {
+        if returning.is_empty() {
+            return;
+        }
+        let (design, mut ground) = (world.atlas.design(self.id), BTreeMap::new());
+        let layout = &design.layout;
+        let room_of = |spot| (layout.area_at(spot), layout.region_at(spot));
+        // What the author put on a tile, and nobody has moved, belongs there.
+        let belongs = |id, last| {
             let native = world.atlas.native(id);
-            // What the author put on a tile, and nobody has moved, belongs there.
-            let belongs =
-                !native.is_actor && native.spot == last && last != design.layout.anchor(design.layout.area_at(last));
-            if !belongs && ground.0 != Some(room_of(last)) {
-                let free = design
-                    .layout
-                    .free_spots()
-                    .filter(|spot| room_of(*spot) == room_of(last) && !furnished.contains(spot));
-                ground = (Some(room_of(last)), free.collect());
-            }
+            !native.is_actor && native.spot == last && last != layout.anchor(layout.area_at(last))
+        };
+        let things = &self.present.things;
+        let objects = things.entries().filter(|&(id, _)| !world.atlas.is_area(id) && !things.is_actor(world, id));
+        let lying =
+            objects.filter_map(|(_, thing)| if let Place::At(at) = thing.state.place { Some(at.spot) } else { None });
+        let spoken_for = things.folded.iter().filter(|(id, folded)| belongs(**id, folded.spot));
+        let taken: BTreeSet<Spot> = lying.chain(spoken_for.map(|(_, folded)| folded.spot)).collect();
+        for (id, last) in returning {
             let dice = world.atlas.dice(id, seed).with((world.rules.clock(now).0 / Duration::DAY.0) as u64);
-            let spot = ground.1.get(dice.below(ground.1.len() as u64) as usize).copied().filter(|_| !belongs);
+            let mut draw = || {
+                let free: &mut Vec<Spot> = ground.entry(room_of(last)).or_default();
+                // Only in a room that is full do they share tiles.
+                if free.is_empty() {
+                    free.extend(
+                        layout.free_spots().filter(|spot| room_of(*spot) == room_of(last) && !taken.contains(spot)),
+                    );
+                }
+                (!free.is_empty()).then(|| free.swap_remove(dice.below(free.len() as u64) as usize))
+            };
+            let spot = if belongs(id, last) { None } else { draw() };
             self.present.things.unfold(world, id, spot, (seed, now));
             aftermath.changed.push(Fact::new(id, Key::Place));
             if let Some(persona) = world.atlas.declaration(id).persona {
-                let actor = Actor::new(id, Mind::new(world, id, native.kind, persona, seed));
+                let actor = Actor::new(id, Mind::new(world, id, world.atlas.kind_of(id), persona, seed));
                 self.agenda.nudge(self.present.actors.insert(actor), now);
                 self.specialists.review_actor(&world.rules, id, now);
             }
         }
     }
+}
+
+fn referents<'a>(world: &'a Blueprint, thing: &'a Thing) -> impl Iterator<Item = ThingId> + 'a {
+    let props = world.rules.kind(thing.state.kind).props.iter().filter(|_| thing.is_present());
+    let refs = props.filter(|spec| spec.refers_to.is_some() && !spec.common);
+    refs.map(|spec| ThingId::from_value(thing.state.read(spec).value))
 }

@@ -8,7 +8,7 @@ use loci_rules::facts::Things;
 use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
 use loci_rules::{
     Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Location, Obstacle, Place,
-    PropId, Reading, Reserve, Rulebook, SettlementId, TextId, ThingId, Time,
+    PropId, Reading, Reserve, Rulebook, SettlementId, TextId, ThingId, Time, ValueType,
 };
 
 use crate::Engine;
@@ -125,7 +125,12 @@ impl Engine {
     /// The things that an effect writes or reads.
     fn named_by(&self, effect: &Effect) -> Vec<ThingId> {
         let mut subjects: Vec<&Expr> = effect.writes().into_iter().map(|(subject, _)| subject).collect();
-        if matches!(effect, Effect::Become { .. } | Effect::Bequeath { .. } | Effect::Goal { .. }) {
+        let names_only_things = match *effect {
+            Effect::Move { .. } | Effect::Become { .. } | Effect::Bequeath { .. } | Effect::Goal { .. } => true,
+            Effect::Set { prop, .. } => self.world.rules.prop(prop).value_type == ValueType::Thing,
+            Effect::Goods { .. } | Effect::Remove { .. } | Effect::Emit { .. } => false,
+        };
+        if names_only_things {
             subjects.extend(effect.expressions());
         }
         let subjects = subjects.into_iter().map(|subject| subject.thing(self, &Bindings::NOBODY));
@@ -141,7 +146,7 @@ impl Engine {
         let gone = effects
             .iter()
             .flat_map(|effect| self.named_by(effect))
-            .find(|&thing| self.state(thing).is_none())
+            .find(|&thing| self.state(thing).is_none() && !self.is_folded(thing))
             .map(Obstacle::Gone);
         gone.unwrap_or(obstacle).describe(&self.world.rules, &|thing| self.world.atlas.name(thing))
     }

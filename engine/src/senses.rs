@@ -43,7 +43,7 @@ impl<'a> Senses<'a> {
         let body = truth.things.state(truth.actor)?;
         let here = if let Place::At(here) = body.place { here } else { truth.things.location(truth.actor)? };
         let design = truth.world.atlas.design(here.settlement);
-        let expanded = expansion.at(&design.layout, here.spot);
+        let expanded = expansion.at(&design.layout, here.spot) || truth.world.rules.kind(body.kind).watchful;
         Some(Self {
             truth,
             design,
@@ -99,6 +99,7 @@ impl<'a> Senses<'a> {
             beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
         }
         self.reported.into_iter().flatten().for_each(|&thing| self.note(&view, thing, true, memory, news));
+        self.note_folded(&view, areas, memory, news);
         if self.looking {
             let natives = (0..self.design.natives.len() as u32).map(id);
             let people = natives
@@ -106,6 +107,21 @@ impl<'a> Senses<'a> {
                 .chain(view.became.iter().map(|&(thing, _)| thing))
                 .filter(|&other| other != view.actor && view.is_actor(other));
             people.for_each(|other| self.note(&view, other, true, memory, news));
+        }
+    }
+
+    /// Folded clutter is seen as if it were there, or a stranger could never come to need it.
+    #[inline]
+    fn note_folded(&self, view: &View, areas: &[u32], memory: &mut Memory, news: &mut News) {
+        for (&id, folded) in &self.truth.things.folded {
+            if areas.contains(&self.design.layout.area_at(folded.spot))
+                && !view.world.atlas.is_actor(id)
+                && !(view.is_familiar(id) && folded.is_as_declared(view.world, id))
+                && self.sees(id, Location { spot: folded.spot, ..self.here })
+            {
+                let changes = if view.is_familiar(id) { Changed::PLACE | Changed::GOODS } else { Changed::ALL };
+                memory.observe(view, id, &folded.state(view.world, id, view.seed), changes, news);
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use crate::actors::{Actor, Actors};
 use crate::agenda::Agenda;
 use crate::claims::Claims;
 use crate::companies::Companies;
-use crate::cursor::Expansion;
+use crate::cursor::{EVERYWHERE, Expansion};
 use crate::dormancy::Slumber;
 use crate::effects::{Affair, Aftermath, clear_refs};
 use crate::events::{Chronicle, EventKind};
@@ -245,6 +245,7 @@ impl Shard {
     ) -> Turn<'a> {
         let Self { id, present: Party { things, actors }, claims, specialists, ledger, chronicle, expansion, .. } =
             self;
+        let is_watchful = things.state(actors[position].id).is_some_and(|state| world.rules.kind(state.kind).watchful);
         Turn {
             world,
             seed,
@@ -256,7 +257,8 @@ impl Shard {
             specialists,
             ledger,
             chronicle,
-            expansion,
+            expansion: if is_watchful { &EVERYWHERE } else { expansion },
+            membrane: expansion,
             work,
         }
     }
@@ -317,6 +319,7 @@ impl Shard {
         if party.actors.iter().any(|actor| is_stranger(actor.id) || actor.is_driven() || actor.is_suspended()) {
             self.wake(run, now, work);
         }
+        self.unfold_for(run, now, &party.things);
         let things = &self.present.things;
         clear_refs(
             run.world,
@@ -381,7 +384,12 @@ impl Shard {
         }
         self.unfold(run, now, |shard, _, spot| shard.expansion.at(layout, spot), &mut work.aftermath);
         self.spread(run, now, ThingId::NONE, work);
+        let fold_was_due = self.fold_at.max(now);
         self.put_off_rest(run, now);
+        // An observer who keeps moving elsewhere in the settlement must not put folding off for ever.
+        if !areas.iter().any(|&(area, expanded)| !expanded && self.has_foldable(run.world, area)) {
+            self.fold_at = self.fold_at.min(fold_was_due);
+        }
         debug_assert!(self.is_sound(run.world));
     }
 

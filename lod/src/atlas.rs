@@ -233,6 +233,10 @@ impl Atlas {
         &self.declarations[self.seed(thing).declaration as usize]
     }
 
+    pub fn declarations(&self) -> &[Declaration] {
+        &self.declarations
+    }
+
     pub fn declaration_of(&self, thing: ThingId) -> u32 {
         self.seed(thing).declaration
     }

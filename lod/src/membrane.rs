@@ -83,6 +83,12 @@ pub struct Membrane {
 }
 
 impl Membrane {
+    /// A newcomer shares the slope of those already in its area, or one that moved tile by tile would never have any.
+    pub fn enter(&mut self, observer: Observer) {
+        let earlier = self.observers.iter().find(|other| other.area == observer.area);
+        self.observers.push(Observer { since: earlier.unwrap_or(&observer).since, ..observer });
+    }
+
     /// Takes the oldest observer away from an area. False if it had none.
     pub fn leave(&mut self, area: ThingId) -> bool {
         self.observers
@@ -135,17 +141,22 @@ impl Membrane {
         let watched: u64 = budget.map_or(0, |_| self.watched.iter().copied().map(&mut actors_in).sum());
         self.over_budget = budget.filter(|&budget| watched > budget).map(|_| watched);
         let keep = budget.map_or(tension.keep, |budget| tension.keep.min(budget.saturating_sub(watched)));
-        if keep == 0 || self.detail != Detail::Auto {
+        if self.detail != Detail::Auto {
             self.lingering.clear();
         }
-        let (mut counted, mut kept) = (BTreeSet::new(), 0);
+        // What a slope is about to reach is as good as watched: to let it go would only be to refine it again.
+        let rings = self.observers.iter().flat_map(|observer| &observer.rings[1..]).flatten().copied();
+        let awaited = with_ancestors(atlas, rings.filter(|_| !self.lingering.is_empty()));
+        let (mut counted, mut kept) = (awaited.clone(), 0);
         let too_many = self.lingering.iter().rposition(|areas| {
             let unwatched =
                 with_ancestors(atlas, areas.iter().copied()).into_iter().filter(|area| !self.watched.contains(area));
             kept += unwatched.filter(|&area| counted.insert(area)).map(&mut actors_in).sum::<u64>();
-            kept > keep
+            kept > keep || keep == 0
         });
-        self.lingering.drain(..too_many.map_or(0, |last| last + 1));
+        let oldest = &mut self.lingering[..too_many.map_or(0, |last| last + 1)];
+        oldest.iter_mut().for_each(|areas| areas.retain(|area| awaited.contains(area)));
+        self.lingering.retain(|areas| !areas.is_empty());
     }
 
     /// Brings the cut up to date. Returns the areas that changed, and whether each is now expanded:

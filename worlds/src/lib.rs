@@ -29,11 +29,11 @@ mod sources;
 
 use std::collections::BTreeMap;
 
-use loci_lod::Blueprint;
+use loci_lod::{Atlas, Blueprint};
 use loci_rules::extension::Extensions;
 use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::time::WEEKDAYS;
-use loci_rules::{Duration, Kind, Rulebook};
+use loci_rules::{Duration, Expr, GoalId, Kind, KindId, Rulebook};
 
 pub use bakes::write_bakes;
 pub use problem::Problem;
@@ -125,6 +125,7 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
     let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
     rules.texts = texts.into_list();
     rules.cross_reference();
+    mark_watchful(&mut rules, &atlas);
     let least_sight = rules
         .kinds
         .iter()
@@ -140,6 +141,18 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
     lint::warn(&blueprint, document, &declared, report);
     lint_cycles::warn(&blueprint.rules, document, report);
     Some(blueprint)
+}
+
+fn mark_watchful(rules: &mut Rulebook, atlas: &Atlas) {
+    let declared = atlas.declarations().iter().map(|declaration| (declaration.kind, declaration.persona));
+    let own = (0..rules.kinds.len()).map(KindId::at).map(|kind| (kind, rules.kind(kind).persona));
+    let looks = |&goal: &GoalId| {
+        rules.goal(goal).conditions().any(|condition| condition.expr.contains(|node| matches!(node, Expr::Sees(_))))
+    };
+    let watchful = declared
+        .chain(own)
+        .filter_map(|(kind, persona)| rules.persona(persona?).goals.iter().any(looks).then_some(kind));
+    watchful.collect::<Vec<_>>().into_iter().for_each(|kind| rules.kinds[kind.index()].watchful = true);
 }
 
 /// How far an actor of this kind is sure to see when it takes a look.

@@ -20,6 +20,8 @@ const WORLDS: &[(&str, Files)] = &[
     scenario!("brute"),
     scenario!("button"),
     scenario!("garden"),
+    scenario!("highway"),
+    scenario!("inn"),
     scenario!("machine"),
     scenario!("mail"),
     scenario!("river"),

@@ -170,7 +170,7 @@ impl Turn<'_> {
 
     pub(super) fn report(&mut self, attempt: &Attempt, at: Time, failure: Option<Reason>) {
         if self.chronicle.listening {
-            let (actor, atomic) = (self.actor.id, !self.expansion.at(self.layout(), self.here()));
+            let (actor, atomic) = (self.actor.id, !self.membrane.at(self.layout(), self.here()));
             let (interaction, cast) = (attempt.id, attempt.cast().into());
             self.chronicle.emit(self.now, || EventKind::Attempted { actor, interaction, cast, atomic, at, failure });
         }

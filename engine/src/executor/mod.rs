@@ -66,7 +66,9 @@ pub struct Turn<'a> {
     pub specialists: &'a Specialists,
     pub ledger: &'a mut Ledger,
     pub chronicle: &'a mut Chronicle,
+    /// What the actor goes by, and what really is expanded. They differ for a watchful one.
     pub expansion: &'a Expansion,
+    pub membrane: &'a Expansion,
     pub work: &'a mut Workspace,
 }
 
@@ -232,7 +234,7 @@ impl<'a> Turn<'a> {
             if let Happening::Asks(request) = happening {
                 self.work.aftermath.affairs.push(Affair::Asks(actor, request));
             }
-            let stage = |site| stage(self.world, self.things, self.expansion, here, site);
+            let stage = |site| stage(self.world, self.things, self.membrane, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
         }
         if intent == Intent::Continue {
