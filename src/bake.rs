@@ -103,6 +103,23 @@ fn note_trade(
     }
 }
 
+fn best_of(figures: &Daily) -> f64 {
+    figures.iter().copied().fold(0.0, f64::max)
+}
+
+/// A flow that stopped for good when its goods ran out would have gone on at its best pace, and must be able to again.
+/// Its days off stay so.
+fn kept_up(figures: Daily) -> Daily {
+    let [first, last] =
+        [figures.iter().position(|&figure| figure != 0.0), figures.iter().rposition(|&figure| figure != 0.0)];
+    let Some((first, last)) = first.zip(last).filter(|&(_, last)| last < DAYS - 7) else { return figures };
+    let is_day_off = |day: usize| {
+        let mut like = (first..=last).filter(|other| other % 7 == day % 7).peekable();
+        like.peek().is_some() && like.all(|other| figures[other] == 0.0)
+    };
+    std::array::from_fn(|day| if day < last || is_day_off(day) { figures[day] } else { best_of(&figures) })
+}
+
 impl Survey {
     fn note_stocks(&mut self, simulation: &Simulation, settlement: SettlementId, day: usize) {
         let engine = simulation.engine();
@@ -119,14 +136,25 @@ impl Survey {
         let samples = (self.settlements * seeds) as f64;
         let stores: Vec<Store> =
             (0..world.rules.goods.len()).map(|good| self.store(GoodId::at(good), samples)).collect();
+        let left = |good| {
+            self.stocks.range((good, 0)..=(good, u32::MAX)).map(|(_, stocks)| stocks[DAYS - 1]).sum::<f64>() / samples
+        };
         let recipes =
             self.flows.iter().filter_map(|(deed, flow)| flow.recipe(&deed.name(&world.rules), &stores, samples));
+        let recipes = recipes.map(|recipe| {
+            let has_run_out = recipe.uses.iter().any(|&(good, amount)| left(good) < amount);
+            Recipe { runs: if has_run_out { kept_up(recipe.runs) } else { recipe.runs }, ..recipe }
+        });
         let exports = self.exports.iter().map(|(&(road, holder, good), amounts)| Export {
             good,
             road,
             holder,
             like: world.atlas.settlement(self.exemplar).roads[road].to.settlement,
             amounts: amounts.map(|sum| sum / samples),
+        });
+        let exports = exports.map(|export| {
+            let has_run_out = left(export.good) < best_of(&export.amounts);
+            Export { amounts: if has_run_out { kept_up(export.amounts) } else { export.amounts }, ..export }
         });
         let exports =
             exports.filter(|export| export.amounts.iter().any(|amount| amount.abs() >= HOLDING_MIN)).collect();

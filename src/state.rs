@@ -217,7 +217,8 @@ impl State {
             let roles = engine.roles(id);
             let has = |spec: &&PropSpec| spec.role.is_none_or(|role| roles.iter().any(|held| held.role == role));
             let props = kind.props.iter().filter(has).map(|spec| {
-                (rules.prop(spec.id).name.clone(), Prop::new(engine, spec.id, state.read(spec).at(engine.now())))
+                let value = state.read(spec).at(engine.drifted_until(id, spec));
+                (rules.prop(spec.id).name.clone(), Prop::new(engine, spec.id, value))
             });
             let goods = state
                 .stocks()

@@ -91,7 +91,7 @@ impl<'a> Thing<'a> {
         let (engine, rules) = (self.names.engine, self.rules());
         let spec = self.own_kind().props.iter().find(|spec| rules.prop(spec.id).name == name)?;
         let has_it = spec.role.is_none_or(|role| engine.roles(self.id).iter().any(|held| held.role == role));
-        has_it.then(|| Prop::new(engine, spec.id, self.state.read(spec).at(engine.now())))
+        has_it.then(|| Prop::new(engine, spec.id, self.state.read(spec).at(engine.drifted_until(self.id, spec))))
     }
 
     /// How much of a good it holds. `None` if the world has no such good.

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use loci_rules::state::Changed;
-use loci_rules::{Duration, Key, PropSpec, ThingId, Time};
+use loci_rules::{Duration, Key, Place, PropSpec, Rulebook, ThingId, Time};
 
 use crate::actors::Actor;
 use crate::events::{Event, EventKind};
@@ -24,7 +24,18 @@ fn day_of(time: Time) -> Time {
     Time(time.0 - time.0 % Duration::DAY.0)
 }
 
+/// Whether a drifting prop is one that the routine keeps up, such as a need. Those stand still in a dormant settlement.
+pub fn is_kept_up(rules: &Rulebook, spec: &PropSpec) -> bool {
+    spec.drift.moves() && (spec.role.is_some() || !rules.writers_of(Key::Prop(spec.id)).is_empty())
+}
+
 impl Shard {
+    /// When a thing that is here fell dormant, if it has. Visitors never do.
+    pub fn dormant_since(&self, id: ThingId) -> Option<Time> {
+        let slumber = self.slumber.filter(|_| id.home() == self.id && self.present.things.state(id).is_some())?;
+        Some(self.present.actors.get(id).and_then(|actor| actor.asleep).unwrap_or(slumber.since))
+    }
+
     /// Keeps the settlement awake until the first day that starts after a while.
     pub fn put_off_dormancy(&mut self, Run { world, .. }: Run, now: Time) {
         let earliest = if now == Time(0) { now } else { day_of(now + world.dormancy.after) + Duration::DAY };
@@ -92,16 +103,11 @@ impl Shard {
         self.present.actors.iter_mut().for_each(|actor| actor.asleep = actor.asleep.xor(Some(now)));
         self.agenda.rebuild(&self.present.actors);
         (0..self.present.actors.len()).for_each(|position| self.enlist(position));
-        let (first_event, first_traveller) = (self.chronicle.events.len(), self.outbox.len());
+        let first_event = self.chronicle.events.len();
         (self.dormancy_at, self.fold_at) = (Time::NEVER, self.fold_at.max(now));
         let awaited = self.chronicle.awaited.take();
-        self.run(run, now, work);
+        self.replay(run, today, now, work);
         self.chronicle.awaited = awaited;
-        for traveller in &mut self.outbox[first_traveller..] {
-            // Other settlements may have run on by as much as this road takes.
-            traveller.stamp.arrives = now + (traveller.stamp.arrives - traveller.departed);
-            traveller.departed = now;
-        }
         let replayed = self.chronicle.events.split_off(first_event);
         self.chronicle.events.extend(what_lasts(replayed).map(|kind| Event { time: now, kind }));
         self.present.actors.iter_mut().for_each(|actor| actor.asleep = None);
@@ -113,6 +119,30 @@ impl Shard {
         self.put_off_dormancy(run, now.max(Time(1)));
     }
 
+    /// Runs the day so far. Other settlements' past cannot be changed, so whoever sets out comes back with the errand
+    /// undone, or if there has not been time for that, sets out now.
+    fn replay(&mut self, run @ Run { world, .. }: Run, today: Time, now: Time, work: &mut Workspace) {
+        let step = world.atlas.settlement(self.id).roads.iter().map(|road| road.takes).min().unwrap_or(Duration::DAY);
+        let mut time = today;
+        while time < now {
+            time = now.min(time + step);
+            let first = self.outbox.len();
+            self.run(run, time, work);
+            for mut traveller in self.outbox.split_off(first) {
+                let takes = traveller.stamp.arrives - traveller.departed;
+                if traveller.stamp.arrives + takes < now {
+                    (traveller.to, traveller.stamp.arrives) = (traveller.from, traveller.stamp.arrives + takes);
+                    traveller.party.things.set_place(world, traveller.id, Place::At(traveller.from));
+                    self.inbox.insert(traveller.stamp, traveller);
+                } else {
+                    // Other settlements may have run on by as much as this road takes.
+                    (traveller.departed, traveller.stamp.arrives) = (now, now + takes);
+                    self.outbox.push(traveller);
+                }
+            }
+        }
+    }
+
     /// Moves the residents on by whole days, with all that their routine keeps up. A prop that no rule writes, such as
     /// a timer, has run on meanwhile.
     fn carry_over(&mut self, Run { world, .. }: Run, since: Time, today: Time) {
@@ -121,12 +151,16 @@ impl Shard {
         for id in residents {
             let asleep = self.present.actors.get(id).and_then(|actor| actor.asleep).unwrap_or(since);
             let Some(state) = self.present.things.state(id) else { continue };
-            let is_kept_up = |spec: &&PropSpec| {
-                spec.drift.moves() && (spec.role.is_some() || !world.rules.writers_of(Key::Prop(spec.id)).is_empty())
+            let resumes = today.max(asleep);
+            // A trader or a patch may have set a prop later in the day than the replay starts.
+            let is_off = |spec: &&PropSpec| {
+                spec.drift.moves() && state.read(spec).since > resumes
+                    || today > asleep && is_kept_up(&world.rules, spec)
             };
-            for spec in world.rules.kind(state.kind).props.iter().filter(is_kept_up).filter(|_| today > asleep) {
+            for spec in world.rules.kind(state.kind).props.iter().filter(is_off).collect::<Vec<_>>() {
                 if let Some(state) = self.present.things.touch(id, Changed::prop(spec)) {
                     state.write(spec, state.read(spec).at(asleep), today);
+                    state.rewind(spec, resumes);
                 }
             }
         }
@@ -146,10 +180,12 @@ fn what_lasts(events: Vec<Event>) -> impl Iterator<Item = EventKind> {
     let (mut lasting, mut open) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
     for Event { kind, .. } in events {
         let (span, opens) = match kind {
-            EventKind::Began { actor, activity, .. } => ((actor, Ok(activity)), true),
-            EventKind::Ended { actor, activity, .. } => ((actor, Ok(activity)), false),
-            EventKind::RoleTaken(actor, held) => ((actor, Err(held.role)), true),
-            EventKind::RoleLeft(actor, held) => ((actor, Err(held.role)), false),
+            EventKind::Began { actor, activity, .. } => ((actor, Some(activity), None), true),
+            EventKind::Ended { actor, activity, .. } => ((actor, Some(activity), None), false),
+            EventKind::RoleTaken(actor, held) => ((actor, None, Some(held.role)), true),
+            EventKind::RoleLeft(actor, held) => ((actor, None, Some(held.role)), false),
+            EventKind::Departed { actor, .. } => ((actor, None, None), true),
+            EventKind::Arrived { actor, .. } => ((actor, None, None), false),
             EventKind::Attempted { .. }
             | EventKind::Blocked { .. }
             | EventKind::Learned { .. }

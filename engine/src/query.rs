@@ -6,10 +6,12 @@ use loci_genii::genius::frame::Means;
 use loci_genii::genius::roles::Membership;
 use loci_genii::{Mind, Op};
 use loci_rules::{
-    ActivityId, Geography, GoalId, GoodId, KindId, Ledger, Location, Place, SettlementId, State, ThingId,
+    ActivityId, Geography, GoalId, GoodId, KindId, Ledger, Location, Place, PropSpec, SettlementId, State, ThingId,
+    Time,
 };
 
 use crate::Engine;
+use crate::dormancy::is_kept_up;
 use crate::events::Tally;
 use crate::travel::{Party, Traveller};
 
@@ -121,6 +123,12 @@ impl Engine {
 
     pub fn is_dormant(&self, settlement: SettlementId) -> bool {
         self.shards[settlement.index()].slumber.is_some()
+    }
+
+    /// The time up to which a thing's prop has drifted: the present, unless it stands still in a dormant settlement.
+    pub fn drifted_until(&self, thing: ThingId, spec: &PropSpec) -> Time {
+        let since = self.shards[thing.home().index()].dormant_since(thing);
+        since.filter(|_| is_kept_up(&self.world.rules, spec)).unwrap_or(self.now)
     }
 
     pub fn dormant_count(&self) -> usize {

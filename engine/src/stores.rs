@@ -171,7 +171,9 @@ impl Shard {
         }
         if let Some(state) = self.present.things.touch(ThingId::new(self.id, 0), Changed::GOODS).filter(|_| change > 0)
         {
-            state.set_stock(good, (state.stock(good) + change as u64).min(STOCK_MAX));
+            let total = state.stock(good) + change as u64;
+            state.set_stock(good, total.min(STOCK_MAX));
+            self.ledger.enter(good, Account { used: total.saturating_sub(STOCK_MAX), ..Account::default() });
         }
     }
 

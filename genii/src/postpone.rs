@@ -22,9 +22,10 @@ impl Mind {
                     .flat_map(|trouble| [&mut trouble.retry_at, &mut trouble.check_at, &mut trouble.counted_to]),
             )
             .chain(goals.setbacks.iter_mut().chain(passed).map(|setback| &mut setback.until))
-            .chain(self.memory.notes.iter_mut().map(|note| &mut note.seen))
             .chain(self.memory.searched.iter_mut().map(|(_, time)| time))
             .for_each(|time| *time = *time + span);
+        // A visitor's doings may have been noted during the span.
+        self.memory.notes.iter_mut().for_each(|note| note.seen = (note.seen + span).min(now));
         // A window that was open is the same one still, and not the next.
         let days = (span.0 / Duration::DAY.0) as u8;
         let open = goals

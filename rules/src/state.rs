@@ -107,6 +107,17 @@ impl State {
         }
     }
 
+    /// Takes a drifting prop back to before it was written, such that it drifts to the value that it was given.
+    pub fn rewind(&mut self, prop: &PropSpec, time: Time) {
+        let Reading { value, since, drift } = self.read(prop);
+        if drift.moves() && since > time {
+            let has_stopped = value == if drift.per_hour > 0.0 { drift.max } else { drift.min };
+            let hours = if has_stopped { 0.0 } else { (since - time).0 as f64 / Duration::HOUR.0 as f64 };
+            self.cells[prop.cell] = drift.bound(value - drift.per_hour * hours);
+            self.cells[prop.cell + 1] = time.0 as f64;
+        }
+    }
+
     #[inline]
     pub fn stock(&self, good: GoodId) -> u64 {
         self.stocks().find(|&(held, _)| held == good).map_or(0, |(_, amount)| amount)

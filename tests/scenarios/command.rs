@@ -19,10 +19,12 @@ impl Desk {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), contents).unwrap();
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 
@@ -30,7 +32,7 @@ impl Desk {
         String::from_utf8(self.read(name)).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    fn call(&self, line: &str) -> Output {
+    pub fn call(&self, line: &str) -> Output {
         Command::new(env!("CARGO_BIN_EXE_loci")).args(line.split_whitespace()).current_dir(&self.0).output().unwrap()
     }
 

@@ -35,7 +35,7 @@ fn the_nameless_fold_into_counts_with_their_goods_and_the_named_stay() {
     assert_eq!(story.things(), ["apple_tree", "booth-1", "booth-2", "fruit_stall", "old_sea_chest", "old_tom", "pia"]);
     assert_eq!((story.simulation.state().areas["market"].goods["apples"], story.ledger("apples").held), (15, 17));
     assert!(story.simulation.state_of("crate-1").unwrap_err().to_string().contains("folded"));
-    assert!(story.simulation.why("crate-1").unwrap_err().to_string().contains("not an actor"));
+    assert!(story.simulation.why("crate-1").unwrap_err().to_string().contains("folded"));
     let busy: BTreeSet<_> = story.until("1d").done().map(|deed| deed.actor.as_str()).collect();
     assert_eq!(busy, BTreeSet::from(["old_tom", "pia"]));
 }

@@ -4,12 +4,16 @@ mod story;
 mod yard;
 
 mod arena;
+#[cfg(feature = "cli")]
+mod audit;
+mod bakes;
 mod beliefs;
 mod casts;
 mod claims;
 mod clean_up;
 #[cfg(feature = "cli")]
 mod command;
+mod dormancy;
 mod extensions;
 mod folding;
 mod format;

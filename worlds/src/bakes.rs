@@ -18,9 +18,15 @@ const REBAKE: &str = "run `loci bake` on this world, with the same `--set`s";
 
 /// Of all that could change what a settlement does. Not of comments, `host` data, the membrane or how many there are.
 pub fn fingerprint(document: &Document) -> u64 {
+    fn text_of(node: &Node) -> String {
+        let mut json = node.to_json();
+        let tables = json.as_array_mut().into_iter().flatten().filter_map(serde_json::Value::as_object_mut);
+        tables.for_each(|table| drop(table.remove("host")));
+        json.to_string()
+    }
     fn digest(node: &Node, dice: Dice) -> Dice {
         let entries = node.entries().iter().filter(|entry| entry.key != "host");
-        let own = if node.is_table() { dice } else { dice.with(Dice::named(&node.to_json().to_string()).0) };
+        let own = if node.is_table() { dice } else { dice.with(Dice::named(&text_of(node)).0) };
         entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
     }
     let mut root = document.root.clone();

@@ -21,6 +21,7 @@ use super::{Content, Snapshot, SnapshotError};
 use crate::actors::Actor;
 use crate::claims::{Claim, Term};
 use crate::cursor::Cursor;
+use crate::dormancy::is_kept_up;
 use crate::events::Tally;
 use crate::reins::{Reins, Ticket};
 use crate::shard::{Run, Shard};
@@ -310,7 +311,7 @@ impl<'a> Translator<'a> {
     /// Returns the areas that now belong to another settlement.
     fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<Vec<(ThingId, Thing)>> {
         (0..record.spawned).for_each(|_| shard.present.things.add_entry(self.world));
-        let strays = self.party(&record.present, &mut shard.present, shard.id)?;
+        let strays = self.party(&record.present, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
         for (actor, seen) in &record.sights {
             let mut seen: Vec<_> = seen.iter().filter_map(|&thing| self.thing(thing)).collect();
             seen.sort_unstable();
@@ -327,7 +328,7 @@ impl<'a> Translator<'a> {
         self.rest(&record.rest, shard)?;
         for saved in &record.inbox {
             let mut party = Party::empty();
-            self.party(&saved.party, &mut party, shard.id)?;
+            self.party(&saved.party, &mut party, shard.id, false)?;
             let ends = self.location(saved.from).zip(self.location(saved.to).filter(|to| to.settlement == shard.id));
             let ((from, to), id) = ends.zip(self.thing(saved.id)).ok_or_else(|| self.broken("a traveller"))?;
             let stamp =
@@ -384,6 +385,7 @@ impl<'a> Translator<'a> {
         record: &PartyRecord,
         party: &mut Party,
         settlement: SettlementId,
+        is_dormant: bool,
     ) -> Restored<Vec<(ThingId, Thing)>> {
         let mut minds: HashMap<ThingId, &ActorRecord> =
             record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
@@ -400,7 +402,7 @@ impl<'a> Translator<'a> {
                 party.things.bury(self.world, id);
                 continue;
             }
-            let mut thing = self.state(saved, id, place).ok_or_else(broken)?;
+            let mut thing = self.state(saved, id, place, is_dormant && id.home() == settlement).ok_or_else(broken)?;
             for &(good, amount) in &saved.stocks {
                 thing.state.set_stock(self.needed_good(good)?, amount.min(STOCK_MAX));
             }
@@ -465,7 +467,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A prop that the patch has added starts now, and one that it has dropped is left out.
-    fn state(&self, record: &ThingRecord, id: ThingId, place: Place) -> Option<Thing> {
+    fn state(&self, record: &ThingRecord, id: ThingId, place: Place, is_dormant: bool) -> Option<Thing> {
         let kind_id = record
             .kind
             .map_or(Some(self.world.atlas.kind_of(id)), |word| look_up(&self.kinds, word).map(KindId::at))?;
@@ -474,9 +476,12 @@ impl<'a> Translator<'a> {
         let mut changes = u32::from(record.moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
         for prop in &kind.props {
             let saved = record.props.iter().find(|saved| look_up(&self.props, saved.prop) == Some(prop.id.index()));
+            let stands_still = is_dormant && is_kept_up(&self.world.rules, prop);
             let (value, since) = match saved {
                 None => (self.world.atlas.first_value(id, prop, self.seed), self.now),
-                Some(&PropRecord { drift: Some((_, present)), .. }) if self.patched => (present, self.now),
+                Some(&PropRecord { drift: Some((_, present)), .. }) if self.patched && !stands_still => {
+                    (present, self.now)
+                }
                 Some(saved) => {
                     (self.value(prop.id, saved.value)?, saved.drift.map_or(self.now, |(since, _)| Time(since)))
                 }

@@ -88,8 +88,10 @@ impl Translator<'_> {
         if !self.patched {
             let watches =
                 record.watches.iter().map(|&(thing, key, check)| Some((self.fact(thing, key)?, self.check(check)?)));
+            // A dormant settlement's timers are overdue, and are set anew when it wakes.
+            let earliest = shard.slumber.map_or(self.now, |_| Time(0));
             let timers =
-                record.timers.iter().map(|&(time, check)| Some((Time(time).max(self.now), self.check(check)?)));
+                record.timers.iter().map(|&(time, check)| Some((Time(time).max(earliest), self.check(check)?)));
             (specialists.watches, specialists.timers) = watches
                 .collect::<Option<_>>()
                 .zip(timers.collect::<Option<_>>())
