@@ -9,7 +9,7 @@ use loci_rules::spelling::suggest;
 use loci_worlds::Problem;
 
 use crate::command::{Order, VERBS};
-use crate::{Command, Error, Simulation};
+use crate::{Command, Error, Simulation, World};
 
 /// Reads a duration as worlds and scripts write it: `250ms`, `30s`, `1h30m`, `7d`.
 pub fn parse_duration(text: &str) -> Result<Duration, Error> {
@@ -25,6 +25,7 @@ pub fn format_duration(span: Duration) -> String {
 pub(crate) enum Verb {
     Submit(Command),
     Load,
+    Patch,
     /// Only marks a time, such as the end of a journal.
     Wait,
 }
@@ -95,7 +96,7 @@ impl Script {
         let span = |part: &str| offset(part)..offset(part) + part.len();
         let fault = |part: &str, message: String, help| Box::new(self.problem(span(part), message, help));
         // A time may have spaces in it, as in `90 min`, so the verb is what ends it.
-        let verbs = || VERBS.iter().map(|verb| verb.0).chain(["load", "wait"]);
+        let verbs = || VERBS.iter().map(|verb| verb.0).chain(["load", "patch", "wait"]);
         let Some(word) = line.split_whitespace().find(|&word| verbs().any(|verb| verb == word)) else {
             let word = line.split_whitespace().nth(1).unwrap_or(line);
             return Err(fault(word, "expected a time, a command and what it is about".into(), suggest(word, verbs())));
@@ -108,6 +109,8 @@ impl Script {
         let verb = match (word, argument.is_empty()) {
             ("load", false) => Verb::Load,
             ("load", true) => return Err(fault(word, "`load` needs a pack".into(), None)),
+            ("patch", false) => Verb::Patch,
+            ("patch", true) => return Err(fault(word, "`patch` needs a world".into(), None)),
             ("wait", true) => Verb::Wait,
             ("wait", false) => {
                 return Err(fault(argument, "`wait` only marks its time, and takes nothing".into(), None));
@@ -126,9 +129,9 @@ impl Script {
             let (present, argument): (&Simulation, _) = (stand_in.as_ref().unwrap_or(simulation), self.argument(line));
             // The lines that follow a pack, a spawn or a change of kind are checked against a world that has had it.
             match line.verb {
-                Verb::Load if line.time < simulation.engine().now() => {}
-                Verb::Load => {
-                    let world = present.world().with_pack(self.pack(line))?;
+                Verb::Load | Verb::Patch if line.time < simulation.engine().now() => {}
+                Verb::Load | Verb::Patch => {
+                    let world = self.world_after(line, present.world())?;
                     let changed = stand_in.get_or_insert_with(|| simulation.clone()).change_world(&world);
                     problems.extend(changed.err().map(|error| self.refusal(line, &error)));
                 }
@@ -143,6 +146,14 @@ impl Script {
         }
         problems.sort_by_key(|problem| problem.line);
         if problems.is_empty() { Ok(()) } else { Err(Error::mistakes(problems)) }
+    }
+
+    /// The world that a `load` or a `patch` leads to.
+    pub(crate) fn world_after(&self, line: &Line, world: &World) -> Result<World, Error> {
+        match line.verb {
+            Verb::Patch => world.replaced_by(&self.pack(line)),
+            _ => world.with_pack(self.pack(line)),
+        }
     }
 
     fn check_line(&self, line: &Line, simulation: &Simulation) -> Option<Problem> {
@@ -170,7 +181,7 @@ impl Script {
     /// A file beside the script, or if there is none, the name as it stands.
     pub(crate) fn pack(&self, line: &Line) -> PathBuf {
         Some(self.folder.join(self.argument(line)))
-            .filter(|path| path.is_file())
+            .filter(|path| path.is_file() || matches!(line.verb, Verb::Patch) && path.is_dir())
             .unwrap_or_else(|| self.argument(line).into())
     }
 

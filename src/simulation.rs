@@ -16,8 +16,8 @@ use crate::names::Names;
 use crate::script::{Line, Verb};
 use crate::threads::Threads;
 use crate::{
-    Command, Error, Event, Explanation, Filter, Id, Offer, Query, Ref, Script, State, Subscription, Summary, Thing,
-    Topic, World, format_duration,
+    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, Query, Ref, Script, State, Subscription, Summary,
+    Thing, Topic, World, format_duration,
 };
 
 /// How much of a world is simulated tile by tile.
@@ -68,6 +68,7 @@ pub struct Simulation {
     backlog: Vec<Event>,
     subscriptions: Subscriptions,
     journal: Option<String>,
+    migration: Arc<Migration>,
 }
 
 impl Simulation {
@@ -77,8 +78,8 @@ impl Simulation {
     }
 
     fn around(world: World, engine: Engine) -> Self {
-        let (spare, backlog, subscriptions, journal) = Default::default();
-        Self { world, engine, threads: Threads::AllCores, spare, backlog, subscriptions, journal }
+        let (spare, backlog, subscriptions, journal, migration) = Default::default();
+        Self { world, engine, threads: Threads::AllCores, spare, backlog, subscriptions, journal, migration }
     }
 
     /// Resumes from a snapshot, which carries its own world.
@@ -88,8 +89,7 @@ impl Simulation {
 
     /// Resumes from a snapshot in a world that is loaded already. If that is the snapshot's own, it resumes exactly.
     ///
-    /// If it has been patched since, everything is matched by name, and an activity whose steps have changed
-    /// starts afresh. A patch that takes away a thing or a good is refused.
+    /// If it has been patched since, the snapshot is fitted to it, and [`migration`](Simulation::migration) says how.
     pub fn from_bytes_in(snapshot: &[u8], world: &World) -> Result<Self, Error> {
         Self::restore(snapshot, Some(world))
     }
@@ -98,8 +98,13 @@ impl Simulation {
         let refused = |error: SnapshotError| Error::Snapshot(error.to_string());
         let snapshot = Snapshot::read(bytes).map_err(refused)?;
         let world = world.cloned().map_or_else(|| World::from_content(snapshot.content()), Ok)?;
-        let engine = snapshot.restore(world.blueprint.clone(), &world.content).map_err(refused)?;
-        Ok(Self::around(world, engine))
+        let (engine, report) = snapshot.restore(world.blueprint.clone(), &world.content).map_err(refused)?;
+        Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world, engine) })
+    }
+
+    /// What the latest patch has changed, be it at loading or by [`change_world`](Simulation::change_world).
+    pub fn migration(&self) -> &Migration {
+        &self.migration
     }
 
     /// Resumes from a snapshot's file.
@@ -215,6 +220,9 @@ impl Simulation {
                 .world
                 .with_pack(script.pack(line))
                 .and_then(|world| self.enter(&world, format!("load {}", script.pack(line).display()))),
+            Verb::Patch => script
+                .world_after(line, &self.world)
+                .and_then(|world| self.enter(&world, format!("patch {}", script.pack(line).display()))),
             Verb::Wait => Ok(()),
         };
         done.map_err(|error| Error::mistakes([script.refusal(line, &error)]))
@@ -264,8 +272,8 @@ impl Simulation {
         self.journal.iter_mut().for_each(|lines| lines.push_str(&format!("{time} {line}\n")));
     }
 
-    /// Goes on in a changed world, such as this one [`with_pack`](World::with_pack). Actors keep their roles, and what they
-    /// are in the middle of. Ids go stale. After an error the simulation is as it was.
+    /// Goes on in a changed world, such as its files loaded anew, or this one [`with_pack`](World::with_pack).
+    /// The rules are those for a snapshot under a patch. Ids go stale. After an error the simulation is as it was.
     pub fn change_world(&mut self, world: &World) -> Result<(), Error> {
         self.enter(world, "wait # the world is changed here, which a script cannot repeat".into())
     }
@@ -274,7 +282,9 @@ impl Simulation {
         let mut earlier = self.clone();
         earlier.engine.finish_window(None);
         earlier.engine.catch_up();
-        let engine = Self::restore(&earlier.to_bytes(), Some(world))?.engine;
+        let Self { engine, migration, .. } = Self::restore(&earlier.to_bytes(), Some(world))?;
+        earlier.engine.withdraw_tickets_lost_in(&engine);
+        self.migration = migration;
         (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
         self.listen();
         self.record(journal_line);

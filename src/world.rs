@@ -189,6 +189,11 @@ impl World {
         self.with_shelf(shelf_of(&self.content).with_pack_text(name, toml))
     }
 
+    /// The world at a path, with this one's settings and native code.
+    pub(crate) fn replaced_by(&self, path: &Path) -> Result<Self, Error> {
+        self.with_shelf(Shelf::open(path))
+    }
+
     pub(crate) fn with_settings(&self, more: &[&str]) -> Result<Self, Error> {
         let settings: Vec<String> =
             self.content.settings.iter().cloned().chain(more.iter().map(|&setting| setting.into())).collect();

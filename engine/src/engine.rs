@@ -12,6 +12,7 @@ use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::interest::Interest;
 use crate::pacing::Calendar;
+use crate::reins::Withdrawal;
 use crate::shard::{Run, Shard};
 
 thread_local! {
@@ -222,6 +223,21 @@ impl Engine {
         }
         debug_assert!(by_shard.is_empty() || self.ledger_balances());
         result
+    }
+
+    /// Cancels the tickets that are no longer open in the same simulation under a patch.
+    pub fn withdraw_tickets_lost_in(&mut self, patched: &Self) {
+        let (world, now) = (self.world.clone(), self.now);
+        for shard in &mut self.shards {
+            for actor in shard.present.actors.iter_mut().filter(|actor| actor.ticket().is_some()) {
+                let namesake = patched.world.atlas.find(&world.atlas.name(actor.id)).and_then(|id| patched.actor(id));
+                if namesake.is_none_or(|namesake| namesake.ticket().is_none()) {
+                    let why = if namesake.is_some() { Withdrawal::ChangedMind } else { Withdrawal::Gone };
+                    actor.withdraw_ticket(why, now, &mut shard.chronicle);
+                }
+            }
+            self.events.append(&mut shard.chronicle.events);
+        }
     }
 
     fn announce(&mut self, settlement: SettlementId, kind: EventKind) {

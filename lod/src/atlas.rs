@@ -12,6 +12,7 @@ use crate::bake::Dormancy;
 use crate::design::{Declaration, Design, Native, Origin, Ref, Seed};
 use crate::directory::Directory;
 use crate::layout::{Layout, Local};
+use crate::rename::Rename;
 use crate::roads::Road;
 use crate::{Passage, Tension};
 
@@ -26,6 +27,7 @@ pub struct Blueprint {
     pub atlas: Atlas,
     pub tension: Tension,
     pub dormancy: Dormancy,
+    pub renames: Vec<Rename>,
     /// Of all that a bake rests on.
     pub fingerprint: u64,
     /// The shortest sight of any actor, in tiles. Lookouts are placed for it.
@@ -195,6 +197,13 @@ impl Atlas {
             let serial = last.strip_prefix(SPAWNED)?.strip_prefix('-')?.parse::<u32>().ok()?.checked_sub(1)?;
             self.spawned(declared(area)?.home(), serial as usize).filter(|&thing| self.name(thing) == name)
         })
+    }
+
+    /// Whether a name stands for anything, where a part such as `house` stands for all its instances.
+    pub fn has_any(&self, name: &str) -> bool {
+        let mut found = Vec::new();
+        self.directory.find_all(&self.directory.listings[self.directory.root()], 0, name, &mut found);
+        !found.is_empty()
     }
 
     /// Spawned things are numbered on from a settlement's natives. `None` past the limit.

@@ -13,6 +13,7 @@ pub mod grid;
 pub mod layout;
 pub mod membrane;
 mod memo;
+pub mod rename;
 pub mod roads;
 pub mod routes;
 pub mod tile_map;

@@ -50,6 +50,15 @@ pub enum Start {
 }
 
 impl Start {
+    /// Whether a roll could give this value.
+    pub fn allows(&self, value: f64) -> bool {
+        match self {
+            Self::Fixed(fixed) => *fixed == value,
+            Self::Between { least, most, .. } => (*least..=*most).contains(&value),
+            Self::Pick(values) => values.contains(&value),
+        }
+    }
+
     #[inline]
     pub fn roll(&self, dice: Dice) -> f64 {
         match self {

@@ -43,6 +43,9 @@ pub enum Command {
     Check {
         #[command(flatten)]
         world: WorldArguments,
+        /// Also report what this world would change in a snapshot of an earlier version of it
+        #[arg(long, value_name = "SNAPSHOT")]
+        against: Option<PathBuf>,
         /// Print one JSON object
         #[arg(long)]
         json: bool,

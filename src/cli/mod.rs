@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod audit_page;
 mod bake;
+mod check;
 mod pace;
 mod report;
 mod run;
@@ -45,7 +46,7 @@ pub fn main() -> ExitCode {
     let printed = match Loci::parse().command {
         Command::Run { world, seed, flags } => run::start(&world, seed, &flags),
         Command::Resume { snapshot, world, set, flags } => run::resume(&snapshot, world.as_deref(), &set, &flags),
-        Command::Check { world, json } => load(&world.world, &world.set).and_then(|world| check(&world, json)),
+        Command::Check { world, against, json } => check::check(&world, against.as_deref(), json),
         Command::Show { snapshot, id, json } => show::show(&snapshot, id.as_deref(), json),
         Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
         Command::Audit { world, flags } => audit::audit(&world, &flags),
@@ -98,27 +99,6 @@ fn check_writable(path: &Path) -> Result<(), Failure> {
 
 fn json(value: &impl Serialize) -> Printed {
     serde_json::to_string(value).map_err(|error| Failure::Other(error.to_string()))
-}
-
-fn check(world: &World, as_json: bool) -> Printed {
-    let counts = world.counts();
-    if as_json {
-        let warnings = world.warnings().iter().map(|warning| {
-            serde_json::json!({ "file": warning.file(), "line": warning.line(), "message": warning.message(), "suggestion": warning.suggestion() })
-        });
-        return json(
-            &serde_json::json!({ "name": world.name(), "counts": counts, "warnings": warnings.collect::<Vec<_>>() }),
-        );
-    }
-    let sizes = [
-        (counts.settlements, "settlement"),
-        (counts.areas, "area"),
-        (counts.things, "thing"),
-        (counts.actors, "actor"),
-    ];
-    let sizes = sizes.map(|(count, noun)| table::counted(count as u64, noun)).join(", ");
-    let warnings: String = world.warnings().iter().map(|warning| format!("warning: {warning}\n\n")).collect();
-    Ok(format!("{warnings}{} has no mistakes: {sizes}.", table::plain(world.name())))
 }
 
 fn why(snapshot: &Path, actor: &str, as_json: bool) -> Printed {

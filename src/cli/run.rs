@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use genius_loci::{Script, Simulation, Summary};
+use genius_loci::{Migration, Script, Simulation, Summary};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -26,6 +26,8 @@ pub struct Outcome {
     pub run_s: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step_us: Option<Percentiles>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub migration: Option<Migration>,
 }
 
 pub fn start(world: &WorldArguments, seed: u64, flags: &RunFlags) -> Printed {
@@ -80,8 +82,11 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
     let pace = play(&mut simulation, &script, flags)?;
     flags.save.as_ref().map(|path| simulation.save(path)).transpose()?;
     let (run_s, step_us) = (pace.total.as_secs_f64(), flags.step.map(|_| pace.percentiles()));
-    let outcome = Outcome { summary: simulation.summary(), threads: simulation.threads(), load_s, run_s, step_us };
-    if flags.json { json(&outcome) } else { Ok(report::describe(&simulation, &outcome, flags)) }
+    let migration = Some(simulation.migration().clone()).filter(|migration| !migration.amendments().is_empty());
+    let changes = migration.as_ref().map_or(String::new(), |migration| super::check::describe(migration) + "\n");
+    let outcome =
+        Outcome { summary: simulation.summary(), threads: simulation.threads(), load_s, run_s, step_us, migration };
+    if flags.json { json(&outcome) } else { Ok(changes + &report::describe(&simulation, &outcome, flags)) }
 }
 
 /// Observers that are there already are left alone, so that naming them again changes nothing.

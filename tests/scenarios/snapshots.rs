@@ -66,13 +66,6 @@ fn a_patched_world_keeps_the_state_and_follows_the_new_rules() {
 }
 
 #[test]
-fn a_patch_that_takes_a_thing_away_is_refused_with_its_name() {
-    let without_the_whip: Vec<_> = NAILERY.lines().filter(|line| !line.starts_with("whip")).collect();
-    let patched = load(Source::text(&without_the_whip.join("\n")));
-    assert!(refusal(Simulation::from_bytes_in(&snapshot(NAILERY, "1h"), &patched)).contains("`whip`"));
-}
-
-#[test]
 fn a_patch_finds_a_traveller_on_the_road_and_loses_nothing() {
     let mut story = Story::of(Source::text(NAILERY));
     while story.thing("drover").bound_for.is_none() && story.simulation.now() < span("1d") {

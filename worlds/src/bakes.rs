@@ -30,7 +30,7 @@ pub fn fingerprint(document: &Document) -> u64 {
         entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
     }
     let mut root = document.root.clone();
-    ["bake", "membrane"].into_iter().for_each(|table| drop(root.remove(table)));
+    ["bake", "membrane", "renamed"].into_iter().for_each(|table| drop(root.remove(table)));
     root.get_mut("world").into_iter().for_each(|world| drop(world.remove("name")));
     for area in document.root.under("area").iter().filter(|area| area.node.get("prefab").is_some()) {
         root.get_mut("area")

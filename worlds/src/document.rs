@@ -26,7 +26,7 @@ pub const RULE_TABLES: [&str; 12] = [
     "effect",
 ];
 const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
-const SETTING_TABLES: [&str; 3] = ["world", "membrane", "bake"];
+const SETTING_TABLES: [&str; 4] = ["world", "membrane", "bake", "renamed"];
 
 pub struct Document {
     pub root: Node,
@@ -129,12 +129,13 @@ impl Reader<'_> {
     fn merge(&mut self, Entry { key: table, key_span, node }: Entry) {
         let root = &mut self.document.root;
         if root.get(&table).is_none() {
-            let value = if table == "path" { Value::List(Vec::new()) } else { Value::Table(Vec::new()) };
+            let value =
+                if table == "path" || table == "renamed" { Value::List(Vec::new()) } else { Value::Table(Vec::new()) };
             root.put(Entry { key: table.clone(), key_span, node: Node { value, span: node.span } });
         }
         let Some(merged) = root.get_mut(&table) else { return };
-        if let Value::List(paths) = &mut merged.value {
-            return paths.extend_from_slice(node.items());
+        if let Value::List(tables) = &mut merged.value {
+            return tables.extend_from_slice(node.items());
         }
         if !node.is_table() {
             self.report.mismatch::<()>(&node, &format!("tables such as `[{table}.NAME]`"));

@@ -21,6 +21,7 @@ mod prefabs;
 mod problem;
 mod profiles;
 mod props;
+mod renames;
 mod roles;
 mod scopes;
 mod settlements;
@@ -136,7 +137,8 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
     let name = world.text("name").unwrap_or(&document.default_name).to_owned();
     tension.pins = membrane::pins(membrane, &atlas, report);
     let (fingerprint, dormancy) = (bakes::fingerprint(document), Default::default());
-    let mut blueprint = Blueprint { name, rules, atlas, tension, dormancy, fingerprint, least_sight, host };
+    let renames = renames::read(document, &rules, &atlas, report);
+    let mut blueprint = Blueprint { name, rules, atlas, tension, dormancy, renames, fingerprint, least_sight, host };
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
     lint::warn(&blueprint, document, &declared, report);
     lint_cycles::warn(&blueprint.rules, document, report);

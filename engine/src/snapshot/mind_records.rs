@@ -10,8 +10,8 @@ use loci_genii::{Memory, Mind};
 use loci_rules::{Dice, Duration, Key, KindId, Outcome, Place, Time};
 
 use super::records::*;
-use super::restore::Translator;
 use super::save::{Scribe, cast, id, key};
+use super::translator::Translator;
 
 fn means(means: Means) -> MeansRecord {
     match means {
@@ -190,7 +190,11 @@ impl Translator<'_> {
             }
         }
         let frames = |saved: &[FrameRecord]| saved.iter().map(|frame| self.frame(frame)).collect::<Option<Vec<_>>>();
-        let root = if record.frames.is_empty() { Some(0) } else { positions.of(record.root) };
+        // What was begun for a role ends with it.
+        let is_its_own = |&root: &GoalIndex| {
+            !self.patched || !matches!(goals.origin(root), Origin::Role(role) if goals.held(role).is_none())
+        };
+        let root = if record.frames.is_empty() { Some(0) } else { positions.of(record.root).filter(is_its_own) };
         let under_way =
             frames(&record.frames).filter(|frames| frames.len() <= DEPTH_MAX).zip(frames(&record.closing)).zip(root);
         let is_whole =
@@ -311,7 +315,11 @@ impl Translator<'_> {
         };
         let mut memory = Memory {
             notes: record.notes.iter().filter_map(note).collect(),
-            searched: record.searched.iter().filter_map(|&(at, time)| Some((self.location(at)?, Time(time)))).collect(),
+            searched: record
+                .searched
+                .iter()
+                .filter_map(|&(at, time)| Some((self.exact_location(at)?, Time(time))))
+                .collect(),
         };
         memory.notes.sort_by_key(|note| note.fact);
         memory.searched.sort_unstable();

@@ -4,17 +4,20 @@
 
 mod container;
 mod mind_records;
+mod patch;
 mod records;
 mod rest_records;
 mod restore;
 mod save;
 mod social_records;
+mod translator;
 
 use serde::{Deserialize, Serialize};
 
 use container::Reader;
 pub use container::{pack_state, unpack_state};
-use records::{Glossary, Header, ShardRecord};
+pub use patch::report::{Amended, Report};
+use records::{Glossary, Header, Id, NativeRecord, PartyRecord, ShardRecord};
 
 /// The version of the layout of a snapshot.
 pub const FORMAT: u32 = 1;
@@ -53,8 +56,8 @@ pub struct Snapshot {
     header: Header,
     content: Content,
     glossary: Glossary,
-    /// Each shard, with the names of its natives.
-    shards: Vec<(Vec<String>, ShardRecord)>,
+    /// Each shard, after its natives as they were declared.
+    shards: Vec<(Vec<NativeRecord>, ShardRecord)>,
 }
 
 impl Snapshot {
@@ -70,5 +73,24 @@ impl Snapshot {
 
     pub fn content(&self) -> &Content {
         &self.content
+    }
+
+    fn native(&self, id: Id) -> Option<&NativeRecord> {
+        self.shards.get(id.shard as usize)?.0.get(id.native as usize)
+    }
+
+    fn natives(&self) -> impl Iterator<Item = (Id, &NativeRecord)> {
+        (0..)
+            .zip(&self.shards)
+            .flat_map(|(shard, (natives, _))| (0..).map(move |native| Id { shard, native }).zip(natives))
+    }
+
+    /// Each with its shard, and for a traveller's, its position in the inbox.
+    fn parties(&self) -> impl Iterator<Item = (usize, Option<usize>, &PartyRecord)> {
+        self.shards.iter().enumerate().flat_map(|(shard, (_, record))| {
+            let travellers =
+                record.inbox.iter().enumerate().map(move |(nth, traveller)| (shard, Some(nth), &traveller.party));
+            travellers.chain([(shard, None, &record.present)])
+        })
     }
 }

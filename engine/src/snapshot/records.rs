@@ -75,16 +75,25 @@ records! {
         pub activities: Vec<(String, u64)>,
         pub specialists: Vec<String>,
         pub roles: Vec<String>,
+        /// The kinds that are players.
+        pub players: Vec<Word>,
+        /// The table and the old name of each rename that the world had.
+        pub renamed: Vec<(String, String)>,
     }
 
-    #[derive(Copy)]
+    /// An area or thing as its world declares it, by which a patch can be told from play.
+    pub struct NativeRecord { pub name: String, pub kind: Word, pub origin: PlaceRecord, pub area: Option<AreaRecord> }
+
+    pub struct AreaRecord { pub size: [u32; 2], pub anchors: Vec<String> }
+
+    #[derive(Copy, PartialEq, Eq, Hash)]
     pub struct Id { pub shard: u32, pub native: u32 }
 
     /// A tile on an area's map, or a place without tiles.
-    #[derive(Copy)]
+    #[derive(Copy, PartialEq)]
     pub struct Point { pub area: Id, pub tile: Option<[u32; 2]> }
 
-    #[derive(Copy)]
+    #[derive(Copy, PartialEq)]
     pub enum PlaceRecord { At(Point), In(Id), Unknown, Gone }
 
     #[derive(Copy)]

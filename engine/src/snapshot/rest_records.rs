@@ -4,8 +4,9 @@ use loci_rules::state::STOCK_MAX;
 use loci_rules::{Duration, Location, ThingId, Time};
 
 use super::records::*;
-use super::restore::{Restored, Translator};
+use super::restore::Restored;
 use super::save::{Scribe, id};
+use super::translator::Translator;
 use crate::dormancy::Slumber;
 use crate::folding::Folded;
 use crate::shard::Shard;
@@ -44,23 +45,17 @@ impl Translator<'_> {
             let found =
                 self.thing(*thing).filter(is_absent).zip(self.location(*point).filter(|at| at.settlement == shard.id));
             let (thing, at) = found.ok_or_else(|| self.broken("a folded thing"))?;
-            let stocks = stocks.iter().map(|&(good, amount)| Ok((self.needed_good(good)?, amount.min(STOCK_MAX))));
-            shard
-                .present
-                .things
-                .folded
-                .insert(thing, Folded { spot: at.spot, stocks: stocks.collect::<Restored<_>>()? });
+
+            shard.present.things.folded.insert(thing, Folded { spot: at.spot, stocks: self.stocks(stocks) });
         }
-        for saved in &record.deliveries {
+        for (good, saved) in record.deliveries.iter().filter_map(|saved| Some((self.good(saved.good)?, saved))) {
             let dealer =
                 saved.dealer.map_or(Some(None), |(dealer, takes)| Some(Some((self.thing(dealer)?, Duration(takes)))));
             let (from, dealer) = self.thing(saved.from).zip(dealer).ok_or_else(|| self.broken("a shipment"))?;
             let stamp =
                 Stamp { arrives: Time(saved.arrives).max(self.now), sender: from.home(), sequence: saved.sequence };
             let amount = saved.amount.clamp(-(STOCK_MAX as i64), STOCK_MAX as i64);
-            shard
-                .deliveries
-                .insert(stamp, Shipment { good: self.needed_good(saved.good)?, amount, to: shard.id, dealer });
+            shard.deliveries.insert(stamp, Shipment { good, amount, to: shard.id, dealer });
         }
         shard.kept = record.kept.iter().filter_map(|&thing| self.thing(thing)).collect();
         shard.slumber = record.slumber.map(|(since, today)| Slumber { since: Time(since), today: Time(today) });

@@ -1,23 +1,21 @@
-//! From records to a running world. Everything is matched by name, so the world may have been patched meanwhile.
+//! From records to a running world.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use loci_genii::{Act, Look, Mind, Op};
-use loci_lod::layout::Position;
 use loci_lod::{Blueprint, Detail, Observer, Passage};
 use loci_rules::expr::Cast;
 use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
-use loci_rules::{
-    ActivityId, Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Place, PropId,
-    Reserve, RoleId, SettlementId, SpecialistId, State, ThingId, Time, ValueType,
-};
+use loci_rules::{Duration, Geography, KindId, Location, Place, Reserve, SettlementId, State, ThingId, Time};
 
+use super::patch::regroup::regroup;
 use super::records::*;
-use super::save::type_code;
 use super::social_records::reopen;
-use super::{Content, Snapshot, SnapshotError};
+use super::translator::Translator;
+use super::{Content, Report, Snapshot, SnapshotError};
 use crate::actors::Actor;
 use crate::claims::{Claim, Term};
 use crate::cursor::Cursor;
@@ -33,30 +31,23 @@ pub type Restored<T> = Result<T, SnapshotError>;
 
 impl Snapshot {
     /// `world` must have been loaded from `content`, which may differ from the snapshot's own.
-    pub fn restore(&self, world: Arc<Blueprint>, content: &Content) -> Restored<Engine> {
-        let (seed, now) = (self.header.seed, Time(self.header.time));
+    pub fn restore(&self, world: Arc<Blueprint>, content: &Content) -> Restored<(Engine, Report)> {
+        let (seed, now, mut report) = (self.header.seed, Time(self.header.time), Report::default());
         if !(0..=Duration::MAX.0).contains(&now.0) {
             return Err(SnapshotError::Damaged("its time is out of range".into()));
         }
         let translator = Translator::new(self, &world, content.hash() != self.header.content_hash)?;
-        let run = Run { world: &world, seed };
+        let records: Vec<(Cow<ShardRecord>, SettlementId)> = if translator.patched {
+            regroup(self, &translator, &mut report).into_iter().map(Cow::Owned).zip((0..).map(SettlementId)).collect()
+        } else {
+            let homes = translator.counterparts.homes.iter().flatten().copied();
+            self.shards.iter().map(|(_, record)| Cow::Borrowed(record)).zip(homes).collect()
+        };
         let mut shards: Vec<_> =
             (0..world.atlas.settlements().len()).map(|id| Shard::vacant(&world, SettlementId::at(id))).collect();
-        for ((_, record), natives) in self.shards.iter().zip(&translator.things) {
-            let home = home_of(natives).unwrap_or_default();
-            for (area, thing) in translator.shard(record, &mut shards[home.index()])? {
-                shards[area.home().index()].present.things.insert_all(&world, [(area, thing)]);
-            }
-        }
-        let mut known: Vec<ThingId> = translator.things.concat();
-        known.sort_unstable();
-        let mut added: Vec<ThingId> =
-            world.atlas.all().iter().copied().filter(|thing| known.binary_search(thing).is_err()).collect();
-        added.sort_unstable();
-        for natives in added.chunk_by(|a, b| a.home() == b.home()) {
-            shards[natives[0].home().index()].found(run, natives, now);
-        }
+        records.into_iter().try_for_each(|(record, home)| translator.shard(&record, &mut shards[home.index()]))?;
         shards.iter_mut().for_each(|shard| shard.present.things.note_absences());
+        let run = Run { world: &world, seed };
         shards.iter_mut().filter(|_| translator.patched).for_each(|shard| reopen(shard, run, now));
         let mut engine = Engine::assemble(world.clone(), seed, now, shards);
         translator.membrane(&self.header.membrane, &mut engine).ok_or_else(|| translator.broken("an observer"))?;
@@ -79,226 +70,49 @@ impl Snapshot {
             return Err(translator.broken("the places of its things, or its ledger"));
         }
         if translator.patched {
+            report.sources(&self.content, content);
+            report.rules(self, &translator);
+            report.losses(self, &translator, &engine);
             // The patch may have changed what folds and what sleeps, and how.
             engine.allow_rest(false);
             engine.allow_rest(engine.membrane.detail == Detail::Auto);
         }
-        Ok(engine)
+        Ok((engine, report))
     }
 }
 
-/// Turns the snapshot's names into the world's ids. `None` is a name that the world lacks.
-pub struct Translator<'a> {
-    pub world: &'a Blueprint,
-    pub patched: bool,
-    seed: u64,
-    pub now: Time,
-    glossary: &'a Glossary,
-    things: Vec<Vec<ThingId>>,
-    goods: Vec<Option<usize>>,
-    props: Vec<Option<usize>>,
-    kinds: Vec<Option<usize>>,
-    interactions: Vec<Option<usize>>,
-    goals: Vec<Option<usize>>,
-    activities: Vec<Option<usize>>,
-    specialists: Vec<Option<usize>>,
-    roles: Vec<Option<usize>>,
-    texts: Vec<usize>,
-    extra_texts: Vec<String>,
-}
-
-fn positions<T: Eq + std::hash::Hash>(
-    saved: impl IntoIterator<Item = T>,
-    present: impl IntoIterator<Item = T>,
-) -> Vec<Option<usize>> {
-    let present: HashMap<T, usize> = present.into_iter().zip(0..).collect();
-    saved.into_iter().map(|name| present.get(&name).copied()).collect()
-}
-
-/// The settlement that a saved shard has become. Its things come after its areas.
-fn home_of(natives: &[ThingId]) -> Option<SettlementId> {
-    natives.last().map(|last| last.home())
-}
-
-fn look_up(table: &[Option<usize>], word: Word) -> Option<usize> {
-    *table.get(word as usize)?
-}
-
-impl<'a> Translator<'a> {
-    fn new(snapshot: &'a Snapshot, world: &'a Blueprint, patched: bool) -> Restored<Self> {
-        let (glossary, rules) = (&snapshot.glossary, &world.rules);
-        let mut taken = vec![false; world.atlas.settlements().len()];
-        let parties = snapshot
-            .shards
-            .iter()
-            .flat_map(|(_, shard)| shard.inbox.iter().map(|traveller| &traveller.party).chain([&shard.present]));
-        let records: usize = parties.map(|party| party.things.len()).sum();
-        let mut things = Vec::new();
-        for (names, record) in &snapshot.shards {
-            let find = |name: &String| {
-                world.atlas.find(name).ok_or_else(|| SnapshotError::Misfit(format!("the world has no `{name}`")))
-            };
-            let mut natives: Vec<ThingId> = names.iter().map(find).collect::<Restored<_>>()?;
-            let home = home_of(&natives).ok_or(SnapshotError::Damaged("a shard is empty".into()))?;
-            // An area around the settlement leaves it when a patch puts a second one there.
-            let strays = |&thing: &ThingId| {
-                thing.home() != home
-                    && !(world.atlas.is_area(thing) && world.atlas.design(thing.home()).natives.len() == 1)
-            };
-            if std::mem::replace(&mut taken[home.index()], true) || natives.iter().any(strays) {
-                return Err(SnapshotError::Misfit(format!(
-                    "the settlement of `{}` has been split or joined to another",
-                    names[0]
-                )));
-            }
-            // Each spawned thing has a record somewhere, so the count cannot be blown up.
-            let spawned = (0..record.spawned as usize)
-                .map(|serial| world.atlas.spawned(home, serial).filter(|_| serial < records));
-            natives.extend(
-                spawned
-                    .collect::<Option<Vec<_>>>()
-                    .ok_or(SnapshotError::Damaged("it has spawned too many things".into()))?,
-            );
-            things.push(natives);
-        }
-        let mut extra_texts = Vec::new();
-        let texts = glossary.texts.iter().zip(positions(&glossary.texts, &rules.texts)).map(|(text, position)| {
-            position.unwrap_or_else(|| {
-                extra_texts.push(text.clone());
-                rules.texts.len() + extra_texts.len() - 1
-            })
-        });
-        let saved_props = glossary.props.iter().map(|(name, code)| (name, *code));
-        Ok(Self {
-            world,
-            patched,
-            seed: snapshot.header.seed,
-            now: Time(snapshot.header.time),
-            glossary,
-            things,
-            goods: positions(&glossary.goods, &rules.goods),
-            props: positions(saved_props, rules.props.iter().map(|prop| (&prop.name, type_code(prop.value_type)))),
-            kinds: positions(&glossary.kinds, rules.kinds.iter().map(|kind| &kind.name)),
-            interactions: positions(&glossary.interactions, rules.interactions.iter().map(|rule| &rule.name)),
-            goals: positions(&glossary.goals, rules.goals.iter().map(|goal| &goal.name)),
-            activities: positions(
-                glossary.activities.iter().map(|(name, _)| name),
-                rules.activities.iter().map(|activity| &activity.name),
-            ),
-            specialists: positions(&glossary.specialists, rules.specialists.iter().map(|specialist| &specialist.name)),
-            roles: positions(&glossary.roles, rules.roles.iter().map(|role| &role.name)),
-            texts: texts.collect(),
-            extra_texts,
-        })
-    }
-
-    pub fn broken(&self, what: &str) -> SnapshotError {
-        let cause = format!("{what} cannot be restored");
-        if self.patched { SnapshotError::Misfit(cause) } else { SnapshotError::Damaged(cause) }
-    }
-
-    pub fn thing(&self, id: Id) -> Option<ThingId> {
-        self.things.get(id.shard as usize)?.get(id.native as usize).copied()
-    }
-
-    pub fn cast(&self, ids: &[Option<Id>]) -> Option<Cast> {
-        ids.iter().map(|id| id.map_or(Some(ThingId::NONE), |id| self.thing(id))).collect()
-    }
-
-    fn good(&self, word: Word) -> Option<GoodId> {
-        look_up(&self.goods, word).map(GoodId::at)
-    }
-
-    pub fn needed_good(&self, word: Word) -> Restored<GoodId> {
-        let name = self.glossary.goods.get(word as usize).ok_or_else(|| self.broken("a good"))?;
-        self.good(word).ok_or_else(|| SnapshotError::Misfit(format!("the world has no good `{name}`")))
-    }
-
-    pub fn interaction(&self, word: Word) -> Option<InteractionId> {
-        look_up(&self.interactions, word).map(InteractionId::at)
-    }
-
-    pub fn goal(&self, word: Word) -> Option<GoalId> {
-        look_up(&self.goals, word).map(GoalId::at)
-    }
-
-    pub fn activity(&self, word: Word) -> Option<ActivityId> {
-        look_up(&self.activities, word).map(ActivityId::at)
-    }
-
-    /// The activity, if a place in it still means what it did.
-    pub fn unchanged_activity(&self, word: Word) -> Option<ActivityId> {
-        self.activity(word)
-            .filter(|&id| self.world.rules.activity(id).fingerprint == self.glossary.activities[word as usize].1)
-    }
-
-    pub fn specialist(&self, word: Word) -> Option<SpecialistId> {
-        look_up(&self.specialists, word).map(SpecialistId::at)
-    }
-
-    pub fn role(&self, word: Word) -> Option<RoleId> {
-        look_up(&self.roles, word).map(RoleId::at)
-    }
-
-    pub fn fact(&self, thing: Id, key: KeyRecord) -> Option<Fact> {
-        let key = match key {
-            KeyRecord::Place => Key::Place,
-            KeyRecord::Prop(prop) => Key::Prop(PropId::at(look_up(&self.props, prop)?)),
-            KeyRecord::Stock(good) => Key::Stock(self.good(good)?),
-        };
-        Some(Fact::new(self.thing(thing)?, key))
-    }
-
-    /// Whatever a patch has built a wall over comes to stand at its area's anchor.
-    pub fn location(&self, point: Point) -> Option<Location> {
-        let area = self.thing(point.area)?;
-        let locate = |tile| self.world.atlas.layout(area.home()).locate(Position { area: area.local() as u32, tile });
-        let spot = locate(point.tile).or_else(|| locate(None).filter(|_| self.patched))?;
-        Some(Location { settlement: area.home(), spot })
-    }
-
-    pub fn place(&self, record: PlaceRecord) -> Option<Place> {
-        Some(match record {
-            PlaceRecord::At(point) => Place::At(self.location(point)?),
-            PlaceRecord::In(holder) => {
-                Place::In(self.thing(holder).filter(|&holder| !self.world.atlas.is_area(holder))?)
-            }
-            PlaceRecord::Unknown => Place::Unknown,
-            PlaceRecord::Gone => Place::Gone,
-        })
-    }
-
-    pub fn value(&self, prop: PropId, value: Value) -> Option<f64> {
-        match (self.world.rules.prop(prop).value_type, value) {
-            (ValueType::Truth | ValueType::Number, Value::Number(number)) => Some(number),
-            (ValueType::Text, Value::Number(missing)) if missing.is_nan() => Some(missing),
-            (ValueType::Text, Value::Text(word)) => self.texts.get(word as usize).map(|&text| text as f64),
-            (ValueType::Thing, Value::Thing(id)) => Some(self.cast(&[id])?[0].to_value()),
-            _ => None,
-        }
-    }
-
+impl Translator<'_> {
+    /// Under a patch, what was in an area that is gone is left out.
     fn membrane(&self, record: &MembraneRecord, engine: &mut Engine) -> Option<()> {
         let (atlas, membrane) = (&self.world.atlas, &mut engine.membrane);
-        let area = |id| self.thing(id).filter(|&area| atlas.is_area(area));
+
         membrane.detail = match record.detail {
             DetailRecord::Auto => Detail::Auto,
             DetailRecord::Full => Detail::Full,
             DetailRecord::Abstract => Detail::Abstract,
         };
-        let areas = |ids: &Vec<Id>| ids.iter().map(|&id| area(id)).collect::<Option<Vec<_>>>();
-        for saved in &record.observers {
-            let reach = (self.location(saved.at)?, saved.radius);
+        let areas = |ids: &Vec<Id>| {
+            ids.iter()
+                .map(|&id| self.area(id))
+                .filter(|area| area.is_some() || !self.patched)
+                .collect::<Option<Vec<_>>>()
+        };
+        for saved in record.observers.iter().filter(|saved| !self.patched || self.area(saved.area).is_some()) {
+            let area = self.area(saved.area)?;
+            let middle = Location { settlement: area.home(), spot: atlas.native(area).spot };
+            let at = self.location(saved.at).filter(|&at| !self.patched || atlas.area_contains(area, at));
+            let reach = (at.or(self.patched.then_some(middle))?, saved.radius);
             membrane.observers.push(Observer::new(
                 atlas,
                 &self.world.tension,
-                area(saved.area)?,
+                area,
                 reach,
                 Time(saved.since).min(self.now),
             ));
         }
         (membrane.pins, membrane.over_budget) = (areas(&record.pins)?, record.over_budget);
         membrane.lingering = record.lingering.iter().map(areas).collect::<Option<_>>()?;
+        membrane.lingering.retain(|areas| !self.patched || !areas.is_empty());
         membrane.survey(atlas, &self.world.tension, self.now);
         let may_rest = membrane.detail == Detail::Auto;
         engine.shards.iter_mut().for_each(|shard| shard.may_rest = may_rest);
@@ -308,10 +122,9 @@ impl<'a> Translator<'a> {
         Some(())
     }
 
-    /// Returns the areas that now belong to another settlement.
-    fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<Vec<(ThingId, Thing)>> {
+    fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<()> {
         (0..record.spawned).for_each(|_| shard.present.things.add_entry(self.world));
-        let strays = self.party(&record.present, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
+        self.party(&record.present, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
         for (actor, seen) in &record.sights {
             let mut seen: Vec<_> = seen.iter().filter_map(|&thing| self.thing(thing)).collect();
             seen.sort_unstable();
@@ -339,7 +152,7 @@ impl<'a> Translator<'a> {
             let still_holds = |claim: &Claim| {
                 shard.present.actors.get(claim.actor).is_some_and(|actor| match claim.term {
                     Term::Op(position) => (position as usize) < actor.cursor.ops.len(),
-                    Term::Activity => true,
+                    Term::Activity => actor.mind.genius.stack.all().next().is_some(),
                     // These are taken anew for the roles that are left.
                     Term::Role(_) => false,
                 })
@@ -352,16 +165,16 @@ impl<'a> Translator<'a> {
         }
         self.specialists(&record.specialists, shard)?;
         self.companies(record, shard);
-        for (word, &[start, made, used]) in (0..).zip(&record.ledger).filter(|(_, account)| **account != [0; 3]) {
-            shard.ledger.enter(self.needed_good(word)?, Account { start, made, used });
+        for (word, &[start, made, used]) in (0..).zip(&record.ledger) {
+            self.good(word).into_iter().for_each(|good| shard.ledger.enter(good, Account { start, made, used }));
         }
         for &(activity, kind, [done, failed, interrupted, rounds]) in &record.tallies {
-            if let Some((activity, kind)) = self.activity(activity).zip(look_up(&self.kinds, kind)) {
-                shard.chronicle.tally(activity, KindId::at(kind)).add(Tally { done, failed, interrupted, rounds });
+            if let Some((activity, kind)) = self.activity(activity).zip(self.kind(kind)) {
+                shard.chronicle.tally(activity, kind).add(Tally { done, failed, interrupted, rounds });
             }
         }
         (shard.chronicle.decisions, shard.departures) = (record.decisions, record.departures);
-        Ok(strays)
+        Ok(())
     }
 
     fn claim(&self, record: &ClaimRecord) -> Option<Claim> {
@@ -386,7 +199,7 @@ impl<'a> Translator<'a> {
         party: &mut Party,
         settlement: SettlementId,
         is_dormant: bool,
-    ) -> Restored<Vec<(ThingId, Thing)>> {
+    ) -> Restored<()> {
         let mut minds: HashMap<ThingId, &ActorRecord> =
             record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
         let (mut things, mut seen) = (Vec::new(), HashSet::new());
@@ -403,9 +216,7 @@ impl<'a> Translator<'a> {
                 continue;
             }
             let mut thing = self.state(saved, id, place, is_dormant && id.home() == settlement).ok_or_else(broken)?;
-            for &(good, amount) in &saved.stocks {
-                thing.state.set_stock(self.needed_good(good)?, amount.min(STOCK_MAX));
-            }
+            self.stocks(&saved.stocks).into_iter().for_each(|(good, amount)| thing.state.set_stock(good, amount));
             let kind = thing.state.kind;
             if let Some(persona) = self.world.persona_of(id, kind) {
                 let mut actor = Actor::new(id, Mind::new(self.world, id, kind, persona, self.seed));
@@ -417,10 +228,9 @@ impl<'a> Translator<'a> {
             }
             things.push((id, thing));
         }
-        let (strays, things): (Vec<_>, Vec<_>) =
-            things.into_iter().partition(|(id, _)| self.world.atlas.is_area(*id) && id.home() != settlement);
+
         party.things.insert_all(self.world, things);
-        Ok(strays)
+        Ok(())
     }
 
     /// Under a patched world only an interaction that is under way goes on. The rest is planned again.
@@ -437,20 +247,25 @@ impl<'a> Translator<'a> {
                 answer: None,
             })
         });
-        let Some(saved) = &record.cursor else { return Some(()) };
-        let cursor = self.cursor(saved, settlement);
         if !self.patched {
-            actor.cursor = cursor?;
+            actor.cursor =
+                record.cursor.as_ref().map_or(Some(Cursor::default()), |saved| self.cursor(saved, settlement))?;
             return Some(());
         }
+        // Only the operation in hand has to make sense in the patched world.
+        let cursor = record.cursor.as_ref().and_then(|saved| {
+            let ops = saved.ops.get(..=saved.next as usize)?.to_vec();
+            self.cursor(&CursorRecord { ops, ..saved.clone() }, settlement)
+        });
         let has_frames = actor.mind.genius.stack.all().next().is_some() || self.world.rules.kind(kind).player;
         let goes_on = |cursor: &Cursor| {
             has_frames && cursor.begun && cursor.op().is_some_and(|op| matches!(op.act, Act::Do { .. }))
         };
         if let Some(cursor) = cursor.filter(goes_on) {
             actor.cursor = cursor;
-            actor.cursor.ops.truncate(actor.cursor.next + 1);
             actor.cursor.recheck = true;
+        } else if let Some(reins) = &mut actor.reins {
+            reins.open = None;
         }
         Some(())
     }
@@ -468,14 +283,12 @@ impl<'a> Translator<'a> {
 
     /// A prop that the patch has added starts now, and one that it has dropped is left out.
     fn state(&self, record: &ThingRecord, id: ThingId, place: Place, is_dormant: bool) -> Option<Thing> {
-        let kind_id = record
-            .kind
-            .map_or(Some(self.world.atlas.kind_of(id)), |word| look_up(&self.kinds, word).map(KindId::at))?;
+        let kind_id = self.kind_of(record, id)?;
         let kind = self.world.rules.kind(kind_id);
         let mut state = State::new(kind_id, kind.cells, place);
         let mut changes = u32::from(record.moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
         for prop in &kind.props {
-            let saved = record.props.iter().find(|saved| look_up(&self.props, saved.prop) == Some(prop.id.index()));
+            let saved = self.saved_prop(record, kind, prop.id).map(|nth| &record.props[nth]);
             let stands_still = is_dormant && is_kept_up(&self.world.rules, prop);
             let (value, since) = match saved {
                 None => (self.world.atlas.first_value(id, prop, self.seed), self.now),
@@ -487,9 +300,15 @@ impl<'a> Translator<'a> {
                 }
             };
             state.write(prop, value, since);
-            changes |= u32::from(saved.is_some_and(|saved| saved.written)) * Changed::prop(prop);
+            let is_as_new = || {
+                !prop.drift.moves()
+                    && prop.role.is_none()
+                    && value.to_bits() == self.world.atlas.first_value(id, prop, self.seed).to_bits()
+            };
+            changes |= u32::from(saved.is_some_and(|saved| saved.written) || self.patched && !is_as_new())
+                * Changed::prop(prop);
         }
-        Some(Thing::new(state, if self.patched { Changed::ALL } else { changes }))
+        Some(Thing::new(state, if self.patched { changes | Changed::PLACE | Changed::GOODS } else { changes }))
     }
 
     fn cursor(&self, record: &CursorRecord, settlement: SettlementId) -> Option<Cursor> {

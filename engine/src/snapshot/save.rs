@@ -47,9 +47,8 @@ impl Engine {
         };
         let shards = self.map_shards(pool, |shard| {
             let natives = 0..self.world.atlas.design(shard.id).natives.len();
-            let names: Vec<String> =
-                natives.map(|local| self.world.atlas.name(ThingId::new(shard.id, local))).collect();
-            container::chunk(LEADING_CHUNKS + shard.id.index(), &(names, Scribe(self).shard(shard)))
+            let natives: Vec<_> = natives.map(|local| Scribe(self).native(ThingId::new(shard.id, local))).collect();
+            container::chunk(LEADING_CHUNKS + shard.id.index(), &(natives, Scribe(self).shard(shard)))
         });
         let leading =
             [container::chunk(0, &header), container::chunk(1, content), container::chunk(2, &Scribe(self).glossary())];
@@ -87,7 +86,28 @@ impl Scribe<'_> {
             activities: rules.activities.iter().map(|activity| (activity.name.clone(), activity.fingerprint)).collect(),
             specialists: rules.specialists.iter().map(|specialist| specialist.name.clone()).collect(),
             roles: rules.roles.iter().map(|role| role.name.clone()).collect(),
+            players: (0..).zip(&rules.kinds).filter(|(_, kind)| kind.player).map(|(word, _)| word).collect(),
+            renamed: self
+                .0
+                .world
+                .renames
+                .iter()
+                .map(|rename| (rename.table.key().into(), rename.old.clone()))
+                .collect(),
         }
+    }
+
+    fn native(self, thing: ThingId) -> NativeRecord {
+        let atlas = &self.0.world.atlas;
+        let area = atlas.is_area(thing).then(|| {
+            let floor = atlas.layout(thing.home()).floor_at(atlas.native(thing).spot);
+            AreaRecord {
+                size: floor.grid.size(),
+                anchors: floor.anchors.iter().map(|anchor| anchor.name.clone()).collect(),
+            }
+        });
+        let (kind, origin) = (atlas.kind_of(thing).0.into(), self.place(atlas.first_place(thing)));
+        NativeRecord { name: atlas.name(thing), kind, origin, area }
     }
 
     fn membrane(self) -> MembraneRecord {

@@ -4,8 +4,9 @@ use loci_rules::{ThingId, Time};
 
 use super::SnapshotError;
 use super::records::*;
-use super::restore::{Restored, Translator};
+use super::restore::Restored;
 use super::save::{Scribe, id, key};
+use super::translator::Translator;
 use crate::companies::{Companies, Company};
 use crate::effects::Aftermath;
 use crate::shard::{Run, Shard};
@@ -109,6 +110,8 @@ impl Translator<'_> {
             shard
                 .companies
                 .insert(saved.number, Company { activity, site, members: members.clone(), spare: saved.spare });
+            // Those that the patch has removed have dropped out too.
+            (members.len()..saved.members.len()).for_each(|_| shard.quit(self.now, ThingId::NONE, saved.number, true));
             for member in members {
                 let mut frames =
                     shard.present.actors.get(member).into_iter().flat_map(|actor| &actor.mind.genius.stack.frames);
