@@ -68,11 +68,11 @@ pub enum Outcome {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cancellation {
-    /// Its actor has dropped the plan.
+    /// Its actor has dropped the plan, or has been put somewhere else in its settlement.
     ChangedMind,
     /// No answer came in time, and the body has been handed back.
     TimedOut,
-    /// The host has cancelled it, or released or suspended the actor.
+    /// The host has cancelled it, blocked its way, or released or suspended the actor.
     ByCommand,
     /// The actor has been removed, or taken out of its settlement.
     Gone,

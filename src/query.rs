@@ -1,6 +1,6 @@
 //! Finding things by area, kind and distance.
 
-use loci_rules::{Facts, Geography, KindId, Location, ThingId};
+use loci_rules::{Geography, KindId, Location, ThingId};
 
 use crate::names::{Names, position_of};
 use crate::{Error, Id, Place, Ref};
@@ -22,7 +22,7 @@ impl Query {
         Self::default()
     }
 
-    /// Those in an area or a thing, however deep.
+    /// Those in an area or a thing, however deep. A traveller is in the areas that hold both ends of its road.
     pub fn inside(self, holder: impl Into<Ref>) -> Self {
         Self { holder: Some(holder.into()), ..self }
     }
@@ -88,6 +88,7 @@ impl Query {
         };
         let mut things: Vec<ThingId> =
             areas.into_iter().flat_map(|area| engine.on_the_ground(area)).flatten().copied().collect();
+        things.extend(holder.into_iter().flat_map(|area| engine.on_the_roads(area)));
         let mut done = 0;
         while let Some(&thing) = things.get(done) {
             things.extend_from_slice(engine.contents(thing));
@@ -105,7 +106,7 @@ fn circle(names: Names, centre: &Place, tiles: f64) -> Result<(Location, f64), E
         loci_rules::Place::At(at) => Ok((at, tiles)),
         _ => {
             let thing = names.present(&centre.holder, "thing")?;
-            Ok((names.engine.location(thing).ok_or_else(|| names.fault(thing, "is nowhere"))?, tiles))
+            Ok((names.engine.location_now(thing).ok_or_else(|| names.fault(thing, "is on the road"))?, tiles))
         }
     }
 }

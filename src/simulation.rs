@@ -174,7 +174,8 @@ impl Simulation {
     }
 
     /// Advances by `span`, or to just after the first event that passes the filter, which it returns.
-    /// It is quickest if the filter is about one thing or one settlement.
+    /// It is quickest if the filter is about one thing or one settlement. If the event comes from another settlement
+    /// than the thing's, the skip may run on past it for as long as the shortest road takes.
     pub fn skip(&mut self, span: Duration, until: &Filter) -> Result<Option<Event>, Error> {
         let (interest, (end, spare)) = (until.resolve(self.names())?, self.end_of(span)?);
         let event = self.engine.skip(end, interest, self.threads.pool().as_deref());

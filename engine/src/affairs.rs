@@ -109,6 +109,10 @@ impl Shard {
     fn transform(&mut self, run: Run, now: Time, id: ThingId, was: &State, aftermath: &mut Aftermath) {
         let (world, Some(kind)) = (run.world, self.present.things.state(id).map(|state| state.kind)) else { return };
         self.chronicle.emit(now, || EventKind::Became(id, kind));
+        // A player never thinks, so it could never end what it was in the middle of.
+        if world.rules.kind(kind).player && !world.rules.kind(was.kind).player {
+            self.retire(run, now, id, was, aftermath);
+        }
         match (world.persona_of(id, kind), self.present.actors.get_mut(id)) {
             (None, _) => self.retire(run, now, id, was, aftermath),
             (Some(persona), Some(actor)) => {

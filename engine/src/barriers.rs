@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use loci_genii::Act;
 use loci_genii::beliefs::census;
+use loci_genii::{Act, Op};
 use loci_lod::{Atlas, Passage};
 use loci_rules::{Geography, Location, SettlementId, ThingId};
 
@@ -61,10 +61,22 @@ impl Engine {
         self.publish_barriers();
         for home in homes {
             self.with_shard(home, |shard, run, work| {
-                let is_barred = |act: &Act| matches!(*act, Act::Cross { passage, .. } if blocks && passages.contains(&(home, passage)));
-                for actor in shard.present.actors.iter_mut().filter(|actor| actor.cursor.rest().iter().any(|op| is_barred(&op.act))) {
-                    actor.cursor.recheck = true;
-                    shard.agenda.nudge(actor, now);
+                let is_barred = |op: &Op| match op.act {
+                    Act::Cross { passage, .. } => blocks && passages.contains(&(home, passage)),
+                    _ => false,
+                };
+                for id in shard.present.actors.ids() {
+                    let Some(position) = shard.present.actors.position(id) else { continue };
+                    let mut turn = shard.turn(run, now, position, work);
+                    if !turn.actor.cursor.rest().iter().any(is_barred) {
+                        continue;
+                    }
+                    turn.actor.cursor.recheck = true;
+                    // A ticket to walk stands for the whole way, and nothing would stop the body at the barrier.
+                    if turn.actor.is_driven() && turn.actor.cursor.op().is_some_and(|op| op.end(home).is_some()) {
+                        turn.cancel();
+                    }
+                    shard.agenda.nudge(&mut shard.present.actors[position], now);
                 }
                 work.aftermath.freed.push(census(home));
                 shard.spread(run, now, ThingId::NONE, work);

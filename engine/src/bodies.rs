@@ -32,8 +32,21 @@ impl Engine {
     /// The error says why not, of "it".
     pub fn handle(&mut self, id: ThingId, handling: Handling) -> Result<(), String> {
         self.keep_pace(id);
-        let actor =
-            self.actor(id).ok_or(if self.state(id).is_some() { "is not an actor" } else { "is not in the world" })?;
+        let home = self.settlement_of(id);
+        // Waking replays the day so far, in which the actor may set out on a road.
+        if self.is_dormant(home) && self.location_now(id).is_some() {
+            return self.awake(&[home], |engine| engine.handle(id, handling));
+        }
+        let actor = self.actor(id).ok_or(match self.state(id) {
+            Some(_) => "is not an actor",
+            None if self.is_folded(id) => "is folded into a count until somebody looks",
+            None => "is not in the world",
+        })?;
+        if let Handling::See(Some(things)) = &handling
+            && let Some(&thing) = things.iter().find(|&&thing| !self.has_had(thing))
+        {
+            return Err(format!("cannot see `{}`, which has not been spawned", self.world.atlas.name(thing)));
+        }
         let (now, settlement, is_on_the_road) = (self.now, self.settlement_of(id), self.traveller_with(id).is_some());
         let is_player = self.state(id).is_some_and(|state| self.world.rules.kind(state.kind).player);
         let refusal = match handling {
@@ -98,7 +111,6 @@ impl Shard {
         (handling, requested): (Handling, Option<Op>),
         work: &mut Workspace,
     ) {
-        self.wake(run, now, work);
         let Some(position) = self.present.actors.position(id) else { return };
         self.turn(run, now, position, work).catch_up();
         self.spread(run, now, id, work);

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use loci_lod::Blueprint;
 use loci_rules::state::Changed;
 use loci_rules::{Duration, Key, Place, PropSpec, Rulebook, ThingId, Time};
 
@@ -56,7 +57,7 @@ impl Shard {
             }
             None if self.expansion.any()
                 || self.present.actors.iter().any(|actor| {
-                    self.is_woken_by(run, actor.id) || self.has_dealings(actor.id) || self.is_in_hand(run, actor)
+                    self.is_woken_by(run, actor.id) || self.has_dealings(actor.id) || self.is_in_hand(run.world, actor)
                 }) =>
             {
                 self.dormancy_at = now + Duration::DAY;
@@ -74,7 +75,8 @@ impl Shard {
         }
     }
 
-    fn is_in_hand(&self, Run { world, .. }: Run, actor: &Actor) -> bool {
+    /// Whether the host is counting on an actor to stay as it is.
+    pub fn is_in_hand(&self, world: &Blueprint, actor: &Actor) -> bool {
         actor.is_driven()
             || actor.is_suspended()
             || world.rules.kind(self.present.things.kind_of(world, actor.id)).player

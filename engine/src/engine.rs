@@ -158,11 +158,24 @@ impl Engine {
         }
     }
 
-    pub(crate) fn checkpoint(&self, settlements: &[SettlementId]) -> Checkpoint {
+    /// Wakes settlements for a command that must meet them as they really are. If it is refused, that is taken back.
+    pub(crate) fn awake<T>(
+        &mut self,
+        settlements: &[SettlementId],
+        command: impl FnOnce(&mut Self) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let (now, checkpoint) = (self.now, self.checkpoint(settlements));
+        settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.wake(run, now, work)));
+        command(self).inspect_err(|_| self.roll_back(checkpoint))
+    }
+
+    pub(crate) fn checkpoint(&mut self, settlements: &[SettlementId]) -> Checkpoint {
         // Waking a settlement can put its travellers on the road.
         let dormant = settlements.iter().filter(|id| self.shards[id.index()].slumber.is_some());
         let beyond: Vec<_> =
             dormant.flat_map(|&id| &self.world.atlas.settlement(id).roads).map(|road| road.to.settlement).collect();
+        // One that is behind must not run the same turns again after a roll-back.
+        settlements.iter().chain(&beyond).for_each(|&id| self.with_shard(id, |_, _, _| ()));
         Checkpoint {
             shards: settlements.iter().chain(&beyond).map(|id| self.shards[id.index()].clone()).collect(),
             abroad: (!beyond.is_empty()).then(|| self.abroad.clone()),

@@ -60,7 +60,7 @@ impl Shard {
     pub fn fold(&mut self, run @ Run { world, .. }: Run, now: Time, aftermath: &mut Aftermath) -> bool {
         let foldable = world.atlas.design(self.id).foldable.iter().map(|&local| ThingId::new(self.id, local as usize));
         let present: Vec<ThingId> =
-            foldable.filter(|id| self.present.things.state(*id).is_some() && !self.kept.contains(id)).collect();
+            foldable.filter(|id| self.present.things.state(*id).is_some() && !self.is_kept(world, *id)).collect();
         let in_use = if present.is_empty() { BTreeSet::new() } else { self.in_use(world) };
         for &id in present.iter().filter(|id| !in_use.contains(id)) {
             let Some(thing) = self.present.things.entry(id).filter(|thing| thing.contents().is_empty()) else {
@@ -85,6 +85,10 @@ impl Shard {
         }
         // With nothing unfolded and nobody to need anything, there is no call to look again.
         !self.present.actors.is_empty() || self.expansion.any()
+    }
+
+    fn is_kept(&self, world: &Blueprint, id: ThingId) -> bool {
+        self.kept.contains(&id) || self.present.actors.get(id).is_some_and(|actor| self.is_in_hand(world, actor))
     }
 
     /// The actors that expanding an area puts in detail, folded extras included.
@@ -125,7 +129,7 @@ impl Shard {
         let stays = |id: ThingId| {
             id.home() != self.id
                 || world.atlas.design(self.id).foldable.binary_search(&(id.local() as u32)).is_err()
-                || self.kept.contains(&id)
+                || self.is_kept(world, id)
         };
         let mut in_use = BTreeSet::new();
         for (id, thing) in self.present.things.entries().filter(|(id, thing)| thing.is_present() && stays(*id)) {

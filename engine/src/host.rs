@@ -80,6 +80,9 @@ impl Engine {
         // The effect must meet the state as it would be in full detail, so the settlements that it names catch up.
         // A refusal takes that back, since even landing a stretch early could change who wins a race.
         let named: Vec<_> = effects.iter().flat_map(|effect| self.named_by(effect)).collect();
+        if let Some(&thing) = named.iter().find(|&&thing| !self.has_had(thing)) {
+            return Err(EffectError::Refused(format!("{} has not been spawned", self.world.atlas.name(thing))));
+        }
         let clutter: Vec<_> = named
             .iter()
             .copied()
@@ -101,9 +104,13 @@ impl Engine {
         let resolved = effects.iter().try_for_each(|effect| effect.resolve(&*self, &Bindings::NOBODY, &mut changes));
         let mindless =
             changes.iter().find_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None });
-        if let Some(thing) = mindless.filter(|&thing| self.state(thing).is_some() && self.mind(thing).is_none()) {
+        let is_player = |thing| self.world.rules.kind(self.kind_of(thing)).player;
+        if let Some(thing) =
+            mindless.filter(|&thing| self.state(thing).is_some() && (self.mind(thing).is_none() || is_player(thing)))
+        {
+            let cause = if is_player(thing) { "is a player, and has no goals" } else { "is not an actor" };
             self.roll_back(checkpoint);
-            return Err(EffectError::Refused(format!("{} is not an actor", self.world.atlas.name(thing))));
+            return Err(EffectError::Refused(format!("{} {cause}", self.world.atlas.name(thing))));
         }
         if let Err(obstacle) = resolved.and_then(|()| check_changes(&*self, &changes)) {
             self.roll_back(checkpoint);

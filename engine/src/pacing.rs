@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use loci_rules::{Duration, SettlementId, ThingId, Time};
+use loci_rules::{Duration, Geography, SettlementId, ThingId, Time};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -157,7 +157,8 @@ impl Engine {
         while self.now < until && heard.is_none() {
             let (mut window, first_event) = (self.window(until), self.events.len());
             // The one shard in which it can come goes ahead, an instant at a time. With no such shard, all must.
-            let leader = interest.settlement.or(interest.about.map(|thing| self.settlement_of(thing)));
+            let subject = interest.about.filter(|&thing| !self.world.atlas.is_area(thing));
+            let leader = interest.settlement.or(subject.map(|thing| self.settlement_of(thing)));
             window.end = leader.map_or(window.start + Duration(1), |id| self.scout(id, window.end)).min(window.end);
             let ran = self.run_window(&window, pool);
             self.events[first_event..].sort_by_key(|event| event.time);

@@ -3,6 +3,7 @@
 use loci_genii::Mind;
 use loci_genii::beliefs::census;
 use loci_rules::attempt::check_changes;
+use loci_rules::facts::NESTING_MAX;
 use loci_rules::state::Changed;
 use loci_rules::{Change, Fact, Facts, Key, KindId, Location, Place, State, ThingId, Time};
 
@@ -17,6 +18,14 @@ impl Engine {
     /// The new thing belongs to the settlement that it appears in.
     pub fn spawn(&mut self, kind: KindId, place: Place) -> Result<ThingId, String> {
         let (home, now) = (self.location_of(place)?.settlement, self.now);
+        // Waking may take the holder away.
+        if matches!(place, Place::In(_)) && self.is_dormant(home) {
+            return self.awake(&[home], |engine| engine.spawn(kind, place));
+        }
+        let holder_of = |place| if let Place::In(holder) = place { Some(holder) } else { None };
+        if std::iter::successors(holder_of(place), |&inner| holder_of(self.place(inner))).count() > NESTING_MAX {
+            return Err(format!("things nest at most {NESTING_MAX} deep"));
+        }
         let serial = self.shards[home.index()].present.things.spawned(&self.world);
         let id = self.world.atlas.spawned(home, serial).ok_or("this settlement has had all the things that it can")?;
         self.with_shard(home, |shard, run, work| shard.spawn(run, now, id, (kind, place), work));
@@ -26,24 +35,32 @@ impl Engine {
     /// An actor's plan is dropped, and its activity goes on from there.
     pub fn teleport(&mut self, thing: ThingId, place: Place) -> Result<(), String> {
         self.keep_pace(thing);
-        let (at, now, is_folded) = (self.location_of(place)?, self.now, self.is_folded(thing));
+        let (from, to, now) = (self.settlement_of(thing), self.location_of(place)?.settlement, self.now);
+        let kind = self.world.rules.kind(self.kind_of(thing));
+        // Nobody is in the middle of anything with a player, and no waking can take it or the ground away.
+        if kind.player && !kind.folds && self.state(thing).is_some() && matches!(place, Place::At(_)) {
+            self.with_shard(to, |shard, run, work| shard.wake(run, now, work));
+            return self.put(thing, place);
+        }
+        let (keeper, mut settlements) = (kind.folds.then_some(thing.home()), vec![from, to]);
+        settlements.extend(keeper);
+        settlements.sort_unstable();
+        settlements.dedup();
+        self.awake(&settlements, |engine| {
+            keeper
+                .into_iter()
+                .for_each(|id| engine.with_shard(id, |shard, run, work| shard.keep(run, now, thing, work)));
+            engine.with_shard(from, |shard, run, work| shard.catch_up(run, now, work));
+            engine.put(thing, place)
+        })
+    }
+
+    fn put(&mut self, thing: ThingId, place: Place) -> Result<(), String> {
+        let at = self.location_of(place)?;
         let to = if let Place::In(holder) = place { holder } else { self.world.atlas.area_at(at) };
-        let checked = if is_folded { Ok(()) } else { check_changes(&*self, &[Change::Move { thing, to }]) };
-        checked.map_err(|obstacle| obstacle.describe(&self.world.rules, &|thing| self.world.atlas.name(thing)))?;
-        if self.world.rules.kind(self.kind_of(thing)).folds {
-            self.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work));
-        }
-        for settlement in [self.settlement_of(thing), at.settlement] {
-            self.with_shard(settlement, |shard, run, work| shard.wake(run, now, work));
-        }
-        // Others may be in the middle of something with it. Nobody is with a player.
-        if !self.world.rules.kind(self.kind_of(thing)).player {
-            self.with_shard(self.settlement_of(thing), |shard, run, work| shard.catch_up(run, now, work));
-        }
-        // What has landed meanwhile may have taken either of them away.
-        if check_changes(&*self, &[Change::Move { thing, to }]).is_ok() {
-            self.relocate(thing, to, Some(at));
-        }
+        check_changes(&*self, &[Change::Move { thing, to }])
+            .map_err(|obstacle| obstacle.describe(&self.world.rules, &|thing| self.world.atlas.name(thing)))?;
+        self.relocate(thing, to, Some(at));
         Ok(())
     }
 
@@ -55,7 +72,7 @@ impl Engine {
         };
         self.keep_pace(holder);
         let at = self.shards[self.settlement_of(holder).index()].present.things.location(holder);
-        at.ok_or_else(|| format!("{} is on the road, folded or removed", self.world.atlas.name(holder)))
+        at.ok_or_else(|| format!("`{}` is on the road, folded or removed", self.world.atlas.name(holder)))
     }
 }
 
@@ -69,13 +86,6 @@ impl Shard {
         work: &mut Workspace,
     ) {
         self.wake(run, now, work);
-        let place = match place {
-            // Waking may have taken the holder away.
-            Place::In(holder) if self.present.things.state(holder).is_none() => {
-                world.atlas.first_place(ThingId::new(self.id, 0))
-            }
-            place => place,
-        };
         let rules = world.rules.kind(kind);
         let mut state = State::new(kind, rules.cells, place);
         rules.props.iter().for_each(|spec| state.write(spec, world.atlas.first_value(id, spec, seed), now));

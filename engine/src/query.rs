@@ -1,6 +1,6 @@
 //! Reading the whole world from outside. Nothing here changes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_genii::genius::frame::Means;
 use loci_genii::genius::roles::Membership;
@@ -80,6 +80,18 @@ impl Engine {
     pub fn on_the_ground(&self, area: ThingId) -> [&[ThingId]; 2] {
         let things = &self.shards[area.home().index()].present.things;
         [things.occupants(area), things.contents(area)]
+    }
+
+    /// The travellers on roads that lie wholly within an area.
+    pub fn on_the_roads(&self, area: ThingId) -> Vec<ThingId> {
+        let atlas = &self.world.atlas;
+        let homes: BTreeSet<_> = atlas.subtree(area).into_iter().map(ThingId::home).collect();
+        let travellers = homes.into_iter().flat_map(|home| self.shards[home.index()].inbox.values());
+        travellers
+            .filter(|traveller| [traveller.from, traveller.to].into_iter().all(|end| atlas.area_contains(area, end)))
+            .flat_map(|traveller| traveller.party.things.entries())
+            .filter_map(|(id, thing)| matches!(thing.state.place, Place::At(_)).then_some(id))
+            .collect()
     }
 
     pub fn contents(&self, holder: ThingId) -> &[ThingId] {

@@ -8,6 +8,7 @@ use crate::claims::Claim;
 use crate::effects::{Aftermath, Noise};
 use crate::events::EventKind;
 use crate::executor::Workspace;
+use crate::reins::Withdrawal;
 use crate::senses::Senses;
 use crate::shard::{Run, Shard};
 use crate::travel::Party;
@@ -32,6 +33,7 @@ impl Shard {
         for id in aftermath.displaced.drain(..) {
             self.unseat(id, now);
             if let Some(actor) = self.present.actors.get_mut(id).filter(|_| id != source) {
+                actor.withdraw_ticket(Withdrawal::ChangedMind, now, &mut self.chronicle);
                 actor.cursor.clear();
                 self.claims.release(id, Claim::is_for_an_op, &mut aftermath.freed);
                 self.agenda.nudge(actor, now);

@@ -1,13 +1,16 @@
 //! Whole-world scenarios, through the public API and the command. They share one binary, which links once.
 
+mod game;
 mod story;
 mod yard;
 
+mod anchors;
 mod arena;
 #[cfg(feature = "cli")]
 mod audit;
 mod bakes;
 mod beliefs;
+mod bodies;
 mod casts;
 mod claims;
 mod clean_up;
@@ -18,25 +21,31 @@ mod extensions;
 mod folding;
 mod format;
 mod goals;
+mod host_commands;
+mod host_reading;
 mod interactions;
 mod journeys;
 mod membrane;
 mod mistakes;
 mod observers;
 mod one_history;
+mod pacing;
 mod pack_specialists;
 mod patches;
 mod planner_faults;
+mod player;
 mod plug_ins;
 mod prefabs;
 mod role_faults;
 mod roles;
+mod runner;
 mod seam;
 mod seam_property;
 mod senses;
 mod shipped;
 mod snapshots;
 mod steps;
+mod storm;
 mod temperament;
 mod timing;
 mod tutorial;

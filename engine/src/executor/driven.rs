@@ -77,14 +77,17 @@ impl Turn<'_> {
         }
     }
 
+    /// The host can stop a body anywhere, even part-way through a door or between two anchors.
+    #[inline]
+    pub(super) fn is_committed(&self) -> bool {
+        let is_crossing = || self.actor.cursor.op().is_some_and(|op| matches!(op.act, Act::Cross { .. }));
+        self.actor.cursor.is_committed(self.world) && !(self.actor.is_driven() && is_crossing())
+    }
+
     /// The time of a driven body's next turn.
     pub(super) fn driven_alarm(&self) -> Time {
         let Some(ticket) = self.actor.ticket() else { return self.now };
-        let review_at = if self.actor.cursor.is_committed(self.world) {
-            Time::NEVER
-        } else {
-            self.actor.mind.genius.goals.review_at
-        };
+        let review_at = if self.is_committed() { Time::NEVER } else { self.actor.mind.genius.goals.review_at };
         ticket.expires.min(review_at).max(self.now)
     }
 
@@ -109,11 +112,18 @@ impl Turn<'_> {
         self.drop_plan();
     }
 
-    /// A body that is getting somewhere keeps its ticket.
+    /// A body that is getting somewhere keeps its ticket. A player that walks off has given up what it was doing.
     pub fn move_to(&mut self, spot: Spot) {
         let mut tidings = Tidings::default();
         self.arrive(spot, self.now, true, &mut tidings);
         self.actor.cursor.recheck |= tidings.news && self.actor.cursor.op().is_some();
+        if self.world.rules.kind(self.things.kind_of(self.world, self.actor.id)).player
+            && let Some(attempt) = self.attempt(self.actor.cursor.next)
+            && let Err(obstacle) = self.check_reach(&attempt, spot, false)
+        {
+            self.fail(&attempt, obstacle, self.now);
+            self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
+        }
         if let Some(reins) = &mut self.actor.reins
             && let (Some(ticket), Some(patience)) = (&mut reins.open, reins.patience)
         {

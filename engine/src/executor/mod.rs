@@ -117,7 +117,7 @@ impl<'a> Turn<'a> {
                 return After::Wake(self.now);
             }
             let due = self.actor.mind.genius.goals.review_at <= self.now || tidings.news || tidings.weigh;
-            let must_think = self.actor.cursor.op().is_none() || due && !self.actor.cursor.is_committed(self.world);
+            let must_think = self.actor.cursor.op().is_none() || due && !self.is_committed();
             if must_think && let Err(failure) = self.think(tidings) {
                 tidings = Tidings { failure: Some(failure), ..Tidings::default() };
                 continue;

@@ -1,0 +1,244 @@
+//! Storms of the host's commands, valid and not, on the shipped worlds.
+//!
+//! `STORMS=100..300 cargo test --test scenarios storm::` tries other seeds. A failure prints its seed and its commands.
+
+mod commands;
+mod twins;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use genius_loci::{Command, Detail, EventKind, Query, Script, Simulation, Source, World};
+
+use crate::bakes::{BAKERY, BRICKWORKS, baked};
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, load, span, valley};
+use commands::{Dealer, Dice, Names, Promise, note};
+use twins::Twins;
+
+/// Between two squalls settlements have time to fold and fall dormant again.
+const SQUALLS: usize = 3;
+const STEPS: usize = 50;
+
+struct Storm {
+    story: Story,
+    twins: Twins,
+    names: Names,
+    dice: Dice,
+    /// Each body's ticket, as a game that goes by the events has it.
+    tickets: BTreeMap<String, u32>,
+    events_read: usize,
+}
+
+impl Storm {
+    fn new(world: &World, seed: u64) -> Self {
+        let mut simulation = Simulation::new(world, seed);
+        simulation.set_threads(1).unwrap();
+        let (twins, names, mut story) = (Twins::of(&simulation), Names::of(&simulation), Story::in_world(world, seed));
+        story.simulation.record_commands(true);
+        Self { story, twins, names, dice: Dice(seed), tickets: BTreeMap::new(), events_read: 0 }
+    }
+
+    fn dealer(&mut self) -> Dealer<'_> {
+        Dealer { dice: &mut self.dice, names: &self.names, simulation: &self.story.simulation }
+    }
+
+    fn rage(&mut self, longest: Duration) {
+        for _ in 0..STEPS {
+            if self.dice.one_in(3) {
+                let pause = self.dealer().pause(longest);
+                self.advance(pause);
+            } else {
+                let (command, promise) = self.dealer().command();
+                self.submit(&command, promise);
+            }
+            if self.dice.one_in(8) {
+                self.twins.assert_hash(self.story.hash());
+                self.twins.reload();
+                self.read_everything();
+            }
+        }
+    }
+
+    fn advance(&mut self, pause: Duration) {
+        let filter = self.dealer().filter();
+        self.story.advance(pause);
+        self.twins.advance(pause, filter);
+        self.follow_tickets();
+    }
+
+    fn submit(&mut self, command: &Command, promise: Promise) {
+        let (before, events) = (self.story.hash(), self.story.events.len());
+        println!("{:?} {command:?}", self.story.simulation.now());
+        let outcome = self.story.simulation.submit(command.clone()).map_err(|error| error.to_string());
+        println!("=> {outcome:?}");
+        self.twins.submit(command, &outcome);
+        self.story.advance(Duration::ZERO);
+        match outcome {
+            Ok(spawned) => {
+                self.assert_kept(promise);
+                if let Some(thing) = spawned.map(|id| self.story.simulation.thing(id).unwrap()) {
+                    note(if thing.is_actor() { &mut self.names.actors } else { &mut self.names.things }, &thing.name());
+                }
+            }
+            Err(cause) => assert_eq!((self.story.hash(), self.story.events.len()), (before, events), "after: {cause}"),
+        }
+        self.follow_tickets();
+    }
+
+    fn assert_kept(&mut self, promise: Promise) {
+        // The turn that follows a command may be a thing's last.
+        let thing = |name: &String| self.story.simulation.thing(name).ok();
+        match promise {
+            Promise::Nothing => {}
+            Promise::Driven(actor, is_so) => {
+                assert!(thing(&actor).is_none_or(|thing| thing.is_driven() == is_so), "{actor}'s reins");
+                note(&mut self.names.favourites, &actor);
+            }
+            Promise::Suspended(actor, is_so) => {
+                assert!(thing(&actor).is_none_or(|thing| thing.is_suspended() == is_so), "{actor}'s suspension");
+                note(&mut self.names.favourites, &actor);
+            }
+            Promise::Answered(actor, ticket) => assert_eq!(self.tickets.remove(&actor), Some(ticket), "{actor}"),
+            Promise::Put(moved, holder) => {
+                let inside = self.story.simulation.select(&Query::all().inside(&holder)).unwrap();
+                assert!(inside.contains(&thing(&moved).unwrap().id()), "{moved} is not in {holder}");
+            }
+        }
+    }
+
+    /// Each ticket ends once, before the next begins, and those that have not ended are those that can be read.
+    fn follow_tickets(&mut self) {
+        for event in &self.story.events[self.events_read..] {
+            match &event.kind {
+                EventKind::Intent(intent) => {
+                    assert_eq!(self.tickets.insert(intent.actor.clone(), intent.ticket), None, "{event:?}");
+                }
+                EventKind::Cancelled { actor, ticket, .. } => {
+                    assert_eq!(self.tickets.remove(actor), Some(*ticket), "{event:?}");
+                }
+                _ => {}
+            }
+        }
+        self.events_read = self.story.events.len();
+        let open = self.names.favourites.iter().filter_map(|actor| self.story.simulation.thing(actor).ok()?.intent());
+        assert_eq!(open.map(|intent| (intent.actor, intent.ticket)).collect::<BTreeMap<_, _>>(), self.tickets);
+    }
+
+    fn read_everything(&mut self) {
+        let (simulation, state) = (&self.story.simulation, self.story.simulation.state());
+        self.names.learn(simulation, &state);
+        let named = |query| -> BTreeSet<_> {
+            simulation.select(&query).unwrap().into_iter().map(|id| simulation.thing(id).unwrap().name()).collect()
+        };
+        assert!(named(Query::all()).iter().eq(state.things.keys()));
+        let area = self.dice.pick(&self.names.areas).unwrap();
+        let inside: BTreeSet<_> = simulation.state_of(&area).unwrap().things.into_keys().collect();
+        assert_eq!(named(Query::all().inside(&area)), inside, "{area}");
+        for actor in self.names.favourites.iter().filter(|actor| simulation.thing(*actor).is_ok_and(|it| it.is_actor()))
+        {
+            assert!(!simulation.why(actor).unwrap().to_string().is_empty());
+        }
+    }
+
+    /// Lets go of everyone. Whoever has anything in hand must then get on with it, or say why not.
+    fn calm(&mut self, time: Duration) {
+        let (held, simulation) = (self.names.favourites.clone(), &self.story.simulation);
+        let unwatch = simulation.observers().into_iter().map(Command::leave).chain([Command::detail(Detail::Auto)]);
+        for command in unwatch.chain(simulation.pins().into_iter().map(Command::unpin)) {
+            self.submit(&command, Promise::Nothing);
+        }
+        for actor in &held {
+            self.submit(&Command::resume(actor), Promise::Suspended(actor.clone(), false));
+            self.submit(&Command::release(actor), Promise::Driven(actor.clone(), false));
+        }
+        let busy = |story: &Story, actor: &String| {
+            let thing = story.simulation.thing(actor).ok().filter(|thing| thing.position().is_some())?;
+            assert!(!thing.is_driven() && !thing.is_suspended(), "{actor} is still held");
+            let (action, activity) = (thing.action(), thing.activity().map(String::from));
+            (action.is_some() || activity.is_some()).then(|| (action, activity, thing.position()))
+        };
+        let (before, first): (Vec<_>, _) =
+            (held.iter().map(|actor| busy(&self.story, actor)).collect(), self.events_read);
+        self.advance(time);
+        for (actor, before) in held.iter().zip(before).filter(|(_, before)| before.is_some()) {
+            let has_acted = self.story.events[first..].iter().any(|event| match &event.kind {
+                EventKind::Did(attempt) | EventKind::Failed(attempt) => attempt.actor == *actor,
+                EventKind::Ended { actor: who, .. } | EventKind::Blocked { actor: who, .. } => who == actor,
+                _ => false,
+            });
+            assert!(has_acted || busy(&self.story, actor) != before, "{actor} is stuck: {}", self.story.why(actor));
+        }
+    }
+}
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("STORMS") else { return usual };
+    range.split_once("..").map_or_else(|| 0..range.parse().unwrap(), |(a, b)| a.parse().unwrap()..b.parse().unwrap())
+}
+
+/// `longest` is the longest pause between two commands, and `calm` is enough for anyone to finish a step.
+fn weather(source: Source, usual: Range<u64>, [longest, calm]: [&str; 2]) {
+    let world = load(source);
+    let fails = |&seed: &u64| {
+        println!("seed {seed}");
+        catch_unwind(AssertUnwindSafe(|| {
+            let mut storm = Storm::new(&world, seed);
+            for _ in 0..SQUALLS {
+                storm.rage(span(longest));
+                storm.calm(span(calm));
+            }
+            let (hash, journal) = (storm.story.hash(), storm.story.simulation.journal().unwrap());
+            storm.twins.finish(hash, &storm.story.events);
+            let mut replayed = Simulation::new(&world, seed);
+            replayed.set_threads(1).unwrap();
+            replayed.replay(&Script::parse(&journal).unwrap()).unwrap();
+            assert_eq!(replayed.hash(), hash, "the journal:\n{journal}");
+        }))
+        .is_err()
+    };
+    assert_eq!(seeds(usual).filter(fails).collect::<Vec<_>>(), [0; 0], "the seeds that failed");
+}
+
+#[test]
+fn in_the_inn() {
+    weather(Source::built_in("inn"), 0..8, ["30m", "2h"]);
+}
+
+#[test]
+fn in_the_valley() {
+    weather(valley(2).set("membrane.keep=10").set("membrane.budget=20"), 0..1, ["2h", "10h"]);
+}
+
+#[test]
+fn in_a_valley_that_falls_dormant() {
+    weather(valley(2).set("membrane.dormancy=true").set("membrane.keep=0"), 0..1, ["6h", "2d"]);
+}
+
+#[test]
+fn on_a_highway_whose_market_folds() {
+    weather(Source::built_in("highway").set("membrane.keep=0"), 0..8, ["2h", "1d"]);
+}
+
+#[test]
+fn in_the_arena() {
+    weather(Source::built_in("arena"), 0..2, ["20s", "10m"]);
+}
+
+#[test]
+fn in_the_small_worlds() {
+    for name in ["brute", "button", "garden", "machine", "mail", "river"] {
+        weather(Source::built_in(name), 0..2, ["20s", "1d"]);
+    }
+    for text in [LIGHTHOUSE, STABLE] {
+        weather(Source::text(text), 0..2, ["2h", "1d"]);
+    }
+}
+
+#[test]
+fn in_workshops_that_fall_dormant() {
+    for text in [BAKERY, BRICKWORKS, NAILERY] {
+        weather(baked(text).set("membrane.keep=0"), 0..3, ["12h", "3d"]);
+    }
+}
