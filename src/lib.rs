@@ -48,3 +48,7 @@ pub use world::{Source, World, WorldCounts};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/roles.md")]
 struct RolesManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;
