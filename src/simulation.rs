@@ -47,8 +47,10 @@ impl Detail {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// How much later the world's time is. Pass the rest again with the next frame's, or let it go.
+    /// How much later the world's time is.
     pub advanced: Duration,
+    /// What the budget left no room for. Add it to the next frame's span, or let it go.
+    pub remaining: Duration,
     /// Every settlement has reached that time. Until then some read as they were a moment before, and events wait.
     pub settled: bool,
 }
@@ -167,10 +169,12 @@ impl Simulation {
         self.engine.advance_while(end, self.threads.pool().as_deref(), || {
             deadline.is_none_or(|deadline| Instant::now() < deadline)
         });
-        if self.engine.now() == end {
+        let (advanced, arrived) = (self.now() - before, self.engine.now() == end);
+        if arrived {
             self.spare = spare;
         }
-        Ok(Progress { advanced: self.now() - before, settled: !self.engine.is_behind() })
+        let remaining = if arrived { Duration::ZERO } else { span.saturating_sub(advanced) };
+        Ok(Progress { advanced, remaining, settled: !self.engine.is_behind() })
     }
 
     /// Advances by `span`, or to just after the first event that passes the filter, which it returns.

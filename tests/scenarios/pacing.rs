@@ -31,7 +31,7 @@ fn with_no_time_at_all_the_morning_rush_spreads_over_frames_and_comes_to_the_sam
     let (mut left, mut settled) = (span("2m"), false);
     while !(left.is_zero() && settled) {
         let progress = story.simulation.advance_within(left, Duration::ZERO).unwrap();
-        (left, settled, frames) = (left - progress.advanced, progress.settled, frames + 1);
+        (left, settled, frames) = (progress.remaining, progress.settled, frames + 1);
         assert_eq!(story.simulation.now() + left, span("2m"));
         story.events.extend(story.simulation.drain_events());
     }
@@ -61,7 +61,7 @@ fn frames_that_are_no_whole_milliseconds_add_up() {
         let span = Duration::from_nanos(16_666_667);
         match frame % 3 {
             0 => simulation.advance(span).unwrap(),
-            1 => _ = simulation.advance_within(span, Duration::MAX).unwrap(),
+            1 => assert!(simulation.advance_within(span, Duration::MAX).unwrap().remaining.is_zero()),
             _ => _ = simulation.skip(span, &Filter::topics([Topic::Removed])).unwrap(),
         }
     }
