@@ -1,0 +1,77 @@
+//! Moving time on.
+
+use crate::arguments::{self, LociTime, input, micros};
+use crate::buffer::LociBuffer;
+use crate::event::LociEvent;
+use crate::filter::LociFilter;
+use crate::place::flags;
+use crate::simulation::{LociSimulation, Running, ask, lock};
+use crate::status::{Failure, LociStatus, guard};
+
+/// In `LociProgress.flags`: every settlement has reached the present. Until then some read as they were a moment
+/// before, and events wait.
+pub const LOCI_PROGRESS_SETTLED: u32 = 1;
+
+/// How far `loci_advance_within` got.
+#[repr(C)]
+#[derive(Default)]
+pub struct LociProgress {
+    /// How much later the world's time is. Pass the rest again with the next frame's, or let it go.
+    pub advanced: LociTime,
+    pub flags: u32,
+    pub reserved: [u32; 3],
+}
+
+/// Runs all that happens from now up to, and not including, `span` later. Fractions of a millisecond add up.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_advance(sim: *mut LociSimulation, span: LociTime) -> LociStatus {
+    guard(|| Ok(unsafe { lock(sim) }?.simulation.advance(arguments::span(span, "span")?)?))
+}
+
+/// Advances by at most `span`, and returns once `budget` of wall time is spent. The history is the same for any budget.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_advance_within(
+    sim: *mut LociSimulation,
+    span: LociTime,
+    budget: LociTime,
+    progress: *mut LociProgress,
+) -> LociStatus {
+    unsafe {
+        ask(sim, (progress, "progress"), |running| {
+            let (span, budget) = (arguments::span(span, "span")?, arguments::span(budget, "budget")?);
+            let made = running.simulation.advance_within(span, budget)?;
+            let flags = flags([(LOCI_PROGRESS_SETTLED, made.settled)]);
+            Ok(LociProgress { advanced: micros(made.advanced), flags, ..LociProgress::default() })
+        })
+    }
+}
+
+/// Advances by `span`, or to just after the first event that passes `until`. If none does, `event` has no topic.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_skip(
+    sim: *mut LociSimulation,
+    span: LociTime,
+    until: *const LociFilter,
+    event: *mut LociEvent,
+) -> LociStatus {
+    unsafe {
+        ask(sim, (event, "event"), |Running { simulation, mailbox, .. }| {
+            let until = input(until, "until")?;
+            let heard = simulation.skip(arguments::span(span, "span")?, &until.read()?);
+            let heard = heard.map_err(|error| Failure::about(error, simulation, &[until.about, until.settlement]))?;
+            Ok(mailbox.hand_over_skip(simulation, heard))
+        })
+    }
+}
+
+/// The time since the world's start.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_now(sim: *const LociSimulation, now: *mut LociTime) -> LociStatus {
+    unsafe { ask(sim, (now, "now"), |running| Ok(micros(running.simulation.now()))) }
+}
+
+/// The world's calendar and clock, such as `day 8, monday, 05:00`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_date(sim: *const LociSimulation, date: *mut LociBuffer) -> LociStatus {
+    unsafe { ask(sim, (date, "date"), |running| Ok(LociBuffer::new(running.simulation.date()))) }
+}

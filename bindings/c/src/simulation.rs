@@ -1,0 +1,175 @@
+//! A simulation's handle: making, saving, patching and freeing it.
+
+use std::ffi::c_char;
+use std::sync::{Mutex, MutexGuard};
+
+use genius_loci::Simulation;
+
+use crate::arguments::{input, inputs, optional, output, text};
+use crate::buffer::LociBuffer;
+use crate::event::Mailbox;
+use crate::filter::Subscriptions;
+use crate::status::{Failure, LociStatus, guard};
+use crate::threads::Workers;
+use crate::world::LociWorld;
+
+/// A world in motion. Any thread may use it, and calls that overlap take turns.
+pub struct LociSimulation(Mutex<Running>);
+
+pub struct Running {
+    pub simulation: Simulation,
+    pub mailbox: Mailbox,
+    pub subscriptions: Subscriptions,
+    /// Dropped after the simulation, whose pool must end for these to.
+    pub workers: Workers,
+}
+
+// Raw pointers hide from the compiler that handles cross threads.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<LociSimulation>();
+    is_shareable::<LociWorld>();
+};
+
+fn hand_out(mut simulation: Simulation) -> Result<*mut LociSimulation, Failure> {
+    // The default pool lasts as long as the process, and a game must be able to unload this library.
+    simulation.set_threads(1)?;
+    let (mailbox, subscriptions, workers) = Default::default();
+    Ok(Box::into_raw(Box::new(LociSimulation(Mutex::new(Running { simulation, mailbox, subscriptions, workers })))))
+}
+
+pub unsafe fn lock<'a>(sim: *const LociSimulation) -> Result<MutexGuard<'a, Running>, Failure> {
+    unsafe { input(sim, "sim") }?.0.lock().map_err(|_| {
+        Failure::new(LociStatus::Poisoned, "an earlier call on this simulation panicked; free it, and load a save")
+    })
+}
+
+/// The whole of a function that has one answer.
+pub unsafe fn ask<T: Default>(
+    sim: *const LociSimulation,
+    (answer, name): (*mut T, &str),
+    question: impl FnOnce(&mut Running) -> Result<T, Failure>,
+) -> LociStatus {
+    guard(|| unsafe {
+        let answer = output(answer, name)?;
+        *answer = question(&mut *lock(sim)?)?;
+        Ok(())
+    })
+}
+
+/// The world at its start, with nobody looking. It starts no threads until `loci_set_threads`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_simulation_new(
+    world: *const LociWorld,
+    seed: u64,
+    sim: *mut *mut LociSimulation,
+) -> LociStatus {
+    guard(|| unsafe {
+        let sim = output(sim, "sim")?;
+        *sim = hand_out(Simulation::new(&input(world, "world")?.0, seed))?;
+        Ok(())
+    })
+}
+
+/// Resumes from a snapshot: in `world`, which may have been patched since, or if that is null, in the snapshot's own.
+/// Subscriptions, the journal and the thread count are no part of a snapshot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_simulation_from_bytes(
+    bytes: *const std::ffi::c_void,
+    size: usize,
+    world: *const LociWorld,
+    sim: *mut *mut LociSimulation,
+) -> LociStatus {
+    guard(|| unsafe {
+        let (sim, bytes) = (output(sim, "sim")?, inputs(bytes.cast::<u8>(), size, "bytes")?);
+        *sim = hand_out(match optional(world, "world")? {
+            Some(LociWorld(world)) => Simulation::from_bytes_in(bytes, world),
+            None => Simulation::from_bytes(bytes),
+        }?)?;
+        Ok(())
+    })
+}
+
+/// The same from a snapshot's file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_simulation_from_path(
+    path: *const c_char,
+    world: *const LociWorld,
+    sim: *mut *mut LociSimulation,
+) -> LociStatus {
+    guard(|| unsafe {
+        let (sim, path) = (output(sim, "sim")?, text(path, "path")?);
+        *sim = hand_out(match optional(world, "world")? {
+            Some(LociWorld(world)) => Simulation::load_in(path, world),
+            None => Simulation::load(path),
+        }?)?;
+        Ok(())
+    })
+}
+
+/// Frees a simulation, even a poisoned one, and waits for its threads to end. Null is left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_simulation_free(sim: *mut LociSimulation) {
+    guard(|| {
+        drop((!sim.is_null()).then(|| unsafe { Box::from_raw(sim) }));
+        Ok(())
+    });
+}
+
+/// A snapshot that carries the world, and resumes exactly.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_save_bytes(sim: *const LociSimulation, snapshot: *mut LociBuffer) -> LociStatus {
+    unsafe { ask(sim, (snapshot, "snapshot"), |running| Ok(LociBuffer::new(running.simulation.to_bytes()))) }
+}
+
+/// Writes a snapshot. The file is replaced in one step, so a failure leaves the earlier one whole.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_save_path(sim: *const LociSimulation, path: *const c_char) -> LociStatus {
+    guard(|| unsafe { Ok(lock(sim)?.simulation.save(text(path, "path")?)?) })
+}
+
+/// A new handle on the world that a simulation runs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_current_world(sim: *const LociSimulation, world: *mut *mut LociWorld) -> LociStatus {
+    unsafe { ask(sim, (world, "world"), |running| Ok(LociWorld::hand_out(running.simulation.world().clone()))) }
+}
+
+/// Goes on in a patched world. Ids go stale, so find them again by name. Subscriptions hold.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_change_world(sim: *mut LociSimulation, world: *const LociWorld) -> LociStatus {
+    guard(|| unsafe { Ok(lock(sim)?.simulation.change_world(&input(world, "world")?.0)?) })
+}
+
+/// A hash of the whole simulated state. Equal histories have equal hashes, within one version of the engine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_hash(sim: *const LociSimulation, hash: *mut u64) -> LociStatus {
+    unsafe { ask(sim, (hash, "hash"), |running| Ok(running.simulation.hash())) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use genius_loci::Source;
+
+    use super::*;
+    use crate::advance::loci_advance;
+    use crate::status::loci_last_error;
+
+    /// No input is known to make the engine panic, so this cannot be tested from C.
+    #[test]
+    fn a_panic_is_an_error_and_poisons_only_its_own_simulation() {
+        let inn = Source::built_in("inn").load().unwrap();
+        let [broken, sound] = [1, 2].map(|seed| hand_out(Simulation::new(&inn, seed)).unwrap());
+        let (mut hash, mut snapshot) = (0_u64, LociBuffer::default());
+        unsafe {
+            assert_eq!(ask(broken, (&mut hash, "hash"), |_| panic!("the ledger is {} off", 3)), LociStatus::Panicked);
+            assert_eq!(CStr::from_ptr(loci_last_error()), c"a bug in Genius Loci: the ledger is 3 off");
+            assert_eq!(loci_advance(broken, 1000), LociStatus::Poisoned);
+            assert_eq!(loci_save_bytes(broken, &mut snapshot), LociStatus::Poisoned);
+            assert_eq!(loci_advance(sound, 1000), LociStatus::Ok);
+            loci_simulation_free(broken);
+            loci_simulation_free(sound);
+        }
+    }
+}
