@@ -1,0 +1,270 @@
+using System;
+using static System.Runtime.InteropServices.MemoryMarshal;
+using static GeniusLoci.Native;
+
+namespace GeniusLoci
+{
+    /// <summary>
+    /// A world in motion. A call that takes or returns no string, array or handle allocates no managed memory.
+    /// A batch returns the <see cref="Status"/> of its first failure, and the other calls throw
+    /// <see cref="LociException"/>.
+    /// </summary>
+    public sealed class Simulation : IDisposable
+    {
+        readonly SimulationHandle sim;
+
+        /// <summary>The world at its start, with nobody looking.</summary>
+        public Simulation(World world, ulong seed)
+        {
+            Must(loci_simulation_new(HandleOf(world), seed, out IntPtr owned));
+            sim = new SimulationHandle(owned);
+        }
+
+        Simulation(Status status, IntPtr owned)
+        {
+            Must(status);
+            sim = new SimulationHandle(owned);
+        }
+
+        static WorldHandle HandleOf(World world) => world?.Handle ?? WorldHandle.None;
+
+        static UIntPtr Count(int given, int room)
+        {
+            if (room < given) throw new ArgumentException($"there is room for {room} answers, and {given} are due");
+            return (UIntPtr)given;
+        }
+
+        /// <summary>Resumes from a snapshot, in a patched world or else in the snapshot's own.</summary>
+        public static Simulation FromBytes(ReadOnlySpan<byte> snapshot, World patched = null)
+        {
+            CheckVersion();
+            Status status = loci_simulation_from_bytes(
+                ref GetReference(snapshot), (UIntPtr)snapshot.Length, HandleOf(patched), out IntPtr owned);
+            return new Simulation(status, owned);
+        }
+
+        /// <summary>The same from a snapshot's file.</summary>
+        public static Simulation FromPath(string path, World patched = null)
+        {
+            CheckVersion();
+            return new Simulation(loci_simulation_from_path(Utf8(path), HandleOf(patched), out IntPtr owned), owned);
+        }
+
+        /// <summary>A snapshot that carries the world, and resumes exactly.</summary>
+        public byte[] Save() => TakeBytes(loci_save_bytes(sim, out NativeBuffer snapshot), ref snapshot);
+
+        /// <summary>Writes a snapshot. A failure leaves the earlier file whole.</summary>
+        public void Save(string path) => Must(loci_save_path(sim, Utf8(path)));
+
+        /// <summary>A new handle on the world that it runs, for the caller to dispose of.</summary>
+        public World CurrentWorld() => new World(loci_current_world(sim, out IntPtr world), world);
+
+        /// <summary>Goes on in a patched world. Ids go stale, so find them again by name.</summary>
+        public void ChangeWorld(World patched) => Must(loci_change_world(sim, HandleOf(patched)));
+
+        /// <summary>A hash of the whole simulated state.</summary>
+        public ulong Hash()
+        {
+            Must(loci_hash(sim, out ulong hash));
+            return hash;
+        }
+
+        /// <summary>With 1, the default, all happens on the caller's thread. Set 0 for one on each core.</summary>
+        public int Threads
+        {
+            get
+            {
+                Must(loci_threads(sim, out uint threads));
+                return (int)threads;
+            }
+            set { Must(loci_set_threads(sim, unchecked((uint)value))); }
+        }
+
+        /// <summary>The time since the world's start.</summary>
+        public TimeSpan Now
+        {
+            get
+            {
+                Must(loci_now(sim, out long now));
+                return Native.Span(now);
+            }
+        }
+
+        /// <summary>The world's calendar and clock, such as <c>day 8, monday, 05:00</c>.</summary>
+        public string Date() => TakeText(loci_date(sim, out NativeBuffer date), ref date);
+
+        /// <summary>Runs all that happens from now up to, and not including, a span later.</summary>
+        public void Advance(TimeSpan span) => Must(loci_advance(sim, Micros(span)));
+
+        /// <summary>Advances by at most a span, and returns once a budget of wall time is spent.</summary>
+        public Progress AdvanceWithin(TimeSpan span, TimeSpan budget)
+        {
+            Must(loci_advance_within(sim, Micros(span), Micros(budget), out Progress progress));
+            return progress;
+        }
+
+        /// <summary>Advances by a span, or to just after an event that passes the filter. True if one has.</summary>
+        public bool Skip(TimeSpan span, Filter until, out WorldEvent heard)
+        {
+            Must(loci_skip(sim, Micros(span), ref until, out heard));
+            return heard.Topic != Topic.None;
+        }
+
+        /// <summary>Carries out a command now. Returns what it has spawned, if anything.</summary>
+        public Id Submit(Command command)
+        {
+            Receipt receipt = TrySubmit(command);
+            Must(receipt.Status);
+            return receipt.Spawned;
+        }
+
+        /// <summary>The same for a command that may well be refused, such as a player's request.</summary>
+        public Receipt TrySubmit(Command command)
+        {
+            var receipt = default(Receipt);
+            Status status = loci_submit(sim, ref command, (UIntPtr)1, ref receipt);
+            if (status != receipt.Status) Must(status);
+            return receipt;
+        }
+
+        /// <summary>Carries out one line of a script, without its time: <c>do make 5 coal in shop</c>.</summary>
+        public Id Submit(string line)
+        {
+            Must(loci_submit_text(sim, Utf8(line), out Id spawned));
+            return spawned;
+        }
+
+        /// <summary>Carries out commands in order. One that fails does not stop the others.</summary>
+        public Status SubmitAll(ReadOnlySpan<Command> commands) =>
+            loci_submit(sim, ref GetReference(commands), (UIntPtr)commands.Length, IntPtr.Zero);
+
+        /// <summary>The same, with a receipt for each.</summary>
+        public Status SubmitAll(ReadOnlySpan<Command> commands, Span<Receipt> receipts) => loci_submit(
+            sim, ref GetReference(commands), Count(commands.Length, receipts.Length), ref GetReference(receipts));
+
+        /// <summary>Says what an actor sees from now on, in place of its own sight.</summary>
+        public void Show(Id actor, ReadOnlySpan<Id> seen) =>
+            Must(loci_show(sim, actor.Bits, ref GetReference(seen), (UIntPtr)seen.Length));
+
+        /// <summary>Keeps the events that pass a filter for <see cref="DrainEvents"/>. No other is kept.</summary>
+        public ulong Subscribe(Filter filter)
+        {
+            Must(loci_subscribe(sim, ref filter, out ulong subscription));
+            return subscription;
+        }
+
+        /// <summary>Ends a subscription.</summary>
+        public void Unsubscribe(ulong subscription) => Must(loci_unsubscribe(sim, subscription));
+
+        /// <summary>Takes as many events as fit, and returns how many. Call it again while they fill the room.</summary>
+        public int DrainEvents(Span<WorldEvent> room)
+        {
+            Must(loci_drain_events(sim, ref GetReference(room), (UIntPtr)room.Length, out UIntPtr count));
+            return (int)count;
+        }
+
+        /// <summary>All of an event from the latest drain or skip.</summary>
+        public string EventJson(WorldEvent heard) =>
+            TakeText(loci_event_json(sim, ref heard, out NativeBuffer json), ref json);
+
+        /// <summary>By name, an emitted value or a further participant of an event from the latest drain or skip.</summary>
+        public Value EventValue(WorldEvent heard, Symbol name)
+        {
+            Must(loci_event_value(sim, ref heard, name.Index, out Value value));
+            return value;
+        }
+
+        /// <summary>The id of an area or thing.</summary>
+        public Id Find(string name)
+        {
+            Must(loci_find(sim, Utf8(name), out Id id));
+            return id;
+        }
+
+        /// <summary>The ids of many names. One that is unknown gives none.</summary>
+        public Status FindAll(string[] names, Span<Id> ids)
+        {
+            using (var texts = new PinnedTexts())
+                return loci_find_all(sim, texts.All(names), Count(names.Length, ids.Length), ref GetReference(ids));
+        }
+
+        /// <summary>Returns how many things a query stands for, which may be more than fit.</summary>
+        public int Select(Query query, Span<Id> room)
+        {
+            Must(loci_select(sim, ref query, ref GetReference(room), (UIntPtr)room.Length, out UIntPtr total));
+            return (int)total;
+        }
+
+        /// <summary>An area or thing, as it is now.</summary>
+        public Thing Read(Id id)
+        {
+            var thing = default(Thing);
+            Must(loci_read(sim, ref id, (UIntPtr)1, ref thing));
+            return thing;
+        }
+
+        /// <summary>Reads many. One that is not there is left blank.</summary>
+        public Status ReadAll(ReadOnlySpan<Id> ids, Span<Thing> things) =>
+            loci_read(sim, ref GetReference(ids), Count(ids.Length, things.Length), ref GetReference(things));
+
+        /// <summary>A prop, hidden or not.</summary>
+        public Value Prop(Id id, Symbol prop)
+        {
+            var value = default(Value);
+            Must(loci_props(sim, ref id, (UIntPtr)1, prop.Index, ref value));
+            return value;
+        }
+
+        /// <summary>One prop of many things.</summary>
+        public Status PropOfAll(ReadOnlySpan<Id> ids, Symbol prop, Span<Value> values) => loci_props(
+            sim, ref GetReference(ids), Count(ids.Length, values.Length), prop.Index, ref GetReference(values));
+
+        /// <summary>How much of a good a thing holds.</summary>
+        public ulong Goods(Id id, Symbol good)
+        {
+            ulong amount = 0;
+            Must(loci_goods(sim, ref id, (UIntPtr)1, good.Index, ref amount));
+            return amount;
+        }
+
+        /// <summary>How much of one good each of many things holds.</summary>
+        public Status GoodsOfAll(ReadOnlySpan<Id> ids, Symbol good, Span<ulong> amounts) => loci_goods(
+            sim, ref GetReference(ids), Count(ids.Length, amounts.Length), good.Index, ref GetReference(amounts));
+
+        /// <summary>What an actor could do to a thing. Returns how many offers there are, which may be more than fit.</summary>
+        public int Offers(Id actor, Id target, Span<Offer> room)
+        {
+            Must(loci_offers(sim, actor.Bits, target.Bits, ref GetReference(room), (UIntPtr)room.Length, out UIntPtr total));
+            return (int)total;
+        }
+
+        /// <summary>What stands in the way of an offer, in words. Empty if nothing does.</summary>
+        public string Obstacle(Id actor, Id target, Symbol what) =>
+            TakeText(loci_obstacle(sim, actor.Bits, target.Bits, what.Index, out NativeBuffer words), ref words);
+
+        /// <summary>The full name of an area or thing, which outlasts a patch.</summary>
+        public string Name(Id id) => TakeText(loci_name(sim, id.Bits, out NativeBuffer name), ref name);
+
+        /// <summary>An area or thing and all that is in it, or with no id, the whole world.</summary>
+        public string StateJson(Id id = default(Id)) =>
+            TakeText(loci_state_json(sim, id.Bits, out NativeBuffer json), ref json);
+
+        /// <summary>Why an actor does what it does, in plain words.</summary>
+        public string Why(Id actor) => TakeText(loci_why(sim, actor.Bits, out NativeBuffer words), ref words);
+
+        /// <summary>Starts a journal of commands afresh.</summary>
+        public void StartJournal() => Must(loci_start_journal(sim));
+
+        /// <summary>Stops the journal, and forgets it.</summary>
+        public void StopJournal() => Must(loci_stop_journal(sim));
+
+        /// <summary>Every command since the journal began, as a script that ends at the present.</summary>
+        public string Journal() => TakeText(loci_journal(sim, out NativeBuffer script), ref script);
+
+        /// <summary>Carries out a script. From where a journal began, that comes to the same hash.</summary>
+        public void Replay(string script) => Must(loci_replay(sim, Utf8(script)));
+
+        /// <summary>Frees it, and waits for its threads to end.</summary>
+        public void Dispose() => sim.Dispose();
+    }
+}
