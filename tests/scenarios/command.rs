@@ -247,3 +247,22 @@ fn a_resume_takes_a_patched_world_and_refuses_another() {
     assert_eq!(desk.json("resume early.loci --for 5d --world patched.toml")["goods"]["nails"]["made"], 6 * 7);
     desk.refuses("resume early.loci --world stable.toml", 1, "does not fit");
 }
+
+#[test]
+fn a_patch_is_reported_beforehand_and_on_resuming_and_a_script_can_apply_it() {
+    let desk = Desk::new();
+    desk.says("run nailery.toml --for 1h --save early.loci");
+    desk.write("patched.toml", format!("{}\n[area.annex]\n", NAILERY.replace("make 5 nails", "make 7 nails")));
+    assert!(desk.says("check nailery.toml --against early.loci").contains("unchanged"));
+    assert!(desk.says("check patched.toml --against early.loci").contains("added area annex"));
+    desk.refuses("check stable.toml --against early.loci", 1, "does not fit");
+
+    let foretold = &desk.json("check patched.toml --against early.loci")["migration"];
+    let annex = json!({ "change": "added", "what": "area", "name": "annex", "note": "" });
+    assert!(foretold.as_array().unwrap().contains(&annex), "{foretold}");
+    let resumed = desk.json("resume early.loci --for 5d --world patched.toml");
+    assert_eq!(&resumed["migration"], foretold);
+
+    desk.write("script.txt", "1h patch patched.toml");
+    assert_eq!(desk.json("run nailery.toml --for 5d1h --script script.txt")["hash"], resumed["hash"]);
+}

@@ -66,6 +66,10 @@ namespace GeniusLoci
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_change_world(SimulationHandle sim, WorldHandle world);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_migration(SimulationHandle sim, out NativeBuffer words);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_migration_json(SimulationHandle sim, out NativeBuffer json);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_hash(SimulationHandle sim, out ulong hash);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_set_threads(SimulationHandle sim, uint threads);

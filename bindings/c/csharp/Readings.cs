@@ -126,11 +126,12 @@ namespace GeniusLoci
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Progress
     {
-        readonly long advanced;
+        readonly long advanced, remaining;
         readonly uint flags;
         readonly uint reserved0, reserved1, reserved2;
 
         public TimeSpan Advanced => Native.Span(advanced);
+        public TimeSpan Remaining => Native.Span(remaining);
         public bool IsSettled => (flags & 1) != 0;
     }
 

@@ -62,6 +62,12 @@ namespace GeniusLoci
         /// <summary>Goes on in a patched world. Ids go stale, so find them again by name.</summary>
         public void ChangeWorld(World patched) => Must(loci_change_world(sim, HandleOf(patched)));
 
+        /// <summary>What the latest patch or load changed, in words. Empty if nothing did.</summary>
+        public string Migration() => TakeText(loci_migration(sim, out NativeBuffer words), ref words);
+
+        /// <summary>The same in full.</summary>
+        public string MigrationJson() => TakeText(loci_migration_json(sim, out NativeBuffer json), ref json);
+
         /// <summary>A hash of the whole simulated state.</summary>
         public ulong Hash()
         {

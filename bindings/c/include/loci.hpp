@@ -272,6 +272,8 @@ public:
     Status save(Text path) const { return Status(loci_save_path(get(), path.data)); }
     Result<World> world() const { return inner::ask<World, LociWorld *>(loci_current_world, get()); }
     Status change_world(const World &patched) { return Status(loci_change_world(get(), patched.get())); }
+    Result<std::string> migration() const { return inner::ask_text(loci_migration, get()); }
+    Result<std::string> migration_json() const { return inner::ask_text(loci_migration_json, get()); }
     Result<uint64_t> hash() const { return inner::ask<uint64_t>(loci_hash, get()); }
     Status set_threads(uint32_t count) { return Status(loci_set_threads(get(), count)); }
     Result<uint32_t> threads() const { return inner::ask<uint32_t>(loci_threads, get()); }

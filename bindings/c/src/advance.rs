@@ -16,8 +16,10 @@ pub const LOCI_PROGRESS_SETTLED: u32 = 1;
 #[repr(C)]
 #[derive(Default)]
 pub struct LociProgress {
-    /// How much later the world's time is. Pass the rest again with the next frame's, or let it go.
+    /// How much later the world's time is.
     pub advanced: LociTime,
+    /// What the budget left undone. Add it to the next frame's span, or let it go.
+    pub remaining: LociTime,
     pub flags: u32,
     pub reserved: [u32; 3],
 }
@@ -41,7 +43,12 @@ pub unsafe extern "C" fn loci_advance_within(
             let (span, budget) = (arguments::span(span, "span")?, arguments::span(budget, "budget")?);
             let made = running.simulation.advance_within(span, budget)?;
             let flags = flags([(LOCI_PROGRESS_SETTLED, made.settled)]);
-            Ok(LociProgress { advanced: micros(made.advanced), flags, ..LociProgress::default() })
+            Ok(LociProgress {
+                advanced: micros(made.advanced),
+                remaining: micros(made.remaining),
+                flags,
+                ..LociProgress::default()
+            })
         })
     }
 }

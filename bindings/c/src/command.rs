@@ -229,8 +229,8 @@ pub unsafe extern "C" fn loci_submit_text(
         if line.contains(['\n', '\r']) {
             return Err(Failure::bad_argument("`line` is more than one line"));
         }
-        // These two are verbs of scripts alone.
-        if matches!(line.split_whitespace().next(), Some("load" | "wait")) {
+        // These are verbs of scripts alone.
+        if matches!(line.split_whitespace().next(), Some("load" | "patch" | "wait")) {
             return Ok(simulation.replay(&Script::parse(&format!("{} {line}", format_duration(simulation.now())))?)?);
         }
         let id = simulation.submit(line.parse()?)?.map_or(0, Id::to_bits);

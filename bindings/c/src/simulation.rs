@@ -140,6 +140,18 @@ pub unsafe extern "C" fn loci_change_world(sim: *mut LociSimulation, world: *con
     guard(|| unsafe { Ok(lock(sim)?.simulation.change_world(&input(world, "world")?.0)?) })
 }
 
+/// What the latest patch or load changed, a line for each kind of change. Empty if nothing did.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_migration(sim: *const LociSimulation, words: *mut LociBuffer) -> LociStatus {
+    unsafe { ask(sim, (words, "words"), |running| Ok(LociBuffer::new(running.simulation.migration().to_string()))) }
+}
+
+/// The same in full, as `loci check --against --json` has it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_migration_json(sim: *const LociSimulation, json: *mut LociBuffer) -> LociStatus {
+    unsafe { ask(sim, (json, "json"), |running| LociBuffer::json(running.simulation.migration())) }
+}
+
 /// A hash of the whole simulated state. Equal histories have equal hashes, within one version of the engine.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn loci_hash(sim: *const LociSimulation, hash: *mut u64) -> LociStatus {

@@ -1,0 +1,101 @@
+//! A game's frames over 100,000 villagers. It reports percentiles, which criterion does not.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use genius_loci::{Command, Place, Simulation, Source};
+
+/// With the town's twenty quarters, 26 residents in each make 100,100.
+const VILLAGES: usize = 3830;
+const QUARTERS: usize = 20;
+/// Thirty world seconds a real second, at sixty frames.
+const FRAME: Duration = Duration::from_millis(500);
+const FRAMES_AN_HOUR: usize = 7200;
+const BUDGET: Duration = Duration::from_millis(2);
+
+fn files(folder: &Path, prefix: &str) -> Vec<(String, String)> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let read = |path: std::path::PathBuf| {
+        let name = format!("{prefix}{}", path.file_name().unwrap().to_str().unwrap());
+        if path.is_dir() {
+            files(&path, &format!("{name}/"))
+        } else {
+            vec![(name, std::fs::read_to_string(path).unwrap())]
+        }
+    };
+    entries.flat_map(read).collect()
+}
+
+/// The valley, and a town whose quarters are villages so close together that they are one settlement of 520.
+fn country() -> Simulation {
+    let mut files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("worlds/valley"), "");
+    let (_, village) = files.iter().find(|(name, _)| name == "prefabs/village.toml").unwrap();
+    let town = format!(
+        "area.town = {{}}\narea.quarter = {{ in = 'town', prefab = 'prefabs/quarter.toml', count = {QUARTERS} }}"
+    );
+    let quarter = village.replace("takes = \"2h\"", "takes = \"30s\"");
+    files.extend([("prefabs/quarter.toml".into(), quarter), ("town.toml".into(), town)]);
+    let world = Source::files(files).set(&format!("area.village.count={VILLAGES}")).load().unwrap();
+    let mut simulation = Simulation::new(&world, 1);
+    simulation.observe("village-1").unwrap();
+    simulation.observe("village-2").unwrap();
+    simulation
+}
+
+fn timed(work: impl FnOnce()) -> Duration {
+    let started = Instant::now();
+    work();
+    started.elapsed()
+}
+
+fn report(row: &str, mut times: Vec<Duration>) {
+    times.sort_unstable();
+    let millis = |share: f64| times[((times.len() - 1) as f64 * share) as usize].as_secs_f64() * 1e3;
+    let late = times.iter().filter(|&&time| time > Duration::from_millis(3)).count();
+    println!("{row:<28}{:>8}{:>9.2}{:>9.2}{:>9.2}{late:>11}", times.len(), millis(0.5), millis(0.99), millis(1.0));
+}
+
+fn unbudgeted(simulation: &mut Simulation, hours: usize) -> Vec<Duration> {
+    (0..hours * FRAMES_AN_HOUR).map(|_| timed(|| simulation.advance(FRAME).unwrap())).collect()
+}
+
+/// What a frame leaves undone is owed to the next. `command` comes in the first frame, and is timed with it.
+fn budgeted(simulation: &mut Simulation, frames: usize, mut command: impl FnMut(&mut Simulation)) -> Vec<Duration> {
+    let mut owed = Duration::ZERO;
+    let frame = |nth| {
+        timed(|| {
+            if nth == 0 {
+                command(simulation);
+            }
+            owed = simulation.advance_within(owed + FRAME, BUDGET).unwrap().remaining;
+        })
+    };
+    (0..frames).map(frame).collect()
+}
+
+fn main() {
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
+    let mut simulation = country();
+    simulation.advance(Duration::from_secs(86_400)).unwrap();
+    println!("{} actors on {} threads, times in ms", simulation.summary().actors, simulation.threads());
+    println!("{:<28}{:>8}{:>9}{:>9}{:>9}{:>11}", "", "frames", "p50", "p99", "max", "over 3 ms");
+
+    let mut morning = simulation.clone();
+    let rush = unbudgeted(&mut morning, 4);
+    report("05:00-09:00", rush.clone());
+    report("whole day", [rush, unbudgeted(&mut morning, 20)].concat());
+    drop(morning);
+
+    report("05:00-09:00, 2 ms budget", budgeted(&mut simulation, 4 * FRAMES_AN_HOUR, |_| ()));
+    let player = simulation.submit(Command::spawn("player", Place::from("village-1/street"))).unwrap().unwrap();
+    let teleport = |simulation: &mut Simulation| {
+        simulation.submit(Command::teleport(player, Place::from("quarter-1/street"))).unwrap();
+        simulation.observe("town").unwrap();
+    };
+    let arrival = budgeted(&mut simulation, 600, teleport);
+    report("the teleport's own frame", arrival[..1].to_vec());
+    report("the ten seconds after it", arrival[1..].to_vec());
+}

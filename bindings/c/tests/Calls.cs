@@ -1,0 +1,82 @@
+// The wrapper's calls that the sample leaves out. It prints each struct's size, to match those from calls.c.
+
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using GeniusLoci;
+
+static class Calls
+{
+    static void Check(bool holds, [CallerLineNumber] int line = 0)
+    {
+        if (!holds) throw new Exception($"Calls.cs:{line}: not so");
+    }
+
+    static Status Refusal(Action call)
+    {
+        try { call(); }
+        catch (LociException error) { return error.Status; }
+        return Status.Ok;
+    }
+
+    static void BadInput(World inn, Simulation sim)
+    {
+        ulong before = sim.Hash();
+        Id ada = sim.Find("ada"), pub = sim.Find("pub");
+        Place nowhere = Place.Near(pub, new Point(double.NaN, 0, 0));
+        Check(Refusal(() => sim.Submit(Command.Teleport(ada, nowhere))) == Status.BadArgument);
+        Check(Refusal(() => sim.Find(null)) == Status.NullPointer);
+        Check(Refusal(() => sim.ChangeWorld(null)) == Status.NullPointer);
+        Check(Refusal(() => Simulation.FromBytes(new byte[40], inn)) == Status.BadSnapshot);
+        Check(sim.TrySubmit(Command.Done(ada, 7)).Status == Status.TicketClosed);
+        Check(Refusal(() => sim.Find("Žofie")) == Status.NoSuchThing && LociException.LastMessage.Contains("Žofie"));
+        Check(sim.Hash() == before);
+    }
+
+    static void Reading(World inn, Simulation sim)
+    {
+        Progress progress = sim.AdvanceWithin(TimeSpan.FromHours(1), TimeSpan.Zero);
+        Check(progress.Remaining > TimeSpan.Zero && progress.Advanced + progress.Remaining == TimeSpan.FromHours(1));
+        var ids = new Id[2];
+        Check(sim.FindAll(new[] { "purse", "landlord" }, ids) == Status.Ok);
+        Check(sim.Prop(ids[0], new Symbol("owner")).Thing == ids[1]);
+        Thing purse = sim.Read(ids[0]);
+        Check(purse.Position.Point.Z == 5 && purse.Position.Facing == 180 && purse.Host == inn.Host("kind.purse"));
+        Check(sim.Name(purse.Holder) == "pub" && sim.Why(ids[1]).Contains("keep_the_bar"));
+    }
+
+    static void Patching(World inn, Simulation sim)
+    {
+        Id stale = sim.Find("ada");
+        using (World patched = inn.WithPack("spare.toml", "thing.spare = { kind = 'purse', in = 'loft' }"))
+            sim.ChangeWorld(patched);
+        Check(sim.Migration().Contains("added thing spare") && sim.MigrationJson().Contains("\"spare\""));
+        Check(Refusal(() => sim.Read(stale)) == Status.NoSuchThing);
+    }
+
+    static void FromFiles()
+    {
+        var files = new Dictionary<string, string> { ["world.toml"] = "area.hall = { count = 1 }" };
+        using (World world = World.FromFiles(files, "area.hall.count=2"))
+        using (var sim = new Simulation(world, 1))
+            Check(sim.StateJson().Contains("hall-2"));
+    }
+
+    static void Main()
+    {
+        using (World inn = World.BuiltIn("inn"))
+        {
+            foreach (var test in new Action<World, Simulation>[] { BadInput, Reading, Patching })
+                using (var sim = new Simulation(inn, 1)) test(inn, sim);
+        }
+        FromFiles();
+        Type[] structs =
+        {
+            typeof(Command), typeof(Filter), typeof(Intent), typeof(Offer), typeof(Place), typeof(Position),
+            typeof(Progress), typeof(Query), typeof(Receipt), typeof(Thing), typeof(ThingAction), typeof(Value),
+            typeof(WorldEvent),
+        };
+        foreach (Type type in structs) Console.WriteLine($"{type.Name} {Marshal.SizeOf(type)}");
+    }
+}
