@@ -2,7 +2,7 @@
 
 use genius_loci::{Error, Simulation, Source};
 
-use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, at_both_levels, load, span};
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, at_both_levels, span};
 
 fn snapshot(world: &str, time: &str) -> Vec<u8> {
     Story::of(Source::text(world)).until(time).simulation.to_bytes()

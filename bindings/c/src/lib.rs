@@ -50,7 +50,7 @@ const _: () = {
     assert!(size_of::<query::LociQuery>() == 96);
     assert!(size_of::<offer::LociOffer>() == 80);
     assert!(size_of::<event::LociEvent>() == 256);
-    assert!(size_of::<advance::LociProgress>() == 24);
+    assert!(size_of::<advance::LociProgress>() == 32);
     assert!(size_of::<command::LociCommand>() == 176);
     assert!(size_of::<command::LociReceipt>() == 16);
 };
