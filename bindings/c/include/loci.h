@@ -369,8 +369,10 @@ typedef int64_t LociTime;
 
 // How far `loci_advance_within` got.
 typedef struct LociProgress {
-  // How much later the world's time is. Pass the rest again with the next frame's, or let it go.
+  // How much later the world's time is.
   LociTime advanced;
+  // What the budget left undone. Add it to the next frame's span, or let it go.
+  LociTime remaining;
   uint32_t flags;
   uint32_t reserved[3];
 } LociProgress;
@@ -644,6 +646,12 @@ LociStatus loci_current_world(const struct LociSimulation *sim, struct LociWorld
 
 // Goes on in a patched world. Ids go stale, so find them again by name. Subscriptions hold.
 LociStatus loci_change_world(struct LociSimulation *sim, const struct LociWorld *world);
+
+// What the latest patch or load changed, a line for each kind of change. Empty if nothing did.
+LociStatus loci_migration(const struct LociSimulation *sim, struct LociBuffer *words);
+
+// The same in full, as `loci check --against --json` has it.
+LociStatus loci_migration_json(const struct LociSimulation *sim, struct LociBuffer *json);
 
 // A hash of the whole simulated state. Equal histories have equal hashes, within one version of the engine.
 LociStatus loci_hash(const struct LociSimulation *sim, uint64_t *hash);

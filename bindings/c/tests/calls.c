@@ -78,7 +78,7 @@ static void null_pointers(void) {
 static void bad_numbers_and_texts(void) {
     LociId ada = find("ada");
     LociPlace nowhere = {.holder = find("pub"), .within = LOCI_WITHIN_NEAR, .point = {0, NAN, 0}};
-    REFUSED(submit((LociCommand){.verb = LOCI_VERB_TELEPORT, .subject = ada, .place = nowhere}), BAD_ARGUMENT, "point");
+    REFUSED(submit((LociCommand){.verb = LOCI_VERB_TELEPORT, .subject = ada, .place = nowhere}), BAD_ARGUMENT, "NaN");
     REFUSED(submit((LociCommand){.verb = 999}), BAD_ARGUMENT, "999");
     REFUSED(submit((LociCommand){.verb = LOCI_VERB_SUSPEND, .subject = ada, .reserved = {1}}), BAD_ARGUMENT, "reserved");
     REFUSED(loci_advance(sim, -1), BAD_ARGUMENT, "negative");
