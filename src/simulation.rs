@@ -97,11 +97,31 @@ impl Simulation {
     }
 
     fn restore(bytes: &[u8], world: Option<&World>) -> Result<Self, Error> {
-        let refused = |error: SnapshotError| Error::Snapshot(error.to_string());
-        let snapshot = Snapshot::read(bytes).map_err(refused)?;
-        let world = world.cloned().map_or_else(|| World::from_content(snapshot.content()), Ok)?;
-        let (engine, report) = snapshot.restore(world.blueprint.clone(), &world.content).map_err(refused)?;
-        Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world, engine) })
+        let snapshot = read_snapshot(bytes)?;
+        let Some(world) = world else {
+            let own = World::from_content(snapshot.content())?;
+            return Self::fit(snapshot, &own);
+        };
+        if world.has_content(snapshot.content()) {
+            return Self::fit(snapshot, world);
+        }
+        match world.with_content(snapshot.content()).and_then(|own| Self::fit(snapshot, &own)) {
+            Ok(mut saved) => saved.carry_over(world),
+            // Its own world may need native code that the game has since dropped.
+            Err(_) => Self::fit(read_snapshot(bytes)?, world),
+        }
+    }
+
+    fn fit(snapshot: Snapshot, world: &World) -> Result<Self, Error> {
+        let (engine, report) = snapshot.restore(world.blueprint.clone(), &world.content).map_err(refusal)?;
+        Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world.clone(), engine) })
+    }
+
+    /// A patch drops every plan, so the steps that unwatched actors are already through must land first.
+    fn carry_over(&mut self, world: &World) -> Result<Self, Error> {
+        self.engine.finish_window(None);
+        self.engine.catch_up();
+        Self::fit(read_snapshot(&self.to_bytes())?, world)
     }
 
     /// What the latest patch has changed, be it at loading or by [`change_world`](Simulation::change_world).
@@ -285,9 +305,7 @@ impl Simulation {
 
     fn enter(&mut self, world: &World, journal_line: String) -> Result<(), Error> {
         let mut earlier = self.clone();
-        earlier.engine.finish_window(None);
-        earlier.engine.catch_up();
-        let Self { engine, migration, .. } = Self::restore(&earlier.to_bytes(), Some(world))?;
+        let Self { engine, migration, .. } = earlier.carry_over(world)?;
         earlier.engine.withdraw_tickets_lost_in(&engine);
         self.migration = migration;
         (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
@@ -459,4 +477,12 @@ impl std::fmt::Debug for Simulation {
 
 pub(crate) fn since_start(time: Time) -> Duration {
     Duration::from_millis(time.0 as u64)
+}
+
+fn read_snapshot(bytes: &[u8]) -> Result<Snapshot, Error> {
+    Snapshot::read(bytes).map_err(refusal)
+}
+
+fn refusal(error: SnapshotError) -> Error {
+    Error::Snapshot(error.to_string())
 }

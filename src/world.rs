@@ -179,6 +179,15 @@ impl World {
         Self::from_shelf(shelf_of(content), &content.settings, &Extensions::default())
     }
 
+    /// The same, with this world's native code.
+    pub(crate) fn with_content(&self, content: &Content) -> Result<Self, Error> {
+        Self::from_shelf(shelf_of(content), &content.settings, &self.extensions)
+    }
+
+    pub(crate) fn has_content(&self, content: &Content) -> bool {
+        self.version == content.hash()
+    }
+
     /// This world with a pack added: a file, or if there is none, a built-in pack such as `fishing`.
     pub fn with_pack(&self, pack: impl AsRef<Path>) -> Result<Self, Error> {
         self.with_shelf(shelf_of(&self.content).with_pack(pack.as_ref()))

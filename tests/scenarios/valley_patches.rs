@@ -165,3 +165,13 @@ fn any_chain_of_patches_at_any_hour_loses_nothing_and_resumes_exactly() {
         assert!(rounds(story.advance(span("1d"))) >= slept + 52, "everyone still goes to bed");
     }
 }
+
+#[test]
+fn a_save_under_a_patch_goes_on_as_the_running_world_would() {
+    let mut running = Simulation::new(&patched(2, []), 1);
+    running.advance(span("67m")).unwrap();
+    let world = patched(2, 0..CONTENT);
+    let loaded = Simulation::from_bytes_in(&running.to_bytes(), &world).unwrap();
+    running.change_world(&world).unwrap();
+    assert_eq!((loaded.hash(), loaded.migration()), (running.hash(), running.migration()));
+}
