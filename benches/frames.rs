@@ -83,12 +83,7 @@ fn main() {
     println!("{} actors on {} threads, times in ms", simulation.summary().actors, simulation.threads());
     println!("{:<28}{:>8}{:>9}{:>9}{:>9}{:>11}", "", "frames", "p50", "p99", "max", "over 3 ms");
 
-    let mut morning = simulation.clone();
-    let rush = unbudgeted(&mut morning, 4);
-    report("05:00-09:00", rush.clone());
-    report("whole day", [rush, unbudgeted(&mut morning, 20)].concat());
-    drop(morning);
-
+    report("05:00-09:00", unbudgeted(&mut simulation.clone(), 4));
     report("05:00-09:00, 2 ms budget", budgeted(&mut simulation, 4 * FRAMES_AN_HOUR, |_| ()));
     let player = simulation.submit(Command::spawn("player", Place::from("village-1/street"))).unwrap().unwrap();
     let teleport = |simulation: &mut Simulation| {
