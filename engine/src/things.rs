@@ -221,6 +221,12 @@ impl Things {
 
     /// The things of these kinds that are here, in order of id.
     pub fn of_kinds(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
+        if let ([kind], true) = (kinds, self.visitor_ids.is_empty() && self.became.is_empty()) {
+            let natives = world.atlas.design(self.home).of_kind(*kind);
+            let mut found: Found = natives.iter().map(|&local| ThingId::new(self.home, local as usize)).collect();
+            found.retain(|&mut id| self.state(id).is_some());
+            return found;
+        }
         let natives = kinds
             .iter()
             .filter(|_| !self.natives.is_empty())

@@ -3,17 +3,22 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-const BYTES_MAX: usize = 64 << 20;
+pub const BYTES_MAX: usize = 64 << 20;
 
 #[derive(Debug)]
 pub struct Memo<T> {
     entries: Box<[OnceLock<Box<T>>]>,
     bytes: AtomicUsize,
+    bytes_max: usize,
 }
 
 impl<T> Memo<T> {
     pub fn new(entries: usize) -> Self {
-        Self { entries: (0..entries).map(|_| OnceLock::new()).collect(), bytes: AtomicUsize::new(0) }
+        Self::within(entries, BYTES_MAX)
+    }
+
+    pub fn within(entries: usize, bytes_max: usize) -> Self {
+        Self { entries: (0..entries).map(|_| OnceLock::new()).collect(), bytes: AtomicUsize::new(0), bytes_max }
     }
 
     /// `None` once the memo is full. Which entries made it in depends on thread timing,
@@ -24,7 +29,7 @@ impl<T> Memo<T> {
         if let Some(found) = entry.get() {
             return Some(found);
         }
-        if self.bytes.load(Ordering::Relaxed) + bytes > BYTES_MAX {
+        if self.bytes.load(Ordering::Relaxed) + bytes > self.bytes_max {
             return None;
         }
         self.bytes.fetch_add(bytes, Ordering::Relaxed);

@@ -1,20 +1,23 @@
 //! Routes within a settlement, over the graph of its portals: the gates, and the ends of its short paths.
 //!
-//! Each destination has a table of the best way from every portal with all passages open. A route that must avoid
-//! some passages is an A* search on the same graph, with that table as its estimate.
+//! Each destination has a table of the best way from every portal with all passages open. In a settlement too large for
+//! that only the portals have tables, and a destination goes by those around it. A route that must avoid some passages
+//! is an A* search on the same graph, with the tables as its estimate.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use loci_rules::{Duration, Spot, TollId};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::grid::{Millitiles, UNREACHED};
 use crate::layout::{Layout, Local};
-use crate::memo::Memo;
+use crate::memo::{self, Memo};
 
 const FAR: u64 = u64::MAX / 4;
+/// Room for the tables of 4,096 portals, which is a town of some 800 people.
+const PORTAL_TABLES_BYTES: usize = 256 << 20;
 
 /// Something on a route that may have a condition, numbered within its settlement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +79,32 @@ struct Portal {
     links_out: Vec<u32>,
 }
 
+impl Portal {
+    /// A gate that is the destination is walked up to, not through.
+    fn is_gate_at(&self, spot: Spot) -> bool {
+        self.spot == spot && self.gate.is_some()
+    }
+}
+
+/// By portal, the length of the best way on and its first hop.
+type Table = Vec<(u64, Hop)>;
+
+fn table_bytes(portals: usize) -> usize {
+    portals * size_of::<(u64, Hop)>()
+}
+
+/// The tables that lead to one destination, each with the length that is left where it ends.
+struct Guide<'a>(SmallVec<[(Cow<'a, [(u64, Hop)]>, u64); 4]>);
+
+impl Guide<'_> {
+    /// Of equal ways it takes the first table's, so that paths that take no time cannot lead in a circle.
+    #[inline]
+    fn way_from(&self, portal: u32) -> (u64, Hop) {
+        let ways = self.0.iter().map(|(table, rest)| (table[portal as usize].0 + rest, table[portal as usize].1));
+        ways.min_by_key(|&(length, _)| length).unwrap_or((FAR, Hop::ToDestination))
+    }
+}
+
 #[derive(Debug)]
 pub struct Routes {
     links: Vec<Link>,
@@ -83,7 +112,9 @@ pub struct Routes {
     portals: Vec<Portal>,
     /// For each region, the portals that can be walked to from it with no gate in between.
     borders: Vec<Vec<u32>>,
-    tables: Memo<Vec<(u64, Hop)>>,
+    /// A table for every spot would not fit in memory, so `tables` is by portal.
+    is_large: bool,
+    tables: Memo<Table>,
 }
 
 impl Routes {
@@ -95,7 +126,10 @@ impl Routes {
         let portals =
             spots.iter().map(|&spot| Portal { spot, gate: None, links_in: Vec::new(), links_out: Vec::new() });
         let borders = vec![Vec::new(); layout.region_count()];
-        let mut routes = Self { links, portals: portals.collect(), borders, tables: Memo::new(layout.spot_count()) };
+        let is_large = layout.spot_count() * table_bytes(spots.len()) > memo::BYTES_MAX;
+        let tables =
+            if is_large { Memo::within(spots.len(), PORTAL_TABLES_BYTES) } else { Memo::new(layout.spot_count()) };
+        let mut routes = Self { links, portals: portals.collect(), borders, is_large, tables };
         let portal_at = |spot| spots.partition_point(|&other| other < spot);
         for &(spot, thing) in gates {
             routes.portals[portal_at(spot)].gate = Some(thing);
@@ -160,33 +194,46 @@ impl Routes {
         })
     }
 
-    fn table(&self, layout: &Layout, to: Spot) -> Cow<'_, [(u64, Hop)]> {
-        let build = || {
-            let mut table = vec![(FAR, Hop::ToDestination); self.portals.len()];
-            let mut open: BinaryHeap<_> =
-                self.walks(layout, to).map(|(portal, cost)| Reverse((cost, Hop::ToDestination, portal))).collect();
-            while let Some(Reverse((cost, hop, index))) = open.pop() {
-                let portal = &self.portals[index as usize];
-                // A gate that is the destination is walked up to, not through.
-                if table[index as usize].0 != FAR || portal.spot == to && portal.gate.is_some() {
-                    continue;
-                }
-                table[index as usize] = (cost, hop);
-                let unsettled = self.walks(layout, portal.spot).filter(|&(other, _)| table[other as usize].0 == FAR);
-                open.extend(unsettled.map(|(other, step)| Reverse((cost + step, Hop::ToPortal(index), other))));
-                for &link in &portal.links_in {
-                    let Link { from, takes, .. } = self.links[link as usize];
-                    open.extend(
-                        self.portal_at(from).map(|from| Reverse((cost + takes.0 as u64, Hop::AlongLink(link), from))),
-                    );
-                }
+    /// The best ways from every portal to one of `ends`, each a portal with what it costs to go on from there.
+    fn table(&self, layout: &Layout, ends: impl Iterator<Item = (u32, u64)>, to: Option<Spot>) -> Table {
+        let mut table = vec![(FAR, Hop::ToDestination); self.portals.len()];
+        let mut open: BinaryHeap<_> = ends.map(|(portal, cost)| Reverse((cost, Hop::ToDestination, portal))).collect();
+        while let Some(Reverse((cost, hop, index))) = open.pop() {
+            let portal = &self.portals[index as usize];
+            if table[index as usize].0 != FAR || to.is_some_and(|to| portal.is_gate_at(to)) {
+                continue;
             }
-            table
-        };
-        match self.tables.get(to.index(), self.portals.len() * 16, build) {
+            table[index as usize] = (cost, hop);
+            let unsettled = self.walks(layout, portal.spot).filter(|&(other, _)| table[other as usize].0 == FAR);
+            open.extend(unsettled.map(|(other, step)| Reverse((cost + step, Hop::ToPortal(index), other))));
+            for &link in &portal.links_in {
+                let Link { from, takes, .. } = self.links[link as usize];
+                open.extend(
+                    self.portal_at(from).map(|from| Reverse((cost + takes.0 as u64, Hop::AlongLink(link), from))),
+                );
+            }
+        }
+        table
+    }
+
+    #[inline]
+    fn remembered(&self, index: usize, build: impl Fn() -> Table) -> Cow<'_, [(u64, Hop)]> {
+        match self.tables.get(index, table_bytes(self.portals.len()), &build) {
             Some(table) => Cow::Borrowed(table),
             None => Cow::Owned(build()),
         }
+    }
+
+    #[inline]
+    fn guide(&self, layout: &Layout, to: Spot) -> Guide<'_> {
+        if !self.is_large {
+            let table = self.remembered(to.index(), || self.table(layout, self.walks(layout, to), Some(to)));
+            return Guide(smallvec![(table, 0)]);
+        }
+        let last_portals = self.walks(layout, to).filter(|&(last, _)| !self.portals[last as usize].is_gate_at(to));
+        let to_portal =
+            |last: u32| self.remembered(last as usize, || self.table(layout, [(last, 0)].into_iter(), None));
+        Guide(last_portals.map(|(last, rest)| (to_portal(last), rest)).collect())
     }
 
     /// The first hop of the best way with every passage open, and that way's length.
@@ -198,9 +245,9 @@ impl Routes {
         if border.is_empty() || direct.is_some() && border.len() == 1 {
             return direct;
         }
-        let table = self.table(layout, to);
+        let guide = self.guide(layout, to);
         let by_portal =
-            self.walks(layout, from).map(|(portal, cost)| (cost + table[portal as usize].0, Hop::ToPortal(portal)));
+            self.walks(layout, from).map(|(portal, cost)| (cost + guide.way_from(portal).0, Hop::ToPortal(portal)));
         by_portal.chain(direct).min().filter(|(cost, _)| *cost < FAR)
     }
 
@@ -220,9 +267,9 @@ impl Routes {
         if barred.is_empty() {
             let mut hop = self.first_hop(layout, from, to)?.1;
             if hop != Hop::ToDestination {
-                let table = self.table(layout, to);
+                let guide = self.guide(layout, to);
                 while let Some(portal) = self.take(layout, hop, &mut here, &mut route) {
-                    hop = table[portal as usize].1;
+                    hop = guide.way_from(portal).1;
                 }
             }
         } else {
@@ -260,7 +307,7 @@ impl Routes {
     }
 
     fn search(&self, layout: &Layout, from: Spot, to: Spot, barred: &[Passage]) -> Option<Vec<Hop>> {
-        let estimates = self.table(layout, to);
+        let guide = self.guide(layout, to);
         // Each reached state is its cost, the hop to it and the state before. State 0 is the start.
         let mut states = vec![(0, Hop::ToDestination, 0)];
         let mut open = BinaryHeap::from([Reverse((0, 0, Some(from)))]);
@@ -288,7 +335,7 @@ impl Routes {
             });
             let direct = direct_cost(layout, spot, to).map(|step| (step, Hop::ToDestination, None));
             for (step, hop, next) in direct.into_iter().chain(walks).chain(links) {
-                let (cost, estimate) = (states[state].0 + step, next.map_or(0, |next| estimates[next as usize].0));
+                let (cost, estimate) = (states[state].0 + step, next.map_or(0, |next| guide.way_from(next).0));
                 if estimate < FAR {
                     open.push(Reverse((
                         cost + estimate,
@@ -354,6 +401,7 @@ mod tests {
         fn routes_over_portals_are_as_short_as_a_flat_search(
             rows in prop::collection::vec("(\\.|\\.|\\.|#|#|D|X){9}\\.", 7),
             ends: [u8; 2],
+            is_large: bool,
         ) {
             let map = TileMap::parse(&rows.join("\n")).unwrap();
             let tiles_of = |mark| map.marks.get(&mark).cloned().unwrap_or_default();
@@ -365,7 +413,7 @@ mod tests {
             grids.maps.push(map);
             let layout = Layout::new(&[(None, Ground::Map(0))], &positions, &mut grids);
             let gates: Vec<_> = positions.iter().map(|&at| layout.locate(at).unwrap()).zip(0..).collect();
-            let routes = Routes::new(&layout, &gates, Vec::new());
+            let routes = Routes { is_large, ..Routes::new(&layout, &gates, Vec::new()) };
             for shut in [&gates[..0], &gates[..shut_count]] {
                 let barred: Vec<_> = shut.iter().map(|gate| Passage::Gate(gate.1)).collect();
                 let length = routes.find(&layout, from, to, 0, &barred).map(|route| {
@@ -376,6 +424,36 @@ mod tests {
                 });
                 let shut: Vec<_> = shut.iter().map(|gate| gate.0).collect();
                 prop_assert_eq!(length, flat_length(&layout.floor_at(from).grid, Tile(from.0), Tile(to.0), &shut));
+            }
+        }
+
+        #[test]
+        fn tables_by_portal_agree_with_tables_by_spot(
+            rows in prop::collection::vec("(\\.|\\.|#|#|D){9}\\.", 7),
+            paths in prop::collection::vec((any::<[u8; 2]>(), 0..3_i64), 0..8),
+        ) {
+            let map = TileMap::parse(&rows.join("\n")).unwrap();
+            let doors = map.marks.get(&'D').cloned().unwrap_or_default();
+            let floor: Vec<_> = (0..70).filter(|&tile| map.floor[tile]).map(Spot::at).collect();
+            let positions: Vec<_> = doors.into_iter().map(|tile| Position { area: 0, tile: Some(tile) }).collect();
+            let mut grids = Grids::default();
+            grids.maps.push(map);
+            let layout = Layout::new(&[(None, Ground::Map(0))], &positions, &mut grids);
+            let gates: Vec<_> = positions.iter().map(|&at| layout.locate(at).unwrap()).zip(0..).collect();
+            let open: Vec<_> = floor.iter().filter(|&&spot| gates.iter().all(|gate| gate.0 != spot)).collect();
+            let links: Vec<_> = paths.iter().map(|&(ends, seconds)| {
+                let [from, to] = ends.map(|end| *open[usize::from(end) % open.len()]);
+                Link { from, to, takes: Duration(seconds * 1000), toll: None }
+            }).collect();
+            let [small, large] = [false, true].map(|is_large| Routes { is_large, ..Routes::new(&layout, &gates, links.clone()) });
+            for (&from, &to) in floor.iter().step_by(5).flat_map(|from| floor.iter().map(move |to| (from, to))) {
+                let walked = large.find(&layout, from, to, 0, &[]).map(|route| {
+                    route.iter().map(|&leg| match leg {
+                        Leg::Walk { length, .. } | Leg::Gate { length, .. } => u64::from(length),
+                        Leg::Link(link) => links[link as usize].takes.0 as u64,
+                    }).sum()
+                });
+                prop_assert_eq!([walked, large.length(&layout, from, to)], [small.length(&layout, from, to); 2]);
             }
         }
     }

@@ -121,7 +121,16 @@ impl Shard {
         let is_choosy = role.slot.as_ref().is_some_and(|slot| slot.filter.is_some());
         let was_full = is_choosy || vacancy(&self.truth(run, now, site), id, site).is_none();
         self.specialists.strike(membership);
-        self.claims.release(actor, |claim| claim.term == Term::Role(id), &mut aftermath.freed);
+        // One fewer in a crowd at a thing that has room for all frees nothing, and the whole crowd may be watching it.
+        let frees_nothing = membership.slot.is_some_and(|(thing, _)| {
+            let mut others =
+                self.claims.on(thing, Reserve::Slot).map(|claim| claim.actor).filter(|&other| other != actor);
+            thing == site
+                && rules.kind(self.present.things.kind_of(run.world, thing)).slots.is_none()
+                && others.next().is_some_and(|first| others.any(|other| other != first))
+        });
+        let freed = if frees_nothing { &mut Vec::new() } else { &mut aftermath.freed };
+        self.claims.release(actor, |claim| claim.term == Term::Role(id), freed);
         self.chronicle.emit(now, || EventKind::RoleLeft(actor, membership));
         for spec in
             rules.kind(self.present.things.kind_of(run.world, actor)).props.iter().filter(|spec| spec.role == Some(id))
