@@ -59,15 +59,13 @@ fn unbudgeted(simulation: &mut Simulation, hours: usize) -> Vec<Duration> {
     (0..hours * FRAMES_AN_HOUR).map(|_| timed(|| simulation.advance(FRAME).unwrap())).collect()
 }
 
-/// What a frame leaves undone is owed to the next. `command` comes in the first frame, and is timed with it.
+/// What a frame leaves undone is owed to the next. `command` comes in the first frame, out of its budget.
 fn budgeted(simulation: &mut Simulation, frames: usize, mut command: impl FnMut(&mut Simulation)) -> Vec<Duration> {
     let mut owed = Duration::ZERO;
     let frame = |nth| {
         timed(|| {
-            if nth == 0 {
-                command(simulation);
-            }
-            owed = simulation.advance_within(owed + FRAME, BUDGET).unwrap().remaining;
+            let spent = if nth == 0 { timed(|| command(simulation)) } else { Duration::ZERO };
+            owed = simulation.advance_within(owed + FRAME, BUDGET.saturating_sub(spent)).unwrap().remaining;
         })
     };
     (0..frames).map(frame).collect()
@@ -85,6 +83,8 @@ fn main() {
 
     report("05:00-09:00", unbudgeted(&mut simulation.clone(), 4));
     report("05:00-09:00, 2 ms budget", budgeted(&mut simulation, 4 * FRAMES_AN_HOUR, |_| ()));
+    // Away from the full hour, when everybody's timetable turns over at once.
+    simulation.advance(Duration::from_secs(20 * 60)).unwrap();
     let player = simulation.submit(Command::spawn("player", Place::from("village-1/street"))).unwrap().unwrap();
     let teleport = |simulation: &mut Simulation| {
         simulation.submit(Command::teleport(player, Place::from("quarter-1/street"))).unwrap();
