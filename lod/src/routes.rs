@@ -86,20 +86,22 @@ impl Portal {
     }
 }
 
-/// By portal, the length of the best way on and its first hop.
-type Table = Vec<(u64, Hop)>;
+/// A length, and the first hop.
+type Way = (u64, Hop);
+/// The best way on from each portal.
+type Table = Vec<Way>;
 
 fn table_bytes(portals: usize) -> usize {
-    portals * size_of::<(u64, Hop)>()
+    portals * size_of::<Way>()
 }
 
 /// The tables that lead to one destination, each with the length that is left where it ends.
-struct Guide<'a>(SmallVec<[(Cow<'a, [(u64, Hop)]>, u64); 4]>);
+struct Guide<'a>(SmallVec<[(Cow<'a, [Way]>, u64); 4]>);
 
 impl Guide<'_> {
     /// Of equal ways it takes the first table's, so that paths that take no time cannot lead in a circle.
     #[inline]
-    fn way_from(&self, portal: u32) -> (u64, Hop) {
+    fn way_from(&self, portal: u32) -> Way {
         let ways = self.0.iter().map(|(table, rest)| (table[portal as usize].0 + rest, table[portal as usize].1));
         ways.min_by_key(|&(length, _)| length).unwrap_or((FAR, Hop::ToDestination))
     }
@@ -217,7 +219,7 @@ impl Routes {
     }
 
     #[inline]
-    fn remembered(&self, index: usize, build: impl Fn() -> Table) -> Cow<'_, [(u64, Hop)]> {
+    fn remembered(&self, index: usize, build: impl Fn() -> Table) -> Cow<'_, [Way]> {
         match self.tables.get(index, table_bytes(self.portals.len()), &build) {
             Some(table) => Cow::Borrowed(table),
             None => Cow::Owned(build()),
