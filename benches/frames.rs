@@ -1,9 +1,12 @@
 //! A game's frames over 100,000 villagers. It reports percentiles, which criterion does not.
 
-use std::path::Path;
+#[path = "../tests/scenarios/valley_files.rs"]
+mod valley_files;
+
 use std::time::{Duration, Instant};
 
 use genius_loci::{Command, Place, Simulation, Source};
+use valley_files::valley_files;
 
 /// With the town's twenty quarters, 26 residents in each make 100,100.
 const VILLAGES: usize = 3830;
@@ -13,22 +16,9 @@ const FRAME: Duration = Duration::from_millis(500);
 const FRAMES_AN_HOUR: usize = 7200;
 const BUDGET: Duration = Duration::from_millis(2);
 
-fn files(folder: &Path, prefix: &str) -> Vec<(String, String)> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let read = |path: std::path::PathBuf| {
-        let name = format!("{prefix}{}", path.file_name().unwrap().to_str().unwrap());
-        if path.is_dir() {
-            files(&path, &format!("{name}/"))
-        } else {
-            vec![(name, std::fs::read_to_string(path).unwrap())]
-        }
-    };
-    entries.flat_map(read).collect()
-}
-
 /// The valley, and a town whose quarters are villages so close together that they are one settlement of 520.
 fn country() -> Simulation {
-    let mut files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("worlds/valley"), "");
+    let mut files = valley_files();
     let (_, village) = files.iter().find(|(name, _)| name == "prefabs/village.toml").unwrap();
     let town = format!(
         "area.town = {{}}\narea.quarter = {{ in = 'town', prefab = 'prefabs/quarter.toml', count = {QUARTERS} }}"

@@ -1,12 +1,13 @@
 //! A running world.
 
+mod restoring;
+
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use loci_engine::Engine;
-use loci_engine::snapshot::{Snapshot, SnapshotError};
 use loci_rules::Time;
 use rayon::ThreadPool;
 
@@ -94,34 +95,6 @@ impl Simulation {
     /// If it has been patched since, the snapshot is fitted to it, and [`migration`](Simulation::migration) says how.
     pub fn from_bytes_in(snapshot: &[u8], world: &World) -> Result<Self, Error> {
         Self::restore(snapshot, Some(world))
-    }
-
-    fn restore(bytes: &[u8], world: Option<&World>) -> Result<Self, Error> {
-        let snapshot = read_snapshot(bytes)?;
-        let Some(world) = world else {
-            let own = World::from_content(snapshot.content())?;
-            return Self::fit(snapshot, &own);
-        };
-        if world.has_content(snapshot.content()) {
-            return Self::fit(snapshot, world);
-        }
-        match world.with_content(snapshot.content()).and_then(|own| Self::fit(snapshot, &own)) {
-            Ok(mut saved) => saved.carry_over(world),
-            // Its own world may need native code that the game has since dropped.
-            Err(_) => Self::fit(read_snapshot(bytes)?, world),
-        }
-    }
-
-    fn fit(snapshot: Snapshot, world: &World) -> Result<Self, Error> {
-        let (engine, report) = snapshot.restore(world.blueprint.clone(), &world.content).map_err(refusal)?;
-        Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world.clone(), engine) })
-    }
-
-    /// A patch drops every plan, so the steps that unwatched actors are already through must land first.
-    fn carry_over(&mut self, world: &World) -> Result<Self, Error> {
-        self.engine.finish_window(None);
-        self.engine.catch_up();
-        Self::fit(read_snapshot(&self.to_bytes())?, world)
     }
 
     /// What the latest patch has changed, be it at loading or by [`change_world`](Simulation::change_world).
@@ -477,12 +450,4 @@ impl std::fmt::Debug for Simulation {
 
 pub(crate) fn since_start(time: Time) -> Duration {
     Duration::from_millis(time.0 as u64)
-}
-
-fn read_snapshot(bytes: &[u8]) -> Result<Snapshot, Error> {
-    Snapshot::read(bytes).map_err(refusal)
-}
-
-fn refusal(error: SnapshotError) -> Error {
-    Error::Snapshot(error.to_string())
 }

@@ -221,20 +221,14 @@ impl Things {
 
     /// The things of these kinds that are here, in order of id.
     pub fn of_kinds(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
-        if let ([kind], true) = (kinds, self.visitor_ids.is_empty() && self.became.is_empty()) {
-            let natives = world.atlas.design(self.home).of_kind(*kind);
-            let mut found: Found = natives.iter().map(|&local| ThingId::new(self.home, local as usize)).collect();
-            found.retain(|&mut id| self.state(id).is_some());
-            return found;
+        let mut found = Found::new();
+        for &kind in kinds.iter().filter(|_| !self.natives.is_empty()) {
+            let natives = world.atlas.design(self.home).of_kind(kind);
+            found.extend(natives.iter().map(|&local| ThingId::new(self.home, local as usize)));
         }
-        let natives = kinds
-            .iter()
-            .filter(|_| !self.natives.is_empty())
-            .flat_map(|&kind| world.atlas.design(self.home).of_kind(kind));
-        let others = self.visitor_ids.iter().copied().chain(self.became.iter().map(|&(id, _)| id));
-        let all = natives.map(|&local| ThingId::new(self.home, local as usize)).chain(others);
-        let mut found: Found =
-            all.filter(|&id| self.state(id).is_some_and(|state| kinds.contains(&state.kind))).collect();
+        found.extend_from_slice(&self.visitor_ids);
+        found.extend(self.became.iter().map(|&(id, _)| id));
+        found.retain(|&mut id| self.state(id).is_some_and(|state| kinds.contains(&state.kind)));
         found.sort_unstable();
         found.dedup();
         found

@@ -51,6 +51,7 @@ mod timing;
 mod tutorial;
 mod tyrrell;
 mod valley;
+mod valley_files;
 mod valley_patches;
 mod work;
 mod working_life;

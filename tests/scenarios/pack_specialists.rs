@@ -237,3 +237,17 @@ fn the_packs_specialists_resume_exactly() {
     assert_resumes_exactly(scene(CARDS), "13m do remove bob", "1m", "50m");
     assert_resumes_exactly(scene(CREW), "", "41s", "45m");
 }
+
+#[test]
+fn a_member_decides_no_more_often_in_a_crowd() {
+    for goal in ["queue", "counter", "seating", "game", "crew"] {
+        let [few, many] = [10, 100].map(|members| {
+            let source = Source::text(include_str!("../../benches/worlds/market.toml"))
+                .set(&format!("thing.member.goals=['{goal}']"))
+                .set(&format!("thing.member.count={members}"))
+                .set(&format!("thing.seat.count={members}"));
+            Story::of(source).until("3h").simulation.summary().decisions
+        });
+        assert!(few > 0 && many <= 15 * few, "{goal}: {few} decisions by 10 members, and {many} by 100");
+    }
+}

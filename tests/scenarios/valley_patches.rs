@@ -1,10 +1,9 @@
 //! Content patches of the valley, as a studio would ship them, over saves from all hours.
 
-use std::path::Path;
-
 use genius_loci::{Amended, Command, Detail, Simulation, Source, World};
 
 use crate::story::*;
+use crate::valley_files::valley_files;
 
 /// A file, or with none all of them, and what to replace in it.
 type Edit = (&'static str, &'static str, &'static str);
@@ -50,21 +49,8 @@ const PATCHES: [&[Edit]; 10] = [
 ];
 const CONTENT: usize = 7;
 
-fn files(folder: &Path, prefix: &str) -> Vec<(String, String)> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let read = |path: std::path::PathBuf| {
-        let name = format!("{prefix}{}", path.file_name().unwrap().to_str().unwrap());
-        if path.is_dir() {
-            files(&path, &format!("{name}/"))
-        } else {
-            vec![(name, std::fs::read_to_string(path).unwrap())]
-        }
-    };
-    entries.flat_map(read).collect()
-}
-
 fn patched(villages: usize, chosen: impl IntoIterator<Item = usize>) -> World {
-    let mut files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("worlds/valley"), "");
+    let mut files = valley_files();
     for &(file, old, new) in chosen.into_iter().flat_map(|patch| PATCHES[patch]) {
         let texts = files.iter_mut().filter(|(name, text)| (file.is_empty() || name == file) && text.contains(old));
         assert!(texts.map(|(_, text)| *text = text.replace(old, new)).count() > 0, "there is no `{old}` to edit");
