@@ -24,6 +24,7 @@ const WORLDS: &[(&str, Files)] = &[
     scenario!("inn"),
     scenario!("machine"),
     scenario!("mail"),
+    ("needs", files!("needs": "world.toml", "prefabs/village.toml")),
     scenario!("river"),
     (
         "valley",
