@@ -8,6 +8,8 @@ use loci_rules::{
     Time,
 };
 
+use thin_vec::ThinVec;
+
 use crate::View;
 
 /// A place that was searched this long ago is worth searching again.
@@ -61,9 +63,9 @@ impl Learned {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
     /// Sorted by fact.
-    pub notes: Vec<Note>,
+    pub notes: ThinVec<Note>,
     /// The lookouts that the actor has stood on, and when. Sorted.
-    pub searched: Vec<(Location, Time)>,
+    pub searched: ThinVec<(Location, Time)>,
 }
 
 impl Memory {

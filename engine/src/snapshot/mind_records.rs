@@ -200,7 +200,7 @@ impl Translator<'_> {
         let is_whole =
             under_way.is_some() && goals.entries.len() == record.goals.len() && goals.roles.len() == record.roles.len();
         if let Some(((frames, closing), root)) = under_way {
-            (stack.frames, stack.closing, stack.root) = (frames.into(), closing, root);
+            (stack.frames, stack.closing, stack.root) = (frames.into(), closing.into(), root);
         }
         (stack.instances, stack.attempts, stack.urgency) = (record.instances, record.attempts, record.urgency);
         if self.patched {

@@ -5,6 +5,7 @@
 
 use loci_rules::{Bindings, Duration, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, ThingId, Time};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::clauses;
 use super::roles::Held;
@@ -112,11 +113,11 @@ pub struct Goals {
     pub entries: Vec<Entry>,
     /// In step with `entries`.
     pub states: Vec<GoalState>,
-    pub roles: Vec<Held>,
-    pub troubles: Vec<Trouble>,
-    pub setbacks: Vec<Setback>,
+    pub roles: ThinVec<Held>,
+    pub troubles: ThinVec<Trouble>,
+    pub setbacks: ThinVec<Setback>,
     /// Sorted.
-    pub watches: Vec<Watch>,
+    pub watches: ThinVec<Watch>,
     /// When time alone next calls for a thought.
     pub review_at: Time,
     /// A filter of the actor's own keys that have changed since the last review.

@@ -5,6 +5,7 @@ use loci_rules::{
     ActivityId, Bindings, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time,
 };
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::choice::{Search, Way};
 use super::frame::{Frame, Means, Signal};
@@ -37,7 +38,7 @@ pub(super) enum Next {
 pub struct Stack {
     pub frames: SmallVec<[Frame; 1]>,
     /// The frames that are over and have yet to clean up, innermost first. They come before all else.
-    pub closing: Vec<Frame>,
+    pub closing: ThinVec<Frame>,
     /// The actor's goal that the frames are for.
     pub root: GoalIndex,
     /// The interactions that are meant to follow the plan in hand, once it has found something out.
