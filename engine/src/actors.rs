@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use loci_genii::Mind;
+use loci_genii::stopwatch::Account;
 use loci_rules::{ThingId, Time};
 
 use crate::cursor::Cursor;
@@ -12,6 +13,8 @@ use crate::senses::Facing;
 #[derive(Clone, Debug)]
 pub struct Actor {
     pub id: ThingId,
+    /// Its place among its [`Actors`].
+    position: u32,
     /// Its next turn.
     pub alarm: Time,
     /// Since when it has had no turns, in a dormant settlement.
@@ -25,7 +28,26 @@ pub struct Actor {
 
 impl Actor {
     pub fn new(id: ThingId, mind: Mind) -> Self {
-        Self { id, alarm: Time::NEVER, asleep: None, cursor: Cursor::default(), facing: [0, 0], mind, reins: None }
+        Self {
+            id,
+            position: 0,
+            alarm: Time::NEVER,
+            asleep: None,
+            cursor: Cursor::default(),
+            facing: [0, 0],
+            mind,
+            reins: None,
+        }
+    }
+
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
+
+    /// What its turn is charged to.
+    pub fn account(&self) -> Account {
+        self.mind.genius.stack.all().last().map_or(Account::Other, |frame| frame.means.account(frame.goal))
     }
 }
 
@@ -53,6 +75,12 @@ impl Actors {
     #[inline]
     pub fn position(&self, id: ThingId) -> Option<usize> {
         self.index.binary_search_by_key(&id, |(id, _)| *id).ok().map(|found| self.index[found].1 as usize)
+    }
+
+    /// As [`Actors::position`], for one that is likely to be where it was.
+    #[inline]
+    pub fn position_near(&self, id: ThingId, was: usize) -> Option<usize> {
+        if self.list.get(was).is_some_and(|actor| actor.id == id) { Some(was) } else { self.position(id) }
     }
 
     #[inline]
@@ -86,14 +114,15 @@ impl Actors {
             // Doubling for the sake of one visitor would waste a village's worth of memory.
             self.list.reserve_exact(2 + position / 8);
         }
-        self.list.push(actor);
+        self.list.push(Actor { position: position as u32, ..actor });
         &mut self.list[position]
     }
 
     pub fn remove(&mut self, id: ThingId) -> Option<Actor> {
         let (_, position) = self.index.remove(self.index.binary_search_by_key(&id, |(id, _)| *id).ok()?);
         let actor = self.list.swap_remove(position as usize);
-        if let Some(shifted) = self.list.get(position as usize) {
+        if let Some(shifted) = self.list.get_mut(position as usize) {
+            shifted.position = position;
             let entry = self.index.partition_point(|(id, _)| *id < shifted.id);
             self.index[entry].1 = position;
         }

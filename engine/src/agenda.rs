@@ -10,14 +10,40 @@ use crate::actors::{Actor, Actors};
 /// An entry counts only while it matches its actor's alarm, so that moving an alarm needs no search.
 #[derive(Clone, Debug, Default)]
 pub struct Agenda {
-    entries: BinaryHeap<Reverse<(Time, ThingId)>>,
+    entries: BinaryHeap<Reverse<Entry>>,
+}
+
+/// A time, an actor, and a guess at its position, in one number so that the heap compares them without a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u128);
+
+impl Entry {
+    const POSITION_BITS: u32 = 64 - ThingId::BITS;
+
+    #[inline]
+    fn of(actor: &Actor) -> Self {
+        let who = actor.id.to_bits() << Self::POSITION_BITS | actor.position() as u64 % (1 << Self::POSITION_BITS);
+        Self(u128::from(actor.alarm.0.max(0) as u64) << 64 | u128::from(who))
+    }
+
+    #[inline]
+    fn time(self) -> Time {
+        Time((self.0 >> 64) as i64)
+    }
+
+    #[inline]
+    fn position_among(self, actors: &Actors) -> Option<usize> {
+        let who = self.0 as u64;
+        actors
+            .position_near(ThingId::from_bits(who >> Self::POSITION_BITS), (who % (1 << Self::POSITION_BITS)) as usize)
+    }
 }
 
 impl Agenda {
     #[inline]
     pub fn set(&mut self, actor: &mut Actor, alarm: Time) {
         if actor.asleep.is_none() && std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
-            self.entries.push(Reverse((alarm, actor.id)));
+            self.entries.push(Reverse(Entry::of(actor)));
         }
     }
 
@@ -31,21 +57,22 @@ impl Agenda {
     /// For after actors have fallen asleep or woken.
     pub fn rebuild(&mut self, actors: &Actors) {
         let awake = actors.iter().filter(|actor| actor.asleep.is_none() && actor.alarm != Time::NEVER);
-        self.entries = awake.map(|actor| Reverse((actor.alarm, actor.id))).collect();
+        self.entries = awake.map(|actor| Reverse(Entry::of(actor))).collect();
     }
 
     /// No turn comes before this.
     #[inline]
     pub fn earliest(&self) -> Time {
-        self.entries.peek().map_or(Time::NEVER, |Reverse((time, _))| *time)
+        self.entries.peek().map_or(Time::NEVER, |Reverse(entry)| entry.time())
     }
 
     /// Takes the next turn that is due before `end`: its time, and the actor's position.
     #[inline]
     pub fn take(&mut self, actors: &mut Actors, end: Time) -> Option<(Time, usize)> {
         while self.earliest() < end {
-            let Reverse((time, id)) = self.entries.pop()?;
-            if let Some(position) = actors.position(id).filter(|&position| actors[position].alarm == time) {
+            let Reverse(entry) = self.entries.pop()?;
+            let time = entry.time();
+            if let Some(position) = entry.position_among(actors).filter(|&position| actors[position].alarm == time) {
                 actors[position].alarm = Time::NEVER;
                 return Some((time, position));
             }

@@ -78,8 +78,17 @@ impl Cursor {
     #[inline]
     pub fn follow(&mut self, plan: &mut Vec<Op>, now: Time, here: Spot) {
         self.clear();
+        self.ops.reserve_exact(plan.len());
         self.ops.append(plan);
         (self.since, self.origin) = (now, here);
+    }
+
+    /// Follows a plan of one operation, which has passed its check.
+    #[inline]
+    pub fn begin_alone(&mut self, op: Op, now: Time, here: Spot) {
+        self.clear();
+        self.ops.push(op);
+        (self.since, self.origin, self.begun) = (now, here, true);
     }
 
     #[inline]

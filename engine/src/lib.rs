@@ -9,6 +9,7 @@ mod barriers;
 mod bodies;
 mod claims;
 mod companies;
+pub mod costs;
 mod cursor;
 mod dormancy;
 mod effects;

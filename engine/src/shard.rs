@@ -1,8 +1,10 @@
 //! A shard: one settlement's state, which one thread runs without locks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use loci_genii::Mind;
+use loci_genii::stopwatch;
 use loci_lod::Blueprint;
 use loci_rules::ledger::Account;
 use loci_rules::{Duration, Fact, Key, Ledger, Location, Place, SettlementId, ThingId, Time};
@@ -11,6 +13,7 @@ use crate::actors::{Actor, Actors};
 use crate::agenda::Agenda;
 use crate::claims::Claims;
 use crate::companies::Companies;
+use crate::costs::Tab;
 use crate::cursor::{EVERYWHERE, Expansion};
 use crate::dormancy::Slumber;
 use crate::effects::{Affair, Aftermath, clear_refs};
@@ -53,6 +56,8 @@ pub struct Shard {
     pub slumber: Option<Slumber>,
     /// When it next tries to fall dormant, or ends a dormant day.
     pub dormancy_at: Time,
+    /// While its time is being measured.
+    pub tab: Option<Arc<Tab>>,
 }
 
 impl Shard {
@@ -80,6 +85,7 @@ impl Shard {
             kept: BTreeSet::new(),
             slumber: None,
             dormancy_at: Time::NEVER,
+            tab: None,
         }
     }
 
@@ -158,11 +164,19 @@ impl Shard {
 
     /// Stopping early changes nothing, if the rest is run before anything else happens to the shard.
     pub fn run_while(&mut self, run: Run, end: Time, work: &mut Workspace, has_time: impl Fn() -> bool) {
+        // It is taken out so that the replay of a day, on waking, does not count twice.
+        let Some(tab) = self.tab.take() else { return self.work_through(run, end, work, &has_time) };
+        tab.charge(self.id, end, work, |work| self.work_through(run, end, work, &has_time));
+        self.tab = Some(tab);
+    }
+
+    fn work_through(&mut self, run: Run, end: Time, work: &mut Workspace, has_time: &impl Fn() -> bool) {
         loop {
             let chore = self.next_chore();
             while let bound = end.min(chore).min(self.next_norm())
                 && let Some((now, position)) = self.agenda.take(&mut self.present.actors, bound)
             {
+                work.charge(|| self.present.actors[position].account());
                 self.take_turn(run, now, position, work);
                 if !has_time() {
                     return;
@@ -170,6 +184,12 @@ impl Shard {
             }
             let (chore, norm) = (self.next_chore(), self.next_norm());
             let now = chore.min(norm);
+            work.charge(|| {
+                self.specialists
+                    .next_specialist()
+                    .filter(|_| norm < chore && now < end)
+                    .map_or(stopwatch::Account::Other, stopwatch::Account::Specialist)
+            });
             if now >= end {
                 return;
             } else if norm < chore {

@@ -14,6 +14,7 @@ use loci_rules::{
 
 use crate::Memory;
 use crate::genius::clauses::SharedClauses;
+use crate::stopwatch::Stopwatch;
 
 /// The engine's side of perception, for one actor at one instant.
 pub trait Surroundings {
@@ -93,6 +94,7 @@ pub struct Trace {
     pub located: bool,
     pub enumerated: bool,
     pub shared: SharedClauses,
+    pub stopwatch: Option<Box<Stopwatch>>,
 }
 
 impl Trace {

@@ -13,6 +13,7 @@ pub mod motivation;
 pub mod plan;
 pub mod planner;
 mod postpone;
+pub mod stopwatch;
 
 pub use beliefs::{Surroundings, View};
 pub use genius::{Cue, Genius, Happening, Intent, Request};

@@ -2,14 +2,16 @@
 
 use std::cell::RefCell;
 
-use loci_lod::Blueprint;
+use loci_lod::{Atlas, Blueprint};
+use loci_rules::reckoning::Oneself;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Fact, Key, KindId, PersonaId, Temperament, ThingId, Time};
+use loci_rules::{ActivityId, Fact, Key, KindId, PersonaId, Temperament, ThingId, Time};
 
 use crate::beliefs::{Beliefs, Trace};
 use crate::genius::Desk;
 use crate::graph::{Graph, Kept};
 use crate::planner::Arena;
+use crate::stopwatch::Stopwatch;
 use crate::{Cue, Genius, Happening, Intent, Look, Memory, Op, View};
 
 /// Space that thinking reuses, so that it allocates nothing. It holds no state between two calls of `decide`.
@@ -24,6 +26,12 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// While there is one, thinking is timed by the rule that it is about.
+    #[inline]
+    pub fn stopwatch(&mut self) -> &mut Option<Box<Stopwatch>> {
+        &mut self.trace.get_mut().stopwatch
+    }
+
     /// The facts that the last `decide` began to watch. Their changes must be passed to [`Genius::notice`].
     pub fn watched(&mut self) -> &[Fact] {
         &self.trace.get_mut().watched
@@ -58,6 +66,12 @@ impl Mind {
     #[inline]
     pub fn temperament(&self) -> &Temperament {
         self.temperament.as_deref().unwrap_or(&NEUTRAL)
+    }
+
+    /// See [`Genius::begin_habit`].
+    #[inline]
+    pub fn begin_habit(&mut self, oneself: &Oneself, chance: (&Atlas, u64)) -> Option<(ActivityId, Op)> {
+        self.genius.begin_habit(oneself, self.temperament.as_deref().unwrap_or(&NEUTRAL), chance)
     }
 
     /// Frees what only an expanded actor needs.

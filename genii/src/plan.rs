@@ -1,8 +1,8 @@
 //! A plan: timed operations that either level of detail can carry out.
 
-use loci_lod::Passage;
+use loci_lod::{Atlas, Passage};
 use loci_rules::expr::Cast;
-use loci_rules::{Duration, Fact, InteractionId, Location, SettlementId, Spot, ThingId};
+use loci_rules::{Dice, Duration, Fact, Interaction, InteractionId, Location, SettlementId, Spot, ThingId};
 
 /// An activity's position before its first step: on the way to its site.
 pub const GOING_TO_SITE: u16 = 0;
@@ -69,4 +69,16 @@ impl Op {
 #[inline]
 pub fn walking_time(length: u32, tiles_a_second: f64) -> Duration {
     Duration((f64::from(length) / tiles_a_second + 0.5) as i64)
+}
+
+/// The dice of one round of one activity instance.
+#[inline]
+pub(crate) fn round_dice(atlas: &Atlas, (actor, seed): (ThingId, u64), instance: u32, round: u32) -> Dice {
+    atlas.dice(actor, seed).with(u64::from(instance) << 32 | u64::from(round))
+}
+
+/// The dice of one interaction with one target in a round.
+#[inline]
+pub(crate) fn attempt_dice(atlas: &Atlas, round: Dice, rule: &Interaction, target: ThingId) -> Dice {
+    atlas.dice(target, round.0).with(rule.dice.0)
 }

@@ -56,7 +56,20 @@ const LOCAL_BITS: u32 = 24;
 pub struct ThingId(pub(crate) u64);
 
 impl ThingId {
-    pub const NONE: Self = Self((1 << 46) - 1);
+    pub const BITS: u32 = 46;
+
+    pub const NONE: Self = Self((1 << Self::BITS) - 1);
+
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// Takes the lowest [`ThingId::BITS`].
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits & Self::NONE.0)
+    }
 
     #[inline]
     pub fn new(home: SettlementId, local: usize) -> Self {

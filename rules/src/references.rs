@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::expr::Slot;
+use crate::habit::Habits;
 use crate::temperament::Formula;
 use crate::{
     Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Role,
@@ -85,6 +86,7 @@ impl Rulebook {
         self.becomings = kinds.collect();
         self.becomings.sort_unstable();
         self.becomings.dedup();
+        self.habits = Habits::of(self);
     }
 
     /// The roles of the specialists that some kind has.

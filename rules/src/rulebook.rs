@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::expr::Slot;
 use crate::extension::Primitive;
+use crate::habit::Habits;
 use crate::sensor::Sensor;
 use crate::state::STOCK_MAX;
 use crate::temperament::{Motive, Profile};
@@ -269,6 +270,12 @@ pub struct Interaction {
 }
 
 impl Interaction {
+    /// How long it takes at one step of a round. `dice` gives the round's for this target, and is often not needed.
+    #[inline]
+    pub fn duration(&self, step: u16, dice: impl FnOnce() -> Dice) -> Duration {
+        if self.takes.least == self.takes.most { self.takes.least } else { self.takes.roll(dice().with(step.into())) }
+    }
+
     pub fn conditions<'a>(&'a self, additions: &'a [Addition]) -> impl Iterator<Item = &'a Condition> + use<'a> {
         let filters = self.with.iter().filter_map(|selector| selector.filter.as_ref());
         self.learned
@@ -461,6 +468,7 @@ pub struct Rulebook {
     pub tracks_people: bool,
     /// The kinds that some rule makes a thing become, sorted.
     pub becomings: Vec<KindId>,
+    pub habits: Habits,
 }
 
 macro_rules! lookups {

@@ -110,6 +110,11 @@ impl Specialists {
         self.timers.first().map_or(Time::NEVER, |&(time, _)| time)
     }
 
+    /// Whose check is due first.
+    pub fn next_specialist(&self) -> Option<SpecialistId> {
+        self.timers.first().map(|(_, check)| check.post.specialist)
+    }
+
     #[inline]
     pub fn notice(&mut self, fact: Fact, now: Time) {
         if !self.watches.is_empty() {

@@ -188,6 +188,7 @@ impl Search {
         with: Bindings,
     ) -> Ways {
         let (rules, goal) = (desk.rules(), self.goal);
+        let _lap = desk.beliefs.lap(means.account(goal));
         if let Some(setback) = goals
             .setback(goal, means, with.cast(means.participants(rules)))
             .filter(|setback| setback.until > desk.now())

@@ -6,6 +6,8 @@ use loci_rules::{Activity, ActivityId, Bindings, Dice, GoalId, Outcome, RoleId, 
 use super::goals::GoalIndex;
 use super::troubles::Setback;
 use super::{Happening, Request};
+use crate::plan::GOING_TO_SITE;
+use crate::stopwatch::Account;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Means {
@@ -17,6 +19,12 @@ pub enum Means {
 }
 
 impl Means {
+    /// What work on it is charged to.
+    #[inline]
+    pub fn account(self, goal: GoalId) -> Account {
+        if let Self::Activity(id) = self { Account::Activity(id) } else { Account::Goal(goal) }
+    }
+
     #[inline]
     pub fn steps(self, rules: &Rulebook, goal: GoalId) -> &[Step] {
         match self {
@@ -73,6 +81,26 @@ pub struct Frame {
 }
 
 impl Frame {
+    pub(super) fn new(goal: GoalId, means: Means, cast: Cast, instance: u32, now: Time) -> Self {
+        Self {
+            goal,
+            means,
+            cast,
+            step: GOING_TO_SITE,
+            round: 0,
+            instance,
+            round_began: now,
+            acted: false,
+            stumbles: 0,
+            fumbles: 0,
+            wait_ends: None,
+            signal: Signal::None,
+            company: None,
+            luck: None,
+            ended: None,
+        }
+    }
+
     #[inline]
     pub fn activity<'a>(&self, rules: &'a Rulebook) -> Option<&'a Activity> {
         if let Means::Activity(id) = self.means { Some(rules.activity(id)) } else { None }

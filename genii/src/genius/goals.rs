@@ -3,7 +3,7 @@
 //! Their conditions are evaluated lazily. Each goal keeps what it read and when time alone could change it, and is looked
 //! at again only after one of those.
 
-use loci_rules::{Bindings, Duration, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, ThingId, Time};
+use loci_rules::{Bindings, Duration, Expr, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -12,6 +12,7 @@ use super::roles::Held;
 use super::troubles::{Setback, Trouble};
 use super::{Desk, Happening};
 use crate::Learned;
+use crate::stopwatch::Account;
 
 /// A goal's position among the actor's. It is kept for good, even while the actor does not have the goal.
 pub type GoalIndex = u16;
@@ -154,8 +155,15 @@ impl Standing {
 }
 
 /// A goal's own priority, whoever holds it.
+#[inline]
 pub fn priority(desk: &Desk, goal: GoalId) -> f64 {
-    desk.rules().goal(goal).priority.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE)).max(0.0)
+    match &desk.rules().goal(goal).priority {
+        Expr::Constant(priority) => priority.max(0.0),
+        expr => {
+            let _lap = desk.beliefs.lap(Account::Goal(goal));
+            expr.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE)).max(0.0)
+        }
+    }
 }
 
 impl Goals {
@@ -365,6 +373,7 @@ impl Goals {
 
     /// Evaluates one goal's conditions, and records what they rest on.
     fn assess(&mut self, desk: &Desk, index: GoalIndex) -> Standing {
+        let _lap = desk.beliefs.lap(Account::Goal(self.id(index)));
         let (goal, mark) = (desk.rules().goal(self.id(index)), desk.beliefs.mark());
         let mut entry = Entry { due: Time::NEVER, own_reads: 0, restless: false, ..self.entries[usize::from(index)] };
         let mut standing = Standing::default();
@@ -480,6 +489,10 @@ impl Goals {
         if fact.thing() == self.actor {
             self.touched |= fact.key().filter_bit();
         }
+        !self.watches.is_empty() && self.tell_watchers(fact, now)
+    }
+
+    fn tell_watchers(&mut self, fact: Fact, now: Time) -> bool {
         let mut matters = false;
         for by in self.watchers_of(fact) {
             matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked);

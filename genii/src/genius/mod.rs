@@ -5,6 +5,7 @@ pub(crate) mod choice;
 pub mod clauses;
 pub mod frame;
 pub mod goals;
+pub mod habits;
 pub(crate) mod offers;
 pub mod roles;
 pub mod stack;
@@ -19,6 +20,7 @@ use loci_rules::{
 use crate::beliefs::Beliefs;
 use crate::graph::{Kept, Owner, Store};
 use crate::memory::Learned;
+use crate::plan::round_dice;
 use crate::planner::{Arena, Planner};
 use crate::{Act, Look, Op};
 use frame::{Frame, Signal};
@@ -119,11 +121,10 @@ impl<'a> Desk<'a> {
         self.beliefs.view.actor
     }
 
-    /// The dice of one round of one activity instance.
     #[inline]
     fn dice(&self, instance: u32, round: u32) -> Dice {
         let view = self.beliefs.view;
-        view.world.atlas.dice(view.actor, view.seed).with(u64::from(instance) << 32 | u64::from(round))
+        round_dice(&view.world.atlas, (view.actor, view.seed), instance, round)
     }
 
     /// Whether the actor ignores advice and suitability in the choice that these dice are for.
@@ -252,6 +253,9 @@ impl Genius {
             if !goals.roles.is_empty() && self.release_roles(desk) && in_hand.is_none() {
                 self.goals.review_by(desk.now());
                 return Intent::Rest;
+            }
+            if self.follow_habit(desk) {
+                return Intent::Follow;
             }
             let Self { goals, stack } = self;
             let rivals = if std::mem::take(&mut weigh) || stack.is_empty() {

@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::beliefs::{Beliefs, Things};
 use crate::planner::nearest_first;
+use crate::stopwatch::Account;
 
 /// How many ways of filling one activity's participants are looked at.
 const BINDINGS_MAX: usize = 4096;
@@ -55,6 +56,7 @@ impl<'a> Survey<'a> {
 
     /// Adds an activity's offers in the actor's settlement, or with `afar`, those in the nearest others.
     pub fn gather(&mut self, id: ActivityId, afar: bool, offers: &mut Offers) {
+        let _lap = self.beliefs.lap(Account::Activity(id));
         let (view, rules) = (self.beliefs.view, &self.beliefs.view.world.rules);
         let activity = rules.activity(id);
         let with = Bindings::new(view.actor, ThingId::NONE);

@@ -135,23 +135,8 @@ impl Stack {
     }
 
     fn push(&mut self, desk: &mut Desk, goals: &mut Goals, way: &Way) -> bool {
-        let frame = Frame {
-            goal: way.goal,
-            means: way.means,
-            cast: way.with.cast(way.means.participants(desk.rules())).into(),
-            step: GOING_TO_SITE,
-            round: 0,
-            instance: self.instances,
-            round_began: desk.now(),
-            acted: false,
-            stumbles: 0,
-            fumbles: 0,
-            wait_ends: None,
-            signal: Signal::None,
-            company: None,
-            luck: None,
-            ended: None,
-        };
+        let cast = way.with.cast(way.means.participants(desk.rules())).into();
+        let frame = Frame::new(way.goal, way.means, cast, self.instances, desk.now());
         frame.report(desk.happenings, |activity, site| Happening::Began { activity, site });
         is_maintained(desk, goals, &frame);
         self.frames.push(frame);

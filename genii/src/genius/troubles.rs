@@ -118,6 +118,7 @@ impl Goals {
         self.watch(desk, mark, Watcher::Obstacle(goal));
     }
 
+    #[inline]
     pub(super) fn progress(&mut self, goal: GoalIndex) {
         let state = &mut self.states[usize::from(goal)];
         (state.progressed, state.upsets) = (true, 0);

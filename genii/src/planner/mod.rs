@@ -24,7 +24,7 @@ pub use wants::{Want, address};
 use crate::beliefs::Beliefs;
 use crate::graph::{Owner, Store};
 use crate::motivation::blend;
-use crate::plan::{Act, GOING_TO_SITE, Look, Op};
+use crate::plan::{Act, GOING_TO_SITE, Look, Op, attempt_dice};
 use loci_rules::{Reach, Temperament};
 
 /// The work that one search may do, counted in conditions and routes looked at.
@@ -387,13 +387,9 @@ impl<'a> Planner<'a> {
         if let Some(&thing) = attempt.cast()[1..].iter().find(elsewhere) {
             return Err(Obstacle::OutOfReach(thing));
         }
-        let takes = if rule.takes.least == rule.takes.most {
-            rule.takes.least
-        } else {
-            let dice =
-                if self.in_step { self.dice } else { self.atlas.dice(attempt.target(), self.dice.0).with(rule.dice.0) };
-            rule.takes.roll(dice.with(draft.step.into()))
-        };
+        let dice =
+            || if self.in_step { self.dice } else { attempt_dice(self.atlas, self.dice, rule, attempt.target()) };
+        let takes = rule.duration(draft.step, dice);
         let act = Act::Do { interaction: attempt.id, cast: attempt.cast().into() };
         let done = self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }));
         if attempt.conditions().any(|condition| condition.timed) {
