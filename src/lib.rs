@@ -4,6 +4,7 @@
 mod audit;
 mod bake;
 mod command;
+mod costs;
 mod error;
 mod event;
 mod files;
@@ -25,6 +26,7 @@ mod world;
 
 pub use audit::{Audit, Finding, Measure, Mode};
 pub use command::Command;
+pub use costs::{Cost, Costing, Costs};
 pub use error::{Error, Mistake};
 pub use event::{Attempt, Cancellation, Event, EventKind, Lesson, Outcome};
 pub use filter::{Filter, Subscription};

@@ -85,6 +85,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
+    /// Measure a world's throughput, frames, memory and gain from threads
+    Bench(BenchFlags),
     /// Write a small world to start from
     New {
         /// The folder to write world.toml in
@@ -130,6 +132,9 @@ pub struct RunFlags {
     /// Add to the event log all that any actor learns
     #[arg(long, requires = "events")]
     pub learning: bool,
+    /// Time each activity, goal, specialist and settlement, and list the dearest
+    #[arg(long)]
+    pub profile: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -149,6 +154,37 @@ pub struct AuditFlags {
     /// Write a self-contained page with charts
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct BenchFlags {
+    /// A file, a folder, or a built-in world
+    #[arg(default_value = "valley")]
+    pub world: PathBuf,
+    /// Override a key of the world with a TOML value, as in area.village.count=16; may repeat
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<String>,
+    /// Decides all that is left to chance
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// How much world time each run covers
+    #[arg(long = "for", value_name = "DURATION", default_value = "1d", value_parser = slice)]
+    pub span: Duration,
+    /// How much to simulate tile by tile [default: auto]
+    #[arg(long, value_enum)]
+    pub detail: Option<DetailFlag>,
+    /// Watch this area from the start; may repeat
+    #[arg(long, value_name = "AREA")]
+    pub observe: Vec<String>,
+    /// The most threads to try, after 1, 2, 4 and so on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// The world time of one frame
+    #[arg(long, value_name = "DURATION", default_value = "500ms", value_parser = slice)]
+    pub step: Duration,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,

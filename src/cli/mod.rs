@@ -4,8 +4,11 @@ mod arguments;
 mod audit;
 mod audit_page;
 mod bake;
+mod bench;
+mod bench_report;
 mod check;
 mod pace;
+mod profile;
 mod report;
 mod run;
 mod show;
@@ -51,6 +54,7 @@ pub fn main() -> ExitCode {
         Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
         Command::Audit { world, flags } => audit::audit(&world, &flags),
         Command::Bake { world, out } => bake::bake(&world, out),
+        Command::Bench(flags) => bench::bench(&flags),
         Command::New { dir } => new(&dir),
     };
     let Err(failure) = printed.and_then(|text| print(&text)) else { return ExitCode::SUCCESS };

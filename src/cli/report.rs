@@ -45,7 +45,8 @@ pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) ->
         .chain(saved)
         .chain(warnings)
         .collect();
-    let parts = [title, activities(summary), goods(summary), stalls(summary), closing];
+    let profile = outcome.profile.as_ref().map_or(String::new(), super::profile::describe);
+    let parts = [title, activities(summary), goods(summary), stalls(summary), profile, closing];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use genius_loci::{Migration, Script, Simulation, Summary};
+use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -28,6 +28,8 @@ pub struct Outcome {
     pub step_us: Option<Percentiles>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub migration: Option<Migration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Costs>,
 }
 
 pub fn start(world: &WorldArguments, seed: u64, flags: &RunFlags) -> Printed {
@@ -79,18 +81,25 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
     flags.detail.into_iter().for_each(|detail| simulation.set_detail(detail.into()));
     replace_observers(&mut simulation, &flags.observe)?;
     let load_s = started.elapsed().as_secs_f64();
+    simulation.record_costs(if flags.profile { Costing::Rules } else { Costing::Off });
     let pace = play(&mut simulation, &script, flags)?;
     flags.save.as_ref().map(|path| simulation.save(path)).transpose()?;
     let (run_s, step_us) = (pace.total.as_secs_f64(), flags.step.map(|_| pace.percentiles()));
     let migration = Some(simulation.migration().clone()).filter(|migration| !migration.amendments().is_empty());
     let changes = migration.as_ref().map_or(String::new(), |migration| super::check::describe(migration) + "\n");
-    let outcome =
-        Outcome { summary: simulation.summary(), threads: simulation.threads(), load_s, run_s, step_us, migration };
+    let (summary, threads, profile) = (simulation.summary(), simulation.threads(), simulation.costs());
+    if flags.profile && profile.is_none() && flags.script.is_some() {
+        let _ = writeln!(
+            std::io::stderr(),
+            "warning: there is no profile, since the script changed the world. Save after that, and profile a resume."
+        );
+    }
+    let outcome = Outcome { summary, threads, load_s, run_s, step_us, migration, profile };
     if flags.json { json(&outcome) } else { Ok(changes + &report::describe(&simulation, &outcome, flags)) }
 }
 
 /// Observers that are there already are left alone, so that naming them again changes nothing.
-fn replace_observers(simulation: &mut Simulation, wanted: &[String]) -> Result<(), Failure> {
+pub fn replace_observers(simulation: &mut Simulation, wanted: &[String]) -> Result<(), Failure> {
     let mut unwanted = if wanted.is_empty() { Vec::new() } else { simulation.observers() };
     for area in wanted {
         match unwanted.iter().position(|saved| saved == area) {

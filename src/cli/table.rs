@@ -1,5 +1,7 @@
 //! Text for a terminal: aligned columns, and numbers that can be read at a glance.
 
+use std::time::Duration;
+
 /// A world's text must not be able to drive the terminal.
 pub fn plain(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
@@ -14,6 +16,24 @@ pub fn grouped(number: u64) -> String {
 /// `1 actor`, `2 actors`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `870 ns`, `12.3 ms`.
+pub fn brief(time: Duration) -> String {
+    scaled(time.as_nanos() as f64, ["ns", "µs", "ms", "s"])
+}
+
+/// `512 B`, `1.25 GB`.
+pub fn bytes(count: u64) -> String {
+    scaled(count as f64, ["B", "KB", "MB", "GB"])
+}
+
+/// To three digits. Each unit is a thousand of the one before, and the first is never split.
+fn scaled(amount: f64, units: [&str; 4]) -> String {
+    let unit = [1e3, 1e6, 1e9].iter().take_while(|&&size| amount >= size).count();
+    let amount = amount / 1e3_f64.powi(unit as i32);
+    let decimals = [100.0, 10.0].iter().take_while(|&&bound| unit > 0 && amount < bound).count();
+    format!("{amount:.decimals$} {}", units[unit])
 }
 
 /// The first row is the heading. A column whose heading starts with `>` is aligned to the right.

@@ -1,5 +1,7 @@
 //! The `loci` command: its exit statuses, its JSON and its files.
 
+mod measuring;
+
 use std::process::{Command, Output};
 
 use serde_json::{Value, json};
