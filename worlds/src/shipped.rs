@@ -27,6 +27,15 @@ const WORLDS: &[(&str, Files)] = &[
     ("needs", files!("needs": "world.toml", "prefabs/village.toml")),
     scenario!("river"),
     (
+        "town",
+        files!("town": "world.toml", "clothing.toml", "haulage.toml", "home.toml", "land.toml", "markets.toml",
+        "money.toml", "parish.toml", "people.toml", "places.toml", "tavern.toml", "victuals.toml", "watch.toml",
+        "wood_and_iron.toml", "work.toml", "prefabs/arcade.toml", "prefabs/centre.toml", "prefabs/chapel.toml",
+        "prefabs/gatehouse.toml", "prefabs/guildhall.toml", "prefabs/hall.toml", "prefabs/house.toml",
+        "prefabs/lodge.toml", "prefabs/outskirts.toml", "prefabs/quarter.toml", "prefabs/quay.toml",
+        "prefabs/school.toml", "prefabs/tavern.toml", "prefabs/workshop.toml"),
+    ),
+    (
         "valley",
         files!("valley": "world.toml", "home.toml", "mining.toml", "pub.toml", "trade.toml", "trades.toml", "bake.toml",
         "prefabs/village.toml", "prefabs/house.toml", "prefabs/mine.toml", "prefabs/pub.toml", "prefabs/shop.toml",
