@@ -2,7 +2,7 @@
 //!
 //! They are laid out as a map of tiles that do not touch, joined by links, so that routing needs nothing new.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::{Duration, Spot};
 
@@ -67,11 +67,10 @@ impl Floor {
 impl Layout {
     /// Where the game gives no travel costs among an area's anchors, each leads to each, at one unit a second.
     pub(crate) fn straight_lines(&self, given: &[Link]) -> Vec<Link> {
+        let within_a_floor = given.iter().filter(|link| self.floor_at(link.from).contains(link.to));
+        let costed: BTreeSet<_> = within_a_floor.map(|link| self.floor_at(link.from).owner).collect();
         let mut links = Vec::new();
-        for floor in self.floors().iter().filter(|floor| !floor.anchors.is_empty()) {
-            if given.iter().any(|link| floor.contains(link.from) && floor.contains(link.to)) {
-                continue;
-            }
+        for floor in self.floors().iter().filter(|floor| !costed.contains(&floor.owner)) {
             for (from, start) in floor.anchor_spots() {
                 links.extend(floor.anchor_spots().filter(|&(to, _)| to != from).map(|(to, end)| {
                     let takes = Duration(((start.distance_to(end.position) * 1000.0).round() as i64).max(1));

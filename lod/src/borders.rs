@@ -40,7 +40,9 @@ impl Atlas {
     /// The smallest areas that touch an area's own ground.
     pub fn neighbours(&self, area: ThingId) -> Vec<ThingId> {
         let (home, settlement) = (area.home(), self.settlement(area.home()));
-        let beside = settlement.design.borders().iter().filter(|border| border.area as usize == area.local());
+        let borders = settlement.design.borders();
+        let first = borders.partition_point(|border| (border.area as usize) < area.local());
+        let beside = borders[first..].iter().take_while(|border| border.area as usize == area.local());
         let starts_here = |from| settlement.design.layout.area_at(from) as usize == area.local();
         let roads = settlement.roads.iter().filter(|road| road.takes <= NEIGHBOURLY_ROAD_MAX && starts_here(road.from));
         beside

@@ -2,12 +2,17 @@
 //!
 //! A gate is a tile with something `passable` on it. Gates split the map into regions, and a walk here may begin or
 //! end on a gate but never leads through one: that is the next tier's business.
+//!
+//! Of all the shortest walks, the one taken makes at each tile the first of `MOVES` that it can, so the rest of a walk
+//! is the walk from there. It is read from the target's field if there is one, and is otherwise found by way of the map's
+//! corners. Both give that same walk, so nothing depends on which fields there are.
 
-use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+mod corners;
+mod distances;
+mod field;
 
-use crate::memo::Memo;
+use self::corners::{Corners, Stride, Strides};
+use self::field::{Cell, Fields};
 use crate::tile_map::{Rect, Tile, TileMap};
 
 /// A length in thousandths of a tile, which is also milliseconds at one tile a second.
@@ -20,28 +25,54 @@ const STRAIGHT: Millitiles = 1000;
 const DIAGONAL: Millitiles = 1414;
 const MOVES: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
-/// The way to one tile from everywhere.
-#[derive(Debug)]
-struct Field {
-    costs: Vec<Millitiles>,
-    /// The last tile before the target.
-    arrivals: Vec<Tile>,
+/// A position in `MOVES`.
+type Way = u8;
+
+#[inline]
+fn length_of(way: Way) -> Millitiles {
+    if way < 4 { STRAIGHT } else { DIAGONAL }
+}
+
+/// The length of the walk on an empty map.
+#[inline]
+fn octile([x0, y0]: [u32; 2], [x1, y1]: [u32; 2]) -> Millitiles {
+    let (dx, dy) = (x0.abs_diff(x1), y0.abs_diff(y1));
+    dx.min(dy) * DIAGONAL + dx.abs_diff(dy) * STRAIGHT
+}
+
+/// Where the way to a target is to be had.
+enum Source<'a> {
+    Field(&'a [Cell]),
+    Corners(&'a Corners),
 }
 
 #[derive(Debug)]
 pub struct Grid {
     width: u32,
     height: u32,
+    /// What each of `MOVES` adds to a tile's number.
+    offsets: [i32; 8],
     /// A bit for each of `MOVES` that is legal from the tile.
     moves: Vec<u8>,
     gates: Vec<bool>,
     regions: Vec<u32>,
     region_sizes: Vec<u32>,
-    fields: Memo<Field>,
+    fields: Fields,
+    /// `None` on a small map.
+    corners: Option<Box<Corners>>,
 }
 
 impl Grid {
     pub fn new(map: &TileMap, gate_tiles: &[[u32; 2]]) -> Self {
+        let grid = Self::without_corners(map, gate_tiles);
+        if grid.tiles() > field::SMALL_TILES_MAX { grid.with_corners(distances::WORK_MAX) } else { grid }
+    }
+
+    fn with_corners(self, work_max: u64) -> Self {
+        Self { corners: Some(Box::new(Corners::new(&self, work_max))), ..self }
+    }
+
+    fn without_corners(map: &TileMap, gate_tiles: &[[u32; 2]]) -> Self {
         let tiles = map.floor.len();
         let mut gates = vec![false; tiles];
         for [x, y] in gate_tiles {
@@ -57,11 +88,13 @@ impl Grid {
         let mut grid = Self {
             width: map.width,
             height: map.height,
+            offsets: MOVES.map(|[dx, dy]| dy * map.width as i32 + dx),
             moves,
             gates,
             regions: vec![NO_REGION; tiles],
             region_sizes: Vec::new(),
-            fields: Memo::new(tiles),
+            fields: Fields::new(tiles),
+            corners: None,
         };
         for tile in (0..tiles).filter(|&tile| map.floor[tile]) {
             if grid.regions[tile] == NO_REGION {
@@ -131,105 +164,72 @@ impl Grid {
     }
 
     #[inline]
+    fn can_go(&self, from: Tile, way: Way) -> bool {
+        self.moves[from.index()] & 1 << way != 0
+    }
+
+    #[inline]
+    fn ways_from(&self, tile: Tile) -> impl Iterator<Item = Way> + use<> {
+        let mut legal = self.moves[tile.index()];
+        std::iter::from_fn(move || {
+            let way = (legal != 0).then(|| legal.trailing_zeros() as Way)?;
+            legal &= legal - 1;
+            Some(way)
+        })
+    }
+
+    #[inline]
+    fn step(&self, from: Tile, way: Way, steps: u32) -> Tile {
+        Tile(from.0.wrapping_add_signed(self.offsets[usize::from(way % 8)] * steps as i32))
+    }
+
+    #[inline]
     pub fn neighbours(&self, tile: Tile) -> impl Iterator<Item = (Tile, Millitiles)> + use<> {
-        let (legal, width) = (self.moves[tile.index()], self.width as i32);
-        (0..8).filter(move |way| legal & 1 << way != 0).map(move |way| {
-            let [dx, dy] = MOVES[way];
-            (Tile(tile.0.wrapping_add_signed(dy * width + dx)), if way < 4 { STRAIGHT } else { DIAGONAL })
-        })
+        let offsets = self.offsets;
+        self.ways_from(tile)
+            .map(move |way| (Tile(tile.0.wrapping_add_signed(offsets[usize::from(way)])), length_of(way)))
     }
 
-    /// Costs to `target`. Without a `start` it floods the whole region. With one it is A*, run until every tile of
-    /// every shortest walk is exact, so that both give the same walk.
-    fn search(
-        &self,
-        target: Tile,
-        start: Option<Tile>,
-        mut settled: impl FnMut(Tile, &[Millitiles]),
-    ) -> Vec<Millitiles> {
-        let estimate = |tile| start.map_or(0, |start| self.octile(start, tile));
-        let mut costs = vec![UNREACHED; self.tiles()];
-        costs[target.index()] = 0;
-        let mut open = BinaryHeap::from([Reverse((estimate(target), target))]);
-        while let Some(Reverse((total, tile))) = open.pop() {
-            if start.is_some_and(|start| total > costs[start.index()]) {
-                break;
-            }
-            let cost = costs[tile.index()];
-            if total > cost.saturating_add(estimate(tile)) {
-                continue;
-            }
-            settled(tile, &costs);
-            if tile != target && self.is_gate(tile) {
-                continue;
-            }
-            for (next, step) in self.neighbours(tile) {
-                if cost + step < costs[next.index()] {
-                    costs[next.index()] = cost + step;
-                    open.push(Reverse(((cost + step).saturating_add(estimate(next)), next)));
-                }
-            }
-        }
-        costs
-    }
-
-    fn octile(&self, from: Tile, to: Tile) -> Millitiles {
-        let ([x0, y0], [x1, y1]) = (self.coordinates(from), self.coordinates(to));
-        let (dx, dy) = (x0.abs_diff(x1), y0.abs_diff(y1));
-        dx.min(dy) * DIAGONAL + dx.abs_diff(dy) * STRAIGHT
-    }
-
-    /// The choice depends on the tile alone, so the rest of a walk is the walk from there.
-    fn next(&self, costs: &[Millitiles], tile: Tile, target: Tile) -> Option<Tile> {
-        let downhill = |&(next, step): &(Tile, Millitiles)| {
-            costs[next.index()].checked_add(step) == Some(costs[tile.index()])
-                && (next == target || !self.is_gate(next))
+    /// Whether some open region holds or borders both tiles.
+    fn are_joined(&self, one: Tile, other: Tile) -> bool {
+        let regions = |tile: Tile| {
+            let beside = self.neighbours(tile).take(if self.is_gate(tile) { 8 } else { 0 }).map(|(next, _)| next);
+            beside.chain([tile]).filter(|&tile| !self.is_gate(tile)).map(|tile| self.region(tile))
         };
-        self.neighbours(tile).find(downhill).map(|(next, _)| next)
+        regions(one).any(|region| region != NO_REGION && regions(other).any(|own| own == region))
     }
 
     #[inline]
-    fn field(&self, target: Tile) -> Option<&Field> {
-        self.fields.get(target.index(), self.tiles() * 8, || {
-            let mut arrivals = vec![target; self.tiles()];
-            let costs = self.search(target, None, |tile, costs| {
-                if let Some(next) = self.next(costs, tile, target) {
-                    arrivals[tile.index()] = if next == target { tile } else { arrivals[next.index()] };
-                }
-            });
-            Field { costs, arrivals }
-        })
-    }
-
-    #[inline]
-    fn costs(&self, from: Tile, target: Tile) -> Cow<'_, [Millitiles]> {
-        match self.field(target) {
-            Some(field) => Cow::Borrowed(&field.costs),
-            None => Cow::Owned(self.search(target, Some(from), |_, _| {})),
+    fn source(&self, target: Tile) -> Source<'_> {
+        match (self.fields.known(target), &self.corners) {
+            (Some(field), _) => Source::Field(field),
+            (None, Some(corners)) => Source::Corners(corners),
+            (None, None) => Source::Field(self.fields.flooded(self, target)),
         }
     }
 
+    /// The length of the walk, which is the same either way, or `UNREACHED`.
     #[inline]
     pub fn cost(&self, from: Tile, target: Tile) -> Millitiles {
-        self.costs(from, target)[from.index()]
+        match self.source(target) {
+            Source::Field(field) => field[from.index()].cost,
+            Source::Corners(corners) => {
+                self.fields.note_question(self, target);
+                corners.cost(self, from, target)
+            }
+        }
     }
 
     /// The tiles after `from` up to `target`, each with the length walked on reaching it.
+    #[inline]
     pub fn walk(&self, from: Tile, target: Tile) -> impl Iterator<Item = (Tile, Millitiles)> + '_ {
-        self.trace(self.costs(from, target), from, target)
-    }
-
-    fn trace<'a>(
-        &'a self,
-        costs: Cow<'a, [Millitiles]>,
-        from: Tile,
-        target: Tile,
-    ) -> impl Iterator<Item = (Tile, Millitiles)> + 'a {
-        let mut here = from;
-        std::iter::from_fn(move || {
-            here = self.next(&costs, here, target)?;
-            Some((here, costs[from.index()] - costs[here.index()]))
-        })
+        let (field, strides) = match self.source(target) {
+            Source::Field(field) => (Some(field), Strides::new()),
+            Source::Corners(corners) => (None, corners.strides(self, from, target)),
+        };
+        let steps = strides.iter().map(|stride| stride.steps as usize).sum();
+        let stride = Stride { way: 0, steps: 0 };
+        Walk { grid: self, here: from, walked: 0, field, stride, strides: strides.into_iter(), steps }
     }
 
     /// Where the walk to `target` comes within `reach` steps of it, and how long it is by then.
@@ -238,14 +238,38 @@ impl Grid {
         if from == target {
             return Some((from, 0));
         }
-        if let Some(field) = self.field(target).filter(|_| reach <= 1) {
-            let (cost, stop) =
-                (field.costs[from.index()], if reach == 0 { target } else { field.arrivals[from.index()] });
-            return (cost != UNREACHED).then(|| (stop, cost - field.costs[stop.index()]));
+        match self.source(target) {
+            _ if reach == 0 => Some((target, self.cost(from, target))).filter(|&(_, cost)| cost != UNREACHED),
+            Source::Field(field) if reach == 1 => {
+                let (cost, stop) = (field[from.index()].cost, field[from.index()].arrival());
+                (cost != UNREACHED).then(|| (stop, cost - field[stop.index()].cost))
+            }
+            source => self.stop_short(source, from, target, reach),
         }
-        let walk: Vec<_> = self.walk(from, target).collect();
-        let last = walk.len().checked_sub(1)?;
-        Some(last.checked_sub(reach as usize).map_or((from, 0), |stop| walk[stop]))
+    }
+
+    fn stop_short(&self, source: Source, from: Tile, target: Tile, reach: u32) -> Option<(Tile, Millitiles)> {
+        if matches!(source, Source::Corners(_)) {
+            self.fields.note_question(self, target);
+        }
+        let mut walk = self.walk(from, target);
+        let steps = walk.size_hint().1.unwrap_or_else(|| self.walk(from, target).count());
+        steps.checked_sub(1)?.checked_sub(reach as usize).map_or(Some((from, 0)), |stop| walk.nth(stop))
+    }
+
+    /// Whether the walk to `target` has at most `reach` steps.
+    #[inline]
+    pub fn within_reach(&self, from: Tile, target: Tile, reach: u32) -> bool {
+        let apart = u64::from(from.0.abs_diff(target.0));
+        if apart == 0 || apart > u64::from(reach) * u64::from(self.width + 1) {
+            return apart == 0;
+        }
+        if reach == 1 {
+            return self.ways_from(from).any(|way| self.step(from, way, 1) == target);
+        }
+        let ([x0, y0], [x1, y1]) = (self.coordinates(from), self.coordinates(target));
+        x0.abs_diff(x1).max(y0.abs_diff(y1)) <= reach
+            && self.walk(from, target).take(reach as usize).any(|(tile, _)| tile == target)
     }
 
     /// Whether a straight line of at most `radius` tiles joins the two, past no wall and no gate that is `opaque`.
@@ -254,68 +278,67 @@ impl Grid {
         let (dx, dy) = (x1 - x0, y1 - y0);
         let steps = dx.abs().max(dy.abs());
         // Half a tile more makes a radius of 1 take in all eight neighbours.
-        if dx * dx + dy * dy > i64::from(radius) * (i64::from(radius) + 1) {
+        if (dx * dx + dy * dy) as u64 > u64::from(radius) * (u64::from(radius) + 1) {
             return false;
         }
-        let wall = |x: i64, y: i64| self.regions[(y * i64::from(self.width) + x) as usize] == NO_REGION;
-        let [mut x, mut y] = [x0, y0];
+        // How far into its tile the line is along an axis, in parts of which a tile has `2 * steps`.
+        let advance = |within: &mut i64, delta: i64| {
+            *within += 2 * delta;
+            let moved = i64::from(*within >= 2 * steps) - i64::from(*within < 0);
+            *within -= moved * 2 * steps;
+            moved
+        };
+        let wall = |tile: i64| self.regions[tile as usize] == NO_REGION;
+        let (mut here, mut within_x, mut within_y) = (i64::from(from.0), steps, steps);
         for step in 1..=steps {
-            let along = |delta: i64| (2 * delta * step + steps).div_euclid(2 * steps);
-            let [next_x, next_y] = [x0 + along(dx), y0 + along(dy)];
-            let tile = self.tile([next_x as u32, next_y as u32]);
-            let between_corners = wall(next_x, y) && wall(x, next_y);
-            if between_corners || step < steps && (wall(next_x, next_y) || self.is_gate(tile) && opaque(tile)) {
+            let (across, down) = (advance(&mut within_x, dx), advance(&mut within_y, dy) * i64::from(self.width));
+            let between_corners = wall(here + across) && wall(here + down);
+            here += across + down;
+            let tile = Tile(here as u32);
+            if between_corners || step < steps && (wall(here) || self.is_gate(tile) && opaque(tile)) {
                 return false;
             }
-            [x, y] = [next_x, next_y];
         }
         true
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
+/// Follows a field, or else strides.
+struct Walk<'a> {
+    grid: &'a Grid,
+    here: Tile,
+    walked: Millitiles,
+    field: Option<&'a [Cell]>,
+    stride: Stride,
+    strides: <Strides as IntoIterator>::IntoIter,
+    /// How many the strides have left.
+    steps: usize,
+}
 
-    use super::*;
+impl Iterator for Walk<'_> {
+    type Item = (Tile, Millitiles);
 
-    fn drawn(text: &str) -> (Grid, impl Fn(char) -> Tile) {
-        let map = TileMap::parse(text).unwrap();
-        let grid = Grid::new(&map, map.marks.get(&'D').map_or(&[], |tiles| tiles));
-        (grid, move |mark| Tile(map.marks[&mark][0][1] * map.width + map.marks[&mark][0][0]))
-    }
-
-    #[test]
-    fn corners_are_not_cut_and_gates_are_not_crossed() {
-        let (grid, at) = drawn("a#..\n.b#c\n..D.");
-        assert_eq!(grid.cost(at('a'), at('b')), 2000);
-        assert_eq!(grid.cost(at('a'), at('D')), 3414);
-        assert_eq!(grid.cost(at('a'), at('c')), UNREACHED);
-        assert_eq!(grid.cost(at('D'), at('c')), 2000);
-    }
-
-    #[test]
-    fn walls_and_shut_gates_block_sight() {
-        let (grid, at) = drawn("a.D.b\n.####\n....c");
-        assert!(grid.sees(at('a'), at('b'), 4, |_| false));
-        assert!(!grid.sees(at('a'), at('b'), 3, |_| false));
-        assert!(!grid.sees(at('a'), at('b'), 9, |_| true));
-        assert!(grid.sees(at('a'), at('D'), 9, |_| true));
-        assert!(!grid.sees(at('a'), at('c'), 9, |_| false));
-    }
-
-    proptest! {
-        #[test]
-        fn a_search_walks_the_same_tiles_as_a_table(rows in prop::collection::vec("[.....#D]{12}", 9), ends: [u8; 2]) {
-            let rows: Vec<_> = rows.iter().map(|row| format!("{row}....")).collect();
-            let (grid, _) = drawn(&rows.join("\n"));
-            let [from, to] = ends.map(|end| Tile(u32::from(end) % grid.tiles() as u32));
-            let searched = grid.search(to, Some(from), |_, _| {});
-            let walk: Vec<_> = grid.walk(from, to).collect();
-            prop_assert_eq!(&grid.trace(Cow::Owned(searched), from, to).collect::<Vec<_>>(), &walk);
-            if walk.len() > 1 {
-                prop_assert_eq!(grid.approach(from, to, 1), Some(walk[walk.len() - 2]));
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let way = match self.field {
+            Some(field) => field[self.here.index()].way?,
+            None => {
+                if self.stride.steps == 0 {
+                    self.stride = self.strides.next()?;
+                }
+                (self.stride.steps, self.steps) = (self.stride.steps - 1, self.steps - 1);
+                self.stride.way
             }
-        }
+        };
+        (self.here, self.walked) = (self.grid.step(self.here, way, 1), self.walked + length_of(way));
+        Some((self.here, self.walked))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.steps, self.field.is_none().then_some(self.steps))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -275,8 +275,7 @@ impl Layout {
     #[inline]
     pub fn within_reach(&self, from: Spot, target: Spot, reach: u32) -> bool {
         let floor = self.floor_at(from);
-        let stays = |(stop, _)| stop == floor.tile(from);
-        floor.contains(target) && floor.grid.approach(floor.tile(from), floor.tile(target), reach).is_some_and(stays)
+        floor.contains(target) && floor.grid.within_reach(floor.tile(from), floor.tile(target), reach)
     }
 
     /// Whether `from` is no farther from the target than the reach allows, and no nearer.
@@ -321,13 +320,25 @@ impl Layout {
     /// Spots from which, between them, every free tile is seen. `radius` must be the same on every call.
     pub fn lookouts(&self, radius: u32) -> &[Spot] {
         let radius = radius.clamp(1, LOOKOUT_RADIUS_MAX);
-        self.lookouts.get_or_init(|| self.floors.iter().flat_map(|floor| self.cover(floor, radius)).collect())
+        self.lookouts.get_or_init(|| {
+            // The instances of a prefab have one grid and the same rooms, and so the same lookouts.
+            let (mut covers, mut lookouts) = (HashMap::new(), Vec::new());
+            for floor in &self.floors {
+                let owners = &self.owners[floor.first_spot as usize..][..floor.grid.tiles()];
+                let rooms: Vec<_> =
+                    owners.iter().map(|&owner| floor.areas.partition_point(|&area| area < owner)).collect();
+                let cover =
+                    covers.entry((Arc::as_ptr(&floor.grid), rooms)).or_insert_with(|| self.cover(floor, radius));
+                lookouts.extend(cover.iter().map(|&tile| floor.spot(tile)));
+            }
+            lookouts
+        })
     }
 
-    fn cover(&self, floor: &Floor, radius: u32) -> Vec<Spot> {
+    /// For each tile that is still unseen, the last of the tiles in its sight that see the most of those.
+    fn cover(&self, floor: &Floor, radius: u32) -> Vec<Tile> {
         let grid = &floor.grid;
         let room = |tile: Tile| (grid.region(tile), self.area_at(floor.spot(tile)));
-        let around = |middle: Tile| grid.square_around(middle, radius).filter(move |&tile| room(tile) == room(middle));
         let sees = |from, to| grid.sees(from, to, radius, |_| true);
         let all = || (0..grid.tiles() as u32).map(Tile);
         let mut unseen: Vec<bool> = all().map(|tile| grid.region(tile) != NO_REGION && !grid.is_gate(tile)).collect();
@@ -336,10 +347,25 @@ impl Layout {
             if !unseen[tile.index()] {
                 continue;
             }
-            let gain = |&from: &Tile| around(from).filter(|&to| unseen[to.index()] && sees(from, to)).count();
-            let best = around(tile).filter(|&from| sees(from, tile)).max_by_key(gain).unwrap_or(tile);
-            around(best).filter(|&to| sees(best, to)).for_each(|seen| unseen[seen.index()] = false);
-            lookouts.push(floor.spot(best));
+            let around = |radius| grid.square_around(tile, radius).filter(|&other| room(other) == room(tile));
+            let wanted: Vec<_> =
+                around(2 * radius).filter(|to| unseen[to.index()]).map(|to| (to, grid.coordinates(to))).collect();
+            let near = |from: Tile| {
+                let [x0, y0] = grid.coordinates(from);
+                let is_near =
+                    move |[x, y]: [u32; 2]| x.abs_diff(x0).pow(2) + y.abs_diff(y0).pow(2) <= radius * (radius + 1);
+                wanted.iter().filter(move |&&(_, at)| is_near(at)).map(|&(to, _)| to)
+            };
+            // Lines of sight are dear, so they are drawn only from tiles that are near enough to more than the best sees.
+            let mut hopes: Vec<_> =
+                around(radius).filter(|&from| sees(from, tile)).map(|from| (near(from).count(), from)).collect();
+            hopes.sort_unstable();
+            let mut best = (0, tile);
+            while let Some((_, from)) = hopes.pop().filter(|&hope| hope > best) {
+                best = best.max((near(from).filter(|&to| sees(from, to)).count(), from));
+            }
+            near(best.1).filter(|&to| sees(best.1, to)).for_each(|seen| unseen[seen.index()] = false);
+            lookouts.push(best.1);
         }
         lookouts
     }

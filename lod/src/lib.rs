@@ -11,6 +11,7 @@ pub mod design;
 pub mod directory;
 pub mod grid;
 pub mod layout;
+mod lists;
 pub mod membrane;
 mod memo;
 pub mod rename;
