@@ -40,7 +40,7 @@ impl Entry {
 }
 
 impl Agenda {
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, actor: &mut Actor, alarm: Time) {
         if actor.asleep.is_none() && std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
             self.entries.push(Reverse(Entry::of(actor)));
@@ -67,7 +67,7 @@ impl Agenda {
     }
 
     /// Takes the next turn that is due before `end`: its time, and the actor's position.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, actors: &mut Actors, end: Time) -> Option<(Time, usize)> {
         while self.earliest() < end {
             let Reverse(entry) = self.entries.pop()?;

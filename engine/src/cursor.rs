@@ -4,6 +4,8 @@ use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{Duration, SettlementId, Spot, Time};
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 /// Which of a settlement's areas are expanded.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +52,7 @@ impl Expansion {
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
-    pub ops: Vec<Op>,
+    pub ops: SmallVec<[Op; 1]>,
     /// The operation in hand.
     pub next: usize,
     /// It has passed the check at its start.
@@ -61,7 +63,7 @@ pub struct Cursor {
     /// The host or the membrane has changed something that the plan may rest on.
     pub recheck: bool,
     /// The tiles of the walk in hand, and when each is reached. Worked out on demand and never saved.
-    trail: Option<Box<[(Spot, Time)]>>,
+    trail: Option<ThinVec<(Spot, Time)>>,
 }
 
 impl Cursor {
@@ -79,16 +81,8 @@ impl Cursor {
     pub fn follow(&mut self, plan: &mut Vec<Op>, now: Time, here: Spot) {
         self.clear();
         self.ops.reserve_exact(plan.len());
-        self.ops.append(plan);
+        self.ops.extend(plan.drain(..));
         (self.since, self.origin) = (now, here);
-    }
-
-    /// Follows a plan of one operation, which has passed its check.
-    #[inline]
-    pub fn begin_alone(&mut self, op: Op, now: Time, here: Spot) {
-        self.clear();
-        self.ops.push(op);
-        (self.since, self.origin, self.begun) = (now, here, true);
     }
 
     #[inline]
@@ -124,14 +118,14 @@ impl Cursor {
         let (since, origin) = (self.since, self.origin);
         let trail = self.trail.get_or_insert_with(|| {
             let floor = layout.floor_at(origin);
-            let mut trail = Vec::new();
+            let mut trail = ThinVec::new();
             for (tile, length) in floor.grid.walk(floor.tile(origin), floor.tile(toward)) {
                 trail.push((floor.spot(tile), since + walking_time(length, tiles_a_second)));
                 if floor.spot(tile) == stop {
                     break;
                 }
             }
-            trail.into()
+            trail
         });
         let passed = if here == origin { 0 } else { trail.iter().position(|(spot, _)| *spot == here)? + 1 };
         trail.get(passed).copied()

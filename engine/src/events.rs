@@ -110,6 +110,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    #[inline]
     pub fn add(&mut self, other: Self) {
         self.done = self.done.wrapping_add(other.done);
         self.failed = self.failed.wrapping_add(other.failed);
@@ -173,14 +174,21 @@ impl Chronicle {
 
     #[inline]
     pub fn tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
+        let kinds = self.tallies.get(activity.index());
+        match kinds.and_then(|kinds| kinds.iter().position(|(other, _)| *other == kind)) {
+            Some(position) => &mut self.tallies[activity.index()][position].1,
+            None => self.new_tally(activity, kind),
+        }
+    }
+
+    #[cold]
+    fn new_tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
         if self.tallies.len() <= activity.index() {
             self.tallies.resize(activity.index() + 1, SmallVec::new());
         }
         let kinds = &mut self.tallies[activity.index()];
         let position = kinds.iter().take_while(|(other, _)| *other < kind).count();
-        if kinds.get(position).is_none_or(|(other, _)| *other != kind) {
-            kinds.insert(position, (kind, Tally::default()));
-        }
+        kinds.insert(position, (kind, Tally::default()));
         &mut kinds[position].1
     }
 

@@ -18,6 +18,7 @@ pub mod events;
 mod executor;
 mod explain;
 mod folding;
+mod habits;
 mod host;
 pub mod interest;
 pub mod meter;

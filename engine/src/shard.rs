@@ -171,13 +171,16 @@ impl Shard {
     }
 
     fn work_through(&mut self, run: Run, end: Time, work: &mut Workspace, has_time: &impl Fn() -> bool) {
+        let has_habits = run.world.rules.has_habits;
         loop {
             let chore = self.next_chore();
             while let bound = end.min(chore).min(self.next_norm())
                 && let Some((now, position)) = self.agenda.take(&mut self.present.actors, bound)
             {
                 work.charge(|| self.present.actors[position].account());
-                self.take_turn(run, now, position, work);
+                if !has_habits || self.keep_habits(run, now, position).is_none() {
+                    self.take_turn(run, now, position, work);
+                }
                 if !has_time() {
                     return;
                 }
@@ -212,7 +215,7 @@ impl Shard {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn take_turn(&mut self, run: Run, now: Time, position: usize, work: &mut Workspace) {
         let id = self.present.actors[position].id;
         match self.turn(run, now, position, work).play() {

@@ -51,6 +51,12 @@ impl Thing {
         self.ties.as_ref().map_or(&[], |ties| &ties.contents)
     }
 
+    #[inline]
+    pub fn is_watched_by_others(&self, own: ThingId) -> bool {
+        self.ties.as_ref().is_some_and(|ties| ties.watchers.iter().any(|&(_, watcher)| watcher != own))
+    }
+
+    #[inline]
     pub fn is_present(&self) -> bool {
         matches!(self.state.place, Place::At(_) | Place::In(_))
     }
@@ -123,7 +129,7 @@ impl Things {
     }
 
     #[inline]
-    fn entry_mut(&mut self, id: ThingId) -> Option<&mut Thing> {
+    pub fn entry_mut(&mut self, id: ThingId) -> Option<&mut Thing> {
         if id.home() == self.home {
             return self.natives.get_mut(id.local());
         }

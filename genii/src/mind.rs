@@ -2,10 +2,9 @@
 
 use std::cell::RefCell;
 
-use loci_lod::{Atlas, Blueprint};
-use loci_rules::reckoning::Oneself;
+use loci_lod::Blueprint;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{ActivityId, Fact, Key, KindId, PersonaId, Temperament, ThingId, Time};
+use loci_rules::{Fact, Key, KindId, PersonaId, Temperament, ThingId, Time};
 
 use crate::beliefs::{Beliefs, Trace};
 use crate::genius::Desk;
@@ -68,10 +67,10 @@ impl Mind {
         self.temperament.as_deref().unwrap_or(&NEUTRAL)
     }
 
-    /// See [`Genius::begin_habit`].
+    /// `None` is neutral.
     #[inline]
-    pub fn begin_habit(&mut self, oneself: &Oneself, chance: (&Atlas, u64)) -> Option<(ActivityId, Op)> {
-        self.genius.begin_habit(oneself, self.temperament.as_deref().unwrap_or(&NEUTRAL), chance)
+    pub fn own_temperament(&self) -> Option<&Temperament> {
+        self.temperament.as_deref()
     }
 
     /// Frees what only an expanded actor needs.

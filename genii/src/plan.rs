@@ -47,6 +47,7 @@ pub struct Op {
 
 impl Op {
     /// For an interaction, its target and further participants.
+    #[inline]
     pub fn cast(&self) -> &[ThingId] {
         if let Act::Do { cast, .. } = &self.act { cast } else { &[] }
     }

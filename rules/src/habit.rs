@@ -1,133 +1,169 @@
-//! Habits: the activities that concern nobody and nothing but their actor, found at load.
+//! Habits: the activities that concern nobody and nothing but their actor, found at load for each kind of actor.
 //!
 //! Choosing and doing one needs no beliefs, no search and no claims. A habit is a short cut and no rule of its own: the
 //! history is the same without it.
 
-use smallvec::SmallVec;
-
 use crate::expr::Slot;
 use crate::reckoning::{Oneself, Reckoning};
-use crate::{ActivityId, Effect, Expr, Goal, InteractionId, PropId, Rulebook, Step, Target};
+use crate::state::Changed;
+use crate::{ActivityId, Effect, Expr, Goal, GoalId, InteractionId, Key, Kind, PropSpec, Rulebook, Step, Target};
 
-/// An interaction of an actor with itself that only sets its props.
-#[derive(Clone, Debug)]
-pub struct Practice {
-    conditions: Vec<Reckoning>,
-    /// Each prop with its value, and whether that is added.
-    sets: Vec<(PropId, Reckoning, bool)>,
-    /// A condition can change while it is being done.
-    pub timed: bool,
-}
+/// The most props that a habit may set.
+pub const SETTINGS_MAX: usize = 6;
 
-pub type Settings = SmallVec<[(PropId, f64); 4]>;
-
-impl Practice {
-    /// Leaves what it would set in `settings`. False if anything stands in the way.
-    #[inline]
-    pub fn check(&self, oneself: &Oneself, settings: &mut Settings) -> bool {
-        settings.clear();
-        self.conditions.iter().all(|condition| condition.holds(oneself))
-            && self.sets.iter().all(|(prop, value, relative)| {
-                let (old, value) = (oneself.prop(*prop), value.value(oneself));
-                let new = if *relative { value + old } else { value };
-                settings.push((*prop, new));
-                !old.is_nan() && new.is_finite()
-            })
-    }
-}
-
-/// An activity whose one step is a practice.
+/// An activity whose one step is an interaction of the actor with itself, which only sets its props.
 #[derive(Clone, Debug)]
 pub struct Habit {
     pub activity: ActivityId,
     pub interaction: InteractionId,
-    pub when: Option<Reckoning>,
-    pub suitability: Option<Reckoning>,
+    /// The activity's.
+    when: Option<Reckoning>,
+    suitability: Option<Reckoning>,
+    /// The interaction's.
+    conditions: Vec<Reckoning>,
+    pub settings: Vec<Setting>,
+    /// A condition can change while it is being done.
+    pub timed: bool,
+    /// The values of the settings, if they never vary and nothing can stand in the way.
+    certain: Option<[f64; SETTINGS_MAX]>,
+    /// The bits of [`Changed`], and of a filter of keys, for what it sets.
+    pub changes: u32,
+    pub keys: u64,
 }
 
-/// What is known of one goal.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub prop: PropSpec,
+    value: Reckoning,
+    relative: bool,
+}
+
+/// What one goal is to one kind of actor.
+#[derive(Clone, Debug)]
 pub struct Urge {
     pub priority: Option<Reckoning>,
     /// Empty unless every way to the goal is a habit.
     pub habits: Vec<Habit>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Habits {
-    /// By interaction.
-    practices: Vec<Option<Practice>>,
-    /// By goal. Empty in a world without habits.
-    pub urges: Vec<Urge>,
-}
+impl Habit {
+    /// The value for each setting. `None` if anything stands in the way.
+    #[inline(always)]
+    pub fn check(&self, oneself: &Oneself) -> Option<[f64; SETTINGS_MAX]> {
+        self.certain.or_else(|| self.work_out(oneself))
+    }
 
-impl Habits {
-    pub fn of(rules: &Rulebook) -> Self {
-        let practices = (0..rules.interactions.len()).map(|id| practice(rules, InteractionId::at(id))).collect();
-        let mut found = Self { practices, urges: Vec::new() };
-        let urges: Vec<Urge> = rules.goals.iter().map(|goal| found.urge(rules, goal)).collect();
-        if urges.iter().any(|urge| !urge.habits.is_empty()) {
-            found.urges = urges;
+    #[inline(never)]
+    fn work_out(&self, oneself: &Oneself) -> Option<[f64; SETTINGS_MAX]> {
+        let mut values = [0.0; SETTINGS_MAX];
+        for (Setting { prop, value, relative }, new) in self.settings.iter().zip(&mut values) {
+            let (old, value) = (oneself.body.read(prop), value.value(oneself));
+            *new = if *relative { value + old.at(oneself.now) } else { value };
+            (!old.value.is_nan() && new.is_finite()).then_some(())?;
         }
-        found
+        self.conditions.iter().all(|condition| condition.holds(oneself)).then_some(values)
     }
 
-    #[inline]
-    pub fn practice(&self, id: InteractionId) -> Option<&Practice> {
-        self.practices.get(id.index())?.as_ref()
-    }
-
-    fn urge(&self, rules: &Rulebook, goal: &Goal) -> Urge {
-        let habits: Option<_> = goal.served_by.iter().map(|&id| self.habit(rules, id)).collect();
-        let is_standing = goal.own_step.is_none() && goal.trigger.is_none();
-        Urge {
-            priority: Reckoning::of(&goal.priority, &[Slot::ACTOR]),
-            habits: habits.filter(|_| is_standing).unwrap_or_default(),
-        }
-    }
-
-    fn habit(&self, rules: &Rulebook, id: ActivityId) -> Option<Habit> {
+    fn of(rules: &Rulebook, kind: &Kind, id: ActivityId) -> Option<Self> {
+        const BOTH: &[Slot] = &[Slot::ACTOR, Slot::FOCUS];
         let activity = rules.activity(id);
         let [Step::Do { interaction, target: Target::Given(Expr::Participant(Slot::ACTOR)) }] = activity.steps[..]
         else {
             return None;
         };
+        let rule = rules.interaction(interaction);
         let is_plain = activity.at.is_none()
             && activity.participants.is_empty()
             && activity.finally.is_empty()
             && activity.maintain.is_none()
             && activity.casting.is_none()
             && activity.role.is_none()
-            && !activity.repeat;
+            && !activity.repeat
+            && rule.with.is_empty()
+            && rule.fumble.is_none()
+            && rule.noise_tiles == 0
+            && rule.takes.least.0 > 0
+            && rule.then.len() <= SETTINGS_MAX;
+        (is_plain && kind.performs(interaction) && kind.suffering(interaction)?.is_empty()).then_some(())?;
+        let mut settings: Vec<Setting> = Vec::new();
+        for effect in &rule.then {
+            let Effect::Set { owner: Expr::Participant(slot), prop, value, relative } = effect else { return None };
+            let is_plain = BOTH.contains(slot) && rules.prop(*prop).skill.is_none();
+            (is_plain && settings.iter().all(|earlier| earlier.prop.id != *prop)).then_some(())?;
+            let (prop, value) = (kind.prop(*prop)?.clone(), Reckoning::of(value, kind, BOTH)?);
+            settings.push(Setting { prop, value, relative: *relative });
+        }
         let optional =
-            |expr: Option<&Expr>| expr.map_or(Some(None), |expr| Reckoning::of(expr, &[Slot::ACTOR]).map(Some));
-        self.practice(interaction).filter(|_| is_plain)?;
-        Some(Habit {
+            |expr: Option<&Expr>| expr.map_or(Some(None), |expr| Reckoning::of(expr, kind, &[Slot::ACTOR]).map(Some));
+        let conditions = rule.conditions(&[]).map(|condition| Reckoning::of(&condition.expr, kind, BOTH));
+        let mut certain = rule.conditions(&[]).next().is_none().then_some([0.0; SETTINGS_MAX]);
+        for (position, setting) in settings.iter().enumerate() {
+            match (&mut certain, &setting.value) {
+                (Some(values), &Reckoning::Constant(value))
+                    if !setting.relative && setting.prop.role.is_none() && value.is_finite() =>
+                {
+                    values[position] = value
+                }
+                _ => certain = None,
+            }
+        }
+        Some(Self {
             activity: id,
+            certain,
+            changes: settings.iter().fold(0, |bits, setting| bits | Changed::prop(&setting.prop)),
+            keys: settings.iter().fold(0, |bits, setting| bits | Key::Prop(setting.prop.id).filter_bit()),
             interaction,
             when: optional(activity.when.as_ref().map(|when| &*when.expr))?,
             suitability: optional(activity.suitability.as_ref())?,
+            conditions: conditions.collect::<Option<_>>()?,
+            settings,
+            timed: rule.conditions(&[]).any(|condition| condition.timed),
         })
     }
 }
 
-fn practice(rules: &Rulebook, id: InteractionId) -> Option<Practice> {
-    const OWN: &[Slot] = &[Slot::ACTOR, Slot::FOCUS];
-    let rule = rules.interaction(id);
-    let is_plain = rule.with.is_empty()
-        && rule.fumble.is_none()
-        && rule.noise_tiles == 0
-        && rule.takes.least.0 > 0
-        && rules.additions(id).is_empty();
-    let conditions = rule.conditions(&[]).map(|condition| Reckoning::of(&condition.expr, OWN));
-    let conditions = conditions.collect::<Option<_>>().filter(|_| is_plain)?;
-    let mut sets: Vec<(PropId, Reckoning, bool)> = Vec::new();
-    for effect in &rule.then {
-        let Effect::Set { owner: Expr::Participant(slot), prop, value, relative } = effect else { return None };
-        if !OWN.contains(slot) || sets.iter().any(|(earlier, ..)| earlier == prop) {
-            return None;
+impl Urge {
+    /// By goal. Empty for a kind without habits.
+    pub(crate) fn all_of(rules: &Rulebook, kind: &Kind) -> Vec<Self> {
+        let habits = |goal: &Goal| {
+            let habits: Option<_> = goal.served_by.iter().map(|&id| Habit::of(rules, kind, id)).collect();
+            habits.filter(|_| goal.own_step.is_none() && goal.trigger.is_none()).unwrap_or_default()
+        };
+        let acts_on_itself = kind.performs.iter().any(|&id| kind.suffering(id).is_some());
+        let all: Vec<Vec<Habit>> = rules.goals.iter().filter(|_| acts_on_itself).map(habits).collect();
+        if all.iter().all(Vec::is_empty) {
+            return Vec::new();
         }
-        sets.push((*prop, Reckoning::of(value, OWN)?, *relative));
+        let urge =
+            |(goal, habits): (&Goal, _)| Self { priority: Reckoning::of(&goal.priority, kind, &[Slot::ACTOR]), habits };
+        rules.goals.iter().zip(all).map(urge).collect()
     }
-    Some(Practice { conditions, sets, timed: rule.conditions(&[]).any(|condition| condition.timed) })
+
+    /// The first of equals.
+    #[inline(always)]
+    pub fn most_suitable(&self, oneself: &Oneself) -> Option<&Habit> {
+        match &self.habits[..] {
+            [only @ Habit { when: None, suitability: None, .. }] => Some(only),
+            _ => self.compare_habits(oneself),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_habits(&self, oneself: &Oneself) -> Option<&Habit> {
+        let (mut best, mut highest) = (None, 0.0);
+        for habit in self.habits.iter().filter(|habit| habit.when.as_ref().is_none_or(|when| when.holds(oneself))) {
+            let suitability = habit.suitability.as_ref().map_or(1.0, |suitability| suitability.value(oneself));
+            if suitability > highest {
+                (best, highest) = (Some(habit), suitability);
+            }
+        }
+        best
+    }
+}
+
+impl Kind {
+    #[inline]
+    pub fn urge(&self, goal: GoalId) -> Option<&Urge> {
+        self.urges.get(goal.index())
+    }
 }

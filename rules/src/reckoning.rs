@@ -1,95 +1,66 @@
-//! An expression that reads nothing but its own actor and the clock, specialised at load.
-//!
-//! It is a chain of operations on one running value. That needs no bindings, no beliefs and no record of what was read.
+//! An expression that reads nothing but its own actor and the clock, specialised at load for one kind of actor.
 
-use crate::expr::{Arithmetic, ClockHand, Comparison, Slot};
-use crate::{Expr, GoodId, Kind, PropId, Rulebook, State, Time};
+use crate::expr::{Arithmetic, Slot};
+use crate::facts::Things;
+use crate::{
+    Bindings, Drift, Expr, Facts, Geography, GoodId, Kind, KindId, Place, PropId, Reading, Reserve, Rulebook, State,
+    ThingId, Time,
+};
 
-/// All that a reckoning can read.
+/// All that a reckoning can read. Whichever thing it is asked about, it answers of the actor.
 #[derive(Clone, Copy)]
 pub struct Oneself<'a> {
     pub rules: &'a Rulebook,
-    pub kind: &'a Kind,
+    pub geography: &'a dyn Geography,
+    pub actor: ThingId,
     pub body: &'a State,
     pub now: Time,
 }
 
-impl Oneself<'_> {
-    #[inline]
-    pub fn prop(&self, prop: PropId) -> f64 {
-        self.kind.prop(prop).map_or(f64::NAN, |spec| self.body.read(spec).at(self.now))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Operand {
+// A tag of its own is quicker to test than one folded into the expression's.
+#[derive(Clone, Debug)]
+#[repr(u8)]
+pub enum Reckoning {
     Constant(f64),
-    Prop(PropId),
-    /// The chain's first operand again, as in a square.
-    First,
-    Stock(GoodId),
-    Clock(ClockHand),
-    Nested(Box<Reckoning>),
+    Curve(Curve),
+    Other(Expr),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Operator {
-    Arithmetic(Arithmetic),
-    Compare(Comparison),
-    And,
-    Or,
-    Nor,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reckoning {
-    first: Operand,
-    rest: Vec<(Operator, Operand)>,
+/// The usual response curves of one drifting prop `x`: `x * before * x * after + offset`, in that order, with any part left out.
+#[derive(Clone, Copy, Debug)]
+pub struct Curve {
+    cell: usize,
+    drift: Drift,
+    before: f64,
+    squares: bool,
+    after: f64,
+    offset: f64,
 }
 
 impl Reckoning {
     /// `None` if the expression reads anything else. The actor is in each of the `own` slots.
-    pub fn of(expr: &Expr, own: &[Slot]) -> Option<Self> {
-        let is_own = |owner: &Expr| matches!(owner, Expr::Participant(slot) if own.contains(slot));
-        let single = |first| Self { first, rest: Vec::new() };
-        let chain = |start: f64, operator, parts: &[Expr]| {
-            parts.iter().try_fold(single(Operand::Constant(start)), |chain, part| chain.then(operator, part, own))
+    pub fn of(expr: &Expr, kind: &Kind, own: &[Slot]) -> Option<Self> {
+        let is_foreign = |node: &Expr| match node {
+            Expr::Prop(owner, _) | Expr::Stock(owner, _) => !matches!(**owner, Expr::Participant(_)),
+            Expr::Participant(slot) => !own.contains(slot),
+            Expr::Constant(_) | Expr::Clock(_) | Expr::Arithmetic(..) | Expr::Compare(..) => false,
+            Expr::Not(_) | Expr::All(_) | Expr::Any(_) => false,
+            _ => true,
         };
-        match expr {
-            Expr::Constant(value) => Some(single(Operand::Constant(*value))),
-            Expr::Prop(owner, prop) if is_own(owner) => Some(single(Operand::Prop(*prop))),
-            Expr::Stock(holder, good) if is_own(holder) => Some(single(Operand::Stock(*good))),
-            Expr::Clock(hand) => Some(single(Operand::Clock(*hand))),
-            Expr::Arithmetic(how, pair) => Self::of(&pair[0], own)?.then(Operator::Arithmetic(*how), &pair[1], own),
-            Expr::Compare(how, pair) => Self::of(&pair[0], own)?.then(Operator::Compare(*how), &pair[1], own),
-            Expr::Not(inner) => chain(0.0, Operator::Nor, std::slice::from_ref(inner)),
-            Expr::All(parts) => chain(1.0, Operator::And, parts),
-            Expr::Any(parts) => chain(0.0, Operator::Or, parts),
-            _ => None,
-        }
-    }
-
-    fn then(mut self, operator: Operator, expr: &Expr, own: &[Slot]) -> Option<Self> {
-        let operand = match Self::of(expr, own)? {
-            next if !next.rest.is_empty() => Operand::Nested(Box::new(next)),
-            Self { first: prop @ Operand::Prop(_), .. } if prop == self.first => Operand::First,
-            next => next.first,
-        };
-        self.rest.push((operator, operand));
-        Some(self)
+        (!expr.contains(is_foreign)).then(|| match *expr {
+            Expr::Constant(value) => Self::Constant(value),
+            _ => Curve::of(expr, kind).map_or_else(|| Self::Other(expr.clone()), Self::Curve),
+        })
     }
 
     /// The same, to the last bit, as the expression's.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, oneself: &Oneself) -> f64 {
-        let first = self.first.value(oneself, f64::NAN);
-        self.rest.iter().fold(first, |left, (operator, operand)| {
-            let right = operand.value(oneself, first);
-            match *operator {
-                Operator::Arithmetic(Arithmetic::Multiply) => left * right,
-                other => other.apply(left, right),
-            }
-        })
+        match self {
+            Self::Curve(curve) => curve.value(oneself.body, oneself.now),
+            Self::Constant(value) => *value,
+            Self::Other(expr) => oneself.evaluate(expr),
+        }
     }
 
     #[inline]
@@ -98,37 +69,98 @@ impl Reckoning {
     }
 }
 
-impl Operand {
+impl Curve {
+    /// Adding this changes nothing, not even the sign of a zero.
+    const NO_OFFSET: f64 = -0.0;
+
     #[inline(always)]
-    fn value(&self, oneself: &Oneself, first: f64) -> f64 {
-        match *self {
-            Self::Constant(value) => value,
-            Self::Prop(prop) => oneself.prop(prop),
-            Self::First => first,
-            _ => self.rarer_value(oneself),
-        }
+    pub fn value(&self, body: &State, now: Time) -> f64 {
+        let x = body.drifted(self.cell, &self.drift, now);
+        x * self.before * if self.squares { x } else { 1.0 } * self.after + self.offset
     }
 
-    #[inline(never)]
-    fn rarer_value(&self, oneself: &Oneself) -> f64 {
-        match self {
-            Self::Stock(good) => oneself.body.stock(*good) as f64,
-            Self::Clock(hand) => hand.read(oneself.rules.clock(oneself.now)),
-            Self::Nested(inner) => inner.value(oneself),
-            Self::Constant(_) | Self::Prop(_) | Self::First => self.value(oneself, f64::NAN),
+    /// Operations are never regrouped, since that would round differently.
+    fn of(expr: &Expr, kind: &Kind) -> Option<Self> {
+        let (operator, [left, right]) = match expr {
+            Expr::Arithmetic(operator @ (Arithmetic::Add | Arithmetic::Multiply), pair) => (*operator, &**pair),
+            Expr::Prop(_, prop) => {
+                let (cell, drift) =
+                    kind.prop(*prop).filter(|spec| spec.drift.moves()).map(|spec| (spec.cell, spec.drift))?;
+                return Some(Self { cell, drift, before: 1.0, squares: false, after: 1.0, offset: Self::NO_OFFSET });
+            }
+            _ => return None,
+        };
+        let extended = |inner: &Expr, by: &Expr| {
+            let curve = Self::of(inner, kind).filter(|curve| curve.offset.to_bits() == Self::NO_OFFSET.to_bits())?;
+            match (operator, by) {
+                (Arithmetic::Add, &Expr::Constant(offset)) => Some(Self { offset, ..curve }),
+                (Arithmetic::Add, _) => None,
+                _ if curve.after != 1.0 => None,
+                (_, &Expr::Constant(before)) if curve.before == 1.0 && !curve.squares => Some(Self { before, ..curve }),
+                (_, &Expr::Constant(after)) => Some(Self { after, ..curve }),
+                (_, Expr::Prop(_, prop)) if !curve.squares && kind.prop(*prop)?.cell == curve.cell => {
+                    Some(Self { squares: true, ..curve })
+                }
+                _ => None,
+            }
+        };
+        match right {
+            Expr::Constant(_) | Expr::Prop(..) if !matches!(left, Expr::Constant(_)) => extended(left, right),
+            _ => extended(right, left),
         }
     }
 }
 
-impl Operator {
+impl Oneself<'_> {
+    #[inline(never)]
+    fn evaluate(&self, expr: &Expr) -> f64 {
+        expr.value(self, &Bindings::new(self.actor, self.actor))
+    }
+}
+
+impl Facts for Oneself<'_> {
+    fn rules(&self) -> &Rulebook {
+        self.rules
+    }
+
+    fn geography(&self) -> &dyn Geography {
+        self.geography
+    }
+
+    fn now(&self) -> Time {
+        self.now
+    }
+
     #[inline]
-    fn apply(self, left: f64, right: f64) -> f64 {
-        match self {
-            Self::Arithmetic(how) => how.apply(left, right),
-            Self::Compare(how) => how.apply(left, right).into(),
-            Self::And => (left > 0.0 && right > 0.0).into(),
-            Self::Or => (left > 0.0 || right > 0.0).into(),
-            Self::Nor => (!(left > 0.0 || right > 0.0)).into(),
-        }
+    fn prop(&self, _: ThingId, prop: PropId) -> Reading<'_> {
+        self.body.reading(self.rules, prop)
+    }
+
+    fn stock(&self, _: ThingId, good: GoodId) -> Option<u64> {
+        Some(self.body.stock(good))
+    }
+
+    fn place(&self, _: ThingId) -> Place {
+        self.body.place
+    }
+
+    fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
+        0
+    }
+
+    fn kind_of(&self, _: ThingId) -> KindId {
+        self.body.kind
+    }
+
+    fn is_actor(&self, _: ThingId) -> bool {
+        true
+    }
+
+    fn things_of(&self, _: &[KindId]) -> Things {
+        Things::new()
+    }
+
+    fn sees(&self, _: ThingId, _: ThingId) -> bool {
+        false
     }
 }

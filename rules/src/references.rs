@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::expr::Slot;
-use crate::habit::Habits;
+use crate::habit::Urge;
 use crate::temperament::Formula;
 use crate::{
     Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Role,
@@ -86,7 +86,10 @@ impl Rulebook {
         self.becomings = kinds.collect();
         self.becomings.sort_unstable();
         self.becomings.dedup();
-        self.habits = Habits::of(self);
+        for kind in 0..self.kinds.len() {
+            self.kinds[kind].urges = Urge::all_of(self, &self.kinds[kind]);
+        }
+        self.has_habits = self.kinds.iter().any(|kind| !kind.urges.is_empty());
     }
 
     /// The roles of the specialists that some kind has.

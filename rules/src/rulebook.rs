@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::expr::Slot;
 use crate::extension::Primitive;
-use crate::habit::Habits;
+use crate::habit::Urge;
 use crate::sensor::Sensor;
 use crate::state::STOCK_MAX;
 use crate::temperament::{Motive, Profile};
@@ -156,6 +156,8 @@ pub struct Kind {
     pub specialists: Vec<SpecialistId>,
     /// What a thing that becomes one wants, if it is an actor then.
     pub persona: Option<PersonaId>,
+    /// By goal. Empty unless it has [habits](crate::habit).
+    pub urges: Vec<Urge>,
     /// The game's own data, as JSON.
     pub host: Option<String>,
 }
@@ -271,7 +273,7 @@ pub struct Interaction {
 
 impl Interaction {
     /// How long it takes at one step of a round. `dice` gives the round's for this target, and is often not needed.
-    #[inline]
+    #[inline(always)]
     pub fn duration(&self, step: u16, dice: impl FnOnce() -> Dice) -> Duration {
         if self.takes.least == self.takes.most { self.takes.least } else { self.takes.roll(dice().with(step.into())) }
     }
@@ -468,7 +470,8 @@ pub struct Rulebook {
     pub tracks_people: bool,
     /// The kinds that some rule makes a thing become, sorted.
     pub becomings: Vec<KindId>,
-    pub habits: Habits,
+    /// Some kind has [habits](crate::habit).
+    pub has_habits: bool,
 }
 
 macro_rules! lookups {

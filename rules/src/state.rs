@@ -38,15 +38,17 @@ impl Drift {
         self.per_hour != 0.0
     }
 
+    #[inline(always)]
+    fn moved_on(&self, value: f64, since: Time, time: Time) -> f64 {
+        // A step that lands late may read at an instant before somebody else's write.
+        let elapsed = (time.0 - since.0).max(0) as f64;
+        self.bound(value + self.per_hour * elapsed / Duration::HOUR.0 as f64)
+    }
+
     #[inline]
     pub fn bound(&self, value: f64) -> f64 {
-        if value < self.min {
-            self.min
-        } else if value > self.max {
-            self.max
-        } else {
-            value
-        }
+        let raised = if value < self.min { self.min } else { value };
+        if raised > self.max { self.max } else { raised }
     }
 }
 
@@ -63,12 +65,7 @@ impl Reading<'_> {
 
     #[inline]
     pub fn at(self, time: Time) -> f64 {
-        if !self.drift.moves() {
-            return self.value;
-        }
-        // A step that lands late may read at an instant before somebody else's write.
-        let elapsed = (time.0 - self.since.0).max(0) as f64;
-        self.drift.bound(self.value + self.drift.per_hour * elapsed / Duration::HOUR.0 as f64)
+        if self.drift.moves() { self.drift.moved_on(self.value, self.since, time) } else { self.value }
     }
 }
 
@@ -76,7 +73,7 @@ impl Reading<'_> {
 pub struct State {
     pub kind: KindId,
     pub place: Place,
-    /// Laid out by the kind: one cell a prop, and a second for the `since` of one that drifts.
+    /// Laid out by the kind: one cell a prop, and a second for the bits of the `since` of one that drifts.
     cells: Box<[f64]>,
     /// The good in the top 16 bits and the amount below, sorted. A good that ran out keeps its entry.
     stocks: SmallVec<[u64; 2]>,
@@ -89,8 +86,26 @@ impl State {
 
     #[inline]
     pub fn read<'a>(&self, prop: &'a PropSpec) -> Reading<'a> {
-        let since = if prop.drift.moves() { Time(self.cells[prop.cell + 1] as i64) } else { Time(0) };
-        Reading { value: self.cells[prop.cell], since, drift: &prop.drift }
+        let (cell, drift) = (prop.cell, &prop.drift);
+        let since = if drift.moves() { self.since(cell) } else { Time(0) };
+        Reading { value: self.cells[cell], since, drift }
+    }
+
+    /// The same as reading it `at` a time, for a prop that is known to drift.
+    #[inline(always)]
+    pub(crate) fn drifted(&self, cell: usize, drift: &Drift, time: Time) -> f64 {
+        let since = self.since(cell);
+        drift.moved_on(self.cells[cell], since, time)
+    }
+
+    #[inline]
+    fn since(&self, cell: usize) -> Time {
+        Time(self.cells[cell + 1].to_bits() as i64)
+    }
+
+    #[inline]
+    fn set_since(&mut self, cell: usize, time: Time) {
+        self.cells[cell + 1] = f64::from_bits(time.0 as u64);
     }
 
     #[inline]
@@ -102,8 +117,7 @@ impl State {
     pub fn write(&mut self, prop: &PropSpec, value: f64, time: Time) {
         self.cells[prop.cell] = prop.drift.bound(value);
         if prop.drift.moves() {
-            let since = &mut self.cells[prop.cell + 1];
-            *since = since.max(time.0 as f64);
+            self.set_since(prop.cell, self.since(prop.cell).max(time));
         }
     }
 
@@ -114,7 +128,7 @@ impl State {
             let has_stopped = value == if drift.per_hour > 0.0 { drift.max } else { drift.min };
             let hours = if has_stopped { 0.0 } else { (since - time).0 as f64 / Duration::HOUR.0 as f64 };
             self.cells[prop.cell] = drift.bound(value - drift.per_hour * hours);
-            self.cells[prop.cell + 1] = time.0 as f64;
+            self.set_since(prop.cell, time);
         }
     }
 

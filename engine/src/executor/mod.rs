@@ -90,18 +90,13 @@ macro_rules! truth {
 mod attempts;
 mod claiming;
 mod driven;
-mod habits;
+
 mod walking;
 
 pub use attempts::check_reach;
 
 impl<'a> Turn<'a> {
-    #[inline]
     pub fn play(&mut self) -> After {
-        self.keep_habits().map_or_else(|| self.play_in_full(), After::Wake)
-    }
-
-    fn play_in_full(&mut self) -> After {
         if self.actor.is_suspended() {
             return After::Wake(Time::NEVER);
         }

@@ -157,13 +157,19 @@ impl Standing {
 /// A goal's own priority, whoever holds it.
 #[inline]
 pub fn priority(desk: &Desk, goal: GoalId) -> f64 {
-    match &desk.rules().goal(goal).priority {
-        Expr::Constant(priority) => priority.max(0.0),
+    as_priority(match &desk.rules().goal(goal).priority {
+        Expr::Constant(priority) => *priority,
         expr => {
             let _lap = desk.beliefs.lap(Account::Goal(goal));
-            expr.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE)).max(0.0)
+            expr.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE))
         }
-    }
+    })
+}
+
+/// What is negative or missing counts as 0.
+#[inline]
+pub(super) fn as_priority(value: f64) -> f64 {
+    if value > 0.0 { value } else { 0.0 }
 }
 
 impl Goals {

@@ -3,117 +3,139 @@
 //! It comes to just what deliberating would. In any doubt it declines, and has then changed nothing.
 
 use loci_lod::Atlas;
-use loci_rules::habit::{Habit, Settings};
-use loci_rules::reckoning::Oneself;
-use loci_rules::{ActivityId, Rulebook, Temperament, ThingId, Time};
-use smallvec::SmallVec;
+use loci_rules::habit::Habit;
+use loci_rules::reckoning::{Oneself, Reckoning};
+use loci_rules::{Duration, GoalId, Kind, Temperament, ThingId, Time};
+use smallvec::smallvec;
 
 use super::frame::{Frame, Means, Signal};
-use super::goals::{GoalIndex, Origin};
+use super::goals::{GoalIndex, Origin, as_priority};
 use super::{Desk, Genius, Happening};
 use crate::plan::{attempt_dice, round_dice};
 use crate::{Act, Op};
 
-impl Genius {
-    /// Whether anything but its goals could have a say in the actor's next choice.
-    #[inline]
-    fn is_entangled(&self) -> bool {
-        !(self.goals.roles.is_empty() && self.goals.setbacks.is_empty() && self.stack.closing.is_empty())
-    }
+/// The habit that an actor would take up.
+#[derive(Clone, Copy)]
+pub struct Choice<'a> {
+    pub habit: &'a Habit,
+    pub takes: Duration,
+    goal: GoalId,
+    index: GoalIndex,
+    priority: f64,
+}
 
-    /// Ends the habit whose step has just been done, unless that calls for a thought. Returns its activity.
-    #[inline]
-    pub fn end_habit(&mut self, rules: &Rulebook, now: Time) -> Option<ActivityId> {
-        let (goals, root) = (&self.goals, self.stack.root);
-        let [Frame { goal, means: Means::Activity(activity), signal: Signal::None, round_began, step: 2, .. }] =
+/// Kept out of the loop over the goals, which then has all that it needs in registers.
+#[inline(never)]
+fn rarer_priority(reckoning: &Reckoning, oneself: &Oneself) -> f64 {
+    reckoning.value(oneself)
+}
+
+impl Genius {
+    /// The habit that is all that is under way, if one is.
+    #[inline(always)]
+    pub fn habit_in_hand<'a>(&self, kind: &'a Kind) -> Option<&'a Habit> {
+        let [Frame { goal, means: Means::Activity(activity), signal: Signal::None, step: 1, acted: false, .. }] =
             self.stack.frames[..]
         else {
             return None;
         };
-        let is_habit = rules.habits.urges.get(goal.index()).is_some_and(|urge| !urge.habits.is_empty());
-        let is_calm = now < goals.review_at && !goals.restless && goals.origin(root) == Origin::Own;
-        (is_habit && is_calm && round_began < now && !self.is_entangled()).then(|| {
-            self.goals.progress(root);
-            self.stack.frames.pop();
-            activity
-        })
+        let habit = kind.urge(goal)?.habits.iter().find(|habit| habit.activity == activity);
+        habit.filter(|_| self.stack.closing.is_empty())
     }
 
-    /// Takes up a habit, if that is the way to the most urgent goal. The goals must be up to date, and nothing in hand.
-    #[inline]
-    pub fn begin_habit(
-        &mut self,
+    /// Whether the end of the habit in hand, now, calls for nothing but the next choice.
+    #[inline(always)]
+    pub fn is_calm(&self, now: Time) -> bool {
+        now < self.goals.review_at && !self.goals.restless && self.goals.origin(self.stack.root) == Origin::Own
+    }
+
+    /// The goals must be up to date.
+    #[inline(always)]
+    pub fn choose_habit<'a>(
+        &self,
         oneself: &Oneself,
-        temperament: &Temperament,
+        (kind, temperament): (&'a Kind, Option<&Temperament>),
         (atlas, seed): (&Atlas, u64),
-    ) -> Option<(ActivityId, Op)> {
-        if self.is_entangled() || temperament.is_particular() || temperament.wilfulness > 0.0 {
+    ) -> Option<Choice<'a>> {
+        let has_whims = temperament.is_some_and(|own| own.is_particular() || own.wilfulness > 0.0);
+        if has_whims || !self.goals.roles.is_empty() || !self.goals.setbacks.is_empty() {
             return None;
         }
-        let (rules, actor, instance) = (oneself.rules, self.goals.actor, self.stack.instances);
-        let (index, priority) = self.most_urgent(oneself)?;
-        let goal = self.goals.id(index);
-        let &Habit { activity, interaction, .. } = most_suitable(&rules.habits.urges[goal.index()].habits, oneself)?;
-        let (rule, practice) = (rules.interaction(interaction), rules.habits.practice(interaction)?);
-        let dice = || attempt_dice(atlas, round_dice(atlas, (actor, seed), instance, 0), rule, actor);
-        let (takes, settings) = (rule.duration(1, dice), &mut Settings::new());
-        let works = oneself.kind.performs(interaction)
-            && oneself.kind.suffering(interaction).is_some()
-            && practice.check(oneself, settings)
-            && (!practice.timed || practice.check(&Oneself { now: oneself.now + takes, ..*oneself }, settings));
-        works.then(|| {
-            let (stack, alone) = (&mut self.stack, |thing| SmallVec::from_buf_and_len([thing; 2], 1));
-            self.goals.states.iter_mut().for_each(|state| state.fresh = false);
-            stack.frames.push(Frame::new(goal, Means::Activity(activity), alone(ThingId::NONE), instance, oneself.now));
-            (stack.root, stack.urgency, stack.instances) = (index, priority, instance.wrapping_add(1));
-            stack.expected.clear();
-            (activity, Op { act: Act::Do { interaction, cast: alone(actor) }, takes, step: 1, completes: true })
-        })
+        let (index, priority) = self.most_urgent(oneself, kind)?;
+        let (goal, actor) = (self.goals.id(index), oneself.actor);
+        let habit = kind.urge(goal)?.most_suitable(oneself)?;
+        let rule = oneself.rules.interaction(habit.interaction);
+        let takes = rule.duration(1, || {
+            attempt_dice(atlas, round_dice(atlas, (actor, seed), self.stack.instances, 0), rule, actor)
+        });
+        habit.check(oneself)?;
+        if habit.timed {
+            habit.check(&Oneself { now: oneself.now + takes, ..*oneself })?;
+        }
+        Some(Choice { habit, takes, goal, index, priority })
     }
 
     /// The first of equals.
-    #[inline]
-    fn most_urgent(&self, oneself: &Oneself) -> Option<(GoalIndex, f64)> {
+    #[inline(never)]
+    fn most_urgent(&self, oneself: &Oneself, kind: &Kind) -> Option<(GoalIndex, f64)> {
+        let (urges, body, now) = (&kind.urges[..], oneself.body, oneself.now);
         let (mut index, mut highest) = (0, -1.0);
-        for (next, (entry, state)) in (0..).zip(self.goals.entries.iter().zip(&self.goals.states)) {
+        for (next, (entry, state)) in self.goals.entries.iter().zip(&self.goals.states).enumerate() {
             if state.competes() {
-                let reckoning = oneself.rules.habits.urges.get(entry.goal.index())?.priority.as_ref()?;
-                let priority = reckoning.value(oneself).max(0.0);
+                let priority = as_priority(match &urges.get(entry.goal.index())?.priority {
+                    Some(Reckoning::Curve(curve)) => curve.value(body, now),
+                    other => rarer_priority(other.as_ref()?, oneself),
+                });
                 // Which is higher cannot be foreseen, so a branch would be mispredicted.
                 index = std::hint::select_unpredictable(priority > highest, next, index);
                 highest = if priority > highest { priority } else { highest };
             }
         }
-        (highest >= 0.0).then_some((index, highest))
+        (highest >= 0.0).then_some((index as GoalIndex, highest))
     }
 
-    /// The same within a thought. True if there is a plan to follow.
-    #[inline]
+    /// Ends the habit in hand as done, and begins the step of the next.
+    #[inline(always)]
+    pub fn change_habit(&mut self, choice: &Choice, now: Time) {
+        self.goals.progress(self.stack.root);
+        // The rest of one habit's frame is as the next one's would be.
+        let frame = &mut self.stack.frames[0];
+        (frame.goal, frame.means) = (choice.goal, Means::Activity(choice.habit.activity));
+        (frame.instance, frame.round_began, frame.stumbles) = (self.stack.instances, now, 0);
+        self.commit_to(choice);
+    }
+
+    #[inline(always)]
+    fn commit_to(&mut self, choice: &Choice) {
+        let stack = &mut self.stack;
+        self.goals.states.iter_mut().for_each(|state| state.fresh = false);
+        (stack.root, stack.urgency, stack.instances) = (choice.index, choice.priority, stack.instances.wrapping_add(1));
+        if !stack.expected.is_empty() {
+            stack.expected.clear();
+        }
+    }
+
+    /// Takes up a habit in the middle of a thought, with nothing in hand. True if there is a plan to follow.
     pub(super) fn follow_habit(&mut self, desk: &mut Desk) -> bool {
         let (rules, view) = (desk.rules(), desk.beliefs.view);
-        if rules.habits.urges.is_empty() || !self.stack.is_empty() {
-            return false;
-        }
-        let oneself = Oneself { rules, kind: view.kind, body: view.body, now: view.now };
-        let Some((activity, op)) = self.begin_habit(&oneself, desk.temperament, (&view.world.atlas, view.seed)) else {
+        let (atlas, actor, now) = (&view.world.atlas, view.actor, view.now);
+        let oneself = Oneself { rules, geography: atlas, actor, body: view.body, now };
+        let Some(choice) = self.choose_habit(&oneself, (view.kind, Some(desk.temperament)), (atlas, view.seed)) else {
             return false;
         };
-        desk.happenings.extend([Happening::Decided, Happening::Began { activity, site: ThingId::NONE }]);
+        let Choice { habit: &Habit { activity, interaction, .. }, takes, .. } = choice;
+        self.stack.frames.push(Frame::new(
+            choice.goal,
+            Means::Activity(activity),
+            smallvec![ThingId::NONE],
+            self.stack.instances,
+            now,
+        ));
+        self.commit_to(&choice);
+        let began = Happening::Began { activity, site: ThingId::NONE };
+        desk.happenings.extend([Happening::Decided, began]);
         desk.plan.clear();
-        desk.plan.push(op);
+        desk.plan.push(Op { act: Act::Do { interaction, cast: smallvec![actor] }, takes, step: 1, completes: true });
         true
     }
-}
-
-/// The first of equals.
-#[inline]
-fn most_suitable<'a>(habits: &'a [Habit], oneself: &Oneself) -> Option<&'a Habit> {
-    let (mut best, mut highest) = (None, 0.0);
-    for habit in habits.iter().filter(|habit| habit.when.as_ref().is_none_or(|when| when.holds(oneself))) {
-        let suitability = habit.suitability.as_ref().map_or(1.0, |suitability| suitability.value(oneself));
-        if suitability > highest {
-            (best, highest) = (Some(habit), suitability);
-        }
-    }
-    best
 }

@@ -254,7 +254,7 @@ impl Genius {
                 self.goals.review_by(desk.now());
                 return Intent::Rest;
             }
-            if self.follow_habit(desk) {
+            if !desk.beliefs.view.kind.urges.is_empty() && self.stack.is_empty() && self.follow_habit(desk) {
                 return Intent::Follow;
             }
             let Self { goals, stack } = self;

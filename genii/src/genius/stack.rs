@@ -42,9 +42,9 @@ pub struct Stack {
     /// The actor's goal that the frames are for.
     pub root: GoalIndex,
     /// The interactions that are meant to follow the plan in hand, once it has found something out.
-    pub expected: SmallVec<[InteractionId; 4]>,
+    pub expected: ThinVec<InteractionId>,
     /// Where the alternatives that an opportunist passed over start. Coming near one, it weighs its goals again.
-    pub lures: SmallVec<[Location; 2]>,
+    pub lures: ThinVec<Location>,
     pub instances: u32,
     /// Counts the attempts that could be fumbled, which gives each its own dice.
     pub attempts: u32,
@@ -123,7 +123,8 @@ impl Stack {
     #[inline]
     pub(super) fn follow(&mut self, desk: &mut Desk, draft: &Draft) -> bool {
         desk.arena.extract(draft, desk.plan);
-        self.expected = desk.arena.expected(draft);
+        self.expected.clear();
+        self.expected.extend(desk.arena.expected(draft));
         !desk.plan.is_empty()
     }
 

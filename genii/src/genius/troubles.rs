@@ -122,6 +122,13 @@ impl Goals {
     pub(super) fn progress(&mut self, goal: GoalIndex) {
         let state = &mut self.states[usize::from(goal)];
         (state.progressed, state.upsets) = (true, 0);
+        if !(self.troubles.is_empty() && self.roles.is_empty()) {
+            self.pass_on_progress(goal);
+        }
+    }
+
+    #[inline(never)]
+    fn pass_on_progress(&mut self, goal: GoalIndex) {
         self.troubles.retain(|trouble| trouble.goal != goal);
         if let Some(passing) = self.role_progressed(goal) {
             self.progress(passing);
