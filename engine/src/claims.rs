@@ -3,6 +3,7 @@
 //! Claimed goods stay with their holder. A claim lasts for one operation of a plan, an activity or a role.
 
 use loci_rules::{Fact, Reserve, RoleId, ThingId};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
@@ -28,35 +29,41 @@ impl Claim {
     }
 }
 
+/// The maps are only looked into, so their order reaches nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Claims {
-    /// Sorted, so by thing.
-    by_thing: Vec<Claim>,
-    /// The same claims, sorted by actor first.
-    by_actor: Vec<Claim>,
+    /// Each list is sorted.
+    by_thing: FxHashMap<ThingId, Vec<Claim>>,
+    by_actor: FxHashMap<ThingId, Vec<Claim>>,
 }
 
 impl Claims {
-    pub fn all(&self) -> &[Claim] {
-        &self.by_thing
+    pub fn all(&self) -> &Self {
+        self
+    }
+
+    /// In order.
+    pub fn iter(&self) -> impl Iterator<Item = &Claim> {
+        let mut all: Vec<&Claim> = self.by_thing.values().flatten().collect();
+        all.sort_unstable();
+        all.into_iter()
     }
 
     #[inline]
     pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = &Claim> {
-        let first =
-            self.by_thing.partition_point(|claim| claim.thing < thing || claim.thing == thing && claim.what < what);
-        self.by_thing[first..].iter().take_while(move |claim| (claim.thing, claim.what) == (thing, what))
+        self.by_thing.get(&thing).map_or(&[][..], Vec::as_slice).iter().filter(move |claim| claim.what == what)
     }
 
     /// An actor takes up one slot, however many of its steps claim it.
     #[inline]
     pub fn by_others(&self, actor: ThingId, thing: ThingId, what: Reserve) -> u64 {
-        let mut last = actor;
-        let others = self.on(thing, what).filter(|claim| claim.actor != actor);
-        others
-            .filter(|claim| std::mem::replace(&mut last, claim.actor) != claim.actor || what != Reserve::Slot)
-            .map(|claim| claim.amount)
-            .sum()
+        let (mut last, mut sum) = (actor, 0);
+        for claim in self.on(thing, what).filter(|claim| claim.actor != actor) {
+            if std::mem::replace(&mut last, claim.actor) != claim.actor || what != Reserve::Slot {
+                sum += claim.amount;
+            }
+        }
+        sum
     }
 
     pub fn total(&self, thing: ThingId, what: Reserve) -> u64 {
@@ -65,28 +72,26 @@ impl Claims {
 
     #[inline]
     pub fn of(&self, actor: ThingId) -> &[Claim] {
-        let rest = &self.by_actor[self.by_actor.partition_point(|claim| claim.actor < actor)..];
-        &rest[..rest.iter().take_while(|claim| claim.actor == actor).count()]
+        self.by_actor.get(&actor).map_or(&[], Vec::as_slice)
     }
 
     pub fn add(&mut self, claim: Claim) {
-        self.by_thing.insert(self.by_thing.partition_point(|other| *other < claim), claim);
-        self.by_actor
-            .insert(self.by_actor.partition_point(|other| (other.actor, other) < (claim.actor, &claim)), claim);
+        for list in [self.by_thing.entry(claim.thing).or_default(), self.by_actor.entry(claim.actor).or_default()] {
+            // Most things are only ever claimed by one actor at a time.
+            list.reserve_exact(usize::from(list.capacity() == 0));
+            list.insert(list.partition_point(|other| *other < claim), claim);
+        }
     }
 
     /// Releases those of an actor's claims that are `over`, and lists the facts whose readers should hear of it.
     #[inline]
     pub fn release(&mut self, actor: ThingId, over: impl Fn(&Claim) -> bool, freed: &mut Vec<Fact>) {
-        let mut position = self.by_actor.partition_point(|claim| claim.actor < actor);
-        while let Some(&claim) = self.by_actor.get(position).filter(|claim| claim.actor == actor) {
-            if over(&claim) {
-                self.by_actor.remove(position);
-                self.by_thing.remove(self.by_thing.partition_point(|other| *other < claim));
-                freed.push(Fact::new(claim.thing, claim.what.key()));
-            } else {
-                position += 1;
-            }
-        }
+        let Some(own) = self.by_actor.get_mut(&actor).filter(|own| !own.is_empty()) else { return };
+        own.retain(|claim| {
+            let Some(list) = over(claim).then(|| self.by_thing.get_mut(&claim.thing)).flatten() else { return true };
+            list.remove(list.partition_point(|other| other < claim));
+            freed.push(Fact::new(claim.thing, claim.what.key()));
+            false
+        });
     }
 }

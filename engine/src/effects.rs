@@ -88,7 +88,7 @@ pub fn apply(
     aftermath: &mut Aftermath,
 ) {
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
-        for Need { holder, good, taken, given } in Need::of(changes) {
+        for &Need { holder, good, taken, given } in &Need::of(changes) {
             if let Some(state) = things.touch(holder, Changed::GOODS) {
                 state.set_stock(good, state.stock(good) + given - taken);
                 aftermath.changed.push(Fact::new(holder, Key::Stock(good)));

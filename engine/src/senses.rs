@@ -4,6 +4,7 @@
 use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
+use loci_lod::layout::Floor;
 use loci_rules::facts::NESTING_MAX;
 use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
@@ -25,6 +26,7 @@ pub type Facing = [i8; 2];
 pub struct Senses<'a> {
     truth: Truth<'a>,
     design: &'a Design,
+    floor: &'a Floor,
     body: &'a State,
     kind: &'a Kind,
     here: Location,
@@ -47,13 +49,14 @@ impl<'a> Senses<'a> {
         Some(Self {
             truth,
             design,
+            floor: design.layout.floor_at(here.spot),
             body,
             kind: truth.world.rules.kind(body.kind),
             here,
             expanded,
             facing,
             looking: false,
-            reported: truth.things.sights.get(&truth.actor).filter(|_| expanded).map(Vec::as_slice),
+            reported: expanded.then(|| truth.things.sights.get(&truth.actor)).flatten().map(Vec::as_slice),
         })
     }
 
@@ -83,12 +86,12 @@ impl<'a> Senses<'a> {
     pub fn take_in(&self, memory: &mut Memory, news: &mut News) {
         let (view, layout) = (self.view(), &self.design.layout);
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
-        let (area, floor) = (layout.area_at(self.here.spot), layout.floor_at(self.here.spot));
+        let (area, floor) = (layout.area_at(self.here.spot), self.floor);
         layout.lineage(area).for_each(|area| self.note(&view, id(area), false, memory, news));
         let by_tiles = self.expanded || self.kind.sensors.is_some();
         let areas = if by_tiles { &floor.areas[..] } else { std::slice::from_ref(&area) };
         for holder in areas.iter().copied().map(id).chain([view.actor]) {
-            self.truth.things.contents(holder).iter().for_each(|&thing| self.note(&view, thing, true, memory, news));
+            self.note_all(&view, self.truth.things.contents(holder), memory, news);
         }
         if !by_tiles && floor.areas.len() > 1 {
             let beyond = self
@@ -98,7 +101,7 @@ impl<'a> Senses<'a> {
                 .filter(|&(spot, _)| layout.area_at(spot) != area);
             beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
         }
-        self.reported.into_iter().flatten().for_each(|&thing| self.note(&view, thing, true, memory, news));
+        self.note_all(&view, self.reported.unwrap_or_default(), memory, news);
         self.note_folded(&view, areas, memory, news);
         if self.looking {
             let natives = (0..self.design.natives.len() as u32).map(id);
@@ -126,18 +129,24 @@ impl<'a> Senses<'a> {
     }
 
     /// Of a familiar thing, only what has changed since the world began can be news.
-    #[inline]
+    #[inline(always)]
     fn note(&self, view: &View, id: ThingId, with_contents: bool, memory: &mut Memory, news: &mut News) {
         let Some(thing) = self.truth.things.entry(id) else { return };
         // Seeing a movable thing where it has always been still dates the belief.
         let movable = u32::from(view.world.rules.kind(thing.state.kind).moves) * Changed::PLACE;
-        let changes = if view.is_familiar(id) { thing.changes | movable } else { Changed::ALL };
+        // What has been spawned counts as changed in every way.
+        let changes =
+            if self.kind.knows_home && id.home() == view.actor.home() { thing.changes | movable } else { Changed::ALL };
         if changes != 0 && self.perceived(id).is_some() {
             memory.observe(view, id, &thing.state, changes, news);
         }
-        for &held in thing.contents().iter().filter(|_| with_contents) {
-            self.note(view, held, true, memory, news);
+        if with_contents && !thing.contents().is_empty() {
+            self.note_all(view, thing.contents(), memory, news);
         }
+    }
+
+    fn note_all(&self, view: &View, things: &[ThingId], memory: &mut Memory, news: &mut News) {
+        things.iter().for_each(|&thing| self.note(view, thing, true, memory, news));
     }
 
     /// Notes a thing as lost if the place where the actor believes it to be is in view, and it is not there.
@@ -161,6 +170,45 @@ impl<'a> Senses<'a> {
         ears.any(|sensor| {
             carries(sensor) && self.accepts(sensor, source, layout.offset(self.here.spot, at.spot).unwrap_or_default())
         })
+    }
+
+    /// Whether a thing would be perceived at a place. Most that is thought of lies on another map.
+    #[inline(always)]
+    fn shows(&self, thing: ThingId, place: Place) -> bool {
+        match place {
+            Place::At(at) if self.reported.is_none() => self.floor.contains(at.spot) && self.sees(thing, at),
+            _ => self.shows_within(thing, place),
+        }
+    }
+
+    #[inline(never)]
+    fn shows_within(&self, thing: ThingId, mut place: Place) -> bool {
+        let Truth { world, things, actor, .. } = self.truth;
+        let mut outermost = thing;
+        for _ in 0..=NESTING_MAX {
+            let holder = match place {
+                Place::At(at) => {
+                    return match self.reported {
+                        Some(seen) => {
+                            at == self.here
+                                || [thing, outermost]
+                                    .iter()
+                                    .any(|one| seen.binary_search(one).is_ok() && things.location(*one) == Some(at))
+                        }
+                        None => self.sees(thing, at),
+                    };
+                }
+                Place::In(holder) if holder == actor => return true,
+                Place::In(holder) => holder,
+                Place::Unknown | Place::Gone => break,
+            };
+            let accessible = &world.rules.kind(things.kind_of(world, holder)).accessible;
+            if accessible.as_ref().is_some_and(|open| !open.holds(&self.truth, &Bindings::new(actor, holder))) {
+                break;
+            }
+            (outermost, place) = (holder, things.place(holder));
+        }
+        false
     }
 
     fn sensors(&self) -> impl Iterator<Item = &'a Sensor> + use<'a> {
@@ -265,42 +313,15 @@ impl Surroundings for Senses<'_> {
         let state = self.truth.things.state(thing)?;
         let atlas = &self.truth.world.atlas;
         let in_view =
-            if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.in_view(thing, state.place) };
+            if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.shows(thing, state.place) };
         in_view.then_some(state)
     }
 
     #[inline]
-    fn in_view(&self, thing: ThingId, mut place: Place) -> bool {
-        let Truth { world, things, actor, .. } = self.truth;
+    fn in_view(&self, thing: ThingId, place: Place) -> bool {
         // Nobody misses folded clutter: it is there as soon as it is wanted.
-        if things.folded.contains_key(&thing) && !world.atlas.is_actor(thing) {
-            return false;
-        }
-        let mut outermost = thing;
-        for _ in 0..=NESTING_MAX {
-            let holder = match place {
-                Place::At(at) => {
-                    return match self.reported {
-                        Some(seen) => {
-                            at == self.here
-                                || [thing, outermost]
-                                    .iter()
-                                    .any(|one| seen.binary_search(one).is_ok() && things.location(*one) == Some(at))
-                        }
-                        None => self.sees(thing, at),
-                    };
-                }
-                Place::In(holder) if holder == actor => return true,
-                Place::In(holder) => holder,
-                Place::Unknown | Place::Gone => break,
-            };
-            let accessible = &world.rules.kind(things.kind_of(world, holder)).accessible;
-            if accessible.as_ref().is_some_and(|open| !open.holds(&self.truth, &Bindings::new(actor, holder))) {
-                break;
-            }
-            (outermost, place) = (holder, things.place(holder));
-        }
-        false
+        (!self.truth.things.folded.contains_key(&thing) || self.truth.world.atlas.is_actor(thing))
+            && self.shows(thing, place)
     }
 
     #[inline]

@@ -433,6 +433,6 @@ impl Shard {
         };
         placed
             && self.specialists.all_members().all(holds)
-            && self.claims.all().iter().all(|claim| actors.position(claim.actor).is_some())
+            && self.claims.iter().all(|claim| actors.position(claim.actor).is_some())
     }
 }

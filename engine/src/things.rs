@@ -311,7 +311,7 @@ impl Things {
             return;
         }
         if let Some(list) = from.and_then(|entry| self.list(entry)) {
-            list.retain(|other| *other != id);
+            list.binary_search(&id).into_iter().for_each(|found| _ = list.remove(found));
         }
         if let Some(list) = to.and_then(|entry| self.list(entry)) {
             list.insert(list.partition_point(|&other| other < id), id);

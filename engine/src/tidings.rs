@@ -57,8 +57,9 @@ impl Shard {
             {
                 self.chronicle.learn(now, fact.thing(), Learned::NewInteraction(skill));
             }
-            if fact.thing() != source
-                && self.present.things.is_actor(world, fact.thing())
+            let is_actor = self.present.things.is_actor(world, fact.thing());
+            if is_actor
+                && fact.thing() != source
                 && let Some(actor) = self.present.actors.get_mut(fact.thing())
             {
                 actor.mind.genius.notice(fact, now);
@@ -67,7 +68,7 @@ impl Shard {
             }
             self.specialists.notice(fact, now);
             let is_common = world.rules.kind(self.present.things.kind_of(world, fact.thing())).publishes(fact.key());
-            if !is_common {
+            if !is_common && !is_actor {
                 self.show_bystanders(run, now, source, fact);
             }
             self.alert(run, now, source, fact.thing(), Some(fact), |senses| {
@@ -87,7 +88,7 @@ impl Shard {
     fn show_bystanders(&mut self, Run { world, seed }: Run, now: Time, source: ThingId, fact: Fact) {
         let Party { things, actors } = &mut self.present;
         let (Some(state), Some(at)) = (things.state(fact.thing()), things.location(fact.thing())) else { return };
-        if things.is_actor(world, fact.thing()) || world.rules.kind(state.kind).hides(fact.key()) {
+        if world.rules.kind(state.kind).hides(fact.key()) {
             return;
         }
         let layout = world.atlas.layout(self.id);

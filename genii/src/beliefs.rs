@@ -8,8 +8,8 @@ use loci_lod::{Blueprint, Passage};
 pub use loci_rules::facts::Things;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Dice, Duration, Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, Reading, Reserve,
-    RoleId, Rulebook, SettlementId, State, ThingId, Time,
+    Dice, Duration, Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, PropSpec, Reading,
+    Reserve, RoleId, Rulebook, SettlementId, Short, State, ThingId, Time,
 };
 
 use crate::Memory;
@@ -139,9 +139,39 @@ impl Beliefs<'_> {
         self.doubt(mark..self.mark());
     }
 
+    #[inline(always)]
+    fn record(&self, thing: ThingId, key: Key) {
+        self.trace.borrow_mut().reads.push(Fact::new(thing, key));
+    }
+
+    fn prop_of_another(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        let view = self.view;
+        let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else { return Reading::MISSING };
+        self.record(thing, Key::Prop(prop));
+        let known = match spec {
+            PropSpec { common: true, .. } if view.around.present(thing).is_some() => view.around.present(thing),
+            // A ref that has never been set is as it began, whoever looks, and paths such as `actor.home.stove` are mostly those.
+            PropSpec { refers_to: Some(_), hidden: false, .. } if view.kind.knows_home => {
+                view.around.unchanged(thing, Changed::prop(spec))
+            }
+            _ => None,
+        };
+        if let Some(state) = known {
+            return state.read(spec);
+        }
+        match (!spec.hidden).then(|| view.around.perceived(thing)).flatten() {
+            Some(state) => {
+                self.notice(thing, Key::Prop(prop), || state.read(spec).at(view.now).to_bits());
+                state.read(spec)
+            }
+            None if self.is_known_gone(thing) => Reading::MISSING,
+            None => self.memory.prop(view, thing, spec),
+        }
+    }
+
     #[inline]
     fn read(&self, thing: ThingId, key: Key) -> Option<&State> {
-        self.trace.borrow_mut().reads.push(Fact::new(thing, key));
+        self.record(thing, key);
         if thing == self.view.actor { Some(self.view.body) } else { self.view.around.perceived(thing) }
     }
 
@@ -160,9 +190,10 @@ impl Beliefs<'_> {
         let design = view.world.atlas.design(settlement);
         self.trace.borrow_mut().enumerated = true;
         self.trace.borrow_mut().reads.push(census(settlement));
-        let natives =
-            kinds.iter().flat_map(|&kind| design.of_kind(kind)).map(|&local| ThingId::new(settlement, local as usize));
-        let mut known: Things = natives.collect();
+        let mut known = Things::new();
+        for &kind in kinds {
+            design.of_kind(kind).iter().map(|&local| ThingId::new(settlement, local as usize)).push_onto(&mut known);
+        }
         if !view.became.is_empty() {
             known.retain(|&mut thing| view.became.binary_search_by_key(&thing, |&(thing, _)| thing).is_err());
             let changed = view.became.iter().filter(|(thing, kind)| thing.home() == settlement && kinds.contains(kind));
@@ -171,11 +202,15 @@ impl Beliefs<'_> {
         let all_known = view.kind.knows_home && (advertised || settlement == view.actor.home());
         if settlement == view.here.settlement {
             let visitors = view.around.visitors().iter().copied().filter(|&thing| kinds.contains(&view.kind_of(thing)));
-            known.extend(visitors);
+            visitors.push_onto(&mut known);
+        }
+        let is_native = |thing: &ThingId| thing.home() == settlement && thing.local() < design.natives.len();
+        if all_known && known.iter().all(is_native) {
+            return known;
         }
         known.retain(|&mut thing| {
             let fact = Fact::new(thing, Key::Place);
-            all_known && thing.home() == settlement && thing.local() < design.natives.len()
+            all_known && is_native(&thing)
                 || self.read(thing, Key::Place).is_some()
                 || self.memory.recall(fact).is_some()
         });
@@ -302,38 +337,13 @@ impl Facts for Beliefs<'_> {
         self.rules().clock(self.view.now)
     }
 
-    #[inline]
+    #[inline(always)]
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        let view = self.view;
-        if thing == view.actor {
-            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
-            return view.kind.prop(prop).map_or(Reading::MISSING, |prop| view.body.read(prop));
+        if thing != self.view.actor {
+            return self.prop_of_another(thing, prop);
         }
-        let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else {
-            return Reading::MISSING;
-        };
-        if spec.common
-            && let Some(state) = view.around.present(thing)
-        {
-            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
-            return state.read(spec);
-        }
-        // A ref that has never been set is as it began, whoever looks, and paths such as `actor.home.stove` are mostly those.
-        if view.kind.knows_home
-            && !spec.hidden
-            && let Some(state) = view.around.unchanged(thing, Changed::prop(spec)).filter(|_| spec.refers_to.is_some())
-        {
-            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Prop(prop)));
-            return state.read(spec);
-        }
-        match self.read(thing, Key::Prop(prop)).filter(|_| !spec.hidden) {
-            Some(state) => {
-                self.notice(thing, Key::Prop(prop), || state.read(spec).at(view.now).to_bits());
-                state.read(spec)
-            }
-            None if self.is_known_gone(thing) => Reading::MISSING,
-            None => self.memory.prop(view, thing, spec),
-        }
+        self.record(thing, Key::Prop(prop));
+        self.view.kind.prop(prop).map_or(Reading::MISSING, |prop| self.view.body.read(prop))
     }
 
     #[inline]
@@ -350,7 +360,7 @@ impl Facts for Beliefs<'_> {
         if view.kind.knows_home
             && let Some(state) = view.around.unchanged(thing, Changed::PLACE)
         {
-            self.trace.borrow_mut().reads.push(Fact::new(thing, Key::Place));
+            self.record(thing, Key::Place);
             return state.place;
         }
         if let Some(state) = self.read(thing, Key::Place) {

@@ -77,8 +77,16 @@ impl Memory {
     pub fn write(&mut self, fact: Fact, bits: u64, seen: Time) {
         match self.notes.binary_search_by_key(&fact, |note| note.fact) {
             Ok(found) => self.notes[found] = Note { fact, bits, seen },
-            Err(gap) => self.notes.insert(gap, Note { fact, bits, seen }),
+            Err(gap) => self.insert(gap, Note { fact, bits, seen }),
         }
+    }
+
+    /// Notes are most of an old villager's size, so their list grows by less than doubling.
+    fn insert(&mut self, position: usize, note: Note) {
+        if self.notes.len() == self.notes.capacity() {
+            self.notes.reserve_exact(4 + self.notes.len() / 8);
+        }
+        self.notes.insert(position, note);
     }
 
     pub fn forget(&mut self, fact: Fact) {
@@ -112,19 +120,20 @@ impl Memory {
         changes: u32,
         news: &mut Vec<(Fact, Learned)>,
     ) {
+        // A thing's notes lie together, so one search does for all of them.
+        let first = self.notes.partition_point(|note| note.fact.thing() < thing);
         let mut note = |key| {
             let fact = Fact::new(thing, key);
-            news.extend(self.learn(view, fact, state).map(|learned| (fact, learned)));
+            let position = first + self.notes[first..].iter().take_while(|note| note.fact < fact).count();
+            if let Some(learned) = self.learn_at(position, view, fact, state) {
+                news.push((fact, learned));
+            }
         };
-        for prop in view
-            .world
-            .rules
-            .kind(state.kind)
-            .props
-            .iter()
-            .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
-        {
-            note(Key::Prop(prop.id));
+        if changes & !(Changed::PLACE | Changed::GOODS) != 0 {
+            let props = view.world.rules.kind(state.kind).props.iter();
+            props
+                .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
+                .for_each(|prop| note(Key::Prop(prop.id)));
         }
         if changes & Changed::GOODS != 0 {
             state.stocks().for_each(|(good, _)| note(Key::Stock(good)));
@@ -137,8 +146,13 @@ impl Memory {
     /// Notes one fact from the truth, and says how that is news, if it is.
     #[inline]
     pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> Option<Learned> {
-        let (thing, position) = (fact.thing(), self.notes.binary_search_by_key(&fact, |note| note.fact));
-        let old = position.ok().map(|found| self.notes[found]);
+        self.learn_at(self.notes.partition_point(|note| note.fact < fact), view, fact, state)
+    }
+
+    /// `position` is where the fact's note is, or belongs.
+    #[inline(always)]
+    fn learn_at(&mut self, position: usize, view: &View, fact: Fact, state: &State) -> Option<Learned> {
+        let (thing, old) = (fact.thing(), self.notes.get(position).copied().filter(|note| note.fact == fact));
         let (bits, surprise) = match fact.key() {
             Key::Place => (state.place.to_bits(), believed_place(view, thing, old) != Some(state.place.to_bits())),
             Key::Stock(good) => (
@@ -153,12 +167,10 @@ impl Memory {
                 (value.to_bits(), (value - believed).abs() > slack || value.is_nan() != believed.is_nan())
             }
         };
-        match position {
-            Ok(found) => self.notes[found] = Note { fact, bits, seen: view.now },
-            Err(gap) if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves => {
-                self.notes.insert(gap, Note { fact, bits, seen: view.now })
-            }
-            Err(_) => {}
+        if old.is_some() {
+            self.notes[position] = Note { fact, bits, seen: view.now };
+        } else if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves {
+            self.insert(position, Note { fact, bits, seen: view.now });
         }
         surprise.then(|| Learned::about(view, fact, believed_place(view, thing, old), bits))
     }

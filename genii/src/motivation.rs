@@ -6,7 +6,7 @@
 use loci_lod::Blueprint;
 use loci_rules::temperament::{Blend, Bounds, Curve, Formula};
 use loci_rules::{
-    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Rulebook, Temperament, ThingId, extension,
+    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Rulebook, Short, Temperament, ThingId, extension,
 };
 use smallvec::SmallVec;
 
@@ -67,7 +67,7 @@ impl Outline {
                 }
             }
         }
-        outline.interactions.extend_from_slice(expected);
+        expected.iter().copied().push_onto(&mut outline.interactions);
         outline.actions += expected.len() as u32;
         Self { first: first.unwrap_or(outline.first), ..outline }
     }
@@ -110,7 +110,7 @@ impl Factors {
             if factor.is_nan() { 1.0 } else { factor.clamp(0.0, motive.max) }
         });
         let [few_actions, short_time, short_way] = temperament.achievement;
-        let mut tastes: SmallVec<[f64; 8]> = outline.interactions.iter().map(|&id| temperament.taste(id)).collect();
+        let mut tastes: SmallVec<[f64; 8]> = outline.interactions.iter().map(|&id| temperament.taste(id)).short();
         Self {
             opportunism: nearness(temperament.curve, temperament.opportunism, distance),
             achievement: [
@@ -119,7 +119,7 @@ impl Factors {
                 nearness(Curve::Log, short_way, tiles),
             ],
             taste: blend(temperament.blend, &mut tastes),
-            own: own.collect(),
+            own: own.short(),
         }
     }
 
@@ -143,6 +143,9 @@ pub fn nearness(curve: Curve, range: f64, distance: f64) -> f64 {
 
 /// One taste for a whole alternative. The order of its interactions does not matter, and a 0 among them forbids it.
 pub fn blend(how: Blend, tastes: &mut [f64]) -> f64 {
+    if tastes.iter().all(|&taste| taste == 1.0) {
+        return 1.0;
+    }
     tastes.sort_by(f64::total_cmp);
     let count = tastes.len() as f64;
     match (how, &*tastes) {

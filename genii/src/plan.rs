@@ -17,7 +17,7 @@ pub enum Look {
     At(Fact),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Act {
     /// Along the tiles that lead `toward` a spot, as far as `stop`.
     Walk {
@@ -33,6 +33,19 @@ pub enum Act {
         cast: Cast,
     },
     Look(Look),
+}
+
+// The derived one copies a cast item by item.
+impl Clone for Act {
+    #[inline]
+    fn clone(&self) -> Self {
+        match *self {
+            Self::Walk { toward, stop } => Self::Walk { toward, stop },
+            Self::Cross { passage, to } => Self::Cross { passage, to },
+            Self::Do { interaction, ref cast } => Self::Do { interaction, cast: Cast::from_slice(cast) },
+            Self::Look(look) => Self::Look(look),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

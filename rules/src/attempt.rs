@@ -7,7 +7,7 @@ use crate::expr::Slot;
 use crate::facts::NESTING_MAX;
 use crate::{
     Addition, Bindings, Change, Changes, Condition, Facts, GoodId, Interaction, InteractionId, Need, Place, Reserve,
-    Rulebook, ThingId,
+    Rulebook, Short, ThingId,
 };
 
 /// The first thing that stands in the way.
@@ -72,15 +72,22 @@ impl<'a> Attempt<'a> {
         self.with.cast(self.interaction.with.len())
     }
 
+    #[inline]
     pub fn conditions(&self) -> impl Iterator<Item = &'a Condition> + use<'a> {
-        self.interaction.conditions(self.additions.unwrap_or_default())
+        let added = self.additions.unwrap_or_default().iter().filter_map(|addition| addition.when.as_ref());
+        self.interaction.stated.iter().chain(added)
     }
 
     /// What the effects would change, whether or not the conditions hold.
     pub fn resolve(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
         changes.clear();
-        let added = self.additions.unwrap_or_default().iter().flat_map(|addition| &addition.then);
-        self.interaction.then.iter().chain(added).try_for_each(|effect| effect.resolve(facts, &self.with, changes))
+        for effect in &self.interaction.then {
+            effect.resolve(facts, &self.with, changes)?;
+        }
+        for addition in self.additions.unwrap_or_default() {
+            addition.then.iter().try_for_each(|effect| effect.resolve(facts, &self.with, changes))?;
+        }
+        Ok(())
     }
 
     /// Checks every stated and implied condition, and leaves the changes in `changes`.
@@ -95,8 +102,10 @@ impl<'a> Attempt<'a> {
         for &thing in self.cast().iter().filter(|&&thing| thing != actor) {
             self.check_access(facts, thing)?;
         }
-        if let Some(unmet) = self.conditions().position(|condition| !condition.holds(facts, &self.with)) {
-            return Err(Obstacle::Unmet(unmet as u8));
+        for (position, condition) in self.conditions().enumerate() {
+            if !condition.holds(facts, &self.with) {
+                return Err(Obstacle::Unmet(position as u8));
+            }
         }
         self.resolve(facts, changes)?;
         check_changes(facts, changes)
@@ -132,7 +141,7 @@ impl<'a> Attempt<'a> {
     pub fn reserves(&self, facts: &impl Facts, changes: &[Change]) -> SmallVec<[(ThingId, Reserve, u64); 4]> {
         let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
         let mut reserves = SmallVec::new();
-        for need in Need::of(changes) {
+        for need in &Need::of(changes) {
             if need.taken > 0 {
                 reserves.push((need.holder, Reserve::Goods(need.good), need.taken));
             }
@@ -146,7 +155,7 @@ impl<'a> Attempt<'a> {
             }
         }
         let seats = self.cast().iter().filter(|&&thing| kind_of(thing).slots.is_some());
-        reserves.extend(seats.map(|&thing| (thing, Reserve::Slot, 1)));
+        seats.map(|&thing| (thing, Reserve::Slot, 1)).push_onto(&mut reserves);
         reserves
     }
 }
@@ -186,7 +195,7 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
     if !moves_goods {
         return Ok(());
     }
-    for need in Need::of(changes) {
+    for &need in &Need::of(changes) {
         let Need { holder, good, .. } = need;
         let stock = facts.stock(holder, good).ok_or(Obstacle::Missing(holder))?;
         if need.taken > 0 && stock < need.taken + facts.reserved(holder, Reserve::Goods(good)) {

@@ -105,7 +105,7 @@ impl Effect {
             Self::Set { owner, prop, value, relative } => {
                 let (owner, prop) = (thing(owner)?, *prop);
                 let old = facts.prop(owner, prop).at(facts.now());
-                let mut value = value.value(facts, with);
+                let mut value = value.operand(facts, with);
                 if *relative {
                     // Two additions to one prop both count.
                     let pending = changes.iter().rev().find_map(|change| match *change {
@@ -120,7 +120,7 @@ impl Effect {
                 Change::Set { owner, prop, value }
             }
             Self::Goods { amount, good, from, to } => {
-                let amount = amount.value(facts, with);
+                let amount = amount.operand(facts, with);
                 if !(0.0..=STOCK_MAX as f64).contains(&amount) {
                     return Err(Obstacle::BadAmount(*good));
                 }
@@ -200,8 +200,16 @@ pub struct Need {
 }
 
 impl Need {
+    #[inline(always)]
     pub fn of(changes: &[Change]) -> SmallVec<[Self; 4]> {
-        let mut needs: SmallVec<[Self; 4]> = SmallVec::new();
+        let mut needs = SmallVec::new();
+        if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
+            Self::add_up(changes, &mut needs);
+        }
+        needs
+    }
+
+    fn add_up(changes: &[Change], needs: &mut SmallVec<[Self; 4]>) {
         for change in changes {
             let Change::Goods { amount, good, from, to } = *change else { continue };
             for (holder, taken, given) in [(from, amount, 0), (to, 0, amount)] {
@@ -212,7 +220,6 @@ impl Need {
                 }
             }
         }
-        needs
     }
 
     /// The free room that it needs.

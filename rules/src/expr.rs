@@ -239,7 +239,9 @@ impl Expr {
             Self::Nearest(set) => set.nearest(facts, with).to_value(),
             Self::Variable(slot) => f64::from_bits(with[*slot].0),
             Self::Native(amount, inputs) => amount.code.amount(amount.effect, &Self::values(inputs, facts, with)),
-            Self::Arithmetic(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
+            Self::Arithmetic(operator, pair) => {
+                operator.apply(pair[0].operand(facts, with), pair[1].operand(facts, with))
+            }
             Self::Is(..)
             | Self::Sees(_)
             | Self::Has(_)
@@ -250,6 +252,12 @@ impl Expr {
         }
     }
 
+    /// The value, with no call for a constant.
+    #[inline(always)]
+    pub fn operand(&self, facts: &impl Facts, with: &Bindings) -> f64 {
+        if let Self::Constant(value) = *self { value } else { self.value(facts, with) }
+    }
+
     pub fn values(exprs: &[Self], facts: &impl Facts, with: &Bindings) -> SmallVec<[f64; 8]> {
         exprs.iter().map(|expr| expr.value(facts, with)).collect()
     }
@@ -257,7 +265,7 @@ impl Expr {
     pub fn holds(&self, facts: &impl Facts, with: &Bindings) -> bool {
         match self {
             Self::Has(pair) => both(pair, facts, with).is_some_and(|(holder, thing)| facts.has(holder, thing)),
-            Self::Compare(operator, pair) => operator.apply(pair[0].value(facts, with), pair[1].value(facts, with)),
+            Self::Compare(operator, pair) => operator.apply(pair[0].operand(facts, with), pair[1].operand(facts, with)),
             Self::Not(inner) => !inner.holds(facts, with),
             // Becoming is announced as a change of place, which is why that is read too.
             Self::Is(thing, kinds) => thing.thing(facts, with).some().is_some_and(|thing| {
@@ -273,7 +281,7 @@ impl Expr {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn thing(&self, facts: &impl Facts, with: &Bindings) -> ThingId {
         match self {
             Self::Participant(slot) => with[*slot],
@@ -296,7 +304,12 @@ impl Expr {
             Self::Has(pair) | Self::Distance(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, pair) => &pair[..],
             Self::All(parts) | Self::Any(parts) | Self::Native(_, parts) => parts,
         };
-        inside.iter().for_each(|inner| inner.walk(visit));
+        for inner in inside {
+            match inner {
+                Self::Constant(_) | Self::Participant(_) | Self::Named { .. } => visit(inner),
+                _ => inner.walk(visit),
+            }
+        }
     }
 
     pub fn contains(&self, test: impl Fn(&Self) -> bool) -> bool {

@@ -60,6 +60,7 @@ impl Rulebook {
                 condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
             }
             let rule = &mut self.interactions[id.index()];
+            rule.stated = rule.conditions(&[]).cloned().collect();
             rule.minds_the_walk = minds_the_walk;
             rule.tests_hidden = tests_hidden;
             rule.stirs_goals =

@@ -246,6 +246,8 @@ pub struct Interaction {
     pub when: Option<Condition>,
     /// For one that some kind has to learn or gets with a role, that the actor can.
     pub learned: Option<Condition>,
+    /// [`Interaction::conditions`] without additions, in one list. Filled by [`Rulebook::cross_reference`].
+    pub stated: Vec<Condition>,
     pub reach: Reach,
     /// How many tiles away it can be heard.
     pub noise_tiles: u32,

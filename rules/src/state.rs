@@ -18,7 +18,7 @@ impl Changed {
     /// Props share bits in a kind that has many.
     #[inline]
     pub fn prop(prop: &PropSpec) -> u32 {
-        4 << (prop.cell % 30)
+        4 << if prop.cell < 30 { prop.cell } else { prop.cell % 30 }
     }
 }
 

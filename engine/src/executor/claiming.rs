@@ -40,13 +40,15 @@ impl Turn<'_> {
     /// Reserves what `work.changes` need. `checked` says that all of it is known to be free.
     pub(super) fn claim(&mut self, attempt: &Attempt, position: usize, checked: bool) {
         let actor = self.actor.id;
-        for (thing, what, amount) in attempt.reserves(&truth!(self, self.now), &self.work.changes) {
-            let taken = if matches!(what, Reserve::Whole | Reserve::Slot) {
-                self.claims.by_others(actor, thing, what)
-            } else {
-                self.claims.total(thing, what)
+        for &(thing, what, amount) in &attempt.reserves(&truth!(self, self.now), &self.work.changes) {
+            let taken = || {
+                if matches!(what, Reserve::Whole | Reserve::Slot) {
+                    self.claims.by_others(actor, thing, what)
+                } else {
+                    self.claims.total(thing, what)
+                }
             };
-            if thing != actor && (checked || taken + amount <= self.supply(thing, what)) {
+            if thing != actor && (checked || taken() + amount <= self.supply(thing, what)) {
                 self.claims.add(Claim { thing, what, actor, term: Term::Op(position as u32), amount });
             }
         }

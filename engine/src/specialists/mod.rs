@@ -7,15 +7,17 @@ mod members;
 mod native;
 mod norms;
 mod places;
+mod watches;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use loci_genii::genius::roles::Membership;
 use loci_rules::specialist::Prototype;
-use loci_rules::{Duration, Fact, Key, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
+use loci_rules::{Duration, Fact, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
 
 pub use members::Ranks;
 pub use places::vacancy;
+use watches::Watches;
 
 /// One specialist at one site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,8 +64,7 @@ type Roster = BTreeMap<u64, ThingId>;
 #[derive(Clone, Debug, Default)]
 pub struct Specialists {
     pub instances: BTreeMap<Post, Instance>,
-    /// A watch is used up when it fires, and the check makes it anew.
-    pub watches: BTreeSet<(Fact, Check)>,
+    pub watches: Watches,
     pub timers: BTreeSet<(Time, Check)>,
     pub tickets: u64,
     /// These two follow from the members' minds, and are never saved.
@@ -117,21 +118,12 @@ impl Specialists {
 
     #[inline]
     pub fn notice(&mut self, fact: Fact, now: Time) {
-        if !self.watches.is_empty() {
-            self.fire(fact, now, |other| other == fact);
-        }
+        self.watches.fire(fact, |check| _ = self.timers.insert((now, check)));
     }
 
     /// For a thing that is no longer here.
     pub fn notice_all(&mut self, thing: ThingId, now: Time) {
-        self.fire(Fact::new(thing, Key::Place), now, |fact| fact.thing() == thing);
-    }
-
-    fn fire(&mut self, from: Fact, now: Time, concerns: impl Fn(Fact) -> bool) {
-        while let Some(&watch) = self.watches.range((from, Check::first())..).next().filter(|watch| concerns(watch.0)) {
-            self.watches.remove(&watch);
-            self.timers.insert((now, watch.1));
-        }
+        self.watches.fire_all(thing, |check| _ = self.timers.insert((now, check)));
     }
 
     pub fn enlist(&mut self, actor: ThingId, Membership { role, site, slot, ticket }: Membership) {

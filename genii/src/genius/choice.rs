@@ -1,7 +1,7 @@
 //! The ways to one goal: by an activity on offer, by the planner alone, or by going to find something out.
 
 use loci_rules::expr::Slot;
-use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Key, Reason, Step, ThingId, Time};
+use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Key, Reason, Short, Step, ThingId, Time};
 use smallvec::{SmallVec, smallvec};
 
 use super::Desk;
@@ -159,7 +159,7 @@ impl Search {
             motivation::range(desk.rules(), desk.rules().persona(goals.persona), desk.temperament, self.goal);
         let (mut best, mut to_beat) = (Ways::new(), 0.0);
         let mut settled = SmallVec::<[_; 4]>::new();
-        for offer in offers {
+        for offer in &offers {
             if offer.suitability * ceiling <= to_beat {
                 break;
             }
@@ -294,7 +294,7 @@ impl Search {
             let (appeal, opportunism) = (factors.product(), factors.opportunism);
             (appeal > 0.0).then_some(Way { goal, means, with, draft, first: outline.first, appeal, opportunism })
         };
-        let mut ways: Ways = drafts.into_iter().filter_map(way).collect();
+        let mut ways: Ways = drafts.iter().copied().filter_map(way).short();
         ways.sort_by(|a, b| b.appeal.total_cmp(&a.appeal));
         ways
     }

@@ -133,7 +133,7 @@ impl Frame {
 
     /// The cast as it was on offer, before any fellows had come.
     pub(super) fn offered(&self, rules: &Rulebook) -> Cast {
-        let mut cast = self.cast.clone();
+        let mut cast = Cast::from_slice(&self.cast);
         cast[1..=self.activity(rules).map_or(0, Activity::fellows)].fill(ThingId::NONE);
         cast
     }

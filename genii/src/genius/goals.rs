@@ -3,7 +3,9 @@
 //! Their conditions are evaluated lazily. Each goal keeps what it read and when time alone could change it, and is looked
 //! at again only after one of those.
 
-use loci_rules::{Bindings, Duration, Expr, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, ThingId, Time};
+use loci_rules::{
+    Bindings, Duration, Expr, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, Short, ThingId, Time,
+};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -333,18 +335,19 @@ impl Goals {
         let (touched, mut contested) = (std::mem::take(&mut self.touched), SmallVec::<[_; 4]>::new());
         (self.review_at, self.restless) = (Time::NEVER, false);
         self.watches.retain(|watch| watch.by != Watcher::Frame);
-        for index in self.indices() {
-            let entry = &self.entries[usize::from(index)];
-            if entry.due <= now || entry.restless || entry.own_reads & touched != 0 {
-                let (goal, standing) = (desk.rules().goal(entry.goal), self.assess(desk, index));
-                if goal.conflicts.is_empty() {
-                    self.settle(desk, index, standing)
-                } else {
-                    contested.push((index, standing))
-                }
+        let is_due = |entry: &Entry| (entry.due <= now) | entry.restless | (entry.own_reads & touched != 0);
+        let mut next = 0;
+        while let Some(ahead) = self.entries[next..].iter().position(is_due) {
+            let index = (next + ahead) as GoalIndex;
+            let (goal, standing) = (desk.rules().goal(self.id(index)), self.assess(desk, index));
+            if goal.conflicts.is_empty() {
+                self.settle(desk, index, standing)
+            } else {
+                contested.push((index, standing))
             }
-            self.review_by(self.entries[usize::from(index)].due);
+            next += ahead + 1;
         }
+        self.review_at = self.entries.iter().fold(self.review_at, |earliest, entry| earliest.min(entry.due));
         if !contested.is_empty() {
             self.settle_conflicts(desk, &mut contested);
         }
@@ -476,7 +479,7 @@ impl Goals {
 
     #[inline]
     fn watchers_of(&self, fact: Fact) -> SmallVec<[Watcher; 4]> {
-        self.watches_on(fact).iter().map(|watch| watch.by).collect()
+        self.watches_on(fact).iter().map(|watch| watch.by).short()
     }
 
     /// Takes note of a belief that a thought has itself put right, for the next review.
@@ -500,7 +503,7 @@ impl Goals {
 
     fn tell_watchers(&mut self, fact: Fact, now: Time) -> bool {
         let mut matters = false;
-        for by in self.watchers_of(fact) {
+        for &by in &self.watchers_of(fact) {
             matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked);
             match by {
                 Watcher::Frame => {}

@@ -3,9 +3,9 @@
 use loci_rules::expr::Slot;
 use loci_rules::{
     Activity, ActivityId, Bindings, Candidates, Condition, Facts, Geography, KindId, Place, Reason, Reserve, Selector,
-    ThingId, Time,
+    Short, ThingId, Time,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::beliefs::{Beliefs, Things};
 use crate::planner::nearest_first;
@@ -68,18 +68,13 @@ impl<'a> Survey<'a> {
             Some(Candidates::Exactly(expr)) => only(expr.thing(&self.beliefs, &with)),
             Some(Candidates::OfKind(kind)) => {
                 let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
-                let settlements: SmallVec<[_; 1]> = if afar {
-                    view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into()
-                } else {
-                    smallvec![here]
-                };
-                let known: Things =
-                    settlements.into_iter().flat_map(|id| self.beliefs.known_in(id, kinds, true)).collect();
-                self.by_distance(known)
+                let known_in = |settlement| self.beliefs.known_in(settlement, kinds, true);
+                let nearest = || view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into_iter();
+                self.by_distance(if afar { nearest().flat_map(known_in).collect() } else { known_in(here) })
             }
         };
         let before = offers.len();
-        for site in sites {
+        for &site in &sites {
             let with = with.and(Slot::FOCUS, site);
             if self.has_free_slot(site) && self.passes(activity.at.as_ref().and_then(|at| at.filter.as_ref()), &with) {
                 self.bind(id, chosen, with, offers);
@@ -154,7 +149,7 @@ impl<'a> Survey<'a> {
             self.refuse(if is_each(activity, position) { Reason::NothingToDo(id) } else { no_match(id, selector) });
         }
         things.retain(|&mut thing| self.has_free_slot(thing));
-        for thing in things {
+        for &thing in &things {
             if self.work < BINDINGS_MAX {
                 self.bind(id, rest, with.and(selector.slot, thing), offers);
             }
@@ -182,7 +177,7 @@ impl<'a> Survey<'a> {
                 design.fixtures_in(area.local() as u32, kinds).filter(|_| atlas.is_within_one_settlement(area))
         {
             // Furniture is where the map says, and the rest of the settlement's need not be thought of.
-            return fixtures.map(|local| ThingId::new(at.settlement, local as usize)).collect();
+            return fixtures.map(|local| ThingId::new(at.settlement, local as usize)).short();
         }
         let mut things = beliefs.known_in(at.settlement, kinds, true);
         if !is_local || !atlas.is_within_one_settlement(area) {
@@ -204,10 +199,7 @@ impl<'a> Survey<'a> {
             return things;
         }
         let view = self.beliefs.view;
-        nearest_first(&self.beliefs, &view.world.atlas, view.here, &things)
-            .into_iter()
-            .map(|(_, thing)| thing)
-            .collect()
+        nearest_first(&self.beliefs, &view.world.atlas, view.here, &things).iter().map(|&(_, thing)| thing).short()
     }
 
     fn has_free_slot(&mut self, thing: ThingId) -> bool {
@@ -233,7 +225,7 @@ impl<'a> Survey<'a> {
 }
 
 fn only(thing: ThingId) -> Things {
-    Things::from_slice(thing.some().as_slice())
+    thing.some().into_iter().short()
 }
 
 fn is_each(activity: &Activity, position: usize) -> bool {

@@ -1,6 +1,6 @@
 //! The stack of goals and activities that an actor has committed to, and the clean-up of those that are over.
 
-use loci_rules::expr::Slot;
+use loci_rules::expr::{Cast, Slot};
 use loci_rules::{
     ActivityId, Bindings, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time,
 };
@@ -124,7 +124,9 @@ impl Stack {
     pub(super) fn follow(&mut self, desk: &mut Desk, draft: &Draft) -> bool {
         desk.arena.extract(draft, desk.plan);
         self.expected.clear();
-        self.expected.extend(desk.arena.expected(draft));
+        if draft.open {
+            self.expected.extend(desk.arena.expected(draft));
+        }
         !desk.plan.is_empty()
     }
 
@@ -136,7 +138,7 @@ impl Stack {
     }
 
     fn push(&mut self, desk: &mut Desk, goals: &mut Goals, way: &Way) -> bool {
-        let cast = way.with.cast(way.means.participants(desk.rules())).into();
+        let cast = Cast::from_slice(way.with.cast(way.means.participants(desk.rules())));
         let frame = Frame::new(way.goal, way.means, cast, self.instances, desk.now());
         frame.report(desk.happenings, |activity, site| Happening::Began { activity, site });
         is_maintained(desk, goals, &frame);
@@ -372,7 +374,7 @@ impl Stack {
             return self.pop(desk, Outcome::Done);
         }
         let frame = &mut self.frames[depth];
-        frame.cast = with.cast(frame.means.participants(rules)).into();
+        frame.cast = Cast::from_slice(with.cast(frame.means.participants(rules)));
         (frame.step, frame.round, frame.round_began) = (GOING_TO_SITE, frame.round.wrapping_add(1), desk.now());
         (frame.acted, frame.stumbles, frame.signal) = (false, 0, Signal::None);
         if depth == 0 {

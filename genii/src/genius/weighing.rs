@@ -86,7 +86,8 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
     // Each rival with the most that it could score.
     let mut ranked = SmallVec::<[(f64, f64, GoalIndex); 8]>::new();
     for index in goals.indices() {
-        let (fresh, state) = (std::mem::take(&mut goals.states[usize::from(index)].fresh), goals.state(index));
+        let state = &mut goals.states[usize::from(index)];
+        let fresh = std::mem::take(&mut state.fresh);
         if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
             let priority = goals.priority(desk, index);
             ranked.push((priority * range(goals.id(index)).1, priority, index));
@@ -115,7 +116,7 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
         if prunes && most <= to_beat {
             break;
         }
-        for way in ways_or_block(desk, goals, goal, priority, stack.instances) {
+        for &way in &ways_or_block(desk, goals, goal, priority, stack.instances) {
             let score = priority * way.appeal;
             field.push(Scored {
                 goal,

@@ -4,7 +4,7 @@
 
 use loci_rules::{
     Change, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId, Reading,
-    Reserve, Rulebook, ThingId, Time,
+    Reserve, Rulebook, Short, ThingId, Time,
 };
 
 use crate::beliefs::{Beliefs, Things};
@@ -118,8 +118,8 @@ impl Arena {
 
     pub fn outline(&self, site: ThingId, draft: &Draft) -> Outline {
         let ops: SmallVec<[&Op; 16]> =
-            self.entries(draft).filter_map(|entry| if let Entry::Op(op) = entry { Some(op) } else { None }).collect();
-        Outline::new(site, ops.into_iter().rev(), &self.expected(draft))
+            self.entries(draft).filter_map(|entry| if let Entry::Op(op) = entry { Some(op) } else { None }).short();
+        Outline::new(site, ops.iter().copied().rev(), &self.expected(draft))
     }
 
     /// The interactions that are meant to follow an open draft, in order.
@@ -128,7 +128,7 @@ impl Arena {
         let last = self
             .entries(draft)
             .map_while(|entry| if let Entry::Expected(interaction) = entry { Some(*interaction) } else { None });
-        let mut expected: SmallVec<[_; 4]> = last.collect();
+        let mut expected: SmallVec<[_; 4]> = last.short();
         expected.reverse();
         expected
     }
@@ -136,9 +136,11 @@ impl Arena {
     /// The operations to carry out now. Beyond a road the actor has only beliefs, and plans anew on arrival.
     pub fn extract(&self, draft: &Draft, plan: &mut Vec<Op>) {
         plan.clear();
-        plan.extend(
-            self.entries(draft).filter_map(|entry| if let Entry::Op(op) = entry { Some(op.clone()) } else { None }),
-        );
+        for entry in self.entries(draft) {
+            if let Entry::Op(op) = entry {
+                plan.push(op.clone());
+            }
+        }
         plan.reverse();
         if let Some(road) = plan.iter().position(Op::leaves_settlement) {
             plan.truncate(road + 1);
@@ -148,7 +150,7 @@ impl Arena {
     /// The draft with these changes supposed, at its present time.
     pub fn suppose(&mut self, beliefs: Beliefs, mut draft: Draft, changes: &[Change]) -> Draft {
         let (before, atlas) = (draft, &beliefs.view.world.atlas);
-        for need in Need::of(changes) {
+        for need in &Need::of(changes) {
             let stock = Hypothesis { beliefs, arena: self, draft: before }.stock(need.holder, need.good).unwrap_or(0);
             self.write(&mut draft, need.holder, Key::Stock(need.good), (stock + need.given).saturating_sub(need.taken));
         }

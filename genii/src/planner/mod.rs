@@ -12,10 +12,10 @@ mod wants;
 use loci_lod::Atlas;
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Attempt, Bindings, Changes, Dice, Duration, Facts, InteractionId, Obstacle, Persona, Reason, Rulebook, Step,
+    Attempt, Bindings, Changes, Dice, Duration, Facts, InteractionId, Obstacle, Persona, Reason, Rulebook, Short, Step,
     Target, ThingId, Time,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub use draft::{Arena, Draft, Entry, Hypothesis};
 pub use options::{Options, nearest_first};
@@ -37,6 +37,11 @@ const FALLBACKS_MAX: usize = 4;
 const CLEARINGS_MAX: usize = 24;
 
 pub type Alternatives = SmallVec<[Draft; 2]>;
+
+#[inline(always)]
+fn only(draft: Draft) -> Alternatives {
+    Alternatives::from_buf_and_len([draft; 2], 1)
+}
 
 enum Progress {
     Done(Draft),
@@ -142,7 +147,7 @@ impl<'a> Planner<'a> {
     }
 
     fn steps(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
-        let mut drafts: Alternatives = smallvec![Draft { step: from, ..self.start() }];
+        let mut drafts = only(Draft { step: from, ..self.start() });
         let mut must_work = true;
         for step in from..=steps.len() as u16 {
             let rule = steps.get(usize::from(step).wrapping_sub(1));
@@ -155,17 +160,18 @@ impl<'a> Planner<'a> {
             let mut next = Alternatives::new();
             for &draft in &drafts {
                 let draft = Draft { step, ..draft };
-                match rule {
-                    _ if draft.open => next.push(self.expect(draft, rule)),
-                    Some(Step::Do { interaction, target }) => next.extend(self.deed(draft, *interaction, target, with)),
-                    Some(Step::Achieve(condition)) => next.extend(self.achieve(draft, condition, with)),
-                    Some(Step::Look) => next.push(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
-                    Some(Step::Go { to, reach }) => next.extend(match to.thing(&self.facts(&draft), with).some() {
+                let ways = match rule {
+                    _ if draft.open => only(self.expect(draft, rule)),
+                    Some(Step::Do { interaction, target }) => self.deed(draft, *interaction, target, with),
+                    Some(Step::Achieve(condition)) => self.achieve(draft, condition, with),
+                    Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
+                    Some(Step::Go { to, reach }) => match to.thing(&self.facts(&draft), with).some() {
                         Some(thing) => self.reach(draft, thing, *reach),
                         None => self.fail(Reason::NowhereToGo),
-                    }),
-                    _ => next.extend(self.reach(draft, site, Reach::BESIDE)),
-                }
+                    },
+                    _ => self.reach(draft, site, Reach::BESIDE),
+                };
+                ways.iter().copied().push_onto(&mut next);
             }
             if next.is_empty() {
                 return if must_work { next } else { drafts };
@@ -210,8 +216,7 @@ impl<'a> Planner<'a> {
         if self.temperament.tastes.is_empty() {
             return 1.0;
         }
-        let mut tastes: SmallVec<[f64; 8]> =
-            self.interactions(draft).map(|(id, _)| self.temperament.taste(id)).collect();
+        let mut tastes: SmallVec<[f64; 8]> = self.interactions(draft).map(|(id, _)| self.temperament.taste(id)).short();
         blend(self.temperament.blend, &mut tastes)
     }
 
@@ -242,7 +247,7 @@ impl<'a> Planner<'a> {
         self.beliefs.view.actor
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn facts(&self, draft: &Draft) -> Hypothesis<'_> {
         Hypothesis { beliefs: self.beliefs, arena: self.arena, draft: *draft }
     }
@@ -262,11 +267,15 @@ impl<'a> Planner<'a> {
     /// Sorts drafts, best first, and keeps the quickest of those that are equivalent.
     ///
     /// None is dropped for its taste so far, unless there are too many: under a mean, what follows can reverse the order.
-    #[inline]
+    #[inline(always)]
     fn keep_best(&mut self, drafts: &mut Alternatives) {
-        if drafts.len() < 2 {
-            return;
+        if drafts.len() > 1 {
+            self.sift(drafts);
         }
+    }
+
+    #[inline(never)]
+    fn sift(&mut self, drafts: &mut Alternatives) {
         let count = drafts.len();
         drafts.sort_by_key(|draft| (draft.open, draft.time));
         if self.hasty && !self.temperament.is_particular() {
@@ -291,25 +300,29 @@ impl<'a> Planner<'a> {
         limit: usize,
         mut advance: impl FnMut(&mut Self, Draft, usize) -> Progress,
     ) -> Alternatives {
-        let (mut found, mut frontier): (Alternatives, Alternatives) = (SmallVec::new(), smallvec![start]);
-        for turn in 0..limit {
-            let mut next = Alternatives::new();
-            for &draft in &frontier {
-                if !self.spend() || draft.time >= self.deadline {
-                    continue;
-                }
-                match advance(self, draft, turn) {
-                    Progress::Done(draft) => found.push(draft),
-                    Progress::Nearer(drafts) => drafts
-                        .into_iter()
-                        .for_each(|draft| if draft.open { found.push(draft) } else { next.push(draft) }),
+        // `waiting` is the rest of this turn's drafts, in reverse. Mostly there is only the one.
+        let (mut found, mut waiting, mut next) = (Alternatives::new(), Alternatives::new(), Alternatives::new());
+        let (mut draft, mut turn) = (start, 0);
+        loop {
+            if self.spend() && draft.time < self.deadline {
+                match &advance(self, draft, turn) {
+                    Progress::Done(done) => found.push(*done),
+                    Progress::Nearer(drafts) => {
+                        drafts.iter().for_each(|&nearer| if nearer.open { &mut found } else { &mut next }.push(nearer))
+                    }
                 }
             }
-            if next.is_empty() {
-                break;
+            if let Some(another) = waiting.pop() {
+                draft = another;
+                continue;
             }
-            self.keep_best(&mut next);
-            frontier = next;
+            turn += 1;
+            if next.len() > 1 {
+                self.keep_best(&mut next);
+                next.drain(1..).rev().push_onto(&mut waiting);
+            }
+            let Some(best) = next.pop().filter(|_| turn < limit) else { break };
+            draft = best;
         }
         self.keep_best(&mut found);
         found
@@ -344,7 +357,7 @@ impl<'a> Planner<'a> {
         };
         let mut options = Options::default();
         self.gather(draft, id, bindings, kinds, None, &mut options);
-        self.choose(draft, options)
+        self.choose(draft, &options)
     }
 
     /// Sees to an interaction's conditions, walks to its target and does it.
@@ -390,7 +403,7 @@ impl<'a> Planner<'a> {
         let dice =
             || if self.in_step { self.dice } else { attempt_dice(self.atlas, self.dice, rule, attempt.target()) };
         let takes = rule.duration(draft.step, dice);
-        let act = Act::Do { interaction: attempt.id, cast: attempt.cast().into() };
+        let act = Act::Do { interaction: attempt.id, cast: SmallVec::from_slice(attempt.cast()) };
         let done = self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }));
         if attempt.conditions().any(|condition| condition.timed) {
             attempt.check(&self.facts(&done), changes)?;

@@ -7,9 +7,9 @@ use loci_lod::Atlas;
 use loci_rules::expr::Slot;
 use loci_rules::{
     Attempt, Bindings, Candidates, Changes, Duration, Facts, Geography, InteractionId, KindId, Location, Place, Reason,
-    ThingId,
+    Short, ThingId,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::wants::Want;
 use super::{Alternatives, Draft, Entry, Planner};
@@ -35,7 +35,7 @@ pub fn nearest_first(
     things: &[ThingId],
 ) -> SmallVec<[(u64, ThingId); 8]> {
     let mut measured: SmallVec<[_; 8]> =
-        things.iter().filter_map(|&thing| Some((length_to(facts, atlas, from, thing)?, thing))).collect();
+        things.iter().filter_map(|&thing| Some((length_to(facts, atlas, from, thing)?, thing))).short();
     measured.sort_unstable();
     measured
 }
@@ -123,9 +123,9 @@ impl Planner<'_> {
             return;
         }
         let (mut unknown, before) = (Unknown::default(), options.openings.len());
-        for with in self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
+        for &with in &self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
             let share = toward.map_or(Some(1.0), |toward| self.share(draft, id, with, toward));
-            options.openings.extend(share.map(|share| Opening { interaction: id, with, share }));
+            share.into_iter().for_each(|share| options.openings.push(Opening { interaction: id, with, share }));
         }
         let could_serve = options.openings.len() > before || unknown.missing.is_some();
         if could_serve
@@ -140,11 +140,11 @@ impl Planner<'_> {
     /// Tries the options, the most promising first. What counts is the time that one takes for its share of the gap.
     ///
     /// Where no motivation has a say, only the quickest is kept, and it bounds the search for the rest.
-    pub(super) fn choose(
-        &mut self,
-        draft: Draft,
-        Options { openings, mut unexplored, missing }: Options,
-    ) -> Alternatives {
+    pub(super) fn choose(&mut self, draft: Draft, options: &Options) -> Alternatives {
+        if let ([opening], []) = (&options.openings[..], &options.unexplored[..]) {
+            return self.take_the_only(draft, *opening, options.missing);
+        }
+        let (openings, unexplored, missing) = (&options.openings, &options.unexplored, options.missing);
         let temperament = self.temperament;
         let of_taste =
             |id: InteractionId| self.persona.matters_of_taste.get(id.index()).is_some_and(|&matters| matters);
@@ -152,7 +152,7 @@ impl Planner<'_> {
         let by_taste = !temperament.tastes.is_empty() && all.any(of_taste);
         let by_time = self.hasty && !by_taste && (draft.acted || temperament.revaluation.is_none());
         let mut ranked: SmallVec<[Ranked; 2]> =
-            openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
+            openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).short();
         ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
         let (mut found, mut tempting) = (Alternatives::new(), Alternatives::new());
         let (deadline, failure, mut rivalry) = (self.deadline, self.failure, None);
@@ -193,16 +193,30 @@ impl Planner<'_> {
                 found.clear();
                 best_rate = rate;
             }
-            if may_tempt { tempting.extend(ways) } else { found.extend(ways) }
+            ways.iter().copied().push_onto(if may_tempt { &mut tempting } else { &mut found });
         }
         (self.deadline, self.failure) = (deadline, self.failure.or(rivalry));
-        found.extend(tempting);
-        unexplored.retain(|id| !worked.contains(id));
+        tempting.iter().copied().push_onto(&mut found);
+        let unexplored: SmallVec<[_; 4]> = unexplored.iter().copied().filter(|id| !worked.contains(id)).short();
         if !unexplored.is_empty() && best_rate.is_infinite() {
             for searching in self.explore(draft, !self.beliefs.view.kind.knows_home) {
                 found.extend(unexplored.iter().map(|&id| self.arena.add(searching, Entry::Expected(id))));
             }
         }
+        match missing {
+            _ if !found.is_empty() => self.failure = failure,
+            Some(reason) => return self.fail(reason),
+            None => {}
+        }
+        found
+    }
+
+    /// With nothing to compare it with, an opening needs no ranking.
+    fn take_the_only(&mut self, draft: Draft, opening: Opening, missing: Option<Reason>) -> Alternatives {
+        let failure = self.failure;
+        let is_in_time = draft.time + self.rules.interaction(opening.interaction).takes.least < self.deadline;
+        let found =
+            if is_in_time { self.perform(draft, opening.interaction, opening.with) } else { Alternatives::new() };
         match missing {
             _ if !found.is_empty() => self.failure = failure,
             Some(reason) => return self.fail(reason),
@@ -220,8 +234,9 @@ impl Planner<'_> {
     fn rank(&self, draft: &Draft, opening: Opening, has_rivals: bool) -> Ranked {
         let (rule, facts) = (self.rules.interaction(opening.interaction), self.facts(draft));
         let cast = opening.with.cast(rule.with.len());
-        let length =
-            |&thing: &ThingId| length_to(&facts, self.atlas, draft.here, thing).filter(|_| has_rivals).unwrap_or(0);
+        let length = |&thing: &ThingId| {
+            has_rivals.then(|| length_to(&facts, self.atlas, draft.here, thing)).flatten().unwrap_or(0)
+        };
         // No route can beat this: a walk may be slower than a path's fixed time, or faster.
         let to_target = length(&cast[0]);
         let walk = to_target.saturating_sub(u64::from(rule.reach.most) * 1414).min(u32::MAX.into());
@@ -264,11 +279,11 @@ impl Planner<'_> {
             things
         };
         let mut options: SmallVec<[Bindings; 2]> = match given[Slot::FOCUS].some() {
-            Some(_) => smallvec![given],
+            Some(_) => std::iter::once(given).short(),
             None => known(target_kinds, named.is_some(), Reason::NoTarget(id))
-                .into_iter()
-                .map(|target| given.and(Slot::FOCUS, target))
-                .collect(),
+                .iter()
+                .map(|&target| given.and(Slot::FOCUS, target))
+                .short(),
         };
         for selector in &self.rules.interaction(id).with {
             let slot = selector.slot;

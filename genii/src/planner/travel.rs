@@ -1,10 +1,10 @@
 //! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
 
 use loci_lod::{Leg, Passage};
-use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, ThingId};
-use smallvec::{SmallVec, smallvec};
+use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, Short, ThingId};
+use smallvec::SmallVec;
 
-use super::{Alternatives, Draft, Entry, Planner, Progress};
+use super::{Alternatives, Draft, Entry, Planner, Progress, only};
 use crate::plan::{Act, Op, walking_time};
 
 /// How many closed passages and roads one walk is planned through. The rest is planned on getting there.
@@ -23,7 +23,7 @@ struct Destination {
     is_area: bool,
 }
 
-type Barred = SmallVec<[(SettlementId, Passage); 4]>;
+type Barred = [(SettlementId, Passage)];
 
 impl Planner<'_> {
     /// Whether the actor is in an area, or within `reach` steps of a thing.
@@ -35,23 +35,23 @@ impl Planner<'_> {
 
     pub fn reach(&mut self, draft: Draft, thing: ThingId, reach: Reach) -> Alternatives {
         match self.destination(&draft, thing, reach) {
-            Some(to) if self.has_arrived(draft.here, to) => smallvec![draft],
+            Some(to) if self.has_arrived(draft.here, to) => only(draft),
             Some(to) if to.reach.least > 0 => self.stand_off(draft, to),
-            Some(to) => self.travel(draft, to, &self.beliefs.view.blocked.into(), 0),
+            Some(to) => self.travel(draft, to, self.beliefs.view.blocked, 0),
             None => self.search_for(draft, thing),
         }
     }
 
     /// Goes to where a thing is seen to be, whatever the actor believes.
     pub fn go_after(&mut self, draft: Draft, thing: ThingId, at: Location, reach: Reach) -> Alternatives {
-        self.travel(draft, Destination { thing, at, reach, is_area: false }, &self.beliefs.view.blocked.into(), 0)
+        self.travel(draft, Destination { thing, at, reach, is_area: false }, self.beliefs.view.blocked, 0)
     }
 
     pub(super) fn go_to(&mut self, draft: Draft, at: Location) -> Alternatives {
         self.travel(
             draft,
             Destination { thing: self.atlas.area_at(at), at, reach: Reach::ON, is_area: false },
-            &self.beliefs.view.blocked.into(),
+            self.beliefs.view.blocked,
             0,
         )
     }
@@ -98,9 +98,9 @@ impl Planner<'_> {
         self.performing += 1;
         let found = self.iterate(start, STAGES_MAX + 1, |planner, draft, stage| match stage {
             _ if planner.has_arrived(draft.here, to) => Progress::Done(draft),
-            STAGES_MAX => Progress::Nearer(smallvec![draft.opened()]),
+            STAGES_MAX => Progress::Nearer(only(draft.opened())),
             _ => match planner.lay_route(draft, to, barred) {
-                Ok(walked) => Progress::Nearer(smallvec![walked]),
+                Ok(walked) => Progress::Nearer(only(walked)),
                 Err(Some((walked, closed))) => {
                     Progress::Nearer(planner.get_past([start, draft, walked], closed, to, barred, detours))
                 }
@@ -122,13 +122,13 @@ impl Planner<'_> {
         let settlement = draft.here.settlement;
         let (design, speed) = (self.atlas.design(settlement), self.beliefs.view.kind.tiles_a_second);
         let local: SmallVec<[Passage; 4]> =
-            barred.iter().filter(|(of, _)| *of == settlement).map(|(_, passage)| *passage).collect();
+            barred.iter().filter(|(of, _)| *of == settlement).map(|(_, passage)| *passage).short();
         let find = |spot, reach| design.routes.find(&design.layout, draft.here.spot, spot, reach, &local);
         let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach.most) } else { None };
         let (route, road) = match direct {
             Some(route) => (route, None),
             None => {
-                let mut barred = barred.clone();
+                let mut barred = barred.to_vec();
                 loop {
                     let road = self.atlas.journey(draft.here, to.at, &barred).ok_or(None)?.first_road;
                     match find(self.atlas.settlement(settlement).roads[road as usize].from, 0) {
@@ -139,7 +139,7 @@ impl Planner<'_> {
             }
         };
         let at = |spot| Location { settlement, spot };
-        for leg in route {
+        for &leg in &route {
             let (passage, onto, takes) = match leg {
                 Leg::Walk { toward, stop, length } => {
                     let floor = design.layout.floor_at(stop);
@@ -224,7 +224,7 @@ impl Planner<'_> {
         if found.iter().any(quick) || detours == DETOURS_MAX {
             return found;
         }
-        let mut barred = barred.clone();
+        let mut barred = barred.to_vec();
         barred.push((settlement, closed));
         let own_lever = |lever: &Fact| lever.thing() == owner && !self.rules.writers_of(lever.key()).is_empty();
         if found.is_empty()

@@ -1,12 +1,12 @@
 //! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
 
 use loci_rules::expr::{Comparison, Slot};
-use loci_rules::{Bindings, Condition, Expr, Fact, Facts, GoodId, Key, Reach, Reason, Reserve, ThingId, Writer};
+use loci_rules::{Bindings, Condition, Expr, Fact, Facts, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, Writer};
 use smallvec::{SmallVec, smallvec};
 
 use super::PLAN_WORK_MAX;
 use super::options::{Options, Toward};
-use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress};
+use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress, only};
 use crate::graph::{Aim, Owner};
 
 /// How long a chain of "this needs that" may be.
@@ -28,7 +28,7 @@ impl Want<'_> {
         let shortfall = |needed: u64, there: u64| (needed > there).then(|| (needed - there) as f64);
         match *self {
             Self::Stated { expr: Expr::Compare(operator, pair), ref with, value } => {
-                let (left, right) = (pair[0].value(facts, with), pair[1].value(facts, with));
+                let (left, right) = (pair[0].operand(facts, with), pair[1].operand(facts, with));
                 let approachable = !matches!(operator, Comparison::Same | Comparison::Different);
                 let gap = if approachable && !(left - right).is_nan() { (left - right).abs() } else { f64::INFINITY };
                 (operator.apply(left, right) != value).then_some(gap)
@@ -89,22 +89,20 @@ impl Want<'_> {
         }
     }
 
-    /// The aim without its amount, or the participants that it does not mention. Needing goods in order to get more of
-    /// them is a circle too, and so is needing free hands for one table in order to free them for another.
-    fn identity(&self) -> Aim {
-        match *self {
-            Self::Goods { holder, good, .. } => Aim::Goods { holder, good, amount: 0 },
-            Self::Room { holder, good, .. } => Aim::Room { holder, good, amount: 0 },
-            Self::Stated { expr, with: all, value } => {
-                let mut with = Bindings::new(all[Slot::ACTOR], ThingId::NONE);
-                expr.walk(&mut |node| {
-                    if let Expr::Participant(slot) | Expr::Variable(slot) | Expr::Named { seen_from: slot, .. } = *node
-                    {
-                        with[slot] = all[slot];
-                    }
-                });
-                Aim::Condition { address: address(expr), with, value }
+    /// Whether it is an earlier aim but for its amount, or the participants that it does not mention. Needing goods in
+    /// order to get more of them is a circle too, and so is needing free hands for one table to free them for another.
+    fn repeats(&self, earlier: &Aim) -> bool {
+        match (self, earlier) {
+            (Self::Goods { holder, good, .. }, Aim::Goods { holder: of, good: what, .. })
+            | (Self::Room { holder, good, .. }, Aim::Room { holder: of, good: what, .. }) => {
+                (holder, good) == (of, what)
             }
+            (Self::Stated { expr, with, value }, Aim::Condition { address: at, with: others, value: wanted }) => {
+                let differs = |node: &Expr| matches!(*node, Expr::Participant(slot) | Expr::Variable(slot) | Expr::Named { seen_from: slot, .. } if with[slot] != others[slot]);
+                (address(expr), value, with[Slot::ACTOR]) == (*at, wanted, others[Slot::ACTOR])
+                    && !expr.contains(differs)
+            }
+            _ => false,
         }
     }
 }
@@ -128,7 +126,7 @@ impl<'a> Planner<'a> {
         match (expr, value) {
             (Expr::Not(inner), _) => self.satisfy(draft, inner, with, !value),
             (Expr::All(parts), true) | (Expr::Any(parts), false) => self.satisfy_all(draft, parts, with, value),
-            (Expr::Any(_) | Expr::All(_), _) if expr.holds(&self.facts(&draft), with) == value => smallvec![draft],
+            (Expr::Any(_) | Expr::All(_), _) if expr.holds(&self.facts(&draft), with) == value => only(draft),
             (Expr::Any(parts) | Expr::All(parts), _) => {
                 let mut found: Alternatives =
                     parts.iter().flat_map(|part| self.satisfy(draft, part, with, value)).collect();
@@ -158,21 +156,19 @@ impl<'a> Planner<'a> {
 
     pub(super) fn pursue(&mut self, start: Draft, want: Want<'a>) -> Alternatives {
         let mark = self.beliefs.mark();
-        if want.gap(&self.facts(&start)).is_none() {
-            return smallvec![start];
-        }
-        let (read, identity) = (mark..self.beliefs.mark(), want.identity());
-        if self.arena.pursuing.len() == CHAIN_MAX || self.arena.pursuing.contains(&identity) {
+        let Some(first_gap) = want.gap(&self.facts(&start)) else { return only(start) };
+        let read = mark..self.beliefs.mark();
+        if self.arena.pursuing.len() == CHAIN_MAX || self.arena.pursuing.iter().any(|earlier| want.repeats(earlier)) {
             return Alternatives::new();
         }
         let is_aim = self.arena.pursuing.is_empty() && self.performing == 0;
-        self.arena.pursuing.push(identity);
+        self.arena.pursuing.push(want.aim());
         let found = self.iterate(start, REPEATS_MAX + 1, |planner, draft, turn| {
-            let Some(gap) = want.gap(&planner.facts(&draft)) else { return Progress::Done(draft) };
-            let nearer =
-                if turn < REPEATS_MAX { planner.approach(draft, &want, gap) } else { smallvec![draft.opened()] };
+            let gap = if turn == 0 { Some(first_gap) } else { want.gap(&planner.facts(&draft)) };
+            let Some(gap) = gap else { return Progress::Done(draft) };
+            let nearer = if turn < REPEATS_MAX { planner.approach(draft, &want, gap) } else { only(draft.opened()) };
             // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow.
-            Progress::Nearer(if nearer.is_empty() && turn > 0 && is_aim { smallvec![draft.opened()] } else { nearer })
+            Progress::Nearer(if nearer.is_empty() && turn > 0 && is_aim { only(draft.opened()) } else { nearer })
         });
         self.arena.pursuing.pop();
         if found.is_empty() {
@@ -195,7 +191,7 @@ impl<'a> Planner<'a> {
             None => self.find_options(draft, want, gap),
         };
         let mut found = self.approach_on_foot(draft, want);
-        found.extend(self.choose(draft, options));
+        self.choose(draft, &options).iter().copied().push_onto(&mut found);
         self.keep_best(&mut found);
         if found.is_empty() && matches!(want, Want::Stated { .. }) {
             let facts = self.facts(&draft);
@@ -219,7 +215,7 @@ impl<'a> Planner<'a> {
         };
         let (mut options, mut tried) = (Options::default(), SmallVec::<[_; 4]>::new());
         let performer = self.beliefs.view.kind;
-        for lever in want.levers(&facts) {
+        for lever in &want.levers(&facts) {
             let writers = self.rules.writers_of(lever.key()).iter();
             for writer in writers.filter(|writer| want.could_gain_by(writer) && performer.performs(writer.interaction))
             {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use loci_genii::beliefs::Beliefs;
+use loci_genii::beliefs::{Beliefs, Trace};
 use loci_genii::graph::{Graph, Kept, Owner};
 use loci_genii::planner::{Arena, Planner};
 use loci_genii::{Memory, Op, Surroundings, View};
@@ -23,6 +23,8 @@ pub struct Stage {
     pub memory: Memory,
     pub goals: Vec<GoalId>,
     pub now: Time,
+    /// Kept from one thought to the next, as the engine keeps it.
+    trace: RefCell<Trace>,
 }
 
 impl Stage {
@@ -45,6 +47,7 @@ impl Stage {
             claims: Vec::new(),
             memory: Memory::default(),
             now: Time(0),
+            trace: RefCell::default(),
             world,
             actor,
             states,
@@ -72,10 +75,11 @@ impl Stage {
     }
 
     pub fn as_owner<T>(&self, think: impl FnOnce(Owner) -> T) -> T {
-        let (view, trace) = (self.view(), RefCell::default());
+        let view = self.view();
+        self.trace.borrow_mut().clear();
         let persona = self.world.rules.persona(self.world.atlas.declaration(self.actor).persona.unwrap());
         think(Owner {
-            beliefs: Beliefs { view: &view, memory: &self.memory, trace: &trace },
+            beliefs: Beliefs { view: &view, memory: &self.memory, trace: &self.trace },
             persona,
             temperament: &NEUTRAL,
         })
@@ -96,7 +100,7 @@ impl Stage {
             let mut planner = Planner::new(owner, kept.as_mut().map(|kept| kept as _), arena, Dice(1));
             (planner.round(ThingId::NONE, steps, 0, &Bindings::new(self.actor, ThingId::NONE)), planner.work())
         });
-        let mut plan = Vec::new();
+        let mut plan = Vec::with_capacity(16);
         drafts.first().into_iter().for_each(|best| arena.extract(best, &mut plan));
         (plan, work)
     }
