@@ -6,7 +6,7 @@ use std::time::Duration;
 use loci_engine::meter::{Deed, Meter, Output};
 use loci_lod::Blueprint;
 use loci_lod::bake::{Bake, DAYS, Daily, Export, Recipe, Store};
-use loci_rules::{GoodId, SettlementId, ThingId};
+use loci_rules::{Dice, GoodId, SettlementId, ThingId};
 
 use crate::{Detail, Error, Simulation, World};
 
@@ -205,6 +205,12 @@ impl Flow {
         // What eases off at a level must be able to catch up as well, so it gets the best pace that was seen.
         let eases = !makes.is_empty() && makes.iter().all(|(good, _)| stores[good.index()].level.is_some());
         let runs = std::array::from_fn(|day| if eases { self.most[day % 7] as f64 } else { self.runs[day] / samples });
-        (!makes.is_empty() || !uses.is_empty()).then(|| Recipe { name: name.into(), runs, uses, makes })
+        (!makes.is_empty() || !uses.is_empty()).then(|| Recipe {
+            name: name.into(),
+            dice: Dice::named(name),
+            runs,
+            uses,
+            makes,
+        })
     }
 }

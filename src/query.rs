@@ -57,8 +57,10 @@ impl Query {
         let holder = self.holder.as_ref().map(|holder| names.present(holder, "area or thing")).transpose()?;
         let near = self.near.as_ref().map(|(centre, tiles)| circle(names, centre, *tiles)).transpose()?;
         let mut found = self.candidates(names, holder, near.map(|(centre, _)| centre));
+        let is_wanted = |own| kind.is_none_or(|kind| rules.is_a(own, KindId::at(kind)));
         found.retain(|&thing| {
-            engine.state(thing).is_some_and(|state| kind.is_none_or(|kind| rules.is_a(state.kind, KindId::at(kind))))
+            engine.may_be(thing, is_wanted)
+                && engine.state(thing).is_some_and(|state| is_wanted(state.kind))
                 && (!self.actors || engine.actor(thing).is_some())
                 && (!self.detailed
                     || engine.location_now(thing).is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))))

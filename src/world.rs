@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use loci_engine::snapshot::Content;
 use loci_lod::Blueprint;
-use loci_rules::Geography;
 use loci_rules::extension::Extensions;
 use loci_worlds::{Problem, Shelf, Sources};
 use serde::Serialize;
@@ -226,8 +225,7 @@ impl World {
     /// How much it has.
     pub fn counts(&self) -> WorldCounts {
         let atlas = &self.blueprint.atlas;
-        let areas = atlas.all().iter().filter(|&&thing| atlas.is_area(thing)).count();
-        let actors = atlas.all().iter().filter(|&&thing| atlas.is_actor(thing)).count();
+        let (areas, actors) = (atlas.areas().count(), atlas.actor_count());
         WorldCounts { settlements: atlas.settlements().len(), areas, things: atlas.all().len() - areas, actors }
     }
 

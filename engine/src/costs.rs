@@ -112,6 +112,6 @@ impl Engine {
     }
 
     pub fn costs(&self) -> Option<Costs> {
-        Some(self.shards.first()?.tab.as_ref()?.costs().0.clone())
+        Some(self.shards.iter().next()?.tab.as_ref()?.costs().0.clone())
     }
 }

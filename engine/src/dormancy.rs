@@ -13,12 +13,24 @@ use crate::actors::Actor;
 use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
+use crate::stores::{Holders, Shelves};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slumber {
     pub since: Time,
     /// The start of the day whose flows are yet to come.
     pub today: Time,
+}
+
+impl Slumber {
+    /// That of a settlement which has never been awake.
+    pub fn from_the_start(now: Time) -> Self {
+        Self { since: Time(0), today: day_of(now) }
+    }
+
+    pub fn last_instant(self) -> Time {
+        self.today + Duration(Duration::DAY.0 - 1)
+    }
 }
 
 fn day_of(time: Time) -> Time {
@@ -45,16 +57,12 @@ impl Shard {
 
     /// At `dormancy_at`: falls dormant if it can, or ends a dormant day.
     pub fn see_to_dormancy(&mut self, run: Run, work: &mut Workspace) {
-        let (now, last_instant) = (self.dormancy_at, Duration(Duration::DAY.0 - 1));
+        let now = self.dormancy_at;
         match self.slumber {
-            Some(slumber) if now < slumber.today + last_instant || run.world.dormancy.bake(self.id).is_none() => {
+            Some(slumber) if now < slumber.last_instant() || run.world.dormancy.bake(self.id).is_none() => {
                 self.wake(run, now, work)
             }
-            Some(slumber) => {
-                self.follow_bake(run, slumber.today, now);
-                self.slumber = Some(Slumber { today: slumber.today + Duration::DAY, ..slumber });
-                self.dormancy_at = now + Duration::DAY;
-            }
+            Some(slumber) => self.end_dormant_day(run, slumber, &mut Holders),
             None if self.expansion.any()
                 || self.present.actors.iter().any(|actor| {
                     self.is_woken_by(run, actor.id) || self.has_dealings(actor.id) || self.is_in_hand(run.world, actor)
@@ -62,17 +70,29 @@ impl Shard {
             {
                 self.dormancy_at = now + Duration::DAY;
             }
-            None => {
-                self.present
-                    .actors
-                    .iter_mut()
-                    .filter(|actor| actor.id.home() == self.id)
-                    .for_each(|actor| actor.asleep = Some(now));
-                self.agenda.rebuild(&self.present.actors);
-                (self.slumber, self.dormancy_at) = (Some(Slumber { since: now, today: now }), now + last_instant);
-                self.chronicle.emit(now, || EventKind::Dormant(ThingId::new(self.id, 0)));
-            }
+            None => self.fall_dormant(),
         }
+    }
+
+    pub fn fall_dormant(&mut self) {
+        let (now, home) = (self.dormancy_at, self.id);
+        self.present
+            .actors
+            .iter_mut()
+            .filter(|actor| actor.id.home() == home)
+            .for_each(|actor| actor.asleep = Some(now));
+        self.agenda.rebuild(&self.present.actors);
+        self.slumber_on(Slumber { since: now, today: now });
+        self.chronicle.emit(now, || EventKind::Dormant(ThingId::new(home, 0)));
+    }
+
+    pub fn end_dormant_day(&mut self, run: Run, slumber: Slumber, shelves: &mut impl Shelves) {
+        self.follow_bake(run, shelves, slumber.today, self.dormancy_at);
+        self.slumber_on(Slumber { today: slumber.today + Duration::DAY, ..slumber });
+    }
+
+    pub fn slumber_on(&mut self, slumber: Slumber) {
+        (self.slumber, self.dormancy_at) = (Some(slumber), slumber.last_instant());
     }
 
     /// Whether the host is counting on an actor to stay as it is.

@@ -1,5 +1,8 @@
 //! The whole running world: its shards, and the membrane that runs through them.
 
+pub mod hollow;
+pub mod shards;
+
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -14,6 +17,7 @@ use crate::interest::Interest;
 use crate::pacing::Calendar;
 use crate::reins::Withdrawal;
 use crate::shard::{Run, Shard};
+use shards::Shards;
 
 thread_local! {
     pub(crate) static WORKSPACE: RefCell<Workspace> = RefCell::default();
@@ -24,7 +28,7 @@ pub struct Engine {
     pub(crate) world: Arc<Blueprint>,
     pub(crate) seed: u64,
     pub(crate) now: Time,
-    pub(crate) shards: Vec<Shard>,
+    pub(crate) shards: Shards,
     pub(crate) membrane: Membrane,
     /// Where each thing that is not at home is, or is bound.
     pub(crate) abroad: BTreeMap<ThingId, SettlementId>,
@@ -48,16 +52,14 @@ pub(crate) struct Checkpoint {
 
 impl Engine {
     pub fn new(world: Arc<Blueprint>, seed: u64) -> Self {
-        let run = Run { world: &world, seed };
-        let shards = (0..world.atlas.settlements().len()).map(|id| Shard::new(run, SettlementId::at(id))).collect();
-        let pins = world.tension.pins.clone();
+        let (shards, pins) = (Shards::new(world.clone(), seed), world.tension.pins.clone());
         let mut engine = Self::assemble(world, seed, Time(0), shards);
         engine.move_membrane(|membrane| membrane.pins = pins);
         engine
     }
 
-    pub(crate) fn assemble(world: Arc<Blueprint>, seed: u64, now: Time, shards: Vec<Shard>) -> Self {
-        let calendar = Calendar::of(&shards);
+    pub(crate) fn assemble(world: Arc<Blueprint>, seed: u64, now: Time, shards: Shards) -> Self {
+        let calendar = Calendar::of(shards.iter());
         let shortest_road = world.atlas.shortest_road();
         let (membrane, abroad, texts, barriers, interests, events, held_from) = Default::default();
         Self {
@@ -108,19 +110,17 @@ impl Engine {
 
     /// Takes a shard's events, delivers its travellers and books its next turn.
     pub(crate) fn collect_from(&mut self, id: SettlementId) {
-        let shard = &mut self.shards[id.index()];
+        let shard = self.shards.shell_mut(id);
         self.events.append(&mut shard.chronicle.events);
         self.calendar.book(shard);
-        while let Some(traveller) = self.shards[id.index()].outbox.pop() {
+        while let Some(traveller) = self.shards.shell_mut(id).outbox.pop() {
             self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
             let destination = &mut self.shards[traveller.to.settlement.index()];
             destination.inbox.insert(traveller.stamp, traveller);
             self.calendar.book(destination);
         }
-        while let Some((stamp, shipment)) = self.shards[id.index()].shipped.pop() {
-            let destination = &mut self.shards[shipment.to.index()];
-            destination.deliveries.insert(stamp, shipment);
-            self.calendar.book(destination);
+        while let Some((stamp, shipment)) = self.shards.shell_mut(id).shipped.pop() {
+            self.calendar.book(self.shards.send(stamp, shipment));
         }
     }
 
@@ -171,7 +171,7 @@ impl Engine {
 
     pub(crate) fn checkpoint(&mut self, settlements: &[SettlementId]) -> Checkpoint {
         // Waking a settlement can put its travellers on the road.
-        let dormant = settlements.iter().filter(|id| self.shards[id.index()].slumber.is_some());
+        let dormant = settlements.iter().filter(|&&id| self.is_dormant(id));
         let beyond: Vec<_> =
             dormant.flat_map(|&id| &self.world.atlas.settlement(id).roads).map(|road| road.to.settlement).collect();
         // One that is behind must not run the same turns again after a roll-back.
@@ -241,7 +241,7 @@ impl Engine {
     /// Cancels the tickets that are no longer open in the same simulation under a patch.
     pub fn withdraw_tickets_lost_in(&mut self, patched: &Self) {
         let (world, now) = (self.world.clone(), self.now);
-        for shard in &mut self.shards {
+        for shard in self.shards.iter_mut() {
             for actor in shard.present.actors.iter_mut().filter(|actor| actor.ticket().is_some()) {
                 let namesake = patched.world.atlas.find(&world.atlas.name(actor.id)).and_then(|id| patched.actor(id));
                 if namesake.is_none_or(|namesake| namesake.ticket().is_none()) {
@@ -254,7 +254,7 @@ impl Engine {
     }
 
     fn announce(&mut self, settlement: SettlementId, kind: EventKind) {
-        let chronicle = &mut self.shards[settlement.index()].chronicle;
+        let chronicle = &mut self.shards.shell_mut(settlement).chronicle;
         chronicle.emit(self.now, || kind);
         self.events.append(&mut chronicle.events);
     }

@@ -121,7 +121,8 @@ impl Engine {
         for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
             match run[0] {
                 Change::Emit(_) => {
-                    self.impose_all(self.world.atlas.all().first().copied().unwrap_or(ThingId::NONE), run, true, None)
+                    let anywhere = self.world.atlas.all().next().unwrap_or(ThingId::NONE);
+                    self.impose_all(anywhere, run, true, None)
                 }
                 change => self.impose(change),
             }
@@ -289,6 +290,10 @@ impl Engine {
     fn forget_everywhere(&mut self, thing: ThingId) {
         let now = self.now;
         for id in (0..self.shards.len()).map(SettlementId::at) {
+            // A hollow shard refers only to what it was declared with.
+            if self.shards.is_hollow(id) && !self.world.atlas.settlement(id).imports.contains(&thing) {
+                continue;
+            }
             self.with_shard(id, |shard, run, work| {
                 let travellers = shard.inbox.values_mut().map(|traveller| &mut traveller.party);
                 for party in travellers.chain([&mut shard.present]) {
@@ -338,7 +343,8 @@ impl Facts for Engine {
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
-        self.all_things().filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
+        let things = self.all_things().filter(|&thing| self.may_be(thing, |kind| kinds.contains(&kind)));
+        things.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
     }
 
     /// The host has no eyes.

@@ -4,69 +4,24 @@
 //! windows fall therefore changes nothing. Nor does leaving a window unfinished: the present moves to its end, and each
 //! shard that is behind catches up before anything else is done to it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+mod calendar;
+mod sharing;
 
 use loci_rules::{Duration, Geography, SettlementId, ThingId, Time};
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 use crate::Engine;
-use crate::engine::WORKSPACE;
 use crate::events::Event;
 use crate::interest::Interest;
-use crate::shard::{Run, Shard};
+use crate::shard::Run;
+
+pub use calendar::Calendar;
 
 /// How often the actors that linger in detail are counted against the world's `keep`.
 const SHED_PERIOD: Duration = Duration::HOUR;
-/// Roughly how often an actor has a turn, atomic and expanded. These only decide whether the pool is woken.
-const ATOMIC_TURN: Duration = Duration(15 * Duration::MINUTE.0);
-const EXPANDED_TURN: Duration = Duration::MINUTE;
-const TURNS_WORTH_THREADS: i64 = 64;
 /// Under a budget: the longest window, which bounds what a command may have to wait for, and the most shards at a go.
 const BUDGETED_WINDOW: Duration = Duration::MINUTE;
 const BUDGETED_SHARDS: usize = 128;
-
-/// When each shard is next due. An entry of the heap counts only while it matches `times`.
-#[derive(Clone, Debug, Default)]
-pub struct Calendar {
-    times: Vec<Time>,
-    heap: BinaryHeap<Reverse<(Time, SettlementId)>>,
-}
-
-impl Calendar {
-    pub fn of(shards: &[Shard]) -> Self {
-        let mut calendar = Self { times: vec![Time::NEVER; shards.len()], heap: BinaryHeap::new() };
-        shards.iter().for_each(|shard| calendar.book(shard));
-        calendar
-    }
-
-    pub fn book(&mut self, shard: &Shard) {
-        let time = shard.next_time();
-        if std::mem::replace(&mut self.times[shard.id.index()], time) != time && time != Time::NEVER {
-            self.heap.push(Reverse((time, shard.id)));
-        }
-    }
-
-    fn earliest(&self) -> Time {
-        self.heap.peek().map_or(Time::NEVER, |Reverse((time, _))| *time)
-    }
-
-    /// Takes up to `most` of the shards that are due before `end`, in order of id.
-    fn take(&mut self, end: Time, most: usize) -> Vec<SettlementId> {
-        let mut due = Vec::new();
-        while let Some(Reverse((time, id))) =
-            (self.earliest() < end && due.len() < most).then(|| self.heap.pop()).flatten()
-        {
-            if self.times[id.index()] == time {
-                self.times[id.index()] = Time::NEVER;
-                due.push(id);
-            }
-        }
-        due.sort_unstable();
-        due
-    }
-}
 
 /// The next stretch of time in which shards may run apart.
 struct Window {
@@ -164,7 +119,7 @@ impl Engine {
             self.events[first_event..].sort_by_key(|event| event.time);
             let all = (0..if window.end == window.barrier { self.shards.len() } else { 0 }).map(SettlementId::at);
             let events =
-                ran.into_iter().chain(leader).chain(all).filter_map(|id| self.shards[id.index()].chronicle.heard());
+                ran.into_iter().chain(leader).chain(all).filter_map(|id| self.shards.shell(id).chronicle.heard());
             heard = events.min_by_key(|event| event.time).cloned();
         }
         self.listen(self.interests.clone());
@@ -219,23 +174,14 @@ impl Engine {
         has_time: &(impl Fn() -> bool + Sync),
     ) -> Vec<SettlementId> {
         let run = Run { world: &self.world, seed: self.seed };
-        let (mut rest, mut passed) = (self.shards.iter_mut(), 0);
+        let (mut rest, mut passed) = (self.shards.berths.iter_mut(), 0);
         let skip_to = |id: &SettlementId| rest.nth(id.index() - std::mem::replace(&mut passed, id.index() + 1));
-        let mut shards: Vec<&mut Shard> = due.iter().filter_map(skip_to).collect();
-        let turns = |shard: &&mut Shard| {
-            let period = if shard.expansion.any() { EXPANDED_TURN } else { ATOMIC_TURN };
-            let awake = if shard.slumber.is_some() { 0 } else { shard.present.actors.len() };
-            1 + span.min(Duration::DAY).0 * awake as i64 / period.0
-        };
-        let run_one = |shard: &mut &mut Shard| {
-            if shard.id == due[0] || has_time() {
-                WORKSPACE.with_borrow_mut(|work| shard.run_while(run, end, work, has_time));
+        let berths = due.iter().filter_map(skip_to).collect();
+        sharing::run_all(berths, (span, end), pool, |berth, until| {
+            if berth.shell().id == due[0] || has_time() {
+                berth.run_while(run, until, has_time);
             }
-        };
-        match pool.filter(|_| shards.len() > 1 && shards.iter().map(turns).sum::<i64>() >= TURNS_WORTH_THREADS) {
-            Some(pool) => pool.install(|| shards.par_iter_mut().for_each(run_one)),
-            None => shards.iter_mut().for_each(run_one),
-        }
+        });
         due.iter().for_each(|&id| self.collect_from(id));
         due
     }

@@ -13,6 +13,7 @@ use loci_rules::{
 use crate::Engine;
 use crate::dormancy::is_kept_up;
 use crate::events::Tally;
+use crate::shard::Shard;
 use crate::travel::{Party, Traveller};
 
 /// Where a thing is, as far as can be said at the present detail.
@@ -51,24 +52,28 @@ impl Engine {
             .map_or(&self.shards[self.settlement_of(thing).index()].present, |traveller| &traveller.party)
     }
 
+    /// Those of hollow shards are empty.
     fn parties(&self) -> impl Iterator<Item = &Party> {
-        self.shards
-            .iter()
-            .flat_map(|shard| shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]))
+        self.shards.iter().flat_map(Shard::parties)
     }
 
     /// Every area and thing that there has been, the spawned ones last.
     pub fn all_things(&self) -> impl Iterator<Item = ThingId> {
         let spawned = self.shards.iter().flat_map(|shard| {
-            (0..shard.present.things.spawned(&self.world))
-                .filter_map(|serial| self.world.atlas.spawned(shard.id, serial))
+            (0..self.shards.spawned(shard.id)).filter_map(|serial| self.world.atlas.spawned(shard.id, serial))
         });
-        self.world.atlas.all().iter().copied().chain(spawned)
+        self.world.atlas.all().chain(spawned)
     }
 
     /// Whether an id has ever been given out.
     pub fn has_had(&self, thing: ThingId) -> bool {
-        self.shards.get(thing.home().index()).is_some_and(|shard| shard.present.things.entry(thing).is_some())
+        let (home, atlas) = (thing.home(), &self.world.atlas);
+        home.index() < self.shards.len() && thing.local() < atlas.design(home).natives.len() + self.shards.spawned(home)
+    }
+
+    /// Rules out things whose kind is not wanted, where it would take filling a hollow shard to read them.
+    pub fn may_be(&self, thing: ThingId, is_wanted: impl Fn(KindId) -> bool) -> bool {
+        !self.shards.is_hollow(thing.home()) || is_wanted(self.world.atlas.kind_of(thing))
     }
 
     /// Where a thing is, or whatever holds it. An atomic walker is where it last stopped. `None` on a road.
@@ -86,7 +91,7 @@ impl Engine {
     pub fn on_the_roads(&self, area: ThingId) -> Vec<ThingId> {
         let atlas = &self.world.atlas;
         let homes: BTreeSet<_> = atlas.subtree(area).into_iter().map(ThingId::home).collect();
-        let travellers = homes.into_iter().flat_map(|home| self.shards[home.index()].inbox.values());
+        let travellers = homes.into_iter().flat_map(|home| self.shards.shell(home).inbox.values());
         travellers
             .filter(|traveller| [traveller.from, traveller.to].into_iter().all(|end| atlas.area_contains(area, end)))
             .flat_map(|traveller| traveller.party.things.entries())
@@ -134,7 +139,7 @@ impl Engine {
     }
 
     pub fn is_dormant(&self, settlement: SettlementId) -> bool {
-        self.shards[settlement.index()].slumber.is_some()
+        self.shards.shell(settlement).slumber.is_some()
     }
 
     /// The time up to which a thing's prop has drifted: the present, unless it stands still in a dormant settlement.
@@ -194,8 +199,7 @@ impl Engine {
         homes.sort_unstable();
         homes.dedup();
         let shards = homes.into_iter().map(|home| &self.shards[home.index()]);
-        let parties =
-            shards.flat_map(|shard| shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]));
+        let parties = shards.flat_map(Shard::parties);
         let inside = |&thing: &ThingId| {
             std::iter::successors(Some(thing), |&inner| self.whereabouts(inner).holder).any(|outer| outer == root)
         };
@@ -233,7 +237,8 @@ impl Engine {
     }
 
     pub fn actor_count(&self) -> usize {
-        self.parties().map(|party| party.actors.len()).sum()
+        let hollow = self.shards.berths.iter().filter_map(|berth| Some(berth.hollow()?.actor_count(berth.shell())));
+        self.parties().map(|party| party.actors.len()).chain(hollow).sum()
     }
 
     pub fn decisions(&self) -> u64 {
@@ -256,20 +261,10 @@ impl Engine {
 
     /// How much of each good there is, counted from the holders, travellers included.
     pub fn held(&self) -> Vec<u64> {
-        let mut held = vec![0u64; self.world.rules.goods.len()];
-        let folded = self
-            .parties()
-            .flat_map(|party| party.things.folded.values())
-            .flat_map(|folded| folded.stocks.iter().copied());
-        let shipments = self.shards.iter().flat_map(|shard| shard.deliveries.values());
-        let apart = folded.chain(shipments.map(|shipment| (shipment.good, shipment.amount.max(0) as u64)));
-        for (good, amount) in self
-            .parties()
-            .flat_map(|party| party.things.entries())
-            .flat_map(|(_, thing)| thing.state.stocks())
-            .chain(apart)
-        {
-            held[good.index()] = held[good.index()].wrapping_add(amount);
+        let mut held = vec![0; self.world.rules.goods.len()];
+        for berth in self.shards.berths.iter().filter(|_| !self.world.rules.goods.is_empty()) {
+            berth.shell().count_goods(&mut held);
+            berth.hollow().into_iter().for_each(|hollow| hollow.count_goods(&mut held));
         }
         held
     }

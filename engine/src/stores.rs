@@ -4,6 +4,7 @@ use loci_lod::bake::{Bake, Recipe, Store, baked_day};
 use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
 use loci_rules::{Dice, Duration, Fact, GoodId, Key, Reserve, SettlementId, ThingId, Time};
+use smallvec::{SmallVec, smallvec};
 
 use crate::effects::Aftermath;
 use crate::shard::{Run, Shard};
@@ -25,32 +26,97 @@ pub struct Shipment {
     pub dealer: Option<(ThingId, Duration)>,
 }
 
-/// Up or down, by the odds that keep the mean.
-fn rounded(figure: f64, dice: Dice) -> u64 {
-    ((figure + dice.fraction()) as u64).min(STOCK_MAX)
+/// One holder's stock of one good.
+#[derive(Clone, Copy, Debug)]
+pub struct Shelf {
+    pub holder: ThingId,
+    pub good: GoodId,
+    /// The holder's position among the turns of the good's store, if that is known.
+    pub turn: Option<usize>,
+}
+
+/// Where a shard keeps its stocks.
+pub trait Shelves {
+    /// What is there and is not claimed.
+    fn spare(&self, shard: &Shard, shelf: Shelf) -> u64;
+
+    /// The same for all the holders of a good's store.
+    fn total(&self, shard: &Shard, bake: &Bake, good: GoodId) -> u64 {
+        shelves_of(shard.id, &bake.stores[good.index()], good).map(|(shelf, _)| self.spare(shard, shelf)).sum()
+    }
+
+    /// Changes a stock by what `by` makes of its amount, its spare part and its room, and returns that.
+    /// A holder that is not here changes by nothing.
+    fn change(&mut self, shard: &mut Shard, run: Run, shelf: Shelf, by: impl FnOnce([u64; 3]) -> i64) -> i64;
+
+    /// Adds as far as there is room, or takes as far as there is any to spare. Returns how much.
+    #[inline]
+    fn deal(&mut self, shard: &mut Shard, run: Run, shelf: Shelf, amount: i64) -> i64 {
+        self.change(shard, run, shelf, |[_, spare, room]| amount.min(room as i64).max(-(spare as i64)))
+    }
+}
+
+/// A full shard's shelves, which are its things.
+pub struct Holders;
+
+impl Shelves for Holders {
+    fn spare(&self, shard: &Shard, Shelf { holder, good, .. }: Shelf) -> u64 {
+        let stock = shard.present.things.state(holder).map_or(0, |state| state.stock(good));
+        stock.saturating_sub(shard.claims.total(holder, Reserve::Goods(good)))
+    }
+
+    fn change(&mut self, shard: &mut Shard, run: Run, shelf: Shelf, by: impl FnOnce([u64; 3]) -> i64) -> i64 {
+        let Shelf { holder, good, .. } = shelf;
+        let (spare, reserved) = (self.spare(shard, shelf), shard.claims.total(holder, Reserve::Room(good)));
+        let Some(state) = shard.present.things.touch(holder, Changed::GOODS) else { return 0 };
+        let stock = state.stock(good);
+        let change =
+            by([stock, spare, run.world.rules.kind(state.kind).capacity(good).saturating_sub(stock + reserved)]);
+        state.set_stock(good, stock.saturating_add_signed(change));
+        change
+    }
+}
+
+/// Each with what it usually has.
+#[inline]
+fn shelves_of(home: SettlementId, store: &Store, good: GoodId) -> impl Iterator<Item = (Shelf, f64)> {
+    store.turns().enumerate().map(move |(turn, (holder, usual))| {
+        (Shelf { holder: ThingId::new(home, holder as usize), good, turn: Some(turn) }, usual)
+    })
+}
+
+/// One figure for each good or flow, which for most bakes needs no allocation.
+type Figures<T> = SmallVec<[T; 16]>;
+
+/// Up or down, by the odds that keep the mean. Signed numbers convert to and from floats faster.
+#[inline]
+fn rounded(figure: f64, dice: impl FnOnce() -> Dice) -> i64 {
+    let whole = figure as i64;
+    let rounded = if whole as f64 == figure { whole } else { (figure + dice().fraction()) as i64 };
+    rounded.clamp(0, STOCK_MAX as i64)
 }
 
 /// How often each flow would run, easing off as far as keeps each good at its level. `spare` is what is there less what
 /// is to be exported.
-fn wanted_runs(bake: &Bake, baked: usize, spare: &[f64]) -> Vec<f64> {
-    let mut runs: Vec<f64> = bake.recipes.iter().map(|recipe| recipe.runs[baked]).collect();
+fn wanted_runs(bake: &Bake, baked: usize, spare: &[f64]) -> Figures<f64> {
+    let mut runs: Figures<f64> = bake.recipes.iter().map(|recipe| recipe.runs[baked]).collect();
+    let (mut flows, mut shares): (Figures<_>, Figures<_>) =
+        (smallvec![[0.0; 2]; spare.len()], smallvec![1.0; spare.len()]);
+    let (flows, shares) = (&mut flows[..], &mut shares[..]);
     for _ in 0..CHAIN_MAX {
-        let mut flows = vec![[0.0; 2]; spare.len()];
+        flows.fill([0.0; 2]);
         for (recipe, runs) in bake.recipes.iter().zip(&runs) {
             recipe.makes.iter().for_each(|&(good, amount)| flows[good.index()][0] += amount * runs);
             recipe.uses.iter().for_each(|&(good, amount)| flows[good.index()][1] += amount * runs);
         }
-        let share = |&(good, _): &(GoodId, f64)| {
-            let [made, used] = flows[good.index()];
-            let room = bake.stores[good.index()]
-                .level
-                .map_or(f64::INFINITY, |level| level[baked] + used - spare[good.index()]);
-            if made > room + 0.5 { (room / made).max(0.0) } else { 1.0 }
-        };
+        for (((share, &[made, used]), store), spare) in shares.iter_mut().zip(&*flows).zip(&bake.stores).zip(spare) {
+            let room = store.level.as_ref().map_or(f64::INFINITY, |level| level[baked] + used - spare);
+            *share = if made > room + 0.5 { (room / made).max(0.0) } else { 1.0 };
+        }
         let mut has_eased = false;
         for (recipe, runs) in bake.recipes.iter().zip(&mut runs).filter(|(_, runs)| **runs > 0.0) {
             // A by-product that piles up does not stop what is still wanted.
-            let share = recipe.makes.iter().map(share).reduce(f64::max).unwrap_or(1.0);
+            let share = recipe.makes.iter().map(|(good, _)| shares[good.index()]).reduce(f64::max).unwrap_or(1.0);
             has_eased |= share < 1.0;
             *runs *= share;
         }
@@ -61,119 +127,106 @@ fn wanted_runs(bake: &Bake, baked: usize, spare: &[f64]) -> Vec<f64> {
     runs
 }
 
+/// One good in the course of a dormant day.
+#[derive(Clone, Copy, Default)]
+struct Stock {
+    before: i64,
+    now: i64,
+    account: Account,
+}
+
 /// Runs a flow as often as the stocks allow, at most `runs` times. Returns how often.
-fn work(recipe: &Recipe, runs: u64, stocks: &mut [u64], accounts: &mut [Account], dice: Dice) -> u64 {
-    let runs =
-        recipe.uses.iter().fold(runs, |runs, &(good, amount)| runs.min((stocks[good.index()] as f64 / amount) as u64));
-    for &(good, amount) in recipe.uses.iter().filter(|_| runs > 0) {
-        let used = rounded(amount * runs as f64, dice.with(good.0.into())).min(stocks[good.index()]);
-        stocks[good.index()] -= used;
-        accounts[good.index()].used += used;
+#[inline]
+fn work(recipe: &Recipe, mut runs: i64, stocks: &mut [Stock], dice: impl Fn() -> Dice) -> i64 {
+    for &(good, amount) in &recipe.uses {
+        runs = runs.min((stocks[good.index()].now as f64 / amount) as i64);
     }
-    for &(good, amount) in recipe.makes.iter().filter(|_| runs > 0) {
-        let made =
-            rounded(amount * runs as f64, dice.with(good.0.into())).min(STOCK_MAX.saturating_sub(stocks[good.index()]));
-        stocks[good.index()] += made;
-        accounts[good.index()].made += made;
+    if runs == 0 {
+        return 0;
+    }
+    let times_runs = |good: GoodId, amount: f64| rounded(amount * runs as f64, || dice().with(good.0.into()));
+    for &(good, amount) in &recipe.uses {
+        let stock = &mut stocks[good.index()];
+        let used = times_runs(good, amount).min(stock.now);
+        stock.now -= used;
+        stock.account.used += used as u64;
+    }
+    for &(good, amount) in &recipe.makes {
+        let stock = &mut stocks[good.index()];
+        let made = times_runs(good, amount).min(STOCK_MAX as i64 - stock.now).max(0);
+        stock.now += made;
+        stock.account.made += made as u64;
     }
     runs
 }
 
+/// Runs all the flows of one day.
+fn work_shifts(bake: &Bake, baked: usize, stocks: &mut [Stock], dice: Dice) {
+    let mut spare: Figures<f64> = stocks.iter().map(|stock| stock.now as f64).collect();
+    bake.exports.iter().for_each(|export| spare[export.good.index()] -= export.amounts[baked].max(0.0));
+    let runs = bake.recipes.iter().zip(wanted_runs(bake, baked, &spare));
+    let mut left: Figures<i64> = runs.map(|(recipe, runs)| rounded(runs, || dice.with(recipe.dice.0))).collect();
+    for shift in 0..SHIFTS + bake.recipes.len() as u64 {
+        let (mut has_worked, shifts_left) = (false, SHIFTS.saturating_sub(shift).max(1));
+        for (recipe, left) in bake.recipes.iter().zip(&mut left).filter(|(_, left)| **left > 0) {
+            let share = (*left as u64).div_ceil(shifts_left) as i64;
+            let runs = work(recipe, share, stocks, || dice.with(recipe.dice.0).with(shift));
+            (*left, has_worked) = (*left - runs, has_worked || runs > 0);
+        }
+        if !has_worked {
+            break;
+        }
+    }
+}
+
 impl Shard {
-    pub fn follow_bake(&mut self, run @ Run { world, seed }: Run, today: Time, now: Time) {
+    pub fn follow_bake(&mut self, run @ Run { world, seed }: Run, shelves: &mut impl Shelves, today: Time, now: Time) {
         let Some(bake) = world.dormancy.bake(self.id) else { return };
         let (day, goods) = (today.0 / Duration::DAY.0, (0..bake.stores.len()).map(GoodId::at));
         let (baked, dice) =
             (baked_day(day as usize), world.atlas.dice(ThingId::new(self.id, 0), seed).with(day as u64));
-        let before: Vec<u64> = goods
-            .clone()
-            .map(|good| self.holders(&bake.stores[good.index()]).map(|(holder, _)| self.spare(holder, good)).sum())
-            .collect();
-        let mut spare: Vec<f64> = before.iter().map(|&stock| stock as f64).collect();
-        bake.exports.iter().for_each(|export| spare[export.good.index()] -= export.amounts[baked].max(0.0));
-        let runs = wanted_runs(bake, baked, &spare);
-        let dice_of = |recipe: &Recipe| dice.with(Dice::named(&recipe.name).0);
-        let mut left: Vec<(u64, Dice)> = bake
-            .recipes
-            .iter()
-            .zip(runs)
-            .map(|(recipe, runs)| (rounded(runs, dice_of(recipe)), dice_of(recipe)))
-            .collect();
-        let (mut stocks, mut accounts) = (before.clone(), vec![Account::default(); before.len()]);
-        for shift in 0..SHIFTS + bake.recipes.len() as u64 {
-            let mut has_worked = false;
-            for (recipe, (left, dice)) in bake.recipes.iter().zip(&mut left) {
-                let runs = work(
-                    recipe,
-                    left.div_ceil(SHIFTS.saturating_sub(shift).max(1)),
-                    &mut stocks,
-                    &mut accounts,
-                    dice.with(shift),
-                );
-                (*left, has_worked) = (*left - runs, has_worked || runs > 0);
-            }
-            if !has_worked {
-                break;
-            }
-        }
+        let totals = goods.clone().map(|good| shelves.total(self, bake, good).min(i64::MAX as u64) as i64);
+        let mut stocks: Figures<_> =
+            totals.map(|total| Stock { before: total, now: total, ..Stock::default() }).collect();
+        work_shifts(bake, baked, &mut stocks, dice);
         for (export, position) in bake.exports.iter().zip(0..) {
             let road = world.atlas.settlement(self.id).roads.get(export.road);
             let Some(road) = road.filter(|road| world.atlas.are_alike(road.to.settlement, export.like)) else {
                 continue;
             };
-            let (figure, stock, to) = (export.amounts[baked], &mut stocks[export.good.index()], road.to.settlement);
-            let amount = rounded(figure.abs(), dice.with(position));
-            let amount = if figure < 0.0 { -(amount as i64) } else { amount.min(*stock) as i64 };
-            *stock -= amount.max(0) as u64;
+            let (figure, stock, to) = (export.amounts[baked], &mut stocks[export.good.index()].now, road.to.settlement);
+            let amount = rounded(figure.abs(), || dice.with(position));
+            let amount = if figure < 0.0 { -amount } else { amount.min(*stock) };
+            *stock -= amount.max(0);
             let dealer = Some((ThingId::new(to, export.holder as usize), road.takes));
             self.ship(now + road.takes, Shipment { good: export.good, amount, to, dealer });
         }
-        for good in goods {
-            self.ledger.enter(good, accounts[good.index()]);
-            self.restock(run, good, stocks[good.index()] as i64 - before[good.index()] as i64);
+        for (good, stock) in goods.zip(&stocks) {
+            self.ledger.enter(good, stock.account);
+            self.restock(run, shelves, good, stock.now - stock.before);
         }
-    }
-
-    /// Last of all comes the settlement itself, for what nothing else has room for.
-    fn holders<'a>(&self, store: &'a Store) -> impl Iterator<Item = (ThingId, f64)> + Clone + use<'a> {
-        let (home, listed) = (self.id, store.holders.iter().copied().filter(|&(local, _)| local != 0));
-        listed.chain([(0, 0.0)]).map(move |(local, usual)| (ThingId::new(home, local as usize), usual))
-    }
-
-    fn spare(&self, holder: ThingId, good: GoodId) -> u64 {
-        self.present
-            .things
-            .state(holder)
-            .map_or(0, |state| state.stock(good).saturating_sub(self.claims.total(holder, Reserve::Goods(good))))
-    }
-
-    /// Adds to a holder as far as it has room, or takes from it as far as it can spare. Returns what is left over.
-    fn deal(&mut self, Run { world, .. }: Run, holder: ThingId, good: GoodId, amount: i64) -> i64 {
-        let (spare, reserved) = (self.spare(holder, good), self.claims.total(holder, Reserve::Room(good)));
-        let Some(state) = self.present.things.touch(holder, Changed::GOODS) else { return amount };
-        let room = world.rules.kind(state.kind).capacity(good).saturating_sub(state.stock(good) + reserved);
-        let dealt = amount.clamp(-(spare as i64), room as i64);
-        state.set_stock(good, state.stock(good).saturating_add_signed(dealt));
-        amount - dealt
     }
 
     /// Brings holders back toward what they usually have, and then turns to the fullest first.
-    fn restock(&mut self, run: Run, good: GoodId, mut change: i64) {
-        let none = Store::default();
-        let holders = self.holders(run.world.dormancy.bake(self.id).map_or(&none, |bake| &bake.stores[good.index()]));
-        for (holder, usual) in holders.clone().chain(holders.map(|(holder, _)| (holder, f64::NAN))) {
-            if change == 0 {
+    fn restock(&mut self, run: Run, shelves: &mut impl Shelves, good: GoodId, mut change: i64) {
+        const NONE: &Store = &Store { level: None, holders: Vec::new() };
+        let store = run.world.dormancy.bake(self.id).map_or(NONE, |bake| &bake.stores[good.index()]);
+        let home = self.id;
+        for toward_usual in [true, false] {
+            let is_done = shelves_of(home, store, good).any(|(shelf, usual)| {
+                let wanted = if toward_usual { usual as i64 - shelves.spare(self, shelf) as i64 } else { change };
+                // A holder that has nothing to do with it is left untouched.
+                let amount = wanted.max(change.min(0)).min(change.max(0));
+                change -= if amount == 0 { 0 } else { shelves.deal(self, run, shelf, amount) };
+                change == 0
+            });
+            if is_done {
                 return;
             }
-            let toward_usual = if usual.is_nan() { change } else { usual as i64 - self.spare(holder, good) as i64 };
-            let amount = toward_usual.clamp(change.min(0), change.max(0));
-            change += self.deal(run, holder, good, amount) - amount;
         }
-        if let Some(state) = self.present.things.touch(ThingId::new(self.id, 0), Changed::GOODS).filter(|_| change > 0)
-        {
-            let total = state.stock(good) + change as u64;
-            state.set_stock(good, total.min(STOCK_MAX));
-            self.ledger.enter(good, Account { used: total.saturating_sub(STOCK_MAX), ..Account::default() });
+        if let Some((settlement, _)) = shelves_of(home, store, good).last().filter(|_| change > 0) {
+            let kept = shelves.change(self, run, settlement, |[stock, ..]| change.min((STOCK_MAX - stock) as i64));
+            self.ledger.enter(good, Account { used: (change - kept) as u64, ..Account::default() });
         }
     }
 
@@ -184,13 +237,34 @@ impl Shard {
         }
     }
 
-    /// Takes in the shipment that is due first. What was ordered, or has no room, goes back the way it came.
     pub fn receive(&mut self, run: Run, aftermath: &mut Aftermath) {
-        let Some((stamp, Shipment { good, amount, dealer, .. })) = self.deliveries.pop_first() else { return };
-        let Some((dealer, takes)) = dealer else { return self.restock(run, good, amount) };
-        let left = self.deal(run, dealer, good, amount);
-        aftermath.changed.extend(self.slumber.is_none().then_some(Fact::new(dealer, Key::Stock(good))));
-        let back = if amount > 0 { left } else { left - amount };
-        self.ship(stamp.arrives + takes, Shipment { good, amount: back, to: stamp.sender, dealer: None });
+        let changed = self.take_in(run, &mut Holders);
+        aftermath.changed.extend(changed.filter(|_| self.slumber.is_none()));
+    }
+
+    /// Takes in the shipment that is due first. What was ordered, or has no room, goes back the way it came.
+    /// Returns the stock of its dealer, if it has one.
+    pub fn take_in(&mut self, run: Run, shelves: &mut impl Shelves) -> Option<Fact> {
+        let (stamp, Shipment { good, amount, dealer, .. }) = self.deliveries.pop_first()?;
+        let Some((holder, takes)) = dealer else {
+            self.restock(run, shelves, good, amount);
+            return None;
+        };
+        let dealt = shelves.deal(self, run, Shelf { holder, good, turn: None }, amount);
+        self.ship(
+            stamp.arrives + takes,
+            Shipment { good, amount: amount.max(0) - dealt, to: stamp.sender, dealer: None },
+        );
+        Some(Fact::new(holder, Key::Stock(good)))
+    }
+
+    /// Adds what is here or on its way here to `held`, good by good.
+    pub fn count_goods(&self, held: &mut [u64]) {
+        let mut add = |(good, amount): (GoodId, u64)| held[good.index()] = held[good.index()].wrapping_add(amount);
+        for things in self.parties().map(|party| &party.things) {
+            things.entries().flat_map(|(_, thing)| thing.state.stocks()).for_each(&mut add);
+            things.folded.values().flat_map(|folded| folded.stocks.iter().copied()).for_each(&mut add);
+        }
+        self.deliveries.values().map(|shipment| (shipment.good, shipment.amount.max(0) as u64)).for_each(add);
     }
 }

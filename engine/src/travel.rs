@@ -4,6 +4,7 @@ use loci_lod::Blueprint;
 use loci_rules::{Location, SettlementId, ThingId, Time};
 
 use crate::actors::Actors;
+use crate::shard::Shard;
 use crate::things::Things;
 
 /// Things together with the actors among them.
@@ -58,4 +59,11 @@ pub struct Traveller {
     pub to: Location,
     /// The traveller's place in here is already `to`.
     pub party: Party,
+}
+
+impl Shard {
+    /// Those on the way here, and those who are here.
+    pub fn parties(&self) -> impl Iterator<Item = &Party> {
+        self.inbox.values().map(|traveller| &traveller.party).chain([&self.present])
+    }
 }

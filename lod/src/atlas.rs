@@ -1,6 +1,6 @@
 //! The atlas: a world's space, its names, and everything in it as it began. It never changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use loci_rules::{
@@ -10,7 +10,7 @@ use loci_rules::{
 
 use crate::bake::Dormancy;
 use crate::design::{Declaration, Design, Native, Origin, Ref, Seed};
-use crate::directory::Directory;
+use crate::directory::{Directory, Standing};
 use crate::layout::{Layout, Local};
 use crate::rename::Rename;
 use crate::roads::Road;
@@ -97,10 +97,16 @@ pub struct Settlement {
     pub roads: Vec<Road>,
     /// Settlements that roads join, in either direction, have the same.
     pub island: u32,
-    /// Each native's dice, which come from its name.
-    pub dice: Vec<Dice>,
-    /// Each native's position in the declared order.
-    pub declared: Vec<u32>,
+    pub standing: Standing,
+}
+
+/// Natives of one settlement that follow each other in the declared order.
+#[derive(Clone, Copy, Debug)]
+struct Block {
+    declared: u32,
+    home: SettlementId,
+    /// How many of the settlement's natives are declared before these.
+    rank: u32,
 }
 
 #[derive(Debug)]
@@ -109,20 +115,18 @@ pub struct Atlas {
     declarations: Vec<Declaration>,
     directory: Directory,
     /// In the declared order.
-    ids: Vec<ThingId>,
+    blocks: Vec<Block>,
+    /// How many areas and things there are.
+    size: u32,
     children_elsewhere: BTreeMap<ThingId, Vec<ThingId>>,
     settlements_by_kind: BTreeMap<KindId, usize>,
 }
 
 impl Atlas {
-    pub fn new(
-        settlements: Vec<Settlement>,
-        declarations: Vec<Declaration>,
-        directory: Directory,
-        ids: Vec<ThingId>,
-    ) -> Self {
+    pub fn new(settlements: Vec<Settlement>, declarations: Vec<Declaration>, directory: Directory) -> Self {
+        let (mut blocks, mut size) = (Vec::new(), 0);
         let (mut children_elsewhere, mut settlements_by_kind) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-        for (index, Settlement { design, imports, .. }) in settlements.iter().enumerate() {
+        for (index, Settlement { design, imports, standing, .. }) in settlements.iter().enumerate() {
             for (local, seed) in design.seeds[..design.layout.area_count()].iter().enumerate() {
                 if let Origin::Area { parent: Ref::Import(import), .. } = seed.origin {
                     children_elsewhere
@@ -132,8 +136,17 @@ impl Atlas {
                 }
             }
             design.kinds().for_each(|kind| *settlements_by_kind.entry(kind).or_default() += 1);
+            let mut expected = None;
+            for (rank, &local) in (0..).zip(&standing.register.in_order) {
+                let declared = standing.declared(local as usize);
+                if expected.replace(declared + 1) != Some(declared) {
+                    blocks.push(Block { declared, home: SettlementId::at(index), rank });
+                }
+            }
+            size += design.natives.len() as u32;
         }
-        Self { settlements, declarations, directory, ids, children_elsewhere, settlements_by_kind }
+        blocks.sort_unstable_by_key(|block| block.declared);
+        Self { settlements, declarations, directory, blocks, size, children_elsewhere, settlements_by_kind }
     }
 
     pub fn settlements(&self) -> &[Settlement] {
@@ -165,8 +178,50 @@ impl Atlas {
     }
 
     /// Every area and thing, in the declared order.
-    pub fn all(&self) -> &[ThingId] {
-        &self.ids
+    pub fn all(&self) -> impl ExactSizeIterator<Item = ThingId> + '_ {
+        let mut block = 0;
+        (0..self.size).map(move |declared| {
+            block += usize::from(self.blocks.get(block + 1).is_some_and(|next| next.declared == declared));
+            self.declared_in(block, declared)
+        })
+    }
+
+    fn declared_in(&self, block: usize, declared: u32) -> ThingId {
+        let Block { declared: first, home, rank } = self.blocks[block];
+        let in_order = &self.settlement(home).standing.register.in_order;
+        ThingId::new(home, in_order[(rank + declared - first) as usize] as usize)
+    }
+
+    fn declared_at(&self, declared: u32) -> ThingId {
+        self.declared_in(self.blocks.partition_point(|block| block.declared <= declared) - 1, declared)
+    }
+
+    /// Every area, by settlement.
+    pub fn areas(&self) -> impl Iterator<Item = ThingId> + '_ {
+        let homes = (0..self.settlements.len()).map(SettlementId::at);
+        homes.flat_map(|home| (0..self.layout(home).area_count()).map(move |area| ThingId::new(home, area)))
+    }
+
+    /// The first settlement of each design, and how many have it.
+    pub fn designs(&self) -> Vec<(SettlementId, usize)> {
+        let mut designs = BTreeMap::new();
+        for (index, settlement) in self.settlements.iter().enumerate() {
+            designs.entry(Arc::as_ptr(&settlement.design)).or_insert((SettlementId::at(index), 0)).1 += 1;
+        }
+        let mut designs: Vec<_> = designs.into_values().collect();
+        designs.sort_unstable();
+        designs
+    }
+
+    /// How many actors the world begins with.
+    pub fn actor_count(&self) -> usize {
+        let actors = |home| self.design(home).natives.iter().filter(|native| native.is_actor).count();
+        self.designs().into_iter().map(|(first, count)| count * actors(first)).sum()
+    }
+
+    /// What the names of a settlement's natives all start with, so that those with one register differ only in that.
+    pub fn prefix(&self, settlement: SettlementId) -> String {
+        self.settlement(settlement).standing.instance.map_or(String::new(), |(base, _)| self.directory.name(base))
     }
 
     /// Whether two settlements are alike in all but where their roads lead.
@@ -184,14 +239,14 @@ impl Atlas {
             Some(thing) if self.is_spawned(thing) => {
                 format!("{}/{SPAWNED}-{}", self.settlement_name(thing.home()), self.serial(thing) + 1)
             }
-            Some(thing) => self.directory.name(self.settlement(thing.home()).declared[thing.local()]),
+            Some(thing) => self.directory.name(self.settlement(thing.home()).standing.declared(thing.local())),
             None => "none".into(),
         }
     }
 
     pub fn find(&self, name: &str) -> Option<ThingId> {
         let root = &self.directory.listings[self.directory.root()];
-        let declared = |name| self.directory.find(root, 0, name).map(|declared| self.ids[declared as usize]);
+        let declared = |name| self.directory.find(root, 0, name).map(|declared| self.declared_at(declared));
         declared(name).or_else(|| {
             let (area, last) = name.rsplit_once('/')?;
             let serial = last.strip_prefix(SPAWNED)?.strip_prefix('-')?.parse::<u32>().ok()?.checked_sub(1)?;
@@ -253,15 +308,28 @@ impl Atlas {
     /// Each declaration that has an instance, with the first of them.
     pub fn first_instances(&self) -> Vec<(u32, ThingId)> {
         let mut seen = vec![false; self.declarations.len()];
-        let all = self.ids.iter().map(|&thing| (self.declaration_of(thing), thing));
+        let natives = |(home, _)| (0..self.design(home).natives.len()).map(move |local| ThingId::new(home, local));
+        let mut things: Vec<ThingId> = self.designs().into_iter().flat_map(natives).collect();
+        things.sort_by_cached_key(|thing| self.settlement(thing.home()).standing.declared(thing.local()));
+        let all = things.into_iter().map(|thing| (self.declaration_of(thing), thing));
         all.filter(|&(declaration, _)| !std::mem::replace(&mut seen[declaration as usize], true)).collect()
     }
 
-    /// All that a name in a rule stands for, in any scope.
-    pub fn named_in_rules(&self) -> impl Iterator<Item = ThingId> + '_ {
-        (0..self.settlements.len()).map(SettlementId::at).flat_map(move |id| {
-            self.design(id).scopes.iter().flatten().filter_map(move |&reference| self.resolve(id, reference).some())
-        })
+    /// The declarations of all that a name in a rule stands for, in any scope.
+    pub fn named_in_rules(&self) -> BTreeSet<u32> {
+        let (mut named, mut imports) = (BTreeSet::new(), BTreeMap::new());
+        for (home, settlement) in (0..).map(SettlementId).zip(&self.settlements) {
+            let mut enter =
+                |&name: &Ref| named.extend(self.resolve(home, name).some().map(|it| self.declaration_of(it)));
+            // Settlements of one design differ only in what they import.
+            let imported = imports.entry(Arc::as_ptr(&settlement.design)).or_insert_with(|| {
+                let names = settlement.design.scopes.iter().flatten();
+                names.clone().for_each(&mut enter);
+                names.filter(|name| matches!(name, Ref::Import(_))).collect::<HashSet<_>>()
+            });
+            imported.iter().copied().for_each(enter);
+        }
+        named
     }
 
     #[inline]
@@ -276,8 +344,7 @@ impl Atlas {
     /// A thing's dice in the run with this seed.
     #[inline]
     pub fn dice(&self, thing: ThingId, seed: u64) -> Dice {
-        let dice = &self.settlement(thing.home()).dice;
-        dice.get(thing.local()).copied().unwrap_or_else(|| dice[0].with((thing.local() - dice.len()) as u64)).with(seed)
+        self.settlement(thing.home()).standing.dice(thing.local()).with(seed)
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! A bake: what one design of settlement makes, uses and trades in a day, for when it is dormant.
 
-use loci_rules::{Duration, GoodId, SettlementId};
+use loci_rules::{Dice, Duration, GoodId, SettlementId};
 
 use crate::layout::Local;
 
@@ -19,6 +19,8 @@ pub fn baked_day(day: usize) -> usize {
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub name: String,
+    /// Of its name.
+    pub dice: Dice,
     pub runs: Daily,
     pub uses: Vec<(GoodId, f64)>,
     pub makes: Vec<(GoodId, f64)>,
@@ -31,6 +33,15 @@ pub struct Store {
     pub level: Option<Daily>,
     /// Each with what it usually has, the fullest first.
     pub holders: Vec<(Local, f64)>,
+}
+
+impl Store {
+    /// The holders in the order in which they are turned to. Last of all comes the settlement itself, for what nothing
+    /// else has room for.
+    #[inline]
+    pub fn turns(&self) -> impl Iterator<Item = (Local, f64)> + '_ {
+        self.holders.iter().copied().filter(|&(holder, _)| holder != 0).chain([(0, 0.0)])
+    }
 }
 
 /// Goods that residents carry to a holder at the end of a road, or if negative, fetch from it.

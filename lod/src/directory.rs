@@ -4,8 +4,12 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
+use loci_rules::Dice;
 use loci_rules::spelling::natural_order;
+
+use crate::layout::Local;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -23,6 +27,50 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     /// The entries that a name stands for: one for `house-3`, and all of them for `house`.
     pub groups: HashMap<String, Range<usize>>,
+}
+
+/// What follows from the names of a settlement's natives. Instances of one prefab share it.
+#[derive(Debug)]
+pub struct Register {
+    offsets: Vec<u32>,
+    dice: Vec<Dice>,
+    /// The natives in the declared order.
+    pub(crate) in_order: Vec<Local>,
+}
+
+impl Register {
+    /// With each native's position in the declared order and its dice, both as they are within the instance.
+    pub fn new(offsets: Vec<u32>, dice: Vec<Dice>) -> Self {
+        let mut in_order: Vec<Local> = (0..offsets.len() as Local).collect();
+        in_order.sort_unstable_by_key(|&local| offsets[local as usize]);
+        Self { offsets, dice, in_order }
+    }
+
+    pub fn offsets(&self) -> &[u32] {
+        &self.offsets
+    }
+}
+
+/// Where a settlement's natives stand in the declared order, and their dice, which come from their names.
+#[derive(Debug)]
+pub struct Standing {
+    /// The position and the dice of the instance that holds all of them, if the world's own listing has one.
+    pub instance: Option<(u32, Dice)>,
+    pub register: Arc<Register>,
+}
+
+impl Standing {
+    pub(crate) fn declared(&self, local: usize) -> u32 {
+        self.instance.map_or(0, |(base, _)| base) + self.register.offsets[local]
+    }
+
+    /// What is spawned is numbered on from the natives.
+    #[inline]
+    pub(crate) fn dice(&self, local: usize) -> Dice {
+        let (all, own) =
+            (&self.register.dice, |dice: Dice| self.instance.map_or(dice, |(_, outer)| outer.with(dice.0)));
+        all.get(local).map_or_else(|| own(all[0]).with((local - all.len()) as u64), |&dice| own(dice))
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use loci_rules::{Duration, Geography, Location, ThingId, Time};
+use loci_rules::{Duration, Location, ThingId, Time};
 
 use crate::Atlas;
 
@@ -164,7 +164,7 @@ impl Membrane {
     pub fn reshape(&mut self, atlas: &Atlas) -> Vec<(ThingId, bool)> {
         let wanted = match self.detail {
             Detail::Auto => &with_ancestors(atlas, self.lingering.iter().flatten().copied()) | &self.watched,
-            Detail::Full => atlas.all().iter().copied().filter(|&thing| atlas.is_area(thing)).collect(),
+            Detail::Full => atlas.areas().collect(),
             Detail::Abstract => BTreeSet::new(),
         };
         let mut changes: Vec<_> =

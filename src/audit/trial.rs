@@ -56,8 +56,6 @@ impl Trial {
         let actors: Vec<ThingId> = blueprint
             .atlas
             .all()
-            .iter()
-            .copied()
             .filter(|&thing| blueprint.atlas.is_actor(thing) && !is_extra(blueprint, thing))
             .collect();
         let stride = actors.len().div_ceil(ACTORS_READ_MAX).max(1);

@@ -5,27 +5,33 @@ use std::sync::Arc;
 use loci_engine::snapshot::{Snapshot, SnapshotError};
 
 use super::Simulation;
+use crate::threads::Threads;
 use crate::{Error, Migration, World};
+
+/// A smaller snapshot loads in a moment anyway, and starts no thread that the game may not want.
+const BYTES_WORTH_THREADS: usize = 32 << 20;
 
 impl Simulation {
     pub(super) fn restore(bytes: &[u8], world: Option<&World>) -> Result<Self, Error> {
         let snapshot = read_snapshot(bytes)?;
+        let threads = if bytes.len() < BYTES_WORTH_THREADS { Threads::Own(None) } else { Threads::AllCores };
+        let fit = |world: &World| Self::fit(&snapshot, world, &threads);
         let Some(world) = world else {
-            let own = World::from_content(snapshot.content())?;
-            return Self::fit(snapshot, &own);
+            return fit(&World::from_content(snapshot.content())?);
         };
         if world.has_content(snapshot.content()) {
-            return Self::fit(snapshot, world);
+            return fit(world);
         }
-        match world.with_content(snapshot.content()).and_then(|own| Self::fit(snapshot, &own)) {
+        match world.with_content(snapshot.content()).and_then(|own| fit(&own)) {
             Ok(mut saved) => saved.carry_over(world),
             // Its own world may need native code that the game has since dropped.
-            Err(_) => Self::fit(read_snapshot(bytes)?, world),
+            Err(_) => fit(world),
         }
     }
 
-    fn fit(snapshot: Snapshot, world: &World) -> Result<Self, Error> {
-        let (engine, report) = snapshot.restore(world.blueprint.clone(), &world.content).map_err(refusal)?;
+    fn fit(snapshot: &Snapshot, world: &World, threads: &Threads) -> Result<Self, Error> {
+        let (engine, report) =
+            snapshot.restore(world.blueprint.clone(), &world.content, threads.pool().as_deref()).map_err(refusal)?;
         Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world.clone(), engine) })
     }
 
@@ -33,11 +39,12 @@ impl Simulation {
     pub(super) fn carry_over(&mut self, world: &World) -> Result<Self, Error> {
         self.engine.finish_window(None);
         self.engine.catch_up();
-        Self::fit(read_snapshot(&self.to_bytes())?, world)
+        let bytes = self.engine.save_unabridged(&self.world.content, self.threads.pool().as_deref());
+        Self::fit(&read_snapshot(&bytes)?, world, &self.threads)
     }
 }
 
-fn read_snapshot(bytes: &[u8]) -> Result<Snapshot, Error> {
+fn read_snapshot(bytes: &[u8]) -> Result<Snapshot<'_>, Error> {
     Snapshot::read(bytes).map_err(refusal)
 }
 

@@ -1,8 +1,9 @@
 //! A snapshot opens whole or is refused with the cause, in its own world or a patched one.
 
-use genius_loci::{Error, Simulation, Source};
+use genius_loci::{Alternative, Error, Motivation, Simulation, Source};
 
-use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, at_both_levels, span};
+use crate::bakes::{BRICKWORKS, baked};
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, assert_near, at_both_levels, load, span};
 
 fn snapshot(world: &str, time: &str) -> Vec<u8> {
     Story::of(Source::text(world)).until(time).simulation.to_bytes()
@@ -75,4 +76,50 @@ fn a_patch_finds_a_traveller_on_the_road_and_loses_nothing() {
     let mut patched = Story::of(Source::text(NAILERY).set("interaction.forge.takes='10m'"));
     patched.simulation = Simulation::from_bytes_in(&story.simulation.to_bytes(), patched.simulation.world()).unwrap();
     assert_eq!(patched.until("5d").holds("hearth", "nails"), 30);
+}
+
+/// A snapshot leaves out the values that are still the first, so the format fixes how those are rolled.
+/// The figures were worked out from the formulas in `docs/snapshots.md`.
+#[test]
+fn first_values_are_rolled_as_the_format_says() {
+    let hut = "[prefab]\n[thing.imp]\nkind = 'imp'";
+    let world = "kind.imp.props = { age = { between = [1, 900] }, mood = { between = [0.0, 1.0] } }\n\
+                 area.wood = {}\n\
+                 area.hut = { in = 'wood', prefab = 'hut.toml', count = 2 }";
+    let mut story = Story::in_world(&load(Source::files([("world.toml", world), ("hut.toml", hut)])), 7);
+    story.save_and_resume();
+    assert_eq!([story.number("hut-2/imp", "age"), story.number("hut-2/imp", "mood")], [371.0, 0.42164670133393545]);
+}
+
+#[test]
+fn a_villager_with_eight_needs_takes_under_200_bytes() {
+    let mut story = Story::of(Source::built_in("needs").set("area.village.count=5"));
+    story.simulation.record_events(false);
+    let size = story.until("1d").simulation.to_bytes().len();
+    assert!(size < 200 * story.summary().actors, "{size} bytes");
+}
+
+#[test]
+fn a_snapshot_whose_own_world_no_longer_loads_is_fitted_to_the_patch_all_the_same() {
+    struct Whim;
+    impl Motivation for Whim {
+        fn factor(&self, _: &Alternative, _: &[f64]) -> f64 {
+            1.0
+        }
+    }
+    let text = format!("{BRICKWORKS}\n[motivation.whim]\nnative = true");
+    let bake = Source::text(&text).motivation("whim", Whim).bake(|_| {}).unwrap();
+    let old = Source::files([("world.toml", text), ("bake.toml", bake)]).motivation("whim", Whim);
+    let (old, new) = (load(old.set("membrane.dormancy=true")), load(baked(BRICKWORKS)));
+    for watched in [None, Some("works")] {
+        let (mut before, mut after) = (Story::in_world(&old, 1), Story::in_world(&new, 1));
+        watched.into_iter().for_each(|area| _ = before.observe(area));
+        after.simulation = Simulation::from_bytes_in(&before.until("2d").simulation.to_bytes(), &new).unwrap();
+        let amended: Vec<_> = after.simulation.migration().amendments().iter().map(|line| &line.what).collect();
+        assert_eq!(amended, ["file", "file"]);
+        assert_eq!(after.summary().goods, before.summary().goods);
+        assert_eq!(after.holds("big_kiln", "bricks"), before.holds("big_kiln", "bricks"));
+        assert_near(after.number("glass", "hours_left"), 24.0);
+        assert!(after.until("4d").ledger("bricks").made > before.ledger("bricks").made);
+    }
 }

@@ -118,7 +118,7 @@ impl Reader<'_> {
         };
         let [uses, makes] = ["uses", "makes"].map(|key| fields.table(key).iter().filter_map(amount).collect());
         let runs = self.daily(fields.require("runs", entry.key_span, "[1, 1, 1, 1, 1, 1, 0]")?, 0.0)?;
-        Some(Recipe { name: entry.key.clone(), runs, uses, makes })
+        Some(Recipe { name: entry.key.clone(), dice: Dice::named(&entry.key), runs, uses, makes })
     }
 
     fn store(&self, node: &Node, home: SettlementId) -> Store {

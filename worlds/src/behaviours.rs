@@ -160,7 +160,7 @@ impl Lexicon for Names<'_> {
     fn thing(&mut self, name: &str, seen_from: Slot) -> Option<(Expr, Vec<KindId>)> {
         let Flat { directory, templates, declarations, particulars, .. } = self.flat;
         let found = directory.listings.iter().zip(templates).filter_map(|(listing, template)| {
-            Some(template.entities[directory.find(listing, 0, name)? as usize].declaration as usize)
+            Some(template.entities.get(directory.find(listing, 0, name)?).declaration as usize)
         });
         let found: Vec<usize> = found.collect();
         let all_known = found.iter().all(|&declared| particulars[declared].has_kind);

@@ -190,7 +190,7 @@ impl Linter<'_> {
 
     fn warn_of_casts(&self, document: &Document, report: &Report) {
         let atlas = &self.world.atlas;
-        let actors = std::cell::LazyCell::new(|| atlas.all().iter().filter(|&&thing| atlas.is_actor(thing)).count());
+        let actors = std::cell::LazyCell::new(|| atlas.actor_count());
         for (activity, table) in self.rules.activities.iter().zip(document.root.under("activity")) {
             if let Some(Expr::Constant(least)) = activity.casting.as_ref().map(|casting| &casting.least)
                 && *least > *actors as f64
@@ -282,6 +282,6 @@ impl Linter<'_> {
         let holders = firsts.iter().filter_map(|&(_, thing)| {
             if let Place::In(holder) = atlas.first_place(thing) { Some(holder) } else { None }
         });
-        (kinds.collect(), atlas.named_in_rules().chain(holders).map(|thing| atlas.declaration_of(thing)).collect())
+        (kinds.collect(), holders.map(|thing| atlas.declaration_of(thing)).chain(atlas.named_in_rules()).collect())
     }
 }

@@ -90,6 +90,9 @@ pub fn ways(flat: &Flat, report: &Report) -> Vec<Way> {
             }
         }
     }
-    ways.sort_by_key(|way| (way.from, way.to, way.takes, way.toll.map(|toll| flat.tolls[toll.index()].text())));
+    let toll = |way: &Way| way.toll.map(|toll| (flat.tolls[toll.index()].text(), toll));
+    ways.sort_unstable_by(|a, b| {
+        (a.from, a.to, a.takes).cmp(&(b.from, b.to, b.takes)).then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans)))
+    });
     ways
 }

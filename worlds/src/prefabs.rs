@@ -11,14 +11,17 @@ use loci_rules::syntax::is_name;
 
 use crate::declarations::Declarer;
 use crate::document::{Document, overlay};
+use crate::entities::Entity;
 use crate::fields::Fields;
 use crate::kinds::own_kind_name;
 use crate::node::{Entry, Node, Value};
 use crate::paths::PathSpec;
 use crate::problem::{Report, Span};
-use crate::scopes::{Block, Entity, Flat, Scope, Template};
+use crate::scopes::{Block, Flat, Scope, Template};
 
-const ENTITIES_MAX: u64 = 50_000_000;
+const ENTITIES_MAX: u64 = 200_000_000;
+/// Each of these has a name of its own in the directory, which the things within an instance do not.
+const COUNT_MAX: u64 = 50_000_000;
 const TEMPLATES_MAX: usize = 100_000;
 const PREFAB_DEPTH_MAX: usize = 16;
 const AREA_DEPTH_MAX: usize = 256;
@@ -158,7 +161,7 @@ impl Builder<'_> {
 
     fn add_areas<'n>(&mut self, file: &str, table: &'n Entry, block: &mut Block) -> Option<Batch<'n>> {
         let fields = Fields::new(&table.node, "an area", &AREA_KEYS, self.report);
-        let count = fields.whole("count", 0..=ENTITIES_MAX);
+        let count = fields.whole("count", 0..=COUNT_MAX);
         let inner = match fields.get("prefab") {
             Some(prefab) => self.instantiate(prefab, table)?,
             None => None,
@@ -172,15 +175,12 @@ impl Builder<'_> {
         let (first, offsets) =
             (block.listing.entries.len(), self.list(table, numbered(&table.key, count), inner, size, block));
         let own = inner.is_none().then(|| self.declarer.area(fields, table.key_span, &own_kind_name(file, &table.key)));
-        for (nth, listed) in (0..).zip(&block.listing.entries[first..]) {
-            let dice = Dice::named(&listed.name);
-            match (own, inner) {
-                (None, Some(inner)) => {
-                    let siblings = count.map(|count| (nth, count as u32));
-                    self.flat.templates[inner].copy_into(&mut block.entities, &mut block.scopes, dice, siblings);
-                }
-                _ => block.entities.extend(own.map(|own| Entity { dice, ..Entity::new(own, nth) })),
-            }
+        let dice = block.listing.entries[first..].iter().map(|listed| Dice::named(&listed.name));
+        if let Some(own) = own {
+            block.entities.extend((0..).zip(dice).map(|(nth, dice)| Entity { dice, ..Entity::new(own, nth) }));
+        } else if let Some(inner) = inner {
+            let dice = dice.collect();
+            self.flat.templates[inner].add_to(block, dice, count.map(|count| count as u32));
         }
         Some(Batch { table, offsets })
     }
@@ -269,7 +269,7 @@ impl Builder<'_> {
         self.check_dealing(batch, &parents);
         for (&offset, &parent) in batch.offsets.iter().zip(parents.iter().cycle()) {
             if self.ground(block, parent).is_some() {
-                block.entities[offset as usize].parent = Some(parent);
+                block.entities.own_mut(offset).parent = Some(parent);
             } else if let Some(node) = batch.table.node.get("in") {
                 self.report.error(node.span, "an area can only be in an area", None);
             }
@@ -297,14 +297,14 @@ impl Builder<'_> {
 
     /// An area's ground. `None` for a thing.
     fn ground(&self, block: &Block, offset: u32) -> Option<Ground> {
-        self.declarer.particulars[block.entities[offset as usize].declaration as usize].ground
+        self.declarer.particulars[block.entities.get(offset).declaration as usize].ground
     }
 
     fn break_circles(&self, batches: &[Batch], block: &mut Block, limit: usize) {
         for (batch, &offset) in batches.iter().flat_map(|batch| batch.offsets.iter().map(move |offset| (batch, offset)))
         {
             let is_area = |offset: &u32| self.ground(block, *offset).is_some();
-            let chain = std::iter::successors(Some(offset), |&offset| block.entities[offset as usize].parent);
+            let chain = std::iter::successors(Some(offset), |&offset| block.entities.get(offset).parent);
             if chain.take_while(|above| is_area(above) == is_area(&offset)).nth(limit).is_some() {
                 let span = batch.table.node.get("in").map_or(batch.table.key_span, |node| node.span);
                 self.report.error(
@@ -312,7 +312,7 @@ impl Builder<'_> {
                     format!("`{}` is inside itself, or nested over {limit} deep", batch.table.key),
                     None,
                 );
-                block.entities[offset as usize].parent = None;
+                block.entities.own_mut(offset).parent = None;
             }
         }
     }
@@ -322,7 +322,7 @@ impl Builder<'_> {
         let survey = block.survey(&self.declarer.particulars, &self.declarer.grids);
         for &offset in &batch.offsets {
             let Some(Ground::Rect(rect)) = self.ground(block, offset) else { continue };
-            let fault = match block.entities[offset as usize].parent.and_then(|parent| survey.map_of(parent)) {
+            let fault = match block.entities.get(offset).parent.and_then(|parent| survey.map_of(parent)) {
                 None if batch.table.node.get("in").is_some_and(|name| self.report.has_error_at(name.span)) => continue,
                 None => "a `rect` needs an area around it that has a `map` or a `rect`".into(),
                 Some((map, _)) if !map.anchors.is_empty() => "a `rect` cannot lie in an area with `anchors`".into(),
@@ -356,8 +356,8 @@ impl Builder<'_> {
                 report.error(node.span, format!("`{name}` is listed twice"), None)
             }
         }
-        let count = fields.whole("count", 0..=ENTITIES_MAX).or(fields.get("names").map(|_| names.len() as u64));
-        let per_place = fields.whole("per_place", 0..=ENTITIES_MAX);
+        let count = fields.whole("count", 0..=COUNT_MAX).or(fields.get("names").map(|_| names.len() as u64));
+        let per_place = fields.whole("per_place", 0..=COUNT_MAX);
         if let Some(both) = fields.get("per_place").and(fields.get("count")) {
             report.error(both.span, "a thing has `count` or `per_place`, not both", None);
         }
@@ -395,7 +395,7 @@ impl Builder<'_> {
             let tiles = batch.table.node.get("at").map_or(Vec::new(), |at| survey.tiles(holder, at, self.report));
             let needs_tile = survey.map_of(holder).is_some() && batch.table.node.get("at").is_none();
             for (nth, &offset) in batch.offsets.iter().skip(turn).step_by(holders.len()).enumerate() {
-                let entity = &mut block.entities[offset as usize];
+                let entity = block.entities.own_mut(offset);
                 (entity.parent, entity.tile) = (Some(holder), tiles.get(nth % tiles.len().max(1)).copied());
                 if needs_tile && self.declarer.particulars[entity.declaration as usize].is_gate {
                     self.report.error(

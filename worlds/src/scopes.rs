@@ -9,27 +9,10 @@ use loci_rules::spelling::suggest;
 use loci_rules::{Dice, Persona};
 
 use crate::declarations::Particulars;
+use crate::entities::Entities;
 use crate::node::{Node, Value};
 use crate::paths::PathSpec;
 use crate::problem::Report;
-
-/// One area or thing. Other entities are referred to by their offset in the same block.
-#[derive(Clone, Copy, Debug)]
-pub struct Entity {
-    pub declaration: u32,
-    /// Its position among its table's instances, by which names are dealt out to it.
-    pub nth: u32,
-    pub scope: u32,
-    pub parent: Option<u32>,
-    pub tile: Option<[u32; 2]>,
-    pub dice: Dice,
-}
-
-impl Entity {
-    pub fn new(declaration: u32, nth: u32) -> Self {
-        Self { declaration, nth, scope: 0, parent: None, tile: None, dice: Dice(0) }
-    }
-}
 
 /// One instance of a prefab, or the world itself.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +34,7 @@ impl Scope {
 #[derive(Debug, Default)]
 pub struct Block {
     pub listing: Listing,
-    pub entities: Vec<Entity>,
+    pub entities: Entities,
     pub scopes: Vec<Scope>,
 }
 
@@ -64,32 +47,23 @@ impl Block {
 /// A finished block. Its listing has the same position in the directory.
 #[derive(Debug, Default)]
 pub struct Template {
-    pub entities: Vec<Entity>,
+    pub entities: Entities,
     pub scopes: Vec<Scope>,
     pub paths: Vec<PathSpec>,
 }
 
 impl Template {
-    /// Appends one instance to a block, as part of that block's own scope.
-    pub fn copy_into(
-        &self,
-        entities: &mut Vec<Entity>,
-        scopes: &mut Vec<Scope>,
-        dice: Dice,
-        siblings: Option<(u32, u32)>,
-    ) {
-        let (base, first_scope) = (entities.len() as u32, scopes.len() as u32);
-        entities.extend(self.entities.iter().map(|entity| Entity {
-            scope: first_scope + entity.scope,
-            parent: entity.parent.map(|parent| base + parent),
-            dice: dice.with(entity.dice.0),
-            ..*entity
-        }));
-        entities[base as usize].nth = siblings.map_or(0, |(nth, _)| nth);
-        scopes.extend(self.scopes.iter().map(|scope| match scope.outer {
-            None => Scope { base, outer: Some(0), siblings, ..*scope },
-            Some(outer) => Scope { base: base + scope.base, outer: Some(first_scope + outer), ..*scope },
-        }));
+    /// Appends an instance for each of `dice` to a block, as part of that block's own scope.
+    pub fn add_to(&self, block: &mut Block, dice: Vec<Dice>, count: Option<u32>) {
+        let (first, size, instances) = (block.entities.len() as u32, self.entities.len() as u32, dice.len() as u32);
+        block.entities.add_instances(&self.entities, dice, block.scopes.len() as u32, self.scopes.len() as u32);
+        for nth in 0..instances {
+            let (base, first_scope) = (first + nth * size, block.scopes.len() as u32);
+            block.scopes.extend(self.scopes.iter().map(|scope| match scope.outer {
+                None => Scope { base, outer: Some(0), siblings: count.map(|count| (nth, count)), ..*scope },
+                Some(outer) => Scope { base: base + scope.base, outer: Some(first_scope + outer), ..*scope },
+            }));
+        }
     }
 }
 
@@ -183,20 +157,21 @@ impl Flat {
 /// Answers questions about the ground under a run of entities.
 #[derive(Clone, Copy)]
 pub struct Survey<'a> {
-    entities: &'a [Entity],
+    entities: &'a Entities,
     particulars: &'a [Particulars],
     grids: &'a Grids,
 }
 
 impl<'a> Survey<'a> {
+    #[inline]
     pub fn particulars(&self, entity: u32) -> &'a Particulars {
-        &self.particulars[self.entities[entity as usize].declaration as usize]
+        &self.particulars[self.entities.get(entity).declaration as usize]
     }
 
     /// The area whose map an area is drawn on, which may be itself.
     pub fn map_owner(&self, mut area: u32) -> u32 {
         while let (Some(Ground::Rect(_)), Some(parent)) =
-            (self.particulars(area).ground, self.entities[area as usize].parent)
+            (self.particulars(area).ground, self.entities.get(area).parent)
         {
             area = parent;
         }

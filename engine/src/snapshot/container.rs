@@ -14,13 +14,14 @@ const MAGIC: &[u8; 8] = b"LOCISNAP";
 const CHUNK_BYTES_MAX: usize = 1 << 31;
 /// LZ4 cannot pack better than this, so a larger claim is a lie that must not be allocated for.
 const PACKING_MAX: usize = 256;
+const WRONG_LENGTH: &str = "has the wrong length";
 
 /// The legacy encoding is the one that bincode's successors read. Without a limit a bad length aborts the process.
 fn encoding() -> impl Config {
     bincode::config::legacy().with_limit::<CHUNK_BYTES_MAX>()
 }
 
-fn encode(record: &impl Serialize) -> Vec<u8> {
+pub fn encode(record: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(record, encoding()).expect("records are plain data, which always encodes")
 }
 
@@ -51,6 +52,24 @@ pub fn chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
     [lengths.as_flattened(), &xxh3_64_with_seed(&packed, position as u64).to_le_bytes(), &packed].concat()
 }
 
+/// One that has passed its checksum.
+pub struct Chunk<'a> {
+    packed: &'a [u8],
+    /// When unpacked.
+    pub length: usize,
+}
+
+impl Chunk<'_> {
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
+        let unpacked = lz4_flex::block::decompress(self.packed, self.length).ok();
+        let unpacked = unpacked.filter(|bytes| bytes.len() == self.length).ok_or(WRONG_LENGTH)?;
+        match bincode::serde::decode_from_slice(&unpacked, encoding()) {
+            Ok((record, used)) if used == self.length => Ok(record),
+            _ => Err("cannot be decoded"),
+        }
+    }
+}
+
 pub struct Reader<'a> {
     rest: &'a [u8],
     position: u64,
@@ -75,20 +94,18 @@ impl<'a> Reader<'a> {
         Some((unpacked, u64::from_le_bytes(self.bytes()?), self.rest.split_off(..stored)?))
     }
 
-    pub fn chunk<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {
-        let damaged = |how: &str| SnapshotError::Damaged(format!("{what} {how}"));
-        let (length, checksum, packed) = self.frame().ok_or_else(|| damaged("is cut short"))?;
+    /// The error says what is wrong with it.
+    pub fn chunk(&mut self) -> Result<Chunk<'a>, &'static str> {
+        let (length, checksum, packed) = self.frame().ok_or("is cut short")?;
         if xxh3_64_with_seed(packed, self.position) != checksum {
-            return Err(damaged("fails its checksum"));
+            return Err("fails its checksum");
         }
         self.position += 1;
-        let unpacked =
-            (length <= packed.len() * PACKING_MAX).then(|| lz4_flex::block::decompress(packed, length).ok()).flatten();
-        let unpacked = unpacked.filter(|bytes| bytes.len() == length).ok_or_else(|| damaged("has the wrong length"))?;
-        match bincode::serde::decode_from_slice(&unpacked, encoding()) {
-            Ok((record, used)) if used == length => Ok(record),
-            _ => Err(damaged("cannot be decoded")),
-        }
+        (length <= packed.len() * PACKING_MAX).then_some(Chunk { packed, length }).ok_or(WRONG_LENGTH)
+    }
+
+    pub fn record<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {
+        self.chunk().and_then(|chunk| chunk.decode()).map_err(|how| SnapshotError::Damaged(format!("{what} {how}")))
     }
 
     pub fn close(self) -> Result<(), SnapshotError> {

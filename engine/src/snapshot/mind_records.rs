@@ -8,6 +8,7 @@ use loci_genii::genius::troubles::{Setback, Trouble, Why};
 use loci_genii::memory::Note;
 use loci_genii::{Memory, Mind};
 use loci_rules::{Dice, Duration, Key, KindId, Outcome, Place, Time};
+use smallvec::SmallVec;
 
 use super::records::*;
 use super::save::{Scribe, cast, id, key};
@@ -29,24 +30,9 @@ fn goal((entry, state): (&Entry, &GoalState)) -> GoalRecord {
         Origin::Posted => OriginRecord::Posted,
         Origin::Role(role) => OriginRecord::Role(role.0.into()),
     };
-    let (goal, due) = (goal.0.into(), due.0);
-    GoalRecord {
-        goal,
-        origin,
-        posted,
-        tripped,
-        overruled,
-        restless,
-        due,
-        own_reads,
-        active,
-        fulfilled,
-        blocked,
-        fresh,
-        progressed,
-        opening,
-        upsets,
-    }
+    let flags = [posted, tripped, overruled, restless, active, fulfilled, blocked, fresh, progressed];
+    let flags = flags.into_iter().rfold(0, |flags, flag| flags << 1 | u16::from(flag));
+    GoalRecord { goal: goal.0.into(), origin, flags, due: due.0, own_reads, opening, upsets }
 }
 
 fn setback(setback: &Setback) -> SetbackRecord {
@@ -126,7 +112,7 @@ impl Scribe<'_> {
         });
         let troubles = goals.troubles.iter().map(|trouble| TroubleRecord {
             goal: trouble.goal,
-            why: trouble.why.describe(&self.0.world),
+            why: trouble.why.describe(&self.engine.world),
             idle: trouble.idle,
             announced: trouble.announced,
             retry_at: trouble.retry_at.0,
@@ -160,7 +146,7 @@ impl Scribe<'_> {
 }
 
 /// Where each saved goal has gone among the mind's.
-struct Positions(Vec<Option<GoalIndex>>);
+struct Positions(SmallVec<[Option<GoalIndex>; 64]>);
 
 impl Positions {
     fn of(&self, saved: GoalPosition) -> Option<GoalIndex> {
@@ -235,10 +221,14 @@ impl Translator<'_> {
     }
 
     fn goals(&self, records: &[GoalRecord], goals: &mut Goals) -> Positions {
-        (goals.entries, goals.states) = (Vec::new(), Vec::new());
+        goals.entries.clear();
+        goals.states.clear();
+        goals.entries.reserve_exact(records.len());
+        goals.states.reserve_exact(records.len());
         let restore = |record: &GoalRecord| {
-            let GoalRecord { posted, tripped, overruled, restless, own_reads, .. } = *record;
-            let GoalRecord { active, fulfilled, blocked, fresh, progressed, opening, upsets, .. } = *record;
+            let GoalRecord { flags, own_reads, opening, upsets, .. } = *record;
+            let [posted, tripped, overruled, restless, active, fulfilled, blocked, fresh, progressed] =
+                std::array::from_fn(|bit| flags >> bit & 1 != 0);
             let (goal, index) = (self.goal(record.goal)?, GoalIndex::try_from(goals.entries.len() + 1).ok()? - 1);
             let origin = match record.origin {
                 OriginRecord::Own => Origin::Own,
@@ -303,7 +293,7 @@ impl Translator<'_> {
 
     /// What has no counterpart in a patched world is forgotten.
     fn memory(&self, record: &MindRecord) -> Memory {
-        let note = |&(thing, key, value, seen): &(Id, KeyRecord, Value, i64)| {
+        let note = |&(thing, key, value, seen): &NoteRecord| {
             let fact = self.fact(thing, key)?;
             let bits = match (fact.key(), value) {
                 (Key::Place, Value::Place(place)) => self.place(place)?.to_bits(),

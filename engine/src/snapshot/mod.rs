@@ -1,8 +1,10 @@
-//! Snapshots: a header, the world's own files, a glossary of names, and then one chunk for each shard.
+//! Snapshots: a header, the world's own files, a glossary and a gazetteer of names, and then one chunk for each shard.
 //!
 //! The saved records are types of their own that refer to content by name, so the engine's insides can change.
 
+mod columns;
 mod container;
+mod gazetteer;
 mod mind_records;
 mod patch;
 mod records;
@@ -10,14 +12,17 @@ mod rest_records;
 mod restore;
 mod save;
 mod social_records;
+mod thing_records;
 mod translator;
 
+use rayon::ThreadPool;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use container::Reader;
+use container::{Chunk, Reader};
 pub use container::{pack_state, unpack_state};
 pub use patch::report::{Amended, Report};
-use records::{Glossary, Header, Id, NativeRecord, PartyRecord, ShardRecord};
+use records::{Gazetteer, Glossary, Header, ShardChunk};
 
 /// The version of the layout of a snapshot.
 pub const FORMAT: u32 = 1;
@@ -51,46 +56,46 @@ impl Content {
     }
 }
 
-/// A snapshot that has been checked and decoded, and awaits its world.
-pub struct Snapshot {
+/// A snapshot that has passed its checksums, and awaits its world. Its shards are decoded as they are restored.
+pub struct Snapshot<'a> {
     header: Header,
     content: Content,
     glossary: Glossary,
-    /// Each shard, after its natives as they were declared.
-    shards: Vec<(Vec<NativeRecord>, ShardRecord)>,
+    gazetteer: Gazetteer,
+    /// In step with the gazetteer's settlements.
+    shards: Vec<Chunk<'a>>,
 }
 
-impl Snapshot {
-    pub fn read(bytes: &[u8]) -> Result<Self, SnapshotError> {
+impl<'a> Snapshot<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self, SnapshotError> {
         let mut reader = Reader::open(bytes)?;
-        let header: Header = reader.chunk("the header")?;
-        let (content, glossary) = (reader.chunk("the world")?, reader.chunk("the glossary")?);
-        let shards = (1..=header.shards).map(|number| reader.chunk(&format!("shard {number} of {}", header.shards)));
+        let (header, content) = (reader.record("the header")?, reader.record("the world")?);
+        let glossary = reader.record("the glossary")?;
+        let gazetteer: Gazetteer = reader.record("the gazetteer")?;
+        let count = gazetteer.settlements.len();
+        let shards = (0..count).map(|shard| reader.chunk().map_err(|how| damaged_shard(shard, count, how)));
         let shards = shards.collect::<Result<_, _>>()?;
         reader.close()?;
-        Ok(Self { header, content, glossary, shards })
+        Ok(Self { header, content, glossary, gazetteer, shards })
     }
 
     pub fn content(&self) -> &Content {
         &self.content
     }
 
-    fn native(&self, id: Id) -> Option<&NativeRecord> {
-        self.shards.get(id.shard as usize)?.0.get(id.native as usize)
+    fn shard(&self, shard: usize) -> Result<ShardChunk, SnapshotError> {
+        self.shards[shard].decode().map_err(|how| damaged_shard(shard, self.shards.len(), how))
     }
+}
 
-    fn natives(&self) -> impl Iterator<Item = (Id, &NativeRecord)> {
-        (0..)
-            .zip(&self.shards)
-            .flat_map(|(shard, (natives, _))| (0..).map(move |native| Id { shard, native }).zip(natives))
-    }
+fn damaged_shard(shard: usize, count: usize, how: &str) -> SnapshotError {
+    SnapshotError::Damaged(format!("shard {} of {count} {how}", shard + 1))
+}
 
-    /// Each with its shard, and for a traveller's, its position in the inbox.
-    fn parties(&self) -> impl Iterator<Item = (usize, Option<usize>, &PartyRecord)> {
-        self.shards.iter().enumerate().flat_map(|(shard, (_, record))| {
-            let travellers =
-                record.inbox.iter().enumerate().map(move |(nth, traveller)| (shard, Some(nth), &traveller.party));
-            travellers.chain([(shard, None, &record.present)])
-        })
+/// In order, whether or not there is a pool.
+fn for_each_shard<T: Send>(count: usize, pool: Option<&ThreadPool>, work: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    match pool {
+        Some(pool) => pool.install(|| (0..count).into_par_iter().map(work).collect()),
+        None => (0..count).map(work).collect(),
     }
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 pub type Word = u32;
 pub type Stocks = Vec<(Word, u64)>;
+/// A fact, its value, and when that was seen.
+pub type NoteRecord = (Id, KeyRecord, Value, i64);
 /// A position among the goals of the same mind.
 pub type GoalPosition = u16;
 
@@ -23,7 +25,6 @@ records! {
         pub content_hash: u64,
         pub seed: u64,
         pub time: i64,
-        pub shards: u32,
         pub membrane: MembraneRecord,
     }
 
@@ -40,6 +41,7 @@ records! {
     pub struct ObserverRecord { pub area: Id, pub at: Point, pub radius: u32, pub since: i64 }
 
     /// How far a settlement has sunk below the membrane.
+    #[derive(Default)]
     pub struct RestRecord {
         /// Each with its last place and its goods.
         pub folded: Vec<(Id, Point, Stocks)>,
@@ -69,6 +71,8 @@ records! {
         pub props: Vec<(String, u8)>,
         pub texts: Vec<String>,
         pub kinds: Vec<String>,
+        /// Each kind's props. For one that drifts: by how much an hour, its least and its most.
+        pub kind_props: Vec<Vec<(Word, Option<[f64; 3]>)>>,
         pub interactions: Vec<String>,
         pub goals: Vec<String>,
         /// Each with its fingerprint.
@@ -81,8 +85,20 @@ records! {
         pub renamed: Vec<(String, String)>,
     }
 
+    pub struct Gazetteer { pub designs: Vec<Vec<NativeRecord>>, pub settlements: Vec<SettlementRecord> }
+
+    /// The names of its natives are its prefix, followed by the names in its design.
+    pub struct SettlementRecord { pub design: u32, pub prefix: String, pub spawned: u32 }
+
     /// An area or thing as its world declares it, by which a patch can be told from play.
-    pub struct NativeRecord { pub name: String, pub kind: Word, pub origin: PlaceRecord, pub area: Option<AreaRecord> }
+    pub struct NativeRecord {
+        pub name: String,
+        pub kind: Word,
+        /// In the native's own settlement, whichever shard it names.
+        pub origin: PlaceRecord,
+        pub goods: Stocks,
+        pub area: Option<AreaRecord>,
+    }
 
     pub struct AreaRecord { pub size: [u32; 2], pub anchors: Vec<String> }
 
@@ -96,14 +112,30 @@ records! {
     #[derive(Copy, PartialEq)]
     pub enum PlaceRecord { At(Point), In(Id), Unknown, Gone }
 
+    /// `Declared` is never saved. It stands in for a prop that was left out.
     #[derive(Copy)]
-    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord) }
+    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord), Declared }
 
     #[derive(Copy)]
     pub enum KeyRecord { Place, Prop(Word), Stock(Word) }
 
+    pub enum ShardChunk { Played(Box<ShardRecord>), Untouched(UntouchedRecord) }
+
+    /// A settlement that falls dormant at the world's start, and in which nothing but goods has moved since.
+    pub struct UntouchedRecord {
+        /// The natives and goods that may not be as declared, and in step with them, the amounts.
+        pub shelves: Vec<(u32, Word)>,
+        pub stocks: Vec<u64>,
+        pub ledger: Vec<[u64; 3]>,
+        pub departures: u64,
+        pub deliveries: Vec<ShipmentRecord>,
+    }
+
+    #[derive(Default)]
     pub struct ShardRecord {
         pub present: PartyRecord,
+        /// The natives that are elsewhere or folded. Any other that has no record is as the world declares it.
+        pub away: Vec<u32>,
         pub inbox: Vec<TravellerRecord>,
         pub claims: Vec<ClaimRecord>,
         /// For each good: start, made, used.
@@ -122,6 +154,7 @@ records! {
         pub sights: Vec<(Id, Vec<Id>)>,
     }
 
+    #[derive(Default)]
     pub struct SpecialistsRecord {
         pub instances: Vec<InstanceRecord>,
         pub watches: Vec<(Id, KeyRecord, CheckRecord)>,
@@ -149,6 +182,7 @@ records! {
         pub spare: Option<u32>,
     }
 
+    #[derive(Default)]
     pub struct PartyRecord { pub things: Vec<ThingRecord>, pub actors: Vec<ActorRecord> }
 
     pub struct TravellerRecord {
@@ -166,6 +200,7 @@ records! {
         /// What it has become, if anything.
         pub kind: Option<Word>,
         pub place: PlaceRecord,
+        /// One that is left out has its first value, and so have the goods unless it has `traded`.
         pub props: Vec<PropRecord>,
         pub stocks: Stocks,
         /// Whether its place, and whether its goods, may differ from how it began.
@@ -176,10 +211,13 @@ records! {
     pub struct PropRecord {
         pub prop: Word,
         pub value: Value,
-        /// For one that drifts: when `value` was written, and what it has come to since.
-        pub drift: Option<(i64, f64)>,
+        /// For one that drifts: when `value` was written.
+        pub since: Option<i64>,
         /// Whether it may differ from how it began.
         pub written: bool,
+        /// What it has drifted to, which is worked out for a patch.
+        #[serde(skip)]
+        pub present: Option<f64>,
     }
 
     pub enum ReserveRecord { Goods(Word), Room(Word), Whole, Slot }
@@ -235,9 +273,10 @@ records! {
         LookAt(Id, KeyRecord),
     }
 
+    #[derive(Default)]
     pub struct MindRecord {
-        /// Each with when it was seen.
-        pub notes: Vec<(Id, KeyRecord, Value, i64)>,
+        #[serde(with = "super::columns")]
+        pub notes: Vec<NoteRecord>,
         pub searched: Vec<(Point, i64)>,
         pub goals: Vec<GoalRecord>,
         /// The goals in trouble, in the order in which they got there.
@@ -278,17 +317,10 @@ records! {
     pub struct GoalRecord {
         pub goal: Word,
         pub origin: OriginRecord,
-        pub posted: bool,
-        pub tripped: bool,
-        pub overruled: bool,
-        pub restless: bool,
+        /// From the lowest bit: posted, tripped, overruled, restless, active, fulfilled, blocked, fresh, progressed.
+        pub flags: u16,
         pub due: i64,
         pub own_reads: u64,
-        pub active: bool,
-        pub fulfilled: bool,
-        pub blocked: bool,
-        pub fresh: bool,
-        pub progressed: bool,
         pub opening: u8,
         pub upsets: u8,
     }

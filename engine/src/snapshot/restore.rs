@@ -1,25 +1,24 @@
 //! From records to a running world.
 
-use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use loci_genii::{Act, Look, Mind, Op};
 use loci_lod::{Blueprint, Detail, Observer, Passage};
 use loci_rules::expr::Cast;
-use loci_rules::ledger::Account;
-use loci_rules::state::{Changed, STOCK_MAX};
+use loci_rules::state::STOCK_MAX;
 use loci_rules::{Duration, Geography, KindId, Location, Place, Reserve, SettlementId, State, ThingId, Time};
+use rayon::ThreadPool;
 
 use super::patch::regroup::regroup;
+use super::patch::unabridged::Unabridged;
 use super::records::*;
 use super::social_records::reopen;
 use super::translator::Translator;
-use super::{Content, Report, Snapshot, SnapshotError};
+use super::{Content, Report, Snapshot, SnapshotError, for_each_shard};
 use crate::actors::Actor;
 use crate::claims::{Claim, Term};
 use crate::cursor::Cursor;
-use crate::dormancy::is_kept_up;
+use crate::engine::shards::{Berth, Shards};
 use crate::events::Tally;
 use crate::reins::{Reins, Ticket};
 use crate::shard::{Run, Shard};
@@ -29,59 +28,108 @@ use crate::{Barrier, Engine};
 
 pub type Restored<T> = Result<T, SnapshotError>;
 
-impl Snapshot {
+impl Snapshot<'_> {
     /// `world` must have been loaded from `content`, which may differ from the snapshot's own.
-    pub fn restore(&self, world: Arc<Blueprint>, content: &Content) -> Restored<(Engine, Report)> {
-        let (seed, now, mut report) = (self.header.seed, Time(self.header.time), Report::default());
-        if !(0..=Duration::MAX.0).contains(&now.0) {
+    pub fn restore(
+        &self,
+        world: Arc<Blueprint>,
+        content: &Content,
+        pool: Option<&ThreadPool>,
+    ) -> Restored<(Engine, Report)> {
+        if !(0..=Duration::MAX.0).contains(&self.header.time) {
             return Err(SnapshotError::Damaged("its time is out of range".into()));
         }
-        let translator = Translator::new(self, &world, content.hash() != self.header.content_hash)?;
-        let records: Vec<(Cow<ShardRecord>, SettlementId)> = if translator.patched {
-            regroup(self, &translator, &mut report).into_iter().map(Cow::Owned).zip((0..).map(SettlementId)).collect()
+        if content.hash() == self.header.content_hash {
+            Ok((self.resume(&world, pool)?, Report::default()))
         } else {
-            let homes = translator.counterparts.homes.iter().flatten().copied();
-            self.shards.iter().map(|(_, record)| Cow::Borrowed(record)).zip(homes).collect()
-        };
-        let mut shards: Vec<_> =
-            (0..world.atlas.settlements().len()).map(|id| Shard::vacant(&world, SettlementId::at(id))).collect();
-        records.into_iter().try_for_each(|(record, home)| translator.shard(&record, &mut shards[home.index()]))?;
-        shards.iter_mut().for_each(|shard| shard.present.things.note_absences());
-        let run = Run { world: &world, seed };
-        shards.iter_mut().filter(|_| translator.patched).for_each(|shard| reopen(shard, run, now));
-        let mut engine = Engine::assemble(world.clone(), seed, now, shards);
-        translator.membrane(&self.header.membrane, &mut engine).ok_or_else(|| translator.broken("an observer"))?;
-        engine.texts.clone_from(&translator.extra_texts);
-        for id in (0..engine.shards.len()).map(SettlementId::at) {
-            let shard = &engine.shards[id.index()];
-            let parties = shard.inbox.values().map(|traveller| &traveller.party).chain([&shard.present]);
-            let visitors: Vec<ThingId> = parties.flat_map(|party| party.things.visitors()).copied().collect();
-            engine.note_whereabouts(&visitors, id);
+            self.migrate(&world, content)
         }
-        let barrier = |&(one, other): &(Id, Option<Id>)| {
-            Some(Barrier::new(translator.thing(one)?, translator.cast(&[other])?[0]))
-        };
-        engine.barriers = self.header.membrane.barriers.iter().filter_map(barrier).collect();
-        engine.publish_barriers();
-        let whole = engine
-            .all_things()
-            .all(|thing| engine.party_of(thing).things.place(thing) != Place::Unknown || engine.is_folded(thing));
-        if !whole || !engine.ledger_balances() || !engine.shards.iter().all(|shard| shard.is_sound(&world)) {
-            return Err(translator.broken("the places of its things, or its ledger"));
-        }
-        if translator.patched {
-            report.sources(&self.content, content);
-            report.rules(self, &translator);
-            report.losses(self, &translator, &engine);
-            // The patch may have changed what folds and what sleeps, and how.
-            engine.allow_rest(false);
-            engine.allow_rest(engine.membrane.detail == Detail::Auto);
-        }
+    }
+
+    fn resume(&self, world: &Arc<Blueprint>, pool: Option<&ThreadPool>) -> Restored<Engine> {
+        let (translator, mut shards) = (Translator::own(self, world)?, Shards::none(world.clone(), self.header.seed));
+        let mut saved_as = vec![0; self.shards.len()];
+        translator.homes.iter().enumerate().for_each(|(saved, home)| saved_as[home.id.index()] = saved);
+        let berths = for_each_shard(saved_as.len(), pool, |index| {
+            let home = &translator.homes[saved_as[index]];
+            match self.shard(saved_as[index])? {
+                ShardChunk::Untouched(record) => translator.untouched(&record, home, &shards),
+                ShardChunk::Played(record) if record.spawned != home.spawned => Err(translator.broken("a settlement")),
+                ShardChunk::Played(record) => {
+                    let away = record.away.iter().filter_map(|&native| home.thing(native));
+                    translator.berth(&record, home.id, translator.unchanged(&record, home.id, away))
+                }
+            }
+        });
+        shards.berths = berths.into_iter().collect::<Restored<_>>()?;
+        translator.engine(world.clone(), &self.header, shards)
+    }
+
+    fn migrate(&self, world: &Arc<Blueprint>, content: &Content) -> Restored<(Engine, Report)> {
+        let (snapshot, mut report) = (Unabridged::of(self)?, Report::default());
+        let translator = Translator::patched(&snapshot, world)?;
+        let (records, mut shards) =
+            (regroup(&snapshot, &translator, &mut report), Shards::none(world.clone(), self.header.seed));
+        let berth = |(record, home)| translator.berth(&record, SettlementId(home), Vec::new());
+        shards.berths = records.into_iter().zip(0..).map(berth).collect::<Restored<_>>()?;
+        let mut engine = translator.engine(world.clone(), &self.header, shards)?;
+        report.sources(&self.content, content);
+        report.rules(&snapshot, &translator);
+        report.losses(&snapshot, &translator, &engine);
+        // The patch may have changed what folds and what sleeps, and how.
+        engine.allow_rest(false);
+        engine.allow_rest(engine.membrane.detail == Detail::Auto);
         Ok((engine, report))
     }
 }
 
 impl Translator<'_> {
+    fn engine(&self, world: Arc<Blueprint>, header: &Header, shards: Shards) -> Restored<Engine> {
+        let mut engine = Engine::assemble(world, self.seed, self.now, shards);
+        self.membrane(&header.membrane, &mut engine).ok_or_else(|| self.broken("an observer"))?;
+        engine.texts.clone_from(&self.extra_texts);
+        let homes = || (0..self.world.atlas.settlements().len()).map(SettlementId::at);
+        for id in homes() {
+            let visitors = engine.shards.shell(id).parties().flat_map(|party| party.things.visitors());
+            engine.note_whereabouts(&visitors.copied().collect::<Vec<_>>(), id);
+        }
+        let barrier = |&(one, other): &(Id, Option<Id>)| Some(Barrier::new(self.thing(one)?, self.cast(&[other])?[0]));
+        engine.barriers = header.membrane.barriers.iter().filter_map(barrier).collect();
+        engine.publish_barriers();
+        let is_whole = |home: SettlementId| {
+            let count = self.world.atlas.design(home).natives.len() + engine.shards.spawned(home);
+            let here = &engine.shards.shell(home).present.things;
+            let mut away =
+                (0..count).map(|local| ThingId::new(home, local)).filter(|&id| here.place(id) == Place::Unknown);
+            away.all(|thing| engine.party_of(thing).things.place(thing) != Place::Unknown || engine.is_folded(thing))
+        };
+        if !homes().all(|home| engine.shards.is_hollow(home) || is_whole(home)) || !engine.ledger_balances() {
+            return Err(self.broken("the places of its things, or its ledger"));
+        }
+        Ok(engine)
+    }
+
+    /// The natives that a shard's record leaves out because they are as the world declares them.
+    fn unchanged(&self, record: &ShardRecord, home: SettlementId, away: impl Iterator<Item = ThingId>) -> Vec<ThingId> {
+        let mut is_unchanged = vec![true; self.world.atlas.design(home).natives.len()];
+        let listed = record.present.things.iter().filter_map(|saved| self.thing(saved.id));
+        for thing in listed.chain(away).filter(|thing| thing.home() == home) {
+            is_unchanged.get_mut(thing.local()).into_iter().for_each(|is_unchanged| *is_unchanged = false);
+        }
+        (0..is_unchanged.len()).filter(|&local| is_unchanged[local]).map(|local| ThingId::new(home, local)).collect()
+    }
+
+    fn berth(&self, record: &ShardRecord, home: SettlementId, unchanged: Vec<ThingId>) -> Restored<Berth> {
+        let mut shard = Shard::vacant(self.world, home);
+        self.shard(record, &unchanged, &mut shard)?;
+        shard.present.things.note_absences();
+        if self.patched {
+            reopen(&mut shard, Run { world: self.world, seed: self.seed }, self.now);
+        }
+        let is_sound = shard.is_sound(self.world);
+        is_sound.then(|| Berth::new(shard, None)).ok_or_else(|| self.broken("the places of its things"))
+    }
+
     /// Under a patch, what was in an area that is gone is left out.
     fn membrane(&self, record: &MembraneRecord, engine: &mut Engine) -> Option<()> {
         let (atlas, membrane) = (&self.world.atlas, &mut engine.membrane);
@@ -122,9 +170,9 @@ impl Translator<'_> {
         Some(())
     }
 
-    fn shard(&self, record: &ShardRecord, shard: &mut Shard) -> Restored<()> {
+    fn shard(&self, record: &ShardRecord, unchanged: &[ThingId], shard: &mut Shard) -> Restored<()> {
         (0..record.spawned).for_each(|_| shard.present.things.add_entry(self.world));
-        self.party(&record.present, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
+        self.party(&record.present, unchanged, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
         for (actor, seen) in &record.sights {
             let mut seen: Vec<_> = seen.iter().filter_map(|&thing| self.thing(thing)).collect();
             seen.sort_unstable();
@@ -141,7 +189,7 @@ impl Translator<'_> {
         self.rest(&record.rest, shard)?;
         for saved in &record.inbox {
             let mut party = Party::empty();
-            self.party(&saved.party, &mut party, shard.id, false)?;
+            self.party(&saved.party, &[], &mut party, shard.id, false)?;
             let ends = self.location(saved.from).zip(self.location(saved.to).filter(|to| to.settlement == shard.id));
             let ((from, to), id) = ends.zip(self.thing(saved.id)).ok_or_else(|| self.broken("a traveller"))?;
             let stamp =
@@ -165,9 +213,7 @@ impl Translator<'_> {
         }
         self.specialists(&record.specialists, shard)?;
         self.companies(record, shard);
-        for (word, &[start, made, used]) in (0..).zip(&record.ledger) {
-            self.good(word).into_iter().for_each(|good| shard.ledger.enter(good, Account { start, made, used }));
-        }
+        shard.ledger = self.ledger(&record.ledger);
         for &(activity, kind, [done, failed, interrupted, rounds]) in &record.tallies {
             if let Some((activity, kind)) = self.activity(activity).zip(self.kind(kind)) {
                 shard.chronicle.tally(activity, kind).add(Tally { done, failed, interrupted, rounds });
@@ -196,32 +242,43 @@ impl Translator<'_> {
     fn party(
         &self,
         record: &PartyRecord,
+        unchanged: &[ThingId],
         party: &mut Party,
         settlement: SettlementId,
         is_dormant: bool,
     ) -> Restored<()> {
-        let mut minds: HashMap<ThingId, &ActorRecord> =
-            record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
-        let (mut things, mut seen) = (Vec::new(), HashSet::new());
+        let mut minds: Vec<_> = record.actors.iter().filter_map(|actor| Some((self.thing(actor.id)?, actor))).collect();
+        minds.sort_by_key(|&(id, _)| id);
+        let mut all: Vec<_> = unchanged.iter().map(|&id| (id, None)).collect();
         for saved in &record.things {
-            let id = self.thing(saved.id).filter(|&id| seen.insert(id)).ok_or_else(|| self.broken("a thing"))?;
+            all.push((self.thing(saved.id).ok_or_else(|| self.broken("a thing"))?, Some(saved)));
+        }
+        all.sort_by_key(|&(id, _)| id);
+        if all.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return Err(self.broken("a thing"));
+        }
+        let mut things = Vec::with_capacity(all.len());
+        for (id, saved) in all {
             let broken = || self.broken(&format!("`{}`", self.world.atlas.name(id)));
-            let place = if self.world.atlas.is_area(id) {
-                self.world.atlas.first_place(id)
-            } else {
-                self.place(saved.place).ok_or_else(broken)?
+            let place = match saved.filter(|_| !self.world.atlas.is_area(id)) {
+                Some(saved) => self.place(saved.place).ok_or_else(broken)?,
+                None => self.world.atlas.first_place(id),
             };
             if place == Place::Gone {
                 party.things.bury(self.world, id);
                 continue;
             }
-            let mut thing = self.state(saved, id, place, is_dormant && id.home() == settlement).ok_or_else(broken)?;
-            self.stocks(&saved.stocks).into_iter().for_each(|(good, amount)| thing.state.set_stock(good, amount));
+            let mut thing = match saved {
+                Some(saved) => {
+                    self.state(saved, id, place, is_dormant && id.home() == settlement).ok_or_else(broken)?
+                }
+                None => Thing::first(self.world, id, self.seed),
+            };
             let kind = thing.state.kind;
             if let Some(persona) = self.world.persona_of(id, kind) {
                 let mut actor = Actor::new(id, Mind::new(self.world, id, kind, persona, self.seed));
-                if let Some(saved) = minds.remove(&id) {
-                    self.actor(saved, kind, &mut actor, settlement).ok_or_else(broken)?;
+                if let Ok(found) = minds.binary_search_by_key(&id, |&(id, _)| id) {
+                    self.actor(minds[found].1, kind, &mut actor, settlement).ok_or_else(broken)?;
                 }
                 self.fit_role_props(&actor, &mut thing.state);
                 party.actors.insert(actor);
@@ -281,40 +338,10 @@ impl Translator<'_> {
         }
     }
 
-    /// A prop that the patch has added starts now, and one that it has dropped is left out.
-    fn state(&self, record: &ThingRecord, id: ThingId, place: Place, is_dormant: bool) -> Option<Thing> {
-        let kind_id = self.kind_of(record, id)?;
-        let kind = self.world.rules.kind(kind_id);
-        let mut state = State::new(kind_id, kind.cells, place);
-        let mut changes = u32::from(record.moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
-        for prop in &kind.props {
-            let saved = self.saved_prop(record, kind, prop.id).map(|nth| &record.props[nth]);
-            let stands_still = is_dormant && is_kept_up(&self.world.rules, prop);
-            let (value, since) = match saved {
-                None => (self.world.atlas.first_value(id, prop, self.seed), self.now),
-                Some(&PropRecord { drift: Some((_, present)), .. }) if self.patched && !stands_still => {
-                    (present, self.now)
-                }
-                Some(saved) => {
-                    (self.value(prop.id, saved.value)?, saved.drift.map_or(self.now, |(since, _)| Time(since)))
-                }
-            };
-            state.write(prop, value, since);
-            let is_as_new = || {
-                !prop.drift.moves()
-                    && prop.role.is_none()
-                    && value.to_bits() == self.world.atlas.first_value(id, prop, self.seed).to_bits()
-            };
-            changes |= u32::from(saved.is_some_and(|saved| saved.written) || self.patched && !is_as_new())
-                * Changed::prop(prop);
-        }
-        Some(Thing::new(state, if self.patched { changes | Changed::PLACE | Changed::GOODS } else { changes }))
-    }
-
     fn cursor(&self, record: &CursorRecord, settlement: SettlementId) -> Option<Cursor> {
         let atlas = &self.world.atlas;
         let spot = |point| self.location(point).filter(|at| at.settlement == settlement).map(|at| at.spot);
-        let mut ops = Vec::new();
+        let mut ops = Vec::with_capacity(record.ops.len());
         for op in &record.ops {
             let act = match op.act {
                 ActRecord::Walk { toward, stop } => Act::Walk { toward: spot(toward)?, stop: spot(stop)? },

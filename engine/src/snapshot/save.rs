@@ -2,22 +2,17 @@
 
 use loci_genii::{Act, Look};
 use loci_lod::{Detail, Passage};
-use loci_rules::state::Changed;
-use loci_rules::{Geography, Key, Location, Place, PropId, Reserve, SettlementId, ThingId, ValueType};
+use loci_rules::{Key, Ledger, Location, Place, PropId, PropSpec, Reserve, SettlementId, ThingId, ValueType};
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 use super::records::*;
-use super::{Content, container};
+use super::{Content, container, for_each_shard};
 use crate::Engine;
 use crate::claims::Term;
 use crate::cursor::Cursor;
+use crate::engine::hollow::Hollow;
 use crate::shard::Shard;
-use crate::things::Thing;
 use crate::travel::Party;
-
-/// The header, the world and the glossary.
-const LEADING_CHUNKS: usize = 3;
 
 pub fn id(thing: ThingId) -> Id {
     Id { shard: thing.home().0, native: thing.local() as u32 }
@@ -25,6 +20,10 @@ pub fn id(thing: ThingId) -> Id {
 
 pub fn cast(things: &[ThingId]) -> Vec<Option<Id>> {
     things.iter().map(|thing| thing.some().map(id)).collect()
+}
+
+pub fn ledger(ledger: &Ledger) -> Vec<[u64; 3]> {
+    ledger.accounts().iter().map(|account| [account.start, account.made, account.used]).collect()
 }
 
 pub fn key(key: Key) -> KeyRecord {
@@ -37,50 +36,79 @@ pub fn key(key: Key) -> KeyRecord {
 
 impl Engine {
     pub fn save(&self, content: &Content, pool: Option<&ThreadPool>) -> Vec<u8> {
-        let header = Header {
-            engine_version: env!("CARGO_PKG_VERSION").into(),
-            content_hash: content.hash(),
-            seed: self.seed,
-            time: self.now.0,
-            shards: self.shards.len() as u32,
-            membrane: Scribe(self).membrane(),
-        };
-        let shards = self.map_shards(pool, |shard| {
-            let natives = 0..self.world.atlas.design(shard.id).natives.len();
-            let natives: Vec<_> = natives.map(|local| Scribe(self).native(ThingId::new(shard.id, local))).collect();
-            container::chunk(LEADING_CHUNKS + shard.id.index(), &(natives, Scribe(self).shard(shard)))
-        });
-        let leading =
-            [container::chunk(0, &header), container::chunk(1, content), container::chunk(2, &Scribe(self).glossary())];
-        [container::preamble()].into_iter().chain(leading).chain(shards).collect::<Vec<_>>().concat()
+        Scribe { engine: self, abridges: true }.snapshot(content, pool)
+    }
+
+    /// With nothing left to the world, so that a patch can tell all that it changes.
+    pub fn save_unabridged(&self, content: &Content, pool: Option<&ThreadPool>) -> Vec<u8> {
+        Scribe { engine: self, abridges: false }.snapshot(content, pool)
     }
 
     /// Covers the whole simulated state.
     pub fn hash(&self, pool: Option<&ThreadPool>) -> u64 {
-        let shards = self.map_shards(pool, |shard| container::hash(&Scribe(self).shard(shard)));
-        container::hash(&(self.seed, self.now.0, Scribe(self).membrane(), &self.texts, shards))
-    }
-
-    fn map_shards<T: Send>(&self, pool: Option<&ThreadPool>, work: impl Fn(&Shard) -> T + Sync + Send) -> Vec<T> {
-        match pool {
-            Some(pool) => pool.install(|| self.shards.par_iter().map(work).collect()),
-            None => self.shards.iter().map(work).collect(),
-        }
+        let scribe = Scribe { engine: self, abridges: true };
+        let shards = for_each_shard(self.shards.len(), pool, |shard| container::hash(&scribe.chunk(shard)));
+        container::hash(&(self.seed, self.now.0, scribe.membrane(), &self.texts, shards))
     }
 }
 
 /// Writes records.
 #[derive(Clone, Copy)]
-pub struct Scribe<'a>(pub &'a Engine);
+pub struct Scribe<'a> {
+    pub engine: &'a Engine,
+    /// Whether it leaves out what is as the world declares it.
+    pub abridges: bool,
+}
 
 impl Scribe<'_> {
+    fn snapshot(self, content: &Content, pool: Option<&ThreadPool>) -> Vec<u8> {
+        let header = Header {
+            engine_version: env!("CARGO_PKG_VERSION").into(),
+            content_hash: content.hash(),
+            seed: self.engine.seed,
+            time: self.engine.now.0,
+            membrane: self.membrane(),
+        };
+        let leading = [
+            container::chunk(0, &header),
+            container::chunk(1, content),
+            container::chunk(2, &self.glossary()),
+            container::chunk(3, &self.gazetteer()),
+        ];
+        let chunk = |shard| container::chunk(leading.len() + shard, &self.chunk(shard));
+        let shards = for_each_shard(self.engine.shards.len(), pool, chunk);
+        [container::preamble()].into_iter().chain(leading).chain(shards).collect::<Vec<_>>().concat()
+    }
+
+    /// The same whether the shard is hollow or has been filled.
+    fn chunk(self, index: usize) -> ShardChunk {
+        let shards = &self.engine.shards;
+        if let Some(hollow) = shards.berths[index].hollow().filter(|_| self.abridges) {
+            return ShardChunk::Untouched(self.untouched(shards.berths[index].shell(), hollow));
+        }
+        let (shard, record) = (&shards[index], self.shard(&shards[index]));
+        let is_the_same = |(shell, hollow): &(Shard, Hollow)| {
+            let mut filled = shell.clone();
+            hollow.fill(&mut filled, shards.run());
+            container::encode(&self.shard(&filled)) == container::encode(&record)
+        };
+        match shards.hollow_like(shard, self.engine.now).filter(|like| self.abridges && is_the_same(like)) {
+            Some((shell, hollow)) => ShardChunk::Untouched(self.untouched(&shell, &hollow)),
+            None => ShardChunk::Played(Box::new(record)),
+        }
+    }
+
     fn glossary(self) -> Glossary {
-        let rules = &self.0.world.rules;
+        let rules = &self.engine.world.rules;
+        let prop = |&PropSpec { id, drift, .. }: &PropSpec| {
+            (id.0.into(), drift.moves().then_some([drift.per_hour, drift.min, drift.max]))
+        };
         Glossary {
             goods: rules.goods.clone(),
             props: rules.props.iter().map(|prop| (prop.name.clone(), type_code(prop.value_type))).collect(),
-            texts: rules.texts.iter().chain(&self.0.texts).cloned().collect(),
+            texts: rules.texts.iter().chain(&self.engine.texts).cloned().collect(),
             kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
+            kind_props: rules.kinds.iter().map(|kind| kind.props.iter().map(prop).collect()).collect(),
             interactions: rules.interactions.iter().map(|rule| rule.name.clone()).collect(),
             goals: rules.goals.iter().map(|goal| goal.name.clone()).collect(),
             activities: rules.activities.iter().map(|activity| (activity.name.clone(), activity.fingerprint)).collect(),
@@ -88,7 +116,7 @@ impl Scribe<'_> {
             roles: rules.roles.iter().map(|role| role.name.clone()).collect(),
             players: (0..).zip(&rules.kinds).filter(|(_, kind)| kind.player).map(|(word, _)| word).collect(),
             renamed: self
-                .0
+                .engine
                 .world
                 .renames
                 .iter()
@@ -97,21 +125,8 @@ impl Scribe<'_> {
         }
     }
 
-    fn native(self, thing: ThingId) -> NativeRecord {
-        let atlas = &self.0.world.atlas;
-        let area = atlas.is_area(thing).then(|| {
-            let floor = atlas.layout(thing.home()).floor_at(atlas.native(thing).spot);
-            AreaRecord {
-                size: floor.grid.size(),
-                anchors: floor.anchors.iter().map(|anchor| anchor.name.clone()).collect(),
-            }
-        });
-        let (kind, origin) = (atlas.kind_of(thing).0.into(), self.place(atlas.first_place(thing)));
-        NativeRecord { name: atlas.name(thing), kind, origin, area }
-    }
-
     fn membrane(self) -> MembraneRecord {
-        let membrane = &self.0.membrane;
+        let membrane = &self.engine.membrane;
         MembraneRecord {
             detail: match membrane.detail {
                 Detail::Auto => DetailRecord::Auto,
@@ -131,12 +146,12 @@ impl Scribe<'_> {
             pins: membrane.pins.iter().copied().map(id).collect(),
             lingering: membrane.lingering.iter().map(|areas| areas.iter().copied().map(id).collect()).collect(),
             over_budget: membrane.over_budget,
-            barriers: self.0.barriers.iter().map(|barrier| (id(barrier.0), barrier.1.some().map(id))).collect(),
+            barriers: self.engine.barriers.iter().map(|barrier| (id(barrier.0), barrier.1.some().map(id))).collect(),
         }
     }
 
     pub fn point(self, at: Location) -> Point {
-        let position = self.0.world.atlas.layout(at.settlement).position(at.spot);
+        let position = self.engine.world.atlas.layout(at.settlement).position(at.spot);
         Point { area: Id { shard: at.settlement.0, native: position.area }, tile: position.tile }
     }
 
@@ -152,7 +167,7 @@ impl Scribe<'_> {
     pub fn value(self, prop: PropId, value: f64) -> Value {
         // Arithmetic may give a NaN any sign, which must not reach the hash.
         let value = if value.is_nan() { f64::NAN } else { value };
-        match self.0.world.rules.prop(prop).value_type {
+        match self.engine.world.rules.prop(prop).value_type {
             ValueType::Truth | ValueType::Number => Value::Number(value),
             ValueType::Text if value.is_nan() => Value::Number(value),
             ValueType::Text => Value::Text(value as Word),
@@ -187,11 +202,15 @@ impl Scribe<'_> {
             },
         });
         let tallies = shard.chronicle.tallies();
+        let natives = 0..self.engine.world.atlas.design(shard.id).natives.len() as u32;
+        let is_away =
+            |&local: &u32| shard.present.things.place(ThingId::new(shard.id, local as usize)) == Place::Unknown;
         ShardRecord {
             present: self.party(&shard.present, shard.id),
+            away: natives.filter(is_away).collect(),
             inbox: inbox.collect(),
             claims: claims.collect(),
-            ledger: shard.ledger.accounts().iter().map(|account| [account.start, account.made, account.used]).collect(),
+            ledger: ledger(&shard.ledger),
             tallies: tallies
                 .map(|(activity, kind, t)| {
                     (activity.0.into(), kind.0.into(), [t.done, t.failed, t.interrupted, t.rounds])
@@ -203,7 +222,7 @@ impl Scribe<'_> {
             companies: self.companies(&shard.companies),
             companies_formed: shard.companies.serial,
             rest: self.rest(shard),
-            spawned: shard.present.things.spawned(&self.0.world) as u32,
+            spawned: shard.present.things.spawned(&self.engine.world) as u32,
             sights: shard
                 .present
                 .things
@@ -230,35 +249,8 @@ impl Scribe<'_> {
             }),
         });
         PartyRecord {
-            things: party.things.entries().map(|(id, thing)| self.thing(id, thing)).collect(),
+            things: party.things.entries().filter_map(|(id, thing)| self.thing(id, thing)).collect(),
             actors: actors.collect(),
-        }
-    }
-
-    fn thing(self, thing_id: ThingId, Thing { state, changes, .. }: &Thing) -> ThingRecord {
-        let props =
-            self.0.world.rules.kind(state.kind).props.iter().filter(|_| state.place != Place::Gone).map(|prop| {
-                let reading = state.read(prop);
-                let drift = prop
-                    .drift
-                    .moves()
-                    .then(|| (reading.since.0, if reading.value.is_nan() { f64::NAN } else { reading.at(self.0.now) }));
-                PropRecord {
-                    prop: prop.id.0.into(),
-                    value: self.value(prop.id, reading.value),
-                    drift,
-                    written: changes & Changed::prop(prop) != 0,
-                }
-            });
-        let stocks = state.stocks().map(|(good, amount)| (good.0.into(), amount)).collect();
-        ThingRecord {
-            id: id(thing_id),
-            kind: (state.kind != self.0.world.atlas.kind_of(thing_id)).then_some(state.kind.0.into()),
-            place: self.place(state.place),
-            props: props.collect(),
-            stocks,
-            moved: changes & Changed::PLACE != 0,
-            traded: changes & Changed::GOODS != 0,
         }
     }
 
@@ -271,7 +263,7 @@ impl Scribe<'_> {
                     ActRecord::Gate(Id { shard: settlement.0, native: gate })
                 }
                 &Act::Cross { passage, to } => {
-                    let paths = || self.0.world.atlas.paths(settlement);
+                    let paths = || self.engine.world.atlas.paths(settlement);
                     let from = paths().find(|path| path.0 == passage).map_or(cursor.origin, |path| path.1);
                     let nth = paths()
                         .take_while(|path| path.0 != passage)

@@ -11,9 +11,11 @@ use loci_rules::{
     Rulebook, SettlementId, SpecialistId, ThingId, Time, ValueType,
 };
 
+use super::gazetteer::Home;
 use super::patch::counterparts::Counterparts;
 use super::patch::renames::Renames;
 use super::patch::report::name_of;
+use super::patch::unabridged::Unabridged;
 use super::records::*;
 use super::restore::Restored;
 use super::save::type_code;
@@ -44,7 +46,10 @@ pub struct Translator<'a> {
     pub patched: bool,
     pub seed: u64,
     pub now: Time,
+    /// Under a patch.
     pub counterparts: Counterparts,
+    /// Each saved shard, in the snapshot's own world.
+    pub homes: Vec<Home>,
     pub extra_texts: Vec<String>,
     glossary: &'a Glossary,
     /// In step with `TABLES`.
@@ -82,8 +87,25 @@ fn names<'a>(table: Renamed, glossary: &'a Glossary, rules: &'a Rulebook) -> (Ve
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(snapshot: &'a Snapshot, world: &'a Blueprint, patched: bool) -> Restored<Self> {
-        let (glossary, rules, renames) = (&snapshot.glossary, &world.rules, Renames::new(&snapshot.glossary, world));
+    /// For the snapshot's own world.
+    pub fn own(snapshot: &'a Snapshot, world: &'a Blueprint) -> Restored<Self> {
+        // Each spawned thing has a record somewhere, so their count cannot be blown up.
+        let spawned_max = snapshot.shards.iter().map(|chunk| chunk.length / size_of::<Id>()).sum();
+        let homes = snapshot.gazetteer.homes(&world.atlas, spawned_max)?;
+        Ok(Self { homes, ..Self::of_rules(&snapshot.header, &snapshot.glossary, world, false) })
+    }
+
+    pub fn patched(snapshot: &'a Unabridged, world: &'a Blueprint) -> Restored<Self> {
+        let counterparts = Counterparts::patched(snapshot, &world.atlas, &Renames::new(snapshot.glossary, world))?;
+        let mut translator = Self { counterparts, ..Self::of_rules(snapshot.header, snapshot.glossary, world, true) };
+        translator.tables[0].extend((0..world.rules.goods.len()).map(Some));
+        translator.drop_the_kindless(snapshot)?;
+        Ok(translator)
+    }
+
+    /// One that knows of no things yet.
+    fn of_rules(header: &Header, glossary: &'a Glossary, world: &'a Blueprint, patched: bool) -> Self {
+        let (rules, renames) = (&world.rules, Renames::new(glossary, world));
         let mut extra_texts = Vec::new();
         let texts = glossary.texts.iter().zip(positions(&glossary.texts, &rules.texts)).map(|(text, position)| {
             position.unwrap_or_else(|| {
@@ -93,15 +115,13 @@ impl<'a> Translator<'a> {
         });
         let saved_props = || glossary.props.iter().map(|(name, code)| (name.as_str(), *code));
         let props = || rules.props.iter().map(|prop| (prop.name.as_str(), type_code(prop.value_type)));
-        let mut translator = Self {
+        Self {
             world,
             patched,
-            seed: snapshot.header.seed,
-            now: Time(snapshot.header.time),
-            counterparts: match patched {
-                true => Counterparts::patched(snapshot, &world.atlas, &renames)?,
-                false => Counterparts::same(snapshot, &world.atlas)?,
-            },
+            seed: header.seed,
+            now: Time(header.time),
+            counterparts: Counterparts::default(),
+            homes: Vec::new(),
             glossary,
             tables: TABLES.map(|(table, _)| {
                 let (saved, present) = names(table, glossary, rules);
@@ -111,16 +131,11 @@ impl<'a> Translator<'a> {
             unrenamed_props: positions(saved_props(), props()),
             texts: texts.collect(),
             extra_texts,
-        };
-        if patched {
-            translator.tables[0].extend((0..rules.goods.len()).map(Some));
-            translator.drop_the_kindless(snapshot)?;
         }
-        Ok(translator)
     }
 
     /// A spawned thing is nothing without its kind, and a game is nothing without its player.
-    fn drop_the_kindless(&mut self, snapshot: &Snapshot) -> Restored<()> {
+    fn drop_the_kindless(&mut self, snapshot: &Unabridged) -> Restored<()> {
         for record in snapshot.parties().flat_map(|(.., party)| &party.things) {
             let (native, name) = (snapshot.native(record.id), || name_of(snapshot, record.id));
             let is_kindless = native.is_none() && record.kind.is_some_and(|kind| self.kind(kind).is_none());
@@ -153,12 +168,15 @@ impl<'a> Translator<'a> {
         if self.patched { SnapshotError::Misfit(cause) } else { SnapshotError::Damaged(cause) }
     }
 
+    #[inline]
     pub fn thing(&self, id: Id) -> Option<ThingId> {
-        if id.shard & DIRECT == 0 {
+        if !self.patched {
+            return self.homes.get(id.shard as usize)?.thing(id.native);
+        } else if id.shard & DIRECT == 0 {
             return self.counterparts.of(id);
         }
         let home = SettlementId(id.shard ^ DIRECT);
-        let spawned = *self.counterparts.spawned.get(home.index()).filter(|_| self.patched)? as usize;
+        let spawned = *self.counterparts.spawned.get(home.index())? as usize;
         ((id.native as usize) < self.world.atlas.design(home).natives.len() + spawned)
             .then(|| ThingId::new(home, id.native as usize))
     }
@@ -171,6 +189,7 @@ impl<'a> Translator<'a> {
         ids.iter().map(|id| id.map_or(Some(ThingId::NONE), |id| self.thing(id))).collect()
     }
 
+    #[inline]
     fn entry(&self, table: Renamed, word: Word) -> Option<usize> {
         look_up(&self.tables[TABLES.iter().position(|(other, _)| *other == table)?], word)
     }
@@ -231,11 +250,14 @@ impl<'a> Translator<'a> {
         self.entry(Renamed::Role, word).map(RoleId::at)
     }
 
-    /// Which of a thing's saved props is one of those of its kind.
+    pub fn prop(&self, word: Word) -> Option<PropId> {
+        look_up(&self.props, word).map(PropId::at)
+    }
+
+    /// Under a patch, which of a thing's saved props is one of those of its kind.
     pub fn saved_prop(&self, record: &ThingRecord, kind: &Kind, prop: PropId) -> Option<usize> {
         record.props.iter().position(|saved| {
-            let renamed =
-                look_up(&self.props, saved.prop).filter(|&new| !self.patched || kind.prop(PropId::at(new)).is_some());
+            let renamed = look_up(&self.props, saved.prop).filter(|&new| kind.prop(PropId::at(new)).is_some());
             renamed.or(look_up(&self.unrenamed_props, saved.prop)) == Some(prop.index())
         })
     }
@@ -243,7 +265,7 @@ impl<'a> Translator<'a> {
     pub fn fact(&self, thing: Id, key: KeyRecord) -> Option<Fact> {
         let key = match key {
             KeyRecord::Place => Key::Place,
-            KeyRecord::Prop(prop) => Key::Prop(PropId::at(look_up(&self.props, prop)?)),
+            KeyRecord::Prop(prop) => Key::Prop(self.prop(prop)?),
             KeyRecord::Stock(good) => Key::Stock(self.good(good)?),
         };
         Some(Fact::new(self.thing(thing)?, key))

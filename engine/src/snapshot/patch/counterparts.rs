@@ -9,9 +9,10 @@ use loci_rules::{Geography, Place, SettlementId, ThingId};
 
 use super::ground::Ground;
 use super::renames::Renames;
+use super::unabridged::Unabridged;
+use crate::snapshot::SnapshotError;
 use crate::snapshot::records::*;
 use crate::snapshot::restore::Restored;
-use crate::snapshot::{Snapshot, SnapshotError};
 
 /// How many of the offsets by which a map's things have moved are tried as the offset of the map itself.
 const SHIFTS_TRIED: usize = 4;
@@ -36,22 +37,7 @@ struct Seeker<'a> {
 }
 
 impl Counterparts {
-    /// In the snapshot's own world.
-    pub fn same(snapshot: &Snapshot, atlas: &Atlas) -> Restored<Self> {
-        let find = |native: &NativeRecord| {
-            let lack = || SnapshotError::Damaged(format!("its world has no `{}`", native.name));
-            atlas.find(&native.name).map(Some).ok_or_else(lack)
-        };
-        let things = snapshot.shards.iter().map(|(natives, _)| natives.iter().map(find).collect());
-        let mut found = Self { things: things.collect::<Restored<_>>()?, ..Self::default() };
-        found.settle(snapshot, atlas)?;
-        if found.homes.contains(&None) || found.homes.len() != atlas.settlements().len() {
-            return Err(SnapshotError::Damaged("its settlements are not its world's".into()));
-        }
-        Ok(found)
-    }
-
-    pub fn patched(snapshot: &Snapshot, atlas: &Atlas, renames: &Renames) -> Restored<Self> {
+    pub fn patched(snapshot: &Unabridged, atlas: &Atlas, renames: &Renames) -> Restored<Self> {
         let mut seekers = Vec::new();
         for (id, native) in snapshot.natives() {
             let renamed = renames.of_thing(&native.name);
@@ -84,7 +70,7 @@ impl Counterparts {
     }
 
     /// Finds the anchors that may have been reordered, and the maps that have shifted.
-    fn survey(&mut self, snapshot: &Snapshot, seekers: &[Seeker], atlas: &Atlas) {
+    fn survey(&mut self, snapshot: &Unabridged, seekers: &[Seeker], atlas: &Atlas) {
         let mut resized = HashSet::new();
         for (id, native) in snapshot.natives() {
             let Some((area, saved)) = self.of(id).zip(native.area.as_ref()) else { continue };
@@ -117,7 +103,7 @@ impl Counterparts {
     /// Marks number their things in reading order, so a new mark renumbers those after it. Each keeps its own mark.
     fn follow_marks(&mut self, seekers: &[Seeker], atlas: &Atlas) {
         let mut families: HashMap<String, (Vec<&Seeker>, Vec<ThingId>)> = HashMap::new();
-        for &thing in atlas.all().iter().filter(|&&thing| !atlas.is_area(thing) && !atlas.is_actor(thing)) {
+        for thing in atlas.all().filter(|&thing| !atlas.is_area(thing) && !atlas.is_actor(thing)) {
             families.entry(without_number(&atlas.name(thing)).into()).or_default().1.push(thing);
         }
         for seeker in seekers.iter().filter(|seeker| seeker.native.area.is_none()) {
@@ -163,7 +149,7 @@ impl Counterparts {
     }
 
     /// A settlement carries on the shard that has given it most areas. Spawned things are numbered on from its natives.
-    fn settle(&mut self, snapshot: &Snapshot, atlas: &Atlas) -> Restored<()> {
+    fn settle(&mut self, snapshot: &Unabridged, atlas: &Atlas) -> Restored<()> {
         // The areas around a settlement leave it when a patch puts a second one there, and they hold nothing.
         let is_peopled = |home| atlas.design(home).natives.len() > atlas.layout(home).area_count();
         let haven =

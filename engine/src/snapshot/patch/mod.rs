@@ -10,3 +10,4 @@ mod pieces;
 pub mod regroup;
 pub mod renames;
 pub mod report;
+pub mod unabridged;

@@ -6,7 +6,7 @@ use loci_rules::facts::NESTING_MAX;
 use loci_rules::{Fact, Geography, Key, KindId, Location, Place, PropSpec, SettlementId, ThingId};
 
 use super::report::{Amended, Report};
-use crate::snapshot::Snapshot;
+use super::unabridged::Unabridged;
 use crate::snapshot::records::*;
 use crate::snapshot::translator::{Translator, direct};
 
@@ -25,7 +25,7 @@ pub struct Piece {
 
 pub struct Pieces<'a> {
     pub translator: &'a Translator<'a>,
-    pub snapshot: &'a Snapshot,
+    pub snapshot: &'a Unabridged<'a>,
     pub all: BTreeMap<ThingId, Piece>,
     /// What the patch has changed with nobody there to see it, so that no memory of it holds.
     pub stale: HashSet<Fact>,
@@ -36,7 +36,7 @@ pub struct Pieces<'a> {
 }
 
 impl<'a> Pieces<'a> {
-    pub fn gather(snapshot: &'a Snapshot, translator: &'a Translator<'a>, report: &mut Report) -> Self {
+    pub fn gather(snapshot: &'a Unabridged<'a>, translator: &'a Translator<'a>, report: &mut Report) -> Self {
         let removed = snapshot
             .parties()
             .flat_map(|(.., party)| &party.things)
@@ -105,8 +105,9 @@ impl<'a> Pieces<'a> {
                 value.to_bits() == first.to_bits()
                     || spec.refers_to.is_none() && own.map_or(&spec.start, |own| &own.1).allows(value)
             };
-            let is_untouched = !saved.written && saved.drift.is_none() && spec.role.is_none();
-            translator.value(spec.id, saved.value).is_none_or(|value| is_untouched && !could_be_first(value))
+            let is_untouched = !saved.written && saved.since.is_none() && spec.role.is_none();
+            !matches!(saved.value, Value::Declared)
+                && translator.value(spec.id, saved.value).is_none_or(|value| is_untouched && !could_be_first(value))
         };
         for spec in &kind.props {
             let Some(nth) = translator.saved_prop(record, kind, spec.id) else { continue };
@@ -168,7 +169,7 @@ impl<'a> Pieces<'a> {
     fn add_the_rest(&mut self, report: &mut Report) {
         let (translator, atlas) = (self.translator, &self.translator.world.atlas);
         let added = |record, place| Piece { record, place, source: None, is_folded: false, is_moved: false };
-        for &id in atlas.all() {
+        for id in atlas.all() {
             if self.all.contains_key(&id) {
                 continue;
             }

@@ -6,12 +6,12 @@ use loci_rules::{Geography, Location, Place, SettlementId, ThingId, Time};
 
 use super::pieces::{Piece, Pieces, Source};
 use super::report::Report;
-use crate::snapshot::Snapshot;
+use super::unabridged::Unabridged;
 use crate::snapshot::records::*;
 use crate::snapshot::translator::{Translator, direct};
 
 /// One record for each of the world's settlements.
-pub fn regroup(snapshot: &Snapshot, translator: &Translator, report: &mut Report) -> Vec<ShardRecord> {
+pub fn regroup(snapshot: &Unabridged, translator: &Translator, report: &mut Report) -> Vec<ShardRecord> {
     let pieces = Pieces::gather(snapshot, translator, report);
     let shards = translator.counterparts.spawned.iter().map(|&spawned| ShardRecord { spawned, ..vacant() }).collect();
     let mut dealer = Dealer { pieces, shards, journeys: HashMap::new() };
@@ -99,7 +99,7 @@ impl Dealer<'_> {
             let goes_on = to == Some(home) && from.is_some_and(|from| from != home) && is_here(traveller.id);
             if let Some(id) = translator.thing(traveller.id).filter(|_| goes_on) {
                 self.journeys.insert((source, Some(nth)), (id, shard.inbox.len()));
-                shard.inbox.push(TravellerRecord { party: nobody(), ..traveller.clone() });
+                shard.inbox.push(TravellerRecord { party: PartyRecord::default(), ..traveller.clone() });
             }
         }
     }
@@ -163,27 +163,7 @@ fn add_up(ledger: &mut Vec<[u64; 3]>, more: &[[u64; 3]]) {
     figures.for_each(|(sum, figure)| *sum = sum.wrapping_add(*figure));
 }
 
-fn nobody() -> PartyRecord {
-    PartyRecord { things: Vec::new(), actors: Vec::new() }
-}
-
 fn vacant() -> ShardRecord {
-    let (folded, kept, slumber, deliveries, instances, watches, timers, tickets) = Default::default();
-    let (inbox, claims, ledger, tallies, decisions, departures, companies, companies_formed, spawned, sights) =
-        Default::default();
-    ShardRecord {
-        present: nobody(),
-        inbox,
-        claims,
-        ledger,
-        tallies,
-        decisions,
-        departures,
-        specialists: SpecialistsRecord { instances, watches, timers, tickets },
-        companies,
-        companies_formed,
-        rest: RestRecord { folded, kept, fold_at: Time::NEVER.0, slumber, dormancy_at: Time::NEVER.0, deliveries },
-        spawned,
-        sights,
-    }
+    let rest = RestRecord { fold_at: Time::NEVER.0, dormancy_at: Time::NEVER.0, ..RestRecord::default() };
+    ShardRecord { rest, ..ShardRecord::default() }
 }

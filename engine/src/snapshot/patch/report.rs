@@ -7,10 +7,11 @@ use loci_rules::syntax::is_name;
 use loci_rules::{Geography, KindId, Place, ThingId};
 use serde::Serialize;
 
+use super::unabridged::Unabridged;
 use crate::Engine;
+use crate::snapshot::Content;
 use crate::snapshot::records::*;
 use crate::snapshot::translator::Translator;
-use crate::snapshot::{Content, Snapshot};
 
 /// What a patch has done to something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -61,8 +62,8 @@ impl Report {
         }
     }
 
-    pub(in crate::snapshot) fn rules(&mut self, snapshot: &Snapshot, translator: &Translator) {
-        for (what, saved, present, positions) in translator.vocabularies(&snapshot.glossary) {
+    pub(in crate::snapshot) fn rules(&mut self, snapshot: &Unabridged, translator: &Translator) {
+        for (what, saved, present, positions) in translator.vocabularies(snapshot.glossary) {
             for (word, (name, position)) in
                 saved.iter().zip(positions).enumerate().filter(|(_, (name, _))| is_name(name))
             {
@@ -95,7 +96,7 @@ impl Report {
         }
     }
 
-    pub(super) fn removed_thing(&mut self, snapshot: &Snapshot, record: &ThingRecord) {
+    pub(super) fn removed_thing(&mut self, snapshot: &Unabridged, record: &ThingRecord) {
         let goods = record.stocks.iter().filter(|(_, amount)| *amount > 0);
         let goods: Vec<String> = goods
             .filter_map(|&(good, amount)| Some(format!("{amount} {}", snapshot.glossary.goods.get(good as usize)?)))
@@ -108,7 +109,7 @@ impl Report {
     /// One that has become a kind that is gone goes back to the kind that it is declared with.
     pub(super) fn kept_thing(
         &mut self,
-        snapshot: &Snapshot,
+        snapshot: &Unabridged,
         translator: &Translator,
         record: &mut ThingRecord,
         id: ThingId,
@@ -154,8 +155,8 @@ impl Report {
     }
 
     /// What the restored world lacks of what was going on.
-    pub(in crate::snapshot) fn losses(&mut self, snapshot: &Snapshot, translator: &Translator, engine: &Engine) {
-        let (glossary, atlas) = (&snapshot.glossary, &engine.world().atlas);
+    pub(in crate::snapshot) fn losses(&mut self, snapshot: &Unabridged, translator: &Translator, engine: &Engine) {
+        let (glossary, atlas) = (snapshot.glossary, &engine.world().atlas);
         for (_, traveller, party) in snapshot.parties() {
             for saved in &party.actors {
                 let Some(id) =
@@ -205,14 +206,14 @@ impl Report {
     }
 }
 
-fn lost(snapshot: &Snapshot, good: usize) -> String {
+fn lost(snapshot: &Unabridged, good: usize) -> String {
     let accounts = snapshot.shards.iter().filter_map(|(_, shard)| shard.ledger.get(good));
     let held = accounts
         .fold(0u64, |held, [start, made, used]| held.wrapping_add(*start).wrapping_add(*made).wrapping_sub(*used));
     if held == 0 { String::new() } else { format!("and all {held} of it") }
 }
 
-pub fn name_of(snapshot: &Snapshot, id: Id) -> String {
+pub fn name_of(snapshot: &Unabridged, id: Id) -> String {
     let natives = snapshot.shards.get(id.shard as usize).map_or(&[][..], |(natives, _)| natives);
     match (natives.get(id.native as usize), natives.first()) {
         (Some(native), _) => native.name.clone(),

@@ -1,0 +1,124 @@
+//! The names of a snapshot's areas and things. Settlements that are alike share one list, and differ by a prefix.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use loci_lod::Atlas;
+use loci_rules::{Geography, SettlementId, ThingId};
+
+use super::SnapshotError;
+use super::records::*;
+use super::restore::Restored;
+use super::save::Scribe;
+
+/// The same for two settlements only if their natives are declared and named alike.
+fn likeness(atlas: &Atlas, home: SettlementId) -> (usize, usize) {
+    let settlement = atlas.settlement(home);
+    (Arc::as_ptr(&settlement.design).addr(), Arc::as_ptr(&settlement.standing.register).addr())
+}
+
+impl Scribe<'_> {
+    pub fn gazetteer(self) -> Gazetteer {
+        let (atlas, mut designs, mut positions) = (&self.engine.world.atlas, Vec::new(), HashMap::new());
+        let settlement = |home| {
+            let prefix = atlas.prefix(home);
+            let design = *positions.entry(likeness(atlas, home)).or_insert_with(|| {
+                let natives = 0..atlas.design(home).natives.len();
+                designs.push(natives.map(|local| self.native(ThingId::new(home, local), &prefix)).collect());
+                designs.len() as u32 - 1
+            });
+            SettlementRecord { design, prefix, spawned: self.engine.shards.spawned(home) as u32 }
+        };
+        let settlements = (0..atlas.settlements().len()).map(SettlementId::at).map(settlement).collect();
+        Gazetteer { designs, settlements }
+    }
+
+    fn native(self, thing: ThingId, prefix: &str) -> NativeRecord {
+        let atlas = &self.engine.world.atlas;
+        let area = atlas.is_area(thing).then(|| {
+            let floor = atlas.layout(thing.home()).floor_at(atlas.native(thing).spot);
+            AreaRecord {
+                size: floor.grid.size(),
+                anchors: floor.anchors.iter().map(|anchor| anchor.name.clone()).collect(),
+            }
+        });
+        NativeRecord {
+            name: atlas.name(thing).split_off(prefix.len()),
+            kind: atlas.kind_of(thing).0.into(),
+            origin: self.place(atlas.first_place(thing)).in_shard(0),
+            goods: atlas.declaration(thing).goods.iter().map(|&(good, amount)| (good.0.into(), amount)).collect(),
+            area,
+        }
+    }
+}
+
+impl PlaceRecord {
+    /// The same place in another settlement of the same design.
+    pub fn in_shard(self, shard: u32) -> Self {
+        match self {
+            Self::At(point) => Self::At(Point { area: Id { shard, ..point.area }, ..point }),
+            Self::In(holder) => Self::In(Id { shard, ..holder }),
+            nowhere => nowhere,
+        }
+    }
+}
+
+/// One saved shard in the snapshot's own world.
+#[derive(Debug)]
+pub struct Home {
+    pub id: SettlementId,
+    /// The number that each saved native has now. Another version of the loader may count differently.
+    locals: Arc<[u32]>,
+    pub spawned: u32,
+}
+
+impl Home {
+    #[inline]
+    pub fn thing(&self, native: u32) -> Option<ThingId> {
+        let spawned = || ((native as usize) < self.locals.len() + self.spawned as usize).then_some(native);
+        Some(ThingId::new(self.id, self.locals.get(native as usize).copied().or_else(spawned)? as usize))
+    }
+}
+
+impl Gazetteer {
+    pub fn natives_of(&self, settlement: &SettlementRecord) -> Restored<&[NativeRecord]> {
+        let natives = self.designs.get(settlement.design as usize).filter(|natives| !natives.is_empty());
+        natives.map(|natives| &natives[..]).ok_or_else(|| SnapshotError::Damaged("a settlement has no design".into()))
+    }
+
+    /// Finds each saved shard in the snapshot's own world. No more than `spawned_max` things can have been spawned.
+    pub fn homes(&self, atlas: &Atlas, mut spawned_max: usize) -> Restored<Vec<Home>> {
+        let foreign = || SnapshotError::Damaged("its settlements are not its world's".into());
+        let (mut is_taken, mut tables) = (vec![false; atlas.settlements().len()], HashMap::<_, Arc<[u32]>>::new());
+        let home = |saved @ &SettlementRecord { design, ref prefix, spawned }: &SettlementRecord| {
+            let find = |native: &NativeRecord| {
+                let name = format!("{prefix}{}", native.name);
+                atlas.find(&name).ok_or_else(|| SnapshotError::Damaged(format!("its world has no `{name}`")))
+            };
+            let natives = self.natives_of(saved)?;
+            let id = find(&natives[0])?.home();
+            if std::mem::replace(&mut is_taken[id.index()], true) || natives.len() != atlas.design(id).natives.len() {
+                return Err(foreign());
+            }
+            let has_room = |_: &usize| spawned == 0 || atlas.spawned(id, spawned as usize - 1).is_some();
+            let left = spawned_max.checked_sub(spawned as usize).filter(has_room);
+            spawned_max = left.ok_or_else(|| SnapshotError::Damaged("it has spawned too many things".into()))?;
+            let key = (atlas.prefix(id) == *prefix).then(|| (design, likeness(atlas, id)));
+            if let Some(locals) = key.and_then(|key| tables.get(&key)) {
+                return Ok(Home { id, locals: locals.clone(), spawned });
+            }
+            let mut is_named = vec![false; natives.len()];
+            let local = |native| {
+                let thing = find(native)?;
+                let is_new = thing.home() == id
+                    && is_named.get_mut(thing.local()).is_some_and(|is_named| !std::mem::replace(is_named, true));
+                is_new.then_some(thing.local() as u32).ok_or_else(foreign)
+            };
+            let locals: Arc<[u32]> = natives.iter().map(local).collect::<Restored<_>>()?;
+            tables.extend(key.map(|key| (key, locals.clone())));
+            Ok(Home { id, locals, spawned })
+        };
+        let homes: Vec<Home> = self.settlements.iter().map(home).collect::<Restored<_>>()?;
+        (homes.len() == atlas.settlements().len()).then_some(homes).ok_or_else(foreign)
+    }
+}
