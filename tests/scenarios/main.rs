@@ -48,6 +48,7 @@ mod steps;
 mod storm;
 mod temperament;
 mod timing;
+mod town;
 mod tutorial;
 mod tyrrell;
 mod valley;
