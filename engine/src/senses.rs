@@ -5,11 +5,11 @@ use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
 use loci_lod::layout::Floor;
-use loci_rules::facts::NESTING_MAX;
+use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Bindings, Expr, Fact, Facts, Geography, Key, Kind, Location, Place, Reserve, RoleId, Spot, State, ThingId,
+    Bindings, Expr, Fact, Facts, Geography, Key, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, ThingId,
     extension,
 };
 use smallvec::{SmallVec, smallvec};
@@ -330,7 +330,11 @@ impl Surroundings for Senses<'_> {
     }
 
     #[inline]
-    fn kinds_moved(&self) -> u64 {
+    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Found> {
+        self.truth.fixtures_in(area, kinds)
+    }
+
+    fn kinds_moved(&self) -> u32 {
         self.truth.things.kinds_moved()
     }
 

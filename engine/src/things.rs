@@ -6,7 +6,7 @@ use std::sync::Arc;
 use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, State, ThingId, Time};
+use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, Short, State, ThingId, Time};
 use smallvec::SmallVec;
 
 use crate::folding::Folded;
@@ -72,8 +72,8 @@ pub struct Things {
     visitors: Vec<Thing>,
     /// The watchers of things that are not here, for when they come.
     awaited: BTreeMap<ThingId, Watchers>,
-    /// A bit for each kind, modulo 64, of which a native has left its first place.
-    kinds_moved: u64,
+    /// A bit for each kind of which a native has left its first place.
+    kinds_moved: SmallVec<[u64; 2]>,
     /// The things here that are no longer of the kind that they began as, sorted.
     became: Vec<(ThingId, KindId)>,
     /// The natives that are only a count at present.
@@ -94,7 +94,7 @@ impl Things {
             visitor_ids,
             visitors,
             awaited: BTreeMap::new(),
-            kinds_moved: 0,
+            kinds_moved: SmallVec::new(),
             became: Vec::new(),
             folded: BTreeMap::new(),
             sights: BTreeMap::new(),
@@ -205,9 +205,28 @@ impl Things {
         }
     }
 
+    /// How many kinds have a native that has left its first place.
+    pub fn kinds_moved(&self) -> u32 {
+        self.kinds_moved.iter().map(|bits| bits.count_ones()).sum()
+    }
+
     #[inline]
-    pub fn kinds_moved(&self) -> u64 {
-        self.kinds_moved
+    fn has_moved(&self, kind: KindId) -> bool {
+        self.kinds_moved.get(kind.index() / 64).is_some_and(|bits| bits >> (kind.0 % 64) & 1 != 0)
+    }
+
+    /// The things of these kinds in one of the settlement's areas, in order of id, if all are where they began.
+    pub fn fixtures_in(&self, world: &Blueprint, area: ThingId, kinds: &[KindId]) -> Option<Found> {
+        let is_as_designed = area.home() == self.home
+            && world.atlas.is_area(area)
+            && !kinds.iter().any(|&kind| self.has_moved(kind))
+            && !self.visitors.iter().any(|visitor| kinds.contains(&visitor.state.kind))
+            && world.atlas.is_within_one_settlement(area);
+        let fixtures =
+            is_as_designed.then(|| world.atlas.design(self.home).fixtures_in(area.local() as u32, kinds))??;
+        let mut found: Found = fixtures.map(|local| ThingId::new(self.home, local as usize)).short();
+        found.sort_unstable();
+        Some(found)
     }
 
     #[inline]
@@ -301,7 +320,10 @@ impl Things {
 
     #[inline]
     fn note_move(&mut self, id: ThingId, kind: KindId) {
-        self.kinds_moved |= u64::from(id.home() == self.home) << (kind.0 % 64);
+        if id.home() == self.home && !self.has_moved(kind) {
+            self.kinds_moved.resize(self.kinds_moved.len().max(kind.index() / 64 + 1), 0);
+            self.kinds_moved[kind.index() / 64] |= 1 << (kind.0 % 64);
+        }
     }
 
     #[inline]

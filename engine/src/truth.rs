@@ -81,6 +81,10 @@ impl Facts for Truth<'_> {
         self.things.of_kinds(self.world, kinds)
     }
 
+    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Found> {
+        self.things.fixtures_in(self.world, area, kinds)
+    }
+
     /// Only a mind has sensors. The truth takes a thing to be in view from its own room, or along a line of sight.
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
         let Some((here, there)) = self.things.location(actor).zip(self.things.location(thing)) else { return false };

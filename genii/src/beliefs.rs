@@ -24,8 +24,10 @@ pub trait Surroundings {
     fn in_view(&self, thing: ThingId, place: Place) -> bool;
     /// The state of a thing whose side `change` is certainly as it began, so that no belief about that can differ.
     fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State>;
-    /// A bit for each kind, modulo 64, of which a native of the actor's settlement may have left its first place.
-    fn kinds_moved(&self) -> u64;
+    /// The things of these kinds in an area of this settlement, in order of id, if all are where they began.
+    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things>;
+    /// How many kinds that no longer holds for.
+    fn kinds_moved(&self) -> u32;
     fn is_gone(&self, thing: ThingId) -> bool;
     /// How much others have claimed. Claims are common knowledge.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
@@ -256,7 +258,7 @@ impl Beliefs<'_> {
             .map(|note| note.fact)
             .filter(|fact| fact.key() == Key::Place && fact.thing().home() != home);
         let things = view.around.visitors().iter().copied().chain(placed.map(Fact::thing));
-        let start = Dice(view.around.kinds_moved())
+        let start = Dice(view.around.kinds_moved().into())
             .with(view.here.settlement.0.into())
             .with(view.around.visitors().len() as u64);
         things.fold(start, |sum, thing| sum.with(thing.to_value().to_bits())).0
@@ -390,6 +392,17 @@ impl Facts for Beliefs<'_> {
         let mut known = self.known(kinds);
         known.retain(|&mut thing| self.place(thing) != Place::Gone);
         known
+    }
+
+    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things> {
+        // Nothing would tell the actor of one that is carried in.
+        let stay = kinds.iter().all(|&kind| !self.rules().kind(kind).moves);
+        let is_known = stay && self.view.kind.knows_home && area.home() == self.view.actor.home();
+        let fixtures = is_known.then(|| self.view.around.fixtures_in(area, kinds))??;
+        let trace = &mut *self.trace.borrow_mut();
+        trace.reads.push(census(area.home()));
+        trace.enumerated = true;
+        Some(fixtures)
     }
 
     fn sees(&self, _: ThingId, thing: ThingId) -> bool {

@@ -177,8 +177,27 @@ pub struct Set {
 }
 
 impl Set {
+    /// The things that the filter is tried on. If it asks for those in some place, the rest need not be thought of.
+    pub fn candidates(&self, facts: &impl Facts, with: &Bindings) -> Things {
+        let kinds = &facts.rules().kind(self.kind).family;
+        let holder = self.holder_in(&self.filter).and_then(|holder| holder.thing(facts, with).some());
+        holder.and_then(|holder| facts.fixtures_in(holder, kinds)).unwrap_or_else(|| facts.things_of(kinds))
+    }
+
+    /// What must have a thing for it to pass.
+    fn holder_in<'a>(&self, filter: &'a Expr) -> Option<&'a Expr> {
+        let is_member = |node: &Expr| matches!(*node, Expr::Participant(slot) | Expr::Named { seen_from: slot, .. } if slot == self.slot);
+        match filter {
+            Expr::All(parts) => parts.iter().find_map(|part| self.holder_in(part)),
+            Expr::Has(pair) if pair[1] == Expr::Participant(self.slot) && !pair[0].contains(is_member) => {
+                Some(&pair[0])
+            }
+            _ => None,
+        }
+    }
+
     fn members(&self, facts: &impl Facts, with: &Bindings) -> Things {
-        let mut things = facts.things_of(&facts.rules().kind(self.kind).family);
+        let mut things = self.candidates(facts, with);
         things.retain(|&mut thing| self.filter.holds(facts, &with.and(self.slot, thing)));
         things
     }
@@ -333,7 +352,7 @@ impl Expr {
         let mut levers = SmallVec::new();
         self.walk(&mut |node| {
             if let Self::Count(set) = node {
-                for thing in facts.things_of(&facts.rules().kind(set.kind).family) {
+                for thing in set.candidates(facts, with) {
                     levers.extend(set.filter.levers(facts, &with.and(set.slot, thing)));
                 }
             }

@@ -153,6 +153,11 @@ pub trait Facts {
     fn things_of(&self, kinds: &[KindId]) -> Things;
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool;
 
+    /// The things of these kinds in an area, in order of id, if the map alone can tell.
+    fn fixtures_in(&self, _area: ThingId, _kinds: &[KindId]) -> Option<Things> {
+        None
+    }
+
     /// The time since the midnight before the world's start.
     #[inline]
     fn clock(&self) -> Duration {

@@ -97,7 +97,7 @@ impl<F: Facts> Forecast<'_, F> {
                 Line { value: hand.read(clock), slope }
             }
             Expr::Count(set) | Expr::Nearest(set) => {
-                for thing in self.facts.things_of(&self.facts.rules().kind(set.kind).family) {
+                for thing in set.candidates(self.facts, self.with) {
                     let mut member =
                         Forecast { facts: self.facts, with: &self.with.and(set.slot, thing), horizon: self.horizon };
                     member.truth(&set.filter);

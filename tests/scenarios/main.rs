@@ -21,6 +21,7 @@ mod extensions;
 mod folding;
 mod format;
 mod goals;
+mod habits;
 mod host_commands;
 mod host_reading;
 mod interactions;

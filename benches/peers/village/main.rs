@@ -61,7 +61,7 @@ impl Size {
     }
 
     fn quick() -> Self {
-        let (village, trading_villages, million) = (1000, 40, 5000);
+        let (village, trading_villages, million) = (1000, 40, 6000);
         Self {
             village,
             trading_villages,

@@ -2,7 +2,7 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::facts::Things;
-use loci_rules::{Bindings, Candidates, Duration, Facts, Geography, Reserve, Role, RoleId, Selector, ThingId};
+use loci_rules::{Bindings, Candidates, Duration, Facts, Geography, Reserve, Role, RoleId, Selector, Short, ThingId};
 
 use super::Post;
 use crate::truth::Truth;
@@ -52,18 +52,27 @@ pub fn line(truth: &Truth, role: &Role, site: ThingId) -> Things {
     spots
 }
 
+/// One of a kind must be in the site, or in the room with it.
 fn candidates(truth: &Truth, selector: &Selector, with: &Bindings) -> Things {
+    let (atlas, site) = (&truth.world.atlas, with[Slot::FOCUS]);
+    let Some(site_at) = truth.things.location(site) else { return Things::new() };
     match &selector.candidates {
-        Candidates::OfKind(kind) => truth.things_of(&truth.rules().kind(*kind).family),
-        Candidates::Exactly(expr) => Things::from_slice(expr.thing(truth, with).some().as_slice()),
+        Candidates::OfKind(kind) => {
+            let (kinds, area) =
+                (&truth.rules().kind(*kind).family, if atlas.is_area(site) { site } else { atlas.area_at(site_at) });
+            truth.fixtures_in(area, kinds).unwrap_or_else(|| {
+                let mut things = truth.things_of(kinds);
+                things
+                    .retain(|&mut thing| truth.things.location(thing).is_some_and(|at| atlas.area_contains(area, at)));
+                things
+            })
+        }
+        Candidates::Exactly(expr) => {
+            expr.thing(truth, with).some().into_iter().filter(|&thing| truth.things.location(thing).is_some()).short()
+        }
     }
 }
 
-/// One of a kind must be in the site, or in the room with it.
 fn fits(truth: &Truth, selector: &Selector, with: &Bindings, thing: ThingId) -> bool {
-    let (atlas, site) = (&truth.world.atlas, with[Slot::FOCUS]);
-    let Some((at, site_at)) = truth.things.location(thing).zip(truth.things.location(site)) else { return false };
-    let area = if atlas.is_area(site) { site } else { atlas.area_at(site_at) };
-    (matches!(selector.candidates, Candidates::Exactly(_)) || atlas.area_contains(area, at))
-        && selector.filter.as_ref().is_none_or(|filter| filter.holds(truth, &with.and(selector.slot, thing)))
+    selector.filter.as_ref().is_none_or(|filter| filter.holds(truth, &with.and(selector.slot, thing)))
 }

@@ -16,6 +16,9 @@ use super::{Desk, Happening};
 use crate::Learned;
 use crate::stopwatch::Account;
 
+/// More watches than this are sorted in together, since each insertion moves half of the list.
+const WATCHES_ONE_BY_ONE_MAX: usize = 64;
+
 /// A goal's position among the actor's. It is kept for good, even while the actor does not have the goal.
 pub type GoalIndex = u16;
 
@@ -463,7 +466,17 @@ impl Goals {
         let (trace, actor) = (&mut *desk.beliefs.trace.borrow_mut(), self.actor);
         let is_watched =
             |fact: &&Fact| fact.thing() != actor || fact.key() == Key::Place || matches!(by, Watcher::Obstacle(_));
-        for &fact in trace.reads[mark..].iter().filter(is_watched) {
+        let facts = trace.reads[mark..].iter().filter(is_watched);
+        if trace.reads.len() - mark > WATCHES_ONE_BY_ONE_MAX {
+            let mut new: Vec<Fact> = facts.copied().collect();
+            new.sort_unstable();
+            new.dedup();
+            self.watches.extend(new.iter().map(|&fact| Watch { fact, by }));
+            self.watches.sort();
+            self.watches.dedup();
+            return trace.watched.append(&mut new);
+        }
+        for &fact in facts {
             if let Err(gap) = self.watches.binary_search(&Watch { fact, by }) {
                 self.watches.insert(gap, Watch { fact, by });
                 trace.watched.push(fact);

@@ -165,19 +165,11 @@ impl<'a> Survey<'a> {
         }
         let Some(at) = beliefs.location(site) else { return Things::new() };
         let area = if atlas.is_area(site) { site } else { atlas.area_at(at) };
-        let (design, is_local) = (atlas.design(at.settlement), at.settlement == view.here.settlement);
+        let is_local = at.settlement == view.here.settlement;
         beliefs.trace.borrow_mut().enumerated = true;
-        let in_place = |&kind: &KindId| view.around.kinds_moved() & 1 << (kind.0 % 64) == 0;
-        let is_visitor = |&thing: &ThingId| kinds.contains(&view.kind_of(thing));
-        if is_local
-            && view.kind.knows_home
-            && kinds.iter().all(in_place)
-            && !view.around.visitors().iter().any(is_visitor)
-            && let Some(fixtures) =
-                design.fixtures_in(area.local() as u32, kinds).filter(|_| atlas.is_within_one_settlement(area))
-        {
-            // Furniture is where the map says, and the rest of the settlement's need not be thought of.
-            return fixtures.map(|local| ThingId::new(at.settlement, local as usize)).short();
+        // Furniture is where the map says, and the rest of the settlement's need not be thought of.
+        if let Some(fixtures) = view.kind.knows_home.then(|| view.around.fixtures_in(area, kinds)).flatten() {
+            return fixtures;
         }
         let mut things = beliefs.known_in(at.settlement, kinds, true);
         if !is_local || !atlas.is_within_one_settlement(area) {

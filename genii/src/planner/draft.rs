@@ -222,8 +222,14 @@ impl Hypothesis<'_> {
         if self.draft.written & fact.filter_bit() == 0 {
             return None;
         }
+        self.writes().find(|write| write.fact == fact)
+    }
+
+    /// Latest first.
+    #[inline]
+    fn writes(&self) -> impl Iterator<Item = &Write> {
         let at = |link: Link| self.arena.writes.get((link as usize).wrapping_sub(1));
-        std::iter::successors(at(self.draft.writes), |write| at(write.earlier)).find(|write| write.fact == fact)
+        std::iter::successors(at(self.draft.writes), move |write| at(write.earlier))
     }
 }
 
@@ -290,6 +296,13 @@ impl Facts for Hypothesis<'_> {
         let mut known = self.beliefs.known(kinds);
         known.retain(|&mut thing| self.place(thing) != Place::Gone);
         known
+    }
+
+    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things> {
+        let has_moved_one = self
+            .writes()
+            .any(|write| write.fact.key() == Key::Place && kinds.contains(&self.kind_of(write.fact.thing())));
+        (!has_moved_one).then(|| self.beliefs.fixtures_in(area, kinds))?
     }
 
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {

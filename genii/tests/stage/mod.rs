@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use loci_genii::beliefs::{Beliefs, Trace};
+use loci_genii::beliefs::{Beliefs, Things, Trace};
 use loci_genii::graph::{Graph, Kept, Owner};
 use loci_genii::planner::{Arena, Planner};
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Bindings, Dice, Geography, GoalId, Location, Place, Reserve, RoleId, State, ThingId, Time};
+use loci_rules::{Bindings, Dice, Geography, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
 use loci_worlds::Shelf;
 
 pub const WORKSHOP: &str = include_str!("workshop.toml");
@@ -126,8 +126,12 @@ impl Surroundings for Stage {
         None
     }
 
-    fn kinds_moved(&self) -> u64 {
-        u64::MAX
+    fn fixtures_in(&self, _: ThingId, _: &[KindId]) -> Option<Things> {
+        None
+    }
+
+    fn kinds_moved(&self) -> u32 {
+        0
     }
 
     fn is_gone(&self, thing: ThingId) -> bool {
