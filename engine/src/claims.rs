@@ -38,10 +38,6 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn all(&self) -> &Self {
-        self
-    }
-
     /// In order.
     pub fn iter(&self) -> impl Iterator<Item = &Claim> {
         let mut all: Vec<&Claim> = self.by_thing.values().flatten().collect();

@@ -53,6 +53,8 @@ const LOCAL_BITS: u32 = 24;
 
 /// A thing or an area: the settlement where it began, and its number there. It never changes, wherever the thing goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// So that a place, or an id beside a small number, takes 12 bytes and not 16.
+#[repr(Rust, packed(4))]
 pub struct ThingId(pub(crate) u64);
 
 impl ThingId {

@@ -7,6 +7,8 @@ use crate::Dice;
 
 /// Milliseconds since the world's start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// So that it leaves no gap beside a flag or in an `Option`, of which a mind has many.
+#[repr(Rust, packed(2))]
 pub struct Time(pub i64);
 
 /// A length of world time in milliseconds.

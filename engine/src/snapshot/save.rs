@@ -185,7 +185,7 @@ impl Scribe<'_> {
             to: self.point(traveller.to),
             party: self.party(&traveller.party, shard.id),
         });
-        let claims = shard.claims.all().iter().map(|claim| ClaimRecord {
+        let claims = shard.claims.iter().map(|claim| ClaimRecord {
             actor: id(claim.actor),
             thing: id(claim.thing),
             what: match claim.what {

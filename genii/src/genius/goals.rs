@@ -31,8 +31,9 @@ pub enum Origin {
     Role(RoleId),
 }
 
-/// What lasts from one time that a goal is active to the next.
+/// What lasts from one time that a goal is active to the next. It is packed, since these are a fifth of a small mind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(Rust, packed(2))]
 pub struct Entry {
     pub goal: GoalId,
     pub origin: Origin,
@@ -118,7 +119,7 @@ pub struct Goals {
     pub persona: PersonaId,
     pub entries: Vec<Entry>,
     /// In step with `entries`.
-    pub states: Vec<GoalState>,
+    pub states: SmallVec<[GoalState; 8]>,
     pub roles: ThinVec<Held>,
     pub troubles: ThinVec<Trouble>,
     pub setbacks: ThinVec<Setback>,
@@ -182,7 +183,7 @@ impl Goals {
         let entries: Vec<Entry> =
             rules.persona(persona).goals.iter().map(|&goal| Entry::new(goal, Origin::Own)).collect();
         let (states, (roles, troubles, setbacks, watches)) =
-            (vec![GoalState::default(); entries.len()], Default::default());
+            (SmallVec::from_elem(GoalState::default(), entries.len()), Default::default());
         Self {
             actor,
             persona,
