@@ -31,7 +31,7 @@ const INTERACTIONS: [&str; 7] = [
 ];
 const COMPANY: [&str; 4] = [
     "",
-    "[thing.cy]\nkind = 'villager'\nin = 'green'\nprofiles = ['wilful']\n[profile.wilful]\nwilfulness = 0.5",
+    "[thing.cy]\nkind = 'villager'\nin = 'green'\nprofiles = ['wilful']",
     "[thing.cy]\nkind = 'villager'\nin = 'green'\ngoals = ['fret']\n\
      [goal.fret]\nwhen = 'ann.hunger > 35'\npriority = 999\n[activity.pace]\nserves = 'fret'\nsteps = ['wait 7m']",
     "[specialist.nursing]\n[role.patient]\nof = 'nursing'\nfor = 'villager'\n\

@@ -142,7 +142,7 @@ fn the_watch_answers_a_brawl() {
     let mut story = Story::of(one_quarter().set("world.start=18:00"));
     story.until("30m").apply("quarter-1/tavern.uproar = true").until("40m");
     assert_eq!(story.times_of("break_it_up").len(), 1);
-    assert_eq!(story.prop("quarter-1/tavern", "uproar"), "false");
+    assert_eq!(story.simulation.state().areas["quarter-1/tavern"].props["uproar"].to_string(), "false");
 }
 
 #[test]
