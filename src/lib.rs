@@ -9,6 +9,9 @@ mod error;
 mod event;
 mod files;
 mod filter;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod inspector;
 mod migration;
 mod names;
 mod place;

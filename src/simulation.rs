@@ -13,12 +13,12 @@ use rayon::ThreadPool;
 
 use crate::files::replace_file;
 use crate::filter::Subscriptions;
-use crate::names::Names;
+use crate::names::{Names, with_help};
 use crate::script::{Line, Verb};
 use crate::threads::Threads;
 use crate::{
-    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, Query, Ref, Script, State, Subscription, Summary,
-    Thing, Topic, World, format_duration,
+    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, Prop, Query, Ref, Script, State, Subscription,
+    Summary, Thing, Topic, World, format_duration,
 };
 
 /// How much of a world is simulated tile by tile.
@@ -407,6 +407,16 @@ impl Simulation {
     /// The things that a query stands for, in a fixed order.
     pub fn select(&self, query: &Query) -> Result<Vec<Id>, Error> {
         query.run(self.names())
+    }
+
+    /// The value of an expression over full names, such as `village-1/shop/counter.coal + 1`. Reading changes nothing.
+    ///
+    /// `None` if it reads through `none`, or from a thing that has been removed.
+    pub fn evaluate(&self, expression: &str) -> Result<Option<Prop>, Error> {
+        let engine = self.settled();
+        let probe = engine.probe(expression).map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let value = Some(engine.read(&probe)).filter(|value| !value.is_nan());
+        Ok(value.map(|value| Prop::of_type(&engine, probe.value_type, value)))
     }
 
     /// What a player, or any actor, could do to a thing, and what stands in the way of the rest.

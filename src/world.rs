@@ -114,6 +114,14 @@ impl Source {
         }
     }
 
+    /// The folder that its files' names start from, if it is read from files.
+    #[cfg(feature = "cli")]
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
+        let Origin::Path(path) = &self.origin else { return None };
+        let parent = || std::path::absolute(path).ok()?.parent().map(PathBuf::from);
+        if path.is_file() { parent() } else { path.join("world.toml").exists().then(|| path.clone()) }
+    }
+
     /// Reads and checks the world. All its mistakes are reported together.
     pub fn load(self) -> Result<World, Error> {
         let shelf = match self.origin {

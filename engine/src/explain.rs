@@ -1,13 +1,16 @@
 //! Asking an actor why. It is asked of a copy of its settlement, so the asking changes nothing.
 
-use loci_genii::explain::{Account, account};
+use loci_genii::View;
+use loci_genii::explain::{Account, BeliefAccount, account, beliefs_about};
 use loci_rules::expr::{Arithmetic, ClockHand};
-use loci_rules::{Bindings, Expr, Temperament, ThingId, ValueType};
+use loci_rules::{Bindings, Expr, Fact, Key, Place, Temperament, ThingId, ValueType};
 
 use crate::Engine;
+use crate::actors::Actor;
 use crate::executor::Workspace;
 use crate::senses::Senses;
 use crate::shard::Run;
+use crate::things::Things;
 use crate::truth::Truth;
 
 impl Engine {
@@ -66,8 +69,44 @@ impl Engine {
         }
     }
 
-    /// `None` for a thing that is no actor, or has been removed. A traveller answers as it would on arriving now.
+    /// `None` for a thing that is no actor, or has been removed.
     pub fn account_of(&self, actor: ThingId) -> Option<(Account, Temperament)> {
+        self.ask(actor, |asked, view, _| {
+            let mut rest = asked.cursor.rest().to_vec();
+            if let Some(op) = rest.first_mut() {
+                op.takes = (asked.cursor.since + op.takes).max(view.now) - view.now;
+            }
+            (account(&asked.mind, view, &rest, asked.cursor.begun), asked.mind.temperament().clone())
+        })
+    }
+
+    /// What an actor remembers, and what it assumes of the objects that have changed, each with the bits of the truth.
+    pub fn beliefs_of(&self, actor: ThingId) -> Vec<(BeliefAccount, u64)> {
+        let rules = &self.world.rules;
+        let compare = |asked: &Actor, view: &View, things: &Things| {
+            let mut changed = Vec::new();
+            for (id, thing) in things.entries().filter(|&(id, thing)| thing.changes != 0 && !view.is_actor(id)) {
+                let props = rules.kind(thing.state.kind).props.iter().filter(|spec| rules.prop(spec.id).is_read);
+                let goods = thing.state.stocks().map(|(good, _)| Key::Stock(good));
+                let keys = props.map(|spec| Key::Prop(spec.id)).chain(goods).chain([Key::Place]);
+                changed.extend(keys.map(|key| Fact::new(id, key)).filter(|_| view.is_familiar(id)));
+            }
+            let truth = |fact: Fact| {
+                let state = things.state(fact.thing()).or_else(|| self.state(fact.thing()));
+                Some(match fact.key() {
+                    Key::Place => state.map_or(Place::Gone, |state| state.place).to_bits(),
+                    Key::Prop(prop) => state?.reading(rules, prop).at(self.now).to_bits(),
+                    Key::Stock(good) => state?.stock(good),
+                })
+            };
+            let beliefs = beliefs_about(&asked.mind, view, changed).into_iter();
+            beliefs.filter_map(|belief| Some((belief, truth(belief.fact)?))).collect()
+        };
+        self.ask(actor, compare).unwrap_or_default()
+    }
+
+    /// A traveller answers as it would on arriving now.
+    fn ask<T>(&self, actor: ThingId, question: impl FnOnce(&Actor, &View, &Things) -> T) -> Option<T> {
         let (run, now, work) = (Run { world: &self.world, seed: self.seed }, self.now, &mut Workspace::default());
         let mut shard = self.shards[self.settlement_of(actor).index()].clone();
         shard.catch_up(run, now, work);
@@ -91,10 +130,6 @@ impl Engine {
             seed: self.seed,
         };
         let senses = Senses::new(truth, &shard.expansion, asked.facing)?;
-        let mut rest = asked.cursor.rest().to_vec();
-        if let Some(op) = rest.first_mut() {
-            op.takes = (asked.cursor.since + op.takes).max(now) - now;
-        }
-        Some((account(&asked.mind, &senses.view(), &rest, asked.cursor.begun), asked.mind.temperament().clone()))
+        Some(question(asked, &senses.view(), things))
     }
 }

@@ -61,16 +61,20 @@ impl Lexicon for FullNames<'_> {
 
 impl Engine {
     pub fn compile(&self, text: &str) -> Result<HostEffect, SyntaxError> {
+        let (effects, texts) = self.with_full_names(|compiler| compiler.effects(text))?;
+        Ok(HostEffect { effects, texts })
+    }
+
+    /// Compiles what the host has written. It comes with the engine's extra texts, and those that it adds.
+    pub(crate) fn with_full_names<T>(
+        &self,
+        compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
+    ) -> Result<(T, Vec<String>), SyntaxError> {
         let mut names = FullNames { engine: self, world: &self.world, texts: self.texts.clone() };
-        let effects = Compiler {
-            rules: &self.world.rules,
-            lexicon: &mut names,
-            participants: &[],
-            aliases: &[],
-            seen_from: Slot::ACTOR,
-        }
-        .effects(text)?;
-        Ok(HostEffect { effects, texts: names.texts })
+        let (rules, seen_from) = (&self.world.rules, Slot::ACTOR);
+        let compiled =
+            compile(&mut Compiler { rules, lexicon: &mut names, participants: &[], aliases: &[], seen_from })?;
+        Ok((compiled, names.texts))
     }
 
     /// Applies an effect now, before this instant's events. A refused effect changes nothing.

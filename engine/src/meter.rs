@@ -1,4 +1,4 @@
-//! What a settlement's interactions make, use and carry, for bakes and audits. It is kept only on request, and never saved.
+//! What a settlement's interactions make, use and carry, for bakes, audits and charts. It is kept only on request, and never saved.
 
 use std::collections::BTreeMap;
 
@@ -38,17 +38,20 @@ pub struct Meter {
     pub work: BTreeMap<(SettlementId, Work), Output>,
     /// What the visitors from each settlement have left with a holder here, less what they have taken from it.
     pub carried: BTreeMap<(SettlementId, ThingId, GoodId), i64>,
+    /// How much of each good was made, and how much used, by where: the area, and the target or site.
+    pub places: BTreeMap<([ThingId; 2], GoodId), [u64; 2]>,
 }
 
 impl Meter {
-    pub fn record(&mut self, here: SettlementId, actor: ThingId, work: Work, changes: &[Change]) {
-        let is_visitor = actor.home() != here;
+    pub fn record(&mut self, place @ [area, _]: [ThingId; 2], actor: ThingId, work: Work, changes: &[Change]) {
+        let (here, is_visitor) = (area.home(), actor.home() != area.home());
         let output = self.work.entry((actor.home(), work)).or_default();
         output.runs += 1;
         for change in changes {
             match *change {
                 Change::Goods { amount, good, from, to } if from.is_none() || to.is_none() => {
                     output.goods.entry(good).or_default()[usize::from(to.is_none())] += amount;
+                    self.places.entry((place, good)).or_default()[usize::from(to.is_none())] += amount;
                 }
                 Change::Goods { from, to, .. } if is_visitor && (from.home() == here) != (to.home() == here) => {
                     for need in
@@ -65,6 +68,11 @@ impl Meter {
 }
 
 impl Engine {
+    /// One settlement's meter, which is started if it is not running.
+    pub fn meter(&mut self, settlement: SettlementId) -> &Meter {
+        self.shards.shell_mut(settlement).chronicle.meter.get_or_insert_default()
+    }
+
     /// Starts the meters afresh. Returns what they had come to, one for each settlement.
     pub fn read_meters(&mut self) -> Vec<Meter> {
         self.shards

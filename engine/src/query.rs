@@ -59,10 +59,13 @@ impl Engine {
 
     /// Every area and thing that there has been, the spawned ones last.
     pub fn all_things(&self) -> impl Iterator<Item = ThingId> {
-        let spawned = self.shards.iter().flat_map(|shard| {
+        self.world.atlas.all().chain(self.spawned_things())
+    }
+
+    pub fn spawned_things(&self) -> impl Iterator<Item = ThingId> {
+        self.shards.iter().flat_map(|shard| {
             (0..self.shards.spawned(shard.id)).filter_map(|serial| self.world.atlas.spawned(shard.id, serial))
-        });
-        self.world.atlas.all().chain(spawned)
+        })
     }
 
     /// Whether an id has ever been given out.
@@ -108,7 +111,7 @@ impl Engine {
         self.party_of(thing).things.state(thing)
     }
 
-    pub(crate) fn mind(&self, actor: ThingId) -> Option<&Mind> {
+    pub fn mind(&self, actor: ThingId) -> Option<&Mind> {
         let actors = &self.party_of(actor).actors;
         actors.position(actor).map(|position| &actors[position].mind)
     }
@@ -262,11 +265,17 @@ impl Engine {
     /// How much of each good there is, counted from the holders, travellers included.
     pub fn held(&self) -> Vec<u64> {
         let mut held = vec![0; self.world.rules.goods.len()];
-        for berth in self.shards.berths.iter().filter(|_| !self.world.rules.goods.is_empty()) {
-            berth.shell().count_goods(&mut held);
-            berth.hollow().into_iter().for_each(|hollow| hollow.count_goods(&mut held));
-        }
+        (0..self.shards.len()).for_each(|id| self.count_goods(SettlementId::at(id), &mut held));
         held
+    }
+
+    /// Adds what one settlement holds, with what is on its way there.
+    pub fn count_goods(&self, settlement: SettlementId, held: &mut [u64]) {
+        if !held.is_empty() {
+            let berth = &self.shards.berths[settlement.index()];
+            berth.shell().count_goods(held);
+            berth.hollow().into_iter().for_each(|hollow| hollow.count_goods(held));
+        }
     }
 
     pub fn ledger_balances(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::beliefs::Beliefs;
 use crate::genius::Desk;
 use crate::genius::frame::Means;
 use crate::genius::goals::{GoalState, Origin, Watcher};
-use crate::genius::roles::Membership;
+use crate::genius::roles::{Membership, Tenure};
 use crate::genius::troubles::Why;
 use crate::genius::weighing::{self, Course, InHand, Rivals};
 use crate::graph::{Graph, Owner};
@@ -168,6 +168,46 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
     let mut graph = Graph::default();
     graph.repair(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active());
     Account { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph, cleaning_up }
+}
+
+/// What an actor believes of all that it has a note of, and of some other facts.
+pub fn beliefs_about(mind: &Mind, view: &View, mut facts: Vec<Fact>) -> Vec<BeliefAccount> {
+    facts.extend(mind.memory.notes.iter().map(|note| note.fact));
+    beliefs_in(&Beliefs { view, memory: &mind.memory, trace: &RefCell::default() }, facts)
+}
+
+/// One goal on the way from an actor's own down to what it has in hand.
+#[derive(Clone, Copy, Debug)]
+pub struct Rung {
+    pub goal: GoalId,
+    pub means: Means,
+    pub site: ThingId,
+    /// The role whose specialist holds the goal. `None` for the basic genius.
+    pub holder: Option<Membership>,
+    pub cleaning_up: bool,
+}
+
+/// The stack, outermost first, after the goals by which the actor was passed to the genius that holds it.
+pub fn ladder(Genius { goals, stack }: &Genius) -> Vec<Rung> {
+    let role_of = |index| if let Origin::Role(role) = goals.origin(index) { goals.held(role) } else { None };
+    let Some(first) = stack.all().next().map(|_| role_of(stack.root)) else { return Vec::new() };
+    let passers = std::iter::successors(first, |held| role_of(held.passed_for()?)).take(goals.roles.len());
+    let mut rungs: Vec<Rung> = passers
+        .filter_map(|held| {
+            let Tenure::Passed(way) = &held.tenure else { return None };
+            let holder = role_of(way.under).map(|held| held.membership);
+            Some(Rung { goal: way.goal, means: way.means, site: held.membership.site, holder, cleaning_up: false })
+        })
+        .collect();
+    rungs.reverse();
+    rungs.extend(stack.all().map(|frame| Rung {
+        goal: frame.goal,
+        means: frame.means,
+        site: frame.cast[0],
+        holder: first.map(|held| held.membership),
+        cleaning_up: frame.ended.is_some(),
+    }));
+    rungs
 }
 
 /// Leaves out what an actor cannot be wrong about: itself, and where the furniture is.

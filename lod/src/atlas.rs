@@ -276,6 +276,11 @@ impl Atlas {
         spawned.local() - self.design(spawned.home()).natives.len()
     }
 
+    /// See [`Directory::search`].
+    pub fn search(&self, words: &[&str], limit: usize) -> Vec<ThingId> {
+        self.directory.search(words, limit).into_iter().map(|declared| self.declared_at(declared)).collect()
+    }
+
     pub fn names_like(&self, name: &str) -> Vec<String> {
         self.directory.names_like(&self.directory.listings[self.directory.root()], name, false)
     }
@@ -400,6 +405,34 @@ impl Atlas {
     pub fn is_within_one_settlement(&self, area: ThingId) -> bool {
         let here = ThingId::new(area.home(), 0)..ThingId::new(SettlementId(area.home().0 + 1), 0);
         !self.children_elsewhere.range(here).any(|(&parent, _)| parent == area || self.area_encloses(area, parent))
+    }
+
+    /// The areas that are directly in one, or with `None`, in none. They come in the declared order.
+    pub fn children(&self, parent: Option<ThingId>) -> Vec<ThingId> {
+        let homes = parent.map_or(0..self.settlements.len(), |area| area.home().index()..area.home().index() + 1);
+        let areas = |home| (0..self.layout(home).area_count()).map(move |area| ThingId::new(home, area));
+        let tops =
+            |home| areas(home).take(if parent.is_none() && self.layout(home).is_one_tree() { 1 } else { usize::MAX });
+        let mut children: Vec<_> =
+            homes.map(SettlementId::at).flat_map(tops).filter(|&area| self.parent(area) == parent).collect();
+        children.extend(parent.and_then(|parent| self.children_elsewhere.get(&parent)).into_iter().flatten());
+        children.sort_by_key(|area| self.settlement(area.home()).standing.declared(area.local()));
+        children
+    }
+
+    /// The area, and each area within it whose parent is in another settlement.
+    pub fn roots_within(&self, area: ThingId) -> Vec<ThingId> {
+        let (mut roots, mut done) = (vec![area], 0);
+        while let Some(&root) = roots.get(done) {
+            let (layout, next) = (self.layout(root.home()), ThingId::new(SettlementId(root.home().0 + 1), 0));
+            for (parent, children) in self.children_elsewhere.range(ThingId::new(root.home(), 0)..next) {
+                if layout.lineage(parent.local() as Local).any(|above| above as usize == root.local()) {
+                    roots.extend(children);
+                }
+            }
+            done += 1;
+        }
+        roots
     }
 
     /// The area and all the areas in it.

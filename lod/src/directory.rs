@@ -2,7 +2,7 @@
 //!
 //! A world's areas and things are numbered in one run, the *declared order*, in which each instance is a block.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -119,6 +119,13 @@ impl Directory {
         }
     }
 
+    /// The first `limit` whose full names have each of at most 32 lower-case words, and whose instances' names do not.
+    pub fn search(&self, words: &[&str], limit: usize) -> Vec<u32> {
+        let mut search = Search { directory: self, words, limit, barren: HashSet::new(), found: Vec::new() };
+        search.go_through(self.root(), 0, (0..words.len().min(32)).fold(0, |all, word| all | 1 << word));
+        search.found
+    }
+
     /// Valid names that share as much of a wrong name's path as exists. They include the names of groups if asked.
     pub fn names_like(&self, listing: &Listing, name: &str, groups: bool) -> Vec<String> {
         let step = name.split_once('/').and_then(|(head, rest)| {
@@ -147,5 +154,39 @@ impl Directory {
         names.extend(listing.groups.keys().filter(|_| groups).cloned());
         names.sort_unstable_by(|a, b| natural_order(a, b));
         names
+    }
+}
+
+struct Search<'a> {
+    directory: &'a Directory,
+    words: &'a [&'a str],
+    limit: usize,
+    /// The listings that do not have some set of words, so that no further instance of them is gone through.
+    barren: HashSet<(usize, u32)>,
+    found: Vec<u32>,
+}
+
+impl Search<'_> {
+    /// `wanted` has a bit for each word that is yet to be met.
+    fn go_through(&mut self, listing: usize, base: u32, wanted: u32) {
+        if wanted == 0 || self.barren.contains(&(listing, wanted)) {
+            return;
+        }
+        let before = self.found.len();
+        for entry in &self.directory.listings[listing].entries {
+            if self.found.len() >= self.limit {
+                return;
+            }
+            let name = entry.name.to_lowercase();
+            let met = (0..32).zip(self.words).filter(|(_, word)| name.contains(**word));
+            match (met.fold(wanted, |left, (bit, _)| left & !(1 << bit)), entry.inner) {
+                (0, _) => self.found.push(base + entry.offset),
+                (left, Some(inner)) => self.go_through(inner, base + entry.offset, left),
+                (_, None) => {}
+            }
+        }
+        if self.found.len() == before {
+            self.barren.insert((listing, wanted));
+        }
     }
 }

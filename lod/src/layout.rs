@@ -196,7 +196,7 @@ impl Layout {
             .unwrap_or_else(|| floor.spot(grid.tile(rect.tiles().min_by_key(rank).unwrap_or_default())))
     }
 
-    pub(crate) fn floors(&self) -> &[Floor] {
+    pub fn floors(&self) -> &[Floor] {
         &self.floors
     }
 

@@ -70,6 +70,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Open the inspector in a browser, on a world or a snapshot
+    View(ViewFlags),
     /// Measure how far life off-screen strays from life in full detail
     Audit {
         #[command(flatten)]
@@ -138,6 +140,25 @@ pub struct RunFlags {
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("world", |world| world.value_name("WORLD|SNAPSHOT").help("A file, a folder, a built-in world or a snapshot")))]
+pub struct ViewFlags {
+    #[command(flatten)]
+    pub world: WorldArguments,
+    /// Decides all that is left to chance [default: 1]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// 0 is any that is free [default: 7140, or any if that is taken]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Listen on this address or name, and not only on loopback. There is no password
+    #[arg(long, value_name = "ADDRESS")]
+    pub host: Option<String>,
+    /// Only print the address
+    #[arg(long)]
+    pub no_open: bool,
 }
 
 #[derive(Debug, Args)]

@@ -13,6 +13,7 @@ mod report;
 mod run;
 mod show;
 mod table;
+mod view;
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
@@ -54,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
         Command::Audit { world, flags } => audit::audit(&world, &flags),
         Command::Bake { world, out } => bake::bake(&world, out),
+        Command::View(flags) => view::view(&flags),
         Command::Bench(flags) => bench::bench(&flags),
         Command::New { dir } => new(&dir),
     };

@@ -47,6 +47,13 @@ impl Explanation {
     }
 }
 
+#[cfg(feature = "cli")]
+impl Belief {
+    pub(crate) fn new(engine: &Engine, account: &BeliefAccount) -> Self {
+        Words { engine, world: engine.world() }.belief(account)
+    }
+}
+
 struct Words<'a> {
     engine: &'a Engine,
     world: &'a Blueprint,

@@ -41,7 +41,7 @@ use loci_rules::{Duration, Expr, GoalId, Kind, KindId, Rulebook};
 pub use bakes::write_bakes;
 pub use problem::Problem;
 pub use shipped::{STARTER, built_in_names};
-pub use sources::{Shelf, Sources, bake_file_of, read_text};
+pub use sources::{Shelf, Sources, bake_file_of, join, read_text};
 
 use document::Document;
 use fields::Fields;

@@ -95,7 +95,12 @@ impl Turn<'_> {
                 .all()
                 .filter_map(|frame| if let Means::Activity(id) = frame.means { Some(id) } else { None })
                 .last();
-            meter.record(self.settlement, actor, (activity, Deed::Interaction(interaction)), changes);
+            meter.record(
+                [self.world.atlas.area_at(mover), attempt.cast()[0]],
+                actor,
+                (activity, Deed::Interaction(interaction)),
+                changes,
+            );
         }
         // What an actor posts to itself must count in its very next thought.
         changes.retain(|change| match *change {

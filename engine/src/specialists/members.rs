@@ -230,7 +230,9 @@ impl Shard {
         let (actor, mut changes) = (with[Slot::ACTOR], Changes::new());
         effects::resolve_what_can_be(&Inquiry::new(self.truth(run, now, actor), was), effects, &with, &mut changes);
         if let Some(meter) = &mut self.chronicle.meter {
-            meter.record(self.id, actor, (None, Deed::Specialist(specialist)), &changes);
+            let (site, outermost) = (with[Slot::FOCUS], ThingId::new(self.id, 0));
+            let area = self.present.things.location(site).map_or(outermost, |at| run.world.atlas.area_at(at));
+            meter.record([area, site], actor, (None, Deed::Specialist(specialist)), &changes);
         }
         let things = &mut self.present.things;
         if let Some(at) = things.location(actor).or(things.location(with[Slot::FOCUS])) {

@@ -93,9 +93,9 @@ impl Compiler<'_> {
         Parser::new(self, text)?.whole(|parser| parser.typed(ValueType::Number).map(|typed| typed.expr))
     }
 
-    /// Checks a derived belief's text, whatever its type.
-    pub fn anything(&mut self, text: &str) -> Compiled<()> {
-        Parser::new(self, text)?.whole(|parser| parser.expression().map(drop))
+    /// An expression of whatever type.
+    pub fn anything(&mut self, text: &str) -> Compiled<(Expr, ValueType)> {
+        Parser::new(self, text)?.whole(|parser| parser.expression().map(|typed| (typed.expr, typed.value_type)))
     }
 
     /// One effect, or all that a named effect comes to.

@@ -1,0 +1,59 @@
+//! The host's expressions: reading one from the truth, and how long that reading is sure to hold.
+
+use loci_rules::horizon::RECHECK_PERIOD;
+use loci_rules::syntax::SyntaxError;
+use loci_rules::{Bindings, Condition, Duration, Expr, ThingId, Time, ValueType};
+
+use crate::Engine;
+
+/// An expression that names things by their full names. It holds until the next command or patch.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    expr: Expr,
+    pub value_type: ValueType,
+}
+
+impl Engine {
+    pub fn probe(&self, text: &str) -> Result<Probe, SyntaxError> {
+        let ((expr, value_type), _) = self.with_full_names(|compiler| compiler.anything(text))?;
+        check_needs_no_actor(&expr, text).map(|()| Probe { expr, value_type })
+    }
+
+    pub fn probe_condition(&self, text: &str) -> Result<Condition, SyntaxError> {
+        let (condition, _) = self.with_full_names(|compiler| compiler.condition(text))?;
+        check_needs_no_actor(&condition.expr, text).map(|()| condition)
+    }
+
+    /// NaN for no value.
+    pub fn read(&self, probe: &Probe) -> f64 {
+        probe.expr.value(self, &Bindings::NOBODY)
+    }
+
+    /// Whether a condition holds, and the next time at which it could read otherwise.
+    pub fn foresee(&self, condition: &Condition) -> (bool, Time) {
+        let mut horizon = self.now + self.shortest_road.map_or(RECHECK_PERIOD, |road| road.min(RECHECK_PERIOD));
+        let holds = condition.forecast(self, &Bindings::NOBODY, &mut horizon);
+        let next_turn = if condition.expr.contains(|part| matches!(part, Expr::Count(_))) {
+            self.calendar.earliest()
+        } else {
+            let mut things: Vec<ThingId> =
+                condition.expr.levers(self, &Bindings::NOBODY).into_iter().map(|fact| fact.thing()).collect();
+            condition.expr.walk(&mut |part| match part {
+                Expr::Is(thing, _) => things.extend(thing.thing(self, &Bindings::NOBODY).some()),
+                Expr::Has(pair) | Expr::Distance(pair) => things.extend(pair[0].thing(self, &Bindings::NOBODY).some()),
+                _ => {}
+            });
+            let turns = things.into_iter().map(|thing| self.shards.shell(self.settlement_of(thing)).next_time());
+            turns.min().unwrap_or(Time::NEVER)
+        };
+        (holds, horizon.min(next_turn.min(horizon) + Duration(1)).max(self.now + Duration(1)))
+    }
+}
+
+fn check_needs_no_actor(expr: &Expr, text: &str) -> Result<(), SyntaxError> {
+    if expr.contains(|part| matches!(part, Expr::Nearest(_) | Expr::Sees(_))) {
+        let message = "`nearest` and `sees` need an actor, and there is none here".into();
+        return Err(SyntaxError { span: 0..text.len(), message, help: None });
+    }
+    Ok(())
+}

@@ -1,0 +1,179 @@
+// Drawing actors and things. An actor in full detail is solid, and an atomic one is a ring where its plan has it.
+
+import { colourOf } from "../colours.js";
+import { drawingOf } from "../icons.js";
+import { kindOf, state } from "../state.js";
+import { number, ownName, spaced } from "../words.js";
+import { camera, toScreen } from "./camera.js";
+import { circle, fill, INK, stroke, write } from "./ink.js";
+import { placeOf } from "./motion.js";
+
+/** @typedef {import("./ink.js").Pen} Pen */
+/** @typedef {{ figure: Figure, at: Point, radius: number }} Drawn */
+
+const TAGS_MAX = 60;
+const TAG_SCALE = 15;
+
+/** Where each figure was last drawn, actors first, for the pointer to find. @type {Drawn[]} */
+let drawn = [];
+
+/** @param {Point} pixel */
+export function figureAt([x, y]) {
+  const away = (/** @type {Drawn} */ { at, figure }) =>
+    Math.hypot(at[0] - x, at[1] - y) + (kindOf(figure.kind).actor ? 0 : 4);
+  const near = drawn.filter(({ at, radius }) => Math.hypot(at[0] - x, at[1] - y) <= Math.max(radius + 2, 6));
+  return near.sort((a, b) => away(a) - away(b)).at(0)?.figure;
+}
+
+/** @param {string | null} name */
+export function drawnAs(name) {
+  return drawn.find(({ figure }) => figure.name === name);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @param {number} now
+ */
+export function drawFigures(pen, scene, now) {
+  const things = scene.things.map((figure) => ({ figure, at: toScreen(figure.at), radius: camera.scale * 0.45 }));
+  const actors = standApart(scene.actors, now);
+  things.forEach((thing) => drawThing(pen, thing));
+  actors.forEach((actor) => drawActor(pen, actor));
+  drawn = [...actors, ...things];
+}
+
+/**
+ * Walkers do not block each other, so those who stand on one tile are drawn in a ring on it.
+ * @param {Figure[]} actors
+ * @param {number} now
+ */
+function standApart(actors, now) {
+  const radius = Math.min(Math.max(camera.scale * 0.37, 2.2), 20);
+  /** @type {Map<number, Drawn[]>} */
+  const groups = new Map();
+  const all = actors.map((figure) => {
+    const [actor, key] = [
+      { figure, at: toScreen(placeOf(figure.name, now) ?? figure.at), radius },
+      figure.at[0] * 1e7 + figure.at[1],
+    ];
+    if (!groups.get(key)?.push(actor)) groups.set(key, [actor]);
+    return actor;
+  });
+  for (const group of groups.values()) {
+    for (const [nth, actor] of group.length > 1 ? group.entries() : []) {
+      const [angle, out] = [(2 * Math.PI * nth) / group.length, radius * Math.min(0.5 + group.length * 0.17, 2)];
+      actor.at = [actor.at[0] + out * Math.cos(angle), actor.at[1] + out * Math.sin(angle)];
+      actor.radius *= 0.85;
+    }
+  }
+  return all;
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Kind} kind
+ * @param {Point} at
+ * @param {number} size
+ * @param {string} colour
+ */
+function drawKind(pen, kind, [x, y], size, colour) {
+  const drawing = drawingOf(kind);
+  if (!drawing || size < 9) {
+    pen.beginPath();
+    pen.roundRect(x - size * 0.36, y - size * 0.36, size * 0.72, size * 0.72, size * 0.16);
+    stroke(pen, colour, size < 9 ? 1 : size / 14);
+    if (size >= 14)
+      write(pen, [...kind.name][0] ?? "", [x, y + 0.5], { colour, size: size * 0.48, weight: 650, align: "center" });
+    return;
+  }
+  pen.save();
+  pen.translate(x - size / 2, y - size / 2);
+  pen.scale(size / 24, size / 24);
+  Object.assign(pen, { strokeStyle: colour, lineWidth: 1.9 });
+  pen.stroke(drawing);
+  pen.restore();
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Drawn} thing
+ */
+function drawThing(pen, { figure, at }) {
+  const [size, isShut] = [camera.scale * 0.86, figure.open === false];
+  if (isShut) {
+    pen.fillStyle = figure.detailed ? "#8a5a36" : "#283a50";
+    pen.fillRect(at[0] - camera.scale / 2, at[1] - camera.scale / 2, camera.scale, camera.scale);
+  }
+  const colour = !figure.detailed ? "#4c6482" : isShut ? "#f1dfc0" : figure.open ? "#4a3a2c70" : INK.thing;
+  drawKind(pen, kindOf(figure.kind), at, size, colour);
+  figure.goods?.slice(0, 3).forEach(([good], nth) => {
+    circle(pen, [at[0] + size * (0.45 - nth * 0.24), at[1] + size * 0.45], Math.max(size * 0.12, 2));
+    fill(pen, colourOf("good", good));
+    stroke(pen, INK.night, 1);
+  });
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Drawn} actor
+ */
+function drawActor(pen, { figure, at, radius }) {
+  const kind = kindOf(figure.kind);
+  const colour = kind.player ? "#ffffff" : colourOf("kind", kind.name);
+  circle(pen, at, radius);
+  if (radius < 3.5) return fill(pen, colour);
+  fill(pen, figure.detailed ? colour : INK.night);
+  stroke(pen, figure.detailed ? "#1a1410" : colour, figure.detailed ? 1.5 : Math.max(radius / 4.5, 1.3));
+  if (radius < 6.5) return;
+  const initial = [...(kind.player ? "P" : ownName(figure.name))][0].toUpperCase();
+  write(pen, initial, [at[0], at[1] + 0.5], {
+    colour: figure.detailed ? "#1a1410" : colour,
+    size: radius * 1.1,
+    weight: 700,
+    align: "center",
+  });
+  if (figure.action) {
+    pen.beginPath();
+    pen.arc(at[0], at[1], radius + 2.8, -Math.PI / 2, (2 * figure.action[1] - 0.5) * Math.PI);
+    stroke(pen, figure.detailed ? "#fff" : `${INK.text}90`, 2);
+  }
+  figure.holds?.slice(0, 2).forEach((held, nth) => {
+    /** @type {Point} */
+    const hand = [at[0] + radius * (nth ? -1 : 1), at[1] + radius * 0.8];
+    circle(pen, hand, radius * 0.62);
+    fill(pen, "#f6efe0");
+    drawKind(pen, kindOf(held), hand, radius * 1.05, INK.thing);
+  });
+}
+
+/** @param {Figure} figure */
+export function load(figure) {
+  const goods = (figure.goods ?? []).map(([good, amount]) => `${number(amount)} ${spaced(good)}`);
+  return [...(figure.holds ?? []).map((held) => spaced(kindOf(held).name)), ...goods].join(", ");
+}
+
+/**
+ * Says who each actor is, what it does and what it carries, as far as there is room.
+ * @param {Pen} pen
+ * @param {import("./ink.js").Tags} tags
+ * @param {string | undefined} hovered
+ */
+export function drawTags(pen, tags, hovered) {
+  const isWanted = (/** @type {Drawn} */ { figure }) => figure.name === state.selected || figure.name === hovered;
+  const actors =
+    camera.scale < TAG_SCALE ? [] : drawn.filter(({ figure }) => kindOf(figure.kind).actor).slice(0, 4 * TAGS_MAX);
+  const tag = (/** @type {Drawn} */ figureDrawn) => {
+    const { figure, at, radius } = figureDrawn;
+    const doing = figure.action?.[0] ?? figure.activity;
+    const carried = isWanted(figureDrawn) || camera.scale >= 34 ? load(figure) : "";
+    const lines = [ownName(figure.name), spaced(doing ?? ""), carried].filter(Boolean);
+    tags.add(pen, lines, at, radius + 6, figure.name === state.selected ? INK.accent : INK.text);
+  };
+  drawn.filter(isWanted).forEach(tag);
+  actors.forEach(({ at, radius }) => tags.spare(at, radius));
+  actors
+    .filter((actor) => !isWanted(actor))
+    .slice(0, TAGS_MAX)
+    .forEach(tag);
+}

@@ -1,0 +1,134 @@
+// The map's colours, and the strokes that all its layers share. Everything here is in pixels.
+
+export const INK = {
+  night: "#0d1117",
+  land: "#131a22",
+  border: "#1f2a37",
+  road: "#39485c",
+  faint: "#7187a1",
+  text: "#dfe6ee",
+  accent: "#f0b95b",
+  pointFloor: "#182331",
+  pointWall: "#2f425a",
+  floor: "#cdbb98",
+  wall: "#4d3e33",
+  thing: "#4a3a2c",
+  wrong: "#ff6f61",
+  right: "#4fc98a",
+};
+
+/** @typedef {CanvasRenderingContext2D} Pen */
+
+/**
+ * @param {Pen} pen
+ * @param {Point} centre
+ * @param {number} radius
+ */
+export function circle(pen, [x, y], radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+}
+
+/**
+ * Strokes the path in hand.
+ * @param {Pen} pen
+ * @param {string} colour
+ * @param {number} width
+ * @param {number[]} dashes
+ */
+export function stroke(pen, colour, width, dashes = []) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.setLineDash(dashes);
+  pen.stroke();
+  pen.setLineDash([]);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} colour
+ */
+export function fill(pen, colour) {
+  pen.fillStyle = colour;
+  pen.fill();
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Point[]} points
+ */
+export function polyline(pen, points) {
+  pen.beginPath();
+  points.forEach(([x, y]) => pen.lineTo(x, y));
+}
+
+/**
+ * @param {Pen} pen
+ * @param {number} size
+ * @param {number} weight
+ */
+export function setFont(pen, size, weight = 500) {
+  pen.font = `${weight} ${size}px Inter, system-ui, "Segoe UI", sans-serif`;
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {Point} at
+ * @param {{ colour?: string, size?: number, weight?: number, align?: CanvasTextAlign }} style
+ */
+export function write(pen, text, [x, y], { colour = INK.text, size = 11, weight = 500, align = "left" } = {}) {
+  setFont(pen, size, weight);
+  Object.assign(pen, { fillStyle: colour, textAlign: align, textBaseline: "middle" });
+  pen.fillText(text, x, y);
+}
+
+/** Tags that keep out of each other's way: one that finds no room is left out. */
+export class Tags {
+  /** @type {[number, number, number, number][]} */
+  #taken = [];
+
+  /**
+   * @param {Pen} pen
+   * @param {string[]} lines the first is a heading
+   * @param {Point} at
+   * @param {number} clearance how far from `at` it keeps
+   * @param {string} colour
+   */
+  add(pen, lines, [x, y], clearance, colour = INK.text) {
+    setFont(pen, 11, 600);
+    const [width, height] = [Math.max(...lines.map((line) => pen.measureText(line).width)) + 12, lines.length * 13 + 6];
+    /** @type {Point[]} */
+    const corners = [
+      [x - width / 2, y - clearance - height],
+      [x - width / 2, y + clearance],
+      [x + clearance, y - height / 2],
+      [x - clearance - width, y - height / 2],
+    ];
+    const corner = corners.find(
+      ([left, top]) =>
+        !this.#taken.some(([l, t, w, h]) => left < l + w && l < left + width && top < t + h && t < top + height),
+    );
+    if (!corner) return;
+    this.#taken.push([corner[0] - 1, corner[1] - 1, width + 2, height + 2]);
+    pen.beginPath();
+    pen.roundRect(corner[0], corner[1], width, height, 5);
+    fill(pen, "#0d1117dd");
+    lines.forEach((line, nth) => {
+      const style = {
+        colour: nth ? "#b4c0ce" : colour,
+        weight: nth ? 400 : 600,
+        align: /** @type {const} */ ("center"),
+      };
+      write(pen, line, [corner[0] + width / 2, corner[1] + 10 + nth * 13], style);
+    });
+  }
+
+  /**
+   * Keeps tags off a figure.
+   * @param {Point} at
+   * @param {number} radius
+   */
+  spare([x, y], radius) {
+    this.#taken.push([x - radius, y - radius, 2 * radius, 2 * radius]);
+  }
+}

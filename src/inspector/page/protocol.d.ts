@@ -1,0 +1,314 @@
+// What the server answers. `../ask.rs` has what it can be asked. Times are milliseconds since the world's start.
+
+type Point = [number, number];
+type Value = boolean | number | string | null;
+
+interface Frame {
+  at: Point;
+  size: Point;
+}
+
+interface Kind {
+  name: string;
+  lineage: string[];
+  actor: boolean;
+  player: boolean;
+  concrete: boolean;
+}
+
+interface World {
+  edition: number;
+  name: string;
+  start: number;
+  bounds: Frame;
+  counts: { settlements: number; areas: number; things: number; actors: number };
+  kinds: Kind[];
+  goods: string[];
+  folder: string | null;
+}
+
+interface Entry {
+  name: string;
+  kind: number;
+  sort: "area" | "actor" | "thing";
+}
+
+interface TreeRow {
+  depth: number;
+  entry?: Entry;
+  people?: number;
+  opens?: boolean;
+  expanded?: boolean;
+  observed?: boolean;
+  pinned?: boolean;
+  dormant?: boolean;
+  more?: number;
+  of?: string | null;
+}
+
+interface PlanArea {
+  index: number;
+  name: string;
+  kind: number;
+}
+
+interface PlanFloor {
+  frame: Frame;
+  areas: PlanArea[];
+  map: number | null;
+  anchors: { name: string; at: Point }[];
+}
+
+interface Plan {
+  floors: PlanFloor[];
+  maps: { size: Point; runs: number[] }[];
+  links: [Point, Point][];
+  signposts: { at: Point; to: string }[];
+}
+
+interface Figure {
+  name: string;
+  kind: number;
+  at: Point;
+  detailed?: boolean;
+  activity?: string;
+  action?: [string, number];
+  goods?: [string, number][];
+  holds?: number[];
+  open?: boolean;
+}
+
+interface Dot {
+  at: Point;
+  size: number;
+  name: string | null;
+  settlements: number;
+  people: number;
+  expanded: boolean;
+  dormant: boolean;
+}
+
+interface Settlement {
+  id: number;
+  name: string;
+  frame: Frame;
+  people: number;
+  dormant: boolean;
+  expanded: number[];
+}
+
+interface WorldEvent {
+  t: number;
+  event: string;
+  actor?: string | null;
+  what?: string;
+  target?: string;
+  site?: string;
+  outcome?: string;
+  goal?: string;
+  why?: string;
+  role?: string;
+  specialist?: string;
+  area?: string;
+  thing?: string;
+  kind?: string;
+  to?: string;
+  values?: Record<string, Value>;
+}
+
+interface Clock {
+  time: number;
+  span: [number, number];
+  marks: number[];
+  mode: "paused" | "playing" | "seeking" | "stepping";
+  target: number | null;
+  speed: number | null;
+  replaying: boolean;
+  breaks: { condition: string | null; blocked: boolean; about: string | null };
+  stop: { text?: string; condition?: string; event?: WorldEvent } | null;
+  stops: number;
+}
+
+interface Mistake {
+  message: string;
+  file?: string;
+  line?: number | null;
+  help?: string | null;
+  excerpt?: [string, string, string];
+}
+
+interface Files {
+  mistakes: Mistake[];
+  mistake_count: number;
+  warnings: Mistake[];
+  reloads: number;
+  report: string;
+  undo: string | null;
+}
+
+interface Scene {
+  edition: number;
+  clock: Clock;
+  files: Files;
+  dots: Dot[];
+  settlements: Settlement[];
+  roads: [Point, Point][];
+  actors: Figure[];
+  things: Figure[];
+  selected: { at: Point; route: Point[] } | null;
+}
+
+interface RoleHeld {
+  specialist: string;
+  role: string;
+  slot: string | null;
+}
+
+interface Belief {
+  thing: string;
+  about: string;
+  value: string;
+  source: string;
+  age_ms: number;
+  confidence: number;
+}
+
+interface Alternative {
+  goal: string;
+  activity: string | null;
+  chosen: boolean;
+  steps: string[];
+  factors: Record<string, number>;
+  score: number;
+}
+
+interface GraphNode {
+  label: string;
+  needs: "met" | "all" | "any";
+  children: number[];
+}
+
+interface Mind {
+  stack: {
+    goal: string;
+    activity: string | null;
+    site: string | null;
+    holder: RoleHeld | null;
+    cleaning_up: boolean;
+  }[];
+  compared: { belief: Belief; truth: string; right: boolean; at: Point | null; truly_at: Point | null }[];
+  wrong: number;
+  why: {
+    profiles: string[];
+    roles: RoleHeld[];
+    plan: string[];
+    goals: { goal: string; priority: number; role?: string; state: string; why?: string }[];
+    alternatives: Alternative[];
+    beliefs: Belief[];
+    graph: GraphNode[];
+  };
+}
+
+interface Post {
+  name: string;
+  site: string;
+  open: boolean;
+  roles: { name: string; is_line: boolean; count: number; members: { name: string; slot: string | null }[] }[];
+}
+
+interface Place {
+  people: number;
+  lists_posts: boolean;
+  more_posts: number;
+  posts: Post[];
+  stalled: number;
+  blocked: number;
+  blockages: { actor: string; goal: string; why: string | null; stalled: boolean }[];
+}
+
+interface PropState {
+  name: string;
+  value: Value;
+  type: "truth" | "number" | "text" | "ref";
+  per_hour: number;
+  min: number | null;
+  max: number | null;
+  hidden: boolean;
+}
+
+interface Action {
+  what: string | null;
+  target: string | null;
+  progress: number;
+}
+
+interface ThingState {
+  entry: Entry;
+  holder: string | null;
+  bound_for: string | null;
+  detailed: boolean;
+  dormant: boolean;
+  pinned: boolean;
+  action: Action | null;
+  props: PropState[];
+  goods: { name: string; amount: number; capacity: number | null }[];
+  contents: Entry[];
+  more_contents: number;
+}
+
+interface Sample {
+  time: number;
+  epoch: number;
+  chosen?: string;
+  figures: Partial<Record<"scores" | "needs" | "stocks" | "made" | "used" | "members", Record<string, number>>>;
+}
+
+interface Chronicle {
+  since: number;
+  looking_back: boolean;
+  samples: Sample[];
+  events: WorldEvent[];
+}
+
+interface PlayerChoices {
+  name: string;
+  exits: string[];
+  offers: { what: string; target: string; obstacle: string | null }[];
+  action: Action | null;
+}
+
+interface Subject {
+  name: string | null;
+  time: number;
+  state: ThingState | null;
+  mind: Mind | null;
+  place: Place | null;
+  player: PlayerChoices | null;
+  record: Chronicle | null;
+  log: WorldEvent[];
+}
+
+interface Answers {
+  world: World;
+  frame: Scene;
+  plan: Plan;
+  tree: TreeRow[];
+  search: Entry[];
+  locate: { frame: Frame | null; within: string[] };
+  subject: Subject;
+  command: { spawned: string | null };
+  enter: { spawned: string | null };
+  paint: { report: string };
+  place: { report: string };
+  undo: { report: string };
+  walk: unknown;
+  exit: unknown;
+  play: null;
+  pause: null;
+  speed: null;
+  step: null;
+  go_to: null;
+  skip: null;
+  break_when: null;
+  branch: null;
+}

@@ -1,0 +1,113 @@
+// All that the page knows. Its parts change this and call `changed`, and draw themselves from it.
+
+import { ask, Refusal } from "./server.js";
+
+/** @typedef {"select" | "spawn" | "move" | "enter" | "place" | "wall" | "floor"} Tool */
+/** @typedef {{ id: number, tone: "note" | "good" | "bad", title: string, text?: string }} Notice */
+
+export const state = {
+  world: await ask("world"),
+  /** @type {Scene | null} */
+  scene: null,
+  /** @type {TreeRow[]} */
+  tree: [],
+  /** The open branches of the tree, and how many children each shows. @type {Map<string | null, number>} */
+  open: new Map(),
+  /** @type {string | null} */
+  selected: null,
+  /** @type {Subject | null} */
+  subject: null,
+  /** Why what is selected cannot be shown. @type {string | null} */
+  missing: null,
+  tabs: { actor: "Mind", place: "Members", thing: "State", world: "Goods" },
+  /** How far back the charts go. */
+  window: 6 * 3600_000,
+  /** @type {Tool} */
+  tool: "select",
+  /** What is spawned or placed. */
+  kind: "",
+  everyCopy: true,
+  refines: true,
+  follows: false,
+  /** @type {string | null} */
+  player: null,
+  /** @type {"breaks" | "command" | "warnings" | "help" | null} */
+  popover: null,
+  /** @type {Notice[]} */
+  notices: [],
+  isOffline: false,
+};
+
+/** @type {Record<"changed" | "stale", (() => void)[]>} */
+const listeners = { changed: [], stale: [] };
+
+/**
+ * @param {keyof listeners} what `changed` calls for drawing again, and `stale` for asking again
+ * @param {() => void} listener
+ */
+export function on(what, listener) {
+  listeners[what].push(listener);
+}
+
+/** @param {Partial<typeof state>} changes */
+export function changed(changes = {}) {
+  Object.assign(state, changes);
+  listeners.changed.forEach((listener) => listener());
+}
+
+export function stale() {
+  listeners.stale.forEach((listener) => listener());
+}
+
+let notices = 0;
+
+/**
+ * @param {Notice["tone"]} tone
+ * @param {string} title
+ * @param {string} [text]
+ */
+export function notify(tone, title, text) {
+  const id = ++notices;
+  const others = state.notices.filter((notice) => notice.title !== title).slice(-2);
+  changed({ notices: [...others, { id, tone, title, text }] });
+  setTimeout(() => dismiss(id), tone === "bad" ? 12_000 : 5000);
+}
+
+/** @param {number} id */
+export function dismiss(id) {
+  changed({ notices: state.notices.filter((notice) => notice.id !== id) });
+}
+
+/** @param {unknown} error */
+export function complain(error) {
+  if (error instanceof Refusal) notify("bad", "That was refused", error.message);
+  else if (error instanceof TypeError && /fetch|network|load failed/i.test(error.message)) changed({ isOffline: true });
+  else reportError(error);
+}
+
+/**
+ * Has something done. A refusal is shown, and answered with `undefined`.
+ * @template {keyof Answers} Name
+ * @param {Name} name
+ * @param {object} details
+ */
+export async function act(name, details = {}) {
+  try {
+    return await ask(name, details);
+  } catch (error) {
+    complain(error);
+    return undefined;
+  } finally {
+    stale();
+  }
+}
+
+/** @param {string} line a script's line, without the time */
+export function command(line) {
+  return act("command", { line });
+}
+
+/** @param {number} index */
+export function kindOf(index) {
+  return state.world.kinds[index] ?? { name: "", lineage: [], actor: false, player: false, concrete: false };
+}

@@ -1,0 +1,9 @@
+//! Time under the designer's hand: letting it pass, stopping it, and going back.
+
+mod moment;
+mod record;
+mod timeline;
+mod transport;
+
+pub use timeline::Entry;
+pub use transport::Transport;

@@ -1,0 +1,151 @@
+//! The recent history of whatever is selected, for charts and the day's timeline.
+//!
+//! Nothing is recorded of the rest. When something is selected, its past is found by living that again on another
+//! thread, as far back as takes a few seconds.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::timeline::{Past, Timeline};
+use crate::inspector::panels::{Sample, actor_of};
+use crate::{Event, EventKind, Filter, Simulation, Subscription};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const SAMPLES: u32 = 180;
+const EVENTS_MAX: usize = 4000;
+const DECISIONS_LIVED_AGAIN_MAX: u64 = 150_000;
+/// In a larger world, a second copy would take too much memory.
+const ACTORS_COPIED_MAX: usize = 30_000;
+
+#[derive(Default)]
+struct Notes {
+    since: Duration,
+    samples: VecDeque<Sample>,
+    events: VecDeque<Event>,
+}
+
+pub struct Record {
+    /// `None` is the whole world.
+    pub subject: Option<String>,
+    pub window: Duration,
+    notes: Notes,
+    sample_at: Duration,
+    subscription: Option<Subscription>,
+    /// Filled by the other thread, which gives up when this is dropped.
+    earlier: Option<Arc<OnceLock<Notes>>>,
+}
+
+impl Record {
+    fn new(subject: Option<String>, window: Duration, simulation: &mut Simulation) -> Self {
+        let is_actor = |name: &&String| simulation.thing(*name).is_ok_and(|thing| thing.is_actor());
+        let filter = subject.as_ref().filter(is_actor).map(|actor| Filter::all().about(actor));
+        let subscription = filter.and_then(|filter| simulation.subscribe(filter).ok());
+        let notes = Notes { since: simulation.now(), ..Notes::default() };
+        Self { subject, window, sample_at: notes.since, notes, subscription, earlier: None }
+    }
+
+    pub fn begin(subject: Option<String>, window: Duration, timeline: &mut Timeline) -> Self {
+        let mut record = Self::new(subject.clone(), window, &mut timeline.simulation);
+        let reach = if record.subscription.is_some() { window.max(DAY) } else { window };
+        let past = timeline.past_since(timeline.now().saturating_sub(reach), DECISIONS_LIVED_AGAIN_MAX);
+        if let Some(past) = past.filter(|_| timeline.simulation.engine().actor_count() <= ACTORS_COPIED_MAX) {
+            let earlier = Arc::new(OnceLock::new());
+            let wanted = Arc::downgrade(&earlier);
+            let look_back = move || {
+                let notes = live_again(past, subject, window, &wanted).unwrap_or_default();
+                wanted.upgrade().map(|earlier| earlier.set(notes).is_ok())
+            };
+            record.earlier =
+                std::thread::Builder::new().name("loci-past".into()).spawn(look_back).ok().map(|_| earlier);
+        }
+        record
+    }
+
+    pub fn end(self, simulation: &mut Simulation) {
+        self.subscription.into_iter().for_each(|subscription| simulation.unsubscribe(subscription));
+    }
+
+    /// The simulation must stop then.
+    pub fn next_sample_time(&self) -> Duration {
+        self.sample_at
+    }
+
+    pub fn hear(&mut self, event: &Event) {
+        if self.subject.is_some() && actor_of(&event.kind) == self.subject.as_deref() {
+            self.notes.events.push_back(event.clone());
+        }
+    }
+
+    pub fn keep_up(&mut self, simulation: &mut Simulation) {
+        let (now, step) = (simulation.now(), (self.window / SAMPLES).as_millis().max(1) as u64);
+        if now >= self.sample_at {
+            self.notes.samples.extend(Sample::take(simulation, self.subject.as_deref(), self.notes.since));
+            self.sample_at = Duration::from_millis((now.as_millis() as u64 / step + 1) * step);
+        }
+        let Notes { samples, events, .. } = &mut self.notes;
+        samples.drain(..samples.partition_point(|sample| sample.time + self.window < now));
+        // Two days, so that what was begun before the day that is shown is known.
+        let old = events.partition_point(|event| event.time + 2 * DAY < now);
+        events.drain(..old.max(events.len().saturating_sub(EVENTS_MAX)));
+    }
+
+    pub fn describe(&mut self) -> Value {
+        if self.earlier.as_ref().is_some_and(|earlier| earlier.get().is_some())
+            && let Some(mut earlier) =
+                self.earlier.take().and_then(|earlier| Arc::try_unwrap(earlier).ok()?.into_inner())
+            && !earlier.samples.is_empty()
+        {
+            earlier.samples.retain(|sample| sample.time < self.notes.since);
+            earlier.samples.append(&mut self.notes.samples);
+            earlier.events.append(&mut self.notes.events);
+            self.notes = earlier;
+        }
+        let Notes { since, samples, events } = &self.notes;
+        let is_deed = |event: &Event| matches!(event.kind, EventKind::Did(_));
+        let recent = events.len().saturating_sub(60);
+        let events: Vec<_> = events
+            .iter()
+            .enumerate()
+            .filter(|&(nth, event)| nth >= recent || !is_deed(event))
+            .map(|(_, event)| event)
+            .collect();
+        json!({
+            "since": since.as_millis() as u64,
+            "looking_back": self.earlier.is_some(),
+            "samples": samples,
+            "events": events,
+        })
+    }
+}
+
+fn live_again(past: Past, subject: Option<String>, window: Duration, wanted: &Weak<OnceLock<Notes>>) -> Option<Notes> {
+    const STRIDE: Duration = Duration::from_secs(3600);
+    let mut timeline = past.revive().ok()?;
+    timeline.simulation.set_threads(1).ok()?;
+    let until = timeline.span()[1];
+    let begin = |simulation: &mut Simulation| Record {
+        sample_at: until.saturating_sub(window).max(simulation.now()),
+        ..Record::new(subject.clone(), window, simulation)
+    };
+    let is_there = |simulation: &Simulation| subject.as_ref().is_none_or(|name| simulation.thing(name).is_ok());
+    let mut record = None;
+    while wanted.strong_count() > 0 {
+        timeline.keep_up().ok()?;
+        let (now, next_entry, simulation) = (timeline.now(), timeline.next_entry_time(), &mut timeline.simulation);
+        // It may have been spawned, or come with a patch, only since.
+        record = record.or_else(|| is_there(simulation).then(|| begin(simulation)));
+        if let Some(record) = &mut record {
+            simulation.drain_events().for_each(|event| record.hear(&event));
+            record.keep_up(simulation);
+        }
+        if now >= until {
+            break;
+        }
+        let sample_at = record.as_ref().map_or(Duration::MAX, Record::next_sample_time);
+        simulation.advance(until.min(now + STRIDE).min(next_entry).min(sample_at) - now).ok()?;
+    }
+    record.map(|record| record.notes)
+}

@@ -1,0 +1,350 @@
+//! Playing, pausing, stepping and seeking, and the conditions on which time stops by itself.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::{Duration, Instant};
+
+use loci_rules::Condition;
+use serde_json::{Value, json};
+
+use super::moment;
+use super::record::Record;
+use super::timeline::{Entry, Timeline};
+use crate::inspector::{Refusal, refuse};
+use crate::names::with_help;
+use crate::simulation::since_start;
+use crate::{Error, Event, EventKind, Filter, Simulation, Topic};
+
+/// How long the simulation runs before the page has its turn.
+const SLICE: Duration = Duration::from_millis(6);
+/// Time that could not be simulated within this much wall time is let go, and not rushed through later.
+const ARREARS_MAX: Duration = Duration::from_millis(250);
+const SPEEDS: std::ops::RangeInclusive<f64> = 0.001..=1e9;
+const WINDOWS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(30 * 24 * 3600)];
+/// A step gives up after this long with no event.
+const STEP_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
+const LAST_MOMENT: Duration = Duration::from_millis(loci_rules::Duration::MAX.0 as u64);
+const LOG_MAX: usize = 80;
+/// What the world's log is made of.
+const NOTABLE: [Topic; 9] = {
+    use Topic::*;
+    [Blocked, Emitted, Spawned, Removed, Became, Dormant, Woken, OverBudget, Arrived]
+};
+
+/// The others come only for the sake of the record.
+fn is_notable(event: &EventKind) -> bool {
+    use EventKind::*;
+    !matches!(
+        event,
+        Did(_) | Failed(_) | Began { .. } | Ended { .. } | RoleTaken { .. } | RoleLeft { .. } | Departed { .. }
+    )
+}
+
+enum Mode {
+    Paused,
+    Playing,
+    /// With whether it heeds the breakpoints.
+    Seeking(Duration, bool),
+    /// Until an event passes the filter, or failing that, a time.
+    Stepping(Filter, Duration),
+}
+
+#[derive(Default)]
+struct Breakpoints {
+    condition: Option<String>,
+    /// Whether that held when last read.
+    held: bool,
+    blocked: bool,
+    /// Whose being blocked counts. Anybody's, if nobody's.
+    about: Option<String>,
+}
+
+pub struct Transport {
+    timeline: Timeline,
+    mode: Mode,
+    speed: Option<f64>,
+    /// While playing: the world time that is called for, and when that was worked out.
+    owed: (Duration, Instant),
+    /// How much world time a skip may cover, since it cannot be given a budget.
+    stride: Duration,
+    breakpoints: Breakpoints,
+    /// Why time last stopped by itself, and how often it has.
+    stop: Option<Value>,
+    stops: u32,
+    record: Option<Record>,
+    log: VecDeque<Event>,
+}
+
+impl Transport {
+    pub fn new(simulation: Simulation) -> Self {
+        let (breakpoints, stop, record, log) = Default::default();
+        let (owed, stride) = ((simulation.now(), Instant::now()), Duration::from_secs(1));
+        let timeline = Timeline::new(simulation);
+        let mut transport = Self {
+            timeline,
+            mode: Mode::Paused,
+            speed: Some(10.0),
+            owed,
+            stride,
+            breakpoints,
+            stop,
+            stops: 0,
+            record,
+            log,
+        };
+        transport.listen();
+        transport
+    }
+
+    pub fn start_over(&mut self, simulation: Simulation) {
+        *self = Self { speed: self.speed, stops: self.stops, ..Self::new(simulation) };
+    }
+
+    fn listen(&mut self) {
+        _ = self.timeline.simulation.subscribe(Filter::topics(NOTABLE));
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        &self.timeline.simulation
+    }
+
+    pub fn looked_at(&self) -> &BTreeSet<String> {
+        &self.timeline.looked_at
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.timeline.is_replaying()
+    }
+
+    pub fn log(&self) -> &VecDeque<Event> {
+        &self.log
+    }
+
+    /// Without the tabs' observers, whom nobody would take away again.
+    pub fn snapshot(&self) -> Vec<u8> {
+        if self.looked_at().is_empty() {
+            return self.simulation().to_bytes();
+        }
+        let mut unwatched = self.simulation().clone();
+        self.looked_at().iter().for_each(|area| _ = unwatched.leave(area));
+        unwatched.to_bytes()
+    }
+
+    pub fn enter(&mut self, entry: Entry) -> Result<Option<String>, Error> {
+        let spawned = self.timeline.enter(entry)?;
+        self.hear();
+        Ok(spawned)
+    }
+
+    pub fn branch(&mut self) {
+        self.timeline.branch();
+    }
+
+    fn set_mode(&mut self, mode: Mode) {
+        (self.mode, self.stop, self.owed) = (mode, None, (self.timeline.now(), Instant::now()));
+        self.breakpoints.held =
+            self.condition().is_some_and(|condition| self.simulation().engine().foresee(&condition).0);
+    }
+
+    pub fn play(&mut self) {
+        self.set_mode(Mode::Playing);
+    }
+
+    pub fn pause(&mut self) {
+        self.set_mode(Mode::Paused);
+    }
+
+    pub fn set_speed(&mut self, speed: Option<f64>) -> Result<(), Refusal> {
+        if speed.is_some_and(|speed| !SPEEDS.contains(&speed)) {
+            return refuse(format!("a speed is from {} to {} world seconds a second", SPEEDS.start(), SPEEDS.end()));
+        }
+        (self.speed, self.owed) = (speed, (self.timeline.now(), Instant::now()));
+        Ok(())
+    }
+
+    fn filter(&self, filter: Filter, about: Option<&String>) -> Result<Filter, Error> {
+        let Some(name) = about else { return Ok(filter) };
+        let is_area = self.simulation().thing(name)?.is_area();
+        Ok(if is_area { filter.in_settlement(name) } else { filter.about(name) })
+    }
+
+    pub fn step(&mut self, about: Option<String>) -> Result<(), Error> {
+        let until = (self.timeline.now() + STEP_PATIENCE).min(LAST_MOMENT);
+        self.set_mode(Mode::Stepping(self.filter(Filter::all(), about.as_ref())?, until));
+        Ok(())
+    }
+
+    pub fn skip(&mut self, to: &str) -> Result<(), Refusal> {
+        let start = Duration::from_millis(self.simulation().world().blueprint.rules.start.0 as u64);
+        self.go_to(moment::parse(to, self.timeline.now(), start)?)
+    }
+
+    pub fn go_to(&mut self, time: Duration) -> Result<(), Refusal> {
+        if time > LAST_MOMENT {
+            return refuse("a world runs for 10,000 years at most");
+        }
+        let [first, frontier] = self.timeline.span();
+        let (time, is_new) = (time.max(first), time > frontier);
+        if !is_new && self.timeline.leap_toward(time)? {
+            let now = self.timeline.now();
+            self.log.retain(|event| event.time < now);
+            self.record = None;
+            self.listen();
+        }
+        self.set_mode(Mode::Seeking(time, is_new));
+        Ok(())
+    }
+
+    pub fn break_when(&mut self, condition: Option<String>, blocked: bool, about: Option<String>) -> Result<(), Error> {
+        let condition = condition.filter(|text| !text.trim().is_empty());
+        let (engine, _) = (self.simulation().engine(), self.filter(Filter::all(), about.as_ref())?);
+        let compiled = condition.as_ref().map(|text| engine.probe_condition(text)).transpose();
+        let compiled = compiled.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let held = compiled.is_some_and(|condition| engine.foresee(&condition).0);
+        self.breakpoints = Breakpoints { condition, held, blocked, about };
+        Ok(())
+    }
+
+    /// One that names what a patch has taken away never holds.
+    fn condition(&self) -> Option<Condition> {
+        self.simulation().engine().probe_condition(self.breakpoints.condition.as_ref()?).ok()
+    }
+
+    /// Returns whether more is owed at once.
+    pub fn run_a_slice(&mut self) -> bool {
+        let (now, wall) = (self.timeline.now(), Instant::now());
+        let until = match (&self.mode, self.speed) {
+            (Mode::Paused, _) => now,
+            (Mode::Playing, None) => LAST_MOMENT,
+            (Mode::Playing, Some(speed)) => {
+                let passed = (wall - self.owed.1).min(ARREARS_MAX).mul_f64(speed);
+                self.owed = ((self.owed.0 + passed).min(now + ARREARS_MAX.mul_f64(speed) + SLICE), wall);
+                Duration::from_millis(self.owed.0.as_millis() as u64).clamp(now, LAST_MOMENT)
+            }
+            (&Mode::Seeking(until, _) | &Mode::Stepping(_, until), _) => until,
+        };
+        let stop = match self.run(until, wall + SLICE) {
+            Ok(None) if self.timeline.now() < until || self.simulation().engine().is_behind() => return true,
+            Ok(None) if matches!(self.mode, Mode::Stepping(..)) => {
+                Some(json!({ "text": "Nothing happened for a week." }))
+            }
+            Ok(None) if matches!(self.mode, Mode::Seeking(..)) || until == LAST_MOMENT => None,
+            Ok(None) => return false,
+            Ok(stop) => stop,
+            Err(error) => Some(json!({ "text": error.to_string() })),
+        };
+        (self.mode, self.stops, self.stop) = (Mode::Paused, self.stops + 1, stop);
+        false
+    }
+
+    /// Returns why it has stopped, if time is to pause.
+    fn run(&mut self, until: Duration, deadline: Instant) -> Result<Option<Value>, Error> {
+        let heeds = matches!(self.mode, Mode::Playing | Mode::Seeking(_, true));
+        let awaited = match &self.mode {
+            Mode::Stepping(filter, _) => Some(filter.clone()),
+            _ if heeds && self.breakpoints.blocked => {
+                self.filter(Filter::topics([Topic::Blocked]), self.breakpoints.about.as_ref()).ok()
+            }
+            _ => None,
+        };
+        let mut condition = self.condition().filter(|_| heeds);
+        loop {
+            let (now, mut end) = (self.timeline.now(), until);
+            if self.simulation().engine().is_behind() {
+                end = now;
+            } else {
+                if self.arrive()? {
+                    condition = self.condition().filter(|_| heeds);
+                }
+                if let Some((holds, next)) = condition.as_ref().map(|it| self.simulation().engine().foresee(it)) {
+                    if !std::mem::replace(&mut self.breakpoints.held, holds) && holds {
+                        return Ok(Some(json!({ "condition": self.breakpoints.condition })));
+                    }
+                    end = end.min(since_start(next));
+                }
+                if now >= until {
+                    return Ok(None);
+                }
+            }
+            let Some(budget) = deadline.checked_duration_since(Instant::now()) else { return Ok(None) };
+            let sample_at = self.record.as_ref().map_or(Duration::MAX, Record::next_sample_time);
+            let span = end.min(self.timeline.next_entry_time()).min(sample_at).saturating_sub(now);
+            match &awaited {
+                Some(filter) if !span.is_zero() => {
+                    if let Some(event) = self.skip_a_stride(span, filter)? {
+                        self.arrive()?;
+                        return Ok(Some(json!({ "event": event })));
+                    }
+                }
+                _ => _ = self.timeline.simulation.advance_within(span, budget)?,
+            }
+        }
+    }
+
+    fn skip_a_stride(&mut self, span: Duration, filter: &Filter) -> Result<Option<Event>, Error> {
+        let began = Instant::now();
+        let event = self.timeline.simulation.skip(span.min(self.stride), filter)?;
+        match began.elapsed() {
+            took if took > SLICE => self.stride = Duration::from_millis((self.stride.as_millis() as u64 / 2).max(1)),
+            took if took < SLICE / 4 && span >= self.stride => {
+                self.stride = (self.stride * 2).min(Duration::from_secs(600))
+            }
+            _ => {}
+        }
+        Ok(event)
+    }
+
+    /// Sees to all that is due at the present. Returns whether the journal has changed anything.
+    fn arrive(&mut self) -> Result<bool, Error> {
+        let has_changed = self.timeline.keep_up()?;
+        self.hear();
+        self.record.iter_mut().for_each(|record| record.keep_up(&mut self.timeline.simulation));
+        Ok(has_changed)
+    }
+
+    fn hear(&mut self) {
+        for event in self.timeline.simulation.drain_events() {
+            self.record.iter_mut().for_each(|record| record.hear(&event));
+            if is_notable(&event.kind) {
+                self.log.push_back(event);
+            }
+        }
+        self.log.drain(..self.log.len().saturating_sub(LOG_MAX));
+    }
+
+    /// One subject is recorded at a time. While the past is being sought, none is begun.
+    pub fn record_of(&mut self, subject: Option<String>, window: Duration) -> Value {
+        let window = window.clamp(WINDOWS[0], WINDOWS[1]);
+        if let Some(other) = self.record.take_if(|record| (&record.subject, record.window) != (&subject, window)) {
+            other.end(&mut self.timeline.simulation);
+        }
+        if self.record.is_none() && !matches!(self.mode, Mode::Seeking(_, false)) {
+            self.record = Some(Record::begin(subject, window, &mut self.timeline));
+        }
+        self.record.as_mut().map_or(Value::Null, Record::describe)
+    }
+
+    pub fn status(&self) -> Value {
+        let millis = |time: Duration| time.as_millis() as u64;
+        let (mode, target) = match self.mode {
+            Mode::Paused => ("paused", None),
+            Mode::Playing => ("playing", None),
+            Mode::Seeking(target, _) => ("seeking", Some(millis(target))),
+            Mode::Stepping(..) => ("stepping", None),
+        };
+        let mut marks: Vec<u64> = self.timeline.interventions().rev().take(200).map(millis).collect();
+        marks.dedup();
+        let Breakpoints { condition, blocked, about, .. } = &self.breakpoints;
+        json!({
+            "time": millis(self.timeline.now()),
+            "span": self.timeline.span().map(millis),
+            "marks": marks,
+            "mode": mode,
+            "target": target,
+            "speed": self.speed,
+            "replaying": self.is_replaying(),
+            "breaks": { "condition": condition, "blocked": blocked, "about": about },
+            "stop": self.stop,
+            "stops": self.stops,
+        })
+    }
+}
