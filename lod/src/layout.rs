@@ -7,7 +7,7 @@ use loci_rules::{Reach, Spot};
 
 use crate::anchors::Anchor;
 use crate::grid::{Grid, NO_REGION};
-use crate::tile_map::{Rect, Tile, TileMap};
+use crate::tile_map::{Extent, Rect, Shape, Tile, TileMap};
 
 /// Lookouts are placed for at most this sight, which bounds the work of placing them.
 const LOOKOUT_RADIUS_MAX: u32 = 6;
@@ -21,6 +21,8 @@ pub enum Ground {
     Map(usize),
     /// Part of the nearest ancestor's map.
     Rect(Rect),
+    /// Any part of the nearest ancestor's map: a position in the world's list of shapes.
+    Shape(usize),
     /// A place without tiles.
     Point,
     /// Only a name for the areas in it.
@@ -41,10 +43,20 @@ type GridKey = (Option<usize>, Vec<[u32; 2]>);
 #[derive(Debug, Default)]
 pub struct Grids {
     pub maps: Vec<TileMap>,
+    pub shapes: Vec<Shape>,
     built: HashMap<GridKey, Arc<Grid>>,
 }
 
 impl Grids {
+    /// The tiles of a ground that is part of a map.
+    pub fn extent(&self, ground: Ground) -> Option<Extent<'_>> {
+        match ground {
+            Ground::Rect(rect) => Some(Extent::Rect(rect)),
+            Ground::Shape(shape) => Some(Extent::Shape(&self.shapes[shape])),
+            Ground::Map(_) | Ground::Point | Ground::Group => None,
+        }
+    }
+
     fn get(&mut self, map: Option<usize>, gates: Vec<[u32; 2]>) -> Arc<Grid> {
         let build =
             |(_, gates): &(_, Vec<_>)| Arc::new(Grid::new(map.map_or(&TileMap::point(), |map| &self.maps[map]), gates));
@@ -111,7 +123,7 @@ impl Layout {
             lookouts: OnceLock::new(),
         };
         let map_owner = |mut area: Local| {
-            while let (Some(parent), Ground::Rect(_)) = areas[area as usize] {
+            while let (Some(parent), Ground::Rect(_) | Ground::Shape(_)) = areas[area as usize] {
                 area = parent;
             }
             area
@@ -128,7 +140,7 @@ impl Layout {
                     grids.get(Some(map), gates_by_owner.remove(&area).unwrap_or_default()),
                 ),
                 Ground::Point => layout.add_floor(area, None, grids.get(None, Vec::new())),
-                Ground::Rect(_) => layout.areas[map_owner(area) as usize].floor,
+                Ground::Rect(_) | Ground::Shape(_) => layout.areas[map_owner(area) as usize].floor,
                 Ground::Group => 0,
             };
             if ground != Ground::Group {
@@ -136,11 +148,11 @@ impl Layout {
             }
             layout.areas.push(Area { parent, floor, anchor: Spot(0) });
         }
-        layout.paint_rects(areas);
+        layout.paint_parts(areas, grids);
         // Children first, so that a group can take over the anchor of its first member.
         for (area, &(parent, ground)) in areas.iter().enumerate().rev() {
             if ground != Ground::Group {
-                layout.areas[area].anchor = layout.middle_of(area as Local, ground);
+                layout.areas[area].anchor = layout.middle_of(area as Local, grids.extent(ground));
             }
             if let Some(parent) = parent.filter(|&parent| areas[parent as usize].1 == Ground::Group) {
                 let Area { floor, anchor, .. } = layout.areas[area];
@@ -160,26 +172,25 @@ impl Layout {
         self.floors.len() as u32 - 1
     }
 
-    /// Large rectangles first, so that the smallest has the last word. Among equals that is the child.
-    fn paint_rects(&mut self, areas: &[(Option<Local>, Ground)]) {
-        let rect_of = |(area, (_, ground)): (Local, &(_, Ground))| {
-            if let Ground::Rect(rect) = ground { Some((area, *rect)) } else { None }
-        };
-        let mut rects: Vec<_> = (0..).zip(areas).filter_map(rect_of).collect();
-        rects.sort_by_key(|(_, rect)| std::cmp::Reverse(rect.width * rect.height));
-        for (area, rect) in rects {
+    /// Large parts first, so that the smallest has the last word. Among equals that is the child.
+    fn paint_parts(&mut self, areas: &[(Option<Local>, Ground)], grids: &Grids) {
+        let mut parts: Vec<(Local, Extent)> =
+            (0..).zip(areas).filter_map(|(area, &(_, ground))| Some((area, grids.extent(ground)?))).collect();
+        parts.sort_by_key(|(_, extent)| std::cmp::Reverse(extent.size()));
+        for (area, extent) in parts {
             let floor = &self.floors[self.areas[area as usize].floor as usize];
-            for at in rect.tiles() {
+            for at in extent.tiles() {
                 self.owners[floor.spot(floor.grid.tile(at)).index()] = area;
             }
         }
     }
 
     /// The free tile nearest the middle, by preference one of the area's own in its largest region.
-    fn middle_of(&self, area: Local, ground: Ground) -> Spot {
+    fn middle_of(&self, area: Local, part: Option<Extent>) -> Spot {
         let floor = &self.floors[self.areas[area as usize].floor as usize];
         let (grid, [width, height]) = (&floor.grid, floor.grid.size());
-        let rect = if let Ground::Rect(rect) = ground { rect } else { Rect { x: 0, y: 0, width, height } };
+        let extent = part.unwrap_or(Extent::Rect(Rect { x: 0, y: 0, width, height }));
+        let rect = extent.bounds();
         let rank = |&[x, y]: &[u32; 2]| {
             let tile = grid.tile([x, y]);
             let region_size = grid.region_sizes().get(grid.region(tile) as usize);
@@ -193,7 +204,7 @@ impl Layout {
         };
         floor
             .middle_anchor()
-            .unwrap_or_else(|| floor.spot(grid.tile(rect.tiles().min_by_key(rank).unwrap_or_default())))
+            .unwrap_or_else(|| floor.spot(grid.tile(extent.tiles().min_by_key(rank).unwrap_or_default())))
     }
 
     pub fn floors(&self) -> &[Floor] {

@@ -42,13 +42,75 @@ impl Rect {
     }
 }
 
+/// Some of a map's tiles, which need not make a rectangle or even touch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shape {
+    bounds: Rect,
+    /// In reading order.
+    tiles: Vec<[u32; 2]>,
+}
+
+impl Shape {
+    /// `None` without tiles.
+    pub fn new(mut tiles: Vec<[u32; 2]>) -> Option<Self> {
+        tiles.sort_unstable_by_key(|&[x, y]| (y, x));
+        tiles.dedup();
+        let columns = || tiles.iter().map(|&[x, _]| x);
+        let ([x, y], [right, bottom]) = ([columns().min()?, tiles.first()?[1]], [columns().max()?, tiles.last()?[1]]);
+        Some(Self { bounds: Rect { x, y, width: right - x + 1, height: bottom - y + 1 }, tiles })
+    }
+
+    pub fn tiles(&self) -> &[[u32; 2]] {
+        &self.tiles
+    }
+}
+
+/// The part of a map that is one area's.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent<'a> {
+    Rect(Rect),
+    Shape(&'a Shape),
+}
+
+impl Extent<'_> {
+    pub fn bounds(self) -> Rect {
+        match self {
+            Self::Rect(rect) => rect,
+            Self::Shape(shape) => shape.bounds,
+        }
+    }
+
+    pub fn size(self) -> usize {
+        match self {
+            Self::Rect(rect) => rect.width as usize * rect.height as usize,
+            Self::Shape(shape) => shape.tiles.len(),
+        }
+    }
+
+    pub fn contains(self, [x, y]: [u32; 2]) -> bool {
+        match self {
+            Self::Rect(rect) => rect.contains([x, y]),
+            Self::Shape(shape) => shape.tiles.binary_search_by_key(&(y, x), |&[x, y]| (y, x)).is_ok(),
+        }
+    }
+
+    /// In reading order.
+    pub fn tiles(self) -> impl Iterator<Item = [u32; 2]> {
+        let (rect, listed) = match self {
+            Self::Rect(rect) => (Some(rect), &[][..]),
+            Self::Shape(shape) => (None, shape.tiles()),
+        };
+        rect.into_iter().flat_map(Rect::tiles).chain(listed.iter().copied())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct TileMap {
     pub width: u32,
     pub height: u32,
     pub floor: Vec<bool>,
     /// Each mark's tiles, in reading order.
-    pub marks: BTreeMap<char, Vec<[u32; 2]>>,
+    pub marks: BTreeMap<String, Vec<[u32; 2]>>,
     /// What the tiles stand for, in an area that has no map of its own.
     pub anchors: Arc<[Anchor]>,
 }
@@ -84,7 +146,7 @@ impl TileMap {
                 }
                 map.floor[y * width + x] = sign != '#' && !sign.is_whitespace();
                 if map.floor[y * width + x] && sign != '.' {
-                    map.marks.entry(sign).or_default().push([x as u32, y as u32]);
+                    map.marks.entry(sign.into()).or_default().push([x as u32, y as u32]);
                 }
             }
         }
@@ -108,7 +170,7 @@ mod tests {
     fn indents_line_ends_and_trailing_spaces_change_nothing() {
         let clean = TileMap::parse("####\n#a.#\n #a\n").unwrap();
         assert_eq!(TileMap::parse("\r\n\t  ####  \r\n\t  #a.#\r\n\t   #a\r\n  ").unwrap(), clean);
-        assert_eq!(clean.marks[&'a'], [[1, 1], [2, 2]]);
+        assert_eq!(clean.marks["a"], [[1, 1], [2, 2]]);
         assert!(!clean.is_floor([0, 2]) && !clean.is_floor([3, 2]));
     }
 }

@@ -48,6 +48,7 @@ mod snapshots;
 mod steps;
 mod storm;
 mod temperament;
+mod tiled;
 mod timing;
 mod town;
 mod tutorial;

@@ -16,19 +16,22 @@ const DEFAULT_AFTER: Duration = Duration::HOUR;
 const FIGURE_MAX: f64 = 1e12;
 const REBAKE: &str = "run `loci bake` on this world, with the same `--set`s";
 
-/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane or how many there are.
-pub fn fingerprint(document: &Document) -> u64 {
+/// Adds all that a value says to a hash, except for `host` data.
+pub fn digest(node: &Node, dice: Dice) -> Dice {
     fn text_of(node: &Node) -> String {
         let mut json = node.to_json();
         let tables = json.as_array_mut().into_iter().flatten().filter_map(serde_json::Value::as_object_mut);
         tables.for_each(|table| drop(table.remove("host")));
         json.to_string()
     }
-    fn digest(node: &Node, dice: Dice) -> Dice {
-        let entries = node.entries().iter().filter(|entry| entry.key != "host");
-        let own = if node.is_table() { dice } else { dice.with(Dice::named(&text_of(node)).0) };
-        entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
-    }
+    let entries = node.entries().iter().filter(|entry| entry.key != "host");
+    let own = if node.is_table() { dice } else { dice.with(Dice::named(&text_of(node)).0) };
+    entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
+}
+
+/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane or how many there are.
+/// `maps` is that of the world's Tiled maps.
+pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
     let mut root = document.root.clone();
     ["bake", "membrane", "renamed"].into_iter().for_each(|table| drop(root.remove(table)));
     root.get_mut("world").into_iter().for_each(|world| drop(world.remove("name")));
@@ -38,7 +41,7 @@ pub fn fingerprint(document: &Document) -> u64 {
             .into_iter()
             .for_each(|area| drop(area.remove("count")));
     }
-    document.prefabs.values().chain([&root]).fold(Dice(0), |dice, file| digest(file, dice)).0
+    document.prefabs.values().chain([&root]).fold(maps.unwrap_or(Dice(0)), |dice, file| digest(file, dice)).0
 }
 
 /// `None` unless the world turns dormancy on. A bake that is not used is not checked either.

@@ -10,7 +10,7 @@ use loci_rules::{GoalId, KindId, Persona, PersonaId, PropId, Rulebook};
 
 use crate::fields::Fields;
 use crate::kinds::{KindNotes, PLAIN_AREA, add_character, amounts};
-use crate::node::{Entry, Node, Value};
+use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
 use crate::props::{self, START_KEYS};
 use crate::{Texts, anchors};
@@ -54,7 +54,8 @@ impl<'a> Declarer<'a> {
     }
 
     /// `own_kind` names the kind that the area has if it names none and has props.
-    pub fn area(&mut self, fields: Fields, span: Span, own_kind: &str) -> u32 {
+    /// `drawn` is the ground that a Tiled map gives it.
+    pub fn area(&mut self, fields: Fields, span: Span, own_kind: &str, drawn: Option<Ground>) -> u32 {
         let kind = match fields.get("kind") {
             Some(kind) => self.kind(kind),
             None => self.kind_ids.get(own_kind).or(self.kind_ids.get(PLAIN_AREA)).copied(),
@@ -65,7 +66,7 @@ impl<'a> Declarer<'a> {
             let help = "put things of this kind on the tiles, or give the paths into the area a `when`";
             self.report.error(node.span, "this kind has `passable`, which only a thing can have", Some(help.into()));
         }
-        let ground = self.ground(fields);
+        let ground = self.ground(fields, drawn);
         self.declare(fields, span, kind, Some(ground), fields.get("kind").is_none())
     }
 
@@ -126,8 +127,7 @@ impl<'a> Declarer<'a> {
             let (mut goals, mut chosen) = (notes.goals.clone(), notes.profiles.clone());
             add_character(fields, &mut goals, &mut chosen, rules, report);
             declaration.persona = (rules.kind(kind).player || !goals.is_empty()).then(|| self.persona(goals, chosen));
-            let always_open = notes.passable.as_ref().is_none_or(|passable| passable.value == Value::Truth(true));
-            particulars.is_gate = !always_open && declaration.persona.is_none();
+            particulars.is_gate = notes.can_bar() && declaration.persona.is_none();
         }
         self.declarations.push(declaration);
         self.particulars.push(particulars);
@@ -183,7 +183,7 @@ impl<'a> Declarer<'a> {
         })
     }
 
-    fn ground(&mut self, fields: Fields) -> Ground {
+    fn ground(&mut self, fields: Fields, drawn: Option<Ground>) -> Ground {
         if let Some(node) = fields.get("anchors") {
             if fields.get("map").or(fields.get("rect")).is_some() {
                 self.report.error(node.span, "an area has a `map`, a `rect` or `anchors`, and only one of them", None);
@@ -208,6 +208,14 @@ impl<'a> Declarer<'a> {
             };
             return Ground::Rect(Rect { x, y, width, height });
         }
+        if let Some(ground) = drawn {
+            return ground;
+        }
+        if let Some((node, file)) = fields.get("map").and_then(|node| Some((node, tiled_file(node.text()?)?))) {
+            let help = format!("write `map = {{ file = \"{file}\", walls = \"LAYER\" }}`");
+            self.report.error(node.span, "this is a file's name, and not a drawing of tiles", Some(help));
+            return Ground::Point;
+        }
         let known = fields.text("map").and_then(|text| self.map_ids.get(text)).copied();
         let parse = |text: &str| {
             self.grids.maps.push(TileMap::parse(text)?);
@@ -216,4 +224,10 @@ impl<'a> Declarer<'a> {
         };
         known.or_else(|| fields.parsed("map", parse)).map_or(Ground::Point, Ground::Map)
     }
+}
+
+/// As a drawing, such a name would be a row of marks.
+fn tiled_file(map: &str) -> Option<&str> {
+    let (_, ending) = map.trim().rsplit_once('.').filter(|_| !map.trim().contains('\n'))?;
+    ["tmx", "tmj", "json"].contains(&ending.to_lowercase().as_str()).then_some(map.trim())
 }

@@ -66,7 +66,7 @@ impl Division {
         let (mut sets, mut is_group, mut areas) = (Sets::new(entities.len()), vec![false; entities.len()], Vec::new());
         for (offset, entity) in (0..).zip(entities.iter()) {
             let ground = flat.particulars[entity.declaration as usize].ground;
-            if let (None | Some(Ground::Rect(_)), Some(parent)) = (ground, entity.parent) {
+            if let (None | Some(Ground::Rect(_) | Ground::Shape(_)), Some(parent)) = (ground, entity.parent) {
                 sets.join(offset, parent);
             }
             if let Some(ground) = ground {

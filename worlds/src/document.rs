@@ -26,6 +26,7 @@ pub const RULE_TABLES: [&str; 12] = [
     "effect",
 ];
 const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
+const DRAWN_TABLES: [&str; 2] = ["area", "thing"];
 const SETTING_TABLES: [&str; 4] = ["world", "membrane", "bake", "renamed"];
 
 pub struct Document {
@@ -141,7 +142,8 @@ impl Reader<'_> {
             self.report.mismatch::<()>(&node, &format!("tables such as `[{table}.NAME]`"));
         }
         for mut entry in node.into_entries() {
-            let extends = entry.node.remove("extend").is_some_and(|extend| extend.node.value != Value::Truth(false));
+            let extends = is_extension(&entry.node);
+            entry.node.remove("extend");
             match merged.get_mut(&entry.key) {
                 _ if extends => self.extensions.push((table.clone(), entry)),
                 None => merged.put(entry),
@@ -194,6 +196,10 @@ impl Reader<'_> {
             match root.get_mut(&table).and_then(|table| table.get_mut(&entry.key)) {
                 Some(base) => overlay(base, entry.node, true),
                 None if self.unreadable => {}
+                // It may be on a Tiled map, and those are read later.
+                None if DRAWN_TABLES.contains(&table.as_str()) => {
+                    root.get_mut(&table).into_iter().for_each(|table| table.put(as_extension(entry.clone())))
+                }
                 None => {
                     let help = suggest(&entry.key, root.under(&table).iter().map(|entry| &entry.key));
                     self.report.error(entry.key_span, format!("there is no `{table}.{}` to extend", entry.key), help);
@@ -215,11 +221,17 @@ impl Reader<'_> {
         let Some(mut change) = self.parse("", "--set".into(), &text) else { return };
         Fields::new(&change, "a world", &[&RULE_TABLES[..], &SETTING_TABLES, &["area", "thing"]].concat(), self.report);
         let Some(key_end) = text.find('=').map(|at| at as u32) else { return };
+        let is_tiled = |area: &Entry| area.node.get("map").is_some_and(Node::is_table);
+        let may_be_drawn = self.document.root.under("area").iter().any(is_tiled)
+            && DRAWN_TABLES.iter().any(|table| change.get(table).is_some());
         let mut table = &mut self.document.root;
         for depth in 0.. {
             let Some(entry) = change.into_entries().pop() else { return };
             let is_last = !entry.node.entries().iter().any(|inner| inner.key_span.start < key_end);
-            if !is_last && depth == 1 && table.get(&entry.key).is_none() {
+            if !is_last && depth == 1 && table.get(&entry.key).is_none() && may_be_drawn {
+                let node = Node { span: entry.key_span, ..Node::EMPTY.clone() };
+                table.put(as_extension(Entry { key: entry.key.clone(), key_span: entry.key_span, node }));
+            } else if !is_last && depth == 1 && table.get(&entry.key).is_none() {
                 // Most likely a typing mistake, which would otherwise add an area in silence.
                 let nearest = suggest(&entry.key, table.entries().iter().map(|entry| &entry.key))
                     .map_or(String::new(), |hint| hint + " ");
@@ -250,6 +262,17 @@ impl Reader<'_> {
             (table, change) = (inner, entry.node);
         }
     }
+}
+
+/// Whether a table changes one that is defined elsewhere.
+pub fn is_extension(table: &Node) -> bool {
+    table.get("extend").is_some_and(|extend| extend.value != Value::Truth(false))
+}
+
+fn as_extension(mut table: Entry) -> Entry {
+    let span = table.key_span;
+    table.node.put(Entry { key: "extend".into(), key_span: span, node: Node { value: Value::Truth(true), span } });
+    table
 }
 
 /// Lays one value over another: tables merge key by key, and lists add up if asked to. Anything else is replaced.

@@ -14,7 +14,7 @@ use crate::Texts;
 use crate::document::Document;
 use crate::fields::Fields;
 use crate::mixins;
-use crate::node::{Entry, Node};
+use crate::node::{Entry, Node, Value};
 use crate::prefabs::with_default_params;
 use crate::problem::Report;
 use crate::props::{self, PropDraft};
@@ -75,6 +75,13 @@ pub struct KindNotes {
     pub accessible: Option<Node>,
     pub transparent: Option<bool>,
     pub also: Vec<(InteractionId, Node)>,
+}
+
+impl KindNotes {
+    /// Whether its things are gates, unless they are actors.
+    pub fn can_bar(&self) -> bool {
+        self.passable.as_ref().is_some_and(|passable| passable.value != Value::Truth(true))
+    }
 }
 
 pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report: &Report) -> Option<Vec<KindNotes>> {

@@ -29,6 +29,7 @@ mod scopes;
 mod settlements;
 mod shipped;
 mod sources;
+mod tiled;
 
 use std::collections::BTreeMap;
 
@@ -80,7 +81,7 @@ impl Texts {
 pub fn load(mut shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Loaded, Vec<Problem>> {
     let report = Report::default();
     let document = Document::read(&mut shelf, settings, &report);
-    let blueprint = document.and_then(|document| compile(&document, extensions, &report));
+    let blueprint = document.and_then(|document| compile(&document, &mut shelf, extensions, &report));
     let (errors, warnings) = report.finish();
     match blueprint {
         Some(blueprint) if errors.is_empty() => {
@@ -90,7 +91,7 @@ pub fn load(mut shelf: Shelf, settings: &[String], extensions: &Extensions) -> R
     }
 }
 
-fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
+fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
     let mut host = BTreeMap::new();
     let mut settings = |table: &str, keys: &[&str]| {
         let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), &format!("`{table}`"), keys, report);
@@ -120,7 +121,9 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
     let kinds = kinds::read(document, &mut rules, &mut texts, report)?;
     rules.beliefs = faculties::named_beliefs(document.root.under("belief"), &rules, report);
     let declarer = declarations::Declarer::new(&rules, &kinds, &mut texts, report);
-    let mut flat = prefabs::flatten(document, declarer, report)?;
+    let mut importer = tiled::Importer::new(document, shelf, &rules, &kinds, report);
+    let mut flat = prefabs::flatten(document, declarer, &mut importer, report)?;
+    let fingerprint = bakes::fingerprint(document, importer.fingerprint);
     rules.personas = std::mem::take(&mut flat.personas);
     kinds::give_personas(&mut rules, &kinds);
     let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
@@ -138,7 +141,7 @@ fn compile(document: &Document, extensions: &Extensions, report: &Report) -> Opt
         .unwrap_or(1);
     let name = world.text("name").unwrap_or(&document.default_name).to_owned();
     tension.pins = membrane::pins(membrane, &atlas, report);
-    let (fingerprint, dormancy) = (bakes::fingerprint(document), Default::default());
+    let dormancy = Default::default();
     let renames = renames::read(document, &rules, &atlas, report);
     let mut blueprint = Blueprint { name, rules, atlas, tension, dormancy, renames, fingerprint, least_sight, host };
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();

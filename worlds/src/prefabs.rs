@@ -10,7 +10,7 @@ use loci_rules::spelling::suggest;
 use loci_rules::syntax::is_name;
 
 use crate::declarations::Declarer;
-use crate::document::{Document, overlay};
+use crate::document::{Document, is_extension, overlay};
 use crate::entities::Entity;
 use crate::fields::Fields;
 use crate::kinds::own_kind_name;
@@ -18,23 +18,25 @@ use crate::node::{Entry, Node, Value};
 use crate::paths::PathSpec;
 use crate::problem::{Report, Span};
 use crate::scopes::{Block, Flat, Scope, Template};
+use crate::tiled::{Drawn, Importer};
 
 const ENTITIES_MAX: u64 = 200_000_000;
 /// Each of these has a name of its own in the directory, which the things within an instance do not.
 const COUNT_MAX: u64 = 50_000_000;
 const TEMPLATES_MAX: usize = 100_000;
 const PREFAB_DEPTH_MAX: usize = 16;
-const AREA_DEPTH_MAX: usize = 256;
+pub const AREA_DEPTH_MAX: usize = 256;
 
 const OWN_AREA_KEYS: [&str; 6] = ["kind", "map", "anchors", "props", "goods", "params"];
 const AREA_KEYS: [&str; 10] = ["in", "kind", "map", "anchors", "rect", "props", "goods", "count", "prefab", "params"];
 const THING_KEYS: [&str; 10] =
     ["kind", "in", "at", "props", "goods", "goals", "profiles", "count", "names", "per_place"];
 
-/// `None` past a limit.
-pub fn flatten(document: &Document, declarer: Declarer, report: &Report) -> Option<Flat> {
-    let mut builder = Builder { document, report, declarer, flat: Flat::default(), open: Vec::new() };
-    builder.template("", &document.root, None)?;
+/// `None` past a limit, or if a Tiled map cannot be read.
+pub fn flatten(document: &Document, mut declarer: Declarer, importer: &mut Importer, report: &Report) -> Option<Flat> {
+    let drawn = importer.draw(&document.root, None, &mut declarer.grids)?;
+    let mut builder = Builder { document, report, declarer, importer, flat: Flat::default(), open: Vec::new() };
+    builder.template("", &document.root, None, &drawn)?;
     let Builder { declarer: Declarer { declarations, particulars, personas, grids, .. }, flat, .. } = builder;
     Some(Flat { declarations, particulars, personas, grids, ..flat })
 }
@@ -70,10 +72,11 @@ fn substitute(node: &mut Node, params: &Node, report: &Report) {
     }
 }
 
-struct Builder<'a> {
+struct Builder<'a, 'i> {
     document: &'a Document,
     report: &'a Report,
     declarer: Declarer<'a>,
+    importer: &'a mut Importer<'i>,
     flat: Flat,
     /// The prefabs that are being built, outermost first.
     open: Vec<String>,
@@ -85,21 +88,25 @@ struct Batch<'a> {
     offsets: Vec<u32>,
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     /// Builds one file's block. `own` is the prefab's own area, which is the block's first entity.
-    fn template(&mut self, name: &str, file: &Node, own: Option<u32>) -> Option<usize> {
+    fn template(&mut self, name: &str, file: &Node, own: Option<u32>, drawn: &Drawn) -> Option<usize> {
         let mut block = Block { scopes: vec![Scope::outermost()], ..Block::default() };
         block.entities.extend(own.map(|declaration| Entity::new(declaration, 0)));
-        let areas: Vec<Batch> =
-            file.under("area").iter().map(|table| self.add_areas(name, table, &mut block)).collect::<Option<_>>()?;
+        let written = |sort| file.under(sort).iter().filter(|table| !is_extension(&table.node));
+        let areas: Vec<Batch> = written("area")
+            .chain(&drawn.areas)
+            .map(|table| self.add_areas(name, table, drawn.grounds.get(&table.key).copied(), &mut block))
+            .collect::<Option<_>>()?;
+        list_groups(drawn, &mut block.listing);
         areas.iter().for_each(|batch| self.place_areas(batch, &mut block, own.is_some()));
         self.break_circles(&areas, &mut block, AREA_DEPTH_MAX);
         areas.iter().for_each(|batch| self.check_rects(batch, &mut block));
-        let things: Vec<Batch> = file
-            .under("thing")
-            .iter()
-            .map(|table| self.add_things(table, &mut block, own.is_some()))
+        let things: Vec<Batch> = written("thing")
+            .chain(&drawn.things)
+            .map(|table| self.add_things(table, drawn.generic.contains(&table.key), &mut block, own.is_some()))
             .collect::<Option<_>>()?;
+        list_groups(drawn, &mut block.listing);
         things.iter().for_each(|batch| self.place_things(batch, &mut block, own.is_some()));
         self.break_circles(&things, &mut block, NESTING_MAX);
         let paths = file
@@ -159,7 +166,13 @@ impl Builder<'_> {
         offsets
     }
 
-    fn add_areas<'n>(&mut self, file: &str, table: &'n Entry, block: &mut Block) -> Option<Batch<'n>> {
+    fn add_areas<'n>(
+        &mut self,
+        file: &str,
+        table: &'n Entry,
+        drawn: Option<Ground>,
+        block: &mut Block,
+    ) -> Option<Batch<'n>> {
         let fields = Fields::new(&table.node, "an area", &AREA_KEYS, self.report);
         let count = fields.whole("count", 0..=COUNT_MAX);
         let inner = match fields.get("prefab") {
@@ -174,7 +187,9 @@ impl Builder<'_> {
         )?;
         let (first, offsets) =
             (block.listing.entries.len(), self.list(table, numbered(&table.key, count), inner, size, block));
-        let own = inner.is_none().then(|| self.declarer.area(fields, table.key_span, &own_kind_name(file, &table.key)));
+        let own = inner
+            .is_none()
+            .then(|| self.declarer.area(fields, table.key_span, &own_kind_name(file, &table.key), drawn));
         let dice = block.listing.entries[first..].iter().map(|listed| Dice::named(&listed.name));
         if let Some(own) = own {
             block.entities.extend((0..).zip(dice).map(|(nth, dice)| Entity { dice, ..Entity::new(own, nth) }));
@@ -231,13 +246,15 @@ impl Builder<'_> {
             .filter(|entry| entry.key != "host" && !OWN_AREA_KEYS.contains(&entry.key.as_str()))
             .for_each(|entry| drop(given.remove(&entry.key)));
         overlay(&mut own, given, false);
+        let drawn = self.importer.draw(&file, Some(&own), &mut self.declarer.grids)?;
         let own = self.declarer.area(
             Fields::new(&own, "`prefab`", &OWN_AREA_KEYS, report),
             table.key_span,
             &own_kind_name(&name, "prefab"),
+            drawn.own,
         );
         self.open.push(name.clone());
-        let template = self.template(&name, &file, Some(own));
+        let template = self.template(&name, &file, Some(own), &drawn);
         self.open.pop();
         template.map(Some)
     }
@@ -326,20 +343,31 @@ impl Builder<'_> {
                 None if batch.table.node.get("in").is_some_and(|name| self.report.has_error_at(name.span)) => continue,
                 None => "a `rect` needs an area around it that has a `map` or a `rect`".into(),
                 Some((map, _)) if !map.anchors.is_empty() => "a `rect` cannot lie in an area with `anchors`".into(),
-                Some((_, bounds)) if !bounds.encloses(rect) => {
+                Some((_, extent)) if !extent.bounds().encloses(rect) => {
+                    let bounds = extent.bounds();
                     format!(
                         "this does not lie within the area around it, [{}, {}, {}, {}]",
                         bounds.x, bounds.y, bounds.width, bounds.height
                     )
                 }
                 Some((map, _)) if !rect.tiles().any(|tile| map.is_floor(tile)) => "this has no floor in it".into(),
+                Some((map, extent)) if rect.tiles().any(|tile| map.is_floor(tile) && !extent.contains(tile)) => {
+                    "this does not lie within the area around it".into()
+                }
                 Some(_) => continue,
             };
             self.report.error(node.span, fault, None);
         }
     }
 
-    fn add_things<'n>(&mut self, table: &'n Entry, block: &mut Block, in_prefab: bool) -> Option<Batch<'n>> {
+    /// `is_generic` says that the table's name is not the thing's own.
+    fn add_things<'n>(
+        &mut self,
+        table: &'n Entry,
+        is_generic: bool,
+        block: &mut Block,
+        in_prefab: bool,
+    ) -> Option<Batch<'n>> {
         let report = self.report;
         let fields = Fields::new(&table.node, "a thing", &THING_KEYS, report);
         if !in_prefab {
@@ -373,7 +401,7 @@ impl Builder<'_> {
         };
         let count = count.or_else(|| Some(marks()).filter(|&marks| marks > 1));
         self.has_room(block, count.unwrap_or(1), table.key_span)?;
-        if count.is_some() {
+        if count.is_some() || is_generic {
             self.declarer.particulars[declaration as usize].named = names.len() as u32;
         }
         let mut all = numbered(&table.key, count);
@@ -405,6 +433,15 @@ impl Builder<'_> {
                     );
                 }
             }
+        }
+    }
+}
+
+/// Lets one name stand for its numbered namesakes on a Tiled map, once they are listed.
+fn list_groups(drawn: &Drawn, listing: &mut Listing) {
+    for (name, ends) in &drawn.groups {
+        if let [Some(first), Some(last)] = ends.each_ref().map(|end| listing.groups.get(end).cloned()) {
+            listing.groups.entry(name.clone()).or_insert(first.start..last.end);
         }
     }
 }

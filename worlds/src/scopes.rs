@@ -4,7 +4,7 @@ use loci_lod::anchors::tile_of_anchor;
 use loci_lod::design::Declaration;
 use loci_lod::directory::{Directory, Listing};
 use loci_lod::layout::{Grids, Ground};
-use loci_lod::tile_map::{Rect, TileMap};
+use loci_lod::tile_map::{Extent, TileMap};
 use loci_rules::spelling::suggest;
 use loci_rules::{Dice, Persona};
 
@@ -13,6 +13,7 @@ use crate::entities::Entities;
 use crate::node::{Node, Value};
 use crate::paths::PathSpec;
 use crate::problem::Report;
+use crate::tiled::slug;
 
 /// One instance of a prefab, or the world itself.
 #[derive(Clone, Copy, Debug)]
@@ -170,7 +171,7 @@ impl<'a> Survey<'a> {
 
     /// The area whose map an area is drawn on, which may be itself.
     pub fn map_owner(&self, mut area: u32) -> u32 {
-        while let (Some(Ground::Rect(_)), Some(parent)) =
+        while let (Some(Ground::Rect(_) | Ground::Shape(_)), Some(parent)) =
             (self.particulars(area).ground, self.entities.get(area).parent)
         {
             area = parent;
@@ -179,10 +180,10 @@ impl<'a> Survey<'a> {
     }
 
     /// The map that an area is on, and the part of it that is the area's.
-    pub fn map_of(&self, area: u32) -> Option<(&'a TileMap, Rect)> {
+    pub fn map_of(&self, area: u32) -> Option<(&'a TileMap, Extent<'a>)> {
         let Some(Ground::Map(map)) = self.particulars(self.map_owner(area)).ground else { return None };
         let map = &self.grids.maps[map];
-        Some((map, if let Some(Ground::Rect(rect)) = self.particulars(area).ground { rect } else { map.bounds() }))
+        Some((map, self.grids.extent(self.particulars(area).ground?).unwrap_or(Extent::Rect(map.bounds()))))
     }
 
     /// The tiles of an area that an `at` stands for: each with a mark, or the one at `[x, y]`.
@@ -221,7 +222,14 @@ impl<'a> Survey<'a> {
             (Value::Text(mark), _) => mark.clone(),
             _ => return fault("expected a mark such as \"a\", or [x, y]".into(), None),
         };
-        let tiles = mark.parse().ok().and_then(|mark| map.marks.get(&mark)).map(marked).unwrap_or_default();
+        // A Tiled map's marks may be written as they are there. Those of one character tell capitals apart.
+        let is_word = mark.chars().count() > 1;
+        let tiles = map
+            .marks
+            .get(&mark)
+            .or_else(|| map.marks.get(&slug(&mark)).filter(|_| is_word))
+            .map(marked)
+            .unwrap_or_default();
         if tiles.is_empty() {
             let marks: Vec<String> = map
                 .marks

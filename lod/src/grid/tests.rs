@@ -8,8 +8,12 @@ use super::*;
 
 fn drawn(text: &str) -> (Grid, impl Fn(char) -> Tile + use<>) {
     let map = TileMap::parse(text).unwrap();
-    let grid = Grid::new(&map, map.marks.get(&'D').map_or(&[], |tiles| tiles));
-    (grid, move |mark| Tile(map.marks[&mark][0][1] * map.width + map.marks[&mark][0][0]))
+    let grid = Grid::new(&map, map.marks.get("D").map_or(&[], |tiles| tiles));
+    let first = move |mark: char| {
+        let [x, y] = map.marks[&mark.to_string()][0];
+        Tile(y * map.width + x)
+    };
+    (grid, first)
 }
 
 #[test]
@@ -33,7 +37,7 @@ fn walls_and_shut_gates_block_sight() {
 
 /// The same map by fields, by labelled corners, by searched ones, and by corners until a field is flooded.
 fn in_every_form(map: &TileMap) -> [Grid; 4] {
-    let small = || Grid::without_corners(map, map.marks.get(&'D').map_or(&[], |tiles| tiles));
+    let small = || Grid::without_corners(map, map.marks.get("D").map_or(&[], |tiles| tiles));
     let large = |work_max| Grid { fields: Fields::default(), ..small().with_corners(work_max) };
     [small(), large(u64::MAX), large(0), small().with_corners(u64::MAX)]
 }
@@ -135,7 +139,7 @@ proptest! {
 
     #[test]
     fn sight_follows_the_tiles_nearest_to_the_line(map in maps(), from: u16) {
-        let grid = Grid::new(&map, map.marks.get(&'D').map_or(&[], |tiles| tiles));
+        let grid = Grid::new(&map, map.marks.get("D").map_or(&[], |tiles| tiles));
         let from = Tile(u32::from(from) % grid.tiles() as u32);
         for to in (0..grid.tiles() as u32).map(Tile) {
             let [start, end] = [from, to].map(|tile| grid.coordinates(tile).map(i64::from));

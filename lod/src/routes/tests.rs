@@ -21,7 +21,7 @@ impl Site {
         let mut grids = Grids::default();
         grids.maps.extend(maps.iter().map(|map| TileMap::parse(map).unwrap()));
         let doors = |(area, &map): (Local, &usize)| {
-            let tiles = grids.maps[map].marks.get(&'D').into_iter().flatten();
+            let tiles = grids.maps[map].marks.get("D").into_iter().flatten();
             tiles.map(move |&tile| Position { area, tile: Some(tile) })
         };
         let positions: Vec<_> = (0..).zip(areas).flat_map(doors).collect();

@@ -1,0 +1,48 @@
+//! The cottage of `docs/tiled.md`: a world on a Tiled map runs, is saved, and is patched.
+
+use std::fs;
+
+use genius_loci::{Simulation, Source, World};
+
+use crate::story::*;
+
+const WORLD: &str = include_str!("../../docs/tiled/world.toml");
+const MAP: &str = include_str!("../../docs/tiled/cottage.tmx");
+
+fn cottage(map: &str) -> Source {
+    Source::files([("world.toml", WORLD), ("cottage.tmx", map)])
+}
+
+#[test]
+fn anna_fetches_the_key_and_goes_to_bed_as_the_page_says() {
+    assert!(include_str!("../../docs/tiled.md").contains(WORLD));
+    assert_eq!(load(cottage(MAP)).host("thing.bedroom_door"), Some(r#"{"sound":"creak.ogg"}"#));
+    at_both_levels(cottage(MAP), |story| {
+        let deeds = story.until("2h30m").deeds();
+        assert_eq!(deeds, ["take brass_key", "unlock bedroom_door", "open bedroom_door", "sleep annas_room-bed"]);
+        assert_eq!(story.holder("anna"), "annas_room");
+    });
+}
+
+#[test]
+fn a_save_resumes_when_the_map_is_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("world.toml"), WORLD).unwrap();
+    fs::write(folder.path().join("cottage.tmx"), MAP).unwrap();
+    let world = World::load(folder.path()).unwrap();
+    folder.close().unwrap();
+    let (mut saved, mut straight) = (Story::in_world(&world, 1), Story::in_world(&world, 1));
+    assert_eq!(saved.until("1h2s").save_and_resume().until("1d").hash(), straight.until("1d").hash());
+}
+
+#[test]
+fn a_save_resumes_on_a_map_that_has_been_edited() {
+    let mut story = Story::of(cottage(MAP));
+    let stool = r#"<object id="7" name="Stool" type="Seat" x="40" y="24"/><object id="6" gid="2" x="112" y="64""#;
+    let edited = load(cottage(&MAP.replace(r#"<object id="6" gid="2" x="112" y="32""#, stool)));
+    story.simulation = Simulation::from_bytes_in(&story.until("30m").simulation.to_bytes(), &edited).unwrap();
+    let report = story.simulation.migration().to_string();
+    assert!(report.contains("changed file cottage.tmx") && report.contains("added thing stool"), "{report}");
+    assert_eq!(story.until("3h").thing("annas_room-bed").tile, Some([7, 3]));
+    assert_eq!((story.holder("anna").as_str(), story.stalled()), ("annas_room", Vec::new()));
+}

@@ -1,0 +1,68 @@
+//! Reads maps, tilesets, templates and legends from the world's shelf, each once, so that a snapshot carries them.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::element::{Element, span_in};
+use super::json;
+use crate::problem::{Report, Span};
+use crate::sources::Shelf;
+
+/// A file's text, and its number in the report.
+pub struct Text {
+    pub file: u32,
+    pub text: String,
+}
+
+pub struct Files<'a> {
+    shelf: RefCell<&'a mut Shelf>,
+    pub report: &'a Report,
+    texts: RefCell<HashMap<String, Rc<Text>>>,
+    trees: RefCell<HashMap<String, Option<Rc<Element>>>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(shelf: &'a mut Shelf, report: &'a Report) -> Self {
+        Self { shelf: shelf.into(), report, texts: RefCell::default(), trees: RefCell::default() }
+    }
+
+    pub fn text(&self, name: &str, named_at: Span) -> Option<Rc<Text>> {
+        if let Some(known) = self.texts.borrow().get(name) {
+            return Some(known.clone());
+        }
+        let mut shelf = self.shelf.borrow_mut();
+        let label = shelf.label(name);
+        let text = shelf.read(name);
+        let text =
+            text.map_err(|cause| self.report.error(named_at, format!("cannot read {label}: {cause}"), None)).ok()?;
+        let text = Rc::new(Text { file: self.report.add_file(label, &text), text });
+        self.texts.borrow_mut().insert(name.into(), text.clone());
+        Some(text)
+    }
+
+    /// A `map`, `tileset` or `template`, in XML or JSON whatever its name ends in.
+    pub fn tree(&self, name: &str, tag: &str, named_at: Span) -> Option<Rc<Element>> {
+        let Text { file, text } = &*self.text(name, named_at)?;
+        let parse = || match text.trim_start().as_bytes() {
+            [b'<', ..] => Element::from_xml(text, *file, self.report),
+            [b'{', ..] => json::read(text, *file, tag, self.report),
+            [] => Some(Element::new("nothing", span_in(*file, 0..0))),
+            _ => Some(Element::new("neither XML nor JSON", span_in(*file, 0..0))),
+        };
+        let root = self.trees.borrow_mut().entry(name.into()).or_insert_with(|| parse().map(Rc::new)).clone()?;
+        if root.tag != tag {
+            self.report.error(
+                named_at,
+                format!("expected a Tiled {tag} in {name}, found {}", described(&root.tag)),
+                None,
+            );
+            return None;
+        }
+        Some(root)
+    }
+}
+
+fn described(tag: &str) -> String {
+    if tag == "nothing" || tag.contains(' ') { tag.into() } else { format!("a `{tag}`") }
+}

@@ -1,0 +1,8 @@
+//! Tiled maps in, and out come floors, areas and things, or mistakes.
+
+mod layers;
+mod mistakes;
+mod objects;
+mod painting;
+mod prefabs;
+mod studio;
