@@ -74,13 +74,13 @@ export function drawingOf(kind) {
   return drawings.get(kind);
 }
 
-/** @param {keyof ICONS} name */
+/** @param {keyof typeof ICONS} name */
 export function icon(name) {
   return el("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, el("path", { d: ICONS[name] }));
 }
 
 /**
- * @param {keyof ICONS} name
+ * @param {keyof typeof ICONS} name
  * @param {string} label
  * @param {import("./dom.js").Attributes} attributes
  */

@@ -42,7 +42,7 @@ export const state = {
 const listeners = { changed: [], stale: [] };
 
 /**
- * @param {keyof listeners} what `changed` calls for drawing again, and `stale` for asking again
+ * @param {keyof typeof listeners} what `changed` calls for drawing again, and `stale` for asking again
  * @param {() => void} listener
  */
 export function on(what, listener) {
