@@ -64,6 +64,11 @@ impl Source {
         loci_worlds::STARTER
     }
 
+    /// The JSON Schema of a world's files, with which editors complete keys and mark mistakes.
+    pub fn schema() -> String {
+        loci_worlds::schema()
+    }
+
     /// Overrides any key with a TOML value: `membrane.keep=0`.
     pub fn set(mut self, setting: &str) -> Self {
         self.settings.push(setting.into());

@@ -91,9 +91,11 @@ pub enum Command {
     Bench(BenchFlags),
     /// Write a small world to start from
     New {
-        /// The folder to write world.toml in
+        /// The folder to write world.toml and its schema in
         dir: PathBuf,
     },
+    /// Print the JSON Schema of a world's files, for editors
+    Schema,
 }
 
 #[derive(Debug, Args)]

@@ -7,6 +7,7 @@ mod bake;
 mod bench;
 mod bench_report;
 mod check;
+mod new;
 mod pace;
 mod profile;
 mod report;
@@ -15,7 +16,6 @@ mod show;
 mod table;
 mod view;
 
-use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -57,7 +57,8 @@ pub fn main() -> ExitCode {
         Command::Bake { world, out } => bake::bake(&world, out),
         Command::View(flags) => view::view(&flags),
         Command::Bench(flags) => bench::bench(&flags),
-        Command::New { dir } => new(&dir),
+        Command::New { dir } => new::new(&dir),
+        Command::Schema => Ok(Source::schema()),
     };
     let Err(failure) = printed.and_then(|text| print(&text)) else { return ExitCode::SUCCESS };
     // With standard error gone too, the status is all that is left to say it.
@@ -114,18 +115,4 @@ fn why(snapshot: &Path, actor: &str, as_json: bool) -> Printed {
     } else {
         Ok(explanation.to_string().lines().map(|line| table::plain(line) + "\n").collect())
     }
-}
-
-fn new(folder: &Path) -> Printed {
-    let file = folder.join("world.toml");
-    std::fs::create_dir_all(folder).map_err(Failure::writing(folder))?;
-    File::create_new(&file).and_then(|mut file| file.write_all(Source::starter().as_bytes())).map_err(|error| {
-        match error.kind() {
-            ErrorKind::AlreadyExists => {
-                Failure::Other(format!("{} exists already, and is left as it is", file.display()))
-            }
-            _ => Failure::writing(&file)(error),
-        }
-    })?;
-    Ok(format!("Wrote {}. Its first lines say what to try.", file.display()))
 }

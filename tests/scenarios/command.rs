@@ -167,6 +167,17 @@ fn a_new_world_checks_and_runs_and_is_never_written_over() {
 }
 
 #[test]
+fn a_new_world_points_at_the_schema_that_the_command_prints() {
+    let desk = Desk::new();
+    desk.says("new croft");
+    assert!(desk.read("croft/world.toml").starts_with(b"#:schema ./world.schema.json\n"));
+    assert_eq!(desk.read("croft/world.schema.json"), desk.says("schema").as_bytes());
+    desk.write("mine/world.schema.json", "{}");
+    desk.says("new mine");
+    assert_eq!(desk.read("mine/world.schema.json"), b"{}");
+}
+
+#[test]
 fn check_counts_a_sound_world_and_shows_the_mistakes_of_another() {
     let desk = Desk::new();
     assert!(desk.says("check nailery.toml").contains("3 actors"));

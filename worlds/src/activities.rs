@@ -9,26 +9,10 @@ use loci_rules::{
 
 use crate::behaviours::{Author, participant};
 use crate::fields::Fields;
+use crate::format::rules::{ACTIVITY, CAST_SIZE};
 use crate::node::{Entry, Node, Value};
 
 const STEPS_MAX: usize = 10_000;
-const KEYS: [&str; 15] = [
-    "serves",
-    "at",
-    "with",
-    "when",
-    "suitability",
-    "each",
-    "repeat",
-    "steps",
-    "finally",
-    "maintain",
-    "advice",
-    "role",
-    "cast",
-    "gather",
-    "linger",
-];
 const DEFAULT_PATIENCE: Duration = Duration(10 * Duration::MINUTE.0);
 const DEFAULT_LINGER: Duration = Duration(30 * Duration::SECOND.0);
 
@@ -49,8 +33,8 @@ fn misuse(step: &Step, is_clean_up: bool, has_cast: bool) -> Option<&'static str
 impl Author<'_> {
     pub fn activity(&mut self, id: ActivityId, entry: &Entry, actor: &Participant, goals: &mut [Goal]) -> Activity {
         let report = self.report;
-        let fields = Fields::new(&entry.node, "an activity", &KEYS, report);
-        for served in fields.require("serves", entry.key_span, "\"a_goal\"").map_or(&[][..], Node::items) {
+        let fields = Fields::new(&entry.node, &ACTIVITY, report);
+        for served in fields.require("serves", entry.key_span).map_or(&[][..], Node::items) {
             if let Some(goal) = report.known(served, "goal", self.rules.goals.iter().map(|goal| goal.name.as_str())) {
                 goals[goal].served_by.push(id);
             }
@@ -74,7 +58,7 @@ impl Author<'_> {
             report.error(repeat.span, "an activity has `each` or `repeat`, not both", None);
         }
         if fields.get("role").is_none() {
-            let written = fields.require("steps", entry.key_span, "[\"wait 10m\"]");
+            let written = fields.require("steps", entry.key_span);
             written.filter(|steps| steps.items().is_empty()).into_iter().for_each(|steps| {
                 report.error(steps.span, format!("an activity has from 1 to {STEPS_MAX} steps"), None)
             });
@@ -175,7 +159,7 @@ impl Author<'_> {
             self.report.error(node.span, "this runs backwards; put the lower bound first", None);
         }
         let [least, most] = [least, most].map(|bound| match bound.number() {
-            Some(_) => self.report.whole(bound, 1..=100_000).map(|count| Expr::Constant(count as f64)),
+            Some(_) => self.report.whole(bound, CAST_SIZE).map(|count| Expr::Constant(count as f64)),
             None => self.number(Some(bound), site),
         });
         Some(Casting {

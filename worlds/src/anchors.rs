@@ -4,6 +4,7 @@ use loci_lod::anchors::{ANCHORS_MAX, Anchor, COORDINATE_MAX};
 use loci_lod::tile_map::TileMap;
 
 use crate::fields::Fields;
+use crate::format::places::ANCHOR;
 use crate::node::Entry;
 use crate::problem::{Report, Span};
 
@@ -22,14 +23,10 @@ pub fn read(area: Fields, span: Span, report: &Report) -> Option<TileMap> {
 /// One with a mistake still has its name, so that nothing else is blamed for it.
 fn anchor(entry: &Entry, report: &Report) -> Anchor {
     report.check_name(&entry.key, entry.key_span, false);
-    let fields = Fields::new(&entry.node, "an anchor", &["position", "facing"], report);
-    let position = fields.require("position", entry.key_span, "[4.5, 0, 2]").and_then(|node| {
+    let fields = Fields::new(&entry.node, &ANCHOR, report);
+    let position = fields.require("position", entry.key_span).and_then(|node| {
         let numbers = node.items().iter().map(|item| report.number(item, -COORDINATE_MAX..=COORDINATE_MAX));
         numbers.collect::<Option<Vec<f64>>>()?.try_into().ok().or_else(|| report.mismatch(node, "[x, y, z]"))
     });
-    Anchor {
-        name: entry.key.clone(),
-        position: position.unwrap_or_default(),
-        facing: fields.number("facing", -360.0..=360.0),
-    }
+    Anchor { name: entry.key.clone(), position: position.unwrap_or_default(), facing: fields.number("facing") }
 }

@@ -1,6 +1,7 @@
 //! The `bake` table, which `loci bake` writes and a world with dormancy reads.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 use loci_lod::Blueprint;
 use loci_lod::bake::{Bake, DAYS, Daily, Dormancy, Export, Recipe, Store};
@@ -8,12 +9,12 @@ use loci_rules::{Dice, Duration, GoodId, SettlementId, ThingId};
 
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::settings::{AMOUNT_A_RUN, BAKE, EXPORT, FIGURE, FLOW, SETTLEMENT, SIGNED_FIGURE, STORE};
 use crate::membrane::find;
 use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
 
 const DEFAULT_AFTER: Duration = Duration::HOUR;
-const FIGURE_MAX: f64 = 1e12;
 const REBAKE: &str = "run `loci bake` on this world, with the same `--set`s";
 
 /// Adds all that a value says to a hash, except for `host` data.
@@ -52,8 +53,8 @@ pub fn read(membrane: Fields, document: &Document, world: &Blueprint, report: &R
         report.error(switch.span, "dormancy needs a bake, and this world has none", Some(REBAKE.into()));
         return None;
     };
-    let fields = Fields::new(table, "a bake", &["world", "settlement"], report);
-    let stamp = fields.require("world", table.span, "\"0123456789abcdef\"")?;
+    let fields = Fields::new(table, &BAKE, report);
+    let stamp = fields.require("world", table.span)?;
     if report.text(stamp)? != format!("{:016x}", world.fingerprint) {
         report.error(stamp.span, "this bake is stale: the world has changed since it was made", Some(REBAKE.into()));
         return None;
@@ -74,10 +75,9 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn bake(&self, entry: &Entry) -> Option<Bake> {
         let (atlas, report) = (&self.world.atlas, self.report);
-        let fields = Fields::new(&entry.node, "a settlement's bake", &["size", "flow", "store", "export"], report);
+        let fields = Fields::new(&entry.node, &SETTLEMENT, report);
         let exemplar = atlas.find(&entry.key).map(ThingId::home);
-        let Some(exemplar) = exemplar
-            .filter(|&id| fields.whole("size", 0..=u32::MAX.into()) == Some(atlas.design(id).natives.len() as u64))
+        let Some(exemplar) = exemplar.filter(|&id| fields.whole("size") == Some(atlas.design(id).natives.len() as u64))
         else {
             report.error(
                 entry.key_span,
@@ -105,9 +105,9 @@ impl Reader<'_> {
         self.report.find(name, span, "good", self.world.rules.goods.iter().map(String::as_str)).map(GoodId::at)
     }
 
-    fn daily(&self, node: &Node, least: f64) -> Option<Daily> {
+    fn daily(&self, node: &Node, range: RangeInclusive<f64>) -> Option<Daily> {
         let figures: Vec<f64> =
-            node.items().iter().map(|day| self.report.number(day, least..=FIGURE_MAX)).collect::<Option<_>>()?;
+            node.items().iter().map(|day| self.report.number(day, range.clone())).collect::<Option<_>>()?;
         if ![7, DAYS].contains(&figures.len()) {
             return self.report.mismatch(node, "a number for each day of one week, or of four");
         }
@@ -115,20 +115,19 @@ impl Reader<'_> {
     }
 
     fn recipe(&self, entry: &Entry) -> Option<Recipe> {
-        let fields = Fields::new(&entry.node, "a flow", &["runs", "uses", "makes"], self.report);
-        let amount = |entry: &Entry| {
-            self.good(&entry.key, entry.key_span).zip(self.report.number(&entry.node, 1e-3..=FIGURE_MAX))
-        };
+        let fields = Fields::new(&entry.node, &FLOW, self.report);
+        let amount =
+            |entry: &Entry| self.good(&entry.key, entry.key_span).zip(self.report.number(&entry.node, AMOUNT_A_RUN));
         let [uses, makes] = ["uses", "makes"].map(|key| fields.table(key).iter().filter_map(amount).collect());
-        let runs = self.daily(fields.require("runs", entry.key_span, "[1, 1, 1, 1, 1, 1, 0]")?, 0.0)?;
+        let runs = self.daily(fields.require("runs", entry.key_span)?, FIGURE)?;
         Some(Recipe { name: entry.key.clone(), dice: Dice::named(&entry.key), runs, uses, makes })
     }
 
     fn store(&self, node: &Node, home: SettlementId) -> Store {
-        let fields = Fields::new(node, "a store", &["level", "holders"], self.report);
+        let fields = Fields::new(node, &STORE, self.report);
         let holder = |entry: &Entry| {
             let holder = find(&entry.key, &entry.node, &self.world.atlas, self.report)?;
-            let usual = self.report.number(&entry.node, 0.0..=FIGURE_MAX)?;
+            let usual = self.report.number(&entry.node, FIGURE)?;
             if holder.home() == home {
                 Some((holder.local() as u32, usual))
             } else {
@@ -137,15 +136,13 @@ impl Reader<'_> {
         };
         let mut holders: Vec<(u32, f64)> = fields.table("holders").iter().filter_map(holder).collect();
         holders.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Store { level: fields.get("level").and_then(|level| self.daily(level, 0.0)), holders }
+        Store { level: fields.get("level").and_then(|level| self.daily(level, FIGURE)), holders }
     }
 
     fn export(&self, node: &Node, home: SettlementId) -> Option<Export> {
         let (atlas, report) = (&self.world.atlas, self.report);
-        let fields = Fields::new(node, "an export", &["good", "to", "amounts"], report);
-        let [good, to, amounts] =
-            [("good", "\"coal\""), ("to", "\"town/depot\""), ("amounts", "[5, 5, 5, 5, 5, 5, 0]")]
-                .map(|(key, example)| fields.require(key, node.span, example));
+        let fields = Fields::new(node, &EXPORT, report);
+        let [good, to, amounts] = ["good", "to", "amounts"].map(|key| fields.require(key, node.span));
         let (good, holder) =
             (self.good(report.text(good?)?, good?.span)?, find(report.text(to?)?, to?, atlas, report)?);
         let road = atlas.settlement(home).roads.iter().position(|road| road.to.settlement == holder.home());
@@ -155,7 +152,7 @@ impl Reader<'_> {
             road,
             holder: holder.local() as u32,
             like: holder.home(),
-            amounts: self.daily(amounts?, -FIGURE_MAX)?,
+            amounts: self.daily(amounts?, SIGNED_FIGURE)?,
         })
     }
 }

@@ -11,8 +11,10 @@ use loci_rules::{
 };
 
 use crate::Texts;
-use crate::document::{Document, RULE_TABLES};
+use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::rules::{ALSO, GOAL, GOOD, INTERACTION, TILES};
+use crate::format::{NOT_NEGATIVE, files};
 use crate::kinds::KindNotes;
 use crate::node::{Entry, Node, Value};
 use crate::problem::Report;
@@ -22,10 +24,6 @@ use loci_rules::extension::Extensions;
 use loci_rules::syntax::Alias;
 use loci_rules::{PropId, Reach};
 
-const INTERACTION_KEYS: [&str; 10] =
-    ["noise", "with", "when", "reach", "takes", "then", "fumble", "on_fumble", "finish", "from_others"];
-const GOAL_KEYS: [&str; 7] = ["want", "do", "when", "during", "priority", "trigger", "conflicts"];
-
 /// Enters every rule's name, so that rules can refer to each other in any order. `None` past a limit.
 pub fn name_everything(
     document: &Document,
@@ -34,7 +32,7 @@ pub fn name_everything(
     report: &Report,
 ) -> Option<()> {
     let root = &document.root;
-    for entries in RULE_TABLES.map(|table| root.under(table)) {
+    for entries in files::RULES.iter().map(|table| root.under(table.name)) {
         entries.iter().for_each(|entry| report.check_name(&entry.key, entry.key_span, false));
         if let Some(entry) = entries.get(VOCABULARY_MAX) {
             report.error(entry.key_span, format!("a world may have at most {VOCABULARY_MAX} of these"), None);
@@ -42,9 +40,7 @@ pub fn name_everything(
         }
     }
     for good in root.under("goods") {
-        host.extend(
-            Fields::new(&good.node, "a good", &[], report).host().map(|data| (format!("goods.{}", good.key), data)),
-        );
+        host.extend(Fields::new(&good.node, &GOOD, report).host().map(|data| (format!("goods.{}", good.key), data)));
     }
     let names = |table| root.under(table).iter().map(|entry| entry.key.clone());
     rules.goods = names("goods").collect();
@@ -225,7 +221,7 @@ impl Author<'_> {
 
     pub fn number(&mut self, node: Option<&Node>, cast: &[Participant]) -> Option<Expr> {
         match node?.number() {
-            Some(_) => self.report.number(node?, 0.0..=f64::MAX).map(Expr::Constant),
+            Some(_) => self.report.number(node?, NOT_NEGATIVE).map(Expr::Constant),
             None => self.run(node?, 0, cast, Slot::ACTOR, |compiler, text| compiler.number(text)),
         }
     }
@@ -288,7 +284,7 @@ impl Author<'_> {
 
     /// The interaction, and its cast for the kinds that add to it.
     fn interaction(&mut self, id: InteractionId, entry: &Entry) -> (Interaction, Vec<Participant>) {
-        let fields = Fields::new(&entry.node, "an interaction", &INTERACTION_KEYS, self.report);
+        let fields = Fields::new(&entry.node, &INTERACTION, self.report);
         let rules = self.rules;
         let lenders = rules.roles.iter().map(|role| rules.kind(role.kind)).filter(|role| role.performs(id));
         let performers = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).performs(id));
@@ -310,7 +306,7 @@ impl Author<'_> {
             with: self.selectors(self.named(fields.table("with")), &mut cast),
             when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
             reach: fields.get("reach").and_then(|reach| self.reach(reach)).unwrap_or(Reach::BESIDE),
-            noise_tiles: fields.whole("noise", 0..=10_000).unwrap_or(0) as u32,
+            noise_tiles: fields.whole("noise").unwrap_or(0) as u32,
             learned: self.ability(id),
             fumble: self.number(fields.get("fumble"), &cast),
             on_fumble: self.effects(fields.list("on_fumble"), &cast, Slot::ACTOR),
@@ -359,12 +355,12 @@ impl Author<'_> {
         };
         Some(Reach {
             least: least as u32,
-            most: self.report.whole(most, least..=if least > 0 { 200 } else { 10_000 })? as u32,
+            most: self.report.whole(most, least..=if least > 0 { 200 } else { *TILES.end() })? as u32,
         })
     }
 
     fn addition(&mut self, node: &Node, cast: &[Participant], family: &[KindId]) -> Addition {
-        let fields = Fields::new(node, "`also`", &["when", "then"], self.report);
+        let fields = Fields::new(node, &ALSO, self.report);
         let mut cast = cast.to_vec();
         cast[1].kinds = family.to_vec();
         cast.push(participant("self", Slot::FOCUS, family.to_vec()));
@@ -375,7 +371,7 @@ impl Author<'_> {
     }
 
     fn goal(&mut self, entry: &Entry, actor: &Participant) -> Goal {
-        let (fields, cast) = (Fields::new(&entry.node, "a goal", &GOAL_KEYS, self.report), std::slice::from_ref(actor));
+        let (fields, cast) = (Fields::new(&entry.node, &GOAL, self.report), std::slice::from_ref(actor));
         let want = self.condition(fields.get("want"), cast, Slot::ACTOR).map(Step::Achieve);
         let deed = fields
             .get("do")

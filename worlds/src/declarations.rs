@@ -9,10 +9,11 @@ use loci_rules::spelling::suggest;
 use loci_rules::{GoalId, KindId, Persona, PersonaId, PropId, Rulebook};
 
 use crate::fields::Fields;
+use crate::format::rules::START;
 use crate::kinds::{KindNotes, PLAIN_AREA, add_character, amounts};
 use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
-use crate::props::{self, START_KEYS};
+use crate::props;
 use crate::{Texts, anchors};
 
 /// What the loader keeps about a declaration, beyond what the atlas does.
@@ -71,7 +72,7 @@ impl<'a> Declarer<'a> {
     }
 
     pub fn thing(&mut self, fields: Fields, span: Span) -> u32 {
-        let kind = fields.require("kind", span, "\"person\"").and_then(|kind| self.kind(kind));
+        let kind = fields.require("kind", span).and_then(|kind| self.kind(kind));
         self.declare(fields, span, kind, None, false)
     }
 
@@ -150,7 +151,7 @@ impl<'a> Declarer<'a> {
             return report.error(entry.key_span, message, None);
         }
         if node.is_table() {
-            Fields::new(node, "a thing's own value, which changes only the start,", &START_KEYS, report);
+            Fields::new(node, &START, report);
         }
         if let Some(referent) = spec.refers_to {
             particulars.refs.retain(|(id, ..)| *id != spec.id);
@@ -184,15 +185,17 @@ impl<'a> Declarer<'a> {
     }
 
     fn ground(&mut self, fields: Fields, drawn: Option<Ground>) -> Ground {
+        // A prefab's own area has no such key.
+        let rect = fields.node.get("rect");
         if let Some(node) = fields.get("anchors") {
-            if fields.get("map").or(fields.get("rect")).is_some() {
+            if fields.get("map").or(rect).is_some() {
                 self.report.error(node.span, "an area has a `map`, a `rect` or `anchors`, and only one of them", None);
             }
             let Some(map) = anchors::read(fields, node.span, self.report) else { return Ground::Point };
             self.grids.maps.push(map);
             return Ground::Map(self.grids.maps.len() - 1);
         }
-        if let Some(rect) = fields.get("rect") {
+        if let Some(rect) = rect {
             if fields.get("map").is_some() {
                 self.report.error(rect.span, "an area has a `map` or a `rect`, not both", None);
             }

@@ -5,29 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use loci_rules::spelling::suggest;
 
 use crate::fields::Fields;
+use crate::format::Key;
+use crate::format::files::{PATHS, PLACES, PREFAB_FILE, RULES, SETTABLE, SETTINGS, WORLD_FILE};
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Problem, Report, Span};
 use crate::shipped;
 use crate::sources::{Shelf, join};
-
-/// The tables that hold named rules, which are the same everywhere in a world.
-pub const RULE_TABLES: [&str; 12] = [
-    "goods",
-    "kind",
-    "interaction",
-    "goal",
-    "activity",
-    "specialist",
-    "role",
-    "belief",
-    "profile",
-    "motivation",
-    "sensor",
-    "effect",
-];
-const PLACE_TABLES: [&str; 3] = ["area", "thing", "path"];
-const DRAWN_TABLES: [&str; 2] = ["area", "thing"];
-const SETTING_TABLES: [&str; 4] = ["world", "membrane", "bake", "renamed"];
 
 pub struct Document {
     pub root: Node,
@@ -110,15 +93,10 @@ impl Reader<'_> {
         };
         let Some(mut file) = self.parse(name, label, &text) else { return };
         let is_prefab = file.get("prefab").is_some();
-        let own: &[&str] = if is_prefab { &["prefab"] } else { &SETTING_TABLES };
-        Fields::new(
-            &file,
-            if is_prefab { "a prefab" } else { "a world" },
-            &[&RULE_TABLES[..], &PLACE_TABLES, own].concat(),
-            self.report,
-        );
-        for &table in RULE_TABLES.iter().chain(PLACE_TABLES.iter().chain(&SETTING_TABLES).filter(|_| !is_prefab)) {
-            if let Some(entry) = file.remove(table) {
+        Fields::new(&file, if is_prefab { &PREFAB_FILE } else { &WORLD_FILE }, self.report);
+        let shared: &[&[Key]] = if is_prefab { &[RULES] } else { &[RULES, PLACES, PATHS, SETTINGS] };
+        for table in shared.iter().copied().flatten() {
+            if let Some(entry) = file.remove(table.name) {
                 self.merge(entry);
             }
         }
@@ -150,7 +128,7 @@ impl Reader<'_> {
                 Some(first) if table == "world" && entry.key == "use" => overlay(first, entry.node, true),
                 Some(first) if table == "world" && first.value == entry.node.value => {}
                 Some(first) => {
-                    let advice = if SETTING_TABLES.contains(&table.as_str()) {
+                    let advice = if SETTINGS.iter().any(|key| key.name == table) {
                         ""
                     } else {
                         "; to add to it, write `extend = true` here"
@@ -197,7 +175,7 @@ impl Reader<'_> {
                 Some(base) => overlay(base, entry.node, true),
                 None if self.unreadable => {}
                 // It may be on a Tiled map, and those are read later.
-                None if DRAWN_TABLES.contains(&table.as_str()) => {
+                None if PLACES.iter().any(|key| key.name == table) => {
                     root.get_mut(&table).into_iter().for_each(|table| table.put(as_extension(entry.clone())))
                 }
                 None => {
@@ -219,11 +197,11 @@ impl Reader<'_> {
             format!("{key}={}", toml::Value::from(value.trim()))
         };
         let Some(mut change) = self.parse("", "--set".into(), &text) else { return };
-        Fields::new(&change, "a world", &[&RULE_TABLES[..], &SETTING_TABLES, &["area", "thing"]].concat(), self.report);
+        Fields::new(&change, &SETTABLE, self.report);
         let Some(key_end) = text.find('=').map(|at| at as u32) else { return };
         let is_tiled = |area: &Entry| area.node.get("map").is_some_and(Node::is_table);
         let may_be_drawn = self.document.root.under("area").iter().any(is_tiled)
-            && DRAWN_TABLES.iter().any(|table| change.get(table).is_some());
+            && PLACES.iter().any(|table| change.get(table.name).is_some());
         let mut table = &mut self.document.root;
         for depth in 0.. {
             let Some(entry) = change.into_entries().pop() else { return };

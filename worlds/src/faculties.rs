@@ -14,11 +14,11 @@ use loci_rules::{Expr, KindId, NamedBelief, NamedEffect, Rulebook, ValueType};
 
 use crate::behaviours::{Author, participant};
 use crate::fields::Fields;
+use crate::format::minds::{BELIEF, MOTIVATION, SENSOR};
+use crate::format::rules::EFFECT;
 use crate::node::{Entry, Node};
 use crate::problem::Report;
 
-const SENSOR_KEYS: [&str; 10] =
-    ["sense", "radius", "shape", "angle", "occluded", "active", "detects", "when", "native", "inputs"];
 const DEFAULT_FACTOR_MAX: f64 = 10.0;
 
 /// The registered code for a table that says `native = true`.
@@ -59,12 +59,12 @@ pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report
     let texts =
         |nodes: &[Node]| nodes.iter().filter_map(|node| report.text(node)).map(String::from).collect::<Vec<_>>();
     let effect = |entry: &Entry| {
-        let fields = Fields::new(&entry.node, "an effect", &["with", "then", "native", "inputs"], report);
+        let fields = Fields::new(&entry.node, &EFFECT, report);
         fields
             .list("with")
             .iter()
             .for_each(|name| name.text().into_iter().for_each(|text| report.check_name(text, name.span, true)));
-        fields.require("then", entry.key_span, "[\"payer.debt += price\"]");
+        fields.require("then", entry.key_span);
         let code = native(fields, entry, &extensions.primitives, report);
         let stand_in = || (fields.truth("native") == Some(true)).then(|| Arc::new(Unregistered) as Arc<dyn Primitive>);
         let native = code.or_else(stand_in).map(|code| (code, texts(fields.list("inputs"))));
@@ -80,7 +80,7 @@ pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report
 
 pub fn named_beliefs(entries: &[Entry], rules: &Rulebook, report: &Report) -> Vec<NamedBelief> {
     let belief = |entry: &Entry| {
-        let fields = Fields::new(&entry.node, "a belief", &["about", "means"], report);
+        let fields = Fields::new(&entry.node, &BELIEF, report);
         if rules.goods.contains(&entry.key) || rules.props.iter().any(|prop| prop.name == entry.key) {
             report.error(
                 entry.key_span,
@@ -88,15 +88,13 @@ pub fn named_beliefs(entries: &[Entry], rules: &Rulebook, report: &Report) -> Ve
                 None,
             );
         }
-        let about = fields.require("about", entry.key_span, "\"person\"").map_or(&[][..], Node::items).iter();
+        let about = fields.require("about", entry.key_span).map_or(&[][..], Node::items).iter();
         let about =
             about.filter_map(|name| report.known(name, "kind", rules.kinds.iter().map(|kind| kind.name.as_str())));
         let mut kinds: Vec<KindId> = about.flat_map(|kind| rules.kinds[kind].family.clone()).collect();
         kinds.sort_unstable();
         kinds.dedup();
-        let means = fields
-            .require("means", entry.key_span, "\"self.health < self.frail_at\"")
-            .and_then(|means| report.text(means));
+        let means = fields.require("means", entry.key_span).and_then(|means| report.text(means));
         NamedBelief { name: entry.key.clone(), kinds, means: means.unwrap_or("false").into() }
     };
     entries.iter().map(belief).collect()
@@ -117,7 +115,7 @@ impl Author<'_> {
     }
 
     pub fn motive(&mut self, entry: &Entry, actor: &Participant, extensions: &Extensions) -> Motive {
-        let fields = Fields::new(&entry.node, "a motivation", &["factor", "max", "native", "inputs"], self.report);
+        let fields = Fields::new(&entry.node, &MOTIVATION, self.report);
         let cast = [actor.clone(), participant("target", Slot::FOCUS, Vec::new())];
         let variable = |(name, slot): (&str, u8)| Alias {
             name: name.into(),
@@ -132,18 +130,17 @@ impl Author<'_> {
                 Formula::Written(Expr::Constant(1.0))
             }
             None => Formula::Written(
-                self.number(fields.require("factor", entry.key_span, "\"1 + strength / tiles\""), &cast)
-                    .unwrap_or(Expr::Constant(1.0)),
+                self.number(fields.require("factor", entry.key_span), &cast).unwrap_or(Expr::Constant(1.0)),
             ),
         };
         self.aliases.clear();
-        Motive { name: entry.key.clone(), formula, max: fields.number("max", 0.0..=1e6).unwrap_or(DEFAULT_FACTOR_MAX) }
+        Motive { name: entry.key.clone(), formula, max: fields.number("max").unwrap_or(DEFAULT_FACTOR_MAX) }
     }
 
     pub fn sensor(&mut self, entry: &Entry, actor: &Participant, extensions: &Extensions) -> Sensor {
         let (rules, report) = (self.rules, self.report);
-        let fields = Fields::new(&entry.node, "a sensor", &SENSOR_KEYS, report);
-        let hears = fields.choice("sense", &["sight", "hearing"]) == Some(1);
+        let fields = Fields::new(&entry.node, &SENSOR, report);
+        let hears = fields.choice("sense") == Some("hearing");
         for key in ["shape", "angle", "occluded", "active"]
             .into_iter()
             .filter_map(|key| entry.node.entry(key))
@@ -165,17 +162,20 @@ impl Author<'_> {
             kinds
         });
         let cast = [actor.clone(), participant("target", Slot::FOCUS, kinds.clone().unwrap_or_default())];
-        let cone = Shape::Cone(libm::cos(fields.number("angle", 1.0..=360.0).unwrap_or(120.0).to_radians() / 2.0));
-        let shape = fields
-            .choice("shape", &["circle", "square", "diamond", "cone"])
-            .map_or(Shape::Circle, |choice| [Shape::Circle, Shape::Square, Shape::Diamond, cone][choice]);
+        let cone = Shape::Cone(libm::cos(fields.number("angle").unwrap_or(120.0).to_radians() / 2.0));
+        let shape = match fields.choice("shape") {
+            Some("square") => Shape::Square,
+            Some("diamond") => Shape::Diamond,
+            Some("cone") => cone,
+            _ => Shape::Circle,
+        };
         if let Some(angle) = fields.get("angle").filter(|_| shape != cone && !hears) {
             report.error(angle.span, "only a cone has an `angle`", Some("add `shape = \"cone\"`".into()));
         }
         Sensor {
             name: entry.key.clone(),
             hears,
-            radius: fields.whole("radius", 0..=10_000).map(|radius| radius as u32),
+            radius: fields.whole("radius").map(|radius| radius as u32),
             shape,
             occluded: fields.truth("occluded").unwrap_or(true),
             active: fields.truth("active").unwrap_or(false),

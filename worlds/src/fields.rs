@@ -1,4 +1,5 @@
-//! Reads one table's keys by type. A wrong key or value is reported and read as absent, so that checking goes on.
+//! Reads one table's keys as the format declares them. A wrong key or value is reported and read as absent, so that
+//! checking goes on.
 
 use std::ops::RangeInclusive;
 
@@ -6,40 +7,47 @@ use loci_lod::atlas::SPAWNED;
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::{RESERVED_WORDS, is_name};
 
+use crate::format::{Form, Table};
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Report, Span};
 
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
     pub node: &'a Node,
+    table: &'static Table,
     report: &'a Report,
 }
 
 impl<'a> Fields<'a> {
-    /// `what` names the table in messages. Any table may also have `host`.
-    pub fn new(node: &'a Node, what: &str, keys: &[&str], report: &'a Report) -> Self {
+    pub fn new(node: &'a Node, table: &'static Table, report: &'a Report) -> Self {
         if !node.is_table() {
             report.mismatch::<()>(node, "a table");
         }
-        for entry in node.entries().iter().filter(|entry| entry.key != "host" && !keys.contains(&entry.key.as_str())) {
-            let help = suggest(&entry.key, keys.iter().chain(&["host"]));
-            report.error(entry.key_span, format!("{what} has no key `{}`", entry.key), help);
+        for entry in node.entries().iter().filter(|entry| table.key(&entry.key).is_none()) {
+            let help = suggest(&entry.key, table.keys().map(|key| key.name));
+            report.error(entry.key_span, format!("{} has no key `{}`", table.what, entry.key), help);
         }
-        Self { node, report }
+        Self { node, table, report }
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Node> {
+        debug_assert!(self.table.key(key).is_some(), "the format gives {} no key `{key}`", self.table.what);
         self.node.get(key)
     }
 
+    /// A key's value, and what `declared` takes from the form that the format gives it.
+    fn with_form<T>(&self, key: &str, declared: impl Fn(&'static Form) -> Option<T>) -> Option<(&'a Node, T)> {
+        let form = self.table.key(key).and_then(|key| declared(&key.form));
+        debug_assert!(form.is_some(), "the format gives `{key}` of {} another form", self.table.what);
+        self.node.get(key).zip(form)
+    }
+
     /// `at` is where the lack is reported.
-    pub fn require(&self, key: &str, at: Span, example: &str) -> Option<&'a Node> {
+    pub fn require(&self, key: &str, at: Span) -> Option<&'a Node> {
         if self.get(key).is_none() && self.node.is_table() {
-            self.report.error(
-                at,
-                format!("`{key}` is missing here"),
-                Some(format!("add a line such as `{key} = {example}`")),
-            );
+            let example = self.table.key(key).and_then(|key| key.example);
+            let help = example.map(|example| format!("add a line such as `{key} = {example}`"));
+            self.report.error(at, format!("`{key}` is missing here"), help);
         }
         self.get(key)
     }
@@ -49,16 +57,20 @@ impl<'a> Fields<'a> {
     }
 
     pub fn truth(&self, key: &str) -> Option<bool> {
-        let node = self.get(key)?;
+        let (node, ()) = self.with_form(key, |form| matches!(form, Form::Truth).then_some(()))?;
         if let Value::Truth(truth) = node.value { Some(truth) } else { self.report.mismatch(node, "true or false") }
     }
 
-    pub fn number(&self, key: &str, range: RangeInclusive<f64>) -> Option<f64> {
-        self.report.number(self.get(key)?, range)
+    pub fn number(&self, key: &str) -> Option<f64> {
+        let (node, range) =
+            self.with_form(key, |form| if let Form::Number(range) = form { Some(range) } else { None })?;
+        self.report.number(node, range.clone())
     }
 
-    pub fn whole(&self, key: &str, range: RangeInclusive<u64>) -> Option<u64> {
-        self.report.whole(self.get(key)?, range)
+    pub fn whole(&self, key: &str) -> Option<u64> {
+        let (node, range) =
+            self.with_form(key, |form| if let Form::Whole(range) = form { Some(range) } else { None })?;
+        self.report.whole(node, range.clone())
     }
 
     pub fn parsed<T>(&self, key: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
@@ -68,9 +80,10 @@ impl<'a> Fields<'a> {
         parse(text).map_err(|message| self.report.error(node.span, message, None)).ok()
     }
 
-    /// One of a few words, as its position among them.
-    pub fn choice(&self, key: &str, words: &[&str]) -> Option<usize> {
-        self.report.known(self.get(key)?, &format!("`{key}`"), words.iter().copied())
+    pub fn choice(&self, key: &str) -> Option<&'static str> {
+        let (node, words) =
+            self.with_form(key, |form| if let Form::Choice(words) = form { Some(words) } else { None })?;
+        self.report.known(node, &format!("`{key}`"), words.iter().copied()).map(|position| words[position])
     }
 
     pub fn list(&self, key: &str) -> &'a [Node] {

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::spelling::suggest;
-use loci_rules::state::STOCK_MAX;
 use loci_rules::{
     Dice, Duration, GoalId, GoodId, InteractionId, Kind, KindId, Persona, PersonaId, Prop, PropId, PropSpec, Rulebook,
     SpecialistId, VOCABULARY_MAX, ValueType,
@@ -13,37 +12,13 @@ use loci_rules::{
 use crate::Texts;
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::rules::{KIND, STOCK, WITHOUT};
 use crate::mixins;
 use crate::node::{Entry, Node, Value};
 use crate::prefabs::with_default_params;
 use crate::problem::Report;
 use crate::props::{self, PropDraft};
 
-const KEYS: [&str; 23] = [
-    "player",
-    "folds",
-    "trades",
-    "specialists",
-    "learns",
-    "sensors",
-    "half_life",
-    "is",
-    "without",
-    "performs",
-    "suffers",
-    "goals",
-    "profiles",
-    "props",
-    "holds",
-    "slots",
-    "passable",
-    "transparent",
-    "accessible",
-    "also",
-    "speed",
-    "sight",
-    "knows",
-];
 const ANCESTORS_MAX: usize = 64;
 const DEFAULT_SIGHT_TILES: u32 = 12;
 
@@ -129,7 +104,7 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         };
         let own_specialist = heir.rules.specialists.iter().position(|specialist| specialist.kind.index() == index);
         own_specialist.into_iter().for_each(|specialist| heir.take_on(SpecialistId::at(specialist), texts));
-        heir.read(Fields::new(node, "a kind", &KEYS, report), texts);
+        heir.read(Fields::new(node, &KIND, report), texts);
         (rules.kinds[index], notes[index]) = (heir.kind, heir.notes);
     }
     for index in 0..tables.len() {
@@ -304,10 +279,10 @@ impl Heir<'_> {
             kind.holds.retain(|(other, _)| *other != good);
             kind.holds.push((good, capacity));
         }
-        kind.slots = fields.whole("slots", 1..=1_000_000).or(kind.slots);
-        kind.tiles_a_second = fields.number("speed", 0.001..=1000.0).unwrap_or(kind.tiles_a_second);
-        kind.sight_tiles = fields.whole("sight", 0..=10_000).map_or(kind.sight_tiles, |tiles| tiles as u32);
-        kind.knows_home = fields.choice("knows", &["home", "nothing"]).map_or(kind.knows_home, |choice| choice == 0);
+        kind.slots = fields.whole("slots").or(kind.slots);
+        kind.tiles_a_second = fields.number("speed").unwrap_or(kind.tiles_a_second);
+        kind.sight_tiles = fields.whole("sight").map_or(kind.sight_tiles, |tiles| tiles as u32);
+        kind.knows_home = fields.choice("knows").map_or(kind.knows_home, |choice| choice == "home");
         kind.folds = fields.truth("folds").unwrap_or(kind.folds);
         kind.trades = fields.truth("trades").unwrap_or(kind.trades);
         kind.player = fields.truth("player").unwrap_or(kind.player);
@@ -327,14 +302,13 @@ impl Heir<'_> {
         if let Some(props) = table.get_mut("props") {
             self.notes.props.keys().for_each(|name| drop(props.remove(name)));
         }
-        self.read(Fields::new(&table, "a specialist", &KEYS, self.report), texts);
+        self.read(Fields::new(&table, &KIND, self.report), texts);
     }
 
     /// A list takes each name out of wherever the parent has it. A table says from where.
     fn take_away(&mut self, without: &Node) {
         const LISTS: [&str; 5] = ["performs", "suffers", "goals", "profiles", "props"];
-        let fields =
-            Fields::new(if without.is_table() { without } else { Node::EMPTY }, "`without`", &LISTS, self.report);
+        let fields = Fields::new(if without.is_table() { without } else { Node::EMPTY }, &WITHOUT, self.report);
         let by_list =
             LISTS.iter().flat_map(|list| fields.list(list).iter().map(move |name| (name, std::slice::from_ref(list))));
         let anywhere = without.items().iter().filter(|_| !without.is_table()).map(|name| (name, &LISTS[..]));
@@ -402,6 +376,6 @@ pub fn amounts<'a>(
 ) -> impl Iterator<Item = (GoodId, u64, &'a Entry)> {
     entries.iter().filter_map(|entry| {
         let good = report.find(&entry.key, entry.key_span, "good", rules.goods.iter().map(String::as_str));
-        good.zip(report.whole(&entry.node, 0..=STOCK_MAX)).map(|(good, amount)| (GoodId::at(good), amount, entry))
+        good.zip(report.whole(&entry.node, STOCK)).map(|(good, amount)| (GoodId::at(good), amount, entry))
     })
 }

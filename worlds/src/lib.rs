@@ -12,6 +12,7 @@ mod document;
 mod entities;
 mod faculties;
 mod fields;
+mod format;
 mod kinds;
 mod lint;
 mod lint_cycles;
@@ -40,6 +41,7 @@ use loci_rules::time::WEEKDAYS;
 use loci_rules::{Duration, Expr, GoalId, Kind, KindId, Rulebook};
 
 pub use bakes::write_bakes;
+pub use format::schema;
 pub use problem::Problem;
 pub use shipped::{STARTER, built_in_names};
 pub use sources::{Shelf, Sources, bake_file_of, join, read_text};
@@ -93,13 +95,13 @@ pub fn load(mut shelf: Shelf, settings: &[String], extensions: &Extensions) -> R
 
 fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
     let mut host = BTreeMap::new();
-    let mut settings = |table: &str, keys: &[&str]| {
-        let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), &format!("`{table}`"), keys, report);
+    let mut settings = |table: &str, keys| {
+        let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), keys, report);
         host.extend(fields.host().map(|data| (table.to_owned(), data)));
         fields
     };
-    let world = settings("world", &["format", "name", "start", "use", "min_crossing"]);
-    let membrane = settings("membrane", &membrane::KEYS);
+    let world = settings("world", &format::settings::WORLD);
+    let membrane = settings("membrane", &format::settings::MEMBRANE);
     let mut tension = membrane::tension(membrane);
     if let Some(format) = world.get("format").filter(|format| format.integer() != Some(FORMAT)) {
         report.error(format.span, format!("this version of loci reads `format = {FORMAT}`"), None);

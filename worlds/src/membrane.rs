@@ -8,8 +8,6 @@ use crate::fields::Fields;
 use crate::node::Node;
 use crate::problem::Report;
 
-pub const KEYS: [&str; 8] =
-    ["keep", "budget", "slope", "slope_delay", "pins", "fold_after", "dormancy", "dormant_after"];
 const DEFAULT_KEEP: u64 = 100;
 const DEFAULT_SLOPE_DELAY: Duration = Duration(2 * Duration::SECOND.0);
 const DEFAULT_FOLD_AFTER: Duration = Duration(10 * Duration::MINUTE.0);
@@ -17,9 +15,9 @@ const DEFAULT_FOLD_AFTER: Duration = Duration(10 * Duration::MINUTE.0);
 /// All but the pins, which need the atlas.
 pub fn tension(fields: Fields) -> Tension {
     Tension {
-        keep: fields.whole("keep", 0..=u32::MAX.into()).unwrap_or(DEFAULT_KEEP),
-        budget: fields.whole("budget", 0..=u32::MAX.into()),
-        slope: fields.whole("slope", 0..=16).unwrap_or(0) as u32,
+        keep: fields.whole("keep").unwrap_or(DEFAULT_KEEP),
+        budget: fields.whole("budget"),
+        slope: fields.whole("slope").unwrap_or(0) as u32,
         slope_delay: fields.parsed("slope_delay", Duration::parse).unwrap_or(DEFAULT_SLOPE_DELAY),
         pins: Vec::new(),
         fold_after: fields.parsed("fold_after", Duration::parse).unwrap_or(DEFAULT_FOLD_AFTER).max(Duration::SECOND),

@@ -7,6 +7,8 @@ use loci_rules::roles::Tells;
 use loci_rules::{KindId, PropId, RoleId, Rulebook, SpecialistId, ValueType};
 
 use crate::document::Document;
+use crate::format::Key;
+use crate::format::rules::{MEMBER, OWN_PROPS, SITE};
 use crate::kinds::KindNotes;
 use crate::node::{Entry, Node};
 use crate::problem::Report;
@@ -14,18 +16,17 @@ use crate::props::PropDraft;
 
 /// What `ref = "any"` refers to. No author can spell it.
 pub const ANYTHING: &str = "(anything)";
-pub const SITE_KEYS: [&str; 5] = ["specialists", "props", "suffers", "also", "holds"];
-pub const MEMBER_KEYS: [&str; 2] = ["props", "performs"];
 
-fn part(table: &Entry, keys: &[&str]) -> Node {
+/// A table's props, and these of its other keys.
+fn part(table: &Entry, keys: &[Key]) -> Node {
     let mut part = Node::EMPTY.clone();
-    keys.iter().filter_map(|key| table.node.entry(key)).for_each(|entry| part.put(entry.clone()));
+    keys.iter().chain(OWN_PROPS).filter_map(|key| table.node.entry(key.name)).for_each(|entry| part.put(entry.clone()));
     part
 }
 
 /// The keys of a specialist's table that are read as those of its site's kind.
 pub fn site_part(document: &Document, specialist: SpecialistId) -> Node {
-    part(&document.root.under("specialist")[specialist.index()], &SITE_KEYS)
+    part(&document.root.under("specialist")[specialist.index()], SITE)
 }
 
 /// The tables of the abstract kinds, which are numbered on from `first`.
@@ -41,7 +42,7 @@ pub fn abstract_kinds(document: &Document, rules: &mut Rulebook, first: usize, r
     }
     for (role, table) in rules.roles.iter_mut().zip(document.root.under("role")) {
         role.kind = KindId::at(first + tables.len());
-        tables.push((format!("(role {})", table.key), part(table, &MEMBER_KEYS)));
+        tables.push((format!("(role {})", table.key), part(table, MEMBER)));
     }
     tables
 }

@@ -3,6 +3,7 @@
 use loci_rules::{Duration, TollId};
 
 use crate::fields::Fields;
+use crate::format::places::{PATH, PATH_END};
 use crate::node::Node;
 use crate::problem::{Report, Span};
 use crate::scopes::Flat;
@@ -36,16 +37,16 @@ pub struct Way {
 
 impl PathSpec {
     pub fn read(node: &Node, tolls: &mut Vec<Node>, report: &Report) -> Option<Self> {
-        let fields = Fields::new(node, "a path", &["from", "to", "takes", "when", "one_way"], report);
+        let fields = Fields::new(node, &PATH, report);
         let [from, to] = ["from", "to"].map(|key| {
-            let end = fields.require(key, node.span, "{ area = \"market\", at = \"w\" }")?;
+            let end = fields.require(key, node.span)?;
             if !end.is_table() {
                 return Some((end.clone(), None));
             }
-            let fields = Fields::new(end, "a path's end", &["area", "at"], report);
-            Some((fields.require("area", end.span, "\"market\"")?.clone(), fields.get("at").cloned()))
+            let fields = Fields::new(end, &PATH_END, report);
+            Some((fields.require("area", end.span)?.clone(), fields.get("at").cloned()))
         });
-        let takes = fields.require("takes", node.span, "\"25m\"").and(fields.parsed("takes", Duration::parse));
+        let takes = fields.require("takes", node.span).and(fields.parsed("takes", Duration::parse));
         let toll = fields.get("when").map(|when| {
             tolls.push(when.clone());
             TollId::at(tolls.len() - 1)

@@ -13,6 +13,7 @@ use crate::declarations::Declarer;
 use crate::document::{Document, is_extension, overlay};
 use crate::entities::Entity;
 use crate::fields::Fields;
+use crate::format::places::{AREA, PREFAB, THING};
 use crate::kinds::own_kind_name;
 use crate::node::{Entry, Node, Value};
 use crate::paths::PathSpec;
@@ -21,16 +22,9 @@ use crate::scopes::{Block, Flat, Scope, Template};
 use crate::tiled::{Drawn, Importer};
 
 const ENTITIES_MAX: u64 = 200_000_000;
-/// Each of these has a name of its own in the directory, which the things within an instance do not.
-const COUNT_MAX: u64 = 50_000_000;
 const TEMPLATES_MAX: usize = 100_000;
 const PREFAB_DEPTH_MAX: usize = 16;
 pub const AREA_DEPTH_MAX: usize = 256;
-
-const OWN_AREA_KEYS: [&str; 6] = ["kind", "map", "anchors", "props", "goods", "params"];
-const AREA_KEYS: [&str; 10] = ["in", "kind", "map", "anchors", "rect", "props", "goods", "count", "prefab", "params"];
-const THING_KEYS: [&str; 10] =
-    ["kind", "in", "at", "props", "goods", "goals", "profiles", "count", "names", "per_place"];
 
 /// `None` past a limit, or if a Tiled map cannot be read.
 pub fn flatten(document: &Document, mut declarer: Declarer, importer: &mut Importer, report: &Report) -> Option<Flat> {
@@ -173,8 +167,8 @@ impl Builder<'_, '_> {
         drawn: Option<Ground>,
         block: &mut Block,
     ) -> Option<Batch<'n>> {
-        let fields = Fields::new(&table.node, "an area", &AREA_KEYS, self.report);
-        let count = fields.whole("count", 0..=COUNT_MAX);
+        let fields = Fields::new(&table.node, &AREA, self.report);
+        let count = fields.whole("count");
         let inner = match fields.get("prefab") {
             Some(prefab) => self.instantiate(prefab, table)?,
             None => None,
@@ -243,12 +237,12 @@ impl Builder<'_, '_> {
             .node
             .entries()
             .iter()
-            .filter(|entry| entry.key != "host" && !OWN_AREA_KEYS.contains(&entry.key.as_str()))
+            .filter(|entry| PREFAB.key(&entry.key).is_none())
             .for_each(|entry| drop(given.remove(&entry.key)));
         overlay(&mut own, given, false);
         let drawn = self.importer.draw(&file, Some(&own), &mut self.declarer.grids)?;
         let own = self.declarer.area(
-            Fields::new(&own, "`prefab`", &OWN_AREA_KEYS, report),
+            Fields::new(&own, &PREFAB, report),
             table.key_span,
             &own_kind_name(&name, "prefab"),
             drawn.own,
@@ -369,9 +363,9 @@ impl Builder<'_, '_> {
         in_prefab: bool,
     ) -> Option<Batch<'n>> {
         let report = self.report;
-        let fields = Fields::new(&table.node, "a thing", &THING_KEYS, report);
+        let fields = Fields::new(&table.node, &THING, report);
         if !in_prefab {
-            fields.require("in", table.key_span, "\"village\"");
+            fields.require("in", table.key_span);
         }
         let declaration = self.declarer.thing(fields, table.key_span);
         let mut names = Vec::new();
@@ -384,8 +378,8 @@ impl Builder<'_, '_> {
                 report.error(node.span, format!("`{name}` is listed twice"), None)
             }
         }
-        let count = fields.whole("count", 0..=COUNT_MAX).or(fields.get("names").map(|_| names.len() as u64));
-        let per_place = fields.whole("per_place", 0..=COUNT_MAX);
+        let count = fields.whole("count").or(fields.get("names").map(|_| names.len() as u64));
+        let per_place = fields.whole("per_place");
         if let Some(both) = fields.get("per_place").and(fields.get("count")) {
             report.error(both.span, "a thing has `count` or `per_place`, not both", None);
         }

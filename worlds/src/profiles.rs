@@ -8,22 +8,12 @@ use loci_rules::{Duration, InteractionId, Rulebook};
 
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::minds::{
+    ACHIEVEMENT, BLENDS, CHANCE, FACTOR, INERTIA, LOWEST, OF_SIGHT, OPPORTUNISM, PROFILE, REVALUATION, STRENGTH,
+    THRESHOLD,
+};
 use crate::node::{Node, Value};
 use crate::problem::Report;
-
-const KEYS: [&str; 9] = [
-    "wilfulness",
-    "opportunism",
-    "achievement",
-    "taste",
-    "combine_tastes",
-    "revaluation",
-    "inertia",
-    "explore",
-    "motivations",
-];
-const THRESHOLD: RangeInclusive<f64> = 0.0..=1e6;
-const FACTOR: RangeInclusive<f64> = 0.0..=1000.0;
 
 pub fn read(
     document: &Document,
@@ -34,12 +24,10 @@ pub fn read(
     let motivations = document.root.under("motivation");
     let mut profiles = Vec::new();
     for entry in document.root.under("profile") {
-        let fields = Fields::new(&entry.node, "a profile", &KEYS, report);
+        let fields = Fields::new(&entry.node, &PROFILE, report);
         host.extend(fields.host().map(|data| (format!("profile.{}", entry.key), data)));
-        let part =
-            |key: &str, keys| Fields::new(fields.get(key).unwrap_or(Node::EMPTY), &format!("`{key}`"), keys, report);
-        let (opportunism, achievement) =
-            (part("opportunism", &["range", "curve"][..]), part("achievement", &["actions", "time", "space"]));
+        let part = |key: &str, keys| Fields::new(fields.get(key).unwrap_or(Node::EMPTY), keys, report);
+        let (opportunism, achievement) = (part("opportunism", &OPPORTUNISM), part("achievement", &ACHIEVEMENT));
         let tastes = fields.table("taste").iter().filter_map(|taste| {
             let id = report.find(
                 &taste.key,
@@ -56,12 +44,12 @@ pub fn read(
                 "motivation",
                 motivations.iter().map(|entry| entry.key.as_str()),
             );
-            id.zip(numbers(&strength.node, -1e6..=1e6, report))
+            id.zip(numbers(&strength.node, STRENGTH, report))
         });
         profiles.push(Profile {
             name: entry.key.clone(),
             opportunism: opportunism.get("range").and_then(|range| tiles(range, report)),
-            curve: opportunism.choice("curve", &["ratio", "log"]).map(|choice| [Curve::Ratio, Curve::Log][choice]),
+            curve: opportunism.choice("curve").map(|choice| if choice == "log" { Curve::Log } else { Curve::Ratio }),
             achievement: [
                 achievement.get("actions").and_then(|actions| numbers(actions, THRESHOLD, report)),
                 achievement.get("time").and_then(|time| interval(time, report, |bound| seconds(bound, report))),
@@ -70,11 +58,13 @@ pub fn read(
             tastes: tastes.collect(),
             blend: fields.get("combine_tastes").and_then(|how| blend(how, report)),
             revaluation: fields.get("revaluation").map(|bounds| revaluation(bounds, report)),
-            inertia: fields.get("inertia").and_then(|inertia| numbers(inertia, 1.0..=1000.0, report)),
-            wilfulness: fields.get("wilfulness").and_then(|chance| numbers(chance, 0.0..=1.0, report)),
-            strategy: fields
-                .choice("explore", &["nearest", "farthest", "random"])
-                .map(|choice| [Strategy::Nearest, Strategy::Farthest, Strategy::Random][choice]),
+            inertia: fields.get("inertia").and_then(|inertia| numbers(inertia, INERTIA, report)),
+            wilfulness: fields.get("wilfulness").and_then(|chance| numbers(chance, CHANCE, report)),
+            strategy: fields.choice("explore").map(|choice| match choice {
+                "farthest" => Strategy::Farthest,
+                "random" => Strategy::Random,
+                _ => Strategy::Nearest,
+            }),
             strengths: strengths.collect(),
         });
     }
@@ -103,7 +93,7 @@ fn tiles(node: &Node, report: &Report) -> Option<Interval> {
     if !node.is_table() {
         return numbers(node, THRESHOLD, report);
     }
-    let fraction = Fields::new(node, "a range", &["of_sight"], report).require("of_sight", node.span, "[0.25, 0.5]")?;
+    let fraction = Fields::new(node, &OF_SIGHT, report).require("of_sight", node.span)?;
     Some(Interval { of_sight: true, ..numbers(fraction, FACTOR, report)? })
 }
 
@@ -114,11 +104,17 @@ fn seconds(node: &Node, report: &Report) -> Option<f64> {
 
 fn blend(node: &Node, report: &Report) -> Option<Blend> {
     if node.is_table() {
-        let count = Fields::new(node, "`combine_tastes`", &["lowest"], report).require("lowest", node.span, "2")?;
-        return Some(Blend::Lowest(report.whole(count, 1..=1000)? as usize));
+        let fields = Fields::new(node, &LOWEST, report);
+        return fields
+            .require("lowest", node.span)
+            .and(fields.whole("lowest"))
+            .map(|count| Blend::Lowest(count as usize));
     }
-    let choice = report.known(node, "combination", ["geometric", "harmonic", "minimum"].into_iter())?;
-    Some([Blend::Geometric, Blend::Harmonic, Blend::Lowest(1)][choice])
+    Some(match BLENDS[report.known(node, "combination", BLENDS.iter().copied())?] {
+        "harmonic" => Blend::Harmonic,
+        "minimum" => Blend::Lowest(1),
+        _ => Blend::Geometric,
+    })
 }
 
 /// `false` turns off what an earlier profile turned on.
@@ -126,7 +122,7 @@ fn revaluation(node: &Node, report: &Report) -> Option<Bounds> {
     if node.value == Value::Truth(false) {
         return None;
     }
-    let fields = Fields::new(node, "`revaluation`", &["priority_max", "taste_max"], report);
-    let priority = report.number(fields.require("priority_max", node.span, "10")?, 0.001..=1e9)?;
-    Some(Bounds { priority, taste: fields.number("taste_max", 1.0..=1000.0).unwrap_or(1.0) })
+    let fields = Fields::new(node, &REVALUATION, report);
+    let priority = fields.require("priority_max", node.span).and(fields.number("priority_max"))?;
+    Some(Bounds { priority, taste: fields.number("taste_max").unwrap_or(1.0) })
 }

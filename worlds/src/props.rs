@@ -4,12 +4,12 @@ use loci_rules::{Drift, KindId, RoleId, Rulebook, Start, ThingId, ValueType};
 
 use crate::Texts;
 use crate::fields::Fields;
+use crate::format::rules::{DRAWN_NUMBER, PROP};
 use crate::mixins::ANYTHING;
 use crate::node::{Node, Value};
 use crate::problem::Report;
 
-pub const START_KEYS: [&str; 3] = ["start", "between", "pick"];
-const ANY_NUMBER: std::ops::RangeInclusive<f64> = f64::MIN..=f64::MAX;
+const START_KEYS: [&str; 3] = ["start", "between", "pick"];
 
 #[derive(Clone, Debug)]
 pub struct PropDraft {
@@ -44,8 +44,7 @@ pub fn declare(
     texts: &mut Texts,
     report: &Report,
 ) -> Option<PropDraft> {
-    let keys = ["start", "between", "pick", "per_hour", "min", "max", "hidden", "common", "ref"];
-    let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, "a prop", &keys, report);
+    let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, &PROP, report);
     let referent = match fields.get("ref") {
         Some(kind) if kind.text() == Some("any") => {
             rules.kinds.iter().position(|kind| kind.name == ANYTHING).map(KindId::at)
@@ -70,7 +69,7 @@ pub fn declare(
         return None;
     }
     let base = inherited.map_or(Drift::STILL, |parent| parent.drift);
-    let number = |key, otherwise| fields.number(key, ANY_NUMBER).unwrap_or(otherwise);
+    let number = |key, otherwise| fields.number(key).unwrap_or(otherwise);
     let drift = Drift {
         per_hour: number("per_hour", base.per_hour),
         min: number("min", base.min),
@@ -82,6 +81,8 @@ pub fn declare(
         report.error(node.span, "a prop is `hidden` or `common`, not both", None);
     }
     let own_ref = if node.is_table() { node.get("start") } else { Some(node) };
+    // The names are looked up for each thing, and there may be none.
+    own_ref.filter(|_| referent.is_some()).into_iter().flat_map(Node::items).for_each(|name| _ = report.text(name));
     let first_ref =
         own_ref.or(inherited.and_then(|parent| parent.first_ref.as_ref())).filter(|_| referent.is_some()).cloned();
     if drift != Drift::STILL && value_type != ValueType::Number {
@@ -123,8 +124,11 @@ pub fn start(node: &Node, texts: &mut Texts, report: &Report) -> Option<(Start, 
         [None, Some(range), None] => match range.items() {
             [least, most] => {
                 let whole = least.integer().is_some() && most.integer().is_some();
-                let least = report.number(least, -1e15..=1e15)?;
-                Some((Start::Between { least, most: report.number(most, least..=1e15)?, whole }, ValueType::Number))
+                let least = report.number(least, DRAWN_NUMBER)?;
+                Some((
+                    Start::Between { least, most: report.number(most, least..=*DRAWN_NUMBER.end())?, whole },
+                    ValueType::Number,
+                ))
             }
             _ => report.mismatch(range, "two numbers, such as [1, 6]"),
         },

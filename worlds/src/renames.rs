@@ -7,6 +7,7 @@ use loci_rules::spelling::suggest;
 
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::settings::RENAMED;
 use crate::node::Node;
 use crate::problem::Report;
 
@@ -27,10 +28,9 @@ pub fn read(document: &Document, rules: &Rulebook, atlas: &Atlas, report: &Repor
 }
 
 fn read_one(node: &Node, rules: &Rulebook, atlas: &Atlas, report: &Report) -> Option<Rename> {
-    let keys: Vec<&str> = Renamed::ALL.iter().map(|&(_, key)| key).chain(["to"]).collect();
-    let fields = Fields::new(node, "`renamed`", &keys, report);
+    let fields = Fields::new(node, &RENAMED, report);
     let given: Vec<_> = Renamed::ALL.into_iter().filter(|(_, key)| fields.get(key).is_some()).collect();
-    let to = fields.require("to", node.span, "\"charcoal\"");
+    let to = fields.require("to", node.span);
     let [(table, key)] = given[..] else {
         report.error(
             node.span,

@@ -8,42 +8,18 @@ use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, Specialist, SpecialistId,
 use crate::behaviours::{Author, participant};
 use crate::faculties::native;
 use crate::fields::Fields;
-use crate::mixins::{MEMBER_KEYS, SITE_KEYS};
+use crate::format::rules::{ROLE, SPECIALIST};
 use crate::node::{Entry, Node};
 use crate::problem::Report;
-
-const SPECIALIST_KEYS: [&str; 5] = ["during", "when", "native", "inputs", "orders"];
-const ROLE_KEYS: [&str; 14] = [
-    "of",
-    "for",
-    "goals",
-    "when",
-    "recruit",
-    "leave_when",
-    "suitability",
-    "priority",
-    "places",
-    "slot",
-    "line",
-    "fleeting",
-    "on_take",
-    "on_leave",
-];
-
-fn role_fields<'a>(table: &'a Entry, report: &'a Report) -> Fields<'a> {
-    Fields::new(&table.node, "a role", &[&ROLE_KEYS[..], &MEMBER_KEYS].concat(), report)
-}
 
 /// Enters their names, and which specialist each role is of. `None` if that is wrong, since all about a role rests on it.
 pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<()> {
     let names = || root.under("specialist").iter().map(|table| table.key.as_str());
     rules.specialists = names().map(|name| Specialist { name: name.into(), ..Specialist::default() }).collect();
     for (id, table) in (0..).map(RoleId).zip(root.under("role")) {
-        let fields = role_fields(table, report);
-        fields.require("for", table.key_span, "\"person\"");
-        let of = fields
-            .require("of", table.key_span, "\"a_specialist\"")
-            .and_then(|of| report.known(of, "specialist", names()));
+        let fields = Fields::new(&table.node, &ROLE, report);
+        fields.require("for", table.key_span);
+        let of = fields.require("of", table.key_span).and_then(|of| report.known(of, "specialist", names()));
         of.into_iter().for_each(|specialist| rules.specialists[specialist].roles.push(id));
         rules.roles.extend(of.map(|of| Role {
             name: table.key.clone(),
@@ -62,8 +38,7 @@ impl Author<'_> {
     }
 
     pub fn specialist(&mut self, id: SpecialistId, table: &Entry, extensions: &Extensions) -> Specialist {
-        let fields =
-            Fields::new(&table.node, "a specialist", &[&SPECIALIST_KEYS[..], &SITE_KEYS].concat(), self.report);
+        let fields = Fields::new(&table.node, &SPECIALIST, self.report);
         let blank = self.rules.specialist(id).clone();
         let cast = self.cast_at(&blank, &blank.roles);
         if let Some(orders) = fields.get("orders").filter(|_| fields.truth("native") != Some(true)) {
@@ -86,7 +61,7 @@ impl Author<'_> {
     }
 
     pub fn role(&mut self, id: RoleId, table: &Entry) -> Role {
-        let (rules, report, fields) = (self.rules, self.report, role_fields(table, self.report));
+        let (rules, report, fields) = (self.rules, self.report, Fields::new(&table.node, &ROLE, self.report));
         let cast = self.cast_at(rules.specialist(rules.role(id).specialist), &[id]);
         let goals = fields
             .list("goals")

@@ -12,6 +12,7 @@ use super::naming::bare;
 use super::objects::{self, Object};
 use super::properties::Property;
 use crate::fields::Fields;
+use crate::format::places::LAYER_CHOICE;
 use crate::node::Node;
 use crate::problem::Span;
 
@@ -99,7 +100,10 @@ impl Reader<'_, '_> {
 
     fn chosen(&self, choice: &Node, purpose: Purpose) -> Option<Vec<Feature>> {
         let report = self.drawing.files.report;
-        let (names, mut filter) = if choice.is_table() { self.filtered(choice)? } else { (choice, Filter::default()) };
+        let (names, mut filter) = match choice.is_table() {
+            true => self.filtered(choice)?,
+            false => report.text(choice).map(|_| (choice, Filter::default()))?,
+        };
         let mut features = Vec::new();
         for name in names.items() {
             for layer in self.drawing.layers_called(name)? {
@@ -126,7 +130,7 @@ impl Reader<'_, '_> {
 
     fn filtered<'n>(&self, choice: &'n Node) -> Option<(&'n Node, Filter<'n>)> {
         let report = self.drawing.files.report;
-        let fields = Fields::new(choice, "a choice of layers", &["layer", "only", "having"], report);
+        let fields = Fields::new(choice, &LAYER_CHOICE, report);
         let wanted = |item: &'n Node| {
             let written = item.integer().map(|number| number.to_string());
             match self.drawing.tilesets.number_of(written.as_deref().or(item.text()).unwrap_or_default(), item.span) {
@@ -143,7 +147,7 @@ impl Reader<'_, '_> {
         if let Some(having) = choice.get("having") {
             filter.having = Some((report.text(having)?, having.span));
         }
-        fields.require("layer", choice.span, "\"Objects\"")?;
+        fields.require("layer", choice.span)?;
         Some((choice.get("layer")?, filter))
     }
 

@@ -16,11 +16,11 @@ use super::naming::slug;
 use super::{Vocabulary, check_count};
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::places::TILED_MAP;
 use crate::node::Node;
 use crate::prefabs::AREA_DEPTH_MAX;
 use crate::problem::Report;
 
-const KEYS: [&str; 7] = ["file", "walls", "floor", "areas", "things", "marks", "legend"];
 /// How many tiles a thing that is drawn in a wall may be moved to reach the floor.
 const NUDGE_MAX: i64 = 2;
 
@@ -55,8 +55,8 @@ impl Plan {
         grids: &mut Grids,
     ) -> Option<Self> {
         let report = files.report;
-        let fields = Fields::new(table, "a Tiled map", &KEYS, report);
-        let name = fields.require("file", table.span, "\"maps/village.tmx\"")?;
+        let fields = Fields::new(table, &TILED_MAP, report);
+        let name = fields.require("file", table.span)?;
         let file = report.text(name).and(document.file_named_by(name))?;
         let root = files.tree(&file, "map", name.span)?;
         let drawing = Drawing::read(&root, &file, files)?;

@@ -1,0 +1,121 @@
+//! The tables that a world has once: `world`, `membrane`, `bake` and `renamed`.
+
+use std::ops::RangeInclusive;
+
+use loci_lod::bake::DAYS;
+
+use super::Form::{self, Duration, Either, List, Named, Number, Row, Text, Truth, Whole};
+use super::Standing::{Entire, Partial};
+use super::{TEXTS, Table, key};
+use crate::FORMAT;
+
+const FIGURE_MAX: f64 = 1e12;
+pub const FIGURE: RangeInclusive<f64> = 0.0..=FIGURE_MAX;
+pub const SIGNED_FIGURE: RangeInclusive<f64> = -FIGURE_MAX..=FIGURE_MAX;
+pub const AMOUNT_A_RUN: RangeInclusive<f64> = 1e-3..=FIGURE_MAX;
+const COUNT: Form = Whole(0..=u32::MAX as u64);
+const DAILY: Form = Either(&[Row(&Number(FIGURE), 7..=7), Row(&Number(FIGURE), DAYS..=DAYS)]);
+const SIGNED_DAILY: Form = Either(&[Row(&Number(SIGNED_FIGURE), 7..=7), Row(&Number(SIGNED_FIGURE), DAYS..=DAYS)]);
+
+pub const WORLD: Table = Table {
+    id: "world",
+    what: "`world`",
+    standing: Partial,
+    keys: &[&[
+        key("format", Whole(FORMAT as u64..=FORMAT as u64), "The version of the world format."),
+        key("name", Text, "Shown in reports. By default the file's or folder's name."),
+        key("start", Text, "The time of day at which the world begins, on a Monday. By default \"00:00\"."),
+        key("use", TEXTS, "Packs: \"standard\", \"fishing\", or the relative path of a .toml file."),
+        key("min_crossing", Duration, "A shorter path keeps its ends in one settlement. By default \"1m\"."),
+    ]],
+};
+
+pub const MEMBRANE: Table = Table {
+    id: "membrane",
+    what: "`membrane`",
+    standing: Partial,
+    keys: &[&[
+        key("pins", TEXTS, "The areas that are kept in detail from the start, by full name."),
+        key("slope", Whole(0..=16), "How many rings of neighbours are expanded around an observer. By default 0."),
+        key("slope_delay", Duration, "How long each ring follows the one before. By default \"2s\"."),
+        key("keep", COUNT, "How many unwatched actors may linger in detail. By default 100."),
+        key("budget", COUNT, "How many actors may be in detail in all. By default unlimited."),
+        key("fold_after", Duration, "How long clutter and extras wait before they fold. By default \"10m\"."),
+        key("dormancy", Truth, "Unwatched settlements may fall dormant. It needs a bake."),
+        key("dormant_after", Duration, "The least time for which a settlement stays awake. By default \"1h\"."),
+    ]],
+};
+
+pub const BAKE: Table = Table {
+    id: "bake",
+    what: "a bake",
+    standing: Partial,
+    keys: &[&[
+        key("world", Text, "The fingerprint of the world that was baked.").required("\"0123456789abcdef\""),
+        key("settlement", Named(&Form::Table(&SETTLEMENT)), "One settlement of each design, by name."),
+    ]],
+};
+
+pub const SETTLEMENT: Table = Table {
+    id: "settlement",
+    what: "a settlement's bake",
+    standing: Partial,
+    keys: &[&[
+        key("size", COUNT, "How many areas and things the design has."),
+        key("flow", Named(&Form::Table(&FLOW)), "The interactions that make or use goods."),
+        key("store", Named(&Form::Table(&STORE)), "How each good is kept."),
+        key("export", List(&Form::Table(&EXPORT)), "What is carried along its roads."),
+    ]],
+};
+
+pub const FLOW: Table = Table {
+    id: "flow",
+    what: "a flow",
+    standing: Partial,
+    keys: &[&[
+        key("runs", DAILY, "How often it runs on each day of one week, or of four.").required("[1, 1, 1, 1, 1, 1, 0]"),
+        key("uses", Named(&Number(AMOUNT_A_RUN)), "The mean amounts that one run uses."),
+        key("makes", Named(&Number(AMOUNT_A_RUN)), "The mean amounts that one run makes."),
+    ]],
+};
+
+pub const STORE: Table = Table {
+    id: "store",
+    what: "a store",
+    standing: Partial,
+    keys: &[&[
+        key("level", DAILY, "For each day, the stock at which the good's makers ease off."),
+        key("holders", Named(&Number(FIGURE)), "Who keeps the good, each with its usual amount."),
+    ]],
+};
+
+pub const EXPORT: Table = Table {
+    id: "export",
+    what: "an export",
+    standing: Entire,
+    keys: &[&[
+        key("good", Text, "What is carried.").required("\"coal\""),
+        key("to", Text, "A holder at the end of a road.").required("\"town/depot\""),
+        key("amounts", SIGNED_DAILY, "How much on each day. Negative amounts are fetched.")
+            .required("[5, 5, 5, 5, 5, 5, 0]"),
+    ]],
+};
+
+pub const RENAMED: Table = Table {
+    id: "renamed",
+    what: "`renamed`",
+    standing: Entire,
+    keys: &[&[
+        key("area", Text, "The old name of an area."),
+        key("thing", Text, "The old name of a thing."),
+        key("goods", Text, "The old name of a good."),
+        key("kind", Text, "The old name of a kind."),
+        key("prop", Text, "The old name of a prop."),
+        key("interaction", Text, "The old name of an interaction."),
+        key("goal", Text, "The old name of a goal."),
+        key("activity", Text, "The old name of an activity."),
+        key("specialist", Text, "The old name of a specialist."),
+        key("role", Text, "The old name of a role."),
+        key("to", Text, "Its present name.").required("\"charcoal\""),
+    ]],
+};
