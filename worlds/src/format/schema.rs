@@ -147,7 +147,7 @@ fn union(mut options: Vec<Value>) -> Value {
     if types.len() < options.len() || types.contains("integer") && types.contains("number") {
         return json!({ "anyOf": options });
     }
-    let mut merged: Map<String, Value> = options.iter().filter_map(Value::as_object).cloned().flatten().collect();
+    let mut merged: Map<String, Value> = options.iter().filter_map(Value::as_object).flat_map(Map::clone).collect();
     merged.insert("type".into(), json!(types));
     merged.into()
 }
