@@ -12,6 +12,9 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const LOCI = process.env.LOCI ?? path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/loci");
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
+const chores = [];
+process.on("exit", () => chores.forEach((chore) => chore()));
+
 export function launch() {
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   return chromium.launch({ executablePath, args: QUIET });
@@ -21,8 +24,16 @@ export function launch() {
 export function copyOf(folder) {
   const copy = fs.mkdtempSync(path.join(os.tmpdir(), "loci "));
   fs.cpSync(path.join(ROOT, folder), copy, { recursive: true });
-  process.on("exit", () => fs.rmSync(copy, { recursive: true, force: true }));
+  chores.push(() => fs.rmSync(copy, { recursive: true, force: true }));
   return copy;
+}
+
+export async function serve(words) {
+  const server = spawn(LOCI, ["view", ...words, "--port", "0", "--no-open"], { stdio: ["ignore", "pipe", "inherit"] });
+  chores.push(() => server.kill());
+  const ended = once(server, "exit").then(([status]) => Promise.reject(new Error(`loci view ended with ${status}`)));
+  const [greeting] = await Promise.race([once(server.stdout, "data"), ended]);
+  return { server, address: /http:\S+/.exec(greeting)[0] };
 }
 
 export class Studio {
@@ -30,20 +41,27 @@ export class Studio {
 
   static async open(browser, words, settings = {}) {
     const studio = new Studio();
-    studio.server = spawn(LOCI, ["view", ...words, "--port", "0", "--no-open"], { stdio: ["ignore", "pipe", "inherit"] });
-    process.on("exit", () => studio.server.kill());
-    const [greeting] = await once(studio.server.stdout, "data");
-    studio.address = /http:\S+/.exec(greeting)[0];
-    studio.context = await browser.newContext({ viewport: { width: 1440, height: 900 }, reducedMotion: "reduce", ...settings });
+    Object.assign(studio, await serve(words));
+    studio.context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      reducedMotion: "reduce",
+      ...settings,
+    });
     studio.context.setDefaultTimeout(30_000);
     studio.page = await studio.context.newPage();
     studio.page.on("pageerror", (error) => studio.errors.push(error.stack));
     // A refusal is logged as a failed load, and is no fault.
-    studio.page.on("console", (line) => line.type() === "error" && !/status of 422/.test(line.text()) && studio.errors.push(line.text()));
+    studio.page.on(
+      "console",
+      (line) => line.type() === "error" && !/status of 422/.test(line.text()) && studio.errors.push(line.text()),
+    );
     await settings.prepare?.(studio.page);
     await studio.page.goto(studio.address);
     await studio.page.locator(".clock time").waitFor();
-    studio.folder = new URL(await studio.page.locator("script").getAttribute("src"), studio.address).href.replace("main.js", "");
+    studio.folder = new URL(await studio.page.locator("script").getAttribute("src"), studio.address).href.replace(
+      "main.js",
+      "",
+    );
     return studio;
   }
 
@@ -98,7 +116,10 @@ export class Studio {
   /** Where on the page a point of the plane is. */
   async pixelOf(point) {
     const convert = async ([folder, point]) => (await import(`${folder}map/camera.js`)).toScreen(point);
-    const [[x, y], map] = await Promise.all([this.page.evaluate(convert, [this.folder, point]), this.page.locator("#map").boundingBox()]);
+    const [[x, y], map] = await Promise.all([
+      this.page.evaluate(convert, [this.folder, point]),
+      this.page.locator("#map").boundingBox(),
+    ]);
     return [map.x + x, map.y + y];
   }
 
@@ -106,7 +127,9 @@ export class Studio {
   async pixelOfTile(area, [x, y]) {
     const find = async ([folder, area]) => {
       const [{ state }, { planOf }] = await Promise.all([import(`${folder}state.js`), import(`${folder}map/plans.js`)]);
-      return state.scene.settlements.flatMap(({ id }) => planOf(id)?.floors ?? []).find(({ areas }) => areas[0].name === area)?.frame.at;
+      return state.scene.settlements
+        .flatMap(({ id }) => planOf(id)?.floors ?? [])
+        .find(({ areas }) => areas[0].name === area)?.frame.at;
     };
     const corner = await this.until(() => this.page.evaluate(find, [this.folder, area]));
     return this.pixelOf([corner[0] + x + 0.5, corner[1] + y + 0.5]);

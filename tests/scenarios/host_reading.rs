@@ -1,9 +1,9 @@
 //! Looking things up, reading and querying them, and subscribing to events.
 
-use genius_loci::{Command, Event, EventKind, Filter, Place, Prop, Query, Simulation, Topic};
+use genius_loci::{Command, Event, EventKind, Filter, Place, Prop, Query, Simulation, Source, Topic};
 
 use crate::game::{belfry, watched};
-use crate::story::{LEVELS, NOTHING, Story, assert_near, at_both_levels, load, span, valley};
+use crate::story::{LEVELS, NOTHING, STABLE, Story, assert_near, at_both_levels, load, span, valley};
 
 #[test]
 fn a_thing_is_read_by_its_name_or_by_an_id_that_outlasts_a_save() {
@@ -113,4 +113,17 @@ fn nothing_is_kept_after_unsubscribing() {
     simulation.advance(span("1h")).unwrap();
     let events: Vec<_> = simulation.drain_events().collect();
     assert!(matches!(events[..], [Event { kind: EventKind::Began { .. }, .. }]), "{events:?}");
+}
+
+#[test]
+fn an_expression_is_read_from_the_truth() {
+    let mut story = Story::of(Source::text(STABLE));
+    story.until("2h");
+    let (hash, read) = (story.hash(), |text| story.simulation.evaluate(text).map_err(|error| error.to_string()));
+    assert_eq!(read("clock.day * 2 + 1"), Ok(Some(Prop::Number(3.0))));
+    assert_eq!(read("count(manger each where each.full) == 7 and oat_bin.oats < 20"), Ok(Some(Prop::Truth(true))));
+    assert_eq!(read("clock.weekday"), Ok(Some(Prop::Text("monday".into()))));
+    assert!(read("clock.dya").is_err_and(|cause| cause.contains("day")));
+    assert!(read("nearest(manger)").is_err_and(|cause| cause.contains("need an actor")));
+    assert_eq!(story.hash(), hash);
 }

@@ -60,9 +60,7 @@ impl Origin {
             let map = match value_in(&tables, "map").map(|(file, map)| (file, map.get_ref().as_str(), map.span())) {
                 None => Err("has no map of its own"),
                 Some((_, Some(text), _)) if text.starts_with('$') => Err("has its map from a parameter"),
-                Some((file, Some(text), span)) if text.contains('\n') || !text.contains(".tm") => {
-                    Ok((file.into(), span))
-                }
+                Some((file, Some(_), span)) => Ok((file.into(), span)),
                 Some(_) => Err("has its map from Tiled; paint it there, and it reloads when you save"),
             };
             scope.extend(prefab.as_ref().map(|_| format!("{name}/")));

@@ -150,7 +150,7 @@ fn surround(size: Point, annexes: &[Annex], extents: &[Frame]) -> Vec<(usize, Po
     let (mut placed, mut taken) = (Vec::new(), Frame { at: [0.0; 2], size });
     for across in [0, 1] {
         let (along, core) = (1 - across, taken);
-        let longest = core.size[along].max((ground + size[0] * size[1]).sqrt() * [2.1, 1.0][along]);
+        let longest = core.size[along].max((ground + size[0] * size[1]).sqrt() * [2.5, 1.0][along]);
         for is_after in [false, true] {
             let mut edge = if is_after { core.end()[across] } else { core.at[across] };
             let own = annexes.iter().zip(&sides).filter(|(_, side)| **side == (across, is_after));

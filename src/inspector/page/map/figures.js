@@ -12,7 +12,9 @@ import { placeOf } from "./motion.js";
 /** @typedef {{ figure: Figure, at: Point, radius: number }} Drawn */
 
 const TAGS_MAX = 60;
+/** The pixels to a tile from which each actor is tagged with what it does, and with its name and load too. */
 const TAG_SCALE = 15;
+const WHOLE_TAG_SCALE = 46;
 
 /** Where each figure was last drawn, actors first, for the pointer to find. @type {Drawn[]} */
 let drawn = [];
@@ -148,7 +150,7 @@ function drawActor(pen, { figure, at, radius }) {
 }
 
 /** @param {Figure} figure */
-export function load(figure) {
+function load(figure) {
   const goods = (figure.goods ?? []).map(([good, amount]) => `${number(amount)} ${spaced(good)}`);
   return [...(figure.holds ?? []).map((held) => spaced(kindOf(held).name)), ...goods].join(", ");
 }
@@ -166,9 +168,10 @@ export function drawTags(pen, tags, hovered) {
   const tag = (/** @type {Drawn} */ figureDrawn) => {
     const { figure, at, radius } = figureDrawn;
     const doing = figure.action?.[0] ?? figure.activity;
-    const carried = isWanted(figureDrawn) || camera.scale >= 34 ? load(figure) : "";
-    const lines = [ownName(figure.name), spaced(doing ?? ""), carried].filter(Boolean);
-    tags.add(pen, lines, at, radius + 6, figure.name === state.selected ? INK.accent : INK.text);
+    const isWhole = isWanted(figureDrawn) || camera.scale >= WHOLE_TAG_SCALE;
+    const lines = isWhole ? [ownName(figure.name), spaced(doing ?? ""), load(figure)] : [spaced(doing ?? "")];
+    const colour = figure.name === state.selected ? INK.accent : isWhole ? INK.text : undefined;
+    tags.add(pen, lines.filter(Boolean), at, radius + (isWhole ? 7 : 3), colour);
   };
   drawn.filter(isWanted).forEach(tag);
   actors.forEach(({ at, radius }) => tags.spare(at, radius));

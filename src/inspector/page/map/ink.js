@@ -89,14 +89,19 @@ export class Tags {
 
   /**
    * @param {Pen} pen
-   * @param {string[]} lines the first is a heading
+   * @param {string[]} lines
    * @param {Point} at
    * @param {number} clearance how far from `at` it keeps
-   * @param {string} colour
+   * @param {string} [colour] makes the first line a heading
    */
-  add(pen, lines, [x, y], clearance, colour = INK.text) {
-    setFont(pen, 11, 600);
-    const [width, height] = [Math.max(...lines.map((line) => pen.measureText(line).width)) + 12, lines.length * 13 + 6];
+  add(pen, lines, [x, y], clearance, colour) {
+    if (!lines.length) return;
+    const [size, margin] = colour ? [11, 6] : [10, 3];
+    setFont(pen, size, colour ? 600 : 400);
+    const [width, height] = [
+      Math.max(...lines.map((line) => pen.measureText(line).width)) + 2 * margin + 2,
+      lines.length * 13 + margin,
+    ];
     /** @type {Point[]} */
     const corners = [
       [x - width / 2, y - clearance - height],
@@ -112,14 +117,14 @@ export class Tags {
     this.#taken.push([corner[0] - 1, corner[1] - 1, width + 2, height + 2]);
     pen.beginPath();
     pen.roundRect(corner[0], corner[1], width, height, 5);
-    fill(pen, "#0d1117dd");
+    fill(pen, colour ? "#0d1117e6" : "#0d1117b8");
     lines.forEach((line, nth) => {
-      const style = {
-        colour: nth ? "#b4c0ce" : colour,
-        weight: nth ? 400 : 600,
-        align: /** @type {const} */ ("center"),
-      };
-      write(pen, line, [corner[0] + width / 2, corner[1] + 10 + nth * 13], style);
+      const style = nth || !colour ? { colour: "#c9d3de", weight: 400 } : { colour, weight: 600 };
+      write(pen, line, [corner[0] + width / 2, corner[1] + 7 + margin / 2 + nth * 13], {
+        ...style,
+        size,
+        align: "center",
+      });
     });
   }
 

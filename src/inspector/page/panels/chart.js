@@ -80,11 +80,9 @@ export function curvesOf(samples, heading, colourOf) {
   const names = [...new Set(samples.flatMap((sample) => Object.keys(sample.figures[heading] ?? {})))].sort();
   const valueIn = (/** @type {Sample} */ { figures }, /** @type {string} */ name) =>
     Object.hasOwn(figures[heading] ?? {}, name) ? figures[heading]?.[name] : undefined;
-  return names.map((name) => ({
-    name,
-    colour: colourOf(name),
-    values: samples.map((sample) => valueIn(sample, name)),
-  }));
+  const curves = names.map((name) => ({ name, values: samples.map((sample) => valueIn(sample, name) ?? undefined) }));
+  const drawn = curves.filter(({ values }) => values.some((value) => value !== undefined));
+  return drawn.map((curve) => ({ ...curve, colour: colourOf(curve.name) }));
 }
 
 /** @param {number} value */
@@ -94,12 +92,35 @@ function roundUp(value) {
 }
 
 /**
+ * How far up a value is, from 0 to 1, and which values get a line.
+ * @param {number[]} values
+ * @param {boolean} mayBeLog for values that lie so far apart that the small ones would all look like 0
+ */
+function axisOf(values, mayBeLog) {
+  const [lowest, highest] = [values.reduce((a, b) => Math.min(a, b), 0), values.reduce((a, b) => Math.max(a, b), 0)];
+  const smallest = values.filter((value) => value > 0).reduce((a, b) => Math.min(a, b), highest);
+  if (mayBeLog && highest > 25 * smallest) {
+    const top = Math.ceil(Math.log10(highest));
+    const bottom = Math.max(Math.floor(Math.log10(smallest)), top - 6);
+    return {
+      share: (/** @type {number} */ value) => Math.max(Math.log10(value) - bottom, 0) / (top - bottom),
+      levels: Array.from({ length: top - bottom + 1 }, (_, nth) => 10 ** (bottom + nth)),
+    };
+  }
+  const [least, most] = [lowest < 0 ? -roundUp(-lowest) : 0, roundUp(highest)];
+  return {
+    share: (/** @type {number} */ value) => (value - least) / (most - least),
+    levels: [least, (least + most) / 2, most],
+  };
+}
+
+/**
  * A click on it goes back to that moment.
  * @param {number[]} times
  * @param {Curve[]} curves
- * @param {{ label: string, height?: number, legend?: boolean, filled?: boolean }} options
+ * @param {{ label: string, height?: number, legend?: boolean, filled?: boolean, mayBeLog?: boolean }} options
  */
-export function chart(times, curves, { label, height = 130, legend = true, filled = false }) {
+export function chart(times, curves, { label, height = 130, legend = true, filled = false, mayBeLog = false }) {
   if (times.length < 2 || !curves.length) {
     return nothing(
       state.subject?.record?.looking_back
@@ -111,10 +132,9 @@ export function chart(times, curves, { label, height = 130, legend = true, fille
   }
   const [first, last] = [times[0], times[times.length - 1]];
   const values = curves.flatMap((curve) => curve.values).filter((value) => typeof value === "number");
-  const lowest = values.reduce((a, b) => Math.min(a, b), 0);
-  const [least, most] = [lowest < 0 ? -roundUp(-lowest) : 0, roundUp(values.reduce((a, b) => Math.max(a, b), 0))];
+  const { share, levels } = axisOf(values, mayBeLog);
   const x = (/** @type {number} */ time) => LEFT + ((WIDTH - LEFT - RIGHT) * (time - first)) / (last - first);
-  const y = (/** @type {number} */ value) => TOP + (height - TOP - BOTTOM) * (1 - (value - least) / (most - least));
+  const y = (/** @type {number} */ value) => TOP + (height - TOP - BOTTOM) * (1 - share(value));
   /** @param {Curve["values"]} line */
   const outline = (line) =>
     line
@@ -138,17 +158,19 @@ export function chart(times, curves, { label, height = 130, legend = true, fille
   /** @param {MouseEvent} event */
   const onclick = (event) => {
     const { left, width } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
-    const share = (((event.clientX - left) / width) * WIDTH - LEFT) / (WIDTH - LEFT - RIGHT);
-    if (share >= 0 && share <= 1) act("go_to", { time_ms: Math.round(first + share * (last - first)) });
+    const along = (((event.clientX - left) / width) * WIDTH - LEFT) / (WIDTH - LEFT - RIGHT);
+    if (along >= 0 && along <= 1) act("go_to", { time_ms: Math.round(first + along * (last - first)) });
   };
   return [
     el(
       "svg.chart",
       { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": label, onclick },
-      (height < 100 ? [least, most] : [least, (least + most) / 2, most]).map((value) => [
-        el("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(value), y2: y(value) }),
-        el("text", { x: LEFT - 6, y: y(value) + 3, "text-anchor": "end" }, number(value)),
-      ]),
+      levels
+        .filter((_, nth) => height >= 100 || nth % 2 === 0)
+        .map((value) => [
+          el("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(value), y2: y(value) }),
+          el("text", { x: LEFT - 6, y: y(value) + 3, "text-anchor": "end" }, number(value)),
+        ]),
       el(
         "g",
         {},

@@ -77,7 +77,7 @@ export function choicesTab({ why: { alternatives } }, { record }) {
     windowPicker(),
     section(
       "Scores over time; the chosen one is bold",
-      chart(times, scores, { label: "Scores over time", height: 170 }),
+      chart(times, scores, { label: "Scores over time", height: 170, mayBeLog: true }),
     ),
     section(
       "Alternatives now",

@@ -33,7 +33,7 @@ function reason({ stack, why }, body) {
   const rival = why.alternatives.find((alternative) => alternative.goal !== chosen?.goal);
   const doing =
     top.activity && top.activity !== top.goal
-      ? [named(top.activity), ", for the goal ", named(top.goal)]
+      ? ["Doing ", named(top.activity), ", for the goal ", named(top.goal)]
       : ["Seeing to ", named(top.goal)];
   const contest = rival
     ? [
@@ -43,7 +43,7 @@ function reason({ stack, why }, body) {
       ]
     : ", and no other goal has a way.";
   return [
-    top.cleaning_up && "Cleaning up after: ",
+    top.cleaning_up && "Cleaning up. ",
     doing,
     top.holder && [", as ", named(top.holder.role)],
     ".",

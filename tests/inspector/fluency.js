@@ -1,0 +1,48 @@
+// Measures how fluid the page is while 100,000 villagers live. Run it with LOCI set to a release build.
+
+import { launch, Studio } from "./studio.js";
+
+const WATCH_MS = 15_000;
+
+/** Runs in the page: the gaps between painted frames, and the scenes' waits and sizes. */
+async function watch(span) {
+  performance.setResourceTimingBufferSize(1e5);
+  performance.clearResourceTimings();
+  const gaps = [];
+  for (let first = await new Promise(requestAnimationFrame), last = first; last - first < span;) {
+    const now = await new Promise(requestAnimationFrame);
+    gaps.push(now - last);
+    last = now;
+  }
+  const answers = performance.getEntriesByType("resource");
+  return {
+    gaps,
+    waits: answers.map(({ duration }) => duration),
+    sizes: answers.map(({ encodedBodySize }) => encodedBodySize / 1000),
+  };
+}
+
+const at = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))].toFixed(0);
+
+const browser = await launch();
+const studio = await Studio.open(browser, ["valley", "--set", "area.village.count=3847", "--set", "world.start=17:10"]);
+await studio.goTo("+20m", "17:30:00");
+await studio.type("Speed", "30");
+await studio.button("Play").click();
+console.log("| in view | frames a second | an answer, median | 99th percentile | largest | world seconds a second |");
+for (const [view, go] of Object.entries({
+  "all 3,847 villages": () => {},
+  "one village": () => studio.visit("village-2000"),
+  "an actor, with its mind": () => studio.visit("village-2000/anna"),
+})) {
+  await go();
+  const before = (await studio.scene()).clock.time;
+  const { gaps, waits, sizes } = await studio.page.evaluate(watch, WATCH_MS);
+  const speed = ((await studio.scene()).clock.time - before) / WATCH_MS;
+  const rate = (1000 * gaps.length) / WATCH_MS;
+  console.log(
+    `| ${view} | ${rate.toFixed(0)} | ${at(waits, 0.5)} ms | ${at(waits, 0.99)} ms | ${at(sizes, 1)} KB | ${speed.toFixed(0)} |`,
+  );
+}
+await studio.close();
+await browser.close();
