@@ -63,7 +63,8 @@ inTheValley("an actor is selected on the map, and tells its reason and its day",
   await studio.tab("Graph");
   await studio.sees(".graph", "activity serve_customers");
   await studio.tab("Beliefs");
-  await studio.sees(".beliefs", "but really");
+  await page.getByText("never seen change").click();
+  await studio.sees("details .beliefs", "but really");
   // She was selected only now, so her morning has had to be lived again.
   await studio.tab("Day");
   await studio.sees(".timeline", "sleep at home");

@@ -12,6 +12,8 @@ use super::frame::{Frame, Point, add, shelve};
 const GAP: f64 = 4.0;
 /// What lies at the end of a longer path is put farther out.
 const NEXT_DOOR: Duration = Duration(15_000);
+/// Up to so many tiles of annexes lie in long rows, as along a street. More make a block.
+const VILLAGE_GROUND: f64 = 7000.0;
 /// An area of anchors is shrunk to this many tiles.
 const ANCHORED_SIZE_MAX: f64 = 60.0;
 
@@ -150,7 +152,8 @@ fn surround(size: Point, annexes: &[Annex], extents: &[Frame]) -> Vec<(usize, Po
     let (mut placed, mut taken) = (Vec::new(), Frame { at: [0.0; 2], size });
     for across in [0, 1] {
         let (along, core) = (1 - across, taken);
-        let longest = core.size[along].max((ground + size[0] * size[1]).sqrt() * [2.5, 1.0][along]);
+        let longest = core.size[along]
+            .max((ground + size[0] * size[1]).sqrt() * [if ground < VILLAGE_GROUND { 2.5 } else { 1.2 }, 1.0][along]);
         for is_after in [false, true] {
             let mut edge = if is_after { core.end()[across] } else { core.at[across] };
             let own = annexes.iter().zip(&sides).filter(|(_, side)| **side == (across, is_after));

@@ -122,7 +122,7 @@ export function drawHeader() {
       form(
         "form.skip",
         async ({ to }, sent) => (await act("skip", { to })) === null && sent.reset(),
-        el("input", { name: "to", "aria-label": "Go to a time", placeholder: "Go to 20:00, +2h, day 3" }),
+        el("input", { name: "to", "aria-label": "Go to a time", placeholder: "Go to 20:00 or +2h" }),
       ),
     ),
     el(

@@ -51,7 +51,7 @@ export function drawFigures(pen, scene, now) {
  * @param {number} now
  */
 function standApart(actors, now) {
-  const radius = Math.min(Math.max(camera.scale * 0.37, 2.2), 20);
+  const radius = Math.min(Math.max(camera.scale * 0.37, Math.min(camera.scale * 1.5, 2.2), 1), 20);
   /** @type {Map<number, Drawn[]>} */
   const groups = new Map();
   const all = actors.map((figure) => {

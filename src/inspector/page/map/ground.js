@@ -57,9 +57,10 @@ function drawSettlement(pen, { id, name, frame, people, dormant, expanded }) {
   pen.roundRect(left, top, (frame.size[0] + 6) * scale, (frame.size[1] + 6) * scale, Math.min(3 * scale, 22));
   fill(pen, INK.land);
   stroke(pen, name === state.selected ? INK.accent : INK.border, 1, dormant ? [4, 5] : []);
-  write(pen, ownName(name), [left + 4, top - 10], { size: 13, weight: 650 });
+  const title = state.world.counts.settlements === 1 ? state.world.name : ownName(name);
+  write(pen, title, [left + 4, top - 10], { size: 13, weight: 650 });
   const note = counted(people, "actor") + (dormant ? " · dormant" : "");
-  const start = left + 12 + pen.measureText(ownName(name)).width;
+  const start = left + 12 + pen.measureText(title).width;
   if ((frame.size[0] + 6) * scale > 170) write(pen, note, [start, top - 9.5], { colour: INK.faint });
   if (!plan) return;
   pen.globalAlpha = dormant ? 0.45 : 1;
@@ -76,7 +77,7 @@ function drawSettlement(pen, { id, name, frame, people, dormant, expanded }) {
     else drawMap(pen, floor, plan.grounds[floor.map], lit);
     const [x, y] = toScreen(floor.frame.at);
     const label = floor.areas[0].name;
-    if (scale >= 4.2 && label !== name) {
+    if (scale >= 4.2 && (label !== name || plan.floors.length > 1)) {
       const colour = label === state.selected ? INK.accent : lit.has(floor.areas[0].index) ? "#e8d9b8" : INK.faint;
       write(pen, ownName(label), [x, y - 8], { colour, size: scale > 12 ? 12 : 10 });
     }
@@ -128,7 +129,7 @@ function drawMap(pen, floor, ground, lit) {
   pen.fill(ground.walls);
   for (const [value, { outline }] of ground.rooms) {
     const area = floor.areas[value - 1];
-    pen.fillStyle = lit.has(area.index) ? tintOf(area, value - 1) : INK.pointFloor;
+    pen.fillStyle = lit.has(area.index) ? tintOf(area, value - 1) : value > 1 ? INK.pointRoom : INK.pointFloor;
     pen.fill(outline);
     if (state.selected === area.name) {
       pen.fillStyle = `${INK.accent}38`;

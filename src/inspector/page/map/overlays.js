@@ -46,7 +46,9 @@ export function drawBeliefs(pen, tags) {
   const radius = Math.min(Math.max(camera.scale * 0.5, 4), 22);
   for (const { belief, truth, right, at, truly_at } of mind?.compared ?? []) {
     const [colour, believed, isPlace] = [right ? INK.right : INK.wrong, at ?? truly_at, belief.about === "place"];
-    if (!believed) continue;
+    // What it has merely assumed since the world began is mostly out of date, and mostly does not matter.
+    const isRestedOn = mind?.why.beliefs.some(({ thing, about }) => thing === belief.thing && about === belief.about);
+    if (!believed || (belief.source === "assumed" && !isRestedOn)) continue;
     if (!right && isPlace && at && truly_at) {
       polyline(pen, [at, truly_at].map(toScreen));
       stroke(pen, `${INK.wrong}${belief.confidence > 0.3 ? "c0" : "50"}`, 1.4, [3, 4]);

@@ -32,6 +32,15 @@ function item({ thing, about, value, source, age_ms, confidence }, truth) {
 /** @param {Mind} mind */
 export function beliefsTab({ compared, wrong, why }) {
   const mistaken = compared.filter(({ right }) => !right);
+  const [assumed, remembered] = [true, false].map((is) =>
+    mistaken.filter(({ belief }) => (belief.source === "assumed") === is),
+  );
+  const list = (/** @type {typeof compared} */ all) =>
+    el(
+      "ul.beliefs",
+      {},
+      all.map(({ belief, truth }) => item(belief, truth)),
+    );
   const truthOf = (/** @type {Belief} */ { thing, about }) =>
     mistaken.find(({ belief }) => belief.thing === thing && belief.about === about)?.truth;
   return [
@@ -50,16 +59,13 @@ export function beliefsTab({ compared, wrong, why }) {
           )
         : nothing("Only on itself and the furniture."),
     ),
-    section(
-      "Where it is wrong",
-      mistaken.length
-        ? el(
-            "ul.beliefs",
-            {},
-            mistaken.map(({ belief, truth }) => item(belief, truth)),
-          )
-        : nothing("Nowhere."),
-      wrong > mistaken.length && nothing(`And ${wrong - mistaken.length} more.`),
-    ),
+    section("What it remembers wrongly", remembered.length ? list(remembered) : nothing("Nothing.")),
+    wrong > remembered.length &&
+      el(
+        "details",
+        {},
+        el("summary", {}, `${wrong - remembered.length} more that it has never seen change`),
+        list(assumed),
+      ),
   ];
 }

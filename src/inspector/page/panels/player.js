@@ -41,7 +41,7 @@ export function playerCard({ name, exits, offers, action }) {
       "div.row",
       {},
       el("b", {}, "You are the player"),
-      el("small", {}, "Walk with the arrow keys"),
+      el("small", {}, "Arrows walk"),
       el("button", { onclick: () => leave(name) }, "Leave"),
     ),
     action?.what
