@@ -22,7 +22,7 @@ impl Entry {
 
     #[inline]
     fn of(actor: &Actor) -> Self {
-        let who = actor.id.to_bits() << Self::POSITION_BITS | actor.position() as u64 % (1 << Self::POSITION_BITS);
+        let who = actor.id.to_bits() << Self::POSITION_BITS | (actor.position() as u64 % (1 << Self::POSITION_BITS));
         Self(u128::from(actor.alarm.0.max(0) as u64) << 64 | u128::from(who))
     }
 

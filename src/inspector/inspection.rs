@@ -30,6 +30,10 @@ fn encode(answer: impl Serialize) -> Answer {
     serde_json::to_vec(&answer).map_err(|error| Refusal::Other(error.to_string()))
 }
 
+fn done() -> Answer {
+    encode(())
+}
+
 impl Inspection {
     pub fn new(simulation: Simulation, authoring: Authoring) -> Self {
         let chart = Chart::of(simulation.world());
@@ -90,12 +94,18 @@ impl Inspection {
                 subject["log"] = json!(self.transport.log());
                 encode(subject)
             }
-            Ask::Play {} => encode(self.transport.play()),
-            Ask::Pause {} => encode(self.transport.pause()),
-            Ask::Speed { speed } => encode(self.transport.set_speed(speed)?),
-            Ask::Step { about } => encode(self.transport.step(about)?),
-            Ask::GoTo { time_ms } => encode(self.transport.go_to(Duration::from_millis(time_ms))?),
-            Ask::Skip { to } => encode(self.transport.skip(&to)?),
+            Ask::Play {} => {
+                self.transport.play();
+                done()
+            }
+            Ask::Pause {} => {
+                self.transport.pause();
+                done()
+            }
+            Ask::Speed { speed } => self.transport.set_speed(speed).and_then(encode),
+            Ask::Step { about } => self.transport.step(about).map_err(Refusal::from).and_then(encode),
+            Ask::GoTo { time_ms } => self.transport.go_to(Duration::from_millis(time_ms)).and_then(encode),
+            Ask::Skip { to } => self.transport.skip(&to).and_then(encode),
             Ask::BreakWhen { condition, blocked, about } => {
                 encode(self.transport.break_when(condition, blocked, about)?)
             }

@@ -44,8 +44,11 @@ pub fn describe(simulation: &Simulation, extent: &Extent) -> Value {
     })
 }
 
-/// Each role's members at each site, in the order in which they came, with their slots.
-pub fn rosters(extent: &Extent, part: Part) -> BTreeMap<(ThingId, RoleId), BTreeMap<u64, (ThingId, Option<String>)>> {
+/// Members with their slots, in the order in which they came.
+type Roster = BTreeMap<u64, (ThingId, Option<String>)>;
+
+/// One for each role at each site.
+pub fn rosters(extent: &Extent, part: Part) -> BTreeMap<(ThingId, RoleId), Roster> {
     let (engine, mut rosters) = (extent.engine, BTreeMap::<_, BTreeMap<_, _>>::new());
     for actor in engine.members_in(part.settlement) {
         for held in engine.roles(actor).into_iter().filter(|held| extent.has(part, held.site)) {
