@@ -10,7 +10,7 @@ use loci_genii::Learned;
 use serde::{Serialize, Serializer};
 
 use crate::simulation::since_start;
-use crate::{Intent, Prop, RoleHeld};
+use crate::{Fact, Intent, Prop, RoleHeld};
 
 pub(crate) fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_u64(time.as_millis() as u64)
@@ -157,6 +157,17 @@ pub enum EventKind {
         what: Lesson,
         /// The goal, area, thing or interaction, or for a change, `THING.PROP`.
         about: String,
+    },
+    /// An actor has witnessed a notable event, or been told of one.
+    #[non_exhaustive]
+    Heard {
+        /// Who.
+        actor: String,
+        /// Who told it. None for a witness.
+        source: Option<String>,
+        /// The event.
+        #[serde(flatten)]
+        fact: Fact,
     },
     /// An area has been expanded.
     #[non_exhaustive]
@@ -320,6 +331,9 @@ impl Event {
                     Learned::Found(thing) => (Lesson::Found, name(thing)),
                 };
                 EventKind::Learned { actor: name(actor), what, about }
+            }
+            events::EventKind::Heard { actor, tale, source } => {
+                EventKind::Heard { actor: name(actor), source: source.some().map(name), fact: Fact::new(world, &tale) }
             }
             events::EventKind::Refined(area) => EventKind::Refined { area: name(area) },
             events::EventKind::Coarsened(area) => EventKind::Coarsened { area: name(area) },

@@ -1,7 +1,7 @@
 //! Choosing which events to hear of.
 
 use loci_engine::interest::{Interest, Namesakes, Topic};
-use loci_rules::{ActivityId, GoalId, InteractionId, RoleId, TextId};
+use loci_rules::{ActivityId, GoalId, InteractionId, NotableId, RoleId, TextId};
 
 use crate::names::Names;
 use crate::{Error, Ref};
@@ -71,6 +71,7 @@ fn namesakes(names: Names, name: &str) -> Result<Namesakes, Error> {
         goal: rules.goals.iter().position(|rule| rule.name == name).map(GoalId::at),
         role: rules.roles.iter().position(|rule| rule.name == name).map(RoleId::at),
         emission: rules.texts.iter().position(|text| text == name).map(TextId::at),
+        notable: rules.notables.iter().position(|notable| notable.name == name).map(NotableId::at),
     };
     if found == Namesakes::default() {
         return Err(Error::Command(format!("no interaction, activity, goal, role or `emit` is called `{name}`")));

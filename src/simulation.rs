@@ -17,8 +17,8 @@ use crate::names::{Names, with_help};
 use crate::script::{Line, Verb};
 use crate::threads::Threads;
 use crate::{
-    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, Prop, Query, Ref, Script, State, Subscription,
-    Summary, Thing, Topic, World, format_duration,
+    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, Prop, Query, Recall, Recollection, Ref, Script,
+    State, Subscription, Summary, Thing, Topic, World, format_duration,
 };
 
 /// How much of a world is simulated tile by tile.
@@ -357,6 +357,11 @@ impl Simulation {
         since_start(self.engine.now())
     }
 
+    /// The time since the midnight before the world's start.
+    pub fn clock(&self) -> Duration {
+        Duration::from_millis(self.world.blueprint.rules.clock(self.engine.now()).0 as u64)
+    }
+
     /// The world's calendar and clock, such as `day 8, monday, 05:00`.
     pub fn date(&self) -> String {
         let minutes = self.world.blueprint.rules.clock(self.engine.now()).0 / 60_000;
@@ -428,6 +433,15 @@ impl Simulation {
     pub fn why(&self, actor: &str) -> Result<Explanation, Error> {
         let id = self.names().present(&actor.into(), "actor")?;
         Explanation::new(&self.engine, id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
+    }
+
+    /// What an actor remembers, at any level of detail. Asking changes nothing.
+    pub fn recall(&self, actor: impl Into<Ref>, question: &Recall) -> Result<Recollection, Error> {
+        let engine = self.settled();
+        let names = Names { engine: &engine, ..self.names() };
+        let id = names.present(&actor.into(), "actor")?;
+        engine.actor(id).ok_or_else(|| names.fault(id, "has no goals, so it is not an actor"))?;
+        question.put_to(names, id)
     }
 
     /// The engine with no settlement behind the others.

@@ -252,6 +252,7 @@ impl World {
             Some(("goal", name)) => &rules.goals.iter().find(|goal| goal.name == name)?.host,
             Some(("activity", name)) => &rules.activities.iter().find(|activity| activity.name == name)?.host,
             Some(("specialist", name)) => &rules.specialists.iter().find(|specialist| specialist.name == name)?.host,
+            Some(("notable", name)) => &rules.notables.iter().find(|notable| notable.name == name)?.host,
             Some(("role", name)) => &rules.roles.iter().find(|role| role.name == name)?.host,
             _ => return host.get(table).map(String::as_str),
         };

@@ -37,6 +37,8 @@ impl Shard {
                     }
                 }
                 Affair::Emitted(emission) => self.chronicle.emit(now, || EventKind::Emitted(emission)),
+                Affair::Word(word) => self.pass_word(run, now, word, aftermath),
+                Affair::Plea(friend) => self.brief_helpers(run, now, friend),
             }
         }
         if aftermath.affairs.is_empty() {
@@ -61,6 +63,8 @@ impl Shard {
         }
         self.strip_roles(run, now, id, Some(was), |_| true, aftermath);
         self.present.actors.remove(id);
+        self.present.things.end_stay(world, id, now);
+        self.present.things.pasts.remove(&id);
         self.claims.release(id, |_| true, &mut aftermath.freed);
     }
 
@@ -87,6 +91,11 @@ impl Shard {
     /// Roles and companies end at the settlement's border.
     pub fn take_leave(&mut self, run: Run, now: Time, id: ThingId, aftermath: &mut Aftermath) {
         self.strip_roles(run, now, id, None, |_| true, aftermath);
+        self.present.things.end_stay(
+            run.world,
+            id,
+            self.dormant_since(id).filter(|_| id.home() == self.id).unwrap_or(now),
+        );
         let Some(actor) = self.present.actors.get_mut(id) else { return };
         actor.withdraw_ticket(Withdrawal::Gone, now, &mut self.chronicle);
         for frame in &mut actor.mind.genius.stack.frames {

@@ -172,6 +172,12 @@ impl Shard {
             self.present.things.entries().map(|(id, _)| id).filter(|id| id.home() == self.id).collect();
         for id in residents {
             let asleep = self.present.actors.get(id).and_then(|actor| actor.asleep).unwrap_or(since);
+            // The days in between were not lived, and leave no memories.
+            let stay = self.present.things.pasts.get(&id).and_then(|past| past.stay).filter(|_| today > asleep);
+            if let Some((stay, at)) = stay.zip(self.present.things.location(id)) {
+                self.present.things.end_stay(world, id, asleep);
+                self.present.things.note_stay(world, id, (at, stay.activity), today);
+            }
             let Some(state) = self.present.things.state(id) else { continue };
             let resumes = today.max(asleep);
             // A trader or a patch may have set a prop later in the day than the replay starts.
@@ -211,6 +217,7 @@ fn what_lasts(events: Vec<Event>) -> impl Iterator<Item = EventKind> {
             EventKind::Attempted { .. }
             | EventKind::Blocked { .. }
             | EventKind::Learned { .. }
+            | EventKind::Heard { .. }
             | EventKind::Emitted(_) => continue,
             _ => {
                 lasting.push(Some(kind));

@@ -11,6 +11,7 @@ use loci_rules::{
 };
 
 use crate::events::Emission;
+use crate::past::Word;
 use crate::things::Things;
 
 /// The ref that says whose a thing is, and that `bequeath` passes on.
@@ -57,6 +58,9 @@ pub enum Affair {
         posts: bool,
     },
     Emitted(Emission),
+    Word(Word),
+    /// This actor still wants help, and its helpers are to hear how things stand.
+    Plea(ThingId),
 }
 
 /// Who changes things, where and when.
@@ -87,6 +91,7 @@ pub fn apply(
     Cause { actor, at: mover, time, seed }: Cause,
     aftermath: &mut Aftermath,
 ) {
+    let first_affair = aftermath.affairs.len();
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
         for &Need { holder, good, taken, given } in &Need::of(changes) {
             if let Some(state) = things.touch(holder, Changed::GOODS) {
@@ -118,7 +123,15 @@ pub fn apply(
                     emission.values.push((name, value_type, value));
                 }
             }
+            Change::Talk { one, other } => aftermath.affairs.push(Affair::Word(Word::Talk([one, other], 0))),
             Change::Remove { .. } | Change::Become { .. } => {}
+        }
+    }
+    if !world.rules.notables.is_empty() {
+        for nth in first_affair..aftermath.affairs.len() {
+            if let Affair::Emitted(emission) = &aftermath.affairs[nth] {
+                aftermath.affairs.extend(Word::of(world, things, emission, mover, time).map(Affair::Word));
+            }
         }
     }
     // Last, so that what the same interaction takes out of a thing is not lost with it.

@@ -1,9 +1,12 @@
 //! What happened: events for whoever listens, and the tallies that are always kept.
 
+use std::sync::Arc;
+
 use loci_genii::genius::roles::Membership;
 use loci_genii::genius::troubles::Why;
 use loci_genii::{Happening, Learned};
 use loci_rules::expr::Cast;
+use loci_rules::hearsay::Tale;
 use loci_rules::{
     ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, SettlementId, TextId, ThingId, Time, ValueType,
 };
@@ -68,6 +71,12 @@ pub enum EventKind {
     Learned {
         actor: ThingId,
         learned: Learned,
+    },
+    /// `source` is `NONE` for a witness.
+    Heard {
+        actor: ThingId,
+        tale: Arc<Tale>,
+        source: ThingId,
     },
     Refined(ThingId),
     Coarsened(ThingId),

@@ -1,9 +1,13 @@
 //! Asking an actor why. It is asked of a copy of its settlement, so the asking changes nothing.
 
+use std::cell::RefCell;
+
 use loci_genii::View;
+use loci_genii::beliefs::Beliefs;
 use loci_genii::explain::{Account, BeliefAccount, account, beliefs_about};
 use loci_rules::expr::{Arithmetic, ClockHand};
-use loci_rules::{Bindings, Expr, Fact, Key, Place, Temperament, ThingId, ValueType};
+use loci_rules::hearsay::Ask;
+use loci_rules::{Bindings, Expr, Fact, Facts, Key, Place, Temperament, ThingId, Time, ValueType};
 
 use crate::Engine;
 use crate::actors::Actor;
@@ -35,6 +39,17 @@ impl Engine {
                 format!("{}.is({})", part(thing), widest.map_or("nothing", |kind| &kind.name))
             }
             Expr::Sees(thing) => format!("sees({})", part(thing)),
+            Expr::Memory(question) => {
+                let (verb, subject) = match question.ask {
+                    Ask::Knows(id) => ("knows", Some(rules.notable(id).name.clone())),
+                    Ask::Recalls(id, nth) => {
+                        ("recalls", Some(format!("{}.{}", rules.notable(id).name, rules.notable(id).parts[nth].name)))
+                    }
+                    Ask::Opinion => ("opinion", None),
+                };
+                let arguments: Vec<String> = subject.into_iter().chain(question.things[1..].iter().map(part)).collect();
+                format!("{}.{verb}({})", part(&question.things[0]), arguments.join(", "))
+            }
             Expr::Count(set) => format!("count({} …)", rules.kind(set.kind).name),
             Expr::Nearest(set) => format!("nearest({} …)", rules.kind(set.kind).name),
             Expr::Clock(hand) => format!("clock.{hand:?}").to_lowercase(),
@@ -103,6 +118,15 @@ impl Engine {
             beliefs.filter_map(|belief| Some((belief, truth(belief.fact)?))).collect()
         };
         self.ask(actor, compare).unwrap_or_default()
+    }
+
+    /// Where an actor takes a thing to be, and when it last saw that.
+    pub fn belief_in_place(&self, actor: ThingId, thing: ThingId) -> (Place, Time) {
+        let belief = |asked: &Actor, view: &View, _: &Things| {
+            let beliefs = Beliefs { view, memory: &asked.mind.memory, trace: &RefCell::default() };
+            (beliefs.place(thing), beliefs.last_seen(Fact::new(thing, Key::Place)).unwrap_or(view.now))
+        };
+        self.ask(actor, belief).unwrap_or((Place::Unknown, Time(0)))
     }
 
     /// A traveller answers as it would on arriving now.

@@ -5,6 +5,7 @@ use loci_lod::Blueprint;
 use loci_rules::attempt::check_changes;
 use loci_rules::expr::Slot;
 use loci_rules::facts::Things;
+use loci_rules::hearsay::Rumour;
 use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
 use loci_rules::{
     Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Location, Obstacle, Place,
@@ -124,26 +125,49 @@ impl Engine {
         changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
         for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
             match run[0] {
-                Change::Emit(_) => {
-                    let anywhere = self.world.atlas.all().next().unwrap_or(ThingId::NONE);
-                    self.impose_all(anywhere, run, true, None)
-                }
+                Change::Emit(_) => self.impose_all(self.scene_of(run), run, true, None),
                 change => self.impose(change),
             }
         }
         Ok(())
     }
 
+    /// A notable event happens where the first thing that it names is. Any other may be said to happen anywhere.
+    fn scene_of(&self, emission: &[Change]) -> ThingId {
+        let is_notable = self.world.rules.notables.iter().any(|notable| emission[0] == Change::Emit(notable.text));
+        let mut named = emission.iter().filter_map(|change| match *change {
+            Change::Emitted { value_type: ValueType::Thing, value, .. } if is_notable => {
+                ThingId::from_value(value).some()
+            }
+            _ => None,
+        });
+        named
+            .find(|&thing| self.location_now(thing).is_some())
+            .or(self.world.atlas.all().next())
+            .unwrap_or(ThingId::NONE)
+    }
+
     /// The things that an effect writes or reads.
     fn named_by(&self, effect: &Effect) -> Vec<ThingId> {
         let mut subjects: Vec<&Expr> = effect.writes().into_iter().map(|(subject, _)| subject).collect();
         let names_only_things = match *effect {
-            Effect::Move { .. } | Effect::Become { .. } | Effect::Bequeath { .. } | Effect::Goal { .. } => true,
+            Effect::Move { .. }
+            | Effect::Become { .. }
+            | Effect::Bequeath { .. }
+            | Effect::Goal { .. }
+            | Effect::Talk { .. } => true,
             Effect::Set { prop, .. } => self.world.rules.prop(prop).value_type == ValueType::Thing,
             Effect::Goods { .. } | Effect::Remove { .. } | Effect::Emit { .. } => false,
         };
         if names_only_things {
             subjects.extend(effect.expressions());
+        }
+        // A notable event needs its witnesses awake.
+        if let Effect::Emit { what, values } = effect
+            && self.world.rules.notables.iter().any(|notable| notable.text == *what)
+        {
+            subjects
+                .extend(values.iter().filter(|(_, value_type, _)| *value_type == ValueType::Thing).map(|(.., it)| it));
         }
         let subjects = subjects.into_iter().map(|subject| subject.thing(self, &Bindings::NOBODY));
         let read = effect
@@ -204,6 +228,7 @@ impl Engine {
                     actor.into_iter().for_each(|actor| actor.mind.genius.goals.order(goal, posts, now));
                 }
             },
+            Change::Talk { one, .. } => self.impose_on(one, change, true),
             Change::Emit(_) | Change::Emitted { .. } => {}
         }
     }
@@ -349,6 +374,10 @@ impl Facts for Engine {
     fn things_of(&self, kinds: &[KindId]) -> Things {
         let things = self.all_things().filter(|&thing| self.may_be(thing, |kind| kinds.contains(&kind)));
         things.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.party_of(knower).things.rumours(knower)
     }
 
     /// The host has no eyes.

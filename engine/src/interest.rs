@@ -1,6 +1,6 @@
 //! Which events a listener wants.
 
-use loci_rules::{ActivityId, GoalId, InteractionId, RoleId, SettlementId, TextId, ThingId};
+use loci_rules::{ActivityId, GoalId, InteractionId, NotableId, RoleId, SettlementId, TextId, ThingId};
 
 use crate::events::EventKind;
 use crate::reins::{Intent, Task};
@@ -32,6 +32,7 @@ pub enum Topic {
     Arrived,
     Intent,
     Cancelled,
+    Heard,
 }
 
 /// All that one name stands for.
@@ -42,6 +43,7 @@ pub struct Namesakes {
     pub goal: Option<GoalId>,
     pub role: Option<RoleId>,
     pub emission: Option<TextId>,
+    pub notable: Option<NotableId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +76,7 @@ impl EventKind {
             Self::Ended { .. } => Topic::Ended,
             Self::Blocked { .. } => Topic::Blocked,
             Self::Learned { .. } => Topic::Learned,
+            Self::Heard { .. } => Topic::Heard,
             Self::Refined(_) => Topic::Refined,
             Self::Coarsened(_) => Topic::Coarsened,
             Self::Dormant(_) => Topic::Dormant,
@@ -115,6 +118,7 @@ impl EventKind {
             Self::RoleTaken(actor, held) | Self::RoleLeft(actor, held) => [actor, held.site].contains(&thing),
             Self::Departed { actor, from, to } => [actor, from, to].contains(&thing),
             Self::Emitted(ref emission) => emission.actor == thing || emission.things().any(|other| other == thing),
+            Self::Heard { actor, ref tale, source } => [actor, source].contains(&thing) || tale.names(thing),
             Self::OverBudget { .. } => false,
         }
     }
@@ -128,6 +132,7 @@ impl EventKind {
             Self::Blocked { goal, .. } => names.goal == Some(goal),
             Self::RoleTaken(_, held) | Self::RoleLeft(_, held) => names.role == Some(held.role),
             Self::Emitted(ref emission) => names.emission == Some(emission.what),
+            Self::Heard { ref tale, .. } => names.notable == Some(tale.notable),
             _ => false,
         }
     }

@@ -23,6 +23,7 @@ mod host;
 pub mod interest;
 pub mod meter;
 mod pacing;
+pub mod past;
 mod placing;
 pub mod player;
 pub mod probe;

@@ -131,10 +131,7 @@ impl Engine {
 
     /// The innermost.
     pub fn activity_of(&self, actor: ThingId) -> Option<ActivityId> {
-        let frames = self.mind(actor).filter(|_| !self.is_asleep(actor))?.genius.stack.all();
-        frames
-            .filter_map(|frame| if let Means::Activity(activity) = frame.means { Some(activity) } else { None })
-            .last()
+        self.mind(actor).filter(|_| !self.is_asleep(actor))?.genius.stack.activity()
     }
 
     fn is_asleep(&self, actor: ThingId) -> bool {

@@ -6,6 +6,7 @@ use loci_lod::Passage;
 use loci_lod::design::Design;
 use loci_lod::layout::Floor;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
+use loci_rules::hearsay::Rumour;
 use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
 use loci_rules::{
@@ -358,6 +359,10 @@ impl Surroundings for Senses<'_> {
 
     fn whereabouts(&self, thing: ThingId) -> Option<Location> {
         self.truth.things.location(thing)
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.truth.things.rumours(knower)
     }
 
     fn has_place(&self, role: RoleId, site: ThingId) -> bool {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::{NESTING_MAX, Things as Found};
+use loci_rules::hearsay::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, Short, State, ThingId, Time};
 use smallvec::SmallVec;
 
 use crate::folding::Folded;
+use crate::past::{Diary, Past};
 
 #[derive(Clone, Debug)]
 pub struct Thing {
@@ -80,6 +82,9 @@ pub struct Things {
     pub folded: BTreeMap<ThingId, Folded>,
     /// What the host says that each of these actors sees, sorted.
     pub sights: BTreeMap<ThingId, Vec<ThingId>>,
+    /// What each actor here remembers, for those that remember anything.
+    pub pasts: BTreeMap<ThingId, Past>,
+    pub diary: Diary,
     /// The passages that the host has blocked, in all the world.
     pub blocked: Arc<[(SettlementId, Passage)]>,
 }
@@ -98,6 +103,8 @@ impl Things {
             became: Vec::new(),
             folded: BTreeMap::new(),
             sights: BTreeMap::new(),
+            pasts: BTreeMap::new(),
+            diary: Diary::new(),
             blocked: Arc::default(),
         }
     }
@@ -203,6 +210,14 @@ impl Things {
         if let Err(gap) = self.watchers(fact.thing()).binary_search(&(fact, watcher)) {
             self.watchers_mut(fact.thing()).insert(gap, (fact, watcher));
         }
+    }
+
+    pub fn home(&self) -> SettlementId {
+        self.home
+    }
+
+    pub fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.pasts.get(&knower).map_or(&[], |past| &past.rumours)
     }
 
     /// How many kinds have a native that has left its first place.

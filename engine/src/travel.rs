@@ -24,6 +24,7 @@ impl Party {
         let (mut party, ids) = (Self::empty(), self.things.with_contents(root));
         party.things.insert_all(world, ids.iter().filter_map(|&id| Some((id, self.things.take(world, id)?))));
         for mut actor in ids.into_iter().filter_map(|id| self.actors.remove(id)) {
+            party.things.pasts.extend(self.things.pasts.remove_entry(&actor.id));
             (actor.alarm, actor.asleep) = (Time::NEVER, None);
             actor.cursor.clear();
             party.actors.insert(actor);
@@ -34,6 +35,7 @@ impl Party {
     /// Takes in another party, and returns its actors.
     pub fn absorb(&mut self, world: &Blueprint, mut other: Self) -> Vec<ThingId> {
         self.things.insert_all(world, other.things.entries().map(|(id, thing)| (id, thing.clone())));
+        self.things.pasts.append(&mut other.things.pasts);
         let actors = other.actors.ids();
         for actor in actors.iter().filter_map(|&id| other.actors.remove(id)) {
             self.actors.insert(actor);

@@ -2,6 +2,7 @@
 
 use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
+use loci_rules::hearsay::Rumour;
 use loci_rules::{Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
 
 use crate::claims::Claims;
@@ -83,6 +84,10 @@ impl Facts for Truth<'_> {
 
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Found> {
         self.things.fixtures_in(self.world, area, kinds)
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.things.rumours(knower)
     }
 
     /// Only a mind has sensors. The truth takes a thing to be in view from its own room, or along a line of sight.

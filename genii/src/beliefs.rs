@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use loci_lod::{Blueprint, Passage};
 pub use loci_rules::facts::Things;
+use loci_rules::hearsay::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{
     Dice, Duration, Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, PropSpec, Reading,
@@ -37,6 +38,8 @@ pub trait Surroundings {
     fn present(&self, thing: ThingId) -> Option<&State>;
     /// Where a thing really is, for an actor that is keeping it in sight.
     fn whereabouts(&self, thing: ThingId) -> Option<Location>;
+    /// What somebody in this settlement knows of notable events.
+    fn rumours(&self, knower: ThingId) -> &[Rumour];
     /// Whether a specialist is open and has a place free in a role. That is common knowledge too.
     fn has_place(&self, role: RoleId, site: ThingId) -> bool;
 }
@@ -403,6 +406,13 @@ impl Facts for Beliefs<'_> {
         trace.reads.push(census(area.home()));
         trace.enumerated = true;
         Some(fixtures)
+    }
+
+    /// Who has heard what is common knowledge.
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.record(knower, Key::Place);
+        self.trace.borrow_mut().timed = true;
+        self.view.around.rumours(knower)
     }
 
     fn sees(&self, _: ThingId, thing: ThingId) -> bool {

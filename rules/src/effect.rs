@@ -49,6 +49,11 @@ pub enum Effect {
         what: TextId,
         values: Vec<(TextId, ValueType, Expr)>,
     },
+    /// The two swap news. With no `other`, that is somebody in the same room.
+    Talk {
+        one: Expr,
+        other: Option<Expr>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,6 +90,11 @@ pub enum Change {
         actor: ThingId,
         goal: GoalId,
         posts: bool,
+    },
+    /// `other` is `NONE` for whoever is in the room.
+    Talk {
+        one: ThingId,
+        other: ThingId,
     },
     /// Its values follow it.
     Emit(TextId),
@@ -131,6 +141,9 @@ impl Effect {
             Self::Remove { thing: removed } => Change::Remove { thing: thing(removed)? },
             Self::Become { thing: changed, kind } => Change::Become { thing: thing(changed)?, kind: *kind },
             Self::Goal { actor, goal, posts } => Change::Goal { actor: thing(actor)?, goal: *goal, posts: *posts },
+            Self::Talk { one, other } => {
+                Change::Talk { one: thing(one)?, other: other.as_ref().map_or(Ok(ThingId::NONE), thing)? }
+            }
             Self::Bequeath { from, to } => {
                 bequeath(facts, thing(from)?, to.thing(facts, with), changes);
                 return Ok(());
@@ -158,6 +171,7 @@ impl Effect {
                 [thing].into_iter().collect()
             }
             Self::Bequeath { from, to } => [from, to].into_iter().collect(),
+            Self::Talk { one, other } => [one].into_iter().chain(other).collect(),
             Self::Emit { values, .. } => values.iter().map(|(.., expr)| expr).collect(),
         }
     }
@@ -168,7 +182,9 @@ impl Effect {
             Self::Set { owner, prop, .. } => [(owner, Key::Prop(*prop))].into_iter().collect(),
             Self::Goods { good, from, to, .. } => from.iter().chain(to).map(|end| (end, Key::Stock(*good))).collect(),
             Self::Move { thing, .. } | Self::Remove { thing } => [(thing, Key::Place)].into_iter().collect(),
-            Self::Become { .. } | Self::Bequeath { .. } | Self::Goal { .. } | Self::Emit { .. } => SmallVec::new(),
+            Self::Become { .. } | Self::Bequeath { .. } | Self::Goal { .. } | Self::Emit { .. } | Self::Talk { .. } => {
+                SmallVec::new()
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::extension::NativeAmount;
 use crate::facts::Things;
+use crate::hearsay::Question;
 use crate::{Duration, Fact, Facts, GoodId, Key, KindId, NameId, Place, PropId, ThingId};
 
 /// The actor, the target or site, and six more.
@@ -229,6 +230,7 @@ pub enum Expr {
     /// The kinds are sorted.
     Is(Box<Expr>, Box<[KindId]>),
     Sees(Box<Expr>),
+    Memory(Box<Question>),
     Count(Box<Set>),
     Nearest(Box<Set>),
     Clock(ClockHand),
@@ -254,6 +256,7 @@ impl Expr {
             }
             Self::Distance(pair) => both(pair, facts, with).map_or(f64::NAN, |(from, to)| facts.distance(from, to)),
             Self::Clock(hand) => hand.read(facts.clock()),
+            Self::Memory(question) => question.answer(facts, with).value,
             Self::Count(set) => set.members(facts, with).len() as f64,
             Self::Nearest(set) => set.nearest(facts, with).to_value(),
             Self::Variable(slot) => f64::from_bits(with[*slot].0),
@@ -320,6 +323,7 @@ impl Expr {
             | Self::Is(inner, _)
             | Self::Sees(inner) => std::slice::from_ref(inner),
             Self::Count(set) | Self::Nearest(set) => std::slice::from_ref(&set.filter),
+            Self::Memory(question) => &question.things,
             Self::Has(pair) | Self::Distance(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, pair) => &pair[..],
             Self::All(parts) | Self::Any(parts) | Self::Native(_, parts) => parts,
         };
@@ -343,6 +347,7 @@ impl Expr {
             Self::Prop(owner, prop) => Some((owner, Key::Prop(*prop))),
             Self::Stock(holder, good) => Some((holder, Key::Stock(*good))),
             Self::Has(pair) | Self::Distance(pair) => Some((&pair[1], Key::Place)),
+            Self::Memory(question) => Some((&question.things[0], Key::Place)),
             _ => None,
         }
     }

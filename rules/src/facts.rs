@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::hearsay::Rumour;
 use crate::{Duration, GoodId, KindId, NameId, PropId, Reading, Rulebook, SettlementId, Spot, ThingId, Time};
 
 /// How deep things may lie inside things. It also ends the loops that wrong beliefs can form.
@@ -152,6 +153,8 @@ pub trait Facts {
     /// The things of these kinds that a set ranges over, in order of id.
     fn things_of(&self, kinds: &[KindId]) -> Things;
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool;
+    /// What somebody knows of notable events. A change to that is announced as one to the knower's place.
+    fn rumours(&self, knower: ThingId) -> &[Rumour];
 
     /// The things of these kinds in an area, in order of id, if the map alone can tell.
     fn fixtures_in(&self, _area: ThingId, _kinds: &[KindId]) -> Option<Things> {

@@ -3,6 +3,7 @@
 //! A condition that is linear in drift and the clock gets its exact crossing. Any other is rechecked at a fixed period.
 
 use crate::expr::{Arithmetic, ClockHand};
+use crate::hearsay::Answer;
 use crate::{Bindings, Condition, Duration, Expr, Facts, Time};
 
 /// How often a condition that is not linear in time is looked at again.
@@ -51,6 +52,7 @@ impl<F: Facts> Forecast<'_, F> {
                 }
                 operator.apply(left.value, right.value)
             }
+            Expr::Memory(_) => self.line(expr).value > 0.0,
             _ => expr.holds(self.facts, self.with),
         }
     }
@@ -95,6 +97,11 @@ impl<F: Facts> Forecast<'_, F> {
                 self.note(now + Duration(Duration::DAY.0 - clock.0 % Duration::DAY.0));
                 let slope = if *hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 };
                 Line { value: hand.read(clock), slope }
+            }
+            Expr::Memory(question) => {
+                let Answer { value, slope, until } = question.answer(self.facts, self.with);
+                self.note(until);
+                Line { value, slope }
             }
             Expr::Count(set) | Expr::Nearest(set) => {
                 for thing in set.candidates(self.facts, self.with) {

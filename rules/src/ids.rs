@@ -30,8 +30,9 @@ ids! {
     InteractionId(u16);
     GoalId(u16);
     ActivityId(u16);
-RoleId(u16);
-SpecialistId(u16);
+    RoleId(u16);
+    SpecialistId(u16);
+    NotableId(u16);
     /// A set of goals and a temperament, shared by all actors that have the same.
     PersonaId(u32);
     TextId(u32);

@@ -9,6 +9,7 @@ pub mod expr;
 pub mod extension;
 pub mod facts;
 pub mod habit;
+pub mod hearsay;
 pub mod horizon;
 pub mod ids;
 pub mod ledger;

@@ -2,6 +2,7 @@
 
 use crate::expr::{Arithmetic, Slot};
 use crate::facts::Things;
+use crate::hearsay::Rumour;
 use crate::{
     Bindings, Drift, Expr, Facts, Geography, GoodId, Kind, KindId, Place, PropId, Reading, Reserve, Rulebook, State,
     ThingId, Time,
@@ -119,6 +120,10 @@ impl Oneself<'_> {
 }
 
 impl Facts for Oneself<'_> {
+    fn rumours(&self, _: ThingId) -> &[Rumour] {
+        &[]
+    }
+
     fn rules(&self) -> &Rulebook {
         self.rules
     }

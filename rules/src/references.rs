@@ -12,7 +12,11 @@ use crate::{
 
 pub fn keys_read(condition: &Condition) -> Vec<Key> {
     let mut keys = Vec::new();
-    condition.expr.walk(&mut |node| keys.extend(node.reads().map(|(_, key)| key)));
+    // No interaction's own effects change what somebody knows, though that is announced as a change of place.
+    let is_of_the_world = |node: &&Expr| !matches!(node, Expr::Memory(_));
+    condition
+        .expr
+        .walk(&mut |node| keys.extend(Some(node).filter(is_of_the_world).and_then(Expr::reads).map(|(_, key)| key)));
     keys
 }
 
@@ -87,7 +91,9 @@ impl Rulebook {
         self.becomings = kinds.collect();
         self.becomings.sort_unstable();
         self.becomings.dedup();
-        for kind in 0..self.kinds.len() {
+        self.has_help = self.goals.iter().any(|goal| goal.need.is_some());
+        // A turn by habit would leave no episode, and ask for no help.
+        for kind in (0..self.kinds.len()).filter(|_| self.retention.span.is_none() && !self.has_help) {
             self.kinds[kind].urges = Urge::all_of(self, &self.kinds[kind]);
         }
         self.has_habits = self.kinds.iter().any(|kind| !kind.urges.is_empty());
@@ -105,6 +111,7 @@ impl Rulebook {
             .chain(additions.flat_map(|addition| &addition.then))
             .chain(self.roles.iter().flat_map(|role| role.on_take.iter().chain(&role.on_leave)))
             .chain(orders.flat_map(|(_, effects)| effects))
+            .chain(self.notables.iter().flat_map(|notable| &notable.reactions).flat_map(|(_, effects)| effects))
     }
 
     /// All but the goals of the roles that nobody hands out. The host can post any other, so the rest all count.
@@ -185,6 +192,8 @@ impl Rulebook {
             .chain(self.specialists.iter().map(|specialist| &specialist.when))
             .chain(self.activities.iter().flat_map(|activity| [&activity.when, &activity.maintain]))
             .chain(self.sensors.iter().map(|sensor| &sensor.when))
+            .chain(self.notables.iter().map(|notable| &notable.when))
+            .chain(self.notables.iter().flat_map(|notable| &notable.reactions).map(|(when, _)| when))
             .chain(self.kinds.iter().flat_map(|kind| [&kind.passable, &kind.accessible]));
 
         let steps = self

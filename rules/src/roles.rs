@@ -47,6 +47,8 @@ pub struct Role {
     pub line: Option<Selector>,
     /// It is left as soon as the actor turns to something else.
     pub fleeting: bool,
+    /// It is for helping its site, who tells the holder how things stand.
+    pub helps: bool,
     pub on_take: Vec<Effect>,
     pub on_leave: Vec<Effect>,
     pub tells: Tells,

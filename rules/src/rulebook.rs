@@ -5,12 +5,13 @@ use std::sync::Arc;
 use crate::expr::Slot;
 use crate::extension::Primitive;
 use crate::habit::Urge;
+use crate::hearsay::{Notable, Retention};
 use crate::sensor::Sensor;
 use crate::state::STOCK_MAX;
 use crate::temperament::{Motive, Profile};
 use crate::{
     ActivityId, Condition, Dice, Drift, Duration, DurationRange, Effect, Expr, GoalId, GoodId, InteractionId, Key,
-    KindId, PersonaId, PropId, Role, RoleId, Specialist, SpecialistId, Step, Time, Window,
+    KindId, NotableId, PersonaId, PropId, Role, RoleId, Specialist, SpecialistId, Step, Time, Window,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -306,6 +307,8 @@ pub struct Goal {
     pub clauses: Vec<Clause>,
     /// Its conditions read what can change with no word to the actor: who is in view, or which things there are.
     pub restless: bool,
+    /// For one that others may help with, the prop that says how its actor stands with it.
+    pub need: Option<PropId>,
     pub served_by: Vec<ActivityId>,
     pub host: Option<String>,
 }
@@ -330,6 +333,7 @@ impl Goal {
             conflicts: Vec::new(),
             clauses: Vec::new(),
             restless: false,
+            need: None,
             served_by: Vec::new(),
             host: None,
         }
@@ -463,6 +467,8 @@ pub struct Rulebook {
     pub specialists: Vec<Specialist>,
     pub roles: Vec<Role>,
     pub tolls: Vec<Condition>,
+    pub notables: Vec<Notable>,
+    pub retention: Retention,
     /// Sorted. Filled by [`Rulebook::cross_reference`].
     pub writers: Vec<Writer>,
     /// Where each key's writers start, and last of all where they end.
@@ -474,6 +480,8 @@ pub struct Rulebook {
     pub becomings: Vec<KindId>,
     /// Some kind has [habits](crate::habit).
     pub has_habits: bool,
+    /// Some goal can be helped with.
+    pub has_help: bool,
 }
 
 macro_rules! lookups {
@@ -487,16 +495,17 @@ macro_rules! lookups {
 
 impl Rulebook {
     lookups! {
-            good(GoodId) -> str = goods;
-            prop(PropId) -> Prop = props;
-            kind(KindId) -> Kind = kinds;
-            interaction(InteractionId) -> Interaction = interactions;
-            goal(GoalId) -> Goal = goals;
-            activity(ActivityId) -> Activity = activities;
-            persona(PersonaId) -> Persona = personas;
-    role(RoleId) -> Role = roles;
-    specialist(SpecialistId) -> Specialist = specialists;
-        }
+        good(GoodId) -> str = goods;
+        prop(PropId) -> Prop = props;
+        kind(KindId) -> Kind = kinds;
+        interaction(InteractionId) -> Interaction = interactions;
+        goal(GoalId) -> Goal = goals;
+        activity(ActivityId) -> Activity = activities;
+        persona(PersonaId) -> Persona = personas;
+        role(RoleId) -> Role = roles;
+        notable(NotableId) -> Notable = notables;
+        specialist(SpecialistId) -> Specialist = specialists;
+    }
 
     /// The time since the midnight before the world's start.
     #[inline]

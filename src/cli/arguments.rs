@@ -6,6 +6,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use genius_loci::{Detail, parse_duration};
 
+use super::recall;
+
 /// A level-of-detail world simulator.
 #[derive(Debug, Parser)]
 #[command(name = "loci", version, after_help = "To begin: loci run valley --for 7d --observe village-1/pub")]
@@ -70,6 +72,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Ask an actor in a snapshot what it remembers
+    Recall(RecallFlags),
     /// Open the inspector in a browser, on a world or a snapshot
     View(ViewFlags),
     /// Measure how far life off-screen strays from life in full detail
@@ -161,6 +165,29 @@ pub struct ViewFlags {
     /// Only print the address
     #[arg(long)]
     pub no_open: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct RecallFlags {
+    /// A file written by --save
+    pub snapshot: PathBuf,
+    /// The actor's name, such as village-1/anna
+    pub actor: String,
+    /// Only one day: today, yesterday, or its number
+    #[arg(long, value_parser = recall::day)]
+    pub day: Option<recall::Day>,
+    /// Only one time of day, as in 22:00; without --day, the latest such
+    #[arg(long, value_name = "TIME", value_parser = recall::time_of_day)]
+    pub at: Option<Duration>,
+    /// Only what took place in this area
+    #[arg(long = "in", value_name = "AREA")]
+    pub area: Option<String>,
+    /// Only what an actor or a thing had a part in, and where it was last seen
+    #[arg(long, value_name = "THING")]
+    pub about: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Debug, Args)]

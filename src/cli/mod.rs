@@ -10,6 +10,7 @@ mod check;
 mod new;
 mod pace;
 mod profile;
+mod recall;
 mod report;
 mod run;
 mod show;
@@ -55,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
         Command::Audit { world, flags } => audit::audit(&world, &flags),
         Command::Bake { world, out } => bake::bake(&world, out),
+        Command::Recall(flags) => recall::recall(&flags),
         Command::View(flags) => view::view(&flags),
         Command::Bench(flags) => bench::bench(&flags),
         Command::New { dir } => new::new(&dir),

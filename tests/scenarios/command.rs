@@ -1,6 +1,7 @@
 //! The `loci` command: its exit statuses, its JSON and its files.
 
 mod measuring;
+mod recalling;
 
 use std::process::{Command, Output};
 

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use genius_loci::{
-    Attempt, Detail, Error, Event, EventKind, Explanation, GoodCounts, Lesson, Mistake, Outcome, Prop,
-    ScoredAlternative, Script, Simulation, Source, Summary, ThingState, World, parse_duration,
+    Attempt, Detail, Error, Event, EventKind, Explanation, GoodCounts, Lesson, Mistake, Outcome, Prop, Recall,
+    Recollection, ScoredAlternative, Script, Simulation, Source, Summary, ThingState, World, parse_duration,
 };
 
 pub const LEVELS: [Detail; 2] = [Detail::Full, Detail::Abstract];
@@ -16,6 +16,7 @@ pub const NOTHING: [&str; 0] = [];
 
 pub const LIGHTHOUSE: &str = include_str!("worlds/lighthouse.toml");
 pub const NAILERY: &str = include_str!("worlds/nailery.toml");
+pub const HAMLETS: &str = include_str!("worlds/hamlets.toml");
 pub const STABLE: &str = include_str!("worlds/stable.toml");
 
 #[track_caller]
@@ -281,6 +282,11 @@ impl Story {
             panic!("no way to {goal}:\n{why}")
         };
         way.clone()
+    }
+
+    #[track_caller]
+    pub fn recall(&self, actor: &str, question: &Recall) -> Recollection {
+        self.simulation.recall(actor, question).unwrap()
     }
 
     pub fn things(&self) -> Vec<String> {

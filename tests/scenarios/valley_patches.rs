@@ -21,10 +21,11 @@ const PATCHES: [&[Edit]; 10] = [
     ],
     &[
         ("prefabs/village.toml", "[thing.anna]", "[thing.hana]"),
+        ("prefabs/village.toml", "\"anna\"", "\"hana\""),
         ("world.toml", "[area.valley]", "[[renamed]]\nthing = 'village/anna'\nto = 'village/hana'\n[area.valley]"),
     ],
     &[("prefabs/village.toml", "\"ivan\", \"jitka\", \"karel\"", "\"ivan\", \"jitka\"")],
-    &[("prefabs/village.toml", "[\"bozena\", \"josef\"]", "[\"bozena\", \"josef\", \"vaclav\"]")],
+    &[("prefabs/village.toml", "[thing.bozena]", "[thing.elder]\nnames = [\"bozena\", \"vaclav\"]")],
     // The stove and the larder change places, and a wall goes up in the garden.
     &[
         ("prefabs/house.toml", "#l....D.........#", "#s....D.........#"),

@@ -121,6 +121,8 @@ pub fn compile(
     }
     let motives = root.under("motivation").iter().map(|entry| author.motive(entry, &actor, extensions)).collect();
     let sensors = root.under("sensor").iter().map(|entry| author.sensor(entry, &actor, extensions)).collect();
+    let outlines = root.under("notable").iter().zip(&author.rules.notables);
+    let notables = outlines.map(|(entry, outline)| author.notable(entry, outline, &actor)).collect();
     let never = || Condition::constant(false);
     let tolls = flat
         .tolls
@@ -131,6 +133,7 @@ pub fn compile(
     (rules.interactions, rules.goals, rules.activities, rules.kinds, rules.tolls) =
         (interactions, goals, activities, compiled, tolls);
     (rules.motives, rules.sensors, rules.specialists, rules.roles) = (motives, sensors, specialists, roles);
+    rules.notables = notables;
     used
 }
 

@@ -51,6 +51,7 @@ impl Document {
         settings.iter().for_each(|setting| reader.set(setting));
         reader.follow_references();
         reader.extend();
+        crate::helping::spell_out(&mut reader.document.root, report);
         (!reader.unreadable).then_some(reader.document)
     }
 

@@ -13,12 +13,14 @@ mod entities;
 mod faculties;
 mod fields;
 mod format;
+mod helping;
 mod kinds;
 mod lint;
 mod lint_cycles;
 mod membrane;
 mod mixins;
 mod node;
+mod notables;
 mod paths;
 mod prefabs;
 mod problem;
@@ -102,6 +104,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     };
     let world = settings("world", &format::settings::WORLD);
     let membrane = settings("membrane", &format::settings::MEMBRANE);
+    let retention = notables::retention(settings("memory", &format::memory::MEMORY));
     let mut tension = membrane::tension(membrane);
     if let Some(format) = world.get("format").filter(|format| format.integer() != Some(FORMAT)) {
         report.error(format.span, format!("this version of loci reads `format = {FORMAT}`"), None);
@@ -112,6 +115,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     });
     let mut rules = Rulebook {
         start: world.parsed("start", Duration::parse_time_of_day).unwrap_or_default(),
+        retention,
         ..Rulebook::default()
     };
     rules.start.0 %= Duration::DAY.0;
@@ -122,6 +126,8 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     rules.effects = faculties::named_effects(document.root.under("effect"), extensions, report);
     let kinds = kinds::read(document, &mut rules, &mut texts, report)?;
     rules.beliefs = faculties::named_beliefs(document.root.under("belief"), &rules, report);
+    let outline = |entry| notables::outline(entry, &rules, &mut texts, report);
+    rules.notables = document.root.under("notable").iter().map(outline).collect();
     let declarer = declarations::Declarer::new(&rules, &kinds, &mut texts, report);
     let mut importer = tiled::Importer::new(document, shelf, &rules, &kinds, report);
     let mut flat = prefabs::flatten(document, declarer, &mut importer, report)?;
@@ -131,6 +137,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
     let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
     let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
+    helping::connect(&document.root, &mut rules);
     rules.texts = texts.into_list();
     rules.cross_reference();
     mark_watchful(&mut rules, &atlas);

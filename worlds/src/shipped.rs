@@ -37,7 +37,7 @@ const WORLDS: &[(&str, Files)] = &[
     ),
     (
         "valley",
-        files!("valley": "world.toml", "home.toml", "mining.toml", "pub.toml", "trade.toml", "trades.toml", "bake.toml",
+        files!("valley": "world.toml", "home.toml", "mining.toml", "news.toml", "pub.toml", "trade.toml", "trades.toml", "bake.toml",
         "prefabs/village.toml", "prefabs/house.toml", "prefabs/mine.toml", "prefabs/pub.toml", "prefabs/shop.toml",
         "prefabs/farm.toml"),
     ),

@@ -1,6 +1,5 @@
 //! An attempt meets the truth: it takes effect, or it fails and teaches the actor why.
 
-use loci_genii::genius::frame::Means;
 use loci_lod::Passage;
 use loci_rules::{
     Attempt, Bindings, Change, Dice, Fact, Geography, InteractionId, Key, Location, Obstacle, Place, Reason, Spot, Time,
@@ -87,14 +86,7 @@ impl Turn<'_> {
         let Workspace { aftermath, changes, .. } = &mut *self.work;
         let (first_change, mover) = (aftermath.changed.len(), Location { settlement: self.settlement, spot: here });
         if let Some(meter) = &mut self.chronicle.meter {
-            let activity = self
-                .actor
-                .mind
-                .genius
-                .stack
-                .all()
-                .filter_map(|frame| if let Means::Activity(id) = frame.means { Some(id) } else { None })
-                .last();
+            let activity = self.actor.mind.genius.stack.activity();
             meter.record(
                 [self.world.atlas.area_at(mover), attempt.cast()[0]],
                 actor,

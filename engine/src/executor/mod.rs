@@ -221,6 +221,8 @@ impl<'a> Turn<'a> {
         let (view, Actor { id, cursor, mind, .. }) = (senses.view(), &mut *self.actor);
         if view.kind.player {
             mind.genius.goals.review_at = Time::NEVER;
+            let here = view.here;
+            self.things.note_stay(self.world, self.actor.id, (here, None), self.now);
             return Ok(());
         }
         let cue = match (tidings.failure, cursor.rest()) {
@@ -237,6 +239,10 @@ impl<'a> Turn<'a> {
             }
             let stage = |site| stage(self.world, self.things, self.membrane, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
+        }
+        self.things.note_stay(self.world, actor, (here, self.actor.mind.genius.stack.activity()), self.now);
+        if self.world.rules.has_help {
+            self.show_needs();
         }
         if intent == Intent::Continue {
             return Ok(());

@@ -54,6 +54,11 @@ impl Turn<'_> {
             self.turn_toward(from, spot);
         }
         tidings.weigh |= at >= self.now && self.is_lured_at(spot, 0.0);
+        if new_area {
+            let (here, activity) =
+                (Location { settlement: self.settlement, spot }, self.actor.mind.genius.stack.activity());
+            self.things.note_stay(self.world, actor, (here, activity), at);
+        }
         let is_tracked = self.world.rules.tracks_people && self.expansion.at(layout, spot);
         if new_area || stops || is_tracked {
             self.work.aftermath.vacated.push((actor, was));

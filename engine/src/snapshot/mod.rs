@@ -6,6 +6,7 @@ mod columns;
 mod container;
 mod gazetteer;
 mod mind_records;
+mod past_records;
 mod patch;
 mod records;
 mod rest_records;

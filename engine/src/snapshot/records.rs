@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::past_records::{PastRecord, StayRecord};
+
 pub type Word = u32;
 pub type Stocks = Vec<(Word, u64)>;
 /// A fact, its value, and when that was seen.
@@ -152,6 +154,8 @@ records! {
         pub spawned: u32,
         /// What the host says that each of these actors sees.
         pub sights: Vec<(Id, Vec<Id>)>,
+        /// The stays that have ended here and are still remembered.
+        pub diary: Vec<StayRecord>,
     }
 
     #[derive(Default)]
@@ -241,6 +245,7 @@ records! {
         pub facing: [i8; 2],
         pub mind: MindRecord,
         pub reins: Option<ReinsRecord>,
+        pub past: Option<Box<PastRecord>>,
     }
 
     pub struct ReinsRecord {

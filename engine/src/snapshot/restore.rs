@@ -173,6 +173,7 @@ impl Translator<'_> {
     fn shard(&self, record: &ShardRecord, unchanged: &[ThingId], shard: &mut Shard) -> Restored<()> {
         (0..record.spawned).for_each(|_| shard.present.things.add_entry(self.world));
         self.party(&record.present, unchanged, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
+        shard.present.things.diary = self.diary(&record.diary, shard.id);
         for (actor, seen) in &record.sights {
             let mut seen: Vec<_> = seen.iter().filter_map(|&thing| self.thing(thing)).collect();
             seen.sort_unstable();
@@ -257,7 +258,7 @@ impl Translator<'_> {
         if all.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return Err(self.broken("a thing"));
         }
-        let mut things = Vec::with_capacity(all.len());
+        let (mut things, mut tales) = (Vec::with_capacity(all.len()), Vec::new());
         for (id, saved) in all {
             let broken = || self.broken(&format!("`{}`", self.world.atlas.name(id)));
             let place = match saved.filter(|_| !self.world.atlas.is_area(id)) {
@@ -278,7 +279,9 @@ impl Translator<'_> {
             if let Some(persona) = self.world.persona_of(id, kind) {
                 let mut actor = Actor::new(id, Mind::new(self.world, id, kind, persona, self.seed));
                 if let Ok(found) = minds.binary_search_by_key(&id, |&(id, _)| id) {
-                    self.actor(minds[found].1, kind, &mut actor, settlement).ok_or_else(broken)?;
+                    let saved = minds[found].1;
+                    self.actor(saved, kind, &mut actor, settlement).ok_or_else(broken)?;
+                    saved.past.iter().for_each(|past| self.past(past, saved.id, &mut party.things, &mut tales));
                 }
                 self.fit_role_props(&actor, &mut thing.state);
                 party.actors.insert(actor);

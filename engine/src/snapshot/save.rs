@@ -5,6 +5,7 @@ use loci_lod::{Detail, Passage};
 use loci_rules::{Key, Ledger, Location, Place, PropId, PropSpec, Reserve, SettlementId, ThingId, ValueType};
 use rayon::ThreadPool;
 
+use super::past_records::stay_record;
 use super::records::*;
 use super::{Content, container, for_each_shard};
 use crate::Engine;
@@ -223,6 +224,7 @@ impl Scribe<'_> {
             companies_formed: shard.companies.serial,
             rest: self.rest(shard),
             spawned: shard.present.things.spawned(&self.engine.world) as u32,
+            diary: shard.present.things.diary.iter().map(|&stay| stay_record(stay, shard.id)).collect(),
             sights: shard
                 .present
                 .things
@@ -241,6 +243,7 @@ impl Scribe<'_> {
             cursor: actor.cursor.op().map(|_| self.cursor(&actor.cursor, settlement)),
             facing: actor.facing,
             mind: self.mind(&actor.mind),
+            past: party.things.pasts.get(&actor.id).map(|past| Box::new(self.past(past, settlement))),
             reins: actor.reins.as_ref().map(|reins| ReinsRecord {
                 patience: reins.patience.map(|span| span.0),
                 suspended: reins.suspended.map(|since| since.0),

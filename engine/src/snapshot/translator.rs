@@ -250,6 +250,10 @@ impl<'a> Translator<'a> {
         self.entry(Renamed::Role, word).map(RoleId::at)
     }
 
+    pub fn text(&self, word: Word) -> Option<usize> {
+        self.texts.get(word as usize).copied()
+    }
+
     pub fn prop(&self, word: Word) -> Option<PropId> {
         look_up(&self.props, word).map(PropId::at)
     }

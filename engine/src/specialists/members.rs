@@ -90,6 +90,9 @@ impl Shard {
             self.tell(run, now, (actor, spec.id), value, aftermath);
         }
         self.tell_standing(run, now, (id, site), Ranks::Newcomer(actor), aftermath);
+        if role.helps {
+            self.brief(run, now, actor, (role, site));
+        }
         self.perform(run, now, (role.specialist, &role.on_take), Bindings::new(actor, site), None, aftermath);
         self.call_code(run, now, post, Occasion::Joined(actor, membership), aftermath);
         if role.leave_when.is_some() {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use loci_genii::genius::roles::Tenure;
 use loci_rules::facts::Things;
+use loci_rules::hearsay::Rumour;
 use loci_rules::{
     Bindings, Condition, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, Reading, Reserve,
     RoleId, Rulebook, State, ThingId, Time,
@@ -97,6 +98,11 @@ impl Facts for Inquiry<'_> {
         let things = self.truth.things_of(kinds);
         things.iter().for_each(|&thing| self.read(thing, Key::Place));
         things
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.read(knower, Key::Place);
+        self.truth.rumours(knower)
     }
 
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {

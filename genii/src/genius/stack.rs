@@ -59,6 +59,12 @@ impl Stack {
         self.frames.is_empty()
     }
 
+    /// The innermost that is under way.
+    #[inline]
+    pub fn activity(&self) -> Option<ActivityId> {
+        self.all().filter_map(|frame| if let Means::Activity(id) = frame.means { Some(id) } else { None }).last()
+    }
+
     /// Outermost first.
     #[inline]
     pub fn all(&self) -> impl Iterator<Item = &Frame> {

@@ -2,6 +2,7 @@
 //!
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
+use loci_rules::hearsay::Rumour;
 use loci_rules::{
     Change, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId, Reading,
     Reserve, Rulebook, Short, ThingId, Time,
@@ -303,6 +304,10 @@ impl Facts for Hypothesis<'_> {
             .writes()
             .any(|write| write.fact.key() == Key::Place && kinds.contains(&self.kind_of(write.fact.thing())));
         (!has_moved_one).then(|| self.beliefs.fixtures_in(area, kinds))?
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.beliefs.rumours(knower)
     }
 
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {

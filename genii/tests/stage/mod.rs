@@ -7,6 +7,7 @@ use loci_genii::graph::{Graph, Kept, Owner};
 use loci_genii::planner::{Arena, Planner};
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
+use loci_rules::hearsay::Rumour;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Bindings, Dice, Geography, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
 use loci_worlds::Shelf;
@@ -128,6 +129,10 @@ impl Surroundings for Stage {
 
     fn fixtures_in(&self, _: ThingId, _: &[KindId]) -> Option<Things> {
         None
+    }
+
+    fn rumours(&self, _: ThingId) -> &[Rumour] {
+        &[]
     }
 
     fn kinds_moved(&self) -> u32 {

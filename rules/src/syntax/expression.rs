@@ -110,7 +110,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         let Typed { expr, span, .. } = self.typed(ValueType::Truth)?;
         let mut timed = false;
         expr.walk(&mut |node| match node {
-            Expr::Clock(_) => timed = true,
+            Expr::Clock(_) | Expr::Memory(_) => timed = true,
             Expr::Prop(_, prop) => timed |= self.rules.any_spec(*prop, |spec| spec.drift.moves()),
             _ => {}
         });
@@ -258,6 +258,9 @@ impl<'p, 'a> Parser<'p, 'a> {
             self.require(")")?;
             let is = Expr::Is(Box::new(owner.expr), rules.kind(kind).family.clone().into());
             return Ok(self.made(is, ValueType::Truth, start));
+        }
+        if ["knows", "recalls", "opinion"].contains(&name) && self.accept("(") {
+            return self.question(name, owner);
         }
         if let Some(belief) = rules.beliefs.iter().find(|belief| belief.name == name) {
             return self.derived(belief, owner, span);

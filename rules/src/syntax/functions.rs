@@ -6,7 +6,8 @@ use super::expression::{Parser, Typed, calculation};
 use super::tokens::Token;
 use super::{Alias, Compiled, Compiler, Participant, SyntaxError};
 use crate::expr::{Arithmetic, Comparison, PARTICIPANTS_MAX, Set, Slot};
-use crate::{Expr, NamedBelief, ValueType};
+use crate::hearsay::{Ask, Question};
+use crate::{Expr, NamedBelief, NotableId, ValueType};
 
 const FUNCTIONS: [&str; 7] = ["distance", "min", "max", "sees", "count", "exists", "nearest"];
 /// How many derived beliefs one rule may come to, and how large what one is about may be.
@@ -34,6 +35,33 @@ impl Parser<'_, '_> {
         self.require(")")?;
         let kinds = if let Expr::Nearest(set) = &expr { self.rules.kind(set.kind).family.clone() } else { Vec::new() };
         Ok(Typed { kinds, ..self.made(expr, value_type, span.start) })
+    }
+
+    /// What follows `x.knows(`, `x.recalls(` or `x.opinion(`.
+    pub fn question(&mut self, verb: &str, knower: Typed) -> Compiled<Typed> {
+        let (rules, mut things, mut kinds) = (self.rules, vec![knower.expr], Vec::new());
+        let (ask, value_type) = if verb == "opinion" {
+            things.push(self.typed(ValueType::Thing)?.expr);
+            (Ask::Opinion, ValueType::Number)
+        } else {
+            let notable = NotableId::at(self.known("notable event", rules.notables.iter().map(|it| &it.name))?);
+            let parts = &rules.notable(notable).parts;
+            let asked = if verb == "knows" {
+                (Ask::Knows(notable), ValueType::Truth)
+            } else {
+                self.require(".")?;
+                let part = self.known("part", parts.iter().map(|part| &part.name))?;
+                kinds.extend(parts[part].kind.iter().flat_map(|&kind| &rules.kind(kind).family));
+                (Ask::Recalls(notable, part), ValueType::Thing)
+            };
+            if self.accept(",") {
+                things.push(self.typed(ValueType::Thing)?.expr);
+            }
+            asked
+        };
+        self.require(")")?;
+        let expr = Expr::Memory(Box::new(Question { ask, things }));
+        Ok(Typed { kinds, ..self.made(expr, value_type, knower.span.start) })
     }
 
     fn pair(&mut self, wanted: ValueType) -> Compiled<[Expr; 2]> {

@@ -122,3 +122,15 @@ impl Compiler<'_> {
         Parser::new(self, text)?.selector()
     }
 }
+
+/// A rule's text with one participant's name replaced. A prop of that name is left alone, and so is a text that is wrong.
+pub fn with_participant_as(text: &str, name: &str, replacement: &str) -> String {
+    let tokens = tokens::tokenize(text).unwrap_or_default();
+    let mut changed = text.to_owned();
+    for (nth, (token, span)) in tokens.iter().enumerate().rev() {
+        if *token == tokens::Token::Word(name) && (nth == 0 || tokens[nth - 1].0 != tokens::Token::Symbol(".")) {
+            changed.replace_range(span.clone(), replacement);
+        }
+    }
+    changed
+}

@@ -8,7 +8,7 @@ use crate::{
     Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Role, Step, Target, TextId, ValueType,
 };
 
-const VERBS: [&str; 9] = ["move", "make", "use", "remove", "become", "bequeath", "post", "drop", "emit"];
+const VERBS: [&str; 10] = ["move", "make", "use", "remove", "become", "bequeath", "post", "drop", "emit", "talk"];
 /// How deep named effects may call each other, and how much one call may come to.
 const CALLS_MAX: usize = 8;
 const EFFECTS_MAX: usize = 1000;
@@ -95,6 +95,10 @@ impl Parser<'_, '_> {
             "post" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("to")?, posts: true }),
             "drop" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("from")?, posts: false }),
             "emit" => return self.emission(),
+            "talk" => {
+                let one = self.thing()?;
+                return Ok(Effect::Talk { one, other: self.accept("with").then(|| self.thing()).transpose()? });
+            }
             _ => {}
         }
         let subject = self.path()?;

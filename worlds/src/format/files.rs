@@ -1,7 +1,7 @@
 //! The tables at the top of a file.
 
 use super::Form::{self, List, Named};
-use super::{Key, Standing, Table, key, minds, places, rules, settings};
+use super::{Key, Standing, Table, key, memory, minds, places, rules, settings};
 
 /// Named rules, which are the same everywhere in a world.
 pub const RULES: &[Key] = &[
@@ -20,6 +20,7 @@ pub const RULES: &[Key] = &[
     key("profile", Named(&Form::Table(&minds::PROFILE)), "How actors weigh their choices."),
     key("motivation", Named(&Form::Table(&minds::MOTIVATION)), "Further factors in that weighing."),
     key("sensor", Named(&Form::Table(&minds::SENSOR)), "Ways of perceiving."),
+    key("notable", Named(&Form::Table(&memory::NOTABLE)), "Emitted events that are witnessed, remembered and told."),
     key("effect", Named(&Form::Table(&rules::EFFECT)), "Lists of effects with parameters."),
 ];
 
@@ -34,6 +35,7 @@ pub const PATHS: &[Key] = &[key("path", List(&Form::Table(&places::PATH)), "Ways
 pub const SETTINGS: &[Key] = &[
     key("world", Form::Table(&settings::WORLD), "The world's name, starting time and packs."),
     key("membrane", Form::Table(&settings::MEMBRANE), "How much is simulated in detail."),
+    key("memory", Form::Table(&memory::MEMORY), "How much actors remember."),
     key("bake", Form::Table(&settings::BAKE), "What dormant settlements do in a day. Written by `loci bake`."),
     key("renamed", List(&Form::Table(&settings::RENAMED)), "What something used to be called, for older saves."),
 ];

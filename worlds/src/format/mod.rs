@@ -2,6 +2,7 @@
 //! the JSON Schema for editors is written from them.
 
 pub mod files;
+pub mod memory;
 pub mod minds;
 pub mod places;
 pub mod rules;

@@ -159,6 +159,7 @@ pub const GOAL: Table = Table {
         key("during", Text, "The span of the day in which it is active, such as \"21:00-06:00\"."),
         key("priority", QUANTITY, "A number or an expression. By default 1."),
         key("trigger", CONDITION, "A condition that posts the goal each time it turns true."),
+        key("help", Form::Table(&super::memory::HELP), "Who helps with it."),
         key("conflicts", TEXTS, "Goals that are not pursued alongside it."),
     ]],
 };

@@ -70,6 +70,13 @@ impl Dealer<'_> {
                 self.shards[settlement.index()].specialists.instances.push(instance.clone());
             }
         }
+        for &stay @ (_, area, ..) in &saved.diary {
+            self.pieces
+                .translator
+                .area(area)
+                .into_iter()
+                .for_each(|area| self.shards[area.home().index()].diary.push(stay));
+        }
         for sight in &saved.sights {
             self.pieces
                 .settlement_of(sight.0)

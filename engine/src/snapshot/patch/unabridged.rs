@@ -112,6 +112,7 @@ fn untouched(saved: UntouchedRecord, shard: u32, natives: &[NativeRecord], now: 
         id,
         alarm: 0,
         asleep: slumber.map(|slumber| slumber.since.0),
+        past: None,
         cursor: None,
         facing: [0, 0],
         mind: MindRecord::default(),
