@@ -56,6 +56,7 @@ pub(crate) fn bake(world: &World, mut progress: impl FnMut(f64)) -> Result<Strin
     for seed in 0..seeds {
         let mut simulation = Simulation::new(world, seed as u64 + 1);
         simulation.set_detail(Detail::Abstract);
+        simulation.engine_mut().leave_out_plots();
         simulation.engine_mut().read_meters();
         for day in 0..DAYS {
             simulation.advance(DAY)?;

@@ -10,7 +10,7 @@ use loci_genii::Learned;
 use serde::{Serialize, Serializer};
 
 use crate::simulation::since_start;
-use crate::{Fact, Intent, Prop, RoleHeld};
+use crate::{Fact, Intent, PlotEvent, Prop, RoleHeld};
 
 pub(crate) fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_u64(time.as_millis() as u64)
@@ -240,7 +240,7 @@ pub enum EventKind {
     Emitted {
         /// The name that it gives.
         what: String,
-        /// Whose interaction or role it comes from. None for a command.
+        /// Whose interaction or role it comes from. None for a command or a plot.
         actor: Option<String>,
         /// Its values, by name. One that reads through `none` is left out.
         values: BTreeMap<String, Prop>,
@@ -281,6 +281,16 @@ pub enum EventKind {
         /// Where.
         area: String,
     },
+    /// A transition of a plot has fired.
+    Fired(PlotEvent),
+    /// A scene has been cast, and its cast will gather. It ends with `SceneStarted` or `SceneFailed`.
+    SceneCalled(PlotEvent),
+    /// A scene's cast is there. `Fired` follows.
+    SceneStarted(PlotEvent),
+    /// A scene, or any transition with an `else`, could not be cast, gathered or carried out.
+    SceneFailed(PlotEvent),
+    /// A plot has lost its tokens and released its cast.
+    PlotFailed(PlotEvent),
 }
 
 impl Event {
@@ -378,6 +388,7 @@ impl Event {
                 EventKind::Departed { actor: name(actor), from: name(from), to: name(to) }
             }
             events::EventKind::Arrived { actor, area } => EventKind::Arrived { actor: name(actor), area: name(area) },
+            events::EventKind::Plot(report) => crate::plot::event(engine, *report),
         };
         Self { time: since_start(event.time), kind }
     }

@@ -42,7 +42,7 @@ impl Filter {
         Self { around: Some(area.into()), ..self }
     }
 
-    /// Those of the interaction, activity, goal, role or `emit` with this name.
+    /// Those of the interaction, activity, goal, role, plot or `emit` with this name.
     pub fn named(self, name: &str) -> Self {
         Self { name: Some(name.into()), ..self }
     }
@@ -72,9 +72,10 @@ fn namesakes(names: Names, name: &str) -> Result<Namesakes, Error> {
         role: rules.roles.iter().position(|rule| rule.name == name).map(RoleId::at),
         emission: rules.texts.iter().position(|text| text == name).map(TextId::at),
         notable: rules.notables.iter().position(|notable| notable.name == name).map(NotableId::at),
+        plot: rules.repertoire.plots.iter().position(|plot| plot.name == name),
     };
     if found == Namesakes::default() {
-        return Err(Error::Command(format!("no interaction, activity, goal, role or `emit` is called `{name}`")));
+        return Err(Error::Command(format!("no interaction, activity, goal, role, plot or `emit` is called `{name}`")));
     }
     Ok(found)
 }

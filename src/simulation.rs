@@ -3,6 +3,7 @@
 mod restoring;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,8 +18,8 @@ use crate::names::{Names, with_help};
 use crate::script::{Line, Verb};
 use crate::threads::Threads;
 use crate::{
-    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, Prop, Query, Recall, Recollection, Ref, Script,
-    State, Subscription, Summary, Thing, Topic, World, format_duration,
+    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, PlotState, Prop, Query, Recall, Recollection,
+    Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
 };
 
 /// How much of a world is simulated tile by tile.
@@ -389,7 +390,12 @@ impl Simulation {
     /// Every area and thing.
     pub fn state(&self) -> State {
         let engine = self.settled();
-        State::new(&engine, engine.all_things())
+        State { plots: PlotState::all(&engine), ..State::new(&engine, engine.all_things()) }
+    }
+
+    /// Each plot's net, tokens and cast, by name.
+    pub fn plots(&self) -> BTreeMap<String, PlotState> {
+        PlotState::all(&self.engine)
     }
 
     /// One area or thing, and all that is in it.

@@ -10,9 +10,9 @@ use loci_genii::genius::roles::Membership;
 use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
-use crate::Position;
 use crate::event::as_millis;
 use crate::simulation::since_start;
+use crate::{PlotState, Position};
 
 /// A copy of some or all of a simulation's state.
 ///
@@ -27,6 +27,9 @@ pub struct State {
     pub things: BTreeMap<String, ThingState>,
     /// By name.
     pub areas: BTreeMap<String, AreaState>,
+    /// By name. The state of one area or thing has none.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub plots: BTreeMap<String, PlotState>,
 }
 
 /// One thing.
@@ -211,7 +214,8 @@ impl State {
     pub(crate) fn new(engine: &Engine, things: impl Iterator<Item = ThingId>) -> Self {
         let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
         let name = |thing| atlas.name(thing);
-        let mut all = Self { time: since_start(engine.now()), things: BTreeMap::new(), areas: BTreeMap::new() };
+        let time = since_start(engine.now());
+        let mut all = Self { time, things: BTreeMap::new(), areas: BTreeMap::new(), plots: BTreeMap::new() };
         for (id, state) in things.filter_map(|id| Some((id, engine.state(id)?))) {
             let (kind, place) = (rules.kind(state.kind), engine.whereabouts(id));
             let roles = engine.roles(id);

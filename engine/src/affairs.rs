@@ -36,7 +36,10 @@ impl Shard {
                         self.agenda.nudge(actor, now);
                     }
                 }
-                Affair::Emitted(emission) => self.chronicle.emit(now, || EventKind::Emitted(emission)),
+                Affair::Emitted(emission) => {
+                    self.chronicle.cue_plots(run.world, &self.present.things, now, &emission);
+                    self.chronicle.emit(now, || EventKind::Emitted(emission))
+                }
                 Affair::Word(word) => self.pass_word(run, now, word, aftermath),
                 Affair::Plea(friend) => self.brief_helpers(run, now, friend),
             }

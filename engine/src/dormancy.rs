@@ -127,9 +127,9 @@ impl Shard {
         (0..self.present.actors.len()).for_each(|position| self.enlist(position));
         let first_event = self.chronicle.events.len();
         (self.dormancy_at, self.fold_at) = (Time::NEVER, self.fold_at.max(now));
-        let awaited = self.chronicle.awaited.take();
+        let (awaited, cues) = (self.chronicle.awaited.take(), self.chronicle.cues.take());
         self.replay(run, today, now, work);
-        self.chronicle.awaited = awaited;
+        (self.chronicle.awaited, self.chronicle.cues) = (awaited, cues);
         let replayed = self.chronicle.events.split_off(first_event);
         self.chronicle.events.extend(what_lasts(replayed).map(|kind| Event { time: now, kind }));
         self.present.actors.iter_mut().for_each(|actor| actor.asleep = None);

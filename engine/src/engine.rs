@@ -11,6 +11,7 @@ use loci_lod::{Blueprint, Detail, Membrane, Observer};
 use loci_rules::{Duration, Location, SettlementId, ThingId, Time};
 
 use crate::Barrier;
+use crate::drama::Progress;
 use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::interest::Interest;
@@ -41,6 +42,8 @@ pub struct Engine {
     pub(crate) held_from: Option<usize>,
     pub(crate) calendar: Calendar,
     pub(crate) shortest_road: Option<Duration>,
+    /// In step with the world's plots.
+    pub(crate) plots: Vec<Progress>,
 }
 
 /// Some shards as they were, and how many events there had been.
@@ -61,6 +64,7 @@ impl Engine {
     pub(crate) fn assemble(world: Arc<Blueprint>, seed: u64, now: Time, shards: Shards) -> Self {
         let calendar = Calendar::of(shards.iter());
         let shortest_road = world.atlas.shortest_road();
+        let plots = world.rules.repertoire.plots.iter().map(|plot| Progress::start(plot, now)).collect();
         let (membrane, abroad, texts, barriers, interests, events, held_from) = Default::default();
         Self {
             world,
@@ -76,6 +80,7 @@ impl Engine {
             held_from,
             calendar,
             shortest_road,
+            plots,
         }
     }
 
@@ -113,6 +118,9 @@ impl Engine {
         let shard = self.shards.shell_mut(id);
         self.events.append(&mut shard.chronicle.events);
         self.calendar.book(shard);
+        if let Some(cues) = shard.chronicle.cues.take() {
+            self.take_cues(*cues);
+        }
         while let Some(traveller) = self.shards.shell_mut(id).outbox.pop() {
             self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
             let destination = &mut self.shards[traveller.to.settlement.index()];
@@ -253,7 +261,7 @@ impl Engine {
         }
     }
 
-    fn announce(&mut self, settlement: SettlementId, kind: EventKind) {
+    pub(crate) fn announce(&mut self, settlement: SettlementId, kind: EventKind) {
         let chronicle = &mut self.shards.shell_mut(settlement).chronicle;
         chronicle.emit(self.now, || kind);
         self.events.append(&mut chronicle.events);

@@ -12,6 +12,7 @@ use loci_rules::{
 };
 use smallvec::SmallVec;
 
+use crate::drama::{Cues, Report};
 use crate::interest::Interest;
 use crate::meter::Meter;
 use crate::reins::{Intent, Withdrawal};
@@ -108,6 +109,7 @@ pub enum EventKind {
         actor: ThingId,
         area: ThingId,
     },
+    Plot(Box<Report>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -138,6 +140,7 @@ pub struct Chronicle {
     /// What a time skip stops at, and the first such event.
     pub awaited: Option<Box<(Interest, Option<Event>)>>,
     pub events: Vec<Event>,
+    pub cues: Option<Box<Cues>>,
     pub meter: Option<Box<Meter>>,
     pub decisions: u64,
     /// For each activity, by the kind of actor, sorted.

@@ -1,4 +1,4 @@
-//! Effects that the host commands. They may reach into any settlement and onto the roads, and they override claims.
+//! Effects that the host or a plot commands. They may reach into any settlement and onto the roads, and they override claims.
 
 use loci_genii::beliefs::census;
 use loci_lod::Blueprint;
@@ -28,6 +28,12 @@ pub struct HostEffect {
     effects: Vec<Effect>,
     /// The engine's extra texts, with those that this effect adds.
     texts: Vec<String>,
+}
+
+/// The settlements that some effects read or change, and the clutter that they name.
+pub(crate) struct Bearing {
+    settlements: Vec<SettlementId>,
+    clutter: Vec<ThingId>,
 }
 
 struct FullNames<'a> {
@@ -82,11 +88,23 @@ impl Engine {
     pub fn apply(&mut self, text: &str) -> Result<(), EffectError> {
         self.finish_window(None);
         let HostEffect { effects, texts } = self.compile(text).map_err(EffectError::Syntax)?;
-        // The effect must meet the state as it would be in full detail, so the settlements that it names catch up.
-        // A refusal takes that back, since even landing a stretch early could change who wins a race.
-        let named: Vec<_> = effects.iter().flat_map(|effect| self.named_by(effect)).collect();
+        let effects: Vec<_> = effects.iter().map(|effect| (effect, Bindings::NOBODY)).collect();
+        let bearing = self.bearing_of(&effects).map_err(EffectError::Refused)?;
+        // A refusal takes the catching up back, since even landing a stretch early could change who wins a race.
+        let checkpoint = self.checkpoint(&bearing.settlements);
+        let changes = self
+            .work_out(&effects, bearing)
+            .inspect_err(|_| self.roll_back(checkpoint))
+            .map_err(EffectError::Refused)?;
+        self.texts = texts;
+        self.impose_changes(changes);
+        Ok(())
+    }
+
+    pub(crate) fn bearing_of(&self, effects: &[(&Effect, Bindings)]) -> Result<Bearing, String> {
+        let named: Vec<_> = effects.iter().flat_map(|(effect, with)| self.named_by(effect, with)).collect();
         if let Some(&thing) = named.iter().find(|&&thing| !self.has_had(thing)) {
-            return Err(EffectError::Refused(format!("{} has not been spawned", self.world.atlas.name(thing))));
+            return Err(format!("{} has not been spawned", self.world.atlas.name(thing)));
         }
         let clutter: Vec<_> = named
             .iter()
@@ -100,13 +118,19 @@ impl Engine {
             .collect();
         settlements.sort_unstable();
         settlements.dedup();
-        let (now, checkpoint) = (self.now, self.checkpoint(&settlements));
+        Ok(Bearing { settlements, clutter })
+    }
+
+    /// What effects come to, or why they cannot apply. They must meet the state as it would be in full detail, so the
+    /// settlements that they bear on catch up.
+    pub(crate) fn work_out(&mut self, effects: &[(&Effect, Bindings)], bearing: Bearing) -> Result<Changes, String> {
+        let (now, Bearing { settlements, clutter }) = (self.now, bearing);
         settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work)));
         clutter
             .into_iter()
             .for_each(|thing| self.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work)));
         let mut changes = Changes::new();
-        let resolved = effects.iter().try_for_each(|effect| effect.resolve(&*self, &Bindings::NOBODY, &mut changes));
+        let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(&*self, with, &mut changes));
         let mindless =
             changes.iter().find_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None });
         let is_player = |thing| self.world.rules.kind(self.kind_of(thing)).player;
@@ -114,14 +138,13 @@ impl Engine {
             mindless.filter(|&thing| self.state(thing).is_some() && (self.mind(thing).is_none() || is_player(thing)))
         {
             let cause = if is_player(thing) { "is a player, and has no goals" } else { "is not an actor" };
-            self.roll_back(checkpoint);
-            return Err(EffectError::Refused(format!("{} {cause}", self.world.atlas.name(thing))));
+            return Err(format!("{} {cause}", self.world.atlas.name(thing)));
         }
-        if let Err(obstacle) = resolved.and_then(|()| check_changes(&*self, &changes)) {
-            self.roll_back(checkpoint);
-            return Err(EffectError::Refused(self.refusal(obstacle, &effects)));
-        }
-        self.texts = texts;
+        resolved.and_then(|()| check_changes(&*self, &changes)).map_err(|obstacle| self.refusal(obstacle, effects))?;
+        Ok(changes)
+    }
+
+    pub(crate) fn impose_changes(&mut self, mut changes: Changes) {
         changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
         for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
             match run[0] {
@@ -129,7 +152,6 @@ impl Engine {
                 change => self.impose(change),
             }
         }
-        Ok(())
     }
 
     /// A notable event happens where the first thing that it names is. Any other may be said to happen anywhere.
@@ -148,7 +170,7 @@ impl Engine {
     }
 
     /// The things that an effect writes or reads.
-    fn named_by(&self, effect: &Effect) -> Vec<ThingId> {
+    fn named_by(&self, effect: &Effect, with: &Bindings) -> Vec<ThingId> {
         let mut subjects: Vec<&Expr> = effect.writes().into_iter().map(|(subject, _)| subject).collect();
         let names_only_things = match *effect {
             Effect::Move { .. }
@@ -169,25 +191,21 @@ impl Engine {
             subjects
                 .extend(values.iter().filter(|(_, value_type, _)| *value_type == ValueType::Thing).map(|(.., it)| it));
         }
-        let subjects = subjects.into_iter().map(|subject| subject.thing(self, &Bindings::NOBODY));
-        let read = effect
-            .expressions()
-            .into_iter()
-            .flat_map(|expr| expr.levers(self, &Bindings::NOBODY))
-            .map(|lever| lever.thing());
+        let subjects = subjects.into_iter().map(|subject| subject.thing(self, with));
+        let read = effect.expressions().into_iter().flat_map(|expr| expr.levers(self, with)).map(|lever| lever.thing());
         subjects.chain(read).filter_map(ThingId::some).collect()
     }
 
-    fn refusal(&self, obstacle: Obstacle, effects: &[Effect]) -> String {
+    fn refusal(&self, obstacle: Obstacle, effects: &[(&Effect, Bindings)]) -> String {
         let gone = effects
             .iter()
-            .flat_map(|effect| self.named_by(effect))
+            .flat_map(|(effect, with)| self.named_by(effect, with))
             .find(|&thing| self.state(thing).is_none() && !self.is_folded(thing))
             .map(Obstacle::Gone);
         gone.unwrap_or(obstacle).describe(&self.world.rules, &|thing| self.world.atlas.name(thing))
     }
 
-    fn impose(&mut self, change: Change) {
+    pub(crate) fn impose(&mut self, change: Change) {
         match change {
             Change::Set { owner, .. } => self.impose_on(owner, change, true),
             Change::Goods { from, to, .. } if from.is_none() || to.is_none() => {

@@ -2,6 +2,7 @@
 
 use loci_rules::{ActivityId, GoalId, InteractionId, NotableId, RoleId, SettlementId, TextId, ThingId};
 
+use crate::drama::Development;
 use crate::events::EventKind;
 use crate::reins::{Intent, Task};
 
@@ -33,6 +34,11 @@ pub enum Topic {
     Intent,
     Cancelled,
     Heard,
+    Fired,
+    SceneCalled,
+    SceneStarted,
+    SceneFailed,
+    PlotFailed,
 }
 
 /// All that one name stands for.
@@ -44,6 +50,7 @@ pub struct Namesakes {
     pub role: Option<RoleId>,
     pub emission: Option<TextId>,
     pub notable: Option<NotableId>,
+    pub plot: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +99,13 @@ impl EventKind {
             Self::Arrived { .. } => Topic::Arrived,
             Self::Intent(_) => Topic::Intent,
             Self::Cancelled { .. } => Topic::Cancelled,
+            Self::Plot(report) => match report.development {
+                Development::Fired => Topic::Fired,
+                Development::SceneCalled => Topic::SceneCalled,
+                Development::SceneStarted => Topic::SceneStarted,
+                Development::SceneFailed => Topic::SceneFailed,
+                Development::PlotFailed => Topic::PlotFailed,
+            },
         }
     }
 
@@ -119,6 +133,7 @@ impl EventKind {
             Self::Departed { actor, from, to } => [actor, from, to].contains(&thing),
             Self::Emitted(ref emission) => emission.actor == thing || emission.things().any(|other| other == thing),
             Self::Heard { actor, ref tale, source } => [actor, source].contains(&thing) || tale.names(thing),
+            Self::Plot(ref report) => report.site == Some(thing) || report.cast.iter().any(|&(_, one)| one == thing),
             Self::OverBudget { .. } => false,
         }
     }
@@ -133,6 +148,7 @@ impl EventKind {
             Self::RoleTaken(_, held) | Self::RoleLeft(_, held) => names.role == Some(held.role),
             Self::Emitted(ref emission) => names.emission == Some(emission.what),
             Self::Heard { ref tale, .. } => names.notable == Some(tale.notable),
+            Self::Plot(ref report) => names.plot == Some(report.plot),
             _ => false,
         }
     }

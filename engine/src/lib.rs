@@ -12,6 +12,7 @@ mod companies;
 pub mod costs;
 mod cursor;
 mod dormancy;
+pub mod drama;
 mod effects;
 mod engine;
 pub mod events;

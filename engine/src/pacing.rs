@@ -2,7 +2,8 @@
 //!
 //! No traveller arrives sooner than the shortest road takes, so for that long no shard can affect another. Where the
 //! windows fall therefore changes nothing. Nor does leaving a window unfinished: the present moves to its end, and each
-//! shard that is behind catches up before anything else is done to it.
+//! shard that is behind catches up before anything else is done to it. Plots act between windows, and end one only
+//! where they have something to do.
 
 mod calendar;
 mod sharing;
@@ -38,7 +39,10 @@ impl Engine {
         let is_long = until - self.now >= Duration::HOUR;
         let mut run_windows = || {
             while self.now < until {
-                self.run_window(&self.window(until), pool);
+                self.hold_meeting();
+                let window = self.window(until);
+                let end = self.scout_for_plots(window.end);
+                self.run_window(&Window { end, ..window }, pool);
             }
         };
         match pool {
@@ -60,8 +64,10 @@ impl Engine {
                 if self.now >= until {
                     return true;
                 }
+                self.hold_meeting();
                 let Window { start, end, barrier } = self.window(until);
-                (self.now, self.held_from) = (end.min(start + BUDGETED_WINDOW), Some(self.events.len()));
+                let end = end.min(start + BUDGETED_WINDOW).min(self.next_meeting());
+                (self.now, self.held_from) = (end, Some(self.events.len()));
                 if self.now == barrier {
                     self.move_membrane(|_| {});
                 }
@@ -110,14 +116,17 @@ impl Engine {
         self.shards.iter_mut().for_each(|shard| shard.chronicle.listen(shard.id, &self.interests, Some(interest)));
         let mut heard = None;
         while self.now < until && heard.is_none() {
+            let have_plots_acted = self.hold_meeting();
             let (mut window, first_event) = (self.window(until), self.events.len());
+            window.end = window.end.min(if have_plots_acted { self.now + Duration(1) } else { self.next_meeting() });
             // The one shard in which it can come goes ahead, an instant at a time. With no such shard, all must.
             let subject = interest.about.filter(|&thing| !self.world.atlas.is_area(thing));
             let leader = interest.settlement.or(subject.map(|thing| self.settlement_of(thing)));
             window.end = leader.map_or(window.start + Duration(1), |id| self.scout(id, window.end)).min(window.end);
             let ran = self.run_window(&window, pool);
             self.events[first_event..].sort_by_key(|event| event.time);
-            let all = (0..if window.end == window.barrier { self.shards.len() } else { 0 }).map(SettlementId::at);
+            let could_be_anywhere = have_plots_acted || window.end == window.barrier;
+            let all = (0..if could_be_anywhere { self.shards.len() } else { 0 }).map(SettlementId::at);
             let events =
                 ran.into_iter().chain(leader).chain(all).filter_map(|id| self.shards.shell(id).chronicle.heard());
             heard = events.min_by_key(|event| event.time).cloned();

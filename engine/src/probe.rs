@@ -46,7 +46,8 @@ impl Engine {
             let turns = things.into_iter().map(|thing| self.shards.shell(self.settlement_of(thing)).next_time());
             turns.min().unwrap_or(Time::NEVER)
         };
-        (holds, horizon.min(next_turn.min(horizon) + Duration(1)).max(self.now + Duration(1)))
+        let next_change = next_turn.min(self.next_meeting()).min(horizon);
+        (holds, horizon.min(next_change + Duration(1)).max(self.now + Duration(1)))
     }
 }
 

@@ -259,6 +259,10 @@ impl Things {
         world.is_actor_among(&self.became, id)
     }
 
+    pub fn outermost_area(&self) -> ThingId {
+        ThingId::new(self.home, 0)
+    }
+
     /// The things of these kinds that are here, in order of id.
     pub fn of_kinds(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
         let mut found = Found::new();

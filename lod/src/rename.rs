@@ -14,11 +14,12 @@ pub enum Renamed {
     Activity,
     Specialist,
     Role,
+    Plot,
 }
 
 impl Renamed {
     /// Each with its key in a `[[renamed]]` table.
-    pub const ALL: [(Self, &str); 10] = [
+    pub const ALL: [(Self, &str); 11] = [
         (Self::Area, "area"),
         (Self::Thing, "thing"),
         (Self::Goods, "goods"),
@@ -29,6 +30,7 @@ impl Renamed {
         (Self::Activity, "activity"),
         (Self::Specialist, "specialist"),
         (Self::Role, "role"),
+        (Self::Plot, "plot"),
     ];
 
     pub fn key(self) -> &'static str {
@@ -47,6 +49,7 @@ impl Renamed {
             Self::Activity => rules.activities.iter().map(|activity| activity.name.as_str()).collect(),
             Self::Specialist => rules.specialists.iter().map(|specialist| specialist.name.as_str()).collect(),
             Self::Role => rules.roles.iter().map(|role| role.name.as_str()).collect(),
+            Self::Plot => rules.repertoire.plots.iter().map(|plot| plot.name.as_str()).collect(),
         }
     }
 }

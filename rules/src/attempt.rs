@@ -37,6 +37,7 @@ pub enum Obstacle {
     TooClose(ThingId),
     /// An area, or a thing that would end up inside itself.
     Immovable(ThingId),
+    Essential(ThingId),
     CannotPerform,
     CannotSuffer(ThingId),
     NoValue,
@@ -162,7 +163,7 @@ impl<'a> Attempt<'a> {
 
 /// The conditions that changes imply: the goods are there, the room is free, and what moves may move.
 pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obstacle> {
-    let geography = facts.geography();
+    let (geography, repertoire) = (facts.geography(), &facts.rules().repertoire);
     let present = |thing| match facts.place(thing) {
         Place::Gone => Err(Obstacle::Gone(thing)),
         Place::Unknown => Err(Obstacle::Missing(thing)),
@@ -172,6 +173,12 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
     for (position, change) in changes.iter().enumerate() {
         let (thing, to) = match *change {
             Change::Move { thing, to } => (thing, Some(to)),
+            Change::Remove { thing } if repertoire.shields(facts, thing, None) => {
+                return Err(Obstacle::Essential(thing));
+            }
+            Change::Become { thing, kind } if repertoire.shields(facts, thing, Some(kind)) => {
+                return Err(Obstacle::Essential(thing));
+            }
             Change::Remove { thing } => (thing, None),
             Change::Become { thing, .. } if geography.is_area(thing) => return Err(Obstacle::Immovable(thing)),
             Change::Become { thing, .. } | Change::Goal { actor: thing, .. } => {

@@ -185,6 +185,11 @@ impl Set {
         holder.and_then(|holder| facts.fixtures_in(holder, kinds)).unwrap_or_else(|| facts.things_of(kinds))
     }
 
+    /// Whether its filter asks only for things that are in something.
+    pub fn is_confined(&self) -> bool {
+        self.holder_in(&self.filter).is_some()
+    }
+
     /// What must have a thing for it to pass.
     fn holder_in<'a>(&self, filter: &'a Expr) -> Option<&'a Expr> {
         let is_member = |node: &Expr| matches!(*node, Expr::Participant(slot) | Expr::Named { seen_from: slot, .. } if slot == self.slot);

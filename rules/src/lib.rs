@@ -13,6 +13,7 @@ pub mod hearsay;
 pub mod horizon;
 pub mod ids;
 pub mod ledger;
+pub mod plot;
 pub mod reason;
 pub mod reckoning;
 pub mod references;

@@ -142,6 +142,7 @@ impl Obstacle {
             Self::Gone(thing) => format!("{} has been removed", name(thing)),
             Self::OutOfReach(thing) => format!("{} is out of reach", name(thing)),
             Self::TooClose(thing) => format!("{} is too close", name(thing)),
+            Self::Essential(thing) => format!("{} is essential", name(thing)),
             Self::Immovable(thing) => format!("{} is an area, or would end up inside itself", name(thing)),
             Self::CannotPerform => "the actor's kind does not perform it".into(),
             Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),

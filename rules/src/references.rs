@@ -105,6 +105,11 @@ impl Rulebook {
     }
 
     pub fn effects_in_rules(&self) -> impl Iterator<Item = &Effect> {
+        self.effects_of_actors().chain(self.repertoire.effects())
+    }
+
+    /// Those of interactions and roles, which can come at any instant.
+    pub fn effects_of_actors(&self) -> impl Iterator<Item = &Effect> {
         let additions = self.kinds.iter().flat_map(|kind| &kind.suffers).flat_map(|(_, additions)| additions);
         let orders = self.specialists.iter().flat_map(|specialist| &specialist.orders);
         (self.interactions.iter().flat_map(|rule| rule.then.iter().chain(&rule.on_fumble)))
@@ -202,7 +207,8 @@ impl Rulebook {
             .flat_map(|activity| activity.steps.iter().chain(&activity.finally))
             .chain(self.goals.iter().flat_map(|goal| &goal.own_step));
         let mut all: Vec<&Expr> = conditions.flatten().chain(&self.tolls).map(|condition| &*condition.expr).collect();
-        all.extend(self.effects_in_rules().flat_map(Effect::expressions).chain(steps.flat_map(Step::expressions)));
+        all.extend(self.effects_of_actors().flat_map(Effect::expressions).chain(steps.flat_map(Step::expressions)));
+        all.extend(self.repertoire.conditions());
         all.extend(self.roles.iter().flat_map(Role::expressions));
         all.extend(self.specialists.iter().flat_map(|specialist| &specialist.inputs));
         all.extend(self.interactions.iter().flat_map(|rule| &rule.fumble));

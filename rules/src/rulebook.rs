@@ -6,6 +6,7 @@ use crate::expr::Slot;
 use crate::extension::Primitive;
 use crate::habit::Urge;
 use crate::hearsay::{Notable, Retention};
+use crate::plot::Repertoire;
 use crate::sensor::Sensor;
 use crate::state::STOCK_MAX;
 use crate::temperament::{Motive, Profile};
@@ -469,6 +470,7 @@ pub struct Rulebook {
     pub tolls: Vec<Condition>,
     pub notables: Vec<Notable>,
     pub retention: Retention,
+    pub repertoire: Repertoire,
     /// Sorted. Filled by [`Rulebook::cross_reference`].
     pub writers: Vec<Writer>,
     /// Where each key's writers start, and last of all where they end.

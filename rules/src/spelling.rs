@@ -23,6 +23,11 @@ pub fn suggest<S: AsRef<str>>(name: &str, valid: impl IntoIterator<Item = S>) ->
     })
 }
 
+/// Whether one name is a single slip of the finger away from another.
+pub fn is_near(one: &str, other: &str) -> bool {
+    strsim::osa_distance(one, other) == 1
+}
+
 /// Alphabetical, but with `bed-2` before `bed-10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
     fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use genius_loci::{Simulation, State, ThingState, format_duration};
+use genius_loci::{PlotState, Simulation, State, ThingState, format_duration};
 
 use super::table::{counted, heading, plain, table};
 use super::{Printed, json};
@@ -23,7 +23,36 @@ pub fn show(snapshot: &Path, id: Option<&str>, as_json: bool) -> Printed {
         format_duration(state.time),
         simulation.date()
     );
-    Ok(title + &id.map_or_else(String::new, |id| particulars(&state, id)) + &contents(&state, id))
+    Ok(title + &plots(&state) + &id.map_or_else(String::new, |id| particulars(&state, id)) + &contents(&state, id))
+}
+
+/// Where each plot's tokens are, what it waits for and who is in it.
+fn plots(state: &State) -> String {
+    let describe = |(name, plot): (&String, &PlotState)| {
+        let marked = plot.places.iter().filter(|(_, tokens)| **tokens > 0);
+        let marked =
+            marked.map(|(place, &tokens)| if tokens == 1 { place.clone() } else { format!("{place} {tokens}") });
+        let mut rows = vec![("tokens".to_owned(), marked.collect::<Vec<_>>().join(", "))];
+        for (name, transition) in &plot.transitions {
+            match (&transition.gathering_at, transition.deadline) {
+                (Some(area), Some(deadline)) => {
+                    let left = format_duration(deadline.saturating_sub(state.time));
+                    rows.push(("scene".into(), format!("{name}, gathering at {area} with {left} left")));
+                }
+                _ if transition.enabled => {
+                    rows.push(("next".into(), format!("{name} {}", transition.waits.join(", "))))
+                }
+                _ => {}
+            }
+        }
+        rows.extend(plot.cast.iter().map(|(part, things)| (part.clone(), things.join(", "))));
+        rows.extend(plot.failure.clone().map(|why| ("failure".into(), why)));
+        let rows =
+            rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| vec![format!("  {key}"), value]);
+        let title = vec![format!("plot {name}"), if plot.over { "over".into() } else { String::new() }];
+        table(&[title].into_iter().chain(rows).collect::<Vec<_>>()) + "\n"
+    };
+    state.plots.iter().map(describe).collect()
 }
 
 fn pairs(values: &BTreeMap<String, impl Display>) -> Vec<String> {

@@ -11,8 +11,10 @@ use genius_loci::{Detail, Event, EventKind, Prop, Simulation, Source, World};
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
 use crate::story::{LIGHTHOUSE, NAILERY, NOTHING, STABLE, Story, assert_near, load, mistakes, span, valley};
 
+/// Its stories never start, since they would wake their villages.
 fn dormant_valley(villages: usize) -> Source {
-    valley(villages).set("membrane.dormancy=true").set("membrane.keep=0")
+    let uneventful = valley(villages).set("plot.accident.start=[]").set("plot.wedding.start=[]");
+    uneventful.set("membrane.dormancy=true").set("membrane.keep=0")
 }
 
 const AT_WORK: &[&str] = &["hew", "do_the_task", "cart_coal", "farm_the_land", "keep_shop", "make_bread"];

@@ -90,6 +90,12 @@ impl Story {
         Self { simulation, events: Vec::new(), script: Script::default(), open: BTreeMap::new() }
     }
 
+    /// Another telling, from this instant on.
+    pub fn twin(&self) -> Self {
+        let (events, open) = (self.events.clone(), self.open.clone());
+        Self { simulation: self.simulation.clone(), events, script: self.script.clone(), open }
+    }
+
     pub fn detail(&mut self, detail: Detail) -> &mut Self {
         self.simulation.set_detail(detail);
         self

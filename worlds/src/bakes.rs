@@ -30,11 +30,11 @@ pub fn digest(node: &Node, dice: Dice) -> Dice {
     entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
 }
 
-/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane or how many there are.
+/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane, plots or how many there are.
 /// `maps` is that of the world's Tiled maps.
 pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
     let mut root = document.root.clone();
-    ["bake", "membrane", "renamed"].into_iter().for_each(|table| drop(root.remove(table)));
+    ["bake", "membrane", "plot", "renamed"].into_iter().for_each(|table| drop(root.remove(table)));
     root.get_mut("world").into_iter().for_each(|world| drop(world.remove("name")));
     for area in document.root.under("area").iter().filter(|area| area.node.get("prefab").is_some()) {
         root.get_mut("area")

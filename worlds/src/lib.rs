@@ -22,6 +22,7 @@ mod mixins;
 mod node;
 mod notables;
 mod paths;
+mod plots;
 mod prefabs;
 mod problem;
 mod profiles;
@@ -138,6 +139,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
     let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
     helping::connect(&document.root, &mut rules);
+    rules.repertoire = plots::read(document, (&rules, &atlas), &mut texts, &mut host, report);
     rules.texts = texts.into_list();
     rules.cross_reference();
     mark_watchful(&mut rules, &atlas);
@@ -156,6 +158,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
     lint::warn(&blueprint, document, &declared, report);
     lint_cycles::warn(&blueprint.rules, document, report);
+    plots::lint::warn(&blueprint, document, report);
     Some(blueprint)
 }
 

@@ -89,6 +89,7 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
     let callers = root.under("interaction").iter().chain(root.under("effect")).chain(additions);
     let lists = callers
         .chain(root.under("role"))
+        .chain(root.under("plot").iter().flat_map(|plot| plot.node.under("transition")))
         .flat_map(|caller| ["then", "on_fumble", "on_take", "on_leave"].map(|key| caller.node.get(key)));
     let orders =
         root.under("specialist").iter().flat_map(|specialist| specialist.node.under("orders")).map(|order| &order.node);
@@ -168,6 +169,7 @@ impl Linter<'_> {
                 _ if matches!(role.places, Some(Expr::Constant(places)) if places < 1.0) => "it has no places".into(),
                 _ if is_never(&role.when) || is_never(&specialist.when) => "its `when` never holds".into(),
                 _ if role.recruit.is_none()
+                    && !rules.repertoire.transitions().flat_map(|one| &one.join).any(|joining| joining.role == id)
                     && !steps.any(|step| matches!(*step, Step::Take { role, .. } if role == id)) =>
                 {
                     "no activity has it as its `role` or joins it, and it has no `recruit`".into()
@@ -276,12 +278,16 @@ impl Linter<'_> {
                 referred.extend(if let Expr::Count(set) | Expr::Nearest(set) = node { Some(set.kind) } else { None })
             });
         }
+        for part in rules.repertoire.plots.iter().flat_map(|plot| &plot.parts) {
+            referred.extend(if let Candidates::OfKind(kind) = part.who.rule { Some(kind) } else { None });
+        }
         let in_the_way = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).passable.is_some());
         let families = selected.chain(referred).flat_map(|kind| rules.kind(kind).family.iter().copied());
         let kinds = families.chain(in_the_way).chain(performed.iter().flat_map(|rule| rule.targets.iter().copied()));
         let holders = firsts.iter().filter_map(|&(_, thing)| {
             if let Place::In(holder) = atlas.first_place(thing) { Some(holder) } else { None }
         });
+        let holders = holders.chain(rules.repertoire.plots.iter().flat_map(|plot| plot.named.iter().copied()));
         (kinds.collect(), holders.map(|thing| atlas.declaration_of(thing)).chain(atlas.named_in_rules()).collect())
     }
 }

@@ -19,6 +19,7 @@ const WORLDS: &[(&str, Files)] = &[
     scenario!("bakery"),
     scenario!("brute"),
     scenario!("button"),
+    scenario!("company"),
     scenario!("garden"),
     scenario!("highway"),
     scenario!("inn"),
@@ -37,14 +38,18 @@ const WORLDS: &[(&str, Files)] = &[
     ),
     (
         "valley",
-        files!("valley": "world.toml", "home.toml", "mining.toml", "news.toml", "pub.toml", "trade.toml", "trades.toml", "bake.toml",
+        files!("valley": "world.toml", "home.toml", "mining.toml", "pub.toml", "trade.toml", "trades.toml", "bake.toml",
+        "accident.toml", "news.toml", "wedding.toml",
         "prefabs/village.toml", "prefabs/house.toml", "prefabs/mine.toml", "prefabs/pub.toml", "prefabs/shop.toml",
         "prefabs/farm.toml"),
     ),
 ];
 
-const PACKS: &[(&str, &str)] =
-    &[("standard", include_str!("../packs/standard.toml")), ("fishing", include_str!("../packs/fishing.toml"))];
+const PACKS: &[(&str, &str)] = &[
+    ("standard", include_str!("../packs/standard.toml")),
+    ("fishing", include_str!("../packs/fishing.toml")),
+    ("plots", include_str!("../packs/plots.toml")),
+];
 
 /// The world that `loci new` writes.
 pub const STARTER: &str = include_str!("../starter/world.toml");

@@ -161,6 +161,18 @@ enum LociTopic
   LOCI_TOPIC_INTENT = 20,
   // The `ticket` of `actor` has ended with no answer. `cause` is a `LociCancellation`.
   LOCI_TOPIC_CANCELLED = 21,
+  // `actor` has seen or been told of a notable event. `loci_event_json` has the rest.
+  LOCI_TOPIC_HEARD = 22,
+  // A transition of the plot `what` has fired. `loci_event_json` has its name and the cast, here and below.
+  LOCI_TOPIC_FIRED = 23,
+  // The plot `what` has cast a scene in the area `target`.
+  LOCI_TOPIC_SCENE_CALLED = 24,
+  // That scene has started.
+  LOCI_TOPIC_SCENE_STARTED = 25,
+  // It cannot, or a transition has taken its `else`. `loci_event_json` says why.
+  LOCI_TOPIC_SCENE_FAILED = 26,
+  // The plot `what` has failed, and released its cast.
+  LOCI_TOPIC_PLOT_FAILED = 27,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -388,7 +400,7 @@ typedef struct LociFilter {
   LociId about;
   // Those in the settlement that this area belongs to.
   LociId settlement;
-  // Those of the interaction, activity, goal, role or `emit` with this name.
+  // Those of the interaction, activity, goal, role, plot or `emit` with this name.
   LociSymbol named;
   uint32_t reserved[5];
 } LociFilter;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use genius_loci::{Cancellation, Event, EventKind, Outcome, RoleHeld, Simulation};
+use genius_loci::{Cancellation, Event, EventKind, Outcome, PlotEvent, RoleHeld, Simulation};
 
 use crate::arguments::{LociId, LociTime, Room, input, micros};
 use crate::buffer::LociBuffer;
@@ -75,6 +75,7 @@ impl LociEvent {
         let role = |topic, actor: &str, held: &RoleHeld| {
             of(topic, Some(actor), Some(&held.role), held.specialist.rsplit_once(':').map(|(site, _)| site))
         };
+        let plot = |topic, it: &PlotEvent| of(topic, None, Some(&it.plot), it.at.as_deref());
         match &event.kind {
             EventKind::Did(it) => deed(LociTopic::Did, &it.actor, &it.what, &it.target, it.atomic),
             EventKind::Failed(it) => deed(LociTopic::Failed, &it.actor, &it.what, &it.target, it.atomic),
@@ -106,6 +107,12 @@ impl LociEvent {
                 cause: cancellation_number(*why),
                 ..of(LociTopic::Cancelled, Some(actor), None, None)
             },
+            EventKind::Heard { actor, .. } => of(LociTopic::Heard, Some(actor), None, None),
+            EventKind::Fired(it) => plot(LociTopic::Fired, it),
+            EventKind::SceneCalled(it) => plot(LociTopic::SceneCalled, it),
+            EventKind::SceneStarted(it) => plot(LociTopic::SceneStarted, it),
+            EventKind::SceneFailed(it) => plot(LociTopic::SceneFailed, it),
+            EventKind::PlotFailed(it) => plot(LociTopic::PlotFailed, it),
             _ => of(LociTopic::None, None, None, None),
         }
     }

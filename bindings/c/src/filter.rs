@@ -58,10 +58,22 @@ pub enum LociTopic {
     Intent = 20,
     /// The `ticket` of `actor` has ended with no answer. `cause` is a `LociCancellation`.
     Cancelled = 21,
+    /// `actor` has seen or been told of a notable event. `loci_event_json` has the rest.
+    Heard = 22,
+    /// A transition of the plot `what` has fired. `loci_event_json` has its name and the cast, here and below.
+    Fired = 23,
+    /// The plot `what` has cast a scene in the area `target`.
+    SceneCalled = 24,
+    /// That scene has started.
+    SceneStarted = 25,
+    /// It cannot, or a transition has taken its `else`. `loci_event_json` says why.
+    SceneFailed = 26,
+    /// The plot `what` has failed, and released its cast.
+    PlotFailed = 27,
 }
 
 /// cbindgen:ignore
-const TOPICS: [(LociTopic, Topic); 21] = [
+const TOPICS: [(LociTopic, Topic); 27] = [
     (LociTopic::Did, Topic::Did),
     (LociTopic::Failed, Topic::Failed),
     (LociTopic::Began, Topic::Began),
@@ -83,6 +95,12 @@ const TOPICS: [(LociTopic, Topic); 21] = [
     (LociTopic::Arrived, Topic::Arrived),
     (LociTopic::Intent, Topic::Intent),
     (LociTopic::Cancelled, Topic::Cancelled),
+    (LociTopic::Heard, Topic::Heard),
+    (LociTopic::Fired, Topic::Fired),
+    (LociTopic::SceneCalled, Topic::SceneCalled),
+    (LociTopic::SceneStarted, Topic::SceneStarted),
+    (LociTopic::SceneFailed, Topic::SceneFailed),
+    (LociTopic::PlotFailed, Topic::PlotFailed),
 ];
 
 /// Which events to subscribe to, or to end a skip on. Each field that is not 0 narrows it.
@@ -94,7 +112,7 @@ pub struct LociFilter {
     pub about: LociId,
     /// Those in the settlement that this area belongs to.
     pub settlement: LociId,
-    /// Those of the interaction, activity, goal, role or `emit` with this name.
+    /// Those of the interaction, activity, goal, role, plot or `emit` with this name.
     pub named: LociSymbol,
     pub reserved: [u32; 5],
 }

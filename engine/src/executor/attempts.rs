@@ -106,6 +106,7 @@ impl Turn<'_> {
         effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
         for affair in aftermath.affairs.extract_if(.., |affair| matches!(affair, Affair::Emitted(_))) {
             if let Affair::Emitted(emission) = affair {
+                self.chronicle.cue_plots(self.world, self.things, self.now, &emission);
                 self.chronicle.emit(self.now, || EventKind::Emitted(emission));
             }
         }

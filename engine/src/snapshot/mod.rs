@@ -8,6 +8,7 @@ mod gazetteer;
 mod mind_records;
 mod past_records;
 mod patch;
+mod plot_records;
 mod records;
 mod rest_records;
 mod restore;

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::past_records::{PastRecord, StayRecord};
+use super::plot_records::PlotRecord;
 
 pub type Word = u32;
 pub type Stocks = Vec<(Word, u64)>;
@@ -28,6 +29,7 @@ records! {
         pub seed: u64,
         pub time: i64,
         pub membrane: MembraneRecord,
+        pub plots: Vec<PlotRecord>,
     }
 
     pub struct MembraneRecord {

@@ -10,6 +10,7 @@ use loci_rules::{Duration, Geography, KindId, Location, Place, Reserve, Settleme
 use rayon::ThreadPool;
 
 use super::patch::regroup::regroup;
+use super::patch::renames::Renames;
 use super::patch::unabridged::Unabridged;
 use super::records::*;
 use super::social_records::reopen;
@@ -62,7 +63,9 @@ impl Snapshot<'_> {
             }
         });
         shards.berths = berths.into_iter().collect::<Restored<_>>()?;
-        translator.engine(world.clone(), &self.header, shards)
+        let mut engine = translator.engine(world.clone(), &self.header, shards)?;
+        translator.resume_plots(&self.header.plots, &mut engine)?;
+        Ok(engine)
     }
 
     fn migrate(&self, world: &Arc<Blueprint>, content: &Content) -> Restored<(Engine, Report)> {
@@ -78,6 +81,7 @@ impl Snapshot<'_> {
         report.losses(&snapshot, &translator, &engine);
         // The patch may have changed what folds and what sleeps, and how.
         engine.allow_rest(false);
+        translator.migrate_plots(&self.header.plots, &Renames::new(&self.glossary, world), &mut engine, &mut report);
         engine.allow_rest(engine.membrane.detail == Detail::Auto);
         Ok((engine, report))
     }

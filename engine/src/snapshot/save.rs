@@ -48,8 +48,9 @@ impl Engine {
     /// Covers the whole simulated state.
     pub fn hash(&self, pool: Option<&ThreadPool>) -> u64 {
         let scribe = Scribe { engine: self, abridges: true };
-        let shards = for_each_shard(self.shards.len(), pool, |shard| container::hash(&scribe.chunk(shard)));
-        container::hash(&(self.seed, self.now.0, scribe.membrane(), &self.texts, shards))
+        let mut parts = for_each_shard(self.shards.len(), pool, |shard| container::hash(&scribe.chunk(shard)));
+        parts.extend(scribe.plots().iter().map(container::hash));
+        container::hash(&(self.seed, self.now.0, scribe.membrane(), &self.texts, parts))
     }
 }
 
@@ -69,6 +70,7 @@ impl Scribe<'_> {
             seed: self.engine.seed,
             time: self.engine.now.0,
             membrane: self.membrane(),
+            plots: self.plots(),
         };
         let leading = [
             container::chunk(0, &header),

@@ -15,6 +15,7 @@ use super::native::Occasion;
 use super::places::{has_room, line};
 use super::{Check, Post};
 use crate::effects::Aftermath;
+use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
 use crate::truth::Truth;
 
@@ -260,6 +261,39 @@ impl Shard {
                 None => _ = self.specialists.timers.insert((now + RETRY, Check { post, actor })),
             }
         }
+    }
+
+    /// Gives an actor a role at a plot's word, as if it had been recruited. The error says why not.
+    pub fn appoint(
+        &mut self,
+        run: Run,
+        now: Time,
+        actor: ThingId,
+        (role, site): (RoleId, ThingId),
+        work: &mut Workspace,
+    ) -> Result<(), &'static str> {
+        // The specialist may be opening at this very instant.
+        while self.specialists.next_time() <= now {
+            self.check_norms(run, &mut work.aftermath);
+            self.spread(run, now, ThingId::NONE, work);
+        }
+        let held = self.present.actors.get(actor).ok_or("it is not in that settlement")?.mind.genius.goals.held(role);
+        match held {
+            Some(held) if held.membership.site == site && !held.dismissed => return Ok(()),
+            Some(_) => return Err("it has that role elsewhere, or is leaving it"),
+            None if !self.qualifies(&self.truth(run, now, actor), actor, role, site) => {
+                return Err("it does not qualify");
+            }
+            None => {}
+        }
+        let membership = self.offer(run, now, actor, role, site).ok_or("the specialist is shut or full")?;
+        if let Some(recruit) = self.present.actors.get_mut(actor) {
+            recruit.mind.genius.goals.take_role(&run.world.rules, membership, Tenure::Recruited, now);
+            self.agenda.nudge(recruit, now);
+        }
+        self.enrol(run, now, actor, membership, &mut work.aftermath);
+        self.spread(run, now, ThingId::NONE, work);
+        Ok(())
     }
 
     /// Without room, it watches for the number of places to grow.

@@ -20,6 +20,12 @@ pub fn called_in(text: &str) -> Option<&str> {
     text.split_once('(').map(|(name, _)| name.trim()).filter(|name| is_name(name))
 }
 
+/// All that could be names in a text.
+pub fn words_in(text: &str) -> Compiled<Vec<&str>> {
+    let word = |(token, _)| if let tokens::Token::Word(word) = token { Some(word) } else { None };
+    Ok(tokens::tokenize(text)?.into_iter().filter_map(word).collect())
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub message: String,

@@ -1,7 +1,7 @@
 //! The tables at the top of a file.
 
 use super::Form::{self, List, Named};
-use super::{Key, Standing, Table, key, memory, minds, places, rules, settings};
+use super::{Key, Standing, Table, key, memory, minds, places, plots, rules, settings};
 
 /// Named rules, which are the same everywhere in a world.
 pub const RULES: &[Key] = &[
@@ -22,6 +22,7 @@ pub const RULES: &[Key] = &[
     key("sensor", Named(&Form::Table(&minds::SENSOR)), "Ways of perceiving."),
     key("notable", Named(&Form::Table(&memory::NOTABLE)), "Emitted events that are witnessed, remembered and told."),
     key("effect", Named(&Form::Table(&rules::EFFECT)), "Lists of effects with parameters."),
+    key("plot", Named(&Form::Table(&plots::PLOT)), "Stories and processes, as Petri nets."),
 ];
 
 /// What a Tiled map can supply too.

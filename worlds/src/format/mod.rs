@@ -5,6 +5,7 @@ pub mod files;
 pub mod memory;
 pub mod minds;
 pub mod places;
+pub mod plots;
 pub mod rules;
 mod schema;
 pub mod settings;

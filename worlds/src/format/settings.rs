@@ -116,6 +116,7 @@ pub const RENAMED: Table = Table {
         key("activity", Text, "The old name of an activity."),
         key("specialist", Text, "The old name of a specialist."),
         key("role", Text, "The old name of a role."),
+        key("plot", Text, "The old name of a plot."),
         key("to", Text, "Its present name.").required("\"charcoal\""),
     ]],
 };

@@ -1,0 +1,358 @@
+//! Carrying out a meeting: firing transitions, failing plots, and letting their casts go.
+
+use loci_rules::plot::{PartIndex, Plot, Transition};
+use loci_rules::{Change, Changes, Duration, Effect, Facts, Geography, PropId, SettlementId, ThingId};
+
+use super::casting::Audition;
+use super::outlook::{Outlook, Step, dice_of};
+use super::view::{Cast, View};
+use super::{BEAT, Development, Member, Progress, Report, round_up};
+use crate::Engine;
+use crate::events::EventKind;
+
+/// How many steps one plot may take at a meeting. Only a net that goes round in no time comes near it.
+const STEPS_MAX: u32 = 10_000;
+
+impl Engine {
+    /// Lets the plots do all that is due. No shard may be behind. True if they have done anything.
+    pub(crate) fn hold_meeting(&mut self) -> bool {
+        if self.plots.is_empty() || round_up(self.now, BEAT) != self.now {
+            return false;
+        }
+        let (world, now, mut steps) = (self.world.clone(), self.now, Vec::new());
+        let plots = &world.rules.repertoire.plots;
+        let mut is_settled = false;
+        // What one plot emits, another may be waiting for.
+        while !std::mem::replace(&mut is_settled, true) {
+            for (index, plot) in plots.iter().enumerate() {
+                while let Some(step) = Outlook::new(self, now).next_step(plot, &self.plots[index]) {
+                    steps.resize(plots.len(), 0);
+                    // There is an end to the events of the past, however many they are.
+                    let cues =
+                        if let Step::Begin(at) = step { Some(&self.plots[index].transitions[at].cues) } else { None };
+                    let is_news = cues.and_then(|cues| cues.front()).is_some_and(|cue| cue.emitted < now);
+                    (steps[index], is_settled) = (if is_news { 0 } else { steps[index] + 1 }, false);
+                    let mut director = Director { engine: self, index, plot };
+                    if steps[index] > STEPS_MAX { director.stop_going_round(&step) } else { director.take(step) }
+                }
+            }
+        }
+        !steps.is_empty()
+    }
+
+    /// For measuring a world's ordinary days.
+    pub fn leave_out_plots(&mut self) {
+        self.plots = self.world.rules.repertoire.plots.iter().map(Progress::blank).collect();
+    }
+
+    pub fn plots(&self) -> &[Progress] {
+        &self.plots
+    }
+
+    pub(super) fn wake(&mut self, settlement: SettlementId) {
+        let now = self.now;
+        self.with_shard(settlement, |shard, run, work| shard.wake(run, now, work));
+    }
+
+    pub(super) fn set_prop(&mut self, owner: ThingId, prop: PropId, value: f64) {
+        self.impose(Change::Set { owner, prop, value });
+    }
+
+    /// Undoes all that a plot has done to one of its cast. The goals that it was given outlast a plot that goes well.
+    pub(crate) fn let_go(&mut self, member: &Member, drops_goals: bool) {
+        let (now, actor) = (self.now, member.thing);
+        if member.is_called {
+            self.summon(actor, None);
+        }
+        if let Some(essential) = self.world.rules.repertoire.essential.filter(|_| member.is_shielded) {
+            self.set_prop(actor, essential, 0.0);
+        }
+        for &goal in member.goals.iter().filter(|_| drops_goals) {
+            self.impose(Change::Goal { actor, goal, posts: false });
+        }
+        for held in self.roles(actor).into_iter().filter(|held| member.roles.contains(&(held.role, held.site))) {
+            self.with_shard(self.settlement_of(actor), |shard, _, _| shard.oust(actor, held.role, now));
+        }
+    }
+}
+
+/// Acts for one plot.
+pub(super) struct Director<'a> {
+    pub engine: &'a mut Engine,
+    pub index: usize,
+    pub plot: &'a Plot,
+}
+
+impl Director<'_> {
+    pub(super) fn progress(&mut self) -> &mut Progress {
+        &mut self.engine.plots[self.index]
+    }
+
+    pub(super) fn view(&self) -> (View<'_>, Cast<'_>) {
+        (View::new(self.engine, self.engine.now), Cast::of(&self.engine.plots[self.index].parts))
+    }
+
+    fn take(&mut self, step: Step) {
+        match step {
+            Step::Fail(why) => self.fail(None, why),
+            Step::Lose(part, _, why) if self.progress().parts[part].members.len() <= self.plot.parts[part].least => {
+                self.fail(None, why)
+            }
+            Step::Lose(part, thing, _) => self.drop_out(part, |member| member == thing),
+            Step::KeepAwake(settlement) => {
+                let tomorrow = round_up(self.engine.now + Duration(1), Duration::DAY);
+                self.engine.wake(settlement);
+                self.engine.with_shard(settlement, |shard, _, _| shard.dormancy_at = shard.dormancy_at.max(tomorrow));
+            }
+            Step::Dismiss(part) => self.dismiss(part),
+            Step::Begin(transition) => self.begin(transition),
+            Step::CallThoseDue(scene) => self.call_those_due(scene),
+            Step::Start(scene) => self.start(scene),
+            Step::ReachDeadline(scene) => self.reach_deadline(scene),
+            Step::End => self.release_all(false),
+        }
+    }
+
+    /// It gets no token in `failed`, from which it could start going round again.
+    fn stop_going_round(&mut self, step: &Step) {
+        let transition = if let Step::Begin(index) | Step::Start(index) = *step { Some(index) } else { None };
+        self.stop(transition, "its transitions go round in no time; give one of them an `after`".into());
+    }
+
+    fn begin(&mut self, index: usize) {
+        let (plot, transition, seed) = (self.plot, &self.plot.transitions[index], self.engine.seed);
+        let standing = &mut self.progress().transitions[index];
+        let (cue, dice) = (standing.cues.pop_front(), dice_of(plot, transition, standing, seed));
+        let mut audition = Audition::new(self.engine, self.index, index);
+        if cue.is_some_and(|cue| !audition.answers(&cue)) {
+            return;
+        }
+        let filled = audition.fill(dice);
+        let (site, Audition { parts, fresh, .. }) = (audition.site(), audition);
+        if let Err(why) = filled {
+            return self.misfire(index, site, &[], why);
+        }
+        self.progress().parts = parts;
+        fresh.iter().for_each(|&part| self.engage(part));
+        match &transition.scene {
+            Some(scene) => self.call(index, scene, site, fresh),
+            None => self.fire(index, None, &fresh),
+        }
+    }
+
+    /// Brings those who have just been cast to life, if they are dormant or folded.
+    fn engage(&mut self, part: PartIndex) {
+        let (world, now) = (self.engine.world.clone(), self.engine.now);
+        for nth in 0..self.progress().parts[part].members.len() {
+            let thing = self.progress().parts[part].members[nth].thing;
+            self.engine.wake(self.engine.settlement_of(thing));
+            if world.rules.kind(world.atlas.kind_of(thing)).folds {
+                self.engine.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work));
+            }
+            let essential = world.rules.repertoire.essential.filter(|_| self.plot.parts[part].essential);
+            let shield = essential.filter(|&prop| self.engine.prop(thing, prop).value == 0.0);
+            shield.into_iter().for_each(|prop| self.engine.set_prop(thing, prop, 1.0));
+            let member = Member { is_shielded: shield.is_some(), ..Member::new(thing, self.engine.is_actor(thing)) };
+            self.progress().parts[part].members[nth] = member;
+        }
+    }
+
+    /// `fresh` are the parts that were cast for it.
+    pub(super) fn fire(&mut self, index: usize, site: Option<ThingId>, fresh: &[PartIndex]) {
+        let (transition, now) = (&self.plot.transitions[index], self.engine.now);
+        let cast = self.roll_call();
+        let changes = self.hand_out_roles(transition).and_then(|()| {
+            transition.release.iter().for_each(|&part| self.release(part, false));
+            self.work_out(transition)
+        });
+        let changes = match changes {
+            Ok(changes) => changes,
+            Err(why) => return self.misfire(index, site, fresh, why),
+        };
+        let [pins, unpins] = [&transition.pin, &transition.unpin].map(|lines| {
+            let (view, cast) = self.view();
+            lines.iter().filter_map(|line| view.area(line, cast)).collect::<Vec<_>>()
+        });
+        if site.is_some() {
+            self.tell(Development::SceneStarted, Some(index), site, (cast.clone(), None));
+        }
+        self.tell(Development::Fired, Some(index), site, (cast, None));
+        self.conclude(index, &transition.to);
+        let standing = &mut self.progress().transitions[index];
+        (standing.firings, standing.last_fired) = (standing.firings.wrapping_add(1), Some(now));
+        self.note_goals(&changes);
+        self.engine.impose_changes(changes);
+        self.write_out_the_lost();
+        self.move_pins(&pins, &unpins);
+    }
+
+    fn hand_out_roles(&mut self, transition: &Transition) -> Result<(), String> {
+        let (world, now) = (self.engine.world.clone(), self.engine.now);
+        for joining in &transition.join {
+            let (role, (view, cast)) = (&world.rules.role(joining.role).name, self.view());
+            let site =
+                view.thing(&joining.site, cast).ok_or_else(|| format!("the site of `{role}` comes to `none`"))?;
+            let settlement = self.engine.settlement_of(site);
+            self.engine.wake(settlement);
+            for nth in 0..self.progress().parts[joining.part].members.len() {
+                let actor = self.progress().parts[joining.part].members[nth].thing;
+                let post = (joining.role, site);
+                self.engine
+                    .with_shard(settlement, |shard, run, work| shard.appoint(run, now, actor, post, work))
+                    .map_err(|cause| {
+                        format!("{} cannot be a {role} at {}: {cause}", world.atlas.name(actor), world.atlas.name(site))
+                    })?;
+                let roles = &mut self.progress().parts[joining.part].members[nth].roles;
+                roles.extend(Some(post).filter(|post| !roles.contains(post)));
+            }
+        }
+        Ok(())
+    }
+
+    /// An effect that names a part with several members is one effect for each of them.
+    fn work_out(&mut self, transition: &Transition) -> Result<Changes, String> {
+        let (_, cast) = self.view();
+        let mut effects: Vec<(&Effect, _)> = Vec::new();
+        for line in &transition.then {
+            effects
+                .extend(cast.bindings(line).into_iter().flat_map(|with| line.rule.iter().map(move |one| (one, with))));
+        }
+        let changes = self.engine.bearing_of(&effects).and_then(|bearing| self.engine.work_out(&effects, bearing));
+        changes.map_err(|cause| format!("an effect cannot apply: {cause}"))
+    }
+
+    fn note_goals(&mut self, changes: &[Change]) {
+        for change in changes {
+            let Change::Goal { actor, goal, posts } = *change else { continue };
+            let engaged = self.progress().parts.iter_mut().filter(|casting| casting.is_engaged);
+            for member in engaged.flat_map(|casting| &mut casting.members).filter(|member| member.thing == actor) {
+                member.goals.retain(|&other| other != goal);
+                member.goals.extend(posts.then_some(goal));
+            }
+        }
+    }
+
+    /// A death that the plot itself has brought about is no failure. Any other would have been seen to before it fired.
+    fn write_out_the_lost(&mut self) {
+        for part in 0..self.plot.parts.len() {
+            let (engine, casting) = (&*self.engine, &self.engine.plots[self.index].parts[part]);
+            let is_lost = |one: &&Member| engine.state(one.thing).is_none() || one.acts && !engine.is_actor(one.thing);
+            let lost: Vec<_> = casting.members.iter().filter(is_lost).map(|member| member.thing).collect();
+            match lost.len() {
+                _ if !casting.is_engaged => {}
+                all if all == casting.members.len() => self.release(part, false),
+                _ => self.drop_out(part, |member| lost.contains(&member)),
+            }
+        }
+    }
+
+    fn move_pins(&mut self, pins: &[ThingId], unpins: &[ThingId]) {
+        let own = &mut self.progress().pins;
+        let lifted: Vec<_> = own.extract_if(.., |area| unpins.contains(area)).collect();
+        let kept = own.len();
+        pins.iter().for_each(|area| own.extend(Some(area).filter(|area| !own.contains(area))));
+        let added = own[kept..].to_vec();
+        if !lifted.is_empty() || !added.is_empty() {
+            self.engine.move_membrane(|membrane| {
+                lifted.into_iter().for_each(|area| _ = membrane.unpin(area));
+                membrane.pins.extend(added);
+            });
+        }
+    }
+
+    /// Moves a transition's tokens on. A scene has taken its own when it was called.
+    fn conclude(&mut self, index: usize, to: &[usize]) {
+        let (plot, now) = (self.plot, self.engine.now);
+        let standing = &mut self.progress().transitions[index];
+        let from = if standing.gathering.take().is_some() { &[][..] } else { &plot.transitions[index].from };
+        standing.enabled = None;
+        self.progress().move_tokens(plot, from, to, now);
+    }
+
+    /// A transition that cannot be carried out takes its `else`, or the whole plot down with it.
+    pub(super) fn misfire(&mut self, index: usize, site: Option<ThingId>, fresh: &[PartIndex], why: String) {
+        let (transition, cast) = (&self.plot.transitions[index], self.roll_call());
+        if transition.scene.is_some() || transition.otherwise.is_some() {
+            self.tell(Development::SceneFailed, Some(index), site, (cast, Some(why.clone())));
+        }
+        let was_called = self.progress().transitions[index].gathering.is_some();
+        self.conclude(index, transition.otherwise.as_deref().unwrap_or_default());
+        match transition.otherwise {
+            Some(_) => {
+                transition.cast.iter().filter(|_| was_called).for_each(|&part| self.dismiss(part));
+                fresh.iter().for_each(|&part| self.release(part, true));
+            }
+            // A failure in handling a failure is the end, or it would be handled for ever.
+            None if transition.from.contains(&self.plot.failed) => self.stop(Some(index), why),
+            None => self.fail(Some(index), why),
+        }
+    }
+
+    fn fail(&mut self, transition: Option<usize>, why: String) {
+        let (plot, now) = (self.plot, self.engine.now);
+        self.stop(transition, why);
+        self.progress().move_tokens(plot, &[], &[plot.failed], now);
+    }
+
+    /// Calls off every scene, takes away every token and releases everybody.
+    fn stop(&mut self, transition: Option<usize>, why: String) {
+        let (plot, now, cast) = (self.plot, self.engine.now, self.roll_call());
+        for scene in 0..plot.transitions.len() {
+            if let Some(gathering) = self.progress().transitions[scene].gathering.take() {
+                self.tell(
+                    Development::SceneFailed,
+                    Some(scene),
+                    Some(gathering.site),
+                    (cast.clone(), Some(why.clone())),
+                );
+            }
+        }
+        self.tell(Development::PlotFailed, transition, None, (cast, Some(why.clone())));
+        let progress = self.progress();
+        (progress.failure, progress.doom) = (Some(why), None);
+        progress.tokens.fill(0);
+        progress.move_tokens(plot, &[], &[], now);
+        self.release_all(true);
+    }
+
+    fn release_all(&mut self, drops_goals: bool) {
+        (0..self.plot.parts.len()).for_each(|part| self.release(part, drops_goals));
+        let pins = self.progress().pins.clone();
+        self.move_pins(&[], &pins);
+    }
+
+    fn release(&mut self, part: PartIndex, drops_goals: bool) {
+        let casting = &mut self.progress().parts[part];
+        (casting.is_engaged, casting.stays_until) = (false, None);
+        let plain = casting.members.iter().map(|member| Member::new(member.thing, member.acts)).collect();
+        for member in std::mem::replace(&mut casting.members, plain) {
+            self.engine.let_go(&member, drops_goals);
+        }
+    }
+
+    /// The rest of the part go on without these.
+    pub(super) fn drop_out(&mut self, part: PartIndex, is_out: impl Fn(ThingId) -> bool) {
+        let members = &mut self.progress().parts[part].members;
+        for member in members.extract_if(.., |member| is_out(member.thing)).collect::<Vec<_>>() {
+            self.engine.let_go(&member, true);
+        }
+    }
+
+    pub(super) fn roll_call(&self) -> Vec<(PartIndex, ThingId)> {
+        self.engine.plots[self.index].engaged().map(|(part, member)| (part, member.thing)).collect()
+    }
+
+    /// It counts as happening at the scene, or else where the first of the cast is.
+    pub(super) fn tell(
+        &mut self,
+        development: Development,
+        transition: Option<usize>,
+        site: Option<ThingId>,
+        (cast, why): (Vec<(PartIndex, ThingId)>, Option<String>),
+    ) {
+        let near = site.or(cast.first().map(|&(_, thing)| thing));
+        let settlement = near.map_or(SettlementId(0), |thing| self.engine.settlement_of(thing));
+        let report = Report { development, plot: self.index, transition, site, cast, why };
+        self.engine.announce(settlement, EventKind::Plot(Box::new(report)));
+    }
+}

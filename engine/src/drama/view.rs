@@ -1,0 +1,172 @@
+//! The truth as a plot reads it: of any settlement, with a record of which were read. A traveller is in no area.
+
+use std::cell::RefCell;
+
+use loci_rules::facts::Things;
+use loci_rules::hearsay::Rumour;
+use loci_rules::plot::{Line, PartIndex};
+use loci_rules::{
+    Bindings, Condition, Drift, Expr, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook,
+    SettlementId, ThingId, Time,
+};
+use smallvec::{SmallVec, smallvec};
+
+use super::Casting;
+use crate::Engine;
+use crate::dormancy::is_kept_up;
+
+pub struct View<'a> {
+    pub engine: &'a Engine,
+    /// The settlements that are read must stand at this time, which may be ahead of the engine's.
+    pub now: Time,
+    /// Sorted.
+    read: RefCell<Vec<SettlementId>>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(engine: &'a Engine, now: Time) -> Self {
+        Self { engine, now, read: RefCell::default() }
+    }
+
+    pub fn depend_on(&self, settlement: SettlementId) {
+        let mut read = self.read.borrow_mut();
+        if let Err(gap) = read.binary_search(&settlement) {
+            read.insert(gap, settlement);
+        }
+    }
+
+    /// The engine, for reading one thing.
+    pub fn about(&self, thing: ThingId) -> &'a Engine {
+        self.depend_on(self.engine.settlement_of(thing));
+        self.engine
+    }
+
+    pub fn into_settlements(self) -> Vec<SettlementId> {
+        self.read.into_inner()
+    }
+
+    /// It must hold of each member of a part that has several.
+    pub fn holds(&self, line: &Line<Condition>, cast: Cast) -> bool {
+        cast.bindings(line).iter().all(|with| line.rule.holds(self, with))
+    }
+
+    pub fn thing(&self, line: &Line<Expr>, cast: Cast) -> Option<ThingId> {
+        line.rule.thing(self, &cast.bindings(line)[0]).some()
+    }
+
+    /// An area, or for a thing, the smallest one that it is in.
+    pub fn area(&self, line: &Line<Expr>, cast: Cast) -> Option<ThingId> {
+        let (atlas, thing) = (&self.engine.world.atlas, self.thing(line, cast)?);
+        if atlas.is_area(thing) { Some(thing) } else { self.location(thing).map(|at| atlas.area_at(at)) }
+    }
+
+    fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
+        self.depend_on(settlement);
+        self.engine.shards[settlement.index()].present.things.of_kinds(&self.engine.world, kinds)
+    }
+}
+
+/// What the names of a plot's parts stand for.
+#[derive(Clone, Copy)]
+pub struct Cast<'a> {
+    parts: &'a [Casting],
+    candidate: Option<(PartIndex, ThingId)>,
+}
+
+impl<'a> Cast<'a> {
+    pub fn of(parts: &'a [Casting]) -> Self {
+        Self { parts, candidate: None }
+    }
+
+    pub fn trying(self, part: PartIndex, candidate: ThingId) -> Self {
+        Self { candidate: Some((part, candidate)), ..self }
+    }
+
+    /// One for each member of a part that has several, and never none. A part that has not been cast is `none`.
+    pub fn bindings<T>(self, line: &Line<T>) -> SmallVec<[Bindings; 1]> {
+        let mut all: SmallVec<[Bindings; 1]> = smallvec![Bindings::NOBODY];
+        for &(slot, part) in &line.parts {
+            let members = &self.parts[part].members;
+            match self.candidate.filter(|&(tried, _)| tried == part) {
+                Some((_, candidate)) => all.iter_mut().for_each(|with| with[slot] = candidate),
+                None if members.is_empty() => {}
+                None => all = all.iter().flat_map(|with| members.iter().map(|one| with.and(slot, one.thing))).collect(),
+            }
+        }
+        all
+    }
+}
+
+impl Facts for View<'_> {
+    fn rules(&self) -> &Rulebook {
+        self.engine.rules()
+    }
+
+    fn geography(&self) -> &dyn Geography {
+        self.engine.geography()
+    }
+
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        let (engine, rules) = (self.about(thing), self.rules());
+        let reading = engine.prop(thing, prop);
+        if !reading.drift.moves() {
+            return reading;
+        }
+        let stands_still = rules.kind(engine.kind_of(thing)).prop(prop).is_some_and(|spec| is_kept_up(rules, spec));
+        let since = engine.shards[engine.settlement_of(thing).index()].dormant_since(thing).filter(|_| stands_still);
+        since.map_or(reading, |since| Reading { value: reading.at(since), since, drift: &Drift::STILL })
+    }
+
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.about(thing).stock(thing, good)
+    }
+
+    fn place(&self, thing: ThingId) -> Place {
+        match self.about(thing).place(thing) {
+            Place::At(_) if self.engine.traveller_with(thing).is_some() => Place::Unknown,
+            place => place,
+        }
+    }
+
+    fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
+        0
+    }
+
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.about(thing).kind_of(thing)
+    }
+
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.about(thing).is_actor(thing)
+    }
+
+    /// With several settlements, the loader lets a set range only over what something has.
+    fn things_of(&self, kinds: &[KindId]) -> Things {
+        if self.engine.shards.len() == 1 { self.present_in(SettlementId(0), kinds) } else { Things::new() }
+    }
+
+    /// All that could be in the holder. The set's own filter sees to the rest.
+    fn fixtures_in(&self, holder: ThingId, kinds: &[KindId]) -> Option<Things> {
+        let atlas = &self.engine.world.atlas;
+        if !atlas.is_area(holder) {
+            return Some(self.about(holder).party_of(holder).things.of_kinds(&self.engine.world, kinds));
+        }
+        let mut things: Things =
+            atlas.roots_within(holder).into_iter().flat_map(|root| self.present_in(root.home(), kinds)).collect();
+        things.sort_unstable();
+        things.dedup();
+        Some(things)
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.about(knower).rumours(knower)
+    }
+
+    fn sees(&self, _: ThingId, _: ThingId) -> bool {
+        false
+    }
+}
