@@ -3,6 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
+pub(crate) const DRAFT_PREFIX: &str = ".loci-";
+
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     // A link is followed, and a device or a pipe is written to, so that neither is replaced by a file.
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
@@ -11,10 +15,18 @@ pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         return std::fs::write(path, bytes);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut draft =
-        tempfile::Builder::new().prefix(".loci-").make_in(folder, |name| std::fs::File::create_new(name))?;
+    let mut draft = draft_in(folder)?;
     draft.as_file_mut().write_all(bytes)?;
     earlier.map_or(Ok(()), |earlier| draft.as_file().set_permissions(earlier.permissions()))?;
+    publish(draft, &path)
+}
+
+/// A hidden file, which is removed unless it is published.
+pub(crate) fn draft_in(folder: &Path) -> std::io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |name| std::fs::File::create_new(name))
+}
+
+pub(crate) fn publish(draft: NamedTempFile, path: &Path) -> std::io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

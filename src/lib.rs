@@ -3,6 +3,9 @@
 
 mod audit;
 mod bake;
+#[cfg(feature = "_batch")]
+#[doc(hidden)]
+pub mod batch;
 mod command;
 mod costs;
 mod error;

@@ -2,7 +2,7 @@
 
 use loci_rules::{Geography, KindId, Location, ThingId};
 
-use crate::names::{Names, position_of};
+use crate::names::{Names, position_of, with_help};
 use crate::{Error, Id, Place, Ref};
 
 /// Which things to [`select`](crate::Simulation::select). Each condition narrows it. Areas are never among them.
@@ -12,6 +12,7 @@ pub struct Query {
     holder: Option<Ref>,
     kind: Option<String>,
     near: Option<(Place, f64)>,
+    condition: Option<String>,
     actors: bool,
     detailed: bool,
 }
@@ -37,6 +38,11 @@ impl Query {
         Self { near: Some((centre.into(), tiles)), ..self }
     }
 
+    /// Those for which a condition holds. It calls the thing `self`, as in `self.hunger > 50 and self.coins < 5`.
+    pub fn matching(self, condition: &str) -> Self {
+        Self { condition: Some(condition.into()), ..self }
+    }
+
     /// Only actors, players included.
     pub fn actors(self) -> Self {
         Self { actors: true, ..self }
@@ -56,11 +62,14 @@ impl Query {
             .transpose()?;
         let holder = self.holder.as_ref().map(|holder| names.present(holder, "area or thing")).transpose()?;
         let near = self.near.as_ref().map(|(centre, tiles)| circle(names, centre, *tiles)).transpose()?;
+        let sieve = self.condition.as_ref().map(|condition| engine.sieve(condition)).transpose();
+        let sieve = sieve.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
         let mut found = self.candidates(names, holder, near.map(|(centre, _)| centre));
         let is_wanted = |own| kind.is_none_or(|kind| rules.is_a(own, KindId::at(kind)));
         found.retain(|&thing| {
             engine.may_be(thing, is_wanted)
                 && engine.state(thing).is_some_and(|state| is_wanted(state.kind))
+                && sieve.as_ref().is_none_or(|passes| passes(thing))
                 && (!self.actors || engine.actor(thing).is_some())
                 && (!self.detailed
                     || engine.location_now(thing).is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))))

@@ -194,6 +194,27 @@ impl Script {
     }
 }
 
+#[cfg(feature = "_batch")]
+impl Script {
+    /// Its name, its folder and its text, from which another process can read it again.
+    pub(crate) fn to_parts(&self) -> (String, PathBuf, String) {
+        (self.name.clone(), self.folder.clone(), self.text.clone())
+    }
+
+    pub(crate) fn from_parts((name, folder, text): (String, PathBuf, String)) -> Result<Self, Error> {
+        Ok(Self { folder, ..Self::named(name, &text)? })
+    }
+
+    /// The worlds that its `load` and `patch` lines lead to, one after another.
+    pub(crate) fn later_worlds(&self, first: &World) -> Result<Vec<World>, Error> {
+        let mut worlds = Vec::new();
+        for line in self.lines.iter().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch)) {
+            worlds.push(self.world_after(line, worlds.last().unwrap_or(first))?);
+        }
+        Ok(worlds)
+    }
+}
+
 /// A `#` inside quotes is part of a text.
 fn without_comment(line: &str) -> &str {
     let mut quote = None;

@@ -182,7 +182,7 @@ impl Simulation {
     }
 
     /// The time that is `span` from now, and what is left over of a millisecond.
-    fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
+    pub(crate) fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
         let span = span.saturating_add(self.spare);
         let end = i64::try_from(span.as_millis()).ok().map(|millis| self.engine.now() + loci_rules::Duration(millis));
         let end = end

@@ -1,7 +1,8 @@
 //! The host's expressions: reading one from the truth, and how long that reading is sure to hold.
 
+use loci_rules::expr::Slot;
 use loci_rules::horizon::RECHECK_PERIOD;
-use loci_rules::syntax::SyntaxError;
+use loci_rules::syntax::{Compiler, Participant, SyntaxError};
 use loci_rules::{Bindings, Condition, Duration, Expr, ThingId, Time, ValueType};
 
 use crate::Engine;
@@ -22,6 +23,16 @@ impl Engine {
     pub fn probe_condition(&self, text: &str) -> Result<Condition, SyntaxError> {
         let (condition, _) = self.with_full_names(|compiler| compiler.condition(text))?;
         check_needs_no_actor(&condition.expr, text).map(|()| condition)
+    }
+
+    /// A condition on any one thing, which it calls `self`.
+    pub fn sieve(&self, text: &str) -> Result<impl Fn(ThingId) -> bool, SyntaxError> {
+        let participants = &[Participant { name: "self".into(), slot: Slot::ACTOR, kinds: Vec::new() }];
+        let (condition, _) = self.with_full_names(|&mut Compiler { rules, ref mut lexicon, seen_from, .. }| {
+            Compiler { rules, lexicon: *lexicon, participants, aliases: &[], seen_from }.condition(text)
+        })?;
+        check_needs_no_actor(&condition.expr, text)?;
+        Ok(move |thing| condition.holds(self, &Bindings::new(thing, ThingId::NONE)))
     }
 
     /// NaN for no value.

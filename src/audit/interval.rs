@@ -20,7 +20,7 @@ impl Interval {
 }
 
 /// The 97.5th percentile: from the table while the series in 1/ν is poor, and then from that series.
-fn t_quantile(degrees: usize) -> f64 {
+pub fn t_quantile(degrees: usize) -> f64 {
     let inverse = 1.0 / degrees as f64;
     let series = [1.589, 2.556, 2.8225, 2.3723, 1.959_964].iter().fold(0.0, |sum, term| sum * inverse + term);
     [12.706, 4.303, 3.182].get(degrees - 1).copied().unwrap_or(series)

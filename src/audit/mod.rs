@@ -1,6 +1,6 @@
 //! The audit: how far life off-screen strays from life in full detail.
 
-mod interval;
+pub(crate) mod interval;
 mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use genius_loci::batch::{Part, Seeds, Track, Vary};
 use genius_loci::{Detail, parse_duration};
 
 use super::recall;
@@ -53,15 +54,9 @@ pub enum Command {
         json: bool,
     },
     /// Print the state in a snapshot
-    Show {
-        /// A file written by --save
-        snapshot: PathBuf,
-        /// Only this area or thing, and what is in it
-        id: Option<String>,
-        /// Print one JSON object
-        #[arg(long)]
-        json: bool,
-    },
+    Show(ShowFlags),
+    /// Tell how two snapshots differ
+    Diff(DiffFlags),
     /// Explain what an actor in a snapshot is doing, and why
     Why {
         /// A file written by --save
@@ -91,6 +86,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
+    /// Run a world over many seeds and settings, into a folder of snapshots, CSV files and a report
+    Batch(BatchFlags),
     /// Measure a world's throughput, frames, memory and gain from threads
     Bench(BenchFlags),
     /// Write a small world to start from
@@ -235,6 +232,94 @@ pub struct BenchFlags {
     /// The world time of one frame
     #[arg(long, value_name = "DURATION", default_value = "500ms", value_parser = slice)]
     pub step: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ShowFlags {
+    /// A file written by --save
+    pub snapshot: PathBuf,
+    /// Only this area or thing, and what is in it
+    pub id: Option<String>,
+    /// Only things of this kind, or of one that descends from it
+    #[arg(long)]
+    pub kind: Option<String>,
+    /// Only actors
+    #[arg(long)]
+    pub actors: bool,
+    /// Only actors that are in the middle of this activity
+    #[arg(long, value_name = "ACTIVITY")]
+    pub doing: Option<String>,
+    /// Only things for which this holds, as in 'self.hunger > 50'
+    #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true)]
+    pub condition: Option<String>,
+    /// Print CSV, with a row for each thing and area
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DiffFlags {
+    /// A snapshot
+    pub a: PathBuf,
+    /// Another
+    pub b: PathBuf,
+    /// Only this area or thing, and what is in it; for an actor, its plan and beliefs too
+    pub id: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(after_help = "If it is stopped or killed, the same command finishes what is missing.")]
+pub struct BatchFlags {
+    #[command(flatten)]
+    pub world: WorldArguments,
+    /// Which seeds, as in 1-100 or 3,7,20-29
+    #[arg(long)]
+    pub seeds: Seeds,
+    /// Try each of these values, or of a range such as 1..8; may repeat, for every combination
+    #[arg(long, value_name = "KEY=V1,V2")]
+    pub vary: Vec<Vary>,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// How much world time each run covers
+    #[arg(long = "for", value_name = "DURATION", default_value = "1d", value_parser = slice)]
+    pub span: Duration,
+    /// The world time between snapshots; there is always one at the end
+    #[arg(long, value_name = "DURATION", default_value = "1d", value_parser = slice)]
+    pub every: Duration,
+    /// The world time between the rows of a time series [default: as --every]
+    #[arg(long, value_name = "DURATION", value_parser = slice)]
+    pub sample: Option<Duration>,
+    /// Keep only the time series
+    #[arg(long)]
+    pub no_snapshots: bool,
+    /// Add an expression to the time series, as in 'hungry=count(person p where p.hunger > 80)'; may repeat
+    #[arg(long, value_name = "[NAME=]EXPRESSION")]
+    pub track: Vec<Track>,
+    /// How much to simulate tile by tile [default: auto]
+    #[arg(long, value_enum)]
+    pub detail: Option<DetailFlag>,
+    /// Watch this area from the start; may repeat
+    #[arg(long, value_name = "AREA")]
+    pub observe: Vec<String>,
+    /// A file of timed commands, for every run
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Do only this share of the runs, as in 3/16; the other parts may be at work in the same folder
+    #[arg(long, value_name = "I/N")]
+    pub part: Option<Part>,
+    /// [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,

@@ -238,7 +238,7 @@ fn estimate(alone: Duration, costs: Option<&Costs>) -> (Shards, Vec<Estimate>) {
 }
 
 /// The most memory that this process has had resident. Only Linux tells.
-fn peak_bytes() -> Option<u64> {
+pub fn peak_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
     Some(kibibytes.parse::<u64>().ok()? * 1024)

@@ -1,12 +1,16 @@
-//! Dispatch, and the exit status: 0 done, 1 the world, snapshot or run is at fault, 2 wrong usage.
+//! Dispatch, and the exit status: 0 done, 1 the world, snapshot or run is at fault, 2 wrong usage, and 128 plus
+//! the signal's number if it was asked to stop.
 
 mod arguments;
 mod audit;
 mod audit_page;
 mod bake;
+mod batch;
 mod bench;
 mod bench_report;
 mod check;
+mod diff;
+mod interrupt;
 mod new;
 mod pace;
 mod profile;
@@ -14,6 +18,7 @@ mod recall;
 mod report;
 mod run;
 mod show;
+mod show_csv;
 mod table;
 mod view;
 
@@ -36,6 +41,9 @@ enum Failure {
     Usage(String),
     #[error("{0}")]
     Other(String),
+    /// It was asked to stop, and has. The text says how to go on.
+    #[error("{0}")]
+    Stopped(String, interrupt::Signal),
 }
 
 impl Failure {
@@ -52,24 +60,35 @@ pub fn main() -> ExitCode {
         Command::Run { world, seed, flags } => run::start(&world, seed, &flags),
         Command::Resume { snapshot, world, set, flags } => run::resume(&snapshot, world.as_deref(), &set, &flags),
         Command::Check { world, against, json } => check::check(&world, against.as_deref(), json),
-        Command::Show { snapshot, id, json } => show::show(&snapshot, id.as_deref(), json),
+        Command::Show(flags) => show::show(&flags),
+        Command::Diff(flags) => diff::diff(&flags),
         Command::Why { snapshot, actor, json } => why(&snapshot, &actor, json),
         Command::Audit { world, flags } => audit::audit(&world, &flags),
         Command::Bake { world, out } => bake::bake(&world, out),
         Command::Recall(flags) => recall::recall(&flags),
         Command::View(flags) => view::view(&flags),
+        Command::Batch(flags) => batch::batch(&flags),
         Command::Bench(flags) => bench::bench(&flags),
         Command::New { dir } => new::new(&dir),
         Command::Schema => Ok(Source::schema()),
     };
     let Err(failure) = printed.and_then(|text| print(&text)) else { return ExitCode::SUCCESS };
+    let (label, status) = match failure {
+        Failure::Stopped(_, signal) => ("stopped", signal.exit_status()),
+        Failure::Usage(_) => ("error", 2),
+        _ => ("error", 1),
+    };
     // With standard error gone too, the status is all that is left to say it.
-    let _ = writeln!(std::io::stderr(), "error: {failure}");
-    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+    let _ = writeln!(std::io::stderr(), "{label}: {failure}");
+    ExitCode::from(status)
 }
 
 fn print(text: &str) -> Result<(), Failure> {
-    match writeln!(std::io::stdout().lock(), "{}", text.trim_end()) {
+    if text.is_empty() { Ok(()) } else { check_printed(writeln!(std::io::stdout().lock(), "{}", text.trim_end())) }
+}
+
+fn check_printed(written: std::io::Result<()>) -> Result<(), Failure> {
+    match written {
         // A reader such as `head` may stop early.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::writing(Path::new("standard output"))(error))

@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 
 use genius_loci::{ActivityCounts, Detail, Simulation, Summary, format_duration};
 
-use super::arguments::RunFlags;
 use super::run::Outcome;
 use super::table::{counted, grouped, heading, plain, table};
 
 const STALLS_SHOWN_MAX: usize = 12;
 const KINDS_SHOWN_MAX: usize = 3;
 
-pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) -> String {
+pub fn describe(simulation: &Simulation, outcome: &Outcome) -> String {
     let summary = &outcome.summary;
     let detail = match (simulation.detail(), simulation.observers()) {
         (Detail::Full, _) => "all in full detail".into(),
@@ -37,8 +36,8 @@ pub fn describe(simulation: &Simulation, outcome: &Outcome, flags: &RunFlags) ->
             counted(actors, "actor")
         )
     });
-    let saved = flags.save.iter().map(|path| format!("Saved to {}.\n", path.display()));
-    let closing: String = [speed(outcome, flags), format!("Hash {:016x}.\n", summary.hash)]
+    let saved = outcome.saved.iter().map(|path| format!("Saved to {path}.\n"));
+    let closing: String = [speed(outcome), format!("Hash {:016x}.\n", summary.hash)]
         .into_iter()
         .chain(dormant)
         .chain(over_budget)
@@ -92,8 +91,8 @@ fn stalls(summary: &Summary) -> String {
     }
 }
 
-fn speed(outcome: &Outcome, flags: &RunFlags) -> String {
-    let times = flags.span.as_secs_f64() / outcome.run_s.max(1e-9);
+fn speed(outcome: &Outcome) -> String {
+    let times = outcome.simulated.as_secs_f64() / outcome.run_s.max(1e-9);
     let steps = outcome.step_us.map(|us| {
         format!(
             "A step took {:.1} µs at the median, {:.1} at the 99th percentile and {:.1} at most.\n",
@@ -102,7 +101,7 @@ fn speed(outcome: &Outcome, flags: &RunFlags) -> String {
     });
     format!(
         "Simulated {} in {:.3} s on {}, {} times real time. Loading took {:.3} s.\n{}",
-        format_duration(flags.span),
+        format_duration(outcome.simulated),
         outcome.run_s,
         counted(outcome.threads as u64, "thread"),
         grouped(times as u64),

@@ -5,13 +5,14 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary};
+use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary, format_duration};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::{RunFlags, WorldArguments};
+use super::interrupt::Interrupt;
 use super::pace::{Pace, Percentiles};
-use super::{Failure, Printed, check_writable, json, load, report};
+use super::{Failure, Printed, check_writable, json, load, print, report};
 
 /// Without `--step`, slices grow until one takes about this long, which keeps the bar moving and the log small.
 const SLICE_WALL_TIME: Duration = Duration::from_millis(100);
@@ -30,6 +31,13 @@ pub struct Outcome {
     pub migration: Option<Migration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<Costs>,
+    /// It was asked to stop before its end.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
+    #[serde(skip)]
+    pub simulated: Duration,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<String>,
 }
 
 pub fn start(world: &WorldArguments, seed: u64, flags: &RunFlags) -> Printed {
@@ -82,8 +90,13 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
     replace_observers(&mut simulation, &flags.observe)?;
     let load_s = started.elapsed().as_secs_f64();
     simulation.record_costs(if flags.profile { Costing::Rules } else { Costing::Off });
-    let pace = play(&mut simulation, &script, flags)?;
-    flags.save.as_ref().map(|path| simulation.save(path)).transpose()?;
+    let (interrupt, began) = (Interrupt::listen()?, simulation.now());
+    let pace = play(&mut simulation, &script, flags, &interrupt)?;
+    let simulated = simulation.now() - began;
+    let signal = interrupt.signal().filter(|_| simulated < flags.span);
+    let save = flags.save.clone().or_else(|| signal.map(|_| unused_snapshot_name()));
+    save.as_ref().map(|path| simulation.save(path)).transpose()?;
+    let (saved, interrupted) = (save.map(|path| path.display().to_string()), signal.is_some());
     let (run_s, step_us) = (pace.total.as_secs_f64(), flags.step.map(|_| pace.percentiles()));
     let migration = Some(simulation.migration().clone()).filter(|migration| !migration.amendments().is_empty());
     let changes = migration.as_ref().map_or(String::new(), |migration| super::check::describe(migration) + "\n");
@@ -94,8 +107,31 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
             "warning: there is no profile, since the script changed the world. Save after that, and profile a resume."
         );
     }
-    let outcome = Outcome { summary, threads, load_s, run_s, step_us, migration, profile };
-    if flags.json { json(&outcome) } else { Ok(changes + &report::describe(&simulation, &outcome, flags)) }
+    let outcome =
+        Outcome { summary, threads, load_s, run_s, step_us, migration, profile, interrupted, simulated, saved };
+    let text = if flags.json { json(&outcome)? } else { changes + &report::describe(&simulation, &outcome) };
+    let (Some(signal), Some(saved)) = (signal, &outcome.saved) else { return Ok(text) };
+    print(&text)?;
+    Err(Failure::Stopped(format!("to finish: {}", resume_command(saved, flags.span - simulated, flags)), signal))
+}
+
+/// For a run that is stopped with no `--save`.
+fn unused_snapshot_name() -> PathBuf {
+    let name =
+        |nth| PathBuf::from(if nth == 1 { "interrupted.loci".into() } else { format!("interrupted-{nth}.loci") });
+    (1_u64..).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+fn resume_command(saved: &str, left: Duration, flags: &RunFlags) -> String {
+    let quoted = |path: &Path| {
+        let text = path.display().to_string();
+        let text = if text.starts_with('-') { format!("./{text}") } else { text };
+        let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter));
+        if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    };
+    let files = [("--script", &flags.script), ("--save", &flags.save)].into_iter();
+    let files: String = files.filter_map(|(flag, path)| Some(format!(" {flag} {}", quoted(path.as_ref()?)))).collect();
+    format!("loci resume {} --for {}{files}", quoted(Path::new(saved)), format_duration(left))
 }
 
 /// Observers that are there already are left alone, so that naming them again changes nothing.
@@ -110,7 +146,12 @@ pub fn replace_observers(simulation: &mut Simulation, wanted: &[String]) -> Resu
     Ok(unwanted.iter().try_for_each(|area| simulation.leave(area))?)
 }
 
-fn play(simulation: &mut Simulation, script: &Script, flags: &RunFlags) -> Result<Pace, Failure> {
+fn play(
+    simulation: &mut Simulation,
+    script: &Script,
+    flags: &RunFlags,
+    interrupt: &Interrupt,
+) -> Result<Pace, Failure> {
     let mut log = flags
         .events
         .as_ref()
@@ -129,6 +170,7 @@ fn play(simulation: &mut Simulation, script: &Script, flags: &RunFlags) -> Resul
         let took = began.elapsed();
         pace.record(took);
         left -= span;
+        let is_last = left.is_zero() || interrupt.signal().is_some();
         // What happened before a command was refused still belongs in the log.
         if let Some((log, path)) = &mut log {
             let written = simulation.drain_events().try_for_each(|event| {
@@ -136,15 +178,17 @@ fn play(simulation: &mut Simulation, script: &Script, flags: &RunFlags) -> Resul
                 log.write_all(b"\n")
             });
             written
-                .and_then(|()| if left.is_zero() || played.is_err() { log.flush() } else { Ok(()) })
+                .and_then(|()| if is_last || played.is_err() { log.flush() } else { Ok(()) })
                 .map_err(Failure::writing(path))?;
         }
         played?;
-        if left.is_zero() {
+        if is_last {
             return Ok(pace);
         }
         if flags.step.is_none() && took < SLICE_WALL_TIME / 2 {
             slice = slice.saturating_mul(2);
+        } else if flags.step.is_none() && took > SLICE_WALL_TIME * 10 {
+            slice = (slice / 2).max(FIRST_SLICE);
         }
         if pace.total - shown_at >= SLICE_WALL_TIME / 4 {
             shown_at = pace.total;

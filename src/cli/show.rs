@@ -1,21 +1,28 @@
 //! `loci show`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::path::Path;
 
-use genius_loci::{PlotState, Simulation, State, ThingState, format_duration};
+use genius_loci::{PlotState, Query, Simulation, State, ThingState, format_duration};
 
+use super::arguments::ShowFlags;
 use super::table::{counted, heading, plain, table};
-use super::{Printed, json};
+use super::{Failure, Printed, check_printed, json, show_csv};
 
 const ROWS_MAX: usize = 200;
 
-pub fn show(snapshot: &Path, id: Option<&str>, as_json: bool) -> Printed {
-    let simulation = Simulation::load(snapshot)?;
-    let state = id.map_or_else(|| Ok(simulation.state()), |id| simulation.state_of(id))?;
-    if as_json {
+pub fn show(flags: &ShowFlags) -> Printed {
+    let (simulation, id) = (Simulation::load(&flags.snapshot)?, flags.id.as_deref());
+    let mut state = id.map_or_else(|| Ok(simulation.state()), |id| simulation.state_of(id))?;
+    let is_filtered = flags.actors || [&flags.kind, &flags.doing, &flags.condition].into_iter().any(Option::is_some);
+    if is_filtered {
+        filter(&simulation, &mut state, flags)?;
+    }
+    if flags.json {
         return json(&state);
+    }
+    if flags.csv {
+        return check_printed(show_csv::write(&state, std::io::stdout().lock())).map(|()| String::new());
     }
     let title = format!(
         "{} after {} ({})\n\n",
@@ -23,6 +30,9 @@ pub fn show(snapshot: &Path, id: Option<&str>, as_json: bool) -> Printed {
         format_duration(state.time),
         simulation.date()
     );
+    if is_filtered {
+        return Ok(title + &if state.things.is_empty() { "Nothing matches.".into() } else { contents(&state, None) });
+    }
     Ok(title + &plots(&state) + &id.map_or_else(String::new, |id| particulars(&state, id)) + &contents(&state, id))
 }
 
@@ -53,6 +63,25 @@ fn plots(state: &State) -> String {
         table(&[title].into_iter().chain(rows).collect::<Vec<_>>()) + "\n"
     };
     state.plots.iter().map(describe).collect()
+}
+
+/// Leaves the things that pass, and no areas or plots.
+fn filter(simulation: &Simulation, state: &mut State, flags: &ShowFlags) -> Result<(), Failure> {
+    let query = if flags.actors { Query::all().actors() } else { Query::all() };
+    let query = flags.kind.as_deref().into_iter().fold(query, Query::of_kind);
+    let query = flags.condition.as_deref().into_iter().fold(query, Query::matching);
+    let names = simulation.select(&query)?.into_iter().map(|id| Ok(simulation.thing(id)?.name()));
+    let names: BTreeSet<String> = names.collect::<Result<_, Failure>>()?;
+    if let Some(activity) = &flags.doing {
+        let known: Vec<String> = simulation.summary().activities.into_keys().collect();
+        if !known.contains(activity) {
+            return Err(Failure::Other(format!("unknown activity `{activity}`; the world has {}", known.join(", "))));
+        }
+    }
+    state.things.retain(|name, thing| names.contains(name) && flags.doing.iter().all(|it| thing.doing.contains(it)));
+    state.areas.clear();
+    state.plots.clear();
+    Ok(())
 }
 
 fn pairs(values: &BTreeMap<String, impl Display>) -> Vec<String> {
@@ -124,7 +153,7 @@ fn contents(state: &State, except: Option<&str>) -> String {
         0 => String::new(),
         1..=ROWS_MAX => listed,
         all => format!(
-            "{listed}and {}; name an area or a thing to see only that, or use --json",
+            "{listed}and {}; name an area or a thing to see only that, or use --csv or --json",
             counted((all - ROWS_MAX) as u64, "more thing")
         ),
     }

@@ -1,7 +1,11 @@
 //! The `loci` command: its exit statuses, its JSON and its files.
 
+mod batches;
+mod comparing;
 mod measuring;
 mod recalling;
+#[cfg(unix)]
+mod stopping;
 
 use std::process::{Command, Output};
 

@@ -1,0 +1,35 @@
+//! Writing a run's files on a thread of their own, so that the simulation does not wait for the disk.
+
+use std::sync::Arc;
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::run_folder::{Claim, Ending};
+use crate::Error;
+
+/// How many deliveries may wait, which bounds the memory when the disk is slower than the simulation.
+const BACKLOG_MAX: usize = 2;
+
+/// What a run has to have written, in the order of the fields.
+pub struct Delivery {
+    pub claim: Arc<Claim>,
+    /// Where in their file the samples go.
+    pub offset: u64,
+    pub samples: Vec<u8>,
+    /// A name, and a snapshot.
+    pub save: Option<(String, Vec<u8>)>,
+    pub ending: Option<Ending>,
+}
+
+pub fn channel() -> (Sender<Delivery>, Receiver<Delivery>) {
+    crossbeam_channel::bounded(BACKLOG_MAX)
+}
+
+impl Delivery {
+    pub fn write(self) -> Result<(), Error> {
+        let Self { claim, offset, samples, save, ending } = self;
+        claim.write_samples(offset, &samples)?;
+        save.map_or(Ok(()), |(name, bytes)| claim.write(&name, &bytes))?;
+        ending.map_or(Ok(()), |ending| claim.end(ending, offset + samples.len() as u64))
+    }
+}

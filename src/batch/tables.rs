@@ -1,0 +1,215 @@
+//! The files that cover a whole batch. They are made from the runs' own, one sample at a time, so memory does not grow.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tempfile::TempPath;
+
+use super::folder::{Lock, RUNS};
+use super::report::Report;
+use super::run_folder::{Ending, SAMPLES, snapshot_name};
+use super::sample::{Reading, Sample};
+use super::workers::LOCK_PERIOD;
+use super::{Cell, Folder, Sheet, Sweep, Vary, failure_to};
+use crate::Error;
+use crate::files::{draft_in, publish};
+
+pub(super) const FILES: [&str; 5] = ["goods.csv", "activities.csv", "tracked.csv", "runs.csv", REPORT];
+const REPORT: &str = "report.html";
+const LOCK: &str = ".lock";
+const FAILURES_LISTED_MAX: usize = 20;
+pub(super) const DAY_MS: f64 = 86_400_000.0;
+
+/// How a whole batch stands, whoever has worked on it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Standing {
+    pub runs: u64,
+    pub done: u64,
+    pub failed: u64,
+    pub missing: u64,
+    /// The first few.
+    pub failures: Vec<FailedRun>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FailedRun {
+    pub run: u64,
+    pub seed: u64,
+    /// Its own `KEY=VALUE`s.
+    pub set: Vec<String>,
+    pub error: String,
+}
+
+impl Standing {
+    fn count(&mut self, sweep: &Sweep, run: u64, ending: Option<&Ending>) {
+        self.runs += 1;
+        match ending {
+            None => self.missing += 1,
+            Some(Ending::Done { .. }) => self.done += 1,
+            Some(Ending::Failed { error }) => {
+                self.failed += 1;
+                if self.failures.len() < FAILURES_LISTED_MAX {
+                    let (variant, seed) = sweep.variant_and_seed(run);
+                    self.failures.push(FailedRun { run, seed, set: sweep.varied(variant), error: error.clone() });
+                }
+            }
+        }
+    }
+}
+
+impl Folder<'_> {
+    /// Writes the CSV files and the report, of all the runs that have ended.
+    ///
+    /// While runs are missing, that is left to any other command that is at it. Whoever ends the last run writes last.
+    pub fn tabulate(&self) -> Result<Standing, Error> {
+        let _lock = loop {
+            match Lock::try_take(&self.path, LOCK)? {
+                Some(lock) => break lock,
+                None => match self.standing() {
+                    standing if standing.missing > 0 => return Ok(standing),
+                    _ => std::thread::sleep(LOCK_PERIOD * 10),
+                },
+            }
+        };
+        let written = self.write_tables()?;
+        // Without locks, these may just have replaced the complete tables of a command that began later.
+        if written.missing > 0 && self.standing().missing == 0 { self.write_tables() } else { Ok(written) }
+    }
+
+    fn standing(&self) -> Standing {
+        let (sweep, mut standing) = (self.batch.sweep(), Standing::default());
+        (1..=sweep.runs()).for_each(|run| standing.count(sweep, run, self.run(run).ending().as_ref()));
+        standing
+    }
+
+    fn write_tables(&self) -> Result<Standing, Error> {
+        let (sweep, mut standing) = (self.batch.sweep(), Standing::default());
+        let (mut tables, mut report) = (Tables::begin(&self.path, sweep)?, Report::new(&self.batch.manifest));
+        let values: Vec<Vec<Cell>> = sweep.vary.iter().map(Vary::cells).collect();
+        for run in 1..=sweep.runs() {
+            let ending = self.run(run).ending();
+            standing.count(sweep, run, ending.as_ref());
+            let (Some(ending), (variant, seed)) = (ending, sweep.variant_and_seed(run)) else { continue };
+            let varied = values.iter().zip(sweep.choices(variant)).map(|(values, choice)| values[choice].clone());
+            let lead: Vec<Cell> = [run.into(), seed.into()].into_iter().chain(varied).collect();
+            tables.add_run(sweep, run, &lead, &ending)?;
+            if matches!(ending, Ending::Done { .. }) {
+                self.each_sample(run, |sample| {
+                    tables.add_sample(sweep, &lead, &sample)?;
+                    report.add(variant, sample);
+                    Ok(())
+                })?;
+            }
+        }
+        let path = self.path.join(REPORT);
+        let page = draft_in(&self.path).and_then(|mut draft| {
+            draft.as_file_mut().write_all(report.page(&standing).as_bytes())?;
+            publish(draft, &path)
+        });
+        page.map_err(failure_to("write", &path))?;
+        tables.publish().map(|()| standing)
+    }
+
+    fn each_sample(&self, run: u64, mut take: impl FnMut(Sample) -> Result<(), Error>) -> Result<(), Error> {
+        let (folder, mut reached) = (self.run(run), None);
+        for (sample, _) in folder.samples() {
+            reached = Some(sample.time_ms);
+            take(sample)?;
+        }
+        if reached == Some(self.batch.sweep().for_ms) {
+            return Ok(());
+        }
+        folder.reopen()?;
+        Err(Error::Command(format!(
+            "{} is damaged; the same command will mend it",
+            folder.path.join(SAMPLES).display()
+        )))
+    }
+}
+
+struct Tables {
+    goods: Table,
+    activities: Table,
+    tracked: Table,
+    runs: Table,
+}
+
+impl Tables {
+    fn begin(folder: &Path, sweep: &Sweep) -> Result<Self, Error> {
+        let table = |name: &str, columns: &[&str]| {
+            let lead = ["run", "seed"].into_iter().chain(sweep.vary.iter().map(|vary| &*vary.key));
+            Table::begin(folder, name, &lead.chain(columns.iter().copied()).collect::<Vec<_>>())
+        };
+        let [goods, activities, tracked, runs, _] = FILES;
+        Ok(Self {
+            goods: table(goods, &["time_ms", "days", "good", "held", "made", "used"])?,
+            activities: table(activities, &["time_ms", "days", "activity", "rounds", "done", "failed", "interrupted"])?,
+            tracked: table(tracked, &["time_ms", "days", "name", "value", "text"])?,
+            runs: table(runs, &["status", "hash", "actors", "decisions", "stalled", "snapshot", "error"])?,
+        })
+    }
+
+    fn add_run(&mut self, sweep: &Sweep, run: u64, lead: &[Cell], ending: &Ending) -> Result<(), Error> {
+        use Cell::Empty;
+        let snapshot = sweep.snapshots.then(|| format!("{RUNS}/{run}/{}", snapshot_name(sweep.for_ms)));
+        let cells = match ending {
+            &Ending::Done { ref hash, actors, decisions, stalled } => {
+                let (hash, snapshot) = (hash.as_str().into(), snapshot.as_deref().into());
+                ["done".into(), hash, actors.into(), decisions.into(), stalled.into(), snapshot, Empty]
+            }
+            Ending::Failed { error } => {
+                let error = error.split_whitespace().collect::<Vec<_>>().join(" ");
+                ["failed".into(), Empty, Empty, Empty, Empty, Empty, Cell::Text(error)]
+            }
+        };
+        self.runs.row(&[lead, &cells])
+    }
+
+    fn add_sample(&mut self, sweep: &Sweep, lead: &[Cell], sample: &Sample) -> Result<(), Error> {
+        let time = [sample.time_ms.into(), (sample.time_ms as f64 / DAY_MS).into()];
+        for (good, counts) in &sample.goods {
+            self.goods.row(&[lead, &time, &[good.as_str().into()], &counts.map(Cell::from)])?;
+        }
+        for (activity, counts) in &sample.activities {
+            self.activities.row(&[lead, &time, &[activity.as_str().into()], &counts.map(Cell::from)])?;
+        }
+        for (track, reading) in sweep.track.iter().zip(&sample.tracked) {
+            let (number, text) = (reading.as_ref().and_then(Reading::number), reading.as_ref().and_then(Reading::text));
+            self.tracked.row(&[lead, &time, &[track.name.as_str().into(), number.into(), text.into()]])?;
+        }
+        Ok(())
+    }
+
+    /// `runs.csv` is last, so that a run that is listed there is in all the others.
+    fn publish(self) -> Result<(), Error> {
+        [self.goods, self.activities, self.tracked, self.runs].into_iter().try_for_each(Table::publish)
+    }
+}
+
+/// A CSV file that is still a draft.
+struct Table {
+    path: PathBuf,
+    draft: TempPath,
+    sheet: Sheet<File>,
+}
+
+impl Table {
+    fn begin(folder: &Path, name: &str, columns: &[&str]) -> Result<Self, Error> {
+        let path = folder.join(name);
+        let (file, draft) = draft_in(folder).map_err(failure_to("write", &path))?.into_parts();
+        let sheet = Sheet::new(file, columns.iter().copied()).map_err(failure_to("write", &path))?;
+        Ok(Self { path, draft, sheet })
+    }
+
+    fn row(&mut self, parts: &[&[Cell]]) -> Result<(), Error> {
+        self.sheet.row(parts.iter().copied().flatten()).map_err(failure_to("write", &self.path))
+    }
+
+    fn publish(self) -> Result<(), Error> {
+        let Self { path, draft, sheet } = self;
+        let draft = sheet.finish().map(|file| tempfile::NamedTempFile::from_parts(file, draft));
+        draft.and_then(|draft| publish(draft, &path)).map_err(failure_to("write", &path))
+    }
+}

@@ -1,0 +1,147 @@
+//! `loci batch`.
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use genius_loci::batch::{Batch, Effort, FailedRun, Folder, Part, Standing, Sweep};
+use genius_loci::{Error, Script, Source, format_duration};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use super::arguments::BatchFlags;
+use super::interrupt::Interrupt;
+use super::table::{brief, counted, grouped, plain};
+use super::{Failure, Printed, json, print};
+
+/// The bar moves within a run too, by this many steps.
+const STEPS_IN_A_RUN: f64 = 1000.0;
+const FAILURES_SHOWN_MAX: usize = 5;
+
+#[derive(Debug, Serialize)]
+struct Outcome<'a> {
+    world: &'a str,
+    out: String,
+    #[serde(flatten)]
+    standing: Standing,
+    /// How many runs this command has ended.
+    ran: u64,
+    interrupted: bool,
+    threads: usize,
+    wall_s: f64,
+    run_s: f64,
+    simulating_s: f64,
+    writing_s: f64,
+    peak_bytes: Option<u64>,
+}
+
+pub fn batch(flags: &BatchFlags) -> Printed {
+    let (began, sweep) = (Instant::now(), sweep(flags));
+    sweep.check().map_err(Failure::Usage)?;
+    let threads =
+        flags.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
+    let script = flags.script.as_ref().map(Script::load).transpose()?;
+    let batch = Batch::plan(&Source::path(&flags.world.world), sweep, script, threads)?;
+    let (interrupt, folder) = (Interrupt::listen()?, Folder::open(&batch, &flags.out)?);
+    let runs = folder.missing(flags.part.unwrap_or(Part::WHOLE));
+    let runs_began = Instant::now();
+    let effort = work(&folder, &runs, threads, &interrupt).map_err(with_advice)?;
+    let run_s = runs_began.elapsed().as_secs_f64();
+    let standing = folder.tabulate().map_err(with_advice)?;
+    let signal = interrupt.signal().filter(|_| effort.ran < runs.len() as u64 && standing.done < standing.runs);
+    let outcome = Outcome {
+        world: batch.world_name(),
+        out: flags.out.display().to_string(),
+        standing,
+        ran: effort.ran,
+        interrupted: signal.is_some(),
+        threads,
+        wall_s: began.elapsed().as_secs_f64(),
+        run_s,
+        simulating_s: effort.simulating.as_secs_f64(),
+        writing_s: effort.writing.as_secs_f64(),
+        peak_bytes: super::bench::peak_bytes(),
+    };
+    print(&if flags.json { json(&outcome)? } else { describe(&outcome, batch.sweep(), flags) })?;
+    match (signal, effort.failed) {
+        (Some(signal), _) => {
+            Err(Failure::Stopped("all is saved, and the same command goes on from here".into(), signal))
+        }
+        (None, 0) => Ok(String::new()),
+        (None, failed) => Err(Failure::Other(format!(
+            "{} failed; {} has the errors, and the same command tries again",
+            counted(failed, "run"),
+            flags.out.join("runs.csv").display()
+        ))),
+    }
+}
+
+fn sweep(flags: &BatchFlags) -> Sweep {
+    let millis = |span: Duration| span.as_millis() as u64;
+    Sweep {
+        seeds: flags.seeds.clone(),
+        set: flags.world.set.clone(),
+        vary: flags.vary.clone(),
+        for_ms: millis(flags.span),
+        every_ms: millis(flags.every),
+        sample_ms: millis(flags.sample.unwrap_or(flags.every)),
+        snapshots: !flags.no_snapshots,
+        detail: flags.detail.map(Into::into).unwrap_or_default(),
+        observe: flags.observe.clone(),
+        track: flags.track.clone(),
+    }
+}
+
+fn work(folder: &Folder, runs: &[u64], threads: usize, interrupt: &Interrupt) -> Result<Effort, Error> {
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left");
+    let bar = ProgressBar::new((runs.len() as f64 * STEPS_IN_A_RUN) as u64)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear);
+    folder.work(runs, threads, |headway| {
+        let failed = if headway.failed > 0 { format!(", {} failed", grouped(headway.failed)) } else { String::new() };
+        bar.set_position((headway.runs * STEPS_IN_A_RUN) as u64);
+        bar.set_message(format!("{} of {}{failed}", grouped(headway.ended), counted(runs.len() as u64, "run")));
+        if interrupt.signal().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })
+}
+
+fn with_advice(error: Error) -> Failure {
+    match error {
+        Error::File { .. } => {
+            Failure::Other(format!("{error}\nWhat is done is safe. Mend that, and repeat the command."))
+        }
+        other => other.into(),
+    }
+}
+
+fn describe(outcome: &Outcome, sweep: &Sweep, flags: &BatchFlags) -> String {
+    let Standing { runs, done, failed, missing, failures } = &outcome.standing;
+    let seeds = format!("{} {}", if sweep.seeds.count() == 1 { "seed" } else { "seeds" }, sweep.seeds);
+    let variants =
+        if sweep.vary.is_empty() { String::new() } else { format!(" in {}", counted(sweep.variants(), "variant")) };
+    let others = [(*failed, "failed"), (*missing, "still to run")].into_iter().filter(|(count, _)| *count > 0);
+    let others: String = others.map(|(count, what)| format!(", {} {what}", grouped(count))).collect();
+    let effort = match outcome.ran {
+        0 if outcome.interrupted => String::new(),
+        0 => " There was nothing for this command to run.".into(),
+        ran => {
+            let (took, threads) =
+                (brief(Duration::from_secs_f64(outcome.wall_s)), counted(outcome.threads as u64, "thread"));
+            format!(" Ran {} in {took} on {threads}.", grouped(ran))
+        }
+    };
+    let failures = failures.iter().take(FAILURES_SHOWN_MAX).map(|FailedRun { run, seed, set, error }| {
+        let settings: String = set.iter().map(|setting| format!(", {}", plain(setting))).collect();
+        let error: String = error.lines().map(|line| format!("  {}\n", plain(line))).collect();
+        format!("\nRun {run} (seed {seed}{settings}) failed:\n{error}")
+    });
+    format!(
+        "{} for {}, {seeds}{variants}: {} of {} done{others}.{effort}\n{}\nThe charts are in {}, and the CSV files are beside it.",
+        plain(outcome.world),
+        format_duration(flags.span),
+        grouped(*done),
+        counted(*runs, "run"),
+        failures.collect::<String>(),
+        flags.out.join("report.html").display(),
+    )
+}
