@@ -1,0 +1,35 @@
+"""Genius Loci, a level-of-detail world simulator.
+
+>>> import genius_loci as loci
+>>> simulation = loci.Simulation(loci.World("valley", set={"area.village.count": 1}))
+>>> simulation.advance("2h")
+>>> simulation.date
+'day 1, monday, 07:00'
+>>> len(simulation.things(kind="hewer"))
+11
+
+`Batch` runs many seeds and settings on this machine, and `genius_loci.dask` on many.
+"""
+
+from . import _native
+from ._batch import Batch
+from ._errors import BatchError, CommandError, FailedRunsWarning, LociError, Mistake, SnapshotError, WorldError
+from ._results import Results
+from ._simulation import Simulation
+from ._world import World
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "Batch",
+    "BatchError",
+    "CommandError",
+    "FailedRunsWarning",
+    "LociError",
+    "Mistake",
+    "Results",
+    "Simulation",
+    "SnapshotError",
+    "World",
+    "WorldError",
+]

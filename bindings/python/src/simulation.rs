@@ -1,0 +1,215 @@
+//! A running world, which any number of Python's threads may share.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use genius_loci::{Command, Error, Query, Recall, Script};
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+
+use crate::errors::{LociError, exception};
+use crate::json;
+use crate::world::World;
+
+/// An advance comes back for the GIL about this often, to see if Ctrl-C has been pressed.
+const SLICE_WALL_TIME: Duration = Duration::from_millis(200);
+const SLICE_MIN: Duration = Duration::from_secs(3600);
+
+struct Running {
+    simulation: genius_loci::Simulation,
+    threads: usize,
+    /// The process that its threads are in. A fork has none of them.
+    process: Option<u32>,
+    /// A panic has left it half changed.
+    is_broken: bool,
+}
+
+/// The lock is a fair one, so that a reader gets its turn between the slices of a long advance.
+#[pyclass(frozen, module = "genius_loci._native")]
+pub struct Simulation(Mutex<Running>);
+
+impl Simulation {
+    fn make(
+        py: Python,
+        threads: usize,
+        make: impl FnOnce() -> Result<genius_loci::Simulation, Error> + Send,
+    ) -> PyResult<Self> {
+        let simulation = py.detach(make).map_err(exception)?;
+        let made = Self(Mutex::new(Running { simulation, threads, process: None, is_broken: false }));
+        made.with(py, |_| Ok(())).map(|()| made)
+    }
+
+    fn with<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut genius_loci::Simulation) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        py.detach(|| {
+            let Running { simulation, threads, process, is_broken } = &mut *self.0.lock();
+            if *is_broken {
+                return Err(LociError::new_err("this simulation has broken down; go on from a snapshot"));
+            }
+            if process.replace(std::process::id()) != Some(std::process::id()) {
+                simulation.set_threads(*threads).map_err(crate::value_error)?;
+            }
+            *is_broken = true;
+            let done = work(simulation);
+            *is_broken = false;
+            done.map_err(exception)
+        })
+    }
+}
+
+#[pymethods]
+impl Simulation {
+    #[staticmethod]
+    fn begin(py: Python, world: &World, seed: u64, threads: usize) -> PyResult<Self> {
+        Self::make(py, threads, || Ok(genius_loci::Simulation::new(&world.loaded, seed)))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf, world: Option<&World>, threads: usize) -> PyResult<Self> {
+        Self::make(py, threads, || match world {
+            Some(world) => genius_loci::Simulation::load_in(path, &world.loaded),
+            None => genius_loci::Simulation::load(path),
+        })
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, snapshot: &[u8], world: Option<&World>, threads: usize) -> PyResult<Self> {
+        Self::make(py, threads, || match world {
+            Some(world) => genius_loci::Simulation::from_bytes_in(snapshot, &world.loaded),
+            None => genius_loci::Simulation::from_bytes(snapshot),
+        })
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.with(py, |simulation| simulation.save(path))
+    }
+
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.with(py, |simulation| Ok(simulation.to_bytes()))
+    }
+
+    fn advance(&self, py: Python, millis: u64, script: Option<PathBuf>) -> PyResult<()> {
+        let script = script.map(Script::load).transpose().map_err(exception)?.unwrap_or_default();
+        let (mut left, mut slice) = (Duration::from_millis(millis), SLICE_MIN);
+        self.with(py, |simulation| {
+            // An end that no world can reach is refused now, and not after all the slices before it.
+            let end = genius_loci::parse_duration(&genius_loci::format_duration(simulation.now() + left));
+            end.map_err(|_| Error::Command("a world runs for 10,000 years at most".into()))?;
+            script.check(simulation)
+        })?;
+        while !left.is_zero() {
+            self.with(py, |simulation| {
+                let began = Instant::now();
+                while !left.is_zero() && began.elapsed() < SLICE_WALL_TIME {
+                    let (span, slice_began) = (slice.min(left), Instant::now());
+                    simulation.play(&script, span)?;
+                    left -= span;
+                    let is_brief = slice_began.elapsed() < SLICE_WALL_TIME / 2;
+                    slice = if is_brief { slice.saturating_mul(2) } else { (slice / 2).max(SLICE_MIN) };
+                }
+                Ok(())
+            })?;
+            py.check_signals()?;
+        }
+        Ok(())
+    }
+
+    fn command(&self, py: Python, line: &str) -> PyResult<Option<String>> {
+        self.with(py, |simulation| {
+            let spawned = simulation.submit(line.parse::<Command>()?)?;
+            spawned.map(|id| Ok(simulation.thing(id)?.name())).transpose()
+        })
+    }
+
+    fn now(&self, py: Python) -> PyResult<u64> {
+        self.with(py, |simulation| Ok(simulation.now().as_millis() as u64))
+    }
+
+    fn date(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(simulation.date()))
+    }
+
+    fn hash(&self, py: Python) -> PyResult<u64> {
+        self.with(py, |simulation| Ok(simulation.hash()))
+    }
+
+    fn world_name(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(simulation.world().name().into()))
+    }
+
+    fn migration(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(simulation.migration())))
+    }
+
+    fn summary(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&simulation.summary())))
+    }
+
+    fn evaluate(&self, py: Python, expression: &str) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&simulation.evaluate(expression)?)))
+    }
+
+    fn state(&self, py: Python, inside: Option<&str>) -> PyResult<String> {
+        self.with(py, |simulation| {
+            Ok(json(&inside.map_or_else(|| Ok(simulation.state()), |it| simulation.state_of(it))?))
+        })
+    }
+
+    fn things(
+        &self,
+        py: Python,
+        inside: Option<&str>,
+        kind: Option<&str>,
+        condition: Option<&str>,
+        actors: bool,
+    ) -> PyResult<String> {
+        let query = if actors { Query::all().actors() } else { Query::all() };
+        let query = inside.into_iter().fold(query, Query::inside);
+        let query = condition.into_iter().fold(kind.into_iter().fold(query, Query::of_kind), Query::matching);
+        self.with(py, |simulation| {
+            let names = simulation.select(&query)?.into_iter().map(|id| Ok(simulation.thing(id)?.name()));
+            let names: BTreeSet<String> = names.collect::<Result<_, Error>>()?;
+            let mut things = inside.map_or_else(|| Ok(simulation.state()), |it| simulation.state_of(it))?.things;
+            things.retain(|name, _| names.contains(name));
+            Ok(json(&things))
+        })
+    }
+
+    fn why(&self, py: Python, actor: &str) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&simulation.why(actor)?)))
+    }
+
+    fn recall(
+        &self,
+        py: Python,
+        actor: &str,
+        between: Option<(u64, u64)>,
+        inside: Option<&str>,
+        about: Option<&str>,
+    ) -> PyResult<String> {
+        let question = between.map_or(Recall::all(), |(from, to)| {
+            Recall::all().between(Duration::from_millis(from), Duration::from_millis(to))
+        });
+        let question = about.into_iter().fold(inside.into_iter().fold(question, Recall::inside), Recall::about);
+        self.with(py, |simulation| Ok(json(&simulation.recall(actor, &question)?)))
+    }
+
+    fn plots(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&simulation.plots())))
+    }
+
+    fn record_events(&self, py: Python, record: bool) -> PyResult<()> {
+        self.with(py, |simulation| {
+            simulation.record_events(record);
+            Ok(())
+        })
+    }
+
+    fn drain_events(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&simulation.drain_events().collect::<Vec<_>>())))
+    }
+}
