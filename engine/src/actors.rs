@@ -112,7 +112,7 @@ impl Actors {
         self.index.insert(self.index.partition_point(|(id, _)| *id < actor.id), (actor.id, position as u32));
         if position == self.list.capacity() {
             // Doubling for the sake of one visitor would waste a village's worth of memory.
-            self.list.reserve_exact(2 + position / 8);
+            self.list.reserve_exact(1 + position / 32);
         }
         self.list.push(Actor { position: position as u32, ..actor });
         &mut self.list[position]

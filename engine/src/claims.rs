@@ -2,8 +2,11 @@
 //!
 //! Claimed goods stay with their holder. A claim lasts for one operation of a plan, an activity or a role.
 
-use loci_rules::{Fact, Reserve, RoleId, ThingId};
+use loci_rules::{Fact, Reserve, RoleId, ThingId, with_room};
 use rustc_hash::FxHashMap;
+
+/// An actor keeps room for this many claims between plans.
+const ROOM_KEPT: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
@@ -73,9 +76,8 @@ impl Claims {
 
     pub fn add(&mut self, claim: Claim) {
         for list in [self.by_thing.entry(claim.thing).or_default(), self.by_actor.entry(claim.actor).or_default()] {
-            // Most things are only ever claimed by one actor at a time.
-            list.reserve_exact(usize::from(list.capacity() == 0));
-            list.insert(list.partition_point(|other| *other < claim), claim);
+            let gap = list.partition_point(|other| *other < claim);
+            with_room!(*list).insert(gap, claim);
         }
     }
 
@@ -89,5 +91,8 @@ impl Claims {
             freed.push(Fact::new(claim.thing, claim.what.key()));
             false
         });
+        if own.is_empty() && own.capacity() > ROOM_KEPT {
+            *own = Vec::new();
+        }
     }
 }

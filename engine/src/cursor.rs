@@ -7,6 +7,8 @@ use loci_rules::{Duration, SettlementId, Spot, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
+const SPARE_OPS_MAX: usize = 4;
+
 /// Which of a settlement's areas are expanded.
 #[derive(Clone, Debug, Default)]
 pub struct Expansion {
@@ -80,6 +82,10 @@ impl Cursor {
     #[inline]
     pub fn follow(&mut self, plan: &mut Vec<Op>, now: Time, here: Spot) {
         self.clear();
+        // Or every actor would keep room for the longest plan of its life.
+        if self.ops.capacity() > plan.len() + SPARE_OPS_MAX {
+            self.ops = SmallVec::new();
+        }
         self.ops.reserve_exact(plan.len());
         self.ops.extend(plan.drain(..));
         (self.since, self.origin) = (now, here);

@@ -9,6 +9,7 @@ use loci_rules::expr::Cast;
 use loci_rules::hearsay::Tale;
 use loci_rules::{
     ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, SettlementId, TextId, ThingId, Time, ValueType,
+    with_room,
 };
 use smallvec::SmallVec;
 
@@ -196,11 +197,12 @@ impl Chronicle {
     #[cold]
     fn new_tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
         if self.tallies.len() <= activity.index() {
+            self.tallies.reserve_exact(activity.index() + 1 - self.tallies.len());
             self.tallies.resize(activity.index() + 1, SmallVec::new());
         }
         let kinds = &mut self.tallies[activity.index()];
         let position = kinds.iter().take_while(|(other, _)| *other < kind).count();
-        kinds.insert(position, (kind, Tally::default()));
+        with_room!(*kinds).insert(position, (kind, Tally::default()));
         &mut kinds[position].1
     }
 

@@ -7,7 +7,7 @@ use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::hearsay::Rumour;
 use loci_rules::state::Changed;
-use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, Short, State, ThingId, Time};
+use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, Short, State, ThingId, Time, with_room};
 use smallvec::SmallVec;
 
 use crate::folding::Folded;
@@ -208,7 +208,7 @@ impl Things {
     #[inline]
     pub fn watch(&mut self, fact: Fact, watcher: ThingId) {
         if let Err(gap) = self.watchers(fact.thing()).binary_search(&(fact, watcher)) {
-            self.watchers_mut(fact.thing()).insert(gap, (fact, watcher));
+            with_room!(*self.watchers_mut(fact.thing())).insert(gap, (fact, watcher));
         }
     }
 

@@ -5,7 +5,7 @@
 use loci_rules::state::Changed;
 use loci_rules::{
     Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Location, Place, PropSpec, Reading, State, ThingId,
-    Time,
+    Time, with_room,
 };
 
 use thin_vec::ThinVec;
@@ -81,12 +81,8 @@ impl Memory {
         }
     }
 
-    /// Notes are most of an old villager's size, so their list grows by less than doubling.
     fn insert(&mut self, position: usize, note: Note) {
-        if self.notes.len() == self.notes.capacity() {
-            self.notes.reserve_exact(4 + self.notes.len() / 8);
-        }
-        self.notes.insert(position, note);
+        with_room!(self.notes).insert(position, note);
     }
 
     pub fn forget(&mut self, fact: Fact) {
@@ -190,7 +186,7 @@ impl Memory {
     pub fn mark_searched(&mut self, lookout: Location, now: Time) {
         match self.searched.binary_search_by_key(&lookout, |(at, _)| *at) {
             Ok(found) => self.searched[found].1 = now,
-            Err(gap) => self.searched.insert(gap, (lookout, now)),
+            Err(gap) => with_room!(self.searched).insert(gap, (lookout, now)),
         }
     }
 }

@@ -1,7 +1,8 @@
-//! Filling short lists. `SmallVec`'s own `extend` and `collect` cost more than the one or two items that most of ours have.
+//! Filling short lists.
 
 use smallvec::{Array, SmallVec};
 
+/// `SmallVec`'s own `extend` and `collect` cost more than the one or two items that most of our lists have.
 pub trait Short: Iterator + Sized {
     #[inline(always)]
     fn push_onto<A: Array<Item = Self::Item>>(self, list: &mut SmallVec<A>) {
@@ -19,3 +20,15 @@ pub trait Short: Iterator + Sized {
 }
 
 impl<I: Iterator> Short for I {}
+
+/// The list, with room for one more. Lists that live as long as an actor are most of its size, so they never double.
+#[macro_export]
+macro_rules! with_room {
+    ($list:expr) => {{
+        let list = &mut $list;
+        if list.len() == list.capacity() {
+            list.reserve_exact(1 + list.len() / 8);
+        }
+        list
+    }};
+}

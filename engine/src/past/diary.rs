@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use loci_lod::Blueprint;
-use loci_rules::{ActivityId, Duration, Location, ThingId, Time};
+use loci_rules::{ActivityId, Duration, Location, ThingId, Time, with_room};
 
 use super::{Past, Routine, Stay};
 use crate::things::Things;
@@ -52,11 +52,7 @@ impl Things {
         while self.diary.front().is_some_and(|oldest| oldest.to + span <= to) {
             self.diary.pop_front();
         }
-        if self.diary.len() == self.diary.capacity() {
-            // It stops growing after one span, and doubling would leave a third of it empty for good.
-            self.diary.reserve_exact(16 + self.diary.len() / 8);
-        }
-        self.diary.push_back(stay);
+        with_room!(self.diary).push_back(stay);
     }
 }
 

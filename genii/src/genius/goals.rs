@@ -4,7 +4,7 @@
 //! at again only after one of those.
 
 use loci_rules::{
-    Bindings, Duration, Expr, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, Short, ThingId, Time,
+    Bindings, Duration, Expr, Fact, Goal, GoalId, Key, PersonaId, RoleId, Rulebook, Short, ThingId, Time, with_room,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -263,8 +263,8 @@ impl Goals {
     pub(super) fn enter(&mut self, goal: GoalId, origin: Origin) -> Option<GoalIndex> {
         let found = self.indices().find(|&index| (self.id(index), self.origin(index)) == (goal, origin));
         if found.is_none() && self.entries.len() < usize::from(GoalIndex::MAX) {
-            self.entries.push(Entry::new(goal, origin));
-            self.states.push(GoalState::default());
+            with_room!(self.entries).push(Entry::new(goal, origin));
+            with_room!(self.states).push(GoalState::default());
             return self.indices().last();
         }
         found
@@ -479,7 +479,7 @@ impl Goals {
         }
         for &fact in facts {
             if let Err(gap) = self.watches.binary_search(&Watch { fact, by }) {
-                self.watches.insert(gap, Watch { fact, by });
+                with_room!(self.watches).insert(gap, Watch { fact, by });
                 trace.watched.push(fact);
             }
         }

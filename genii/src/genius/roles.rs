@@ -3,7 +3,7 @@
 //!
 //! A role ends in two stages. It is *dismissed*, which takes its goals away, and *released* once the clean-up is done.
 
-use loci_rules::{Bindings, Reason, RoleId, Rulebook, ThingId, Time};
+use loci_rules::{Bindings, Reason, RoleId, Rulebook, ThingId, Time, with_room};
 
 use super::goals::{GoalIndex, Goals, Origin};
 use super::troubles::{Setback, Why};
@@ -86,7 +86,7 @@ impl Goals {
         let held = Held { membership, tenure, dismissed: false, progressed: false };
         held.passed_for().into_iter().for_each(|goal| self.states[usize::from(goal)].passed = true);
         let brings_goals = held.brings_goals();
-        self.roles.push(held);
+        with_room!(self.roles).push(held);
         if brings_goals {
             self.enter_goals_of(rules, membership.role, now);
         }

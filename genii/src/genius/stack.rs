@@ -2,7 +2,7 @@
 
 use loci_rules::expr::{Cast, Slot};
 use loci_rules::{
-    ActivityId, Bindings, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time,
+    ActivityId, Bindings, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -162,7 +162,14 @@ impl Stack {
             return frame.report(desk.happenings, |activity, site| Happening::Ended { activity, site, outcome });
         }
         let (wait_ends, signal) = (None, Signal::None);
-        self.closing.push(Frame { step: 1, round_began: desk.now(), stumbles: 0, wait_ends, signal, ..frame });
+        with_room!(self.closing).push(Frame {
+            step: 1,
+            round_began: desk.now(),
+            stumbles: 0,
+            wait_ends,
+            signal,
+            ..frame
+        });
     }
 
     /// Interrupts all but the lowest `depth` frames.

@@ -2,7 +2,7 @@
 
 use loci_lod::Blueprint;
 use loci_rules::expr::Cast;
-use loci_rules::{Duration, GoalId, Reason, ThingId, Time};
+use loci_rules::{Duration, GoalId, Reason, ThingId, Time, with_room};
 
 use super::frame::Means;
 use super::goals::{GoalIndex, Goals, Watcher};
@@ -71,7 +71,7 @@ impl Goals {
         let position = self.troubles.iter().position(|trouble| trouble.goal == goal).unwrap_or_else(|| {
             let (why, stuck_for) = (Why::Found(Reason::TookNoTime), Duration::ZERO);
             let (retry_at, check_at, counted_to) = (now, now, now);
-            self.troubles.push(Trouble {
+            with_room!(self.troubles).push(Trouble {
                 goal,
                 why,
                 idle: true,
@@ -150,7 +150,7 @@ impl Goals {
             self.setback(setback.goal, setback.means, &setback.cast).map_or(0, |old| old.times.saturating_add(1));
         setback.until = setback.until + RETRY_FIRST.doubled(setback.times, RETRY_MAX);
         self.lift_setback(setback.goal, setback.means, &setback.cast);
-        self.setbacks.push(setback);
+        with_room!(self.setbacks).push(setback);
     }
 
     /// The goals that have had no way forward through a day of being active, or in two windows running.
