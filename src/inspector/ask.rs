@@ -28,6 +28,7 @@ pub enum Ask {
         name: Option<String>,
         player: Option<String>,
         window_ms: u32,
+        extra: Option<Extra>,
     },
 
     Play {},
@@ -84,6 +85,18 @@ pub enum Ask {
         every_copy: bool,
     },
     Undo {},
+}
+
+/// What is too dear to tell of a subject unless its tab is open.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "tab", deny_unknown_fields)]
+pub enum Extra {
+    Memory {},
+    /// With the key of the tale whose spread is to be shown.
+    Rumours {
+        tale: Option<String>,
+    },
+    Plots {},
 }
 
 /// What one tab has in view.

@@ -88,8 +88,8 @@ impl Inspection {
             Ask::Tree { open } => encode(panels::tree(simulation, &open)),
             Ask::Search { text } => encode(panels::search(simulation, &text)),
             Ask::Locate { name } => encode(chart.locate(simulation, &name)?),
-            Ask::Subject { name, player, window_ms } => {
-                let mut subject = panels::subject(simulation, chart, name.as_deref(), player.as_deref())?;
+            Ask::Subject { name, player, window_ms, extra } => {
+                let mut subject = panels::subject(simulation, chart, name.as_deref(), player.as_deref(), extra)?;
                 subject["record"] = self.transport.record_of(name, Duration::from_millis(window_ms.into()));
                 subject["log"] = json!(self.transport.log());
                 encode(subject)

@@ -137,3 +137,31 @@ inTheValley(
     assert.ok(near.actors.length < 26 && JSON.stringify(near).length < 20_000);
   },
 );
+
+inTheValley(
+  "a rumour is traced to its witnesses, and a plot's net shows its tokens",
+  ["--set", "area.village.count=2"],
+  async (studio) => {
+    const { page } = studio;
+    await studio.tab("Plots");
+    await studio.button("wedding").click();
+    await studio.sees(".place.marked", "courting");
+    await studio.goTo("day 14 06:00", "06:00:00");
+    await studio.sees(".transition.gathering", "marry");
+    await studio.sees(".roster", "radka");
+    assert.equal(await page.locator(".transition.fired").count(), 3);
+
+    await studio.visit("village-1");
+    await studio.tab("Rumours");
+    await page
+      .locator(".card", { hasText: /otto stole.*village-1\/pub/ })
+      .getByRole("button")
+      .click();
+    await studio.sees(".card.chosen", /otto stole.*village-1\/pub/);
+    await studio.sees(".knower title", /village-1\/josef had it from/);
+    await studio.visit("village-1/josef");
+    await studio.tab("Memory");
+    await studio.sees(".card", /was told.*otto stole tankard from anna/);
+    await studio.sees(".meters", /otto-\d/);
+  },
+);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use genius_loci::{EventKind, Prop, Source};
 
+use crate::rumours::hearings;
 use crate::story::{NOTHING, Story, span, valley};
 
 /// Runs a story unwatched, watched from `from` on, across saves from then on, and with the other villages dormant.
@@ -47,6 +48,9 @@ fn the_accident_ends_in_a_rescue_a_death_and_a_refilled_job() {
         assert_eq!(kinds, ["grave", "hewer", "hewer"]);
         assert_eq!(story.holder("village-1/cyril"), "village-1/green");
         assert_eq!(story.prop("village-1/ludmila", "mine"), "village-1/mine-3");
+        let mourners: BTreeSet<_> = hearings(story, "death").into_iter().map(|(who, ..)| who).collect();
+        assert!(mourners.len() > 15 && story.endings("stand_in_silence").len() > 15, "{mourners:?}");
+        assert!(story.number("village-1/hugo", "grief") > 0.0);
         story.assert_all_are_released();
     });
 }

@@ -139,6 +139,11 @@ namespace GeniusLoci
         public static extern Status loci_state_json(SimulationHandle sim, ulong id, out NativeBuffer json);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_why(SimulationHandle sim, ulong actor, out NativeBuffer words);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_recall(
+            SimulationHandle sim, ulong actor, ref Recall question, out NativeBuffer json);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_plots_json(SimulationHandle sim, out NativeBuffer json);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_start_journal(SimulationHandle sim);

@@ -78,6 +78,19 @@ namespace GeniusLoci
         ulong reserved0, reserved1;
     }
 
+    /// <summary>What to ask an actor. Each field that is set narrows it.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Recall
+    {
+        long from, to;
+        public Id Inside;
+        public Id About;
+        ulong reserved0, reserved1, reserved2, reserved3;
+
+        public TimeSpan From { get => Native.Span(from); set => from = Native.Micros(value); }
+        public TimeSpan To { get => Native.Span(to); set => to = Native.Micros(value); }
+    }
+
     /// <summary>Something to submit. <c>LociVerb</c> in loci.h says what each does.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct Command

@@ -258,6 +258,13 @@ namespace GeniusLoci
         /// <summary>Why an actor does what it does, in plain words.</summary>
         public string Why(Id actor) => TakeText(loci_why(sim, actor.Bits, out NativeBuffer words), ref words);
 
+        /// <summary>What an actor remembers, as <c>loci recall --json</c> prints it.</summary>
+        public string Recall(Id actor, Recall question = default) =>
+            TakeText(loci_recall(sim, actor.Bits, ref question, out NativeBuffer json), ref json);
+
+        /// <summary>Each plot's net, tokens and cast, by name.</summary>
+        public string PlotsJson() => TakeText(loci_plots_json(sim, out NativeBuffer json), ref json);
+
         /// <summary>Starts a journal of commands afresh.</summary>
         public void StartJournal() => Must(loci_start_journal(sim));
 

@@ -360,6 +360,10 @@ public:
     Result<std::string> name(LociId id) const { return inner::ask_text(loci_name, get(), id); }
     Result<std::string> state_json(LociId id = 0) const { return inner::ask_text(loci_state_json, get(), id); }
     Result<std::string> why(LociId actor) const { return inner::ask_text(loci_why, get(), actor); }
+    Result<std::string> recall(LociId actor, const LociRecall &question = {}) const {
+        return inner::ask_text(loci_recall, get(), actor, &question);
+    }
+    Result<std::string> plots_json() const { return inner::ask_text(loci_plots_json, get()); }
 
     Status start_journal() { return Status(loci_start_journal(get())); }
     Status stop_journal() { return Status(loci_stop_journal(get())); }

@@ -107,7 +107,9 @@ impl LociEvent {
                 cause: cancellation_number(*why),
                 ..of(LociTopic::Cancelled, Some(actor), None, None)
             },
-            EventKind::Heard { actor, .. } => of(LociTopic::Heard, Some(actor), None, None),
+            EventKind::Heard { actor, source, fact, .. } => {
+                of(LociTopic::Heard, Some(actor), Some(&fact.what), source.as_deref())
+            }
             EventKind::Fired(it) => plot(LociTopic::Fired, it),
             EventKind::SceneCalled(it) => plot(LociTopic::SceneCalled, it),
             EventKind::SceneStarted(it) => plot(LociTopic::SceneStarted, it),

@@ -58,7 +58,7 @@ pub enum LociTopic {
     Intent = 20,
     /// The `ticket` of `actor` has ended with no answer. `cause` is a `LociCancellation`.
     Cancelled = 21,
-    /// `actor` has seen or been told of a notable event. `loci_event_json` has the rest.
+    /// `actor` has been told of the notable event `what` by `target`, or with no `target`, has seen it.
     Heard = 22,
     /// A transition of the plot `what` has fired. `loci_event_json` has its name and the cast, here and below.
     Fired = 23,

@@ -23,6 +23,7 @@ mod journal;
 mod offer;
 mod place;
 mod query;
+mod story;
 mod thing;
 mod value;
 
@@ -48,6 +49,7 @@ const _: () = {
     assert!(size_of::<thing::LociThing>() == 408);
     assert!(size_of::<value::LociValue>() == 32);
     assert!(size_of::<query::LociQuery>() == 96);
+    assert!(size_of::<story::LociRecall>() == 64);
     assert!(size_of::<offer::LociOffer>() == 80);
     assert!(size_of::<event::LociEvent>() == 256);
     assert!(size_of::<advance::LociProgress>() == 32);

@@ -63,6 +63,19 @@ static class Calls
             Check(sim.StateJson().Contains("hall-2"));
     }
 
+    static void Stories()
+    {
+        using (World world = World.BuiltIn("valley", "area.village.count=1"))
+        using (var sim = new Simulation(world, 1))
+        {
+            sim.Advance(TimeSpan.FromHours(2));
+            Id anna = sim.Find("village-1/anna");
+            Check(sim.Recall(anna, new Recall { To = TimeSpan.FromMinutes(1) }).Contains("\"from_ms\":"));
+            Check(sim.Recall(anna, new Recall { From = TimeSpan.FromHours(3) }).Contains("\"episodes\":[]"));
+            Check(sim.PlotsJson().Contains("\"courting\":1"));
+        }
+    }
+
     static void Main()
     {
         using (World inn = World.BuiltIn("inn"))
@@ -71,11 +84,12 @@ static class Calls
                 using (var sim = new Simulation(inn, 1)) test(inn, sim);
         }
         FromFiles();
+        Stories();
         Type[] structs =
         {
             typeof(Command), typeof(Filter), typeof(Intent), typeof(Offer), typeof(Place), typeof(Position),
-            typeof(Progress), typeof(Query), typeof(Receipt), typeof(Thing), typeof(ThingAction), typeof(Value),
-            typeof(WorldEvent),
+            typeof(Progress), typeof(Query), typeof(Recall), typeof(Receipt), typeof(Thing), typeof(ThingAction),
+            typeof(Value), typeof(WorldEvent),
         };
         foreach (Type type in structs) Console.WriteLine($"{type.Name} {Marshal.SizeOf(type)}");
     }

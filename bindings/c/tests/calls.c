@@ -178,6 +178,11 @@ static void reading(void) {
     LociBuffer text;
     OK(loci_why(sim, find("landlord"), &text));
     CHECK(freed_has(&text, "keep_the_bar"));
+    LociRecall question = {.about = find("purse")};
+    OK(loci_recall(sim, find("landlord"), &question, &text));
+    CHECK(freed_has(&text, "\"last_seen\":{\"in\":\"pub\""));
+    OK(loci_plots_json(sim, &text));
+    CHECK(freed_has(&text, "{}"));
     OK(loci_state_json(sim, find("loft"), &text));
     CHECK(freed_has(&text, "\"cot\""));
 }
@@ -215,6 +220,7 @@ int main(void) {
 
     SIZE("Command", LociCommand), SIZE("Filter", LociFilter), SIZE("Intent", LociIntent), SIZE("Offer", LociOffer);
     SIZE("Place", LociPlace), SIZE("Position", LociPosition), SIZE("Progress", LociProgress), SIZE("Query", LociQuery);
+    SIZE("Recall", LociRecall);
     SIZE("Receipt", LociReceipt), SIZE("Thing", LociThing), SIZE("ThingAction", LociAction), SIZE("Value", LociValue);
     SIZE("WorldEvent", LociEvent);
     return EXIT_SUCCESS;

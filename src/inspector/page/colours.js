@@ -20,7 +20,7 @@ const taken = new Map();
 
 /**
  * Colours are handed out in the order of asking, so that the first dozen of a family differ.
- * @param {"kind" | "rule" | "good" | "need" | "genius"} family
+ * @param {"kind" | "rule" | "good" | "need" | "genius" | "settlement"} family
  * @param {string} name
  */
 export function colourOf(family, name) {

@@ -12,7 +12,7 @@ import { startCanvas } from "./map/canvas.js";
 import { takeScene } from "./map/motion.js";
 import { fetchPlans } from "./map/plans.js";
 import { listenToPointer } from "./map/pointer.js";
-import { drawSubject } from "./panels/subject.js";
+import { drawSubject, extraWanted } from "./panels/subject.js";
 import { CHILDREN_SHOWN } from "./selection.js";
 import { ask, keepDoing, Refusal } from "./server.js";
 import { changed, complain, on, state } from "./state.js";
@@ -40,7 +40,7 @@ async function refreshTree() {
 async function refreshSubject() {
   const name = state.selected;
   try {
-    const subject = await ask("subject", { name, player: state.player, window_ms: state.window });
+    const subject = await ask("subject", { name, player: state.player, window_ms: state.window, extra: extraWanted() });
     if (name === state.selected) Object.assign(state, { subject, missing: null });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

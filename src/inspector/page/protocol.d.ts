@@ -114,6 +114,10 @@ interface WorldEvent {
   kind?: string;
   to?: string;
   values?: Record<string, Value>;
+  source?: string | null;
+  says?: string;
+  plot?: string;
+  transition?: string | null;
 }
 
 interface Clock {
@@ -277,6 +281,70 @@ interface PlayerChoices {
   action: Action | null;
 }
 
+interface Fact {
+  what: string;
+  at: number;
+  area: string;
+  says: string;
+}
+
+interface Episode {
+  how: "did" | "saw" | "told";
+  from_ms: number;
+  to_ms: number;
+  area: string;
+  what: string | null;
+  with: { actor: string }[];
+  fact?: Fact;
+  told_by?: string[];
+  text: string;
+}
+
+interface Recollection {
+  episodes: Episode[];
+  routines: { what: string; text: string }[];
+  opinions: Record<string, number>;
+}
+
+interface Knower {
+  name: string;
+  source: string | null;
+  heard: number;
+  area: string;
+  home: string;
+  at: Point | null;
+}
+
+interface Rumours {
+  tales: { key: string; fact: Fact; knowers: number }[];
+  more: number;
+  spread: { key: string; knowers: Knower[]; more: number } | null;
+}
+
+interface Transition {
+  from: string[];
+  to: string[];
+  else: string[] | null;
+  waits: string[];
+  enabled: boolean;
+  gathering_at: string | null;
+  deadline_ms: number | null;
+  firings: number;
+  last_fired_ms: number | null;
+}
+
+interface Plot {
+  name: string;
+  start: string[];
+  state: {
+    places: Record<string, number>;
+    transitions: Record<string, Transition>;
+    cast: Record<string, string[]>;
+    over: boolean;
+    failure: string | null;
+  };
+}
+
 interface Subject {
   name: string | null;
   time: number;
@@ -286,6 +354,9 @@ interface Subject {
   player: PlayerChoices | null;
   record: Chronicle | null;
   log: WorldEvent[];
+  memory?: Recollection | null;
+  rumours?: Rumours;
+  plots?: Plot[];
 }
 
 interface Answers {

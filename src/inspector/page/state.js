@@ -20,6 +20,10 @@ export const state = {
   /** Why what is selected cannot be shown. @type {string | null} */
   missing: null,
   tabs: { actor: "Mind", place: "Members", thing: "State", world: "Goods" },
+  /** The tale whose spread is shown, and the plot whose net is. @type {string | null} */
+  tale: null,
+  /** @type {string | null} */
+  plot: null,
   /** How far back the charts go. */
   window: 6 * 3600_000,
   /** @type {Tool} */

@@ -87,6 +87,11 @@ const TELLINGS = {
   coarsened: () => "was coarsened",
   dormant: () => "fell dormant",
   woken: () => "woke",
+  heard: (event) => (event.source ? `heard from ${event.source} that ${event.says}` : `saw that ${event.says}`),
+  fired: (event) => `${event.plot}: ${event.transition} fired`,
+  scene_called: (event) => `${event.plot}: the cast of ${event.transition} is gathering`,
+  scene_failed: (event) => `${event.plot}: ${event.transition} failed: ${event.why}`,
+  plot_failed: (event) => `${event.plot} failed: ${event.why}`,
   emitted: (event) =>
     [`emitted ${event.what}`, ...Object.entries(event.values ?? {}).map(([key, value]) => `${key} = ${value}`)].join(
       ", ",

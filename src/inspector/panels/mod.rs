@@ -3,6 +3,7 @@
 mod extent;
 mod mind;
 mod place;
+mod rumours;
 mod sample;
 mod tree;
 
@@ -10,10 +11,11 @@ use loci_rules::syntax::is_name;
 use loci_rules::{Geography, KindId, ThingId, ValueType};
 use serde_json::{Value, json};
 
+use super::ask::Extra;
 use super::files::Authoring;
 use super::map::Chart;
 use super::{Refusal, player};
-use crate::{Action, EventKind, Prop, Simulation};
+use crate::{Action, EventKind, Prop, Recall, Simulation};
 use extent::Extent;
 
 pub use sample::Sample;
@@ -93,18 +95,41 @@ pub fn subject(
     chart: &Chart,
     name: Option<&str>,
     player: Option<&str>,
+    extra: Option<Extra>,
 ) -> Result<Value, Refusal> {
     let thing = name.map(|name| simulation.thing(name)).transpose()?.map(|thing| thing.id);
     let mind = thing.and_then(|thing| mind::describe(simulation, chart, thing));
     let place = mind.is_none().then(|| place::describe(simulation, &Extent::of(simulation.engine(), thing)));
-    Ok(json!({
+    let mut subject = json!({
         "name": name,
         "time": simulation.now().as_millis() as u64,
         "state": thing.and_then(|thing| state(simulation, thing)),
         "mind": mind,
         "place": place,
         "player": player.and_then(|player| player::choices(simulation, player).ok()),
-    }))
+    });
+    match extra {
+        Some(Extra::Memory {}) => {
+            subject["memory"] = json!(name.and_then(|name| simulation.recall(name, &Recall::all()).ok()));
+        }
+        Some(Extra::Rumours { tale }) => {
+            let extent = Extent::of(simulation.engine(), thing);
+            subject["rumours"] = rumours::describe(simulation, chart, &extent, tale.as_deref());
+        }
+        Some(Extra::Plots {}) => subject["plots"] = plots(simulation),
+        None => {}
+    }
+    Ok(subject)
+}
+
+/// Each with the places that it starts in, from which the page lays its net out.
+fn plots(simulation: &Simulation) -> Value {
+    let plots = simulation.plots();
+    let describe = |plot: &loci_rules::plot::Plot| {
+        let start: Vec<_> = plot.start.iter().map(|&place| &plot.places[place]).collect();
+        json!({ "name": plot.name, "start": start, "state": plots[&plot.name] })
+    };
+    simulation.world().blueprint.rules.repertoire.plots.iter().map(describe).collect()
 }
 
 fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
@@ -161,6 +186,7 @@ pub fn actor_of(event: &EventKind) -> Option<&str> {
         | Blocked { actor, .. }
         | RoleTaken { actor, .. }
         | RoleLeft { actor, .. }
+        | Heard { actor, .. }
         | Departed { actor, .. }
         | Arrived { actor, .. } => Some(actor),
         Emitted { actor, .. } => actor.as_deref(),

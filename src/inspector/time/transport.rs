@@ -25,9 +25,23 @@ const STEP_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 const LAST_MOMENT: Duration = Duration::from_millis(loci_rules::Duration::MAX.0 as u64);
 const LOG_MAX: usize = 80;
 /// What the world's log is made of.
-const NOTABLE: [Topic; 9] = {
+const NOTABLE: [Topic; 13] = {
     use Topic::*;
-    [Blocked, Emitted, Spawned, Removed, Became, Dormant, Woken, OverBudget, Arrived]
+    [
+        Blocked,
+        Emitted,
+        Spawned,
+        Removed,
+        Became,
+        Dormant,
+        Woken,
+        OverBudget,
+        Arrived,
+        Fired,
+        SceneCalled,
+        SceneFailed,
+        PlotFailed,
+    ]
 };
 
 /// The others come only for the sake of the record.
@@ -35,7 +49,15 @@ fn is_notable(event: &EventKind) -> bool {
     use EventKind::*;
     !matches!(
         event,
-        Did(_) | Failed(_) | Began { .. } | Ended { .. } | RoleTaken { .. } | RoleLeft { .. } | Departed { .. }
+        Did(_)
+            | Failed(_)
+            | Began { .. }
+            | Ended { .. }
+            | RoleTaken { .. }
+            | RoleLeft { .. }
+            | Departed { .. }
+            | Heard { .. }
+            | SceneStarted(_)
     )
 }
 

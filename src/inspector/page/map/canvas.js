@@ -7,7 +7,7 @@ import { drawFigures, drawTags } from "./figures.js";
 import { drawGround } from "./ground.js";
 import { INK, Tags } from "./ink.js";
 import { placeOf } from "./motion.js";
-import { drawBeliefs, drawBrush, drawRoute, drawSelection } from "./overlays.js";
+import { drawBeliefs, drawBrush, drawRoute, drawSelection, drawSpread } from "./overlays.js";
 import { pointing } from "./pointer.js";
 
 /** How long painting goes on after the last change, for glides to end. */
@@ -63,6 +63,7 @@ function paint(pen, now) {
   drawFigures(pen, state.scene, now);
   drawSelection(pen, state.scene);
   drawBeliefs(pen, tags);
+  drawSpread(pen);
   drawTags(pen, tags, pointing.figure?.name);
   drawBrush(pen);
 }

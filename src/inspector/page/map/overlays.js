@@ -64,6 +64,25 @@ export function drawBeliefs(pen, tags) {
 }
 
 /**
+ * A ring round each who knows the tale that is open, and a line to whoever told it.
+ * @param {Pen} pen
+ */
+export function drawSpread(pen) {
+  const knowers = state.subject?.rumours?.spread?.knowers ?? [];
+  const points = new Map(knowers.flatMap(({ name, at }) => (at ? [[name, drawnAs(name)?.at ?? toScreen(at)]] : [])));
+  for (const { name, source } of knowers) {
+    const [at, teller] = [points.get(name), points.get(source ?? "")];
+    if (!at) continue;
+    if (teller) {
+      polyline(pen, [teller, at]);
+      stroke(pen, `${INK.accent}90`, 1.4, [3, 4]);
+    }
+    circle(pen, at, (drawnAs(name)?.radius ?? 2) + 3);
+    stroke(pen, INK.accent, 1.6, source ? [3, 2] : []);
+  }
+}
+
+/**
  * The tile that a click would act on, and those of the stroke in hand.
  * @param {Pen} pen
  */

@@ -4,7 +4,7 @@ import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
 import { brief, number, spaced } from "../words.js";
 import { chart, curvesOf, windowPicker } from "./chart.js";
-import { chip, dot, meter, nothing, section } from "./parts.js";
+import { chip, dot, meter, nothing, section, signedMeter } from "./parts.js";
 
 const ALTERNATIVES_SHOWN = 12;
 
@@ -13,11 +13,9 @@ const ALTERNATIVES_SHOWN = 12;
  * @param {[string, number]} factor
  */
 function factorRow([name, factor]) {
-  const length = Math.min(Math.abs(Math.log2(factor)) * 25, 50);
-  const style = `left: ${factor < 1 ? 50 - length : 50}%; width: ${length}%; background: var(${factor < 1 ? "--bad" : "--good"})`;
   return [
     el("span", {}, spaced(name)),
-    el("span.meter.signed", {}, el("span", { style })),
+    signedMeter(Math.log2(factor) / 2),
     el("span.figure", {}, `×${number(factor)}`),
   ];
 }

@@ -46,7 +46,30 @@ export function dot(colour) {
 }
 
 /**
- * Latest first. Each time leads back to just after its event.
+ * It leads back to just after that time.
+ * @param {number} time
+ * @param {string} text
+ */
+export function timeLink(time, text = moment(time)) {
+  return el(
+    "button.link.time",
+    { title: `Go back to ${moment(time)}`, onclick: () => act("go_to", { time_ms: time + 1 }) },
+    text,
+  );
+}
+
+/**
+ * A bar from the middle, to the right if it is good.
+ * @param {number} share from -1 to 1
+ */
+export function signedMeter(share) {
+  const length = Math.min(Math.abs(share), 1) * 50;
+  const style = `left: ${share < 0 ? 50 - length : 50}%; width: ${length}%; background: var(${share < 0 ? "--bad" : "--good"})`;
+  return el("span.meter.signed", {}, el("span", { style }));
+}
+
+/**
+ * Latest first.
  * @param {WorldEvent[]} events
  * @param {boolean} namesWho
  */
@@ -56,12 +79,8 @@ export function eventList(events, namesWho) {
     const { who, text } = telling(event);
     return el(
       "li",
-      { class: ["blocked", "failed"].includes(event.event) && "bad" },
-      el(
-        "button.link.time",
-        { title: `Go back to ${moment(event.t)}`, onclick: () => act("go_to", { time_ms: event.t + 1 }) },
-        timeOfDay(event.t, true),
-      ),
+      { class: ["blocked", "failed", "scene_failed", "plot_failed"].includes(event.event) && "bad" },
+      timeLink(event.t, timeOfDay(event.t, true)),
       el("span", {}, namesWho && who && [link(who, who), " "], text),
     );
   };

@@ -4,23 +4,26 @@ import { badge } from "../bars/tree.js";
 import { el, show } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { follow, link, select } from "../selection.js";
-import { changed, command, kindOf, state } from "../state.js";
+import { changed, command, kindOf, stale, state } from "../state.js";
 import { brief, counted, ownName, spaced } from "../words.js";
 import { beliefsTab } from "./beliefs.js";
 import { choicesTab } from "./choices.js";
 import { dayTab } from "./day.js";
 import { goodsTab } from "./goods.js";
 import { graphTab } from "./graph.js";
+import { memoryTab } from "./memory.js";
 import { mindTab } from "./mind.js";
 import { chip, eventList, nothing, section } from "./parts.js";
 import { membersTab, stalledTab } from "./place.js";
 import { playerCard } from "./player.js";
+import { plotsTab } from "./plots.js";
 import { stateTab } from "./props.js";
+import { rumoursTab } from "./rumours.js";
 
 /** @typedef {(subject: Subject) => import("../dom.js").Child} Tab */
 
 /**
- * @template {"mind" | "place" | "state"} Part
+ * @template {"mind" | "place" | "state" | "memory" | "rumours" | "plots"} Part
  * @param {Part} part
  * @param {(own: NonNullable<Subject[Part]>, subject: Subject) => import("../dom.js").Child} tab
  * @returns {Tab}
@@ -30,6 +33,7 @@ function of(part, tab) {
 }
 
 const [Members, Stalled, State] = [of("place", membersTab), of("place", stalledTab), of("state", stateTab)];
+const Rumours = of("rumours", rumoursTab);
 
 /** @type {Record<keyof typeof state.tabs, Record<string, Tab>>} */
 const TABS = {
@@ -39,11 +43,19 @@ const TABS = {
     Graph: of("mind", graphTab),
     Beliefs: of("mind", beliefsTab),
     Day: of("mind", dayTab),
+    Memory: of("memory", memoryTab),
     State,
   },
-  place: { Members, Goods: goodsTab, Stalled, State },
+  place: { Members, Goods: goodsTab, Stalled, Rumours, State },
   thing: { State, Goods: goodsTab, Members },
-  world: { Goods: goodsTab, Stalled, Members, Events: ({ log }) => section("Notable events", eventList(log, true)) },
+  world: {
+    Goods: goodsTab,
+    Stalled,
+    Members,
+    Rumours,
+    Plots: of("plots", plotsTab),
+    Events: ({ log }) => section("Notable events", eventList(log, true)),
+  },
 };
 
 /** @param {ThingState} thing */
@@ -98,6 +110,20 @@ function worldHeading(place) {
   return [el("div.title", {}, el("h2", {}, "The whole world")), el("p.about", {}, counts.join(" · "))];
 }
 
+/** @param {Subject} subject */
+function sortOf({ state: thing }) {
+  if (!thing) return "world";
+  if (thing.entry.sort === "area") return "place";
+  return thing.entry.sort === "actor" && !kindOf(thing.entry.kind).player ? "actor" : "thing";
+}
+
+/** What the server is to add for the tab that is open. */
+export function extraWanted() {
+  const tab = state.subject && state.tabs[sortOf(state.subject)];
+  if (tab === "Rumours") return { tab, tale: state.tale };
+  return tab === "Memory" || tab === "Plots" ? { tab } : null;
+}
+
 export function drawSubject() {
   const { subject, missing, selected } = state;
   if (missing) {
@@ -108,18 +134,14 @@ export function drawSubject() {
     );
   }
   if (!subject) return;
-  const entry = subject.state?.entry;
-  const sort = !entry
-    ? "world"
-    : entry.sort === "area"
-      ? "place"
-      : entry.sort === "actor" && !kindOf(entry.kind).player
-        ? "actor"
-        : "thing";
+  const sort = sortOf(subject);
   /** @param {string} name */
   const tabButton = (name) => {
     const count = name === "Stalled" ? subject.place?.stalled : 0;
-    const onclick = () => changed({ tabs: { ...state.tabs, [sort]: name } });
+    const onclick = () => {
+      changed({ tabs: { ...state.tabs, [sort]: name } });
+      stale();
+    };
     return el(
       "button",
       { role: "tab", "aria-selected": String(name === state.tabs[sort]), onclick },
