@@ -148,7 +148,7 @@ impl Case {
 
 /// How many things there are or have been. Each that is there must be in one place, and the goods must add up.
 #[track_caller]
-fn census(story: &Story, state: &State) -> u64 {
+pub fn census(story: &Story, state: &State) -> u64 {
     for (name, thing) in &state.things {
         let is_held = |holder: &String| state.areas.contains_key(holder) || state.things.contains_key(holder);
         assert!(thing.holder.as_ref().map_or(thing.bound_for.is_some(), is_held), "{name} is nowhere");

@@ -1,18 +1,21 @@
-//! Storms of the host's commands, valid and not, on the shipped worlds.
+//! Storms of the host's commands, valid and not, on the shipped worlds and on generated ones.
 //!
-//! `STORMS=100..300 cargo test --test scenarios storm::` tries other seeds. A failure prints its seed and its commands.
+//! `STORMS=100..300 cargo test --test scenarios storm::` tries other seeds. A failure prints the command that replays it.
 
 mod commands;
+mod generated;
 mod twins;
+mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use genius_loci::{Command, Detail, EventKind, Query, Script, Simulation, Source, World};
+use genius_loci::{Command, Detail, EventKind, Query, Recall, Script, Simulation, Source, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
+use crate::seam_property::census;
 use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, load, span, valley};
 use commands::{Dealer, Dice, Names, Promise, note};
 use twins::Twins;
@@ -24,6 +27,8 @@ const STEPS: usize = 50;
 struct Storm {
     story: Story,
     twins: Twins,
+    /// Where the journal began.
+    start: Simulation,
     names: Names,
     dice: Dice,
     /// Each body's ticket, as a game that goes by the events has it.
@@ -35,9 +40,33 @@ impl Storm {
     fn new(world: &World, seed: u64) -> Self {
         let mut simulation = Simulation::new(world, seed);
         simulation.set_threads(1).unwrap();
-        let (twins, names, mut story) = (Twins::of(&simulation), Names::of(&simulation), Story::in_world(world, seed));
+        let (twins, names, mut story) =
+            (Twins::of(&simulation, 0), Names::of(&simulation), Story::in_world(world, seed));
         story.simulation.record_commands(true);
-        Self { story, twins, names, dice: Dice(seed), tickets: BTreeMap::new(), events_read: 0 }
+        Self { story, twins, start: simulation, names, dice: Dice(seed), tickets: BTreeMap::new(), events_read: 0 }
+    }
+
+    /// The twins and the journal must have come to the same end.
+    fn assert_one_history(&mut self) {
+        let (hash, journal) = (self.story.hash(), self.story.simulation.journal().unwrap());
+        self.twins.assert_same_end(hash, &self.story.events);
+        self.start.replay(&Script::parse(&journal).unwrap()).unwrap();
+        assert_eq!(self.start.hash(), hash, "the journal:\n{journal}");
+    }
+
+    /// Patching the running world is the same as loading its save in the patched one.
+    fn patch(&mut self, world: &World) {
+        self.assert_one_history();
+        println!("{:?} patch", self.story.simulation.now());
+        self.start = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world).unwrap();
+        self.start.set_threads(1).unwrap();
+        self.story.simulation.change_world(world).unwrap();
+        assert_eq!(self.story.advance(Duration::ZERO).hash(), self.start.hash(), "the patched save");
+        self.story.simulation.record_commands(false);
+        self.story.simulation.record_commands(true);
+        self.twins = Twins::of(&self.start, self.story.events.len());
+        self.follow_tickets();
+        self.read_everything();
     }
 
     fn dealer(&mut self) -> Dealer<'_> {
@@ -129,6 +158,7 @@ impl Storm {
     fn read_everything(&mut self) {
         let (simulation, state) = (&self.story.simulation, self.story.simulation.state());
         self.names.learn(simulation, &state);
+        census(&self.story, &state);
         let named = |query| -> BTreeSet<_> {
             simulation.select(&query).unwrap().into_iter().map(|id| simulation.thing(id).unwrap().name()).collect()
         };
@@ -139,6 +169,7 @@ impl Storm {
         for actor in self.names.favourites.iter().filter(|actor| simulation.thing(*actor).is_ok_and(|it| it.is_actor()))
         {
             assert!(!simulation.why(actor).unwrap().to_string().is_empty());
+            assert!(!simulation.recall(actor, &Recall::all()).unwrap().to_string().is_empty());
         }
     }
 
@@ -178,27 +209,27 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
     range.split_once("..").map_or_else(|| 0..range.parse().unwrap(), |(a, b)| a.parse().unwrap()..b.parse().unwrap())
 }
 
+/// Tries every seed, and says how to replay those that fail.
+fn over_seeds(usual: Range<u64>, storm: impl Fn(u64)) {
+    let test = std::thread::current().name().unwrap_or("storm::").to_owned();
+    let failed = seeds(usual).filter(|&seed| catch_unwind(AssertUnwindSafe(|| storm(seed))).is_err());
+    let replays: Vec<_> =
+        failed.map(|seed| format!("STORMS={seed}..{} cargo test --test scenarios {test}", seed + 1)).collect();
+    assert!(replays.is_empty(), "to replay what failed:\n{}", replays.join("\n"));
+}
+
 /// `longest` is the longest pause between two commands, and `calm` is enough for anyone to finish a step.
 fn weather(source: Source, usual: Range<u64>, [longest, calm]: [&str; 2]) {
     let world = load(source);
-    let fails = |&seed: &u64| {
+    over_seeds(usual, |seed| {
         println!("seed {seed}");
-        catch_unwind(AssertUnwindSafe(|| {
-            let mut storm = Storm::new(&world, seed);
-            for _ in 0..SQUALLS {
-                storm.rage(span(longest));
-                storm.calm(span(calm));
-            }
-            let (hash, journal) = (storm.story.hash(), storm.story.simulation.journal().unwrap());
-            storm.twins.finish(hash, &storm.story.events);
-            let mut replayed = Simulation::new(&world, seed);
-            replayed.set_threads(1).unwrap();
-            replayed.replay(&Script::parse(&journal).unwrap()).unwrap();
-            assert_eq!(replayed.hash(), hash, "the journal:\n{journal}");
-        }))
-        .is_err()
-    };
-    assert_eq!(seeds(usual).filter(fails).collect::<Vec<_>>(), [0; 0], "the seeds that failed");
+        let mut storm = Storm::new(&world, seed);
+        for _ in 0..SQUALLS {
+            storm.rage(span(longest));
+            storm.calm(span(calm));
+        }
+        storm.assert_one_history();
+    });
 }
 
 #[test]

@@ -13,15 +13,17 @@ pub struct Twins {
     skipping: Simulation,
     subscription: Option<Subscription>,
     runner: Runner<Duration>,
+    /// How many events there had been when they began.
+    events_before: usize,
 }
 
 impl Twins {
-    pub fn of(simulation: &Simulation) -> Self {
+    pub fn of(simulation: &Simulation, events_before: usize) -> Self {
         let [reloaded, mut hurried, mut skipping, background] = [(); 4].map(|()| simulation.clone());
         hurried.record_events(true);
         skipping.set_threads(3).unwrap();
         let runner = Runner::start(background, Simulation::now).unwrap();
-        Self { reloaded, hurried, skipping, subscription: None, runner }
+        Self { reloaded, hurried, skipping, subscription: None, runner, events_before }
     }
 
     pub fn submit(&mut self, command: &Command, outcome: &Result<Option<Id>, String>) {
@@ -40,7 +42,8 @@ impl Twins {
         }
         self.subscription.into_iter().for_each(|old| self.skipping.unsubscribe(old));
         self.subscription = self.skipping.subscribe(filter.clone()).ok();
-        for _ in 0..3 {
+        // A patch may have taken away what the filter names.
+        for _ in self.subscription.iter().flat_map(|_| 0..3) {
             self.skipping.skip(end - self.skipping.now(), &filter).unwrap();
         }
         self.skipping.advance(end - self.skipping.now()).unwrap();
@@ -58,12 +61,15 @@ impl Twins {
         self.each().into_iter().for_each(|(name, twin)| assert_eq!(twin.hash(), hash, "the {name} twin"));
     }
 
-    pub fn finish(mut self, hash: u64, events: &[Event]) {
+    pub fn assert_same_end(&mut self, hash: u64, events: &[Event]) {
         self.assert_hash(hash);
         self.hurried.advance(Duration::ZERO).unwrap();
         let heard: Vec<_> = self.hurried.drain_events().collect();
-        assert!(heard.is_sorted_by_key(|event| event.time) && heard.len() == events.len(), "the hurried twin's events");
-        assert_eq!(self.runner.stop().unwrap().0.hash(), hash, "the runner");
+        assert!(
+            heard.is_sorted_by_key(|event| event.time) && self.events_before + heard.len() == events.len(),
+            "the hurried twin's events"
+        );
+        assert_eq!(self.runner.call(|simulation| simulation.hash()).wait().unwrap(), hash, "the runner");
     }
 
     fn each(&mut self) -> [(&str, &mut Simulation); 3] {
