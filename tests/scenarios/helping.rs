@@ -94,6 +94,16 @@ fn a_friend_helps_unasked_only_if_the_goal_says_so() {
 }
 
 #[test]
+fn those_who_want_the_same_help_each_other_and_get_it_done() {
+    let sharing = |source: Source, who| {
+        source.set(&format!("thing.{who}.goals=['keep_warm']")).set(&format!("thing.{who}.props={{stove='range'}}"))
+    };
+    at_both_levels(["bob", "cy"].into_iter().fold(cottage("unasked = true"), sharing), |story| {
+        assert_eq!(story.until("10m").apply("range.lit = false").until("1h").prop("range", "lit"), "true");
+    });
+}
+
+#[test]
 fn helpers_are_let_go_when_the_friend_is_gone() {
     at_both_levels(cottage("helpers = 2"), |story| {
         story.until("10m").apply("range.lit = false").until("15m").apply("remove ann").until("2h");

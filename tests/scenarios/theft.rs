@@ -6,6 +6,18 @@ use crate::rumours::hearings;
 use crate::story::{Story, span, valley};
 
 #[test]
+fn a_constable_leaves_the_thieves_of_other_villages_alone() {
+    let mut story = Story::of(valley(2));
+    story.until("15d");
+    for village in ["village-1", "village-2"] {
+        let constable = format!("{village}/josef");
+        assert_eq!(hearings(&story, "theft").iter().filter(|(who, ..)| *who == constable).count(), 2);
+        assert!(story.deeds_of(&constable).contains(&format!("arrest {village}/otto")));
+    }
+    assert_eq!(story.beginnings("call_before_dawn").len(), 2);
+}
+
+#[test]
 fn the_theft_ends_in_an_arrest_watched_unwatched_and_across_a_save() {
     let hashes = [(Detail::Full, false), (Detail::Abstract, false), (Detail::Abstract, true)].map(|(detail, saves)| {
         let mut story = Story::of(valley(1));

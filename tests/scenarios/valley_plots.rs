@@ -50,7 +50,7 @@ fn the_accident_ends_in_a_rescue_a_death_and_a_refilled_job() {
         assert_eq!(story.prop("village-1/ludmila", "mine"), "village-1/mine-3");
         let mourners: BTreeSet<_> = hearings(story, "death").into_iter().map(|(who, ..)| who).collect();
         assert!(mourners.len() > 15 && story.endings("stand_in_silence").len() > 15, "{mourners:?}");
-        assert!(story.number("village-1/hugo", "grief") > 0.0);
+        assert!(story.beginnings("stand_in_silence")[0] >= story.firings_in("accident")[3].0);
         story.assert_all_are_released();
     });
 }

@@ -14,6 +14,7 @@ use crate::claims::{Claim, Claims, Term};
 use crate::cursor::Expansion;
 use crate::effects::{Affair, Aftermath};
 use crate::events::Chronicle;
+use crate::past::Word;
 use crate::reins::Withdrawal;
 use crate::senses::{News, Senses};
 use crate::specialists::Specialists;
@@ -114,6 +115,14 @@ impl<'a> Turn<'a> {
                 .affairs
                 .iter()
                 .any(|affair| matches!(affair, Affair::Became(thing, _) if *thing == self.actor.id))
+            {
+                return After::Wake(self.now);
+            }
+            // The doer of a notable deed must know of it before it chooses what to do next.
+            let is_notable = |affair: &Affair| matches!(affair, Affair::Word(Word::Event(..)));
+            if tidings.failure.is_none()
+                && self.actor.cursor.op().is_none()
+                && self.work.aftermath.affairs.iter().any(is_notable)
             {
                 return After::Wake(self.now);
             }

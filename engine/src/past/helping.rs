@@ -55,9 +55,10 @@ impl Shard {
                 things.state(fact.thing()).and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state))
             {
                 self.chronicle.learn(now, helper, learned);
-            }
-            if actor.mind.genius.notice(fact, now) {
-                self.agenda.nudge(actor, now);
+                // Only news wakes it, or two who help each other would do nothing but wake each other.
+                if actor.mind.genius.notice(fact, now) {
+                    self.agenda.nudge(actor, now);
+                }
             }
         }
     }

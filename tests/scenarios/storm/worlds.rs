@@ -6,16 +6,16 @@
 use genius_loci::Source;
 
 const BASE: [(&str, &str); 2] = [
-    ("world.toml", include_str!("templates/world.toml")),
-    ("prefabs/village.toml", include_str!("templates/village.toml")),
+    ("world.toml", include_str!("templates/world.toml.in")),
+    ("prefabs/village.toml", include_str!("templates/village.toml.in")),
 ];
 const OPTIONAL: [(&str, &str); 6] = [
-    ("crafts.toml", include_str!("templates/crafts.toml")),
-    ("inn.toml", include_str!("templates/inn.toml")),
-    ("jobs.toml", include_str!("templates/jobs.toml")),
-    ("journeys.toml", include_str!("templates/journeys.toml")),
-    ("news.toml", include_str!("templates/news.toml")),
-    ("plots.toml", include_str!("templates/plots.toml")),
+    ("crafts.toml", include_str!("templates/crafts.toml.in")),
+    ("inn.toml", include_str!("templates/inn.toml.in")),
+    ("jobs.toml", include_str!("templates/jobs.toml.in")),
+    ("journeys.toml", include_str!("templates/journeys.toml.in")),
+    ("news.toml", include_str!("templates/news.toml.in")),
+    ("plots.toml", include_str!("templates/plots.toml.in")),
 ];
 const DOORS: [u8; 4] = *b"ABCD";
 /// One choice in so many is made afresh for each edition.
