@@ -47,7 +47,7 @@ fn in_generated_worlds() {
             storm.patch(&edition(seed, next));
         }
         storm.rage(span("6h"));
-        storm.calm_without_spinning(span("11h"));
+        storm.calm_without_spinning(span("10h37m11s"));
         storm.assert_one_history();
     });
 }
