@@ -2,7 +2,7 @@
 
 use loci_engine::Engine;
 use loci_lod::Atlas;
-use loci_rules::spelling::suggest;
+use loci_rules::spelling::{composed, suggest};
 use loci_rules::{Geography, ThingId};
 
 use crate::Error;
@@ -76,7 +76,7 @@ impl<'a> Names<'a> {
     pub fn find(self, Ref(reference): &Ref, what: &str) -> Result<ThingId, Error> {
         let atlas = self.atlas();
         match reference {
-            Err(name) => atlas.find(name).ok_or_else(|| unknown(what, name, atlas.names_like(name))),
+            Err(name) => atlas.find(&composed(name)).ok_or_else(|| unknown(what, name, atlas.names_like(name))),
             Ok(id) => Some(ThingId::from_value((id.0 % (1 << THING_BITS)) as f64))
                 .filter(|&thing| self.id(thing) == *id && self.engine.has_had(thing))
                 .ok_or_else(|| {

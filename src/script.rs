@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use loci_rules::Time;
-use loci_rules::spelling::suggest;
+use loci_rules::spelling::{composed, suggest};
 use loci_worlds::Problem;
 
 use crate::command::{Order, VERBS};
@@ -77,7 +77,7 @@ impl Script {
         let mut script = Self {
             name,
             folder: PathBuf::new(),
-            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+            text: composed(text).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
             lines: Vec::new(),
         };
         let written = script.text.lines().map(|line| without_comment(line).trim()).filter(|line| !line.is_empty());

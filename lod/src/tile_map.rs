@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use loci_rules::spelling::is_invisible;
+
 use crate::anchors::Anchor;
 
 /// Keeps the cost of the longest route within 32 bits.
@@ -143,6 +145,9 @@ impl TileMap {
             for (x, sign) in row.chars().skip(indent).enumerate() {
                 if sign == '\t' {
                     return Err(format!("row {y} of this map has a tab, whose width is unclear; use spaces"));
+                }
+                if is_invisible(sign) {
+                    return Err(format!("row {y} of this map has the invisible character U+{:04X}", u32::from(sign)));
                 }
                 map.floor[y * width + x] = sign != '#' && !sign.is_whitespace();
                 if map.floor[y * width + x] && sign != '.' {

@@ -1,9 +1,38 @@
-//! Suggestions for names that do not exist, and the order in which names are listed.
+//! Suggestions for names that do not exist, their accents, and the order in which they are listed.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// How many valid names are worth listing when none is close.
 const LISTED_MAX: usize = 12;
+
+/// With each accent joined to its letter (NFC). Some systems save the two apart, and nobody can see the difference.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+/// With each accent apart from its letter (NFD), as in the name of a file that has come from a Mac.
+pub fn decomposed(text: &str) -> String {
+    text.nfd().collect()
+}
+
+/// A character that takes no room on the screen, and so can be in a text unnoticed.
+pub fn is_invisible(letter: char) -> bool {
+    matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
+}
+
+/// Says why `name` is not a valid one that looks just like it.
+fn look_alike(name: &str, valid: &[&str]) -> Option<String> {
+    let visible = |text: &str| composed(text).replace(is_invisible, "");
+    let seen = visible(name);
+    let other = valid.iter().find(|other| !(name.is_ascii() && other.is_ascii()) && visible(other) == seen)?;
+    Some(match name.chars().chain(other.chars()).find(|&letter| is_invisible(letter)) {
+        Some(letter) => format!("this and `{other}` differ by the invisible character U+{:04X}", u32::from(letter)),
+        None => format!("write `{other}` with each accent and its letter as one character (Unicode NFC)"),
+    })
+}
 
 /// A hint for an unknown `name`: the nearest valid one, and all of them if it is not near and they are few.
 pub fn suggest<S: AsRef<str>>(name: &str, valid: impl IntoIterator<Item = S>) -> Option<String> {
@@ -11,6 +40,9 @@ pub fn suggest<S: AsRef<str>>(name: &str, valid: impl IntoIterator<Item = S>) ->
     let mut valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
     valid.sort_unstable_by(|a, b| natural_order(a, b));
     valid.dedup();
+    if let Some(cause) = look_alike(name, &valid).filter(|_| !valid.contains(&name)) {
+        return Some(cause);
+    }
     let typed: String = name.chars().take(100).flat_map(char::to_lowercase).collect();
     let distance = |other: &str| strsim::osa_distance(&typed, &other.to_lowercase());
     let nearest = valid.iter().min_by_key(|other| distance(other))?;

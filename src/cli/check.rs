@@ -2,22 +2,24 @@
 
 use std::path::Path;
 
-use genius_loci::{Migration, Simulation};
+use genius_loci::{Error, Migration, Mistake, Simulation};
 
 use super::arguments::WorldArguments;
-use super::{Printed, json, load, table};
+use super::{Failure, Printed, json, load, print, table};
 
 pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) -> Printed {
-    let world = load(&arguments.world, &arguments.set)?;
+    let loaded = load(&arguments.world, &arguments.set);
+    if let (true, Err(Failure::Library(Error::Mistakes(mistakes)))) = (as_json, &loaded) {
+        print(&json(&serde_json::json!({ "mistakes": as_objects(mistakes) }))?)?;
+    }
+    let world = loaded?;
     let (counts, patched) =
         (world.counts(), against.map(|snapshot| Simulation::load_in(snapshot, &world)).transpose()?);
     let migration = patched.as_ref().map(Simulation::migration);
     if as_json {
-        let warnings = world.warnings().iter().map(|warning| {
-            serde_json::json!({ "file": warning.file(), "line": warning.line(), "message": warning.message(), "suggestion": warning.suggestion() })
-        });
+        let warnings = as_objects(world.warnings());
         let mut report =
-            serde_json::json!({ "name": world.name(), "counts": counts, "warnings": warnings.collect::<Vec<_>>() });
+            serde_json::json!({ "name": world.name(), "counts": counts, "mistakes": [], "warnings": warnings });
         migration.into_iter().for_each(|migration| report["migration"] = serde_json::json!(migration));
         return json(&report);
     }
@@ -31,6 +33,15 @@ pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) 
     let warnings: String = world.warnings().iter().map(|warning| format!("warning: {warning}\n\n")).collect();
     let changes = migration.map(describe).unwrap_or_default();
     Ok(format!("{warnings}{} has no mistakes: {sizes}.\n{changes}", table::plain(world.name())))
+}
+
+fn as_objects(mistakes: &[Mistake]) -> Vec<serde_json::Value> {
+    let as_object = |mistake: &Mistake| {
+        let (file, line, text) = (mistake.file(), mistake.line(), mistake.text());
+        let (message, suggestion) = (mistake.message(), mistake.suggestion());
+        serde_json::json!({ "file": file, "line": line, "text": text, "message": message, "suggestion": suggestion })
+    };
+    mistakes.iter().map(as_object).collect()
 }
 
 pub fn describe(migration: &Migration) -> String {

@@ -158,7 +158,7 @@ inTheValley(
       .getByRole("button")
       .click();
     await studio.sees(".card.chosen", /otto stole.*village-1\/pub/);
-    await studio.sees(".knower title", /village-1\/josef had it from/);
+    await studio.sees(".knower", /village-1\/josef had it from/);
     await studio.visit("village-1/josef");
     await studio.tab("Memory");
     await studio.sees(".card", /was told.*otto stole tankard from anna/);

@@ -13,6 +13,7 @@ use loci_rules::{
 use crate::Texts;
 use crate::document::Document;
 use crate::fields::Fields;
+use crate::format::minds::CHANCE;
 use crate::format::rules::{ALSO, GOAL, GOOD, INTERACTION, TILES};
 use crate::format::{NOT_NEGATIVE, files};
 use crate::kinds::KindNotes;
@@ -299,6 +300,8 @@ impl Author<'_> {
                 Some("add a chance, such as `fumble = 0.1`".into()),
             );
         }
+        let fumble =
+            fields.get("fumble").filter(|node| node.number().is_none() || self.report.number(node, CHANCE).is_some());
         let blank = self.rules.interaction(id).clone();
         let mut cast = vec![
             participant("actor", Slot::ACTOR, performers),
@@ -311,7 +314,7 @@ impl Author<'_> {
             reach: fields.get("reach").and_then(|reach| self.reach(reach)).unwrap_or(Reach::BESIDE),
             noise_tiles: fields.whole("noise").unwrap_or(0) as u32,
             learned: self.ability(id),
-            fumble: self.number(fields.get("fumble"), &cast),
+            fumble: self.number(fumble, &cast),
             on_fumble: self.effects(fields.list("on_fumble"), &cast, Slot::ACTOR),
             takes: fields.parsed("takes", DurationRange::parse).unwrap_or_default(),
             then: self.effects(fields.list("then"), &cast, Slot::ACTOR),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_rules::spelling::suggest;
+use loci_rules::spelling::{composed, suggest};
 
 use crate::fields::Fields;
 use crate::format::Key;
@@ -48,7 +48,7 @@ impl Document {
         // Settings come after the files that they may change, and may name further files.
         reader.follow_references();
         reader.extend();
-        settings.iter().for_each(|setting| reader.set(setting));
+        settings.iter().for_each(|setting| reader.set(&composed(setting)));
         reader.follow_references();
         reader.extend();
         crate::helping::spell_out(&mut reader.document.root, report);
@@ -92,7 +92,7 @@ impl Reader<'_> {
                 };
             }
         };
-        let Some(mut file) = self.parse(name, label, &text) else { return };
+        let Some(mut file) = self.parse(name, label, &composed(&text)) else { return };
         let is_prefab = file.get("prefab").is_some();
         Fields::new(&file, if is_prefab { &PREFAB_FILE } else { &WORLD_FILE }, self.report);
         let shared: &[&[Key]] = if is_prefab { &[RULES] } else { &[RULES, PLACES, PATHS, SETTINGS] };

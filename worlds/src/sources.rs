@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use loci_rules::spelling::suggest;
+use loci_rules::spelling::{composed, decomposed, suggest};
 
 use crate::{Problem, shipped};
 
@@ -65,7 +65,7 @@ impl Shelf {
 
     /// Files by name, laid out as in a world's folder.
     pub fn from_files(files: impl IntoIterator<Item = (String, String)>) -> Self {
-        let stocked: BTreeMap<_, _> = files.into_iter().collect();
+        let stocked: BTreeMap<_, _> = files.into_iter().map(|(name, text)| (composed(&name).into(), text)).collect();
         Self { roots: roots_among(stocked.keys().cloned()), stocked, ..Self::default() }
     }
 
@@ -107,7 +107,13 @@ impl Shelf {
     /// Where a file is on disk, if it comes from there.
     fn path_of(&self, name: &str) -> Option<PathBuf> {
         let mounted = self.mount.as_ref().and_then(|(prefix, folder)| Some(folder.join(name.strip_prefix(prefix)?)));
-        mounted.or_else(|| Some(self.folder.as_ref()?.join(name))).filter(|_| shipped::pack(name).is_none())
+        let path =
+            mounted.or_else(|| Some(self.folder.as_ref()?.join(name))).filter(|_| shipped::pack(name).is_none())?;
+        if name.is_ascii() || path.exists() {
+            return Some(path);
+        }
+        let respelt = self.folder.as_ref().map(|folder| folder.join(decomposed(name)));
+        respelt.filter(|other| other.exists()).or(Some(path))
     }
 
     pub(crate) fn into_sources(self, settings: &[String]) -> Sources {

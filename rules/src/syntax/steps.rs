@@ -58,7 +58,11 @@ impl Parser<'_, '_> {
             "choose" => {
                 let mut goals = vec![(self.goal()?, None)];
                 while self.accept(",") || self.accept("or") {
-                    goals.push((self.goal()?, None));
+                    let (span, goal) = (self.span(), self.goal()?);
+                    if goals.contains(&(goal, None)) {
+                        return Err(SyntaxError::new("this goal is among the choices already", span));
+                    }
+                    goals.push((goal, None));
                 }
                 Step::Choose(goals)
             }

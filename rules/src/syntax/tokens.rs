@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Compiled, SyntaxError};
+use crate::spelling::is_invisible;
 
 /// Bounds the depth of every tree that is built from one text, and so the stack that evaluating it needs.
 const TOKENS_MAX: usize = 1000;
@@ -69,7 +70,14 @@ pub fn tokenize(text: &str) -> Compiled<Vec<(Token<'_>, Range<usize>)>> {
             (Token::Symbol(symbol), symbol.len())
         } else {
             let word = [('&', "and"), ('|', "or"), ('!', "not")].into_iter().find(|(symbol, _)| *symbol == first);
-            let help = word.map(|(_, word)| format!("write `{word}`"));
+            let help = match first {
+                '‘' | '’' | '“' | '”' => {
+                    Some("write a straight quote; a word processor has curled this one".into())
+                }
+                '–' | '—' | '−' => Some("write `-`; this is a longer dash".into()),
+                _ if is_invisible(first) => Some(format!("this is the invisible character U+{:04X}", u32::from(first))),
+                _ => word.map(|(_, word)| format!("write `{word}`")),
+            };
             return Err(SyntaxError { help, ..fault(format!("unexpected `{first}`"), first.len_utf8()) });
         };
         if tokens.len() == TOKENS_MAX {

@@ -40,7 +40,7 @@ impl Scale {
         let step = [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|&step| step >= rough * 0.999);
         let step = step.unwrap_or(10.0 * power);
         let ticks = (0..6).map(|nth| ((least / step).ceil() + f64::from(nth)) * step);
-        (ticks.take_while(|&tick| tick <= most + step / 1e6).collect(), step)
+        (ticks.take_while(|&tick| tick - step / 1e6 <= most).collect(), step)
     }
 }
 

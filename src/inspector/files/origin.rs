@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use loci_engine::snapshot::Content;
+use loci_rules::spelling::composed;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -20,7 +21,7 @@ pub struct Origin {
 type Table<'a> = (&'a str, &'a DeTable<'a>);
 
 fn under<'a>(table: &'a DeTable<'a>, key: &str) -> Option<&'a DeTable<'a>> {
-    table.get(key)?.get_ref().as_table()
+    table.iter().find(|(other, _)| composed(other.get_ref()) == key)?.1.get_ref().as_table()
 }
 
 /// The tables of one area, which is several with `extend`. The one that has the last word comes first.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use loci_rules::spelling::composed;
 use toml::de::{DeTable, DeValue};
 
 use crate::inspector::{Refusal, refuse};
@@ -29,7 +30,7 @@ pub fn paint(text: &str, span: Range<usize>, tiles: &[[u32; 2]], wall: bool) -> 
 fn repaint(drawing: &str, tiles: &[[u32; 2]], wall: bool) -> Result<(String, usize), Refusal> {
     let mut lines: Vec<(Vec<char>, &str)> = (drawing.split_inclusive('\n'))
         .map(|line| line.split_at(line.trim_end_matches(['\r', '\n']).len()))
-        .map(|(row, end)| (row.chars().collect(), end))
+        .map(|(row, end)| (composed(row).chars().collect(), end))
         .collect();
     let extent = |row: &[char]| {
         let is_drawn = |tile: &char| !tile.is_whitespace();

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loci_lod::atlas::SPAWNED;
+use loci_rules::spelling::composed;
 use loci_rules::syntax::{RESERVED_WORDS, is_name};
 
 use super::plan::{Piece, Place};
 
 /// `Mei and John's room` is `mei_and_johns_room`.
 pub fn slug(text: &str) -> String {
-    let letters: String = text.chars().filter(|c| !matches!(c, '\'' | '’')).flat_map(char::to_lowercase).collect();
+    let letters: String =
+        composed(text).chars().filter(|c| !matches!(c, '\'' | '’')).flat_map(char::to_lowercase).collect();
     let is_accent = |c: char| ('\u{300}'..'\u{370}').contains(&c);
     let words = letters.split(|c: char| !(c.is_alphanumeric() || is_accent(c) || c == '-'));
     let words = words.map(|word| word.split('-').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-"));
@@ -18,7 +20,7 @@ pub fn slug(text: &str) -> String {
 
 /// What `LockableDoor`, `lockable door` and `lockable_door` have in common.
 pub fn bare(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    composed(text).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The pieces of one map, and the name of the area that has it. A prefab's own area has none.
