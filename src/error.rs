@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use loci_worlds::Problem;
+use loci_worlds::{FINDINGS_MAX, Problem};
 
 /// How many mistakes a message spells out. [`Error::Mistakes`] holds them all.
 const MISTAKES_SHOWN_MAX: usize = 100;
@@ -12,7 +12,7 @@ const MISTAKES_SHOWN_MAX: usize = 100;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// Everything that is wrong with a world or a script.
+    /// What is wrong with a world or a script. Checking stops at 200 mistakes.
     #[error("{}", list(.0))]
     Mistakes(Vec<Mistake>),
     /// A snapshot is damaged, too new, or does not fit the world that it was to be resumed in.
@@ -45,6 +45,7 @@ fn list(mistakes: &[Mistake]) -> String {
     match mistakes.len() {
         0 | 1 => {}
         count @ ..=MISTAKES_SHOWN_MAX => parts.push(format!("{count} mistakes")),
+        FINDINGS_MAX.. => parts.push(format!("too many mistakes to go on, of which these are {MISTAKES_SHOWN_MAX}")),
         count => parts.push(format!("{count} mistakes, of which these are the first {MISTAKES_SHOWN_MAX}")),
     }
     parts.join("\n\n")

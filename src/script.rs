@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use loci_rules::Time;
 use loci_rules::spelling::{composed, suggest};
-use loci_worlds::Problem;
+use loci_worlds::{FINDINGS_MAX, Problem};
 
 use crate::command::{Order, VERBS};
 use crate::{Command, Error, Simulation, World};
@@ -81,7 +81,12 @@ impl Script {
             lines: Vec::new(),
         };
         let written = script.text.lines().map(|line| without_comment(line).trim()).filter(|line| !line.is_empty());
-        let (lines, problems): (Vec<_>, Vec<_>) = written.map(|line| script.read_line(line)).partition(Result::is_ok);
+        let mut faults = 0;
+        let read = written.map(|line| script.read_line(line)).take_while(|line| {
+            faults += usize::from(line.is_err());
+            faults <= FINDINGS_MAX
+        });
+        let (lines, problems): (Vec<_>, Vec<_>) = read.partition(Result::is_ok);
         if !problems.is_empty() {
             return Err(Error::mistakes(problems.into_iter().filter_map(Result::err).map(|problem| *problem)));
         }

@@ -48,6 +48,20 @@ impl Engine {
         self.shards[area.home().index()].head_count(&self.world, area)
     }
 
+    /// The actors in an area who are inside something, such as a boat.
+    pub fn riders(&self, area: ThingId) -> Vec<ThingId> {
+        let things = &self.shards[area.home().index()].present.things;
+        let inside = |holder: &ThingId| things.contents(*holder).iter().chain(things.occupants(*holder)).copied();
+        let mut found: Vec<ThingId> = self.on_the_ground(area).into_iter().flatten().flat_map(inside).collect();
+        let mut opened = 0;
+        while let Some(holder) = found.get(opened).copied() {
+            found.extend(inside(&holder));
+            opened += 1;
+        }
+        found.retain(|&thing| self.actor(thing).is_some());
+        found
+    }
+
     /// The areas and things that are in a settlement now.
     pub fn present_in(&self, settlement: SettlementId) -> impl Iterator<Item = (ThingId, &State)> {
         let things = self.shards[settlement.index()].present.things.entries();

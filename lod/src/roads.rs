@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use loci_rules::{Duration, KindId, Location, SettlementId, Spot};
 
-use crate::routes::Toll;
+use crate::routes::{Leg, Toll};
 use crate::{Atlas, Passage};
 
 /// One direction of a path between two settlements, kept by the one that it leaves.
@@ -62,6 +62,26 @@ impl Atlas {
             }
         }
         None
+    }
+
+    /// How much of the best way is on links and roads, which take the same at any speed.
+    pub fn time_on_paths(&self, mut from: Location, to: Location) -> Option<Duration> {
+        let mut time = Duration::ZERO;
+        loop {
+            let settlement = self.settlement(from.settlement);
+            let road = match from.settlement == to.settlement {
+                true => None,
+                false => Some(settlement.roads[self.journey(from, to, &[])?.first_road as usize]),
+            };
+            let (routes, end) = (&settlement.design.routes, road.map_or(to.spot, |road| road.from));
+            for leg in routes.find(&settlement.design.layout, from.spot, end, 0, &[])? {
+                if let Leg::Link(link) = leg {
+                    time = time + routes.links()[link as usize].takes;
+                }
+            }
+            let Some(road) = road else { return Some(time) };
+            (from, time) = (road.to, time + road.takes);
+        }
     }
 
     /// Up to `count` other settlements that began with one of `kinds`, nearest by road first.

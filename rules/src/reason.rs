@@ -114,7 +114,9 @@ impl Reason {
             Self::NoCast(id) => format!("too few others take part in {}", activity(id)),
             Self::NowhereToGo => "a step leads to something that is not there".into(),
             Self::Refused(role) => {
-                format!("cannot take the role {}: there is no place, or it does not qualify", rules.role(role).name)
+                let role = rules.role(role);
+                let norm = role.when.as_ref().map_or(String::new(), |when| format!(" (it needs `{}`)", when.text));
+                format!("cannot take the role {}: the site is shut or full, or it does not qualify{norm}", role.name)
             }
             Self::RoleEnded(role) => format!("got nowhere in the role {}", rules.role(role).name),
             Self::WayBlocked => "the way is blocked".into(),

@@ -38,17 +38,19 @@ fn look_alike(name: &str, valid: &[&str]) -> Option<String> {
 pub fn suggest<S: AsRef<str>>(name: &str, valid: impl IntoIterator<Item = S>) -> Option<String> {
     let valid: Vec<S> = valid.into_iter().collect();
     let mut valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
-    valid.sort_unstable_by(|a, b| natural_order(a, b));
-    valid.dedup();
     if let Some(cause) = look_alike(name, &valid).filter(|_| !valid.contains(&name)) {
         return Some(cause);
     }
     let typed: String = name.chars().take(100).flat_map(char::to_lowercase).collect();
     let distance = |other: &str| strsim::osa_distance(&typed, &other.to_lowercase());
-    let nearest = valid.iter().min_by_key(|other| distance(other))?;
-    Some(if distance(nearest) <= (typed.chars().count() / 3).max(1) {
-        format!("did you mean `{nearest}`?")
-    } else if valid.len() <= LISTED_MAX {
+    let scored = valid.iter().map(|&other| (distance(other), other));
+    let (slips, nearest) = scored.min_by(|a, b| a.0.cmp(&b.0).then_with(|| natural_order(a.1, b.1)))?;
+    if slips <= (typed.chars().count() / 3).max(1) {
+        return Some(format!("did you mean `{nearest}`?"));
+    }
+    valid.sort_unstable_by(|a, b| natural_order(a, b));
+    valid.dedup();
+    Some(if valid.len() <= LISTED_MAX {
         format!("expected one of: {}", valid.join(", "))
     } else {
         format!("the nearest is `{nearest}`")
@@ -62,11 +64,14 @@ pub fn is_near(one: &str, other: &str) -> bool {
 
 /// Alphabetical, but with `bed-2` before `bed-10`.
 pub fn natural_order(left: &str, right: &str) -> Ordering {
-    fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    fn pieces(name: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+        let runs = name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run))
     }
-    pieces(left).cmp(pieces(right))
+    let (left, right) = (left.as_bytes(), right.as_bytes());
+    let shared = left.iter().zip(right).take_while(|(a, b)| a == b).count();
+    let start = shared - left[..shared].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    pieces(&left[start..]).cmp(pieces(&right[start..]))
 }
 
 #[cfg(test)]

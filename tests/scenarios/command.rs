@@ -2,6 +2,8 @@
 
 mod batches;
 mod comparing;
+#[cfg(target_os = "linux")]
+mod limits;
 mod measuring;
 mod recalling;
 #[cfg(unix)]
@@ -190,6 +192,9 @@ fn check_counts_a_sound_world_and_shows_the_mistakes_of_another() {
     for mention in ["typo.toml:14:1", "taks", "did you mean `takes`?"] {
         desk.refuses("check typo.toml", 1, mention);
     }
+    let output = desk.call("check typo.toml --json");
+    let mistakes = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["mistakes"];
+    assert_eq!((output.status.code(), &mistakes[0]["file"]), (Some(1), &json!("typo.toml")));
 }
 
 #[test]

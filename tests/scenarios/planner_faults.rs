@@ -389,3 +389,30 @@ fn a_deed_that_takes_no_time_does_not_spin_toward_a_want_out_of_reach() {
         }
     });
 }
+
+#[test]
+fn the_reason_is_the_obstacle_and_not_an_activity_that_is_not_on_offer() {
+    let mut story = Story::of(scene(
+        r#"goal.relax = {}
+        activity.drink = { serves = "relax", when = "actor.hunger > 90", steps = ["wait 1h"] }
+        activity.sit = { serves = "relax", with = { chair = "seat" }, steps = ["go onto chair", "wait 1h"] }
+        area.inn = {}
+        thing.stool = { kind = "seat", in = "inn" }
+        thing.guest = { kind = "person", in = "inn", count = 2, goals = ["relax"] }"#,
+    ));
+    let told = story.until("10m").why("guest-2").to_string();
+    assert!(told.contains("somebody else has claimed stool"), "{told}");
+}
+
+#[test]
+fn a_path_that_can_never_be_taken_is_no_route() {
+    let mut story = Story::of(scene(
+        r#"goal.sail = {}
+        activity.go_out = { serves = "sail", steps = ["go sea", "wait 1h"] }
+        area = { port = {}, sea = {} }
+        path = [{ from = "port", to = "sea", takes = "30s", when = "actor.is(bed)" }]
+        thing.ann = { kind = "person", in = "port", goals = ["sail"] }"#,
+    ));
+    let told = story.until("10m").why("ann").to_string();
+    assert!(told.contains("no route to sea"), "{told}");
+}

@@ -11,6 +11,8 @@ use crate::format::{Form, Table};
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Report, Span};
 
+pub const NAME_BYTES_MAX: usize = 255;
+
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
     pub node: &'a Node,
@@ -23,7 +25,7 @@ impl<'a> Fields<'a> {
         if !node.is_table() {
             report.mismatch::<()>(node, "a table");
         }
-        for entry in node.entries().iter().filter(|entry| table.key(&entry.key).is_none()) {
+        for entry in node.entries().iter().filter(|entry| table.key(&entry.key).is_none() && !report.is_full()) {
             let help = suggest(&entry.key, table.keys().map(|key| key.name));
             report.error(entry.key_span, format!("{} has no key `{}`", table.what, entry.key), help);
         }
@@ -139,7 +141,7 @@ impl Report {
         names: impl Iterator<Item = &'n str> + Clone,
     ) -> Option<usize> {
         let found = names.clone().position(|other| other == name);
-        if found.is_none() {
+        if found.is_none() && !self.is_full() {
             let help = suggest(name, names.filter(|name| is_name(name)))
                 .unwrap_or_else(|| "there is none to choose from".into());
             self.error(span, format!("unknown {what} `{name}`"), Some(help));
@@ -149,7 +151,9 @@ impl Report {
 
     /// Checks that rules could spell a name. `is_subject` is for things and participants, which stand alone in rules.
     pub fn check_name(&self, name: &str, span: Span, is_subject: bool) {
-        if !is_name(name) {
+        if name.len() > NAME_BYTES_MAX {
+            self.error(span, format!("a name may have at most {NAME_BYTES_MAX} bytes"), None);
+        } else if !is_name(name) {
             let help = "a name starts with a letter, and goes on with letters, digits, `_` and `-`";
             self.error(span, format!("`{name}` cannot be a name"), Some(help.into()));
         } else if is_subject

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_rules::spelling::suggest;
+use loci_rules::spelling::{natural_order, suggest};
 use loci_rules::{
     Dice, Duration, GoalId, GoodId, InteractionId, Kind, KindId, Persona, PersonaId, Prop, PropId, PropSpec, Rulebook,
     SpecialistId, VOCABULARY_MAX, ValueType,
@@ -20,6 +20,8 @@ use crate::problem::Report;
 use crate::props::{self, PropDraft};
 
 const ANCESTORS_MAX: usize = 64;
+/// Each kind has a table by prop and one by interaction.
+const TABLE_CELLS_MAX: usize = 100_000_000;
 const DEFAULT_SIGHT_TILES: u32 = 12;
 
 /// The kind of an area that names none and has no props. No author can spell it.
@@ -74,11 +76,27 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         return None;
     }
     tables.extend(mixins::abstract_kinds(document, rules, concrete, report));
+    let props: BTreeSet<_> = tables.iter().flat_map(|(_, kind)| kind.under("props")).map(|prop| &prop.key).collect();
+    if tables.len() * (props.len() + rules.interactions.len()) > TABLE_CELLS_MAX {
+        let message =
+            format!("a world's kinds, times its props and interactions, may come to at most {TABLE_CELLS_MAX}");
+        report.error(
+            document.root.under("kind").last().map_or(document.root.span, |kind| kind.key_span),
+            message,
+            None,
+        );
+        return None;
+    }
     rules.kinds = tables.iter().map(|(name, _)| Kind { name: name.clone(), ..Kind::default() }).collect();
     let parents: Vec<Option<usize>> = tables
         .iter()
         .map(|(_, node)| {
-            report.known(node.get("is")?, "kind", tables[..concrete].iter().map(|(name, _)| name.as_str()))
+            let is = node.get("is")?;
+            let named = document
+                .root
+                .under("kind")
+                .binary_search_by(|kind| natural_order(&kind.key, is.text().unwrap_or_default()));
+            named.ok().or_else(|| report.known(is, "kind", tables[..concrete].iter().map(|(name, _)| name.as_str())))
         })
         .collect();
     let lineage = |kind: usize| std::iter::successors(Some(kind), |&kind| parents[kind]).take(ANCESTORS_MAX + 1);

@@ -45,7 +45,7 @@ use loci_rules::{Duration, Expr, GoalId, Kind, KindId, Rulebook};
 
 pub use bakes::write_bakes;
 pub use format::schema;
-pub use problem::Problem;
+pub use problem::{FINDINGS_MAX, Problem};
 pub use shipped::{STARTER, built_in_names};
 pub use sources::{Shelf, Sources, bake_file_of, join, read_text};
 

@@ -1,11 +1,11 @@
 //! Warnings of rules that go round: goals that wait for themselves, and roles that pass their actor back to themselves.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use loci_rules::{GoalId, RoleId, Rulebook, Step};
 
 use crate::document::Document;
-use crate::problem::Report;
+use crate::problem::{FINDINGS_MAX, Report};
 
 pub fn warn(rules: &Rulebook, document: &Document, report: &Report) {
     let steps = |goal: GoalId| rules.goal(goal).served_by.iter().flat_map(|&activity| &rules.activity(activity).steps);
@@ -15,7 +15,7 @@ pub fn warn(rules: &Rulebook, document: &Document, report: &Report) {
     let passed_to = |role: RoleId| {
         let own = rules.role(role).goals.iter().map(|goal| goal.index());
         let goals =
-            own.flat_map(|goal| reached_from(&sub_goals, goal).into_iter().map(|(below, _)| below).chain([goal]));
+            own.flat_map(|goal| reached_from(&sub_goals, goal, 0).into_iter().map(|(below, _)| below).chain([goal]));
         let taken = goals.flat_map(|goal| steps(GoalId::at(goal)));
         taken
             .filter_map(|step| if let Step::Take { role, passes: true, .. } = step { Some(role.index()) } else { None })
@@ -38,22 +38,19 @@ pub fn warn(rules: &Rulebook, document: &Document, report: &Report) {
     ] {
         let tables = document.root.under(table);
         // Each cycle is reported once, at its first member.
-        for cycle in (0..edges.len())
-            .filter_map(|start| cycle_through(&edges, start))
-            .filter(|cycle| cycle.iter().min() == cycle.first())
-        {
+        for cycle in (0..edges.len()).filter_map(|start| cycle_through(&edges, start)).take(FINDINGS_MAX) {
             let names: Vec<&str> = cycle.iter().map(|&member| tables[member].key.as_str()).collect();
             report.warn(tables[cycle[0]].key_span, format!("{fault}: {}", names.join(" > ")), Some(help.into()));
         }
     }
 }
 
-/// All that edges lead to, nearest first, each with the node that it is reached from.
-fn reached_from(edges: &[Vec<usize>], start: usize) -> Vec<(usize, usize)> {
+/// All from `least` up that edges lead to, nearest first, each with the node that it is reached from.
+fn reached_from(edges: &[Vec<usize>], start: usize, least: usize) -> Vec<(usize, usize)> {
     let (mut reached, mut todo) = (Vec::new(), VecDeque::from([start]));
-    let mut seen = BTreeSet::new();
+    let mut seen = vec![false; edges.len()];
     while let Some(from) = todo.pop_front() {
-        for &next in edges[from].iter().filter(|&&next| seen.insert(next)) {
+        for &next in edges[from].iter().filter(|&&next| next >= least && !std::mem::replace(&mut seen[next], true)) {
             reached.push((next, from));
             todo.push_back(next);
         }
@@ -61,11 +58,12 @@ fn reached_from(edges: &[Vec<usize>], start: usize) -> Vec<(usize, usize)> {
     reached
 }
 
-/// The shortest, with `start` at both ends.
+/// The shortest of those whose first member is `start`, with that at both ends.
 fn cycle_through(edges: &[Vec<usize>], start: usize) -> Option<Vec<usize>> {
-    let (reached, mut cycle) = (reached_from(edges, start), vec![start]);
-    while cycle.len() == 1 || cycle[0] != start {
-        cycle.insert(0, reached.iter().find(|(node, _)| *node == cycle[0])?.1);
+    let (mut reached, mut cycle) = (reached_from(edges, start, start).into_iter().rev(), vec![start]);
+    while cycle.len() == 1 || cycle.last() != Some(&start) {
+        cycle.push(reached.find(|(node, _)| Some(node) == cycle.last())?.1);
     }
+    cycle.reverse();
     Some(cycle)
 }

@@ -39,13 +39,21 @@ impl Node {
         let span = |range: std::ops::Range<usize>| Span { file, start: range.start as u32, end: range.end as u32 };
         let (table, errors) = DeTable::parse_recoverable(text);
         let mut faulted_lines = Vec::new();
-        for error in &errors {
+        for error in errors.iter().take_while(|_| !report.is_full()) {
             let at = error.span().unwrap_or(0..0);
             let line = text.get(..at.start).and_then(|before| before.rfind('\n'));
             if !faulted_lines.contains(&line) {
                 faulted_lines.push(line);
-                let twice = error.message().contains("duplicate").then(|| "a name may be defined only once".into());
-                report.error(span(at), format!("this is not valid TOML: {}", error.message()), twice);
+                let is_accented =
+                    text.get(at.clone()).is_some_and(|text| text.chars().any(|c| !c.is_ascii() && c.is_alphabetic()));
+                let help = match error.message() {
+                    cause if cause.contains("duplicate") => Some("a name may be defined only once"),
+                    cause if cause.contains("key") && is_accented => {
+                        Some("put a key with letters beyond A to Z in quotes")
+                    }
+                    _ => None,
+                };
+                report.error(span(at), format!("this is not valid TOML: {}", error.message()), help.map(String::from));
             }
         }
         errors.is_empty().then(|| convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), &span, report))

@@ -12,8 +12,8 @@ use loci_rules::syntax::is_name;
 use crate::declarations::Declarer;
 use crate::document::{Document, is_extension, overlay};
 use crate::entities::Entity;
-use crate::fields::Fields;
-use crate::format::places::{AREA, PREFAB, THING};
+use crate::fields::{Fields, NAME_BYTES_MAX};
+use crate::format::places::{AREA, LISTED_MAX, PREFAB, THING};
 use crate::kinds::own_kind_name;
 use crate::node::{Entry, Node, Value};
 use crate::paths::PathSpec;
@@ -29,7 +29,8 @@ pub const AREA_DEPTH_MAX: usize = 256;
 /// `None` past a limit, or if a Tiled map cannot be read.
 pub fn flatten(document: &Document, mut declarer: Declarer, importer: &mut Importer, report: &Report) -> Option<Flat> {
     let drawn = importer.draw(&document.root, None, &mut declarer.grids)?;
-    let mut builder = Builder { document, report, declarer, importer, flat: Flat::default(), open: Vec::new() };
+    let mut builder =
+        Builder { document, report, declarer, importer, flat: Flat::default(), open: Vec::new(), listed: 0 };
     builder.template("", &document.root, None, &drawn)?;
     let Builder { declarer: Declarer { declarations, particulars, personas, grids, .. }, flat, .. } = builder;
     Some(Flat { declarations, particulars, personas, grids, ..flat })
@@ -74,6 +75,8 @@ struct Builder<'a, 'i> {
     flat: Flat,
     /// The prefabs that are being built, outermost first.
     open: Vec<String>,
+    /// How many areas and things the tables have named.
+    listed: u64,
 }
 
 /// One table's instances within a block.
@@ -88,6 +91,11 @@ impl Builder<'_, '_> {
         let mut block = Block { scopes: vec![Scope::outermost()], ..Block::default() };
         block.entities.extend(own.map(|declaration| Entity::new(declaration, 0)));
         let written = |sort| file.under(sort).iter().filter(|table| !is_extension(&table.node));
+        // Counted first, so that too many are refused before any is made.
+        for table in written("area").chain(written("thing")) {
+            let count = table.node.get("count").and_then(Node::integer).and_then(|count| u64::try_from(count).ok());
+            self.enlist(table, count.unwrap_or(1))?;
+        }
         let areas: Vec<Batch> = written("area")
             .chain(&drawn.areas)
             .map(|table| self.add_areas(name, table, drawn.grounds.get(&table.key).copied(), &mut block))
@@ -113,6 +121,24 @@ impl Builder<'_, '_> {
         self.flat.directory.listings.push(block.listing);
         self.flat.templates.push(Template { entities: block.entities, scopes: block.scopes, paths });
         Some(index)
+    }
+
+    fn enlist(&mut self, table: &Entry, more: u64) -> Option<()> {
+        self.listed = self.listed.saturating_add(more);
+        if table.key.len() > NAME_BYTES_MAX {
+            self.report.check_name(&table.key, table.key_span, true);
+        } else if self.listed > LISTED_MAX {
+            let message = format!("a world's tables may name at most {LISTED_MAX} areas and things");
+            let help = "put them in a prefab: what is inside one counts once, however many instances it has";
+            self.report.error(
+                table.node.get("count").map_or(table.key_span, |count| count.span),
+                message,
+                Some(help.into()),
+            );
+        } else if !self.report.is_full() {
+            return Some(());
+        }
+        None
     }
 
     /// Reports a block that would grow past the limit.
@@ -264,7 +290,7 @@ impl Builder<'_, '_> {
             } else {
                 directory.find_all(&block.listing, 0, name, &mut found)
             }
-            if found.len() == before && !block.listing.groups.contains_key(name) {
+            if found.len() == before && !block.listing.groups.contains_key(name) && !report.is_full() {
                 report.error(
                     node.span,
                     format!("unknown area or thing `{name}`"),
@@ -383,10 +409,10 @@ impl Builder<'_, '_> {
         if let Some(both) = fields.get("per_place").and(fields.get("count")) {
             report.error(both.span, "a thing has `count` or `per_place`, not both", None);
         }
-        let places = || self.holders(table, block, in_prefab, &Report::default()).len() as u64;
+        let places = || self.holders(table, block, in_prefab, &Report::deaf()).len() as u64;
         let count = per_place.map(|each| each * places()).or(count);
         // A holder may be a thing that is not listed yet, so `in` is checked later. Only areas have marks.
-        let marks = || match (&self.holders(table, block, in_prefab, &Report::default())[..], fields.get("at")) {
+        let marks = || match (&self.holders(table, block, in_prefab, &Report::deaf())[..], fields.get("at")) {
             (&[area], Some(at)) => {
                 block.survey(&self.declarer.particulars, &self.declarer.grids).tiles(area, at, &Report::default()).len()
                     as u64
@@ -394,6 +420,7 @@ impl Builder<'_, '_> {
             _ => 1,
         };
         let count = count.or_else(|| Some(marks()).filter(|&marks| marks > 1));
+        self.enlist(table, count.filter(|_| fields.get("count").is_none()).unwrap_or(0))?;
         self.has_room(block, count.unwrap_or(1), table.key_span)?;
         if count.is_some() || is_generic {
             self.declarer.particulars[declaration as usize].named = names.len() as u32;

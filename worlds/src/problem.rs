@@ -6,6 +6,8 @@ use std::fmt;
 
 /// How much of a long line is shown on each side of a mistake.
 const CONTEXT_CHARS: usize = 100;
+/// Of mistakes, and of warnings. Each costs a search for its line and for what was meant.
+pub const FINDINGS_MAX: usize = 200;
 
 /// Bytes of one of the files that a [`Report`] has been given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +47,7 @@ impl Problem {
         };
         let excerpt = [shown(lead, column.saturating_sub(CONTEXT_CHARS)), shown(offence, 0), shown(tail, 0)];
         Self {
-            line: before.matches('\n').count() + 1,
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: column + 1,
             excerpt,
             ..Self::in_file(file, message, help)
@@ -80,9 +82,15 @@ pub struct Report {
     errors: RefCell<BTreeSet<Finding>>,
     warnings: RefCell<BTreeSet<Finding>>,
     unplaced: RefCell<Vec<Problem>>,
+    is_deaf: bool,
 }
 
 impl Report {
+    /// For a first try, whose mistakes are not wanted.
+    pub fn deaf() -> Self {
+        Self { is_deaf: true, ..Self::default() }
+    }
+
     pub fn add_file(&self, name: String, text: &str) -> u32 {
         let mut files = self.files.borrow_mut();
         files.push((name, text.into()));
@@ -90,11 +98,21 @@ impl Report {
     }
 
     pub fn error(&self, span: Span, message: impl Into<String>, help: Option<String>) {
-        self.errors.borrow_mut().insert((span, message.into(), help));
+        if !self.is_full() {
+            self.errors.borrow_mut().insert((span, message.into(), help));
+        }
     }
 
     pub fn warn(&self, span: Span, message: impl Into<String>, help: Option<String>) {
-        self.warnings.borrow_mut().insert((span, message.into(), help));
+        let mut warnings = self.warnings.borrow_mut();
+        if warnings.len() < FINDINGS_MAX {
+            warnings.insert((span, message.into(), help));
+        }
+    }
+
+    /// No more mistakes are taken, so looking for them can stop.
+    pub fn is_full(&self) -> bool {
+        self.is_deaf || self.errors.borrow().len() >= FINDINGS_MAX
     }
 
     pub fn unplaced(&self, problem: Problem) {

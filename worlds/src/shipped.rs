@@ -21,6 +21,10 @@ const WORLDS: &[(&str, Files)] = &[
     scenario!("button"),
     scenario!("company"),
     scenario!("garden"),
+    (
+        "harbour",
+        files!("harbour": "world.toml", "boats.toml", "market.toml", "people.toml", "smuggling.toml", "tide.toml"),
+    ),
     scenario!("highway"),
     scenario!("inn"),
     scenario!("machine"),

@@ -36,9 +36,12 @@ impl Journey {
         let length = if atlas.area_contains(site, from) { 0 } else { atlas.length(from, middle)? } as f64;
         // A length counts a path's millisecond like a thousandth of a tile, and only the tiles go by at the actor's speed.
         let speed = engine.world.rules.kind(view.kind_of(actor)).tiles_a_second;
+        let paths = (speed != 1.0).then(|| atlas.time_on_paths(from, middle)).flatten().unwrap_or_default();
+        let paths = length.min(paths.0 as f64);
+        let at = |speed: f64| paths + (length - paths) / speed;
         Some(Self {
-            least: on_the_road + Duration((length / speed.max(1.0)) as i64),
-            allowed: on_the_road + Duration((1.1 * length / speed.min(1.0)) as i64) + SETTING_OUT,
+            least: on_the_road + Duration(at(speed.max(1.0)) as i64),
+            allowed: on_the_road + Duration((1.1 * at(speed.min(1.0))) as i64) + SETTING_OUT,
         })
     }
 }

@@ -47,9 +47,14 @@ impl<'a> Survey<'a> {
         Self { by_distance: false, ..Self::new(beliefs) }
     }
 
-    /// A real obstacle says more than having nothing to do.
+    /// A real obstacle says more than an activity that is not on offer, and that more than having nothing to do.
     pub fn refuse(&mut self, reason: Reason) {
-        if matches!(self.reason, None | Some(Reason::NothingToDo(_) | Reason::TookNoTime)) {
+        let weight = |reason| match reason {
+            Reason::NothingToDo(_) | Reason::TookNoTime => 0,
+            Reason::NotOffered(_) => 1,
+            _ => 2,
+        };
+        if self.reason.is_none_or(|known| weight(known) < weight(reason).max(1)) {
             self.reason = Some(reason);
         }
     }

@@ -218,6 +218,9 @@ impl Planner<'_> {
         {
             self.failure = Some(Reason::Barred(owner, lever));
         }
+        if self.failure == Some(Reason::OutOfOwnHands) && found.is_empty() {
+            self.failure = Some(Reason::NoRoute(to.thing));
+        }
         let quick = |draft: &Draft| {
             !draft.open && draft.time <= at_passage.time + SLIGHT_DELAY && self.taste(draft) >= self.taste(&start)
         };

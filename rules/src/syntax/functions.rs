@@ -17,7 +17,8 @@ const SUBJECT_NODES_MAX: usize = 200;
 impl Parser<'_, '_> {
     pub fn call(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
         if !FUNCTIONS.contains(&name) {
-            return Err(SyntaxError::unknown("function", name, span, FUNCTIONS));
+            let help = Some(format!("the functions are {}", FUNCTIONS.map(|name| format!("`{name}`")).join(", ")));
+            return Err(SyntaxError { help, ..SyntaxError::new(format!("unknown function `{name}`"), span) });
         }
         self.require("(")?;
         let (expr, value_type) = match name {

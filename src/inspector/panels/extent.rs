@@ -50,7 +50,9 @@ impl<'a> Extent<'a> {
 
     pub fn head_count(&self) -> u64 {
         let count = |&part: &Part| match part.root {
-            Some(_) => self.areas(part).map(|area| self.engine.head_count(area)).sum(),
+            Some(_) => {
+                self.areas(part).map(|area| self.engine.head_count(area) + self.engine.riders(area).len() as u64).sum()
+            }
             None => self.engine.population(part.settlement) as u64,
         };
         self.parts.iter().map(count).sum()

@@ -28,7 +28,8 @@ impl Walk<'_> {
         let (engine, atlas) = (self.simulation.engine(), &self.simulation.world().blueprint.atlas);
         let name = area.map(|area| atlas.name(area));
         let Some(branch) = self.open.iter().find(|branch| branch.name == name) else { return };
-        let (areas, actors) = (atlas.children(area), area.map_or(&[][..], |area| engine.on_the_ground(area)[0]));
+        let actors = area.map(|area| [engine.on_the_ground(area)[0], &engine.riders(area)].concat());
+        let (areas, actors) = (atlas.children(area), actors.unwrap_or_default());
         let shown = branch.shown.min(ROWS_MAX.saturating_sub(self.rows.len()));
         for &child in areas.iter().take(shown) {
             let (membrane, people) = (engine.membrane(), Extent::of(engine, Some(child)).head_count());

@@ -138,3 +138,17 @@ fn a_driven_body_is_sent_to_the_scene_and_a_player_is_waited_for() {
     assert_eq!(story.script("10h teleport you to chapel").until("11h").firings(), ["10h talk"]);
     assert_eq!(story.plot_failures(), NOTHING);
 }
+
+#[test]
+fn a_road_takes_the_slow_and_the_quick_the_same_time() {
+    let starts = ["0.1", "1", "8"].map(|speed| {
+        let meeting = r#"part.far = "wyn"
+        transition.meet = { from = "first", cast = "far", at = "chapel", within = "3h" }"#;
+        let mut story = Story::of(tale(meeting).set(&format!("kind.folk.speed={speed}")));
+        assert_eq!(story.until("4h").plot_failures(), NOTHING, "{speed}");
+        let mut hurried = Story::of(tale(&meeting.replace("3h", "1h")).set(&format!("kind.folk.speed={speed}")));
+        assert!(hurried.until("1m").plot_failures()[0].contains("is at least 2h"), "{speed}");
+        story.firings_in("tale")[0].0
+    });
+    assert!(starts.iter().all(|start| (span("2h")..span("2h30m")).contains(start)), "{starts:?}");
+}

@@ -8,7 +8,9 @@ use super::rules::{AMOUNTS, PROFILES, PROP, START, VALUE};
 use super::{CONDITION, Key, TEXTS, Table, key};
 
 /// Each instance has a name of its own in the directory, which the things within an instance of a prefab do not.
-const COUNT: Form = Whole(0..=50_000_000);
+/// Of the areas and things that tables name, which leaves out what is in the further instances of a prefab.
+pub const LISTED_MAX: u64 = 5_000_000;
+const COUNT: Form = Whole(0..=LISTED_MAX);
 const NATURAL: Form = Whole(0..=u32::MAX as u64);
 /// A mark, which may be a digit; one or more anchors; or `[x, y]`.
 const SPOT: Form = Either(&[TEXTS, Whole(0..=u64::MAX), Row(&NATURAL, 2..=2)]);
