@@ -131,6 +131,9 @@ impl Script {
     pub fn check(&self, simulation: &Simulation) -> Result<(), Error> {
         let (mut problems, mut stand_in) = (Vec::new(), None);
         for line in &self.lines {
+            if problems.len() >= FINDINGS_MAX {
+                break;
+            }
             let (present, argument): (&Simulation, _) = (stand_in.as_ref().unwrap_or(simulation), self.argument(line));
             // The lines that follow a pack, a spawn or a change of kind are checked against a world that has had it.
             match line.verb {

@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use loci_rules::Dice;
-use loci_rules::spelling::natural_order;
 
 use crate::layout::Local;
 
@@ -152,7 +151,6 @@ impl Directory {
             return alike.map(|instance| format!("{}/{name}", instance.name)).collect();
         }
         names.extend(listing.groups.keys().filter(|_| groups).cloned());
-        names.sort_unstable_by(|a, b| natural_order(a, b));
         names
     }
 }

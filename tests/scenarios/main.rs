@@ -29,6 +29,7 @@ mod host_commands;
 mod host_reading;
 mod interactions;
 mod journeys;
+mod kept;
 mod membrane;
 mod memory;
 mod mistakes;
@@ -54,6 +55,8 @@ mod shipped;
 mod snapshots;
 mod steps;
 mod storm;
+#[cfg(feature = "cli")]
+mod surface;
 mod temperament;
 mod theft;
 mod tiled;

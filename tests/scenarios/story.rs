@@ -84,7 +84,19 @@ impl Story {
     }
 
     pub fn in_world(world: &World, seed: u64) -> Self {
-        let mut simulation = Simulation::new(world, seed);
+        Self::of_simulation(Simulation::new(world, seed))
+    }
+
+    /// With the activities that are under way counted as begun.
+    pub fn resuming(simulation: Simulation) -> Self {
+        let mut story = Self::of_simulation(simulation);
+        for (name, thing) in story.simulation.state().things {
+            thing.doing.into_iter().for_each(|what| *story.open.entry((name.clone(), what)).or_default() += 1);
+        }
+        story
+    }
+
+    fn of_simulation(mut simulation: Simulation) -> Self {
         simulation.set_threads(1).unwrap();
         simulation.record_events(true);
         Self { simulation, events: Vec::new(), script: Script::default(), open: BTreeMap::new() }

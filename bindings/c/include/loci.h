@@ -161,7 +161,7 @@ enum LociTopic
   LOCI_TOPIC_INTENT = 20,
   // The `ticket` of `actor` has ended with no answer. `cause` is a `LociCancellation`.
   LOCI_TOPIC_CANCELLED = 21,
-  // `actor` has seen or been told of a notable event. `loci_event_json` has the rest.
+  // `actor` has been told of the notable event `what` by `target`, or with no `target`, has seen it.
   LOCI_TOPIC_HEARD = 22,
   // A transition of the plot `what` has fired. `loci_event_json` has its name and the cast, here and below.
   LOCI_TOPIC_FIRED = 23,
@@ -542,6 +542,19 @@ typedef struct LociQuery {
   uint64_t reserved[2];
 } LociQuery;
 
+// What to ask an actor. Each field that is not 0 narrows it.
+typedef struct LociRecall {
+  // What it did, saw and was told from this time on.
+  LociTime from;
+  // And before this time.
+  LociTime to;
+  // What took place in this area.
+  LociId inside;
+  // What this actor or thing had a part in, and where it was last seen.
+  LociId about;
+  uint64_t reserved[4];
+} LociRecall;
+
 // A walk or an interaction under way.
 typedef struct LociAction {
   // The interaction. 0 for a walk.
@@ -767,6 +780,15 @@ LociStatus loci_select(const struct LociSimulation *sim,
                        LociId *ids,
                        size_t capacity,
                        size_t *total);
+
+// What an actor remembers, as `loci recall --json` prints it. Asking changes nothing.
+LociStatus loci_recall(const struct LociSimulation *sim,
+                       LociId actor,
+                       const struct LociRecall *question,
+                       struct LociBuffer *json);
+
+// Each plot's net, tokens and cast, by name, as in `loci show --json`.
+LociStatus loci_plots_json(const struct LociSimulation *sim, struct LociBuffer *json);
 
 // Reads `count` areas or things. One that is not there is zeroed and fails the call, and the others are still read.
 LociStatus loci_read(const struct LociSimulation *sim, const LociId *ids, size_t count, struct LociThing *things);
