@@ -76,21 +76,22 @@ inTheQuarry("things are changed, spawned, moved and removed, and a save has it a
   await page.getByLabel("Kind").selectOption("key");
   await studio.clickTile("yard", [3, 1]);
   await studio.sees("#subject h2", "spawned-1");
+  // Its full name is after the settlement, which is named for its first area.
   await studio.button("Move").click();
   await studio.clickTile("yard", [8, 3]);
-  await studio.until((scene) => thing("yard/spawned-1")(scene)?.at[0] > thing("gate")(scene).at[0]);
+  await studio.until((scene) => thing("hut-1/spawned-1")(scene)?.at[0] > thing("gate")(scene).at[0]);
 
   const [download] = await Promise.all([page.waitForEvent("download"), studio.button("Save").click()]);
   await download.saveAs(files.path("saved.loci"));
   const saved = JSON.parse(execFileSync(LOCI, ["show", files.path("saved.loci"), "--json"]));
-  assert.deepEqual([saved.things["yard/spawned-1"].tile, saved.things.gate.props.opened], [[8, 3], true]);
+  assert.deepEqual([saved.things["hut-1/spawned-1"].tile, saved.things.gate.props.opened], [[8, 3], true]);
 
   await studio.button("Remove").click();
-  await studio.until((scene) => !thing("yard/spawned-1")(scene));
+  await studio.until((scene) => !thing("hut-1/spawned-1")(scene));
   await page.getByLabel("Load").setInputFiles(files.path("world.toml"));
-  await studio.sees(".notice.bad", "not a snapshot");
+  await studio.sees(".notice.bad", "not a loci snapshot");
   await page.getByLabel("Load").setInputFiles(files.path("saved.loci"));
-  await studio.until(thing("yard/spawned-1"));
+  await studio.until(thing("hut-1/spawned-1"));
 });
 
 inTheQuarry("the player walks, is stopped by a shut door, opens it and takes a path", async (studio, page) => {
