@@ -44,6 +44,11 @@ impl Migration {
     pub fn amendments(&self) -> &[Amendment] {
         &self.0
     }
+
+    pub(crate) fn new_name_of(&self, thing: String) -> String {
+        let mut renames = self.0.iter().filter(|it| it.change == Amended::Renamed && it.what == "thing");
+        renames.find(|it| it.name == thing).and_then(|it| it.note.strip_prefix("to ")).map_or(thing, String::from)
+    }
 }
 
 impl fmt::Display for Amendment {

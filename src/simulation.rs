@@ -280,7 +280,7 @@ impl Simulation {
     fn enter(&mut self, world: &World, journal_line: String) -> Result<(), Error> {
         let mut earlier = self.clone();
         let Self { engine, migration, .. } = earlier.carry_over(world)?;
-        earlier.engine.withdraw_tickets_lost_in(&engine);
+        earlier.engine.withdraw_tickets_lost_in(&engine, |name| migration.new_name_of(name));
         self.migration = migration;
         (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
         self.listen();

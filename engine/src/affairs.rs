@@ -19,6 +19,9 @@ impl Shard {
         affairs.sort_by_key(|affair| !matches!(affair, Affair::Asks(_, Request::Release(_) | Request::Quit { .. })));
         for affair in affairs.drain(..) {
             match affair {
+                // The activity may have failed in the very turn in which it asked.
+                Affair::Asks(actor, Request::Take { .. } | Request::Gather)
+                    if self.present.actors.get(actor).is_none_or(|actor| !actor.mind.genius.is_asking()) => {}
                 Affair::Asks(actor, Request::Take { role, site }) => {
                     self.apply_for(run, now, actor, (role, site), aftermath)
                 }

@@ -247,11 +247,12 @@ impl Engine {
     }
 
     /// Cancels the tickets that are no longer open in the same simulation under a patch.
-    pub fn withdraw_tickets_lost_in(&mut self, patched: &Self) {
+    pub fn withdraw_tickets_lost_in(&mut self, patched: &Self, renamed: impl Fn(String) -> String) {
         let (world, now) = (self.world.clone(), self.now);
         for shard in self.shards.iter_mut() {
             for actor in shard.present.actors.iter_mut().filter(|actor| actor.ticket().is_some()) {
-                let namesake = patched.world.atlas.find(&world.atlas.name(actor.id)).and_then(|id| patched.actor(id));
+                let namesake =
+                    patched.world.atlas.find(&renamed(world.atlas.name(actor.id))).and_then(|id| patched.actor(id));
                 if namesake.is_none_or(|namesake| namesake.ticket().is_none()) {
                     let why = if namesake.is_some() { Withdrawal::ChangedMind } else { Withdrawal::Gone };
                     actor.withdraw_ticket(why, now, &mut shard.chronicle);

@@ -250,3 +250,24 @@ fn no_role_outlives_closing_time_whatever_befalls_the_pub() {
         }
     }
 }
+
+#[test]
+fn an_activity_that_fails_as_it_asks_for_a_role_is_not_given_one() {
+    let source = scene(
+        r#"goal.work = {}
+        kind.lamp = { slots = 1, specialists = ["watch"] }
+        specialist.watch = {}
+        role.keeper = { of = "watch", for = "person" }
+        activity.toil = { serves = "work", at = "lamp", steps = ["join keeper", "wait 1h"] }
+        area = { yard = {}, far = {} }
+        path = [{ from = "yard", to = "far", takes = "2m" }]
+        thing.lamp = { kind = "lamp", in = "yard" }
+        thing.ann = { kind = "person", in = "yard", goals = ["work"] }
+        thing.bob = { kind = "person", in = "far", goals = ["work"] }"#,
+    );
+    at_both_levels(source, |story| {
+        story.until("10m").assert_roles_add_up();
+        assert_eq!((story.holder("bob"), story.endings("toil")), ("yard".into(), vec![(span("2m"), Outcome::Failed)]));
+        assert!(story.all_stays().iter().all(|stay| stay.actor == "ann"));
+    });
+}

@@ -102,6 +102,13 @@ impl Story {
         Self { simulation, events: Vec::new(), script: Script::default(), open: BTreeMap::new() }
     }
 
+    /// Follows a patch that has given actors new names.
+    pub fn rename(&mut self, renamed: impl Fn(&String) -> String) {
+        for ((actor, what), count) in std::mem::take(&mut self.open) {
+            *self.open.entry((renamed(&actor), what)).or_default() += count;
+        }
+    }
+
     /// Another telling, from this instant on.
     pub fn twin(&self) -> Self {
         let (events, open) = (self.events.clone(), self.open.clone());

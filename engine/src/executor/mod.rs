@@ -3,7 +3,7 @@
 //! An operation is begun and finished by two separate calls, and nothing in between depends on who decides when it
 //! ends. Expanded, each operation or tile is a turn. Atomic, a whole stretch is, and lands in that one turn.
 
-use loci_genii::{Act, Cue, Happening, Intent, Op, Scratch};
+use loci_genii::{Act, Cue, Happening, Intent, Op, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{
     Attempt, Bindings, Changes, Duration, Geography, Ledger, Location, Reason, SettlementId, Spot, ThingId, Time,
@@ -244,7 +244,13 @@ impl<'a> Turn<'a> {
         self.work.mind.watched().iter().for_each(|&fact| self.things.watch(fact, actor));
         for happening in self.work.mind.happenings.drain(..) {
             if let Happening::Asks(request) = happening {
-                self.work.aftermath.affairs.push(Affair::Asks(actor, request));
+                let (affairs, applies) =
+                    (&mut self.work.aftermath.affairs, |it| matches!(it, Request::Take { .. } | Request::Gather));
+                // An earlier one in this turn was of an activity that has ended since.
+                affairs.retain(
+                    |it| !matches!(*it, Affair::Asks(who, old) if who == actor && applies(old) && applies(request)),
+                );
+                affairs.push(Affair::Asks(actor, request));
             }
             let stage = |site| stage(self.world, self.things, self.membrane, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
@@ -304,7 +310,9 @@ impl<'a> Turn<'a> {
         while let Some(op) = self.actor.cursor.op() {
             let ends = self.actor.cursor.since + op.takes;
             if !self.actor.cursor.begun {
-                if self.actor.cursor.since >= self.now {
+                // A road leaves the settlement, which only a turn can do.
+                let is_road = matches!(op.act, Act::Cross { passage: Passage::Road(_), .. });
+                if self.actor.cursor.since >= self.now || is_road {
                     break;
                 }
                 if let Err(failure) = self.begin(ends <= until) {

@@ -67,7 +67,14 @@ impl Translator<'_> {
         shard.kept = record.kept.iter().filter_map(|&thing| self.thing(thing)).collect();
         shard.slumber = record.slumber.map(|(since, today)| Slumber { since: Time(since), today: Time(today) });
         (shard.fold_at, shard.dormancy_at) = (Time(record.fold_at), Time(record.dormancy_at).max(self.now));
-        Ok(())
+        if shard.slumber.is_none() {
+            shard.fold_at = shard.fold_at.max(self.now);
+        }
+        let is_past = |time: Time| (Time(0)..=self.now).contains(&time);
+        let is_recent = |slumber: &Slumber| {
+            is_past(slumber.since) && is_past(slumber.today) && self.now - slumber.today <= Duration::DAY
+        };
+        shard.slumber.as_ref().is_none_or(is_recent).then_some(()).ok_or_else(|| self.broken("a dormant settlement"))
     }
 
     pub fn untouched(&self, record: &UntouchedRecord, home: &Home, shards: &Shards) -> Restored<Berth> {

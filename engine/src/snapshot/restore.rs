@@ -383,6 +383,9 @@ impl Translator<'_> {
         let mut cursor = Cursor::default();
         cursor.follow(&mut ops, Time(record.since), spot(record.origin)?);
         (cursor.next, cursor.begun, cursor.recheck) = (record.next as usize, record.begun, record.recheck);
-        cursor.op().is_some().then_some(cursor)
+        // Whoever has set out on a road is a traveller, and has no cursor.
+        let is_road = |op: &Op| matches!(op.act, Act::Cross { passage: Passage::Road(_), .. });
+        let is_on_a_road = is_road(cursor.op()?) && cursor.begun;
+        (!is_on_a_road).then_some(cursor)
     }
 }

@@ -170,6 +170,11 @@ impl Genius {
         self.stack.abandon(happenings);
     }
 
+    /// Whether the activity that has asked for a role or a cast is still there to hear the answer.
+    pub fn is_asking(&self) -> bool {
+        self.stack.frames.last().is_some_and(|frame| frame.signal == Signal::Asked)
+    }
+
     /// Answers [`Request::Take`].
     pub fn answer(&mut self, rules: &Rulebook, granted: Option<Membership>, now: Time) {
         let passing = self.stack.passing(rules, now);

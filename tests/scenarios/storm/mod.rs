@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use genius_loci::{Command, Detail, EventKind, Query, Recall, Script, Simulation, Source, World};
+use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Script, Simulation, Source, Summary, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
 use crate::seam_property::census;
@@ -61,12 +61,28 @@ impl Storm {
         self.start = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world).unwrap();
         self.start.set_threads(1).unwrap();
         self.story.simulation.change_world(world).unwrap();
+        self.story.advance(Duration::ZERO);
+        self.follow_renames();
         assert_eq!(self.story.advance(Duration::ZERO).hash(), self.start.hash(), "the patched save");
         self.story.simulation.record_commands(false);
         self.story.simulation.record_commands(true);
         self.twins = Twins::of(&self.start, self.story.events.len());
         self.follow_tickets();
         self.read_everything();
+    }
+
+    /// As a game must: when settlements are split or joined, what was spawned in them gets a new name.
+    fn follow_renames(&mut self) {
+        let amendments = self.story.simulation.migration().amendments().iter();
+        let renames = amendments.filter(|it| it.change == Amended::Renamed && it.what == "thing");
+        let renames: BTreeMap<_, _> = renames.map(|it| (it.name.clone(), it.note.replace("to ", ""))).collect();
+        let renamed = |name: &String| renames.get(name).unwrap_or(name).clone();
+        self.read_tickets();
+        self.tickets = self.tickets.iter().map(|(name, &ticket)| (renamed(name), ticket)).collect();
+        for name in std::mem::take(&mut self.names.favourites) {
+            note(&mut self.names.favourites, &renamed(&name));
+        }
+        self.story.rename(renamed);
     }
 
     fn dealer(&mut self) -> Dealer<'_> {
@@ -137,8 +153,8 @@ impl Storm {
         }
     }
 
-    /// Each ticket ends once, before the next begins, and those that have not ended are those that can be read.
-    fn follow_tickets(&mut self) {
+    /// Each ticket ends once, before the next begins.
+    fn read_tickets(&mut self) {
         for event in &self.story.events[self.events_read..] {
             match &event.kind {
                 EventKind::Intent(intent) => {
@@ -151,6 +167,11 @@ impl Storm {
             }
         }
         self.events_read = self.story.events.len();
+    }
+
+    /// Those that have not ended are those that can be read.
+    fn follow_tickets(&mut self) {
+        self.read_tickets();
         let open = self.names.favourites.iter().filter_map(|actor| self.story.simulation.thing(actor).ok()?.intent());
         assert_eq!(open.map(|intent| (intent.actor, intent.ticket)).collect::<BTreeMap<_, _>>(), self.tickets);
     }
@@ -192,6 +213,7 @@ impl Storm {
         };
         let (before, first): (Vec<_>, _) =
             (held.iter().map(|actor| busy(&self.story, actor)).collect(), self.events_read);
+        let summary = self.story.summary();
         self.advance(time);
         for (actor, before) in held.iter().zip(before).filter(|(_, before)| before.is_some()) {
             let has_acted = self.story.events[first..].iter().any(|event| match &event.kind {
@@ -199,7 +221,14 @@ impl Storm {
                 EventKind::Ended { actor: who, .. } | EventKind::Blocked { actor: who, .. } => who == actor,
                 _ => false,
             });
-            assert!(has_acted || busy(&self.story, actor) != before, "{actor} is stuck: {}", self.story.why(actor));
+            // One who waits in rounds is found the same each time, and is told from one who is stuck by their count.
+            let has_gone_round = before.as_ref().and_then(|it| it.1.as_ref()).is_some_and(|activity| {
+                let kind = self.story.simulation.thing(actor).map(|it| it.kind().to_owned()).unwrap_or_default();
+                let rounds = |summary: &Summary| summary.activities.get(activity)?.rounds_by.get(&kind).copied();
+                rounds(&self.story.summary()) > rounds(&summary)
+            });
+            let goes_on = has_acted || has_gone_round || busy(&self.story, actor) != before;
+            assert!(goes_on, "{actor} is stuck: {}", self.story.why(actor));
         }
     }
 }
