@@ -66,7 +66,8 @@ impl Translator<'_> {
         let changes = if self.patched {
             self.fit_props(record, id, &mut state, is_dormant)? | Changed::PLACE | Changed::GOODS
         } else {
-            let sides = u32::from(record.moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
+            let moved = record.moved || place != self.world.atlas.first_place(id);
+            let sides = u32::from(moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
             self.own_props(record, id, &mut state)? | sides
         };
         let stock = |(good, amount)| state.set_stock(good, amount);
