@@ -1,7 +1,7 @@
 //! Routes within a settlement, by way of its portals: the gates, and the ends of its short paths.
 //!
-//! The dead ends are set aside as [`pockets`], so a route is at most three: out of one pocket, across the core, and into
-//! another. Each is found in the tables of one [`network`], which are small even where the settlement is not.
+//! The dead ends are set aside as `pockets`, so a route is at most three: out of one pocket, across the core, and into
+//! another. Each is found in the tables of one `network`, which are small even where the settlement is not.
 
 mod network;
 mod pockets;
