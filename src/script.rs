@@ -59,7 +59,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// Reads a script's text. All its mistakes are reported together.
+    /// Reads a script's text. Its mistakes are reported together, up to 200.
     pub fn parse(text: &str) -> Result<Self, Error> {
         Self::named("script".into(), text)
     }

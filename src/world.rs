@@ -127,7 +127,7 @@ impl Source {
         if path.is_file() { parent() } else { path.join("world.toml").exists().then(|| path.clone()) }
     }
 
-    /// Reads and checks the world. All its mistakes are reported together.
+    /// Reads and checks the world. Its mistakes are reported together, up to 200.
     pub fn load(self) -> Result<World, Error> {
         let shelf = match self.origin {
             Origin::Path(path) => Shelf::open(&path),

@@ -1,7 +1,7 @@
 //! Our side: the planner called directly, with no graph and nothing kept from one plan to the next but empty buffers.
 
 #[path = "../../../genii/tests/stage/mod.rs"]
-#[allow(dead_code)]
+#[allow(dead_code, reason = "the planner's tests share this stage, and use more of it")]
 mod stage;
 
 use std::hint::black_box;
