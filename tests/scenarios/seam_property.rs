@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::catch_unwind;
 use std::time::Duration;
 
-use genius_loci::{Command, Detail, EventKind, Simulation, Source, State, World};
+use genius_loci::{Command, Detail, Event, EventKind, Simulation, Source, State, Summary, World};
 
 use crate::story::{Story, load, span, valley};
 
@@ -108,17 +108,8 @@ impl Case {
             next.make(&mut story.simulation);
             let after = story.advance(Duration::ZERO).simulation.state();
             assert_eq!(census(&story, &after), everything, "after {next:?} at {time:?}");
-            // A step that has already failed where nobody looked comes to light now, and ends its plan.
-            let foiled = story.events[heard..].iter().filter_map(|event| match &event.kind {
-                EventKind::Failed(attempt) => Some(&attempt.actor),
-                _ => None,
-            });
-            let foiled: BTreeSet<_> = foiled.collect();
-            for (name, was) in before.things.iter().filter(|(name, _)| !foiled.contains(name)) {
-                let is = &after.things[name];
-                let [is, was] = [is, was].map(|thing| (&thing.action, &thing.doing, &thing.roles, thing.along_road));
-                assert_eq!(is, was, "{name}, after {next:?} at {time:?}");
-            }
+            println!("{next:?} at {time:?}");
+            assert_seam_unseen(&before, &story.events[heard..], &after);
         }
         story.advance(self.length - story.simulation.now());
         story
@@ -146,20 +137,44 @@ impl Case {
     }
 }
 
-/// How many things there are or have been. Each that is there must be in one place, and the goods must add up.
+/// Nobody's doings differ from just before a move of the membrane to just after it.
 #[track_caller]
-pub fn census(story: &Story, state: &State) -> u64 {
+pub fn assert_seam_unseen(before: &State, events: &[Event], after: &State) {
+    // A step that has already failed where nobody looked comes to light now, and ends its plan.
+    let foiled = events.iter().filter_map(|event| match &event.kind {
+        EventKind::Failed(attempt) => Some(&attempt.actor),
+        _ => None,
+    });
+    let foiled: BTreeSet<_> = foiled.collect();
+    for (name, was) in before.things.iter().filter(|(name, _)| !foiled.contains(name)) {
+        let [is, was] = [&after.things[name], was].map(|it| (&it.action, &it.doing, &it.roles, it.along_road));
+        assert_eq!(is, was, "{name}, after {events:?}");
+    }
+}
+
+/// Each thing is in one place, and the goods add up.
+#[track_caller]
+pub fn assert_all_in_place(summary: &Summary, state: &State) {
     for (name, thing) in &state.things {
         let is_held = |holder: &String| state.areas.contains_key(holder) || state.things.contains_key(holder);
         assert!(thing.holder.as_ref().map_or(thing.bound_for.is_some(), is_held), "{name} is nowhere");
     }
-    for (good, counts) in story.summary().goods {
+    for (good, counts) in &summary.goods {
         let stocks = state.things.values().map(|it| &it.goods).chain(state.areas.values().map(|it| &it.goods));
-        assert_eq!(stocks.filter_map(|goods| goods.get(&good)).sum::<u64>(), counts.held, "{good}");
+        assert_eq!(stocks.filter_map(|goods| goods.get(good)).sum::<u64>(), counts.held, "{good}");
     }
+}
+
+pub fn things_there(state: &State) -> u64 {
+    state.things.len() as u64 + state.areas.values().flat_map(|area| area.folded.values()).sum::<u64>()
+}
+
+/// How many things there are or have been.
+#[track_caller]
+fn census(story: &Story, state: &State) -> u64 {
+    assert_all_in_place(&story.summary(), state);
     let removed = story.events.iter().filter(|event| matches!(event.kind, EventKind::Removed { .. })).count();
-    let folded: u64 = state.areas.values().flat_map(|area| area.folded.values()).sum();
-    (state.things.len() + removed) as u64 + folded
+    things_there(state) + removed as u64
 }
 
 /// How often each interaction has been done. Extras do nothing while they are folded, and so are left out.

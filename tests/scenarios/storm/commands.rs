@@ -68,6 +68,8 @@ impl Names {
 /// What must be so once a command has been accepted.
 pub enum Promise {
     Nothing,
+    /// Only the membrane has moved.
+    Unseen,
     Driven(String, bool),
     Suspended(String, bool),
     Answered(String, u32),
@@ -206,6 +208,18 @@ impl Dealer<'_> {
         }
     }
 
+    fn move_the_membrane(&mut self) -> Command {
+        match self.dice.below(5) {
+            0 => Command::observe(self.place(), self.dice.pick(&[0, 0, 5, 40, u32::MAX]).unwrap()),
+            1 | 2 => Command::leave(self.dice.name(&self.simulation.observers())),
+            3 if self.simulation.pins().is_empty() => Command::pin(self.area()),
+            3 => Command::unpin(self.dice.name(&self.simulation.pins())),
+            _ => {
+                Command::detail(self.dice.pick(&[Detail::Auto, Detail::Auto, Detail::Full, Detail::Abstract]).unwrap())
+            }
+        }
+    }
+
     pub fn command(&mut self) -> (Command, Promise) {
         let name = self.actor();
         let actor = self.reference(&name);
@@ -229,13 +243,7 @@ impl Dealer<'_> {
             32 => Command::cancel(actor),
             33 => Command::give_goal(actor, &self.dice.name(&self.names.goals)),
             34 => Command::drop_goal(actor, &self.dice.name(&self.names.goals)),
-            35 => Command::observe(self.place(), self.dice.pick(&[0, 0, 5, 40, u32::MAX]).unwrap()),
-            36 | 37 => Command::leave(self.dice.name(&self.simulation.observers())),
-            38 if self.simulation.pins().is_empty() => Command::pin(self.area()),
-            38 => Command::unpin(self.dice.name(&self.simulation.pins())),
-            39 => {
-                Command::detail(self.dice.pick(&[Detail::Auto, Detail::Auto, Detail::Full, Detail::Abstract]).unwrap())
-            }
+            35..=39 => return (self.move_the_membrane(), Promise::Unseen),
             40 => Command::block(self.barrier()),
             41 => Command::unblock(self.barrier()),
             42 => Command::show(actor, (0..self.dice.below(4)).map(|_| self.anything()).collect::<Vec<_>>()),

@@ -4,6 +4,7 @@
 
 mod commands;
 mod generated;
+mod promises;
 mod twins;
 mod worlds;
 
@@ -12,13 +13,13 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Script, Simulation, Source, Summary, World};
+use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Simulation, Source, Summary, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
-use crate::seam_property::census;
 use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, load, span, valley};
 use commands::{Dealer, Dice, Names, Promise, note};
-use twins::Twins;
+use promises::{Standing, Step};
+use twins::{Twins, is_one_twin};
 
 /// Between two squalls settlements have time to fold and fall dormant again.
 const SQUALLS: usize = 3;
@@ -27,8 +28,8 @@ const STEPS: usize = 50;
 struct Storm {
     story: Story,
     twins: Twins,
-    /// Where the journal began.
-    start: Simulation,
+    /// As of the last step.
+    standing: Standing,
     names: Names,
     dice: Dice,
     /// Each body's ticket, as a game that goes by the events has it.
@@ -38,35 +39,28 @@ struct Storm {
 
 impl Storm {
     fn new(world: &World, seed: u64) -> Self {
-        let mut simulation = Simulation::new(world, seed);
-        simulation.set_threads(1).unwrap();
-        let (twins, names, mut story) =
-            (Twins::of(&simulation, 0), Names::of(&simulation), Story::in_world(world, seed));
-        story.simulation.record_commands(true);
-        Self { story, twins, start: simulation, names, dice: Dice(seed), tickets: BTreeMap::new(), events_read: 0 }
+        let story = Story::in_world(world, seed);
+        let simulation = &story.simulation;
+        let (twins, names, standing) = (Twins::of(simulation, 0), Names::of(simulation), Standing::of(simulation));
+        Self { story, twins, standing, names, dice: Dice(seed), tickets: BTreeMap::new(), events_read: 0 }
     }
 
-    /// The twins and the journal must have come to the same end.
-    fn assert_one_history(&mut self) {
-        let (hash, journal) = (self.story.hash(), self.story.simulation.journal().unwrap());
-        self.twins.assert_same_end(hash, &self.story.events);
-        self.start.replay(&Script::parse(&journal).unwrap()).unwrap();
-        assert_eq!(self.start.hash(), hash, "the journal:\n{journal}");
+    /// The twins must have come to the same end.
+    fn finish(&mut self) {
+        self.twins.finish(self.story.hash(), &self.story.events);
     }
 
     /// Patching the running world is the same as loading its save in the patched one.
     fn patch(&mut self, world: &World) {
-        self.assert_one_history();
+        self.finish();
         println!("{:?} patch", self.story.simulation.now());
-        self.start = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world).unwrap();
-        self.start.set_threads(1).unwrap();
+        let loaded = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world).unwrap();
         self.story.simulation.change_world(world).unwrap();
         self.story.advance(Duration::ZERO);
         self.follow_renames();
-        assert_eq!(self.story.advance(Duration::ZERO).hash(), self.start.hash(), "the patched save");
-        self.story.simulation.record_commands(false);
-        self.story.simulation.record_commands(true);
-        self.twins = Twins::of(&self.start, self.story.events.len());
+        assert_eq!(self.story.advance(Duration::ZERO).hash(), loaded.hash(), "the patched save");
+        self.twins = Twins::of(&loaded, self.story.events.len());
+        self.standing = Standing::of(&self.story.simulation);
         self.follow_tickets();
         self.read_everything();
     }
@@ -99,8 +93,6 @@ impl Storm {
                 self.submit(&command, promise);
             }
             if self.dice.one_in(8) {
-                self.twins.assert_hash(self.story.hash());
-                self.twins.reload();
                 self.read_everything();
             }
         }
@@ -109,17 +101,18 @@ impl Storm {
     fn advance(&mut self, pause: Duration) {
         let filter = self.dealer().filter();
         self.story.advance(pause);
-        self.twins.advance(pause, filter);
-        self.follow_tickets();
+        self.twins.advance(pause, &filter);
+        self.check_step(false);
     }
 
     fn submit(&mut self, command: &Command, promise: Promise) {
-        let (before, events) = (self.story.hash(), self.story.events.len());
         println!("{:?} {command:?}", self.story.simulation.now());
+        self.story.simulation.record_commands(true);
         let outcome = self.story.simulation.submit(command.clone()).map_err(|error| error.to_string());
         println!("=> {outcome:?}");
-        self.twins.submit(command, &outcome);
+        self.twins.submit(command, &outcome, &self.story.simulation.journal().unwrap());
         self.story.advance(Duration::ZERO);
+        let is_unseen = matches!(promise, Promise::Unseen);
         match outcome {
             Ok(spawned) => {
                 self.assert_kept(promise);
@@ -127,8 +120,27 @@ impl Storm {
                     note(if thing.is_actor() { &mut self.names.actors } else { &mut self.names.things }, &thing.name());
                 }
             }
-            Err(cause) => assert_eq!((self.story.hash(), self.story.events.len()), (before, events), "after: {cause}"),
+            Err(cause) => {
+                let before = (self.standing.summary.hash, self.events_read);
+                assert_eq!((self.story.hash(), self.story.events.len()), before, "after: {cause}");
+            }
         }
+        self.check_step(is_unseen);
+    }
+
+    /// The seven promises. The story has checked the ledger, and the twins check one history and that all is data.
+    fn check_step(&mut self, is_unseen: bool) {
+        let after = Standing::of(&self.story.simulation);
+        let step = Step { before: &self.standing, events: &self.story.events[self.events_read..], after: &after };
+        self.twins.keep_up_with(after.summary.hash, &self.story.events);
+        step.assert_written_once();
+        step.assert_nothing_appears_or_vanishes();
+        if is_unseen {
+            step.assert_seam_unseen();
+        }
+        step.assert_cost_follows_events();
+        step.assert_nobody_is_silent();
+        self.standing = after;
         self.follow_tickets();
     }
 
@@ -136,7 +148,7 @@ impl Storm {
         // The turn that follows a command may be a thing's last.
         let thing = |name: &String| self.story.simulation.thing(name).ok();
         match promise {
-            Promise::Nothing => {}
+            Promise::Nothing | Promise::Unseen => {}
             Promise::Driven(actor, is_so) => {
                 assert!(thing(&actor).is_none_or(|thing| thing.is_driven() == is_so), "{actor}'s reins");
                 note(&mut self.names.favourites, &actor);
@@ -173,13 +185,13 @@ impl Storm {
     fn follow_tickets(&mut self) {
         self.read_tickets();
         let open = self.names.favourites.iter().filter_map(|actor| self.story.simulation.thing(actor).ok()?.intent());
+        let open = open.inspect(|intent| assert!(intent.expires >= self.story.simulation.now(), "{intent:?}"));
         assert_eq!(open.map(|intent| (intent.actor, intent.ticket)).collect::<BTreeMap<_, _>>(), self.tickets);
     }
 
     fn read_everything(&mut self) {
-        let (simulation, state) = (&self.story.simulation, self.story.simulation.state());
-        self.names.learn(simulation, &state);
-        census(&self.story, &state);
+        let (simulation, state) = (&self.story.simulation, &self.standing.state);
+        self.names.learn(simulation, state);
         let named = |query| -> BTreeSet<_> {
             simulation.select(&query).unwrap().into_iter().map(|id| simulation.thing(id).unwrap().name()).collect()
         };
@@ -199,7 +211,7 @@ impl Storm {
         let (held, simulation) = (self.names.favourites.clone(), &self.story.simulation);
         let unwatch = simulation.observers().into_iter().map(Command::leave).chain([Command::detail(Detail::Auto)]);
         for command in unwatch.chain(simulation.pins().into_iter().map(Command::unpin)) {
-            self.submit(&command, Promise::Nothing);
+            self.submit(&command, Promise::Unseen);
         }
         for actor in &held {
             self.submit(&Command::resume(actor), Promise::Suspended(actor.clone(), false));
@@ -213,7 +225,6 @@ impl Storm {
         };
         let (before, first): (Vec<_>, _) =
             (held.iter().map(|actor| busy(&self.story, actor)).collect(), self.events_read);
-        let summary = self.story.summary();
         self.advance(time);
         for (actor, before) in held.iter().zip(before).filter(|(_, before)| before.is_some()) {
             let has_acted = self.story.events[first..].iter().any(|event| match &event.kind {
@@ -221,15 +232,24 @@ impl Storm {
                 EventKind::Ended { actor: who, .. } | EventKind::Blocked { actor: who, .. } => who == actor,
                 _ => false,
             });
-            // One who waits in rounds is found the same each time, and is told from one who is stuck by their count.
-            let has_gone_round = before.as_ref().and_then(|it| it.1.as_ref()).is_some_and(|activity| {
-                let kind = self.story.simulation.thing(actor).map(|it| it.kind().to_owned()).unwrap_or_default();
-                let rounds = |summary: &Summary| summary.activities.get(activity)?.rounds_by.get(&kind).copied();
-                rounds(&self.story.summary()) > rounds(&summary)
-            });
-            let goes_on = has_acted || has_gone_round || busy(&self.story, actor) != before;
+            let goes_on = has_acted || busy(&self.story, actor) != before || self.goes_round_alone(actor, time);
             assert!(goes_on, "{actor} is stuck: {}", self.story.why(actor));
         }
+    }
+
+    /// One who waits in rounds is found the same each time, and is told from one who is stuck by their count. Rounds are
+    /// counted by kind, so its fellows are held still.
+    fn goes_round_alone(&self, actor: &str, time: Duration) -> bool {
+        let mut simulation = self.story.simulation.clone();
+        let kind = simulation.thing(actor).unwrap().kind().to_owned();
+        for (name, _) in self.standing.state.things.iter().filter(|(name, it)| it.kind == kind && *name != actor) {
+            _ = simulation.submit(Command::suspend(name));
+        }
+        let rounds =
+            |summary: Summary| summary.activities.values().filter_map(|it| it.rounds_by.get(&kind)).sum::<u64>();
+        let before = rounds(simulation.summary());
+        simulation.advance(time).unwrap();
+        rounds(simulation.summary()) > before
     }
 }
 
@@ -242,8 +262,9 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
 fn over_seeds(usual: Range<u64>, storm: impl Fn(u64)) {
     let test = std::thread::current().name().unwrap_or("storm::").to_owned();
     let failed = seeds(usual).filter(|&seed| catch_unwind(AssertUnwindSafe(|| storm(seed))).is_err());
+    let twins = if is_one_twin() { "ONE_TWIN=1 " } else { "" };
     let replays: Vec<_> =
-        failed.map(|seed| format!("STORMS={seed}..{} cargo test --test scenarios {test}", seed + 1)).collect();
+        failed.map(|seed| format!("{twins}STORMS={seed}..{} cargo test --test scenarios {test}", seed + 1)).collect();
     assert!(replays.is_empty(), "to replay what failed:\n{}", replays.join("\n"));
 }
 
@@ -257,7 +278,7 @@ fn weather(source: Source, usual: Range<u64>, [longest, calm]: [&str; 2]) {
             storm.rage(span(longest));
             storm.calm(span(calm));
         }
-        storm.assert_one_history();
+        storm.finish();
     });
 }
 

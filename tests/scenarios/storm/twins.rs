@@ -2,77 +2,149 @@
 
 use std::time::Duration;
 
-use genius_loci::{Command, Event, Filter, Id, Runner, Simulation, Subscription};
+use genius_loci::{Command, Event, Filter, Id, Notice, Runner, Script, Simulation, Subscription};
 
-pub struct Twins {
+use super::commands::Dice;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Manner {
     /// Saved and loaded again and again.
-    reloaded: Simulation,
+    Reloaded,
     /// Has no time for more than a turn at a go, and takes commands while settlements are behind.
-    hurried: Simulation,
-    /// Skips from event to event on three threads, and keeps changing its subscription.
-    skipping: Simulation,
+    Hurried,
+    /// Skips from event to event on several threads, and keeps changing its subscription.
+    Skipping,
+    /// On a runner's thread.
+    Background,
+    /// Takes its commands as the lines of a journal.
+    Replaying,
+}
+
+const MANNERS: [Manner; 5] =
+    [Manner::Reloaded, Manner::Hurried, Manner::Skipping, Manner::Background, Manner::Replaying];
+
+struct Twin {
+    simulation: Simulation,
+    manner: Manner,
     subscription: Option<Subscription>,
-    runner: Runner<Duration>,
-    /// How many events there had been when they began.
+    /// How many events there had been when it took up its manner.
     events_before: usize,
 }
 
+impl Twin {
+    fn new(mut simulation: Simulation, manner: Manner, events_before: usize, dice: &mut Dice) -> Self {
+        simulation.set_threads(if manner == Manner::Skipping { 2 + dice.below(3) } else { 1 }).unwrap();
+        simulation.record_events(manner == Manner::Hurried);
+        Self { simulation, manner, subscription: None, events_before }
+    }
+
+    fn in_the_background(&mut self, work: impl FnOnce(&Runner<Duration>)) -> Vec<Notice> {
+        let runner = Runner::start(self.simulation.clone(), Simulation::now).unwrap();
+        work(&runner);
+        let notices;
+        (self.simulation, notices) = runner.stop().unwrap();
+        notices
+    }
+
+    fn submit(&mut self, command: &Command, outcome: &Result<Option<Id>, String>, journal: &str) {
+        match self.manner {
+            Manner::Background => {
+                let notices = self.in_the_background(|runner| runner.submit(command.clone()));
+                assert_eq!(notices.len(), usize::from(outcome.is_err()), "{notices:?}");
+            }
+            Manner::Replaying if outcome.is_ok() => self.simulation.replay(&Script::parse(journal).unwrap()).unwrap(),
+            manner => {
+                let own = self.simulation.submit(command.clone()).map_err(|error| error.to_string());
+                assert_eq!(&own, outcome, "the {manner:?} twin");
+            }
+        }
+    }
+
+    fn advance(&mut self, span: Duration, filter: &Filter) {
+        let (end, simulation) = (self.simulation.now() + span, &mut self.simulation);
+        match self.manner {
+            Manner::Reloaded | Manner::Replaying => simulation.advance(span).unwrap(),
+            Manner::Hurried => {
+                while simulation.now() < end {
+                    simulation.advance_within(end - simulation.now(), Duration::ZERO).unwrap();
+                }
+            }
+            Manner::Skipping => {
+                self.subscription.into_iter().for_each(|old| simulation.unsubscribe(old));
+                self.subscription = simulation.subscribe(filter.clone()).ok();
+                // A patch may have taken away what the filter names.
+                for _ in self.subscription.iter().flat_map(|_| 0..3) {
+                    simulation.skip(end - simulation.now(), filter).unwrap();
+                }
+                simulation.advance(end - simulation.now()).unwrap();
+                simulation.drain_events().for_each(drop);
+            }
+            Manner::Background => assert!(self.in_the_background(|runner| runner.advance(span)).is_empty()),
+        }
+    }
+
+    fn reload(&mut self) {
+        let bytes = self.simulation.to_bytes();
+        self.simulation = Simulation::from_bytes_in(&bytes, self.simulation.world()).unwrap();
+        self.simulation.set_threads(1).unwrap();
+        assert!(self.simulation.to_bytes() == bytes, "it saves differently after a load");
+    }
+
+    /// One that listens must have heard as much as the story tells.
+    fn finish(mut self, events: &[Event]) -> Simulation {
+        self.subscription.into_iter().for_each(|last| self.simulation.unsubscribe(last));
+        if self.manner == Manner::Hurried {
+            self.simulation.advance(Duration::ZERO).unwrap();
+            let heard: Vec<_> = self.simulation.drain_events().collect();
+            assert!(heard.is_sorted_by_key(|event| event.time), "the hurried twin's events");
+            assert_eq!(heard.len(), events.len() - self.events_before, "the hurried twin's events");
+        }
+        self.simulation
+    }
+}
+
+pub struct Twins {
+    twins: Vec<Twin>,
+    /// Their own, so that the storm is the same however many they are.
+    dice: Dice,
+}
+
 impl Twins {
+    /// One of each manner. With `ONE_TWIN` set there is one that keeps changing its manner, which takes a third of the time.
     pub fn of(simulation: &Simulation, events_before: usize) -> Self {
-        let [reloaded, mut hurried, mut skipping, background] = [(); 4].map(|()| simulation.clone());
-        hurried.record_events(true);
-        skipping.set_threads(3).unwrap();
-        let runner = Runner::start(background, Simulation::now).unwrap();
-        Self { reloaded, hurried, skipping, subscription: None, runner, events_before }
+        let mut dice = Dice(simulation.hash());
+        let manners = if is_one_twin() { dice.pick(&MANNERS).into_iter().collect() } else { MANNERS.to_vec() };
+        let twins = manners.into_iter().map(|manner| Twin::new(simulation.clone(), manner, events_before, &mut dice));
+        Self { twins: twins.collect(), dice }
     }
 
-    pub fn submit(&mut self, command: &Command, outcome: &Result<Option<Id>, String>) {
-        self.runner.submit(command.clone());
-        for (name, twin) in self.each() {
-            assert_eq!(&twin.submit(command.clone()).map_err(|error| error.to_string()), outcome, "the {name} twin");
+    /// `journal` has the command alone, if it was carried out.
+    pub fn submit(&mut self, command: &Command, outcome: &Result<Option<Id>, String>, journal: &str) {
+        self.twins.iter_mut().for_each(|twin| twin.submit(command, outcome, journal));
+    }
+
+    pub fn advance(&mut self, span: Duration, filter: &Filter) {
+        self.twins.iter_mut().for_each(|twin| twin.advance(span, filter));
+    }
+
+    pub fn keep_up_with(&mut self, hash: u64, events: &[Event]) {
+        for twin in &mut self.twins {
+            if twin.manner == Manner::Reloaded && self.dice.one_in(2) {
+                twin.reload();
+            }
+            assert_eq!(twin.simulation.hash(), hash, "the {:?} twin", twin.manner);
+        }
+        if is_one_twin() && self.dice.one_in(6) {
+            let (simulation, manner) = (self.twins.remove(0).finish(events), self.dice.pick(&MANNERS).unwrap());
+            self.twins.push(Twin::new(simulation, manner, events.len(), &mut self.dice));
         }
     }
 
-    pub fn advance(&mut self, span: Duration, filter: Filter) {
-        let end = self.reloaded.now() + span;
-        self.runner.advance(span);
-        self.reloaded.advance(span).unwrap();
-        while self.hurried.now() < end {
-            self.hurried.advance_within(end - self.hurried.now(), Duration::ZERO).unwrap();
-        }
-        self.subscription.into_iter().for_each(|old| self.skipping.unsubscribe(old));
-        self.subscription = self.skipping.subscribe(filter.clone()).ok();
-        // A patch may have taken away what the filter names.
-        for _ in self.subscription.iter().flat_map(|_| 0..3) {
-            self.skipping.skip(end - self.skipping.now(), &filter).unwrap();
-        }
-        self.skipping.advance(end - self.skipping.now()).unwrap();
-        self.skipping.drain_events().for_each(drop);
+    pub fn finish(&mut self, hash: u64, events: &[Event]) {
+        self.twins.drain(..).for_each(|twin| assert_eq!(twin.finish(events).hash(), hash));
     }
+}
 
-    pub fn reload(&mut self) {
-        let bytes = self.reloaded.to_bytes();
-        self.reloaded = Simulation::from_bytes_in(&bytes, self.reloaded.world()).unwrap();
-        self.reloaded.set_threads(1).unwrap();
-        assert!(self.reloaded.to_bytes() == bytes, "it saves differently after a load");
-    }
-
-    pub fn assert_hash(&mut self, hash: u64) {
-        self.each().into_iter().for_each(|(name, twin)| assert_eq!(twin.hash(), hash, "the {name} twin"));
-    }
-
-    pub fn assert_same_end(&mut self, hash: u64, events: &[Event]) {
-        self.assert_hash(hash);
-        self.hurried.advance(Duration::ZERO).unwrap();
-        let heard: Vec<_> = self.hurried.drain_events().collect();
-        assert!(
-            heard.is_sorted_by_key(|event| event.time) && self.events_before + heard.len() == events.len(),
-            "the hurried twin's events"
-        );
-        assert_eq!(self.runner.call(|simulation| simulation.hash()).wait().unwrap(), hash, "the runner");
-    }
-
-    fn each(&mut self) -> [(&str, &mut Simulation); 3] {
-        [("reloaded", &mut self.reloaded), ("hurried", &mut self.hurried), ("skipping", &mut self.skipping)]
-    }
+pub fn is_one_twin() -> bool {
+    std::env::var_os("ONE_TWIN").is_some()
 }

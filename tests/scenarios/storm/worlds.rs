@@ -3,7 +3,12 @@
 //! In those, `«a|b»` stands for one of its choices and `«1..5»` for a whole number. A later *edition* of a world chooses
 //! afresh in a few places, and so is a patch of the one before.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use genius_loci::Source;
+
+type Files = Vec<(String, String)>;
 
 const BASE: [(&str, &str); 2] = [
     ("world.toml", include_str!("templates/world.toml.in")),
@@ -20,6 +25,10 @@ const OPTIONAL: [(&str, &str); 6] = [
 const DOORS: [u8; 4] = *b"ABCD";
 /// One choice in so many is made afresh for each edition.
 const REVISED: u64 = 10;
+/// One seed in so many has dormancy.
+const DORMANT: u64 = 16;
+/// A bake takes as long as dozens of storms, so among this many seeds those with dormancy share a world.
+const SEEDS_A_BAKE: u64 = 512;
 
 /// SplitMix64's output function.
 fn mix(a: u64, b: u64) -> u64 {
@@ -86,18 +95,29 @@ impl Author {
 }
 
 /// Each file's name and text.
-pub fn files(seed: u64, edition: u64) -> Vec<(String, String)> {
+pub fn files(seed: u64, edition: u64) -> Files {
+    static BAKED: Mutex<BTreeMap<(u64, u64), Files>> = Mutex::new(BTreeMap::new());
+    if !mix(seed, 0).is_multiple_of(DORMANT) {
+        return written(seed, edition);
+    }
+    let shared = !(seed / SEEDS_A_BAKE);
+    let mut baked = BAKED.lock().unwrap_or_else(PoisonError::into_inner);
+    baked.entry((shared, edition)).or_insert_with(|| with_dormancy(written(shared, edition))).clone()
+}
+
+fn written(seed: u64, edition: u64) -> Files {
     let mut author = Author { seed, edition, choices: 0 };
     let mut files = BASE.map(|(name, template)| (name.to_owned(), author.fill_in(template))).to_vec();
     for (name, template) in OPTIONAL {
         let text = author.fill_in(template);
         files.extend((author.below(3) > 0).then(|| (name.to_owned(), text)));
     }
-    // A bake takes longer than a storm.
-    if mix(seed, 0).is_multiple_of(16) {
-        let bake = Source::files(files.clone()).bake(|_| {}).unwrap_or_else(|error| panic!("{error}"));
-        files[0].1 = files[0].1.replace("[membrane]", "[membrane]\ndormancy = true");
-        files.push(("bake.toml".into(), bake));
-    }
+    files
+}
+
+fn with_dormancy(mut files: Files) -> Files {
+    let bake = Source::files(files.clone()).bake(|_| {}).unwrap_or_else(|error| panic!("{error}"));
+    files[0].1 = files[0].1.replace("[membrane]", "[membrane]\ndormancy = true");
+    files.push(("bake.toml".into(), bake));
     files
 }
