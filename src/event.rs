@@ -43,7 +43,7 @@ pub struct Attempt {
     /// It happened where nobody was looking.
     pub atomic: bool,
     /// When it ended. An atomic stretch is reported as it lands, so this can be before the event's time.
-    #[serde(serialize_with = "as_millis")]
+    #[serde(rename = "at_ms", serialize_with = "as_millis")]
     pub at: Duration,
     /// Why it failed.
     #[serde(skip_serializing_if = "Option::is_none")]

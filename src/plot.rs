@@ -68,7 +68,7 @@ pub struct PlotEvent {
     /// The transition or scene. None for a failure that is no transition's, such as a death.
     pub transition: Option<String>,
     /// The area of the scene.
-    pub at: Option<String>,
+    pub area: Option<String>,
     /// Who played each part at the time.
     pub cast: BTreeMap<String, Vec<String>>,
     /// For a failure, the cause in words.
@@ -125,7 +125,7 @@ pub(crate) fn event(engine: &Engine, report: Report) -> EventKind {
     let event = PlotEvent {
         plot: plot.name.clone(),
         transition: report.transition.map(|index| plot.transitions[index].name.clone()),
-        at: report.site.map(|site| engine.world().atlas.name(site)),
+        area: report.site.map(|site| engine.world().atlas.name(site)),
         cast: by_part(engine, plot, report.cast.into_iter()),
         why: report.why,
     };

@@ -14,7 +14,7 @@ pub struct Query {
     near: Option<(Place, f64)>,
     condition: Option<String>,
     actors: bool,
-    detailed: bool,
+    expanded: bool,
 }
 
 impl Query {
@@ -49,8 +49,8 @@ impl Query {
     }
 
     /// Only those in expanded areas.
-    pub fn detailed(self) -> Self {
-        Self { detailed: true, ..self }
+    pub fn expanded(self) -> Self {
+        Self { expanded: true, ..self }
     }
 
     pub(crate) fn run(&self, names: Names) -> Result<Vec<Id>, Error> {
@@ -71,7 +71,7 @@ impl Query {
                 && engine.state(thing).is_some_and(|state| is_wanted(state.kind))
                 && sieve.as_ref().is_none_or(|passes| passes(thing))
                 && (!self.actors || engine.actor(thing).is_some())
-                && (!self.detailed
+                && (!self.expanded
                     || engine.location_now(thing).is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))))
         });
         found.sort_unstable();
@@ -94,7 +94,7 @@ impl Query {
             (None, Some(Location { settlement, .. })) => {
                 (0..atlas.layout(settlement).area_count()).map(|area| ThingId::new(settlement, area)).collect()
             }
-            (None, None) if self.detailed => engine.membrane().expanded().collect(),
+            (None, None) if self.expanded => engine.membrane().expanded().collect(),
             (None, None) => return engine.all_things().filter(|&thing| !atlas.is_area(thing)).collect(),
         };
         let mut things: Vec<ThingId> =

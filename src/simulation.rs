@@ -242,12 +242,12 @@ impl Simulation {
     }
 
     /// Short for submitting [`Command::observe`] with no radius.
-    pub fn observe(&mut self, area: &str) -> Result<(), Error> {
-        self.submit(Command::observe(area, 0)).map(drop)
+    pub fn observe(&mut self, area: impl Into<Ref>) -> Result<(), Error> {
+        self.submit(Command::observe(area.into(), 0)).map(drop)
     }
 
     /// Short for submitting [`Command::leave`].
-    pub fn leave(&mut self, area: &str) -> Result<(), Error> {
+    pub fn leave(&mut self, area: impl Into<Ref>) -> Result<(), Error> {
         self.submit(Command::leave(area)).map(drop)
     }
 
@@ -399,8 +399,8 @@ impl Simulation {
     }
 
     /// One area or thing, and all that is in it.
-    pub fn state_of(&self, name: &str) -> Result<State, Error> {
-        Ok(State::new(&self.engine, self.engine.with_contents(self.thing(name)?.id).into_iter()))
+    pub fn state_of(&self, thing: impl Into<Ref>) -> Result<State, Error> {
+        Ok(State::new(&self.engine, self.engine.with_contents(self.thing(thing)?.id).into_iter()))
     }
 
     /// One area or thing to read. One that has been removed is an error.
@@ -436,7 +436,7 @@ impl Simulation {
     }
 
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
-    pub fn why(&self, actor: &str) -> Result<Explanation, Error> {
+    pub fn why(&self, actor: impl Into<Ref>) -> Result<Explanation, Error> {
         let id = self.names().present(&actor.into(), "actor")?;
         Explanation::new(&self.engine, id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
     }

@@ -69,7 +69,7 @@ impl<'a> Thing<'a> {
     }
 
     /// Whether it is an expanded area, or in one.
-    pub fn is_detailed(&self) -> bool {
+    pub fn is_expanded(&self) -> bool {
         let (engine, atlas) = (self.names.engine, self.names.atlas());
         let area =
             if self.is_area() { Some(self.id) } else { engine.location_now(self.id).map(|at| atlas.area_at(at)) };
@@ -159,10 +159,10 @@ pub struct Intent {
     #[serde(skip)]
     pub host: Option<String>,
     /// How much longer the simulation itself would take.
-    #[serde(serialize_with = "as_millis")]
+    #[serde(rename = "takes_ms", serialize_with = "as_millis")]
     pub takes: Duration,
     /// When it times out, since the world's start. Each new position puts that off.
-    #[serde(serialize_with = "as_millis")]
+    #[serde(rename = "expires_ms", serialize_with = "as_millis")]
     pub expires: Duration,
 }
 

@@ -160,9 +160,9 @@ impl Command {
     pub fn request_with(
         player: impl Into<Ref>,
         interaction: &str,
-        cast: impl IntoIterator<Item = impl Into<Ref>>,
+        participants: impl IntoIterator<Item = impl Into<Ref>>,
     ) -> Self {
-        Self(Order::Request(player.into(), interaction.into(), refs(cast)))
+        Self(Order::Request(player.into(), interaction.into(), refs(participants)))
     }
 
     /// Says what an actor sees from now on, in place of its own sight: these, what they hold, and what is on its own spot.

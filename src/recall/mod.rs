@@ -130,7 +130,7 @@ pub struct Fact {
     /// The name of its `notable` table.
     pub what: String,
     /// When, since the world's start.
-    #[serde(serialize_with = "as_millis")]
+    #[serde(rename = "at_ms", serialize_with = "as_millis")]
     pub at: Duration,
     /// The smallest area that it happened in.
     pub area: String,
@@ -166,7 +166,7 @@ pub struct LastSeen {
     #[serde(rename = "in")]
     pub holder: Option<String>,
     /// When, since the world's start.
-    #[serde(serialize_with = "as_millis")]
+    #[serde(rename = "at_ms", serialize_with = "as_millis")]
     pub at: Duration,
     /// That as a sentence.
     pub text: String,

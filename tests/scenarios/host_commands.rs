@@ -136,7 +136,7 @@ fn pins_and_observers_come_and_go_by_command() {
     story.say("pin village-1/pub").submit(Command::observe(Place::tile("village-2/street", [23, 7]), 6));
     assert_eq!(story.simulation.pins(), ["village-1/pub"]);
     assert_eq!(story.simulation.observers(), ["village-2/street"]);
-    let detailed = |story: &Story| ["village-1/pub", "village-2/pub"].map(|area| story.read(area).is_detailed());
+    let detailed = |story: &Story| ["village-1/pub", "village-2/pub"].map(|area| story.read(area).is_expanded());
     assert_eq!(detailed(&story), [true, true]);
     assert_eq!(detailed(story.say("unpin village-1/pub").say("leave village-2/street")), [false, false]);
     story.refuses(line("unpin village-1/pub"), "not pinned").refuses(line("leave village-2/street"), "nobody");

@@ -42,7 +42,7 @@ fn a_query_narrows_by_area_kind_distance_and_detail() {
     assert_eq!(story.select(Query::all().inside("box")), ["abbey/spawned-1"]);
     assert_eq!(story.select(Query::all().of_kind("item")), ["abbey/spawned-1"]);
     assert_eq!(story.select(Query::all().actors()), ["anna"]);
-    assert_eq!(story.select(Query::all().detailed()), ["far_bell"]);
+    assert_eq!(story.select(Query::all().expanded()), ["far_bell"]);
     assert_eq!(story.select(Query::all().of_kind("bell").near("anna", 9.9)), NOTHING);
     assert_eq!(story.select(Query::all().of_kind("bell").near("anna", 10.0)), ["bell"]);
     assert_eq!(story.select(Query::all().near("shed", f64::INFINITY))[..3], ["spare", "anna", "bell"]);

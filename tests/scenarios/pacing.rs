@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use genius_loci::{Command, EventKind, Filter, Simulation, Source, Topic};
+use genius_loci::{Command, EventKind, Filter, Query, Simulation, Source, Topic};
 
 use crate::game::{belfry, watched};
-use crate::story::{Story, at_both_levels, load, span, valley};
+use crate::story::{Story, at_both_levels, load, scene, span, valley};
 
 const GUEST: &str = "village/spawned-1";
 
@@ -45,6 +45,30 @@ fn with_no_time_at_all_the_morning_rush_spreads_over_frames_and_comes_to_the_sam
         lines
     };
     assert!(sorted(&story) == sorted(&unhurried));
+}
+
+#[test]
+fn arriving_in_a_town_of_five_hundred_as_every_alarm_rings_spreads_over_frames() {
+    let mut town = Story::of(scene(
+        "world.start = '05:59'
+         goal.rise = { during = '06:00-07:00', do = 'stretch(actor)' }
+         interaction.stretch = { takes = '1m' }
+         kind.burgher = { is = 'person', goals = ['rise'], performs = ['stretch'], suffers = ['stretch'] }
+         area = { camp = {}, town.map = '....................' }
+         thing.burgher = { kind = 'burgher', in = 'town', count = 500 }
+         thing.hero = { kind = 'player', in = 'camp' }",
+    ));
+    town.until("1m").simulation.submit(Command::teleport("hero", "town")).unwrap();
+    town.observe("town");
+    let (mut unhurried, mut left, mut settled) = (town.twin(), span("1s"), false);
+    let (mut stretching, everyone) = (0, town.simulation.select(&Query::all().actors()).unwrap());
+    while !(left.is_zero() && settled) {
+        let progress = town.simulation.advance_within(left, Duration::ZERO).unwrap();
+        let now = everyone.iter().filter(|&&id| town.simulation.thing(id).unwrap().action().is_some()).count();
+        assert!(now <= stretching + 1, "one frame took the turns of {}", now - stretching);
+        (left, settled, stretching) = (progress.remaining, progress.settled, now);
+    }
+    assert_eq!((stretching, town.hash()), (500, unhurried.advance(span("1s")).hash()));
 }
 
 #[test]

@@ -319,3 +319,14 @@ fn an_actor_keeps_its_anchor_when_the_anchors_are_reordered() {
     assert_eq!(simulation.thing("ostler").unwrap().position().unwrap().anchor.unwrap(), "window");
     assert_eq!(simulation.migration().to_string(), "changed file world.toml\n");
 }
+
+#[test]
+fn a_ticket_outlasts_its_actors_new_name() {
+    let mut story = Story::of(scene(CABIN));
+    story.observe("cabin").until("5m").simulation.submit(Command::drive("olaf", span("1h"))).unwrap();
+    let open = story.until("6m").simulation.thing("olaf").unwrap().intent().unwrap().ticket;
+    let renamed = edited(CABIN, &[("olaf", "sven")]) + "renamed = [{ thing = 'olaf', to = 'sven' }]";
+    story.simulation.change_world(&load(scene(&renamed))).unwrap();
+    assert!(!story.simulation.drain_events().any(|event| matches!(event.kind, EventKind::Cancelled { .. })));
+    story.simulation.submit(Command::done("sven", open)).unwrap();
+}

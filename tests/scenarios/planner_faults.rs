@@ -416,3 +416,22 @@ fn a_path_that_can_never_be_taken_is_no_route() {
     let told = story.until("10m").why("ann").to_string();
     assert!(told.contains("no route to sea"), "{told}");
 }
+
+#[test]
+fn one_who_walks_out_of_a_thing_is_not_carried_off_in_it() {
+    let world = scene(
+        "interaction.ring = { takes = '1s' }
+         goal.ring = { do = 'ring(bell)' }
+         kind = { bell.suffers = ['ring'], hamper.is = 'item', imp = { is = 'person', performs = ['ring'], goals = ['ring'] } }
+         area.yard.map = 'f...h........b'
+         area.porch = { in = 'yard', rect = [9, 0, 5, 1] }
+         thing.bell = { kind = 'bell', in = 'yard', at = 'b' }
+         thing.hamper = { kind = 'hamper', in = 'yard', at = 'h' }
+         thing.imp = { kind = 'imp', in = 'hamper' }",
+    );
+    at_both_levels(world, |story| {
+        assert_eq!(story.until("100ms").holder("imp"), "yard");
+        story.script("200ms teleport hamper to yard at 0,0").until("1m");
+        assert_eq!(story.times_of("ring").len(), 1);
+    });
+}

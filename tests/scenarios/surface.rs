@@ -1,4 +1,4 @@
-//! The Rust API and the command's flags are as `tests/kept` lists them, so that a change to either is deliberate.
+//! The Rust APIs and the command's flags are as `tests/kept` lists them, so that a change to any is deliberate.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -106,15 +106,15 @@ fn subject(item: &Item) -> Option<String> {
     Some(name.to_string())
 }
 
-#[test]
-fn the_rust_api_is_as_listed() {
+/// What a crate's `src/lib.rs` exports, as declared in that crate or in the `borrowed` files.
+fn api_of(package: &str, borrowed: &[&str]) -> String {
+    let folder = Path::new(ROOT).join(package).join("src");
     let exports = |item: Item| match item {
-        Item::Use(it) if is_public(&it.vis) => names_in(&it.tree),
+        Item::Use(it) if is_public(&it.vis) && matches!(it.tree, UseTree::Path(_)) => names_in(&it.tree),
         _ => Vec::new(),
     };
-    let exported: BTreeSet<_> = items_of(&Path::new(ROOT).join("src/lib.rs")).into_iter().flat_map(exports).collect();
-    let files =
-        sources(&Path::new(ROOT).join("src")).into_iter().chain(BORROWED.map(|file| Path::new(ROOT).join(file)));
+    let exported: BTreeSet<_> = items_of(&folder.join("lib.rs")).into_iter().flat_map(exports).collect();
+    let files = sources(&folder).into_iter().chain(borrowed.iter().map(|file| Path::new(ROOT).join(file)));
     let mut listed = BTreeMap::<String, Vec<Item>>::new();
     for mut item in files.flat_map(|file| items_of(&file)) {
         let Some(name) = subject(&item).filter(|name| exported.contains(name)) else { continue };
@@ -127,7 +127,17 @@ fn the_rust_api_is_as_listed() {
     let is_declared = |name: &&String| listed.get(*name).is_some_and(|items| !matches!(items[0], Item::Impl(_)));
     assert_eq!(exported.iter().find(|name| !is_declared(name)), None, "it is declared in a file that is not read here");
     let file = syn::File { shebang: None, attrs: Vec::new(), items: listed.into_values().flatten().collect() };
-    assert_listed("rust-api.txt", &prettyplease::unparse(&file));
+    prettyplease::unparse(&file)
+}
+
+#[test]
+fn the_rust_api_is_as_listed() {
+    assert_listed("rust-api.txt", &api_of(".", &BORROWED));
+}
+
+#[test]
+fn the_bevy_plugin_is_as_listed() {
+    assert_listed("bevy-api.txt", &api_of("bindings/bevy", &[]));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn the_wedding_gathers_guests_from_two_villages() {
         let acts = ["get_engaged", "invite_hers", "invite_his", "marry", "go_home"];
         assert_eq!((transitions_of(story, "wedding"), story.plot_failures()), (acts.into(), vec![]));
         let (time, _, scene) = story.plot_events().filter(|(_, what, _)| *what == "started").last().unwrap();
-        assert_eq!((time, scene.at.as_deref()), (span("13d6h"), Some("village-1/green")));
+        assert_eq!((time, scene.area.as_deref()), (span("13d6h"), Some("village-1/green")));
         for (part, village, count) in [("groom", 2, 1), ("her_guests", 1, 6), ("his_guests", 2, 6)] {
             let home = format!("village-{village}/");
             assert_eq!(scene.cast[part].iter().filter(|one| one.starts_with(&home)).count(), count);

@@ -86,7 +86,7 @@ pub(crate) fn keep_roll(
 ) {
     let actors = &mut *actors;
     let mut gone = actors.renumber(&loci);
-    let mut wanted = loci.select(&Selection::all().actors().detailed()).unwrap_or_default();
+    let mut wanted = loci.select(&Selection::all().actors().expanded()).unwrap_or_default();
     let known = actors.bodies.keys().flat_map(|&id| loci.thing(id));
     let elsewhere = actors.candidates.drain(..).flat_map(|name| loci.thing(name)).chain(known);
     wanted.extend(elsewhere.filter(|&thing| is_the_games(thing)).map(|thing| thing.id()));

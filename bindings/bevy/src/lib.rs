@@ -1,6 +1,6 @@
 //! Genius Loci as a Bevy plugin.
 //!
-//! Add [`LociPlugin`], insert a [`Loci`], and put a [`LociObserver`] on the camera. Each actor in a detailed area is
+//! Add [`LociPlugin`], insert a [`Loci`], and put a [`LociObserver`] on the camera. Each actor in an expanded area is
 //! then an entity with an [`Actor`]. Give one a [`Driven`] to move it yourself. `docs/bevy.md` is the manual.
 #![warn(missing_docs)]
 

@@ -48,14 +48,14 @@ namespace GeniusLoci
     [Flags]
     public enum ThingFlags : uint
     {
-        Area = 1, Actor = 2, Player = 4, Driven = 8, Suspended = 16, Detailed = 32, Held = 64, Acting = 128,
+        Area = 1, Actor = 2, Player = 4, Driven = 8, Suspended = 16, Expanded = 32, Held = 64, Acting = 128,
     }
 
     /// <summary>What a <see cref="Query"/> is narrowed to.</summary>
     [Flags]
     public enum QueryFlags : uint
     {
-        Actors = 1, Detailed = 2,
+        Actors = 1, Expanded = 2,
     }
 
     /// <summary>What a <see cref="Command"/> does.</summary>

@@ -46,7 +46,7 @@
 #define LOCI_QUERY_ACTORS 1
 
 // In `LociQuery.flags`: only things in expanded areas.
-#define LOCI_QUERY_DETAILED 2
+#define LOCI_QUERY_EXPANDED 2
 
 // The most participants that an interaction has besides its actor and its target.
 #define LOCI_WITH_MAX 6
@@ -67,7 +67,7 @@
 #define LOCI_THING_SUSPENDED 16
 
 // It is an expanded area, or in one.
-#define LOCI_THING_DETAILED 32
+#define LOCI_THING_EXPANDED 32
 
 // It is inside another thing, as against on the ground.
 #define LOCI_THING_HELD 64

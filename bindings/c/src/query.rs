@@ -45,7 +45,7 @@ pub unsafe extern "C" fn loci_find_all(
 /// In `LociQuery.flags`: only actors, players included.
 pub const LOCI_QUERY_ACTORS: u32 = 1;
 /// In `LociQuery.flags`: only things in expanded areas.
-pub const LOCI_QUERY_DETAILED: u32 = 2;
+pub const LOCI_QUERY_EXPANDED: u32 = 2;
 
 /// Which things to select. Each field that is not 0 narrows it. Areas are never among them.
 #[repr(C)]
@@ -65,7 +65,7 @@ pub struct LociQuery {
 impl LociQuery {
     fn read(&self) -> Result<Query, Failure> {
         unused(&self.reserved, "query")?;
-        if self.flags & !(LOCI_QUERY_ACTORS | LOCI_QUERY_DETAILED) != 0 {
+        if self.flags & !(LOCI_QUERY_ACTORS | LOCI_QUERY_EXPANDED) != 0 {
             return Err(Failure::bad_argument(format!("`query.flags` is {:#x}, which has unknown bits", self.flags)));
         }
         if self.distance.is_nan() || self.distance < 0.0 {
@@ -77,7 +77,7 @@ impl LociQuery {
         let query = some_id(self.inside).into_iter().fold(Query::all(), Query::inside);
         let query = spell_some(self.kind, "query.kind")?.into_iter().fold(query, Query::of_kind);
         let query = if self.flags & LOCI_QUERY_ACTORS == 0 { query } else { query.actors() };
-        let query = if self.flags & LOCI_QUERY_DETAILED == 0 { query } else { query.detailed() };
+        let query = if self.flags & LOCI_QUERY_EXPANDED == 0 { query } else { query.expanded() };
         Ok(if self.centre.holder == 0 { query } else { query.near(self.centre.read()?, self.distance) })
     }
 }

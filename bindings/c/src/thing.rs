@@ -99,7 +99,7 @@ pub const LOCI_THING_DRIVEN: u32 = 8;
 /// It has been suspended.
 pub const LOCI_THING_SUSPENDED: u32 = 16;
 /// It is an expanded area, or in one.
-pub const LOCI_THING_DETAILED: u32 = 32;
+pub const LOCI_THING_EXPANDED: u32 = 32;
 /// It is inside another thing, as against on the ground.
 pub const LOCI_THING_HELD: u32 = 64;
 /// `action` is set.
@@ -139,7 +139,7 @@ impl LociThing {
                 (LOCI_THING_PLAYER, thing.is_player()),
                 (LOCI_THING_DRIVEN, thing.is_driven()),
                 (LOCI_THING_SUSPENDED, thing.is_suspended()),
-                (LOCI_THING_DETAILED, thing.is_detailed()),
+                (LOCI_THING_EXPANDED, thing.is_expanded()),
                 (LOCI_THING_HELD, thing.is_held()),
                 (LOCI_THING_ACTING, action.is_some()),
             ]),

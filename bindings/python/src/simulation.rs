@@ -118,7 +118,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn command(&self, py: Python, line: &str) -> PyResult<Option<String>> {
+    fn submit(&self, py: Python, line: &str) -> PyResult<Option<String>> {
         self.with(py, |simulation| {
             let spawned = simulation.submit(line.parse::<Command>()?)?;
             spawned.map(|id| Ok(simulation.thing(id)?.name())).transpose()

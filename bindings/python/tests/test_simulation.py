@@ -22,9 +22,9 @@ def test_it_lives_the_same_life_as_the_command(command: Command) -> None:
     by_script, by_hand = loci.Simulation(VILLAGE, 7), loci.Simulation(loci.World(VILLAGE), 7, threads=2)
     by_script.advance("5h", script="script")
     by_hand.advance(timedelta(hours=2))
-    assert by_hand.command("do make 9 coal in store") is None
+    assert by_hand.submit("do make 9 coal in store") is None
     by_hand.advance(pd.Timedelta(minutes=60))
-    assert by_hand.command("spawn miner in village") == "village/spawned-1"
+    assert by_hand.submit("spawn miner in village") == "village/spawned-1"
     by_hand.advance("2h")
     assert by_script.summary().items() <= json.loads(printed).items()
     assert (by_hand.hash, by_hand.now) == (json.loads(printed)["hash"], timedelta(hours=5))
@@ -50,7 +50,7 @@ def test_every_kind_of_copy_goes_on_alike() -> None:
 
 def test_frames_agree_with_the_command(command: Command) -> None:
     simulation = loci.Simulation(loci.World("valley", set={"area.village.count": 1}))
-    simulation.command("observe village-1/pub")
+    simulation.submit("observe village-1/pub")
     simulation.advance("15h")
     simulation.save("day")
     ours = simulation.things(inside="village-1/pub", kind="villager", where="self.coins > 2")
@@ -127,8 +127,8 @@ def test_errors_carry_the_loader_s_messages() -> None:
     before = simulation.hash
     for error, mention, call in [
         (loci.CommandError, "did you mean `store`", lambda: simulation.state("stor")),
-        (loci.CommandError, "coal", lambda: simulation.command("do use 999 coal from store")),
-        (loci.CommandError, "observe", lambda: simulation.command("obsreve village")),
+        (loci.CommandError, "coal", lambda: simulation.submit("do use 999 coal from store")),
+        (loci.CommandError, "observe", lambda: simulation.submit("obsreve village")),
         (loci.CommandError, "`coal`", lambda: simulation.evaluate("store.cool")),
         (loci.CommandError, "10,000 years", lambda: simulation.advance(timedelta(days=4_000_000))),
         (loci.SnapshotError, "cut short", lambda: loci.Simulation.from_bytes(simulation.to_bytes()[:100])),

@@ -38,11 +38,11 @@ def test_a_reader_of_the_specification_agrees_with_the_engine() -> None:
 
     valley = loci.Simulation(loci.World("valley", set={"area.village.count": 2, "memory.span": "1d"}), seed=5)
     for line in ["observe village-1/pub", "spawn villager in village-2/street", "do remove village-1/house-2/can"]:
-        valley.command(line)
+        valley.submit(line)
     for _ in range(9):
         valley.advance("3h17m")
         check(schema, valley)
-    valley.command("suspend village-1/anna")
+    valley.submit("suspend village-1/anna")
     check(schema, valley)
 
     dormant = loci.Simulation(loci.World("valley", set={"membrane.dormancy": True, "area.village.count": 6}))

@@ -339,7 +339,8 @@ impl<'a> Turn<'a> {
         self.actor.mind.genius.stack.op_begun(op);
         let is_move = |op: &Op| matches!(op.act, Act::Walk { .. } | Act::Cross { .. });
         let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
-        if is_move(op) {
+        let moves = is_move(op);
+        if moves {
             if here != cursor.origin {
                 self.drop_plan();
                 return Err(None);
@@ -350,6 +351,9 @@ impl<'a> Turn<'a> {
         }
         if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {
             return Err(Some(self.turn_back(passage, at)));
+        }
+        if moves {
+            self.step_out(here);
         }
         if let Some(attempt) = self.attempt(position) {
             let lands_unchanged = landing && !attempt.conditions().any(|condition| condition.timed);

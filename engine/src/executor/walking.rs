@@ -61,9 +61,7 @@ impl Turn<'_> {
         }
         let is_tracked = self.world.rules.tracks_people && self.expansion.at(layout, spot);
         if new_area || stops || is_tracked {
-            self.work.aftermath.vacated.push((actor, was));
-            self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
-            self.actor.mind.genius.notice(Fact::new(actor, Key::Place), self.now);
+            self.announce_move_from(was);
         }
         let new_room = new_area || layout.region_at(spot) != layout.region_at(from);
         if new_room
@@ -77,6 +75,22 @@ impl Turn<'_> {
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
         let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.things.is_actor(self.world, cast[0]));
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
+    }
+
+    /// One who sets out from inside a thing leaves it at once, or it could be carried off its route.
+    pub(super) fn step_out(&mut self, here: Spot) {
+        let (actor, was) = (self.actor.id, self.things.place(self.actor.id));
+        if matches!(was, Place::In(_)) {
+            self.things.set_place(self.world, actor, Place::At(Location { settlement: self.settlement, spot: here }));
+            self.announce_move_from(was);
+        }
+    }
+
+    fn announce_move_from(&mut self, was: Place) {
+        let actor = self.actor.id;
+        self.work.aftermath.vacated.push((actor, was));
+        self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
+        self.actor.mind.genius.notice(Fact::new(actor, Key::Place), self.now);
     }
 
     /// Faces the way of the last step onto a spot, which for an atomic walk is the last of many.

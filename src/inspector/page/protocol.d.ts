@@ -283,7 +283,7 @@ interface PlayerChoices {
 
 interface Fact {
   what: string;
-  at: number;
+  at_ms: number;
   area: string;
   says: string;
 }

@@ -165,7 +165,7 @@ fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
         "entry": entry(simulation, thing),
         "holder": whereabouts.holder.map(|holder| world.atlas.name(holder)),
         "bound_for": whereabouts.bound_for.map(|area| world.atlas.name(area)),
-        "detailed": simulation.thing(simulation.names().id(thing)).is_ok_and(|thing| thing.is_detailed()),
+        "detailed": simulation.thing(simulation.names().id(thing)).is_ok_and(|thing| thing.is_expanded()),
         "dormant": engine.is_dormant(engine.settlement_of(thing)),
         "pinned": membrane.pins.contains(&thing),
         "action": Action::of(engine, thing),

@@ -33,7 +33,7 @@ fn each_sets_out_when_its_own_journey_requires() {
         assert!((span("9h20m")..span("10h")).contains(&called[0]), "{called:?}");
         assert!((span("11h30m")..span("12h")).contains(&called[1]), "{called:?}");
         assert_eq!(story.firings(), ["12h meet"]);
-        let told: Vec<_> = story.plot_events().map(|(_, what, event)| (what, event.at.as_deref().unwrap())).collect();
+        let told: Vec<_> = story.plot_events().map(|(_, what, event)| (what, event.area.as_deref().unwrap())).collect();
         assert_eq!(told, [("called", "chapel"), ("started", "chapel"), ("fired", "chapel")]);
         assert_eq!((story.holder("wyn"), story.stalled()), ("west".into(), vec![]));
     });

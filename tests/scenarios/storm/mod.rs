@@ -132,7 +132,7 @@ impl Storm {
     fn check_step(&mut self, is_unseen: bool) {
         let after = Standing::of(&self.story.simulation);
         let step = Step { before: &self.standing, events: &self.story.events[self.events_read..], after: &after };
-        self.twins.keep_up_with(after.summary.hash, &self.story.events);
+        self.twins.keep_up_with(&self.story, after.summary.hash);
         step.assert_written_once();
         step.assert_nothing_appears_or_vanishes();
         if is_unseen {

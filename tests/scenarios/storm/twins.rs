@@ -1,10 +1,12 @@
 //! Simulations that are given the same commands at the same times, and are run in every other way differently.
 
+use std::path::Path;
 use std::time::Duration;
 
 use genius_loci::{Command, Event, Filter, Id, Notice, Runner, Script, Simulation, Subscription};
 
 use super::commands::Dice;
+use crate::story::Story;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Manner {
@@ -99,6 +101,7 @@ impl Twin {
             assert!(heard.is_sorted_by_key(|event| event.time), "the hurried twin's events");
             assert_eq!(heard.len(), events.len() - self.events_before, "the hurried twin's events");
         }
+        self.simulation.drain_events().for_each(drop);
         self.simulation
     }
 }
@@ -127,12 +130,16 @@ impl Twins {
         self.twins.iter_mut().for_each(|twin| twin.advance(span, filter));
     }
 
-    pub fn keep_up_with(&mut self, hash: u64, events: &[Event]) {
+    pub fn keep_up_with(&mut self, Story { simulation, events, .. }: &Story, hash: u64) {
         for twin in &mut self.twins {
             if twin.manner == Manner::Reloaded && self.dice.one_in(2) {
                 twin.reload();
             }
-            assert_eq!(twin.simulation.hash(), hash, "the {:?} twin", twin.manner);
+            if twin.simulation.hash() != hash {
+                let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+                simulation.save(folder.join("story.loci")).and(twin.simulation.save(folder.join("twin.loci"))).unwrap();
+                panic!("the {:?} twin differs; both are saved in {}", twin.manner, folder.display());
+            }
         }
         if is_one_twin() && self.dice.one_in(6) {
             let (simulation, manner) = (self.twins.remove(0).finish(events), self.dice.pick(&MANNERS).unwrap());

@@ -129,7 +129,7 @@ fn under_a_roving_camera_the_entities_are_the_detailed_actors_and_the_journal_re
         game.edit(camera).insert(LociObserver::of(area).within(10));
         for _ in 0..30 {
             let (cast, loci) = (game.play(1).cast(), game.loci());
-            let detailed = loci.select(&Selection::all().actors().detailed()).unwrap();
+            let detailed = loci.select(&Selection::all().actors().expanded()).unwrap();
             let mut names: Vec<_> = detailed.into_iter().map(|id| loci.thing(id).unwrap().name()).collect();
             names.sort();
             assert_eq!(cast, names);

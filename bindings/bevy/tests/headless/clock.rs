@@ -29,7 +29,7 @@ fn a_pause_stops_time_but_not_commands() {
     let mut game = Game::of("inn");
     game.clock().paused = true;
     game.order("pin pub").play(5);
-    assert_eq!((game.loci().now(), game.is_detailed("pub")), (Duration::ZERO, true));
+    assert_eq!((game.loci().now(), game.is_expanded("pub")), (Duration::ZERO, true));
     game.clock().paused = false;
     assert_eq!(game.play(1).loci().now(), FRAME);
     game.0.world_mut().resource_mut::<Time<Virtual>>().pause();

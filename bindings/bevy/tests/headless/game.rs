@@ -122,8 +122,8 @@ impl Game {
         (0..frames).filter(|_| tick(self) != tick(self.play(1))).count()
     }
 
-    pub fn is_detailed(&self, area: &str) -> bool {
-        self.loci().thing(area).unwrap().is_detailed()
+    pub fn is_expanded(&self, area: &str) -> bool {
+        self.loci().thing(area).unwrap().is_expanded()
     }
 
     pub fn is_driven(&self, actor: &str) -> bool {

@@ -7,7 +7,7 @@ use crate::game::Game;
 #[test]
 fn adding_changing_removing_and_despawning_move_the_membrane() {
     let (mut game, camera) = Game::in_the_pub();
-    let detailed = |game: &mut Game| ["pub", "yard"].map(|area| game.play(1).is_detailed(area));
+    let detailed = |game: &mut Game| ["pub", "yard"].map(|area| game.play(1).is_expanded(area));
     assert_eq!(detailed(&mut game), [true, false]);
     game.edit(camera).get_mut::<LociObserver>().unwrap().area = "yard".into();
     assert_eq!(detailed(&mut game), [false, true]);
@@ -26,7 +26,7 @@ fn of_two_in_one_area_the_right_one_goes() {
         let mut game = Game::of("inn");
         let cameras = [50, 0].map(|radius| game.play(1).spawn(LociObserver::of("pub").within(radius)));
         game.play(1).edit(cameras[leaving]).despawn();
-        assert_eq!(game.play(1).is_detailed("loft"), loft_stays);
+        assert_eq!(game.play(1).is_expanded("loft"), loft_stays);
         assert_eq!(game.loci().observers(), ["pub"]);
     }
 }
@@ -45,9 +45,9 @@ fn a_radius_follows_the_transform_and_ignores_a_sway() {
     let mut game = Game::of("inn");
     game.0.world_mut().resource_mut::<AreaFrames>().insert("yard", Transform::from_xyz(100.0, 0.0, 0.0));
     let camera = game.spawn((LociObserver::of("yard").within(4), Transform::from_xyz(100.0, 0.0, -12.0)));
-    assert!(!game.play(2).is_detailed("pub"));
+    assert!(!game.play(2).is_expanded("pub"));
     game.edit(camera).insert(Transform::from_xyz(100.1, 0.0, -2.5));
-    assert!(game.play(2).is_detailed("pub"));
+    assert!(game.play(2).is_expanded("pub"));
 
     game.loci_mut().record_commands(true);
     game.edit(camera).insert(Transform::from_xyz(100.4, 0.2, -2.2));

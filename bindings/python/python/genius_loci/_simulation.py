@@ -66,12 +66,12 @@ class Simulation:
             self._native.advance(min(step, left), None)
             left -= min(step, left)
 
-    def command(self, line: str) -> str | None:
+    def submit(self, line: str) -> str | None:
         """Carries out a script's line without its time, such as `"observe pub"` or `"do make 5 beer in bar"`.
 
         Returns the name of what it has spawned.
         """
-        return self._native.command(line)
+        return self._native.submit(line)
 
     @property
     def now(self) -> timedelta:

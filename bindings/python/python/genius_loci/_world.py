@@ -25,6 +25,7 @@ class World:
 
     @property
     def name(self) -> str:
+        """Its `world.name`."""
         return self._native.name()
 
     @property

@@ -97,7 +97,7 @@ export function rumoursTab({ tales, more, spread }) {
         el("button.link", { onclick, "aria-expanded": String(isOpen) }, fact.says),
         chip(counted(knowers, "knows", "know")),
       ),
-      el("small", {}, `${moment(fact.at)}, in ${fact.area}`),
+      el("small", {}, `${moment(fact.at_ms)}, in ${fact.area}`),
       isOpen && [spreadChart(spread.knowers), spread.more > 0 && nothing(`And ${spread.more} more.`)],
     );
   };
