@@ -346,6 +346,13 @@ impl Expr {
         found
     }
 
+    /// How many nodes it has.
+    pub(crate) fn size(&self) -> usize {
+        let mut nodes = 0;
+        self.walk(&mut |_| nodes += 1);
+        nodes
+    }
+
     /// The key that this node itself reads, and of whom.
     pub fn reads(&self) -> Option<(&Self, Key)> {
         match self {

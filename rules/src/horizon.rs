@@ -84,7 +84,7 @@ impl<F: Facts> Forecast<'_, F> {
                 let Some(owner) = owner.thing(self.facts, self.with).some() else { return flat(f64::NAN) };
                 let reading = self.facts.prop(owner, *prop);
                 let (value, drift) = (reading.at(now), reading.drift);
-                let stop = if drift.per_hour > 0.0 { drift.max } else { drift.min };
+                let stop = drift.stop();
                 if !drift.moves() || value == stop {
                     return flat(value);
                 }

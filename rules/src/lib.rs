@@ -3,6 +3,7 @@
 //! Internal to `genius-loci`. It knows nothing of maps, minds or shards, and reads state only through [`Facts`].
 
 pub mod attempt;
+mod behaviour;
 pub mod dice;
 pub mod effect;
 pub mod expr;
@@ -12,13 +13,14 @@ pub mod habit;
 pub mod hearsay;
 pub mod horizon;
 pub mod ids;
+mod kind;
 pub mod ledger;
 pub mod plot;
 pub mod reason;
 pub mod reckoning;
-pub mod references;
+mod references;
 pub mod roles;
-pub mod rulebook;
+mod rulebook;
 pub mod sensor;
 mod short;
 pub mod specialist;
@@ -30,11 +32,13 @@ pub mod temperament;
 pub mod time;
 
 pub use attempt::{Attempt, Obstacle};
+pub use behaviour::*;
 pub use dice::Dice;
 pub use effect::{Change, Changes, Effect, Need};
 pub use expr::{Bindings, Condition, Expr};
 pub use facts::{Fact, Facts, Geography, Key, Location, Place, Reserve};
 pub use ids::*;
+pub use kind::*;
 pub use ledger::Ledger;
 pub use reason::Reason;
 pub use roles::{Role, Specialist};

@@ -153,7 +153,7 @@ impl Repertoire {
 pub fn is_foreseeable(rules: &Rulebook, expr: &Expr) -> bool {
     let drifts = |expr: &Expr| {
         expr.contains(|node| match node {
-            Expr::Prop(_, prop) => rules.any_spec(*prop, |spec| spec.drift.moves()),
+            Expr::Prop(_, prop) => rules.may_drift(*prop),
             node => matches!(node, Expr::Clock(_)),
         })
     };

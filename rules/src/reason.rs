@@ -59,6 +59,12 @@ impl Reason {
         matches!(self, Self::Obstacle { obstacle: Obstacle::HeldByAnother(_) | Obstacle::Claimed(_), .. })
     }
 
+    /// Whether there is merely nothing to do, which is no failure.
+    #[inline]
+    pub fn is_idle(self) -> bool {
+        matches!(self, Self::NothingToDo(_) | Self::TookNoTime)
+    }
+
     pub fn describe(self, rules: &Rulebook, name: &dyn Fn(ThingId) -> String) -> String {
         let activity = |id| &rules.activity(id).name;
         match self {

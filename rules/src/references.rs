@@ -10,7 +10,10 @@ use crate::{
     Rulebook, Step, Writer,
 };
 
-pub fn keys_read(condition: &Condition) -> Vec<Key> {
+/// A key that preparing an interaction may have to change, and whether by taking away, if that is known.
+type Prerequisite = (Key, Option<bool>);
+
+fn keys_read(condition: &Condition) -> Vec<Key> {
     let mut keys = Vec::new();
     // No interaction's own effects change what somebody knows, though that is announced as a change of place.
     let is_of_the_world = |node: &&Expr| !matches!(node, Expr::Memory(_));
@@ -37,46 +40,15 @@ impl Rulebook {
         let standing: Vec<&Condition> =
             standing.chain(activities.iter().flat_map(|activity| &activity.maintain)).collect();
         let mut read_by_goals: Vec<Key> = standing.iter().copied().flat_map(keys_read).collect();
-
-        let mut steps = activities.iter().flat_map(|activity| activity.steps.iter().chain(&activity.finally));
-        let follows = steps.any(|step| matches!(step, Step::Follow { walks: true, .. }));
+        read_by_goals.sort_unstable();
+        let follows_actor = |step: &Step| matches!(step, Step::Follow { walks: true, .. });
+        let follows = activities.iter().any(|activity| activity.all_steps().any(follows_actor));
         let looks = self.expressions().iter().any(|expr| expr.contains(|node| matches!(node, Expr::Sees(_))));
         self.tracks_people = follows || looks;
-        read_by_goals.sort_unstable();
         let read_of_others = self.keys_read_of_others();
-        let mut needs = Vec::new();
-        for id in (0..self.interactions.len()).map(InteractionId::at) {
-            let (rule, additions) = (self.interaction(id), self.additions(id));
-            let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
-            let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
-            let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect)).collect();
-            let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
-            let tests_hidden =
-                read.iter().any(|key| matches!(*key, Key::Prop(prop) if self.any_spec(prop, |spec| spec.hidden)));
-            let is_limited =
-                |key| matches!(key, Key::Stock(good) if self.kinds.iter().any(|kind| kind.is_limited(good)));
-            let implied = writers.iter().filter(|writer| writer.takes_away || is_limited(writer.key));
-            let stated = read.into_iter().map(|key| (key, None));
-            needs.push(stated.chain(implied.map(|writer| (writer.key, Some(!writer.takes_away)))).collect());
-            let mut minds_the_walk = self.kinds.iter().flat_map(|kind| &kind.accessible).any(|open| open.timed);
-            for condition in rule.conditions(&additions) {
-                minds_the_walk |= condition.timed;
-                condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
-            }
-            let rule = &mut self.interactions[id.index()];
-            rule.stated = rule.conditions(&[]).cloned().collect();
-            rule.minds_the_walk = minds_the_walk;
-            rule.tests_hidden = tests_hidden;
-            rule.stirs_goals =
-                is_unforeseen || writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
-            let is_private = |writer: &Writer| {
-                writer.subject == Some(Slot::ACTOR)
-                    && writer.key != Key::Place
-                    && read_of_others.binary_search(&writer.key).is_err()
-            };
-            rule.shows = is_unforeseen || !writers.iter().all(is_private);
-            self.writers.extend(writers);
-        }
+        let needs: Vec<_> = (0..self.interactions.len())
+            .map(|id| self.relate(InteractionId::at(id), &read_by_goals, &read_of_others))
+            .collect();
         self.writers.sort_unstable();
         self.writers.dedup();
         let first = |key| self.writers.partition_point(|writer| self.key_position(writer.key) < key);
@@ -99,6 +71,39 @@ impl Rulebook {
         self.has_habits = self.kinds.iter().any(|kind| !kind.urges.is_empty());
     }
 
+    /// Fills in what follows for one interaction, and adds its writers. Both lists of keys must be sorted.
+    fn relate(&mut self, id: InteractionId, read_by_goals: &[Key], read_of_others: &[Key]) -> Vec<Prerequisite> {
+        let (rule, additions) = (self.interaction(id), self.additions(id));
+        let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
+        let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
+        let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect)).collect();
+        let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
+        let tests_hidden = read.iter().any(|&key| self.may_hide(key));
+        let is_limited = |key| matches!(key, Key::Stock(good) if self.kinds.iter().any(|kind| kind.is_limited(good)));
+        let implied = writers.iter().filter(|writer| writer.takes_away || is_limited(writer.key));
+        let stated = read.into_iter().map(|key| (key, None));
+        let needs = stated.chain(implied.map(|writer| (writer.key, Some(!writer.takes_away)))).collect();
+        let mut minds_the_walk = self.kinds.iter().flat_map(|kind| &kind.accessible).any(|open| open.timed);
+        for condition in rule.conditions(&additions) {
+            minds_the_walk |= condition.timed;
+            condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
+        }
+        let rule = &mut self.interactions[id.index()];
+        rule.stated = rule.conditions(&[]).cloned().collect();
+        rule.minds_the_walk = minds_the_walk;
+        rule.tests_hidden = tests_hidden;
+        rule.stirs_goals =
+            is_unforeseen || writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
+        let is_private = |writer: &Writer| {
+            writer.subject == Some(Slot::ACTOR)
+                && writer.key != Key::Place
+                && read_of_others.binary_search(&writer.key).is_err()
+        };
+        rule.shows = is_unforeseen || !writers.iter().all(is_private);
+        self.writers.extend(writers);
+        needs
+    }
+
     /// The roles of the specialists that some kind has.
     pub fn roles_in_use(&self) -> impl Iterator<Item = &Role> {
         self.roles.iter().filter(|role| self.specialist(role.specialist).in_use)
@@ -110,10 +115,9 @@ impl Rulebook {
 
     /// Those of interactions and roles, which can come at any instant.
     pub fn effects_of_actors(&self) -> impl Iterator<Item = &Effect> {
-        let additions = self.kinds.iter().flat_map(|kind| &kind.suffers).flat_map(|(_, additions)| additions);
         let orders = self.specialists.iter().flat_map(|specialist| &specialist.orders);
         (self.interactions.iter().flat_map(|rule| rule.then.iter().chain(&rule.on_fumble)))
-            .chain(additions.flat_map(|addition| &addition.then))
+            .chain(self.all_additions().flat_map(|addition| &addition.then))
             .chain(self.roles.iter().flat_map(|role| role.on_take.iter().chain(&role.on_leave)))
             .chain(orders.flat_map(|(_, effects)| effects))
             .chain(self.notables.iter().flat_map(|notable| &notable.reactions).flat_map(|(_, effects)| effects))
@@ -123,7 +127,7 @@ impl Rulebook {
     fn goals_in_use(&self) -> Vec<GoalId> {
         let mut in_use = vec![true; self.goals.len()];
         self.roles.iter().flat_map(|role| &role.goals).for_each(|goal| in_use[goal.index()] = false);
-        let steps = self.activities.iter().flat_map(|activity| activity.steps.iter().chain(&activity.finally));
+        let steps = self.activities.iter().flat_map(Activity::all_steps);
         let named = steps.flat_map(|step| if let Step::Post(goal) = step { vec![*goal] } else { step.sub_goals() });
         let posted = self
             .effects_in_rules()
@@ -187,11 +191,10 @@ impl Rulebook {
 
     /// Every expression that an actor evaluates in choosing or doing.
     pub fn expressions(&self) -> Vec<&Expr> {
-        let additions = self.kinds.iter().flat_map(|kind| &kind.suffers).flat_map(|(_, additions)| additions);
         let selectors = self.activities.iter().flat_map(|activity| activity.at.iter().chain(&activity.participants));
         let selectors = selectors.chain(self.interactions.iter().flat_map(|rule| &rule.with));
         let conditions = (self.interactions.iter().map(|rule| &rule.when))
-            .chain(additions.clone().map(|addition| &addition.when))
+            .chain(self.all_additions().map(|addition| &addition.when))
             .chain(selectors.clone().map(|selector| &selector.filter))
             .chain(self.goals.iter().flat_map(|goal| [&goal.when, &goal.trigger]))
             .chain(self.specialists.iter().map(|specialist| &specialist.when))
@@ -204,7 +207,7 @@ impl Rulebook {
         let steps = self
             .activities
             .iter()
-            .flat_map(|activity| activity.steps.iter().chain(&activity.finally))
+            .flat_map(Activity::all_steps)
             .chain(self.goals.iter().flat_map(|goal| &goal.own_step));
         let mut all: Vec<&Expr> = conditions.flatten().chain(&self.tolls).map(|condition| &*condition.expr).collect();
         all.extend(self.effects_of_actors().flat_map(Effect::expressions).chain(steps.flat_map(Step::expressions)));
@@ -269,14 +272,18 @@ impl Rulebook {
         }
     }
 
+    fn all_additions(&self) -> impl Iterator<Item = &Addition> {
+        self.kinds.iter().flat_map(|kind| &kind.suffers).flat_map(|(_, additions)| additions)
+    }
+
     /// All that any kind adds to an interaction.
-    pub fn additions(&self, id: InteractionId) -> Vec<Addition> {
+    fn additions(&self, id: InteractionId) -> Vec<Addition> {
         let kinds = self.interaction(id).targets.iter();
         kinds.flat_map(|&kind| self.kind(kind).suffering(id).unwrap_or_default()).cloned().collect()
     }
 
-    /// `needs` has, for each interaction, the keys that preparing it may have to change, and whether by taking away.
-    fn find_matters_of_taste(&mut self, needs: &[Vec<(Key, Option<bool>)>]) {
+    /// `needs` has a list for each interaction.
+    fn find_matters_of_taste(&mut self, needs: &[Vec<Prerequisite>]) {
         let barriers =
             self.kinds.iter().flat_map(|kind| kind.passable.iter().chain(&kind.accessible)).chain(&self.tolls);
         let on_the_way: Vec<_> = barriers.flat_map(keys_read).map(|key| (key, None)).collect();
@@ -286,7 +293,7 @@ impl Rulebook {
                 profiles.flat_map(|&profile| &self.profiles[profile].tastes).map(|(id, _)| id.index()).collect();
             let mut touched = vec![false; if tasted.is_empty() { 0 } else { needs.len() }];
             tasted.into_iter().for_each(|id| touched[id] = true);
-            let leads_there = |touched: &[bool], &(key, takes_away): &(Key, Option<bool>)| {
+            let leads_there = |touched: &[bool], &(key, takes_away): &Prerequisite| {
                 let mut writers =
                     self.writers_of(key).iter().filter(|writer| takes_away.is_none_or(|way| way == writer.takes_away));
                 writers.any(|writer| touched[writer.interaction.index()])

@@ -67,6 +67,14 @@ pub struct Tells {
     pub first: PropId,
 }
 
+impl Tells {
+    pub(crate) fn includes(&self, prop: PropId) -> bool {
+        [self.at, self.count, self.first].contains(&prop)
+            || self.slot == Some(prop)
+            || self.rank_and_spot.is_some_and(|props| props.contains(&prop))
+    }
+}
+
 impl Role {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let filters = self.slot.iter().chain(&self.line).map(|selector| &selector.filter);

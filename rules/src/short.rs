@@ -1,4 +1,4 @@
-//! Filling short lists.
+//! Filling short inline lists quickly, and growing long-lived ones without doubling.
 
 use smallvec::{Array, SmallVec};
 

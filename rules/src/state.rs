@@ -38,6 +38,12 @@ impl Drift {
         self.per_hour != 0.0
     }
 
+    /// The end of the range that it moves toward.
+    #[inline]
+    pub(crate) fn stop(&self) -> f64 {
+        if self.per_hour > 0.0 { self.max } else { self.min }
+    }
+
     #[inline(always)]
     fn moved_on(&self, value: f64, since: Time, time: Time) -> f64 {
         // A step that lands late may read at an instant before somebody else's write.
@@ -125,8 +131,7 @@ impl State {
     pub fn rewind(&mut self, prop: &PropSpec, time: Time) {
         let Reading { value, since, drift } = self.read(prop);
         if drift.moves() && since > time {
-            let has_stopped = value == if drift.per_hour > 0.0 { drift.max } else { drift.min };
-            let hours = if has_stopped { 0.0 } else { (since - time).0 as f64 / Duration::HOUR.0 as f64 };
+            let hours = if value == drift.stop() { 0.0 } else { (since - time).0 as f64 / Duration::HOUR.0 as f64 };
             self.cells[prop.cell] = drift.bound(value - drift.per_hour * hours);
             self.set_since(prop.cell, time);
         }

@@ -111,7 +111,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         let mut timed = false;
         expr.walk(&mut |node| match node {
             Expr::Clock(_) | Expr::Memory(_) => timed = true,
-            Expr::Prop(_, prop) => timed |= self.rules.any_spec(*prop, |spec| spec.drift.moves()),
+            Expr::Prop(_, prop) => timed |= self.rules.may_drift(*prop),
             _ => {}
         });
         Ok(Condition { expr: expr.into(), text: self.text[span].into(), timed })

@@ -1,4 +1,4 @@
-//! Parses what stands for a longer expression: functions, sets of things and derived beliefs.
+//! Parses functions, sets of things, questions to a memory, and derived beliefs.
 
 use std::ops::Range;
 
@@ -106,9 +106,7 @@ impl Parser<'_, '_> {
             let message = format!("the belief `{name}` is not about the kind of `{}`", &self.text[owner.span]);
             return Err(SyntaxError::new(message, span));
         }
-        let mut size = 0;
-        owner.expr.walk(&mut |_| size += 1);
-        if self.expansions >= EXPANSIONS_MAX || size > SUBJECT_NODES_MAX {
+        if self.expansions >= EXPANSIONS_MAX || owner.expr.size() > SUBJECT_NODES_MAX {
             return Err(SyntaxError::new(format!("the belief `{name}` rests on itself, or comes to too much"), span));
         }
         let subject =

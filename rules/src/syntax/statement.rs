@@ -5,7 +5,7 @@ use super::tokens::Token;
 use super::{Alias, Compiled, Compiler, SelectorHead, SyntaxError};
 use crate::extension::NativeAmount;
 use crate::{
-    Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Role, Step, Target, TextId, ValueType,
+    Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target, TextId, ValueType,
 };
 
 const VERBS: [&str; 10] = ["move", "make", "use", "remove", "become", "bequeath", "post", "drop", "emit", "talk"];
@@ -33,8 +33,7 @@ impl Parser<'_, '_> {
             aliases.push(Alias { name: name.clone(), expr, value_type, kinds });
         }
         self.require(")")?;
-        let mut size = 0;
-        aliases.iter().for_each(|alias| alias.expr.walk(&mut |_| size += 1));
+        let size: usize = aliases.iter().map(|alias| alias.expr.size()).sum();
         let effects = if depth < CALLS_MAX && size <= EFFECTS_MAX {
             self.expand(named, aliases, depth + 1)
         } else {
@@ -153,15 +152,7 @@ impl Parser<'_, '_> {
             let message = format!("`{}` is not a prop, so it cannot be set", &self.text[span.clone()]);
             return Err(SyntaxError { message, span, help });
         };
-        let is_kept = |role: &&Role| {
-            let tells = role.tells;
-            [tells.at, tells.count, tells.first]
-                .iter()
-                .chain(&tells.slot)
-                .chain(tells.rank_and_spot.iter().flatten())
-                .any(|&kept| kept == prop)
-        };
-        if let Some(role) = self.rules.roles.iter().find(is_kept) {
+        if let Some(role) = self.rules.roles.iter().find(|role| role.tells.includes(prop)) {
             return Err(SyntaxError::new(format!("only the specialist of `{}` sets this prop", role.name), span));
         }
         let Some(operator) = ["=", "+=", "-="].into_iter().find(|operator| self.accept(operator)) else {
@@ -210,9 +201,13 @@ impl Parser<'_, '_> {
     }
 
     pub fn selector(mut self) -> Compiled<SelectorHead> {
-        let names_a_thing = matches!(self.peek(0), Token::Word(word) if !self.rules.kinds.iter().any(|kind| kind.name == word)
-&& (self.compiler.participants.iter().any(|participant| participant.name == word)
-            || self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some()));
+        let names_a_thing = match self.peek(0) {
+            Token::Word(word) if !self.rules.kinds.iter().any(|kind| kind.name == word) => {
+                self.compiler.participants.iter().any(|participant| participant.name == word)
+                    || self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some()
+            }
+            _ => false,
+        };
         let (candidates, kinds) = if names_a_thing || matches!(self.peek(1), Token::Symbol("." | "(")) {
             let thing = self.path().and_then(|thing| self.check(thing, ValueType::Thing))?;
             (Candidates::Exactly(thing.expr), thing.kinds)
