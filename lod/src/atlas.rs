@@ -4,90 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use loci_rules::{
-    Bindings, Condition, Dice, Duration, Facts, Geography, GoodId, KindId, Location, NATIVES_MAX, NameId, PersonaId,
-    Place, PropSpec, Rulebook, SettlementId, ThingId,
+    Dice, Duration, Geography, GoodId, KindId, Location, NATIVES_MAX, NameId, Place, PropSpec, SettlementId, ThingId,
 };
 
-use crate::bake::Dormancy;
 use crate::design::{Declaration, Design, Native, Origin, Ref, Seed};
-use crate::directory::{Directory, Standing};
+use crate::directory::{Directory, Listing, Standing};
 use crate::layout::{Layout, Local};
-use crate::rename::Rename;
 use crate::roads::Road;
-use crate::{Passage, Tension};
 
 /// A spawned thing is called this and a number, within its settlement.
 pub const SPAWNED: &str = "spawned";
-
-/// A world that has been loaded and checked.
-#[derive(Debug)]
-pub struct Blueprint {
-    pub name: String,
-    pub rules: Rulebook,
-    pub atlas: Atlas,
-    pub tension: Tension,
-    pub dormancy: Dormancy,
-    pub renames: Vec<Rename>,
-    /// Of all that a bake rests on.
-    pub fingerprint: u64,
-    /// The shortest sight of any actor, in tiles. Lookouts are placed for it.
-    pub least_sight: u32,
-    /// The game's own data, as JSON, by the table that has it: `world`, `goods.coal`.
-    pub host: BTreeMap<String, String>,
-}
-
-impl Blueprint {
-    /// Whether an actor may take a passage. A gate that has been removed, carried off or turned into something else is
-    /// in nobody's way.
-    pub fn is_open(&self, facts: &impl Facts, actor: ThingId, settlement: SettlementId, passage: Passage) -> bool {
-        self.toll(settlement, passage).is_none_or(|(condition, owner)| {
-            condition.holds(facts, &Bindings::new(actor, owner))
-                || facts.place(owner) != self.atlas.first_place(owner)
-                || facts.kind_of(owner) != self.atlas.kind_of(owner)
-        })
-    }
-
-    /// A thing's kind, given those that have become another, sorted.
-    #[inline]
-    pub fn kind_among(&self, became: &[(ThingId, KindId)], thing: ThingId) -> KindId {
-        new_kind(became, thing).unwrap_or_else(|| self.atlas.kind_of(thing))
-    }
-
-    #[inline]
-    pub fn is_actor_among(&self, became: &[(ThingId, KindId)], thing: ThingId) -> bool {
-        new_kind(became, thing)
-            .map_or_else(|| self.atlas.is_actor(thing), |kind| self.rules.kind(kind).persona.is_some())
-    }
-
-    /// What a thing of this kind wants: what it was declared with, unless it has become another kind.
-    pub fn persona_of(&self, thing: ThingId, kind: KindId) -> Option<PersonaId> {
-        if kind == self.atlas.kind_of(thing) {
-            self.atlas.declaration(thing).persona
-        } else {
-            self.rules.kind(kind).persona
-        }
-    }
-
-    /// A passage's condition, if it has one, and the thing that it calls `self`.
-    #[inline]
-    pub fn toll(&self, settlement: SettlementId, passage: Passage) -> Option<(&Condition, ThingId)> {
-        let place = self.atlas.settlement(settlement);
-        let toll = match passage {
-            Passage::Gate(gate) => {
-                let kind = self.rules.kind(place.design.natives[gate as usize].kind);
-                return Some((kind.passable.as_ref()?, ThingId::new(settlement, gate as usize)));
-            }
-            Passage::Link(link) => place.design.routes.links()[link as usize].toll?,
-            Passage::Road(road) => place.roads[road as usize].toll?,
-        };
-        Some((&self.rules.tolls[toll.condition.index()], ThingId::new(settlement, toll.scope as usize)))
-    }
-}
-
-#[inline]
-fn new_kind(became: &[(ThingId, KindId)], thing: ThingId) -> Option<KindId> {
-    became.binary_search_by_key(&thing, |&(thing, _)| thing).ok().map(|found| became[found].1)
-}
 
 /// A largest part of the world that is joined by tiles or by short paths.
 #[derive(Debug)]
@@ -186,6 +112,11 @@ impl Atlas {
         })
     }
 
+    /// A native's position in the declared order.
+    fn declared(&self, thing: ThingId) -> u32 {
+        self.settlement(thing.home()).standing.declared(thing.local())
+    }
+
     fn declared_in(&self, block: usize, declared: u32) -> ThingId {
         let Block { declared: first, home, rank } = self.blocks[block];
         let in_order = &self.settlement(home).standing.register.in_order;
@@ -198,12 +129,15 @@ impl Atlas {
 
     /// Every area, by settlement.
     pub fn areas(&self) -> impl Iterator<Item = ThingId> + '_ {
-        let homes = (0..self.settlements.len()).map(SettlementId::at);
-        homes.flat_map(|home| (0..self.layout(home).area_count()).map(move |area| ThingId::new(home, area)))
+        (0..self.settlements.len()).map(SettlementId::at).flat_map(|home| self.areas_of(home))
+    }
+
+    fn areas_of(&self, home: SettlementId) -> impl Iterator<Item = ThingId> + use<> {
+        (0..self.layout(home).area_count()).map(move |area| ThingId::new(home, area))
     }
 
     /// The first settlement of each design, and how many have it.
-    pub fn designs(&self) -> Vec<(SettlementId, usize)> {
+    fn designs(&self) -> Vec<(SettlementId, usize)> {
         let mut designs = BTreeMap::new();
         for (index, settlement) in self.settlements.iter().enumerate() {
             designs.entry(Arc::as_ptr(&settlement.design)).or_insert((SettlementId::at(index), 0)).1 += 1;
@@ -239,14 +173,18 @@ impl Atlas {
             Some(thing) if self.is_spawned(thing) => {
                 format!("{}/{SPAWNED}-{}", self.settlement_name(thing.home()), self.serial(thing) + 1)
             }
-            Some(thing) => self.directory.name(self.settlement(thing.home()).standing.declared(thing.local())),
+            Some(thing) => self.directory.name(self.declared(thing)),
             None => "none".into(),
         }
     }
 
+    fn own_listing(&self) -> &Listing {
+        &self.directory.listings[self.directory.root()]
+    }
+
     pub fn find(&self, name: &str) -> Option<ThingId> {
-        let root = &self.directory.listings[self.directory.root()];
-        let declared = |name| self.directory.find(root, 0, name).map(|declared| self.declared_at(declared));
+        let declared =
+            |name| self.directory.find(self.own_listing(), 0, name).map(|declared| self.declared_at(declared));
         declared(name).or_else(|| {
             let (area, last) = name.rsplit_once('/')?;
             let serial = last.strip_prefix(SPAWNED)?.strip_prefix('-')?.parse::<u32>().ok()?.checked_sub(1)?;
@@ -257,7 +195,7 @@ impl Atlas {
     /// Whether a name stands for anything, where a part such as `house` stands for all its instances.
     pub fn has_any(&self, name: &str) -> bool {
         let mut found = Vec::new();
-        self.directory.find_all(&self.directory.listings[self.directory.root()], 0, name, &mut found);
+        self.directory.find_all(self.own_listing(), 0, name, &mut found);
         !found.is_empty()
     }
 
@@ -282,7 +220,7 @@ impl Atlas {
     }
 
     pub fn names_like(&self, name: &str) -> Vec<String> {
-        self.directory.names_like(&self.directory.listings[self.directory.root()], name, false)
+        self.directory.names_like(self.own_listing(), name, false)
     }
 
     #[inline]
@@ -315,7 +253,7 @@ impl Atlas {
         let mut seen = vec![false; self.declarations.len()];
         let natives = |(home, _)| (0..self.design(home).natives.len()).map(move |local| ThingId::new(home, local));
         let mut things: Vec<ThingId> = self.designs().into_iter().flat_map(natives).collect();
-        things.sort_by_cached_key(|thing| self.settlement(thing.home()).standing.declared(thing.local()));
+        things.sort_by_cached_key(|&thing| self.declared(thing));
         let all = things.into_iter().map(|thing| (self.declaration_of(thing), thing));
         all.filter(|&(declaration, _)| !std::mem::replace(&mut seen[declaration as usize], true)).collect()
     }
@@ -402,21 +340,25 @@ impl Atlas {
         std::iter::successors(Some(area), |&area| self.parent(area))
     }
 
+    /// A settlement's areas that have children in other settlements, each with those.
+    fn parents_of_others(&self, home: SettlementId) -> impl Iterator<Item = (&ThingId, &Vec<ThingId>)> {
+        self.children_elsewhere.range(ThingId::new(home, 0)..ThingId::new(SettlementId(home.0 + 1), 0))
+    }
+
     pub fn is_within_one_settlement(&self, area: ThingId) -> bool {
-        let here = ThingId::new(area.home(), 0)..ThingId::new(SettlementId(area.home().0 + 1), 0);
-        !self.children_elsewhere.range(here).any(|(&parent, _)| parent == area || self.area_encloses(area, parent))
+        !self.parents_of_others(area.home()).any(|(&parent, _)| parent == area || self.area_encloses(area, parent))
     }
 
     /// The areas that are directly in one, or with `None`, in none. They come in the declared order.
     pub fn children(&self, parent: Option<ThingId>) -> Vec<ThingId> {
         let homes = parent.map_or(0..self.settlements.len(), |area| area.home().index()..area.home().index() + 1);
-        let areas = |home| (0..self.layout(home).area_count()).map(move |area| ThingId::new(home, area));
-        let tops =
-            |home| areas(home).take(if parent.is_none() && self.layout(home).is_one_tree() { 1 } else { usize::MAX });
+        let tops = |home| {
+            self.areas_of(home).take(if parent.is_none() && self.layout(home).is_one_tree() { 1 } else { usize::MAX })
+        };
         let mut children: Vec<_> =
             homes.map(SettlementId::at).flat_map(tops).filter(|&area| self.parent(area) == parent).collect();
         children.extend(parent.and_then(|parent| self.children_elsewhere.get(&parent)).into_iter().flatten());
-        children.sort_by_key(|area| self.settlement(area.home()).standing.declared(area.local()));
+        children.sort_by_key(|&area| self.declared(area));
         children
     }
 
@@ -424,9 +366,8 @@ impl Atlas {
     pub fn roots_within(&self, area: ThingId) -> Vec<ThingId> {
         let (mut roots, mut done) = (vec![area], 0);
         while let Some(&root) = roots.get(done) {
-            let (layout, next) = (self.layout(root.home()), ThingId::new(SettlementId(root.home().0 + 1), 0));
-            for (parent, children) in self.children_elsewhere.range(ThingId::new(root.home(), 0)..next) {
-                if layout.lineage(parent.local() as Local).any(|above| above as usize == root.local()) {
+            for (parent, children) in self.parents_of_others(root.home()) {
+                if self.layout(root.home()).is_within(parent.local() as Local, root.local() as Local) {
                     roots.extend(children);
                 }
             }
@@ -440,8 +381,8 @@ impl Atlas {
         let (mut areas, mut roots) = (Vec::new(), vec![root]);
         while let Some(root) = roots.pop() {
             let layout = self.layout(root.home());
-            let inside = |&area: &usize| layout.lineage(area as Local).any(|above| above as usize == root.local());
-            for area in (0..layout.area_count()).filter(inside).map(|area| ThingId::new(root.home(), area)) {
+            let inside = |area: &ThingId| layout.is_within(area.local() as Local, root.local() as Local);
+            for area in self.areas_of(root.home()).filter(inside) {
                 areas.push(area);
                 roots.extend(self.children_elsewhere.get(&area).into_iter().flatten());
             }

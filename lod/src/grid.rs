@@ -22,7 +22,7 @@ pub const UNREACHED: Millitiles = Millitiles::MAX;
 pub const NO_REGION: u32 = u32::MAX;
 
 const STRAIGHT: Millitiles = 1000;
-const DIAGONAL: Millitiles = 1414;
+pub const DIAGONAL: Millitiles = 1414;
 const MOVES: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
 /// A position in `MOVES`.
@@ -143,6 +143,12 @@ impl Grid {
     #[inline]
     pub fn is_gate(&self, tile: Tile) -> bool {
         self.gates[tile.index()]
+    }
+
+    /// Neither a wall nor a gate.
+    #[inline]
+    pub(crate) fn is_free(&self, tile: Tile) -> bool {
+        self.region(tile) != NO_REGION && !self.is_gate(tile)
     }
 
     /// `NO_REGION` for a wall.

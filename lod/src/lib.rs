@@ -6,6 +6,7 @@
 pub mod anchors;
 pub mod atlas;
 pub mod bake;
+mod blueprint;
 mod borders;
 pub mod design;
 pub mod directory;
@@ -19,7 +20,8 @@ pub mod roads;
 pub mod routes;
 pub mod tile_map;
 
-pub use atlas::{Atlas, Blueprint, Settlement};
+pub use atlas::{Atlas, Settlement};
+pub use blueprint::Blueprint;
 pub use layout::Layout;
 pub use membrane::{Detail, Membrane, Observer, Tension};
 pub use routes::{Leg, Passage, Route};

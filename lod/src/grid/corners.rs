@@ -8,7 +8,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::distances::{Distances, Edge, Toward};
-use super::{DIAGONAL, Grid, Millitiles, NO_REGION, STRAIGHT, UNREACHED, Way, length_of, octile};
+use super::{DIAGONAL, Grid, Millitiles, STRAIGHT, UNREACHED, Way, length_of, octile};
 use crate::memo::PairMemo;
 use crate::tile_map::Tile;
 
@@ -63,10 +63,7 @@ struct Survey {
 
 impl Survey {
     fn new(grid: &Grid) -> Self {
-        let open = || {
-            let tiles = (0..grid.tiles() as u32).map(Tile);
-            tiles.filter(|&tile| grid.region(tile) != NO_REGION && !grid.is_gate(tile))
-        };
+        let open = || (0..grid.tiles() as u32).map(Tile).filter(|&tile| grid.is_free(tile));
         let (mut numbers, mut coordinates) = (vec![NO_CORNER; grid.tiles()], Vec::new());
         for tile in open() {
             let can_go = |way: Way| grid.can_go(tile, way);

@@ -1,0 +1,79 @@
+//! The blueprint: a world's rulebook and atlas together, and the questions that need both.
+
+use std::collections::BTreeMap;
+
+use loci_rules::{Bindings, Condition, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, ThingId};
+
+use crate::bake::Dormancy;
+use crate::rename::Rename;
+use crate::{Atlas, Passage, Tension};
+
+/// A world that has been loaded and checked.
+#[derive(Debug)]
+pub struct Blueprint {
+    pub name: String,
+    pub rules: Rulebook,
+    pub atlas: Atlas,
+    pub tension: Tension,
+    pub dormancy: Dormancy,
+    pub renames: Vec<Rename>,
+    /// Of all that a bake rests on.
+    pub fingerprint: u64,
+    /// The shortest sight of any actor, in tiles. Lookouts are placed for it.
+    pub least_sight: u32,
+    /// The game's own data, as JSON, by the table that has it: `world`, `goods.coal`.
+    pub host: BTreeMap<String, String>,
+}
+
+impl Blueprint {
+    /// Whether an actor may take a passage. A gate that has been removed, carried off or turned into something else is
+    /// in nobody's way.
+    pub fn is_open(&self, facts: &impl Facts, actor: ThingId, settlement: SettlementId, passage: Passage) -> bool {
+        self.toll(settlement, passage).is_none_or(|(condition, owner)| {
+            condition.holds(facts, &Bindings::new(actor, owner))
+                || facts.place(owner) != self.atlas.first_place(owner)
+                || facts.kind_of(owner) != self.atlas.kind_of(owner)
+        })
+    }
+
+    /// A thing's kind, given those that have become another, sorted.
+    #[inline]
+    pub fn kind_among(&self, became: &[(ThingId, KindId)], thing: ThingId) -> KindId {
+        new_kind(became, thing).unwrap_or_else(|| self.atlas.kind_of(thing))
+    }
+
+    #[inline]
+    pub fn is_actor_among(&self, became: &[(ThingId, KindId)], thing: ThingId) -> bool {
+        new_kind(became, thing)
+            .map_or_else(|| self.atlas.is_actor(thing), |kind| self.rules.kind(kind).persona.is_some())
+    }
+
+    /// What a thing of this kind wants: what it was declared with, unless it has become another kind.
+    pub fn persona_of(&self, thing: ThingId, kind: KindId) -> Option<PersonaId> {
+        if kind == self.atlas.kind_of(thing) {
+            self.atlas.declaration(thing).persona
+        } else {
+            self.rules.kind(kind).persona
+        }
+    }
+
+    /// A passage's condition, if it has one, and the thing that it calls `self`.
+    #[inline]
+    pub fn toll(&self, settlement: SettlementId, passage: Passage) -> Option<(&Condition, ThingId)> {
+        let place = self.atlas.settlement(settlement);
+        let toll = match passage {
+            Passage::Gate(gate) => {
+                let kind = self.rules.kind(place.design.natives[gate as usize].kind);
+                return Some((kind.passable.as_ref()?, ThingId::new(settlement, gate as usize)));
+            }
+            Passage::Link(link) => place.design.routes.links()[link as usize].toll?,
+            Passage::Road(road) => place.roads[road as usize].toll?,
+        };
+        Some((&self.rules.tolls[toll.condition.index()], ThingId::new(settlement, toll.scope as usize)))
+    }
+}
+
+#[inline]
+fn new_kind(became: &[(ThingId, KindId)], thing: ThingId) -> Option<KindId> {
+    became.binary_search_by_key(&thing, |&(thing, _)| thing).ok().map(|found| became[found].1)
+}
