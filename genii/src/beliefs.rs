@@ -4,116 +4,17 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use loci_lod::{Blueprint, Passage};
-pub use loci_rules::facts::Things;
+use loci_rules::facts::Things;
 use loci_rules::hearsay::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Dice, Duration, Fact, Facts, Geography, GoodId, Key, Kind, KindId, Location, Place, PropId, PropSpec, Reading,
-    Reserve, RoleId, Rulebook, SettlementId, Short, State, ThingId, Time,
+    Dice, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve, RoleId,
+    Rulebook, SettlementId, Short, State, ThingId, Time,
 };
 
-use crate::Memory;
-use crate::genius::clauses::SharedClauses;
-use crate::stopwatch::Stopwatch;
-
-/// The engine's side of perception, for one actor at one instant.
-pub trait Surroundings {
-    /// The true state of a thing that the actor perceives.
-    fn perceived(&self, thing: ThingId) -> Option<&State>;
-    /// Whether the actor would perceive a thing if it were at this place.
-    fn in_view(&self, thing: ThingId, place: Place) -> bool;
-    /// The state of a thing whose side `change` is certainly as it began, so that no belief about that can differ.
-    fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State>;
-    /// The things of these kinds in an area of this settlement, in order of id, if all are where they began.
-    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things>;
-    /// How many kinds that no longer holds for.
-    fn kinds_moved(&self) -> u32;
-    fn is_gone(&self, thing: ThingId) -> bool;
-    /// How much others have claimed. Claims are common knowledge.
-    fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
-    /// The things from other settlements that are in this one, in order of id.
-    fn visitors(&self) -> &[ThingId];
-    /// The true state of a thing in this settlement, for what is common knowledge about it.
-    fn present(&self, thing: ThingId) -> Option<&State>;
-    /// Where a thing really is, for an actor that is keeping it in sight.
-    fn whereabouts(&self, thing: ThingId) -> Option<Location>;
-    /// What somebody in this settlement knows of notable events.
-    fn rumours(&self, knower: ThingId) -> &[Rumour];
-    /// Whether a specialist is open and has a place free in a role. That is common knowledge too.
-    fn has_place(&self, role: RoleId, site: ThingId) -> bool;
-}
-
-/// All that a mind is given to work with.
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub world: &'a Blueprint,
-    pub seed: u64,
-    pub now: Time,
-    pub actor: ThingId,
-    pub body: &'a State,
-    pub kind: &'a Kind,
-    pub here: Location,
-    /// The actor is in an expanded area.
-    pub expanded: bool,
-    /// The things here that have become another kind, sorted. What a thing is, all can tell.
-    pub became: &'a [(ThingId, KindId)],
-    /// The passages that the host has blocked, anywhere. All know of them.
-    pub blocked: &'a [(SettlementId, Passage)],
-    pub around: &'a dyn Surroundings,
-}
-
-impl View<'_> {
-    #[inline]
-    pub fn kind_of(&self, thing: ThingId) -> KindId {
-        self.world.kind_among(self.became, thing)
-    }
-
-    #[inline]
-    pub fn is_actor(&self, thing: ThingId) -> bool {
-        self.world.is_actor_among(self.became, thing)
-    }
-
-    /// Whether the actor has known of a thing from the start.
-    #[inline]
-    pub fn is_familiar(&self, thing: ThingId) -> bool {
-        self.kind.knows_home && thing.home() == self.actor.home() && !self.world.atlas.is_spawned(thing)
-    }
-}
-
-/// What a stretch of thinking depended on.
-#[derive(Clone, Debug, Default)]
-pub struct Trace {
-    pub reads: Vec<Fact>,
-    /// Reads that stood in the way, and so are worth checking if they are only remembered.
-    pub doubts: Vec<Fact>,
-    /// Seen because the thought turned to it: other actors, and things missing from their place.
-    pub noticed: Vec<(Fact, u64)>,
-    /// The facts that have come to be watched.
-    pub watched: Vec<Fact>,
-    /// Whether `claims` is kept too.
-    pub thorough: bool,
-    pub claims: Vec<(ThingId, Reserve)>,
-    /// Whether it has read the clock, where the actor stands, and which things there are.
-    pub timed: bool,
-    pub located: bool,
-    pub enumerated: bool,
-    pub shared: SharedClauses,
-    pub stopwatch: Option<Box<Stopwatch>>,
-}
-
-impl Trace {
-    #[inline]
-    pub fn clear(&mut self) {
-        self.reads.clear();
-        self.doubts.clear();
-        self.noticed.clear();
-        self.watched.clear();
-        self.claims.clear();
-        self.shared.clear();
-        (self.timed, self.located, self.enumerated) = (false, false, false);
-    }
-}
+use crate::stopwatch::Account;
+use crate::trace::{Lap, Trace};
+use crate::{Memory, View};
 
 /// Whoever lists a settlement's things reads this, and it is announced when one of them is spawned, becomes another
 /// kind, or is moved though it never moves by itself.
@@ -128,7 +29,12 @@ pub struct Beliefs<'a> {
     pub trace: &'a RefCell<Trace>,
 }
 
-impl Beliefs<'_> {
+impl<'a> Beliefs<'a> {
+    #[inline]
+    pub(crate) fn lap(&self, account: Account) -> Lap<'a> {
+        Lap::begin(self.trace, account)
+    }
+
     /// A position in the reads, to pass to what wants those that follow it.
     #[inline]
     pub fn mark(&self) -> usize {
@@ -270,12 +176,10 @@ impl Beliefs<'_> {
     /// When the actor last saw for itself. `None` while it still does.
     pub fn last_seen(&self, fact: Fact) -> Option<Time> {
         let (view, thing) = (self.view, fact.thing());
-        let spec = |prop| view.world.rules.kind(view.kind_of(thing)).prop(prop);
-        let hidden = matches!(fact.key(), Key::Prop(prop) if spec(prop).is_some_and(|spec| spec.hidden));
-        let common = matches!(fact.key(), Key::Prop(prop) if spec(prop).is_some_and(|spec| spec.common));
+        let kind = view.world.rules.kind(view.kind_of(thing));
         let in_view = thing == view.actor
-            || common && view.around.present(thing).is_some()
-            || !hidden && view.around.perceived(thing).is_some();
+            || kind.publishes(fact.key()) && view.around.present(thing).is_some()
+            || !kind.hides(fact.key()) && view.around.perceived(thing).is_some();
         (!in_view).then(|| self.memory.recall(fact).map_or(Time(0), |note| note.seen))
     }
 

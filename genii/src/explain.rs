@@ -8,13 +8,13 @@ use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, P
 use crate::beliefs::Beliefs;
 use crate::genius::Desk;
 use crate::genius::frame::Means;
-use crate::genius::goals::{GoalState, Origin, Watcher};
+use crate::genius::goals::{GoalState, Watcher};
 use crate::genius::roles::{Membership, Tenure};
 use crate::genius::troubles::Why;
 use crate::genius::weighing::{self, Course, InHand, Rivals};
-use crate::graph::{Graph, Owner};
+use crate::graph::Graph;
 use crate::motivation::Factors;
-use crate::planner::Arena;
+use crate::planner::{Arena, Owner};
 use crate::{Genius, Mind, Op, View};
 
 #[derive(Clone, Debug)]
@@ -81,7 +81,6 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
         beliefs,
         temperament,
         graph: None,
-
         thorough: true,
         arena: &mut arena,
         plan: &mut plan,
@@ -143,11 +142,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
         let goal = goals.id(index);
         let why = goals.troubles.iter().find(|trouble| trouble.goal == index).map(|trouble| trouble.why.clone());
         let (state, satisfied) = (goals.states[usize::from(index)], goals.standing(desk, rules.goal(goal)).satisfied);
-        let role = if let Origin::Role(role) = goals.origin(index) {
-            goals.held(role).map(|held| held.membership)
-        } else {
-            None
-        };
+        let role = goals.holder_of(index).map(|held| held.membership);
         let (pursued, overruled) =
             (!stack.is_empty() && stack.root == index, goals.entries[usize::from(index)].overruled);
         accounts.push(GoalAccount {
@@ -189,13 +184,12 @@ pub struct Rung {
 
 /// The stack, outermost first, after the goals by which the actor was passed to the genius that holds it.
 pub fn ladder(Genius { goals, stack }: &Genius) -> Vec<Rung> {
-    let role_of = |index| if let Origin::Role(role) = goals.origin(index) { goals.held(role) } else { None };
-    let Some(first) = stack.all().next().map(|_| role_of(stack.root)) else { return Vec::new() };
-    let passers = std::iter::successors(first, |held| role_of(held.passed_for()?)).take(goals.roles.len());
+    let Some(first) = stack.all().next().map(|_| goals.holder_of(stack.root)) else { return Vec::new() };
+    let passers = std::iter::successors(first, |held| goals.holder_of(held.passed_for()?)).take(goals.roles.len());
     let mut rungs: Vec<Rung> = passers
         .filter_map(|held| {
             let Tenure::Passed(way) = &held.tenure else { return None };
-            let holder = role_of(way.under).map(|held| held.membership);
+            let holder = goals.holder_of(way.under).map(|held| held.membership);
             Some(Rung { goal: way.goal, means: way.means, site: held.membership.site, holder, cleaning_up: false })
         })
         .collect();

@@ -10,13 +10,16 @@ pub mod graph;
 pub mod memory;
 mod mind;
 pub mod motivation;
+mod offers;
 pub mod plan;
 pub mod planner;
 mod postpone;
 pub mod stopwatch;
+pub mod trace;
+mod view;
 
-pub use beliefs::{Surroundings, View};
 pub use genius::{Cue, Genius, Happening, Intent, Request};
 pub use memory::{Learned, Memory};
 pub use mind::{Mind, Scratch};
 pub use plan::{Act, Look, Op};
+pub use view::{Surroundings, View};

@@ -7,7 +7,6 @@ use loci_rules::{
     Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Location, Place, PropSpec, Reading, State, ThingId,
     Time, with_room,
 };
-
 use thin_vec::ThinVec;
 
 use crate::View;

@@ -6,11 +6,12 @@ use loci_lod::Blueprint;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Fact, Key, KindId, PersonaId, Temperament, ThingId, Time};
 
-use crate::beliefs::{Beliefs, Trace};
+use crate::beliefs::Beliefs;
 use crate::genius::Desk;
 use crate::graph::{Graph, Kept};
 use crate::planner::Arena;
 use crate::stopwatch::Stopwatch;
+use crate::trace::Trace;
 use crate::{Cue, Genius, Happening, Intent, Look, Memory, Op, View};
 
 /// Space that thinking reuses, so that it allocates nothing. It holds no state between two calls of `decide`.

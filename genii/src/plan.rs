@@ -66,6 +66,7 @@ impl Op {
     }
 
     /// Where a move ends.
+    #[inline]
     pub fn end(&self, settlement: SettlementId) -> Option<Location> {
         match self.act {
             Act::Walk { stop, .. } => Some(Location { settlement, spot: stop }),
@@ -74,6 +75,13 @@ impl Op {
         }
     }
 
+    #[inline]
+    pub fn is_move(&self) -> bool {
+        matches!(self.act, Act::Walk { .. } | Act::Cross { .. })
+    }
+
+    /// Whether it is a road to another settlement.
+    #[inline]
     pub fn leaves_settlement(&self) -> bool {
         matches!(self.act, Act::Cross { passage: Passage::Road(_), .. })
     }

@@ -1,11 +1,8 @@
 //! Timing by rule, for an author's profile. Each instant is charged to the innermost rule that is being worked on.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use loci_rules::{ActivityId, GoalId, SpecialistId};
-
-use crate::beliefs::{Beliefs, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Account {
@@ -55,26 +52,5 @@ impl Stopwatch {
         let nanos = now.saturating_sub(std::mem::replace(&mut self.since, now));
         self.totals.entry(self.running_for).or_default().nanos += nanos;
         std::mem::replace(&mut self.running_for, account)
-    }
-}
-
-/// While it lives, time goes to one account.
-pub(crate) struct Lap<'a>(Option<(&'a RefCell<Trace>, Account)>);
-
-impl<'a> Beliefs<'a> {
-    #[inline]
-    pub(crate) fn lap(&self, account: Account) -> Lap<'a> {
-        Lap(self.trace.borrow_mut().stopwatch.as_mut().map(|stopwatch| (self.trace, stopwatch.begin(account))))
-    }
-}
-
-impl Drop for Lap<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        if let Some((trace, outer)) = self.0
-            && let Some(stopwatch) = &mut trace.borrow_mut().stopwatch
-        {
-            stopwatch.switch_to(outer);
-        }
     }
 }

@@ -1,16 +1,16 @@
 //! The ways to one goal: by an activity on offer, by the planner alone, or by going to find something out.
 
 use loci_rules::expr::Slot;
-use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Key, Reason, Short, Step, ThingId, Time};
+use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Reason, Short, Step, ThingId, Time};
 use smallvec::{SmallVec, smallvec};
 
 use super::Desk;
 use super::frame::{Frame, Means};
 use super::goals::{GoalIndex, Goals, priority};
-use super::offers::{Offers, Survey};
 use super::stack::DEPTH_MAX;
 use super::troubles::CHECK_FIRST;
 use crate::motivation::{self, Factors, Runnable};
+use crate::offers::{Offers, Survey};
 use crate::plan::GOING_TO_SITE;
 use crate::planner::{Alternatives, Draft};
 
@@ -79,7 +79,7 @@ pub fn ways_or_block(desk: &mut Desk, goals: &mut Goals, index: GoalIndex, prior
 fn old_beliefs(desk: &Desk) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     let (beliefs, view) = (desk.beliefs, desk.beliefs.view);
     let doubts = std::mem::take(&mut beliefs.trace.borrow_mut().doubts);
-    let hidden = |fact: Fact| matches!(fact.key(), Key::Prop(prop) if desk.rules().any_spec(prop, |spec| spec.hidden));
+    let hidden = |fact: Fact| desk.rules().may_hide(fact.key());
     let stale = |&fact: &Fact| {
         let thing = fact.thing();
         let remembered = thing != view.actor
@@ -243,9 +243,7 @@ impl Search {
     /// Whether the way that would be chosen now is another than a frame's, and clearly more suitable.
     pub fn outdoes(desk: &mut Desk, goals: &mut Goals, frame: &Frame, instance: u32, depth: usize) -> bool {
         let (rules, beliefs, Means::Activity(own)) = (desk.rules(), desk.beliefs, frame.means) else { return false };
-        let suitability = |id: ActivityId, with: &Bindings| {
-            rules.activity(id).suitability.as_ref().map_or(1.0, |expr| expr.value(&beliefs, with))
-        };
+        let suitability = |id: ActivityId, with: &Bindings| rules.activity(id).suitability_with(&beliefs, with);
         let bar = (suitability(own, &frame.bindings(desk.actor())) * CLEARLY_BETTER).max(f64::MIN_POSITIVE);
         let could_beat = |&&id: &&ActivityId| match rules.activity(id).suitability {
             None => 1.0 >= bar,

@@ -1,31 +1,9 @@
 //! Clauses that several of an actor's goals have in common are evaluated once in a thought.
 
-use std::ops::Range;
-
 use loci_rules::{Bindings, Clause, Goal, Time};
 
 use crate::beliefs::Beliefs;
-
-#[derive(Clone, Debug)]
-struct Verdict {
-    holds: bool,
-    horizon: Time,
-    /// Where its reads are in the trace.
-    reads: Range<usize>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct SharedClauses {
-    by_number: Vec<Option<Verdict>>,
-    filled: Vec<usize>,
-}
-
-impl SharedClauses {
-    #[inline]
-    pub fn clear(&mut self) {
-        self.filled.drain(..).for_each(|number| self.by_number[number] = None);
-    }
-}
+use crate::trace::Verdict;
 
 /// Whether a goal's `when` holds, with `horizon` lowered to when time alone may change that.
 #[inline]
@@ -49,7 +27,7 @@ pub fn when_holds(beliefs: &Beliefs, goal: &Goal, with: &Bindings, horizon: &mut
 
 fn verdict(beliefs: &Beliefs, clause: &Clause, with: &Bindings) -> Verdict {
     let number = clause.shared.map(|number| number as usize);
-    let known = number.and_then(|number| beliefs.trace.borrow().shared.by_number.get(number)?.clone());
+    let known = number.and_then(|number| beliefs.trace.borrow().shared.get(number));
     if let Some(known) = known {
         beliefs.trace.borrow_mut().reads.extend_from_within(known.reads.clone());
         return known;
@@ -58,10 +36,7 @@ fn verdict(beliefs: &Beliefs, clause: &Clause, with: &Bindings) -> Verdict {
     let holds = clause.condition.forecast(beliefs, with, &mut horizon);
     let verdict = Verdict { holds, horizon, reads: mark..beliefs.mark() };
     if let Some(number) = number {
-        let SharedClauses { by_number, filled } = &mut beliefs.trace.borrow_mut().shared;
-        by_number.resize(by_number.len().max(number + 1), None);
-        by_number[number] = Some(verdict.clone());
-        filled.push(number);
+        beliefs.trace.borrow_mut().shared.keep(number, verdict.clone());
     }
     verdict
 }

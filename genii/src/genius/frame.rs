@@ -138,11 +138,25 @@ impl Frame {
         cast
     }
 
-    pub(super) fn report(
-        &self,
-        happenings: &mut Vec<Happening>,
-        happening: impl FnOnce(ActivityId, ThingId) -> Happening,
-    ) {
+    /// Whether it is at the step that passes its actor to a specialist.
+    pub(super) fn is_passing(&self, rules: &Rulebook) -> bool {
+        matches!(self.present_step(rules), Some(Step::Take { passes: true, .. }))
+    }
+
+    pub(super) fn report_start(&self, happenings: &mut Vec<Happening>) {
+        self.report(happenings, |activity, site| Happening::Began { activity, site });
+    }
+
+    pub(super) fn report_round(&self, happenings: &mut Vec<Happening>) {
+        self.report(happenings, |activity, _| Happening::RoundDone(activity));
+    }
+
+    pub(super) fn report_end(&self, outcome: Outcome, happenings: &mut Vec<Happening>) {
+        self.report(happenings, |activity, site| Happening::Ended { activity, site, outcome });
+    }
+
+    /// Only activities are reported.
+    fn report(&self, happenings: &mut Vec<Happening>, happening: impl FnOnce(ActivityId, ThingId) -> Happening) {
         if let Means::Activity(activity) = self.means {
             happenings.push(happening(activity, self.cast[0]));
         }

@@ -2,15 +2,17 @@
 //! has a way forward is adopted, whoever holds it, and leads to a stack of goals and activities.
 
 pub(crate) mod choice;
-pub mod clauses;
+mod clauses;
 pub mod frame;
 pub mod goals;
 pub mod habits;
-pub(crate) mod offers;
+mod review;
 pub mod roles;
+mod rounds;
 pub mod stack;
 mod steps;
 pub mod troubles;
+mod watches;
 pub(crate) mod weighing;
 
 use loci_rules::{
@@ -18,10 +20,10 @@ use loci_rules::{
 };
 
 use crate::beliefs::Beliefs;
-use crate::graph::{Kept, Owner, Store};
+use crate::graph::Kept;
 use crate::memory::Learned;
 use crate::plan::round_dice;
-use crate::planner::{Arena, Planner};
+use crate::planner::{Arena, Owner, Planner, Store};
 use crate::{Act, Look, Op};
 use frame::{Frame, Signal};
 use goals::Goals;
@@ -93,7 +95,7 @@ pub enum Happening {
 }
 
 /// What a genius works with during one thought.
-pub struct Desk<'a> {
+pub(crate) struct Desk<'a> {
     pub beliefs: Beliefs<'a>,
     pub temperament: &'a Temperament,
     /// An expanded actor's graph.

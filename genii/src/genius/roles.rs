@@ -59,6 +59,12 @@ impl Goals {
         self.roles.iter().find(|held| held.membership.role == role)
     }
 
+    /// The role that brought a goal, while it is held.
+    pub(crate) fn holder_of(&self, goal: GoalIndex) -> Option<&Held> {
+        self.held(self.origin(goal).role()?)
+    }
+
+    /// The role that a goal has passed the actor to.
     fn role_for(&self, goal: GoalIndex) -> Option<RoleId> {
         self.roles.iter().find(|held| held.passed_for() == Some(goal)).map(|held| held.membership.role)
     }
@@ -68,8 +74,8 @@ impl Goals {
     }
 
     /// The role that passed the actor on to this one.
-    pub fn passer_of(&self, role: RoleId) -> Option<RoleId> {
-        if let Origin::Role(passer) = self.origin(self.held(role)?.passed_for()?) { Some(passer) } else { None }
+    fn passer_of(&self, role: RoleId) -> Option<RoleId> {
+        self.origin(self.held(role)?.passed_for()?).role()
     }
 
     pub(super) fn urgency_of(&self, desk: &Desk, role: RoleId) -> f64 {
@@ -122,7 +128,7 @@ impl Goals {
 
     /// Notes that a goal's role has got somewhere. Returns the goal that passed the actor to it.
     pub(super) fn role_progressed(&mut self, goal: GoalIndex) -> Option<GoalIndex> {
-        let Origin::Role(role) = self.origin(goal) else { return None };
+        let role = self.origin(goal).role()?;
         let held = self.roles.iter_mut().find(|held| held.membership.role == role)?;
         held.progressed = true;
         held.passed_for()
@@ -130,7 +136,7 @@ impl Goals {
 
     /// Dismisses each fleeting role, unless the goal that is taking over comes under it or under the role that passed to it.
     pub(super) fn turn_to(&mut self, rules: &Rulebook, goal: GoalIndex, now: Time) {
-        let driver = if let Origin::Role(role) = self.origin(goal) { Some(role) } else { None };
+        let driver = self.origin(goal).role();
         for position in 0..self.roles.len() {
             let role = self.roles[position].membership.role;
             let scope = || self.passer_of(role).unwrap_or(role);
@@ -203,7 +209,7 @@ impl Goals {
                 let trouble = self.troubles.iter().find(|trouble| trouble.goal == index && !trouble.idle);
                 cause = cause.or(trouble.map(|trouble| trouble.why.clone()));
                 self.lapse(index, rules.goal(self.id(index)), now);
-                self.troubles.retain(|trouble| trouble.goal != index);
+                self.forget_trouble(index);
             }
         }
         let held = self.roles.remove(position);

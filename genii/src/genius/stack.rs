@@ -2,19 +2,17 @@
 
 use loci_rules::expr::{Cast, Slot};
 use loci_rules::{
-    ActivityId, Bindings, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room,
+    ActivityId, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
-use super::choice::{Search, Way};
+use super::choice::Way;
 use super::frame::{Frame, Means, Signal};
 use super::goals::{GoalIndex, Goals, Watcher, priority};
-use super::offers::Survey;
 use super::steps::{Move, Stepper, has_come};
 use super::troubles::Setback;
 use super::{Desk, Happening};
-use crate::plan::GOING_TO_SITE;
 use crate::planner::{Alternatives, Draft};
 use crate::{Act, Op};
 
@@ -77,7 +75,7 @@ impl Stack {
         self.closing.first_mut().or(self.frames.last_mut())
     }
 
-    /// Moves the cursor to the step that an operation is for.
+    /// Moves the frame in hand to the step that an operation is for.
     #[inline]
     pub fn op_begun(&mut self, op: &Op) {
         if let Some(frame) = self.in_hand() {
@@ -146,7 +144,7 @@ impl Stack {
     fn push(&mut self, desk: &mut Desk, goals: &mut Goals, way: &Way) -> bool {
         let cast = Cast::from_slice(way.with.cast(way.means.participants(desk.rules())));
         let frame = Frame::new(way.goal, way.means, cast, self.instances, desk.now());
-        frame.report(desk.happenings, |activity, site| Happening::Began { activity, site });
+        frame.report_start(desk.happenings);
         is_maintained(desk, goals, &frame);
         self.frames.push(frame);
         self.instances = self.instances.wrapping_add(1);
@@ -159,7 +157,7 @@ impl Stack {
         frame.quit_company(outcome != Outcome::Done, desk.happenings);
         frame.ended = Some(outcome);
         if self.closing.is_empty() && frame.steps(desk.rules()).is_empty() {
-            return frame.report(desk.happenings, |activity, site| Happening::Ended { activity, site, outcome });
+            return frame.report_end(outcome, desk.happenings);
         }
         let (wait_ends, signal) = (None, Signal::None);
         with_room!(self.closing).push(Frame {
@@ -184,7 +182,7 @@ impl Stack {
         for mut frame in self.closing.drain(..).chain(self.frames.drain(..).rev()) {
             let outcome = frame.ended.unwrap_or(Outcome::Interrupted);
             frame.quit_company(true, happenings);
-            frame.report(happenings, |activity, site| Happening::Ended { activity, site, outcome });
+            frame.report_end(outcome, happenings);
         }
     }
 
@@ -194,11 +192,7 @@ impl Stack {
         if frame.present_step(desk.rules()).is_none() || desk.now() - frame.round_began >= CLEAN_UP_MAX {
             let (outcome, began) = (frame.ended.unwrap_or(Outcome::Interrupted), frame.round_began);
             self.closing.iter().for_each(|frame| prolong_setbacks(goals, frame.goal, began, desk.now()));
-            self.closing.remove(0).report(desk.happenings, |activity, site| Happening::Ended {
-                activity,
-                site,
-                outcome,
-            });
+            self.closing.remove(0).report_end(outcome, desk.happenings);
             self.closing.first_mut().into_iter().for_each(|next| next.round_began = desk.now());
             return Next::Again;
         }
@@ -215,21 +209,6 @@ impl Stack {
                 self.closing[0].stumbles = 0;
                 Next::Again
             }
-        }
-    }
-
-    /// Ends the top frame as done, which completes the step below it.
-    fn finish(&mut self, desk: &mut Desk, goals: &mut Goals) {
-        let Some(&Frame { goal, acted, round_began, .. }) = self.frames.last() else { return };
-        self.pop(desk, Outcome::Done);
-        let Some(below) = self.frames.last_mut() else { return goals.conclude(desk, self.root) };
-        let goal = desk.rules().goal(goal);
-        below.acted |= acted;
-        // A `want` is over only when it holds.
-        if goal.want().is_none() || !goals.standing(desk, goal).active {
-            below.step_on(1);
-        } else if !acted && round_began == desk.now() {
-            below.stumbles += 1;
         }
     }
 
@@ -263,7 +242,7 @@ impl Stack {
         }
     }
 
-    fn is_active(&self, desk: &Desk, goals: &mut Goals, depth: usize) -> bool {
+    pub(super) fn is_active(&self, desk: &Desk, goals: &mut Goals, depth: usize) -> bool {
         if depth > 0 {
             return goals.standing(desk, desk.rules().goal(self.frames[depth].goal)).active;
         }
@@ -309,121 +288,18 @@ impl Stack {
             _ => false,
         };
         if has_waited {
-            frame.report(desk.happenings, |activity, _| Happening::RoundDone(activity));
+            frame.report_round(desk.happenings);
             frame.acted.then(|| goals.progress(self.root));
         }
         let is_natural = has_waited || frame.round > 0 && frame.activity(rules).is_some_and(|activity| activity.repeat);
         if is_natural { Outcome::Done } else { Outcome::Interrupted }
     }
 
-    /// Closes the rounds that are complete. True if there were any.
-    pub(super) fn wind_up(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
-        let (rules, mut any) = (desk.rules(), false);
-        while let Some(frame) = self.frames.last_mut().filter(|_| self.closing.is_empty()) {
-            while let Some(&Step::Skip(steps)) = frame.present_step(rules) {
-                frame.step_on(steps + 1);
-            }
-            let frame = &self.frames[self.frames.len() - 1];
-            if frame.means == Means::Errand {
-                self.frames.pop();
-                continue;
-            }
-            if usize::from(frame.step) <= frame.steps(rules).len() {
-                break;
-            }
-            any = true;
-            frame.report(desk.happenings, |activity, _| Happening::RoundDone(activity));
-            let (is_root, took_time) = (self.frames.len() == 1, frame.round_began < desk.now());
-            let activity = if let Means::Activity(id) = frame.means { Some((id, rules.activity(id))) } else { None };
-            let recurring = activity.filter(|(_, activity)| activity.repeat || activity.each > 0);
-            // A sub-goal's round is no progress for an activity that goes on to fail each time.
-            let root = &self.frames[0];
-            let keeps_failing = !is_root
-                && goals.setback(root.goal, root.means, &root.offered(rules)).is_some_and(|setback| setback.failed);
-            if frame.acted && !keeps_failing || is_root && took_time {
-                goals.progress(self.root);
-            }
-            if took_time && !goals.setbacks.is_empty() {
-                goals.lift_setback(frame.goal, frame.means, &frame.offered(rules));
-            } else if !took_time && (is_root || recurring.is_some()) {
-                goals.set_back(frame.setback(rules, self.root, desk.now(), false));
-                goals.watch(desk, 0, Watcher::Obstacle(self.root));
-            }
-            match recurring {
-                Some((id, _)) if self.is_active(desk, goals, self.frames.len() - 1) => {
-                    self.next_round(desk, goals, id, took_time)
-                }
-                _ => self.finish(desk, goals),
-            }
-        }
-        any
-    }
-
-    fn next_round(&mut self, desk: &mut Desk, goals: &mut Goals, id: ActivityId, took_time: bool) {
-        let (rules, depth) = (desk.rules(), self.frames.len() - 1);
-        self.frames[depth].quit_company(false, desk.happenings);
-        let frame = &self.frames[depth];
-        let mut with = Bindings::with_cast(desk.actor(), &frame.offered(rules));
-        let mut survey = Survey::new(desk.beliefs);
-        if rules.activity(id).each > 0 {
-            let mut search = Search::below(desk, frame.goal, frame.instance, depth);
-            let matches = survey.rematch(id, with);
-            let workable = matches
-                .iter()
-                .find_map(|offer| search.consider(desk, goals, &mut survey, frame.means, offer.with).pop());
-            match (workable, survey.reason) {
-                (Some(way), _) => with = way.with,
-                (None, Some(reason))
-                    if !matches.is_empty() && !matches!(reason, Reason::NothingToDo(_) | Reason::TookNoTime) =>
-                {
-                    return self.fail(desk, goals, Some(reason));
-                }
-                (None, _) => return self.finish(desk, goals),
-            }
-        } else if !took_time || !survey.stands(id, &with) {
-            return self.finish(desk, goals);
-        }
-        if self.is_outdone(desk, goals) {
-            return self.pop(desk, Outcome::Done);
-        }
-        let frame = &mut self.frames[depth];
-        frame.cast = Cast::from_slice(with.cast(frame.means.participants(rules)));
-        (frame.step, frame.round, frame.round_began) = (GOING_TO_SITE, frame.round.wrapping_add(1), desk.now());
-        (frame.acted, frame.stumbles, frame.signal) = (false, 0, Signal::None);
-        if depth == 0 {
-            self.urgency = goals.priority(desk, self.root);
-        }
-    }
-
-    fn is_outdone(&self, desk: &mut Desk, goals: &mut Goals) -> bool {
-        let Some(frame) = self.frames.last() else { return false };
-        Search::outdoes(desk, goals, frame, self.instances, self.frames.len() - 1)
-    }
-
-    /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it, or
-    /// show a clearly better way.
-    pub(super) fn confirm_offer(&mut self, desk: &mut Desk, goals: &mut Goals, under_way: bool) -> bool {
-        let Some(frame @ &Frame { means: Means::Activity(id), step: 0..=1, wait_ends: None, round, .. }) =
-            self.frames.last().filter(|_| !under_way)
-        else {
-            return true;
-        };
-        let stands = frame.acted || Survey::new(desk.beliefs).stands(id, &frame.bindings(desk.actor()));
-        let stands = stands && !self.is_outdone(desk, goals);
-        if !stands {
-            self.pop(desk, if round > 0 { Outcome::Done } else { Outcome::Interrupted });
-        }
-        stands
-    }
-
     /// A specialist has taken the actor over, which is the end of all that led to it.
     pub(super) fn hand_over(&mut self, desk: &mut Desk) {
-        let is_passed = |frame: &&Frame| {
-            frame.signal == Signal::Granted
-                && matches!(frame.present_step(desk.rules()), Some(Step::Take { passes: true, .. }))
-        };
+        let is_passed = |frame: &&Frame| frame.signal == Signal::Granted && frame.is_passing(desk.rules());
         if let Some(frame) = self.frames.last().filter(is_passed) {
-            frame.report(desk.happenings, |activity, _| Happening::RoundDone(activity));
+            frame.report_round(desk.happenings);
             (0..self.frames.len()).for_each(|_| self.pop(desk, Outcome::Done));
         }
     }
@@ -467,8 +343,7 @@ impl Stack {
     /// What the top frame would be set back with, if the role that it asks for came to nothing.
     pub(super) fn passing(&self, rules: &Rulebook, now: Time) -> Option<Setback> {
         let frame = self.frames.last()?;
-        matches!(frame.present_step(rules)?, Step::Take { passes: true, .. })
-            .then(|| frame.setback(rules, self.root, now, false))
+        frame.is_passing(rules).then(|| frame.setback(rules, self.root, now, false))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Taking one step of a frame. Every wait has an end.
 
-use crate::beliefs::census;
 use loci_rules::expr::Slot;
 use loci_rules::{
     Bindings, Condition, Dice, DurationRange, Expr, Facts, Geography, GoalId, Location, Reach, Reason, RoleId, Step,
@@ -13,6 +12,7 @@ use super::frame::{Frame, Means, Signal};
 use super::goals::{Goals, Watcher, priority};
 use super::stack::{CLEAN_UP_MAX, DEPTH_MAX, STUMBLES_MAX};
 use super::{Desk, Happening, Request};
+use crate::beliefs::census;
 use crate::planner::Draft;
 
 /// What comes of a step.
@@ -245,7 +245,6 @@ impl Stepper<'_, '_> {
         let passes = self.frame.activity(self.desk.rules()).is_some_and(|activity| activity.role == Some(role));
         match self.goals.held(role) {
             Some(held) if !passes && !held.dismissed && held.membership.site == site => self.on(),
-
             Some(held) if !held.dismissed => Move::Fail(Some(Reason::Refused(role))),
             _ => self.ask(Request::Take { role, site }),
         }

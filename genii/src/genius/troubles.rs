@@ -86,18 +86,21 @@ impl Goals {
             });
             self.troubles.len() - 1
         });
-
         let trouble = &mut self.troubles[position];
         trouble.count_to(now);
         if let Some(reason) = reason {
-            let idle = matches!(reason, Reason::NothingToDo(_) | Reason::TookNoTime);
-
+            let idle = reason.is_idle();
             if idle {
                 (trouble.stuck_for, trouble.barren_windows) = (Duration::ZERO, 0);
             }
             (trouble.why, trouble.idle) = (Why::Found(reason), idle);
         }
         trouble
+    }
+
+    #[inline]
+    pub(super) fn forget_trouble(&mut self, goal: GoalIndex) {
+        self.troubles.retain(|trouble| trouble.goal != goal);
     }
 
     /// Takes a goal out of the running until a fact that was read since `mark` changes, or for a growing delay.
@@ -129,7 +132,7 @@ impl Goals {
 
     #[inline(never)]
     fn pass_on_progress(&mut self, goal: GoalIndex) {
-        self.troubles.retain(|trouble| trouble.goal != goal);
+        self.forget_trouble(goal);
         if let Some(passing) = self.role_progressed(goal) {
             self.progress(passing);
         }

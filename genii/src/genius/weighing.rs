@@ -44,7 +44,7 @@ pub struct Scored {
 
 pub type Field = SmallVec<[Scored; 2]>;
 
-/// The plan in hand, and whether an interaction of it is under way.
+/// The plan in hand, and whether the first of its operations is under way.
 #[derive(Clone, Copy, Debug)]
 pub struct InHand<'a> {
     pub rest: &'a [Op],

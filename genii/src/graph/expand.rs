@@ -10,10 +10,10 @@ use loci_rules::{
     Target, ThingId,
 };
 
-use super::{Aim, DeedTarget, Join, Node, Owner, Stored};
+use super::{Aim, DeedTarget, Join, Node};
 use crate::beliefs::Beliefs;
-use crate::genius::offers::{Offers, Survey};
-use crate::planner::{Arena, Options, Planner, Want, address};
+use crate::offers::{Offers, Survey};
+use crate::planner::{Arena, Options, Owner, Planner, Stored, Want, address};
 
 #[derive(Default)]
 pub struct Expansion {

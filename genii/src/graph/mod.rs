@@ -12,52 +12,18 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use loci_rules::{
-    ActivityId, Bindings, Expr, Fact, GoalId, GoodId, InteractionId, KindId, Persona, Reach, Temperament, ThingId,
-};
+use loci_rules::{Expr, GoalId};
 use smallvec::SmallVec;
 
-use crate::beliefs::{Beliefs, Trace};
-use crate::planner::{self, Arena, Draft, Options};
+pub use crate::planner::{Aim, DeedTarget};
+
+use crate::beliefs::Beliefs;
+use crate::planner::{self, Arena, Draft, Owner, Store, Stored};
+use crate::trace::Trace;
 use reads::Readings;
 
 /// A graph stops growing here. The planner then finds what it lacks for itself.
-pub const GRAPH_NODES_MAX: usize = 2048;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum DeedTarget {
-    Named(ThingId),
-    AnyOf(KindId),
-    Any,
-}
-
-/// What a node is about. Two nodes with the same aim are one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Aim {
-    Goal(GoalId),
-    Activity(ActivityId, Bindings),
-    /// `address` tells one expression from another. It never reaches an order that matters.
-    Condition {
-        address: usize,
-        with: Bindings,
-        value: bool,
-    },
-    Goods {
-        holder: ThingId,
-        good: GoodId,
-        amount: u64,
-    },
-    Room {
-        holder: ThingId,
-        good: GoodId,
-        amount: u64,
-    },
-    Deed(InteractionId, DeedTarget),
-    Act(InteractionId, Bindings),
-    /// Its children are the conditions on the route.
-    Move(ThingId, Reach),
-    Explore,
-}
+const GRAPH_NODES_MAX: usize = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Join {
@@ -95,21 +61,11 @@ impl Node {
     }
 }
 
-/// A condition's options, and all that finding them came to, so that using them is no different.
-#[derive(Clone, Debug)]
-pub struct Stored {
-    pub options: Options,
-    pub reads: Vec<Fact>,
-    pub work: u32,
-    filter: u64,
-    /// It depends on where the actor stands.
-    located: bool,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     nodes: Vec<Node>,
     index: BTreeMap<Aim, u32>,
+    /// The nodes of the goals, in the order that they were given in.
     roots: Vec<u32>,
     readings: Readings,
     overgrown: bool,
@@ -130,12 +86,6 @@ impl<'a> Kept<'a> {
     }
 }
 
-/// Where the planner looks up a condition's options.
-pub trait Store {
-    /// `None` if the draft has supposed something that they rest on.
-    fn options(&mut self, owner: Owner, aim: Aim, draft: &Draft) -> Option<&Stored>;
-}
-
 impl Store for Kept<'_> {
     fn options(&mut self, owner: Owner, aim: Aim, draft: &Draft) -> Option<&Stored> {
         if let Some(goals) = self.goals.take() {
@@ -147,22 +97,9 @@ impl Store for Kept<'_> {
     }
 }
 
-/// Whose graph it is.
-#[derive(Clone, Copy)]
-pub struct Owner<'a> {
-    pub beliefs: Beliefs<'a>,
-    pub persona: &'a Persona,
-    pub temperament: &'a Temperament,
-}
-
 impl Graph {
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
-    }
-
-    /// The nodes of the goals, in the order that they were given in.
-    pub fn roots(&self) -> &[u32] {
-        &self.roots
     }
 
     /// Brings the graph in line with the actor's beliefs and with its active goals. Returns how many nodes that expanded.

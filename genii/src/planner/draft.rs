@@ -2,19 +2,18 @@
 //!
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
+use loci_rules::facts::{NESTING_MAX, Things};
 use loci_rules::hearsay::Rumour;
 use loci_rules::{
-    Change, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId, Reading,
-    Reserve, Rulebook, Short, ThingId, Time,
+    Change, Duration, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId,
+    Reading, Reserve, Rulebook, Short, ThingId, Time,
 };
+use smallvec::SmallVec;
 
-use crate::beliefs::{Beliefs, Things};
-use crate::graph::Aim;
+use super::Aim;
+use crate::beliefs::Beliefs;
 use crate::motivation::Outline;
 use crate::{Act, Op};
-use loci_rules::Duration;
-use loci_rules::facts::NESTING_MAX;
-use smallvec::SmallVec;
 
 /// A position in one of the arena's lists, counted from 1. 0 ends a chain.
 type Link = u32;
@@ -167,7 +166,6 @@ impl Arena {
                     );
                     continue;
                 }
-
                 Change::Move { thing, to } => {
                     beliefs.trace.borrow_mut().located |= atlas.is_area(to);
                     (thing, atlas.place_in(to, before.here))

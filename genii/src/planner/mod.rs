@@ -3,36 +3,32 @@
 //! Every function takes a draft and returns the *alternatives* that continue it, best first. Each is tried out on a
 //! hypothesis as it grows, so a step that spends what a later one needs is noticed and made up for.
 
+mod aim;
+mod deeds;
 mod draft;
 mod options;
 mod search;
+mod sifting;
 mod travel;
 mod wants;
 
 use loci_lod::Atlas;
-use loci_rules::expr::Slot;
 use loci_rules::{
-    Attempt, Bindings, Changes, Dice, Duration, Facts, InteractionId, Obstacle, Persona, Reason, Rulebook, Short, Step,
-    Target, ThingId, Time,
+    Attempt, Bindings, Changes, Dice, Duration, Persona, Reach, Reason, Rulebook, Short, Step, Temperament, ThingId,
+    Time,
 };
 use smallvec::SmallVec;
 
+pub use aim::{Aim, DeedTarget, Store, Stored, address};
 pub use draft::{Arena, Draft, Entry, Hypothesis};
 pub use options::{Options, nearest_first};
-pub use wants::{Want, address};
+pub use wants::Want;
 
 use crate::beliefs::Beliefs;
-use crate::graph::{Owner, Store};
-use crate::motivation::blend;
-use crate::plan::{Act, GOING_TO_SITE, Look, Op, attempt_dice};
-use loci_rules::{Reach, Temperament};
+use crate::plan::{Act, GOING_TO_SITE, Look, Op};
 
 /// The work that one search may do, counted in conditions and routes looked at.
-pub const PLAN_WORK_MAX: u32 = 20_000;
-/// How many alternatives are kept at each choice.
-pub const ALTERNATIVES_MAX: usize = 16;
-/// The same for an actor to whom only time matters, when the quickest way has failed.
-const FALLBACKS_MAX: usize = 4;
+const PLAN_WORK_MAX: u32 = 20_000;
 /// How many times the obstacles to one interaction are cleared before it counts as going in circles.
 const CLEARINGS_MAX: usize = 24;
 
@@ -47,6 +43,14 @@ enum Progress {
     Done(Draft),
     /// These are nearer, and are looked at again. None at all is a dead end.
     Nearer(Alternatives),
+}
+
+/// Whose plan or graph it is.
+#[derive(Clone, Copy)]
+pub struct Owner<'a> {
+    pub beliefs: Beliefs<'a>,
+    pub persona: &'a Persona,
+    pub temperament: &'a Temperament,
 }
 
 pub struct Planner<'a> {
@@ -64,6 +68,7 @@ pub struct Planner<'a> {
     work: u32,
     /// How many interactions and walks the search is in the middle of preparing.
     performing: u32,
+    /// The search is already on its way to find something out, and may not explore in order to get there.
     exploring: bool,
     /// At each choice on which no motivation has a say, only the quickest way is kept. That is enough, unless it fails.
     hasty: bool,
@@ -211,37 +216,6 @@ impl<'a> Planner<'a> {
         true
     }
 
-    /// How much the actor likes a draft's interactions.
-    fn taste(&self, draft: &Draft) -> f64 {
-        if self.temperament.tastes.is_empty() {
-            return 1.0;
-        }
-        let mut tastes: SmallVec<[f64; 8]> = self.interactions(draft).map(|(id, _)| self.temperament.taste(id)).short();
-        blend(self.temperament.blend, &mut tastes)
-    }
-
-    /// Those that are planned or expected, latest first, each with its target if that is known.
-    fn interactions(&self, draft: &Draft) -> impl Iterator<Item = (InteractionId, ThingId)> {
-        self.arena.entries(draft).filter_map(|entry| match entry {
-            Entry::Op(Op { act: Act::Do { interaction, cast }, .. }) => Some((*interaction, cast[0])),
-            Entry::Expected(interaction) => Some((*interaction, ThingId::NONE)),
-            Entry::Op(_) => None,
-        })
-    }
-
-    /// Two drafts with the same likeness are equivalent: no motivation can prefer the slower, whatever follows.
-    /// They have the same interactions in any order, and where that matters, start with the same.
-    fn likeness(&self, draft: &Draft) -> u64 {
-        let (mut all, mut first) = (u64::from(draft.open), 0);
-        for (id, target) in self.interactions(draft) {
-            let dice = self.rules.interaction(id).dice;
-            first = dice.with(target.to_value().to_bits()).0;
-            // A search that has failed once must also tell apart what the interactions were done to.
-            all = all.wrapping_add(if self.hasty { dice.0 } else { first });
-        }
-        Dice(all).with(if self.temperament.minds_first_step() { first } else { 0 }).0
-    }
-
     #[inline]
     fn actor(&self) -> ThingId {
         self.beliefs.view.actor
@@ -259,37 +233,14 @@ impl<'a> Planner<'a> {
         self.work <= PLAN_WORK_MAX
     }
 
+    #[inline]
+    fn push(&mut self, draft: Draft, act: Act, takes: Duration) -> Draft {
+        self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }))
+    }
+
     fn fail(&mut self, reason: Reason) -> Alternatives {
         self.failure.get_or_insert(reason);
         Alternatives::new()
-    }
-
-    /// Sorts drafts, best first, and keeps the quickest of those that are equivalent.
-    ///
-    /// None is dropped for its taste so far, unless there are too many: under a mean, what follows can reverse the order.
-    #[inline(always)]
-    fn keep_best(&mut self, drafts: &mut Alternatives) {
-        if drafts.len() > 1 {
-            self.sift(drafts);
-        }
-    }
-
-    #[inline(never)]
-    fn sift(&mut self, drafts: &mut Alternatives) {
-        let count = drafts.len();
-        drafts.sort_by_key(|draft| (draft.open, draft.time));
-        if self.hasty && !self.temperament.is_particular() {
-            drafts.truncate(1);
-        } else {
-            let mut seen = SmallVec::<[u64; 8]>::new();
-            drafts.retain(|draft| {
-                seen.push(self.likeness(draft));
-                !seen[..seen.len() - 1].contains(&seen[seen.len() - 1])
-            });
-            drafts.sort_by_cached_key(|draft| std::cmp::Reverse(self.taste(draft).to_bits()));
-            drafts.truncate(if self.temperament.is_particular() { ALTERNATIVES_MAX } else { FALLBACKS_MAX });
-        }
-        self.passed_over |= drafts.len() < count;
     }
 
     /// Applies `advance` to a draft and to whatever comes of it, at most `limit` times over.
@@ -333,110 +284,5 @@ impl<'a> Planner<'a> {
             Some(Step::Do { interaction, .. }) => self.arena.add(draft, Entry::Expected(*interaction)),
             _ => draft,
         }
-    }
-
-    /// A `do` step: the interaction on a given target, on any of a kind, or on anything that suffers it.
-    fn deed(&mut self, draft: Draft, id: InteractionId, target: &Target, with: &Bindings) -> Alternatives {
-        let mut bindings = Bindings::new(self.actor(), ThingId::NONE);
-        let rule = self.rules.interaction(id);
-        let kinds = match target {
-            Target::Given(expr) => {
-                let mark = self.beliefs.mark();
-                bindings[Slot::FOCUS] = expr.thing(&self.facts(&draft), with);
-                if bindings[Slot::FOCUS].is_none() {
-                    self.beliefs.doubt_since(mark);
-                    return self.fail(Reason::NoTarget(id));
-                }
-                if rule.with.is_empty() {
-                    return self.perform(draft, id, bindings);
-                }
-                &rule.targets
-            }
-            Target::AnyOf(kind) => &self.rules.kind(*kind).family,
-            Target::Any => &rule.targets,
-        };
-        let mut options = Options::default();
-        self.gather(draft, id, bindings, kinds, None, &mut options);
-        self.choose(draft, &options)
-    }
-
-    /// Sees to an interaction's conditions, walks to its target and does it.
-    fn perform(&mut self, start: Draft, id: InteractionId, with: Bindings) -> Alternatives {
-        if self.temperament.taste(id) == 0.0 {
-            return self.fail(Reason::Distasteful(id));
-        }
-        let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
-        let (mut changes, mut checked) = (Changes::new(), None);
-        self.performing += 1;
-        let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
-            let (target, reach) = (attempt.target(), attempt.interaction.reach);
-            let stands = checked.is_some_and(|earlier: Draft| draft.has_only_walked_from(&earlier))
-                && !attempt.interaction.minds_the_walk;
-            let verdict = if stands { Ok(()) } else { attempt.check(&planner.facts(&draft), &mut changes) };
-            checked = verdict.is_ok().then_some(draft);
-            match verdict {
-                Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle)),
-                Ok(()) if !planner.is_within(&draft, target, reach) => {
-                    Progress::Nearer(planner.reach(draft, target, reach))
-                }
-                Ok(()) => match planner.carry_out(draft, &attempt, &mut changes) {
-                    Ok(done) => Progress::Done(done),
-                    Err(obstacle) => Progress::Nearer(planner.give_up(&attempt, obstacle)),
-                },
-            }
-        });
-        self.performing -= 1;
-        for draft in found.iter_mut().filter(|draft| draft.open) {
-            *draft = self.arena.add(*draft, Entry::Expected(id));
-        }
-        found
-    }
-
-    fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Draft, Obstacle> {
-        let rule = attempt.interaction;
-        let facts = self.facts(&draft);
-        let elsewhere =
-            |thing: &&ThingId| facts.location(**thing).is_none_or(|at| at.settlement != draft.here.settlement);
-        if let Some(&thing) = attempt.cast()[1..].iter().find(elsewhere) {
-            return Err(Obstacle::OutOfReach(thing));
-        }
-        let dice =
-            || if self.in_step { self.dice } else { attempt_dice(self.atlas, self.dice, rule, attempt.target()) };
-        let takes = rule.duration(draft.step, dice);
-        let act = Act::Do { interaction: attempt.id, cast: SmallVec::from_slice(attempt.cast()) };
-        let done = self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }));
-        if attempt.conditions().any(|condition| condition.timed) {
-            attempt.check(&self.facts(&done), changes)?;
-        }
-        Ok(self.arena.suppose(self.beliefs, done, changes))
-    }
-
-    fn clear(&mut self, draft: Draft, attempt: &Attempt<'a>, obstacle: Obstacle) -> Alternatives {
-        let cleared = match obstacle {
-            Obstacle::Unmet(position) => match attempt.conditions().nth(position.into()) {
-                Some(condition) => self.achieve(draft, condition, &attempt.with),
-                None => Alternatives::new(),
-            },
-            Obstacle::Lacks { holder, good, amount } => self.pursue(draft, Want::Goods { holder, good, amount }),
-            Obstacle::NoRoom { holder, good, amount } => self.pursue(draft, Want::Room { holder, good, amount }),
-            Obstacle::Shut(container) => match &self.rules.kind(self.beliefs.kind_of(container)).accessible {
-                Some(open) => self.achieve(draft, open, &Bindings::new(self.actor(), container)),
-                None => Alternatives::new(),
-            },
-            Obstacle::Missing(thing) => return self.search_for(draft, thing),
-            Obstacle::HeldByAnother(thing) => {
-                let mark = self.beliefs.mark();
-                self.beliefs.place(thing);
-                self.beliefs.doubt_since(mark);
-                Alternatives::new()
-            }
-            _ => Alternatives::new(),
-        };
-        if cleared.is_empty() { self.give_up(attempt, obstacle) } else { cleared }
-    }
-
-    fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
-        let target_kind = self.beliefs.kind_of(attempt.target());
-        self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })
     }
 }

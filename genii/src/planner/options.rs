@@ -4,7 +4,9 @@
 //! Choosing does.
 
 use loci_lod::Atlas;
+use loci_lod::grid::DIAGONAL;
 use loci_rules::expr::Slot;
+use loci_rules::facts::Things;
 use loci_rules::{
     Attempt, Bindings, Candidates, Changes, Duration, Facts, Geography, InteractionId, KindId, Location, Place, Reason,
     Short, ThingId,
@@ -13,7 +15,6 @@ use smallvec::SmallVec;
 
 use super::wants::Want;
 use super::{Alternatives, Draft, Entry, Planner};
-use crate::beliefs::Things;
 use crate::plan::walking_time;
 
 /// How many combinations of participants are looked at for one interaction.
@@ -203,12 +204,7 @@ impl Planner<'_> {
                 found.extend(unexplored.iter().map(|&id| self.arena.add(searching, Entry::Expected(id))));
             }
         }
-        match missing {
-            _ if !found.is_empty() => self.failure = failure,
-            Some(reason) => return self.fail(reason),
-            None => {}
-        }
-        found
+        self.close_choice(found, failure, missing)
     }
 
     /// With nothing to compare it with, an opening needs no ranking.
@@ -217,6 +213,12 @@ impl Planner<'_> {
         let is_in_time = draft.time + self.rules.interaction(opening.interaction).takes.least < self.deadline;
         let found =
             if is_in_time { self.perform(draft, opening.interaction, opening.with) } else { Alternatives::new() };
+        self.close_choice(found, failure, missing)
+    }
+
+    /// A choice that has found a way puts back the `failure` from before it, since its own no longer matter.
+    #[inline(always)]
+    fn close_choice(&mut self, found: Alternatives, failure: Option<Reason>, missing: Option<Reason>) -> Alternatives {
         match missing {
             _ if !found.is_empty() => self.failure = failure,
             Some(reason) => return self.fail(reason),
@@ -239,7 +241,7 @@ impl Planner<'_> {
         };
         // No route can beat this: a walk may be slower than a path's fixed time, or faster.
         let to_target = length(&cast[0]);
-        let walk = to_target.saturating_sub(u64::from(rule.reach.most) * 1414).min(u32::MAX.into());
+        let walk = to_target.saturating_sub(u64::from(rule.reach.most) * u64::from(DIAGONAL)).min(u32::MAX.into());
         let least = walking_time(walk as u32, self.beliefs.view.kind.tiles_a_second.max(1.0)) + rule.takes.least;
         let confidence = if has_rivals { self.beliefs.confidence_in_place(cast[0]).max(CONFIDENCE_FLOOR) } else { 1.0 };
         Ranked {

@@ -4,8 +4,8 @@ use loci_lod::{Leg, Passage};
 use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, Short, ThingId};
 use smallvec::SmallVec;
 
-use super::{Alternatives, Draft, Entry, Planner, Progress, only};
-use crate::plan::{Act, Op, walking_time};
+use super::{Alternatives, Draft, Planner, Progress, only};
+use crate::plan::{Act, walking_time};
 
 /// How many closed passages and roads one walk is planned through. The rest is planned on getting there.
 const STAGES_MAX: usize = 16;
@@ -189,11 +189,6 @@ impl Planner<'_> {
             return Err(Some((draft, passage)));
         }
         Ok(Draft { here: to, ..self.push(draft, Act::Cross { passage, to }, takes) })
-    }
-
-    #[inline]
-    pub(super) fn push(&mut self, draft: Draft, act: Act, takes: Duration) -> Draft {
-        self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }))
     }
 
     /// Opens a closed passage, or goes round it. The opening starts from `start`, since a key is best fetched first.

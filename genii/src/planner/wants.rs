@@ -4,10 +4,8 @@ use loci_rules::expr::{Comparison, Slot};
 use loci_rules::{Bindings, Condition, Expr, Fact, Facts, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, Writer};
 use smallvec::{SmallVec, smallvec};
 
-use super::PLAN_WORK_MAX;
 use super::options::{Options, Toward};
-use super::{Alternatives, CLEARINGS_MAX, Draft, Planner, Progress, only};
-use crate::graph::{Aim, Owner};
+use super::{Aim, Alternatives, CLEARINGS_MAX, Draft, Owner, PLAN_WORK_MAX, Planner, Progress, address, only};
 
 /// How long a chain of "this needs that" may be.
 const CHAIN_MAX: usize = 40;
@@ -105,11 +103,6 @@ impl Want<'_> {
             _ => false,
         }
     }
-}
-
-/// What tells one expression from another.
-pub fn address(expr: &Expr) -> usize {
-    std::ptr::from_ref(expr).addr()
 }
 
 impl<'a> Planner<'a> {

@@ -2,11 +2,13 @@
 
 use std::cell::RefCell;
 
-use loci_genii::beliefs::{Beliefs, Things, Trace};
-use loci_genii::graph::{Graph, Kept, Owner};
-use loci_genii::planner::{Arena, Planner};
+use loci_genii::beliefs::Beliefs;
+use loci_genii::graph::{Graph, Kept};
+use loci_genii::planner::{Arena, Owner, Planner};
+use loci_genii::trace::Trace;
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
+use loci_rules::facts::Things;
 use loci_rules::hearsay::Rumour;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Bindings, Dice, Geography, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};

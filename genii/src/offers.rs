@@ -1,13 +1,14 @@
 //! The activities that places and things offer for a goal, each with its site and participants.
 
 use loci_rules::expr::Slot;
+use loci_rules::facts::Things;
 use loci_rules::{
     Activity, ActivityId, Bindings, Candidates, Condition, Facts, Geography, KindId, Place, Reason, Reserve, Selector,
     Short, ThingId, Time,
 };
 use smallvec::SmallVec;
 
-use crate::beliefs::{Beliefs, Things};
+use crate::beliefs::Beliefs;
 use crate::planner::nearest_first;
 use crate::stopwatch::Account;
 
@@ -49,8 +50,8 @@ impl<'a> Survey<'a> {
 
     /// A real obstacle says more than an activity that is not on offer, and that more than having nothing to do.
     pub fn refuse(&mut self, reason: Reason) {
-        let weight = |reason| match reason {
-            Reason::NothingToDo(_) | Reason::TookNoTime => 0,
+        let weight = |reason: Reason| match reason {
+            _ if reason.is_idle() => 0,
             Reason::NotOffered(_) => 1,
             _ => 2,
         };
@@ -106,7 +107,7 @@ impl<'a> Survey<'a> {
         let activity = self.beliefs.view.world.rules.activity(id);
         for (position, selector) in activity.participants.iter().enumerate() {
             if !self.passes(selector.filter.as_ref(), with) {
-                self.refuse(if is_each(activity, position) { Reason::NothingToDo(id) } else { no_match(id, selector) });
+                self.refuse(unfilled(id, activity, position));
                 return false;
             }
         }
@@ -131,7 +132,7 @@ impl<'a> Survey<'a> {
         let Some((selector, rest)) = selectors.split_first() else {
             self.work += 1;
             if self.stands(id, &with) {
-                let suitability = activity.suitability.as_ref().map_or(1.0, |expr| expr.value(&self.beliefs, &with));
+                let suitability = activity.suitability_with(&self.beliefs, &with);
                 if suitability > 0.0 {
                     offers.push(Offer { activity: id, with, suitability })
                 } else {
@@ -151,7 +152,7 @@ impl<'a> Survey<'a> {
         if things.is_empty() {
             self.lacks_candidate = true;
             let position = activity.participants.len() - selectors.len();
-            self.refuse(if is_each(activity, position) { Reason::NothingToDo(id) } else { no_match(id, selector) });
+            self.refuse(unfilled(id, activity, position));
         }
         things.retain(|&mut thing| self.has_free_slot(thing));
         for &thing in &things {
@@ -225,8 +226,10 @@ fn only(thing: ThingId) -> Things {
     thing.some().into_iter().short()
 }
 
-fn is_each(activity: &Activity, position: usize) -> bool {
-    position + activity.each >= activity.participants.len()
+/// What it means that nothing will do for the participant at this position.
+fn unfilled(id: ActivityId, activity: &Activity, position: usize) -> Reason {
+    let is_each = position + activity.each >= activity.participants.len();
+    if is_each { Reason::NothingToDo(id) } else { no_match(id, &activity.participants[position]) }
 }
 
 fn no_match(id: ActivityId, selector: &Selector) -> Reason {

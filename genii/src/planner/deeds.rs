@@ -1,0 +1,115 @@
+//! Planning one interaction: clearing what stands in its way, walking to its target, and supposing its effects.
+
+use loci_rules::expr::Slot;
+use loci_rules::{Attempt, Bindings, Changes, Facts, InteractionId, Obstacle, Reason, Target, ThingId};
+use smallvec::SmallVec;
+
+use super::{Alternatives, CLEARINGS_MAX, Draft, Entry, Options, Planner, Progress, Want};
+use crate::plan::{Act, attempt_dice};
+
+impl<'a> Planner<'a> {
+    /// A `do` step: the interaction on a given target, on any of a kind, or on anything that suffers it.
+    pub(super) fn deed(&mut self, draft: Draft, id: InteractionId, target: &Target, with: &Bindings) -> Alternatives {
+        let mut bindings = Bindings::new(self.actor(), ThingId::NONE);
+        let rule = self.rules.interaction(id);
+        let kinds = match target {
+            Target::Given(expr) => {
+                let mark = self.beliefs.mark();
+                bindings[Slot::FOCUS] = expr.thing(&self.facts(&draft), with);
+                if bindings[Slot::FOCUS].is_none() {
+                    self.beliefs.doubt_since(mark);
+                    return self.fail(Reason::NoTarget(id));
+                }
+                if rule.with.is_empty() {
+                    return self.perform(draft, id, bindings);
+                }
+                &rule.targets
+            }
+            Target::AnyOf(kind) => &self.rules.kind(*kind).family,
+            Target::Any => &rule.targets,
+        };
+        let mut options = Options::default();
+        self.gather(draft, id, bindings, kinds, None, &mut options);
+        self.choose(draft, &options)
+    }
+
+    /// Sees to an interaction's conditions, walks to its target and does it.
+    pub(super) fn perform(&mut self, start: Draft, id: InteractionId, with: Bindings) -> Alternatives {
+        if self.temperament.taste(id) == 0.0 {
+            return self.fail(Reason::Distasteful(id));
+        }
+        let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
+        let (mut changes, mut checked) = (Changes::new(), None);
+        self.performing += 1;
+        let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
+            let (target, reach) = (attempt.target(), attempt.interaction.reach);
+            let stands = checked.is_some_and(|earlier: Draft| draft.has_only_walked_from(&earlier))
+                && !attempt.interaction.minds_the_walk;
+            let verdict = if stands { Ok(()) } else { attempt.check(&planner.facts(&draft), &mut changes) };
+            checked = verdict.is_ok().then_some(draft);
+            match verdict {
+                Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle)),
+                Ok(()) if !planner.is_within(&draft, target, reach) => {
+                    Progress::Nearer(planner.reach(draft, target, reach))
+                }
+                Ok(()) => match planner.carry_out(draft, &attempt, &mut changes) {
+                    Ok(done) => Progress::Done(done),
+                    Err(obstacle) => Progress::Nearer(planner.give_up(&attempt, obstacle)),
+                },
+            }
+        });
+        self.performing -= 1;
+        for draft in found.iter_mut().filter(|draft| draft.open) {
+            *draft = self.arena.add(*draft, Entry::Expected(id));
+        }
+        found
+    }
+
+    fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Draft, Obstacle> {
+        let rule = attempt.interaction;
+        let facts = self.facts(&draft);
+        let elsewhere =
+            |thing: &&ThingId| facts.location(**thing).is_none_or(|at| at.settlement != draft.here.settlement);
+        if let Some(&thing) = attempt.cast()[1..].iter().find(elsewhere) {
+            return Err(Obstacle::OutOfReach(thing));
+        }
+        let dice =
+            || if self.in_step { self.dice } else { attempt_dice(self.atlas, self.dice, rule, attempt.target()) };
+        let takes = rule.duration(draft.step, dice);
+        let act = Act::Do { interaction: attempt.id, cast: SmallVec::from_slice(attempt.cast()) };
+        let done = self.push(draft, act, takes);
+        if attempt.conditions().any(|condition| condition.timed) {
+            attempt.check(&self.facts(&done), changes)?;
+        }
+        Ok(self.arena.suppose(self.beliefs, done, changes))
+    }
+
+    fn clear(&mut self, draft: Draft, attempt: &Attempt<'a>, obstacle: Obstacle) -> Alternatives {
+        let cleared = match obstacle {
+            Obstacle::Unmet(position) => match attempt.conditions().nth(position.into()) {
+                Some(condition) => self.achieve(draft, condition, &attempt.with),
+                None => Alternatives::new(),
+            },
+            Obstacle::Lacks { holder, good, amount } => self.pursue(draft, Want::Goods { holder, good, amount }),
+            Obstacle::NoRoom { holder, good, amount } => self.pursue(draft, Want::Room { holder, good, amount }),
+            Obstacle::Shut(container) => match &self.rules.kind(self.beliefs.kind_of(container)).accessible {
+                Some(open) => self.achieve(draft, open, &Bindings::new(self.actor(), container)),
+                None => Alternatives::new(),
+            },
+            Obstacle::Missing(thing) => return self.search_for(draft, thing),
+            Obstacle::HeldByAnother(thing) => {
+                let mark = self.beliefs.mark();
+                self.beliefs.place(thing);
+                self.beliefs.doubt_since(mark);
+                Alternatives::new()
+            }
+            _ => Alternatives::new(),
+        };
+        if cleared.is_empty() { self.give_up(attempt, obstacle) } else { cleared }
+    }
+
+    fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
+        let target_kind = self.beliefs.kind_of(attempt.target());
+        self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })
+    }
+}
