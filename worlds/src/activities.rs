@@ -7,7 +7,7 @@ use loci_rules::{
     ThingId,
 };
 
-use crate::behaviours::{Author, participant};
+use crate::author::{Author, participant};
 use crate::fields::Fields;
 use crate::format::rules::{ACTIVITY, CAST_SIZE};
 use crate::node::{Entry, Node, Value};
@@ -34,11 +34,8 @@ impl Author<'_> {
     pub fn activity(&mut self, id: ActivityId, entry: &Entry, actor: &Participant, goals: &mut [Goal]) -> Activity {
         let report = self.report;
         let fields = Fields::new(&entry.node, &ACTIVITY, report);
-        for served in fields.require("serves", entry.key_span).map_or(&[][..], Node::items) {
-            if let Some(goal) = report.known(served, "goal", self.rules.goals.iter().map(|goal| goal.name.as_str())) {
-                goals[goal].served_by.push(id);
-            }
-        }
+        let served = fields.require("serves", entry.key_span).map_or(&[][..], Node::items);
+        report.rules(served, "goal", &self.rules.goals).for_each(|goal| goals[goal].served_by.push(id));
         let mut cast = vec![actor.clone()];
         let at = self.selectors(entry.node.entry("at").map(|at| ("site", at)), &mut cast).pop();
         let (casting, role) = (self.casting(fields, &cast[1..]), self.passed_role(fields, cast.get(1)));
@@ -131,7 +128,7 @@ impl Author<'_> {
 
     fn passed_role(&self, fields: Fields, site: Option<&Participant>) -> Option<RoleId> {
         let (node, report) = (fields.get("role")?, self.report);
-        let role = RoleId::at(report.known(node, "role", self.rules.roles.iter().map(|role| role.name.as_str()))?);
+        let role = RoleId::at(report.rule(node, "role", &self.rules.roles)?);
         let specialist = &self.rules.specialist(self.rules.role(role).specialist).name;
         match site.map(|site| self.rules.misplaced(role, &site.kinds)) {
             None => report.error(node.span, "a role is taken at a site", Some(format!("add `at = \"{specialist}\"`"))),

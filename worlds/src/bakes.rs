@@ -10,40 +10,11 @@ use loci_rules::{Dice, Duration, GoodId, SettlementId, ThingId};
 use crate::document::Document;
 use crate::fields::Fields;
 use crate::format::settings::{AMOUNT_A_RUN, BAKE, EXPORT, FIGURE, FLOW, SETTLEMENT, SIGNED_FIGURE, STORE};
-use crate::membrane::find;
 use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
 
 const DEFAULT_AFTER: Duration = Duration::HOUR;
 const REBAKE: &str = "run `loci bake` on this world, with the same `--set`s";
-
-/// Adds all that a value says to a hash, except for `host` data.
-pub fn digest(node: &Node, dice: Dice) -> Dice {
-    fn text_of(node: &Node) -> String {
-        let mut json = node.to_json();
-        let tables = json.as_array_mut().into_iter().flatten().filter_map(serde_json::Value::as_object_mut);
-        tables.for_each(|table| drop(table.remove("host")));
-        json.to_string()
-    }
-    let entries = node.entries().iter().filter(|entry| entry.key != "host");
-    let own = if node.is_table() { dice } else { dice.with(Dice::named(&text_of(node)).0) };
-    entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
-}
-
-/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane, plots or how many there are.
-/// `maps` is that of the world's Tiled maps.
-pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
-    let mut root = document.root.clone();
-    ["bake", "membrane", "plot", "renamed"].into_iter().for_each(|table| drop(root.remove(table)));
-    root.get_mut("world").into_iter().for_each(|world| drop(world.remove("name")));
-    for area in document.root.under("area").iter().filter(|area| area.node.get("prefab").is_some()) {
-        root.get_mut("area")
-            .and_then(|areas| areas.get_mut(&area.key))
-            .into_iter()
-            .for_each(|area| drop(area.remove("count")));
-    }
-    document.prefabs.values().chain([&root]).fold(maps.unwrap_or(Dice(0)), |dice, file| digest(file, dice)).0
-}
 
 /// `None` unless the world turns dormancy on. A bake that is not used is not checked either.
 pub fn read(membrane: Fields, document: &Document, world: &Blueprint, report: &Report) -> Option<Dormancy> {
@@ -102,7 +73,7 @@ impl Reader<'_> {
     }
 
     fn good(&self, name: &str, span: Span) -> Option<GoodId> {
-        self.report.find(name, span, "good", self.world.rules.goods.iter().map(String::as_str)).map(GoodId::at)
+        self.report.good(name, span, &self.world.rules)
     }
 
     fn daily(&self, node: &Node, range: RangeInclusive<f64>) -> Option<Daily> {
@@ -126,7 +97,7 @@ impl Reader<'_> {
     fn store(&self, node: &Node, home: SettlementId) -> Store {
         let fields = Fields::new(node, &STORE, self.report);
         let holder = |entry: &Entry| {
-            let holder = find(&entry.key, &entry.node, &self.world.atlas, self.report)?;
+            let holder = self.report.thing(&entry.key, entry.node.span, &self.world.atlas)?;
             let usual = self.report.number(&entry.node, FIGURE)?;
             if holder.home() == home {
                 Some((holder.local() as u32, usual))
@@ -144,7 +115,7 @@ impl Reader<'_> {
         let fields = Fields::new(node, &EXPORT, report);
         let [good, to, amounts] = ["good", "to", "amounts"].map(|key| fields.require(key, node.span));
         let (good, holder) =
-            (self.good(report.text(good?)?, good?.span)?, find(report.text(to?)?, to?, atlas, report)?);
+            (self.good(report.text(good?)?, good?.span)?, report.thing(report.text(to?)?, to?.span, atlas)?);
         let road = atlas.settlement(home).roads.iter().position(|road| road.to.settlement == holder.home());
         let road = road.or_else(|| report.mismatch(to?, "a holder at the end of one of this settlement's roads"))?;
         Some(Export {

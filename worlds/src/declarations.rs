@@ -6,15 +6,15 @@ use loci_lod::design::Declaration;
 use loci_lod::layout::{Grids, Ground};
 use loci_lod::tile_map::{Rect, TileMap};
 use loci_rules::spelling::suggest;
-use loci_rules::{GoalId, KindId, Persona, PersonaId, PropId, Rulebook};
+use loci_rules::{KindId, PropId, Rulebook};
 
 use crate::fields::Fields;
 use crate::format::rules::START;
-use crate::kinds::{KindNotes, PLAIN_AREA, add_character, amounts};
+use crate::kinds::{KindNotes, PLAIN_AREA};
 use crate::node::{Entry, Node};
+use crate::personas::Personas;
 use crate::problem::{Report, Span};
-use crate::props;
-use crate::{Texts, anchors};
+use crate::{Texts, anchors, props};
 
 /// What the loader keeps about a declaration, beyond what the atlas does.
 #[derive(Clone, Debug)]
@@ -34,15 +34,13 @@ pub struct Particulars {
 pub struct Declarer<'a> {
     rules: &'a Rulebook,
     kinds: &'a [KindNotes],
-
     texts: &'a mut Texts,
     report: &'a Report,
     pub declarations: Vec<Declaration>,
     pub particulars: Vec<Particulars>,
-    pub personas: Vec<Persona>,
+    pub personas: Personas,
     pub grids: Grids,
     kind_ids: HashMap<&'a str, KindId>,
-    persona_ids: HashMap<(Vec<GoalId>, Vec<Vec<usize>>), PersonaId>,
     map_ids: HashMap<String, usize>,
 }
 
@@ -50,8 +48,8 @@ impl<'a> Declarer<'a> {
     pub fn new(rules: &'a Rulebook, kinds: &'a [KindNotes], texts: &'a mut Texts, report: &'a Report) -> Self {
         let kind_ids =
             rules.kinds.iter().enumerate().map(|(index, kind)| (kind.name.as_str(), KindId::at(index))).collect();
-        let (declarations, particulars, personas, grids, persona_ids, map_ids) = Default::default();
-        Self { rules, kinds, texts, report, declarations, particulars, personas, grids, kind_ids, persona_ids, map_ids }
+        let (declarations, particulars, personas, grids, map_ids) = Default::default();
+        Self { rules, kinds, texts, report, declarations, particulars, personas, grids, kind_ids, map_ids }
     }
 
     /// `own_kind` names the kind that the area has if it names none and has props.
@@ -77,12 +75,11 @@ impl<'a> Declarer<'a> {
     }
 
     fn kind(&self, node: &Node) -> Option<KindId> {
-        let names = self.rules.kinds.iter().map(|kind| kind.name.as_str());
         let kind = node
             .text()
             .and_then(|name| self.kind_ids.get(name))
             .copied()
-            .or_else(|| self.report.known(node, "kind", names).map(KindId::at))?;
+            .or_else(|| self.report.kind(node, self.rules))?;
         if self.rules.kind(kind).is_abstract {
             let help = format!("make a kind with `specialists = [\"{}\"]`", self.rules.kind(kind).name);
             self.report.error(node.span, "this is a specialist, and not a kind", Some(help));
@@ -113,7 +110,7 @@ impl<'a> Declarer<'a> {
         {
             self.own_prop(entry, &mut declaration, &mut particulars);
         }
-        for (good, amount, entry) in amounts(fields.table("goods"), rules, report) {
+        for (good, amount, entry) in report.amounts(fields.table("goods"), rules) {
             let capacity = rules.kind(kind).capacity(good);
             if amount > capacity {
                 report.error(
@@ -125,9 +122,9 @@ impl<'a> Declarer<'a> {
             declaration.goods.push((good, amount));
         }
         if ground.is_none() {
-            let (mut goals, mut chosen) = (notes.goals.clone(), notes.profiles.clone());
-            add_character(fields, &mut goals, &mut chosen, rules, report);
-            declaration.persona = (rules.kind(kind).player || !goals.is_empty()).then(|| self.persona(goals, chosen));
+            let mut character = notes.character.clone();
+            character.add(fields, rules, report);
+            declaration.persona = self.personas.id_for(rules.kind(kind), character);
             particulars.is_gate = notes.can_bar() && declaration.persona.is_none();
         }
         self.declarations.push(declaration);
@@ -137,7 +134,8 @@ impl<'a> Declarer<'a> {
 
     fn own_prop(&mut self, entry: &Entry, declaration: &mut Declaration, particulars: &mut Particulars) {
         let (kind, report, node) = (self.rules.kind(declaration.kind), self.report, &entry.node);
-        let Some(spec) = kind.props.iter().find(|spec| self.rules.prop(spec.id).name == entry.key) else {
+        let found = kind.props.binary_search_by(|spec| self.rules.prop(spec.id).name.cmp(&entry.key));
+        let Ok(spec) = found.map(|position| &kind.props[position]) else {
             let help = suggest(&entry.key, self.kinds[declaration.kind.index()].props.keys());
             let help = help.unwrap_or_else(|| "a kind declares a prop, and a thing only gives it a start".into());
             return report.error(entry.key_span, format!("`{}` has no prop `{}`", kind.name, entry.key), Some(help));
@@ -172,18 +170,6 @@ impl<'a> Declarer<'a> {
         }
     }
 
-    fn persona(&mut self, goals: Vec<GoalId>, chosen: Vec<Vec<usize>>) -> PersonaId {
-        *self.persona_ids.entry((goals, chosen)).or_insert_with_key(|(goals, chosen)| {
-            self.personas.push(Persona {
-                goals: goals.clone(),
-                profiles: chosen.clone(),
-                matters_of_taste: Vec::new(),
-                goals_of_taste: Vec::new(),
-            });
-            PersonaId::at(self.personas.len() - 1)
-        })
-    }
-
     fn ground(&mut self, fields: Fields, drawn: Option<Ground>) -> Ground {
         // A prefab's own area has no such key.
         let rect = fields.node.get("rect");
@@ -199,9 +185,7 @@ impl<'a> Declarer<'a> {
             if fields.get("map").is_some() {
                 self.report.error(rect.span, "an area has a `map` or a `rect`, not both", None);
             }
-            let numbers: Option<Vec<u32>> =
-                rect.items().iter().map(|item| u32::try_from(item.integer()?).ok()).collect();
-            let Some(&[x, y, width @ (1..), height @ (1..)]) = numbers.as_deref() else {
+            let Some(&[x, y, width @ (1..), height @ (1..)]) = rect.coordinates().as_deref() else {
                 self.report.error(
                     rect.span,
                     "expected [x, y, width, height] in whole numbers, with a size above 0",

@@ -57,8 +57,12 @@ impl Document {
 
     pub fn is_from_pack(&self, span: Span) -> bool {
         let file = &self.files[span.file as usize];
-        let used = self.root.get("world").and_then(|world| world.get("use")).map_or(&[][..], Node::items);
-        shipped::pack(file).is_some() || used.iter().any(|pack| self.file_named_by(pack).as_ref() == Some(file))
+        shipped::pack(file).is_some() || self.packs().iter().any(|pack| self.file_named_by(pack).as_ref() == Some(file))
+    }
+
+    /// As `world.use` names them.
+    fn packs(&self) -> &[Node] {
+        self.root.get("world").map_or(&[], |world| world.list("use"))
     }
 
     /// The name of the file that a `prefab` or `use` value refers to.
@@ -146,7 +150,7 @@ impl Reader<'_> {
         loop {
             let document = &self.document;
             let mut wanted = Vec::new();
-            for pack in document.root.get("world").and_then(|world| world.get("use")).map_or(&[][..], Node::items) {
+            for pack in document.packs() {
                 let file = match self.report.text(pack) {
                     Some(name) if name.ends_with(".toml") => document.file_named_by(pack),
                     Some(name) => {
@@ -208,8 +212,7 @@ impl Reader<'_> {
             let Some(entry) = change.into_entries().pop() else { return };
             let is_last = !entry.node.entries().iter().any(|inner| inner.key_span.start < key_end);
             if !is_last && depth == 1 && table.get(&entry.key).is_none() && may_be_drawn {
-                let node = Node { span: entry.key_span, ..Node::EMPTY.clone() };
-                table.put(as_extension(Entry { key: entry.key.clone(), key_span: entry.key_span, node }));
+                table.put(as_extension(Entry::empty_table(&entry.key, entry.key_span)));
             } else if !is_last && depth == 1 && table.get(&entry.key).is_none() {
                 // Most likely a typing mistake, which would otherwise add an area in silence.
                 let nearest = suggest(&entry.key, table.entries().iter().map(|entry| &entry.key))
@@ -231,11 +234,7 @@ impl Reader<'_> {
                 return table.put(entry);
             }
             if !table.get(&entry.key).is_some_and(Node::is_table) {
-                table.put(Entry {
-                    key: entry.key.clone(),
-                    node: Node { span: entry.key_span, ..Node::EMPTY.clone() },
-                    ..entry
-                });
+                table.put(Entry::empty_table(&entry.key, entry.key_span));
             }
             let Some(inner) = table.get_mut(&entry.key) else { return };
             (table, change) = (inner, entry.node);
@@ -249,8 +248,7 @@ pub fn is_extension(table: &Node) -> bool {
 }
 
 fn as_extension(mut table: Entry) -> Entry {
-    let span = table.key_span;
-    table.node.put(Entry { key: "extend".into(), key_span: span, node: Node { value: Value::Truth(true), span } });
+    table.node.put(Entry::new("extend", Value::Truth(true), table.key_span));
     table
 }
 

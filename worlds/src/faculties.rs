@@ -10,12 +10,13 @@ use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::{Alias, Participant};
 use loci_rules::temperament::{Formula, MOTIVE_VARIABLES, Motive};
-use loci_rules::{Expr, KindId, NamedBelief, NamedEffect, Rulebook, ValueType};
+use loci_rules::{Expr, NamedBelief, NamedEffect, Rulebook, ValueType};
 
-use crate::behaviours::{Author, participant};
+use crate::author::{Author, participant};
 use crate::fields::Fields;
 use crate::format::minds::{BELIEF, MOTIVATION, SENSOR};
 use crate::format::rules::EFFECT;
+use crate::lookup;
 use crate::node::{Entry, Node};
 use crate::problem::Report;
 
@@ -81,18 +82,15 @@ pub fn named_effects(entries: &[Entry], extensions: &Extensions, report: &Report
 pub fn named_beliefs(entries: &[Entry], rules: &Rulebook, report: &Report) -> Vec<NamedBelief> {
     let belief = |entry: &Entry| {
         let fields = Fields::new(&entry.node, &BELIEF, report);
-        if rules.goods.contains(&entry.key) || rules.props.iter().any(|prop| prop.name == entry.key) {
+        if lookup::position(&entry.key, &rules.goods).is_some() || lookup::prop_of_any_type(&entry.key, rules).is_some()
+        {
             report.error(
                 entry.key_span,
                 format!("`{}` is a good or a prop, so it cannot be a belief too", entry.key),
                 None,
             );
         }
-        let about = fields.require("about", entry.key_span).map_or(&[][..], Node::items).iter();
-        let about =
-            about.filter_map(|name| report.known(name, "kind", rules.kinds.iter().map(|kind| kind.name.as_str())));
-        let mut kinds: Vec<KindId> = about.flat_map(|kind| rules.kinds[kind].family.clone()).collect();
-        kinds.sort_unstable();
+        let mut kinds = report.families(fields.require("about", entry.key_span).map_or(&[], Node::items), rules);
         kinds.dedup();
         let means = fields.require("means", entry.key_span).and_then(|means| report.text(means));
         NamedBelief { name: entry.key.clone(), kinds, means: means.unwrap_or("false").into() }
@@ -152,15 +150,7 @@ impl Author<'_> {
                 None,
             );
         }
-        let kinds = fields.get("detects").map(|names| {
-            let named = names
-                .items()
-                .iter()
-                .filter_map(|name| report.known(name, "kind", rules.kinds.iter().map(|kind| kind.name.as_str())));
-            let mut kinds: Vec<KindId> = named.flat_map(|kind| rules.kinds[kind].family.clone()).collect();
-            kinds.sort_unstable();
-            kinds
-        });
+        let kinds = fields.get("detects").map(|names| report.families(names.items(), rules));
         let cast = [actor.clone(), participant("target", Slot::FOCUS, kinds.clone().unwrap_or_default())];
         let cone = Shape::Cone(libm::cos(fields.number("angle").unwrap_or(120.0).to_radians() / 2.0));
         let shape = match fields.choice("shape") {

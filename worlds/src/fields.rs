@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use loci_lod::atlas::SPAWNED;
 use loci_rules::spelling::suggest;
-use loci_rules::syntax::{RESERVED_WORDS, is_name};
+use loci_rules::syntax::{RESERVED_WORDS, SyntaxError, is_name};
 
 use crate::format::{Form, Table};
 use crate::node::{Entry, Node, Value};
@@ -114,6 +114,25 @@ impl Report {
         node.text().or_else(|| self.mismatch(node, "a text in quotes"))
     }
 
+    /// Those of the nodes that are texts, each with its text.
+    pub fn texts<'a>(&self, nodes: &'a [Node]) -> impl Iterator<Item = (&'a Node, &'a str)> {
+        nodes.iter().filter_map(|node| Some((node, self.text(node)?)))
+    }
+
+    /// Compiles a text from byte `from` on, and reports a mistake at its place in the file.
+    pub fn compiled<T>(
+        &self,
+        node: &Node,
+        from: usize,
+        compile: impl FnOnce(&str) -> Result<T, SyntaxError>,
+    ) -> Option<T> {
+        let text = self.text(node)?;
+        let fault = |SyntaxError { message, span, help }| {
+            self.error(self.narrow(node.span, text, from + span.start..from + span.end), message, help);
+        };
+        compile(&text[from..]).map_err(fault).ok()
+    }
+
     pub fn number(&self, node: &Node, range: RangeInclusive<f64>) -> Option<f64> {
         let number = node.number().or_else(|| self.mismatch(node, "a number"))?;
         if !range.contains(&number) {
@@ -128,7 +147,7 @@ impl Report {
         self.number(node, *range.start() as f64..=*range.end() as f64).map(|_| number as u64)
     }
 
-    /// The position of a text among the valid names.
+    /// The position of a text among a few valid names. Rules, which may be many, are for [`crate::lookup`].
     pub fn known<'n>(&self, node: &Node, what: &str, names: impl Iterator<Item = &'n str> + Clone) -> Option<usize> {
         self.find(self.text(node)?, node.span, what, names)
     }
@@ -140,13 +159,22 @@ impl Report {
         what: &str,
         names: impl Iterator<Item = &'n str> + Clone,
     ) -> Option<usize> {
-        let found = names.clone().position(|other| other == name);
-        if found.is_none() && !self.is_full() {
+        names.clone().position(|other| other == name).or_else(|| self.unknown(name, span, what, names))
+    }
+
+    pub fn unknown<'n, T>(
+        &self,
+        name: &str,
+        span: Span,
+        what: &str,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Option<T> {
+        if !self.is_full() {
             let help = suggest(name, names.filter(|name| is_name(name)))
                 .unwrap_or_else(|| "there is none to choose from".into());
             self.error(span, format!("unknown {what} `{name}`"), Some(help));
         }
-        found
+        None
     }
 
     /// Checks that rules could spell a name. `is_subject` is for things and participants, which stand alone in rules.

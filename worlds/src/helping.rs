@@ -1,11 +1,12 @@
 //! A goal's `help`, spelt out as what an author could have written by hand: a specialist on whoever has the goal, a role
 //! that it recruits for, and a goal that wants for the friend what the friend wants.
 
+use loci_rules::Rulebook;
 use loci_rules::syntax::with_participant_as;
-use loci_rules::{PropId, Rulebook};
 
 use crate::fields::Fields;
 use crate::format::memory::HELP;
+use crate::lookup;
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Report, Span};
 
@@ -70,20 +71,16 @@ fn spell_out_one(root: &mut Node, Entry { key: name, node: goal, .. }: &Entry, r
     }
     for (sort, name, node) in tables {
         if root.get(sort).is_none() {
-            root.put(Entry { key: sort.into(), key_span: span, node: Node { span, ..Node::EMPTY.clone() } });
+            root.put(Entry::empty_table(sort, span));
         }
         root.get_mut(sort)?.put(Entry { key: name.clone(), key_span: span, node });
     }
     // A name that is no kind is reported with the role's `for`.
     for kind in among.items().iter().filter_map(Node::text) {
         let Some(kind) = root.get_mut("kind").and_then(|kinds| kinds.get_mut(kind)) else { continue };
-        let mut specialists = kind.get("specialists").map_or(Vec::new(), |own| own.items().to_vec());
+        let mut specialists = kind.list("specialists").to_vec();
         specialists.push(text(specialist.clone()));
-        kind.put(Entry {
-            key: "specialists".into(),
-            key_span: span,
-            node: Node { value: Value::List(specialists), span },
-        });
+        kind.put(Entry::new("specialists", Value::List(specialists), span));
     }
     Some(())
 }
@@ -95,11 +92,11 @@ fn names_for(goal: &str) -> (String, String, String, String) {
 
 /// Ties the compiled rules to what the engine does for them.
 pub fn connect(root: &Node, rules: &mut Rulebook) {
-    for (goal, table) in
-        rules.goals.iter_mut().zip(root.under("goal")).filter(|(_, table)| table.node.get("help").is_some())
-    {
+    for (goal, table) in root.under("goal").iter().enumerate().filter(|(_, table)| table.node.get("help").is_some()) {
         let (_, role, _, need) = names_for(&table.key);
-        goal.need = rules.props.iter().position(|prop| prop.name == need).map(PropId::at);
-        rules.roles.iter_mut().filter(|own| own.name == role).for_each(|role| role.helps = true);
+        rules.goals[goal].need = lookup::prop_of_any_type(&need, rules);
+        if let Some(role) = lookup::position(&role, &rules.roles) {
+            rules.roles[role].helps = true;
+        }
     }
 }

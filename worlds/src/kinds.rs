@@ -1,23 +1,23 @@
-//! Kinds: their inheritance, and the layout of their props. Their conditions are compiled later, with the other rules.
+//! All of a world's kinds: their order, their families and the layout of their props. Their conditions are compiled
+//! later, with the other rules.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_rules::spelling::{natural_order, suggest};
 use loci_rules::{
-    Dice, Duration, GoalId, GoodId, InteractionId, Kind, KindId, Persona, PersonaId, Prop, PropId, PropSpec, Rulebook,
-    SpecialistId, VOCABULARY_MAX, ValueType,
+    Dice, InteractionId, Kind, KindId, Prop, PropId, PropSpec, Rulebook, SpecialistId, VOCABULARY_MAX, ValueType,
 };
 
-use crate::Texts;
 use crate::document::Document;
 use crate::fields::Fields;
-use crate::format::rules::{KIND, STOCK, WITHOUT};
-use crate::mixins;
+use crate::format::rules::KIND;
+use crate::inheritance::Heir;
 use crate::node::{Entry, Node, Value};
-use crate::prefabs::with_default_params;
+use crate::params::with_default_params;
+use crate::personas::{Character, Personas};
 use crate::problem::Report;
-use crate::props::{self, PropDraft};
+use crate::props::{PropDraft, skill_prop};
+use crate::{Texts, lookup, mixins};
 
 const ANCESTORS_MAX: usize = 64;
 /// Each kind has a table by prop and one by interaction.
@@ -32,22 +32,15 @@ pub fn own_kind_name(file: &str, area: &str) -> String {
     format!("(area {area} {file})")
 }
 
-/// The prop that says whether an actor has learned an interaction.
-fn skill_prop(rules: &Rulebook, skill: InteractionId) -> String {
-    format!("can_{}", rules.interaction(skill).name)
-}
-
 /// What a kind says that is not in the rulebook, or not yet.
 #[derive(Clone, Debug, Default)]
 pub struct KindNotes {
     pub props: BTreeMap<String, PropDraft>,
-    pub goals: Vec<GoalId>,
+    pub character: Character,
     /// The interactions that it performs only once it has learned them.
     pub skills: Vec<InteractionId>,
     /// Those that it performs only in a role.
     pub lent: Vec<InteractionId>,
-    /// Each actor has one profile out of each list.
-    pub profiles: Vec<Vec<usize>>,
     pub passable: Option<Node>,
     pub accessible: Option<Node>,
     pub transparent: Option<bool>,
@@ -87,16 +80,15 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         );
         return None;
     }
-    rules.kinds = tables.iter().map(|(name, _)| Kind { name: name.clone(), ..Kind::default() }).collect();
+    let blank =
+        |index: usize| Kind { name: tables[index].0.clone(), is_abstract: index >= concrete, ..Kind::default() };
+    rules.kinds = (0..tables.len()).map(blank).collect();
     let parents: Vec<Option<usize>> = tables
         .iter()
         .map(|(_, node)| {
             let is = node.get("is")?;
-            let named = document
-                .root
-                .under("kind")
-                .binary_search_by(|kind| natural_order(&kind.key, is.text().unwrap_or_default()));
-            named.ok().or_else(|| report.known(is, "kind", tables[..concrete].iter().map(|(name, _)| name.as_str())))
+            let named = is.text().and_then(|name| lookup::position(name, document.root.under("kind")));
+            named.or_else(|| report.known(is, "kind", tables[..concrete].iter().map(|(name, _)| name.as_str())))
         })
         .collect();
     let lineage = |kind: usize| std::iter::successors(Some(kind), |&kind| parents[kind]).take(ANCESTORS_MAX + 1);
@@ -120,7 +112,7 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
             document,
             report,
         };
-        let own_specialist = heir.rules.specialists.iter().position(|specialist| specialist.kind.index() == index);
+        let own_specialist = heir.rules.specialists.binary_search_by_key(&index, |specialist| specialist.kind.index());
         own_specialist.into_iter().for_each(|specialist| heir.take_on(SpecialistId::at(specialist), texts));
         heir.read(Fields::new(node, &KIND, report), texts);
         (rules.kinds[index], notes[index]) = (heir.kind, heir.notes);
@@ -149,23 +141,12 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
     Some(notes)
 }
 
-/// Gives each kind that has goals the persona of a thing that becomes one.
-pub fn give_personas(rules: &mut Rulebook, notes: &[KindNotes]) {
-    for (kind, notes) in
-        rules.kinds.iter_mut().zip(notes).filter(|(kind, notes)| kind.player || !notes.goals.is_empty())
-    {
-        let own = Persona {
-            goals: notes.goals.clone(),
-            profiles: notes.profiles.clone(),
-            matters_of_taste: Vec::new(),
-            goals_of_taste: Vec::new(),
-        };
-        kind.persona =
-            Some(PersonaId::at(rules.personas.iter().position(|persona| *persona == own).unwrap_or_else(|| {
-                rules.personas.push(own);
-                rules.personas.len() - 1
-            })));
+/// Gives each kind that has goals the persona of a thing that becomes one, and the rulebook those and the things' own.
+pub fn give_personas(rules: &mut Rulebook, notes: &[KindNotes], mut personas: Personas) {
+    for (kind, notes) in rules.kinds.iter_mut().zip(notes) {
+        kind.persona = personas.id_for(kind, notes.character.clone());
     }
+    rules.personas = personas.into_list();
 }
 
 fn kinds_of_their_own(document: &Document) -> Vec<(String, Node)> {
@@ -219,181 +200,4 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
             kind.cells += 1 + usize::from(drift.moves());
         }
     }
-}
-
-/// A kind that starts as a copy of its parent.
-struct Heir<'a> {
-    kind: Kind,
-    notes: KindNotes,
-    rules: &'a Rulebook,
-    document: &'a Document,
-    report: &'a Report,
-}
-
-impl Heir<'_> {
-    fn read(&mut self, fields: Fields, texts: &mut Texts) {
-        let (rules, report) = (self.rules, self.report);
-        if let Some(without) = fields.get("without") {
-            self.take_away(without);
-        }
-        for name in fields.list("specialists") {
-            let found =
-                report.known(name, "specialist", rules.specialists.iter().map(|specialist| specialist.name.as_str()));
-            found.into_iter().for_each(|specialist| self.take_on(SpecialistId::at(specialist), texts));
-        }
-        let names = || rules.interactions.iter().map(|rule| rule.name.as_str());
-        let interactions = |key| {
-            fields.list(key).iter().filter_map(|name| report.known(name, "interaction", names())).map(InteractionId::at)
-        };
-        let (kind, notes) = (&mut self.kind, &mut self.notes);
-        for skill in interactions("learns") {
-            notes.props.entry(skill_prop(rules, skill)).or_insert(PropDraft::zero(ValueType::Truth));
-            notes.skills.push(skill);
-            kind.performs.push(skill);
-        }
-        if fields.get("sensors").is_some() {
-            let named = fields.list("sensors").iter().filter_map(|name| {
-                report.known(
-                    name,
-                    "sensor",
-                    self.document.root.under("sensor").iter().map(|sensor| sensor.key.as_str()),
-                )
-            });
-            kind.sensors = Some(named.collect());
-        }
-        let half_life = fields.parsed("half_life", |text| Duration::parse(text).map(|span| span.max(Duration(1))));
-        kind.half_life = half_life.or(kind.half_life);
-        kind.performs.extend(interactions("performs"));
-        kind.performs.sort_unstable();
-        kind.performs.dedup();
-        kind.suffers.extend(interactions("suffers").map(|id| (id, Vec::new())));
-        kind.suffers.sort_by_key(|(id, _)| *id);
-        kind.suffers.dedup_by_key(|(id, _)| *id);
-        kind.index_interactions();
-        add_character(fields, &mut notes.goals, &mut notes.profiles, rules, report);
-        for entry in fields.table("also") {
-            let Some(id) = report.find(&entry.key, entry.key_span, "interaction", names()).map(InteractionId::at)
-            else {
-                continue;
-            };
-            if kind.suffering(id).is_none() {
-                report.error(
-                    entry.key_span,
-                    format!("`{}` does not suffer `{}`", kind.name, entry.key),
-                    Some("add it to `suffers`".into()),
-                );
-            }
-            notes.also.push((id, entry.node.clone()));
-        }
-        for entry in fields.table("props") {
-            report.check_name(&entry.key, entry.key_span, false);
-            if rules.goods.contains(&entry.key) {
-                report.error(entry.key_span, format!("`{}` is a good, so it cannot be a prop too", entry.key), None);
-            }
-            let draft = props::declare(&entry.node, notes.props.get(&entry.key), rules, texts, report);
-            notes.props.extend(draft.map(|draft| (entry.key.clone(), draft)));
-        }
-        for (good, capacity, _) in amounts(fields.table("holds"), rules, report) {
-            kind.holds.retain(|(other, _)| *other != good);
-            kind.holds.push((good, capacity));
-        }
-        kind.slots = fields.whole("slots").or(kind.slots);
-        kind.tiles_a_second = fields.number("speed").unwrap_or(kind.tiles_a_second);
-        kind.sight_tiles = fields.whole("sight").map_or(kind.sight_tiles, |tiles| tiles as u32);
-        kind.knows_home = fields.choice("knows").map_or(kind.knows_home, |choice| choice == "home");
-        kind.folds = fields.truth("folds").unwrap_or(kind.folds);
-        kind.trades = fields.truth("trades").unwrap_or(kind.trades);
-        kind.player = fields.truth("player").unwrap_or(kind.player);
-        kind.host = fields.host().or(kind.host.take());
-        notes.passable = fields.get("passable").cloned().or(notes.passable.take());
-        notes.accessible = fields.get("accessible").cloned().or(notes.accessible.take());
-        notes.transparent = fields.truth("transparent").or(notes.transparent);
-    }
-
-    /// A specialist adds to the kind that has it. Its props are defaults, which yield to any that the kind has already.
-    fn take_on(&mut self, specialist: SpecialistId, texts: &mut Texts) {
-        if self.kind.specialists.contains(&specialist) {
-            return;
-        }
-        self.kind.specialists.push(specialist);
-        let mut table = mixins::site_part(self.document, specialist);
-        if let Some(props) = table.get_mut("props") {
-            self.notes.props.keys().for_each(|name| drop(props.remove(name)));
-        }
-        self.read(Fields::new(&table, &KIND, self.report), texts);
-    }
-
-    /// A list takes each name out of wherever the parent has it. A table says from where.
-    fn take_away(&mut self, without: &Node) {
-        const LISTS: [&str; 5] = ["performs", "suffers", "goals", "profiles", "props"];
-        let fields = Fields::new(if without.is_table() { without } else { Node::EMPTY }, &WITHOUT, self.report);
-        let by_list =
-            LISTS.iter().flat_map(|list| fields.list(list).iter().map(move |name| (name, std::slice::from_ref(list))));
-        let anywhere = without.items().iter().filter(|_| !without.is_table()).map(|name| (name, &LISTS[..]));
-        for (node, lists) in by_list.chain(anywhere) {
-            let Some(name) = self.report.text(node) else { continue };
-            let mut inherited = Vec::new();
-            let mut keep = |other: &str| {
-                inherited.push(other.to_owned());
-                other != name
-            };
-            let (kind, notes, rules) = (&mut self.kind, &mut self.notes, self.rules);
-            for &list in lists {
-                match list {
-                    "performs" => kind.performs.retain(|&id| keep(&rules.interaction(id).name)),
-                    "suffers" => kind.suffers.retain(|&(id, _)| keep(&rules.interaction(id).name)),
-                    "goals" => notes.goals.retain(|&id| keep(&rules.goal(id).name)),
-                    "profiles" => notes
-                        .profiles
-                        .iter_mut()
-                        .for_each(|choices| choices.retain(|&index| keep(&rules.profiles[index].name))),
-                    _ => notes.props.retain(|prop, _| keep(prop)),
-                }
-            }
-            kind.index_interactions();
-            notes.profiles.retain(|choices| !choices.is_empty());
-            notes.also.retain(|&(id, _)| kind.suffering(id).is_some());
-            if !inherited.iter().any(|other| other == name) {
-                self.report.error(
-                    node.span,
-                    format!("`{}` inherits no `{name}` to do without", kind.name),
-                    suggest(name, inherited),
-                );
-            }
-        }
-    }
-}
-
-/// Adds a table's `goals` and `profiles` to those that it inherits.
-pub fn add_character(
-    fields: Fields,
-    goals: &mut Vec<GoalId>,
-    chosen: &mut Vec<Vec<usize>>,
-    rules: &Rulebook,
-    report: &Report,
-) {
-    let named = fields
-        .list("goals")
-        .iter()
-        .filter_map(|name| report.known(name, "goal", rules.goals.iter().map(|goal| goal.name.as_str())));
-    goals.extend(named.map(GoalId::at));
-    goals.sort_unstable();
-    goals.dedup();
-    let names = || rules.profiles.iter().map(|profile| profile.name.as_str());
-    let choices = |entry: &Node| {
-        entry.items().iter().filter_map(|name| report.known(name, "profile", names())).collect::<Vec<_>>()
-    };
-    chosen.extend(fields.list("profiles").iter().map(choices).filter(|choices| !choices.is_empty()));
-}
-
-/// A table of goods and whole amounts.
-pub fn amounts<'a>(
-    entries: &'a [Entry],
-    rules: &'a Rulebook,
-    report: &'a Report,
-) -> impl Iterator<Item = (GoodId, u64, &'a Entry)> {
-    entries.iter().filter_map(|entry| {
-        let good = report.find(&entry.key, entry.key_span, "good", rules.goods.iter().map(String::as_str));
-        good.zip(report.whole(&entry.node, STOCK)).map(|(good, amount)| (GoodId::at(good), amount, entry))
-    })
 }

@@ -4,6 +4,7 @@
 
 mod activities;
 mod anchors;
+mod author;
 mod bakes;
 mod behaviours;
 mod declarations;
@@ -12,16 +13,24 @@ mod document;
 mod entities;
 mod faculties;
 mod fields;
+mod fingerprint;
 mod format;
+mod goals;
 mod helping;
+mod inheritance;
+mod interactions;
 mod kinds;
 mod lint;
 mod lint_cycles;
+mod lookup;
 mod membrane;
 mod mixins;
 mod node;
 mod notables;
+mod params;
 mod paths;
+mod personas;
+mod placement;
 mod plots;
 mod prefabs;
 mod problem;
@@ -51,11 +60,9 @@ pub use sources::{Shelf, Sources, bake_file_of, join, read_text};
 
 use document::Document;
 use fields::Fields;
+use format::FORMAT;
 use node::Node;
 use problem::Report;
-
-/// The version of the world format.
-pub const FORMAT: i64 = 1;
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -132,12 +139,11 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     let declarer = declarations::Declarer::new(&rules, &kinds, &mut texts, report);
     let mut importer = tiled::Importer::new(document, shelf, &rules, &kinds, report);
     let mut flat = prefabs::flatten(document, declarer, &mut importer, report)?;
-    let fingerprint = bakes::fingerprint(document, importer.fingerprint);
-    rules.personas = std::mem::take(&mut flat.personas);
-    kinds::give_personas(&mut rules, &kinds);
+    let fingerprint = fingerprint::fingerprint(document, importer.fingerprint);
+    kinds::give_personas(&mut rules, &kinds, std::mem::take(&mut flat.personas));
     let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
     let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
-    let atlas = settlements::survey(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
+    let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
     helping::connect(&document.root, &mut rules);
     rules.repertoire = plots::read(document, (&rules, &atlas), &mut texts, &mut host, report);
     rules.texts = texts.into_list();

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
+use loci_rules::syntax::called_in;
 use loci_rules::{
     Candidates, Condition, Duration, Expr, Geography, GoalId, InteractionId, Key, KindId, PersonaId, Place, RoleId,
-    Rulebook, Step, Target, ThingId, Window,
+    Rulebook, Selector, Step, Target, ThingId, Window,
 };
 
 use crate::document::Document;
 use crate::mixins::ANYTHING;
 use crate::node::Node;
 use crate::problem::{Report, Span};
-use loci_rules::syntax::called_in;
 
 /// How deep sub-goals are followed.
 const DEPTH_MAX: usize = 4;
@@ -146,6 +146,10 @@ fn warn_of_holes(rules: &Rulebook, kind: KindId, persona: PersonaId, document: &
 impl Linter<'_> {
     fn warn_of_roles(&self, actors: &BTreeSet<(KindId, PersonaId)>, document: &Document, report: &Report) {
         let rules = self.rules;
+        let steps = rules.activities.iter().flat_map(|activity| &activity.steps);
+        let taken = steps.filter_map(|step| if let Step::Take { role, .. } = *step { Some(role) } else { None });
+        let given = rules.repertoire.transitions().flat_map(|transition| &transition.join).map(|joining| joining.role);
+        let joined: BTreeSet<RoleId> = taken.chain(given).collect();
         for ((id, role), table) in (0..).map(RoleId).zip(&rules.roles).zip(document.root.under("role")) {
             let specialist = rules.specialist(role.specialist);
             let is_from_pack = document.is_from_pack(table.key_span);
@@ -154,7 +158,6 @@ impl Linter<'_> {
             }
             let takers: Vec<KindId> =
                 actors.iter().map(|&(kind, _)| kind).filter(|&kind| rules.is_a(kind, role.kind)).collect();
-            let mut steps = rules.activities.iter().flat_map(|activity| &activity.steps);
             let is_never = |condition: &Option<Condition>| {
                 condition.as_ref().is_some_and(|condition| *condition.expr == Expr::Constant(0.0))
             };
@@ -168,10 +171,7 @@ impl Linter<'_> {
                 }
                 _ if matches!(role.places, Some(Expr::Constant(places)) if places < 1.0) => "it has no places".into(),
                 _ if is_never(&role.when) || is_never(&specialist.when) => "its `when` never holds".into(),
-                _ if role.recruit.is_none()
-                    && !rules.repertoire.transitions().flat_map(|one| &one.join).any(|joining| joining.role == id)
-                    && !steps.any(|step| matches!(*step, Step::Take { role, .. } if role == id)) =>
-                {
+                _ if role.recruit.is_none() && !joined.contains(&id) => {
                     "no activity has it as its `role` or joins it, and it has no `recruit`".into()
                 }
                 _ => {
@@ -216,17 +216,20 @@ impl Linter<'_> {
     }
 
     fn can_do(&self, id: InteractionId, actor: KindId) -> bool {
-        let filled = |candidates: &Candidates| !matches!(*candidates, Candidates::OfKind(kind) if !self.exists(kind));
         self.rules.kind(actor).performs(id)
             && self.is_suffered(id)
-            && self.rules.interaction(id).with.iter().all(|selector| filled(&selector.candidates))
+            && self.rules.interaction(id).with.iter().all(|selector| self.can_fill(selector))
+    }
+
+    fn can_fill(&self, selector: &Selector) -> bool {
+        !matches!(selector.candidates, Candidates::OfKind(kind) if !self.exists(kind))
     }
 
     fn is_achievable(&self, id: GoalId, actor: KindId, depth: usize) -> bool {
         let goal = self.rules.goal(id);
         let by_activity = goal.served_by.iter().map(|&activity| self.rules.activity(activity)).any(|activity| {
             let mut selectors = activity.at.iter().chain(&activity.participants);
-            selectors.all(|selector| !matches!(selector.candidates, Candidates::OfKind(kind) if !self.exists(kind)))
+            selectors.all(|selector| self.can_fill(selector))
                 // An `achieve` step may hold already, or be brought about by others.
                 && unconditional(&activity.steps).all(|step| matches!(step, Step::Achieve(_)) || self.can_take(step, actor, depth))
         });

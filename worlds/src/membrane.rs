@@ -1,11 +1,9 @@
 //! The `membrane` table.
 
 use loci_lod::{Atlas, Tension};
-use loci_rules::spelling::suggest;
-use loci_rules::{Duration, Geography, ThingId};
+use loci_rules::{Duration, ThingId};
 
 use crate::fields::Fields;
-use crate::node::Node;
 use crate::problem::Report;
 
 const DEFAULT_KEEP: u64 = 100;
@@ -24,19 +22,6 @@ pub fn tension(fields: Fields) -> Tension {
     }
 }
 
-/// An area or thing by its full name.
-pub fn find(name: &str, node: &Node, atlas: &Atlas, report: &Report) -> Option<ThingId> {
-    let found = atlas.find(name);
-    if found.is_none() {
-        report.error(node.span, format!("unknown area or thing `{name}`"), suggest(name, atlas.names_like(name)));
-    }
-    found
-}
-
 pub fn pins(fields: Fields, atlas: &Atlas, report: &Report) -> Vec<ThingId> {
-    let area = |node: &Node| {
-        let found = find(report.text(node)?, node, atlas, report)?;
-        if atlas.is_area(found) { Some(found) } else { report.mismatch(node, "the name of an area, not of a thing") }
-    };
-    fields.list("pins").iter().filter_map(area).collect()
+    fields.list("pins").iter().filter_map(|pin| report.area(pin, atlas)).collect()
 }

@@ -10,12 +10,18 @@ use crate::document::Document;
 use crate::format::Key;
 use crate::format::rules::{MEMBER, OWN_PROPS, SITE};
 use crate::kinds::KindNotes;
+use crate::lookup;
 use crate::node::{Entry, Node};
 use crate::problem::Report;
 use crate::props::PropDraft;
 
 /// What `ref = "any"` refers to. No author can spell it.
 pub const ANYTHING: &str = "(anything)";
+
+/// The first of the abstract kinds.
+pub fn anything(rules: &Rulebook) -> KindId {
+    KindId::at(rules.kinds.partition_point(|kind| !kind.is_abstract))
+}
 
 /// A table's props, and these of its other keys.
 fn part(table: &Entry, keys: &[Key]) -> Node {
@@ -49,24 +55,23 @@ pub fn abstract_kinds(document: &Document, rules: &mut Rulebook, first: usize, r
 
 /// Gives the abstract kinds their families, and those the props and abilities that come with them.
 pub fn apply(document: &Document, rules: &mut Rulebook, notes: &mut [KindNotes], report: &Report) {
-    let all: Vec<KindId> = (0..rules.kinds.len()).map(KindId::at).collect();
-    rules.kinds.iter_mut().filter(|kind| kind.name == ANYTHING).for_each(|kind| kind.family.clone_from(&all));
-    for id in (0..rules.specialists.len()).map(SpecialistId::at) {
-        let sites: Vec<KindId> =
-            all.iter().copied().filter(|&kind| rules.kind(kind).specialists.contains(&id)).collect();
-        rules.specialists[id.index()].in_use = sites.iter().any(|&kind| !rules.kind(kind).is_abstract);
-        rules.kinds[rules.specialists[id.index()].kind.index()].family = sites;
+    let anything = anything(rules).index();
+    rules.kinds[anything].family = (0..rules.kinds.len()).map(KindId::at).collect();
+    let mut sites = vec![Vec::new(); rules.specialists.len()];
+    for (index, kind) in rules.kinds.iter().enumerate() {
+        kind.specialists.iter().for_each(|specialist| sites[specialist.index()].push(KindId::at(index)));
+    }
+    for (specialist, sites) in rules.specialists.iter_mut().zip(sites) {
+        specialist.in_use = sites.iter().any(|site| !rules.kinds[site.index()].is_abstract);
+        rules.kinds[specialist.kind.index()].family = sites;
     }
     for (id, table) in (0..).map(RoleId).zip(document.root.under("role")) {
         let Some(specialist) = rules.specialists.get(rules.role(id).specialist.index()) else { continue };
         let (own, site_kind, in_use) = (rules.role(id).kind, specialist.kind, specialist.in_use);
-        let named = table.node.get("for").map_or(&[][..], Node::items).iter();
-        let named = named.filter_map(|name| {
-            report.known(
-                name,
-                "kind",
-                rules.kinds.iter().filter(|kind| !kind.is_abstract).map(|kind| kind.name.as_str()),
-            )
+        let named = report.texts(table.node.list("for")).filter_map(|(node, name)| {
+            let concrete = rules.kinds[..anything].iter().map(|kind| kind.name.as_str());
+            let found = lookup::kind(name, rules).map(KindId::index).filter(|&kind| kind < anything);
+            found.or_else(|| report.unknown(name, node.span, "kind", concrete))
         });
         let mut family: Vec<KindId> = named.flat_map(|kind| rules.kinds[kind].family.clone()).chain([own]).collect();
         family.sort_unstable();
@@ -111,12 +116,10 @@ fn site_tells(table: &Entry, members: KindId) -> [(String, PropDraft); 2] {
 
 fn member_tells(table: &Entry, site: KindId, rules: &Rulebook) -> Vec<(String, PropDraft)> {
     let selected = |selector: &Node| {
-        let named = |name: &str| rules.kinds.iter().position(|kind| kind.name == name).map(KindId::at);
-        let kind = match selector.text().and_then(|text| text.split_whitespace().next()) {
-            Some("site") => Some(site),
-            word => word.and_then(named).or(named(ANYTHING)),
-        };
-        PropDraft::reference(kind.unwrap_or(site))
+        PropDraft::reference(match selector.text().and_then(|text| text.split_whitespace().next()) {
+            Some("site") => site,
+            word => word.and_then(|word| lookup::kind(word, rules)).unwrap_or(anything(rules)),
+        })
     };
     let mut tells = vec![told(table, "at", PropDraft::reference(site))];
     tells.extend(table.node.get("slot").map(|slot| told(table, "slot", selected(slot))));
@@ -128,14 +131,11 @@ fn member_tells(table: &Entry, site: KindId, rules: &Rulebook) -> Vec<(String, P
 
 /// Looks up the props that each role's specialist keeps, once all props are numbered.
 pub fn find_tells(document: &Document, rules: &mut Rulebook) {
-    for (role, table) in rules.roles.iter_mut().zip(document.root.under("role")) {
+    for (role, table) in document.root.under("role").iter().enumerate() {
         let find = |suffix: &str, value_type| {
-            let name = format!("{}_{suffix}", table.key);
-            PropId::at(
-                rules.props.iter().position(|prop| prop.name == name && prop.value_type == value_type).unwrap_or(0),
-            )
+            lookup::prop(&format!("{}_{suffix}", table.key), value_type, rules).unwrap_or(PropId(0))
         };
-        role.tells = Tells {
+        rules.roles[role].tells = Tells {
             at: find("at", ValueType::Thing),
             slot: table.node.get("slot").map(|_| find("slot", ValueType::Thing)),
             rank_and_spot: table

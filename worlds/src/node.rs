@@ -29,6 +29,17 @@ pub struct Entry {
     pub node: Node,
 }
 
+impl Entry {
+    /// One that the loader supplies, and whose mistakes are shown at `span`.
+    pub fn new(key: impl Into<String>, value: Value, span: Span) -> Self {
+        Self { key: key.into(), key_span: span, node: Node { value, span } }
+    }
+
+    pub fn empty_table(key: impl Into<String>, span: Span) -> Self {
+        Self::new(key, Value::Table(Vec::new()), span)
+    }
+}
+
 static EMPTY_TABLE: Node = Node { value: Value::Table(Vec::new()), span: Span { file: 0, start: 0, end: 0 } };
 
 impl Node {
@@ -76,6 +87,11 @@ impl Node {
         self.get(key).map_or(&[], Self::entries)
     }
 
+    /// The items of the list under a key, if there is one.
+    pub fn list(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         let Value::Table(entries) = &mut self.value else { return None };
         entries.binary_search_by(|entry| natural_order(&entry.key, key)).ok().map(|found| &mut entries[found].node)
@@ -114,6 +130,11 @@ impl Node {
 
     pub fn integer(&self) -> Option<i64> {
         if let Value::Integer(number) = self.value { Some(number) } else { None }
+    }
+
+    /// Its items, if all are whole numbers that could count tiles.
+    pub fn coordinates(&self) -> Option<Vec<u32>> {
+        self.items().iter().map(|item| u32::try_from(item.integer()?).ok()).collect()
     }
 
     pub fn number(&self) -> Option<f64> {

@@ -4,10 +4,10 @@ use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
 use loci_rules::hearsay::{DOER, Notable, Part, Retention, SOURCE};
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::Participant;
-use loci_rules::{Duration, KindId, Rulebook, TextId};
+use loci_rules::{Duration, Rulebook, TextId};
 
 use crate::Texts;
-use crate::behaviours::{Author, participant};
+use crate::author::{Author, participant};
 use crate::fields::Fields;
 use crate::format::memory::{NOTABLE, OPINION, REACTION};
 use crate::node::Entry;
@@ -39,11 +39,7 @@ pub fn outline(entry: &Entry, rules: &Rulebook, texts: &mut Texts, report: &Repo
     let mut parts = vec![part(DOER, None)];
     for named in fields.table("with") {
         report.check_name(&named.key, named.key_span, true);
-        let kinds = rules.kinds.iter().map(|kind| kind.name.as_str());
-        let kind = (named.node.text() != Some("any"))
-            .then(|| report.known(&named.node, "kind", kinds))
-            .flatten()
-            .map(KindId::at);
+        let kind = if named.node.text() == Some("any") { None } else { report.kind(&named.node, rules) };
         match named.key.as_str() {
             DOER => parts[0].kind = kind,
             "source" => report.error(

@@ -5,9 +5,7 @@ use std::collections::HashSet;
 use loci_lod::directory::{Entry as Listed, Listing};
 use loci_lod::layout::Ground;
 use loci_rules::Dice;
-use loci_rules::facts::NESTING_MAX;
 use loci_rules::spelling::suggest;
-use loci_rules::syntax::is_name;
 
 use crate::declarations::Declarer;
 use crate::document::{Document, is_extension, overlay};
@@ -15,8 +13,10 @@ use crate::entities::Entity;
 use crate::fields::{Fields, NAME_BYTES_MAX};
 use crate::format::places::{AREA, LISTED_MAX, PREFAB, THING};
 use crate::kinds::own_kind_name;
-use crate::node::{Entry, Node, Value};
+use crate::node::{Entry, Node};
+use crate::params::substitute;
 use crate::paths::PathSpec;
+use crate::placement::{Batch, Placer};
 use crate::problem::{Report, Span};
 use crate::scopes::{Block, Flat, Scope, Template};
 use crate::tiled::{Drawn, Importer};
@@ -24,7 +24,6 @@ use crate::tiled::{Drawn, Importer};
 const ENTITIES_MAX: u64 = 200_000_000;
 const TEMPLATES_MAX: usize = 100_000;
 const PREFAB_DEPTH_MAX: usize = 16;
-pub const AREA_DEPTH_MAX: usize = 256;
 
 /// `None` past a limit, or if a Tiled map cannot be read.
 pub fn flatten(document: &Document, mut declarer: Declarer, importer: &mut Importer, report: &Report) -> Option<Flat> {
@@ -34,37 +33,6 @@ pub fn flatten(document: &Document, mut declarer: Declarer, importer: &mut Impor
     builder.template("", &document.root, None, &drawn)?;
     let Builder { declarer: Declarer { declarations, particulars, personas, grids, .. }, flat, .. } = builder;
     Some(Flat { declarations, particulars, personas, grids, ..flat })
-}
-
-/// A prefab's file with each `"$name"` replaced by the parameter's default.
-pub fn with_default_params(file: &Node) -> Node {
-    let (mut file, defaults) =
-        (file.clone(), file.get("prefab").and_then(|own| own.get("params")).unwrap_or(Node::EMPTY));
-    substitute(&mut file, defaults, &Report::default());
-    file
-}
-
-fn substitute(node: &mut Node, params: &Node, report: &Report) {
-    match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(|item| substitute(item, params, report)),
-        Value::Table(entries) => {
-            let open = entries.iter_mut().filter(|entry| entry.key != "host");
-            open.for_each(|entry| substitute(&mut entry.node, params, report));
-        }
-        Value::Text(text) => {
-            let Some(name) = text.strip_prefix('$').filter(|name| is_name(name)) else { return };
-            match params.get(name) {
-                Some(value) => *node = value.clone(),
-                None => drop(report.find(
-                    name,
-                    node.span,
-                    "parameter",
-                    params.entries().iter().map(|entry| entry.key.as_str()),
-                )),
-            }
-        }
-        Value::Truth(_) | Value::Integer(_) | Value::Float(_) => {}
-    }
 }
 
 struct Builder<'a, 'i> {
@@ -77,12 +45,6 @@ struct Builder<'a, 'i> {
     open: Vec<String>,
     /// How many areas and things the tables have named.
     listed: u64,
-}
-
-/// One table's instances within a block.
-struct Batch<'a> {
-    table: &'a Entry,
-    offsets: Vec<u32>,
 }
 
 impl Builder<'_, '_> {
@@ -101,26 +63,24 @@ impl Builder<'_, '_> {
             .map(|table| self.add_areas(name, table, drawn.grounds.get(&table.key).copied(), &mut block))
             .collect::<Option<_>>()?;
         list_groups(drawn, &mut block.listing);
-        areas.iter().for_each(|batch| self.place_areas(batch, &mut block, own.is_some()));
-        self.break_circles(&areas, &mut block, AREA_DEPTH_MAX);
-        areas.iter().for_each(|batch| self.check_rects(batch, &mut block));
+        self.placer(own.is_some()).place_areas(&areas, &mut block);
         let things: Vec<Batch> = written("thing")
             .chain(&drawn.things)
             .map(|table| self.add_things(table, drawn.generic.contains(&table.key), &mut block, own.is_some()))
             .collect::<Option<_>>()?;
         list_groups(drawn, &mut block.listing);
-        things.iter().for_each(|batch| self.place_things(batch, &mut block, own.is_some()));
-        self.break_circles(&things, &mut block, NESTING_MAX);
-        let paths = file
-            .get("path")
-            .map_or(&[][..], Node::items)
-            .iter()
-            .filter_map(|path| PathSpec::read(path, &mut self.flat.tolls, self.report));
+        self.placer(own.is_some()).place_things(&things, &mut block);
+        let paths = file.list("path").iter().filter_map(|path| PathSpec::read(path, &mut self.flat.tolls, self.report));
         let (paths, index) = (paths.collect(), self.flat.templates.len());
         block.scopes[0].template = index;
         self.flat.directory.listings.push(block.listing);
         self.flat.templates.push(Template { entities: block.entities, scopes: block.scopes, paths });
         Some(index)
+    }
+
+    fn placer(&self, in_prefab: bool) -> Placer<'_> {
+        let Declarer { particulars, grids, .. } = &self.declarer;
+        Placer { directory: &self.flat.directory, particulars, grids, report: self.report, in_prefab }
     }
 
     fn enlist(&mut self, table: &Entry, more: u64) -> Option<()> {
@@ -279,107 +239,6 @@ impl Builder<'_, '_> {
         template.map(Some)
     }
 
-    /// All that a table's `in` stands for. Inside a prefab it may be left out, and then means the prefab's own area.
-    fn holders(&self, table: &Entry, block: &Block, in_prefab: bool, report: &Report) -> Vec<u32> {
-        let Some(names) = table.node.get("in") else { return if in_prefab { vec![0] } else { Vec::new() } };
-        let (directory, mut found) = (&self.flat.directory, Vec::new());
-        for (node, name) in names.items().iter().filter_map(|node| Some((node, report.text(node)?))) {
-            let before = found.len();
-            if name == "self" && in_prefab {
-                found.push(0)
-            } else {
-                directory.find_all(&block.listing, 0, name, &mut found)
-            }
-            if found.len() == before && !block.listing.groups.contains_key(name) && !report.is_full() {
-                report.error(
-                    node.span,
-                    format!("unknown area or thing `{name}`"),
-                    suggest(name, directory.names_like(&block.listing, name, true)),
-                );
-            }
-        }
-        found
-    }
-
-    fn place_areas(&self, batch: &Batch, block: &mut Block, in_prefab: bool) {
-        let parents = self.holders(batch.table, block, in_prefab, self.report);
-        self.check_dealing(batch, &parents);
-        for (&offset, &parent) in batch.offsets.iter().zip(parents.iter().cycle()) {
-            if self.ground(block, parent).is_some() {
-                block.entities.own_mut(offset).parent = Some(parent);
-            } else if let Some(node) = batch.table.node.get("in") {
-                self.report.error(node.span, "an area can only be in an area", None);
-            }
-        }
-    }
-
-    fn check_dealing(&self, batch: &Batch, holders: &[u32]) {
-        let is_counted = ["count", "names", "per_place"].iter().any(|key| batch.table.node.get(key).is_some());
-        match batch
-            .table
-            .node
-            .get("in")
-            .filter(|node| !node.items().iter().any(|name| self.report.has_error_at(name.span)))
-        {
-            Some(node) if holders.len() > 1 && !is_counted => {
-                let help = format!("name one of them, or add `count = {}` for one in each", holders.len());
-                self.report.error(node.span, format!("this stands for {} places", holders.len()), Some(help));
-            }
-            Some(node) if holders.is_empty() && !batch.offsets.is_empty() => {
-                self.report.error(node.span, "this stands for no place", None)
-            }
-            _ => {}
-        }
-    }
-
-    /// An area's ground. `None` for a thing.
-    fn ground(&self, block: &Block, offset: u32) -> Option<Ground> {
-        self.declarer.particulars[block.entities.get(offset).declaration as usize].ground
-    }
-
-    fn break_circles(&self, batches: &[Batch], block: &mut Block, limit: usize) {
-        for (batch, &offset) in batches.iter().flat_map(|batch| batch.offsets.iter().map(move |offset| (batch, offset)))
-        {
-            let is_area = |offset: &u32| self.ground(block, *offset).is_some();
-            let chain = std::iter::successors(Some(offset), |&offset| block.entities.get(offset).parent);
-            if chain.take_while(|above| is_area(above) == is_area(&offset)).nth(limit).is_some() {
-                let span = batch.table.node.get("in").map_or(batch.table.key_span, |node| node.span);
-                self.report.error(
-                    span,
-                    format!("`{}` is inside itself, or nested over {limit} deep", batch.table.key),
-                    None,
-                );
-                block.entities.own_mut(offset).parent = None;
-            }
-        }
-    }
-
-    fn check_rects(&self, batch: &Batch, block: &mut Block) {
-        let Some(node) = batch.table.node.get("rect") else { return };
-        let survey = block.survey(&self.declarer.particulars, &self.declarer.grids);
-        for &offset in &batch.offsets {
-            let Some(Ground::Rect(rect)) = self.ground(block, offset) else { continue };
-            let fault = match block.entities.get(offset).parent.and_then(|parent| survey.map_of(parent)) {
-                None if batch.table.node.get("in").is_some_and(|name| self.report.has_error_at(name.span)) => continue,
-                None => "a `rect` needs an area around it that has a `map` or a `rect`".into(),
-                Some((map, _)) if !map.anchors.is_empty() => "a `rect` cannot lie in an area with `anchors`".into(),
-                Some((_, extent)) if !extent.bounds().encloses(rect) => {
-                    let bounds = extent.bounds();
-                    format!(
-                        "this does not lie within the area around it, [{}, {}, {}, {}]",
-                        bounds.x, bounds.y, bounds.width, bounds.height
-                    )
-                }
-                Some((map, _)) if !rect.tiles().any(|tile| map.is_floor(tile)) => "this has no floor in it".into(),
-                Some((map, extent)) if rect.tiles().any(|tile| map.is_floor(tile) && !extent.contains(tile)) => {
-                    "this does not lie within the area around it".into()
-                }
-                Some(_) => continue,
-            };
-            self.report.error(node.span, fault, None);
-        }
-    }
-
     /// `is_generic` says that the table's name is not the thing's own.
     fn add_things<'n>(
         &mut self,
@@ -396,7 +255,7 @@ impl Builder<'_, '_> {
         let declaration = self.declarer.thing(fields, table.key_span);
         let mut names = Vec::new();
         let mut seen = HashSet::new();
-        for (node, name) in fields.list("names").iter().filter_map(|node| Some((node, report.text(node)?))) {
+        for (node, name) in report.texts(fields.list("names")) {
             report.check_name(name, node.span, true);
             if seen.insert(name) {
                 names.push(name.to_owned())
@@ -409,17 +268,9 @@ impl Builder<'_, '_> {
         if let Some(both) = fields.get("per_place").and(fields.get("count")) {
             report.error(both.span, "a thing has `count` or `per_place`, not both", None);
         }
-        let places = || self.holders(table, block, in_prefab, &Report::deaf()).len() as u64;
-        let count = per_place.map(|each| each * places()).or(count);
-        // A holder may be a thing that is not listed yet, so `in` is checked later. Only areas have marks.
-        let marks = || match (&self.holders(table, block, in_prefab, &Report::deaf())[..], fields.get("at")) {
-            (&[area], Some(at)) => {
-                block.survey(&self.declarer.particulars, &self.declarer.grids).tiles(area, at, &Report::default()).len()
-                    as u64
-            }
-            _ => 1,
-        };
-        let count = count.or_else(|| Some(marks()).filter(|&marks| marks > 1));
+        let placer = self.placer(in_prefab);
+        let count = per_place.map(|each| each * placer.count_places(table, block)).or(count);
+        let count = count.or_else(|| Some(placer.count_marks(table, block)).filter(|&marks| marks > 1));
         self.enlist(table, count.filter(|_| fields.get("count").is_none()).unwrap_or(0))?;
         self.has_room(block, count.unwrap_or(1), table.key_span)?;
         if count.is_some() || is_generic {
@@ -433,28 +284,6 @@ impl Builder<'_, '_> {
             listed.map(|(nth, listed)| Entity { dice: Dice::named(&listed.name), ..Entity::new(declaration, nth) }),
         );
         Some(Batch { table, offsets })
-    }
-
-    /// Deals the things out over their holders, and those in one area over its marks.
-    fn place_things(&self, batch: &Batch, block: &mut Block, in_prefab: bool) {
-        let holders = self.holders(batch.table, block, in_prefab, self.report);
-        self.check_dealing(batch, &holders);
-        for (turn, &holder) in holders.iter().enumerate() {
-            let survey = block.survey(&self.declarer.particulars, &self.declarer.grids);
-            let tiles = batch.table.node.get("at").map_or(Vec::new(), |at| survey.tiles(holder, at, self.report));
-            let needs_tile = survey.map_of(holder).is_some() && batch.table.node.get("at").is_none();
-            for (nth, &offset) in batch.offsets.iter().skip(turn).step_by(holders.len()).enumerate() {
-                let entity = block.entities.own_mut(offset);
-                (entity.parent, entity.tile) = (Some(holder), tiles.get(nth % tiles.len().max(1)).copied());
-                if needs_tile && self.declarer.particulars[entity.declaration as usize].is_gate {
-                    self.report.error(
-                        batch.table.key_span,
-                        "a thing with `passable` needs `at`, to say which tile it bars",
-                        None,
-                    );
-                }
-            }
-        }
     }
 }
 

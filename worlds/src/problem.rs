@@ -41,10 +41,7 @@ impl Problem {
         let rest = rest.lines().next().unwrap_or_default();
         let (offence, tail) = rest.split_at_checked(span.len()).unwrap_or((rest, ""));
         let column = lead.chars().count();
-        // Control characters would let a file drive the reader's terminal.
-        let shown = |text: &str, skip| {
-            text.chars().skip(skip).take(CONTEXT_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect()
-        };
+        let shown = |text: &str, skip| text.chars().skip(skip).take(CONTEXT_CHARS).map(printable).collect();
         let excerpt = [shown(lead, column.saturating_sub(CONTEXT_CHARS)), shown(offence, 0), shown(tail, 0)];
         Self {
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
@@ -55,10 +52,15 @@ impl Problem {
     }
 }
 
+/// Control characters would let a file drive the reader's terminal.
+fn printable(letter: char) -> char {
+    if letter.is_control() { ' ' } else { letter }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, column, message, help, excerpt: [lead, offence, tail] } = self;
-        let message: String = message.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let message: String = message.chars().map(printable).collect();
         if *line == 0 {
             write!(out, "{file}: {message}")?;
         } else {

@@ -29,21 +29,11 @@ pub fn read(
         let part = |key: &str, keys| Fields::new(fields.get(key).unwrap_or(Node::EMPTY), keys, report);
         let (opportunism, achievement) = (part("opportunism", &OPPORTUNISM), part("achievement", &ACHIEVEMENT));
         let tastes = fields.table("taste").iter().filter_map(|taste| {
-            let id = report.find(
-                &taste.key,
-                taste.key_span,
-                "interaction",
-                rules.interactions.iter().map(|rule| rule.name.as_str()),
-            );
+            let id = report.rule_called(&taste.key, taste.key_span, "interaction", &rules.interactions);
             id.map(InteractionId::at).zip(numbers(&taste.node, FACTOR, report))
         });
         let strengths = fields.table("motivations").iter().filter_map(|strength| {
-            let id = report.find(
-                &strength.key,
-                strength.key_span,
-                "motivation",
-                motivations.iter().map(|entry| entry.key.as_str()),
-            );
+            let id = report.rule_called(&strength.key, strength.key_span, "motivation", motivations);
             id.zip(numbers(&strength.node, STRENGTH, report))
         });
         profiles.push(Profile {

@@ -1,11 +1,11 @@
 //! Props, as a kind declares them and as a thing gives them its own start.
 
-use loci_rules::{Drift, KindId, RoleId, Rulebook, Start, ThingId, ValueType};
+use loci_rules::{Drift, InteractionId, KindId, RoleId, Rulebook, Start, ThingId, ValueType};
 
 use crate::Texts;
 use crate::fields::Fields;
 use crate::format::rules::{DRAWN_NUMBER, PROP};
-use crate::mixins::ANYTHING;
+use crate::mixins::anything;
 use crate::node::{Node, Value};
 use crate::problem::Report;
 
@@ -36,6 +36,11 @@ impl PropDraft {
     }
 }
 
+/// The prop that says whether an actor has learned an interaction.
+pub fn skill_prop(rules: &Rulebook, skill: InteractionId) -> String {
+    format!("can_{}", rules.interaction(skill).name)
+}
+
 /// A kind's declaration. What it leaves out is taken from the parent's, if there is one.
 pub fn declare(
     node: &Node,
@@ -46,12 +51,8 @@ pub fn declare(
 ) -> Option<PropDraft> {
     let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, &PROP, report);
     let referent = match fields.get("ref") {
-        Some(kind) if kind.text() == Some("any") => {
-            rules.kinds.iter().position(|kind| kind.name == ANYTHING).map(KindId::at)
-        }
-        Some(kind) => {
-            Some(KindId::at(report.known(kind, "kind", rules.kinds.iter().map(|kind| kind.name.as_str()))?))
-        }
+        Some(kind) if kind.text() == Some("any") => Some(anything(rules)),
+        Some(kind) => Some(report.kind(kind, rules)?),
         None => inherited.and_then(|parent| parent.refers_to),
     };
     let (start, value_type) = match (referent, inherited) {

@@ -5,7 +5,7 @@ use loci_rules::extension::Extensions;
 use loci_rules::syntax::{Alias, Participant};
 use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, Specialist, SpecialistId, ValueType, Window};
 
-use crate::behaviours::{Author, participant};
+use crate::author::{Author, participant};
 use crate::faculties::native;
 use crate::fields::Fields;
 use crate::format::rules::{ROLE, SPECIALIST};
@@ -14,12 +14,12 @@ use crate::problem::Report;
 
 /// Enters their names, and which specialist each role is of. `None` if that is wrong, since all about a role rests on it.
 pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<()> {
-    let names = || root.under("specialist").iter().map(|table| table.key.as_str());
-    rules.specialists = names().map(|name| Specialist { name: name.into(), ..Specialist::default() }).collect();
+    let blank = |table: &Entry| Specialist { name: table.key.clone(), ..Specialist::default() };
+    rules.specialists = root.under("specialist").iter().map(blank).collect();
     for (id, table) in (0..).map(RoleId).zip(root.under("role")) {
         let fields = Fields::new(&table.node, &ROLE, report);
         fields.require("for", table.key_span);
-        let of = fields.require("of", table.key_span).and_then(|of| report.known(of, "specialist", names()));
+        let of = fields.require("of", table.key_span).and_then(|of| report.rule(of, "specialist", &rules.specialists));
         of.into_iter().for_each(|specialist| rules.specialists[specialist].roles.push(id));
         rules.roles.extend(of.map(|of| Role {
             name: table.key.clone(),
@@ -63,11 +63,7 @@ impl Author<'_> {
     pub fn role(&mut self, id: RoleId, table: &Entry) -> Role {
         let (rules, report, fields) = (self.rules, self.report, Fields::new(&table.node, &ROLE, self.report));
         let cast = self.cast_at(rules.specialist(rules.role(id).specialist), &[id]);
-        let goals = fields
-            .list("goals")
-            .iter()
-            .filter_map(|name| report.known(name, "goal", rules.goals.iter().map(|goal| goal.name.as_str())));
-        let mut goals: Vec<GoalId> = goals.map(GoalId::at).collect();
+        let mut goals: Vec<GoalId> = report.rules(fields.list("goals"), "goal", &rules.goals).map(GoalId::at).collect();
         goals.sort_unstable();
         goals.dedup();
         for key in ["suitability", "priority"]

@@ -5,13 +5,14 @@ use loci_lod::design::Declaration;
 use loci_lod::directory::{Directory, Listing};
 use loci_lod::layout::{Grids, Ground};
 use loci_lod::tile_map::{Extent, TileMap};
+use loci_rules::Dice;
 use loci_rules::spelling::suggest;
-use loci_rules::{Dice, Persona};
 
 use crate::declarations::Particulars;
 use crate::entities::Entities;
 use crate::node::{Node, Value};
 use crate::paths::PathSpec;
+use crate::personas::Personas;
 use crate::problem::Report;
 use crate::tiled::slug;
 
@@ -75,7 +76,7 @@ pub struct Flat {
     pub directory: Directory,
     pub declarations: Vec<Declaration>,
     pub particulars: Vec<Particulars>,
-    pub personas: Vec<Persona>,
+    pub personas: Personas,
     pub grids: Grids,
     /// The `when` of each path that has one.
     pub tolls: Vec<Node>,
@@ -106,7 +107,7 @@ impl Flat {
     /// `self` is the instance, and `next` and `previous` are its neighbours in a ring.
     pub fn resolve(&self, scope: u32, names: &Node, report: &Report) -> Vec<u32> {
         let mut found = Vec::new();
-        for (node, name) in names.items().iter().filter_map(|node| Some((node, report.text(node)?))) {
+        for (node, name) in report.texts(names.items()) {
             let (before, (head, rest)) =
                 (found.len(), name.split_once('/').map_or((name, None), |(head, rest)| (head, Some(rest))));
             let mut is_empty_group = false;
@@ -209,8 +210,7 @@ impl<'a> Survey<'a> {
         }
         let marked =
             |tiles: &Vec<[u32; 2]>| tiles.iter().copied().filter(|&tile| bounds.contains(tile)).collect::<Vec<_>>();
-        let numbers: Option<Vec<u32>> = at.items().iter().map(|item| u32::try_from(item.integer()?).ok()).collect();
-        let mark = match (&at.value, numbers.as_deref()) {
+        let mark = match (&at.value, at.coordinates().as_deref()) {
             (Value::List(_), Some(&[x, y])) if map.is_floor([x, y]) && bounds.contains([x, y]) => return vec![[x, y]],
             (Value::List(_), Some(&[x, y])) => {
                 return fault(

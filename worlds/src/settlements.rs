@@ -18,7 +18,7 @@ use crate::problem::Report;
 use crate::scopes::Flat;
 
 /// `names` are those that rules use, in the order of their ids. `None` if the world has a mistake anywhere.
-pub fn survey(
+pub fn make_atlas(
     mut flat: Flat,
     rules: &Rulebook,
     names: &[String],
@@ -191,7 +191,7 @@ impl Sketcher<'_> {
             });
             if found
                 .iter()
-                .any(|&entity| survey.particulars(entity).has_kind && !wanted.family.contains(&kind_of(entity)))
+                .any(|&entity| survey.particulars(entity).has_kind && !self.rules.is_a(kind_of(entity), *kind))
             {
                 let message =
                     format!("`{}` refers to a `{}`, and this is not one", self.rules.prop(*prop).name, wanted.name);

@@ -14,6 +14,9 @@ use std::ops::RangeInclusive;
 
 pub use schema::schema;
 
+/// The version of the world format.
+pub const FORMAT: i64 = 1;
+
 /// What a value may be. That a name exists, or an expression makes sense, is for the loader alone to say.
 pub enum Form {
     Anything,

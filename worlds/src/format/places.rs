@@ -7,7 +7,6 @@ use super::Standing::{Entire, Extensible, Partial};
 use super::rules::{AMOUNTS, PROFILES, PROP, START, VALUE};
 use super::{CONDITION, Key, TEXTS, Table, key};
 
-/// Each instance has a name of its own in the directory, which the things within an instance of a prefab do not.
 /// Of the areas and things that tables name, which leaves out what is in the further instances of a prefab.
 pub const LISTED_MAX: u64 = 5_000_000;
 const COUNT: Form = Whole(0..=LISTED_MAX);

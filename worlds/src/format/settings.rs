@@ -6,8 +6,7 @@ use loci_lod::bake::DAYS;
 
 use super::Form::{self, Duration, Either, List, Named, Number, Row, Text, Truth, Whole};
 use super::Standing::{Entire, Partial};
-use super::{TEXTS, Table, key};
-use crate::FORMAT;
+use super::{FORMAT, TEXTS, Table, key};
 
 const FIGURE_MAX: f64 = 1e12;
 pub const FIGURE: RangeInclusive<f64> = 0.0..=FIGURE_MAX;

@@ -7,7 +7,9 @@ use loci_rules::syntax::{Compiled, Compiler, Lexicon, SelectorHead, SyntaxError,
 use loci_rules::{Candidates, Condition, Effect, Expr, Geography, KindId, Rulebook, TextId, ThingId, ValueType};
 
 use crate::Texts;
-use crate::behaviours::participant;
+use crate::author::participant;
+use crate::format::NOT_NEGATIVE;
+use crate::lookup;
 use crate::node::{Node, Value};
 use crate::problem::Report;
 
@@ -96,11 +98,8 @@ impl<'a> Playwright<'a> {
         compile: impl FnOnce(&mut Compiler, &str) -> Compiled<T>,
         expressions: impl Fn(&T) -> Vec<&Expr>,
     ) -> Option<Line<T>> {
-        let (report, text) = (self.report, self.report.text(node)?);
-        let fault = |SyntaxError { message, span, help }| {
-            report.error(report.narrow(node.span, text, from + span.start..from + span.end), message, help);
-        };
-        self.compile(&text[from..], compile, expressions).map_err(fault).ok()
+        let report = self.report;
+        report.compiled(node, from, |text| self.compile(text, compile, expressions))
     }
 
     pub fn condition(&mut self, node: &Node, from: usize) -> Option<Line<Condition>> {
@@ -112,7 +111,7 @@ impl<'a> Playwright<'a> {
 
     pub fn number(&mut self, node: &Node) -> Option<Line<Expr>> {
         if node.number().is_some() {
-            return Some(Line { rule: Expr::Constant(self.report.number(node, 0.0..=f64::MAX)?), parts: Vec::new() });
+            return Some(Line { rule: Expr::Constant(self.report.number(node, NOT_NEGATIVE)?), parts: Vec::new() });
         }
         self.line((node, 0), |compiler, text| compiler.number(text), |expr| vec![expr])
     }
@@ -143,7 +142,7 @@ impl<'a> Playwright<'a> {
     /// A part that an effect makes into another kind may have that kind's props afterwards.
     pub fn allow_for_becoming(&mut self, effect: &str) {
         let ["become", part, kind] = words_in(effect).unwrap_or_default()[..] else { return };
-        let kind = self.rules.kinds.iter().position(|other| other.name == kind).map(KindId::at);
+        let kind = lookup::kind(kind, self.rules);
         let parts = self.parts.iter_mut().filter(|(name, kinds, _)| name == part && !kinds.is_empty());
         parts.for_each(|(_, kinds, _)| kinds.extend(kind));
     }

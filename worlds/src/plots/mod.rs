@@ -7,9 +7,8 @@ mod reachability;
 use std::collections::BTreeMap;
 
 use loci_lod::Atlas;
-use loci_rules::plot::is_foreseeable;
 use loci_rules::plot::{
-    FAILED, Joining, Line, Part, PartIndex, PlaceIndex, Plot, Repertoire, Scene, Signal, Transition,
+    FAILED, Joining, Line, Part, PartIndex, PlaceIndex, Plot, Repertoire, Scene, Signal, Transition, is_foreseeable,
 };
 use loci_rules::{
     Candidates, Duration, DurationRange, Effect, Expr, Geography, GoalId, KindId, PropId, RoleId, Rulebook, TextId,
@@ -20,7 +19,7 @@ use crate::Texts;
 use crate::document::Document;
 use crate::fields::Fields;
 use crate::format::plots::{PART, PART_SIZE, PLOT, TRANSITION};
-use crate::membrane::find;
+use crate::lookup;
 use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
 use lines::Playwright;
@@ -44,13 +43,10 @@ pub fn read(
     host: &mut BTreeMap<String, String>,
     report: &Report,
 ) -> Repertoire {
-    let prop = |name: &str, value_type| {
-        rules.props.iter().position(|prop| prop.name == name && prop.value_type == value_type).map(PropId::at)
-    };
-    let attend = rules.goals.iter().position(|goal| goal.name == ATTEND).map(GoalId::at);
+    let attend = lookup::position(ATTEND, &rules.goals).map(GoalId::at);
     let mut repertoire = Repertoire {
-        summons: prop(SCENE_AT, ValueType::Thing).zip(attend),
-        essential: prop(ESSENTIAL, ValueType::Truth),
+        summons: lookup::prop(SCENE_AT, ValueType::Thing, rules).zip(attend),
+        essential: lookup::prop(ESSENTIAL, ValueType::Truth, rules),
         ..Repertoire::default()
     };
     for table in document.root.under("plot") {
@@ -92,7 +88,7 @@ impl<'a> Reader<'a> {
                 self.playwright.parts[index].2 = entry.node.get("count").is_some();
             }
         }
-        let effects = transitions.iter().flat_map(|entry| entry.node.get("then")).flat_map(Node::items);
+        let effects = transitions.iter().flat_map(|entry| entry.node.list("then"));
         effects.filter_map(Node::text).for_each(|effect| self.playwright.allow_for_becoming(effect));
         let parts: Vec<Part> = parts.iter().enumerate().map(|(index, entry)| self.part(index, entry)).collect();
         let transitions = transitions.iter().map(|entry| self.transition(entry, &parts)).collect();
@@ -120,7 +116,7 @@ impl<'a> Reader<'a> {
     /// Sorted.
     fn places(&mut self, names: &[Node]) -> Vec<PlaceIndex> {
         let mut places = Vec::new();
-        for (node, name) in names.iter().filter_map(|node| Some((node, self.report.text(node)?))) {
+        for (node, name) in self.report.texts(names) {
             self.report.check_name(name, node.span, false);
             places.push(self.place(name));
         }
@@ -226,14 +222,7 @@ impl<'a> Reader<'a> {
         let name = report.text(on)?;
         report.check_name(name, on.span, false);
         let what = TextId(self.playwright.texts.intern(name));
-        let area = fields.get("in").and_then(|node| {
-            let found = find(report.text(node)?, node, atlas, report)?;
-            if atlas.is_area(found) {
-                Some(found)
-            } else {
-                report.mismatch(node, "the name of an area, not of a thing")
-            }
-        });
+        let area = fields.get("in").and_then(|area| report.area(area, atlas));
         let mut bind = Vec::new();
         for entry in fields.table("bind") {
             let Some((part, value)) = self.part_called(&entry.key, entry.key_span).zip(report.text(&entry.node)) else {
@@ -274,8 +263,7 @@ impl<'a> Reader<'a> {
             report.error(node.span, "a role needs a site", Some("write it as \"ROLE at SITE\"".into()));
             return None;
         };
-        let role =
-            RoleId::at(report.find(role.trim(), node.span, "role", rules.roles.iter().map(|role| &*role.name))?);
+        let role = RoleId::at(report.rule_called(role.trim(), node.span, "role", &rules.roles)?);
         let site = self.playwright.thing(node, text.len() - site.len())?;
         let named = if let Expr::Constant(id) = site.rule { loci_rules::ThingId::from_value(id).some() } else { None };
         let kinds: Vec<_> = named.iter().map(|&site| self.playwright.atlas.kind_of(site)).collect();

@@ -23,8 +23,8 @@ use loci_rules::spelling::{natural_order, suggest};
 use loci_rules::syntax::is_name;
 use loci_rules::{Dice, KindId, Rulebook};
 
-use crate::bakes::digest;
 use crate::document::{Document, is_extension};
+use crate::fingerprint::digest;
 use crate::kinds::KindNotes;
 use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
@@ -70,7 +70,7 @@ impl Vocabulary<'_> {
     fn is_gate(&self, feature: &Feature) -> bool {
         self.kind_of(feature).is_some_and(|kind| {
             let notes = &self.kinds[kind.index()];
-            notes.can_bar() && notes.goals.is_empty() && !self.rules.kind(kind).player
+            notes.can_bar() && notes.character.goals.is_empty() && !self.rules.kind(kind).player
         })
     }
 }

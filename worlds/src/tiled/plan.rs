@@ -18,7 +18,7 @@ use crate::document::Document;
 use crate::fields::Fields;
 use crate::format::places::TILED_MAP;
 use crate::node::Node;
-use crate::prefabs::AREA_DEPTH_MAX;
+use crate::placement::AREA_DEPTH_MAX;
 use crate::problem::Report;
 
 /// How many tiles a thing that is drawn in a wall may be moved to reach the floor.

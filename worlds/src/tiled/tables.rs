@@ -11,7 +11,7 @@ use super::plan::{Piece, Place};
 use super::properties::{self, Property};
 use crate::document::overlay;
 use crate::node::{Entry, Node, Value};
-use crate::problem::{Report, Span};
+use crate::problem::Report;
 
 /// Shorter names are too often one letter apart by chance.
 const MISSPELLING_LETTERS_MIN: usize = 5;
@@ -29,15 +29,11 @@ pub struct Scribe<'a> {
     pub unknown_classes: HashSet<String>,
 }
 
-fn entry(key: &str, value: Value, span: Span) -> Entry {
-    Entry { key: key.into(), key_span: span, node: Node { value, span } }
-}
-
 impl Scribe<'_> {
     /// `extensions` are the world's own tables for it.
     pub fn table(&mut self, piece: &Piece, name: &str, holder: Option<&str>, extensions: &[&Entry]) -> Entry {
         let span = piece.feature.span;
-        let mut table = entry(name, Value::Table(Vec::new()), span);
+        let mut table = Entry::empty_table(name, span);
         let stated = |key| extensions.iter().rev().find_map(|extension| extension.node.get(key));
         let kind = match stated("kind") {
             Some(kind) => kind.text().and_then(|name| self.vocabulary.kind(name)),
@@ -45,12 +41,12 @@ impl Scribe<'_> {
         };
         let text = |text: &str| Value::Text(text.into());
         if let Some(kind) = kind {
-            table.node.put(entry("kind", text(&self.vocabulary.rules.kind(kind).name), span));
+            table.node.put(Entry::new("kind", text(&self.vocabulary.rules.kind(kind).name), span));
         }
-        holder.into_iter().for_each(|holder| table.node.put(entry("in", text(holder), span)));
+        holder.into_iter().for_each(|holder| table.node.put(Entry::new("in", text(holder), span)));
         if let (Place::Thing(tile), None) = (piece.place, stated("in")) {
             let at = tile.map(|along| Node { value: Value::Integer(along.into()), span });
-            table.node.put(entry("at", Value::List(at.into()), span));
+            table.node.put(Entry::new("at", Value::List(at.into()), span));
         }
         piece.feature.properties.iter().for_each(|property| self.add(property, piece, kind, &mut table.node));
         for extension in extensions {
@@ -98,8 +94,8 @@ impl Scribe<'_> {
         let props = || kind.into_iter().flat_map(|kind| &kinds[kind.index()].props);
         let is_meant = |name: &str| bare(name) == bare(key);
         let mut put = |section: &str, key: &str, value: Value| {
-            let mut addition = entry(section, Value::Table(Vec::new()), node.span);
-            addition.node.put(Entry { key_span: *key_span, ..entry(key, value, node.span) });
+            let mut addition = Entry::empty_table(section, node.span);
+            addition.node.put(Entry { key_span: *key_span, ..Entry::new(key, value, node.span) });
             match table.get_mut(section) {
                 Some(present) => overlay(present, addition.node, false),
                 None => table.put(addition),
@@ -118,7 +114,7 @@ impl Scribe<'_> {
                 let names = text.split([',', ' ', '\n']).filter(|name| !name.is_empty());
                 Value::List(names.map(|name| Node { value: Value::Text(name.into()), span: node.span }).collect())
             };
-            table.put(entry(list, node.text().map_or(node.value.clone(), names), node.span));
+            table.put(Entry::new(list, node.text().map_or(node.value.clone(), names), node.span));
         } else {
             let linked = self.linked(property).map(|name| Value::Text(name.into()));
             put("host", key, linked.unwrap_or(node.value.clone()));

@@ -1,0 +1,177 @@
+//! Compiles the texts of rules, in which a name is a participant or else a thing in some scope. Each sort of rule adds
+//! its own methods, in its own file.
+
+use std::collections::HashMap;
+
+use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
+use loci_rules::syntax::{Alias, Compiled, Compiler, Lexicon, Participant, SelectorHead};
+use loci_rules::{Candidates, Condition, Effect, Expr, KindId, NameId, Rulebook, Selector, TextId};
+
+use crate::Texts;
+use crate::format::NOT_NEGATIVE;
+use crate::kinds::KindNotes;
+use crate::node::{Entry, Node, Value};
+use crate::problem::Report;
+use crate::scopes::Flat;
+
+pub fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
+    Participant { name: name.into(), slot, kinds }
+}
+
+/// The names of things, in whichever scope has them. Which one a rule means is settled for each actor.
+struct Names<'a> {
+    flat: &'a Flat,
+    texts: &'a mut Texts,
+    /// Each that a rule has used, with the kinds that it may have.
+    used: HashMap<String, (NameId, Vec<KindId>)>,
+}
+
+impl Names<'_> {
+    /// `None` if no scope has the name. The list is empty if one of the kinds is not known.
+    fn kinds_of(&self, name: &str) -> Option<Vec<KindId>> {
+        let Flat { directory, templates, declarations, particulars, .. } = self.flat;
+        let found = directory.listings.iter().zip(templates).filter_map(|(listing, template)| {
+            Some(template.entities.get(directory.find(listing, 0, name)?).declaration as usize)
+        });
+        let found: Vec<usize> = found.collect();
+        let all_known = found.iter().all(|&declared| particulars[declared].has_kind);
+        let kinds = found.iter().filter(|_| all_known).map(|&declared| declarations[declared].kind);
+        (!found.is_empty()).then(|| kinds.collect())
+    }
+}
+
+impl Lexicon for Names<'_> {
+    fn thing(&mut self, name: &str, seen_from: Slot) -> Option<(Expr, Vec<KindId>)> {
+        if !self.used.contains_key(name) {
+            let meaning = (NameId::at(self.used.len()), self.kinds_of(name)?);
+            self.used.insert(name.into(), meaning);
+        }
+        let (name, kinds) = self.used[name].clone();
+        Some((Expr::Named { name, seen_from }, kinds))
+    }
+
+    fn things_like(&self, name: &str) -> Vec<String> {
+        let directory = &self.flat.directory;
+        directory.listings.iter().flat_map(|listing| directory.names_like(listing, name, false)).collect()
+    }
+
+    fn text(&mut self, text: &str) -> TextId {
+        TextId(self.texts.intern(text))
+    }
+}
+
+pub struct Author<'a> {
+    pub rules: &'a Rulebook,
+    pub kinds: &'a [KindNotes],
+    names: Names<'a>,
+    pub aliases: Vec<Alias>,
+    pub report: &'a Report,
+}
+
+impl<'a> Author<'a> {
+    pub fn new(
+        rules: &'a Rulebook,
+        kinds: &'a [KindNotes],
+        flat: &'a Flat,
+        texts: &'a mut Texts,
+        report: &'a Report,
+    ) -> Self {
+        Self { rules, kinds, names: Names { flat, texts, used: HashMap::new() }, aliases: Vec::new(), report }
+    }
+
+    /// The names of things that the rules have used, in the order of their ids.
+    pub fn into_names(self) -> Vec<String> {
+        let mut used: Vec<_> = self.names.used.into_iter().collect();
+        used.sort_unstable_by_key(|(_, (id, _))| id.index());
+        used.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Compiles a text from byte `from` on, and reports a mistake at its place in the file.
+    pub fn run<T>(
+        &mut self,
+        node: &Node,
+        from: usize,
+        cast: &[Participant],
+        seen_from: Slot,
+        compile: impl FnOnce(&mut Compiler, &str) -> Compiled<T>,
+    ) -> Option<T> {
+        let mut compiler = Compiler {
+            rules: self.rules,
+            lexicon: &mut self.names,
+            participants: cast,
+            aliases: &self.aliases,
+            seen_from,
+        };
+        self.report.compiled(node, from, |text| compile(&mut compiler, text))
+    }
+
+    pub fn condition(&mut self, node: Option<&Node>, cast: &[Participant], seen_from: Slot) -> Option<Condition> {
+        if let Value::Truth(truth) = node?.value {
+            return Some(Condition::constant(truth));
+        }
+        self.run(node?, 0, cast, seen_from, |compiler, text| compiler.condition(text))
+    }
+
+    pub fn number(&mut self, node: Option<&Node>, cast: &[Participant]) -> Option<Expr> {
+        match node?.number() {
+            Some(_) => self.report.number(node?, NOT_NEGATIVE).map(Expr::Constant),
+            None => self.run(node?, 0, cast, Slot::ACTOR, |compiler, text| compiler.number(text)),
+        }
+    }
+
+    pub fn effects(&mut self, nodes: &[Node], cast: &[Participant], seen_from: Slot) -> Vec<Effect> {
+        nodes
+            .iter()
+            .filter_map(|node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.effects(text)))
+            .flatten()
+            .collect()
+    }
+
+    /// Adds participants to a cast. A filter may name any of them, and an expression only those who were there before.
+    pub fn selectors<'n>(
+        &mut self,
+        entries: impl IntoIterator<Item = (&'n str, &'n Entry)>,
+        cast: &mut Vec<Participant>,
+    ) -> Vec<Selector> {
+        let (earlier, mut heads) = (cast.clone(), Vec::new());
+        for (name, entry) in entries {
+            let slot = if name == "site" {
+                Slot::FOCUS
+            } else {
+                Slot(cast.iter().map(|member| member.slot.0).max().unwrap_or(0).max(1) + 1)
+            };
+            if usize::from(slot.0) == PARTICIPANTS_MAX {
+                self.report.error(
+                    entry.key_span,
+                    format!("a rule may have at most {} further participants", PARTICIPANTS_MAX - 2),
+                    None,
+                );
+                break;
+            }
+            if cast.iter().any(|member| member.name == name) {
+                self.report.error(entry.key_span, format!("`{name}` is a participant already"), None);
+            }
+            let head = self.run(&entry.node, 0, &earlier, Slot::ACTOR, |compiler, text| compiler.selector(text));
+            cast.push(participant(name, slot, head.as_ref().map_or(Vec::new(), |head| head.kinds.clone())));
+            heads.push((name, slot, entry, head));
+        }
+        let finish = |(name, slot, entry, head): (&str, Slot, &Entry, Option<SelectorHead>)| {
+            let from = head.as_ref().and_then(|head| head.filter_at);
+            let filter = from.and_then(|from| {
+                self.run(&entry.node, from, cast, Slot::ACTOR, |compiler, text| compiler.condition(text))
+            });
+            Selector {
+                name: name.into(),
+                slot,
+                candidates: head.map_or(Candidates::OfKind(KindId(0)), |head| head.candidates),
+                filter,
+            }
+        };
+        heads.into_iter().map(finish).collect()
+    }
+
+    pub fn named<'n>(&self, entries: &'n [Entry]) -> Vec<(&'n str, &'n Entry)> {
+        entries.iter().for_each(|entry| self.report.check_name(&entry.key, entry.key_span, true));
+        entries.iter().filter(|entry| entry.key != "site").map(|entry| (entry.key.as_str(), entry)).collect()
+    }
+}

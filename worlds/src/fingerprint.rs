@@ -1,0 +1,34 @@
+//! The hash by which a bake is known to be of this world.
+
+use loci_rules::Dice;
+
+use crate::document::Document;
+use crate::node::Node;
+
+/// Adds all that a value says to a hash, except for `host` data.
+pub fn digest(node: &Node, dice: Dice) -> Dice {
+    fn text_of(node: &Node) -> String {
+        let mut json = node.to_json();
+        let tables = json.as_array_mut().into_iter().flatten().filter_map(serde_json::Value::as_object_mut);
+        tables.for_each(|table| drop(table.remove("host")));
+        json.to_string()
+    }
+    let entries = node.entries().iter().filter(|entry| entry.key != "host");
+    let own = if node.is_table() { dice } else { dice.with(Dice::named(&text_of(node)).0) };
+    entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
+}
+
+/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane, plots or how many there are.
+/// `maps` is that of the world's Tiled maps.
+pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
+    let mut root = document.root.clone();
+    ["bake", "membrane", "plot", "renamed"].into_iter().for_each(|table| drop(root.remove(table)));
+    root.get_mut("world").into_iter().for_each(|world| drop(world.remove("name")));
+    for area in document.root.under("area").iter().filter(|area| area.node.get("prefab").is_some()) {
+        root.get_mut("area")
+            .and_then(|areas| areas.get_mut(&area.key))
+            .into_iter()
+            .for_each(|area| drop(area.remove("count")));
+    }
+    document.prefabs.values().chain([&root]).fold(maps.unwrap_or(Dice(0)), |dice, file| digest(file, dice)).0
+}
