@@ -2,17 +2,14 @@
 //!
 //! A file appears whole or not at all, and whoever writes it writes the same bytes. Locks only spare needless work.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-
-use fs4::{FileExt, TryLockError};
 
 use super::run_folder::RunFolder;
 use super::{Batch, failure_to, tables};
 use crate::Error;
-use crate::files::{DRAFT_PREFIX, draft_in};
+use crate::files::draft_in;
 
 const MANIFEST: &str = "manifest.json";
 pub(super) const RUNS: &str = "runs";
@@ -94,45 +91,4 @@ fn create_whole(folder: &Path, path: &Path, text: &str) -> std::io::Result<()> {
     draft.as_file_mut().write_all(text.as_bytes())?;
     draft.as_file().sync_all()?;
     draft.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
-}
-
-/// A file whose lock stands for the right to write in its folder. The system frees it when the process dies.
-pub(super) struct Lock {
-    pub file: File,
-}
-
-impl Lock {
-    /// `None` if another has it. What a killed writer has left half written is cleared away.
-    pub fn try_take(folder: &Path, name: &str) -> Result<Option<Self>, Error> {
-        let path = folder.join(name);
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let file = file.map_err(failure_to("write", &path))?;
-        match FileExt::try_lock(&file) {
-            Ok(()) => remove_drafts(folder)?,
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            // Some shared file systems have no locks, and there a draft may be that of a writer who is alive.
-            Err(TryLockError::Error(_)) => {}
-        }
-        Ok(Some(Self { file }))
-    }
-}
-
-impl Drop for Lock {
-    /// Closing is not enough while a forked child has the file too.
-    fn drop(&mut self) {
-        _ = FileExt::unlock(&self.file);
-    }
-}
-
-fn remove_drafts(folder: &Path) -> Result<(), Error> {
-    let entries = folder.read_dir().map_err(failure_to("read", folder))?.flatten();
-    let mut drafts = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX));
-    drafts.try_for_each(|draft| remove_if_there(&draft.path()))
-}
-
-pub(super) fn remove_if_there(path: &Path) -> Result<(), Error> {
-    match std::fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(failure_to("write", path)(error)),
-        _ => Ok(()),
-    }
 }

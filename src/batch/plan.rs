@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use loci_engine::snapshot::Content;
 
-use super::Sweep;
 use super::manifest::{ENGINE, FORMAT, Manifest, Variant, hex};
-use super::workers::STACK_BYTES;
+use super::{STACK_BYTES, Sweep};
 use crate::{Detail, Error, Script, Simulation, Source, World};
 
 /// It has its own copy of the world's files, so that editing them changes no batch that is under way.

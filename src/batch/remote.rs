@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use loci_engine::snapshot::Content;
 use serde::{Deserialize, Serialize};
 
+use super::lock::LOCK_PERIOD;
 use super::manifest::{ENGINE, Manifest};
 use super::run_folder::{Claim, Ending, SAMPLES};
-use super::workers::LOCK_PERIOD;
 use super::{Batch, Folder, failure_to};
 use crate::{Error, Script, World};
 

@@ -8,11 +8,11 @@ use std::time::Duration;
 use loci_engine::snapshot::Snapshot;
 use serde::{Deserialize, Serialize};
 
-use super::failure_to;
-use super::folder::{Lock, remove_if_there};
+use super::lock::Lock;
 use super::manifest::hex;
 use super::sample::Sample;
 use super::timetable::Timetable;
+use super::{failure_to, remove_if_there};
 use crate::files::replace_file;
 use crate::{Error, Simulation, World, format_duration};
 

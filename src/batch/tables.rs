@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tempfile::TempPath;
 
-use super::folder::{Lock, RUNS};
+use super::folder::RUNS;
+use super::lock::{LOCK_PERIOD, Lock};
 use super::report::Report;
 use super::run_folder::{Ending, SAMPLES, snapshot_name};
 use super::sample::{Reading, Sample};
-use super::workers::LOCK_PERIOD;
+use super::timetable::DAY_MS;
 use super::{Cell, Folder, Sheet, Sweep, Vary, failure_to};
 use crate::Error;
 use crate::files::{draft_in, publish};
@@ -20,7 +21,6 @@ pub(super) const FILES: [&str; 5] = ["goods.csv", "activities.csv", "tracked.csv
 const REPORT: &str = "report.html";
 const LOCK: &str = ".lock";
 const FAILURES_LISTED_MAX: usize = 20;
-pub(super) const DAY_MS: f64 = 86_400_000.0;
 
 /// How a whole batch stands, whoever has worked on it.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -1,5 +1,7 @@
 //! When a run stops to be sampled or saved. Times are milliseconds since the world's start.
 
+pub const DAY_MS: f64 = 86_400_000.0;
+
 /// Samples fall on the start, on each multiple of their period and on the end. Snapshots leave out the start.
 #[derive(Clone, Copy, Debug)]
 pub struct Timetable {

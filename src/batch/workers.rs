@@ -10,17 +10,14 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 
-use super::Folder;
+use super::lock::LOCK_PERIOD;
 use super::run::Worker;
 use super::run_folder::Ending;
 use super::scribe::{self, Delivery};
+use super::{Folder, STACK_BYTES};
 use crate::Error;
 
 const WATCH_PERIOD: Duration = Duration::from_millis(50);
-/// How often a run that another command has is asked after.
-pub(super) const LOCK_PERIOD: Duration = Duration::from_millis(20);
-/// As much as a main thread has, so that a world which `loci run` can load does not overflow a worker's.
-pub(super) const STACK_BYTES: usize = 8 << 20;
 
 /// How far the runs that were asked for have got.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,11 +4,13 @@ use genius_loci::{Audit, Finding, Measure, Mode, format_duration};
 use serde::Serialize;
 
 use super::arguments::{AuditFlags, WorldArguments};
-use super::table::{counted, heading, plain, table};
-use super::{Failure, Printed, audit_page, check_writable, json, load, print, with_progress};
+use super::progress::with_progress;
+use super::table::{counted, plain, table};
+use super::{Failure, Printed, audit_page, check_writable, json, load, print};
 
 /// How many findings the terminal gets besides those that are past the tolerance.
 const ROWS_SHOWN: usize = 15;
+pub const HEADLINE_COLUMNS: [&str; 3] = ["mode", "worst good made in bulk", "worst main activity, by hours"];
 
 #[derive(Debug, Serialize)]
 pub struct Verdict<'a> {
@@ -88,12 +90,8 @@ impl Verdict<'_> {
             let worst = main.max_by(|a, b| a.stray.abs().total_cmp(&b.stray.abs()));
             worst.map_or("-".into(), |worst| format!("{} {}", worst.name, percent(worst.stray)))
         };
-        let rows = self
-            .modes()
-            .map(|mode| vec![mode_name(mode).into(), worst(mode, Measure::Made), worst(mode, Measure::Hours)]);
-        [heading(&["mode", "worst good made in bulk", "worst main activity, by hours"])]
-            .into_iter()
-            .chain(rows)
+        self.modes()
+            .map(|mode| vec![mode_name(mode).into(), worst(mode, Measure::Made), worst(mode, Measure::Hours)])
             .collect()
     }
 
@@ -112,13 +110,13 @@ impl Verdict<'_> {
                 finding.at_fault.clone().unwrap_or_default(),
             ]
         });
-        let names = heading(&["", "mode", "worst first", ">full", ">here", ">stray", ">95% interval", "at fault"]);
-        let findings = table(&[names].into_iter().chain(rows).collect::<Vec<_>>());
+        let names = ["", "mode", "worst first", ">full", ">here", ">stray", ">95% interval", "at fault"];
+        let findings = table(&names, rows);
         format!(
             "{}: {}\n\n{}\n{findings}\n{}",
             plain(self.world),
             self.method(),
-            table(&self.headlines()),
+            table(&HEADLINE_COLUMNS, self.headlines()),
             self.conclusion()
         )
     }

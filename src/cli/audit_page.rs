@@ -1,8 +1,9 @@
 //! An audit as one page that needs nothing else: for each mode, every interval drawn against the tolerance.
 
+use genius_loci::batch::escaped;
 use genius_loci::{Finding, Measure, Mode};
 
-use super::audit::{Verdict, mode_name, percent, subject};
+use super::audit::{HEADLINE_COLUMNS, Verdict, mode_name, percent, subject};
 
 const STYLE: &str = include_str!("audit_page.css");
 /// A chart reaches this many tolerances either way, and at least `REACH_MIN`.
@@ -14,18 +15,14 @@ const SECTIONS: [(&str, &[Measure]); 3] = [
     ("Activities", &[Measure::Count, Measure::Hours]),
 ];
 
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
 fn row(tag: &str, cells: &[String]) -> String {
     format!("<tr>{}</tr>\n", cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>())
 }
 
 pub fn page(verdict: &Verdict) -> String {
     let (world, headlines) = (escaped(verdict.world), verdict.headlines());
-    let headlines: String =
-        headlines.iter().enumerate().map(|(line, cells)| row(if line == 0 { "th" } else { "td" }, cells)).collect();
+    let headlines = row("th", &HEADLINE_COLUMNS.map(String::from))
+        + &headlines.iter().map(|cells| row("td", cells)).collect::<String>();
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::arguments::WorldArguments;
-use super::{Failure, Printed, check_writable, source, with_progress};
+use super::progress::with_progress;
+use super::{Failure, Printed, check_writable, source};
 
 pub fn bake(world: &WorldArguments, out: Option<PathBuf>) -> Printed {
     let source = source(&world.world, &world.set);

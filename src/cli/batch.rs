@@ -1,17 +1,17 @@
 //! `loci batch`.
 
-use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use genius_loci::batch::{Batch, Effort, FailedRun, Folder, Part, Standing, Sweep};
 use genius_loci::{Error, Script, Source, format_duration};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::BatchFlags;
 use super::interrupt::Interrupt;
-use super::table::{brief, counted, grouped, plain};
+use super::machine::{cores, peak_bytes};
+use super::progress::bar_with_message;
+use super::table::{brief, counted, grouped, plain, plain_lines};
 use super::{Failure, Printed, json, print};
 
 /// The bar moves within a run too, by this many steps.
@@ -38,8 +38,7 @@ struct Outcome<'a> {
 pub fn batch(flags: &BatchFlags) -> Printed {
     let (began, sweep) = (Instant::now(), sweep(flags));
     sweep.check().map_err(Failure::Usage)?;
-    let threads =
-        flags.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
+    let threads = flags.threads.map_or_else(cores, usize::from);
     let script = flags.script.as_ref().map(Script::load).transpose()?;
     let batch = Batch::plan(&Source::path(&flags.world.world), sweep, script, threads)?;
     let (interrupt, folder) = (Interrupt::listen()?, Folder::open(&batch, &flags.out)?);
@@ -60,7 +59,7 @@ pub fn batch(flags: &BatchFlags) -> Printed {
         run_s,
         simulating_s: effort.simulating.as_secs_f64(),
         writing_s: effort.writing.as_secs_f64(),
-        peak_bytes: super::bench::peak_bytes(),
+        peak_bytes: peak_bytes(),
     };
     print(&if flags.json { json(&outcome)? } else { describe(&outcome, batch.sweep(), flags) })?;
     match (signal, effort.failed) {
@@ -93,10 +92,7 @@ fn sweep(flags: &BatchFlags) -> Sweep {
 }
 
 fn work(folder: &Folder, runs: &[u64], threads: usize, interrupt: &Interrupt) -> Result<Effort, Error> {
-    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left");
-    let bar = ProgressBar::new((runs.len() as f64 * STEPS_IN_A_RUN) as u64)
-        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear);
+    let bar = bar_with_message((runs.len() as f64 * STEPS_IN_A_RUN) as u64);
     folder.work(runs, threads, |headway| {
         let failed = if headway.failed > 0 { format!(", {} failed", grouped(headway.failed)) } else { String::new() };
         bar.set_position((headway.runs * STEPS_IN_A_RUN) as u64);
@@ -132,7 +128,7 @@ fn describe(outcome: &Outcome, sweep: &Sweep, flags: &BatchFlags) -> String {
     };
     let failures = failures.iter().take(FAILURES_SHOWN_MAX).map(|FailedRun { run, seed, set, error }| {
         let settings: String = set.iter().map(|setting| format!(", {}", plain(setting))).collect();
-        let error: String = error.lines().map(|line| format!("  {}\n", plain(line))).collect();
+        let error = plain_lines(error, "  ");
         format!("\nRun {run} (seed {seed}{settings}) failed:\n{error}")
     });
     format!(

@@ -7,9 +7,11 @@ use genius_loci::{Costing, Costs, Simulation, Summary, World};
 use serde::Serialize;
 
 use super::arguments::BenchFlags;
+use super::machine::{cores, peak_bytes};
 use super::pace::{Pace, Percentiles};
+use super::progress::with_progress;
 use super::run::replace_observers;
-use super::{Failure, Printed, bench_report, json, load, with_progress};
+use super::{Failure, Printed, bench_report, json, load};
 
 const ESTIMATED_CORES: [usize; 3] = [8, 16, 64];
 /// Short runs are noisy, so they are repeated, as often as fits in this time.
@@ -162,7 +164,7 @@ fn thread_counts(most: usize) -> Vec<usize> {
 }
 
 fn measure(flags: &BenchFlags, progress: &dyn Fn(f64)) -> Result<Bench, Failure> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = cores();
     let most_threads = flags.threads.map_or(cores, usize::from);
     let (counts, started) = (thread_counts(most_threads), Instant::now());
     let mut runs = Runs { world: load(&flags.world, &flags.set)?, flags, first_hash: None };
@@ -235,11 +237,4 @@ fn estimate(alone: Duration, costs: Option<&Costs>) -> (Shards, Vec<Estimate>) {
     let [work_s, critical_path_s, serial_s] = [work, critical_path, serial].map(|time| time.as_secs_f64());
     let estimates = ESTIMATED_CORES.into_iter().filter_map(NonZeroUsize::new).map(on).collect();
     (Shards { work_s, critical_path_s, serial_s }, estimates)
-}
-
-/// The most memory that this process has had resident. Only Linux tells.
-pub fn peak_bytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kibibytes.parse::<u64>().ok()? * 1024)
 }

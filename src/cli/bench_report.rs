@@ -6,7 +6,7 @@ use genius_loci::format_duration;
 
 use super::arguments::BenchFlags;
 use super::bench::{Bench, Frames, Memory, Shards, Throughput};
-use super::table::{brief, bytes, counted, grouped, heading, plain, table};
+use super::table::{brief, bytes, counted, grouped, plain, table};
 
 pub fn describe(bench: &Bench, flags: &BenchFlags) -> String {
     let dormant =
@@ -44,14 +44,14 @@ fn throughput(rows: &[Throughput]) -> String {
         lead.into_iter().chain(rates).chain([actor_day]).collect()
     };
     let names = [">threads", ">time", ">gain", ">world s/s", ">decisions/s", ">activities/s", ">an actor-day"];
-    table(&[heading(&names)].into_iter().chain(rows.iter().map(row)).collect::<Vec<_>>())
+    table(&names, rows.iter().map(row))
 }
 
 fn frames(frames: &Frames, step: Duration) -> String {
     let times = [frames.step_us.p50, frames.step_us.p99, frames.step_us.max].map(|micros| seconds(micros / 1e6));
     let lead = [grouped(frames.count), format_duration(step), frames.threads.to_string()];
     let names = [">frames", ">each of", ">threads", ">median", ">99th percentile", ">longest"];
-    table(&[heading(&names), lead.into_iter().chain(times).collect()])
+    table(&names, [lead.into_iter().chain(times).collect()])
 }
 
 fn memory(memory: Option<&Memory>) -> String {
@@ -62,7 +62,7 @@ fn memory(memory: Option<&Memory>) -> String {
 
 fn estimates(bench: &Bench) -> String {
     let Shards { work_s, critical_path_s, serial_s } = bench.shards;
-    let row = |name: &str, cells: Vec<String>| [name.to_owned()].into_iter().chain(cells).collect();
+    let row = |name: &str, cells: Vec<String>| [name.to_owned()].into_iter().chain(cells).collect::<Vec<_>>();
     let cores = bench.estimates.iter().map(|estimate| format!(">{}", estimate.cores)).collect();
     let gains = bench.estimates.iter().map(|estimate| format!("{:.1}", estimate.estimated_gain)).collect();
     format!(
@@ -71,6 +71,6 @@ fn estimates(bench: &Bench) -> String {
         seconds(work_s),
         seconds(critical_path_s),
         seconds(serial_s),
-        table(&[row("cores", cores), row("estimated gain", gains)]),
+        table(&row("cores", cores), [row("estimated gain", gains)]),
     )
 }

@@ -45,7 +45,7 @@ fn as_objects(mistakes: &[Mistake]) -> Vec<serde_json::Value> {
 }
 
 pub fn describe(migration: &Migration) -> String {
-    let lines: String = migration.to_string().lines().map(|line| format!("  {}\n", table::plain(line))).collect();
+    let lines = table::plain_lines(migration, "  ");
     match migration.amendments().len() {
         0 => "The snapshot resumes in this world unchanged.\n".into(),
         count => {

@@ -11,9 +11,11 @@ mod bench_report;
 mod check;
 mod diff;
 mod interrupt;
+mod machine;
 mod new;
 mod pace;
 mod profile;
+mod progress;
 mod recall;
 mod report;
 mod run;
@@ -28,7 +30,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use genius_loci::{Simulation, Source, World};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use arguments::{Command, Loci};
@@ -105,16 +106,6 @@ fn load(world: &Path, settings: &[String]) -> Result<World, Failure> {
     Ok(source(world, settings).load()?)
 }
 
-/// Shows how much of some work is done, and vanishes with it. Nothing is drawn unless standard error is a terminal.
-fn with_progress<T>(work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> T) -> T {
-    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(1000).with_style(style);
-    let result = work(&|share| bar.set_position((share * 1000.0) as u64));
-    bar.finish_and_clear();
-    result
-}
-
 /// Refuses, before the work and not after it, an output that has nowhere to go.
 fn check_writable(path: &Path) -> Result<(), Failure> {
     let output = std::path::absolute(path).map_err(Failure::writing(path))?;
@@ -131,9 +122,5 @@ fn json(value: &impl Serialize) -> Printed {
 
 fn why(snapshot: &Path, actor: &str, as_json: bool) -> Printed {
     let explanation = Simulation::load(snapshot)?.why(actor)?;
-    if as_json {
-        json(&explanation)
-    } else {
-        Ok(explanation.to_string().lines().map(|line| table::plain(line) + "\n").collect())
-    }
+    if as_json { json(&explanation) } else { Ok(table::plain_lines(&explanation, "")) }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use genius_loci::{Cost, Costs};
 
-use super::table::{brief, grouped, heading, table};
+use super::table::{brief, grouped, table};
 
 const ROWS_SHOWN_MAX: usize = 10;
 
@@ -26,11 +26,10 @@ fn dearest(noun: &str, costs: &[Cost], work: Duration) -> String {
         vec![name, format!("{share:.1}%"), brief(time), grouped(count), brief(time.div_f64(count as f64))]
     };
     let (shown, rest) = costs.split_at(costs.len().min(ROWS_SHOWN_MAX));
-    let mut rows = vec![heading(&[noun, ">share", ">time", ">count", ">each"])];
-    rows.extend(shown.iter().map(|cost| row(cost.name.clone(), cost.time, cost.count)));
+    let mut rows: Vec<_> = shown.iter().map(|cost| row(cost.name.clone(), cost.time, cost.count)).collect();
     if !rest.is_empty() {
         let (time, count) = (rest.iter().map(|cost| cost.time).sum(), rest.iter().map(|cost| cost.count).sum());
         rows.push(row(format!("{} more", grouped(rest.len() as u64)), time, count));
     }
-    table(&rows)
+    table(&[noun, ">share", ">time", ">count", ">each"], rows)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use genius_loci::{Recall, Simulation};
 
 use super::arguments::RecallFlags;
-use super::table::plain;
+use super::table::plain_lines;
 use super::{Failure, Printed, json};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -65,5 +65,5 @@ pub fn recall(flags: &RecallFlags) -> Printed {
     let is_blank = question == Recall::all() && answer.episodes.is_empty() && answer.routines.is_empty();
     let hint =
         if is_blank { "Actors remember their days only in a world with a `memory.span`, such as \"2d\"." } else { "" };
-    Ok(answer.to_string().lines().map(|line| plain(line) + "\n").collect::<String>() + hint)
+    Ok(plain_lines(&answer, "") + hint)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use genius_loci::{ActivityCounts, Detail, Simulation, Summary, format_duration};
 
 use super::run::Outcome;
-use super::table::{counted, grouped, heading, plain, table};
+use super::table::{counted, grouped, plain, table};
 
 const STALLS_SHOWN_MAX: usize = 12;
 const KINDS_SHOWN_MAX: usize = 3;
@@ -64,17 +64,15 @@ fn activities(summary: &Summary) -> String {
         let numbers = [counts.rounds, counts.done, counts.failed, counts.interrupted].map(grouped);
         [name.clone()].into_iter().chain(numbers).chain([who]).collect()
     });
-    let rows: Vec<_> =
-        [heading(&["activity", ">rounds", ">done", ">failed", ">interrupted", "by"])].into_iter().chain(rows).collect();
-    if all.is_empty() { String::new() } else { table(&rows) }
+    let names = ["activity", ">rounds", ">done", ">failed", ">interrupted", "by"];
+    if all.is_empty() { String::new() } else { table(&names, rows) }
 }
 
 fn goods(summary: &Summary) -> String {
     let rows = summary.goods.iter().map(|(name, good)| {
         [name.clone()].into_iter().chain([good.start, good.made, good.used, good.held].map(grouped)).collect()
     });
-    let rows: Vec<_> = [heading(&["good", ">start", ">made", ">used", ">held"])].into_iter().chain(rows).collect();
-    if summary.goods.is_empty() { String::new() } else { table(&rows) }
+    if summary.goods.is_empty() { String::new() } else { table(&["good", ">start", ">made", ">used", ">held"], rows) }
 }
 
 fn stalls(summary: &Summary) -> String {
@@ -83,7 +81,7 @@ fn stalls(summary: &Summary) -> String {
         .iter()
         .take(STALLS_SHOWN_MAX)
         .map(|stall| vec![stall.actor.clone(), stall.goal.clone(), stall.why.clone()]);
-    let listed = table(&[heading(&["stalled", "goal", "why"])].into_iter().chain(rows).collect::<Vec<_>>());
+    let listed = table(&["stalled", "goal", "why"], rows);
     match summary.stalled.len() {
         0 => "Nobody is stalled.\n".into(),
         1..=STALLS_SHOWN_MAX => listed,

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary, format_duration};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::{RunFlags, WorldArguments};
 use super::interrupt::Interrupt;
 use super::pace::{Pace, Percentiles};
+use super::progress::bar_with_message;
 use super::{Failure, Printed, check_writable, json, load, print, report};
 
 /// Without `--step`, slices grow until one takes about this long, which keeps the bar moving and the log small.
@@ -157,11 +157,7 @@ fn play(
         .as_ref()
         .map(|path| File::create(path).map(|file| (BufWriter::new(file), path)).map_err(Failure::writing(path)))
         .transpose()?;
-    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {msg}  {eta} left")
-        .unwrap_or(ProgressStyle::default_bar());
-    let bar = ProgressBar::new(flags.span.as_millis() as u64)
-        .with_style(style)
-        .with_finish(indicatif::ProgressFinish::AndClear);
+    let bar = bar_with_message(flags.span.as_millis() as u64);
     let (mut pace, mut left, mut slice) = (Pace::default(), flags.span, flags.step.unwrap_or(FIRST_SLICE));
     let mut shown_at = Duration::ZERO;
     loop {

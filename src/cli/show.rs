@@ -6,7 +6,7 @@ use std::fmt::Display;
 use genius_loci::{PlotState, Query, Simulation, State, ThingState, format_duration};
 
 use super::arguments::ShowFlags;
-use super::table::{counted, heading, plain, table};
+use super::table::{counted, plain, table};
 use super::{Failure, Printed, check_printed, json, show_csv};
 
 const ROWS_MAX: usize = 200;
@@ -59,8 +59,7 @@ fn plots(state: &State) -> String {
         rows.extend(plot.failure.clone().map(|why| ("failure".into(), why)));
         let rows =
             rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| vec![format!("  {key}"), value]);
-        let title = vec![format!("plot {name}"), if plot.over { "over".into() } else { String::new() }];
-        table(&[title].into_iter().chain(rows).collect::<Vec<_>>()) + "\n"
+        table(&[format!("plot {name}").as_str(), if plot.over { "over" } else { "" }], rows) + "\n"
     };
     state.plots.iter().map(describe).collect()
 }
@@ -131,7 +130,7 @@ fn particulars(state: &State, id: &str) -> String {
     rows.extend(props.iter().map(|(name, value)| (name.as_str(), value.to_string())));
     let rows =
         rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![format!("  {name}"), value]);
-    table(&[heading(&[id, ""])].into_iter().chain(rows).collect::<Vec<_>>()) + "\n"
+    table(&[id, ""], rows) + "\n"
 }
 
 /// Busy actors first, then whatever holds goods, then the rest.
@@ -147,8 +146,7 @@ fn contents(state: &State, except: Option<&str>) -> String {
             pairs(&thing.goods).join(", "),
         ]
     });
-    let listed =
-        table(&[heading(&["thing", "kind", "in", "doing", "goods"])].into_iter().chain(rows).collect::<Vec<_>>());
+    let listed = table(&["thing", "kind", "in", "doing", "goods"], rows);
     match things.len() {
         0 => String::new(),
         1..=ROWS_MAX => listed,

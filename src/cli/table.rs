@@ -1,10 +1,16 @@
 //! Text for a terminal: aligned columns, and numbers that can be read at a glance.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 /// A world's text must not be able to drive the terminal.
 pub fn plain(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// Each line made [`plain`], indented and ended.
+pub fn plain_lines(text: &impl Display, indent: &str) -> String {
+    text.to_string().lines().map(|line| format!("{indent}{}\n", plain(line))).collect()
 }
 
 /// `1,234,567`.
@@ -36,8 +42,10 @@ fn scaled(amount: f64, units: [&str; 4]) -> String {
     format!("{amount:.decimals$} {}", units[unit])
 }
 
-/// The first row is the heading. A column whose heading starts with `>` is aligned to the right.
-pub fn table(rows: &[Vec<String>]) -> String {
+/// A column whose heading starts with `>` is aligned to the right.
+pub fn table(headings: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let headings = headings.iter().map(|heading| heading.as_ref().to_owned()).collect();
+    let rows: Vec<Vec<String>> = [headings].into_iter().chain(rows).collect();
     let cells =
         |row: &Vec<String>| row.iter().map(|cell| plain(cell.strip_prefix('>').unwrap_or(cell))).collect::<Vec<_>>();
     let plain_rows: Vec<Vec<String>> = rows.iter().map(cells).collect();
@@ -52,8 +60,4 @@ pub fn table(rows: &[Vec<String>]) -> String {
         format!("{}\n", padded.collect::<Vec<_>>().join("  ").trim_end())
     };
     plain_rows.iter().map(line).collect()
-}
-
-pub fn heading(names: &[&str]) -> Vec<String> {
-    names.iter().map(|&name| name.into()).collect()
 }

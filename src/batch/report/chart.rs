@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::page::escaped;
 use super::spread::Spread;
 use super::{DAY_MS, Lens, Series};
+use crate::batch::escaped;
 
 const WIDTH: f64 = 360.0;
 const HEIGHT: f64 = 190.0;

@@ -10,7 +10,7 @@ use spread::Spread;
 
 use super::manifest::Manifest;
 use super::sample::{Reading, Sample};
-use super::tables::DAY_MS;
+use super::timetable::DAY_MS;
 use super::{Sweep, Vary};
 
 /// More lines than this cannot be told apart in one chart.

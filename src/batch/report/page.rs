@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::{Lens, Report, Series, Subject, chart};
-use crate::batch::{FailedRun, Standing};
+use crate::batch::{FailedRun, Standing, escaped};
 use crate::{Detail, format_duration};
 
 const STYLE: &str = include_str!("page.css");
@@ -16,10 +16,6 @@ const SUBJECTS: [(Subject, &str, &str, &str); 4] = [
     (Subject::Made, "Goods made a day", "Over the whole run", "goods.csv"),
     (Subject::Rounds, "Activities, in rounds a day", "Over the whole run", "activities.csv"),
 ];
-
-pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
 
 fn code(texts: &[String], joint: &str) -> String {
     texts.iter().map(|text| format!("<code>{}</code>", escaped(text))).collect::<Vec<_>>().join(joint)

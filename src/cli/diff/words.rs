@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::facts::Sort;
 use super::{Comparison, Difference, Side};
-use crate::cli::table::{counted, grouped, heading, plain, table};
+use crate::cli::table::{counted, grouped, plain, plain_lines, table};
 
 const ROWS_OF_A_SORT_MAX: usize = 150;
 const SORTS: [(Sort, &str); 6] = [
@@ -24,10 +24,7 @@ pub fn describe(comparison: &Comparison, id: Option<&str>) -> String {
     let world = match world {
         None => "They are of different worlds.\n".into(),
         Some(changes) if changes.amendments().is_empty() => String::new(),
-        Some(changes) => {
-            let lines: String = changes.to_string().lines().map(|line| format!("  {}\n", plain(line))).collect();
-            format!("From A's world to B's:\n{lines}")
-        }
+        Some(changes) => format!("From A's world to B's:\n{}", plain_lines(changes, "  ")),
     };
     let tables = SORTS.map(|(sort, title)| rows(title, differences.iter().filter(|it| it.what == sort).collect()));
     let closing = match (differences.len(), id) {
@@ -70,7 +67,7 @@ fn rows(title: &str, mut differences: Vec<&Difference>) -> String {
         let change = a.as_f64().zip(b.as_f64()).map_or(String::new(), signed);
         vec![shown.into(), about.into(), spelt(a, digits), spelt(b, digits), change]
     });
-    let listed = table(&[heading(&[title, "", "A", "B", ""])].into_iter().chain(rows).collect::<Vec<_>>());
+    let listed = table(&[title, "", "A", "B", ""], rows);
     match all {
         0 => String::new(),
         1..=ROWS_OF_A_SORT_MAX => listed,
