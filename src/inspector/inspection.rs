@@ -12,7 +12,7 @@ use super::gaze::Gaze;
 use super::map::{Chart, Scene};
 use super::time::{Entry, Transport};
 use super::{Refusal, panels, player};
-use crate::{Command, Error, Simulation, World};
+use crate::{Command, Error, Simulation};
 
 /// How long the thread sleeps when no time is owed.
 const NAP: Duration = Duration::from_millis(8);
@@ -50,7 +50,7 @@ impl Inspection {
                 self.keep_chart();
                 match job {
                     Job::Errand(errand, reply) => _ = reply.send(self.run_errand(errand)),
-                    Job::Reload(loaded) => self.reload(loaded),
+                    Job::Reload(loaded) => self.authoring.reload(loaded, &mut self.transport),
                 }
             }
         }
@@ -166,9 +166,5 @@ impl Inspection {
             self.authoring.add_player(&mut self.transport)?;
         }
         self.command(player::spawn(self.simulation().world(), area, tile))
-    }
-
-    fn reload(&mut self, loaded: Result<World, Error>) {
-        self.authoring.reload(loaded, &mut self.transport);
     }
 }

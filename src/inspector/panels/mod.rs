@@ -15,7 +15,7 @@ use super::ask::Extra;
 use super::files::Authoring;
 use super::map::Chart;
 use super::{Refusal, player};
-use crate::{Action, EventKind, Prop, Recall, Simulation};
+use crate::{Action, Prop, Recall, Simulation};
 use extent::Extent;
 
 pub use sample::Sample;
@@ -174,22 +174,4 @@ fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
         "contents": contents.iter().take(CONTENTS_SHOWN).map(|&held| entry(simulation, held)).collect::<Vec<_>>(),
         "more_contents": contents.len().saturating_sub(CONTENTS_SHOWN),
     }))
-}
-
-/// Whose event it is.
-pub fn actor_of(event: &EventKind) -> Option<&str> {
-    use EventKind::*;
-    match event {
-        Did(attempt) | Failed(attempt) => Some(&attempt.actor),
-        Began { actor, .. }
-        | Ended { actor, .. }
-        | Blocked { actor, .. }
-        | RoleTaken { actor, .. }
-        | RoleLeft { actor, .. }
-        | Heard { actor, .. }
-        | Departed { actor, .. }
-        | Arrived { actor, .. } => Some(actor),
-        Emitted { actor, .. } => actor.as_deref(),
-        _ => None,
-    }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::timeline::{Past, Timeline};
-use crate::inspector::panels::{Sample, actor_of};
+use crate::inspector::panels::Sample;
 use crate::{Event, EventKind, Filter, Simulation, Subscription};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -118,6 +118,24 @@ impl Record {
             "samples": samples,
             "events": events,
         })
+    }
+}
+
+/// Whose event it is.
+fn actor_of(event: &EventKind) -> Option<&str> {
+    use EventKind::*;
+    match event {
+        Did(attempt) | Failed(attempt) => Some(&attempt.actor),
+        Began { actor, .. }
+        | Ended { actor, .. }
+        | Blocked { actor, .. }
+        | RoleTaken { actor, .. }
+        | RoleLeft { actor, .. }
+        | Heard { actor, .. }
+        | Departed { actor, .. }
+        | Arrived { actor, .. } => Some(actor),
+        Emitted { actor, .. } => actor.as_deref(),
+        _ => None,
     }
 }
 

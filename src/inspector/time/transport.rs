@@ -1,18 +1,18 @@
-//! Playing, pausing, stepping and seeking, and the conditions on which time stops by itself.
+//! Playing, pausing, stepping and seeking.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use loci_rules::Condition;
 use serde_json::{Value, json};
 
+use super::breakpoints::{Breakpoints, narrowed};
+use super::log::Log;
 use super::moment;
 use super::record::Record;
 use super::timeline::{Entry, Timeline};
 use crate::inspector::{Refusal, refuse};
-use crate::names::with_help;
 use crate::simulation::since_start;
-use crate::{Error, Event, EventKind, Filter, Simulation, Topic};
+use crate::{Error, Event, Filter, Simulation};
 
 /// How long the simulation runs before the page has its turn.
 const SLICE: Duration = Duration::from_millis(6);
@@ -23,43 +23,6 @@ const WINDOWS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(30 *
 /// A step gives up after this long with no event.
 const STEP_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
 const LAST_MOMENT: Duration = Duration::from_millis(loci_rules::Duration::MAX.0 as u64);
-const LOG_MAX: usize = 80;
-/// What the world's log is made of.
-const NOTABLE: [Topic; 13] = {
-    use Topic::*;
-    [
-        Blocked,
-        Emitted,
-        Spawned,
-        Removed,
-        Became,
-        Dormant,
-        Woken,
-        OverBudget,
-        Arrived,
-        Fired,
-        SceneCalled,
-        SceneFailed,
-        PlotFailed,
-    ]
-};
-
-/// The others come only for the sake of the record.
-fn is_notable(event: &EventKind) -> bool {
-    use EventKind::*;
-    !matches!(
-        event,
-        Did(_)
-            | Failed(_)
-            | Began { .. }
-            | Ended { .. }
-            | RoleTaken { .. }
-            | RoleLeft { .. }
-            | Departed { .. }
-            | Heard { .. }
-            | SceneStarted(_)
-    )
-}
 
 enum Mode {
     Paused,
@@ -68,16 +31,6 @@ enum Mode {
     Seeking(Duration, bool),
     /// Until an event passes the filter, or failing that, a time.
     Stepping(Filter, Duration),
-}
-
-#[derive(Default)]
-struct Breakpoints {
-    condition: Option<String>,
-    /// Whether that held when last read.
-    held: bool,
-    blocked: bool,
-    /// Whose being blocked counts. Anybody's, if nobody's.
-    about: Option<String>,
 }
 
 pub struct Transport {
@@ -93,7 +46,7 @@ pub struct Transport {
     stop: Option<Value>,
     stops: u32,
     record: Option<Record>,
-    log: VecDeque<Event>,
+    log: Log,
 }
 
 impl Transport {
@@ -113,16 +66,12 @@ impl Transport {
             record,
             log,
         };
-        transport.listen();
+        Log::listen_to(&mut transport.timeline.simulation);
         transport
     }
 
     pub fn start_over(&mut self, simulation: Simulation) {
         *self = Self { speed: self.speed, stops: self.stops, ..Self::new(simulation) };
-    }
-
-    fn listen(&mut self) {
-        _ = self.timeline.simulation.subscribe(Filter::topics(NOTABLE));
     }
 
     pub fn simulation(&self) -> &Simulation {
@@ -137,7 +86,7 @@ impl Transport {
         self.timeline.is_replaying()
     }
 
-    pub fn log(&self) -> &VecDeque<Event> {
+    pub fn log(&self) -> &Log {
         &self.log
     }
 
@@ -163,8 +112,7 @@ impl Transport {
 
     fn set_mode(&mut self, mode: Mode) {
         (self.mode, self.stop, self.owed) = (mode, None, (self.timeline.now(), Instant::now()));
-        self.breakpoints.held =
-            self.condition().is_some_and(|condition| self.simulation().engine().foresee(&condition).0);
+        self.breakpoints.arm(&self.timeline.simulation);
     }
 
     pub fn play(&mut self) {
@@ -183,15 +131,9 @@ impl Transport {
         Ok(())
     }
 
-    fn filter(&self, filter: Filter, about: Option<&String>) -> Result<Filter, Error> {
-        let Some(name) = about else { return Ok(filter) };
-        let is_area = self.simulation().thing(name)?.is_area();
-        Ok(if is_area { filter.in_settlement(name) } else { filter.about(name) })
-    }
-
     pub fn step(&mut self, about: Option<String>) -> Result<(), Error> {
         let until = (self.timeline.now() + STEP_PATIENCE).min(LAST_MOMENT);
-        self.set_mode(Mode::Stepping(self.filter(Filter::all(), about.as_ref())?, until));
+        self.set_mode(Mode::Stepping(narrowed(Filter::all(), about.as_ref(), self.simulation())?, until));
         Ok(())
     }
 
@@ -207,28 +149,17 @@ impl Transport {
         let [first, frontier] = self.timeline.span();
         let (time, is_new) = (time.max(first), time > frontier);
         if !is_new && self.timeline.leap_toward(time)? {
-            let now = self.timeline.now();
-            self.log.retain(|event| event.time < now);
+            self.log.forget_from(self.timeline.now());
             self.record = None;
-            self.listen();
+            Log::listen_to(&mut self.timeline.simulation);
         }
         self.set_mode(Mode::Seeking(time, is_new));
         Ok(())
     }
 
     pub fn break_when(&mut self, condition: Option<String>, blocked: bool, about: Option<String>) -> Result<(), Error> {
-        let condition = condition.filter(|text| !text.trim().is_empty());
-        let (engine, _) = (self.simulation().engine(), self.filter(Filter::all(), about.as_ref())?);
-        let compiled = condition.as_ref().map(|text| engine.probe_condition(text)).transpose();
-        let compiled = compiled.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
-        let held = compiled.is_some_and(|condition| engine.foresee(&condition).0);
-        self.breakpoints = Breakpoints { condition, held, blocked, about };
+        self.breakpoints = Breakpoints::new(condition, blocked, about, self.simulation())?;
         Ok(())
-    }
-
-    /// One that names what a patch has taken away never holds.
-    fn condition(&self) -> Option<Condition> {
-        self.simulation().engine().probe_condition(self.breakpoints.condition.as_ref()?).ok()
     }
 
     /// Returns whether more is owed at once.
@@ -263,22 +194,20 @@ impl Transport {
         let heeds = matches!(self.mode, Mode::Playing | Mode::Seeking(_, true));
         let awaited = match &self.mode {
             Mode::Stepping(filter, _) => Some(filter.clone()),
-            _ if heeds && self.breakpoints.blocked => {
-                self.filter(Filter::topics([Topic::Blocked]), self.breakpoints.about.as_ref()).ok()
-            }
+            _ if heeds => self.breakpoints.awaited(self.simulation()),
             _ => None,
         };
-        let mut condition = self.condition().filter(|_| heeds);
+        let mut condition = self.breakpoints.compiled(self.simulation()).filter(|_| heeds);
         loop {
             let (now, mut end) = (self.timeline.now(), until);
             if self.simulation().engine().is_behind() {
                 end = now;
             } else {
                 if self.arrive()? {
-                    condition = self.condition().filter(|_| heeds);
+                    condition = self.breakpoints.compiled(self.simulation()).filter(|_| heeds);
                 }
                 if let Some((holds, next)) = condition.as_ref().map(|it| self.simulation().engine().foresee(it)) {
-                    if !std::mem::replace(&mut self.breakpoints.held, holds) && holds {
+                    if self.breakpoints.trips(holds) {
                         return Ok(Some(json!({ "condition": self.breakpoints.condition })));
                     }
                     end = end.min(since_start(next));
@@ -326,11 +255,8 @@ impl Transport {
     fn hear(&mut self) {
         for event in self.timeline.simulation.drain_events() {
             self.record.iter_mut().for_each(|record| record.hear(&event));
-            if is_notable(&event.kind) {
-                self.log.push_back(event);
-            }
+            self.log.hear(event);
         }
-        self.log.drain(..self.log.len().saturating_sub(LOG_MAX));
     }
 
     /// One subject is recorded at a time. While the past is being sought, none is begun.
@@ -355,7 +281,6 @@ impl Transport {
         };
         let mut marks: Vec<u64> = self.timeline.interventions().rev().take(200).map(millis).collect();
         marks.dedup();
-        let Breakpoints { condition, blocked, about, .. } = &self.breakpoints;
         json!({
             "time": millis(self.timeline.now()),
             "span": self.timeline.span().map(millis),
@@ -364,7 +289,7 @@ impl Transport {
             "target": target,
             "speed": self.speed,
             "replaying": self.is_replaying(),
-            "breaks": { "condition": condition, "blocked": blocked, "about": about },
+            "breaks": self.breakpoints,
             "stop": self.stop,
             "stops": self.stops,
         })

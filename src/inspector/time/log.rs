@@ -1,0 +1,66 @@
+//! The world's log: its latest events, of the sorts that are rare enough to read.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::{Event, EventKind, Filter, Simulation, Topic};
+
+const EVENTS_MAX: usize = 80;
+const LOGGED: [Topic; 13] = {
+    use Topic::*;
+    [
+        Blocked,
+        Emitted,
+        Spawned,
+        Removed,
+        Became,
+        Dormant,
+        Woken,
+        OverBudget,
+        Arrived,
+        Fired,
+        SceneCalled,
+        SceneFailed,
+        PlotFailed,
+    ]
+};
+
+/// The others come only for the sake of the record.
+fn is_logged(event: &EventKind) -> bool {
+    use EventKind::*;
+    !matches!(
+        event,
+        Did(_)
+            | Failed(_)
+            | Began { .. }
+            | Ended { .. }
+            | RoleTaken { .. }
+            | RoleLeft { .. }
+            | Departed { .. }
+            | Heard { .. }
+            | SceneStarted(_)
+    )
+}
+
+#[derive(Default, Serialize)]
+pub struct Log(VecDeque<Event>);
+
+impl Log {
+    /// For each simulation that the log is to hear of, since a checkpoint keeps no subscriptions.
+    pub fn listen_to(simulation: &mut Simulation) {
+        _ = simulation.subscribe(Filter::topics(LOGGED));
+    }
+
+    pub fn hear(&mut self, event: Event) {
+        if is_logged(&event.kind) {
+            self.0.push_back(event);
+            self.0.drain(..self.0.len().saturating_sub(EVENTS_MAX));
+        }
+    }
+
+    pub fn forget_from(&mut self, time: Duration) {
+        self.0.retain(|event| event.time < time);
+    }
+}
