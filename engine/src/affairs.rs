@@ -2,10 +2,9 @@
 
 use loci_genii::beliefs::census;
 use loci_genii::genius::frame::Signal;
-use loci_genii::{Happening, Mind, Request};
+use loci_genii::{Happening, Request};
 use loci_rules::{Location, Place, RoleId, State, ThingId, Time};
 
-use crate::actors::Actor;
 use crate::effects::{Affair, Aftermath};
 use crate::events::EventKind;
 use crate::executor::stage;
@@ -39,10 +38,7 @@ impl Shard {
                         self.agenda.nudge(actor, now);
                     }
                 }
-                Affair::Emitted(emission) => {
-                    self.chronicle.cue_plots(run.world, &self.present.things, now, &emission);
-                    self.chronicle.emit(now, || EventKind::Emitted(emission))
-                }
+                Affair::Emitted(emission) => self.chronicle.publish(run.world, &self.present.things, now, emission),
                 Affair::Word(word) => self.pass_word(run, now, word, aftermath),
                 Affair::Plea(friend) => self.brief_helpers(run, now, friend),
             }
@@ -136,10 +132,7 @@ impl Shard {
                 let is_lost = |role| !world.rules.is_a(kind, world.rules.role(role).kind);
                 self.strip_roles(run, now, id, Some(was), is_lost, aftermath);
             }
-            (Some(persona), None) => {
-                let actor = Actor::new(id, Mind::new(world, id, kind, persona, run.seed));
-                self.agenda.nudge(self.present.actors.insert(actor), now);
-            }
+            (Some(persona), None) => self.animate(run, now, id, (kind, persona)),
         }
         self.miss(run, now, id);
         self.specialists.review_actor(&world.rules, id, now);

@@ -56,7 +56,7 @@ impl Engine {
         }
         self.finish_window(None);
         let homes: BTreeSet<_> = passages.iter().map(|&(home, _)| home).collect();
-        homes.iter().for_each(|&home| self.with_shard(home, |shard, run, work| shard.catch_up(run, now, work)));
+        homes.iter().for_each(|&home| self.catch_up_in(home));
         _ = if blocks { self.barriers.insert(barrier) } else { self.barriers.remove(&barrier) };
         self.publish_barriers();
         for home in homes {
@@ -73,7 +73,7 @@ impl Engine {
                     }
                     turn.actor.cursor.recheck = true;
                     // A ticket to walk stands for the whole way, and nothing would stop the body at the barrier.
-                    if turn.actor.is_driven() && turn.actor.cursor.op().is_some_and(|op| op.end(home).is_some()) {
+                    if turn.actor.is_driven() && turn.actor.cursor.op().is_some_and(Op::is_move) {
                         turn.cancel();
                     }
                     shard.agenda.nudge(&mut shard.present.actors[position], now);

@@ -4,8 +4,8 @@ use loci_genii::{Act, Op};
 use loci_rules::{Duration, InteractionId, Location, ThingId, Time};
 
 use crate::Engine;
-use crate::actors::Actor;
 use crate::executor::{Turn, Workspace};
+use crate::folding::is_foldable;
 use crate::reins::Withdrawal;
 use crate::shard::{Run, Shard};
 
@@ -81,16 +81,10 @@ impl Engine {
             _ => None,
         };
         for &thing in requested.iter().flat_map(Op::cast).filter(|thing| thing.home() == settlement) {
-            let is_clutter =
-                self.world.atlas.design(settlement).foldable.binary_search(&(thing.local() as u32)).is_ok();
-            self.shards[settlement.index()].kept.extend(is_clutter.then_some(thing));
+            self.shards[settlement.index()].kept.extend(is_foldable(&self.world, thing).then_some(thing));
         }
         self.with_shard(settlement, |shard, run, work| shard.handle(run, now, id, (handling, requested), work));
         Ok(())
-    }
-
-    pub fn actor(&self, id: ThingId) -> Option<&Actor> {
-        self.party_of(id).actors.get(id)
     }
 
     fn requested_op(&self, player: ThingId, interaction: InteractionId, given: &[ThingId]) -> Result<Op, String> {
@@ -152,7 +146,7 @@ fn obey(turn: &mut Turn, handling: Handling) {
             turn.look_around();
             turn.actor.mind.coarsen();
             turn.actor.mind.genius.goals.stir_all(now);
-            turn.actor.cursor.recheck = turn.actor.cursor.op().is_some();
+            turn.actor.cursor.unsettle();
         }
         Handling::Request(..) => {}
     }

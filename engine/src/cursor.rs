@@ -2,7 +2,7 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
-use loci_lod::{Blueprint, Layout, Passage};
+use loci_lod::{Blueprint, Layout};
 use loci_rules::{Duration, SettlementId, Spot, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -102,8 +102,15 @@ impl Cursor {
         (self.next, self.begun, self.since, self.origin, self.trail) = (self.next + 1, false, ended, here, None);
     }
 
+    /// Has the plan, if there is one, looked over at the next turn.
+    #[inline]
+    pub fn unsettle(&mut self) {
+        self.recheck = self.op().is_some();
+    }
+
     pub fn postpone(&mut self, span: Duration) {
-        (self.since, self.trail, self.recheck) = (self.since + span, None, self.op().is_some());
+        (self.since, self.trail) = (self.since + span, None);
+        self.unsettle();
     }
 
     /// The operation that is under way at a time, and how much of it is done, if nothing disturbs the plan.
@@ -166,7 +173,7 @@ impl Cursor {
             let (detailed, cuts_before, cuts_after) = match op.act {
                 Act::Walk { .. } => (expansion.on_map(layout, spot), after_moves, after_moves),
                 Act::Cross { passage, to } => {
-                    let road = matches!(passage, Passage::Road(_));
+                    let road = op.leaves_settlement();
                     (
                         expansion.on_map(layout, spot),
                         road || world.toll(settlement, passage).is_some(),
@@ -191,11 +198,7 @@ impl Cursor {
             if detailed || cuts_after {
                 break;
             }
-            spot = match op.act {
-                Act::Walk { stop, .. } => stop,
-                Act::Cross { to, .. } => to.spot,
-                Act::Do { .. } | Act::Look(_) => spot,
-            };
+            spot = op.end(settlement).map_or(spot, |end| end.spot);
         }
         end
     }

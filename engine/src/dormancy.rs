@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
 use loci_rules::state::Changed;
-use loci_rules::{Duration, Key, Place, PropSpec, Rulebook, ThingId, Time};
+use loci_rules::{Duration, Key, Place, PropSpec, Rulebook, SettlementId, ThingId, Time};
 
 use crate::actors::Actor;
 use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
 use crate::stores::{Holders, Shelves};
+use crate::travel::Party;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slumber {
@@ -42,6 +43,20 @@ pub fn is_kept_up(rules: &Rulebook, spec: &PropSpec) -> bool {
     spec.drift.moves() && (spec.role.is_some() || !rules.writers_of(Key::Prop(spec.id)).is_empty())
 }
 
+impl Party {
+    /// Whether the host is counting on an actor to stay as it is.
+    pub fn is_in_hand(&self, world: &Blueprint, actor: &Actor) -> bool {
+        actor.is_driven() || actor.is_suspended() || world.rules.kind(self.things.kind_of(world, actor.id)).player
+    }
+
+    /// Whether a settlement cannot be dormant with these in it: one is in the host's hand, or a visitor but no trader.
+    pub fn keeps_awake(&self, world: &Blueprint, settlement: SettlementId) -> bool {
+        let is_stranger =
+            |id: ThingId| id.home() != settlement && !world.rules.kind(self.things.kind_of(world, id)).trades;
+        self.actors.iter().any(|actor| is_stranger(actor.id) || self.is_in_hand(world, actor))
+    }
+}
+
 impl Shard {
     /// When a thing that is here fell dormant, if it has. Visitors never do.
     pub fn dormant_since(&self, id: ThingId) -> Option<Time> {
@@ -64,9 +79,8 @@ impl Shard {
             }
             Some(slumber) => self.end_dormant_day(run, slumber, &mut Holders),
             None if self.expansion.any()
-                || self.present.actors.iter().any(|actor| {
-                    self.is_woken_by(run, actor.id) || self.has_dealings(actor.id) || self.is_in_hand(run.world, actor)
-                }) =>
+                || self.present.keeps_awake(run.world, self.id)
+                || self.present.actors.iter().any(|actor| self.has_dealings(actor.id)) =>
             {
                 self.dormancy_at = now + Duration::DAY;
             }
@@ -95,18 +109,6 @@ impl Shard {
         (self.slumber, self.dormancy_at) = (Some(slumber), slumber.last_instant());
     }
 
-    /// Whether the host is counting on an actor to stay as it is.
-    pub fn is_in_hand(&self, world: &Blueprint, actor: &Actor) -> bool {
-        actor.is_driven()
-            || actor.is_suspended()
-            || world.rules.kind(self.present.things.kind_of(world, actor.id)).player
-    }
-
-    /// Any visitor but a trader.
-    pub fn is_woken_by(&self, Run { world, .. }: Run, actor: ThingId) -> bool {
-        actor.home() != self.id && !world.rules.kind(self.present.things.kind_of(world, actor)).trades
-    }
-
     /// Whether a visitor is in a role or a company, which need the residents awake.
     fn has_dealings(&self, id: ThingId) -> bool {
         let genius = self.present.actors.get(id).filter(|_| id.home() != self.id).map(|actor| &actor.mind.genius);
@@ -124,7 +126,7 @@ impl Shard {
             self.present.actors.iter().filter(|actor| actor.asleep.is_none()).map(|actor| actor.id).collect();
         self.present.actors.iter_mut().for_each(|actor| actor.asleep = actor.asleep.xor(Some(now)));
         self.agenda.rebuild(&self.present.actors);
-        (0..self.present.actors.len()).for_each(|position| self.enlist(position));
+        (0..self.present.actors.len()).for_each(|position| self.register_watches(position));
         let first_event = self.chronicle.events.len();
         (self.dormancy_at, self.fold_at) = (Time::NEVER, self.fold_at.max(now));
         let (awaited, cues) = (self.chronicle.awaited.take(), self.chronicle.cues.take());

@@ -158,12 +158,31 @@ impl Engine {
         result
     }
 
+    /// Runs a shard that a budget has left behind up to the present.
+    pub(crate) fn finish_window_in(&mut self, id: SettlementId) {
+        self.with_shard(id, |_, _, _| ());
+    }
+
+    pub(crate) fn wake(&mut self, id: SettlementId) {
+        let now = self.now;
+        self.with_shard(id, |shard, run, work| shard.wake(run, now, work));
+    }
+
+    /// Lands every step that fits before the present, in one settlement.
+    pub(crate) fn catch_up_in(&mut self, id: SettlementId) {
+        let now = self.now;
+        self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work));
+    }
+
+    /// Unfolds a thing for good.
+    pub(crate) fn keep(&mut self, thing: ThingId) {
+        let now = self.now;
+        self.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work));
+    }
+
     /// Lands every step that fits before the present, everywhere.
     pub fn catch_up(&mut self) {
-        let now = self.now;
-        for id in (0..self.shards.len()).map(SettlementId::at) {
-            self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work));
-        }
+        (0..self.shards.len()).map(SettlementId::at).for_each(|id| self.catch_up_in(id));
     }
 
     /// Wakes settlements for a command that must meet them as they really are. If it is refused, that is taken back.
@@ -172,8 +191,8 @@ impl Engine {
         settlements: &[SettlementId],
         command: impl FnOnce(&mut Self) -> Result<T, String>,
     ) -> Result<T, String> {
-        let (now, checkpoint) = (self.now, self.checkpoint(settlements));
-        settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.wake(run, now, work)));
+        let checkpoint = self.checkpoint(settlements);
+        settlements.iter().for_each(|&id| self.wake(id));
         command(self).inspect_err(|_| self.roll_back(checkpoint))
     }
 
@@ -183,7 +202,7 @@ impl Engine {
         let beyond: Vec<_> =
             dormant.flat_map(|&id| &self.world.atlas.settlement(id).roads).map(|road| road.to.settlement).collect();
         // One that is behind must not run the same turns again after a roll-back.
-        settlements.iter().chain(&beyond).for_each(|&id| self.with_shard(id, |_, _, _| ()));
+        settlements.iter().chain(&beyond).for_each(|&id| self.finish_window_in(id));
         Checkpoint {
             shards: settlements.iter().chain(&beyond).map(|id| self.shards[id.index()].clone()).collect(),
             abroad: (!beyond.is_empty()).then(|| self.abroad.clone()),
@@ -227,7 +246,7 @@ impl Engine {
         self.membrane.survey(atlas, tension, now);
         if self.held_from.is_some() {
             let counted: BTreeSet<_> = self.membrane.counted(atlas).map(ThingId::home).collect();
-            counted.into_iter().for_each(|id| self.with_shard(id, |_, _, _| ()));
+            counted.into_iter().for_each(|id| self.finish_window_in(id));
         }
         self.membrane.shed(atlas, tension, |area| self.shards[area.home().index()].head_count(&self.world, area));
         if let Some((actors, budget)) = self.membrane.over_budget.zip(tension.budget).filter(|_| was_within_budget) {

@@ -13,9 +13,7 @@ use crate::Engine;
 use crate::actors::Actor;
 use crate::executor::Workspace;
 use crate::senses::Senses;
-use crate::shard::Run;
 use crate::things::Things;
-use crate::truth::Truth;
 
 impl Engine {
     /// An expression as an author would write it, with the names of the things that it is about.
@@ -131,7 +129,7 @@ impl Engine {
 
     /// A traveller answers as it would on arriving now.
     fn ask<T>(&self, actor: ThingId, question: impl FnOnce(&Actor, &View, &Things) -> T) -> Option<T> {
-        let (run, now, work) = (Run { world: &self.world, seed: self.seed }, self.now, &mut Workspace::default());
+        let (run, now, work) = (self.shards.run(), self.now, &mut Workspace::default());
         let mut shard = self.shards[self.settlement_of(actor).index()].clone();
         shard.catch_up(run, now, work);
         shard.unfold(run, now, |_, thing, _| thing == actor, &mut work.aftermath);
@@ -142,18 +140,8 @@ impl Engine {
         if let Some(traveller) = self.traveller_with(actor).or(departing.as_ref()) {
             shard.welcome(run, now, traveller.clone(), work);
         }
-        let (things, actors) = (&shard.present.things, &shard.present.actors);
-        let asked = &actors[actors.position(actor)?];
-        let truth = Truth {
-            world: run.world,
-            things,
-            claims: &shard.claims,
-            specialists: &shard.specialists,
-            actor,
-            now,
-            seed: self.seed,
-        };
-        let senses = Senses::new(truth, &shard.expansion, asked.facing)?;
-        Some(question(asked, &senses.view(), things))
+        let asked = shard.present.actors.get(actor)?;
+        let senses = Senses::new(shard.truth(run, now, actor), &shard.expansion, asked.facing)?;
+        Some(question(asked, &senses.view(), &shard.present.things))
     }
 }

@@ -3,12 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_genii::{Mind, Op};
+use loci_genii::Op;
 use loci_lod::Blueprint;
 use loci_rules::state::Changed;
 use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, Spot, State, ThingId, Time};
 
-use crate::actors::Actor;
 use crate::effects::Aftermath;
 use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
@@ -38,6 +37,11 @@ impl Folded {
             && declared.clone().count() == self.stocks.len()
             && declared.into_iter().all(|stock| self.stocks.contains(stock))
     }
+}
+
+/// Whether a thing is of the sort that folds, at home.
+pub fn is_foldable(world: &Blueprint, thing: ThingId) -> bool {
+    world.atlas.design(thing.home()).foldable.binary_search(&(thing.local() as u32)).is_ok()
 }
 
 impl Things {
@@ -88,7 +92,8 @@ impl Shard {
     }
 
     fn is_kept(&self, world: &Blueprint, id: ThingId) -> bool {
-        self.kept.contains(&id) || self.present.actors.get(id).is_some_and(|actor| self.is_in_hand(world, actor))
+        self.kept.contains(&id)
+            || self.present.actors.get(id).is_some_and(|actor| self.present.is_in_hand(world, actor))
     }
 
     /// The actors that expanding an area puts in detail, folded extras included.
@@ -100,9 +105,9 @@ impl Shard {
 
     /// Whether anything that lies or stands in an area is of the sort that folds.
     pub fn has_foldable(&self, world: &Blueprint, area: ThingId) -> bool {
-        let (things, foldable) = (&self.present.things, &world.atlas.design(self.id).foldable);
+        let things = &self.present.things;
         let mut natives = things.contents(area).iter().chain(things.occupants(area)).filter(|id| id.home() == self.id);
-        natives.any(|id| foldable.binary_search(&(id.local() as u32)).is_ok())
+        natives.any(|&id| is_foldable(world, id))
     }
 
     /// Brings back a thing that the host names, for good.
@@ -126,11 +131,7 @@ impl Shard {
 
     /// What is claimed, planned with, or referred to by a thing that stays.
     fn in_use(&self, world: &Blueprint) -> BTreeSet<ThingId> {
-        let stays = |id: ThingId| {
-            id.home() != self.id
-                || world.atlas.design(self.id).foldable.binary_search(&(id.local() as u32)).is_err()
-                || self.is_kept(world, id)
-        };
+        let stays = |id: ThingId| id.home() != self.id || !is_foldable(world, id) || self.is_kept(world, id);
         let mut in_use = BTreeSet::new();
         for (id, thing) in self.present.things.entries().filter(|(id, thing)| thing.is_present() && stays(*id)) {
             in_use.extend(referents(world, thing));
@@ -146,7 +147,7 @@ impl Shard {
     /// Brings back the folded things that are `wanted`, each by its last spot.
     pub fn unfold(
         &mut self,
-        Run { world, seed }: Run,
+        run @ Run { world, seed }: Run,
         now: Time,
         wanted: impl Fn(&Self, ThingId, Spot) -> bool,
         aftermath: &mut Aftermath,
@@ -186,8 +187,7 @@ impl Shard {
             self.present.things.unfold(world, id, spot, (seed, now));
             aftermath.changed.push(Fact::new(id, Key::Place));
             if let Some(persona) = world.atlas.declaration(id).persona {
-                let actor = Actor::new(id, Mind::new(world, id, world.atlas.kind_of(id), persona, seed));
-                self.agenda.nudge(self.present.actors.insert(actor), now);
+                self.animate(run, now, id, (world.atlas.kind_of(id), persona));
                 self.specialists.review_actor(&world.rules, id, now);
             }
         }

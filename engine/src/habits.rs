@@ -3,7 +3,6 @@
 use loci_genii::{Act, Op};
 use loci_rules::habit::Habit;
 use loci_rules::reckoning::Oneself;
-
 use loci_rules::{Fact, Key, Outcome, Place, ThingId, Time};
 
 use crate::events::{EventKind, Tally};

@@ -14,6 +14,7 @@ use loci_rules::{
 
 use crate::Engine;
 use crate::effects::{self, Cause, clear_refs};
+use crate::past::notable_of;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EffectError {
@@ -124,11 +125,8 @@ impl Engine {
     /// What effects come to, or why they cannot apply. They must meet the state as it would be in full detail, so the
     /// settlements that they bear on catch up.
     pub(crate) fn work_out(&mut self, effects: &[(&Effect, Bindings)], bearing: Bearing) -> Result<Changes, String> {
-        let (now, Bearing { settlements, clutter }) = (self.now, bearing);
-        settlements.iter().for_each(|&id| self.with_shard(id, |shard, run, work| shard.catch_up(run, now, work)));
-        clutter
-            .into_iter()
-            .for_each(|thing| self.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work)));
+        bearing.settlements.into_iter().for_each(|id| self.catch_up_in(id));
+        bearing.clutter.into_iter().for_each(|thing| self.keep(thing));
         let mut changes = Changes::new();
         let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(&*self, with, &mut changes));
         let mindless =
@@ -156,7 +154,7 @@ impl Engine {
 
     /// A notable event happens where the first thing that it names is. Any other may be said to happen anywhere.
     fn scene_of(&self, emission: &[Change]) -> ThingId {
-        let is_notable = self.world.rules.notables.iter().any(|notable| emission[0] == Change::Emit(notable.text));
+        let is_notable = matches!(emission[0], Change::Emit(what) if notable_of(&self.world.rules, what).is_some());
         let mut named = emission.iter().filter_map(|change| match *change {
             Change::Emitted { value_type: ValueType::Thing, value, .. } if is_notable => {
                 ThingId::from_value(value).some()
@@ -186,7 +184,7 @@ impl Engine {
         }
         // A notable event needs its witnesses awake.
         if let Effect::Emit { what, values } = effect
-            && self.world.rules.notables.iter().any(|notable| notable.text == *what)
+            && notable_of(&self.world.rules, *what).is_some()
         {
             subjects
                 .extend(values.iter().filter(|(_, value_type, _)| *value_type == ValueType::Thing).map(|(.., it)| it));

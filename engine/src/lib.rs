@@ -26,7 +26,7 @@ pub mod meter;
 mod pacing;
 pub mod past;
 mod placing;
-pub mod player;
+mod player;
 pub mod probe;
 pub mod query;
 pub mod reins;

@@ -29,7 +29,7 @@ struct Window {
     start: Time,
     end: Time,
     /// When the membrane next moves by itself.
-    barrier: Time,
+    membrane_moves: Time,
 }
 
 impl Engine {
@@ -65,10 +65,10 @@ impl Engine {
                     return true;
                 }
                 self.hold_meeting();
-                let Window { start, end, barrier } = self.window(until);
+                let Window { start, end, membrane_moves } = self.window(until);
                 let end = end.min(start + BUDGETED_WINDOW).min(self.next_meeting());
                 (self.now, self.held_from) = (end, Some(self.events.len()));
-                if self.now == barrier {
+                if self.now == membrane_moves {
                     self.move_membrane(|_| {});
                 }
             }
@@ -97,10 +97,10 @@ impl Engine {
     }
 
     /// Brings the settlement that a thing is in up to the present.
-    pub fn keep_pace(&mut self, thing: ThingId) {
+    pub(crate) fn keep_pace(&mut self, thing: ThingId) {
         let mut last = None;
         while self.is_behind() && last.replace(self.settlement_of(thing)) != Some(self.settlement_of(thing)) {
-            self.with_shard(self.settlement_of(thing), |_, _, _| ());
+            self.finish_window_in(self.settlement_of(thing));
         }
     }
 
@@ -125,7 +125,7 @@ impl Engine {
             window.end = leader.map_or(window.start + Duration(1), |id| self.scout(id, window.end)).min(window.end);
             let ran = self.run_window(&window, pool);
             self.events[first_event..].sort_by_key(|event| event.time);
-            let could_be_anywhere = have_plots_acted || window.end == window.barrier;
+            let could_be_anywhere = have_plots_acted || window.end == window.membrane_moves;
             let all = (0..if could_be_anywhere { self.shards.len() } else { 0 }).map(SettlementId::at);
             let events =
                 ran.into_iter().chain(leader).chain(all).filter_map(|id| self.shards.shell(id).chronicle.heard());
@@ -152,22 +152,26 @@ impl Engine {
     fn window(&self, until: Time) -> Window {
         let (tension, next_hour) = (&self.world.tension, Time((self.now.0 / SHED_PERIOD.0 + 1) * SHED_PERIOD.0));
         let count_at = if self.membrane.needs_counting(tension) { next_hour } else { Time::NEVER };
-        let barrier = count_at.min(self.membrane.next_time(tension, self.now));
+        let membrane_moves = count_at.min(self.membrane.next_time(tension, self.now));
         let start = self.calendar.earliest().clamp(self.now, until);
         Window {
             start,
-            end: until.min(barrier).min(self.shortest_road.map_or(Time::NEVER, |road| start + road)),
-            barrier,
+            end: until.min(membrane_moves).min(self.shortest_road.map_or(Time::NEVER, |road| start + road)),
+            membrane_moves,
         }
     }
 
     /// Returns the shards that had anything to do.
-    fn run_window(&mut self, &Window { start, end, barrier }: &Window, pool: Option<&ThreadPool>) -> Vec<SettlementId> {
+    fn run_window(
+        &mut self,
+        &Window { start, end, membrane_moves }: &Window,
+        pool: Option<&ThreadPool>,
+    ) -> Vec<SettlementId> {
         let (due, first_event) = (self.calendar.take(end, usize::MAX), self.events.len());
         let due = self.run_shards(due, end.max(start) - start, end, pool, &|| true);
         self.events[first_event..].sort_by_key(|event| event.time);
         self.now = end;
-        if end == barrier {
+        if end == membrane_moves {
             self.move_membrane(|_| {});
         }
         due

@@ -1,6 +1,5 @@
 //! The host's commands that put a thing somewhere: a new one, or one that is elsewhere.
 
-use loci_genii::Mind;
 use loci_genii::beliefs::census;
 use loci_rules::attempt::check_changes;
 use loci_rules::facts::NESTING_MAX;
@@ -8,7 +7,6 @@ use loci_rules::state::Changed;
 use loci_rules::{Change, Fact, Facts, Key, KindId, Location, Place, State, ThingId, Time};
 
 use crate::Engine;
-use crate::actors::Actor;
 use crate::events::EventKind;
 use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
@@ -35,22 +33,22 @@ impl Engine {
     /// An actor's plan is dropped, and its activity goes on from there.
     pub fn teleport(&mut self, thing: ThingId, place: Place) -> Result<(), String> {
         self.keep_pace(thing);
-        let (from, to, now) = (self.settlement_of(thing), self.location_of(place)?.settlement, self.now);
+        let (from, to) = (self.settlement_of(thing), self.location_of(place)?.settlement);
         let kind = self.world.rules.kind(self.kind_of(thing));
         // Nobody is in the middle of anything with a player, and no waking can take it or the ground away.
         if kind.player && !kind.folds && self.state(thing).is_some() && matches!(place, Place::At(_)) {
-            self.with_shard(to, |shard, run, work| shard.wake(run, now, work));
+            self.wake(to);
             return self.put(thing, place);
         }
-        let (keeper, mut settlements) = (kind.folds.then_some(thing.home()), vec![from, to]);
-        settlements.extend(keeper);
+        let (folds, mut settlements) = (kind.folds, vec![from, to]);
+        settlements.extend(folds.then_some(thing.home()));
         settlements.sort_unstable();
         settlements.dedup();
         self.awake(&settlements, |engine| {
-            keeper
-                .into_iter()
-                .for_each(|id| engine.with_shard(id, |shard, run, work| shard.keep(run, now, thing, work)));
-            engine.with_shard(from, |shard, run, work| shard.catch_up(run, now, work));
+            if folds {
+                engine.keep(thing);
+            }
+            engine.catch_up_in(from);
             engine.put(thing, place)
         })
     }
@@ -66,7 +64,10 @@ impl Engine {
 
     fn location_of(&mut self, place: Place) -> Result<Location, String> {
         let holder = match place {
-            Place::At(at) => return Ok(self.with_shard(at.settlement, |_, _, _| at)),
+            Place::At(at) => {
+                self.finish_window_in(at.settlement);
+                return Ok(at);
+            }
             Place::In(holder) => holder,
             Place::Unknown | Place::Gone => return Err("that is no place".into()),
         };
@@ -94,8 +95,7 @@ impl Shard {
         self.chronicle.emit(now, || EventKind::Spawned(id, kind));
         self.present.actors.iter_mut().for_each(|actor| actor.mind.coarsen());
         if let Some(persona) = rules.persona {
-            self.agenda
-                .nudge(self.present.actors.insert(Actor::new(id, Mind::new(world, id, kind, persona, seed))), now);
+            self.animate(run, now, id, (kind, persona));
             self.specialists.review_actor(&world.rules, id, now);
         }
         self.specialists.review_site(&world.rules, id, Some(kind), now);

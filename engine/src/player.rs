@@ -5,7 +5,6 @@ use loci_rules::{Attempt, Bindings, Candidates, Changes, Facts, InteractionId, O
 
 use crate::Engine;
 use crate::executor::check_reach;
-use crate::shard::Run;
 use crate::truth::Truth;
 
 /// How many combinations of participants are tried for one interaction.
@@ -22,7 +21,7 @@ impl Engine {
     /// Completes a cast that starts with the target, by preference from what the actor carries.
     pub(crate) fn cast_for(&self, actor: ThingId, id: InteractionId, given: &[ThingId]) -> Result<Cast, Reason> {
         let (shard, rules) = (&self.shards[self.settlement_of(actor).index()], &self.world.rules);
-        let truth = shard.truth(Run { world: &self.world, seed: self.seed }, self.now, actor);
+        let truth = shard.truth(self.shards.run(), self.now, actor);
         let target = given.first().copied().ok_or(Reason::NoTarget(id))?;
         let refused = |obstacle| Reason::Obstacle { interaction: id, target_kind: self.kind_of(target), obstacle };
         let absent = given.iter().copied().find(|&thing| truth.things.state(thing).is_none());

@@ -11,6 +11,7 @@ use loci_rules::{
 };
 
 use crate::Engine;
+use crate::actors::Actor;
 use crate::dormancy::is_kept_up;
 use crate::events::Tally;
 use crate::shard::Shard;
@@ -90,11 +91,15 @@ impl Engine {
         [things.occupants(area), things.contents(area)]
     }
 
+    /// Those that an area has a part of, in order.
+    fn settlements_in(&self, area: ThingId) -> impl Iterator<Item = SettlementId> {
+        self.world.atlas.subtree(area).into_iter().map(ThingId::home).collect::<BTreeSet<_>>().into_iter()
+    }
+
     /// The travellers on roads that lie wholly within an area.
     pub fn on_the_roads(&self, area: ThingId) -> Vec<ThingId> {
         let atlas = &self.world.atlas;
-        let homes: BTreeSet<_> = atlas.subtree(area).into_iter().map(ThingId::home).collect();
-        let travellers = homes.into_iter().flat_map(|home| self.shards.shell(home).inbox.values());
+        let travellers = self.settlements_in(area).flat_map(|home| self.shards.shell(home).inbox.values());
         travellers
             .filter(|traveller| [traveller.from, traveller.to].into_iter().all(|end| atlas.area_contains(area, end)))
             .flat_map(|traveller| traveller.party.things.entries())
@@ -111,9 +116,12 @@ impl Engine {
         self.party_of(thing).things.state(thing)
     }
 
+    pub fn actor(&self, id: ThingId) -> Option<&Actor> {
+        self.party_of(id).actors.get(id)
+    }
+
     pub fn mind(&self, actor: ThingId) -> Option<&Mind> {
-        let actors = &self.party_of(actor).actors;
-        actors.position(actor).map(|position| &actors[position].mind)
+        self.actor(actor).map(|actor| &actor.mind)
     }
 
     /// The names of the goals and activities on an actor's stack, outermost first.
@@ -135,7 +143,7 @@ impl Engine {
     }
 
     fn is_asleep(&self, actor: ThingId) -> bool {
-        self.party_of(actor).actors.get(actor).is_some_and(|actor| actor.asleep.is_some())
+        self.actor(actor).is_some_and(|actor| actor.asleep.is_some())
     }
 
     pub fn is_dormant(&self, settlement: SettlementId) -> bool {
@@ -154,7 +162,7 @@ impl Engine {
 
     /// The walk or interaction that an actor is in the middle of, and how much of it is done.
     pub fn action(&self, actor: ThingId) -> Option<(&Op, f64)> {
-        self.party_of(actor).actors.get(actor).filter(|actor| actor.asleep.is_none())?.progress(self.now)
+        self.actor(actor).filter(|actor| actor.asleep.is_none())?.progress(self.now)
     }
 
     pub fn is_folded(&self, thing: ThingId) -> bool {
@@ -195,11 +203,7 @@ impl Engine {
         if !atlas.is_area(root) {
             return self.party_of(root).things.with_contents(root);
         }
-        let mut homes: Vec<_> = atlas.subtree(root).into_iter().map(ThingId::home).collect();
-        homes.sort_unstable();
-        homes.dedup();
-        let shards = homes.into_iter().map(|home| &self.shards[home.index()]);
-        let parties = shards.flat_map(Shard::parties);
+        let parties = self.settlements_in(root).flat_map(|home| self.shards[home.index()].parties());
         let inside = |&thing: &ThingId| {
             std::iter::successors(Some(thing), |&inner| self.whereabouts(inner).holder).any(|outer| outer == root)
         };
@@ -275,7 +279,7 @@ impl Engine {
         }
     }
 
-    pub fn ledger_balances(&self) -> bool {
+    pub(crate) fn ledger_balances(&self) -> bool {
         self.ledger().accounts().iter().map(|account| account.balance()).eq(self.held())
     }
 

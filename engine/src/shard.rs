@@ -7,7 +7,7 @@ use loci_genii::Mind;
 use loci_genii::stopwatch;
 use loci_lod::Blueprint;
 use loci_rules::ledger::Account;
-use loci_rules::{Duration, Fact, Key, Ledger, Location, Place, SettlementId, ThingId, Time};
+use loci_rules::{Duration, Fact, Key, KindId, Ledger, Location, PersonaId, Place, SettlementId, ThingId, Time};
 
 use crate::actors::{Actor, Actors};
 use crate::agenda::Agenda;
@@ -71,7 +71,6 @@ impl Shard {
             specialists: Specialists::default(),
             companies: Companies::default(),
             agenda: Agenda::default(),
-
             ledger: Ledger::new(world.rules.goods.len()),
             chronicle: Chronicle::default(),
             expansion: Expansion::default(),
@@ -89,34 +88,31 @@ impl Shard {
         }
     }
 
-    pub fn new(run: Run, id: SettlementId) -> Self {
-        let mut shard = Self::vacant(run.world, id);
-        let natives: Vec<_> =
-            (0..run.world.atlas.design(id).natives.len()).map(|local| ThingId::new(id, local)).collect();
-        shard.found(run, &natives, Time(0));
-        shard.put_off_rest(run, Time(0));
+    /// As the world begins.
+    pub fn new(run @ Run { world, seed }: Run, home: SettlementId) -> Self {
+        let (mut shard, now) = (Self::vacant(world, home), Time(0));
+        let natives = (0..world.atlas.design(home).natives.len()).map(|local| ThingId::new(home, local));
+        shard.present.things.insert_all(world, natives.clone().map(|id| (id, Thing::first(world, id, seed))));
+        for id in natives {
+            let declaration = world.atlas.declaration(id);
+            for &(good, start) in &declaration.goods {
+                shard.ledger.enter(good, Account { start, ..Account::default() });
+            }
+            if let Some(persona) = declaration.persona {
+                shard.animate(run, now, id, (declaration.kind, persona));
+            }
+            if !world.rules.kind(declaration.kind).specialists.is_empty() {
+                shard.specialists.review_site(&world.rules, id, Some(declaration.kind), now);
+            }
+        }
+        shard.put_off_rest(run, now);
         shard
     }
 
-    /// Brings natives into being as their world declares them.
-    pub fn found(&mut self, Run { world, seed }: Run, natives: &[ThingId], now: Time) {
-        self.present.things.insert_all(world, natives.iter().map(|&id| (id, Thing::first(world, id, seed))));
-        for &id in natives {
-            let declaration = world.atlas.declaration(id);
-            declaration
-                .goods
-                .iter()
-                .for_each(|&(good, start)| self.ledger.enter(good, Account { start, ..Account::default() }));
-            if let Some(persona) = declaration.persona {
-                self.agenda.nudge(
-                    self.present.actors.insert(Actor::new(id, Mind::new(world, id, declaration.kind, persona, seed))),
-                    now,
-                );
-            }
-            if !world.rules.kind(declaration.kind).specialists.is_empty() {
-                self.specialists.review_site(&world.rules, id, Some(declaration.kind), now);
-            }
-        }
+    /// Gives a thing a new mind, which thinks at once.
+    pub fn animate(&mut self, Run { world, seed }: Run, now: Time, id: ThingId, (kind, persona): (KindId, PersonaId)) {
+        let actor = Actor::new(id, Mind::new(world, id, kind, persona, seed));
+        self.agenda.nudge(self.present.actors.insert(actor), now);
     }
 
     /// Nothing happens here before this.
@@ -147,7 +143,7 @@ impl Shard {
         if self.slumber.is_none() { self.specialists.next_time() } else { Time::NEVER }
     }
 
-    fn next_delivery(&self) -> Time {
+    pub fn next_delivery(&self) -> Time {
         self.deliveries.first_key_value().map_or(Time::NEVER, |(stamp, _)| stamp.arrives)
     }
 
@@ -246,7 +242,7 @@ impl Shard {
         self.spread(run, now, ThingId::NONE, work);
     }
 
-    pub fn put_off_rest(&mut self, run: Run, now: Time) {
+    fn put_off_rest(&mut self, run: Run, now: Time) {
         let folds = self.may_rest && !run.world.atlas.design(self.id).foldable.is_empty();
         self.fold_at = if !folds {
             Time::NEVER
@@ -335,11 +331,7 @@ impl Shard {
     }
 
     pub fn admit(&mut self, run: Run, now: Time, mut party: Party, work: &mut Workspace) {
-        let is_stranger = |id: ThingId| {
-            let kind = run.world.rules.kind(party.things.kind_of(run.world, id));
-            kind.player || id.home() != self.id && !kind.trades
-        };
-        if party.actors.iter().any(|actor| is_stranger(actor.id) || actor.is_driven() || actor.is_suspended()) {
+        if party.keeps_awake(run.world, self.id) {
             self.wake(run, now, work);
         }
         self.unfold_for(run, now, &party.things);
@@ -359,15 +351,14 @@ impl Shard {
             self.specialists.review_actor(&run.world.rules, id, now);
             self.present.actors[position].mind.genius.goals.stir_all(now);
             self.turn(run, now, position, work).look_around();
-            self.enlist(position);
+            self.register_watches(position);
             self.present.actors[position].asleep = self.slumber.filter(|_| id.home() == self.id).map(|_| now);
             self.agenda.nudge(&mut self.present.actors[position], now);
         }
         self.spread(run, now, ThingId::NONE, work);
     }
 
-    /// Registers all that an actor is watching.
-    pub fn enlist(&mut self, position: usize) {
+    pub fn register_watches(&mut self, position: usize) {
         let actor = &self.present.actors[position];
         actor.mind.genius.goals.watches.iter().for_each(|watch| self.present.things.watch(watch.fact, actor.id));
     }

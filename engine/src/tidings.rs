@@ -104,7 +104,7 @@ impl Shard {
                 && let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state)
             {
                 self.chronicle.learn(now, id, learned);
-                actor.cursor.recheck = actor.cursor.op().is_some();
+                actor.cursor.unsettle();
             }
         }
     }
@@ -131,7 +131,7 @@ impl Shard {
                 if let Some(learned) = state.and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state)) {
                     self.chronicle.learn(now, id, learned);
                     actor.mind.genius.notice(fact, now);
-                    actor.cursor.recheck = actor.cursor.op().is_some();
+                    actor.cursor.unsettle();
                     self.agenda.nudge(actor, now);
                 }
             }
@@ -187,7 +187,7 @@ impl Shard {
             let takes_part = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if id == thing || cast.contains(&thing));
             if actor.cursor.rest().iter().any(takes_part) || self.claims.of(id).iter().any(|claim| claim.thing == thing)
             {
-                actor.cursor.recheck = actor.cursor.op().is_some();
+                actor.cursor.unsettle();
                 self.agenda.nudge(actor, now);
             }
         }

@@ -10,7 +10,7 @@ use loci_rules::{Duration, Geography, SettlementId, TextId, ThingId, Time, Value
 use super::outlook::ready_at;
 use super::{BEAT, round_up};
 use crate::Engine;
-use crate::events::{Chronicle, Emission};
+use crate::events::{Chronicle, Emission, EventKind};
 use crate::things::Things;
 
 /// The longest time between two rounds of news.
@@ -50,7 +50,13 @@ pub(super) fn source_of(world: &Blueprint, signal: &Signal) -> Option<Settlement
 }
 
 impl Chronicle {
-    pub fn cue_plots(&mut self, world: &Blueprint, things: &Things, now: Time, emission: &Emission) {
+    /// Tells an emission to the plots that wait for it, and to whoever listens.
+    pub fn publish(&mut self, world: &Blueprint, things: &Things, now: Time, emission: Emission) {
+        self.cue_plots(world, things, now, &emission);
+        self.emit(now, || EventKind::Emitted(emission));
+    }
+
+    fn cue_plots(&mut self, world: &Blueprint, things: &Things, now: Time, emission: &Emission) {
         if world.rules.repertoire.awaited.binary_search(&emission.what).is_err() {
             return;
         }

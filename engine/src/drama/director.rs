@@ -49,11 +49,6 @@ impl Engine {
         &self.plots
     }
 
-    pub(super) fn wake(&mut self, settlement: SettlementId) {
-        let now = self.now;
-        self.with_shard(settlement, |shard, run, work| shard.wake(run, now, work));
-    }
-
     pub(super) fn set_prop(&mut self, owner: ThingId, prop: PropId, value: f64) {
         self.impose(Change::Set { owner, prop, value });
     }
@@ -142,12 +137,12 @@ impl Director<'_> {
 
     /// Brings those who have just been cast to life, if they are dormant or folded.
     fn engage(&mut self, part: PartIndex) {
-        let (world, now) = (self.engine.world.clone(), self.engine.now);
+        let world = self.engine.world.clone();
         for nth in 0..self.progress().parts[part].members.len() {
             let thing = self.progress().parts[part].members[nth].thing;
             self.engine.wake(self.engine.settlement_of(thing));
             if world.rules.kind(world.atlas.kind_of(thing)).folds {
-                self.engine.with_shard(thing.home(), |shard, run, work| shard.keep(run, now, thing, work));
+                self.engine.keep(thing);
             }
             let essential = world.rules.repertoire.essential.filter(|_| self.plot.parts[part].essential);
             let shield = essential.filter(|&prop| self.engine.prop(thing, prop).value == 0.0);

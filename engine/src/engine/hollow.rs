@@ -50,7 +50,7 @@ impl Mould {
     /// `None` if settlements like this do not fall dormant at the start.
     pub fn of(run @ Run { world, .. }: Run, bake: &Bake) -> Option<Self> {
         let mut shard = Shard::new(run, bake.exemplar);
-        if shard.present.actors.iter().any(|actor| shard.is_in_hand(world, actor)) {
+        if shard.present.actors.iter().any(|actor| shard.present.is_in_hand(world, actor)) {
             return None;
         }
         let shell = Shard {
@@ -118,7 +118,7 @@ impl Hollow {
     /// Does for its shard what [`Shard::run`] would.
     pub fn run(&mut self, shell: &mut Shard, run: Run, end: Time) {
         loop {
-            let delivery = shell.deliveries.first_key_value().map_or(Time::NEVER, |(stamp, _)| stamp.arrives);
+            let delivery = shell.next_delivery();
             if delivery.min(shell.dormancy_at) >= end {
                 return;
             }

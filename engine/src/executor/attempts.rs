@@ -106,8 +106,7 @@ impl Turn<'_> {
         effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
         for affair in aftermath.affairs.extract_if(.., |affair| matches!(affair, Affair::Emitted(_))) {
             if let Affair::Emitted(emission) = affair {
-                self.chronicle.cue_plots(self.world, self.things, self.now, &emission);
-                self.chronicle.emit(self.now, || EventKind::Emitted(emission));
+                self.chronicle.publish(self.world, self.things, self.now, emission);
             }
         }
         self.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut aftermath.freed);
@@ -116,11 +115,8 @@ impl Turn<'_> {
             .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } if thing == actor));
         // An actor knows what it has done, even to what is hidden or out of sight.
         let mind = &mut self.actor.mind;
-
-        let senses = aftermath.changed[first_change..]
-            .iter()
-            .any(|fact| fact.thing() != actor)
-            .then(|| Senses::new(truth!(self, at), self.expansion, self.actor.facing));
+        let senses =
+            aftermath.changed[first_change..].iter().any(|fact| fact.thing() != actor).then(|| senses!(self, at));
         for &fact in &aftermath.changed[first_change..] {
             if let Some(Some(senses)) = &senses
                 && let Some(state) = self.things.state(fact.thing()).filter(|_| fact.thing() != actor)
@@ -216,7 +212,7 @@ impl Turn<'_> {
     pub(super) fn learn(&mut self, lessons: &[Fact], at: Time) -> bool {
         self.drop_plan();
         let mut learned = self.perceive(at);
-        let Some(senses) = Senses::new(truth!(self, at), self.expansion, self.actor.facing) else { return learned };
+        let Some(senses) = senses!(self, at) else { return learned };
         let (view, memory, news) = (senses.view(), &mut self.actor.mind.memory, &mut self.work.news);
         news.clear();
         for &fact in lessons.iter().filter(|fact| fact.thing() != view.actor) {

@@ -55,7 +55,7 @@ impl Turn<'_> {
     }
 
     /// How much there is to be claimed.
-    pub(super) fn supply(&self, thing: ThingId, what: Reserve) -> u64 {
+    fn supply(&self, thing: ThingId, what: Reserve) -> u64 {
         let Some(state) = self.things.state(thing) else { return 0 };
         let kind = self.world.rules.kind(state.kind);
         match what {

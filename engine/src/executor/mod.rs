@@ -88,10 +88,16 @@ macro_rules! truth {
     };
 }
 
+/// What this turn's actor perceives, if it is still here.
+macro_rules! senses {
+    ($turn:ident, $time:expr) => {
+        Senses::new(truth!($turn, $time), $turn.expansion, $turn.actor.facing)
+    };
+}
+
 mod attempts;
 mod claiming;
 mod driven;
-
 mod walking;
 
 pub use attempts::check_reach;
@@ -136,8 +142,7 @@ impl<'a> Turn<'a> {
                 self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
             }
             let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.genius.goals.review_at) };
-            let (takes, road) =
-                (op.takes, if let Act::Cross { passage: Passage::Road(_), to } = op.act { Some(to) } else { None });
+            let (takes, road) = (op.takes, op.end(self.settlement).filter(|_| op.leaves_settlement()));
             if !self.actor.cursor.begun
                 && let Err(failure) = self.begin(false)
             {
@@ -224,7 +229,7 @@ impl<'a> Turn<'a> {
     }
 
     fn think(&mut self, tidings: Tidings) -> Result<(), Failure> {
-        let Some(senses) = Senses::new(truth!(self, self.now), self.expansion, self.actor.facing) else {
+        let Some(senses) = senses!(self, self.now) else {
             return Ok(());
         };
         let (view, Actor { id, cursor, mind, .. }) = (senses.view(), &mut *self.actor);
@@ -311,8 +316,7 @@ impl<'a> Turn<'a> {
             let ends = self.actor.cursor.since + op.takes;
             if !self.actor.cursor.begun {
                 // A road leaves the settlement, which only a turn can do.
-                let is_road = matches!(op.act, Act::Cross { passage: Passage::Road(_), .. });
-                if self.actor.cursor.since >= self.now || is_road {
+                if self.actor.cursor.since >= self.now || op.leaves_settlement() {
                     break;
                 }
                 if let Err(failure) = self.begin(ends <= until) {
@@ -337,14 +341,13 @@ impl<'a> Turn<'a> {
         let (position, at) = (cursor.next, cursor.since);
         let Some(op) = cursor.op() else { return Ok(()) };
         self.actor.mind.genius.stack.op_begun(op);
-        let is_move = |op: &Op| matches!(op.act, Act::Walk { .. } | Act::Cross { .. });
         let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
-        if is_move(op) {
+        if op.is_move() {
             if here != cursor.origin {
                 self.drop_plan();
                 return Err(None);
             }
-            if position == 0 || !is_move(&cursor.ops[position - 1]) {
+            if position == 0 || !cursor.ops[position - 1].is_move() {
                 self.perceive(at);
             }
         }
@@ -388,7 +391,7 @@ impl<'a> Turn<'a> {
             }
             Act::Cross { to, .. } => self.arrive(to.spot, at, true, tidings),
             Act::Look(look) => {
-                if let Some(senses) = Senses::new(truth!(self, at), self.expansion, self.actor.facing) {
+                if let Some(senses) = senses!(self, at) {
                     let senses = senses.looking();
                     self.actor.mind.look(&senses.view(), look);
                     self.work.news.clear();

@@ -92,7 +92,7 @@ impl Turn<'_> {
     }
 
     /// Whether the next operation is at a gate, which may lie in another area and yet be in plain view.
-    pub(super) fn is_before_a_gate(&self) -> bool {
+    fn is_before_a_gate(&self) -> bool {
         self.actor.cursor.rest().get(1).is_some_and(|op| match &op.act {
             Act::Cross { passage, .. } => matches!(passage, Passage::Gate(_)),
             Act::Do { cast, .. } => self.world.atlas.native(cast[0]).is_gate,
@@ -102,7 +102,7 @@ impl Turn<'_> {
 
     /// True if anything in view was not as believed.
     pub(super) fn perceive(&mut self, at: Time) -> bool {
-        let Some(senses) = Senses::new(truth!(self, at), self.expansion, self.actor.facing) else { return false };
+        let Some(senses) = senses!(self, at) else { return false };
         let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
         news.clear();
         senses.take_in(&mut mind.memory, news);
@@ -122,7 +122,7 @@ impl Turn<'_> {
     }
 
     /// Whether a spot is within an opportunist's range, and `slack_tiles` more, of an alternative that it passed over.
-    pub(super) fn is_lured_at(&self, spot: Spot, slack_tiles: f64) -> bool {
+    fn is_lured_at(&self, spot: Spot, slack_tiles: f64) -> bool {
         let (mind, here) = (&self.actor.mind, Location { settlement: self.settlement, spot });
         mind.genius.stack.lures.iter().any(|&lure| is_lured(self.world, mind.temperament(), here, lure, slack_tiles))
     }

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use loci_lod::Blueprint;
 use loci_rules::hearsay::{Rumour, Tale};
-use loci_rules::{Changes, Dice, Fact, Key, Location, NotableId, Place, Rulebook, ThingId, Time, ValueType};
+use loci_rules::{Changes, Dice, Fact, Key, Location, NotableId, Place, Rulebook, TextId, ThingId, Time, ValueType};
 
 use crate::effects::{self, Affair, Aftermath, Cause};
 use crate::events::{Emission, EventKind};
-
 use crate::shard::{Run, Shard};
 use crate::things::Things;
 
@@ -23,11 +22,16 @@ pub enum Word {
     Talk([ThingId; 2], u8),
 }
 
+/// The notable event that an `emit` is, if any.
+pub fn notable_of(rules: &Rulebook, what: TextId) -> Option<NotableId> {
+    rules.notables.iter().position(|notable| notable.text == what).map(NotableId::at)
+}
+
 impl Word {
     /// The tale of an emission, if that is notable. `at` is where its doer is.
     pub fn of(world: &Blueprint, things: &Things, emission: &Emission, at: Location, time: Time) -> Option<Self> {
         let rules = &world.rules;
-        let notable = NotableId::at(rules.notables.iter().position(|notable| notable.text == emission.what)?);
+        let notable = notable_of(rules, emission.what)?;
         let value = |name| {
             let mut values =
                 emission.values.iter().filter(|&&(own, value_type, _)| (own, value_type) == (name, ValueType::Thing));
@@ -58,10 +62,13 @@ impl Shard {
         }
     }
 
-    /// Those in a room who are living this day, as a dormant settlement's residents are not.
-    fn company_in(&self, area: ThingId) -> impl Iterator<Item = ThingId> {
-        let is_awake = |id: &ThingId| self.present.actors.get(*id).is_some_and(|actor| actor.asleep.is_none());
-        self.present.things.occupants(area).iter().copied().filter(is_awake)
+    /// Whether an actor is here and living this day, as a dormant settlement's residents are not.
+    fn is_awake(&self, id: ThingId) -> bool {
+        self.present.actors.get(id).is_some_and(|actor| actor.asleep.is_none())
+    }
+
+    fn awake_in(&self, area: ThingId) -> impl Iterator<Item = ThingId> {
+        self.present.things.occupants(area).iter().copied().filter(|&id| self.is_awake(id))
     }
 
     fn witness(
@@ -78,7 +85,7 @@ impl Shard {
             id == tale.parts[0].0 || when.as_ref().is_none_or(|when| when.holds(&self.truth(run, now, id), &with))
         };
 
-        for id in self.company_in(area).filter(notices).collect::<Vec<_>>() {
+        for id in self.awake_in(area).filter(notices).collect::<Vec<_>>() {
             let rumour = Rumour { tale: tale.clone(), source: ThingId::NONE, heard: tale.time, area, hops: 0 };
             self.learn_of(run, now, id, rumour, echoes, aftermath);
         }
@@ -94,12 +101,13 @@ impl Shard {
     ) {
         let Some(area) = self.present.things.location(one).map(|at| world.atlas.area_at(at)) else { return };
         let other = other.some().or_else(|| {
-            let company: Vec<ThingId> = self.company_in(area).filter(|&id| id != one).collect();
+            let others: Vec<ThingId> = self.awake_in(area).filter(|&id| id != one).collect();
             let dice = world.atlas.dice(one, seed).with(Dice::named("talk").0).with(now.0 as u64);
-            company.get(dice.below(company.len().max(1) as u64) as usize).copied()
+            others.get(dice.below(others.len().max(1) as u64) as usize).copied()
         });
-        let is_awake = |id: ThingId| self.present.actors.get(id).is_some_and(|actor| actor.asleep.is_none());
-        let Some(other) = other.filter(|&other| other != one && is_awake(one) && is_awake(other)) else { return };
+        let Some(other) = other.filter(|&other| other != one && self.is_awake(one) && self.is_awake(other)) else {
+            return;
+        };
         // Each chooses what to say before hearing the other.
         let said = [(one, other), (other, one)].map(|(teller, listener)| {
             let Rumour { tale, hops, .. } = self.news_for(&world.rules, now, teller, listener)?.clone();
@@ -177,7 +185,7 @@ impl Shard {
             if moves && memory.recall(fact).is_none_or(|note| note.seen < tale.time) {
                 memory.write(fact, place.to_bits(), tale.time);
                 actor.mind.genius.notice(fact, now);
-                actor.cursor.recheck = actor.cursor.op().is_some();
+                actor.cursor.unsettle();
             }
         }
     }

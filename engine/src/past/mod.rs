@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 use loci_rules::hearsay::Rumour;
 use loci_rules::{ActivityId, SettlementId, ThingId, Time};
 
-pub use gossip::Word;
+pub use gossip::{Word, notable_of};
 
 /// Somebody's time in one room, at one activity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

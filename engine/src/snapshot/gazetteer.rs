@@ -9,7 +9,7 @@ use loci_rules::{Geography, SettlementId, ThingId};
 use super::SnapshotError;
 use super::records::*;
 use super::restore::Restored;
-use super::save::Scribe;
+use super::save::{Scribe, stocks};
 
 /// The same for two settlements only if their natives are declared and named alike.
 fn likeness(atlas: &Atlas, home: SettlementId) -> (usize, usize) {
@@ -46,7 +46,7 @@ impl Scribe<'_> {
             name: atlas.name(thing).split_off(prefix.len()),
             kind: atlas.kind_of(thing).0.into(),
             origin: self.place(atlas.first_place(thing)).in_shard(0),
-            goods: atlas.declaration(thing).goods.iter().map(|&(good, amount)| (good.0.into(), amount)).collect(),
+            goods: stocks(atlas.declaration(thing).goods.iter().copied()),
             area,
         }
     }

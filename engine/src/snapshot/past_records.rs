@@ -80,10 +80,6 @@ pub fn stay_record(Stay { actor, area, activity, from, to }: Stay, here: Settlem
 }
 
 impl Translator<'_> {
-    fn moment(&self, time: i64) -> Time {
-        Time(time.clamp(0, self.now.0))
-    }
-
     fn stay(&self, (actor, area, activity, from, lasted): StayRecord, here: SettlementId) -> Option<Stay> {
         self.world.rules.retention.span?;
         Some(Stay {

@@ -221,7 +221,7 @@ impl Translator<'_> {
     }
 
     fn standing(&self, plot: &Plot, index: usize, saved: &TransitionRecord, engine: &Engine) -> Standing {
-        let (rule, past) = (&plot.transitions[index], |time: i64| Time(time.clamp(0, self.now.0)));
+        let (rule, past) = (&plot.transitions[index], |time| self.moment(time));
         let thing = |id: Option<Id>| id.and_then(|id| self.thing(id)).unwrap_or(ThingId::NONE);
         let text = |name: &String| self.world.rules.texts.iter().chain(&engine.texts).position(|text| text == name);
         let value = |(name, id): &(String, Option<Id>)| Some((TextId::at(text(name)?), thing(*id)));

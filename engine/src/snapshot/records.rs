@@ -1,4 +1,5 @@
-//! The saved records. Changing any of them changes the format.
+//! The saved records, with those in `past_records` and `plot_records`, and `Content`. Changing any of them changes the
+//! format.
 //!
 //! A `Word` is a position in one of the glossary's lists, and an [`Id`] one in a shard's list of names.
 //! Times are milliseconds since the world's start.

@@ -7,7 +7,7 @@ use loci_rules::{Duration, Ledger, Location, ThingId, Time};
 use super::gazetteer::Home;
 use super::records::*;
 use super::restore::Restored;
-use super::save::{Scribe, id, ledger};
+use super::save::{Scribe, id, ledger, stocks};
 use super::translator::Translator;
 use crate::dormancy::Slumber;
 use crate::engine::hollow::Hollow;
@@ -19,9 +19,12 @@ use crate::travel::Stamp;
 
 impl Scribe<'_> {
     pub fn rest(self, shard: &Shard) -> RestRecord {
-        let folded = shard.present.things.folded.iter().map(|(&thing, Folded { spot, stocks })| {
-            let stocks = stocks.iter().map(|&(good, amount)| (good.0.into(), amount)).collect();
-            (id(thing), self.point(Location { settlement: shard.id, spot: *spot }), stocks)
+        let folded = shard.present.things.folded.iter().map(|(&thing, folded)| {
+            (
+                id(thing),
+                self.point(Location { settlement: shard.id, spot: folded.spot }),
+                stocks(folded.stocks.iter().copied()),
+            )
         });
         RestRecord {
             folded: folded.collect(),

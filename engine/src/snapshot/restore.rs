@@ -97,7 +97,8 @@ impl Translator<'_> {
             let visitors = engine.shards.shell(id).parties().flat_map(|party| party.things.visitors());
             engine.note_whereabouts(&visitors.copied().collect::<Vec<_>>(), id);
         }
-        let barrier = |&(one, other): &(Id, Option<Id>)| Some(Barrier::new(self.thing(one)?, self.cast(&[other])?[0]));
+        let barrier =
+            |&(one, other): &(Id, Option<Id>)| Some(Barrier::new(self.thing(one)?, self.thing_or_none(other)?));
         engine.barriers = header.membrane.barriers.iter().filter_map(barrier).collect();
         engine.publish_barriers();
         let is_whole = |home: SettlementId| {
@@ -188,7 +189,7 @@ impl Translator<'_> {
             if actor.asleep.is_none() {
                 actor.alarm = if self.patched { self.now } else { actor.alarm.max(self.now) };
             }
-            shard.enlist(position);
+            shard.register_watches(position);
         }
         shard.agenda.rebuild(&shard.present.actors);
         self.rest(&record.rest, shard)?;
@@ -305,7 +306,7 @@ impl Translator<'_> {
         actor.reins = record.reins.as_ref().map(|saved| {
             Box::new(Reins {
                 patience: saved.patience.map(|span| Duration(span.clamp(1, Duration::MAX.0))),
-                suspended: saved.suspended.map(|since| Time(since.clamp(0, self.now.0))),
+                suspended: saved.suspended.map(|since| self.moment(since)),
                 tickets: saved.tickets,
                 open: saved.open.map(|(ops, expires)| Ticket { ops, expires: Time(expires) }),
                 answer: None,
@@ -384,8 +385,7 @@ impl Translator<'_> {
         cursor.follow(&mut ops, Time(record.since), spot(record.origin)?);
         (cursor.next, cursor.begun, cursor.recheck) = (record.next as usize, record.begun, record.recheck);
         // Whoever has set out on a road is a traveller, and has no cursor.
-        let is_road = |op: &Op| matches!(op.act, Act::Cross { passage: Passage::Road(_), .. });
-        let is_on_a_road = is_road(cursor.op()?) && cursor.begun;
+        let is_on_a_road = cursor.op()?.leaves_settlement() && cursor.begun;
         (!is_on_a_road).then_some(cursor)
     }
 }

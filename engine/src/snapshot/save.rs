@@ -2,7 +2,7 @@
 
 use loci_genii::{Act, Look};
 use loci_lod::{Detail, Passage};
-use loci_rules::{Key, Ledger, Location, Place, PropId, PropSpec, Reserve, SettlementId, ThingId, ValueType};
+use loci_rules::{GoodId, Key, Ledger, Location, Place, PropId, PropSpec, Reserve, SettlementId, ThingId, ValueType};
 use rayon::ThreadPool;
 
 use super::past_records::stay_record;
@@ -21,6 +21,10 @@ pub fn id(thing: ThingId) -> Id {
 
 pub fn cast(things: &[ThingId]) -> Vec<Option<Id>> {
     things.iter().map(|thing| thing.some().map(id)).collect()
+}
+
+pub fn stocks(stocks: impl Iterator<Item = (GoodId, u64)>) -> Stocks {
+    stocks.map(|(good, amount)| (good.0.into(), amount)).collect()
 }
 
 pub fn ledger(ledger: &Ledger) -> Vec<[u64; 3]> {

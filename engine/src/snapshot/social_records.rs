@@ -56,7 +56,7 @@ impl Translator<'_> {
     }
 
     fn check(&self, record: CheckRecord) -> Option<Check> {
-        Some(Check { post: self.post(record.site, record.specialist)?, actor: self.cast(&[record.actor])?[0] })
+        Some(Check { post: self.post(record.site, record.specialist)?, actor: self.thing_or_none(record.actor)? })
     }
 
     pub fn specialists(&self, record: &SpecialistsRecord, shard: &mut Shard) -> Restored<()> {

@@ -5,7 +5,7 @@ use loci_rules::{Geography, Place, PropSpec, State, ThingId, Time};
 use smallvec::{SmallVec, smallvec};
 
 use super::records::*;
-use super::save::{Scribe, id};
+use super::save::{Scribe, id, stocks};
 use super::translator::Translator;
 use crate::dormancy::is_kept_up;
 use crate::things::Thing;
@@ -31,13 +31,12 @@ impl Scribe<'_> {
                 present: None,
             }
         }));
-        let stocks = state.stocks().filter(|_| is_saved(Changed::GOODS));
         Some(ThingRecord {
             id: id(thing_id),
             kind: (state.kind != world.atlas.kind_of(thing_id)).then_some(state.kind.0.into()),
             place: self.place(state.place),
             props,
-            stocks: stocks.map(|(good, amount)| (good.0.into(), amount)).collect(),
+            stocks: stocks(state.stocks().filter(|_| is_saved(Changed::GOODS))),
             moved: changes & Changed::PLACE != 0,
             traded: changes & Changed::GOODS != 0,
         })

@@ -163,6 +163,11 @@ impl<'a> Translator<'a> {
         })
     }
 
+    /// A saved time that cannot lie ahead.
+    pub fn moment(&self, time: i64) -> Time {
+        Time(time.clamp(0, self.now.0))
+    }
+
     pub fn broken(&self, what: &str) -> SnapshotError {
         let cause = format!("{what} cannot be restored");
         if self.patched { SnapshotError::Misfit(cause) } else { SnapshotError::Damaged(cause) }
@@ -185,8 +190,13 @@ impl<'a> Translator<'a> {
         self.thing(id).filter(|&area| self.world.atlas.is_area(area))
     }
 
+    /// No id is `NONE`.
+    pub fn thing_or_none(&self, id: Option<Id>) -> Option<ThingId> {
+        id.map_or(Some(ThingId::NONE), |id| self.thing(id))
+    }
+
     pub fn cast(&self, ids: &[Option<Id>]) -> Option<Cast> {
-        ids.iter().map(|id| id.map_or(Some(ThingId::NONE), |id| self.thing(id))).collect()
+        ids.iter().map(|&id| self.thing_or_none(id)).collect()
     }
 
     #[inline]
@@ -222,6 +232,11 @@ impl<'a> Translator<'a> {
 
     pub fn kind(&self, word: Word) -> Option<KindId> {
         self.entry(Renamed::Kind, word).map(KindId::at)
+    }
+
+    /// What a thing has become, or else what the world declares it as.
+    pub fn kind_of(&self, record: &ThingRecord, id: ThingId) -> Option<KindId> {
+        record.kind.map_or(Some(self.world.atlas.kind_of(id)), |word| self.kind(word))
     }
 
     pub fn interaction(&self, word: Word) -> Option<InteractionId> {
@@ -307,8 +322,8 @@ impl<'a> Translator<'a> {
         match (self.world.rules.prop(prop).value_type, value) {
             (ValueType::Truth | ValueType::Number, Value::Number(number)) => Some(number),
             (ValueType::Text, Value::Number(missing)) if missing.is_nan() => Some(missing),
-            (ValueType::Text, Value::Text(word)) => self.texts.get(word as usize).map(|&text| text as f64),
-            (ValueType::Thing, Value::Thing(id)) => Some(self.cast(&[id])?[0].to_value()),
+            (ValueType::Text, Value::Text(word)) => self.text(word).map(|text| text as f64),
+            (ValueType::Thing, Value::Thing(id)) => Some(self.thing_or_none(id)?.to_value()),
             _ => None,
         }
     }

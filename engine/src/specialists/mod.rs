@@ -160,12 +160,12 @@ impl Specialists {
         self.rosters.get(&(site, role)).map_or(0, Roster::len)
     }
 
-    /// Every member, with its role and site.
     pub fn members_at(&self, site: ThingId) -> impl Iterator<Item = (ThingId, RoleId)> {
         let rosters = self.rosters.range((site, RoleId::at(0))..).take_while(move |((own, _), _)| *own == site);
         rosters.flat_map(|(&(_, role), roster)| roster.values().map(move |&actor| (actor, role)))
     }
 
+    /// Each with its role and site.
     pub fn all_members(&self) -> impl Iterator<Item = (ThingId, RoleId, ThingId)> {
         self.rosters.iter().flat_map(|(&(site, role), roster)| roster.values().map(move |&actor| (actor, role, site)))
     }

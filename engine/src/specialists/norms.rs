@@ -252,15 +252,27 @@ impl Shard {
             if !self.has_room(run, now, post, id) {
                 return;
             }
-            match self.offer(run, now, actor, id, site).zip(self.present.actors.get_mut(actor)) {
-                Some((membership, recruit)) => {
-                    recruit.mind.genius.goals.take_role(&run.world.rules, membership, Tenure::Recruited, now);
-                    self.agenda.nudge(recruit, now);
-                    self.enrol(run, now, actor, membership, aftermath);
-                }
-                None => _ = self.specialists.timers.insert((now + RETRY, Check { post, actor })),
+            if self.take_on(run, now, actor, (id, site), aftermath).is_none() {
+                self.specialists.timers.insert((now + RETRY, Check { post, actor }));
             }
         }
+    }
+
+    /// Gives an actor a role that it has not asked for. `None` if there is no place for it.
+    fn take_on(
+        &mut self,
+        run: Run,
+        now: Time,
+        actor: ThingId,
+        (role, site): (RoleId, ThingId),
+        aftermath: &mut Aftermath,
+    ) -> Option<()> {
+        let membership = self.offer(run, now, actor, role, site)?;
+        let recruit = self.present.actors.get_mut(actor)?;
+        recruit.mind.genius.goals.take_role(&run.world.rules, membership, Tenure::Recruited, now);
+        self.agenda.nudge(recruit, now);
+        self.enrol(run, now, actor, membership, aftermath);
+        Some(())
     }
 
     /// Gives an actor a role at a plot's word, as if it had been recruited. The error says why not.
@@ -286,12 +298,7 @@ impl Shard {
             }
             None => {}
         }
-        let membership = self.offer(run, now, actor, role, site).ok_or("the specialist is shut or full")?;
-        if let Some(recruit) = self.present.actors.get_mut(actor) {
-            recruit.mind.genius.goals.take_role(&run.world.rules, membership, Tenure::Recruited, now);
-            self.agenda.nudge(recruit, now);
-        }
-        self.enrol(run, now, actor, membership, &mut work.aftermath);
+        self.take_on(run, now, actor, (role, site), &mut work.aftermath).ok_or("the specialist is shut or full")?;
         self.spread(run, now, ThingId::NONE, work);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loci_rules::facts::NESTING_MAX;
-use loci_rules::{Fact, Geography, Key, KindId, Location, Place, PropSpec, SettlementId, ThingId};
+use loci_rules::{Fact, Geography, Key, Location, Place, PropSpec, SettlementId, ThingId};
 
 use super::report::{Amended, Report};
 use super::unabridged::Unabridged;
@@ -217,10 +217,4 @@ impl<'a> Pieces<'a> {
 /// With no props, which are then as the world declares them.
 fn bare(id: Id, place: PlaceRecord) -> ThingRecord {
     ThingRecord { id, kind: None, place, props: Vec::new(), stocks: Vec::new(), moved: true, traded: true }
-}
-
-impl Translator<'_> {
-    pub fn kind_of(&self, record: &ThingRecord, id: ThingId) -> Option<KindId> {
-        record.kind.map_or(Some(self.world.atlas.kind_of(id)), |word| self.kind(word))
-    }
 }

@@ -1,6 +1,6 @@
 //! Dealing a snapshot's records out over the settlements of a patched world.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use loci_rules::{Geography, Location, Place, SettlementId, ThingId, Time};
 
@@ -127,7 +127,7 @@ impl Dealer<'_> {
 
     fn deal_things(&mut self) {
         let atlas = &self.pieces.translator.world.atlas;
-        let holders: std::collections::HashSet<ThingId> = self
+        let holders: HashSet<ThingId> = self
             .pieces
             .all
             .values()
