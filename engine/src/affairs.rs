@@ -7,7 +7,7 @@ use loci_rules::{Location, Place, RoleId, State, ThingId, Time};
 
 use crate::effects::{Affair, Aftermath};
 use crate::events::EventKind;
-use crate::executor::stage;
+use crate::expansion::stage;
 use crate::reins::Withdrawal;
 use crate::shard::{Run, Shard};
 

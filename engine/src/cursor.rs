@@ -7,50 +7,9 @@ use loci_rules::{Duration, SettlementId, Spot, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
+use crate::expansion::Expansion;
+
 const SPARE_OPS_MAX: usize = 4;
-
-/// Which of a settlement's areas are expanded.
-#[derive(Clone, Debug, Default)]
-pub struct Expansion {
-    /// Empty while none is.
-    areas: Vec<bool>,
-    everywhere: bool,
-}
-
-/// What a watchful actor goes by.
-pub static EVERYWHERE: Expansion = Expansion { areas: Vec::new(), everywhere: true };
-
-impl Expansion {
-    pub fn set(&mut self, layout: &Layout, area: usize, expanded: bool) {
-        self.areas.resize(layout.area_count(), false);
-        self.areas[area] = expanded;
-        if !self.areas.contains(&true) {
-            self.areas = Vec::new();
-        }
-    }
-
-    #[inline]
-    pub fn any(&self) -> bool {
-        !self.areas.is_empty()
-    }
-
-    #[inline]
-    pub fn has(&self, area: usize) -> bool {
-        self.areas.get(area).is_some_and(|&expanded| expanded)
-    }
-
-    /// Whether the smallest area at a spot is expanded, so that interactions there happen one by one.
-    #[inline]
-    pub fn at(&self, layout: &Layout, spot: Spot) -> bool {
-        self.everywhere || self.any() && self.has(layout.area_at(spot) as usize)
-    }
-
-    /// Whether walks on a spot's map go tile by tile.
-    #[inline]
-    pub fn on_map(&self, layout: &Layout, spot: Spot) -> bool {
-        self.everywhere || self.any() && self.has(layout.floor_at(spot).owner as usize)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {

@@ -6,7 +6,7 @@ use loci_rules::reckoning::Oneself;
 use loci_rules::{Fact, Key, Outcome, Place, ThingId, Time};
 
 use crate::events::{EventKind, Tally};
-use crate::executor::stage;
+use crate::expansion::stage;
 use crate::shard::{Run, Shard};
 
 impl Shard {

@@ -1,19 +1,16 @@
-//! Effects that the host or a plot commands. They may reach into any settlement and onto the roads, and they override claims.
+//! Compiling and checking the effects that the host or a plot commands. They may reach into any settlement and onto the
+//! roads, and they override claims.
 
-use loci_genii::beliefs::census;
 use loci_lod::Blueprint;
 use loci_rules::attempt::check_changes;
 use loci_rules::expr::Slot;
-use loci_rules::facts::Things;
-use loci_rules::hearsay::Rumour;
 use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
 use loci_rules::{
-    Bindings, Change, Changes, Effect, Expr, Facts, Geography, GoodId, KindId, Ledger, Location, Obstacle, Place,
-    PropId, Reading, Reserve, Rulebook, SettlementId, TextId, ThingId, Time, ValueType,
+    Bindings, Change, Changes, Effect, Expr, Facts, Geography, KindId, Obstacle, SettlementId, TextId, ThingId,
+    ValueType,
 };
 
 use crate::Engine;
-use crate::effects::{self, Cause, clear_refs};
 use crate::past::notable_of;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,31 +139,6 @@ impl Engine {
         Ok(changes)
     }
 
-    pub(crate) fn impose_changes(&mut self, mut changes: Changes) {
-        changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
-        for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
-            match run[0] {
-                Change::Emit(_) => self.impose_all(self.scene_of(run), run, true, None),
-                change => self.impose(change),
-            }
-        }
-    }
-
-    /// A notable event happens where the first thing that it names is. Any other may be said to happen anywhere.
-    fn scene_of(&self, emission: &[Change]) -> ThingId {
-        let is_notable = matches!(emission[0], Change::Emit(what) if notable_of(&self.world.rules, what).is_some());
-        let mut named = emission.iter().filter_map(|change| match *change {
-            Change::Emitted { value_type: ValueType::Thing, value, .. } if is_notable => {
-                ThingId::from_value(value).some()
-            }
-            _ => None,
-        });
-        named
-            .find(|&thing| self.location_now(thing).is_some())
-            .or(self.world.atlas.all().next())
-            .unwrap_or(ThingId::NONE)
-    }
-
     /// The things that an effect writes or reads.
     fn named_by(&self, effect: &Effect, with: &Bindings) -> Vec<ThingId> {
         let mut subjects: Vec<&Expr> = effect.writes().into_iter().map(|(subject, _)| subject).collect();
@@ -201,203 +173,5 @@ impl Engine {
             .find(|&thing| self.state(thing).is_none() && !self.is_folded(thing))
             .map(Obstacle::Gone);
         gone.unwrap_or(obstacle).describe(&self.world.rules, &|thing| self.world.atlas.name(thing))
-    }
-
-    pub(crate) fn impose(&mut self, change: Change) {
-        match change {
-            Change::Set { owner, .. } => self.impose_on(owner, change, true),
-            Change::Goods { from, to, .. } if from.is_none() || to.is_none() => {
-                self.impose_on(from.min(to), change, true)
-            }
-            Change::Goods { amount, good, from, to } => {
-                // The two ends may be in different shards. Neither half is made or used.
-                self.impose_on(from, Change::Goods { amount, good, from, to: ThingId::NONE }, false);
-                self.impose_on(to, Change::Goods { amount, good, from: ThingId::NONE, to }, false);
-            }
-            Change::Move { thing, to } => self.relocate(thing, to, None),
-            Change::Remove { thing } => {
-                self.end_journey_of(thing, false);
-                self.impose_on(thing, change, true);
-                self.forget_everywhere(thing);
-            }
-            Change::Become { thing, .. } => {
-                self.end_journey_of(thing, true);
-                self.impose_on(thing, change, true);
-            }
-            Change::Bequeath { from, to } => {
-                for held in self.party_of(from).things.contents(from).to_vec() {
-                    self.impose(Change::Move { thing: held, to });
-                }
-                self.impose_on(from, change, true);
-                // What has just been sent to the heir still names its old owner.
-                if !std::ptr::eq(self.party_of(from), self.party_of(to)) {
-                    self.impose_on(to, change, true);
-                }
-            }
-            Change::Goal { actor, goal, posts } => match self.traveller_with(actor).map(|traveller| traveller.stamp) {
-                None => self.impose_on(actor, change, true),
-                Some(stamp) => {
-                    let (now, settlement) = (self.now, self.settlement_of(actor));
-                    let party =
-                        self.shards[settlement.index()].inbox.get_mut(&stamp).map(|traveller| &mut traveller.party);
-                    let actor = party.and_then(|party| party.actors.get_mut(actor));
-                    actor.into_iter().for_each(|actor| actor.mind.genius.goals.order(goal, posts, now));
-                }
-            },
-            Change::Talk { one, .. } => self.impose_on(one, change, true),
-            Change::Emit(_) | Change::Emitted { .. } => {}
-        }
-    }
-
-    /// In an area it comes to stand on `spot`, or without one where it is, if that is in the area.
-    pub(crate) fn relocate(&mut self, thing: ThingId, to: ThingId, spot: Option<Location>) {
-        self.end_journey_of(thing, false);
-        self.bring(thing, to, spot);
-        self.impose_all(thing, &[Change::Move { thing, to }], true, spot);
-    }
-
-    /// Applies a change that lies within the party of `subject`.
-    fn impose_on(&mut self, subject: ThingId, change: Change, on_the_books: bool) {
-        self.impose_all(subject, &[change], on_the_books, None);
-    }
-
-    fn impose_all(&mut self, subject: ThingId, changes: &[Change], on_the_books: bool, at: Option<Location>) {
-        if subject.is_none() {
-            return;
-        }
-        let (now, stamp) = (self.now, self.traveller_with(subject).map(|traveller| traveller.stamp));
-        self.with_shard(self.settlement_of(subject), |shard, run, work| {
-            let party = stamp
-                .and_then(|stamp| shard.inbox.get_mut(&stamp))
-                .map_or(&mut shard.present, |traveller| &mut traveller.party);
-            let Some(mover) = party.things.location(subject).map(|own| at.unwrap_or(own)) else { return };
-            let mut off_the_books = Ledger::new(run.world.rules.goods.len());
-            let ledger = if on_the_books { &mut shard.ledger } else { &mut off_the_books };
-            effects::apply(
-                run.world,
-                &mut party.things,
-                ledger,
-                changes,
-                Cause { actor: ThingId::NONE, at: mover, time: now, seed: run.seed },
-                &mut work.aftermath,
-            );
-            let is_fixture = !run.world.rules.kind(party.things.kind_of(run.world, subject)).moves;
-            work.aftermath.freed.extend(
-                (is_fixture && matches!(changes, [Change::Move { .. } | Change::Remove { .. }]))
-                    .then_some(census(shard.id)),
-            );
-            shard.spread(run, now, ThingId::NONE, work);
-            if !matches!(changes, [Change::Emit(_), ..]) {
-                shard.unsettle_plans_on(subject, now);
-            }
-        });
-    }
-
-    /// An actor that is moved or removed on the road is first set down at its end. With `always`, so is any other thing.
-    fn end_journey_of(&mut self, thing: ThingId, always: bool) {
-        let Some(traveller) = self.traveller_with(thing) else { return };
-        if always || traveller.party.things.with_contents(thing).into_iter().any(|inner| self.mind(inner).is_some()) {
-            let (now, stamp) = (self.now, traveller.stamp);
-            self.with_shard(traveller.to.settlement, |shard, run, work| {
-                if let Some(traveller) = shard.inbox.remove(&stamp) {
-                    shard.welcome(run, now, traveller, work);
-                }
-            });
-        }
-    }
-
-    /// Brings a thing into the party of `holder`, beside it.
-    fn bring(&mut self, thing: ThingId, holder: ThingId, spot: Option<Location>) {
-        if std::ptr::eq(self.party_of(thing), self.party_of(holder)) {
-            return;
-        }
-        let Some(beside) = spot.or(self.party_of(holder).things.location(holder)) else { return };
-        let [from, to] = [thing, holder].map(|thing| self.traveller_with(thing).map(|traveller| traveller.stamp));
-        let now = self.now;
-        let mut party = self.with_shard(self.settlement_of(thing), |shard, run, work| {
-            let Some(traveller) = from.and_then(|stamp| shard.inbox.get_mut(&stamp)) else {
-                let party = shard.send_off(run, now, thing, &mut work.aftermath);
-                shard.spread(run, now, ThingId::NONE, work);
-                shard.unsettle_plans_on(thing, now);
-                return party;
-            };
-            traveller.party.split_off(run.world, thing)
-        });
-        party.things.set_place(&self.world, thing, Place::At(beside));
-        self.note_whereabouts(party.things.visitors(), beside.settlement);
-        self.with_shard(beside.settlement, |shard, run, work| match to.and_then(|stamp| shard.inbox.get_mut(&stamp)) {
-            Some(traveller) => drop(traveller.party.absorb(run.world, party)),
-            None => shard.admit(run, now, party, work),
-        });
-    }
-
-    /// The host's removals are known everywhere at once.
-    fn forget_everywhere(&mut self, thing: ThingId) {
-        let now = self.now;
-        for id in (0..self.shards.len()).map(SettlementId::at) {
-            // A hollow shard refers only to what it was declared with.
-            if self.shards.is_hollow(id) && !self.world.atlas.settlement(id).imports.contains(&thing) {
-                continue;
-            }
-            self.with_shard(id, |shard, run, work| {
-                let travellers = shard.inbox.values_mut().map(|traveller| &mut traveller.party);
-                for party in travellers.chain([&mut shard.present]) {
-                    clear_refs(run.world, &mut party.things, |referent| referent == thing, &mut work.aftermath.changed);
-                }
-                shard.spread(run, now, ThingId::NONE, work);
-            });
-        }
-    }
-}
-
-impl Facts for Engine {
-    fn rules(&self) -> &Rulebook {
-        &self.world.rules
-    }
-
-    fn geography(&self) -> &dyn Geography {
-        &self.world.atlas
-    }
-
-    fn now(&self) -> Time {
-        self.now
-    }
-
-    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        self.state(thing).map_or(Reading::MISSING, |state| state.reading(&self.world.rules, prop))
-    }
-
-    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.state(thing).map(|state| state.stock(good))
-    }
-
-    fn place(&self, thing: ThingId) -> Place {
-        self.party_of(thing).things.place(thing)
-    }
-
-    fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
-        0
-    }
-
-    fn kind_of(&self, thing: ThingId) -> KindId {
-        self.party_of(thing).things.kind_of(&self.world, thing)
-    }
-
-    fn is_actor(&self, thing: ThingId) -> bool {
-        self.mind(thing).is_some()
-    }
-
-    fn things_of(&self, kinds: &[KindId]) -> Things {
-        let things = self.all_things().filter(|&thing| self.may_be(thing, |kind| kinds.contains(&kind)));
-        things.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
-    }
-
-    fn rumours(&self, knower: ThingId) -> &[Rumour] {
-        self.party_of(knower).things.rumours(knower)
-    }
-
-    /// The host has no eyes.
-    fn sees(&self, _: ThingId, _: ThingId) -> bool {
-        false
     }
 }

@@ -15,7 +15,7 @@ use loci_rules::{
 };
 use smallvec::{SmallVec, smallvec};
 
-use crate::cursor::Expansion;
+use crate::expansion::Expansion;
 use crate::specialists::vacancy;
 use crate::truth::Truth;
 

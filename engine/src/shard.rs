@@ -7,18 +7,18 @@ use loci_genii::Mind;
 use loci_genii::stopwatch;
 use loci_lod::Blueprint;
 use loci_rules::ledger::Account;
-use loci_rules::{Duration, Fact, Key, KindId, Ledger, Location, PersonaId, Place, SettlementId, ThingId, Time};
+use loci_rules::{KindId, Ledger, PersonaId, Place, SettlementId, ThingId, Time};
 
 use crate::actors::{Actor, Actors};
 use crate::agenda::Agenda;
 use crate::claims::Claims;
 use crate::companies::Companies;
 use crate::costs::Tab;
-use crate::cursor::{EVERYWHERE, Expansion};
 use crate::dormancy::Slumber;
-use crate::effects::{Affair, Aftermath, clear_refs};
-use crate::events::{Chronicle, EventKind};
+use crate::effects::Affair;
+use crate::events::Chronicle;
 use crate::executor::{After, Turn, Workspace};
+use crate::expansion::{EVERYWHERE, Expansion};
 use crate::specialists::Specialists;
 use crate::stores::Shipment;
 use crate::things::{Thing, Things};
@@ -280,82 +280,6 @@ impl Shard {
             membrane: expansion,
             work,
         }
-    }
-
-    fn depart(
-        &mut self,
-        run @ Run { world, .. }: Run,
-        now: Time,
-        id: ThingId,
-        to: Location,
-        takes: Duration,
-        aftermath: &mut Aftermath,
-    ) {
-        let Some(from) = self.present.things.location(id) else { return };
-        let mut party = self.send_off(run, now, id, aftermath);
-        party.things.set_place(world, id, Place::At(to));
-        let stamp = Stamp { arrives: now + takes, sender: self.id, sequence: self.departures };
-        self.departures += 1;
-        self.outbox.push(Traveller { id, stamp, departed: now, from, to, party });
-        self.chronicle.emit(now, || EventKind::Departed {
-            actor: id,
-            from: world.atlas.area_at(from),
-            to: world.atlas.area_at(to),
-        });
-    }
-
-    /// Takes a thing out of the settlement, with all that it holds.
-    pub fn send_off(
-        &mut self,
-        run @ Run { world, .. }: Run,
-        now: Time,
-        root: ThingId,
-        aftermath: &mut Aftermath,
-    ) -> Party {
-        self.present
-            .things
-            .with_contents(root)
-            .into_iter()
-            .for_each(|thing| self.take_leave(run, now, thing, aftermath));
-        aftermath.vacated.push((root, self.present.things.place(root)));
-        let party = self.present.split_off(world, root);
-        party.actors.iter().for_each(|actor| self.claims.release(actor.id, |_| true, &mut aftermath.freed));
-        party.things.visitors().iter().for_each(|&thing| self.miss(run, now, thing));
-        party
-    }
-
-    pub fn welcome(&mut self, run: Run, now: Time, traveller: Traveller, work: &mut Workspace) {
-        let Traveller { id, to, party, .. } = traveller;
-        self.chronicle.emit(now, || EventKind::Arrived { actor: id, area: run.world.atlas.area_at(to) });
-        self.admit(run, now, party, work);
-    }
-
-    pub fn admit(&mut self, run: Run, now: Time, mut party: Party, work: &mut Workspace) {
-        if party.keeps_awake(run.world, self.id) {
-            self.wake(run, now, work);
-        }
-        self.unfold_for(run, now, &party.things);
-        let things = &self.present.things;
-        clear_refs(
-            run.world,
-            &mut party.things,
-            |referent| things.place(referent) == Place::Gone,
-            &mut work.aftermath.changed,
-        );
-        work.aftermath.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
-        for (id, thing) in party.things.entries() {
-            self.specialists.review_site(&run.world.rules, id, Some(thing.state.kind), now);
-        }
-        for id in self.present.absorb(run.world, party) {
-            let Some(position) = self.present.actors.position(id) else { continue };
-            self.specialists.review_actor(&run.world.rules, id, now);
-            self.present.actors[position].mind.genius.goals.stir_all(now);
-            self.turn(run, now, position, work).look_around();
-            self.register_watches(position);
-            self.present.actors[position].asleep = self.slumber.filter(|_| id.home() == self.id).map(|_| now);
-            self.agenda.nudge(&mut self.present.actors[position], now);
-        }
-        self.spread(run, now, ThingId::NONE, work);
     }
 
     pub fn register_watches(&mut self, position: usize) {

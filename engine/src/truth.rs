@@ -5,6 +5,7 @@ use loci_rules::facts::Things as Found;
 use loci_rules::hearsay::Rumour;
 use loci_rules::{Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
 
+use crate::Engine;
 use crate::claims::Claims;
 use crate::specialists::Specialists;
 use crate::things::Things;
@@ -99,5 +100,58 @@ impl Facts for Truth<'_> {
         let (layout, sight) =
             (self.world.atlas.layout(here.settlement), self.world.rules.kind(self.kind_of(actor)).sight_tiles);
         layout.area_at(here.spot) == layout.area_at(there.spot) || layout.sees(here.spot, there.spot, sight, |_| false)
+    }
+}
+
+/// The whole world as it really is, which is what the host reads.
+impl Facts for Engine {
+    fn rules(&self) -> &Rulebook {
+        &self.world.rules
+    }
+
+    fn geography(&self) -> &dyn Geography {
+        &self.world.atlas
+    }
+
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        self.state(thing).map_or(Reading::MISSING, |state| state.reading(&self.world.rules, prop))
+    }
+
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.state(thing).map(|state| state.stock(good))
+    }
+
+    fn place(&self, thing: ThingId) -> Place {
+        self.party_of(thing).things.place(thing)
+    }
+
+    fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
+        0
+    }
+
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.party_of(thing).things.kind_of(&self.world, thing)
+    }
+
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.mind(thing).is_some()
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Found {
+        let things = self.all_things().filter(|&thing| self.may_be(thing, |kind| kinds.contains(&kind)));
+        things.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.party_of(knower).things.rumours(knower)
+    }
+
+    /// The host has no eyes.
+    fn sees(&self, _: ThingId, _: ThingId) -> bool {
+        false
     }
 }

@@ -7,9 +7,9 @@ use loci_rules::{
 
 use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
-use crate::cursor::Expansion;
 use crate::effects::{self, Affair, Cause, Noise};
 use crate::events::EventKind;
+use crate::expansion::Expansion;
 use crate::meter::Deed;
 use crate::senses::Senses;
 use crate::truth::Truth;

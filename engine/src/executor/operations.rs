@@ -1,0 +1,114 @@
+//! Beginning and finishing the operations of a plan, and so moving the cursor through time.
+
+use loci_genii::Act;
+use loci_rules::Time;
+
+use super::{Failure, Tidings, Turn};
+use crate::claims::Term;
+use crate::senses::Senses;
+use crate::truth::Truth;
+
+impl Turn<'_> {
+    /// Moves the cursor over all that ends by `until`, and part of the way along a walk that does not.
+    /// An operation that would start at `until` waits, since the mind may have something to say first.
+    pub(super) fn settle(&mut self, until: Time) -> Tidings {
+        let mut tidings = Tidings::default();
+        while let Some(op) = self.actor.cursor.op() {
+            let ends = self.actor.cursor.since + op.takes;
+            if !self.actor.cursor.begun {
+                // A road leaves the settlement, which only a turn can do.
+                if self.actor.cursor.since >= self.now || op.leaves_settlement() {
+                    break;
+                }
+                if let Err(failure) = self.begin(ends <= until) {
+                    return Tidings { failure, ..tidings };
+                }
+            }
+            if ends > until {
+                self.walk_until(until, &mut tidings);
+                break;
+            }
+            if let Err(failure) = self.finish(ends, &mut tidings) {
+                return Tidings { failure: Some(failure), ..tidings };
+            }
+        }
+        tidings
+    }
+
+    /// Checks the operation in hand at its start. `landing` says that it will be finished straight away.
+    /// On an error the plan has been dropped; one without a failure means that it merely has to be made anew.
+    pub(super) fn begin(&mut self, landing: bool) -> Result<(), Option<Failure>> {
+        let (cursor, here) = (&self.actor.cursor, self.here());
+        let (position, at) = (cursor.next, cursor.since);
+        let Some(op) = cursor.op() else { return Ok(()) };
+        self.actor.mind.genius.stack.op_begun(op);
+        let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
+        if op.is_move() {
+            if here != cursor.origin {
+                self.drop_plan();
+                return Err(None);
+            }
+            if position == 0 || !cursor.ops[position - 1].is_move() {
+                self.perceive(at);
+            }
+        }
+        if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {
+            return Err(Some(self.turn_back(passage, at)));
+        }
+        if let Some(attempt) = self.attempt(position) {
+            let lands_unchanged = landing && !attempt.conditions().any(|condition| condition.timed);
+            let checked =
+                if lands_unchanged { Ok(()) } else { attempt.check(&truth!(self, at), &mut self.work.changes) };
+            if let Err(obstacle) = checked.and_then(|()| self.check_reach(&attempt, here, true)) {
+                return Err(Some(self.fail(&attempt, obstacle, at)));
+            }
+            if !landing {
+                // They are taken again at once, so nobody need hear that they were free.
+                let mark = self.work.aftermath.freed.len();
+                self.claims.release(
+                    self.actor.id,
+                    |claim| claim.term == Term::Op(position as u32),
+                    &mut self.work.aftermath.freed,
+                );
+                self.work.aftermath.freed.truncate(mark);
+                self.claim(&attempt, position, true);
+            }
+        }
+        self.actor.cursor.begun = true;
+        Ok(())
+    }
+
+    fn finish(&mut self, at: Time, tidings: &mut Tidings) -> Result<(), Failure> {
+        let position = self.actor.cursor.next;
+        let mut displaced = false;
+        match self.actor.cursor.ops[position].act {
+            Act::Walk { toward, stop } => {
+                if self.expansion.on_map(self.layout(), stop) {
+                    self.walk_until(Time(at.0 - 1), tidings);
+                } else {
+                    self.pass_through_rooms(toward, stop, tidings);
+                }
+                self.arrive(stop, at, true, tidings);
+            }
+            Act::Cross { to, .. } => self.arrive(to.spot, at, true, tidings),
+            Act::Look(look) => {
+                if let Some(senses) = senses!(self, at) {
+                    let senses = senses.looking();
+                    self.actor.mind.look(&senses.view(), look);
+                    self.work.news.clear();
+                    senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
+                    tidings.news |= self.pass_on_news();
+                }
+            }
+            Act::Do { interaction, .. } => displaced = self.take_effect(interaction, at, tidings)?,
+        }
+        self.actor.mind.genius.stack.op_done(&self.actor.cursor.ops[position]);
+        let here = self.here();
+        self.actor.cursor.step_on(at, here);
+        if displaced {
+            self.drop_plan();
+            tidings.news |= self.perceive(at);
+        }
+        Ok(())
+    }
+}
