@@ -2,55 +2,14 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
-use loci_lod::{Blueprint, Layout, Passage};
+use loci_lod::{Blueprint, Layout};
 use loci_rules::{Duration, SettlementId, Spot, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
+use crate::expansion::Expansion;
+
 const SPARE_OPS_MAX: usize = 4;
-
-/// Which of a settlement's areas are expanded.
-#[derive(Clone, Debug, Default)]
-pub struct Expansion {
-    /// Empty while none is.
-    areas: Vec<bool>,
-    everywhere: bool,
-}
-
-/// What a watchful actor goes by.
-pub static EVERYWHERE: Expansion = Expansion { areas: Vec::new(), everywhere: true };
-
-impl Expansion {
-    pub fn set(&mut self, layout: &Layout, area: usize, expanded: bool) {
-        self.areas.resize(layout.area_count(), false);
-        self.areas[area] = expanded;
-        if !self.areas.contains(&true) {
-            self.areas = Vec::new();
-        }
-    }
-
-    #[inline]
-    pub fn any(&self) -> bool {
-        !self.areas.is_empty()
-    }
-
-    #[inline]
-    pub fn has(&self, area: usize) -> bool {
-        self.areas.get(area).is_some_and(|&expanded| expanded)
-    }
-
-    /// Whether the smallest area at a spot is expanded, so that interactions there happen one by one.
-    #[inline]
-    pub fn at(&self, layout: &Layout, spot: Spot) -> bool {
-        self.everywhere || self.any() && self.has(layout.area_at(spot) as usize)
-    }
-
-    /// Whether walks on a spot's map go tile by tile.
-    #[inline]
-    pub fn on_map(&self, layout: &Layout, spot: Spot) -> bool {
-        self.everywhere || self.any() && self.has(layout.floor_at(spot).owner as usize)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
@@ -102,8 +61,15 @@ impl Cursor {
         (self.next, self.begun, self.since, self.origin, self.trail) = (self.next + 1, false, ended, here, None);
     }
 
+    /// Has the plan, if there is one, looked over at the next turn.
+    #[inline]
+    pub fn unsettle(&mut self) {
+        self.recheck = self.op().is_some();
+    }
+
     pub fn postpone(&mut self, span: Duration) {
-        (self.since, self.trail, self.recheck) = (self.since + span, None, self.op().is_some());
+        (self.since, self.trail) = (self.since + span, None);
+        self.unsettle();
     }
 
     /// The operation that is under way at a time, and how much of it is done, if nothing disturbs the plan.
@@ -166,7 +132,7 @@ impl Cursor {
             let (detailed, cuts_before, cuts_after) = match op.act {
                 Act::Walk { .. } => (expansion.on_map(layout, spot), after_moves, after_moves),
                 Act::Cross { passage, to } => {
-                    let road = matches!(passage, Passage::Road(_));
+                    let road = op.leaves_settlement();
                     (
                         expansion.on_map(layout, spot),
                         road || world.toll(settlement, passage).is_some(),
@@ -191,11 +157,7 @@ impl Cursor {
             if detailed || cuts_after {
                 break;
             }
-            spot = match op.act {
-                Act::Walk { stop, .. } => stop,
-                Act::Cross { to, .. } => to.spot,
-                Act::Do { .. } | Act::Look(_) => spot,
-            };
+            spot = op.end(settlement).map_or(spot, |end| end.spot);
         }
         end
     }
