@@ -11,6 +11,7 @@ mod worlds;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::Duration;
 
 use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Simulation, Source, Summary, World};
@@ -54,6 +55,7 @@ impl Storm {
     fn patch(&mut self, world: &World) {
         self.finish();
         println!("{:?} patch", self.story.simulation.now());
+        self.save_before_step();
         let loaded = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world).unwrap();
         self.story.simulation.change_world(world).unwrap();
         self.story.advance(Duration::ZERO);
@@ -98,7 +100,16 @@ impl Storm {
         }
     }
 
+    /// For a lone seed, so that the step that fails can be tried by hand.
+    fn save_before_step(&self) {
+        if seeds(0..0).count() == 1 {
+            self.story.simulation.save(Path::new(env!("CARGO_TARGET_TMPDIR")).join("before.loci")).unwrap();
+        }
+    }
+
     fn advance(&mut self, pause: Duration) {
+        println!("{:?} advance {pause:?}", self.story.simulation.now());
+        self.save_before_step();
         let filter = self.dealer().filter();
         self.story.advance(pause);
         self.twins.advance(pause, &filter);
@@ -107,6 +118,7 @@ impl Storm {
 
     fn submit(&mut self, command: &Command, promise: Promise) {
         println!("{:?} {command:?}", self.story.simulation.now());
+        self.save_before_step();
         self.story.simulation.record_commands(true);
         let outcome = self.story.simulation.submit(command.clone()).map_err(|error| error.to_string());
         println!("=> {outcome:?}");
