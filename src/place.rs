@@ -50,7 +50,7 @@ impl Place {
     pub(crate) fn in_area(&self, names: Names) -> Result<(ThingId, Location), Error> {
         let (atlas, area) = (names.atlas(), names.area(&self.holder)?);
         let (layout, local) = (atlas.layout(area.home()), area.local() as u32);
-        let (middle, at) = (layout.anchor(local), |spot| Location { settlement: area.home(), spot });
+        let (middle, at) = (layout.middle(local), |spot| Location { settlement: area.home(), spot });
         let floor = layout.floor_at(middle);
         let tile = |tile| {
             layout

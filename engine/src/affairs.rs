@@ -54,7 +54,7 @@ impl Shard {
         let Some(actor) = self.present.actors.get_mut(id) else { return };
         actor.withdraw_ticket(Withdrawal::Gone, now, &mut self.chronicle);
         actor.mind.genius.abandon(&mut happenings);
-        let anywhere = Location { settlement: self.id, spot: world.atlas.layout(self.id).anchor(0) };
+        let anywhere = Location { settlement: self.id, spot: world.atlas.layout(self.id).middle(0) };
         let here = if let Place::At(at) = was.place { at } else { anywhere };
         for happening in happenings {
             if let Happening::Asks(request) = happening {

@@ -84,6 +84,13 @@ impl Cursor {
         None
     }
 
+    /// Only a damaged snapshot has a walk in hand that does not.
+    pub fn keeps_to_one_map(&self, layout: &Layout) -> bool {
+        let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.op() else { return true };
+        let floor = layout.floor_at(self.origin);
+        floor.contains(toward) && floor.contains(stop)
+    }
+
     /// The tile that the walk in hand reaches after `here`, and when.
     pub fn next_tile(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> Option<(Spot, Time)> {
         let &Op { act: Act::Walk { toward, stop }, .. } = self.ops.get(self.next)? else { return None };

@@ -163,7 +163,7 @@ impl Shard {
         // What the author put on a tile, and nobody has moved, belongs there.
         let belongs = |id, last| {
             let native = world.atlas.native(id);
-            !native.is_actor && native.spot == last && last != layout.anchor(layout.area_at(last))
+            !native.is_actor && native.spot == last && last != layout.middle(layout.area_at(last))
         };
         let things = &self.present.things;
         let objects = things.entries().filter(|&(id, _)| !world.atlas.is_area(id) && !things.is_actor(world, id));

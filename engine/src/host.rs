@@ -126,11 +126,12 @@ impl Engine {
         bearing.clutter.into_iter().for_each(|thing| self.keep(thing));
         let mut changes = Changes::new();
         let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(&*self, with, &mut changes));
-        let mindless =
-            changes.iter().find_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None });
+        let mut given_goals = changes
+            .iter()
+            .filter_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None });
         let is_player = |thing| self.world.rules.kind(self.kind_of(thing)).player;
         if let Some(thing) =
-            mindless.filter(|&thing| self.state(thing).is_some() && (self.mind(thing).is_none() || is_player(thing)))
+            given_goals.find(|&thing| self.state(thing).is_some() && (self.mind(thing).is_none() || is_player(thing)))
         {
             let cause = if is_player(thing) { "is a player, and has no goals" } else { "is not an actor" };
             return Err(format!("{} {cause}", self.world.atlas.name(thing)));

@@ -346,7 +346,11 @@ impl Shard {
             let held = actors.get(actor).and_then(|actor| actor.mind.genius.goals.held(role));
             held.is_some_and(|held| held.membership.site == site)
         };
+        let is_together = |Party { things, .. }: &Party| {
+            things.entries().all(|(id, thing)| thing.state.place == Place::Gone || things.location(id).is_some())
+        };
         placed
+            && self.inbox.values().all(|traveller| is_together(&traveller.party))
             && self.specialists.all_members().all(holds)
             && self.claims.iter().all(|claim| actors.position(claim.actor).is_some())
     }

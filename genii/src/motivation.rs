@@ -55,7 +55,7 @@ impl Outline {
         let (mut first, mut moving) = (None, false);
         for op in ops {
             let seconds = op.takes.0 as f64 / 1000.0;
-            let was_moving = std::mem::replace(&mut moving, matches!(op.act, Act::Walk { .. } | Act::Cross { .. }));
+            let was_moving = std::mem::replace(&mut moving, op.is_move());
             outline.actions += u32::from(!(moving && was_moving));
             outline.seconds += seconds;
             match &op.act {

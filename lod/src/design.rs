@@ -116,7 +116,7 @@ impl Design {
             }
         }
         let layout = Layout::new(&areas, &gates, grids);
-        let spot = |position: Position| layout.locate(position).unwrap_or(layout.anchor(position.area));
+        let spot = |position: Position| layout.locate(position).unwrap_or(layout.middle(position.area));
         let gates: Vec<_> = gates.into_iter().map(spot).zip(gate_things).collect();
         let links = sketch.links.iter().map(|link| Link {
             from: spot(link.from),
@@ -132,7 +132,7 @@ impl Design {
         for (local, seed) in (0..).zip(&sketch.seeds) {
             let Declaration { kind, persona, .. } = declarations[seed.declaration as usize];
             let spot = match seed.origin {
-                Origin::Area { .. } => layout.anchor(local),
+                Origin::Area { .. } => layout.middle(local),
                 Origin::On(position) | Origin::Gate(position) => spot(position),
                 Origin::In(_) => Spot(0),
             };
@@ -164,7 +164,7 @@ impl Design {
         let (declaration, scope) =
             (declarations.len() - 1, seeds[natives.iter().position(|native| native.is_actor).unwrap_or(0)].scope);
         let blank = (
-            Native { kind: declarations[declaration].kind, is_actor: false, is_gate: false, spot: layout.anchor(0) },
+            Native { kind: declarations[declaration].kind, is_actor: false, is_gate: false, spot: layout.middle(0) },
             Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Vec::new(), folds: false },
         );
         Self { layout, routes, natives, seeds, scopes, blank, by_kind, fixtures, loose_kinds, foldable, borders }

@@ -256,7 +256,7 @@ impl Layout {
 
     /// Where an area is reached when nothing more exact is asked for.
     #[inline]
-    pub fn anchor(&self, area: Local) -> Spot {
+    pub fn middle(&self, area: Local) -> Spot {
         self.areas[area as usize].anchor
     }
 

@@ -53,7 +53,10 @@ impl<F: Facts> Forecast<'_, F> {
                 operator.apply(left.value, right.value)
             }
             Expr::Memory(_) => self.line(expr).value > 0.0,
-            _ => expr.holds(self.facts, self.with),
+            _ => {
+                self.follow_subjects(expr);
+                expr.holds(self.facts, self.with)
+            }
         }
     }
 
@@ -79,6 +82,7 @@ impl<F: Facts> Forecast<'_, F> {
 
     fn line(&mut self, expr: &Expr) -> Line {
         let now = self.facts.now();
+        self.follow_subjects(expr);
         match expr {
             Expr::Prop(owner, prop) => {
                 let Some(owner) = owner.thing(self.facts, self.with).some() else { return flat(f64::NAN) };
@@ -118,6 +122,20 @@ impl<F: Facts> Forecast<'_, F> {
             }
             Expr::Compare(..) | Expr::Not(_) | Expr::All(_) | Expr::Any(_) => flat(f64::from(self.truth(expr))),
             _ => flat(expr.value(self.facts, self.with)),
+        }
+    }
+
+    /// Whom an expression is about can change with time too, if that is the `nearest` or somebody recalled.
+    #[inline]
+    fn follow_subjects(&mut self, expr: &Expr) {
+        let subjects = match expr {
+            Expr::Prop(it, _) | Expr::Stock(it, _) | Expr::Is(it, _) | Expr::Sees(it) => std::slice::from_ref(&**it),
+            Expr::Has(pair) | Expr::Distance(pair) => &pair[..],
+            Expr::Memory(question) => &question.things,
+            _ => &[],
+        };
+        for subject in subjects.iter().filter(|it| !matches!(it, Expr::Participant(_) | Expr::Named { .. })) {
+            self.line(subject);
         }
     }
 

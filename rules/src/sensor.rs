@@ -34,7 +34,6 @@ impl Shape {
 
 #[derive(Clone, Debug)]
 pub struct Sensor {
-    pub name: String,
     /// It brings news of noisy interactions, along the route, and shows nothing that lies still.
     pub hears: bool,
     /// With none, the kind's `sight`.

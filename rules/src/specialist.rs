@@ -9,7 +9,7 @@ use std::time::Duration;
 #[non_exhaustive]
 pub struct Member<'a> {
     /// Stands for this stay in this role, in orders and across saves. Later members have higher numbers.
-    pub ticket: u64,
+    pub number: u64,
     /// The actor's name.
     pub actor: &'a str,
     /// The role's name.
@@ -47,7 +47,7 @@ pub struct Orders<'a> {
 
 #[derive(Clone, Debug, Default)]
 pub struct Given {
-    /// A ticket, and the position of an order with its amount. With no order it is a dismissal.
+    /// A member's number, and the position of an order with its amount. With no order it is a dismissal.
     pub to_members: Vec<(u64, Option<(usize, f64)>)>,
     pub wake_in: Option<Duration>,
 }
@@ -60,15 +60,15 @@ impl Orders<'_> {
 
     /// Applies the effects of one of the specialist's `orders` to a member, with this as their `amount`.
     /// False if the world has no order of that name. One for a member that has left is ignored.
-    pub fn give(&mut self, ticket: u64, order: &str, amount: f64) -> bool {
+    pub fn give(&mut self, number: u64, order: &str, amount: f64) -> bool {
         let found = self.names.iter().position(|name| *name == order);
-        self.given.to_members.extend(found.map(|order| (ticket, Some((order, amount)))));
+        self.given.to_members.extend(found.map(|order| (number, Some((order, amount)))));
         found.is_some()
     }
 
     /// Ends a member's role, once it has cleaned up.
-    pub fn dismiss(&mut self, ticket: u64) {
-        self.given.to_members.push((ticket, None));
+    pub fn dismiss(&mut self, number: u64) {
+        self.given.to_members.push((number, None));
     }
 
     /// Has [`Specialist::wake`] called after this long, and at least a millisecond. It replaces any earlier request.
@@ -77,8 +77,8 @@ impl Orders<'_> {
     }
 }
 
-pub fn member<'a>(ticket: u64, actor: &'a str, role: &'a str, inputs: &'a [f64]) -> Member<'a> {
-    Member { ticket, actor, role, inputs }
+pub fn member<'a>(number: u64, actor: &'a str, role: &'a str, inputs: &'a [f64]) -> Member<'a> {
+    Member { number, actor, role, inputs }
 }
 
 pub fn take_orders(now: Duration, names: &[&str], call: impl FnOnce(&mut Orders)) -> Given {

@@ -74,6 +74,11 @@ pub fn natural_order(left: &str, right: &str) -> Ordering {
     pieces(&left[start..]).cmp(pieces(&right[start..]))
 }
 
+/// Finds a name by halving, in a table that is in the natural order of its names.
+pub fn position<T>(name: &str, table: &[T], name_of: impl Fn(&T) -> &String) -> Option<usize> {
+    table.binary_search_by(|other| natural_order(name_of(other), name)).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -192,8 +192,8 @@ pub struct AuditFlags {
     /// How much world time each run covers
     #[arg(long = "for", value_name = "DURATION", default_value = "7d", value_parser = slice)]
     pub span: Duration,
-    /// How many seeds to run in each mode
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u64).range(2..=1000))]
+    /// How many seeds to run in each mode, from the first: 8 is 1-8
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = first_seeds)]
     pub seeds: u64,
     /// Exit with 1 if a whole confidence interval strays by more than this share
     #[arg(long, value_name = "SHARE", default_value_t = 0.05, value_parser = share)]
@@ -281,7 +281,7 @@ pub struct DiffFlags {
 pub struct BatchFlags {
     #[command(flatten)]
     pub world: WorldArguments,
-    /// Which seeds, as in 1-100 or 3,7,20-29
+    /// Which seeds, as in 1-100 or 3,7,20-29; a lone number is that one seed
     #[arg(long)]
     pub seeds: Seeds,
     /// Try each of these values, or of a range such as 1..8; may repeat, for every combination
@@ -348,6 +348,11 @@ impl From<DetailFlag> for Detail {
 fn setting(text: &str) -> Result<String, &'static str> {
     let complete = text.split_once('=').is_some_and(|(key, value)| !key.trim().is_empty() && !value.trim().is_empty());
     complete.then(|| text.into()).ok_or("expected KEY=VALUE, as in membrane.keep=0")
+}
+
+fn first_seeds(text: &str) -> Result<u64, &'static str> {
+    let last = text.strip_prefix("1-").unwrap_or(text).parse().ok();
+    last.filter(|last| (2..=1000).contains(last)).ok_or("expected from 2 to 1000 seeds, as in 8 or 1-8")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

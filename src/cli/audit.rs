@@ -15,8 +15,9 @@ pub const HEADLINE_COLUMNS: [&str; 3] = ["mode", "worst good made in bulk", "wor
 #[derive(Debug, Serialize)]
 pub struct Verdict<'a> {
     pub world: &'a str,
-    #[serde(rename = "for")]
+    #[serde(skip)]
     pub span: String,
+    pub for_ms: u128,
     pub seeds: u64,
     pub tolerance: f64,
     pub passed: bool,
@@ -37,6 +38,7 @@ pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
     let verdict = Verdict {
         world: world.name(),
         span: format_duration(flags.span),
+        for_ms: flags.span.as_millis(),
         seeds,
         tolerance,
         passed: worst.is_none(),

@@ -19,7 +19,7 @@ pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) 
     if as_json {
         let warnings = as_objects(world.warnings());
         let mut report =
-            serde_json::json!({ "name": world.name(), "counts": counts, "mistakes": [], "warnings": warnings });
+            serde_json::json!({ "world": world.name(), "counts": counts, "mistakes": [], "warnings": warnings });
         migration.into_iter().for_each(|migration| report["migration"] = serde_json::json!(migration));
         return json(&report);
     }

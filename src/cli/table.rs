@@ -44,14 +44,13 @@ fn scaled(amount: f64, units: [&str; 4]) -> String {
 
 /// A column whose heading starts with `>` is aligned to the right.
 pub fn table(headings: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let headings = headings.iter().map(|heading| heading.as_ref().to_owned()).collect();
-    let rows: Vec<Vec<String>> = [headings].into_iter().chain(rows).collect();
-    let cells =
-        |row: &Vec<String>| row.iter().map(|cell| plain(cell.strip_prefix('>').unwrap_or(cell))).collect::<Vec<_>>();
-    let plain_rows: Vec<Vec<String>> = rows.iter().map(cells).collect();
+    let headings = headings.iter().map(AsRef::as_ref);
+    let titles = headings.clone().map(|heading| heading.strip_prefix('>').unwrap_or(heading).to_owned()).collect();
+    let cells = |row: Vec<String>| row.iter().map(|cell| plain(cell)).collect::<Vec<_>>();
+    let plain_rows: Vec<Vec<String>> = [titles].into_iter().chain(rows).map(cells).collect();
     let width = |column: usize| plain_rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let columns: Vec<(usize, bool)> =
-        rows[0].iter().enumerate().map(|(column, heading)| (width(column), heading.starts_with('>'))).collect();
+        headings.enumerate().map(|(column, heading)| (width(column), heading.starts_with('>'))).collect();
     let line = |row: &Vec<String>| {
         let padded = row
             .iter()
@@ -60,4 +59,9 @@ pub fn table(headings: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<St
         format!("{}\n", padded.collect::<Vec<_>>().join("  ").trim_end())
     };
     plain_rows.iter().map(line).collect()
+}
+
+#[test]
+fn only_a_heading_is_aligned_by_its_first_sign() {
+    assert_eq!(table(&["was", ">now"], [vec![">5".into(), "5".into()]]), "was  now\n>5     5\n");
 }

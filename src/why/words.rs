@@ -137,7 +137,7 @@ impl Words<'_> {
 
     /// The legs of one walk make one step.
     fn steps(&self, ops: &[Op]) -> Vec<String> {
-        let is_walk = |op: &Op| matches!(op.act, Act::Walk { .. } | Act::Cross { .. }) && !op.leaves_settlement();
+        let is_walk = |op: &Op| op.is_move() && !op.leaves_settlement();
         let step = |run: &[Op]| match &run[0].act {
             Act::Do { interaction, cast } => self.deed(*interaction, cast),
             Act::Look(Look::Around) => "explore".into(),

@@ -75,8 +75,8 @@ fn the_report_marks_what_is_past_the_tolerance() {
 fn the_json_has_the_promised_fields_and_is_the_same_each_time() {
     let (desk, line) = (desk(), "audit works.toml --for 3d --seeds 3 --tolerance 0.1");
     let verdict = desk.json(line);
-    let head = ["world", "for", "seeds", "tolerance", "passed"].map(|key| verdict[key].clone());
-    assert_eq!(head, [json!("Brickworks"), json!("3d"), json!(3), json!(0.1), json!(true)]);
+    let head = ["world", "for_ms", "seeds", "tolerance", "passed"].map(|key| verdict[key].clone());
+    assert_eq!(head, [json!("Brickworks"), json!(259_200_000), json!(3), json!(0.1), json!(true)]);
     let findings = verdict["findings"].as_array().unwrap();
     for found in findings {
         let keys: Vec<_> = found.as_object().unwrap().keys().collect();

@@ -51,6 +51,14 @@ fn a_lone_village_needs_its_own_bake_since_it_has_no_neighbour() {
 }
 
 #[test]
+fn a_kind_called_host_counts_for_a_bake_and_its_host_data_does_not() {
+    let world = |keys: &str| format!("{BRICKWORKS}\n[kind.host]\n{keys}");
+    let bake = bake_of(&world("speed = 1\nhost = 'a.png'"));
+    load(with_bake(&world("speed = 1\nhost = 'b.png'"), &bake));
+    assert!(only_mistake(with_bake(&world("speed = 2\nhost = 'a.png'"), &bake)).message().contains("stale"));
+}
+
+#[test]
 fn a_change_to_a_rule_a_map_an_amount_or_a_pack_makes_a_bake_stale() {
     let (world, pack) = (changed(BRICKWORKS, r#"["standard"]"#, r#"["standard", "packs/a.toml"]"#), "[goods.straw]");
     let files = |world: &str, pack: &str, bake: &str| {

@@ -2,7 +2,7 @@
 
 use genius_loci::{Error, Outcome, Source};
 
-use crate::story::{NOTHING, Story, at_both_levels, load, mistakes, span};
+use crate::story::{NOTHING, Story, at_both_levels, load, mistakes, scene, span};
 use crate::yard::{acts, chore, standing, yard};
 
 fn with_goals(goals: &str, rules: &str) -> Source {
@@ -365,5 +365,18 @@ fn a_wrong_goal_or_belief_is_pointed_at() {
     ] {
         let found = mistakes(yard(rules).load());
         assert!(found.len() == 1 && found[0].to_string().contains(said), "{rules}: {found:#?}");
+    }
+}
+
+#[test]
+fn a_goal_for_a_player_is_refused_wherever_it_stands_in_an_effect() {
+    let mut story = Story::of(scene(
+        "effect.rouse = { with = ['first', 'second'], then = ['post idle to first', 'post idle to second'] }
+         kind.folk = { is = 'person', goals = ['idle'] }
+         area.yard = {}
+         thing = { ann = { kind = 'folk', in = 'yard' }, hero = { kind = 'player', in = 'yard' } }",
+    ));
+    for effect in ["rouse(ann, hero)", "rouse(hero, ann)"] {
+        assert!(story.simulation.apply(effect).unwrap_err().to_string().contains("is a player"), "{effect}");
     }
 }

@@ -101,3 +101,13 @@ fn a_script_s_mistakes_are_found_before_it_is_played() {
     let script = Script::parse("9h observe stals\n1m leave stalls\n2h do remove gwne").unwrap();
     assert_eq!(lines(mistakes(script.check(&Story::of(Source::text(STABLE)).simulation))), [1, 3]);
 }
+
+#[test]
+fn a_key_that_would_do_nothing_is_refused() {
+    for (world, cause) in [
+        ("kind.k.props.friend = { ref = 'any', pick = ['a'] }\narea.a = {}", "starts as `none`"),
+        ("area.a.params.n = 3", "this area has none"),
+    ] {
+        assert!(mistakes(Source::text(world).load())[0].message().contains(cause), "{world}");
+    }
+}

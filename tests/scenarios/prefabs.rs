@@ -115,3 +115,12 @@ fn a_prefab_cannot_contain_itself() {
     assert_eq!(found.len(), 1, "{found:#?}");
     assert_eq!((found[0].file(), found[0].line()), ("parts/hut.toml", Some(4)));
 }
+
+#[test]
+fn a_parameter_reaches_a_thing_called_host_and_not_its_host_data() {
+    let world = "goods.ale = {}\nkind.k = {}\narea.inn.prefab = 'prefabs/inn.toml'";
+    let inn = "prefab.params.n = 3\nthing.host = { kind = 'k', goods.ale = '$n', host = '$n' }";
+    let story = Story::of(Source::files([("world.toml", world), ("prefabs/inn.toml", inn)]));
+    assert_eq!(story.holds("inn/host", "ale"), 3);
+    assert_eq!(story.simulation.thing("inn/host").unwrap().host(), Some("\"$n\""));
+}

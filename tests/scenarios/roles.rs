@@ -360,12 +360,12 @@ impl Specialist for Raffle {
     }
 
     fn joined(&mut self, member: &Member, orders: &mut Orders) {
-        self.entrants.push((member.ticket, member.inputs[0]));
+        self.entrants.push((member.number, member.inputs[0]));
         orders.wake_in(span("15m"));
     }
 
     fn left(&mut self, member: &Member, _: &mut Orders) {
-        self.entrants.retain(|entrant| entrant.0 != member.ticket);
+        self.entrants.retain(|entrant| entrant.0 != member.number);
     }
 
     fn wake(&mut self, orders: &mut Orders) {

@@ -89,6 +89,16 @@ fn a_wait_on_drift_ends_at_the_crossing() {
     at_both_levels(watch(vigil), |story| assert_eq!(story.until("9h").times_of("ring"), [span("2h15m1s")]));
 }
 
+#[test]
+fn a_wait_on_whichever_thing_drift_will_pick_out_ends_at_the_crossing() {
+    let vigil = r#"
+        goal.duty.when = "bell.rung == 0"
+        activity.vigil.serves = "duty"
+        activity.vigil.steps = ["wait until nearest(lantern it where it.oil <= 1).oil <= 5 for 9h", "do ring(bell)"]
+    "#;
+    at_both_levels(watch(vigil), |story| assert_eq!(story.until("9h").times_of("ring"), [span("2h15m1s")]));
+}
+
 const ROUNDS: &str = r#"
 goal.duty = { when = "bell.rung == 0", during = "00:00-06:00" }
 goal.get_ready = {}

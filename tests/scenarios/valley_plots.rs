@@ -92,6 +92,6 @@ fn in_a_dormant_valley_the_stories_wake_only_their_own_villages_and_only_for_a_w
     });
     assert_eq!(woken.collect::<BTreeSet<_>>(), ["village-1", "village-2"].into());
     assert!(
-        ["village-1", "village-2"].iter().all(|name| story.simulation.state_of(name).unwrap().areas[*name].dormant)
+        ["village-1", "village-2"].iter().all(|name| story.simulation.state_of(*name).unwrap().areas[*name].dormant)
     );
 }

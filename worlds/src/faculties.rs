@@ -163,7 +163,6 @@ impl Author<'_> {
             report.error(angle.span, "only a cone has an `angle`", Some("add `shape = \"cone\"`".into()));
         }
         Sensor {
-            name: entry.key.clone(),
             hears,
             radius: fields.whole("radius").map(|radius| radius as u32),
             shape,

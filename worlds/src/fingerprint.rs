@@ -3,19 +3,21 @@
 use loci_rules::Dice;
 
 use crate::document::Document;
+use crate::format::Form;
+use crate::format::files::ANY_FILE;
 use crate::node::Node;
 
 /// Adds all that a value says to a hash, except for `host` data.
-pub fn digest(node: &Node, dice: Dice) -> Dice {
-    fn text_of(node: &Node) -> String {
+pub fn digest(node: &Node, form: &'static Form, dice: Dice) -> Dice {
+    let text = || {
         let mut json = node.to_json();
         let tables = json.as_array_mut().into_iter().flatten().filter_map(serde_json::Value::as_object_mut);
-        tables.for_each(|table| drop(table.remove("host")));
+        tables.for_each(|table| table.retain(|key, _| form.under(key).is_some()));
         json.to_string()
-    }
-    let entries = node.entries().iter().filter(|entry| entry.key != "host");
-    let own = if node.is_table() { dice } else { dice.with(Dice::named(&text_of(node)).0) };
-    entries.fold(own, |dice, entry| digest(&entry.node, dice.with(Dice::named(&entry.key).0))).with(0)
+    };
+    let entries = node.entries().iter().filter_map(|entry| Some((entry, form.under(&entry.key)?)));
+    let own = if node.is_table() { dice } else { dice.with(Dice::named(&text()).0) };
+    entries.fold(own, |dice, (entry, form)| digest(&entry.node, form, dice.with(Dice::named(&entry.key).0))).with(0)
 }
 
 /// Of all that could change what a settlement does. Not of comments, `host` data, the membrane, plots or how many there are.
@@ -30,5 +32,5 @@ pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
             .into_iter()
             .for_each(|area| drop(area.remove("count")));
     }
-    document.prefabs.values().chain([&root]).fold(maps.unwrap_or(Dice(0)), |dice, file| digest(file, dice)).0
+    document.prefabs.values().chain([&root]).fold(maps.unwrap_or(Dice(0)), |dice, file| digest(file, &ANY_FILE, dice)).0
 }

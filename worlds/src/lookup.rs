@@ -2,7 +2,7 @@
 //! the rulebook is in the order that the document has it in, which is the natural order of its names.
 
 use loci_lod::Atlas;
-use loci_rules::spelling::{natural_order, suggest};
+use loci_rules::spelling::{self, suggest};
 use loci_rules::temperament::Profile;
 use loci_rules::{
     Geography, Goal, GoodId, Interaction, Kind, KindId, PropId, Role, Rulebook, Specialist, ThingId, ValueType,
@@ -13,13 +13,13 @@ use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
 
 pub trait Named {
-    fn name(&self) -> &str;
+    fn name(&self) -> &String;
 }
 
 macro_rules! named_by {
     ($field:ident: $($sort:ty),*) => {$(
         impl Named for $sort {
-            fn name(&self) -> &str {
+            fn name(&self) -> &String {
                 &self.$field
             }
         }
@@ -30,14 +30,14 @@ named_by!(name: Goal, Interaction, Kind, Profile, Role, Specialist);
 named_by!(key: Entry);
 
 impl Named for String {
-    fn name(&self) -> &str {
+    fn name(&self) -> &String {
         self
     }
 }
 
 /// `table` is in the natural order of its names.
 pub fn position(name: &str, table: &[impl Named]) -> Option<usize> {
-    table.binary_search_by(|other| natural_order(other.name(), name)).ok()
+    spelling::position(name, table, Named::name)
 }
 
 /// The authors' kinds come first and are in order. The rest are specialists, or have names in brackets.
@@ -65,7 +65,7 @@ pub fn prop_of_any_type(name: &str, rules: &Rulebook) -> Option<PropId> {
 /// Each of these reports a name that stands for nothing.
 impl Report {
     pub fn rule_called(&self, name: &str, span: Span, what: &str, table: &[impl Named]) -> Option<usize> {
-        position(name, table).or_else(|| self.unknown(name, span, what, table.iter().map(Named::name)))
+        position(name, table).or_else(|| self.unknown(name, span, what, table.iter().map(|it| it.name().as_str())))
     }
 
     pub fn rule(&self, node: &Node, what: &str, table: &[impl Named]) -> Option<usize> {
@@ -95,7 +95,8 @@ impl Report {
     /// It may be a specialist.
     pub fn kind(&self, node: &Node, rules: &Rulebook) -> Option<KindId> {
         let name = self.text(node)?;
-        kind(name, rules).or_else(|| self.unknown(name, node.span, "kind", rules.kinds.iter().map(Named::name)))
+        kind(name, rules)
+            .or_else(|| self.unknown(name, node.span, "kind", rules.kinds.iter().map(|it| it.name.as_str())))
     }
 
     /// The kinds that are named and their descendants, sorted.

@@ -164,7 +164,12 @@ impl Node {
             Value::Float(number) => (*number).into(),
             Value::Text(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Table(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.node.to_json())).collect(),
+            Value::Table(entries) => {
+                // Fingerprints hash this text, and a game may have turned on serde_json's `preserve_order`.
+                let mut members: Vec<_> = entries.iter().map(|it| (it.key.clone(), it.node.to_json())).collect();
+                members.sort_by(|a, b| a.0.cmp(&b.0));
+                members.into_iter().collect()
+            }
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use loci_rules::syntax::is_name;
 
+use crate::format::Form;
+use crate::format::files::ANY_FILE;
 use crate::node::{Node, Value};
 use crate::problem::Report;
 
@@ -13,12 +15,16 @@ pub fn with_default_params(file: &Node) -> Node {
     file
 }
 
-pub fn substitute(node: &mut Node, params: &Node, report: &Report) {
+pub fn substitute(file: &mut Node, params: &Node, report: &Report) {
+    fill_in(file, &ANY_FILE, params, report);
+}
+
+fn fill_in(node: &mut Node, form: &'static Form, params: &Node, report: &Report) {
     match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(|item| substitute(item, params, report)),
+        Value::List(items) => items.iter_mut().for_each(|item| fill_in(item, form, params, report)),
         Value::Table(entries) => {
-            let open = entries.iter_mut().filter(|entry| entry.key != "host");
-            open.for_each(|entry| substitute(&mut entry.node, params, report));
+            let open = entries.iter_mut().filter_map(|entry| Some((form.under(&entry.key)?, entry)));
+            open.for_each(|(form, entry)| fill_in(&mut entry.node, form, params, report));
         }
         Value::Text(text) => {
             let Some(name) = text.strip_prefix('$').filter(|name| is_name(name)) else { return };

@@ -155,6 +155,9 @@ impl Builder<'_, '_> {
     ) -> Option<Batch<'n>> {
         let fields = Fields::new(&table.node, &AREA, self.report);
         let count = fields.whole("count");
+        if let (Some(params), None) = (fields.get("params"), fields.get("prefab")) {
+            self.report.error(params.span, "`params` are for a `prefab`, and this area has none", None);
+        }
         let inner = match fields.get("prefab") {
             Some(prefab) => self.instantiate(prefab, table)?,
             None => None,

@@ -55,6 +55,10 @@ pub fn declare(
         Some(kind) => Some(report.kind(kind, rules)?),
         None => inherited.and_then(|parent| parent.refers_to),
     };
+    if referent.is_some() && gives_start(node) {
+        let help = "give each thing's in its own `props`".to_owned();
+        report.error(node.span, "a kind's `ref` starts as `none`, and has no `start`, `between` or `pick`", Some(help));
+    }
     let (start, value_type) = match (referent, inherited) {
         (Some(_), _) => (Start::Fixed(ThingId::NONE.to_value()), ValueType::Thing),
         (None, Some(parent)) if node.is_table() && !gives_start(node) => (parent.start.clone(), parent.value_type),

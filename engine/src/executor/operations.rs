@@ -45,7 +45,7 @@ impl Turn<'_> {
         let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
         let is_move = op.is_move();
         if is_move {
-            if here != cursor.origin {
+            if here != cursor.origin || !cursor.keeps_to_one_map(self.layout()) {
                 self.drop_plan();
                 return Err(None);
             }

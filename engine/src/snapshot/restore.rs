@@ -386,6 +386,7 @@ impl Translator<'_> {
         (cursor.next, cursor.begun, cursor.recheck) = (record.next as usize, record.begun, record.recheck);
         // Whoever has set out on a road is a traveller, and has no cursor.
         let is_on_a_road = cursor.op()?.leaves_settlement() && cursor.begun;
-        (!is_on_a_road).then_some(cursor)
+        let is_astray = cursor.begun && !cursor.keeps_to_one_map(atlas.layout(settlement));
+        (!is_on_a_road && !is_astray).then_some(cursor)
     }
 }

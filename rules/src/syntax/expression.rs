@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::tokens::{Token, tokenize};
 use super::{Alias, Compiled, Compiler, SyntaxError};
 use crate::expr::{Arithmetic, ClockHand, Comparison};
+use crate::spelling::position;
 use crate::time::WEEKDAYS;
 use crate::{Condition, Expr, GoodId, Kind, KindId, PropSpec, Rulebook, ThingId, ValueType};
 
-const BRACKETS_MAX: usize = 48;
+pub const BRACKETS_MAX: usize = 48;
 
 pub struct Typed {
     pub expr: Expr,
@@ -24,7 +25,7 @@ pub struct Parser<'p, 'a> {
     pub text: &'p str,
     tokens: Vec<(Token<'p>, Range<usize>)>,
     next: usize,
-    depth: usize,
+    pub depth: usize,
     /// The variables of the sets that the parser is inside.
     pub variables: Vec<Alias>,
     /// How many derived beliefs have been spelt out for the whole rule.
@@ -262,10 +263,10 @@ impl<'p, 'a> Parser<'p, 'a> {
         if ["knows", "recalls", "opinion"].contains(&name) && self.accept("(") {
             return self.question(name, owner);
         }
-        if let Some(belief) = rules.beliefs.iter().find(|belief| belief.name == name) {
-            return self.derived(belief, owner, span);
+        if let Some(belief) = position(name, &rules.beliefs, |belief| &belief.name) {
+            return self.derived(&rules.beliefs[belief], owner, span);
         }
-        if let Some(good) = rules.goods.iter().position(|good| good == name) {
+        if let Some(good) = position(name, &rules.goods, |good| good) {
             return Ok(self.made(Expr::Stock(Box::new(owner.expr), GoodId::at(good)), ValueType::Number, start));
         }
         let kinds: Vec<&Kind> = match &owner.kinds[..] {

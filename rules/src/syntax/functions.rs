@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::expression::{Parser, Typed, calculation};
+use super::expression::{BRACKETS_MAX, Parser, Typed, calculation};
 use super::tokens::Token;
 use super::{Alias, Compiled, Compiler, Participant, SyntaxError};
 use crate::expr::{Arithmetic, Comparison, PARTICIPANTS_MAX, Set, Slot};
@@ -13,6 +13,8 @@ const FUNCTIONS: [&str; 7] = ["distance", "min", "max", "sees", "count", "exists
 /// How many derived beliefs one rule may come to, and how large what one is about may be.
 const EXPANSIONS_MAX: usize = 64;
 const SUBJECT_NODES_MAX: usize = 200;
+/// Or beliefs that rest on beliefs would make a tree too deep for the stack.
+const MEANING_NODES_MAX: usize = 1000;
 
 impl Parser<'_, '_> {
     pub fn call(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
@@ -45,13 +47,13 @@ impl Parser<'_, '_> {
             things.push(self.typed(ValueType::Thing)?.expr);
             (Ask::Opinion, ValueType::Number)
         } else {
-            let notable = NotableId::at(self.known("notable event", rules.notables.iter().map(|it| &it.name))?);
+            let notable = NotableId::at(self.known("notable event", &rules.notables, |it| &it.name)?);
             let parts = &rules.notable(notable).parts;
             let asked = if verb == "knows" {
                 (Ask::Knows(notable), ValueType::Truth)
             } else {
                 self.require(".")?;
-                let part = self.known("part", parts.iter().map(|part| &part.name))?;
+                let part = self.known("part", parts, |part| &part.name)?;
                 kinds.extend(parts[part].kind.iter().flat_map(|&kind| &rules.kind(kind).family));
                 (Ask::Recalls(notable, part), ValueType::Thing)
             };
@@ -106,8 +108,11 @@ impl Parser<'_, '_> {
             let message = format!("the belief `{name}` is not about the kind of `{}`", &self.text[owner.span]);
             return Err(SyntaxError::new(message, span));
         }
-        if self.expansions >= EXPANSIONS_MAX || owner.expr.size() > SUBJECT_NODES_MAX {
-            return Err(SyntaxError::new(format!("the belief `{name}` rests on itself, or comes to too much"), span));
+        let too_much =
+            |span| SyntaxError::new(format!("the belief `{name}` rests on itself, or comes to too much"), span);
+        let is_too_deep = self.depth >= BRACKETS_MAX;
+        if is_too_deep || self.expansions >= EXPANSIONS_MAX || owner.expr.size() > SUBJECT_NODES_MAX {
+            return Err(too_much(span));
         }
         let subject =
             Alias { name: "self".into(), expr: owner.expr, value_type: ValueType::Thing, kinds: belief.kinds.clone() };
@@ -118,12 +123,15 @@ impl Parser<'_, '_> {
             aliases: &[subject],
             seen_from: self.compiler.seen_from,
         };
-        let expansions = self.expansions + 1;
+        let (expansions, depth) = (self.expansions + 1, self.depth);
         let spelt = Parser::new(&mut inner, &belief.means).and_then(|mut parser| {
-            parser.expansions = expansions;
+            (parser.expansions, parser.depth) = (expansions, depth);
             parser.whole(|parser| Ok((parser.expression()?, parser.expansions)))
         });
-        let (meaning, expansions) = spelt.map_err(|error| SyntaxError { span, ..error })?;
+        let (meaning, expansions) = spelt.map_err(|error| SyntaxError { span: span.clone(), ..error })?;
+        if meaning.expr.size() > MEANING_NODES_MAX {
+            return Err(too_much(span));
+        }
         self.expansions = expansions;
         Ok(Typed { kinds: meaning.kinds, ..self.made(meaning.expr, meaning.value_type, start) })
     }

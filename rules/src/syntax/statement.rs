@@ -4,6 +4,7 @@ use super::expression::{Parser, Typed, negated};
 use super::tokens::Token;
 use super::{Alias, Compiled, Compiler, SelectorHead, SyntaxError};
 use crate::extension::NativeAmount;
+use crate::spelling::position;
 use crate::{
     Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target, TextId, ValueType,
 };
@@ -22,7 +23,7 @@ impl Parser<'_, '_> {
             return Ok(vec![self.effect()?]);
         }
         let (rules, span) = (self.rules, self.span());
-        let named = &rules.effects[self.known("effect", rules.effects.iter().map(|effect| &effect.name))?];
+        let named = &rules.effects[self.known("effect", &rules.effects, |effect| &effect.name)?];
         let mut aliases = Vec::new();
         self.require("(")?;
         for name in &named.parameters {
@@ -105,7 +106,7 @@ impl Parser<'_, '_> {
             return Ok(Effect::Move { thing: subject.expr, to: self.thing_after("to")? });
         }
         let amount = self.check(subject, ValueType::Number)?.expr;
-        let good = GoodId::at(self.known("good", self.rules.goods.iter())?);
+        let good = GoodId::at(self.known("good", &self.rules.goods, |good| good)?);
         let from = if verb == "make" { None } else { Some(self.thing_after("from")?) };
         let to = if verb == "use" { None } else { Some(self.thing_after(if verb == "make" { "in" } else { "to" })?) };
         Ok(Effect::Goods { amount, good, from, to })
@@ -142,7 +143,7 @@ impl Parser<'_, '_> {
     }
 
     pub fn goal(&mut self) -> Compiled<GoalId> {
-        Ok(GoalId::at(self.known("goal", self.rules.goals.iter().map(|goal| &goal.name))?))
+        Ok(GoalId::at(self.known("goal", &self.rules.goals, |goal| &goal.name)?))
     }
 
     fn assignment(&mut self) -> Compiled<Effect> {
@@ -174,8 +175,7 @@ impl Parser<'_, '_> {
 
     pub fn deed(&mut self) -> Compiled<Step> {
         let rules = self.rules;
-        let interaction =
-            InteractionId::at(self.known("interaction", rules.interactions.iter().map(|rule| &rule.name))?);
+        let interaction = InteractionId::at(self.known("interaction", &rules.interactions, |rule| &rule.name)?);
         self.require("(")?;
         let start = self.span().start;
         let (target, kinds) = if !self.accept("any") {
@@ -233,13 +233,13 @@ impl Parser<'_, '_> {
     }
 
     pub fn kind(&mut self) -> Compiled<KindId> {
-        Ok(KindId::at(self.known("kind", self.rules.kinds.iter().map(|kind| &kind.name))?))
+        Ok(KindId::at(self.known("kind", &self.rules.kinds, |kind| &kind.name)?))
     }
 
-    /// The position of the next word among `names`.
-    pub fn known<'n>(&mut self, what: &str, names: impl Iterator<Item = &'n String> + Clone) -> Compiled<usize> {
-        let (word, span) = self.word(&format!("the name of the {what}"))?;
-        let found = names.clone().position(|name| name == word);
+    /// The position of the next word in a table, most of which is usually in the order of its names.
+    pub fn known<T>(&mut self, what: &str, table: &[T], name_of: fn(&T) -> &String) -> Compiled<usize> {
+        let ((word, span), names) = (self.word(&format!("the name of the {what}"))?, table.iter().map(name_of));
+        let found = position(word, table, name_of).or_else(|| names.clone().position(|name| name == word));
         found.ok_or_else(|| SyntaxError::unknown(what, word, span, names.filter(|name| super::is_name(name))))
     }
 }

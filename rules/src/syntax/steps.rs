@@ -124,7 +124,7 @@ impl Parser<'_, '_> {
     }
 
     fn role(&mut self) -> Compiled<RoleId> {
-        Ok(RoleId::at(self.known("role", self.rules.roles.iter().map(|role| &role.name))?))
+        Ok(RoleId::at(self.known("role", &self.rules.roles, |role| &role.name)?))
     }
 
     fn limit(&mut self) -> Compiled<DurationRange> {

@@ -21,7 +21,7 @@ struct Comparison {
     a: Side,
     b: Side,
     /// What B's world would change in A. `None` if A does not fit it at all.
-    world: Option<Migration>,
+    migration: Option<Migration>,
     differences: Vec<Difference>,
 }
 
@@ -54,11 +54,11 @@ pub fn diff(flags: &DiffFlags) -> Printed {
             (in_a, in_b) => [in_a, in_b].map(Result::unwrap_or_default),
         },
     };
-    let world = Simulation::from_bytes_in(&a.to_bytes(), b.world()).ok().map(|fitted| fitted.migration().clone());
+    let migration = Simulation::from_bytes_in(&a.to_bytes(), b.world()).ok().map(|fitted| fitted.migration().clone());
     let (a, b, differences) = (Side::of(&flags.a, &a), Side::of(&flags.b, &b), differences(facts));
-    let is_one_world = world.as_ref().is_some_and(|changes| changes.amendments().is_empty());
+    let is_one_world = migration.as_ref().is_some_and(|changes| changes.amendments().is_empty());
     let same = a.hash == b.hash && a.seed == b.seed && is_one_world && differences.is_empty();
-    let comparison = Comparison { same, a, b, world, differences };
+    let comparison = Comparison { same, a, b, migration, differences };
     if flags.json { json(&comparison) } else { Ok(words::describe(&comparison, flags.id.as_deref())) }
 }
 

@@ -20,8 +20,8 @@ const SORTS: [(Sort, &str); 6] = [
 ];
 
 pub fn describe(comparison: &Comparison, id: Option<&str>) -> String {
-    let Comparison { same, a, b, world, differences } = comparison;
-    let world = match world {
+    let Comparison { same, a, b, migration, differences } = comparison;
+    let world = match migration {
         None => "They are of different worlds.\n".into(),
         Some(changes) if changes.amendments().is_empty() => String::new(),
         Some(changes) => format!("From A's world to B's:\n{}", plain_lines(changes, "  ")),

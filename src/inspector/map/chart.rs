@@ -155,7 +155,7 @@ impl Chart {
             let is_inside = |area: u32| layout.lineage(area).any(|above| above == local);
             let floors = layout.floors().iter().zip(&site.plan.frames).filter(|(floor, _)| is_inside(floor.owner));
             let room = || {
-                let floor = &layout.floors()[floor_index(layout, layout.anchor(local))];
+                let floor = &layout.floors()[floor_index(layout, layout.middle(local))];
                 let spots = (0..floor.grid.tiles() as u32).map(|tile| floor.spot(loci_lod::tile_map::Tile(tile)));
                 let own = spots.filter(|&spot| is_inside(layout.area_at(spot)));
                 own.map(|spot| Frame::around(site.plan.point(layout, spot), [1.0; 2])).reduce(Frame::joined)

@@ -26,7 +26,7 @@ fn a_diff_names_exactly_what_has_changed() {
 
     let comparison = desk.json("diff a b");
     assert_eq!(
-        [&comparison["same"], &comparison["world"], &comparison["b"]["time_ms"]],
+        [&comparison["same"], &comparison["migration"], &comparison["b"]["time_ms"]],
         [&json!(false), &json!([]), &json!(1)]
     );
     let wanted = json!([
@@ -64,7 +64,9 @@ fn a_diff_tells_of_changed_worlds_and_minds() {
     assert!(
         desk.json("diff a slower")["same"] == false && desk.says("diff a slower").contains("From A's world to B's")
     );
-    assert!(desk.json("diff a stable")["world"].is_null() && desk.says("diff a stable").contains("different worlds"));
+    assert!(
+        desk.json("diff a stable")["migration"].is_null() && desk.says("diff a stable").contains("different worlds")
+    );
     let minds = differences(&desk.json("diff a later miner-1"));
     assert!(minds.as_array().unwrap().contains(&json!(["miner-1", "goals.work", "inactive", "pursued"])), "{minds}");
 }

@@ -50,6 +50,10 @@ fn nesting_that_is_too_deep() {
     let doubling =
         repeated(60, |nth| format!("belief.b{} = {{ about = 'k', means = 'self.b{nth} or self.b{nth}' }}", nth + 1));
     assert_refused(&(doubling + "kind.k = {}\nbelief.b0 = { about = 'k', means = 'true' }"), "too much");
+    for (before, after) in [("(".repeat(45), ")".repeat(45)), (String::new(), " + 1".repeat(490))] {
+        let link = |nth| format!("belief.b{} = {{ about = 'k', means = '{before}self.b{nth}{after}' }}", nth + 1);
+        assert_refused(&(repeated(63, link) + "kind.k = {}\nbelief.b0 = { about = 'k', means = '1' }"), "belief");
+    }
 }
 
 #[test]

@@ -49,3 +49,4 @@ pub const WORLD_FILE: Table =
 pub const PREFAB_FILE: Table = Table { what: "a prefab", keys: &[RULES, PLACES, PATHS, OWN_AREA], ..WORLD_FILE };
 /// What `--set` can change.
 pub const SETTABLE: Table = Table { keys: &[RULES, PLACES, SETTINGS], ..WORLD_FILE };
+pub const ANY_FILE: Form = Form::Table(&Table { keys: &[RULES, PLACES, PATHS, SETTINGS, OWN_AREA], ..WORLD_FILE });

@@ -38,6 +38,24 @@ pub enum Form {
     Either(&'static [Form]),
 }
 
+impl Form {
+    /// The form of what a value of this form, or an item of it, has under a key. `None` if that is `host` data, as
+    /// against something that an author has called "host".
+    pub fn under(&'static self, key: &str) -> Option<&'static Self> {
+        match self {
+            Self::Table(_) if key == HOST.name => None,
+            Self::Table(table) => Some(table.key(key).map_or(&Self::Anything, |key| &key.form)),
+            Self::Named(form) => Some(form),
+            Self::List(form) | Self::Row(form, _) => form.under(key),
+            Self::Either(forms) => {
+                let with_keys = forms.iter().find(|form| matches!(form, Self::Table(_) | Self::Named(_)));
+                with_keys.map_or(Some(&Self::Anything), |form| form.under(key))
+            }
+            _ => Some(&Self::Anything),
+        }
+    }
+}
+
 const ANY_NUMBER: RangeInclusive<f64> = f64::MIN..=f64::MAX;
 pub const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::MAX;
 const TEXTS: Form = Form::List(&Form::Text);

@@ -22,9 +22,9 @@ pub const WORLD: Table = Table {
     standing: Partial,
     keys: &[&[
         key("format", Whole(FORMAT as u64..=FORMAT as u64), "The version of the world format."),
-        key("name", Text, "Shown in reports. By default the file's or folder's name."),
+        key("name", Text, "Shown in reports. By default that of the main file, without its ending."),
         key("start", Text, "The time of day at which the world begins, on a Monday. By default \"00:00\"."),
-        key("use", TEXTS, "Packs: \"standard\", \"fishing\", or the relative path of a .toml file."),
+        key("use", TEXTS, "Packs: \"standard\", \"plots\", \"fishing\", or the relative path of a .toml file."),
         key("min_crossing", Duration, "A shorter path keeps its ends in one settlement. By default \"1m\"."),
     ]],
 };

@@ -25,6 +25,8 @@ use loci_rules::{Dice, KindId, Rulebook};
 
 use crate::document::{Document, is_extension};
 use crate::fingerprint::digest;
+use crate::format::Form;
+use crate::format::places::{AREA, THING};
 use crate::kinds::KindNotes;
 use crate::node::{Entry, Node};
 use crate::problem::{Report, Span};
@@ -151,11 +153,13 @@ impl<'a> Importer<'a> {
         let estates: Vec<_> =
             plans.iter().map(|(owner, plan)| Estate { owner: *owner, pieces: &plan.pieces }).collect();
         self.add_pieces(&estates, file, &mut drawn)?;
-        for table in drawn.areas.iter().chain(&drawn.things) {
+        let areas = drawn.areas.iter().map(|area| (area, &Form::Table(&AREA)));
+        for (table, form) in areas.chain(drawn.things.iter().map(|thing| (thing, &Form::Table(&THING)))) {
             let dice = self.fingerprint.unwrap_or(Dice(0)).with(Dice::named(&table.key).0);
             let extent = drawn.grounds.get(&table.key).and_then(|&ground| grids.extent(ground));
-            self.fingerprint =
-                Some(extent.into_iter().flat_map(|extent| extent.tiles()).fold(digest(&table.node, dice), with_tile));
+            self.fingerprint = Some(
+                extent.into_iter().flat_map(|extent| extent.tiles()).fold(digest(&table.node, form, dice), with_tile),
+            );
         }
         Some(drawn)
     }

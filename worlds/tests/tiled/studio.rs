@@ -99,7 +99,7 @@ impl Outcome {
     pub fn picture(&self) -> String {
         let (atlas, house) = (&self.0.blueprint.atlas, self.find("house"));
         let layout = atlas.layout(house.home());
-        let [width, height] = layout.floor_at(layout.anchor(house.local() as u32)).grid.size();
+        let [width, height] = layout.floor_at(layout.middle(house.local() as u32)).grid.size();
         let sign = |tile| match layout.locate(Position { area: house.local() as u32, tile: Some(tile) }) {
             None => '#',
             Some(spot) if layout.area_at(spot) as usize == house.local() => '.',

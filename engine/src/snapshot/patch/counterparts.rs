@@ -75,7 +75,7 @@ impl Counterparts {
         for (id, native) in snapshot.natives() {
             let Some((area, saved)) = self.of(id).zip(native.area.as_ref()) else { continue };
             let layout = atlas.layout(area.home());
-            let floor = layout.floor_at(layout.anchor(area.local() as u32));
+            let floor = layout.floor_at(layout.middle(area.local() as u32));
             if !saved.anchors.is_empty() || !floor.anchors.is_empty() {
                 self.ground.anchors.insert(area, saved.anchors.clone());
             } else if floor.grid.size() != saved.size {

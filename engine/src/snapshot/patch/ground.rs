@@ -20,7 +20,7 @@ impl Ground {
     /// `None` for a tile that is no longer floor, or an anchor that is gone.
     pub fn exactly(&self, atlas: &Atlas, area: ThingId, tile: Option<[u32; 2]>) -> Option<Location> {
         let layout = atlas.layout(area.home());
-        let (middle, at) = (layout.anchor(area.local() as u32), |spot| Location { settlement: area.home(), spot });
+        let (middle, at) = (layout.middle(area.local() as u32), |spot| Location { settlement: area.home(), spot });
         let floor = layout.floor_at(middle);
         let spot = match (tile, self.anchors.get(&area)) {
             (None, _) => middle,
@@ -39,7 +39,7 @@ impl Ground {
     /// The nearest floor, and of that, floor from which there is a way to the middle of the area.
     pub fn nearest(&self, atlas: &Atlas, area: ThingId, tile: [u32; 2]) -> Location {
         let (design, [x, y]) = (atlas.design(area.home()), self.shifted(area, tile));
-        let middle = design.layout.anchor(area.local() as u32);
+        let middle = design.layout.middle(area.local() as u32);
         let floor = design.layout.floor_at(middle);
         let is_map = floor.tiled && !self.anchors.contains_key(&area);
         let mut spots: Vec<_> = design.layout.free_spots().filter(|&spot| is_map && floor.contains(spot)).collect();

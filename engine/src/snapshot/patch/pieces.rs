@@ -162,7 +162,7 @@ impl<'a> Pieces<'a> {
         let resident = design.natives.iter().position(|native| native.is_actor);
         match atlas.first_place(ThingId::new(settlement, resident.unwrap_or(0))) {
             Place::At(at) => at,
-            _ => Location { settlement, spot: design.layout.anchor(0) },
+            _ => Location { settlement, spot: design.layout.middle(0) },
         }
     }
 
