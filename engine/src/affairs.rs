@@ -138,7 +138,5 @@ impl Shard {
         self.specialists.review_actor(&world.rules, id, now);
         self.unsettle_plans_on(id, now);
         aftermath.freed.push(census(self.id));
-        // No belief records what a thing is, so no graph can tell that it has changed.
-        self.present.actors.iter_mut().for_each(|actor| actor.mind.coarsen());
     }
 }

@@ -2,7 +2,7 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
-use loci_lod::{Blueprint, Layout};
+use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{Duration, SettlementId, Spot, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -124,13 +124,14 @@ impl Cursor {
     /// The end of the *stretch*: the operations from here that can land together as one event.
     ///
     /// It is cut wherever the outcome could be news to the actor: on arriving in another area or at a gate, and before a
-    /// passage with a condition or a try at something hidden. It is cut after a change that bears on the actor's goals
-    /// or that others can read, and where its temperament asks for that. Detail cuts it everywhere.
+    /// passage that is blocked or has a condition, or a try at something hidden. It is cut after a change that bears on
+    /// the actor's goals or that others can read, and where its temperament asks for that. Detail cuts it everywhere.
     pub fn stretch_end(
         &self,
         world: &Blueprint,
         settlement: SettlementId,
         expansion: &Expansion,
+        blocked: &[(SettlementId, Passage)],
         [after_interactions, after_moves]: [bool; 2],
     ) -> Time {
         let layout = world.atlas.layout(settlement);
@@ -142,7 +143,7 @@ impl Cursor {
                     let road = op.leaves_settlement();
                     (
                         expansion.on_map(layout, spot),
-                        road || world.toll(settlement, passage).is_some(),
+                        road || world.toll(settlement, passage).is_some() || blocked.contains(&(settlement, passage)),
                         road || after_moves || expansion.on_map(layout, to.spot),
                     )
                 }

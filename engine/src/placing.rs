@@ -93,7 +93,6 @@ impl Shard {
         self.present.things.add_entry(world);
         self.present.things.insert_all(world, [(id, Thing::new(state, Changed::ALL))]);
         self.chronicle.emit(now, || EventKind::Spawned(id, kind));
-        self.present.actors.iter_mut().for_each(|actor| actor.mind.coarsen());
         if let Some(persona) = rules.persona {
             self.animate(run, now, id, (kind, persona));
             self.specialists.review_actor(&world.rules, id, now);

@@ -113,6 +113,19 @@ fn a_blocked_path_is_given_up_without_hammering_and_taken_again_when_it_is_free(
 }
 
 #[test]
+fn one_who_is_between_two_rooms_when_the_next_path_is_blocked_goes_round_at_once() {
+    let rooms = "area.hall = {}\narea.landing = {}\narea.stairs = {}\narea.attic = {}\n\
+        path = [{ from = 'hall', to = 'landing', takes = '10s' }, { from = 'landing', to = 'attic', takes = '50s' }, \
+        { from = 'landing', to = 'stairs', takes = '30s' }, { from = 'stairs', to = 'attic', takes = '30s' }]\n\
+        interaction.dust = { takes = '1s' }\nkind.shelf = { suffers = ['dust'] }\n\
+        kind.maid = { performs = ['dust'], goals = ['dust'] }\ngoal.dust = { do = 'dust(shelf)' }\n\
+        thing.shelf = { kind = 'shelf', in = 'attic' }\nthing.mia = { kind = 'maid', in = 'hall' }";
+    at_both_levels(Source::text(rooms), |story| {
+        assert_eq!(story.until("5s").say("block landing attic").until("5m").times_of("dust"), [span("1m11s")]);
+    });
+}
+
+#[test]
 fn one_who_is_on_a_road_when_it_is_blocked_arrives_and_cannot_come_back() {
     at_both_levels(belfry(), |story| {
         story.submit(Command::give_goal("anna", "ring_far_away")).until("30m").say("block shed chapel");

@@ -200,7 +200,15 @@ impl<'a> Turn<'a> {
         let step_by_step = mind.temperament().is_particular();
         let lured = !mind.genius.stack.lures.is_empty();
         let end = tile.map_or_else(
-            || cursor.stretch_end(self.world, self.settlement, self.expansion, [step_by_step, lured]),
+            || {
+                cursor.stretch_end(
+                    self.world,
+                    self.settlement,
+                    self.expansion,
+                    &self.things.blocked,
+                    [step_by_step, lured],
+                )
+            },
             |(_, time)| time,
         );
         let free_at =

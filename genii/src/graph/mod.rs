@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use loci_rules::{Expr, GoalId};
+use loci_rules::{Dice, Expr, GoalId};
 use smallvec::SmallVec;
 
 pub use crate::planner::{Aim, DeedTarget};
@@ -68,6 +68,8 @@ pub struct Graph {
     /// The nodes of the goals, in the order that they were given in.
     roots: Vec<u32>,
     readings: Readings,
+    /// A digest of what things have become. No belief records what a thing is, so no reading could tell of a change.
+    kinds: u64,
     overgrown: bool,
     trace: Trace,
     arena: Arena,
@@ -104,8 +106,11 @@ impl Graph {
 
     /// Brings the graph in line with the actor's beliefs and with its active goals. Returns how many nodes that expanded.
     pub fn repair(&mut self, owner: Owner, goals: impl Iterator<Item = GoalId>) -> usize {
-        if self.overgrown {
-            *self = Self::default();
+        let became = owner.beliefs.view.became.iter();
+        let kinds =
+            became.fold(Dice(0), |sum, (thing, kind)| sum.with(thing.to_value().to_bits()).with(kind.0.into())).0;
+        if self.overgrown || kinds != self.kinds {
+            *self = Self { kinds, ..Self::default() };
         }
         // The graph reads through a trace of its own, so that keeping it is no thought of the actor's.
         let trace = RefCell::new(std::mem::take(&mut self.trace));

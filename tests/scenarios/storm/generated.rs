@@ -22,17 +22,27 @@ fn edition(seed: u64, edition: u64) -> World {
     load(Source::files(files))
 }
 
+fn storm(seed: u64) {
+    println!("seed {seed}");
+    let mut storm = Storm::new(&edition(seed, 0), seed);
+    for next in 1..EDITIONS {
+        storm.rage(span("6h"));
+        storm.patch(&edition(seed, next));
+    }
+    storm.rage(span("6h"));
+    storm.calm(span("10h37m11s"));
+    storm.finish();
+}
+
 #[test]
 fn in_generated_worlds() {
-    over_seeds(0..12, |seed| {
-        println!("seed {seed}");
-        let mut storm = Storm::new(&edition(seed, 0), seed);
-        for next in 1..EDITIONS {
-            storm.rage(span("6h"));
-            storm.patch(&edition(seed, next));
-        }
-        storm.rage(span("6h"));
-        storm.calm(span("10h37m11s"));
-        storm.finish();
-    });
+    over_seeds(0..12, storm);
+}
+
+/// Each of these once found a fault.
+#[test]
+fn in_worlds_that_have_failed() {
+    if std::env::var_os("STORMS").is_none() {
+        [508, 1137, 2079].into_iter().for_each(storm);
+    }
 }
