@@ -105,7 +105,7 @@ fn a_script_s_mistakes_are_found_before_it_is_played() {
 #[test]
 fn a_key_that_would_do_nothing_is_refused() {
     for (world, cause) in [
-        ("kind.k.props.friend = { ref = 'any', pick = ['a'] }\narea.a = {}", "starts as `none`"),
+        ("kind.k.props.friend = { ref = 'any', pick = ['a'] }\narea.a = {}", "has no `between` or `pick`"),
         ("area.a.params.n = 3", "this area has none"),
     ] {
         assert!(mistakes(Source::text(world).load())[0].message().contains(cause), "{world}");

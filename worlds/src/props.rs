@@ -55,9 +55,8 @@ pub fn declare(
         Some(kind) => Some(report.kind(kind, rules)?),
         None => inherited.and_then(|parent| parent.refers_to),
     };
-    if referent.is_some() && gives_start(node) {
-        let help = "give each thing's in its own `props`".to_owned();
-        report.error(node.span, "a kind's `ref` starts as `none`, and has no `start`, `between` or `pick`", Some(help));
+    if referent.is_some() && ["between", "pick"].iter().any(|key| node.get(key).is_some()) {
+        report.error(node.span, "a `ref` has no `between` or `pick`", Some("name what it refers to in `start`".into()));
     }
     let (start, value_type) = match (referent, inherited) {
         (Some(_), _) => (Start::Fixed(ThingId::NONE.to_value()), ValueType::Thing),
