@@ -108,6 +108,15 @@ impl Shard {
         }
     }
 
+    /// Roles end at the border for a site or a slot too. Otherwise it would arrive with members that are not there.
+    pub fn shed_members(&mut self, run: Run, now: Time, thing: ThingId, aftermath: &mut Aftermath) {
+        let members: Vec<_> = self.specialists.members_at(thing).chain(self.seated_on(thing)).collect();
+        for (actor, role) in members {
+            self.oust(actor, role, now);
+            self.strip_roles(run, now, actor, None, |held| held == role, aftermath);
+        }
+    }
+
     /// Tells the specialists of a thing that is no longer here, or no longer what it was.
     pub fn miss(&mut self, run: Run, now: Time, thing: ThingId) {
         let kind = self.present.things.state(thing).map(|state| state.kind);

@@ -102,11 +102,10 @@ impl Shard {
         root: ThingId,
         aftermath: &mut Aftermath,
     ) -> Party {
-        self.present
-            .things
-            .with_contents(root)
-            .into_iter()
-            .for_each(|thing| self.take_leave(run, now, thing, aftermath));
+        for thing in self.present.things.with_contents(root) {
+            self.take_leave(run, now, thing, aftermath);
+            self.shed_members(run, now, thing, aftermath);
+        }
         aftermath.vacated.push((root, self.present.things.place(root)));
         let party = self.present.split_off(world, root);
         party.actors.iter().for_each(|actor| self.claims.release(actor.id, |_| true, &mut aftermath.freed));

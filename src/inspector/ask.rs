@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Refusal;
-use crate::{Error, World};
+use super::files::Reading;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "ask", rename_all = "snake_case", deny_unknown_fields)]
@@ -137,5 +137,5 @@ pub type Answer = Result<Vec<u8>, Refusal>;
 pub enum Job {
     Errand(Errand, tokio::sync::oneshot::Sender<Answer>),
     /// The world's files have changed.
-    Reload(Result<World, Error>),
+    Reload(Reading),
 }

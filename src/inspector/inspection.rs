@@ -50,7 +50,7 @@ impl Inspection {
                 self.keep_chart();
                 match job {
                     Job::Errand(errand, reply) => _ = reply.send(self.run_errand(errand)),
-                    Job::Reload(loaded) => self.authoring.reload(loaded, &mut self.transport),
+                    Job::Reload(reading) => self.authoring.reload(reading, &mut self.transport),
                 }
             }
         }

@@ -205,6 +205,17 @@ thing.local = { kind = "local", in = "east", names = ["ann", "bob"] }
     });
 }
 
+#[test]
+fn a_site_that_is_taken_over_the_border_arrives_without_members() {
+    let abroad = scene(GYM).set("area.port={}").set("path=[{ from = 'town', to = 'port', takes = '1h' }]");
+    at_both_levels(abroad, |story| {
+        assert_eq!(story.until("5m").holders("athlete"), ["ann", "bob"]);
+        story.say("suspend ann").say("teleport hall to port").until("6m").assert_roles_add_up();
+        assert_eq!((story.holders("athlete").len(), story.number("hall", "athlete_count")), (0, 0.0));
+        story.save_and_resume().say("resume ann").until("1d").assert_roles_add_up();
+    });
+}
+
 /// Ten commands against an evening's guests, furniture and hours, drawn from a seed.
 fn mayhem(story: &mut Story, seed: u64) {
     let mut state = seed;

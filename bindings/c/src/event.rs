@@ -75,7 +75,7 @@ impl LociEvent {
         let role = |topic, actor: &str, held: &RoleHeld| {
             of(topic, Some(actor), Some(&held.role), held.specialist.rsplit_once(':').map(|(site, _)| site))
         };
-        let plot = |topic, it: &PlotEvent| of(topic, None, Some(&it.plot), it.at.as_deref());
+        let plot = |topic, it: &PlotEvent| of(topic, None, Some(&it.plot), it.area.as_deref());
         match &event.kind {
             EventKind::Did(it) => deed(LociTopic::Did, &it.actor, &it.what, &it.target, it.atomic),
             EventKind::Failed(it) => deed(LociTopic::Failed, &it.actor, &it.what, &it.target, it.atomic),

@@ -163,11 +163,14 @@ impl Shard {
 
     /// Ousts those whose slot a thing is.
     pub fn unseat(&mut self, thing: ThingId, now: Time) {
-        let seated = self
-            .claims
-            .on(thing, Reserve::Slot)
-            .filter_map(|claim| if let Term::Role(role) = claim.term { Some((claim.actor, role)) } else { None });
-        seated.collect::<Vec<_>>().into_iter().for_each(|(actor, role)| self.oust(actor, role, now));
+        self.seated_on(thing).into_iter().for_each(|(actor, role)| self.oust(actor, role, now));
+    }
+
+    pub fn seated_on(&self, thing: ThingId) -> Vec<(ThingId, RoleId)> {
+        let claims = self.claims.on(thing, Reserve::Slot);
+        claims
+            .filter_map(|claim| if let Term::Role(role) = claim.term { Some((claim.actor, role)) } else { None })
+            .collect()
     }
 
     /// Tells the site its count and its first member, and the line its ranks.

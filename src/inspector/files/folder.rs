@@ -26,6 +26,23 @@ pub struct Target {
 
 type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
 
+/// What the files came to at some time.
+pub struct Reading {
+    loaded: Result<World, Error>,
+    stamps: Stamps,
+}
+
+impl Reading {
+    /// `None` once a file has been written since, as by an edit that was ahead in the queue. Another reading then follows.
+    pub fn if_current(self) -> Option<Result<World, Error>> {
+        self.stamps.iter().all(|(path, then)| stamp(path) == *then).then_some(self.loaded)
+    }
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())))
+}
+
 /// Of the files that were read, and of any beside them that might be.
 fn stamps(folder: &Path, world: &World) -> Stamps {
     let beside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
@@ -33,7 +50,7 @@ fn stamps(folder: &Path, world: &World) -> Stamps {
     paths.extend(world.content.files.iter().map(|(name, _)| folder.join(name)));
     paths.sort_unstable();
     paths.dedup();
-    let stamp = |path: &Path| path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+
     paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect()
 }
 
@@ -53,8 +70,8 @@ fn keep_watch(source: &Source, folder: &Path, (mut world, mut seen): (World, Sta
         retry_at = loaded.is_err().then(|| Instant::now() + RETRY_PERIOD + 4 * began.elapsed());
         loaded.iter().for_each(|new| world = new.clone());
         // A file that is new to the world makes the stamps differ once more, and so nothing is missed.
-        seen = before;
-        if jobs.send(Job::Reload(loaded)).is_err() {
+        seen.clone_from(&before);
+        if jobs.send(Job::Reload(Reading { loaded, stamps: before })).is_err() {
             return;
         }
     }
@@ -109,5 +126,22 @@ impl Target {
             path: self.path.clone(),
             source,
         })?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reading_that_an_edit_has_overtaken_is_dropped() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("world.toml");
+        std::fs::write(&file, "area.yard = {}").unwrap();
+        let world = World::load(&file).unwrap();
+        let read = || Reading { loaded: Ok(world.clone()), stamps: stamps(folder.path(), &world) };
+        let early = read();
+        std::fs::write(&file, "area.meadow = {}").unwrap();
+        assert!(early.if_current().is_none() && read().if_current().is_some());
     }
 }

@@ -18,6 +18,7 @@ use super::time::{Entry, Transport};
 use super::{Refusal, player, refuse};
 use crate::{Error, Mistake, Source, World};
 use folder::Folder;
+pub use folder::Reading;
 use origin::Origin;
 
 const UNDOS_MAX: usize = 200;
@@ -100,7 +101,8 @@ impl Authoring {
     }
 
     /// With mistakes, the world that is running goes on.
-    pub fn reload(&mut self, loaded: Result<World, Error>, transport: &mut Transport) {
+    pub fn reload(&mut self, reading: Reading, transport: &mut Transport) {
+        let Some(loaded) = reading.if_current() else { return };
         let is_news = |world: &World| world.version != self.authored.version;
         let outcome = loaded.and_then(|world| match is_news(&world) {
             true => self.put_in_force(&world, transport).map(|()| Some(world)),

@@ -43,6 +43,6 @@ fn in_generated_worlds() {
 #[test]
 fn in_worlds_that_have_failed() {
     if std::env::var_os("STORMS").is_none() {
-        [508, 1137, 2079].into_iter().for_each(storm);
+        [508, 1137, 2079, 3108].into_iter().for_each(storm);
     }
 }

@@ -56,15 +56,26 @@ impl Storm {
         self.finish();
         println!("{:?} patch", self.story.simulation.now());
         self.save_before_step();
-        let loaded = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world).unwrap();
-        self.story.simulation.change_world(world).unwrap();
+        let loaded = Simulation::from_bytes_in(&self.story.simulation.to_bytes(), world);
+        let changed = self.story.simulation.change_world(world).map(drop).map_err(|error| error.to_string());
+        assert_eq!(changed, loaded.as_ref().map(drop).map_err(ToString::to_string));
+        let loaded = loaded.unwrap_or_else(|refusal| self.after_refusal(&refusal.to_string()));
         self.story.advance(Duration::ZERO);
-        self.follow_renames();
+        if changed.is_ok() {
+            self.follow_renames();
+        }
         assert_eq!(self.story.advance(Duration::ZERO).hash(), loaded.hash(), "the patched save");
         self.twins = Twins::of(&loaded, self.story.events.len());
         self.standing = Standing::of(&self.story.simulation);
         self.follow_tickets();
         self.read_everything();
+    }
+
+    /// A patch may be refused only for taking a player away, and must then change nothing.
+    fn after_refusal(&self, cause: &str) -> Simulation {
+        assert!(cause.contains("is a player"), "{cause}");
+        assert_eq!(self.story.hash(), self.standing.summary.hash, "after: {cause}");
+        self.story.simulation.clone()
     }
 
     /// As a game must: when settlements are split or joined, what was spawned in them gets a new name.
