@@ -14,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Simulation, Source, Summary, World};
+use genius_loci::{Amended, Command, Detail, Event, EventKind, Query, Recall, Simulation, Source, Summary, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
 use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, load, span, valley};
@@ -25,6 +25,8 @@ use twins::{Twins, is_one_twin};
 /// Between two squalls settlements have time to fold and fall dormant again.
 const SQUALLS: usize = 3;
 const STEPS: usize = 50;
+/// From the first summons to the end, in any of these worlds.
+const LONGEST_SCENE: &str = "2d3h";
 
 struct Storm {
     story: Story,
@@ -256,8 +258,18 @@ impl Storm {
                 _ => false,
             });
             let goes_on = has_acted || busy(&self.story, actor) != before || self.goes_round_alone(actor, time);
-            assert!(goes_on, "{actor} is stuck: {}", self.story.why(actor));
+            assert!(goes_on || self.outwaits_a_scene(actor), "{actor} is stuck: {}", self.story.why(actor));
         }
+    }
+
+    /// One who has come to a scene waits for the rest of its cast, but only for as long as the plot allows.
+    fn outwaits_a_scene(&self, actor: &str) -> bool {
+        let mut simulation = self.story.simulation.clone();
+        simulation.record_events(true);
+        let is_at_a_scene = simulation.thing(actor).unwrap().activity() == Some("be_at_the_scene");
+        simulation.advance(span(LONGEST_SCENE)).unwrap();
+        let is_end = |event: Event| matches!(event.kind, EventKind::Ended { actor: who, .. } if who == actor);
+        is_at_a_scene && simulation.drain_events().any(is_end)
     }
 
     /// One who waits in rounds is found the same each time, and is told from one who is stuck by their count. Rounds are
