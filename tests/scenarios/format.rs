@@ -118,6 +118,15 @@ fn a_misspelt_setting_is_a_mistake() {
 }
 
 #[test]
+fn a_setting_says_why_it_cannot_reach_a_path() {
+    for setting in ["path.takes=1h", "path=[{ from = 'a', to = 'b' }]"] {
+        let found = mistakes(Source::text(NAILERY).set(setting).load());
+        assert_eq!(found.len(), 1);
+        assert!(found[0].to_string().contains("paths have no names"), "{}", found[0]);
+    }
+}
+
+#[test]
 fn host_data_comes_back_untouched_and_changes_nothing() {
     let tables = [
         "world",

@@ -207,7 +207,7 @@ thing.local = { kind = "local", in = "east", names = ["ann", "bob"] }
 
 #[test]
 fn a_site_that_is_taken_over_the_border_arrives_without_members() {
-    let abroad = scene(GYM).set("area.port={}").set("path=[{ from = 'town', to = 'port', takes = '1h' }]");
+    let abroad = scene(&format!("area.port = {{}}\npath = [{{ from = 'town', to = 'port', takes = '1h' }}]{GYM}"));
     at_both_levels(abroad, |story| {
         assert_eq!(story.until("5m").holders("athlete"), ["ann", "bob"]);
         story.say("suspend ann").say("teleport hall to port").until("6m").assert_roles_add_up();

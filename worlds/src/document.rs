@@ -202,6 +202,10 @@ impl Reader<'_> {
             format!("{key}={}", toml::Value::from(value.trim()))
         };
         let Some(mut change) = self.parse("", "--set".into(), &text) else { return };
+        if let Some(path) = change.entries().iter().find(|entry| entry.key == "path") {
+            let help = "change the `[[path]]` in its file".to_owned();
+            return self.report.error(path.key_span, "paths have no names, so `--set` cannot reach them", Some(help));
+        }
         Fields::new(&change, &SETTABLE, self.report);
         let Some(key_end) = text.find('=').map(|at| at as u32) else { return };
         let is_tiled = |area: &Entry| area.node.get("map").is_some_and(Node::is_table);
