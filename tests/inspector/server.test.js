@@ -99,3 +99,23 @@ test("a tab that hangs or closes holds nothing up, and stops counting as an obse
   assert.ok((await ask(VIEW)).clock.time > before);
   [mute, deaf].forEach((socket) => socket.destroy());
 });
+
+test("the tree lists and counts those who ride in something", async (context) => {
+  const harbour = await serve(["harbour"]);
+  context.after(() => harbour.server.kill());
+  const page = /"\/(page-\w+\/)main.js"/.exec(await (await fetch(harbour.address)).text())[1];
+  const asking = async (question) => {
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(question) };
+    return (await fetch(new URL(`/${page}ask`, harbour.address), request)).json();
+  };
+  const open = [null, "harbour", "town", "quay"].map((name) => ({ name, shown: 100 }));
+  const quay = async () => {
+    const rows = await asking({ ask: "tree", open });
+    const { people } = rows.find(({ entry }) => entry.name === "quay");
+    return { people, hasJory: rows.some(({ entry }) => entry.name === "jory") };
+  };
+  const before = await quay();
+  assert.equal(before.hasJory, false);
+  assert.equal((await asking({ ask: "command", line: "do move jory to gannet" })).error, undefined);
+  assert.deepEqual(await quay(), { people: before.people + 1, hasJory: true });
+});
