@@ -201,7 +201,7 @@ pub unsafe extern "C" fn loci_state_json(sim: *const LociSimulation, id: LociId,
     unsafe {
         ask(sim, (json, "json"), |running| match (id, &running.simulation) {
             (0, simulation) => LociBuffer::json(&simulation.state()),
-            (_, simulation) => LociBuffer::json(&simulation.state_of(&present(simulation, id)?.name())?),
+            (_, simulation) => LociBuffer::json(&simulation.state_of(present(simulation, id)?.name())?),
         })
     }
 }
