@@ -87,7 +87,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> Account {
         happenings: &mut happenings,
     };
     goals.review_by(view.now);
-    goals.review(desk);
+    goals.review(desk, &stack);
     goals.states.iter_mut().for_each(|state| state.blocked = false);
     let cleaning_up = (!stack.closing.is_empty()).then(|| rest.to_vec());
     let in_hand = (!rest.is_empty() && cleaning_up.is_none()).then_some(InHand { rest, begun });

@@ -117,25 +117,33 @@ impl Memory {
     ) {
         // A thing's notes lie together, so one search does for all of them.
         let first = self.notes.partition_point(|note| note.fact.thing() < thing);
-        let mut note = |key| {
+        for_what_shows(view, state, changes, |key| {
             let fact = Fact::new(thing, key);
-            let position = first + self.notes[first..].iter().take_while(|note| note.fact < fact).count();
-            if let Some(learned) = self.learn_at(position, view, fact, state) {
+            if let Some(learned) = self.learn_at(self.position_from(first, fact), view, fact, state) {
                 news.push((fact, learned));
             }
-        };
-        if changes & !(Changed::PLACE | Changed::GOODS) != 0 {
-            let props = view.world.rules.kind(state.kind).props.iter();
-            props
-                .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
-                .for_each(|prop| note(Key::Prop(prop.id)));
-        }
-        if changes & Changed::GOODS != 0 {
-            state.stocks().for_each(|(good, _)| note(Key::Stock(good)));
-        }
-        if changes & Changed::PLACE != 0 {
-            note(Key::Place);
-        }
+        });
+    }
+
+    /// Whether [`Memory::observe`] would list anything.
+    pub fn is_behind_on(&self, view: &View, thing: ThingId, state: &State, changes: u32) -> bool {
+        let (first, mut is_behind) = (self.notes.partition_point(|note| note.fact.thing() < thing), false);
+        for_what_shows(view, state, changes, |key| {
+            let fact = Fact::new(thing, key);
+            let note = self.notes.get(self.position_from(first, fact)).copied().filter(|note| note.fact == fact);
+            is_behind = is_behind || compare(view, fact, state, note).is_some_and(|(_, surprise)| surprise);
+        });
+        is_behind
+    }
+
+    /// Whether one fact is not as believed.
+    pub fn is_wrong_about(&self, view: &View, fact: Fact, state: &State) -> bool {
+        compare(view, fact, state, self.recall(fact).copied()).is_some_and(|(_, surprise)| surprise)
+    }
+
+    #[inline(always)]
+    fn position_from(&self, first: usize, fact: Fact) -> usize {
+        first + self.notes[first..].iter().take_while(|note| note.fact < fact).count()
     }
 
     /// Notes one fact from the truth, and says how that is news, if it is.
@@ -148,20 +156,7 @@ impl Memory {
     #[inline(always)]
     fn learn_at(&mut self, position: usize, view: &View, fact: Fact, state: &State) -> Option<Learned> {
         let (thing, old) = (fact.thing(), self.notes.get(position).copied().filter(|note| note.fact == fact));
-        let (bits, surprise) = match fact.key() {
-            Key::Place => (state.place.to_bits(), believed_place(view, thing, old) != Some(state.place.to_bits())),
-            Key::Stock(good) => (
-                state.stock(good),
-                old.map_or_else(|| assumed_stock(view, thing, good), |old| old.bits) != state.stock(good),
-            ),
-            Key::Prop(prop) => {
-                let prop = view.world.rules.kind(state.kind).prop(prop)?;
-                let (value, believed) =
-                    (state.read(prop).at(view.now), reading(view, thing, prop, old.as_ref()).at(view.now));
-                let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
-                (value.to_bits(), (value - believed).abs() > slack || value.is_nan() != believed.is_nan())
-            }
-        };
+        let (bits, surprise) = compare(view, fact, state, old)?;
         if old.is_some() {
             self.notes[position] = Note { fact, bits, seen: view.now };
         } else if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves {
@@ -188,6 +183,43 @@ impl Memory {
             Err(gap) => with_room!(self.searched).insert(gap, (lookout, now)),
         }
     }
+}
+
+/// Goes over the sides of a thing that can be seen, among those that `changes` has a bit for.
+#[inline(always)]
+fn for_what_shows(view: &View, state: &State, changes: u32, mut visit: impl FnMut(Key)) {
+    if changes & !(Changed::PLACE | Changed::GOODS) != 0 {
+        let props = view.world.rules.kind(state.kind).props.iter();
+        props
+            .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
+            .for_each(|prop| visit(Key::Prop(prop.id)));
+    }
+    if changes & Changed::GOODS != 0 {
+        state.stocks().for_each(|(good, _)| visit(Key::Stock(good)));
+    }
+    if changes & Changed::PLACE != 0 {
+        visit(Key::Place);
+    }
+}
+
+/// A fact's true value, and whether that differs from what is believed. `None` for a prop that the thing lacks.
+#[inline(always)]
+fn compare(view: &View, fact: Fact, state: &State, note: Option<Note>) -> Option<(u64, bool)> {
+    let thing = fact.thing();
+    Some(match fact.key() {
+        Key::Place => (state.place.to_bits(), believed_place(view, thing, note) != Some(state.place.to_bits())),
+        Key::Stock(good) => (
+            state.stock(good),
+            note.map_or_else(|| assumed_stock(view, thing, good), |it| it.bits) != state.stock(good),
+        ),
+        Key::Prop(prop) => {
+            let prop = view.world.rules.kind(state.kind).prop(prop)?;
+            let (value, believed) =
+                (state.read(prop).at(view.now), reading(view, thing, prop, note.as_ref()).at(view.now));
+            let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
+            (value.to_bits(), (value - believed).abs() > slack || value.is_nan() != believed.is_nan())
+        }
+    })
 }
 
 /// Areas and gates are part of the ground, which everybody can find their way on.

@@ -102,6 +102,8 @@ pub struct Goal {
     pub clauses: Vec<Clause>,
     /// Its conditions read what can change with no word to the actor: who is in view, or which things there are.
     pub restless: bool,
+    /// It waits on where somebody stands, so whoever has it is a lookout while its `during` is open.
+    pub watchful: bool,
     /// For one that others may help with, the prop that says how its actor stands with it.
     pub need: Option<PropId>,
     pub served_by: Vec<ActivityId>,
@@ -128,6 +130,7 @@ impl Goal {
             conflicts: Vec::new(),
             clauses: Vec::new(),
             restless: false,
+            watchful: false,
             need: None,
             served_by: Vec::new(),
             host: None,
@@ -174,6 +177,8 @@ pub struct Activity {
     pub finally: Vec<Step>,
     /// It fails as soon as this does not hold.
     pub maintain: Option<Condition>,
+    /// It waits on where somebody stands, so its actor is a lookout while it is under way.
+    pub watchful: bool,
     pub casting: Option<Casting>,
     /// The role that it passes its actor to, after its steps.
     pub role: Option<RoleId>,

@@ -80,6 +80,7 @@ impl Author<'_> {
             steps,
             finally: self.steps(fields, "finally", &cast),
             maintain: self.condition(fields.get("maintain"), &cast, Slot::ACTOR),
+            watchful: false,
             casting,
             role,
             fingerprint: Dice::named(&serde_json::json!(shape).to_string()).0,

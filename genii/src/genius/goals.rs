@@ -1,5 +1,7 @@
 //! An actor's goals: its own, those that were posted to it, and those that came with a role.
 
+use std::cell::RefCell;
+
 use loci_rules::{Bindings, Expr, Fact, Goal, GoalId, PersonaId, RoleId, Rulebook, ThingId, Time, with_room};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -7,6 +9,8 @@ use thin_vec::ThinVec;
 use super::Desk;
 use super::roles::Held;
 use super::troubles::{Setback, Trouble};
+use crate::View;
+use crate::beliefs::Beliefs;
 use crate::stopwatch::Account;
 
 /// A goal's position among the actor's. It is kept for good, even while the actor does not have the goal.
@@ -133,11 +137,16 @@ pub struct Goals {
 /// A goal's own priority, whoever holds it.
 #[inline]
 pub(crate) fn priority(desk: &Desk, goal: GoalId) -> f64 {
-    as_priority(match &desk.rules().goal(goal).priority {
+    own_priority(&desk.beliefs, goal)
+}
+
+#[inline]
+fn own_priority(beliefs: &Beliefs, goal: GoalId) -> f64 {
+    as_priority(match &beliefs.view.world.rules.goal(goal).priority {
         Expr::Constant(priority) => *priority,
         expr => {
-            let _lap = desk.beliefs.lap(Account::Goal(goal));
-            expr.value(&desk.beliefs, &Bindings::new(desk.actor(), ThingId::NONE))
+            let _lap = beliefs.lap(Account::Goal(goal));
+            expr.value(beliefs, &Bindings::new(beliefs.view.actor, ThingId::NONE))
         }
     })
 }
@@ -200,8 +209,19 @@ impl Goals {
     /// A role's goals are as urgent as the goal that passed the actor to it, times their own priority.
     #[inline]
     pub(crate) fn priority(&self, desk: &Desk, index: GoalIndex) -> f64 {
-        let own = priority(desk, self.id(index));
-        if let Origin::Role(role) = self.origin(index) { own * self.urgency_of(desk, role) } else { own }
+        self.priority_by(&desk.beliefs, index)
+    }
+
+    #[inline]
+    pub(super) fn priority_by(&self, beliefs: &Beliefs, index: GoalIndex) -> f64 {
+        let own = own_priority(beliefs, self.id(index));
+        if let Origin::Role(role) = self.origin(index) { own * self.urgency_of(beliefs, role) } else { own }
+    }
+
+    /// As if nothing had drifted, and the clock had stood still, since a time. What has been written since still counts.
+    pub(super) fn priority_without_drift(&self, desk: &Desk, index: GoalIndex, since: Time) -> f64 {
+        let view = &View { now: since, ..*desk.beliefs.view };
+        self.priority_by(&Beliefs { view, memory: desk.beliefs.memory, trace: &RefCell::default() }, index)
     }
 
     #[inline]

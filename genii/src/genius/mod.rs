@@ -52,6 +52,8 @@ pub enum Cue<'a> {
     },
     /// An operation met the truth and failed. `learned` says that a belief was put right by it.
     Failed { reason: Reason, learned: bool },
+    /// The plan that was made at this instant is off: what it needs goes to somebody who can be there sooner.
+    Outbid,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,6 +174,16 @@ impl Genius {
         self.stack.abandon(happenings);
     }
 
+    /// Whether any of its rules is waiting on where somebody stands.
+    pub fn is_watchful(&self, rules: &Rulebook, now: Time) -> bool {
+        let waits = |index| {
+            let goal = rules.goal(self.goals.id(index));
+            goal.watchful && self.goals.has(index) && goal.during.is_none_or(|it| it.phase(rules.clock(now)).open)
+        };
+        self.goals.indices().any(waits)
+            || self.stack.all().any(|frame| frame.activity(rules).is_some_and(|it| it.watchful))
+    }
+
     /// Whether the activity that has asked for a role or a cast is still there to hear the answer.
     pub fn is_asking(&self) -> bool {
         self.stack.frames.last().is_some_and(|frame| frame.signal == Signal::Asked)
@@ -218,12 +230,13 @@ impl Genius {
     }
 
     fn deliberate(&mut self, desk: &mut Desk, cue: Cue) -> Intent {
-        self.goals.review(desk);
+        self.goals.review(desk, &self.stack);
         if let Some(graph) = &mut desk.graph {
             graph.goals = Some(self.goals.active().collect());
         }
         let (mut in_hand, mut weigh, mut news) = (None, false, false);
         match cue {
+            Cue::Outbid => self.stack.take_back(desk),
             Cue::Free => self.stack.hand_over(desk),
             Cue::Busy { rest, begun, weigh: all, news: any } => {
                 (in_hand, weigh, news) = (Some(InHand { rest, begun }), all, any)
@@ -235,8 +248,9 @@ impl Genius {
             if in_hand.is_none() {
                 weigh |= stack.wind_up(desk, goals);
             }
-            if goals.review_at <= desk.now() {
-                goals.review(desk);
+            let may_turn_tables = weigh && goals.restless && goals.entries.iter().any(|entry| entry.overruled);
+            if goals.review_at <= desk.now() || may_turn_tables {
+                goals.review(desk, stack);
             }
             if !stack.closing.is_empty() {
                 let works = |&InHand { rest, begun }: &InHand| {

@@ -7,6 +7,7 @@ use loci_rules::{Bindings, Duration, Goal, GoalId, ThingId, Time};
 use smallvec::SmallVec;
 
 use super::goals::{Entry, GoalIndex, GoalState, Goals, Watcher};
+use super::stack::Stack;
 use super::troubles::Trouble;
 use super::{Desk, Happening, clauses};
 use crate::Learned;
@@ -41,7 +42,7 @@ impl Standing {
 
 impl Goals {
     /// Brings every goal's state up to the present.
-    pub(crate) fn review(&mut self, desk: &mut Desk) {
+    pub(crate) fn review(&mut self, desk: &mut Desk, stack: &Stack) {
         let now = desk.now();
         if now < self.review_at && !self.restless {
             return;
@@ -63,7 +64,7 @@ impl Goals {
         }
         self.review_at = self.entries.iter().fold(self.review_at, |earliest, entry| earliest.min(entry.due));
         if !contested.is_empty() {
-            self.settle_conflicts(desk, &mut contested);
+            self.settle_conflicts(desk, &mut contested, stack.held_since(desk.rules()));
         }
         for position in 0..self.troubles.len() {
             let Trouble { goal, retry_at, .. } = self.troubles[position];
@@ -77,9 +78,15 @@ impl Goals {
     }
 
     /// The most urgent first, and of equals, the one that is active already. A goal that is overruled overrules nothing,
-    /// and one that is done or dropped takes no part.
-    fn settle_conflicts(&mut self, desk: &mut Desk, contested: &mut [(GoalIndex, Standing)]) {
-        let urgency = |index, standing: Standing| if standing.active { self.priority(desk, index) } else { 0.0 };
+    /// and one that is done or dropped takes no part. Drift decides nothing between old rivals until the round is over.
+    fn settle_conflicts(&mut self, desk: &mut Desk, contested: &mut [(GoalIndex, Standing)], held_since: Option<Time>) {
+        let urgency = |index: GoalIndex, standing: Standing| match held_since {
+            _ if !standing.active => 0.0,
+            Some(since) if self.state(index).active || self.entries[usize::from(index)].overruled => {
+                self.priority_without_drift(desk, index, since)
+            }
+            _ => self.priority(desk, index),
+        };
         contested.sort_by(|&(a, of_a), &(b, of_b)| {
             urgency(b, of_b).total_cmp(&urgency(a, of_a)).then(self.state(b).active.cmp(&self.state(a).active))
         });

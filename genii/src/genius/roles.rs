@@ -8,6 +8,7 @@ use loci_rules::{Bindings, Reason, RoleId, Rulebook, ThingId, Time, with_room};
 use super::goals::{GoalIndex, Goals, Origin};
 use super::troubles::{Setback, Why};
 use super::{Desk, Happening, Request};
+use crate::beliefs::Beliefs;
 
 /// A place at a specialist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,12 +79,12 @@ impl Goals {
         self.origin(self.held(role)?.passed_for()?).role()
     }
 
-    pub(super) fn urgency_of(&self, desk: &Desk, role: RoleId) -> f64 {
+    pub(super) fn urgency_of(&self, beliefs: &Beliefs, role: RoleId) -> f64 {
         let Some(held) = self.held(role) else { return 0.0 };
         let with = || Bindings::new(self.actor, held.membership.site);
-        match (held.passed_for(), &desk.rules().role(role).priority) {
-            (Some(goal), _) => self.priority(desk, goal),
-            (None, Some(priority)) => priority.value(&desk.beliefs, &with()).max(0.0),
+        match (held.passed_for(), &beliefs.view.world.rules.role(role).priority) {
+            (Some(goal), _) => self.priority_by(beliefs, goal),
+            (None, Some(priority)) => priority.value(beliefs, &with()).max(0.0),
             (None, None) => 1.0,
         }
     }

@@ -1,7 +1,7 @@
 //! Between two rounds of the top frame: whether its activity goes round again, is done, or gives way to a better one.
 
 use loci_rules::expr::Cast;
-use loci_rules::{ActivityId, Bindings, Outcome, Step};
+use loci_rules::{ActivityId, Bindings, Outcome, Rulebook, Step, Time};
 
 use super::Desk;
 use super::choice::Search;
@@ -12,6 +12,25 @@ use crate::offers::Survey;
 use crate::plan::GOING_TO_SITE;
 
 impl Stack {
+    /// When the top frame's round began, unless that is complete.
+    pub(super) fn held_since(&self, rules: &Rulebook) -> Option<Time> {
+        let under_way = self.frames.last().filter(|frame| usize::from(frame.step) <= frame.steps(rules).len());
+        under_way.map(|frame| frame.round_began)
+    }
+
+    /// Takes back what was chosen at this instant, with no blame on it. One that never got going has nothing to clean up.
+    pub(super) fn take_back(&mut self, desk: &mut Desk) {
+        let now = desk.now();
+        while let Some(frame) = self.frames.last_mut().filter(|frame| frame.round_began == now && !frame.acted) {
+            if frame.round > 0 {
+                return self.pop(desk, Outcome::Done);
+            }
+            frame.quit_company(true, desk.happenings);
+            frame.report_end(Outcome::Interrupted, desk.happenings);
+            self.frames.pop();
+        }
+    }
+
     /// Closes the rounds that are complete. True if there were any.
     pub(super) fn wind_up(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
         let (rules, mut any) = (desk.rules(), false);

@@ -85,11 +85,16 @@ pub fn score(desk: &mut Desk, goals: &mut Goals, stack: &Stack, rivals: Rivals, 
     let range = |goal: GoalId| motivation::range(rules, persona, temperament, goal);
     // Each rival with the most that it could score.
     let mut ranked = SmallVec::<[(f64, f64, GoalIndex); 8]>::new();
+    // In the middle of a round, motivations may tip the balance, and drift may not.
+    let held_since = stack.held_since(rules).filter(|_| in_hand.is_some() && rivals == Rivals::All);
     for index in goals.indices() {
         let state = &mut goals.states[usize::from(index)];
         let fresh = std::mem::take(&mut state.fresh);
         if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
-            let priority = goals.priority(desk, index);
+            let priority = match held_since {
+                Some(since) if !fresh => goals.priority_without_drift(desk, index, since),
+                _ => goals.priority(desk, index),
+            };
             ranked.push((priority * range(goals.id(index)).1, priority, index));
         }
     }
