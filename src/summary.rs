@@ -34,6 +34,8 @@ pub struct Summary {
     pub activities: BTreeMap<String, ActivityCounts>,
     /// Every good of the world.
     pub goods: BTreeMap<String, GoodCounts>,
+    /// How often each event has been emitted: by actors, specialists, plots and the game. One that never has is left out.
+    pub emitted: BTreeMap<String, u64>,
     /// Each goal that has had no way forward through a day of being active, or in two `during` windows running.
     pub stalled: Vec<Stall>,
 }
@@ -114,6 +116,7 @@ impl Summary {
             decisions: engine.decisions(),
             activities: rules.activities.iter().map(|activity| activity.name.clone()).zip(activities).collect(),
             goods: rules.goods.iter().cloned().zip(goods).collect(),
+            emitted: engine.emitted(),
             stalled: stalled
                 .map(|stall| Stall {
                     actor: atlas.name(stall.actor),

@@ -1,5 +1,6 @@
 //! What happened: events for whoever listens, and the tallies that are always kept.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use loci_genii::genius::roles::Membership;
@@ -144,6 +145,8 @@ pub struct Chronicle {
     pub cues: Option<Box<Cues>>,
     pub meter: Option<Box<Meter>>,
     pub decisions: u64,
+    /// How often each event has been emitted here.
+    pub emitted: BTreeMap<TextId, u64>,
     /// For each activity, by the kind of actor, sorted.
     tallies: Vec<SmallVec<[(KindId, Tally); 1]>>,
 }
@@ -204,6 +207,11 @@ impl Chronicle {
         let position = kinds.iter().take_while(|(other, _)| *other < kind).count();
         with_room!(*kinds).insert(position, (kind, Tally::default()));
         &mut kinds[position].1
+    }
+
+    pub fn count_emitted(&mut self, what: TextId, times: u64) {
+        let count = self.emitted.entry(what).or_default();
+        *count = count.saturating_add(times);
     }
 
     pub fn tallies(&self) -> impl Iterator<Item = (ActivityId, KindId, Tally)> + '_ {

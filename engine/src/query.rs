@@ -257,6 +257,16 @@ impl Engine {
         tallies
     }
 
+    /// How often each event has been emitted, by name.
+    pub fn emitted(&self) -> BTreeMap<String, u64> {
+        let mut emitted = BTreeMap::<_, u64>::new();
+        for (what, &count) in self.shards.iter().flat_map(|shard| &shard.chronicle.emitted) {
+            let sum = emitted.entry(self.text(what.index())).or_default();
+            *sum = sum.saturating_add(count);
+        }
+        emitted.into_iter().map(|(what, count)| (what.into(), count)).collect()
+    }
+
     pub fn ledger(&self) -> Ledger {
         let mut ledger = Ledger::new(self.world.rules.goods.len());
         self.shards.iter().for_each(|shard| ledger.absorb(&shard.ledger));

@@ -51,7 +51,10 @@ fn open(name: &str, make: impl FnOnce() -> Story) -> Story {
     let [old, new] = [fs::read_to_string(record).unwrap(), contents(&simulation).to_string()];
     assert_within(&serde_json::from_str(&old).unwrap(), &serde_json::from_str(&new).unwrap(), name);
     assert!(simulation.migration().amendments().is_empty());
-    Story::resuming(simulation)
+    let mut story = Story::resuming(simulation);
+    // Saved again, it is in the present format, and has lost nothing on the way.
+    assert_eq!(contents(&story.save_and_resume().simulation).to_string(), new);
+    story
 }
 
 fn told(source: Source, script: &str, until: &str) -> Story {

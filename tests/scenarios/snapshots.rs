@@ -3,7 +3,7 @@
 use genius_loci::{Alternative, Error, Motivation, Simulation, Source};
 
 use crate::bakes::{BRICKWORKS, baked};
-use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, assert_near, at_both_levels, load, span};
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, assert_near, at_both_levels, load, scene, span};
 
 fn snapshot(world: &str, time: &str) -> Vec<u8> {
     Story::of(Source::text(world)).until(time).simulation.to_bytes()
@@ -122,4 +122,34 @@ fn a_snapshot_whose_own_world_no_longer_loads_is_fitted_to_the_patch_all_the_sam
         assert_near(after.number("glass", "hours_left"), 24.0);
         assert!(after.until("4d").ledger("bricks").made > before.ledger("bricks").made);
     }
+}
+
+#[test]
+fn a_later_format_is_refused_as_such() {
+    let mut bytes = snapshot(STABLE, "1m");
+    bytes[8] += 1;
+    assert!(refusal(Simulation::from_bytes(&bytes)).contains("use a newer loci"));
+}
+
+#[test]
+fn emitted_events_are_counted_by_name_across_saves_and_patches() {
+    let world = r#"
+        area.tower = {}
+        kind.bell = { suffers = ["pull"], props.rung = 0 }
+        kind.ringer = { performs = ["pull"], goals = ["ring"] }
+        thing.bell = { kind = "bell", in = "tower" }
+        thing.ringer = { kind = "ringer", in = "tower" }
+        interaction.pull = { takes = "1h", then = ["target.rung += 1", "emit toll"] }
+        goal.ring = { want = "bell.rung >= 3" }
+        plot.dusk.start = "day"
+        plot.dusk.transition.fall = { from = "day", to = "night", after = "90m", then = ["emit sunset", "emit toll"] }
+    "#;
+    at_both_levels(scene(world), |story| {
+        assert!(story.summary().emitted.is_empty());
+        story.until("2h30m").apply("emit thunder").save_and_resume();
+        let patched = load(scene(world).set("area.yard={}"));
+        story.simulation = Simulation::from_bytes_in(&story.simulation.to_bytes(), &patched).unwrap();
+        let counts = [("sunset", 1), ("thunder", 1), ("toll", 4)].map(|(what, count)| (what.to_string(), count));
+        assert_eq!(story.until("1d").summary().emitted, counts.into());
+    });
 }

@@ -27,8 +27,9 @@ def truth(source: BytesIO) -> bool:
 class Schema:
     """A function for each of the page's types. A record is read as a dict, and a choice as its case and its value."""
 
-    def __init__(self) -> None:
-        text = re.sub("#.*", "", "".join(code_blocks("snapshot-format.md", "schema")))
+    def __init__(self, version: int = 2) -> None:
+        self.version, text = version, "".join(code_blocks("snapshot-format.md", "schema"))
+        text = re.sub("#.*", "", text if version >= 2 else re.sub("(?m)^.*since 2$", "", text))
         self.tokens = deque(re.findall(r"\w+|\S", text))
         self.types: dict[str, Read] = {
             name: lambda source, form=form: number(source, form) for name, form in NUMBERS.items()
@@ -83,7 +84,7 @@ class Schema:
 class Snapshot:
     def __init__(self, schema: Schema, data: bytes) -> None:
         file = BytesIO(data)
-        assert (file.read(8), number(file, "I")) == (b"LOCISNAP", 1)
+        assert (file.read(8), number(file, "I")) == (b"LOCISNAP", schema.version)
 
         def chunk(position: int, name: str) -> dict:
             stored, unpacked, checksum = struct.unpack("<IIQ", file.read(16))

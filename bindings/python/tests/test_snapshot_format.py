@@ -1,6 +1,7 @@
 """The format's specification is enough to read what the engine writes."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from conftest import VILLAGE, code_blocks
@@ -28,6 +29,10 @@ def check(schema: Schema, simulation: loci.Simulation) -> Snapshot:
             props = {prop: value for prop, value in snapshot.props(thing).items() if prop in shown}
             wanted = {prop: float(shown[prop]) if isinstance(shown[prop], bool) else shown[prop] for prop in props}
             assert props == pytest.approx(wanted), name
+    emitted = Counter()
+    for shard in snapshot.played():
+        emitted.update({snapshot.glossary["texts"][what]: count for what, count in shard["emitted"]})
+    assert emitted == summary["emitted"]
     tokens = {plot["name"]: +Counter(dict(plot["tokens"])) for plot in snapshot.header["plots"]}
     assert tokens == {name: +Counter(plot["places"]) for name, plot in simulation.plots().items()}
     return snapshot
@@ -59,6 +64,13 @@ def test_a_reader_of_the_specification_agrees_with_the_engine() -> None:
         check(schema, company)
 
     assert schema.unused <= {"NativeState"}, "only code in Rust has a native state"
+
+
+def test_the_specification_tells_what_format_1_lacks() -> None:
+    kept = sorted((Path(__file__).parents[3] / "tests/kept/format-1").glob("*.loci"))
+    assert kept
+    for path in kept:
+        assert Snapshot(Schema(version=1), path.read_bytes()).shards
 
 
 def test_first_values_are_rolled_as_specified() -> None:

@@ -50,8 +50,9 @@ pub(super) fn source_of(world: &Blueprint, signal: &Signal) -> Option<Settlement
 }
 
 impl Chronicle {
-    /// Tells an emission to the plots that wait for it, and to whoever listens.
+    /// Counts an emission, and tells it to the plots that wait for it, and to whoever listens.
     pub fn publish(&mut self, world: &Blueprint, things: &Things, now: Time, emission: Emission) {
+        self.count_emitted(emission.what, 1);
         self.cue_plots(world, things, now, &emission);
         self.emit(now, || EventKind::Emitted(emission));
     }

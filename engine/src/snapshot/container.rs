@@ -3,9 +3,11 @@
 //! `LOCISNAP`, the format as a `u32`, and then chunks. A chunk is its stored length (`u32`), its unpacked length
 //! (`u32`), an XXH3 of the stored bytes seeded with its position (`u64`), and an LZ4 block. All is little-endian.
 
+use std::cell::Cell;
+
 use bincode::config::Config;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{FORMAT, SnapshotError};
@@ -15,6 +17,16 @@ const CHUNK_BYTES_MAX: usize = 1 << 31;
 /// LZ4 cannot pack better than this, so a larger claim is a lie that must not be allocated for.
 const PACKING_MAX: usize = 256;
 const WRONG_LENGTH: &str = "has the wrong length";
+
+thread_local! {
+    /// That of the chunk which this thread is decoding. Serde has no other way to tell a field.
+    static DECODING: Cell<u32> = const { Cell::new(FORMAT) };
+}
+
+/// Reads a field that format 1 lacks, where it takes up no bytes and has its default.
+pub fn since_2<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(source: D) -> Result<T, D::Error> {
+    if DECODING.get() < 2 { Ok(T::default()) } else { T::deserialize(source) }
+}
 
 /// The legacy encoding is the one that bincode's successors read. Without a limit a bad length aborts the process.
 fn encoding() -> impl Config {
@@ -55,6 +67,7 @@ pub fn chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
 /// One that has passed its checksum.
 pub struct Chunk<'a> {
     packed: &'a [u8],
+    format: u32,
     /// When unpacked.
     pub length: usize,
 }
@@ -63,6 +76,7 @@ impl Chunk<'_> {
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
         let unpacked = lz4_flex::block::decompress(self.packed, self.length).ok();
         let unpacked = unpacked.filter(|bytes| bytes.len() == self.length).ok_or(WRONG_LENGTH)?;
+        DECODING.set(self.format);
         match bincode::serde::decode_from_slice(&unpacked, encoding()) {
             Ok((record, used)) if used == self.length => Ok(record),
             _ => Err("cannot be decoded"),
@@ -72,14 +86,16 @@ impl Chunk<'_> {
 
 pub struct Reader<'a> {
     rest: &'a [u8],
+    format: u32,
     position: u64,
 }
 
 impl<'a> Reader<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, SnapshotError> {
-        let mut reader = Self { rest: bytes.strip_prefix(MAGIC).ok_or(SnapshotError::NotASnapshot)?, position: 0 };
+        let rest = bytes.strip_prefix(MAGIC).ok_or(SnapshotError::NotASnapshot)?;
+        let mut reader = Self { rest, format: FORMAT, position: 0 };
         match reader.bytes().map(u32::from_le_bytes) {
-            Some(FORMAT) => Ok(reader),
+            Some(format @ 1..=FORMAT) => Ok(Self { format, ..reader }),
             Some(other) => Err(SnapshotError::Format(other)),
             None => Err(SnapshotError::Damaged("it ends in the header".into())),
         }
@@ -101,7 +117,9 @@ impl<'a> Reader<'a> {
             return Err("fails its checksum");
         }
         self.position += 1;
-        (length <= packed.len() * PACKING_MAX).then_some(Chunk { packed, length }).ok_or(WRONG_LENGTH)
+        (length <= packed.len() * PACKING_MAX)
+            .then_some(Chunk { packed, format: self.format, length })
+            .ok_or(WRONG_LENGTH)
     }
 
     pub fn record<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {

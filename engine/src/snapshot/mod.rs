@@ -26,14 +26,14 @@ pub use container::{pack_state, unpack_state};
 pub use patch::report::{Amended, Report};
 use records::{Gazetteer, Glossary, Header, ShardChunk};
 
-/// The version of the layout of a snapshot.
-pub const FORMAT: u32 = 1;
+/// The version of the layout of a snapshot. Every earlier one is read too.
+pub const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SnapshotError {
     #[error("this is not a loci snapshot")]
     NotASnapshot,
-    #[error("this snapshot has format {0}, and this version of loci reads format {FORMAT}; use a newer loci")]
+    #[error("this snapshot has format {0}, and this version of loci reads formats 1 to {FORMAT}; use a newer loci")]
     Format(u32),
     #[error("this snapshot is damaged: {0}")]
     Damaged(String),

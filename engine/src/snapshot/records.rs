@@ -3,9 +3,17 @@
 //!
 //! A `Word` is a position in one of the glossary's lists, and an [`Id`] one in a shard's list of names.
 //! Times are milliseconds since the world's start.
+//!
+//! Format 1 must go on opening, so no field that it has may be removed, moved or given another type. To add to a record:
+//!
+//! - mark a new field, of any struct, `#[serde(deserialize_with = "since_2")]`. A snapshot of format 1 gives it its
+//!   `Default`, which must mean what the first release did without it;
+//! - put a new case of an enum last;
+//! - write either into `docs/snapshot-format.md`, ending the line with the comment `# since 2`.
 
 use serde::{Deserialize, Serialize};
 
+use super::container::since_2;
 use super::past_records::{PastRecord, StayRecord};
 use super::plot_records::PlotRecord;
 
@@ -159,6 +167,9 @@ records! {
         pub sights: Vec<(Id, Vec<Id>)>,
         /// The stays that have ended here and are still remembered.
         pub diary: Vec<StayRecord>,
+        /// How often each event has been emitted here.
+        #[serde(deserialize_with = "since_2")]
+        pub emitted: Vec<(Word, u64)>,
     }
 
     #[derive(Default)]

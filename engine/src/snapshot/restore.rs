@@ -6,7 +6,7 @@ use loci_genii::{Act, Look, Mind, Op};
 use loci_lod::{Blueprint, Detail, Observer, Passage};
 use loci_rules::expr::Cast;
 use loci_rules::state::STOCK_MAX;
-use loci_rules::{Duration, Geography, KindId, Location, Place, Reserve, SettlementId, State, ThingId, Time};
+use loci_rules::{Duration, Geography, KindId, Location, Place, Reserve, SettlementId, State, TextId, ThingId, Time};
 use rayon::ThreadPool;
 
 use super::patch::regroup::regroup;
@@ -224,6 +224,10 @@ impl Translator<'_> {
             if let Some((activity, kind)) = self.activity(activity).zip(self.kind(kind)) {
                 shard.chronicle.tally(activity, kind).add(Tally { done, failed, interrupted, rounds });
             }
+        }
+        for &(what, count) in &record.emitted {
+            let what = self.text(what).ok_or_else(|| self.broken("a count of events"))?;
+            shard.chronicle.count_emitted(TextId::at(what), count);
         }
         (shard.chronicle.decisions, shard.departures) = (record.decisions, record.departures);
         Ok(())

@@ -223,6 +223,7 @@ impl Scribe<'_> {
                     (activity.0.into(), kind.0.into(), [t.done, t.failed, t.interrupted, t.rounds])
                 })
                 .collect(),
+            emitted: shard.chronicle.emitted.iter().map(|(what, &count)| (what.index() as Word, count)).collect(),
             decisions: shard.chronicle.decisions,
             departures: shard.departures,
             specialists: self.specialists(&shard.specialists),

@@ -45,6 +45,7 @@ impl Dealer<'_> {
         let shard = &mut self.shards[home.index()];
         add_up(&mut shard.ledger, &saved.ledger);
         shard.tallies.extend(&saved.tallies);
+        shard.emitted.extend(&saved.emitted);
         shard.decisions = shard.decisions.wrapping_add(saved.decisions);
         shard.departures = shard.departures.wrapping_add(saved.departures);
     }
