@@ -6,11 +6,12 @@ use loci_rules::attempt::check_changes;
 use loci_rules::ledger::Account;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Bindings, Change, Changes, Effect, Fact, Facts, GoalId, GoodId, Key, Ledger, Location, Need, Place, PropSpec,
-    State, ThingId, Time,
+    Bindings, Change, Changes, Effect, Fact, Facts, GoalId, Key, Ledger, Location, Need, Place, PropSpec, State,
+    ThingId, Time,
 };
 
 use crate::events::Emission;
+use crate::news::{Bulletin, Letter};
 use crate::past::Word;
 use crate::things::Things;
 
@@ -65,12 +66,13 @@ pub enum Affair {
 
 /// Who changes things, where and when.
 #[derive(Clone, Copy, Debug)]
-pub struct Cause {
+pub struct Cause<'a> {
     /// `NONE` for the host.
     pub actor: ThingId,
     pub at: Location,
     pub time: Time,
     pub seed: u64,
+    pub bulletin: &'a Bulletin,
 }
 
 /// An interaction that can be heard, and what it changed.
@@ -88,7 +90,7 @@ pub fn apply(
     things: &mut Things,
     ledger: &mut Ledger,
     changes: &[Change],
-    Cause { actor, at: mover, time, seed }: Cause,
+    cause @ Cause { actor, at: mover, time, seed, .. }: Cause,
     aftermath: &mut Aftermath,
 ) {
     let first_affair = aftermath.affairs.len();
@@ -111,8 +113,14 @@ pub fn apply(
                     && let Some(state) = things.touch(owner, Changed::prop(spec))
                 {
                     state.write(spec, value, time);
-                    aftermath.changed.push(Fact::new(owner, Key::Prop(prop)));
+                } else {
+                    things.send(world, Letter { sent: time, owner, prop, value, adds: false }, cause);
                 }
+                aftermath.changed.push(Fact::new(owner, Key::Prop(prop)));
+            }
+            Change::Add { owner, prop, amount } => {
+                things.send(world, Letter { sent: time, owner, prop, value: amount, adds: true }, cause);
+                aftermath.changed.push(Fact::new(owner, Key::Prop(prop)));
             }
             Change::Move { thing, to } => relocate(world, things, thing, world.atlas.place_in(to, mover), aftermath),
             Change::Bequeath { from, to } => bequeath(world, things, from, to, aftermath),
@@ -137,7 +145,12 @@ pub fn apply(
     // Last, so that what the same interaction takes out of a thing is not lost with it.
     for change in changes {
         match *change {
-            Change::Remove { thing } => remove(world, things, ledger, thing, aftermath),
+            Change::Remove { thing } => {
+                remove(world, things, ledger, thing, aftermath);
+                if world.publicity.tells_removals && !actor.is_none() {
+                    things.outgoing.get_or_insert_default().removed.push(thing);
+                }
+            }
             Change::Become { thing, kind } => {
                 let Some(old) = things.change_kind(world, thing, kind, (seed, time)) else { continue };
                 let props = world
@@ -225,11 +238,7 @@ pub fn resolve_what_can_be(facts: &impl Facts, effects: &[Effect], with: &Bindin
     changes.clear();
     for effect in effects {
         let before = changes.len();
-        let is_here =
-            |change: &Change| !matches!(*change, Change::Move { to, .. } if facts.stock(to, GoodId(0)).is_none());
-        if effect.resolve(facts, with, changes).and_then(|()| check_changes(facts, changes)).is_err()
-            || !changes.iter().all(is_here)
-        {
+        if effect.resolve(facts, with, changes).and_then(|()| check_changes(facts, changes)).is_err() {
             changes.truncate(before);
         }
     }

@@ -15,6 +15,7 @@ use crate::drama::Progress;
 use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::interest::Interest;
+use crate::news::News;
 use crate::pacing::Calendar;
 use crate::reins::Withdrawal;
 use crate::shard::{Run, Shard};
@@ -41,6 +42,7 @@ pub struct Engine {
     /// While some shards have yet to reach the present: the first event since they all stood together.
     pub(crate) held_from: Option<usize>,
     pub(crate) calendar: Calendar,
+    pub(crate) news: News,
     pub(crate) shortest_road: Option<Duration>,
     /// In step with the world's plots.
     pub(crate) plots: Vec<Progress>,
@@ -57,6 +59,7 @@ impl Engine {
     pub fn new(world: Arc<Blueprint>, seed: u64) -> Self {
         let (shards, pins) = (Shards::new(world.clone(), seed), world.tension.pins.clone());
         let mut engine = Self::assemble(world, seed, Time(0), shards);
+        engine.start_news();
         engine.move_membrane(|membrane| membrane.pins = pins);
         engine
     }
@@ -67,6 +70,7 @@ impl Engine {
         let plots = world.rules.repertoire.plots.iter().map(|plot| Progress::start(plot, now)).collect();
         let (membrane, abroad, texts, barriers, interests, events, held_from) = Default::default();
         Self {
+            news: News::new(&world),
             world,
             seed,
             now,
@@ -92,6 +96,10 @@ impl Engine {
         self.seed
     }
 
+    pub(crate) fn run(&self) -> Run<'_> {
+        Run { world: &self.world, seed: self.seed, bulletin: &self.news.bulletin }
+    }
+
     pub fn now(&self) -> Time {
         self.now
     }
@@ -115,6 +123,7 @@ impl Engine {
 
     /// Takes a shard's events, delivers its travellers and books its next turn.
     pub(crate) fn collect_from(&mut self, id: SettlementId) {
+        self.news.stir(id, &self.shards);
         let shard = self.shards.shell_mut(id);
         self.events.append(&mut shard.chronicle.events);
         self.calendar.book(shard);
@@ -123,9 +132,11 @@ impl Engine {
         }
         while let Some(traveller) = self.shards.shell_mut(id).outbox.pop() {
             self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
-            let destination = &mut self.shards[traveller.to.settlement.index()];
+            let to = traveller.to.settlement;
+            let destination = &mut self.shards[to.index()];
             destination.inbox.insert(traveller.stamp, traveller);
             self.calendar.book(destination);
+            self.news.stir(to, &self.shards);
         }
         while let Some((stamp, shipment)) = self.shards.shell_mut(id).shipped.pop() {
             self.calendar.book(self.shards.send(stamp, shipment));
@@ -148,7 +159,7 @@ impl Engine {
         id: SettlementId,
         work: impl FnOnce(&mut Shard, Run, &mut Workspace) -> T,
     ) -> T {
-        let run = Run { world: &self.world, seed: self.seed };
+        let run = Run { world: &self.world, seed: self.seed, bulletin: &self.news.bulletin };
         let (shard, behind) = (&mut self.shards[id.index()], self.held_from.map(|_| self.now));
         let result = WORKSPACE.with_borrow_mut(|workspace| {
             behind.into_iter().for_each(|now| shard.run(run, now, workspace));

@@ -118,7 +118,7 @@ impl Shard {
     }
 
     /// Brings back what the refs of those who have just arrived lead to, and sees that it will fold again.
-    pub fn unfold_for(&mut self, Run { world, seed }: Run, now: Time, arrivals: &Things) {
+    pub fn unfold_for(&mut self, Run { world, seed, .. }: Run, now: Time, arrivals: &Things) {
         for referent in arrivals.entries().flat_map(|(_, thing)| referents(world, thing)) {
             if self.present.things.folded.contains_key(&referent) && !world.atlas.is_actor(referent) {
                 self.present.things.unfold(world, referent, None, (seed, now));
@@ -147,7 +147,7 @@ impl Shard {
     /// Brings back the folded things that are `wanted`, each by its last spot.
     pub fn unfold(
         &mut self,
-        run @ Run { world, seed }: Run,
+        run @ Run { world, seed, .. }: Run,
         now: Time,
         wanted: impl Fn(&Self, ThingId, Spot) -> bool,
         aftermath: &mut Aftermath,

@@ -12,7 +12,7 @@ use crate::shard::{Run, Shard};
 impl Shard {
     /// Goes as far as habit does. `None` if that is not the whole turn, and the executor must take it from there.
     #[inline(always)]
-    pub fn keep_habits(&mut self, run @ Run { world, seed }: Run, now: Time, position: usize) -> Option<()> {
+    pub fn keep_habits(&mut self, run @ Run { world, seed, .. }: Run, now: Time, position: usize) -> Option<()> {
         let (rules, actor) = (&world.rules, &mut self.present.actors[position]);
         let (id, thing) = (actor.id, self.present.things.entry_mut(actor.id)?);
         let (kind, Place::At(here)) = (rules.kind(thing.state.kind), thing.state.place) else { return None };

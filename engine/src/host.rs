@@ -124,8 +124,19 @@ impl Engine {
     pub(crate) fn work_out(&mut self, effects: &[(&Effect, Bindings)], bearing: Bearing) -> Result<Changes, String> {
         bearing.settlements.into_iter().for_each(|id| self.catch_up_in(id));
         bearing.clutter.into_iter().for_each(|thing| self.keep(thing));
+        let changes = self.resolve(effects)?;
+        if !self.news.has_letters(&self.shards) {
+            return Ok(changes);
+        }
+        // Now that they cannot be refused, they come after what was written earlier and is still under way.
+        let named: Vec<_> = effects.iter().flat_map(|(effect, with)| self.named_by(effect, with)).collect();
+        self.proclaim(named);
+        Ok(self.resolve(effects).unwrap_or(changes))
+    }
+
+    fn resolve(&self, effects: &[(&Effect, Bindings)]) -> Result<Changes, String> {
         let mut changes = Changes::new();
-        let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(&*self, with, &mut changes));
+        let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(self, with, &mut changes));
         let mut given_goals = changes
             .iter()
             .filter_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None });
@@ -136,7 +147,7 @@ impl Engine {
             let cause = if is_player(thing) { "is a player, and has no goals" } else { "is not an actor" };
             return Err(format!("{} {cause}", self.world.atlas.name(thing)));
         }
-        resolved.and_then(|()| check_changes(&*self, &changes)).map_err(|obstacle| self.refusal(obstacle, effects))?;
+        resolved.and_then(|()| check_changes(self, &changes)).map_err(|obstacle| self.refusal(obstacle, effects))?;
         Ok(changes)
     }
 

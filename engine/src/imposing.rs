@@ -1,7 +1,7 @@
 //! Carrying out the changes that the host or a plot commands, in whichever settlement or on whichever road they fall.
 
 use loci_genii::beliefs::census;
-use loci_rules::{Change, Changes, Ledger, Location, Place, SettlementId, ThingId, ValueType};
+use loci_rules::{Change, Changes, Fact, Key, Ledger, Location, Place, SettlementId, ThingId, ValueType};
 
 use crate::Engine;
 use crate::effects::{self, Cause, clear_refs};
@@ -35,7 +35,7 @@ impl Engine {
 
     pub(crate) fn impose(&mut self, change: Change) {
         match change {
-            Change::Set { owner, .. } => self.impose_on(owner, change, true),
+            Change::Set { owner, .. } | Change::Add { owner, .. } => self.impose_on(owner, change, true),
             Change::Goods { from, to, .. } if from.is_none() || to.is_none() => {
                 self.impose_on(from.min(to), change, true)
             }
@@ -46,14 +46,11 @@ impl Engine {
             }
             Change::Move { thing, to } => self.relocate(thing, to, None),
             Change::Remove { thing } => {
-                self.end_journey_of(thing, false);
                 self.impose_on(thing, change, true);
-                self.forget_everywhere(thing);
+                let cleared = self.forget_everywhere(&[thing]);
+                self.proclaim_changes(&cleared);
             }
-            Change::Become { thing, .. } => {
-                self.end_journey_of(thing, true);
-                self.impose_on(thing, change, true);
-            }
+            Change::Become { thing, .. } => self.impose_on(thing, change, true),
             Change::Bequeath { from, to } => {
                 for held in self.party_of(from).things.contents(from).to_vec() {
                     self.impose(Change::Move { thing: held, to });
@@ -81,7 +78,6 @@ impl Engine {
 
     /// In an area it comes to stand on `spot`, or without one where it is, if that is in the area.
     pub(crate) fn relocate(&mut self, thing: ThingId, to: ThingId, spot: Option<Location>) {
-        self.end_journey_of(thing, false);
         self.bring(thing, to, spot);
         self.impose_all(thing, &[Change::Move { thing, to }], true, spot);
     }
@@ -92,11 +88,23 @@ impl Engine {
     }
 
     fn impose_all(&mut self, subject: ThingId, changes: &[Change], on_the_books: bool, at: Option<Location>) {
-        if subject.is_none() {
-            return;
+        if !subject.is_none() {
+            let changed = self.apply_to(subject, changes, on_the_books, at);
+            self.proclaim_changes(&changed);
         }
+    }
+
+    /// The same, without publishing it. Returns the facts that have changed, in a world where any could be news.
+    pub(crate) fn apply_to(
+        &mut self,
+        subject: ThingId,
+        changes: &[Change],
+        on_the_books: bool,
+        at: Option<Location>,
+    ) -> Vec<Fact> {
         let (now, stamp) = (self.now, self.traveller_with(subject).map(|traveller| traveller.stamp));
-        self.with_shard(self.settlement_of(subject), |shard, run, work| {
+        let (settlement, mut changed) = (self.settlement_of(subject), Vec::new());
+        self.with_shard(settlement, |shard, run, work| {
             let party = stamp
                 .and_then(|stamp| shard.inbox.get_mut(&stamp))
                 .map_or(&mut shard.present, |traveller| &mut traveller.party);
@@ -108,7 +116,7 @@ impl Engine {
                 &mut party.things,
                 ledger,
                 changes,
-                Cause { actor: ThingId::NONE, at: mover, time: now, seed: run.seed },
+                Cause { actor: ThingId::NONE, at: mover, time: now, seed: run.seed, bulletin: run.bulletin },
                 &mut work.aftermath,
             );
             let is_fixture = !run.world.rules.kind(party.things.kind_of(run.world, subject)).moves;
@@ -116,24 +124,18 @@ impl Engine {
                 (is_fixture && matches!(changes, [Change::Move { .. } | Change::Remove { .. }]))
                     .then_some(census(shard.id)),
             );
+            if run.world.publicity.period.is_some() {
+                let removed = work.aftermath.removed.iter().map(|&(thing, _)| Fact::new(thing, Key::Place));
+                changed.extend(work.aftermath.changed.iter().copied().chain(removed));
+            }
+            stamp.into_iter().for_each(|stamp| shard.see_to_minds_on_road(run, now, stamp, &work.aftermath));
             shard.spread(run, now, ThingId::NONE, work);
             if !matches!(changes, [Change::Emit(_), ..]) {
                 shard.unsettle_plans_on(subject, now);
             }
         });
-    }
-
-    /// An actor that is moved or removed on the road is first set down at its end. With `always`, so is any other thing.
-    fn end_journey_of(&mut self, thing: ThingId, always: bool) {
-        let Some(traveller) = self.traveller_with(thing) else { return };
-        if always || traveller.party.things.with_contents(thing).into_iter().any(|inner| self.mind(inner).is_some()) {
-            let (now, stamp) = (self.now, traveller.stamp);
-            self.with_shard(traveller.to.settlement, |shard, run, work| {
-                if let Some(traveller) = shard.inbox.remove(&stamp) {
-                    shard.welcome(run, now, traveller, work);
-                }
-            });
-        }
+        stamp.into_iter().for_each(|stamp| self.regroup_on_road(settlement, stamp));
+        changed
     }
 
     /// Brings a thing into the party of `holder`, beside it.
@@ -143,8 +145,8 @@ impl Engine {
         }
         let Some(beside) = spot.or(self.party_of(holder).things.location(holder)) else { return };
         let [from, to] = [thing, holder].map(|thing| self.traveller_with(thing).map(|traveller| traveller.stamp));
-        let now = self.now;
-        let mut party = self.with_shard(self.settlement_of(thing), |shard, run, work| {
+        let (now, origin) = (self.now, self.settlement_of(thing));
+        let mut party = self.with_shard(origin, |shard, run, work| {
             let Some(traveller) = from.and_then(|stamp| shard.inbox.get_mut(&stamp)) else {
                 let party = shard.send_off(run, now, thing, &mut work.aftermath);
                 shard.spread(run, now, ThingId::NONE, work);
@@ -153,6 +155,7 @@ impl Engine {
             };
             traveller.party.split_off(run.world, thing)
         });
+        from.into_iter().for_each(|stamp| self.regroup_on_road(origin, stamp));
         party.things.set_place(&self.world, thing, Place::At(beside));
         self.note_whereabouts(party.things.visitors(), beside.settlement);
         self.with_shard(beside.settlement, |shard, run, work| match to.and_then(|stamp| shard.inbox.get_mut(&stamp)) {
@@ -161,21 +164,23 @@ impl Engine {
         });
     }
 
-    /// The host's removals are known everywhere at once.
-    fn forget_everywhere(&mut self, thing: ThingId) {
-        let now = self.now;
+    /// Sets to `none` all refs to these things, which are sorted and have been removed. Returns those refs.
+    pub(crate) fn forget_everywhere(&mut self, gone: &[ThingId]) -> Vec<Fact> {
+        let (now, is_gone, mut cleared) = (self.now, |thing| gone.binary_search(&thing).is_ok(), Vec::new());
         for id in (0..self.shards.len()).map(SettlementId::at) {
             // A hollow shard refers only to what it was declared with.
-            if self.shards.is_hollow(id) && !self.world.atlas.settlement(id).imports.contains(&thing) {
+            if self.shards.is_hollow(id) && !self.world.atlas.settlement(id).imports.iter().copied().any(is_gone) {
                 continue;
             }
             self.with_shard(id, |shard, run, work| {
                 let travellers = shard.inbox.values_mut().map(|traveller| &mut traveller.party);
                 for party in travellers.chain([&mut shard.present]) {
-                    clear_refs(run.world, &mut party.things, |referent| referent == thing, &mut work.aftermath.changed);
+                    clear_refs(run.world, &mut party.things, is_gone, &mut work.aftermath.changed);
                 }
+                cleared.extend(&work.aftermath.changed);
                 shard.spread(run, now, ThingId::NONE, work);
             });
         }
+        cleared
     }
 }

@@ -3,7 +3,7 @@
 //! No traveller arrives sooner than the shortest road takes, so for that long no shard can affect another. Where the
 //! windows fall therefore changes nothing. Nor does leaving a window unfinished: the present moves to its end, and each
 //! shard that is behind catches up before anything else is done to it. Plots act between windows, and end one only
-//! where they have something to do.
+//! where they have something to do. So does a round of news, in a world whose rules reach abroad.
 
 mod calendar;
 mod sharing;
@@ -39,6 +39,7 @@ impl Engine {
         let is_long = until - self.now >= Duration::HOUR;
         let mut run_windows = || {
             while self.now < until {
+                self.hold_round();
                 self.hold_meeting();
                 let window = self.window(until);
                 let end = self.scout_for_plots(window.end);
@@ -64,6 +65,7 @@ impl Engine {
                 if self.now >= until {
                     return true;
                 }
+                self.hold_round();
                 self.hold_meeting();
                 let Window { start, end, membrane_moves } = self.window(until);
                 let end = end.min(start + BUDGETED_WINDOW).min(self.next_meeting());
@@ -116,16 +118,16 @@ impl Engine {
         self.shards.iter_mut().for_each(|shard| shard.chronicle.listen(shard.id, &self.interests, Some(interest)));
         let mut heard = None;
         while self.now < until && heard.is_none() {
-            let have_plots_acted = self.hold_meeting();
+            let has_met = self.hold_round() | self.hold_meeting();
             let (mut window, first_event) = (self.window(until), self.events.len());
-            window.end = window.end.min(if have_plots_acted { self.now + Duration(1) } else { self.next_meeting() });
+            window.end = window.end.min(if has_met { self.now + Duration(1) } else { self.next_meeting() });
             // The one shard in which it can come goes ahead, an instant at a time. With no such shard, all must.
             let subject = interest.about.filter(|&thing| !self.world.atlas.is_area(thing));
             let leader = interest.settlement.or(subject.map(|thing| self.settlement_of(thing)));
             window.end = leader.map_or(window.start + Duration(1), |id| self.scout(id, window.end)).min(window.end);
             let ran = self.run_window(&window, pool);
             self.events[first_event..].sort_by_key(|event| event.time);
-            let could_be_anywhere = have_plots_acted || window.end == window.membrane_moves;
+            let could_be_anywhere = has_met || window.end == window.membrane_moves;
             let all = (0..if could_be_anywhere { self.shards.len() } else { 0 }).map(SettlementId::at);
             let events =
                 ran.into_iter().chain(leader).chain(all).filter_map(|id| self.shards.shell(id).chronicle.heard());
@@ -154,11 +156,8 @@ impl Engine {
         let count_at = if self.membrane.needs_counting(tension) { next_hour } else { Time::NEVER };
         let membrane_moves = count_at.min(self.membrane.next_time(tension, self.now));
         let start = self.calendar.earliest().clamp(self.now, until);
-        Window {
-            start,
-            end: until.min(membrane_moves).min(self.shortest_road.map_or(Time::NEVER, |road| start + road)),
-            membrane_moves,
-        }
+        let may_meet = self.shortest_road.map_or(Time::NEVER, |road| start + road).min(self.next_round(start));
+        Window { start, end: until.min(membrane_moves).min(may_meet), membrane_moves }
     }
 
     /// Returns the shards that had anything to do.
@@ -186,7 +185,7 @@ impl Engine {
         pool: Option<&ThreadPool>,
         has_time: &(impl Fn() -> bool + Sync),
     ) -> Vec<SettlementId> {
-        let run = Run { world: &self.world, seed: self.seed };
+        let run = Run { world: &self.world, seed: self.seed, bulletin: &self.news.bulletin };
         let (mut rest, mut passed) = (self.shards.berths.iter_mut(), 0);
         let skip_to = |id: &SettlementId| rest.nth(id.index() - std::mem::replace(&mut passed, id.index() + 1));
         let berths = due.iter().filter_map(skip_to).collect();

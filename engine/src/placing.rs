@@ -27,6 +27,7 @@ impl Engine {
         let serial = self.shards[home.index()].present.things.spawned(&self.world);
         let id = self.world.atlas.spawned(home, serial).ok_or("this settlement has had all the things that it can")?;
         self.with_shard(home, |shard, run, work| shard.spawn(run, now, id, (kind, place), work));
+        self.proclaim_changes(&[Fact::new(id, Key::Place)]);
         Ok(id)
     }
 
@@ -80,7 +81,7 @@ impl Engine {
 impl Shard {
     fn spawn(
         &mut self,
-        run @ Run { world, seed }: Run,
+        run @ Run { world, seed, .. }: Run,
         now: Time,
         id: ThingId,
         (kind, place): (KindId, Place),

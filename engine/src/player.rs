@@ -21,10 +21,10 @@ impl Engine {
     /// Completes a cast that starts with the target, by preference from what the actor carries.
     pub(crate) fn cast_for(&self, actor: ThingId, id: InteractionId, given: &[ThingId]) -> Result<Cast, Reason> {
         let (shard, rules) = (&self.shards[self.settlement_of(actor).index()], &self.world.rules);
-        let truth = shard.truth(self.shards.run(), self.now, actor);
+        let truth = shard.truth(self.run(), self.now, actor);
         let target = given.first().copied().ok_or(Reason::NoTarget(id))?;
         let refused = |obstacle| Reason::Obstacle { interaction: id, target_kind: self.kind_of(target), obstacle };
-        let absent = given.iter().copied().find(|&thing| truth.things.state(thing).is_none());
+        let absent = given.iter().copied().find(|&thing| !truth.is_at_hand(thing));
         let here = truth
             .things
             .location(actor)
@@ -45,7 +45,7 @@ impl Engine {
                 return Err(match (chosen, &selector.candidates) {
                     (Some(thing), _) => refused(Obstacle::CannotSuffer(thing)),
                     (None, Candidates::OfKind(kind)) => Reason::NoneKnown(*kind),
-                    (None, Candidates::Exactly(_)) => refused(Obstacle::NoValue),
+                    (None, Candidates::Exactly(expr)) => refused(expr.void(&truth, &Bindings::new(actor, target))),
                 });
             }
         }
@@ -60,7 +60,7 @@ impl Engine {
                 Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
             }
         }
-        Err(refused(first_obstacle.unwrap_or(Obstacle::NoValue)))
+        Err(first_obstacle.map_or(Reason::NoTarget(id), refused))
     }
 }
 

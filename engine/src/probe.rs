@@ -57,7 +57,7 @@ impl Engine {
             let turns = things.into_iter().map(|thing| self.shards.shell(self.settlement_of(thing)).next_time());
             turns.min().unwrap_or(Time::NEVER)
         };
-        let next_change = next_turn.min(self.next_meeting()).min(horizon);
+        let next_change = next_turn.min(self.next_meeting()).min(self.first_round_from(self.now)).min(horizon);
         (holds, horizon.min(next_change + Duration(1)).max(self.now + Duration(1)))
     }
 }

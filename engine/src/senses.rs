@@ -89,6 +89,9 @@ impl<'a> Senses<'a> {
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
         let (area, floor) = (layout.area_at(self.here.spot), self.floor);
         layout.lineage(area).for_each(|area| self.note(&view, id(area), false, memory, news));
+        for (area, state) in self.truth.shared_areas(self.here) {
+            memory.observe(&view, area, state, Changed::ALL & !Changed::PLACE, news);
+        }
         let by_tiles = self.expanded || self.kind.sensors.is_some();
         let areas = if by_tiles { &floor.areas[..] } else { std::slice::from_ref(&area) };
         for holder in areas.iter().copied().map(id).chain([view.actor]) {
@@ -311,7 +314,7 @@ impl<'a> Senses<'a> {
 impl Surroundings for Senses<'_> {
     #[inline]
     fn perceived(&self, thing: ThingId) -> Option<&State> {
-        let state = self.truth.things.state(thing)?;
+        let Some(state) = self.truth.things.state(thing) else { return self.truth.shared_area(thing, self.here) };
         let atlas = &self.truth.world.atlas;
         let in_view =
             if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.shows(thing, state.place) };
@@ -354,7 +357,11 @@ impl Surroundings for Senses<'_> {
 
     #[inline]
     fn present(&self, thing: ThingId) -> Option<&State> {
-        self.truth.things.state(thing)
+        self.truth.things.state(thing).or_else(|| self.truth.shared_area(thing, self.here))
+    }
+
+    fn kind_of_spawned(&self, thing: ThingId) -> Option<KindId> {
+        Some(self.truth.kind_of(thing))
     }
 
     fn whereabouts(&self, thing: ThingId) -> Option<Location> {

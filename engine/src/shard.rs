@@ -19,6 +19,7 @@ use crate::effects::Affair;
 use crate::events::Chronicle;
 use crate::executor::{After, Turn, Workspace};
 use crate::expansion::{EVERYWHERE, Expansion};
+use crate::news::Bulletin;
 use crate::specialists::Specialists;
 use crate::stores::Shipment;
 use crate::things::{Thing, Things};
@@ -30,6 +31,15 @@ use crate::truth::Truth;
 pub struct Run<'a> {
     pub world: &'a Blueprint,
     pub seed: u64,
+    pub bulletin: &'a Bulletin,
+}
+
+impl<'a> Run<'a> {
+    /// For work on a shard in which no rule is read.
+    pub fn apart(world: &'a Blueprint, seed: u64) -> Self {
+        static BLANK: Bulletin = Bulletin::BLANK;
+        Self { world, seed, bulletin: &BLANK }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +99,7 @@ impl Shard {
     }
 
     /// As the world begins.
-    pub fn new(run @ Run { world, seed }: Run, home: SettlementId) -> Self {
+    pub fn new(run @ Run { world, seed, .. }: Run, home: SettlementId) -> Self {
         let (mut shard, now) = (Self::vacant(world, home), Time(0));
         let natives = (0..world.atlas.design(home).natives.len()).map(|local| ThingId::new(home, local));
         shard.present.things.insert_all(world, natives.clone().map(|id| (id, Thing::first(world, id, seed))));
@@ -110,7 +120,13 @@ impl Shard {
     }
 
     /// Gives a thing a new mind, which thinks at once.
-    pub fn animate(&mut self, Run { world, seed }: Run, now: Time, id: ThingId, (kind, persona): (KindId, PersonaId)) {
+    pub fn animate(
+        &mut self,
+        Run { world, seed, .. }: Run,
+        now: Time,
+        id: ThingId,
+        (kind, persona): (KindId, PersonaId),
+    ) {
         let actor = Actor::new(id, Mind::new(world, id, kind, persona, seed));
         self.agenda.nudge(self.present.actors.insert(actor), now);
     }
@@ -121,7 +137,7 @@ impl Shard {
     }
 
     #[inline]
-    pub fn truth<'a>(&'a self, Run { world, seed }: Run<'a>, now: Time, actor: ThingId) -> Truth<'a> {
+    pub fn truth<'a>(&'a self, Run { world, seed, bulletin }: Run<'a>, now: Time, actor: ThingId) -> Truth<'a> {
         Truth {
             world,
             things: &self.present.things,
@@ -130,6 +146,7 @@ impl Shard {
             actor,
             now,
             seed,
+            bulletin,
         }
     }
 
@@ -257,7 +274,7 @@ impl Shard {
     #[inline]
     pub fn turn<'a>(
         &'a mut self,
-        Run { world, seed }: Run<'a>,
+        Run { world, seed, bulletin }: Run<'a>,
         now: Time,
         position: usize,
         work: &'a mut Workspace,
@@ -268,6 +285,7 @@ impl Shard {
         Turn {
             world,
             seed,
+            bulletin,
             now,
             settlement: *id,
             actor: &mut actors[position],

@@ -85,7 +85,7 @@ impl Shard {
 
     /// Whoever sees an object change remembers it, and looks over its plan at its next turn.
     #[inline]
-    fn show_bystanders(&mut self, Run { world, seed }: Run, now: Time, source: ThingId, fact: Fact) {
+    fn show_bystanders(&mut self, Run { world, seed, bulletin }: Run, now: Time, source: ThingId, fact: Fact) {
         let Party { things, actors } = &mut self.present;
         let (Some(state), Some(at)) = (things.state(fact.thing()), things.location(fact.thing())) else { return };
         if world.rules.kind(state.kind).hides(fact.key()) {
@@ -96,8 +96,16 @@ impl Shard {
         let areas = if self.expansion.on_map(layout, at.spot) { &layout.floor_at(at.spot).areas[..] } else { &[room] };
         let bystanders = areas.iter().flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
         for &id in bystanders.filter(|&&id| id != source) {
-            let truth =
-                Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed };
+            let truth = Truth {
+                world,
+                things,
+                claims: &self.claims,
+                specialists: &self.specialists,
+                actor: id,
+                now,
+                seed,
+                bulletin,
+            };
             if let Some(actor) = actors.get_mut(id)
                 && let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
                 && senses.perceived(fact.thing()).is_some()
@@ -110,11 +118,20 @@ impl Shard {
     }
 
     /// Whoever hears an interaction learns where its actor is and what it changed, except what is hidden.
-    fn carry(&mut self, Run { world, seed }: Run, now: Time, noise: &Noise) {
+    fn carry(&mut self, Run { world, seed, bulletin }: Run, now: Time, noise: &Noise) {
         let Party { things, actors } = &mut self.present;
         for id in actors.ids().into_iter().filter(|&id| id != noise.source) {
             let (truth, Some(actor)) = (
-                Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed },
+                Truth {
+                    world,
+                    things,
+                    claims: &self.claims,
+                    specialists: &self.specialists,
+                    actor: id,
+                    now,
+                    seed,
+                    bulletin,
+                },
                 actors.get_mut(id),
             ) else {
                 continue;
@@ -142,7 +159,7 @@ impl Shard {
     #[inline]
     fn alert(
         &mut self,
-        Run { world, seed }: Run,
+        Run { world, seed, bulletin }: Run,
         now: Time,
         source: ThingId,
         thing: ThingId,
@@ -167,8 +184,16 @@ impl Shard {
                 stale.push((fact, id));
                 continue;
             };
-            let truth =
-                Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: id, now, seed };
+            let truth = Truth {
+                world,
+                things,
+                claims: &self.claims,
+                specialists: &self.specialists,
+                actor: id,
+                now,
+                seed,
+                bulletin,
+            };
             if Senses::new(truth, &self.expansion, actor.facing).is_some_and(|senses| shows(&senses))
                 && actor.mind.genius.notice(fact, now)
             {

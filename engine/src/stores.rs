@@ -180,7 +180,13 @@ fn work_shifts(bake: &Bake, baked: usize, stocks: &mut [Stock], dice: Dice) {
 }
 
 impl Shard {
-    pub fn follow_bake(&mut self, run @ Run { world, seed }: Run, shelves: &mut impl Shelves, today: Time, now: Time) {
+    pub fn follow_bake(
+        &mut self,
+        run @ Run { world, seed, .. }: Run,
+        shelves: &mut impl Shelves,
+        today: Time,
+        now: Time,
+    ) {
         let Some(bake) = world.dormancy.bake(self.id) else { return };
         let (day, goods) = (today.0 / Duration::DAY.0, (0..bake.stores.len()).map(GoodId::at));
         let (baked, dice) =

@@ -11,6 +11,7 @@ use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, Short, 
 use smallvec::SmallVec;
 
 use crate::folding::Folded;
+use crate::news::Outgoing;
 use crate::past::{Diary, Past};
 
 #[derive(Clone, Debug)]
@@ -87,6 +88,8 @@ pub struct Things {
     pub diary: Diary,
     /// The passages that the host has blocked, in all the world.
     pub blocked: Arc<[(SettlementId, Passage)]>,
+    /// What this settlement has to tell others at the next round of news.
+    pub outgoing: Option<Box<Outgoing>>,
 }
 
 impl Things {
@@ -106,6 +109,7 @@ impl Things {
             pasts: BTreeMap::new(),
             diary: Diary::new(),
             blocked: Arc::default(),
+            outgoing: None,
         }
     }
 

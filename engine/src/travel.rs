@@ -106,6 +106,7 @@ impl Shard {
             self.take_leave(run, now, thing, aftermath);
             self.shed_members(run, now, thing, aftermath);
         }
+        self.present.things.see_off(world, root);
         aftermath.vacated.push((root, self.present.things.place(root)));
         let party = self.present.split_off(world, root);
         party.actors.iter().for_each(|actor| self.claims.release(actor.id, |_| true, &mut aftermath.freed));
@@ -115,7 +116,9 @@ impl Shard {
 
     pub fn welcome(&mut self, run: Run, now: Time, traveller: Traveller, work: &mut Workspace) {
         let Traveller { id, to, party, .. } = traveller;
-        self.chronicle.emit(now, || EventKind::Arrived { actor: id, area: run.world.atlas.area_at(to) });
+        if party.actors.get(id).is_some() {
+            self.chronicle.emit(now, || EventKind::Arrived { actor: id, area: run.world.atlas.area_at(to) });
+        }
         self.admit(run, now, party, work);
     }
 

@@ -3,14 +3,15 @@
 use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
 use loci_rules::hearsay::Rumour;
-use loci_rules::{Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
+use loci_rules::{Afar, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
 
 use crate::Engine;
 use crate::claims::Claims;
+use crate::news::Bulletin;
 use crate::specialists::Specialists;
 use crate::things::Things;
 
-/// One settlement as it really is. Of another settlement's things it knows only how they began.
+/// One settlement as it really is. Of the others it knows the latest news.
 #[derive(Clone, Copy)]
 pub struct Truth<'a> {
     pub world: &'a Blueprint,
@@ -21,6 +22,7 @@ pub struct Truth<'a> {
     pub actor: ThingId,
     pub now: Time,
     pub seed: u64,
+    pub bulletin: &'a Bulletin,
 }
 
 impl Facts for Truth<'_> {
@@ -41,27 +43,29 @@ impl Facts for Truth<'_> {
 
     #[inline]
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        let Blueprint { rules, atlas, .. } = self.world;
-        match (self.things.state(thing), rules.kind(self.kind_of(thing)).prop(prop)) {
-            (Some(state), Some(spec)) => state.read(spec),
-            (None, Some(spec)) if self.things.entry(thing).is_none() => {
-                Reading { value: atlas.first_value(thing, spec, self.seed), since: Time(0), drift: &spec.drift }
-            }
-            _ => Reading::MISSING,
+        match self.things.state(thing) {
+            Some(state) => state.reading(&self.world.rules, prop),
+            None => self.prop_abroad(thing, prop).unwrap_or(Reading::MISSING),
         }
     }
 
     #[inline]
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.things.state(thing).map(|state| state.stock(good))
+        self.things.state(thing).map(|state| state.stock(good)).or_else(|| self.stock_abroad(thing, good))
     }
 
     #[inline]
     fn place(&self, thing: ThingId) -> Place {
         match self.things.place(thing) {
             Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
+            Place::Unknown if self.is_gone_abroad(thing) => Place::Gone,
             place => place,
         }
+    }
+
+    #[inline]
+    fn afar(&self, thing: ThingId) -> Option<Afar> {
+        if self.things.is_abroad(thing) { self.whereabouts_abroad(thing) } else { None }
     }
 
     #[inline]
@@ -71,7 +75,8 @@ impl Facts for Truth<'_> {
 
     #[inline]
     fn kind_of(&self, thing: ThingId) -> KindId {
-        self.things.kind_of(self.world, thing)
+        let state = self.things.state(thing).or_else(|| Some(&self.notice(thing)?.state));
+        state.map_or_else(|| self.world.atlas.kind_of(thing), |state| state.kind)
     }
 
     #[inline]
@@ -88,7 +93,7 @@ impl Facts for Truth<'_> {
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {
-        self.things.rumours(knower)
+        self.notice(knower).map_or_else(|| self.things.rumours(knower), |notice| &notice.rumours)
     }
 
     /// Only a mind has sensors. The truth takes a thing to be in view from its own room, or along a line of sight.

@@ -28,6 +28,10 @@ pub trait Surroundings {
     fn whereabouts(&self, thing: ThingId) -> Option<Location>;
     /// What somebody in this settlement knows of notable events.
     fn rumours(&self, knower: ThingId) -> &[Rumour];
+    /// What a spawned thing is, even if it has gone to another settlement.
+    fn kind_of_spawned(&self, _thing: ThingId) -> Option<KindId> {
+        None
+    }
     /// Whether a specialist is open and has a place free in a role. That is common knowledge too.
     fn has_place(&self, role: RoleId, site: ThingId) -> bool;
 }
@@ -54,7 +58,8 @@ pub struct View<'a> {
 impl View<'_> {
     #[inline]
     pub fn kind_of(&self, thing: ThingId) -> KindId {
-        self.world.kind_among(self.became, thing)
+        let spawned = self.world.atlas.is_spawned(thing).then(|| self.around.kind_of_spawned(thing)).flatten();
+        spawned.unwrap_or_else(|| self.world.kind_among(self.became, thing))
     }
 
     #[inline]

@@ -260,15 +260,21 @@ impl Atlas {
 
     /// The declarations of all that a name in a rule stands for, in any scope.
     pub fn named_in_rules(&self) -> BTreeSet<u32> {
+        self.meanings().into_iter().map(|(_, declaration)| declaration).collect()
+    }
+
+    /// Each name in a rule, with the declaration of what it stands for in each scope.
+    pub fn meanings(&self) -> BTreeSet<(NameId, u32)> {
         let (mut named, mut imports) = (BTreeSet::new(), BTreeMap::new());
         for (home, settlement) in (0..).map(SettlementId).zip(&self.settlements) {
-            let mut enter =
-                |&name: &Ref| named.extend(self.resolve(home, name).some().map(|it| self.declaration_of(it)));
+            let mut enter = |(name, &meaning): (NameId, &Ref)| {
+                named.extend(self.resolve(home, meaning).some().map(|it| (name, self.declaration_of(it))))
+            };
             // Settlements of one design differ only in what they import.
             let imported = imports.entry(Arc::as_ptr(&settlement.design)).or_insert_with(|| {
-                let names = settlement.design.scopes.iter().flatten();
+                let names = settlement.design.scopes.iter().flat_map(|scope| (0..).map(NameId).zip(scope));
                 names.clone().for_each(&mut enter);
-                names.filter(|name| matches!(name, Ref::Import(_))).collect::<HashSet<_>>()
+                names.filter(|(_, meaning)| matches!(meaning, Ref::Import(_))).collect::<HashSet<_>>()
             });
             imported.iter().copied().for_each(enter);
         }
@@ -343,6 +349,11 @@ impl Atlas {
     /// A settlement's areas that have children in other settlements, each with those.
     fn parents_of_others(&self, home: SettlementId) -> impl Iterator<Item = (&ThingId, &Vec<ThingId>)> {
         self.children_elsewhere.range(ThingId::new(home, 0)..ThingId::new(SettlementId(home.0 + 1), 0))
+    }
+
+    /// The areas that have a part in another settlement than their own.
+    pub fn shared_areas(&self) -> BTreeSet<ThingId> {
+        self.children_elsewhere.keys().flat_map(|&area| self.lineage(area)).collect()
     }
 
     pub fn is_within_one_settlement(&self, area: ThingId) -> bool {

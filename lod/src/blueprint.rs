@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use loci_rules::{Bindings, Condition, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, ThingId};
+use loci_rules::{Bindings, Condition, Fact, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, ThingId};
 
 use crate::bake::Dormancy;
+use crate::publicity::Publicity;
 use crate::rename::Rename;
 use crate::{Atlas, Passage, Tension};
 
@@ -16,6 +17,7 @@ pub struct Blueprint {
     pub atlas: Atlas,
     pub tension: Tension,
     pub dormancy: Dormancy,
+    pub publicity: Publicity,
     pub renames: Vec<Rename>,
     /// Of all that a bake rests on.
     pub fingerprint: u64,
@@ -33,6 +35,14 @@ impl Blueprint {
             condition.holds(facts, &Bindings::new(actor, owner))
                 || facts.place(owner) != self.atlas.first_place(owner)
                 || facts.kind_of(owner) != self.atlas.kind_of(owner)
+        })
+    }
+
+    /// Whether a fact has a say in an actor's taking a passage.
+    pub fn depends_on(&self, facts: &impl Facts, actor: ThingId, way: (SettlementId, Passage), fact: Fact) -> bool {
+        let toll = self.toll(way.0, way.1);
+        toll.is_some_and(|(condition, owner)| {
+            condition.expr.levers(facts, &Bindings::new(actor, owner)).contains(&fact)
         })
     }
 

@@ -15,6 +15,7 @@ pub mod layout;
 mod lists;
 pub mod membrane;
 mod memo;
+pub mod publicity;
 pub mod rename;
 pub mod roads;
 pub mod routes;

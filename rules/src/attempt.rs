@@ -7,7 +7,7 @@ use crate::expr::Slot;
 use crate::facts::NESTING_MAX;
 use crate::{
     Addition, Bindings, Change, Changes, Condition, Facts, GoodId, Interaction, InteractionId, Need, Place, Reserve,
-    Rulebook, Short, ThingId,
+    Rulebook, SettlementId, Short, ThingId, Void,
 };
 
 /// The first thing that stands in the way.
@@ -40,8 +40,15 @@ pub enum Obstacle {
     Essential(ThingId),
     CannotPerform,
     CannotSuffer(ThingId),
-    NoValue,
-    BadAmount(GoodId),
+    NoValue(Void),
+    /// If it is not negative, it is too large.
+    BadAmount {
+        good: GoodId,
+        is_negative: bool,
+    },
+    /// An effect would reach over a border. Each thing, or `NONE` for the place of the deed, has its settlement, or
+    /// that of `NONE` on a road.
+    Apart([ThingId; 2], [SettlementId; 2]),
 }
 
 #[derive(Clone, Copy)]
@@ -171,6 +178,7 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
     };
     let mut moves_goods = false;
     for (position, change) in changes.iter().enumerate() {
+        check_border(facts, change)?;
         let (thing, to) = match *change {
             Change::Move { thing, to } => (thing, Some(to)),
             Change::Remove { thing } if repertoire.shields(facts, thing, None) => {
@@ -214,6 +222,24 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
         }
     }
     Ok(())
+}
+
+/// Of all changes, only a prop's can be made in another settlement.
+#[inline]
+fn check_border(facts: &impl Facts, change: &Change) -> Result<(), Obstacle> {
+    let ends = match *change {
+        Change::Goods { from, to, .. } | Change::Bequeath { from, to } | Change::Move { thing: from, to } => [from, to],
+        Change::Talk { one, other } => [one, other],
+        Change::Remove { thing } | Change::Become { thing, .. } | Change::Goal { actor: thing, .. } => {
+            [thing, ThingId::NONE]
+        }
+        Change::Set { .. } | Change::Add { .. } | Change::Emit(_) | Change::Emitted { .. } => return Ok(()),
+    };
+    let afar = |end: ThingId| facts.afar(end.some()?);
+    let Some(here) = ends.into_iter().find_map(afar).map(|afar| afar.here) else { return Ok(()) };
+    let settlement = |end| afar(end).map_or(here, |afar| afar.there.unwrap_or(ThingId::NONE.home()));
+    let ends = if ends[0].is_none() { [ends[1], ends[0]] } else { ends };
+    Err(Obstacle::Apart(ends, ends.map(settlement)))
 }
 
 /// Whether `inner` is `outer` or lies in it once the `earlier` moves are made, or lies too deep to take more.

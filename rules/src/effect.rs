@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::state::STOCK_MAX;
 use crate::{
-    Bindings, Expr, Facts, GoalId, GoodId, Key, KindId, Obstacle, PropId, Reserve, TextId, ThingId, ValueType,
+    Bindings, Expr, Facts, GoalId, GoodId, Key, KindId, Obstacle, PropId, Reserve, TextId, ThingId, ValueType, Void,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +63,12 @@ pub enum Change {
         prop: PropId,
         value: f64,
     },
+    /// A `+=` to a prop in another settlement, where others may be adding too.
+    Add {
+        owner: ThingId,
+        prop: PropId,
+        amount: f64,
+    },
     /// `from` is `NONE` for goods that are made, and `to` for goods that are used.
     Goods {
         amount: u64,
@@ -110,13 +116,20 @@ pub type Changes = SmallVec<[Change; 4]>;
 impl Effect {
     /// Adds what this effect would change to `changes`, which holds those of the effects before it.
     pub fn resolve(&self, facts: &impl Facts, with: &Bindings, changes: &mut Changes) -> Result<(), Obstacle> {
-        let thing = |expr: &Expr| expr.thing(facts, with).some().ok_or(Obstacle::NoValue);
+        let thing = |expr: &Expr| expr.thing(facts, with).some().ok_or_else(|| expr.void(facts, with));
         let change = match self {
-            Self::Set { owner, prop, value, relative } => {
+            Self::Set { owner, prop, value: expr, relative } => {
                 let (owner, prop) = (thing(owner)?, *prop);
                 let old = facts.prop(owner, prop).at(facts.now());
-                let mut value = value.operand(facts, with);
-                if *relative {
+                let mut value = expr.operand(facts, with);
+                if old.is_nan() {
+                    return Err(Void::of_prop(facts, owner, prop));
+                } else if !value.is_finite() {
+                    return Err(expr.void(facts, with));
+                } else if *relative && facts.afar(owner).is_some() {
+                    changes.push(Change::Add { owner, prop, amount: value });
+                    return Ok(());
+                } else if *relative {
                     // Two additions to one prop both count.
                     let pending = changes.iter().rev().find_map(|change| match *change {
                         Change::Set { owner: o, prop: p, value } if (o, p) == (owner, prop) => Some(value),
@@ -124,15 +137,20 @@ impl Effect {
                     });
                     value += pending.unwrap_or(old);
                 }
-                if old.is_nan() || !value.is_finite() {
-                    return Err(Obstacle::NoValue);
+                if !value.is_finite() {
+                    return Err(Obstacle::NoValue(Void::TooLarge));
                 }
                 Change::Set { owner, prop, value }
             }
-            Self::Goods { amount, good, from, to } => {
-                let amount = amount.operand(facts, with);
+            Self::Goods { amount: expr, good, from, to } => {
+                let amount = expr.operand(facts, with);
                 if !(0.0..=STOCK_MAX as f64).contains(&amount) {
-                    return Err(Obstacle::BadAmount(*good));
+                    let is_negative = amount < 0.0;
+                    return Err(if amount.is_finite() {
+                        Obstacle::BadAmount { good: *good, is_negative }
+                    } else {
+                        expr.void(facts, with)
+                    });
                 }
                 let end = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(ThingId::NONE), thing);
                 Change::Goods { amount: amount as i64 as u64, good: *good, from: end(from)?, to: end(to)? }
@@ -191,7 +209,12 @@ impl Effect {
 
 /// What the heir has no room for, and what others have claimed, stays where it is.
 fn bequeath(facts: &impl Facts, from: ThingId, to: ThingId, changes: &mut Changes) {
-    if to.is_none() || to == from || facts.location(to).is_none() || facts.has(from, to) {
+    if to.is_none() || to == from {
+        return;
+    } else if facts.afar(from).or_else(|| facts.afar(to)).is_some() {
+        // It is refused, like anything else that would cross a border.
+        return changes.push(Change::Bequeath { from, to });
+    } else if facts.location(to).is_none() || facts.has(from, to) {
         return;
     }
     let (heir, earlier) = (facts.rules().kind(facts.kind_of(to)), Need::of(changes));

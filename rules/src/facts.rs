@@ -47,6 +47,18 @@ impl Place {
 
 pub type Things = SmallVec<[ThingId; 8]>;
 
+/// Where a thing is that is not in the settlement from which it is read.
+#[derive(Clone, Debug)]
+pub struct Afar {
+    /// The reader's settlement.
+    pub here: SettlementId,
+    /// `None` on a road.
+    pub there: Option<SettlementId>,
+    /// These two are known only if some rule asks for them.
+    pub at: Option<Location>,
+    pub holders: Things,
+}
+
 /// One side of a thing that can be read and changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -161,6 +173,12 @@ pub trait Facts {
         None
     }
 
+    /// `Some` for a thing beyond the border. Only a settlement's truth has one: minds and the host range over all.
+    #[inline]
+    fn afar(&self, _thing: ThingId) -> Option<Afar> {
+        None
+    }
+
     /// The time since the midnight before the world's start.
     #[inline]
     fn clock(&self) -> Duration {
@@ -173,7 +191,8 @@ pub trait Facts {
             match self.place(thing) {
                 Place::At(location) => return Some(location),
                 Place::In(holder) => thing = holder,
-                Place::Unknown | Place::Gone => break,
+                Place::Unknown => return self.afar(thing)?.at,
+                Place::Gone => break,
             }
         }
         None
@@ -185,12 +204,17 @@ pub trait Facts {
         if geography.is_area(thing) {
             return geography.area_encloses(holder, thing);
         }
+        let covers = |location| geography.is_area(holder) && geography.area_contains(holder, location);
         for _ in 0..=NESTING_MAX {
             match self.place(thing) {
-                Place::At(location) => return geography.is_area(holder) && geography.area_contains(holder, location),
+                Place::At(location) => return covers(location),
                 Place::In(next) if next == holder => return true,
                 Place::In(next) => thing = next,
-                Place::Unknown | Place::Gone => break,
+                Place::Unknown => {
+                    let afar = self.afar(thing);
+                    return afar.is_some_and(|afar| afar.holders.contains(&holder) || afar.at.is_some_and(covers));
+                }
+                Place::Gone => break,
             }
         }
         false

@@ -154,8 +154,20 @@ impl Obstacle {
             Self::Immovable(thing) => format!("{} is an area, or would end up inside itself", name(thing)),
             Self::CannotPerform => "the actor's kind does not perform it".into(),
             Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),
-            Self::NoValue => "a value is missing: a read through none, a removed thing or a division by zero".into(),
-            Self::BadAmount(good) => format!("the amount of {} is negative, missing or too large", rules.good(good)),
+            Self::NoValue(void) => void.describe(rules, name),
+            Self::BadAmount { good, is_negative } => {
+                format!("the amount of {} is {}", rules.good(good), if is_negative { "negative" } else { "too large" })
+            }
+            Self::Apart(things, settlements) => {
+                let [one, other] = [0, 1].map(|nth| {
+                    let what = things[nth].some().map_or("this".into(), name);
+                    match settlements[nth] {
+                        road if road == ThingId::NONE.home() => format!("{what} is on a road"),
+                        settlement => format!("{what} is in the settlement {}", name(ThingId::new(settlement, 0))),
+                    }
+                });
+                format!("{one}, and {other}; only a prop can be changed across a border")
+            }
         }
     }
 }

@@ -68,7 +68,7 @@ pub struct Tells {
 }
 
 impl Tells {
-    pub(crate) fn includes(&self, prop: PropId) -> bool {
+    pub fn includes(&self, prop: PropId) -> bool {
         [self.at, self.count, self.first].contains(&prop)
             || self.slot == Some(prop)
             || self.rank_and_spot.is_some_and(|props| props.contains(&prop))

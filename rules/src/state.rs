@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Duration, GoodId, KindId, Place, PropId, PropSpec, Rulebook, Time};
+use crate::{Duration, GoodId, Key, KindId, Place, PropId, PropSpec, Rulebook, Time};
 
 /// The most of one good that one holder can have. Amounts stay exact as floats.
 pub const STOCK_MAX: u64 = (1 << 48) - 1;
@@ -145,6 +145,15 @@ impl State {
     #[inline]
     pub fn stocks(&self) -> impl Iterator<Item = (GoodId, u64)> + '_ {
         self.stocks.iter().map(|entry| (GoodId((entry >> 48) as u16), entry & STOCK_MAX))
+    }
+
+    /// One side as a mind notes it.
+    pub fn bits(&self, rules: &Rulebook, key: Key, time: Time) -> u64 {
+        match key {
+            Key::Place => self.place.to_bits(),
+            Key::Prop(prop) => self.reading(rules, prop).at(time).to_bits(),
+            Key::Stock(good) => self.stock(good),
+        }
     }
 
     pub fn set_stock(&mut self, good: GoodId, amount: u64) {

@@ -46,6 +46,7 @@ mod tiled;
 
 use std::collections::BTreeMap;
 
+use loci_lod::publicity::Publicity;
 use loci_lod::{Atlas, Blueprint};
 use loci_rules::extension::Extensions;
 use loci_rules::sensor::{Sensor, Shape};
@@ -143,11 +144,13 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     kinds::give_personas(&mut rules, &kinds, std::mem::take(&mut flat.personas));
     let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
     let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
-    let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing.unwrap_or(Duration::MINUTE), report)?;
+    let min_crossing = min_crossing.unwrap_or(Duration::MINUTE);
+    let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing, report)?;
     helping::connect(&document.root, &mut rules);
     rules.repertoire = plots::read(document, (&rules, &atlas), &mut texts, &mut host, report);
     rules.texts = texts.into_list();
     rules.cross_reference();
+    let publicity = Publicity::of(&mut rules, &atlas, min_crossing);
     mark_watchful(&mut rules, &atlas);
     let least_sight = rules
         .kinds
@@ -160,7 +163,8 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     tension.pins = membrane::pins(membrane, &atlas, report);
     let dormancy = Default::default();
     let renames = renames::read(document, &rules, &atlas, report);
-    let mut blueprint = Blueprint { name, rules, atlas, tension, dormancy, renames, fingerprint, least_sight, host };
+    let mut blueprint =
+        Blueprint { name, rules, atlas, tension, dormancy, publicity, renames, fingerprint, least_sight, host };
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
     lint::warn(&blueprint, document, &declared, report);
     lint_cycles::warn(&blueprint.rules, document, report);

@@ -4,6 +4,7 @@
 //! waits for the next *round of news*, since until then the shards may run apart.
 
 use loci_lod::Blueprint;
+use loci_lod::publicity::NEWS_PERIOD_MAX;
 use loci_rules::plot::Signal;
 use loci_rules::{Duration, Geography, SettlementId, TextId, ThingId, Time, ValueType};
 
@@ -12,9 +13,6 @@ use super::{BEAT, round_up};
 use crate::Engine;
 use crate::events::{Chronicle, Emission, EventKind};
 use crate::things::Things;
-
-/// The longest time between two rounds of news.
-const NEWS_PERIOD_MAX: Duration = Duration::HOUR;
 
 #[derive(Clone, Debug)]
 pub struct Cue {

@@ -208,7 +208,8 @@ impl Engine {
         }
         let Prospect { mut next, read: scouts, .. } = self.prospect(self.now);
         while next < end {
-            let (run, mut has_news) = (Run { world: &self.world, seed: self.seed }, false);
+            let (run, mut has_news) =
+                (Run { world: &self.world, seed: self.seed, bulletin: &self.news.bulletin }, false);
             for berth in scouts.iter().map(|id| id.index()) {
                 let berth = &mut self.shards.berths[berth];
                 if berth.shell().next_time() < next {

@@ -43,6 +43,8 @@ pub struct Mould {
     unbinned: Vec<u64>,
     /// How many actors there are before the extras have folded, and after.
     actors: [usize; 2],
+    /// The natives that fold at the start, sorted.
+    folded: Vec<Local>,
     fold_at: Time,
 }
 
@@ -85,7 +87,8 @@ impl Mould {
             unbinned[good.index()] = unbinned[good.index()].wrapping_sub(first.unwrap_or(0));
         }
         let (actors, fold_at) = ([founded, shard.present.actors.len()], shard.fold_at);
-        Some(Self { shell, bins, starts, unbinned, actors, fold_at })
+        let folded = shard.present.things.folded.keys().map(|thing| thing.local() as Local).collect();
+        Some(Self { shell, bins, starts, unbinned, actors, folded, fold_at })
     }
 
     fn find(&self, holder: Local, good: GoodId) -> Option<usize> {
@@ -182,6 +185,15 @@ impl Hollow {
     /// Whether there is a bin for what a shipment deals in.
     pub fn can_take(&self, &Shipment { good, to, dealer, .. }: &Shipment) -> bool {
         dealer.is_none_or(|(holder, _)| holder.home() == to && self.mould.find(holder.local() as Local, good).is_some())
+    }
+
+    pub fn is_folded(&self, shell: &Shard, native: ThingId) -> bool {
+        shell.slumber.is_some() && self.mould.folded.binary_search(&(native.local() as Local)).is_ok()
+    }
+
+    /// `None` for a stock that is in no bin, and so is as declared.
+    pub fn stock(&self, native: ThingId, good: GoodId) -> Option<u64> {
+        self.mould.find(native.local() as Local, good).map(|bin| self.stocks[bin] & !DEALT)
     }
 
     pub fn actor_count(&self, shell: &Shard) -> usize {

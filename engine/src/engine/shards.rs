@@ -84,7 +84,7 @@ pub struct Shards {
 impl Shards {
     /// With no shards yet.
     pub fn none(world: Arc<Blueprint>, seed: u64) -> Self {
-        let mould = |bake| Mould::of(Run { world: &world, seed }, bake).map(Arc::new);
+        let mould = |bake| Mould::of(Run::apart(&world, seed), bake).map(Arc::new);
         Self { moulds: world.dormancy.bakes.iter().map(mould).collect(), world, seed, berths: Vec::new() }
     }
 
@@ -99,8 +99,9 @@ impl Shards {
         shards
     }
 
+    /// For founding and filling shards.
     pub fn run(&self) -> Run<'_> {
-        Run { world: &self.world, seed: self.seed }
+        Run::apart(&self.world, self.seed)
     }
 
     /// See [`Hollow::new`]. `None` for a settlement that cannot be hollow.
@@ -168,6 +169,6 @@ impl Index<usize> for Shards {
 impl IndexMut<usize> for Shards {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut Shard {
-        self.berths[index].full_mut(Run { world: &self.world, seed: self.seed })
+        self.berths[index].full_mut(Run::apart(&self.world, self.seed))
     }
 }

@@ -2,7 +2,8 @@
 
 use loci_lod::Passage;
 use loci_rules::{
-    Attempt, Bindings, Change, Dice, Fact, Geography, InteractionId, Key, Location, Obstacle, Place, Reason, Spot, Time,
+    Attempt, Bindings, Change, Dice, Fact, Facts, Geography, InteractionId, Key, Location, Obstacle, Place, Reason,
+    Spot, Time,
 };
 
 use super::{Failure, Tidings, Turn, Workspace};
@@ -38,9 +39,10 @@ pub fn check_reach(
             Some(anchor) if atlas.is_area(target) => {
                 anchor.spot == here || atlas.area_contains(target, Location { spot: here, ..anchor })
             }
-            there => there.is_some_and(near),
+            None => truth.is_at_hand(target),
+            Some(there) => near(there),
         };
-    let stranger = attempt.cast()[1..].iter().find(|&&thing| truth.things.state(thing).is_none());
+    let stranger = attempt.cast()[1..].iter().find(|&&thing| !truth.is_at_hand(thing));
     match stranger {
         Some(&thing) => Err(Obstacle::OutOfReach(thing)),
         None if target != truth.actor && truth.things.location(target).is_some_and(too_close) => {
@@ -70,15 +72,15 @@ impl Turn<'_> {
         let checked = attempt
             .check(&truth!(self, at), &mut self.work.changes)
             .and_then(|()| self.check_reach(&attempt, here, false));
-        let elsewhere = self.work.changes.iter().find_map(|change| match *change {
+        let folded = self.work.changes.iter().find_map(|change| match *change {
             Change::Move { to: far, .. } | Change::Bequeath { to: far, .. } | Change::Set { owner: far, .. }
-                if self.things.state(far).is_none() =>
+                if self.things.folded.contains_key(&far) =>
             {
                 Some(Obstacle::OutOfReach(far))
             }
             _ => None,
         });
-        if let Some(obstacle) = checked.err().or(elsewhere) {
+        if let Some(obstacle) = checked.err().or(folded) {
             return Err(self.fail(&attempt, obstacle, at));
         }
         let fumbled = self.fumbles(&attempt, at);
@@ -102,7 +104,7 @@ impl Turn<'_> {
             }
             _ => true,
         });
-        let cause = Cause { actor, at: mover, time: at, seed: self.seed };
+        let cause = Cause { actor, at: mover, time: at, seed: self.seed, bulletin: self.bulletin };
         effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
         for affair in aftermath.affairs.extract_if(.., |affair| matches!(affair, Affair::Emitted(_))) {
             if let Affair::Emitted(emission) = affair {
@@ -119,9 +121,10 @@ impl Turn<'_> {
             aftermath.changed[first_change..].iter().any(|fact| fact.thing() != actor).then(|| senses!(self, at));
         for &fact in &aftermath.changed[first_change..] {
             if let Some(Some(senses)) = &senses
-                && let Some(state) = self.things.state(fact.thing()).filter(|_| fact.thing() != actor)
+                && fact.thing() != actor
+                && let Some(state) = truth!(self, at).state_for(fact)
             {
-                mind.memory.learn(&senses.view(), fact, state);
+                mind.memory.learn(&senses.view(), fact, &state);
             }
             mind.genius.notice(fact, self.now);
         }
@@ -208,6 +211,21 @@ impl Turn<'_> {
         Failure { reason, learned: self.learn(&lessons, at) }
     }
 
+    /// Who looks at the start of a path sees whether it is open, even if that is decided in another settlement.
+    pub(super) fn look_down_paths(&mut self, fact: Fact, at: Time) {
+        let (truth, here) = (truth!(self, at), self.here());
+        let mut paths = self.world.atlas.paths(self.settlement).filter(|&(_, from, _)| from == here);
+        if truth.afar(fact.thing()).is_some()
+            && paths.any(|(path, ..)| self.world.depends_on(&truth, truth.actor, (self.settlement, path), fact))
+            && let Some((senses, state)) = senses!(self, at).zip(truth.state_for(fact))
+        {
+            let (view, memory) = (senses.view(), &mut self.actor.mind.memory);
+            self.work.news.extend(memory.learn(&view, fact, &state).map(|learned| (fact, learned)));
+            // A belief that is borne out is renewed too.
+            memory.write(fact, state.bits(&self.world.rules, fact.key(), at), at);
+        }
+    }
+
     /// Drops the plan and corrects these beliefs. True if any was wrong.
     pub(super) fn learn(&mut self, lessons: &[Fact], at: Time) -> bool {
         self.drop_plan();
@@ -217,7 +235,7 @@ impl Turn<'_> {
         news.clear();
         for &fact in lessons.iter().filter(|fact| fact.thing() != view.actor) {
             let thing = fact.thing();
-            match (fact.key(), self.things.state(thing)) {
+            match (fact.key(), truth!(self, at).state_for(fact)) {
                 // Missing a thing does not show where it has gone.
                 (Key::Place, _) if view.around.perceived(thing).is_none() && !self.world.atlas.is_area(thing) => {
                     let place = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
@@ -225,7 +243,7 @@ impl Turn<'_> {
                     news.extend(memory.take_note(&view, fact, place.to_bits()).map(|lesson| (fact, lesson)));
                 }
                 (_, Some(state)) => {
-                    let lesson = memory.learn(&view, fact, state);
+                    let lesson = memory.learn(&view, fact, &state);
                     learned |= lesson.is_some() && !view.is_actor(thing);
                     news.extend(lesson.map(|lesson| (fact, lesson)));
                 }

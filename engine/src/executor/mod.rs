@@ -12,6 +12,7 @@ use crate::claims::{Claim, Claims};
 use crate::effects::{Affair, Aftermath};
 use crate::events::Chronicle;
 use crate::expansion::{Expansion, stage};
+use crate::news::Bulletin;
 use crate::past::Word;
 use crate::reins::Withdrawal;
 use crate::senses::{News, Senses};
@@ -57,6 +58,7 @@ struct Tidings {
 pub struct Turn<'a> {
     pub world: &'a Blueprint,
     pub seed: u64,
+    pub bulletin: &'a Bulletin,
     pub now: Time,
     pub settlement: SettlementId,
     pub actor: &'a mut Actor,
@@ -82,6 +84,7 @@ macro_rules! truth {
             actor: $turn.actor.id,
             now: $time,
             seed: $turn.seed,
+            bulletin: $turn.bulletin,
         }
     };
 }

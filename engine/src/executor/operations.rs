@@ -1,6 +1,6 @@
 //! Beginning and finishing the operations of a plan, and so moving the cursor through time.
 
-use loci_genii::Act;
+use loci_genii::{Act, Look};
 use loci_rules::Time;
 
 use super::{Failure, Tidings, Turn};
@@ -101,6 +101,9 @@ impl Turn<'_> {
                     self.actor.mind.look(&senses.view(), look);
                     self.work.news.clear();
                     senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
+                    if let Look::At(fact) = look {
+                        self.look_down_paths(fact, at);
+                    }
                     tidings.news |= self.pass_on_news();
                 }
             }

@@ -93,7 +93,7 @@ impl Shard {
 
     fn talk(
         &mut self,
-        run @ Run { world, seed }: Run,
+        run @ Run { world, seed, .. }: Run,
         now: Time,
         [one, other]: [ThingId; 2],
         echoes: u8,
@@ -132,7 +132,7 @@ impl Shard {
 
     fn learn_of(
         &mut self,
-        run @ Run { world, seed }: Run,
+        run @ Run { world, seed, .. }: Run,
         now: Time,
         id: ThingId,
         rumour: Rumour,
@@ -166,7 +166,7 @@ impl Shard {
                 continue;
             };
             effects::resolve_what_can_be(&truth, effects, &with, &mut changes);
-            let cause = Cause { actor: id, at, time: now, seed };
+            let cause = Cause { actor: id, at, time: now, seed, bulletin: run.bulletin };
             effects::apply(world, &mut self.present.things, &mut self.ledger, &changes, cause, aftermath);
             for affair in &mut aftermath.affairs[first..] {
                 if let Affair::Word(Word::Event(_, own) | Word::Talk(_, own)) = affair {

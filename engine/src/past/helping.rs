@@ -43,10 +43,24 @@ impl Shard {
     }
 
     /// Tells a helper what is wrong, how urgent that is, and where its friend is. It might not know otherwise.
-    pub fn brief(&mut self, Run { world, seed }: Run, now: Time, helper: ThingId, (role, friend): (&Role, ThingId)) {
+    pub fn brief(
+        &mut self,
+        Run { world, seed, bulletin }: Run,
+        now: Time,
+        helper: ThingId,
+        (role, friend): (&Role, ThingId),
+    ) {
         let (things, Some(actor)) = (&self.present.things, self.present.actors.get_mut(helper)) else { return };
-        let truth =
-            Truth { world, things, claims: &self.claims, specialists: &self.specialists, actor: helper, now, seed };
+        let truth = Truth {
+            world,
+            things,
+            claims: &self.claims,
+            specialists: &self.specialists,
+            actor: helper,
+            now,
+            seed,
+            bulletin,
+        };
         let Some(senses) = Senses::new(truth, &self.expansion, actor.facing) else { return };
         let wants = role.goals.iter().filter_map(|&goal| world.rules.goal(goal).want()).map(|want| &*want.expr);
         let levers = wants.chain(&role.priority).flat_map(|expr| expr.levers(&truth, &Bindings::new(helper, friend)));

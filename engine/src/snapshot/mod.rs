@@ -6,6 +6,7 @@ mod columns;
 mod container;
 mod gazetteer;
 mod mind_records;
+mod news_records;
 mod past_records;
 mod patch;
 mod plot_records;

@@ -29,7 +29,7 @@ pub struct PastRecord {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct RumourRecord {
+pub struct RumourRecord {
     /// The text that names the event.
     notable: Word,
     time: i64,
@@ -43,23 +43,24 @@ struct RumourRecord {
 }
 
 impl Scribe<'_> {
+    pub fn rumour(self, Rumour { tale, source, heard, area, hops }: &Rumour) -> RumourRecord {
+        let notable = self.engine.world.rules.notable(tale.notable);
+        let parts = notable.parts.iter().zip(&tale.parts);
+        RumourRecord {
+            notable: notable.text.0,
+            time: tale.time.0,
+            at: self.point(tale.at),
+            parts: parts
+                .map(|(part, &(thing, place))| (part.text.0, thing.some().map(id), self.place(place)))
+                .collect(),
+            source: source.some().map(id),
+            heard: heard.0,
+            area: id(*area),
+            hops: *hops,
+        }
+    }
+
     pub fn past(self, past: &Past, here: SettlementId) -> PastRecord {
-        let rumour = |Rumour { tale, source, heard, area, hops }: &Rumour| {
-            let notable = self.engine.world.rules.notable(tale.notable);
-            let parts = notable.parts.iter().zip(&tale.parts);
-            RumourRecord {
-                notable: notable.text.0,
-                time: tale.time.0,
-                at: self.point(tale.at),
-                parts: parts
-                    .map(|(part, &(thing, place))| (part.text.0, thing.some().map(id), self.place(place)))
-                    .collect(),
-                source: source.some().map(id),
-                heard: heard.0,
-                area: id(*area),
-                hops: *hops,
-            }
-        };
         PastRecord {
             stay: past
                 .stay
@@ -69,7 +70,7 @@ impl Scribe<'_> {
             day: past.day,
             days: past.days,
             visits: past.visits.iter().map(|&(settlement, left)| (id(ThingId::new(settlement, 0)), left.0)).collect(),
-            rumours: past.rumours.iter().map(rumour).collect(),
+            rumours: past.rumours.iter().map(|rumour| self.rumour(rumour)).collect(),
         }
     }
 }
@@ -121,7 +122,7 @@ impl Translator<'_> {
         things.pasts.extend(self.thing(actor).map(|actor| (actor, past)));
     }
 
-    fn rumour(&self, record: &RumourRecord, tales: &mut Vec<Arc<Tale>>) -> Option<Rumour> {
+    pub fn rumour(&self, record: &RumourRecord, tales: &mut Vec<Arc<Tale>>) -> Option<Rumour> {
         let notables = &self.world.rules.notables;
         let notable = notables.iter().position(|notable| self.text(record.notable) == Some(notable.text.index()))?;
         let parts = notables[notable].parts.iter().map(|part| {

@@ -1,4 +1,4 @@
-//! The saved records, with those in `past_records` and `plot_records`, and `Content`. Changing any of them changes the
+//! The saved records, with those in `news_records`, `past_records` and `plot_records`, and `Content`. Changing any of them changes the
 //! format.
 //!
 //! A `Word` is a position in one of the glossary's lists, and an [`Id`] one in a shard's list of names.
@@ -14,6 +14,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::container::since_2;
+use super::news_records::{BulletinRecord, OutgoingRecord};
 use super::past_records::{PastRecord, StayRecord};
 use super::plot_records::PlotRecord;
 
@@ -39,6 +40,8 @@ records! {
         pub time: i64,
         pub membrane: MembraneRecord,
         pub plots: Vec<PlotRecord>,
+        #[serde(deserialize_with = "since_2")]
+        pub bulletin: Option<BulletinRecord>,
     }
 
     pub struct MembraneRecord {
@@ -170,6 +173,8 @@ records! {
         /// How often each event has been emitted here.
         #[serde(deserialize_with = "since_2")]
         pub emitted: Vec<(Word, u64)>,
+        #[serde(deserialize_with = "since_2")]
+        pub outgoing: OutgoingRecord,
     }
 
     #[derive(Default)]

@@ -64,6 +64,12 @@ impl Snapshot<'_> {
         });
         shards.berths = berths.into_iter().collect::<Restored<_>>()?;
         let mut engine = translator.engine(world.clone(), &self.header, shards)?;
+        match self.header.bulletin.as_ref().filter(|_| world.publicity.period.is_some()) {
+            Some(saved) => {
+                translator.bulletin(saved, &mut engine.news.bulletin).ok_or_else(|| translator.broken("the news"))?
+            }
+            None => engine.start_news(),
+        }
         translator.resume_plots(&self.header.plots, &mut engine)?;
         Ok(engine)
     }
@@ -79,6 +85,7 @@ impl Snapshot<'_> {
         report.sources(&self.content, content);
         report.rules(&snapshot, &translator);
         report.losses(&snapshot, &translator, &engine);
+        engine.start_news();
         // The patch may have changed what folds and what sleeps, and how.
         engine.allow_rest(false);
         translator.migrate_plots(&self.header.plots, &Renames::new(&self.glossary, world), &mut engine, &mut report);
@@ -129,7 +136,7 @@ impl Translator<'_> {
         self.shard(record, &unchanged, &mut shard)?;
         shard.present.things.note_absences();
         if self.patched {
-            reopen(&mut shard, Run { world: self.world, seed: self.seed }, self.now);
+            reopen(&mut shard, Run::apart(self.world, self.seed), self.now);
         }
         let is_sound = shard.is_sound(self.world);
         is_sound.then(|| Berth::new(shard, None)).ok_or_else(|| self.broken("the places of its things"))
@@ -225,6 +232,8 @@ impl Translator<'_> {
                 shard.chronicle.tally(activity, kind).add(Tally { done, failed, interrupted, rounds });
             }
         }
+        let outgoing = self.outgoing(&record.outgoing).ok_or_else(|| self.broken("the news"))?;
+        shard.present.things.outgoing = (!outgoing.is_empty()).then(|| Box::new(outgoing));
         for &(what, count) in &record.emitted {
             let what = self.text(what).ok_or_else(|| self.broken("a count of events"))?;
             shard.chronicle.count_emitted(TextId::at(what), count);

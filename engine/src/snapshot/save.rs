@@ -54,6 +54,7 @@ impl Engine {
         let scribe = Scribe { engine: self, abridges: true };
         let mut parts = for_each_shard(self.shards.len(), pool, |shard| container::hash(&scribe.chunk(shard)));
         parts.extend(scribe.plots().iter().map(container::hash));
+        parts.extend(scribe.bulletin().iter().map(container::hash));
         container::hash(&(self.seed, self.now.0, scribe.membrane(), &self.texts, parts))
     }
 }
@@ -75,6 +76,7 @@ impl Scribe<'_> {
             time: self.engine.now.0,
             membrane: self.membrane(),
             plots: self.plots(),
+            bulletin: self.bulletin(),
         };
         let leading = [
             container::chunk(0, &header),
@@ -224,6 +226,7 @@ impl Scribe<'_> {
                 })
                 .collect(),
             emitted: shard.chronicle.emitted.iter().map(|(what, &count)| (what.index() as Word, count)).collect(),
+            outgoing: shard.present.things.outgoing.as_ref().map(|it| self.outgoing(it)).unwrap_or_default(),
             decisions: shard.chronicle.decisions,
             departures: shard.departures,
             specialists: self.specialists(&shard.specialists),

@@ -242,7 +242,7 @@ impl Shard {
         }
         let things = &mut self.present.things;
         if let Some(at) = things.location(actor).or(things.location(with[Slot::FOCUS])) {
-            let cause = Cause { actor, at, time: now, seed: run.seed };
+            let cause = Cause { actor, at, time: now, seed: run.seed, bulletin: run.bulletin };
             effects::apply(run.world, things, &mut self.ledger, &changes, cause, aftermath);
         }
     }

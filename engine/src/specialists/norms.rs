@@ -6,7 +6,7 @@ use loci_genii::genius::roles::Tenure;
 use loci_rules::facts::Things;
 use loci_rules::hearsay::Rumour;
 use loci_rules::{
-    Bindings, Condition, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, Reading, Reserve,
+    Afar, Bindings, Condition, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, Reading, Reserve,
     RoleId, Rulebook, State, ThingId, Time,
 };
 
@@ -81,6 +81,10 @@ impl Facts for Inquiry<'_> {
     fn place(&self, thing: ThingId) -> Place {
         self.read(thing, Key::Place);
         self.truth.place(thing)
+    }
+
+    fn afar(&self, thing: ThingId) -> Option<Afar> {
+        self.truth.afar(thing)
     }
 
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {

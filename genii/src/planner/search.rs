@@ -9,16 +9,40 @@ use crate::plan::{Act, Look};
 
 /// How many other settlements a search looks into.
 const SETTLEMENTS_MAX: usize = 4;
+/// How many settlements along a journey are thought of, for a path that is shut.
+const STAGES_MAX: usize = 16;
 
 impl Planner<'_> {
     /// Goes to see whether a belief still holds.
     pub fn check_on(&mut self, fact: Fact) -> Alternatives {
-        let there = self.without_exploring(|planner| planner.reach(planner.start(), fact.thing(), Reach::BESIDE));
+        let mut there = self.without_exploring(|planner| planner.reach(planner.start(), fact.thing(), Reach::BESIDE));
+        if there.is_empty()
+            && let Some(start) = self.path_barred_from_afar(fact)
+        {
+            there = self.without_exploring(|planner| planner.go_to(planner.start(), start));
+        }
         there
             .into_iter()
             .filter(|draft| !draft.open)
             .map(|draft| self.push(draft, Act::Look(Look::At(fact)), Duration::ZERO))
             .collect()
+    }
+
+    /// The start of the first path on the way to a fact that depends on it, from another settlement. It may be the very
+    /// reason why the actor cannot go and see.
+    fn path_barred_from_afar(&self, fact: Fact) -> Option<Location> {
+        let (view, goal) = (self.beliefs.view, self.beliefs.location(fact.thing())?);
+        let onward = |&at: &Location| {
+            let journey = (at.settlement != goal.settlement).then(|| self.atlas.journey(at, goal, &[]))??;
+            Some(self.atlas.settlement(at.settlement).roads[journey.first_road as usize].to)
+        };
+        let stages = std::iter::successors(Some(view.here), onward).map(|at| at.settlement);
+        stages.take_while(|&settlement| settlement != goal.settlement).take(STAGES_MAX).find_map(|settlement| {
+            let mut paths = self.atlas.paths(settlement);
+            let path =
+                paths.find(|path| view.world.depends_on(&self.beliefs, view.actor, (settlement, path.0), fact))?;
+            Some(Location { settlement, spot: path.1 })
+        })
     }
 
     pub(super) fn search_for(&mut self, draft: Draft, thing: ThingId) -> Alternatives {

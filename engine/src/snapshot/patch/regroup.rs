@@ -46,6 +46,8 @@ impl Dealer<'_> {
         add_up(&mut shard.ledger, &saved.ledger);
         shard.tallies.extend(&saved.tallies);
         shard.emitted.extend(&saved.emitted);
+        shard.outgoing.letters.extend_from_slice(&saved.outgoing.letters);
+        shard.outgoing.removed.extend(&saved.outgoing.removed);
         shard.decisions = shard.decisions.wrapping_add(saved.decisions);
         shard.departures = shard.departures.wrapping_add(saved.departures);
     }

@@ -1,0 +1,84 @@
+//! Writes to props abroad, on their way. Their sender sees them at once, and others after the next round.
+
+use std::collections::BTreeMap;
+
+use loci_lod::Blueprint;
+use loci_rules::{Place, PropId, State, ThingId, Time};
+
+use super::Notice;
+use crate::effects::Cause;
+use crate::things::Things;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Letter {
+    pub sent: Time,
+    pub owner: ThingId,
+    pub prop: PropId,
+    pub value: f64,
+    /// The value is to be added to what the prop has when it arrives.
+    pub adds: bool,
+}
+
+impl Letter {
+    /// What it makes of a prop that has drifted until `time`. `None` if its owner no longer has that.
+    pub fn outcome(&self, world: &Blueprint, state: &State, time: Time) -> Option<f64> {
+        let old = Some(state.reading(&world.rules, self.prop).at(time)).filter(|old| !old.is_nan())?;
+        Some(if self.adds { (old + self.value).clamp(f64::MIN, f64::MAX) } else { self.value })
+    }
+}
+
+/// What one settlement knows of things abroad that the bulletin does not say yet.
+#[derive(Clone, Debug, Default)]
+pub struct Outgoing {
+    /// In the order of sending.
+    pub letters: Vec<Letter>,
+    /// What its actors have removed. Refs to those become `none` everywhere.
+    pub removed: Vec<ThingId>,
+    /// Of those that it has written to, and of those that have left it.
+    pub notices: BTreeMap<ThingId, Notice>,
+}
+
+impl Outgoing {
+    pub fn is_empty(&self) -> bool {
+        self.letters.is_empty() && self.removed.is_empty() && self.notices.is_empty()
+    }
+}
+
+impl Things {
+    /// Whether a thing is in another settlement or on a road.
+    #[inline]
+    pub fn is_abroad(&self, thing: ThingId) -> bool {
+        self.place(thing) == Place::Unknown && !self.folded.contains_key(&thing)
+    }
+
+    /// Writes to a thing, if it is abroad.
+    #[cold]
+    pub fn send(&mut self, world: &Blueprint, letter: Letter, Cause { seed, bulletin, .. }: Cause) {
+        if !self.is_abroad(letter.owner) {
+            return;
+        }
+        let outgoing = self.outgoing.get_or_insert_default();
+        outgoing.letters.push(letter);
+        let published = || bulletin.notices.get(&letter.owner).cloned();
+        let latest = || published().unwrap_or_else(|| Notice::first(world, letter.owner, seed));
+        let state = &mut outgoing.notices.entry(letter.owner).or_insert_with(latest).state;
+        let spec = world.rules.kind(state.kind).prop(letter.prop);
+        if let Some((spec, value)) = spec.zip(letter.outcome(world, state, letter.sent)) {
+            state.write(spec, value, letter.sent);
+        }
+    }
+
+    /// Keeps what is published of those about to leave, or they would read as they were at the last round.
+    pub fn see_off(&mut self, world: &Blueprint, root: ThingId) {
+        if world.publicity.period.is_none() {
+            return;
+        }
+        for thing in self.with_contents(root) {
+            if world.publicity.sides(&world.atlas, thing, self.kind_of(world, thing)).next().is_some()
+                && let Some(notice) = Notice::of(world, self, thing, true)
+            {
+                self.outgoing.get_or_insert_default().notices.insert(thing, notice);
+            }
+        }
+    }
+}
