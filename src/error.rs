@@ -38,6 +38,13 @@ impl Error {
     pub(crate) fn mistakes(problems: impl IntoIterator<Item = Problem>) -> Self {
         Self::Mistakes(problems.into_iter().map(Mistake).collect())
     }
+
+    /// Says which of many runs it came from.
+    pub(crate) fn noting(self, note: &str) -> Self {
+        let Self::Mistakes(mut mistakes) = self else { return Self::Command(format!("{note}: {self}")) };
+        mistakes.iter_mut().for_each(|mistake| mistake.0.message += &format!(" ({note})"));
+        Self::Mistakes(mistakes)
+    }
 }
 
 fn list(mistakes: &[Mistake]) -> String {

@@ -32,7 +32,7 @@ mod threads;
 mod why;
 mod world;
 
-pub use audit::{Audit, Finding, Measure, Mode};
+pub use audit::{Audit, AuditPlan, Finding, Measure, Mode, Uncertain};
 pub use command::Command;
 pub use costs::{Cost, Costing, Costs};
 pub use error::{Error, Mistake};

@@ -173,6 +173,13 @@ impl Script {
         Some(self.refusal(line, &order.resolve(simulation.names()).err()?))
     }
 
+    /// Without the commands that are not wanted.
+    pub(crate) fn without(&self, is_unwanted: impl Fn(&Order) -> bool) -> Self {
+        let mut script = self.clone();
+        script.lines.retain(|line| !matches!(&line.verb, Verb::Submit(Command(order)) if is_unwanted(order)));
+        script
+    }
+
     pub(crate) fn last_time(&self) -> Time {
         self.lines.last().map_or(Time(0), |line| line.time)
     }

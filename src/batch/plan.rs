@@ -127,13 +127,5 @@ fn hashes(first: &World, later: &[World]) -> Vec<String> {
 
 /// Says which of the varied values an error came with.
 fn blame(error: Error, varied: &[String]) -> Error {
-    let note = format!("with {}", varied.join(" and "));
-    match error {
-        _ if varied.is_empty() => error,
-        Error::Mistakes(mut mistakes) => {
-            mistakes.iter_mut().for_each(|mistake| mistake.0.message += &format!(" ({note})"));
-            Error::Mistakes(mistakes)
-        }
-        _ => Error::Command(format!("{note}: {error}")),
-    }
+    if varied.is_empty() { error } else { error.noting(&format!("with {}", varied.join(" and "))) }
 }

@@ -15,6 +15,10 @@ impl Seeds {
         self.0.iter().fold(0, |count: u64, [first, last]| count.saturating_add(last - first).saturating_add(1))
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().flat_map(|&[first, last]| first..=last)
+    }
+
     /// `position` is below the count.
     pub(super) fn nth(&self, mut position: u64) -> u64 {
         for [first, last] in &self.0 {

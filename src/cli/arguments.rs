@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use genius_loci::batch::{Part, Seeds, Track, Vary};
-use genius_loci::{Detail, parse_duration};
+use genius_loci::{AuditPlan, Detail, parse_duration};
 
 use super::recall;
 
@@ -192,9 +192,12 @@ pub struct AuditFlags {
     /// How much world time each run covers
     #[arg(long = "for", value_name = "DURATION", default_value = "7d", value_parser = slice)]
     pub span: Duration,
-    /// How many seeds to run in each mode, from the first: 8 is 1-8
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = first_seeds)]
-    pub seeds: u64,
+    /// Which seeds to run in each mode, as in 11-18 or 3,7,20-29; a lone 8 is 1-8
+    #[arg(long, default_value = "8", value_parser = audit_seeds)]
+    pub seeds: Seeds,
+    /// A file of timed commands, for every run
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
     /// Exit with 1 if a whole confidence interval strays by more than this share
     #[arg(long, value_name = "SHARE", default_value_t = 0.05, value_parser = share)]
     pub tolerance: f64,
@@ -350,9 +353,11 @@ fn setting(text: &str) -> Result<String, &'static str> {
     complete.then(|| text.into()).ok_or("expected KEY=VALUE, as in membrane.keep=0")
 }
 
-fn first_seeds(text: &str) -> Result<u64, &'static str> {
-    let last = text.strip_prefix("1-").unwrap_or(text).parse().ok();
-    last.filter(|last| (2..=1000).contains(last)).ok_or("expected from 2 to 1000 seeds, as in 8 or 1-8")
+fn audit_seeds(text: &str) -> Result<Seeds, String> {
+    let seeds: Seeds = text.parse::<u64>().map_or(text.into(), |count| format!("1-{}", count.max(1))).parse()?;
+    let ([least, most], count) = ([AuditPlan::SEEDS_MIN, AuditPlan::SEEDS_MAX].map(|end| end as u64), seeds.count());
+    let is_allowed = (least..=most).contains(&count);
+    is_allowed.then_some(seeds).ok_or(format!("expected from {least} to {most} seeds, as in 8 or 11-18"))
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

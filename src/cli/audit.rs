@@ -1,16 +1,19 @@
 //! `loci audit`, and its report for a terminal.
 
-use genius_loci::{Audit, Finding, Measure, Mode, format_duration};
+use genius_loci::batch::Seeds;
+use genius_loci::{Audit, AuditPlan, Finding, Measure, Mode, Script, Uncertain, format_duration};
 use serde::Serialize;
 
 use super::arguments::{AuditFlags, WorldArguments};
 use super::progress::with_progress;
-use super::table::{counted, plain, table};
+use super::table::{counted, grouped, plain, table};
 use super::{Failure, Printed, audit_page, check_writable, json, load, print};
 
 /// How many findings the terminal gets besides those that are past the tolerance.
 const ROWS_SHOWN: usize = 15;
+const NOTHING_COMPARED: &str = "no run began an activity, did an interaction, made a good or emitted an event";
 pub const HEADLINE_COLUMNS: [&str; 3] = ["mode", "worst good made in bulk", "worst main activity, by hours"];
+pub const UNCERTAIN_COLUMNS: [&str; 5] = ["mode", "too uncertain to judge", ">stray", ">95% interval", ">seeds needed"];
 
 #[derive(Debug, Serialize)]
 pub struct Verdict<'a> {
@@ -19,9 +22,11 @@ pub struct Verdict<'a> {
     pub span: String,
     pub for_ms: u128,
     pub seeds: u64,
-    pub tolerance: f64,
+    pub seed_list: &'a Seeds,
     pub passed: bool,
-    pub findings: &'a [Finding],
+    pub compared_nothing: bool,
+    #[serde(flatten)]
+    pub audit: &'a Audit,
 }
 
 pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
@@ -32,60 +37,73 @@ pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
         }
     }
     let world = load(&world.world, &world.set)?;
-    let Audit { findings, .. } = with_progress(|progress| Audit::of(&world, flags.span, flags.seeds, progress))?;
-    let &AuditFlags { seeds, tolerance, .. } = flags;
-    let worst = findings.first().filter(|worst| worst.certain_stray() > tolerance);
+    let script = flags.script.as_ref().map(Script::load).transpose()?.unwrap_or_default();
+    let plan = AuditPlan::new(flags.span, flags.seeds.iter()).script(script).tolerance(flags.tolerance);
+    let audit = with_progress(|progress| plan.run(&world, progress))?;
     let verdict = Verdict {
         world: world.name(),
         span: format_duration(flags.span),
         for_ms: flags.span.as_millis(),
-        seeds,
-        tolerance,
-        passed: worst.is_none(),
-        findings: &findings,
+        seeds: flags.seeds.count(),
+        seed_list: &flags.seeds,
+        passed: audit.passed(),
+        compared_nothing: audit.compared_nothing(),
+        audit: &audit,
     };
+    print(&if flags.json { json(&verdict)? } else { verdict.report() })?;
     if let Some(page) = &flags.html {
         std::fs::write(page, audit_page::page(&verdict)).map_err(Failure::writing(page))?;
     }
-    let report = if flags.json { json(&verdict)? } else { verdict.report() };
-    let Some(worst) = worst else { return Ok(report) };
-    print(&report)?;
-    let blame = worst.at_fault.as_ref().map_or(String::new(), |source| format!("; look at `{source}`"));
-    Err(Failure::Other(plain(&format!(
-        "{}, {} strays by {}{blame}",
-        mode_name(worst.mode),
-        subject(worst),
-        percent(worst.stray)
-    ))))
+    verdict.complaint().map_or(Ok(String::new()), |complaint| Err(Failure::Other(plain(&complaint))))
 }
 
 impl Verdict<'_> {
-    pub fn is_past(&self, finding: &Finding) -> bool {
-        finding.certain_stray() > self.tolerance
+    /// Why it has failed, if it has.
+    fn complaint(&self) -> Option<String> {
+        if self.compared_nothing {
+            return Some(format!("the audit compared nothing: in {}, {NOTHING_COMPARED}", self.span));
+        }
+        let worst = self.audit.findings.first().filter(|worst| self.audit.is_past(worst))?;
+        let blame = worst.at_fault.as_ref().map_or(String::new(), |source| format!("; look at `{source}`"));
+        Some(format!("{}, {} strays by {}{blame}", worst.mode, subject(worst), percent(worst.stray)))
     }
 
     pub fn modes(&self) -> impl Iterator<Item = Mode> {
-        [Mode::Atomic, Mode::Flickered, Mode::Dormant]
+        [Mode::Atomic, Mode::Default, Mode::Flickered, Mode::Dormant]
             .into_iter()
-            .filter(|&mode| self.findings.iter().any(|finding| finding.mode == mode))
+            .filter(|&mode| self.audit.findings.iter().any(|finding| finding.mode == mode))
     }
 
     pub fn method(&self) -> String {
-        format!("{} on {}, against full detail", self.span, counted(self.seeds, "seed"))
+        format!("{} on {} ({}), against full detail", self.span, counted(self.seeds, "seed"), self.seed_list)
     }
 
     pub fn conclusion(&self) -> String {
-        let tolerance = format!("the tolerance of {}%", (self.tolerance * 1e4).round() / 100.0);
-        match self.findings.iter().filter(|finding| self.is_past(finding)).count() {
-            0 => format!("No interval of {} lies past {tolerance}.", self.findings.len()),
-            past => format!("Past {tolerance}: {past} of {}.", counted(self.findings.len() as u64, "interval")),
-        }
+        let Audit { findings, uncertain, tolerance, .. } = self.audit;
+        let (tolerance, all) =
+            (format!("the tolerance of {}%", (tolerance * 1e4).round() / 100.0), findings.len() as u64);
+        let verdict = match findings.iter().filter(|finding| self.audit.is_past(finding)).count() {
+            _ if self.compared_nothing => format!("Nothing was compared: {NOTHING_COMPARED}."),
+            0 => format!("No interval of {} lies past {tolerance}.", grouped(all)),
+            past => format!("Past {tolerance}: {past} of {}.", counted(all, "interval")),
+        };
+        let Some(most) = uncertain.first() else { return verdict };
+        let (figures, seeds) = (counted(uncertain.len() as u64, "main figure"), counted(most.seeds_needed, "seed"));
+        format!("{verdict} Too uncertain to judge: {figures}, which about {seeds} would settle.")
+    }
+
+    pub fn uncertain_rows(&self) -> impl Iterator<Item = Vec<String>> {
+        self.audit.uncertain.iter().map(|Uncertain { finding, seeds_needed, .. }| {
+            let (stray, seeds) = (percent(finding.stray), grouped(*seeds_needed));
+            vec![finding.mode.to_string(), subject(finding), stray, interval(finding), seeds]
+        })
     }
 
     /// Each mode's worst bulk good and main activity.
     pub fn headlines(&self) -> Vec<Vec<String>> {
         let worst = |mode: Mode, measure: Measure| {
             let main = self
+                .audit
                 .findings
                 .iter()
                 .filter(|finding| finding.main && (finding.mode, finding.measure) == (mode, measure));
@@ -93,42 +111,37 @@ impl Verdict<'_> {
             worst.map_or("-".into(), |worst| format!("{} {}", worst.name, percent(worst.stray)))
         };
         self.modes()
-            .map(|mode| vec![mode_name(mode).into(), worst(mode, Measure::Made), worst(mode, Measure::Hours)])
+            .map(|mode| vec![mode.to_string(), worst(mode, Measure::Made), worst(mode, Measure::Hours)])
             .collect()
     }
 
     fn report(&self) -> String {
-        let shown =
-            self.findings.iter().enumerate().take_while(|(row, finding)| *row < ROWS_SHOWN || self.is_past(finding));
+        let shown = self
+            .audit
+            .findings
+            .iter()
+            .enumerate()
+            .take_while(|(row, finding)| *row < ROWS_SHOWN || self.audit.is_past(finding));
         let rows = shown.map(|(_, finding)| {
             vec![
-                if self.is_past(finding) { "!" } else { "" }.into(),
-                mode_name(finding.mode).into(),
+                if self.audit.is_past(finding) { "!" } else { "" }.into(),
+                finding.mode.to_string(),
                 subject(finding),
                 format!("{:.1}", finding.full),
                 format!("{:.1}", finding.value),
                 percent(finding.stray),
-                finding.interval.map(percent).join(" to "),
+                interval(finding),
                 finding.at_fault.clone().unwrap_or_default(),
             ]
         });
         let names = ["", "mode", "worst first", ">full", ">here", ">stray", ">95% interval", "at fault"];
-        let findings = table(&names, rows);
-        format!(
-            "{}: {}\n\n{}\n{findings}\n{}",
-            plain(self.world),
-            self.method(),
-            table(&HEADLINE_COLUMNS, self.headlines()),
-            self.conclusion()
-        )
-    }
-}
-
-pub fn mode_name(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Atomic => "atomic",
-        Mode::Flickered => "flickered",
-        _ => "dormant",
+        let mut parts = vec![format!("{}: {}\n", plain(self.world), self.method())];
+        if !self.compared_nothing {
+            parts.extend([table(&HEADLINE_COLUMNS, self.headlines()), table(&names, rows)]);
+        }
+        parts.extend((!self.audit.uncertain.is_empty()).then(|| table(&UNCERTAIN_COLUMNS, self.uncertain_rows())));
+        parts.push(self.conclusion());
+        parts.join("\n")
     }
 }
 
@@ -138,8 +151,16 @@ pub fn subject(Finding { measure, name, .. }: &Finding) -> String {
         Measure::Count => format!("{name}, times"),
         Measure::Hours => format!("{name}, hours"),
         Measure::NeedLow => format!("{name}, low"),
-        _ => format!("{name}, high"),
+        Measure::NeedHigh => format!("{name}, high"),
+        Measure::Emitted => format!("{name} emitted"),
+        Measure::Held => format!("{name} held"),
+        Measure::Done => format!("{name} done"),
+        _ => format!("{name}, stalled"),
     }
+}
+
+pub fn interval(finding: &Finding) -> String {
+    finding.interval.map(percent).join(" to ")
 }
 
 pub fn percent(share: f64) -> String {

@@ -1,6 +1,6 @@
 //! How a number is spread over runs, in constant memory.
 
-use crate::audit::interval::t_quantile;
+use crate::audit::interval::{RISK, t_quantile};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spread {
@@ -24,7 +24,8 @@ impl Spread {
     /// Half the width of the mean's 95% confidence interval. It takes two runs.
     pub fn margin(&self) -> Option<f64> {
         let count = self.count as f64;
-        (self.count > 1).then(|| t_quantile(self.count as usize - 1) * (self.squares / (count - 1.0) / count).sqrt())
+        (self.count > 1)
+            .then(|| t_quantile(self.count as usize - 1, RISK) * (self.squares / (count - 1.0) / count).sqrt())
     }
 }
 

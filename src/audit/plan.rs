@@ -1,0 +1,86 @@
+//! What an audit is to run, and running it.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::comparison::compare;
+use super::trial::{Figures, Trial};
+use super::{Audit, Mode};
+use crate::{Error, Script, Simulation, World};
+
+/// The span, seeds, script and tolerance of an [`Audit`].
+///
+/// ```
+/// use genius_loci::{AuditPlan, Script, Source, parse_duration};
+///
+/// let plan = AuditPlan::new(parse_duration("1d")?, 11..=14).script(Script::parse("12h do remove miller")?);
+/// assert!(plan.run(&Source::built_in("bakery").load()?, |_| {})?.passed());
+/// # Ok::<(), genius_loci::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct AuditPlan {
+    span: Duration,
+    seeds: BTreeSet<u64>,
+    script: Script,
+    tolerance: f64,
+}
+
+impl AuditPlan {
+    /// The fewest seeds that give an interval.
+    pub const SEEDS_MIN: usize = 2;
+    /// The most seeds of one audit.
+    pub const SEEDS_MAX: usize = 1000;
+
+    /// With no script, and a tolerance of 0.05. A seed that is given twice counts once.
+    pub fn new(span: Duration, seeds: impl IntoIterator<Item = u64>) -> Self {
+        let seeds = seeds.into_iter().take(Self::SEEDS_MAX + 1).collect();
+        Self { span, seeds, script: Script::default(), tolerance: 0.05 }
+    }
+
+    /// Plays a script in every run. Its `detail` lines are left out, since they would make all the modes alike.
+    pub fn script(self, script: Script) -> Self {
+        Self { script, ..self }
+    }
+
+    /// How far from 0 a whole interval may lie, as a share.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Runs a world in every mode, on all cores. `progress` is told what share of the runs is done.
+    pub fn run(&self, world: &World, progress: impl Fn(f64) + Sync) -> Result<Audit, Error> {
+        let Self { span, ref seeds, ref script, tolerance } = *self;
+        if !(Self::SEEDS_MIN..=Self::SEEDS_MAX).contains(&seeds.len()) {
+            let (least, most) = (Self::SEEDS_MIN, Self::SEEDS_MAX);
+            return Err(Error::Command(format!("an audit needs from {least} to {most} seeds")));
+        }
+        if !(tolerance.is_finite() && tolerance >= 0.0) {
+            return Err(Error::Command(format!("an audit's tolerance is a share such as 0.05, and not {tolerance}")));
+        }
+        script.check(&Simulation::new(world, 0))?;
+        let awake = world.with_settings(&["membrane.dormancy=false"])?;
+        let restless = awake.with_settings(&["membrane.keep=0"])?;
+        let mut modes = vec![(Mode::Atomic, &awake), (Mode::Default, &awake), (Mode::Flickered, &restless)];
+        modes.extend((!world.blueprint.dormancy.bakes.is_empty()).then_some((Mode::Dormant, world)));
+        let ways = [(None, &awake)].into_iter().chain(modes.iter().map(|&(mode, world)| (Some(mode), world)));
+        let trials: Vec<Trial> = ways
+            .flat_map(|(mode, world)| seeds.iter().map(move |&seed| Trial { world, script, mode, seed, span }))
+            .collect();
+        let done = AtomicUsize::new(0);
+        let run = |trial: &Trial| {
+            let figures = trial.run();
+            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / trials.len() as f64);
+            figures
+        };
+        // In two steps, so that the error is that of the first trial and not of the quickest thread.
+        let runs: Vec<_> = trials.par_iter().with_max_len(1).map(run).collect();
+        let runs: Vec<Figures> = runs.into_iter().collect::<Result<_, _>>()?;
+        let (full, others) = runs.split_at(seeds.len());
+        let others: Vec<_> = modes.iter().map(|&(mode, _)| mode).zip(others.chunks(seeds.len())).collect();
+        Ok(Audit::new(compare(full, &others), tolerance, seeds.len()))
+    }
+}
