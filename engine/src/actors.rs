@@ -2,13 +2,12 @@
 
 use std::ops::{Index, IndexMut};
 
-use loci_genii::Mind;
 use loci_genii::stopwatch::Account;
-use loci_rules::{ThingId, Time};
+use loci_genii::{Act, Mind};
+use loci_rules::{Dice, Fact, ThingId, Time};
 
 use crate::cursor::Cursor;
 use crate::reins::Reins;
-use crate::senses::Facing;
 
 #[derive(Clone, Debug)]
 pub struct Actor {
@@ -20,21 +19,25 @@ pub struct Actor {
     /// Since when it has had no turns, in a dormant settlement.
     pub asleep: Option<Time>,
     pub cursor: Cursor,
-    pub facing: Facing,
+    /// For the order of turns within an instant.
+    pub luck: u32,
+    /// It has lost a claim at this instant, and is about to think again.
+    pub outbid: bool,
     pub mind: Mind,
     /// Only an actor that the host has taken hold of has these.
     pub reins: Option<Box<Reins>>,
 }
 
 impl Actor {
-    pub fn new(id: ThingId, mind: Mind) -> Self {
+    pub fn new(id: ThingId, mind: Mind, dice: Dice) -> Self {
         Self {
             id,
             position: 0,
             alarm: Time::NEVER,
             asleep: None,
             cursor: Cursor::default(),
-            facing: [0, 0],
+            luck: dice.0 as u32,
+            outbid: false,
             mind,
             reins: None,
         }
@@ -43,6 +46,22 @@ impl Actor {
     #[inline]
     pub fn position(&self) -> usize {
         self.position as usize
+    }
+
+    /// Whether time is taking it along a walk, so that it may be farther on than its place says.
+    #[inline]
+    pub fn is_walking(&self) -> bool {
+        self.cursor.op().is_some_and(|op| matches!(op.act, Act::Walk { .. }))
+            && self.cursor.begun
+            && self.asleep.is_none()
+            && !self.is_driven()
+            && !self.is_suspended()
+    }
+
+    /// Whether a goal or the plan rests on a fact.
+    pub fn counts_on(&self, fact: Fact) -> bool {
+        !self.mind.genius.goals.watches_on(fact).is_empty()
+            || self.cursor.rest().iter().any(|op| op.cast().first() == Some(&fact.thing()))
     }
 
     /// What its turn is charged to.

@@ -40,12 +40,23 @@ impl Shard {
                 }
                 Affair::Emitted(emission) => self.chronicle.publish(run.world, &self.present.things, now, emission),
                 Affair::Word(word) => self.pass_word(run, now, word, aftermath),
+                Affair::Outbid(loser) => self.call_off(now, loser),
+                Affair::Unfolded(extra) => self.revive(run, now, extra),
                 Affair::Plea(friend) => self.brief_helpers(run, now, friend),
             }
         }
         if aftermath.affairs.is_empty() {
             aftermath.affairs = affairs;
         }
+    }
+
+    /// Takes back the plan of an actor whose claims have gone to another.
+    fn call_off(&mut self, now: Time, loser: ThingId) {
+        let Some(actor) = self.present.actors.get_mut(loser) else { return };
+        actor.withdraw_ticket(Withdrawal::ChangedMind, now, &mut self.chronicle);
+        actor.cursor.clear();
+        actor.outbid = true;
+        self.agenda.nudge(actor, now);
     }
 
     /// Ends all that an actor was in the middle of, since it is an actor no more.
@@ -65,6 +76,7 @@ impl Shard {
         }
         self.strip_roles(run, now, id, Some(was), |_| true, aftermath);
         self.present.actors.remove(id);
+        self.present.things.close_eyes(id);
         self.present.things.end_stay(world, id, now);
         self.present.things.pasts.remove(&id);
         self.claims.release(id, |_| true, &mut aftermath.freed);

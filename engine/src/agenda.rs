@@ -1,9 +1,9 @@
-//! A shard's agenda: whose turn comes next, by time and then by id.
+//! A shard's agenda: whose turn comes next, by time and then by the dice.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use loci_rules::{ThingId, Time};
+use loci_rules::{Dice, ThingId, Time};
 
 use crate::actors::{Actor, Actors};
 
@@ -13,22 +13,30 @@ pub struct Agenda {
     entries: BinaryHeap<Reverse<Entry>>,
 }
 
-/// A time, an actor, and a guess at its position, in one number so that the heap compares them without a branch.
+/// A time, a throw of the dice, an actor, and a guess at its position, in one number so that the heap compares them
+/// without a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry(u128);
 
 impl Entry {
-    const POSITION_BITS: u32 = 64 - ThingId::BITS;
+    const POSITION_BITS: u32 = 16;
+    const THROW_BITS: u32 = 16;
+    const THROW_SHIFT: u32 = Self::POSITION_BITS + ThingId::BITS;
+    const TIME_SHIFT: u32 = Self::THROW_SHIFT + Self::THROW_BITS;
+    /// Over 35,000 years, which no run reaches.
+    const TIME_MAX: i64 = (1 << (128 - Self::TIME_SHIFT)) - 1;
 
     #[inline]
     fn of(actor: &Actor) -> Self {
+        let time = actor.alarm.0.clamp(0, Self::TIME_MAX) as u64;
+        let throw = Dice(actor.luck.into()).with(time).0 >> (64 - Self::THROW_BITS);
         let who = actor.id.to_bits() << Self::POSITION_BITS | (actor.position() as u64 % (1 << Self::POSITION_BITS));
-        Self(u128::from(actor.alarm.0.max(0) as u64) << 64 | u128::from(who))
+        Self(u128::from(time) << Self::TIME_SHIFT | u128::from(throw) << Self::THROW_SHIFT | u128::from(who))
     }
 
     #[inline]
     fn time(self) -> Time {
-        Time((self.0 >> 64) as i64)
+        Time((self.0 >> Self::TIME_SHIFT) as i64)
     }
 
     #[inline]

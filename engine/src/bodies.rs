@@ -113,6 +113,8 @@ impl Shard {
         requested.into_iter().for_each(|op| turn.take_up(op));
         obey(&mut turn, handling);
         self.take_turn(run, now, position, work);
+        // The game may save before the instant is over.
+        self.claims.bids.close();
     }
 }
 

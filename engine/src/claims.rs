@@ -5,6 +5,8 @@
 use loci_rules::{Fact, Reserve, RoleId, ThingId, with_room};
 use rustc_hash::FxHashMap;
 
+use crate::bids::Bids;
+
 /// An actor keeps room for this many claims between plans.
 const ROOM_KEPT: usize = 3;
 
@@ -38,6 +40,7 @@ pub struct Claims {
     /// Each list is sorted.
     by_thing: FxHashMap<ThingId, Vec<Claim>>,
     by_actor: FxHashMap<ThingId, Vec<Claim>>,
+    pub bids: Bids,
 }
 
 impl Claims {
@@ -53,11 +56,16 @@ impl Claims {
         self.by_thing.get(&thing).map_or(&[][..], Vec::as_slice).iter().filter(move |claim| claim.what == what)
     }
 
-    /// An actor takes up one slot, however many of its steps claim it.
     #[inline]
     pub fn by_others(&self, actor: ThingId, thing: ThingId, what: Reserve) -> u64 {
-        let (mut last, mut sum) = (actor, 0);
-        for claim in self.on(thing, what).filter(|claim| claim.actor != actor) {
+        self.by(thing, what, |other| other != actor)
+    }
+
+    /// How much the actors that `count` have claimed. One takes up one slot, however many of its steps claim it.
+    #[inline]
+    pub fn by(&self, thing: ThingId, what: Reserve, counts: impl Fn(ThingId) -> bool) -> u64 {
+        let (mut last, mut sum) = (ThingId::NONE, 0);
+        for claim in self.on(thing, what).filter(|claim| counts(claim.actor)) {
             if std::mem::replace(&mut last, claim.actor) != claim.actor || what != Reserve::Slot {
                 sum += claim.amount;
             }

@@ -1,15 +1,15 @@
 //! An actor's place in its plan. It is the same at every level of detail: detail only decides how far it moves at once.
 
 use loci_genii::plan::walking_time;
-use loci_genii::{Act, Op};
-use loci_lod::{Blueprint, Layout, Passage};
-use loci_rules::{Duration, SettlementId, Spot, Time};
+use loci_genii::{Act, Look, Op};
+use loci_lod::{Blueprint, Layout};
+use loci_rules::{Duration, Spot, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
-use crate::expansion::Expansion;
-
 const SPARE_OPS_MAX: usize = 4;
+/// Most walks have no more tiles than this.
+const TRAIL_USUAL: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
@@ -91,13 +91,13 @@ impl Cursor {
         floor.contains(toward) && floor.contains(stop)
     }
 
-    /// The tile that the walk in hand reaches after `here`, and when.
-    pub fn next_tile(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> Option<(Spot, Time)> {
-        let &Op { act: Act::Walk { toward, stop }, .. } = self.ops.get(self.next)? else { return None };
+    /// The tiles that the walk in hand reaches after `here`, and when.
+    pub fn tiles_ahead(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> &[(Spot, Time)] {
+        let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.ops.get(self.next) else { return &[] };
         let (since, origin) = (self.since, self.origin);
         let trail = self.trail.get_or_insert_with(|| {
             let floor = layout.floor_at(origin);
-            let mut trail = ThinVec::new();
+            let mut trail = ThinVec::with_capacity(TRAIL_USUAL);
             for (tile, length) in floor.grid.walk(floor.tile(origin), floor.tile(toward)) {
                 trail.push((floor.spot(tile), since + walking_time(length, tiles_a_second)));
                 if floor.spot(tile) == stop {
@@ -106,8 +106,8 @@ impl Cursor {
             }
             trail
         });
-        let passed = if here == origin { 0 } else { trail.iter().position(|(spot, _)| *spot == here)? + 1 };
-        trail.get(passed).copied()
+        let reached = || trail.iter().position(|(spot, _)| *spot == here).map_or(trail.len(), |found| found + 1);
+        &trail[if here == origin { 0 } else { reached() }..]
     }
 
     /// Whether the operation in hand must end before anything else is weighed.
@@ -123,50 +123,30 @@ impl Cursor {
 
     /// The end of the *stretch*: the operations from here that can land together as one event.
     ///
-    /// It is cut wherever the outcome could be news to the actor: on arriving in another area or at a gate, and before a
-    /// passage that is blocked or has a condition, or a try at something hidden. It is cut after a change that bears on
-    /// the actor's goals or that others can read, and where its temperament asks for that. Detail cuts it everywhere.
-    pub fn stretch_end(
-        &self,
-        world: &Blueprint,
-        settlement: SettlementId,
-        expansion: &Expansion,
-        blocked: &[(SettlementId, Passage)],
-        [after_interactions, after_moves]: [bool; 2],
-    ) -> Time {
-        let layout = world.atlas.layout(settlement);
-        let (mut end, mut spot) = (self.since, self.origin);
+    /// A move is one by itself, so that whoever is not walking is where it seems to be. A run of interactions is cut
+    /// before a try at something hidden, and after a change that bears on the actor's goals or that others can read.
+    pub fn stretch_end(&self, world: &Blueprint, one_by_one: bool) -> Time {
+        let mut end = self.since;
         for (position, op) in self.rest().iter().enumerate() {
-            let (detailed, cuts_before, cuts_after) = match op.act {
-                Act::Walk { .. } => (expansion.on_map(layout, spot), after_moves, after_moves),
-                Act::Cross { passage, to } => {
-                    let road = op.leaves_settlement();
-                    (
-                        expansion.on_map(layout, spot),
-                        road || world.toll(settlement, passage).is_some() || blocked.contains(&(settlement, passage)),
-                        road || after_moves || expansion.on_map(layout, to.spot),
-                    )
-                }
-                Act::Do { interaction, ref cast } => {
-                    let rule = world.rules.interaction(interaction);
-                    let at_gate = spot != self.origin && world.atlas.native(cast[0]).is_gate;
-                    (
-                        expansion.at(layout, spot),
-                        rule.tests_hidden || at_gate || layout.area_at(spot) != layout.area_at(self.origin),
-                        rule.stirs_goals || rule.shows || after_interactions,
-                    )
-                }
-                Act::Look(_) => (false, true, true),
+            let rule = if let Act::Do { interaction, .. } = op.act {
+                Some(world.rules.interaction(interaction))
+            } else {
+                None
             };
-            if position > 0 && (detailed || cuts_before) {
+            if position > 0 && rule.is_none_or(|rule| rule.tests_hidden) {
                 break;
             }
             end = end + op.takes;
-            if detailed || cuts_after {
+            if one_by_one || rule.is_none_or(|rule| rule.stirs_goals || rule.shows) {
                 break;
             }
-            spot = op.end(settlement).map_or(spot, |end| end.spot);
         }
         end
+    }
+
+    /// Whether the plan is a search, which anything that comes into view may end.
+    #[inline]
+    pub fn is_exploring(&self) -> bool {
+        matches!(self.ops.last(), Some(Op { act: Act::Look(Look::Around), .. }))
     }
 }

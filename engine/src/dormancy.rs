@@ -121,6 +121,7 @@ impl Shard {
         let Some(Slumber { since, today }) = self.slumber.take() else { return };
         self.chronicle.emit(now, || EventKind::Woken(ThingId::new(self.id, 0)));
         self.carry_over(run, since, today);
+        self.claims.bids.close();
         // Visitors have lived through the day already.
         let visitors: Vec<ThingId> =
             self.present.actors.iter().filter(|actor| actor.asleep.is_none()).map(|actor| actor.id).collect();

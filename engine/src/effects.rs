@@ -11,6 +11,7 @@ use loci_rules::{
 };
 
 use crate::events::Emission;
+use crate::folding::touched_by;
 use crate::news::{Bulletin, Letter};
 use crate::past::Word;
 use crate::things::Things;
@@ -62,6 +63,10 @@ pub enum Affair {
     Word(Word),
     /// This actor still wants help, and its helpers are to hear how things stand.
     Plea(ThingId),
+    /// This actor's claims have gone to one who can be there sooner.
+    Outbid(ThingId),
+    /// An extra that was needed, and has no mind yet.
+    Unfolded(ThingId),
 }
 
 /// Who changes things, where and when.
@@ -93,6 +98,7 @@ pub fn apply(
     cause @ Cause { actor, at: mover, time, seed, .. }: Cause,
     aftermath: &mut Aftermath,
 ) {
+    things.unfold_needed(world, touched_by(changes), (seed, time), aftermath);
     let first_affair = aftermath.affairs.len();
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
         for &Need { holder, good, taken, given } in &Need::of(changes) {

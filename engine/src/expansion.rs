@@ -9,11 +9,7 @@ use crate::things::Things;
 pub struct Expansion {
     /// Empty while none is.
     areas: Vec<bool>,
-    everywhere: bool,
 }
-
-/// What a watchful actor goes by.
-pub static EVERYWHERE: Expansion = Expansion { areas: Vec::new(), everywhere: true };
 
 impl Expansion {
     pub fn set(&mut self, layout: &Layout, area: usize, expanded: bool) {
@@ -37,13 +33,13 @@ impl Expansion {
     /// Whether the smallest area at a spot is expanded, so that interactions there happen one by one.
     #[inline]
     pub fn at(&self, layout: &Layout, spot: Spot) -> bool {
-        self.everywhere || self.any() && self.has(layout.area_at(spot) as usize)
+        self.any() && self.has(layout.area_at(spot) as usize)
     }
 
-    /// Whether walks on a spot's map go tile by tile.
+    /// Whether the area that owns a spot's map is expanded.
     #[inline]
     pub fn on_map(&self, layout: &Layout, spot: Spot) -> bool {
-        self.everywhere || self.any() && self.has(layout.floor_at(spot).owner as usize)
+        self.any() && self.has(layout.floor_at(spot).owner as usize)
     }
 }
 

@@ -141,7 +141,7 @@ impl Engine {
             shard.welcome(run, now, traveller.clone(), work);
         }
         let asked = shard.present.actors.get(actor)?;
-        let senses = Senses::new(shard.truth(run, now, actor), &shard.expansion, asked.facing)?;
+        let senses = Senses::new(shard.truth(run, now, actor))?;
         Some(question(asked, &senses.view(), &shard.present.things))
     }
 }

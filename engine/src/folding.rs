@@ -1,14 +1,20 @@
 //! Existence levels. Where nobody looks, nameless clutter and extras fold into counts: they have no state, no mind and no
-//! turns. They come back in places that depend only on the seed and the day.
+//! turns. Rules still count them, and they come back when one is needed. When somebody looks, they come back in places
+//! that depend only on the seed and the day.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use loci_genii::Op;
 use loci_lod::Blueprint;
+use loci_rules::facts::Things as Found;
 use loci_rules::state::Changed;
-use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, Spot, State, ThingId, Time};
+use loci_rules::{
+    Change, Drift, Duration, Fact, Geography, GoodId, Key, KindId, Location, Place, PropId, Reading, Spot, State,
+    ThingId, Time,
+};
 
-use crate::effects::Aftermath;
+use crate::effects::{Affair, Aftermath};
 use crate::executor::Workspace;
 use crate::shard::{Run, Shard};
 use crate::things::{Thing, Things};
@@ -18,13 +24,27 @@ use crate::things::{Thing, Things};
 pub struct Folded {
     pub spot: Spot,
     pub stocks: Vec<(GoodId, u64)>,
+    /// Made only if a rule reads it.
+    state: OnceLock<Box<State>>,
 }
 
 impl Folded {
+    pub fn new(spot: Spot, stocks: Vec<(GoodId, u64)>) -> Self {
+        Self { spot, stocks, state: OnceLock::new() }
+    }
+
+    pub fn place(&self, id: ThingId) -> Place {
+        Place::At(Location { settlement: id.home(), spot: self.spot })
+    }
+
     /// The thing as new, but for its place and goods.
-    pub fn state(&self, world: &Blueprint, id: ThingId, seed: u64) -> State {
+    pub fn state(&self, world: &Blueprint, id: ThingId, seed: u64) -> &State {
+        self.state.get_or_init(|| Box::new(self.make_state(world, id, seed)))
+    }
+
+    fn make_state(&self, world: &Blueprint, id: ThingId, seed: u64) -> State {
         let Thing { mut state, .. } = Thing::first(world, id, seed);
-        state.place = Place::At(Location { settlement: id.home(), spot: self.spot });
+        state.place = self.place(id);
         let first: Vec<_> = state.stocks().map(|(good, _)| (good, 0)).collect();
         first.iter().chain(&self.stocks).for_each(|&(good, amount)| state.set_stock(good, amount));
         state
@@ -39,16 +59,70 @@ impl Folded {
     }
 }
 
+/// The things that changes are made to, and some `NONE`s.
+pub fn touched_by(changes: &[Change]) -> impl Iterator<Item = ThingId> {
+    changes.iter().flat_map(|change| match *change {
+        Change::Goods { from, to, .. } | Change::Bequeath { from, to } | Change::Move { thing: from, to } => [from, to],
+        Change::Talk { one, other } => [one, other],
+        Change::Set { owner: thing, .. }
+        | Change::Add { owner: thing, .. }
+        | Change::Goal { actor: thing, .. }
+        | Change::Remove { thing }
+        | Change::Become { thing, .. } => [thing, ThingId::NONE],
+        Change::Emit(_) | Change::Emitted { .. } => [ThingId::NONE; 2],
+    })
+}
+
 /// Whether a thing is of the sort that folds, at home.
 pub fn is_foldable(world: &Blueprint, thing: ThingId) -> bool {
     world.atlas.design(thing.home()).foldable.binary_search(&(thing.local() as u32)).is_ok()
 }
 
 impl Things {
+    /// The things of these kinds that are here, folded or not, in order of id.
+    pub fn counted(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
+        let mut found = self.of_kinds(world, kinds);
+        if !self.folded.is_empty() {
+            found.extend(self.folded.keys().copied().filter(|&id| kinds.contains(&world.atlas.kind_of(id))));
+            found.sort_unstable();
+        }
+        found
+    }
+
+    /// An extra's needs stand still while it is folded.
+    pub fn prop_if_folded<'a>(
+        &'a self,
+        world: &'a Blueprint,
+        (id, prop): (ThingId, PropId),
+        seed: u64,
+    ) -> Option<Reading<'a>> {
+        let reading = self.folded.get(&id)?.state(world, id, seed).reading(&world.rules, prop);
+        Some(if world.atlas.is_actor(id) { Reading { drift: &Drift::STILL, ..reading } } else { reading })
+    }
+
+    /// What is needed comes back where it was, so that folding changes nothing that gets done.
+    #[inline]
+    pub fn unfold_needed(
+        &mut self,
+        world: &Blueprint,
+        needed: impl IntoIterator<Item = ThingId>,
+        moment: (u64, Time),
+        aftermath: &mut Aftermath,
+    ) {
+        if self.folded.is_empty() {
+            return;
+        }
+        for id in needed {
+            if self.unfold(world, id, None, moment) && world.atlas.is_actor(id) {
+                aftermath.affairs.push(Affair::Unfolded(id));
+            }
+        }
+    }
+
     /// Brings a folded thing back as new, on its last spot unless given another. False if it was not folded.
     pub fn unfold(&mut self, world: &Blueprint, id: ThingId, spot: Option<Spot>, (seed, now): (u64, Time)) -> bool {
         let Some(folded) = self.folded.remove(&id) else { return false };
-        let mut state = Folded { spot: spot.unwrap_or(folded.spot), ..folded }.state(world, id, seed);
+        let mut state = Folded { spot: spot.unwrap_or(folded.spot), ..folded }.make_state(world, id, seed);
         // An extra's needs start afresh. Clutter was folded only as it began, and has gone on drifting.
         for spec in world.rules.kind(state.kind).props.iter().filter(|_| world.atlas.is_actor(id)) {
             state.write(spec, state.read(spec).value, now);
@@ -84,7 +158,7 @@ impl Shard {
                 self.present.things.state(id).is_some().then(|| self.present.things.take(world, id)).flatten()
             {
                 let stocks = thing.state.stocks().filter(|&(_, amount)| amount > 0).collect();
-                self.present.things.folded.insert(id, Folded { spot: at.spot, stocks });
+                self.present.things.folded.insert(id, Folded::new(at.spot, stocks));
             }
         }
         // With nothing unfolded and nobody to need anything, there is no call to look again.
@@ -186,10 +260,16 @@ impl Shard {
             let spot = if belongs(id, last) { None } else { draw() };
             self.present.things.unfold(world, id, spot, (seed, now));
             aftermath.changed.push(Fact::new(id, Key::Place));
-            if let Some(persona) = world.atlas.declaration(id).persona {
-                self.animate(run, now, id, (world.atlas.kind_of(id), persona));
-                self.specialists.review_actor(&world.rules, id, now);
-            }
+            self.revive(run, now, id);
+        }
+    }
+
+    /// Gives an extra that has been unfolded its mind.
+    pub fn revive(&mut self, run @ Run { world, .. }: Run, now: Time, id: ThingId) {
+        let is_unchanged = self.present.things.state(id).is_some_and(|state| state.kind == world.atlas.kind_of(id));
+        if let Some(persona) = world.atlas.declaration(id).persona.filter(|_| is_unchanged) {
+            self.animate(run, now, id, (world.atlas.kind_of(id), persona));
+            self.specialists.review_actor(&world.rules, id, now);
         }
     }
 }

@@ -52,10 +52,7 @@ impl Engine {
         let (mut changes, mut first_obstacle) = (Changes::new(), None);
         for with in all {
             let attempt = Attempt::new(rules, &truth, id, with);
-            match attempt
-                .check(&truth, &mut changes)
-                .and_then(|()| check_reach(&truth, &shard.expansion, &attempt, here, true))
-            {
+            match attempt.check(&truth, &mut changes).and_then(|()| check_reach(&truth, &attempt, here, true)) {
                 Ok(()) => return Ok(attempt.cast().into()),
                 Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
             }

@@ -43,7 +43,13 @@ impl Shard {
         let Some((kind, persona)) = calling else { return };
         match party.actors.get_mut(id) {
             Some(actor) => actor.mind.change_persona(world, kind, persona, seed, now),
-            None => _ = party.actors.insert(Actor::new(id, Mind::new(world, id, kind, persona, seed))),
+            None => {
+                _ = party.actors.insert(Actor::new(
+                    id,
+                    Mind::new(world, id, kind, persona, seed),
+                    world.atlas.dice(id, seed),
+                ))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
-//! What one actor perceives. In an expanded area that is what its sensors cover. Anywhere else sight takes in the
-//! smallest area that it is in, except behind closed passages, and whatever beyond it is in plain view.
+//! What one actor perceives: what its sensors cover from where it stands. That is the same at every level of detail, and
+//! it is the one answer to `sees`.
 
+use loci_genii::genius::goals::Watch;
 use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
@@ -11,12 +12,12 @@ use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
 use loci_rules::{
     Bindings, Expr, Fact, Facts, Geography, Key, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, ThingId,
-    extension,
+    Time, extension,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use crate::expansion::Expansion;
 use crate::specialists::vacancy;
+use crate::things::Thing;
 use crate::truth::Truth;
 
 pub type News = Vec<(Fact, Learned)>;
@@ -24,6 +25,22 @@ pub type News = Vec<(Fact, Learned)>;
 /// The direction of an actor's last step. `[0, 0]` before its first.
 pub type Facing = [i8; 2];
 
+/// The tiles that a walker has come over since it last took things in.
+#[derive(Clone, Copy, Default)]
+pub struct Passing<'p> {
+    pub tiles: &'p [(Spot, Time)],
+    /// It halts where one of these comes into view, so any that is news now has changed behind its back.
+    pub watches: &'p [Watch],
+}
+
+impl Passing<'_> {
+    fn is_watched(&self, thing: ThingId) -> bool {
+        let next = self.watches.partition_point(|watch| watch.fact.thing() < thing);
+        self.watches.get(next).is_some_and(|watch| watch.fact.thing() == thing)
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Senses<'a> {
     truth: Truth<'a>,
     design: &'a Design,
@@ -39,26 +56,50 @@ pub struct Senses<'a> {
     reported: Option<&'a [ThingId]>,
 }
 
+/// Where what is perceived is written.
+struct Notes<'n> {
+    view: &'n View<'n>,
+    memory: &'n mut Memory,
+    news: &'n mut News,
+    passing: Passing<'n>,
+}
+
 impl<'a> Senses<'a> {
     /// `None` if the actor is not in this settlement.
     #[inline]
-    pub fn new(truth: Truth<'a>, expansion: &Expansion, facing: Facing) -> Option<Self> {
+    pub fn new(truth: Truth<'a>) -> Option<Self> {
         let body = truth.things.state(truth.actor)?;
         let here = if let Place::At(here) = body.place { here } else { truth.things.location(truth.actor)? };
         let design = truth.world.atlas.design(here.settlement);
-        let expanded = expansion.at(&design.layout, here.spot) || truth.world.rules.kind(body.kind).watchful;
+        let (expanded, kind) = (truth.expansion.at(&design.layout, here.spot), truth.world.rules.kind(body.kind));
+        let facing = kind.sensors.as_ref().and_then(|_| truth.things.facings.get(&truth.actor).copied());
         Some(Self {
             truth,
             design,
             floor: design.layout.floor_at(here.spot),
             body,
-            kind: truth.world.rules.kind(body.kind),
+            kind,
             here,
             expanded,
-            facing,
+            facing: facing.unwrap_or_default(),
             looking: false,
             reported: expanded.then(|| truth.things.sights.get(&truth.actor)).flatten().map(Vec::as_slice),
         })
+    }
+
+    /// As from another spot of the same map.
+    #[inline]
+    pub fn from(self, spot: Spot) -> Self {
+        Self { here: Location { spot, ..self.here }, ..self }
+    }
+
+    pub fn truth(&self) -> &Truth<'a> {
+        &self.truth
+    }
+
+    /// The truth for the rules that decide what can be seen.
+    fn optics(&self) -> Truth<'a> {
+        Truth { decides_sight: true, ..self.truth }
     }
 
     pub fn looking(self) -> Self {
@@ -83,74 +124,127 @@ impl<'a> Senses<'a> {
         }
     }
 
-    /// Commits to memory all objects in view, and lists what was not as believed.
-    pub fn take_in(&self, memory: &mut Memory, news: &mut News) {
+    /// Commits to memory all objects that are in view or were in passing, and lists what was not as believed.
+    pub fn take_in(&self, memory: &mut Memory, passing: Passing, news: &mut News) {
         let (view, layout) = (self.view(), &self.design.layout);
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
-        let (area, floor) = (layout.area_at(self.here.spot), self.floor);
-        layout.lineage(area).for_each(|area| self.note(&view, id(area), false, memory, news));
+        let notes = &mut Notes { view: &view, memory, news, passing };
+        layout.lineage(layout.area_at(self.here.spot)).for_each(|area| self.note(id(area), false, notes));
         for (area, state) in self.truth.shared_areas(self.here) {
-            memory.observe(&view, area, state, Changed::ALL & !Changed::PLACE, news);
+            notes.memory.observe(&view, area, state, Changed::ALL & !Changed::PLACE, notes.news);
         }
-        let by_tiles = self.expanded || self.kind.sensors.is_some();
-        let areas = if by_tiles { &floor.areas[..] } else { std::slice::from_ref(&area) };
-        for holder in areas.iter().copied().map(id).chain([view.actor]) {
-            self.note_all(&view, self.truth.things.contents(holder), memory, news);
+        for holder in self.floor.areas.iter().copied().map(id).chain([view.actor]) {
+            self.note_all(self.truth.things.contents(holder), notes);
         }
-        if !by_tiles && floor.areas.len() > 1 {
-            let beyond = self
-                .design
-                .routes
-                .gates_around(layout, self.here.spot)
-                .filter(|&(spot, _)| layout.area_at(spot) != area);
-            beyond.for_each(|(_, gate)| self.note(&view, id(gate), false, memory, news));
-        }
-        self.note_all(&view, self.reported.unwrap_or_default(), memory, news);
-        self.note_folded(&view, areas, memory, news);
+        self.note_all(self.reported.unwrap_or_default(), notes);
+        self.note_folded(notes);
         if self.looking {
             let natives = (0..self.design.natives.len() as u32).map(id);
             let people = natives
                 .chain(self.visitors().iter().copied())
                 .chain(view.became.iter().map(|&(thing, _)| thing))
                 .filter(|&other| other != view.actor && view.is_actor(other));
-            people.for_each(|other| self.note(&view, other, true, memory, news));
+            people.for_each(|other| self.note(other, true, notes));
         }
     }
 
     /// Folded clutter is seen as if it were there, or a stranger could never come to need it.
     #[inline]
-    fn note_folded(&self, view: &View, areas: &[u32], memory: &mut Memory, news: &mut News) {
+    fn note_folded(&self, notes: &mut Notes) {
+        let view = notes.view;
         for (&id, folded) in &self.truth.things.folded {
-            if areas.contains(&self.design.layout.area_at(folded.spot))
+            if self.floor.contains(folded.spot)
                 && !view.world.atlas.is_actor(id)
                 && !(view.is_familiar(id) && folded.is_as_declared(view.world, id))
-                && self.sees(id, Location { spot: folded.spot, ..self.here })
             {
                 let changes = if view.is_familiar(id) { Changed::PLACE | Changed::GOODS } else { Changed::ALL };
-                memory.observe(view, id, &folded.state(view.world, id, view.seed), changes, news);
+                self.note_state(id, folded.state(view.world, id, view.seed), changes, notes);
             }
         }
     }
 
     /// Of a familiar thing, only what has changed since the world began can be news.
     #[inline(always)]
-    fn note(&self, view: &View, id: ThingId, with_contents: bool, memory: &mut Memory, news: &mut News) {
-        let Some(thing) = self.truth.things.entry(id) else { return };
-        // Seeing a movable thing where it has always been still dates the belief.
-        let movable = u32::from(view.world.rules.kind(thing.state.kind).moves) * Changed::PLACE;
+    fn changes_of(&self, id: ThingId, thing: &Thing) -> u32 {
         // What has been spawned counts as changed in every way.
-        let changes =
-            if self.kind.knows_home && id.home() == view.actor.home() { thing.changes | movable } else { Changed::ALL };
-        if changes != 0 && self.perceived(id).is_some() {
-            memory.observe(view, id, &thing.state, changes, news);
+        if self.kind.knows_home && id.home() == self.truth.actor.home() { thing.changes } else { Changed::ALL }
+    }
+
+    #[inline(always)]
+    fn note(&self, id: ThingId, with_contents: bool, notes: &mut Notes) {
+        let Some(thing) = self.truth.things.entry(id).filter(|thing| thing.is_present()) else { return };
+        // Seeing a movable thing where it has always been still dates the belief.
+        let movable = u32::from(self.truth.world.rules.kind(thing.state.kind).moves) * Changed::PLACE;
+        let changes = self.changes_of(id, thing) | movable;
+        if changes != 0 {
+            self.note_state(id, &thing.state, changes, notes);
         }
         if with_contents && !thing.contents().is_empty() {
-            self.note_all(view, thing.contents(), memory, news);
+            self.note_all(thing.contents(), notes);
         }
     }
 
-    fn note_all(&self, view: &View, things: &[ThingId], memory: &mut Memory, news: &mut News) {
-        things.iter().for_each(|&thing| self.note(view, thing, true, memory, news));
+    #[inline(always)]
+    fn note_state(&self, id: ThingId, state: &State, changes: u32, notes: &mut Notes) {
+        let Notes { view, passing, .. } = *notes;
+        let was_glimpsed = |memory: &Memory| {
+            !passing.tiles.is_empty()
+                && memory.is_behind_on(view, id, state, changes)
+                && !passing.is_watched(id)
+                && passing.tiles.iter().any(|&(spot, _)| self.would_show(spot, (id, state.place)))
+        };
+        if self.covers(id, state) || was_glimpsed(notes.memory) {
+            notes.memory.observe(view, id, state, changes, notes.news);
+        }
+    }
+
+    fn note_all(&self, things: &[ThingId], notes: &mut Notes) {
+        things.iter().for_each(|&thing| self.note(thing, true, notes));
+    }
+
+    /// The objects on this map that the actor counts on and has wrong, each with the place where that would show.
+    pub fn surprises(
+        &self,
+        memory: &Memory,
+        watches: &[Watch],
+        targets: impl Iterator<Item = ThingId>,
+    ) -> SmallVec<[(ThingId, Place); 2]> {
+        let (view, things, mut found) = (&self.view(), self.truth.things, SmallVec::new());
+        let changed_object = |id| {
+            let thing = things.entry(id).filter(|thing| self.changes_of(id, thing) != 0)?;
+            (!view.is_actor(id) && !view.world.atlas.is_area(id)).then_some(thing)
+        };
+        let is_near = |id| things.location(id).is_some_and(|at| self.floor.contains(at.spot));
+        for &Watch { fact, .. } in watches {
+            if is_near(fact.thing())
+                && let Some(Thing { state, .. }) = changed_object(fact.thing())
+                && !view.world.rules.kind(state.kind).hides(fact.key())
+                && memory.is_wrong_about(view, fact, state)
+            {
+                found.push((fact.thing(), state.place));
+            }
+        }
+        for (id, thing) in targets.filter_map(|id| Some((id, changed_object(id)?))) {
+            if is_near(id) && memory.is_behind_on(view, id, &thing.state, self.changes_of(id, thing)) {
+                found.push((id, thing.state.place));
+            }
+            if thing.changes & Changed::PLACE != 0 {
+                found.extend(Some((id, memory.place(view, id))).filter(|&(_, place)| place != thing.state.place));
+            }
+        }
+        found
+    }
+
+    /// Whether a thing would be perceived at a place, from another spot of this map.
+    #[inline]
+    pub fn would_show(&self, spot: Spot, (thing, place): (ThingId, Place)) -> bool {
+        self.from(spot).shows(thing, place)
+    }
+
+    #[inline(always)]
+    fn covers(&self, thing: ThingId, state: &State) -> bool {
+        let atlas = &self.truth.world.atlas;
+        if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.shows(thing, state.place) }
     }
 
     /// Notes a thing as lost if the place where the actor believes it to be is in view, and it is not there.
@@ -207,7 +301,7 @@ impl<'a> Senses<'a> {
                 Place::Unknown | Place::Gone => break,
             };
             let accessible = &world.rules.kind(things.kind_of(world, holder)).accessible;
-            if accessible.as_ref().is_some_and(|open| !open.holds(&self.truth, &Bindings::new(actor, holder))) {
+            if accessible.as_ref().is_some_and(|open| !open.holds(&self.optics(), &Bindings::new(actor, holder))) {
                 break;
             }
             (outermost, place) = (holder, things.place(holder));
@@ -226,7 +320,7 @@ impl<'a> Senses<'a> {
 
     /// The sensor's own tests, beyond its radius and shape.
     fn accepts(&self, sensor: &Sensor, thing: ThingId, offset: [i32; 2]) -> bool {
-        let (truth, with) = (&self.truth, Bindings::new(self.truth.actor, thing));
+        let (truth, with) = (&self.optics(), Bindings::new(self.truth.actor, thing));
         let glimpse = extension::glimpse(offset, self.facing.map(i32::from));
         sensor.kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&truth.kind_of(thing)).is_ok())
             && sensor.when.as_ref().is_none_or(|when| when.holds(truth, &with))
@@ -238,12 +332,17 @@ impl<'a> Senses<'a> {
 
     #[inline]
     fn sees(&self, thing: ThingId, at: Location) -> bool {
-        match (&self.kind.sensors, self.expanded) {
-            _ if at.settlement != self.here.settlement => false,
-            (Some(_), _) => self.senses(thing, at.spot),
-            (None, true) => self.has_line_to(at.spot, self.kind.sight_tiles.max(1)),
-            (None, false) => self.is_in_room(at.spot, self.kind.sight_tiles.max(1)),
-        }
+        at.settlement == self.here.settlement
+            && match self.kind.sensors {
+                Some(_) => self.senses(thing, at.spot),
+                None => self.has_line_to(at.spot, self.kind.sight_tiles.max(1)),
+            }
+    }
+
+    /// Plain sight that asks no rule, and so takes every gate to be open.
+    pub fn has_no_wall_before(&self, at: Location) -> bool {
+        at.settlement == self.here.settlement
+            && self.design.layout.sees(self.here.spot, at.spot, self.kind.sight_tiles.max(1), |_| false)
     }
 
     /// Whatever sensors an actor has, it can feel what is beside it.
@@ -253,7 +352,6 @@ impl<'a> Senses<'a> {
             let radius = self.radius(sensor);
             let in_shape = sensor.shape.covers(offset, self.facing.map(i32::from), radius);
             in_shape && (!sensor.occluded || self.has_line_to(spot, 2 * radius))
-                || sensor.occluded && !self.expanded && self.is_in_room(spot, 1)
         };
         let mut working = self.sensors().filter(|sensor| !sensor.hears && (self.looking || !sensor.active));
         self.has_line_to(spot, 1) || working.any(|sensor| covers(sensor) && self.accepts(sensor, thing, offset))
@@ -264,49 +362,11 @@ impl<'a> Senses<'a> {
         self.design.layout.sees(self.here.spot, spot, radius, |gate| self.is_opaque(gate))
     }
 
-    /// Into the next room it sees as an expanded actor would, this far.
-    #[inline]
-    fn is_in_room(&self, spot: Spot, tiles_beyond: u32) -> bool {
-        let (layout, here) = (&self.design.layout, self.here.spot);
-        if layout.area_at(spot) != layout.area_at(here) {
-            return self.has_line_to(spot, tiles_beyond);
-        }
-        layout.region_at(spot) == layout.region_at(here)
-            || !layout.floor_at(here).anchors.is_empty()
-            || self.is_joined_to(spot)
-    }
-
-    /// Whether gates that can be seen through lead to a spot's region, or to the gate on that spot.
-    fn is_joined_to(&self, spot: Spot) -> bool {
-        let (layout, routes) = (&self.design.layout, &self.design.routes);
-        let mut reached: SmallVec<[Spot; 16]> = smallvec![self.here.spot];
-        let mut done = 0;
-        while let Some(&from) = reached.get(done) {
-            let is_gate = routes.gate_at(from).is_some();
-            if is_gate
-                && routes.gate_at(spot).is_none()
-                && routes.gates_around(layout, spot).any(|(gate, _)| gate == from)
-            {
-                return true;
-            }
-            for (gate, _) in routes.gates_around(layout, from) {
-                if gate == spot {
-                    return true;
-                }
-                if !reached.contains(&gate) && !self.is_opaque(gate) {
-                    reached.push(gate);
-                }
-            }
-            done += 1;
-        }
-        false
-    }
-
     fn is_opaque(&self, spot: Spot) -> bool {
         let Truth { world, actor, .. } = self.truth;
         self.design.routes.gate_at(spot).is_some_and(|gate| {
             !world.rules.kind(self.design.natives[gate as usize].kind).transparent
-                && !world.is_open(&self.truth, actor, self.here.settlement, Passage::Gate(gate))
+                && !world.is_open(&self.optics(), actor, self.here.settlement, Passage::Gate(gate))
         })
     }
 }
@@ -314,18 +374,13 @@ impl<'a> Senses<'a> {
 impl Surroundings for Senses<'_> {
     #[inline]
     fn perceived(&self, thing: ThingId) -> Option<&State> {
-        let Some(state) = self.truth.things.state(thing) else { return self.truth.shared_area(thing, self.here) };
-        let atlas = &self.truth.world.atlas;
-        let in_view =
-            if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.shows(thing, state.place) };
-        in_view.then_some(state)
+        let Some(state) = self.truth.state_here(thing) else { return self.truth.shared_area(thing, self.here) };
+        self.covers(thing, state).then_some(state)
     }
 
     #[inline]
     fn in_view(&self, thing: ThingId, place: Place) -> bool {
-        // Nobody misses folded clutter: it is there as soon as it is wanted.
-        (!self.truth.things.folded.contains_key(&thing) || self.truth.world.atlas.is_actor(thing))
-            && self.shows(thing, place)
+        self.shows(thing, place)
     }
 
     #[inline]
@@ -346,9 +401,13 @@ impl Surroundings for Senses<'_> {
         self.truth.things.place(thing) == Place::Gone
     }
 
+    fn is_folded(&self, thing: ThingId) -> bool {
+        self.truth.things.folded.contains_key(&thing)
+    }
+
     #[inline]
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
-        self.truth.claims.by_others(self.truth.actor, thing, what)
+        self.truth.reserved_for_good(thing, what)
     }
 
     fn visitors(&self) -> &[ThingId] {
@@ -357,7 +416,7 @@ impl Surroundings for Senses<'_> {
 
     #[inline]
     fn present(&self, thing: ThingId) -> Option<&State> {
-        self.truth.things.state(thing).or_else(|| self.truth.shared_area(thing, self.here))
+        self.truth.state_here(thing).or_else(|| self.truth.shared_area(thing, self.here))
     }
 
     fn kind_of_spawned(&self, thing: ThingId) -> Option<KindId> {
@@ -365,7 +424,7 @@ impl Surroundings for Senses<'_> {
     }
 
     fn whereabouts(&self, thing: ThingId) -> Option<Location> {
-        self.truth.things.location(thing)
+        self.truth.state_here(thing).and_then(|_| self.truth.location(thing))
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {

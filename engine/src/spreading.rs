@@ -1,12 +1,15 @@
 //! Passing on a change to those whom it concerns: watchers, hearers, and actors that were moved or removed.
 
+use loci_genii::beliefs::census;
 use loci_genii::{Act, Learned, Op, Surroundings};
-use loci_rules::{Fact, Key, ThingId, Time};
+use loci_rules::{Fact, Key, Short, ThingId, Time};
 use smallvec::SmallVec;
 
+use crate::actors::Actor;
+use crate::agenda::Agenda;
 use crate::claims::Claim;
 use crate::effects::{Aftermath, Noise};
-use crate::events::EventKind;
+use crate::events::{Chronicle, EventKind};
 use crate::executor::Workspace;
 use crate::reins::Withdrawal;
 use crate::senses::Senses;
@@ -14,7 +17,42 @@ use crate::shard::{Run, Shard};
 use crate::travel::Party;
 use crate::truth::Truth;
 
+/// An actor whom something may concern, as it stands at this very instant.
+pub struct Bystander<'a> {
+    pub senses: Senses<'a>,
+    pub actor: &'a mut Actor,
+    pub agenda: &'a mut Agenda,
+    pub chronicle: &'a mut Chronicle,
+}
+
 impl Shard {
+    /// One who is in the middle of a walk perceives from the tile that it has reached, though that has yet to land.
+    #[inline]
+    pub fn bystander<'a>(&'a mut self, run: Run<'a>, now: Time, id: ThingId) -> Option<Bystander<'a>> {
+        let Self { present: Party { things, actors }, claims, specialists, expansion, agenda, chronicle, .. } = self;
+        let Run { world, seed, bulletin } = run;
+        let truth = Truth {
+            world,
+            things,
+            claims,
+            specialists,
+            expansion,
+            decides_sight: false,
+            actor: id,
+            now,
+            seed,
+            bulletin,
+        };
+        let (actor, mut senses) = (actors.get_mut(id)?, Senses::new(truth)?);
+        if actor.is_walking() {
+            let view = senses.view();
+            let ahead = actor.cursor.tiles_ahead(world.atlas.layout(self.id), view.here.spot, view.kind.tiles_a_second);
+            senses =
+                ahead.iter().take_while(|&&(_, at)| at <= now).last().map_or(senses, |&(spot, _)| senses.from(spot));
+        }
+        Some(Bystander { senses, actor, agenda, chronicle })
+    }
+
     /// Passes on what has just changed. `source` is the actor that did it, who knows already.
     #[inline]
     pub fn spread(&mut self, run: Run, now: Time, source: ThingId, work: &mut Workspace) {
@@ -79,77 +117,55 @@ impl Shard {
             self.alert(run, now, source, thing, None, |senses| senses.in_view(thing, place));
         }
         for fact in aftermath.freed.drain(..) {
+            if fact == census(self.id) {
+                self.specialists.notice(fact, now);
+            }
             self.alert(run, now, source, fact.thing(), Some(fact), |_| true);
         }
     }
 
     /// Whoever sees an object change remembers it, and looks over its plan at its next turn.
     #[inline]
-    fn show_bystanders(&mut self, Run { world, seed, bulletin }: Run, now: Time, source: ThingId, fact: Fact) {
-        let Party { things, actors } = &mut self.present;
-        let (Some(state), Some(at)) = (things.state(fact.thing()), things.location(fact.thing())) else { return };
+    fn show_bystanders(&mut self, run @ Run { world, .. }: Run, now: Time, source: ThingId, fact: Fact) {
+        let (things, thing) = (&self.present.things, fact.thing());
+        let (Some(state), Some(at)) = (things.state(thing), things.location(thing)) else { return };
         if world.rules.kind(state.kind).hides(fact.key()) {
             return;
         }
-        let layout = world.atlas.layout(self.id);
-        let room = layout.area_at(at.spot);
-        let areas = if self.expansion.on_map(layout, at.spot) { &layout.floor_at(at.spot).areas[..] } else { &[room] };
-        let bystanders = areas.iter().flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
-        for &id in bystanders.filter(|&&id| id != source) {
-            let truth = Truth {
-                world,
-                things,
-                claims: &self.claims,
-                specialists: &self.specialists,
-                actor: id,
-                now,
-                seed,
-                bulletin,
-            };
-            if let Some(actor) = actors.get_mut(id)
-                && let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
-                && senses.perceived(fact.thing()).is_some()
-                && let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state)
-            {
-                self.chronicle.learn(now, id, learned);
-                actor.cursor.unsettle();
+        let areas = world.atlas.layout(self.id).floor_at(at.spot).areas.iter();
+        let near = areas.flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
+        for id in near.copied().filter(|&id| id != source).short::<[_; 16]>() {
+            let Some(Bystander { senses, actor, agenda, chronicle }) = self.bystander(run, now, id) else { continue };
+            if let Some(state) = senses.perceived(thing) {
+                if let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state) {
+                    chronicle.learn(now, id, learned);
+                    actor.cursor.unsettle();
+                }
+            } else if actor.is_walking() && actor.counts_on(fact) {
+                // Its next turn works out where on its way it will see this.
+                agenda.set(actor, now);
             }
         }
     }
 
     /// Whoever hears an interaction learns where its actor is and what it changed, except what is hidden.
-    fn carry(&mut self, Run { world, seed, bulletin }: Run, now: Time, noise: &Noise) {
-        let Party { things, actors } = &mut self.present;
-        for id in actors.ids().into_iter().filter(|&id| id != noise.source) {
-            let (truth, Some(actor)) = (
-                Truth {
-                    world,
-                    things,
-                    claims: &self.claims,
-                    specialists: &self.specialists,
-                    actor: id,
-                    now,
-                    seed,
-                    bulletin,
-                },
-                actors.get_mut(id),
-            ) else {
-                continue;
-            };
-            let Some(senses) = Senses::new(truth, &self.expansion, actor.facing)
-                .filter(|senses| senses.hears(noise.source, noise.at, noise.tiles))
+    fn carry(&mut self, run @ Run { world, .. }: Run, now: Time, noise: &Noise) {
+        for id in self.present.actors.ids().into_iter().filter(|&id| id != noise.source) {
+            let hears = |it: &Bystander| it.senses.hears(noise.source, noise.at, noise.tiles);
+            let Some(Bystander { senses, actor, agenda, chronicle }) = self.bystander(run, now, id).filter(hears)
             else {
                 continue;
             };
             for &fact in
                 [Fact::new(noise.source, Key::Place)].iter().chain(&noise.changed).filter(|fact| fact.thing() != id)
             {
-                let state = things.state(fact.thing()).filter(|state| !world.rules.kind(state.kind).hides(fact.key()));
+                let state = senses.truth().things.state(fact.thing());
+                let state = state.filter(|state| !world.rules.kind(state.kind).hides(fact.key()));
                 if let Some(learned) = state.and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state)) {
-                    self.chronicle.learn(now, id, learned);
+                    chronicle.learn(now, id, learned);
                     actor.mind.genius.notice(fact, now);
                     actor.cursor.unsettle();
-                    self.agenda.nudge(actor, now);
+                    agenda.nudge(actor, now);
                 }
             }
         }
@@ -159,14 +175,14 @@ impl Shard {
     #[inline]
     fn alert(
         &mut self,
-        Run { world, seed, bulletin }: Run,
+        run: Run,
         now: Time,
         source: ThingId,
         thing: ThingId,
         fact: Option<Fact>,
         shows: impl Fn(&Senses) -> bool,
     ) {
-        let Party { things, actors } = &mut self.present;
+        let things = &self.present.things;
         let watchers = things.watchers(thing);
         if watchers.is_empty() {
             return;
@@ -178,30 +194,18 @@ impl Shard {
             .iter()
             .take_while(|&&(fact, _)| lost || fact == changed);
         let mut stale = SmallVec::<[_; 4]>::new();
-        for &(fact, id) in concerned.filter(|&&(_, id)| id != source) {
-            let Some(actor) = actors.get_mut(id).filter(|actor| !actor.mind.genius.goals.watches_on(fact).is_empty())
-            else {
+        for (fact, id) in concerned.copied().filter(|&(_, id)| id != source).short::<[_; 8]>() {
+            if self.present.actors.get(id).is_none_or(|actor| actor.mind.genius.goals.watches_on(fact).is_empty()) {
                 stale.push((fact, id));
-                continue;
-            };
-            let truth = Truth {
-                world,
-                things,
-                claims: &self.claims,
-                specialists: &self.specialists,
-                actor: id,
-                now,
-                seed,
-                bulletin,
-            };
-            if Senses::new(truth, &self.expansion, actor.facing).is_some_and(|senses| shows(&senses))
+            } else if let Some(Bystander { senses, actor, agenda, .. }) = self.bystander(run, now, id)
+                && shows(&senses)
                 && actor.mind.genius.notice(fact, now)
             {
-                self.agenda.nudge(actor, now);
+                agenda.nudge(actor, now);
             }
         }
         if !stale.is_empty() {
-            things.watchers_mut(thing).retain(|entry| stale.binary_search(entry).is_err());
+            self.present.things.watchers_mut(thing).retain(|entry| stale.binary_search(entry).is_err());
         }
     }
 

@@ -11,8 +11,10 @@ use loci_rules::{Fact, Geography, KindId, Location, Place, SettlementId, Short, 
 use smallvec::SmallVec;
 
 use crate::folding::Folded;
+use crate::lookouts::Lookouts;
 use crate::news::Outgoing;
 use crate::past::{Diary, Past};
+use crate::senses::Facing;
 
 #[derive(Clone, Debug)]
 pub struct Thing {
@@ -83,6 +85,9 @@ pub struct Things {
     pub folded: BTreeMap<ThingId, Folded>,
     /// What the host says that each of these actors sees, sorted.
     pub sights: BTreeMap<ThingId, Vec<ThingId>>,
+    /// For the actors that have sensors, and have taken a step here.
+    pub facings: BTreeMap<ThingId, Facing>,
+    pub lookouts: Lookouts,
     /// What each actor here remembers, for those that remember anything.
     pub pasts: BTreeMap<ThingId, Past>,
     pub diary: Diary,
@@ -106,6 +111,8 @@ impl Things {
             became: Vec::new(),
             folded: BTreeMap::new(),
             sights: BTreeMap::new(),
+            facings: BTreeMap::new(),
+            lookouts: Lookouts::default(),
             pasts: BTreeMap::new(),
             diary: Diary::new(),
             blocked: Arc::default(),
@@ -414,9 +421,16 @@ impl Things {
         }
         self.note_move(id, state.kind);
         self.relist(world, id, state.place, Place::Unknown);
-        self.sights.remove(&id);
+        self.close_eyes(id);
         self.note_kind(world, id, world.atlas.kind_of(id));
         Some(Thing::new(state, changes | Changed::PLACE))
+    }
+
+    /// For one that perceives nothing here any more.
+    pub fn close_eyes(&mut self, id: ThingId) {
+        self.sights.remove(&id);
+        self.facings.remove(&id);
+        self.lookouts.post(id, None);
     }
 
     /// Leaves only the record that a thing has been removed.

@@ -1,5 +1,6 @@
 //! Travellers. From the moment that one leaves, the destination's inbox owns it and all that it carries.
 
+use loci_genii::beliefs::census;
 use loci_lod::Blueprint;
 use loci_rules::{Duration, Fact, Key, Location, Place, SettlementId, ThingId, Time};
 
@@ -135,6 +136,8 @@ impl Shard {
             &mut work.aftermath.changed,
         );
         work.aftermath.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
+        // Those who watch for any of a kind cannot have been watching these.
+        work.aftermath.freed.push(census(self.id));
         for (id, thing) in party.things.entries() {
             self.specialists.review_site(&run.world.rules, id, Some(thing.state.kind), now);
         }

@@ -1,13 +1,18 @@
 //! The facts as they really are, which is what doing reads.
 
+use loci_genii::Surroundings;
 use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
 use loci_rules::hearsay::Rumour;
-use loci_rules::{Afar, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
+use loci_rules::{
+    Afar, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, State, ThingId, Time,
+};
 
 use crate::Engine;
 use crate::claims::Claims;
+use crate::expansion::Expansion;
 use crate::news::Bulletin;
+use crate::senses::Senses;
 use crate::specialists::Specialists;
 use crate::things::Things;
 
@@ -18,11 +23,22 @@ pub struct Truth<'a> {
     pub things: &'a Things,
     pub claims: &'a Claims,
     pub specialists: &'a Specialists,
+    pub expansion: &'a Expansion,
+    /// It is being read for a rule that decides what can be seen, where `sees` would ask itself for ever.
+    pub decides_sight: bool,
     /// Whose own claims do not count.
     pub actor: ThingId,
     pub now: Time,
     pub seed: u64,
     pub bulletin: &'a Bulletin,
+}
+
+impl<'a> Truth<'a> {
+    /// The state of a thing in this settlement, folded or not.
+    #[inline]
+    pub fn state_here(&self, thing: ThingId) -> Option<&'a State> {
+        self.things.state(thing).or_else(|| Some(self.things.folded.get(&thing)?.state(self.world, thing, self.seed)))
+    }
 }
 
 impl Facts for Truth<'_> {
@@ -45,19 +61,24 @@ impl Facts for Truth<'_> {
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         match self.things.state(thing) {
             Some(state) => state.reading(&self.world.rules, prop),
-            None => self.prop_abroad(thing, prop).unwrap_or(Reading::MISSING),
+            None => self
+                .things
+                .prop_if_folded(self.world, (thing, prop), self.seed)
+                .or_else(|| self.prop_abroad(thing, prop))
+                .unwrap_or(Reading::MISSING),
         }
     }
 
     #[inline]
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.things.state(thing).map(|state| state.stock(good)).or_else(|| self.stock_abroad(thing, good))
+        self.state_here(thing).map(|state| state.stock(good)).or_else(|| self.stock_abroad(thing, good))
     }
 
     #[inline]
     fn place(&self, thing: ThingId) -> Place {
         match self.things.place(thing) {
             Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
+            Place::Unknown if self.things.folded.contains_key(&thing) => self.things.folded[&thing].place(thing),
             Place::Unknown if self.is_gone_abroad(thing) => Place::Gone,
             place => place,
         }
@@ -85,7 +106,7 @@ impl Facts for Truth<'_> {
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Found {
-        self.things.of_kinds(self.world, kinds)
+        self.things.counted(self.world, kinds)
     }
 
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Found> {
@@ -96,15 +117,18 @@ impl Facts for Truth<'_> {
         self.notice(knower).map_or_else(|| self.things.rumours(knower), |notice| &notice.rumours)
     }
 
-    /// Only a mind has sensors. The truth takes a thing to be in view from its own room, or along a line of sight.
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
-        let Some((here, there)) = self.things.location(actor).zip(self.things.location(thing)) else { return false };
-        if let Some(seen) = self.things.sights.get(&actor) {
-            return here == there || seen.binary_search(&thing).is_ok();
-        }
-        let (layout, sight) =
-            (self.world.atlas.layout(here.settlement), self.world.rules.kind(self.kind_of(actor)).sight_tiles);
-        layout.area_at(here.spot) == layout.area_at(there.spot) || layout.sees(here.spot, there.spot, sight, |_| false)
+        Senses::new(Truth { actor, ..*self }).is_some_and(|senses| match self.decides_sight {
+            true => self.location(thing).is_some_and(|at| senses.has_no_wall_before(at)),
+            false => senses.perceived(thing).is_some(),
+        })
+    }
+}
+
+impl Engine {
+    fn counted_state(&self, thing: ThingId) -> Option<&State> {
+        let folded = || self.party_of(thing).things.folded.get(&thing);
+        self.state(thing).or_else(|| Some(folded()?.state(&self.world, thing, self.seed)))
     }
 }
 
@@ -123,15 +147,20 @@ impl Facts for Engine {
     }
 
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        self.state(thing).map_or(Reading::MISSING, |state| state.reading(&self.world.rules, prop))
+        let folded = || self.party_of(thing).things.prop_if_folded(&self.world, (thing, prop), self.seed);
+        self.state(thing)
+            .map(|state| state.reading(&self.world.rules, prop))
+            .or_else(folded)
+            .unwrap_or(Reading::MISSING)
     }
 
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.state(thing).map(|state| state.stock(good))
+        self.counted_state(thing).map(|state| state.stock(good))
     }
 
     fn place(&self, thing: ThingId) -> Place {
-        self.party_of(thing).things.place(thing)
+        let things = &self.party_of(thing).things;
+        things.folded.get(&thing).map_or_else(|| things.place(thing), |folded| folded.place(thing))
     }
 
     fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
@@ -148,7 +177,7 @@ impl Facts for Engine {
 
     fn things_of(&self, kinds: &[KindId]) -> Found {
         let things = self.all_things().filter(|&thing| self.may_be(thing, |kind| kinds.contains(&kind)));
-        things.filter(|&thing| self.state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
+        things.filter(|&thing| self.counted_state(thing).is_some_and(|state| kinds.contains(&state.kind))).collect()
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {

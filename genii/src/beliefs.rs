@@ -8,16 +8,16 @@ use loci_rules::facts::Things;
 use loci_rules::hearsay::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Dice, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve, RoleId,
-    Rulebook, SettlementId, Short, State, ThingId, Time,
+    Dice, Drift, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve,
+    RoleId, Rulebook, SettlementId, Short, State, ThingId, Time,
 };
 
 use crate::stopwatch::Account;
 use crate::trace::{Lap, Trace};
 use crate::{Memory, View};
 
-/// Whoever lists a settlement's things reads this, and it is announced when one of them is spawned, becomes another
-/// kind, or is moved though it never moves by itself.
+/// Whoever lists a settlement's things reads this, and it is announced when one of them is spawned, arrives, becomes
+/// another kind, or is moved though it never moves by itself.
 pub fn census(settlement: SettlementId) -> Fact {
     Fact::new(ThingId::new(settlement, 0), Key::Place)
 }
@@ -59,6 +59,14 @@ impl<'a> Beliefs<'a> {
         let view = self.view;
         let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else { return Reading::MISSING };
         self.record(thing, Key::Prop(prop));
+        if spec.drift.moves()
+            && view.around.is_folded(thing)
+            && view.is_actor(thing)
+            && let Some(state) = view.around.present(thing)
+        {
+            // A folded extra's needs stand still.
+            return Reading { drift: &Drift::STILL, ..state.read(spec) };
+        }
         let known = match spec {
             PropSpec { common: true, .. } if view.around.present(thing).is_some() => view.around.present(thing),
             // A ref that has never been set is as it began, whoever looks, and paths such as `actor.home.stove` are mostly those.

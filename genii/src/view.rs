@@ -18,7 +18,11 @@ pub trait Surroundings {
     /// How many kinds that no longer holds for.
     fn kinds_moved(&self) -> u32;
     fn is_gone(&self, thing: ThingId) -> bool;
-    /// How much others have claimed. Claims are common knowledge.
+    /// Whether a thing is only part of a count at present. It is perceived all the same.
+    fn is_folded(&self, _thing: ThingId) -> bool {
+        false
+    }
+    /// How much others have claimed, beyond what the actor could still get to first. Claims are common knowledge.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
     /// The things from other settlements that are in this one, in order of id.
     fn visitors(&self) -> &[ThingId];

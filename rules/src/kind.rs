@@ -142,7 +142,7 @@ pub struct Kind {
     pub trades: bool,
     /// It is an actor with no genius, whose interactions the host requests.
     pub player: bool,
-    /// Some actor of it has a goal that asks whom it `sees`. Such a one goes tile by tile even where nobody looks.
+    /// What it perceives turns with each step, so it is always a lookout.
     pub watchful: bool,
     /// It stands for a specialist, a role or anything at all, and nothing is of it.
     pub is_abstract: bool,

@@ -31,6 +31,7 @@ pub mod syntax;
 pub mod temperament;
 pub mod time;
 mod void;
+mod watchfulness;
 
 pub use attempt::{Attempt, Obstacle};
 pub use behaviour::*;

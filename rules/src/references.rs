@@ -41,10 +41,7 @@ impl Rulebook {
             standing.chain(activities.iter().flat_map(|activity| &activity.maintain)).collect();
         let mut read_by_goals: Vec<Key> = standing.iter().copied().flat_map(keys_read).collect();
         read_by_goals.sort_unstable();
-        let follows_actor = |step: &Step| matches!(step, Step::Follow { walks: true, .. });
-        let follows = activities.iter().any(|activity| activity.all_steps().any(follows_actor));
-        let looks = self.expressions().iter().any(|expr| expr.contains(|node| matches!(node, Expr::Sees(_))));
-        self.tracks_people = follows || looks;
+        self.find_what_is_watchful(&in_use);
         let read_of_others = self.keys_read_of_others();
         let needs: Vec<_> = (0..self.interactions.len())
             .map(|id| self.relate(InteractionId::at(id), &read_by_goals, &read_of_others))

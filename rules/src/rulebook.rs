@@ -82,8 +82,10 @@ pub struct Rulebook {
     /// Where each key's writers start, and last of all where they end.
     pub first_writers: Vec<usize>,
 
-    /// Some rule follows an actor or asks whom it sees, so an expanded walker's every step is news.
-    pub tracks_people: bool,
+    /// Some goal, activity or kind is `watchful`.
+    pub has_watchful: bool,
+    /// A norm or a plot waits on a distance or on sight, so every step on every map is news.
+    pub measures_everybody: bool,
     /// The kinds that some rule makes a thing become, sorted.
     pub becomings: Vec<KindId>,
     /// Some kind has [habits](crate::habit).

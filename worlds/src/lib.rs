@@ -46,12 +46,12 @@ mod tiled;
 
 use std::collections::BTreeMap;
 
+use loci_lod::Blueprint;
 use loci_lod::publicity::Publicity;
-use loci_lod::{Atlas, Blueprint};
 use loci_rules::extension::Extensions;
 use loci_rules::sensor::{Sensor, Shape};
 use loci_rules::time::WEEKDAYS;
-use loci_rules::{Duration, Expr, GoalId, Kind, KindId, Rulebook};
+use loci_rules::{Duration, Kind, Rulebook};
 
 pub use bakes::write_bakes;
 pub use format::schema;
@@ -151,7 +151,6 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     rules.texts = texts.into_list();
     rules.cross_reference();
     let publicity = Publicity::of(&mut rules, &atlas, min_crossing);
-    mark_watchful(&mut rules, &atlas);
     let least_sight = rules
         .kinds
         .iter()
@@ -170,18 +169,6 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     lint_cycles::warn(&blueprint.rules, document, report);
     plots::lint::warn(&blueprint, document, report);
     Some(blueprint)
-}
-
-fn mark_watchful(rules: &mut Rulebook, atlas: &Atlas) {
-    let declared = atlas.declarations().iter().map(|declaration| (declaration.kind, declaration.persona));
-    let own = (0..rules.kinds.len()).map(KindId::at).map(|kind| (kind, rules.kind(kind).persona));
-    let looks = |&goal: &GoalId| {
-        rules.goal(goal).conditions().any(|condition| condition.expr.contains(|node| matches!(node, Expr::Sees(_))))
-    };
-    let watchful = declared
-        .chain(own)
-        .filter_map(|(kind, persona)| rules.persona(persona?).goals.iter().any(looks).then_some(kind));
-    watchful.collect::<Vec<_>>().into_iter().for_each(|kind| rules.kinds[kind.index()].watchful = true);
 }
 
 /// How far an actor of this kind is sure to see when it takes a look.

@@ -62,7 +62,7 @@ impl<'a> View<'a> {
 
     fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
         self.depend_on(settlement);
-        self.engine.shards[settlement.index()].present.things.of_kinds(&self.engine.world, kinds)
+        self.engine.shards[settlement.index()].present.things.counted(&self.engine.world, kinds)
     }
 }
 
@@ -153,7 +153,7 @@ impl Facts for View<'_> {
     fn fixtures_in(&self, holder: ThingId, kinds: &[KindId]) -> Option<Things> {
         let atlas = &self.engine.world.atlas;
         if !atlas.is_area(holder) {
-            return Some(self.about(holder).party_of(holder).things.of_kinds(&self.engine.world, kinds));
+            return Some(self.about(holder).party_of(holder).things.counted(&self.engine.world, kinds));
         }
         let mut things: Things =
             atlas.roots_within(holder).into_iter().flat_map(|root| self.present_in(root.home(), kinds)).collect();

@@ -10,19 +10,14 @@ use super::{Failure, Tidings, Turn, Workspace};
 use crate::claims::Term;
 use crate::effects::{self, Affair, Cause, Noise};
 use crate::events::EventKind;
-use crate::expansion::Expansion;
 use crate::meter::Deed;
+use crate::past::Word;
 use crate::senses::Senses;
 use crate::truth::Truth;
 
-/// An area on the membrane is a point, and two actors in it are near enough. So they are once they have started.
-pub fn check_reach(
-    truth: &Truth,
-    expansion: &Expansion,
-    attempt: &Attempt,
-    here: Location,
-    starting: bool,
-) -> Result<(), Obstacle> {
+/// Once an interaction has started, the same area is near enough. So it is for a player and somebody who has no tile that
+/// the game could know of.
+pub fn check_reach(truth: &Truth, attempt: &Attempt, here: Location, starting: bool) -> Result<(), Obstacle> {
     let (atlas, layout, target) = (&truth.world.atlas, truth.world.atlas.layout(here.settlement), attempt.target());
     let here = here.spot;
     let reach = attempt.interaction.reach;
@@ -30,7 +25,8 @@ pub fn check_reach(
         starting && reach.least > 0 && !atlas.is_area(target) && layout.within_reach(here, there.spot, reach.least - 1)
     };
     let near = |there: Location| {
-        let lenient = !starting || truth.things.is_actor(truth.world, target) && !expansion.at(layout, here);
+        let is_player = || truth.rules().kind(truth.kind_of(truth.actor)).player;
+        let lenient = !starting || truth.is_actor(target) && !truth.expansion.at(layout, here) && is_player();
         lenient && layout.area_at(there.spot) == layout.area_at(here)
             || layout.within_reach(here, there.spot, reach.most)
     };
@@ -57,7 +53,7 @@ impl Turn<'_> {
     /// The host stops a driven body wherever its own navmesh has it, so for that the room is near enough.
     pub(super) fn check_reach(&self, attempt: &Attempt, here: Spot, starting: bool) -> Result<(), Obstacle> {
         let here = Location { settlement: self.settlement, spot: here };
-        check_reach(&truth!(self, self.now), self.expansion, attempt, here, starting && !self.actor.is_driven())
+        check_reach(&truth!(self, self.now), attempt, here, starting && !self.actor.is_driven())
     }
 
     /// The end of an interaction. True if it moved or removed the actor itself.
@@ -72,15 +68,7 @@ impl Turn<'_> {
         let checked = attempt
             .check(&truth!(self, at), &mut self.work.changes)
             .and_then(|()| self.check_reach(&attempt, here, false));
-        let folded = self.work.changes.iter().find_map(|change| match *change {
-            Change::Move { to: far, .. } | Change::Bequeath { to: far, .. } | Change::Set { owner: far, .. }
-                if self.things.folded.contains_key(&far) =>
-            {
-                Some(Obstacle::OutOfReach(far))
-            }
-            _ => None,
-        });
-        if let Some(obstacle) = checked.err().or(folded) {
+        if let Err(obstacle) = checked {
             return Err(self.fail(&attempt, obstacle, at));
         }
         let fumbled = self.fumbles(&attempt, at);
@@ -104,6 +92,7 @@ impl Turn<'_> {
             }
             _ => true,
         });
+        let first_affair = aftermath.affairs.len();
         let cause = Cause { actor, at: mover, time: at, seed: self.seed, bulletin: self.bulletin };
         effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
         for affair in aftermath.affairs.extract_if(.., |affair| matches!(affair, Affair::Emitted(_))) {
@@ -133,6 +122,11 @@ impl Turn<'_> {
             mind.memory.write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
         }
         if attempt.interaction.noise_tiles > 0 {
+            for affair in &mut aftermath.affairs[first_affair..] {
+                if let Affair::Word(Word::Event(incident, _)) = affair {
+                    incident.noise_tiles = attempt.interaction.noise_tiles;
+                }
+            }
             aftermath.noises.push(Noise {
                 source: actor,
                 at: mover,
@@ -143,7 +137,7 @@ impl Turn<'_> {
         if self.world.rules.interaction(interaction).stirs_goals {
             mind.genius.goals.review_by(self.now);
         }
-        tidings.weigh |= self.expansion.at(self.layout(), here) || self.actor.mind.temperament().is_particular();
+        tidings.weigh |= self.actor.mind.temperament().is_particular();
         if let Some(failure) = fumbled {
             self.drop_plan();
             return Err(failure);
@@ -167,7 +161,7 @@ impl Turn<'_> {
 
     pub(super) fn report(&mut self, attempt: &Attempt, at: Time, failure: Option<Reason>) {
         if self.chronicle.listening {
-            let (actor, atomic) = (self.actor.id, !self.membrane.at(self.layout(), self.here()));
+            let (actor, atomic) = (self.actor.id, !self.expansion.at(self.layout(), self.here()));
             let (interaction, cast) = (attempt.id, attempt.cast().into());
             self.chronicle.emit(self.now, || EventKind::Attempted { actor, interaction, cast, atomic, at, failure });
         }

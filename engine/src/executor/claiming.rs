@@ -1,57 +1,154 @@
-//! Taking claims for a plan, and finding those that the host has overridden.
+//! Taking claims for a plan, contesting those made at the same instant, and finding those that the host has overridden.
 
-use loci_rules::{Attempt, Obstacle, Reason, Reserve, ThingId};
+use std::cmp::Reverse;
 
-use super::{Failure, Turn};
+use loci_genii::Op;
+use loci_rules::{Attempt, Obstacle, Reason, Reserve, Short, ThingId};
+use smallvec::SmallVec;
+
+use super::{Failure, Turn, Workspace};
+use crate::actors::Actor;
+use crate::bids::Bid;
 use crate::claims::{Claim, Term};
+use crate::effects::Affair;
+use crate::folding::touched_by;
 use crate::truth::Truth;
 
+/// Why a new plan cannot have what it needs.
+enum Shortfall {
+    Taken(ThingId),
+    /// It counted on beating a bid, and does not.
+    Outbid,
+}
+
 impl Turn<'_> {
+    /// Takes the claims for a new plan, or for a wait. If it cannot have them, the plan is dropped.
+    pub(super) fn claim_for_plan(&mut self) -> Result<(), Failure> {
+        let Actor { cursor, mind, .. } = &*self.actor;
+        let casts = mind.genius.stack.all().flat_map(|frame| &frame.cast);
+        let needed = cursor.ops.iter().flat_map(Op::cast).chain(casts).copied();
+        self.things.unfold_needed(self.world, needed, (self.seed, self.now), &mut self.work.aftermath);
+        // The first operation claims for itself as it begins, and comes here only to contest.
+        let mut positions = usize::from(!self.claims.bids.are_open(self.now))..self.actor.cursor.ops.len();
+        let Err(shortfall) = self.hold_slots().and_then(|()| positions.try_for_each(|it| self.claim_ahead(it))) else {
+            return Ok(());
+        };
+        self.drop_plan();
+        if let Shortfall::Taken(thing) = shortfall {
+            return Err(Failure { reason: Reason::Taken(thing), learned: false });
+        }
+        self.claims.bids.lose(ThingId::NONE, self.actor.id);
+        self.work.aftermath.affairs.push(Affair::Outbid(self.actor.id));
+        Ok(())
+    }
+
     /// Keeps a claim on every slot that is the site or a participant of an activity under way, and on no other.
-    pub(super) fn hold_slots(&mut self) -> Result<(), Failure> {
-        let (world, actor, stack) = (self.world, self.actor.id, &self.actor.mind.genius.stack);
-        let cast = || stack.all().flat_map(|frame| frame.cast.iter().filter_map(|thing| thing.some()));
-        self.claims.release(
-            actor,
-            |claim| claim.term == Term::Activity && !cast().any(|thing| thing == claim.thing),
-            &mut self.work.aftermath.freed,
-        );
-        for thing in cast().filter(|&thing| self.things.state(thing).is_some()) {
-            let Some(slots) = world.rules.kind(self.things.kind_of(world, thing)).slots else { continue };
-            if !self.claims.of(actor).iter().any(|claim| (claim.thing, claim.term) == (thing, Term::Activity)) {
-                if self.claims.by_others(actor, thing, Reserve::Slot) >= slots {
-                    return Err(Failure { reason: Reason::Taken(thing), learned: false });
-                }
-                self.claims.add(Claim { thing, what: Reserve::Slot, actor, term: Term::Activity, amount: 1 });
+    fn hold_slots(&mut self) -> Result<(), Shortfall> {
+        let (world, actor, things) = (self.world, self.actor.id, &*self.things);
+        let cast = self.actor.mind.genius.stack.all().flat_map(|frame| frame.cast.iter().filter_map(|it| it.some()));
+        let seats: SmallVec<[_; 4]> =
+            cast.filter(|&thing| world.rules.kind(things.kind_of(world, thing)).slots.is_some()).short();
+        let is_over = |claim: &Claim| claim.term == Term::Activity && !seats.contains(&claim.thing);
+        self.claims.release(actor, is_over, &mut self.work.aftermath.freed);
+        for &thing in &seats {
+            let is_held =
+                self.claims.of(actor).iter().any(|claim| (claim.thing, claim.term) == (thing, Term::Activity));
+            if !is_held && self.things.state(thing).is_some() {
+                let claim = Claim { thing, what: Reserve::Slot, actor, term: Term::Activity, amount: 1 };
+                self.bid_for(claim)?.then_some(()).ok_or(Shortfall::Taken(thing))?;
             }
         }
         Ok(())
     }
 
     /// Reserves what a later operation will need, as far as that is there to be had.
-    pub(super) fn claim_ahead(&mut self, position: usize) {
+    fn claim_ahead(&mut self, position: usize) -> Result<(), Shortfall> {
         if let Some(attempt) = self.attempt(position)
             && attempt.resolve(&truth!(self, self.now), &mut self.work.changes).is_ok()
         {
-            self.claim(&attempt, position, false);
+            self.needs(&attempt, position).into_iter().try_for_each(|claim| self.bid_for(claim).map(drop))?;
+        }
+        Ok(())
+    }
+
+    /// Reserves what `work.changes` need, all of which is known to be free.
+    pub(super) fn claim(&mut self, attempt: &Attempt, position: usize) {
+        for claim in self.needs(attempt, position) {
+            self.claims.bids.place(self.now, claim.thing, claim.actor, Bid { arrives: self.now, direct: true });
+            self.claims.add(claim);
         }
     }
 
-    /// Reserves what `work.changes` need. `checked` says that all of it is known to be free.
-    pub(super) fn claim(&mut self, attempt: &Attempt, position: usize, checked: bool) {
-        let actor = self.actor.id;
-        for &(thing, what, amount) in &attempt.reserves(&truth!(self, self.now), &self.work.changes) {
-            let taken = || {
-                if matches!(what, Reserve::Whole | Reserve::Slot) {
-                    self.claims.by_others(actor, thing, what)
-                } else {
-                    self.claims.total(thing, what)
-                }
-            };
-            if thing != actor && (checked || taken() + amount <= self.supply(thing, what)) {
-                self.claims.add(Claim { thing, what, actor, term: Term::Op(position as u32), amount });
+    fn needs(&mut self, attempt: &Attempt, position: usize) -> SmallVec<[Claim; 4]> {
+        let Workspace { changes, aftermath, .. } = &mut *self.work;
+        self.things.unfold_needed(self.world, touched_by(changes), (self.seed, self.now), aftermath);
+        let (actor, term) = (self.actor.id, Term::Op(position as u32));
+        let reserves = attempt.reserves(&truth!(self, self.now), &self.work.changes);
+        let of_others = reserves.iter().filter(|&&(thing, ..)| thing != actor);
+        of_others.map(|&(thing, what, amount)| Claim { thing, what, actor, term, amount }).short()
+    }
+
+    /// Adds a claim, if there is enough for it or slower bidders can be made to give way. False if not.
+    fn bid_for(&mut self, claim @ Claim { thing, what, actor, term, amount }: Claim) -> Result<bool, Shortfall> {
+        let is_shared = matches!(what, Reserve::Whole | Reserve::Slot);
+        let taken = self.claims.by(thing, what, |other| !is_shared || other != actor);
+        let lacking = (taken + amount).saturating_sub(self.supply(thing, what));
+        let is_first = self.claims.of(actor).iter().all(|own| own.thing != thing);
+        if lacking > 0 {
+            if !self.claims.bids.are_open(self.now) || !self.claims.bids.may_contest(thing, actor) {
+                return Ok(false);
+            }
+            let earlier = self.claims.bids.get(thing, actor).filter(|_| !is_first);
+            if !self.outbid(claim, earlier.unwrap_or_else(|| self.bid(thing, term)), lacking) {
+                let truth = truth!(self, self.now);
+                let hoped_for = self.claims.by_others(actor, thing, what) - truth.reserved_for_good(thing, what);
+                return if hoped_for >= lacking { Err(Shortfall::Outbid) } else { Ok(false) };
             }
         }
+        if is_first {
+            let bid = self.bid(thing, term);
+            self.claims.bids.place(self.now, thing, actor, bid);
+        }
+        self.claims.add(claim);
+        Ok(true)
+    }
+
+    /// When the new plan gets to a thing.
+    fn bid(&self, thing: ThingId, term: Term) -> Bid {
+        let ops = &self.actor.cursor.ops;
+        let position = match term {
+            Term::Op(position) => Some(position as usize),
+            Term::Activity | Term::Role(_) => ops.iter().position(|op| op.cast().contains(&thing)),
+        };
+        let before = &ops[..position.unwrap_or_else(|| ops.iter().take_while(|op| op.is_move()).count())];
+        Bid {
+            arrives: before.iter().fold(self.now, |time, op| time + op.takes),
+            direct: before.iter().all(Op::is_move),
+        }
+    }
+
+    /// Takes what is `lacking` from those who would get there later, the latest first. False if they have too little.
+    fn outbid(&mut self, Claim { thing, what, actor, .. }: Claim, own: Bid, lacking: u64) -> bool {
+        let claims = &*self.claims;
+        let arrival = |rival| claims.bids.get(thing, rival).map(|bid| bid.arrives).filter(|&time| time > own.arrives);
+        let rivals = claims.on(thing, what).map(|claim| claim.actor).filter(|&rival| rival != actor);
+        let mut slower: Vec<_> = rivals.filter_map(|rival| Some((arrival(rival)?, rival))).collect();
+        slower.dedup();
+        let dice = |rival| self.world.atlas.dice(rival, self.seed).with(self.now.0 as u64).0;
+        slower.sort_by_key(|&(arrives, rival)| (Reverse(arrives), dice(rival)));
+        let mut gained = 0;
+        let is_enough = |&(_, rival): &(_, ThingId)| {
+            gained += claims.by(thing, what, |other| other == rival);
+            gained >= lacking
+        };
+        let Some(last) = slower.iter().position(is_enough) else { return false };
+        for &(_, rival) in &slower[..=last] {
+            let is_lost = |claim: &Claim| claim.is_for_an_op() || (claim.thing, claim.term) == (thing, Term::Activity);
+            self.claims.release(rival, is_lost, &mut self.work.aftermath.freed);
+            self.claims.bids.lose(thing, rival);
+            self.work.aftermath.affairs.push(Affair::Outbid(rival));
+        }
+        true
     }
 
     /// How much there is to be claimed.

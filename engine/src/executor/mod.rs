@@ -3,9 +3,9 @@
 //! An operation is begun and finished by two separate calls, and nothing in between depends on who decides when it
 //! ends. Expanded, each operation or tile is a turn. Atomic, a whole stretch is, and lands in that one turn.
 
-use loci_genii::{Act, Cue, Happening, Intent, Op, Request, Scratch};
+use loci_genii::{Act, Cue, Happening, Intent, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
-use loci_rules::{Attempt, Bindings, Changes, Duration, Geography, Ledger, Location, Reason, SettlementId, Spot, Time};
+use loci_rules::{Attempt, Bindings, Changes, Duration, Ledger, Location, Reason, SettlementId, Spot, Time};
 
 use crate::actors::Actor;
 use crate::claims::{Claim, Claims};
@@ -36,7 +36,12 @@ pub struct Workspace {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum After {
     Wake(Time),
-    TakeRoad { to: Location, takes: Duration },
+    /// It has become the first lookout on its map, and goes on at once when the walkers there have been caught up.
+    TakeWatch,
+    TakeRoad {
+        to: Location,
+        takes: Duration,
+    },
     Removed,
 }
 
@@ -51,7 +56,7 @@ struct Failure {
 struct Tidings {
     failure: Option<Failure>,
     news: bool,
-    /// All goals are to be weighed: an interaction has ended, or an opportunist has come near a lure.
+    /// All goals are to be weighed: an actor with motivations has ended an interaction, or come near a lure.
     weigh: bool,
 }
 
@@ -67,9 +72,7 @@ pub struct Turn<'a> {
     pub specialists: &'a Specialists,
     pub ledger: &'a mut Ledger,
     pub chronicle: &'a mut Chronicle,
-    /// What the actor goes by, and what really is expanded. They differ for a watchful one.
     pub expansion: &'a Expansion,
-    pub membrane: &'a Expansion,
     pub work: &'a mut Workspace,
 }
 
@@ -81,6 +84,8 @@ macro_rules! truth {
             things: $turn.things,
             claims: $turn.claims,
             specialists: $turn.specialists,
+            expansion: $turn.expansion,
+            decides_sight: false,
             actor: $turn.actor.id,
             now: $time,
             seed: $turn.seed,
@@ -92,7 +97,7 @@ macro_rules! truth {
 /// What this turn's actor perceives, if it is still here.
 macro_rules! senses {
     ($turn:ident, $time:expr) => {
-        Senses::new(truth!($turn, $time), $turn.expansion, $turn.actor.facing)
+        Senses::new(truth!($turn, $time))
     };
 }
 
@@ -100,6 +105,7 @@ mod attempts;
 mod claiming;
 mod driven;
 mod operations;
+mod perceiving;
 mod walking;
 
 pub use attempts::check_reach;
@@ -134,6 +140,10 @@ impl<'a> Turn<'a> {
             {
                 return After::Wake(self.now);
             }
+            if tidings.failure.is_none() && self.takes_up_watch() {
+                self.actor.cursor.recheck |= tidings.news && self.actor.cursor.op().is_some();
+                return After::TakeWatch;
+            }
             let due = self.actor.mind.genius.goals.review_at <= self.now || tidings.news || tidings.weigh;
             let must_think = self.actor.cursor.op().is_none() || due && !self.is_committed();
             if must_think && let Err(failure) = self.think(tidings) {
@@ -142,6 +152,9 @@ impl<'a> Turn<'a> {
             }
             if !self.actor.cursor.begun {
                 self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
+            }
+            if must_think && self.takes_up_watch() {
+                return After::TakeWatch;
             }
             let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.genius.goals.review_at) };
             let (takes, road) = (op.takes, op.end(self.settlement).filter(|_| op.leaves_settlement()));
@@ -193,27 +206,10 @@ impl<'a> Turn<'a> {
         if self.actor.is_driven() {
             return self.driven_alarm();
         }
-        let (layout, here, speed) = (self.layout(), self.here(), self.speed());
-        let tile = if self.expansion.on_map(layout, here) {
-            self.actor.cursor.next_tile(layout, here, speed)
-        } else {
-            self.next_lured_tile()
-        };
+        let halt = self.next_halt();
         let Actor { cursor, mind, .. } = &*self.actor;
-        let step_by_step = mind.temperament().is_particular();
-        let lured = !mind.genius.stack.lures.is_empty();
-        let end = tile.map_or_else(
-            || {
-                cursor.stretch_end(
-                    self.world,
-                    self.settlement,
-                    self.expansion,
-                    &self.things.blocked,
-                    [step_by_step, lured],
-                )
-            },
-            |(_, time)| time,
-        );
+        let one_by_one = mind.temperament().is_particular() || self.expansion.at(self.layout(), cursor.origin);
+        let end = cursor.stretch_end(self.world, one_by_one).min(halt.unwrap_or(Time::NEVER));
         let free_at =
             cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
         end.min(mind.genius.goals.review_at.max(free_at)).max(self.now)
@@ -242,7 +238,7 @@ impl<'a> Turn<'a> {
         let Some(senses) = senses!(self, self.now) else {
             return Ok(());
         };
-        let (view, Actor { id, cursor, mind, .. }) = (senses.view(), &mut *self.actor);
+        let (view, Actor { id, cursor, mind, outbid, .. }) = (senses.view(), &mut *self.actor);
         if view.kind.player {
             mind.genius.goals.review_at = Time::NEVER;
             let here = view.here;
@@ -250,6 +246,7 @@ impl<'a> Turn<'a> {
             return Ok(());
         }
         let cue = match (tidings.failure, cursor.rest()) {
+            _ if std::mem::take(outbid) => Cue::Outbid,
             (Some(Failure { reason, learned }), _) => Cue::Failed { reason, learned },
             (None, []) => Cue::Free,
             (None, rest) => Cue::Busy { rest, begun: cursor.begun, weigh: tidings.weigh, news: tidings.news },
@@ -267,7 +264,7 @@ impl<'a> Turn<'a> {
                 );
                 affairs.push(Affair::Asks(actor, request));
             }
-            let stage = |site| stage(self.world, self.things, self.membrane, here, site);
+            let stage = |site| stage(self.world, self.things, self.expansion, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
         }
         self.things.note_stay(self.world, actor, (here, self.actor.mind.genius.stack.activity()), self.now);
@@ -278,26 +275,10 @@ impl<'a> Turn<'a> {
             return Ok(());
         }
         self.drop_plan();
-        self.hold_slots()?;
         if intent == Intent::Follow {
             self.actor.cursor.follow(&mut self.work.mind.plan, self.now, here.spot);
-            self.unfold_what_is_needed();
-            (1..self.actor.cursor.ops.len()).for_each(|position| self.claim_ahead(position));
         }
-        Ok(())
-    }
-
-    /// Clutter that a plan needs comes back where it was, so that folding changes nothing that gets done.
-    #[inline]
-    fn unfold_what_is_needed(&mut self) {
-        if self.things.folded.is_empty() {
-            return;
-        }
-        for &thing in
-            self.actor.cursor.ops.iter().flat_map(Op::cast).filter(|&&thing| !self.world.atlas.is_actor(thing))
-        {
-            self.things.unfold(self.world, thing, None, (self.seed, self.now));
-        }
+        self.claim_for_plan()
     }
 
     #[inline]

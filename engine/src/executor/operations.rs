@@ -5,7 +5,7 @@ use loci_rules::Time;
 
 use super::{Failure, Tidings, Turn};
 use crate::claims::Term;
-use crate::senses::Senses;
+use crate::senses::{Passing, Senses};
 use crate::truth::Truth;
 
 impl Turn<'_> {
@@ -75,7 +75,7 @@ impl Turn<'_> {
                     &mut self.work.aftermath.freed,
                 );
                 self.work.aftermath.freed.truncate(mark);
-                self.claim(&attempt, position, true);
+                self.claim(&attempt, position);
             }
         }
         self.actor.cursor.begun = true;
@@ -86,21 +86,14 @@ impl Turn<'_> {
         let position = self.actor.cursor.next;
         let mut displaced = false;
         match self.actor.cursor.ops[position].act {
-            Act::Walk { toward, stop } => {
-                if self.expansion.on_map(self.layout(), stop) {
-                    self.walk_until(Time(at.0 - 1), tidings);
-                } else {
-                    self.pass_through_rooms(toward, stop, tidings);
-                }
-                self.arrive(stop, at, true, tidings);
-            }
+            Act::Walk { .. } => self.walk_until(at, tidings),
             Act::Cross { to, .. } => self.arrive(to.spot, at, true, tidings),
             Act::Look(look) => {
                 if let Some(senses) = senses!(self, at) {
                     let senses = senses.looking();
                     self.actor.mind.look(&senses.view(), look);
                     self.work.news.clear();
-                    senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
+                    senses.take_in(&mut self.actor.mind.memory, Passing::default(), &mut self.work.news);
                     if let Look::At(fact) = look {
                         self.look_down_paths(fact, at);
                     }

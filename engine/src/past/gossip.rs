@@ -6,6 +6,7 @@ use loci_lod::Blueprint;
 use loci_rules::hearsay::{Rumour, Tale};
 use loci_rules::{Changes, Dice, Fact, Key, Location, NotableId, Place, Rulebook, TextId, ThingId, Time, ValueType};
 
+use super::witnesses::Incident;
 use crate::effects::{self, Affair, Aftermath, Cause};
 use crate::events::{Emission, EventKind};
 use crate::shard::{Run, Shard};
@@ -17,7 +18,7 @@ const ECHOES_MAX: u8 = 8;
 /// Something that spreads news, and how many reactions have led to it.
 #[derive(Debug)]
 pub enum Word {
-    Event(Arc<Tale>, u8),
+    Event(Incident, u8),
     /// With `NONE`, to somebody in the room.
     Talk([ThingId; 2], u8),
 }
@@ -49,14 +50,18 @@ impl Word {
                     .map_or(Place::Unknown, |it| things.place(it)),
             )
         });
-        Some(Self::Event(Arc::new(Tale { notable, time, at, parts: parts.collect() }), 0))
+        let tale = Arc::new(Tale { notable, time, at, parts: parts.collect() });
+        let named = emission.values.iter().filter(|value| value.1 == ValueType::Thing);
+        let mut sources = named.map(|value| ThingId::from_value(value.2)).filter(|&it| things.location(it) == Some(at));
+        let source = emission.actor.some().or_else(|| sources.next()).unwrap_or(world.atlas.area_at(at));
+        Some(Self::Event(Incident { tale, source, noise_tiles: 0 }, 0))
     }
 }
 
 impl Shard {
     pub fn pass_word(&mut self, run: Run, now: Time, word: Word, aftermath: &mut Aftermath) {
         match word {
-            Word::Event(tale, echoes @ ..ECHOES_MAX) => self.witness(run, now, &tale, echoes, aftermath),
+            Word::Event(incident, echoes @ ..ECHOES_MAX) => self.witness(run, now, &incident, echoes, aftermath),
             Word::Talk(pair, echoes @ ..ECHOES_MAX) => self.talk(run, now, pair, echoes, aftermath),
             _ => {}
         }
@@ -75,17 +80,12 @@ impl Shard {
         &mut self,
         run @ Run { world, .. }: Run,
         now: Time,
-        tale: &Arc<Tale>,
+        incident: &Incident,
         echoes: u8,
         aftermath: &mut Aftermath,
     ) {
-        let (area, when) = (world.atlas.area_at(tale.at), &world.rules.notable(tale.notable).when);
-        let notices = |&id: &ThingId| {
-            let with = tale.bindings(id, ThingId::NONE);
-            id == tale.parts[0].0 || when.as_ref().is_none_or(|when| when.holds(&self.truth(run, now, id), &with))
-        };
-
-        for id in self.awake_in(area).filter(notices).collect::<Vec<_>>() {
+        let (tale, area) = (&incident.tale, world.atlas.area_at(incident.tale.at));
+        for id in self.witnesses(run, now, incident) {
             let rumour = Rumour { tale: tale.clone(), source: ThingId::NONE, heard: tale.time, area, hops: 0 };
             self.learn_of(run, now, id, rumour, echoes, aftermath);
         }

@@ -5,9 +5,8 @@ use loci_rules::{Bindings, Fact, Key, Role, ThingId, Time};
 
 use crate::effects::Affair;
 use crate::executor::Turn;
-use crate::senses::Senses;
 use crate::shard::{Run, Shard};
-use crate::truth::Truth;
+use crate::spreading::Bystander;
 
 impl Turn<'_> {
     /// Shows how the actor stands with each goal that can be helped with: 0 content, 1 pursuing it, 2 blocked.
@@ -45,33 +44,23 @@ impl Shard {
     /// Tells a helper what is wrong, how urgent that is, and where its friend is. It might not know otherwise.
     pub fn brief(
         &mut self,
-        Run { world, seed, bulletin }: Run,
+        run @ Run { world, .. }: Run,
         now: Time,
         helper: ThingId,
         (role, friend): (&Role, ThingId),
     ) {
-        let (things, Some(actor)) = (&self.present.things, self.present.actors.get_mut(helper)) else { return };
-        let truth = Truth {
-            world,
-            things,
-            claims: &self.claims,
-            specialists: &self.specialists,
-            actor: helper,
-            now,
-            seed,
-            bulletin,
-        };
-        let Some(senses) = Senses::new(truth, &self.expansion, actor.facing) else { return };
+        let Some(Bystander { senses, actor, agenda, chronicle }) = self.bystander(run, now, helper) else { return };
+        let truth = *senses.truth();
         let wants = role.goals.iter().filter_map(|&goal| world.rules.goal(goal).want()).map(|want| &*want.expr);
         let levers = wants.chain(&role.priority).flat_map(|expr| expr.levers(&truth, &Bindings::new(helper, friend)));
         for fact in levers.chain([Fact::new(friend, Key::Place)]).filter(|fact| fact.thing() != helper) {
             if let Some(learned) =
-                things.state(fact.thing()).and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state))
+                truth.things.state(fact.thing()).and_then(|state| actor.mind.memory.learn(&senses.view(), fact, state))
             {
-                self.chronicle.learn(now, helper, learned);
+                chronicle.learn(now, helper, learned);
                 // Only news wakes it, or two who help each other would do nothing but wake each other.
                 if actor.mind.genius.notice(fact, now) {
-                    self.agenda.nudge(actor, now);
+                    agenda.nudge(actor, now);
                 }
             }
         }

@@ -7,6 +7,7 @@ mod diary;
 mod gossip;
 mod helping;
 pub mod recall;
+mod witnesses;
 
 use std::collections::VecDeque;
 

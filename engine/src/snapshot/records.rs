@@ -170,6 +170,9 @@ records! {
         pub sights: Vec<(Id, Vec<Id>)>,
         /// The stays that have ended here and are still remembered.
         pub diary: Vec<StayRecord>,
+        /// Each lookout, and the area whose map it watches.
+        #[serde(deserialize_with = "since_2")]
+        pub lookouts: Vec<(Id, Id)>,
         /// How often each event has been emitted here.
         #[serde(deserialize_with = "since_2")]
         pub emitted: Vec<(Word, u64)>,

@@ -64,7 +64,7 @@ impl Translator<'_> {
                 self.thing(*thing).filter(is_absent).zip(self.location(*point).filter(|at| at.settlement == shard.id));
             let (thing, at) = found.ok_or_else(|| self.broken("a folded thing"))?;
 
-            shard.present.things.folded.insert(thing, Folded { spot: at.spot, stocks: self.stocks(stocks) });
+            shard.present.things.folded.insert(thing, Folded::new(at.spot, self.stocks(stocks)));
         }
         self.deliveries(&record.deliveries, shard)?;
         shard.kept = record.kept.iter().filter_map(|&thing| self.thing(thing)).collect();

@@ -186,6 +186,9 @@ impl Translator<'_> {
         (0..record.spawned).for_each(|_| shard.present.things.add_entry(self.world));
         self.party(&record.present, unchanged, &mut shard.present, shard.id, record.rest.slumber.is_some())?;
         shard.present.things.diary = self.diary(&record.diary, shard.id);
+        for (actor, map) in record.lookouts.iter().filter_map(|&(actor, map)| self.thing(actor).zip(self.thing(map))) {
+            shard.present.things.lookouts.post(actor, Some(map.local() as u32));
+        }
         for (actor, seen) in &record.sights {
             let mut seen: Vec<_> = seen.iter().filter_map(|&thing| self.thing(thing)).collect();
             seen.sort_unstable();
@@ -295,10 +298,12 @@ impl Translator<'_> {
             };
             let kind = thing.state.kind;
             if let Some(persona) = self.world.persona_of(id, kind) {
-                let mut actor = Actor::new(id, Mind::new(self.world, id, kind, persona, self.seed));
+                let mind = Mind::new(self.world, id, kind, persona, self.seed);
+                let mut actor = Actor::new(id, mind, self.world.atlas.dice(id, self.seed));
                 if let Ok(found) = minds.binary_search_by_key(&id, |&(id, _)| id) {
                     let saved = minds[found].1;
                     self.actor(saved, kind, &mut actor, settlement).ok_or_else(broken)?;
+                    party.things.facings.extend((saved.facing != [0, 0]).then_some((id, saved.facing)));
                     saved.past.iter().for_each(|past| self.past(past, saved.id, &mut party.things, &mut tales));
                 }
                 self.fit_role_props(&actor, &mut thing.state);
@@ -314,7 +319,7 @@ impl Translator<'_> {
     /// Under a patched world only an interaction that is under way goes on. The rest is planned again.
     fn actor(&self, record: &ActorRecord, kind: KindId, actor: &mut Actor, settlement: SettlementId) -> Option<()> {
         self.mind(&record.mind, kind, &mut actor.mind)?;
-        (actor.alarm, actor.facing) = (Time(record.alarm), record.facing);
+        actor.alarm = Time(record.alarm);
         actor.asleep = record.asleep.map(Time);
         actor.reins = record.reins.as_ref().map(|saved| {
             Box::new(Reins {

@@ -235,6 +235,9 @@ impl Scribe<'_> {
             rest: self.rest(shard),
             spawned: shard.present.things.spawned(&self.engine.world) as u32,
             diary: shard.present.things.diary.iter().map(|&stay| stay_record(stay, shard.id)).collect(),
+            lookouts: (shard.present.things.lookouts.iter())
+                .map(|(actor, map)| (id(actor), id(ThingId::new(shard.id, map as usize))))
+                .collect(),
             sights: shard
                 .present
                 .things
@@ -251,7 +254,7 @@ impl Scribe<'_> {
             alarm: actor.alarm.0,
             asleep: actor.asleep.map(|since| since.0),
             cursor: actor.cursor.op().map(|_| self.cursor(&actor.cursor, settlement)),
-            facing: actor.facing,
+            facing: party.things.facings.get(&actor.id).copied().unwrap_or_default(),
             mind: self.mind(&actor.mind),
             past: party.things.pasts.get(&actor.id).map(|past| Box::new(self.past(past, settlement))),
             reins: actor.reins.as_ref().map(|reins| ReinsRecord {

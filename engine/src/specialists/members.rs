@@ -75,6 +75,7 @@ impl Shard {
         let (rules, Membership { role: id, site, slot, .. }) = (&run.world.rules, membership);
         let (role, post) = (rules.role(id), Post::of(rules, id, site));
         self.specialists.tickets += 1;
+        self.present.things.unfold_needed(run.world, slot.map(|(thing, _)| thing), (run.seed, now), aftermath);
         self.specialists.enlist(actor, membership);
         self.claim_slot(actor, membership);
         self.chronicle.emit(now, || EventKind::RoleTaken(actor, membership));

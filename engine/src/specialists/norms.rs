@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use loci_genii::beliefs::census;
 use loci_genii::genius::roles::Tenure;
 use loci_rules::facts::Things;
 use loci_rules::hearsay::Rumour;
@@ -101,6 +102,7 @@ impl Facts for Inquiry<'_> {
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
         let things = self.truth.things_of(kinds);
+        self.reads.borrow_mut().push(census(self.truth.things.home()));
         things.iter().for_each(|&thing| self.read(thing, Key::Place));
         things
     }
@@ -251,7 +253,8 @@ impl Shard {
                 self.watch(Check { post, actor }, findings)
             }
         }
-        called.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let throw = |actor| run.world.atlas.dice(actor, run.seed).with(now.0 as u64).0;
+        called.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| throw(a.1).cmp(&throw(b.1))));
         for (_, actor) in called {
             if !self.has_room(run, now, post, id) {
                 return;

@@ -62,13 +62,12 @@ fn candidates(truth: &Truth, selector: &Selector, with: &Bindings) -> Things {
                 (&truth.rules().kind(*kind).family, if atlas.is_area(site) { site } else { atlas.area_at(site_at) });
             truth.fixtures_in(area, kinds).unwrap_or_else(|| {
                 let mut things = truth.things_of(kinds);
-                things
-                    .retain(|&mut thing| truth.things.location(thing).is_some_and(|at| atlas.area_contains(area, at)));
+                things.retain(|&mut thing| truth.location(thing).is_some_and(|at| atlas.area_contains(area, at)));
                 things
             })
         }
         Candidates::Exactly(expr) => {
-            expr.thing(truth, with).some().into_iter().filter(|&thing| truth.things.location(thing).is_some()).short()
+            expr.thing(truth, with).some().into_iter().filter(|&thing| truth.state_here(thing).is_some()).short()
         }
     }
 }
