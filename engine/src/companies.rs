@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use loci_genii::genius::frame::{Frame, Means, Signal};
+use loci_rules::expr::number;
 use loci_rules::{ActivityId, Bindings, Expr, ThingId, Time};
 
 use crate::shard::{Run, Shard};
@@ -65,8 +66,8 @@ impl Shard {
     fn bounds(&self, run: Run, now: Time, company: &Company) -> [usize; 2] {
         let Some(casting) = &run.world.rules.activity(company.activity).casting else { return [1, 1] };
         let (truth, with) = (self.truth(run, now, ThingId::NONE), Bindings::new(company.site, company.site));
-        let [least, most] =
-            [&casting.least, &casting.most].map(|bound: &Expr| bound.value(&truth, &with).max(1.0) as usize);
+        let [least, most] = [&casting.least, &casting.most]
+            .map(|bound: &Expr| number::floor(bound.value(&truth, &with)).max(1) as usize);
         [least, most.max(least)]
     }
 

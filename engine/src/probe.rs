@@ -1,11 +1,13 @@
 //! The host's expressions: reading one from the truth, and how long that reading is sure to hold.
 
 use loci_rules::expr::Slot;
-use loci_rules::horizon::RECHECK_PERIOD;
 use loci_rules::syntax::{Compiler, Participant, SyntaxError};
 use loci_rules::{Bindings, Condition, Duration, Expr, ThingId, Time, ValueType};
 
 use crate::Engine;
+
+/// A reading is trusted for no longer than this, or than a traveller takes to arrive.
+const RECHECK_PERIOD: Duration = Duration::MINUTE;
 
 /// An expression that names things by their full names. It holds until the next command or patch.
 #[derive(Clone, Debug)]

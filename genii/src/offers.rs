@@ -105,8 +105,14 @@ impl<'a> Survey<'a> {
     /// Whether an activity is still on offer with these participants.
     pub fn stands(&mut self, id: ActivityId, with: &Bindings) -> bool {
         let activity = self.beliefs.view.world.rules.activity(id);
+        if let Some(at) = activity.at.as_ref().filter(|at| self.has_changed(at, with)) {
+            self.refuse(no_match(id, at));
+            return false;
+        }
         for (position, selector) in activity.participants.iter().enumerate() {
-            if !self.passes(selector.filter.as_ref(), with) {
+            if position >= activity.fellows() && self.has_changed(selector, with)
+                || !self.passes(selector.filter.as_ref(), with)
+            {
                 self.refuse(unfilled(id, activity, position));
                 return false;
             }
@@ -127,6 +133,14 @@ impl<'a> Survey<'a> {
         false
     }
 
+    /// Whether a participant has become something else than the kind that it was chosen as.
+    #[inline]
+    fn has_changed(&self, selector: &Selector, with: &Bindings) -> bool {
+        let (view, Candidates::OfKind(kind)) = (self.beliefs.view, &selector.candidates) else { return false };
+        !view.became.is_empty()
+            && with[selector.slot].some().is_some_and(|it| !view.world.rules.is_a(view.kind_of(it), *kind))
+    }
+
     fn bind(&mut self, id: ActivityId, selectors: &[Selector], with: Bindings, offers: &mut Offers) {
         let activity = self.beliefs.view.world.rules.activity(id);
         let Some((selector, rest)) = selectors.split_first() else {
@@ -136,6 +150,9 @@ impl<'a> Survey<'a> {
                 if suitability > 0.0 {
                     offers.push(Offer { activity: id, with, suitability })
                 } else {
+                    if let Some(expr) = &activity.suitability {
+                        expr.forecast_against(0.0, &self.beliefs, &with, &mut self.horizon);
+                    }
                     self.refuse(Reason::Unsuitable(id))
                 }
             }

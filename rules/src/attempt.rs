@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use crate::expr::Slot;
 use crate::facts::NESTING_MAX;
 use crate::{
-    Addition, Bindings, Change, Changes, Condition, Facts, GoodId, Interaction, InteractionId, Need, Place, Reserve,
-    Rulebook, SettlementId, Short, ThingId, Void,
+    Addition, Bindings, Candidates, Change, Changes, Condition, Facts, GoodId, Interaction, InteractionId, KindId,
+    Need, Place, Reserve, Rulebook, SettlementId, Short, ThingId, Void,
 };
 
 /// The first thing that stands in the way.
@@ -38,6 +38,10 @@ pub enum Obstacle {
     /// An area, or a thing that would end up inside itself.
     Immovable(ThingId),
     Essential(ThingId),
+    /// It has become something else than the kind that it was chosen as.
+    NoLonger(ThingId, KindId),
+    /// Its settlement has made as much of the good as the ledger can count.
+    LedgerFull(GoodId),
     CannotPerform,
     CannotSuffer(ThingId),
     NoValue(Void),
@@ -110,12 +114,28 @@ impl<'a> Attempt<'a> {
         for &thing in self.cast().iter().filter(|&&thing| thing != actor) {
             self.check_access(facts, thing)?;
         }
+        for selector in &self.interaction.with {
+            if let (Candidates::OfKind(kind), Some(thing)) = (&selector.candidates, self.with[selector.slot].some())
+                && !self.rules.is_a(facts.kind_of(thing), *kind)
+            {
+                return Err(Obstacle::NoLonger(thing, *kind));
+            }
+        }
         for (position, condition) in self.conditions().enumerate() {
             if !condition.holds(facts, &self.with) {
                 return Err(Obstacle::Unmet(position as u8));
             }
         }
         self.resolve(facts, changes)?;
+        // Nobody's claim keeps an actor from growing up or dying.
+        for change in changes.iter() {
+            if let Change::Become { thing, .. } = *change
+                && thing != actor
+                && facts.reserved(thing, Reserve::Whole) > 0
+            {
+                return Err(Obstacle::Claimed(thing));
+            }
+        }
         check_changes(facts, changes)
     }
 
@@ -149,16 +169,20 @@ impl<'a> Attempt<'a> {
     pub fn reserves(&self, facts: &impl Facts, changes: &[Change]) -> SmallVec<[(ThingId, Reserve, u64); 4]> {
         let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
         let mut reserves = SmallVec::new();
+        // It claims room even where that is endless, which tells other carriers how much is on its way.
+        let is_delivery = matches!(*changes, [Change::Goods { from, .. }] if from == self.with[Slot::ACTOR]);
         for need in &Need::of(changes) {
             if need.taken > 0 {
                 reserves.push((need.holder, Reserve::Goods(need.good), need.taken));
             }
-            if need.room() > 0 && kind_of(need.holder).is_limited(need.good) {
+            if need.room() > 0 && (is_delivery || kind_of(need.holder).is_limited(need.good)) {
                 reserves.push((need.holder, Reserve::Room(need.good), need.room()));
             }
         }
         for change in changes {
-            if let Change::Move { thing, .. } | Change::Remove { thing } = *change {
+            if let Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } = *change
+                && !reserves.contains(&(thing, Reserve::Whole, 1))
+            {
                 reserves.push((thing, Reserve::Whole, 1));
             }
         }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::expr::number;
 use crate::state::STOCK_MAX;
 use crate::{
     Bindings, Expr, Facts, GoalId, GoodId, Key, KindId, Obstacle, PropId, Reserve, TextId, ThingId, ValueType, Void,
@@ -135,12 +136,12 @@ impl Effect {
                         Change::Set { owner: o, prop: p, value } if (o, p) == (owner, prop) => Some(value),
                         _ => None,
                     });
-                    value += pending.unwrap_or(old);
+                    value = number::sum(value, pending.unwrap_or(old));
                 }
                 if !value.is_finite() {
                     return Err(Obstacle::NoValue(Void::TooLarge));
                 }
-                Change::Set { owner, prop, value }
+                Change::Set { owner, prop, value: number::tidy(value) }
             }
             Self::Goods { amount: expr, good, from, to } => {
                 let amount = expr.operand(facts, with);
@@ -153,7 +154,7 @@ impl Effect {
                     });
                 }
                 let end = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(ThingId::NONE), thing);
-                Change::Goods { amount: amount as i64 as u64, good: *good, from: end(from)?, to: end(to)? }
+                Change::Goods { amount: number::floor(amount) as u64, good: *good, from: end(from)?, to: end(to)? }
             }
             Self::Move { thing: moved, to } => Change::Move { thing: thing(moved)?, to: thing(to)? },
             Self::Remove { thing: removed } => Change::Remove { thing: thing(removed)? },
@@ -171,7 +172,7 @@ impl Effect {
                 changes.extend(values.iter().map(|&(name, value_type, ref expr)| Change::Emitted {
                     name,
                     value_type,
-                    value: expr.value(facts, with),
+                    value: number::tidy(expr.value(facts, with)),
                 }));
                 return Ok(());
             }

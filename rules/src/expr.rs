@@ -1,6 +1,8 @@
 //! Compiled expressions. Types were checked at load, so every value is a bare float:
 //! a truth is 0 or 1, a text or a thing is its id, and a read through `none` is NaN.
 
+pub mod number;
+
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -9,7 +11,8 @@ use smallvec::SmallVec;
 use crate::extension::NativeAmount;
 use crate::facts::Things;
 use crate::hearsay::Question;
-use crate::{Duration, Fact, Facts, GoodId, Key, KindId, NameId, Place, PropId, ThingId};
+use crate::horizon::have_just_met;
+use crate::{Duration, Fact, Facts, GoodId, Key, KindId, NameId, Place, PropId, Rulebook, ThingId};
 
 /// The actor, the target or site, and six more.
 pub const PARTICIPANTS_MAX: usize = 8;
@@ -108,8 +111,8 @@ impl Arithmetic {
     #[inline]
     pub fn apply(self, left: f64, right: f64) -> f64 {
         match self {
-            Self::Add => left + right,
-            Self::Subtract => left - right,
+            Self::Add => number::sum(left, right),
+            Self::Subtract => number::sum(left, -right),
             Self::Multiply => left * right,
             Self::Divide => left / right,
             Self::Min | Self::Max if left.is_nan() || right.is_nan() => f64::NAN,
@@ -130,22 +133,37 @@ pub enum Comparison {
     /// `==` and `!=` on what is not a number, and so cannot be approached.
     Same,
     Different,
+    /// `==` and `!=` on what may drift, and so may pass a value between two instants.
+    Meets,
+    Misses,
 }
 
 impl Comparison {
     pub fn symbol(self) -> &'static str {
-        ["<", "<=", ">", ">=", "==", "!=", "==", "!="][self as usize]
+        ["<", "<=", ">", ">=", "==", "!=", "==", "!=", "==", "!="][self as usize]
     }
 
     #[inline]
     pub fn apply(self, left: f64, right: f64) -> bool {
         match self {
-            Self::Less => left < right,
-            Self::AtMost => left <= right,
-            Self::Greater => left > right,
-            Self::AtLeast => left >= right,
-            Self::Equal | Self::Same => left == right,
-            Self::Unequal | Self::Different => left != right && !left.is_nan() && !right.is_nan(),
+            Self::Less => left < right && !number::same(left, right),
+            Self::AtMost => left <= right || number::same(left, right),
+            Self::Greater => left > right && !number::same(left, right),
+            Self::AtLeast => left >= right || number::same(left, right),
+            Self::Equal | Self::Meets => number::same(left, right),
+            Self::Same => left == right,
+            _ if left.is_nan() || right.is_nan() => false,
+            Self::Unequal | Self::Misses => !number::same(left, right),
+            Self::Different => left != right,
+        }
+    }
+
+    /// Whether it holds of a pair of expressions that have come to these values.
+    #[inline]
+    pub fn holds(self, pair: &[Expr; 2], [left, right]: [f64; 2], facts: &impl Facts, with: &Bindings) -> bool {
+        match self {
+            Self::Meets | Self::Misses if have_just_met(pair, facts, with) => self == Self::Meets,
+            _ => self.apply(left, right),
         }
     }
 }
@@ -292,7 +310,9 @@ impl Expr {
     pub fn holds(&self, facts: &impl Facts, with: &Bindings) -> bool {
         match self {
             Self::Has(pair) => both(pair, facts, with).is_some_and(|(holder, thing)| facts.has(holder, thing)),
-            Self::Compare(operator, pair) => operator.apply(pair[0].operand(facts, with), pair[1].operand(facts, with)),
+            Self::Compare(operator, pair) => {
+                operator.holds(pair, [pair[0].operand(facts, with), pair[1].operand(facts, with)], facts, with)
+            }
             Self::Not(inner) => !inner.holds(facts, with),
             // Becoming is announced as a change of place, which is why that is read too.
             Self::Is(thing, kinds) => thing.thing(facts, with).some().is_some_and(|thing| {
@@ -344,6 +364,14 @@ impl Expr {
         let mut found = false;
         self.walk(&mut |node| found |= test(node));
         found
+    }
+
+    /// Whether it reads the clock or something that drifts, and so can change with no event.
+    pub fn is_timed(&self, rules: &Rulebook) -> bool {
+        self.contains(|node| match node {
+            Self::Prop(_, prop) => rules.may_drift(*prop),
+            _ => matches!(node, Self::Clock(_) | Self::Memory(_)),
+        })
     }
 
     /// How many nodes it has.

@@ -3,10 +3,12 @@
 //! Choosing and doing one needs no beliefs, no search and no claims. A habit is a short cut and no rule of its own: the
 //! history is the same without it.
 
-use crate::expr::Slot;
+use crate::expr::{Slot, number};
 use crate::reckoning::{Oneself, Reckoning};
 use crate::state::Changed;
-use crate::{ActivityId, Effect, Expr, Goal, GoalId, InteractionId, Key, Kind, PropSpec, Rulebook, Step, Target};
+use crate::{
+    ActivityId, Condition, Effect, Expr, Goal, GoalId, InteractionId, Key, Kind, PropSpec, Rulebook, Step, Target,
+};
 
 /// The most props that a habit may set.
 pub const SETTINGS_MAX: usize = 6;
@@ -58,7 +60,7 @@ impl Habit {
         let mut values = [0.0; SETTINGS_MAX];
         for (Setting { prop, value, relative }, new) in self.settings.iter().zip(&mut values) {
             let (old, value) = (oneself.body.read(prop), value.value(oneself));
-            *new = if *relative { value + old.at(oneself.now) } else { value };
+            *new = number::tidy(if *relative { number::sum(value, old.at(oneself.now)) } else { value });
             (!old.value.is_nan() && new.is_finite()).then_some(())?;
         }
         self.conditions.iter().all(|condition| condition.holds(oneself)).then_some(values)
@@ -102,7 +104,7 @@ impl Habit {
                 (Some(values), &Reckoning::Constant(value))
                     if !setting.relative && setting.prop.role.is_none() && value.is_finite() =>
                 {
-                    values[position] = value
+                    values[position] = number::tidy(value)
                 }
                 _ => certain = None,
             }
@@ -127,7 +129,8 @@ impl Urge {
     pub(crate) fn all_of(rules: &Rulebook, kind: &Kind) -> Vec<Self> {
         let habits = |goal: &Goal| {
             let habits: Option<_> = goal.served_by.iter().map(|&id| Habit::of(rules, kind, id)).collect();
-            habits.filter(|_| goal.own_step.is_none() && goal.trigger.is_none()).unwrap_or_default()
+            let is_occasional = goal.trigger.is_some() || goal.when.as_ref().is_some_and(Condition::may_be_momentary);
+            habits.filter(|_| goal.own_step.is_none() && !is_occasional).unwrap_or_default()
         };
         let acts_on_itself = kind.performs.iter().any(|&id| kind.suffering(id).is_some());
         let all: Vec<Vec<Habit>> = rules.goals.iter().filter(|_| acts_on_itself).map(habits).collect();

@@ -1,13 +1,17 @@
 //! When a condition may next change by time alone.
 //!
-//! A condition that is linear in drift and the clock gets its exact crossing. Any other is rechecked at a fixed period.
+//! Nothing is polled. A horizon is never later than the change, however briefly that lasts. For straight lines it is
+//! the very instant, and curves are closed in on with a few looks more.
+
+mod course;
+mod hindsight;
+
+use course::Course;
+pub(crate) use hindsight::have_just_met;
 
 use crate::expr::{Arithmetic, ClockHand};
 use crate::hearsay::Answer;
 use crate::{Bindings, Condition, Duration, Expr, Facts, Time};
-
-/// How often a condition that is not linear in time is looked at again.
-pub const RECHECK_PERIOD: Duration = Duration::MINUTE;
 
 /// Lets a crossing that rounding put just past a millisecond be tested on that millisecond.
 const ROUNDING_MS: f64 = 1e-3;
@@ -26,11 +30,15 @@ impl Condition {
     }
 }
 
-/// A value and its change per millisecond.
-#[derive(Clone, Copy)]
-struct Line {
-    value: f64,
-    slope: f64,
+impl Expr {
+    /// The present value of a number, with `horizon` lowered to when it could next come to `level`, or leave it.
+    pub fn forecast_against(&self, level: f64, facts: &impl Facts, with: &Bindings, horizon: &mut Time) -> f64 {
+        let mut forecast = Forecast { facts, with, horizon: *horizon };
+        let course = forecast.course(self);
+        forecast.note_meeting(&course, &Course::flat(level));
+        *horizon = forecast.horizon;
+        course.value
+    }
 }
 
 struct Forecast<'a, F> {
@@ -47,12 +55,14 @@ impl<F: Facts> Forecast<'_, F> {
             Expr::Any(parts) => self.unless_any_is(true, parts),
             Expr::Compare(operator, pair) => {
                 let (left, right) = (self.side(&pair[0]), self.side(&pair[1]));
-                if left.slope != right.slope {
-                    self.note_crossing(left, right);
+                self.note_meeting(&left, &right);
+                let holds = operator.holds(pair, [left.value, right.value], self.facts, self.with);
+                if holds != operator.apply(left.value, right.value) {
+                    self.note(self.facts.now() + Duration(1));
                 }
-                operator.apply(left.value, right.value)
+                holds
             }
-            Expr::Memory(_) => self.line(expr).value > 0.0,
+            Expr::Memory(_) => self.course(expr).value > 0.0,
             _ => {
                 self.follow_subjects(expr);
                 expr.holds(self.facts, self.with)
@@ -76,36 +86,39 @@ impl<F: Facts> Forecast<'_, F> {
     }
 
     #[inline]
-    fn side(&mut self, expr: &Expr) -> Line {
-        if let Expr::Constant(value) = expr { flat(*value) } else { self.line(expr) }
+    fn side(&mut self, expr: &Expr) -> Course {
+        if let Expr::Constant(value) = expr { Course::flat(*value) } else { self.course(expr) }
     }
 
-    fn line(&mut self, expr: &Expr) -> Line {
+    fn course(&mut self, expr: &Expr) -> Course {
         let now = self.facts.now();
         self.follow_subjects(expr);
         match expr {
             Expr::Prop(owner, prop) => {
-                let Some(owner) = owner.thing(self.facts, self.with).some() else { return flat(f64::NAN) };
+                let Some(owner) = owner.thing(self.facts, self.with).some() else { return Course::flat(f64::NAN) };
                 let reading = self.facts.prop(owner, *prop);
                 let (value, drift) = (reading.at(now), reading.drift);
                 let stop = drift.stop();
                 if !drift.moves() || value == stop {
-                    return flat(value);
+                    return Course::flat(value);
                 }
-                let line = Line { value, slope: drift.per_hour / Duration::HOUR.0 as f64 };
-                self.note_crossing(line, flat(stop));
-                line
+                if reading.since > now {
+                    self.note(reading.since);
+                }
+                let course = Course::straight(value, drift.per_hour / Duration::HOUR.0 as f64);
+                self.note_meeting(&course, &Course::flat(stop));
+                course
             }
             Expr::Clock(hand) => {
                 let clock = self.facts.clock();
                 self.note(now + Duration(Duration::DAY.0 - clock.0 % Duration::DAY.0));
                 let slope = if *hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 };
-                Line { value: hand.read(clock), slope }
+                Course::straight(hand.read(clock), slope)
             }
             Expr::Memory(question) => {
                 let Answer { value, slope, until } = question.answer(self.facts, self.with);
                 self.note(until);
-                Line { value, slope }
+                Course::straight(value, slope)
             }
             Expr::Count(set) | Expr::Nearest(set) => {
                 for thing in set.candidates(self.facts, self.with) {
@@ -114,14 +127,19 @@ impl<F: Facts> Forecast<'_, F> {
                     member.truth(&set.filter);
                     self.horizon = member.horizon;
                 }
-                flat(expr.value(self.facts, self.with))
+                Course::flat(expr.value(self.facts, self.with))
             }
             Expr::Arithmetic(operator, pair) => {
-                let (left, right) = (self.line(&pair[0]), self.line(&pair[1]));
-                Line { value: operator.apply(left.value, right.value), slope: self.slope(*operator, left, right) }
+                let (left, right) = (self.course(&pair[0]), self.course(&pair[1]));
+                match operator {
+                    Arithmetic::Min | Arithmetic::Max => self.note_meeting(&left, &right),
+                    Arithmetic::Divide => self.note_meeting(&right, &Course::flat(0.0)),
+                    _ => {}
+                }
+                left.combine(*operator, right)
             }
-            Expr::Compare(..) | Expr::Not(_) | Expr::All(_) | Expr::Any(_) => flat(f64::from(self.truth(expr))),
-            _ => flat(expr.value(self.facts, self.with)),
+            Expr::Compare(..) | Expr::Not(_) | Expr::All(_) | Expr::Any(_) => Course::flat(f64::from(self.truth(expr))),
+            _ => Course::flat(expr.value(self.facts, self.with)),
         }
     }
 
@@ -135,41 +153,20 @@ impl<F: Facts> Forecast<'_, F> {
             _ => &[],
         };
         for subject in subjects.iter().filter(|it| !matches!(it, Expr::Participant(_) | Expr::Named { .. })) {
-            self.line(subject);
+            self.course(subject);
         }
     }
 
-    fn slope(&mut self, operator: Arithmetic, left: Line, right: Line) -> f64 {
-        match operator {
-            Arithmetic::Add => left.slope + right.slope,
-            Arithmetic::Subtract => left.slope - right.slope,
-            Arithmetic::Multiply if left.slope == 0.0 || right.slope == 0.0 => {
-                left.slope * right.value + right.slope * left.value
-            }
-            Arithmetic::Divide if right.slope == 0.0 => left.slope / right.value,
-            Arithmetic::Min | Arithmetic::Max => {
-                self.note_crossing(left, right);
-                if operator.apply(left.value, right.value) == left.value { left.slope } else { right.slope }
-            }
-            Arithmetic::Multiply | Arithmetic::Divide => {
-                self.note(Time((self.facts.now().0 / RECHECK_PERIOD.0 + 1) * RECHECK_PERIOD.0));
-                0.0
-            }
-        }
-    }
-
-    fn note_crossing(&mut self, left: Line, right: Line) {
-        let meet_in_ms = (right.value - left.value) / (left.slope - right.slope);
-        if meet_in_ms > -ROUNDING_MS && meet_in_ms < Duration::MAX.0 as f64 {
-            self.note(self.facts.now() + Duration((meet_in_ms - ROUNDING_MS) as i64 + 1));
+    #[inline]
+    fn note_meeting(&mut self, left: &Course, right: &Course) {
+        let now = self.facts.now();
+        let meet_in_ms = left.keeps_order_for(right, (self.horizon - now).min(Duration::MAX));
+        if meet_in_ms < Duration::MAX.0 as f64 {
+            self.note(now + Duration((meet_in_ms - ROUNDING_MS).max(0.0) as i64 + 1));
         }
     }
 
     fn note(&mut self, instant: Time) {
         self.horizon = self.horizon.min(instant);
     }
-}
-
-fn flat(value: f64) -> Line {
-    Line { value, slope: 0.0 }
 }

@@ -4,10 +4,10 @@
 //! A plot belongs to the whole world and to no actor. Its places hold tokens, its transitions move them, and its parts
 //! are the names under which it knows the things that it has cast.
 
-use crate::expr::{Arithmetic, Slot};
+use crate::expr::Slot;
 use crate::{
-    Candidates, Condition, Duration, DurationRange, Effect, Expr, Facts, GoalId, KindId, PropId, RoleId, Rulebook,
-    TextId, ThingId, Window,
+    Candidates, Condition, Duration, DurationRange, Effect, Expr, Facts, GoalId, KindId, PropId, RoleId, TextId,
+    ThingId, Window,
 };
 
 /// Positions in a plot's own lists.
@@ -75,8 +75,6 @@ pub struct Transition {
     /// When it may fire, which for a scene is when that may start.
     pub during: Option<Window>,
     pub when: Option<Line<Condition>>,
-    /// There is no telling when time alone will change `when`, so it is read once a minute.
-    pub is_polled: bool,
     pub on: Option<Signal>,
     pub cast: Vec<PartIndex>,
     pub scene: Option<Scene>,
@@ -147,33 +145,4 @@ impl Repertoire {
                 && facts.prop(thing, prop).value > 0.0
         })
     }
-}
-
-/// Whether [`Condition::forecast`] gives the very instant at which time alone changes an expression.
-pub fn is_foreseeable(rules: &Rulebook, expr: &Expr) -> bool {
-    let drifts = |expr: &Expr| {
-        expr.contains(|node| match node {
-            Expr::Prop(_, prop) => rules.may_drift(*prop),
-            node => matches!(node, Expr::Clock(_)),
-        })
-    };
-    !expr.contains(|node| match node {
-        Expr::Arithmetic(Arithmetic::Multiply, pair) => drifts(&pair[0]) && drifts(&pair[1]),
-        Expr::Arithmetic(Arithmetic::Divide, pair) => drifts(&pair[1]),
-        Expr::Constant(_)
-        | Expr::Participant(_)
-        | Expr::Prop(..)
-        | Expr::Stock(..)
-        | Expr::Has(_)
-        | Expr::Distance(_)
-        | Expr::Is(..)
-        | Expr::Count(_)
-        | Expr::Clock(_)
-        | Expr::Arithmetic(..)
-        | Expr::Compare(..)
-        | Expr::Not(_)
-        | Expr::All(_)
-        | Expr::Any(_) => false,
-        _ => true,
-    })
 }

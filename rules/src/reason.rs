@@ -1,5 +1,6 @@
 //! Why something cannot be done, as a plain value that can be put into words.
 
+use crate::ledger::LEDGER_MAX;
 use crate::{ActivityId, Fact, GoalId, InteractionId, Key, KindId, Obstacle, RoleId, Rulebook, ThingId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +36,12 @@ pub enum Reason {
     Circular,
     /// A motivation gives every alternative 0.
     Forbidden,
-    /// Another goal takes over, time after time, before any round is done.
+    /// Another goal takes over, time after time, before it has made any headway.
     KeptFrom(GoalId),
+    /// Try after try has brought it no nearer to being done with this thing.
+    Eludes(ThingId),
+    /// Work for another want keeps undoing it, and is undone by it in turn.
+    Undone,
     OutOfBudget,
     Fumbled(InteractionId),
     /// Its `maintain` does not hold.
@@ -112,6 +117,8 @@ impl Reason {
             Self::TooDeep(goal) => format!("sub-goals nest too deeply at {}", rules.goal(goal).name),
             Self::Forbidden => "every way is against its nature".into(),
             Self::KeptFrom(goal) => format!("{} keeps taking over before it gets anywhere", rules.goal(goal).name),
+            Self::Eludes(thing) => format!("keeps going for {}, and gets nowhere", name(thing)),
+            Self::Undone => "its work is undone time after time, and undoes other work in turn".into(),
             Self::Fumbled(interaction) => format!("fumbles {}", rules.interaction(interaction).name),
             Self::Broken(id) => {
                 let maintained = rules.activity(id).maintain.as_ref().map_or("", |condition| &condition.text);
@@ -152,6 +159,11 @@ impl Obstacle {
             Self::TooClose(thing) => format!("{} is too close", name(thing)),
             Self::Essential(thing) => format!("{} is essential", name(thing)),
             Self::Immovable(thing) => format!("{} is an area, or would end up inside itself", name(thing)),
+            Self::NoLonger(thing, kind) => format!("{} is no longer a {}", name(thing), rules.kind(kind).name),
+            Self::LedgerFull(good) => format!(
+                "the ledger can count no more {} made here: its limit is {LEDGER_MAX}, shared evenly among the settlements",
+                rules.good(good)
+            ),
             Self::CannotPerform => "the actor's kind does not perform it".into(),
             Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),
             Self::NoValue(void) => void.describe(rules, name),

@@ -1,6 +1,6 @@
 //! An expression that reads nothing but its own actor and the clock, specialised at load for one kind of actor.
 
-use crate::expr::{Arithmetic, Slot};
+use crate::expr::{Arithmetic, Slot, number};
 use crate::facts::Things;
 use crate::hearsay::Rumour;
 use crate::{
@@ -71,13 +71,11 @@ impl Reckoning {
 }
 
 impl Curve {
-    /// Adding this changes nothing, not even the sign of a zero.
-    const NO_OFFSET: f64 = -0.0;
-
     #[inline(always)]
     pub fn value(&self, body: &State, now: Time) -> f64 {
         let x = body.drifted(self.cell, &self.drift, now);
-        x * self.before * if self.squares { x } else { 1.0 } * self.after + self.offset
+        let product = x * self.before * if self.squares { x } else { 1.0 } * self.after;
+        if self.offset == 0.0 { product } else { number::sum(product, self.offset) }
     }
 
     /// Operations are never regrouped, since that would round differently.
@@ -87,14 +85,14 @@ impl Curve {
             Expr::Prop(_, prop) => {
                 let (cell, drift) =
                     kind.prop(*prop).filter(|spec| spec.drift.moves()).map(|spec| (spec.cell, spec.drift))?;
-                return Some(Self { cell, drift, before: 1.0, squares: false, after: 1.0, offset: Self::NO_OFFSET });
+                return Some(Self { cell, drift, before: 1.0, squares: false, after: 1.0, offset: 0.0 });
             }
             _ => return None,
         };
         let extended = |inner: &Expr, by: &Expr| {
-            let curve = Self::of(inner, kind).filter(|curve| curve.offset.to_bits() == Self::NO_OFFSET.to_bits())?;
+            let curve = Self::of(inner, kind).filter(|curve| curve.offset == 0.0)?;
             match (operator, by) {
-                (Arithmetic::Add, &Expr::Constant(offset)) => Some(Self { offset, ..curve }),
+                (Arithmetic::Add, &Expr::Constant(offset)) if offset != 0.0 => Some(Self { offset, ..curve }),
                 (Arithmetic::Add, _) => None,
                 _ if curve.after != 1.0 => None,
                 (_, &Expr::Constant(before)) if curve.before == 1.0 && !curve.squares => Some(Self { before, ..curve }),

@@ -8,6 +8,7 @@ use loci_lod::layout::Ground;
 use loci_lod::roads::Road;
 use loci_lod::routes::Toll;
 use loci_lod::{Atlas, Settlement};
+use loci_rules::ledger::LEDGER_MAX;
 use loci_rules::{Duration, KindId, Location, PropId, Rulebook, SettlementId, ThingId};
 
 use crate::division::{Division, Sets};
@@ -54,6 +55,11 @@ pub fn make_atlas(
     sketches.sort_unstable_by_key(|(_, index)| *index);
     let designs: Vec<_> =
         sketches.iter().map(|(sketch, _)| Arc::new(Design::new(sketch, &flat.declarations, &mut flat.grids))).collect();
+    let copies = drafts.iter().fold(vec![0; sketches.len()], |mut copies, (design, _)| {
+        copies[*design] += 1;
+        copies
+    });
+    check_goods(&flat, rules, sketches.iter().map(|(sketch, _)| sketch).zip(copies), report)?;
     let mut islands = Sets::new(drafts.len());
     far.iter().for_each(|way| islands.join(division.home(way.from.area).0, division.home(way.to.area).0));
     let settlement = |(index, ((design, imports), standing)): (u32, ((usize, _), _))| Settlement {
@@ -78,6 +84,30 @@ pub fn make_atlas(
         settlements[from?.settlement.index()].roads.push(Road { from: from?.spot, to: to?, takes: way.takes, toll });
     }
     Some(Atlas::new(settlements, flat.declarations, flat.directory))
+}
+
+/// The world must not begin with more of a good than the ledger can count. Each sketch comes with how many there are of it.
+fn check_goods<'a>(
+    flat: &Flat,
+    rules: &Rulebook,
+    sketches: impl Iterator<Item = (&'a Sketch, u64)>,
+    report: &Report,
+) -> Option<()> {
+    let mut totals = vec![0u64; rules.goods.len()];
+    let seeds =
+        sketches.flat_map(|(sketch, copies)| sketch.seeds.iter().map(move |seed| (seed.declaration as usize, copies)));
+    for (declaration, copies) in seeds {
+        for &(good, amount) in &flat.declarations[declaration].goods {
+            let total = &mut totals[good.index()];
+            *total = total.saturating_add(amount.saturating_mul(copies));
+            if *total > LEDGER_MAX {
+                let message = format!("with this the world begins with more than {LEDGER_MAX} {}", rules.good(good));
+                report.error(flat.particulars[declaration].span, message, Some("count it in a larger unit".into()));
+                return None;
+            }
+        }
+    }
+    Some(())
 }
 
 /// A gate must have its tile to itself, since crossing it and taking a path are separate steps.

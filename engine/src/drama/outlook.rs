@@ -3,7 +3,6 @@
 //! A plot that waits on a settlement does not hold up the others. The few shards that it reads go ahead alone, and the
 //! window ends only if they come to something.
 
-use loci_rules::horizon::RECHECK_PERIOD;
 use loci_rules::plot::{PartIndex, Plot, Transition};
 use loci_rules::{Dice, Duration, Facts, SettlementId, ThingId, Time};
 
@@ -138,7 +137,8 @@ impl<'a> Outlook<'a> {
         if standing.enabled.is_none() {
             return false;
         }
-        let is_ripe = self.has_come(ready_at(plot, transition, standing, engine.seed));
+        let ready = ready_at(plot, transition, standing, engine.seed);
+        let is_ripe = self.has_come(ready);
         if let Some(signal) = transition.on.as_ref().filter(|signal| is_ripe && signal.comes_from_actors) {
             match source_of(&engine.world, signal) {
                 Some(settlement) => self.view.depend_on(settlement),
@@ -153,23 +153,21 @@ impl<'a> Outlook<'a> {
         if transition.on.is_some() {
             return standing.cues.front().is_some_and(|cue| self.has_come(cue.due));
         }
-        (transition.scene.is_some() || self.is_open(transition)) && self.is_met(transition, progress)
+        (transition.scene.is_some() || self.is_open(transition))
+            && self.is_met(transition, progress, ready.max(standing.last_fired.unwrap_or(ready)))
     }
 
-    fn is_met(&mut self, transition: &Transition, progress: &Progress) -> bool {
+    /// It counts if it holds, or has come and gone since the last whole second and the transition became `ready`.
+    fn is_met(&mut self, transition: &Transition, progress: &Progress, ready: Time) -> bool {
         let Some(when) = &transition.when else { return true };
-        let (now, cast) = (self.view.now, Cast::of(&progress.parts));
-        if transition.is_polled {
-            self.has_come(round_up(now + Duration(1), RECHECK_PERIOD));
-            return round_up(now, RECHECK_PERIOD) == now && self.view.holds(when, cast);
-        }
+        let (now, each) = (self.view.now, Cast::of(&progress.parts).bindings(when));
         let mut horizon = Time::NEVER;
-        let holds = cast.bindings(when).iter().all(|with| when.rule.forecast(&self.view, with, &mut horizon));
+        let holds = each.iter().all(|with| when.rule.forecast(&self.view, with, &mut horizon));
         // A crossing may be a millisecond out, by where it was worked out from. Looking too soon does no harm.
         if horizon != Time::NEVER {
             self.horizon = self.horizon.min(Time(horizon.0 - 1));
         }
-        holds
+        holds || when.rule.came_true_since(ready.max(Time(round_up(now, BEAT).0 - BEAT.0)), &self.view, &each)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
+use loci_rules::expr::number;
 use loci_rules::{Place, PropId, State, ThingId, Time};
 
 use super::Notice;
@@ -23,7 +24,7 @@ impl Letter {
     /// What it makes of a prop that has drifted until `time`. `None` if its owner no longer has that.
     pub fn outcome(&self, world: &Blueprint, state: &State, time: Time) -> Option<f64> {
         let old = Some(state.reading(&world.rules, self.prop).at(time)).filter(|old| !old.is_nan())?;
-        Some(if self.adds { (old + self.value).clamp(f64::MIN, f64::MAX) } else { self.value })
+        Some(if self.adds { number::tidy(number::sum(self.value, old)).clamp(f64::MIN, f64::MAX) } else { self.value })
     }
 }
 

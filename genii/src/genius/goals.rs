@@ -39,7 +39,7 @@ pub struct Entry {
     pub goal: GoalId,
     pub origin: Origin,
     pub posted: bool,
-    /// Its trigger held when last looked at.
+    /// Its trigger held when last looked at. Or it has none, and its `when` held for an instant and counts until it is seen to.
     pub tripped: bool,
     /// It would be active but for a more urgent goal that it conflicts with.
     pub overruled: bool,
@@ -307,6 +307,9 @@ impl Goals {
         if goal.want().is_none() && self.is_occasional(goal, index) {
             self.entries[usize::from(index)].posted = false;
             self.lapse(index, goal, desk.now());
+            self.stir(index, desk.now());
+        } else if goal.want().is_none() && self.entries[usize::from(index)].tripped {
+            self.states[usize::from(index)].fulfilled = true;
             self.stir(index, desk.now());
         } else if goal.want().is_none() && goal.own_step.is_some() {
             self.states[usize::from(index)].fulfilled = true;

@@ -1,6 +1,7 @@
 //! An actor's genii. The basic genius and each specialist that the actor was passed to hold goals. The most urgent that
 //! has a way forward is adopted, whoever holds it, and leads to a stack of goals and activities.
 
+mod changelings;
 pub(crate) mod choice;
 mod clauses;
 pub mod frame;
@@ -325,5 +326,7 @@ fn still_sound(desk: &mut Desk, goals: &mut Goals, stack: &mut Stack, rest: &[Op
     let exploring = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }));
     stack.confirm_offer(desk, goals, begun && matches!(rest[0].act, Act::Do { .. }))
         && !exploring
+        && (desk.beliefs.view.became.is_empty()
+            || stack.frames.last().is_none_or(|top| top.has_its_targets(desk, rest)))
         && desk.planner(goals.persona, 0, 0).still_works(rest, begun)
 }

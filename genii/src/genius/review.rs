@@ -22,9 +22,9 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Lowers `due` to when time alone may change it.
+    /// Lowers `due` to when time alone may change it. If it `has_come`, its `when` is taken to hold.
     #[inline]
-    fn of(desk: &Desk, goal: &Goal, due: &mut Time) -> Self {
+    fn of(desk: &Desk, goal: &Goal, has_come: bool, due: &mut Time) -> Self {
         let mut standing = Self { active: true, opening: 0, satisfied: false };
         if let Some(window) = goal.during {
             let phase = window.phase(desk.rules().clock(desk.now()));
@@ -32,7 +32,7 @@ impl Standing {
             (standing.active, standing.opening) = (phase.open, phase.opening as u8);
         }
         let with = Bindings::new(desk.actor(), ThingId::NONE);
-        standing.active = standing.active && clauses::when_holds(&desk.beliefs, goal, &with, due);
+        standing.active = standing.active && (has_come || clauses::when_holds(&desk.beliefs, goal, &with, due));
         standing.satisfied =
             standing.active && goal.want().is_some_and(|want| want.forecast(&desk.beliefs, &with, due));
         standing.active &= !standing.satisfied;
@@ -109,11 +109,28 @@ impl Goals {
         let mut standing = Standing::default();
         if self.has(index) {
             let with = Bindings::new(desk.actor(), ThingId::NONE);
-            let tripped =
-                goal.trigger.as_ref().is_some_and(|trigger| trigger.forecast(&desk.beliefs, &with, &mut entry.due));
-            let fires = !std::mem::replace(&mut entry.tripped, tripped) && tripped;
+            let (state, was_due) = (self.state(index), self.entries[usize::from(index)].due);
+            let has_come = entry.tripped && goal.trigger.is_none() && state.is_wanted();
+            let mut fires = false;
+            if let Some(trigger) = &goal.trigger {
+                let tripped = trigger.forecast(&desk.beliefs, &with, &mut entry.due);
+                // The actor may have been on a path, or in an interaction that it had to finish.
+                let was_missed = || {
+                    Time(0) < was_due
+                        && was_due < desk.now()
+                        && trigger.came_true_since(Time(was_due.0 - 1), &desk.beliefs, &[with])
+                };
+                fires = !std::mem::replace(&mut entry.tripped, tripped) && (tripped || was_missed());
+            }
             if fires || entry.posted || !self.is_occasional(goal, index) {
-                standing = Standing::of(desk, goal, &mut entry.due);
+                standing = Standing::of(desk, goal, has_come, &mut entry.due);
+            }
+            if let (None, Some(when)) = (&goal.trigger, &goal.when) {
+                // Nothing that takes time could be done in the instant for which a drifting number has a value.
+                let is_momentary = || {
+                    !state.active && entry.due == desk.now() + Duration(1) && when.is_momentary(&desk.beliefs, &with)
+                };
+                entry.tripped = standing.active && (has_come || is_momentary());
             }
             // A posted goal waits for its `when` and `during`, and is over once they have come and gone.
             let is_over = standing.satisfied || self.state(index).active && !standing.active;
@@ -160,7 +177,7 @@ impl Goals {
     #[inline]
     pub(crate) fn standing(&mut self, desk: &Desk, goal: &Goal) -> Standing {
         let mark = desk.beliefs.mark();
-        let standing = Standing::of(desk, goal, &mut self.review_at);
+        let standing = Standing::of(desk, goal, false, &mut self.review_at);
         self.watch(desk, mark, Watcher::Frame);
         standing
     }

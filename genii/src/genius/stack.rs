@@ -375,6 +375,8 @@ fn breach(desk: &Desk, goals: &mut Goals, frame: &Frame) -> Option<Reason> {
             _ => Reason::NoCast(id),
         }),
         Signal::Ousted(role) => Some(Reason::RoleEnded(role)),
-        _ => (!is_maintained(desk, goals, frame)).then_some(Reason::Broken(id)),
+        _ if !is_maintained(desk, goals, frame) => Some(Reason::Broken(id)),
+        _ if desk.beliefs.view.became.is_empty() => None,
+        _ => frame.is_forestalled(desk),
     }
 }

@@ -4,7 +4,7 @@ use loci_rules::expr::Slot;
 use loci_rules::{Attempt, Bindings, Changes, Facts, InteractionId, Obstacle, Reason, Target, ThingId};
 use smallvec::SmallVec;
 
-use super::{Alternatives, CLEARINGS_MAX, Draft, Entry, Options, Planner, Progress, Want};
+use super::{Alternatives, CLEARINGS_MAX, Draft, Entry, Options, Planner, Progress, Want, only};
 use crate::plan::{Act, attempt_dice};
 
 impl<'a> Planner<'a> {
@@ -21,7 +21,7 @@ impl<'a> Planner<'a> {
                     return self.fail(Reason::NoTarget(id));
                 }
                 if rule.with.is_empty() {
-                    return self.perform(draft, id, bindings);
+                    return self.perform(draft, id, bindings, 1);
                 }
                 &rule.targets
             }
@@ -33,13 +33,13 @@ impl<'a> Planner<'a> {
         self.choose(draft, &options)
     }
 
-    /// Sees to an interaction's conditions, walks to its target and does it.
-    pub(super) fn perform(&mut self, start: Draft, id: InteractionId, with: Bindings) -> Alternatives {
+    /// Sees to an interaction's conditions, walks to its target and does it, for the first of so many `times`.
+    pub(super) fn perform(&mut self, start: Draft, id: InteractionId, with: Bindings, times: u64) -> Alternatives {
         if self.temperament.taste(id) == 0.0 {
             return self.fail(Reason::Distasteful(id));
         }
         let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
-        let (mut changes, mut checked) = (Changes::new(), None);
+        let (mut changes, mut checked, mut must_load) = (Changes::new(), None, times > 1);
         self.performing += 1;
         let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
             let (target, reach) = (attempt.target(), attempt.interaction.reach);
@@ -48,12 +48,19 @@ impl<'a> Planner<'a> {
             let verdict = if stands { Ok(()) } else { attempt.check(&planner.facts(&draft), &mut changes) };
             checked = verdict.is_ok().then_some(draft);
             match verdict {
-                Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle)),
+                Err(obstacle) if planner.guards.is_empty() => {
+                    Progress::Nearer(planner.clear_for_step(draft, &attempt, obstacle))
+                }
+                Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle, times)),
                 Ok(()) if !planner.is_within(&draft, target, reach) => {
-                    Progress::Nearer(planner.reach(draft, target, reach))
+                    let walks = planner.reach(draft, target, reach);
+                    let arrival = walks.first().filter(|_| std::mem::take(&mut must_load)).map(|there| there.time);
+                    let loaded = arrival.map(|arrival| planner.load_up(draft, (&attempt, &changes), times, arrival));
+                    Progress::Nearer(loaded.filter(|loaded| loaded.goes_beyond(&draft)).map_or(walks, only))
                 }
                 Ok(()) => match planner.carry_out(draft, &attempt, &mut changes) {
-                    Ok(done) => Progress::Done(done),
+                    Ok(Some(done)) => Progress::Done(done),
+                    Ok(None) => Progress::Nearer(Alternatives::new()),
                     Err(obstacle) => Progress::Nearer(planner.give_up(&attempt, obstacle)),
                 },
             }
@@ -65,7 +72,8 @@ impl<'a> Planner<'a> {
         found
     }
 
-    fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Draft, Obstacle> {
+    /// `None` if it would undo what it is a step toward.
+    fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Option<Draft>, Obstacle> {
         let rule = attempt.interaction;
         let facts = self.facts(&draft);
         let elsewhere =
@@ -79,19 +87,31 @@ impl<'a> Planner<'a> {
         let act = Act::Do { interaction: attempt.id, cast: SmallVec::from_slice(attempt.cast()) };
         let done = self.push(draft, act, takes);
         if attempt.conditions().any(|condition| condition.timed) {
-            attempt.check(&self.facts(&done), changes)?;
+            let checked = attempt.check(&self.facts(&done), changes);
+            // The time is too short now, and the next chance may be as brief.
+            for condition in attempt.conditions().filter(|_| checked.is_err()) {
+                condition.forecast(&self.beliefs, &attempt.with, &mut self.horizon);
+            }
+            checked?;
         }
-        Ok(self.arena.suppose(self.beliefs, done, changes))
+        let after = self.arena.suppose(self.beliefs, done, changes);
+        Ok((!self.is_refused(done, after, changes)).then_some(after))
     }
 
-    fn clear(&mut self, draft: Draft, attempt: &Attempt<'a>, obstacle: Obstacle) -> Alternatives {
+    pub(super) fn clear(
+        &mut self,
+        draft: Draft,
+        attempt: &Attempt<'a>,
+        obstacle: Obstacle,
+        times: u64,
+    ) -> Alternatives {
         let cleared = match obstacle {
             Obstacle::Unmet(position) => match attempt.conditions().nth(position.into()) {
                 Some(condition) => self.achieve(draft, condition, &attempt.with),
                 None => Alternatives::new(),
             },
-            Obstacle::Lacks { holder, good, amount } => self.pursue(draft, Want::Goods { holder, good, amount }),
-            Obstacle::NoRoom { holder, good, amount } => self.pursue(draft, Want::Room { holder, good, amount }),
+            Obstacle::Lacks { holder, good, amount } => self.pursue(draft, Want::Goods { holder, good, amount }, times),
+            Obstacle::NoRoom { holder, good, amount } => self.pursue(draft, Want::Room { holder, good, amount }, times),
             Obstacle::Shut(container) => match &self.rules.kind(self.beliefs.kind_of(container)).accessible {
                 Some(open) => self.achieve(draft, open, &Bindings::new(self.actor(), container)),
                 None => Alternatives::new(),

@@ -37,6 +37,7 @@ pub enum Entry {
 pub struct Arena {
     writes: Vec<Write>,
     entries: Vec<(Entry, Link)>,
+    becomings: Vec<(ThingId, KindId, Link)>,
     /// What the search is in the middle of bringing about. Needing one of these again is a circle.
     pub(super) pursuing: Vec<Aim>,
 }
@@ -53,12 +54,13 @@ pub struct Draft {
     pub acted: bool,
     pub(super) writes: Link,
     pub(super) entries: Link,
+    pub(super) becomings: Link,
     pub(super) written: u64,
 }
 
 impl Draft {
     pub fn new(here: Location, time: Time) -> Self {
-        Self { here, time, open: false, step: 0, acted: false, writes: 0, entries: 0, written: 0 }
+        Self { here, time, open: false, step: 0, acted: false, writes: 0, entries: 0, becomings: 0, written: 0 }
     }
 
     pub fn for_step(self, step: u16) -> Self {
@@ -79,7 +81,7 @@ impl Draft {
     }
 
     pub fn has_only_walked_from(&self, earlier: &Self) -> bool {
-        self.writes == earlier.writes
+        (self.writes, self.becomings) == (earlier.writes, earlier.becomings)
     }
 
     pub fn goes_beyond(&self, earlier: &Self) -> bool {
@@ -91,6 +93,7 @@ impl Arena {
     pub fn clear(&mut self) {
         self.writes.clear();
         self.entries.clear();
+        self.becomings.clear();
     }
 
     #[inline]
@@ -114,6 +117,14 @@ impl Arena {
     pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Entry> {
         let at = |link: Link| self.entries.get((link as usize).wrapping_sub(1));
         std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier)).map(|(entry, _)| entry)
+    }
+
+    /// The operations by which a draft goes beyond an `earlier` one that it continues, latest first.
+    pub(super) fn ops_since(&self, earlier: &Draft, draft: &Draft) -> impl Iterator<Item = &Op> {
+        let first = earlier.entries;
+        let at = move |link: Link| (link > first).then(|| &self.entries[link as usize - 1]);
+        let entries = std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier));
+        entries.filter_map(|(entry, _)| if let Entry::Op(op) = entry { Some(op) } else { None })
     }
 
     pub fn outline(&self, site: ThingId, draft: &Draft) -> Outline {
@@ -171,6 +182,12 @@ impl Arena {
                     (thing, atlas.place_in(to, before.here))
                 }
                 Change::Remove { thing } => (thing, Place::Gone),
+                // No plan aims at this, but none may use the thing again as what it was. Any fact may differ after it.
+                Change::Become { thing, kind } => {
+                    self.becomings.push((thing, kind, draft.becomings));
+                    (draft.becomings, draft.written) = (self.becomings.len() as Link, u64::MAX);
+                    continue;
+                }
                 // Goods have been seen to, and the rest is beyond what a plan foresees.
                 _ => continue,
             };
@@ -283,7 +300,11 @@ impl Facts for Hypothesis<'_> {
 
     #[inline]
     fn kind_of(&self, thing: ThingId) -> KindId {
-        self.beliefs.kind_of(thing)
+        let at = |link: Link| self.arena.becomings.get((link as usize).wrapping_sub(1));
+        let mut becomings = std::iter::successors(at(self.draft.becomings), |&&(.., earlier)| at(earlier));
+        becomings
+            .find(|(changed, ..)| *changed == thing)
+            .map_or_else(|| self.beliefs.kind_of(thing), |&(_, kind, _)| kind)
     }
 
     #[inline]

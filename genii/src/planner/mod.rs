@@ -4,8 +4,10 @@
 //! hypothesis as it grows, so a step that spends what a later one needs is noticed and made up for.
 
 mod aim;
+mod circles;
 mod deeds;
 mod draft;
+mod loads;
 mod options;
 mod search;
 mod sifting;
@@ -61,6 +63,8 @@ pub struct Planner<'a> {
     temperament: &'a Temperament,
     graph: Option<&'a mut dyn Store>,
     arena: &'a mut Arena,
+    /// For what is being brought about, outermost first.
+    guards: Vec<circles::Guard<'a>>,
     /// The round's dice, so that planning again gives the same durations.
     dice: Dice,
     /// The dice are a whole cast's, whose members take equally long whatever each works on.
@@ -99,6 +103,7 @@ impl<'a> Planner<'a> {
             temperament,
             graph,
             arena,
+            guards: Vec::new(),
             dice,
             in_step: false,
             work: 0,

@@ -54,6 +54,8 @@ pub struct Opening {
     pub with: Bindings,
     /// How much of the gap it closes, from 0 to 1.
     share: f64,
+    /// How many like it would close the gap.
+    pub(super) times: u64,
 }
 
 /// The ways on from one draft.
@@ -125,8 +127,9 @@ impl Planner<'_> {
         }
         let (mut unknown, before) = (Unknown::default(), options.openings.len());
         for &with in &self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
-            let share = toward.map_or(Some(1.0), |toward| self.share(draft, id, with, toward));
-            share.into_iter().for_each(|share| options.openings.push(Opening { interaction: id, with, share }));
+            let whole = Opening { interaction: id, with, share: 1.0, times: 1 };
+            let opening = toward.map_or(Some(whole), |toward| self.opening(draft, id, with, toward));
+            opening.into_iter().for_each(|opening| options.openings.push(opening));
         }
         let could_serve = options.openings.len() > before || unknown.missing.is_some();
         if could_serve
@@ -160,7 +163,7 @@ impl Planner<'_> {
         let (mut best_rate, mut worked) = (f64::INFINITY, SmallVec::<[InteractionId; 8]>::new());
         let mut any_was_ready = false;
         for ranked in &ranked {
-            let Opening { interaction, with, .. } = ranked.opening;
+            let interaction = ranked.opening.interaction;
             let is_handy = openings.len() <= FEW_OPENINGS || (ranked.length as f64) < temperament.opportunism * 1000.0;
             let may_tempt = by_time && temperament.opportunism > 1.0 && !draft.acted && is_handy;
             let to_beat = if may_tempt { best_rate * OPPORTUNIST_PATIENCE } else { best_rate };
@@ -171,7 +174,7 @@ impl Planner<'_> {
             }
             self.deadline = deadline.min(draft.time + Duration((to_beat * ranked.worth) as i64));
             let ways = if draft.time + ranked.least < self.deadline {
-                self.perform(draft, interaction, with)
+                self.take(draft, ranked.opening)
             } else {
                 Alternatives::new()
             };
@@ -211,8 +214,7 @@ impl Planner<'_> {
     fn take_the_only(&mut self, draft: Draft, opening: Opening, missing: Option<Reason>) -> Alternatives {
         let failure = self.failure;
         let is_in_time = draft.time + self.rules.interaction(opening.interaction).takes.least < self.deadline;
-        let found =
-            if is_in_time { self.perform(draft, opening.interaction, opening.with) } else { Alternatives::new() };
+        let found = if is_in_time { self.take(draft, opening) } else { Alternatives::new() };
         self.close_choice(found, failure, missing)
     }
 
@@ -309,21 +311,23 @@ impl Planner<'_> {
         options
     }
 
-    /// How much of a gap an interaction's effects would close, supposing that it could be done. `None` if nothing.
-    fn share(
+    /// An interaction, with how much of a gap its effects would close if it could be done. `None` if nothing.
+    pub(super) fn opening(
         &mut self,
         draft: Draft,
         id: InteractionId,
         with: Bindings,
         Toward { want, gap, .. }: Toward,
-    ) -> Option<f64> {
+    ) -> Option<Opening> {
         let mut changes = Changes::new();
         self.spend().then_some(())?;
         Attempt::new(self.rules, &self.beliefs, id, with).resolve(&self.facts(&draft), &mut changes).ok()?;
         let after = self.arena.suppose(self.beliefs, draft, &changes);
-        match want.gap(&self.facts(&after)) {
-            None => Some(1.0),
-            Some(left) => (left < gap).then_some(1.0 - left / gap).filter(|share| *share > 0.0),
-        }
+        let (share, times) = match want.gap(&self.facts(&after)) {
+            None => (1.0, 1),
+            Some(left) if left < gap => (1.0 - left / gap, want.steps(gap, left)),
+            Some(_) => return None,
+        };
+        (share > 0.0).then_some(Opening { interaction: id, with, share, times })
     }
 }

@@ -1,9 +1,10 @@
 //! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
 
-use loci_rules::expr::{Comparison, Slot};
+use loci_rules::expr::{Comparison, Slot, number};
 use loci_rules::{Bindings, Condition, Expr, Fact, Facts, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, Writer};
 use smallvec::{SmallVec, smallvec};
 
+use super::circles::Guard;
 use super::options::{Options, Toward};
 use super::{Aim, Alternatives, CLEARINGS_MAX, Draft, Owner, PLAN_WORK_MAX, Planner, Progress, address, only};
 
@@ -29,7 +30,7 @@ impl Want<'_> {
                 let (left, right) = (pair[0].operand(facts, with), pair[1].operand(facts, with));
                 let approachable = !matches!(operator, Comparison::Same | Comparison::Different);
                 let gap = if approachable && !(left - right).is_nan() { (left - right).abs() } else { f64::INFINITY };
-                (operator.apply(left, right) != value).then_some(gap)
+                (operator.holds(pair, [left, right], facts, with) != value).then_some(gap)
             }
             Self::Stated { expr, ref with, value } => (expr.holds(facts, with) != value).then_some(f64::INFINITY),
             Self::Goods { holder, good, amount } => {
@@ -49,6 +50,22 @@ impl Want<'_> {
                 smallvec![Fact::new(holder, Key::Stock(good))]
             }
         }
+    }
+
+    /// Whether it is about how much there is of a good.
+    pub(super) fn counts(&self, good: GoodId) -> bool {
+        match *self {
+            Self::Stated { expr, .. } => expr.contains(|node| matches!(*node, Expr::Stock(_, of) if of == good)),
+            Self::Goods { good: of, .. } | Self::Room { good: of, .. } => of == good,
+        }
+    }
+
+    /// How many steps it takes to hold, if the first lessens its `gap` to what is `left`.
+    pub(super) fn steps(&self, gap: f64, left: f64) -> u64 {
+        let steps = gap / (gap - left);
+        let must_pass = matches!(*self, Self::Stated { expr: Expr::Compare(operator, _), value, .. } if operator.apply(0.0, 0.0) != value);
+        let whole = number::floor(steps).max(0) as u64;
+        whole + u64::from(must_pass || !number::same(whole as f64, steps))
     }
 
     /// Rules out, before anything is bound, what moves goods the wrong way.
@@ -115,7 +132,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Gives an expression this value.
-    fn satisfy(&mut self, draft: Draft, expr: &'a Expr, with: &Bindings, value: bool) -> Alternatives {
+    pub(super) fn satisfy(&mut self, draft: Draft, expr: &'a Expr, with: &Bindings, value: bool) -> Alternatives {
         match (expr, value) {
             (Expr::Not(inner), _) => self.satisfy(draft, inner, with, !value),
             (Expr::All(parts), true) | (Expr::Any(parts), false) => self.satisfy_all(draft, parts, with, value),
@@ -126,7 +143,7 @@ impl<'a> Planner<'a> {
                 self.keep_best(&mut found);
                 found
             }
-            _ => self.pursue(draft, Want::Stated { expr, with: *with, value }),
+            _ => self.pursue(draft, Want::Stated { expr, with: *with, value }, 1),
         }
     }
 
@@ -136,7 +153,7 @@ impl<'a> Planner<'a> {
             let Some(wrong) = parts.iter().position(|part| part.holds(&planner.facts(&draft), with) != value) else {
                 return Progress::Done(draft);
             };
-            let mut nearer = planner.satisfy(draft, &parts[wrong], with, value);
+            let mut nearer = planner.satisfy_part(draft, (parts, wrong), with, value);
             // A start on one part is no progress if another can never hold.
             if nearer.iter().any(|draft| draft.open)
                 && parts[wrong + 1..].iter().any(|part| planner.satisfy(draft, part, with, value).is_empty())
@@ -147,15 +164,15 @@ impl<'a> Planner<'a> {
         })
     }
 
-    pub(super) fn pursue(&mut self, start: Draft, want: Want<'a>) -> Alternatives {
+    /// `times` is how often it is going to be wanted, counting this.
+    pub(super) fn pursue(&mut self, start: Draft, want: Want<'a>, times: u64) -> Alternatives {
         let mark = self.beliefs.mark();
         let Some(first_gap) = want.gap(&self.facts(&start)) else { return only(start) };
         let read = mark..self.beliefs.mark();
-        if self.arena.pursuing.len() == CHAIN_MAX || self.arena.pursuing.iter().any(|earlier| want.repeats(earlier)) {
+        let is_aim = self.arena.pursuing.is_empty() && self.performing == 0;
+        if !self.enter(Guard::of(want, times)) {
             return Alternatives::new();
         }
-        let is_aim = self.arena.pursuing.is_empty() && self.performing == 0;
-        self.arena.pursuing.push(want.aim());
         let found = self.iterate(start, REPEATS_MAX + 1, |planner, draft, turn| {
             let gap = if turn == 0 { Some(first_gap) } else { want.gap(&planner.facts(&draft)) };
             let Some(gap) = gap else { return Progress::Done(draft) };
@@ -163,15 +180,31 @@ impl<'a> Planner<'a> {
             // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow.
             Progress::Nearer(if nearer.is_empty() && turn > 0 && is_aim { only(draft.opened()) } else { nearer })
         });
-        self.arena.pursuing.pop();
+        self.leave();
         if found.is_empty() {
             self.beliefs.doubt(read);
         }
         found
     }
 
+    /// Makes a want the innermost that is being brought about. False if that would be a circle, or too long a chain.
+    pub(super) fn enter(&mut self, guard: Guard<'a>) -> bool {
+        let pursuing = &mut self.arena.pursuing;
+        let is_new = pursuing.len() < CHAIN_MAX && !pursuing.iter().any(|earlier| guard.want.repeats(earlier));
+        if is_new {
+            pursuing.push(guard.want.aim());
+            self.guards.push(guard);
+        }
+        is_new
+    }
+
+    pub(super) fn leave(&mut self) {
+        self.arena.pursuing.pop();
+        self.guards.pop();
+    }
+
     /// One step that lessens the gap.
-    fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
+    pub(super) fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
         let owner = Owner { beliefs: self.beliefs, persona: self.persona, temperament: self.temperament };
         let stored = self.graph.as_mut().and_then(|graph| graph.options(owner, want.aim(), &draft));
         let options = match stored.filter(|stored| self.work + stored.work < PLAN_WORK_MAX) {

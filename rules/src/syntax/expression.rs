@@ -109,12 +109,7 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     pub fn condition(&mut self) -> Compiled<Condition> {
         let Typed { expr, span, .. } = self.typed(ValueType::Truth)?;
-        let mut timed = false;
-        expr.walk(&mut |node| match node {
-            Expr::Clock(_) | Expr::Memory(_) => timed = true,
-            Expr::Prop(_, prop) => timed |= self.rules.may_drift(*prop),
-            _ => {}
-        });
+        let timed = expr.is_timed(self.rules);
         Ok(Condition { expr: expr.into(), text: self.text[span].into(), timed })
     }
 
@@ -202,6 +197,12 @@ impl<'p, 'a> Parser<'p, 'a> {
                 return Err(SyntaxError::unknown("weekday", name, day.span.clone(), WEEKDAYS));
             }
         }
+        let drifts = || left.expr.is_timed(self.rules) || right.expr.is_timed(self.rules);
+        let operator = match operator {
+            Comparison::Equal if drifts() => Comparison::Meets,
+            Comparison::Unequal if drifts() => Comparison::Misses,
+            other => other,
+        };
         Ok(self.made(Expr::Compare(operator, Box::new([left.expr, right.expr])), ValueType::Truth, left.span.start))
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use loci_lod::Atlas;
 use loci_rules::plot::{
-    FAILED, Joining, Line, Part, PartIndex, PlaceIndex, Plot, Repertoire, Scene, Signal, Transition, is_foreseeable,
+    FAILED, Joining, Line, Part, PartIndex, PlaceIndex, Plot, Repertoire, Scene, Signal, Transition,
 };
 use loci_rules::{
     Candidates, Duration, DurationRange, Effect, Expr, Geography, GoalId, KindId, PropId, RoleId, Rulebook, TextId,
@@ -199,7 +199,6 @@ impl<'a> Reader<'a> {
             otherwise: fields.get("else").map(|places| self.places(places.items())),
             after: fields.parsed("after", DurationRange::parse).unwrap_or_default(),
             during: fields.parsed("during", Window::parse),
-            is_polled: when.as_ref().is_some_and(|when| !is_foreseeable(self.playwright.rules, &when.rule.expr)),
             on: self.signal(fields, parts),
             scene: self.scene(fields, &cast),
             join: fields.table("join").iter().filter_map(|entry| self.joining(entry)).collect(),

@@ -1,0 +1,98 @@
+//! Full loads. Before walking to an interaction that it will have to repeat, an actor takes along the goods for as many
+//! as it can, or makes as much room as it can for what it is to fetch.
+
+use loci_rules::{Attempt, Change, Changes, Duration, Facts, Need, Reserve, ThingId, Time};
+
+use super::circles::Guard;
+use super::options::{Opening, Toward};
+use super::{Draft, PLAN_WORK_MAX, Planner, Want};
+use crate::Act;
+
+/// After this many steps of loading, the plan is carried out so far and then continued.
+const STEPS_MAX: usize = 64;
+/// A load is no more than can be got together in this long, or nothing might ever arrive. The second is for an actor
+/// that could hold any amount.
+const LOADING_MAX: [Duration; 2] = [Duration(8 * Duration::HOUR.0), Duration::HOUR];
+
+impl<'a> Planner<'a> {
+    /// How often an opening will be needed, for the innermost want and for the times that it is going to be wanted again.
+    pub(super) fn times_needed(&mut self, draft: Draft, opening: Opening) -> u64 {
+        let Some(&Guard { want, times: times @ 2.., .. }) = self.guards.last() else { return opening.times };
+        let want = want.times(times, &self.facts(&draft));
+        let toward = want.gap(&self.facts(&draft)).map(|gap| Toward { want: &want, gap, named: ThingId::NONE });
+        let in_bulk = toward.and_then(|toward| self.opening(draft, opening.interaction, opening.with, toward));
+        in_bulk.unwrap_or(opening).times
+    }
+
+    /// Prepares for making `changes` this many `times`, at the end of a walk that takes until `arrival`.
+    /// What others are bringing already is not fetched again.
+    pub(super) fn load_up(
+        &mut self,
+        start: Draft,
+        (attempt, changes): (&Attempt, &[Change]),
+        times: u64,
+        arrival: Time,
+    ) -> Draft {
+        let (holder, kind, failure, mut draft) = (self.actor(), self.beliefs.view.kind, self.failure, start);
+        let needs = Need::of(changes);
+        let on_their_way =
+            |need: &Need| self.beliefs.reserved(need.holder, Reserve::Room(need.good)).checked_div(need.room());
+        let times = times.saturating_sub(needs.iter().filter_map(on_their_way).max().unwrap_or(0));
+        for need @ Need { good, taken, given, .. } in needs.into_iter().filter(|it| it.holder == holder) {
+            let each = match taken > given {
+                true => Want::Goods { holder, good, amount: taken - given },
+                false if kind.is_limited(good) => Want::Room { holder, good, amount: need.room() },
+                false => continue,
+            };
+            let want = each.times(times, &self.facts(&draft));
+            if !draft.open && self.enter(Guard::firm(want)) {
+                let patience = LOADING_MAX[usize::from(!kind.is_limited(good))];
+                draft = self.load(draft, &want, attempt, [arrival - start.time, patience]);
+                self.leave();
+            }
+        }
+        self.failure = failure;
+        draft
+    }
+
+    /// Goes as far toward a want as is worth it: a source must be nearer than the end of the `walk` that it saves.
+    fn load(&mut self, start: Draft, want: &Want<'a>, attempt: &Attempt, [walk, patience]: [Duration; 2]) -> Draft {
+        let (Want::Goods { amount, .. } | Want::Room { amount, .. }) = *want else { return start };
+        let (mut draft, liking) = (start, self.taste(&start).min(1.0));
+        for step in 0.. {
+            let Some(gap) = want.gap(&self.facts(&draft)) else { break };
+            if step == STEPS_MAX || self.work > PLAN_WORK_MAX / 2 {
+                return if draft.acted { draft.opened() } else { draft };
+            }
+            let ways = self.approach(draft, want, gap);
+            let is_worth_it = |next: &&Draft| {
+                let (ops, facts) = (|| self.arena.ops_since(&draft, next), self.facts(next));
+                let walking = ops().filter(|op| op.is_move()).fold(Duration::ZERO, |sum, op| sum + op.takes);
+                let left = want.gap(&facts).unwrap_or(0.0);
+                let whole_load =
+                    (amount as f64 - left) / (gap - left) * ((next.time - draft.time).0 - walking.0) as f64;
+                let is_disliked = |act: &Act| matches!(*act, Act::Do { interaction, .. } if self.temperament.taste(interaction) < liking);
+                !next.open
+                    && left < gap
+                    && walking < walk
+                    && whole_load <= patience.0 as f64
+                    && !ops().any(|op| is_disliked(&op.act))
+                    && attempt.check(&facts, &mut Changes::new()).is_ok()
+            };
+            let Some(&next) = ways.iter().find(is_worth_it) else { break };
+            draft = next;
+        }
+        draft
+    }
+}
+
+impl Want<'_> {
+    /// The same for so many times the amount, as far as its holder can have that much.
+    fn times(mut self, times: u64, facts: &impl Facts) -> Self {
+        if let Self::Goods { holder, good, amount } | Self::Room { holder, good, amount } = &mut self {
+            let capacity = facts.rules().kind(facts.kind_of(*holder)).capacity(*good);
+            *amount *= times.min(capacity / (*amount).max(1)).max(1);
+        }
+        self
+    }
+}
