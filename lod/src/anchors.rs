@@ -2,7 +2,7 @@
 //!
 //! They are laid out as a map of tiles that do not touch, joined by links, so that routing needs nothing new.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use loci_rules::{Duration, Spot};
 
@@ -36,7 +36,7 @@ pub fn tile_of_anchor(position: usize) -> [u32; 2] {
 impl TileMap {
     pub fn of_anchors(anchors: Vec<Anchor>) -> Self {
         let floor: Vec<bool> = (0..2 * anchors.len()).map(|tile| tile % 2 == 0).collect();
-        Self { width: floor.len() as u32, height: 1, floor, marks: BTreeMap::new(), anchors: anchors.into() }
+        Self { anchors: anchors.into(), ..Self::new([floor.len() as u32, 1], floor) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Walking and seeing on one map. Moves go eight ways, and no corner is cut.
+//! Walking and seeing on one map. Moves go eight ways, and no corner of a wall or end of a fence is cut.
 //!
 //! A gate is a tile with something `passable` on it. Gates split the map into regions, and a walk here may begin or
 //! end on a gate but never leads through one: that is the next tier's business.
@@ -9,11 +9,13 @@
 
 mod corners;
 mod distances;
+mod fences;
 mod field;
 
 use self::corners::{Corners, Stride, Strides};
+use self::fences::Fences;
 use self::field::{Cell, Fields};
-use crate::tile_map::{Rect, Tile, TileMap};
+use crate::tile_map::{Fence, Rect, Tile, TileMap};
 
 /// A length in thousandths of a tile, which is also milliseconds at one tile a second.
 pub type Millitiles = u32;
@@ -55,6 +57,8 @@ pub struct Grid {
     /// A bit for each of `MOVES` that is legal from the tile.
     moves: Vec<u8>,
     gates: Vec<bool>,
+    /// Walkers know them from `moves`, so only sight asks.
+    fences: Option<Box<Fences>>,
     regions: Vec<u32>,
     region_sizes: Vec<u32>,
     fields: Fields,
@@ -79,9 +83,17 @@ impl Grid {
             gates[(y * map.width + x) as usize] = true;
         }
         let open = |[x, y]: [u32; 2]| map.is_floor([x, y]) && !gates[(y * map.width + x) as usize];
+        let (fences, width) = (Fences::of(map), i64::from(map.width));
+        let is_fenced = |[x, y]: [i64; 2], [dx, dy]: [i64; 2]| {
+            let ways = fences.as_ref().map(|fences| fences.ways_round(y * width + x, dx, dy * width));
+            ways.into_iter().flatten().any(|(_, is_fenced)| is_fenced)
+        };
         let legal = |[x, y]: [u32; 2], [dx, dy]: [i32; 2]| {
             let to = [x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)];
-            map.is_floor([x, y]) && map.is_floor(to) && (dx == 0 || dy == 0 || open([to[0], y]) && open([x, to[1]]))
+            map.is_floor([x, y])
+                && map.is_floor(to)
+                && (dx == 0 || dy == 0 || open([to[0], y]) && open([x, to[1]]))
+                && !is_fenced([x, y].map(i64::from), [dx, dy].map(i64::from))
         };
         let moves =
             map.bounds().tiles().map(|at| (0..8).map(|way| u8::from(legal(at, MOVES[way])) << way).sum()).collect();
@@ -91,6 +103,7 @@ impl Grid {
             offsets: MOVES.map(|[dx, dy]| dy * map.width as i32 + dx),
             moves,
             gates,
+            fences,
             regions: vec![NO_REGION; tiles],
             region_sizes: Vec::new(),
             fields: Fields::new(tiles),
@@ -143,6 +156,10 @@ impl Grid {
     #[inline]
     pub fn is_gate(&self, tile: Tile) -> bool {
         self.gates[tile.index()]
+    }
+
+    pub fn fences(&self) -> impl Iterator<Item = Fence> + '_ {
+        self.fences.iter().flat_map(|fences| fences.all())
     }
 
     /// Neither a wall nor a gate.
@@ -278,7 +295,7 @@ impl Grid {
             && self.walk(from, target).take(reach as usize).any(|(tile, _)| tile == target)
     }
 
-    /// Whether a straight line of at most `radius` tiles joins the two, past no wall and no gate that is `opaque`.
+    /// Whether a straight line of at most `radius` tiles joins the two, past no wall, no fence and no gate that is `opaque`.
     pub fn sees(&self, from: Tile, to: Tile, radius: u32, mut opaque: impl FnMut(Tile) -> bool) -> bool {
         let ([x0, y0], [x1, y1]) = (self.coordinates(from).map(i64::from), self.coordinates(to).map(i64::from));
         let (dx, dy) = (x1 - x0, y1 - y0);
@@ -298,7 +315,15 @@ impl Grid {
         let (mut here, mut within_x, mut within_y) = (i64::from(from.0), steps, steps);
         for step in 1..=steps {
             let (across, down) = (advance(&mut within_x, dx), advance(&mut within_y, dy) * i64::from(self.width));
-            let between_corners = wall(here + across) && wall(here + down);
+            let mut between_corners = wall(here + across) && wall(here + down);
+            if let Some(fences) = &self.fences
+                && let ways @ ([(_, true), _] | [_, (_, true)]) = fences.ways_round(here, across, down)
+            {
+                // The line slips round the end of a fence only if the tile beside that is clear.
+                between_corners = ways.into_iter().all(|(turn, is_fenced)| {
+                    is_fenced || wall(turn) || self.is_gate(Tile(turn as u32)) && opaque(Tile(turn as u32))
+                });
+            }
             here += across + down;
             let tile = Tile(here as u32);
             if between_corners || step < steps && (wall(here) || self.is_gate(tile) && opaque(tile)) {

@@ -106,11 +106,20 @@ impl Extent<'_> {
     }
 }
 
+/// A wall with no thickness. It bars steps and sight across one border between two tiles, and takes no floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fence {
+    pub tile: [u32; 2],
+    /// 0 for one on the tile's left side, and 1 for one on its top.
+    pub axis: usize,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct TileMap {
     pub width: u32,
     pub height: u32,
     pub floor: Vec<bool>,
+    pub fences: Vec<Fence>,
     /// Each mark's tiles, in reading order.
     pub marks: BTreeMap<String, Vec<[u32; 2]>>,
     /// What the tiles stand for, in an area that has no map of its own.
@@ -118,9 +127,14 @@ pub struct TileMap {
 }
 
 impl TileMap {
+    /// With nothing on it. `floor` is in reading order.
+    pub fn new([width, height]: [u32; 2], floor: Vec<bool>) -> Self {
+        Self { width, height, floor, fences: Vec::new(), marks: BTreeMap::new(), anchors: Arc::default() }
+    }
+
     /// A place without tiles behaves as a map of one.
     pub fn point() -> Self {
-        Self { width: 1, height: 1, floor: vec![true], marks: BTreeMap::new(), anchors: Arc::default() }
+        Self::new([1, 1], vec![true])
     }
 
     /// Rows may be ragged or share an indent, and blank rows around the map are ignored.
@@ -133,14 +147,7 @@ impl TileMap {
         if width * rows.len() > TILES_MAX {
             return Err(format!("this map is {width} by {} tiles, and the limit is {TILES_MAX} in all", rows.len()));
         }
-        let floor = vec![false; width * rows.len()];
-        let mut map = Self {
-            width: width as u32,
-            height: rows.len() as u32,
-            floor,
-            marks: BTreeMap::new(),
-            anchors: Arc::default(),
-        };
+        let mut map = Self::new([width as u32, rows.len() as u32], vec![false; width * rows.len()]);
         for (y, row) in rows.iter().enumerate() {
             for (x, sign) in row.chars().skip(indent).enumerate() {
                 if sign == '\t' {

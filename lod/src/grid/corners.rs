@@ -1,6 +1,6 @@
 //! Walks on a large map, by way of its corners.
 //!
-//! A corner is an open tile that lies diagonally off the tip of a wall, or next to a gate. From one corner to the next,
+//! A corner is an open tile that lies off the tip of a wall or a fence, or next to a gate. From one corner to the next,
 //! a walk goes straight and then diagonally. So the lengths among corners give every other length, and a walk is found
 //! by trying the corners ahead in the order in which its moves are preferred. The corners and the lines between them
 //! are what the literature calls a simple subgoal graph.

@@ -101,6 +101,39 @@ fn maps() -> impl Strategy<Value = TileMap> {
     })
 }
 
+/// The same with fences, from single borders to long lines.
+fn fenced_maps() -> impl Strategy<Value = TileMap> {
+    let line = ([0..24_u32, 0..18_u32], 0..2_usize, prop_oneof![Just(1), 1..12_u32]);
+    (maps(), any::<bool>(), prop::collection::vec(line, 1..50)).prop_map(|(mut map, is_bare, lines)| {
+        map.floor.iter_mut().for_each(|is_floor| *is_floor |= is_bare);
+        for (mut tile, axis, length) in lines {
+            for _ in 0..length {
+                map.fences.extend((tile[axis] > 0 && map.bounds().contains(tile)).then_some(Fence { tile, axis }));
+                tile[1 - axis] += 1;
+            }
+        }
+        map
+    })
+}
+
+/// Whether a fence lies between two tiles that share a side.
+fn are_fenced(map: &TileMap, one: [u32; 2], other: [u32; 2]) -> bool {
+    one != other && map.fences.contains(&Fence { tile: one.max(other), axis: usize::from(one[0] == other[0]) })
+}
+
+#[test]
+fn a_fence_is_walked_round_and_hides_what_is_behind_it() {
+    let mut map = TileMap::parse("abc\n.D.\n.e.").unwrap();
+    map.fences = vec![Fence { tile: [0, 1], axis: 1 }, Fence { tile: [2, 1], axis: 1 }];
+    let (open, gated) = (Grid::new(&map, &[]), Grid::new(&map, &[[1, 1]]));
+    let [a, b, behind_a] = [[0, 0], [1, 0], [0, 1]].map(|at| open.tile(at));
+    assert_eq!([a, b].map(|from| open.cost(from, behind_a)), [3000, 2000]);
+    assert!(!open.within_reach(a, behind_a, 2) && open.within_reach(a, behind_a, 3));
+    assert!(!open.sees(a, behind_a, 9, |_| false) && open.sees(b, behind_a, 9, |_| true));
+    assert!(gated.sees(b, behind_a, 9, |_| false) && !gated.sees(b, behind_a, 9, |_| true));
+    assert_eq!((open.region_sizes(), gated.region_sizes()), (&[9][..], &[3, 5, 1][..]));
+}
+
 #[test]
 fn a_middling_map_floods_only_the_targets_that_are_asked_about_often() {
     let (grid, _) = drawn(&format!("{}\n", ".".repeat(60)).repeat(60));
@@ -129,7 +162,7 @@ fn runs_longer_than_a_byte_are_followed_to_their_ends() {
 
 proptest! {
     #[test]
-    fn every_form_of_a_map_walks_the_tiles_of_a_plain_search(map in maps(), targets: [u16; 2]) {
+    fn every_form_of_a_map_walks_the_tiles_of_a_plain_search(map in prop_oneof![maps(), fenced_maps()], targets: [u16; 2]) {
         let grids = in_every_form(&map);
         for target in targets {
             let tiles = grids[0].tiles() as u32;
@@ -138,7 +171,20 @@ proptest! {
     }
 
     #[test]
-    fn sight_follows_the_tiles_nearest_to_the_line(map in maps(), from: u16) {
+    fn a_step_is_barred_by_each_fence_that_it_touches_and_by_no_other(map in fenced_maps()) {
+        let (fenced, plain) = (Grid::new(&map, &[]), Grid::new(&TileMap { fences: Vec::new(), ..map.clone() }, &[]));
+        for from in map.bounds().tiles() {
+            let is_clear = |&(to, _): &(Tile, Millitiles)| {
+                let to = plain.coordinates(to);
+                let turns = [[to[0], from[1]], [from[0], to[1]]];
+                turns.iter().all(|&turn| !are_fenced(&map, from, turn) && !are_fenced(&map, turn, to))
+            };
+            prop_assert!(plain.neighbours(plain.tile(from)).filter(is_clear).eq(fenced.neighbours(plain.tile(from))));
+        }
+    }
+
+    #[test]
+    fn sight_follows_the_tiles_nearest_to_the_line(map in prop_oneof![maps(), fenced_maps()], from: u16) {
         let grid = Grid::new(&map, map.marks.get("D").map_or(&[], |tiles| tiles));
         let from = Tile(u32::from(from) % grid.tiles() as u32);
         for to in (0..grid.tiles() as u32).map(Tile) {
@@ -149,8 +195,14 @@ proptest! {
             };
             let is_clear = (1..=steps).all(|step| {
                 let ([x0, y0], [x1, y1]) = (at(step - 1), at(step));
-                let is_open = map.is_floor([x1, y1]) && !grid.is_gate(grid.tile([x1, y1]));
-                (map.is_floor([x1, y0]) || map.is_floor([x0, y1])) && (is_open || step == steps)
+                let is_open = |at| map.is_floor(at) && !grid.is_gate(grid.tile(at));
+                let is_fenced = |turn| are_fenced(&map, [x0, y0], turn) || are_fenced(&map, turn, [x1, y1]);
+                let turns = [[x1, y0], [x0, y1]];
+                let gets_by = match turns.into_iter().any(is_fenced) {
+                    true => turns.into_iter().any(|turn| is_open(turn) && !is_fenced(turn)),
+                    false => turns.into_iter().any(|turn| map.is_floor(turn)),
+                };
+                gets_by && (is_open([x1, y1]) || step == steps)
             });
             prop_assert_eq!(grid.sees(from, to, 99, |_| true), is_clear);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use loci_lod::grid::NO_REGION;
 use loci_lod::layout::{Floor, Layout};
-use loci_lod::tile_map::Tile;
+use loci_lod::tile_map::{Fence, Tile};
 use loci_rules::{Location, SettlementId, ThingId};
 use serde_json::{Value, json};
 
@@ -27,6 +27,11 @@ fn runs(layout: &Layout, floor: &Floor) -> Vec<u32> {
     runs
 }
 
+/// The two corners of tiles that a fence joins.
+fn ends(Fence { tile: [x, y], axis }: Fence) -> [[u32; 2]; 2] {
+    [[x, y], if axis == 0 { [x, y + 1] } else { [x + 1, y] }]
+}
+
 impl Chart {
     pub fn plan(&self, settlement: usize) -> Result<Value, Refusal> {
         let Some((site, frame)) = self.sites.get(settlement).and_then(|site| Some((site, site.frame?))) else {
@@ -42,7 +47,8 @@ impl Chart {
         for (floor, own) in layout.floors().iter().zip(&site.plan.frames) {
             let map = (floor.tiled && floor.anchors.is_empty()).then(|| {
                 *known.entry((Arc::as_ptr(&floor.grid), runs(layout, floor))).or_insert_with_key(|(_, runs)| {
-                    maps.push(json!({ "size": floor.grid.size(), "runs": runs }));
+                    let fences: Vec<_> = floor.grid.fences().map(ends).collect();
+                    maps.push(json!({ "size": floor.grid.size(), "runs": runs, "fences": fences }));
                     maps.len() - 1
                 })
             });

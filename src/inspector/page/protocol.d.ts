@@ -61,7 +61,7 @@ interface PlanFloor {
 
 interface Plan {
   floors: PlanFloor[];
-  maps: { size: Point; runs: number[] }[];
+  maps: { size: Point; runs: number[]; fences: [Point, Point][] }[];
   links: [Point, Point][];
   signposts: { at: Point; to: string }[];
 }

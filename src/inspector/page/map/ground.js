@@ -125,7 +125,7 @@ function drawMap(pen, floor, ground, lit) {
   pen.save();
   pen.translate(...corner);
   pen.scale(scale, scale);
-  pen.fillStyle = lit.has(floor.areas[0].index) ? INK.wall : INK.pointWall;
+  pen.fillStyle = pen.strokeStyle = lit.has(floor.areas[0].index) ? INK.wall : INK.pointWall;
   pen.fill(ground.walls);
   for (const [value, { outline }] of ground.rooms) {
     const area = floor.areas[value - 1];
@@ -136,6 +136,9 @@ function drawMap(pen, floor, ground, lit) {
       pen.fill(outline);
     }
   }
+  [pen.lineWidth, pen.lineCap] = [Math.max(0.18, 1 / scale), "square"];
+  pen.setLineDash([]);
+  pen.stroke(ground.fences);
   if (scale >= 11 && lit.has(floor.areas[0].index)) {
     pen.clip(ground.floor);
     pen.beginPath();

@@ -7,6 +7,7 @@ import { ask } from "../server.js";
  * @property {Point} size
  * @property {Uint32Array} tiles 0 for no floor, or else which of the floor's areas, counted from 1
  * @property {Path2D} walls
+ * @property {Path2D} fences
  * @property {Path2D} floor
  * @property {Map<number, { outline: Path2D, corner: Point, width: number }>} rooms
  */
@@ -41,8 +42,8 @@ export async function fetchPlans(scene) {
 }
 
 /** @param {Plan["maps"][0]} map */
-function groundOf({ size, runs }) {
-  const key = `${size} ${runs}`;
+function groundOf({ size, runs, fences }) {
+  const key = `${size} ${runs} ${fences}`;
   const known = grounds.get(key);
   if (known) return known;
   const [width, height] = size;
@@ -52,7 +53,11 @@ function groundOf({ size, runs }) {
   }
   const isWall = wallsAmong(tiles, size);
   /** @type {Ground} */
-  const ground = { size, tiles, walls: new Path2D(), floor: new Path2D(), rooms: new Map() };
+  const ground = { size, tiles, walls: new Path2D(), fences: new Path2D(), floor: new Path2D(), rooms: new Map() };
+  for (const [from, to] of fences) {
+    ground.fences.moveTo(...from);
+    ground.fences.lineTo(...to);
+  }
   for (let y = 0; y < height; y++) {
     for (let x = 0, end = 1; x < width; x = end++) {
       const [value, wall] = [tiles[y * width + x], isWall[y * width + x]];
