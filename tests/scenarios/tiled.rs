@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use genius_loci::{Simulation, Source, World};
+use genius_loci::{Detail, Simulation, Source, World};
 
 use crate::story::*;
 
@@ -22,6 +22,42 @@ fn anna_fetches_the_key_and_goes_to_bed_as_the_page_says() {
         assert_eq!(deeds, ["take brass_key", "unlock bedroom_door", "open bedroom_door", "sleep annas_room-bed"]);
         assert_eq!(story.holder("anna"), "annas_room");
     });
+}
+
+/// A field of `size` tiles each way. A fence runs down it between columns 1 and 2, as far as row 5.
+fn paddock(size: u32, world: &str) -> Source {
+    let map = format!(
+        r#"<map width="{size}" height="{size}" tilewidth="16" tileheight="16"><objectgroup name="Fences">
+        <object x="32" y="0"><polyline points="0,0 0,80"/></object></objectgroup></map>"#
+    );
+    let rules = r#"
+        interaction.ring = { takes = "1s" }
+        kind.bell.suffers = ["ring"]
+        kind.walker.performs = ["ring"]
+        area.field.map = { file = "field.tmx", walls = "Fences" }
+        thing.bell = { kind = "bell", in = "field", at = [2, 0] }
+        thing.anna = { kind = "walker", in = "field", at = [1, 0], goals = ["call"] }
+    "#;
+    Source::files([("world.toml", format!("{rules}{world}")), ("field.tmx", map)])
+}
+
+#[test]
+fn a_bell_just_behind_a_fence_is_rung_by_walking_round() {
+    for size in [6, 200] {
+        at_both_levels(paddock(size, "goal.call.do = 'ring(bell)'"), |story| {
+            // Five steps down, one across, and four up.
+            assert_eq!(story.until("3500ms").save_and_resume().until("1m").times_of("ring"), [span("11s")]);
+        });
+    }
+}
+
+#[test]
+fn a_fence_hides_what_is_behind_it() {
+    for (tile, rings) in [("[1,0]", 0), ("[2,5]", 1)] {
+        let source = paddock(6, "goal.call = { when = 'sees(bell)', do = 'ring(bell)' }");
+        let mut story = Story::of(source.set(&format!("thing.anna.at={tile}")));
+        assert_eq!(story.detail(Detail::Full).until("1m").times_of("ring").len(), rings);
+    }
 }
 
 #[test]

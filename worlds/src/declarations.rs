@@ -198,9 +198,18 @@ impl<'a> Declarer<'a> {
         if let Some(ground) = drawn {
             return ground;
         }
-        if let Some((node, file)) = fields.get("map").and_then(|node| Some((node, tiled_file(node.text()?)?))) {
+        if let Some((node, file)) =
+            fields.get("map").and_then(|node| Some((node, file_ending(node.text()?, &["tmx", "tmj", "json"])?)))
+        {
             let help = format!("write `map = {{ file = \"{file}\", walls = \"LAYER\" }}`");
             self.report.error(node.span, "this is a file's name, and not a drawing of tiles", Some(help));
+            return Ground::Point;
+        }
+        if let Some(node) = fields.get("map")
+            && node.text().and_then(|text| file_ending(text, &["ldtk", "ldtkl"])).is_some()
+        {
+            let message = "this is the name of an LDtk file, and not a drawing of tiles";
+            self.report.error(node.span, message, Some(crate::tiled::LDTK_HELP.into()));
             return Ground::Point;
         }
         let known = fields.text("map").and_then(|text| self.map_ids.get(text)).copied();
@@ -214,7 +223,7 @@ impl<'a> Declarer<'a> {
 }
 
 /// As a drawing, such a name would be a row of marks.
-fn tiled_file(map: &str) -> Option<&str> {
+fn file_ending<'a>(map: &'a str, endings: &[&str]) -> Option<&'a str> {
     let (_, ending) = map.trim().rsplit_once('.').filter(|_| !map.trim().contains('\n'))?;
-    ["tmx", "tmj", "json"].contains(&ending.to_lowercase().as_str()).then_some(map.trim())
+    endings.contains(&ending.to_lowercase().as_str()).then_some(map.trim())
 }

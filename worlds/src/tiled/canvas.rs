@@ -76,11 +76,22 @@ impl Canvas {
         exact.map(|along| (along * 4096.0).round() / 4096.0)
     }
 
+    /// From pixels as Tiled shows them to tiles from the map's corner.
+    pub fn on_map(&self, point: Point) -> Point {
+        [0, 1].map(|axis| self.in_tiles(point)[axis] - self.corner[axis] as f64)
+    }
+
+    /// Where the bottom left corner of a painted tile's image is shown, in pixels.
+    pub fn image_corner(&self, tile: [u32; 2]) -> Point {
+        let far = [0, 1].map(|axis| (i64::from(tile[axis]) + self.corner[axis] + 1) as f64 * self.unit()[axis]);
+        let [x, y] = self.on_screen(far);
+        [x - self.tile_pixels[0] / if self.is_isometric { 2.0 } else { 1.0 }, y]
+    }
+
     /// The tiles on the map that a line passes through, or whose middles lie in a polygon. The outline is in pixels.
     pub fn cover(&self, outline: &Outline, span: Span, report: &Report) -> Option<Vec<[u32; 2]>> {
         let (Outline::Line(points) | Outline::Polygon(points)) = outline;
-        let on_map = |point: &Point| [0, 1].map(|axis| self.in_tiles(*point)[axis] - self.corner[axis] as f64);
-        let mut points: Vec<Point> = points.iter().map(on_map).collect();
+        let mut points: Vec<Point> = points.iter().map(|&point| self.on_map(point)).collect();
         let mut tiles = Vec::new();
         if let (Outline::Polygon(_), Some(&first)) = (outline, points.first()) {
             points.push(first);
@@ -96,7 +107,7 @@ impl Canvas {
     }
 
     /// The rows or columns of the map whose middles lie above `from`, up to and including `to`.
-    fn middles(&self, from: f64, to: f64, axis: usize) -> std::ops::Range<u32> {
+    pub fn middles(&self, from: f64, to: f64, axis: usize) -> std::ops::Range<u32> {
         let [first, end] = [from, to].map(|along| ((along + 0.5).floor() as u32).min(self.size[axis]));
         first..end
     }
@@ -118,15 +129,25 @@ impl Canvas {
         Some(tiles)
     }
 
-    fn trace(&self, line: &[Point], span: Span, report: &Report) -> Option<Vec<[u32; 2]>> {
-        let tile = |point: Point| self.tile(point.map(|along| along.floor() as i64));
-        let mut tiles: Vec<_> = line.first().and_then(|&first| tile(first)).into_iter().collect();
-        for (from, to) in line.iter().zip(line.iter().skip(1)) {
+    /// The line is in tiles. It does not cover a tile that it only touches, unless it runs along that one's top or left.
+    pub fn trace(&self, line: &[Point], span: Span, report: &Report) -> Option<Vec<[u32; 2]>> {
+        // The tile that one enters by going on from a point.
+        let entered = |point: Point, heading: Point| {
+            let along = |axis: usize| if heading[axis] < 0.0 { point[axis].ceil() - 1.0 } else { point[axis].floor() };
+            self.tile([0, 1].map(|axis| along(axis) as i64))
+        };
+        let mut tiles = Vec::new();
+        if let Some(&point) = line.first().filter(|first| line.iter().all(|point| point == *first)) {
+            tiles.extend(entered(point, [0.0; 2]));
+        }
+        for (from, &to) in line.iter().zip(line.iter().skip(1)).filter(|(from, to)| from != to) {
             // Steps of at most a tile leave gaps only at corners, which no walker cuts.
-            let steps = (to[0] - from[0]).abs().max((to[1] - from[1]).abs()).ceil();
+            let heading = [to[0] - from[0], to[1] - from[1]];
+            let steps = heading[0].abs().max(heading[1].abs()).ceil();
             self.spend(steps as u64, span, report)?;
-            let point = |step| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * step as f64 / steps);
-            tiles.extend((1..=steps as u64).map(point).filter_map(tile));
+            let point = |step| [0, 1].map(|axis| from[axis] + heading[axis] * step as f64 / steps);
+            tiles.extend((0..steps as u64).filter_map(|step| entered(point(step), heading)));
+            tiles.extend(entered(to, heading.map(|along| -along)));
         }
         Some(tiles)
     }

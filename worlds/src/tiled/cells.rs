@@ -6,7 +6,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::element::{Element, Word};
-use super::tilesets::UNFLIPPED;
 use crate::problem::Report;
 
 /// `cells` holds the numbers, and `format` says how they are encoded. There must be `count` of them, which the caller
@@ -25,12 +24,11 @@ pub fn decode(cells: &Element, format: &Element, count: usize, report: &Report) 
     numbers.and_then(|numbers| exactly(numbers, count)).map_err(|cause| report.error(*span, cause, None)).ok()
 }
 
-fn exactly(mut numbers: Vec<u32>, count: usize) -> Result<Vec<u32>, String> {
+fn exactly(numbers: Vec<u32>, count: usize) -> Result<Vec<u32>, String> {
     if numbers.len() != count {
         let found = if numbers.len() > count { "more".into() } else { numbers.len().to_string() };
         return Err(format!("this layer's size calls for {count} tiles, and its data has {found}"));
     }
-    numbers.iter_mut().for_each(|number| *number &= UNFLIPPED);
     Ok(numbers)
 }
 

@@ -104,7 +104,7 @@ impl<'a, 'f> Drawing<'a, 'f> {
         Some(found)
     }
 
-    /// The number that a tile layer has on each tile of the map, or 0.
+    /// The number that a tile layer has on each tile of the map, or 0, with its bits for flipping.
     pub fn cells(&self, layer: &Layer) -> Option<Vec<u32>> {
         let (canvas, data, report) = (&self.canvas, layer.data(), self.files.report);
         canvas.spend(canvas.tile_count() as u64, layer.element.span, report)?;

@@ -3,14 +3,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use loci_lod::tile_map::Fence;
 use loci_rules::spelling::suggest;
 
+use super::canvas::Point;
 use super::drawing::{Drawing, Layer};
 use super::element::Word;
+use super::fences::Barrier;
 use super::legend::Legend;
 use super::naming::bare;
 use super::objects::{self, Object};
 use super::properties::Property;
+use super::tilesets::UNFLIPPED;
 use crate::fields::Fields;
 use crate::format::places::LAYER_CHOICE;
 use crate::node::Node;
@@ -23,8 +27,8 @@ const LISTED_MAX: usize = 8;
 /// What a layer is read for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose<'a> {
-    /// Walls or floor.
-    Ground,
+    Walls,
+    Floor,
     Areas,
     Marks,
     /// With the area of each tile, at whose edge a painted thing ends.
@@ -40,13 +44,20 @@ pub struct Feature {
     /// An object's id.
     pub object: Option<u32>,
     pub tiles: Vec<[u32; 2]>,
+    /// The borders along which a wall runs, or the line of a thing.
+    pub fences: Vec<Fence>,
 }
 
 impl Feature {
+    fn blank(span: Span) -> Self {
+        let (properties, tiles, fences) = Default::default();
+        Self { span, name: None, class: None, properties, object: None, tiles, fences }
+    }
+
     pub fn without_tiles(&self) -> Self {
         let Self { span, name, class, properties, object, .. } = self;
         let (name, class, properties) = (name.clone(), class.clone(), properties.clone());
-        Self { span: *span, name, class, properties, object: *object, tiles: Vec::new() }
+        Self { name, class, properties, object: *object, ..Self::blank(*span) }
     }
 }
 
@@ -67,6 +78,10 @@ enum Wanted<'a> {
 impl Filter<'_> {
     fn is_set(&self) -> bool {
         self.only.is_some() || self.having.is_some()
+    }
+
+    fn goes_by_collision(&self) -> bool {
+        self.having.is_some_and(|(name, _)| name == COLLISION)
     }
 
     fn admits(&mut self, tile: Option<u32>, words: &[Option<&Word>], properties: &[Property], collides: bool) -> bool {
@@ -152,9 +167,10 @@ impl Reader<'_, '_> {
     }
 
     fn placed(&self, layer: &Layer, named_at: Span, filter: &mut Filter, purpose: Purpose) -> Option<Vec<Feature>> {
-        let (report, mut features, mut nameless) = (self.drawing.files.report, Vec::new(), Vec::new());
+        let (canvas, report) = (&self.drawing.canvas, self.drawing.files.report);
+        let (mut features, mut nameless) = (Vec::new(), Vec::new());
         for object in objects::read(layer, self.drawing)? {
-            let Object { span, id, mut name, mut class, tile, collides, properties, outline, footing } = object;
+            let Object { span, id, mut name, mut class, tile, collides, properties, outline, footing, .. } = object;
             let word = tile.and_then(|tile| self.legend.get(tile)).map(|meaning| &meaning.word);
             if !filter.admits(tile, &[class.as_ref(), name.as_ref(), word], &properties, collides) {
                 continue;
@@ -167,23 +183,54 @@ impl Reader<'_, '_> {
                 continue;
             }
             let outline = footing.filter(|_| is_thing || purpose == Purpose::Marks).unwrap_or(outline);
-            let tiles = self.drawing.canvas.cover(&outline, span, report)?;
-            features.push(Feature { span, name, class, properties, object: Some(id), tiles });
+            let line = object.line.filter(|_| is_thing || purpose == Purpose::Walls);
+            let barrier = Barrier::of(line.as_slice(), canvas, span, report)?;
+            let shapes =
+                if purpose == Purpose::Walls && filter.goes_by_collision() { &object.collision_lines[..] } else { &[] };
+            let (tiles, fences) = match self.only_fences(shapes, span)? {
+                Some(fences) => (Vec::new(), fences),
+                None if is_thing && barrier.leaves_borders => (canvas.cover(&outline, span, report)?, Vec::new()),
+                None if purpose == Purpose::Walls && line.is_some() => (barrier.tiles, barrier.fences),
+                None => (canvas.cover(&outline, span, report)?, barrier.fences),
+            };
+            features.push(Feature { span, name, class, properties, object: Some(id), tiles, fences });
         }
         self.warn_of("objects with neither a name nor a class", &nameless, layer, named_at);
         Some(features)
     }
 
+    /// What a tile's collision lines come to, if it has some and all lie on borders. Any other tile blocks as a whole.
+    /// The outer `None` follows a mistake.
+    fn only_fences(&self, lines: &[Vec<Point>], span: Span) -> Option<Option<Vec<Fence>>> {
+        let barrier = Barrier::of(lines, &self.drawing.canvas, span, self.drawing.files.report)?;
+        Some((!lines.is_empty() && !barrier.leaves_borders).then_some(barrier.fences))
+    }
+
+    /// Turns each painted tile of a wall whose collision shapes are only fences into those.
+    fn thin_out(&self, wall: &mut Feature, flipped: &[u32]) -> Option<()> {
+        let canvas = &self.drawing.canvas;
+        for at in std::mem::take(&mut wall.tiles) {
+            let number = flipped[canvas.index(at)];
+            let lines = self.drawing.tilesets.tile(number, wall.span)?.lines(number, canvas.image_corner(at), None);
+            match self.only_fences(&lines, wall.span)? {
+                Some(fences) => wall.fences.extend(fences),
+                None => wall.tiles.push(at),
+            }
+        }
+        Some(())
+    }
+
     fn painted(&self, layer: &Layer, named_at: Span, filter: &mut Filter, purpose: Purpose) -> Option<Vec<Feature>> {
-        let (canvas, span, cells) = (&self.drawing.canvas, layer.element.span, self.drawing.cells(layer)?);
-        let blank = Feature { span, name: None, class: None, properties: Vec::new(), object: None, tiles: Vec::new() };
+        let (canvas, span, flipped) = (&self.drawing.canvas, layer.element.span, self.drawing.cells(layer)?);
+        let cells: Vec<u32> = flipped.iter().map(|number| number & UNFLIPPED).collect();
+        let is_ground = matches!(purpose, Purpose::Walls | Purpose::Floor);
         // Tiles that mean the same have one brush, which paints either a single feature or one for each patch.
         let (mut brushes, mut brush_ids) = (Vec::<(Feature, bool)>::new(), BTreeMap::new());
         let (mut brush_of, mut nameless) = (HashMap::new(), Vec::new());
         for number in cells.iter().copied().filter(|&number| number != 0).collect::<BTreeSet<_>>() {
-            let (meaning, mut brush) = (self.legend.get(number), blank.clone());
+            let (meaning, mut brush) = (self.legend.get(number), Feature::blank(span));
             let word = meaning.map(|meaning| &meaning.word);
-            if filter.is_set() || purpose != Purpose::Ground {
+            if filter.is_set() || !is_ground {
                 let tile = self.drawing.tilesets.tile(number, span)?;
                 if !filter.admits(Some(number), &[tile.class.as_ref(), word], &tile.properties, tile.collides) {
                     continue;
@@ -191,16 +238,16 @@ impl Reader<'_, '_> {
                 (brush.class, brush.properties) = (tile.class.clone(), tile.properties.clone());
             }
             let (identity, in_patches) = match (purpose, meaning, &brush.class) {
-                (Purpose::Ground, ..) => (String::new(), false),
+                (Purpose::Walls | Purpose::Floor, ..) => (Vec::new(), false),
                 (Purpose::Things(_), Some(meaning), _) => {
                     brush.class = word.cloned();
-                    (bare(&meaning.word.text), true)
+                    (vec![bare(&meaning.word.text)], true)
                 }
                 (_, Some(meaning), _) => {
                     brush.name = word.cloned();
                     (meaning.line.clone(), false)
                 }
-                (_, None, Some(class)) => (bare(&class.text), purpose != Purpose::Marks),
+                (_, None, Some(class)) => (vec![bare(&class.text)], purpose != Purpose::Marks),
                 (_, None, None) => {
                     nameless.push(number);
                     continue;
@@ -231,6 +278,9 @@ impl Reader<'_, '_> {
                 false => features[position].tiles.push(canvas.coordinates(index)),
             }
             super::check_count(features.len(), span, self.drawing.files.report)?;
+        }
+        if purpose == Purpose::Walls && filter.goes_by_collision() {
+            features.iter_mut().try_for_each(|wall| self.thin_out(wall, &flipped))?;
         }
         Some(features)
     }

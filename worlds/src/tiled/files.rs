@@ -9,6 +9,9 @@ use super::json;
 use crate::problem::{Report, Span};
 use crate::sources::Shelf;
 
+pub const LDTK_HELP: &str =
+    "LDtk's own files are not read; turn on its export to Tiled, and name a `.tmx` that it writes";
+
 /// A file's text, and its number in the report.
 pub struct Text {
     pub file: u32,
@@ -52,11 +55,8 @@ impl<'a> Files<'a> {
         };
         let root = self.trees.borrow_mut().entry(name.into()).or_insert_with(|| parse().map(Rc::new)).clone()?;
         if root.tag != tag {
-            self.report.error(
-                named_at,
-                format!("expected a Tiled {tag} in {name}, found {}", described(&root.tag)),
-                None,
-            );
+            let message = format!("expected a Tiled {tag} in {name}, found {}", described(&root.tag));
+            self.report.error(named_at, message, root.tag.contains("LDtk").then(|| LDTK_HELP.into()));
             return None;
         }
         Some(root)

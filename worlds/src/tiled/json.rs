@@ -13,7 +13,11 @@ type Members<'a> = BTreeMap<String, &'a RawValue>;
 pub fn read(text: &str, file: u32, tag: &str, report: &Report) -> Option<Element> {
     match serde_json::from_str::<&RawValue>(text) {
         Ok(root) => {
-            let mut root = Converter { text, file, report }.element(root, tag, 0)?;
+            let converter = Converter { text, file, report };
+            if let Some(other) = foreign(&converter.members(root)?) {
+                return Some(Element::new(other, converter.span(root)));
+            }
+            let mut root = converter.element(root, tag, 0)?;
             root.tag = root.text("type").unwrap_or(tag).into();
             Some(root)
         }
@@ -30,6 +34,20 @@ pub fn read(text: &str, file: u32, tag: &str, report: &Report) -> Option<Element
             None
         }
     }
+}
+
+/// What a file is, if it is one that is easily taken for a map. None of these has a `type` to say so.
+fn foreign(root: &Members) -> Option<&'static str> {
+    let has = |key: &str| root.contains_key(key);
+    let is_ldtk = root.get("__header__").is_some_and(|header| header.get().contains("LDtk"));
+    let marks = [
+        (has("layerInstances"), "an LDtk level"),
+        (is_ldtk || has("jsonVersion") && has("levels"), "an LDtk project"),
+        (has("uniqueIdentifer") && has("neighbourLevels"), "a simplified export from LDtk"),
+        (has("ogmoVersion"), "a file of the Ogmo editor"),
+        (has("automappingRulesFile") || has("folders") && has("extensionsPath"), "a Tiled project"),
+    ];
+    marks.into_iter().find_map(|(is_so, what)| is_so.then_some(what))
 }
 
 /// Values are parsed a level at a time, since a raw value is a slice of the text and so knows its place.
@@ -98,7 +116,7 @@ impl<'a> Converter<'a> {
                     properties.children = self.list(member, "property", depth)?;
                     children.push(properties);
                 }
-                ("value", [b'[', ..]) => children.extend(self.list(member, "item", depth)?),
+                ("value", [b'[', ..]) => children.extend(self.list_items(member, depth)?),
                 ("tilesets" | "tiles" | "objects" | "chunks", _) => {
                     children.extend(self.list(member, key.trim_end_matches('s'), depth)?)
                 }
@@ -135,22 +153,45 @@ impl<'a> Converter<'a> {
             return too_deep(properties.span, self.report);
         }
         for (name, member) in self.members(value)? {
-            let mut property = Element::new("property", self.span(member));
-            let sort = match member.get().as_bytes() {
-                [b'{', ..] => "class",
-                b"true" | b"false" => "bool",
-                [b'-' | b'0'..=b'9', ..] => "float",
-                _ => "string",
-            };
-            match sort {
-                "class" => property.children.push(self.properties(member, depth + 1)?),
-                _ => property.attributes.push(("value".into(), self.word(member))),
-            }
-            for (key, text) in [("name", name), ("type", sort.into())] {
-                property.attributes.push((key.into(), Word { text, span: property.span }));
-            }
+            let mut property = self.bare_value(member, "property", depth)?;
+            property.attributes.push(("name".into(), Word { text: name, span: property.span }));
             properties.children.push(property);
         }
         Some(properties)
+    }
+
+    /// A property or an item of a list, whose value must show its type.
+    fn bare_value(&self, value: &'a RawValue, tag: &str, depth: usize) -> Option<Element> {
+        let mut element = Element::new(tag, self.span(value));
+        let sort = match value.get().as_bytes() {
+            [b'{', ..] => "class",
+            [b'[', ..] => "list",
+            b"true" | b"false" => "bool",
+            [b'-' | b'0'..=b'9', ..] => "float",
+            _ => "string",
+        };
+        match sort {
+            "class" => element.children.push(self.properties(value, depth + 1)?),
+            "list" => element.children = self.list_items(value, depth + 1)?,
+            _ => element.attributes.push(("value".into(), self.word(value))),
+        }
+        element.attributes.push(("type".into(), Word { text: sort.into(), span: element.span }));
+        Some(element)
+    }
+
+    /// Tiled gives each item of a list its type and value, even inside a class. Its older JSON format has only values.
+    fn list_items(&self, list: &'a RawValue, depth: usize) -> Option<Vec<Element>> {
+        if depth > DEPTH_MAX {
+            return too_deep(self.span(list), self.report);
+        }
+        let is_typed = |item: Members| {
+            ["type", "value"].iter().all(|&key| item.contains_key(key))
+                && item.keys().all(|key| ["type", "propertytype", "value"].contains(&key.as_str()))
+        };
+        let item = |item: &'a RawValue| match serde_json::from_str(item.get()).is_ok_and(is_typed) {
+            true => self.element(item, "item", depth + 1),
+            false => self.bare_value(item, "item", depth),
+        };
+        self.items(list)?.into_iter().map(item).collect()
     }
 }

@@ -2,9 +2,11 @@
 
 mod canvas;
 mod cells;
+mod columns;
 mod drawing;
 mod element;
 mod features;
+mod fences;
 mod files;
 mod json;
 mod legend;
@@ -33,6 +35,7 @@ use crate::problem::{Report, Span};
 use crate::sources::Shelf;
 use features::Feature;
 use files::Files;
+pub use files::LDTK_HELP;
 pub use naming::slug;
 use naming::{Estate, Name, bare};
 use plan::{Piece, Place, Plan};
@@ -185,6 +188,7 @@ impl<'a> Importer<'a> {
         let tiles = &grids.maps[plan.map];
         let mut dice = self.fingerprint.unwrap_or(Dice(0)).with(tiles.width.into());
         dice = tiles.floor.iter().fold(dice, |dice, &is_floor| dice.with(is_floor.into()));
+        dice = tiles.fences.iter().fold(dice, |dice, fence| with_tile(dice, fence.tile).with(fence.axis as u64));
         for (mark, tiles) in &tiles.marks {
             dice = tiles.iter().copied().fold(dice.with(Dice::named(mark).0), with_tile);
         }

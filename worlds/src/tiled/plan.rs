@@ -1,18 +1,19 @@
 //! What one `map` table makes of its Tiled file: the floor, the marks, which area lies in which, and where each thing
 //! stands. Nothing has its name yet.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_lod::layout::{Grids, Ground};
-use loci_lod::tile_map::{Extent, Shape, TileMap};
+use loci_lod::tile_map::{Extent, Fence, Shape, TileMap};
 
 use super::canvas::Canvas;
 use super::drawing::{Drawing, Layer};
 use super::features::{Feature, Purpose, Reader};
+use super::fences::Enclosure;
 use super::files::Files;
 use super::legend::Legend;
 use super::naming::slug;
+use super::tilesets::UNFLIPPED;
 use super::{Vocabulary, check_count};
 use crate::document::Document;
 use crate::fields::Fields;
@@ -67,17 +68,18 @@ impl Plan {
             return None;
         }
         let reader = Reader { drawing: &drawing, legend: Legend::read(fields.list("legend"), document, &drawing)? };
-        let (canvas, floor) = (&drawing.canvas, floor(fields, &reader));
+        let (canvas, ground) = (&drawing.canvas, ground(fields, &reader));
         let [areas, marks] = [("areas", Purpose::Areas), ("marks", Purpose::Marks)]
             .map(|(key, purpose)| reader.features(fields.list(key), purpose));
         let (areas, is_sound) = (areas.as_deref().unwrap_or_default(), areas.is_some());
         check_count(areas.len(), table.span, report)?;
         let (owners, parents) = nest(areas, canvas);
         let things = reader.features(fields.list("things"), Purpose::Things(&owners)).filter(|_| is_sound)?;
-        let mut site = Site { canvas, floor: floor?, owners, report };
-        let (gates, others): (Vec<_>, Vec<_>) = things.into_iter().partition(|thing| vocabulary.is_gate(thing));
-        // A door is a way through the wall that it is drawn on.
-        gates.iter().flat_map(|gate| &gate.tiles).for_each(|&tile| site.floor[canvas.index(tile)] = true);
+        reader.legend.check_kinds(&things, |word| vocabulary.kind(word).is_some(), report)?;
+        let (floor, fences) = ground?;
+        let mut site = Site { canvas, floor, fences, owners, report };
+        let (mut gates, others): (Vec<_>, Vec<_>) = things.into_iter().partition(|thing| vocabulary.is_gate(thing));
+        site.make_way(&mut gates);
         if !site.floor.contains(&true) {
             report.error(name.span, "this map has no floor", Some("check `walls` and `floor`".into()));
             return None;
@@ -91,24 +93,34 @@ impl Plan {
             pieces.extend(gate.tiles.is_empty().then(|| site.thing(gate)));
         }
         pieces.extend(others.iter().map(|thing| site.thing(thing)));
-        let ([width, height], marks) = (canvas.size, site.marks(marks?));
+        let marks = site.marks(marks?);
         let pieces = pieces.into_iter().collect::<Option<_>>()?;
-        grids.maps.push(TileMap { width, height, floor: site.floor, marks, anchors: Arc::default() });
+        grids.maps.push(TileMap {
+            marks,
+            fences: Vec::from_iter(site.fences),
+            ..TileMap::new(canvas.size, site.floor)
+        });
         Some(Self { map: grids.maps.len() - 1, pieces })
     }
 }
 
-fn floor(fields: Fields, reader: &Reader) -> Option<Vec<bool>> {
+/// Which tiles are floor, and the fences between them.
+fn ground(fields: Fields, reader: &Reader) -> Option<(Vec<bool>, BTreeSet<Fence>)> {
     let Drawing { canvas, is_infinite, layers, .. } = reader.drawing;
-    let [chosen, walls] = ["floor", "walls"].map(|key| reader.features(fields.list(key), Purpose::Ground));
+    let [chosen, walls] = [("floor", Purpose::Floor), ("walls", Purpose::Walls)]
+        .map(|(key, purpose)| reader.features(fields.list(key), purpose));
     let mut floor = vec![fields.get("floor").is_none() && !is_infinite; canvas.tile_count()];
     for layer in layers.iter().filter(|layer| *is_infinite && fields.get("floor").is_none() && layer.is_painted()) {
-        floor.iter_mut().zip(reader.drawing.cells(layer)?).for_each(|(is_floor, number)| *is_floor |= number != 0);
+        floor
+            .iter_mut()
+            .zip(reader.drawing.cells(layer)?)
+            .for_each(|(is_floor, number)| *is_floor |= number & UNFLIPPED != 0);
     }
-    for (features, is_floor) in [(chosen?, true), (walls?, false)] {
+    let (chosen, walls) = (chosen?, walls?);
+    for (features, is_floor) in [(&chosen, true), (&walls, false)] {
         features.iter().flat_map(|feature| &feature.tiles).for_each(|&tile| floor[canvas.index(tile)] = is_floor);
     }
-    Some(floor)
+    Some((floor, walls.into_iter().flat_map(|wall| wall.fences).collect()))
 }
 
 /// The smallest area of each tile, and the parent of each area: the smallest that has most of its tiles.
@@ -137,6 +149,7 @@ fn nest(areas: &[Feature], canvas: &Canvas) -> (Vec<Option<u32>>, Vec<Option<u32
 struct Site<'a> {
     canvas: &'a Canvas,
     floor: Vec<bool>,
+    fences: BTreeSet<Fence>,
     owners: Vec<Option<u32>>,
     report: &'a Report,
 }
@@ -148,6 +161,24 @@ impl Site<'_> {
 
     fn owner(&self, tile: [u32; 2]) -> Option<u32> {
         self.owners[self.canvas.index(tile)]
+    }
+
+    /// A gate is a way through the wall or the fence that it is drawn on.
+    fn make_way(&mut self, gates: &mut [Feature]) {
+        for gate in gates.iter_mut().filter(|gate| !gate.fences.is_empty()) {
+            gate.tiles = Vec::from_iter(gate.fences.iter().map(|fence| fence.tile).collect::<BTreeSet<_>>());
+        }
+        let tiles = || gates.iter().flat_map(|gate| &gate.tiles).copied();
+        tiles().for_each(|tile| self.floor[self.canvas.index(tile)] = true);
+        let enclosure =
+            Enclosure { canvas: self.canvas, floor: &self.floor, fences: &self.fences, gates: tiles().collect() };
+        let opened = |gate: &Feature| match gate.fences[..] {
+            [] => gate.tiles.iter().flat_map(|&tile| enclosure.opened_by(tile)).collect(),
+            _ => gate.fences.clone(),
+        };
+        for fence in gates.iter().flat_map(opened).collect::<Vec<_>>() {
+            self.fences.remove(&fence);
+        }
     }
 
     fn without_floor<T>(&self, feature: &Feature, lack: &str) -> Option<T> {

@@ -1,5 +1,6 @@
 //! Tiled maps in, and out come floors, areas and things, or mistakes.
 
+mod fences;
 mod layers;
 mod mistakes;
 mod objects;

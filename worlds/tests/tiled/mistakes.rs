@@ -129,7 +129,7 @@ fn objects_that_cannot_be_placed_or_understood() {
 
 #[test]
 fn a_small_file_cannot_ask_for_endless_work() {
-    let line = objects("Walls", r#"<object><polyline points="0,0 900000000,0"/></object>"#);
+    let line = objects("Walls", r#"<object y="5"><polyline points="0,0 900000000,0"/></object>"#);
     assert_refused(
         &tmx([4, 4], &[&line]),
         "walls = \"Walls\"",
@@ -142,6 +142,28 @@ fn a_small_file_cannot_ask_for_endless_work() {
         "walls = []\nthings = \"Things\"",
         "maps/house.tmx:10: a Tiled map may have at most 100000",
     );
+}
+
+#[test]
+fn another_editors_file_is_named_as_one() {
+    for (file, what) in [
+        (r#"{"__header__": {"app": "LDtk"}, "levels": []}"#, "an LDtk project (LDtk's own files are not read"),
+        (r#"{"jsonVersion": "0.6.0", "defs": {}, "levels": []}"#, "an LDtk project"),
+        (r#"{"__header__": {"app": "LDtk"}, "layerInstances": []}"#, "an LDtk level"),
+        (
+            r#"{"uniqueIdentifer": "a", "neighbourLevels": [], "layers": ["Walls.png"]}"#,
+            "a simplified export from LDtk",
+        ),
+        (r#"{"ogmoVersion": "3.4.0", "layers": []}"#, "a file of the Ogmo editor"),
+        (r#"{"automappingRulesFile": "", "folders": ["."]}"#, "a Tiled project"),
+    ] {
+        assert_refused(
+            file,
+            "walls = []",
+            &format!("world.toml:3: expected a Tiled map in maps/house.tmx, found {what}"),
+        );
+    }
+    assert!(Studio::of("area.house.map = \"house.ldtk\"").mistake().contains("this is the name of an LDtk file"));
 }
 
 #[test]

@@ -141,6 +141,101 @@ fn an_object_inherits_from_its_template_and_that_from_its_tile() {
     }
 }
 
+/// A map of 4 by 3 whose second tileset is a file with tiles of 30 by 20, and templates that count those from 1.
+fn quarry(tileset: &str, list: &str, keys: &str) -> Outcome {
+    let map = tmx([4, 3], &[tileset, &objects("Objects", list)]);
+    let template = |object| format!(r#"<template><tileset firstgid="1" source="../rocks.tsx"/>{object}</template>"#);
+    Studio::new(&map, keys)
+        .with("maps/rocks.tsx", r#"<tileset name="rocks" tilewidth="30" tileheight="20"/>"#)
+        .with("maps/parts/rock.tx", &template(r#"<object gid="2"/>"#))
+        .with("maps/parts/pebble.tx", &template(r#"<object gid="1" width="10" height="10"/>"#))
+        .with(
+            "maps/parts/note.tx",
+            r#"<template><object name="a" width="20" height="10"><text>Widen</text></object></template>"#,
+        )
+        .with(
+            "maps/parts/note.tj",
+            r#"{"object": {"name": "a", "width": 20, "height": 10, "text": {"text": "Widen"}}}"#,
+        )
+        .load()
+}
+
+const ROCKS: &str = r#"<tileset firstgid="101" source="./rocks.tsx"/>"#;
+
+#[test]
+fn an_instance_of_a_template_is_known_by_the_templates_tile() {
+    let list =
+        r#"<object id="1" template="parts/rock.tx" y="20"/><object id="2" template="parts/pebble.tx" x="30" y="30"/>"#;
+    for tileset in [ROCKS, r#"<tileset firstgid="101" name="rocks" tilewidth="30" tileheight="20"/>"#] {
+        let only = |tile| quarry(tileset, list, &format!("walls = {{ layer = \"Objects\", only = {tile} }}")).picture();
+        assert_eq!(["\"rocks:1\"", "101", "1"].map(only), ["###. ###. ....", ".... .... ...#", ".... .... ...."]);
+        let keys = "walls = []\nthings = \"Objects\"\nlegend = { \"rocks:0\" = \"key\", 102 = \"bed\" }";
+        assert_eq!(quarry(tileset, list, keys).contents(), ["house-bed: bed [1, 1]", "house-key: key [3, 2]"]);
+    }
+}
+
+#[test]
+fn an_instance_of_a_text_is_a_note_unless_it_has_a_shape_of_its_own() {
+    let areas = |list| quarry(ROCKS, list, "walls = []\nareas = \"Objects\"").picture();
+    assert_eq!(areas(r#"<object template="parts/note.tx"/><object template="parts/note.tj"/>"#), ".... .... ....");
+    assert_eq!(areas(r#"<object template="parts/note.tx"><ellipse/></object>"#), "aa.. .... ....");
+}
+
+#[test]
+fn an_instance_has_its_templates_size_unless_it_has_a_whole_one() {
+    let with = |size| {
+        quarry(ROCKS, &format!(r#"<object template="parts/pebble.tx" y="10" {size}/>"#), "walls = \"Objects\"")
+            .picture()
+    };
+    let sizes = [r#"width="20" height="10""#, r#"width="20""#, r#"width="0" height="0""#];
+    assert_eq!(sizes.map(with), ["##.. .... ....", "#... .... ....", "#... .... ...."]);
+}
+
+#[test]
+fn a_tile_object_with_no_size_has_its_tiles() {
+    let images = r#"<tileset firstgid="101" name="images" tilewidth="40" tileheight="30">
+        <tile id="0"><image source="a.png" width="20" height="30"/></tile>
+        <tile id="1" x="10" y="0" width="10" height="20"><image source="b.png" width="40" height="30"/></tile></tileset>"#;
+    for (tileset, object, wanted) in [
+        (ROCKS, r#"gid="101""#, ".... ###. ###."),
+        (ROCKS, r#"gid="101" width="10""#, ".... #... #..."),
+        (images, r#"gid="101""#, "##.. ##.. ##.."),
+        (images, r#"gid="102""#, ".... #... #..."),
+    ] {
+        assert_eq!(quarry(tileset, &format!("<object y=\"30\" {object}/>"), "walls = \"Objects\"").picture(), wanted);
+    }
+    let json = r#"{"width": 3, "height": 1, "tilewidth": 10, "tileheight": 10, "tilesets": [{"firstgid": 1,
+        "tilewidth": 30, "tileheight": 10, "tiles": [{"id": 0, "image": "a.png", "imagewidth": 20, "imageheight": 10}]}],
+        "layers": [{"type": "objectgroup", "name": "Objects", "objects": [{"gid": 1, "y": 10, "width": 0, "height": 0}]}]}"#;
+    assert_eq!(Studio::new(json, "walls = \"Objects\"").load().picture(), "##.");
+}
+
+#[test]
+fn a_list_inside_a_class_reads_alike_from_json_and_xml() {
+    let xml = r#"<object id="1" name="Key"><properties><property name="shop" type="class" propertytype="Shop"><properties>
+        <property name="none" type="list"/>
+        <property name="stock" type="list">
+          <item type="int" value="3"/><item value="7"/><item type="list"><item type="bool" value="true"/></item>
+          <item type="class" propertytype="Lot"><properties>
+            <property name="sizes" type="list"><item type="float" value="1.5"/></property></properties></item>
+        </property></properties></property></properties></object>"#;
+    let typed = r#"[{"type": "int", "value": 3}, {"type": "string", "value": "7"},
+        {"type": "list", "value": [{"type": "bool", "value": true}]},
+        {"type": "class", "propertytype": "Lot", "value": {"sizes": [{"type": "float", "value": 1.5}]}}]"#;
+    let json = |stock| {
+        format!(
+            r#"{{"width": 1, "height": 1, "tilewidth": 10, "tileheight": 10, "layers": [{{"type": "objectgroup",
+            "name": "Objects", "objects": [{{"id": 1, "name": "Key", "properties": [
+            {{"name": "shop", "type": "class", "propertytype": "Shop", "value": {{"none": [], "stock": {stock}}}}}]}}]}}]}}"#
+        )
+    };
+    for map in [tmx([1, 1], &[&objects("Objects", xml)]), json(typed), json(r#"[3, "7", [true], {"sizes": [1.5]}]"#)] {
+        let world = Studio::new(&map, "walls = []\nthings = \"Objects\"").load();
+        let wanted = r#"{"shop":{"none":[],"stock":[3,"7",[true],{"sizes":[1.5]}]}}"#;
+        assert_eq!(world.declaration("key").host.as_deref(), Some(wanted), "{map}");
+    }
+}
+
 #[test]
 fn one_layer_can_hold_walls_areas_things_and_marks() {
     let list = r#"<object id="1" type="Fixture" width="10" height="10"/>

@@ -54,6 +54,38 @@ fn a_legend_may_come_from_a_spreadsheet() {
 }
 
 #[test]
+fn a_column_of_notes_is_known_by_its_heading() {
+    let wanted = street(LEGEND, "").load().contents();
+    let rows = ["6,,Ann's house A", "7,,Bo's house B", "8,Ann's house A,kitchen", "9,Bo's house B,kitchen"];
+    let noted = |note: &str| rows.map(|row| format!("{row},{note}\n")).concat();
+    for legend in [
+        format!("tile,place,word,to do\n{}5,,,not drawn yet", noted("sweep")),
+        format!("Rooms, by tile\n# ID,House,Room name,Notes\n{}", noted("\"small, and dark\"")),
+        format!("tile,house,part,comment\n{}", noted("sweep").replacen("sweep", "", 1)),
+        format!("tile,remarks,house,room\n{}", rows.map(|row| row.replacen(',', ",sweep,", 1)).join("\n")),
+        LEGEND.replace('\n', ",# sweep\n"),
+    ] {
+        assert_eq!(street(&legend, "").load().contents(), wanted, "{legend}");
+    }
+}
+
+#[test]
+fn a_column_that_may_be_notes_is_refused() {
+    let doubt = "`dark` may be this tile's word, or a column of notes on `den` (put headings above the rows";
+    for (legend, line) in [
+        ("6,den,dark\n7,hall,cold", 1),
+        ("7,hall\n6,den,dark", 2),
+        ("tile,Raum,Bemerkung\n6,den,dark\n7,hall,cold", 2),
+        ("6,Town,den,dark\n7,Town,hall,cold", 1),
+    ] {
+        let mistake = street(legend, "").mistake();
+        assert!(mistake.starts_with(&format!("legend.csv:{line}: {doubt}")), "{mistake}");
+    }
+    let mistake = street(&format!("{LEGEND}\n2,bed,left half\n3,bed,right half"), "").mistake();
+    assert!(mistake.starts_with("legend.csv:5: `left half` may be this tile's word, or a column of notes on `bed`"));
+}
+
+#[test]
 fn an_irregular_area_has_only_its_own_tiles() {
     let thing = |at| format!("[thing.cat]\nkind = \"person\"\nin = \"anns_house_a\"\n{at}");
     assert!(street(LEGEND, &thing("")).load().contents().contains(&"cat: person [1, 1]".into()));

@@ -108,6 +108,17 @@ impl Outcome {
         (0..height).map(|y| (0..width).map(|x| sign([x, y])).collect()).collect::<Vec<String>>().join(" ")
     }
 
+    /// The same map's fences: `|` on the left of a tile, `-` on its top, and `+` on both.
+    pub fn fences(&self) -> String {
+        let house = self.find("house");
+        let layout = self.0.blueprint.atlas.layout(house.home());
+        let grid = &layout.floor_at(layout.middle(house.local() as u32)).grid;
+        let sides = |tile| grid.fences().filter(|fence| fence.tile == tile).map(|fence| 1 + fence.axis).sum::<usize>();
+        let [width, height] = grid.size();
+        let row = |y| (0..width).map(|x| ['.', '|', '-', '+'][sides([x, y])]).collect();
+        (0..height).map(row).collect::<Vec<String>>().join(" ")
+    }
+
     /// `NAME in PARENT` for each area in another, and `NAME: KIND [x, y]` or `NAME: KIND in HOLDER` for each thing.
     pub fn contents(&self) -> Vec<String> {
         let (atlas, rules) = (&self.0.blueprint.atlas, &self.0.blueprint.rules);
