@@ -86,7 +86,7 @@ impl Chunk<'_> {
 
 pub struct Reader<'a> {
     rest: &'a [u8],
-    format: u32,
+    pub format: u32,
     position: u64,
 }
 

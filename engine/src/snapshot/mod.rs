@@ -61,6 +61,7 @@ impl Content {
 
 /// A snapshot that has passed its checksums, and awaits its world. Its shards are decoded as they are restored.
 pub struct Snapshot<'a> {
+    format: u32,
     header: Header,
     content: Content,
     glossary: Glossary,
@@ -78,8 +79,9 @@ impl<'a> Snapshot<'a> {
         let count = gazetteer.settlements.len();
         let shards = (0..count).map(|shard| reader.chunk().map_err(|how| damaged_shard(shard, count, how)));
         let shards = shards.collect::<Result<_, _>>()?;
+        let format = reader.format;
         reader.close()?;
-        Ok(Self { header, content, glossary, gazetteer, shards })
+        Ok(Self { format, header, content, glossary, gazetteer, shards })
     }
 
     pub fn content(&self) -> &Content {

@@ -40,10 +40,14 @@ impl Snapshot<'_> {
         if !(0..=Duration::MAX.0).contains(&self.header.time) {
             return Err(SnapshotError::Damaged("its time is out of range".into()));
         }
-        if content.hash() == self.header.content_hash {
-            Ok((self.resume(&world, pool)?, Report::default()))
-        } else {
-            self.migrate(&world, content)
+        if content.hash() != self.header.content_hash {
+            return self.migrate(&world, content);
+        }
+        let has_tiled_files = content.files.iter().any(|(name, _)| !name.ends_with(".toml"));
+        match self.resume(&world, pool) {
+            // Format 1 was written on Tiled maps as they were then misread. To such a save, the true map is a patch.
+            Err(_) if self.format == 1 && has_tiled_files => self.migrate(&world, content),
+            resumed => Ok((resumed?, Report::default())),
         }
     }
 
