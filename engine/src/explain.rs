@@ -129,7 +129,7 @@ impl Engine {
 
     /// A traveller answers as it would on arriving now.
     fn ask<T>(&self, actor: ThingId, question: impl FnOnce(&Actor, &View, &Things) -> T) -> Option<T> {
-        let (run, now, work) = (self.shards.run(), self.now, &mut Workspace::default());
+        let (run, now, work) = (self.run(), self.now, &mut Workspace::default());
         let mut shard = self.shards[self.settlement_of(actor).index()].clone();
         shard.catch_up(run, now, work);
         shard.unfold(run, now, |_, thing, _| thing == actor, &mut work.aftermath);

@@ -9,10 +9,11 @@ use loci_rules::{
 
 use crate::design::{Declaration, Design, Native, Origin, Ref, Seed};
 use crate::directory::{Directory, Listing, Standing};
-use crate::layout::{Layout, Local};
+use crate::layout::{Layout, Local, Position};
 use crate::roads::Road;
+use crate::spawned::{Label, SpawnedNames};
 
-/// A spawned thing is called this and a number, within its settlement.
+/// A spawned thing is called this and a number, within an area.
 pub const SPAWNED: &str = "spawned";
 
 /// A largest part of the world that is joined by tiles or by short paths.
@@ -35,9 +36,9 @@ struct Block {
     rank: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Atlas {
-    settlements: Vec<Settlement>,
+    settlements: Arc<[Settlement]>,
     declarations: Vec<Declaration>,
     directory: Directory,
     /// In the declared order.
@@ -46,6 +47,8 @@ pub struct Atlas {
     size: u32,
     children_elsewhere: BTreeMap<ThingId, Vec<ThingId>>,
     settlements_by_kind: BTreeMap<KindId, usize>,
+    /// Empty, but in the copy of a run whose settlements a patch has redrawn.
+    pub spawned_names: SpawnedNames,
 }
 
 impl Atlas {
@@ -72,7 +75,17 @@ impl Atlas {
             size += design.natives.len() as u32;
         }
         blocks.sort_unstable_by_key(|block| block.declared);
-        Self { settlements, declarations, directory, blocks, size, children_elsewhere, settlements_by_kind }
+        let (settlements, spawned_names) = (settlements.into(), SpawnedNames::default());
+        Self {
+            settlements,
+            declarations,
+            directory,
+            blocks,
+            size,
+            children_elsewhere,
+            settlements_by_kind,
+            spawned_names,
+        }
     }
 
     pub fn settlements(&self) -> &[Settlement] {
@@ -171,7 +184,8 @@ impl Atlas {
     pub fn name(&self, thing: ThingId) -> String {
         match thing.some() {
             Some(thing) if self.is_spawned(thing) => {
-                format!("{}/{SPAWNED}-{}", self.settlement_name(thing.home()), self.serial(thing) + 1)
+                let (area, number) = self.label(thing);
+                format!("{}/{SPAWNED}-{number}", self.name(area))
             }
             Some(thing) => self.directory.name(self.declared(thing)),
             None => "none".into(),
@@ -187,8 +201,9 @@ impl Atlas {
             |name| self.directory.find(self.own_listing(), 0, name).map(|declared| self.declared_at(declared));
         declared(name).or_else(|| {
             let (area, last) = name.rsplit_once('/')?;
-            let serial = last.strip_prefix(SPAWNED)?.strip_prefix('-')?.parse::<u32>().ok()?.checked_sub(1)?;
-            self.spawned(declared(area)?.home(), serial as usize).filter(|&thing| self.name(thing) == name)
+            let number = last.strip_prefix(SPAWNED)?.strip_prefix('-')?.parse().ok()?;
+            let (home, serial) = self.spawned_names.bearer((declared(area)?, number))?;
+            self.spawned(home, serial).filter(|&thing| self.name(thing) == name)
         })
     }
 
@@ -210,8 +225,8 @@ impl Atlas {
         thing.local() >= self.design(thing.home()).natives.len()
     }
 
-    fn serial(&self, spawned: ThingId) -> usize {
-        spawned.local() - self.design(spawned.home()).natives.len()
+    fn label(&self, spawned: ThingId) -> Label {
+        self.spawned_names.label(spawned.home(), spawned.local() - self.design(spawned.home()).natives.len())
     }
 
     /// See [`Directory::search`].
@@ -266,7 +281,7 @@ impl Atlas {
     /// Each name in a rule, with the declaration of what it stands for in each scope.
     pub fn meanings(&self) -> BTreeSet<(NameId, u32)> {
         let (mut named, mut imports) = (BTreeSet::new(), BTreeMap::new());
-        for (home, settlement) in (0..).map(SettlementId).zip(&self.settlements) {
+        for (home, settlement) in (0..).map(SettlementId).zip(self.settlements()) {
             let mut enter = |(name, &meaning): (NameId, &Ref)| {
                 named.extend(self.resolve(home, meaning).some().map(|it| (name, self.declaration_of(it))))
             };
@@ -293,7 +308,22 @@ impl Atlas {
     /// A thing's dice in the run with this seed.
     #[inline]
     pub fn dice(&self, thing: ThingId, seed: u64) -> Dice {
-        self.settlement(thing.home()).standing.dice(thing.local()).with(seed)
+        let own = self.settlement(thing.home()).standing.dice(thing.local());
+        own.unwrap_or_else(|| self.dice_of_spawned(thing)).with(seed)
+    }
+
+    #[cold]
+    fn dice_of_spawned(&self, thing: ThingId) -> Dice {
+        let (area, number) = self.label(thing);
+        let of_area = self.settlement(area.home()).standing.dice(area.local()).unwrap_or(Dice(0));
+        of_area.with(u64::from(number.wrapping_sub(1)))
+    }
+
+    /// Dice for a spot that do not depend on how its settlement is numbered.
+    pub fn dice_at(&self, at: Location, seed: u64) -> Dice {
+        let Position { area, tile } = self.layout(at.settlement).position(at.spot);
+        let dice = self.dice(ThingId::new(at.settlement, area as usize), seed);
+        tile.into_iter().flatten().fold(dice, |dice, along| dice.with(along.into()))
     }
 
     #[inline]
@@ -349,6 +379,14 @@ impl Atlas {
     /// A settlement's areas that have children in other settlements, each with those.
     fn parents_of_others(&self, home: SettlementId) -> impl Iterator<Item = (&ThingId, &Vec<ThingId>)> {
         self.children_elsewhere.range(ThingId::new(home, 0)..ThingId::new(SettlementId(home.0 + 1), 0))
+    }
+
+    /// Whether any name or ref leads to another settlement as the world begins.
+    pub fn refers_abroad(&self) -> bool {
+        self.designs().into_iter().map(|(home, _)| self.design(home)).any(|design| {
+            let refs = design.seeds.iter().flat_map(|seed| &seed.refs).map(|(_, to)| to);
+            design.scopes.iter().flatten().chain(refs).any(|to| matches!(to, Ref::Import(_)))
+        })
     }
 
     /// The areas that have a part in another settlement than their own.

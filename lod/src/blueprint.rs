@@ -1,16 +1,18 @@
 //! The blueprint: a world's rulebook and atlas together, and the questions that need both.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use loci_rules::{Bindings, Condition, Fact, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, ThingId};
 
 use crate::bake::Dormancy;
 use crate::publicity::Publicity;
 use crate::rename::Rename;
+use crate::spawned::SpawnedNames;
 use crate::{Atlas, Passage, Tension};
 
 /// A world that has been loaded and checked.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Blueprint {
     pub name: String,
     pub rules: Rulebook,
@@ -28,6 +30,15 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
+    /// The same world for one run, whose spawned things have these names.
+    pub fn with_names(self: &Arc<Self>, names: SpawnedNames) -> Arc<Self> {
+        let mut world = self.clone();
+        if !names.is_empty() {
+            Arc::make_mut(&mut world).atlas.spawned_names = names;
+        }
+        world
+    }
+
     /// Whether an actor may take a passage. A gate that has been removed, carried off or turned into something else is
     /// in nobody's way.
     pub fn is_open(&self, facts: &impl Facts, actor: ThingId, settlement: SettlementId, passage: Passage) -> bool {

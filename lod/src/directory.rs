@@ -63,12 +63,10 @@ impl Standing {
         self.instance.map_or(0, |(base, _)| base) + self.register.offsets[local]
     }
 
-    /// What is spawned is numbered on from the natives.
+    /// `None` for what has been spawned.
     #[inline]
-    pub(crate) fn dice(&self, local: usize) -> Dice {
-        let (all, own) =
-            (&self.register.dice, |dice: Dice| self.instance.map_or(dice, |(_, outer)| outer.with(dice.0)));
-        all.get(local).map_or_else(|| own(all[0]).with((local - all.len()) as u64), |&dice| own(dice))
+    pub(crate) fn dice(&self, local: usize) -> Option<Dice> {
+        self.register.dice.get(local).map(|&dice| self.instance.map_or(dice, |(_, outer)| outer.with(dice.0)))
     }
 }
 

@@ -19,6 +19,7 @@ pub mod publicity;
 pub mod rename;
 pub mod roads;
 pub mod routes;
+pub mod spawned;
 pub mod tile_map;
 
 pub use atlas::{Atlas, Settlement};

@@ -55,7 +55,9 @@ impl Publicity {
         survey.removals(atlas);
         let Survey { mut found, reaches_abroad, .. } = survey;
         if reaches_abroad || found.shares_state || found.tells_removals {
-            let longest = atlas.shortest_road().unwrap_or(min_crossing).min(NEWS_PERIOD_MAX);
+            // With no road to go by, settlements that have to do with each other count as being as near as can be.
+            let as_neighbours = || (found.shares_state || atlas.refers_abroad()).then_some(min_crossing);
+            let longest = atlas.shortest_road().or_else(as_neighbours).unwrap_or(NEWS_PERIOD_MAX).min(NEWS_PERIOD_MAX);
             // Plots meet on whole seconds.
             let spare = if longest > Duration::SECOND { longest.0 % Duration::SECOND.0 } else { 0 };
             found.period = Some(Duration(longest.0 - spare));

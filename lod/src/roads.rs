@@ -84,6 +84,15 @@ impl Atlas {
         }
     }
 
+    /// For each settlement from which roads lead to one, the least time on those roads. The nearest come first.
+    pub fn approaches_to(&self, to: SettlementId) -> Vec<(SettlementId, Duration)> {
+        let mut inward = vec![Vec::new(); self.settlements().len()];
+        for (from, settlement) in (0..).map(SettlementId).zip(self.settlements()) {
+            settlement.roads.iter().for_each(|road| inward[road.to.settlement.index()].push((road.takes, from)));
+        }
+        spread(to, |id| inward[id.index()].iter().copied()).collect()
+    }
+
     /// Up to `count` other settlements that began with one of `kinds`, nearest by road first.
     pub fn nearest_with(&self, from: SettlementId, kinds: &[KindId], count: usize) -> Vec<SettlementId> {
         let has = |id| kinds.iter().any(|&kind| !self.settlement(id).design.of_kind(kind).is_empty());
@@ -100,17 +109,20 @@ impl Atlas {
         count: usize,
         wanted: impl Fn(SettlementId) -> bool,
     ) -> Vec<SettlementId> {
-        let mut found = Vec::new();
-        let mut open = BinaryHeap::from([Reverse((Duration::ZERO, from))]);
-        let mut visited = BTreeSet::new();
-        while let Some(Reverse((time, id))) = open.pop().filter(|_| found.len() < count) {
-            if visited.insert(id) {
-                found.extend((id != from && wanted(id)).then_some(id));
-                open.extend(
-                    self.settlement(id).roads.iter().map(|road| Reverse((time + road.takes, road.to.settlement))),
-                );
-            }
-        }
-        found
+        let roads = |id| self.settlement(id).roads.iter().map(|road| (road.takes, road.to.settlement));
+        spread(from, roads).map(|(id, _)| id).filter(|&id| id != from && wanted(id)).take(count).collect()
     }
+}
+
+/// The settlements that some roads lead to from a first, with the time that it takes, nearest first.
+fn spread<R: Iterator<Item = (Duration, SettlementId)>>(
+    first: SettlementId,
+    roads: impl Fn(SettlementId) -> R,
+) -> impl Iterator<Item = (SettlementId, Duration)> {
+    let (mut open, mut visited) = (BinaryHeap::from([Reverse((Duration::ZERO, first))]), BTreeSet::new());
+    std::iter::from_fn(move || {
+        let Reverse((time, id)) = std::iter::from_fn(|| open.pop()).find(|&Reverse((_, id))| visited.insert(id))?;
+        open.extend(roads(id).map(|(takes, next)| Reverse((time + takes, next))));
+        Some((id, time))
+    })
 }

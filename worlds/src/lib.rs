@@ -21,6 +21,7 @@ mod inheritance;
 mod interactions;
 mod kinds;
 mod lint;
+mod lint_borders;
 mod lint_cycles;
 mod lookup;
 mod membrane;
@@ -166,6 +167,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
         Blueprint { name, rules, atlas, tension, dormancy, publicity, renames, fingerprint, least_sight, host };
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
     lint::warn(&blueprint, document, &declared, report);
+    lint_borders::warn(&blueprint, document, report);
     lint_cycles::warn(&blueprint.rules, document, report);
     plots::lint::warn(&blueprint, document, report);
     Some(blueprint)

@@ -1,16 +1,17 @@
 //! Finding who is to play a transition's parts: all of them or none. Nothing here changes the world.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 
-use loci_rules::plot::{Part, PartIndex, Plot, Transition};
-use loci_rules::{Candidates, Dice, Duration, Facts, Geography, KindId, Location, SettlementId, ThingId};
+use loci_rules::plot::{Line, Part, PartIndex, Plot, Transition};
+use loci_rules::{
+    Candidates, Condition, Dice, Duration, Expr, Facts, Geography, KindId, Location, SettlementId, ThingId,
+};
 
 use super::view::{Cast, View};
 use super::{Casting, Cue, Member};
 use crate::Engine;
 
-/// How many settlements are searched for one part.
-const SETTLEMENTS_SEARCHED_MAX: usize = 32;
 /// What a journey is allowed beyond a tenth more than its length, for doors and for cleaning up.
 const SETTING_OUT: Duration = Duration(5 * Duration::MINUTE.0);
 
@@ -139,52 +140,75 @@ impl<'a> Audition<'a> {
 
     /// What keeps a thing from playing a part.
     fn objection(&self, part: PartIndex, thing: ThingId) -> Option<String> {
-        let (engine, filter) = (self.view.engine, self.plot.parts[part].filter.as_ref());
-        let unmet = || filter.filter(|filter| !self.view.holds(filter, Cast::of(&self.parts).trying(part, thing)));
+        let engine = self.view.engine;
         Some(match engine.state(thing) {
             None if !engine.is_folded(thing) => "has been removed".into(),
             Some(state) if engine.world.atlas.is_actor(thing) && !engine.is_actor(thing) => {
                 format!("has become a {}", engine.world.rules.kind(state.kind).name)
             }
             _ if self.taken.contains(&thing) => "plays another part".into(),
-            _ if engine.actor(thing).is_some_and(|actor| actor.is_suspended()) => "is held by the host".into(),
-            _ => format!("does not meet `{}`", unmet()?.rule.text),
+            _ if self.is_held(thing) => "is held by the host".into(),
+            _ => format!("does not meet `{}`", self.unmet_filter(part, thing)?.rule.text),
         })
     }
 
-    /// Settlement by settlement until there are enough, and in each the most suitable first. The dice decide among equals.
+    fn is_held(&self, thing: ThingId) -> bool {
+        let engine = self.view.engine;
+        !engine.shards.is_hollow(thing.home()) && engine.actor(thing).is_some_and(|actor| actor.is_suspended())
+    }
+
+    fn unmet_filter(&self, part: PartIndex, thing: ThingId) -> Option<&Line<Condition>> {
+        let filter = self.plot.parts[part].filter.as_ref();
+        filter.filter(|filter| !self.view.holds(filter, Cast::of(&self.parts).trying(part, thing)))
+    }
+
+    /// The most suitable first, wherever they are. Among equals the dice decide, after nearness to a scene if the part
+    /// has no `in`.
     fn search(&self, part: PartIndex, kind: KindId, dice: Dice) -> Result<Vec<ThingId>, String> {
         let (view, rule, cast) = (&self.view, &self.plot.parts[part], Cast::of(&self.parts));
-        let (world, site) = (&*view.engine.world, self.site());
+        let (world, scene) = (&*view.engine.world, self.transition.scene.as_ref().zip(self.site()));
         let nowhere = || format!("the `in` of `{}` comes to `none`", rule.name);
         let area = rule.area.as_ref().map(|area| view.area(area, cast).ok_or_else(nowhere)).transpose()?;
-        let is_in_reach = |thing| {
-            let scene = self.transition.scene.as_ref().zip(site).filter(|_| view.is_actor(thing));
-            scene.is_none_or(|(scene, site)| {
-                Journey::of(view, thing, site).is_some_and(|way| way.allowed <= scene.within)
+        let approaches = LazyCell::new(|| scene.map(|(_, site)| world.atlas.approaches_to(site.home())));
+        let road_times = LazyCell::new(|| approaches.iter().flatten().copied().collect::<BTreeMap<_, _>>());
+        // The roads alone rule out most of a large world, with no route to work out.
+        let is_in_reach = |thing, settlement| {
+            scene.filter(|_| view.is_actor(thing)).is_none_or(|(scene, site)| {
+                (settlement == site.home() || road_times.get(&settlement).is_some_and(|&time| time <= scene.within))
+                    && Journey::of(view, thing, site).is_some_and(|way| way.allowed <= scene.within)
             })
         };
+        let alike = |settlements: BTreeSet<_>| settlements.into_iter().map(|id| (id, Duration::ZERO)).collect();
+        let settlements: Vec<(SettlementId, Duration)> = match area {
+            Some(area) => alike(world.atlas.roots_within(area).into_iter().map(ThingId::home).collect()),
+            None if scene.is_some() => approaches.clone().unwrap_or_default(),
+            None => alike((0..world.atlas.settlements().len()).map(SettlementId::at).collect()),
+        };
         let (kinds, mut chosen, mut too_far) = (&world.rules.kind(kind).family, Vec::new(), 0);
-        for settlement in self.settlements(kinds, area, site) {
+        // Where all are equally suitable, those further off need not be looked at until the nearer have run out.
+        for rivals in settlements.chunk_by(|a, b| rule.suitability.is_some() || a.1 == b.1) {
             let mut ranked = Vec::new();
-            for thing in view.engine.shards[settlement.index()].present.things.of_kinds(world, kinds) {
-                let suitability = rule
-                    .suitability
-                    .as_ref()
-                    .map_or(1.0, |line| line.rule.value(view, &cast.trying(part, thing).bindings(line)[0]));
-                let fits = suitability > 0.0
-                    && area.is_none_or(|area| view.has(area, thing))
-                    && !world.rules.kind(view.kind_of(thing)).player
-                    && self.objection(part, thing).is_none();
-                ranked.extend(fits.then(|| (suitability, world.atlas.dice(thing, dice.0).0, thing)));
+            for &(settlement, distance) in rivals {
+                for thing in view.present_in(settlement, kinds) {
+                    let value = |line: &Line<Expr>| line.rule.value(view, &cast.trying(part, thing).bindings(line)[0]);
+                    let suitability = rule.suitability.as_ref().map_or(1.0, value);
+                    let fits = suitability > 0.0
+                        && area.is_none_or(|area| view.has(area, thing))
+                        && !world.rules.kind(view.kind_of(thing)).player
+                        && self.unmet_filter(part, thing).is_none();
+                    ranked.extend(
+                        fits.then(|| (suitability, (distance, world.atlas.dice(thing, dice.0).0), thing, settlement)),
+                    );
+                }
             }
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-            let in_reach = ranked.into_iter().map(|(.., thing)| thing).filter(|&thing| {
-                let is_in_reach = is_in_reach(thing);
-                too_far += usize::from(!is_in_reach);
-                is_in_reach
+            let in_reach = ranked.into_iter().filter(|&(.., thing, settlement)| {
+                let is_free = !self.taken.contains(&thing) && !self.is_held(thing);
+                let is_in_reach = is_free && is_in_reach(thing, settlement);
+                too_far += usize::from(is_free && !is_in_reach);
+                is_in_reach && self.objection(part, thing).is_none()
             });
-            chosen.extend(in_reach.take(rule.most - chosen.len()));
+            chosen.extend(in_reach.map(|(.., thing, _)| thing).take(rule.most - chosen.len()));
             if chosen.len() == rule.most {
                 break;
             }
@@ -194,24 +218,5 @@ impl<'a> Audition<'a> {
         }
         let far = if too_far > 0 { format!("; {too_far} more could not be there in time") } else { String::new() };
         Err(format!("`{}` needs {}, and {} could be found{far}", rule.name, rule.least, chosen.len()))
-    }
-
-    /// Those of an area, or else those nearest to the scene, or else the world's first.
-    fn settlements(&self, kinds: &[KindId], area: Option<ThingId>, site: Option<ThingId>) -> Vec<SettlementId> {
-        let atlas = &self.view.engine.world.atlas;
-        let began_with = |&id: &SettlementId| kinds.iter().any(|&kind| !atlas.design(id).of_kind(kind).is_empty());
-        let mut all: Vec<SettlementId> = match (area, site) {
-            (Some(area), _) => atlas.roots_within(area).into_iter().map(ThingId::home).collect(),
-            (None, Some(site)) => {
-                [vec![site.home()], atlas.nearest_with(site.home(), kinds, SETTLEMENTS_SEARCHED_MAX - 1)].concat()
-            }
-            (None, None) => (0..atlas.settlements().len()).map(SettlementId::at).collect(),
-        };
-        let mut seen = BTreeSet::new();
-        if all.len() > SETTLEMENTS_SEARCHED_MAX {
-            all = all.into_iter().filter(began_with).take(SETTLEMENTS_SEARCHED_MAX).collect();
-        }
-        all.retain(|&id| seen.insert(id));
-        all
     }
 }

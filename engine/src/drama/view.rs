@@ -14,6 +14,8 @@ use smallvec::{SmallVec, smallvec};
 use super::Casting;
 use crate::Engine;
 use crate::dormancy::is_kept_up;
+use crate::engine::hollow::Hollow;
+use crate::shard::Shard;
 
 pub struct View<'a> {
     pub engine: &'a Engine,
@@ -60,8 +62,23 @@ impl<'a> View<'a> {
         if atlas.is_area(thing) { Some(thing) } else { self.location(thing).map(|at| atlas.area_at(at)) }
     }
 
-    fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
+    /// The shard of a thing, if it is hollow. Ranking a whole land must not fill every one of those.
+    fn hollow_of(&self, thing: ThingId) -> Option<(&'a Shard, &'a Hollow)> {
+        let berth = &self.engine.shards.berths[thing.home().index()];
+        berth.hollow().filter(|_| !self.engine.world.atlas.is_spawned(thing)).map(|hollow| {
+            self.depend_on(thing.home());
+            (berth.shell(), hollow)
+        })
+    }
+
+    pub fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
         self.depend_on(settlement);
+        if self.engine.shards.is_hollow(settlement) {
+            let locals = kinds.iter().flat_map(|&kind| self.engine.world.atlas.design(settlement).of_kind(kind));
+            let mut things: Things = locals.map(|&local| ThingId::new(settlement, local as usize)).collect();
+            things.sort_unstable();
+            return things;
+        }
         self.engine.shards[settlement.index()].present.things.counted(&self.engine.world, kinds)
     }
 }
@@ -112,6 +129,16 @@ impl Facts for View<'_> {
 
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         let (engine, rules) = (self.about(thing), self.rules());
+        if let Some((shell, hollow)) = self.hollow_of(thing) {
+            let atlas = &engine.world.atlas;
+            let Some(spec) = rules.kind(atlas.kind_of(thing)).prop(prop) else { return Reading::MISSING };
+            let is_still = match hollow.is_folded(shell, thing) {
+                true => atlas.is_actor(thing),
+                false => shell.slumber.is_some() && is_kept_up(rules, spec),
+            };
+            let drift = if is_still { &Drift::STILL } else { &spec.drift };
+            return Reading { value: atlas.first_value(thing, spec, engine.seed), since: Time(0), drift };
+        }
         let reading = engine.prop(thing, prop);
         if !reading.drift.moves() {
             return reading;
@@ -122,10 +149,14 @@ impl Facts for View<'_> {
     }
 
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.about(thing).stock(thing, good)
+        let Some((_, hollow)) = self.hollow_of(thing) else { return self.about(thing).stock(thing, good) };
+        Some(hollow.stock(thing, good).unwrap_or_else(|| self.engine.world.atlas.first_stock(thing, good)))
     }
 
     fn place(&self, thing: ThingId) -> Place {
+        if self.hollow_of(thing).is_some() {
+            return self.engine.world.atlas.first_place(thing);
+        }
         match self.about(thing).place(thing) {
             Place::At(_) if self.engine.traveller_with(thing).is_some() => Place::Unknown,
             place => place,
@@ -137,11 +168,14 @@ impl Facts for View<'_> {
     }
 
     fn kind_of(&self, thing: ThingId) -> KindId {
-        self.about(thing).kind_of(thing)
+        self.hollow_of(thing).map_or_else(|| self.about(thing).kind_of(thing), |_| self.geography().kind_of(thing))
     }
 
     fn is_actor(&self, thing: ThingId) -> bool {
-        self.about(thing).is_actor(thing)
+        let engine = self.about(thing);
+        // One that is folded has no mind for now.
+        let is_as_declared = self.hollow_of(thing).is_some() || engine.is_folded(thing);
+        if is_as_declared { self.geography().is_actor(thing) } else { engine.is_actor(thing) }
     }
 
     /// With several settlements, the loader lets a set range only over what something has.

@@ -12,7 +12,7 @@ mod letters;
 mod reading;
 mod rounds;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use loci_lod::Blueprint;
@@ -32,6 +32,8 @@ pub struct News {
     /// The settlements that may have news, and whether each is among them. Any that has none does no harm.
     stirred: Vec<SettlementId>,
     is_stirred: Vec<bool>,
+    /// Those that were not hollow at some round. Only they and the stirred can be waiting for news.
+    lived_in: BTreeSet<SettlementId>,
     /// For each settlement, the natives of which anything is published. Empty if that goes for nothing anywhere.
     public_natives: Vec<Arc<[Local]>>,
     /// Whether goods are published, and whether any prop is that stands still in a dormant settlement.
@@ -57,6 +59,7 @@ impl News {
             public_natives: public_natives.collect(),
             is_stirred: homes.clone().map(|_| true).collect(),
             stirred: homes.collect(),
+            lived_in: BTreeSet::new(),
             has_goods: sides.iter().any(|side| matches!(side, Side::Key(Key::Stock(_)))),
             has_stills,
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use loci_lod::Blueprint;
 use loci_lod::publicity::Side;
 use loci_rules::state::Changed;
-use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, SettlementId, ThingId, Time};
+use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, SettlementId, ThingId, Time, ValueType};
 
 use super::bulletin::surroundings;
 use super::{Letter, Notice};
@@ -64,6 +64,7 @@ impl Engine {
         for id in std::mem::take(&mut self.news.stirred) {
             if let Some(is_stirred) = self.news.is_stirred.get_mut(id.index()) {
                 *is_stirred = false;
+                self.news.lived_in.extend(Some(id).filter(|&id| !self.shards.is_hollow(id)));
                 self.publish_settlement(id, &mut changed);
             }
             if self.shards.shell(id).present.things.outgoing.is_some() {
@@ -97,7 +98,11 @@ impl Engine {
                 let spec = self.world.rules.kind(state.kind).prop(prop)?;
                 letter.outcome(&self.world, state, self.drifted_until(owner, spec))
             });
-            if let Some(value) = value {
+            let is_dangling = |value| {
+                let is_ref = self.world.rules.prop(prop).value_type == ValueType::Thing;
+                is_ref && ThingId::from_value(value).some().is_some_and(|thing| self.place(thing) == Place::Gone)
+            };
+            if let Some(value) = value.map(|value| if is_dangling(value) { ThingId::NONE.to_value() } else { value }) {
                 self.apply_to(owner, &[Change::Set { owner, prop, value }], true, None);
             }
         }
@@ -212,7 +217,11 @@ impl Engine {
         changed.dedup();
         let shared: Vec<Fact> = changed.iter().copied().filter(|fact| is_shared(fact.thing())).collect();
         let concerns_norms = world.publicity.concerns_norms && !changed.is_empty();
-        for id in (0..self.shards.len()).map(SettlementId::at).take_while(|_| concerns_norms || !shared.is_empty()) {
+        if !concerns_norms && shared.is_empty() {
+            return;
+        }
+        let unseen = self.news.stirred.iter().filter(|&&id| !self.shards.is_hollow(id));
+        for id in self.news.lived_in.iter().chain(unseen).copied().collect::<BTreeSet<_>>() {
             let shard = self.shards.shell(id);
             let by_norms = shard.specialists.watches.iter().take_while(|_| concerns_norms).map(|&(fact, _)| fact);
             let by_goals =

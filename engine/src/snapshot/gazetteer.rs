@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use loci_lod::Atlas;
+use loci_lod::spawned::SpawnedNames;
 use loci_rules::{Geography, SettlementId, ThingId};
 
 use super::SnapshotError;
 use super::records::*;
 use super::restore::Restored;
-use super::save::{Scribe, stocks};
+use super::save::{Scribe, id, stocks};
 
 /// The same for two settlements only if their natives are declared and named alike.
 fn likeness(atlas: &Atlas, home: SettlementId) -> (usize, usize) {
@@ -27,7 +28,8 @@ impl Scribe<'_> {
                 designs.push(natives.map(|local| self.native(ThingId::new(home, local), &prefix)).collect());
                 designs.len() as u32 - 1
             });
-            SettlementRecord { design, prefix, spawned: self.engine.shards.spawned(home) as u32 }
+            let labels = atlas.spawned_names.kept_in(home).iter().map(|&(area, number)| (id(area), number)).collect();
+            SettlementRecord { design, prefix, spawned: self.engine.shards.spawned(home) as u32, labels }
         };
         let settlements = (0..atlas.settlements().len()).map(SettlementId::at).map(settlement).collect();
         Gazetteer { designs, settlements }
@@ -86,11 +88,26 @@ impl Gazetteer {
         natives.map(|natives| &natives[..]).ok_or_else(|| SnapshotError::Damaged("a settlement has no design".into()))
     }
 
+    /// `home` gives the settlement for a saved shard, and `area` the area for a saved one.
+    pub fn spawned_names(
+        &self,
+        home: impl Fn(usize) -> SettlementId,
+        area: impl Fn(Id) -> Option<ThingId>,
+    ) -> Restored<SpawnedNames> {
+        let named = self.settlements.iter().enumerate().filter(|(_, saved)| !saved.labels.is_empty());
+        let kept = named.map(|(shard, saved)| {
+            let labels = saved.labels.iter().map(|&(id, number)| Some((area(id)?, number)));
+            Some((home(shard), labels.collect::<Option<_>>()?))
+        });
+        let kept = kept.collect::<Option<_>>().ok_or(SnapshotError::Damaged("a spawned thing has no name".into()))?;
+        Ok(SpawnedNames::new(kept))
+    }
+
     /// Finds each saved shard in the snapshot's own world. No more than `spawned_max` things can have been spawned.
     pub fn homes(&self, atlas: &Atlas, mut spawned_max: usize) -> Restored<Vec<Home>> {
         let foreign = || SnapshotError::Damaged("its settlements are not its world's".into());
         let (mut is_taken, mut tables) = (vec![false; atlas.settlements().len()], HashMap::<_, Arc<[u32]>>::new());
-        let home = |saved @ &SettlementRecord { design, ref prefix, spawned }: &SettlementRecord| {
+        let home = |saved @ &SettlementRecord { design, ref prefix, spawned, .. }: &SettlementRecord| {
             let find = |native: &NativeRecord| {
                 let name = format!("{prefix}{}", native.name);
                 atlas.find(&name).ok_or_else(|| SnapshotError::Damaged(format!("its world has no `{name}`")))

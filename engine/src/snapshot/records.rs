@@ -104,7 +104,14 @@ records! {
     pub struct Gazetteer { pub designs: Vec<Vec<NativeRecord>>, pub settlements: Vec<SettlementRecord> }
 
     /// The names of its natives are its prefix, followed by the names in its design.
-    pub struct SettlementRecord { pub design: u32, pub prefix: String, pub spawned: u32 }
+    pub struct SettlementRecord {
+        pub design: u32,
+        pub prefix: String,
+        pub spawned: u32,
+        /// The area that each of its first spawned things is named after, and its number, if a patch made that needed.
+        #[serde(deserialize_with = "since_2")]
+        pub labels: Vec<(Id, u32)>,
+    }
 
     /// An area or thing as its world declares it, by which a patch can be told from play.
     pub struct NativeRecord {

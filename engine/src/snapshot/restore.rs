@@ -52,7 +52,10 @@ impl Snapshot<'_> {
     }
 
     fn resume(&self, world: &Arc<Blueprint>, pool: Option<&ThreadPool>) -> Restored<Engine> {
-        let (translator, mut shards) = (Translator::own(self, world)?, Shards::none(world.clone(), self.header.seed));
+        let translator = Translator::own(self, world)?;
+        let names = self.gazetteer.spawned_names(|shard| translator.homes[shard].id, |id| translator.area(id))?;
+        let world = &world.with_names(names);
+        let (translator, mut shards) = (translator.in_world(world), Shards::none(world.clone(), self.header.seed));
         let mut saved_as = vec![0; self.shards.len()];
         translator.homes.iter().enumerate().for_each(|(saved, home)| saved_as[home.id.index()] = saved);
         let berths = for_each_shard(saved_as.len(), pool, |index| {
@@ -81,6 +84,8 @@ impl Snapshot<'_> {
     fn migrate(&self, world: &Arc<Blueprint>, content: &Content) -> Restored<(Engine, Report)> {
         let (snapshot, mut report) = (Unabridged::of(self)?, Report::default());
         let translator = Translator::patched(&snapshot, world)?;
+        let world = &world.with_names(translator.counterparts.spawned_names.clone());
+        let translator = translator.in_world(world);
         let (records, mut shards) =
             (regroup(&snapshot, &translator, &mut report), Shards::none(world.clone(), self.header.seed));
         let berth = |(record, home)| translator.berth(&record, SettlementId(home), Vec::new());

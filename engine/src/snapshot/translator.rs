@@ -103,6 +103,11 @@ impl<'a> Translator<'a> {
         Ok(translator)
     }
 
+    /// For a copy of its world that differs only in the names of spawned things.
+    pub fn in_world(self, world: &'a Blueprint) -> Self {
+        Self { world, ..self }
+    }
+
     /// One that knows of no things yet.
     fn of_rules(header: &Header, glossary: &'a Glossary, world: &'a Blueprint, patched: bool) -> Self {
         let (rules, renames) = (&world.rules, Renames::new(glossary, world));

@@ -121,7 +121,7 @@ impl Planner<'_> {
                 let origin = if let Place::At(origin) = self.atlas.first_place(view.actor) { origin } else { from };
                 !self.atlas.length(origin, lookout).unwrap_or(length)
             }
-            Strategy::Random => self.atlas.dice(view.actor, view.seed).with(lookout.spot.0.into()).0,
+            Strategy::Random => self.atlas.dice_at(lookout, self.atlas.dice(view.actor, view.seed).0).0,
         })
     }
 

@@ -211,7 +211,7 @@ impl<'a> Painter<'a> {
     }
 
     fn add_figure(&mut self, id: ThingId, state: &'a State, point: Point, at: Option<Location>) {
-        let (engine, rules, atlas) = (self.engine, &self.chart.world.rules, &self.chart.world.atlas);
+        let (engine, rules, atlas) = (self.engine, &self.chart.world.rules, &self.engine.world().atlas);
         let (is_actor, shows_load) = (engine.actor(id).is_some(), self.window.scale >= LOADS_SCALE);
         let figures = if is_actor { &mut self.scene.actors } else { &mut self.scene.things };
         if !self.reach.has(point) || figures.len() >= FIGURES_MAX {

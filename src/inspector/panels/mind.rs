@@ -13,7 +13,7 @@ const BELIEFS_SHOWN: usize = 150;
 const NEAR_ENOUGH: f64 = 0.005;
 
 pub fn describe(simulation: &Simulation, chart: &Chart, actor: ThingId) -> Option<Value> {
-    let (engine, world) = (simulation.engine(), &simulation.world().blueprint);
+    let (engine, world) = (simulation.engine(), simulation.engine().world());
     let (mind, why) = (engine.mind(actor)?, Explanation::new(engine, actor)?);
     let rung = |rung: Rung| {
         json!({

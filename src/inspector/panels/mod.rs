@@ -56,7 +56,7 @@ pub fn world(simulation: &Simulation, chart: &Chart, authoring: &Authoring, edit
 }
 
 fn entry(simulation: &Simulation, thing: ThingId) -> Value {
-    let (engine, atlas) = (simulation.engine(), &simulation.world().blueprint.atlas);
+    let (engine, atlas) = (simulation.engine(), &simulation.engine().world().atlas);
     // An area's kind never changes, and asking the engine would fill in a dormant settlement.
     let (sort, kind) = match atlas.is_area(thing) {
         true => ("area", atlas.kind_of(thing)),
@@ -69,7 +69,7 @@ fn entry(simulation: &Simulation, thing: ThingId) -> Value {
 
 /// Each word must be somewhere in the full name. Those whose own name is most like a word come first.
 pub fn search(simulation: &Simulation, text: &str) -> Value {
-    let (engine, world, lower) = (simulation.engine(), &simulation.world().blueprint, text.to_lowercase());
+    let (engine, world, lower) = (simulation.engine(), simulation.engine().world(), text.to_lowercase());
     let words: Vec<&str> = lower.split(['/', ' ']).filter(|word| !word.is_empty()).collect();
     let is_match = |&thing: &ThingId| {
         let kind = engine.state(thing).map_or("", |state| &world.rules.kind(state.kind).name);
@@ -133,7 +133,7 @@ fn plots(simulation: &Simulation) -> Value {
 }
 
 fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
-    let (engine, world) = (simulation.engine(), &simulation.world().blueprint);
+    let (engine, world) = (simulation.engine(), simulation.engine().world());
     let (rules, state, roles) = (&world.rules, engine.state(thing)?, engine.roles(thing));
     let kind = rules.kind(state.kind);
     let specs =

@@ -15,7 +15,7 @@ const BLOCKAGES_SHOWN: usize = 500;
 const SETTLEMENTS_LISTED_MAX: usize = 8;
 
 pub fn describe(simulation: &Simulation, extent: &Extent) -> Value {
-    let (engine, world) = (simulation.engine(), &simulation.world().blueprint);
+    let (engine, world) = (simulation.engine(), simulation.engine().world());
     let is_listed = extent.parts.len() <= SETTLEMENTS_LISTED_MAX;
     let mut posts: Vec<_> =
         extent.parts.iter().filter(|_| is_listed).flat_map(|&part| posts_of(extent, part)).collect();

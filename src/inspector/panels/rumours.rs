@@ -27,7 +27,7 @@ fn key(tale: &Tale) -> String {
 
 /// The latest tales, and the spread of the one that is asked for, or else of the first.
 pub fn describe(simulation: &Simulation, chart: &Chart, extent: &Extent, asked: Option<&str>) -> Value {
-    let (engine, world) = (simulation.engine(), &simulation.world().blueprint);
+    let (engine, world) = (simulation.engine(), simulation.engine().world());
     let mut tales = BTreeMap::<_, (&Tale, usize)>::new();
     for &part in &extent.parts {
         for (_, rumour) in engine.rumours_in(part.settlement).filter(|&(knower, _)| extent.has(part, knower)) {
@@ -46,7 +46,7 @@ pub fn describe(simulation: &Simulation, chart: &Chart, extent: &Extent, asked: 
 
 /// All who know a tale, anywhere, in the order in which they learned of it.
 fn spread(simulation: &Simulation, chart: &Chart, tale: &Tale) -> Value {
-    let (engine, atlas) = (simulation.engine(), &simulation.world().blueprint.atlas);
+    let (engine, atlas) = (simulation.engine(), &simulation.engine().world().atlas);
     let everywhere = (0..atlas.settlements().len()).flat_map(|id| engine.rumours_in(SettlementId::at(id)));
     let mut knowers: Vec<(ThingId, &Rumour)> = everywhere.filter(|(_, rumour)| *rumour.tale == *tale).collect();
     knowers.sort_by_key(|&(knower, rumour)| (rumour.heard, rumour.hops, knower));

@@ -69,7 +69,7 @@ impl Sample {
     }
 
     fn read_place(&mut self, simulation: &mut Simulation, place: Option<ThingId>) {
-        let world = simulation.world().blueprint.clone();
+        let world = simulation.engine().world().clone();
         let extent = Extent::of(simulation.engine(), place);
         let mut flows = vec![[0_u64; 2]; world.rules.goods.len()];
         let mut add_flow = |good: usize, amounts: [u64; 2]| {

@@ -25,7 +25,7 @@ pub fn tree(simulation: &Simulation, open: &[Branch]) -> Vec<Value> {
 
 impl Walk<'_> {
     fn go_into(&mut self, area: Option<ThingId>, depth: usize) {
-        let (engine, atlas) = (self.simulation.engine(), &self.simulation.world().blueprint.atlas);
+        let (engine, atlas) = (self.simulation.engine(), &self.simulation.engine().world().atlas);
         let name = area.map(|area| atlas.name(area));
         let Some(branch) = self.open.iter().find(|branch| branch.name == name) else { return };
         let actors = area.map(|area| [engine.on_the_ground(area)[0], &engine.riders(area)].concat());

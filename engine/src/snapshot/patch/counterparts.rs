@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loci_lod::Atlas;
 use loci_lod::rename::without_number;
+use loci_lod::spawned::{Label, SpawnedNames};
 use loci_rules::{Geography, Place, SettlementId, ThingId};
 
 use super::ground::Ground;
@@ -25,6 +26,7 @@ pub struct Counterparts {
     pub homes: Vec<Option<SettlementId>>,
     /// How many things have been spawned in each of the world's settlements.
     pub spawned: Vec<u32>,
+    pub spawned_names: SpawnedNames,
     pub ground: Ground,
 }
 
@@ -57,6 +59,7 @@ impl Counterparts {
         found.survey(snapshot, &seekers, atlas);
         found.follow_marks(&seekers, atlas);
         found.settle(snapshot, atlas)?;
+        found.name_the_spawned(snapshot, atlas);
         Ok(found)
     }
 
@@ -183,6 +186,30 @@ impl Counterparts {
             }
         }
         Ok(())
+    }
+
+    /// Each keeps its name, unless the area that it is named after is gone.
+    fn name_the_spawned(&mut self, snapshot: &Unabridged, atlas: &Atlas) {
+        let mut labels: BTreeMap<ThingId, Option<Label>> = BTreeMap::new();
+        for (shard, things) in (0..).zip(&self.things) {
+            for (native, thing) in (0..).zip(things).skip(snapshot.shards[shard as usize].0.len()) {
+                let label = snapshot
+                    .label(Id { shard, native })
+                    .and_then(|(area, number)| Some((self.of(area).filter(|&area| atlas.is_area(area))?, number)));
+                labels.extend(thing.map(|thing| (thing, label)));
+            }
+        }
+        let (mut kept, mut highest) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<ThingId, u32>::new());
+        for &(area, number) in labels.values().flatten() {
+            highest.entry(area).and_modify(|most| *most = number.max(*most)).or_insert(number);
+        }
+        for (thing, label) in labels {
+            kept.entry(thing.home()).or_default().push(label.unwrap_or_else(|| {
+                let area = ThingId::new(thing.home(), 0);
+                (area, *highest.entry(area).and_modify(|most| *most = most.saturating_add(1)).or_insert(1))
+            }));
+        }
+        self.spawned_names = SpawnedNames::new(kept);
     }
 }
 

@@ -214,10 +214,9 @@ fn lost(snapshot: &Unabridged, good: usize) -> String {
 }
 
 pub fn name_of(snapshot: &Unabridged, id: Id) -> String {
-    let natives = snapshot.shards.get(id.shard as usize).map_or(&[][..], |(natives, _)| natives);
-    match (natives.get(id.native as usize), natives.first()) {
-        (Some(native), _) => native.name.clone(),
-        (None, Some(area)) => format!("{}/{SPAWNED}-{}", area.name, id.native as usize - natives.len() + 1),
-        (None, None) => String::new(),
-    }
+    let spawned = || {
+        let (area, number) = snapshot.label(id)?;
+        Some(format!("{}/{SPAWNED}-{number}", snapshot.native(area)?.name))
+    };
+    snapshot.native(id).map(|native| native.name.clone()).or_else(spawned).unwrap_or_default()
 }

@@ -1,18 +1,22 @@
 //! A snapshot with all written out that it leaves to its own world, which a patched world cannot be asked for.
 
+use loci_lod::spawned::SpawnedNames;
 use loci_rules::state::Drift;
-use loci_rules::{Reading, Time};
+use loci_rules::{NATIVES_MAX, Reading, SettlementId, ThingId, Time};
 
 use crate::dormancy::Slumber;
 use crate::snapshot::Snapshot;
 use crate::snapshot::records::*;
 use crate::snapshot::restore::Restored;
+use crate::snapshot::save::id;
 
 pub struct Unabridged<'a> {
     pub header: &'a Header,
     pub glossary: &'a Glossary,
     /// Each shard, after its natives as they were declared.
     pub shards: Vec<(Vec<NativeRecord>, ShardRecord)>,
+    /// In the snapshot's own numbering.
+    spawned_names: SpawnedNames,
 }
 
 impl<'a> Unabridged<'a> {
@@ -33,7 +37,12 @@ impl<'a> Unabridged<'a> {
             add_the_unchanged(&mut record, shard, &natives);
             shards.push((natives, record));
         }
-        let mut whole = Self { header, glossary, shards };
+        let as_saved = |Id { shard, native }| {
+            let is_sound = (shard as usize) < shards.len() && (native as usize) < NATIVES_MAX;
+            is_sound.then(|| ThingId::new(SettlementId(shard), native as usize))
+        };
+        let spawned_names = gazetteer.spawned_names(SettlementId::at, as_saved)?;
+        let mut whole = Self { header, glossary, shards, spawned_names };
         for shard in 0..whole.shards.len() {
             let mut record = std::mem::take(&mut whole.shards[shard].1);
             let parties = record.inbox.iter_mut().map(|traveller| &mut traveller.party).chain([&mut record.present]);
@@ -65,6 +74,13 @@ impl<'a> Unabridged<'a> {
 
     pub fn native(&self, id: Id) -> Option<&NativeRecord> {
         self.shards.get(id.shard as usize)?.0.get(id.native as usize)
+    }
+
+    /// The area that a spawned thing is named after, and its number.
+    pub fn label(&self, spawned: Id) -> Option<(Id, u32)> {
+        let serial = (spawned.native as usize).checked_sub(self.shards.get(spawned.shard as usize)?.0.len())?;
+        let (area, number) = self.spawned_names.label(SettlementId(spawned.shard), serial);
+        Some((id(area), number))
     }
 
     pub fn natives(&self) -> impl Iterator<Item = (Id, &NativeRecord)> {
