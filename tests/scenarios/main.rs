@@ -11,6 +11,7 @@ mod audit;
 mod bakes;
 mod beliefs;
 mod bodies;
+mod borders;
 mod casts;
 mod claims;
 mod clean_up;
