@@ -210,9 +210,10 @@ impl Effect {
 
 /// What the heir has no room for, and what others have claimed, stays where it is.
 fn bequeath(facts: &impl Facts, from: ThingId, to: ThingId, changes: &mut Changes) {
-    if to.is_none() || to == from {
+    // An heir who is abroad must not keep anybody from dying.
+    if to.is_none() || to == from || facts.afar(to).is_some() {
         return;
-    } else if facts.afar(from).or_else(|| facts.afar(to)).is_some() {
+    } else if facts.afar(from).is_some() {
         // It is refused, like anything else that would cross a border.
         return changes.push(Change::Bequeath { from, to });
     } else if facts.location(to).is_none() || facts.has(from, to) {

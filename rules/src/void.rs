@@ -53,7 +53,8 @@ impl Expr {
                     Void::NothingRecalled(things[0], notable, part as u8)
                 }
                 Self::Nearest(set) => Void::NoneNearest(set.kind),
-                Self::Constant(value) if value.is_infinite() => Void::TooLarge,
+                // The loader has worked it out.
+                Self::Constant(value) if !value.is_finite() => Void::DivisionByZero,
                 _ => Void::Nobody,
             })
         };

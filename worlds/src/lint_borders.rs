@@ -93,6 +93,7 @@ impl Surveyor<'_> {
         effects.find_map(|effect| {
             let ends = match effect {
                 Effect::Goods { from, to, .. } => from.iter().chain(to).collect(),
+                Effect::Bequeath { from, .. } => [from].into_iter().collect(),
                 Effect::Set { .. } | Effect::Emit { .. } => return None,
                 _ => effect.expressions(),
             };

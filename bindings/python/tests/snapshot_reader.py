@@ -106,8 +106,14 @@ class Snapshot:
 
     def name(self, shard: int, native: int) -> str:
         natives, prefix = self.natives(shard), self.gazetteer["settlements"][shard]["prefix"]
-        past = native - len(natives) + 1
-        return f"{self.name(shard, 0)}/spawned-{past}" if past > 0 else prefix + natives[native]["name"]
+        if native < len(natives):
+            return prefix + natives[native]["name"]
+        settlements, outermost = self.gazetteer["settlements"], {"shard": shard, "native": 0}
+        kept, serial = settlements[shard].get("labels", []), native - len(natives)
+        taken = [number for it in settlements for area, number in it.get("labels", []) if area == outermost]
+        later = outermost, max(taken, default=0) + serial - len(kept) + 1
+        area, number = kept[serial] if serial < len(kept) else later
+        return f"{self.name(**area)}/spawned-{number}"
 
     def played(self) -> list[dict]:
         return [shard for case, shard in self.shards if case == "Played"]

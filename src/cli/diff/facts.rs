@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 /// The tables in which what is not listed is 0.
-const COUNTS: [&str; 3] = ["goods", "folded", "opinions"];
+const COUNTS: [&str; 4] = ["emitted", "goods", "folded", "opinions"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,6 +32,7 @@ pub fn of_world(simulation: &Simulation) -> Facts {
     let run = json!({
         "actors": summary.actors,
         "decisions": summary.decisions,
+        "emitted": summary.emitted,
         "detail": format!("{:?}", simulation.detail()).to_lowercase(),
         "observers": simulation.observers(),
         "pins": simulation.pins(),

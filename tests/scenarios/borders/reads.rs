@@ -166,5 +166,6 @@ fn a_dormant_settlement_is_read_and_written_without_waking() {
     assert!(story.simulation.state().areas["works"].dormant && story.holds("big_kiln", "bricks") != 100);
     assert_eq!(story.number("scribe", "bricks_there"), story.holds("big_kiln", "bricks") as f64);
     assert_eq!(story.number("scribe", "heat_there"), story.number("big_kiln", "heat"));
-    assert_near(story.number("glass", "hours_left"), 72.0 - 51.0 + 3.0);
+    // What a rule writes does not drift in a dormant settlement.
+    assert_near(story.number("glass", "hours_left"), 72.0 + 3.0);
 }

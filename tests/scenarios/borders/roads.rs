@@ -54,7 +54,7 @@ fn a_vehicle_that_is_removed_does_not_arrive_and_its_passengers_come_no_sooner()
 #[test]
 fn nor_do_they_under_a_patch() {
     let mut story = Story::of(coach());
-    story.until("30m").apply("remove bus").go_on_in(coach().set("area.moor={}"));
+    story.until("30m").apply("remove bus").until("31m").go_on_in(coach().set("area.moor={}"));
     assert_eq!(arrivals(story.until("1h2m")), ["pia at 61", "rob at 61"]);
 }
 

@@ -114,7 +114,7 @@ fn goods_and_things_do_not_cross_by_an_effect() {
         ("make 1 coins in treasury", [treasury, "this is in the settlement east"]),
         ("move actor to west", [ann, "west is in the settlement west"]),
         ("remove treasury", [treasury, "this is in the settlement east"]),
-        ("bequeath actor to treasury", [ann, treasury]),
+        ("bequeath treasury to actor", [treasury, ann]),
     ] {
         let source = || march(&[], &[effect, "target.noted = 1"], "");
         let warned = warnings(&load(source()));

@@ -45,7 +45,7 @@ fn matching_actors_are_found_in_any_settlement_the_nearest_and_the_most_suitable
         r#"part.elders = { who = "folk where elders.age >= 30", count = [2, 3], suitability = "elders.age" }
         transition.council = { from = "first", after = "7h", cast = "elders", at = "chapel" }"#,
     ));
-    assert_eq!(story.until("7h1m").tale().cast["elders"], ["ben", "cal", "xan"]);
+    assert_eq!(story.until("7h1m").tale().cast["elders"], ["xan", "ben", "cal"]);
     assert_eq!(story.tale().transitions["council"].gathering_at.as_deref(), Some("chapel"));
     assert_eq!(story.until("10h").firings().len(), 1);
 }

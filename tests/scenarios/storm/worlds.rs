@@ -14,13 +14,14 @@ const BASE: [(&str, &str); 2] = [
     ("world.toml", include_str!("templates/world.toml.in")),
     ("prefabs/village.toml", include_str!("templates/village.toml.in")),
 ];
-const OPTIONAL: [(&str, &str); 6] = [
+const OPTIONAL: [(&str, &str); 7] = [
     ("crafts.toml", include_str!("templates/crafts.toml.in")),
     ("inn.toml", include_str!("templates/inn.toml.in")),
     ("jobs.toml", include_str!("templates/jobs.toml.in")),
     ("journeys.toml", include_str!("templates/journeys.toml.in")),
     ("news.toml", include_str!("templates/news.toml.in")),
     ("plots.toml", include_str!("templates/plots.toml.in")),
+    ("borders.toml", include_str!("templates/borders.toml.in")),
 ];
 const DOORS: [u8; 4] = *b"ABCD";
 /// One choice in so many is made afresh for each edition.
