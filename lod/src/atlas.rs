@@ -150,7 +150,7 @@ impl Atlas {
     }
 
     /// The first settlement of each design, and how many have it.
-    fn designs(&self) -> Vec<(SettlementId, usize)> {
+    pub fn designs(&self) -> Vec<(SettlementId, usize)> {
         let mut designs = BTreeMap::new();
         for (index, settlement) in self.settlements.iter().enumerate() {
             designs.entry(Arc::as_ptr(&settlement.design)).or_insert((SettlementId::at(index), 0)).1 += 1;

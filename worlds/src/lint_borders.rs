@@ -1,5 +1,7 @@
 //! Warnings of effects that would move goods or things across a border, where the world's start can tell.
 
+use std::collections::BTreeSet;
+
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
 use loci_rules::{
@@ -19,8 +21,12 @@ pub fn warn(world @ Blueprint { rules, atlas, .. }: &Blueprint, document: &Docum
         Effect::Set { prop, .. } => Some(prop),
         _ => None,
     });
-    let firsts = atlas.first_instances().into_iter().map(|(_, thing)| thing).collect();
-    let surveyor = Surveyor { world, written: written.collect(), firsts };
+    let firsts = atlas.designs().into_iter().flat_map(|(home, _)| {
+        let mut seen = BTreeSet::new();
+        let natives = (0..atlas.design(home).natives.len()).map(move |local| ThingId::new(home, local));
+        natives.filter(move |&thing| seen.insert(atlas.declaration_of(thing)))
+    });
+    let surveyor = Surveyor { world, written: written.collect(), firsts: firsts.collect() };
     let say = |span: Span, name: &str, obstacle: Obstacle| {
         let cause = obstacle.describe(rules, &|thing| atlas.name(thing));
         report.warn(span, format!("`{name}` reaches into another settlement: {cause}"), Some(HELP.into()));
@@ -41,8 +47,8 @@ pub fn warn(world @ Blueprint { rules, atlas, .. }: &Blueprint, document: &Docum
 struct Surveyor<'a> {
     world: &'a Blueprint,
     /// The props that some rule sets.
-    written: Vec<PropId>,
-    /// The first instance of each declaration.
+    written: BTreeSet<PropId>,
+    /// The first instance of each declaration in each design of settlement.
     firsts: Vec<ThingId>,
 }
 
@@ -60,6 +66,10 @@ impl Surveyor<'_> {
     fn in_interaction(&self, id: InteractionId) -> Option<Obstacle> {
         let Blueprint { rules, atlas, .. } = self.world;
         let rule = rules.interaction(id);
+        let additions = rule.targets.iter().flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default());
+        let effects = rule.then.iter().chain(&rule.on_fumble).chain(additions.flat_map(|addition| &addition.then));
+        effects.flat_map(ends_of).find(|end| !matches!(end, Expr::Participant(_)))?;
+        let elsewhere: Vec<_> = self.first_of(&rule.targets).take(1).collect();
         let target_of = |step| match step {
             &Step::Do { interaction, ref target, .. } if interaction == id => Some(target),
             _ => None,
@@ -78,7 +88,7 @@ impl Surveyor<'_> {
             let given: Option<Vec<_>> = uses.iter().map(given).collect();
             let near = || Some(self.near(actor, &rule.targets).collect()).filter(|near: &Vec<_>| !near.is_empty());
             let targets = given.filter(|given| !given.is_empty()).or_else(near);
-            let targets = targets.unwrap_or_else(|| self.first_of(&rule.targets).collect());
+            let targets = targets.unwrap_or_else(|| elsewhere.clone());
             targets.into_iter().filter(|&target| !may_travel_first || self.stays(target)).find_map(|target| {
                 let additions = rules.kind(atlas.kind_of(target)).suffering(id)?;
                 let effects = rule.then.iter().chain(&rule.on_fumble).chain(additions.iter().flat_map(|it| &it.then));
@@ -91,13 +101,7 @@ impl Surveyor<'_> {
     fn in_effects<'e>(&self, mut effects: impl Iterator<Item = &'e Effect>, with: Bindings) -> Option<Obstacle> {
         let focus = with[Slot::FOCUS];
         effects.find_map(|effect| {
-            let ends = match effect {
-                Effect::Goods { from, to, .. } => from.iter().chain(to).collect(),
-                Effect::Bequeath { from, .. } => [from].into_iter().collect(),
-                Effect::Set { .. } | Effect::Emit { .. } => return None,
-                _ => effect.expressions(),
-            };
-            let mut things = ends.into_iter().filter_map(|end| self.meaning(end, with));
+            let mut things = ends_of(effect).into_iter().filter_map(|end| self.meaning(end, with));
             let far = things.find(|&thing| thing.home() != focus.home() && self.stays(thing))?;
             Some(Obstacle::Apart([focus, far], [focus.home(), far.home()]))
         })
@@ -124,5 +128,15 @@ impl Surveyor<'_> {
             |&inner: &ThingId| if let Place::In(holder) = atlas.first_place(inner) { Some(holder) } else { None };
         atlas.settlement(thing.home()).roads.is_empty()
             || std::iter::successors(Some(thing), holder).all(|thing| !rules.kind(atlas.kind_of(thing)).moves)
+    }
+}
+
+/// What must be in the settlement for an effect to apply.
+fn ends_of(effect: &Effect) -> Vec<&Expr> {
+    match effect {
+        Effect::Goods { from, to, .. } => from.iter().chain(to).collect(),
+        Effect::Bequeath { from, .. } => vec![from],
+        Effect::Set { .. } | Effect::Emit { .. } => Vec::new(),
+        _ => effect.expressions().into_vec(),
     }
 }

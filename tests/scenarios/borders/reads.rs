@@ -169,3 +169,23 @@ fn a_dormant_settlement_is_read_and_written_without_waking() {
     // What a rule writes does not drift in a dormant settlement.
     assert_near(story.number("glass", "hours_left"), 72.0 + 3.0);
 }
+
+#[test]
+fn a_road_that_began_shut_is_found_open() {
+    let source = Source::text(BRIDGE)
+        .set("kind.bridge.props.standing=false")
+        .set("interaction.burn.then=['target.standing = true']");
+    at_both_levels(source, |story| assert_eq!(story.until("1d").number("shrine", "visits"), 1.0));
+}
+
+#[test]
+fn what_no_rule_reads_from_abroad_is_not_published() {
+    // A published prop is in the snapshot twice, the second time in its first chunk.
+    let header_length = |read: &str| {
+        let mut story = Story::of(march(&["target.noted = 9"], &[read], ""));
+        u32::from_le_bytes(story.until("2h5m").simulation.to_bytes()[16..20].try_into().unwrap())
+    };
+    let unread = header_length("target.said = 'hello'");
+    assert_eq!(header_length("actor.bounty = target.noted"), unread);
+    assert!(header_length("actor.bounty = keep_desk.noted") > unread);
+}

@@ -144,3 +144,23 @@ fn there_is_no_warning_where_the_deed_is_done_on_the_spot() {
     assert_eq!(warnings(&load(source.clone())), NOTHING);
     assert_eq!(Story::of(source.set("goal.act.during='02:00-09:00'")).until("4h").holds("treasury", "coins"), 6);
 }
+
+#[test]
+fn the_warning_covers_each_instance_and_a_role() {
+    let paying = ["move 1 coins from actor to treasury"];
+    let dealt = march(&[], &paying, "").set("thing.ann.count=2").set("thing.ann.in=['keep', 'east']");
+    assert!(warnings(&load(dealt))[0].contains("east_desk is in the settlement east"));
+    let role =
+        format!("[specialist.levy]\n[role.payer]\nof = 'levy'\nfor = 'person'\nrecruit = true\non_take = {paying:?}");
+    assert!(warnings(&load(march(&[], &[], &role).set("kind.desk.specialists=['levy']")))[0].contains("`payer`"));
+}
+
+#[test]
+fn the_manuals_march_pays_the_tax_that_the_game_sets() {
+    let page = include_str!("../../../docs/borders.md");
+    let world = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    at_both_levels(Source::text(world), |story| {
+        assert_eq!(story.until("1m").apply("march.tax = 10").until("10h1s").value("march.payers"), "2");
+        assert_eq!([story.holds("box-1", "coins"), story.holds("box-2", "coins")], [10, 10]);
+    });
+}
