@@ -187,7 +187,7 @@ impl Survey<'_> {
                 Effect::Set { owner, prop, .. } => needs.push((owner, Some(Side::Key(Key::Prop(*prop))))),
                 // These fail abroad, and say where the thing is.
                 Effect::Goods { from, to, .. } => needs.extend(from.iter().chain(to).map(|end| (end, None))),
-                Effect::Emit { .. } => {}
+                Effect::Emit { .. } | Effect::Talk { .. } => {}
                 _ => needs.extend(effect.expressions().into_iter().map(|thing| (thing, None))),
             }
         }

@@ -253,10 +253,11 @@ pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obsta
 fn check_border(facts: &impl Facts, change: &Change) -> Result<(), Obstacle> {
     let ends = match *change {
         Change::Goods { from, to, .. } | Change::Bequeath { from, to } | Change::Move { thing: from, to } => [from, to],
-        Change::Talk { one, other } => [one, other],
         Change::Remove { thing } | Change::Become { thing, .. } | Change::Goal { actor: thing, .. } => {
             [thing, ThingId::NONE]
         }
+        // Those who are apart merely have nothing to say.
+        Change::Talk { .. } => return Ok(()),
         Change::Set { .. } | Change::Add { .. } | Change::Emit(_) | Change::Emitted { .. } => return Ok(()),
     };
     let afar = |end: ThingId| facts.afar(end.some()?);

@@ -136,7 +136,7 @@ fn ends_of(effect: &Effect) -> Vec<&Expr> {
     match effect {
         Effect::Goods { from, to, .. } => from.iter().chain(to).collect(),
         Effect::Bequeath { from, .. } => vec![from],
-        Effect::Set { .. } | Effect::Emit { .. } => Vec::new(),
+        Effect::Set { .. } | Effect::Emit { .. } | Effect::Talk { .. } => Vec::new(),
         _ => effect.expressions().into_vec(),
     }
 }

@@ -164,3 +164,9 @@ fn the_manuals_march_pays_the_tax_that_the_game_sets() {
         assert_eq!([story.holds("box-1", "coins"), story.holds("box-2", "coins")], [10, 10]);
     });
 }
+
+#[test]
+fn talk_with_one_who_is_abroad_passes_nothing_and_stops_nothing() {
+    let mut story = Story::of(march(&["emit oath"], &["talk actor with king", "target.noted = 1"], "[notable.oath]"));
+    assert_eq!([story.until("4h").value("east_desk.noted"), story.value("ann.knows(oath)")], ["1", "false"]);
+}
