@@ -272,7 +272,7 @@ impl Board<'_> {
         if let Some(folded) = things.folded.get(&thing) {
             if has_notice || !folded.is_as_declared(world, thing) {
                 let state = folded.state(world, thing, self.seed);
-                self.post(thing, Notice::new(world, (thing, &state), |_| state.place, &[]));
+                self.post(thing, Notice::new(world, (thing, state), |_| state.place, &[]));
             }
         } else if (has_notice || is_another || sides.any(is_touched))
             && let Some(notice) = Notice::of(world, things, thing, is_on_a_road)
