@@ -42,6 +42,11 @@ impl Shard {
                 Affair::Word(word) => self.pass_word(run, now, word, aftermath),
                 Affair::Outbid(loser) => self.call_off(now, loser),
                 Affair::Unfolded(extra) => self.revive(run, now, extra),
+                Affair::Work { concerns, fact, undone } => {
+                    if let Some(actor) = self.present.actors.get_mut(concerns) {
+                        actor.mind.genius.goals.hear_of_work(&run.world.rules, fact, undone, None, now);
+                    }
+                }
                 Affair::Plea(friend) => self.brief_helpers(run, now, friend),
             }
         }

@@ -74,8 +74,10 @@ impl Truth<'_> {
     #[inline]
     pub fn reserved_for_good(&self, thing: ThingId, what: Reserve) -> u64 {
         let (claims, actor) = (self.claims, self.actor);
+        let is_scarce =
+            || !matches!(what, Reserve::Room(good) if !self.rules().kind(self.kind_of(thing)).is_limited(good));
         match claims.by_others(actor, thing, what) {
-            1.. if claims.bids.are_open(self.now) && claims.bids.may_contest(thing, actor) => {
+            1.. if claims.bids.are_open(self.now) && claims.bids.may_contest(thing, actor) && is_scarce() => {
                 claims.by(thing, what, |other| other != actor && !self.may_be_sooner(other, thing))
             }
             reserved => reserved,

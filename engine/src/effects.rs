@@ -63,6 +63,12 @@ pub enum Affair {
     Word(Word),
     /// This actor still wants help, and its helpers are to hear how things stand.
     Plea(ThingId),
+    /// An interaction has changed a fact that this actor's goals may rest on. See [`loci_genii::Genius::note_work`].
+    Work {
+        concerns: ThingId,
+        fact: Fact,
+        undone: Option<u8>,
+    },
     /// This actor's claims have gone to one who can be there sooner.
     Outbid(ThingId),
     /// An extra that was needed, and has no mind yet.
@@ -240,11 +246,19 @@ fn redirect_refs(
 }
 
 /// The changes of those effects that can apply here and now. The others are left out.
-pub fn resolve_what_can_be(facts: &impl Facts, effects: &[Effect], with: &Bindings, changes: &mut Changes) {
+pub fn resolve_what_can_be(
+    world: &Blueprint,
+    ledger: &Ledger,
+    facts: &impl Facts,
+    effects: &[Effect],
+    with: &Bindings,
+    changes: &mut Changes,
+) {
     changes.clear();
     for effect in effects {
         let before = changes.len();
-        if effect.resolve(facts, with, changes).and_then(|()| check_changes(facts, changes)).is_err() {
+        let checked = effect.resolve(facts, with, changes).and_then(|()| check_changes(facts, changes));
+        if checked.and_then(|()| ledger.check(changes, world.atlas.settlements().len())).is_err() {
             changes.truncate(before);
         }
     }

@@ -125,10 +125,10 @@ pub struct Tally {
 impl Tally {
     #[inline]
     pub fn add(&mut self, other: Self) {
-        self.done = self.done.wrapping_add(other.done);
-        self.failed = self.failed.wrapping_add(other.failed);
-        self.interrupted = self.interrupted.wrapping_add(other.interrupted);
-        self.rounds = self.rounds.wrapping_add(other.rounds);
+        self.done = self.done.saturating_add(other.done);
+        self.failed = self.failed.saturating_add(other.failed);
+        self.interrupted = self.interrupted.saturating_add(other.interrupted);
+        self.rounds = self.rounds.saturating_add(other.rounds);
     }
 }
 
@@ -233,7 +233,7 @@ impl Chronicle {
     ) {
         match happening {
             Happening::Asks(_) => {}
-            Happening::Decided => self.decisions = self.decisions.wrapping_add(1),
+            Happening::Decided => self.decisions = self.decisions.saturating_add(1),
             Happening::Learned(learned) => self.learn(time, actor, learned),
             Happening::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),
             Happening::Blocked { goal, why } => self.emit(time, || EventKind::Blocked { actor, goal, why }),

@@ -147,7 +147,16 @@ impl Engine {
             let cause = if is_player(thing) { "is a player, and has no goals" } else { "is not an actor" };
             return Err(format!("{} {cause}", self.world.atlas.name(thing)));
         }
-        resolved.and_then(|()| check_changes(self, &changes)).map_err(|obstacle| self.refusal(obstacle, effects))?;
+        let fits_the_ledger = |change: &Change| match *change {
+            Change::Goods { from, to, .. } if from.is_none() => {
+                self.shards.shell(self.settlement_of(to)).ledger.check(&changes, self.shards.len())
+            }
+            _ => Ok(()),
+        };
+        let checked = resolved.and_then(|()| check_changes(self, &changes));
+        checked
+            .and_then(|()| changes.iter().try_for_each(fits_the_ledger))
+            .map_err(|obstacle| self.refusal(obstacle, effects))?;
         Ok(changes)
     }
 

@@ -57,8 +57,8 @@ impl Meter {
                     for need in
                         Need::of(std::slice::from_ref(change)).into_iter().filter(|need| need.holder.home() == here)
                     {
-                        *self.carried.entry((actor.home(), need.holder, need.good)).or_default() +=
-                            need.given as i64 - need.taken as i64;
+                        let carried = self.carried.entry((actor.home(), need.holder, need.good)).or_default();
+                        *carried = carried.saturating_add(need.given as i64 - need.taken as i64);
                     }
                 }
                 _ => {}

@@ -1,6 +1,7 @@
 //! A dormant day: the flows of a bake, limited by the stocks that there are, and the goods that go by road.
 
 use loci_lod::bake::{Bake, Recipe, Store, baked_day};
+use loci_rules::expr::number;
 use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
 use loci_rules::{Dice, Duration, Fact, GoodId, Key, Reserve, SettlementId, ThingId, Time};
@@ -128,18 +129,23 @@ fn wanted_runs(bake: &Bake, baked: usize, spare: &[f64]) -> Figures<f64> {
 }
 
 /// One good in the course of a dormant day.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Stock {
     before: i64,
     now: i64,
     account: Account,
+    /// How much of it the ledger can still count as made.
+    ledger_room: u64,
 }
 
 /// Runs a flow as often as the stocks allow, at most `runs` times. Returns how often.
 #[inline]
 fn work(recipe: &Recipe, mut runs: i64, stocks: &mut [Stock], dice: impl Fn() -> Dice) -> i64 {
     for &(good, amount) in &recipe.uses {
-        runs = runs.min((stocks[good.index()].now as f64 / amount) as i64);
+        runs = runs.min(number::floor(stocks[good.index()].now as f64 / amount));
+    }
+    for &(good, amount) in &recipe.makes {
+        runs = runs.min((stocks[good.index()].ledger_room as f64 / amount) as i64);
     }
     if runs == 0 {
         return 0;
@@ -153,8 +159,9 @@ fn work(recipe: &Recipe, mut runs: i64, stocks: &mut [Stock], dice: impl Fn() ->
     }
     for &(good, amount) in &recipe.makes {
         let stock = &mut stocks[good.index()];
-        let made = times_runs(good, amount).min(STOCK_MAX as i64 - stock.now).max(0);
+        let made = times_runs(good, amount).min(STOCK_MAX as i64 - stock.now).clamp(0, stock.ledger_room as i64);
         stock.now += made;
+        stock.ledger_room -= made as u64;
         stock.account.made += made as u64;
     }
     runs
@@ -191,9 +198,12 @@ impl Shard {
         let (day, goods) = (today.0 / Duration::DAY.0, (0..bake.stores.len()).map(GoodId::at));
         let (baked, dice) =
             (baked_day(day as usize), world.atlas.dice(ThingId::new(self.id, 0), seed).with(day as u64));
-        let totals = goods.clone().map(|good| shelves.total(self, bake, good).min(i64::MAX as u64) as i64);
-        let mut stocks: Figures<_> =
-            totals.map(|total| Stock { before: total, now: total, ..Stock::default() }).collect();
+        let stock = |good| {
+            let total = shelves.total(self, bake, good).min(i64::MAX as u64) as i64;
+            let ledger_room = self.ledger.room(good, world.atlas.settlements().len());
+            Stock { before: total, now: total, account: Account::default(), ledger_room }
+        };
+        let mut stocks: Figures<_> = goods.clone().map(stock).collect();
         work_shifts(bake, baked, &mut stocks, dice);
         for (export, position) in bake.exports.iter().zip(0..) {
             let road = world.atlas.settlement(self.id).roads.get(export.road);
@@ -266,7 +276,7 @@ impl Shard {
 
     /// Adds what is here or on its way here to `held`, good by good.
     pub fn count_goods(&self, held: &mut [u64]) {
-        let mut add = |(good, amount): (GoodId, u64)| held[good.index()] = held[good.index()].wrapping_add(amount);
+        let mut add = |(good, amount): (GoodId, u64)| held[good.index()] = held[good.index()].saturating_add(amount);
         for things in self.parties().map(|party| &party.things) {
             things.entries().flat_map(|(_, thing)| thing.state.stocks()).for_each(&mut add);
             things.folded.values().flat_map(|folded| folded.stocks.iter().copied()).for_each(&mut add);

@@ -22,6 +22,10 @@ impl Mind {
                     .flat_map(|trouble| [&mut trouble.retry_at, &mut trouble.check_at, &mut trouble.counted_to]),
             )
             .chain(goals.setbacks.iter_mut().chain(passed).map(|setback| &mut setback.until))
+            .chain(goals.efforts.iter_mut().flat_map(|effort| {
+                let shuns = effort.shuns.iter_mut().map(|shun| &mut shun.until);
+                shuns.chain(&mut effort.circling_since).chain([&mut effort.upset_at])
+            }))
             .chain(self.memory.searched.iter_mut().map(|(_, time)| time))
             .for_each(|time| *time = *time + span);
         // A visitor's doings may have been noted during the span.

@@ -67,7 +67,8 @@ impl Turn<'_> {
         let Some(attempt) = self.attempt(position) else { return Ok(false) };
         let checked = attempt
             .check(&truth!(self, at), &mut self.work.changes)
-            .and_then(|()| self.check_reach(&attempt, here, false));
+            .and_then(|()| self.check_reach(&attempt, here, false))
+            .and_then(|()| self.ledger.check(&self.work.changes, self.world.atlas.settlements().len()));
         if let Err(obstacle) = checked {
             return Err(self.fail(&attempt, obstacle, at));
         }
@@ -137,6 +138,7 @@ impl Turn<'_> {
         if self.world.rules.interaction(interaction).stirs_goals {
             mind.genius.goals.review_by(self.now);
         }
+        self.note_work(&attempt, first_change, at);
         tidings.weigh |= self.actor.mind.temperament().is_particular();
         if let Some(failure) = fumbled {
             self.drop_plan();
@@ -153,7 +155,14 @@ impl Turn<'_> {
         *attempts = attempts.wrapping_add(1);
         let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("fumble").0).with((*attempts).into());
         (dice.fraction() < chance).then(|| {
-            effects::resolve_what_can_be(&truth, &rule.on_fumble, &attempt.with, &mut self.work.changes);
+            effects::resolve_what_can_be(
+                self.world,
+                self.ledger,
+                &truth,
+                &rule.on_fumble,
+                &attempt.with,
+                &mut self.work.changes,
+            );
             // Bad luck says nothing against trying again, unless it is certain.
             Failure { reason: Reason::Fumbled(attempt.id), learned: chance < 1.0 }
         })

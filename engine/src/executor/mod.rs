@@ -104,6 +104,7 @@ macro_rules! senses {
 mod attempts;
 mod claiming;
 mod driven;
+mod headway;
 mod operations;
 mod perceiving;
 mod walking;

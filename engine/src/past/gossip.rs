@@ -165,7 +165,7 @@ impl Shard {
             else {
                 continue;
             };
-            effects::resolve_what_can_be(&truth, effects, &with, &mut changes);
+            effects::resolve_what_can_be(world, &self.ledger, &truth, effects, &with, &mut changes);
             let cause = Cause { actor: id, at, time: now, seed, bulletin: run.bulletin };
             effects::apply(world, &mut self.present.things, &mut self.ledger, &changes, cause, aftermath);
             for affair in &mut aftermath.affairs[first..] {

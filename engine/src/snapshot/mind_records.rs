@@ -1,5 +1,6 @@
 //! A mind to its record, and back.
 
+use loci_genii::genius::efforts::{Effort, Mark, Shun};
 use loci_genii::genius::frame::{Frame, Means, Signal};
 use loci_genii::genius::goals::{Entry, GoalIndex, GoalState, Goals, Origin, Watch, Watcher};
 use loci_genii::genius::roles::{Held, Membership, Tenure};
@@ -45,6 +46,22 @@ fn setback(setback: &Setback) -> SetbackRecord {
         until: setback.until.0,
         times,
         failed,
+    }
+}
+
+fn effort(effort: &Effort) -> EffortRecord {
+    let Effort { goal, undone, blamed, shortfall, .. } = *effort;
+    let mark = |&Mark { fact, least, most }: &Mark| (id(fact.thing()), key(fact.key()), [least, most]);
+    EffortRecord {
+        goal,
+        marks: effort.marks.iter().map(mark).collect(),
+        nearest: effort.nearest.map(|(thing, length)| (id(thing), length)),
+        undone,
+        blamed,
+        shortfall,
+        shuns: effort.shuns.iter().map(|shun| (id(shun.thing), shun.until.0, shun.times)).collect(),
+        circling_since: effort.circling_since.map(|time| time.0),
+        upset_at: effort.upset_at.0,
     }
 }
 
@@ -141,6 +158,7 @@ impl Scribe<'_> {
             lures: stack.lures.iter().map(|&at| self.point(at)).collect(),
             instances: stack.instances,
             urgency: stack.urgency,
+            efforts: goals.efforts.iter().map(effort).collect(),
         }
     }
 }
@@ -204,6 +222,7 @@ impl Translator<'_> {
         }
         goals.setbacks =
             record.setbacks.iter().map(|setback| self.setback(setback, &positions)).collect::<Option<_>>()?;
+        goals.efforts = record.efforts.iter().map(|effort| self.effort(effort, &positions)).collect::<Option<_>>()?;
         for &(thing, key, by) in &record.watches {
             let by = match by {
                 WatcherRecord::Frame => Watcher::Frame,
@@ -271,6 +290,29 @@ impl Translator<'_> {
         let (under, goal) = (positions.of(record.under)?, self.goal(record.goal)?);
         let (until, times, failed) = (Time(record.until), record.times, record.failed);
         Some(Setback { under, goal, means, cast: self.cast(&record.cast)?, until, times, failed })
+    }
+
+    fn effort(&self, record: &EffortRecord, positions: &Positions) -> Option<Effort> {
+        let EffortRecord { undone, blamed, shortfall, .. } = *record;
+        let marks = record
+            .marks
+            .iter()
+            .map(|&(thing, key, [least, most])| Some(Mark { fact: self.fact(thing, key)?, least, most }));
+        let shuns = record
+            .shuns
+            .iter()
+            .map(|&(thing, until, times)| Some(Shun { thing: self.thing(thing)?, until: Time(until), times }));
+        Some(Effort {
+            goal: positions.of(record.goal)?,
+            marks: marks.collect::<Option<_>>()?,
+            nearest: record.nearest.and_then(|(thing, length)| Some((self.thing(thing)?, length))),
+            undone,
+            blamed,
+            shortfall,
+            shuns: shuns.collect::<Option<_>>()?,
+            circling_since: record.circling_since.map(Time),
+            upset_at: Time(record.upset_at),
+        })
     }
 
     fn held(&self, record: &HeldRecord, positions: &Positions) -> Option<Held> {

@@ -328,6 +328,20 @@ records! {
         pub lures: Vec<Point>,
         pub instances: u32,
         pub urgency: f64,
+        #[serde(deserialize_with = "since_2")]
+        pub efforts: Vec<EffortRecord>,
+    }
+
+    pub struct EffortRecord {
+        pub goal: GoalPosition,
+        pub marks: Vec<(Id, KeyRecord, [f64; 2])>,
+        pub nearest: Option<(Id, u64)>,
+        pub undone: u8,
+        pub blamed: Option<u8>,
+        pub shortfall: f64,
+        pub shuns: Vec<(Id, i64, u8)>,
+        pub circling_since: Option<i64>,
+        pub upset_at: i64,
     }
 
     #[derive(Copy)]

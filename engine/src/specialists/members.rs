@@ -235,7 +235,8 @@ impl Shard {
             return;
         }
         let (actor, mut changes) = (with[Slot::ACTOR], Changes::new());
-        effects::resolve_what_can_be(&Inquiry::new(self.truth(run, now, actor), was), effects, &with, &mut changes);
+        let inquiry = Inquiry::new(self.truth(run, now, actor), was);
+        effects::resolve_what_can_be(run.world, &self.ledger, &inquiry, effects, &with, &mut changes);
         if let Some(meter) = &mut self.chronicle.meter {
             let (site, outermost) = (with[Slot::FOCUS], ThingId::new(self.id, 0));
             let area = self.present.things.location(site).map_or(outermost, |at| run.world.atlas.area_at(at));

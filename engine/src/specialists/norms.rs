@@ -241,11 +241,13 @@ impl Shard {
             }
             let (mut inquiry, with) = (Inquiry::new(self.truth(run, now, actor), None), Bindings::new(actor, site));
             let is_called = self.may_take(&mut inquiry, actor, id, site) && inquiry.holds(recruit, &with);
+            let mut horizon = inquiry.horizon;
             let suitability = role
                 .suitability
                 .as_ref()
                 .filter(|_| is_called)
-                .map_or(f64::from(is_called), |expr| expr.value(&inquiry, &with));
+                .map_or(f64::from(is_called), |expr| expr.forecast_against(0.0, &inquiry, &with, &mut horizon));
+            inquiry.horizon = horizon;
             let findings = inquiry.findings();
             if suitability > 0.0 {
                 called.push((suitability, actor))
@@ -313,9 +315,11 @@ impl Shard {
     /// Without room, it watches for the number of places to grow.
     fn has_room(&mut self, run: Run, now: Time, post: Post, role: RoleId) -> bool {
         let inquiry = Inquiry::new(self.truth(run, now, ThingId::NONE), None);
-        let (has_room, findings) = (has_room(&inquiry.truth, &inquiry, role, post.site), inquiry.findings());
+        let mut horizon = Time::NEVER;
+        let (has_room, (reads, _)) =
+            (has_room(&inquiry.truth, &inquiry, role, post.site, &mut horizon), inquiry.findings());
         if !has_room {
-            self.watch(Check::whole(post), findings);
+            self.watch(Check::whole(post), (reads, horizon));
         }
         has_room
     }

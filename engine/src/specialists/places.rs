@@ -1,8 +1,10 @@
 //! Whether a role has a place free, which slot that comes with, and where its line stands.
 
-use loci_rules::expr::Slot;
+use loci_rules::expr::{Comparison, Slot};
 use loci_rules::facts::Things;
-use loci_rules::{Bindings, Candidates, Duration, Facts, Geography, Reserve, Role, RoleId, Selector, Short, ThingId};
+use loci_rules::{
+    Bindings, Candidates, Duration, Facts, Geography, Reserve, Role, RoleId, Selector, Short, ThingId, Time,
+};
 
 use super::Post;
 use crate::truth::Truth;
@@ -16,7 +18,8 @@ pub fn vacancy(truth: &Truth, id: RoleId, site: ThingId) -> Option<Vacancy> {
     let (role, with) = (truth.rules().role(id), Bindings::new(truth.actor, site));
     let is_open =
         truth.specialists.instances.get(&Post::of(truth.rules(), id, site)).is_some_and(|instance| instance.open);
-    if !is_open || !has_room(truth, truth, id, site) {
+    let mut horizon = Time::NEVER;
+    if !is_open || !has_room(truth, truth, id, site, &mut horizon) {
         return None;
     }
     let Some(selector) = &role.slot else { return Some(Vacancy { slot: None }) };
@@ -35,11 +38,11 @@ pub fn vacancy(truth: &Truth, id: RoleId, site: ThingId) -> Option<Vacancy> {
     })
 }
 
-/// By the role's `places` alone, as read from `facts`.
-pub fn has_room(truth: &Truth, facts: &impl Facts, role: RoleId, site: ThingId) -> bool {
-    let places = truth.rules().role(role).places.as_ref();
-    places.is_none_or(|places| {
-        (truth.specialists.count(role, site) + 1) as f64 <= places.value(facts, &Bindings::new(site, site))
+/// By the role's `places` alone, as read from `facts`. It lowers `horizon` to when drift may change that.
+pub fn has_room(truth: &Truth, facts: &impl Facts, role: RoleId, site: ThingId, horizon: &mut Time) -> bool {
+    truth.rules().role(role).places.as_ref().is_none_or(|places| {
+        let needed = (truth.specialists.count(role, site) + 1) as f64;
+        Comparison::AtMost.apply(needed, places.forecast_against(needed, facts, &Bindings::new(site, site), horizon))
     })
 }
 

@@ -52,11 +52,23 @@ pub fn ways_or_block(desk: &mut Desk, goals: &mut Goals, index: GoalIndex, prior
     let (goal, mark) = (goals.id(index), desk.beliefs.mark());
     desk.beliefs.trace.borrow_mut().doubts.clear();
     let mut search = Search::new(goal, priority, instance, 0);
-    let impasse = match search.ways(desk, goals) {
+    goals.plan_for(desk, Some(index));
+    let found = match desk.arena.shunned.contains(&desk.actor()) {
+        true => Err(Impasse { reason: None, horizon: Time::NEVER }),
+        false => search.ways(desk, goals),
+    };
+    let impasse = match found {
         Ok(ways) => return ways,
         Err(impasse) => impasse,
     };
     let (now, mut retry_by) = (desk.now(), impasse.horizon);
+    if let Some(until) = goals.effort(index).and_then(|effort| effort.shunned(now).map(|shun| shun.until).min()) {
+        // Why it shuns them says more than that it does.
+        let is_explained = !goals.trouble(desk, index, None).idle;
+        goals.trouble(desk, index, impasse.reason.filter(|_| !is_explained));
+        goals.block(desk, index, mark, retry_by.min(until));
+        return Ways::new();
+    }
     let check_at = goals.trouble(desk, index, impasse.reason).check_at;
     for (due, fact) in old_beliefs(desk) {
         if due.max(check_at) > now {
@@ -196,6 +208,12 @@ impl Search {
             survey.horizon = survey.horizon.min(setback.until);
             self.set_back |= setback.failed;
             survey.refuse(Reason::TookNoTime);
+            return Ways::new();
+        }
+        if let Some(&thing) =
+            desk.arena.shunned.iter().find(|thing| with.cast(means.participants(rules)).contains(thing))
+        {
+            survey.refuse(Reason::Eludes(thing));
             return Ways::new();
         }
         if self.spent >= PLANS_MAX {

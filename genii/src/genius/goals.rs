@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::Desk;
+use super::efforts::Effort;
 use super::roles::Held;
 use super::troubles::{Setback, Trouble};
 use crate::View;
@@ -82,7 +83,7 @@ pub struct GoalState {
     pub progressed: bool,
     /// Which opening of its `during` it is active in, modulo 256.
     pub opening: u8,
-    /// How often its work has been cut short by another goal since it last got somewhere.
+    /// How often its work has been cut short since it last made headway. This alone outlasts a lapse.
     pub upsets: u8,
 }
 
@@ -124,6 +125,7 @@ pub struct Goals {
     pub roles: ThinVec<Held>,
     pub troubles: ThinVec<Trouble>,
     pub setbacks: ThinVec<Setback>,
+    pub efforts: ThinVec<Effort>,
     /// Sorted.
     pub watches: ThinVec<Watch>,
     /// When time alone next calls for a thought.
@@ -171,6 +173,7 @@ impl Goals {
             roles,
             troubles,
             setbacks,
+            efforts: ThinVec::new(),
             watches,
             review_at: Time(0),
             touched: 0,
@@ -327,6 +330,7 @@ impl Goals {
     pub(super) fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
         self.end_role_for(index, now);
         let was = std::mem::take(&mut self.states[usize::from(index)]);
+        self.states[usize::from(index)].upsets = was.upsets;
         self.unwatch(Watcher::Obstacle(index));
         self.troubles.retain(|trouble| trouble.goal != index || !trouble.idle);
         if let Some(trouble) = self.troubles.iter_mut().find(|trouble| trouble.goal == index) {

@@ -9,7 +9,7 @@ use loci_rules::{Duration, GoalId, Kind, Temperament, ThingId, Time};
 use smallvec::smallvec;
 
 use super::frame::{Frame, Means, Signal};
-use super::goals::{GoalIndex, Origin, as_priority};
+use super::goals::{GoalIndex, Goals, Origin, as_priority};
 use super::{Desk, Genius, Happening};
 use crate::plan::{attempt_dice, round_dice};
 use crate::{Act, Op};
@@ -40,7 +40,7 @@ impl Genius {
             return None;
         };
         let habit = kind.urge(goal)?.habits.iter().find(|habit| habit.activity == activity);
-        habit.filter(|_| self.stack.closing.is_empty())
+        habit.filter(|_| self.stack.closing.is_empty() && self.goals.efforts.is_empty())
     }
 
     /// Whether the end of the habit in hand, now, calls for nothing but the next choice.
@@ -58,7 +58,8 @@ impl Genius {
         (atlas, seed): (&Atlas, u64),
     ) -> Option<Choice<'a>> {
         let has_whims = temperament.is_some_and(|own| own.is_particular() || own.wilfulness > 0.0);
-        if has_whims || !self.goals.roles.is_empty() || !self.goals.setbacks.is_empty() {
+        let Goals { roles, setbacks, efforts, .. } = &self.goals;
+        if has_whims || !roles.is_empty() || !setbacks.is_empty() || !efforts.is_empty() {
             return None;
         }
         let (index, priority) = self.most_urgent(oneself, kind)?;

@@ -4,6 +4,7 @@
 mod changelings;
 pub(crate) mod choice;
 mod clauses;
+pub mod efforts;
 pub mod frame;
 pub mod goals;
 pub mod habits;
@@ -13,6 +14,7 @@ mod rounds;
 pub mod stack;
 mod steps;
 pub mod troubles;
+mod upsets;
 mod watches;
 pub(crate) mod weighing;
 
@@ -235,17 +237,21 @@ impl Genius {
         if let Some(graph) = &mut desk.graph {
             graph.goals = Some(self.goals.active().collect());
         }
-        let (mut in_hand, mut weigh, mut news) = (None, false, false);
+        let (mut in_hand, mut weigh, mut news) = (None::<InHand>, false, false);
         match cue {
             Cue::Outbid => self.stack.take_back(desk),
             Cue::Free => self.stack.hand_over(desk),
             Cue::Busy { rest, begun, weigh: all, news: any } => {
                 (in_hand, weigh, news) = (Some(InHand { rest, begun }), all, any)
             }
-            Cue::Failed { reason, learned } => self.stack.stumble(desk, &mut self.goals, reason, learned),
+            Cue::Failed { reason, learned } => {
+                self.stack.note_miss(desk, &mut self.goals, &[], Some(reason));
+                self.stack.stumble(desk, &mut self.goals, reason, learned)
+            }
         }
         for _ in 0..TURNS_MAX {
             let Self { goals, stack } = self;
+            goals.plan_for(desk, stack.goal_in_hand());
             if in_hand.is_none() {
                 weigh |= stack.wind_up(desk, goals);
             }
@@ -254,6 +260,7 @@ impl Genius {
                 goals.review(desk, stack);
             }
             if !stack.closing.is_empty() {
+                goals.plan_for(desk, None);
                 let works = |&InHand { rest, begun }: &InHand| {
                     !news || desk.planner(goals.persona, 0, 0).still_works(rest, begun)
                 };
@@ -267,7 +274,8 @@ impl Genius {
                 }
                 continue;
             }
-            if stack.drop_lapsed(desk, goals) {
+            let rest = in_hand.map_or(&[][..], |in_hand| in_hand.rest);
+            if stack.drop_lapsed(desk, goals, rest) {
                 in_hand = None;
                 continue;
             }
@@ -290,9 +298,11 @@ impl Genius {
                 weigh = true;
                 continue;
             }
+            goals.plan_for(desk, best.map(|best| best.goal).or(stack.goal_in_hand()));
             match best.map(|best| (best.goal, best.priority, best.course)) {
                 Some((goal, priority, Course::Adopt(way))) => {
                     in_hand = None;
+                    stack.note_takeover(desk, goals, goal, rest);
                     if stack.adopt(desk, goals, goal, priority, &way) {
                         return Intent::Follow;
                     }
@@ -305,6 +315,7 @@ impl Genius {
                 if !news || still_sound(desk, goals, stack, rest, begun) {
                     return Intent::Continue;
                 }
+                stack.note_miss(desk, goals, rest, None);
                 // A belief that the plan read has changed, which is one of the times to weigh the goals.
                 weigh = true;
                 continue;

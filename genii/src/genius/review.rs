@@ -75,6 +75,9 @@ impl Goals {
             }
         }
         self.setbacks.retain(|setback| now - setback.until < Duration::DAY);
+        if !self.efforts.is_empty() {
+            self.forget_old_efforts(now);
+        }
     }
 
     /// The most urgent first, and of equals, the one that is active already. A goal that is overruled overrules nothing,
@@ -154,7 +157,12 @@ impl Goals {
         standing
     }
 
-    fn settle(&mut self, desk: &mut Desk, index: GoalIndex, Standing { active, opening, satisfied }: Standing) {
+    fn settle(
+        &mut self,
+        desk: &mut Desk,
+        index: GoalIndex,
+        standing @ Standing { active, opening, satisfied }: Standing,
+    ) {
         let (id, was, now) = (self.id(index), self.state(index), desk.now());
         let renewed = active && was.active && opening != was.opening;
         if was.active && (renewed || !active) {
@@ -162,15 +170,25 @@ impl Goals {
         }
         if satisfied {
             self.forget_trouble(index);
+            self.make_headway(index);
         }
         if active && (renewed || !was.active) {
             desk.happenings.push(Happening::Learned(Learned::NewGoal(id)));
-            self.states[usize::from(index)] = GoalState { active, fresh: true, opening, ..GoalState::default() };
+            self.states[usize::from(index)] =
+                GoalState { active, fresh: true, opening, upsets: was.upsets, ..GoalState::default() };
             self.troubles
                 .iter_mut()
                 .filter(|trouble| trouble.goal == index)
                 .for_each(|trouble| trouble.counted_to = now);
         }
+        if !self.efforts.is_empty() {
+            self.take_stock(desk, index, standing, was.active);
+        }
+    }
+
+    pub(super) fn is_satisfied(&self, desk: &Desk, index: GoalIndex) -> bool {
+        let want = desk.rules().goal(self.id(index)).want();
+        want.is_some_and(|want| want.holds(&desk.beliefs, &Bindings::new(self.actor, ThingId::NONE)))
     }
 
     /// Evaluates a sub-goal's conditions, and sees to a thought when they may change.

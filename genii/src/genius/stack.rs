@@ -20,8 +20,6 @@ use crate::{Act, Op};
 pub const DEPTH_MAX: usize = 12;
 /// How often one round may fail against the truth, with nothing learned, before its activity does.
 pub const STUMBLES_MAX: u8 = 3;
-/// How often a goal's work may be cut short, with no round done in between, before that counts as failing.
-const UPSETS_MAX: u8 = 8;
 /// Nothing interrupts a clean-up, so it starts on nothing further after this long.
 pub(super) const CLEAN_UP_MAX: Duration = Duration(2 * Duration::HOUR.0);
 
@@ -55,6 +53,11 @@ impl Stack {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.frames.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn goal_in_hand(&self) -> Option<GoalIndex> {
+        (!self.is_empty()).then_some(self.root)
     }
 
     /// The innermost that is under way.
@@ -101,15 +104,6 @@ impl Stack {
         priority: f64,
         way: &Way,
     ) -> bool {
-        if let Some(root) = self.frames.first().filter(|_| self.frames.iter().any(|frame| frame.acted)) {
-            let upsets = &mut goals.states[usize::from(self.root)].upsets;
-            *upsets = upsets.saturating_add(1);
-            // Two goals that undo each other's work would otherwise take turns for ever, and in silence.
-            if *upsets >= UPSETS_MAX {
-                goals.set_back(root.setback(desk.rules(), self.root, desk.now(), true));
-                goals.trouble(desk, self.root, Some(Reason::KeptFrom(way.goal)));
-            }
-        }
         let took_no_time = self.frames.first().filter(|root| root.round == 0 && root.round_began == desk.now());
         let cut_short = took_no_time.map(|root| root.setback(desk.rules(), self.root, desk.now(), false));
         self.unwind(desk, 0);
@@ -250,11 +244,18 @@ impl Stack {
     }
 
     /// Drops the frames whose goal is no longer active, fails those that cannot go on, and ends a following that has
-    /// served its purpose. True if it did any of that.
-    pub(super) fn drop_lapsed(&mut self, desk: &mut Desk, goals: &mut Goals) -> bool {
+    /// served its purpose. True if it did any of that. `rest` is what is left of the plan.
+    pub(super) fn drop_lapsed(&mut self, desk: &mut Desk, goals: &mut Goals, rest: &[Op]) -> bool {
+        if self.frames.first().is_some_and(|root| goals.has_given_up(self.root, root.round_began)) {
+            self.unwind(desk, 0);
+            return true;
+        }
         for depth in 0..self.frames.len() {
             if !self.is_active(desk, goals, depth) {
                 let outcome = self.outcome_on_lapsing(desk, goals, depth);
+                if depth == 0 && outcome == Outcome::Interrupted {
+                    self.note_lapse(desk, goals, rest);
+                }
                 self.unwind(desk, depth + 1);
                 self.pop(desk, outcome);
                 self.frames.last_mut().into_iter().for_each(|below| below.step_on(1));

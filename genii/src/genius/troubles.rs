@@ -16,6 +16,10 @@ const RETRY_MAX: Duration = Duration(2 * Duration::HOUR.0);
 pub const CHECK_FIRST: Duration = Duration(30 * Duration::MINUTE.0);
 const CHECK_MAX: Duration = Duration(8 * Duration::HOUR.0);
 
+pub(super) fn retry_delay(times: u8) -> Duration {
+    RETRY_FIRST.doubled(times, RETRY_MAX)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Why {
     Found(Reason),
@@ -108,7 +112,7 @@ impl Goals {
         // Whatever stands in the way, it may do so no longer once something has become another kind.
         desk.beliefs.trace.borrow_mut().reads.push(census(desk.beliefs.view.here.settlement));
         let trouble = self.trouble(desk, goal, None);
-        trouble.retry_at = by.min(desk.now() + RETRY_FIRST.doubled(trouble.retries, RETRY_MAX));
+        trouble.retry_at = by.min(desk.now() + retry_delay(trouble.retries));
         trouble.retries = trouble.retries.saturating_add(2);
         let (retry_at, is_news) = (trouble.retry_at, !trouble.idle && !trouble.announced);
         trouble.announced = !trouble.idle;
@@ -125,14 +129,16 @@ impl Goals {
     pub(super) fn progress(&mut self, goal: GoalIndex) {
         let state = &mut self.states[usize::from(goal)];
         (state.progressed, state.upsets) = (true, 0);
-        if !(self.troubles.is_empty() && self.roles.is_empty()) {
+        if !(self.troubles.is_empty() && self.roles.is_empty() && self.efforts.is_empty()) {
             self.pass_on_progress(goal);
         }
     }
 
     #[inline(never)]
     fn pass_on_progress(&mut self, goal: GoalIndex) {
-        self.forget_trouble(goal);
+        if self.close_effort(goal) {
+            self.forget_trouble(goal);
+        }
         if let Some(passing) = self.role_progressed(goal) {
             self.progress(passing);
         }
@@ -151,7 +157,7 @@ impl Goals {
     pub(super) fn set_back(&mut self, mut setback: Setback) {
         setback.times =
             self.setback(setback.goal, setback.means, &setback.cast).map_or(0, |old| old.times.saturating_add(1));
-        setback.until = setback.until + RETRY_FIRST.doubled(setback.times, RETRY_MAX);
+        setback.until = setback.until + retry_delay(setback.times);
         self.lift_setback(setback.goal, setback.means, &setback.cast);
         with_room!(self.setbacks).push(setback);
     }

@@ -38,6 +38,9 @@ impl<'a> Planner<'a> {
         if self.temperament.taste(id) == 0.0 {
             return self.fail(Reason::Distasteful(id));
         }
+        if self.arena.shunned.contains(&with[Slot::FOCUS]) {
+            return self.fail(Reason::Eludes(with[Slot::FOCUS]));
+        }
         let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
         let (mut changes, mut checked, mut must_load) = (Changes::new(), None, times > 1);
         self.performing += 1;

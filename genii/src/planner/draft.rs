@@ -31,6 +31,8 @@ pub enum Entry {
     Op(Op),
     /// An interaction that is meant to follow, beyond the point up to which the plan can be worked out.
     Expected(InteractionId),
+    /// What follows shows that the plan can work, and is planned again when it is due.
+    Pause,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,8 @@ pub struct Arena {
     becomings: Vec<(ThingId, KindId, Link)>,
     /// What the search is in the middle of bringing about. Needing one of these again is a circle.
     pub(super) pursuing: Vec<Aim>,
+    /// What the goal that is being planned for leaves alone at present.
+    pub(crate) shunned: Vec<ThingId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +98,7 @@ impl Arena {
         self.writes.clear();
         self.entries.clear();
         self.becomings.clear();
+        self.shunned.clear();
     }
 
     #[inline]
@@ -148,8 +153,10 @@ impl Arena {
     pub fn extract(&self, draft: &Draft, plan: &mut Vec<Op>) {
         plan.clear();
         for entry in self.entries(draft) {
-            if let Entry::Op(op) = entry {
-                plan.push(op.clone());
+            match entry {
+                Entry::Op(op) => plan.push(op.clone()),
+                Entry::Pause => plan.clear(),
+                Entry::Expected(_) => {}
             }
         }
         plan.reverse();

@@ -5,7 +5,7 @@ use loci_rules::{Attempt, Change, Changes, Duration, Facts, Need, Reserve, Thing
 
 use super::circles::Guard;
 use super::options::{Opening, Toward};
-use super::{Draft, PLAN_WORK_MAX, Planner, Want};
+use super::{Draft, Entry, PLAN_WORK_MAX, Planner, Want};
 use crate::Act;
 
 /// After this many steps of loading, the plan is carried out so far and then continued.
@@ -34,6 +34,10 @@ impl<'a> Planner<'a> {
         arrival: Time,
     ) -> Draft {
         let (holder, kind, failure, mut draft) = (self.actor(), self.beliefs.view.kind, self.failure, start);
+        // One trip is claimed at a time, or the first of several carriers would leave the others nothing to do.
+        if self.interactions(&start).any(|done| done == (attempt.id, attempt.target())) {
+            draft = self.arena.add(draft, Entry::Pause);
+        }
         let needs = Need::of(changes);
         let on_their_way =
             |need: &Need| self.beliefs.reserved(need.holder, Reserve::Room(need.good)).checked_div(need.room());

@@ -176,6 +176,7 @@ impl<'a> Planner<'a> {
                     Some(Step::Achieve(condition)) => self.achieve(draft, condition, with),
                     Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
                     Some(Step::Go { to, reach }) => match to.thing(&self.facts(&draft), with).some() {
+                        Some(thing) if self.arena.shunned.contains(&thing) => self.fail(Reason::Eludes(thing)),
                         Some(thing) => self.reach(draft, thing, *reach),
                         None => self.fail(Reason::NowhereToGo),
                     },

@@ -55,7 +55,7 @@ impl Planner<'_> {
         self.arena.entries(draft).filter_map(|entry| match entry {
             Entry::Op(Op { act: Act::Do { interaction, cast }, .. }) => Some((*interaction, cast[0])),
             Entry::Expected(interaction) => Some((*interaction, ThingId::NONE)),
-            Entry::Op(_) => None,
+            Entry::Op(_) | Entry::Pause => None,
         })
     }
 

@@ -63,7 +63,10 @@ impl<'a> Pieces<'a> {
     }
 
     pub fn write_off(&mut self, good: Word, amount: u64) {
-        self.ledger.get_mut(good as usize).into_iter().for_each(|account| account[2] = account[2].wrapping_add(amount));
+        self.ledger
+            .get_mut(good as usize)
+            .into_iter()
+            .for_each(|account| account[2] = account[2].saturating_add(amount));
     }
 
     /// The outermost thing that holds one, and where that stands.
@@ -176,7 +179,7 @@ impl<'a> Pieces<'a> {
             let goods = atlas.declaration(id).goods.iter();
             let stocks: Stocks = goods.map(|&(good, amount)| (translator.direct_good(good), amount)).collect();
             for &(good, amount) in &stocks {
-                self.ledger[good as usize][0] = self.ledger[good as usize][0].wrapping_add(amount);
+                self.ledger[good as usize][0] = self.ledger[good as usize][0].saturating_add(amount);
             }
             self.all.insert(
                 id,

@@ -48,7 +48,7 @@ impl Dealer<'_> {
         shard.emitted.extend(&saved.emitted);
         shard.outgoing.letters.extend_from_slice(&saved.outgoing.letters);
         shard.outgoing.removed.extend(&saved.outgoing.removed);
-        shard.decisions = shard.decisions.wrapping_add(saved.decisions);
+        shard.decisions = shard.decisions.saturating_add(saved.decisions);
         shard.departures = shard.departures.wrapping_add(saved.departures);
     }
 
@@ -170,7 +170,7 @@ impl Dealer<'_> {
 fn add_up(ledger: &mut Vec<[u64; 3]>, more: &[[u64; 3]]) {
     ledger.resize(ledger.len().max(more.len()), [0; 3]);
     let figures = ledger.iter_mut().flatten().zip(more.iter().flatten());
-    figures.for_each(|(sum, figure)| *sum = sum.wrapping_add(*figure));
+    figures.for_each(|(sum, figure)| *sum = sum.saturating_add(*figure));
 }
 
 fn vacant() -> ShardRecord {
