@@ -17,8 +17,12 @@ mod filter;
 pub mod inspector;
 mod migration;
 mod names;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod outputs;
 mod place;
 mod plot;
+mod protected;
 mod query;
 mod recall;
 mod runner;

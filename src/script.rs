@@ -9,6 +9,7 @@ use loci_rules::spelling::{composed, suggest};
 use loci_worlds::{FINDINGS_MAX, Problem};
 
 use crate::command::{Order, VERBS};
+use crate::simulation::since_start;
 use crate::{Command, Error, Simulation, World};
 
 /// Reads a duration as worlds and scripts write it: `250ms`, `30s`, `1h30m`, `7d`.
@@ -173,6 +174,11 @@ impl Script {
         Some(self.refusal(line, &order.resolve(simulation.names()).err()?))
     }
 
+    /// The time of each line since the world's start, in the order in which they are carried out.
+    pub fn times(&self) -> impl Iterator<Item = Duration> {
+        self.lines.iter().map(|line| since_start(line.time))
+    }
+
     /// Without the commands that are not wanted.
     pub(crate) fn without(&self, is_unwanted: impl Fn(&Order) -> bool) -> Self {
         let mut script = self.clone();
@@ -220,10 +226,15 @@ impl Script {
         Ok(Self { folder, ..Self::named(name, &text)? })
     }
 
-    /// The worlds that its `load` and `patch` lines lead to, one after another.
+    /// Its `load` and `patch` lines.
+    pub(crate) fn world_changes(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch))
+    }
+
+    /// The worlds that those lead to, one after another.
     pub(crate) fn later_worlds(&self, first: &World) -> Result<Vec<World>, Error> {
         let mut worlds = Vec::new();
-        for line in self.lines.iter().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch)) {
+        for line in self.world_changes() {
             worlds.push(self.world_after(line, worlds.last().unwrap_or(first))?);
         }
         Ok(worlds)

@@ -15,6 +15,7 @@ use rayon::ThreadPool;
 use crate::files::replace_file;
 use crate::filter::Subscriptions;
 use crate::names::{Names, with_help};
+use crate::protected::protected;
 use crate::script::{Line, Verb};
 use crate::threads::Threads;
 use crate::{
@@ -127,13 +128,15 @@ impl Simulation {
     }
 
     /// Writes a snapshot. The file is replaced in one step, so a failure leaves the earlier one whole.
+    ///
+    /// It refuses to replace one of the world's own files, any other `.toml` file, or a Tiled file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        replace_file(path, &self.to_bytes()).map_err(|source| Error::File {
-            action: "write",
-            path: path.into(),
-            source,
-        })
+        let written = match protected(path, [&self.world]) {
+            Some(what) => Err(std::io::Error::other(format!("it is {what}, and is left as it is"))),
+            None => replace_file(path, &self.to_bytes()),
+        };
+        written.map_err(|source| Error::File { action: "write", path: path.into(), source })
     }
 
     /// How many threads to run on. The default is one a core, and 1 starts no thread at all.

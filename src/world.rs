@@ -260,6 +260,12 @@ impl World {
     }
 }
 
+/// The same world, whichever system's line ends its files have.
+pub(crate) fn with_line_feeds(content: &Content) -> Content {
+    let files = content.files.iter().map(|(name, text)| (name.clone(), text.replace("\r\n", "\n"))).collect();
+    Content { files, roots: content.roots.clone(), settings: content.settings.clone() }
+}
+
 fn shelf_of(content: &Content) -> Shelf {
     let Content { files, roots, settings } = content.clone();
     Shelf::from_sources(&Sources { files, roots, settings })

@@ -2,17 +2,17 @@
 //!
 //! A file appears whole or not at all, and whoever writes it writes the same bytes. Locks only spare needless work.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::run_folder::RunFolder;
 use super::{Batch, failure_to, tables};
 use crate::Error;
-use crate::files::draft_in;
+use crate::files::create_file;
 
 const MANIFEST: &str = "manifest.json";
 pub(super) const RUNS: &str = "runs";
+const RUN_LOCKS: &str = ".locks";
 
 /// One of several equal shares of a batch, written as `3/16`. Runs are dealt out in turn, so each gets some of every variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,11 @@ impl Part {
 
     pub fn has(self, run: u64) -> bool {
         (run - 1) % self.of == self.nth - 1
+    }
+
+    /// What tells its drafts from those of the other parts.
+    pub(super) fn tag(self) -> String {
+        format!("{}of{}-", self.nth, self.of)
     }
 }
 
@@ -44,11 +49,18 @@ impl FromStr for Part {
 pub struct Folder<'a> {
     pub(super) batch: &'a Batch,
     pub(super) path: PathBuf,
+    /// In whose name it writes.
+    pub(super) part: Part,
 }
 
 impl<'a> Folder<'a> {
     /// Makes the folder, or goes on in it. One that holds another batch, or files that this one would replace, is refused.
     pub fn open(batch: &'a Batch, path: &Path) -> Result<Self, Error> {
+        Self::open_as(batch, path, Part::WHOLE)
+    }
+
+    /// The same, for one of several parts.
+    pub fn open_as(batch: &'a Batch, path: &Path, part: Part) -> Result<Self, Error> {
         std::fs::create_dir_all(path).map_err(failure_to("write", path))?;
         let manifest = path.join(MANIFEST);
         // In this order, since another part may be starting the same batch right now.
@@ -60,7 +72,7 @@ impl<'a> Folder<'a> {
                     "{path} has a `{name}` that no batch has written; use another folder"
                 )));
             }
-            if let Err(error) = create_whole(path, &manifest, &batch.manifest.to_text())
+            if let Err(error) = create_file(&manifest, &part.tag(), batch.manifest.to_text().as_bytes())
                 && !manifest.exists()
             {
                 return Err(failure_to("write", &manifest)(error));
@@ -68,7 +80,9 @@ impl<'a> Folder<'a> {
         }
         let there = std::fs::read(&manifest).map_err(failure_to("read", &manifest))?;
         match batch.manifest.differences_from(&there).join("; ") {
-            differences if differences.is_empty() => Ok(Self { batch, path: path.into() }),
+            differences if differences.is_empty() || batch.as_written.differences_from(&there).is_empty() => {
+                Ok(Self { batch, path: path.into(), part })
+            }
             differences => Err(Error::Command(format!(
                 "{} holds a different batch: {differences}. Use another folder, or repeat the first command",
                 path.display()
@@ -76,19 +90,13 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The runs of a part that are not done, which includes those that have failed.
+    /// The runs of a part that are not done, which includes those that have failed or have been damaged.
     pub fn missing(&self, part: Part) -> Vec<u64> {
         (1..=self.batch.manifest.runs).filter(|&run| part.has(run) && !self.run(run).is_done()).collect()
     }
 
     pub(super) fn run(&self, run: u64) -> RunFolder {
-        RunFolder::new(self.path.join(RUNS).join(run.to_string()), self.batch.sweep().timetable())
+        let [folder, lock] = [RUNS, RUN_LOCKS].map(|name| self.path.join(name).join(run.to_string()));
+        RunFolder::new(folder, lock, self.batch.sweep().timetable())
     }
-}
-
-fn create_whole(folder: &Path, path: &Path, text: &str) -> std::io::Result<()> {
-    let mut draft = draft_in(folder)?;
-    draft.as_file_mut().write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
 }

@@ -6,32 +6,30 @@ use std::time::Duration;
 
 use fs4::{FileExt, TryLockError};
 
-use super::{failure_to, remove_if_there};
+use super::failure_to;
 use crate::Error;
-use crate::files::DRAFT_PREFIX;
 
 /// How often a lock that another command has is asked after.
 pub const LOCK_PERIOD: Duration = Duration::from_millis(20);
 
-/// A file whose lock stands for the right to write in its folder. The system frees it when the process dies.
+/// The right to write some files. The system frees it when the process dies.
+///
+/// It is on an empty file of its own, since on Windows nobody else could read a file that is locked.
 pub struct Lock {
-    pub file: File,
+    file: File,
 }
 
 impl Lock {
-    /// `None` if another has it. What a killed writer has left half written is cleared away.
-    pub fn try_take(folder: &Path, name: &str) -> Result<Option<Self>, Error> {
-        let path = folder.join(name);
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let file = file.map_err(failure_to("write", &path))?;
-        match FileExt::try_lock(&file) {
-            Ok(()) => remove_drafts(folder)?,
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            // Some shared file systems have no locks, and there a draft may be that of a writer who is alive.
-            Err(TryLockError::Error(_)) => {}
-        }
-        Ok(Some(Self { file }))
+    /// `None` if another has it. Some shared file systems have no locks, and there everybody gets it.
+    pub fn try_take(path: &Path) -> Result<Option<Self>, Error> {
+        let file = open_in_place(path)?;
+        Ok((!matches!(FileExt::try_lock(&file), Err(TryLockError::WouldBlock))).then(|| Self { file }))
     }
+}
+
+/// Opens or makes a file that others may have open too.
+pub fn open_in_place(path: &Path) -> Result<File, Error> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failure_to("write", path))
 }
 
 impl Drop for Lock {
@@ -39,10 +37,4 @@ impl Drop for Lock {
     fn drop(&mut self) {
         _ = FileExt::unlock(&self.file);
     }
-}
-
-fn remove_drafts(folder: &Path) -> Result<(), Error> {
-    let entries = folder.read_dir().map_err(failure_to("read", folder))?.flatten();
-    let mut drafts = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX));
-    drafts.try_for_each(|draft| remove_if_there(&draft.path()))
 }

@@ -4,6 +4,7 @@
 
 #![allow(missing_docs)]
 
+mod drafts;
 mod folder;
 mod html;
 mod lock;

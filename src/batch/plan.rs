@@ -9,16 +9,20 @@ use loci_engine::snapshot::Content;
 
 use super::manifest::{ENGINE, FORMAT, Manifest, Variant, hex};
 use super::{STACK_BYTES, Sweep};
-use crate::{Detail, Error, Script, Simulation, Source, World};
+use crate::world::with_line_feeds;
+use crate::{Detail, Error, Mistake, Script, Simulation, Source, World};
 
 /// It has its own copy of the world's files, so that editing them changes no batch that is under way.
 pub struct Batch {
     pub(super) manifest: Manifest,
-    /// The files of all the variants.
+    /// With the hashes of the files in their own line ends, by which a folder of the first release knows its world.
+    pub(super) as_written: Manifest,
+    /// The files of all the variants, with line feeds, so that a copy from another system makes the same bytes.
     pub(super) content: Content,
     pub(super) script: Script,
     /// The first variant, which also has any native code.
     pub(super) first: World,
+    pub(super) warnings: Vec<Mistake>,
 }
 
 impl Batch {
@@ -26,22 +30,30 @@ impl Batch {
     pub fn plan(source: &Source, sweep: Sweep, script: Option<Script>, threads: usize) -> Result<Self, Error> {
         sweep.check().map_err(Error::Command)?;
         let (text, script) = (script.as_ref().map(|script| script.to_parts().2), script.unwrap_or_default());
-        let (mut files, mut variants, mut first) = (BTreeMap::new(), Vec::new(), None);
+        let (mut files, mut variants, mut first) = (BTreeMap::new(), (Vec::new(), Vec::new()), None);
+        let mut warnings = Vec::new();
         let all: Vec<u64> = (0..sweep.variants()).collect();
         for some in all.chunks(threads.max(1)) {
             let check = |&variant: &u64| {
                 check_variant(source, &sweep, &script, variant).map_err(|error| blame(error, &sweep.varied(variant)))
             };
             for checked in side_by_side(some, check)? {
-                let (world, variant) = checked?;
+                let (world, [variant, as_written]) = checked?;
                 files.extend(world.content.files.iter().cloned());
-                variants.push(variant);
+                variants.extend([(variant, as_written)]);
+                for warning in world.warnings() {
+                    warnings.extend((!warnings.contains(warning)).then(|| warning.clone()));
+                }
                 first.get_or_insert(world);
             }
         }
-        let first = first.expect("a checked sweep has a variant");
+        let mut first = first.expect("a checked sweep has a variant");
         let (roots, settings) = (first.content.roots.clone(), sweep.set.clone());
-        let content = Content { files: files.into_iter().collect(), roots, settings };
+        let written = Content { files: files.into_iter().collect(), roots, settings };
+        let content = with_line_feeds(&written);
+        if content.files != written.files {
+            first = first.with_content(&with_line_feeds(&first.content))?;
+        }
         let manifest = Manifest {
             format: FORMAT,
             engine: ENGINE.into(),
@@ -50,9 +62,15 @@ impl Batch {
             runs: sweep.runs(),
             sweep,
             script: text,
-            variants,
+            variants: variants.0,
         };
-        Ok(Self { manifest, content, script, first })
+        let as_written = Manifest { world_hash: hex(written.hash()), variants: variants.1, ..manifest.clone() };
+        Ok(Self { manifest, as_written, content, script, first, warnings })
+    }
+
+    /// Those of all the variants, each once.
+    pub fn warnings(&self) -> &[Mistake] {
+        &self.warnings
     }
 
     pub fn sweep(&self) -> &Sweep {
@@ -70,7 +88,9 @@ impl Batch {
                 .first
                 .with_content(&Content { settings: self.sweep().settings(variant), ..self.content.clone() })?,
         };
-        if hashes(&world, &self.script.later_worlds(&world)?) != self.manifest.variants[variant as usize].world_hashes {
+        if hashes(&world, &self.script.later_worlds(&world)?, portable_hash)
+            != self.manifest.variants[variant as usize].world_hashes
+        {
             return Err(Error::Command(
                 "the world, or a file that the script loads, is not what the batch began with".into(),
             ));
@@ -92,7 +112,13 @@ pub(super) fn begin(world: &World, sweep: &Sweep, seed: u64) -> Result<Simulatio
     Ok(simulation)
 }
 
-fn check_variant(source: &Source, sweep: &Sweep, script: &Script, variant: u64) -> Result<(World, Variant), Error> {
+/// The world, and its entries for the manifest and for that of the files as they are written.
+fn check_variant(
+    source: &Source,
+    sweep: &Sweep,
+    script: &Script,
+    variant: u64,
+) -> Result<(World, [Variant; 2]), Error> {
     let world = sweep.settings(variant).iter().fold(source.clone(), |source, setting| source.set(setting)).load()?;
     let simulation = begin(&world, sweep, sweep.seeds.nth(0))?;
     simulation.end_of(Duration::from_millis(sweep.for_ms))?;
@@ -106,8 +132,10 @@ fn check_variant(source: &Source, sweep: &Sweep, script: &Script, variant: u64) 
             return Err(Error::Command(format!("cannot track `{}`: {error}", track.expression)));
         }
     }
-    let variant = Variant { set: sweep.varied(variant), world_hashes: hashes(&world, &later) };
-    Ok((world, variant))
+    let entry =
+        |hash: fn(&World) -> u64| Variant { set: sweep.varied(variant), world_hashes: hashes(&world, &later, hash) };
+    let entries = [entry(portable_hash), entry(|world| world.version)];
+    Ok((world, entries))
 }
 
 /// On threads of their own, since a shared pool has none left in a process that Python has forked.
@@ -121,8 +149,12 @@ fn side_by_side<T: Send>(variants: &[u64], work: impl Fn(&u64) -> T + Sync) -> R
     })
 }
 
-fn hashes(first: &World, later: &[World]) -> Vec<String> {
-    [first].into_iter().chain(later).map(|world| hex(world.version)).collect()
+fn hashes(first: &World, later: &[World], hash: fn(&World) -> u64) -> Vec<String> {
+    [first].into_iter().chain(later).map(hash).map(hex).collect()
+}
+
+fn portable_hash(world: &World) -> u64 {
+    with_line_feeds(&world.content).hash()
 }
 
 /// Says which of the varied values an error came with.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::lock::LOCK_PERIOD;
 use super::manifest::{ENGINE, Manifest};
 use super::run_folder::{Claim, Ending, SAMPLES};
-use super::{Batch, Folder, failure_to};
+use super::{Batch, Folder, Part, failure_to};
 use crate::{Error, Script, World};
 
 /// How a run ended, as JSON, and the name and contents of each of its files.
@@ -39,7 +39,8 @@ impl Batch {
             return Err(refusal(format!("needs {}", manifest.engine)));
         }
         let first = World::from_content(&Content { settings: manifest.sweep.settings(0), ..content.clone() })?;
-        Ok(Self { manifest, content, script: Script::from_parts(script)?, first })
+        let (as_written, warnings) = (manifest.clone(), Vec::new());
+        Ok(Self { manifest, as_written, content, script: Script::from_parts(script)?, first, warnings })
     }
 
     /// Does one run in a temporary folder, on one thread.
@@ -47,7 +48,7 @@ impl Batch {
         self.check_number(run)?;
         let scratch = tempfile::Builder::new().prefix("loci-run-").tempdir();
         let scratch = scratch.map_err(failure_to("write", &std::env::temp_dir()))?;
-        let folder = Folder { batch: self, path: scratch.path().into() };
+        let folder = Folder { batch: self, path: scratch.path().into(), part: Part::WHOLE };
         folder.work(&[run], 1, |_| ControlFlow::Continue(()))?;
         let made = folder.run(run);
         let ending = made.ending().ok_or_else(|| Error::Command(format!("{} has lost files", made.path.display())))?;

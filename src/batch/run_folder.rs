@@ -8,12 +8,12 @@ use std::time::Duration;
 use loci_engine::snapshot::Snapshot;
 use serde::{Deserialize, Serialize};
 
-use super::lock::Lock;
+use super::lock::{Lock, open_in_place};
 use super::manifest::hex;
 use super::sample::Sample;
 use super::timetable::Timetable;
-use super::{failure_to, remove_if_there};
-use crate::files::replace_file;
+use super::{drafts, failure_to, remove_if_there};
+use crate::files::{folder_of, replace_file};
 use crate::{Error, Simulation, World, format_duration};
 
 pub const SAMPLES: &str = "samples.jsonl";
@@ -51,12 +51,13 @@ pub fn snapshot_name(time: u64) -> String {
 #[derive(Clone)]
 pub struct RunFolder {
     pub path: PathBuf,
+    lock: PathBuf,
     timetable: Timetable,
 }
 
 impl RunFolder {
-    pub fn new(path: PathBuf, timetable: Timetable) -> Self {
-        Self { path, timetable }
+    pub fn new(path: PathBuf, lock: PathBuf, timetable: Timetable) -> Self {
+        Self { path, lock, timetable }
     }
 
     /// What a run that is done has, besides its result.
@@ -70,12 +71,22 @@ impl RunFolder {
 
     /// `None` while there is more to do.
     pub fn ending(&self) -> Option<Ending> {
-        let RunResult { ending, bytes } = serde_json::from_slice(&std::fs::read(self.path.join(RESULT)).ok()?).ok()?;
+        let RunResult { ending, bytes } = serde_json::from_slice(&self.read(RESULT)?).ok()?;
         (matches!(ending, Ending::Failed { .. }) || bytes.is_some() && bytes == self.bytes()).then_some(ending)
     }
 
+    /// Whether nothing is left to do or to mend. It reads every snapshot, since damage need not change a size.
     pub fn is_done(&self) -> bool {
-        matches!(self.ending(), Some(Ending::Done { .. }))
+        matches!(self.ending(), Some(Ending::Done { .. })) && self.timetable.snapshots().all(|time| self.is_sound(time))
+    }
+
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        std::fs::read(self.path.join(name)).ok()
+    }
+
+    /// Whether the snapshot of that time passes its checksums.
+    fn is_sound(&self, time: u64) -> bool {
+        self.read(&snapshot_name(time)).is_some_and(|bytes| Snapshot::read(&bytes).is_ok())
     }
 
     /// Its samples for as long as they are whole and on time, each with the length of its line.
@@ -96,23 +107,25 @@ impl RunFolder {
 
     /// `None` if another command is at it.
     pub fn claim(self) -> Result<Option<Claim>, Error> {
-        std::fs::create_dir_all(&self.path).map_err(failure_to("write", &self.path))?;
-        Ok(Lock::try_take(&self.path, SAMPLES)?.map(|lock| Claim { folder: self, lock }))
+        for folder in [&self.path, folder_of(&self.lock)] {
+            std::fs::create_dir_all(folder).map_err(failure_to("write", folder))?;
+        }
+        let Some(lock) = Lock::try_take(&self.lock)? else { return Ok(None) };
+        // A run belongs to one part, and so do all the drafts in its folder.
+        drafts::clear(&self.path, "")?;
+        Ok(Some(Claim { samples: open_in_place(&self.path.join(SAMPLES))?, folder: self, _lock: lock }))
     }
 
     /// The latest saved instant before which nothing is missing or damaged, and the length of the samples up to it.
     pub fn resume(&self, world: &World, seed: u64) -> Option<(Simulation, u64)> {
         let lines: Vec<(u64, u64)> = self.samples().map(|(sample, length)| (sample.time_ms, length)).collect();
         let first_gap = self.timetable.samples().nth(lines.len()).unwrap_or(u64::MAX);
-        let read = |name: &str| std::fs::read(self.path.join(name)).ok();
-        let is_sound = |&time: &u64| {
-            time < first_gap && read(&snapshot_name(time)).is_some_and(|bytes| Snapshot::read(&bytes).is_ok())
-        };
+        let is_sound = |&time: &u64| time < first_gap && self.is_sound(time);
         let sound: Vec<u64> = self.timetable.snapshots().take_while(is_sound).collect();
         let first_gap = self.timetable.snapshots().nth(sound.len()).map_or(first_gap, |time| time.min(first_gap));
         let saves = sound.last().map(|&time| snapshot_name(time)).into_iter().chain([CHECKPOINT.into()]);
         let simulation = saves
-            .filter_map(|name| restore(&read(&name)?, world))
+            .filter_map(|name| restore(&self.read(&name)?, world))
             .filter(|saved| saved.engine().seed() == seed && now(saved) < first_gap)
             .max_by_key(now)?;
         let length = lines.iter().filter(|(time, _)| *time <= now(&simulation)).map(|(_, length)| length).sum();
@@ -135,24 +148,25 @@ pub fn now(simulation: &Simulation) -> u64 {
 /// The right to write one run's files.
 pub struct Claim {
     pub folder: RunFolder,
-    lock: Lock,
+    samples: File,
+    _lock: Lock,
 }
 
 impl Claim {
     /// Whatever lies there already is the same, or is the torn end of an earlier attempt.
     pub fn write_samples(&self, offset: u64, lines: &[u8]) -> Result<(), Error> {
-        let mut file = &self.lock.file;
+        let mut file = &self.samples;
         let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(lines));
         written.map_err(failure_to("write", &self.folder.path.join(SAMPLES)))
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let path = self.folder.path.join(name);
-        replace_file(&path, bytes).map_err(failure_to("write", &path))
+        drafts::insisting(|| replace_file(&path, bytes).map_err(failure_to("write", &path)))
     }
 
     pub fn end(&self, ending: Ending, samples_length: u64) -> Result<(), Error> {
-        let (file, is_done) = (&self.lock.file, matches!(ending, Ending::Done { .. }));
+        let (file, is_done) = (&self.samples, matches!(ending, Ending::Done { .. }));
         let flushed = if is_done { file.set_len(samples_length).and_then(|()| file.sync_data()) } else { Ok(()) };
         flushed.map_err(failure_to("write", &self.folder.path.join(SAMPLES)))?;
         remove_if_there(&self.folder.path.join(CHECKPOINT))?;

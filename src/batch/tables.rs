@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use tempfile::TempPath;
@@ -13,7 +13,7 @@ use super::report::Report;
 use super::run_folder::{Ending, SAMPLES, snapshot_name};
 use super::sample::{Reading, Sample};
 use super::timetable::DAY_MS;
-use super::{Cell, Folder, Sheet, Sweep, Vary, failure_to};
+use super::{Cell, Folder, Sheet, Sweep, Vary, drafts, failure_to};
 use crate::Error;
 use crate::files::{draft_in, publish};
 
@@ -65,7 +65,7 @@ impl Folder<'_> {
     /// While runs are missing, that is left to any other command that is at it. Whoever ends the last run writes last.
     pub fn tabulate(&self) -> Result<Standing, Error> {
         let _lock = loop {
-            match Lock::try_take(&self.path, LOCK)? {
+            match Lock::try_take(&self.path.join(LOCK))? {
                 Some(lock) => break lock,
                 None => match self.standing() {
                     standing if standing.missing > 0 => return Ok(standing),
@@ -73,9 +73,11 @@ impl Folder<'_> {
                 },
             }
         };
-        let written = self.write_tables()?;
+        drafts::clear(&self.path, &self.part.tag())?;
+        let write = || drafts::insisting(|| self.write_tables());
+        let written = write()?;
         // Without locks, these may just have replaced the complete tables of a command that began later.
-        if written.missing > 0 && self.standing().missing == 0 { self.write_tables() } else { Ok(written) }
+        if written.missing > 0 && self.standing().missing == 0 { write() } else { Ok(written) }
     }
 
     fn standing(&self) -> Standing {
@@ -86,7 +88,7 @@ impl Folder<'_> {
 
     fn write_tables(&self) -> Result<Standing, Error> {
         let (sweep, mut standing) = (self.batch.sweep(), Standing::default());
-        let (mut tables, mut report) = (Tables::begin(&self.path, sweep)?, Report::new(&self.batch.manifest));
+        let (mut tables, mut report) = (Tables::begin(self)?, Report::new(&self.batch.manifest));
         let values: Vec<Vec<Cell>> = sweep.vary.iter().map(Vary::cells).collect();
         for run in 1..=sweep.runs() {
             let ending = self.run(run).ending();
@@ -104,7 +106,7 @@ impl Folder<'_> {
             }
         }
         let path = self.path.join(REPORT);
-        let page = draft_in(&self.path).and_then(|mut draft| {
+        let page = draft_in(&self.path, &self.part.tag()).and_then(|mut draft| {
             draft.as_file_mut().write_all(report.page(&standing).as_bytes())?;
             publish(draft, &path)
         });
@@ -137,7 +139,8 @@ struct Tables {
 }
 
 impl Tables {
-    fn begin(folder: &Path, sweep: &Sweep) -> Result<Self, Error> {
+    fn begin(folder: &Folder) -> Result<Self, Error> {
+        let sweep = folder.batch.sweep();
         let table = |name: &str, columns: &[&str]| {
             let lead = ["run", "seed"].into_iter().chain(sweep.vary.iter().map(|vary| &*vary.key));
             Table::begin(folder, name, &lead.chain(columns.iter().copied()).collect::<Vec<_>>())
@@ -196,9 +199,10 @@ struct Table {
 }
 
 impl Table {
-    fn begin(folder: &Path, name: &str, columns: &[&str]) -> Result<Self, Error> {
-        let path = folder.join(name);
-        let (file, draft) = draft_in(folder).map_err(failure_to("write", &path))?.into_parts();
+    fn begin(folder: &Folder, name: &str, columns: &[&str]) -> Result<Self, Error> {
+        let path = folder.path.join(name);
+        let (file, draft) =
+            draft_in(&folder.path, &folder.part.tag()).map_err(failure_to("write", &path))?.into_parts();
         let sheet = Sheet::new(file, columns.iter().copied()).map_err(failure_to("write", &path))?;
         Ok(Self { path, draft, sheet })
     }

@@ -1,13 +1,14 @@
 //! `loci audit`, and its report for a terminal.
 
 use genius_loci::batch::Seeds;
-use genius_loci::{Audit, AuditPlan, Finding, Measure, Mode, Script, Uncertain, format_duration};
+use genius_loci::outputs::{Outputs, Writing, replace_file};
+use genius_loci::{Audit, AuditPlan, Finding, Measure, Mode, Uncertain, format_duration};
 use serde::Serialize;
 
 use super::arguments::{AuditFlags, WorldArguments};
 use super::progress::with_progress;
 use super::table::{counted, grouped, plain, table};
-use super::{Failure, Printed, audit_page, check_writable, json, load, print};
+use super::{Failure, Printed, audit_page, check_output, json, load, load_script, print};
 
 /// How many findings the terminal gets besides those that are past the tolerance.
 const ROWS_SHOWN: usize = 15;
@@ -30,14 +31,9 @@ pub struct Verdict<'a> {
 }
 
 pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
-    if let Some(page) = &flags.html {
-        check_writable(page)?;
-        if page.is_file() && page.extension().is_some_and(|extension| extension == "toml") {
-            return Err(Failure::Usage(format!("--html {} would overwrite a world's file", page.display())));
-        }
-    }
-    let world = load(&world.world, &world.set)?;
-    let script = flags.script.as_ref().map(Script::load).transpose()?.unwrap_or_default();
+    let (world, script_file) = (load(&world.world, &world.set)?, flags.script.as_deref());
+    let script = load_script(script_file)?;
+    check_output(&mut Outputs::of(&world, &script, script_file), "--html", flags.html.as_deref(), Writing::Whole)?;
     let plan = AuditPlan::new(flags.span, flags.seeds.iter()).script(script).tolerance(flags.tolerance);
     let audit = with_progress(|progress| plan.run(&world, progress))?;
     let verdict = Verdict {
@@ -52,7 +48,7 @@ pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
     };
     print(&if flags.json { json(&verdict)? } else { verdict.report() })?;
     if let Some(page) = &flags.html {
-        std::fs::write(page, audit_page::page(&verdict)).map_err(Failure::writing(page))?;
+        replace_file(page, audit_page::page(&verdict).as_bytes()).map_err(Failure::writing(page))?;
     }
     verdict.complaint().map_or(Ok(String::new()), |complaint| Err(Failure::Other(plain(&complaint))))
 }

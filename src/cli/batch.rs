@@ -12,7 +12,7 @@ use super::interrupt::Interrupt;
 use super::machine::{cores, peak_bytes};
 use super::progress::bar_with_message;
 use super::table::{brief, counted, grouped, plain, plain_lines};
-use super::{Failure, Printed, json, print};
+use super::{Failure, Printed, check, json, print};
 
 /// The bar moves within a run too, by this many steps.
 const STEPS_IN_A_RUN: f64 = 1000.0;
@@ -27,6 +27,7 @@ struct Outcome<'a> {
     /// How many runs this command has ended.
     ran: u64,
     interrupted: bool,
+    warnings: Vec<serde_json::Value>,
     threads: usize,
     wall_s: f64,
     run_s: f64,
@@ -41,8 +42,13 @@ pub fn batch(flags: &BatchFlags) -> Printed {
     let threads = flags.threads.map_or_else(cores, usize::from);
     let script = flags.script.as_ref().map(Script::load).transpose()?;
     let batch = Batch::plan(&Source::path(&flags.world.world), sweep, script, threads)?;
-    let (interrupt, folder) = (Interrupt::listen()?, Folder::open(&batch, &flags.out)?);
-    let runs = folder.missing(flags.part.unwrap_or(Part::WHOLE));
+    let part = flags.part.unwrap_or(Part::WHOLE);
+    let (interrupt, folder) = (Interrupt::listen()?, Folder::open_as(&batch, &flags.out, part)?);
+    // Before the runs, which may take hours.
+    if !flags.json {
+        print(&check::describe_warnings(batch.warnings()))?;
+    }
+    let runs = folder.missing(part);
     let runs_began = Instant::now();
     let effort = work(&folder, &runs, threads, &interrupt).map_err(with_advice)?;
     let run_s = runs_began.elapsed().as_secs_f64();
@@ -54,6 +60,7 @@ pub fn batch(flags: &BatchFlags) -> Printed {
         standing,
         ran: effort.ran,
         interrupted: signal.is_some(),
+        warnings: check::as_objects(batch.warnings()),
         threads,
         wall_s: began.elapsed().as_secs_f64(),
         run_s,

@@ -30,12 +30,16 @@ pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) 
         (counts.actors, "actor"),
     ];
     let sizes = sizes.map(|(count, noun)| table::counted(count as u64, noun)).join(", ");
-    let warnings: String = world.warnings().iter().map(|warning| format!("warning: {warning}\n\n")).collect();
+    let warnings = describe_warnings(world.warnings());
     let changes = migration.map(describe).unwrap_or_default();
     Ok(format!("{warnings}{} has no mistakes: {sizes}.\n{changes}", table::plain(world.name())))
 }
 
-fn as_objects(mistakes: &[Mistake]) -> Vec<serde_json::Value> {
+pub fn describe_warnings(warnings: &[Mistake]) -> String {
+    warnings.iter().map(|warning| format!("warning: {warning}\n\n")).collect()
+}
+
+pub fn as_objects(mistakes: &[Mistake]) -> Vec<serde_json::Value> {
     let as_object = |mistake: &Mistake| {
         let (file, line, text) = (mistake.file(), mistake.line(), mistake.text());
         let (message, suggestion) = (mistake.message(), mistake.suggestion());

@@ -14,6 +14,7 @@ mod interrupt;
 mod machine;
 mod new;
 mod pace;
+mod play;
 mod profile;
 mod progress;
 mod recall;
@@ -29,7 +30,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use genius_loci::{Simulation, Source, World};
+use genius_loci::outputs::{Outputs, Refusal, Writing};
+use genius_loci::{Script, Simulation, Source, World};
 use serde::Serialize;
 
 use arguments::{Command, Loci};
@@ -106,14 +108,17 @@ fn load(world: &Path, settings: &[String]) -> Result<World, Failure> {
     Ok(source(world, settings).load()?)
 }
 
-/// Refuses, before the work and not after it, an output that has nowhere to go.
-fn check_writable(path: &Path) -> Result<(), Failure> {
-    let output = std::path::absolute(path).map_err(Failure::writing(path))?;
-    if output.is_dir() || output.parent().is_some_and(|folder| !folder.is_dir()) {
-        let cause = if output.is_dir() { "it is a folder" } else { "its folder does not exist" };
-        return Err(Failure::Other(format!("cannot write {}: {cause}", path.display())));
-    }
-    Ok(())
+fn load_script(path: Option<&Path>) -> Result<Script, Failure> {
+    Ok(path.map(Script::load).transpose()?.unwrap_or_default())
+}
+
+/// Refuses, before the work and not after it, an output that would destroy something or has nowhere to go.
+fn check_output(outputs: &mut Outputs, flag: &str, path: Option<&Path>, writing: Writing) -> Result<(), Failure> {
+    let Some(path) = path else { return Ok(()) };
+    outputs.grant(flag, path, writing).map_err(|refusal| match refusal {
+        Refusal::Overwrites(what) => Failure::Usage(format!("{flag} {} would overwrite {what}", path.display())),
+        Refusal::Unwritable(error) => Failure::writing(path)(error),
+    })
 }
 
 fn json(value: &impl Serialize) -> Printed {

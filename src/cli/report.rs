@@ -45,7 +45,7 @@ pub fn describe(simulation: &Simulation, outcome: &Outcome) -> String {
         .chain(warnings)
         .collect();
     let profile = outcome.profile.as_ref().map_or(String::new(), super::profile::describe);
-    let parts = [title, activities(summary), goods(summary), stalls(summary), profile, closing];
+    let parts = [title, activities(summary), goods(summary), events(summary), stalls(summary), profile, closing];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -73,6 +73,11 @@ fn goods(summary: &Summary) -> String {
         [name.clone()].into_iter().chain([good.start, good.made, good.used, good.held].map(grouped)).collect()
     });
     if summary.goods.is_empty() { String::new() } else { table(&["good", ">start", ">made", ">used", ">held"], rows) }
+}
+
+fn events(summary: &Summary) -> String {
+    let rows = summary.emitted.iter().map(|(name, &count)| vec![name.clone(), grouped(count)]);
+    if summary.emitted.is_empty() { String::new() } else { table(&["event", ">emitted"], rows) }
 }
 
 fn stalls(summary: &Summary) -> String {

@@ -1,22 +1,18 @@
 //! `loci run` and `loci resume`.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary, format_duration};
+use genius_loci::outputs::{Outputs, Writing, is_device, save_anew};
+use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary, World, format_duration};
 use serde::Serialize;
 
 use super::arguments::{RunFlags, WorldArguments};
 use super::interrupt::Interrupt;
-use super::pace::{Pace, Percentiles};
-use super::progress::bar_with_message;
-use super::{Failure, Printed, check_writable, json, load, print, report};
-
-/// Without `--step`, slices grow until one takes about this long, which keeps the bar moving and the log small.
-const SLICE_WALL_TIME: Duration = Duration::from_millis(100);
-const FIRST_SLICE: Duration = Duration::from_secs(4 * 3600);
+use super::pace::Percentiles;
+use super::play::{EventLog, play};
+use super::{Failure, Printed, check_output, json, load, load_script, print, report};
 
 #[derive(Debug, Serialize)]
 pub struct Outcome {
@@ -41,47 +37,32 @@ pub struct Outcome {
 }
 
 pub fn start(world: &WorldArguments, seed: u64, flags: &RunFlags) -> Printed {
-    check_outputs(flags, &world.world, false)?;
     let started = Instant::now();
-    run(Simulation::new(&load(&world.world, &world.set)?, seed), started, flags)
+    run(Simulation::new(&load(&world.world, &world.set)?, seed), None, started, flags)
 }
 
 pub fn resume(snapshot: &Path, world: Option<&Path>, settings: &[String], flags: &RunFlags) -> Printed {
-    check_outputs(flags, snapshot, true)?;
     let started = Instant::now();
     let simulation = match world {
         Some(world) => Simulation::load_in(snapshot, &load(world, settings)?)?,
         None => Simulation::load(snapshot)?,
     };
-    run(simulation, started, flags)
+    run(simulation, Some(snapshot), started, flags)
 }
 
-/// Refuses, before the run and not after it, an output that would destroy an input or has nowhere to go.
-fn check_outputs(flags: &RunFlags, input: &Path, may_save_over_input: bool) -> Result<(), Failure> {
-    let identity =
-        |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
-    let mut taken: Vec<PathBuf> = flags.script.iter().map(|script| identity(script)).collect();
-    for (flag, path) in [("--events", &flags.events), ("--save", &flags.save)] {
-        let Some(path) = path else { continue };
-        let (output, may_replace) = (identity(path), may_save_over_input && flag == "--save");
-        let is_world_file = output.extension().is_some_and(|extension| extension == "toml") && output.is_file();
-        if is_world_file
-            || output == identity(input) && !may_replace
-            || taken.contains(&output) && (output.is_file() || !output.exists())
-        {
-            return Err(Failure::Usage(format!(
-                "{flag} {} would overwrite a file that this run needs",
-                path.display()
-            )));
-        }
-        check_writable(path)?;
-        taken.push(output);
+fn check_outputs(flags: &RunFlags, world: &World, script: &Script, resumed: Option<&Path>) -> Result<(), Failure> {
+    if flags.save.is_none() && flags.events.is_none() {
+        return Ok(());
     }
-    Ok(())
+    let mut outputs = Outputs::of(world, script, flags.script.as_deref());
+    check_output(&mut outputs, "--save", flags.save.as_deref(), Writing::Whole)?;
+    // A resume may save over its snapshot, and nothing else may.
+    resumed.into_iter().for_each(|snapshot| outputs.spare(snapshot, "the snapshot that is resumed"));
+    check_output(&mut outputs, "--events", flags.events.as_deref(), Writing::Streamed)
 }
 
-fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printed {
-    let script = flags.script.as_ref().map(Script::load).transpose()?.unwrap_or_default();
+fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, flags: &RunFlags) -> Printed {
+    let script = load_script(flags.script.as_deref())?;
     script.check(&simulation)?;
     flags.threads.map(|threads| simulation.set_threads(threads.into())).transpose()?;
     simulation.record_events(flags.events.is_some());
@@ -91,11 +72,23 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
     let load_s = started.elapsed().as_secs_f64();
     simulation.record_costs(if flags.profile { Costing::Rules } else { Costing::Off });
     let (interrupt, began) = (Interrupt::listen()?, simulation.now());
-    let pace = play(&mut simulation, &script, flags, &interrupt)?;
+    // Only now, so that a signal cannot leave a trial file behind.
+    check_outputs(flags, simulation.world(), &script, resumed)?;
+    let log = flags.events.as_deref().map(EventLog::create).transpose()?;
+    let played = play(&mut simulation, &script, log, flags, &interrupt).and_then(|pace| {
+        flags.save.iter().try_for_each(|path| simulation.save(path))?;
+        Ok(pace)
+    });
     let simulated = simulation.now() - began;
+    let pace = played.map_err(|failure| rescue(&simulation, failure, flags.span - simulated, flags))?;
     let signal = interrupt.signal().filter(|_| simulated < flags.span);
-    let save = flags.save.clone().or_else(|| signal.map(|_| unused_snapshot_name()));
-    save.as_ref().map(|path| simulation.save(path)).transpose()?;
+    let save = match (&flags.save, signal) {
+        (None, Some(_)) => {
+            let stem = Path::new("interrupted");
+            Some(save_anew(stem, &simulation.to_bytes()).map_err(Failure::writing(&stem.with_extension("loci")))?)
+        }
+        _ => flags.save.clone(),
+    };
     let (saved, interrupted) = (save.map(|path| path.display().to_string()), signal.is_some());
     let (run_s, step_us) = (pace.total.as_secs_f64(), flags.step.map(|_| pace.percentiles()));
     let migration = Some(simulation.migration().clone()).filter(|migration| !migration.amendments().is_empty());
@@ -115,11 +108,22 @@ fn run(mut simulation: Simulation, started: Instant, flags: &RunFlags) -> Printe
     Err(Failure::Stopped(format!("to finish: {}", resume_command(saved, flags.span - simulated, flags)), signal))
 }
 
-/// For a run that is stopped with no `--save`.
-fn unused_snapshot_name() -> PathBuf {
-    let name =
-        |nth| PathBuf::from(if nth == 1 { "interrupted.loci".into() } else { format!("interrupted-{nth}.loci") });
-    (1_u64..).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+/// Keeps the state that a failed run has reached: beside the `--save` file, or failing that in the working folder.
+/// The file itself is left alone, since it is taken for the run's end.
+fn rescue(simulation: &Simulation, failure: Failure, left: Duration, flags: &RunFlags) -> Failure {
+    let Some(save) = &flags.save else { return failure };
+    let mut name = save.file_stem().unwrap_or_default().to_owned();
+    name.push("-failed");
+    let (snapshot, time) = (simulation.to_bytes(), format_duration(simulation.now()));
+    let beside = (!is_device(save)).then(|| save_anew(&save.with_file_name(&name), &snapshot).ok()).flatten();
+    let advice = match beside.map_or_else(|| save_anew(&PathBuf::from(name), &snapshot), Ok) {
+        Ok(saved) => {
+            let saved = saved.display().to_string();
+            format!("The state after {time} is in {saved}. To finish: {}", resume_command(&saved, left, flags))
+        }
+        Err(error) => format!("The state after {time} could not be saved: {error}"),
+    };
+    Failure::Other(format!("{failure}\n{advice}"))
 }
 
 fn resume_command(saved: &str, left: Duration, flags: &RunFlags) -> String {
@@ -144,52 +148,4 @@ pub fn replace_observers(simulation: &mut Simulation, wanted: &[String]) -> Resu
         }
     }
     Ok(unwanted.iter().try_for_each(|area| simulation.leave(area))?)
-}
-
-fn play(
-    simulation: &mut Simulation,
-    script: &Script,
-    flags: &RunFlags,
-    interrupt: &Interrupt,
-) -> Result<Pace, Failure> {
-    let mut log = flags
-        .events
-        .as_ref()
-        .map(|path| File::create(path).map(|file| (BufWriter::new(file), path)).map_err(Failure::writing(path)))
-        .transpose()?;
-    let bar = bar_with_message(flags.span.as_millis() as u64);
-    let (mut pace, mut left, mut slice) = (Pace::default(), flags.span, flags.step.unwrap_or(FIRST_SLICE));
-    let mut shown_at = Duration::ZERO;
-    loop {
-        let (span, began) = (slice.min(left), Instant::now());
-        let played = simulation.play(script, span);
-        let took = began.elapsed();
-        pace.record(took);
-        left -= span;
-        let is_last = left.is_zero() || interrupt.signal().is_some();
-        // What happened before a command was refused still belongs in the log.
-        if let Some((log, path)) = &mut log {
-            let written = simulation.drain_events().try_for_each(|event| {
-                serde_json::to_writer(&mut *log, &event)?;
-                log.write_all(b"\n")
-            });
-            written
-                .and_then(|()| if is_last || played.is_err() { log.flush() } else { Ok(()) })
-                .map_err(Failure::writing(path))?;
-        }
-        played?;
-        if is_last {
-            return Ok(pace);
-        }
-        if flags.step.is_none() && took < SLICE_WALL_TIME / 2 {
-            slice = slice.saturating_mul(2);
-        } else if flags.step.is_none() && took > SLICE_WALL_TIME * 10 {
-            slice = (slice / 2).max(FIRST_SLICE);
-        }
-        if pace.total - shown_at >= SLICE_WALL_TIME / 4 {
-            shown_at = pace.total;
-            bar.set_message(simulation.date());
-            bar.set_position((flags.span - left).as_millis() as u64);
-        }
-    }
 }

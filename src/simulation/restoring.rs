@@ -6,6 +6,7 @@ use loci_engine::snapshot::{Snapshot, SnapshotError};
 
 use super::Simulation;
 use crate::threads::Threads;
+use crate::world::with_line_feeds;
 use crate::{Error, Migration, World};
 
 /// A smaller snapshot loads in a moment anyway, and starts no thread that the game may not want.
@@ -23,6 +24,10 @@ impl Simulation {
             return fit(world);
         }
         match world.with_content(snapshot.content()).and_then(|own| fit(&own)) {
+            // Other line ends are no patch.
+            Ok(saved) if with_line_feeds(snapshot.content()).hash() == with_line_feeds(&world.content).hash() => {
+                Ok(saved)
+            }
             Ok(mut saved) => saved.carry_over(world),
             // Its own world may need native code that the game has since dropped.
             Err(_) => fit(world),

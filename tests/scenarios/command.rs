@@ -1,10 +1,12 @@
 //! The `loci` command: its exit statuses, its JSON and its files.
 
+mod batch_folders;
 mod batches;
 mod comparing;
 #[cfg(target_os = "linux")]
 mod limits;
 mod measuring;
+mod outputs;
 mod recalling;
 #[cfg(unix)]
 mod stopping;
@@ -87,6 +89,14 @@ fn the_summary_has_the_promised_fields() {
 fn a_run_lasts_a_day_from_seed_one_unless_told_otherwise() {
     let summary = Desk::new().json("run nailery.toml");
     assert_eq!([&summary["time_ms"], &summary["seed"]], [86_400_000, 1]);
+}
+
+#[test]
+fn the_report_counts_emitted_events() {
+    let desk = Desk::new();
+    desk.write("script", "1m do emit alarm\n2m do emit alarm");
+    let report = desk.says("run stable.toml --for 1h --script script");
+    assert!(report.contains("event  emitted\nalarm        2\n"), "{report}");
 }
 
 #[test]

@@ -87,7 +87,8 @@ impl Batch {
         self.in_folder(py, &out, |folder| folder.record_failure(run, error))
     }
 
-    fn tabulate(&self, py: Python, out: PathBuf) -> PyResult<String> {
-        self.in_folder(py, &out, |folder| Ok(json(&folder.tabulate()?)))
+    fn tabulate(&self, py: Python, out: PathBuf, part: &str) -> PyResult<String> {
+        let part: Part = part.parse().map_err(value_error)?;
+        py.detach(|| Ok(json(&Folder::open_as(&self.0, &out, part)?.tabulate()?))).map_err(batch_exception)
     }
 }

@@ -68,21 +68,21 @@ class Batch:
             raise ValueError("the number of threads must be from 1 to 1024")
         out, tell = Path(out).absolute(), progress or (lambda *_: None)
         runs = self._native.missing(out, part)
-        with tabulating(self._native, out):
+        with tabulating(self._native, out, part):
             self._native.work(out, runs, threads, lambda ended: tell(ended, len(runs)))
         tell(len(runs), len(runs))
         return Results(out)
 
 
 @contextmanager
-def tabulating(batch: _native.Batch, out: Path) -> Iterator[None]:
+def tabulating(batch: _native.Batch, out: Path, part: str = "1/1") -> Iterator[None]:
     """Writes the tables and the report after some work, even if that is interrupted."""
     try:
         yield
     except KeyboardInterrupt:
-        batch.tabulate(out)
+        batch.tabulate(out, part)
         raise
-    standing = json.loads(batch.tabulate(out))
+    standing = json.loads(batch.tabulate(out, part))
     if standing["failed"]:
         first = standing["failures"][0]
         message = f"{standing['failed']} of {standing['runs']} runs failed. Run {first['run']}: {first['error']}"
