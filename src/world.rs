@@ -212,7 +212,7 @@ impl World {
 
     /// The world at a path, with this one's settings and native code.
     pub(crate) fn replaced_by(&self, path: &Path) -> Result<Self, Error> {
-        self.with_shelf(Shelf::open(path))
+        self.with_shelf(Shelf::open(path).map(Shelf::with_old_settings))
     }
 
     pub(crate) fn with_settings(&self, more: &[&str]) -> Result<Self, Error> {

@@ -111,3 +111,58 @@ fn a_key_that_would_do_nothing_is_refused() {
         assert!(mistakes(Source::text(world).load())[0].message().contains(cause), "{world}");
     }
 }
+
+const SHED: &str = r#"
+interaction.rest.then = ["actor.fatigue = 0"]
+interaction.warm = { when = "target.heat > 0" }
+kind.worker = { performs = ["rest", "warm"], props = { fatigue = 1, colour = "red" } }
+kind.hewer.is = "worker"
+kind.stove = { suffers = ["warm"], props.heat = 1 }
+kind.brazier.suffers = ["warm"]
+area.shed.props.damp = true
+"#;
+
+#[test]
+fn a_setting_that_adds_a_prop_which_nothing_reads_is_refused() {
+    for (setting, nearest) in [
+        ("kind.hewer.props.fatige=5", "`fatigue`"),
+        ("kind.worker.props.color='blue'", "`colour`"),
+        ("kind.hewer.props={fatige=5}", "`fatigue`"),
+        ("kind.hewer={is='worker',props.fatige=5}", "`fatigue`"),
+        ("area.shed.props.dump=false", "`damp`"),
+        // Rules read it, but never of a stove.
+        ("kind.stove.props.fatigue=5", "heat"),
+    ] {
+        let found = mistakes(Source::text(SHED).set(setting).load());
+        assert!(found[0].message().contains("no rule would read it"), "{setting}: {}", found[0]);
+        assert!(found[0].suggestion().unwrap().contains(nearest), "{setting}: {}", found[0]);
+    }
+}
+
+#[test]
+fn a_setting_may_change_any_prop_and_add_one_that_a_rule_names() {
+    for settings in [
+        &["kind.worker.props.colour='blue'", "kind.hewer.props.colour='green'", "area.shed.props.damp=false"][..],
+        &["kind.brazier.props.heat=2"],
+        &["kind.hewer.props.naps=0", "interaction.rest.then=['actor.naps += 1']"],
+    ] {
+        settings.iter().fold(Source::text(SHED), |source, setting| source.set(setting)).load().unwrap();
+    }
+}
+
+#[test]
+fn an_empty_file_of_a_world_is_a_mistake() {
+    for text in ["", " \r\n", "\u{feff}", "# to do"] {
+        assert!(mistakes(Source::text(text).load())[0].message().contains("is empty"), "{text:?}");
+    }
+    let beside = |name, text| Source::files([("world.toml", SHED), (name, text)]).load();
+    assert_eq!(mistakes(beside("pub.toml", "\n"))[0].file(), "pub.toml");
+    assert!(beside("pub.toml", "# [kind.bar]").is_ok() && beside("bake.toml", "").is_ok());
+}
+
+/// The first release saved it, in a world with an empty file and `--set kind.rock.props.typo=1`.
+#[test]
+fn a_snapshot_opens_though_its_world_would_now_be_refused() {
+    let mut simulation = genius_loci::Simulation::from_bytes(include_bytes!("../kept/lenient.loci")).unwrap();
+    simulation.change_world(&simulation.world().with_pack_text("salt", "[goods.salt]").unwrap()).unwrap();
+}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
 use loci_rules::syntax::{Alias, Compiled, Compiler, Lexicon, Participant, SelectorHead};
-use loci_rules::{Candidates, Condition, Effect, Expr, KindId, NameId, Rulebook, Selector, TextId};
+use loci_rules::{Candidates, Condition, Effect, Expr, KindId, NameId, PropId, Rulebook, Selector, TextId};
 
 use crate::Texts;
 use crate::format::NOT_NEGATIVE;
@@ -22,6 +22,7 @@ pub fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
 struct Names<'a> {
     flat: &'a Flat,
     texts: &'a mut Texts,
+    report: &'a Report,
     /// Each that a rule has used, with the kinds that it may have.
     used: HashMap<String, (NameId, Vec<KindId>)>,
 }
@@ -58,6 +59,10 @@ impl Lexicon for Names<'_> {
     fn text(&mut self, text: &str) -> TextId {
         TextId(self.texts.intern(text))
     }
+
+    fn note_prop(&mut self, prop: PropId, owners: &[KindId]) {
+        self.report.note_prop(prop, owners);
+    }
 }
 
 pub struct Author<'a> {
@@ -76,7 +81,7 @@ impl<'a> Author<'a> {
         texts: &'a mut Texts,
         report: &'a Report,
     ) -> Self {
-        Self { rules, kinds, names: Names { flat, texts, used: HashMap::new() }, aliases: Vec::new(), report }
+        Self { rules, kinds, names: Names { flat, texts, report, used: HashMap::new() }, aliases: Vec::new(), report }
     }
 
     /// The names of things that the rules have used, in the order of their ids.

@@ -9,6 +9,7 @@ use crate::format::Key;
 use crate::format::files::{PATHS, PLACES, PREFAB_FILE, RULES, SETTABLE, SETTINGS, WORLD_FILE};
 use crate::node::{Entry, Node, Value};
 use crate::problem::{Problem, Report, Span};
+use crate::set_props::{self, Declared};
 use crate::shipped;
 use crate::sources::{Shelf, join};
 
@@ -17,6 +18,8 @@ pub struct Document {
     /// Each prefab's file, without its rules, which have joined the root's.
     pub prefabs: BTreeMap<String, Node>,
     pub default_name: String,
+    /// The props that settings have added.
+    pub set_props: Vec<Declared>,
     /// The name of each file that a span can be in.
     files: Vec<String>,
 }
@@ -38,6 +41,7 @@ impl Document {
             root: Node::EMPTY.clone(),
             prefabs: BTreeMap::new(),
             default_name: shelf.roots.first().map_or("world", |main| main.trim_end_matches(".toml")).into(),
+            set_props: Vec::new(),
             files: Vec::new(),
         };
         let mut reader =
@@ -48,7 +52,12 @@ impl Document {
         // Settings come after the files that they may change, and may name further files.
         reader.follow_references();
         reader.extend();
+        let are_new = !settings.is_empty() && !reader.shelf.has_old_settings;
+        let before = are_new.then(|| set_props::declared(&reader.document.root));
         settings.iter().for_each(|setting| reader.set(&composed(setting)));
+        if let Some(before) = before {
+            reader.document.set_props = set_props::added(&reader.document.root, &before).collect();
+        }
         reader.follow_references();
         reader.extend();
         crate::helping::spell_out(&mut reader.document.root, report);
@@ -97,6 +106,7 @@ impl Reader<'_> {
             }
         };
         let Some(mut file) = self.parse(name, label, &composed(&text)) else { return };
+        self.refuse_if_empty(name, &text, &file);
         let is_prefab = file.get("prefab").is_some();
         Fields::new(&file, if is_prefab { &PREFAB_FILE } else { &WORLD_FILE }, self.report);
         let shared: &[&[Key]] = if is_prefab { &[RULES] } else { &[RULES, PLACES, PATHS, SETTINGS] };
@@ -107,6 +117,20 @@ impl Reader<'_> {
         }
         if is_prefab {
             self.document.prefabs.insert(name.into(), file);
+        }
+    }
+
+    /// An empty file is what a failed save or copy leaves. Any but the main one may have all its text commented out,
+    /// and an empty bake is only one that is yet to be made.
+    fn refuse_if_empty(&mut self, name: &str, text: &str, file: &Node) {
+        let is_main = self.shelf.roots.first().is_some_and(|main| main == name);
+        let is_bake = name == "bake.toml" || name.ends_with(".bake.toml");
+        if file.entries().is_empty() && (is_main || text.trim().is_empty() && !is_bake) && self.shelf.is_new(name) {
+            let help = if is_main { "`loci new` makes a world to start from" } else { "restore it, or do without it" };
+            let message =
+                format!("this file is empty{}", if text.trim().is_empty() { "" } else { " but for comments" });
+            self.report.unplaced(Problem::in_file(&self.shelf.label(name), message, Some(help.into())));
+            self.unreadable = true;
         }
     }
 

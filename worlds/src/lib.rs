@@ -40,6 +40,7 @@ mod props;
 mod renames;
 mod roles;
 mod scopes;
+mod set_props;
 mod settlements;
 mod shipped;
 mod sources;
@@ -166,6 +167,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     let mut blueprint =
         Blueprint { name, rules, atlas, tension, dormancy, publicity, renames, fingerprint, least_sight, host };
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
+    set_props::refuse_unread(&document.set_props, &blueprint.rules, report);
     lint::warn(&blueprint, document, &declared, report);
     lint_borders::warn(&blueprint, document, report);
     lint_cycles::warn(&blueprint.rules, document, report);

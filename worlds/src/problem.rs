@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
 
+use loci_rules::{KindId, PropId};
+
 /// How much of a long line is shown on each side of a mistake.
 const CONTEXT_CHARS: usize = 100;
 /// Of mistakes, and of warnings. Each costs a search for its line and for what was meant.
@@ -84,6 +86,8 @@ pub struct Report {
     errors: RefCell<BTreeSet<Finding>>,
     warnings: RefCell<BTreeSet<Finding>>,
     unplaced: RefCell<Vec<Problem>>,
+    /// Each prop that a rule names, with the kinds that its owner may have. None stands for any.
+    named_props: RefCell<BTreeSet<(PropId, Vec<KindId>)>>,
     is_deaf: bool,
 }
 
@@ -124,6 +128,16 @@ impl Report {
     /// Whether this place has been faulted already, which spares looking for a suggestion again.
     pub fn has_error_at(&self, span: Span) -> bool {
         self.errors.borrow().range((span, String::new(), None)..).next().is_some_and(|finding| finding.0 == span)
+    }
+
+    pub fn note_prop(&self, prop: PropId, owners: &[KindId]) {
+        self.named_props.borrow_mut().insert((prop, owners.into()));
+    }
+
+    /// Whether some rule names this prop of a thing that may have one of these kinds.
+    pub fn is_named_on(&self, prop: PropId, kinds: &[KindId]) -> bool {
+        let may_be = |owners: &[KindId]| owners.is_empty() || owners.iter().any(|owner| kinds.contains(owner));
+        self.named_props.borrow().iter().any(|(named, owners)| *named == prop && may_be(owners))
     }
 
     pub fn has_errors(&self) -> bool {

@@ -29,6 +29,10 @@ pub struct Shelf {
     read: BTreeMap<String, String>,
     /// For a pack that is being added from a file: the folder that its names start with, and where that is.
     mount: Option<(String, PathBuf)>,
+    /// What is stocked has been loaded before, perhaps by a release that refused less, and must go on loading.
+    was_loaded: bool,
+    /// The settings come from a running world or a snapshot, where nobody can mend them.
+    pub(crate) has_old_settings: bool,
 }
 
 impl Shelf {
@@ -70,7 +74,18 @@ impl Shelf {
     }
 
     pub fn from_sources(sources: &Sources) -> Self {
-        Self { roots: sources.roots.clone(), stocked: sources.files.iter().cloned().collect(), ..Self::default() }
+        let (roots, stocked) = (sources.roots.clone(), sources.files.iter().cloned().collect());
+        Self { roots, stocked, was_loaded: true, ..Self::default() }.with_old_settings()
+    }
+
+    /// For a patch, which keeps the settings of the world that it replaces.
+    pub fn with_old_settings(self) -> Self {
+        Self { has_old_settings: true, ..self }
+    }
+
+    /// Whether a file is read for the first time.
+    pub(crate) fn is_new(&self, name: &str) -> bool {
+        !(self.was_loaded && self.stocked.contains_key(name))
     }
 
     /// Adds a pack to start from too: a file, or failing that, the name of a built-in pack.

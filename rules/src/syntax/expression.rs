@@ -299,6 +299,7 @@ impl<'p, 'a> Parser<'p, 'a> {
                 ..SyntaxError::new(message, span)
             });
         }
+        self.compiler.lexicon.note_prop(first.id, &owner.kinds);
         let mut kinds: Vec<KindId> =
             found.iter().filter_map(|spec| spec.refers_to).flat_map(|kind| rules.kind(kind).family.clone()).collect();
         kinds.sort_unstable();

@@ -12,7 +12,7 @@ pub use tokens::{RESERVED_WORDS, is_name};
 
 use crate::expr::Slot;
 use crate::spelling::suggest;
-use crate::{Candidates, Condition, Effect, Expr, KindId, Rulebook, Step, TextId, ValueType};
+use crate::{Candidates, Condition, Effect, Expr, KindId, PropId, Rulebook, Step, TextId, ValueType};
 use expression::Parser;
 
 /// The word that a text starts with, if it is a call: the name of the effect that it uses.
@@ -53,6 +53,8 @@ pub trait Lexicon {
     /// Valid names to offer in place of an unknown one.
     fn things_like(&self, name: &str) -> Vec<String>;
     fn text(&mut self, text: &str) -> TextId;
+    /// Is told of each prop that a rule names, with the kinds that its owner may have. None stands for any.
+    fn note_prop(&mut self, _prop: PropId, _owners: &[KindId]) {}
 }
 
 #[derive(Clone, Debug)]

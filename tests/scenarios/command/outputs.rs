@@ -15,7 +15,8 @@ const FARM: &str = "farm/main.world-text --for 1m --script script";
 
 fn farm() -> Desk {
     let desk = Desk::new();
-    let world = "world.use = ['pack.toml']\narea.hut.prefab = 'hut.prefab'\narea.lane.map = { file = 'lane.map', walls = [] }";
+    let world =
+        "world.use = ['pack.toml']\narea.hut.prefab = 'hut.prefab'\narea.lane.map = { file = 'lane.map', walls = [] }";
     let script = "1h load salt.pack\n2h patch later.txt";
     let texts =
         [world, "goods.hay = {}", "prefab = {}", MAP, script, "goods.salt = {}", "area = { hut = {}, lane = {} }"];
@@ -117,7 +118,7 @@ fn an_output_is_tried_before_anything_is_simulated() {
     for line in ["run valley --events log --save", "run valley --events", "audit valley --html"] {
         desk.refuses(&format!("{line} {name} --for 3000000d"), 1, "cannot write xxx");
     }
-    desk.refuses(&format!("bake valley --set area.village.count=100000 --out {name}"), 1, "cannot write xxx");
+    desk.refuses(&format!("bake not-even-loaded.toml --out {name}.toml"), 1, "cannot write xxx");
     assert_eq!(desk.read("log"), b"an earlier log");
 }
 

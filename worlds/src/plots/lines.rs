@@ -4,7 +4,9 @@ use loci_lod::Atlas;
 use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
 use loci_rules::plot::{Line, PartIndex};
 use loci_rules::syntax::{Compiled, Compiler, Lexicon, SelectorHead, SyntaxError, words_in};
-use loci_rules::{Candidates, Condition, Effect, Expr, Geography, KindId, Rulebook, TextId, ThingId, ValueType};
+use loci_rules::{
+    Candidates, Condition, Effect, Expr, Geography, KindId, PropId, Rulebook, TextId, ThingId, ValueType,
+};
 
 use crate::Texts;
 use crate::author::participant;
@@ -39,6 +41,10 @@ impl Lexicon for Playwright<'_> {
 
     fn text(&mut self, text: &str) -> TextId {
         TextId(self.texts.intern(text))
+    }
+
+    fn note_prop(&mut self, prop: PropId, owners: &[KindId]) {
+        self.report.note_prop(prop, owners);
     }
 }
 
