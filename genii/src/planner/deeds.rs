@@ -1,7 +1,7 @@
 //! Planning one interaction: clearing what stands in its way, walking to its target, and supposing its effects.
 
 use loci_rules::expr::Slot;
-use loci_rules::{Attempt, Bindings, Changes, Facts, InteractionId, Obstacle, Reason, Target, ThingId};
+use loci_rules::{Attempt, Bindings, Changes, Facts, Geography, InteractionId, Obstacle, Reason, Target, ThingId};
 use smallvec::SmallVec;
 
 use super::{Alternatives, CLEARINGS_MAX, Draft, Entry, Options, Planner, Progress, Want, only};
@@ -79,8 +79,10 @@ impl<'a> Planner<'a> {
     fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Option<Draft>, Obstacle> {
         let rule = attempt.interaction;
         let facts = self.facts(&draft);
-        let elsewhere =
-            |thing: &&ThingId| facts.location(**thing).is_none_or(|at| at.settlement != draft.here.settlement);
+        let is_around = |thing| self.atlas.is_area(thing) && self.atlas.area_contains(thing, draft.here);
+        let elsewhere = |&&thing: &&ThingId| {
+            facts.location(thing).is_none_or(|at| at.settlement != draft.here.settlement) && !is_around(thing)
+        };
         if let Some(&thing) = attempt.cast()[1..].iter().find(elsewhere) {
             return Err(Obstacle::OutOfReach(thing));
         }

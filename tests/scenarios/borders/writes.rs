@@ -170,3 +170,9 @@ fn talk_with_one_who_is_abroad_passes_nothing_and_stops_nothing() {
     let mut story = Story::of(march(&["emit oath"], &["talk actor with king", "target.noted = 1"], "[notable.oath]"));
     assert_eq!([story.until("4h").value("east_desk.noted"), story.value("ann.knows(oath)")], ["1", "false"]);
 }
+
+#[test]
+fn an_area_around_several_settlements_can_be_a_participant() {
+    let source = march(&[], &["land.votes += land.tax"], VOTERS).set("interaction.act.with.land='march'");
+    at_both_levels(source, |story| assert_eq!(story.until("4h").value("march.votes"), "3"));
+}
