@@ -63,6 +63,22 @@ fn with_no_other_binding_it_backs_off_and_is_reported_until_the_way_is_clear() {
 }
 
 #[test]
+fn the_steps_that_lead_up_to_what_is_shunned_are_not_done_over_and_over() {
+    let basket = r#"
+interaction.lift = { takes = "1s", then = ["actor.laden = true"] }
+interaction.lower = { takes = "1s", then = ["actor.laden = false"] }
+activity.forage = { serves = "gather", steps = ["do lift(actor)", "do pick(near_bush)"], finally = ["do lower(actor)"] }
+goal.gather = {}"#;
+    let source = (wood(basket).set("kind.gatherer.props.laden=false"))
+        .set("kind.gatherer.performs=[\"pick\", \"lift\", \"lower\"]")
+        .set("kind.gatherer.suffers=[\"lift\", \"lower\"]");
+    at_both_levels(source, |story| {
+        assert_eq!(story.until("26h").stalled(), ["gil gather"]);
+        assert!(story.times_of("lift").len() < 50, "{}", story.times_of("lift").len());
+    });
+}
+
+#[test]
 fn a_medic_whose_post_always_calls_her_back_is_reported() {
     for aid in [r#"want = "not gus.hurt""#, r#"do = "heal(gus)", when = "distance(actor, stand) <= 4""#] {
         let hall = scene(&format!(

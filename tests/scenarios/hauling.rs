@@ -236,6 +236,15 @@ bob = { kind = "builder", in = "yard", at = "b" }"#,
 }
 
 #[test]
+fn the_last_load_is_completed_from_farther_off() {
+    let settings =
+        ["area.yard.map=\"c.......hb..........p\"", "goal.fill.want=\"crate.plates >= 3\"", "thing.box.goods.plates=2"];
+    at_both_levels(yard(BOX, &settings), |story| {
+        assert_eq!(story.until("1h").deeds()[..4], ["load box", "load box", "load pile", "unload crate"]);
+    });
+}
+
+#[test]
 fn what_is_used_one_at_a_time_is_fetched_in_loads() {
     for payer in ["actor", "target"] {
         let kiln = format!(

@@ -213,7 +213,10 @@ impl Stack {
         goals.set_back(frame.setback(desk.rules(), self.root, desk.now(), true));
         self.pop(desk, Outcome::Failed);
         goals.trouble(desk, self.root, reason);
-        goals.watch(desk, 0, Watcher::Obstacle(self.root));
+        // Only time ends a shunning.
+        if !matches!(reason, Some(Reason::Eludes(_))) {
+            goals.watch(desk, 0, Watcher::Obstacle(self.root));
+        }
     }
 
     pub(super) fn stumble(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Reason, learned: bool) {

@@ -1,6 +1,6 @@
 //! The ways in which work is cut short with nothing having failed, and when that comes to going round in circles.
 
-use loci_rules::{Duration, Fact, Facts, Key, Obstacle, Reason, Step, ThingId};
+use loci_rules::{Duration, Fact, Facts, Key, Obstacle, Reason, Step, Target, ThingId};
 
 use super::Desk;
 use super::efforts::FRUITLESS_MAX;
@@ -50,6 +50,10 @@ impl Stack {
         // Backing off helps only if the work itself may be what calls the rival up.
         if acted || goals.minds_where_it_is(rival) {
             goals.shun(desk, self.root, aim, reason);
+            // A later step that names the thing leaves no choice, so the steps before it would be done in vain.
+            if top.step > 1 && matches!(step, Some(Step::Go { .. } | Step::Do { target: Target::Given(_), .. })) {
+                goals.set_back(top.setback(rules, self.root, desk.now(), true));
+            }
         } else if goals.state(self.root).upsets >= FRUITLESS_MAX {
             goals.trouble(desk, self.root, Some(reason));
         }

@@ -13,6 +13,8 @@ const STEPS_MAX: usize = 64;
 /// A load is no more than can be got together in this long, or nothing might ever arrive. The second is for an actor
 /// that could hold any amount.
 const LOADING_MAX: [Duration; 2] = [Duration(8 * Duration::HOUR.0), Duration::HOUR];
+/// To complete its last load, an actor goes this many times as far as to the destination, since that spares it a trip.
+const LAST_LOAD_RANGE: i64 = 3;
 
 impl<'a> Planner<'a> {
     /// How often an opening will be needed, for the innermost want and for the times that it is going to be wanted again.
@@ -51,7 +53,10 @@ impl<'a> Planner<'a> {
             let want = each.times(times, &self.facts(&draft));
             if !draft.open && self.enter(Guard::firm(want)) {
                 let patience = LOADING_MAX[usize::from(!kind.is_limited(good))];
-                draft = self.load(draft, &want, attempt, [arrival - start.time, patience]);
+                // While more trips are to come, a far source can wait for one of those.
+                let is_last = matches!(want, Want::Goods { amount, .. } if amount / (taken - given) >= times);
+                let range = Duration((arrival - start.time).0 * if is_last { LAST_LOAD_RANGE } else { 1 });
+                draft = self.load(draft, &want, attempt, [range, patience]);
                 self.leave();
             }
         }
@@ -59,8 +64,8 @@ impl<'a> Planner<'a> {
         draft
     }
 
-    /// Goes as far toward a want as is worth it: a source must be nearer than the end of the `walk` that it saves.
-    fn load(&mut self, start: Draft, want: &Want<'a>, attempt: &Attempt, [walk, patience]: [Duration; 2]) -> Draft {
+    /// Goes as far toward a want as is worth it: each source must be within a walk of `range`.
+    fn load(&mut self, start: Draft, want: &Want<'a>, attempt: &Attempt, [range, patience]: [Duration; 2]) -> Draft {
         let (Want::Goods { amount, .. } | Want::Room { amount, .. }) = *want else { return start };
         let (mut draft, liking) = (start, self.taste(&start).min(1.0));
         for step in 0.. {
@@ -78,7 +83,7 @@ impl<'a> Planner<'a> {
                 let is_disliked = |act: &Act| matches!(*act, Act::Do { interaction, .. } if self.temperament.taste(interaction) < liking);
                 !next.open
                     && left < gap
-                    && walking < walk
+                    && walking < range
                     && whole_load <= patience.0 as f64
                     && !ops().any(|op| is_disliked(&op.act))
                     && attempt.check(&facts, &mut Changes::new()).is_ok()
