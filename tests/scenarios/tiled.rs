@@ -82,3 +82,14 @@ fn a_save_resumes_on_a_map_that_has_been_edited() {
     assert_eq!(story.until("3h").thing("annas_room-bed").tile, Some([7, 3]));
     assert_eq!((story.holder("anna").as_str(), story.stalled()), ("annas_room", Vec::new()));
 }
+
+/// The first release took a note on this map for an area, and a rock of three tiles by three for one of a single tile.
+/// It saved the walker where the rock is.
+#[test]
+fn a_save_on_a_map_that_was_misread_opens_on_the_true_one() {
+    let simulation = Simulation::from_bytes(include_bytes!("worlds/misread-lane.loci")).unwrap();
+    let report = simulation.migration().to_string();
+    assert!(report.contains("removed area note") && report.contains("moved thing walker"), "{report}");
+    let mut story = Story::resuming(simulation);
+    assert_eq!(story.until("1m").save_and_resume().prop("bell", "rung"), "false");
+}

@@ -129,7 +129,7 @@ impl Canvas {
         Some(tiles)
     }
 
-    /// The line is in tiles. It does not cover a tile that it only touches, unless it runs along that one's top or left.
+    /// The line is in tiles. It covers no tile that it only touches, unless it runs along that one's top or left.
     pub fn trace(&self, line: &[Point], span: Span, report: &Report) -> Option<Vec<[u32; 2]>> {
         // The tile that one enters by going on from a point.
         let entered = |point: Point, heading: Point| {

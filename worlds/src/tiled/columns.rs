@@ -1,5 +1,5 @@
-//! Which cell of a row in a legend's CSV file is its word. The cells before that say where the tile is, and any after it
-//! are notes.
+//! Which cell of a row in a legend's CSV file is its word. The cells before that say where the tile is, and any after
+//! it are notes.
 
 use std::collections::{HashMap, HashSet};
 
