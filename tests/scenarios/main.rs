@@ -1,6 +1,7 @@
 //! Whole-world scenarios, through the public API and the command. They share one binary, which links once.
 
 mod game;
+mod seeds;
 mod story;
 mod yard;
 
@@ -35,6 +36,7 @@ mod host_reading;
 mod interactions;
 mod journeys;
 mod kept;
+mod known_answers;
 mod membrane;
 mod memory;
 mod mistakes;

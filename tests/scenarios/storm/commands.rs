@@ -4,24 +4,10 @@ use std::time::Duration;
 
 use genius_loci::{Command, Detail, Filter, Id, Place, Prop, Query, Ref, Simulation, State, Topic};
 
+use crate::seeds::Dice;
 use crate::story::span;
 
-pub struct Dice(pub u64);
-
 impl Dice {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-
-    pub fn one_in(&mut self, chances: usize) -> bool {
-        self.below(chances) == 0
-    }
-
-    pub fn pick<T: Clone>(&mut self, all: &[T]) -> Option<T> {
-        (!all.is_empty()).then(|| all[self.below(all.len())].clone())
-    }
-
     fn name(&mut self, all: &[String]) -> String {
         self.pick(all).unwrap_or("nothing".into())
     }

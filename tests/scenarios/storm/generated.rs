@@ -5,7 +5,7 @@ use std::path::Path;
 
 use genius_loci::{Source, World};
 
-use super::{Storm, over_seeds, seeds, worlds};
+use super::{SEEDS, Storm, over_seeds, worlds};
 use crate::story::{load, span};
 
 const EDITIONS: u64 = 3;
@@ -13,7 +13,7 @@ const EDITIONS: u64 = 3;
 /// A lone seed's files are written out, to be looked at.
 fn edition(seed: u64, edition: u64) -> World {
     let files = worlds::files(seed, edition);
-    if seeds(0..0) == (seed..seed + 1) {
+    if SEEDS.or(0..0) == (seed..seed + 1) {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("storm-{seed}-{edition}"));
         fs::create_dir_all(folder.join("prefabs")).unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());

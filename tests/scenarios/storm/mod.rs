@@ -10,18 +10,19 @@ mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
 use genius_loci::{Amended, Command, Detail, Event, EventKind, Query, Recall, Simulation, Source, Summary, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
+use crate::seeds::{Dice, Seeds};
 use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, load, span, valley};
-use commands::{Dealer, Dice, Names, Promise, note};
+use commands::{Dealer, Names, Promise, note};
 use promises::{Standing, Step};
 use twins::{Twins, is_one_twin};
 
+const SEEDS: Seeds = Seeds("STORMS");
 /// Between two squalls settlements have time to fold and fall dormant again.
 const SQUALLS: usize = 3;
 const STEPS: usize = 50;
@@ -115,7 +116,7 @@ impl Storm {
 
     /// For a lone seed, so that the step that fails can be tried by hand.
     fn save_before_step(&self) {
-        if seeds(0..0).count() == 1 {
+        if SEEDS.or(0..0).count() == 1 {
             self.story.simulation.save(Path::new(env!("CARGO_TARGET_TMPDIR")).join("before.loci")).unwrap();
         }
     }
@@ -288,19 +289,8 @@ impl Storm {
     }
 }
 
-fn seeds(usual: Range<u64>) -> Range<u64> {
-    let Ok(range) = std::env::var("STORMS") else { return usual };
-    range.split_once("..").map_or_else(|| 0..range.parse().unwrap(), |(a, b)| a.parse().unwrap()..b.parse().unwrap())
-}
-
-/// Tries every seed, and says how to replay those that fail.
 fn over_seeds(usual: Range<u64>, storm: impl Fn(u64)) {
-    let test = std::thread::current().name().unwrap_or("storm::").to_owned();
-    let failed = seeds(usual).filter(|&seed| catch_unwind(AssertUnwindSafe(|| storm(seed))).is_err());
-    let twins = if is_one_twin() { "ONE_TWIN=1 " } else { "" };
-    let replays: Vec<_> =
-        failed.map(|seed| format!("{twins}STORMS={seed}..{} cargo test --test scenarios {test}", seed + 1)).collect();
-    assert!(replays.is_empty(), "to replay what failed:\n{}", replays.join("\n"));
+    SEEDS.try_each(usual, if is_one_twin() { "ONE_TWIN=1 " } else { "" }, storm);
 }
 
 /// `longest` is the longest pause between two commands, and `calm` is enough for anyone to finish a step.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use genius_loci::{Command, Event, Filter, Id, Notice, Runner, Script, Simulation, Subscription};
 
-use super::commands::Dice;
+use crate::seeds::Dice;
 use crate::story::Story;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
