@@ -1,5 +1,7 @@
 //! Clutter and extras fold into counts where nobody looks, and come back.
 
+mod counts;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use genius_loci::{Detail, Source};

@@ -1,5 +1,8 @@
 //! The seam is invisible: nothing is lost at it, and whoever arrives finds everything properly half done.
 
+mod glimpses;
+mod races;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 use std::time::Duration;
