@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Mind};
-use loci_rules::{Dice, Fact, ThingId, Time};
+use loci_rules::{Dice, ThingId, Time};
 
 use crate::cursor::Cursor;
 use crate::reins::Reins;
@@ -58,12 +58,6 @@ impl Actor {
             && !self.is_suspended()
     }
 
-    /// Whether a goal or the plan rests on a fact.
-    pub fn counts_on(&self, fact: Fact) -> bool {
-        !self.mind.genius.goals.watches_on(fact).is_empty()
-            || self.cursor.rest().iter().any(|op| op.cast().first() == Some(&fact.thing()))
-    }
-
     /// What its turn is charged to.
     pub fn account(&self) -> Account {
         self.mind.genius.stack.all().last().map_or(Account::Other, |frame| frame.means.account(frame.goal))
@@ -78,7 +72,41 @@ pub struct Actors {
     list: Vec<Actor>,
 }
 
+/// All actors, or all but one that is being changed.
+#[derive(Clone, Copy)]
+pub struct Others<'a> {
+    index: &'a [(ThingId, u32)],
+    /// Around the one that is left out.
+    before: &'a [Actor],
+    after: &'a [Actor],
+}
+
+impl<'a> Others<'a> {
+    #[inline]
+    pub fn get(self, id: ThingId) -> Option<&'a Actor> {
+        let position = position_in(self.index, id)?;
+        self.before.get(position).or_else(|| self.after.get(position.checked_sub(self.before.len() + 1)?))
+    }
+}
+
+#[inline]
+fn position_in(index: &[(ThingId, u32)], id: ThingId) -> Option<usize> {
+    index.binary_search_by_key(&id, |(id, _)| *id).ok().map(|found| index[found].1 as usize)
+}
+
 impl Actors {
+    #[inline]
+    pub fn all(&self) -> Others<'_> {
+        Others { index: &self.index, before: &self.list, after: &[] }
+    }
+
+    #[inline]
+    pub fn single_out(&mut self, position: usize) -> (&mut Actor, Others<'_>) {
+        let (before, rest) = self.list.split_at_mut(position);
+        let (one, after) = rest.split_at_mut(1);
+        (&mut one[0], Others { index: &self.index, before, after })
+    }
+
     pub fn with_capacity(actors: usize) -> Self {
         Self { index: Vec::with_capacity(actors), list: Vec::with_capacity(actors) }
     }
@@ -93,7 +121,7 @@ impl Actors {
 
     #[inline]
     pub fn position(&self, id: ThingId) -> Option<usize> {
-        self.index.binary_search_by_key(&id, |(id, _)| *id).ok().map(|found| self.index[found].1 as usize)
+        position_in(&self.index, id)
     }
 
     /// As [`Actors::position`], for one that is likely to be where it was.

@@ -1,7 +1,7 @@
 //! An actor's place in its plan. It is the same at every level of detail: detail only decides how far it moves at once.
 
 use loci_genii::plan::walking_time;
-use loci_genii::{Act, Look, Op};
+use loci_genii::{Act, Op};
 use loci_lod::{Blueprint, Layout};
 use loci_rules::{Duration, Spot, Time};
 use smallvec::SmallVec;
@@ -94,20 +94,27 @@ impl Cursor {
     /// The tiles that the walk in hand reaches after `here`, and when.
     pub fn tiles_ahead(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> &[(Spot, Time)] {
         let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.ops.get(self.next) else { return &[] };
-        let (since, origin) = (self.since, self.origin);
+        let walk = || trail(layout, [self.origin, toward, stop], self.since, tiles_a_second);
         let trail = self.trail.get_or_insert_with(|| {
-            let floor = layout.floor_at(origin);
-            let mut trail = ThinVec::with_capacity(TRAIL_USUAL);
-            for (tile, length) in floor.grid.walk(floor.tile(origin), floor.tile(toward)) {
-                trail.push((floor.spot(tile), since + walking_time(length, tiles_a_second)));
-                if floor.spot(tile) == stop {
-                    break;
-                }
-            }
-            trail
+            let mut tiles = ThinVec::with_capacity(TRAIL_USUAL);
+            tiles.extend(walk());
+            tiles
         });
         let reached = || trail.iter().position(|(spot, _)| *spot == here).map_or(trail.len(), |found| found + 1);
-        &trail[if here == origin { 0 } else { reached() }..]
+        &trail[if here == self.origin { 0 } else { reached() }..]
+    }
+
+    /// The tile that the walk in hand has reached by a time.
+    pub fn tile_at(&self, layout: &Layout, time: Time, tiles_a_second: f64) -> Spot {
+        let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.op() else { return self.origin };
+        let is_reached = |&(_, at): &(Spot, Time)| at <= time;
+        let last = match &self.trail {
+            Some(tiles) => tiles.iter().copied().take_while(is_reached).last(),
+            None => {
+                trail(layout, [self.origin, toward, stop], self.since, tiles_a_second).take_while(is_reached).last()
+            }
+        };
+        last.map_or(self.origin, |(spot, _)| spot)
     }
 
     /// Whether the operation in hand must end before anything else is weighed.
@@ -123,7 +130,7 @@ impl Cursor {
 
     /// The end of the *stretch*: the operations from here that can land together as one event.
     ///
-    /// A move is one by itself, so that whoever is not walking is where it seems to be. A run of interactions is cut
+    /// A move is one by itself, so that an actor is always in the area where it seems to be. A run of interactions is cut
     /// before a try at something hidden, and after a change that bears on the actor's goals or that others can read.
     pub fn stretch_end(&self, world: &Blueprint, one_by_one: bool) -> Time {
         let mut end = self.since;
@@ -143,10 +150,17 @@ impl Cursor {
         }
         end
     }
+}
 
-    /// Whether the plan is a search, which anything that comes into view may end.
-    #[inline]
-    pub fn is_exploring(&self) -> bool {
-        matches!(self.ops.last(), Some(Op { act: Act::Look(Look::Around), .. }))
-    }
+/// Each tile of a walk, and when it is reached.
+fn trail(
+    layout: &Layout,
+    [origin, toward, stop]: [Spot; 3],
+    since: Time,
+    tiles_a_second: f64,
+) -> impl Iterator<Item = (Spot, Time)> {
+    let (floor, mut last) = (layout.floor_at(origin), origin);
+    let tiles = floor.grid.walk(floor.tile(origin), floor.tile(toward));
+    let timed = tiles.map(move |(tile, length)| (floor.spot(tile), since + walking_time(length, tiles_a_second)));
+    timed.take_while(move |&(spot, _)| std::mem::replace(&mut last, spot) != stop)
 }

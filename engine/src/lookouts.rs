@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 
 use loci_lod::layout::Local;
-use loci_rules::ThingId;
+use loci_rules::{ThingId, Time};
+
+use crate::shard::{Run, Shard};
 
 /// A map is known by the area that owns it.
 #[derive(Clone, Debug, Default)]
@@ -41,5 +43,18 @@ impl Lookouts {
 
     pub fn iter(&self) -> impl Iterator<Item = (ThingId, Local)> {
         self.maps.iter().map(|(&actor, &map)| (actor, map))
+    }
+}
+
+impl Shard {
+    /// After an actor's turn, notes whether it is a lookout, and where. The first on a map has its walkers go by tiles.
+    pub fn post_lookout(&mut self, run @ Run { world, .. }: Run, now: Time, id: ThingId) {
+        let (rules, things) = (&world.rules, &mut self.present.things);
+        let Some((actor, at)) = self.present.actors.get(id).zip(things.location(id)) else { return };
+        let is_watchful = rules.kind(things.kind_of(world, id)).watchful || actor.mind.genius.is_watchful(rules, now);
+        let floor = world.atlas.layout(self.id).floor_at(at.spot);
+        if things.lookouts.post(id, (is_watchful && floor.tiled).then_some(floor.owner)) {
+            self.occupants_of_map(world, at.spot).into_iter().for_each(|other| self.halt_at_next_tile(run, now, other));
+        }
     }
 }

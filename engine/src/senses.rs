@@ -1,7 +1,6 @@
 //! What one actor perceives: what its sensors cover from where it stands. That is the same at every level of detail, and
 //! it is the one answer to `sees`.
 
-use loci_genii::genius::goals::Watch;
 use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
@@ -12,33 +11,17 @@ use loci_rules::sensor::Sensor;
 use loci_rules::state::Changed;
 use loci_rules::{
     Bindings, Expr, Fact, Facts, Geography, Key, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, ThingId,
-    Time, extension,
+    extension,
 };
 use smallvec::SmallVec;
 
 use crate::specialists::vacancy;
-use crate::things::Thing;
 use crate::truth::Truth;
 
 pub type News = Vec<(Fact, Learned)>;
 
 /// The direction of an actor's last step. `[0, 0]` before its first.
 pub type Facing = [i8; 2];
-
-/// The tiles that a walker has come over since it last took things in.
-#[derive(Clone, Copy, Default)]
-pub struct Passing<'p> {
-    pub tiles: &'p [(Spot, Time)],
-    /// It halts where one of these comes into view, so any that is news now has changed behind its back.
-    pub watches: &'p [Watch],
-}
-
-impl Passing<'_> {
-    fn is_watched(&self, thing: ThingId) -> bool {
-        let next = self.watches.partition_point(|watch| watch.fact.thing() < thing);
-        self.watches.get(next).is_some_and(|watch| watch.fact.thing() == thing)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Senses<'a> {
@@ -54,14 +37,6 @@ pub struct Senses<'a> {
     looking: bool,
     /// What the host says that it sees, which counts while it is expanded.
     reported: Option<&'a [ThingId]>,
-}
-
-/// Where what is perceived is written.
-struct Notes<'n> {
-    view: &'n View<'n>,
-    memory: &'n mut Memory,
-    news: &'n mut News,
-    passing: Passing<'n>,
 }
 
 impl<'a> Senses<'a> {
@@ -124,115 +99,80 @@ impl<'a> Senses<'a> {
         }
     }
 
-    /// Commits to memory all objects that are in view or were in passing, and lists what was not as believed.
-    pub fn take_in(&self, memory: &mut Memory, passing: Passing, news: &mut News) {
-        let (view, layout) = (self.view(), &self.design.layout);
+    /// Commits to memory all objects in view, and lists what was not as believed.
+    pub fn take_in(&self, memory: &mut Memory, news: &mut News) {
+        let (view, layout) = (&self.view(), &self.design.layout);
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
-        let notes = &mut Notes { view: &view, memory, news, passing };
-        layout.lineage(layout.area_at(self.here.spot)).for_each(|area| self.note(id(area), false, notes));
         for (area, state) in self.truth.shared_areas(self.here) {
-            notes.memory.observe(&view, area, state, Changed::ALL & !Changed::PLACE, notes.news);
+            memory.observe(view, area, state, Changed::ALL & !Changed::PLACE, news);
         }
-        for holder in self.floor.areas.iter().copied().map(id).chain([view.actor]) {
-            self.note_all(self.truth.things.contents(holder), notes);
-        }
-        self.note_all(self.reported.unwrap_or_default(), notes);
-        self.note_folded(notes);
+        let mut note = |id, state: &State, changes: u32| {
+            // Seeing a movable thing where it has always been still dates the belief.
+            let changes = changes | u32::from(view.world.rules.kind(state.kind).moves) * Changed::PLACE;
+            if changes != 0 && self.covers(id, state) {
+                memory.observe(view, id, state, changes, news);
+            }
+        };
+        layout.lineage(layout.area_at(self.here.spot)).for_each(|area| self.visit(id(area), false, &mut note));
+        self.visit_objects(&mut note);
+        let close = self.truth.things.contents(view.actor).iter().chain(self.reported.unwrap_or_default());
+        close.for_each(|&thing| self.visit(thing, true, &mut note));
         if self.looking {
             let natives = (0..self.design.natives.len() as u32).map(id);
             let people = natives
                 .chain(self.visitors().iter().copied())
                 .chain(view.became.iter().map(|&(thing, _)| thing))
                 .filter(|&other| other != view.actor && view.is_actor(other));
-            people.for_each(|other| self.note(other, true, notes));
+            people.for_each(|other| self.visit(other, true, &mut note));
         }
     }
 
-    /// Folded clutter is seen as if it were there, or a stranger could never come to need it.
-    #[inline]
-    fn note_folded(&self, notes: &mut Notes) {
-        let view = notes.view;
-        for (&id, folded) in &self.truth.things.folded {
-            if self.floor.contains(folded.spot)
-                && !view.world.atlas.is_actor(id)
-                && !(view.is_familiar(id) && folded.is_as_declared(view.world, id))
-            {
-                let changes = if view.is_familiar(id) { Changed::PLACE | Changed::GOODS } else { Changed::ALL };
-                self.note_state(id, folded.state(view.world, id, view.seed), changes, notes);
+    /// The objects on this map that are not as believed, each with its place.
+    pub fn surprises(&self, memory: &Memory) -> SmallVec<[(ThingId, Place); 8]> {
+        let (view, mut found) = (&self.view(), SmallVec::new());
+        self.visit_objects(&mut |id, state: &State, changes| {
+            if changes != 0 && memory.is_behind_on(view, id, state, changes) {
+                found.push((id, state.place));
             }
-        }
-    }
-
-    /// Of a familiar thing, only what has changed since the world began can be news.
-    #[inline(always)]
-    fn changes_of(&self, id: ThingId, thing: &Thing) -> u32 {
-        // What has been spawned counts as changed in every way.
-        if self.kind.knows_home && id.home() == self.truth.actor.home() { thing.changes } else { Changed::ALL }
-    }
-
-    #[inline(always)]
-    fn note(&self, id: ThingId, with_contents: bool, notes: &mut Notes) {
-        let Some(thing) = self.truth.things.entry(id).filter(|thing| thing.is_present()) else { return };
-        // Seeing a movable thing where it has always been still dates the belief.
-        let movable = u32::from(self.truth.world.rules.kind(thing.state.kind).moves) * Changed::PLACE;
-        let changes = self.changes_of(id, thing) | movable;
-        if changes != 0 {
-            self.note_state(id, &thing.state, changes, notes);
-        }
-        if with_contents && !thing.contents().is_empty() {
-            self.note_all(thing.contents(), notes);
-        }
-    }
-
-    #[inline(always)]
-    fn note_state(&self, id: ThingId, state: &State, changes: u32, notes: &mut Notes) {
-        let Notes { view, passing, .. } = *notes;
-        let was_glimpsed = |memory: &Memory| {
-            !passing.tiles.is_empty()
-                && memory.is_behind_on(view, id, state, changes)
-                && !passing.is_watched(id)
-                && passing.tiles.iter().any(|&(spot, _)| self.would_show(spot, (id, state.place)))
-        };
-        if self.covers(id, state) || was_glimpsed(notes.memory) {
-            notes.memory.observe(view, id, state, changes, notes.news);
-        }
-    }
-
-    fn note_all(&self, things: &[ThingId], notes: &mut Notes) {
-        things.iter().for_each(|&thing| self.note(thing, true, notes));
-    }
-
-    /// The objects on this map that the actor counts on and has wrong, each with the place where that would show.
-    pub fn surprises(
-        &self,
-        memory: &Memory,
-        watches: &[Watch],
-        targets: impl Iterator<Item = ThingId>,
-    ) -> SmallVec<[(ThingId, Place); 2]> {
-        let (view, things, mut found) = (&self.view(), self.truth.things, SmallVec::new());
-        let changed_object = |id| {
-            let thing = things.entry(id).filter(|thing| self.changes_of(id, thing) != 0)?;
-            (!view.is_actor(id) && !view.world.atlas.is_area(id)).then_some(thing)
-        };
-        let is_near = |id| things.location(id).is_some_and(|at| self.floor.contains(at.spot));
-        for &Watch { fact, .. } in watches {
-            if is_near(fact.thing())
-                && let Some(Thing { state, .. }) = changed_object(fact.thing())
-                && !view.world.rules.kind(state.kind).hides(fact.key())
-                && memory.is_wrong_about(view, fact, state)
-            {
-                found.push((fact.thing(), state.place));
-            }
-        }
-        for (id, thing) in targets.filter_map(|id| Some((id, changed_object(id)?))) {
-            if is_near(id) && memory.is_behind_on(view, id, &thing.state, self.changes_of(id, thing)) {
-                found.push((id, thing.state.place));
-            }
-            if thing.changes & Changed::PLACE != 0 {
-                found.extend(Some((id, memory.place(view, id))).filter(|&(_, place)| place != thing.state.place));
-            }
-        }
+        });
         found
+    }
+
+    /// Goes over the objects on this map. Folded clutter is seen as if it were there, or a stranger could never come
+    /// to need it.
+    #[inline(always)]
+    fn visit_objects(&self, visit: &mut impl FnMut(ThingId, &State, u32)) {
+        let Truth { world, things, seed, .. } = self.truth;
+        for &area in &self.floor.areas {
+            let objects = things.contents(ThingId::new(self.here.settlement, area as usize));
+            objects.iter().for_each(|&object| self.visit(object, true, visit));
+        }
+        for (&id, folded) in things.folded.iter().filter(|(_, folded)| self.floor.contains(folded.spot)) {
+            if !world.atlas.is_actor(id) && !(self.knows_from_the_start(id) && folded.is_as_declared(world, id)) {
+                let changes =
+                    if self.knows_from_the_start(id) { Changed::PLACE | Changed::GOODS } else { Changed::ALL };
+                visit(id, folded.state(world, id, seed), changes);
+            }
+        }
+    }
+
+    /// Passes on a thing with the sides of it that could be news. What has been spawned counts as changed in every way.
+    #[inline(always)]
+    fn visit(&self, id: ThingId, with_contents: bool, visit: &mut impl FnMut(ThingId, &State, u32)) {
+        let Some(thing) = self.truth.things.entry(id).filter(|thing| thing.is_present()) else { return };
+        visit(id, &thing.state, if self.knows_from_the_start(id) { thing.changes } else { Changed::ALL });
+        if with_contents && !thing.contents().is_empty() {
+            self.visit_all(thing.contents(), visit);
+        }
+    }
+
+    fn visit_all(&self, things: &[ThingId], visit: &mut impl FnMut(ThingId, &State, u32)) {
+        things.iter().for_each(|&thing| self.visit(thing, true, visit));
+    }
+
+    #[inline(always)]
+    fn knows_from_the_start(&self, id: ThingId) -> bool {
+        self.kind.knows_home && id.home() == self.truth.actor.home()
     }
 
     /// Whether a thing would be perceived at a place, from another spot of this map.
@@ -244,7 +184,12 @@ impl<'a> Senses<'a> {
     #[inline(always)]
     fn covers(&self, thing: ThingId, state: &State) -> bool {
         let atlas = &self.truth.world.atlas;
-        if atlas.is_area(thing) { atlas.area_contains(thing, self.here) } else { self.shows(thing, state.place) }
+        match state.place {
+            _ if atlas.is_area(thing) => atlas.area_contains(thing, self.here),
+            Place::At(at) if !self.floor.contains(at.spot) && self.reported.is_none() => false,
+            _ if thing == self.truth.actor => true,
+            place => self.shows(thing, self.truth.moved_on(thing, place)),
+        }
     }
 
     /// Notes a thing as lost if the place where the actor believes it to be is in view, and it is not there.
@@ -291,7 +236,7 @@ impl<'a> Senses<'a> {
                             at == self.here
                                 || [thing, outermost]
                                     .iter()
-                                    .any(|one| seen.binary_search(one).is_ok() && things.location(*one) == Some(at))
+                                    .any(|one| seen.binary_search(one).is_ok() && self.truth.location(*one) == Some(at))
                         }
                         None => self.sees(thing, at),
                     };
@@ -304,7 +249,7 @@ impl<'a> Senses<'a> {
             if accessible.as_ref().is_some_and(|open| !open.holds(&self.optics(), &Bindings::new(actor, holder))) {
                 break;
             }
-            (outermost, place) = (holder, things.place(holder));
+            (outermost, place) = (holder, self.truth.moved_on(holder, things.place(holder)));
         }
         false
     }
@@ -399,6 +344,10 @@ impl Surroundings for Senses<'_> {
 
     fn is_gone(&self, thing: ThingId) -> bool {
         self.truth.things.place(thing) == Place::Gone
+    }
+
+    fn moved_on(&self, thing: ThingId, place: Place) -> Place {
+        self.truth.moved_on(thing, place)
     }
 
     fn is_folded(&self, thing: ThingId) -> bool {

@@ -141,6 +141,7 @@ impl Shard {
         Truth {
             world,
             things: &self.present.things,
+            actors: self.present.actors.all(),
             claims: &self.claims,
             specialists: &self.specialists,
             expansion: &self.expansion,
@@ -233,13 +234,7 @@ impl Shard {
     #[inline(never)]
     pub fn take_turn(&mut self, run: Run, now: Time, position: usize, work: &mut Workspace) {
         let id = self.present.actors[position].id;
-        let Some(position) = self.catch_up_target(run, now, position, work) else { return };
         match self.turn(run, now, position, work).play() {
-            After::TakeWatch => {
-                self.agenda.set(&mut self.present.actors[position], now);
-                self.spread(run, now, id, work);
-                self.catch_up_walkers_around(run, now, id, work);
-            }
             After::Wake(alarm) => self.agenda.set(&mut self.present.actors[position], alarm),
             After::TakeRoad { to, takes } => {
                 if !work.aftermath.affairs.is_empty() {
@@ -248,6 +243,9 @@ impl Shard {
                 self.depart(run, now, id, to, takes, &mut work.aftermath);
             }
             After::Removed => {}
+        }
+        if run.world.rules.has_watchful {
+            self.post_lookout(run, now, id);
         }
         // A trader that wants serving needs the residents after all.
         if self.slumber.is_some() && work.aftermath.affairs.iter().any(|affair| matches!(affair, Affair::Asks(..))) {
@@ -289,13 +287,15 @@ impl Shard {
     ) -> Turn<'a> {
         let Self { id, present: Party { things, actors }, claims, specialists, ledger, chronicle, expansion, .. } =
             self;
+        let (actor, others) = actors.single_out(position);
         Turn {
             world,
             seed,
             bulletin,
             now,
             settlement: *id,
-            actor: &mut actors[position],
+            actor,
+            others,
             things,
             claims,
             specialists,
@@ -315,43 +315,13 @@ impl Shard {
     pub fn catch_up(&mut self, run: Run, now: Time, work: &mut Workspace) {
         self.wake(run, now, work);
         for id in self.present.actors.ids() {
-            self.catch_up_actor(run, now, id, work);
-        }
-    }
-
-    fn catch_up_actor(&mut self, run: Run, now: Time, id: ThingId, work: &mut Workspace) {
-        let Some(position) = self.present.actors.position(id) else { return };
-        let mut turn = self.turn(run, now, position, work);
-        if turn.actor.cursor.op().is_some() {
-            let alarm = if turn.catch_up() || turn.actor.alarm == now { now } else { turn.alarm() };
-            self.agenda.set(&mut self.present.actors[position], alarm);
-            self.spread(run, now, id, work);
-        }
-    }
-
-    fn catch_up_walker(&mut self, run: Run, now: Time, id: ThingId, work: &mut Workspace) {
-        if self.present.actors.get(id).is_some_and(Actor::is_walking) {
-            self.catch_up_actor(run, now, id, work);
-        }
-    }
-
-    /// Whoever an actor is making for must be where it seems to be. Returns the actor's position after that.
-    #[inline]
-    fn catch_up_target(&mut self, run: Run, now: Time, position: usize, work: &mut Workspace) -> Option<usize> {
-        let Actor { id, ref cursor, .. } = self.present.actors[position];
-        let target = cursor.rest().iter().filter_map(|op| op.cast().first()).find(|&&target| target != id);
-        if let Some(&target) = target.filter(|&&target| self.present.things.is_actor(run.world, target)) {
-            self.catch_up_walker(run, now, target, work);
-        }
-        self.present.actors.position_near(id, position)
-    }
-
-    fn catch_up_walkers_around(&mut self, run: Run, now: Time, lookout: ThingId, work: &mut Workspace) {
-        let (things, layout) = (&self.present.things, run.world.atlas.layout(self.id));
-        let areas = things.location(lookout).into_iter().flat_map(|at| &layout.floor_at(at.spot).areas);
-        let around = areas.flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
-        for id in around.copied().collect::<Vec<_>>() {
-            self.catch_up_walker(run, now, id, work);
+            let Some(position) = self.present.actors.position(id) else { continue };
+            let mut turn = self.turn(run, now, position, work);
+            if turn.actor.cursor.op().is_some() {
+                let alarm = if turn.catch_up() { now } else { turn.alarm() };
+                self.agenda.set(&mut self.present.actors[position], alarm);
+                self.spread(run, now, id, work);
+            }
         }
     }
 

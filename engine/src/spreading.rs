@@ -2,7 +2,8 @@
 
 use loci_genii::beliefs::census;
 use loci_genii::{Act, Learned, Op, Surroundings};
-use loci_rules::{Fact, Key, Short, ThingId, Time};
+use loci_lod::Blueprint;
+use loci_rules::{Fact, Facts, Key, Place, Short, Spot, ThingId, Time};
 use smallvec::SmallVec;
 
 use crate::actors::Actor;
@@ -31,7 +32,9 @@ impl Shard {
     pub fn bystander<'a>(&'a mut self, run: Run<'a>, now: Time, id: ThingId) -> Option<Bystander<'a>> {
         let Self { present: Party { things, actors }, claims, specialists, expansion, agenda, chronicle, .. } = self;
         let Run { world, seed, bulletin } = run;
+        let (actor, actors) = actors.position(id).map(|position| actors.single_out(position))?;
         let truth = Truth {
+            actors,
             world,
             things,
             claims,
@@ -43,14 +46,31 @@ impl Shard {
             seed,
             bulletin,
         };
-        let (actor, mut senses) = (actors.get_mut(id)?, Senses::new(truth)?);
-        if actor.is_walking() {
-            let view = senses.view();
-            let ahead = actor.cursor.tiles_ahead(world.atlas.layout(self.id), view.here.spot, view.kind.tiles_a_second);
-            senses =
-                ahead.iter().take_while(|&&(_, at)| at <= now).last().map_or(senses, |&(spot, _)| senses.from(spot));
+        let here = match things.place(id) {
+            Place::At(at) => truth.walked(actor, at),
+            _ => truth.location(id)?,
+        };
+        Some(Bystander { senses: Senses::new(truth)?.from(here.spot), actor, agenda, chronicle })
+    }
+
+    /// The actors who stand or walk on a spot's map.
+    #[inline]
+    pub fn occupants_of_map(&self, world: &Blueprint, spot: Spot) -> SmallVec<[ThingId; 16]> {
+        let areas = world.atlas.layout(self.id).floor_at(spot).areas.iter();
+        areas.flat_map(|&area| self.present.things.occupants(ThingId::new(self.id, area as usize))).copied().short()
+    }
+
+    /// Gives an actor that is walking a turn on its next tile, as it would have in detail, to work out its halts anew.
+    #[inline]
+    pub fn halt_at_next_tile(&mut self, Run { world, .. }: Run, now: Time, id: ThingId) {
+        let Party { things, actors } = &mut self.present;
+        let Some(actor) = actors.get_mut(id).filter(|actor| actor.is_walking()) else { return };
+        let (speed, origin) = (world.rules.kind(things.kind_of(world, id)).tiles_a_second, actor.cursor.origin);
+        let ahead = actor.cursor.tiles_ahead(world.atlas.layout(self.id), origin, speed);
+        let here = things.location(id).map(|at| at.spot);
+        if let Some(&(_, time)) = ahead.iter().find(|&&(spot, time)| time >= now && Some(spot) != here) {
+            self.agenda.set(actor, actor.alarm.min(time));
         }
-        Some(Bystander { senses, actor, agenda, chronicle })
     }
 
     /// Passes on what has just changed. `source` is the actor that did it, who knows already.
@@ -132,19 +152,15 @@ impl Shard {
         if world.rules.kind(state.kind).hides(fact.key()) {
             return;
         }
-        let areas = world.atlas.layout(self.id).floor_at(at.spot).areas.iter();
-        let near = areas.flat_map(|&area| things.occupants(ThingId::new(self.id, area as usize)));
-        for id in near.copied().filter(|&id| id != source).short::<[_; 16]>() {
-            let Some(Bystander { senses, actor, agenda, chronicle }) = self.bystander(run, now, id) else { continue };
-            if let Some(state) = senses.perceived(thing) {
-                if let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state) {
-                    chronicle.learn(now, id, learned);
-                    actor.cursor.unsettle();
-                }
-            } else if actor.is_walking() && actor.counts_on(fact) {
-                // Its next turn works out where on its way it will see this.
-                agenda.set(actor, now);
+        for id in self.occupants_of_map(world, at.spot).into_iter().filter(|&id| id != source) {
+            if let Some(Bystander { senses, actor, chronicle, .. }) = self.bystander(run, now, id)
+                && let Some(state) = senses.perceived(thing)
+                && let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state)
+            {
+                chronicle.learn(now, id, learned);
+                actor.cursor.unsettle();
             }
+            self.halt_at_next_tile(run, now, id);
         }
     }
 

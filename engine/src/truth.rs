@@ -5,10 +5,11 @@ use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
 use loci_rules::hearsay::Rumour;
 use loci_rules::{
-    Afar, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, State, ThingId, Time,
+    Afar, Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve, Rulebook, State, ThingId, Time,
 };
 
 use crate::Engine;
+use crate::actors::{Actor, Others};
 use crate::claims::Claims;
 use crate::expansion::Expansion;
 use crate::news::Bulletin;
@@ -21,6 +22,8 @@ use crate::things::Things;
 pub struct Truth<'a> {
     pub world: &'a Blueprint,
     pub things: &'a Things,
+    /// For how far the walkers have got.
+    pub actors: Others<'a>,
     pub claims: &'a Claims,
     pub specialists: &'a Specialists,
     pub expansion: &'a Expansion,
@@ -34,6 +37,26 @@ pub struct Truth<'a> {
 }
 
 impl<'a> Truth<'a> {
+    /// Where a thing is at this very instant, given where it was last put. A walk lands only now and then.
+    #[inline]
+    pub fn moved_on(&self, thing: ThingId, place: Place) -> Place {
+        match place {
+            Place::At(at) if self.is_actor(thing) => {
+                Place::At(self.actors.get(thing).map_or(at, |it| self.walked(it, at)))
+            }
+            _ => place,
+        }
+    }
+
+    #[inline]
+    pub fn walked(&self, actor: &Actor, at: Location) -> Location {
+        if !actor.is_walking() {
+            return at;
+        }
+        let speed = self.rules().kind(self.kind_of(actor.id)).tiles_a_second;
+        Location { spot: actor.cursor.tile_at(self.world.atlas.layout(at.settlement), self.now, speed), ..at }
+    }
+
     /// The state of a thing in this settlement, folded or not.
     #[inline]
     pub fn state_here(&self, thing: ThingId) -> Option<&'a State> {
@@ -80,7 +103,7 @@ impl Facts for Truth<'_> {
             Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
             Place::Unknown if self.things.folded.contains_key(&thing) => self.things.folded[&thing].place(thing),
             Place::Unknown if self.is_gone_abroad(thing) => Place::Gone,
-            place => place,
+            place => self.moved_on(thing, place),
         }
     }
 
@@ -118,7 +141,8 @@ impl Facts for Truth<'_> {
     }
 
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
-        Senses::new(Truth { actor, ..*self }).is_some_and(|senses| match self.decides_sight {
+        let senses = Senses::new(Truth { actor, ..*self }).zip(self.location(actor));
+        senses.map(|(senses, here)| senses.from(here.spot)).is_some_and(|senses| match self.decides_sight {
             true => self.location(thing).is_some_and(|at| senses.has_no_wall_before(at)),
             false => senses.perceived(thing).is_some(),
         })

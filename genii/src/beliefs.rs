@@ -281,8 +281,9 @@ impl Facts for Beliefs<'_> {
             return state.place;
         }
         if let Some(state) = self.read(thing, Key::Place) {
-            self.notice(thing, Key::Place, || state.place.to_bits());
-            return state.place;
+            let place = view.place_of(thing, state);
+            self.notice(thing, Key::Place, || place.to_bits());
+            return place;
         }
         let believed = self.memory.place(view, thing);
         if !view.around.in_view(thing, believed) || view.world.atlas.is_area(thing) {

@@ -136,11 +136,6 @@ impl Memory {
         is_behind
     }
 
-    /// Whether one fact is not as believed.
-    pub fn is_wrong_about(&self, view: &View, fact: Fact, state: &State) -> bool {
-        compare(view, fact, state, self.recall(fact).copied()).is_some_and(|(_, surprise)| surprise)
-    }
-
     #[inline(always)]
     fn position_from(&self, first: usize, fact: Fact) -> usize {
         first + self.notes[first..].iter().take_while(|note| note.fact < fact).count()
@@ -207,7 +202,10 @@ fn for_what_shows(view: &View, state: &State, changes: u32, mut visit: impl FnMu
 fn compare(view: &View, fact: Fact, state: &State, note: Option<Note>) -> Option<(u64, bool)> {
     let thing = fact.thing();
     Some(match fact.key() {
-        Key::Place => (state.place.to_bits(), believed_place(view, thing, note) != Some(state.place.to_bits())),
+        Key::Place => {
+            let bits = view.place_of(thing, state).to_bits();
+            (bits, believed_place(view, thing, note) != Some(bits))
+        }
         Key::Stock(good) => (
             state.stock(good),
             note.map_or_else(|| assumed_stock(view, thing, good), |it| it.bits) != state.stock(good),

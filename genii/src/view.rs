@@ -18,6 +18,10 @@ pub trait Surroundings {
     /// How many kinds that no longer holds for.
     fn kinds_moved(&self) -> u32;
     fn is_gone(&self, thing: ThingId) -> bool;
+    /// Where an actor is at this very instant, if its state has it at this place.
+    fn moved_on(&self, _actor: ThingId, place: Place) -> Place {
+        place
+    }
     /// Whether a thing is only part of a count at present. It is perceived all the same.
     fn is_folded(&self, _thing: ThingId) -> bool {
         false
@@ -69,6 +73,12 @@ impl View<'_> {
     #[inline]
     pub fn is_actor(&self, thing: ThingId) -> bool {
         self.world.is_actor_among(self.became, thing)
+    }
+
+    /// A thing's place, which for one who is walking is farther on than its state says.
+    #[inline]
+    pub fn place_of(&self, thing: ThingId, state: &State) -> Place {
+        if thing != self.actor && self.is_actor(thing) { self.around.moved_on(thing, state.place) } else { state.place }
     }
 
     /// Whether the actor has known of a thing from the start.

@@ -3,7 +3,7 @@
 //! Only what is waited for counts: a condition that may come to hold, or cease to, in the middle of a walk. What is
 //! read once, at the moment of a choice, needs no more than that moment.
 
-use crate::sensor::Shape;
+use crate::sensor::{Sensor, Shape};
 use crate::{Activity, Candidates, Expr, Goal, GoalId, Rulebook, Step};
 
 /// Whether an expression reads a distance, or what is in sight.
@@ -21,8 +21,10 @@ impl Rulebook {
         }
         self.spread_watchfulness_to_parents(goals_in_use);
         let sensors = &self.sensors;
-        let turns =
-            |&sensor: &usize| matches!(sensors[sensor].shape, Shape::Cone(_)) || sensors[sensor].native.is_some();
+        let turns = |&sensor: &usize| {
+            let Sensor { shape, when, native, .. } = &sensors[sensor];
+            matches!(shape, Shape::Cone(_)) || when.is_some() || native.is_some()
+        };
         for kind in &mut self.kinds {
             kind.watchful = kind.sensors.iter().flatten().any(turns);
         }
@@ -49,7 +51,7 @@ impl Rulebook {
     fn is_glimpsed(&self, expr: &Expr) -> bool {
         let walks = |node: &Expr| {
             matches!(node, Expr::Count(set)
-                if self.kind(set.kind).family.iter().any(|&kind| !self.kind(kind).performs.is_empty()))
+                if self.kind(set.kind).family.iter().any(|&kind| self.kind(kind).persona.is_some() || !self.kind(kind).performs.is_empty()))
         };
         measures(expr) || expr.contains(walks)
     }

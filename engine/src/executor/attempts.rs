@@ -30,8 +30,9 @@ pub fn check_reach(truth: &Truth, attempt: &Attempt, here: Location, starting: b
         lenient && layout.area_at(there.spot) == layout.area_at(here)
             || layout.within_reach(here, there.spot, reach.most)
     };
+    let there = truth.things.location(target).and_then(|_| truth.location(target));
     let reached = target == truth.actor
-        || match truth.things.location(target) {
+        || match there {
             Some(anchor) if atlas.is_area(target) => {
                 anchor.spot == here || atlas.area_contains(target, Location { spot: here, ..anchor })
             }
@@ -41,9 +42,7 @@ pub fn check_reach(truth: &Truth, attempt: &Attempt, here: Location, starting: b
     let stranger = attempt.cast()[1..].iter().find(|&&thing| !truth.is_at_hand(thing));
     match stranger {
         Some(&thing) => Err(Obstacle::OutOfReach(thing)),
-        None if target != truth.actor && truth.things.location(target).is_some_and(too_close) => {
-            Err(Obstacle::TooClose(target))
-        }
+        None if target != truth.actor && there.is_some_and(too_close) => Err(Obstacle::TooClose(target)),
         None if reached => Ok(()),
         None => Err(Obstacle::OutOfReach(target)),
     }

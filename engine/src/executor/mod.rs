@@ -7,7 +7,7 @@ use loci_genii::{Act, Cue, Happening, Intent, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{Attempt, Bindings, Changes, Duration, Ledger, Location, Reason, SettlementId, Spot, Time};
 
-use crate::actors::Actor;
+use crate::actors::{Actor, Others};
 use crate::claims::{Claim, Claims};
 use crate::effects::{Affair, Aftermath};
 use crate::events::Chronicle;
@@ -36,12 +36,7 @@ pub struct Workspace {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum After {
     Wake(Time),
-    /// It has become the first lookout on its map, and goes on at once when the walkers there have been caught up.
-    TakeWatch,
-    TakeRoad {
-        to: Location,
-        takes: Duration,
-    },
+    TakeRoad { to: Location, takes: Duration },
     Removed,
 }
 
@@ -67,6 +62,7 @@ pub struct Turn<'a> {
     pub now: Time,
     pub settlement: SettlementId,
     pub actor: &'a mut Actor,
+    pub others: Others<'a>,
     pub things: &'a mut Things,
     pub claims: &'a mut Claims,
     pub specialists: &'a Specialists,
@@ -82,6 +78,7 @@ macro_rules! truth {
         Truth {
             world: $turn.world,
             things: $turn.things,
+            actors: $turn.others,
             claims: $turn.claims,
             specialists: $turn.specialists,
             expansion: $turn.expansion,
@@ -141,10 +138,6 @@ impl<'a> Turn<'a> {
             {
                 return After::Wake(self.now);
             }
-            if tidings.failure.is_none() && self.takes_up_watch() {
-                self.actor.cursor.recheck |= tidings.news && self.actor.cursor.op().is_some();
-                return After::TakeWatch;
-            }
             let due = self.actor.mind.genius.goals.review_at <= self.now || tidings.news || tidings.weigh;
             let must_think = self.actor.cursor.op().is_none() || due && !self.is_committed();
             if must_think && let Err(failure) = self.think(tidings) {
@@ -153,9 +146,6 @@ impl<'a> Turn<'a> {
             }
             if !self.actor.cursor.begun {
                 self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
-            }
-            if must_think && self.takes_up_watch() {
-                return After::TakeWatch;
             }
             let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.genius.goals.review_at) };
             let (takes, road) = (op.takes, op.end(self.settlement).filter(|_| op.leaves_settlement()));

@@ -5,7 +5,7 @@ use loci_rules::Time;
 
 use super::{Failure, Tidings, Turn};
 use crate::claims::Term;
-use crate::senses::{Passing, Senses};
+use crate::senses::Senses;
 use crate::truth::Truth;
 
 impl Turn<'_> {
@@ -93,7 +93,7 @@ impl Turn<'_> {
                     let senses = senses.looking();
                     self.actor.mind.look(&senses.view(), look);
                     self.work.news.clear();
-                    senses.take_in(&mut self.actor.mind.memory, Passing::default(), &mut self.work.news);
+                    senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
                     if let Look::At(fact) = look {
                         self.look_down_paths(fact, at);
                     }

@@ -1,11 +1,12 @@
-//! What an actor takes in as it goes. A walk that lands whole shows it the same as one that goes tile by tile.
+//! What an actor takes in as it goes. A walk that lands whole halts wherever one that goes tile by tile would bring news.
 
 use loci_genii::{Act, Op};
-use loci_rules::{Spot, ThingId, Time};
+use loci_rules::state::Changed;
+use loci_rules::{Facts, ThingId, Time};
 
 use super::Turn;
 use crate::actors::Actor;
-use crate::senses::{Passing, Senses};
+use crate::senses::Senses;
 use crate::truth::Truth;
 
 fn targets(ops: &[Op], actor: ThingId) -> impl Iterator<Item = ThingId> {
@@ -16,19 +17,17 @@ fn targets(ops: &[Op], actor: ThingId) -> impl Iterator<Item = ThingId> {
 impl Turn<'_> {
     /// True if anything in view was not as believed.
     pub(super) fn perceive(&mut self, at: Time) -> bool {
-        self.perceive_on_the_way(self.here(), at)
+        self.perceive_with(at, true)
     }
 
-    /// The same, with all that was in view since the walk in hand left a tile.
-    pub(super) fn perceive_on_the_way(&mut self, from: Spot, at: Time) -> bool {
-        let (layout, here, speed) = (self.layout(), self.here(), self.speed());
+    /// People are missed only if asked, since they move while the actor is between two halts.
+    pub(super) fn perceive_with(&mut self, at: Time, misses_people: bool) -> bool {
         let Some(senses) = senses!(self, at) else { return false };
         let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
         news.clear();
-        let ahead = if from == here { &[] } else { cursor.tiles_ahead(layout, from, speed) };
-        let tiles = &ahead[..ahead.iter().position(|&(spot, _)| spot == here).unwrap_or(0)];
-        senses.take_in(&mut mind.memory, Passing { tiles, watches: &mind.genius.goals.watches }, news);
-        targets(cursor.rest(), *id).for_each(|target| senses.miss(target, &mut mind.memory, news));
+        senses.take_in(&mut mind.memory, news);
+        let missable = targets(cursor.rest(), *id).filter(|&target| misses_people || !senses.truth().is_actor(target));
+        missable.for_each(|target| senses.miss(target, &mut mind.memory, news));
         self.pass_on_news()
     }
 
@@ -41,11 +40,16 @@ impl Turn<'_> {
         !self.work.news.is_empty()
     }
 
-    /// When the walk in hand first brings into view something that a goal or the plan rests on, and that is not as believed.
+    /// When the walk in hand first brings into view an object that is not as believed, or the place that a target has left.
     pub(super) fn first_surprise(&mut self) -> Option<Time> {
         let (layout, here, speed) = (self.layout(), self.here(), self.speed());
         let (senses, Actor { id, cursor, mind, .. }) = (senses!(self, self.now)?, &mut *self.actor);
-        let surprises = senses.surprises(&mind.memory, &mind.genius.goals.watches, targets(cursor.rest(), *id));
+        let (mut surprises, view) = (senses.surprises(&mind.memory), &senses.view());
+        for target in targets(cursor.rest(), *id).filter(|&it| !view.is_actor(it)) {
+            let believed =
+                view.around.unchanged(target, Changed::PLACE).is_none().then(|| mind.memory.place(view, target));
+            surprises.extend(believed.filter(|&place| place != self.things.place(target)).map(|place| (target, place)));
+        }
         if surprises.is_empty() {
             return None;
         }

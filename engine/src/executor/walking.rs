@@ -2,6 +2,7 @@
 
 use loci_genii::motivation::is_lured;
 use loci_genii::{Act, Op};
+use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Tidings, Turn};
@@ -13,31 +14,12 @@ impl Turn<'_> {
         self.world.rules.measures_everybody || self.things.lookouts.watch(self.layout().floor_at(spot).owner)
     }
 
-    #[inline]
-    fn goes_by_tiles(&self, here: Spot) -> bool {
-        self.expansion.on_map(self.layout(), here) || self.is_watched(here) || self.actor.cursor.is_exploring()
-    }
-
-    /// Says whether the actor is a lookout, and where. True if it is the first on its map, whose walkers are then behind.
-    #[inline]
-    pub(super) fn takes_up_watch(&mut self) -> bool {
-        self.world.rules.has_watchful && self.post_as_lookout()
-    }
-
-    fn post_as_lookout(&mut self) -> bool {
-        let (rules, id) = (&self.world.rules, self.actor.id);
-        let is_watchful = rules.kind(self.things.kind_of(self.world, id)).watchful
-            || self.actor.mind.genius.is_watchful(rules, self.now);
-        let floor = self.layout().floor_at(self.here());
-        self.things.lookouts.post(id, (is_watchful && floor.tiled).then_some(floor.owner))
-    }
-
     /// When the walk in hand reaches the next tile that calls for a turn. If it does not go by tiles, that is one in
-    /// another area, near a lure, or in sight of something that the actor has wrong and counts on.
+    /// another area, near a lure, or in sight of something that is not as the actor believes.
     pub(super) fn next_halt(&mut self) -> Option<Time> {
         let &Op { act: Act::Walk { stop, .. }, .. } = self.actor.cursor.op()? else { return None };
         let (layout, here, speed) = (self.layout(), self.here(), self.speed());
-        if self.goes_by_tiles(here) {
+        if self.expansion.on_map(layout, here) || self.is_watched(here) {
             let next = self.actor.cursor.tiles_ahead(layout, here, speed).first();
             return next.filter(|&&(spot, _)| spot != stop).map(|&(_, time)| time);
         }
@@ -59,36 +41,19 @@ impl Turn<'_> {
     /// Takes the walk in hand over the tiles that it reaches by `until`, which may be all of them.
     pub(super) fn walk_until(&mut self, until: Time, tidings: &mut Tidings) {
         let Some(&Op { act: Act::Walk { stop, .. }, takes, .. }) = self.actor.cursor.op() else { return };
-        let (layout, speed, ends, mut here) =
-            (self.layout(), self.speed(), self.actor.cursor.since + takes, self.here());
-        if self.goes_by_tiles(here) {
-            while let Some(&(spot, at)) = self.actor.cursor.tiles_ahead(layout, here, speed).first()
-                && at <= until
-                && spot != stop
-            {
-                self.arrive(spot, at, false, tidings);
-                here = spot;
-            }
+        let (ends, here) = (self.actor.cursor.since + takes, self.here());
+        if ends <= until {
+            return self.arrive(stop, ends, true, tidings);
         }
-        let reached = if ends <= until {
-            Some((stop, ends))
-        } else {
-            let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
-            ahead.iter().take_while(|&&(spot, at)| at <= until && spot != stop).last().copied()
-        };
-        if let Some((spot, at)) = reached {
-            self.move_onto(spot, at, spot == stop, tidings);
-            tidings.news |= self.perceive_on_the_way(here, at);
+        let (layout, speed) = (self.layout(), self.speed());
+        let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
+        if let Some(&(spot, at)) = ahead.iter().take_while(|&&(spot, at)| at <= until && spot != stop).last() {
+            self.arrive(spot, at, false, tidings);
         }
     }
 
     /// Puts the actor on a spot, and has it look about.
     pub(super) fn arrive(&mut self, spot: Spot, at: Time, stops: bool, tidings: &mut Tidings) {
-        self.move_onto(spot, at, stops, tidings);
-        tidings.news |= self.perceive(at);
-    }
-
-    fn move_onto(&mut self, spot: Spot, at: Time, stops: bool, tidings: &mut Tidings) {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
         let (was, new_area) = (self.things.place(actor), layout.area_at(spot) != layout.area_at(from));
         let (here, mind) = (Location { settlement: self.settlement, spot }, &self.actor.mind);
@@ -104,6 +69,7 @@ impl Turn<'_> {
         if new_area || stops || self.is_watched(spot) {
             self.announce_move_from(was);
         }
+        tidings.news |= self.perceive_with(at, new_area || stops);
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
         let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.things.is_actor(self.world, cast[0]));
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
@@ -115,6 +81,9 @@ impl Turn<'_> {
         if matches!(was, Place::In(_)) {
             self.things.set_place(self.world, actor, Place::At(Location { settlement: self.settlement, spot: here }));
             self.announce_move_from(was);
+        } else if self.things.entry(actor).is_some_and(|thing| thing.changes & Changed::PLACE == 0) {
+            // Others must no longer take it to be where it began.
+            self.things.set_place(self.world, actor, was);
         }
     }
 

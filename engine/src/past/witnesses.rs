@@ -44,9 +44,8 @@ impl Shard {
     /// With those who are inside something.
     fn actors_on_map(&self, Run { world, .. }: Run, Incident { tale, source, .. }: &Incident) -> Vec<ThingId> {
         let (things, floor) = (&self.present.things, world.atlas.layout(self.id).floor_at(tale.at.spot));
-        let areas = floor.areas.iter().map(|&area| ThingId::new(self.id, area as usize));
-        let mut found =
-            areas.flat_map(|area| [things.occupants(area), things.contents(area)]).collect::<Vec<_>>().concat();
+        let mut found = self.occupants_of_map(world, tale.at.spot).into_vec();
+        found.extend(floor.areas.iter().flat_map(|&area| things.contents(ThingId::new(self.id, area as usize))));
         let mut done = 0;
         while let Some(&holder) = found.get(done) {
             found.extend_from_slice(things.contents(holder));

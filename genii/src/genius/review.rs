@@ -64,7 +64,7 @@ impl Goals {
         }
         self.review_at = self.entries.iter().fold(self.review_at, |earliest, entry| earliest.min(entry.due));
         if !contested.is_empty() {
-            self.settle_conflicts(desk, &mut contested, stack.held_since(desk.rules()));
+            self.settle_conflicts(desk, &mut contested, stack);
         }
         for position in 0..self.troubles.len() {
             let Trouble { goal, retry_at, .. } = self.troubles[position];
@@ -82,12 +82,13 @@ impl Goals {
 
     /// The most urgent first, and of equals, the one that is active already. A goal that is overruled overrules nothing,
     /// and one that is done or dropped takes no part. Drift decides nothing between old rivals until the round is over.
-    fn settle_conflicts(&mut self, desk: &mut Desk, contested: &mut [(GoalIndex, Standing)], held_since: Option<Time>) {
+    fn settle_conflicts(&mut self, desk: &mut Desk, contested: &mut [(GoalIndex, Standing)], stack: &Stack) {
+        let held_since = stack.held_since(desk.rules());
         let urgency = |index: GoalIndex, standing: Standing| match held_since {
             _ if !standing.active => 0.0,
-            Some(since) if self.state(index).active || self.entries[usize::from(index)].overruled => {
-                self.priority_without_drift(desk, index, since)
-            }
+            Some(since) if self.state(index).active || self.entries[usize::from(index)].overruled => self
+                .priority_without_drift(desk, index, since)
+                .max(if index == stack.root { stack.urgency } else { 0.0 }),
             _ => self.priority(desk, index),
         };
         contested.sort_by(|&(a, of_a), &(b, of_b)| {

@@ -66,7 +66,7 @@ fn the_nearest_comes_back_for_an_effect_or_a_plan() {
 fn a_folded_seat_can_be_had() {
     let rules = r#"
         specialist.bench.during = "09:00-10:00"
-        role.sitter = { of = "bench", for = "seller", recruit = true, slot = "crate", on_take = ["make 4 coin in actor"] }
+        role.loafer = { of = "bench", for = "seller", recruit = true, slot = "crate", on_take = ["make 4 coin in actor"] }
         kind.stall.specialists = ["bench"]"#;
     assert_earns(rules, 4);
 }

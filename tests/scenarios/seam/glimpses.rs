@@ -197,7 +197,8 @@ fn witnesses_are_those_who_can_perceive_the_deed() {
         interaction.ring.takes = "1m"
         kind.bell.suffers = ["ring"]
         kind.cart.suffers = ["climb"]
-        kind.folk = { performs = ["smash", "climb", "ring"], suffers = ["smash"], sight = 4 }
+        kind.folk = { performs = ["smash", "climb", "ring"], suffers = ["smash"], sight = 4, goals = ["rest"] }
+        goal.rest.when = false
         kind.listener = { is = "folk", sensors = ["ears"] }
         goal.rage.do = "smash(actor)"
         goal.ride.do = "climb(cart)"
