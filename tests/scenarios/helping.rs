@@ -70,7 +70,7 @@ fn one_who_is_blocked_asks_and_a_willing_friend_does_it() {
 
 #[test]
 fn a_friends_goal_is_taken_up_only_while_it_is_the_more_urgent() {
-    at_both_levels(cottage("helpers = 1").set("thing.ann.props.chill=2"), |story| {
+    at_both_levels(cottage("helpers = 1").set("thing.ann.props.chill=2").set("thing.cy.count=0"), |story| {
         story.until("10m").apply("range.lit = false").until("3h");
         assert_eq!((story.deeds().len(), story.thing("bob").roles[0].role.as_str()), (0, "keep_warm_helper"));
         assert_eq!(story.apply("ann.chill = 8").until("5h").deeds_of("bob"), ["chop stump", "light range"]);

@@ -174,7 +174,7 @@ fn a_counter_has_one_server_and_no_customers_without_one() {
 fn each_sitter_has_a_seat_of_its_own() {
     at_both_levels(scene(PARLOUR), |story| {
         story.script("20m do ann.keen = false").until("1h");
-        assert_eq!(story.rota("sitter"), ["ann 0-20", "bob 0-", "cat 20-"]);
+        assert_eq!(story.rota("sitter"), ["ann 0-20", "cat 0-", "bob 20-"]);
         let seats: BTreeSet<_> = ["bob", "cat"].map(|name| story.prop(name, "sitter_slot")).into();
         assert_eq!(Vec::from_iter(seats), ["stool-1", "stool-2"]);
     });
@@ -183,11 +183,11 @@ fn each_sitter_has_a_seat_of_its_own() {
 #[test]
 fn a_table_game_is_played_by_as_many_as_it_seats_and_never_alone() {
     at_both_levels(scene(CARDS), |story| {
-        assert_eq!(story.until("5m").holders("player"), ["ann", "bob", "cat"]);
-        // Ann and Bob deal at once, so Cat waits for the second hand. Dan plays the third, and then waits in vain.
+        assert_eq!(story.until("5m").holders("player"), ["dan", "ann", "cat"]);
+        // Dan and Ann deal at once, so Cat waits for the second hand. Bob plays the third, and then waits in vain.
         let hands = ["10m", "10m", "20m", "20m", "20m", "30m", "30m"].map(span);
         assert_eq!(story.until("3h").times_of("play_hand"), hands);
-        assert_eq!(story.rota("player")[..4], ["ann 0-20", "bob 0-20", "cat 0-30", "dan 20-55"]);
+        assert_eq!(story.rota("player")[..4], ["dan 0-20", "ann 0-20", "cat 0-30", "bob 20-55"]);
     });
 }
 

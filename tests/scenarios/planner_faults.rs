@@ -400,7 +400,7 @@ fn the_reason_is_the_obstacle_and_not_an_activity_that_is_not_on_offer() {
         thing.stool = { kind = "seat", in = "inn" }
         thing.guest = { kind = "person", in = "inn", count = 2, goals = ["relax"] }"#,
     ));
-    let told = story.until("10m").why("guest-2").to_string();
+    let told = story.until("10m").why("guest-1").to_string();
     assert!(told.contains("somebody else has claimed stool"), "{told}");
 }
 

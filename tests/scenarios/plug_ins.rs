@@ -110,7 +110,7 @@ activity.towel_down = { serves = "cool_off", steps = ["wait 1h"] }
 "#;
     at_both_levels(scene(GYM), |story| {
         plug_in(story.until("5m"), "extras", extras);
-        assert_eq!(story.until("22m").rota("athlete"), ["ann 0-", "bob 0-", "cat 5-"]);
+        assert_eq!(story.until("22m").rota("athlete"), ["ann 0-", "cat 0-", "bob 5-"]);
         assert_eq!(story.number("ann", "sweat"), 7.0);
         assert_eq!(story.beginnings("towel_down"), [span("20m"); 2]);
     });
@@ -120,7 +120,7 @@ activity.towel_down = { serves = "cool_off", steps = ["wait 1h"] }
 fn a_role_outlasts_a_change_to_the_activity_that_led_to_it() {
     at_both_levels(scene(GYM), |story| {
         plug_in(story.until("5m"), "lockers", "activity.go_to_the_gym = { extend = true, steps = [\"wait 1m\"] }");
-        assert_eq!(story.until("2h").rota("athlete"), ["ann 0-30", "bob 0-30", "cat 31-61"]);
+        assert_eq!(story.until("2h").rota("athlete"), ["ann 0-30", "cat 0-30", "bob 31-61"]);
     });
 }
 
@@ -129,7 +129,7 @@ fn a_role_that_gains_a_slot_is_left_properly_and_taken_anew() {
     at_both_levels(scene(GYM).set("role.athlete.places=3"), |story| {
         plug_in(story.until("15m"), "benches", "role.athlete = { extend = true, slot = \"site\" }");
         story.save_and_resume().until("20m").assert_roles_add_up();
-        assert_eq!(story.rota("athlete")[..3], ["ann 0-15", "bob 0-15", "cat 0-15"]);
+        assert_eq!(story.rota("athlete")[..3], ["ann 0-15", "cat 0-15", "bob 0-15"]);
         assert_eq!(story.number("ann", "fitness"), 1.0, "`on_leave` counts her one lift");
         assert_eq!(story.stays("athlete")[3..].iter().filter(|stay| stay.slot.is_some()).count(), 3);
     });

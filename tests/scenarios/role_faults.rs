@@ -89,8 +89,8 @@ fn customers_do_not_wait_at_a_counter_that_has_lost_its_server_or_is_gone() {
 
 #[test]
 fn a_dead_sitters_seat_goes_to_the_next_and_a_seat_that_is_gone_is_left() {
-    with_each_death(PARLOUR, &["ann", "bob"], &["1s", "10m"], "11m", |story, _| {
-        assert!(story.holders("sitter").contains(&"cat".into()));
+    with_each_death(PARLOUR, &["ann", "cat"], &["1s", "10m"], "11m", |story, _| {
+        assert!(story.holders("sitter").contains(&"bob".into()));
     });
     with_each_death(PARLOUR, &["stool-1"], &["1s", "10m"], "1h", |story, _| {
         let seats: Vec<_> = story.holders("sitter").iter().map(|name| story.prop(name, "sitter_slot")).collect();
@@ -104,7 +104,7 @@ fn a_game_goes_on_whichever_player_dies_when() {
         let living = ["ann", "bob", "cat", "dan"].into_iter().filter(|name| *name != dead);
         let unfinished: Vec<_> = living.filter(|name| story.number(name, "played") < 2.0).collect();
         assert!(unfinished.len() <= 1, "{unfinished:?} could play with each other");
-        assert!(story.stays("player")[3..].iter().any(|stay| stay.actor == "dan" && stay.from <= span("15m")));
+        assert!(story.stays("player")[3..].iter().any(|stay| stay.actor == "bob" && stay.from <= span("15m")));
     });
 }
 
@@ -191,13 +191,14 @@ fn a_traveller_leaves_its_job_at_the_border_and_is_recruited_beyond_it() {
     let two_towns = r#"
 specialist.watch = {}
 kind.town.specialists = ["watch"]
-kind.local = { goals = ["emigrate"], props.restless = false }
-role.guard = { of = "watch", for = "local", places = 1, recruit = true }
+kind.local = { goals = ["emigrate"], props = { restless = false, height = 1 } }
+role.guard = { of = "watch", for = "local", places = 1, recruit = true, suitability = "actor.height" }
 goal.emigrate.when = "actor.restless"
 activity.settle = { serves = "emigrate", at = "west", steps = ["wait 1d"] }
 area = { east.kind = "town", west.kind = "town" }
 path = [{ from = "east", to = "west", takes = "1h" }]
-thing.local = { kind = "local", in = "east", names = ["ann", "bob"] }
+thing.ann = { kind = "local", in = "east", props.height = 2 }
+thing.bob = { kind = "local", in = "east" }
 "#;
     at_both_levels(scene(two_towns), |story| {
         story.script("10m do ann.restless = true").until("2h").assert_roles_add_up();
@@ -209,7 +210,7 @@ thing.local = { kind = "local", in = "east", names = ["ann", "bob"] }
 fn a_site_that_is_taken_over_the_border_arrives_without_members() {
     let abroad = scene(&format!("area.port = {{}}\npath = [{{ from = 'town', to = 'port', takes = '1h' }}]{GYM}"));
     at_both_levels(abroad, |story| {
-        assert_eq!(story.until("5m").holders("athlete"), ["ann", "bob"]);
+        assert_eq!(story.until("5m").holders("athlete"), ["ann", "cat"]);
         story.say("suspend ann").say("teleport hall to port").until("6m").assert_roles_add_up();
         assert_eq!((story.holders("athlete").len(), story.number("hall", "athlete_count")), (0, 0.0));
         story.save_and_resume().say("resume ann").until("1d").assert_roles_add_up();

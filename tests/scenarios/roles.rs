@@ -114,7 +114,8 @@ pub fn assert_resumes_exactly(source: Source, script: &str, step: &str, until: &
     }
 }
 
-/// Three clerks and a gym for two. It has no tiles, so nobody spends time walking.
+/// Three clerks and a gym for two. It has no tiles, so nobody spends time walking, and the seed has them come in
+/// the order Ann, Cat, Bob.
 pub const GYM: &str = r#"
 world.start = "09:00"
 interaction.lift = { takes = "10m", then = ["actor.lifts += 1"] }
@@ -205,7 +206,7 @@ fn a_role_brings_goals_abilities_and_props_and_takes_them_away_again() {
         assert_eq!(story.until("15m").number("ann", "lifts"), 1.0);
         assert_eq!(story.prop("ann", "athlete_at"), "hall");
         assert_eq!(story.thing("ann").roles[0].to_string(), "athlete under hall:training");
-        assert!(!story.thing("cat").props.contains_key("lifts"));
+        assert!(!story.thing("bob").props.contains_key("lifts"));
         let goals = story.why("ann").goals;
         let goals: Vec<_> =
             goals.iter().map(|it| (it.goal.as_str(), it.priority, it.state, it.role.as_deref())).collect();
@@ -223,7 +224,7 @@ fn whoever_finds_it_full_gets_the_first_place_that_comes_free() {
     at_both_levels(scene(GYM), |story| {
         assert_eq!(story.until("5m").prop("hall", "athlete_first"), "ann");
         story.assert_roles_add_up();
-        assert_eq!(story.until("2h").rota("athlete"), ["ann 0-30", "bob 0-30", "cat 30-60"]);
+        assert_eq!(story.until("2h").rota("athlete"), ["ann 0-30", "cat 0-30", "bob 30-60"]);
         assert_eq!(story.prop("hall", "athlete_first"), "none");
     });
 }
@@ -232,7 +233,7 @@ fn whoever_finds_it_full_gets_the_first_place_that_comes_free() {
 fn a_passed_role_ends_with_the_goal_that_passed_it_and_starts_afresh_next_time() {
     at_both_levels(scene(GYM).set("role.athlete.places=3"), |story| {
         story.script("25m do ann.keen = false\n40m do ann.keen = true").until("2h");
-        assert_eq!(story.rota("athlete"), ["ann 0-25", "bob 0-30", "cat 0-30", "ann 40-70"]);
+        assert_eq!(story.rota("athlete"), ["ann 0-25", "cat 0-30", "bob 0-30", "ann 40-70"]);
         assert_eq!(story.number("ann", "fitness"), 2.0 + 3.0);
     });
 }
@@ -252,11 +253,11 @@ fn a_role_that_is_joined_lasts_for_the_round_or_until_it_is_left() {
         scene(&GYM.replace("role = \"athlete\" }", &format!("steps = [{steps}] }}"))).set("role.athlete.places=3")
     };
     at_both_levels(drop_in(r#""wait 5m", "join athlete", "do lift(site)", "wait 5m""#), |story| {
-        assert_eq!(story.until("22m").rota("athlete"), ["ann 5-20", "bob 5-20", "cat 5-20"]);
+        assert_eq!(story.until("22m").rota("athlete"), ["cat 5-20", "ann 5-20", "bob 5-20"]);
         assert_eq!(story.beginnings("pump"), [], "it brings no goals");
     });
     at_both_levels(drop_in(r#""join athlete", "do lift(site)", "leave athlete", "wait 1h""#), |story| {
-        assert_eq!(story.until("22m").rota("athlete"), ["ann 0-10", "bob 0-10", "cat 0-10"]);
+        assert_eq!(story.until("22m").rota("athlete"), ["ann 0-10", "cat 0-10", "bob 0-10"]);
         assert_eq!(story.endings("go_to_the_gym"), []);
     });
     at_both_levels(drop_in(r#""join athlete", "wait 12h""#), |story| {
@@ -394,7 +395,7 @@ const HANDICAPS: &str = "0s do ann.fitness = 2\n0s do cat.fitness = 1";
 #[test]
 fn a_specialist_in_rust_admits_orders_and_dismisses() {
     at_both_levels(raffle(), |story| {
-        assert_eq!(story.script(HANDICAPS).until("1h").rota("athlete"), ["ann 0-45", "bob 0-15", "cat 0-30"]);
+        assert_eq!(story.script(HANDICAPS).until("1h").rota("athlete"), ["ann 0-45", "cat 0-30", "bob 0-15"]);
         assert_eq!(["bob", "cat", "ann", "dan"].map(|name| story.number(name, "fitness")), [10.0, 21.0, 32.0, 0.0]);
     });
 }
@@ -403,7 +404,7 @@ fn a_specialist_in_rust_admits_orders_and_dismisses() {
 fn a_specialist_in_rust_hears_of_a_member_that_is_removed() {
     at_both_levels(raffle(), |story| {
         story.script(&format!("{HANDICAPS}\n5m do remove bob")).until("1h");
-        assert_eq!(story.rota("athlete"), ["ann 0-30", "bob 0-5", "cat 0-15"]);
+        assert_eq!(story.rota("athlete"), ["ann 0-30", "cat 0-15", "bob 0-5"]);
     });
 }
 
@@ -413,7 +414,7 @@ fn a_specialist_in_rust_keeps_its_state_through_saves_and_packs() {
     at_both_levels(raffle(), |story| {
         let patched = story.script(HANDICAPS).until("20m").simulation.world().with_pack_text("more", "goods.tea = {}");
         story.simulation.change_world(&patched.unwrap()).unwrap();
-        assert_eq!(story.until("1h").rota("athlete"), ["ann 0-45", "bob 0-15", "cat 0-30"]);
+        assert_eq!(story.until("1h").rota("athlete"), ["ann 0-45", "cat 0-30", "bob 0-15"]);
         assert_eq!(story.number("ann", "fitness"), 32.0);
     });
 }

@@ -187,6 +187,9 @@ impl Goals {
             if progressed || took_time && !is_wanted {
                 self.lift_setback(way.goal, way.means, &way.cast);
             }
+            if is_wanted && !progressed {
+                self.pause_setbacks(way.goal, way.until, now);
+            }
             if is_wanted || !took_time {
                 self.set_back(Setback { until: now, failed: is_wanted && !progressed, ..way });
             }

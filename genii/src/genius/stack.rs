@@ -185,7 +185,7 @@ impl Stack {
         let Some(frame) = self.closing.first_mut() else { return Next::Again };
         if frame.present_step(desk.rules()).is_none() || desk.now() - frame.round_began >= CLEAN_UP_MAX {
             let (outcome, began) = (frame.ended.unwrap_or(Outcome::Interrupted), frame.round_began);
-            self.closing.iter().for_each(|frame| prolong_setbacks(goals, frame.goal, began, desk.now()));
+            self.closing.iter().for_each(|frame| goals.pause_setbacks(frame.goal, began, desk.now()));
             self.closing.remove(0).report_end(outcome, desk.happenings);
             self.closing.first_mut().into_iter().for_each(|next| next.round_began = desk.now());
             return Next::Again;
@@ -209,7 +209,7 @@ impl Stack {
     /// Ends the top frame as failed. The step below it then looks for another way.
     pub(super) fn fail(&mut self, desk: &mut Desk, goals: &mut Goals, reason: Option<Reason>) {
         let Some(frame) = self.frames.last() else { return };
-        prolong_setbacks(goals, frame.goal, frame.round_began, desk.now());
+        goals.pause_setbacks(frame.goal, frame.round_began, desk.now());
         goals.set_back(frame.setback(desk.rules(), self.root, desk.now(), true));
         self.pop(desk, Outcome::Failed);
         goals.trouble(desk, self.root, reason);
@@ -348,14 +348,6 @@ impl Stack {
     pub(super) fn passing(&self, rules: &Rulebook, now: Time) -> Option<Setback> {
         let frame = self.frames.last()?;
         frame.is_passing(rules).then(|| frame.setback(rules, self.root, now, false))
-    }
-}
-
-/// The ways to a goal that had failed by `since` are left out of the next choice too. Otherwise ways that are slow to
-/// fail, or to clean up, would be tried by turns and the rest never.
-fn prolong_setbacks(goals: &mut Goals, goal: GoalId, since: Time, now: Time) {
-    for setback in goals.setbacks.iter_mut().filter(|it| it.goal == goal && it.failed && it.until > since) {
-        setback.until = setback.until.max(now + Duration::SECOND);
     }
 }
 

@@ -153,6 +153,14 @@ impl Goals {
         self.setbacks.retain(|setback| (setback.goal, setback.means, &setback.cast[..]) != (goal, means, cast));
     }
 
+    /// Stops the delays of a goal's failed ways for the time since `since`, in which another has failed. Otherwise ways
+    /// that are slow to fail, or to clean up, would be tried by turns and the rest never.
+    pub(super) fn pause_setbacks(&mut self, goal: GoalId, since: Time, now: Time) {
+        for setback in self.setbacks.iter_mut().filter(|it| it.goal == goal && it.failed && it.until > since) {
+            setback.until = now + (setback.until - since).clamp(Duration::SECOND, retry_delay(setback.times));
+        }
+    }
+
     /// `setback.until` is the present, and becomes the end of the delay.
     pub(super) fn set_back(&mut self, mut setback: Setback) {
         setback.times =

@@ -34,13 +34,13 @@ fn a_condition_is_met_within_the_second_in_any_settlement() {
 }
 
 #[test]
-fn drift_is_foreseen_and_what_is_not_linear_is_read_each_minute() {
+fn drift_is_foreseen_whether_or_not_it_is_linear() {
     let mut story = Story::of(tale(
         r#"transition.fork = { from = "first", to = ["one", "other"], then = ["ada.hunger = 0"] }
         transition.linear = { from = "one", when = "ada.hunger >= 10.125" }
         transition.square = { from = "other", when = "ada.hunger * ada.hunger >= 10.125 * 10.125" }"#,
     ));
-    assert_eq!(story.until("3h").firings(), ["0s fork", "2h1m30s linear", "2h2m square"]);
+    assert_eq!(story.until("3h").firings(), ["0s fork", "2h1m30s linear", "2h1m30s square"]);
 }
 
 #[test]
