@@ -1,9 +1,7 @@
 //! The stack of goals and activities that an actor has committed to, and the clean-up of those that are over.
 
 use loci_rules::expr::{Cast, Slot};
-use loci_rules::{
-    ActivityId, Duration, GoalId, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room,
-};
+use loci_rules::{ActivityId, Duration, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
