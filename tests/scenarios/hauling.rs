@@ -122,6 +122,21 @@ fn several_haulers_fill_one_store_from_the_pile() {
 }
 
 #[test]
+fn haulers_who_each_hold_a_part_of_just_enough_put_it_together() {
+    let table = r#"
+interaction.lay = { takes = "1m", then = ["use 10 plates from target", "target.laid = true"] }
+kind.table = { suffers = ["unload", "lay"], props.laid = false }
+thing.table = { kind = "table", in = "yard", at = "b" }"#;
+    let source = |haulers: &str| {
+        let verbs = "kind.hauler.performs=[\"load\", \"unload\", \"lay\"]";
+        let stocks = ["thing.pile.goods.plates=2", "thing.hal.goods.plates=4"];
+        yard(table, &["goal.fill.want=\"table.laid\"", verbs, stocks[0], stocks[1], haulers])
+    };
+    at_both_levels(source("thing.hal.count=2"), |story| assert_eq!(story.until("1h").prop("table", "laid"), "true"));
+    at_both_levels(source("thing.hal.count=1"), |story| assert_eq!(story.until("1h").deeds(), NOTHING));
+}
+
+#[test]
 fn a_step_that_unloads_does_not_load_at_the_same_store() {
     let shift = "goal.work = {}\nactivity.deliver = { serves = \"work\", steps = [\"do unload(crate)\"] }";
     at_both_levels(yard(shift, &["kind.hauler.goals=[\"work\"]", "thing.pile.goods.plates=5"]), |story| {

@@ -1,7 +1,8 @@
 //! Full loads. Before walking to an interaction that it will have to repeat, an actor takes along the goods for as many
 //! as it can, or makes as much room as it can for what it is to fetch.
 
-use loci_rules::{Attempt, Change, Changes, Duration, Facts, Need, Reserve, ThingId, Time};
+use loci_rules::expr::Slot;
+use loci_rules::{Attempt, Change, Changes, Duration, Effect, Expr, Facts, KindId, Need, Reserve, ThingId, Time};
 
 use super::circles::Guard;
 use super::options::{Opening, Toward};
@@ -24,6 +25,16 @@ impl<'a> Planner<'a> {
         let toward = want.gap(&self.facts(&draft)).map(|gap| Toward { want: &want, gap, named: ThingId::NONE });
         let in_bulk = toward.and_then(|toward| self.opening(draft, opening.interaction, opening.with, toward));
         in_bulk.unwrap_or(opening).times
+    }
+
+    /// Whether a draft ends in a delivery of a sort that somebody else can make too.
+    pub(super) fn is_shared_haul(&self, draft: &Draft) -> bool {
+        let Some((id, _)) = self.interactions(draft).next() else { return false };
+        let carriers = (0..self.rules.kinds.len()).map(KindId::at).filter(|&kind| self.rules.kind(kind).performs(id));
+        matches!(
+            self.rules.interaction(id).then[..],
+            [Effect::Goods { from: Some(Expr::Participant(Slot::ACTOR)), to: Some(_), .. }]
+        ) && self.beliefs.known(&carriers.collect::<Vec<_>>()).iter().any(|&carrier| carrier != self.actor())
     }
 
     /// Prepares for making `changes` this many `times`, at the end of a walk that takes until `arrival`.

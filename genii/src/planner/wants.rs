@@ -177,8 +177,10 @@ impl<'a> Planner<'a> {
             let gap = if turn == 0 { Some(first_gap) } else { want.gap(&planner.facts(&draft)) };
             let Some(gap) = gap else { return Progress::Done(draft) };
             let nearer = if turn < REPEATS_MAX { planner.approach(draft, &want, gap) } else { only(draft.opened()) };
-            // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow.
-            Progress::Nearer(if nearer.is_empty() && turn > 0 && is_aim { only(draft.opened()) } else { nearer })
+            // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow,
+            // unless others may be bringing the rest.
+            let stops_short = nearer.is_empty() && turn > 0 && (is_aim || planner.is_shared_haul(&draft));
+            Progress::Nearer(if stops_short { only(draft.opened()) } else { nearer })
         });
         self.leave();
         if found.is_empty() {
