@@ -146,6 +146,39 @@ fn a_step_that_unloads_does_not_load_at_the_same_store() {
 }
 
 #[test]
+fn an_activity_hauls_like_a_want() {
+    for steps in [r#"["do unload(crate)"]"#, r#"["do load(any store)", "do unload(crate)"]"#] {
+        let shift = format!("activity.deliver = {{ serves = \"fill\", repeat = true, steps = {steps} }}");
+        at_both_levels(yard(&shift, &["kind.hauler.holds.plates=8"]), |story| {
+            story.until("1h");
+            assert_eq!((story.holds("crate", "plates"), count(story, "load crate")), (20, 0), "{steps}");
+            assert!(steps.contains("any") || trips(story, "load", "unload") == 3);
+        });
+    }
+}
+
+#[test]
+fn a_hauler_who_tips_out_all_that_it_has_fetches_loads_too() {
+    let settings =
+        ["interaction.unload.then=[\"move (actor.plates) plates from actor to target\"]", "kind.hauler.holds.plates=8"];
+    at_both_levels(yard("", &settings), |story| {
+        story.until("1h");
+        assert_eq!(
+            [story.holds("crate", "plates") as usize, count(story, "unload crate"), count(story, "load crate")],
+            [20, 3, 0]
+        );
+    });
+}
+
+#[test]
+fn one_goal_s_store_is_not_robbed_for_another_s() {
+    let second = format!("{BOX}\ngoal.fill_box.want = \"box.plates >= 20\"");
+    at_both_levels(yard(&second, &["kind.hauler.goals=[\"fill\", \"fill_box\"]"]), |story| {
+        assert_eq!((story.until("1h").holds("pile", "plates"), story.deeds().len()), (60, 80));
+    });
+}
+
+#[test]
 fn water_that_is_a_prop_is_not_carried_in_a_circle_either() {
     let world = Source::text(
         r#"

@@ -268,10 +268,17 @@ impl Goals {
         self.effort(goal).is_some_and(|effort| effort.undone >= FRUITLESS_MAX && effort.upset_at > began)
     }
 
-    /// Has the planner leave alone what a goal shuns, or with none, nothing.
+    /// Tells the planner which goal it is working for, if any: what that shuns, and which stores it is not to rob.
     #[inline]
     pub(super) fn plan_for(&self, desk: &mut Desk, goal: Option<GoalIndex>) {
         desk.arena.shunned.clear();
+        desk.arena.stocking.clear();
+        let rules = desk.rules();
+        let stocks = |&goal: &GoalIndex| Want::for_a_store(rules.goal(self.id(goal)), self.actor).is_some();
+        if let Some(own) = goal.filter(stocks) {
+            let others = self.indices().filter(|&other| other != own && self.has(other)).filter(stocks);
+            desk.arena.stocking.extend([own].into_iter().chain(others).map(|goal| self.id(goal)));
+        }
         if let Some(effort) = goal.and_then(|goal| self.effort(goal)) {
             let now = desk.now();
             desk.arena.shunned.extend(effort.shunned(now).map(|shun| shun.thing));

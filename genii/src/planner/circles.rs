@@ -5,7 +5,9 @@
 
 use loci_rules::expr::{Comparison, Slot};
 use loci_rules::state::STOCK_MAX;
-use loci_rules::{Attempt, Bindings, Change, Changes, Expr, Obstacle, Time};
+use loci_rules::{
+    Attempt, Bindings, Change, Changes, Condition, Effect, Expr, InteractionId, Obstacle, Step, Target, Time,
+};
 
 use super::options::Opening;
 use super::{Alternatives, Draft, Planner, Want};
@@ -98,11 +100,11 @@ impl<'a> Planner<'a> {
     /// Plans an opening toward the innermost want, if there is one, such that the want is the better for it.
     pub(super) fn take(&mut self, draft: Draft, opening: Opening) -> Alternatives {
         let Some(&Guard { firm, .. }) = self.guards.last() else {
-            return self.perform(draft, opening.interaction, opening.with, 1);
+            return self.perform_opening(draft, opening, 1);
         };
         let (own, times) = (self.guards.len() - 1, self.times_needed(draft, opening));
         self.guards[own].has_refused = false;
-        let mut ways = self.perform(draft, opening.interaction, opening.with, times);
+        let mut ways = self.perform_opening(draft, opening, times);
         let found_any = !ways.is_empty();
         ways.retain(|way| way.open || self.pays(draft, *way, opening) != Some(false));
         if !ways.is_empty() || !found_any && (firm || !self.guards[own].has_refused) {
@@ -110,7 +112,7 @@ impl<'a> Planner<'a> {
         }
         // Either its own stock is no place to start from after all, or it is the only one, as with seed corn.
         self.guards[own].refuses = if found_any { Refuses::Anything } else { Refuses::Nothing };
-        ways = self.perform(draft, opening.interaction, opening.with, if found_any { times } else { 1 });
+        ways = self.perform_opening(draft, opening, if found_any { times } else { 1 });
         ways.retain(|way| found_any || !way.open && self.pays(draft, *way, opening) == Some(true));
         self.guards[own].refuses = Refuses::Moving;
         ways
@@ -129,7 +131,7 @@ impl<'a> Planner<'a> {
         let (deadline, failure) = (std::mem::replace(&mut self.deadline, Time::NEVER), self.failure);
         let (mut last, mut low_point, mut verdict) = (way, way, None);
         for _ in 0..TRIALS_MAX {
-            let again = self.perform(last, opening.interaction, opening.with, 1);
+            let again = self.perform_opening(last, opening, 1);
             let Some(&next) = again.first().filter(|next| !next.open) else { break };
             if self.is_nearer(&want, next, start) {
                 verdict = Some(true);
@@ -173,6 +175,42 @@ impl<'a> Planner<'a> {
             return self.clear(draft, attempt, obstacle, 1);
         }
         cleared
+    }
+
+    /// Whether an opening only carries back what a step with a given target carries.
+    pub(super) fn reverses_a_step(&self, draft: Draft, opening: &Opening, round: &[Step], with: &Bindings) -> bool {
+        let facts = self.facts(&draft);
+        let carried = |id: InteractionId, with: Bindings| {
+            let mut effects = self.rules.interaction(id).then.iter();
+            effects.find_map(|effect| match effect {
+                Effect::Goods { good, from: Some(from), to: Some(to), .. } => {
+                    Some((*good, [from, to].map(|end| end.thing(&facts, &with))))
+                }
+                _ => None,
+            })
+        };
+        let is_plain = self.rules.interaction(opening.interaction).then.len() == 1;
+        let Some((good, [from, to])) = is_plain.then(|| carried(opening.interaction, opening.with)).flatten() else {
+            return false;
+        };
+        round.iter().any(|step| match step {
+            Step::Do { interaction, target: Target::Given(target) }
+                if self.rules.interaction(*interaction).then.len() == 1 =>
+            {
+                carried(*interaction, Bindings::new(self.actor(), target.thing(&facts, with)))
+                    == Some((good, [to, from]))
+            }
+            _ => false,
+        })
+    }
+
+    /// An `achieve` step. For one store it robs another that the actor keeps only if there is no other way.
+    pub(super) fn achieve_step(&mut self, draft: Draft, condition: &'a Condition, with: &Bindings) -> Alternatives {
+        let (rules, actor) = (self.rules, self.actor());
+        let kept = self.arena.stocking.iter().skip(1).filter_map(|&goal| Want::for_a_store(rules.goal(goal), actor));
+        self.guards.extend(kept.map(|want| Guard { refuses: Refuses::Carrying, ..Guard::of(want, 1) }));
+        let found = self.achieve(draft, condition, with);
+        if self.lift_guards(0) && found.is_empty() { self.achieve(draft, condition, with) } else { found }
     }
 
     /// Sees to one part of an `and` without robbing another, unless that can be made up for from elsewhere.

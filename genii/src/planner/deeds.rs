@@ -1,7 +1,9 @@
 //! Planning one interaction: clearing what stands in its way, walking to its target, and supposing its effects.
 
 use loci_rules::expr::Slot;
-use loci_rules::{Attempt, Bindings, Changes, Facts, Geography, InteractionId, Obstacle, Reason, Target, ThingId};
+use loci_rules::{
+    Attempt, Bindings, Changes, Facts, Geography, InteractionId, Obstacle, Reason, Step, Target, ThingId,
+};
 use smallvec::SmallVec;
 
 use super::{Alternatives, CLEARINGS_MAX, Draft, Entry, Options, Planner, Progress, Want, only};
@@ -9,7 +11,14 @@ use crate::plan::{Act, attempt_dice};
 
 impl<'a> Planner<'a> {
     /// A `do` step: the interaction on a given target, on any of a kind, or on anything that suffers it.
-    pub(super) fn deed(&mut self, draft: Draft, id: InteractionId, target: &Target, with: &Bindings) -> Alternatives {
+    /// It is one of the steps of a `round`.
+    pub(super) fn deed(
+        &mut self,
+        draft: Draft,
+        (id, target): (InteractionId, &Target),
+        round: &[Step],
+        with: &Bindings,
+    ) -> Alternatives {
         let mut bindings = Bindings::new(self.actor(), ThingId::NONE);
         let rule = self.rules.interaction(id);
         let kinds = match target {
@@ -21,7 +30,8 @@ impl<'a> Planner<'a> {
                     return self.fail(Reason::NoTarget(id));
                 }
                 if rule.with.is_empty() {
-                    return self.perform(draft, id, bindings, 1);
+                    let times = self.rounds_needed(draft, id, bindings);
+                    return self.perform(draft, id, bindings, times);
                 }
                 &rule.targets
             }
@@ -30,6 +40,9 @@ impl<'a> Planner<'a> {
         };
         let mut options = Options::default();
         self.gather(draft, id, bindings, kinds, None, &mut options);
+        if !matches!(target, Target::Given(_)) {
+            options.openings.retain(|opening| !self.reverses_a_step(draft, opening, round, with));
+        }
         self.choose(draft, &options)
     }
 

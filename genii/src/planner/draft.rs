@@ -5,8 +5,8 @@
 use loci_rules::facts::{NESTING_MAX, Things};
 use loci_rules::hearsay::Rumour;
 use loci_rules::{
-    Change, Duration, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId,
-    Reading, Reserve, Rulebook, Short, ThingId, Time,
+    Change, Duration, Fact, Facts, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Need, Place,
+    PropId, Reading, Reserve, Rulebook, Short, ThingId, Time,
 };
 use smallvec::SmallVec;
 
@@ -42,7 +42,10 @@ pub struct Arena {
     becomings: Vec<(ThingId, KindId, Link)>,
     /// What the search is in the middle of bringing about. Needing one of these again is a circle.
     pub(super) pursuing: Vec<Aim>,
-    /// What the goal that is being planned for leaves alone at present.
+    /// The goal that is being planned for and then the actor's others, as far as each wants a store at some level.
+    /// Empty unless the first does.
+    pub(crate) stocking: Vec<GoalId>,
+    /// What that goal leaves alone at present.
     pub(crate) shunned: Vec<ThingId>,
 }
 
@@ -98,6 +101,7 @@ impl Arena {
         self.writes.clear();
         self.entries.clear();
         self.becomings.clear();
+        self.stocking.clear();
         self.shunned.clear();
     }
 

@@ -2,11 +2,14 @@
 //! as it can, or makes as much room as it can for what it is to fetch.
 
 use loci_rules::expr::Slot;
-use loci_rules::{Attempt, Change, Changes, Duration, Effect, Expr, Facts, KindId, Need, Reserve, ThingId, Time};
+use loci_rules::{
+    Attempt, Bindings, Change, Changes, Duration, Effect, Expr, Facts, InteractionId, KindId, Need, Reserve, ThingId,
+    Time,
+};
 
 use super::circles::Guard;
 use super::options::{Opening, Toward};
-use super::{Draft, Entry, PLAN_WORK_MAX, Planner, Want};
+use super::{Alternatives, Draft, Entry, PLAN_WORK_MAX, Planner, Want, only};
 use crate::Act;
 
 /// After this many steps of loading, the plan is carried out so far and then continued.
@@ -25,6 +28,25 @@ impl<'a> Planner<'a> {
         let toward = want.gap(&self.facts(&draft)).map(|gap| Toward { want: &want, gap, named: ThingId::NONE });
         let in_bulk = toward.and_then(|toward| self.opening(draft, opening.interaction, opening.with, toward));
         in_bulk.unwrap_or(opening).times
+    }
+
+    /// How often a `do` step will be needed, if its goal wants a store at some level.
+    pub(super) fn rounds_needed(&mut self, draft: Draft, id: InteractionId, with: Bindings) -> u64 {
+        let want = self.arena.stocking.first().and_then(|&goal| Want::for_a_store(self.rules.goal(goal), self.actor()));
+        let Some((want, gap)) = want.and_then(|want| Some((want, want.gap(&self.facts(&draft))?))) else { return 1 };
+        self.opening(draft, id, with, Toward { want: &want, gap, named: ThingId::NONE })
+            .map_or(1, |opening| opening.times)
+    }
+
+    /// Fetches something first, for an opening that hands over whatever the actor has.
+    pub(super) fn perform_opening(&mut self, draft: Draft, opening: Opening, times: u64) -> Alternatives {
+        let Opening { interaction, with, hands_over, .. } = opening;
+        let Some(good) = hands_over else { return self.perform(draft, interaction, with, times) };
+        self.performing += 1;
+        let laden = self.pursue(draft, Want::Goods { holder: self.actor(), good, amount: 1 }, 1);
+        self.performing -= 1;
+        let go_on = |laden: Draft| if laden.open { only(laden) } else { self.perform(laden, interaction, with, times) };
+        laden.into_iter().flat_map(go_on).collect()
     }
 
     /// Whether a draft ends in a delivery of a sort that somebody else can make too.

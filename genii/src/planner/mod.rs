@@ -172,8 +172,8 @@ impl<'a> Planner<'a> {
                 let draft = Draft { step, ..draft };
                 let ways = match rule {
                     _ if draft.open => only(self.expect(draft, rule)),
-                    Some(Step::Do { interaction, target }) => self.deed(draft, *interaction, target, with),
-                    Some(Step::Achieve(condition)) => self.achieve(draft, condition, with),
+                    Some(Step::Do { interaction, target }) => self.deed(draft, (*interaction, target), steps, with),
+                    Some(Step::Achieve(condition)) => self.achieve_step(draft, condition, with),
                     Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
                     Some(Step::Go { to, reach }) => match to.thing(&self.facts(&draft), with).some() {
                         Some(thing) if self.arena.shunned.contains(&thing) => self.fail(Reason::Eludes(thing)),

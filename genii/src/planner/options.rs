@@ -8,8 +8,8 @@ use loci_lod::grid::DIAGONAL;
 use loci_rules::expr::Slot;
 use loci_rules::facts::Things;
 use loci_rules::{
-    Attempt, Bindings, Candidates, Changes, Duration, Facts, Geography, InteractionId, KindId, Location, Place, Reason,
-    Short, ThingId,
+    Attempt, Bindings, Candidates, Change, Changes, Duration, Facts, Geography, GoodId, InteractionId, KindId,
+    Location, Place, Reason, Short, ThingId,
 };
 use smallvec::SmallVec;
 
@@ -56,6 +56,8 @@ pub struct Opening {
     share: f64,
     /// How many like it would close the gap.
     pub(super) times: u64,
+    /// It hands over as much of this as the actor has, and so does nothing until the actor has some.
+    pub(super) hands_over: Option<GoodId>,
 }
 
 /// The ways on from one draft.
@@ -127,7 +129,7 @@ impl Planner<'_> {
         }
         let (mut unknown, before) = (Unknown::default(), options.openings.len());
         for &with in &self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
-            let whole = Opening { interaction: id, with, share: 1.0, times: 1 };
+            let whole = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None };
             let opening = toward.map_or(Some(whole), |toward| self.opening(draft, id, with, toward));
             opening.into_iter().for_each(|opening| options.openings.push(opening));
         }
@@ -321,13 +323,40 @@ impl Planner<'_> {
     ) -> Option<Opening> {
         let mut changes = Changes::new();
         self.spend().then_some(())?;
-        Attempt::new(self.rules, &self.beliefs, id, with).resolve(&self.facts(&draft), &mut changes).ok()?;
-        let after = self.arena.suppose(self.beliefs, draft, &changes);
+        let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
+        attempt.resolve(&self.facts(&draft), &mut changes).ok()?;
+        let hands_over = changes.iter().find_map(|change| match *change {
+            Change::Goods { amount: 0, good, from, .. } if from == self.actor() => Some(good),
+            _ => None,
+        });
+        let hands_over = hands_over.filter(|&good| self.facts(&draft).stock(self.actor(), good) == Some(0));
+        if let Some(good) = hands_over {
+            let one = Change::Goods { amount: 1, good, from: ThingId::NONE, to: self.actor() };
+            let laden = self.arena.suppose(self.beliefs, draft, &[one]);
+            let unladen = std::mem::take(&mut changes);
+            attempt.resolve(&self.facts(&laden), &mut changes).ok()?;
+            // It may be worth doing with empty hands, for the rest of what it does.
+            if let Some(opening) = self.gain(draft, &unladen, (id, with), want, gap) {
+                return Some(opening);
+            }
+        }
+        self.gain(draft, &changes, (id, with), want, gap).map(|opening| Opening { hands_over, ..opening })
+    }
+
+    fn gain(
+        &mut self,
+        draft: Draft,
+        changes: &[Change],
+        (id, with): (InteractionId, Bindings),
+        want: &Want,
+        gap: f64,
+    ) -> Option<Opening> {
+        let after = self.arena.suppose(self.beliefs, draft, changes);
         let (share, times) = match want.gap(&self.facts(&after)) {
             None => (1.0, 1),
             Some(left) if left < gap => (1.0 - left / gap, want.steps(gap, left)),
             Some(_) => return None,
         };
-        (share > 0.0).then_some(Opening { interaction: id, with, share, times })
+        (share > 0.0).then_some(Opening { interaction: id, with, share, times, hands_over: None })
     }
 }

@@ -1,7 +1,9 @@
 //! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
 
 use loci_rules::expr::{Comparison, Slot, number};
-use loci_rules::{Bindings, Condition, Expr, Fact, Facts, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, Writer};
+use loci_rules::{
+    Bindings, Condition, Expr, Fact, Facts, Goal, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, Writer,
+};
 use smallvec::{SmallVec, smallvec};
 
 use super::circles::Guard;
@@ -21,7 +23,16 @@ pub enum Want<'a> {
     Room { holder: ThingId, good: GoodId, amount: u64 },
 }
 
-impl Want<'_> {
+impl<'a> Want<'a> {
+    /// A goal's `want`, if that compares the stock of something other than its actor.
+    #[inline]
+    pub(crate) fn for_a_store(goal: &'a Goal, actor: ThingId) -> Option<Self> {
+        let expr @ Expr::Compare(_, pair) = &*goal.want()?.expr else { return None };
+        let is_store =
+            |side: &Expr| matches!(side, Expr::Stock(holder, _) if **holder != Expr::Participant(Slot::ACTOR));
+        pair.iter().any(is_store).then(|| Self::Stated { expr, with: Bindings::new(actor, ThingId::NONE), value: true })
+    }
+
     /// How far it is from holding, or `None` if it does. Whatever lessens this is progress.
     pub fn gap(&self, facts: &impl Facts) -> Option<f64> {
         let shortfall = |needed: u64, there: u64| (needed > there).then(|| (needed - there) as f64);
