@@ -3,8 +3,8 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Attempt, Bindings, Change, Changes, Duration, Effect, Expr, Facts, InteractionId, KindId, Need, Reserve, ThingId,
-    Time,
+    Attempt, Bindings, Change, Changes, Duration, Effect, Expr, Facts, GoodId, InteractionId, Key, KindId, Need,
+    Reserve, ThingId, Time,
 };
 
 use super::circles::Guard;
@@ -36,6 +36,15 @@ impl<'a> Planner<'a> {
         let Some((want, gap)) = want.and_then(|want| Some((want, want.gap(&self.facts(&draft))?))) else { return 1 };
         self.opening(draft, id, with, Toward { want: &want, gap, named: ThingId::NONE })
             .map_or(1, |opening| opening.times)
+    }
+
+    /// Whether the actor has an interaction that does nothing but take a good up.
+    pub(super) fn can_load(&self, good: GoodId) -> bool {
+        self.rules.writers_of(Key::Stock(good)).iter().any(|writer| {
+            let effects = &self.rules.interaction(writer.interaction).then[..];
+            matches!(effects, [Effect::Goods { from: Some(_), to: Some(Expr::Participant(Slot::ACTOR)), .. }])
+                && self.beliefs.view.kind.performs(writer.interaction)
+        })
     }
 
     /// Fetches something first, for an opening that hands over whatever the actor has.

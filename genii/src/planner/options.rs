@@ -329,7 +329,8 @@ impl Planner<'_> {
             Change::Goods { amount: 0, good, from, .. } if from == self.actor() => Some(good),
             _ => None,
         });
-        let hands_over = hands_over.filter(|&good| self.facts(&draft).stock(self.actor(), good) == Some(0));
+        let hands_over =
+            hands_over.filter(|&good| self.facts(&draft).stock(self.actor(), good) == Some(0) && self.can_load(good));
         if let Some(good) = hands_over {
             let one = Change::Goods { amount: 1, good, from: ThingId::NONE, to: self.actor() };
             let laden = self.arena.suppose(self.beliefs, draft, &[one]);
