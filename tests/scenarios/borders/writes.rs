@@ -176,3 +176,28 @@ fn an_area_around_several_settlements_can_be_a_participant() {
     let source = march(&[], &["land.votes += land.tax"], VOTERS).set("interaction.act.with.land='march'");
     at_both_levels(source, |story| assert_eq!(story.until("4h").value("march.votes"), "3"));
 }
+
+#[test]
+fn commands_to_settlements_that_a_budget_has_left_behind_change_no_history() {
+    let act = ["actor.patron.bounty += 1", "march.votes += count(desk each where keep.has(king))"];
+    let world = load(
+        march(&[], &act, VOTERS)
+            .set("interaction.act.takes='7s'")
+            .set("goal.act={}")
+            .set("activity.toil={ serves = 'act', repeat = true, steps = ['do act(any desk)'] }")
+            .set("kind.clerk.props.patron={ ref = 'any', start = 'king' }"),
+    );
+    let [mut calm, mut hurried] = [1, 2].map(|_| Story::in_world(&world, 1).simulation);
+    for command in ["teleport king to west", "spawn clerk in north", "teleport king to keep", "do king.bounty += 9"] {
+        let end = calm.now() + span("25m");
+        calm.advance(span("25m")).unwrap();
+        while hurried.now() < end {
+            hurried.advance_within(end - hurried.now(), span("0s")).unwrap();
+        }
+        [&mut calm, &mut hurried].into_iter().for_each(|it| _ = it.submit(command.parse().unwrap()).unwrap());
+        assert_eq!(calm.hash(), hurried.hash(), "{command}");
+    }
+    // Three have each added 1 every seven seconds.
+    let bounty = calm.evaluate("king.bounty").unwrap().unwrap().to_string();
+    assert_eq!(bounty, (3 * (6000 / 7) + 9).to_string());
+}
