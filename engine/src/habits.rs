@@ -56,7 +56,7 @@ impl Shard {
         let is_cut = review_at < ends && !rules.interaction(next.habit.interaction).finish;
         self.agenda.set(actor, if is_cut { review_at } else { ends });
         self.chronicle.tally(done.activity, body_kind).add(Tally { done: 1, rounds: 1, ..Tally::default() });
-        self.chronicle.decisions = self.chronicle.decisions.wrapping_add(1);
+        self.chronicle.decisions = self.chronicle.decisions.saturating_add(1);
         self.report_habits(run, now, id, (done, Some(next.habit)));
         Some(())
     }

@@ -246,7 +246,7 @@ impl Engine {
     }
 
     pub fn decisions(&self) -> u64 {
-        self.shards.iter().fold(0, |sum, shard| shard.chronicle.decisions.wrapping_add(sum))
+        self.shards.iter().fold(0, |sum, shard| shard.chronicle.decisions.saturating_add(sum))
     }
 
     pub fn tallies(&self) -> BTreeMap<(ActivityId, KindId), Tally> {

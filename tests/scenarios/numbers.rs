@@ -2,6 +2,7 @@
 
 use genius_loci::Source;
 
+use crate::bakes::baked;
 use crate::story::*;
 
 fn purse(then: &str, more: &str) -> Source {
@@ -91,4 +92,21 @@ fn a_world_cannot_begin_with_more_than_the_ledger_can_count() {
     let hoards = "kind.hoard = {}\nthing.hoard = { kind = \"hoard\", in = \"town\", count = 16001, goods.coin = 250000000000000 }";
     let found = mistakes(purse("actor.level = 1", &format!("{ONCE}\n{hoards}")).load());
     assert!(found[0].message().contains("begins with more than 4000000000000000000 coin"), "{found:?}");
+}
+
+#[test]
+fn a_dormant_settlement_stops_making_at_the_limit_too() {
+    let mint = r#"
+goods.coin = {}
+interaction.mint = { takes = "6m", then = ["make 1000000000000 coin in actor"] }
+interaction.melt = { takes = "6m", then = ["use 1000000000000 coin from actor"] }
+kind.minter = { performs = ["mint", "melt"], suffers = ["mint", "melt"], goals = ["work"] }
+goal.work = {}
+activity.minting = { serves = "work", steps = ["do mint(actor)", "do melt(actor)"] }
+area.town = {}
+area.heath.count = 399
+thing.abe = { kind = "minter", in = "town" }"#;
+    let mut story = Story::of(baked(mint));
+    assert_eq!(story.until("150d").summary().dormant, 1);
+    assert_eq!(story.ledger("coin").made, 4_000_000_000_000_000_000 / 400);
 }

@@ -9,8 +9,6 @@ use super::goals::{GoalIndex, Goals};
 use super::stack::Stack;
 use crate::{Act, Look, Op};
 
-/// A goal that lapses, and stays away for this long, has simply missed its chance.
-const NEXT_CHANCE: Duration = Duration(10 * Duration::MINUTE.0);
 /// A chase is made anew at every step of the quarry's, and counts only once in this long.
 const CHASE_BOUT: Duration = Duration::MINUTE;
 
@@ -73,9 +71,6 @@ impl Stack {
         let has_slipped = aim != desk.actor() && goals.rests_on(root, Fact::new(aim, Key::Place));
         if !has_slipped && !goals.indices().any(is_called_back) || goals.is_satisfied(desk, root) {
             return;
-        }
-        if goals.effort(root).is_some_and(|effort| desk.now() - effort.upset_at > NEXT_CHANCE) {
-            goals.states[usize::from(root)].upsets = 0;
         }
         if goals.is_fruitless(desk, root, aim, rest) {
             goals.shun(desk, root, aim, Reason::Eludes(aim));
