@@ -3,7 +3,9 @@
 //! Actors think one at a time, so a claim is only a *bid* until its instant is over, and one who can be there sooner
 //! may still take it. Nothing is saved in the middle of an instant, so bids never are.
 
-use loci_rules::{Facts, Reserve, ThingId, Time};
+use std::f64::consts::SQRT_2;
+
+use loci_rules::{Facts, Location, Reserve, ThingId, Time};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::truth::Truth;
@@ -89,9 +91,17 @@ impl Truth<'_> {
         let Some(bid) = self.claims.bids.get(thing, rival) else { return false };
         let pace = |actor| (self.distance(actor, thing), self.rules().kind(self.kind_of(actor)).tiles_a_second);
         let ((tiles, speed), (rival_tiles, rival_speed)) = (pace(self.actor), pace(rival));
+        let [here, theirs, there] = [self.actor, rival, thing].map(|it| self.location(it));
+        let is_on_foot = |from: Option<Location>| {
+            let floor = |at: Location| self.world.atlas.layout(at.settlement).floor_at(at.spot).owner;
+            from.map(floor) == there.map(floor)
+        };
+        // A second on a path counts as a tile whatever the speed, so with one the lengths say less.
+        let is_plain = is_on_foot(here) && is_on_foot(theirs);
+        let is_outclassed = (is_plain || here == theirs) && tiles >= rival_tiles && speed <= rival_speed;
         let seconds = (bid.arrives - self.now).0 as f64 / 1000.0;
         // Either stops short by the interaction's reach.
-        let spared = (rival_tiles - seconds * rival_speed).max(0.0);
-        (!bid.direct || tiles < rival_tiles || speed > rival_speed) && (tiles - spared) / speed < seconds
+        let spared = (rival_tiles - seconds * rival_speed).max(if is_plain { 0.0 } else { SQRT_2 });
+        !(bid.direct && is_outclassed) && (tiles - spared) / if is_plain { speed } else { speed.max(1.0) } < seconds
     }
 }

@@ -2,8 +2,9 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
+use loci_lod::layout::Local;
 use loci_lod::{Blueprint, Layout};
-use loci_rules::{Duration, Spot, Time};
+use loci_rules::{Duration, Spot, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -25,6 +26,16 @@ pub struct Cursor {
     pub recheck: bool,
     /// The tiles of the walk in hand, and when each is reached. Worked out on demand and never saved.
     trail: Option<ThinVec<(Spot, Time)>>,
+    /// Likewise.
+    pub surprises: Option<Box<Surprises>>,
+}
+
+/// The objects on one map that were not as an actor believed. Until things change, nothing else there can be news.
+#[derive(Clone, Debug, Default)]
+pub struct Surprises {
+    /// The map's area, and the version of the things.
+    pub valid_for: (Local, u64),
+    pub things: SmallVec<[ThingId; 8]>,
 }
 
 impl Cursor {
@@ -54,6 +65,7 @@ impl Cursor {
     pub fn clear(&mut self) {
         self.ops.clear();
         (self.next, self.begun, self.recheck, self.trail) = (0, false, false, None);
+        self.surprises = None;
     }
 
     #[inline]
@@ -64,7 +76,7 @@ impl Cursor {
     /// Has the plan, if there is one, looked over at the next turn.
     #[inline]
     pub fn unsettle(&mut self) {
-        self.recheck = self.op().is_some();
+        (self.recheck, self.surprises) = (self.op().is_some(), None);
     }
 
     pub fn postpone(&mut self, span: Duration) {

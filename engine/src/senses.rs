@@ -101,41 +101,83 @@ impl<'a> Senses<'a> {
 
     /// Commits to memory all objects in view, and lists what was not as believed.
     pub fn take_in(&self, memory: &mut Memory, news: &mut News) {
-        let (view, layout) = (&self.view(), &self.design.layout);
+        let view = &self.view();
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
-        for (area, state) in self.truth.shared_areas(self.here) {
-            memory.observe(view, area, state, Changed::ALL & !Changed::PLACE, news);
-        }
+        self.take_in_areas(memory, news);
         let mut note = |id, state: &State, changes: u32| {
             // Seeing a movable thing where it has always been still dates the belief.
-            let changes = changes | u32::from(view.world.rules.kind(state.kind).moves) * Changed::PLACE;
+            let changes = changes | (u32::from(view.world.rules.kind(state.kind).moves) * Changed::PLACE);
             if changes != 0 && self.covers(id, state) {
                 memory.observe(view, id, state, changes, news);
             }
         };
-        layout.lineage(layout.area_at(self.here.spot)).for_each(|area| self.visit(id(area), false, &mut note));
         self.visit_objects(&mut note);
         let close = self.truth.things.contents(view.actor).iter().chain(self.reported.unwrap_or_default());
-        close.for_each(|&thing| self.visit(thing, true, &mut note));
+        close.for_each(|&thing| self.visit(thing, &mut note));
         if self.looking {
             let natives = (0..self.design.natives.len() as u32).map(id);
             let people = natives
                 .chain(self.visitors().iter().copied())
                 .chain(view.became.iter().map(|&(thing, _)| thing))
                 .filter(|&other| other != view.actor && view.is_actor(other));
-            people.for_each(|other| self.visit(other, true, &mut note));
+            people.for_each(|other| self.visit(other, &mut note));
         }
     }
 
-    /// The objects on this map that are not as believed, each with its place.
-    pub fn surprises(&self, memory: &Memory) -> SmallVec<[(ThingId, Place); 8]> {
+    /// Commits to memory the areas that the actor is in.
+    pub fn take_in_areas(&self, memory: &mut Memory, news: &mut News) {
+        let (view, layout) = (&self.view(), &self.design.layout);
+        for (area, state) in self.truth.shared_areas(self.here) {
+            memory.observe(view, area, state, Changed::ALL & !Changed::PLACE, news);
+        }
+        for area in layout.lineage(layout.area_at(self.here.spot)) {
+            let id = ThingId::new(self.here.settlement, area as usize);
+            if let Some((state, sides @ 1..)) = self.showing(id) {
+                memory.observe(view, id, state, sides, news);
+            }
+        }
+    }
+
+    /// Commits to memory those of these things that are in view and not as believed.
+    pub fn take_in_news(&self, things: &mut SmallVec<[ThingId; 8]>, memory: &mut Memory, news: &mut News) {
+        things.retain(|&mut id| {
+            let Some((state, sides)) = self.showing(id).filter(|&(state, _)| self.covers(id, state)) else {
+                return true;
+            };
+            if memory.is_behind_on(&self.view(), id, state, sides) {
+                memory.observe(&self.view(), id, state, sides, news);
+            }
+            false
+        });
+    }
+
+    /// The objects on this map that are not as believed.
+    pub fn surprises(&self, memory: &Memory) -> SmallVec<[ThingId; 8]> {
         let (view, mut found) = (&self.view(), SmallVec::new());
-        self.visit_objects(&mut |id, state: &State, changes| {
-            if changes != 0 && memory.is_behind_on(view, id, state, changes) {
-                found.push((id, state.place));
+        self.visit_objects(&mut |id, state: &State, sides| {
+            if sides != 0 && memory.is_behind_on(view, id, state, sides) {
+                found.push(id);
             }
         });
         found
+    }
+
+    /// Whether one of the [`Senses::surprises`] still is one.
+    pub fn is_surprise(&self, id: ThingId, memory: &Memory) -> bool {
+        self.showing(id).is_some_and(|(state, sides)| memory.is_behind_on(&self.view(), id, state, sides))
+    }
+
+    /// Whether the host says what the actor sees, which need not be on its map.
+    pub fn are_the_hosts(&self) -> bool {
+        self.reported.is_some()
+    }
+
+    /// A thing that is here, with the sides of it that could be news.
+    #[inline]
+    fn showing(&self, id: ThingId) -> Option<(&'a State, u32)> {
+        let entry = self.truth.things.entry(id).filter(|thing| thing.is_present());
+        let changes = entry.map_or(Changed::PLACE | Changed::GOODS, |thing| thing.changes);
+        Some((self.truth.state_here(id)?, self.sides_of(id, changes)))
     }
 
     /// Goes over the objects on this map. Folded clutter is seen as if it were there, or a stranger could never come
@@ -145,29 +187,33 @@ impl<'a> Senses<'a> {
         let Truth { world, things, seed, .. } = self.truth;
         for &area in &self.floor.areas {
             let objects = things.contents(ThingId::new(self.here.settlement, area as usize));
-            objects.iter().for_each(|&object| self.visit(object, true, visit));
+            objects.iter().for_each(|&object| self.visit(object, visit));
         }
         for (&id, folded) in things.folded.iter().filter(|(_, folded)| self.floor.contains(folded.spot)) {
             if !world.atlas.is_actor(id) && !(self.knows_from_the_start(id) && folded.is_as_declared(world, id)) {
-                let changes =
-                    if self.knows_from_the_start(id) { Changed::PLACE | Changed::GOODS } else { Changed::ALL };
-                visit(id, folded.state(world, id, seed), changes);
+                visit(id, folded.state(world, id, seed), self.sides_of(id, Changed::PLACE | Changed::GOODS));
             }
         }
     }
 
-    /// Passes on a thing with the sides of it that could be news. What has been spawned counts as changed in every way.
+    /// Passes on a thing and all in it, each with the sides of it that could be news.
     #[inline(always)]
-    fn visit(&self, id: ThingId, with_contents: bool, visit: &mut impl FnMut(ThingId, &State, u32)) {
+    fn visit(&self, id: ThingId, visit: &mut impl FnMut(ThingId, &State, u32)) {
         let Some(thing) = self.truth.things.entry(id).filter(|thing| thing.is_present()) else { return };
-        visit(id, &thing.state, if self.knows_from_the_start(id) { thing.changes } else { Changed::ALL });
-        if with_contents && !thing.contents().is_empty() {
+        visit(id, &thing.state, self.sides_of(id, thing.changes));
+        if !thing.contents().is_empty() {
             self.visit_all(thing.contents(), visit);
         }
     }
 
     fn visit_all(&self, things: &[ThingId], visit: &mut impl FnMut(ThingId, &State, u32)) {
-        things.iter().for_each(|&thing| self.visit(thing, true, visit));
+        things.iter().for_each(|&thing| self.visit(thing, visit));
+    }
+
+    /// Of a familiar thing, only what has changed can be news. What has been spawned counts as changed in every way.
+    #[inline(always)]
+    fn sides_of(&self, id: ThingId, changes: u32) -> u32 {
+        if self.knows_from_the_start(id) { changes } else { Changed::ALL }
     }
 
     #[inline(always)]
@@ -177,7 +223,7 @@ impl<'a> Senses<'a> {
 
     /// Whether a thing would be perceived at a place, from another spot of this map.
     #[inline]
-    pub fn would_show(&self, spot: Spot, (thing, place): (ThingId, Place)) -> bool {
+    pub fn would_show(&self, spot: Spot, thing: ThingId, place: Place) -> bool {
         self.from(spot).shows(thing, place)
     }
 
@@ -188,6 +234,7 @@ impl<'a> Senses<'a> {
             _ if atlas.is_area(thing) => atlas.area_contains(thing, self.here),
             Place::At(at) if !self.floor.contains(at.spot) && self.reported.is_none() => false,
             _ if thing == self.truth.actor => true,
+            place if !self.truth.world.rules.kind(state.kind).acts => self.shows(thing, place),
             place => self.shows(thing, self.truth.moved_on(thing, place)),
         }
     }

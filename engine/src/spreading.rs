@@ -67,8 +67,7 @@ impl Shard {
         let Some(actor) = actors.get_mut(id).filter(|actor| actor.is_walking()) else { return };
         let (speed, origin) = (world.rules.kind(things.kind_of(world, id)).tiles_a_second, actor.cursor.origin);
         let ahead = actor.cursor.tiles_ahead(world.atlas.layout(self.id), origin, speed);
-        let here = things.location(id).map(|at| at.spot);
-        if let Some(&(_, time)) = ahead.iter().find(|&&(spot, time)| time >= now && Some(spot) != here) {
+        if let Some(&(_, time)) = ahead.iter().find(|&&(_, time)| time >= now) {
             self.agenda.set(actor, actor.alarm.min(time));
         }
     }

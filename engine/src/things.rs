@@ -88,6 +88,8 @@ pub struct Things {
     /// For the actors that have sensors, and have taken a step here.
     pub facings: BTreeMap<ThingId, Facing>,
     pub lookouts: Lookouts,
+    /// Counts the changes that could be news to a walker. It only tells whether a cache is stale, and is never saved.
+    version: u64,
     /// What each actor here remembers, for those that remember anything.
     pub pasts: BTreeMap<ThingId, Past>,
     pub diary: Diary,
@@ -113,6 +115,7 @@ impl Things {
             sights: BTreeMap::new(),
             facings: BTreeMap::new(),
             lookouts: Lookouts::default(),
+            version: 0,
             pasts: BTreeMap::new(),
             diary: Diary::new(),
             blocked: Arc::default(),
@@ -163,6 +166,7 @@ impl Things {
     /// For changing anything but the place. `change` is one of the bits of [`Changed`].
     #[inline]
     pub fn touch(&mut self, id: ThingId, change: u32) -> Option<&mut State> {
+        self.version += 1;
         let thing = self.entry_mut(id).filter(|thing| thing.is_present())?;
         thing.changes |= change;
         Some(&mut thing.state)
@@ -221,6 +225,11 @@ impl Things {
         if let Err(gap) = self.watchers(fact.thing()).binary_search(&(fact, watcher)) {
             with_room!(*self.watchers_mut(fact.thing())).insert(gap, (fact, watcher));
         }
+    }
+
+    #[inline]
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     pub fn home(&self) -> SettlementId {
@@ -335,6 +344,8 @@ impl Things {
         let Some(thing) = self.entry_mut(id) else { return };
         thing.changes |= Changed::PLACE;
         let (kind, was) = (thing.state.kind, std::mem::replace(&mut thing.state.place, place));
+        let is_a_step = matches!((was, place), (Place::At(_), Place::At(_))) && self.is_actor(world, id);
+        self.version += u64::from(!is_a_step);
         self.note_move(id, kind);
         self.relist(world, id, was, place);
     }
@@ -389,6 +400,7 @@ impl Things {
     /// Takes in things that are not here yet, with what they hold among them.
     pub fn insert_all(&mut self, world: &Blueprint, things: impl IntoIterator<Item = (ThingId, Thing)>) {
         let mut places = Vec::new();
+        self.version += 1;
         for (id, Thing { state, changes, .. }) in things {
             places.push((id, state.place));
             self.note_kind(world, id, state.kind);
@@ -410,6 +422,7 @@ impl Things {
 
     /// Takes out one thing. What it holds must be taken too, or have been put elsewhere.
     pub fn take(&mut self, world: &Blueprint, id: ThingId) -> Option<Thing> {
+        self.version += 1;
         let entry = self.entry_mut(id)?;
         let Thing { state, changes, ties } = std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
         if let Ok(found) = self.visitor_ids.binary_search(&id) {

@@ -125,13 +125,16 @@ impl Memory {
         });
     }
 
-    /// Whether [`Memory::observe`] would list anything.
+    /// Whether [`Memory::observe`] would list anything that is not common knowledge.
     pub fn is_behind_on(&self, view: &View, thing: ThingId, state: &State, changes: u32) -> bool {
         let (first, mut is_behind) = (self.notes.partition_point(|note| note.fact.thing() < thing), false);
         for_what_shows(view, state, changes, |key| {
+            if is_behind || view.world.rules.kind(state.kind).publishes(key) {
+                return;
+            }
             let fact = Fact::new(thing, key);
             let note = self.notes.get(self.position_from(first, fact)).copied().filter(|note| note.fact == fact);
-            is_behind = is_behind || compare(view, fact, state, note).is_some_and(|(_, surprise)| surprise);
+            is_behind = compare(view, fact, state, note).is_some_and(|(_, surprise)| surprise);
         });
         is_behind
     }

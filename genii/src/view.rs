@@ -78,7 +78,11 @@ impl View<'_> {
     /// A thing's place, which for one who is walking is farther on than its state says.
     #[inline]
     pub fn place_of(&self, thing: ThingId, state: &State) -> Place {
-        if thing != self.actor && self.is_actor(thing) { self.around.moved_on(thing, state.place) } else { state.place }
+        if self.world.rules.kind(state.kind).acts && thing != self.actor {
+            self.around.moved_on(thing, state.place)
+        } else {
+            state.place
+        }
     }
 
     /// Whether the actor has known of a thing from the start.

@@ -15,7 +15,12 @@ mod field;
 use self::corners::{Corners, Stride, Strides};
 use self::fences::Fences;
 use self::field::{Cell, Fields};
+use crate::memo::PairMemo;
 use crate::tile_map::{Fence, Rect, Tile, TileMap};
+
+/// How many lines of sight a map keeps the answer for.
+const LINES_A_TILE: usize = 16;
+const LINES_MAX: usize = 1 << 16;
 
 /// A length in thousandths of a tile, which is also milliseconds at one tile a second.
 pub type Millitiles = u32;
@@ -64,6 +69,8 @@ pub struct Grid {
     fields: Fields,
     /// `None` on a small map.
     corners: Option<Box<Corners>>,
+    /// For a pair of tiles: 0 if a wall is between them, 1 if nothing, and 2 if only gates.
+    lines: PairMemo,
 }
 
 impl Grid {
@@ -108,6 +115,7 @@ impl Grid {
             region_sizes: Vec::new(),
             fields: Fields::new(tiles),
             corners: None,
+            lines: PairMemo::new(tiles, (tiles * LINES_A_TILE).min(LINES_MAX)),
         };
         for tile in (0..tiles).filter(|&tile| map.floor[tile]) {
             if grid.regions[tile] == NO_REGION {
@@ -296,14 +304,34 @@ impl Grid {
     }
 
     /// Whether a straight line of at most `radius` tiles joins the two, past no wall, no fence and no gate that is `opaque`.
-    pub fn sees(&self, from: Tile, to: Tile, radius: u32, mut opaque: impl FnMut(Tile) -> bool) -> bool {
+    pub fn sees(&self, from: Tile, to: Tile, radius: u32, opaque: impl FnMut(Tile) -> bool) -> bool {
         let ([x0, y0], [x1, y1]) = (self.coordinates(from).map(i64::from), self.coordinates(to).map(i64::from));
         let (dx, dy) = (x1 - x0, y1 - y0);
-        let steps = dx.abs().max(dy.abs());
         // Half a tile more makes a radius of 1 take in all eight neighbours.
         if (dx * dx + dy * dy) as u64 > u64::from(radius) * (u64::from(radius) + 1) {
             return false;
         }
+        if from == to {
+            return true;
+        }
+        // Most lines pass no gate, and their answer never changes.
+        let survey = || {
+            let mut passes_a_gate = false;
+            let is_clear = self.has_clear_line(from, [dx, dy], |_| {
+                passes_a_gate = true;
+                false
+            });
+            Some(u32::from(is_clear) + u32::from(is_clear && passes_a_gate))
+        };
+        match self.lines.get([from.0, to.0], survey) {
+            Some(0) => false,
+            Some(1) => true,
+            _ => self.has_clear_line(from, [dx, dy], opaque),
+        }
+    }
+
+    fn has_clear_line(&self, from: Tile, [dx, dy]: [i64; 2], mut opaque: impl FnMut(Tile) -> bool) -> bool {
+        let steps = dx.abs().max(dy.abs());
         // How far into its tile the line is along an axis, in parts of which a tile has `2 * steps`.
         let advance = |within: &mut i64, delta: i64| {
             *within += 2 * delta;

@@ -135,6 +135,8 @@ pub struct Kind {
     pub half_life: Option<Duration>,
     /// Things of this kind walk, or some interaction moves or removes them.
     pub moves: bool,
+    /// Some things of this kind are actors, or can come to be.
+    pub acts: bool,
     pub knows_home: bool,
     /// Those that have no name fold into counts where nobody looks.
     pub folds: bool,

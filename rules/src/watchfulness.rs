@@ -51,7 +51,7 @@ impl Rulebook {
     fn is_glimpsed(&self, expr: &Expr) -> bool {
         let walks = |node: &Expr| {
             matches!(node, Expr::Count(set)
-                if self.kind(set.kind).family.iter().any(|&kind| self.kind(kind).persona.is_some() || !self.kind(kind).performs.is_empty()))
+                if self.kind(set.kind).family.iter().any(|&kind| self.kind(kind).acts))
         };
         measures(expr) || expr.contains(walks)
     }

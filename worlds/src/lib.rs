@@ -151,6 +151,10 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     helping::connect(&document.root, &mut rules);
     rules.repertoire = plots::read(document, (&rules, &atlas), &mut texts, &mut host, report);
     rules.texts = texts.into_list();
+    rules.kinds.iter_mut().for_each(|kind| kind.acts = kind.persona.is_some());
+    for actor in atlas.declarations().iter().filter(|declaration| declaration.persona.is_some()) {
+        rules.kinds[actor.kind.index()].acts = true;
+    }
     rules.cross_reference();
     let publicity = Publicity::of(&mut rules, &atlas, min_crossing);
     let least_sight = rules

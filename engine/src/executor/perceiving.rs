@@ -1,11 +1,13 @@
 //! What an actor takes in as it goes. A walk that lands whole halts wherever one that goes tile by tile would bring news.
 
-use loci_genii::{Act, Op};
+use loci_genii::{Act, Op, Surroundings};
 use loci_rules::state::Changed;
-use loci_rules::{Facts, ThingId, Time};
+use loci_rules::{Facts, Place, Short, Spot, ThingId, Time};
+use smallvec::SmallVec;
 
 use super::Turn;
 use crate::actors::Actor;
+use crate::cursor::Surprises;
 use crate::senses::Senses;
 use crate::truth::Truth;
 
@@ -15,19 +17,33 @@ fn targets(ops: &[Op], actor: ThingId) -> impl Iterator<Item = ThingId> {
 }
 
 impl Turn<'_> {
-    /// True if anything in view was not as believed.
+    /// Notes all that is in view, which dates the beliefs. True if anything was not as believed.
     pub(super) fn perceive(&mut self, at: Time) -> bool {
-        self.perceive_with(at, true)
-    }
-
-    /// People are missed only if asked, since they move while the actor is between two halts.
-    pub(super) fn perceive_with(&mut self, at: Time, misses_people: bool) -> bool {
         let Some(senses) = senses!(self, at) else { return false };
         let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
         news.clear();
         senses.take_in(&mut mind.memory, news);
-        let missable = targets(cursor.rest(), *id).filter(|&target| misses_people || !senses.truth().is_actor(target));
+        targets(cursor.rest(), *id).for_each(|target| senses.miss(target, &mut mind.memory, news));
+        self.pass_on_news()
+    }
+
+    /// Notes only what is news. People move between two halts, so they are missed only in a new area or at a stop.
+    pub(super) fn perceive_in_passing(&mut self, at: Time, new_area: bool, stops: bool) -> bool {
+        let mut surprises = self.take_surprises();
+        let Some(senses) = senses!(self, at) else { return false };
+        // A body that the host moves has no setting out, at which its beliefs would be dated.
+        if senses.are_the_hosts() || self.actor.cursor.op().is_none() {
+            return self.perceive(at);
+        }
+        let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
+        news.clear();
+        if new_area {
+            senses.take_in_areas(&mut mind.memory, news);
+        }
+        senses.take_in_news(&mut surprises.things, &mut mind.memory, news);
+        let missable = targets(cursor.rest(), *id).filter(|&it| new_area || stops || !senses.truth().is_actor(it));
         missable.for_each(|target| senses.miss(target, &mut mind.memory, news));
+        cursor.surprises = Some(surprises);
         self.pass_on_news()
     }
 
@@ -40,23 +56,48 @@ impl Turn<'_> {
         !self.work.news.is_empty()
     }
 
+    /// Takes the list out of the cursor, and brings it up to date.
+    fn take_surprises(&mut self) -> Box<Surprises> {
+        let valid_for = (self.layout().floor_at(self.here()).owner, self.things.version());
+        match self.actor.cursor.surprises.take() {
+            Some(surprises) if surprises.valid_for == valid_for => surprises,
+            stale => {
+                let mut surprises = stale.unwrap_or_default();
+                let things = senses!(self, self.now).map(|senses| senses.surprises(&self.actor.mind.memory));
+                *surprises = Surprises { valid_for, things: things.unwrap_or_default() };
+                surprises
+            }
+        }
+    }
+
     /// When the walk in hand first brings into view an object that is not as believed, or the place that a target has left.
-    pub(super) fn first_surprise(&mut self) -> Option<Time> {
-        let (layout, here, speed) = (self.layout(), self.here(), self.speed());
-        let (senses, Actor { id, cursor, mind, .. }) = (senses!(self, self.now)?, &mut *self.actor);
-        let (mut surprises, view) = (senses.surprises(&mind.memory), &senses.view());
-        for target in targets(cursor.rest(), *id).filter(|&it| !view.is_actor(it)) {
-            let believed =
-                view.around.unchanged(target, Changed::PLACE).is_none().then(|| mind.memory.place(view, target));
-            surprises.extend(believed.filter(|&place| place != self.things.place(target)).map(|place| (target, place)));
+    pub(super) fn first_surprise(&mut self, here: Spot) -> Option<Time> {
+        let (layout, speed, surprises) = (self.layout(), self.speed(), self.take_surprises());
+        let (things, Actor { id, cursor, .. }) = (&*self.things, &mut *self.actor);
+        let has_moved = |&it: &ThingId| {
+            things.entry(it).is_none_or(|thing| thing.changes & Changed::PLACE != 0) && !things.is_actor(self.world, it)
+        };
+        let moved: SmallVec<[_; 4]> = targets(cursor.rest(), *id).filter(has_moved).short();
+        let mut first = None;
+        if !(surprises.things.is_empty() && moved.is_empty())
+            && let Some(senses) = senses!(self, self.now)
+        {
+            let Actor { cursor, mind, .. } = &mut *self.actor;
+            let ahead = cursor.tiles_ahead(layout, here, speed);
+            let comes_into_view = |thing, place: Place| {
+                let mut on_the_way = ahead[..ahead.len().saturating_sub(1)].iter();
+                on_the_way.find(|&&(spot, _)| senses.would_show(spot, thing, place)).map(|&(_, time)| time)
+            };
+            let seen = surprises.things.iter().filter_map(|&thing| {
+                comes_into_view(thing, senses.present(thing)?.place).filter(|_| senses.is_surprise(thing, &mind.memory))
+            });
+            let missed = moved.iter().filter_map(|&thing| {
+                let believed = mind.memory.place(&senses.view(), thing);
+                (believed != things.place(thing)).then(|| comes_into_view(thing, believed))?
+            });
+            first = seen.chain(missed).min();
         }
-        if surprises.is_empty() {
-            return None;
-        }
-        let (_, on_the_way) = cursor.tiles_ahead(layout, here, speed).split_last()?;
-        on_the_way
-            .iter()
-            .find(|&&(spot, _)| surprises.iter().any(|&it| senses.would_show(spot, it)))
-            .map(|&(_, time)| time)
+        self.actor.cursor.surprises = Some(surprises);
+        first
     }
 }

@@ -24,7 +24,7 @@ impl Turn<'_> {
             return next.filter(|&&(spot, _)| spot != stop).map(|&(_, time)| time);
         }
         let (area, floor) = (layout.area_at(here), layout.floor_at(here));
-        let surprise = self.first_surprise();
+        let surprise = self.first_surprise(here);
         if floor.areas.len() == 1 && self.actor.mind.genius.stack.lures.is_empty() {
             return surprise;
         }
@@ -69,7 +69,7 @@ impl Turn<'_> {
         if new_area || stops || self.is_watched(spot) {
             self.announce_move_from(was);
         }
-        tidings.news |= self.perceive_with(at, new_area || stops);
+        tidings.news |= self.perceive_in_passing(at, new_area, stops);
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
         let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.things.is_actor(self.world, cast[0]));
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
