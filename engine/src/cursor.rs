@@ -4,7 +4,7 @@ use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::layout::Local;
 use loci_lod::{Blueprint, Layout};
-use loci_rules::{Duration, Spot, ThingId, Time};
+use loci_rules::{Duration, Interaction, Spot, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -143,8 +143,8 @@ impl Cursor {
     /// The end of the *stretch*: the operations from here that can land together as one event.
     ///
     /// A move is one by itself, so that an actor is always in the area where it seems to be. A run of interactions is cut
-    /// before a try at something hidden, and after a change that bears on the actor's goals or that others can read.
-    pub fn stretch_end(&self, world: &Blueprint, one_by_one: bool) -> Time {
+    /// before one that could fail at its start, and after a change that bears on the actor's goals or that others can read.
+    pub fn stretch_end(&self, world: &Blueprint, actor: ThingId, one_by_one: bool) -> Time {
         let mut end = self.since;
         for (position, op) in self.rest().iter().enumerate() {
             let rule = if let Act::Do { interaction, .. } = op.act {
@@ -152,7 +152,12 @@ impl Cursor {
             } else {
                 None
             };
-            if position > 0 && rule.is_none_or(|rule| rule.tests_hidden) {
+            let could_fail_at_once = |rule: &Interaction| {
+                rule.tests_hidden
+                    || !rule.stated.is_empty()
+                    || op.cast() != self.rest()[0].cast() && op.cast() != [actor]
+            };
+            if position > 0 && rule.is_none_or(could_fail_at_once) {
                 break;
             }
             end = end + op.takes;

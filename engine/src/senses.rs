@@ -99,19 +99,23 @@ impl<'a> Senses<'a> {
         }
     }
 
-    /// Commits to memory all objects in view, and lists what was not as believed.
-    pub fn take_in(&self, memory: &mut Memory, news: &mut News) {
+    /// Commits to memory all objects in view, and lists what was not as believed. Returns the [`Senses::surprises`] left.
+    pub fn take_in(&self, memory: &mut Memory, news: &mut News) -> SmallVec<[ThingId; 8]> {
         let view = &self.view();
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
         self.take_in_areas(memory, news);
-        let mut note = |id, state: &State, changes: u32| {
+        let mut note = |memory: &mut Memory, id, state: &State, sides: u32| {
             // Seeing a movable thing where it has always been still dates the belief.
-            let changes = changes | (u32::from(view.world.rules.kind(state.kind).moves) * Changed::PLACE);
-            if changes != 0 && self.covers(id, state) {
-                memory.observe(view, id, state, changes, news);
-            }
+            let sides = sides | (u32::from(view.world.rules.kind(state.kind).moves) * Changed::PLACE);
+            (sides != 0 && self.covers(id, state)).then(|| memory.observe(view, id, state, sides, news)).is_some()
         };
-        self.visit_objects(&mut note);
+        let mut unseen = SmallVec::new();
+        self.visit_objects(&mut |id, state: &State, sides| {
+            if !note(memory, id, state, sides) && sides != 0 && memory.is_behind_on(view, id, state, sides) {
+                unseen.push(id);
+            }
+        });
+        let mut note = |id, state: &State, sides| _ = note(memory, id, state, sides);
         let close = self.truth.things.contents(view.actor).iter().chain(self.reported.unwrap_or_default());
         close.for_each(|&thing| self.visit(thing, &mut note));
         if self.looking {
@@ -122,6 +126,7 @@ impl<'a> Senses<'a> {
                 .filter(|&other| other != view.actor && view.is_actor(other));
             people.for_each(|other| self.visit(other, &mut note));
         }
+        unseen
     }
 
     /// Commits to memory the areas that the actor is in.
@@ -165,11 +170,6 @@ impl<'a> Senses<'a> {
     /// Whether one of the [`Senses::surprises`] still is one.
     pub fn is_surprise(&self, id: ThingId, memory: &Memory) -> bool {
         self.showing(id).is_some_and(|(state, sides)| memory.is_behind_on(&self.view(), id, state, sides))
-    }
-
-    /// Whether the host says what the actor sees, which need not be on its map.
-    pub fn are_the_hosts(&self) -> bool {
-        self.reported.is_some()
     }
 
     /// A thing that is here, with the sides of it that could be news.

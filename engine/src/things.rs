@@ -350,6 +350,19 @@ impl Things {
         self.relist(world, id, was, place);
     }
 
+    /// [`Things::set_place`] for an actor that walks, which mostly stays in its area.
+    #[inline]
+    pub fn step(&mut self, world: &Blueprint, id: ThingId, to: Location, stays_in_area: bool) {
+        match self.entry_mut(id) {
+            Some(Thing { state: State { place: Place::At(at), .. }, changes, .. })
+                if stays_in_area && *changes & Changed::PLACE != 0 =>
+            {
+                *at = to
+            }
+            _ => self.set_place(world, id, Place::At(to)),
+        }
+    }
+
     /// For a settlement that has been filled from a snapshot, whose natives may be away.
     pub fn note_absences(&mut self) {
         for local in 0..self.natives.len() {

@@ -66,8 +66,11 @@ pub struct View<'a> {
 impl View<'_> {
     #[inline]
     pub fn kind_of(&self, thing: ThingId) -> KindId {
-        let spawned = self.world.atlas.is_spawned(thing).then(|| self.around.kind_of_spawned(thing)).flatten();
-        spawned.unwrap_or_else(|| self.world.kind_among(self.became, thing))
+        match self.world.atlas.design(thing.home()).natives.get(thing.local()) {
+            Some(native) if self.became.is_empty() => native.kind,
+            Some(_) => self.world.kind_among(self.became, thing),
+            None => self.around.kind_of_spawned(thing).unwrap_or_else(|| self.world.kind_among(self.became, thing)),
+        }
     }
 
     #[inline]

@@ -251,8 +251,7 @@ mod command {
 
     #[test]
     fn why_explains_in_words_and_in_json_at_every_level() {
-        // Off-screen, sight takes in the whole yard.
-        for (level, source, age_ms) in [("full", "assumed for 2s", 2000), ("abstract", "in view", 0)] {
+        for level in ["full", "abstract"] {
             let desk = Desk::new();
             desk.says(&format!("run mail --for 2s --detail {level} --save early"));
             let text = desk.says("why early anna");
@@ -261,7 +260,7 @@ mod command {
                 "fetch_newspaper, priority 1: active",
                 "scores 2.2 = priority 2 × inertia 1.1",
                 "take mail",
-                &format!("mail is in yard [26, 2] ({source}"),
+                "mail is in yard [26, 2] (assumed for 2s",
             ] {
                 assert!(text.contains(words), "no `{words}` in:\n{text}");
             }
@@ -270,7 +269,7 @@ mod command {
             let best = &why["alternatives"][0];
             assert_eq!((&best["chosen"], &best["factors"]["inertia"]), (&json!(true), &json!(1.1)));
             assert_eq!(why["plan"][3], "put desk with mail");
-            assert_eq!(why["beliefs"][0]["age_ms"], age_ms);
+            assert_eq!(why["beliefs"][0]["age_ms"], 2000);
         }
     }
 

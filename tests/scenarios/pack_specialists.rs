@@ -184,10 +184,10 @@ fn each_sitter_has_a_seat_of_its_own() {
 fn a_table_game_is_played_by_as_many_as_it_seats_and_never_alone() {
     at_both_levels(scene(CARDS), |story| {
         assert_eq!(story.until("5m").holders("player"), ["dan", "ann", "cat"]);
-        // Dan and Ann deal at once, so Cat waits for the second hand. Bob plays the third, and then waits in vain.
-        let hands = ["10m", "10m", "20m", "20m", "20m", "30m", "30m"].map(span);
+        // Dan and Ann deal at once, so Cat waits for the second hand. Cat and Bob linger before the third, and then he waits in vain.
+        let hands = ["10m", "10m", "20m", "20m", "20m", "32m", "32m"].map(span);
         assert_eq!(story.until("3h").times_of("play_hand"), hands);
-        assert_eq!(story.rota("player")[..4], ["dan 0-20", "ann 0-20", "cat 0-30", "bob 20-55"]);
+        assert_eq!(story.rota("player")[..4], ["dan 0-20", "ann 0-20", "cat 0-32", "bob 20-57"]);
     });
 }
 

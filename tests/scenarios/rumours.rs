@@ -9,7 +9,7 @@ use crate::story::{HAMLETS, Story, assert_near, at_both_levels, mistakes, span};
 const BRAWL: &str = "emit brawl(doer = bob, victim = ann, weapon = poker)";
 
 fn hamlets(more: &str) -> Source {
-    Source::files([("world.toml", HAMLETS), ("more.toml", more)])
+    Source::files([("world.toml", HAMLETS), ("more.toml", more)].into_iter().filter(|(_, text)| !text.is_empty()))
 }
 
 /// Who heard, from whom, and when.

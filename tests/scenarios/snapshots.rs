@@ -57,6 +57,7 @@ fn a_patched_world_keeps_the_state_and_follows_the_new_rules() {
     let patched = Source::text(STABLE)
         .set("interaction.feed.takes='1m'")
         .set("kind.manger.props.clean=true")
+        .set("interaction.feed.when='actor.has(pail) and target.clean'")
         .set("thing.trough={ kind = 'manger', in = 'stalls', at = [8, 2] }");
     let mut story = Story::of(patched);
     story.simulation = Simulation::from_bytes_in(&snapshot(STABLE, "12m"), story.simulation.world()).unwrap();

@@ -200,7 +200,7 @@ impl<'a> Turn<'a> {
         let halt = self.next_halt();
         let Actor { cursor, mind, .. } = &*self.actor;
         let one_by_one = mind.temperament().is_particular() || self.expansion.at(self.layout(), cursor.origin);
-        let end = cursor.stretch_end(self.world, one_by_one).min(halt.unwrap_or(Time::NEVER));
+        let end = cursor.stretch_end(self.world, self.actor.id, one_by_one).min(halt.unwrap_or(Time::NEVER));
         let free_at =
             cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
         end.min(mind.genius.goals.review_at.max(free_at)).max(self.now)

@@ -50,7 +50,7 @@ impl Turn<'_> {
                 return Err(None);
             }
             if position == 0 || !cursor.ops[position - 1].is_move() {
-                self.perceive(at);
+                self.set_out(at);
             }
         }
         if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {
@@ -87,7 +87,7 @@ impl Turn<'_> {
         let mut displaced = false;
         match self.actor.cursor.ops[position].act {
             Act::Walk { .. } => self.walk_until(at, tidings),
-            Act::Cross { to, .. } => self.arrive(to.spot, at, true, tidings),
+            Act::Cross { to, .. } => self.end_move(to.spot, at, tidings),
             Act::Look(look) => {
                 if let Some(senses) = senses!(self, at) {
                     let senses = senses.looking();

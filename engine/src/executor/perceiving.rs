@@ -1,8 +1,9 @@
 //! What an actor takes in as it goes. A walk that lands whole halts wherever one that goes tile by tile would bring news.
 
 use loci_genii::{Act, Op, Surroundings};
+use loci_lod::layout::Local;
 use loci_rules::state::Changed;
-use loci_rules::{Facts, Place, Short, Spot, ThingId, Time};
+use loci_rules::{Place, Short, Spot, ThingId, Time};
 use smallvec::SmallVec;
 
 use super::Turn;
@@ -19,30 +20,45 @@ fn targets(ops: &[Op], actor: ThingId) -> impl Iterator<Item = ThingId> {
 impl Turn<'_> {
     /// Notes all that is in view, which dates the beliefs. True if anything was not as believed.
     pub(super) fn perceive(&mut self, at: Time) -> bool {
-        let Some(senses) = senses!(self, at) else { return false };
-        let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
-        news.clear();
-        senses.take_in(&mut mind.memory, news);
-        targets(cursor.rest(), *id).for_each(|target| senses.miss(target, &mut mind.memory, news));
+        self.take_in(at);
         self.pass_on_news()
+    }
+
+    /// The same at the start of a walk, which also shows what there is left to find on the way.
+    pub(super) fn set_out(&mut self, at: Time) {
+        let (valid_for, things) = (self.scene(), self.take_in(at));
+        self.actor.cursor.surprises = Some(Box::new(Surprises { valid_for, things }));
+        self.pass_on_news();
+    }
+
+    fn take_in(&mut self, at: Time) -> SmallVec<[ThingId; 8]> {
+        self.work.news.clear();
+        let Some(senses) = senses!(self, at) else { return SmallVec::new() };
+        let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
+        let unseen = senses.take_in(&mut mind.memory, news);
+        targets(cursor.rest(), *id).for_each(|target| senses.miss(target, &mut mind.memory, news));
+        unseen
     }
 
     /// Notes only what is news. People move between two halts, so they are missed only in a new area or at a stop.
     pub(super) fn perceive_in_passing(&mut self, at: Time, new_area: bool, stops: bool) -> bool {
-        let mut surprises = self.take_surprises();
-        let Some(senses) = senses!(self, at) else { return false };
-        // A body that the host moves has no setting out, at which its beliefs would be dated.
-        if senses.are_the_hosts() || self.actor.cursor.op().is_none() {
+        // A body that the host moves has no setting out, and what the host shows it need not be on its map.
+        if self.actor.cursor.op().is_none() || self.things.sights.contains_key(&self.actor.id) {
             return self.perceive(at);
         }
-        let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
+        let (mut surprises, missable) = (self.take_surprises(), self.missable(new_area || stops));
+        let is_uneventful = !new_area && surprises.things.is_empty() && missable.is_empty();
+        let Some(senses) = (!is_uneventful).then(|| senses!(self, at)).flatten() else {
+            self.actor.cursor.surprises = Some(surprises);
+            return false;
+        };
+        let (Actor { cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
         news.clear();
         if new_area {
             senses.take_in_areas(&mut mind.memory, news);
         }
         senses.take_in_news(&mut surprises.things, &mut mind.memory, news);
-        let missable = targets(cursor.rest(), *id).filter(|&it| new_area || stops || !senses.truth().is_actor(it));
-        missable.for_each(|target| senses.miss(target, &mut mind.memory, news));
+        missable.iter().for_each(|&target| senses.miss(target, &mut mind.memory, news));
         cursor.surprises = Some(surprises);
         self.pass_on_news()
     }
@@ -56,9 +72,22 @@ impl Turn<'_> {
         !self.work.news.is_empty()
     }
 
+    /// The plan's targets that may not be where the actor believes.
+    #[inline]
+    fn missable(&self, with_people: bool) -> SmallVec<[ThingId; 4]> {
+        let has_moved = |&it: &ThingId| self.things.entry(it).is_none_or(|thing| thing.changes & Changed::PLACE != 0);
+        let moved = targets(self.actor.cursor.rest(), self.actor.id).filter(has_moved);
+        moved.filter(|&it| with_people || !self.things.is_actor(self.world, it)).short()
+    }
+
+    #[inline]
+    fn scene(&self) -> (Local, u64) {
+        (self.layout().floor_at(self.here()).owner, self.things.version())
+    }
+
     /// Takes the list out of the cursor, and brings it up to date.
     fn take_surprises(&mut self) -> Box<Surprises> {
-        let valid_for = (self.layout().floor_at(self.here()).owner, self.things.version());
+        let valid_for = self.scene();
         match self.actor.cursor.surprises.take() {
             Some(surprises) if surprises.valid_for == valid_for => surprises,
             stale => {
@@ -73,11 +102,7 @@ impl Turn<'_> {
     /// When the walk in hand first brings into view an object that is not as believed, or the place that a target has left.
     pub(super) fn first_surprise(&mut self, here: Spot) -> Option<Time> {
         let (layout, speed, surprises) = (self.layout(), self.speed(), self.take_surprises());
-        let (things, Actor { id, cursor, .. }) = (&*self.things, &mut *self.actor);
-        let has_moved = |&it: &ThingId| {
-            things.entry(it).is_none_or(|thing| thing.changes & Changed::PLACE != 0) && !things.is_actor(self.world, it)
-        };
-        let moved: SmallVec<[_; 4]> = targets(cursor.rest(), *id).filter(has_moved).short();
+        let (things, moved) = (&*self.things, self.missable(false));
         let mut first = None;
         if !(surprises.things.is_empty() && moved.is_empty())
             && let Some(senses) = senses!(self, self.now)

@@ -6,6 +6,7 @@ use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Tidings, Turn};
+use crate::things::Thing;
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on a spot's map.
@@ -43,7 +44,7 @@ impl Turn<'_> {
         let Some(&Op { act: Act::Walk { stop, .. }, takes, .. }) = self.actor.cursor.op() else { return };
         let (ends, here) = (self.actor.cursor.since + takes, self.here());
         if ends <= until {
-            return self.arrive(stop, ends, true, tidings);
+            return self.end_move(stop, ends, tidings);
         }
         let (layout, speed) = (self.layout(), self.speed());
         let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
@@ -52,12 +53,18 @@ impl Turn<'_> {
         }
     }
 
+    /// The end of the move in hand is a stop only if no other follows.
+    pub(super) fn end_move(&mut self, spot: Spot, at: Time, tidings: &mut Tidings) {
+        let goes_on = self.actor.cursor.rest().get(1).is_some_and(|next| next.is_move() && !next.leaves_settlement());
+        self.arrive(spot, at, !goes_on, tidings);
+    }
+
     /// Puts the actor on a spot, and has it look about.
     pub(super) fn arrive(&mut self, spot: Spot, at: Time, stops: bool, tidings: &mut Tidings) {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
         let (was, new_area) = (self.things.place(actor), layout.area_at(spot) != layout.area_at(from));
         let (here, mind) = (Location { settlement: self.settlement, spot }, &self.actor.mind);
-        self.things.set_place(self.world, actor, Place::At(here));
+        self.things.step(self.world, actor, here, !new_area);
         let is_near = |&lure| is_lured(self.world, mind.temperament(), here, lure, 0.0);
         tidings.weigh |= at >= self.now && mind.genius.stack.lures.iter().any(is_near);
         if new_area {
@@ -66,8 +73,12 @@ impl Turn<'_> {
         if self.world.rules.kind(self.things.kind_of(self.world, actor)).sensors.is_some() {
             self.turn_toward(from, spot);
         }
-        if new_area || stops || self.is_watched(spot) {
+        if self.is_watched(spot) || self.actor.is_driven() && (new_area || stops) {
             self.announce_move_from(was);
+        } else if new_area || stops {
+            // Where a walk last landed depends on the detail, and where it began does not.
+            let origin = Place::At(Location { spot: self.actor.cursor.origin, ..here });
+            self.announce_move_from(if self.actor.is_walking() { origin } else { was });
         }
         tidings.news |= self.perceive_in_passing(at, new_area, stops);
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
@@ -88,10 +99,13 @@ impl Turn<'_> {
     }
 
     fn announce_move_from(&mut self, was: Place) {
-        let actor = self.actor.id;
-        self.work.aftermath.vacated.push((actor, was));
-        self.work.aftermath.changed.push(Fact::new(actor, Key::Place));
-        self.actor.mind.genius.notice(Fact::new(actor, Key::Place), self.now);
+        let (actor, fact) = (self.actor.id, Fact::new(self.actor.id, Key::Place));
+        let is_heeded = |body: &Thing| body.is_watched_by_others(actor) || self.specialists.watches.include(fact);
+        if self.things.entry(actor).is_some_and(is_heeded) {
+            self.work.aftermath.vacated.push((actor, was));
+            self.work.aftermath.changed.push(fact);
+        }
+        self.actor.mind.genius.notice(fact, self.now);
     }
 
     /// Faces the way of the last step onto a spot, which for an atomic walk is the last of many.

@@ -20,13 +20,18 @@ impl Watches {
         self.all.is_empty()
     }
 
+    #[inline]
+    pub fn include(&self, fact: Fact) -> bool {
+        self.facts.contains(&fact)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &(Fact, Check)> {
         self.all.iter()
     }
 
     #[inline]
     pub(super) fn fire(&mut self, fact: Fact, due: impl FnMut(Check)) {
-        if self.facts.contains(&fact) {
+        if self.include(fact) {
             self.fire_from(fact, |other| other == fact, due);
         }
     }

@@ -163,7 +163,10 @@ impl Stepper<'_, '_> {
             beliefs.trace.borrow_mut().reads.push(census(view.here.settlement));
         }
         self.goals.watch(self.desk, mark, Watcher::Frame);
-        let has_caught_up = self.frame.wait_ends.is_some();
+        // Two who make for each other's tiles would swap them for ever, so passing by counts as catching up.
+        let is_beside = |at: Location| view.world.atlas.layout(at.settlement).within_reach(view.here.spot, at.spot, 1);
+        let has_caught_up = self.frame.wait_ends.is_some()
+            || view.is_actor(leader) && view.around.whereabouts(leader).is_some_and(is_beside);
         if has_caught_up && !self.has_time(limit) {
             return self.wait(limit, fails);
         }

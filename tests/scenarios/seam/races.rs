@@ -79,6 +79,23 @@ fn the_nearer_loses_if_it_has_something_to_do_first() {
 }
 
 #[test]
+fn a_path_takes_the_slow_no_longer_than_the_quick() {
+    let paths = r#"
+        goods.coin = {}
+        interaction.grab.then = ["move 1 coin from target to actor"]
+        kind.bowl.suffers = ["grab"]
+        kind.snail = { performs = ["grab"], goals = ["get"], speed = 0.7 }
+        kind.hare = { is = "snail", speed = 2 }
+        goal.get.do = "grab(bowl)"
+        area = { far = {}, near = {}, post = {} }
+        path = [{ from = "far", to = "near", takes = "10s" }, { from = "near", to = "post", takes = "40s" }]
+        thing.bowl = { kind = "bowl", in = "post", goods.coin = 1 }
+        thing.quick = { kind = "hare", in = "far" }
+        thing.slow = { kind = "snail", in = "near" }"#;
+    assert_eq!(winners(scene(&format!("{paths}\ninteraction.nap = {{}}"))), ["slow".to_owned()].into());
+}
+
+#[test]
 fn the_seed_decides_a_dead_heat() {
     for (want, rules) in PRIZES {
         assert_eq!(winners(hall(want, rules, ["abe", "zed"]).set("thing.zed.at='1'")).len(), 2, "{want}");

@@ -1,12 +1,13 @@
 //! The simulation tester: one seed makes a world, a storm of commands on it, and patches in the thick of that.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use genius_loci::{Source, World};
 
 use super::{SEEDS, Storm, over_seeds, worlds};
-use crate::story::{load, span};
+use crate::story::{LEVELS, Story, load, span};
 
 const EDITIONS: u64 = 3;
 
@@ -37,6 +38,25 @@ fn storm(seed: u64) {
 #[test]
 fn in_generated_worlds() {
     over_seeds(0..12, storm);
+}
+
+/// Only a close race can part the two levels, so most worlds live the very same day at both, to the millisecond.
+#[test]
+fn most_generated_worlds_live_the_same_day_at_both_levels() {
+    let seeds = SEEDS.or(0..40);
+    let differs = |&seed: &u64| {
+        let world = load(Source::files(worlds::written(seed, 0)));
+        let [watched, unwatched] = LEVELS.map(|level| {
+            let mut story = Story::in_world(&world, seed);
+            let done = story.detail(level).until("1d").done().filter(|deed| deed.at < span("20h"));
+            done.map(|deed| (deed.at, deed.actor.clone(), deed.what.clone(), deed.target.clone()))
+                .collect::<BTreeSet<_>>()
+        });
+        watched != unwatched
+    };
+    let parted: Vec<_> = seeds.clone().filter(differs).collect();
+    println!("the levels part in {} of {} worlds: {parted:?}", parted.len(), seeds.end - seeds.start);
+    assert!(parted.len() * 10 <= seeds.count(), "{parted:?}");
 }
 
 /// Each of these once found a fault.

@@ -106,7 +106,8 @@ pub fn files(seed: u64, edition: u64) -> Files {
     baked.entry((shared, edition)).or_insert_with(|| with_dormancy(written(shared, edition))).clone()
 }
 
-fn written(seed: u64, edition: u64) -> Files {
+/// Without dormancy.
+pub fn written(seed: u64, edition: u64) -> Files {
     let mut author = Author { seed, edition, choices: 0 };
     let mut files = BASE.map(|(name, template)| (name.to_owned(), author.fill_in(template))).to_vec();
     for (name, template) in OPTIONAL {
