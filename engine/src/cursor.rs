@@ -52,8 +52,8 @@ impl Cursor {
     #[inline]
     pub fn follow(&mut self, plan: &mut Vec<Op>, now: Time, here: Spot) {
         self.clear();
-        // Or every actor would keep room for the longest plan of its life.
-        if self.ops.capacity() > plan.len() + SPARE_OPS_MAX {
+        // Or every actor would keep room for the longest plan of its life. Growing would copy what is no longer there.
+        if !(plan.len()..=plan.len() + SPARE_OPS_MAX).contains(&self.ops.capacity()) {
             self.ops = SmallVec::new();
         }
         self.ops.reserve_exact(plan.len());

@@ -4,7 +4,7 @@
 use loci_genii::{Learned, Memory, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
-use loci_lod::layout::Floor;
+use loci_lod::layout::{Floor, Local};
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::hearsay::Rumour;
 use loci_rules::sensor::Sensor;
@@ -103,7 +103,7 @@ impl<'a> Senses<'a> {
     pub fn take_in(&self, memory: &mut Memory, news: &mut News) -> SmallVec<[ThingId; 8]> {
         let view = &self.view();
         let id = |local: u32| ThingId::new(self.here.settlement, local as usize);
-        self.take_in_areas(memory, news);
+        self.take_in_areas(None, memory, news);
         let mut note = |memory: &mut Memory, id, state: &State, sides: u32| {
             // Seeing a movable thing where it has always been still dates the belief.
             let sides = sides | (u32::from(view.world.rules.kind(state.kind).moves) * Changed::PLACE);
@@ -119,23 +119,21 @@ impl<'a> Senses<'a> {
         let close = self.truth.things.contents(view.actor).iter().chain(self.reported.unwrap_or_default());
         close.for_each(|&thing| self.visit(thing, &mut note));
         if self.looking {
-            let natives = (0..self.design.natives.len() as u32).map(id);
-            let people = natives
-                .chain(self.visitors().iter().copied())
-                .chain(view.became.iter().map(|&(thing, _)| thing))
-                .filter(|&other| other != view.actor && view.is_actor(other));
+            let people = self.floor.areas.iter().flat_map(|&area| self.truth.things.occupants(id(area))).copied();
+            let people = people.filter(|&other| other != view.actor);
             people.for_each(|other| self.visit(other, &mut note));
         }
         unseen
     }
 
-    /// Commits to memory the areas that the actor is in.
-    pub fn take_in_areas(&self, memory: &mut Memory, news: &mut News) {
+    /// Commits to memory the areas that the actor is in, but for those around the one that it has `left`.
+    pub fn take_in_areas(&self, left: Option<Local>, memory: &mut Memory, news: &mut News) {
         let (view, layout) = (&self.view(), &self.design.layout);
         for (area, state) in self.truth.shared_areas(self.here) {
             memory.observe(view, area, state, Changed::ALL & !Changed::PLACE, news);
         }
-        for area in layout.lineage(layout.area_at(self.here.spot)) {
+        let is_new = |&area: &Local| left.is_none_or(|left| layout.lineage(left).all(|around| around != area));
+        for area in layout.lineage(layout.area_at(self.here.spot)).take_while(is_new) {
             let id = ThingId::new(self.here.settlement, area as usize);
             if let Some((state, sides @ 1..)) = self.showing(id) {
                 memory.observe(view, id, state, sides, news);

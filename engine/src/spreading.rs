@@ -103,7 +103,8 @@ impl Shard {
             self.unsettle_plans_on(id, now);
         }
         aftermath.noises.drain(..).for_each(|noise| self.carry(run, now, &noise));
-        for fact in aftermath.changed.drain(..) {
+        let mut shown = 0;
+        for (nth, &fact) in aftermath.changed.iter().enumerate() {
             if let Key::Prop(prop) = fact.key()
                 && let Some(skill) = world.rules.prop(prop).skill
                 && self
@@ -125,13 +126,17 @@ impl Shard {
             }
             self.specialists.notice(fact, now);
             let is_common = world.rules.kind(self.present.things.kind_of(world, fact.thing())).publishes(fact.key());
-            if !is_common && !is_actor {
-                self.show_bystanders(run, now, source, fact);
+            if !is_common && !is_actor && nth >= shown {
+                // Those who see a thing see all that has changed of it.
+                let together = aftermath.changed[nth..].iter().take_while(|other| other.thing() == fact.thing());
+                shown = nth + together.count();
+                self.show_bystanders(run, now, source, &aftermath.changed[nth..shown]);
             }
             self.alert(run, now, source, fact.thing(), Some(fact), |senses| {
                 is_common || senses.perceived(fact.thing()).is_some()
             });
         }
+        aftermath.changed.clear();
         for (thing, place) in aftermath.vacated.drain(..) {
             self.alert(run, now, source, thing, None, |senses| senses.in_view(thing, place));
         }
@@ -145,21 +150,26 @@ impl Shard {
 
     /// Whoever sees an object change remembers it, and looks over its plan at its next turn.
     #[inline]
-    fn show_bystanders(&mut self, run @ Run { world, .. }: Run, now: Time, source: ThingId, fact: Fact) {
-        let (things, thing) = (&self.present.things, fact.thing());
+    fn show_bystanders(&mut self, run @ Run { world, .. }: Run, now: Time, source: ThingId, facts: &[Fact]) {
+        let (things, thing) = (&self.present.things, facts[0].thing());
         let (Some(state), Some(at)) = (things.state(thing), things.location(thing)) else { return };
-        if world.rules.kind(state.kind).hides(fact.key()) {
+        let kind = world.rules.kind(state.kind);
+        let showing = facts.iter().filter(|fact| !kind.hides(fact.key()) && !kind.publishes(fact.key()));
+        if showing.clone().next().is_none() {
             return;
         }
         for id in self.occupants_of_map(world, at.spot).into_iter().filter(|&id| id != source) {
-            if let Some(Bystander { senses, actor, chronicle, .. }) = self.bystander(run, now, id)
-                && let Some(state) = senses.perceived(thing)
-                && let Some(learned) = actor.mind.memory.learn(&senses.view(), fact, state)
-            {
-                chronicle.learn(now, id, learned);
-                actor.cursor.unsettle();
+            let Some(Bystander { senses, actor, chronicle, .. }) = self.bystander(run, now, id) else { continue };
+            if let Some(state) = senses.perceived(thing) {
+                let view = senses.view();
+                for learned in showing.clone().filter_map(|&fact| actor.mind.memory.learn(&view, fact, state)) {
+                    chronicle.learn(now, id, learned);
+                    actor.cursor.unsettle();
+                }
             }
-            self.halt_at_next_tile(run, now, id);
+            if actor.is_walking() {
+                self.halt_at_next_tile(run, now, id);
+            }
         }
     }
 

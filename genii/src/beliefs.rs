@@ -60,8 +60,8 @@ impl<'a> Beliefs<'a> {
         let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else { return Reading::MISSING };
         self.record(thing, Key::Prop(prop));
         if spec.drift.moves()
-            && view.around.is_folded(thing)
             && view.is_actor(thing)
+            && view.around.is_folded(thing)
             && let Some(state) = view.around.present(thing)
         {
             // A folded extra's needs stand still.
@@ -69,8 +69,8 @@ impl<'a> Beliefs<'a> {
         }
         let known = match spec {
             PropSpec { common: true, .. } if view.around.present(thing).is_some() => view.around.present(thing),
-            // A ref that has never been set is as it began, whoever looks, and paths such as `actor.home.stove` are mostly those.
-            PropSpec { refers_to: Some(_), hidden: false, .. } if view.kind.knows_home => {
+            // What has never been set is as it began, whoever looks, and most that is read is such.
+            PropSpec { hidden: false, role: None, .. } if view.kind.knows_home => {
                 view.around.unchanged(thing, Changed::prop(spec))
             }
             _ => None,
@@ -265,6 +265,13 @@ impl Facts for Beliefs<'_> {
 
     #[inline]
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        if thing != self.view.actor
+            && self.view.kind.knows_home
+            && let Some(state) = self.view.around.unchanged(thing, Changed::GOODS)
+        {
+            self.record(thing, Key::Stock(good));
+            return Some(state.stock(good));
+        }
         let Some(state) = self.read(thing, Key::Stock(good)) else {
             return (!self.is_known_gone(thing)).then(|| self.memory.stock(self.view, thing, good));
         };

@@ -64,13 +64,18 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn kind_of(&self, thing: ThingId) -> KindId {
         match self.world.atlas.design(thing.home()).natives.get(thing.local()) {
             Some(native) if self.became.is_empty() => native.kind,
-            Some(_) => self.world.kind_among(self.became, thing),
-            None => self.around.kind_of_spawned(thing).unwrap_or_else(|| self.world.kind_among(self.became, thing)),
+            native => self.later_kind_of(thing, native.is_none()),
         }
+    }
+
+    #[inline(never)]
+    fn later_kind_of(&self, thing: ThingId, is_spawned: bool) -> KindId {
+        let spawned = is_spawned.then(|| self.around.kind_of_spawned(thing)).flatten();
+        spawned.unwrap_or_else(|| self.world.kind_among(self.became, thing))
     }
 
     #[inline]

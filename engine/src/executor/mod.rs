@@ -258,7 +258,10 @@ impl<'a> Turn<'a> {
             let stage = |site| stage(self.world, self.things, self.expansion, here, site);
             self.chronicle.record(self.now, actor, kind, happening, stage);
         }
-        self.things.note_stay(self.world, actor, (here, self.actor.mind.genius.stack.activity()), self.now);
+        // One that goes on with its plan is at the same activity, and notes each new area as it gets there.
+        if intent != Intent::Continue {
+            self.things.note_stay(self.world, actor, (here, self.actor.mind.genius.stack.activity()), self.now);
+        }
         if self.world.rules.has_help {
             self.show_needs();
         }

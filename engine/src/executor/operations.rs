@@ -50,7 +50,7 @@ impl Turn<'_> {
                 return Err(None);
             }
             if position == 0 || !cursor.ops[position - 1].is_move() {
-                self.set_out(at);
+                self.set_out(here, at);
             }
         }
         if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {

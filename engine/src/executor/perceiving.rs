@@ -3,7 +3,7 @@
 use loci_genii::{Act, Op, Surroundings};
 use loci_lod::layout::Local;
 use loci_rules::state::Changed;
-use loci_rules::{Place, Short, Spot, ThingId, Time};
+use loci_rules::{Location, Place, Spot, ThingId, Time};
 use smallvec::SmallVec;
 
 use super::Turn;
@@ -24,9 +24,18 @@ impl Turn<'_> {
         self.pass_on_news()
     }
 
-    /// The same at the start of a walk, which also shows what there is left to find on the way.
-    pub(super) fn set_out(&mut self, at: Time) {
-        let (valid_for, things) = (self.scene(), self.take_in(at));
+    /// At the start of a run of moves. One who is leaving its area takes a last look at everything.
+    pub(super) fn set_out(&mut self, here: Spot, at: Time) {
+        let (layout, cursor) = (self.layout(), &self.actor.cursor);
+        let stays = |op: &Op| {
+            let is_here = |end: Location| layout.area_at(end.spot) == layout.area_at(here);
+            !op.leaves_settlement() && op.end(self.settlement).is_some_and(is_here)
+        };
+        if cursor.rest().iter().take_while(|op| op.is_move()).all(stays) {
+            self.perceive_in_passing(here, at, None, true);
+            return;
+        }
+        let (valid_for, things) = (self.scene(here), self.take_in(at));
         self.actor.cursor.surprises = Some(Box::new(Surprises { valid_for, things }));
         self.pass_on_news();
     }
@@ -40,13 +49,15 @@ impl Turn<'_> {
         unseen
     }
 
-    /// Notes only what is news. People move between two halts, so they are missed only in a new area or at a stop.
-    pub(super) fn perceive_in_passing(&mut self, at: Time, new_area: bool, stops: bool) -> bool {
+    /// Notes only what is news. People move between two halts, so they are missed only at a stop, or when
+    /// the actor has just `left` an area.
+    pub(super) fn perceive_in_passing(&mut self, here: Spot, at: Time, left: Option<Local>, stops: bool) -> bool {
+        let new_area = left.is_some();
         // A body that the host moves has no setting out, and what the host shows it need not be on its map.
         if self.actor.cursor.op().is_none() || self.things.sights.contains_key(&self.actor.id) {
             return self.perceive(at);
         }
-        let (mut surprises, missable) = (self.take_surprises(), self.missable(new_area || stops));
+        let (mut surprises, missable) = (self.take_surprises(here), self.missable(new_area || stops));
         let is_uneventful = !new_area && surprises.things.is_empty() && missable.is_empty();
         let Some(senses) = (!is_uneventful).then(|| senses!(self, at)).flatten() else {
             self.actor.cursor.surprises = Some(surprises);
@@ -55,7 +66,7 @@ impl Turn<'_> {
         let (Actor { cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
         news.clear();
         if new_area {
-            senses.take_in_areas(&mut mind.memory, news);
+            senses.take_in_areas(left, &mut mind.memory, news);
         }
         senses.take_in_news(&mut surprises.things, &mut mind.memory, news);
         missable.iter().for_each(|&target| senses.miss(target, &mut mind.memory, news));
@@ -75,19 +86,27 @@ impl Turn<'_> {
     /// The plan's targets that may not be where the actor believes.
     #[inline]
     fn missable(&self, with_people: bool) -> SmallVec<[ThingId; 4]> {
-        let has_moved = |&it: &ThingId| self.things.entry(it).is_none_or(|thing| thing.changes & Changed::PLACE != 0);
-        let moved = targets(self.actor.cursor.rest(), self.actor.id).filter(has_moved);
-        moved.filter(|&it| with_people || !self.things.is_actor(self.world, it)).short()
+        let mut found = SmallVec::new();
+        for op in self.actor.cursor.rest() {
+            if let Act::Do { cast, .. } = &op.act
+                && self.things.entry(cast[0]).is_none_or(|thing| thing.changes & Changed::PLACE != 0)
+                && cast[0] != self.actor.id
+                && (with_people || !self.things.is_actor(self.world, cast[0]))
+            {
+                found.push(cast[0]);
+            }
+        }
+        found
     }
 
     #[inline]
-    fn scene(&self) -> (Local, u64) {
-        (self.layout().floor_at(self.here()).owner, self.things.version())
+    fn scene(&self, here: Spot) -> (Local, u64) {
+        (self.layout().floor_at(here).owner, self.things.version())
     }
 
     /// Takes the list out of the cursor, and brings it up to date.
-    fn take_surprises(&mut self) -> Box<Surprises> {
-        let valid_for = self.scene();
+    fn take_surprises(&mut self, here: Spot) -> Box<Surprises> {
+        let valid_for = self.scene(here);
         match self.actor.cursor.surprises.take() {
             Some(surprises) if surprises.valid_for == valid_for => surprises,
             stale => {
@@ -101,7 +120,7 @@ impl Turn<'_> {
 
     /// When the walk in hand first brings into view an object that is not as believed, or the place that a target has left.
     pub(super) fn first_surprise(&mut self, here: Spot) -> Option<Time> {
-        let (layout, speed, surprises) = (self.layout(), self.speed(), self.take_surprises());
+        let (layout, speed, surprises) = (self.layout(), self.speed(), self.take_surprises(here));
         let (things, moved) = (&*self.things, self.missable(false));
         let mut first = None;
         if !(surprises.things.is_empty() && moved.is_empty())

@@ -18,7 +18,7 @@ impl Turn<'_> {
     /// When the walk in hand reaches the next tile that calls for a turn. If it does not go by tiles, that is one in
     /// another area, near a lure, or in sight of something that is not as the actor believes.
     pub(super) fn next_halt(&mut self) -> Option<Time> {
-        let &Op { act: Act::Walk { stop, .. }, .. } = self.actor.cursor.op()? else { return None };
+        let &Op { act: Act::Walk { toward, stop }, .. } = self.actor.cursor.op()? else { return None };
         let (layout, here, speed) = (self.layout(), self.here(), self.speed());
         if self.expansion.on_map(layout, here) || self.is_watched(here) {
             let next = self.actor.cursor.tiles_ahead(layout, here, speed).first();
@@ -34,6 +34,13 @@ impl Turn<'_> {
             let is_near = |&lure| is_lured(world, mind.temperament(), Location { settlement, spot }, lure, 0.0);
             layout.area_at(spot) != area || mind.genius.stack.lures.iter().any(is_near)
         };
+        // Most walks call for no halt, which their tiles show without being timed.
+        if here == self.actor.cursor.origin {
+            let tiles = floor.grid.walk(floor.tile(here), floor.tile(toward)).map(|(tile, _)| floor.spot(tile));
+            if !tiles.take_while(|&spot| spot != stop).any(halts) {
+                return surprise;
+            }
+        }
         let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
         let halt = ahead.iter().find(|&&(spot, _)| spot != stop && halts(spot));
         halt.map(|&(_, time)| time).into_iter().chain(surprise).min()
@@ -80,7 +87,7 @@ impl Turn<'_> {
             let origin = Place::At(Location { spot: self.actor.cursor.origin, ..here });
             self.announce_move_from(if self.actor.is_walking() { origin } else { was });
         }
-        tidings.news |= self.perceive_in_passing(at, new_area, stops);
+        tidings.news |= self.perceive_in_passing(spot, at, new_area.then(|| layout.area_at(from)), stops);
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
         let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.things.is_actor(self.world, cast[0]));
         tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
