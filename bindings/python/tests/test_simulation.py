@@ -105,6 +105,7 @@ def test_python_s_values_become_the_world_s() -> None:
         "thing.miner.goals": ("idle",),
         "kind.stove.props.warmth": np.float32(0.5),
         "kind.stove.props.lit": np.True_,
+        "interaction.stoke.when": "target.lit",
         "interaction.dig.takes": timedelta(minutes=90),
     }
     world = loci.World(VILLAGE, set=values)

@@ -249,6 +249,10 @@ struct Board<'a> {
 impl Board<'_> {
     /// Renews a thing's notice if it is among these. It gets its first once a published side has been touched.
     fn review(&mut self, things: &Things, thing: ThingId, is_on_a_road: bool) {
+        let is_untouched = |entry: &Thing| entry.changes == 0 && matches!(entry.state.place, Place::At(_));
+        if things.entry(thing).is_some_and(is_untouched) && things.rumours(thing).is_empty() {
+            return;
+        }
         let (world, has_notice) = (self.world, self.notices.contains_key(&thing));
         let kind = things.kind_of(world, thing);
         let mut sides = world.publicity.sides(&world.atlas, thing, kind).peekable();

@@ -74,7 +74,9 @@ impl Goals {
                 false => {}
             }
         }
-        self.setbacks.retain(|setback| now - setback.until < Duration::DAY);
+        if !self.setbacks.is_empty() {
+            self.setbacks.retain(|setback| now - setback.until < Duration::DAY);
+        }
         if !self.efforts.is_empty() {
             self.forget_old_efforts(now);
         }

@@ -36,7 +36,10 @@ impl Goals {
 
     #[inline]
     pub(super) fn unwatch(&mut self, by: Watcher) {
-        self.watches.retain(|watch| watch.by != by);
+        // Looking is much quicker than rewriting the list, and mostly finds none.
+        if self.watches.iter().any(|watch| watch.by == by) {
+            self.watches.retain(|watch| watch.by != by);
+        }
     }
 
     #[inline]

@@ -25,6 +25,7 @@ const BINDINGS_KEPT: usize = 3;
 /// among no more than `FEW_OPENINGS`.
 const OPPORTUNIST_PATIENCE: f64 = 4.0;
 const FEW_OPENINGS: usize = 3;
+const OPENINGS_USUAL: usize = 6;
 /// However old the belief about where a thing is, it counts for this much of a fresh one.
 const CONFIDENCE_FLOOR: f64 = 0.25;
 
@@ -131,7 +132,13 @@ impl Planner<'_> {
         for &with in &self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
             let whole = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None };
             let opening = toward.map_or(Some(whole), |toward| self.opening(draft, id, with, toward));
-            opening.into_iter().for_each(|opening| options.openings.push(opening));
+            if let Some(opening) = opening {
+                // Most have one or two, and those with more have many.
+                if options.openings.len() == options.openings.inline_size() {
+                    options.openings.reserve(OPENINGS_USUAL);
+                }
+                options.openings.push(opening);
+            }
         }
         let could_serve = options.openings.len() > before || unknown.missing.is_some();
         if could_serve
@@ -158,7 +165,7 @@ impl Planner<'_> {
         let by_taste = !temperament.tastes.is_empty() && all.any(of_taste);
         let by_time = self.hasty && !by_taste && (draft.acted || temperament.revaluation.is_none());
         let mut ranked: SmallVec<[Ranked; 2]> =
-            openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).short();
+            openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
         ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
         let (mut found, mut tempting) = (Alternatives::new(), Alternatives::new());
         let (deadline, failure, mut rivalry) = (self.deadline, self.failure, None);
@@ -289,7 +296,7 @@ impl Planner<'_> {
             None => known(target_kinds, named.is_some(), Reason::NoTarget(id))
                 .iter()
                 .map(|&target| given.and(Slot::FOCUS, target))
-                .short(),
+                .collect(),
         };
         for selector in &self.rules.interaction(id).with {
             let slot = selector.slot;
