@@ -11,7 +11,7 @@ use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::hearsay::Rumour;
 use loci_rules::sensor::Sensor;
 use loci_rules::{
-    Bindings, Expr, Fact, Facts, Geography, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, ThingId,
+    Bindings, Expr, Fact, Facts, Geography, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, ThingId, Time,
     extension,
 };
 
@@ -99,10 +99,25 @@ impl<'a> Senses<'a> {
         }
     }
 
-    /// Whether a thing would be perceived at a place, from another spot of this map.
-    #[inline]
-    pub fn would_show(&self, spot: Spot, thing: ThingId, place: Place) -> bool {
-        self.from(spot).shows(thing, place)
+    /// When a thing would first be perceived at a place, from these tiles of a walk on this map.
+    pub fn first_sight(&self, mut tiles: &[(Spot, Time)], thing: ThingId, place: Place) -> Option<Time> {
+        let there = match place {
+            Place::At(at) => at,
+            Place::In(holder) => self.truth.location(holder)?,
+            Place::Unknown | Place::Gone => return None,
+        };
+        (there.settlement == self.here.settlement && self.floor.contains(there.spot)).then_some(())?;
+        let range = self.sensors().map(|sensor| self.radius(sensor)).fold(self.kind.sight_tiles.max(1), u32::max);
+        while let Some(&(spot, time)) = tiles.first() {
+            let [dx, dy] = self.design.layout.offset(spot, there.spot).unwrap_or_default();
+            // A step brings it one tile nearer at most.
+            let out_of_range = dx.unsigned_abs().max(dy.unsigned_abs()).saturating_sub(range);
+            if out_of_range == 0 && self.from(spot).shows(thing, place) {
+                return Some(time);
+            }
+            tiles = tiles.get(out_of_range.max(1) as usize..)?;
+        }
+        None
     }
 
     #[inline(always)]

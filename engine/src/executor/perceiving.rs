@@ -3,7 +3,7 @@
 use loci_genii::{Act, Op, Surroundings};
 use loci_lod::layout::Local;
 use loci_rules::state::Changed;
-use loci_rules::{Location, Place, Spot, ThingId, Time};
+use loci_rules::{Location, Spot, ThingId, Time};
 use smallvec::SmallVec;
 
 use super::Turn;
@@ -128,10 +128,8 @@ impl Turn<'_> {
         {
             let Actor { cursor, mind, .. } = &mut *self.actor;
             let ahead = cursor.tiles_ahead(layout, here, speed);
-            let comes_into_view = |thing, place: Place| {
-                let mut on_the_way = ahead[..ahead.len().saturating_sub(1)].iter();
-                on_the_way.find(|&&(spot, _)| senses.would_show(spot, thing, place)).map(|&(_, time)| time)
-            };
+            let comes_into_view =
+                |thing, place| senses.first_sight(&ahead[..ahead.len().saturating_sub(1)], thing, place);
             let seen = surprises.things.iter().filter_map(|&thing| {
                 comes_into_view(thing, senses.present(thing)?.place).filter(|_| senses.is_surprise(thing, &mind.memory))
             });
