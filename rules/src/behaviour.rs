@@ -104,6 +104,8 @@ pub struct Goal {
     pub restless: bool,
     /// It waits on where somebody stands, so whoever has it is a lookout while its `during` is open.
     pub watchful: bool,
+    /// Its activities are there to end its `when`, which others' work can bring back. See [`Goal::aim`].
+    pub mends: bool,
     /// For one that others may help with, the prop that says how its actor stands with it.
     pub need: Option<PropId>,
     pub served_by: Vec<ActivityId>,
@@ -131,6 +133,7 @@ impl Goal {
             clauses: Vec::new(),
             restless: false,
             watchful: false,
+            mends: false,
             need: None,
             served_by: Vec::new(),
             host: None,
@@ -140,6 +143,16 @@ impl Goal {
     #[inline]
     pub fn want(&self) -> Option<&Condition> {
         if let Some(Step::Achieve(want)) = &self.own_step { Some(want) } else { None }
+    }
+
+    /// The condition that its work is to bring to a value, and that other work can undo. A goal with `do` or a `trigger`
+    /// has none, since it asks for the deed itself each time.
+    #[inline]
+    pub fn aim(&self) -> Option<(&Condition, bool)> {
+        match &self.when {
+            Some(when) if self.mends => Some((when, false)),
+            _ => self.want().map(|want| (want, true)),
+        }
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {

@@ -51,6 +51,7 @@ impl Rulebook {
         let first = |key| self.writers.partition_point(|writer| self.key_position(writer.key) < key);
         self.first_writers = (0..self.props.len() + self.goods.len() + 2).map(first).collect();
         self.find_matters_of_taste(&needs);
+        self.find_what_mends();
         self.find_what_moves();
         self.find_what_is_read();
         self.share_clauses(&in_use);
@@ -247,6 +248,18 @@ impl Rulebook {
         }
         keys.sort_unstable();
         keys
+    }
+
+    fn find_what_mends(&mut self) {
+        for index in 0..self.goals.len() {
+            let is_open_to_others = |node: &Expr| {
+                let of_another = node.reads().filter(|(owner, _)| **owner != Expr::Participant(Slot::ACTOR));
+                of_another.is_some_and(|(_, key)| !self.writers_of(key).is_empty())
+            };
+            let goal = &self.goals[index];
+            let when = goal.when.as_ref().filter(|_| goal.own_step.is_none() && goal.trigger.is_none());
+            self.goals[index].mends = when.is_some_and(|when| when.expr.contains(is_open_to_others));
+        }
     }
 
     fn find_what_moves(&mut self) {

@@ -1,6 +1,6 @@
 //! Going round in circles, and work that only looks like it.
 
-use genius_loci::Source;
+use genius_loci::{Event, EventKind, Source};
 
 use crate::story::*;
 
@@ -128,14 +128,42 @@ const KEG: [&str; 2] = ["shelf_a.has(keg)", "shelf_b.has(keg)"];
 const ALE: [&str; 2] = ["shelf_a.ale >= 4", "shelf_b.ale >= 4"];
 const DOOR: &str = r#"thing.hatch = { kind = "door", in = "room", at = "d" }"#;
 
+const FIRE: &str = r#"
+interaction.stoke = { takes = "5s", then = ["target.heat += 60"] }
+interaction.douse = { takes = "5s", then = ["target.heat = 0"] }
+kind.hearth = { suffers = ["stoke", "douse"], props.heat = { between = [0, 100], per_hour = -30 } }
+thing.fire = { kind = "hearth", in = "room", at = "d" }"#;
+
+const HEAT: [&str; 2] = ["fire.heat >= 50", "fire.heat <= 10"];
+
+fn hearth(wants: [&str; 2]) -> Source {
+    room(wants, FIRE).set("kind.cellarer.performs=[\"stoke\", \"douse\"]")
+}
+
+/// Each has an activity to take up whenever the other has had its way.
+fn answering(source: Source, [hers, his]: [(&str, &str); 2]) -> Source {
+    [("hers", hers), ("his", his)].into_iter().fold(source, |source, (goal, (when, step))| {
+        (source.set(&format!("goal.{goal}={{ when = \"{when}\" }}")))
+            .set(&format!("activity.for_{goal}={{ serves = \"{goal}\", steps = [\"{step}\"] }}"))
+    })
+}
+
 #[test]
 fn a_tug_of_war_slows_down_and_is_reported() {
     let alone = |source: Source| source.set("thing.ben.count=0").set("thing.ann.goals=[\"hers\", \"his\", \"idle\"]");
+    let embers = |source: Source| source.set("kind.hearth.props.heat.per_hour=-1");
+    let keg_by_when =
+        [("not shelf_a.has(keg)", "achieve shelf_a.has(keg)"), ("not shelf_b.has(keg)", "achieve shelf_b.has(keg)")];
+    let fire_by_when = [("fire.heat < 50", "do stoke(fire)"), ("fire.heat > 10", "do douse(fire)")];
     for (case, source) in [
         ("keg", room(KEG, "")),
         ("keg, alone", alone(room(KEG, ""))),
         ("door", room(["hatch.opened", "not hatch.opened"], DOOR)),
         ("ale", room(ALE, "").set("thing.shelf_a.goods.ale=5")),
+        ("fire", embers(hearth(HEAT))),
+        ("keg, by when", answering(room(KEG, ""), keg_by_when)),
+        ("keg, by when, alone", alone(answering(room(KEG, ""), keg_by_when))),
+        ("fire, by when", embers(answering(hearth(HEAT), fire_by_when))),
     ] {
         at_both_levels(source, |story| {
             let resumed = story.twin().until("100s").save_and_resume().until("2d").hash();
@@ -144,6 +172,29 @@ fn a_tug_of_war_slows_down_and_is_reported() {
             assert!(story.summary().stalled[0].why.contains("undone"), "{case}: {:?}", story.summary().stalled);
         });
     }
+}
+
+#[test]
+fn a_tug_of_war_over_what_drifts_fast_slows_down_and_is_told_of() {
+    at_both_levels(hearth(HEAT), |story| {
+        // Unchecked, it would be a deed every five seconds.
+        assert!(story.until("2d").deeds().len() < 1000, "{}", story.deeds().len());
+        let is_told = |event: &Event| matches!(&event.kind, EventKind::Blocked { why, .. } if why.contains("undone"));
+        assert!(story.events.iter().any(is_told));
+    });
+}
+
+#[test]
+fn keeping_up_with_drift_is_no_circle_and_nor_are_deeds_that_are_asked_for_by_turns() {
+    let kept_up = answering(hearth(HEAT), [("fire.heat < 50", "do stoke(fire)"), ("false", "do douse(fire)")]);
+    at_both_levels(kept_up, |story| {
+        assert_eq!(story.until("3d").stalled(), NOTHING);
+        // Each stoking lasts two hours.
+        assert_eq!(story.times_of("stoke").len(), 36);
+    });
+    let by_turns = (hearth(HEAT).set("goal.hers={ when = \"fire.heat < 50\", do = \"stoke(fire)\" }"))
+        .set("goal.his={ when = \"fire.heat >= 50\", do = \"douse(fire)\" }");
+    at_both_levels(by_turns, |story| assert!(story.until("1h").times_of("douse").len() >= 350));
 }
 
 #[test]

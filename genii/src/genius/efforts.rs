@@ -40,17 +40,24 @@ pub struct Effort {
     pub marks: Vec<Mark>,
     /// What the actor was last going for when it was cut short, and the shortest way that it has had left.
     pub nearest: Option<(ThingId, u64)>,
-    /// How often its `want` has been undone by work for a `want` that had been undone as often, with no headway on either
+    /// How often its aim has been undone by work for an aim that had been undone as often, with no headway on either
     /// side. A chain of supply ends in something new, so only a circle runs this up.
     pub undone: u8,
-    /// That count for the goal whose work has just touched the `want`.
+    /// That count for the goal whose work has just touched the aim.
     pub blamed: Option<u8>,
-    /// How far the `want` was from holding when last looked at.
+    /// How far the aim was from holding when last looked at.
     pub shortfall: f64,
     pub shuns: Vec<Shun>,
     pub circling_since: Option<Time>,
     /// When it was last cut short or undone. It is forgotten a day later.
     pub upset_at: Time,
+}
+
+enum Gain {
+    None,
+    /// A drifting prop has been put back. That makes up for interruptions, but not for being undone.
+    KeptUp,
+    NewGround,
 }
 
 impl Effort {
@@ -65,9 +72,9 @@ impl Effort {
         old.is_none() || value < least || value > most
     }
 
-    /// Whether changes that have just been made are headway. `minds` tells the actor's own keys that the goal is about.
-    fn gains_by(&mut self, changes: &[Change], facts: &impl Facts, actor: ThingId, minds: u64) -> bool {
-        let mut gains = false;
+    /// What changes that have just been made come to. `minds` tells the actor's own keys that the goal is about.
+    fn gain_by(&mut self, changes: &[Change], facts: &impl Facts, actor: ThingId, minds: u64) -> Gain {
+        let (mut gains, mut keeps_up) = (false, false);
         for change in changes {
             gains |= match *change {
                 Change::Goods { amount: 0, .. } => false,
@@ -81,7 +88,10 @@ impl Effort {
                 }
                 // Keeping up with drift is work too, and growing tired is not.
                 Change::Set { owner, prop, .. } if facts.prop(owner, prop).drift.moves() => {
-                    owner != actor || minds & Key::Prop(prop).filter_bit() != 0
+                    let is_work = owner != actor || minds & Key::Prop(prop).filter_bit() != 0;
+                    keeps_up |= is_work;
+                    let fact = Fact::new(owner, Key::Prop(prop));
+                    is_work && (self.undone == 0 || self.cover(fact, facts.prop(owner, prop).value))
                 }
                 Change::Set { owner, prop, .. } => {
                     self.cover(Fact::new(owner, Key::Prop(prop)), facts.prop(owner, prop).value)
@@ -91,7 +101,11 @@ impl Effort {
                 Change::Goal { .. } | Change::Talk { .. } | Change::Emit(_) | Change::Emitted { .. } => false,
             };
         }
-        gains
+        match (gains, keeps_up) {
+            (true, _) => Gain::NewGround,
+            (false, true) => Gain::KeptUp,
+            (false, false) => Gain::None,
+        }
     }
 
     /// The world has moved on by itself, so the same work is new again.
@@ -119,7 +133,7 @@ fn shortfall(expr: &Expr, value: bool, facts: &impl Facts, with: &Bindings) -> f
 }
 
 impl Genius {
-    /// Takes note of an interaction that has just taken effect. If it was for a `want`, it returns how often that has been
+    /// Takes note of an interaction that has just taken effect. If it was for an aim, it returns how often that has been
     /// undone, which is to be passed to the [`Goals::hear_of_work`] of others whom it concerns.
     #[inline]
     pub fn note_work(&mut self, target: ThingId, changes: &[Change], facts: &impl Facts) -> Option<u8> {
@@ -127,15 +141,18 @@ impl Genius {
         (!stack.is_empty() && stack.closing.is_empty()).then_some(())?;
         let (actor, minds, mut undone) = (goals.actor, goals.entries[usize::from(stack.root)].own_reads, 0);
         if let Some(effort) = goals.efforts.iter_mut().find(|effort| effort.goal == stack.root) {
-            if effort.gains_by(changes, facts, actor, minds) {
-                (effort.nearest, effort.undone) = (None, 0);
+            let gain = effort.gain_by(changes, facts, actor, minds);
+            if let Gain::NewGround = gain {
+                effort.undone = 0;
                 effort.shuns.retain(|shun| shun.thing != target);
+            }
+            undone = effort.undone;
+            if let Gain::NewGround | Gain::KeptUp = gain {
+                effort.nearest = None;
                 goals.make_headway(stack.root);
-            } else {
-                undone = effort.undone;
             }
         }
-        facts.rules().goal(goals.id(stack.root)).want().map(|_| undone)
+        facts.rules().goal(goals.id(stack.root)).aim().map(|_| undone)
     }
 }
 
@@ -182,7 +199,7 @@ impl Goals {
             return false;
         }
         (effort.nearest, effort.circling_since) = (None, None);
-        // One that has never had a `want` to look at cannot be undone, and has nothing else to remember.
+        // One that has never had an aim to look at cannot be undone, and has nothing else to remember.
         if effort.shuns.is_empty() && effort.shortfall.is_infinite() && effort.undone == 0 && effort.blamed.is_none() {
             self.efforts.remove(position);
         }
@@ -201,7 +218,7 @@ impl Goals {
     ) {
         for goal in self.indices().filter(|&goal| Some(goal) != own) {
             let is_concerned =
-                undone.map_or(self.effort(goal).is_some(), |_| rules.goal(self.id(goal)).want().is_some());
+                undone.map_or(self.effort(goal).is_some(), |_| rules.goal(self.id(goal)).aim().is_some());
             if !is_concerned || !self.rests_on(goal, fact) {
                 continue;
             }
@@ -221,13 +238,14 @@ impl Goals {
         }
     }
 
-    /// Sees whether a `want` that has just been looked at has been undone.
+    /// Sees whether an aim that has just been looked at has been undone.
     pub(super) fn take_stock(&mut self, desk: &Desk, goal: GoalIndex, standing: Standing, was_active: bool) {
-        let (want, now) = (desk.rules().goal(self.id(goal)).want(), desk.now());
-        let Some((effort, want)) = self.efforts.iter_mut().find(|effort| effort.goal == goal).zip(want) else { return };
+        let (rule, now) = (desk.rules().goal(self.id(goal)), desk.now());
+        let effort = self.efforts.iter_mut().find(|effort| effort.goal == goal);
+        let Some((effort, (aim, value))) = effort.zip(rule.aim()) else { return };
         let left = match standing.active {
-            true => shortfall(&want.expr, true, &desk.beliefs, &Bindings::new(self.actor, ThingId::NONE)),
-            false if standing.satisfied => 0.0,
+            true => shortfall(&aim.expr, value, &desk.beliefs, &Bindings::new(self.actor, ThingId::NONE)),
+            false if standing.satisfied || rule.mends => 0.0,
             false => f64::INFINITY,
         };
         let is_worse = std::mem::replace(&mut effort.shortfall, left) < left && standing.active;
