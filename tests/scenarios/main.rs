@@ -46,6 +46,7 @@ mod one_history;
 mod pacing;
 mod pack_specialists;
 mod patches;
+mod pinned;
 mod planner_faults;
 mod player;
 mod plots;

@@ -20,7 +20,7 @@ const BORROWED: [&str; 4] = [
 const HIDDEN: [&str; 3] = ["batch", "cli", "inspector"];
 
 #[track_caller]
-fn assert_listed(file: &str, listing: &str) {
+pub fn assert_listed(file: &str, listing: &str) {
     let path = Path::new(ROOT).join("tests/kept").join(file);
     if std::env::var_os("UPDATE_LISTINGS").is_some() {
         fs::write(&path, listing).unwrap();
