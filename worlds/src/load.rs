@@ -1,50 +1,4 @@
-//! World files to a checked blueprint. All mistakes in a world are reported together.
-//!
-//! Internal to `genius-loci`. It builds on `rules` and `lod` alone, and embeds the packs and worlds beside it.
-
-mod activities;
-mod anchors;
-mod author;
-mod bakes;
-mod behaviours;
-mod declarations;
-mod division;
-mod document;
-mod entities;
-mod faculties;
-mod fields;
-mod fingerprint;
-mod format;
-mod goals;
-mod helping;
-mod inheritance;
-mod interactions;
-mod kinds;
-mod lint;
-mod lint_borders;
-mod lint_cycles;
-mod lookup;
-mod membrane;
-mod mixins;
-mod node;
-mod notables;
-mod params;
-mod paths;
-mod personas;
-mod placement;
-mod plots;
-mod prefabs;
-mod problem;
-mod profiles;
-mod props;
-mod renames;
-mod roles;
-mod scopes;
-mod set_props;
-mod settlements;
-mod shipped;
-mod sources;
-mod tiled;
+//! The stages of loading, in their order.
 
 use std::collections::BTreeMap;
 
@@ -52,20 +6,19 @@ use loci_lod::Blueprint;
 use loci_lod::publicity::Publicity;
 use loci_rules::extension::Extensions;
 use loci_rules::sensor::{Sensor, Shape};
-use loci_rules::time::WEEKDAYS;
 use loci_rules::{Duration, Kind, Rulebook};
 
-pub use bakes::write_bakes;
-pub use format::schema;
-pub use problem::{FINDINGS_MAX, Problem};
-pub use shipped::{STARTER, built_in_names};
-pub use sources::{Shelf, Sources, bake_file_of, join, read_text};
-
-use document::Document;
-use fields::Fields;
-use format::FORMAT;
-use node::Node;
-use problem::Report;
+use crate::compile::{self, notables, passes};
+use crate::format::{self, FORMAT};
+use crate::kinds::{self, profiles};
+use crate::parse::{Fields, Node, Problem, Report};
+use crate::settings::{bakes, membrane, renames};
+use crate::source::document::Document;
+use crate::source::files::{FileStore, Sources};
+use crate::source::{fingerprint, helping};
+use crate::space::{declarations, prefabs, settlements};
+use crate::texts::TextTable;
+use crate::{lint, plots, tiled};
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -75,38 +28,21 @@ pub struct Loaded {
     pub warnings: Vec<Problem>,
 }
 
-/// The texts of a world, numbered as they are met. The weekdays come first.
-#[derive(Debug)]
-struct Texts(BTreeMap<String, u32>);
-
-impl Texts {
-    fn intern(&mut self, text: &str) -> u32 {
-        let next = self.0.len() as u32;
-        *self.0.entry(text.into()).or_insert(next)
-    }
-
-    fn into_list(self) -> Vec<String> {
-        let mut texts: Vec<_> = self.0.into_iter().collect();
-        texts.sort_unstable_by_key(|(_, id)| *id);
-        texts.into_iter().map(|(text, _)| text).collect()
-    }
-}
-
 /// `settings` are `KEY=VALUE` overrides.
-pub fn load(mut shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Loaded, Vec<Problem>> {
+pub fn load(mut store: FileStore, settings: &[String], extensions: &Extensions) -> Result<Loaded, Vec<Problem>> {
     let report = Report::default();
-    let document = Document::read(&mut shelf, settings, &report);
-    let blueprint = document.and_then(|document| compile(&document, &mut shelf, extensions, &report));
+    let document = Document::read(&mut store, settings, &report);
+    let blueprint = document.and_then(|document| build(&document, &mut store, extensions, &report));
     let (errors, warnings) = report.finish();
     match blueprint {
         Some(blueprint) if errors.is_empty() => {
-            Ok(Loaded { blueprint, sources: shelf.into_sources(settings), warnings })
+            Ok(Loaded { blueprint, sources: store.into_sources(settings), warnings })
         }
         _ => Err(errors),
     }
 }
 
-fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
+fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
     let mut host = BTreeMap::new();
     let mut settings = |table: &str, keys| {
         let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), keys, report);
@@ -130,22 +66,22 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
         ..Rulebook::default()
     };
     rules.start.0 %= Duration::DAY.0;
-    let mut texts = Texts(WEEKDAYS.into_iter().map(String::from).zip(0..).collect());
+    let mut texts = TextTable::new();
 
-    behaviours::name_everything(document, &mut rules, &mut host, report)?;
+    passes::name_everything(document, &mut rules, &mut host, report)?;
     rules.profiles = profiles::read(document, &rules, &mut host, report);
-    rules.effects = faculties::named_effects(document.root.under("effect"), extensions, report);
+    rules.effects = compile::extensions::named_effects(document.root.under("effect"), extensions, report);
     let kinds = kinds::read(document, &mut rules, &mut texts, report)?;
-    rules.beliefs = faculties::named_beliefs(document.root.under("belief"), &rules, report);
+    rules.beliefs = compile::extensions::named_beliefs(document.root.under("belief"), &rules, report);
     let outline = |entry| notables::outline(entry, &rules, &mut texts, report);
     rules.notables = document.root.under("notable").iter().map(outline).collect();
-    let declarer = declarations::Declarer::new(&rules, &kinds, &mut texts, report);
-    let mut importer = tiled::Importer::new(document, shelf, &rules, &kinds, report);
-    let mut flat = prefabs::flatten(document, declarer, &mut importer, report)?;
+    let reader = declarations::DeclarationReader::new(&rules, &kinds, &mut texts, report);
+    let mut importer = tiled::Importer::new(document, store, &rules, &kinds, report);
+    let mut flat = prefabs::flatten(document, reader, &mut importer, report)?;
     let fingerprint = fingerprint::fingerprint(document, importer.fingerprint);
     kinds::give_personas(&mut rules, &kinds, std::mem::take(&mut flat.personas));
-    let names = behaviours::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
-    let declared: Vec<_> = flat.particulars.iter().map(|particulars| particulars.span).collect();
+    let names = passes::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
+    let declared: Vec<_> = flat.notes.iter().map(|notes| notes.span).collect();
     let min_crossing = min_crossing.unwrap_or(Duration::MINUTE);
     let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing, report)?;
     helping::connect(&document.root, &mut rules);
@@ -171,11 +107,7 @@ fn compile(document: &Document, shelf: &mut Shelf, extensions: &Extensions, repo
     let mut blueprint =
         Blueprint { name, rules, atlas, tension, dormancy, publicity, renames, fingerprint, least_sight, host };
     blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
-    set_props::refuse_unread(&document.set_props, &blueprint.rules, report);
-    lint::warn(&blueprint, document, &declared, report);
-    lint_borders::warn(&blueprint, document, report);
-    lint_cycles::warn(&blueprint.rules, document, report);
-    plots::lint::warn(&blueprint, document, report);
+    lint::check(&blueprint, document, &declared, report);
     Some(blueprint)
 }
 

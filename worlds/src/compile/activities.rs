@@ -7,10 +7,9 @@ use loci_rules::{
     ThingId,
 };
 
-use crate::author::{Author, participant};
-use crate::fields::Fields;
+use super::{RuleCompiler, participant};
 use crate::format::rules::{ACTIVITY, CAST_SIZE};
-use crate::node::{Entry, Node, Value};
+use crate::parse::{Entry, Fields, Node, Value};
 
 const STEPS_MAX: usize = 10_000;
 const DEFAULT_PATIENCE: Duration = Duration(10 * Duration::MINUTE.0);
@@ -30,7 +29,7 @@ fn misuse(step: &Step, is_clean_up: bool, has_cast: bool) -> Option<&'static str
     }
 }
 
-impl Author<'_> {
+impl RuleCompiler<'_> {
     pub fn activity(&mut self, id: ActivityId, entry: &Entry, actor: &Participant, goals: &mut [Goal]) -> Activity {
         let report = self.report;
         let fields = Fields::new(&entry.node, &ACTIVITY, report);

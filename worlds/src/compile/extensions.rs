@@ -12,13 +12,10 @@ use loci_rules::syntax::{Alias, Participant};
 use loci_rules::temperament::{Formula, MOTIVE_VARIABLES, Motive};
 use loci_rules::{Expr, NamedBelief, NamedEffect, Rulebook, ValueType};
 
-use crate::author::{Author, participant};
-use crate::fields::Fields;
+use super::{RuleCompiler, participant};
 use crate::format::minds::{BELIEF, MOTIVATION, SENSOR};
 use crate::format::rules::EFFECT;
-use crate::lookup;
-use crate::node::{Entry, Node};
-use crate::problem::Report;
+use crate::parse::{Entry, Fields, Node, Report, lookup};
 
 const DEFAULT_FACTOR_MAX: f64 = 10.0;
 
@@ -98,7 +95,7 @@ pub fn named_beliefs(entries: &[Entry], rules: &Rulebook, report: &Report) -> Ve
     entries.iter().map(belief).collect()
 }
 
-impl Author<'_> {
+impl RuleCompiler<'_> {
     /// A belief is spelt out wherever it is used. This finds its mistakes at their own place.
     pub fn check_belief(&mut self, table: &Entry, belief: &NamedBelief, actor: &Participant) {
         let cast = [actor.clone(), participant("self", Slot::FOCUS, belief.kinds.clone())];

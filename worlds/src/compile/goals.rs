@@ -1,15 +1,14 @@
-//! Goals, compiled into the rulebook. A goal's `help` has been spelt out by then, in `helping`.
+//! Goals, compiled into the rulebook. A goal's `help` has been spelt out by then, in `source::helping`.
 
 use loci_rules::expr::Slot;
 use loci_rules::syntax::Participant;
 use loci_rules::{Expr, Goal, GoalId, Step, Window};
 
-use crate::author::Author;
-use crate::fields::Fields;
+use super::RuleCompiler;
 use crate::format::rules::GOAL;
-use crate::node::Entry;
+use crate::parse::{Entry, Fields};
 
-impl Author<'_> {
+impl RuleCompiler<'_> {
     pub fn goal(&mut self, entry: &Entry, actor: &Participant) -> Goal {
         let (fields, cast) = (Fields::new(&entry.node, &GOAL, self.report), std::slice::from_ref(actor));
         let want = self.condition(fields.get("want"), cast, Slot::ACTOR).map(Step::Achieve);

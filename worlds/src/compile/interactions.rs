@@ -7,13 +7,11 @@ use loci_rules::{
     ValueType,
 };
 
-use crate::author::{Author, participant};
-use crate::fields::Fields;
+use super::{RuleCompiler, participant};
 use crate::format::minds::CHANCE;
 use crate::format::rules::{ALSO, INTERACTION, TILES};
-use crate::lookup;
-use crate::node::{Entry, Node};
-use crate::props::skill_prop;
+use crate::kinds::props::skill_prop;
+use crate::parse::{Entry, Fields, Node, lookup};
 
 /// `None` if no kind learns the interaction. It holds for a kind that simply performs it, and so lacks the prop.
 fn has_learned(id: InteractionId, rules: &Rulebook) -> Option<Condition> {
@@ -24,7 +22,7 @@ fn has_learned(id: InteractionId, rules: &Rulebook) -> Option<Condition> {
     Some(Condition { expr: expr.into(), text: format!("actor.{name}").into(), timed: false })
 }
 
-impl Author<'_> {
+impl RuleCompiler<'_> {
     /// The interaction, and its cast for the kinds that add to it.
     pub fn interaction(&mut self, id: InteractionId, entry: &Entry) -> (Interaction, Vec<Participant>) {
         let fields = Fields::new(&entry.node, &INTERACTION, self.report);

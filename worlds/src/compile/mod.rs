@@ -1,5 +1,13 @@
-//! Compiles the texts of rules, in which a name is a participant or else a thing in some scope. Each sort of rule adds
-//! its own methods, in its own file.
+//! The rule compiler. In a rule's text, a name is a participant or else a thing in some scope. Each sort of rule has
+//! a file here, and `passes` runs them.
+
+mod activities;
+pub mod extensions;
+mod goals;
+mod interactions;
+pub mod notables;
+pub mod passes;
+mod roles;
 
 use std::collections::HashMap;
 
@@ -7,12 +15,11 @@ use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
 use loci_rules::syntax::{Alias, Compiled, Compiler, Lexicon, Participant, SelectorHead};
 use loci_rules::{Candidates, Condition, Effect, Expr, KindId, NameId, PropId, Rulebook, Selector, TextId};
 
-use crate::Texts;
 use crate::format::NOT_NEGATIVE;
 use crate::kinds::KindNotes;
-use crate::node::{Entry, Node, Value};
-use crate::problem::Report;
-use crate::scopes::Flat;
+use crate::parse::{Entry, Node, Report, Value};
+use crate::space::scopes::FlatWorld;
+use crate::texts::TextTable;
 
 pub fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
     Participant { name: name.into(), slot, kinds }
@@ -20,8 +27,8 @@ pub fn participant(name: &str, slot: Slot, kinds: Vec<KindId>) -> Participant {
 
 /// The names of things, in whichever scope has them. Which one a rule means is settled for each actor.
 struct Names<'a> {
-    flat: &'a Flat,
-    texts: &'a mut Texts,
+    flat: &'a FlatWorld,
+    texts: &'a mut TextTable,
     report: &'a Report,
     /// Each that a rule has used, with the kinds that it may have.
     used: HashMap<String, (NameId, Vec<KindId>)>,
@@ -30,12 +37,12 @@ struct Names<'a> {
 impl Names<'_> {
     /// `None` if no scope has the name. The list is empty if one of the kinds is not known.
     fn kinds_of(&self, name: &str) -> Option<Vec<KindId>> {
-        let Flat { directory, templates, declarations, particulars, .. } = self.flat;
+        let FlatWorld { directory, templates, declarations, notes, .. } = self.flat;
         let found = directory.listings.iter().zip(templates).filter_map(|(listing, template)| {
             Some(template.entities.get(directory.find(listing, 0, name)?).declaration as usize)
         });
         let found: Vec<usize> = found.collect();
-        let all_known = found.iter().all(|&declared| particulars[declared].has_kind);
+        let all_known = found.iter().all(|&declared| notes[declared].has_kind);
         let kinds = found.iter().filter(|_| all_known).map(|&declared| declarations[declared].kind);
         (!found.is_empty()).then(|| kinds.collect())
     }
@@ -65,7 +72,7 @@ impl Lexicon for Names<'_> {
     }
 }
 
-pub struct Author<'a> {
+pub struct RuleCompiler<'a> {
     pub rules: &'a Rulebook,
     pub kinds: &'a [KindNotes],
     names: Names<'a>,
@@ -73,12 +80,12 @@ pub struct Author<'a> {
     pub report: &'a Report,
 }
 
-impl<'a> Author<'a> {
+impl<'a> RuleCompiler<'a> {
     pub fn new(
         rules: &'a Rulebook,
         kinds: &'a [KindNotes],
-        flat: &'a Flat,
-        texts: &'a mut Texts,
+        flat: &'a FlatWorld,
+        texts: &'a mut TextTable,
         report: &'a Report,
     ) -> Self {
         Self { rules, kinds, names: Names { flat, texts, report, used: HashMap::new() }, aliases: Vec::new(), report }

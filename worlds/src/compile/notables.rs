@@ -6,12 +6,10 @@ use loci_rules::spelling::suggest;
 use loci_rules::syntax::Participant;
 use loci_rules::{Duration, Rulebook, TextId};
 
-use crate::Texts;
-use crate::author::{Author, participant};
-use crate::fields::Fields;
+use super::{RuleCompiler, participant};
 use crate::format::memory::{NOTABLE, OPINION, REACTION};
-use crate::node::Entry;
-use crate::problem::Report;
+use crate::parse::{Entry, Fields, Report};
+use crate::texts::TextTable;
 
 const LASTS: Duration = Duration(30 * Duration::DAY.0);
 const FRESH: Duration = Duration(7 * Duration::DAY.0);
@@ -33,7 +31,7 @@ pub fn retention(fields: Fields) -> Retention {
 }
 
 /// All but its rules, so that any rule can ask about it.
-pub fn outline(entry: &Entry, rules: &Rulebook, texts: &mut Texts, report: &Report) -> Notable {
+pub fn outline(entry: &Entry, rules: &Rulebook, texts: &mut TextTable, report: &Report) -> Notable {
     let fields = Fields::new(&entry.node, &NOTABLE, report);
     let mut part = |name: &str, kind| Part { name: name.into(), text: TextId(texts.intern(name)), kind, opinion: 0.0 };
     let mut parts = vec![part(DOER, None)];
@@ -84,7 +82,7 @@ pub fn outline(entry: &Entry, rules: &Rulebook, texts: &mut Texts, report: &Repo
     }
 }
 
-impl Author<'_> {
+impl RuleCompiler<'_> {
     pub fn notable(&mut self, entry: &Entry, outline: &Notable, actor: &Participant) -> Notable {
         let mut cast = vec![actor.clone(), participant("source", SOURCE, actor.kinds.clone())];
         cast.extend((SOURCE.0 + 1..).zip(&outline.parts).map(|(slot, part)| {

@@ -9,15 +9,14 @@ use loci_rules::{
     SpecialistId, VOCABULARY_MAX,
 };
 
-use crate::Texts;
-use crate::author::{Author, participant};
-use crate::document::Document;
-use crate::fields::Fields;
+use super::{RuleCompiler, participant};
 use crate::format::files;
 use crate::format::rules::GOOD;
 use crate::kinds::KindNotes;
-use crate::problem::Report;
-use crate::scopes::Flat;
+use crate::parse::{Fields, Report};
+use crate::source::document::Document;
+use crate::space::scopes::FlatWorld;
+use crate::texts::TextTable;
 
 /// Enters every rule's name, so that rules can refer to each other in any order. `None` past a limit.
 pub fn name_everything(
@@ -42,7 +41,7 @@ pub fn name_everything(
     rules.interactions = names("interaction").map(|name| Interaction { name, ..Interaction::default() }).collect();
     rules.activities = names("activity").map(|name| Activity { name, ..Activity::default() }).collect();
     rules.goals = names("goal").map(Goal::named).collect();
-    crate::roles::name_them(root, rules, report)
+    super::roles::name_them(root, rules, report)
 }
 
 /// Returns the names of things that the rules use, in the order of their ids.
@@ -50,29 +49,29 @@ pub fn compile(
     document: &Document,
     rules: &mut Rulebook,
     kinds: &[KindNotes],
-    texts: &mut Texts,
-    flat: &Flat,
+    texts: &mut TextTable,
+    flat: &FlatWorld,
     extensions: &Extensions,
     report: &Report,
 ) -> Vec<String> {
-    let mut author = Author::new(rules, kinds, flat, texts, report);
+    let mut compiler = RuleCompiler::new(rules, kinds, flat, texts, report);
     let root = &document.root;
     let (interactions, casts): (Vec<_>, Vec<_>) = root
         .under("interaction")
         .iter()
         .enumerate()
-        .map(|(id, entry)| author.interaction(InteractionId::at(id), entry))
+        .map(|(id, entry)| compiler.interaction(InteractionId::at(id), entry))
         .unzip();
     let acts = |kind: &KindId| {
-        !author.rules.kind(*kind).performs.is_empty() || !kinds[kind.index()].character.goals.is_empty()
+        !compiler.rules.kind(*kind).performs.is_empty() || !kinds[kind.index()].persona.goals.is_empty()
     };
     let mut actors: Vec<KindId> = (0..kinds.len()).map(KindId::at).filter(acts).collect();
     actors.extend(flat.declarations.iter().filter(|declared| declared.persona.is_some()).map(|declared| declared.kind));
-    actors.extend(author.rules.roles.iter().flat_map(|role| &author.rules.kind(role.kind).family));
+    actors.extend(compiler.rules.roles.iter().flat_map(|role| &compiler.rules.kind(role.kind).family));
     actors.sort_unstable();
     actors.dedup();
     let actor = participant("actor", Slot::ACTOR, actors);
-    let mut goals: Vec<Goal> = root.under("goal").iter().map(|entry| author.goal(entry, &actor)).collect();
+    let mut goals: Vec<Goal> = root.under("goal").iter().map(|entry| compiler.goal(entry, &actor)).collect();
     for id in (0..goals.len()).map(GoalId::at) {
         for rival in goals[id.index()].conflicts.clone() {
             goals[rival.index()].conflicts.push(id);
@@ -80,25 +79,25 @@ pub fn compile(
     }
     root.under("belief")
         .iter()
-        .zip(&author.rules.beliefs)
-        .for_each(|(table, belief)| author.check_belief(table, belief, &actor));
+        .zip(&compiler.rules.beliefs)
+        .for_each(|(table, belief)| compiler.check_belief(table, belief, &actor));
     let specialists = (0..)
         .map(SpecialistId)
         .zip(root.under("specialist"))
-        .map(|(id, table)| author.specialist(id, table, extensions))
+        .map(|(id, table)| compiler.specialist(id, table, extensions))
         .collect();
-    let roles = (0..).map(RoleId).zip(root.under("role")).map(|(id, table)| author.role(id, table)).collect();
+    let roles = (0..).map(RoleId).zip(root.under("role")).map(|(id, table)| compiler.role(id, table)).collect();
     let activities = root
         .under("activity")
         .iter()
         .enumerate()
-        .map(|(id, entry)| author.activity(ActivityId::at(id), entry, &actor, &mut goals))
+        .map(|(id, entry)| compiler.activity(ActivityId::at(id), entry, &actor, &mut goals))
         .collect();
-    let mut compiled = author.rules.kinds.clone();
+    let mut compiled = compiler.rules.kinds.clone();
     for (kind, notes) in compiled.iter_mut().zip(kinds) {
         let cast = [actor.clone(), participant("self", Slot::FOCUS, kind.family.clone())];
         [kind.passable, kind.accessible] =
-            [&notes.passable, &notes.accessible].map(|node| author.condition(node.as_ref(), &cast, Slot::FOCUS));
+            [&notes.passable, &notes.accessible].map(|node| compiler.condition(node.as_ref(), &cast, Slot::FOCUS));
         // What bars the way for some and not for others, as a river does, is nothing that stands in the way of the eye.
         let mut reads_self = false;
         kind.passable.iter().for_each(|passable| {
@@ -108,24 +107,24 @@ pub fn compile(
         });
         kind.transparent = notes.transparent.unwrap_or(!reads_self);
         for (id, node) in &notes.also {
-            let addition = author.addition(node, &casts[id.index()], &kind.family);
+            let addition = compiler.addition(node, &casts[id.index()], &kind.family);
             kind.suffers
                 .iter_mut()
                 .filter(|(suffered, _)| suffered == id)
                 .for_each(|(_, additions)| additions.push(addition.clone()));
         }
     }
-    let motives = root.under("motivation").iter().map(|entry| author.motive(entry, &actor, extensions)).collect();
-    let sensors = root.under("sensor").iter().map(|entry| author.sensor(entry, &actor, extensions)).collect();
-    let outlines = root.under("notable").iter().zip(&author.rules.notables);
-    let notables = outlines.map(|(entry, outline)| author.notable(entry, outline, &actor)).collect();
+    let motives = root.under("motivation").iter().map(|entry| compiler.motive(entry, &actor, extensions)).collect();
+    let sensors = root.under("sensor").iter().map(|entry| compiler.sensor(entry, &actor, extensions)).collect();
+    let outlines = root.under("notable").iter().zip(&compiler.rules.notables);
+    let notables = outlines.map(|(entry, outline)| compiler.notable(entry, outline, &actor)).collect();
     let never = || Condition::constant(false);
     let tolls = flat
         .tolls
         .iter()
-        .map(|when| author.condition(Some(when), std::slice::from_ref(&actor), Slot::FOCUS).unwrap_or_else(never))
+        .map(|when| compiler.condition(Some(when), std::slice::from_ref(&actor), Slot::FOCUS).unwrap_or_else(never))
         .collect();
-    let used = author.into_names();
+    let used = compiler.into_names();
     (rules.interactions, rules.goals, rules.activities, rules.kinds, rules.tolls) =
         (interactions, goals, activities, compiled, tolls);
     (rules.motives, rules.sensors, rules.specialists, rules.roles) = (motives, sensors, specialists, roles);

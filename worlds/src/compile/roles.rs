@@ -1,16 +1,14 @@
-//! Specialists and their roles, compiled into the rulebook. What they add to kinds is in `mixins`.
+//! Specialists and their roles, compiled into the rulebook. What they add to kinds is in `kinds::mixins`.
 
 use loci_rules::expr::Slot;
 use loci_rules::extension::Extensions;
 use loci_rules::syntax::{Alias, Participant};
 use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, Specialist, SpecialistId, ValueType, Window};
 
-use crate::author::{Author, participant};
-use crate::faculties::native;
-use crate::fields::Fields;
+use super::extensions::native;
+use super::{RuleCompiler, participant};
 use crate::format::rules::{ROLE, SPECIALIST};
-use crate::node::{Entry, Node};
-use crate::problem::Report;
+use crate::parse::{Entry, Fields, Node, Report};
 
 /// Enters their names, and which specialist each role is of. `None` if that is wrong, since all about a role rests on it.
 pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<()> {
@@ -30,7 +28,7 @@ pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<(
     (rules.roles.len() == root.under("role").len()).then_some(())
 }
 
-impl Author<'_> {
+impl RuleCompiler<'_> {
     fn cast_at(&self, specialist: &Specialist, roles: &[RoleId]) -> Vec<Participant> {
         let members = roles.iter().flat_map(|&role| self.rules.kind(self.rules.role(role).kind).family.clone());
         let site = participant("site", Slot::FOCUS, self.rules.kind(specialist.kind).family.clone());

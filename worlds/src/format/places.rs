@@ -9,6 +9,7 @@ use super::{CONDITION, Key, TEXTS, Table, key};
 
 /// Of the areas and things that tables name, which leaves out what is in the further instances of a prefab.
 pub const LISTED_MAX: u64 = 5_000_000;
+pub const AREA_DEPTH_MAX: usize = 256;
 const COUNT: Form = Whole(0..=LISTED_MAX);
 const NATURAL: Form = Whole(0..=u32::MAX as u64);
 /// A mark, which may be a digit; one or more anchors; or `[x, y]`.

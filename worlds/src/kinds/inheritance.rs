@@ -3,17 +3,15 @@
 use loci_rules::spelling::suggest;
 use loci_rules::{Duration, InteractionId, Kind, Rulebook, SpecialistId, ValueType};
 
-use crate::document::Document;
-use crate::fields::Fields;
+use super::props::{self, PropDraft, skill_prop};
+use super::{KindNotes, mixins};
 use crate::format::rules::{KIND, WITHOUT};
-use crate::kinds::KindNotes;
-use crate::node::Node;
-use crate::problem::Report;
-use crate::props::{self, PropDraft, skill_prop};
-use crate::{Texts, lookup, mixins};
+use crate::parse::{Fields, Node, Report, lookup};
+use crate::source::document::Document;
+use crate::texts::TextTable;
 
 /// A kind that starts as a copy of its parent.
-pub struct Heir<'a> {
+pub struct KindBuilder<'a> {
     pub kind: Kind,
     pub notes: KindNotes,
     pub rules: &'a Rulebook,
@@ -21,8 +19,8 @@ pub struct Heir<'a> {
     pub report: &'a Report,
 }
 
-impl Heir<'_> {
-    pub fn read(&mut self, fields: Fields, texts: &mut Texts) {
+impl KindBuilder<'_> {
+    pub fn read(&mut self, fields: Fields, texts: &mut TextTable) {
         let (rules, report) = (self.rules, self.report);
         if let Some(without) = fields.get("without") {
             self.take_away(without);
@@ -50,7 +48,7 @@ impl Heir<'_> {
         kind.suffers.sort_by_key(|(id, _)| *id);
         kind.suffers.dedup_by_key(|(id, _)| *id);
         kind.index_interactions();
-        notes.character.add(fields, rules, report);
+        notes.persona.add(fields, rules, report);
         for entry in fields.table("also") {
             let found = report.rule_called(&entry.key, entry.key_span, "interaction", &rules.interactions);
             let Some(id) = found.map(InteractionId::at) else { continue };
@@ -89,7 +87,7 @@ impl Heir<'_> {
     }
 
     /// A specialist adds to the kind that has it. Its props are defaults, which yield to any that the kind has already.
-    pub fn take_on(&mut self, specialist: SpecialistId, texts: &mut Texts) {
+    pub fn take_on(&mut self, specialist: SpecialistId, texts: &mut TextTable) {
         if self.kind.specialists.contains(&specialist) {
             return;
         }
@@ -120,9 +118,9 @@ impl Heir<'_> {
                 match list {
                     "performs" => kind.performs.retain(|&id| keep(&rules.interaction(id).name)),
                     "suffers" => kind.suffers.retain(|&(id, _)| keep(&rules.interaction(id).name)),
-                    "goals" => notes.character.goals.retain(|&id| keep(&rules.goal(id).name)),
+                    "goals" => notes.persona.goals.retain(|&id| keep(&rules.goal(id).name)),
                     "profiles" => notes
-                        .character
+                        .persona
                         .profiles
                         .iter_mut()
                         .for_each(|choices| choices.retain(|&index| keep(&rules.profiles[index].name))),
@@ -130,7 +128,7 @@ impl Heir<'_> {
                 }
             }
             kind.index_interactions();
-            notes.character.profiles.retain(|choices| !choices.is_empty());
+            notes.persona.profiles.retain(|choices| !choices.is_empty());
             notes.also.retain(|&(id, _)| kind.suffering(id).is_some());
             if !inherited.iter().any(|other| other == name) {
                 self.report.error(

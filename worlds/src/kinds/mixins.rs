@@ -6,14 +6,12 @@
 use loci_rules::roles::Tells;
 use loci_rules::{KindId, PropId, RoleId, Rulebook, SpecialistId, ValueType};
 
-use crate::document::Document;
+use super::KindNotes;
+use super::props::PropDraft;
 use crate::format::Key;
 use crate::format::rules::{MEMBER, OWN_PROPS, SITE};
-use crate::kinds::KindNotes;
-use crate::lookup;
-use crate::node::{Entry, Node};
-use crate::problem::Report;
-use crate::props::PropDraft;
+use crate::parse::{Entry, Node, Report, lookup};
+use crate::source::document::Document;
 
 /// What `ref = "any"` refers to. No author can spell it.
 pub const ANYTHING: &str = "(anything)";

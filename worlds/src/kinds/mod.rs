@@ -1,6 +1,12 @@
 //! All of a world's kinds: their order, their families and the layout of their props. Their conditions are compiled
 //! later, with the other rules.
 
+mod inheritance;
+pub mod mixins;
+pub mod personas;
+pub mod profiles;
+pub mod props;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,16 +14,14 @@ use loci_rules::{
     Dice, InteractionId, Kind, KindId, Prop, PropId, PropSpec, Rulebook, SpecialistId, VOCABULARY_MAX, ValueType,
 };
 
-use crate::document::Document;
-use crate::fields::Fields;
 use crate::format::rules::KIND;
-use crate::inheritance::Heir;
-use crate::node::{Entry, Node, Value};
-use crate::params::with_default_params;
-use crate::personas::{Character, Personas};
-use crate::problem::Report;
-use crate::props::{PropDraft, skill_prop};
-use crate::{Texts, lookup, mixins};
+use crate::parse::{Entry, Fields, Node, Report, Value, lookup};
+use crate::source::document::Document;
+use crate::source::params::with_default_params;
+use crate::texts::TextTable;
+use inheritance::KindBuilder;
+use personas::{PersonaDraft, Personas};
+use props::{PropDraft, skill_prop};
 
 const ANCESTORS_MAX: usize = 64;
 /// Each kind has a table by prop and one by interaction.
@@ -36,7 +40,7 @@ pub fn own_kind_name(file: &str, area: &str) -> String {
 #[derive(Clone, Debug, Default)]
 pub struct KindNotes {
     pub props: BTreeMap<String, PropDraft>,
-    pub character: Character,
+    pub persona: PersonaDraft,
     /// The interactions that it performs only once it has learned them.
     pub skills: Vec<InteractionId>,
     /// Those that it performs only in a role.
@@ -54,7 +58,12 @@ impl KindNotes {
     }
 }
 
-pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report: &Report) -> Option<Vec<KindNotes>> {
+pub fn read(
+    document: &Document,
+    rules: &mut Rulebook,
+    texts: &mut TextTable,
+    report: &Report,
+) -> Option<Vec<KindNotes>> {
     let mut tables: Vec<(String, Node)> =
         document.root.under("kind").iter().map(|entry| (entry.key.clone(), entry.node.clone())).collect();
     tables.push((PLAIN_AREA.into(), Node::EMPTY.clone()));
@@ -105,17 +114,18 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
         let root = Kind { tiles_a_second: 1.0, sight_tiles: DEFAULT_SIGHT_TILES, knows_home: true, ..Kind::default() };
         let (kind, note) =
             parent.map_or((root, KindNotes::default()), |parent| (rules.kinds[parent].clone(), notes[parent].clone()));
-        let mut heir = Heir {
+        let mut builder = KindBuilder {
             kind: Kind { name: name.clone(), is_abstract: index >= concrete, ..kind },
             notes: note,
             rules,
             document,
             report,
         };
-        let own_specialist = heir.rules.specialists.binary_search_by_key(&index, |specialist| specialist.kind.index());
-        own_specialist.into_iter().for_each(|specialist| heir.take_on(SpecialistId::at(specialist), texts));
-        heir.read(Fields::new(node, &KIND, report), texts);
-        (rules.kinds[index], notes[index]) = (heir.kind, heir.notes);
+        let own_specialist =
+            builder.rules.specialists.binary_search_by_key(&index, |specialist| specialist.kind.index());
+        own_specialist.into_iter().for_each(|specialist| builder.take_on(SpecialistId::at(specialist), texts));
+        builder.read(Fields::new(node, &KIND, report), texts);
+        (rules.kinds[index], notes[index]) = (builder.kind, builder.notes);
     }
     for index in 0..tables.len() {
         lineage(index)
@@ -144,7 +154,7 @@ pub fn read(document: &Document, rules: &mut Rulebook, texts: &mut Texts, report
 /// Gives each kind that has goals the persona of a thing that becomes one, and the rulebook those and the things' own.
 pub fn give_personas(rules: &mut Rulebook, notes: &[KindNotes], mut personas: Personas) {
     for (kind, notes) in rules.kinds.iter_mut().zip(notes) {
-        kind.persona = personas.id_for(kind, notes.character.clone());
+        kind.persona = personas.id_for(kind, notes.persona.clone());
     }
     rules.personas = personas.into_list();
 }

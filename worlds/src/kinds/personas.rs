@@ -4,19 +4,17 @@ use std::collections::HashMap;
 
 use loci_rules::{GoalId, Kind, Persona, PersonaId, Rulebook};
 
-use crate::fields::Fields;
-use crate::node::Node;
-use crate::problem::Report;
+use crate::parse::{Fields, Node, Report};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Character {
+pub struct PersonaDraft {
     /// Sorted.
     pub goals: Vec<GoalId>,
     /// Each actor has one profile out of each list.
     pub profiles: Vec<Vec<usize>>,
 }
 
-impl Character {
+impl PersonaDraft {
     /// Adds a table's `goals` and `profiles` to those that it inherits.
     pub fn add(&mut self, fields: Fields, rules: &Rulebook, report: &Report) {
         self.goals.extend(report.rules(fields.list("goals"), "goal", &rules.goals).map(GoalId::at));
@@ -31,17 +29,17 @@ impl Character {
 #[derive(Debug, Default)]
 pub struct Personas {
     all: Vec<Persona>,
-    ids: HashMap<Character, PersonaId>,
+    ids: HashMap<PersonaDraft, PersonaId>,
 }
 
 impl Personas {
-    /// `None` if a thing of this kind and character is no actor.
-    pub fn id_for(&mut self, kind: &Kind, character: Character) -> Option<PersonaId> {
-        if !kind.player && character.goals.is_empty() {
+    /// `None` if a thing of this kind, with these goals and profiles, is no actor.
+    pub fn id_for(&mut self, kind: &Kind, persona: PersonaDraft) -> Option<PersonaId> {
+        if !kind.player && persona.goals.is_empty() {
             return None;
         }
-        Some(*self.ids.entry(character).or_insert_with_key(|character| {
-            let Character { goals, profiles } = character.clone();
+        Some(*self.ids.entry(persona).or_insert_with_key(|persona| {
+            let PersonaDraft { goals, profiles } = persona.clone();
             self.all.push(Persona { goals, profiles, matters_of_taste: Vec::new(), goals_of_taste: Vec::new() });
             PersonaId::at(self.all.len() - 1)
         }))

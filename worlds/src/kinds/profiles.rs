@@ -6,14 +6,12 @@ use std::ops::RangeInclusive;
 use loci_rules::temperament::{Blend, Bounds, Curve, Interval, Profile, Strategy};
 use loci_rules::{Duration, InteractionId, Rulebook};
 
-use crate::document::Document;
-use crate::fields::Fields;
 use crate::format::minds::{
     ACHIEVEMENT, BLENDS, CHANCE, FACTOR, INERTIA, LOWEST, OF_SIGHT, OPPORTUNISM, PROFILE, REVALUATION, STRENGTH,
     THRESHOLD,
 };
-use crate::node::{Node, Value};
-use crate::problem::Report;
+use crate::parse::{Fields, Node, Report, Value};
+use crate::source::document::Document;
 
 pub fn read(
     document: &Document,

@@ -2,12 +2,10 @@
 
 use loci_rules::{Drift, InteractionId, KindId, RoleId, Rulebook, Start, ThingId, ValueType};
 
-use crate::Texts;
-use crate::fields::Fields;
+use super::mixins::anything;
 use crate::format::rules::{DRAWN_NUMBER, PROP};
-use crate::mixins::anything;
-use crate::node::{Node, Value};
-use crate::problem::Report;
+use crate::parse::{Fields, Node, Report, Value};
+use crate::texts::TextTable;
 
 const START_KEYS: [&str; 3] = ["start", "between", "pick"];
 
@@ -46,7 +44,7 @@ pub fn declare(
     node: &Node,
     inherited: Option<&PropDraft>,
     rules: &Rulebook,
-    texts: &mut Texts,
+    texts: &mut TextTable,
     report: &Report,
 ) -> Option<PropDraft> {
     let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, &PROP, report);
@@ -120,7 +118,7 @@ pub fn check_range(start: &Start, drift: Drift, node: &Node, report: &Report) {
 }
 
 /// A plain value, or a table with one of `start`, `between` and `pick`.
-pub fn start(node: &Node, texts: &mut Texts, report: &Report) -> Option<(Start, ValueType)> {
+pub fn start(node: &Node, texts: &mut TextTable, report: &Report) -> Option<(Start, ValueType)> {
     let mut fixed = |node| plain(node, texts, report).map(|(value, value_type)| (Start::Fixed(value), value_type));
     match START_KEYS.map(|key| node.get(key)) {
         _ if !node.is_table() => fixed(node),
@@ -151,7 +149,7 @@ pub fn start(node: &Node, texts: &mut Texts, report: &Report) -> Option<(Start, 
     }
 }
 
-fn plain(node: &Node, texts: &mut Texts, report: &Report) -> Option<(f64, ValueType)> {
+fn plain(node: &Node, texts: &mut TextTable, report: &Report) -> Option<(f64, ValueType)> {
     match (&node.value, node.number()) {
         (Value::Truth(truth), _) => Some((f64::from(*truth), ValueType::Truth)),
         (Value::Text(text), _) => Some((texts.intern(text).into(), ValueType::Text)),

@@ -8,8 +8,8 @@ use loci_rules::{
     Bindings, Effect, Expr, Geography, InteractionId, KindId, Obstacle, Place, PropId, Step, Target, ThingId,
 };
 
-use crate::document::Document;
-use crate::problem::{Report, Span};
+use crate::parse::{Report, Span};
+use crate::source::document::Document;
 
 const HELP: &str = "it will fail: have an actor carry them along a road, or keep the count in a prop";
 
@@ -26,25 +26,25 @@ pub fn warn(world @ Blueprint { rules, atlas, .. }: &Blueprint, document: &Docum
         let natives = (0..atlas.design(home).natives.len()).map(move |local| ThingId::new(home, local));
         natives.filter(move |&thing| seen.insert(atlas.declaration_of(thing)))
     });
-    let surveyor = Surveyor { world, written: written.collect(), firsts: firsts.collect() };
+    let linter = BorderLinter { world, written: written.collect(), firsts: firsts.collect() };
     let say = |span: Span, name: &str, obstacle: Obstacle| {
         let cause = obstacle.describe(rules, &|thing| atlas.name(thing));
         report.warn(span, format!("`{name}` reaches into another settlement: {cause}"), Some(HELP.into()));
     };
     for (id, table) in (0..).map(InteractionId).zip(document.root.under("interaction")) {
-        surveyor.in_interaction(id).into_iter().for_each(|found| say(table.key_span, &table.key, found));
+        linter.in_interaction(id).into_iter().for_each(|found| say(table.key_span, &table.key, found));
     }
     for (role, table) in rules.roles.iter().zip(document.root.under("role")) {
-        let sites = surveyor.first_of(&rules.kind(rules.specialist(role.specialist).kind).family);
-        let mut found = sites.filter(|&site| surveyor.stays(site)).filter_map(|site| {
-            let member = surveyor.near(site, &rules.kind(role.kind).family).find(|&thing| atlas.is_actor(thing))?;
-            surveyor.in_effects(role.on_take.iter().chain(&role.on_leave), Bindings::new(member, site))
+        let sites = linter.first_of(&rules.kind(rules.specialist(role.specialist).kind).family);
+        let mut found = sites.filter(|&site| linter.stays(site)).filter_map(|site| {
+            let member = linter.near(site, &rules.kind(role.kind).family).find(|&thing| atlas.is_actor(thing))?;
+            linter.in_effects(role.on_take.iter().chain(&role.on_leave), Bindings::new(member, site))
         });
         found.next().into_iter().for_each(|found| say(table.key_span, &table.key, found));
     }
 }
 
-struct Surveyor<'a> {
+struct BorderLinter<'a> {
     world: &'a Blueprint,
     /// The props that some rule sets.
     written: BTreeSet<PropId>,
@@ -52,7 +52,7 @@ struct Surveyor<'a> {
     firsts: Vec<ThingId>,
 }
 
-impl Surveyor<'_> {
+impl BorderLinter<'_> {
     fn first_of(&self, kinds: &[KindId]) -> impl Iterator<Item = ThingId> {
         self.firsts.iter().copied().filter(|&thing| kinds.contains(&self.world.atlas.kind_of(thing)))
     }

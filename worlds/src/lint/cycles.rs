@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use loci_rules::{GoalId, RoleId, Rulebook, Step};
 
-use crate::document::Document;
-use crate::problem::{FINDINGS_MAX, Report};
+use crate::parse::{FINDINGS_MAX, Report};
+use crate::source::document::Document;
 
 pub fn warn(rules: &Rulebook, document: &Document, report: &Report) {
     let steps = |goal: GoalId| rules.goal(goal).served_by.iter().flat_map(|&activity| &rules.activity(activity).steps);

@@ -6,8 +6,8 @@ use loci_rules::spelling::{is_near, suggest};
 use loci_rules::{Candidates, Duration, Effect, Expr, KindId, TextId, ValueType};
 
 use super::reachability::{can_be_enabled, can_be_filled};
-use crate::document::Document;
-use crate::problem::Report;
+use crate::parse::Report;
+use crate::source::document::Document;
 
 pub fn warn(world: &Blueprint, document: &Document, report: &Report) {
     // What is left of a plot with mistakes would only mislead.

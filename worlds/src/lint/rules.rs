@@ -1,4 +1,4 @@
-//! Warnings: what is allowed, but cannot be what the author meant.
+//! Warnings of rules that can never be used, and of things that can affect nothing.
 
 use std::collections::BTreeSet;
 
@@ -10,10 +10,9 @@ use loci_rules::{
     Rulebook, Selector, Step, Target, ThingId, Window,
 };
 
-use crate::document::Document;
-use crate::mixins::ANYTHING;
-use crate::node::Node;
-use crate::problem::{Report, Span};
+use crate::kinds::mixins::ANYTHING;
+use crate::parse::{Node, Report, Span};
+use crate::source::document::Document;
 
 /// How deep sub-goals are followed.
 const DEPTH_MAX: usize = 4;

@@ -8,27 +8,25 @@ use loci_rules::{
     Candidates, Condition, Effect, Expr, Geography, KindId, PropId, Rulebook, TextId, ThingId, ValueType,
 };
 
-use crate::Texts;
-use crate::author::participant;
+use crate::compile::participant;
 use crate::format::NOT_NEGATIVE;
-use crate::lookup;
-use crate::node::{Node, Value};
-use crate::problem::Report;
+use crate::parse::{Node, Report, Value, lookup};
+use crate::texts::TextTable;
 
 /// One text is read for every pairing of the members of the parts with a `count` that it names.
 const CROWDS_MAX: usize = 2;
 
-pub struct Playwright<'a> {
+pub struct PlotCompiler<'a> {
     pub rules: &'a Rulebook,
     pub atlas: &'a Atlas,
-    pub texts: &'a mut Texts,
+    pub texts: &'a mut TextTable,
     /// Each part's name, the kinds that it may have, and whether it has a `count`.
     pub parts: Vec<(String, Vec<KindId>, bool)>,
     pub named: Vec<ThingId>,
     report: &'a Report,
 }
 
-impl Lexicon for Playwright<'_> {
+impl Lexicon for PlotCompiler<'_> {
     fn thing(&mut self, name: &str, _: Slot) -> Option<(Expr, Vec<KindId>)> {
         let thing = self.atlas.find(name).filter(|&thing| !self.atlas.is_spawned(thing))?;
         self.named.push(thing);
@@ -56,8 +54,8 @@ fn expression_of(head: &SelectorHead) -> Vec<&Expr> {
     if let Candidates::Exactly(expr) = &head.candidates { vec![expr] } else { Vec::new() }
 }
 
-impl<'a> Playwright<'a> {
-    pub fn new(rules: &'a Rulebook, atlas: &'a Atlas, texts: &'a mut Texts, report: &'a Report) -> Self {
+impl<'a> PlotCompiler<'a> {
+    pub fn new(rules: &'a Rulebook, atlas: &'a Atlas, texts: &'a mut TextTable, report: &'a Report) -> Self {
         Self { rules, atlas, texts, parts: Vec::new(), named: Vec::new(), report }
     }
 

@@ -1,8 +1,6 @@
 //! Plots, compiled into the rulebook. They come after the atlas, since they call things by their full names.
 
-mod lines;
-pub mod lint;
-mod reachability;
+mod compiler;
 
 use std::collections::BTreeMap;
 
@@ -15,14 +13,11 @@ use loci_rules::{
     ValueType, Window,
 };
 
-use crate::Texts;
-use crate::document::Document;
-use crate::fields::Fields;
 use crate::format::plots::{PART, PART_SIZE, PLOT, TRANSITION};
-use crate::lookup;
-use crate::node::{Entry, Node};
-use crate::problem::{Report, Span};
-use lines::Playwright;
+use crate::parse::{Entry, Fields, Node, Report, Span, lookup};
+use crate::source::document::Document;
+use crate::texts::TextTable;
+use compiler::PlotCompiler;
 
 /// The names in the `plots` pack.
 const SCENE_AT: &str = "scene_at";
@@ -39,7 +34,7 @@ const INFERENCES_MAX: usize = 4;
 pub fn read(
     document: &Document,
     (rules, atlas): (&Rulebook, &Atlas),
-    texts: &mut Texts,
+    texts: &mut TextTable,
     host: &mut BTreeMap<String, String>,
     report: &Report,
 ) -> Repertoire {
@@ -52,8 +47,8 @@ pub fn read(
     for table in document.root.under("plot") {
         let fields = Fields::new(&table.node, &PLOT, report);
         host.extend(fields.host().map(|data| (format!("plot.{}", table.key), data)));
-        let playwright = Playwright::new(rules, atlas, texts, report);
-        let plot = Reader { playwright, repertoire: &repertoire, places: Vec::new(), report }.plot(table, fields);
+        let compiler = PlotCompiler::new(rules, atlas, texts, report);
+        let plot = PlotReader { compiler, repertoire: &repertoire, places: Vec::new(), report }.plot(table, fields);
         repertoire.plots.push(plot);
     }
     repertoire.awaited = repertoire.transitions().flat_map(|transition| &transition.on).map(|on| on.what).collect();
@@ -61,14 +56,14 @@ pub fn read(
     repertoire
 }
 
-struct Reader<'a> {
-    playwright: Playwright<'a>,
+struct PlotReader<'a> {
+    compiler: PlotCompiler<'a>,
     repertoire: &'a Repertoire,
     places: Vec<String>,
     report: &'a Report,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PlotReader<'a> {
     fn plot(mut self, table: &Entry, fields: Fields) -> Plot {
         let [parts, transitions] = ["part", "transition"].map(|key| {
             let entries = fields.table(key);
@@ -80,16 +75,16 @@ impl<'a> Reader<'a> {
         });
         fields.require("start", table.key_span);
         let start = self.places(fields.list("start"));
-        self.playwright.parts = parts.iter().map(|entry| (entry.key.clone(), Vec::new(), false)).collect();
+        self.compiler.parts = parts.iter().map(|entry| (entry.key.clone(), Vec::new(), false)).collect();
         for _ in 0..INFERENCES_MAX {
             for (index, entry) in parts.iter().enumerate() {
                 let who = entry.node.get("who").unwrap_or(&entry.node);
-                self.playwright.parts[index].1 = self.playwright.kinds_of(who);
-                self.playwright.parts[index].2 = entry.node.get("count").is_some();
+                self.compiler.parts[index].1 = self.compiler.kinds_of(who);
+                self.compiler.parts[index].2 = entry.node.get("count").is_some();
             }
         }
         let effects = transitions.iter().flat_map(|entry| entry.node.list("then"));
-        effects.filter_map(Node::text).for_each(|effect| self.playwright.allow_for_becoming(effect));
+        effects.filter_map(Node::text).for_each(|effect| self.compiler.allow_for_becoming(effect));
         let parts: Vec<Part> = parts.iter().enumerate().map(|(index, entry)| self.part(index, entry)).collect();
         let transitions = transitions.iter().map(|entry| self.transition(entry, &parts)).collect();
         let failed = self.place(FAILED);
@@ -97,7 +92,7 @@ impl<'a> Reader<'a> {
             name: table.key.clone(),
             patience: fields.parsed("patience", Duration::parse).unwrap_or(DEFAULT_PATIENCE),
             places: self.places,
-            named: self.playwright.named,
+            named: self.compiler.named,
             start,
             failed,
             parts,
@@ -125,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     fn part_called(&self, name: &str, span: Span) -> Option<PartIndex> {
-        self.report.find(name, span, "part", self.playwright.parts.iter().map(|(name, ..)| name.as_str()))
+        self.report.find(name, span, "part", self.compiler.parts.iter().map(|(name, ..)| name.as_str()))
     }
 
     fn parts(&self, names: &[Node]) -> Vec<PartIndex> {
@@ -138,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// Reports a prop of the `plots` pack that none of a part's kinds has.
     fn require_prop(&self, part: PartIndex, (prop, name): (Option<PropId>, &str), span: Span) {
-        let (rules, (part, kinds, _)) = (self.playwright.rules, &self.playwright.parts[part]);
+        let (rules, (part, kinds, _)) = (self.compiler.rules, &self.compiler.parts[part]);
         if prop.is_none_or(|prop| !kinds.is_empty() && kinds.iter().all(|&kind| rules.kind(kind).prop(prop).is_none()))
         {
             let help = "add \"plots\" to `world.use`, which gives it to every `person`; another kind must declare it";
@@ -157,7 +152,7 @@ impl<'a> Reader<'a> {
         let is_short = entry.node.text().is_some();
         let fields = Fields::new(if is_short { Node::EMPTY } else { &entry.node }, &PART, self.report);
         let who = if is_short { Some(&entry.node) } else { fields.require("who", entry.key_span) };
-        let (who, filter) = who.and_then(|who| self.playwright.selector(who)).unzip();
+        let (who, filter) = who.and_then(|who| self.compiler.selector(who)).unzip();
         if let Some(Line { rule: Candidates::Exactly(_), .. }) = who {
             self.refuse_without(fields.node, &["in", "count", "suitability"], "a `who` that starts with a kind");
         }
@@ -173,8 +168,8 @@ impl<'a> Reader<'a> {
             name: entry.key.clone(),
             who: who.unwrap_or(Line { rule: Candidates::OfKind(KindId(0)), parts: Vec::new() }),
             filter: filter.flatten(),
-            area: fields.get("in").and_then(|area| self.playwright.thing(area, 0)),
-            suitability: fields.get("suitability").and_then(|number| self.playwright.number(number)),
+            area: fields.get("in").and_then(|area| self.compiler.thing(area, 0)),
+            suitability: fields.get("suitability").and_then(|number| self.compiler.number(number)),
             least: sizes.map_or(1, |sizes| sizes.0 as usize),
             most: sizes.map_or(1, |sizes| sizes.1 as usize),
             essential: essential.is_some(),
@@ -187,10 +182,10 @@ impl<'a> Reader<'a> {
             let help = "to fire again and again, take a token from a place and give it back";
             self.report.error(from.span, "a transition must take a token", Some(help.into()));
         }
-        let when = fields.get("when").and_then(|when| self.playwright.condition(when, 0));
+        let when = fields.get("when").and_then(|when| self.compiler.condition(when, 0));
         let cast = self.parts(fields.list("cast"));
         let [pin, unpin] = ["pin", "unpin"]
-            .map(|key| fields.list(key).iter().filter_map(|area| self.playwright.thing(area, 0)).collect());
+            .map(|key| fields.list(key).iter().filter_map(|area| self.compiler.thing(area, 0)).collect());
         let wait = |key: &str| Some(format!("{key} {}", fields.get(key)?.text()?));
         Transition {
             name: entry.key.clone(),
@@ -203,7 +198,7 @@ impl<'a> Reader<'a> {
             scene: self.scene(fields, &cast),
             join: fields.table("join").iter().filter_map(|entry| self.joining(entry)).collect(),
             release: self.parts(fields.list("release")),
-            then: fields.list("then").iter().filter_map(|effect| self.playwright.effects(effect)).collect(),
+            then: fields.list("then").iter().filter_map(|effect| self.compiler.effects(effect)).collect(),
             waits: ["after", "on", "in", "when", "at", "during", "within"].into_iter().filter_map(wait).collect(),
             when,
             cast,
@@ -213,14 +208,14 @@ impl<'a> Reader<'a> {
     }
 
     fn signal(&mut self, fields: Fields, parts: &[Part]) -> Option<Signal> {
-        let (rules, atlas, report) = (self.playwright.rules, self.playwright.atlas, self.report);
+        let (rules, atlas, report) = (self.compiler.rules, self.compiler.atlas, self.report);
         let Some(on) = fields.get("on") else {
             self.refuse_without(fields.node, &["in", "bind"], "an `on`");
             return None;
         };
         let name = report.text(on)?;
         report.check_name(name, on.span, false);
-        let what = TextId(self.playwright.texts.intern(name));
+        let what = TextId(self.compiler.texts.intern(name));
         let area = fields.get("in").and_then(|area| report.area(area, atlas));
         let mut bind = Vec::new();
         for entry in fields.table("bind") {
@@ -231,7 +226,7 @@ impl<'a> Reader<'a> {
                 let message = format!("an event gives one thing, and `{}` needs {}", entry.key, parts[part].least);
                 report.error(entry.key_span, message, None);
             }
-            bind.push((part, (value != "actor").then(|| TextId(self.playwright.texts.intern(value)))));
+            bind.push((part, (value != "actor").then(|| TextId(self.compiler.texts.intern(value)))));
         }
         let emits = |effect: &Effect| matches!(*effect, Effect::Emit { what: other, .. } if other == what);
         Some(Signal { what, area, bind, comes_from_actors: rules.effects_of_actors().any(emits) })
@@ -245,31 +240,31 @@ impl<'a> Reader<'a> {
         if fields.list("cast").is_empty() {
             self.refuse_without(fields.node, &["at"], "a `cast` to gather");
         }
-        let (rules, scene_at) = (self.playwright.rules, self.repertoire.summons.map(|(prop, _)| prop));
+        let (rules, scene_at) = (self.compiler.rules, self.repertoire.summons.map(|(prop, _)| prop));
         let walks = |&kind: &KindId| !rules.kind(kind).performs.is_empty() && !rules.kind(kind).player;
-        for &part in cast.iter().filter(|&&part| self.playwright.parts[part].1.iter().any(walks)) {
+        for &part in cast.iter().filter(|&&part| self.compiler.parts[part].1.iter().any(walks)) {
             self.require_prop(part, (scene_at, SCENE_AT), at.span);
         }
         let within = fields.parsed("within", Duration::parse).unwrap_or(DEFAULT_WITHIN);
         let lasts = fields.parsed("lasts", Duration::parse).unwrap_or_default();
-        Some(Scene { at: self.playwright.thing(at, 0)?, within, lasts })
+        Some(Scene { at: self.compiler.thing(at, 0)?, within, lasts })
     }
 
     fn joining(&mut self, entry: &Entry) -> Option<Joining> {
-        let (rules, report, node) = (self.playwright.rules, self.report, &entry.node);
+        let (rules, report, node) = (self.compiler.rules, self.report, &entry.node);
         let (part, text) = self.part_called(&entry.key, entry.key_span).zip(report.text(node))?;
         let Some((role, site)) = text.split_once(" at ") else {
             report.error(node.span, "a role needs a site", Some("write it as \"ROLE at SITE\"".into()));
             return None;
         };
         let role = RoleId::at(report.rule_called(role.trim(), node.span, "role", &rules.roles)?);
-        let site = self.playwright.thing(node, text.len() - site.len())?;
+        let site = self.compiler.thing(node, text.len() - site.len())?;
         let named = if let Expr::Constant(id) = site.rule { loci_rules::ThingId::from_value(id).some() } else { None };
-        let kinds: Vec<_> = named.iter().map(|&site| self.playwright.atlas.kind_of(site)).collect();
+        let kinds: Vec<_> = named.iter().map(|&site| self.compiler.atlas.kind_of(site)).collect();
         if let Some((message, help)) = rules.misplaced(role, &kinds) {
             report.error(node.span, message, Some(help));
         }
-        let kinds = &self.playwright.parts[part].1;
+        let kinds = &self.compiler.parts[part].1;
         if !kinds.is_empty() && !kinds.iter().any(|&kind| rules.is_a(kind, rules.role(role).kind)) {
             let message = format!("`{}` is not of a kind that `{}` is for", entry.key, rules.role(role).name);
             report.error(entry.key_span, message, None);

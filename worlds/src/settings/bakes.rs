@@ -7,11 +7,9 @@ use loci_lod::Blueprint;
 use loci_lod::bake::{Bake, DAYS, Daily, Dormancy, Export, Recipe, Store};
 use loci_rules::{Dice, Duration, GoodId, SettlementId, ThingId};
 
-use crate::document::Document;
-use crate::fields::Fields;
 use crate::format::settings::{AMOUNT_A_RUN, BAKE, EXPORT, FIGURE, FLOW, SETTLEMENT, SIGNED_FIGURE, STORE};
-use crate::node::{Entry, Node};
-use crate::problem::{Report, Span};
+use crate::parse::{Entry, Fields, Node, Report, Span};
+use crate::source::document::Document;
 
 const DEFAULT_AFTER: Duration = Duration::HOUR;
 const REBAKE: &str = "run `loci bake` on this world, with the same `--set`s";
@@ -30,7 +28,7 @@ pub fn read(membrane: Fields, document: &Document, world: &Blueprint, report: &R
         report.error(stamp.span, "this bake is stale: the world has changed since it was made", Some(REBAKE.into()));
         return None;
     }
-    let reader = Reader { world, report };
+    let reader = BakeReader { world, report };
     let bakes: Vec<Bake> = fields.table("settlement").iter().filter_map(|entry| reader.bake(entry)).collect();
     let position =
         |id| bakes.iter().position(|bake| world.atlas.are_alike(bake.exemplar, id)).map(|found| found as u32);
@@ -38,12 +36,12 @@ pub fn read(membrane: Fields, document: &Document, world: &Blueprint, report: &R
     Some(Dormancy { after, bakes, by_settlement })
 }
 
-struct Reader<'a> {
+struct BakeReader<'a> {
     world: &'a Blueprint,
     report: &'a Report,
 }
 
-impl Reader<'_> {
+impl BakeReader<'_> {
     fn bake(&self, entry: &Entry) -> Option<Bake> {
         let (atlas, report) = (&self.world.atlas, self.report);
         let fields = Fields::new(&entry.node, &SETTLEMENT, report);

@@ -3,8 +3,7 @@
 use loci_lod::{Atlas, Tension};
 use loci_rules::{Duration, ThingId};
 
-use crate::fields::Fields;
-use crate::problem::Report;
+use crate::parse::{Fields, Report};
 
 const DEFAULT_KEEP: u64 = 100;
 const DEFAULT_SLOPE_DELAY: Duration = Duration(2 * Duration::SECOND.0);

@@ -7,11 +7,9 @@ use loci_lod::rename::{Rename, Renamed};
 use loci_rules::Rulebook;
 use loci_rules::spelling::suggest;
 
-use crate::document::Document;
-use crate::fields::Fields;
 use crate::format::settings::RENAMED;
-use crate::node::Node;
-use crate::problem::Report;
+use crate::parse::{Fields, Node, Report};
+use crate::source::document::Document;
 
 /// The names that the rules have, by the key for their sort. Each sort is gathered when it is first renamed.
 type PresentNames<'a> = HashMap<&'static str, HashSet<&'a str>>;

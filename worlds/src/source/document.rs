@@ -4,14 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::spelling::{composed, suggest};
 
-use crate::fields::Fields;
+use super::files::{FileStore, join};
+use super::set_props::{self, DeclaredProp};
+use super::{helping, shipped};
 use crate::format::Key;
 use crate::format::files::{PATHS, PLACES, PREFAB_FILE, RULES, SETTABLE, SETTINGS, WORLD_FILE};
-use crate::node::{Entry, Node, Value};
-use crate::problem::{Problem, Report, Span};
-use crate::set_props::{self, Declared};
-use crate::shipped;
-use crate::sources::{Shelf, join};
+use crate::parse::{Entry, Fields, Node, Problem, Report, Span, Value, parse_toml};
 
 pub struct Document {
     pub root: Node,
@@ -19,13 +17,13 @@ pub struct Document {
     pub prefabs: BTreeMap<String, Node>,
     pub default_name: String,
     /// The props that settings have added.
-    pub set_props: Vec<Declared>,
+    pub set_props: Vec<DeclaredProp>,
     /// The name of each file that a span can be in.
     files: Vec<String>,
 }
 
-struct Reader<'a> {
-    shelf: &'a mut Shelf,
+struct DocumentReader<'a> {
+    store: &'a mut FileStore,
     report: &'a Report,
     document: Document,
     opened: BTreeSet<String>,
@@ -36,23 +34,29 @@ struct Reader<'a> {
 
 impl Document {
     /// `None` if some file could not be read, since all that it defines would then seem to be missing.
-    pub fn read(shelf: &mut Shelf, settings: &[String], report: &Report) -> Option<Self> {
+    pub fn read(store: &mut FileStore, settings: &[String], report: &Report) -> Option<Self> {
         let document = Self {
             root: Node::EMPTY.clone(),
             prefabs: BTreeMap::new(),
-            default_name: shelf.roots.first().map_or("world", |main| main.trim_end_matches(".toml")).into(),
+            default_name: store.roots.first().map_or("world", |main| main.trim_end_matches(".toml")).into(),
             set_props: Vec::new(),
             files: Vec::new(),
         };
-        let mut reader =
-            Reader { shelf, report, document, opened: BTreeSet::new(), extensions: Vec::new(), unreadable: false };
-        for root in reader.shelf.roots.clone() {
+        let mut reader = DocumentReader {
+            store,
+            report,
+            document,
+            opened: BTreeSet::new(),
+            extensions: Vec::new(),
+            unreadable: false,
+        };
+        for root in reader.store.roots.clone() {
             reader.open(&root, None);
         }
         // Settings come after the files that they may change, and may name further files.
         reader.follow_references();
         reader.extend();
-        let are_new = !settings.is_empty() && !reader.shelf.has_old_settings;
+        let are_new = !settings.is_empty() && !reader.store.has_old_settings;
         let before = are_new.then(|| set_props::declared(&reader.document.root));
         settings.iter().for_each(|setting| reader.set(&composed(setting)));
         if let Some(before) = before {
@@ -60,7 +64,7 @@ impl Document {
         }
         reader.follow_references();
         reader.extend();
-        crate::helping::spell_out(&mut reader.document.root, report);
+        helping::spell_out(&mut reader.document.root, report);
         (!reader.unreadable).then_some(reader.document)
     }
 
@@ -80,10 +84,10 @@ impl Document {
     }
 }
 
-impl Reader<'_> {
+impl DocumentReader<'_> {
     fn parse(&mut self, name: &str, label: String, text: &str) -> Option<Node> {
         self.document.files.push(name.into());
-        let node = Node::parse(text, self.report.add_file(label, text), self.report);
+        let node = parse_toml(text, self.report.add_file(label, text), self.report);
         self.unreadable |= node.is_none();
         node
     }
@@ -92,8 +96,8 @@ impl Reader<'_> {
         if !self.opened.insert(name.into()) {
             return;
         }
-        let label = self.shelf.label(name);
-        let text = match self.shelf.read(name) {
+        let label = self.store.label(name);
+        let text = match self.store.read(name) {
             Ok(text) => text,
             Err(cause) => {
                 self.unreadable = true;
@@ -123,13 +127,13 @@ impl Reader<'_> {
     /// An empty file is what a failed save or copy leaves. Any but the main one may have all its text commented out,
     /// and an empty bake is only one that is yet to be made.
     fn refuse_if_empty(&mut self, name: &str, text: &str, file: &Node) {
-        let is_main = self.shelf.roots.first().is_some_and(|main| main == name);
+        let is_main = self.store.roots.first().is_some_and(|main| main == name);
         let is_bake = name == "bake.toml" || name.ends_with(".bake.toml");
-        if file.entries().is_empty() && (is_main || text.trim().is_empty() && !is_bake) && self.shelf.is_new(name) {
+        if file.entries().is_empty() && (is_main || text.trim().is_empty() && !is_bake) && self.store.is_new(name) {
             let help = if is_main { "`loci new` makes a world to start from" } else { "restore it, or do without it" };
             let message =
                 format!("this file is empty{}", if text.trim().is_empty() { "" } else { " but for comments" });
-            self.report.unplaced(Problem::in_file(&self.shelf.label(name), message, Some(help.into())));
+            self.report.unplaced(Problem::in_file(&self.store.label(name), message, Some(help.into())));
             self.unreadable = true;
         }
     }

@@ -1,14 +1,14 @@
 //! Where a world's files come from: a folder, the binary, or a snapshot.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use loci_rules::spelling::{composed, decomposed, suggest};
 
-use crate::{Problem, shipped};
+use super::shipped;
+use super::text::read_text;
+use crate::parse::Problem;
 
-const FILE_BYTES_MAX: u64 = 256 << 20;
 const MAIN_FILE: &str = "world.toml";
 
 /// All that a world was loaded from. Names are relative to the world's folder, and use `/`.
@@ -21,11 +21,11 @@ pub struct Sources {
 
 /// Hands out a world's files, and keeps those that were asked for.
 #[derive(Clone, Debug, Default)]
-pub struct Shelf {
+pub struct FileStore {
     /// The files to start from, the main one first.
     pub(crate) roots: Vec<String>,
     folder: Option<PathBuf>,
-    stocked: BTreeMap<String, String>,
+    in_memory: BTreeMap<String, String>,
     read: BTreeMap<String, String>,
     /// For a pack that is being added from a file: the folder that its names start with, and where that is.
     mount: Option<(String, PathBuf)>,
@@ -35,7 +35,7 @@ pub struct Shelf {
     pub(crate) has_old_settings: bool,
 }
 
-impl Shelf {
+impl FileStore {
     /// A file, a folder with a `world.toml`, or failing both, the name of a built-in world.
     pub fn open(path: &Path) -> Result<Self, Vec<Problem>> {
         let fault = |message: String, help| vec![Problem::in_file(&path.display().to_string(), message, help)];
@@ -69,13 +69,13 @@ impl Shelf {
 
     /// Files by name, laid out as in a world's folder.
     pub fn from_files(files: impl IntoIterator<Item = (String, String)>) -> Self {
-        let stocked: BTreeMap<_, _> = files.into_iter().map(|(name, text)| (composed(&name).into(), text)).collect();
-        Self { roots: roots_among(stocked.keys().cloned()), stocked, ..Self::default() }
+        let in_memory: BTreeMap<_, _> = files.into_iter().map(|(name, text)| (composed(&name).into(), text)).collect();
+        Self { roots: roots_among(in_memory.keys().cloned()), in_memory, ..Self::default() }
     }
 
     pub fn from_sources(sources: &Sources) -> Self {
-        let (roots, stocked) = (sources.roots.clone(), sources.files.iter().cloned().collect());
-        Self { roots, stocked, was_loaded: true, ..Self::default() }.with_old_settings()
+        let (roots, in_memory) = (sources.roots.clone(), sources.files.iter().cloned().collect());
+        Self { roots, in_memory, was_loaded: true, ..Self::default() }.with_old_settings()
     }
 
     /// For a patch, which keeps the settings of the world that it replaces.
@@ -85,7 +85,7 @@ impl Shelf {
 
     /// Whether a file is read for the first time.
     pub(crate) fn is_new(&self, name: &str) -> bool {
-        !(self.was_loaded && self.stocked.contains_key(name))
+        !(self.was_loaded && self.in_memory.contains_key(name))
     }
 
     /// Adds a pack to start from too: a file, or failing that, the name of a built-in pack.
@@ -106,13 +106,13 @@ impl Shelf {
     /// Adds a pack of one file, by its text.
     pub fn with_pack_text(self, name: &str, text: &str) -> Result<Self, Vec<Problem>> {
         let root = format!("({name})/{name}");
-        let mut shelf = self.with_root(root.clone(), name)?;
-        shelf.stocked.insert(root, text.into());
-        Ok(shelf)
+        let mut store = self.with_root(root.clone(), name)?;
+        store.in_memory.insert(root, text.into());
+        Ok(store)
     }
 
     fn with_root(mut self, root: String, written: &str) -> Result<Self, Vec<Problem>> {
-        if self.stocked.contains_key(&root) {
+        if self.in_memory.contains_key(&root) {
             return Err(vec![Problem::in_file(written, "the world has a pack of this name already".into(), None)]);
         }
         self.roots.push(root);
@@ -142,7 +142,7 @@ impl Shelf {
 
     /// A snapshot's copy of a built-in pack comes before the binary's, which may be newer.
     pub(crate) fn read(&mut self, name: &str) -> Result<String, String> {
-        let text = match (self.stocked.get(name).map(String::as_str).or(shipped::pack(name)), self.path_of(name)) {
+        let text = match (self.in_memory.get(name).map(String::as_str).or(shipped::pack(name)), self.path_of(name)) {
             (Some(text), _) => text.to_owned(),
             (None, Some(path)) => read_text(&path)?,
             (None, None) => return Err("there is no such file".into()),
@@ -166,32 +166,6 @@ fn roots_among(names: impl Iterator<Item = String>) -> Vec<String> {
     roots.sort_unstable();
     roots.insert(0, MAIN_FILE.into());
     roots
-}
-
-/// Reads a text file as editors save them: UTF-8, or UTF-16 with a byte-order mark.
-pub fn read_text(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path).and_then(|file| file.take(FILE_BYTES_MAX + 1).read_to_end(&mut bytes)).map_err(
-        |error| match error.kind() {
-            ErrorKind::NotFound => "there is no such file".to_owned(),
-            _ => error.to_string(),
-        },
-    )?;
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes[..] {
-        _ if bytes.len() as u64 > FILE_BYTES_MAX => {
-            Err(format!("it is larger than the limit of {} MiB", FILE_BYTES_MAX >> 20))
-        }
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes).map_err(|error| error.to_string()),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes).map_err(|error| error.to_string()),
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let line =
-                1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-            format!("line {line} is not UTF-8 text; save the file as UTF-8")
-        }),
-    }
 }
 
 /// The name of the file that `written` refers to from inside `from`.

@@ -2,10 +2,10 @@
 
 use loci_rules::Dice;
 
-use crate::document::Document;
+use super::document::Document;
 use crate::format::Form;
 use crate::format::files::ANY_FILE;
-use crate::node::Node;
+use crate::parse::Node;
 
 /// Adds all that a value says to a hash, except for `host` data.
 pub fn digest(node: &Node, form: &'static Form, dice: Dice) -> Dice {

@@ -4,11 +4,8 @@
 use loci_rules::Rulebook;
 use loci_rules::syntax::with_participant_as;
 
-use crate::fields::Fields;
 use crate::format::memory::HELP;
-use crate::lookup;
-use crate::node::{Entry, Node, Value};
-use crate::problem::{Report, Span};
+use crate::parse::{Entry, Fields, Node, Report, Span, Value, lookup};
 
 fn table(span: Span, entries: impl IntoIterator<Item = (impl Into<String>, Node)>) -> Node {
     let mut table = Node { value: Value::Table(Vec::new()), span };

@@ -4,8 +4,7 @@ use loci_rules::syntax::is_name;
 
 use crate::format::Form;
 use crate::format::files::ANY_FILE;
-use crate::node::{Node, Value};
-use crate::problem::Report;
+use crate::parse::{Node, Report, Value};
 
 /// A prefab's file with each `"$name"` replaced by the parameter's default.
 pub fn with_default_params(file: &Node) -> Node {

@@ -2,7 +2,7 @@
 
 macro_rules! files {
     ($folder:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../", $folder, "/", $name)))),*]
+        &[$(($name, include_str!(concat!("../../", $folder, "/", $name)))),*]
     };
 }
 
@@ -10,7 +10,7 @@ type Files = &'static [(&'static str, &'static str)];
 
 macro_rules! scenario {
     ($name:literal) => {
-        ($name, &[("world.toml", include_str!(concat!("../scenarios/", $name, ".toml")))])
+        ($name, &[("world.toml", include_str!(concat!("../../scenarios/", $name, ".toml")))])
     };
 }
 
@@ -50,13 +50,13 @@ const WORLDS: &[(&str, Files)] = &[
 ];
 
 const PACKS: &[(&str, &str)] = &[
-    ("standard", include_str!("../packs/standard.toml")),
-    ("fishing", include_str!("../packs/fishing.toml")),
-    ("plots", include_str!("../packs/plots.toml")),
+    ("standard", include_str!("../../packs/standard.toml")),
+    ("fishing", include_str!("../../packs/fishing.toml")),
+    ("plots", include_str!("../../packs/plots.toml")),
 ];
 
 /// The world that `loci new` writes.
-pub const STARTER: &str = include_str!("../starter/world.toml");
+pub const STARTER: &str = include_str!("../../starter/world.toml");
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     WORLDS.iter().map(|(name, _)| *name)

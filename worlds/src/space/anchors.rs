@@ -3,10 +3,8 @@
 use loci_lod::anchors::{ANCHORS_MAX, Anchor, COORDINATE_MAX};
 use loci_lod::tile_map::TileMap;
 
-use crate::fields::Fields;
 use crate::format::places::ANCHOR;
-use crate::node::Entry;
-use crate::problem::{Report, Span};
+use crate::parse::{Entry, Fields, Report, Span};
 
 pub fn read(area: Fields, span: Span, report: &Report) -> Option<TileMap> {
     let entries = area.table("anchors");

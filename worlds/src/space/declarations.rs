@@ -8,17 +8,17 @@ use loci_lod::tile_map::{Rect, TileMap};
 use loci_rules::spelling::suggest;
 use loci_rules::{KindId, PropId, Rulebook};
 
-use crate::fields::Fields;
+use super::anchors;
 use crate::format::rules::START;
+use crate::kinds::personas::Personas;
+use crate::kinds::props;
 use crate::kinds::{KindNotes, PLAIN_AREA};
-use crate::node::{Entry, Node};
-use crate::personas::Personas;
-use crate::problem::{Report, Span};
-use crate::{Texts, anchors, props};
+use crate::parse::{Entry, Fields, Node, Report, Span};
+use crate::texts::TextTable;
 
 /// What the loader keeps about a declaration, beyond what the atlas does.
 #[derive(Clone, Debug)]
-pub struct Particulars {
+pub struct DeclarationNotes {
     pub span: Span,
     /// For an area.
     pub ground: Option<Ground>,
@@ -31,25 +31,25 @@ pub struct Particulars {
     pub refs: Vec<(PropId, KindId, Node)>,
 }
 
-pub struct Declarer<'a> {
+pub struct DeclarationReader<'a> {
     rules: &'a Rulebook,
     kinds: &'a [KindNotes],
-    texts: &'a mut Texts,
+    texts: &'a mut TextTable,
     report: &'a Report,
     pub declarations: Vec<Declaration>,
-    pub particulars: Vec<Particulars>,
+    pub notes: Vec<DeclarationNotes>,
     pub personas: Personas,
     pub grids: Grids,
     kind_ids: HashMap<&'a str, KindId>,
     map_ids: HashMap<String, usize>,
 }
 
-impl<'a> Declarer<'a> {
-    pub fn new(rules: &'a Rulebook, kinds: &'a [KindNotes], texts: &'a mut Texts, report: &'a Report) -> Self {
+impl<'a> DeclarationReader<'a> {
+    pub fn new(rules: &'a Rulebook, kinds: &'a [KindNotes], texts: &'a mut TextTable, report: &'a Report) -> Self {
         let kind_ids =
             rules.kinds.iter().enumerate().map(|(index, kind)| (kind.name.as_str(), KindId::at(index))).collect();
-        let (declarations, particulars, personas, grids, map_ids) = Default::default();
-        Self { rules, kinds, texts, report, declarations, particulars, personas, grids, kind_ids, map_ids }
+        let (declarations, notes, personas, grids, map_ids) = Default::default();
+        Self { rules, kinds, texts, report, declarations, notes, personas, grids, kind_ids, map_ids }
     }
 
     /// `own_kind` names the kind that the area has if it names none and has props.
@@ -100,15 +100,15 @@ impl<'a> Declarer<'a> {
         let (rules, report) = (self.rules, self.report);
         let has_kind = kind.is_some();
         let kind = kind.unwrap_or(self.kind_ids[PLAIN_AREA]);
-        let notes = &self.kinds[kind.index()];
+        let kind_notes = &self.kinds[kind.index()];
         let mut declaration = Declaration { kind, host: fields.host(), ..Declaration::default() };
-        let specs = || notes.props.values().zip(&rules.kind(kind).props);
+        let specs = || kind_notes.props.values().zip(&rules.kind(kind).props);
         let refs =
             specs().filter_map(|(draft, spec)| Some((spec.id, draft.refers_to?, draft.first_ref.clone()?))).collect();
-        let mut particulars = Particulars { span, ground, is_gate: false, named: u32::MAX, has_kind, refs };
+        let mut notes = DeclarationNotes { span, ground, is_gate: false, named: u32::MAX, has_kind, refs };
         for entry in fields.table("props").iter().filter(|entry| has_kind && !(declares_props && entry.node.is_table()))
         {
-            self.own_prop(entry, &mut declaration, &mut particulars);
+            self.own_prop(entry, &mut declaration, &mut notes);
         }
         for (good, amount, entry) in report.amounts(fields.table("goods"), rules) {
             let capacity = rules.kind(kind).capacity(good);
@@ -122,17 +122,17 @@ impl<'a> Declarer<'a> {
             declaration.goods.push((good, amount));
         }
         if ground.is_none() {
-            let mut character = notes.character.clone();
-            character.add(fields, rules, report);
-            declaration.persona = self.personas.id_for(rules.kind(kind), character);
-            particulars.is_gate = notes.can_bar() && declaration.persona.is_none();
+            let mut persona = kind_notes.persona.clone();
+            persona.add(fields, rules, report);
+            declaration.persona = self.personas.id_for(rules.kind(kind), persona);
+            notes.is_gate = kind_notes.can_bar() && declaration.persona.is_none();
         }
         self.declarations.push(declaration);
-        self.particulars.push(particulars);
+        self.notes.push(notes);
         self.declarations.len() as u32 - 1
     }
 
-    fn own_prop(&mut self, entry: &Entry, declaration: &mut Declaration, particulars: &mut Particulars) {
+    fn own_prop(&mut self, entry: &Entry, declaration: &mut Declaration, notes: &mut DeclarationNotes) {
         let (kind, report, node) = (self.rules.kind(declaration.kind), self.report, &entry.node);
         let found = kind.props.binary_search_by(|spec| self.rules.prop(spec.id).name.cmp(&entry.key));
         let Ok(spec) = found.map(|position| &kind.props[position]) else {
@@ -152,8 +152,8 @@ impl<'a> Declarer<'a> {
             Fields::new(node, &START, report);
         }
         if let Some(referent) = spec.refers_to {
-            particulars.refs.retain(|(id, ..)| *id != spec.id);
-            return particulars.refs.push((spec.id, referent, node.get("start").unwrap_or(node).clone()));
+            notes.refs.retain(|(id, ..)| *id != spec.id);
+            return notes.refs.push((spec.id, referent, node.get("start").unwrap_or(node).clone()));
         }
         let wanted = self.rules.prop(spec.id).value_type;
         match props::start(node, self.texts, report) {

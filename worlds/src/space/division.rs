@@ -7,9 +7,9 @@ use loci_lod::directory::{Register, Standing};
 use loci_lod::layout::{Ground, Position};
 use loci_rules::{Duration, NATIVES_MAX, SETTLEMENTS_MAX, SettlementId, ThingId};
 
-use crate::paths::{End, Way};
-use crate::problem::Report;
-use crate::scopes::Flat;
+use super::paths::{Link, PathEnd};
+use super::scopes::FlatWorld;
+use crate::parse::Report;
 
 /// Keeps one settlement's spots within 32 bits, and its tables within memory.
 const SPOTS_MAX: usize = 1 << 26;
@@ -61,11 +61,11 @@ pub struct Division {
 }
 
 impl Division {
-    pub fn new(flat: &Flat, ways: &[Way], min_crossing: Duration, report: &Report) -> Option<Self> {
-        let (entities, survey) = (&flat.world().entities, flat.survey());
+    pub fn new(flat: &FlatWorld, links: &[Link], min_crossing: Duration, report: &Report) -> Option<Self> {
+        let (entities, terrain) = (&flat.world().entities, flat.terrain());
         let (mut sets, mut is_group, mut areas) = (Sets::new(entities.len()), vec![false; entities.len()], Vec::new());
         for (offset, entity) in (0..).zip(entities.iter()) {
-            let ground = flat.particulars[entity.declaration as usize].ground;
+            let ground = flat.notes[entity.declaration as usize].ground;
             if let (None | Some(Ground::Rect(_) | Ground::Shape(_)), Some(parent)) = (ground, entity.parent) {
                 sets.join(offset, parent);
             }
@@ -76,10 +76,10 @@ impl Division {
                 is_group[offset as usize] = ground == Ground::Point;
             }
         }
-        for way in ways {
-            (is_group[way.from.area as usize], is_group[way.to.area as usize]) = (false, false);
-            if way.takes < min_crossing {
-                sets.join(way.from.area, way.to.area);
+        for link in links {
+            (is_group[link.from.area as usize], is_group[link.to.area as usize]) = (false, false);
+            if link.takes < min_crossing {
+                sets.join(link.from.area, link.to.area);
             }
         }
         areas.sort_unstable();
@@ -94,7 +94,7 @@ impl Division {
                 let message = format!(
                     "the limits are {SETTLEMENTS_MAX} settlements, each of {NATIVES_MAX} things and {SPOTS_MAX} tiles"
                 );
-                report.error(survey.particulars(entity).span, message, None);
+                report.error(terrain.notes(entity).span, message, None);
                 return None;
             }
             locals[entity as usize] = sizes[home];
@@ -102,7 +102,7 @@ impl Division {
             Some(())
         };
         for [.., area] in areas {
-            let map = if let Some(Ground::Map(map)) = survey.particulars(area).ground { Some(map) } else { None };
+            let map = if let Some(Ground::Map(map)) = terrain.notes(area).ground { Some(map) } else { None };
             enter(area, map.map_or(0, |map| flat.grids.maps[map].floor.len()), &mut locals)?;
         }
         for entity in 0..entities.len() {
@@ -135,12 +135,12 @@ impl Division {
         SettlementId(self.homes[entity as usize])
     }
 
-    pub fn position(&self, End { area, tile }: End) -> Position {
+    pub fn position(&self, PathEnd { area, tile }: PathEnd) -> Position {
         Position { area: self.locals[area as usize], tile }
     }
 
     /// Where each settlement stands in the declared order.
-    pub fn standings(&self, flat: &Flat) -> impl Iterator<Item = Standing> {
+    pub fn standings(&self, flat: &FlatWorld) -> impl Iterator<Item = Standing> {
         let (entities, mut shared) = (&flat.world().entities, HashMap::<_, Arc<Register>>::new());
         let mut previous: Option<(u32, Arc<Register>)> = None;
         (0..self.settlements()).map(SettlementId::at).map(move |home| {

@@ -45,7 +45,7 @@ impl Instances {
 
 /// Entities that follow each other, and are either all the block's own or all of one table's instances.
 #[derive(Debug)]
-struct Run {
+struct EntityRun {
     first: u32,
     first_own: u32,
     instances: Option<Instances>,
@@ -65,7 +65,7 @@ pub struct Instance<'a> {
 pub struct Entities {
     /// Those that the block's own tables place, among them the first of each instance.
     own: Vec<Entity>,
-    runs: Vec<Run>,
+    runs: Vec<EntityRun>,
     len: u32,
 }
 
@@ -77,7 +77,7 @@ impl Entities {
     pub fn extend(&mut self, entities: impl IntoIterator<Item = Entity>) {
         let first_own = self.own.len() as u32;
         if self.runs.last().is_none_or(|run| run.instances.is_some()) {
-            self.runs.push(Run { first: self.len, first_own, instances: None });
+            self.runs.push(EntityRun { first: self.len, first_own, instances: None });
         }
         self.own.extend(entities);
         self.len += self.own.len() as u32 - first_own;
@@ -88,13 +88,13 @@ impl Entities {
         let (first, first_own, count) = (self.len, self.own.len() as u32, dice.len() as u32);
         let instances = Instances { inner: prefab.iter().collect(), first_scope, scopes_each, dice };
         self.own.extend((0..count).map(|nth| Entity { nth, ..instances.entity(nth, first + nth * prefab.len, 0) }));
-        self.runs.push(Run { first, first_own, instances: Some(instances) });
+        self.runs.push(EntityRun { first, first_own, instances: Some(instances) });
         self.len += count * prefab.len;
     }
 
     /// An entity's run, which of its instances it is in, and how far into that.
     #[inline]
-    fn locate(&self, offset: u32) -> (&Run, u32, u32) {
+    fn locate(&self, offset: u32) -> (&EntityRun, u32, u32) {
         let run = &self.runs[self.runs.partition_point(|run| run.first <= offset) - 1];
         let size = run.instances.as_ref().map_or(1, |instances| instances.inner.len() as u32);
         (run, (offset - run.first) / size, (offset - run.first) % size)
@@ -103,7 +103,7 @@ impl Entities {
     #[inline]
     pub fn get(&self, offset: u32) -> Entity {
         match self.locate(offset) {
-            (Run { instances: Some(instances), .. }, nth, within @ 1..) => {
+            (EntityRun { instances: Some(instances), .. }, nth, within @ 1..) => {
                 instances.entity(nth, offset - within, within)
             }
             (run, nth, _) => self.own[(run.first_own + nth) as usize],

@@ -2,11 +2,9 @@
 
 use loci_rules::{Duration, TollId};
 
-use crate::fields::Fields;
+use super::scopes::FlatWorld;
 use crate::format::places::{PATH, PATH_END};
-use crate::node::Node;
-use crate::problem::{Report, Span};
-use crate::scopes::Flat;
+use crate::parse::{Fields, Node, Report, Span};
 
 #[derive(Clone, Debug)]
 pub struct PathSpec {
@@ -19,16 +17,16 @@ pub struct PathSpec {
 
 /// A tile of an area, or with none, its anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct End {
+pub struct PathEnd {
     pub area: u32,
     pub tile: Option<[u32; 2]>,
 }
 
 /// One direction of one path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Way {
-    pub from: End,
-    pub to: End,
+pub struct Link {
+    pub from: PathEnd,
+    pub to: PathEnd,
     pub takes: Duration,
     pub toll: Option<TollId>,
     /// Where `from` and `to` were written.
@@ -54,18 +52,17 @@ impl PathSpec {
         Some(Self { one_way: fields.truth("one_way").unwrap_or(false), ends: [from?, to?], takes: takes?, toll })
     }
 
-    fn ends(&self, side: usize, scope: u32, flat: &Flat, report: &Report) -> Vec<End> {
-        let ((names, at), survey) = (&self.ends[side], flat.survey());
+    fn ends(&self, side: usize, scope: u32, flat: &FlatWorld, report: &Report) -> Vec<PathEnd> {
+        let ((names, at), terrain) = (&self.ends[side], flat.terrain());
         let mut ends = Vec::new();
         for area in flat.resolve(scope, names, report) {
             match at {
-                _ if survey.particulars(area).ground.is_none() => {
+                _ if terrain.notes(area).ground.is_none() => {
                     report.error(names.span, "a path ends in an area, and this is a thing", None);
                 }
-                Some(at) => {
-                    ends.extend(survey.tiles(area, at, report).into_iter().map(|tile| End { area, tile: Some(tile) }))
-                }
-                None => ends.push(End { area, tile: None }),
+                Some(at) => ends
+                    .extend(terrain.tiles(area, at, report).into_iter().map(|tile| PathEnd { area, tile: Some(tile) })),
+                None => ends.push(PathEnd { area, tile: None }),
             }
         }
         ends
@@ -74,8 +71,8 @@ impl PathSpec {
 
 /// Every way in the world, in an order that does not depend on the order of the tables.
 /// Where both ends stand for several, they are paired off in order; one end may also serve many.
-pub fn ways(flat: &Flat, report: &Report) -> Vec<Way> {
-    let mut ways = Vec::new();
+pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
+    let mut links = Vec::new();
     for (index, scope) in (0..).zip(&flat.world().scopes) {
         for spec in &flat.templates[scope.template].paths {
             let [froms, tos] = [0, 1].map(|side| spec.ends(side, index, flat, report));
@@ -85,15 +82,20 @@ pub fn ways(flat: &Flat, report: &Report) -> Vec<Way> {
                 report.error(spans[1], message, Some("they must be as many, or one of them a single place".into()));
             }
             for (&from, &to) in froms.iter().cycle().zip(tos.iter().cycle()).take(froms.len().max(tos.len())) {
-                let way = Way { from, to, takes: spec.takes, toll: spec.toll, spans };
-                ways.push(way);
-                ways.extend((!spec.one_way).then_some(Way { from: to, to: from, spans: [spans[1], spans[0]], ..way }));
+                let link = Link { from, to, takes: spec.takes, toll: spec.toll, spans };
+                links.push(link);
+                links.extend((!spec.one_way).then_some(Link {
+                    from: to,
+                    to: from,
+                    spans: [spans[1], spans[0]],
+                    ..link
+                }));
             }
         }
     }
-    let toll = |way: &Way| way.toll.map(|toll| (flat.tolls[toll.index()].text(), toll));
-    ways.sort_unstable_by(|a, b| {
+    let toll = |link: &Link| link.toll.map(|toll| (flat.tolls[toll.index()].text(), toll));
+    links.sort_unstable_by(|a, b| {
         (a.from, a.to, a.takes).cmp(&(b.from, b.to, b.takes)).then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans)))
     });
-    ways
+    links
 }

@@ -5,12 +5,10 @@ use loci_lod::layout::{Grids, Ground};
 use loci_rules::facts::NESTING_MAX;
 use loci_rules::spelling::suggest;
 
-use crate::declarations::Particulars;
-use crate::node::Entry;
-use crate::problem::Report;
-use crate::scopes::Block;
-
-pub const AREA_DEPTH_MAX: usize = 256;
+use super::declarations::DeclarationNotes;
+use super::scopes::Block;
+use crate::format::places::AREA_DEPTH_MAX;
+use crate::parse::{Entry, Report};
 
 /// One table's instances within a block.
 pub struct Batch<'a> {
@@ -20,7 +18,7 @@ pub struct Batch<'a> {
 
 pub struct Placer<'a> {
     pub directory: &'a Directory,
-    pub particulars: &'a [Particulars],
+    pub notes: &'a [DeclarationNotes],
     pub grids: &'a Grids,
     pub report: &'a Report,
     /// The block is a prefab's, and begins with that prefab's own area.
@@ -41,14 +39,14 @@ impl Placer<'_> {
 
     /// How many places a table's `in` stands for so far. A holder may be a thing that is not listed yet, so it reports nothing.
     pub fn count_places(&self, table: &Entry, block: &Block) -> u64 {
-        self.holders(table, block, &Report::deaf()).len() as u64
+        self.holders(table, block, &Report::muted()).len() as u64
     }
 
     /// How many tiles a table's `at` stands for in its one area, or else 1. It reports nothing either.
     pub fn count_marks(&self, table: &Entry, block: &Block) -> u64 {
-        match (&self.holders(table, block, &Report::deaf())[..], table.node.get("at")) {
+        match (&self.holders(table, block, &Report::muted())[..], table.node.get("at")) {
             (&[area], Some(at)) => {
-                block.survey(self.particulars, self.grids).tiles(area, at, &Report::default()).len() as u64
+                block.terrain(self.notes, self.grids).tiles(area, at, &Report::default()).len() as u64
             }
             _ => 1,
         }
@@ -109,7 +107,7 @@ impl Placer<'_> {
 
     /// An area's ground. `None` for a thing.
     fn ground(&self, block: &Block, offset: u32) -> Option<Ground> {
-        self.particulars[block.entities.get(offset).declaration as usize].ground
+        self.notes[block.entities.get(offset).declaration as usize].ground
     }
 
     fn break_circles(&self, batches: &[Batch], block: &mut Block, limit: usize) {
@@ -131,10 +129,10 @@ impl Placer<'_> {
 
     fn check_rects(&self, batch: &Batch, block: &Block) {
         let Some(node) = batch.table.node.get("rect") else { return };
-        let survey = block.survey(self.particulars, self.grids);
+        let terrain = block.terrain(self.notes, self.grids);
         for &offset in &batch.offsets {
             let Some(Ground::Rect(rect)) = self.ground(block, offset) else { continue };
-            let fault = match block.entities.get(offset).parent.and_then(|parent| survey.map_of(parent)) {
+            let fault = match block.entities.get(offset).parent.and_then(|parent| terrain.map_of(parent)) {
                 None if batch.table.node.get("in").is_some_and(|name| self.report.has_error_at(name.span)) => continue,
                 None => "a `rect` needs an area around it that has a `map` or a `rect`".into(),
                 Some((map, _)) if !map.anchors.is_empty() => "a `rect` cannot lie in an area with `anchors`".into(),
@@ -160,13 +158,13 @@ impl Placer<'_> {
         let holders = self.holders(batch.table, block, self.report);
         self.check_dealing(batch, &holders);
         for (turn, &holder) in holders.iter().enumerate() {
-            let survey = block.survey(self.particulars, self.grids);
-            let tiles = batch.table.node.get("at").map_or(Vec::new(), |at| survey.tiles(holder, at, self.report));
-            let needs_tile = survey.map_of(holder).is_some() && batch.table.node.get("at").is_none();
+            let terrain = block.terrain(self.notes, self.grids);
+            let tiles = batch.table.node.get("at").map_or(Vec::new(), |at| terrain.tiles(holder, at, self.report));
+            let needs_tile = terrain.map_of(holder).is_some() && batch.table.node.get("at").is_none();
             for (nth, &offset) in batch.offsets.iter().skip(turn).step_by(holders.len()).enumerate() {
                 let entity = block.entities.own_mut(offset);
                 (entity.parent, entity.tile) = (Some(holder), tiles.get(nth % tiles.len().max(1)).copied());
-                if needs_tile && self.particulars[entity.declaration as usize].is_gate {
+                if needs_tile && self.notes[entity.declaration as usize].is_gate {
                     self.report.error(
                         batch.table.key_span,
                         "a thing with `passable` needs `at`, to say which tile it bars",

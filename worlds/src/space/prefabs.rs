@@ -7,18 +7,16 @@ use loci_lod::layout::Ground;
 use loci_rules::Dice;
 use loci_rules::spelling::suggest;
 
-use crate::declarations::Declarer;
-use crate::document::{Document, is_extension, overlay};
-use crate::entities::Entity;
-use crate::fields::{Fields, NAME_BYTES_MAX};
+use super::declarations::DeclarationReader;
+use super::entities::Entity;
+use super::paths::PathSpec;
+use super::placement::{Batch, Placer};
+use super::scopes::{Block, FlatWorld, Scope, Template};
 use crate::format::places::{AREA, LISTED_MAX, PREFAB, THING};
 use crate::kinds::own_kind_name;
-use crate::node::{Entry, Node};
-use crate::params::substitute;
-use crate::paths::PathSpec;
-use crate::placement::{Batch, Placer};
-use crate::problem::{Report, Span};
-use crate::scopes::{Block, Flat, Scope, Template};
+use crate::parse::{Entry, Fields, NAME_BYTES_MAX, Node, Report, Span};
+use crate::source::document::{Document, is_extension, overlay};
+use crate::source::params::substitute;
 use crate::tiled::{Drawn, Importer};
 
 const ENTITIES_MAX: u64 = 200_000_000;
@@ -26,28 +24,33 @@ const TEMPLATES_MAX: usize = 100_000;
 const PREFAB_DEPTH_MAX: usize = 16;
 
 /// `None` past a limit, or if a Tiled map cannot be read.
-pub fn flatten(document: &Document, mut declarer: Declarer, importer: &mut Importer, report: &Report) -> Option<Flat> {
-    let drawn = importer.draw(&document.root, None, &mut declarer.grids)?;
+pub fn flatten(
+    document: &Document,
+    mut reader: DeclarationReader,
+    importer: &mut Importer,
+    report: &Report,
+) -> Option<FlatWorld> {
+    let drawn = importer.draw(&document.root, None, &mut reader.grids)?;
     let mut builder =
-        Builder { document, report, declarer, importer, flat: Flat::default(), open: Vec::new(), listed: 0 };
+        Flattener { document, report, reader, importer, flat: FlatWorld::default(), open: Vec::new(), listed: 0 };
     builder.template("", &document.root, None, &drawn)?;
-    let Builder { declarer: Declarer { declarations, particulars, personas, grids, .. }, flat, .. } = builder;
-    Some(Flat { declarations, particulars, personas, grids, ..flat })
+    let Flattener { reader: DeclarationReader { declarations, notes, personas, grids, .. }, flat, .. } = builder;
+    Some(FlatWorld { declarations, notes, personas, grids, ..flat })
 }
 
-struct Builder<'a, 'i> {
+struct Flattener<'a, 'i> {
     document: &'a Document,
     report: &'a Report,
-    declarer: Declarer<'a>,
+    reader: DeclarationReader<'a>,
     importer: &'a mut Importer<'i>,
-    flat: Flat,
+    flat: FlatWorld,
     /// The prefabs that are being built, outermost first.
     open: Vec<String>,
     /// How many areas and things the tables have named.
     listed: u64,
 }
 
-impl Builder<'_, '_> {
+impl Flattener<'_, '_> {
     /// Builds one file's block. `own` is the prefab's own area, which is the block's first entity.
     fn template(&mut self, name: &str, file: &Node, own: Option<u32>, drawn: &Drawn) -> Option<usize> {
         let mut block = Block { scopes: vec![Scope::outermost()], ..Block::default() };
@@ -79,8 +82,8 @@ impl Builder<'_, '_> {
     }
 
     fn placer(&self, in_prefab: bool) -> Placer<'_> {
-        let Declarer { particulars, grids, .. } = &self.declarer;
-        Placer { directory: &self.flat.directory, particulars, grids, report: self.report, in_prefab }
+        let DeclarationReader { notes, grids, .. } = &self.reader;
+        Placer { directory: &self.flat.directory, notes, grids, report: self.report, in_prefab }
     }
 
     fn enlist(&mut self, table: &Entry, more: u64) -> Option<()> {
@@ -170,9 +173,8 @@ impl Builder<'_, '_> {
         )?;
         let (first, offsets) =
             (block.listing.entries.len(), self.list(table, numbered(&table.key, count), inner, size, block));
-        let own = inner
-            .is_none()
-            .then(|| self.declarer.area(fields, table.key_span, &own_kind_name(file, &table.key), drawn));
+        let own =
+            inner.is_none().then(|| self.reader.area(fields, table.key_span, &own_kind_name(file, &table.key), drawn));
         let dice = block.listing.entries[first..].iter().map(|listed| Dice::named(&listed.name));
         if let Some(own) = own {
             block.entities.extend((0..).zip(dice).map(|(nth, dice)| Entity { dice, ..Entity::new(own, nth) }));
@@ -229,8 +231,8 @@ impl Builder<'_, '_> {
             .filter(|entry| PREFAB.key(&entry.key).is_none())
             .for_each(|entry| drop(given.remove(&entry.key)));
         overlay(&mut own, given, false);
-        let drawn = self.importer.draw(&file, Some(&own), &mut self.declarer.grids)?;
-        let own = self.declarer.area(
+        let drawn = self.importer.draw(&file, Some(&own), &mut self.reader.grids)?;
+        let own = self.reader.area(
             Fields::new(&own, &PREFAB, report),
             table.key_span,
             &own_kind_name(&name, "prefab"),
@@ -255,7 +257,7 @@ impl Builder<'_, '_> {
         if !in_prefab {
             fields.require("in", table.key_span);
         }
-        let declaration = self.declarer.thing(fields, table.key_span);
+        let declaration = self.reader.thing(fields, table.key_span);
         let mut names = Vec::new();
         let mut seen = HashSet::new();
         for (node, name) in report.texts(fields.list("names")) {
@@ -277,7 +279,7 @@ impl Builder<'_, '_> {
         self.enlist(table, count.filter(|_| fields.get("count").is_none()).unwrap_or(0))?;
         self.has_room(block, count.unwrap_or(1), table.key_span)?;
         if count.is_some() || is_generic {
-            self.declarer.particulars[declaration as usize].named = names.len() as u32;
+            self.reader.notes[declaration as usize].named = names.len() as u32;
         }
         let mut all = numbered(&table.key, count);
         all.iter_mut().zip(names).for_each(|(numbered, name)| *numbered = name);

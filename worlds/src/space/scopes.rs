@@ -8,12 +8,11 @@ use loci_lod::tile_map::{Extent, TileMap};
 use loci_rules::Dice;
 use loci_rules::spelling::suggest;
 
-use crate::declarations::Particulars;
-use crate::entities::Entities;
-use crate::node::{Node, Value};
-use crate::paths::PathSpec;
-use crate::personas::Personas;
-use crate::problem::Report;
+use super::declarations::DeclarationNotes;
+use super::entities::Entities;
+use super::paths::PathSpec;
+use crate::kinds::personas::Personas;
+use crate::parse::{Node, Report, Value};
 use crate::tiled::slug;
 
 /// One instance of a prefab, or the world itself.
@@ -41,8 +40,8 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn survey<'a>(&'a self, particulars: &'a [Particulars], grids: &'a Grids) -> Survey<'a> {
-        Survey { entities: &self.entities, particulars, grids }
+    pub fn terrain<'a>(&'a self, notes: &'a [DeclarationNotes], grids: &'a Grids) -> Terrain<'a> {
+        Terrain { entities: &self.entities, notes, grids }
     }
 }
 
@@ -70,25 +69,25 @@ impl Template {
 }
 
 #[derive(Debug, Default)]
-pub struct Flat {
+pub struct FlatWorld {
     /// The last is the world's own.
     pub templates: Vec<Template>,
     pub directory: Directory,
     pub declarations: Vec<Declaration>,
-    pub particulars: Vec<Particulars>,
+    pub notes: Vec<DeclarationNotes>,
     pub personas: Personas,
     pub grids: Grids,
     /// The `when` of each path that has one.
     pub tolls: Vec<Node>,
 }
 
-impl Flat {
+impl FlatWorld {
     pub fn world(&self) -> &Template {
         &self.templates[self.directory.root()]
     }
 
-    pub fn survey(&self) -> Survey<'_> {
-        Survey { entities: &self.world().entities, particulars: &self.particulars, grids: &self.grids }
+    pub fn terrain(&self) -> Terrain<'_> {
+        Terrain { entities: &self.world().entities, notes: &self.notes, grids: &self.grids }
     }
 
     /// A scope and those around it, nearest first.
@@ -158,22 +157,22 @@ impl Flat {
 
 /// Answers questions about the ground under a run of entities.
 #[derive(Clone, Copy)]
-pub struct Survey<'a> {
+pub struct Terrain<'a> {
     entities: &'a Entities,
-    particulars: &'a [Particulars],
+    notes: &'a [DeclarationNotes],
     grids: &'a Grids,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Terrain<'a> {
     #[inline]
-    pub fn particulars(&self, entity: u32) -> &'a Particulars {
-        &self.particulars[self.entities.get(entity).declaration as usize]
+    pub fn notes(&self, entity: u32) -> &'a DeclarationNotes {
+        &self.notes[self.entities.get(entity).declaration as usize]
     }
 
     /// The area whose map an area is drawn on, which may be itself.
     pub fn map_owner(&self, mut area: u32) -> u32 {
         while let (Some(Ground::Rect(_) | Ground::Shape(_)), Some(parent)) =
-            (self.particulars(area).ground, self.entities.get(area).parent)
+            (self.notes(area).ground, self.entities.get(area).parent)
         {
             area = parent;
         }
@@ -182,9 +181,9 @@ impl<'a> Survey<'a> {
 
     /// The map that an area is on, and the part of it that is the area's.
     pub fn map_of(&self, area: u32) -> Option<(&'a TileMap, Extent<'a>)> {
-        let Some(Ground::Map(map)) = self.particulars(self.map_owner(area)).ground else { return None };
+        let Some(Ground::Map(map)) = self.notes(self.map_owner(area)).ground else { return None };
         let map = &self.grids.maps[map];
-        Some((map, self.grids.extent(self.particulars(area).ground?).unwrap_or(Extent::Rect(map.bounds()))))
+        Some((map, self.grids.extent(self.notes(area).ground?).unwrap_or(Extent::Rect(map.bounds()))))
     }
 
     /// The tiles of an area that an `at` stands for: each with a mark, or the one at `[x, y]`.

@@ -6,19 +6,17 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use loci_lod::tile_map::Fence;
 use loci_rules::spelling::suggest;
 
-use super::canvas::Point;
-use super::drawing::{Drawing, Layer};
-use super::element::Word;
 use super::fences::Barrier;
 use super::legend::Legend;
 use super::naming::bare;
-use super::objects::{self, Object};
-use super::properties::Property;
-use super::tilesets::UNFLIPPED;
-use crate::fields::Fields;
+use super::read::canvas::Point;
+use super::read::drawing::{Drawing, Layer};
+use super::read::element::Word;
+use super::read::objects::{self, Object};
+use super::read::properties::Property;
+use super::read::tilesets::UNFLIPPED;
 use crate::format::places::LAYER_CHOICE;
-use crate::node::Node;
-use crate::problem::Span;
+use crate::parse::{Fields, Node, Span};
 
 /// What `having` calls the shapes from Tiled's collision editor.
 const COLLISION: &str = "collision";
@@ -101,12 +99,12 @@ impl Filter<'_> {
     }
 }
 
-pub struct Reader<'a, 'f> {
+pub struct FeatureReader<'a, 'f> {
     pub drawing: &'a Drawing<'a, 'f>,
     pub legend: Legend,
 }
 
-impl Reader<'_, '_> {
+impl FeatureReader<'_, '_> {
     /// Each choice is a layer's name, or a table with a `layer` and filters. `None` after a mistake.
     pub fn features(&self, choices: &[Node], purpose: Purpose) -> Option<Vec<Feature>> {
         let lists: Vec<_> = choices.iter().map(|choice| self.chosen(choice, purpose)).collect();

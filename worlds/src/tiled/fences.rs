@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use loci_lod::tile_map::Fence;
 
-use super::canvas::{Canvas, Point};
-use crate::problem::{Report, Span};
+use super::read::canvas::{Canvas, Point};
+use crate::parse::{Report, Span};
 
 /// How far from a border a line may stray and still be on it, in tiles. Many are drawn without snapping.
 const STRAY_MAX: f64 = 0.25;
@@ -53,14 +53,14 @@ impl Barrier {
 }
 
 /// A map's walls of both sorts, before its gates have opened any fence.
-pub struct Enclosure<'a> {
+pub struct Walls<'a> {
     pub canvas: &'a Canvas,
     pub floor: &'a [bool],
     pub fences: &'a BTreeSet<Fence>,
     pub gates: HashSet<[u32; 2]>,
 }
 
-impl Enclosure<'_> {
+impl Walls<'_> {
     /// The fences that a gate on this tile leads through: none if it stands in a gap, or else those that it stands
     /// against and can be walked up to.
     pub fn opened_by(&self, gate: [u32; 2]) -> Vec<Fence> {

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 
 use super::columns::{Columns, Places};
-use super::drawing::Drawing;
-use super::element::{Word, span_in};
 use super::features::Feature;
-use super::files::Text;
-use crate::document::Document;
-use crate::node::Node;
-use crate::problem::{Report, Span};
+use super::read::drawing::Drawing;
+use super::read::element::{Word, span_in};
+use super::read::files::Text;
+use crate::parse::{Node, Report, Span};
+use crate::source::document::Document;
 
 const TILE_HELP: &str = "a tile is its number in the layers, or `TILESET:ID`";
 

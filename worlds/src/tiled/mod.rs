@@ -1,21 +1,13 @@
 //! Maps from the Tiled editor. The areas and things on one become tables, and are then read like any others.
 
-mod canvas;
-mod cells;
 mod columns;
-mod drawing;
-mod element;
 mod features;
 mod fences;
-mod files;
-mod json;
 mod legend;
 mod naming;
-mod objects;
 mod plan;
-mod properties;
+mod read;
 mod tables;
-mod tilesets;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
@@ -25,21 +17,20 @@ use loci_rules::spelling::{natural_order, suggest};
 use loci_rules::syntax::is_name;
 use loci_rules::{Dice, KindId, Rulebook};
 
-use crate::document::{Document, is_extension};
-use crate::fingerprint::digest;
 use crate::format::Form;
 use crate::format::places::{AREA, THING};
 use crate::kinds::KindNotes;
-use crate::node::{Entry, Node};
-use crate::problem::{Report, Span};
-use crate::sources::Shelf;
+use crate::parse::{Entry, Node, Report, Span};
+use crate::source::document::{Document, is_extension};
+use crate::source::files::FileStore;
+use crate::source::fingerprint::digest;
 use features::Feature;
-use files::Files;
-pub use files::LDTK_HELP;
 pub use naming::slug;
-use naming::{Estate, Name, bare};
+use naming::{MapPieces, Name, bare};
 use plan::{Piece, Place, Plan};
-use tables::Scribe;
+use read::files::Files;
+pub use read::files::LDTK_HELP;
+use tables::TableWriter;
 
 const PIECES_MAX: usize = 100_000;
 
@@ -75,7 +66,7 @@ impl Vocabulary<'_> {
     fn is_gate(&self, feature: &Feature) -> bool {
         self.kind_of(feature).is_some_and(|kind| {
             let notes = &self.kinds[kind.index()];
-            notes.can_bar() && notes.character.goals.is_empty() && !self.rules.kind(kind).player
+            notes.can_bar() && notes.persona.goals.is_empty() && !self.rules.kind(kind).player
         })
     }
 }
@@ -110,7 +101,7 @@ pub struct Importer<'a> {
 impl<'a> Importer<'a> {
     pub fn new(
         document: &'a Document,
-        shelf: &'a mut Shelf,
+        store: &'a mut FileStore,
         rules: &'a Rulebook,
         kinds: &'a [KindNotes],
         report: &'a Report,
@@ -122,7 +113,7 @@ impl<'a> Importer<'a> {
         let kind_ids = named().map(|(name, kind)| (bare(&name), kind)).chain(named()).collect();
         Self {
             document,
-            files: Files::new(shelf, report),
+            files: Files::new(store, report),
             rules,
             kinds,
             kind_ids,
@@ -154,7 +145,7 @@ impl<'a> Importer<'a> {
             }
         }
         let estates: Vec<_> =
-            plans.iter().map(|(owner, plan)| Estate { owner: *owner, pieces: &plan.pieces }).collect();
+            plans.iter().map(|(owner, plan)| MapPieces { owner: *owner, pieces: &plan.pieces }).collect();
         self.add_pieces(&estates, file, &mut drawn)?;
         let areas = drawn.areas.iter().map(|area| (area, &Form::Table(&AREA)));
         for (table, form) in areas.chain(drawn.things.iter().map(|thing| (thing, &Form::Table(&THING)))) {
@@ -196,7 +187,7 @@ impl<'a> Importer<'a> {
         Some(plan)
     }
 
-    fn add_pieces(&self, estates: &[Estate], file: &Node, drawn: &mut Drawn) -> Option<()> {
+    fn add_pieces(&self, estates: &[MapPieces], file: &Node, drawn: &mut Drawn) -> Option<()> {
         let (vocabulary, report) = (self.vocabulary(), self.files.report);
         let names = naming::name(estates, |piece| match vocabulary.kind_of(&piece.feature) {
             Some(kind) => self.rules.kind(kind).name.clone(),
@@ -210,11 +201,16 @@ impl<'a> Importer<'a> {
         });
         let all: HashSet<String> = names.iter().flatten().flat_map(|name| [name.full(), name.stem.clone()]).collect();
         let (mut tables, mut is_sound) = (Vec::<(&str, &Name, Entry)>::new(), true);
-        for (Estate { owner, pieces }, names) in estates.iter().zip(&names) {
+        for (MapPieces { owner, pieces }, names) in estates.iter().zip(&names) {
             let objects =
                 pieces.iter().zip(names).rev().filter_map(|(piece, name)| Some((piece.feature.object?, name.full())));
-            let mut scribe =
-                Scribe { vocabulary, report, objects: objects.collect(), names: &all, unknown_classes: HashSet::new() };
+            let mut writer = TableWriter {
+                vocabulary,
+                report,
+                objects: objects.collect(),
+                names: &all,
+                unknown_classes: HashSet::new(),
+            };
             for (piece, name) in pieces.iter().zip(names) {
                 let (sort, full) = (sort_of(piece), name.full());
                 let spellings = name.number.map(|_| &name.stem).into_iter().chain([&full]);
@@ -228,7 +224,7 @@ impl<'a> Importer<'a> {
                     is_sound = false;
                 }
                 let holder = piece.within.map(|area| names[area as usize].full());
-                let table = scribe.table(piece, &full, holder.as_deref().or(*owner), &written);
+                let table = writer.table(piece, &full, holder.as_deref().or(*owner), &written);
                 match piece.place {
                     Place::Area(ground) => _ = drawn.grounds.insert(full, ground),
                     Place::Thing(_) => {

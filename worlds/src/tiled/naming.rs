@@ -25,7 +25,7 @@ pub fn bare(text: &str) -> String {
 
 /// The pieces of one map, and the name of the area that has it. A prefab's own area has none.
 #[derive(Clone, Copy)]
-pub struct Estate<'a> {
+pub struct MapPieces<'a> {
     pub owner: Option<&'a str>,
     pub pieces: &'a [Piece],
 }
@@ -46,27 +46,27 @@ impl Name {
 }
 
 /// A name for each piece of each of one file's maps. `generic` gives the word for one that has no name of its own.
-pub fn name(estates: &[Estate], generic: impl Fn(&Piece) -> String) -> Vec<Vec<Name>> {
+pub fn name(estates: &[MapPieces], generic: impl Fn(&Piece) -> String) -> Vec<Vec<Name>> {
     let own = |piece: &Piece| piece.feature.name.as_ref().map(|name| slug(&name.text)).filter(|name| !name.is_empty());
     // Each name with the areas in which it is found, and the pieces by how deep they lie.
     let (mut homes, mut levels) = (HashMap::<String, HashSet<_>>::new(), BTreeMap::<usize, Vec<_>>::new());
-    for (estate, Estate { owner, pieces }) in estates.iter().enumerate() {
+    for (map_pieces, MapPieces { owner, pieces }) in estates.iter().enumerate() {
         owner.iter().for_each(|&owner| _ = homes.entry(owner.into()).or_default().insert(None));
         for (index, piece) in pieces.iter().enumerate() {
             own(piece)
                 .into_iter()
-                .for_each(|name| _ = homes.entry(name).or_default().insert(Some((estate, piece.within))));
+                .for_each(|name| _ = homes.entry(name).or_default().insert(Some((map_pieces, piece.within))));
             let depth = std::iter::successors(piece.within, |&above| pieces[above as usize].within).count();
-            levels.entry(depth).or_default().push((estate, index));
+            levels.entry(depth).or_default().push((map_pieces, index));
         }
     }
-    let mut names: Vec<_> = estates.iter().map(|estate| vec![Name::default(); estate.pieces.len()]).collect();
+    let mut names: Vec<_> = estates.iter().map(|map_pieces| vec![Name::default(); map_pieces.pieces.len()]).collect();
     for level in levels.into_values() {
         let mut namesakes = BTreeMap::<String, Vec<_>>::new();
-        for (estate, index) in level {
-            let piece = &estates[estate].pieces[index];
-            let around = piece.within.map(|area| names[estate][area as usize].full());
-            let around = around.or(estates[estate].owner.map(String::from));
+        for (map_pieces, index) in level {
+            let piece = &estates[map_pieces].pieces[index];
+            let around = piece.within.map(|area| names[map_pieces][area as usize].full());
+            let around = around.or(estates[map_pieces].owner.map(String::from));
             let word = own(piece).unwrap_or_else(|| generic(piece));
             let stem = match around {
                 _ if own(piece).is_some() && homes[&word].len() == 1 && can_stand_alone(&word) => word,
@@ -74,12 +74,12 @@ pub fn name(estates: &[Estate], generic: impl Fn(&Piece) -> String) -> Vec<Vec<N
                 None if can_stand_alone(&word) => word,
                 None => format!("_{word}"),
             };
-            names[estate][index].is_generic = own(piece).is_none() && matches!(piece.place, Place::Thing(_));
-            namesakes.entry(stem).or_default().push((estate, index));
+            names[map_pieces][index].is_generic = own(piece).is_none() && matches!(piece.place, Place::Thing(_));
+            namesakes.entry(stem).or_default().push((map_pieces, index));
         }
         for (stem, members) in namesakes {
-            for (number, &(estate, index)) in (1..).zip(&members) {
-                let name = &mut names[estate][index];
+            for (number, &(map_pieces, index)) in (1..).zip(&members) {
+                let name = &mut names[map_pieces][index];
                 (name.stem, name.number) = (stem.clone(), (members.len() > 1).then_some(number));
             }
         }

@@ -6,21 +6,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use loci_lod::layout::{Grids, Ground};
 use loci_lod::tile_map::{Extent, Fence, Shape, TileMap};
 
-use super::canvas::Canvas;
-use super::drawing::{Drawing, Layer};
-use super::features::{Feature, Purpose, Reader};
-use super::fences::Enclosure;
-use super::files::Files;
+use super::features::{Feature, FeatureReader, Purpose};
+use super::fences::Walls;
 use super::legend::Legend;
 use super::naming::slug;
-use super::tilesets::UNFLIPPED;
+use super::read::canvas::Canvas;
+use super::read::drawing::{Drawing, Layer};
+use super::read::files::Files;
+use super::read::tilesets::UNFLIPPED;
 use super::{Vocabulary, check_count};
-use crate::document::Document;
-use crate::fields::Fields;
-use crate::format::places::TILED_MAP;
-use crate::node::Node;
-use crate::placement::AREA_DEPTH_MAX;
-use crate::problem::Report;
+use crate::format::places::{AREA_DEPTH_MAX, TILED_MAP};
+use crate::parse::{Fields, Node, Report};
+use crate::source::document::Document;
 
 /// How many tiles a thing that is drawn in a wall may be moved to reach the floor.
 const NUDGE_MAX: i64 = 2;
@@ -67,7 +64,8 @@ impl Plan {
             report.error(name.span, "say with `walls` or `floor` which of this map's layers block the way", Some(help));
             return None;
         }
-        let reader = Reader { drawing: &drawing, legend: Legend::read(fields.list("legend"), document, &drawing)? };
+        let reader =
+            FeatureReader { drawing: &drawing, legend: Legend::read(fields.list("legend"), document, &drawing)? };
         let (canvas, ground) = (&drawing.canvas, ground(fields, &reader));
         let [areas, marks] = [("areas", Purpose::Areas), ("marks", Purpose::Marks)]
             .map(|(key, purpose)| reader.features(fields.list(key), purpose));
@@ -77,7 +75,7 @@ impl Plan {
         let things = reader.features(fields.list("things"), Purpose::Things(&owners)).filter(|_| is_sound)?;
         reader.legend.check_kinds(&things, |word| vocabulary.kind(word).is_some(), report)?;
         let (floor, fences) = ground?;
-        let mut site = Site { canvas, floor, fences, owners, report };
+        let mut site = FloorPlan { canvas, floor, fences, owners, report };
         let (mut gates, others): (Vec<_>, Vec<_>) = things.into_iter().partition(|thing| vocabulary.is_gate(thing));
         site.make_way(&mut gates);
         if !site.floor.contains(&true) {
@@ -105,7 +103,7 @@ impl Plan {
 }
 
 /// Which tiles are floor, and the fences between them.
-fn ground(fields: Fields, reader: &Reader) -> Option<(Vec<bool>, BTreeSet<Fence>)> {
+fn ground(fields: Fields, reader: &FeatureReader) -> Option<(Vec<bool>, BTreeSet<Fence>)> {
     let Drawing { canvas, is_infinite, layers, .. } = reader.drawing;
     let [chosen, walls] = [("floor", Purpose::Floor), ("walls", Purpose::Walls)]
         .map(|(key, purpose)| reader.features(fields.list(key), purpose));
@@ -146,7 +144,7 @@ fn nest(areas: &[Feature], canvas: &Canvas) -> (Vec<Option<u32>>, Vec<Option<u32
 }
 
 /// The ground on which the pieces are set out.
-struct Site<'a> {
+struct FloorPlan<'a> {
     canvas: &'a Canvas,
     floor: Vec<bool>,
     fences: BTreeSet<Fence>,
@@ -154,7 +152,7 @@ struct Site<'a> {
     report: &'a Report,
 }
 
-impl Site<'_> {
+impl FloorPlan<'_> {
     fn is_floor(&self, tile: [u32; 2]) -> bool {
         self.floor[self.canvas.index(tile)]
     }
@@ -170,10 +168,9 @@ impl Site<'_> {
         }
         let tiles = || gates.iter().flat_map(|gate| &gate.tiles).copied();
         tiles().for_each(|tile| self.floor[self.canvas.index(tile)] = true);
-        let enclosure =
-            Enclosure { canvas: self.canvas, floor: &self.floor, fences: &self.fences, gates: tiles().collect() };
+        let walls = Walls { canvas: self.canvas, floor: &self.floor, fences: &self.fences, gates: tiles().collect() };
         let opened = |gate: &Feature| match gate.fences[..] {
-            [] => gate.tiles.iter().flat_map(|&tile| enclosure.opened_by(tile)).collect(),
+            [] => gate.tiles.iter().flat_map(|&tile| walls.opened_by(tile)).collect(),
             _ => gate.fences.clone(),
         };
         for fence in gates.iter().flat_map(opened).collect::<Vec<_>>() {

@@ -8,17 +8,16 @@ use loci_rules::{KindId, ValueType};
 use super::Vocabulary;
 use super::naming::{bare, slug};
 use super::plan::{Piece, Place};
-use super::properties::{self, Property};
-use crate::document::overlay;
-use crate::node::{Entry, Node, Value};
-use crate::problem::Report;
+use super::read::properties::{self, Property};
+use crate::parse::{Entry, Node, Report, Value};
+use crate::source::document::overlay;
 
 /// Shorter names are too often one letter apart by chance.
 const MISSPELLING_LETTERS_MIN: usize = 5;
 /// The keys that would take an area off the ground that its map gives it.
 const GROUND_KEYS: [&str; 7] = ["in", "map", "rect", "anchors", "count", "prefab", "params"];
 
-pub struct Scribe<'a> {
+pub struct TableWriter<'a> {
     pub vocabulary: Vocabulary<'a>,
     pub report: &'a Report,
     /// The name of each object of this map, by its id.
@@ -29,7 +28,7 @@ pub struct Scribe<'a> {
     pub unknown_classes: HashSet<String>,
 }
 
-impl Scribe<'_> {
+impl TableWriter<'_> {
     /// `extensions` are the world's own tables for it.
     pub fn table(&mut self, piece: &Piece, name: &str, holder: Option<&str>, extensions: &[&Entry]) -> Entry {
         let span = piece.feature.span;

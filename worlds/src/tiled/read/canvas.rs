@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::problem::{Report, Span};
+use crate::parse::{Report, Span};
 
 /// The farthest that anything may lie from a map's corner, in pixels or tiles.
 pub const COORDINATE_MAX: f64 = 1e9;

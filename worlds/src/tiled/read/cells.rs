@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::element::{Element, Word};
-use crate::problem::Report;
+use crate::parse::Report;
 
 /// `cells` holds the numbers, and `format` says how they are encoded. There must be `count` of them, which the caller
 /// has checked against the limits.

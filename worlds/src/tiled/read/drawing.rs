@@ -10,8 +10,7 @@ use super::cells;
 use super::element::Element;
 use super::files::Files;
 use super::tilesets::Tilesets;
-use crate::node::Node;
-use crate::problem::Report;
+use crate::parse::{Node, Report};
 
 pub struct Layer<'a> {
     pub element: &'a Element,

@@ -3,7 +3,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::problem::{Report, Span};
+use crate::parse::{Report, Span};
 
 /// Far deeper than groups of layers or classes of properties go, and shallow enough to recurse over.
 pub const DEPTH_MAX: usize = 64;

@@ -1,4 +1,4 @@
-//! Reads maps, tilesets, templates and legends from the world's shelf, each once, so that a snapshot carries them.
+//! Reads maps, tilesets, templates and legends from the world's file store, each once, so that a snapshot carries them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::element::{Element, span_in};
 use super::json;
-use crate::problem::{Report, Span};
-use crate::sources::Shelf;
+use crate::parse::{Report, Span};
+use crate::source::files::FileStore;
 
 pub const LDTK_HELP: &str =
     "LDtk's own files are not read; turn on its export to Tiled, and name a `.tmx` that it writes";
@@ -19,24 +19,24 @@ pub struct Text {
 }
 
 pub struct Files<'a> {
-    shelf: RefCell<&'a mut Shelf>,
+    store: RefCell<&'a mut FileStore>,
     pub report: &'a Report,
     texts: RefCell<HashMap<String, Rc<Text>>>,
     trees: RefCell<HashMap<String, Option<Rc<Element>>>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(shelf: &'a mut Shelf, report: &'a Report) -> Self {
-        Self { shelf: shelf.into(), report, texts: RefCell::default(), trees: RefCell::default() }
+    pub fn new(store: &'a mut FileStore, report: &'a Report) -> Self {
+        Self { store: store.into(), report, texts: RefCell::default(), trees: RefCell::default() }
     }
 
     pub fn text(&self, name: &str, named_at: Span) -> Option<Rc<Text>> {
         if let Some(known) = self.texts.borrow().get(name) {
             return Some(known.clone());
         }
-        let mut shelf = self.shelf.borrow_mut();
-        let label = shelf.label(name);
-        let text = shelf.read(name);
+        let mut store = self.store.borrow_mut();
+        let label = store.label(name);
+        let text = store.read(name);
         let text =
             text.map_err(|cause| self.report.error(named_at, format!("cannot read {label}: {cause}"), None)).ok()?;
         let text = Rc::new(Text { file: self.report.add_file(label, &text), text });

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::element::{DEPTH_MAX, Element, Word, span_at, span_in, too_deep};
-use crate::problem::{Report, Span};
+use crate::parse::{Report, Span};
 
 type Members<'a> = BTreeMap<String, &'a RawValue>;
 

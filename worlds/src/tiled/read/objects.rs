@@ -7,8 +7,8 @@ use super::drawing::{Drawing, Layer, coordinate};
 use super::element::{Element, Word};
 use super::properties::{self, Property};
 use super::tilesets::{SIZE, Tile, Tilesets, UNFLIPPED, size_in};
-use crate::problem::{Report, Span};
-use crate::sources::join;
+use crate::parse::{Report, Span};
+use crate::source::files::join;
 
 /// How many straight pieces stand for a quarter of an ellipse.
 const ARC_STEPS: u32 = 16;

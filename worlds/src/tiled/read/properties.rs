@@ -1,8 +1,7 @@
 //! The custom properties of Tiled's objects and tiles.
 
 use super::element::{Element, Word};
-use crate::node::{Entry, Node, Value};
-use crate::problem::Report;
+use crate::parse::{Entry, Node, Report, Value};
 
 #[derive(Clone, Debug)]
 pub struct Property {

@@ -12,8 +12,8 @@ use super::element::{Element, Word};
 use super::files::Files;
 use super::objects;
 use super::properties::{self, Property};
-use crate::problem::{Report, Span};
-use crate::sources::join;
+use crate::parse::{Report, Span};
+use crate::source::files::join;
 
 /// The bits of a tile's number that are left when those for flipping and turning it are taken off.
 pub const UNFLIPPED: u32 = 0x0fff_ffff;

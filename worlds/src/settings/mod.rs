@@ -1,0 +1,5 @@
+//! The tables that tune a world as a whole: `membrane`, `bake` and `renamed`.
+
+pub mod bakes;
+pub mod membrane;
+pub mod renames;

@@ -1,0 +1,11 @@
+//! Areas, things and paths: from their tables, through prefabs and scopes, to the settlements of the atlas.
+
+mod anchors;
+pub mod declarations;
+mod division;
+mod entities;
+mod paths;
+mod placement;
+pub mod prefabs;
+pub mod scopes;
+pub mod settlements;

@@ -1,0 +1,11 @@
+//! Tiled's own formats: maps, layers, objects and tilesets. It knows nothing of a world's kinds or names.
+
+pub mod canvas;
+mod cells;
+pub mod drawing;
+pub mod element;
+pub mod files;
+mod json;
+pub mod objects;
+pub mod properties;
+pub mod tilesets;
