@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::meter::{Deed, Meter, Output};
+use loci_engine::events::meter::{Deed, Meter, Output};
 use loci_lod::Blueprint;
 use loci_lod::bake::{Bake, DAYS, Daily, Export, Recipe, Store};
 use loci_rules::{Dice, GoodId, SettlementId, ThingId};
@@ -123,10 +123,10 @@ fn kept_up(figures: Daily) -> Daily {
 
 impl Survey {
     fn note_stocks(&mut self, simulation: &Simulation, settlement: SettlementId, day: usize) {
-        let engine = simulation.engine();
-        for local in 0..engine.world().atlas.design(settlement).natives.len() {
+        let realm = simulation.realm();
+        for local in 0..realm.world().atlas.design(settlement).natives.len() {
             for (good, amount) in
-                engine.state(ThingId::new(settlement, local)).into_iter().flat_map(|state| state.stocks())
+                realm.state(ThingId::new(settlement, local)).into_iter().flat_map(|state| state.stocks())
             {
                 self.stocks.entry((good, local as u32)).or_default()[day] += amount as f64;
             }

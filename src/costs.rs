@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use loci_engine::costs::{self as measured, Window};
+use loci_engine::profiler as measured;
+use loci_engine::profiler::WindowCost;
 use loci_rules::{SettlementId, ThingId};
 use serde::{Serialize, Serializer};
 
@@ -53,7 +54,7 @@ pub struct Costs {
     /// All that happened in it.
     pub settlements: Vec<Cost>,
     #[serde(skip)]
-    windows: Vec<Window>,
+    windows: Vec<WindowCost>,
 }
 
 fn as_seconds<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
@@ -71,7 +72,7 @@ impl Costs {
     /// share or its slowest settlement, whichever is longer. Waking threads and contending for memory are left out.
     /// `None` when [`Costs::critical_path`] is.
     pub fn least_time_on(&self, cores: NonZeroUsize) -> Option<Duration> {
-        let time = |window: &Window| (window.work / cores.get() as u64).max(window.longest);
+        let time = |window: &WindowCost| (window.work / cores.get() as u64).max(window.longest);
         (!self.windows.is_empty()).then(|| Duration::from_nanos(self.windows.iter().map(time).sum()))
     }
 }
@@ -96,15 +97,15 @@ impl Simulation {
     /// Starts measuring afresh, or stops. Costs are no part of a snapshot, and a change of world ends them.
     /// A clone of the simulation adds to the same costs, until this is called on it.
     pub fn record_costs(&mut self, costing: Costing) {
-        match costing {
-            Costing::Off => self.engine_mut().stop_costs(),
-            Costing::Settlements | Costing::Rules => self.engine_mut().start_costs(clock, costing == Costing::Rules),
-        }
+        let by_rule = (costing != Costing::Off).then_some(costing == Costing::Rules);
+        let profiler =
+            by_rule.map(|by_rule| loci_engine::profiler::Profiler::new(self.realm().world(), clock, by_rule));
+        self.engine_mut().set_profiler(profiler);
     }
 
     /// What has been measured so far, or `None` if nothing is being measured.
     pub fn costs(&self) -> Option<Costs> {
-        let (costs, world) = (self.engine().costs()?, self.engine().world());
+        let (costs, world) = (self.engine().profiler()?.read(), self.realm().world());
         let (rules, atlas) = (&world.rules, &world.atlas);
         Some(Costs {
             work: Duration::from_nanos(costs.settlements.iter().map(|cost| cost.nanos).sum()),
@@ -128,7 +129,7 @@ mod tests {
         let (work, goals, activities, specialists, settlements) = Default::default();
         let mut costs = Costs { work, goals, activities, specialists, settlements, windows: Vec::new() };
         assert_eq!(costs.critical_path(), None);
-        costs.windows = vec![Window { work: 80, longest: 10 }, Window { work: 40, longest: 30 }];
+        costs.windows = vec![WindowCost { work: 80, longest: 10 }, WindowCost { work: 40, longest: 30 }];
         let on = |cores| costs.least_time_on(NonZeroUsize::new(cores).unwrap()).unwrap().as_nanos();
         assert_eq!([1, 2, 4, 8, 64].map(on), [120, 40 + 30, 20 + 30, 10 + 30, 10 + 30]);
         assert_eq!(costs.critical_path(), Some(Duration::from_nanos(40)));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::reins::Withdrawal;
-use loci_engine::{Engine, events};
+use loci_engine::events::intents::Withdrawal;
+use loci_engine::{Realm, events};
 use loci_genii::Learned;
 
 use serde::{Serialize, Serializer};
@@ -294,8 +294,8 @@ pub enum EventKind {
 }
 
 impl Event {
-    pub(crate) fn new(engine: &Engine, event: events::Event) -> Self {
-        let world = &**engine.world();
+    pub(crate) fn new(realm: &Realm, event: events::Event) -> Self {
+        let world = &**realm.world();
         let (rules, name) = (&world.rules, |thing| world.atlas.name(thing));
         let activity = |id| rules.activity(id).name.clone();
         let kind = match event.kind {
@@ -353,7 +353,7 @@ impl Event {
             events::EventKind::Spawned(thing, kind) => {
                 EventKind::Spawned { thing: name(thing), kind: rules.kind(kind).name.clone() }
             }
-            events::EventKind::Intent(intent) => EventKind::Intent(Intent::new(engine, intent)),
+            events::EventKind::Intent(intent) => EventKind::Intent(Intent::new(realm, intent)),
             events::EventKind::Cancelled { actor, ticket, why } => {
                 let why = match why {
                     Withdrawal::ChangedMind => Cancellation::ChangedMind,
@@ -370,25 +370,25 @@ impl Event {
             events::EventKind::Emitted(events::Emission { what, actor, values }) => {
                 let values = values.into_iter().filter(|(.., value)| !value.is_nan());
                 let values = values.map(|(key, value_type, value)| {
-                    (engine.text(key.index()).into(), Prop::of_type(engine, value_type, value))
+                    (realm.text(key.index()).into(), Prop::of_type(realm, value_type, value))
                 });
                 EventKind::Emitted {
-                    what: engine.text(what.index()).into(),
+                    what: realm.text(what.index()).into(),
                     actor: actor.some().map(name),
                     values: values.collect(),
                 }
             }
             events::EventKind::RoleTaken(actor, held) => {
-                EventKind::RoleTaken { actor: name(actor), role: RoleHeld::new(engine, held) }
+                EventKind::RoleTaken { actor: name(actor), role: RoleHeld::new(realm, held) }
             }
             events::EventKind::RoleLeft(actor, held) => {
-                EventKind::RoleLeft { actor: name(actor), role: RoleHeld::new(engine, held) }
+                EventKind::RoleLeft { actor: name(actor), role: RoleHeld::new(realm, held) }
             }
             events::EventKind::Departed { actor, from, to } => {
                 EventKind::Departed { actor: name(actor), from: name(from), to: name(to) }
             }
             events::EventKind::Arrived { actor, area } => EventKind::Arrived { actor: name(actor), area: name(area) },
-            events::EventKind::Plot(report) => crate::plot::event(engine, *report),
+            events::EventKind::Plot(report) => crate::plot::event(realm, *report),
         };
         Self { time: since_start(event.time), kind }
     }

@@ -1,6 +1,6 @@
 //! Choosing which events to hear of.
 
-use loci_engine::interest::{Interest, Namesakes, Topic};
+use loci_engine::events::interest::{Interest, Namesakes, Topic};
 use loci_rules::{ActivityId, GoalId, InteractionId, NotableId, RoleId, TextId};
 
 use crate::names::Names;
@@ -64,7 +64,7 @@ impl Filter {
 }
 
 fn namesakes(names: Names, name: &str) -> Result<Namesakes, Error> {
-    let rules = &names.engine.world().rules;
+    let rules = &names.realm.world().rules;
     let found = Namesakes {
         interaction: rules.interactions.iter().position(|rule| rule.name == name).map(InteractionId::at),
         activity: rules.activities.iter().position(|rule| rule.name == name).map(ActivityId::at),

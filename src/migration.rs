@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use loci_engine::snapshot::Report;
+use loci_save::PatchReport;
 use serde::Serialize;
 
 use crate::Amended;
@@ -28,7 +28,7 @@ pub struct Amendment {
 }
 
 impl Migration {
-    pub(crate) fn new(report: Report) -> Self {
+    pub(crate) fn new(report: PatchReport) -> Self {
         let amendment =
             |(change, what, name, note): (_, &str, _, _)| Amendment { change, what: what.into(), name, note };
         let mut amendments: Vec<Amendment> = report.lines.into_iter().map(amendment).collect();

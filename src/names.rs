@@ -1,6 +1,6 @@
 //! Ids and names, and how they are looked up.
 
-use loci_engine::Engine;
+use loci_engine::Realm;
 use loci_lod::Atlas;
 use loci_rules::spelling::{composed, suggest};
 use loci_rules::{Geography, ThingId};
@@ -58,14 +58,14 @@ impl From<&String> for Ref {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
-    pub engine: &'a Engine,
+    pub realm: &'a Realm,
     /// The hash of the world's files.
     pub version: u64,
 }
 
 impl<'a> Names<'a> {
     pub fn atlas(self) -> &'a Atlas {
-        &self.engine.world().atlas
+        &self.realm.world().atlas
     }
 
     pub fn id(self, thing: ThingId) -> Id {
@@ -78,7 +78,7 @@ impl<'a> Names<'a> {
         match reference {
             Err(name) => atlas.find(&composed(name)).ok_or_else(|| unknown(what, name, atlas.names_like(name))),
             Ok(id) => Some(ThingId::from_value((id.0 % (1 << THING_BITS)) as f64))
-                .filter(|&thing| self.id(thing) == *id && self.engine.has_had(thing))
+                .filter(|&thing| self.id(thing) == *id && self.realm.has_had(thing))
                 .ok_or_else(|| {
                     Error::Command(format!("the id {} is stale, or of another world; look the {what} up by name", id.0))
                 }),
@@ -88,10 +88,10 @@ impl<'a> Names<'a> {
     /// One that is in the world now.
     pub fn present(self, reference: &Ref, what: &str) -> Result<ThingId, Error> {
         let thing = self.find(reference, what)?;
-        let cause = match self.engine.state(thing) {
+        let cause = match self.realm.state(thing) {
             Some(_) => return Ok(thing),
-            None if self.engine.is_folded(thing) => "is folded into a count until somebody looks",
-            None if self.engine.has_had(thing) => "has been removed",
+            None if self.realm.is_folded(thing) => "is folded into a count until somebody looks",
+            None if self.realm.has_had(thing) => "has been removed",
             None => "has not been spawned",
         };
         Err(self.fault(thing, cause))

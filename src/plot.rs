@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::Engine;
-use loci_engine::drama::{Development, Progress, Report};
+use loci_engine::Realm;
+use loci_engine::events::plots::{Development, PlotReport};
+use loci_engine::plots::state::PlotState as Progress;
 use loci_rules::plot::Plot;
 use loci_rules::{ThingId, Time};
 use serde::{Serialize, Serializer};
@@ -76,25 +77,22 @@ pub struct PlotEvent {
     pub why: Option<String>,
 }
 
-fn by_part(
-    engine: &Engine,
-    plot: &Plot,
-    cast: impl Iterator<Item = (usize, ThingId)>,
-) -> BTreeMap<String, Vec<String>> {
+fn by_part(realm: &Realm, plot: &Plot, cast: impl Iterator<Item = (usize, ThingId)>) -> BTreeMap<String, Vec<String>> {
     let mut parts = BTreeMap::<_, Vec<_>>::new();
     for (part, thing) in cast {
-        parts.entry(plot.parts[part].name.clone()).or_default().push(engine.world().atlas.name(thing));
+        parts.entry(plot.parts[part].name.clone()).or_default().push(realm.world().atlas.name(thing));
     }
     parts
 }
 
 impl PlotState {
-    pub(crate) fn all(engine: &Engine) -> BTreeMap<String, Self> {
-        let plots = engine.world().rules.repertoire.plots.iter().zip(engine.plots());
-        plots.map(|(plot, progress)| (plot.name.clone(), Self::new(engine, plot, progress))).collect()
+    pub(crate) fn all(engine: &loci_engine::Engine) -> BTreeMap<String, Self> {
+        let realm = engine.realm();
+        let plots = realm.world().rules.repertoire.plots.iter().zip(engine.plots());
+        plots.map(|(plot, progress)| (plot.name.clone(), Self::new(realm, plot, progress))).collect()
     }
 
-    fn new(engine: &Engine, plot: &Plot, progress: &Progress) -> Self {
+    fn new(realm: &Realm, plot: &Plot, progress: &Progress) -> Self {
         let names = |places: &Vec<usize>| places.iter().map(|&place| plot.places[place].clone()).collect();
         let transitions = plot.transitions.iter().zip(&progress.transitions).map(|(rule, standing)| {
             let state = TransitionState {
@@ -103,7 +101,7 @@ impl PlotState {
                 otherwise: rule.otherwise.as_ref().map(names),
                 waits: rule.waits.clone(),
                 enabled: standing.enabled.is_some(),
-                gathering_at: standing.gathering.as_ref().map(|scene| engine.world().atlas.name(scene.site)),
+                gathering_at: standing.gathering.as_ref().map(|scene| realm.world().atlas.name(scene.site)),
                 deadline: standing.gathering.as_ref().map(|scene| since_start(scene.deadline.max(Time(0)))),
                 firings: standing.firings,
                 last_fired: standing.last_fired.map(since_start),
@@ -113,20 +111,20 @@ impl PlotState {
         Self {
             places: plot.places.iter().cloned().zip(progress.tokens.iter().copied()).collect(),
             transitions: transitions.collect(),
-            cast: by_part(engine, plot, progress.engaged().map(|(part, member)| (part, member.thing))),
+            cast: by_part(realm, plot, progress.engaged().map(|(part, member)| (part, member.thing))),
             over: progress.is_over(),
             failure: progress.failure.clone(),
         }
     }
 }
 
-pub(crate) fn event(engine: &Engine, report: Report) -> EventKind {
-    let plot = &engine.world().rules.repertoire.plots[report.plot];
+pub(crate) fn event(realm: &Realm, report: PlotReport) -> EventKind {
+    let plot = &realm.world().rules.repertoire.plots[report.plot];
     let event = PlotEvent {
         plot: plot.name.clone(),
         transition: report.transition.map(|index| plot.transitions[index].name.clone()),
-        area: report.site.map(|site| engine.world().atlas.name(site)),
-        cast: by_part(engine, plot, report.cast.into_iter()),
+        area: report.site.map(|site| realm.world().atlas.name(site)),
+        cast: by_part(realm, plot, report.cast.into_iter()),
         why: report.why,
     };
     match report.development {

@@ -1,5 +1,6 @@
 //! Finding things by area, kind and distance.
 
+use loci_engine::query::{places, probe};
 use loci_rules::{Geography, KindId, Location, ThingId};
 
 use crate::names::{Names, position_of, with_help};
@@ -54,7 +55,7 @@ impl Query {
     }
 
     pub(crate) fn run(&self, names: Names) -> Result<Vec<Id>, Error> {
-        let (engine, atlas, rules) = (names.engine, names.atlas(), &names.engine.world().rules);
+        let (realm, atlas, rules) = (names.realm, names.atlas(), &names.realm.world().rules);
         let kind = self
             .kind
             .as_ref()
@@ -62,22 +63,22 @@ impl Query {
             .transpose()?;
         let holder = self.holder.as_ref().map(|holder| names.present(holder, "area or thing")).transpose()?;
         let near = self.near.as_ref().map(|(centre, tiles)| circle(names, centre, *tiles)).transpose()?;
-        let sieve = self.condition.as_ref().map(|condition| engine.sieve(condition)).transpose();
+        let sieve = self.condition.as_ref().map(|condition| probe::sieve(realm, condition)).transpose();
         let sieve = sieve.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
         let mut found = self.candidates(names, holder, near.map(|(centre, _)| centre));
         let is_wanted = |own| kind.is_none_or(|kind| rules.is_a(own, KindId::at(kind)));
         found.retain(|&thing| {
-            engine.may_be(thing, is_wanted)
-                && engine.state(thing).is_some_and(|state| is_wanted(state.kind))
+            realm.may_be(thing, is_wanted)
+                && realm.state(thing).is_some_and(|state| is_wanted(state.kind))
                 && sieve.as_ref().is_none_or(|passes| passes(thing))
-                && (!self.actors || engine.actor(thing).is_some())
+                && (!self.actors || realm.actor(thing).is_some())
                 && (!self.expanded
-                    || engine.location_now(thing).is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))))
+                    || realm.location_now(thing).is_some_and(|at| realm.membrane().is_expanded(atlas.area_at(at))))
         });
         found.sort_unstable();
         if let Some((centre, tiles)) = near {
             let length = |&thing: &ThingId| {
-                atlas.length(centre, engine.location_now(thing).filter(|at| at.settlement == centre.settlement)?)
+                atlas.length(centre, realm.location_now(thing).filter(|at| at.settlement == centre.settlement)?)
             };
             found.retain(|thing| length(thing).is_some_and(|length| length as f64 <= tiles * 1000.0));
             found.sort_by_cached_key(length);
@@ -87,22 +88,22 @@ impl Query {
 
     /// Starts from as few areas as the query allows, so that its cost does not grow with the world.
     fn candidates(&self, names: Names, holder: Option<ThingId>, centre: Option<Location>) -> Vec<ThingId> {
-        let (engine, atlas) = (names.engine, names.atlas());
+        let (realm, atlas) = (names.realm, names.atlas());
         let areas: Vec<ThingId> = match (holder, centre) {
             (Some(holder), _) if atlas.is_area(holder) => atlas.subtree(holder),
-            (Some(holder), _) => return engine.with_contents(holder).split_off(1),
+            (Some(holder), _) => return places::with_contents(realm, holder).split_off(1),
             (None, Some(Location { settlement, .. })) => {
                 (0..atlas.layout(settlement).area_count()).map(|area| ThingId::new(settlement, area)).collect()
             }
-            (None, None) if self.expanded => engine.membrane().expanded().collect(),
-            (None, None) => return engine.all_things().filter(|&thing| !atlas.is_area(thing)).collect(),
+            (None, None) if self.expanded => realm.membrane().expanded().collect(),
+            (None, None) => return realm.all_things().filter(|&thing| !atlas.is_area(thing)).collect(),
         };
         let mut things: Vec<ThingId> =
-            areas.into_iter().flat_map(|area| engine.on_the_ground(area)).flatten().copied().collect();
-        things.extend(holder.into_iter().flat_map(|area| engine.on_the_roads(area)));
+            areas.into_iter().flat_map(|area| places::on_the_ground(realm, area)).flatten().copied().collect();
+        things.extend(holder.into_iter().flat_map(|area| places::on_the_roads(realm, area)));
         let mut done = 0;
         while let Some(&thing) = things.get(done) {
-            things.extend_from_slice(engine.contents(thing));
+            things.extend_from_slice(realm.contents(thing));
             done += 1;
         }
         things
@@ -117,7 +118,7 @@ fn circle(names: Names, centre: &Place, tiles: f64) -> Result<(Location, f64), E
         loci_rules::Place::At(at) => Ok((at, tiles)),
         _ => {
             let thing = names.present(&centre.holder, "thing")?;
-            Ok((names.engine.location_now(thing).ok_or_else(|| names.fault(thing, "is on the road"))?, tiles))
+            Ok((names.realm.location_now(thing).ok_or_else(|| names.fault(thing, "is on the road"))?, tiles))
         }
     }
 }

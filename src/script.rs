@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use loci_engine::query::compile;
 use loci_rules::Time;
 use loci_rules::spelling::{composed, suggest};
 use loci_worlds::{FINDINGS_MAX, Problem};
@@ -138,7 +139,7 @@ impl Script {
             let (present, argument): (&Simulation, _) = (stand_in.as_ref().unwrap_or(simulation), self.argument(line));
             // The lines that follow a pack, a spawn or a change of kind are checked against a world that has had it.
             match line.verb {
-                Verb::Load | Verb::Patch if line.time < simulation.engine().now() => {}
+                Verb::Load | Verb::Patch if line.time < simulation.realm().now() => {}
                 Verb::Load | Verb::Patch => {
                     let world = self.world_after(line, present.world())?;
                     let changed = stand_in.get_or_insert_with(|| simulation.clone()).change_world(&world);
@@ -148,7 +149,7 @@ impl Script {
             }
             if let Verb::Submit(command) = &line.verb
                 && (argument.starts_with("become ")
-                    || matches!(command.0, Order::Spawn(..)) && line.time >= simulation.engine().now())
+                    || matches!(command.0, Order::Spawn(..)) && line.time >= simulation.realm().now())
             {
                 _ = stand_in.get_or_insert_with(|| simulation.clone()).submit(command.clone());
             }
@@ -168,7 +169,7 @@ impl Script {
     fn check_line(&self, line: &Line, simulation: &Simulation) -> Option<Problem> {
         let (Verb::Submit(Command(order)), start) = (&line.verb, line.argument.start) else { return None };
         if let Order::Do(effect) = order {
-            let error = simulation.engine().compile(effect).err()?;
+            let error = compile::compile_effect(simulation.realm(), effect).err()?;
             return Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help));
         }
         Some(self.refusal(line, &order.resolve(simulation.names()).err()?))

@@ -8,7 +8,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use loci_engine::Engine;
+use loci_engine::query::{places, probe};
+use loci_engine::save::Writer;
+use loci_engine::{Engine, Realm};
 use loci_rules::Time;
 use rayon::ThreadPool;
 
@@ -124,7 +126,7 @@ impl Simulation {
 
     /// A snapshot that carries the world, and resumes exactly.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.settled().save(&self.world.content, self.threads.pool().as_deref())
+        Writer::of(&self.settled()).snapshot(&self.world.content, self.threads.pool().as_deref())
     }
 
     /// Writes a snapshot. The file is replaced in one step, so a failure leaves the earlier one whole.
@@ -163,15 +165,15 @@ impl Simulation {
     /// Advances by at most `span`, and returns once `budget` of wall time is spent. The history is the same whatever the budget.
     pub fn advance_within(&mut self, span: Duration, budget: Duration) -> Result<Progress, Error> {
         let (deadline, before, (end, spare)) = (Instant::now().checked_add(budget), self.now(), self.end_of(span)?);
-        self.engine.advance_while(end, self.threads.pool().as_deref(), || {
-            deadline.is_none_or(|deadline| Instant::now() < deadline)
-        });
-        let (advanced, arrived) = (self.now() - before, self.engine.now() == end);
+        self.engine
+            .scheduler(self.threads.pool().as_deref())
+            .advance_while(end, || deadline.is_none_or(|deadline| Instant::now() < deadline));
+        let (advanced, arrived) = (self.now() - before, self.realm().now() == end);
         if arrived {
             self.spare = spare;
         }
         let remaining = if arrived { Duration::ZERO } else { span.saturating_sub(advanced) };
-        Ok(Progress { advanced, remaining, settled: !self.engine.is_behind() })
+        Ok(Progress { advanced, remaining, settled: !self.realm().is_behind() })
     }
 
     /// Advances by `span`, or to just after the first event that passes the filter, which it returns.
@@ -179,15 +181,15 @@ impl Simulation {
     /// than the thing's, the skip may run on past it for as long as the shortest road takes.
     pub fn skip(&mut self, span: Duration, until: &Filter) -> Result<Option<Event>, Error> {
         let (interest, (end, spare)) = (until.resolve(self.names())?, self.end_of(span)?);
-        let event = self.engine.skip(end, interest, self.threads.pool().as_deref());
+        let event = self.engine.scheduler(self.threads.pool().as_deref()).skip(end, interest);
         self.spare = spare;
-        Ok(event.map(|event| Event::new(&self.engine, event)))
+        Ok(event.map(|event| Event::new(self.realm(), event)))
     }
 
     /// The time that is `span` from now, and what is left over of a millisecond.
     pub(crate) fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
         let span = span.saturating_add(self.spare);
-        let end = i64::try_from(span.as_millis()).ok().map(|millis| self.engine.now() + loci_rules::Duration(millis));
+        let end = i64::try_from(span.as_millis()).ok().map(|millis| self.realm().now() + loci_rules::Duration(millis));
         let end = end
             .filter(|end| end.0 <= loci_rules::Duration::MAX.0)
             .ok_or_else(|| Error::Command("a world runs for 10,000 years at most".into()))?;
@@ -198,8 +200,8 @@ impl Simulation {
     /// At one that cannot apply it stops, at that command's time.
     pub fn play(&mut self, script: &Script, span: Duration) -> Result<(), Error> {
         let (end, spare) = self.end_of(span)?;
-        script.lines_in(self.engine.now()..end).iter().try_for_each(|line| self.follow(script, line))?;
-        self.engine.advance(end, self.threads.pool().as_deref());
+        script.lines_in(self.realm().now()..end).iter().try_for_each(|line| self.follow(script, line))?;
+        self.engine.scheduler(self.threads.pool().as_deref()).advance(end);
         self.spare = spare;
         Ok(())
     }
@@ -207,7 +209,7 @@ impl Simulation {
     /// Carries out all of a script's commands from now on, and stops at the last.
     /// From where a [`journal`](Simulation::journal) began, that comes to the same hash.
     pub fn replay(&mut self, script: &Script) -> Result<(), Error> {
-        let (now, last) = (self.engine.now(), script.last_time());
+        let (now, last) = (self.realm().now(), script.last_time());
         script
             .lines_in(now..now.max(last + loci_rules::Duration(1)))
             .iter()
@@ -215,7 +217,7 @@ impl Simulation {
     }
 
     fn follow(&mut self, script: &Script, line: &Line) -> Result<(), Error> {
-        self.engine.advance(line.time, self.threads.pool().as_deref());
+        self.engine.scheduler(self.threads.pool().as_deref()).advance(line.time);
         let done = match &line.verb {
             Verb::Submit(command) => self.submit(command.clone()).map(drop),
             Verb::Load => self
@@ -232,7 +234,8 @@ impl Simulation {
 
     /// Carries out a command now, before this instant's events. Returns the id of what it has spawned.
     pub fn submit(&mut self, Command(order): Command) -> Result<Option<Id>, Error> {
-        let spawned = order.resolve(self.names())?.carry_out(&mut self.engine).map_err(Error::Command)?;
+        let resolved = order.resolve(self.names())?;
+        let spawned = self.engine.submit(resolved).map_err(Error::Command)?;
         if self.journal.is_some() {
             self.record(order.spell(self.names()));
         }
@@ -293,20 +296,20 @@ impl Simulation {
 
     /// The area of each observer.
     pub fn observers(&self) -> Vec<String> {
-        let observers = self.engine.membrane().observers.iter();
+        let observers = self.realm().membrane().observers.iter();
         observers.map(|observer| self.world.blueprint.atlas.name(observer.area)).collect()
     }
 
     /// The area of each pin.
     pub fn pins(&self) -> Vec<String> {
-        self.engine.membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
+        self.realm().membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
     }
 
     /// What [`Command::detail`] last chose.
     pub fn detail(&self) -> Detail {
         [Detail::Full, Detail::Abstract]
             .into_iter()
-            .find(|detail| detail.inner() == self.engine.membrane().detail)
+            .find(|detail| detail.inner() == self.realm().membrane().detail)
             .unwrap_or_default()
     }
 
@@ -339,7 +342,6 @@ impl Simulation {
     }
 
     fn listen(&mut self) {
-        self.engine.finish_window(None);
         self.engine.listen(self.subscriptions.interests(self.names()));
     }
 
@@ -348,7 +350,7 @@ impl Simulation {
         let events = self.engine.take_events();
         std::mem::take(&mut self.backlog)
             .into_iter()
-            .chain(events.into_iter().map(|event| Event::new(&self.engine, event)))
+            .chain(events.into_iter().map(|event| Event::new(self.realm(), event)))
     }
 
     /// The world that it runs.
@@ -358,17 +360,17 @@ impl Simulation {
 
     /// The time since the world's start.
     pub fn now(&self) -> Duration {
-        since_start(self.engine.now())
+        since_start(self.realm().now())
     }
 
     /// The time since the midnight before the world's start.
     pub fn clock(&self) -> Duration {
-        Duration::from_millis(self.world.blueprint.rules.clock(self.engine.now()).0 as u64)
+        Duration::from_millis(self.world.blueprint.rules.clock(self.realm().now()).0 as u64)
     }
 
     /// The world's calendar and clock, such as `day 8, monday, 05:00`.
     pub fn date(&self) -> String {
-        let minutes = self.world.blueprint.rules.clock(self.engine.now()).0 / 60_000;
+        let minutes = self.world.blueprint.rules.clock(self.realm().now()).0 / 60_000;
         let day = minutes / (24 * 60);
         format!(
             "day {}, {}, {:02}:{:02}",
@@ -381,19 +383,19 @@ impl Simulation {
 
     /// A hash of the whole simulated state. Equal histories have equal hashes, within one version of the engine.
     pub fn hash(&self) -> u64 {
-        self.settled().hash(self.threads.pool().as_deref())
+        Writer::of(&self.settled()).hash(self.threads.pool().as_deref())
     }
 
     /// Totals since the world's start, and who is stalled.
     pub fn summary(&self) -> Summary {
         let engine = self.settled();
-        Summary::new(&engine, engine.hash(self.threads.pool().as_deref()))
+        Summary::new(engine.realm(), Writer::of(&engine).hash(self.threads.pool().as_deref()))
     }
 
     /// Every area and thing.
     pub fn state(&self) -> State {
         let engine = self.settled();
-        State { plots: PlotState::all(&engine), ..State::new(&engine, engine.all_things()) }
+        State { plots: PlotState::all(&engine), ..State::new(engine.realm(), engine.realm().all_things()) }
     }
 
     /// Each plot's net, tokens and cast, by name.
@@ -403,19 +405,22 @@ impl Simulation {
 
     /// One area or thing, and all that is in it.
     pub fn state_of(&self, thing: impl Into<Ref>) -> Result<State, Error> {
-        Ok(State::new(&self.engine, self.engine.with_contents(self.thing(thing)?.id).into_iter()))
+        Ok(State::new(self.realm(), places::with_contents(self.realm(), self.thing(thing)?.id).into_iter()))
     }
 
     /// One area or thing to read. One that has been removed is an error.
     pub fn thing(&self, thing: impl Into<Ref>) -> Result<Thing<'_>, Error> {
         let (names, id) = (self.names(), self.names().present(&thing.into(), "area or thing")?);
-        self.engine.state(id).map(|state| Thing { names, id, state }).ok_or_else(|| names.fault(id, "has been removed"))
+        self.realm()
+            .state(id)
+            .map(|state| Thing { names, id, state })
+            .ok_or_else(|| names.fault(id, "has been removed"))
     }
 
     /// The id of an area or thing, even if it has been removed or folded.
     pub fn find(&self, name: &str) -> Result<Id, Error> {
         let (names, thing) = (self.names(), self.names().find(&name.into(), "area or thing")?);
-        if self.engine.has_had(thing) { Ok(names.id(thing)) } else { Err(names.fault(thing, "has not been spawned")) }
+        if self.realm().has_had(thing) { Ok(names.id(thing)) } else { Err(names.fault(thing, "has not been spawned")) }
     }
 
     /// The things that a query stands for, in a fixed order.
@@ -428,9 +433,10 @@ impl Simulation {
     /// `None` if it reads through `none`, or from a thing that has been removed.
     pub fn evaluate(&self, expression: &str) -> Result<Option<Prop>, Error> {
         let engine = self.settled();
-        let probe = engine.probe(expression).map_err(|error| Error::Command(with_help(error.message, error.help)))?;
-        let value = Some(engine.read(&probe)).filter(|value| !value.is_nan());
-        Ok(value.map(|value| Prop::of_type(&engine, probe.value_type, value)))
+        let probe = probe::probe(engine.realm(), expression)
+            .map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let value = Some(probe::read(engine.realm(), &probe)).filter(|value| !value.is_nan());
+        Ok(value.map(|value| Prop::of_type(engine.realm(), probe.value_type, value)))
     }
 
     /// What a player, or any actor, could do to a thing, and what stands in the way of the rest.
@@ -441,29 +447,33 @@ impl Simulation {
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
     pub fn why(&self, actor: impl Into<Ref>) -> Result<Explanation, Error> {
         let id = self.names().present(&actor.into(), "actor")?;
-        Explanation::new(&self.engine, id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
+        Explanation::new(self.realm(), id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
     }
 
     /// What an actor remembers, at any level of detail. Asking changes nothing.
     pub fn recall(&self, actor: impl Into<Ref>, question: &Recall) -> Result<Recollection, Error> {
         let engine = self.settled();
-        let names = Names { engine: &engine, ..self.names() };
+        let names = Names { realm: engine.realm(), ..self.names() };
         let id = names.present(&actor.into(), "actor")?;
-        engine.actor(id).ok_or_else(|| names.fault(id, "has no goals, so it is not an actor"))?;
+        engine.realm().actor(id).ok_or_else(|| names.fault(id, "has no goals, so it is not an actor"))?;
         question.put_to(names, id)
     }
 
     /// The engine with no settlement behind the others.
     fn settled(&self) -> Cow<'_, Engine> {
         let mut engine = Cow::Borrowed(&self.engine);
-        if engine.is_behind() {
-            engine.to_mut().finish_window(self.threads.pool().as_deref());
+        if self.realm().is_behind() {
+            engine.to_mut().scheduler(self.threads.pool().as_deref()).finish_window();
         }
         engine
     }
 
     pub(crate) fn names(&self) -> Names<'_> {
-        Names { engine: &self.engine, version: self.world.version }
+        Names { realm: self.realm(), version: self.world.version }
+    }
+
+    pub(crate) fn realm(&self) -> &Realm {
+        self.engine.realm()
     }
 
     pub(crate) fn engine(&self) -> &Engine {

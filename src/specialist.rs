@@ -1,7 +1,7 @@
 //! Makes any specialist that serde can write into one that snapshots can save.
 
-use loci_engine::snapshot::{pack_state, unpack_state};
 use loci_rules::specialist::{Prototype, Savable, Specialist};
+use loci_save::{pack_state, unpack_state};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

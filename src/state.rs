@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use loci_engine::Engine;
+use loci_engine::Realm;
+use loci_engine::query::{actors, places};
 use loci_genii::Act;
-use loci_genii::genius::roles::Membership;
+use loci_genii::Membership;
 use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
@@ -87,15 +88,15 @@ pub struct Action {
 }
 
 impl Action {
-    pub(crate) fn of(engine: &Engine, actor: ThingId) -> Option<Self> {
-        let (world, (op, progress)) = (engine.world(), engine.action(actor)?);
+    pub(crate) fn of(realm: &Realm, actor: ThingId) -> Option<Self> {
+        let (world, (op, progress)) = (realm.world(), actors::action(realm, actor)?);
         let rule =
             if let Act::Do { interaction, .. } = op.act { Some(world.rules.interaction(interaction)) } else { None };
         Some(Self {
             what: rule.map(|rule| rule.name.clone()),
             target: op.cast().first().map(|&target| world.atlas.name(target)),
             progress,
-            to: op.end(engine.settlement_of(actor)).map(|end| Position::new(&world.atlas, end)),
+            to: op.end(realm.settlement_of(actor)).map(|end| Position::new(&world.atlas, end)),
             host: rule.and_then(|rule| rule.host.clone()),
         })
     }
@@ -114,10 +115,10 @@ pub struct RoleHeld {
 }
 
 impl RoleHeld {
-    pub(crate) fn new(engine: &Engine, held: Membership) -> Self {
-        let (world, role) = (engine.world(), engine.world().rules.role(held.role));
+    pub(crate) fn new(realm: &Realm, held: Membership) -> Self {
+        let (world, role) = (realm.world(), realm.world().rules.role(held.role));
         let specialist = format!("{}:{}", world.atlas.name(held.site), world.rules.specialist(role.specialist).name);
-        Self { specialist, role: role.name.clone(), slot: engine.slot_name(held) }
+        Self { specialist, role: role.name.clone(), slot: actors::slot_name(realm, held) }
     }
 }
 
@@ -166,22 +167,22 @@ pub enum Prop {
 }
 
 impl Prop {
-    pub(crate) fn new(engine: &Engine, prop: PropId, value: f64) -> Self {
-        match (engine.world().rules.prop(prop).value_type, ThingId::from_value(value).some()) {
-            (ValueType::Thing, Some(thing)) if engine.state(thing).is_none() && !engine.is_folded(thing) => {
+    pub(crate) fn new(realm: &Realm, prop: PropId, value: f64) -> Self {
+        match (realm.world().rules.prop(prop).value_type, ThingId::from_value(value).some()) {
+            (ValueType::Thing, Some(thing)) if realm.state(thing).is_none() && !realm.is_folded(thing) => {
                 Self::Ref(None)
             }
-            (value_type, _) => Self::of_type(engine, value_type, value),
+            (value_type, _) => Self::of_type(realm, value_type, value),
         }
     }
 
-    pub(crate) fn of_type(engine: &Engine, value_type: ValueType, value: f64) -> Self {
+    pub(crate) fn of_type(realm: &Realm, value_type: ValueType, value: f64) -> Self {
         match value_type {
             ValueType::Truth => Self::Truth(value > 0.0),
             ValueType::Number => Self::Number(value),
-            ValueType::Text => Self::Text(engine.text(value as usize).into()),
+            ValueType::Text => Self::Text(realm.text(value as usize).into()),
             ValueType::Thing => {
-                Self::Ref(ThingId::from_value(value).some().map(|thing| engine.world().atlas.name(thing)))
+                Self::Ref(ThingId::from_value(value).some().map(|thing| realm.world().atlas.name(thing)))
             }
         }
     }
@@ -211,18 +212,18 @@ impl fmt::Display for Prop {
 }
 
 impl State {
-    pub(crate) fn new(engine: &Engine, things: impl Iterator<Item = ThingId>) -> Self {
-        let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
+    pub(crate) fn new(realm: &Realm, things: impl Iterator<Item = ThingId>) -> Self {
+        let (rules, atlas) = (&realm.world().rules, &realm.world().atlas);
         let name = |thing| atlas.name(thing);
-        let time = since_start(engine.now());
+        let time = since_start(realm.now());
         let mut all = Self { time, things: BTreeMap::new(), areas: BTreeMap::new(), plots: BTreeMap::new() };
-        for (id, state) in things.filter_map(|id| Some((id, engine.state(id)?))) {
-            let (kind, place) = (rules.kind(state.kind), engine.whereabouts(id));
-            let roles = engine.roles(id);
+        for (id, state) in things.filter_map(|id| Some((id, realm.state(id)?))) {
+            let (kind, place) = (rules.kind(state.kind), places::whereabouts(realm, id));
+            let roles = actors::roles(realm, id);
             let has = |spec: &&PropSpec| spec.role.is_none_or(|role| roles.iter().any(|held| held.role == role));
             let props = kind.props.iter().filter(has).map(|spec| {
-                let value = state.read(spec).at(engine.drifted_until(id, spec));
-                (rules.prop(spec.id).name.clone(), Prop::new(engine, spec.id, value))
+                let value = state.read(spec).at(realm.drifted_until(id, spec));
+                (rules.prop(spec.id).name.clone(), Prop::new(realm, spec.id, value))
             });
             let goods = state
                 .stocks()
@@ -232,8 +233,8 @@ impl State {
                 (props.collect(), goods.collect(), place.holder.map(name));
             if atlas.is_area(id) {
                 let kind = Some(kind.name.clone()).filter(|name| loci_rules::syntax::is_name(name));
-                let (dormant, mut folded) = (engine.is_dormant(id.home()), BTreeMap::new());
-                for (thing, stocks) in engine.folded_in(id) {
+                let (dormant, mut folded) = (realm.is_dormant(id.home()), BTreeMap::new());
+                for (thing, stocks) in places::folded_in(realm, id) {
                     *folded.entry(rules.kind(atlas.kind_of(thing)).name.clone()).or_default() += 1;
                     stocks
                         .iter()
@@ -244,7 +245,7 @@ impl State {
                     AreaState {
                         kind,
                         parent: holder,
-                        expanded: engine.membrane().is_expanded(id),
+                        expanded: realm.membrane().is_expanded(id),
                         dormant,
                         folded,
                         props,
@@ -252,15 +253,15 @@ impl State {
                     },
                 );
             } else {
-                let roles = roles.iter().map(|&held| RoleHeld::new(engine, held)).collect();
-                let (kind, bound_for, doing) = (kind.name.clone(), place.bound_for.map(name), engine.doing(id));
+                let roles = roles.iter().map(|&held| RoleHeld::new(realm, held)).collect();
+                let (kind, bound_for, doing) = (kind.name.clone(), place.bound_for.map(name), actors::doing(realm, id));
                 all.things.insert(
                     name(id),
                     ThingState {
                         kind,
                         holder,
                         tile: place.tile,
-                        anchor: engine
+                        anchor: realm
                             .location_now(id)
                             .filter(|_| matches!(state.place, loci_rules::Place::At(_)))
                             .and_then(|at| {
@@ -268,7 +269,7 @@ impl State {
                             }),
                         bound_for,
                         along_road: place.along_road,
-                        action: Action::of(engine, id),
+                        action: Action::of(realm, id),
                         doing,
                         roles,
                         props,

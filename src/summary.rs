@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::Engine;
+use loci_engine::Realm;
+use loci_engine::query::totals;
 use serde::{Serialize, Serializer};
 
 use crate::event::as_millis;
@@ -87,10 +88,10 @@ pub struct Stall {
 }
 
 impl Summary {
-    pub(crate) fn new(engine: &Engine, hash: u64) -> Self {
-        let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
+    pub(crate) fn new(realm: &Realm, hash: u64) -> Self {
+        let (rules, atlas) = (&realm.world().rules, &realm.world().atlas);
         let mut activities = vec![ActivityCounts::default(); rules.activities.len()];
-        for ((activity, kind), tally) in engine.tallies() {
+        for ((activity, kind), tally) in totals::tallies(realm) {
             let counts = &mut activities[activity.index()];
             counts.done += tally.done;
             counts.failed += tally.failed;
@@ -98,25 +99,25 @@ impl Summary {
             counts.rounds += tally.rounds;
             counts.rounds_by.extend((tally.rounds > 0).then(|| (rules.kind(kind).name.clone(), tally.rounds)));
         }
-        let ledger = engine.ledger();
-        let goods = ledger.accounts().iter().zip(engine.held()).map(|(account, held)| GoodCounts {
+        let ledger = realm.ledger();
+        let goods = ledger.accounts().iter().zip(realm.held()).map(|(account, held)| GoodCounts {
             start: account.start,
             made: account.made,
             used: account.used,
             held,
         });
-        let stalled = engine.stalled().into_iter();
+        let stalled = totals::stalled(realm).into_iter();
         Self {
-            time: since_start(engine.now()),
-            seed: engine.seed(),
+            time: since_start(realm.now()),
+            seed: realm.seed(),
             hash,
-            actors: engine.actor_count(),
-            dormant: engine.dormant_count(),
-            over_budget: engine.membrane().over_budget,
-            decisions: engine.decisions(),
+            actors: totals::actor_count(realm),
+            dormant: totals::dormant_count(realm),
+            over_budget: realm.membrane().over_budget,
+            decisions: totals::decisions(realm),
             activities: rules.activities.iter().map(|activity| activity.name.clone()).zip(activities).collect(),
             goods: rules.goods.iter().cloned().zip(goods).collect(),
-            emitted: engine.emitted(),
+            emitted: totals::emitted(realm),
             stalled: stalled
                 .map(|stall| Stall {
                     actor: atlas.name(stall.actor),

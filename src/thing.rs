@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use loci_engine::reins::{self, Task};
+use loci_engine::events::intents::{self, Task};
+use loci_engine::query::{actors, offers, places};
 use loci_rules::{Geography, InteractionId, Kind, Place, Rulebook, State, ThingId};
 use serde::Serialize;
 
@@ -21,7 +22,7 @@ pub struct Thing<'a> {
 
 impl<'a> Thing<'a> {
     fn rules(&self) -> &'a Rulebook {
-        &self.names.engine.world().rules
+        &self.names.realm.world().rules
     }
 
     fn own_kind(&self) -> &'a Kind {
@@ -50,7 +51,7 @@ impl<'a> Thing<'a> {
 
     /// Whether it has goals, or is a player.
     pub fn is_actor(&self) -> bool {
-        self.names.engine.actor(self.id).is_some()
+        self.names.realm.actor(self.id).is_some()
     }
 
     /// Whether its kind says `player = true`.
@@ -60,38 +61,37 @@ impl<'a> Thing<'a> {
 
     /// Whether the host is driving its body.
     pub fn is_driven(&self) -> bool {
-        self.names.engine.actor(self.id).is_some_and(|actor| actor.is_driven())
+        self.names.realm.actor(self.id).is_some_and(|actor| actor.is_driven())
     }
 
     /// Whether it has been suspended.
     pub fn is_suspended(&self) -> bool {
-        self.names.engine.actor(self.id).is_some_and(|actor| actor.is_suspended())
+        self.names.realm.actor(self.id).is_some_and(|actor| actor.is_suspended())
     }
 
     /// Whether it is an expanded area, or in one.
     pub fn is_expanded(&self) -> bool {
-        let (engine, atlas) = (self.names.engine, self.names.atlas());
-        let area =
-            if self.is_area() { Some(self.id) } else { engine.location_now(self.id).map(|at| atlas.area_at(at)) };
-        area.is_some_and(|area| engine.membrane().is_expanded(area))
+        let (realm, atlas) = (self.names.realm, self.names.atlas());
+        let area = if self.is_area() { Some(self.id) } else { realm.location_now(self.id).map(|at| atlas.area_at(at)) };
+        area.is_some_and(|area| realm.membrane().is_expanded(area))
     }
 
     /// What holds it, or the smallest area known to contain it.
     pub fn holder(&self) -> Option<Id> {
-        self.names.engine.whereabouts(self.id).holder.map(|holder| self.names.id(holder))
+        places::whereabouts(self.names.realm, self.id).holder.map(|holder| self.names.id(holder))
     }
 
     /// Where it is, or whatever holds it. An unwatched walker is where it last stopped. `None` on a road.
     pub fn position(&self) -> Option<Position> {
-        self.names.engine.location_now(self.id).map(|at| Position::new(self.names.atlas(), at))
+        self.names.realm.location_now(self.id).map(|at| Position::new(self.names.atlas(), at))
     }
 
     /// A prop, hidden or not. `None` if it has none of that name, or not the role that brings it.
     pub fn prop(&self, name: &str) -> Option<Prop> {
-        let (engine, rules) = (self.names.engine, self.rules());
+        let (realm, rules) = (self.names.realm, self.rules());
         let spec = self.own_kind().props.iter().find(|spec| rules.prop(spec.id).name == name)?;
-        let has_it = spec.role.is_none_or(|role| engine.roles(self.id).iter().any(|held| held.role == role));
-        has_it.then(|| Prop::new(engine, spec.id, self.state.read(spec).at(engine.drifted_until(self.id, spec))))
+        let has_it = spec.role.is_none_or(|role| actors::roles(realm, self.id).iter().any(|held| held.role == role));
+        has_it.then(|| Prop::new(realm, spec.id, self.state.read(spec).at(realm.drifted_until(self.id, spec))))
     }
 
     /// How much of a good it holds. `None` if the world has no such good.
@@ -110,21 +110,18 @@ impl<'a> Thing<'a> {
 
     /// The innermost activity that it is in the middle of.
     pub fn activity(&self) -> Option<&'a str> {
-        self.names.engine.activity_of(self.id).map(|activity| self.rules().activity(activity).name.as_str())
+        actors::activity_of(self.names.realm, self.id).map(|activity| self.rules().activity(activity).name.as_str())
     }
 
     /// The walk or interaction that it is in the middle of.
     pub fn action(&self) -> Option<Action> {
-        Action::of(self.names.engine, self.id)
+        Action::of(self.names.realm, self.id)
     }
 
     /// For a driven body, the intent that awaits an answer. This is how to pick tickets up after a load.
     pub fn intent(&self) -> Option<Intent> {
-        let engine = self.names.engine;
-        engine
-            .actor(self.id)?
-            .intent(engine.settlement_of(self.id), engine.now())
-            .map(|intent| Intent::new(engine, intent))
+        let realm = self.names.realm;
+        realm.actor(self.id)?.intent(realm.settlement_of(self.id), realm.now()).map(|intent| Intent::new(realm, intent))
     }
 
     /// Whether it is inside another thing, as against on the ground.
@@ -168,10 +165,10 @@ pub struct Intent {
 
 impl Intent {
     pub(crate) fn new(
-        engine: &loci_engine::Engine,
-        reins::Intent { actor, ticket, task, takes, expires }: reins::Intent,
+        realm: &loci_engine::Realm,
+        intents::Intent { actor, ticket, task, takes, expires }: intents::Intent,
     ) -> Self {
-        let (world, name) = (engine.world(), |&thing: &ThingId| engine.world().atlas.name(thing));
+        let (world, name) = (realm.world(), |&thing: &ThingId| realm.world().atlas.name(thing));
         let (to, rule, cast) = match task {
             Task::Go(to, target) => (Some(Position::new(&world.atlas, to)), None, target.some().into_iter().collect()),
             Task::Do(interaction, cast) => (None, Some(world.rules.interaction(interaction)), cast),
@@ -205,12 +202,12 @@ pub struct Offer {
 }
 
 pub(crate) fn offers(names: Names, actor: ThingId, target: ThingId) -> Vec<Offer> {
-    let rules = &names.engine.world().rules;
+    let rules = &names.realm.world().rules;
     let offer = |(id, cast): (InteractionId, Result<loci_rules::expr::Cast, loci_rules::Reason>)| Offer {
         what: rules.interaction(id).name.clone(),
         obstacle: cast.as_ref().err().map(|reason| reason.describe(rules, &|thing| names.atlas().name(thing))),
         with: cast.iter().flatten().skip(1).map(|&thing| names.id(thing)).collect(),
         host: rules.interaction(id).host.clone(),
     };
-    names.engine.offers(actor, target).into_iter().map(offer).collect()
+    offers::offers(names.realm, actor, target).into_iter().map(offer).collect()
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use loci_engine::snapshot::Content;
 use loci_lod::Blueprint;
 use loci_rules::extension::Extensions;
+use loci_save::Content;
 use loci_worlds::{Problem, Shelf, Sources};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -1,53 +1,35 @@
-//! The running world: things, claims, agendas, shards, the executor, the moving membrane and snapshots.
+//! The running world: shards, the executor, the moving membrane, commands and plots.
 //!
-//! Internal to `genius-loci`. It touches no file, clock or terminal.
+//! Internal to `genius-loci`. It touches no file, clock or terminal. Each module uses only those before it in this order:
+//! `events`, `state`, `truth`, `effects`, `access`, `executor`, `profiler`, `social`, `lifecycle`, `detail`,
+//! `propagation`, `shard`, `realm`, `news`, `query`, `commands`, `plots`, `schedule`, `engine`, `save`.
 
-mod actors;
-mod affairs;
-mod agenda;
-mod barriers;
-mod bids;
-mod bodies;
-mod claims;
-mod companies;
-pub mod costs;
-mod cursor;
-mod dormancy;
-pub mod drama;
+mod access;
+mod commands;
+mod detail;
 mod effects;
 mod engine;
 pub mod events;
 mod executor;
-mod expansion;
-mod explain;
-mod folding;
-mod habits;
-mod host;
-mod imposing;
-pub mod interest;
-mod lookouts;
-pub mod meter;
+mod lifecycle;
 mod news;
-mod pacing;
-pub mod past;
-mod placing;
-mod player;
-pub mod probe;
+pub mod plots;
+pub mod profiler;
+mod propagation;
 pub mod query;
-pub mod reins;
-mod roadside;
-mod senses;
+mod realm;
+pub mod save;
+mod schedule;
 mod shard;
-pub mod snapshot;
-mod specialists;
-mod spreading;
-mod stores;
-pub mod survey;
-mod things;
-mod travel;
+mod social;
+mod state;
+#[cfg(test)]
+mod tests;
 mod truth;
 
-pub use barriers::Barrier;
-pub use bodies::Handling;
+pub use commands::Command;
 pub use engine::Engine;
-pub use host::{EffectError, HostEffect};
+pub use executor::driven::Control;
+pub use realm::Realm;
+pub use realm::barriers::Barrier;
+pub use schedule::Scheduler;

@@ -3,23 +3,22 @@
 //! Internal to `genius-loci`. A genius changes only its own mind. It answers with an [`Intent`], and does not know
 //! at what level of detail that is carried out.
 
+mod activities;
 pub mod beliefs;
-pub mod explain;
-pub mod genius;
+mod goals;
 pub mod graph;
-pub mod memory;
 mod mind;
-pub mod motivation;
-mod offers;
-pub mod plan;
 pub mod planner;
-mod postpone;
-pub mod stopwatch;
-pub mod trace;
-mod view;
+mod thought;
 
-pub use genius::{Cue, Genius, Happening, Intent, Request};
-pub use memory::{Learned, Memory};
-pub use mind::{Mind, Scratch};
-pub use plan::{Act, Look, Op};
-pub use view::{Surroundings, View};
+pub use beliefs::memory::{Learned, Memory};
+pub use beliefs::stopwatch;
+pub use beliefs::view::{Surroundings, View};
+pub use goals::GoalState;
+pub use goals::means::Means;
+pub use mind::messages::{CompanyNews, Message};
+pub use mind::status::{BlockedGoal, Status, Turnout};
+pub use mind::{Mind, Scratch, explain};
+pub use planner::motivation;
+pub use planner::plan::{self, Act, Look, Op};
+pub use thought::{Cue, Intent, Membership, Report, Request, Why};

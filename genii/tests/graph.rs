@@ -2,7 +2,8 @@
 
 mod stage;
 
-use loci_genii::graph::{Aim, Graph, Join};
+use loci_genii::graph::{Graph, Join};
+use loci_genii::planner::Aim;
 use loci_genii::planner::Arena;
 use loci_rules::state::Changed;
 use loci_rules::{Duration, Fact, Geography, GoodId, Key, Location, Place, PropId, Reserve, Spot, ThingId, ValueType};

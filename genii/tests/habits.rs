@@ -1,8 +1,8 @@
 //! What counts as a habit, and that an expression's specialised form has the same value.
 
 use loci_lod::Blueprint;
+use loci_rules::compiled::{CompiledExpr, OwnState};
 use loci_rules::expr::Slot;
-use loci_rules::reckoning::{Oneself, Reckoning};
 use loci_rules::{Bindings, Geography, State, Time};
 use loci_worlds::Shelf;
 use proptest::prelude::*;
@@ -47,15 +47,15 @@ fn a_habit_concerns_only_its_actor() {
     }
 }
 
-fn specialise(world: &Blueprint) -> Reckoning {
+fn specialise(world: &Blueprint) -> CompiledExpr {
     let kind = world.rules.kind(world.atlas.kind_of(world.atlas.find("ann").unwrap()));
-    Reckoning::of(&world.rules.goals[0].priority, kind, &[Slot::ACTOR]).unwrap()
+    CompiledExpr::of(&world.rules.goals[0].priority, kind, &[Slot::ACTOR]).unwrap()
 }
 
 #[test]
 fn the_usual_curves_are_specialised() {
     for curve in ["actor.x", "actor.x * actor.x * 1.4", "2 * actor.x * actor.x + 1", "6 + actor.x * 0.5"] {
-        assert!(matches!(specialise(&world(curve, "", "")), Reckoning::Curve(_)), "{curve}");
+        assert!(matches!(specialise(&world(curve, "", "")), CompiledExpr::Quadratic(_)), "{curve}");
     }
 }
 
@@ -73,8 +73,8 @@ proptest! {
         let kind = world.atlas.kind_of(actor);
         let mut body = State::new(kind, rules.kind(kind).cells, world.atlas.first_place(actor));
         rules.kind(kind).props.iter().for_each(|prop| body.write(prop, start, Time(1000)));
-        let oneself = Oneself { rules, geography: &world.atlas, actor, body: &body, now: Time(now) };
-        let interpreted = rules.goals[0].priority.value(&oneself, &Bindings::new(actor, actor));
-        prop_assert_eq!(specialise(&world).value(&oneself).to_bits(), interpreted.to_bits(), "{}", priority);
+        let own = OwnState { rules, geography: &world.atlas, actor, body: &body, now: Time(now) };
+        let interpreted = rules.goals[0].priority.value(&own, &Bindings::new(actor, actor));
+        prop_assert_eq!(specialise(&world).value(&own).to_bits(), interpreted.to_bits(), "{}", priority);
     }
 }

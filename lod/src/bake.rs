@@ -1,8 +1,8 @@
 //! A bake: what one design of settlement makes, uses and trades in a day, for when it is dormant.
 
-use loci_rules::{Dice, Duration, GoodId, SettlementId};
+use loci_rules::{Dice, Duration, GoodId, SettlementId, Time};
 
-use crate::layout::Local;
+use crate::maps::layout::Local;
 
 /// How many days a bake covers. They take in a settlement's settling down.
 pub const DAYS: usize = 28;
@@ -77,5 +77,24 @@ pub struct Dormancy {
 impl Dormancy {
     pub fn bake(&self, settlement: SettlementId) -> Option<&Bake> {
         Some(&self.bakes[(*self.by_settlement.get(settlement.index())?)? as usize])
+    }
+}
+
+/// How far a dormant settlement has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DormantState {
+    pub since: Time,
+    /// The start of the day whose flows are yet to come.
+    pub today: Time,
+}
+
+impl DormantState {
+    /// That of a settlement which has never been awake.
+    pub fn from_the_start(now: Time) -> Self {
+        Self { since: Time(0), today: now.start_of_day() }
+    }
+
+    pub fn last_instant(self) -> Time {
+        self.today + Duration(Duration::DAY.0 - 1)
     }
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use loci_rules::{Bindings, Condition, Fact, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, ThingId};
 
+use crate::atlas::Atlas;
+use crate::atlas::spawned::SpawnedNames;
 use crate::bake::Dormancy;
+use crate::membrane::MembraneSettings;
 use crate::publicity::Publicity;
 use crate::rename::Rename;
-use crate::spawned::SpawnedNames;
-use crate::{Atlas, Passage, Tension};
+use crate::routes::Passage;
 
 /// A world that has been loaded and checked.
 #[derive(Clone, Debug)]
@@ -17,7 +19,7 @@ pub struct Blueprint {
     pub name: String,
     pub rules: Rulebook,
     pub atlas: Atlas,
-    pub tension: Tension,
+    pub membrane: MembraneSettings,
     pub dormancy: Dormancy,
     pub publicity: Publicity,
     pub renames: Vec<Rename>,

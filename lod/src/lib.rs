@@ -3,27 +3,20 @@
 //! Internal to `genius-loci`. It knows nothing of minds. Routing has three tiers: tiles within a region ([`grid`]),
 //! the doors and paths of a settlement ([`routes`]), and the roads between settlements ([`roads`]).
 
-pub mod anchors;
 pub mod atlas;
 pub mod bake;
 mod blueprint;
-mod borders;
-pub mod design;
-pub mod directory;
-pub mod grid;
-pub mod layout;
 mod lists;
+mod maps;
 pub mod membrane;
 mod memo;
 pub mod publicity;
 pub mod rename;
-pub mod roads;
 pub mod routes;
-pub mod spawned;
-pub mod tile_map;
 
-pub use atlas::{Atlas, Settlement};
+pub use atlas::{Atlas, Settlement, design, directory, roads, spawned};
 pub use blueprint::Blueprint;
-pub use layout::Layout;
-pub use membrane::{Detail, Membrane, Observer, Tension};
+pub use maps::layout::{self, Layout};
+pub use maps::{anchors, grid, tile_map};
+pub use membrane::{Detail, Membrane, MembraneSettings, Observer};
 pub use routes::{Leg, Passage, Route};

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use loci_rules::{Duration, Location, ThingId, Time};
 
-use crate::Atlas;
+use crate::atlas::Atlas;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Detail {
@@ -19,7 +19,7 @@ pub enum Detail {
 
 /// What a world says about its membrane.
 #[derive(Clone, Debug, Default)]
-pub struct Tension {
+pub struct MembraneSettings {
     /// How many unwatched actors may stay in detail.
     pub keep: u64,
     /// How many may be in detail in all. The watched are, whatever it says.
@@ -48,7 +48,7 @@ impl Observer {
     /// An area within the radius is expanded without the areas in it, unless those are within it too.
     pub fn new(
         atlas: &Atlas,
-        tension: &Tension,
+        settings: &MembraneSettings,
         area: ThingId,
         (at, radius_tiles): (Location, u32),
         since: Time,
@@ -56,15 +56,15 @@ impl Observer {
         let mut reached: BTreeSet<ThingId> =
             atlas.subtree(area).into_iter().chain(atlas.areas_within(at, radius_tiles)).collect();
         let mut rings = vec![reached.clone()];
-        for _ in 0..tension.slope {
+        for _ in 0..settings.slope {
             let beside = rings[rings.len() - 1].iter().flat_map(|&area| atlas.neighbours(area));
             rings.push(beside.filter(|&area| reached.insert(area)).collect());
         }
         Self { area, at, radius_tiles, since, rings }
     }
 
-    fn ring_due(&self, tension: &Tension, ring: usize) -> Time {
-        self.since + Duration(tension.slope_delay.0.saturating_mul(ring as i64))
+    fn ring_due(&self, settings: &MembraneSettings, ring: usize) -> Time {
+        self.since + Duration(settings.slope_delay.0.saturating_mul(ring as i64))
     }
 }
 
@@ -103,24 +103,24 @@ impl Membrane {
     }
 
     /// When the slope next moves by itself.
-    pub fn next_time(&self, tension: &Tension, now: Time) -> Time {
+    pub fn next_time(&self, settings: &MembraneSettings, now: Time) -> Time {
         let rings = self
             .observers
             .iter()
-            .flat_map(|observer| (1..observer.rings.len()).map(|ring| observer.ring_due(tension, ring)));
+            .flat_map(|observer| (1..observer.rings.len()).map(|ring| observer.ring_due(settings, ring)));
         rings.filter(|&due| due > now).min().unwrap_or(Time::NEVER)
     }
 
     /// Whether actors coming and going could make it rise, or break its budget.
-    pub fn needs_counting(&self, tension: &Tension) -> bool {
-        !self.lingering.is_empty() || tension.budget.is_some() && !self.watched.is_empty()
+    pub fn needs_counting(&self, settings: &MembraneSettings) -> bool {
+        !self.lingering.is_empty() || settings.budget.is_some() && !self.watched.is_empty()
     }
 
     /// Works out what is watched now. What no longer is begins to linger.
-    pub fn survey(&mut self, atlas: &Atlas, tension: &Tension, now: Time) {
+    pub fn survey(&mut self, atlas: &Atlas, settings: &MembraneSettings, now: Time) {
         let rings = self.observers.iter().flat_map(|observer| {
             let due =
-                observer.rings.iter().enumerate().take_while(|(ring, _)| observer.ring_due(tension, *ring) <= now);
+                observer.rings.iter().enumerate().take_while(|(ring, _)| observer.ring_due(settings, *ring) <= now);
             due.flat_map(|(_, ring)| ring.iter().copied())
         });
         let watched = with_ancestors(atlas, rings.chain(self.pins.iter().flat_map(|&pin| atlas.subtree(pin))));
@@ -136,11 +136,11 @@ impl Membrane {
     }
 
     /// Lets areas go until few enough actors are in detail. `actors_in` counts those whose smallest area is the one given.
-    pub fn shed(&mut self, atlas: &Atlas, tension: &Tension, mut actors_in: impl FnMut(ThingId) -> u64) {
-        let budget = tension.budget.filter(|_| self.detail == Detail::Auto);
+    pub fn shed(&mut self, atlas: &Atlas, settings: &MembraneSettings, mut actors_in: impl FnMut(ThingId) -> u64) {
+        let budget = settings.budget.filter(|_| self.detail == Detail::Auto);
         let watched: u64 = budget.map_or(0, |_| self.watched.iter().copied().map(&mut actors_in).sum());
         self.over_budget = budget.filter(|&budget| watched > budget).map(|_| watched);
-        let keep = budget.map_or(tension.keep, |budget| tension.keep.min(budget.saturating_sub(watched)));
+        let keep = budget.map_or(settings.keep, |budget| settings.keep.min(budget.saturating_sub(watched)));
         if self.detail != Detail::Auto {
             self.lingering.clear();
         }

@@ -11,7 +11,7 @@ use loci_rules::{
     Rulebook, Selector, ThingId,
 };
 
-use crate::Atlas;
+use crate::atlas::Atlas;
 
 /// The longest time between two rounds of news.
 pub const NEWS_PERIOD_MAX: Duration = Duration::HOUR;
@@ -46,14 +46,14 @@ impl Publicity {
             return Self::default();
         }
         let found = Self { by_kind: vec![BTreeSet::new(); rules.kinds.len()], ..Self::default() };
-        let mut survey = Survey { rules, meanings: atlas.meanings(), found, reaches_abroad: false };
+        let mut survey = RuleScan { rules, meanings: atlas.meanings(), found, reaches_abroad: false };
         let readers: Vec<_> =
             (0..rules.interactions.len()).filter(|&id| survey.interaction(InteractionId::at(id))).collect();
         survey.norms();
         survey.the_rest();
         survey.shared_areas(atlas);
         survey.removals(atlas);
-        let Survey { mut found, reaches_abroad, .. } = survey;
+        let RuleScan { mut found, reaches_abroad, .. } = survey;
         if reaches_abroad || found.shares_state || found.tells_removals {
             // With no road to go by, settlements that have to do with each other count as being as near as can be.
             let as_neighbours = || (found.shares_state || atlas.refers_abroad()).then_some(min_crossing);
@@ -78,7 +78,7 @@ impl Publicity {
     }
 }
 
-struct Survey<'a> {
+struct RuleScan<'a> {
     rules: &'a Rulebook,
     meanings: BTreeSet<(NameId, u32)>,
     found: Publicity,
@@ -93,7 +93,7 @@ enum Roaming {
     AllButTheActor,
 }
 
-impl Survey<'_> {
+impl RuleScan<'_> {
     /// True if it reads or writes anything that may be abroad.
     fn interaction(&mut self, id: InteractionId) -> bool {
         let (rules, rule) = (self.rules, self.rules.interaction(id));

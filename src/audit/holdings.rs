@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use loci_engine::Engine;
+use loci_engine::Realm;
+use loci_engine::query::places;
 use loci_lod::Atlas;
 use loci_rules::{Geography, GoodId, KindId, Place, ThingId};
 
@@ -19,25 +20,25 @@ enum Item {
 }
 
 /// By `ACTOR.ITEM` and `kind.KIND.ITEM`. An actor holds what is in the things that it carries, too.
-pub fn holdings(engine: &Engine) -> BTreeMap<String, f64> {
-    let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
+pub fn holdings(realm: &Realm) -> BTreeMap<String, f64> {
+    let (rules, atlas) = (&realm.world().rules, &realm.world().atlas);
     let mut amounts = BTreeMap::<(Holder, Item), f64>::new();
-    let holder_of = |&thing: &ThingId| match engine.state(thing)?.place {
+    let holder_of = |&thing: &ThingId| match realm.state(thing)?.place {
         Place::In(holder) => Some(holder),
         _ => None,
     };
     let mut add = |holder: ThingId, item, amount: u64| {
-        let kind = engine.state(holder).map_or(atlas.kind_of(holder), |state| state.kind);
+        let kind = realm.state(holder).map_or(atlas.kind_of(holder), |state| state.kind);
         let actors = std::iter::successors(Some(holder), holder_of).filter(|&outer| atlas.is_actor(outer));
         for holder in actors.map(Holder::Actor).chain([Holder::Kind(kind)]).filter(|_| amount > 0) {
             *amounts.entry((holder, item)).or_default() += amount as f64;
         }
     };
-    for (thing, state) in engine.all_things().filter_map(|thing| Some((thing, engine.state(thing)?))) {
+    for (thing, state) in realm.all_things().filter_map(|thing| Some((thing, realm.state(thing)?))) {
         state.stocks().for_each(|(good, amount)| add(thing, Item::Good(good), amount));
         holder_of(&thing).into_iter().for_each(|holder| add(holder, Item::Thing(state.kind), 1));
     }
-    for (folded, stocks) in atlas.areas().flat_map(|area| engine.folded_in(area)) {
+    for (folded, stocks) in atlas.areas().flat_map(|area| places::folded_in(realm, area)) {
         stocks.iter().for_each(|&(good, amount)| add(folded, Item::Good(good), amount));
     }
     let mut named = BTreeMap::new();

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::Engine;
-use loci_engine::meter::Deed;
+use loci_engine::events::meter::Deed;
+use loci_engine::{Engine, Realm};
 use loci_lod::Blueprint;
 use loci_rules::{Dice, Geography, Key, PropSpec, Rulebook, SettlementId, ThingId};
 
@@ -85,7 +85,7 @@ impl Trial<'_> {
             if flickers {
                 flicker(simulation.engine_mut(), dice);
             } else if self.mode.is_none() {
-                notes.read_holdings(simulation.engine());
+                notes.read_holdings(simulation.realm());
             }
             // Uneven steps cannot fall in with a routine.
             let step = Duration::from_millis(
@@ -95,9 +95,9 @@ impl Trial<'_> {
             notes.read_needs(&simulation);
             notes.take_news(&mut simulation);
         }
-        simulation.engine_mut().catch_up();
+        simulation.engine_mut().land_all();
         notes.take_news(&mut simulation);
-        notes.read_holdings(simulation.engine());
+        notes.read_holdings(simulation.realm());
         Ok(notes.conclude(&simulation))
     }
 }
@@ -118,7 +118,7 @@ fn is_need(rules: &Rulebook, spec: &PropSpec) -> bool {
 
 /// In each settlement the camera is off, on the whole of it, or on one area, with equal odds.
 fn flicker(engine: &mut Engine, dice: Dice) {
-    let world = engine.world().clone();
+    let world = engine.realm().world().clone();
     let shots = (0..world.atlas.settlements().len()).map(SettlementId::at).filter_map(|id| {
         let dice = dice.with(id.index() as u64 + 1);
         let area = dice.with(0).below(world.atlas.layout(id).area_count() as u64) as usize;
@@ -126,7 +126,7 @@ fn flicker(engine: &mut Engine, dice: Dice) {
         let is_local = |&area: &ThingId| world.atlas.subtree(area).iter().all(|inner| inner.home() == id);
         [None, Some(0), Some(area)][dice.below(3) as usize].map(|local| ThingId::new(id, local)).filter(is_local)
     });
-    engine.move_membrane(|membrane| membrane.pins = shots.collect());
+    engine.replace_pins(shots.collect());
 }
 
 impl Figures {
@@ -161,7 +161,8 @@ impl Notes {
     }
 
     fn read_meters(&mut self, engine: &mut Engine) {
-        let (meters, rules) = (engine.read_meters(), &engine.world().rules);
+        let (meters, realm) = (engine.read_meters(), engine.realm());
+        let rules = &realm.world().rules;
         let props = rules.kinds.iter().flat_map(|kind| &kind.props);
         let needs: BTreeMap<_, _> =
             props.filter(|spec| is_need(rules, spec)).map(|spec| (spec.id, &rules.prop(spec.id).name)).collect();
@@ -182,17 +183,17 @@ impl Notes {
     }
 
     fn read_needs(&mut self, simulation: &Simulation) {
-        let (engine, World { blueprint: world, version, .. }) = (simulation.engine(), simulation.world());
+        let (realm, World { blueprint: world, version, .. }) = (simulation.realm(), simulation.world());
         if self.sampled.0 != Some(*version) {
             let actors = world.atlas.all().filter(|&thing| world.atlas.is_actor(thing) && !is_extra(world, thing));
             let stride = world.atlas.actor_count().div_ceil(ACTORS_READ_MAX).max(1);
             self.sampled = (Some(*version), actors.step_by(stride).collect());
         }
-        let spawned = engine.spawned_things().filter(|&thing| engine.actor(thing).is_some());
+        let spawned = realm.spawned_things().filter(|&thing| realm.actor(thing).is_some());
         let mut read = BTreeMap::<_, Vec<f64>>::new();
-        for state in self.sampled.1.iter().copied().chain(spawned).filter_map(|actor| engine.state(actor)) {
+        for state in self.sampled.1.iter().copied().chain(spawned).filter_map(|actor| realm.state(actor)) {
             for spec in world.rules.kind(state.kind).props.iter().filter(|spec| is_need(&world.rules, spec)) {
-                read.entry(spec.id).or_default().push(state.read(spec).at(engine.now()));
+                read.entry(spec.id).or_default().push(state.read(spec).at(realm.now()));
             }
         }
         for (need, values) in read {
@@ -200,8 +201,8 @@ impl Notes {
         }
     }
 
-    fn read_holdings(&mut self, engine: &Engine) {
-        let before = std::mem::replace(&mut self.held, holdings(engine));
+    fn read_holdings(&mut self, realm: &Realm) {
+        let before = std::mem::replace(&mut self.held, holdings(realm));
         for (name, amount) in &self.held {
             let gain = amount - before.get(name).unwrap_or(&0.0);
             if gain > 0.0 {

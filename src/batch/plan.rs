@@ -5,7 +5,7 @@ use std::panic::resume_unwind;
 use std::thread::Builder;
 use std::time::Duration;
 
-use loci_engine::snapshot::Content;
+use loci_save::Content;
 
 use super::manifest::{ENGINE, FORMAT, Manifest, Variant, hex};
 use super::{STACK_BYTES, Sweep};

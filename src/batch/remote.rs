@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use loci_engine::snapshot::Content;
+use loci_save::Content;
 use serde::{Deserialize, Serialize};
 
 use super::lock::LOCK_PERIOD;

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use loci_engine::snapshot::Snapshot;
+use loci_save::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use super::lock::{Lock, open_in_place};
@@ -126,7 +126,7 @@ impl RunFolder {
         let saves = sound.last().map(|&time| snapshot_name(time)).into_iter().chain([CHECKPOINT.into()]);
         let simulation = saves
             .filter_map(|name| restore(&self.read(&name)?, world))
-            .filter(|saved| saved.engine().seed() == seed && now(saved) < first_gap)
+            .filter(|saved| saved.realm().seed() == seed && now(saved) < first_gap)
             .max_by_key(now)?;
         let length = lines.iter().filter(|(time, _)| *time <= now(&simulation)).map(|(_, length)| length).sum();
         Some((simulation, length))

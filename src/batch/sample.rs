@@ -48,7 +48,7 @@ impl Reading {
 impl Sample {
     pub fn of(simulation: &Simulation, tracks: &[Track]) -> Self {
         // The hash costs as much as a snapshot, and a sample has no use for it.
-        let Summary { time, goods, activities, .. } = Summary::new(simulation.engine(), 0);
+        let Summary { time, goods, activities, .. } = Summary::new(simulation.realm(), 0);
         // A name may mean nothing before a script's `load`, or after its `patch`.
         let read = |track: &Track| simulation.evaluate(&track.expression).ok().flatten().and_then(Reading::of);
         Self {

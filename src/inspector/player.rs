@@ -25,15 +25,15 @@ pub fn spawn(world: &World, area: &str, tile: Option<[u32; 2]>) -> Command {
 
 fn stand(simulation: &Simulation, player: &str) -> Result<(ThingId, Location), Refusal> {
     let thing = simulation.thing(player)?;
-    match simulation.engine().location_now(thing.id) {
+    match simulation.realm().location_now(thing.id) {
         Some(at) if thing.is_player() => Ok((thing.id, at)),
         _ => refuse(format!("`{player}` is not a player who stands anywhere")),
     }
 }
 
 fn check_open(simulation: &Simulation, (player, at): (ThingId, Location), passage: Passage) -> Result<(), Refusal> {
-    let (engine, world) = (simulation.engine(), &simulation.world().blueprint);
-    match world.toll(at.settlement, passage).filter(|_| !world.is_open(engine, player, at.settlement, passage)) {
+    let (realm, world) = (simulation.realm(), &simulation.world().blueprint);
+    match world.toll(at.settlement, passage).filter(|_| !world.is_open(realm, player, at.settlement, passage)) {
         Some((condition, owner)) if !world.atlas.is_area(owner) => {
             refuse(format!("{} is shut: it needs `{}`", world.atlas.name(owner), condition.text))
         }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use loci_engine::past::recall::Spell;
+use loci_engine::query::explain;
+use loci_engine::query::recall::Spell;
 use loci_lod::Blueprint;
-use loci_rules::hearsay::{Rumour, Tale, opinion};
+use loci_rules::rumours::{Rumour, Tale, opinion};
 use loci_rules::{Geography, Place, ThingId, Time};
 
 use super::sentences::{Speaker, retell};
@@ -43,17 +44,19 @@ struct Inquiry<'a> {
 
 impl Recall {
     pub(crate) fn put_to(&self, names: Names, actor: ThingId) -> Result<Recollection, Error> {
-        let (engine, world) = (names.engine, &**names.engine.world());
+        let (realm, world) = (names.realm, &**names.realm.world());
         let inquiry = Inquiry {
             names,
-            speaker: Speaker { world, actor, now: engine.now() },
+            speaker: Speaker { world, actor, now: realm.now() },
             time: self.time.clone().unwrap_or(Duration::ZERO..Duration::MAX),
             area: self.area.as_ref().map(|area| names.area(area)).transpose()?,
             about: self.about.as_ref().map(|thing| names.find(thing, "thing")).transpose()?,
         };
-        let spells = engine.spells_of(actor);
+        let spells = loci_engine::query::recall::spells_of(realm, actor);
         let mut episodes: Vec<Episode> = spells.iter().filter_map(|spell| inquiry.spent(spell)).collect();
-        episodes.extend(engine.rumours_of(actor).filter_map(|rumour| inquiry.learned(rumour, &spells)));
+        episodes.extend(
+            loci_engine::query::recall::rumours_of(realm, actor).filter_map(|rumour| inquiry.learned(rumour, &spells)),
+        );
         episodes.sort_by_key(|episode| episode.from);
         let opinions = inquiry.opinions();
         Ok(Recollection {
@@ -104,7 +107,7 @@ impl Inquiry<'_> {
     }
 
     fn learned(&self, rumour @ Rumour { tale, heard, area, source, .. }: &Rumour, spells: &[Spell]) -> Option<Episode> {
-        let (world, chain) = (self.speaker.world, self.names.engine.chain_of(rumour));
+        let (world, chain) = (self.speaker.world, loci_engine::query::recall::chain_of(self.names.realm, rumour));
         let is_then_and_there = |time, area| self.time.contains(&since_start(time)) && self.takes_in(area);
         let is_asked = (is_then_and_there(*heard, *area) || is_then_and_there(tale.time, world.atlas.area_at(tale.at)))
             && self.about.is_none_or(|thing| tale.names(thing) || thing == *source);
@@ -124,11 +127,11 @@ impl Inquiry<'_> {
     }
 
     fn routines(&self) -> Vec<Routine> {
-        let routines = self.names.engine.routines_of(self.speaker.actor).into_iter();
+        let routines = loci_engine::query::recall::routines_of(self.names.realm, self.speaker.actor).into_iter();
         let asked = routines.filter(|(routine, hours)| {
             *hours >= ROUTINE_HOURS_MIN && self.takes_in(routine.area) && self.about.is_none()
         });
-        let describe = |(routine, hours): (loci_engine::past::Routine, f64)| Routine {
+        let describe = |(routine, hours): (loci_engine::query::recall::Routine, f64)| Routine {
             what: self.speaker.world.rules.activity(routine.activity).name.clone(),
             area: self.names.atlas().name(routine.area),
             daily: Duration::from_secs((hours * 3600.0) as u64),
@@ -140,7 +143,7 @@ impl Inquiry<'_> {
 
     fn opinions(&self) -> BTreeMap<ThingId, f64> {
         let Speaker { world, actor, now } = self.speaker;
-        let rumours: Vec<Rumour> = self.names.engine.rumours_of(actor).cloned().collect();
+        let rumours: Vec<Rumour> = loci_engine::query::recall::rumours_of(self.names.realm, actor).cloned().collect();
         let named = rumours.iter().flat_map(|rumour| &rumour.tale.parts).filter_map(|(thing, _)| thing.some());
         let others = named.filter(|&thing| thing != actor && self.about.is_none_or(|about| about == thing));
         others
@@ -151,7 +154,8 @@ impl Inquiry<'_> {
 
     /// People are noted only when they are thought of, so a meeting may be later than the belief.
     fn last_seen(&self, thing: ThingId, spells: &[Spell]) -> LastSeen {
-        let (atlas, (place, seen)) = (self.names.atlas(), self.names.engine.belief_in_place(self.speaker.actor, thing));
+        let (atlas, (place, seen)) =
+            (self.names.atlas(), explain::belief_in_place(self.names.realm, self.speaker.actor, thing));
         let believed = match place {
             Place::At(at) => Some(atlas.area_at(at)),
             Place::In(holder) => Some(holder),

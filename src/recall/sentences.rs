@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use loci_engine::past::Routine;
-use loci_engine::past::recall::Spell;
+use loci_engine::query::recall::Routine;
+use loci_engine::query::recall::Spell;
 use loci_lod::Blueprint;
-use loci_rules::hearsay::{Rumour, Tale};
+use loci_rules::rumours::{Rumour, Tale};
 use loci_rules::{Duration, Geography, ThingId, Time};
 
 use super::Recollection;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use loci_engine::snapshot::{Snapshot, SnapshotError};
+use loci_engine::save::{self, Writer};
+use loci_save::{Snapshot, SnapshotError};
 
 use super::Simulation;
 use crate::threads::Threads;
@@ -36,15 +37,15 @@ impl Simulation {
 
     fn fit(snapshot: &Snapshot, world: &World, threads: &Threads) -> Result<Self, Error> {
         let (engine, report) =
-            snapshot.restore(world.blueprint.clone(), &world.content, threads.pool().as_deref()).map_err(refusal)?;
+            save::restore(snapshot, world.blueprint.clone(), &world.content, threads.pool().as_deref())
+                .map_err(refusal)?;
         Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world.clone(), engine) })
     }
 
     /// A patch drops every plan, so the steps that unwatched actors are already through must land first.
     pub(super) fn carry_over(&mut self, world: &World) -> Result<Self, Error> {
-        self.engine.finish_window(None);
-        self.engine.catch_up();
-        let bytes = self.engine.save_unabridged(&self.world.content, self.threads.pool().as_deref());
+        self.engine.land_all();
+        let bytes = Writer::of(&self.engine).unabridged().snapshot(&self.world.content, self.threads.pool().as_deref());
         Self::fit(&read_snapshot(&bytes)?, world, &self.threads)
     }
 }

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use loci_engine::Engine;
+use loci_engine::Realm;
+use loci_engine::query::{actors, explain, places};
+use loci_genii::Means;
 use loci_genii::explain::{AlternativeAccount, BeliefAccount, GoalAccount};
-use loci_genii::genius::frame::Means;
-use loci_genii::graph::{Aim, DeedTarget, Graph, Join, Node};
+use loci_genii::graph::{Graph, Join, Node};
+use loci_genii::planner::{Aim, DeedTarget};
 use loci_genii::{Act, Look, Op};
 use loci_lod::{Blueprint, Passage};
 use loci_rules::expr::Slot;
@@ -16,10 +18,10 @@ use super::{Belief, Explanation, GoalStanding, GraphNode, ScoredAlternative};
 use crate::{Prop, RoleHeld};
 
 impl Explanation {
-    pub(crate) fn new(engine: &Engine, actor: ThingId) -> Option<Self> {
-        let (account, temperament) = engine.account_of(actor)?;
-        let (world, doing) = (&**engine.world(), engine.doing(actor));
-        let words = Words { engine, world };
+    pub(crate) fn new(realm: &Realm, actor: ThingId) -> Option<Self> {
+        let (account, temperament) = explain::account_of(realm, actor)?;
+        let (world, doing) = (&**realm.world(), actors::doing(realm, actor));
+        let words = Words { realm, world };
         let alternatives: Vec<_> =
             account.alternatives.iter().map(|alternative| words.alternative(alternative, &temperament)).collect();
         let mut goals: Vec<_> = account.goals.iter().map(|goal| words.goal(goal)).collect();
@@ -27,7 +29,7 @@ impl Explanation {
         Some(Self {
             actor: world.atlas.name(actor),
             profiles: temperament.profiles.iter().map(|&profile| world.rules.profiles[profile].name.clone()).collect(),
-            bound_for: engine.whereabouts(actor).bound_for.map(|area| world.atlas.name(area)),
+            bound_for: places::whereabouts(realm, actor).bound_for.map(|area| world.atlas.name(area)),
             plan: alternatives
                 .iter()
                 .find(|alternative| alternative.chosen)
@@ -36,7 +38,7 @@ impl Explanation {
                     || words.steps(account.cleaning_up.as_deref().unwrap_or_default()),
                     |chosen| chosen.steps.clone(),
                 ),
-            roles: engine.roles(actor).into_iter().map(|held| RoleHeld::new(engine, held)).collect(),
+            roles: actors::roles(realm, actor).into_iter().map(|held| RoleHeld::new(realm, held)).collect(),
             cleaning_up: account.cleaning_up.is_some(),
             beliefs: account.beliefs.iter().map(|belief| words.belief(belief)).collect(),
             graph: words.graph(&account.graph),
@@ -49,13 +51,13 @@ impl Explanation {
 
 #[cfg(feature = "cli")]
 impl Belief {
-    pub(crate) fn new(engine: &Engine, account: &BeliefAccount) -> Self {
-        Words { engine, world: engine.world() }.belief(account)
+    pub(crate) fn new(realm: &Realm, account: &BeliefAccount) -> Self {
+        Words { realm, world: realm.world() }.belief(account)
     }
 }
 
 struct Words<'a> {
-    engine: &'a Engine,
+    realm: &'a Realm,
     world: &'a Blueprint,
 }
 
@@ -168,7 +170,7 @@ impl Words<'_> {
         let rules = &self.world.rules;
         let (about, value) = match (account.fact.key(), Place::from_bits(account.bits)) {
             (Key::Prop(prop), _) => {
-                (rules.prop(prop).name.as_str(), Prop::new(self.engine, prop, f64::from_bits(account.bits)).to_string())
+                (rules.prop(prop).name.as_str(), Prop::new(self.realm, prop, f64::from_bits(account.bits)).to_string())
             }
             (Key::Stock(good), _) => (rules.good(good), account.bits.to_string()),
             (Key::Place, Place::At(at)) => ("place", self.location(at)),
@@ -215,7 +217,7 @@ impl Words<'_> {
                 with[Slot::FOCUS].some().map_or(String::new(), |site| format!(" at {}", self.name(site)))
             ),
             Aim::Condition { with, value, .. } => {
-                let text = node.expr().map(|expr| self.engine.spell(expr, &with)).unwrap_or_default();
+                let text = node.expr().map(|expr| explain::spell(self.realm, expr, &with)).unwrap_or_default();
                 if value { text } else { format!("not {text}") }
             }
             Aim::Goods { holder, good, amount } => format!("{amount} {} in {}", rules.good(good), self.name(holder)),

@@ -3,7 +3,7 @@
 use genius_loci::{Command, Detail, Error, EventKind, Id, Place, Script, Simulation, Source};
 
 use crate::game::{belfry, line, watched};
-use crate::story::{NOTHING, Story, at_both_levels, load, span, valley};
+use crate::story::{NOTHING, Story, at_both_levels, load, scene, span, valley};
 
 #[test]
 fn a_spawned_actor_is_named_after_its_settlement_and_sees_to_its_goals() {
@@ -271,4 +271,28 @@ fn a_bad_snapshot_with_tickets_and_barriers_in_it_is_an_error() {
             assert!(matches!(result, Err(Error::Snapshot(_))), "at byte {position}");
         }
     }
+}
+
+#[test]
+fn an_effect_is_judged_by_steps_that_have_yet_to_land_and_a_refusal_lands_none() {
+    let steps = ["\"do whittle(actor)\""; 10].join(", ");
+    let mut story = Story::of(scene(&format!(
+        r#"
+goods.pegs = {{}}
+interaction.whittle = {{ takes = "1m", then = ["make 1 pegs in actor", "actor.cuts += 2"] }}
+kind.whittler = {{ performs = ["whittle"], suffers = ["whittle"], goals = ["carve"], props.cuts = 0 }}
+goal.carve = {{}}
+activity.carve = {{ serves = "carve", steps = [{steps}] }}
+area.porch = {{}}
+thing.wat = {{ kind = "whittler", in = "porch" }}"#
+    )));
+    let before = story.until("5m30s").hash();
+    assert_eq!(story.holds("wat", "pegs"), 0, "the whole round is one stretch");
+    for too_many in ["use 6 pegs from wat", "use wat.cuts pegs from wat"] {
+        assert!(story.simulation.apply(too_many).is_err(), "{too_many}");
+        assert_eq!(story.hash(), before, "{too_many}");
+    }
+    assert_eq!(story.apply("use wat.cuts / 2 pegs from wat").holds("wat", "pegs"), 0);
+    assert_eq!(story.until("10m1s").ledger("pegs").used, 5);
+    assert_eq!(story.holds("wat", "pegs"), 5);
 }

@@ -117,6 +117,7 @@ fn with_a_traveller_on_the_road() {
     let name = traveller(&story).unwrap();
     let bound_for = story.thing(&name).bound_for.unwrap();
     assert_eq!(story.advance(span("1d")).arrivals(&name)[0], bound_for);
+    assert!(!story.deeds_of(&name).is_empty(), "it has done nothing since");
 }
 
 #[test]

@@ -12,10 +12,10 @@ use crate::command::Desk;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// The files of other crates from which `src/lib.rs` exports.
 const BORROWED: [&str; 4] = [
-    "engine/src/interest.rs",
-    "engine/src/snapshot/patch/report.rs",
-    "rules/src/extension.rs",
-    "rules/src/specialist.rs",
+    "engine/src/events/interest.rs",
+    "save/src/patch/report.rs",
+    "rules/src/native/extension.rs",
+    "rules/src/native/specialist.rs",
 ];
 const HIDDEN: [&str; 3] = ["batch", "cli", "inspector"];
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use loci_lod::Blueprint;
 use loci_lod::publicity::Publicity;
 use loci_rules::extension::Extensions;
-use loci_rules::sensor::{Sensor, Shape};
+use loci_rules::sensor::{SensorRule, Shape};
 use loci_rules::{Duration, Kind, Rulebook};
 
 use crate::compile::{self, notables, passes};
@@ -50,9 +50,9 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
         fields
     };
     let world = settings("world", &format::settings::WORLD);
-    let membrane = settings("membrane", &format::settings::MEMBRANE);
+    let membrane_table = settings("membrane", &format::settings::MEMBRANE);
     let retention = notables::retention(settings("memory", &format::memory::MEMORY));
-    let mut tension = membrane::tension(membrane);
+    let mut membrane = membrane::membrane(membrane_table);
     if let Some(format) = world.get("format").filter(|format| format.integer() != Some(FORMAT)) {
         report.error(format.span, format!("this version of loci reads `format = {FORMAT}`"), None);
     }
@@ -91,7 +91,7 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     for actor in atlas.declarations().iter().filter(|declaration| declaration.persona.is_some()) {
         rules.kinds[actor.kind.index()].acts = true;
     }
-    rules.cross_reference();
+    loci_rules::cross_reference(&mut rules);
     let publicity = Publicity::of(&mut rules, &atlas, min_crossing);
     let least_sight = rules
         .kinds
@@ -101,12 +101,12 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
         .min()
         .unwrap_or(1);
     let name = world.text("name").unwrap_or(&document.default_name).to_owned();
-    tension.pins = membrane::pins(membrane, &atlas, report);
+    membrane.pins = membrane::pins(membrane_table, &atlas, report);
     let dormancy = Default::default();
     let renames = renames::read(document, &rules, &atlas, report);
     let mut blueprint =
-        Blueprint { name, rules, atlas, tension, dormancy, publicity, renames, fingerprint, least_sight, host };
-    blueprint.dormancy = bakes::read(membrane, document, &blueprint, report).unwrap_or_default();
+        Blueprint { name, rules, atlas, membrane, dormancy, publicity, renames, fingerprint, least_sight, host };
+    blueprint.dormancy = bakes::read(membrane_table, document, &blueprint, report).unwrap_or_default();
     lint::check(&blueprint, document, &declared, report);
     Some(blueprint)
 }
@@ -116,7 +116,7 @@ fn sight_of(kind: &Kind, rules: &Rulebook) -> u32 {
     let Some(sensors) = &kind.sensors else { return kind.sight_tiles };
     let eyes =
         sensors.iter().map(|&sensor| &rules.sensors[sensor]).filter(|sensor| !sensor.hears && sensor.kinds.is_none());
-    let radius = |sensor: &Sensor| sensor.radius.unwrap_or(kind.sight_tiles);
+    let radius = |sensor: &SensorRule| sensor.radius.unwrap_or(kind.sight_tiles);
     eyes.map(|sensor| if sensor.shape == Shape::Diamond { radius(sensor) * 2 / 3 } else { radius(sensor) })
         .max()
         .unwrap_or(1)

@@ -29,8 +29,9 @@ class Schema:
 
     def __init__(self, version: int = 2) -> None:
         self.version, text = version, "".join(code_blocks("snapshot-format.md", "schema"))
-        text = re.sub("#.*", "", text if version >= 2 else re.sub("(?m)^.*since 2$", "", text))
-        self.tokens = deque(re.findall(r"\w+|\S", text))
+        if version == 1:
+            text = re.sub("(?m)^.*since 2$", "", text) + "".join(code_blocks("snapshot-format.md", "schema-1"))
+        self.tokens = deque(re.findall(r"\w+|\S", re.sub("#.*", "", text)))
         self.types: dict[str, Read] = {
             name: lambda source, form=form: number(source, form) for name, form in NUMBERS.items()
         }

@@ -1,19 +1,17 @@
 //! An attempt meets the truth: it takes effect, or it fails and teaches the actor why.
 
+use loci_genii::Message;
 use loci_lod::Passage;
 use loci_rules::{
     Attempt, Bindings, Change, Dice, Fact, Facts, Geography, InteractionId, Key, Location, Obstacle, Place, Reason,
     Spot, Time,
 };
 
-use super::{Failure, Tidings, Turn, Workspace};
-use crate::claims::Term;
-use crate::effects::{self, Affair, Cause, Noise};
-use crate::events::EventKind;
-use crate::meter::Deed;
-use crate::past::Word;
-use crate::senses::Senses;
-use crate::truth::Truth;
+use super::{Failure, Turn, TurnResult, Workspace};
+use crate::effects::{self, Cause, Deferred, Gossip, Noise};
+use crate::events::{Deed, EventKind};
+use crate::state::{Context, Term};
+use crate::truth::{Senses, Truth};
 
 /// Once an interaction has started, the same area is near enough. So it is for a player and somebody who has no tile that
 /// the game could know of.
@@ -26,11 +24,11 @@ pub fn check_reach(truth: &Truth, attempt: &Attempt, here: Location, starting: b
     };
     let near = |there: Location| {
         let is_player = || truth.rules().kind(truth.kind_of(truth.actor)).player;
-        let lenient = !starting || truth.is_actor(target) && !truth.expansion.at(layout, here) && is_player();
+        let lenient = !starting || truth.is_actor(target) && !truth.state.expansion.at(layout, here) && is_player();
         lenient && layout.area_at(there.spot) == layout.area_at(here)
             || layout.within_reach(here, there.spot, reach.most)
     };
-    let there = truth.things.location(target).and_then(|_| truth.location(target));
+    let there = truth.state.things.location(target).and_then(|_| truth.location(target));
     let reached = target == truth.actor
         || match there {
             Some(anchor) if atlas.is_area(target) => {
@@ -60,23 +58,23 @@ impl Turn<'_> {
         &mut self,
         interaction: InteractionId,
         at: Time,
-        tidings: &mut Tidings,
+        result: &mut TurnResult,
     ) -> Result<bool, Failure> {
         let (position, actor, here) = (self.actor.cursor.next, self.actor.id, self.here());
         let Some(attempt) = self.attempt(position) else { return Ok(false) };
         let checked = attempt
             .check(&truth!(self, at), &mut self.work.changes)
             .and_then(|()| self.check_reach(&attempt, here, false))
-            .and_then(|()| self.ledger.check(&self.work.changes, self.world.atlas.settlements().len()));
+            .and_then(|()| effects::fits_ledger(self.world, &self.state.ledger, &self.work.changes));
         if let Err(obstacle) = checked {
             return Err(self.fail(&attempt, obstacle, at));
         }
         let fumbled = self.fumbles(&attempt, at);
         self.report(&attempt, at, fumbled.map(|failure| failure.reason));
-        let Workspace { aftermath, changes, .. } = &mut *self.work;
-        let (first_change, mover) = (aftermath.changed.len(), Location { settlement: self.settlement, spot: here });
-        if let Some(meter) = &mut self.chronicle.meter {
-            let activity = self.actor.mind.genius.stack.activity();
+        let Workspace { buffer, changes, .. } = &mut *self.work;
+        let (first_change, mover) = (buffer.changed.len(), Location { settlement: self.settlement, spot: here });
+        if let Some(meter) = &mut self.log.meter {
+            let activity = self.actor.mind.status().activity();
             meter.record(
                 [self.world.atlas.area_at(mover), attempt.cast()[0]],
                 actor,
@@ -87,58 +85,56 @@ impl Turn<'_> {
         // What an actor posts to itself must count in its very next thought.
         changes.retain(|change| match *change {
             Change::Goal { actor: to, goal, posts } if to == actor => {
-                self.actor.mind.genius.goals.order(goal, posts, self.now);
+                self.actor.mind.tell(Message::Goal { goal, posts }, self.now);
                 false
             }
             _ => true,
         });
-        let first_affair = aftermath.affairs.len();
-        let cause = Cause { actor, at: mover, time: at, seed: self.seed, bulletin: self.bulletin };
-        effects::apply(self.world, self.things, self.ledger, changes, cause, aftermath);
-        for affair in aftermath.affairs.extract_if(.., |affair| matches!(affair, Affair::Emitted(_))) {
-            if let Affair::Emitted(emission) = affair {
-                self.chronicle.publish(self.world, self.things, self.now, emission);
+        let first_deferred = buffer.deferred.len();
+        effects::apply(self.state.into(), changes, Cause { cx: context!(self, at), actor, at: mover }, buffer);
+        for command in buffer.deferred.extract_if(.., |command| matches!(command, Deferred::Emitted(_))) {
+            if let Deferred::Emitted(emission) = command {
+                self.log.publish(&self.world.rules, self.now, emission, |id| self.state.things.area_of(self.world, id));
             }
         }
-        self.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut aftermath.freed);
+        self.state.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut buffer.freed);
         let displaced = changes
             .iter()
             .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } if thing == actor));
         // An actor knows what it has done, even to what is hidden or out of sight.
         let mind = &mut self.actor.mind;
-        let senses =
-            aftermath.changed[first_change..].iter().any(|fact| fact.thing() != actor).then(|| senses!(self, at));
-        for &fact in &aftermath.changed[first_change..] {
+        let senses = buffer.changed[first_change..].iter().any(|fact| fact.thing() != actor).then(|| senses!(self, at));
+        for &fact in &buffer.changed[first_change..] {
             if let Some(Some(senses)) = &senses
                 && fact.thing() != actor
                 && let Some(state) = truth!(self, at).state_for(fact)
             {
-                mind.memory.learn(&senses.view(), fact, &state);
+                mind.memory_mut().learn(&senses.view(), fact, &state);
             }
-            mind.genius.notice(fact, self.now);
+            mind.tell(Message::Changed(fact), self.now);
         }
-        for &(gone, _) in &aftermath.removed {
-            mind.genius.goals.stir_all(self.now);
-            mind.memory.write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
+        for &(gone, _) in &buffer.removed {
+            mind.tell(Message::Reconsider, self.now);
+            mind.memory_mut().write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
         }
         if attempt.interaction.noise_tiles > 0 {
-            for affair in &mut aftermath.affairs[first_affair..] {
-                if let Affair::Word(Word::Event(incident, _)) = affair {
+            for command in &mut buffer.deferred[first_deferred..] {
+                if let Deferred::Gossip(Gossip::Event(incident, _)) = command {
                     incident.noise_tiles = attempt.interaction.noise_tiles;
                 }
             }
-            aftermath.noises.push(Noise {
+            buffer.noises.push(Noise {
                 source: actor,
                 at: mover,
                 tiles: attempt.interaction.noise_tiles,
-                changed: aftermath.changed[first_change..].to_vec(),
+                changed: buffer.changed[first_change..].to_vec(),
             });
         }
         if self.world.rules.interaction(interaction).stirs_goals {
-            mind.genius.goals.review_by(self.now);
+            mind.tell(Message::Think, self.now);
         }
         self.note_work(&attempt, first_change, at);
-        tidings.weigh |= self.actor.mind.temperament().is_particular();
+        result.weigh |= self.actor.mind.temperament().is_particular();
         if let Some(failure) = fumbled {
             self.drop_plan();
             return Err(failure);
@@ -146,17 +142,30 @@ impl Turn<'_> {
         Ok(displaced)
     }
 
+    /// Tells goals what an interaction has come to, so that they can tell headway from going round in circles.
+    /// `work.changes` have just been made, and the facts from `first_change` on are theirs.
+    #[inline]
+    fn note_work(&mut self, attempt: &Attempt, first_change: usize, at: Time) {
+        let (truth, actor, buffer) = (truth!(self, at), self.actor.id, &mut self.work.buffer);
+        let changed = if attempt.interaction.stirs_goals { &buffer.changed[first_change..] } else { &[] };
+        let undone = self.actor.mind.note_work(attempt.target(), (&self.work.changes, changed), &truth, self.now);
+        for &fact in changed {
+            let watchers = self.state.things.watchers(fact.thing()).iter().filter(|&&(watched, _)| watched == fact);
+            let concerned = watchers.map(|&(_, watcher)| watcher).chain([fact.thing()]);
+            let others = concerned.filter(|&other| other != actor && self.state.things.is_actor(self.world, other));
+            buffer.deferred.extend(others.map(|concerns| Deferred::Work { concerns, fact, undone }));
+        }
+    }
+
     /// Rolls for a fumble. After one, `work.changes` are what happens instead.
     fn fumbles(&mut self, attempt: &Attempt, at: Time) -> Option<Failure> {
         let (rule, truth) = (attempt.interaction, truth!(self, at));
-        let (chance, attempts) =
-            (rule.fumble.as_ref()?.value(&truth, &attempt.with), &mut self.actor.mind.genius.stack.attempts);
-        *attempts = attempts.wrapping_add(1);
-        let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("fumble").0).with((*attempts).into());
+        let (chance, attempts) = (rule.fumble.as_ref()?.value(&truth, &attempt.with), self.actor.mind.count_attempt());
+        let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("fumble").0).with(attempts.into());
         (dice.fraction() < chance).then(|| {
             effects::resolve_what_can_be(
                 self.world,
-                self.ledger,
+                &self.state.ledger,
                 &truth,
                 &rule.on_fumble,
                 &attempt.with,
@@ -168,10 +177,10 @@ impl Turn<'_> {
     }
 
     pub(super) fn report(&mut self, attempt: &Attempt, at: Time, failure: Option<Reason>) {
-        if self.chronicle.listening {
-            let (actor, atomic) = (self.actor.id, !self.expansion.at(self.layout(), self.here()));
+        if self.log.listening {
+            let (actor, atomic) = (self.actor.id, !self.state.expansion.at(self.layout(), self.here()));
             let (interaction, cast) = (attempt.id, attempt.cast().into());
-            self.chronicle.emit(self.now, || EventKind::Attempted { actor, interaction, cast, atomic, at, failure });
+            self.log.emit(self.now, || EventKind::Attempted { actor, interaction, cast, atomic, at, failure });
         }
     }
 
@@ -179,7 +188,7 @@ impl Turn<'_> {
     pub(super) fn fail(&mut self, attempt: &Attempt, obstacle: Obstacle, at: Time) -> Failure {
         let reason = Reason::Obstacle {
             interaction: attempt.id,
-            target_kind: self.things.kind_of(self.world, attempt.target()),
+            target_kind: self.state.things.kind_of(self.world, attempt.target()),
             obstacle,
         };
         self.report(attempt, at, Some(reason));
@@ -205,7 +214,7 @@ impl Turn<'_> {
         let lessons = toll
             .map(|(condition, owner)| condition.expr.levers(&truth!(self, at), &Bindings::new(actor, owner)))
             .unwrap_or_default();
-        if self.things.blocked.contains(&(self.settlement, passage)) {
+        if self.bulletin.blocked.contains(&(self.settlement, passage)) {
             self.drop_plan();
             return Failure { reason: Reason::WayBlocked, learned: true };
         }
@@ -221,7 +230,7 @@ impl Turn<'_> {
             && paths.any(|(path, ..)| self.world.depends_on(&truth, truth.actor, (self.settlement, path), fact))
             && let Some((senses, state)) = senses!(self, at).zip(truth.state_for(fact))
         {
-            let (view, memory) = (senses.view(), &mut self.actor.mind.memory);
+            let (view, memory) = (senses.view(), self.actor.mind.memory_mut());
             self.work.news.extend(memory.learn(&view, fact, &state).map(|learned| (fact, learned)));
             // A belief that is borne out is renewed too.
             memory.write(fact, state.bits(&self.world.rules, fact.key(), at), at);
@@ -233,7 +242,7 @@ impl Turn<'_> {
         self.drop_plan();
         let mut learned = self.perceive(at);
         let Some(senses) = senses!(self, at) else { return learned };
-        let (view, memory, news) = (senses.view(), &mut self.actor.mind.memory, &mut self.work.news);
+        let (view, memory, news) = (senses.view(), self.actor.mind.memory_mut(), &mut self.work.news);
         news.clear();
         for &fact in lessons.iter().filter(|fact| fact.thing() != view.actor) {
             let thing = fact.thing();

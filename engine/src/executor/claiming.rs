@@ -7,11 +7,8 @@ use loci_rules::{Attempt, Obstacle, Reason, Reserve, Short, ThingId};
 use smallvec::SmallVec;
 
 use super::{Failure, Turn, Workspace};
-use crate::actors::Actor;
-use crate::bids::Bid;
-use crate::claims::{Claim, Term};
-use crate::effects::Affair;
-use crate::folding::touched_by;
+use crate::effects::{self, Deferred, touched_by};
+use crate::state::{Actor, Bid, Claim, Context, Term};
 use crate::truth::Truth;
 
 /// Why a new plan cannot have what it needs.
@@ -25,11 +22,11 @@ impl Turn<'_> {
     /// Takes the claims for a new plan, or for a wait. If it cannot have them, the plan is dropped.
     pub(super) fn claim_for_plan(&mut self) -> Result<(), Failure> {
         let Actor { cursor, mind, .. } = &*self.actor;
-        let casts = mind.genius.stack.all().flat_map(|frame| &frame.cast);
-        let needed = cursor.ops.iter().flat_map(Op::cast).chain(casts).copied();
-        self.things.unfold_needed(self.world, needed, (self.seed, self.now), &mut self.work.aftermath);
+        let casts = mind.status().participants();
+        let needed = cursor.ops.iter().flat_map(Op::cast).copied().chain(casts);
+        effects::unfold_needed(context!(self, self.now), &mut self.state.things, needed, &mut self.work.buffer);
         // The first operation claims for itself as it begins, and comes here only to contest.
-        let mut positions = usize::from(!self.claims.bids.are_open(self.now))..self.actor.cursor.ops.len();
+        let mut positions = usize::from(!self.state.claims.bids.are_open(self.now))..self.actor.cursor.ops.len();
         let Err(shortfall) = self.hold_slots().and_then(|()| positions.try_for_each(|it| self.claim_ahead(it))) else {
             return Ok(());
         };
@@ -37,23 +34,23 @@ impl Turn<'_> {
         if let Shortfall::Taken(thing) = shortfall {
             return Err(Failure { reason: Reason::Taken(thing), learned: false });
         }
-        self.claims.bids.lose(ThingId::NONE, self.actor.id);
-        self.work.aftermath.affairs.push(Affair::Outbid(self.actor.id));
+        self.state.claims.bids.lose(ThingId::NONE, self.actor.id);
+        self.work.buffer.deferred.push(Deferred::Outbid(self.actor.id));
         Ok(())
     }
 
     /// Keeps a claim on every slot that is the site or a participant of an activity under way, and on no other.
     fn hold_slots(&mut self) -> Result<(), Shortfall> {
-        let (world, actor, things) = (self.world, self.actor.id, &*self.things);
-        let cast = self.actor.mind.genius.stack.all().flat_map(|frame| frame.cast.iter().filter_map(|it| it.some()));
+        let (world, actor, things) = (self.world, self.actor.id, &self.state.things);
+        let cast = self.actor.mind.status().participants().filter_map(ThingId::some);
         let seats: SmallVec<[_; 4]> =
             cast.filter(|&thing| world.rules.kind(things.kind_of(world, thing)).slots.is_some()).short();
         let is_over = |claim: &Claim| claim.term == Term::Activity && !seats.contains(&claim.thing);
-        self.claims.release(actor, is_over, &mut self.work.aftermath.freed);
+        self.state.claims.release(actor, is_over, &mut self.work.buffer.freed);
         for &thing in &seats {
             let is_held =
-                self.claims.of(actor).iter().any(|claim| (claim.thing, claim.term) == (thing, Term::Activity));
-            if !is_held && self.things.state(thing).is_some() {
+                self.state.claims.of(actor).iter().any(|claim| (claim.thing, claim.term) == (thing, Term::Activity));
+            if !is_held && self.state.things.state(thing).is_some() {
                 let claim = Claim { thing, what: Reserve::Slot, actor, term: Term::Activity, amount: 1 };
                 self.bid_for(claim)?.then_some(()).ok_or(Shortfall::Taken(thing))?;
             }
@@ -74,14 +71,14 @@ impl Turn<'_> {
     /// Reserves what `work.changes` need, all of which is known to be free.
     pub(super) fn claim(&mut self, attempt: &Attempt, position: usize) {
         for claim in self.needs(attempt, position) {
-            self.claims.bids.place(self.now, claim.thing, claim.actor, Bid { arrives: self.now, direct: true });
-            self.claims.add(claim);
+            self.state.claims.bids.place(self.now, claim.thing, claim.actor, Bid { arrives: self.now, direct: true });
+            self.state.claims.add(claim);
         }
     }
 
     fn needs(&mut self, attempt: &Attempt, position: usize) -> SmallVec<[Claim; 4]> {
-        let Workspace { changes, aftermath, .. } = &mut *self.work;
-        self.things.unfold_needed(self.world, touched_by(changes), (self.seed, self.now), aftermath);
+        let Workspace { changes, buffer, .. } = &mut *self.work;
+        effects::unfold_needed(context!(self, self.now), &mut self.state.things, touched_by(changes), buffer);
         let (actor, term) = (self.actor.id, Term::Op(position as u32));
         let reserves = attempt.reserves(&truth!(self, self.now), &self.work.changes);
         let of_others = reserves.iter().filter(|&&(thing, ..)| thing != actor);
@@ -91,25 +88,25 @@ impl Turn<'_> {
     /// Adds a claim, if there is enough for it or slower bidders can be made to give way. False if not.
     fn bid_for(&mut self, claim @ Claim { thing, what, actor, term, amount }: Claim) -> Result<bool, Shortfall> {
         let is_shared = matches!(what, Reserve::Whole | Reserve::Slot);
-        let taken = self.claims.by(thing, what, |other| !is_shared || other != actor);
+        let taken = self.state.claims.by(thing, what, |other| !is_shared || other != actor);
         let lacking = (taken + amount).saturating_sub(self.supply(thing, what));
-        let is_first = self.claims.of(actor).iter().all(|own| own.thing != thing);
+        let is_first = self.state.claims.of(actor).iter().all(|own| own.thing != thing);
         if lacking > 0 {
-            if !self.claims.bids.are_open(self.now) || !self.claims.bids.may_contest(thing, actor) {
+            if !self.state.claims.bids.are_open(self.now) || !self.state.claims.bids.may_contest(thing, actor) {
                 return Ok(false);
             }
-            let earlier = self.claims.bids.get(thing, actor).filter(|_| !is_first);
+            let earlier = self.state.claims.bids.get(thing, actor).filter(|_| !is_first);
             if !self.outbid(claim, earlier.unwrap_or_else(|| self.bid(thing, term)), lacking) {
                 let truth = truth!(self, self.now);
-                let hoped_for = self.claims.by_others(actor, thing, what) - truth.reserved_for_good(thing, what);
+                let hoped_for = self.state.claims.by_others(actor, thing, what) - truth.reserved_for_good(thing, what);
                 return if hoped_for >= lacking { Err(Shortfall::Outbid) } else { Ok(false) };
             }
         }
         if is_first {
             let bid = self.bid(thing, term);
-            self.claims.bids.place(self.now, thing, actor, bid);
+            self.state.claims.bids.place(self.now, thing, actor, bid);
         }
-        self.claims.add(claim);
+        self.state.claims.add(claim);
         Ok(true)
     }
 
@@ -129,7 +126,7 @@ impl Turn<'_> {
 
     /// Takes what is `lacking` from those who would get there later, the latest first. False if they have too little.
     fn outbid(&mut self, Claim { thing, what, actor, .. }: Claim, own: Bid, lacking: u64) -> bool {
-        let claims = &*self.claims;
+        let claims = &self.state.claims;
         let arrival = |rival| claims.bids.get(thing, rival).map(|bid| bid.arrives).filter(|&time| time > own.arrives);
         let rivals = claims.on(thing, what).map(|claim| claim.actor).filter(|&rival| rival != actor);
         let mut slower: Vec<_> = rivals.filter_map(|rival| Some((arrival(rival)?, rival))).collect();
@@ -144,16 +141,16 @@ impl Turn<'_> {
         let Some(last) = slower.iter().position(is_enough) else { return false };
         for &(_, rival) in &slower[..=last] {
             let is_lost = |claim: &Claim| claim.is_for_an_op() || (claim.thing, claim.term) == (thing, Term::Activity);
-            self.claims.release(rival, is_lost, &mut self.work.aftermath.freed);
-            self.claims.bids.lose(thing, rival);
-            self.work.aftermath.affairs.push(Affair::Outbid(rival));
+            self.state.claims.release(rival, is_lost, &mut self.work.buffer.freed);
+            self.state.claims.bids.lose(thing, rival);
+            self.work.buffer.deferred.push(Deferred::Outbid(rival));
         }
         true
     }
 
     /// How much there is to be claimed.
     fn supply(&self, thing: ThingId, what: Reserve) -> u64 {
-        let Some(state) = self.things.state(thing) else { return 0 };
+        let Some(state) = self.state.things.state(thing) else { return 0 };
         let kind = self.world.rules.kind(state.kind);
         match what {
             Reserve::Goods(good) => state.stock(good),
@@ -166,15 +163,15 @@ impl Turn<'_> {
     /// After a command of the host: the interaction under way, and any whose claim was overridden, fail at once.
     pub(super) fn recheck(&mut self) -> Result<(), Failure> {
         let (actor, next) = (self.actor.id, self.actor.cursor.next);
-        let overridden = self.claims.of(actor).iter().find_map(|claim| {
+        let overridden = self.state.claims.of(actor).iter().find_map(|claim| {
             let Claim { thing, what, term: Term::Op(position), amount, .. } = *claim else { return None };
             let obstacle = match what {
-                _ if self.things.state(thing).is_none() => Obstacle::Missing(thing),
+                _ if self.state.things.state(thing).is_none() => Obstacle::Missing(thing),
                 Reserve::Goods(good) => Obstacle::Lacks { holder: thing, good, amount },
                 Reserve::Room(good) => Obstacle::NoRoom { holder: thing, good, amount },
                 Reserve::Whole | Reserve::Slot => Obstacle::Claimed(thing),
             };
-            (self.claims.by_others(actor, thing, what) + amount > self.supply(thing, what))
+            (self.state.claims.by_others(actor, thing, what) + amount > self.supply(thing, what))
                 .then_some((position as usize, obstacle))
         });
         let broken = self.attempt(next).filter(|_| self.actor.cursor.begun).and_then(|attempt| {

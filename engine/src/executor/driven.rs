@@ -1,23 +1,42 @@
 //! A body that the host drives: tickets go out, and answers move the cursor.
 
-use loci_genii::{Act, Op};
-use loci_rules::{Reason, Spot, Time};
+use loci_genii::{Act, Message, Op};
+use loci_rules::{Duration, InteractionId, Location, Reason, Spot, ThingId, Time};
 
-use super::{Failure, Tidings, Turn};
-use crate::claims::Term;
-use crate::events::EventKind;
-use crate::reins::{Ticket, Withdrawal};
+use super::{Failure, Turn, TurnResult};
+use crate::events::{EventKind, Withdrawal};
+use crate::state::{Term, Ticket};
+
+/// What the host can do with one body.
+#[derive(Clone, Debug)]
+pub enum Control {
+    /// With how much longer than usual the host may take over a ticket.
+    Drive(Duration),
+    Release,
+    Report(Location),
+    Answer {
+        ticket: u32,
+        succeeded: bool,
+    },
+    Cancel,
+    Suspend,
+    Resume,
+    /// `None` gives the actor its own eyes back.
+    See(Option<Vec<ThingId>>),
+    /// With the target, and as many of the further participants as the host has chosen.
+    Request(InteractionId, Vec<ThingId>),
+}
 
 impl Turn<'_> {
     /// Takes the place of `settle`.
-    pub(super) fn heed_host(&mut self) -> Tidings {
-        let Some(reins) = &mut self.actor.reins else { return Tidings::default() };
-        match (reins.answer.take(), reins.open) {
+    pub(super) fn heed_host(&mut self) -> TurnResult {
+        let Some(control) = &mut self.actor.control else { return TurnResult::default() };
+        match (control.answer.take(), control.open) {
             (Some(succeeded), Some(ticket)) => {
-                reins.open = None;
+                control.open = None;
                 match succeeded {
                     // The plan that it was for has been dropped since.
-                    _ if !self.actor.cursor.begun => Tidings::default(),
+                    _ if !self.actor.cursor.begun => TurnResult::default(),
                     true => self.complete(ticket),
                     false => self.give_up(),
                 }
@@ -26,38 +45,38 @@ impl Turn<'_> {
                 self.hand_back(Withdrawal::TimedOut);
                 self.settle(self.now)
             }
-            _ => Tidings::default(),
+            _ => TurnResult::default(),
         }
     }
 
-    fn complete(&mut self, ticket: Ticket) -> Tidings {
-        let (cursor, mut tidings) = (&mut self.actor.cursor, Tidings::default());
+    fn complete(&mut self, ticket: Ticket) -> TurnResult {
+        let (cursor, mut result) = (&mut self.actor.cursor, TurnResult::default());
         if let Some(&Op { act: Act::Do { .. }, takes, .. }) = cursor.op() {
             cursor.since = Time(self.now.0 - takes.0);
             return self.settle(self.now);
         }
         for _ in 0..ticket.ops {
             let Some((op, end)) = cursor.op().and_then(|op| Some((op, op.end(self.settlement)?))) else { break };
-            self.actor.mind.genius.stack.op_done(op);
+            self.actor.mind.tell(Message::Done(op), self.now);
             cursor.step_on(self.now, end.spot);
         }
         let reached = cursor.origin;
-        self.arrive(reached, self.now, true, &mut tidings);
-        tidings
+        self.arrive(reached, self.now, true, &mut result);
+        result
     }
 
-    fn give_up(&mut self) -> Tidings {
+    fn give_up(&mut self) -> TurnResult {
         if let Some(attempt) = self.attempt(self.actor.cursor.next) {
             self.report(&attempt, self.now, Some(Reason::HostFailed));
         }
         self.drop_plan();
-        Tidings { failure: Some(Failure { reason: Reason::HostFailed, learned: false }), ..Tidings::default() }
+        TurnResult { failure: Some(Failure { reason: Reason::HostFailed, learned: false }), ..TurnResult::default() }
     }
 
     /// For the operation in hand, which has begun. A run of moves ends before a road, or a passage that is closed now.
     pub(super) fn issue_ticket(&mut self) {
         let Some(patience) =
-            self.actor.reins.as_ref().filter(|reins| reins.open.is_none()).and_then(|reins| reins.patience)
+            self.actor.control.as_ref().filter(|control| control.open.is_none()).and_then(|control| control.patience)
         else {
             return;
         };
@@ -69,11 +88,11 @@ impl Turn<'_> {
         let rest = self.actor.cursor.rest();
         let ops = rest.iter().take_while(is_free_move).count().max(1);
         let ends = rest.iter().take(ops).fold(self.actor.cursor.since, |time, op| time + op.takes);
-        let reins = self.actor.reins.get_or_insert_default();
-        reins.tickets = reins.tickets.wrapping_add(1);
-        reins.open = Some(Ticket { ops: ops as u32, expires: ends.max(self.now) + patience });
+        let control = self.actor.control.get_or_insert_default();
+        control.tickets = control.tickets.wrapping_add(1);
+        control.open = Some(Ticket { ops: ops as u32, expires: ends.max(self.now) + patience });
         if let Some(intent) = self.actor.intent(self.settlement, self.now) {
-            self.chronicle.emit(self.now, || EventKind::Intent(intent));
+            self.log.emit(self.now, || EventKind::Intent(intent));
         }
     }
 
@@ -87,45 +106,45 @@ impl Turn<'_> {
     /// The time of a driven body's next turn.
     pub(super) fn driven_alarm(&self) -> Time {
         let Some(ticket) = self.actor.ticket() else { return self.now };
-        let review_at = if self.is_committed() { Time::NEVER } else { self.actor.mind.genius.goals.review_at };
+        let review_at = if self.is_committed() { Time::NEVER } else { self.actor.mind.status().next_thought() };
         ticket.expires.min(review_at).max(self.now)
     }
 
     /// An interaction goes on from where it is. All walks are planned anew, from wherever the host has left the body.
-    pub fn hand_back(&mut self, why: Withdrawal) {
-        self.actor.withdraw_ticket(why, self.now, self.chronicle);
-        self.actor.reins.get_or_insert_default().patience = None;
+    fn hand_back(&mut self, why: Withdrawal) {
+        self.actor.withdraw_ticket(why, self.now, self.log);
+        self.actor.control.get_or_insert_default().patience = None;
         let cursor = &mut self.actor.cursor;
         let Some(&Op { act: Act::Do { .. }, takes, .. }) = cursor.op().filter(|_| cursor.begun) else {
             return self.drop_plan();
         };
-        let (next, paused) = (cursor.next, self.actor.reins.as_ref().and_then(|reins| reins.suspended));
+        let (next, paused) = (cursor.next, self.actor.control.as_ref().and_then(|control| control.suspended));
         cursor.since = cursor.since.max(Time(paused.unwrap_or(self.now).0 - takes.0));
         cursor.ops.truncate(next + 1);
         let is_later = |term| matches!(term, Term::Op(position) if position as usize > next);
-        self.claims.release(self.actor.id, |claim| is_later(claim.term), &mut self.work.aftermath.freed);
+        self.state.claims.release(self.actor.id, |claim| is_later(claim.term), &mut self.work.buffer.freed);
     }
 
     /// Drops what is in hand, with no blame on the way that was chosen.
     pub fn cancel(&mut self) {
-        self.actor.withdraw_ticket(Withdrawal::ByCommand, self.now, self.chronicle);
+        self.actor.withdraw_ticket(Withdrawal::ByCommand, self.now, self.log);
         self.drop_plan();
     }
 
     /// A body that is getting somewhere keeps its ticket. A player that walks off has given up what it was doing.
-    pub fn move_to(&mut self, spot: Spot) {
-        let mut tidings = Tidings::default();
-        self.arrive(spot, self.now, true, &mut tidings);
-        self.actor.cursor.recheck |= tidings.news && self.actor.cursor.op().is_some();
-        if self.world.rules.kind(self.things.kind_of(self.world, self.actor.id)).player
+    fn move_to(&mut self, spot: Spot) {
+        let mut result = TurnResult::default();
+        self.arrive(spot, self.now, true, &mut result);
+        self.actor.cursor.recheck |= result.news && self.actor.cursor.op().is_some();
+        if self.world.rules.kind(self.state.things.kind_of(self.world, self.actor.id)).player
             && let Some(attempt) = self.attempt(self.actor.cursor.next)
             && let Err(obstacle) = self.check_reach(&attempt, spot, false)
         {
             self.fail(&attempt, obstacle, self.now);
-            self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
+            self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.log);
         }
-        if let Some(reins) = &mut self.actor.reins
-            && let (Some(ticket), Some(patience)) = (&mut reins.open, reins.patience)
+        if let Some(control) = &mut self.actor.control
+            && let (Some(ticket), Some(patience)) = (&mut control.open, control.patience)
         {
             ticket.expires = ticket.expires.max(self.now + patience);
         }
@@ -135,5 +154,41 @@ impl Turn<'_> {
     pub fn take_up(&mut self, op: Op) {
         let here = self.here();
         self.actor.cursor.follow(&mut vec![op], self.now, here);
+    }
+
+    pub fn obey(&mut self, control: Control) {
+        let (now, actor) = (self.now, &mut *self.actor);
+        match control {
+            Control::Drive(patience) => actor.control.get_or_insert_default().patience = Some(patience),
+            Control::Release => self.hand_back(Withdrawal::ByCommand),
+            Control::Report(at) => self.move_to(at.spot),
+            Control::Answer { succeeded, .. } => actor.control.get_or_insert_default().answer = Some(succeeded),
+            Control::Cancel => self.cancel(),
+            Control::Suspend => {
+                actor.withdraw_ticket(Withdrawal::ByCommand, now, self.log);
+                actor.control.get_or_insert_default().suspended = Some(now);
+            }
+            Control::Resume => {
+                let since = actor.control.get_or_insert_default().suspended.take().unwrap_or(now);
+                actor.cursor.postpone(now - since);
+                actor.mind.tell(Message::Reconsider, now);
+            }
+            Control::See(things) => {
+                self.look_around();
+                match things {
+                    Some(mut things) => {
+                        things.sort_unstable();
+                        things.dedup();
+                        self.state.eyes.sights.insert(self.actor.id, things)
+                    }
+                    None => self.state.eyes.sights.remove(&self.actor.id),
+                };
+                self.look_around();
+                self.actor.mind.coarsen();
+                self.actor.mind.tell(Message::Reconsider, now);
+                self.actor.cursor.unsettle();
+            }
+            Control::Request(..) => {}
+        }
     }
 }

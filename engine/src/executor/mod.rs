@@ -3,22 +3,15 @@
 //! An operation is begun and finished by two separate calls, and nothing in between depends on who decides when it
 //! ends. Expanded, each operation or tile is a turn. Atomic, a whole stretch is, and lands in that one turn.
 
-use loci_genii::{Act, Cue, Happening, Intent, Request, Scratch};
+use loci_genii::stopwatch::Account;
+use loci_genii::{Act, Cue, Intent, Message, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
-use loci_rules::{Attempt, Bindings, Changes, Duration, Ledger, Location, Reason, SettlementId, Spot, Time};
+use loci_rules::{Attempt, Bindings, Changes, Duration, Fact, Key, Location, Reason, SettlementId, Spot, Time};
 
-use crate::actors::{Actor, Others};
-use crate::claims::{Claim, Claims};
-use crate::effects::{Affair, Aftermath};
-use crate::events::Chronicle;
-use crate::expansion::{Expansion, stage};
-use crate::news::Bulletin;
-use crate::past::Word;
-use crate::reins::Withdrawal;
-use crate::senses::{News, Senses};
-use crate::specialists::Specialists;
-use crate::things::Things;
-use crate::truth::Truth;
+use crate::effects::{ChangeBuffer, Deferred, Gossip};
+use crate::events::{EventLog, Withdrawal};
+use crate::state::{Actor, Bulletin, Claim, Context, Others, ShardState};
+use crate::truth::{Lessons, Senses, Truth};
 
 /// How many plans and instant operations one turn may go through. Only rules that go round in no time come near it.
 const INSTANT_STEPS_MAX: usize = 1024;
@@ -27,9 +20,19 @@ const INSTANT_STEPS_MAX: usize = 1024;
 #[derive(Debug, Default)]
 pub struct Workspace {
     pub mind: Scratch,
-    pub aftermath: Aftermath,
+    pub buffer: ChangeBuffer,
     changes: Changes,
-    news: News,
+    news: Lessons,
+}
+
+impl Workspace {
+    /// If time is being charged by rule, it goes to this account from now on.
+    #[inline]
+    pub(crate) fn charge(&mut self, account: impl FnOnce() -> Account) {
+        if let Some(stopwatch) = self.mind.stopwatch() {
+            stopwatch.begin(account());
+        }
+    }
 }
 
 /// How a turn ends.
@@ -48,7 +51,7 @@ struct Failure {
 
 /// What moving the cursor has brought that the mind should hear of.
 #[derive(Clone, Copy, Debug, Default)]
-struct Tidings {
+struct TurnResult {
     failure: Option<Failure>,
     news: bool,
     /// All goals are to be weighed: an actor with motivations has ended an interaction, or come near a lure.
@@ -63,31 +66,22 @@ pub struct Turn<'a> {
     pub settlement: SettlementId,
     pub actor: &'a mut Actor,
     pub others: Others<'a>,
-    pub things: &'a mut Things,
-    pub claims: &'a mut Claims,
-    pub specialists: &'a Specialists,
-    pub ledger: &'a mut Ledger,
-    pub chronicle: &'a mut Chronicle,
-    pub expansion: &'a Expansion,
+    pub state: &'a mut ShardState,
+    pub log: &'a mut EventLog,
     pub work: &'a mut Workspace,
 }
 
-/// The truth for this turn's actor. A macro, so that it borrows only the fields that it reads.
+/// Macros, so that they borrow only the fields that they read.
+macro_rules! context {
+    ($turn:ident, $time:expr) => {
+        Context { world: $turn.world, seed: $turn.seed, bulletin: $turn.bulletin, now: $time }
+    };
+}
+
+/// The truth for this turn's actor.
 macro_rules! truth {
     ($turn:ident, $time:expr) => {
-        Truth {
-            world: $turn.world,
-            things: $turn.things,
-            actors: $turn.others,
-            claims: $turn.claims,
-            specialists: $turn.specialists,
-            expansion: $turn.expansion,
-            decides_sight: false,
-            actor: $turn.actor.id,
-            now: $time,
-            seed: $turn.seed,
-            bulletin: $turn.bulletin,
-        }
+        Truth::new(context!($turn, $time), $turn.state, $turn.others, $turn.actor.id)
     };
 }
 
@@ -98,65 +92,67 @@ macro_rules! senses {
     };
 }
 
-mod attempts;
+pub mod attempts;
 mod claiming;
-mod driven;
-mod headway;
+pub mod driven;
+pub mod habits;
 mod operations;
 mod perceiving;
 mod walking;
 
 pub use attempts::check_reach;
+pub use driven::Control;
+pub use habits::keep_habit;
 
 impl<'a> Turn<'a> {
     pub fn play(&mut self) -> After {
         if self.actor.is_suspended() {
             return After::Wake(Time::NEVER);
         }
-        let mut tidings = if self.actor.is_driven() { self.heed_host() } else { self.settle(self.now) };
-        if std::mem::take(&mut self.actor.cursor.recheck) && tidings.failure.is_none() {
-            tidings = Tidings { failure: self.recheck().err(), news: true, ..tidings };
+        let mut result = if self.actor.is_driven() { self.heed_host() } else { self.settle(self.now) };
+        if std::mem::take(&mut self.actor.cursor.recheck) && result.failure.is_none() {
+            result = TurnResult { failure: self.recheck().err(), news: true, ..result };
         }
         for _ in 0..INSTANT_STEPS_MAX {
-            if self.things.state(self.actor.id).is_none() {
+            if self.state.things.state(self.actor.id).is_none() {
                 return After::Removed;
             }
             if self
                 .work
-                .aftermath
-                .affairs
+                .buffer
+                .deferred
                 .iter()
-                .any(|affair| matches!(affair, Affair::Became(thing, _) if *thing == self.actor.id))
+                .any(|command| matches!(command, Deferred::Became(thing, _) if *thing == self.actor.id))
             {
                 return After::Wake(self.now);
             }
             // The doer of a notable deed must know of it before it chooses what to do next.
-            let is_notable = |affair: &Affair| matches!(affair, Affair::Word(Word::Event(..)));
-            if tidings.failure.is_none()
+            let is_notable = |command: &Deferred| matches!(command, Deferred::Gossip(Gossip::Event(..)));
+            if result.failure.is_none()
                 && self.actor.cursor.op().is_none()
-                && self.work.aftermath.affairs.iter().any(is_notable)
+                && self.work.buffer.deferred.iter().any(is_notable)
             {
                 return After::Wake(self.now);
             }
-            let due = self.actor.mind.genius.goals.review_at <= self.now || tidings.news || tidings.weigh;
+            let due = self.actor.mind.status().next_thought() <= self.now || result.news || result.weigh;
             let must_think = self.actor.cursor.op().is_none() || due && !self.is_committed();
-            if must_think && let Err(failure) = self.think(tidings) {
-                tidings = Tidings { failure: Some(failure), ..Tidings::default() };
+            if must_think && let Err(failure) = self.think(result) {
+                result = TurnResult { failure: Some(failure), ..TurnResult::default() };
                 continue;
             }
             if !self.actor.cursor.begun {
-                self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.chronicle);
+                self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.log);
             }
-            let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.genius.goals.review_at) };
+            let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.status().next_thought()) };
             let (takes, road) = (op.takes, op.end(self.settlement).filter(|_| op.leaves_settlement()));
             if !self.actor.cursor.begun
                 && let Err(failure) = self.begin(false)
             {
-                tidings = Tidings { failure, ..Tidings::default() };
+                result = TurnResult { failure, ..TurnResult::default() };
                 continue;
             }
             if let Some(to) = road {
-                self.actor.mind.genius.stack.op_done(&self.actor.cursor.ops[self.actor.cursor.next]);
+                self.actor.mind.tell(Message::Done(&self.actor.cursor.ops[self.actor.cursor.next]), self.now);
                 return After::TakeRoad { to, takes };
             }
             if self.actor.is_driven() && takes > Duration::ZERO {
@@ -166,13 +162,13 @@ impl<'a> Turn<'a> {
             if self.actor.cursor.since + takes > self.now {
                 return After::Wake(self.alarm());
             }
-            tidings = self.settle(self.now);
+            result = self.settle(self.now);
         }
         self.drop_plan();
         // Whatever follows from giving up waits for the next turn, or it could go round again.
         let failure = Some(Failure { reason: Reason::TookNoTime, learned: false });
-        if self.think(Tidings { failure, ..Tidings::default() }).is_ok() && self.actor.cursor.op().is_none() {
-            return After::Wake(self.actor.mind.genius.goals.review_at.max(self.now + Duration::SECOND));
+        if self.think(TurnResult { failure, ..TurnResult::default() }).is_ok() && self.actor.cursor.op().is_none() {
+            return After::Wake(self.actor.mind.status().next_thought().max(self.now + Duration::SECOND));
         }
         self.drop_plan();
         After::Wake(self.now + Duration::SECOND)
@@ -180,13 +176,13 @@ impl<'a> Turn<'a> {
 
     /// Lands the steps that fit before the present, without a thought. This is all that refining or coarsening takes.
     /// True if that has left the actor something to think about.
-    pub fn catch_up(&mut self) -> bool {
+    pub fn land(&mut self) -> bool {
         if self.actor.cursor.op().is_none() || self.actor.is_driven() || self.actor.is_suspended() {
             return false;
         }
-        let tidings = self.settle(Time(self.now.0 - 1));
-        self.actor.cursor.recheck |= tidings.news && self.actor.cursor.op().is_some();
-        self.actor.cursor.op().is_none() || tidings.news || self.actor.mind.genius.goals.review_at <= self.now
+        let result = self.settle(Time(self.now.0 - 1));
+        self.actor.cursor.recheck |= result.news && self.actor.cursor.op().is_some();
+        self.actor.cursor.op().is_none() || result.news || self.actor.mind.status().next_thought() <= self.now
     }
 
     /// The time of the next turn, for an actor with an operation in hand.
@@ -199,11 +195,11 @@ impl<'a> Turn<'a> {
         }
         let halt = self.next_halt();
         let Actor { cursor, mind, .. } = &*self.actor;
-        let one_by_one = mind.temperament().is_particular() || self.expansion.at(self.layout(), cursor.origin);
+        let one_by_one = mind.temperament().is_particular() || self.state.expansion.at(self.layout(), cursor.origin);
         let end = cursor.stretch_end(self.world, self.actor.id, one_by_one).min(halt.unwrap_or(Time::NEVER));
         let free_at =
             cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
-        end.min(mind.genius.goals.review_at.max(free_at)).max(self.now)
+        end.min(mind.status().next_thought().max(free_at)).max(self.now)
     }
 
     /// Notes what is in view, before the view changes.
@@ -218,49 +214,48 @@ impl<'a> Turn<'a> {
 
     #[inline]
     fn here(&self) -> Spot {
-        self.things.location(self.actor.id).map_or(self.actor.cursor.origin, |here| here.spot)
+        self.state.things.location(self.actor.id).map_or(self.actor.cursor.origin, |here| here.spot)
     }
 
     fn speed(&self) -> f64 {
-        self.world.rules.kind(self.things.kind_of(self.world, self.actor.id)).tiles_a_second
+        self.world.rules.kind(self.state.things.kind_of(self.world, self.actor.id)).tiles_a_second
     }
 
-    fn think(&mut self, tidings: Tidings) -> Result<(), Failure> {
+    fn think(&mut self, result: TurnResult) -> Result<(), Failure> {
         let Some(senses) = senses!(self, self.now) else {
             return Ok(());
         };
         let (view, Actor { id, cursor, mind, outbid, .. }) = (senses.view(), &mut *self.actor);
         if view.kind.player {
-            mind.genius.goals.review_at = Time::NEVER;
+            mind.tell(Message::NeverThink, self.now);
             let here = view.here;
-            self.things.note_stay(self.world, self.actor.id, (here, None), self.now);
+            self.state.memories.note_stay(self.world, self.actor.id, (here, None), self.now);
             return Ok(());
         }
-        let cue = match (tidings.failure, cursor.rest()) {
+        let cue = match (result.failure, cursor.rest()) {
             _ if std::mem::take(outbid) => Cue::Outbid,
             (Some(Failure { reason, learned }), _) => Cue::Failed { reason, learned },
             (None, []) => Cue::Free,
-            (None, rest) => Cue::Busy { rest, begun: cursor.begun, weigh: tidings.weigh, news: tidings.news },
+            (None, rest) => Cue::Busy { rest, begun: cursor.begun, weigh: result.weigh, news: result.news },
         };
         let intent = mind.decide(&view, cue, &mut self.work.mind);
         let (here, kind, actor) = (view.here, view.body.kind, *id);
-        self.work.mind.watched().iter().for_each(|&fact| self.things.watch(fact, actor));
-        for happening in self.work.mind.happenings.drain(..) {
-            if let Happening::Asks(request) = happening {
-                let (affairs, applies) =
-                    (&mut self.work.aftermath.affairs, |it| matches!(it, Request::Take { .. } | Request::Gather));
-                // An earlier one in this turn was of an activity that has ended since.
-                affairs.retain(
-                    |it| !matches!(*it, Affair::Asks(who, old) if who == actor && applies(old) && applies(request)),
-                );
-                affairs.push(Affair::Asks(actor, request));
-            }
-            let stage = |site| stage(self.world, self.things, self.expansion, here, site);
-            self.chronicle.record(self.now, actor, kind, happening, stage);
+        self.work.mind.watched().iter().for_each(|&fact| self.state.things.watch(fact, actor));
+        for &request in &self.work.mind.requests {
+            let (deferred, applies) =
+                (&mut self.work.buffer.deferred, |it| matches!(it, Request::Take { .. } | Request::Gather));
+            // An earlier one in this turn was of an activity that has ended since.
+            deferred.retain(
+                |it| !matches!(*it, Deferred::Request(who, old) if who == actor && applies(old) && applies(request)),
+            );
+            deferred.push(Deferred::Request(actor, request));
+        }
+        for report in self.work.mind.reports.drain(..) {
+            self.log.record(self.now, actor, kind, report, |site| self.state.stage(self.world, here, site));
         }
         // One that goes on with its plan is at the same activity, and notes each new area as it gets there.
         if intent != Intent::Continue {
-            self.things.note_stay(self.world, actor, (here, self.actor.mind.genius.stack.activity()), self.now);
+            self.state.memories.note_stay(self.world, actor, (here, self.actor.mind.status().activity()), self.now);
         }
         if self.world.rules.has_help {
             self.show_needs();
@@ -277,13 +272,13 @@ impl<'a> Turn<'a> {
 
     #[inline]
     fn may_pass(&self, passage: Passage, at: Time) -> bool {
-        !self.things.blocked.contains(&(self.settlement, passage))
+        !self.bulletin.blocked.contains(&(self.settlement, passage))
             && self.world.is_open(&truth!(self, at), self.actor.id, self.settlement, passage)
     }
 
     fn drop_plan(&mut self) {
         self.actor.cursor.clear();
-        self.claims.release(self.actor.id, Claim::is_for_an_op, &mut self.work.aftermath.freed);
+        self.state.claims.release(self.actor.id, Claim::is_for_an_op, &mut self.work.buffer.freed);
     }
 
     #[inline]
@@ -291,5 +286,18 @@ impl<'a> Turn<'a> {
         let Act::Do { interaction, cast } = &self.actor.cursor.ops.get(position)?.act else { return None };
         let with = Bindings::with_cast(self.actor.id, cast);
         Some(Attempt::new(&self.world.rules, &truth!(self, self.now), *interaction, with))
+    }
+
+    /// Shows others how the actor stands with each goal that they can help with.
+    fn show_needs(&mut self) {
+        let (world, id, things) = (self.world, self.actor.id, &mut self.state.things);
+        for (need, level) in self.actor.mind.status().needs(&world.rules) {
+            self.work.buffer.deferred.extend((level > 0).then_some(Deferred::Plea(id)));
+            let is_news =
+                things.state(id).is_some_and(|state| state.reading(&world.rules, need).value != f64::from(level));
+            if is_news && things.set_prop(world, id, need, level.into(), self.now) {
+                self.work.buffer.changed.push(Fact::new(id, Key::Prop(need)));
+            }
+        }
     }
 }

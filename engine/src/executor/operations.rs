@@ -1,18 +1,17 @@
 //! Beginning and finishing the operations of a plan, and so moving the cursor through time.
 
-use loci_genii::{Act, Look};
+use loci_genii::{Act, Look, Message};
 use loci_rules::Time;
 
-use super::{Failure, Tidings, Turn};
-use crate::claims::Term;
-use crate::senses::Senses;
-use crate::truth::Truth;
+use super::{Failure, Turn, TurnResult};
+use crate::state::{Context, Term};
+use crate::truth::{Senses, Truth, noting};
 
 impl Turn<'_> {
     /// Moves the cursor over all that ends by `until`, and part of the way along a walk that does not.
     /// An operation that would start at `until` waits, since the mind may have something to say first.
-    pub(super) fn settle(&mut self, until: Time) -> Tidings {
-        let mut tidings = Tidings::default();
+    pub(super) fn settle(&mut self, until: Time) -> TurnResult {
+        let mut result = TurnResult::default();
         while let Some(op) = self.actor.cursor.op() {
             let ends = self.actor.cursor.since + op.takes;
             if !self.actor.cursor.begun {
@@ -21,18 +20,18 @@ impl Turn<'_> {
                     break;
                 }
                 if let Err(failure) = self.begin(ends <= until) {
-                    return Tidings { failure, ..tidings };
+                    return TurnResult { failure, ..result };
                 }
             }
             if ends > until {
-                self.walk_until(until, &mut tidings);
+                self.walk_until(until, &mut result);
                 break;
             }
-            if let Err(failure) = self.finish(ends, &mut tidings) {
-                return Tidings { failure: Some(failure), ..tidings };
+            if let Err(failure) = self.finish(ends, &mut result) {
+                return TurnResult { failure: Some(failure), ..result };
             }
         }
-        tidings
+        result
     }
 
     /// Checks the operation in hand at its start. `landing` says that it will be finished straight away.
@@ -41,7 +40,7 @@ impl Turn<'_> {
         let (cursor, here) = (&self.actor.cursor, self.here());
         let (position, at) = (cursor.next, cursor.since);
         let Some(op) = cursor.op() else { return Ok(()) };
-        self.actor.mind.genius.stack.op_begun(op);
+        self.actor.mind.tell(Message::Begun(op), self.now);
         let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
         let is_move = op.is_move();
         if is_move {
@@ -68,13 +67,13 @@ impl Turn<'_> {
             }
             if !landing {
                 // They are taken again at once, so nobody need hear that they were free.
-                let mark = self.work.aftermath.freed.len();
-                self.claims.release(
+                let mark = self.work.buffer.freed.len();
+                self.state.claims.release(
                     self.actor.id,
                     |claim| claim.term == Term::Op(position as u32),
-                    &mut self.work.aftermath.freed,
+                    &mut self.work.buffer.freed,
                 );
-                self.work.aftermath.freed.truncate(mark);
+                self.work.buffer.freed.truncate(mark);
                 self.claim(&attempt, position);
             }
         }
@@ -82,32 +81,32 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, at: Time, tidings: &mut Tidings) -> Result<(), Failure> {
+    fn finish(&mut self, at: Time, result: &mut TurnResult) -> Result<(), Failure> {
         let position = self.actor.cursor.next;
         let mut displaced = false;
         match self.actor.cursor.ops[position].act {
-            Act::Walk { .. } => self.walk_until(at, tidings),
-            Act::Cross { to, .. } => self.end_move(to.spot, at, tidings),
+            Act::Walk { .. } => self.walk_until(at, result),
+            Act::Cross { to, .. } => self.end_move(to.spot, at, result),
             Act::Look(look) => {
                 if let Some(senses) = senses!(self, at) {
                     let senses = senses.looking();
                     self.actor.mind.look(&senses.view(), look);
                     self.work.news.clear();
-                    senses.take_in(&mut self.actor.mind.memory, &mut self.work.news);
+                    noting::take_in(&senses, self.actor.mind.memory_mut(), &mut self.work.news);
                     if let Look::At(fact) = look {
                         self.look_down_paths(fact, at);
                     }
-                    tidings.news |= self.pass_on_news();
+                    result.news |= self.pass_on_news();
                 }
             }
-            Act::Do { interaction, .. } => displaced = self.take_effect(interaction, at, tidings)?,
+            Act::Do { interaction, .. } => displaced = self.take_effect(interaction, at, result)?,
         }
-        self.actor.mind.genius.stack.op_done(&self.actor.cursor.ops[position]);
+        self.actor.mind.tell(Message::Done(&self.actor.cursor.ops[position]), self.now);
         let here = self.here();
         self.actor.cursor.step_on(at, here);
         if displaced {
             self.drop_plan();
-            tidings.news |= self.perceive(at);
+            result.news |= self.perceive(at);
         }
         Ok(())
     }

@@ -1,16 +1,14 @@
 //! What an actor takes in as it goes. A walk that lands whole halts wherever one that goes tile by tile would bring news.
 
-use loci_genii::{Act, Op, Surroundings};
+use loci_genii::{Act, Message, Op, Surroundings};
 use loci_lod::layout::Local;
 use loci_rules::state::Changed;
 use loci_rules::{Location, Spot, ThingId, Time};
 use smallvec::SmallVec;
 
 use super::Turn;
-use crate::actors::Actor;
-use crate::cursor::Surprises;
-use crate::senses::Senses;
-use crate::truth::Truth;
+use crate::state::{Actor, Context, Surprises};
+use crate::truth::{Senses, Truth, noting};
 
 fn targets(ops: &[Op], actor: ThingId) -> impl Iterator<Item = ThingId> {
     let all = ops.iter().filter_map(|op| if let Act::Do { cast, .. } = &op.act { Some(cast[0]) } else { None });
@@ -44,8 +42,8 @@ impl Turn<'_> {
         self.work.news.clear();
         let Some(senses) = senses!(self, at) else { return SmallVec::new() };
         let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
-        let unseen = senses.take_in(&mut mind.memory, news);
-        targets(cursor.rest(), *id).for_each(|target| senses.miss(target, &mut mind.memory, news));
+        let unseen = noting::take_in(&senses, mind.memory_mut(), news);
+        targets(cursor.rest(), *id).for_each(|target| noting::miss(&senses, target, mind.memory_mut(), news));
         unseen
     }
 
@@ -54,7 +52,7 @@ impl Turn<'_> {
     pub(super) fn perceive_in_passing(&mut self, here: Spot, at: Time, left: Option<Local>, stops: bool) -> bool {
         let new_area = left.is_some();
         // A body that the host moves has no setting out, and what the host shows it need not be on its map.
-        if self.actor.cursor.op().is_none() || self.things.sights.contains_key(&self.actor.id) {
+        if self.actor.cursor.op().is_none() || self.state.eyes.sights.contains_key(&self.actor.id) {
             return self.perceive(at);
         }
         let (mut surprises, missable) = (self.take_surprises(here), self.missable(new_area || stops));
@@ -66,19 +64,19 @@ impl Turn<'_> {
         let (Actor { cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
         news.clear();
         if new_area {
-            senses.take_in_areas(left, &mut mind.memory, news);
+            noting::take_in_areas(&senses, left, mind.memory_mut(), news);
         }
-        senses.take_in_news(&mut surprises.things, &mut mind.memory, news);
-        missable.iter().for_each(|&target| senses.miss(target, &mut mind.memory, news));
+        noting::take_in_news(&senses, &mut surprises.things, mind.memory_mut(), news);
+        missable.iter().for_each(|&target| noting::miss(&senses, target, mind.memory_mut(), news));
         cursor.surprises = Some(surprises);
         self.pass_on_news()
     }
 
-    /// Tells the genius and the chronicle what has just been noted. True if there was anything.
+    /// Tells the genius and the log what has just been noted. True if there was anything.
     pub(super) fn pass_on_news(&mut self) -> bool {
         for &(fact, learned) in &self.work.news {
-            self.actor.mind.genius.notice(fact, self.now);
-            self.chronicle.learn(self.now, self.actor.id, learned);
+            self.actor.mind.tell(Message::Changed(fact), self.now);
+            self.log.learn(self.now, self.actor.id, learned);
         }
         !self.work.news.is_empty()
     }
@@ -89,9 +87,9 @@ impl Turn<'_> {
         let mut found = SmallVec::new();
         for op in self.actor.cursor.rest() {
             if let Act::Do { cast, .. } = &op.act
-                && self.things.entry(cast[0]).is_none_or(|thing| thing.changes & Changed::PLACE != 0)
+                && self.state.things.entry(cast[0]).is_none_or(|thing| thing.changes & Changed::PLACE != 0)
                 && cast[0] != self.actor.id
-                && (with_people || !self.things.is_actor(self.world, cast[0]))
+                && (with_people || !self.state.things.is_actor(self.world, cast[0]))
             {
                 found.push(cast[0]);
             }
@@ -101,7 +99,7 @@ impl Turn<'_> {
 
     #[inline]
     fn scene(&self, here: Spot) -> (Local, u64) {
-        (self.layout().floor_at(here).owner, self.things.version())
+        (self.layout().floor_at(here).owner, self.state.things.version())
     }
 
     /// Takes the list out of the cursor, and brings it up to date.
@@ -111,7 +109,7 @@ impl Turn<'_> {
             Some(surprises) if surprises.valid_for == valid_for => surprises,
             stale => {
                 let mut surprises = stale.unwrap_or_default();
-                let things = senses!(self, self.now).map(|senses| senses.surprises(&self.actor.mind.memory));
+                let things = senses!(self, self.now).map(|senses| noting::surprises(&senses, self.actor.mind.memory()));
                 *surprises = Surprises { valid_for, things: things.unwrap_or_default() };
                 surprises
             }
@@ -121,7 +119,7 @@ impl Turn<'_> {
     /// When the walk in hand first brings into view an object that is not as believed, or the place that a target has left.
     pub(super) fn first_surprise(&mut self, here: Spot) -> Option<Time> {
         let (layout, speed, surprises) = (self.layout(), self.speed(), self.take_surprises(here));
-        let (things, moved) = (&*self.things, self.missable(false));
+        let (things, moved) = (&self.state.things, self.missable(false));
         let mut first = None;
         if !(surprises.things.is_empty() && moved.is_empty())
             && let Some(senses) = senses!(self, self.now)
@@ -131,10 +129,11 @@ impl Turn<'_> {
             let comes_into_view =
                 |thing, place| senses.first_sight(&ahead[..ahead.len().saturating_sub(1)], thing, place);
             let seen = surprises.things.iter().filter_map(|&thing| {
-                comes_into_view(thing, senses.present(thing)?.place).filter(|_| senses.is_surprise(thing, &mind.memory))
+                comes_into_view(thing, senses.present(thing)?.place)
+                    .filter(|_| noting::is_surprise(&senses, thing, mind.memory()))
             });
             let missed = moved.iter().filter_map(|&thing| {
-                let believed = mind.memory.place(&senses.view(), thing);
+                let believed = mind.memory().place(&senses.view(), thing);
                 (believed != things.place(thing)).then(|| comes_into_view(thing, believed))?
             });
             first = seen.chain(missed).min();

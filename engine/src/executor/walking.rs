@@ -1,18 +1,18 @@
 //! Moving the body: tile by tile, or a room at a time.
 
 use loci_genii::motivation::is_lured;
-use loci_genii::{Act, Op};
+use loci_genii::{Act, Message, Op};
 use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
-use super::{Tidings, Turn};
-use crate::things::Thing;
+use super::{Turn, TurnResult};
+use crate::state::Thing;
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on a spot's map.
     #[inline]
     fn is_watched(&self, spot: Spot) -> bool {
-        self.world.rules.measures_everybody || self.things.lookouts.watch(self.layout().floor_at(spot).owner)
+        self.world.rules.measures_everybody || self.state.eyes.lookouts.watch(self.layout().floor_at(spot).owner)
     }
 
     /// When the walk in hand reaches the next tile that calls for a turn. If it does not go by tiles, that is one in
@@ -20,19 +20,19 @@ impl Turn<'_> {
     pub(super) fn next_halt(&mut self) -> Option<Time> {
         let &Op { act: Act::Walk { toward, stop }, .. } = self.actor.cursor.op()? else { return None };
         let (layout, here, speed) = (self.layout(), self.here(), self.speed());
-        if self.expansion.on_map(layout, here) || self.is_watched(here) {
+        if self.state.expansion.on_map(layout, here) || self.is_watched(here) {
             let next = self.actor.cursor.tiles_ahead(layout, here, speed).first();
             return next.filter(|&&(spot, _)| spot != stop).map(|&(_, time)| time);
         }
         let (area, floor) = (layout.area_at(here), layout.floor_at(here));
         let surprise = self.first_surprise(here);
-        if floor.areas.len() == 1 && self.actor.mind.genius.stack.lures.is_empty() {
+        if floor.areas.len() == 1 && self.actor.mind.status().lures().is_empty() {
             return surprise;
         }
         let (world, settlement, mind) = (self.world, self.settlement, &self.actor.mind);
         let halts = |spot: Spot| {
             let is_near = |&lure| is_lured(world, mind.temperament(), Location { settlement, spot }, lure, 0.0);
-            layout.area_at(spot) != area || mind.genius.stack.lures.iter().any(is_near)
+            layout.area_at(spot) != area || mind.status().lures().iter().any(is_near)
         };
         // Most walks call for no halt, which their tiles show without being timed.
         if here == self.actor.cursor.origin {
@@ -47,37 +47,37 @@ impl Turn<'_> {
     }
 
     /// Takes the walk in hand over the tiles that it reaches by `until`, which may be all of them.
-    pub(super) fn walk_until(&mut self, until: Time, tidings: &mut Tidings) {
+    pub(super) fn walk_until(&mut self, until: Time, result: &mut TurnResult) {
         let Some(&Op { act: Act::Walk { stop, .. }, takes, .. }) = self.actor.cursor.op() else { return };
         let (ends, here) = (self.actor.cursor.since + takes, self.here());
         if ends <= until {
-            return self.end_move(stop, ends, tidings);
+            return self.end_move(stop, ends, result);
         }
         let (layout, speed) = (self.layout(), self.speed());
         let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
         if let Some(&(spot, at)) = ahead.iter().take_while(|&&(spot, at)| at <= until && spot != stop).last() {
-            self.arrive(spot, at, false, tidings);
+            self.arrive(spot, at, false, result);
         }
     }
 
     /// The end of the move in hand is a stop only if no other follows.
-    pub(super) fn end_move(&mut self, spot: Spot, at: Time, tidings: &mut Tidings) {
+    pub(super) fn end_move(&mut self, spot: Spot, at: Time, result: &mut TurnResult) {
         let goes_on = self.actor.cursor.rest().get(1).is_some_and(|next| next.is_move() && !next.leaves_settlement());
-        self.arrive(spot, at, !goes_on, tidings);
+        self.arrive(spot, at, !goes_on, result);
     }
 
     /// Puts the actor on a spot, and has it look about.
-    pub(super) fn arrive(&mut self, spot: Spot, at: Time, stops: bool, tidings: &mut Tidings) {
+    pub(super) fn arrive(&mut self, spot: Spot, at: Time, stops: bool, result: &mut TurnResult) {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
-        let (was, new_area) = (self.things.place(actor), layout.area_at(spot) != layout.area_at(from));
+        let (was, new_area) = (self.state.things.place(actor), layout.area_at(spot) != layout.area_at(from));
         let (here, mind) = (Location { settlement: self.settlement, spot }, &self.actor.mind);
-        self.things.step(self.world, actor, here, !new_area);
+        self.state.things.step(self.world, actor, here, !new_area);
         let is_near = |&lure| is_lured(self.world, mind.temperament(), here, lure, 0.0);
-        tidings.weigh |= at >= self.now && mind.genius.stack.lures.iter().any(is_near);
+        result.weigh |= at >= self.now && mind.status().lures().iter().any(is_near);
         if new_area {
-            self.things.note_stay(self.world, actor, (here, mind.genius.stack.activity()), at);
+            self.state.memories.note_stay(self.world, actor, (here, mind.status().activity()), at);
         }
-        if self.world.rules.kind(self.things.kind_of(self.world, actor)).sensors.is_some() {
+        if self.world.rules.kind(self.state.things.kind_of(self.world, actor)).sensors.is_some() {
             self.turn_toward(from, spot);
         }
         if self.is_watched(spot) || self.actor.is_driven() && (new_area || stops) {
@@ -87,32 +87,36 @@ impl Turn<'_> {
             let origin = Place::At(Location { spot: self.actor.cursor.origin, ..here });
             self.announce_move_from(if self.actor.is_walking() { origin } else { was });
         }
-        tidings.news |= self.perceive_in_passing(spot, at, new_area.then(|| layout.area_at(from)), stops);
+        result.news |= self.perceive_in_passing(spot, at, new_area.then(|| layout.area_at(from)), stops);
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
-        let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.things.is_actor(self.world, cast[0]));
-        tidings.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
+        let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.state.things.is_actor(self.world, cast[0]));
+        result.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
     }
 
     /// One who sets out from inside a thing leaves it at once, or it could be carried off its route.
     pub(super) fn step_out(&mut self, here: Spot) {
-        let (actor, was) = (self.actor.id, self.things.place(self.actor.id));
+        let (actor, was) = (self.actor.id, self.state.things.place(self.actor.id));
         if matches!(was, Place::In(_)) {
-            self.things.set_place(self.world, actor, Place::At(Location { settlement: self.settlement, spot: here }));
+            self.state.things.set_place(
+                self.world,
+                actor,
+                Place::At(Location { settlement: self.settlement, spot: here }),
+            );
             self.announce_move_from(was);
-        } else if self.things.entry(actor).is_some_and(|thing| thing.changes & Changed::PLACE == 0) {
+        } else if self.state.things.entry(actor).is_some_and(|thing| thing.changes & Changed::PLACE == 0) {
             // Others must no longer take it to be where it began.
-            self.things.set_place(self.world, actor, was);
+            self.state.things.set_place(self.world, actor, was);
         }
     }
 
     fn announce_move_from(&mut self, was: Place) {
         let (actor, fact) = (self.actor.id, Fact::new(self.actor.id, Key::Place));
-        let is_heeded = |body: &Thing| body.is_watched_by_others(actor) || self.specialists.watches.include(fact);
-        if self.things.entry(actor).is_some_and(is_heeded) {
-            self.work.aftermath.vacated.push((actor, was));
-            self.work.aftermath.changed.push(fact);
+        let is_heeded = |body: &Thing| body.is_watched_by_others(actor) || self.state.specialists.watches.include(fact);
+        if self.state.things.entry(actor).is_some_and(is_heeded) {
+            self.work.buffer.vacated.push((actor, was));
+            self.work.buffer.changed.push(fact);
         }
-        self.actor.mind.genius.notice(fact, self.now);
+        self.actor.mind.tell(Message::Changed(fact), self.now);
     }
 
     /// Faces the way of the last step onto a spot, which for an atomic walk is the last of many.
@@ -123,7 +127,7 @@ impl Turn<'_> {
         if let Some(offset) =
             last_step.and_then(|(before, _)| layout.offset(floor.spot(before), onto)).filter(|_| from != onto)
         {
-            self.things.facings.insert(self.actor.id, offset.map(|along| along.signum() as i8));
+            self.state.eyes.facings.insert(self.actor.id, offset.map(|along| along.signum() as i8));
         }
     }
 }

@@ -7,77 +7,234 @@
 //!
 //! This is the truth, a little late. What actors believe of far things is another matter.
 
-mod bulletin;
-mod letters;
-mod reading;
-mod rounds;
+mod board;
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use loci_lod::Blueprint;
-use loci_lod::layout::Local;
 use loci_lod::publicity::Side;
-use loci_rules::{Geography, Key, SettlementId, ThingId, Time};
+use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, SettlementId, ThingId, Time, ValueType};
 
-pub use bulletin::{Bulletin, Notice};
-pub use letters::{Letter, Outgoing};
+use crate::realm::Realm;
+use crate::state::{Letter, Notice, Thing};
+use board::Board;
 
-use crate::dormancy::is_kept_up;
-use crate::engine::shards::Shards;
-
-#[derive(Clone, Debug, Default)]
-pub struct News {
-    pub bulletin: Bulletin,
-    /// The settlements that may have news, and whether each is among them. Any that has none does no harm.
-    stirred: Vec<SettlementId>,
-    is_stirred: Vec<bool>,
-    /// Those that were not hollow at some round. Only they and the stirred can be waiting for news.
-    lived_in: BTreeSet<SettlementId>,
-    /// For each settlement, the natives of which anything is published. Empty if that goes for nothing anywhere.
-    public_natives: Vec<Arc<[Local]>>,
-    /// Whether goods are published, and whether any prop is that stands still in a dormant settlement.
-    has_goods: bool,
-    has_stills: bool,
+/// The first round that is not before an instant.
+pub fn first_round_from(realm: &Realm, time: Time) -> Time {
+    realm.world.publicity.period.map_or(Time::NEVER, |period| time.round_up(period))
 }
 
-impl News {
-    pub fn new(world @ Blueprint { rules, atlas, publicity, .. }: &Blueprint) -> Self {
-        let (sides, mut lists) = (publicity.all_sides(), HashMap::new());
-        let homes = (0..atlas.settlements().len()).map(SettlementId::at).filter(|_| publicity.period.is_some());
-        let public_natives = homes.clone().filter(|_| !sides.is_empty()).map(|home| {
-            let is_public = |thing| publicity.sides(atlas, thing, atlas.kind_of(thing)).next().is_some();
-            let natives = 0..atlas.design(home).natives.len() as Local;
-            let list = || natives.filter(|&local| is_public(ThingId::new(home, local as usize))).collect();
-            Arc::clone(lists.entry(Arc::as_ptr(&atlas.settlement(home).design)).or_insert_with(list))
-        });
-        let stands_still = |side: &Side| matches!(*side, Side::Key(Key::Prop(prop)) if rules.any_spec(prop, |it| is_kept_up(rules, it)));
-        let has_stills = !world.dormancy.bakes.is_empty() && sides.iter().any(stands_still);
-        let dormant_since = homes.clone().filter(|_| has_stills).map(|_| Time::NEVER).collect();
-        Self {
-            bulletin: Bulletin { dormant_since, ..Bulletin::BLANK },
-            public_natives: public_natives.collect(),
-            is_stirred: homes.clone().map(|_| true).collect(),
-            stirred: homes.collect(),
-            lived_in: BTreeSet::new(),
-            has_goods: sides.iter().any(|side| matches!(side, Side::Key(Key::Stock(_)))),
-            has_stills,
+/// The next round after the present that could have any news, if no shard runs before `start`.
+pub fn next_round(realm: &Realm, start: Time) -> Time {
+    first_round_from(realm, if realm.news.stirred.is_empty() { start } else { realm.now } + Duration(1))
+}
+
+/// For a world that has no bulletin yet: a new one, a patched one, or one from before there were any.
+pub fn start(realm: &mut Realm) {
+    if realm.world.publicity.shares_state {
+        // Those who are in them perceive them, even as they began.
+        let (world, seed) = (&realm.world, realm.seed);
+        let areas = world.atlas.shared_areas().into_iter().filter(|&area| is_published(realm, area));
+        realm.news.bulletin.notices = areas.map(|area| (area, Notice::first(world, area, seed))).collect();
+    }
+    // A patch may have left letters under way in a world that has no use for any.
+    for shard in realm.shards.iter().filter(|shard| shard.state.outgoing.is_some()) {
+        realm.news.stirred.extend(realm.world.publicity.period.is_none().then_some(shard.state.id));
+    }
+    exchange_news(realm);
+}
+
+/// Holds the round that is due, if one is. No shard may be behind.
+pub fn hold_round(realm: &mut Realm) -> bool {
+    let is_due = !realm.news.stirred.is_empty() && first_round_from(realm, realm.now) == realm.now;
+    if is_due {
+        exchange_news(realm);
+    }
+    is_due
+}
+
+fn exchange_news(realm: &mut Realm) {
+    deliver(realm, |_| true);
+    let mut removed = Vec::new();
+    for &id in &realm.news.stirred {
+        if realm.shards.shell(id).state.outgoing.is_some() {
+            let outgoing = realm.shards.shell_mut(id).state.outgoing.as_mut();
+            outgoing.into_iter().for_each(|outgoing| removed.append(&mut outgoing.removed));
         }
     }
+    if !removed.is_empty() {
+        removed.sort_unstable();
+        realm.forget_everywhere(&removed);
+    }
+    let mut changed = Vec::new();
+    for id in std::mem::take(&mut realm.news.stirred) {
+        if let Some(is_stirred) = realm.news.is_stirred.get_mut(id.index()) {
+            *is_stirred = false;
+            realm.news.lived_in.extend(Some(id).filter(|&id| !realm.shards.is_lazy(id)));
+            publish_settlement(realm, id, &mut changed);
+        }
+        if realm.shards.shell(id).state.outgoing.is_some() {
+            // Delivering a letter sets nothing off before the next turn, so none has been written since.
+            realm.shards.shell_mut(id).state.outgoing = None;
+        }
+    }
+    let shards = &realm.shards;
+    realm.news.bulletin.away.retain(|&thing, _| shards.shell(thing.home()).state.things.is_abroad(thing));
+    tell_watchers(realm, changed);
+}
 
-    /// Notes that something has happened in a settlement.
-    #[inline]
-    pub fn stir(&mut self, id: SettlementId, shards: &Shards) {
-        if self.is_stirred.get(id.index()) == Some(&false)
-            && (self.has_goods || self.has_stills || !shards.is_hollow(id))
+/// Delivers the letters to some things: by the time of sending, then by sender, then as they were written.
+fn deliver(realm: &mut Realm, is_wanted: impl Fn(ThingId) -> bool) {
+    realm.news.stirred.sort_unstable();
+    let mut letters: Vec<Letter> = Vec::new();
+    for &id in &realm.news.stirred {
+        if realm.shards.shell(id).state.outgoing.is_some()
+            && let Some(outgoing) = &mut realm.shards.shell_mut(id).state.outgoing
         {
-            self.is_stirred[id.index()] = true;
-            self.stirred.push(id);
+            letters.extend(outgoing.letters.extract_if(.., |letter| is_wanted(letter.owner)));
+            outgoing.notices.retain(|&thing, _| !is_wanted(thing));
         }
     }
+    letters.sort_by_key(|letter| letter.sent);
+    for letter @ Letter { owner, prop, .. } in letters {
+        if realm.is_folded(owner) {
+            realm.keep(owner);
+        }
+        let value = realm.state(owner).and_then(|state| {
+            let spec = realm.world.rules.kind(state.kind).prop(prop)?;
+            letter.outcome(&realm.world, state, realm.drifted_until(owner, spec))
+        });
+        let is_dangling = |value| {
+            let is_ref = realm.world.rules.prop(prop).value_type == ValueType::Thing;
+            is_ref && ThingId::from_value(value).some().is_some_and(|thing| realm.place(thing) == Place::Gone)
+        };
+        if let Some(value) = value.map(|value| if is_dangling(value) { ThingId::NONE.to_value() } else { value }) {
+            realm.apply(owner, &[Change::Set { owner, prop, value }], true, None);
+        }
+    }
+}
 
-    pub fn has_letters(&self, shards: &Shards) -> bool {
-        let mut all = self.stirred.iter().filter_map(|&id| shards.shell(id).present.things.outgoing.as_ref());
-        all.any(|outgoing| !outgoing.letters.is_empty())
+fn is_published(realm: &Realm, thing: ThingId) -> bool {
+    realm.world.publicity.sides(&realm.world.atlas, thing, realm.kind_of(thing)).next().is_some()
+}
+
+fn publish_settlement(realm: &mut Realm, id: SettlementId, changed: &mut Vec<Fact>) {
+    let (world, seed, slot) = (&*realm.world, realm.seed, &realm.shards.slots[id.index()]);
+    let (shard, bulletin) = (slot.shell(), &mut realm.news.bulletin);
+    if let Some(since) = bulletin.dormant_since.get_mut(id.index()) {
+        *since = shard.state.dormant.map_or(Time::NEVER, |dormant| dormant.since);
+    }
+    let mut board = Board { world, seed, notices: &mut bulletin.notices, changed };
+    let public = realm.news.public_natives.get(id.index());
+    let natives = public.iter().flat_map(|natives| natives.iter()).map(|&local| ThingId::new(id, local as usize));
+    if let Some(lazy) = slot.lazy() {
+        if realm.news.has_goods {
+            let dealings: Vec<_> = lazy.dealings().collect();
+            let shows_goods = |&thing: &ThingId| {
+                let mut sides = world.publicity.sides(&world.atlas, thing, world.atlas.kind_of(thing));
+                sides.any(|side| matches!(side, Side::Key(Key::Stock(_))))
+            };
+            for thing in natives.filter(shows_goods) {
+                let mut own = dealings.iter().filter(|dealing| dealing.0 as usize == thing.local()).peekable();
+                if own.peek().is_some() {
+                    let Thing { mut state, .. } = Thing::first(world, thing, seed);
+                    own.for_each(|&(_, good, amount)| state.set_stock(good, amount));
+                    board.post(thing, Notice::new(world, (thing, &state), |it| world.atlas.first_place(it), &[]));
+                }
+            }
+        }
+        return;
+    }
+    let things = &shard.state.things;
+    for party in shard.parties() {
+        let is_on_a_road = !party.is(shard.present());
+        for &thing in party.things.visitors() {
+            bulletin.away.insert(thing, (!is_on_a_road).then_some(id));
+            board.review(party, thing, is_on_a_road);
+        }
+    }
+    if public.is_some() {
+        let spawned = (0..things.spawned(world)).filter_map(|serial| world.atlas.spawned(id, serial));
+        let changelings = things.became().iter().map(|&(thing, _)| thing).filter(|thing| thing.home() == id);
+        natives.chain(spawned).chain(changelings).for_each(|thing| board.review(shard.present(), thing, false));
+    }
+}
+
+/// Publishes what the host or a plot has changed, if any rule could read that from abroad.
+pub fn publish_changes(realm: &mut Realm, facts: &[Fact]) {
+    if realm.world.publicity.period.is_none() {
+        return;
+    }
+    let (Blueprint { publicity, atlas, .. }, bulletin) = (&*realm.world, &realm.news.bulletin);
+    let mut things = Vec::new();
+    for fact in facts {
+        let is_news = |&thing: &ThingId| {
+            let (kind, notice) = (realm.kind_of(thing), bulletin.notices.get(&thing));
+            let is_another = realm.place(thing) == Place::Gone
+                || kind != notice.map_or(atlas.kind_of(thing), |notice| notice.state.kind);
+            publicity.sides(atlas, thing, kind).any(|side| is_another || side == Side::Key(fact.key()))
+                || is_another && notice.is_some()
+                || fact.key() == Key::Place
+                    && bulletin.settlement_of(thing) != settlement_unless_on_a_road(realm, thing)
+        };
+        match fact.key() {
+            Key::Place => things
+                .extend(realm.party_of(fact.thing()).things.with_contents(fact.thing()).into_iter().filter(is_news)),
+            _ => things.extend(Some(fact.thing()).filter(is_news)),
+        }
+    }
+    publish_at_once(realm, things);
+}
+
+fn settlement_unless_on_a_road(realm: &Realm, thing: ThingId) -> Option<SettlementId> {
+    realm.traveller_with(thing).is_none().then(|| realm.settlement_of(thing))
+}
+
+/// Holds a round for these things alone.
+pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
+    if things.is_empty() {
+        return;
+    }
+    // A shard that is behind must not see it early.
+    realm.finish_window(None);
+    things.sort_unstable();
+    things.dedup();
+    deliver(realm, |thing| things.binary_search(&thing).is_ok());
+    let (mut changed, mut bulletin) = (Vec::new(), std::mem::take(&mut realm.news.bulletin));
+    for &thing in &things {
+        let settlement = settlement_unless_on_a_road(realm, thing);
+        _ = match settlement == Some(thing.home()) {
+            true => bulletin.away.remove(&thing),
+            false => bulletin.away.insert(thing, settlement),
+        };
+        let mut board =
+            Board { world: &realm.world, seed: realm.seed, notices: &mut bulletin.notices, changed: &mut changed };
+        board.review(realm.party_of(thing), thing, settlement.is_none());
+    }
+    realm.news.bulletin = bulletin;
+    tell_watchers(realm, changed);
+}
+
+/// Wakes the goals that read an area around them, and the norms that read anything.
+fn tell_watchers(realm: &mut Realm, mut changed: Vec<Fact>) {
+    let world = realm.world.clone();
+    let is_shared = |thing| world.atlas.is_area(thing) && !world.atlas.is_within_one_settlement(thing);
+    changed.sort_unstable();
+    changed.dedup();
+    let shared: Vec<Fact> = changed.iter().copied().filter(|fact| is_shared(fact.thing())).collect();
+    let concerns_norms = world.publicity.concerns_norms && !changed.is_empty();
+    if !concerns_norms && shared.is_empty() {
+        return;
+    }
+    let unseen = realm.news.stirred.iter().filter(|&&id| !realm.shards.is_lazy(id));
+    for id in realm.news.lived_in.iter().chain(unseen).copied().collect::<BTreeSet<_>>() {
+        let shard = realm.shards.shell(id);
+        let by_norms = shard.state.specialists.watches.iter().take_while(|_| concerns_norms).map(|&(fact, _)| fact);
+        let by_goals = shared.iter().copied().filter(|fact| !shard.state.things.watchers(fact.thing()).is_empty());
+        let watched = by_norms.filter(|fact| changed.binary_search(fact).is_ok()).chain(by_goals);
+        let facts: BTreeSet<Fact> = watched.filter(|fact| shard.state.things.is_abroad(fact.thing())).collect();
+        if !facts.is_empty() {
+            realm.with_shard(id, |shard, cx, work| shard.change(cx, work, |shard| shard.buffer.changed.extend(facts)));
+        }
     }
 }

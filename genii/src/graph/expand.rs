@@ -10,10 +10,9 @@ use loci_rules::{
     Target, ThingId,
 };
 
-use super::{Aim, DeedTarget, Join, Node};
+use super::{Join, Node};
 use crate::beliefs::Beliefs;
-use crate::offers::{Offers, Survey};
-use crate::planner::{Arena, Options, Owner, Planner, Stored, Want, address};
+use crate::planner::{Aim, Arena, DeedTarget, OfferSearch, Offers, Options, Owner, Planner, Stored, Want, address};
 
 #[derive(Default)]
 pub struct Expansion {
@@ -72,8 +71,8 @@ pub fn expand(node: &Node, owner: Owner, arena: &mut Arena) -> Expansion {
     let mut expansion = Expansion::default();
     match node.aim {
         Aim::Goal(goal) => {
-            let (goal, mut survey, mut offers) = (rules.goal(goal), Survey::unordered(*beliefs), Offers::new());
-            goal.served_by.iter().for_each(|&activity| survey.gather(activity, false, &mut offers));
+            let (goal, mut finder, mut offers) = (rules.goal(goal), OfferSearch::unordered(*beliefs), Offers::new());
+            goal.served_by.iter().for_each(|&activity| finder.gather(activity, false, &mut offers));
             offers.iter().for_each(|offer| expansion.add(Aim::Activity(offer.activity, offer.with)));
             goal.own_step
                 .iter()

@@ -13,13 +13,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use loci_rules::{Dice, Expr, GoalId};
+use petgraph::adj::UnweightedList;
+use petgraph::visit::{Dfs, Visitable, Walker};
 use smallvec::SmallVec;
 
-pub use crate::planner::{Aim, DeedTarget};
-
-use crate::beliefs::Beliefs;
-use crate::planner::{self, Arena, Draft, Owner, Store, Stored};
-use crate::trace::Trace;
+use crate::beliefs::{Beliefs, Trace};
+use crate::planner::{self, Aim, Arena, Draft, Owner, Store, Stored};
 use reads::Readings;
 
 /// A graph stops growing here. The planner then finds what it lacks for itself.
@@ -76,19 +75,19 @@ pub struct Graph {
 }
 
 /// A graph during one thought. Most thoughts need no search, so it is repaired only once one does.
-pub struct Kept<'a> {
+pub struct KeptGraph<'a> {
     graph: &'a mut Graph,
     /// The active goals, until the graph has been repaired for them.
     pub goals: Option<SmallVec<[GoalId; 8]>>,
 }
 
-impl<'a> Kept<'a> {
+impl<'a> KeptGraph<'a> {
     pub fn new(graph: &'a mut Graph) -> Self {
         Self { graph, goals: None }
     }
 }
 
-impl Store for Kept<'_> {
+impl Store for KeptGraph<'_> {
     fn options(&mut self, owner: Owner, aim: Aim, draft: &Draft) -> Option<&Stored> {
         if let Some(goals) = self.goals.take() {
             self.graph.repair(owner, goals.into_iter());
@@ -171,12 +170,12 @@ impl Graph {
 
     /// Drops the nodes that no goal leads to any more, and the readings that only they had.
     fn sweep(&mut self) {
-        let (mut live, mut todo) = (vec![false; self.nodes.len()], self.roots.clone());
-        while let Some(id) = todo.pop() {
-            if !std::mem::replace(&mut live[id as usize], true) {
-                todo.extend(&self.nodes[id as usize].children);
-            }
-        }
+        let mut edges = UnweightedList::<u32>::with_capacity(self.nodes.len());
+        self.nodes
+            .iter()
+            .for_each(|node| _ = edges.add_node_from_edges(node.children.iter().map(|&child| (child, ()))));
+        let mut live = vec![false; self.nodes.len()];
+        Dfs::from_parts(self.roots.clone(), edges.visit_map()).iter(&edges).for_each(|id| live[id as usize] = true);
         if !live.contains(&false) {
             return;
         }

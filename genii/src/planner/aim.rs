@@ -4,7 +4,9 @@
 
 use loci_rules::{ActivityId, Bindings, Expr, Fact, GoalId, GoodId, InteractionId, KindId, Reach, ThingId};
 
-use super::{Draft, Options, Owner};
+use super::Owner;
+use super::draft::Draft;
+use super::options::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeedTarget {

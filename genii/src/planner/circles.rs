@@ -9,8 +9,10 @@ use loci_rules::{
     Attempt, Bindings, Change, Changes, Condition, Effect, Expr, InteractionId, Obstacle, Step, Target, Time,
 };
 
+use super::draft::Draft;
 use super::options::Opening;
-use super::{Alternatives, Draft, Planner, Want};
+use super::wants::Want;
+use super::{Alternatives, Planner};
 
 /// How many times an interaction is tried in thought, to see whether it makes up for what it took to prepare.
 const TRIALS_MAX: usize = 64;

@@ -2,12 +2,15 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Attempt, Bindings, Changes, Facts, Geography, InteractionId, Obstacle, Reason, Step, Target, ThingId,
+    Attempt, Bindings, Changes, Facts, Forecast, Geography, InteractionId, Obstacle, Reason, Step, Target, ThingId,
 };
 use smallvec::SmallVec;
 
-use super::{Alternatives, CLEARINGS_MAX, Draft, Entry, Options, Planner, Progress, Want, only};
-use crate::plan::{Act, attempt_dice};
+use super::draft::{Draft, Item};
+use super::options::Options;
+use super::plan::{Act, attempt_dice};
+use super::wants::Want;
+use super::{Alternatives, CLEARINGS_MAX, Planner, Progress, only};
 
 impl<'a> Planner<'a> {
     /// A `do` step: the interaction on a given target, on any of a kind, or on anything that suffers it.
@@ -83,7 +86,7 @@ impl<'a> Planner<'a> {
         });
         self.performing -= 1;
         for draft in found.iter_mut().filter(|draft| draft.open) {
-            *draft = self.arena.add(*draft, Entry::Expected(id));
+            *draft = self.arena.add(*draft, Item::Expected(id));
         }
         found
     }

@@ -3,17 +3,17 @@
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
 use loci_rules::facts::{NESTING_MAX, Things};
-use loci_rules::hearsay::Rumour;
+use loci_rules::rumours::Rumour;
 use loci_rules::{
     Change, Duration, Fact, Facts, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Need, Place,
     PropId, Reading, Reserve, Rulebook, Short, ThingId, Time,
 };
 use smallvec::SmallVec;
 
-use super::Aim;
+use super::aim::Aim;
+use super::motivation::Outline;
+use super::plan::{Act, Op};
 use crate::beliefs::Beliefs;
-use crate::motivation::Outline;
-use crate::{Act, Op};
 
 /// A position in one of the arena's lists, counted from 1. 0 ends a chain.
 type Link = u32;
@@ -27,7 +27,7 @@ struct Write {
 }
 
 #[derive(Clone, Debug)]
-pub enum Entry {
+pub enum Item {
     Op(Op),
     /// An interaction that is meant to follow, beyond the point up to which the plan can be worked out.
     Expected(InteractionId),
@@ -38,7 +38,7 @@ pub enum Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Arena {
     writes: Vec<Write>,
-    entries: Vec<(Entry, Link)>,
+    entries: Vec<(Item, Link)>,
     becomings: Vec<(ThingId, KindId, Link)>,
     /// What the search is in the middle of bringing about. Needing one of these again is a circle.
     pub(super) pursuing: Vec<Aim>,
@@ -106,9 +106,9 @@ impl Arena {
     }
 
     #[inline]
-    pub fn add(&mut self, draft: Draft, entry: Entry) -> Draft {
-        let time = if let Entry::Op(op) = &entry { draft.time + op.takes } else { draft.time };
-        let acted = draft.acted || matches!(entry, Entry::Op(Op { act: Act::Do { .. }, .. }));
+    pub fn add(&mut self, draft: Draft, entry: Item) -> Draft {
+        let time = if let Item::Op(op) = &entry { draft.time + op.takes } else { draft.time };
+        let acted = draft.acted || matches!(entry, Item::Op(Op { act: Act::Do { .. }, .. }));
         self.entries.push((entry, draft.entries));
         Draft { entries: self.entries.len() as Link, time, acted, ..draft }
     }
@@ -116,14 +116,14 @@ impl Arena {
     /// Marks the draft's last operation as the end of its step.
     #[inline]
     pub fn complete_step(&mut self, draft: Draft) {
-        if let Some((Entry::Op(op), _)) = self.entries.get_mut((draft.entries as usize).wrapping_sub(1)) {
+        if let Some((Item::Op(op), _)) = self.entries.get_mut((draft.entries as usize).wrapping_sub(1)) {
             op.completes |= op.step == draft.step;
         }
     }
 
     /// Latest first.
     #[inline]
-    pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Item> {
         let at = |link: Link| self.entries.get((link as usize).wrapping_sub(1));
         std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier)).map(|(entry, _)| entry)
     }
@@ -133,12 +133,12 @@ impl Arena {
         let first = earlier.entries;
         let at = move |link: Link| (link > first).then(|| &self.entries[link as usize - 1]);
         let entries = std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier));
-        entries.filter_map(|(entry, _)| if let Entry::Op(op) = entry { Some(op) } else { None })
+        entries.filter_map(|(entry, _)| if let Item::Op(op) = entry { Some(op) } else { None })
     }
 
     pub fn outline(&self, site: ThingId, draft: &Draft) -> Outline {
         let ops: SmallVec<[&Op; 16]> =
-            self.entries(draft).filter_map(|entry| if let Entry::Op(op) = entry { Some(op) } else { None }).short();
+            self.entries(draft).filter_map(|entry| if let Item::Op(op) = entry { Some(op) } else { None }).short();
         Outline::new(site, ops.iter().copied().rev(), &self.expected(draft))
     }
 
@@ -147,7 +147,7 @@ impl Arena {
     pub fn expected(&self, draft: &Draft) -> SmallVec<[InteractionId; 4]> {
         let last = self
             .entries(draft)
-            .map_while(|entry| if let Entry::Expected(interaction) = entry { Some(*interaction) } else { None });
+            .map_while(|entry| if let Item::Expected(interaction) = entry { Some(*interaction) } else { None });
         let mut expected: SmallVec<[_; 4]> = last.short();
         expected.reverse();
         expected
@@ -158,9 +158,9 @@ impl Arena {
         plan.clear();
         for entry in self.entries(draft) {
             match entry {
-                Entry::Op(op) => plan.push(op.clone()),
-                Entry::Pause => plan.clear(),
-                Entry::Expected(_) => {}
+                Item::Op(op) => plan.push(op.clone()),
+                Item::Pause => plan.clear(),
+                Item::Expected(_) => {}
             }
         }
         plan.reverse();

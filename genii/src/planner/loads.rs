@@ -8,9 +8,11 @@ use loci_rules::{
 };
 
 use super::circles::Guard;
+use super::draft::{Draft, Item};
 use super::options::{Opening, Toward};
-use super::{Alternatives, Draft, Entry, PLAN_WORK_MAX, Planner, Want, only};
-use crate::Act;
+use super::plan::Act;
+use super::wants::Want;
+use super::{Alternatives, PLAN_WORK_MAX, Planner, only};
 
 /// After this many steps of loading, the plan is carried out so far and then continued.
 const STEPS_MAX: usize = 64;
@@ -80,7 +82,7 @@ impl<'a> Planner<'a> {
         let (holder, kind, failure, mut draft) = (self.actor(), self.beliefs.view.kind, self.failure, start);
         // One trip is claimed at a time, or the first of several carriers would leave the others nothing to do.
         if self.interactions(&start).any(|done| done == (attempt.id, attempt.target())) {
-            draft = self.arena.add(draft, Entry::Pause);
+            draft = self.arena.add(draft, Item::Pause);
         }
         let needs = Need::of(changes);
         let on_their_way =
@@ -134,16 +136,5 @@ impl<'a> Planner<'a> {
             draft = next;
         }
         draft
-    }
-}
-
-impl Want<'_> {
-    /// The same for so many times the amount, as far as its holder can have that much.
-    fn times(mut self, times: u64, facts: &impl Facts) -> Self {
-        if let Self::Goods { holder, good, amount } | Self::Room { holder, good, amount } = &mut self {
-            let capacity = facts.rules().kind(facts.kind_of(*holder)).capacity(*good);
-            *amount *= times.min(capacity / (*amount).max(1)).max(1);
-        }
-        self
     }
 }

@@ -8,7 +8,10 @@ mod circles;
 mod deeds;
 mod draft;
 mod loads;
+pub mod motivation;
+pub mod offers;
 mod options;
+pub mod plan;
 mod search;
 mod sifting;
 mod travel;
@@ -21,13 +24,16 @@ use loci_rules::{
 };
 use smallvec::SmallVec;
 
+use crate::beliefs::Beliefs;
+
 pub use aim::{Aim, DeedTarget, Store, Stored, address};
-pub use draft::{Arena, Draft, Entry, Hypothesis};
+pub use draft::{Arena, Draft, Hypothesis, Item};
 pub use options::{Options, nearest_first};
 pub use wants::Want;
 
-use crate::beliefs::Beliefs;
-use crate::plan::{Act, GOING_TO_SITE, Look, Op};
+pub use motivation::{Factors, Outline, Runnable};
+pub use offers::{OfferSearch, Offers};
+pub(crate) use plan::{Act, GOING_TO_SITE, Look, Op, attempt_dice, round_dice};
 
 /// The work that one search may do, counted in conditions and routes looked at.
 const PLAN_WORK_MAX: u32 = 20_000;
@@ -241,7 +247,7 @@ impl<'a> Planner<'a> {
 
     #[inline]
     fn push(&mut self, draft: Draft, act: Act, takes: Duration) -> Draft {
-        self.arena.add(draft, Entry::Op(Op { act, takes, step: draft.step, completes: false }))
+        self.arena.add(draft, Item::Op(Op { act, takes, step: draft.step, completes: false }))
     }
 
     fn fail(&mut self, reason: Reason) -> Alternatives {
@@ -287,7 +293,7 @@ impl<'a> Planner<'a> {
 
     fn expect(&mut self, draft: Draft, step: Option<&Step>) -> Draft {
         match step {
-            Some(Step::Do { interaction, .. }) => self.arena.add(draft, Entry::Expected(*interaction)),
+            Some(Step::Do { interaction, .. }) => self.arena.add(draft, Item::Expected(*interaction)),
             _ => draft,
         }
     }

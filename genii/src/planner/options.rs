@@ -13,9 +13,10 @@ use loci_rules::{
 };
 use smallvec::SmallVec;
 
+use super::draft::{Draft, Item};
+use super::plan::walking_time;
 use super::wants::Want;
-use super::{Alternatives, Draft, Entry, Planner};
-use crate::plan::walking_time;
+use super::{Alternatives, Planner};
 
 /// How many combinations of participants are looked at for one interaction.
 const BINDINGS_MAX: usize = 4096;
@@ -213,7 +214,7 @@ impl Planner<'_> {
         let unexplored: SmallVec<[_; 4]> = unexplored.iter().copied().filter(|id| !worked.contains(id)).short();
         if !unexplored.is_empty() && best_rate.is_infinite() {
             for searching in self.explore(draft, !self.beliefs.view.kind.knows_home) {
-                found.extend(unexplored.iter().map(|&id| self.arena.add(searching, Entry::Expected(id))));
+                found.extend(unexplored.iter().map(|&id| self.arena.add(searching, Item::Expected(id))));
             }
         }
         self.close_choice(found, failure, missing)

@@ -4,8 +4,10 @@ use loci_rules::temperament::Strategy;
 use loci_rules::{Bindings, Duration, Fact, Facts, KindId, Location, Place, Reach, Reason, SettlementId, ThingId};
 use smallvec::smallvec;
 
-use super::{Alternatives, Draft, Planner, nearest_first};
-use crate::plan::{Act, Look};
+use super::draft::Draft;
+use super::options::nearest_first;
+use super::plan::{Act, Look};
+use super::{Alternatives, Planner};
 
 /// How many other settlements a search looks into.
 const SETTLEMENTS_MAX: usize = 4;

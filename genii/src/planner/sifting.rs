@@ -3,9 +3,10 @@
 use loci_rules::{Dice, InteractionId, Short, ThingId};
 use smallvec::SmallVec;
 
-use super::{Alternatives, Draft, Entry, Planner};
-use crate::motivation::blend;
-use crate::plan::{Act, Op};
+use super::draft::{Draft, Item};
+use super::motivation::blend;
+use super::plan::{Act, Op};
+use super::{Alternatives, Planner};
 
 /// How many alternatives are kept at each choice.
 const ALTERNATIVES_MAX: usize = 16;
@@ -53,9 +54,9 @@ impl Planner<'_> {
     /// Those that are planned or expected, latest first, each with its target if that is known.
     pub(super) fn interactions(&self, draft: &Draft) -> impl Iterator<Item = (InteractionId, ThingId)> {
         self.arena.entries(draft).filter_map(|entry| match entry {
-            Entry::Op(Op { act: Act::Do { interaction, cast }, .. }) => Some((*interaction, cast[0])),
-            Entry::Expected(interaction) => Some((*interaction, ThingId::NONE)),
-            Entry::Op(_) | Entry::Pause => None,
+            Item::Op(Op { act: Act::Do { interaction, cast }, .. }) => Some((*interaction, cast[0])),
+            Item::Expected(interaction) => Some((*interaction, ThingId::NONE)),
+            Item::Op(_) | Item::Pause => None,
         })
     }
 

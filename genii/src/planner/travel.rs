@@ -4,8 +4,9 @@ use loci_lod::{Leg, Passage};
 use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, Short, ThingId};
 use smallvec::SmallVec;
 
-use super::{Alternatives, Draft, Planner, Progress, only};
-use crate::plan::{Act, walking_time};
+use super::draft::Draft;
+use super::plan::{Act, walking_time};
+use super::{Alternatives, Planner, Progress, only};
 
 /// How many closed passages and roads one walk is planned through. The rest is planned on getting there.
 const STAGES_MAX: usize = 16;

@@ -1,14 +1,17 @@
 //! Bringing a condition about: its logic is taken apart, and each comparison is moved the right way until it holds.
 
-use loci_rules::expr::{Comparison, Slot, number};
+use loci_rules::expr::{Comparison, Slot};
 use loci_rules::{
-    Bindings, Condition, Expr, Fact, Facts, Goal, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, Writer,
+    Bindings, Condition, Expr, Fact, Facts, Forecast, Goal, GoodId, Key, Reach, Reason, Reserve, Short, ThingId,
+    Writer, number,
 };
 use smallvec::{SmallVec, smallvec};
 
+use super::aim::{Aim, address};
 use super::circles::Guard;
+use super::draft::Draft;
 use super::options::{Options, Toward};
-use super::{Aim, Alternatives, CLEARINGS_MAX, Draft, Owner, PLAN_WORK_MAX, Planner, Progress, address, only};
+use super::{Alternatives, CLEARINGS_MAX, Owner, PLAN_WORK_MAX, Planner, Progress, only};
 
 /// How long a chain of "this needs that" may be.
 const CHAIN_MAX: usize = 40;
@@ -130,6 +133,15 @@ impl<'a> Want<'a> {
             }
             _ => false,
         }
+    }
+
+    /// The same for so many times the amount, as far as its holder can have that much.
+    pub(super) fn times(mut self, times: u64, facts: &impl Facts) -> Self {
+        if let Self::Goods { holder, good, amount } | Self::Room { holder, good, amount } = &mut self {
+            let capacity = facts.rules().kind(facts.kind_of(*holder)).capacity(*good);
+            *amount *= times.min(capacity / (*amount).max(1)).max(1);
+        }
+        self
     }
 }
 

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 
 use loci_genii::beliefs::Beliefs;
-use loci_genii::graph::{Graph, Kept};
+use loci_genii::beliefs::trace::Trace;
+use loci_genii::graph::{Graph, KeptGraph};
 use loci_genii::planner::{Arena, Owner, Planner};
-use loci_genii::trace::Trace;
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
 use loci_rules::facts::Things;
-use loci_rules::hearsay::Rumour;
+use loci_rules::rumours::Rumour;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Bindings, Dice, Geography, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
 use loci_worlds::Shelf;
@@ -96,7 +96,7 @@ impl Stage {
     /// The best plan for the ring, and the work that it was charged.
     pub fn plan(&self, graph: Option<&mut Graph>, arena: &mut Arena) -> (Vec<Op>, u32) {
         let steps = self.world.rules.goals.iter().find(|goal| goal.name == "have_a_ring").unwrap().own_step.as_slice();
-        let mut kept = graph.map(Kept::new);
+        let mut kept = graph.map(KeptGraph::new);
         kept.iter_mut().for_each(|kept| kept.goals = Some(self.goals.iter().copied().collect()));
         arena.clear();
         let (drafts, work) = self.as_owner(|owner| {

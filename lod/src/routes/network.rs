@@ -13,9 +13,9 @@ use smallvec::{SmallVec, smallvec};
 use super::pockets::Zone;
 use super::portals::{Borders, Portal, Portals};
 use super::{Leg, Passage, Route, go_onto};
-use crate::grid::UNREACHED;
-use crate::layout::Layout;
 use crate::lists::Lists;
+use crate::maps::grid::UNREACHED;
+use crate::maps::layout::Layout;
 use crate::memo::Memo;
 
 const FAR: u64 = u64::MAX / 4;
@@ -32,10 +32,10 @@ enum Hop {
 }
 
 /// A length, and the first hop.
-type Way = (u64, Hop);
+type PortalWay = (u64, Hop);
 
 pub fn table_bytes(portals: usize) -> usize {
-    portals * size_of::<Way>()
+    portals * size_of::<PortalWay>()
 }
 
 /// What there are tables to.
@@ -65,11 +65,11 @@ struct Path {
 }
 
 /// The tables that lead to one destination, each with the length that is left where it ends.
-type Guide<'a> = SmallVec<[(Cow<'a, [Way]>, u64); 8]>;
+type Guide<'a> = SmallVec<[(Cow<'a, [PortalWay]>, u64); 8]>;
 
 /// The length from a portal to a guide's destination, and the first of its tables that gives it.
 #[inline]
-fn best_table<'a>(guide: &'a Guide, portal: u32) -> (u64, &'a [Way]) {
+fn best_table<'a>(guide: &'a Guide, portal: u32) -> (u64, &'a [PortalWay]) {
     let ways = guide.iter().map(|(table, rest)| (table[portal as usize].0 + rest, &**table));
     ways.min_by_key(|&(length, _)| length).unwrap_or((FAR, &[]))
 }
@@ -85,7 +85,7 @@ pub struct Network {
     paths_out: Lists<u32>,
     borders: Borders,
     keys: Tables,
-    tables: Memo<Way>,
+    tables: Memo<PortalWay>,
 }
 
 impl Network {
@@ -148,7 +148,7 @@ impl Network {
 
     /// The best ways from every portal to one of `ends`, each a portal with what it costs to go on from there.
     #[cold]
-    fn table(&self, layout: &Layout, ends: impl Iterator<Item = (u32, u64)>, to: Option<Spot>) -> Vec<Way> {
+    fn table(&self, layout: &Layout, ends: impl Iterator<Item = (u32, u64)>, to: Option<Spot>) -> Vec<PortalWay> {
         let mut table = vec![(FAR, Hop::ToDestination); self.portals.len()];
         let (mut is_settled, mut open) = (vec![false; table.len()], BinaryHeap::new());
         let mut offers: Vec<_> = ends.map(|(portal, cost)| ((cost, Hop::ToDestination), portal)).collect();
@@ -173,7 +173,7 @@ impl Network {
     }
 
     #[inline]
-    fn table_to_spot(&self, layout: &Layout, to: Spot) -> Cow<'_, [Way]> {
+    fn table_to_spot(&self, layout: &Layout, to: Spot) -> Cow<'_, [PortalWay]> {
         self.tables.get(to.index(), || self.table(layout, self.walks_from(layout, to), Some(to)))
     }
 
@@ -196,7 +196,7 @@ impl Network {
         &self,
         layout: &Layout,
         [from, to]: [Spot; 2],
-        read: impl FnOnce(u64, Option<(u32, &[Way])>) -> T,
+        read: impl FnOnce(u64, Option<(u32, &[PortalWay])>) -> T,
     ) -> Option<T> {
         let (direct, border) = (direct_cost(layout, from, to), self.borders.at(layout, from));
         // With one way in and out, nothing can beat staying inside.
@@ -204,7 +204,7 @@ impl Network {
             return Some(read(direct?, None));
         }
         let walks = self.walks(layout, from, border);
-        let choose = |by_portal: Option<(u64, u32, &[Way])>| match by_portal {
+        let choose = |by_portal: Option<(u64, u32, &[PortalWay])>| match by_portal {
             Some((length, portal, table)) if length < direct.unwrap_or(FAR) => {
                 Some(read(length, Some((portal, table))))
             }

@@ -9,8 +9,8 @@ use std::cmp::Reverse;
 use loci_rules::Spot;
 
 use super::portals::Portals;
-use crate::layout::Layout;
 use crate::lists::Lists;
+use crate::maps::layout::Layout;
 
 /// A larger dead end counts as core, so that the dead ends within it are pockets.
 pub const PORTALS_MAX: u32 = 32;

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::Link;
 use super::pockets::Zone;
-use crate::layout::{Layout, Local};
 use crate::lists::Lists;
+use crate::maps::layout::{Layout, Local};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Portal {

@@ -2,11 +2,15 @@
 
 use std::collections::VecDeque;
 
+use loci_rules::{Duration, Spot};
 use proptest::prelude::*;
 
-use super::*;
-use crate::layout::{Grids, Ground, Position};
-use crate::tile_map::TileMap;
+use super::network::{Network, Tables};
+use super::pockets::Zone;
+use super::portals::Portals;
+use super::{Leg, Link, Passage, Route, Routes, *};
+use crate::maps::layout::{Grids, Ground, Layout, Local, Position};
+use crate::maps::tile_map::TileMap;
 
 struct Site {
     layout: Layout,

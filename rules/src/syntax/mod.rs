@@ -1,19 +1,16 @@
 //! Text to checked rules: expressions, effects, steps and selectors. Only loading and host commands come here.
 
-mod expression;
-mod functions;
-mod statement;
-mod steps;
+mod parser;
 mod tokens;
 
 use std::ops::Range;
 
-pub use tokens::{RESERVED_WORDS, is_name};
-
-use crate::expr::Slot;
-use crate::spelling::suggest;
+use crate::base::spelling::suggest;
+use crate::model::expr::Slot;
 use crate::{Candidates, Condition, Effect, Expr, KindId, PropId, Rulebook, Step, TextId, ValueType};
-use expression::Parser;
+use parser::Parser;
+
+pub use tokens::{RESERVED_WORDS, is_name};
 
 /// The word that a text starts with, if it is a call: the name of the effect that it uses.
 pub fn called_in(text: &str) -> Option<&str> {
@@ -32,6 +29,13 @@ pub struct SyntaxError {
     /// Bytes of the text that was compiled.
     pub span: Range<usize>,
     pub help: Option<String>,
+}
+
+impl std::fmt::Display for SyntaxError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.message)?;
+        self.help.iter().try_for_each(|help| write!(out, "; {help}"))
+    }
 }
 
 impl SyntaxError {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Compiled, SyntaxError};
-use crate::spelling::is_invisible;
+use crate::base::spelling::is_invisible;
 
 /// Bounds the depth of every tree that is built from one text, and so the stack that evaluating it needs.
 const TOKENS_MAX: usize = 1000;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use loci_engine::snapshot::Content;
 use loci_rules::spelling::composed;
+use loci_save::Content;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use loci_engine::survey::Sighting;
+use loci_engine::query::survey::Sighting;
+use loci_engine::query::{places, survey};
 use loci_lod::{Atlas, Blueprint};
 use loci_rules::{Geography, Location, SettlementId, ThingId};
 use serde_json::{Value, json};
@@ -108,7 +109,7 @@ impl Chart {
     }
 
     pub fn point_of(&self, simulation: &Simulation, thing: ThingId) -> Option<Point> {
-        simulation.engine().sighting(thing).map(|sighting| self.spot(sighting))
+        survey::sighting(simulation.realm(), thing).map(|sighting| self.spot(sighting))
     }
 
     pub fn window(&self, simulation: &Simulation, viewpoint: &Viewpoint) -> Result<Window, Refusal> {
@@ -172,7 +173,8 @@ impl Chart {
             true => self.extent_of(thing),
             false => self.point_of(simulation, thing).map(|point| Frame::around(point, [0.0; 2])),
         };
-        let holders = std::iter::successors(Some(thing), |&inner| simulation.engine().whereabouts(inner).holder);
+        let holders =
+            std::iter::successors(Some(thing), |&inner| places::whereabouts(simulation.realm(), inner).holder);
         let within: Vec<String> = holders.skip(1).map(|holder| atlas.name(holder)).collect();
         Ok(json!({ "frame": frame, "within": within }))
     }

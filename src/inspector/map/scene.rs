@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_engine::Engine;
+use loci_engine::Realm;
+use loci_engine::query::{actors, survey};
 use loci_genii::Act;
 use loci_rules::{Bindings, Geography, Location, Place, SettlementId, Spot, State, ThingId};
 use serde::Serialize;
@@ -87,7 +88,7 @@ struct Selected {
 }
 
 struct Painter<'a> {
-    engine: &'a Engine,
+    realm: &'a Realm,
     chart: &'a Chart,
     window: &'a Window,
     /// A little more than the window, so that what walks in is there already.
@@ -97,8 +98,8 @@ struct Painter<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(simulation: &'a Simulation, chart: &'a Chart, window: &'a Window, selected: Option<&str>) -> Self {
-        let (engine, reach) = (simulation.engine(), window.frame.grown(80.0 / window.scale));
-        let mut painter = Painter { engine, chart, window, reach, scene: Self::default() };
+        let (realm, reach) = (simulation.realm(), window.frame.grown(80.0 / window.scale));
+        let mut painter = Painter { realm, chart, window, reach, scene: Self::default() };
         let in_view: Vec<_> = chart.settlements_in(reach.grown(10.0)).collect();
         // A world of a few small places is never only dots.
         let pixels_min = if in_view.len() <= 12 { 0.3 * OPEN_PIXELS } else { OPEN_PIXELS };
@@ -118,7 +119,7 @@ impl<'a> Scene<'a> {
             let at = drawn.map(|figure| figure.at).or_else(|| chart.point_of(simulation, thing.id))?;
             Some(Selected {
                 at,
-                route: engine.route(thing.id).into_iter().map(|at| rounded(chart.point(at))).collect(),
+                route: survey::route(realm, thing.id).into_iter().map(|at| rounded(chart.point(at))).collect(),
             })
         });
         scene
@@ -135,7 +136,7 @@ fn spread(nth: usize, crowd: usize, size: f64) -> Point {
 
 impl<'a> Painter<'a> {
     fn add_dots(&mut self, settlements: &[(SettlementId, Frame)]) {
-        let (engine, is_crowded) = (self.engine, settlements.len() > DOTS_MAX);
+        let (realm, is_crowded) = (self.realm, settlements.len() > DOTS_MAX);
         // A power of two, so that the squares stay put while the view zooms a little.
         let square = (CLUSTER_PIXELS / self.window.scale).log2().ceil().exp2();
         let mut dots = BTreeMap::new();
@@ -145,13 +146,13 @@ impl<'a> Painter<'a> {
                 true => (cell.map(|along| along as i64), cell.map(|along| (along + 0.5) * square), square),
                 false => ([id.0.into(), 0], frame.centre(), frame.size[0].min(frame.size[1]) + 6.0),
             };
-            let name = || (!is_crowded).then(|| engine.world().atlas.settlement_name(id));
+            let name = || (!is_crowded).then(|| realm.world().atlas.settlement_name(id));
             let new = || Dot { at, size, name: name(), settlements: 0, people: 0, expanded: false, dormant: true };
             let dot = dots.entry(key).or_insert_with(new);
             dot.settlements += 1;
-            dot.people += engine.population(id);
-            dot.expanded |= engine.membrane().is_expanded(ThingId::new(id, 0));
-            dot.dormant &= engine.is_dormant(id);
+            dot.people += survey::population(realm, id);
+            dot.expanded |= realm.membrane().is_expanded(ThingId::new(id, 0));
+            dot.dormant &= realm.is_dormant(id);
         }
         self.scene.dots = dots.into_values().collect();
     }
@@ -165,32 +166,32 @@ impl<'a> Painter<'a> {
             }
         }
         self.scene.roads = roads.into_iter().map(|(from, to)| self.chart.road(from, to).map(rounded)).collect();
-        for (traveller, sighting) in ends.into_iter().flat_map(|end| self.engine.bound_for(end)) {
-            if let Some(state) = self.engine.state(traveller) {
+        for (traveller, sighting) in ends.into_iter().flat_map(|end| survey::bound_for(self.realm, end)) {
+            if let Some(state) = self.realm.state(traveller) {
                 self.add_figure(traveller, state, self.chart.spot(sighting), None);
             }
         }
     }
 
     fn add_settlement(&mut self, id: SettlementId, frame: Frame) {
-        let (engine, atlas) = (self.engine, &self.chart.world.atlas);
+        let (realm, atlas) = (self.realm, &self.chart.world.atlas);
         let (layout, plan) = (atlas.layout(id), &self.chart.sites[id.index()].plan);
         self.scene.settlements.push(Settlement {
             id: id.index(),
             name: atlas.settlement_name(id),
             frame,
-            people: engine.population(id),
-            dormant: engine.is_dormant(id),
+            people: survey::population(realm, id),
+            dormant: realm.is_dormant(id),
             expanded: (0..layout.area_count())
-                .filter(|&area| engine.membrane().is_expanded(ThingId::new(id, area)))
+                .filter(|&area| realm.membrane().is_expanded(ThingId::new(id, area)))
                 .collect(),
         });
         let mut crowds: BTreeMap<Spot, Vec<(ThingId, &State, Location)>> = BTreeMap::new();
-        for (thing, state) in engine.present_in(id).filter(|&(thing, _)| !atlas.is_area(thing)) {
+        for (thing, state) in survey::present_in(realm, id).filter(|&(thing, _)| !atlas.is_area(thing)) {
             let Place::At(mut at) = state.place else { continue };
             let mut point = None;
-            if engine.actor(thing).is_some() {
-                let Some(sighting) = engine.sighting(thing) else { continue };
+            if realm.actor(thing).is_some() {
+                let Some(sighting) = survey::sighting(realm, thing) else { continue };
                 point = (sighting.from != sighting.to).then(|| self.chart.spot(sighting));
                 at = sighting.from;
             } else if self.window.scale < THINGS_SCALE {
@@ -203,7 +204,7 @@ impl<'a> Painter<'a> {
         }
         for (spot, mut crowd) in crowds {
             let (size, count) = (plan.frames[floor_index(layout, spot)].size[0], crowd.len());
-            crowd.sort_by_key(|&(thing, ..)| engine.actor(thing).is_some());
+            crowd.sort_by_key(|&(thing, ..)| realm.actor(thing).is_some());
             for (nth, (thing, state, at)) in crowd.into_iter().enumerate() {
                 self.add_figure(thing, state, add(self.chart.point(at), spread(nth, count, size)), Some(at));
             }
@@ -211,32 +212,32 @@ impl<'a> Painter<'a> {
     }
 
     fn add_figure(&mut self, id: ThingId, state: &'a State, point: Point, at: Option<Location>) {
-        let (engine, rules, atlas) = (self.engine, &self.chart.world.rules, &self.engine.world().atlas);
-        let (is_actor, shows_load) = (engine.actor(id).is_some(), self.window.scale >= LOADS_SCALE);
+        let (realm, rules, atlas) = (self.realm, &self.chart.world.rules, &self.realm.world().atlas);
+        let (is_actor, shows_load) = (realm.actor(id).is_some(), self.window.scale >= LOADS_SCALE);
         let figures = if is_actor { &mut self.scene.actors } else { &mut self.scene.things };
         if !self.reach.has(point) || figures.len() >= FIGURES_MAX {
             return;
         }
-        let action = engine.action(id).and_then(|(op, done)| match op.act {
+        let action = actors::action(realm, id).and_then(|(op, done)| match op.act {
             Act::Do { interaction, .. } => {
                 Some((rules.interaction(interaction).name.as_str(), (done * 100.0).round() / 100.0))
             }
             _ => None,
         });
         let goods = state.stocks().filter(|&(_, amount)| shows_load && amount > 0);
-        let held = engine.contents(id).iter().filter(|_| shows_load).filter_map(|&held| engine.state(held));
+        let held = realm.contents(id).iter().filter(|_| shows_load).filter_map(|&held| realm.state(held));
         // It is asked whether it would let itself through, for want of anybody else.
         let passable = rules.kind(state.kind).passable.as_ref().filter(|_| atlas.native(id).is_gate);
         figures.push(Figure {
             name: atlas.name(id),
             kind: state.kind.0,
             at: rounded(point),
-            detailed: at.is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))),
-            activity: engine.activity_of(id).map(|activity| rules.activity(activity).name.as_str()),
+            detailed: at.is_some_and(|at| realm.membrane().is_expanded(atlas.area_at(at))),
+            activity: actors::activity_of(realm, id).map(|activity| rules.activity(activity).name.as_str()),
             action,
             goods: goods.map(|(good, amount)| (rules.good(good), amount)).collect(),
             holds: held.take(4).map(|held| held.kind.0).collect(),
-            open: passable.map(|passable| passable.holds(engine, &Bindings::new(id, id))),
+            open: passable.map(|passable| passable.holds(realm, &Bindings::new(id, id))),
         });
     }
 }

@@ -1,7 +1,8 @@
 //! A mind: all that `loci why` tells, with who holds each goal, and its beliefs beside the truth.
 
+use loci_engine::query::explain;
+use loci_genii::Means;
 use loci_genii::explain::{BeliefAccount, Rung, ladder};
-use loci_genii::genius::frame::Means;
 use loci_rules::{Key, Place, ThingId};
 use serde_json::{Value, json};
 
@@ -13,24 +14,24 @@ const BELIEFS_SHOWN: usize = 150;
 const NEAR_ENOUGH: f64 = 0.005;
 
 pub fn describe(simulation: &Simulation, chart: &Chart, actor: ThingId) -> Option<Value> {
-    let (engine, world) = (simulation.engine(), simulation.engine().world());
-    let (mind, why) = (engine.mind(actor)?, Explanation::new(engine, actor)?);
+    let (realm, world) = (simulation.realm(), simulation.realm().world());
+    let (mind, why) = (realm.mind(actor)?, Explanation::new(realm, actor)?);
     let rung = |rung: Rung| {
         json!({
             "goal": world.rules.goal(rung.goal).name,
             "activity": if let Means::Activity(id) = rung.means { Some(&world.rules.activity(id).name) } else { None },
             "site": rung.site.some().map(|site| world.atlas.name(site)),
-            "holder": rung.holder.map(|held| RoleHeld::new(engine, held)),
+            "holder": rung.holder.map(|held| RoleHeld::new(realm, held)),
             "cleaning_up": rung.cleaning_up,
         })
     };
-    let stack: Vec<Value> = ladder(&mind.genius).into_iter().filter(|_| !why.doing.is_empty()).map(rung).collect();
+    let stack: Vec<Value> = ladder(mind).into_iter().filter(|_| !why.doing.is_empty()).map(rung).collect();
 
     let is_right = |&(belief, truth): &(BeliefAccount, u64)| match belief.fact.key() {
         Key::Prop(_) => (f64::from_bits(belief.bits) - f64::from_bits(truth)).abs() < NEAR_ENOUGH,
         Key::Place | Key::Stock(_) => belief.bits == truth,
     };
-    let mut beliefs = engine.beliefs_of(actor);
+    let mut beliefs = explain::beliefs_of(realm, actor);
     // What it has merely assumed, and rightly, is most of the world.
     beliefs.retain(|pair| pair.0.witnessed && pair.0.fact.key() == Key::Place || !is_right(pair));
     beliefs.sort_by_key(|pair| (is_right(pair), !pair.0.witnessed, pair.0.age));
@@ -43,8 +44,8 @@ pub fn describe(simulation: &Simulation, chart: &Chart, actor: ThingId) -> Optio
     let compared = beliefs.iter().take(BELIEFS_SHOWN).map(|pair @ (belief, truth)| {
         let truth = BeliefAccount { bits: *truth, ..*belief };
         json!({
-            "belief": Belief::new(engine, belief),
-            "truth": Belief::new(engine, &truth).value,
+            "belief": Belief::new(realm, belief),
+            "truth": Belief::new(realm, &truth).value,
             "right": is_right(pair),
             "at": point(belief),
             "truly_at": point(&truth),

@@ -7,6 +7,7 @@ mod rumours;
 mod sample;
 mod tree;
 
+use loci_engine::query::{actors, places};
 use loci_rules::syntax::is_name;
 use loci_rules::{Geography, KindId, ThingId, ValueType};
 use serde_json::{Value, json};
@@ -56,12 +57,12 @@ pub fn world(simulation: &Simulation, chart: &Chart, authoring: &Authoring, edit
 }
 
 fn entry(simulation: &Simulation, thing: ThingId) -> Value {
-    let (engine, atlas) = (simulation.engine(), &simulation.engine().world().atlas);
+    let (realm, atlas) = (simulation.realm(), &simulation.realm().world().atlas);
     // An area's kind never changes, and asking the engine would fill in a dormant settlement.
     let (sort, kind) = match atlas.is_area(thing) {
         true => ("area", atlas.kind_of(thing)),
         false => {
-            (if engine.actor(thing).is_some() { "actor" } else { "thing" }, loci_rules::Facts::kind_of(engine, thing))
+            (if realm.actor(thing).is_some() { "actor" } else { "thing" }, loci_rules::Facts::kind_of(realm, thing))
         }
     };
     json!({ "name": atlas.name(thing), "kind": kind.0, "sort": sort })
@@ -69,23 +70,23 @@ fn entry(simulation: &Simulation, thing: ThingId) -> Value {
 
 /// Each word must be somewhere in the full name. Those whose own name is most like a word come first.
 pub fn search(simulation: &Simulation, text: &str) -> Value {
-    let (engine, world, lower) = (simulation.engine(), simulation.engine().world(), text.to_lowercase());
+    let (realm, world, lower) = (simulation.realm(), simulation.realm().world(), text.to_lowercase());
     let words: Vec<&str> = lower.split(['/', ' ']).filter(|word| !word.is_empty()).collect();
     let is_match = |&thing: &ThingId| {
-        let kind = engine.state(thing).map_or("", |state| &world.rules.kind(state.kind).name);
+        let kind = realm.state(thing).map_or("", |state| &world.rules.kind(state.kind).name);
         let name = format!("{} {kind}", world.atlas.name(thing)).to_lowercase();
         !words.is_empty() && words.iter().all(|word| name.contains(word))
     };
     let mut found = world.atlas.search(&words, MATCHES_WEIGHED);
-    found.extend(engine.spawned_things().filter(is_match).take(MATCHES_SHOWN));
-    found.extend(world.atlas.find(text.trim()).filter(|thing| engine.has_had(*thing) && !found.contains(thing)));
+    found.extend(realm.spawned_things().filter(is_match).take(MATCHES_SHOWN));
+    found.extend(world.atlas.find(text.trim()).filter(|thing| realm.has_had(*thing) && !found.contains(thing)));
     found.sort_by_cached_key(|&thing| {
         let name = world.atlas.name(thing).to_lowercase();
         let own = name.rsplit('/').next().unwrap_or_default();
         let whole_words = words.iter().filter(|word| name.split('/').any(|part| part == **word)).count();
         (name != lower.trim(), std::cmp::Reverse(whole_words), !words.iter().any(|word| own.starts_with(word)))
     });
-    let present = found.into_iter().filter(|&thing| engine.state(thing).is_some());
+    let present = found.into_iter().filter(|&thing| realm.state(thing).is_some());
     present.take(MATCHES_SHOWN).map(|thing| entry(simulation, thing)).collect()
 }
 
@@ -99,7 +100,7 @@ pub fn subject(
 ) -> Result<Value, Refusal> {
     let thing = name.map(|name| simulation.thing(name)).transpose()?.map(|thing| thing.id);
     let mind = thing.and_then(|thing| mind::describe(simulation, chart, thing));
-    let place = mind.is_none().then(|| place::describe(simulation, &Extent::of(simulation.engine(), thing)));
+    let place = mind.is_none().then(|| place::describe(simulation, &Extent::of(simulation.realm(), thing)));
     let mut subject = json!({
         "name": name,
         "time": simulation.now().as_millis() as u64,
@@ -113,7 +114,7 @@ pub fn subject(
             subject["memory"] = json!(name.and_then(|name| simulation.recall(name, &Recall::all()).ok()));
         }
         Some(Extra::Rumours { tale }) => {
-            let extent = Extent::of(simulation.engine(), thing);
+            let extent = Extent::of(simulation.realm(), thing);
             subject["rumours"] = rumours::describe(simulation, chart, &extent, tale.as_deref());
         }
         Some(Extra::Plots {}) => subject["plots"] = plots(simulation),
@@ -133,8 +134,8 @@ fn plots(simulation: &Simulation) -> Value {
 }
 
 fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
-    let (engine, world) = (simulation.engine(), simulation.engine().world());
-    let (rules, state, roles) = (&world.rules, engine.state(thing)?, engine.roles(thing));
+    let (realm, world) = (simulation.realm(), simulation.realm().world());
+    let (rules, state, roles) = (&world.rules, realm.state(thing)?, actors::roles(realm, thing));
     let kind = rules.kind(state.kind);
     let specs =
         kind.props.iter().filter(|spec| spec.role.is_none_or(|role| roles.iter().any(|held| held.role == role)));
@@ -142,7 +143,7 @@ fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
         let prop = rules.prop(spec.id);
         json!({
             "name": prop.name,
-            "value": Prop::new(engine, spec.id, state.read(spec).at(engine.drifted_until(thing, spec))),
+            "value": Prop::new(realm, spec.id, state.read(spec).at(realm.drifted_until(thing, spec))),
             "type": match prop.value_type {
                 ValueType::Truth => "truth",
                 ValueType::Number => "number",
@@ -158,17 +159,17 @@ fn state(simulation: &Simulation, thing: ThingId) -> Option<Value> {
     let goods = state.stocks().filter(|&(_, amount)| amount > 0).map(|(good, amount)| {
         json!({ "name": rules.good(good), "amount": amount, "capacity": kind.is_limited(good).then(|| kind.capacity(good)) })
     });
-    let contents = engine.contents(thing);
-    let whereabouts = engine.whereabouts(thing);
-    let membrane = engine.membrane();
+    let contents = realm.contents(thing);
+    let whereabouts = places::whereabouts(realm, thing);
+    let membrane = realm.membrane();
     Some(json!({
         "entry": entry(simulation, thing),
         "holder": whereabouts.holder.map(|holder| world.atlas.name(holder)),
         "bound_for": whereabouts.bound_for.map(|area| world.atlas.name(area)),
         "detailed": simulation.thing(simulation.names().id(thing)).is_ok_and(|thing| thing.is_expanded()),
-        "dormant": engine.is_dormant(engine.settlement_of(thing)),
+        "dormant": realm.is_dormant(realm.settlement_of(thing)),
         "pinned": membrane.pins.contains(&thing),
-        "action": Action::of(engine, thing),
+        "action": Action::of(realm, thing),
         "props": props.collect::<Vec<_>>(),
         "goods": goods.collect::<Vec<_>>(),
         "contents": contents.iter().take(CONTENTS_SHOWN).map(|&held| entry(simulation, held)).collect::<Vec<_>>(),

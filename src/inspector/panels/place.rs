@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use loci_engine::query::{actors, survey};
 use loci_rules::{RoleId, ThingId};
 use serde_json::{Value, json};
 
@@ -15,13 +16,15 @@ const BLOCKAGES_SHOWN: usize = 500;
 const SETTLEMENTS_LISTED_MAX: usize = 8;
 
 pub fn describe(simulation: &Simulation, extent: &Extent) -> Value {
-    let (engine, world) = (simulation.engine(), simulation.engine().world());
+    let (realm, world) = (simulation.realm(), simulation.realm().world());
     let is_listed = extent.parts.len() <= SETTLEMENTS_LISTED_MAX;
     let mut posts: Vec<_> =
         extent.parts.iter().filter(|_| is_listed).flat_map(|&part| posts_of(extent, part)).collect();
     posts.sort_by_key(|&(members, _)| members == 0);
     let mut blockages: Vec<_> = (extent.parts.iter())
-        .flat_map(|&part| engine.blockages_in(part.settlement).filter(move |blockage| extent.has(part, blockage.actor)))
+        .flat_map(|&part| {
+            survey::blockages_in(realm, part.settlement).filter(move |blockage| extent.has(part, blockage.actor))
+        })
         .collect();
     blockages.sort_by_key(|blockage| (!blockage.stalled, blockage.actor));
     let stalled = blockages.partition_point(|blockage| blockage.stalled);
@@ -29,7 +32,7 @@ pub fn describe(simulation: &Simulation, extent: &Extent) -> Value {
         json!({
             "actor": world.atlas.name(blockage.actor),
             "goal": world.rules.goal(blockage.goal).name,
-            "why": engine.cause_of(blockage),
+            "why": survey::cause_of(realm, blockage),
             "stalled": blockage.stalled,
         })
     });
@@ -49,10 +52,13 @@ type Roster = BTreeMap<u64, (ThingId, Option<String>)>;
 
 /// One for each role at each site.
 pub fn rosters(extent: &Extent, part: Part) -> BTreeMap<(ThingId, RoleId), Roster> {
-    let (engine, mut rosters) = (extent.engine, BTreeMap::<_, BTreeMap<_, _>>::new());
-    for actor in engine.members_in(part.settlement) {
-        for held in engine.roles(actor).into_iter().filter(|held| extent.has(part, held.site)) {
-            rosters.entry((held.site, held.role)).or_default().insert(held.ticket, (actor, engine.slot_name(held)));
+    let (realm, mut rosters) = (extent.realm, BTreeMap::<_, BTreeMap<_, _>>::new());
+    for actor in survey::members_in(realm, part.settlement) {
+        for held in actors::roles(realm, actor).into_iter().filter(|held| extent.has(part, held.site)) {
+            rosters
+                .entry((held.site, held.role))
+                .or_default()
+                .insert(held.ticket, (actor, actors::slot_name(realm, held)));
         }
     }
     rosters
@@ -60,8 +66,8 @@ pub fn rosters(extent: &Extent, part: Part) -> BTreeMap<(ThingId, RoleId), Roste
 
 /// Each with how many members it has.
 fn posts_of(extent: &Extent, part: Part) -> Vec<(usize, Value)> {
-    let (engine, rosters) = (extent.engine, rosters(extent, part));
-    let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
+    let (realm, rosters) = (extent.realm, rosters(extent, part));
+    let (rules, atlas) = (&realm.world().rules, &realm.world().atlas);
     let post = |(site, specialist, open)| {
         let (specialist, mut total) = (rules.specialist(specialist), 0);
         let mut roles = Vec::new();
@@ -81,5 +87,5 @@ fn posts_of(extent: &Extent, part: Part) -> Vec<(usize, Value)> {
         }
         (total, json!({ "name": specialist.name, "site": atlas.name(site), "open": open, "roles": roles }))
     };
-    engine.posts_in(part.settlement).filter(|&(site, ..)| extent.has(part, site)).map(post).collect()
+    survey::posts_in(realm, part.settlement).filter(|&(site, ..)| extent.has(part, site)).map(post).collect()
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use loci_rules::hearsay::{Rumour, Tale};
+use loci_engine::query::recall;
+use loci_rules::rumours::{Rumour, Tale};
 use loci_rules::{SettlementId, ThingId};
 use serde_json::{Value, json};
 
@@ -27,10 +28,10 @@ fn key(tale: &Tale) -> String {
 
 /// The latest tales, and the spread of the one that is asked for, or else of the first.
 pub fn describe(simulation: &Simulation, chart: &Chart, extent: &Extent, asked: Option<&str>) -> Value {
-    let (engine, world) = (simulation.engine(), simulation.engine().world());
+    let (realm, world) = (simulation.realm(), simulation.realm().world());
     let mut tales = BTreeMap::<_, (&Tale, usize)>::new();
     for &part in &extent.parts {
-        for (_, rumour) in engine.rumours_in(part.settlement).filter(|&(knower, _)| extent.has(part, knower)) {
+        for (_, rumour) in recall::rumours_in(realm, part.settlement).filter(|&(knower, _)| extent.has(part, knower)) {
             tales.entry(identity(&rumour.tale)).or_insert((&rumour.tale, 0)).1 += 1;
         }
     }
@@ -46,8 +47,8 @@ pub fn describe(simulation: &Simulation, chart: &Chart, extent: &Extent, asked: 
 
 /// All who know a tale, anywhere, in the order in which they learned of it.
 fn spread(simulation: &Simulation, chart: &Chart, tale: &Tale) -> Value {
-    let (engine, atlas) = (simulation.engine(), &simulation.engine().world().atlas);
-    let everywhere = (0..atlas.settlements().len()).flat_map(|id| engine.rumours_in(SettlementId::at(id)));
+    let (realm, atlas) = (simulation.realm(), &simulation.realm().world().atlas);
+    let everywhere = (0..atlas.settlements().len()).flat_map(|id| recall::rumours_in(realm, SettlementId::at(id)));
     let mut knowers: Vec<(ThingId, &Rumour)> = everywhere.filter(|(_, rumour)| *rumour.tale == *tale).collect();
     knowers.sort_by_key(|&(knower, rumour)| (rumour.heard, rumour.hops, knower));
     let describe = |&(knower, rumour): &(ThingId, &Rumour)| {

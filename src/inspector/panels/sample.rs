@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use loci_engine::query::survey;
 use loci_rules::{Geography, ThingId};
 use serde::Serialize;
 
@@ -44,7 +45,7 @@ impl Sample {
     pub fn take(simulation: &mut Simulation, subject: Option<&str>, epoch: Duration) -> Option<Self> {
         let thing = subject.map(|name| simulation.thing(name).map(|thing| thing.id)).transpose().ok()?;
         let mut sample = Self { time: simulation.now(), epoch, ..Self::default() };
-        match thing.filter(|&thing| simulation.engine().actor(thing).is_some()).zip(subject) {
+        match thing.filter(|&thing| simulation.realm().actor(thing).is_some()).zip(subject) {
             Some((actor, name)) => sample.read_mind(simulation, actor, name),
             None => sample.read_place(simulation, thing),
         }
@@ -56,21 +57,21 @@ impl Sample {
     }
 
     fn read_mind(&mut self, simulation: &Simulation, actor: ThingId, name: &str) {
-        let (engine, rules) = (simulation.engine(), &simulation.world().blueprint.rules);
+        let (realm, rules) = (simulation.realm(), &simulation.world().blueprint.rules);
         // The best come first, and stand for the others of the same curve.
         for alternative in simulation.why(name).iter().flat_map(|why| &why.alternatives) {
             self.figures.entry("scores").or_default().entry(curve_of(alternative)).or_insert(alternative.score);
             self.chosen = self.chosen.take().or(alternative.chosen.then(|| curve_of(alternative)));
         }
-        let Some(state) = engine.state(actor) else { return };
+        let Some(state) = realm.state(actor) else { return };
         for spec in rules.kind(state.kind).props.iter().filter(|spec| spec.drift.moves()) {
-            self.add("needs", &rules.prop(spec.id).name, state.read(spec).at(engine.drifted_until(actor, spec)));
+            self.add("needs", &rules.prop(spec.id).name, state.read(spec).at(realm.drifted_until(actor, spec)));
         }
     }
 
     fn read_place(&mut self, simulation: &mut Simulation, place: Option<ThingId>) {
-        let world = simulation.engine().world().clone();
-        let extent = Extent::of(simulation.engine(), place);
+        let world = simulation.realm().world().clone();
+        let extent = Extent::of(simulation.realm(), place);
         let mut flows = vec![[0_u64; 2]; world.rules.goods.len()];
         let mut add_flow = |good: usize, amounts: [u64; 2]| {
             flows[good] = [0, 1].map(|way| flows[good][way].saturating_add(amounts[way]));
@@ -83,7 +84,7 @@ impl Sample {
         }
         for part in extent.parts {
             let Some(root) = part.root else {
-                let accounts = simulation.engine().ledger_of(part.settlement).accounts().iter();
+                let accounts = survey::ledger_of(simulation.realm(), part.settlement).accounts().iter();
                 accounts.enumerate().for_each(|(good, account)| add_flow(good, [account.made, account.used]));
                 continue;
             };

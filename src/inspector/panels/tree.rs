@@ -1,5 +1,6 @@
 //! The tree of areas, with the membrane that runs through it. Only open branches are gone into.
 
+use loci_engine::query::{places, survey};
 use loci_rules::ThingId;
 use serde_json::{Value, json};
 
@@ -25,14 +26,14 @@ pub fn tree(simulation: &Simulation, open: &[Branch]) -> Vec<Value> {
 
 impl Walk<'_> {
     fn go_into(&mut self, area: Option<ThingId>, depth: usize) {
-        let (engine, atlas) = (self.simulation.engine(), &self.simulation.engine().world().atlas);
+        let (realm, atlas) = (self.simulation.realm(), &self.simulation.realm().world().atlas);
         let name = area.map(|area| atlas.name(area));
         let Some(branch) = self.open.iter().find(|branch| branch.name == name) else { return };
-        let actors = area.map(|area| [engine.on_the_ground(area)[0], &engine.riders(area)].concat());
+        let actors = area.map(|area| [places::on_the_ground(realm, area)[0], &survey::riders(realm, area)].concat());
         let (areas, actors) = (atlas.children(area), actors.unwrap_or_default());
         let shown = branch.shown.min(ROWS_MAX.saturating_sub(self.rows.len()));
         for &child in areas.iter().take(shown) {
-            let (membrane, people) = (engine.membrane(), Extent::of(engine, Some(child)).head_count());
+            let (membrane, people) = (realm.membrane(), Extent::of(realm, Some(child)).head_count());
             self.rows.push(json!({
                 "depth": depth,
                 "entry": entry(self.simulation, child),
@@ -41,7 +42,7 @@ impl Walk<'_> {
                 "expanded": membrane.is_expanded(child),
                 "observed": membrane.observers.iter().any(|observer| observer.area == child),
                 "pinned": membrane.pins.contains(&child),
-                "dormant": engine.is_dormant(child.home()),
+                "dormant": realm.is_dormant(child.home()),
             }));
             self.go_into(Some(child), depth + 1);
         }

@@ -1,5 +1,6 @@
 //! What stops time by itself: a condition that comes to hold, or an actor that is blocked.
 
+use loci_engine::query::probe;
 use loci_rules::Condition;
 use serde::Serialize;
 
@@ -33,7 +34,7 @@ impl Breakpoints {
         // A name that stands for nothing is refused now, and not ignored later.
         _ = narrowed(Filter::all(), about.as_ref(), simulation)?;
         let condition = condition.filter(|text| !text.trim().is_empty());
-        if let Some(Err(error)) = condition.as_ref().map(|text| simulation.engine().probe_condition(text)) {
+        if let Some(Err(error)) = condition.as_ref().map(|text| probe::probe_condition(simulation.realm(), text)) {
             return Err(Error::Command(with_help(error.message, error.help)));
         }
         let mut breakpoints = Self { condition, held: false, blocked, about };
@@ -43,7 +44,7 @@ impl Breakpoints {
 
     /// One that names what a patch has taken away never holds.
     pub fn compiled(&self, simulation: &Simulation) -> Option<Condition> {
-        simulation.engine().probe_condition(self.condition.as_ref()?).ok()
+        probe::probe_condition(simulation.realm(), self.condition.as_ref()?).ok()
     }
 
     /// A condition that holds now stops nothing until it has ceased to.

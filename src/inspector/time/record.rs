@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use loci_engine::query::totals;
 use serde_json::{Value, json};
 
 use super::timeline::{Past, Timeline};
@@ -51,7 +52,7 @@ impl Record {
         let mut record = Self::new(subject.clone(), window, &mut timeline.simulation);
         let reach = if record.subscription.is_some() { window.max(DAY) } else { window };
         let past = timeline.past_since(timeline.now().saturating_sub(reach), DECISIONS_LIVED_AGAIN_MAX);
-        if let Some(past) = past.filter(|_| timeline.simulation.engine().actor_count() <= ACTORS_COPIED_MAX) {
+        if let Some(past) = past.filter(|_| totals::actor_count(timeline.simulation.realm()) <= ACTORS_COPIED_MAX) {
             let earlier = Arc::new(OnceLock::new());
             let wanted = Arc::downgrade(&earlier);
             let look_back = move || {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{Command, Error, Simulation, World};
+use loci_engine::query::totals;
 
 /// A checkpoint costs about half a decision for each actor, so this keeps them to a twentieth of the work.
 const DECISIONS_EACH_BETWEEN_CHECKPOINTS: u64 = 10;
@@ -139,12 +140,12 @@ impl Timeline {
             self.carry_out(&self.journal[self.done - 1].1.clone())?;
         }
         self.frontier = self.frontier.max(now);
-        if now >= self.count_at && !self.simulation.engine().is_behind() {
+        if now >= self.count_at && !self.simulation.realm().is_behind() {
             self.count_at = now + COUNT_PERIOD;
-            let engine = self.simulation.engine();
-            let interval = (engine.actor_count() as u64 * DECISIONS_EACH_BETWEEN_CHECKPOINTS)
+            let realm = self.simulation.realm();
+            let interval = (totals::actor_count(realm) as u64 * DECISIONS_EACH_BETWEEN_CHECKPOINTS)
                 .max(DECISIONS_BETWEEN_CHECKPOINTS_MIN);
-            let is_due = |last: &Checkpoint| last.time < now && engine.decisions() >= last.decisions + interval;
+            let is_due = |last: &Checkpoint| last.time < now && totals::decisions(realm) >= last.decisions + interval;
             if self.checkpoints.last().is_some_and(is_due) {
                 self.add_checkpoint();
             }
@@ -156,7 +157,7 @@ impl Timeline {
         self.checkpoints.push(Checkpoint {
             time: self.now(),
             done: self.done,
-            decisions: self.simulation.engine().decisions(),
+            decisions: totals::decisions(self.simulation.realm()),
             world: self.simulation.world().clone(),
             looked_at: self.looked_at.clone(),
             snapshot: self.simulation.to_bytes().into(),
@@ -189,7 +190,7 @@ impl Timeline {
 
     /// The past from before a time up to now, or as much of its end as takes at most so many decisions to live again.
     pub fn past_since(&self, time: Duration, decisions_max: u64) -> Option<Past> {
-        let (now, decisions) = (self.now(), self.simulation.engine().decisions());
+        let (now, decisions) = (self.now(), totals::decisions(self.simulation.realm()));
         let is_within_reach = |checkpoint: &&Checkpoint| {
             checkpoint.time < now && decisions.saturating_sub(checkpoint.decisions) <= decisions_max
         };

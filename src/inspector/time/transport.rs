@@ -176,7 +176,7 @@ impl Transport {
             (&Mode::Seeking(until, _) | &Mode::Stepping(_, until), _) => until,
         };
         let stop = match self.run(until, wall + SLICE) {
-            Ok(None) if self.timeline.now() < until || self.simulation().engine().is_behind() => return true,
+            Ok(None) if self.timeline.now() < until || self.simulation().realm().is_behind() => return true,
             Ok(None) if matches!(self.mode, Mode::Stepping(..)) => {
                 Some(json!({ "text": "Nothing happened for a week." }))
             }
@@ -200,7 +200,7 @@ impl Transport {
         let mut condition = self.breakpoints.compiled(self.simulation()).filter(|_| heeds);
         loop {
             let (now, mut end) = (self.timeline.now(), until);
-            if self.simulation().engine().is_behind() {
+            if self.simulation().realm().is_behind() {
                 end = now;
             } else {
                 if self.arrive()? {

@@ -1,4 +1,4 @@
-//! The ground of a puzzle: districts joined by roads, and a reckoning of its ways that owes nothing to the engine's.
+//! The ground of a puzzle: districts joined by roads, and a compiled of its ways that owes nothing to the engine's.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

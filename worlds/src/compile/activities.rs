@@ -60,7 +60,8 @@ impl RuleCompiler<'_> {
             });
         }
         let mut steps = Vec::from_iter(casting.is_some().then_some(Step::Gather));
-        steps.extend(self.steps(fields, "steps", &cast));
+        let mut lines = [Vec::new(), Vec::new()];
+        steps.extend(self.steps(fields, "steps", &cast, &mut lines[0]));
         steps.extend(role.map(|role| Step::Take { role, site: Expr::Participant(Slot::FOCUS), passes: true }));
         self.advise(fields, &mut steps, &cast);
         // An offer is judged before any fellows have come.
@@ -77,7 +78,8 @@ impl RuleCompiler<'_> {
             suitability: self.number(fields.get("suitability"), &on_offer),
             repeat: fields.truth("repeat").unwrap_or(false),
             steps,
-            finally: self.steps(fields, "finally", &cast),
+            finally: self.steps(fields, "finally", &cast, &mut lines[1]),
+            lines,
             maintain: self.condition(fields.get("maintain"), &cast, Slot::ACTOR),
             watchful: false,
             casting,
@@ -87,7 +89,8 @@ impl RuleCompiler<'_> {
         }
     }
 
-    fn steps(&mut self, fields: Fields, key: &str, cast: &[Participant]) -> Vec<Step> {
+    /// `lines` gets how many steps each written line has come to.
+    fn steps(&mut self, fields: Fields, key: &str, cast: &[Participant], lines: &mut Vec<u16>) -> Vec<Step> {
         let mut all = Vec::new();
         for node in fields.list(key) {
             let steps = self.run(node, 0, cast, Slot::ACTOR, |compiler, text| compiler.steps(text)).unwrap_or_default();
@@ -96,6 +99,7 @@ impl RuleCompiler<'_> {
             {
                 self.report.error(node.span, fault, None);
             }
+            lines.push(steps.len() as u16);
             all.extend(steps);
         }
         if let Some(node) = fields.get(key).filter(|_| all.len() > STEPS_MAX) {

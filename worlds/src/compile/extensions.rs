@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use loci_rules::expr::Slot;
 use loci_rules::extension::{Extensions, Primitive};
-use loci_rules::sensor::{Sensor, Shape};
+use loci_rules::sensor::{SensorRule, Shape};
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::{Alias, Participant};
 use loci_rules::temperament::{Formula, MOTIVE_VARIABLES, Motive};
@@ -132,7 +132,7 @@ impl RuleCompiler<'_> {
         Motive { name: entry.key.clone(), formula, max: fields.number("max").unwrap_or(DEFAULT_FACTOR_MAX) }
     }
 
-    pub fn sensor(&mut self, entry: &Entry, actor: &Participant, extensions: &Extensions) -> Sensor {
+    pub fn sensor(&mut self, entry: &Entry, actor: &Participant, extensions: &Extensions) -> SensorRule {
         let (rules, report) = (self.rules, self.report);
         let fields = Fields::new(&entry.node, &SENSOR, report);
         let hears = fields.choice("sense") == Some("hearing");
@@ -159,7 +159,7 @@ impl RuleCompiler<'_> {
         if let Some(angle) = fields.get("angle").filter(|_| shape != cone && !hears) {
             report.error(angle.span, "only a cone has an `angle`", Some("add `shape = \"cone\"`".into()));
         }
-        Sensor {
+        SensorRule {
             hears,
             radius: fields.whole("radius").map(|radius| radius as u32),
             shape,

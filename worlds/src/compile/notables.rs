@@ -1,7 +1,7 @@
 //! The `memory` table and the notable events.
 
 use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
-use loci_rules::hearsay::{DOER, Notable, Part, Retention, SOURCE};
+use loci_rules::rumours::{DOER, Notable, Retention, SOURCE, TalePart};
 use loci_rules::spelling::suggest;
 use loci_rules::syntax::Participant;
 use loci_rules::{Duration, Rulebook, TextId};
@@ -33,7 +33,8 @@ pub fn retention(fields: Fields) -> Retention {
 /// All but its rules, so that any rule can ask about it.
 pub fn outline(entry: &Entry, rules: &Rulebook, texts: &mut TextTable, report: &Report) -> Notable {
     let fields = Fields::new(&entry.node, &NOTABLE, report);
-    let mut part = |name: &str, kind| Part { name: name.into(), text: TextId(texts.intern(name)), kind, opinion: 0.0 };
+    let mut part =
+        |name: &str, kind| TalePart { name: name.into(), text: TextId(texts.intern(name)), kind, opinion: 0.0 };
     let mut parts = vec![part(DOER, None)];
     for named in fields.table("with") {
         report.check_name(&named.key, named.key_span, true);

@@ -3,7 +3,7 @@
 use loci_rules::expr::Slot;
 use loci_rules::extension::Extensions;
 use loci_rules::syntax::{Alias, Participant};
-use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, Specialist, SpecialistId, ValueType, Window};
+use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, SpecialistId, SpecialistRule, ValueType, Window};
 
 use super::extensions::native;
 use super::{RuleCompiler, participant};
@@ -12,7 +12,7 @@ use crate::parse::{Entry, Fields, Node, Report};
 
 /// Enters their names, and which specialist each role is of. `None` if that is wrong, since all about a role rests on it.
 pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<()> {
-    let blank = |table: &Entry| Specialist { name: table.key.clone(), ..Specialist::default() };
+    let blank = |table: &Entry| SpecialistRule { name: table.key.clone(), ..SpecialistRule::default() };
     rules.specialists = root.under("specialist").iter().map(blank).collect();
     for (id, table) in (0..).map(RoleId).zip(root.under("role")) {
         let fields = Fields::new(&table.node, &ROLE, report);
@@ -29,13 +29,13 @@ pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<(
 }
 
 impl RuleCompiler<'_> {
-    fn cast_at(&self, specialist: &Specialist, roles: &[RoleId]) -> Vec<Participant> {
+    fn cast_at(&self, specialist: &SpecialistRule, roles: &[RoleId]) -> Vec<Participant> {
         let members = roles.iter().flat_map(|&role| self.rules.kind(self.rules.role(role).kind).family.clone());
         let site = participant("site", Slot::FOCUS, self.rules.kind(specialist.kind).family.clone());
         vec![participant("actor", Slot::ACTOR, members.collect()), site]
     }
 
-    pub fn specialist(&mut self, id: SpecialistId, table: &Entry, extensions: &Extensions) -> Specialist {
+    pub fn specialist(&mut self, id: SpecialistId, table: &Entry, extensions: &Extensions) -> SpecialistRule {
         let fields = Fields::new(&table.node, &SPECIALIST, self.report);
         let blank = self.rules.specialist(id).clone();
         let cast = self.cast_at(&blank, &blank.roles);
@@ -47,7 +47,7 @@ impl RuleCompiler<'_> {
         let order = |order: &Entry| (order.key.clone(), self.effects(order.node.items(), &cast, Slot::FOCUS));
         let orders = fields.table("orders").iter().map(order).collect();
         self.aliases.clear();
-        Specialist {
+        SpecialistRule {
             during: fields.parsed("during", Window::parse),
             when: self.condition(fields.get("when"), &cast[1..], Slot::FOCUS),
             native: native(fields, table, &extensions.specialists, self.report).map(|code| (*code).clone()),

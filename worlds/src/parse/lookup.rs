@@ -3,7 +3,7 @@
 
 use loci_rules::spelling;
 use loci_rules::temperament::Profile;
-use loci_rules::{Goal, Interaction, Kind, KindId, PropId, Role, Rulebook, Specialist, ValueType};
+use loci_rules::{Goal, Interaction, Kind, KindId, PropId, Role, Rulebook, SpecialistRule, ValueType};
 
 use super::node::Entry;
 
@@ -21,7 +21,7 @@ macro_rules! named_by {
     )*};
 }
 
-named_by!(name: Goal, Interaction, Kind, Profile, Role, Specialist);
+named_by!(name: Goal, Interaction, Kind, Profile, Role, SpecialistRule);
 named_by!(key: Entry);
 
 impl Named for String {

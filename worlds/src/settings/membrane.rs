@@ -1,6 +1,6 @@
 //! The `membrane` table.
 
-use loci_lod::{Atlas, Tension};
+use loci_lod::{Atlas, MembraneSettings};
 use loci_rules::{Duration, ThingId};
 
 use crate::parse::{Fields, Report};
@@ -10,8 +10,8 @@ const DEFAULT_SLOPE_DELAY: Duration = Duration(2 * Duration::SECOND.0);
 const DEFAULT_FOLD_AFTER: Duration = Duration(10 * Duration::MINUTE.0);
 
 /// All but the pins, which need the atlas.
-pub fn tension(fields: Fields) -> Tension {
-    Tension {
+pub fn membrane(fields: Fields) -> MembraneSettings {
+    MembraneSettings {
         keep: fields.whole("keep").unwrap_or(DEFAULT_KEEP),
         budget: fields.whole("budget"),
         slope: fields.whole("slope").unwrap_or(0) as u32,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use loci_lod::directory::{Register, Standing};
+use loci_lod::directory::{Address, Register};
 use loci_lod::layout::{Ground, Position};
 use loci_rules::{Duration, NATIVES_MAX, SETTLEMENTS_MAX, SettlementId, ThingId};
 
@@ -140,7 +140,7 @@ impl Division {
     }
 
     /// Where each settlement stands in the declared order.
-    pub fn standings(&self, flat: &FlatWorld) -> impl Iterator<Item = Standing> {
+    pub fn addresses(&self, flat: &FlatWorld) -> impl Iterator<Item = Address> {
         let (entities, mut shared) = (&flat.world().entities, HashMap::<_, Arc<Register>>::new());
         let mut previous: Option<(u32, Arc<Register>)> = None;
         (0..self.settlements()).map(SettlementId::at).map(move |home| {
@@ -150,7 +150,7 @@ impl Division {
             });
             let Some(instance) = instance else {
                 let dice = members.iter().map(|&member| entities.get(member).dice).collect();
-                return Standing { instance: None, register: Arc::new(Register::new(members.to_vec(), dice)) };
+                return Address { instance: None, register: Arc::new(Register::new(members.to_vec(), dice)) };
             };
             let offsets = || members.iter().map(|member| member - instance.base);
             let is_like = |(first, register): &(u32, Arc<Register>)| {
@@ -162,7 +162,7 @@ impl Division {
                 shared.entry((instance.first, offsets().collect::<Vec<_>>())).or_insert_with(new).clone()
             });
             previous = Some((instance.first, register.clone()));
-            Standing { instance: Some((instance.base, instance.dice)), register }
+            Address { instance: Some((instance.base, instance.dice)), register }
         })
     }
 }

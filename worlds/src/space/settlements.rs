@@ -8,7 +8,7 @@ use loci_lod::layout::Ground;
 use loci_lod::roads::Road;
 use loci_lod::routes::Toll;
 use loci_lod::{Atlas, Settlement};
-use loci_rules::ledger::LEDGER_MAX;
+use loci_rules::state::LEDGER_MAX;
 use loci_rules::{Duration, KindId, Location, PropId, Rulebook, SettlementId, ThingId};
 
 use super::division::{Division, Sets};
@@ -62,15 +62,15 @@ pub fn make_atlas(
     check_goods(&flat, rules, sketches.iter().map(|(sketch, _)| sketch).zip(copies), report)?;
     let mut islands = Sets::new(drafts.len());
     far.iter().for_each(|link| islands.join(division.home(link.from.area).0, division.home(link.to.area).0));
-    let settlement = |(index, ((design, imports), standing)): (u32, ((usize, _), _))| Settlement {
+    let settlement = |(index, ((design, imports), address)): (u32, ((usize, _), _))| Settlement {
         design: designs[design].clone(),
         imports,
         roads: Vec::new(),
         island: islands.find(index),
-        standing,
+        address,
     };
     let mut settlements: Vec<Settlement> =
-        (0..).zip(drafts.into_iter().zip(division.standings(&flat))).map(settlement).collect();
+        (0..).zip(drafts.into_iter().zip(division.addresses(&flat))).map(settlement).collect();
     for link in far {
         let [from, to] = [link.from, link.to].map(|end| {
             let settlement = division.home(end.area);

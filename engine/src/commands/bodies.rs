@@ -1,0 +1,77 @@
+//! The host's commands on one actor's body. Each is followed by a turn at once.
+
+use loci_genii::{Act, Op};
+use loci_rules::{Facts, InteractionId, ThingId};
+
+use super::admission::{Scope, admit};
+use crate::executor::Control;
+use crate::query::offers;
+use crate::realm::Realm;
+use crate::shard::Depth;
+use crate::state::is_foldable;
+
+/// The error says why not, of "it".
+pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), String> {
+    let home = realm.settle_on(id);
+    let depth = if realm.location_now(id).is_some() { Depth::Awake } else { Depth::Due };
+    let requested = admit(realm, Scope::default().with(home, depth), |realm| validate(realm, id, &control))?;
+    // Waking has replayed the day so far, in which the actor may have set out on a road.
+    let settlement = realm.settlement_of(id);
+    if realm.traveller_with(id).is_some() {
+        let parties = realm.shards[settlement.index()].roads.inbox.values_mut();
+        let held = parties.filter_map(|traveller| traveller.party.actors.get_mut(id)?.control.as_mut());
+        held.for_each(|control| control.patience = None);
+    } else if !matches!(control, Control::Report(at) if realm.location_now(id) == Some(at)) {
+        let cast = requested.iter().flat_map(Op::cast).copied();
+        let clutter: Vec<_> =
+            cast.filter(|&thing| thing.home() == settlement && is_foldable(&realm.world, thing)).collect();
+        realm.with_shard(settlement, |shard, cx, work| {
+            shard.rest.kept.extend(clutter);
+            shard.control(cx, id, (control, requested), work);
+        });
+    }
+    Ok(())
+}
+
+/// Returns what a player is to start on. On the road, only a release passes.
+fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>, String> {
+    let actor = realm.actor(id).ok_or(match realm.state(id) {
+        Some(_) => "is not an actor",
+        None if realm.is_folded(id) => "is folded into a count until somebody looks",
+        None => "is not in the world",
+    })?;
+    if let Control::See(Some(things)) = control
+        && let Some(&thing) = things.iter().find(|&&thing| !realm.has_had(thing))
+    {
+        return Err(format!("cannot see `{}`, which has not been spawned", realm.world.atlas.name(thing)));
+    }
+    let (settlement, is_player) = (realm.settlement_of(id), realm.world.rules.kind(realm.kind_of(id)).player);
+    let refusal = match *control {
+        Control::Release if !actor.is_driven() => "is not being driven",
+        Control::Release => return Ok(None),
+        Control::Answer { ticket, .. }
+            if actor.intent(settlement, realm.now).is_none_or(|open| open.ticket != ticket) =>
+        {
+            return Err(format!("has no open ticket {ticket}"));
+        }
+        _ if realm.traveller_with(id).is_some() => "is on the road",
+        Control::Drive(_) if actor.is_driven() => "is being driven already",
+        Control::Report(_) if !is_player && !actor.is_driven() => "is neither driven nor a player",
+        Control::Report(at) if at.settlement != settlement => "is in another settlement; teleport it there",
+        Control::Suspend | Control::Request(..) if actor.is_suspended() => "is suspended",
+        Control::Resume if !actor.is_suspended() => "is not suspended",
+        Control::Request(..) if !is_player => "is not a player",
+        Control::Request(..) if actor.cursor.op().is_some() => "is busy; wait for it, or cancel it",
+        Control::Request(interaction, ref given) => return requested_op(realm, id, interaction, given).map(Some),
+        _ => return Ok(None),
+    };
+    Err(refusal.into())
+}
+
+fn requested_op(realm: &Realm, player: ThingId, interaction: InteractionId, given: &[ThingId]) -> Result<Op, String> {
+    let (rule, name) = (realm.world.rules.interaction(interaction), |thing| realm.world.atlas.name(thing));
+    let cast = offers::cast_for(realm, player, interaction, given)
+        .map_err(|reason| reason.describe(&realm.world.rules, &name))?;
+    let takes = rule.takes.roll(realm.world.atlas.dice(player, realm.seed).with(realm.now.0 as u64));
+    Ok(Op { act: Act::Do { interaction, cast }, takes, step: 1, completes: true })
+}

@@ -1,0 +1,114 @@
+//! The world as it will read once some actors' steps have landed, without landing them.
+//!
+//! A stretch is cut after whatever others can read, so all that has yet to land is an actor's own: its props, its goods
+//! and how far it has walked.
+
+use loci_genii::Act;
+use loci_rules::facts::Things as Found;
+use loci_rules::rumours::Rumour;
+use loci_rules::{
+    Afar, Attempt, Bindings, Change, Changes, Facts, Geography, GoodId, KindId, Need, Place, PropId, Reading, Reserve,
+    Rulebook, State, ThingId, Time,
+};
+
+use crate::realm::Realm;
+
+pub struct Preview<'a, F> {
+    facts: &'a F,
+    bodies: Vec<(ThingId, State)>,
+}
+
+impl<'a> Preview<'a, Realm> {
+    pub fn of(realm: &'a Realm, things: &[ThingId]) -> Self {
+        Self { facts: realm, bodies: things.iter().filter_map(|&id| Some((id, landed(realm, id)?))).collect() }
+    }
+}
+
+/// `None` for one with nothing to land.
+fn landed(realm: &Realm, id: ThingId) -> Option<State> {
+    let (shard, rules) = (&realm.shards[realm.settlement_of(id).index()], &realm.world.rules);
+    let actor = shard.actors.get(id).filter(|it| it.cursor.op().is_some() && !it.is_driven() && !it.is_suspended())?;
+    let truth_at = |time| shard.truth(realm.context().at(time), id);
+    let (mut body, mut ends, mut changes) = (shard.state.things.state(id)?.clone(), actor.cursor.since, Changes::new());
+    body.place = truth_at(Time(realm.now.0 - 1)).moved_on(id, body.place);
+    for op in actor.cursor.rest() {
+        ends = ends + op.takes;
+        let (Act::Do { interaction, cast }, true) = (&op.act, ends < realm.now) else { break };
+        let facts = Preview { facts: &truth_at(ends), bodies: vec![(id, body.clone())] };
+        if Attempt::new(rules, &facts, *interaction, Bindings::with_cast(id, cast)).check(&facts, &mut changes).is_err()
+        {
+            break;
+        }
+        for Need { good, taken, given, .. } in Need::of(&changes).into_iter().filter(|need| need.holder == id) {
+            body.set_stock(good, body.stock(good) + given - taken);
+        }
+        for &change in &changes {
+            if let Change::Set { owner, prop, value } = change
+                && let Some(spec) = rules.kind(body.kind).prop(prop).filter(|_| owner == id)
+            {
+                body.write(spec, value, ends);
+            }
+        }
+    }
+    Some(body)
+}
+
+impl<F> Preview<'_, F> {
+    fn body(&self, thing: ThingId) -> Option<&State> {
+        self.bodies.iter().find(|(id, _)| *id == thing).map(|(_, body)| body)
+    }
+}
+
+impl<F: Facts> Facts for Preview<'_, F> {
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        self.body(thing).map_or_else(|| self.facts.prop(thing, prop), |body| body.reading(self.rules(), prop))
+    }
+
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.body(thing).map(|body| body.stock(good)).or_else(|| self.facts.stock(thing, good))
+    }
+
+    fn place(&self, thing: ThingId) -> Place {
+        self.body(thing).map_or_else(|| self.facts.place(thing), |body| body.place)
+    }
+
+    fn rules(&self) -> &Rulebook {
+        self.facts.rules()
+    }
+
+    fn geography(&self) -> &dyn Geography {
+        self.facts.geography()
+    }
+
+    fn now(&self) -> Time {
+        self.facts.now()
+    }
+
+    fn afar(&self, thing: ThingId) -> Option<Afar> {
+        self.facts.afar(thing)
+    }
+
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
+        self.facts.reserved(thing, what)
+    }
+
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.facts.kind_of(thing)
+    }
+
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.facts.is_actor(thing)
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Found {
+        self.facts.things_of(kinds)
+    }
+
+    fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
+        self.facts.sees(actor, thing)
+    }
+
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.facts.rumours(knower)
+    }
+}

@@ -1,0 +1,93 @@
+//! Applying the changes that the host or a plot commands, in whichever settlement or on whichever road they fall.
+
+use loci_genii::Message;
+use loci_rules::{Change, Changes, Location, ThingId, ValueType};
+
+use crate::effects::notable_of;
+use crate::news;
+use crate::realm::Realm;
+
+pub fn apply_all(realm: &mut Realm, mut changes: Changes) {
+    changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
+    for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
+        match run[0] {
+            Change::Emit(_) => apply_and_publish(realm, scene_of(realm, run), run, true, None),
+            change => apply_one(realm, change),
+        }
+    }
+}
+
+/// A notable event happens where the first thing that it names is. Any other may be said to happen anywhere.
+fn scene_of(realm: &Realm, emission: &[Change]) -> ThingId {
+    let is_notable = matches!(emission[0], Change::Emit(what) if notable_of(&realm.world.rules, what).is_some());
+    let mut named = emission.iter().filter_map(|change| match *change {
+        Change::Emitted { value_type: ValueType::Thing, value, .. } if is_notable => ThingId::from_value(value).some(),
+        _ => None,
+    });
+    named.find(|&thing| realm.location_now(thing).is_some()).or(realm.world.atlas.all().next()).unwrap_or(ThingId::NONE)
+}
+
+pub fn apply_one(realm: &mut Realm, change: Change) {
+    match change {
+        Change::Set { owner, .. } | Change::Add { owner, .. } => apply_on(realm, owner, change, true),
+        Change::Goods { from, to, .. } if from.is_none() || to.is_none() => apply_on(realm, from.min(to), change, true),
+        Change::Goods { amount, good, from, to } => {
+            // The two ends may be in different shards. Neither half is made or used.
+            apply_on(realm, from, Change::Goods { amount, good, from, to: ThingId::NONE }, false);
+            apply_on(realm, to, Change::Goods { amount, good, from: ThingId::NONE, to }, false);
+        }
+        Change::Move { thing, to } => relocate(realm, thing, to, None),
+        Change::Remove { thing } => {
+            apply_on(realm, thing, change, true);
+            let cleared = realm.forget_everywhere(&[thing]);
+            news::publish_changes(realm, &cleared);
+        }
+        Change::Become { thing, .. } => apply_on(realm, thing, change, true),
+        Change::Bequeath { from, to } => {
+            for held in realm.party_of(from).things.contents(from).to_vec() {
+                apply_one(realm, Change::Move { thing: held, to });
+            }
+            apply_on(realm, from, change, true);
+            // What has just been sent to the heir still names its old owner.
+            if !realm.party_of(from).is(realm.party_of(to)) {
+                apply_on(realm, to, change, true);
+            }
+        }
+        Change::Goal { actor, goal, posts } => match realm.traveller_with(actor).map(|traveller| traveller.stamp) {
+            None => apply_on(realm, actor, change, true),
+            Some(stamp) => {
+                let (now, settlement) = (realm.now, realm.settlement_of(actor));
+                let party =
+                    realm.shards[settlement.index()].roads.inbox.get_mut(&stamp).map(|traveller| &mut traveller.party);
+                let actor = party.and_then(|party| party.actors.get_mut(actor));
+                actor.into_iter().for_each(|actor| _ = actor.mind.tell(Message::Goal { goal, posts }, now));
+            }
+        },
+        Change::Talk { one, .. } => apply_on(realm, one, change, true),
+        Change::Emit(_) | Change::Emitted { .. } => {}
+    }
+}
+
+/// In an area it comes to stand on `spot`, or without one where it is, if that is in the area.
+pub fn relocate(realm: &mut Realm, thing: ThingId, to: ThingId, spot: Option<Location>) {
+    realm.bring(thing, to, spot);
+    apply_and_publish(realm, thing, &[Change::Move { thing, to }], true, spot);
+}
+
+/// Applies a change that lies within the party of `subject`.
+fn apply_on(realm: &mut Realm, subject: ThingId, change: Change, on_the_books: bool) {
+    apply_and_publish(realm, subject, &[change], on_the_books, None);
+}
+
+fn apply_and_publish(
+    realm: &mut Realm,
+    subject: ThingId,
+    changes: &[Change],
+    on_the_books: bool,
+    at: Option<Location>,
+) {
+    if !subject.is_none() {
+        let changed = realm.apply(subject, changes, on_the_books, at);
+        news::publish_changes(realm, &changed);
+    }
+}

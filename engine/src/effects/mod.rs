@@ -1,0 +1,258 @@
+//! The one way in which things change, whether by a turn, a role, the game or a plot: [`validate`] the changes that
+//! effects come to, [`apply`] them, and have the shard propagate the [`ChangeBuffer`]. Only this keeps the ledger.
+//!
+//! What an effect means is in `loci_rules`: its syntax, and the changes that it resolves to.
+
+mod buffer;
+mod gossip;
+
+use loci_lod::Blueprint;
+use loci_rules::attempt::check_changes;
+use loci_rules::ledger::Account;
+use loci_rules::state::Changed;
+use loci_rules::{
+    Bindings, Change, Changes, Effect, Fact, Facts, Geography, Key, Ledger, Location, Need, Obstacle, Place, PropSpec,
+    ThingId, Time,
+};
+
+use crate::events::Emission;
+use crate::state::{Context, Letter, Outgoing, ShardState, Things};
+
+pub use buffer::{ChangeBuffer, Deferred, Noise};
+pub use gossip::{Gossip, Incident, notable_of};
+
+/// The ref that says whose a thing is, and that `bequeath` passes on.
+const OWNER: &str = "owner";
+
+/// Who changes things, and where. The context says when.
+#[derive(Clone, Copy)]
+pub struct Cause<'a> {
+    pub cx: Context<'a>,
+    /// `NONE` for the host.
+    pub actor: ThingId,
+    pub at: Location,
+}
+
+/// All that changes can touch.
+pub struct Subject<'a> {
+    pub things: &'a mut Things,
+    pub ledger: &'a mut Ledger,
+    pub outgoing: &'a mut Option<Box<Outgoing>>,
+}
+
+impl<'a> From<&'a mut ShardState> for Subject<'a> {
+    #[inline]
+    fn from(ShardState { things, ledger, outgoing, .. }: &'a mut ShardState) -> Self {
+        Self { things, ledger, outgoing }
+    }
+}
+
+/// Whether changes can be made, and entered in a settlement's ledger.
+pub fn validate(world: &Blueprint, facts: &impl Facts, ledger: &Ledger, changes: &[Change]) -> Result<(), Obstacle> {
+    check_changes(facts, changes).and_then(|()| fits_ledger(world, ledger, changes))
+}
+
+/// The half of [`validate`] that is left once an [`Attempt`](loci_rules::Attempt) has been checked.
+#[inline]
+pub fn fits_ledger(world: &Blueprint, ledger: &Ledger, changes: &[Change]) -> Result<(), Obstacle> {
+    ledger.check(changes, world.atlas.settlements().len())
+}
+
+/// The changes must be valid. A thing that is moved to an area lands at the cause if that is in it.
+pub fn apply(
+    Subject { things, ledger, outgoing }: Subject,
+    changes: &[Change],
+    cause: Cause,
+    buffer: &mut ChangeBuffer,
+) {
+    let Cause { cx: cx @ Context { world, seed, now: time, .. }, actor, at: mover } = cause;
+    unfold_needed(cx, things, touched_by(changes), buffer);
+    let first_deferred = buffer.deferred.len();
+    if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
+        for &Need { holder, good, taken, given } in &Need::of(changes) {
+            if let Some(state) = things.touch(holder, Changed::GOODS) {
+                state.set_stock(good, state.stock(good) + given - taken);
+                buffer.changed.push(Fact::new(holder, Key::Stock(good)));
+            }
+        }
+    }
+    for change in changes {
+        match *change {
+            Change::Goods { amount, good, from, to } => {
+                let [made, used] = [from, to].map(|end| if end.is_none() { amount } else { 0 });
+                ledger.enter(good, Account { start: 0, made, used });
+            }
+            Change::Set { owner, prop, value } => {
+                if !things.set_prop(world, owner, prop, value, time) && things.is_abroad(owner) {
+                    outgoing.get_or_insert_default().send(cx, Letter { sent: time, owner, prop, value, adds: false });
+                }
+                buffer.changed.push(Fact::new(owner, Key::Prop(prop)));
+            }
+            Change::Add { owner, prop, amount } => {
+                if things.is_abroad(owner) {
+                    outgoing
+                        .get_or_insert_default()
+                        .send(cx, Letter { sent: time, owner, prop, value: amount, adds: true });
+                }
+                buffer.changed.push(Fact::new(owner, Key::Prop(prop)));
+            }
+            Change::Move { thing, to } => relocate(world, things, thing, world.atlas.place_in(to, mover), buffer),
+            Change::Bequeath { from, to } => bequeath(world, things, from, to, buffer),
+            Change::Goal { actor, goal, posts } => buffer.deferred.push(Deferred::Goal { actor, goal, posts }),
+            Change::Emit(what) => buffer.deferred.push(Deferred::Emitted(Emission { what, actor, values: Vec::new() })),
+            Change::Emitted { name, value_type, value } => {
+                if let Some(Deferred::Emitted(emission)) = buffer.deferred.last_mut() {
+                    emission.values.push((name, value_type, value));
+                }
+            }
+            Change::Talk { one, other } => buffer.deferred.push(Deferred::Gossip(Gossip::Talk([one, other], 0))),
+            Change::Remove { .. } | Change::Become { .. } => {}
+        }
+    }
+    if !world.rules.notables.is_empty() {
+        for nth in first_deferred..buffer.deferred.len() {
+            if let Deferred::Emitted(emission) = &buffer.deferred[nth] {
+                buffer.deferred.extend(Gossip::of(world, things, emission, mover, time).map(Deferred::Gossip));
+            }
+        }
+    }
+    // Last, so that what the same interaction takes out of a thing is not lost with it.
+    for change in changes {
+        match *change {
+            Change::Remove { thing } => {
+                remove(world, things, ledger, thing, buffer);
+                if world.publicity.tells_removals && !actor.is_none() {
+                    outgoing.get_or_insert_default().removed.push(thing);
+                }
+            }
+            Change::Become { thing, kind } => {
+                let Some(old) = things.change_kind(world, thing, kind, (seed, time)) else { continue };
+                let props = world
+                    .rules
+                    .kind(old.kind)
+                    .props
+                    .iter()
+                    .chain(&world.rules.kind(kind).props)
+                    .map(|spec| Key::Prop(spec.id));
+                buffer.changed.extend(props.chain([Key::Place]).map(|key| Fact::new(thing, key)));
+                buffer.deferred.push(Deferred::Became(thing, old));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn bequeath(world: &Blueprint, things: &mut Things, from: ThingId, to: ThingId, buffer: &mut ChangeBuffer) {
+    if let Some(at) = things.location(to) {
+        for held in things.contents(from).to_vec() {
+            relocate(world, things, held, world.atlas.place_in(to, at), buffer);
+        }
+    }
+    let heir = things.kind_of(world, to);
+    let is_owned = |prop: &PropSpec, referent| {
+        referent == from
+            && world.rules.prop(prop.id).name == OWNER
+            && prop.refers_to.is_some_and(|kind| world.rules.is_a(heir, kind))
+    };
+    redirect_refs(world, things, is_owned, to, &mut buffer.changed);
+}
+
+fn relocate(world: &Blueprint, things: &mut Things, thing: ThingId, place: Place, buffer: &mut ChangeBuffer) {
+    buffer.vacated.push((thing, things.place(thing)));
+    buffer.changed.push(Fact::new(thing, Key::Place));
+    buffer.displaced.push(thing);
+    things.set_place(world, thing, place);
+}
+
+fn remove(world: &Blueprint, things: &mut Things, ledger: &mut Ledger, thing: ThingId, buffer: &mut ChangeBuffer) {
+    let (Some(state), Some(location)) = (things.state(thing).cloned(), things.location(thing)) else { return };
+    state.stocks().for_each(|(good, used)| ledger.enter(good, Account { used, ..Account::default() }));
+    buffer.vacated.push((thing, state.place));
+    for held in things.contents(thing).to_vec() {
+        relocate(world, things, held, Place::At(location), buffer);
+    }
+    things.bury(world, thing);
+    buffer.removed.push((thing, state));
+    clear_refs(world, things, |referent| referent == thing, &mut buffer.changed);
+}
+
+/// Sets to `none` every ref to a thing that is gone.
+pub fn clear_refs(world: &Blueprint, things: &mut Things, is_gone: impl Fn(ThingId) -> bool, changed: &mut Vec<Fact>) {
+    redirect_refs(world, things, |_, referent| is_gone(referent), ThingId::NONE, changed);
+}
+
+fn redirect_refs(
+    world: &Blueprint,
+    things: &mut Things,
+    matches: impl Fn(&PropSpec, ThingId) -> bool,
+    to: ThingId,
+    changed: &mut Vec<Fact>,
+) {
+    let mut dangling = Vec::new();
+    for (id, _) in things.entries() {
+        let Some(state) = things.state(id) else { continue };
+        let refs = world.rules.kind(state.kind).props.iter().filter(|prop| prop.refers_to.is_some());
+        dangling.extend(
+            refs.filter(|prop| {
+                ThingId::from_value(state.read(prop).value).some().is_some_and(|referent| matches(prop, referent))
+            })
+            .map(|prop| (id, prop)),
+        );
+    }
+    for (id, prop) in dangling {
+        if let Some(state) = things.touch(id, Changed::prop(prop)) {
+            state.write(prop, to.to_value(), Time(0));
+            changed.push(Fact::new(id, Key::Prop(prop.id)));
+        }
+    }
+}
+
+/// The changes of those effects that can apply here and now. The others are left out.
+pub fn resolve_what_can_be(
+    world: &Blueprint,
+    ledger: &Ledger,
+    facts: &impl Facts,
+    effects: &[Effect],
+    with: &Bindings,
+    changes: &mut Changes,
+) {
+    changes.clear();
+    for effect in effects {
+        let before = changes.len();
+        if effect.resolve(facts, with, changes).and_then(|()| validate(world, facts, ledger, changes)).is_err() {
+            changes.truncate(before);
+        }
+    }
+}
+
+/// The things that changes are made to, and some `NONE`s.
+pub fn touched_by(changes: &[Change]) -> impl Iterator<Item = ThingId> {
+    changes.iter().flat_map(|change| match *change {
+        Change::Goods { from, to, .. } | Change::Bequeath { from, to } | Change::Move { thing: from, to } => [from, to],
+        Change::Talk { one, other } => [one, other],
+        Change::Set { owner: thing, .. }
+        | Change::Add { owner: thing, .. }
+        | Change::Goal { actor: thing, .. }
+        | Change::Remove { thing }
+        | Change::Become { thing, .. } => [thing, ThingId::NONE],
+        Change::Emit(_) | Change::Emitted { .. } => [ThingId::NONE; 2],
+    })
+}
+
+/// What is needed comes back where it was, so that folding changes nothing that gets done.
+#[inline]
+pub fn unfold_needed(
+    Context { world, seed, now, .. }: Context,
+    things: &mut Things,
+    needed: impl IntoIterator<Item = ThingId>,
+    buffer: &mut ChangeBuffer,
+) {
+    if things.folded.is_empty() {
+        return;
+    }
+    for id in needed {
+        if things.unfold(world, id, None, (seed, now)) && world.atlas.is_actor(id) {
+            buffer.deferred.push(Deferred::Unfolded(id));
+        }
+    }
+}

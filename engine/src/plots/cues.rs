@@ -1,0 +1,60 @@
+//! Cues: the `emit`s that plots wait for, on their way from a shard to a transition.
+//!
+//! A cue is due at a time that depends only on when and where it was emitted. One that could come from any settlement
+//! waits for the next *round of news*, since until then the shards may run apart.
+
+use loci_lod::Blueprint;
+use loci_lod::publicity::NEWS_PERIOD_MAX;
+use loci_rules::plot::Signal;
+use loci_rules::{Duration, Geography, SettlementId, ThingId, Time};
+
+use super::Plots;
+use super::outlook::ready_at;
+use super::state::BEAT;
+use crate::events::Cue;
+use crate::realm::Realm;
+
+/// The one settlement that a signal can come from, if there is only one.
+pub(super) fn source_of(world: &Blueprint, signal: &Signal) -> Option<SettlementId> {
+    let within_one = signal.area.filter(|&area| world.atlas.is_within_one_settlement(area));
+    within_one.map(ThingId::home).or((world.atlas.settlements().len() == 1).then_some(SettlementId(0)))
+}
+
+impl Plots {
+    /// Tokens move only at meetings, so it does not matter how soon after the emitting this is done.
+    pub fn take_cues(&mut self, realm: &mut Realm) {
+        for (what, cue) in std::mem::take(&mut realm.events.cues) {
+            let world = &realm.world;
+            let news = news_after(realm, cue.emitted);
+            for (plot, progress) in world.rules.repertoire.plots.iter().zip(&mut self.all) {
+                for (transition, standing) in plot.transitions.iter().zip(&mut progress.transitions) {
+                    let Some(signal) = transition.on.as_ref().filter(|signal| signal.what == what) else { continue };
+                    let is_here = signal
+                        .area
+                        .zip(cue.area.some())
+                        .is_none_or(|(wanted, area)| wanted == area || world.atlas.area_encloses(wanted, area));
+                    let hours = transition.during.filter(|_| transition.scene.is_none());
+                    let is_in_time = ready_at(plot, transition, standing, realm.seed) <= cue.emitted
+                        && hours.is_none_or(|hours| hours.phase(world.rules.clock(cue.emitted)).open);
+                    if !is_here || !is_in_time {
+                        continue;
+                    }
+                    let due = match source_of(world, signal) {
+                        _ if cue.area.is_none() => cue.emitted.round_up(BEAT),
+                        Some(_) => (cue.emitted + Duration(1)).round_up(BEAT),
+                        None => news,
+                    };
+                    let cue = Cue { due, ..cue.clone() };
+                    let position = standing.cues.partition_point(|other| other.order() <= cue.order());
+                    standing.cues.insert(position, cue);
+                }
+            }
+        }
+    }
+}
+
+/// The first round of news after an instant.
+pub(super) fn news_after(realm: &Realm, time: Time) -> Time {
+    let period = realm.shortest_road.map_or(NEWS_PERIOD_MAX, |road| road.clamp(BEAT, NEWS_PERIOD_MAX));
+    (time + Duration(1)).round_up(Duration(period.0 - period.0 % BEAT.0))
+}

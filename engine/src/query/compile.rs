@@ -1,0 +1,62 @@
+//! Compiling what the host has written, in which things go by their full names.
+
+use loci_lod::Blueprint;
+use loci_rules::expr::Slot;
+use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
+use loci_rules::{Effect, Expr, Facts, Geography, KindId, TextId};
+
+use crate::realm::Realm;
+
+/// An effect that names things by their full names.
+#[derive(Clone, Debug)]
+pub struct HostEffect {
+    pub(crate) effects: Vec<Effect>,
+    /// The realm's extra texts, with those that this effect adds.
+    pub(crate) texts: Vec<String>,
+}
+
+struct FullNames<'a> {
+    realm: &'a Realm,
+    world: &'a Blueprint,
+    texts: Vec<String>,
+}
+
+impl Lexicon for FullNames<'_> {
+    fn thing(&mut self, name: &str, _: Slot) -> Option<(Expr, Vec<KindId>)> {
+        let thing = self.world.atlas.find(name)?;
+        // A script is checked before the run, in which the thing may yet become something else, and again on resuming,
+        // when it may have done so already.
+        let own = [Facts::kind_of(self.realm, thing), self.world.atlas.kind_of(thing)];
+        let kinds = self.world.rules.becomings.iter().copied().chain(own);
+        Some((Expr::Constant(thing.to_value()), kinds.collect()))
+    }
+
+    fn things_like(&self, name: &str) -> Vec<String> {
+        self.world.atlas.names_like(name)
+    }
+
+    fn text(&mut self, text: &str) -> TextId {
+        let own = &self.world.rules.texts;
+        let known = own.iter().chain(&self.texts).position(|other| other == text);
+        TextId::at(known.unwrap_or_else(|| {
+            self.texts.push(text.into());
+            own.len() + self.texts.len() - 1
+        }))
+    }
+}
+
+pub fn compile_effect(realm: &Realm, text: &str) -> Result<HostEffect, SyntaxError> {
+    let (effects, texts) = with_full_names(realm, |compiler| compiler.effects(text))?;
+    Ok(HostEffect { effects, texts })
+}
+
+/// Compiles what the host has written. It comes with the realm's extra texts, and those that it adds.
+pub(crate) fn with_full_names<T>(
+    realm: &Realm,
+    compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
+) -> Result<(T, Vec<String>), SyntaxError> {
+    let mut names = FullNames { realm: realm, world: &realm.world, texts: realm.texts.clone() };
+    let (rules, seen_from) = (&realm.world.rules, Slot::ACTOR);
+    let compiled = compile(&mut Compiler { rules, lexicon: &mut names, participants: &[], aliases: &[], seen_from })?;
+    Ok((compiled, names.texts))
+}

@@ -1,0 +1,146 @@
+//! Asking an actor why. It is asked of a copy of its settlement, so the asking changes nothing.
+
+use std::cell::RefCell;
+
+use loci_genii::View;
+use loci_genii::beliefs::Beliefs;
+use loci_genii::explain::{BeliefAccount, MindAccount, account, beliefs_about};
+use loci_rules::expr::{Arithmetic, ClockHand};
+use loci_rules::rumours::Ask;
+use loci_rules::{Bindings, Expr, Fact, Facts, Key, Place, Temperament, ThingId, Time, ValueType};
+
+use crate::detail::folding;
+use crate::executor::Workspace;
+use crate::realm::Realm;
+use crate::shard::Depth;
+use crate::state::{Actor, Things};
+use crate::truth::Senses;
+
+/// An expression as an author would write it, with the names of the things that it is about.
+pub fn spell(realm: &Realm, expr: &Expr, with: &Bindings) -> String {
+    let (rules, part) = (&realm.world.rules, |expr: &Expr| spell(realm, expr, with));
+    let bracketed = |expr: &Expr| match expr {
+        Expr::Arithmetic(..) | Expr::All(_) | Expr::Any(_) => format!("({})", part(expr)),
+        _ => part(expr),
+    };
+    let joined = |parts: &[Expr], word: &str| parts.iter().map(bracketed).collect::<Vec<_>>().join(word);
+    match expr {
+        Expr::Constant(value) => value.to_string(),
+        Expr::Participant(_) | Expr::Named { .. } => realm.world.atlas.name(expr.thing(realm, with)),
+        Expr::Variable(_) | Expr::Native(..) => "amount".into(),
+        Expr::Prop(owner, prop) => format!("{}.{}", part(owner), rules.prop(*prop).name),
+        Expr::Stock(holder, good) => format!("{}.{}", part(holder), rules.good(*good)),
+        Expr::Has(pair) => format!("{}.has({})", part(&pair[0]), part(&pair[1])),
+        Expr::Distance(pair) => format!("distance({})", joined(&pair[..], ", ")),
+        Expr::Is(thing, kinds) => {
+            let widest = kinds.iter().map(|&kind| rules.kind(kind)).max_by_key(|kind| kind.family.len());
+            format!("{}.is({})", part(thing), widest.map_or("nothing", |kind| &kind.name))
+        }
+        Expr::Sees(thing) => format!("sees({})", part(thing)),
+        Expr::Memory(question) => {
+            let (verb, subject) = match question.ask {
+                Ask::Knows(id) => ("knows", Some(rules.notable(id).name.clone())),
+                Ask::Recalls(id, nth) => {
+                    ("recalls", Some(format!("{}.{}", rules.notable(id).name, rules.notable(id).parts[nth].name)))
+                }
+                Ask::Opinion => ("opinion", None),
+            };
+            let arguments: Vec<String> = subject.into_iter().chain(question.things[1..].iter().map(part)).collect();
+            format!("{}.{verb}({})", part(&question.things[0]), arguments.join(", "))
+        }
+        Expr::Count(set) => format!("count({} …)", rules.kind(set.kind).name),
+        Expr::Nearest(set) => format!("nearest({} …)", rules.kind(set.kind).name),
+        Expr::Clock(hand) => format!("clock.{hand:?}").to_lowercase(),
+        Expr::Arithmetic(operator @ (Arithmetic::Min | Arithmetic::Max), pair) => {
+            format!("{}({})", operator.symbol(), joined(&pair[..], ", "))
+        }
+        Expr::Arithmetic(operator, pair) => joined(&pair[..], &format!(" {} ", operator.symbol())),
+        Expr::Compare(operator, pair) => {
+            let side = |own: &Expr, other: &Expr| spell_beside(realm, own, other).unwrap_or_else(|| bracketed(own));
+            format!("{} {} {}", side(&pair[0], &pair[1]), operator.symbol(), side(&pair[1], &pair[0]))
+        }
+        Expr::Not(inner) => format!("not {}", bracketed(inner)),
+        Expr::All(parts) => joined(parts, " and "),
+        Expr::Any(parts) => joined(parts, " or "),
+    }
+}
+
+/// A constant has lost its type, which shows in what it is compared with.
+fn spell_beside(realm: &Realm, constant: &Expr, other: &Expr) -> Option<String> {
+    let (&Expr::Constant(value), rules) = (constant, &realm.world.rules) else { return None };
+    match if let Expr::Prop(_, prop) = other {
+        rules.prop(*prop).value_type
+    } else if *other == Expr::Clock(ClockHand::Weekday) {
+        ValueType::Text
+    } else {
+        ValueType::Number
+    } {
+        _ if value == ThingId::NONE.to_value() => Some("none".into()),
+        ValueType::Truth => Some((value > 0.0).to_string()),
+        ValueType::Text => Some(format!("'{}'", realm.text(value as usize))),
+        ValueType::Number | ValueType::Thing => None,
+    }
+}
+
+/// `None` for a thing that is no actor, or has been removed.
+pub fn account_of(realm: &Realm, actor: ThingId) -> Option<(MindAccount, Temperament)> {
+    ask(realm, actor, |asked, view, _| {
+        let mut rest = asked.cursor.rest().to_vec();
+        if let Some(op) = rest.first_mut() {
+            op.takes = (asked.cursor.since + op.takes).max(view.now) - view.now;
+        }
+        (account(&asked.mind, view, &rest, asked.cursor.begun), asked.mind.temperament().clone())
+    })
+}
+
+/// What an actor remembers, and what it assumes of the objects that have changed, each with the bits of the truth.
+pub fn beliefs_of(realm: &Realm, actor: ThingId) -> Vec<(BeliefAccount, u64)> {
+    let rules = &realm.world.rules;
+    let compare = |asked: &Actor, view: &View, things: &Things| {
+        let mut changed = Vec::new();
+        for (id, thing) in things.entries().filter(|&(id, thing)| thing.changes != 0 && !view.is_actor(id)) {
+            let props = rules.kind(thing.state.kind).props.iter().filter(|spec| rules.prop(spec.id).is_read);
+            let goods = thing.state.stocks().map(|(good, _)| Key::Stock(good));
+            let keys = props.map(|spec| Key::Prop(spec.id)).chain(goods).chain([Key::Place]);
+            changed.extend(keys.map(|key| Fact::new(id, key)).filter(|_| view.is_familiar(id)));
+        }
+        let truth = |fact: Fact| {
+            let state = things.state(fact.thing()).or_else(|| realm.state(fact.thing()));
+            Some(match fact.key() {
+                Key::Place => state.map_or(Place::Gone, |state| state.place).to_bits(),
+                Key::Prop(prop) => state?.reading(rules, prop).at(realm.now).to_bits(),
+                Key::Stock(good) => state?.stock(good),
+            })
+        };
+        let beliefs = beliefs_about(&asked.mind, view, changed).into_iter();
+        beliefs.filter_map(|belief| Some((belief, truth(belief.fact)?))).collect()
+    };
+    ask(realm, actor, compare).unwrap_or_default()
+}
+
+/// Where an actor takes a thing to be, and when it last saw that.
+pub fn belief_in_place(realm: &Realm, actor: ThingId, thing: ThingId) -> (Place, Time) {
+    let belief = |asked: &Actor, view: &View, _: &Things| {
+        let beliefs = Beliefs { view, memory: asked.mind.memory(), trace: &RefCell::default() };
+        (beliefs.place(thing), beliefs.last_seen(Fact::new(thing, Key::Place)).unwrap_or(view.now))
+    };
+    ask(realm, actor, belief).unwrap_or((Place::Unknown, Time(0)))
+}
+
+/// A traveller answers as it would on arriving now.
+fn ask<T>(realm: &Realm, actor: ThingId, question: impl FnOnce(&Actor, &View, &Things) -> T) -> Option<T> {
+    let (cx, work) = (realm.context(), &mut Workspace::default());
+    let mut shard = realm.shards[realm.settlement_of(actor).index()].clone();
+    shard.catch_up(cx, Depth::Landed, work);
+    folding::unfold(&mut shard.open(cx, &mut work.buffer), |_, thing, _| thing == actor);
+    let departing = shard.roads.outbox.iter().find(|traveller| traveller.id == actor).cloned();
+    if let Some(traveller) = &departing {
+        shard = realm.shards[traveller.to.settlement.index()].clone();
+    }
+    if let Some(traveller) = realm.traveller_with(actor).or(departing.as_ref()) {
+        shard.welcome(cx, traveller.clone(), work);
+    }
+    let asked = shard.actors.get(actor)?;
+    let senses = Senses::new(shard.truth(cx, actor))?;
+    Some(question(asked, &senses.view(), &shard.state.things))
+}

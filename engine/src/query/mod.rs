@@ -1,0 +1,11 @@
+//! Reading the whole world from outside. Nothing here changes it.
+
+pub mod actors;
+pub mod compile;
+pub mod explain;
+pub mod offers;
+pub mod places;
+pub mod probe;
+pub mod recall;
+pub mod survey;
+pub mod totals;

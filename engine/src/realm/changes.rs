@@ -1,0 +1,119 @@
+//! Changes from outside any turn, within one settlement or one party on the road.
+
+use loci_genii::beliefs::census;
+use loci_rules::{Change, Fact, Key, Ledger, Location, Place, SettlementId, ThingId};
+
+use super::Realm;
+use crate::effects::{self, Cause, Subject, clear_refs};
+use crate::shard::send_off;
+use crate::state::{Context, Stamp, Traveller};
+
+impl Realm {
+    /// Applies and propagates changes that lie within the party of `subject`. Half of a move of goods is not `on_the_books`.
+    /// Returns the facts that have changed, in a world where any could be news.
+    pub(crate) fn apply(
+        &mut self,
+        subject: ThingId,
+        changes: &[Change],
+        on_the_books: bool,
+        at: Option<Location>,
+    ) -> Vec<Fact> {
+        let (stamp, settlement) =
+            (self.traveller_with(subject).map(|traveller| traveller.stamp), self.settlement_of(subject));
+        let mut changed = Vec::new();
+        self.with_shard(settlement, |shard, cx @ Context { world, .. }, work| {
+            let (own, mut off_the_books) = (Subject::from(&mut shard.state), Ledger::new(world.rules.goods.len()));
+            let traveller = stamp.and_then(|stamp| shard.roads.inbox.get_mut(&stamp));
+            let things = traveller.map_or(own.things, |traveller| &mut traveller.party.things);
+            let Some(at) = things.location(subject).map(|own| at.unwrap_or(own)) else { return };
+            let (ledger, buffer) = (if on_the_books { own.ledger } else { &mut off_the_books }, &mut work.buffer);
+            let cause = Cause { cx, actor: ThingId::NONE, at };
+            effects::apply(Subject { things, ledger, outgoing: own.outgoing }, changes, cause, buffer);
+            let is_fixture = !world.rules.kind(things.kind_of(world, subject)).moves;
+            if is_fixture && matches!(changes, [Change::Move { .. } | Change::Remove { .. }]) {
+                buffer.freed.push(census(settlement));
+            }
+            if world.publicity.period.is_some() {
+                let removed = buffer.removed.iter().map(|&(thing, _)| Fact::new(thing, Key::Place));
+                changed.extend(buffer.changed.iter().copied().chain(removed));
+            }
+            stamp.into_iter().for_each(|stamp| shard.see_to_minds_on_road(cx, stamp, buffer));
+            shard.change(cx, work, |_| ());
+            if !matches!(changes, [Change::Emit(_), ..]) {
+                shard.open(cx, &mut work.buffer).unsettle_plans_on(subject);
+            }
+        });
+        stamp.into_iter().for_each(|stamp| self.regroup_on_road(settlement, stamp));
+        changed
+    }
+
+    /// Brings a thing into the party of `holder`, beside it.
+    pub(crate) fn bring(&mut self, thing: ThingId, holder: ThingId, spot: Option<Location>) {
+        if self.party_of(thing).is(self.party_of(holder)) {
+            return;
+        }
+        let Some(beside) = spot.or(self.party_of(holder).things.location(holder)) else { return };
+        let [from, to] = [thing, holder].map(|thing| self.traveller_with(thing).map(|traveller| traveller.stamp));
+        let origin = self.settlement_of(thing);
+        let mut party = self.with_shard(origin, |shard, cx, work| {
+            let Some(traveller) = from.and_then(|stamp| shard.roads.inbox.get_mut(&stamp)) else {
+                let party = shard.change(cx, work, |shard| send_off(shard, thing));
+                shard.open(cx, &mut work.buffer).unsettle_plans_on(thing);
+                return party;
+            };
+            traveller.party.by_mut().split_off(cx.world, thing)
+        });
+        from.into_iter().for_each(|stamp| self.regroup_on_road(origin, stamp));
+        party.things.set_place(&self.world, thing, Place::At(beside));
+        self.note_whereabouts(party.things.visitors(), beside.settlement);
+        self.with_shard(beside.settlement, |shard, cx, work| match to.and_then(|it| shard.roads.inbox.get_mut(&it)) {
+            Some(traveller) => drop(traveller.party.by_mut().absorb(cx.world, party)),
+            None => shard.admit(cx, party, work),
+        });
+    }
+
+    /// Makes a traveller of each thing in a party that nothing holds, such as the passengers of a coach that is gone.
+    /// Each arrives when it would have.
+    fn regroup_on_road(&mut self, settlement: SettlementId, stamp: Stamp) {
+        let Some(traveller) = self.shards.shell(settlement).roads.inbox.get(&stamp) else { return };
+        let loose = traveller.party.things.entries().filter(|(_, thing)| matches!(thing.state.place, Place::At(_)));
+        let loose: Vec<ThingId> = loose.map(|(id, _)| id).collect();
+        if loose == [traveller.id] {
+            return;
+        }
+        let departures = &mut self.shards.shell_mut(stamp.sender).roads.departures;
+        let first = std::mem::replace(departures, departures.wrapping_add(loose.len() as u64));
+        self.with_shard(settlement, |shard, cx, _| {
+            let Some(Traveller { id: leader, departed, from, to, mut party, .. }) = shard.roads.inbox.remove(&stamp)
+            else {
+                return;
+            };
+            for (nth, id) in (0..).zip(loose) {
+                let stamp = if id == leader { stamp } else { Stamp { sequence: first.wrapping_add(nth), ..stamp } };
+                let party = party.by_mut().split_off(cx.world, id);
+                shard.roads.inbox.insert(stamp, Traveller { id, stamp, departed, from, to, party });
+            }
+            // All that is left is the record of what has been removed.
+            shard.present_mut().absorb(cx.world, party);
+        });
+    }
+
+    /// Sets to `none` all refs to these things, which are sorted and have been removed. Returns those refs.
+    pub(crate) fn forget_everywhere(&mut self, gone: &[ThingId]) -> Vec<Fact> {
+        let (is_gone, mut cleared) = (|thing| gone.binary_search(&thing).is_ok(), Vec::new());
+        for id in self.settlements() {
+            // A lazy shard refers only to what it was declared with.
+            if self.shards.is_lazy(id) && !self.world.atlas.settlement(id).imports.iter().copied().any(is_gone) {
+                continue;
+            }
+            self.with_shard(id, |shard, cx, work| {
+                let travellers = shard.roads.inbox.values_mut().map(|traveller| &mut traveller.party.things);
+                for things in travellers.chain([&mut shard.state.things]) {
+                    clear_refs(cx.world, things, is_gone, &mut work.buffer.changed);
+                }
+                shard.change(cx, work, |shard| cleared.extend(&shard.buffer.changed));
+            });
+        }
+        cleared
+    }
+}

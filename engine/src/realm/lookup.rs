@@ -1,0 +1,97 @@
+//! Finding a thing, in whichever shard or on whichever road it is.
+
+use loci_genii::Mind;
+use loci_rules::{Geography, KindId, Location, Place, PropSpec, SettlementId, State, ThingId, Time};
+
+use super::Realm;
+use crate::shard::Shard;
+use crate::state::{Actor, PartyRef, Traveller, is_kept_up};
+
+impl Realm {
+    pub fn settlement_of(&self, thing: ThingId) -> SettlementId {
+        self.abroad.get(&thing).copied().unwrap_or(thing.home())
+    }
+
+    /// The traveller that is or carries a thing.
+    pub(crate) fn traveller_with(&self, thing: ThingId) -> Option<&Traveller> {
+        let shard = &self.shards[self.settlement_of(thing).index()];
+        let away = shard.state.things.place(thing) == Place::Unknown;
+        away.then(|| shard.roads.inbox.values().find(|traveller| traveller.party.things.entry(thing).is_some()))
+            .flatten()
+    }
+
+    pub(crate) fn party_of(&self, thing: ThingId) -> PartyRef<'_> {
+        self.traveller_with(thing).map_or_else(
+            || self.shards[self.settlement_of(thing).index()].present(),
+            |traveller| traveller.party.by_ref(),
+        )
+    }
+
+    /// Those of lazy shards are empty.
+    pub(crate) fn parties(&self) -> impl Iterator<Item = PartyRef<'_>> {
+        self.shards.iter().flat_map(Shard::parties)
+    }
+
+    /// Every area and thing that there has been, the spawned ones last.
+    pub fn all_things(&self) -> impl Iterator<Item = ThingId> {
+        self.world.atlas.all().chain(self.spawned_things())
+    }
+
+    pub fn spawned_things(&self) -> impl Iterator<Item = ThingId> {
+        self.shards.iter().flat_map(|shard| {
+            (0..self.shards.spawned(shard.state.id))
+                .filter_map(|serial| self.world.atlas.spawned(shard.state.id, serial))
+        })
+    }
+
+    /// Whether an id has ever been given out.
+    pub fn has_had(&self, thing: ThingId) -> bool {
+        let (home, atlas) = (thing.home(), &self.world.atlas);
+        home.index() < self.shards.len() && thing.local() < atlas.design(home).natives.len() + self.shards.spawned(home)
+    }
+
+    /// Rules out things whose kind is not wanted, where it would take filling a lazy shard to read them.
+    pub fn may_be(&self, thing: ThingId, is_wanted: impl Fn(KindId) -> bool) -> bool {
+        !self.shards.is_lazy(thing.home()) || is_wanted(self.world.atlas.kind_of(thing))
+    }
+
+    /// Where a thing is, or whatever holds it. An atomic walker is where it last stopped. `None` on a road.
+    pub fn location_now(&self, thing: ThingId) -> Option<Location> {
+        self.shards[self.settlement_of(thing).index()].state.things.location(thing)
+    }
+
+    pub fn contents(&self, holder: ThingId) -> &[ThingId] {
+        self.party_of(holder).things.contents(holder)
+    }
+
+    /// `None` for a thing that has been removed.
+    pub fn state(&self, thing: ThingId) -> Option<&State> {
+        self.party_of(thing).things.state(thing)
+    }
+
+    pub fn actor(&self, id: ThingId) -> Option<&Actor> {
+        self.party_of(id).actors.get(id)
+    }
+
+    pub fn mind(&self, actor: ThingId) -> Option<&Mind> {
+        self.actor(actor).map(|actor| &actor.mind)
+    }
+
+    pub(crate) fn is_asleep(&self, actor: ThingId) -> bool {
+        self.actor(actor).is_some_and(|actor| actor.asleep.is_some())
+    }
+
+    pub fn is_dormant(&self, settlement: SettlementId) -> bool {
+        self.shards.shell(settlement).state.dormant.is_some()
+    }
+
+    /// The time up to which a thing's prop has drifted: the present, unless it stands still in a dormant settlement.
+    pub fn drifted_until(&self, thing: ThingId, spec: &PropSpec) -> Time {
+        let since = self.shards[thing.home().index()].dormant_since(thing);
+        since.filter(|_| is_kept_up(&self.world.rules, spec)).unwrap_or(self.now)
+    }
+
+    pub fn is_folded(&self, thing: ThingId) -> bool {
+        self.shards[thing.home().index()].state.things.folded.contains_key(&thing)
+    }
+}

@@ -1,0 +1,59 @@
+//! Moving the membrane, and refining and coarsening to match.
+
+use std::collections::BTreeSet;
+
+use loci_lod::{Detail, Membrane, Observer};
+use loci_rules::{Location, SettlementId, ThingId};
+
+use super::Realm;
+use crate::events::EventKind;
+use crate::shard::Depth;
+
+impl Realm {
+    /// Changes who is watching, and refines and coarsens to match.
+    pub(crate) fn move_membrane<T>(&mut self, change: impl FnOnce(&mut Membrane) -> T) -> T {
+        let (result, world, now) = (change(&mut self.membrane), self.world.clone(), self.now);
+        let (atlas, settings, was_within_budget) = (&world.atlas, &world.membrane, self.membrane.over_budget.is_none());
+        self.membrane.survey(atlas, settings, now);
+        if self.is_behind() {
+            let counted: BTreeSet<_> = self.membrane.counted(atlas).map(ThingId::home).collect();
+            counted.into_iter().for_each(|id| self.catch_up(id, Depth::Due));
+        }
+        self.membrane
+            .shed(atlas, settings, |area| self.shards[area.home().index()].state.head_count(&self.world, area));
+        if let Some((actors, budget)) = self.membrane.over_budget.zip(settings.budget).filter(|_| was_within_budget) {
+            self.announce(SettlementId(0), EventKind::OverBudget { actors, budget });
+        }
+        let changes = self.membrane.reshape(atlas);
+        let mut by_shard = changes.clone();
+        by_shard.sort_unstable();
+        for areas in by_shard.chunk_by(|a, b| a.0.home() == b.0.home()) {
+            self.with_shard(areas[0].0.home(), |shard, cx, work| shard.reshape(cx, areas, work));
+        }
+        for (area, expanded) in changes {
+            self.announce(area.home(), if expanded { EventKind::Refined(area) } else { EventKind::Coarsened(area) });
+        }
+        debug_assert!(by_shard.is_empty() || self.ledger_balances());
+        result
+    }
+
+    /// Only what follows the observers may fold or fall dormant.
+    pub(crate) fn set_detail(&mut self, detail: Detail) {
+        if (detail == Detail::Auto) != (self.membrane.detail == Detail::Auto) {
+            self.allow_rest(detail == Detail::Auto);
+        }
+        self.move_membrane(|membrane| membrane.detail = detail);
+    }
+
+    /// Whether clutter may fold, and settlements fall dormant.
+    pub(crate) fn allow_rest(&mut self, allowed: bool) {
+        for id in self.settlements() {
+            self.with_shard(id, |shard, cx, work| shard.allow_rest(cx, allowed, work));
+        }
+    }
+
+    pub(crate) fn observe(&mut self, area: ThingId, at: Location, radius_tiles: u32) {
+        let observer = Observer::new(&self.world.atlas, &self.world.membrane, area, (at, radius_tiles), self.now);
+        self.move_membrane(|membrane| membrane.enter(observer));
+    }
+}

@@ -1,0 +1,172 @@
+//! The realm: all shards of one running world, and what lies between them.
+
+pub mod barriers;
+pub mod calendar;
+mod changes;
+mod facts;
+mod goods;
+pub mod lazy;
+mod lookup;
+mod membrane;
+pub mod news;
+mod queue;
+mod running;
+pub mod shards;
+mod sharing;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use loci_lod::{Blueprint, Membrane};
+use loci_rules::{Duration, SettlementId, ThingId, Time};
+
+use crate::events::{EventKind, Interest};
+use crate::executor::Workspace;
+use crate::realm::shards::WORKSPACE;
+use crate::shard::{Depth, Shard};
+use crate::state::Context;
+use barriers::Barriers;
+use calendar::Calendar;
+use news::News;
+use queue::EventQueue;
+
+pub use barriers::Barrier;
+pub use lazy::LazyShard;
+pub use shards::{ShardSlot, Shards};
+
+#[derive(Clone, Debug)]
+pub struct Realm {
+    pub(crate) world: Arc<Blueprint>,
+    pub(crate) seed: u64,
+    pub(crate) now: Time,
+    pub(crate) shards: Shards,
+    /// Where each thing that is not at home is, or is bound.
+    pub(crate) abroad: BTreeMap<ThingId, SettlementId>,
+    pub(crate) calendar: Calendar,
+    pub(crate) news: News,
+    pub(crate) membrane: Membrane,
+    pub(crate) barriers: Barriers,
+    pub(crate) events: EventQueue,
+    /// Texts that the host has brought in, numbered on from the rulebook's.
+    pub(crate) texts: Vec<String>,
+    pub(crate) shortest_road: Option<Duration>,
+}
+
+impl Realm {
+    pub(crate) fn new(world: Arc<Blueprint>, seed: u64, now: Time, shards: Shards) -> Self {
+        let (calendar, news, shortest_road) =
+            (Calendar::of(shards.iter()), News::new(&world), world.atlas.shortest_road());
+        let (abroad, membrane, barriers, events, texts) = Default::default();
+        Self { world, seed, now, shards, abroad, calendar, news, membrane, barriers, events, texts, shortest_road }
+    }
+
+    pub fn world(&self) -> &Arc<Blueprint> {
+        &self.world
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    pub fn membrane(&self) -> &Membrane {
+        &self.membrane
+    }
+
+    pub fn text(&self, id: usize) -> &str {
+        let own = &self.world.rules.texts;
+        own.get(id).or_else(|| self.texts.get(id - own.len())).map_or("", String::as_str)
+    }
+
+    pub(crate) fn context(&self) -> Context<'_> {
+        Context { world: &self.world, seed: self.seed, bulletin: &self.news.bulletin, now: self.now }
+    }
+
+    /// The same, with the shards to change.
+    pub(crate) fn split(&mut self) -> (Context<'_>, &mut Shards) {
+        (
+            Context { world: &self.world, seed: self.seed, bulletin: &self.news.bulletin, now: self.now },
+            &mut self.shards,
+        )
+    }
+
+    pub(crate) fn settlements(&self) -> impl Iterator<Item = SettlementId> + use<> {
+        (0..self.shards.len()).map(SettlementId::at)
+    }
+
+    /// Works on one shard, once it has run all that was due.
+    pub(crate) fn with_shard<T>(
+        &mut self,
+        id: SettlementId,
+        work: impl FnOnce(&mut Shard, Context, &mut Workspace) -> T,
+    ) -> T {
+        let (is_behind, (cx, shards)) = (self.is_behind(), self.split());
+        let shard = &mut shards[id.index()];
+        let result = WORKSPACE.with_borrow_mut(|workspace| {
+            if is_behind {
+                shard.run(cx, workspace);
+            }
+            work(shard, cx, workspace)
+        });
+        self.collect_from(id);
+        result
+    }
+
+    pub(crate) fn catch_up(&mut self, id: SettlementId, depth: Depth) {
+        if depth > Depth::Due || self.is_behind() {
+            self.with_shard(id, |shard, cx, work| shard.catch_up(cx, depth, work));
+        }
+    }
+
+    /// Unfolds a thing for good.
+    pub(crate) fn keep(&mut self, thing: ThingId) {
+        self.with_shard(thing.home(), |shard, cx, work| shard.keep(cx, thing, work));
+    }
+
+    /// Takes a shard's events, delivers its travellers and books its next turn.
+    pub(crate) fn collect_from(&mut self, id: SettlementId) {
+        self.news.stir(id, &self.shards);
+        let shard = self.shards.shell_mut(id);
+        self.events.collect(&mut shard.log);
+        self.calendar.book(shard);
+        while let Some(traveller) = self.shards.shell_mut(id).roads.outbox.pop() {
+            self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
+            let to = traveller.to.settlement;
+            let destination = &mut self.shards[to.index()];
+            destination.roads.inbox.insert(traveller.stamp, traveller);
+            self.calendar.book(destination);
+            self.news.stir(to, &self.shards);
+        }
+        while let Some((stamp, shipment)) = self.shards.shell_mut(id).roads.shipped.pop() {
+            self.calendar.book(self.shards.send(stamp, shipment));
+        }
+    }
+
+    pub(crate) fn note_whereabouts(&mut self, things: &[ThingId], settlement: SettlementId) {
+        for &thing in things {
+            if thing.home() == settlement {
+                self.abroad.remove(&thing)
+            } else {
+                self.abroad.insert(thing, settlement)
+            };
+        }
+    }
+
+    pub(crate) fn announce(&mut self, settlement: SettlementId, kind: EventKind) {
+        let log = &mut self.shards.shell_mut(settlement).log;
+        log.emit(self.now, || kind);
+        self.events.collect(log);
+    }
+
+    pub(crate) fn publish_barriers(&mut self) {
+        self.news.bulletin.blocked = self.barriers.iter().flat_map(|it| it.passages(&self.world.atlas)).collect();
+    }
+
+    /// Tells every shard what is listened for, and what a time skip is to stop at.
+    pub(crate) fn listen(&mut self, awaited: Option<Interest>) {
+        self.shards.iter_mut().for_each(|shard| shard.log.listen(shard.state.id, &self.events.interests, awaited));
+    }
+}

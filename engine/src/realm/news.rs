@@ -1,0 +1,67 @@
+//! The bulletin, and which settlements may have anything to add to it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use loci_lod::Blueprint;
+use loci_lod::layout::Local;
+use loci_lod::publicity::Side;
+use loci_rules::{Geography, Key, SettlementId, ThingId, Time};
+
+use super::shards::Shards;
+use crate::state::{Bulletin, is_kept_up};
+
+#[derive(Clone, Debug, Default)]
+pub struct News {
+    pub bulletin: Bulletin,
+    /// The settlements that may have news, and whether each is among them. Any that has none does no harm.
+    pub stirred: Vec<SettlementId>,
+    pub is_stirred: Vec<bool>,
+    /// Those that were not lazy at some round. Only they and the stirred can be waiting for news.
+    pub lived_in: BTreeSet<SettlementId>,
+    /// For each settlement, the natives of which anything is published. Empty if that goes for nothing anywhere.
+    pub public_natives: Vec<Arc<[Local]>>,
+    /// Whether goods are published, and whether any prop is that stands still in a dormant settlement.
+    pub has_goods: bool,
+    has_stills: bool,
+}
+
+impl News {
+    pub fn new(world @ Blueprint { rules, atlas, publicity, .. }: &Blueprint) -> Self {
+        let (sides, mut lists) = (publicity.all_sides(), HashMap::new());
+        let homes = (0..atlas.settlements().len()).map(SettlementId::at).filter(|_| publicity.period.is_some());
+        let public_natives = homes.clone().filter(|_| !sides.is_empty()).map(|home| {
+            let is_public = |thing| publicity.sides(atlas, thing, atlas.kind_of(thing)).next().is_some();
+            let natives = 0..atlas.design(home).natives.len() as Local;
+            let list = || natives.filter(|&local| is_public(ThingId::new(home, local as usize))).collect();
+            Arc::clone(lists.entry(Arc::as_ptr(&atlas.settlement(home).design)).or_insert_with(list))
+        });
+        let stands_still = |side: &Side| matches!(*side, Side::Key(Key::Prop(prop)) if rules.any_spec(prop, |it| is_kept_up(rules, it)));
+        let has_stills = !world.dormancy.bakes.is_empty() && sides.iter().any(stands_still);
+        let dormant_since = homes.clone().filter(|_| has_stills).map(|_| Time::NEVER).collect();
+        Self {
+            bulletin: Bulletin { dormant_since, ..Bulletin::BLANK },
+            public_natives: public_natives.collect(),
+            is_stirred: homes.clone().map(|_| true).collect(),
+            stirred: homes.collect(),
+            lived_in: BTreeSet::new(),
+            has_goods: sides.iter().any(|side| matches!(side, Side::Key(Key::Stock(_)))),
+            has_stills,
+        }
+    }
+
+    /// Notes that something has happened in a settlement.
+    #[inline]
+    pub fn stir(&mut self, id: SettlementId, shards: &Shards) {
+        if self.is_stirred.get(id.index()) == Some(&false) && (self.has_goods || self.has_stills || !shards.is_lazy(id))
+        {
+            self.is_stirred[id.index()] = true;
+            self.stirred.push(id);
+        }
+    }
+
+    pub fn has_letters(&self, shards: &Shards) -> bool {
+        let mut all = self.stirred.iter().filter_map(|&id| shards.shell(id).state.outgoing.as_ref());
+        all.any(|outgoing| !outgoing.letters.is_empty())
+    }
+}

@@ -1,0 +1,69 @@
+//! The running world to the records of `loci_save`, and back. Each file has both ways for one part of the state.
+//!
+//! A new saved field goes into its record there, and is written and read here.
+
+mod bulletin;
+mod losses;
+mod membrane;
+mod memories;
+mod parties;
+mod plot_states;
+mod rest;
+mod restore;
+mod shards;
+mod social;
+mod things;
+
+use loci_save::records::*;
+use loci_save::{NameWriter, Snapshot, for_each_shard};
+use rayon::ThreadPool;
+
+use crate::engine::Engine;
+use crate::plots::Plots;
+use crate::realm::Realm;
+
+pub use restore::restore;
+
+/// The state hash is a hash of the same records.
+#[derive(Clone, Copy)]
+pub struct Writer<'a> {
+    realm: &'a Realm,
+    plots: &'a Plots,
+    names: NameWriter<'a>,
+    /// Whether it leaves out what is as the world declares it.
+    abridges: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub fn of(Engine { realm, plots }: &'a Engine) -> Self {
+        Self { realm, plots, names: NameWriter { world: &realm.world }, abridges: true }
+    }
+
+    /// With nothing left to the world, so that a patch can tell all that it changes.
+    pub fn unabridged(self) -> Self {
+        Self { abridges: false, ..self }
+    }
+
+    pub fn snapshot(self, content: &Content, pool: Option<&ThreadPool>) -> Vec<u8> {
+        let header = Header {
+            engine_version: env!("CARGO_PKG_VERSION").into(),
+            content_hash: content.hash(),
+            seed: self.realm.seed,
+            time: self.realm.now.0,
+            membrane: self.membrane(),
+            plots: self.plots(),
+            bulletin: self.bulletin(),
+        };
+        let (glossary, gazetteer) =
+            (self.names.glossary(&self.realm.texts), self.names.gazetteer(|id| self.realm.shards.spawned(id)));
+        Snapshot::write((&header, content, &glossary, &gazetteer), |shard| self.chunk(shard), pool)
+    }
+
+    /// Covers the whole simulated state.
+    pub fn hash(self, pool: Option<&ThreadPool>) -> u64 {
+        let mut parts = for_each_shard(self.realm.shards.len(), pool, |shard| loci_save::hash(&self.chunk(shard)));
+        parts.extend(self.plots().iter().map(loci_save::hash));
+        parts.extend(self.bulletin().iter().map(loci_save::hash));
+        loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), &self.realm.texts, parts))
+    }
+}

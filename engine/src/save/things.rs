@@ -1,0 +1,124 @@
+//! A thing to its record, and back. What is still as the world declares it is left out.
+
+use loci_rules::state::Changed;
+use loci_rules::{Geography, Place, PropSpec, State, ThingId, Time};
+use loci_save::NameReader;
+use loci_save::records::*;
+use loci_save::writer::{id, stocks};
+use smallvec::{SmallVec, smallvec};
+
+use super::Writer;
+use crate::state::{Thing, is_kept_up};
+
+impl Writer<'_> {
+    /// `None` for one that is left out.
+    pub(super) fn thing(self, thing_id: ThingId, thing @ Thing { state, changes, .. }: &Thing) -> Option<ThingRecord> {
+        debug_assert!(self.owns_up_to_its_changes(thing_id, thing));
+        let (world, is_saved) = (&self.realm.world, |change: u32| !self.abridges || changes & change != 0);
+        if !is_saved(Changed::ALL) {
+            return None;
+        }
+        let specs = if state.place == Place::Gone { &[][..] } else { &world.rules.kind(state.kind).props };
+        let specs = specs.iter().filter(|spec| is_saved(Changed::prop(spec)));
+        let mut props = Vec::with_capacity(specs.clone().count());
+        props.extend(specs.map(|spec| {
+            let reading = state.read(spec);
+            PropRecord {
+                prop: spec.id.0.into(),
+                value: self.names.value(spec.id, reading.value),
+                since: spec.drift.moves().then_some(reading.since.0),
+                written: changes & Changed::prop(spec) != 0,
+                present: None,
+            }
+        }));
+        Some(ThingRecord {
+            id: id(thing_id),
+            kind: (state.kind != world.atlas.kind_of(thing_id)).then_some(state.kind.0.into()),
+            place: self.names.place(state.place),
+            props,
+            stocks: stocks(state.stocks().filter(|_| is_saved(Changed::GOODS))),
+            moved: changes & Changed::PLACE != 0,
+            traded: changes & Changed::GOODS != 0,
+        })
+    }
+
+    /// Whether all that is not marked as changed is as it began, and so can be left out.
+    fn owns_up_to_its_changes(self, id: ThingId, Thing { state, changes, .. }: &Thing) -> bool {
+        let (world, seed, is_marked) = (&self.realm.world, self.realm.seed, |change: u32| changes & change != 0);
+        let is_as_new = |spec: &PropSpec| {
+            let (reading, first) = (state.read(spec), spec.drift.bound(world.atlas.first_value(id, spec, seed)));
+            reading.since == Time(0) && (reading.value == first || reading.value.is_nan() && first.is_nan())
+        };
+        let goods = &world.atlas.declaration(id).goods;
+        (is_marked(Changed::PLACE) || state.place == world.atlas.first_place(id))
+            && (is_marked(Changed::GOODS)
+                || state.stocks().count() == goods.len() && state.stocks().all(|stock| goods.contains(&stock)))
+            && world.rules.kind(state.kind).props.iter().all(|spec| is_marked(Changed::prop(spec)) || is_as_new(spec))
+    }
+}
+
+/// `is_dormant` if it is a native of the dormant settlement that it is in.
+pub fn read_state(
+    reader: &NameReader,
+    record: &ThingRecord,
+    id: ThingId,
+    place: Place,
+    is_dormant: bool,
+) -> Option<Thing> {
+    let kind = reader.kind_of(record, id)?;
+    let mut state = State::new(kind, reader.world.rules.kind(kind).cells, place);
+    let changes = if reader.patched {
+        read_fit_props(reader, record, id, &mut state, is_dormant)? | Changed::PLACE | Changed::GOODS
+    } else {
+        let moved = record.moved || place != reader.world.atlas.first_place(id);
+        let sides = u32::from(moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
+        read_own_props(reader, record, id, &mut state)? | sides
+    };
+    let stock = |(good, amount)| state.set_stock(good, amount);
+    match changes & Changed::GOODS {
+        0 => reader.world.atlas.declaration(id).goods.iter().copied().for_each(stock),
+        _ => reader.stocks(&record.stocks).into_iter().for_each(stock),
+    }
+    Some(Thing::new(state, changes))
+}
+
+/// In the snapshot's own world. Returns the bits of those that may differ from how they began.
+fn read_own_props(reader: &NameReader, record: &ThingRecord, id: ThingId, state: &mut State) -> Option<u32> {
+    let kind = reader.world.rules.kind(state.kind);
+    let (mut is_saved, mut changes): (SmallVec<[bool; 64]>, _) = (smallvec![false; kind.cells], 0);
+    for saved in record.props.iter().filter(|saved| saved.written) {
+        let Some(spec) = reader.prop(saved.prop).and_then(|prop| kind.prop(prop)) else { continue };
+        state.write(spec, reader.value(spec.id, saved.value)?, saved.since.map_or(reader.now, Time));
+        (is_saved[spec.cell], changes) = (true, changes | Changed::prop(spec));
+    }
+    for spec in kind.props.iter().filter(|spec| !is_saved[spec.cell]) {
+        state.write(spec, reader.world.atlas.first_value(id, spec, reader.seed), Time(0));
+    }
+    Some(changes)
+}
+
+/// The same under a patch. A prop that it has added starts now, and one that it has dropped is left out.
+fn read_fit_props(
+    reader: &NameReader,
+    record: &ThingRecord,
+    id: ThingId,
+    state: &mut State,
+    is_dormant: bool,
+) -> Option<u32> {
+    let (kind, mut changes) = (reader.world.rules.kind(state.kind), 0);
+    for spec in &kind.props {
+        let saved = reader.saved_prop(record, kind, spec.id).map(|nth| &record.props[nth]);
+        let stands_still = is_dormant && is_kept_up(&reader.world.rules, spec);
+        let first = reader.world.atlas.first_value(id, spec, reader.seed);
+        let (value, since) = match saved {
+            None => (first, None),
+            Some(&PropRecord { value: Value::Declared, since, .. }) => (first, since),
+            Some(&PropRecord { present: Some(present), .. }) if !stands_still => (present, None),
+            Some(saved) => (reader.value(spec.id, saved.value)?, saved.since),
+        };
+        state.write(spec, value, since.map_or(reader.now, Time));
+        let is_as_new = !spec.drift.moves() && spec.role.is_none() && value.to_bits() == first.to_bits();
+        changes |= u32::from(saved.is_some_and(|saved| saved.written) || !is_as_new) * Changed::prop(spec);
+    }
+    Some(changes)
+}

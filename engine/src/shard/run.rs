@@ -1,0 +1,171 @@
+//! Running a shard: its turns, its norms and its chores, each as it falls due.
+
+use loci_genii::{Op, stopwatch};
+use loci_rules::{RoleId, ThingId, Time};
+
+use super::Shard;
+use super::catch_up::Depth;
+use crate::detail::folding;
+use crate::detail::stores::Holders;
+use crate::effects::Deferred;
+use crate::executor::{After, Control, Turn, Workspace, keep_habit};
+use crate::propagation::{self, propagate};
+use crate::social::roles::norms;
+use crate::state::Context;
+
+impl Shard {
+    /// Nothing happens here before this.
+    pub fn next_time(&self) -> Time {
+        self.agenda.earliest().min(self.next_chore()).min(self.next_norm())
+    }
+
+    /// A dormant settlement's specialists are dormant too.
+    #[inline]
+    fn next_norm(&self) -> Time {
+        if self.state.dormant.is_none() { self.state.specialists.next_time() } else { Time::NEVER }
+    }
+
+    /// The next of all that is neither a turn nor a norm.
+    fn next_chore(&self) -> Time {
+        let fold_at = if self.state.dormant.is_none() { self.rest.fold_at } else { Time::NEVER };
+        self.roads.next_arrival().min(self.roads.next_delivery()).min(fold_at).min(self.rest.dormancy_at)
+    }
+
+    /// Runs all that is due before the context's time. At one instant, chores come first, then norms, then turns.
+    pub fn run(&mut self, cx: Context, work: &mut Workspace) {
+        self.run_while(cx, work, || true);
+    }
+
+    /// Stopping early changes nothing, if the rest is run before anything else happens to the shard.
+    pub fn run_while(&mut self, cx: Context, work: &mut Workspace, has_time: impl Fn() -> bool) {
+        // It is taken out so that the replay of a day, on waking, does not count twice.
+        let Some(profiler) = self.profiler.take() else { return self.work_through(cx, work, &has_time) };
+        profiler.charge(self.state.id, cx.now, work, |work| self.work_through(cx, work, &has_time));
+        self.profiler = Some(profiler);
+    }
+
+    fn work_through(&mut self, cx: Context, work: &mut Workspace, has_time: &impl Fn() -> bool) {
+        let (end, has_habits) = (cx.now, cx.world.rules.has_habits);
+        loop {
+            let chore = self.next_chore();
+            while let bound = end.min(chore).min(self.next_norm())
+                && let Some((now, position)) = self.agenda.take(&mut self.actors, bound)
+            {
+                work.charge(|| self.actors[position].account());
+                if !has_habits || keep_habit(self.open(cx.at(now), &mut work.buffer), position).is_none() {
+                    self.take_turn(cx.at(now), position, work);
+                }
+                if !has_time() {
+                    return;
+                }
+            }
+            let (chore, norm) = (self.next_chore(), self.next_norm());
+            let now = chore.min(norm);
+            work.charge(|| {
+                let specialist = self.state.specialists.next_specialist().filter(|_| norm < chore && now < end);
+                specialist.map_or(stopwatch::Account::Other, stopwatch::Account::Specialist)
+            });
+            if now >= end {
+                return;
+            } else if norm < chore {
+                self.change(cx.at(now), work, norms::check_norms);
+            } else {
+                self.do_chore(cx.at(now), work);
+            }
+            if !has_time() {
+                return;
+            }
+        }
+    }
+
+    fn do_chore(&mut self, cx @ Context { now, .. }: Context, work: &mut Workspace) {
+        if let Some((_, traveller)) = (now == self.roads.next_arrival()).then(|| self.roads.inbox.pop_first()).flatten()
+        {
+            self.welcome(cx, traveller, work);
+        } else if now == self.roads.next_delivery() {
+            let changed = self.stores(cx, &mut Holders).take_in().filter(|_| self.state.dormant.is_none());
+            self.change(cx, work, |shard| shard.buffer.changed.extend(changed));
+        } else if now == self.rest.fold_at && self.state.dormant.is_none() {
+            let kept = std::mem::take(&mut self.rest.kept);
+            let is_worth_repeating = self.change(cx, work, |shard| folding::fold(shard, &kept));
+            self.rest.kept = kept;
+            self.rest.fold_at = if is_worth_repeating { now + cx.world.membrane.fold_after } else { Time::NEVER };
+        } else {
+            self.see_to_dormancy(cx, work);
+        }
+    }
+
+    #[inline]
+    pub fn turn<'a>(
+        &'a mut self,
+        Context { world, seed, bulletin, now }: Context<'a>,
+        position: usize,
+        work: &'a mut Workspace,
+    ) -> Turn<'a> {
+        let ((actor, others), state) = (self.actors.single_out(position), &mut self.state);
+        Turn { world, seed, bulletin, now, settlement: state.id, actor, others, state, log: &mut self.log, work }
+    }
+
+    #[inline(never)]
+    pub fn take_turn(&mut self, cx: Context, position: usize, work: &mut Workspace) {
+        let id = self.actors[position].id;
+        match self.turn(cx, position, work).play() {
+            After::Wake(alarm) => self.agenda.set(&mut self.actors[position], alarm),
+            After::TakeRoad { to, takes } => {
+                if !work.buffer.deferred.is_empty() {
+                    propagate(&mut self.open(cx, &mut work.buffer), id);
+                }
+                self.depart(cx, id, (to, takes), &mut work.buffer);
+            }
+            After::Removed => {}
+        }
+        if cx.world.rules.has_watchful {
+            propagation::post_lookout(&mut self.open(cx, &mut work.buffer), id);
+        }
+        // A trader that wants serving needs the residents after all.
+        if self.state.dormant.is_some() && work.buffer.deferred.iter().any(|it| matches!(it, Deferred::Request(..))) {
+            let pending = std::mem::take(&mut work.buffer);
+            self.catch_up(cx, Depth::Awake, work);
+            work.buffer = pending;
+        }
+        propagate(&mut self.open(cx, &mut work.buffer), id);
+    }
+
+    /// Gives an actor a role at a plot's word. The error says why not.
+    pub fn appoint(
+        &mut self,
+        cx: Context,
+        actor: ThingId,
+        post: (RoleId, ThingId),
+        work: &mut Workspace,
+    ) -> Result<(), &'static str> {
+        // The specialist may be opening at this very instant.
+        while let due = self.state.specialists.next_time()
+            && due <= cx.now
+        {
+            norms::check_norms(&mut self.open(cx.at(due), &mut work.buffer));
+            self.change(cx, work, |_| ());
+        }
+        self.change(cx, work, |shard| norms::appoint(shard, actor, post))
+    }
+
+    /// Has an actor's body obey the host, and gives it a turn at once. A player starts on what it has `requested`.
+    pub fn control(
+        &mut self,
+        cx: Context,
+        id: ThingId,
+        (control, requested): (Control, Option<Op>),
+        work: &mut Workspace,
+    ) {
+        let Some(position) = self.actors.position(id) else { return };
+        self.turn(cx, position, work).land();
+        propagate(&mut self.open(cx, &mut work.buffer), id);
+        let Some(position) = self.actors.position(id) else { return };
+        let mut turn = self.turn(cx, position, work);
+        requested.into_iter().for_each(|op| turn.take_up(op));
+        turn.obey(control);
+        self.take_turn(cx, position, work);
+        // The game may save before the instant is over.
+        self.state.claims.bids.close();
+    }
+}

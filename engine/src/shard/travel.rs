@@ -1,0 +1,127 @@
+//! Setting out on a road, and arriving.
+
+use loci_genii::Message;
+use loci_genii::beliefs::census;
+use loci_rules::{Duration, Fact, Key, Location, Place, ThingId, Time};
+
+use super::Shard;
+use super::catch_up::Depth;
+use crate::access::ShardMut;
+use crate::detail::folding;
+use crate::effects::{ChangeBuffer, Deferred, clear_refs};
+use crate::events::EventKind;
+use crate::executor::Workspace;
+use crate::lifecycle;
+use crate::state::{Actor, Context, Notice, Party, PartyMut, ShardState, Stamp, Traveller};
+
+impl Shard {
+    pub(super) fn depart(
+        &mut self,
+        cx @ Context { world, now, .. }: Context,
+        id: ThingId,
+        (to, takes): (Location, Duration),
+        buffer: &mut ChangeBuffer,
+    ) {
+        let Some(from) = self.state.things.location(id) else { return };
+        let mut party = send_off(&mut self.open(cx, buffer), id);
+        party.things.set_place(world, id, Place::At(to));
+        let stamp = self.roads.stamp(self.state.id, now + takes);
+        self.roads.outbox.push(Traveller { id, stamp, departed: now, from, to, party });
+        let [from, to] = [from, to].map(|end| world.atlas.area_at(end));
+        self.log.emit(now, || EventKind::Departed { actor: id, from, to });
+    }
+
+    pub fn welcome(&mut self, cx: Context, Traveller { id, to, party, .. }: Traveller, work: &mut Workspace) {
+        if party.actors.get(id).is_some() {
+            self.log.emit(cx.now, || EventKind::Arrived { actor: id, area: cx.world.atlas.area_at(to) });
+        }
+        self.admit(cx, party, work);
+    }
+
+    pub fn admit(&mut self, cx @ Context { world, now, .. }: Context, mut party: Party, work: &mut Workspace) {
+        let home = self.state.id;
+        if party.by_ref().keeps_awake(world, home) {
+            self.catch_up(cx, Depth::Awake, work);
+        }
+        folding::unfold_for(&mut self.open(cx, &mut work.buffer), &party.things);
+        if self.rest.fold_at == Time::NEVER {
+            self.rest.put_off_folding(cx, home);
+        }
+        let is_gone = |referent| self.state.things.place(referent) == Place::Gone;
+        clear_refs(world, &mut party.things, is_gone, &mut work.buffer.changed);
+        work.buffer.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
+        // Those who watch for any of a kind cannot have been watching these.
+        work.buffer.freed.push(census(home));
+        for (id, thing) in party.things.entries() {
+            self.state.specialists.review_site(&world.rules, id, Some(thing.state.kind), now);
+        }
+        for id in self.present_mut().absorb(world, party) {
+            let Some(position) = self.actors.position(id) else { continue };
+            self.state.specialists.review_actor(&world.rules, id, now);
+            self.actors[position].mind.tell(Message::Reconsider, now);
+            self.turn(cx, position, work).look_around();
+            self.register_watches(position);
+            self.actors[position].asleep = self.state.dormant.filter(|_| id.home() == home).map(|_| now);
+            self.agenda.nudge(&mut self.actors[position], now);
+        }
+        self.change(cx, work, |_| ());
+    }
+
+    /// Ends or changes the minds of those in a party on the road who have just been removed, or have become something
+    /// else. A traveller has no roles, claims or company, so there is no more to see to.
+    pub fn see_to_minds_on_road(
+        &mut self,
+        Context { world, seed, now, .. }: Context,
+        stamp: Stamp,
+        buffer: &ChangeBuffer,
+    ) {
+        let Some(Traveller { party, to, .. }) = self.roads.inbox.get_mut(&stamp) else { return };
+        let changed = buffer
+            .deferred
+            .iter()
+            .filter_map(|it| if let Deferred::Became(id, was) = it { Some((id, was)) } else { None });
+        for (&id, was) in changed.chain(buffer.removed.iter().map(|(id, was)| (id, was))) {
+            let kind = party.things.state(id).map(|state| state.kind);
+            kind.into_iter().for_each(|kind| self.log.emit(now, || EventKind::Became(id, kind)));
+            let calling = kind.and_then(|kind| Some((kind, world.persona_of(id, kind)?)));
+            let stops_thinking =
+                calling.is_none_or(|(kind, _)| world.rules.kind(kind).player && !world.rules.kind(was.kind).player);
+            if stops_thinking && let Some(mut actor) = party.actors.remove(id) {
+                for report in actor.mind.abandon().0 {
+                    self.log.record(now, id, was.kind, report, |site| self.state.stage(world, *to, site));
+                }
+                party.pasts.remove(&id);
+            }
+            match (calling, party.actors.get_mut(id)) {
+                (None, _) => {}
+                (Some((kind, persona)), Some(actor)) => actor.mind.change_persona(world, kind, persona, seed, now),
+                (Some(calling), None) => _ = party.actors.insert(Actor::new(world, id, calling, seed)),
+            }
+        }
+    }
+}
+
+/// Takes a thing out of the settlement, with all that it holds.
+pub fn send_off(shard: &mut ShardMut, root: ThingId) -> Party {
+    let world = shard.cx.world;
+    for thing in shard.state.things.with_contents(root) {
+        lifecycle::take_leave(shard, thing);
+        lifecycle::shed_members(shard, thing);
+    }
+    let ShardState { things, memories, outgoing, eyes, claims, .. } = &mut *shard.state;
+    for thing in things.with_contents(root) {
+        eyes.close(thing);
+        // What is published of it is kept, or it would read as it was at the last round.
+        if world.publicity.period.is_some()
+            && world.publicity.sides(&world.atlas, thing, things.kind_of(world, thing)).next().is_some()
+            && let Some(notice) = Notice::of(world, (things, &memories.pasts), thing, true)
+        {
+            outgoing.get_or_insert_default().notices.insert(thing, notice);
+        }
+    }
+    shard.buffer.vacated.push((root, things.place(root)));
+    let party = PartyMut { things, actors: shard.actors, pasts: &mut memories.pasts }.split_off(world, root);
+    party.actors.iter().for_each(|actor| claims.release(actor.id, |_| true, &mut shard.buffer.freed));
+    party.things.visitors().iter().for_each(|&thing| lifecycle::miss(shard, thing));
+    party
+}

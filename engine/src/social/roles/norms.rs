@@ -1,0 +1,196 @@
+//! Norms: when a specialist is open, whom it recruits, and when a role is over. They read the truth.
+
+use loci_genii::Message;
+use loci_rules::facts::Things;
+use loci_rules::forecast::forecast_against;
+use loci_rules::{Bindings, Duration, Fact, Facts, Key, RoleId, ThingId, Time};
+
+use super::inquiry::Inquiry;
+use super::members::{self, Ranks};
+use super::native::{self, Occasion};
+use crate::access::ShardMut;
+use crate::state::{Check, Context, Post};
+use crate::truth::{Truth, has_room, line};
+
+/// A recruit for whom there was no slot, or whom the code refused, is thought of again after this long.
+const RETRY: Duration = Duration(5 * Duration::MINUTE.0);
+
+/// Makes the checks that are due first, which must be now. Those of one post and instant go together, so that its hours are seen to
+/// before it recruits, and all who are called at once are ranked by suitability.
+pub fn check_norms(shard: &mut ShardMut) {
+    let Context { world, now, .. } = shard.cx;
+    let Some(&(_, Check { post, .. })) = shard.state.specialists.timers.first() else { return };
+    let (timers, mut actors) = (&mut shard.state.specialists.timers, Things::new());
+    while timers.first().is_some_and(|&(time, check)| (time, check.post) == (now, post)) {
+        actors.extend(timers.pop_first().map(|(_, check)| check.actor));
+    }
+    if let Some(whole) = actors.iter().position(|actor| actor.is_none()) {
+        actors.remove(whole);
+        check_post(shard, post);
+    }
+    for &role in &world.rules.specialist(post.specialist).roles {
+        let mut candidates = Things::new();
+        for &actor in &actors {
+            let held = shard.actors.get(actor).and_then(|member| member.mind.status().role(role));
+            match held.filter(|held| held.site == post.site) {
+                Some(_) => check_member(shard, Check { post, actor }, role),
+                None => candidates.push(actor),
+            }
+        }
+        if !candidates.is_empty() {
+            recruit(shard, post, role, &candidates);
+        }
+    }
+}
+
+fn watch(shard: &mut ShardMut, check: Check, (reads, horizon): (Vec<Fact>, Time)) {
+    shard.state.specialists.watches.extend(reads.into_iter().map(|fact| (fact, check)));
+    shard.state.specialists.timers.extend((horizon != Time::NEVER).then_some((horizon, check)));
+}
+
+fn check_post(shard: &mut ShardMut, post: Post) {
+    let Context { world, now, .. } = shard.cx;
+    let (rules, Post { site, .. }) = (&world.rules, post);
+    let specialist = rules.specialist(post.specialist);
+    let is_here = shard.state.things.state(site).is_some_and(|state| rules.is_a(state.kind, specialist.kind));
+    let mut inquiry = Inquiry::new(shard.truth(ThingId::NONE), None);
+    let phase = specialist.during.filter(|_| is_here).map(|window| window.phase(rules.clock(now)));
+    inquiry.horizon = phase.map_or(Time::NEVER, |phase| now + phase.changes_in);
+    let open = is_here
+        && phase.is_none_or(|phase| phase.open)
+        && specialist.when.as_ref().is_none_or(|when| inquiry.holds(when, &Bindings::new(site, site)));
+    let findings = inquiry.findings();
+    let Some(instance) = shard.state.specialists.instances.get_mut(&post) else { return };
+    let (was_open, is_woken) = (std::mem::replace(&mut instance.open, open), is_here && instance.wake_at <= now);
+    watch(shard, Check::whole(post), findings);
+    shard.buffer.freed.extend((open && !was_open).then_some(Fact::new(site, Key::Place)));
+    if is_woken {
+        native::call_code(shard, post, Occasion::Woken);
+    }
+    for &role in &specialist.roles {
+        if !open {
+            let members: Vec<_> = shard.state.specialists.members(role, site).collect();
+            members.into_iter().for_each(|(_, member)| shard.tell(member, Message::Ousted(role)));
+            continue;
+        }
+        let spots = line(&shard.truth(ThingId::NONE), rules.role(role), site);
+        shard
+            .state
+            .specialists
+            .watches
+            .extend(spots.iter().map(|&spot| (Fact::new(spot, Key::Place), Check::whole(post))));
+        if rules.role(role).line.is_some() {
+            members::tell_standing(shard, (role, site), Ranks::All);
+        }
+        if rules.role(role).recruit.is_some() {
+            recruit(shard, post, role, &shard.actors.ids());
+        }
+    }
+    if !is_here && specialist.roles.iter().all(|&role| shard.state.specialists.count(role, site) == 0) {
+        shard.state.specialists.instances.remove(&post);
+    }
+}
+
+fn check_member(shard: &mut ShardMut, check: Check, role: RoleId) {
+    let Some(leave_when) = &shard.cx.world.rules.role(role).leave_when else { return };
+    let mut inquiry = Inquiry::new(shard.truth(check.actor), None);
+    if inquiry.holds(leave_when, &Bindings::new(check.actor, check.post.site)) {
+        return shard.tell(check.actor, Message::Ousted(role));
+    }
+    let findings = inquiry.findings();
+    watch(shard, check, findings);
+}
+
+/// Whether an actor is of a kind for a role, does not have it anywhere, and meets its `when`.
+pub fn qualifies(shard: &ShardMut, truth: &Truth, actor: ThingId, role: RoleId, site: ThingId) -> bool {
+    may_take(shard, &mut Inquiry::new(*truth, None), actor, role, site)
+}
+
+fn may_take(shard: &ShardMut, inquiry: &mut Inquiry, actor: ThingId, id: RoleId, site: ThingId) -> bool {
+    let rules = &inquiry.truth.world.rules;
+    let role = rules.role(id);
+    let Some(applicant) = shard.actors.get(actor).filter(|_| rules.is_a(inquiry.kind_of(actor), role.kind)) else {
+        return false;
+    };
+    inquiry.read(actor, Key::Prop(role.tells.at));
+    applicant.mind.status().role(id).is_none()
+        && !rules.kind(inquiry.kind_of(actor)).player
+        && role.when.as_ref().is_none_or(|when| inquiry.holds(when, &Bindings::new(actor, site)))
+}
+
+/// Gives a role to as many of these as are called and have a place, the most suitable first.
+fn recruit(shard: &mut ShardMut, post: Post, id: RoleId, candidates: &[ThingId]) {
+    let Context { world, seed, now, .. } = shard.cx;
+    let (role, site) = (world.rules.role(id), post.site);
+    let is_open = shard.state.specialists.instances.get(&post).is_some_and(|instance| instance.open);
+    let Some(recruit) = role.recruit.as_ref().filter(|_| is_open && finds_room(shard, post, id)) else {
+        return;
+    };
+    let mut called = Vec::new();
+    for &actor in candidates {
+        if members::has_just_left(shard, post, actor) {
+            continue;
+        }
+        let (mut inquiry, with) = (Inquiry::new(shard.truth(actor), None), Bindings::new(actor, site));
+        let is_called = may_take(shard, &mut inquiry, actor, id, site) && inquiry.holds(recruit, &with);
+        let mut horizon = inquiry.horizon;
+        let suitability = role
+            .suitability
+            .as_ref()
+            .filter(|_| is_called)
+            .map_or(f64::from(is_called), |expr| forecast_against(expr, 0.0, &inquiry, &with, &mut horizon));
+        inquiry.horizon = horizon;
+        let findings = inquiry.findings();
+        if suitability > 0.0 {
+            called.push((suitability, actor))
+        } else {
+            watch(shard, Check { post, actor }, findings)
+        }
+    }
+    let throw = |actor| world.atlas.dice(actor, seed).with(now.0 as u64).0;
+    called.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| throw(a.1).cmp(&throw(b.1))));
+    for (_, actor) in called {
+        if !finds_room(shard, post, id) {
+            return;
+        }
+        if take_on(shard, actor, (id, site)).is_none() {
+            shard.state.specialists.timers.insert((now + RETRY, Check { post, actor }));
+        }
+    }
+}
+
+/// Gives an actor a role that it has not asked for. `None` if there is no place for it.
+fn take_on(shard: &mut ShardMut, actor: ThingId, (role, site): (RoleId, ThingId)) -> Option<()> {
+    let membership = members::offer(shard, actor, role, site)?;
+    shard.actors.get(actor)?;
+    shard.tell(actor, Message::Recruited(&shard.cx.world.rules, membership));
+    members::enrol(shard, actor, membership);
+    Some(())
+}
+
+/// Gives an actor a role at a plot's word, as if it had been recruited. The error says why not.
+pub fn appoint(shard: &mut ShardMut, actor: ThingId, (role, site): (RoleId, ThingId)) -> Result<(), &'static str> {
+    let status = shard.actors.get(actor).ok_or("it is not in that settlement")?.mind.status();
+    match status.role(role) {
+        Some(held) if held.site == site && !status.is_leaving(role) => return Ok(()),
+        Some(_) => return Err("it has that role elsewhere, or is leaving it"),
+        None if !qualifies(shard, &shard.truth(actor), actor, role, site) => {
+            return Err("it does not qualify");
+        }
+        None => {}
+    }
+    take_on(shard, actor, (role, site)).ok_or("the specialist is shut or full")?;
+    Ok(())
+}
+
+/// Without room, it watches for the number of places to grow.
+fn finds_room(shard: &mut ShardMut, post: Post, role: RoleId) -> bool {
+    let inquiry = Inquiry::new(shard.truth(ThingId::NONE), None);
+    let mut horizon = Time::NEVER;
+    let (has_place, (reads, _)) =
+        (has_room(&inquiry.truth, &inquiry, role, post.site, &mut horizon), inquiry.findings());
+    if !has_place {
+        watch(shard, Check::whole(post), (reads, horizon));
+    }
+    has_place
+}

@@ -1,0 +1,57 @@
+//! Writes to props abroad, on their way. Their sender sees them at once, and others after the next round.
+
+use std::collections::BTreeMap;
+
+use loci_lod::Blueprint;
+use loci_rules::{PropId, State, ThingId, Time, number};
+
+use super::bulletin::Notice;
+use super::context::Context;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Letter {
+    pub sent: Time,
+    pub owner: ThingId,
+    pub prop: PropId,
+    pub value: f64,
+    /// The value is to be added to what the prop has when it arrives.
+    pub adds: bool,
+}
+
+impl Letter {
+    /// What it makes of a prop that has drifted until `time`. `None` if its owner no longer has that.
+    pub fn outcome(&self, world: &Blueprint, state: &State, time: Time) -> Option<f64> {
+        let old = Some(state.reading(&world.rules, self.prop).at(time)).filter(|old| !old.is_nan())?;
+        Some(if self.adds { number::tidy(number::sum(self.value, old)).clamp(f64::MIN, f64::MAX) } else { self.value })
+    }
+}
+
+/// What one settlement knows of things abroad that the bulletin does not say yet.
+#[derive(Clone, Debug, Default)]
+pub struct Outgoing {
+    /// In the order of sending.
+    pub letters: Vec<Letter>,
+    /// What its actors have removed. Refs to those become `none` everywhere.
+    pub removed: Vec<ThingId>,
+    /// Of those that it has written to, and of those that have left it.
+    pub notices: BTreeMap<ThingId, Notice>,
+}
+
+impl Outgoing {
+    /// Writes to a thing that is abroad.
+    #[cold]
+    pub fn send(&mut self, Context { world, seed, bulletin, .. }: Context, letter: Letter) {
+        self.letters.push(letter);
+        let published = || bulletin.notices.get(&letter.owner).cloned();
+        let latest = || published().unwrap_or_else(|| Notice::first(world, letter.owner, seed));
+        let state = &mut self.notices.entry(letter.owner).or_insert_with(latest).state;
+        let spec = world.rules.kind(state.kind).prop(letter.prop);
+        if let Some((spec, value)) = spec.zip(letter.outcome(world, state, letter.sent)) {
+            state.write(spec, value, letter.sent);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.letters.is_empty() && self.removed.is_empty() && self.notices.is_empty()
+    }
+}

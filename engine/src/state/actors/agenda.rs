@@ -1,0 +1,98 @@
+//! A shard's agenda: whose turn comes next, by time and then by the dice.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use loci_genii::Message;
+use loci_rules::{Dice, ThingId, Time};
+
+use super::{Actor, Actors};
+
+/// An entry counts only while it matches its actor's alarm, so that moving an alarm needs no search.
+#[derive(Clone, Debug, Default)]
+pub struct Agenda {
+    entries: BinaryHeap<Reverse<Entry>>,
+}
+
+/// A time, a throw of the dice, an actor, and a guess at its position, in one number so that the heap compares them
+/// without a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u128);
+
+impl Entry {
+    const POSITION_BITS: u32 = 16;
+    const THROW_BITS: u32 = 16;
+    const THROW_SHIFT: u32 = Self::POSITION_BITS + ThingId::BITS;
+    const TIME_SHIFT: u32 = Self::THROW_SHIFT + Self::THROW_BITS;
+    /// Over 35,000 years, which no run reaches.
+    const TIME_MAX: i64 = (1 << (128 - Self::TIME_SHIFT)) - 1;
+
+    #[inline]
+    fn of(actor: &Actor) -> Self {
+        let time = actor.alarm.0.clamp(0, Self::TIME_MAX) as u64;
+        let throw = Dice(actor.luck.into()).with(time).0 >> (64 - Self::THROW_BITS);
+        let who = actor.id.to_bits() << Self::POSITION_BITS | (actor.position() as u64 % (1 << Self::POSITION_BITS));
+        Self(u128::from(time) << Self::TIME_SHIFT | u128::from(throw) << Self::THROW_SHIFT | u128::from(who))
+    }
+
+    #[inline]
+    fn time(self) -> Time {
+        Time((self.0 >> Self::TIME_SHIFT) as i64)
+    }
+
+    #[inline]
+    fn position_among(self, actors: &Actors) -> Option<usize> {
+        let who = self.0 as u64;
+        actors
+            .position_near(ThingId::from_bits(who >> Self::POSITION_BITS), (who % (1 << Self::POSITION_BITS)) as usize)
+    }
+}
+
+impl Agenda {
+    #[inline(always)]
+    pub fn set(&mut self, actor: &mut Actor, alarm: Time) {
+        if actor.asleep.is_none() && std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
+            self.entries.push(Reverse(Entry::of(actor)));
+        }
+    }
+
+    /// Has an actor think again at `now`.
+    #[inline]
+    pub fn nudge(&mut self, actor: &mut Actor, now: Time) {
+        actor.mind.tell(Message::Think, now);
+        self.set(actor, actor.alarm.min(now));
+    }
+
+    /// For after actors have fallen asleep or woken.
+    pub fn rebuild(&mut self, actors: &Actors) {
+        let awake = actors.iter().filter(|actor| actor.asleep.is_none() && actor.alarm != Time::NEVER);
+        self.entries = awake.map(|actor| Reverse(Entry::of(actor))).collect();
+    }
+
+    /// No turn comes before this.
+    #[inline]
+    pub fn earliest(&self) -> Time {
+        self.entries.peek().map_or(Time::NEVER, |Reverse(entry)| entry.time())
+    }
+
+    /// Takes the next turn that is due before `end`: its time, and the actor's position.
+    #[inline(always)]
+    pub fn take(&mut self, actors: &mut Actors, end: Time) -> Option<(Time, usize)> {
+        while self.earliest() < end {
+            let Reverse(entry) = self.entries.pop()?;
+            let time = entry.time();
+            if let Some(position) = entry.position_among(actors).filter(|&position| actors[position].alarm == time) {
+                actors[position].alarm = Time::NEVER;
+                return Some((time, position));
+            }
+        }
+        None
+    }
+
+    /// Tells an actor something, and has it think again at `now`.
+    #[inline]
+    pub fn tell(&mut self, actor: &mut Actor, message: Message, now: Time) {
+        actor.mind.tell(message, now);
+        self.nudge(actor, now);
+    }
+}

@@ -1,0 +1,249 @@
+//! The actors in one settlement or party: each is a mind, and a cursor in the plan that it gave the body.
+
+pub mod agenda;
+pub mod control;
+pub mod cursor;
+pub mod eyes;
+
+use std::ops::{Index, IndexMut};
+
+use loci_genii::stopwatch::Account;
+use loci_genii::{Act, Mind, Op};
+use loci_lod::Blueprint;
+use loci_rules::{KindId, PersonaId, SettlementId, ThingId, Time};
+
+use super::things::Things;
+use crate::events::{EventKind, EventLog, Intent, Task, Withdrawal};
+use control::{HostControl, Ticket};
+use cursor::Cursor;
+
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub id: ThingId,
+    /// Its place among its [`Actors`].
+    position: u32,
+    /// Its next turn.
+    pub alarm: Time,
+    /// Since when it has had no turns, in a dormant settlement.
+    pub asleep: Option<Time>,
+    pub cursor: Cursor,
+    /// For the order of turns within an instant.
+    pub luck: u32,
+    /// It has lost a claim at this instant, and is about to think again.
+    pub outbid: bool,
+    pub mind: Mind,
+    /// Only an actor that the host has taken hold of has these.
+    pub control: Option<Box<HostControl>>,
+}
+
+impl Actor {
+    pub fn new(world: &Blueprint, id: ThingId, (kind, persona): (KindId, PersonaId), seed: u64) -> Self {
+        Self {
+            id,
+            position: 0,
+            alarm: Time::NEVER,
+            asleep: None,
+            cursor: Cursor::default(),
+            luck: world.atlas.dice(id, seed).0 as u32,
+            outbid: false,
+            mind: Mind::new(world, id, kind, persona, seed),
+            control: None,
+        }
+    }
+
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
+
+    /// Whether time is taking it along a walk, so that it may be farther on than its place says.
+    #[inline]
+    pub fn is_walking(&self) -> bool {
+        self.cursor.op().is_some_and(|op| matches!(op.act, Act::Walk { .. }))
+            && self.cursor.begun
+            && self.asleep.is_none()
+            && !self.is_driven()
+            && !self.is_suspended()
+    }
+
+    /// What its turn is charged to.
+    pub fn account(&self) -> Account {
+        self.mind.status().doing().last().map_or(Account::Other, |(goal, means)| means.account(goal))
+    }
+
+    #[inline]
+    pub fn is_driven(&self) -> bool {
+        self.control.as_ref().is_some_and(|control| control.patience.is_some())
+    }
+
+    #[inline]
+    pub fn is_suspended(&self) -> bool {
+        self.control.as_ref().is_some_and(|control| control.suspended.is_some())
+    }
+
+    pub fn ticket(&self) -> Option<Ticket> {
+        self.control.as_ref()?.open
+    }
+
+    pub fn withdraw_ticket(&mut self, why: Withdrawal, now: Time, log: &mut EventLog) {
+        if let Some(control) = &mut self.control
+            && control.open.take().is_some()
+        {
+            log.emit(now, || EventKind::Cancelled { actor: self.id, ticket: control.tickets, why });
+        }
+    }
+
+    pub fn intent(&self, settlement: SettlementId, now: Time) -> Option<Intent> {
+        let (control, Ticket { ops, expires }) = (self.control.as_ref()?, self.ticket().filter(|_| self.cursor.begun)?);
+        let (ops, after) = self.cursor.rest().split_at_checked(ops as usize)?;
+        let task = match &ops.last()?.act {
+            Act::Do { interaction, cast } => Task::Do(*interaction, cast.clone()),
+            _ => Task::Go(
+                ops.last()?.end(settlement)?,
+                after.first().and_then(|op| op.cast().first().copied()).unwrap_or(ThingId::NONE),
+            ),
+        };
+        let ends = ops.iter().fold(self.cursor.since, |time, op| time + op.takes);
+        Some(Intent { actor: self.id, ticket: control.tickets, task, takes: ends.max(now) - now, expires })
+    }
+
+    /// The operation that is under way, and how much of it is done.
+    pub fn progress(&self, now: Time) -> Option<(&Op, f64)> {
+        let now = self.control.as_ref().and_then(|control| control.suspended).unwrap_or(now);
+        self.cursor.progress(if self.is_driven() { now.min(self.cursor.since + self.cursor.op()?.takes) } else { now })
+    }
+
+    /// Whether the host is counting on it to stay as it is.
+    pub fn is_in_hand(&self, world: &Blueprint, things: &Things) -> bool {
+        self.is_driven() || self.is_suspended() || world.rules.kind(things.kind_of(world, self.id)).player
+    }
+}
+
+/// Positions change as actors come and go, and never reach an ordering, the dice or a file.
+#[derive(Clone, Debug, Default)]
+pub struct Actors {
+    /// Sorted, each with its position.
+    index: Vec<(ThingId, u32)>,
+    list: Vec<Actor>,
+}
+
+/// All actors, or all but one that is being changed.
+#[derive(Clone, Copy)]
+pub struct Others<'a> {
+    index: &'a [(ThingId, u32)],
+    /// Around the one that is left out.
+    before: &'a [Actor],
+    after: &'a [Actor],
+}
+
+impl<'a> Others<'a> {
+    #[inline]
+    pub fn get(self, id: ThingId) -> Option<&'a Actor> {
+        let position = position_in(self.index, id)?;
+        self.before.get(position).or_else(|| self.after.get(position.checked_sub(self.before.len() + 1)?))
+    }
+}
+
+#[inline]
+fn position_in(index: &[(ThingId, u32)], id: ThingId) -> Option<usize> {
+    index.binary_search_by_key(&id, |(id, _)| *id).ok().map(|found| index[found].1 as usize)
+}
+
+impl Actors {
+    #[inline]
+    pub fn all(&self) -> Others<'_> {
+        Others { index: &self.index, before: &self.list, after: &[] }
+    }
+
+    #[inline]
+    pub fn single_out(&mut self, position: usize) -> (&mut Actor, Others<'_>) {
+        let (before, rest) = self.list.split_at_mut(position);
+        let (one, after) = rest.split_at_mut(1);
+        (&mut one[0], Others { index: &self.index, before, after })
+    }
+
+    pub fn with_capacity(actors: usize) -> Self {
+        Self { index: Vec::with_capacity(actors), list: Vec::with_capacity(actors) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    #[inline]
+    pub fn position(&self, id: ThingId) -> Option<usize> {
+        position_in(&self.index, id)
+    }
+
+    /// As [`Actors::position`], for one that is likely to be where it was.
+    #[inline]
+    pub fn position_near(&self, id: ThingId, was: usize) -> Option<usize> {
+        if self.list.get(was).is_some_and(|actor| actor.id == id) { Some(was) } else { self.position(id) }
+    }
+
+    #[inline]
+    pub fn get(&self, id: ThingId) -> Option<&Actor> {
+        self.position(id).map(|position| &self.list[position])
+    }
+
+    /// In no order that may matter.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Actor> {
+        self.list.iter_mut()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ThingId) -> Option<&mut Actor> {
+        self.position(id).map(|position| &mut self.list[position])
+    }
+
+    /// In order of id.
+    pub fn iter(&self) -> impl Iterator<Item = &Actor> {
+        self.index.iter().map(|&(_, position)| &self.list[position as usize])
+    }
+
+    pub fn ids(&self) -> Vec<ThingId> {
+        self.index.iter().map(|(id, _)| *id).collect()
+    }
+
+    pub fn insert(&mut self, actor: Actor) -> &mut Actor {
+        let position = self.list.len();
+        self.index.insert(self.index.partition_point(|(id, _)| *id < actor.id), (actor.id, position as u32));
+        if position == self.list.capacity() {
+            // Doubling for the sake of one visitor would waste a village's worth of memory.
+            self.list.reserve_exact(1 + position / 32);
+        }
+        self.list.push(Actor { position: position as u32, ..actor });
+        &mut self.list[position]
+    }
+
+    pub fn remove(&mut self, id: ThingId) -> Option<Actor> {
+        let (_, position) = self.index.remove(self.index.binary_search_by_key(&id, |(id, _)| *id).ok()?);
+        let actor = self.list.swap_remove(position as usize);
+        if let Some(shifted) = self.list.get_mut(position as usize) {
+            shifted.position = position;
+            let entry = self.index.partition_point(|(id, _)| *id < shifted.id);
+            self.index[entry].1 = position;
+        }
+        Some(actor)
+    }
+}
+
+impl Index<usize> for Actors {
+    type Output = Actor;
+
+    #[inline]
+    fn index(&self, position: usize) -> &Actor {
+        &self.list[position]
+    }
+}
+
+impl IndexMut<usize> for Actors {
+    #[inline]
+    fn index_mut(&mut self, position: usize) -> &mut Actor {
+        &mut self.list[position]
+    }
+}

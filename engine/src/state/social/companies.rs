@@ -1,0 +1,39 @@
+//! Companies: the actors who do one round of an activity together. One gathers at a site, starts as one, and goes on
+//! for as long as enough of it is left.
+
+use std::collections::BTreeMap;
+
+use loci_rules::{ActivityId, ThingId};
+
+#[derive(Clone, Debug)]
+pub struct Company {
+    pub activity: ActivityId,
+    pub site: ThingId,
+    /// In the order in which they came. The first is the lead.
+    pub members: Vec<ThingId>,
+    /// Once it has started, how many more may drop out before it falls apart.
+    pub spare: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Companies {
+    pub all: BTreeMap<u32, Company>,
+    pub serial: u32,
+    /// Those that have not started. It follows from the rest, and is never saved.
+    pub gathering: BTreeMap<(ThingId, ActivityId), u32>,
+}
+
+impl Companies {
+    pub fn insert(&mut self, id: u32, company: Company) {
+        self.gathering.extend(company.spare.is_none().then_some(((company.site, company.activity), id)));
+        self.all.insert(id, company);
+    }
+
+    pub fn remove(&mut self, id: u32) -> Option<Company> {
+        let company = self.all.remove(&id)?;
+        if company.spare.is_none() {
+            self.gathering.remove(&(company.site, company.activity));
+        }
+        Some(company)
+    }
+}

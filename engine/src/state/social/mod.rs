@@ -1,0 +1,6 @@
+//! What actors share, and what they remember of each other.
+
+pub mod companies;
+pub mod memories;
+pub mod specialists;
+mod watches;

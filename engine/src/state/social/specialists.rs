@@ -1,0 +1,168 @@
+//! The specialists of one settlement. Each has its members, and checks its norms only when something that they read has
+//! changed, or when time alone could have changed them. So it costs nothing while nothing happens.
+//!
+//! Nothing here depends on the level of detail.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use loci_genii::Membership;
+use loci_rules::specialist::Prototype;
+use loci_rules::{Duration, Fact, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
+
+use super::watches::Watches;
+
+/// One specialist at one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Post {
+    pub site: ThingId,
+    pub specialist: SpecialistId,
+}
+
+impl Post {
+    pub fn of(rules: &Rulebook, role: RoleId, site: ThingId) -> Self {
+        Self { site, specialist: rules.role(role).specialist }
+    }
+}
+
+/// The norms of one post for one actor, or with `NONE`, its opening hours and its vacancies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Check {
+    pub post: Post,
+    pub actor: ThingId,
+}
+
+impl Check {
+    pub(super) fn first() -> Self {
+        let first = ThingId::new(Default::default(), 0);
+        Self { post: Post { site: first, specialist: SpecialistId(0) }, actor: first }
+    }
+
+    pub fn whole(post: Post) -> Self {
+        Self { post, actor: ThingId::NONE }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub open: bool,
+    pub code: Option<Prototype>,
+    /// When its code has asked to be woken.
+    pub wake_at: Time,
+}
+
+/// A role's members at one site, by ticket.
+type Roster = BTreeMap<u64, ThingId>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Specialists {
+    pub instances: BTreeMap<Post, Instance>,
+    pub watches: Watches,
+    pub timers: BTreeSet<(Time, Check)>,
+    pub tickets: u64,
+    /// These two follow from the members' minds, and are never saved.
+    rosters: BTreeMap<(ThingId, RoleId), Roster>,
+    /// The slots that have a member, sorted.
+    taken: Vec<(ThingId, u32)>,
+}
+
+impl Specialists {
+    /// Has a thing's specialists look at themselves: those that it had, and those that a thing of this kind has.
+    pub fn review_site(&mut self, rules: &Rulebook, site: ThingId, kind: Option<KindId>, now: Time) {
+        for &specialist in kind.iter().flat_map(|&kind| &rules.kind(kind).specialists) {
+            let new =
+                || Instance { open: false, code: rules.specialist(specialist).native.clone(), wake_at: Time::NEVER };
+            self.instances.entry(Post { site, specialist }).or_insert_with(new);
+        }
+        let posts = self
+            .instances
+            .range(Post { site, specialist: SpecialistId(0) }..=Post { site, specialist: SpecialistId(u16::MAX) });
+        self.timers.extend(posts.map(|(&post, _)| (now, Check::whole(post))));
+    }
+
+    /// Has the specialists that recruit look at an actor who is new to them.
+    pub fn review_actor(&mut self, rules: &Rulebook, actor: ThingId, now: Time) {
+        let recruits = |post: &&Post| {
+            rules.specialist(post.specialist).roles.iter().any(|&role| rules.role(role).recruit.is_some())
+        };
+        self.timers.extend(self.instances.keys().filter(recruits).map(|&post| (now, Check { post, actor })));
+    }
+
+    /// Moves all on by a span that was slept through. Every norm is checked afresh at `now`.
+    pub fn postpone(&mut self, rules: &Rulebook, span: Duration, now: Time) {
+        self.instances
+            .values_mut()
+            .filter(|instance| instance.wake_at != Time::NEVER)
+            .for_each(|instance| instance.wake_at = instance.wake_at + span);
+        let members = self.all_members().map(|(actor, role, site)| Check { post: Post::of(rules, role, site), actor });
+        let checks = self.instances.keys().map(|&post| Check::whole(post)).chain(members);
+        self.timers = checks.map(|check| (now, check)).collect();
+    }
+
+    #[inline]
+    pub fn next_time(&self) -> Time {
+        self.timers.first().map_or(Time::NEVER, |&(time, _)| time)
+    }
+
+    /// Whose check is due first.
+    pub fn next_specialist(&self) -> Option<SpecialistId> {
+        self.timers.first().map(|(_, check)| check.post.specialist)
+    }
+
+    #[inline]
+    pub fn notice(&mut self, fact: Fact, now: Time) {
+        self.watches.fire(fact, |check| _ = self.timers.insert((now, check)));
+    }
+
+    /// For a thing that is no longer here.
+    pub fn notice_all(&mut self, thing: ThingId, now: Time) {
+        self.watches.fire_all(thing, |check| _ = self.timers.insert((now, check)));
+    }
+
+    pub fn enlist(&mut self, actor: ThingId, Membership { role, site, slot, ticket }: Membership) {
+        self.rosters.entry((site, role)).or_default().insert(ticket, actor);
+        slot.into_iter().for_each(|slot| self.taken.insert(self.taken.partition_point(|&other| other < slot), slot));
+    }
+
+    pub fn strike(&mut self, Membership { role, site, slot, ticket }: Membership) {
+        self.rosters.entry((site, role)).or_default().remove(&ticket);
+        slot.and_then(|slot| self.taken.binary_search(&slot).ok())
+            .into_iter()
+            .for_each(|found| _ = self.taken.remove(found));
+    }
+
+    /// The lowest number among a thing's slots that has no member.
+    pub fn first_free(&self, thing: ThingId) -> u32 {
+        let taken = &self.taken[self.taken.partition_point(|&(other, _)| other < thing)..];
+        // The numbers match their positions up to the first gap, so it can be found by halving.
+        let is_taken = |number: u32| taken.get(number as usize) == Some(&(thing, number));
+        let (mut low, mut high) = (0, if is_taken(0) && is_taken(1) { taken.len() as u32 } else { 1 });
+        while low < high {
+            let middle = low.midpoint(high);
+            if is_taken(middle) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    /// With their tickets, in the order in which they came.
+    pub fn members(&self, role: RoleId, site: ThingId) -> impl Iterator<Item = (u64, ThingId)> {
+        self.rosters.get(&(site, role)).into_iter().flatten().map(|(&ticket, &actor)| (ticket, actor))
+    }
+
+    pub fn count(&self, role: RoleId, site: ThingId) -> usize {
+        self.rosters.get(&(site, role)).map_or(0, Roster::len)
+    }
+
+    pub fn members_at(&self, site: ThingId) -> impl Iterator<Item = (ThingId, RoleId)> {
+        let rosters = self.rosters.range((site, RoleId::at(0))..).take_while(move |((own, _), _)| *own == site);
+        rosters.flat_map(|(&(_, role), roster)| roster.values().map(move |&actor| (actor, role)))
+    }
+
+    /// Each with its role and site.
+    pub fn all_members(&self) -> impl Iterator<Item = (ThingId, RoleId, ThingId)> {
+        self.rosters.iter().flat_map(|(&(site, role), roster)| roster.values().map(move |&actor| (actor, role, site)))
+    }
+
+    pub fn holder_of(&self, role: RoleId, site: ThingId, ticket: u64) -> Option<ThingId> {
+        self.rosters.get(&(site, role))?.get(&ticket).copied()
+    }
+}

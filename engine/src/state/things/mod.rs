@@ -1,0 +1,407 @@
+//! The true state of the things in one settlement, or in one party on the road.
+
+pub mod folded;
+pub mod thing;
+
+use std::collections::BTreeMap;
+
+use folded::Folded;
+use loci_lod::Blueprint;
+use loci_rules::facts::{NESTING_MAX, Things as Found};
+use loci_rules::state::Changed;
+use loci_rules::{
+    Fact, Geography, KindId, Location, Place, PropId, SettlementId, Short, State, ThingId, Time, with_room,
+};
+use smallvec::SmallVec;
+use thing::{Thing, Ties, Watchers};
+
+#[derive(Clone, Debug)]
+pub struct Things {
+    home: SettlementId,
+    /// A native that is away leaves an empty entry whose place is unknown.
+    natives: Vec<Thing>,
+    /// Sorted, with `visitors` in step.
+    visitor_ids: Vec<ThingId>,
+    visitors: Vec<Thing>,
+    /// The watchers of things that are not here, for when they come.
+    awaited: BTreeMap<ThingId, Watchers>,
+    /// A bit for each kind of which a native has left its first place.
+    kinds_moved: SmallVec<[u64; 2]>,
+    /// The things here that are no longer of the kind that they began as, sorted.
+    became: Vec<(ThingId, KindId)>,
+    /// The natives that are only a count at present.
+    pub folded: BTreeMap<ThingId, Folded>,
+    /// Counts the changes that could be news to a walker. It only tells whether a cache is stale, and is never saved.
+    version: u64,
+}
+
+impl Things {
+    /// With no natives: all that it takes in are visitors.
+    pub fn empty() -> Self {
+        let (natives, visitor_ids, visitors) = Default::default();
+        Self {
+            home: ThingId::NONE.home(),
+            natives,
+            visitor_ids,
+            visitors,
+            awaited: BTreeMap::new(),
+            kinds_moved: SmallVec::new(),
+            became: Vec::new(),
+            folded: BTreeMap::new(),
+            version: 0,
+        }
+    }
+
+    /// With an entry for each native of a settlement, all of them away.
+    pub fn vacant(world: &Blueprint, home: SettlementId) -> Self {
+        let natives =
+            world.atlas.design(home).natives.iter().map(|native| absent(native.kind, Place::Unknown)).collect();
+        Self { home, natives, ..Self::empty() }
+    }
+
+    /// How many things have been spawned in the settlement.
+    pub fn spawned(&self, world: &Blueprint) -> usize {
+        self.natives.len() - world.atlas.design(self.home).natives.len()
+    }
+
+    /// Adds an entry for one more spawned thing, which is away.
+    pub fn add_entry(&mut self, world: &Blueprint) {
+        self.natives.push(absent(world.atlas.kind_of(ThingId::new(self.home, self.natives.len())), Place::Unknown));
+    }
+
+    /// A thing's entry, even if it is away or gone.
+    #[inline]
+    pub fn entry(&self, id: ThingId) -> Option<&Thing> {
+        if id.home() == self.home {
+            return self.natives.get(id.local());
+        }
+        self.visitor_ids.binary_search(&id).ok().map(|found| &self.visitors[found])
+    }
+
+    #[inline]
+    pub fn entry_mut(&mut self, id: ThingId) -> Option<&mut Thing> {
+        if id.home() == self.home {
+            return self.natives.get_mut(id.local());
+        }
+        self.visitor_ids.binary_search(&id).ok().map(|found| &mut self.visitors[found])
+    }
+
+    /// The state of a thing that is here.
+    #[inline]
+    pub fn state(&self, id: ThingId) -> Option<&State> {
+        self.entry(id).filter(|thing| thing.is_present()).map(|thing| &thing.state)
+    }
+
+    /// For changing anything but the place. `change` is one of the bits of [`Changed`].
+    #[inline]
+    pub fn touch(&mut self, id: ThingId, change: u32) -> Option<&mut State> {
+        self.version += 1;
+        let thing = self.entry_mut(id).filter(|thing| thing.is_present())?;
+        thing.changes |= change;
+        Some(&mut thing.state)
+    }
+
+    #[inline]
+    pub fn place(&self, id: ThingId) -> Place {
+        self.entry(id).map_or(Place::Unknown, |thing| thing.state.place)
+    }
+
+    #[inline]
+    pub fn location(&self, mut id: ThingId) -> Option<Location> {
+        // Moves keep each chain of holders within NESTING_MAX, and a moved holder brings a chain of its own.
+        for _ in 0..=NESTING_MAX * NESTING_MAX {
+            match self.place(id) {
+                Place::At(location) => return Some(location),
+                Place::In(holder) => id = holder,
+                Place::Unknown | Place::Gone => break,
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub fn contents(&self, holder: ThingId) -> &[ThingId] {
+        self.entry(holder).map_or(&[], Thing::contents)
+    }
+
+    #[inline]
+    pub fn occupants(&self, area: ThingId) -> &[ThingId] {
+        self.entry(area).and_then(|entry| entry.ties.as_ref()).map_or(&[], |ties| &ties.occupants)
+    }
+
+    #[inline]
+    pub fn watchers(&self, thing: ThingId) -> &[(Fact, ThingId)] {
+        match self.entry(thing) {
+            Some(entry) => entry.ties.as_ref().map_or(&[], |ties| &ties.watchers),
+            None => self.awaited.get(&thing).map_or(&[], |watchers| watchers),
+        }
+    }
+
+    #[inline]
+    pub fn watchers_mut(&mut self, thing: ThingId) -> &mut Watchers {
+        let entry = match self.visitor_ids.binary_search(&thing) {
+            _ if thing.home() == self.home => self.natives.get_mut(thing.local()),
+            found => found.ok().map(|found| &mut self.visitors[found]),
+        };
+        match entry {
+            Some(entry) => &mut entry.ties.get_or_insert_default().watchers,
+            None => self.awaited.entry(thing).or_default(),
+        }
+    }
+
+    #[inline]
+    pub fn watch(&mut self, fact: Fact, watcher: ThingId) {
+        if let Err(gap) = self.watchers(fact.thing()).binary_search(&(fact, watcher)) {
+            with_room!(*self.watchers_mut(fact.thing())).insert(gap, (fact, watcher));
+        }
+    }
+
+    #[inline]
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn home(&self) -> SettlementId {
+        self.home
+    }
+
+    /// How many kinds have a native that has left its first place.
+    pub fn kinds_moved(&self) -> u32 {
+        self.kinds_moved.iter().map(|bits| bits.count_ones()).sum()
+    }
+
+    #[inline]
+    fn has_moved(&self, kind: KindId) -> bool {
+        self.kinds_moved.get(kind.index() / 64).is_some_and(|bits| bits >> (kind.0 % 64) & 1 != 0)
+    }
+
+    /// The things of these kinds in one of the settlement's areas, in order of id, if all are where they began.
+    pub fn fixtures_in(&self, world: &Blueprint, area: ThingId, kinds: &[KindId]) -> Option<Found> {
+        let is_as_designed = area.home() == self.home
+            && world.atlas.is_area(area)
+            && !kinds.iter().any(|&kind| self.has_moved(kind))
+            && !self.visitors.iter().any(|visitor| kinds.contains(&visitor.state.kind))
+            && world.atlas.is_within_one_settlement(area);
+        let fixtures =
+            is_as_designed.then(|| world.atlas.design(self.home).fixtures_in(area.local() as u32, kinds))??;
+        let mut found: Found = fixtures.map(|local| ThingId::new(self.home, local as usize)).short();
+        found.sort_unstable();
+        Some(found)
+    }
+
+    #[inline]
+    pub fn became(&self) -> &[(ThingId, KindId)] {
+        &self.became
+    }
+
+    #[inline]
+    pub fn kind_of(&self, world: &Blueprint, id: ThingId) -> KindId {
+        world.kind_among(&self.became, id)
+    }
+
+    #[inline]
+    pub fn is_actor(&self, world: &Blueprint, id: ThingId) -> bool {
+        world.is_actor_among(&self.became, id)
+    }
+
+    /// The things of these kinds that are here, in order of id.
+    pub fn of_kinds(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
+        let mut found = Found::new();
+        for &kind in kinds.iter().filter(|_| !self.natives.is_empty()) {
+            let natives = world.atlas.design(self.home).of_kind(kind);
+            found.extend(natives.iter().map(|&local| ThingId::new(self.home, local as usize)));
+        }
+        found.extend_from_slice(&self.visitor_ids);
+        found.extend(self.became.iter().map(|&(id, _)| id));
+        found.retain(|&mut id| self.state(id).is_some_and(|state| kinds.contains(&state.kind)));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// Gives a thing another kind, and returns it as it was. It keeps its place, its goods and the props that both have.
+    pub fn change_kind(
+        &mut self,
+        world: &Blueprint,
+        id: ThingId,
+        kind: KindId,
+        (seed, now): (u64, Time),
+    ) -> Option<State> {
+        let old = self.state(id).filter(|old| old.kind != kind)?.clone();
+        let (was, rules) = (world.rules.kind(old.kind), world.rules.kind(kind));
+        let mut state = State::new(kind, rules.cells, old.place);
+        for spec in &rules.props {
+            let kept = was.prop(spec.id).map(|earlier| old.read(earlier).at(now));
+            state.write(spec, kept.unwrap_or_else(|| world.atlas.first_value(id, spec, seed)), now);
+        }
+        old.stocks().for_each(|(good, amount)| state.set_stock(good, amount));
+        self.relist(world, id, old.place, Place::Unknown);
+        self.note_move(id, old.kind);
+        self.insert_all(world, [(id, Thing::new(state, Changed::ALL))]);
+        Some(old)
+    }
+
+    fn note_kind(&mut self, world: &Blueprint, id: ThingId, kind: KindId) {
+        self.became.retain(|&(other, _)| other != id);
+        if kind != world.atlas.kind_of(id) {
+            self.became.insert(self.became.partition_point(|&(other, _)| other < id), (id, kind));
+        }
+    }
+
+    pub fn visitors(&self) -> &[ThingId] {
+        &self.visitor_ids
+    }
+
+    /// Every entry but those of natives that are away, natives first.
+    pub fn entries(&self) -> impl Iterator<Item = (ThingId, &Thing)> {
+        let natives = self.natives.iter().enumerate().map(|(local, thing)| (ThingId::new(self.home, local), thing));
+        natives
+            .chain(self.visitor_ids.iter().copied().zip(&self.visitors))
+            .filter(|(_, thing)| thing.state.place != Place::Unknown)
+    }
+
+    #[inline]
+    pub fn set_place(&mut self, world: &Blueprint, id: ThingId, place: Place) {
+        let Some(thing) = self.entry_mut(id) else { return };
+        thing.changes |= Changed::PLACE;
+        let (kind, was) = (thing.state.kind, std::mem::replace(&mut thing.state.place, place));
+        let is_a_step = matches!((was, place), (Place::At(_), Place::At(_))) && self.is_actor(world, id);
+        self.version += u64::from(!is_a_step);
+        self.note_move(id, kind);
+        self.relist(world, id, was, place);
+    }
+
+    /// [`Things::set_place`] for an actor that walks, which mostly stays in its area.
+    #[inline]
+    pub fn step(&mut self, world: &Blueprint, id: ThingId, to: Location, stays_in_area: bool) {
+        match self.entry_mut(id) {
+            Some(Thing { state: State { place: Place::At(at), .. }, changes, .. })
+                if stays_in_area && *changes & Changed::PLACE != 0 =>
+            {
+                *at = to
+            }
+            _ => self.set_place(world, id, Place::At(to)),
+        }
+    }
+
+    /// For a settlement that has been filled from a snapshot, whose natives may be away.
+    pub fn note_absences(&mut self) {
+        for local in 0..self.natives.len() {
+            if self.natives[local].state.place == Place::Unknown {
+                self.note_move(ThingId::new(self.home, local), self.natives[local].state.kind);
+            }
+        }
+    }
+
+    #[inline]
+    fn note_move(&mut self, id: ThingId, kind: KindId) {
+        if id.home() == self.home && !self.has_moved(kind) {
+            self.kinds_moved.resize(self.kinds_moved.len().max(kind.index() / 64 + 1), 0);
+            self.kinds_moved[kind.index() / 64] |= 1 << (kind.0 % 64);
+        }
+    }
+
+    #[inline]
+    fn relist(&mut self, world: &Blueprint, id: ThingId, from: Place, to: Place) {
+        let [from, to] = [from, to].map(|place| self.listed_under(world, id, place));
+        if from == to {
+            return;
+        }
+        if let Some(list) = from.and_then(|entry| self.list(entry)) {
+            list.binary_search(&id).into_iter().for_each(|found| _ = list.remove(found));
+        }
+        if let Some(list) = to.and_then(|entry| self.list(entry)) {
+            list.insert(list.partition_point(|&other| other < id), id);
+        }
+    }
+
+    /// The holder or area that lists a thing, and whether among its occupants.
+    #[inline]
+    fn listed_under(&self, world: &Blueprint, id: ThingId, place: Place) -> Option<(ThingId, bool)> {
+        match place {
+            Place::In(holder) => Some((holder, false)),
+            Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), self.is_actor(world, id))),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn list(&mut self, (holder, as_occupant): (ThingId, bool)) -> Option<&mut SmallVec<[ThingId; 4]>> {
+        let ties = self.entry_mut(holder)?.ties.get_or_insert_default();
+        Some(if as_occupant { &mut ties.occupants } else { &mut ties.contents })
+    }
+
+    /// Takes in things that are not here yet, with what they hold among them.
+    pub fn insert_all(&mut self, world: &Blueprint, things: impl IntoIterator<Item = (ThingId, Thing)>) {
+        let mut places = Vec::new();
+        self.version += 1;
+        for (id, Thing { state, changes, .. }) in things {
+            places.push((id, state.place));
+            self.note_kind(world, id, state.kind);
+            if changes & Changed::PLACE != 0 {
+                self.note_move(id, state.kind);
+                self.note_move(id, world.atlas.kind_of(id));
+            }
+            if let Some(entry) = self.entry_mut(id) {
+                (entry.state, entry.changes) = (state, changes);
+                continue;
+            }
+            let ties = self.awaited.remove(&id).map(|watchers| Box::new(Ties { watchers, ..Ties::default() }));
+            let gap = self.visitor_ids.partition_point(|&other| other < id);
+            self.visitor_ids.insert(gap, id);
+            self.visitors.insert(gap, Thing { state, changes, ties });
+        }
+        places.into_iter().for_each(|(id, place)| self.relist(world, id, Place::Unknown, place));
+    }
+
+    /// Takes out one thing. What it holds must be taken too, or have been put elsewhere.
+    pub fn take(&mut self, world: &Blueprint, id: ThingId) -> Option<Thing> {
+        self.version += 1;
+        let entry = self.entry_mut(id)?;
+        let Thing { state, changes, ties } = std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
+        if let Ok(found) = self.visitor_ids.binary_search(&id) {
+            self.visitor_ids.remove(found);
+            self.visitors.remove(found);
+        }
+        if let Some(ties) = ties.filter(|ties| !ties.watchers.is_empty()) {
+            *self.watchers_mut(id) = ties.watchers;
+        }
+        self.note_move(id, state.kind);
+        self.relist(world, id, state.place, Place::Unknown);
+        self.note_kind(world, id, world.atlas.kind_of(id));
+        Some(Thing::new(state, changes | Changed::PLACE))
+    }
+
+    /// Leaves only the record that a thing has been removed.
+    pub fn bury(&mut self, world: &Blueprint, id: ThingId) {
+        self.take(world, id);
+        self.insert_all(world, [(id, absent(world.atlas.kind_of(id), Place::Gone))]);
+    }
+
+    /// A thing and all that it holds, outermost first.
+    pub fn with_contents(&self, root: ThingId) -> Vec<ThingId> {
+        let mut all = vec![root];
+        let mut done = 0;
+        while let Some(&holder) = all.get(done) {
+            all.extend_from_slice(self.contents(holder));
+            done += 1;
+        }
+        all
+    }
+
+    /// The smallest area that a thing is in, or else the outermost.
+    pub fn area_of(&self, world: &Blueprint, id: ThingId) -> ThingId {
+        self.location(id).map_or(ThingId::new(self.home, 0), |at| world.atlas.area_at(at))
+    }
+
+    /// Writes a prop of a thing that is here. False if it is not, or has no such prop.
+    #[inline]
+    pub fn set_prop(&mut self, world: &Blueprint, id: ThingId, prop: PropId, value: f64, time: Time) -> bool {
+        let Some(spec) = world.rules.kind(self.kind_of(world, id)).prop(prop) else { return false };
+        self.touch(id, Changed::prop(spec)).map(|state| state.write(spec, value, time)).is_some()
+    }
+}
+
+fn absent(kind: KindId, place: Place) -> Thing {
+    Thing::new(State::new(kind, 0, place), Changed::ALL)
+}

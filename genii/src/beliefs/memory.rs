@@ -1,0 +1,257 @@
+//! What an actor last saw. A note is dated, and it is not kept true.
+//!
+//! Memory is a thin layer: somebody who `knows = "home"` needs no note of what is still as the world began.
+
+use loci_rules::state::Changed;
+use loci_rules::{
+    Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Location, Place, PropSpec, Reading, State, ThingId,
+    Time, with_room,
+};
+use thin_vec::ThinVec;
+
+use super::view::View;
+
+/// A place that was searched this long ago is worth searching again.
+const SEARCH_AGAIN_AFTER: Duration = Duration::DAY;
+
+/// Drift reckoned from a note differs from the truth by rounding, which is no news.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub fact: Fact,
+    /// A prop's float, an amount or a [`Place`], as it was when `seen`.
+    pub bits: u64,
+    pub seen: Time,
+}
+
+/// What an actor has just found out: the nine kinds of news of Devigne, Mathieu and Routier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Learned {
+    NewGoal(GoalId),
+    NewPlace(ThingId),
+    /// A gate, seen for the first time.
+    NewPathCondition(ThingId),
+    NewThing(ThingId),
+    NewInteraction(InteractionId),
+    Changed(Fact),
+    /// It was thought to be in one place, and is in another.
+    Moved(ThingId),
+    /// It is not where it was thought to be.
+    Lost(ThingId),
+    /// Its place was not known, and now is.
+    Found(ThingId),
+}
+
+impl Learned {
+    /// What it means that a belief is no longer `old`, which is `None` if the actor had none.
+    fn about(view: &View, fact: Fact, old: Option<u64>, new: u64) -> Self {
+        let (atlas, thing) = (&view.world.atlas, fact.thing());
+        match (fact.key(), old.map(Place::from_bits), Place::from_bits(new)) {
+            (Key::Prop(_) | Key::Stock(_), ..) => Self::Changed(fact),
+            (_, _, Place::Unknown | Place::Gone) => Self::Lost(thing),
+            (_, None, _) if atlas.is_area(thing) => Self::NewPlace(thing),
+            (_, None, _) if atlas.native(thing).is_gate => Self::NewPathCondition(thing),
+            (_, None, _) => Self::NewThing(thing),
+            (_, Some(Place::Unknown | Place::Gone), _) => Self::Found(thing),
+            _ => Self::Moved(thing),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    /// Sorted by fact.
+    pub notes: ThinVec<Note>,
+    /// The lookouts that the actor has stood on, and when. Sorted.
+    pub searched: ThinVec<(Location, Time)>,
+}
+
+impl Memory {
+    #[inline]
+    pub fn recall(&self, fact: Fact) -> Option<&Note> {
+        self.notes.binary_search_by_key(&fact, |note| note.fact).ok().map(|found| &self.notes[found])
+    }
+
+    pub fn write(&mut self, fact: Fact, bits: u64, seen: Time) {
+        match self.notes.binary_search_by_key(&fact, |note| note.fact) {
+            Ok(found) => self.notes[found] = Note { fact, bits, seen },
+            Err(gap) => self.insert(gap, Note { fact, bits, seen }),
+        }
+    }
+
+    fn insert(&mut self, position: usize, note: Note) {
+        with_room!(self.notes).insert(position, note);
+    }
+
+    pub fn forget(&mut self, fact: Fact) {
+        self.notes.retain(|note| note.fact != fact);
+    }
+
+    /// Where a thing that is out of sight is taken to be.
+    #[inline]
+    pub fn place(&self, view: &View, thing: ThingId) -> Place {
+        self.recall(Fact::new(thing, Key::Place))
+            .map_or_else(|| assumed_place(view, thing), |note| Place::from_bits(note.bits))
+    }
+
+    #[inline]
+    pub fn prop<'a>(&self, view: &View, thing: ThingId, prop: &'a PropSpec) -> Reading<'a> {
+        reading(view, thing, prop, self.recall(Fact::new(thing, Key::Prop(prop.id))))
+    }
+
+    #[inline]
+    pub fn stock(&self, view: &View, thing: ThingId, good: GoodId) -> u64 {
+        self.recall(Fact::new(thing, Key::Stock(good)))
+            .map_or_else(|| assumed_stock(view, thing, good), |note| note.bits)
+    }
+
+    /// Notes what shows of a thing, among the sides that `changes` has a bit for, and lists what was not as believed.
+    pub fn observe(
+        &mut self,
+        view: &View,
+        thing: ThingId,
+        state: &State,
+        changes: u32,
+        news: &mut Vec<(Fact, Learned)>,
+    ) {
+        // A thing's notes lie together, so one search does for all of them.
+        let first = self.notes.partition_point(|note| note.fact.thing() < thing);
+        for_what_shows(view, state, changes, |key| {
+            let fact = Fact::new(thing, key);
+            if let Some(learned) = self.learn_at(self.position_from(first, fact), view, fact, state) {
+                news.push((fact, learned));
+            }
+        });
+    }
+
+    /// Whether [`Memory::observe`] would list anything that is not common knowledge.
+    pub fn is_behind_on(&self, view: &View, thing: ThingId, state: &State, changes: u32) -> bool {
+        let (first, mut is_behind) = (self.notes.partition_point(|note| note.fact.thing() < thing), false);
+        for_what_shows(view, state, changes, |key| {
+            if is_behind || view.world.rules.kind(state.kind).publishes(key) {
+                return;
+            }
+            let fact = Fact::new(thing, key);
+            let note = self.notes.get(self.position_from(first, fact)).copied().filter(|note| note.fact == fact);
+            is_behind = compare(view, fact, state, note).is_some_and(|(_, surprise)| surprise);
+        });
+        is_behind
+    }
+
+    #[inline(always)]
+    fn position_from(&self, first: usize, fact: Fact) -> usize {
+        first + self.notes[first..].iter().take_while(|note| note.fact < fact).count()
+    }
+
+    /// Notes one fact from the truth, and says how that is news, if it is.
+    #[inline]
+    pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> Option<Learned> {
+        self.learn_at(self.notes.partition_point(|note| note.fact < fact), view, fact, state)
+    }
+
+    /// `position` is where the fact's note is, or belongs.
+    #[inline(always)]
+    fn learn_at(&mut self, position: usize, view: &View, fact: Fact, state: &State) -> Option<Learned> {
+        let (thing, old) = (fact.thing(), self.notes.get(position).copied().filter(|note| note.fact == fact));
+        let (bits, surprise) = compare(view, fact, state, old)?;
+        if old.is_some() {
+            self.notes[position] = Note { fact, bits, seen: view.now };
+        } else if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves {
+            self.insert(position, Note { fact, bits, seen: view.now });
+        }
+        surprise.then(|| Learned::about(view, fact, believed_place(view, thing, old), bits))
+    }
+
+    /// Notes what a thought has turned up. It is news only if it is about a place.
+    pub fn take_note(&mut self, view: &View, fact: Fact, bits: u64) -> Option<Learned> {
+        let old = believed_place(view, fact.thing(), self.recall(fact).copied());
+        self.write(fact, bits, view.now);
+        (fact.key() == Key::Place && old != Some(bits)).then(|| Learned::about(view, fact, old, bits))
+    }
+
+    pub fn has_searched(&self, lookout: Location, now: Time) -> bool {
+        let found = self.searched.binary_search_by_key(&lookout, |(at, _)| *at);
+        found.is_ok_and(|found| now - self.searched[found].1 < SEARCH_AGAIN_AFTER)
+    }
+
+    pub fn mark_searched(&mut self, lookout: Location, now: Time) {
+        match self.searched.binary_search_by_key(&lookout, |(at, _)| *at) {
+            Ok(found) => self.searched[found].1 = now,
+            Err(gap) => with_room!(self.searched).insert(gap, (lookout, now)),
+        }
+    }
+}
+
+/// Goes over the sides of a thing that can be seen, among those that `changes` has a bit for.
+#[inline(always)]
+fn for_what_shows(view: &View, state: &State, changes: u32, mut visit: impl FnMut(Key)) {
+    if changes & !(Changed::PLACE | Changed::GOODS) != 0 {
+        let props = view.world.rules.kind(state.kind).props.iter();
+        props
+            .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
+            .for_each(|prop| visit(Key::Prop(prop.id)));
+    }
+    if changes & Changed::GOODS != 0 {
+        state.stocks().for_each(|(good, _)| visit(Key::Stock(good)));
+    }
+    if changes & Changed::PLACE != 0 {
+        visit(Key::Place);
+    }
+}
+
+/// A fact's true value, and whether that differs from what is believed. `None` for a prop that the thing lacks.
+#[inline(always)]
+fn compare(view: &View, fact: Fact, state: &State, note: Option<Note>) -> Option<(u64, bool)> {
+    let thing = fact.thing();
+    Some(match fact.key() {
+        Key::Place => {
+            let bits = view.place_of(thing, state).to_bits();
+            (bits, believed_place(view, thing, note) != Some(bits))
+        }
+        Key::Stock(good) => (
+            state.stock(good),
+            note.map_or_else(|| assumed_stock(view, thing, good), |it| it.bits) != state.stock(good),
+        ),
+        Key::Prop(prop) => {
+            let prop = view.world.rules.kind(state.kind).prop(prop)?;
+            let (value, believed) =
+                (state.read(prop).at(view.now), reading(view, thing, prop, note.as_ref()).at(view.now));
+            let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
+            (value.to_bits(), (value - believed).abs() > slack || value.is_nan() != believed.is_nan())
+        }
+    })
+}
+
+/// Areas and gates are part of the ground, which everybody can find their way on.
+#[inline]
+fn assumed_place(view: &View, thing: ThingId) -> Place {
+    let atlas = &view.world.atlas;
+    if view.kind.knows_home || atlas.is_area(thing) || atlas.native(thing).is_gate {
+        atlas.first_place(thing)
+    } else {
+        Place::Unknown
+    }
+}
+
+#[inline]
+fn assumed_stock(view: &View, thing: ThingId, good: GoodId) -> u64 {
+    if view.kind.knows_home { view.world.atlas.first_stock(thing, good) } else { 0 }
+}
+
+#[inline]
+fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<&Note>) -> Reading<'a> {
+    let (value, since) = match note {
+        Some(note) => (f64::from_bits(note.bits), note.seen),
+        None if prop.role.is_none() && (prop.hidden || !view.kind.knows_home) => (prop.start.typical(), Time(0)),
+        None => (view.world.atlas.first_value(thing, prop, view.seed), Time(0)),
+    };
+    Reading { value, since, drift: &prop.drift }
+}
+
+/// `None` for a thing that the actor has never known of.
+#[inline]
+fn believed_place(view: &View, thing: ThingId, note: Option<Note>) -> Option<u64> {
+    note.map(|note| note.bits)
+        .or_else(|| view.is_familiar(thing).then(|| view.world.atlas.first_place(thing).to_bits()))
+}

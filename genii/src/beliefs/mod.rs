@@ -1,0 +1,362 @@
+//! The world as one actor takes it to be: what it perceives now, else what it remembers, else what it started out
+//! knowing. Choosing reads only this.
+
+pub mod memory;
+pub mod stopwatch;
+pub mod trace;
+pub mod view;
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use loci_rules::facts::Things;
+use loci_rules::rumours::Rumour;
+use loci_rules::state::Changed;
+use loci_rules::{
+    Dice, Drift, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve,
+    RoleId, Rulebook, SettlementId, Short, State, ThingId, Time,
+};
+use trace::Lap;
+
+pub use memory::{Learned, Memory, Note};
+pub use stopwatch::{Account, Stopwatch};
+pub(crate) use trace::{Trace, Verdict};
+pub use view::View;
+
+/// Whoever lists a settlement's things reads this, and it is announced when one of them is spawned, arrives, becomes
+/// another kind, or is moved though it never moves by itself.
+pub fn census(settlement: SettlementId) -> Fact {
+    Fact::new(ThingId::new(settlement, 0), Key::Place)
+}
+
+#[derive(Clone, Copy)]
+pub struct Beliefs<'a> {
+    pub view: &'a View<'a>,
+    pub memory: &'a Memory,
+    pub trace: &'a RefCell<Trace>,
+}
+
+impl<'a> Beliefs<'a> {
+    #[inline]
+    pub(crate) fn lap(&self, account: Account) -> Lap<'a> {
+        Lap::begin(self.trace, account)
+    }
+
+    /// A position in the reads, to pass to what wants those that follow it.
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.trace.borrow().reads.len()
+    }
+
+    pub fn doubt(&self, read: Range<usize>) {
+        let Trace { reads, doubts, .. } = &mut *self.trace.borrow_mut();
+        doubts.extend_from_slice(&reads[read]);
+    }
+
+    pub fn doubt_since(&self, mark: usize) {
+        self.doubt(mark..self.mark());
+    }
+
+    #[inline(always)]
+    fn record(&self, thing: ThingId, key: Key) {
+        self.trace.borrow_mut().reads.push(Fact::new(thing, key));
+    }
+
+    fn prop_of_another(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        let view = self.view;
+        let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else { return Reading::MISSING };
+        self.record(thing, Key::Prop(prop));
+        if spec.drift.moves()
+            && view.is_actor(thing)
+            && view.around.is_folded(thing)
+            && let Some(state) = view.around.present(thing)
+        {
+            // A folded extra's needs stand still.
+            return Reading { drift: &Drift::STILL, ..state.read(spec) };
+        }
+        let known = match spec {
+            PropSpec { common: true, .. } if view.around.present(thing).is_some() => view.around.present(thing),
+            // What has never been set is as it began, whoever looks, and most that is read is such.
+            PropSpec { hidden: false, role: None, .. } if view.kind.knows_home => {
+                view.around.unchanged(thing, Changed::prop(spec))
+            }
+            _ => None,
+        };
+        if let Some(state) = known {
+            return state.read(spec);
+        }
+        match (!spec.hidden).then(|| view.around.perceived(thing)).flatten() {
+            Some(state) => {
+                self.notice(thing, Key::Prop(prop), || state.read(spec).at(view.now).to_bits());
+                state.read(spec)
+            }
+            None if self.is_known_gone(thing) => Reading::MISSING,
+            None => self.memory.prop(view, thing, spec),
+        }
+    }
+
+    #[inline]
+    fn read(&self, thing: ThingId, key: Key) -> Option<&State> {
+        self.record(thing, key);
+        if thing == self.view.actor { Some(self.view.body) } else { self.view.around.perceived(thing) }
+    }
+
+    /// Objects are noted as the actor passes them. People are too many for that, and are noted when thought of.
+    #[inline]
+    fn notice(&self, thing: ThingId, key: Key, bits: impl FnOnce() -> u64) {
+        if thing != self.view.actor && self.view.is_actor(thing) {
+            self.trace.borrow_mut().noticed.push((Fact::new(thing, key), bits()));
+        }
+    }
+
+    /// The things of these kinds that the actor knows of and believes to be in a settlement, or with it.
+    /// `advertised` adds those that a place offers, which whoever knows the map has heard of.
+    pub fn known_in(&self, settlement: SettlementId, kinds: &[KindId], advertised: bool) -> Things {
+        let view = self.view;
+        let design = view.world.atlas.design(settlement);
+        self.trace.borrow_mut().enumerated = true;
+        self.trace.borrow_mut().reads.push(census(settlement));
+        let mut known = Things::new();
+        for &kind in kinds {
+            design.of_kind(kind).iter().map(|&local| ThingId::new(settlement, local as usize)).push_onto(&mut known);
+        }
+        if !view.became.is_empty() {
+            known.retain(|&mut thing| view.became.binary_search_by_key(&thing, |&(thing, _)| thing).is_err());
+            let changed = view.became.iter().filter(|(thing, kind)| thing.home() == settlement && kinds.contains(kind));
+            known.extend(changed.map(|&(thing, _)| thing));
+        }
+        let all_known = view.kind.knows_home && (advertised || settlement == view.actor.home());
+        if settlement == view.here.settlement {
+            let visitors = view.around.visitors().iter().copied().filter(|&thing| kinds.contains(&view.kind_of(thing)));
+            visitors.push_onto(&mut known);
+        }
+        let is_native = |thing: &ThingId| thing.home() == settlement && thing.local() < design.natives.len();
+        if all_known && known.iter().all(is_native) {
+            return known;
+        }
+        known.retain(|&mut thing| {
+            let fact = Fact::new(thing, Key::Place);
+            all_known && is_native(&thing)
+                || self.read(thing, Key::Place).is_some()
+                || self.memory.recall(fact).is_some()
+        });
+        known
+    }
+
+    /// The things of these kinds that the actor knows of, wherever they are, in order of id.
+    pub fn known(&self, kinds: &[KindId]) -> Things {
+        let view = self.view;
+        let (here, home) = (view.here.settlement, view.actor.home());
+        let mut known = self.known_in(here, kinds, false);
+        if home != here {
+            known.extend(self.known_in(home, kinds, false));
+        }
+        let from_afar = |thing: &ThingId| thing.home() != here && thing.home() != home;
+        if [self.memory.notes.first(), self.memory.notes.last()]
+            .iter()
+            .flatten()
+            .any(|note| note.fact.thing().home() != home)
+        {
+            let placed =
+                self.memory.notes.iter().filter(|note| note.fact.key() == Key::Place).map(|note| note.fact.thing());
+            known.extend(placed.filter(from_afar).filter(|&thing| kinds.contains(&view.kind_of(thing))));
+        }
+        known.sort_unstable();
+        known.dedup();
+        known
+    }
+
+    #[inline]
+    fn is_known_gone(&self, thing: ThingId) -> bool {
+        self.view.around.unchanged(thing, Changed::PLACE).is_none()
+            && self.memory.place(self.view, thing) == Place::Gone
+    }
+
+    /// A number that changes whenever the things that [`Beliefs::known`] can list do, natives aside.
+    pub fn acquaintance(&self) -> u64 {
+        let (view, home) = (self.view, self.view.actor.home());
+        let placed = self
+            .memory
+            .notes
+            .iter()
+            .map(|note| note.fact)
+            .filter(|fact| fact.key() == Key::Place && fact.thing().home() != home);
+        let things = view.around.visitors().iter().copied().chain(placed.map(Fact::thing));
+        let start = Dice(view.around.kinds_moved().into())
+            .with(view.here.settlement.0.into())
+            .with(view.around.visitors().len() as u64);
+        things.fold(start, |sum, thing| sum.with(thing.to_value().to_bits())).0
+    }
+
+    /// When the actor last saw for itself. `None` while it still does.
+    pub fn last_seen(&self, fact: Fact) -> Option<Time> {
+        let (view, thing) = (self.view, fact.thing());
+        let kind = view.world.rules.kind(view.kind_of(thing));
+        let in_view = thing == view.actor
+            || kind.publishes(fact.key()) && view.around.present(thing).is_some()
+            || !kind.hides(fact.key()) && view.around.perceived(thing).is_some();
+        (!in_view).then(|| self.memory.recall(fact).map_or(Time(0), |note| note.seen))
+    }
+
+    /// From 1 for what is in view, halving with each half-life of the thing's kind.
+    pub fn confidence(&self, fact: Fact) -> f64 {
+        let world = self.view.world;
+        let kind = world.rules.kind(self.view.kind_of(fact.thing()));
+        let is_fixed = fact.key() == Key::Place && !kind.moves;
+        let age = self.last_seen(fact).filter(|_| !is_fixed).map_or(0, |seen| (self.view.now - seen).0);
+        libm::exp2(-age as f64 / kind.half_life().0 as f64)
+    }
+
+    #[inline]
+    pub fn confidence_in_place(&self, thing: ThingId) -> f64 {
+        let world = self.view.world;
+        if world.rules.kind(self.view.kind_of(thing)).moves {
+            self.confidence(Fact::new(thing, Key::Place))
+        } else {
+            1.0
+        }
+    }
+
+    /// Whether the actor could take a role at a site. Of another settlement's specialists it hopes for the best.
+    pub fn is_welcome(&self, id: RoleId, site: ThingId) -> bool {
+        let (view, rules, role) = (self.view, self.rules(), self.rules().role(id));
+        if !rules.is_a(view.body.kind, role.kind)
+            || !rules.is_a(view.kind_of(site), rules.specialist(role.specialist).kind)
+        {
+            return false;
+        }
+        // A place that comes free is announced as a change to the site.
+        let trace = &mut *self.trace.borrow_mut();
+        trace.reads.extend([Fact::new(site, Key::Place), Fact::new(view.actor, Key::Prop(role.tells.at))]);
+        trace.timed = true;
+        let is_free = ThingId::from_value(view.body.reading(rules, role.tells.at).value).is_none();
+        is_free && (view.around.present(site).is_none() || view.around.has_place(id, site))
+    }
+
+    /// Whether there may be things around here that the actor has never seen.
+    pub fn is_stranger(&self) -> bool {
+        !self.view.kind.knows_home || self.view.here.settlement != self.view.actor.home()
+    }
+}
+
+impl Facts for Beliefs<'_> {
+    #[inline]
+    fn rules(&self) -> &Rulebook {
+        &self.view.world.rules
+    }
+
+    #[inline]
+    fn geography(&self) -> &dyn Geography {
+        &self.view.world.atlas
+    }
+
+    #[inline]
+    fn now(&self) -> Time {
+        self.view.now
+    }
+
+    #[inline]
+    fn clock(&self) -> Duration {
+        self.trace.borrow_mut().timed = true;
+        self.rules().clock(self.view.now)
+    }
+
+    #[inline(always)]
+    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        if thing != self.view.actor {
+            return self.prop_of_another(thing, prop);
+        }
+        self.record(thing, Key::Prop(prop));
+        self.view.kind.prop(prop).map_or(Reading::MISSING, |prop| self.view.body.read(prop))
+    }
+
+    #[inline]
+    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        if thing != self.view.actor
+            && self.view.kind.knows_home
+            && let Some(state) = self.view.around.unchanged(thing, Changed::GOODS)
+        {
+            self.record(thing, Key::Stock(good));
+            return Some(state.stock(good));
+        }
+        let Some(state) = self.read(thing, Key::Stock(good)) else {
+            return (!self.is_known_gone(thing)).then(|| self.memory.stock(self.view, thing, good));
+        };
+        self.notice(thing, Key::Stock(good), || state.stock(good));
+        Some(state.stock(good))
+    }
+
+    fn place(&self, thing: ThingId) -> Place {
+        let view = self.view;
+        if view.kind.knows_home
+            && let Some(state) = view.around.unchanged(thing, Changed::PLACE)
+        {
+            self.record(thing, Key::Place);
+            return state.place;
+        }
+        if let Some(state) = self.read(thing, Key::Place) {
+            let place = view.place_of(thing, state);
+            self.notice(thing, Key::Place, || place.to_bits());
+            return place;
+        }
+        let believed = self.memory.place(view, thing);
+        if !view.around.in_view(thing, believed) || view.world.atlas.is_area(thing) {
+            return believed;
+        }
+        let now = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
+        self.trace.borrow_mut().noticed.push((Fact::new(thing, Key::Place), now.to_bits()));
+        now
+    }
+
+    #[inline]
+    fn kind_of(&self, thing: ThingId) -> KindId {
+        self.view.kind_of(thing)
+    }
+
+    #[inline]
+    fn is_actor(&self, thing: ThingId) -> bool {
+        self.view.is_actor(thing)
+    }
+
+    fn things_of(&self, kinds: &[KindId]) -> Things {
+        let mut known = self.known(kinds);
+        known.retain(|&mut thing| self.place(thing) != Place::Gone);
+        known
+    }
+
+    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things> {
+        // Nothing would tell the actor of one that is carried in.
+        let stay = kinds.iter().all(|&kind| !self.rules().kind(kind).moves);
+        let is_known = stay && self.view.kind.knows_home && area.home() == self.view.actor.home();
+        let fixtures = is_known.then(|| self.view.around.fixtures_in(area, kinds))??;
+        let trace = &mut *self.trace.borrow_mut();
+        trace.reads.push(census(area.home()));
+        trace.enumerated = true;
+        Some(fixtures)
+    }
+
+    /// Who has heard what is common knowledge.
+    fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.record(knower, Key::Place);
+        self.trace.borrow_mut().timed = true;
+        self.view.around.rumours(knower)
+    }
+
+    fn sees(&self, _: ThingId, thing: ThingId) -> bool {
+        // No belief records that a thing is in view, so the graph must ask again each time.
+        self.trace.borrow_mut().timed = true;
+        self.read(self.view.actor, Key::Place).and(self.read(thing, Key::Place)).is_some()
+    }
+
+    #[inline]
+    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
+        let (reserved, trace) = (self.view.around.reserved(thing, what), &mut *self.trace.borrow_mut());
+        if reserved > 0 {
+            trace.reads.push(Fact::new(thing, what.key()));
+        }
+        if trace.thorough {
+            trace.claims.push((thing, what));
+        }
+        reserved
+    }
+}

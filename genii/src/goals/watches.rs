@@ -1,0 +1,102 @@
+//! The facts that an actor's goals rest on, and what a change to one of them stirs.
+
+use loci_rules::{Duration, Fact, Key, Short, Time, with_room};
+use smallvec::SmallVec;
+
+use super::{GoalIndex, Goals, Watch, Watcher};
+use crate::thought::ThinkContext;
+
+/// More watches than this are sorted in together, since each insertion moves half of the list.
+const WATCHES_ONE_BY_ONE_MAX: usize = 64;
+
+impl Goals {
+    /// Watches all that has been read since `mark`. Any change to the actor itself wakes it anyway, except its own walking.
+    #[inline]
+    pub fn watch(&mut self, cx: &ThinkContext, mark: usize, by: Watcher) {
+        let (trace, actor) = (&mut *cx.beliefs.trace.borrow_mut(), self.actor);
+        let is_watched =
+            |fact: &&Fact| fact.thing() != actor || fact.key() == Key::Place || matches!(by, Watcher::Obstacle(_));
+        let facts = trace.reads[mark..].iter().filter(is_watched);
+        if trace.reads.len() - mark > WATCHES_ONE_BY_ONE_MAX {
+            let mut new: Vec<Fact> = facts.copied().collect();
+            new.sort_unstable();
+            new.dedup();
+            self.watches.extend(new.iter().map(|&fact| Watch { fact, by }));
+            self.watches.sort();
+            self.watches.dedup();
+            return trace.watched.append(&mut new);
+        }
+        for &fact in facts {
+            if let Err(gap) = self.watches.binary_search(&Watch { fact, by }) {
+                with_room!(self.watches).insert(gap, Watch { fact, by });
+                trace.watched.push(fact);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn unwatch(&mut self, by: Watcher) {
+        // Looking is much quicker than rewriting the list, and mostly finds none.
+        if self.watches.iter().any(|watch| watch.by == by) {
+            self.watches.retain(|watch| watch.by != by);
+        }
+    }
+
+    #[inline]
+    pub fn watches_on(&self, fact: Fact) -> &[Watch] {
+        let rest = &self.watches[self.watches.partition_point(|watch| watch.fact < fact)..];
+        &rest[..rest.iter().take_while(|watch| watch.fact == fact).count()]
+    }
+
+    #[inline]
+    fn watchers_of(&self, fact: Fact) -> SmallVec<[Watcher; 4]> {
+        self.watches_on(fact).iter().map(|watch| watch.by).short()
+    }
+
+    /// Takes note of a belief that a thought has itself put right, for the next review.
+    pub fn note(&mut self, fact: Fact, now: Time) {
+        for by in self.watchers_of(fact) {
+            if let Watcher::Condition(goal) = by {
+                self.entries[usize::from(goal)].due = now;
+            }
+        }
+    }
+
+    /// Takes note of a change that the actor perceives, and has the goals reviewed if it bears on them.
+    /// True if it does.
+    #[inline]
+    pub fn notice(&mut self, fact: Fact, now: Time) -> bool {
+        if fact.thing() == self.actor {
+            self.touched |= fact.key().filter_bit();
+        }
+        !self.watches.is_empty() && self.tell_watchers(fact, now)
+    }
+
+    fn tell_watchers(&mut self, fact: Fact, now: Time) -> bool {
+        let mut matters = false;
+        for &by in &self.watchers_of(fact) {
+            matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked);
+            match by {
+                Watcher::Frame => {}
+                Watcher::Condition(goal) => self.stir(goal, now),
+                Watcher::Obstacle(goal) => {
+                    // Not at once, or two actors could undo each other's work for ever within one instant.
+                    for cooldown in self.cooldowns.iter_mut().filter(|cooldown| cooldown.under == goal) {
+                        cooldown.until = cooldown.until.min(now + Duration::SECOND);
+                    }
+                    self.unblock(goal);
+                }
+            }
+        }
+        if matters {
+            self.review_by(now);
+        }
+        matters
+    }
+
+    pub fn unblock(&mut self, goal: GoalIndex) {
+        let state = &mut self.states[usize::from(goal)];
+        state.fresh |= std::mem::take(&mut state.blocked);
+        self.unwatch(Watcher::Obstacle(goal));
+    }
+}

@@ -1,0 +1,218 @@
+//! An actor's mind, and all that can be done with one: have it [`decide`](Mind::decide), [`tell`](Mind::tell) it what has
+//! happened, read its [`status`](Mind::status), reach its memory, and save it.
+
+pub mod explain;
+pub mod genius;
+mod habits;
+pub mod messages;
+mod save;
+pub mod status;
+
+use std::cell::RefCell;
+
+use loci_lod::Blueprint;
+use loci_rules::temperament::NEUTRAL;
+use loci_rules::{Duration, Fact, Key, KindId, PersonaId, RoleId, Rulebook, Temperament, ThingId, Time};
+
+use crate::activities::Signal;
+use crate::beliefs::{Beliefs, Memory, Stopwatch, Trace, View};
+use crate::goals::Tenure;
+use crate::graph::{Graph, KeptGraph};
+use crate::planner::{Arena, Look, Op};
+use crate::thought::{Cue, Intent, Membership, Report, Request, ThinkContext};
+use genius::Genius;
+use status::Status;
+
+/// Space that thinking reuses, so that it allocates nothing. It holds no state between two calls of `decide`.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    /// The plan, when the intent is to follow one.
+    pub plan: Vec<Op>,
+    /// What the last `decide` began, ended and gave up on, in order.
+    pub reports: Vec<Report>,
+    /// What it asks of others, in order.
+    pub requests: Vec<Request>,
+    trace: RefCell<Trace>,
+    arena: Arena,
+}
+
+impl Scratch {
+    /// While there is one, thinking is timed by the rule that it is about.
+    #[inline]
+    pub fn stopwatch(&mut self) -> &mut Option<Box<Stopwatch>> {
+        &mut self.trace.get_mut().stopwatch
+    }
+
+    /// The facts that the last `decide` began to watch. Their changes must be told to it.
+    pub fn watched(&mut self) -> &[Fact] {
+        &self.trace.get_mut().watched
+    }
+}
+
+/// Beliefs belong to the actor, and goals to a genius, so that several genii can share one actor's beliefs.
+#[derive(Clone, Debug)]
+pub struct Mind {
+    memory: Memory,
+    genius: Genius,
+    /// It follows from the actor's profiles and dice. `None` is neutral.
+    temperament: Option<Box<Temperament>>,
+    /// Kept only while the actor is expanded.
+    graph: Option<Box<Graph>>,
+}
+
+impl Mind {
+    pub fn new(world: &Blueprint, actor: ThingId, kind: KindId, persona: PersonaId, seed: u64) -> Self {
+        let (rules, sight) = (&world.rules, world.rules.kind(kind).sight_tiles);
+        let draw = || Box::new(Temperament::draw(rules, rules.persona(persona), sight, world.atlas.dice(actor, seed)));
+        let temperament = (!rules.persona(persona).profiles.is_empty()).then(draw);
+        Self { memory: Memory::default(), genius: Genius::new(rules, actor, persona), temperament, graph: None }
+    }
+
+    /// For an actor that has become another kind. It keeps its memories.
+    pub fn change_persona(&mut self, world: &Blueprint, kind: KindId, persona: PersonaId, seed: u64, now: Time) {
+        self.temperament = Self::new(world, self.genius.goals.actor, kind, persona, seed).temperament;
+        self.genius.goals.change_persona(&world.rules, persona, now);
+    }
+
+    #[inline]
+    pub fn temperament(&self) -> &Temperament {
+        self.temperament.as_deref().unwrap_or(&NEUTRAL)
+    }
+
+    /// Frees what only an expanded actor needs.
+    pub fn coarsen(&mut self) {
+        self.graph = None;
+    }
+
+    pub fn decide(&mut self, view: &View, cue: Cue, scratch: &mut Scratch) -> Intent {
+        let Scratch { plan, reports, requests, trace, arena } = scratch;
+        reports.clear();
+        requests.clear();
+        arena.clear();
+        trace.get_mut().clear();
+        if !view.expanded {
+            self.coarsen();
+        }
+        let graph = view.expanded.then(|| KeptGraph::new(self.graph.get_or_insert_default()));
+        let (beliefs, temperament) =
+            (Beliefs { view, memory: &self.memory, trace }, self.temperament.as_deref().unwrap_or(&NEUTRAL));
+        let mut cx = ThinkContext { beliefs, temperament, graph, thorough: false, arena, plan, reports, requests };
+        let intent = self.genius.think(&mut cx, cue);
+        for (fact, bits) in trace.get_mut().noticed.drain(..) {
+            if let Some(learned) = self.memory.take_note(view, fact, bits) {
+                self.genius.goals.note(fact, view.now);
+                reports.push(Report::Learned(learned));
+            }
+        }
+        intent
+    }
+
+    pub fn look(&mut self, view: &View, look: Look) {
+        match look {
+            Look::Around => self.memory.mark_searched(view.here, view.now),
+            Look::At(fact) => self.check_on(view, fact),
+            Look::About => {}
+        }
+    }
+
+    /// Renews a belief's date. What is hidden cannot be seen, so it goes back to its default and is tried again.
+    fn check_on(&mut self, view: &View, fact: Fact) {
+        let Some(state) = view.around.perceived(fact.thing()) else { return };
+        self.genius.goals.note(fact, view.now);
+        let bits = match fact.key() {
+            Key::Place => state.place.to_bits(),
+            Key::Stock(good) => state.stock(good),
+            Key::Prop(prop) => match view.world.rules.kind(state.kind).prop(prop) {
+                Some(prop) if !prop.hidden => state.read(prop).at(view.now).to_bits(),
+                _ => return self.memory.forget(fact),
+            },
+        };
+        self.memory.write(fact, bits, view.now);
+    }
+
+    /// `now` is the present once the span has passed. Every goal is looked at afresh then.
+    pub fn postpone(&mut self, rules: &Rulebook, span: Duration, now: Time) {
+        let (goals, stack) = (&mut self.genius.goals, &mut self.genius.stack);
+        let frames = stack.frames.iter_mut().chain(&mut stack.closing);
+        let passed = goals
+            .roles
+            .iter_mut()
+            .filter_map(|held| if let Tenure::Passed(way) = &mut held.tenure { Some(way) } else { None });
+        (frames.flat_map(|frame| frame.wait_ends.iter_mut().chain([&mut frame.round_began])))
+            .chain(
+                goals
+                    .blockages
+                    .iter_mut()
+                    .flat_map(|blockage| [&mut blockage.retry_at, &mut blockage.check_at, &mut blockage.counted_to]),
+            )
+            .chain(goals.cooldowns.iter_mut().chain(passed).map(|cooldown| &mut cooldown.until))
+            .chain(goals.efforts.iter_mut().flat_map(|effort| {
+                let shuns = effort.shuns.iter_mut().map(|shun| &mut shun.until);
+                shuns.chain(&mut effort.circling_since).chain([&mut effort.upset_at])
+            }))
+            .chain(self.memory.searched.iter_mut().map(|(_, time)| time))
+            .for_each(|time| *time = *time + span);
+        // A visitor's doings may have been noted during the span.
+        self.memory.notes.iter_mut().for_each(|note| note.seen = (note.seen + span).min(now));
+        // A window that was open is the same one still, and not the next.
+        let days = (span.0 / Duration::DAY.0) as u8;
+        let open = goals
+            .states
+            .iter_mut()
+            .zip(&goals.entries)
+            .filter(|(state, entry)| state.active && rules.goal(entry.goal).during.is_some());
+        open.for_each(|(state, _)| state.opening = state.opening.wrapping_add(days));
+        goals.review_at = now;
+        goals.stir_all(now);
+    }
+
+    #[inline]
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    #[inline]
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    #[inline]
+    pub fn status(&self) -> Status<'_> {
+        Status::of(&self.genius)
+    }
+
+    /// Counts an attempt that could be fumbled, which gives it dice of its own.
+    pub fn count_attempt(&mut self) -> u32 {
+        self.genius.stack.attempts = self.genius.stack.attempts.wrapping_add(1);
+        self.genius.stack.attempts
+    }
+
+    /// Ends all that is under way with no clean-up, for an actor that is one no more.
+    pub fn abandon(&mut self) -> (Vec<Report>, Vec<Request>) {
+        let (mut reports, mut requests) = Default::default();
+        self.genius.stack.abandon(&mut reports, &mut requests);
+        (reports, requests)
+    }
+
+    /// Breaks off its part in every company, for an actor that leaves the settlement.
+    pub fn leave_companies(&mut self) -> impl Iterator<Item = Request> {
+        self.genius.stack.frames.iter_mut().filter_map(|frame| {
+            let company = frame.company.take()?;
+            frame.signal = Signal::Denied;
+            Some(Request::Quit { company, breaks: true })
+        })
+    }
+
+    /// Ends on the spot the latest role that is lost, or was ending anyway.
+    pub fn give_up_role(
+        &mut self,
+        rules: &Rulebook,
+        is_lost: impl Fn(RoleId) -> bool,
+        now: Time,
+    ) -> Option<Membership> {
+        let genius = &mut self.genius;
+        let position = genius.goals.roles.iter().rposition(|held| held.dismissed || is_lost(held.membership.role))?;
+        genius.oust(genius.goals.roles[position].membership.role, now);
+        Some(genius.goals.forget_role(rules, position, now).0.membership)
+    }
+}

@@ -1,0 +1,442 @@
+//! A mind to its record, and back.
+
+use loci_rules::{Activity, Dice, Duration, Key, KindId, Outcome, Place, Rulebook, Time};
+use loci_save::records::*;
+use loci_save::writer::{cast, id, key};
+use loci_save::{NameReader, NameWriter};
+use smallvec::SmallVec;
+
+use super::Mind;
+use super::genius::Genius;
+use crate::activities::{DEPTH_MAX, Frame, Signal};
+use crate::beliefs::{Memory, Note};
+use crate::goals::{
+    Blockage, Cooldown, Effort, Entry, GoalIndex, GoalState, Goals, Held, Mark, Means, Origin, Shun, Tenure, Watch,
+    Watcher,
+};
+use crate::thought::{Membership, Why};
+
+fn means(means: Means) -> MeansRecord {
+    match means {
+        Means::Activity(activity) => MeansRecord::Activity(activity.0.into()),
+        Means::OwnStep => MeansRecord::OwnStep,
+        Means::Errand => MeansRecord::Errand,
+    }
+}
+
+fn goal((entry, state): (&Entry, &GoalState)) -> GoalRecord {
+    let Entry { goal, origin, posted, tripped, overruled, .. } = *entry;
+    let GoalState { active, fulfilled, blocked, passed: _, fresh, progressed, opening, upsets } = *state;
+    let origin = match origin {
+        Origin::Own => OriginRecord::Own,
+        Origin::Posted => OriginRecord::Posted,
+        Origin::Role(role) => OriginRecord::Role(role.0.into()),
+    };
+    let flags = [posted, tripped, overruled, active, fulfilled, blocked, fresh, progressed];
+    let flags = flags.into_iter().rfold(0, |flags, flag| flags << 1 | u8::from(flag));
+    GoalRecord { goal: goal.0.into(), origin, flags, opening, upsets }
+}
+
+fn cooldown(cooldown: &Cooldown) -> SetbackRecord {
+    let Cooldown { under, times, failed, .. } = *cooldown;
+    SetbackRecord {
+        under,
+        goal: cooldown.goal.0.into(),
+        means: means(cooldown.means),
+        cast: cast(&cooldown.cast),
+        until: cooldown.until.0,
+        times,
+        failed,
+    }
+}
+
+fn effort(effort: &Effort) -> EffortRecord {
+    let Effort { goal, undone, blamed, shortfall, .. } = *effort;
+    let mark = |&Mark { fact, least, most }: &Mark| (id(fact.thing()), key(fact.key()), [least, most]);
+    EffortRecord {
+        goal,
+        marks: effort.marks.iter().map(mark).collect(),
+        nearest: effort.nearest.map(|(thing, length)| (id(thing), length)),
+        undone,
+        blamed,
+        shortfall,
+        shuns: effort.shuns.iter().map(|shun| (id(shun.thing), shun.until.0, shun.times)).collect(),
+        circling_since: effort.circling_since.map(|time| time.0),
+        upset_at: effort.upset_at.0,
+    }
+}
+
+fn held(held: &Held) -> HeldRecord {
+    let Held { membership: Membership { role, site, slot, ticket }, dismissed, progressed, .. } = *held;
+    let tenure = match &held.tenure {
+        Tenure::Passed(way) => TenureRecord::Passed(cooldown(way)),
+        &Tenure::Joined { instance, round } => TenureRecord::Joined { instance, round },
+        Tenure::Recruited => TenureRecord::Recruited,
+    };
+    let slot = slot.map(|(thing, number)| (id(thing), number));
+    HeldRecord { role: role.0.into(), site: id(site), slot, ticket, tenure, dismissed, progressed }
+}
+
+fn watch(watch: &Watch) -> (Id, KeyRecord, WatcherRecord) {
+    let by = match watch.by {
+        Watcher::Frame => WatcherRecord::Frame,
+        Watcher::Condition(goal) => WatcherRecord::Condition(goal),
+        Watcher::Obstacle(goal) => WatcherRecord::Obstacle(goal),
+    };
+    (id(watch.fact.thing()), key(watch.fact.key()), by)
+}
+
+fn frame(rules: &Rulebook, frame: &Frame) -> FrameRecord {
+    let Frame { step, round, instance, acted, stumbles, fumbles, company, .. } = *frame;
+    FrameRecord {
+        goal: frame.goal.0.into(),
+        means: means(frame.means),
+        cast: cast(&frame.cast),
+        position: PositionRecord::of(step, frame.activity(rules), frame.ended.is_some()),
+        round,
+        instance,
+        round_began: frame.round_began.0,
+        acted,
+        stumbles,
+        fumbles,
+        wait_ends: frame.wait_ends.map(|time| time.0),
+        signal: match frame.signal {
+            Signal::None => SignalRecord::None,
+            Signal::Asked => SignalRecord::Asked,
+            Signal::Granted => SignalRecord::Granted,
+            Signal::Denied => SignalRecord::Denied,
+            Signal::Ousted(role) => SignalRecord::Ousted(role.0.into()),
+        },
+        company,
+        luck: frame.luck.map(|dice| dice.0),
+        ended: frame.ended.map(|outcome| match outcome {
+            Outcome::Done => OutcomeRecord::Done,
+            Outcome::Failed => OutcomeRecord::Failed,
+            Outcome::Interrupted => OutcomeRecord::Interrupted,
+        }),
+    }
+}
+
+impl Mind {
+    pub fn save(&self, names: NameWriter) -> MindRecord {
+        let (memory, Genius { goals, stack }, rules) = (&self.memory, &self.genius, &names.world.rules);
+        let notes = memory.notes.iter().map(|note| {
+            let value = match note.fact.key() {
+                Key::Place => Value::Place(names.place(Place::from_bits(note.bits))),
+                Key::Prop(prop) => names.value(prop, f64::from_bits(note.bits)),
+                Key::Stock(_) => Value::Amount(note.bits),
+            };
+            (id(note.fact.thing()), key(note.fact.key()), value, note.seen.0)
+        });
+        let blockages = goals.blockages.iter().map(|blockage| TroubleRecord {
+            goal: blockage.goal,
+            why: blockage.why.describe(names.world),
+            idle: blockage.idle,
+            announced: blockage.announced,
+            retry_at: blockage.retry_at.0,
+            retries: blockage.retries,
+            check_at: blockage.check_at.0,
+            checks: blockage.checks,
+            stuck_for: blockage.stuck_for.0,
+            counted_to: blockage.counted_to.0,
+            barren_windows: blockage.barren_windows,
+        });
+        MindRecord {
+            notes: notes.collect(),
+            searched: memory.searched.iter().map(|&(at, time)| (names.point(at), time.0)).collect(),
+            goals: goals.entries.iter().zip(&goals.states).map(goal).collect(),
+            troubles: blockages.collect(),
+            setbacks: goals.cooldowns.iter().map(cooldown).collect(),
+            roles: goals.roles.iter().map(held).collect(),
+            root: if stack.is_empty() { 0 } else { stack.root },
+            frames: stack.frames.iter().map(|it| frame(rules, it)).collect(),
+            closing: stack.closing.iter().map(|it| frame(rules, it)).collect(),
+            attempts: stack.attempts,
+            expected: stack.expected.iter().map(|id| id.0.into()).collect(),
+            lures: stack.lures.iter().map(|&at| names.point(at)).collect(),
+            instances: stack.instances,
+            urgency: stack.urgency,
+            attention: Some(attention(rules, goals)),
+            efforts: goals.efforts.iter().map(effort).collect(),
+        }
+    }
+
+    /// Under a patched world an actor keeps all that still has a meaning, and looks at its goals afresh.
+    pub fn restore(&mut self, names: &NameReader, record: &MindRecord, kind: KindId) -> Option<()> {
+        self.memory = read_memory(names, record);
+        let (rules, goals, stack) = (&names.world.rules, &mut self.genius.goals, &mut self.genius.stack);
+        let positions = read_goals(names, &record.goals, goals);
+        goals.blockages = record.troubles.iter().filter_map(|blockage| blockage_of(blockage, &positions)).collect();
+        for saved in &record.roles {
+            // A role that passed the actor on comes before the one that it passed it to, so there can be no circle.
+            let follows_its_passer = |held: &Held| {
+                let passer = held.passed_for().map(|goal| goals.origin(goal));
+                goals.held(held.membership.role).is_none()
+                    && !matches!(passer, Some(Origin::Role(passer)) if goals.held(passer).is_none() && !held.dismissed)
+            };
+            let held = read_held(names, saved, &positions)
+                .filter(|held| rules.is_a(kind, rules.role(held.membership.role).kind));
+            if let Some(held) = held.filter(follows_its_passer) {
+                held.passed_for().into_iter().for_each(|goal| goals.states[usize::from(goal)].passed = true);
+                goals.roles.push(held);
+            }
+        }
+        let frames =
+            |saved: &[FrameRecord]| saved.iter().map(|frame| read_frame(names, frame)).collect::<Option<Vec<_>>>();
+        // What was begun for a role ends with it.
+        let is_its_own = |&root: &GoalIndex| {
+            !names.patched || !matches!(goals.origin(root), Origin::Role(role) if goals.held(role).is_none())
+        };
+        let root = if record.frames.is_empty() { Some(0) } else { positions.of(record.root).filter(is_its_own) };
+        let under_way =
+            frames(&record.frames).filter(|frames| frames.len() <= DEPTH_MAX).zip(frames(&record.closing)).zip(root);
+        let is_whole =
+            under_way.is_some() && goals.entries.len() == record.goals.len() && goals.roles.len() == record.roles.len();
+        if let Some(((frames, closing), root)) = under_way {
+            (stack.frames, stack.closing, stack.root) = (frames.into(), closing.into(), root);
+        }
+        (stack.instances, stack.attempts, stack.urgency) = (record.instances, record.attempts, record.urgency);
+        if names.patched {
+            let roles: Vec<_> =
+                goals.roles.iter().filter(|held| held.brings_goals()).map(|held| held.membership.role).collect();
+            roles.into_iter().for_each(|role| goals.enter_goals_of(rules, role, names.now));
+            goals.change_persona(rules, goals.persona, names.now);
+            goals.look_afresh(names.now);
+            // A role that has gained or lost its slot is left in the usual way, to be taken anew.
+            let misfits = goals.roles.iter().map(|held| held.membership);
+            let misfits: Vec<_> =
+                misfits.filter(|held| rules.role(held.role).slot.is_some() != held.slot.is_some()).collect();
+            misfits.into_iter().for_each(|held| self.genius.oust(held.role, names.now));
+            return Some(());
+        }
+        goals.cooldowns =
+            record.setbacks.iter().map(|cooldown| read_cooldown(names, cooldown, &positions)).collect::<Option<_>>()?;
+        goals.efforts =
+            record.efforts.iter().map(|effort| read_effort(names, effort, &positions)).collect::<Option<_>>()?;
+        stack.expected = record.expected.iter().map(|&word| names.interaction(word)).collect::<Option<_>>()?;
+        stack.lures = record.lures.iter().map(|&at| names.location(at)).collect::<Option<_>>()?;
+        match &record.attention {
+            Some(attention) => read_attention(names, attention, goals, &positions)?,
+            None => goals.look_afresh(names.now),
+        }
+        is_whole.then_some(())
+    }
+
+    /// The activity that the body's plan is for, and whether for its clean-up. A plan's steps are saved by these.
+    pub fn steps_in_hand<'a>(&self, rules: &'a Rulebook) -> (Option<&'a Activity>, bool) {
+        let stack = &self.genius.stack;
+        let frame = stack.closing.first().or(stack.frames.last());
+        (frame.and_then(|frame| frame.activity(rules)), !stack.closing.is_empty())
+    }
+}
+
+fn attention(rules: &Rulebook, goals: &Goals) -> AttentionRecord {
+    let keys = |filter| Key::all_in(filter, rules).map(key).collect();
+    AttentionRecord {
+        review_at: goals.review_at.0,
+        changed: keys(goals.touched),
+        goals: goals.entries.iter().map(|&entry| (entry.due.0, entry.restless, keys(entry.own_reads))).collect(),
+        watches: goals.watches.iter().map(watch).collect(),
+    }
+}
+
+fn read_attention(
+    names: &NameReader,
+    record: &AttentionRecord,
+    goals: &mut Goals,
+    positions: &Positions,
+) -> Option<()> {
+    let filter = |keys: &[KeyRecord]| keys.iter().try_fold(0, |bits, &key| Some(bits | names.key(key)?.filter_bit()));
+    (record.goals.len() == goals.entries.len()).then_some(())?;
+    for (entry, (due, restless, own)) in goals.entries.iter_mut().zip(&record.goals) {
+        (entry.due, entry.restless, entry.own_reads) = (Time(*due), *restless, filter(own)?);
+        goals.restless |= restless;
+    }
+    for &(thing, key, by) in &record.watches {
+        let by = match by {
+            WatcherRecord::Frame => Watcher::Frame,
+            WatcherRecord::Condition(goal) => Watcher::Condition(positions.of(goal)?),
+            WatcherRecord::Obstacle(goal) => Watcher::Obstacle(positions.of(goal)?),
+        };
+        goals.watches.push(Watch { fact: names.fact(thing, key)?, by });
+    }
+    goals.watches.sort_unstable();
+    (goals.review_at, goals.touched) = (Time(record.review_at), filter(&record.changed)?);
+    Some(())
+}
+
+/// Where each saved goal has gone among the mind's.
+struct Positions(SmallVec<[Option<GoalIndex>; 64]>);
+
+impl Positions {
+    fn of(&self, saved: GoalPosition) -> Option<GoalIndex> {
+        *self.0.get(usize::from(saved))?
+    }
+}
+
+fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> Positions {
+    goals.entries.clear();
+    goals.states.clear();
+    goals.entries.reserve_exact(records.len());
+    goals.states.reserve_exact(records.len());
+    let restore = |record: &GoalRecord| {
+        let GoalRecord { flags, opening, upsets, .. } = *record;
+        let [posted, tripped, overruled, active, fulfilled, blocked, fresh, progressed] =
+            std::array::from_fn(|bit| flags >> bit & 1 != 0);
+        let (goal, index) = (names.goal(record.goal)?, GoalIndex::try_from(goals.entries.len() + 1).ok()? - 1);
+        let origin = match record.origin {
+            OriginRecord::Own => Origin::Own,
+            OriginRecord::Posted => Origin::Posted,
+            OriginRecord::Role(role) => {
+                Origin::Role(names.role(role).filter(|&role| names.world.rules.role(role).goals.contains(&goal))?)
+            }
+        };
+        goals.entries.push(Entry { posted, tripped, overruled, ..Entry::new(goal, origin) });
+        goals.states.push(GoalState { active, fulfilled, blocked, passed: false, fresh, progressed, opening, upsets });
+        Some(index)
+    };
+    Positions(records.iter().map(restore).collect())
+}
+
+fn read_cooldown(names: &NameReader, record: &SetbackRecord, positions: &Positions) -> Option<Cooldown> {
+    // This only names a way, so a role outlasts a change to the steps that led to it.
+    let means = match record.means {
+        MeansRecord::Activity(activity) => Means::Activity(names.activity(activity)?),
+        other => read_means(names, other)?,
+    };
+    let (under, goal) = (positions.of(record.under)?, names.goal(record.goal)?);
+    let (until, times, failed) = (Time(record.until), record.times, record.failed);
+    Some(Cooldown { under, goal, means, cast: names.cast(&record.cast)?, until, times, failed })
+}
+
+fn read_effort(names: &NameReader, record: &EffortRecord, positions: &Positions) -> Option<Effort> {
+    let EffortRecord { undone, blamed, shortfall, .. } = *record;
+    let marks = record
+        .marks
+        .iter()
+        .map(|&(thing, key, [least, most])| Some(Mark { fact: names.fact(thing, key)?, least, most }));
+    let shuns = record
+        .shuns
+        .iter()
+        .map(|&(thing, until, times)| Some(Shun { thing: names.thing(thing)?, until: Time(until), times }));
+    Some(Effort {
+        goal: positions.of(record.goal)?,
+        marks: marks.collect::<Option<_>>()?,
+        nearest: record.nearest.and_then(|(thing, length)| Some((names.thing(thing)?, length))),
+        undone,
+        blamed,
+        shortfall,
+        shuns: shuns.collect::<Option<_>>()?,
+        circling_since: record.circling_since.map(Time),
+        upset_at: Time(record.upset_at),
+    })
+}
+
+fn read_held(names: &NameReader, record: &HeldRecord, positions: &Positions) -> Option<Held> {
+    let HeldRecord { ticket, dismissed, progressed, .. } = *record;
+    let slot = record.slot.map_or(Some(None), |(thing, number)| Some(Some((names.thing(thing)?, number))))?;
+    let tenure = match &record.tenure {
+        TenureRecord::Passed(way) => Tenure::Passed(read_cooldown(names, way, positions)?),
+        &TenureRecord::Joined { instance, round } => Tenure::Joined { instance, round },
+        TenureRecord::Recruited => Tenure::Recruited,
+    };
+    let rules = &names.world.rules;
+    let role = names.role(record.role).filter(|&role| rules.specialist(rules.role(role).specialist).in_use)?;
+    Some(Held {
+        membership: Membership { role, site: names.thing(record.site)?, slot, ticket },
+        tenure,
+        dismissed,
+        progressed,
+    })
+}
+
+/// What has no counterpart in a patched world is forgotten.
+fn read_memory(names: &NameReader, record: &MindRecord) -> Memory {
+    let note = |&(thing, key, value, seen): &NoteRecord| {
+        let fact = names.fact(thing, key)?;
+        let bits = match (fact.key(), value) {
+            (Key::Place, Value::Place(place)) => names.place(place)?.to_bits(),
+            (Key::Stock(_), Value::Amount(amount)) => amount,
+            (Key::Prop(prop), value) => names.value(prop, value)?.to_bits(),
+            _ => return None,
+        };
+        Some(Note { fact, bits, seen: Time(seen) })
+    };
+    let mut memory = Memory {
+        notes: record.notes.iter().filter_map(note).collect(),
+        searched: record
+            .searched
+            .iter()
+            .filter_map(|&(at, time)| Some((names.exact_location(at)?, Time(time))))
+            .collect(),
+    };
+    memory.notes.sort_by_key(|note| note.fact);
+    memory.searched.sort_unstable();
+    memory
+}
+
+fn read_means(names: &NameReader, record: MeansRecord) -> Option<Means> {
+    Some(match record {
+        MeansRecord::Activity(activity) => Means::Activity(names.unchanged_activity(activity)?),
+        MeansRecord::OwnStep => Means::OwnStep,
+        MeansRecord::Errand => Means::Errand,
+    })
+}
+
+fn read_frame(names: &NameReader, record: &FrameRecord) -> Option<Frame> {
+    let (rules, &FrameRecord { position, round, instance, acted, stumbles, fumbles, company, .. }) =
+        (&names.world.rules, record);
+    let (goal, means) = (names.goal(record.goal)?, read_means(names, record.means)?);
+    let fits = match means {
+        Means::Activity(id) => {
+            rules.goal(goal).served_by.contains(&id) && (company.is_none() || rules.activity(id).casting.is_some())
+        }
+        Means::OwnStep => rules.goal(goal).own_step.is_some() && company.is_none(),
+        Means::Errand => company.is_none(),
+    };
+    let activity = if let Means::Activity(id) = means { Some(rules.activity(id)) } else { None };
+    Some(Frame {
+        goal,
+        means,
+        cast: names.cast(&record.cast).filter(|cast| fits && cast.len() == 1 + means.participants(rules))?,
+        step: position.step(activity, record.ended.is_some())?,
+        round,
+        instance,
+        round_began: Time(record.round_began),
+        acted,
+        stumbles,
+        fumbles,
+        wait_ends: record.wait_ends.map(Time),
+        signal: match record.signal {
+            SignalRecord::None => Signal::None,
+            SignalRecord::Asked => Signal::Asked,
+            SignalRecord::Granted => Signal::Granted,
+            SignalRecord::Denied => Signal::Denied,
+            SignalRecord::Ousted(role) => Signal::Ousted(names.role(role)?),
+        },
+        company,
+        luck: record.luck.map(Dice),
+        ended: record.ended.map(|outcome| match outcome {
+            OutcomeRecord::Done => Outcome::Done,
+            OutcomeRecord::Failed => Outcome::Failed,
+            OutcomeRecord::Interrupted => Outcome::Interrupted,
+        }),
+    })
+}
+
+fn blockage_of(record: &TroubleRecord, positions: &Positions) -> Option<Blockage> {
+    let TroubleRecord { idle, announced, retries, checks, barren_windows, .. } = *record;
+    Some(Blockage {
+        goal: positions.of(record.goal)?,
+        why: Why::Saved(record.why.clone()),
+        idle,
+        announced,
+        retry_at: Time(record.retry_at),
+        retries,
+        check_at: Time(record.check_at),
+        checks,
+        stuck_for: Duration(record.stuck_for),
+        counted_to: Time(record.counted_to),
+        barren_windows,
+    })
+}

@@ -1,0 +1,270 @@
+//! Motivations score whole alternatives, and multiply: 0 forbids, below 1 repels, 1 is neutral, above 1 attracts.
+//!
+//! The formulas are those of Dujardin, Mathieu and Routier, *An opportunist action selection mechanism which has taste*,
+//! and of Dujardin and Routier, *Behavior Design of Game Character's Agent*.
+
+use loci_lod::Blueprint;
+use loci_rules::temperament::{Blend, Bounds, Curve, Formula};
+use loci_rules::{
+    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Rulebook, Short, Temperament, ThingId, extension,
+};
+use smallvec::SmallVec;
+
+use super::plan::{Act, Op};
+use crate::beliefs::Beliefs;
+
+/// What an alternative lets the actor do now. A walk counts as the action that it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runnable {
+    Do(InteractionId, ThingId),
+    Explore,
+    /// Being at a site, to wait or to take up a sub-goal there.
+    Attend(ThingId),
+}
+
+impl Runnable {
+    pub fn target(self) -> Option<ThingId> {
+        match self {
+            Self::Do(_, target) | Self::Attend(target) => target.some(),
+            Self::Explore => None,
+        }
+    }
+}
+
+/// All that motivations see of an alternative.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    pub first: Runnable,
+    /// Those that are planned, and those that are meant to follow some exploring.
+    pub interactions: SmallVec<[InteractionId; 8]>,
+    /// Interactions, walks and looks.
+    pub actions: u32,
+    pub seconds: f64,
+    pub seconds_moving: f64,
+}
+
+impl Outline {
+    pub fn new<'a>(site: ThingId, ops: impl Iterator<Item = &'a Op>, expected: &[InteractionId]) -> Self {
+        let mut outline = Self {
+            first: Runnable::Attend(site),
+            interactions: SmallVec::new(),
+            actions: 0,
+            seconds: 0.0,
+            seconds_moving: 0.0,
+        };
+        let (mut first, mut moving) = (None, false);
+        for op in ops {
+            let seconds = op.takes.0 as f64 / 1000.0;
+            let was_moving = std::mem::replace(&mut moving, op.is_move());
+            outline.actions += u32::from(!(moving && was_moving));
+            outline.seconds += seconds;
+            match &op.act {
+                Act::Walk { .. } | Act::Cross { .. } => outline.seconds_moving += seconds,
+                Act::Look(_) => first = first.or(Some(Runnable::Explore)),
+                Act::Do { interaction, cast } => {
+                    first = first.or(Some(Runnable::Do(*interaction, cast[0])));
+                    outline.interactions.push(*interaction);
+                }
+            }
+        }
+        expected.iter().copied().push_onto(&mut outline.interactions);
+        outline.actions += expected.len() as u32;
+        Self { first: first.unwrap_or(outline.first), ..outline }
+    }
+}
+
+/// Each motivation's word on one alternative.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Factors {
+    pub opportunism: f64,
+    /// By number of actions, in time and in space.
+    pub achievement: [f64; 3],
+    pub taste: f64,
+    /// The world's own motivations, in the order of the temperament's strengths.
+    pub own: SmallVec<[f64; 2]>,
+}
+
+impl Factors {
+    pub fn of(beliefs: &Beliefs, temperament: &Temperament, goal: GoalId, priority: f64, outline: &Outline) -> Self {
+        let (view, rules) = (beliefs.view, beliefs.rules());
+        let target = outline.first.target();
+        let wants_distance = temperament.opportunism > 1.0 || !temperament.strengths.is_empty();
+        let distance = target.filter(|_| wants_distance).map(|target| beliefs.distance(view.actor, target));
+        let distance = distance.filter(|distance| !distance.is_nan()).unwrap_or(f64::INFINITY);
+        let (actions, tiles) = (f64::from(outline.actions), outline.seconds_moving * view.kind.tiles_a_second);
+        let own = temperament.strengths.iter().map(|&(motive, strength)| {
+            let (motive, numbers) =
+                (&rules.motives[motive], [strength, priority, actions, outline.seconds, tiles, distance]);
+            let with = Bindings::new(view.actor, target.unwrap_or(ThingId::NONE)).with_numbers(numbers);
+            let factor = match &motive.formula {
+                Formula::Written(expr) => expr.value(beliefs, &with),
+                Formula::Native { code, inputs } => {
+                    let names: SmallVec<[&str; 8]> =
+                        outline.interactions.iter().map(|&id| rules.interaction(id).name.as_str()).collect();
+                    code.factor(
+                        &extension::alternative(&rules.goal(goal).name, &names, numbers),
+                        &Expr::values(inputs, beliefs, &with),
+                    )
+                }
+            };
+            if factor.is_nan() { 1.0 } else { factor.clamp(0.0, motive.max) }
+        });
+        let [few_actions, short_time, short_way] = temperament.achievement;
+        let mut tastes: SmallVec<[f64; 8]> = outline.interactions.iter().map(|&id| temperament.taste(id)).short();
+        Self {
+            opportunism: nearness(temperament.curve, temperament.opportunism, distance),
+            achievement: [
+                nearness(Curve::Ratio, few_actions, actions),
+                nearness(Curve::Log, short_time, outline.seconds),
+                nearness(Curve::Log, short_way, tiles),
+            ],
+            taste: blend(temperament.blend, &mut tastes),
+            own: own.short(),
+        }
+    }
+
+    pub fn product(&self) -> f64 {
+        [self.opportunism, self.taste].iter().chain(&self.achievement).chain(&self.own).product()
+    }
+}
+
+/// How much something attracts for being within a range: neutral from the range on, and strongest from 1 down.
+pub fn nearness(curve: Curve, range: f64, distance: f64) -> f64 {
+    if range <= 1.0 || distance >= range {
+        return 1.0;
+    }
+    let ratio = range / distance.max(1.0);
+    match curve {
+        Curve::Ratio => ratio,
+        Curve::Log if distance <= 1.0 => 2.0,
+        Curve::Log => 1.0 + libm::log(ratio) / libm::log(range),
+    }
+}
+
+/// One taste for a whole alternative. The order of its interactions does not matter, and a 0 among them forbids it.
+pub fn blend(how: Blend, tastes: &mut [f64]) -> f64 {
+    if tastes.iter().all(|&taste| taste == 1.0) {
+        return 1.0;
+    }
+    tastes.sort_by(f64::total_cmp);
+    let count = tastes.len() as f64;
+    match (how, &*tastes) {
+        (_, []) => 1.0,
+        (_, [lowest, .., highest]) if lowest == highest => *lowest,
+        (_, [only] | [only @ 0.0, ..]) => *only,
+        (Blend::Geometric, _) => libm::exp(tastes.iter().map(|&taste| libm::log(taste)).sum::<f64>() / count),
+        (Blend::Harmonic, _) => count / tastes.iter().map(|taste| 1.0 / taste).sum::<f64>(),
+        (Blend::Lowest(many), _) => tastes.iter().take(many).sum::<f64>() / count.min(many as f64),
+    }
+}
+
+/// The score of an action that serves several goals: the probabilistic sum of its scores, scaled by `limit`.
+pub fn revalued(scores: impl Iterator<Item = f64>, limit: f64) -> f64 {
+    limit * (1.0 - scores.map(|score| 1.0 - (score / limit).min(1.0)).product::<f64>())
+}
+
+/// The most that all motivations but taste can make of an alternative.
+fn ceiling_without_taste(rules: &Rulebook, temperament: &Temperament) -> f64 {
+    let [few_actions, short_time, short_way] = temperament.achievement;
+    let curves = [
+        (temperament.curve, temperament.opportunism),
+        (Curve::Ratio, few_actions),
+        (Curve::Log, short_time),
+        (Curve::Log, short_way),
+    ];
+    let own = temperament.strengths.iter().map(|&(motive, _)| rules.motives[motive].max.max(1.0));
+    curves.into_iter().map(|(curve, range)| nearness(curve, range, 0.0)).chain(own).product()
+}
+
+/// The least and the most that the factors of any alternative for a goal can multiply to.
+#[inline]
+pub fn range(rules: &Rulebook, persona: &Persona, temperament: &Temperament, goal: GoalId) -> (f64, f64) {
+    if !temperament.is_particular() {
+        return (1.0, 1.0);
+    }
+    let tastes = temperament
+        .tastes
+        .iter()
+        .map(|(_, taste)| *taste)
+        .filter(|_| persona.goals_of_taste.binary_search(&goal).is_ok());
+    let (least, most) = tastes.fold((1.0, 1.0), |(least, most): (f64, f64), taste| (least.min(taste), most.max(taste)));
+    (if temperament.strengths.is_empty() { least } else { 0.0 }, most * ceiling_without_taste(rules, temperament))
+}
+
+/// The highest score that revaluation reckons with.
+pub fn limit(rules: &Rulebook, temperament: &Temperament, bounds: Bounds) -> f64 {
+    bounds.priority * bounds.taste * ceiling_without_taste(rules, temperament)
+}
+
+/// Whether an opportunist on this spot is within range of a lure.
+pub fn is_lured(
+    world: &Blueprint,
+    temperament: &Temperament,
+    here: Location,
+    lure: Location,
+    slack_tiles: f64,
+) -> bool {
+    let length = (here.settlement == lure.settlement).then(|| world.atlas.length(here, lure)).flatten();
+    length.is_some_and(|length| length as f64 / 1000.0 < temperament.opportunism + slack_tiles)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_near(found: f64, wanted: f64) {
+        assert!((found - wanted).abs() < 1e-9, "{found} is not {wanted}");
+    }
+
+    #[test]
+    fn opportunism_by_ratio_is_range_over_distance() {
+        for (distance, wanted) in [(0.0, 6.0), (1.0, 6.0), (2.0, 3.0), (4.0, 1.5), (6.0, 1.0), (30.0, 1.0)] {
+            assert_near(nearness(Curve::Ratio, 6.0, distance), wanted);
+        }
+    }
+
+    #[test]
+    fn opportunism_by_logarithm_runs_from_two_to_one() {
+        // 1 + log8(8 / d)
+        for (distance, wanted) in [(0.0, 2.0), (1.0, 2.0), (2.0, 5.0 / 3.0), (4.0, 4.0 / 3.0), (8.0, 1.0), (9.0, 1.0)] {
+            assert_near(nearness(Curve::Log, 8.0, distance), wanted);
+        }
+    }
+
+    #[test]
+    fn a_range_of_one_or_less_is_neutral() {
+        for (curve, range) in [(Curve::Ratio, 1.0), (Curve::Log, 1.0), (Curve::Ratio, 0.5), (Curve::Log, 0.0)] {
+            assert_near(nearness(curve, range, 0.0), 1.0);
+        }
+    }
+
+    #[test]
+    fn achievement_tells_one_action_from_two_at_a_threshold_of_two() {
+        assert_eq!([1.0, 2.0].map(|actions| nearness(Curve::Ratio, 2.0, actions)), [2.0, 1.0]);
+        assert_eq!([1.0, 2.0, 4.0, 5.0].map(|actions| nearness(Curve::Ratio, 4.0, actions)), [4.0, 2.0, 1.0, 1.0]);
+    }
+
+    #[test]
+    fn the_four_blends_of_one_set_of_tastes() {
+        for (how, wanted) in [
+            (Blend::Lowest(1), 0.5),
+            (Blend::Lowest(2), 2.25),
+            (Blend::Lowest(9), 8.5 / 3.0),
+            (Blend::Geometric, 2.0),
+            (Blend::Harmonic, 1.2),
+        ] {
+            assert_near(blend(how, &mut [4.0, 0.5, 4.0]), wanted);
+            assert_near(blend(how, &mut [4.0, 0.0, 4.0]), 0.0);
+            assert_near(blend(how, &mut []), 1.0);
+        }
+    }
+
+    #[test]
+    fn revaluation_is_a_probabilistic_sum_within_its_limit() {
+        // 10 * (0.4 + 0.5 - 0.4 * 0.5)
+        assert_near(revalued([4.0, 5.0].into_iter(), 10.0), 7.0);
+        assert_near(revalued([4.0].into_iter(), 10.0), 4.0);
+        assert_near(revalued([9.0, 9.0, 30.0].into_iter(), 10.0), 10.0);
+    }
+}

@@ -1,0 +1,257 @@
+//! The activities that places and things offer for a goal, each with its site and participants.
+
+use loci_rules::expr::Slot;
+use loci_rules::facts::Things;
+use loci_rules::forecast::forecast_against;
+use loci_rules::{
+    Activity, ActivityId, Bindings, Candidates, Condition, Facts, Forecast, Geography, KindId, Place, Reason, Reserve,
+    Selector, Short, ThingId, Time,
+};
+use smallvec::SmallVec;
+
+use super::options::nearest_first;
+use crate::beliefs::{Account, Beliefs};
+
+/// How many ways of filling one activity's participants are looked at.
+const BINDINGS_MAX: usize = 4096;
+/// How many other settlements are considered when none of this one's sites will do.
+const SETTLEMENTS_MAX: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    pub activity: ActivityId,
+    pub with: Bindings,
+    pub suitability: f64,
+}
+
+pub type Offers = SmallVec<[Offer; 2]>;
+
+/// A look around for offers, which keeps the reason if there are none.
+pub struct OfferSearch<'a> {
+    beliefs: Beliefs<'a>,
+    pub reason: Option<Reason>,
+    /// When time alone may bring an offer that was refused.
+    pub horizon: Time,
+    /// Some participant had no candidate.
+    pub lacks_candidate: bool,
+    work: usize,
+    by_distance: bool,
+}
+
+impl<'a> OfferSearch<'a> {
+    pub fn new(beliefs: Beliefs<'a>) -> Self {
+        Self { beliefs, reason: None, horizon: Time::NEVER, lacks_candidate: false, work: 0, by_distance: true }
+    }
+
+    /// Its offers come in order of id, so that they do not depend on where the actor stands.
+    pub fn unordered(beliefs: Beliefs<'a>) -> Self {
+        Self { by_distance: false, ..Self::new(beliefs) }
+    }
+
+    /// A real obstacle says more than an activity that is not on offer, and that more than having nothing to do.
+    pub fn refuse(&mut self, reason: Reason) {
+        let weight = |reason: Reason| match reason {
+            _ if reason.is_idle() => 0,
+            Reason::NotOffered(_) => 1,
+            _ => 2,
+        };
+        if self.reason.is_none_or(|known| weight(known) < weight(reason).max(1)) {
+            self.reason = Some(reason);
+        }
+    }
+
+    /// Adds an activity's offers in the actor's settlement, or with `afar`, those in the nearest others.
+    pub fn gather(&mut self, id: ActivityId, afar: bool, offers: &mut Offers) {
+        let _lap = self.beliefs.lap(Account::Activity(id));
+        let (view, rules) = (self.beliefs.view, &self.beliefs.view.world.rules);
+        let activity = rules.activity(id);
+        let with = Bindings::new(view.actor, ThingId::NONE);
+        self.work = 0;
+        let chosen = &activity.participants[activity.fellows()..];
+        let sites: Things = match activity.at.as_ref().map(|at| &at.candidates) {
+            None | Some(Candidates::Exactly(_)) if afar => return,
+            None => return self.bind(id, chosen, with, offers),
+            Some(Candidates::Exactly(expr)) => only(expr.thing(&self.beliefs, &with)),
+            Some(Candidates::OfKind(kind)) => {
+                let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
+                let known_in = |settlement| self.beliefs.known_in(settlement, kinds, true);
+                let nearest = || view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into_iter();
+                self.by_distance(if afar { nearest().flat_map(known_in).collect() } else { known_in(here) })
+            }
+        };
+        let before = offers.len();
+        for &site in &sites {
+            let with = with.and(Slot::FOCUS, site);
+            if self.has_free_slot(site) && self.passes(activity.at.as_ref().and_then(|at| at.filter.as_ref()), &with) {
+                self.bind(id, chosen, with, offers);
+            }
+        }
+        if offers.len() == before && self.reason.is_none() && !afar {
+            self.lacks_candidate = true;
+            self.refuse(activity.at.as_ref().map_or(Reason::NotOffered(id), |at| no_match(id, at)));
+        }
+    }
+
+    /// The matches of a running activity's `each`, nearest first.
+    pub fn rematch(&mut self, id: ActivityId, mut with: Bindings) -> Offers {
+        let activity = self.beliefs.view.world.rules.activity(id);
+        let each = &activity.participants[activity.participants.len() - activity.each..];
+        each.iter().for_each(|selector| with[selector.slot] = ThingId::NONE);
+        let mut offers = Offers::new();
+        self.bind(id, each, with, &mut offers);
+        offers
+    }
+
+    /// Whether an activity is still on offer with these participants.
+    pub fn stands(&mut self, id: ActivityId, with: &Bindings) -> bool {
+        let activity = self.beliefs.view.world.rules.activity(id);
+        if let Some(at) = activity.at.as_ref().filter(|at| self.has_changed(at, with)) {
+            self.refuse(no_match(id, at));
+            return false;
+        }
+        for (position, selector) in activity.participants.iter().enumerate() {
+            if position >= activity.fellows() && self.has_changed(selector, with)
+                || !self.passes(selector.filter.as_ref(), with)
+            {
+                self.refuse(unfilled(id, activity, position));
+                return false;
+            }
+        }
+        let rules = &self.beliefs.view.world.rules;
+        let refusal = match activity.role {
+            _ if !self.passes(activity.when.as_ref(), with) => Reason::NotOffered(id),
+            _ if activity.casting.is_none() && !self.passes(activity.maintain.as_ref(), with) => Reason::Broken(id),
+            Some(role)
+                if !(self.beliefs.is_welcome(role, with[Slot::FOCUS])
+                    && self.passes(rules.role(role).when.as_ref(), with)) =>
+            {
+                Reason::Refused(role)
+            }
+            _ => return true,
+        };
+        self.refuse(refusal);
+        false
+    }
+
+    /// Whether a participant has become something else than the kind that it was chosen as.
+    #[inline]
+    fn has_changed(&self, selector: &Selector, with: &Bindings) -> bool {
+        let (view, Candidates::OfKind(kind)) = (self.beliefs.view, &selector.candidates) else { return false };
+        !view.became.is_empty()
+            && with[selector.slot].some().is_some_and(|it| !view.world.rules.is_a(view.kind_of(it), *kind))
+    }
+
+    fn bind(&mut self, id: ActivityId, selectors: &[Selector], with: Bindings, offers: &mut Offers) {
+        let activity = self.beliefs.view.world.rules.activity(id);
+        let Some((selector, rest)) = selectors.split_first() else {
+            self.work += 1;
+            if self.stands(id, &with) {
+                let suitability = activity.suitability_with(&self.beliefs, &with);
+                if suitability > 0.0 {
+                    offers.push(Offer { activity: id, with, suitability })
+                } else {
+                    if let Some(expr) = &activity.suitability {
+                        forecast_against(expr, 0.0, &self.beliefs, &with, &mut self.horizon);
+                    }
+                    self.refuse(Reason::Unsuitable(id))
+                }
+            }
+            return;
+        };
+        let mut things = match &selector.candidates {
+            Candidates::Exactly(expr) => only(expr.thing(&self.beliefs, &with)),
+            Candidates::OfKind(kind) => {
+                let mut things = self.found_at(with[Slot::FOCUS], *kind);
+                things.retain(|&mut thing| !with.includes(thing));
+                self.by_distance(things)
+            }
+        };
+        if things.is_empty() {
+            self.lacks_candidate = true;
+            let position = activity.participants.len() - selectors.len();
+            self.refuse(unfilled(id, activity, position));
+        }
+        things.retain(|&mut thing| self.has_free_slot(thing));
+        for &thing in &things {
+            if self.work < BINDINGS_MAX {
+                self.bind(id, rest, with.and(selector.slot, thing), offers);
+            }
+        }
+    }
+
+    /// The things of a kind that are at a site or that the actor brings along. With no site, any that it knows of.
+    fn found_at(&self, site: ThingId, kind: KindId) -> Things {
+        let (beliefs, view) = (&self.beliefs, self.beliefs.view);
+        let (atlas, kinds) = (&view.world.atlas, &view.world.rules.kind(kind).family);
+        if site.is_none() {
+            return beliefs.known(kinds);
+        }
+        let Some(at) = beliefs.location(site) else { return Things::new() };
+        let area = if atlas.is_area(site) { site } else { atlas.area_at(at) };
+        let is_local = at.settlement == view.here.settlement;
+        beliefs.trace.borrow_mut().enumerated = true;
+        // Furniture is where the map says, and the rest of the settlement's need not be thought of.
+        if let Some(fixtures) = view.kind.knows_home.then(|| view.around.fixtures_in(area, kinds)).flatten() {
+            return fixtures;
+        }
+        let mut things = beliefs.known_in(at.settlement, kinds, true);
+        if !is_local || !atlas.is_within_one_settlement(area) {
+            things.extend(beliefs.known(kinds));
+            things.sort_unstable();
+            things.dedup();
+        }
+        things.retain(|&mut thing| match beliefs.place(thing) {
+            Place::At(at) if !atlas.is_area(thing) => atlas.area_contains(area, at),
+            _ => beliefs.has(area, thing) || beliefs.has(view.actor, thing),
+        });
+        things
+    }
+
+    fn by_distance(&self, mut things: Things) -> Things {
+        if !self.by_distance || things.len() == 1 {
+            things.retain(|&mut thing| self.beliefs.location(thing).is_some());
+            things.sort_unstable();
+            return things;
+        }
+        let view = self.beliefs.view;
+        nearest_first(&self.beliefs, &view.world.atlas, view.here, &things).iter().map(|&(_, thing)| thing).short()
+    }
+
+    fn has_free_slot(&mut self, thing: ThingId) -> bool {
+        let world = self.beliefs.view.world;
+        let slots = world.rules.kind(self.beliefs.kind_of(thing)).slots;
+        let free = slots.is_none_or(|slots| self.beliefs.reserved(thing, Reserve::Slot) < slots);
+        if !free {
+            self.refuse(Reason::Taken(thing));
+        }
+        free
+    }
+
+    fn passes(&mut self, condition: Option<&Condition>, with: &Bindings) -> bool {
+        let Some(condition) = condition else { return true };
+        let (mark, mut horizon) = (self.beliefs.mark(), Time::NEVER);
+        let holds = condition.forecast(&self.beliefs, with, &mut horizon);
+        if !holds {
+            self.beliefs.doubt_since(mark);
+            self.horizon = self.horizon.min(horizon);
+        }
+        holds
+    }
+}
+
+fn only(thing: ThingId) -> Things {
+    thing.some().into_iter().short()
+}
+
+/// What it means that nothing will do for the participant at this position.
+fn unfilled(id: ActivityId, activity: &Activity, position: usize) -> Reason {
+    let is_each = position + activity.each >= activity.participants.len();
+    if is_each { Reason::NothingToDo(id) } else { no_match(id, &activity.participants[position]) }
+}
+
+fn no_match(id: ActivityId, selector: &Selector) -> Reason {
+    match selector.candidates {
+        Candidates::OfKind(kind) => Reason::NoneKnown(kind),
+        Candidates::Exactly(_) => Reason::Unplaced(id),
+    }
+}

@@ -1,0 +1,267 @@
+//! What the rules imply about each other, worked out once they are all in place.
+
+mod watchfulness;
+
+use std::collections::BTreeMap;
+
+use crate::model::expr::Slot;
+use crate::model::habit::GoalUtility;
+use crate::{
+    Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Role,
+    Rulebook, Step, Writer,
+};
+use watchfulness::find_what_is_watchful;
+
+/// A key that preparing an interaction may have to change, and whether by taking away, if that is known.
+type Prerequisite = (Key, Option<bool>);
+
+fn keys_read(condition: &Condition) -> Vec<Key> {
+    let mut keys = Vec::new();
+    // No interaction's own effects change what somebody knows, though that is announced as a change of place.
+    let is_of_the_world = |node: &&Expr| !matches!(node, Expr::Memory(_));
+    condition
+        .expr
+        .walk(&mut |node| keys.extend(Some(node).filter(is_of_the_world).and_then(Expr::reads).map(|(_, key)| key)));
+    keys
+}
+
+/// Whether a node's value may change as the actor walks.
+fn reads_whereabouts(node: &Expr) -> bool {
+    match node {
+        Expr::Has(pair) => pair[0] != Expr::Participant(Slot::ACTOR),
+        node => matches!(node, Expr::Distance(_) | Expr::Sees(_) | Expr::Nearest(_)),
+    }
+}
+
+pub fn cross_reference(rules: &mut Rulebook) {
+    let in_use = goals_in_use(rules);
+    let activities: Vec<&Activity> =
+        in_use.iter().flat_map(|&goal| &rules.goal(goal).served_by).map(|&id| rules.activity(id)).collect();
+    let standing = in_use.iter().flat_map(|&goal| rules.goal(goal).conditions());
+    let standing: Vec<&Condition> = standing.chain(activities.iter().flat_map(|activity| &activity.maintain)).collect();
+    let mut read_by_goals: Vec<Key> = standing.iter().copied().flat_map(keys_read).collect();
+    read_by_goals.sort_unstable();
+    find_what_is_watchful(rules, &in_use);
+    let read_of_others = keys_read_of_others(rules);
+    let needs: Vec<_> = (0..rules.interactions.len())
+        .map(|id| relate(rules, InteractionId::at(id), &read_by_goals, &read_of_others))
+        .collect();
+    rules.writers.sort_unstable();
+    rules.writers.dedup();
+    let first = |key| rules.writers.partition_point(|writer| rules.key_position(writer.key) < key);
+    rules.first_writers = (0..rules.props.len() + rules.goods.len() + 2).map(first).collect();
+    find_matters_of_taste(rules, &needs);
+    find_what_mends(rules);
+    find_what_moves(rules);
+    find_what_is_read(rules);
+    share_clauses(rules, &in_use);
+    let kinds = rules
+        .effects_in_rules()
+        .filter_map(|effect| if let Effect::Become { kind, .. } = effect { Some(*kind) } else { None });
+    rules.becomings = kinds.collect();
+    rules.becomings.sort_unstable();
+    rules.becomings.dedup();
+    rules.has_help = rules.goals.iter().any(|goal| goal.need.is_some());
+    // A turn by habit would leave no episode, and ask for no help.
+    for kind in (0..rules.kinds.len()).filter(|_| rules.retention.span.is_none() && !rules.has_help) {
+        rules.kinds[kind].utilities = GoalUtility::all_of(rules, &rules.kinds[kind]);
+    }
+    rules.has_habits = rules.kinds.iter().any(|kind| !kind.utilities.is_empty());
+}
+
+/// Fills in what follows for one interaction, and adds its writers. Both lists of keys must be sorted.
+fn relate(rules: &mut Rulebook, id: InteractionId, read_by_goals: &[Key], read_of_others: &[Key]) -> Vec<Prerequisite> {
+    let (rule, additions) = (rules.interaction(id), additions(rules, id));
+    let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
+    let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
+    let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect)).collect();
+    let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
+    let tests_hidden = read.iter().any(|&key| rules.may_hide(key));
+    let is_limited = |key| matches!(key, Key::Stock(good) if rules.kinds.iter().any(|kind| kind.is_limited(good)));
+    let implied = writers.iter().filter(|writer| writer.takes_away || is_limited(writer.key));
+    let stated = read.into_iter().map(|key| (key, None));
+    let needs = stated.chain(implied.map(|writer| (writer.key, Some(!writer.takes_away)))).collect();
+    let mut minds_the_walk = rules.kinds.iter().flat_map(|kind| &kind.accessible).any(|open| open.timed);
+    for condition in rule.conditions(&additions) {
+        minds_the_walk |= condition.timed;
+        condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
+    }
+    let rule = &mut rules.interactions[id.index()];
+    rule.stated = rule.conditions(&[]).cloned().collect();
+    rule.minds_the_walk = minds_the_walk;
+    rule.tests_hidden = tests_hidden;
+    rule.stirs_goals = is_unforeseen || writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
+    let is_private = |writer: &Writer| {
+        writer.subject == Some(Slot::ACTOR)
+            && writer.key != Key::Place
+            && read_of_others.binary_search(&writer.key).is_err()
+    };
+    rule.shows = is_unforeseen || !writers.iter().all(is_private);
+    rules.writers.extend(writers);
+    needs
+}
+
+/// All but the goals of the roles that nobody hands out. The host can post any other, so the rest all count.
+fn goals_in_use(rules: &Rulebook) -> Vec<GoalId> {
+    let mut in_use = vec![true; rules.goals.len()];
+    rules.roles.iter().flat_map(|role| &role.goals).for_each(|goal| in_use[goal.index()] = false);
+    let steps = rules.activities.iter().flat_map(Activity::all_steps);
+    let named = steps.flat_map(|step| if let Step::Post(goal) = step { vec![*goal] } else { step.sub_goals() });
+    let posted = rules
+        .effects_in_rules()
+        .filter_map(|effect| if let Effect::Goal { goal, .. } = effect { Some(*goal) } else { None });
+    let held = rules
+        .personas
+        .iter()
+        .flat_map(|persona| &persona.goals)
+        .chain(rules.roles_in_use().flat_map(|role| &role.goals));
+    held.copied().chain(named).chain(posted).for_each(|goal| in_use[goal.index()] = true);
+    (0..rules.goals.len()).filter(|&goal| in_use[goal]).map(GoalId::at).collect()
+}
+
+fn find_what_is_read(rules: &mut Rulebook) {
+    let mut read = Vec::new();
+    for expr in rules.expressions() {
+        expr.walk(&mut |node| read.extend(if let Expr::Prop(_, prop) = node { Some(*prop) } else { None }));
+    }
+    read.into_iter().for_each(|prop| rules.props[prop.index()].is_read = true);
+    let is_restless = |node: &Expr| matches!(node, Expr::Sees(_) | Expr::Count(_) | Expr::Nearest(_));
+    for goal in &mut rules.goals {
+        goal.restless =
+            !goal.conflicts.is_empty() || goal.conditions().any(|condition| condition.expr.contains(is_restless));
+    }
+}
+
+/// Finds the parts that the `when`s of several goals have in common.
+fn share_clauses(rules: &mut Rulebook, goals: &[GoalId]) {
+    fn clauses(expr: &Expr) -> Vec<&Expr> {
+        if let Expr::All(parts) = expr { parts.iter().flat_map(clauses).collect() } else { vec![expr] }
+    }
+    let mut users = BTreeMap::<String, Vec<GoalId>>::new();
+    for &goal in goals {
+        for clause in rules.goal(goal).when.iter().flat_map(|when| clauses(&when.expr)) {
+            users.entry(format!("{clause:?}")).or_default().push(goal);
+        }
+    }
+    // Sharing pays only within one mind.
+    let meet = |goals: &Vec<GoalId>| {
+        let lists =
+            rules.personas.iter().map(|persona| &persona.goals).chain(rules.roles_in_use().map(|role| &role.goals));
+        goals.len() > 1
+            && lists.into_iter().any(|list| goals.iter().filter(|goal| list.binary_search(goal).is_ok()).count() > 1)
+    };
+    let numbers: BTreeMap<String, u32> =
+        users.into_iter().filter(|(_, goals)| meet(goals)).map(|(text, _)| text).zip(0..).collect();
+    for goal in &mut rules.goals {
+        let Some(when) = &goal.when else { continue };
+        let clause = |expr: &Expr| Clause {
+            condition: Condition { expr: expr.clone().into(), text: "".into(), timed: when.timed },
+            shared: numbers.get(&format!("{expr:?}")).copied(),
+        };
+        let parts: Vec<Clause> = clauses(&when.expr).into_iter().map(clause).collect();
+        if parts.iter().any(|clause| clause.shared.is_some()) {
+            goal.clauses = parts;
+        }
+    }
+}
+
+/// The keys that some rule reads or takes of anybody but its own actor, sorted.
+fn keys_read_of_others(rules: &Rulebook) -> Vec<Key> {
+    let is_other = |owner: &Expr| *owner != Expr::Participant(Slot::ACTOR);
+    let mut keys = Vec::new();
+    for expr in rules.expressions() {
+        expr.walk(&mut |node| keys.extend(node.reads().filter(|(owner, _)| is_other(owner)).map(|(_, key)| key)));
+    }
+    let effects = rules.interactions.iter().flat_map(|rule| &rule.then);
+    keys.extend(effects.flat_map(Effect::writes).filter(|(subject, _)| is_other(subject)).map(|(_, key)| key));
+    // A specialist reads its members from outside.
+    for expr in rules.roles_in_use().flat_map(Role::expressions) {
+        expr.walk(&mut |node| keys.extend(node.reads().map(|(_, key)| key)));
+    }
+    keys.sort_unstable();
+    keys
+}
+
+fn find_what_mends(rules: &mut Rulebook) {
+    for index in 0..rules.goals.len() {
+        let is_open_to_others = |node: &Expr| {
+            let of_another = node.reads().filter(|(owner, _)| **owner != Expr::Participant(Slot::ACTOR));
+            of_another.is_some_and(|(_, key)| !rules.writers_of(key).is_empty())
+        };
+        let goal = &rules.goals[index];
+        let when = goal.when.as_ref().filter(|_| goal.own_step.is_none() && goal.trigger.is_none());
+        rules.goals[index].mends = when.is_some_and(|when| when.expr.contains(is_open_to_others));
+    }
+}
+
+fn find_what_moves(rules: &mut Rulebook) {
+    let mut moving: Vec<KindId> = Vec::new();
+    for writer in rules.writers_of(Key::Place) {
+        let rule = rules.interaction(writer.interaction);
+        match rule
+            .with
+            .iter()
+            .find(|selector| Some(selector.slot) == writer.subject)
+            .map(|selector| &selector.candidates)
+        {
+            Some(Candidates::OfKind(kind)) => moving.extend(&rules.kind(*kind).family),
+            None if writer.subject == Some(Slot::FOCUS) => moving.extend(&rule.targets),
+            _ => {}
+        }
+    }
+    for (id, kind) in rules.kinds.iter_mut().enumerate() {
+        kind.moves = !kind.performs.is_empty() || moving.contains(&KindId::at(id));
+    }
+}
+
+/// All that any kind adds to an interaction.
+fn additions(rules: &Rulebook, id: InteractionId) -> Vec<Addition> {
+    let kinds = rules.interaction(id).targets.iter();
+    kinds.flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default()).cloned().collect()
+}
+
+/// `needs` has a list for each interaction.
+fn find_matters_of_taste(rules: &mut Rulebook, needs: &[Vec<Prerequisite>]) {
+    let barriers = rules.kinds.iter().flat_map(|kind| kind.passable.iter().chain(&kind.accessible)).chain(&rules.tolls);
+    let on_the_way: Vec<_> = barriers.flat_map(keys_read).map(|key| (key, None)).collect();
+    for index in 0..rules.personas.len() {
+        let profiles = rules.personas[index].profiles.iter().flatten();
+        let tasted: Vec<_> =
+            profiles.flat_map(|&profile| &rules.profiles[profile].tastes).map(|(id, _)| id.index()).collect();
+        let mut touched = vec![false; if tasted.is_empty() { 0 } else { needs.len() }];
+        tasted.into_iter().for_each(|id| touched[id] = true);
+        let leads_there = |touched: &[bool], &(key, takes_away): &Prerequisite| {
+            let mut writers =
+                rules.writers_of(key).iter().filter(|writer| takes_away.is_none_or(|way| way == writer.takes_away));
+            writers.any(|writer| touched[writer.interaction.index()])
+        };
+        let next = |touched: &[bool]| {
+            (0..touched.len())
+                .find(|&id| !touched[id] && needs[id].iter().chain(&on_the_way).any(|need| leads_there(touched, need)))
+        };
+        while let Some(id) = next(&touched) {
+            touched[id] = true;
+        }
+        let any_way = !touched.is_empty() && on_the_way.iter().any(|need| leads_there(&touched, need));
+        let step_matters = |step: &Step| match step {
+            Step::Do { interaction, .. } => touched[interaction.index()],
+            Step::Achieve(condition) => keys_read(condition).into_iter().any(|key| leads_there(&touched, &(key, None))),
+            _ => false,
+        };
+        let goal_matters = |&id: &GoalId| {
+            let (goal, steps) = (rules.goal(id), |&activity| &rules.activity(activity).steps);
+            !touched.is_empty()
+                && (any_way || goal.served_by.iter().flat_map(steps).chain(&goal.own_step).any(step_matters))
+        };
+        rules.personas[index].goals_of_taste = (0..rules.goals.len()).map(GoalId::at).filter(goal_matters).collect();
+        rules.personas[index].matters_of_taste = touched;
+    }
+}
+
+fn writers_in(interaction: InteractionId, effect: &Effect) -> impl Iterator<Item = Writer> {
+    effect.writes().into_iter().map(move |(subject, key)| {
+        let takes_away = matches!(effect, Effect::Goods { from: Some(from), .. } if std::ptr::eq(from, subject));
+        let subject = if let Expr::Participant(slot) = subject { Some(*slot) } else { None };
+        Writer { key, interaction, subject, takes_away }
+    })
+}

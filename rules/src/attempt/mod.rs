@@ -1,0 +1,242 @@
+//! Whether an interaction can happen, and what it would change. Planning asks beliefs and doing asks the truth,
+//! through this same code. Only the walk to the target is left to them.
+
+pub mod ledger;
+pub mod reason;
+
+use smallvec::SmallVec;
+
+use crate::model::expr::Slot;
+use crate::model::facts::NESTING_MAX;
+use crate::{
+    Addition, Bindings, Candidates, Change, Changes, Condition, Facts, Interaction, InteractionId, Need, Obstacle,
+    Place, Reserve, Rulebook, Short, ThingId,
+};
+
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub id: InteractionId,
+    pub interaction: &'a Interaction,
+    pub with: Bindings,
+    rules: &'a Rulebook,
+    /// What the target's kind adds; `None` if it does not suffer the interaction.
+    additions: Option<&'a [Addition]>,
+}
+
+impl<'a> Attempt<'a> {
+    /// The target must be bound.
+    #[inline]
+    pub fn new(rules: &'a Rulebook, facts: &impl Facts, id: InteractionId, with: Bindings) -> Self {
+        let additions = rules.kind(facts.kind_of(with[Slot::FOCUS])).suffering(id);
+        Self { id, interaction: rules.interaction(id), with, rules, additions }
+    }
+
+    #[inline]
+    pub fn target(&self) -> ThingId {
+        self.with[Slot::FOCUS]
+    }
+
+    /// The target and the further participants.
+    #[inline]
+    pub fn cast(&self) -> &[ThingId] {
+        self.with.cast(self.interaction.with.len())
+    }
+
+    #[inline]
+    pub fn conditions(&self) -> impl Iterator<Item = &'a Condition> + use<'a> {
+        let added = self.additions.unwrap_or_default().iter().filter_map(|addition| addition.when.as_ref());
+        self.interaction.stated.iter().chain(added)
+    }
+
+    /// What the effects would change, whether or not the conditions hold.
+    pub fn resolve(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
+        changes.clear();
+        for effect in &self.interaction.then {
+            effect.resolve(facts, &self.with, changes)?;
+        }
+        for addition in self.additions.unwrap_or_default() {
+            addition.then.iter().try_for_each(|effect| effect.resolve(facts, &self.with, changes))?;
+        }
+        Ok(())
+    }
+
+    /// Checks every stated and implied condition, and leaves the changes in `changes`.
+    pub fn check(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
+        let actor = self.with[Slot::ACTOR];
+        if !self.rules.kind(facts.kind_of(actor)).performs(self.id) {
+            return Err(Obstacle::CannotPerform);
+        }
+        if self.additions.is_none() {
+            return Err(Obstacle::CannotSuffer(self.target()));
+        }
+        for &thing in self.cast().iter().filter(|&&thing| thing != actor) {
+            self.check_access(facts, thing)?;
+        }
+        for selector in &self.interaction.with {
+            if let (Candidates::OfKind(kind), Some(thing)) = (&selector.candidates, self.with[selector.slot].some())
+                && !self.rules.is_a(facts.kind_of(thing), *kind)
+            {
+                return Err(Obstacle::NoLonger(thing, *kind));
+            }
+        }
+        for (position, condition) in self.conditions().enumerate() {
+            if !condition.holds(facts, &self.with) {
+                return Err(Obstacle::Unmet(position as u8));
+            }
+        }
+        self.resolve(facts, changes)?;
+        // Nobody's claim keeps an actor from growing up or dying.
+        for change in changes.iter() {
+            if let Change::Become { thing, .. } = *change
+                && thing != actor
+                && facts.reserved(thing, Reserve::Whole) > 0
+            {
+                return Err(Obstacle::Claimed(thing));
+            }
+        }
+        check_changes(facts, changes)
+    }
+
+    fn check_access(&self, facts: &impl Facts, thing: ThingId) -> Result<(), Obstacle> {
+        let actor = self.with[Slot::ACTOR];
+        let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
+        if kind_of(thing).slots.is_some_and(|slots| facts.reserved(thing, Reserve::Slot) >= slots) {
+            return Err(Obstacle::Claimed(thing));
+        }
+        let (mut inner, mut shut) = (thing, None);
+        for _ in 0..=NESTING_MAX {
+            let holder = match facts.place(inner) {
+                Place::Gone if inner == thing => return Err(Obstacle::Gone(thing)),
+                Place::Unknown | Place::Gone => break,
+                Place::In(holder) if holder != actor => holder,
+                Place::At(_) | Place::In(_) => return shut.map_or(Ok(()), |holder| Err(Obstacle::Shut(holder))),
+            };
+            if !self.interaction.from_others && facts.is_actor(holder) {
+                return Err(Obstacle::HeldByAnother(thing));
+            }
+            if kind_of(holder).accessible.as_ref().is_some_and(|open| !open.holds(facts, &Bindings::new(actor, holder)))
+            {
+                shut = Some(holder);
+            }
+            inner = holder;
+        }
+        Err(Obstacle::Missing(thing))
+    }
+
+    /// What others must leave alone until these changes have been made.
+    pub fn reserves(&self, facts: &impl Facts, changes: &[Change]) -> SmallVec<[(ThingId, Reserve, u64); 4]> {
+        let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
+        let mut reserves = SmallVec::new();
+        // It claims room even where that is endless, which tells other carriers how much is on its way.
+        let is_delivery = matches!(*changes, [Change::Goods { from, .. }] if from == self.with[Slot::ACTOR]);
+        for need in &Need::of(changes) {
+            if need.taken > 0 {
+                reserves.push((need.holder, Reserve::Goods(need.good), need.taken));
+            }
+            if need.room() > 0 && (is_delivery || kind_of(need.holder).is_limited(need.good)) {
+                reserves.push((need.holder, Reserve::Room(need.good), need.room()));
+            }
+        }
+        for change in changes {
+            if let Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } = *change
+                && !reserves.contains(&(thing, Reserve::Whole, 1))
+            {
+                reserves.push((thing, Reserve::Whole, 1));
+            }
+        }
+        let seats = self.cast().iter().filter(|&&thing| kind_of(thing).slots.is_some());
+        seats.map(|&thing| (thing, Reserve::Slot, 1)).push_onto(&mut reserves);
+        reserves
+    }
+}
+
+/// The conditions that changes imply: the goods are there, the room is free, and what moves may move.
+pub fn check_changes(facts: &impl Facts, changes: &[Change]) -> Result<(), Obstacle> {
+    let (geography, repertoire) = (facts.geography(), &facts.rules().repertoire);
+    let present = |thing| match facts.place(thing) {
+        Place::Gone => Err(Obstacle::Gone(thing)),
+        Place::Unknown => Err(Obstacle::Missing(thing)),
+        Place::At(_) | Place::In(_) => Ok(()),
+    };
+    let mut moves_goods = false;
+    for (position, change) in changes.iter().enumerate() {
+        check_border(facts, change)?;
+        let (thing, to) = match *change {
+            Change::Move { thing, to } => (thing, Some(to)),
+            Change::Remove { thing } if repertoire.shields(facts, thing, None) => {
+                return Err(Obstacle::Essential(thing));
+            }
+            Change::Become { thing, kind } if repertoire.shields(facts, thing, Some(kind)) => {
+                return Err(Obstacle::Essential(thing));
+            }
+            Change::Remove { thing } => (thing, None),
+            Change::Become { thing, .. } if geography.is_area(thing) => return Err(Obstacle::Immovable(thing)),
+            Change::Become { thing, .. } | Change::Goal { actor: thing, .. } => {
+                present(thing)?;
+                continue;
+            }
+            _ => {
+                moves_goods |= matches!(change, Change::Goods { .. });
+                continue;
+            }
+        };
+        present(thing)?;
+        to.map_or(Ok(()), present)?;
+        if geography.is_area(thing) || to.is_some_and(|to| ends_inside(facts, &changes[..position], to, thing)) {
+            return Err(Obstacle::Immovable(thing));
+        }
+        if facts.reserved(thing, Reserve::Whole) > 0 {
+            return Err(Obstacle::Claimed(thing));
+        }
+    }
+    if !moves_goods {
+        return Ok(());
+    }
+    for &need in &Need::of(changes) {
+        let Need { holder, good, .. } = need;
+        let stock = facts.stock(holder, good).ok_or(Obstacle::Missing(holder))?;
+        if need.taken > 0 && stock < need.taken + facts.reserved(holder, Reserve::Goods(good)) {
+            return Err(Obstacle::Lacks { holder, good, amount: need.taken });
+        }
+        let capacity = facts.rules().kind(facts.kind_of(holder)).capacity(good);
+        if need.room() > 0 && stock + need.room() + facts.reserved(holder, Reserve::Room(good)) > capacity {
+            return Err(Obstacle::NoRoom { holder, good, amount: need.room() });
+        }
+    }
+    Ok(())
+}
+
+/// Of all changes, only a prop's can be made in another settlement.
+#[inline]
+fn check_border(facts: &impl Facts, change: &Change) -> Result<(), Obstacle> {
+    let ends = match *change {
+        Change::Goods { from, to, .. } | Change::Bequeath { from, to } | Change::Move { thing: from, to } => [from, to],
+        Change::Remove { thing } | Change::Become { thing, .. } | Change::Goal { actor: thing, .. } => {
+            [thing, ThingId::NONE]
+        }
+        // Those who are apart merely have nothing to say.
+        Change::Talk { .. } => return Ok(()),
+        Change::Set { .. } | Change::Add { .. } | Change::Emit(_) | Change::Emitted { .. } => return Ok(()),
+    };
+    let afar = |end: ThingId| facts.afar(end.some()?);
+    let Some(here) = ends.into_iter().find_map(afar).map(|afar| afar.here) else { return Ok(()) };
+    let settlement = |end| afar(end).map_or(here, |afar| afar.there.unwrap_or(ThingId::NONE.home()));
+    let ends = if ends[0].is_none() { [ends[1], ends[0]] } else { ends };
+    Err(Obstacle::Apart(ends, ends.map(settlement)))
+}
+
+/// Whether `inner` is `outer` or lies in it once the `earlier` moves are made, or lies too deep to take more.
+fn ends_inside(facts: &impl Facts, earlier: &[Change], mut inner: ThingId, outer: ThingId) -> bool {
+    for _ in 0..NESTING_MAX {
+        if inner == outer {
+            return true;
+        }
+        let moved = earlier.iter().rev().find_map(|change| match *change {
+            Change::Move { thing, to } if thing == inner => Some(Place::In(to)),
+            _ => None,
+        });
+        let Place::In(holder) = moved.unwrap_or_else(|| facts.place(inner)) else { return false };
+        inner = holder;
+    }
+    true
+}

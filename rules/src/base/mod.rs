@@ -1,0 +1,8 @@
+//! What everything else is counted in: ids, time, chance and numbers.
+
+pub mod dice;
+pub mod ids;
+pub mod number;
+pub mod short;
+pub mod spelling;
+pub mod time;

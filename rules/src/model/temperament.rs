@@ -1,0 +1,188 @@
+//! Temperament: the parameters that make two actors with the same goals and beliefs choose differently.
+//!
+//! A profile gives intervals. Each actor draws its own values from them, with dice that come from its name.
+
+use std::sync::Arc;
+
+use crate::native::extension;
+use crate::{Dice, Expr, InteractionId, Persona, Rulebook};
+
+/// Where a parameter may fall.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub least: f64,
+    pub most: f64,
+    /// The bounds are fractions of the actor's sight.
+    pub of_sight: bool,
+}
+
+/// How opportunism grows as a target comes nearer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Curve {
+    #[default]
+    Ratio,
+    Log,
+}
+
+/// How the tastes for an alternative's interactions make one number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Blend {
+    #[default]
+    Geometric,
+    Harmonic,
+    /// The mean of this many lowest. With 1 it is the minimum.
+    Lowest(usize),
+}
+
+/// The order in which an actor searches the places that it has not seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strategy {
+    #[default]
+    Nearest,
+    Farthest,
+    Random,
+}
+
+/// The upper limits by which scores are scaled for the probabilistic sum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub priority: f64,
+    pub taste: f64,
+}
+
+/// What a profile sets. The rest it leaves as it was.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub name: String,
+    pub opportunism: Option<Interval>,
+    pub curve: Option<Curve>,
+    /// In actions, seconds and tiles.
+    pub achievement: [Option<Interval>; 3],
+    pub tastes: Vec<(InteractionId, Interval)>,
+    pub blend: Option<Blend>,
+    pub revaluation: Option<Option<Bounds>>,
+    pub inertia: Option<Interval>,
+    pub wilfulness: Option<Interval>,
+    pub strategy: Option<Strategy>,
+    /// The strength of each of the world's own motivations, by position.
+    pub strengths: Vec<(usize, Interval)>,
+}
+
+/// A motivation that a world adds.
+#[derive(Clone, Debug)]
+pub struct Motive {
+    pub name: String,
+    pub formula: Formula,
+    /// No factor exceeds this, which lets a goal that cannot win go unplanned.
+    pub max: f64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Formula {
+    Written(Expr),
+    Native { code: Arc<dyn extension::Motivation>, inputs: Vec<Expr> },
+}
+
+/// The numbers that a motivation's expressions can name, in the order of their slots.
+pub const MOTIVE_VARIABLES: [&str; 6] = ["strength", "priority", "actions", "seconds", "tiles", "target_distance"];
+
+/// One actor's values. A range or threshold of 1 or less is neutral.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Temperament {
+    /// The profiles that it came from, as positions in the rulebook.
+    pub profiles: Vec<usize>,
+    pub opportunism: f64,
+    pub curve: Curve,
+    pub achievement: [f64; 3],
+    /// Interactions that are not listed are neutral, which is 1.
+    pub tastes: Vec<(InteractionId, f64)>,
+    pub blend: Blend,
+    pub revaluation: Option<Bounds>,
+    pub inertia: f64,
+    /// The chance that it ignores advice and suitability in any one choice.
+    pub wilfulness: f64,
+    pub strategy: Strategy,
+    pub strengths: Vec<(usize, f64)>,
+}
+
+pub static NEUTRAL: Temperament = Temperament {
+    profiles: Vec::new(),
+    opportunism: 1.0,
+    curve: Curve::Ratio,
+    achievement: [1.0; 3],
+    tastes: Vec::new(),
+    blend: Blend::Geometric,
+    revaluation: None,
+    inertia: 1.0,
+    wilfulness: 0.0,
+    strategy: Strategy::Nearest,
+    strengths: Vec::new(),
+};
+
+impl Temperament {
+    /// Later profiles override earlier ones.
+    pub fn draw(rules: &Rulebook, persona: &Persona, sight_tiles: u32, dice: Dice) -> Self {
+        let roll = |interval: Interval, what: &str| {
+            let value = interval.least + (interval.most - interval.least) * dice.with(Dice::named(what).0).fraction();
+            if interval.of_sight { value * f64::from(sight_tiles) } else { value }
+        };
+        let mut own = NEUTRAL.clone();
+        for choices in &persona.profiles {
+            let first = Dice::named(&rules.profiles[choices[0]].name);
+            let chosen = choices[dice.with(first.0).below(choices.len() as u64) as usize];
+            let profile = &rules.profiles[chosen];
+            own.profiles.push(chosen);
+            own.opportunism = profile.opportunism.map_or(own.opportunism, |range| roll(range, "opportunism"));
+            own.inertia = profile.inertia.map_or(own.inertia, |inertia| roll(inertia, "inertia"));
+            for ((value, interval), what) in
+                own.achievement.iter_mut().zip(profile.achievement).zip(["actions", "time", "space"])
+            {
+                *value = interval.map_or(*value, |interval| roll(interval, what));
+            }
+            for &(id, interval) in &profile.tastes {
+                put(&mut own.tastes, id, roll(interval, &rules.interaction(id).name));
+            }
+            for &(motive, interval) in &profile.strengths {
+                put(&mut own.strengths, motive, roll(interval, &rules.motives[motive].name));
+            }
+            own.wilfulness = profile.wilfulness.map_or(own.wilfulness, |chance| roll(chance, "wilfulness"));
+            own.curve = profile.curve.unwrap_or(own.curve);
+            own.blend = profile.blend.unwrap_or(own.blend);
+            own.revaluation = profile.revaluation.unwrap_or(own.revaluation);
+            own.strategy = profile.strategy.unwrap_or(own.strategy);
+        }
+        own.tastes.retain(|(_, taste)| *taste != 1.0);
+        own.strengths.retain(|(_, strength)| *strength != 0.0);
+        own
+    }
+
+    #[inline]
+    pub fn taste(&self, interaction: InteractionId) -> f64 {
+        self.tastes.iter().find(|(id, _)| *id == interaction).map_or(1.0, |(_, taste)| *taste)
+    }
+
+    /// Whether anything but priority and inertia bears on a choice.
+    #[inline]
+    pub fn is_particular(&self) -> bool {
+        !self.tastes.is_empty() || self.minds_first_step() || self.minds_whole_plan()
+    }
+
+    /// Whether the action that an alternative starts with matters.
+    #[inline]
+    pub fn minds_first_step(&self) -> bool {
+        self.opportunism > 1.0 || self.revaluation.is_some()
+    }
+
+    /// Whether a slower alternative can be the better one for a reason other than taste.
+    #[inline]
+    pub fn minds_whole_plan(&self) -> bool {
+        self.achievement.iter().any(|&threshold| threshold > 1.0) || !self.strengths.is_empty()
+    }
+}
+
+fn put<K: Ord>(pairs: &mut Vec<(K, f64)>, key: K, value: f64) {
+    match pairs.binary_search_by(|(other, _)| other.cmp(&key)) {
+        Ok(found) => pairs[found].1 = value,
+        Err(gap) => pairs.insert(gap, (key, value)),
+    }
+}

@@ -1,0 +1,4 @@
+//! What a programmer can add to a world in Rust.
+
+pub mod extension;
+pub mod specialist;

@@ -1,0 +1,245 @@
+//! Parses what is built from expressions: effects, deeds and selectors.
+
+use super::{Parser, Typed, negated};
+use crate::base::spelling::position;
+use crate::native::extension::NativeAmount;
+use crate::syntax::tokens::{Token, is_name};
+use crate::syntax::{Alias, Compiled, Compiler, SelectorHead, SyntaxError};
+use crate::{
+    Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target, TextId, ValueType,
+};
+
+const VERBS: [&str; 10] = ["move", "make", "use", "remove", "become", "bequeath", "post", "drop", "emit", "talk"];
+/// How deep named effects may call each other, and how much one call may come to.
+const CALLS_MAX: usize = 8;
+const EFFECTS_MAX: usize = 1000;
+
+impl Parser<'_, '_> {
+    /// `depth` counts the named effects that this text is inside.
+    pub fn effects(&mut self, depth: usize) -> Compiled<Vec<Effect>> {
+        let is_call =
+            matches!((self.peek(0), self.peek(1)), (Token::Word(name), Token::Symbol("(")) if !VERBS.contains(&name));
+        if !is_call {
+            return Ok(vec![self.effect()?]);
+        }
+        let (rules, span) = (self.rules, self.span());
+        let named = &rules.effects[self.known("effect", &rules.effects, |effect| &effect.name)?];
+        let mut aliases = Vec::new();
+        self.require("(")?;
+        for name in &named.parameters {
+            if !aliases.is_empty() {
+                self.require(",")?;
+            }
+            let Typed { expr, value_type, kinds, .. } = self.expression()?;
+            aliases.push(Alias { name: name.clone(), expr, value_type, kinds });
+        }
+        self.require(")")?;
+        let size: usize = aliases.iter().map(|alias| alias.expr.size()).sum();
+        let effects = if depth < CALLS_MAX && size <= EFFECTS_MAX {
+            self.expand(named, aliases, depth + 1)
+        } else {
+            Ok(Vec::new())
+        };
+        match effects {
+            Ok(effects) if (1..=EFFECTS_MAX).contains(&effects.len()) => Ok(effects),
+            Ok(_) => Err(SyntaxError::new(
+                format!("`{}` does nothing, calls itself, or comes to too much", named.name),
+                span,
+            )),
+            Err(error) if depth > 0 => Err(SyntaxError { span, ..error }),
+            Err(error) => Err(SyntaxError {
+                message: format!("in the effect `{}`: {}", named.name, error.message),
+                span,
+                ..error
+            }),
+        }
+    }
+
+    fn expand(&mut self, named: &NamedEffect, mut aliases: Vec<Alias>, depth: usize) -> Compiled<Vec<Effect>> {
+        let (rules, seen_from, parameters) = (self.rules, self.compiler.seen_from, aliases.len());
+        let mut effects = Vec::new();
+        for (effect, text) in named.then.iter().enumerate() {
+            aliases.truncate(parameters);
+            if let Some((code, inputs)) = &named.native {
+                let mut inner =
+                    Compiler { rules, lexicon: self.compiler.lexicon, participants: &[], aliases: &aliases, seen_from };
+                let inputs = inputs.iter().map(|input| inner.input(input)).collect::<Compiled<_>>()?;
+                let expr = Expr::Native(NativeAmount { code: code.clone(), effect }, inputs);
+                aliases.push(Alias { name: "amount".into(), expr, value_type: ValueType::Number, kinds: Vec::new() });
+            }
+            let mut inner =
+                Compiler { rules, lexicon: self.compiler.lexicon, participants: &[], aliases: &aliases, seen_from };
+            effects.extend(Parser::new(&mut inner, text)?.whole(|parser| parser.effects(depth))?);
+            if effects.len() > EFFECTS_MAX {
+                break;
+            }
+        }
+        Ok(effects)
+    }
+
+    fn effect(&mut self) -> Compiled<Effect> {
+        // A participant may be called `use`; then a dot follows.
+        let verb = match (self.peek(0), self.peek(1)) {
+            (Token::Word(verb), next) if next != Token::Symbol(".") => verb,
+            _ => return self.assignment(),
+        };
+        if !VERBS.contains(&verb) {
+            let help = Some(format!("an effect is `x.prop = …`, or starts with one of: {}", VERBS.join(", ")));
+            return Err(SyntaxError { help, ..SyntaxError::new(format!("unknown effect `{verb}`"), self.span()) });
+        }
+        self.skip();
+        match verb {
+            "remove" => return Ok(Effect::Remove { thing: self.thing()? }),
+            "become" => return self.becoming(),
+            "bequeath" => return Ok(Effect::Bequeath { from: self.thing()?, to: self.thing_after("to")? }),
+            "post" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("to")?, posts: true }),
+            "drop" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("from")?, posts: false }),
+            "emit" => return self.emission(),
+            "talk" => {
+                let one = self.thing()?;
+                return Ok(Effect::Talk { one, other: self.accept("with").then(|| self.thing()).transpose()? });
+            }
+            _ => {}
+        }
+        let subject = self.path()?;
+        if verb == "move" && subject.value_type == ValueType::Thing {
+            return Ok(Effect::Move { thing: subject.expr, to: self.thing_after("to")? });
+        }
+        let amount = self.check(subject, ValueType::Number)?.expr;
+        let good = GoodId::at(self.known("good", &self.rules.goods, |good| good)?);
+        let from = if verb == "make" { None } else { Some(self.thing_after("from")?) };
+        let to = if verb == "use" { None } else { Some(self.thing_after(if verb == "make" { "in" } else { "to" })?) };
+        Ok(Effect::Goods { amount, good, from, to })
+    }
+
+    fn becoming(&mut self) -> Compiled<Effect> {
+        let (thing, span) = (self.thing()?, self.span());
+        let kind = self.kind()?;
+        if self.rules.kind(kind).is_abstract {
+            return Err(SyntaxError::new("this is a specialist, and a thing can only become a kind", span));
+        }
+        Ok(Effect::Become { thing, kind })
+    }
+
+    fn emission(&mut self) -> Compiled<Effect> {
+        let (what, _) = self.word("the name of the event")?;
+        let (what, mut values) = (self.compiler.lexicon.text(what), Vec::<(TextId, _, _)>::new());
+        let mut more = self.accept("(");
+        while more {
+            let (name, span) = self.word("the name of a value")?;
+            let name = self.compiler.lexicon.text(name);
+            if values.iter().any(|(other, ..)| *other == name) {
+                return Err(SyntaxError::new("this value is given twice", span));
+            }
+            self.require("=")?;
+            let Typed { expr, value_type, .. } = self.expression()?;
+            values.push((name, value_type, expr));
+            more = self.accept(",");
+            if !more {
+                self.require(")")?;
+            }
+        }
+        Ok(Effect::Emit { what, values })
+    }
+
+    pub fn goal(&mut self) -> Compiled<GoalId> {
+        Ok(GoalId::at(self.known("goal", &self.rules.goals, |goal| &goal.name)?))
+    }
+
+    fn assignment(&mut self) -> Compiled<Effect> {
+        let Typed { expr, value_type, kinds, span } = self.path()?;
+        let Expr::Prop(owner, prop) = expr else {
+            let help = matches!(expr, Expr::Stock(..)).then(|| "goods change only by `make`, `use` and `move`".into());
+            let message = format!("`{}` is not a prop, so it cannot be set", &self.text[span.clone()]);
+            return Err(SyntaxError { message, span, help });
+        };
+        if let Some(role) = self.rules.roles.iter().find(|role| role.tells.includes(prop)) {
+            return Err(SyntaxError::new(format!("only the specialist of `{}` sets this prop", role.name), span));
+        }
+        let Some(operator) = ["=", "+=", "-="].into_iter().find(|operator| self.accept(operator)) else {
+            return Err(self.expected("`=`, `+=` or `-=`"));
+        };
+        if operator != "=" && value_type != ValueType::Number {
+            let message = format!("`{operator}` needs a number, and this is {}", value_type.described());
+            return Err(SyntaxError::new(message, span));
+        }
+        let value = self.typed(value_type)?;
+        if !kinds.is_empty() && !value.kinds.is_empty() && !value.kinds.iter().any(|kind| kinds.contains(kind)) {
+            let (value_text, prop_text) = (&self.text[value.span.clone()], &self.text[span]);
+            let message = format!("`{value_text}` is not of the kind that `{prop_text}` refers to");
+            return Err(SyntaxError::new(message, value.span));
+        }
+        let value = if operator == "-=" { negated(value.expr) } else { value.expr };
+        Ok(Effect::Set { owner: *owner, prop, value, relative: operator != "=" })
+    }
+
+    pub fn deed(&mut self) -> Compiled<Step> {
+        let rules = self.rules;
+        let interaction = InteractionId::at(self.known("interaction", &rules.interactions, |rule| &rule.name)?);
+        self.require("(")?;
+        let start = self.span().start;
+        let (target, kinds) = if !self.accept("any") {
+            let given = self.typed(ValueType::Thing)?;
+            (Target::Given(given.expr), given.kinds)
+        } else if self.peek(0) == Token::Symbol(")") {
+            (Target::Any, Vec::new())
+        } else {
+            let kind = self.kind()?;
+            (Target::AnyOf(kind), rules.kind(kind).family.clone())
+        };
+        let rule = rules.interaction(interaction);
+        if !kinds.is_empty() && !kinds.iter().any(|kind| rule.targets.contains(kind)) {
+            let span = start..self.span().start;
+            return Err(SyntaxError {
+                message: format!("`{}` does not suffer `{}`", self.text[span.clone()].trim(), rule.name),
+                help: Some(format!("add \"{}\" to the `suffers` of its kind", rule.name)),
+                span,
+            });
+        }
+        self.require(")")?;
+        Ok(Step::Do { interaction, target })
+    }
+
+    pub fn selector(mut self) -> Compiled<SelectorHead> {
+        let names_a_thing = match self.peek(0) {
+            Token::Word(word) if !self.rules.kinds.iter().any(|kind| kind.name == word) => {
+                self.compiler.participants.iter().any(|participant| participant.name == word)
+                    || self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some()
+            }
+            _ => false,
+        };
+        let (candidates, kinds) = if names_a_thing || matches!(self.peek(1), Token::Symbol("." | "(")) {
+            let thing = self.path().and_then(|thing| self.check(thing, ValueType::Thing))?;
+            (Candidates::Exactly(thing.expr), thing.kinds)
+        } else {
+            let kind = self.kind()?;
+            (Candidates::OfKind(kind), self.rules.kind(kind).family.clone())
+        };
+        let filter_at = self.accept("where").then(|| self.span().start);
+        if filter_at.is_none() && self.peek(0) != Token::End {
+            return Err(self.expected("`where` or the end"));
+        }
+        Ok(SelectorHead { candidates, kinds, filter_at })
+    }
+
+    pub fn thing(&mut self) -> Compiled<Expr> {
+        let thing = self.path()?;
+        Ok(self.check(thing, ValueType::Thing)?.expr)
+    }
+
+    fn thing_after(&mut self, word: &str) -> Compiled<Expr> {
+        self.require(word)?;
+        self.thing()
+    }
+
+    pub fn kind(&mut self) -> Compiled<KindId> {
+        Ok(KindId::at(self.known("kind", &self.rules.kinds, |kind| &kind.name)?))
+    }
+
+    /// The position of the next word in a table, most of which is usually in the order of its names.
+    pub fn known<T>(&mut self, what: &str, table: &[T], name_of: fn(&T) -> &String) -> Compiled<usize> {
+        let ((word, span), names) = (self.word(&format!("the name of the {what}"))?, table.iter().map(name_of));
+        let found = position(word, table, name_of).or_else(|| names.clone().position(|name| name == word));
+        found.ok_or_else(|| SyntaxError::unknown(what, word, span, names.filter(|name| is_name(name))))
+    }
+}

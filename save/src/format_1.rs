@@ -1,0 +1,229 @@
+//! Format 1, as the first release wrote it, and the migration from it. Its layout never changes: before changing a
+//! record that is used here, copy it to here.
+//!
+//! Its minds' watches and bit filters are dropped, so each actor looks at its goals afresh. Its steps were counted
+//! in the order of [`loci_rules::Position::all`].
+
+use std::collections::HashMap;
+
+use loci_rules::{Activity, Rulebook};
+use serde::Deserialize;
+
+use crate::records::*;
+
+#[derive(Deserialize)]
+pub struct OldHeader {
+    engine_version: String,
+    content_hash: u64,
+    seed: u64,
+    time: i64,
+    membrane: MembraneRecord,
+    plots: Vec<PlotRecord>,
+}
+
+#[derive(Deserialize)]
+pub struct OldGazetteer {
+    designs: Vec<Vec<NativeRecord>>,
+    settlements: Vec<(u32, String, u32)>,
+}
+
+#[derive(Deserialize)]
+pub enum OldChunk {
+    Played(Box<OldShard>),
+    Untouched(UntouchedRecord),
+}
+
+#[derive(Deserialize)]
+pub struct OldShard {
+    present: OldParty,
+    away: Vec<u32>,
+    inbox: Vec<(Id, i64, i64, u64, Point, Point, OldParty)>,
+    claims: Vec<ClaimRecord>,
+    ledger: Vec<[u64; 3]>,
+    tallies: Vec<(Word, Word, [u64; 4])>,
+    decisions: u64,
+    departures: u64,
+    specialists: SpecialistsRecord,
+    companies: Vec<CompanyRecord>,
+    companies_formed: u32,
+    rest: RestRecord,
+    spawned: u32,
+    sights: Vec<(Id, Vec<Id>)>,
+    diary: Vec<StayRecord>,
+}
+
+type OldParty = (Vec<ThingRecord>, Vec<OldActor>);
+type OldActor =
+    (Id, i64, Option<i64>, Option<OldCursor>, [i8; 2], OldMind, Option<ControlRecord>, Option<Box<PastRecord>>);
+type OldCursor = (Vec<(ActRecord, i64, u16, bool)>, u32, bool, i64, Point, bool);
+type OldGoal = (Word, OriginRecord, u16, i64, u64, u8, u8);
+
+#[derive(Deserialize)]
+struct OldMind {
+    #[serde(with = "crate::records::columns")]
+    notes: Vec<NoteRecord>,
+    searched: Vec<(Point, i64)>,
+    goals: Vec<OldGoal>,
+    troubles: Vec<TroubleRecord>,
+    setbacks: Vec<SetbackRecord>,
+    _watches: Vec<(Id, KeyRecord, WatcherRecord)>,
+    roles: Vec<HeldRecord>,
+    _review: (i64, u64),
+    root: GoalPosition,
+    frames: Vec<OldFrame>,
+    closing: Vec<OldFrame>,
+    attempts: u32,
+    expected: Vec<Word>,
+    lures: Vec<Point>,
+    instances: u32,
+    urgency: f64,
+}
+
+#[derive(Deserialize)]
+struct OldFrame {
+    goal: Word,
+    means: MeansRecord,
+    cast: Vec<Option<Id>>,
+    step: u16,
+    round: u32,
+    instance: u32,
+    round_began: i64,
+    acted: bool,
+    stumbles: u8,
+    fumbles: u32,
+    wait_ends: Option<i64>,
+    signal: SignalRecord,
+    company: Option<u32>,
+    luck: Option<u64>,
+    ended: Option<OutcomeRecord>,
+}
+
+impl From<OldHeader> for Header {
+    fn from(OldHeader { engine_version, content_hash, seed, time, membrane, plots }: OldHeader) -> Self {
+        Self { engine_version, content_hash, seed, time, membrane, plots, bulletin: None }
+    }
+}
+
+impl From<OldGazetteer> for Gazetteer {
+    fn from(OldGazetteer { designs, settlements }: OldGazetteer) -> Self {
+        let settlement = |(design, prefix, spawned)| SettlementRecord { design, prefix, spawned, labels: Vec::new() };
+        Self { designs, settlements: settlements.into_iter().map(settlement).collect() }
+    }
+}
+
+pub struct Migration<'a> {
+    /// For each saved activity, one that is written alike. With none, what is under way in it cannot go on anyway.
+    activities: Vec<Option<&'a Activity>>,
+}
+
+impl<'a> Migration<'a> {
+    pub fn new(glossary: &Glossary, rules: &'a Rulebook) -> Self {
+        let alike: HashMap<_, _> = rules.activities.iter().map(|activity| (activity.fingerprint, activity)).collect();
+        Self { activities: glossary.activities.iter().map(|(_, print)| alike.get(print).copied()).collect() }
+    }
+
+    pub fn chunk(&self, old: OldChunk) -> ShardChunk {
+        let old = match old {
+            OldChunk::Played(old) => *old,
+            OldChunk::Untouched(record) => return ShardChunk::Untouched(record),
+        };
+        let traveller = |(id, departed, arrives, sequence, from, to, party)| TravellerRecord {
+            id,
+            departed,
+            arrives,
+            sequence,
+            from,
+            to,
+            party: self.party(party),
+        };
+        ShardChunk::Played(Box::new(ShardRecord {
+            present: self.party(old.present),
+            inbox: old.inbox.into_iter().map(traveller).collect(),
+            away: old.away,
+            claims: old.claims,
+            ledger: old.ledger,
+            tallies: old.tallies,
+            decisions: old.decisions,
+            departures: old.departures,
+            specialists: old.specialists,
+            companies: old.companies,
+            companies_formed: old.companies_formed,
+            rest: old.rest,
+            spawned: old.spawned,
+            sights: old.sights,
+            diary: old.diary,
+            ..ShardRecord::default()
+        }))
+    }
+
+    fn party(&self, (things, actors): OldParty) -> PartyRecord {
+        let actor = |(id, alarm, asleep, cursor, facing, mind, control, past): OldActor| {
+            let in_hand = mind.closing.first().or(mind.frames.last());
+            let op = |(act, takes, step, completes)| OpRecord {
+                act,
+                takes,
+                position: self.position(step, in_hand),
+                completes,
+            };
+            let cursor = cursor.map(|(ops, next, begun, since, origin, recheck)| CursorRecord {
+                ops: ops.into_iter().map(op).collect(),
+                next,
+                begun,
+                since,
+                origin,
+                recheck,
+            });
+            ActorRecord { id, alarm, asleep, cursor, facing, mind: self.mind(mind), control, past }
+        };
+        PartyRecord { things, actors: actors.into_iter().map(actor).collect() }
+    }
+
+    fn mind(&self, old: OldMind) -> MindRecord {
+        let goal = |(goal, origin, flags, _, _, opening, upsets): OldGoal| {
+            // Bit 3 said that the goal was looked at in every thought.
+            GoalRecord { goal, origin, flags: (flags & 0b111 | flags >> 4 << 3) as u8, opening, upsets }
+        };
+        let frame = |old: OldFrame| FrameRecord {
+            position: self.position(old.step, Some(&old)),
+            goal: old.goal,
+            means: old.means,
+            cast: old.cast,
+            round: old.round,
+            instance: old.instance,
+            round_began: old.round_began,
+            acted: old.acted,
+            stumbles: old.stumbles,
+            fumbles: old.fumbles,
+            wait_ends: old.wait_ends,
+            signal: old.signal,
+            company: old.company,
+            luck: old.luck,
+            ended: old.ended,
+        };
+        MindRecord {
+            goals: old.goals.into_iter().map(goal).collect(),
+            frames: old.frames.into_iter().map(frame).collect(),
+            closing: old.closing.into_iter().map(frame).collect(),
+            notes: old.notes,
+            searched: old.searched,
+            troubles: old.troubles,
+            setbacks: old.setbacks,
+            roles: old.roles,
+            root: old.root,
+            attempts: old.attempts,
+            expected: old.expected,
+            lures: old.lures,
+            instances: old.instances,
+            urgency: old.urgency,
+            ..MindRecord::default()
+        }
+    }
+
+    fn position(&self, step: u16, frame: Option<&OldFrame>) -> PositionRecord {
+        let activity = frame.and_then(|frame| match frame.means {
+            MeansRecord::Activity(word) => *self.activities.get(word as usize)?,
+            MeansRecord::OwnStep | MeansRecord::Errand => None,
+        });
+        PositionRecord::of(step, activity, frame.is_some_and(|frame| frame.ended.is_some()))
+    }
+}

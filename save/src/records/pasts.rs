@@ -1,0 +1,33 @@
+//! What actors remember.
+
+use super::{Id, PlaceRecord, Point, Word};
+
+/// Whose, the area, the activity, when it began and how long it lasted.
+pub type StayRecord = (Id, Id, Option<Word>, i64, i64);
+
+records! {
+    pub struct PastRecord {
+        /// The area, the activity and the beginning of the stay that is under way.
+        pub stay: Option<(Id, Option<Word>, i64)>,
+        /// Each activity and area, with its hours and its hand.
+        pub routines: Vec<(Word, Id, f32, [f32; 2])>,
+        pub day: u32,
+        pub days: f32,
+        /// An area of each settlement.
+        pub visits: Vec<(Id, i64)>,
+        pub rumours: Vec<RumourRecord>,
+    }
+
+    pub struct RumourRecord {
+        /// The text that names the event.
+        pub notable: Word,
+        pub time: i64,
+        pub at: Point,
+        /// The text that names each part, the thing, and its place.
+        pub parts: Vec<(Word, Option<Id>, PlaceRecord)>,
+        pub source: Option<Id>,
+        pub heard: i64,
+        pub area: Id,
+        pub hops: u8,
+    }
+}

@@ -1,0 +1,57 @@
+//! Things, with their props, goods and claims.
+
+use super::ActorRecord;
+use super::{Id, PlaceRecord, Point, Stocks, Value, Word};
+
+records! {
+    #[derive(Default)]
+    pub struct PartyRecord { pub things: Vec<ThingRecord>, pub actors: Vec<ActorRecord> }
+
+    pub struct TravellerRecord {
+        pub id: Id,
+        pub departed: i64,
+        pub arrives: i64,
+        pub sequence: u64,
+        pub from: Point,
+        pub to: Point,
+        pub party: PartyRecord,
+    }
+
+    pub struct ThingRecord {
+        pub id: Id,
+        /// What it has become, if anything.
+        pub kind: Option<Word>,
+        pub place: PlaceRecord,
+        /// One that is left out has its first value, and so have the goods unless it has `traded`.
+        pub props: Vec<PropRecord>,
+        pub stocks: Stocks,
+        /// Whether its place, and whether its goods, may differ from how it began.
+        pub moved: bool,
+        pub traded: bool,
+    }
+
+    pub struct PropRecord {
+        pub prop: Word,
+        pub value: Value,
+        /// For one that drifts: when `value` was written.
+        pub since: Option<i64>,
+        /// Whether it may differ from how it began.
+        pub written: bool,
+        /// What it has drifted to, which is worked out for a patch.
+        #[serde(skip)]
+        pub present: Option<f64>,
+    }
+
+    pub enum ReserveRecord { Goods(Word), Room(Word), Whole, Slot }
+
+    pub struct ClaimRecord {
+        pub actor: Id,
+        pub thing: Id,
+        pub what: ReserveRecord,
+        pub amount: u64,
+        pub term: TermRecord,
+    }
+
+    #[derive(Copy)]
+    pub enum TermRecord { Op(u32), Activity, Role(Word) }
+}
