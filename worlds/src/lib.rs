@@ -22,4 +22,4 @@ pub use parse::{FINDINGS_MAX, Problem};
 pub use settings::bakes::write_bakes;
 pub use source::files::{FileStore as Shelf, Sources, bake_file_of, join};
 pub use source::shipped::{STARTER, built_in_names};
-pub use source::text::read_text;
+pub use source::text::{read_text, without_bom};

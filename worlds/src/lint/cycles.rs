@@ -1,8 +1,10 @@
 //! Warnings of rules that go round: goals that wait for themselves, and roles that pass their actor back to themselves.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use loci_rules::{GoalId, RoleId, Rulebook, Step};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 
 use crate::parse::{FINDINGS_MAX, Report};
 use crate::source::document::Document;
@@ -14,8 +16,9 @@ pub fn warn(rules: &Rulebook, document: &Document, report: &Report) {
         .collect();
     let passed_to = |role: RoleId| {
         let own = rules.role(role).goals.iter().map(|goal| goal.index());
-        let goals =
-            own.flat_map(|goal| reached_from(&sub_goals, goal, 0).into_iter().map(|(below, _)| below).chain([goal]));
+        let goals = own.flat_map(|goal| {
+            reached_from(&sub_goals, goal, |_| true).into_iter().map(|(below, _)| below).chain([goal])
+        });
         let taken = goals.flat_map(|goal| steps(GoalId::at(goal)));
         taken
             .filter_map(|step| if let Step::Take { role, passes: true, .. } = step { Some(role.index()) } else { None })
@@ -37,20 +40,43 @@ pub fn warn(rules: &Rulebook, document: &Document, report: &Report) {
         ),
     ] {
         let tables = document.root.under(table);
-        // Each cycle is reported once, at its first member.
-        for cycle in (0..edges.len()).filter_map(|start| cycle_through(&edges, start)).take(FINDINGS_MAX) {
+        for cycle in cycles(&edges).take(FINDINGS_MAX) {
             let names: Vec<&str> = cycle.iter().map(|&member| tables[member].key.as_str()).collect();
             report.warn(tables[cycle[0]].key_span, format!("{fault}: {}", names.join(" > ")), Some(help.into()));
         }
     }
 }
 
-/// All from `least` up that edges lead to, nearest first, each with the node that it is reached from.
-fn reached_from(edges: &[Vec<usize>], start: usize, least: usize) -> Vec<(usize, usize)> {
-    let (mut reached, mut todo) = (Vec::new(), VecDeque::from([start]));
-    let mut seen = vec![false; edges.len()];
+/// For each node that is the lowest of some cycle, the shortest such cycle, with that node at both ends.
+fn cycles(edges: &[Vec<usize>]) -> impl Iterator<Item = Vec<usize>> {
+    let pairs = (0..).zip(edges).flat_map(|(from, targets)| targets.iter().map(move |&to| (from, to as u32)));
+    let graph = DiGraph::<(), ()>::from_edges(pairs);
+    let mut component = vec![usize::MAX; edges.len()];
+    // Unlike Tarjan's, this search does not recurse.
+    for (index, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+        members.into_iter().for_each(|member| component[member.index()] = index);
+    }
+    let mut is_led_back_to = vec![false; edges.len()];
+    for (from, targets) in edges.iter().enumerate() {
+        targets.iter().for_each(|&to| is_led_back_to[to] |= to <= from && component[to] == component[from]);
+    }
+    (0..edges.len()).filter(move |&start| is_led_back_to[start]).filter_map(move |start| {
+        let reached = reached_from(edges, start, |node| node >= start && component[node] == component[start]);
+        let (mut reached, mut cycle) = (reached.into_iter().rev(), vec![start]);
+        while cycle.len() == 1 || cycle.last() != Some(&start) {
+            cycle.push(reached.find(|(node, _)| Some(node) == cycle.last())?.1);
+        }
+        cycle.reverse();
+        Some(cycle)
+    })
+}
+
+/// All that edges lead to through `allowed` nodes, each with the node that it is reached from. The nearest come first,
+/// and then the order is the one written, which decides between cycles of one length.
+fn reached_from(edges: &[Vec<usize>], start: usize, allowed: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+    let (mut reached, mut seen, mut todo) = (Vec::new(), HashSet::new(), VecDeque::from([start]));
     while let Some(from) = todo.pop_front() {
-        for &next in edges[from].iter().filter(|&&next| next >= least && !std::mem::replace(&mut seen[next], true)) {
+        for &next in edges[from].iter().filter(|&&next| allowed(next) && seen.insert(next)) {
             reached.push((next, from));
             todo.push_back(next);
         }
@@ -58,12 +84,19 @@ fn reached_from(edges: &[Vec<usize>], start: usize, least: usize) -> Vec<(usize,
     reached
 }
 
-/// The shortest of those whose first member is `start`, with that at both ends.
-fn cycle_through(edges: &[Vec<usize>], start: usize) -> Option<Vec<usize>> {
-    let (mut reached, mut cycle) = (reached_from(edges, start, start).into_iter().rev(), vec![start]);
-    while cycle.len() == 1 || cycle.last() != Some(&start) {
-        cycle.push(reached.find(|(node, _)| Some(node) == cycle.last())?.1);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cycle_is_found_once_at_its_lowest_member() {
+        let edges = [vec![1], vec![3, 2], vec![1], vec![1, 4], vec![4], vec![0], vec![]];
+        assert_eq!(cycles(&edges).collect::<Vec<_>>(), [vec![1, 3, 1], vec![4, 4]]);
     }
-    cycle.reverse();
-    Some(cycle)
+
+    #[test]
+    fn a_very_long_cycle_needs_no_deep_stack() {
+        let ring: Vec<_> = (0..100_000).map(|node| vec![(node + 1) % 100_000]).collect();
+        assert_eq!(cycles(&ring).map(|cycle| cycle.len()).collect::<Vec<_>>(), [100_001]);
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
 /// How much of a long line is shown on each side of a mistake.
 const CONTEXT_CHARS: usize = 100;
 
@@ -38,6 +40,15 @@ impl Problem {
             ..Self::in_file(file, message, help)
         }
     }
+
+    fn underlined(&self) -> String {
+        let [lead, offence, _] = &self.excerpt;
+        let mark = AnnotationKind::Primary.span(lead.len()..lead.len() + offence.len());
+        let snippet = Snippet::source(self.excerpt.concat() + "\n").line_start(self.line).annotation(mark);
+        // The excerpt is cut short already, and even in wide letters it fits this.
+        let renderer = Renderer::plain().term_width(8 * CONTEXT_CHARS);
+        renderer.render(&[Group::with_level(Level::ERROR).element(snippet)])
+    }
 }
 
 /// Control characters would let a file drive the reader's terminal.
@@ -47,17 +58,45 @@ fn printable(letter: char) -> char {
 
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, line, column, message, help, excerpt: [lead, offence, tail] } = self;
+        let Self { file, line, column, message, help, .. } = self;
         let message: String = message.chars().map(printable).collect();
         if *line == 0 {
             write!(out, "{file}: {message}")?;
         } else {
-            let (indent, carets) = (" ".repeat(lead.chars().count()), "^".repeat(offence.chars().count().max(1)));
-            write!(
-                out,
-                "{file}:{line}:{column}: {message}\n{line:>6} | {lead}{offence}{tail}\n       | {indent}{carets}"
-            )?;
+            write!(out, "{file}:{line}:{column}: {message}\n{}", self.underlined())?;
         }
         help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `marked` has the offending text in «».
+    fn shown(marked: &str) -> String {
+        let (start, end) = (marked.find('«').unwrap(), marked.replace('«', "").find('»').unwrap());
+        Problem::at("a.toml", &marked.replace(['«', '»'], ""), start..end, "wrong".into(), Some("mend it".into()))
+            .to_string()
+    }
+
+    #[test]
+    fn a_mistake_is_marked_under_its_line_whatever_the_width_of_its_letters() {
+        let wanted = "a.toml:2:8: wrong\n  |\n2 | '家家' = tru # so\n  |          ^^^\n  help: mend it";
+        assert_eq!(shown("a = 1\n'家家' = «tru» # so\nb = 2"), wanted);
+    }
+
+    #[test]
+    fn what_is_missing_is_marked_too() {
+        assert!(shown("a =«»\nb = 2").contains("1 | a =\n  |    ^\n"), "{}", shown("a =«»\nb = 2"));
+        assert!(shown("a = [\n«»").contains("2 |\n  | ^\n"), "{}", shown("a = [\n«»"));
+    }
+
+    #[test]
+    fn a_long_line_is_cut_short_and_cannot_drive_the_terminal() {
+        let long = "x".repeat(5000);
+        let shown = shown(&format!("{long}\u{1b}[2J«\u{7}here»\u{9b}{long}"));
+        assert!(shown.len() < 5 * CONTEXT_CHARS && shown.contains("[2J here x"), "{shown}");
+        assert!(!shown.replace('\n', "").contains(char::is_control), "{shown:?}");
     }
 }

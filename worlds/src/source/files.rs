@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use loci_rules::spelling::{composed, decomposed, suggest};
 
 use super::shipped;
-use super::text::read_text;
+use super::text::{read_text, without_bom};
 use crate::parse::Problem;
 
 const MAIN_FILE: &str = "world.toml";
@@ -143,11 +143,10 @@ impl FileStore {
     /// A snapshot's copy of a built-in pack comes before the binary's, which may be newer.
     pub(crate) fn read(&mut self, name: &str) -> Result<String, String> {
         let text = match (self.in_memory.get(name).map(String::as_str).or(shipped::pack(name)), self.path_of(name)) {
-            (Some(text), _) => text.to_owned(),
+            (Some(text), _) => without_bom(text).to_owned(),
             (None, Some(path)) => read_text(&path)?,
             (None, None) => return Err("there is no such file".into()),
         };
-        let text = text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text);
         self.read.insert(name.into(), text.clone());
         Ok(text)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use loci_lod::directory::{Register, Standing};
 use loci_lod::layout::{Ground, Position};
 use loci_rules::{Duration, NATIVES_MAX, SETTLEMENTS_MAX, SettlementId, ThingId};
+use petgraph::unionfind::UnionFind;
 
 use super::paths::{Link, PathEnd};
 use super::scopes::FlatWorld;
@@ -14,38 +15,19 @@ use crate::parse::Report;
 /// Keeps one settlement's spots within 32 bits, and its tables within memory.
 const SPOTS_MAX: usize = 1 << 26;
 
-/// Disjoint sets, each known by its lowest member.
-pub struct Sets(Vec<u32>);
-
-impl Sets {
-    pub fn new(size: usize) -> Self {
-        Self((0..size as u32).collect())
-    }
-
-    pub fn find(&mut self, mut member: u32) -> u32 {
-        while self.0[member as usize] != member {
-            self.0[member as usize] = self.0[self.0[member as usize] as usize];
-            member = self.0[member as usize];
+/// Each member's set, and how many sets there are. They are numbered in the order of their lowest members, so that no
+/// id depends on which member the union-find has made a set's root.
+pub fn number_sets(sets: UnionFind<u32>) -> (Vec<u32>, usize) {
+    let mut labels = sets.into_labeling();
+    let (mut numbers, mut count) = (vec![u32::MAX; labels.len()], 0);
+    for label in &mut labels {
+        let number = &mut numbers[*label as usize];
+        if *number == u32::MAX {
+            (*number, count) = (count, count + 1);
         }
-        member
+        *label = *number;
     }
-
-    pub fn join(&mut self, one: u32, other: u32) {
-        let (one, other) = (self.find(one), self.find(other));
-        self.0[one.max(other) as usize] = one.min(other);
-    }
-
-    /// Numbers the sets in the order of their lowest members. Returns each member's number, and how many sets there are.
-    fn into_numbers(self) -> (Vec<u32>, usize) {
-        let (Self(mut links), mut count) = (self, 0);
-        for member in 0..links.len() {
-            // A link leads to a lower member, which has its number by now.
-            let link = links[member] as usize;
-            links[member] = if link == member { count } else { links[link] };
-            count += u32::from(link == member);
-        }
-        (links, count as usize)
-    }
+    (labels, count as usize)
 }
 
 pub struct Division {
@@ -63,11 +45,12 @@ pub struct Division {
 impl Division {
     pub fn new(flat: &FlatWorld, links: &[Link], min_crossing: Duration, report: &Report) -> Option<Self> {
         let (entities, terrain) = (&flat.world().entities, flat.terrain());
-        let (mut sets, mut is_group, mut areas) = (Sets::new(entities.len()), vec![false; entities.len()], Vec::new());
+        let (mut sets, mut is_group, mut areas) =
+            (UnionFind::new(entities.len()), vec![false; entities.len()], Vec::new());
         for (offset, entity) in (0..).zip(entities.iter()) {
             let ground = flat.notes[entity.declaration as usize].ground;
             if let (None | Some(Ground::Rect(_) | Ground::Shape(_)), Some(parent)) = (ground, entity.parent) {
-                sets.join(offset, parent);
+                sets.union(offset, parent);
             }
             if let Some(ground) = ground {
                 let depth = std::iter::successors(entity.parent, |&above| entities.get(above).parent).count() as u32;
@@ -79,12 +62,12 @@ impl Division {
         for link in links {
             (is_group[link.from.area as usize], is_group[link.to.area as usize]) = (false, false);
             if link.takes < min_crossing {
-                sets.join(link.from.area, link.to.area);
+                sets.union(link.from.area, link.to.area);
             }
         }
         areas.sort_unstable();
         gather(&areas, &mut sets, &mut is_group);
-        let (homes, settlements) = sets.into_numbers();
+        let (homes, settlements) = number_sets(sets);
         let (mut locals, mut sizes) = (vec![u32::MAX; entities.len()], vec![0; settlements]);
         let mut spots = vec![0; settlements];
         let mut enter = |entity: u32, tiles: usize, locals: &mut [u32]| {
@@ -169,15 +152,15 @@ impl Division {
 
 /// Joins each area that could be a group to its children, if they are all in one settlement. Any other is no group.
 /// `areas` has the depth, parent and offset of each, sorted.
-fn gather(areas: &[[u32; 3]], sets: &mut Sets, is_group: &mut [bool]) {
+fn gather(areas: &[[u32; 3]], sets: &mut UnionFind<u32>, is_group: &mut [bool]) {
     let mut has_children = vec![false; is_group.len()];
     for children in areas.chunk_by(|a, b| a[1] == b[1]).rev() {
         let [(1..), parent, eldest] = children[0] else { continue };
-        let first = sets.find(eldest);
+        let first = sets.find_mut(eldest);
         has_children[parent as usize] = true;
-        is_group[parent as usize] &= children.iter().all(|&[.., child]| sets.find(child) == first);
+        is_group[parent as usize] &= children.iter().all(|&[.., child]| sets.find_mut(child) == first);
         if is_group[parent as usize] {
-            sets.join(parent, first);
+            sets.union(parent, first);
         }
     }
     is_group.iter_mut().zip(has_children).for_each(|(is_group, has_children)| *is_group &= has_children);

@@ -10,8 +10,9 @@ use loci_lod::routes::Toll;
 use loci_lod::{Atlas, Settlement};
 use loci_rules::ledger::LEDGER_MAX;
 use loci_rules::{Duration, KindId, Location, PropId, Rulebook, SettlementId, ThingId};
+use petgraph::unionfind::UnionFind;
 
-use super::division::{Division, Sets};
+use super::division::{Division, number_sets};
 use super::entities::Entity;
 use super::paths::{Link, PathEnd, links};
 use super::scopes::FlatWorld;
@@ -35,11 +36,11 @@ pub fn make_atlas(
     let (mut sketches, mut drafts, mut rest) = (HashMap::<Sketch, usize>::new(), Vec::new(), &near[..]);
     let mut previous = (Sketch::default(), 0);
     for home in (0..division.settlements()).map(SettlementId::at) {
-        let links;
-        (links, rest) = rest.split_at(rest.iter().take_while(|link| division.home(link.from.area) == home).count());
+        let own_links;
+        (own_links, rest) = rest.split_at(rest.iter().take_while(|link| division.home(link.from.area) == home).count());
         let (imports, import_ids) = Default::default();
         let mut builder = SketchBuilder { flat: &flat, rules, division: &division, report, home, imports, import_ids };
-        let (sketch, next) = (builder.sketch(links, names), sketches.len());
+        let (sketch, next) = (builder.sketch(own_links, names), sketches.len());
         // Settlements that are alike mostly follow each other, and comparing is quicker than hashing.
         if sketch != previous.0 {
             previous = (sketch.clone(), *sketches.entry(sketch).or_insert(next));
@@ -60,17 +61,20 @@ pub fn make_atlas(
         copies
     });
     check_goods(&flat, rules, sketches.iter().map(|(sketch, _)| sketch).zip(copies), report)?;
-    let mut islands = Sets::new(drafts.len());
-    far.iter().for_each(|link| islands.join(division.home(link.from.area).0, division.home(link.to.area).0));
-    let settlement = |(index, ((design, imports), standing)): (u32, ((usize, _), _))| Settlement {
+    let mut islands = UnionFind::new(drafts.len());
+    for link in &far {
+        islands.union(division.home(link.from.area).0, division.home(link.to.area).0);
+    }
+    let (islands, _) = number_sets(islands);
+    let settlement = |(index, ((design, imports), standing)): (usize, ((usize, _), _))| Settlement {
         design: designs[design].clone(),
         imports,
         roads: Vec::new(),
-        island: islands.find(index),
+        island: islands[index],
         standing,
     };
     let mut settlements: Vec<Settlement> =
-        (0..).zip(drafts.into_iter().zip(division.standings(&flat))).map(settlement).collect();
+        drafts.into_iter().zip(division.standings(&flat)).enumerate().map(settlement).collect();
     for link in far {
         let [from, to] = [link.from, link.to].map(|end| {
             let settlement = division.home(end.area);
