@@ -1,7 +1,10 @@
 //! Habits are a short cut, and so must leave the history as the planner and the executor would have made it.
 
-use genius_loci::{Detail, Source};
+use std::cell::Cell;
+
+use genius_loci::{Costing, Detail, Source};
 use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 
 use crate::story::{Story, scene};
 
@@ -74,23 +77,47 @@ fn village(cast: Cast, company: &str, guard: &str) -> Source {
     scene(&format!("{text}{company}\n[kind.bell]\nprops.rung = 0{bell}\n"))
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig::with_cases(200))]
+/// A condition to maintain makes an activity no habit, and this one changes nothing else.
+const GUARDS: [&str; 2] = ["", "maintain = 'true'"];
 
-    #[test]
-    fn habits_change_no_history(
-        cast in prop::array::uniform3((0..GOALS.len(), prop::array::uniform2((0..ACTIVITIES.len(), 0..INTERACTIONS.len())))),
-        company in prop::sample::select(&COMPANY[..]),
-    ) {
-        // A condition to maintain makes an activity no habit, and this one changes nothing else.
-        let [by_habit, in_full] = ["", "maintain = 'true'"].map(|guard| {
+/// Goes on to the second day's end. Returns how often an activity was worked on meanwhile: once for each turn, and once
+/// more for each search for its offers and each plan, which are what a habit spares.
+fn work_on_activities(story: &mut Story) -> u64 {
+    story.simulation.record_costs(Costing::Rules);
+    story.until("2d").simulation.costs().unwrap().activities.iter().map(|cost| cost.count).sum()
+}
+
+#[test]
+fn habits_change_no_history() {
+    const CASES: u32 = 200;
+    let ways = prop::array::uniform2((0..ACTIVITIES.len(), 0..INTERACTIONS.len()));
+    let villages = (prop::array::uniform3((0..GOALS.len(), ways)), prop::sample::select(&COMPANY[..]));
+    let with_short_cuts = Cell::new(0);
+    let config = ProptestConfig { cases: CASES, source_file: Some(file!()), ..ProptestConfig::default() };
+    let outcome = TestRunner::new(config).run(&villages, |(cast, company)| {
+        let [(by_habit, less), (in_full, more)] = GUARDS.map(|guard| {
             let mut story = Story::of(village(cast, company, guard));
-            story.learning().script(SCRIPT).until("7h").save_and_resume().until("2d");
-            story
+            let work = work_on_activities(story.learning().script(SCRIPT).until("7h").save_and_resume());
+            (story, work)
         });
         prop_assert_eq!(&by_habit.events, &in_full.events);
         prop_assert_eq!(by_habit.hash(), in_full.hash());
-    }
+        with_short_cuts.set(with_short_cuts.get() + u32::from(less < more));
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    // Many of the villages are made so that a habit must decline. About half take the short cut.
+    assert!(with_short_cuts.get() >= CASES / 4, "habits fired in only {with_short_cuts:?} of {CASES} villages");
+}
+
+#[test]
+fn a_habit_is_chosen_without_a_plan_and_a_guarded_activity_never_is() {
+    let [by_habit, in_full] = GUARDS.map(|guard| {
+        let mut story = Story::of(village([(0, [(0, 0); 2]); 3], "", guard));
+        work_on_activities(&mut story) as f64 / story.summary().decisions as f64
+    });
+    // For each decision: the turn alone, or the turn, the offers and a plan.
+    assert!(by_habit < 1.1 && in_full >= 3.0, "{by_habit} and {in_full}");
 }
 
 #[test]

@@ -193,12 +193,7 @@ fn hold_the_promises(name: &str, seed: u64) {
     assert_eq!(case.hash_when_told_fitfully(), story.hash(), "there is more than one history");
     let mut watched = Story::in_world(&case.world, seed);
     let (found, wanted) = (work_done(&mut story), work_done(watched.detail(Detail::Full).advance(case.length)));
-    if name == "valley" {
-        // Its people race for seats and counters, so only its bulk work can be compared.
-        for work in ["dig", "sleep", "eat", "drink"] {
-            assert!(found[work].abs_diff(wanted[work]) * 5 <= wanted[work], "{work}: {found:?}, not {wanted:?}");
-        }
-    } else if name == "arena" {
+    if name == "arena" {
         // A fight is one close race after another. Whoever wins, it is fought to the end.
         assert_eq!(found["fall"], wanted["fall"], "{found:?}, not {wanted:?}");
     } else {
