@@ -4,7 +4,9 @@
 
 mod commands;
 mod generated;
+mod levels;
 mod promises;
+mod stuck;
 mod twins;
 mod worlds;
 
@@ -13,7 +15,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use genius_loci::{Amended, Command, Detail, Event, EventKind, Query, Recall, Simulation, Source, Summary, World};
+use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Simulation, Source, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
 use crate::seeds::{Dice, Seeds};
@@ -26,8 +28,6 @@ const SEEDS: Seeds = Seeds("STORMS");
 /// Between two squalls settlements have time to fold and fall dormant again.
 const SQUALLS: usize = 3;
 const STEPS: usize = 50;
-/// From the first summons to the end, in any of these worlds.
-const LONGEST_SCENE: &str = "2d3h";
 
 struct Storm {
     story: Story,
@@ -154,12 +154,12 @@ impl Storm {
         self.check_step(is_unseen);
     }
 
-    /// The seven promises. The story has checked the ledger, and the twins check one history and that all is data.
+    /// The story has checked the ledger, and the twins check one history and that all is data.
     fn check_step(&mut self, is_unseen: bool) {
         let after = Standing::of(&self.story.simulation);
         let step = Step { before: &self.standing, events: &self.story.events[self.events_read..], after: &after };
         self.twins.keep_up_with(&self.story, after.summary.hash);
-        step.assert_written_once();
+        step.assert_level_is_as_asked();
         step.assert_nothing_appears_or_vanishes();
         if is_unseen {
             step.assert_seam_unseen();
@@ -243,49 +243,13 @@ impl Storm {
             self.submit(&Command::resume(actor), Promise::Suspended(actor.clone(), false));
             self.submit(&Command::release(actor), Promise::Driven(actor.clone(), false));
         }
-        let busy = |story: &Story, actor: &String| {
-            let thing = story.simulation.thing(actor).ok().filter(|thing| thing.position().is_some())?;
-            assert!(!thing.is_driven() && !thing.is_suspended(), "{actor} is still held");
-            let (action, activity) = (thing.action(), thing.activity().map(String::from));
-            (action.is_some() || activity.is_some()).then(|| (action, activity, thing.position()))
-        };
-        let (before, first): (Vec<_>, _) =
-            (held.iter().map(|actor| busy(&self.story, actor)).collect(), self.events_read);
+        let (start, first) = (self.story.simulation.clone(), self.events_read);
         self.advance(time);
-        for (actor, before) in held.iter().zip(before).filter(|(_, before)| before.is_some()) {
-            let has_acted = self.story.events[first..].iter().any(|event| match &event.kind {
-                EventKind::Did(attempt) | EventKind::Failed(attempt) => attempt.actor == *actor,
-                EventKind::Ended { actor: who, .. } | EventKind::Blocked { actor: who, .. } => who == actor,
-                _ => false,
-            });
-            let goes_on = has_acted || busy(&self.story, actor) != before || self.goes_round_alone(actor, time);
-            assert!(goes_on || self.outwaits_a_scene(actor), "{actor} is stuck: {}", self.story.why(actor));
+        let (events, end) = (&self.story.events[first..], &self.story.simulation);
+        for actor in &held {
+            assert!(!end.thing(actor).is_ok_and(|it| it.is_driven() || it.is_suspended()), "{actor} is still held");
+            assert!(!stuck::is_stuck(actor, &start, events, end), "{actor} is stuck: {}", self.story.why(actor));
         }
-    }
-
-    /// One who has come to a scene waits for the rest of its cast, but only for as long as the plot allows.
-    fn outwaits_a_scene(&self, actor: &str) -> bool {
-        let mut simulation = self.story.simulation.clone();
-        simulation.record_events(true);
-        let is_at_a_scene = simulation.thing(actor).unwrap().activity() == Some("be_at_the_scene");
-        simulation.advance(span(LONGEST_SCENE)).unwrap();
-        let is_end = |event: Event| matches!(event.kind, EventKind::Ended { actor: who, .. } if who == actor);
-        is_at_a_scene && simulation.drain_events().any(is_end)
-    }
-
-    /// One who waits in rounds is found the same each time, and is told from one who is stuck by their count. Rounds are
-    /// counted by kind, so its fellows are held still.
-    fn goes_round_alone(&self, actor: &str, time: Duration) -> bool {
-        let mut simulation = self.story.simulation.clone();
-        let kind = simulation.thing(actor).unwrap().kind().to_owned();
-        for (name, _) in self.standing.state.things.iter().filter(|(name, it)| it.kind == kind && *name != actor) {
-            _ = simulation.submit(Command::suspend(name));
-        }
-        let rounds =
-            |summary: Summary| summary.activities.values().filter_map(|it| it.rounds_by.get(&kind)).sum::<u64>();
-        let before = rounds(simulation.summary());
-        simulation.advance(time).unwrap();
-        rounds(simulation.summary()) > before
     }
 }
 
@@ -301,6 +265,7 @@ fn weather(source: Source, usual: Range<u64>, [longest, calm]: [&str; 2]) {
         let mut storm = Storm::new(&world, seed);
         for _ in 0..SQUALLS {
             storm.rage(span(longest));
+            assert_eq!(levels::parting(&storm.story.simulation, span(longest)), None, "the levels part with no race");
             storm.calm(span(calm));
         }
         storm.finish();

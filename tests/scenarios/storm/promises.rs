@@ -45,7 +45,7 @@ impl Step<'_> {
     }
 
     /// The worlds say nothing of detail, and yet each activity runs at the level that is asked for.
-    pub fn assert_written_once(&self) {
+    pub fn assert_level_is_as_asked(&self) {
         let detail = self.after.detail;
         for event in self.events.iter().filter(|_| detail == self.before.detail && detail != Detail::Auto) {
             if let EventKind::Began { atomic, .. } = event.kind {

@@ -1,0 +1,67 @@
+//! Written once: from any state, the same description does the same work at full and at abstract detail.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use genius_loci::{Command, Detail, EventKind, Simulation};
+
+use crate::story::LEVELS;
+
+/// When, by whom, what, and to what.
+pub type Deed = (Duration, String, String, String);
+
+struct Work {
+    deeds: BTreeSet<Deed>,
+    /// By holder, at the end.
+    goods: BTreeMap<String, BTreeMap<String, u64>>,
+}
+
+impl Work {
+    fn of(start: &Simulation, level: Detail, time: Duration) -> Self {
+        let mut twin = start.clone();
+        twin.set_detail(level);
+        twin.advance(time).unwrap();
+        // Refining lands the steps of a stretch that have ended.
+        twin.set_detail(Detail::Full);
+        twin.advance(Duration::ZERO).unwrap();
+        let deeds = twin.drain_events().filter_map(|event| match event.kind {
+            EventKind::Did(deed) => Some((deed.at, deed.actor, deed.what, deed.target)),
+            _ => None,
+        });
+        let (deeds, state) = (deeds.collect(), twin.state());
+        let things = state.things.into_iter().map(|(name, thing)| (name, thing.goods));
+        let goods = things.chain(state.areas.into_iter().map(|(name, area)| (name, area.goods))).collect();
+        Self { deeds, goods }
+    }
+}
+
+/// Runs a twin on at each level, and returns the first deed in which they differ, unless a close race explains it. A race
+/// takes two, so it explains nothing if the same actor differs with all others held still.
+pub fn parting(simulation: &Simulation, time: Duration) -> Option<Deed> {
+    let (_, actor, ..) = first_difference(simulation, time)?;
+    first_difference(&alone(&actor, simulation), time)
+}
+
+fn first_difference(start: &Simulation, time: Duration) -> Option<Deed> {
+    let [full, atomic] = LEVELS.map(|level| Work::of(start, level, time));
+    if full.deeds == atomic.deeds {
+        assert_eq!(full.goods, atomic.goods, "the same deeds leave other goods");
+    }
+    full.deeds.symmetric_difference(&atomic.deeds).next().cloned()
+}
+
+fn alone(actor: &str, simulation: &Simulation) -> Simulation {
+    let mut alone = simulation.clone();
+    // Extras unfold, so that they can be held too.
+    alone.set_detail(Detail::Full);
+    for (name, thing) in alone.state().things.into_iter().filter(|(name, _)| name != actor) {
+        let is_free = alone.thing(&name).is_ok_and(|thing| thing.is_actor() && !thing.is_suspended());
+        if is_free && thing.bound_for.is_none() {
+            alone.submit(Command::suspend(&name)).unwrap();
+        } else if is_free {
+            // A traveller cannot be held, but if it is not essential it can be taken away.
+            _ = alone.apply(&format!("remove {name}"));
+        }
+    }
+    alone
+}
