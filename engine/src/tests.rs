@@ -1,4 +1,4 @@
-//! Whether a shard is lazy cannot be told from outside, so these tests have to look from within.
+//! Whether a shard is lazy, or a turn goes by habit, cannot be told from outside. So these tests look from within.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use loci_save::{Content, Snapshot};
 use loci_worlds::Shelf;
 
 use crate::events::Interest;
+use crate::executor::keep_habit;
 use crate::query::totals;
 use crate::save::{Writer, restore};
 use crate::{Barrier, Command, Engine};
@@ -141,4 +142,20 @@ fn what_folds_at_the_start_is_folded_in_a_lazy_shard_too() {
         assert_eq!((lazy_count(&lazy), totals::actor_count(&lazy.realm), lazy.realm.held()), (1, actors, vec![nuts]));
     }
     assert_eq!(lazy.realm.state(world.atlas.find("jar").unwrap()).unwrap().stock(GoodId(0)), 12);
+}
+
+#[test]
+fn turns_from_one_habit_to_the_next_take_the_short_cut() {
+    let settings = ["area.village.count=1".into()];
+    let world = loci_worlds::load(Shelf::built_in("needs").unwrap(), &settings, &Default::default()).unwrap().blueprint;
+    let mut engine = Engine::new(Arc::new(world), 1);
+    engine.scheduler(None).advance(hours(1));
+    let kept = engine.realm.with_shard(SettlementId(0), |shard, cx, work| {
+        let turn = |_| {
+            let (now, position) = shard.agenda.take(&mut shard.actors, Time::NEVER).unwrap();
+            keep_habit(shard.open(cx.at(now), &mut work.buffer), position)
+        };
+        (0..1000).filter_map(turn).count()
+    });
+    assert_eq!(kept, 1000);
 }
