@@ -1,7 +1,5 @@
-//! The `loci` command. It uses nothing but the library's public API.
-
-mod cli;
+//! The `loci` command, whose code is in `tools/cli`.
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    loci_cli::main()
 }

@@ -1,7 +1,7 @@
 //! What can go wrong, always with its cause and its place.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use loci_worlds::{FINDINGS_MAX, Problem};
 
@@ -39,8 +39,19 @@ impl Error {
         Self::Mistakes(problems.into_iter().map(Mistake).collect())
     }
 
-    /// Says which of many runs it came from.
-    pub(crate) fn noting(self, note: &str) -> Self {
+    /// Makes the system's error an [`Error::File`], as in `fs::read(path).map_err(Error::reading(path))`.
+    pub fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |source| Self::File { action: "read", path: path.into(), source }
+    }
+
+    /// The same for writing.
+    pub fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |source| Self::File { action: "write", path: path.into(), source }
+    }
+
+    /// Adds a note, such as which of many runs it came from. Mistakes stay so, and any other becomes [`Error::Command`].
+    #[must_use]
+    pub fn noting(self, note: &str) -> Self {
         let Self::Mistakes(mut mistakes) = self else { return Self::Command(format!("{note}: {self}")) };
         mistakes.iter_mut().for_each(|mistake| mistake.0.message += &format!(" ({note})"));
         Self::Mistakes(mistakes)
@@ -76,6 +87,16 @@ impl Mistake {
     /// The offending text.
     pub fn text(&self) -> &str {
         &self.0.excerpt[1]
+    }
+
+    /// Where the offending text starts in its line, counted from 1.
+    pub fn column(&self) -> usize {
+        self.0.column
+    }
+
+    /// The line, cut into what comes before the offending text, that text, and what follows.
+    pub fn excerpt(&self) -> [&str; 3] {
+        self.0.excerpt.each_ref().map(String::as_str)
     }
 
     /// What is wrong.

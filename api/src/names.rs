@@ -56,11 +56,23 @@ impl From<&String> for Ref {
     }
 }
 
+/// Whether a world's file may call something this: it starts with a letter, and has only letters, digits, `_` and `-`.
+pub fn is_name(text: &str) -> bool {
+    loci_rules::syntax::is_name(text)
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
     pub engine: &'a Engine,
     /// The hash of the world's files.
     pub version: u64,
+}
+
+/// It leaves out the engine, so that the views which hold it can derive theirs.
+impl std::fmt::Debug for Names<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("..")
+    }
 }
 
 impl<'a> Names<'a> {

@@ -1,7 +1,7 @@
 //! Places: as the host names them, and as it is told of them.
 
 use loci_lod::Atlas;
-use loci_lod::layout::Position as Spot;
+use loci_lod::layout::{Floor, Position as Spot};
 use loci_rules::{Geography, Location, ThingId};
 use serde::Serialize;
 
@@ -134,13 +134,23 @@ impl Position {
     pub(crate) fn new(atlas: &Atlas, at: Location) -> Self {
         let layout = atlas.layout(at.settlement);
         let (Spot { area, tile }, anchor) = (layout.position(at.spot), layout.floor_at(at.spot).anchor_at(at.spot));
-        let middle = tile.map_or([0.0; 3], |[x, y]| [f64::from(x) + 0.5, 0.0, f64::from(y) + 0.5]);
         Self {
             area: atlas.name(ThingId::new(at.settlement, area as usize)),
             tile: tile.filter(|_| anchor.is_none()),
             anchor: anchor.map(|anchor| anchor.name.clone()),
-            point: anchor.map_or(middle, |anchor| anchor.position),
+            point: point_of(layout.floor_at(at.spot), at.spot),
             facing: anchor.and_then(|anchor| anchor.facing),
         }
+    }
+}
+
+pub(crate) fn point_of(floor: &Floor, spot: loci_rules::Spot) -> [f64; 3] {
+    match floor.anchor_at(spot) {
+        Some(anchor) => anchor.position,
+        None if floor.tiled => {
+            let [x, z] = floor.grid.coordinates(floor.tile(spot)).map(|along| f64::from(along) + 0.5);
+            [x, 0.0, z]
+        }
+        None => [0.0; 3],
     }
 }

@@ -28,7 +28,7 @@ async function send(path, body, headers = {}, method = "POST") {
 }
 
 const ask = async (question) => JSON.parse((await send(`${folder}ask`, JSON.stringify(question))).text);
-const VIEW = { ask: "frame", tab: 1, centre: [70, 40], size: [800, 600], scale: 10, refines: false, follows: false };
+const VIEW = { ask: "frame", centre: [70, 40], size: [800, 600], scale: 10, refines: false, follows: false };
 
 async function refuses(answer, status, cause) {
   const { status: given, text } = await answer;
@@ -82,7 +82,9 @@ test("a bad request gets a 4xx with its cause", async () => {
 
 test("a tab that hangs or closes holds nothing up, and stops counting as an observer", async () => {
   const expanded = (scene) => scene.settlements.some(({ expanded }) => expanded.length);
-  assert.ok(expanded(await ask({ ...VIEW, tab: 2, refines: true })));
+  const first = await ask({ ...VIEW, refines: true });
+  assert.ok(expanded(first));
+  assert.deepEqual((await ask({ ...VIEW, tab: first.tab, refines: true })).tab, first.tab);
   await ask({ ask: "speed", speed: 600 });
   await ask({ ask: "play" });
   // One never finishes its request, and the other never reads its answers.
@@ -97,6 +99,7 @@ test("a tab that hangs or closes holds nothing up, and stops counting as an obse
     await sleep(100);
   }
   assert.ok((await ask(VIEW)).clock.time > before);
+  assert.notDeepEqual((await ask({ ...VIEW, tab: first.tab })).tab, first.tab, "its handle has lapsed");
   [mute, deaf].forEach((socket) => socket.destroy());
 });
 

@@ -10,14 +10,13 @@ use syn::{Attribute, Fields, ImplItem, Item, Type, UseTree, Visibility, parse_qu
 use crate::command::Desk;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// The files of other crates from which `src/lib.rs` exports.
+/// The files of other crates from which `api/src/lib.rs` exports.
 const BORROWED: [&str; 4] = [
     "engine/src/interest.rs",
     "engine/src/snapshot/patch/report.rs",
     "rules/src/extension.rs",
     "rules/src/specialist.rs",
 ];
-const HIDDEN: [&str; 3] = ["batch", "cli", "inspector"];
 
 #[track_caller]
 pub fn assert_listed(file: &str, listing: &str) {
@@ -39,7 +38,6 @@ fn items_of(path: &Path) -> Vec<Item> {
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| !HIDDEN.iter().any(|name| path.ends_with(name)));
     paths.sort();
     paths.into_iter().flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
 }
@@ -106,15 +104,32 @@ fn subject(item: &Item) -> Option<String> {
     Some(name.to_string())
 }
 
+fn is_export(item: &Item) -> bool {
+    match item {
+        Item::Use(it) => is_public(&it.vis),
+        Item::Mod(it) => is_public(&it.vis),
+        _ => subject(item).is_some(),
+    }
+}
+
+fn printed(items: Vec<Item>) -> String {
+    prettyplease::unparse(&syn::File { shebang: None, attrs: Vec::new(), items })
+}
+
 /// What a crate's `src/lib.rs` exports, as declared in that crate or in the `borrowed` files.
 fn api_of(package: &str, borrowed: &[&str]) -> String {
-    let folder = Path::new(ROOT).join(package).join("src");
+    printed(exports_of(&Path::new(ROOT).join(package).join("src/lib.rs"), borrowed))
+}
+
+/// Those of a crate's root or of a folder's `mod.rs`, and then its public modules.
+fn exports_of(module: &Path, borrowed: &[&str]) -> Vec<Item> {
+    let folder = module.parent().unwrap();
     let exports = |item: Item| match item {
         Item::Use(it) if is_public(&it.vis) && matches!(it.tree, UseTree::Path(_)) => names_in(&it.tree),
         _ => Vec::new(),
     };
-    let exported: BTreeSet<_> = items_of(&folder.join("lib.rs")).into_iter().flat_map(exports).collect();
-    let files = sources(&folder).into_iter().chain(borrowed.iter().map(|file| Path::new(ROOT).join(file)));
+    let exported: BTreeSet<_> = items_of(module).into_iter().flat_map(exports).collect();
+    let files = sources(folder).into_iter().chain(borrowed.iter().map(|file| Path::new(ROOT).join(file)));
     let mut listed = BTreeMap::<String, Vec<Item>>::new();
     for mut item in files.flat_map(|file| items_of(&file)) {
         let Some(name) = subject(&item).filter(|name| exported.contains(name)) else { continue };
@@ -126,13 +141,25 @@ fn api_of(package: &str, borrowed: &[&str]) -> String {
     listed.values_mut().for_each(|items| items.sort_by_key(|item| matches!(item, Item::Impl(_))));
     let is_declared = |name: &&String| listed.get(*name).is_some_and(|items| !matches!(items[0], Item::Impl(_)));
     assert_eq!(exported.iter().find(|name| !is_declared(name)), None, "it is declared in a file that is not read here");
-    let file = syn::File { shebang: None, attrs: Vec::new(), items: listed.into_values().flatten().collect() };
-    prettyplease::unparse(&file)
+    let modules = items_of(module).into_iter().filter_map(|item| match item {
+        Item::Mod(syn::ItemMod { vis, ident, .. }) if is_public(&vis) => {
+            let items = exports_of(&folder.join(ident.to_string()).join("mod.rs"), &[]);
+            Some(parse_quote!(pub mod #ident { #(#items)* }))
+        }
+        _ => None,
+    });
+    listed.into_values().flatten().chain(modules).collect()
 }
 
 #[test]
 fn the_rust_api_is_as_listed() {
-    assert_listed("rust-api.txt", &api_of(".", &BORROWED));
+    assert_listed("rust-api.txt", &api_of("api", &BORROWED));
+    let exports: Vec<_> = items_of(&Path::new(ROOT).join("src/lib.rs")).into_iter().filter(is_export).collect();
+    assert_eq!(
+        printed(exports),
+        "#[doc(inline)]\npub use loci_api::*;\n",
+        "the package exports that crate, and no more"
+    );
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Commands: all that a host can do to a running world.
 
 mod carry_out;
+mod detail;
 mod text;
 
 use std::time::Duration;
 
-use crate::{Detail, Place, Ref};
+use crate::{Place, Ref};
 
+pub use detail::Detail;
 pub(crate) use text::VERBS;
 
 /// Something to [`submit`](crate::Simulation::submit). It also parses from a script's line without the time.

@@ -3,18 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use loci_engine::drama::Development;
 use loci_engine::reins::Withdrawal;
 use loci_engine::{Engine, events};
 use loci_genii::Learned;
+use serde::Serialize;
 
-use serde::{Serialize, Serializer};
-
-use crate::simulation::since_start;
+use crate::time::{as_millis, since_start};
 use crate::{Fact, Intent, PlotEvent, Prop, RoleHeld};
-
-pub(crate) fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
-    out.serialize_u64(time.as_millis() as u64)
-}
 
 /// Something that happened.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -388,7 +384,16 @@ impl Event {
                 EventKind::Departed { actor: name(actor), from: name(from), to: name(to) }
             }
             events::EventKind::Arrived { actor, area } => EventKind::Arrived { actor: name(actor), area: name(area) },
-            events::EventKind::Plot(report) => crate::plot::event(engine, *report),
+            events::EventKind::Plot(report) => {
+                let kind = match report.development {
+                    Development::Fired => EventKind::Fired,
+                    Development::SceneCalled => EventKind::SceneCalled,
+                    Development::SceneStarted => EventKind::SceneStarted,
+                    Development::SceneFailed => EventKind::SceneFailed,
+                    Development::PlotFailed => EventKind::PlotFailed,
+                };
+                kind(PlotEvent::new(engine, *report))
+            }
         };
         Self { time: since_start(event.time), kind }
     }

@@ -2,6 +2,7 @@
 
 use loci_engine::interest::{Interest, Namesakes, Topic};
 use loci_rules::{ActivityId, GoalId, InteractionId, NotableId, RoleId, TextId};
+use slotmap::{DefaultKey, SlotMap};
 
 use crate::names::Names;
 use crate::{Error, Ref};
@@ -19,7 +20,7 @@ pub struct Filter {
 
 /// A filter that is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Subscription(pub(crate) u64);
+pub struct Subscription(pub(crate) DefaultKey);
 
 impl Filter {
     /// Every event but [`Topic::Learned`], of which there are very many.
@@ -80,29 +81,19 @@ fn namesakes(names: Names, name: &str) -> Result<Namesakes, Error> {
     Ok(found)
 }
 
-/// The filters in force. The first two are those of `record_events` and `record_learning`.
+/// The filters in force.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Subscriptions {
-    filters: Vec<(Subscription, Filter)>,
-    added: u64,
+    pub filters: SlotMap<DefaultKey, Filter>,
+    /// Those of `record_events` and `record_learning`, which have no handle.
+    pub events: Option<Filter>,
+    pub learning: Option<Filter>,
 }
 
 impl Subscriptions {
-    pub const EVENTS: Subscription = Subscription(0);
-    pub const LEARNING: Subscription = Subscription(1);
-
-    pub fn next(&mut self) -> Subscription {
-        self.added += 1;
-        Subscription(Self::LEARNING.0 + self.added)
-    }
-
-    pub fn set(&mut self, subscription: Subscription, filter: Option<Filter>) {
-        self.filters.retain(|(other, _)| *other != subscription);
-        self.filters.extend(filter.map(|filter| (subscription, filter)));
-    }
-
     /// A filter that names what a patch has taken away matches nothing.
     pub fn interests(&self, names: Names) -> Vec<Interest> {
-        self.filters.iter().filter_map(|(_, filter)| filter.resolve(names).ok()).collect()
+        let filters = self.filters.values().chain(&self.events).chain(&self.learning);
+        filters.filter_map(|filter| filter.resolve(names).ok()).collect()
     }
 }

@@ -3,12 +3,12 @@
 //! A world's files are known by their text or their name, and not by where they are. That holds for every spelling of
 //! a path and every sort of link, and for a snapshot's world too, which has no folder.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::text::{TextFile, start_of};
 use crate::World;
 
 const TILED_ENDINGS: [&str; 9] = ["tmx", "tsx", "tx", "tmj", "tsj", "tj", "world", "tiled-project", "tiled-session"];
@@ -16,18 +16,18 @@ const TILED_ROOTS: [&str; 4] = ["map", "tileset", "template", "world"];
 /// How a snapshot and an event log begin. They are what is usually there, and may be too large to read.
 const OUTPUT_STARTS: [&[u8]; 2] = [b"LOCISNAP", b"{\"t\":"];
 
-/// What is at `path`, if it must not be replaced.
-pub(crate) fn protected<'a>(path: &Path, worlds: impl IntoIterator<Item = &'a World>) -> Option<&'static str> {
+/// What is at `path`, in words, if no output may replace it: a file of one of these worlds, any `.toml` file, or a
+/// Tiled file.
+pub fn protected<'a>(path: &Path, worlds: impl IntoIterator<Item = &'a World>) -> Option<&'static str> {
     let target = path.canonicalize().ok().filter(|target| target.is_file())?;
-    let mut start = Vec::new();
-    _ = std::fs::File::open(&target).and_then(|file| file.take(8).read_to_end(&mut start));
+    let start = start_of(&target).unwrap_or_default();
     if OUTPUT_STARTS.iter().any(|known| start.starts_with(known)) {
         return None;
     }
-    let (spellings, text) = ([path, &target], loci_worlds::read_text(&target).unwrap_or_default());
+    let (spellings, file) = ([path, &target], TextFile::read(&target));
     let ends_in =
         |ending: &&str| spellings.iter().any(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending)));
-    let text = text.trim_start_matches('\u{feff}');
+    let text = file.as_ref().map_or("", TextFile::text);
     let is_this_file = |(name, known): &(String, String)| {
         !text.is_empty() && text.lines().eq(known.lines())
             || spellings.iter().any(|path| path.file_name() == Path::new(name).file_name())

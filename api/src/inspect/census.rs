@@ -1,66 +1,127 @@
-//! How much of the world a selection takes in.
+//! Counting what is in a place: its people, its goods, its roles, and who is getting nowhere.
 
-use loci_engine::Engine;
+use std::collections::BTreeMap;
+
 use loci_rules::{Geography, SettlementId, ThingId};
 
-/// A selection's share of one settlement.
-#[derive(Clone, Copy)]
-pub struct Part {
+use crate::names::Names;
+use crate::{Error, Id, Simulation};
+
+/// A census's share of one settlement.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part {
     pub settlement: SettlementId,
     /// The area or thing that all of it is in. `None` for the whole settlement.
-    pub root: Option<ThingId>,
+    root: Option<ThingId>,
 }
 
-pub struct Extent<'a> {
-    pub engine: &'a Engine,
-    pub parts: Vec<Part>,
+/// All that is in an area or a thing, or in the whole world. Nothing is counted until it is asked for.
+#[derive(Clone, Debug)]
+pub struct Census<'a> {
+    pub(super) names: Names<'a>,
+    pub(super) parts: Vec<Part>,
 }
 
-impl<'a> Extent<'a> {
-    /// With no area or thing, the whole world.
-    pub fn of(engine: &'a Engine, selection: Option<ThingId>) -> Self {
-        let atlas = &engine.world().atlas;
+/// One specialist at one site.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Post<'a> {
+    /// The specialist.
+    pub specialist: &'a str,
+    /// The site.
+    pub site: Id,
+    /// It is open now.
+    pub open: bool,
+    /// Each of its roles.
+    pub roles: Vec<Roster<'a>>,
+}
+
+/// Who holds one role of a [`Post`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Roster<'a> {
+    /// The role.
+    pub role: &'a str,
+    /// Its members stand in a line.
+    pub is_line: bool,
+    /// Each with its [slot](crate::RoleHeld::slot), in the order in which they came.
+    pub members: Vec<(Id, Option<String>)>,
+}
+
+/// An actor's goal that has no way forward.
+#[derive(Clone, Debug)]
+pub struct Blockage<'a> {
+    /// Whose.
+    pub actor: Id,
+    /// The goal.
+    pub goal: &'a str,
+    /// It has been so for long enough to be a [`Stall`](crate::Stall).
+    pub stalled: bool,
+    names: Names<'a>,
+    found: loci_engine::survey::Blockage,
+}
+
+impl Blockage<'_> {
+    /// The cause, in words.
+    pub fn why(&self) -> Option<String> {
+        self.names.engine.cause_of(&self.found)
+    }
+}
+
+impl<'a> Census<'a> {
+    /// With no area or thing, of the whole world.
+    pub fn of(simulation: &'a Simulation, place: Option<Id>) -> Result<Self, Error> {
+        let names = simulation.names();
+        let (engine, atlas) = (names.engine, names.atlas());
         let part = |root: ThingId| {
             let is_whole = root.local() == 0 && atlas.layout(root.home()).is_one_tree();
             Part { settlement: engine.settlement_of(root), root: Some(root).filter(|_| !is_whole) }
         };
-        let parts = match selection {
+        let parts = match place.map(|place| names.find(&place.into(), "area or thing")).transpose()? {
             Some(area) if atlas.is_area(area) => atlas.roots_within(area).into_iter().map(part).collect(),
             Some(thing) => vec![part(thing)],
             None => {
                 (0..atlas.settlements().len()).map(|id| Part { settlement: SettlementId::at(id), root: None }).collect()
             }
         };
-        Self { engine, parts }
+        Ok(Self { names, parts })
+    }
+
+    /// How many settlements it takes in, wholly or in part. The cost of counting grows with that.
+    pub fn settlements(&self) -> usize {
+        self.parts.len()
     }
 
     /// Whether a part takes in something that is in its settlement.
-    pub fn has(&self, part: Part, thing: ThingId) -> bool {
-        let mut holders = std::iter::successors(Some(thing), |&inner| self.engine.whereabouts(inner).holder);
+    pub(super) fn has(&self, part: Part, thing: ThingId) -> bool {
+        let mut holders = std::iter::successors(Some(thing), |&inner| self.names.engine.whereabouts(inner).holder);
         part.root.is_none_or(|root| holders.any(|holder| holder == root))
     }
 
     /// The areas of a part that is not a whole settlement.
-    pub fn areas(&self, part: Part) -> impl Iterator<Item = ThingId> {
-        let layout = self.engine.world().atlas.layout(part.settlement);
-        let root = part.root.filter(|&root| self.engine.world().atlas.is_area(root)).map(|root| root.local() as u32);
+    fn areas(&self, part: Part) -> impl Iterator<Item = ThingId> {
+        let layout = self.names.engine.world().atlas.layout(part.settlement);
+        let root =
+            part.root.filter(|&root| self.names.engine.world().atlas.is_area(root)).map(|root| root.local() as u32);
         let inside = move |&area: &usize| layout.lineage(area as u32).any(|above| Some(above) == root);
         (0..layout.area_count()).filter(inside).map(move |area| ThingId::new(part.settlement, area))
     }
 
-    pub fn head_count(&self) -> u64 {
+    /// How many actors are in it, the folded ones too.
+    pub fn population(&self) -> u64 {
         let count = |&part: &Part| match part.root {
-            Some(_) => {
-                self.areas(part).map(|area| self.engine.head_count(area) + self.engine.riders(area).len() as u64).sum()
-            }
-            None => self.engine.population(part.settlement) as u64,
+            Some(_) => self
+                .areas(part)
+                .map(|area| self.names.engine.head_count(area) + self.names.engine.riders(area).len() as u64)
+                .sum(),
+            None => self.names.engine.population(part.settlement) as u64,
         };
         self.parts.iter().map(count).sum()
     }
 
-    /// How much of each good is held in it.
+    /// How much is held in it of each of the world's [`goods`](crate::World::goods).
     pub fn stocks(&self) -> Vec<u64> {
-        let engine = self.engine;
+        let engine = self.names.engine;
         // The ledger balances, and is much quicker to add up than the holders.
         if self.parts.len() == engine.world().atlas.settlements().len()
             && self.parts.iter().all(|part| part.root.is_none())
@@ -80,5 +141,85 @@ impl<'a> Extent<'a> {
             own.chain(folded).for_each(|(good, amount)| held[good.index()] = held[good.index()].saturating_add(amount));
         }
         held
+    }
+
+    /// The specialists whose sites are in it, with their members.
+    pub fn posts(&self) -> Vec<Post<'a>> {
+        let (names, engine, mut posts) = (self.names, self.names.engine, Vec::new());
+        let rules = &engine.world().rules;
+        for &part in &self.parts {
+            let mut members = BTreeMap::<_, BTreeMap<_, _>>::new();
+            for actor in engine.members_in(part.settlement) {
+                for held in engine.roles(actor).into_iter().filter(|held| self.has(part, held.site)) {
+                    let member = (names.id(actor), engine.slot_name(held));
+                    members.entry((held.site, held.role)).or_default().insert(held.ticket, member);
+                }
+            }
+            for (site, specialist, open) in engine.posts_in(part.settlement).filter(|it| self.has(part, it.0)) {
+                let specialist = rules.specialist(specialist);
+                let roles = specialist.roles.iter().map(|&role| Roster {
+                    role: &rules.role(role).name,
+                    is_line: rules.role(role).line.is_some(),
+                    members: members.remove(&(site, role)).unwrap_or_default().into_values().collect(),
+                });
+                posts.push(Post { specialist: &specialist.name, site: names.id(site), open, roles: roles.collect() });
+            }
+        }
+        posts
+    }
+
+    /// The blocked goals of the actors in it, the stalled ones first.
+    pub fn blockages(&self) -> Vec<Blockage<'a>> {
+        let (names, rules) = (self.names, &self.names.engine.world().rules);
+        let within =
+            |&part: &Part| names.engine.blockages_in(part.settlement).filter(move |it| self.has(part, it.actor));
+        let blockages = self.parts.iter().flat_map(within).map(|found| Blockage {
+            actor: names.id(found.actor),
+            goal: &rules.goal(found.goal).name,
+            stalled: found.stalled,
+            names,
+            found,
+        });
+        let mut blockages: Vec<_> = blockages.collect();
+        blockages.sort_by_key(|blockage| (!blockage.stalled, blockage.found.actor));
+        blockages
+    }
+}
+
+/// How much of one good has been made and used in a place. Only the difference between two readings has a meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GoodFlow {
+    /// By `make`.
+    pub made: u64,
+    /// By `use`.
+    pub used: u64,
+}
+
+impl GoodFlow {
+    /// One for each of the world's [`goods`](crate::World::goods), in the place that a [`Census`] would take.
+    ///
+    /// Less than a whole settlement is metered only from its first reading on. Meters are no part of a snapshot.
+    pub fn read(simulation: &mut Simulation, place: Option<Id>) -> Result<Vec<Self>, Error> {
+        let world = simulation.engine().world().clone();
+        let mut flows = vec![Self::default(); world.rules.goods.len()];
+        let mut add = |good: usize, [made, used]: [u64; 2]| {
+            let flow = &mut flows[good];
+            *flow = Self { made: flow.made.saturating_add(made), used: flow.used.saturating_add(used) };
+        };
+        for part in Census::of(simulation, place)?.parts {
+            let Some(root) = part.root else {
+                let accounts = simulation.engine().ledger_of(part.settlement).accounts().iter();
+                accounts.enumerate().for_each(|(good, account)| add(good, [account.made, account.used]));
+                continue;
+            };
+            for (&([area, target], good), &amounts) in &simulation.engine_mut().meter(part.settlement).places {
+                if [area, target].contains(&root) || world.atlas.is_area(root) && world.atlas.area_encloses(root, area)
+                {
+                    add(good.index(), amounts);
+                }
+            }
+        }
+        Ok(flows)
     }
 }

@@ -29,7 +29,7 @@ struct Flow {
 
 /// Sums over all the settlements of one design, and all seeds.
 #[derive(Default)]
-struct Survey {
+struct DesignTotals {
     exemplar: SettlementId,
     settlements: usize,
     flows: BTreeMap<Deed, Flow>,
@@ -41,16 +41,16 @@ struct Survey {
 
 /// `progress` is told what share of the work is done.
 pub(crate) fn bake(world: &World, mut progress: impl FnMut(f64)) -> Result<String, Error> {
-    let (blueprint, mut surveys) = (&*world.blueprint, Vec::<Survey>::new());
+    let (blueprint, mut surveys) = (&*world.blueprint, Vec::<DesignTotals>::new());
     let mut survey_of = Vec::new();
     for id in (0..blueprint.atlas.settlements().len()).map(SettlementId::at) {
         let position = surveys.iter().take_while(|survey| !blueprint.atlas.are_alike(survey.exemplar, id)).count();
-        surveys.extend((position == surveys.len()).then(|| Survey { exemplar: id, ..Survey::default() }));
+        surveys.extend((position == surveys.len()).then(|| DesignTotals { exemplar: id, ..DesignTotals::default() }));
         surveys[position].settlements += 1;
         survey_of.push(position);
     }
     let is_inhabited =
-        |survey: &&Survey| blueprint.atlas.design(survey.exemplar).natives.iter().any(|native| native.is_actor);
+        |survey: &&DesignTotals| blueprint.atlas.design(survey.exemplar).natives.iter().any(|native| native.is_actor);
     let fewest = surveys.iter().filter(is_inhabited).map(|survey| survey.settlements).min();
     let seeds = SAMPLES.div_ceil(fewest.unwrap_or(SAMPLES)).min(SEEDS_MAX);
     for seed in 0..seeds {
@@ -84,7 +84,7 @@ fn note_trade(
     meter: &Meter,
     here: SettlementId,
     day: usize,
-    surveys: &mut [Survey],
+    surveys: &mut [DesignTotals],
     survey_of: &[usize],
 ) {
     for (&(home, holder, good), &amount) in &meter.carried {
@@ -121,7 +121,7 @@ fn kept_up(figures: Daily) -> Daily {
     std::array::from_fn(|day| if day < last || is_day_off(day) { figures[day] } else { best_of(&figures) })
 }
 
-impl Survey {
+impl DesignTotals {
     fn note_stocks(&mut self, simulation: &Simulation, settlement: SettlementId, day: usize) {
         let engine = simulation.engine();
         for local in 0..engine.world().atlas.design(settlement).natives.len() {

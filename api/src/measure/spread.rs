@@ -1,4 +1,4 @@
-//! The confidence interval of a mean.
+//! The mean of a figure over many runs, and its confidence interval.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -7,22 +7,38 @@ pub const RISK: f64 = 0.05;
 /// With more degrees of freedom than this, a quantile hardly changes.
 const DEGREES_MAX: usize = 1000;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Interval {
-    pub middle: f64,
-    pub margin: f64,
+/// How a figure is spread over runs, in constant memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spread {
+    /// How many values have been added.
+    pub count: u64,
+    /// Their mean.
+    pub mean: f64,
+    /// The lowest.
+    pub least: f64,
+    /// The highest.
+    pub most: f64,
+    /// The sum of the squared deviations from the mean, by Welford's method.
+    squares: f64,
 }
 
-pub fn mean(samples: &[f64]) -> f64 {
-    samples.iter().sum::<f64>() / samples.len() as f64
-}
+impl Spread {
+    /// Takes one more run's value.
+    pub fn add(&mut self, value: f64) {
+        let (step, is_first) = (value - self.mean, self.count == 0);
+        self.count += 1;
+        self.mean += step / self.count as f64;
+        self.squares += step * (value - self.mean);
+        (self.least, self.most) = if is_first { (value, value) } else { (self.least.min(value), self.most.max(value)) };
+    }
 
-impl Interval {
-    /// `quantile` is Student's, for this many samples. It takes two at least.
-    pub fn of(samples: &[f64], quantile: f64) -> Self {
-        let (middle, count) = (mean(samples), samples.len() as f64);
-        let variance = samples.iter().map(|sample| (sample - middle).powi(2)).sum::<f64>() / (count - 1.0);
-        Self { middle, margin: quantile * (variance / count).sqrt() }
+    /// Half the width of the mean's 95% confidence interval, by Student's distribution. It takes two runs.
+    pub fn margin(&self) -> Option<f64> {
+        (self.count > 1).then(|| t_quantile(self.count as usize - 1, RISK) * self.standard_error())
+    }
+
+    pub(crate) fn standard_error(&self) -> f64 {
+        (self.squares / (self.count as f64 - 1.0) / self.count as f64).sqrt()
     }
 }
 
@@ -74,8 +90,10 @@ mod tests {
 
     #[test]
     fn an_interval_is_t_standard_errors_wide() {
-        let Interval { middle, margin } = Interval::of(&[1.0, 2.0, 3.0, 4.0, 5.0], t_quantile(4, RISK));
-        assert!(middle == 3.0 && (margin - 1.963).abs() < 0.002, "{middle} {margin}");
+        let mut spread = Spread::default();
+        [-3.0, -1.0, -5.0, -2.0, -4.0].into_iter().for_each(|value| spread.add(value));
+        assert_eq!((spread.mean, spread.least, spread.most), (-3.0, -5.0, -1.0));
+        assert!((spread.margin().unwrap() - 1.963).abs() < 0.002);
     }
 
     #[test]

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use loci_engine::Engine;
-use loci_engine::drama::{Development, Progress, Report};
+use loci_engine::drama::{Progress, Report};
 use loci_rules::plot::Plot;
 use loci_rules::{ThingId, Time};
 use serde::{Serialize, Serializer};
 
-use crate::EventKind;
-use crate::simulation::since_start;
+use crate::time::since_start;
 
 fn as_millis<S: Serializer>(time: &Option<Duration>, out: S) -> Result<S::Ok, S::Error> {
     time.map(|time| time.as_millis() as u64).serialize(out)
@@ -22,6 +21,9 @@ fn as_millis<S: Serializer>(time: &Option<Duration>, out: S) -> Result<S::Ok, S:
 pub struct PlotState {
     /// Every place, with how many tokens it holds. `failed` is one of them.
     pub places: BTreeMap<String, u32>,
+    /// The places that it starts in, each once for each token.
+    #[serde(skip)]
+    pub start: Vec<String>,
     /// By name.
     pub transitions: BTreeMap<String, TransitionState>,
     /// Who plays each part. One that has not been cast, or has been released, is not listed.
@@ -112,6 +114,7 @@ impl PlotState {
         });
         Self {
             places: plot.places.iter().cloned().zip(progress.tokens.iter().copied()).collect(),
+            start: names(&plot.start),
             transitions: transitions.collect(),
             cast: by_part(engine, plot, progress.engaged().map(|(part, member)| (part, member.thing))),
             over: progress.is_over(),
@@ -120,20 +123,15 @@ impl PlotState {
     }
 }
 
-pub(crate) fn event(engine: &Engine, report: Report) -> EventKind {
-    let plot = &engine.world().rules.repertoire.plots[report.plot];
-    let event = PlotEvent {
-        plot: plot.name.clone(),
-        transition: report.transition.map(|index| plot.transitions[index].name.clone()),
-        area: report.site.map(|site| engine.world().atlas.name(site)),
-        cast: by_part(engine, plot, report.cast.into_iter()),
-        why: report.why,
-    };
-    match report.development {
-        Development::Fired => EventKind::Fired(event),
-        Development::SceneCalled => EventKind::SceneCalled(event),
-        Development::SceneStarted => EventKind::SceneStarted(event),
-        Development::SceneFailed => EventKind::SceneFailed(event),
-        Development::PlotFailed => EventKind::PlotFailed(event),
+impl PlotEvent {
+    pub(crate) fn new(engine: &Engine, report: Report) -> Self {
+        let plot = &engine.world().rules.repertoire.plots[report.plot];
+        Self {
+            plot: plot.name.clone(),
+            transition: report.transition.map(|index| plot.transitions[index].name.clone()),
+            area: report.site.map(|site| engine.world().atlas.name(site)),
+            cast: by_part(engine, plot, report.cast.into_iter()),
+            why: report.why,
+        }
     }
 }

@@ -10,8 +10,7 @@ use loci_genii::genius::roles::Membership;
 use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
-use crate::event::as_millis;
-use crate::simulation::since_start;
+use crate::time::{as_millis, since_start};
 use crate::{PlotState, Position};
 
 /// A copy of some or all of a simulation's state.

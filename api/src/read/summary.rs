@@ -6,8 +6,7 @@ use std::time::Duration;
 use loci_engine::Engine;
 use serde::{Serialize, Serializer};
 
-use crate::event::as_millis;
-use crate::simulation::since_start;
+use crate::time::{as_millis, since_start};
 
 /// What a run has come to. Totals count from the world's start, across resumes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -60,6 +59,22 @@ pub struct ActivityCounts {
     pub rounds_by: BTreeMap<String, u64>,
 }
 
+impl ActivityCounts {
+    pub(crate) fn all(engine: &Engine) -> BTreeMap<String, Self> {
+        let rules = &engine.world().rules;
+        let mut activities = vec![Self::default(); rules.activities.len()];
+        for ((activity, kind), tally) in engine.tallies() {
+            let counts = &mut activities[activity.index()];
+            counts.done += tally.done;
+            counts.failed += tally.failed;
+            counts.interrupted += tally.interrupted;
+            counts.rounds += tally.rounds;
+            counts.rounds_by.extend((tally.rounds > 0).then(|| (rules.kind(kind).name.clone(), tally.rounds)));
+        }
+        rules.activities.iter().map(|activity| activity.name.clone()).zip(activities).collect()
+    }
+}
+
 /// One good's ledger. `held` always equals `start + made - used`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -72,6 +87,19 @@ pub struct GoodCounts {
     pub used: u64,
     /// Counted from the holders, travellers included.
     pub held: u64,
+}
+
+impl GoodCounts {
+    pub(crate) fn all(engine: &Engine) -> BTreeMap<String, Self> {
+        let ledger = engine.ledger();
+        let goods = ledger.accounts().iter().zip(engine.held()).map(|(account, held)| Self {
+            start: account.start,
+            made: account.made,
+            used: account.used,
+            held,
+        });
+        engine.world().rules.goods.iter().cloned().zip(goods).collect()
+    }
 }
 
 /// An actor's goal that is getting nowhere.
@@ -89,22 +117,6 @@ pub struct Stall {
 impl Summary {
     pub(crate) fn new(engine: &Engine, hash: u64) -> Self {
         let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
-        let mut activities = vec![ActivityCounts::default(); rules.activities.len()];
-        for ((activity, kind), tally) in engine.tallies() {
-            let counts = &mut activities[activity.index()];
-            counts.done += tally.done;
-            counts.failed += tally.failed;
-            counts.interrupted += tally.interrupted;
-            counts.rounds += tally.rounds;
-            counts.rounds_by.extend((tally.rounds > 0).then(|| (rules.kind(kind).name.clone(), tally.rounds)));
-        }
-        let ledger = engine.ledger();
-        let goods = ledger.accounts().iter().zip(engine.held()).map(|(account, held)| GoodCounts {
-            start: account.start,
-            made: account.made,
-            used: account.used,
-            held,
-        });
         let stalled = engine.stalled().into_iter();
         Self {
             time: since_start(engine.now()),
@@ -114,8 +126,8 @@ impl Summary {
             dormant: engine.dormant_count(),
             over_budget: engine.membrane().over_budget,
             decisions: engine.decisions(),
-            activities: rules.activities.iter().map(|activity| activity.name.clone()).zip(activities).collect(),
-            goods: rules.goods.iter().cloned().zip(goods).collect(),
+            activities: ActivityCounts::all(engine),
+            goods: GoodCounts::all(engine),
             emitted: engine.emitted(),
             stalled: stalled
                 .map(|stall| Stall {

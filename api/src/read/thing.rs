@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use loci_engine::reins::{self, Task};
-use loci_rules::{Geography, InteractionId, Kind, Place, Rulebook, State, ThingId};
+use loci_genii::Act;
+use loci_rules::{Bindings, Geography, InteractionId, Kind, Place, Rulebook, State, ThingId};
 use serde::Serialize;
 
-use crate::event::as_millis;
 use crate::names::Names;
-use crate::simulation::since_start;
+use crate::time::{as_millis, since_start};
 use crate::{Action, Id, Position, Prop};
 
 /// An area or thing, as it is now.
@@ -20,6 +20,11 @@ pub struct Thing<'a> {
 }
 
 impl<'a> Thing<'a> {
+    /// `None` for one that is not in the world now.
+    pub(crate) fn new(names: Names<'a>, id: ThingId) -> Option<Self> {
+        Some(Self { names, id, state: names.engine.state(id)? })
+    }
+
     fn rules(&self) -> &'a Rulebook {
         &self.names.engine.world().rules
     }
@@ -81,6 +86,17 @@ impl<'a> Thing<'a> {
         self.names.engine.whereabouts(self.id).holder.map(|holder| self.names.id(holder))
     }
 
+    /// The things that are directly in it. For an area, that leaves out actors and other areas.
+    pub fn contents(&self) -> impl Iterator<Item = Thing<'a>> + use<'a> {
+        let names = self.names;
+        names.engine.contents(self.id).iter().filter_map(move |&held| Self::new(names, held))
+    }
+
+    /// For a traveller, the area at the end of its road.
+    pub fn bound_for(&self) -> Option<Id> {
+        self.names.engine.whereabouts(self.id).bound_for.map(|area| self.names.id(area))
+    }
+
     /// Where it is, or whatever holds it. An unwatched walker is where it last stopped. `None` on a road.
     pub fn position(&self) -> Option<Position> {
         self.names.engine.location_now(self.id).map(|at| Position::new(self.names.atlas(), at))
@@ -103,6 +119,18 @@ impl<'a> Thing<'a> {
             .map(|good| self.state.stock(loci_rules::GoodId::at(good)))
     }
 
+    /// Each good that it holds any of, and how much.
+    pub fn stocks(&self) -> impl Iterator<Item = (&'a str, u64)> + use<'a> {
+        let rules = self.rules();
+        self.state.stocks().filter(|&(_, amount)| amount > 0).map(|(good, amount)| (rules.good(good), amount))
+    }
+
+    /// For a door or another gate, whether it is `passable`. A condition on who passes is read for the gate itself.
+    pub fn is_open(&self) -> Option<bool> {
+        let passable = self.own_kind().passable.as_ref().filter(|_| self.names.atlas().native(self.id).is_gate)?;
+        Some(passable.holds(self.names.engine, &Bindings::new(self.id, self.id)))
+    }
+
     /// Its own `host` data as JSON, or if it has none, its kind's.
     pub fn host(&self) -> Option<&'a str> {
         self.names.atlas().declaration(self.id).host.as_deref().or(self.own_kind().host.as_deref())
@@ -116,6 +144,13 @@ impl<'a> Thing<'a> {
     /// The walk or interaction that it is in the middle of.
     pub fn action(&self) -> Option<Action> {
         Action::of(self.names.engine, self.id)
+    }
+
+    /// The name and progress of its [`action`](Thing::action), if that is an interaction. It copies nothing.
+    pub fn interaction(&self) -> Option<(&'a str, f64)> {
+        let (op, progress) = self.names.engine.action(self.id)?;
+        let Act::Do { interaction, .. } = op.act else { return None };
+        Some((&self.rules().interaction(interaction).name, progress))
     }
 
     /// For a driven body, the intent that awaits an answer. This is how to pick tickets up after a load.

@@ -1,6 +1,9 @@
 //! A running world.
 
+pub mod costs;
+pub mod migration;
 mod restoring;
+pub mod script;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,39 +15,16 @@ use loci_engine::Engine;
 use loci_rules::Time;
 use rayon::ThreadPool;
 
-use crate::files::replace_file;
-use crate::filter::Subscriptions;
+use crate::events::filter::Subscriptions;
+use crate::files::{protected, replace_file};
 use crate::names::{Names, with_help};
-use crate::protected::protected;
-use crate::script::{Line, Verb};
 use crate::threads::Threads;
+use crate::time::since_start;
 use crate::{
-    Command, Error, Event, Explanation, Filter, Id, Migration, Offer, PlotState, Prop, Query, Recall, Recollection,
-    Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
+    Command, Detail, Error, Event, Explanation, Filter, Id, Migration, Offer, PlotState, Prop, Query, Recall,
+    Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
 };
-
-/// How much of a world is simulated tile by tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Detail {
-    /// Whatever is observed, and what lingers from having been.
-    #[default]
-    Auto,
-    /// Everything.
-    Full,
-    /// Nothing: every activity is atomic, whoever looks. Nothing folds or falls dormant either.
-    Abstract,
-}
-
-impl Detail {
-    pub(crate) fn inner(self) -> loci_lod::Detail {
-        match self {
-            Self::Auto => loci_lod::Detail::Auto,
-            Self::Full => loci_lod::Detail::Full,
-            Self::Abstract => loci_lod::Detail::Abstract,
-        }
-    }
-}
+use script::{Line, Verb};
 
 /// How far [`Simulation::advance_within`] got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +57,9 @@ pub struct Simulation {
 }
 
 impl Simulation {
+    /// The latest time that a world can reach: 10,000 years after its start.
+    pub const TIME_MAX: Duration = Duration::from_millis(loci_rules::Duration::MAX.0 as u64);
+
     /// The world at its start, with nobody looking.
     pub fn new(world: &World, seed: u64) -> Self {
         Self::around(world.clone(), Engine::new(world.blueprint.clone(), seed))
@@ -115,7 +98,7 @@ impl Simulation {
     }
 
     fn restore_file(path: &Path, world: Option<&World>) -> Result<Self, Error> {
-        let bytes = std::fs::read(path).map_err(|source| Error::File { action: "read", path: path.into(), source })?;
+        let bytes = std::fs::read(path).map_err(Error::reading(path))?;
         Self::restore(&bytes, world).map_err(|error| match error {
             Error::Snapshot(cause) => Error::Snapshot(format!("{}: {cause}", path.display())),
             other => other,
@@ -136,7 +119,7 @@ impl Simulation {
             Some(what) => Err(std::io::Error::other(format!("it is {what}, and is left as it is"))),
             None => replace_file(path, &self.to_bytes()),
         };
-        written.map_err(|source| Error::File { action: "write", path: path.into(), source })
+        written.map_err(Error::writing(path))
     }
 
     /// How many threads to run on. The default is one a core, and 1 starts no thread at all.
@@ -171,7 +154,12 @@ impl Simulation {
             self.spare = spare;
         }
         let remaining = if arrived { Duration::ZERO } else { span.saturating_sub(advanced) };
-        Ok(Progress { advanced, remaining, settled: !self.engine.is_behind() })
+        Ok(Progress { advanced, remaining, settled: self.is_settled() })
+    }
+
+    /// Whether every settlement has reached the present, as [`Progress::settled`] tells.
+    pub fn is_settled(&self) -> bool {
+        !self.engine.is_behind()
     }
 
     /// Advances by `span`, or to just after the first event that passes the filter, which it returns.
@@ -185,7 +173,7 @@ impl Simulation {
     }
 
     /// The time that is `span` from now, and what is left over of a millisecond.
-    pub(crate) fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
+    fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
         let span = span.saturating_add(self.spare);
         let end = i64::try_from(span.as_millis()).ok().map(|millis| self.engine.now() + loci_rules::Duration(millis));
         let end = end
@@ -216,15 +204,13 @@ impl Simulation {
 
     fn follow(&mut self, script: &Script, line: &Line) -> Result<(), Error> {
         self.engine.advance(line.time, self.threads.pool().as_deref());
+        let mut change_world = |verb: &str| {
+            self.enter(&script.world_after(line, &self.world)?, format!("{verb} {}", script.pack(line).display()))
+        };
         let done = match &line.verb {
             Verb::Submit(command) => self.submit(command.clone()).map(drop),
-            Verb::Load => self
-                .world
-                .with_pack(script.pack(line))
-                .and_then(|world| self.enter(&world, format!("load {}", script.pack(line).display()))),
-            Verb::Patch => script
-                .world_after(line, &self.world)
-                .and_then(|world| self.enter(&world, format!("patch {}", script.pack(line).display()))),
+            Verb::Load => change_world("load"),
+            Verb::Patch => change_world("patch"),
             Verb::Wait => Ok(()),
         };
         done.map_err(|error| Error::mistakes([script.refusal(line, &error)]))
@@ -314,27 +300,26 @@ impl Simulation {
     /// No other event is kept. Subscriptions are no part of a snapshot.
     pub fn subscribe(&mut self, filter: Filter) -> Result<Subscription, Error> {
         filter.resolve(self.names())?;
-        let (filter, subscription) = (filter.by_name(self.names()), self.subscriptions.next());
-        self.subscriptions.set(subscription, Some(filter));
+        let subscription = Subscription(self.subscriptions.filters.insert(filter.by_name(self.names())));
         self.listen();
         Ok(subscription)
     }
 
     /// Ends a subscription.
     pub fn unsubscribe(&mut self, subscription: Subscription) {
-        self.subscriptions.set(subscription, None);
+        self.subscriptions.filters.remove(subscription.0);
         self.listen();
     }
 
     /// Short for subscribing to [`Filter::all`], or ending that.
     pub fn record_events(&mut self, record: bool) {
-        self.subscriptions.set(Subscriptions::EVENTS, record.then(Filter::all));
+        self.subscriptions.events = record.then(Filter::all);
         self.listen();
     }
 
     /// The same for [`Topic::Learned`].
     pub fn record_learning(&mut self, record: bool) {
-        self.subscriptions.set(Subscriptions::LEARNING, record.then(|| Filter::topics([Topic::Learned])));
+        self.subscriptions.learning = record.then(|| Filter::topics([Topic::Learned]));
         self.listen();
     }
 
@@ -409,13 +394,18 @@ impl Simulation {
     /// One area or thing to read. One that has been removed is an error.
     pub fn thing(&self, thing: impl Into<Ref>) -> Result<Thing<'_>, Error> {
         let (names, id) = (self.names(), self.names().present(&thing.into(), "area or thing")?);
-        self.engine.state(id).map(|state| Thing { names, id, state }).ok_or_else(|| names.fault(id, "has been removed"))
+        Thing::new(names, id).ok_or_else(|| names.fault(id, "has been removed"))
     }
 
     /// The id of an area or thing, even if it has been removed or folded.
     pub fn find(&self, name: &str) -> Result<Id, Error> {
         let (names, thing) = (self.names(), self.names().find(&name.into(), "area or thing")?);
         if self.engine.has_had(thing) { Ok(names.id(thing)) } else { Err(names.fault(thing, "has not been spawned")) }
+    }
+
+    /// The name of an area or thing, even if it has been removed or folded.
+    pub fn name_of(&self, thing: Id) -> Result<String, Error> {
+        Ok(self.names().atlas().name(self.names().find(&thing.into(), "area or thing")?))
     }
 
     /// The things that a query stands for, in a fixed order.
@@ -435,7 +425,7 @@ impl Simulation {
 
     /// What a player, or any actor, could do to a thing, and what stands in the way of the rest.
     pub fn offers(&self, actor: impl Into<Ref>, target: impl Into<Ref>) -> Result<Vec<Offer>, Error> {
-        Ok(crate::thing::offers(self.names(), self.thing(actor)?.id, self.thing(target)?.id))
+        Ok(crate::read::thing::offers(self.names(), self.thing(actor)?.id, self.thing(target)?.id))
     }
 
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
@@ -479,8 +469,4 @@ impl std::fmt::Debug for Simulation {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Simulation").field("world", &self.world).field("now", &self.now()).finish_non_exhaustive()
     }
-}
-
-pub(crate) fn since_start(time: Time) -> Duration {
-    Duration::from_millis(time.0 as u64)
 }

@@ -9,18 +9,9 @@ use loci_rules::spelling::{composed, suggest};
 use loci_worlds::{FINDINGS_MAX, Problem};
 
 use crate::command::{Order, VERBS};
-use crate::simulation::since_start;
+use crate::files::without_mark;
+use crate::time::since_start;
 use crate::{Command, Error, Simulation, World};
-
-/// Reads a duration as worlds and scripts write it: `250ms`, `30s`, `1h30m`, `7d`.
-pub fn parse_duration(text: &str) -> Result<Duration, Error> {
-    loci_rules::Duration::parse(text).map(|span| Duration::from_millis(span.0 as u64)).map_err(Error::Command)
-}
-
-/// Writes a duration as [`parse_duration`] reads it, to the millisecond.
-pub fn format_duration(span: Duration) -> String {
-    loci_rules::Duration(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)).to_string()
-}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Verb {
@@ -62,7 +53,7 @@ pub struct Script {
 impl Script {
     /// Reads a script's text. Its mistakes are reported together, up to 200.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Self::named("script".into(), text)
+        Self::parse_in("script", Path::new(""), text)
     }
 
     /// Reads a script's file.
@@ -71,14 +62,15 @@ impl Script {
         let unreadable =
             |cause| Error::mistakes([Problem::in_file(&name, format!("cannot read this script: {cause}"), None)]);
         let text = loci_worlds::read_text(path.as_ref()).map_err(unreadable)?;
-        Ok(Self { folder: path.as_ref().parent().unwrap_or(Path::new("")).into(), ..Self::named(name, &text)? })
+        Self::parse_in(&name, path.as_ref().parent().unwrap_or(Path::new("")), &text)
     }
 
-    fn named(name: String, text: &str) -> Result<Self, Error> {
+    /// Reads the text of a script whose mistakes give this name, and whose packs and patches lie in this folder.
+    pub fn parse_in(name: &str, folder: &Path, text: &str) -> Result<Self, Error> {
         let mut script = Self {
-            name,
-            folder: PathBuf::new(),
-            text: composed(text).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+            name: name.into(),
+            folder: folder.into(),
+            text: composed(without_mark(text)).replace("\r\n", "\n").replace('\r', "\n"),
             lines: Vec::new(),
         };
         let written = script.text.lines().map(|line| without_comment(line).trim()).filter(|line| !line.is_empty());
@@ -174,6 +166,28 @@ impl Script {
         Some(self.refusal(line, &order.resolve(simulation.names()).err()?))
     }
 
+    /// What its mistakes call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where its packs and patches are looked for.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Its text, with line feeds for line ends.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The world that each `load` and `patch` leads to, in turn. One that fails leaves the world as it was.
+    pub fn worlds(&self, first: &World) -> impl Iterator<Item = Result<World, Error>> {
+        let mut world = first.clone();
+        let changes = self.lines.iter().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch));
+        changes.map(move |line| self.world_after(line, &world).inspect(|later| world = later.clone()))
+    }
+
     /// The time of each line since the world's start, in the order in which they are carried out.
     pub fn times(&self) -> impl Iterator<Item = Duration> {
         self.lines.iter().map(|line| since_start(line.time))
@@ -212,32 +226,6 @@ impl Script {
 
     fn problem(&self, span: Range<usize>, message: String, help: Option<String>) -> Problem {
         Problem::at(&self.name, &self.text, span, message, help)
-    }
-}
-
-#[cfg(feature = "_batch")]
-impl Script {
-    /// Its name, its folder and its text, from which another process can read it again.
-    pub(crate) fn to_parts(&self) -> (String, PathBuf, String) {
-        (self.name.clone(), self.folder.clone(), self.text.clone())
-    }
-
-    pub(crate) fn from_parts((name, folder, text): (String, PathBuf, String)) -> Result<Self, Error> {
-        Ok(Self { folder, ..Self::named(name, &text)? })
-    }
-
-    /// Its `load` and `patch` lines.
-    pub(crate) fn world_changes(&self) -> impl Iterator<Item = &Line> {
-        self.lines.iter().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch))
-    }
-
-    /// The worlds that those lead to, one after another.
-    pub(crate) fn later_worlds(&self, first: &World) -> Result<Vec<World>, Error> {
-        let mut worlds = Vec::new();
-        for line in self.world_changes() {
-            worlds.push(self.world_after(line, worlds.last().unwrap_or(first))?);
-        }
-        Ok(worlds)
     }
 }
 

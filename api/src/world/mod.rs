@@ -1,6 +1,9 @@
-//! Loading a world.
+//! A loaded world, and the worlds that can be made from it.
 
-use std::path::{Path, PathBuf};
+mod files;
+pub mod specialist;
+
+use std::path::Path;
 use std::sync::Arc;
 
 use loci_engine::snapshot::Content;
@@ -8,138 +11,9 @@ use loci_lod::Blueprint;
 use loci_rules::extension::Extensions;
 use loci_worlds::{Problem, Shelf, Sources};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::{Error, Mistake, Motivation, Primitive, Sensor, Specialist};
-
-#[derive(Clone, Debug)]
-enum Origin {
-    Path(PathBuf),
-    BuiltIn(String),
-    Files(Vec<(String, String)>),
-}
-
-/// Where a world comes from, and what to override in it.
-///
-/// ```
-/// let world = genius_loci::Source::built_in("valley").set("area.village.count=2").load()?;
-/// assert_eq!(world.counts().actors, 52);
-/// # Ok::<(), genius_loci::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Source {
-    origin: Origin,
-    settings: Vec<String>,
-    extensions: Extensions,
-}
-
-impl Source {
-    fn of(origin: Origin) -> Self {
-        Self { origin, settings: Vec::new(), extensions: Extensions::default() }
-    }
-
-    /// A file, a folder with a `world.toml`, or if there is neither, the name of a built-in world.
-    pub fn path(path: impl AsRef<Path>) -> Self {
-        Self::of(Origin::Path(path.as_ref().into()))
-    }
-
-    /// A world that is built into the library, such as `valley`.
-    pub fn built_in(name: &str) -> Self {
-        Self::of(Origin::BuiltIn(name.into()))
-    }
-
-    /// The text of a world of one file.
-    pub fn text(toml: &str) -> Self {
-        Self::files([("world.toml", toml)])
-    }
-
-    /// The names and texts of the files in a world's folder, such as `world.toml` and `prefabs/house.toml`.
-    pub fn files(files: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
-        Self::of(Origin::Files(files.into_iter().map(|(name, text)| (name.into(), text.into())).collect()))
-    }
-
-    /// The small world that `loci new` writes, as the text of its one file.
-    pub fn starter() -> &'static str {
-        loci_worlds::STARTER
-    }
-
-    /// The JSON Schema of a world's files, with which editors complete keys and mark mistakes.
-    pub fn schema() -> String {
-        loci_worlds::schema()
-    }
-
-    /// Overrides any key with a TOML value: `membrane.keep=0`.
-    pub fn set(mut self, setting: &str) -> Self {
-        self.settings.push(setting.into());
-        self
-    }
-
-    /// Supplies the code for a `[motivation.NAME]` that says `native = true`.
-    ///
-    /// A snapshot of a world with native code is resumed with [`Simulation::from_bytes_in`](crate::Simulation::from_bytes_in).
-    pub fn motivation(mut self, name: &str, code: impl Motivation + 'static) -> Self {
-        self.extensions.motivations.insert(name.into(), Arc::new(code));
-        self
-    }
-
-    /// Supplies the code for a `[sensor.NAME]` that says `native = true`.
-    pub fn sensor(mut self, name: &str, code: impl Sensor + 'static) -> Self {
-        self.extensions.sensors.insert(name.into(), Arc::new(code));
-        self
-    }
-
-    /// Supplies the code for an `[effect.NAME]` that says `native = true`.
-    pub fn primitive(mut self, name: &str, code: impl Primitive + 'static) -> Self {
-        self.extensions.primitives.insert(name.into(), Arc::new(code));
-        self
-    }
-
-    /// Supplies the code for a `[specialist.NAME]` that says `native = true`. Each site starts with a clone of it.
-    pub fn specialist(
-        mut self,
-        name: &str,
-        code: impl Specialist + Clone + Serialize + DeserializeOwned + 'static,
-    ) -> Self {
-        self.extensions.specialists.insert(name.into(), Arc::new(crate::specialist::prototype(code)));
-        self
-    }
-
-    /// Measures the world's daily flows, and returns the text of the bake that dormancy needs.
-    /// `progress` is told what share of the work is done.
-    pub fn bake(self, progress: impl FnMut(f64)) -> Result<String, Error> {
-        crate::bake::bake(&self.set("membrane.dormancy=false").load()?, progress)
-    }
-
-    /// The file in which the world's bake is looked for. `None` for a world that is not read from files.
-    pub fn bake_file(&self) -> Option<PathBuf> {
-        match &self.origin {
-            Origin::Path(path) if path.exists() => Some(loci_worlds::bake_file_of(path)),
-            _ => None,
-        }
-    }
-
-    /// The folder that its files' names start from, if it is read from files.
-    #[cfg(feature = "cli")]
-    pub(crate) fn folder(&self) -> Option<PathBuf> {
-        let Origin::Path(path) = &self.origin else { return None };
-        let parent = || std::path::absolute(path).ok()?.parent().map(PathBuf::from);
-        if path.is_file() { parent() } else { path.join("world.toml").exists().then(|| path.clone()) }
-    }
-
-    /// Reads and checks the world. Its mistakes are reported together, up to 200.
-    pub fn load(self) -> Result<World, Error> {
-        let shelf = match self.origin {
-            Origin::Path(path) => Shelf::open(&path),
-            Origin::Files(files) => Ok(Shelf::from_files(files)),
-            Origin::BuiltIn(name) => Shelf::built_in(&name).ok_or_else(|| {
-                let help = loci_rules::spelling::suggest(&name, loci_worlds::built_in_names());
-                vec![Problem::in_file(&name, "there is no such built-in world".into(), help)]
-            }),
-        };
-        World::from_shelf(shelf.map_err(Error::mistakes)?, &self.settings, &self.extensions)
-    }
-}
+use crate::{Error, Mistake};
+pub use files::WorldFiles;
 
 /// A checked world. It never changes and is cheap to clone, and any number of simulations can share it.
 #[derive(Clone)]
@@ -169,10 +43,10 @@ pub struct WorldCounts {
 impl World {
     /// Short for `Source::path(path).load()`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Source::path(path).load()
+        Self::from_shelf(Shelf::open(path.as_ref()).map_err(Error::mistakes)?, &[], &Extensions::default())
     }
 
-    fn from_shelf(shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Self, Error> {
+    pub(crate) fn from_shelf(shelf: Shelf, settings: &[String], extensions: &Extensions) -> Result<Self, Error> {
         let loaded = loci_worlds::load(shelf, settings, extensions).map_err(Error::mistakes)?;
         let Sources { files, roots, settings } = loaded.sources;
         let content = Content { files, roots, settings };
@@ -198,6 +72,21 @@ impl World {
 
     pub(crate) fn has_content(&self, content: &Content) -> bool {
         self.version == content.hash()
+    }
+
+    /// A copy of all that it was loaded from.
+    pub fn files(&self) -> WorldFiles {
+        WorldFiles::new(&self.content)
+    }
+
+    /// The world that other files make with this one's native code.
+    pub fn with_files(&self, files: &WorldFiles) -> Result<Self, Error> {
+        self.with_content(&files.content())
+    }
+
+    /// The [hash](WorldFiles::hash) of its files, which tells one version of a world from another.
+    pub fn hash(&self) -> u64 {
+        self.version
     }
 
     /// This world with a pack added: a file, or if there is none, a built-in pack such as `fishing`.
@@ -233,6 +122,21 @@ impl World {
     /// What is allowed, but unlikely to be meant.
     pub fn warnings(&self) -> &[Mistake] {
         &self.warnings
+    }
+
+    /// The names of its goods.
+    pub fn goods(&self) -> &[String] {
+        &self.blueprint.rules.goods
+    }
+
+    /// The names of its plots, in the declared order.
+    pub fn plots(&self) -> impl Iterator<Item = &str> {
+        self.blueprint.rules.repertoire.plots.iter().map(|plot| plot.name.as_str())
+    }
+
+    /// Whether its files have taken a name: for an area or a thing, or for a numbered group, as `house` for `house-1`.
+    pub fn declares(&self, name: &str) -> bool {
+        self.blueprint.atlas.has_any(name)
     }
 
     /// How much it has.

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use genius_loci::batch::{self, Folder, Part, RunFiles, Sweep};
+use loci_batch::{Folder, Part, RunFiles, Sweep};
 use genius_loci::{Error, Script};
 use pyo3::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::world::World;
 use crate::{json, value_error};
 
 #[pyclass(frozen, module = "genius_loci._native")]
-pub struct Batch(batch::Batch);
+pub struct Batch(loci_batch::Batch);
 
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
@@ -39,12 +39,12 @@ impl Batch {
         let sweep = Sweep { set: world.settings.clone(), ..sweep };
         sweep.check().map_err(value_error)?;
         let script = script.map(Script::load).transpose().map_err(exception)?;
-        py.detach(|| batch::Batch::plan(&world.source, sweep, script, cores())).map(Self).map_err(batch_exception)
+        py.detach(|| loci_batch::Batch::plan(&world.source, sweep, script, cores())).map(Self).map_err(batch_exception)
     }
 
     #[staticmethod]
     fn unpack(py: Python, parcel: &str) -> PyResult<Self> {
-        py.detach(|| batch::Batch::unpack(parcel)).map(Self).map_err(batch_exception)
+        py.detach(|| loci_batch::Batch::unpack(parcel)).map(Self).map_err(batch_exception)
     }
 
     fn pack(&self) -> PyResult<String> {
@@ -64,10 +64,10 @@ impl Batch {
     fn work(&self, py: Python, out: PathBuf, runs: Vec<u64>, threads: Option<usize>, watch: Py<PyAny>) -> PyResult<()> {
         let mut raised = None;
         let worked = self.in_folder(py, &out, |folder| {
-            folder.work(&runs, threads.unwrap_or_else(cores), |headway| {
+            folder.work(&runs, threads.unwrap_or_else(cores), |progress| {
                 if raised.is_none() {
                     raised =
-                        Python::attach(|py| py.check_signals().and_then(|()| watch.call1(py, (headway.ended,))).err());
+                        Python::attach(|py| py.check_signals().and_then(|()| watch.call1(py, (progress.ended,))).err());
                 }
                 if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })
@@ -76,7 +76,7 @@ impl Batch {
     }
 
     fn run_apart(&self, py: Python, run: u64) -> PyResult<RunFiles> {
-        py.detach(|| self.0.run_apart(run)).map_err(batch_exception)
+        py.detach(|| loci_batch::run_apart(&self.0, run)).map_err(batch_exception)
     }
 
     fn receive(&self, py: Python, out: PathBuf, run: u64, files: RunFiles) -> PyResult<()> {

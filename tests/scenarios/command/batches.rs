@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use genius_loci::batch::{Batch, Folder, Part, Sweep};
 use genius_loci::{Detail, Primitive, Source};
+use loci_batch::{Batch, Folder, Part, Sweep};
 use serde_json::{Value, json};
 
 use super::Desk;

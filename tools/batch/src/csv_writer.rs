@@ -48,17 +48,17 @@ impl fmt::Display for Cell {
     }
 }
 
-pub struct Sheet<W: Write> {
+pub struct CsvWriter<W: Write> {
     writer: csv::Writer<W>,
     field: String,
 }
 
-impl<W: Write> Sheet<W> {
+impl<W: Write> CsvWriter<W> {
     pub fn new<'a>(out: W, columns: impl IntoIterator<Item = &'a str>) -> io::Result<Self> {
         let writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-        let mut sheet = Self { writer, field: String::new() };
-        sheet.row(columns.into_iter().map(Cell::from))?;
-        Ok(sheet)
+        let mut table = Self { writer, field: String::new() };
+        table.row(columns.into_iter().map(Cell::from))?;
+        Ok(table)
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Borrow<Cell>>) -> io::Result<()> {
@@ -94,11 +94,11 @@ mod tests {
 
     #[test]
     fn text_is_defused_and_numbers_are_not() {
-        let mut sheet = Sheet::new(Vec::new(), ["=a", "b", "c", "d"]).unwrap();
-        sheet.row([Cell::Whole(-3), Cell::from(-2.0), Cell::from(f64::NEG_INFINITY), Cell::from("-3")]).unwrap();
-        sheet.row(["+1", "@a", "\tb", "\rc"].map(Cell::from)).unwrap();
-        sheet.row([" =1", "a,\"b\"", "a=b", "a\n=b"].map(Cell::from)).unwrap();
-        let written = String::from_utf8(sheet.finish().unwrap()).unwrap();
+        let mut csv = CsvWriter::new(Vec::new(), ["=a", "b", "c", "d"]).unwrap();
+        csv.row([Cell::Whole(-3), Cell::from(-2.0), Cell::from(f64::NEG_INFINITY), Cell::from("-3")]).unwrap();
+        csv.row(["+1", "@a", "\tb", "\rc"].map(Cell::from)).unwrap();
+        csv.row([" =1", "a,\"b\"", "a=b", "a\n=b"].map(Cell::from)).unwrap();
+        let written = String::from_utf8(csv.finish().unwrap()).unwrap();
         assert_eq!(written, "'=a,b,c,d\n-3,-2.0,,'-3\n'+1,'@a,'\tb,\"'\rc\"\n' =1,\"a,\"\"b\"\"\",a=b,\"a\n=b\"\n");
     }
 }

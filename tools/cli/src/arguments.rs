@@ -4,10 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use genius_loci::batch::{Part, Seeds, Track, Vary};
-use genius_loci::{AuditPlan, Detail, parse_duration};
-
-use super::recall;
+use loci_api::{AuditPlan, Detail, parse_duration};
+use loci_batch::{Part, Seeds, Track, Vary};
 
 /// A level-of-detail world simulator.
 #[derive(Debug, Parser)]
@@ -171,10 +169,10 @@ pub struct RecallFlags {
     /// The actor's name, such as village-1/anna
     pub actor: String,
     /// Only one day: today, yesterday, or its number
-    #[arg(long, value_parser = recall::day)]
-    pub day: Option<recall::Day>,
+    #[arg(long, value_parser = day)]
+    pub day: Option<Day>,
     /// Only one time of day, as in 22:00; without --day, the latest such
-    #[arg(long, value_name = "TIME", value_parser = recall::time_of_day)]
+    #[arg(long, value_name = "TIME", value_parser = time_of_day)]
     pub at: Option<Duration>,
     /// Only what took place in this area
     #[arg(long = "in", value_name = "AREA")]
@@ -351,6 +349,33 @@ impl From<DetailFlag> for Detail {
 fn setting(text: &str) -> Result<String, &'static str> {
     let complete = text.split_once('=').is_some_and(|(key, value)| !key.trim().is_empty() && !value.trim().is_empty());
     complete.then(|| text.into()).ok_or("expected KEY=VALUE, as in membrane.keep=0")
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Day {
+    Ago(u32),
+    /// Counted from 0.
+    Numbered(u32),
+}
+
+fn day(text: &str) -> Result<Day, &'static str> {
+    match text {
+        "today" => Ok(Day::Ago(0)),
+        "yesterday" => Ok(Day::Ago(1)),
+        _ => text
+            .parse::<u32>()
+            .ok()
+            .and_then(|day| day.checked_sub(1))
+            .map(Day::Numbered)
+            .ok_or("expected `today`, `yesterday` or a number from 1"),
+    }
+}
+
+fn time_of_day(text: &str) -> Result<Duration, &'static str> {
+    match text.split_once(':').map(|(hour, minute)| (hour.parse::<u64>(), minute.parse::<u64>())) {
+        Some((Ok(hour @ 0..24), Ok(minute @ 0..60))) => Ok(Duration::from_secs(hour * 3600 + minute * 60)),
+        _ => Err("expected a time of day, such as 22:00"),
+    }
 }
 
 fn audit_seeds(text: &str) -> Result<Seeds, String> {

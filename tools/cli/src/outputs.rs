@@ -1,34 +1,22 @@
 //! The files that one command is to write. Each is checked and tried before the work, and not after it.
-//!
-//! This is part of the command. It is internal, and is not kept compatible.
-
-#![allow(missing_docs)]
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use loci_api::files::{Draft, protected};
+use loci_api::{Script, World};
 use same_file::is_same_file;
 
-pub use crate::files::replace_file;
-use crate::files::{create_file, draft_in, folder_of};
-use crate::protected::protected;
-use crate::{Script, World};
+use crate::failure::Failure;
 
 /// How an output is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Writing {
-    /// By [`replace_file`].
+    /// In one step, in the place of what is there.
     Whole,
     /// Bit by bit, in the file itself.
     Streamed,
-}
-
-#[derive(Debug)]
-pub enum Refusal {
-    /// What it would destroy.
-    Overwrites(String),
-    Unwritable(io::Error),
 }
 
 /// What a command reads, and the outputs that it has been granted so far.
@@ -48,10 +36,7 @@ impl Outputs {
         outputs.worlds.push(world.clone());
         script_file.into_iter().for_each(|file| outputs.spare(file, "the script"));
         // On a resume, a line that is past may name a pack that the world has by now, or a file that has gone.
-        for line in script.world_changes() {
-            let later = script.world_after(line, outputs.worlds.last().unwrap_or(world));
-            outputs.worlds.extend(later);
-        }
+        outputs.worlds.extend(script.worlds(world).flatten());
         outputs
     }
 
@@ -61,15 +46,13 @@ impl Outputs {
     }
 
     /// Refuses an output that would destroy anything, or that cannot be written. What is there is left as it is.
-    pub fn grant(&mut self, flag: &str, path: &Path, writing: Writing) -> Result<(), Refusal> {
-        if is_device(path) {
-            return Ok(());
-        }
+    pub fn grant(&mut self, flag: &str, path: Option<&Path>, writing: Writing) -> Result<(), Failure> {
+        let Some(path) = path.filter(|path| !is_device(path)) else { return Ok(()) };
         let taken = self.taken.iter().find(|(other, _)| other.is_file() && is_same_file(path, other).unwrap_or(false));
         if let Some(what) = taken.map(|(_, what)| &**what).or_else(|| protected(path, &self.worlds)) {
-            return Err(Refusal::Overwrites(what.into()));
+            return Err(Failure::Usage(format!("{flag} {} would overwrite {what}", path.display())));
         }
-        self.try_writing(path, writing).map_err(Refusal::Unwritable)?;
+        self.try_writing(path, writing).map_err(Failure::writing(path))?;
         self.spare(path, &format!("the file of {flag}"));
         Ok(())
     }
@@ -79,7 +62,8 @@ impl Outputs {
         if is_device(path) {
             return Ok(());
         }
-        if path.is_dir() || !folder_of(path).is_dir() {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        if path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
             return Err(io::Error::other(if path.is_dir() { "it is a folder" } else { "its folder does not exist" }));
         }
         let is_new = !path.exists();
@@ -90,7 +74,7 @@ impl Outputs {
         self.trials.extend(is_new.then(|| file.clone()));
         if writing == Writing::Whole {
             // One byte finds a disk that is full already.
-            io::Write::write_all(&mut draft_in(folder_of(&file), "")?, b"\n")?;
+            Draft::new(&file, "")?.write_all(b"\n")?;
         }
         Ok(())
     }
@@ -115,7 +99,9 @@ pub fn save_anew(stem: &Path, snapshot: &[u8]) -> io::Result<PathBuf> {
         PathBuf::from(name)
     };
     for path in (1..u64::MAX).map(name).filter(|path| path.symlink_metadata().is_err()) {
-        match create_file(&path, "", snapshot) {
+        let mut draft = Draft::new(&path, "")?;
+        draft.write_all(snapshot)?;
+        match draft.create() {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             written => return written.map(|()| path),
         }

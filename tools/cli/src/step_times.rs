@@ -9,7 +9,7 @@ use serde::Serialize;
 const KEPT_BITS: u32 = 8;
 
 #[derive(Debug, Default)]
-pub struct Pace {
+pub struct StepTimes {
     /// How many slices took each rounded number of nanoseconds.
     counts: BTreeMap<u64, u64>,
     longest: Duration,
@@ -24,7 +24,7 @@ pub struct Percentiles {
     pub max: f64,
 }
 
-impl Pace {
+impl StepTimes {
     pub fn record(&mut self, took: Duration) {
         let nanos = took.as_nanos() as u64;
         let dropped = (u64::BITS - nanos.leading_zeros()).saturating_sub(KEPT_BITS);
@@ -53,9 +53,9 @@ mod tests {
 
     #[test]
     fn percentiles_are_within_one_percent() {
-        let mut pace = Pace::default();
-        (1..=1000).for_each(|micros| pace.record(Duration::from_micros(micros)));
-        let Percentiles { p50, p99, max } = pace.percentiles();
+        let mut times = StepTimes::default();
+        (1..=1000).for_each(|micros| times.record(Duration::from_micros(micros)));
+        let Percentiles { p50, p99, max } = times.percentiles();
         assert!((495.0..=500.0).contains(&p50) && (980.0..=990.0).contains(&p99) && max == 1000.0, "{p50} {p99} {max}");
     }
 }

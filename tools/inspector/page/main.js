@@ -17,13 +17,21 @@ import { CHILDREN_SHOWN } from "./selection.js";
 import { ask, keepDoing, Refusal } from "./server.js";
 import { changed, complain, on, state } from "./state.js";
 
-const tab = Math.floor(Math.random() * 2 ** 32);
+/**
+ * The server's handle on this tab. It is given up after any gap, in which another server may have taken the port.
+ * @type {Scene["tab"] | null}
+ */
+let tab = null;
+document.addEventListener("visibilitychange", () => (tab = null));
+
 const isRunning = () => state.scene?.clock.mode !== "paused";
 
 async function refreshScene() {
   const { selected, follows, refines } = state;
   const { centre, scale, size } = camera;
+  if (state.isOffline) tab = null;
   const scene = await ask("frame", { tab, centre, scale, size, selected, follows, refines });
+  tab = scene.tab;
   if (scene.edition !== state.world.edition || state.isOffline) state.world = await ask("world");
   await fetchPlans(scene);
   tellOfChanges(state.scene, scene);

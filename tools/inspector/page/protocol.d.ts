@@ -151,6 +151,7 @@ interface Files {
 }
 
 interface Scene {
+  tab: object;
   edition: number;
   clock: Clock;
   files: Files;

@@ -1,37 +1,26 @@
 //! The inspector behind `loci view`: a page, and the simulation that it looks at.
 //!
 //! One thread owns the simulation, and answers the page's questions between slices of time. The page only ever asks,
-//! so a tab that is slow or closed holds nothing up. This is part of the command, and no part of the library's API.
+//! so a tab that is slow or closed holds nothing up. It is internal, and is not kept compatible.
 
-mod ask;
-mod files;
-mod gaze;
-mod http;
-mod inspection;
+mod editor;
 mod map;
-mod page;
 mod panels;
 mod player;
+mod protocol;
+mod refusal;
+mod server;
+mod session;
+mod tabs;
 mod time;
 
 use std::net::{SocketAddr, TcpListener};
 
-use crate::{Error, Simulation, Source};
-use files::Authoring;
-use inspection::Inspection;
+use loci_api::{Simulation, Source};
 
-/// Why something that the page asked for was not done.
-#[derive(Debug, thiserror::Error)]
-enum Refusal {
-    #[error(transparent)]
-    Library(#[from] Error),
-    #[error("{0}")]
-    Other(String),
-}
-
-fn refuse<T>(cause: impl Into<String>) -> Result<T, Refusal> {
-    Err(Refusal::Other(cause.into()))
-}
+use editor::Editor;
+use server::{Access, Job};
+use session::Session;
 
 /// Serves until the process ends. With a `source` that is on disk, its files are watched and can be edited.
 ///
@@ -43,10 +32,11 @@ pub fn serve(
     host: Option<String>,
 ) -> std::io::Result<()> {
     let (jobs, inbox) = crossbeam_channel::unbounded();
-    let authoring = Authoring::start(simulation.world(), source, jobs.clone())?;
+    let reloads = jobs.clone();
+    let editor = Editor::start(simulation.world(), source, move |reload| reloads.send(Job::Reload(reload)).is_ok())?;
     let address: SocketAddr = listener.local_addr()?;
-    let door = http::Door { jobs, is_open_to_others: !address.ip().is_loopback(), host };
-    let server = http::start(listener, door)?;
-    Inspection::new(simulation, authoring).serve(&inbox, || server.is_finished());
+    let access = Access { jobs, is_open_to_others: !address.ip().is_loopback(), host };
+    let server = server::start(listener, access)?;
+    Session::new(simulation, editor).serve(&inbox, || server.is_finished());
     server.join().unwrap_or_else(|_| Err(std::io::Error::other("the server has stopped")))
 }

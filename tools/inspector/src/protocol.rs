@@ -1,9 +1,7 @@
 //! All that the page can ask for. `page/protocol.d.ts` has the same, and the answers.
 
 use serde::Deserialize;
-
-use super::Refusal;
-use super::files::Reading;
+use slotmap::DefaultKey;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "ask", rename_all = "snake_case", deny_unknown_fields)]
@@ -103,7 +101,8 @@ pub enum Extra {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Viewpoint {
-    pub tab: u32,
+    /// As the last frame gave it. A tab without one, or with one that has lapsed, is given another.
+    pub tab: Option<DefaultKey>,
     /// In tiles.
     pub centre: [f64; 2],
     /// In pixels.
@@ -123,19 +122,4 @@ pub struct Viewpoint {
 pub struct Branch {
     pub name: Option<String>,
     pub shown: usize,
-}
-
-pub enum Errand {
-    Ask(Ask),
-    Save,
-    Load(Vec<u8>),
-}
-
-pub type Answer = Result<Vec<u8>, Refusal>;
-
-/// What the simulation's thread is given to do.
-pub enum Job {
-    Errand(Errand, tokio::sync::oneshot::Sender<Answer>),
-    /// The world's files have changed.
-    Reload(Reading),
 }

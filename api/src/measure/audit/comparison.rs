@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::interval::{Interval, RISK, mean, t_quantile};
 use super::trial::{Figures, Subject};
 use super::{Finding, Measure, Mode};
+use crate::measure::spread::{RISK, Spread, t_quantile};
 
 /// A good or an event comes in bulk if a run has this much of it.
 const BULK_MIN: f64 = 100.0;
@@ -41,9 +41,13 @@ pub fn compare(full: &[Figures], modes: &[(Mode, &[Figures])]) -> Vec<Finding> {
     let odds = 4_f64.powi(full.len() as i32);
     let finding = |pairing: &Pairing| {
         let may_agree_by_chance = !pairing.main && varying.get(&pairing.subject.0).is_some_and(|&count| count > odds);
-        pairing.finding(pairing.interval(if pairing.main { alone } else { shared }, may_agree_by_chance), full)
+        pairing.finding(pairing.margin(if pairing.main { alone } else { shared }, may_agree_by_chance), full)
     };
     pairings.iter().map(finding).collect()
+}
+
+fn mean(samples: &[f64]) -> f64 {
+    samples.iter().sum::<f64>() / samples.len() as f64
 }
 
 fn series(runs: &[Figures], subject: &Subject) -> Vec<f64> {
@@ -93,18 +97,20 @@ impl Pairing<'_> {
     }
 
     /// Seeds that all agree leave no doubt, unless they are too few for so many figures.
-    fn interval(&self, quantile: f64, may_agree_by_chance: bool) -> Interval {
-        let Interval { middle, margin } = Interval::of(&self.strays, quantile);
-        let margin = match may_agree_by_chance {
+    fn margin(&self, quantile: f64, may_agree_by_chance: bool) -> f64 {
+        let mut spread = Spread::default();
+        self.strays.iter().for_each(|&stray| spread.add(stray));
+        match may_agree_by_chance {
             // As wide as if one seed had shown no difference.
-            true if self.is_constant() => quantile * middle.abs() / self.strays.len() as f64,
+            true if self.is_constant() => quantile * spread.mean.abs() / spread.count as f64,
             false if self.is_one_sided => 0.0,
-            _ => margin,
-        };
-        Interval { middle, margin }
+            _ => quantile * spread.standard_error(),
+        }
     }
 
-    fn finding(&self, Interval { middle, margin }: Interval, full_runs: &[Figures]) -> Finding {
+    fn finding(&self, margin: f64, full_runs: &[Figures]) -> Finding {
+        // A running mean of strays that cancel out need not come to exactly 0.
+        let middle = mean(&self.strays);
         let (&Self { mode, subject: (measure, name), means: [full, value], main, .. }, subject) = (self, self.subject);
         let at_fault = match measure {
             _ if middle == 0.0 => None,

@@ -2,7 +2,6 @@
 
 mod comparison;
 mod holdings;
-pub(crate) mod interval;
 mod plan;
 mod trial;
 
@@ -11,6 +10,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::spread::samples_needed;
 use crate::{Error, World};
 pub use plan::AuditPlan;
 
@@ -140,10 +140,8 @@ impl Audit {
             let (stray, margin) = (finding.stray.abs(), finding.interval[1] - finding.stray);
             // A stray that is past the tolerance by chance shrinks with more seeds, so the margin must fit within that.
             let wanted = (tolerance - stray).abs().min(tolerance).max(tolerance / 10.0).max(MARGIN_MIN);
-            (finding.main && finding.certain_stray() <= tolerance && stray + margin > tolerance).then(|| Uncertain {
-                finding: finding.clone(),
-                seeds_needed: interval::samples_needed(seeds, margin, wanted),
-            })
+            (finding.main && finding.certain_stray() <= tolerance && stray + margin > tolerance)
+                .then(|| Uncertain { finding: finding.clone(), seeds_needed: samples_needed(seeds, margin, wanted) })
         };
         let mut uncertain: Vec<Uncertain> = findings.iter().filter_map(uncertain).collect();
         uncertain.sort_by_key(|figure| std::cmp::Reverse(figure.seeds_needed));

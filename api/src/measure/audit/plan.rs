@@ -14,6 +14,7 @@ use crate::{Error, Script, Simulation, World};
 /// The span, seeds, script and tolerance of an [`Audit`].
 ///
 /// ```
+/// # use loci_api as genius_loci;
 /// use genius_loci::{AuditPlan, Script, Source, parse_duration};
 ///
 /// let plan = AuditPlan::new(parse_duration("1d")?, 11..=14).script(Script::parse("12h do remove miller")?);

@@ -13,7 +13,7 @@ use super::sentences::{Speaker, retell};
 use super::{Episode, Experience, Fact, LastSeen, Meeting, Recall, Recollection, Routine};
 use crate::Error;
 use crate::names::Names;
-use crate::simulation::since_start;
+use crate::time::since_start;
 
 /// What takes less than this a day is not worth calling a routine.
 const ROUTINE_HOURS_MIN: f64 = 0.1;

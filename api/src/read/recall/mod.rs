@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::Ref;
-use crate::event::as_millis;
+use crate::time::as_millis;
 
 /// What to ask an actor with [`recall`](crate::Simulation::recall). Each condition narrows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -89,7 +89,7 @@ pub struct Belief {
     /// `in view`, `remembered` or `assumed`.
     pub source: &'static str,
     /// How long ago it last saw this, or for what it assumes, the world began.
-    #[serde(rename = "age_ms", serialize_with = "crate::event::as_millis")]
+    #[serde(rename = "age_ms", serialize_with = "crate::time::as_millis")]
     pub age: Duration,
     /// From 1 down toward 0, with age.
     pub confidence: f64,

@@ -47,7 +47,6 @@ impl Explanation {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Belief {
     pub(crate) fn new(engine: &Engine, account: &BeliefAccount) -> Self {
         Words { engine, world: engine.world() }.belief(account)

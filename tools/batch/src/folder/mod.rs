@@ -2,16 +2,26 @@
 //!
 //! A file appears whole or not at all, and whoever writes it writes the same bytes. Locks only spare needless work.
 
+mod pool;
+mod remote;
+mod tables;
+mod worker;
+mod writer;
+
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::run_folder::RunFolder;
-use super::{Batch, failure_to, tables};
-use crate::Error;
-use crate::files::create_file;
+use loci_api::Error;
+use loci_api::files::Draft;
+
+use crate::plan::Batch;
+use crate::storage::run_folder::RunFolder;
+pub use pool::{WorkProgress, WorkTotals};
+pub use remote::{RunFiles, run_apart};
 
 const MANIFEST: &str = "manifest.json";
-pub(super) const RUNS: &str = "runs";
+const RUNS: &str = "runs";
 const RUN_LOCKS: &str = ".locks";
 
 /// One of several equal shares of a batch, written as `3/16`. Runs are dealt out in turn, so each gets some of every variant.
@@ -29,7 +39,7 @@ impl Part {
     }
 
     /// What tells its drafts from those of the other parts.
-    pub(super) fn tag(self) -> String {
+    fn tag(self) -> String {
         format!("{}of{}-", self.nth, self.of)
     }
 }
@@ -47,10 +57,10 @@ impl FromStr for Part {
 }
 
 pub struct Folder<'a> {
-    pub(super) batch: &'a Batch,
-    pub(super) path: PathBuf,
+    batch: &'a Batch,
+    path: PathBuf,
     /// In whose name it writes.
-    pub(super) part: Part,
+    part: Part,
 }
 
 impl<'a> Folder<'a> {
@@ -61,7 +71,7 @@ impl<'a> Folder<'a> {
 
     /// The same, for one of several parts.
     pub fn open_as(batch: &'a Batch, path: &Path, part: Part) -> Result<Self, Error> {
-        std::fs::create_dir_all(path).map_err(failure_to("write", path))?;
+        std::fs::create_dir_all(path).map_err(Error::writing(path))?;
         let manifest = path.join(MANIFEST);
         // In this order, since another part may be starting the same batch right now.
         let in_the_way = tables::FILES.into_iter().chain([RUNS]).find(|name| path.join(name).exists());
@@ -72,13 +82,17 @@ impl<'a> Folder<'a> {
                     "{path} has a `{name}` that no batch has written; use another folder"
                 )));
             }
-            if let Err(error) = create_file(&manifest, &part.tag(), batch.manifest.to_text().as_bytes())
+            let created = Draft::new(&manifest, &part.tag()).and_then(|mut draft| {
+                draft.write_all(batch.manifest.to_text().as_bytes())?;
+                draft.create()
+            });
+            if let Err(error) = created
                 && !manifest.exists()
             {
-                return Err(failure_to("write", &manifest)(error));
+                return Err(Error::writing(&manifest)(error));
             }
         }
-        let there = std::fs::read(&manifest).map_err(failure_to("read", &manifest))?;
+        let there = std::fs::read(&manifest).map_err(Error::reading(&manifest))?;
         match batch.manifest.differences_from(&there).join("; ") {
             differences if differences.is_empty() || batch.as_written.differences_from(&there).is_empty() => {
                 Ok(Self { batch, path: path.into(), part })
@@ -95,7 +109,7 @@ impl<'a> Folder<'a> {
         (1..=self.batch.manifest.runs).filter(|&run| part.has(run) && !self.run(run).is_done()).collect()
     }
 
-    pub(super) fn run(&self, run: u64) -> RunFolder {
+    fn run(&self, run: u64) -> RunFolder {
         let [folder, lock] = [RUNS, RUN_LOCKS].map(|name| self.path.join(name).join(run.to_string()));
         RunFolder::new(folder, lock, self.batch.sweep().timetable())
     }

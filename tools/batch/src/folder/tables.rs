@@ -1,74 +1,35 @@
 //! The files that cover a whole batch. They are made from the runs' own, one sample at a time, so memory does not grow.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use serde::Serialize;
-use tempfile::TempPath;
+use loci_api::Error;
+use loci_api::files::Draft;
 
-use super::folder::RUNS;
-use super::lock::{LOCK_PERIOD, Lock};
-use super::report::Report;
-use super::run_folder::{Ending, SAMPLES, snapshot_name};
-use super::sample::{Reading, Sample};
-use super::timetable::DAY_MS;
-use super::{Cell, Folder, Sheet, Sweep, Vary, drafts, failure_to};
-use crate::Error;
-use crate::files::{draft_in, publish};
+use super::{Folder, RUNS};
+use crate::csv_writer::{Cell, CsvWriter};
+use crate::report::{BatchStatus, Report};
+use crate::storage::drafts;
+use crate::storage::lock::{LOCK_PERIOD, Lock};
+use crate::storage::run_folder::{Ending, SAMPLES, snapshot_name};
+use crate::storage::sample::{Reading, Sample};
+use crate::sweep::timetable::DAY_MS;
+use crate::sweep::{Sweep, Vary};
 
 pub(super) const FILES: [&str; 5] = ["goods.csv", "activities.csv", "tracked.csv", "runs.csv", REPORT];
 const REPORT: &str = "report.html";
 const LOCK: &str = ".lock";
-const FAILURES_LISTED_MAX: usize = 20;
-
-/// How a whole batch stands, whoever has worked on it.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Standing {
-    pub runs: u64,
-    pub done: u64,
-    pub failed: u64,
-    pub missing: u64,
-    /// The first few.
-    pub failures: Vec<FailedRun>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct FailedRun {
-    pub run: u64,
-    pub seed: u64,
-    /// Its own `KEY=VALUE`s.
-    pub set: Vec<String>,
-    pub error: String,
-}
-
-impl Standing {
-    fn count(&mut self, sweep: &Sweep, run: u64, ending: Option<&Ending>) {
-        self.runs += 1;
-        match ending {
-            None => self.missing += 1,
-            Some(Ending::Done { .. }) => self.done += 1,
-            Some(Ending::Failed { error }) => {
-                self.failed += 1;
-                if self.failures.len() < FAILURES_LISTED_MAX {
-                    let (variant, seed) = sweep.variant_and_seed(run);
-                    self.failures.push(FailedRun { run, seed, set: sweep.varied(variant), error: error.clone() });
-                }
-            }
-        }
-    }
-}
 
 impl Folder<'_> {
     /// Writes the CSV files and the report, of all the runs that have ended.
     ///
     /// While runs are missing, that is left to any other command that is at it. Whoever ends the last run writes last.
-    pub fn tabulate(&self) -> Result<Standing, Error> {
+    pub fn tabulate(&self) -> Result<BatchStatus, Error> {
         let _lock = loop {
             match Lock::try_take(&self.path.join(LOCK))? {
                 Some(lock) => break lock,
-                None => match self.standing() {
-                    standing if standing.missing > 0 => return Ok(standing),
+                None => match self.status() {
+                    status if status.missing > 0 => return Ok(status),
                     _ => std::thread::sleep(LOCK_PERIOD * 10),
                 },
             }
@@ -77,22 +38,22 @@ impl Folder<'_> {
         let write = || drafts::insisting(|| self.write_tables());
         let written = write()?;
         // Without locks, these may just have replaced the complete tables of a command that began later.
-        if written.missing > 0 && self.standing().missing == 0 { write() } else { Ok(written) }
+        if written.missing > 0 && self.status().missing == 0 { write() } else { Ok(written) }
     }
 
-    fn standing(&self) -> Standing {
-        let (sweep, mut standing) = (self.batch.sweep(), Standing::default());
-        (1..=sweep.runs()).for_each(|run| standing.count(sweep, run, self.run(run).ending().as_ref()));
-        standing
+    fn status(&self) -> BatchStatus {
+        let (sweep, mut status) = (self.batch.sweep(), BatchStatus::default());
+        (1..=sweep.runs()).for_each(|run| status.count(sweep, run, self.run(run).ending().as_ref()));
+        status
     }
 
-    fn write_tables(&self) -> Result<Standing, Error> {
-        let (sweep, mut standing) = (self.batch.sweep(), Standing::default());
+    fn write_tables(&self) -> Result<BatchStatus, Error> {
+        let (sweep, mut status) = (self.batch.sweep(), BatchStatus::default());
         let (mut tables, mut report) = (Tables::begin(self)?, Report::new(&self.batch.manifest));
         let values: Vec<Vec<Cell>> = sweep.vary.iter().map(Vary::cells).collect();
         for run in 1..=sweep.runs() {
             let ending = self.run(run).ending();
-            standing.count(sweep, run, ending.as_ref());
+            status.count(sweep, run, ending.as_ref());
             let (Some(ending), (variant, seed)) = (ending, sweep.variant_and_seed(run)) else { continue };
             let varied = values.iter().zip(sweep.choices(variant)).map(|(values, choice)| values[choice].clone());
             let lead: Vec<Cell> = [run.into(), seed.into()].into_iter().chain(varied).collect();
@@ -106,12 +67,12 @@ impl Folder<'_> {
             }
         }
         let path = self.path.join(REPORT);
-        let page = draft_in(&self.path, &self.part.tag()).and_then(|mut draft| {
-            draft.as_file_mut().write_all(report.page(&standing).as_bytes())?;
-            publish(draft, &path)
+        let page = Draft::new(&path, &self.part.tag()).and_then(|mut draft| {
+            draft.write_all(report.page(&status).as_bytes())?;
+            draft.replace()
         });
-        page.map_err(failure_to("write", &path))?;
-        tables.publish().map(|()| standing)
+        page.map_err(Error::writing(&path))?;
+        tables.publish().map(|()| status)
     }
 
     fn each_sample(&self, run: u64, mut take: impl FnMut(Sample) -> Result<(), Error>) -> Result<(), Error> {
@@ -194,26 +155,23 @@ impl Tables {
 /// A CSV file that is still a draft.
 struct Table {
     path: PathBuf,
-    draft: TempPath,
-    sheet: Sheet<File>,
+    csv: CsvWriter<Draft>,
 }
 
 impl Table {
     fn begin(folder: &Folder, name: &str, columns: &[&str]) -> Result<Self, Error> {
         let path = folder.path.join(name);
-        let (file, draft) =
-            draft_in(&folder.path, &folder.part.tag()).map_err(failure_to("write", &path))?.into_parts();
-        let sheet = Sheet::new(file, columns.iter().copied()).map_err(failure_to("write", &path))?;
-        Ok(Self { path, draft, sheet })
+        let csv =
+            Draft::new(&path, &folder.part.tag()).and_then(|draft| CsvWriter::new(draft, columns.iter().copied()));
+        let csv = csv.map_err(Error::writing(&path))?;
+        Ok(Self { path, csv })
     }
 
     fn row(&mut self, parts: &[&[Cell]]) -> Result<(), Error> {
-        self.sheet.row(parts.iter().copied().flatten()).map_err(failure_to("write", &self.path))
+        self.csv.row(parts.iter().copied().flatten()).map_err(Error::writing(&self.path))
     }
 
     fn publish(self) -> Result<(), Error> {
-        let Self { path, draft, sheet } = self;
-        let draft = sheet.finish().map(|file| tempfile::NamedTempFile::from_parts(file, draft));
-        draft.and_then(|draft| publish(draft, &path)).map_err(failure_to("write", &path))
+        self.csv.finish().and_then(Draft::replace).map_err(Error::writing(&self.path))
     }
 }

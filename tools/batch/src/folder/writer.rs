@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
+use loci_api::Error;
 
-use super::run_folder::{Claim, Ending};
-use crate::Error;
+use crate::storage::run_folder::{Claim, Ending};
 
-/// How many deliveries may wait, which bounds the memory when the disk is slower than the simulation.
+/// How many jobs may wait, which bounds the memory when the disk is slower than the simulation.
 const BACKLOG_MAX: usize = 2;
 
 /// What a run has to have written, in the order of the fields.
-pub struct Delivery {
+pub struct WriteJob {
     pub claim: Arc<Claim>,
     /// Where in their file the samples go.
     pub offset: u64,
@@ -21,11 +21,11 @@ pub struct Delivery {
     pub ending: Option<Ending>,
 }
 
-pub fn channel() -> (Sender<Delivery>, Receiver<Delivery>) {
+pub fn channel() -> (Sender<WriteJob>, Receiver<WriteJob>) {
     crossbeam_channel::bounded(BACKLOG_MAX)
 }
 
-impl Delivery {
+impl WriteJob {
     pub fn write(self) -> Result<(), Error> {
         let Self { claim, offset, samples, save, ending } = self;
         claim.write_samples(offset, &samples)?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Sweep;
+use crate::sweep::Sweep;
 
 /// The version of a batch folder's layout.
 pub const FORMAT: u32 = 1;

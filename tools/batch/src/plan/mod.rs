@@ -1,35 +1,39 @@
 //! A sweep that has been checked against its world, in every variant.
 
+pub mod manifest;
+mod packed;
+
 use std::collections::BTreeMap;
 use std::panic::resume_unwind;
 use std::thread::Builder;
 use std::time::Duration;
 
-use loci_engine::snapshot::Content;
+use loci_api::{Detail, Error, Mistake, Script, Simulation, Source, World, WorldFiles};
 
-use super::manifest::{ENGINE, FORMAT, Manifest, Variant, hex};
-use super::{STACK_BYTES, Sweep};
-use crate::world::with_line_feeds;
-use crate::{Detail, Error, Mistake, Script, Simulation, Source, World};
+use crate::sweep::Sweep;
+use manifest::{ENGINE, FORMAT, Manifest, Variant, hex};
+
+/// As much as a main thread has, so that a world which `loci run` can load does not overflow a worker's.
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// It has its own copy of the world's files, so that editing them changes no batch that is under way.
 pub struct Batch {
-    pub(super) manifest: Manifest,
+    pub(crate) manifest: Manifest,
     /// With the hashes of the files in their own line ends, by which a folder of the first release knows its world.
-    pub(super) as_written: Manifest,
+    pub(crate) as_written: Manifest,
     /// The files of all the variants, with line feeds, so that a copy from another system makes the same bytes.
-    pub(super) content: Content,
-    pub(super) script: Script,
+    files: WorldFiles,
+    pub(crate) script: Script,
     /// The first variant, which also has any native code.
-    pub(super) first: World,
-    pub(super) warnings: Vec<Mistake>,
+    first: World,
+    warnings: Vec<Mistake>,
 }
 
 impl Batch {
     /// Loads every variant, `threads` at a time, and refuses all that can be known to fail before anything runs.
     pub fn plan(source: &Source, sweep: Sweep, script: Option<Script>, threads: usize) -> Result<Self, Error> {
         sweep.check().map_err(Error::Command)?;
-        let (text, script) = (script.as_ref().map(|script| script.to_parts().2), script.unwrap_or_default());
+        let (text, script) = (script.as_ref().map(|script| script.text().to_owned()), script.unwrap_or_default());
         let (mut files, mut variants, mut first) = (BTreeMap::new(), (Vec::new(), Vec::new()), None);
         let mut warnings = Vec::new();
         let all: Vec<u64> = (0..sweep.variants()).collect();
@@ -39,7 +43,7 @@ impl Batch {
             };
             for checked in side_by_side(some, check)? {
                 let (world, [variant, as_written]) = checked?;
-                files.extend(world.content.files.iter().cloned());
+                files.extend(world.files().files);
                 variants.extend([(variant, as_written)]);
                 for warning in world.warnings() {
                     warnings.extend((!warnings.contains(warning)).then(|| warning.clone()));
@@ -48,24 +52,24 @@ impl Batch {
             }
         }
         let mut first = first.expect("a checked sweep has a variant");
-        let (roots, settings) = (first.content.roots.clone(), sweep.set.clone());
-        let written = Content { files: files.into_iter().collect(), roots, settings };
-        let content = with_line_feeds(&written);
-        if content.files != written.files {
-            first = first.with_content(&with_line_feeds(&first.content))?;
+        let mut written = first.files();
+        (written.files, written.settings) = (files.into_iter().collect(), sweep.set.clone());
+        let files = written.with_line_feeds();
+        if files != written {
+            first = first.with_files(&first.files().with_line_feeds())?;
         }
         let manifest = Manifest {
             format: FORMAT,
             engine: ENGINE.into(),
             world: first.name().into(),
-            world_hash: hex(content.hash()),
+            world_hash: hex(files.hash()),
             runs: sweep.runs(),
             sweep,
             script: text,
             variants: variants.0,
         };
         let as_written = Manifest { world_hash: hex(written.hash()), variants: variants.1, ..manifest.clone() };
-        Ok(Self { manifest, as_written, content, script, first, warnings })
+        Ok(Self { manifest, as_written, files, script, first, warnings })
     }
 
     /// Those of all the variants, each once.
@@ -81,14 +85,12 @@ impl Batch {
         &self.manifest.world
     }
 
-    pub(super) fn world(&self, variant: u64) -> Result<World, Error> {
+    pub(crate) fn world(&self, variant: u64) -> Result<World, Error> {
         let world = match variant {
             0 => self.first.clone(),
-            _ => self
-                .first
-                .with_content(&Content { settings: self.sweep().settings(variant), ..self.content.clone() })?,
+            _ => self.first.with_files(&with_settings(&self.files, self.sweep().settings(variant)))?,
         };
-        if hashes(&world, &self.script.later_worlds(&world)?, portable_hash)
+        if hashes(&world, &self.script.worlds(&world).collect::<Result<Vec<_>, _>>()?, portable_hash)
             != self.manifest.variants[variant as usize].world_hashes
         {
             return Err(Error::Command(
@@ -99,8 +101,14 @@ impl Batch {
     }
 }
 
+fn with_settings(files: &WorldFiles, settings: Vec<String>) -> WorldFiles {
+    let mut files = files.clone();
+    files.settings = settings;
+    files
+}
+
 /// A run at its start, as `loci run` would begin it.
-pub(super) fn begin(world: &World, sweep: &Sweep, seed: u64) -> Result<Simulation, Error> {
+pub(crate) fn begin(world: &World, sweep: &Sweep, seed: u64) -> Result<Simulation, Error> {
     let mut simulation = Simulation::new(world, seed);
     simulation.set_threads(1)?;
     if sweep.detail != Detail::Auto {
@@ -121,9 +129,11 @@ fn check_variant(
 ) -> Result<(World, [Variant; 2]), Error> {
     let world = sweep.settings(variant).iter().fold(source.clone(), |source, setting| source.set(setting)).load()?;
     let simulation = begin(&world, sweep, sweep.seeds.nth(0))?;
-    simulation.end_of(Duration::from_millis(sweep.for_ms))?;
+    if Duration::from_millis(sweep.for_ms) > Simulation::TIME_MAX {
+        return Err(Error::Command("a world runs for 10,000 years at most".into()));
+    }
     script.check(&simulation)?;
-    let later = script.later_worlds(&world)?;
+    let later: Vec<World> = script.worlds(&world).collect::<Result<_, _>>()?;
     for track in &sweep.track {
         let makes_sense_in = |world| Simulation::new(world, 0).evaluate(&track.expression).is_ok();
         if let Err(error) = simulation.evaluate(&track.expression)
@@ -134,7 +144,7 @@ fn check_variant(
     }
     let entry =
         |hash: fn(&World) -> u64| Variant { set: sweep.varied(variant), world_hashes: hashes(&world, &later, hash) };
-    let entries = [entry(portable_hash), entry(|world| world.version)];
+    let entries = [entry(portable_hash), entry(World::hash)];
     Ok((world, entries))
 }
 
@@ -154,7 +164,7 @@ fn hashes(first: &World, later: &[World], hash: fn(&World) -> u64) -> Vec<String
 }
 
 fn portable_hash(world: &World) -> u64 {
-    with_line_feeds(&world.content).hash()
+    world.files().with_line_feeds().hash()
 }
 
 /// Says which of the varied values an error came with.

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::spread::Spread;
-use super::{DAY_MS, Lens, Series};
-use crate::batch::escaped;
+use loci_api::Spread;
+
+use super::{DAY_MS, Grouping, Series};
+use crate::html::escaped;
 
 const WIDTH: f64 = 360.0;
 const HEIGHT: f64 = 190.0;
@@ -86,7 +87,7 @@ pub fn colour(group: usize, groups: usize) -> String {
     format!("--hue:{}", 265 - 240 * group / (groups - 1).max(1))
 }
 
-pub fn course(lens: &Lens, times: &[u64], all: &[Series]) -> String {
+pub fn course(grouping: &Grouping, times: &[u64], all: &[Series]) -> String {
     let ([left, right, top, bottom], end) = (PLOT, times.last().copied().unwrap_or(0) as f64);
     let units = [(DAY_MS, "d"), (3_600_000.0, "h"), (60_000.0, "m")];
     let (unit, letter) = units.into_iter().find(|(unit, _)| end >= 3.0 * unit).unwrap_or((1000.0, "s"));
@@ -110,7 +111,7 @@ pub fn course(lens: &Lens, times: &[u64], all: &[Series]) -> String {
         _ = write!(svg, "<text class=\"mid\" x=\"{}\" y=\"181\">{}{letter}</text>", x.at(tick), figure(tick, x_step));
     }
     let (mut bands, mut lines) = (String::new(), String::new());
-    for (group, (series, (_, label))) in all.iter().zip(&lens.groups).enumerate() {
+    for (group, (series, (_, label))) in all.iter().zip(&grouping.groups).enumerate() {
         let path = |height: fn(&Spread) -> f64| -> Vec<String> {
             let known = times.iter().zip(&series.points).filter(|(_, spread)| spread.count > 0);
             known.map(|(&time, spread)| format!("{},{}", x.at(time as f64 / unit), y.at(height(spread)))).collect()
@@ -131,17 +132,18 @@ pub fn course(lens: &Lens, times: &[u64], all: &[Series]) -> String {
 }
 
 /// A row for each group, or a sentence if there is only one.
-pub fn comparison(lens: &Lens, caption: &str, all: &[Series]) -> String {
+pub fn comparison(grouping: &Grouping, caption: &str, all: &[Series]) -> String {
     if let [only] = all {
         let words = if only.overall.count == 0 { "no value".into() } else { in_words(&only.overall) };
         return format!("<p>{caption}: {words}</p>");
     }
-    let letters = lens.groups.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0).min(LABEL_LETTERS_MAX);
+    let letters =
+        grouping.groups.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0).min(LABEL_LETTERS_MAX);
     let left = (letters as f64 * LETTER_WIDTH + 14.0).max(PLOT[0]).round();
     let x = Scale { values: range(all.iter().map(|series| &series.overall)), ends: [left, WIDTH - 58.0] };
     let height = ROW_HEIGHT * all.len() as f64;
     let mut svg = format!("<div><p>{caption}</p><svg viewBox=\"0 0 {WIDTH} {height}\" role=\"img\">");
-    for (group, (Series { overall, .. }, (_, label))) in all.iter().zip(&lens.groups).enumerate() {
+    for (group, (Series { overall, .. }, (_, label))) in all.iter().zip(&grouping.groups).enumerate() {
         let (y, colour) = (ROW_HEIGHT * (group as f64 + 0.5), colour(group, all.len()));
         let words = if overall.count == 0 { "no value".into() } else { in_words(overall) };
         _ = write!(svg, "<g style=\"{colour}\"><title>{}: {words}</title>", escaped(label));

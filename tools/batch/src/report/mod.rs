@@ -2,16 +2,17 @@
 
 mod chart;
 mod page;
-mod spread;
+mod status;
 
 use std::collections::BTreeMap;
 
-use spread::Spread;
+use loci_api::Spread;
 
-use super::manifest::Manifest;
-use super::sample::{Reading, Sample};
-use super::timetable::DAY_MS;
-use super::{Sweep, Vary};
+use crate::plan::manifest::Manifest;
+use crate::storage::sample::{Reading, Sample};
+use crate::sweep::timetable::DAY_MS;
+use crate::sweep::{Sweep, Vary};
+pub use status::{BatchStatus, FailedRun};
 
 /// More lines than this cannot be told apart in one chart.
 const GROUPS_MAX: usize = 12;
@@ -35,7 +36,7 @@ struct Series {
 }
 
 /// One way of sorting the runs into groups: by variant, or if there are too many of those, by the value of one key.
-struct Lens {
+struct Grouping {
     title: String,
     /// The position of that key.
     key: Option<usize>,
@@ -51,14 +52,14 @@ pub struct Report<'a> {
     manifest: &'a Manifest,
     /// Those of the samples that are drawn.
     times: Vec<u64>,
-    lenses: Vec<Lens>,
+    groupings: Vec<Grouping>,
     /// The last sample that was drawn.
     previous: Option<Sample>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(manifest: &'a Manifest) -> Self {
-        Self { manifest, times: drawn_times(&manifest.sweep), lenses: lenses(&manifest.sweep), previous: None }
+        Self { manifest, times: drawn_times(&manifest.sweep), groupings: groupings(&manifest.sweep), previous: None }
     }
 
     /// Takes each run's samples in order.
@@ -67,12 +68,14 @@ impl<'a> Report<'a> {
         let (sweep, previous) = (&self.manifest.sweep, self.previous.take().filter(|_| point > 0));
         let (choices, points) = (sweep.choices(variant), self.times.len());
         for (subject, name, value, overall) in measurements(sweep, &sample, previous.as_ref()) {
-            for lens in &mut self.lenses {
-                let wanted = lens.key.map_or(variant as usize, |key| choices[key]);
-                let Some(group) = lens.groups.iter().position(|(group, _)| *group == wanted) else { continue };
+            for grouping in &mut self.groupings {
+                let wanted = grouping.key.map_or(variant as usize, |key| choices[key]);
+                let Some(group) = grouping.groups.iter().position(|(group, _)| *group == wanted) else { continue };
                 let blank = || Series { points: vec![Spread::default(); points], overall: Spread::default() };
-                let all =
-                    lens.measures.entry((subject, name.into())).or_insert_with(|| vec![blank(); lens.groups.len()]);
+                let all = grouping
+                    .measures
+                    .entry((subject, name.into()))
+                    .or_insert_with(|| vec![blank(); grouping.groups.len()]);
                 all[group].points[point].add(value);
                 if point == points - 1 {
                     all[group].overall.add(overall);
@@ -119,17 +122,17 @@ fn drawn_times(sweep: &Sweep) -> Vec<u64> {
     sweep.timetable().samples().take(samples).step_by(stride).chain([sweep.for_ms]).collect()
 }
 
-fn lenses(sweep: &Sweep) -> Vec<Lens> {
+fn groupings(sweep: &Sweep) -> Vec<Grouping> {
     let label = |vary: &Vary, choice: usize| vary.values[choice].trim_matches('"').to_owned();
     let varied = || sweep.vary.iter().enumerate().filter(|(_, vary)| vary.values.len() > 1);
-    let lens = |title, key, all: usize, label: &dyn Fn(usize) -> String| {
+    let grouping = |title, key, all: usize, label: &dyn Fn(usize) -> String| {
         let shown = all.min(GROUPS_MAX);
         let groups = (0..shown).map(|nth| nth * (all - 1) / (shown - 1).max(1)).map(|group| (group, label(group)));
-        Lens { title, key, all, groups: groups.collect(), measures: BTreeMap::new() }
+        Grouping { title, key, all, groups: groups.collect(), measures: BTreeMap::new() }
     };
     if sweep.variants() > GROUPS_MAX as u64 {
         let by_key = |(key, vary): (usize, &Vary)| {
-            lens(vary.key.clone(), Some(key), vary.values.len(), &|choice| label(vary, choice))
+            grouping(vary.key.clone(), Some(key), vary.values.len(), &|choice| label(vary, choice))
         };
         return varied().map(by_key).collect();
     }
@@ -138,5 +141,5 @@ fn lenses(sweep: &Sweep) -> Vec<Lens> {
         varied().map(|(key, vary)| label(vary, choices[key])).collect::<Vec<_>>().join(" · ")
     };
     let title = varied().map(|(_, vary)| &*vary.key).collect::<Vec<_>>().join(" · ");
-    vec![lens(title, None, sweep.variants() as usize, &labels)]
+    vec![grouping(title, None, sweep.variants() as usize, &labels)]
 }

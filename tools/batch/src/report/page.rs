@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{Lens, Report, Series, Subject, chart};
-use crate::batch::{FailedRun, Standing, escaped};
-use crate::{Detail, format_duration};
+use loci_api::{Detail, format_duration};
+
+use super::{BatchStatus, FailedRun, Grouping, Report, Series, Subject, chart};
+use crate::html::escaped;
 
 const STYLE: &str = include_str!("page.css");
 const CHARTS_OF_A_SUBJECT_MAX: usize = 12;
@@ -22,8 +23,9 @@ fn code(texts: &[String], joint: &str) -> String {
 }
 
 impl Report<'_> {
-    pub fn page(&self, standing: &Standing) -> String {
-        let lenses: String = self.lenses.iter().enumerate().map(|(nth, lens)| self.lens(nth, lens)).collect();
+    pub fn page(&self, status: &BatchStatus) -> String {
+        let groupings: String =
+            self.groupings.iter().enumerate().map(|(nth, grouping)| self.grouping(nth, grouping)).collect();
         format!(
             "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
@@ -32,22 +34,22 @@ impl Report<'_> {
              <ul class=\"tiles\">{}</ul>\n<dl>{}</dl>\n{}\
              <p class=\"note\">A line is the mean of the runs, and its band reaches from the lowest to the highest. \
              In the rows, a dot is the mean, the thick bar its 95% confidence interval, and the thin one the range.</p>\n\
-             <main>{lenses}</main>\n<footer>Genius Loci {}, world {}</footer></body></html>\n",
-            self.tiles(standing),
+             <main>{groupings}</main>\n<footer>Genius Loci {}, world {}</footer></body></html>\n",
+            self.tiles(status),
             self.settings(),
-            failures(standing),
+            failures(status),
             self.manifest.engine,
             self.manifest.world_hash,
             world = escaped(&self.manifest.world),
         )
     }
 
-    fn tiles(&self, standing: &Standing) -> String {
+    fn tiles(&self, status: &BatchStatus) -> String {
         let sweep = &self.manifest.sweep;
         let counts = [
-            (standing.done, "run done", "runs done", "", 0),
-            (standing.failed, "failed", "failed", "bad", 1),
-            (standing.missing, "still to run", "still to run", "bad", 1),
+            (status.done, "run done", "runs done", "", 0),
+            (status.failed, "failed", "failed", "bad", 1),
+            (status.missing, "still to run", "still to run", "bad", 1),
             (sweep.seeds.count(), "seed", "seeds", "", 0),
             (sweep.variants(), "variant", "variants", "", 2),
         ];
@@ -78,9 +80,9 @@ impl Report<'_> {
         given.map(|(name, texts)| format!("<dt>{name}</dt><dd>{}</dd>", code(&texts, "<br>"))).collect()
     }
 
-    fn lens(&self, nth: usize, lens: &Lens) -> String {
-        let (mut html, title) = (String::new(), escaped(&lens.title));
-        if self.lenses.len() > 1 {
+    fn grouping(&self, nth: usize, grouping: &Grouping) -> String {
+        let (mut html, title) = (String::new(), escaped(&grouping.title));
+        if self.groupings.len() > 1 {
             let checked = if nth == 0 { " checked" } else { "" };
             _ = write!(
                 html,
@@ -88,29 +90,34 @@ impl Report<'_> {
             );
         }
         html += "<section>";
-        if lens.groups.len() > 1 {
-            let keys = lens.groups.iter().enumerate().map(|(group, (_, label))| {
-                format!("<span style=\"{}\">{}</span>", chart::colour(group, lens.groups.len()), escaped(label))
+        if grouping.groups.len() > 1 {
+            let keys = grouping.groups.iter().enumerate().map(|(group, (_, label))| {
+                format!("<span style=\"{}\">{}</span>", chart::colour(group, grouping.groups.len()), escaped(label))
             });
             _ = write!(html, "<div class=\"legend\"><code>{title}</code>{}</div>", keys.collect::<String>());
         }
-        if lens.groups.len() < lens.all {
-            _ = write!(html, "<p class=\"note\">{} of the {} values are drawn.</p>", lens.groups.len(), lens.all);
+        if grouping.groups.len() < grouping.all {
+            _ = write!(
+                html,
+                "<p class=\"note\">{} of the {} values are drawn.</p>",
+                grouping.groups.len(),
+                grouping.all
+            );
         }
-        if self.lenses.len() > 1 {
+        if self.groupings.len() > 1 {
             html += "<p class=\"note\">Each value pools all the seeds, and all the values of the other keys.</p>";
         }
-        SUBJECTS.into_iter().for_each(|subject| html += &self.charts(lens, subject));
+        SUBJECTS.into_iter().for_each(|subject| html += &self.charts(grouping, subject));
         html + "</section>\n"
     }
 
-    fn charts(&self, lens: &Lens, (subject, heading, caption, file): (Subject, &str, &str, &str)) -> String {
+    fn charts(&self, grouping: &Grouping, (subject, heading, caption, file): (Subject, &str, &str, &str)) -> String {
         let tracks = &self.manifest.sweep.track;
         let track = |name: &str| tracks.iter().position(|track| subject == Subject::Tracked && track.name == name);
         let is_ever_used =
             |all: &[Series]| all.iter().flat_map(|series| &series.points).any(|spread| spread.most > 0.0);
         let bulk = |all: &[Series]| all.iter().map(|series| series.overall.mean).sum::<f64>();
-        let mut measures: Vec<(&str, &[Series])> = lens
+        let mut measures: Vec<(&str, &[Series])> = grouping
             .measures
             .iter()
             .filter(|((of, _), _)| *of == subject)
@@ -126,16 +133,19 @@ impl Report<'_> {
                 "<figure><figcaption>{} {}</figcaption>{}{}</figure>\n",
                 escaped(name),
                 code(&Vec::from_iter(expression.cloned()), ""),
-                chart::course(lens, &self.times, all),
-                chart::comparison(lens, caption, all)
+                chart::course(grouping, &self.times, all),
+                chart::comparison(grouping, caption, all)
             )
         });
         let rest = match measures.len() - shown {
             0 => String::new(),
             more => format!("<p class=\"note\">These are the largest. {file} has {more} more.</p>"),
         };
-        let class =
-            if (subject == Subject::Tracked || shown == 1) && lens.groups.len() > 1 { "charts wide" } else { "charts" };
+        let class = if (subject == Subject::Tracked || shown == 1) && grouping.groups.len() > 1 {
+            "charts wide"
+        } else {
+            "charts"
+        };
         match figures.collect::<String>() {
             figures if figures.is_empty() => figures,
             figures => format!("<h2>{heading}</h2>\n<div class=\"{class}\">{figures}</div>{rest}"),
@@ -143,11 +153,11 @@ impl Report<'_> {
     }
 }
 
-fn failures(standing: &Standing) -> String {
-    if standing.failed == 0 {
+fn failures(status: &BatchStatus) -> String {
+    if status.failed == 0 {
         return String::new();
     }
-    let rows = standing.failures.iter().map(|FailedRun { run, seed, set, error }| {
+    let rows = status.failures.iter().map(|FailedRun { run, seed, set, error }| {
         format!("<dt>run {run}, seed {seed}<br>{}</dt><dd><pre>{}</pre></dd>", code(set, "<br>"), escaped(error))
     });
     format!(

@@ -8,9 +8,10 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use super::{failure_to, remove_if_there};
-use crate::Error;
-use crate::files::DRAFT_PREFIX;
+use loci_api::Error;
+use loci_api::files::Draft;
+
+use super::remove_if_there;
 
 /// Nobody is still writing a draft that has not changed for this long.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
@@ -26,10 +27,10 @@ pub fn clear(folder: &Path, tag: &str) -> Result<(), Error> {
     let is_waste = |entry: &DirEntry| {
         let name = entry.file_name();
         name.to_string_lossy()
-            .strip_prefix(DRAFT_PREFIX)
+            .strip_prefix(Draft::PREFIX)
             .is_some_and(|rest| rest.starts_with(tag) || is_abandoned(entry))
     };
-    let entries = folder.read_dir().map_err(failure_to("read", folder))?.flatten();
+    let entries = folder.read_dir().map_err(Error::reading(folder))?.flatten();
     entries.filter(is_waste).try_for_each(|draft| remove_if_there(&draft.path()))
 }
 
@@ -47,19 +48,18 @@ mod tests {
     use std::cell::Cell;
 
     use super::*;
-    use crate::files::{draft_in, publish};
 
     #[test]
     fn a_draft_that_a_twin_clears_away_is_written_again() {
         let (folder, twins) = (tempfile::tempdir().unwrap(), Cell::new(3));
         let file = folder.path().join("runs.csv");
         let written = insisting(|| {
-            let draft = draft_in(folder.path(), "1of2-").unwrap();
+            let draft = Draft::new(&file, "1of2-").unwrap();
             if twins.get() > 0 {
                 twins.set(twins.get() - 1);
                 clear(folder.path(), "1of2-")?;
             }
-            publish(draft, &file).map_err(failure_to("write", &file))
+            draft.replace().map_err(Error::writing(&file))
         });
         assert!(written.is_ok() && file.exists() && twins.get() == 0);
     }

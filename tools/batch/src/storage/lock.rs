@@ -5,9 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fs4::{FileExt, TryLockError};
-
-use super::failure_to;
-use crate::Error;
+use loci_api::Error;
 
 /// How often a lock that another command has is asked after.
 pub const LOCK_PERIOD: Duration = Duration::from_millis(20);
@@ -29,7 +27,7 @@ impl Lock {
 
 /// Opens or makes a file that others may have open too.
 pub fn open_in_place(path: &Path) -> Result<File, Error> {
-    File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failure_to("write", path))
+    File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(Error::writing(path))
 }
 
 impl Drop for Lock {

@@ -5,16 +5,15 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use loci_engine::snapshot::Snapshot;
+use loci_api::files::replace_file;
+use loci_api::{Error, Simulation, World, WorldFiles, format_duration};
 use serde::{Deserialize, Serialize};
 
 use super::lock::{Lock, open_in_place};
-use super::manifest::hex;
 use super::sample::Sample;
-use super::timetable::Timetable;
-use super::{drafts, failure_to, remove_if_there};
-use crate::files::{folder_of, replace_file};
-use crate::{Error, Simulation, World, format_duration};
+use super::{drafts, remove_if_there};
+use crate::plan::manifest::hex;
+use crate::sweep::timetable::Timetable;
 
 pub const SAMPLES: &str = "samples.jsonl";
 const RESULT: &str = "result.json";
@@ -86,7 +85,7 @@ impl RunFolder {
 
     /// Whether the snapshot of that time passes its checksums.
     fn is_sound(&self, time: u64) -> bool {
-        self.read(&snapshot_name(time)).is_some_and(|bytes| Snapshot::read(&bytes).is_ok())
+        self.read(&snapshot_name(time)).is_some_and(|bytes| WorldFiles::of_snapshot(&bytes).is_ok())
     }
 
     /// Its samples for as long as they are whole and on time, each with the length of its line.
@@ -107,8 +106,8 @@ impl RunFolder {
 
     /// `None` if another command is at it.
     pub fn claim(self) -> Result<Option<Claim>, Error> {
-        for folder in [&self.path, folder_of(&self.lock)] {
-            std::fs::create_dir_all(folder).map_err(failure_to("write", folder))?;
+        for folder in [&*self.path].into_iter().chain(self.lock.parent()) {
+            std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
         }
         let Some(lock) = Lock::try_take(&self.lock)? else { return Ok(None) };
         // A run belongs to one part, and so do all the drafts in its folder.
@@ -126,7 +125,7 @@ impl RunFolder {
         let saves = sound.last().map(|&time| snapshot_name(time)).into_iter().chain([CHECKPOINT.into()]);
         let simulation = saves
             .filter_map(|name| restore(&self.read(&name)?, world))
-            .filter(|saved| saved.engine().seed() == seed && now(saved) < first_gap)
+            .filter(|saved| now(saved) < first_gap && saved.summary().seed == seed)
             .max_by_key(now)?;
         let length = lines.iter().filter(|(time, _)| *time <= now(&simulation)).map(|(_, length)| length).sum();
         Some((simulation, length))
@@ -135,9 +134,8 @@ impl RunFolder {
 
 /// In the snapshot's own world, which a script may have changed.
 fn restore(bytes: &[u8], first: &World) -> Option<Simulation> {
-    let snapshot = Snapshot::read(bytes).ok()?;
-    let content = snapshot.content();
-    let world = if first.has_content(content) { first.clone() } else { first.with_content(content).ok()? };
+    let files = WorldFiles::of_snapshot(bytes).ok()?;
+    let world = if files.hash() == first.hash() { first.clone() } else { first.with_files(&files).ok()? };
     Simulation::from_bytes_in(bytes, &world).ok()
 }
 
@@ -157,18 +155,18 @@ impl Claim {
     pub fn write_samples(&self, offset: u64, lines: &[u8]) -> Result<(), Error> {
         let mut file = &self.samples;
         let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(lines));
-        written.map_err(failure_to("write", &self.folder.path.join(SAMPLES)))
+        written.map_err(Error::writing(&self.folder.path.join(SAMPLES)))
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let path = self.folder.path.join(name);
-        drafts::insisting(|| replace_file(&path, bytes).map_err(failure_to("write", &path)))
+        drafts::insisting(|| replace_file(&path, bytes).map_err(Error::writing(&path)))
     }
 
     pub fn end(&self, ending: Ending, samples_length: u64) -> Result<(), Error> {
         let (file, is_done) = (&self.samples, matches!(ending, Ending::Done { .. }));
         let flushed = if is_done { file.set_len(samples_length).and_then(|()| file.sync_data()) } else { Ok(()) };
-        flushed.map_err(failure_to("write", &self.folder.path.join(SAMPLES)))?;
+        flushed.map_err(Error::writing(&self.folder.path.join(SAMPLES)))?;
         remove_if_there(&self.folder.path.join(CHECKPOINT))?;
         let result = RunResult { ending, bytes: self.folder.bytes().filter(|_| is_done) };
         self.write(RESULT, (serde_json::to_string(&result).expect("a result is plain data") + "\n").as_bytes())

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use loci_api::inspect::Counters;
+use loci_api::{Prop, Simulation};
 use serde::{Deserialize, Serialize};
 
-use super::Track;
-use crate::{Prop, Simulation, Summary};
+use crate::sweep::Track;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Sample {
@@ -33,6 +34,7 @@ impl Reading {
             Prop::Number(number) => number.is_finite().then(|| Self::Number(number.to_string())),
             Prop::Text(text) => Some(Self::Text(text)),
             Prop::Ref(name) => name.map(Self::Text),
+            other => Some(Self::Text(other.to_string())),
         }
     }
 
@@ -47,12 +49,11 @@ impl Reading {
 
 impl Sample {
     pub fn of(simulation: &Simulation, tracks: &[Track]) -> Self {
-        // The hash costs as much as a snapshot, and a sample has no use for it.
-        let Summary { time, goods, activities, .. } = Summary::new(simulation.engine(), 0);
+        let (goods, activities) = (Counters::of(simulation).goods(), Counters::of(simulation).activities());
         // A name may mean nothing before a script's `load`, or after its `patch`.
         let read = |track: &Track| simulation.evaluate(&track.expression).ok().flatten().and_then(Reading::of);
         Self {
-            time_ms: time.as_millis() as u64,
+            time_ms: simulation.now().as_millis() as u64,
             goods: goods.into_iter().map(|(name, good)| (name, [good.held, good.made, good.used])).collect(),
             activities: activities
                 .into_iter()

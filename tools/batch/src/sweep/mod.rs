@@ -1,14 +1,19 @@
 //! What a user asks of a batch. Nothing here has been checked against a world.
 
+mod seeds;
+pub mod timetable;
+mod vary;
+
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
+use loci_api::Detail;
 use serde::{Deserialize, Serialize};
 
-use super::timetable::Timetable;
-use super::vary::VARIANTS_MAX;
-use super::{Seeds, Vary};
-use crate::Detail;
+pub use seeds::Seeds;
+use timetable::Timetable;
+use vary::VARIANTS_MAX;
+pub use vary::Vary;
 
 const RUNS_MAX: u64 = 1_000_000;
 const STOPS_MAX: u64 = 100_000;
@@ -23,18 +28,9 @@ pub struct Sweep {
     pub every_ms: u64,
     pub sample_ms: u64,
     pub snapshots: bool,
-    #[serde(with = "DetailName")]
     pub detail: Detail,
     pub observe: Vec<String>,
     pub track: Vec<Track>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Detail", rename_all = "snake_case")]
-enum DetailName {
-    Auto,
-    Full,
-    Abstract,
 }
 
 /// An expression to read at every sample, written as `NAME=EXPRESSION`, or alone to be its own name.
@@ -99,13 +95,13 @@ impl Sweep {
     }
 
     /// Runs are numbered from 1, and go through all the seeds of one variant before the next.
-    pub(super) fn variant_and_seed(&self, run: u64) -> (u64, u64) {
+    pub(crate) fn variant_and_seed(&self, run: u64) -> (u64, u64) {
         let seeds = self.seeds.count();
         ((run - 1) / seeds, self.seeds.nth((run - 1) % seeds))
     }
 
     /// Which of its values each varied key has. The last key changes fastest.
-    pub(super) fn choices(&self, mut variant: u64) -> Vec<usize> {
+    pub(crate) fn choices(&self, mut variant: u64) -> Vec<usize> {
         let mut choices = vec![0; self.vary.len()];
         for (choice, vary) in choices.iter_mut().zip(&self.vary).rev() {
             *choice = (variant % vary.values.len() as u64) as usize;
@@ -115,16 +111,16 @@ impl Sweep {
     }
 
     /// A variant's own `KEY=VALUE`s.
-    pub(super) fn varied(&self, variant: u64) -> Vec<String> {
+    pub(crate) fn varied(&self, variant: u64) -> Vec<String> {
         let choices = self.vary.iter().zip(self.choices(variant));
         choices.map(|(Vary { key, values }, choice)| format!("{key}={}", values[choice])).collect()
     }
 
-    pub(super) fn settings(&self, variant: u64) -> Vec<String> {
+    pub(crate) fn settings(&self, variant: u64) -> Vec<String> {
         [self.set.clone(), self.varied(variant)].concat()
     }
 
-    pub(super) fn timetable(&self) -> Timetable {
+    pub(crate) fn timetable(&self) -> Timetable {
         Timetable { end: self.for_ms, sample: self.sample_ms, snapshot: self.snapshots.then_some(self.every_ms) }
     }
 }

@@ -20,7 +20,7 @@ impl Seeds {
     }
 
     /// `position` is below the count.
-    pub(super) fn nth(&self, mut position: u64) -> u64 {
+    pub(crate) fn nth(&self, mut position: u64) -> u64 {
         for [first, last] in &self.0 {
             if position <= last - first {
                 return first + position;

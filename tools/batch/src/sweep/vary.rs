@@ -5,9 +5,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::Cell;
+use crate::csv_writer::Cell;
 
-pub(super) const VARIANTS_MAX: u64 = 10_000;
+pub(crate) const VARIANTS_MAX: u64 = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Vary {
@@ -18,7 +18,7 @@ pub struct Vary {
 
 impl Vary {
     /// The values as a column. One fraction makes all its numbers fractions, for readers that guess from the first rows.
-    pub(super) fn cells(&self) -> Vec<Cell> {
+    pub(crate) fn cells(&self) -> Vec<Cell> {
         let values: Vec<Option<Value>> = self.values.iter().map(|value| value.parse().ok()).collect();
         let has_fraction = values.iter().flatten().any(Value::is_float);
         let cell = |(value, written): (Option<Value>, &String)| match value {

@@ -1,13 +1,16 @@
 //! `loci bake`.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use genius_loci::outputs::{Outputs, Writing, replace_file};
-use genius_loci::{Script, Source};
+use loci_api::files::{TextFile, replace_file};
+use loci_api::{Script, Source};
 
-use super::arguments::WorldArguments;
-use super::progress::with_progress;
-use super::{Failure, Printed, check_output, source};
+use crate::arguments::WorldArguments;
+use crate::failure::{Failure, Printed};
+use crate::inputs::source;
+use crate::outputs::{Outputs, Writing};
+use crate::terminal::progress::with_progress;
 
 pub fn bake(world: &WorldArguments, out: Option<PathBuf>) -> Printed {
     let source = source(&world.world, &world.set);
@@ -29,13 +32,13 @@ pub fn bake(world: &WorldArguments, out: Option<PathBuf>) -> Printed {
 
 /// A bake replaces only a bake, or an empty file that is nothing else.
 fn check_bake_file(source: &Source, file: &Path) -> Result<(), Failure> {
-    let earlier = file.is_file().then(|| std::fs::read(file)).transpose().map_err(Failure::writing(file))?;
-    let earlier = earlier.unwrap_or_default();
-    let may_replace = earlier.is_empty() || is_bake(&String::from_utf8_lossy(&earlier));
+    let earlier = file.is_file().then(|| File::open(file)?.metadata()).transpose().map_err(Failure::writing(file))?;
+    let is_empty = earlier.is_none_or(|earlier| earlier.len() == 0);
+    let may_replace = is_empty || TextFile::read(file).is_ok_and(|earlier| is_bake(earlier.text()));
     // The usual check spares every `.toml` file, which a bake is. Among those, the text decides.
-    if file.extension().is_none_or(|ending| ending != "toml") && (earlier.is_empty() || !may_replace) {
+    if file.extension().is_none_or(|ending| ending != "toml") && (is_empty || !may_replace) {
         let world = source.clone().set("membrane.dormancy=false").load()?;
-        check_output(&mut Outputs::of(&world, &Script::default(), None), "--out", Some(file), Writing::Whole)?;
+        Outputs::of(&world, &Script::default(), None).grant("--out", Some(file), Writing::Whole)?;
     }
     if !may_replace {
         return Err(Failure::Other(format!("{} is not a bake, and is left as it is", file.display())));
@@ -45,7 +48,7 @@ fn check_bake_file(source: &Source, file: &Path) -> Result<(), Failure> {
 
 /// Whether a file holds a bake and nothing else. A world may have its bake among its own tables.
 fn is_bake(text: &str) -> bool {
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let lines = text.lines().map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.next() == Some("[bake]")
         && lines

@@ -3,27 +3,29 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use genius_loci::batch::{Batch, Effort, FailedRun, Folder, Part, Standing, Sweep};
-use genius_loci::{Error, Script, Source, format_duration};
+use loci_api::{Error, Script, Source, format_duration};
+use loci_batch::{Batch, BatchStatus, FailedRun, Folder, Part, Sweep, WorkTotals};
 use serde::Serialize;
 
-use super::arguments::BatchFlags;
-use super::interrupt::Interrupt;
-use super::machine::{cores, peak_bytes};
-use super::progress::bar_with_message;
-use super::table::{brief, counted, grouped, plain, plain_lines};
-use super::{Failure, Printed, check, json, print};
+use super::check;
+use crate::arguments::BatchFlags;
+use crate::failure::{Failure, Printed};
+use crate::machine::{cores, peak_bytes};
+use crate::terminal::interrupt::Interrupt;
+use crate::terminal::progress::bar_with_message;
+use crate::terminal::table::{brief, counted, grouped, plain, plain_lines};
+use crate::terminal::{json, print};
 
 /// The bar moves within a run too, by this many steps.
 const STEPS_IN_A_RUN: f64 = 1000.0;
 const FAILURES_SHOWN_MAX: usize = 5;
 
 #[derive(Debug, Serialize)]
-struct Outcome<'a> {
+struct BatchOutcome<'a> {
     world: &'a str,
     out: String,
     #[serde(flatten)]
-    standing: Standing,
+    status: BatchStatus,
     /// How many runs this command has ended.
     ran: u64,
     interrupted: bool,
@@ -50,26 +52,26 @@ pub fn batch(flags: &BatchFlags) -> Printed {
     }
     let runs = folder.missing(part);
     let runs_began = Instant::now();
-    let effort = work(&folder, &runs, threads, &interrupt).map_err(with_advice)?;
+    let totals = work(&folder, &runs, threads, &interrupt).map_err(with_advice)?;
     let run_s = runs_began.elapsed().as_secs_f64();
-    let standing = folder.tabulate().map_err(with_advice)?;
-    let signal = interrupt.signal().filter(|_| effort.ran < runs.len() as u64 && standing.done < standing.runs);
-    let outcome = Outcome {
+    let status = folder.tabulate().map_err(with_advice)?;
+    let signal = interrupt.signal().filter(|_| totals.ran < runs.len() as u64 && status.done < status.runs);
+    let outcome = BatchOutcome {
         world: batch.world_name(),
         out: flags.out.display().to_string(),
-        standing,
-        ran: effort.ran,
+        status,
+        ran: totals.ran,
         interrupted: signal.is_some(),
         warnings: check::as_objects(batch.warnings()),
         threads,
         wall_s: began.elapsed().as_secs_f64(),
         run_s,
-        simulating_s: effort.simulating.as_secs_f64(),
-        writing_s: effort.writing.as_secs_f64(),
+        simulating_s: totals.simulating.as_secs_f64(),
+        writing_s: totals.writing.as_secs_f64(),
         peak_bytes: peak_bytes(),
     };
     print(&if flags.json { json(&outcome)? } else { describe(&outcome, batch.sweep(), flags) })?;
-    match (signal, effort.failed) {
+    match (signal, totals.failed) {
         (Some(signal), _) => {
             Err(Failure::Stopped("all is saved, and the same command goes on from here".into(), signal))
         }
@@ -98,12 +100,12 @@ fn sweep(flags: &BatchFlags) -> Sweep {
     }
 }
 
-fn work(folder: &Folder, runs: &[u64], threads: usize, interrupt: &Interrupt) -> Result<Effort, Error> {
+fn work(folder: &Folder, runs: &[u64], threads: usize, interrupt: &Interrupt) -> Result<WorkTotals, Error> {
     let bar = bar_with_message((runs.len() as f64 * STEPS_IN_A_RUN) as u64);
-    folder.work(runs, threads, |headway| {
-        let failed = if headway.failed > 0 { format!(", {} failed", grouped(headway.failed)) } else { String::new() };
-        bar.set_position((headway.runs * STEPS_IN_A_RUN) as u64);
-        bar.set_message(format!("{} of {}{failed}", grouped(headway.ended), counted(runs.len() as u64, "run")));
+    folder.work(runs, threads, |progress| {
+        let failed = if progress.failed > 0 { format!(", {} failed", grouped(progress.failed)) } else { String::new() };
+        bar.set_position((progress.runs * STEPS_IN_A_RUN) as u64);
+        bar.set_message(format!("{} of {}{failed}", grouped(progress.ended), counted(runs.len() as u64, "run")));
         if interrupt.signal().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })
 }
@@ -117,14 +119,14 @@ fn with_advice(error: Error) -> Failure {
     }
 }
 
-fn describe(outcome: &Outcome, sweep: &Sweep, flags: &BatchFlags) -> String {
-    let Standing { runs, done, failed, missing, failures } = &outcome.standing;
+fn describe(outcome: &BatchOutcome, sweep: &Sweep, flags: &BatchFlags) -> String {
+    let BatchStatus { runs, done, failed, missing, failures } = &outcome.status;
     let seeds = format!("{} {}", if sweep.seeds.count() == 1 { "seed" } else { "seeds" }, sweep.seeds);
     let variants =
         if sweep.vary.is_empty() { String::new() } else { format!(" in {}", counted(sweep.variants(), "variant")) };
     let others = [(*failed, "failed"), (*missing, "still to run")].into_iter().filter(|(count, _)| *count > 0);
     let others: String = others.map(|(count, what)| format!(", {} {what}", grouped(count))).collect();
-    let effort = match outcome.ran {
+    let work = match outcome.ran {
         0 if outcome.interrupted => String::new(),
         0 => " There was nothing for this command to run.".into(),
         ran => {
@@ -139,7 +141,7 @@ fn describe(outcome: &Outcome, sweep: &Sweep, flags: &BatchFlags) -> String {
         format!("\nRun {run} (seed {seed}{settings}) failed:\n{error}")
     });
     format!(
-        "{} for {}, {seeds}{variants}: {} of {} done{others}.{effort}\n{}\nThe charts are in {}, and the CSV files are beside it.",
+        "{} for {}, {seeds}{variants}: {} of {} done{others}.{work}\n{}\nThe charts are in {}, and the CSV files are beside it.",
         plain(outcome.world),
         format_duration(flags.span),
         grouped(*done),

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use genius_loci::{Error, Migration, Mistake, Simulation};
+use loci_api::{Error, Migration, Mistake, Simulation};
 
-use super::arguments::WorldArguments;
-use super::{Failure, Printed, json, load, print, table};
+use crate::arguments::WorldArguments;
+use crate::failure::{Failure, Printed};
+use crate::inputs::load;
+use crate::terminal::{json, print, table};
 
 pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) -> Printed {
     let loaded = load(&arguments.world, &arguments.set);

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use genius_loci::Source;
+use loci_api::Source;
 
-use super::{Failure, Printed};
+use crate::failure::{Failure, Printed};
 
 const SCHEMA_FILE: &str = "world.schema.json";
 

@@ -2,40 +2,14 @@
 
 use std::time::Duration;
 
-use genius_loci::{Recall, Simulation};
+use loci_api::{Recall, Simulation};
 
-use super::arguments::RecallFlags;
-use super::table::plain_lines;
-use super::{Failure, Printed, json};
+use crate::arguments::{Day, RecallFlags};
+use crate::failure::{Failure, Printed};
+use crate::terminal::json;
+use crate::terminal::table::plain_lines;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
-
-#[derive(Clone, Copy, Debug)]
-pub enum Day {
-    Ago(u32),
-    /// Counted from 0.
-    Numbered(u32),
-}
-
-pub fn day(text: &str) -> Result<Day, &'static str> {
-    match text {
-        "today" => Ok(Day::Ago(0)),
-        "yesterday" => Ok(Day::Ago(1)),
-        _ => text
-            .parse::<u32>()
-            .ok()
-            .and_then(|day| day.checked_sub(1))
-            .map(Day::Numbered)
-            .ok_or("expected `today`, `yesterday` or a number from 1"),
-    }
-}
-
-pub fn time_of_day(text: &str) -> Result<Duration, &'static str> {
-    match text.split_once(':').map(|(hour, minute)| (hour.parse::<u64>(), minute.parse::<u64>())) {
-        Some((Ok(hour @ 0..24), Ok(minute @ 0..60))) => Ok(Duration::from_secs(hour * 3600 + minute * 60)),
-        _ => Err("expected a time of day, such as 22:00"),
-    }
-}
 
 pub fn recall(flags: &RecallFlags) -> Printed {
     let simulation = Simulation::load(&flags.snapshot)?;

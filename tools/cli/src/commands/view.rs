@@ -4,10 +4,12 @@ use std::io::{ErrorKind, Read};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
 
-use genius_loci::{Simulation, inspector};
+use loci_api::Simulation;
 
-use super::arguments::ViewFlags;
-use super::{Failure, Printed, print, source};
+use crate::arguments::ViewFlags;
+use crate::failure::{Failure, Printed};
+use crate::inputs::source;
+use crate::terminal::print;
 
 const DEFAULT_PORT: u16 = 7140;
 
@@ -36,7 +38,7 @@ pub fn view(flags: &ViewFlags) -> Printed {
         // With no browser to start, the address has been printed.
         _ = open::that_detached(&page);
     }
-    inspector::serve(simulation, source, listener, flags.host.clone()).map_err(failed)?;
+    loci_inspector::serve(simulation, source, listener, flags.host.clone()).map_err(failed)?;
     Ok(String::new())
 }
 

@@ -8,20 +8,11 @@ use std::time::Duration;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::Failure;
+use crate::failure::{Failure, Signal};
 
 /// A signal that is repeated sooner than this is one request, since `timeout` and shells send to a process and its group.
 const PATIENCE: Duration = Duration::from_millis(500);
 const WATCH_PERIOD: Duration = Duration::from_millis(100);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Signal(u8);
-
-impl Signal {
-    pub fn exit_status(self) -> u8 {
-        128 + self.0
-    }
-}
 
 #[derive(Clone)]
 pub struct Interrupt(Arc<AtomicUsize>);

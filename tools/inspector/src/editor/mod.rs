@@ -9,17 +9,16 @@ mod splice;
 
 use std::path::Path;
 
-use crossbeam_channel::Sender;
-use loci_rules::syntax::is_name;
+use loci_api::{Error, Mistake, Source, World, WorldFiles, is_name};
 use serde_json::{Value, json};
 
-use super::ask::Job;
-use super::time::{Entry, Transport};
-use super::{Refusal, player, refuse};
-use crate::{Error, Mistake, Source, World};
+use crate::player;
+use crate::refusal::{Refusal, refuse};
+use crate::time::{Entry, Playback};
 use folder::Folder;
-pub use folder::Reading;
 use origin::Origin;
+
+pub use folder::Reload;
 
 const UNDOS_MAX: usize = 200;
 const MISTAKES_SHOWN: usize = 20;
@@ -31,7 +30,7 @@ pub struct Edit {
     report: String,
 }
 
-pub struct Authoring {
+pub struct Editor {
     /// `None` for a built-in world or a snapshot, whose edits are kept in the running world alone.
     folder: Option<Folder>,
     /// The world as its files last had it without mistakes.
@@ -47,13 +46,28 @@ pub struct Authoring {
 }
 
 fn describe(mistake: &Mistake) -> Value {
-    let loci_worlds::Problem { file, column, message, help, excerpt, .. } = &mistake.0;
-    json!({ "file": file, "line": mistake.line(), "column": column, "message": message, "help": help, "excerpt": excerpt })
+    json!({
+        "file": mistake.file(),
+        "line": mistake.line(),
+        "column": mistake.column(),
+        "message": mistake.message(),
+        "help": mistake.suggestion(),
+        "excerpt": mistake.excerpt(),
+    })
 }
 
-impl Authoring {
-    pub fn start(world: &World, source: Option<Source>, jobs: Sender<Job>) -> std::io::Result<Self> {
-        let folder = source.and_then(|source| Folder::watch(source, world, jobs).transpose()).transpose()?;
+fn text_of<'a>(files: &'a WorldFiles, file: &str) -> &'a str {
+    files.files.iter().find(|(name, _)| name == file).map_or("", |(_, text)| text)
+}
+
+impl Editor {
+    /// `send` is given each reload on another thread, until it returns false.
+    pub fn start(
+        world: &World,
+        source: Option<Source>,
+        send: impl Fn(Reload) -> bool + Send + 'static,
+    ) -> std::io::Result<Self> {
+        let folder = source.and_then(|source| Folder::watch(source, world, send).transpose()).transpose()?;
         let (undos, mistakes, report) = Default::default();
         Ok(Self { folder, authored: world.clone(), adds_player: false, undos, mistakes, report, reloads: 0 })
     }
@@ -79,39 +93,39 @@ impl Authoring {
         self.undos.clear();
     }
 
-    fn put_in_force(&self, world: &World, transport: &mut Transport) -> Result<(), Error> {
+    fn put_in_force(&self, world: &World, playback: &mut Playback) -> Result<(), Error> {
         let world = match self.adds_player && player::kind_in(world).is_none() {
             true => world.with_pack_text(player::PACK.0, player::PACK.1)?,
             false => world.clone(),
         };
-        if world.version != transport.simulation().world().version {
-            transport.enter(Entry::World(world))?;
+        if world.hash() != playback.simulation().world().hash() {
+            playback.enter(Entry::World(world))?;
         }
         Ok(())
     }
 
     /// For a simulation that has gone back to before the files last changed.
-    pub fn catch_up(&self, transport: &mut Transport) -> Result<(), Error> {
-        self.put_in_force(&self.authored, transport)
+    pub fn catch_up(&self, playback: &mut Playback) -> Result<(), Error> {
+        self.put_in_force(&self.authored, playback)
     }
 
-    pub fn add_player(&mut self, transport: &mut Transport) -> Result<(), Error> {
+    pub fn add_player(&mut self, playback: &mut Playback) -> Result<(), Error> {
         self.adds_player = true;
-        self.catch_up(transport).inspect_err(|_| self.adds_player = false)
+        self.catch_up(playback).inspect_err(|_| self.adds_player = false)
     }
 
     /// With mistakes, the world that is running goes on.
-    pub fn reload(&mut self, reading: Reading, transport: &mut Transport) {
-        let Some(loaded) = reading.if_current() else { return };
-        let is_news = |world: &World| world.version != self.authored.version;
+    pub fn reload(&mut self, reload: Reload, playback: &mut Playback) {
+        let Some(loaded) = reload.if_current() else { return };
+        let is_news = |world: &World| world.hash() != self.authored.hash();
         let outcome = loaded.and_then(|world| match is_news(&world) {
-            true => self.put_in_force(&world, transport).map(|()| Some(world)),
+            true => self.put_in_force(&world, playback).map(|()| Some(world)),
             false => Ok(None),
         });
         self.mistakes = match outcome {
             Ok(Some(world)) => {
                 (self.authored, self.reloads) = (world, self.reloads + 1);
-                self.report = transport.simulation().migration().to_string();
+                self.report = playback.simulation().migration().to_string();
                 Vec::new()
             }
             Ok(None) => Vec::new(),
@@ -120,13 +134,10 @@ impl Authoring {
         };
     }
 
-    fn text_of(&self, file: &str) -> &str {
-        self.authored.content.files.iter().find(|(name, _)| name == file).map_or("", |(_, text)| text)
-    }
-
     pub fn paint(&self, area: &str, tiles: &[[u32; 2]], wall: bool) -> Result<Edit, Refusal> {
-        let (file, span) = Origin::of(&self.authored.content, area)?.map(area)?;
-        let (text, painted) = splice::paint(self.text_of(&file), span, tiles, wall)?;
+        let files = self.authored.files();
+        let (file, span) = Origin::of(&files, area)?.map(area)?;
+        let (text, painted) = splice::paint(text_of(&files, &file), span, tiles, wall)?;
         let report = format!(
             "{painted} {} of {} in {file}",
             if painted == 1 { "tile" } else { "tiles" },
@@ -143,42 +154,45 @@ impl Authoring {
         name: Option<String>,
         every_copy: bool,
     ) -> Result<Edit, Refusal> {
-        let (content, atlas) = (&self.authored.content, &self.authored.blueprint.atlas);
-        let origin = Origin::of(content, area)?;
+        let (world, files) = (&self.authored, self.authored.files());
+        let origin = Origin::of(&files, area)?;
         let (file, scope, holder) = match every_copy {
             true => (origin.file, origin.scope, origin.local_name),
-            false => (content.roots[0].clone(), String::new(), Some(area.into())),
+            false => (files.roots[0].clone(), String::new(), Some(area.into())),
         };
-        let is_free = |name: &String| !atlas.has_any(&format!("{scope}{name}")) && !atlas.has_any(name);
+        let is_free = |name: &String| !world.declares(&format!("{scope}{name}")) && !world.declares(name);
         let name = name.or_else(|| (1..).map(|number| format!("{kind}_{number}")).find(is_free)).unwrap_or_default();
         if !is_name(&name) {
             return refuse(format!(
                 "`{name}` is not a name: one starts with a letter, and has only letters, digits, `_` and `-`"
             ));
         }
-        if atlas.has_any(&format!("{scope}{name}")) {
+        if world.declares(&format!("{scope}{name}")) {
             return refuse(format!("there is a `{scope}{name}` already"));
         }
-        let text = splice::add_thing(self.text_of(&file), &name, kind, holder.as_deref(), tile);
+        let text = splice::add_thing(text_of(&files, &file), &name, kind, holder.as_deref(), tile);
         Ok(Edit { report: format!("{name} in {file}"), file, text })
     }
 
-    pub fn commit(&mut self, edit: Edit, transport: &mut Transport) -> Result<Value, Refusal> {
-        let reverse =
-            Edit { file: edit.file.clone(), text: self.text_of(&edit.file).into(), report: edit.report.clone() };
-        self.apply(&edit, transport)?;
+    pub fn commit(&mut self, edit: Edit, playback: &mut Playback) -> Result<Value, Refusal> {
+        let reverse = Edit {
+            file: edit.file.clone(),
+            text: text_of(&self.authored.files(), &edit.file).into(),
+            report: edit.report.clone(),
+        };
+        self.apply(&edit, playback)?;
         self.undos.push((reverse, edit.text));
         self.undos.drain(..self.undos.len().saturating_sub(UNDOS_MAX));
         Ok(json!({ "report": edit.report }))
     }
 
-    pub fn undo(&mut self, transport: &mut Transport) -> Result<Value, Refusal> {
+    pub fn undo(&mut self, playback: &mut Playback) -> Result<Value, Refusal> {
         let Some((reverse, left)) = self.undos.pop() else { return refuse("there is no edit to undo") };
-        if self.text_of(&reverse.file) != left {
+        if text_of(&self.authored.files(), &reverse.file) != left {
             self.undos.clear();
             return refuse(format!("{} has been changed since, so the edit cannot be undone here", reverse.file));
         }
-        match self.apply(&reverse, transport) {
+        match self.apply(&reverse, playback) {
             Ok(()) => Ok(json!({ "report": reverse.report })),
             Err(refusal) => {
                 self.undos.push((reverse, left));
@@ -187,15 +201,15 @@ impl Authoring {
         }
     }
 
-    fn apply(&mut self, Edit { file, text, .. }: &Edit, transport: &mut Transport) -> Result<(), Refusal> {
-        let (mut content, before) = ((*self.authored.content).clone(), self.text_of(file).to_owned());
-        content.files.iter_mut().filter(|(name, _)| name == file).for_each(|(_, old)| old.clone_from(text));
-        let target = self.folder.as_ref().map(|folder| folder.open(file, &before)).transpose()?;
-        let world = self.authored.with_content(&content)?;
-        self.put_in_force(&world, transport)?;
-        if let Some(Err(refusal)) = target.map(|target| target.write(text)) {
-            self.catch_up(transport)?;
-            return Err(refusal);
+    fn apply(&mut self, Edit { file, text, .. }: &Edit, playback: &mut Playback) -> Result<(), Refusal> {
+        let mut files = self.authored.files();
+        let target = self.folder.as_ref().map(|folder| folder.open(file, text_of(&files, file))).transpose()?;
+        files.files.iter_mut().filter(|(name, _)| name == file).for_each(|(_, old)| old.clone_from(text));
+        let world = self.authored.with_files(&files)?;
+        self.put_in_force(&world, playback)?;
+        if let Some(Err(error)) = target.map(|target| target.replace(text)) {
+            self.catch_up(playback)?;
+            return Err(error.into());
         }
         self.authored = world;
         Ok(())

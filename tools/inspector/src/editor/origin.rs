@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use loci_engine::snapshot::Content;
-use loci_rules::spelling::composed;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use loci_api::WorldFiles;
+use toml_edit::{Document, Item, TableLike};
+use unicode_normalization::UnicodeNormalization;
 
-use crate::inspector::{Refusal, refuse};
+use crate::refusal::{Refusal, refuse};
 
 pub struct Origin {
     /// The innermost file in which things can be put into the area.
@@ -18,10 +17,10 @@ pub struct Origin {
     map: Result<(String, Range<usize>), &'static str>,
 }
 
-type Table<'a> = (&'a str, &'a DeTable<'a>);
+type Table<'a> = (&'a str, &'a dyn TableLike);
 
-fn under<'a>(table: &'a DeTable<'a>, key: &str) -> Option<&'a DeTable<'a>> {
-    table.iter().find(|(other, _)| composed(other.get_ref()) == key)?.1.get_ref().as_table()
+fn under<'a>(table: &'a dyn TableLike, key: &str) -> Option<&'a dyn TableLike> {
+    table.iter().find(|(other, _)| other.nfc().eq(key.chars()))?.1.as_table_like()
 }
 
 /// The tables of one area, which is several with `extend`. The one that has the last word comes first.
@@ -37,16 +36,16 @@ fn tables_of<'a>(files: &[Table<'a>], name: &str) -> Vec<Table<'a>> {
     tables
 }
 
-fn value_in<'a>(tables: &[Table<'a>], key: &str) -> Option<(&'a str, &'a Spanned<DeValue<'a>>)> {
+fn value_in<'a>(tables: &[Table<'a>], key: &str) -> Option<(&'a str, &'a Item)> {
     tables.iter().find_map(|&(file, table)| Some((file, table.get(key)?)))
 }
 
 impl Origin {
-    pub fn of(content: &Content, area: &str) -> Result<Self, Refusal> {
-        let parsed: Vec<(&str, DeTable)> = (content.files.iter())
-            .filter_map(|(name, text)| Some((name.as_str(), DeTable::parse(text).ok()?.into_inner())))
+    pub fn of(world: &WorldFiles, area: &str) -> Result<Self, Refusal> {
+        let parsed: Vec<_> = (world.files.iter())
+            .filter_map(|(name, text)| Some((name.as_str(), Document::parse(text.as_str()).ok()?)))
             .collect();
-        let all = || parsed.iter().map(|(name, root)| (*name, root));
+        let all = || parsed.iter().map(|(name, root)| (*name, root.as_table() as &dyn TableLike));
         let mut files: Vec<Table> = all().filter(|(_, root)| !root.contains_key("prefab")).collect();
         let (mut origin, mut scope) = (None, String::new());
         for name in area.split('/') {
@@ -54,14 +53,14 @@ impl Origin {
             let Some(&(declaring, _)) = tables.last() else {
                 return refuse(format!("no file declares an area `{area}`"));
             };
-            let prefab = value_in(&tables, "prefab")
-                .and_then(|(file, path)| Some(loci_worlds::join(file, path.get_ref().as_str()?)));
+            let prefab =
+                value_in(&tables, "prefab").and_then(|(file, path)| Some(WorldFiles::resolve(file, path.as_str()?)));
             files = all().filter(|(file, _)| Some(*file) == prefab.as_deref()).collect();
             tables.extend(files.iter().filter_map(|&(file, root)| Some((file, under(root, "prefab")?))));
-            let map = match value_in(&tables, "map").map(|(file, map)| (file, map.get_ref().as_str(), map.span())) {
+            let map = match value_in(&tables, "map").map(|(file, map)| (file, map.as_str(), map.span())) {
                 None => Err("has no map of its own"),
                 Some((_, Some(text), _)) if text.starts_with('$') => Err("has its map from a parameter"),
-                Some((file, Some(_), span)) => Ok((file.into(), span)),
+                Some((file, Some(_), Some(span))) => Ok((file.into(), span)),
                 Some(_) => Err("has its map from Tiled; paint it there, and it reloads when you save"),
             };
             scope.extend(prefab.as_ref().map(|_| format!("{name}/")));

@@ -1,28 +1,32 @@
 //! Edits to a file's text that leave every other byte of it alone.
+//!
+//! `toml_edit` finds the place and writes the new part. It does not write the whole file, since that would turn CRLF
+//! into LF and gather dotted keys together.
 
 use std::ops::Range;
 
-use loci_rules::spelling::composed;
-use toml::de::{DeTable, DeValue};
+use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Key, Table, Value};
+use toml_writer::{ToTomlValue, TomlStringBuilder};
+use unicode_normalization::UnicodeNormalization;
 
-use crate::inspector::{Refusal, refuse};
-
-fn line_end(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
-}
-
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
+use crate::refusal::{Refusal, refuse};
 
 /// Paints tiles on the map that is written at `span`. Marks are left as they are. Returns how many tiles have changed.
 pub fn paint(text: &str, span: Range<usize>, tiles: &[[u32; 2]], wall: bool) -> Result<(String, usize), Refusal> {
     let written = &text[span.clone()];
     let is_plain = written.starts_with("'''") || written.starts_with("\"\"\"") && !written.contains('\\');
-    let decoded = DeValue::parse(written).ok().and_then(|value| Some(value.get_ref().as_str()?.to_owned()));
-    let drawing = if is_plain { &written[3..written.len() - 3] } else { decoded.as_deref().unwrap_or_default() };
+    let decoded = written.parse::<Value>().ok();
+    let drawing = if is_plain {
+        &written[3..written.len() - 3]
+    } else {
+        decoded.as_ref().and_then(Value::as_str).unwrap_or_default()
+    };
     let (drawing, painted) = repaint(drawing, tiles, wall)?;
-    let written = if is_plain { format!("{0}{drawing}{0}", &written[..3]) } else { quoted(&drawing) };
+    let written = if is_plain {
+        format!("{0}{drawing}{0}", &written[..3])
+    } else {
+        TomlStringBuilder::new(&drawing).as_basic().to_toml_value()
+    };
     Ok(([&text[..span.start], &written, &text[span.end..]].concat(), painted))
 }
 
@@ -30,7 +34,7 @@ pub fn paint(text: &str, span: Range<usize>, tiles: &[[u32; 2]], wall: bool) -> 
 fn repaint(drawing: &str, tiles: &[[u32; 2]], wall: bool) -> Result<(String, usize), Refusal> {
     let mut lines: Vec<(Vec<char>, &str)> = (drawing.split_inclusive('\n'))
         .map(|line| line.split_at(line.trim_end_matches(['\r', '\n']).len()))
-        .map(|(row, end)| (composed(row).chars().collect(), end))
+        .map(|(row, end)| (row.nfc().collect(), end))
         .collect();
     let extent = |row: &[char]| {
         let is_drawn = |tile: &char| !tile.is_whitespace();
@@ -61,18 +65,41 @@ fn repaint(drawing: &str, tiles: &[[u32; 2]], wall: bool) -> Result<(String, usi
 
 /// Adds a table at the end, or an entry to `thing = { … }`, which no table can add to.
 pub fn add_thing(text: &str, name: &str, kind: &str, holder: Option<&str>, tile: Option<[u32; 2]>) -> String {
-    let (key, end) = (if name.is_ascii() { name.into() } else { quoted(name) }, line_end(text));
-    let mut keys = vec![format!("kind = {}", quoted(kind))];
-    keys.extend(holder.map(|holder| format!("in = {}", quoted(holder))));
-    keys.extend(tile.map(|[x, y]| format!("at = [{x}, {y}]")));
-    let things = DeTable::parse(text).ok().and_then(|root| {
-        let things = root.get_ref().get("thing")?;
-        Some((things.span().start, things.get_ref().as_table()?.is_empty()))
-    });
-    if let Some((start, is_empty)) = things.filter(|&(start, _)| text[start..].starts_with('{')) {
-        let (before, after) = text.split_at(start + 1);
-        return format!("{before} {key} = {{ {} }}{}{after}", keys.join(", "), if is_empty { " " } else { "," });
+    let mut thing = InlineTable::from_iter([("kind", kind)]);
+    thing.extend(holder.map(|holder| ("in", holder)));
+    thing.extend(tile.map(|tile| ("at", Array::from_iter(tile.map(i64::from)))));
+    let root = Document::parse(text).ok();
+    let inline = root.as_ref().and_then(|root| root.get("thing")?.as_inline_table());
+    if let Some((span, is_empty)) = inline.and_then(|things| Some((things.span()?, things.is_empty()))) {
+        let (before, after) = text.split_at(span.start + 1);
+        return format!("{before} {} = {thing}{}{after}", Key::new(name), if is_empty { " " } else { "," });
     }
-    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { end };
-    format!("{text}{gap}{end}[thing.{key}]{end}{}{end}", keys.join(end))
+    let mut things = Table::from_iter([(name, thing.into_table())]);
+    things.set_implicit(true);
+    let added = DocumentMut::from(Table::from_iter([("thing", Item::Table(things))]));
+    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    let added = format!("{gap}\n{added}");
+    text.to_owned() + &if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thing_is_added_in_the_way_that_the_file_has_them() {
+        let add = |text| add_thing(text, "stół", "seat", Some("yard"), Some([1, 2]));
+        let table = "\r\n\r\n[thing.\"stół\"]\r\nkind = \"seat\"\r\nin = \"yard\"\r\nat = [1, 2]\r\n";
+        let dotted = "thing.a.kind = 'b'\r\narea.yard = {}\r\nthing.c.kind = 'b' # last";
+        assert_eq!(add(dotted), dotted.to_owned() + table);
+        let entry = r#""stół" = { kind = "seat", in = "yard", at = [1, 2] }"#;
+        assert_eq!(add("thing = {}"), format!("thing = {{ {entry} }}"));
+        assert_eq!(add("thing = { a = {} }"), format!("thing = {{ {entry}, a = {{}} }}"));
+    }
+
+    #[test]
+    fn a_map_on_one_line_stays_on_one() {
+        let painted = paint(r#"map = "..\n.." # yard"#, 6..14, &[[1, 1]], true).unwrap();
+        assert_eq!(painted, (r#"map = "..\n.#" # yard"#.into(), 1));
+    }
 }

@@ -1,10 +1,11 @@
 //! The world on one plane. A world's maps have no place relative to each other, so the inspector gives them one.
 
-mod chart;
-mod frame;
-mod ground_plan;
-mod plan;
+mod floor_plan;
+mod rect;
 mod scene;
+mod settlement_layout;
+mod world_layout;
 
-pub use chart::Chart;
+pub use floor_plan::floor_plan;
 pub use scene::Scene;
+pub use world_layout::WorldLayout;

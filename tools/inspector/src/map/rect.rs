@@ -5,7 +5,7 @@ use serde::Serialize;
 pub type Point = [f64; 2];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Frame {
+pub struct Rect {
     pub at: Point,
     pub size: Point,
 }
@@ -23,7 +23,7 @@ pub fn rounded(point: Point) -> Point {
     point.map(|along| (along * 100.0).round() / 100.0)
 }
 
-impl Frame {
+impl Rect {
     pub fn around(centre: Point, size: Point) -> Self {
         Self { at: [0, 1].map(|axis| centre[axis] - size[axis] / 2.0), size }
     }

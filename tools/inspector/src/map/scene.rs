@@ -1,17 +1,13 @@
-//! What one window onto the world shows now. Its size follows from the window's, and not from the world's.
+//! What one viewport onto the world shows now. Its size follows from the viewport's, and not from the world's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_engine::Engine;
-use loci_genii::Act;
-use loci_rules::{Bindings, Geography, Location, Place, SettlementId, Spot, State, ThingId};
+use loci_api::inspect::{Kind, Settlement, Sighting};
+use loci_api::{Simulation, Thing};
 use serde::Serialize;
 
-use super::Chart;
-use super::chart::Window;
-use super::frame::{Frame, Point, add, rounded};
-use super::ground_plan::floor_index;
-use crate::Simulation;
+use super::rect::{Point, Rect, add, rounded};
+use super::world_layout::{Viewport, WorldLayout};
 
 /// A settlement that is narrower than this many pixels is a dot.
 const OPEN_PIXELS: f64 = 150.0;
@@ -27,7 +23,7 @@ const FIGURES_MAX: usize = 6000;
 #[derive(Default, Serialize)]
 pub struct Scene<'a> {
     dots: Vec<Dot>,
-    settlements: Vec<Settlement>,
+    settlements: Vec<OpenSettlement>,
     roads: Vec<[Point; 2]>,
     actors: Vec<Figure<'a>>,
     things: Vec<Figure<'a>>,
@@ -47,11 +43,12 @@ struct Dot {
     dormant: bool,
 }
 
+/// One that is near enough for its inside to be drawn.
 #[derive(Serialize)]
-struct Settlement {
+struct OpenSettlement {
     id: usize,
     name: String,
-    frame: Frame,
+    frame: Rect,
     people: usize,
     dormant: bool,
     /// Its areas that are, by their numbers.
@@ -61,7 +58,7 @@ struct Settlement {
 #[derive(Serialize)]
 struct Figure<'a> {
     name: String,
-    kind: u16,
+    kind: usize,
     at: Point,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     detailed: bool,
@@ -74,7 +71,7 @@ struct Figure<'a> {
     goods: Vec<(&'a str, u64)>,
     /// The kinds of the things in it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    holds: Vec<u16>,
+    holds: Vec<usize>,
     /// For a gate.
     #[serde(skip_serializing_if = "Option::is_none")]
     open: Option<bool>,
@@ -87,38 +84,49 @@ struct Selected {
 }
 
 struct Painter<'a> {
-    engine: &'a Engine,
-    chart: &'a Chart,
-    window: &'a Window,
-    /// A little more than the window, so that what walks in is there already.
-    reach: Frame,
+    simulation: &'a Simulation,
+    layout: &'a WorldLayout,
+    viewport: &'a Viewport,
+    /// A little more than the viewport, so that what walks in is there already.
+    reach: Rect,
     scene: Scene<'a>,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(simulation: &'a Simulation, chart: &'a Chart, window: &'a Window, selected: Option<&str>) -> Self {
-        let (engine, reach) = (simulation.engine(), window.frame.grown(80.0 / window.scale));
-        let mut painter = Painter { engine, chart, window, reach, scene: Self::default() };
-        let in_view: Vec<_> = chart.settlements_in(reach.grown(10.0)).collect();
+    pub fn new(
+        simulation: &'a Simulation,
+        layout: &'a WorldLayout,
+        viewport: &'a Viewport,
+        selected: Option<&str>,
+    ) -> Self {
+        let reach = viewport.frame.grown(80.0 / viewport.scale);
+        let mut painter = Painter { simulation, layout, viewport, reach, scene: Self::default() };
+        let in_view: Vec<_> = layout
+            .settlements_in(reach.grown(10.0))
+            .filter_map(|(index, frame)| Some((Settlement::get(simulation, index)?, frame)))
+            .collect();
         // A world of a few small places is never only dots.
         let pixels_min = if in_view.len() <= 12 { 0.3 * OPEN_PIXELS } else { OPEN_PIXELS };
-        let is_open = |frame: &Frame| frame.grown(3.0).size.into_iter().any(|size| size * window.scale >= pixels_min);
+        let is_open = |frame: &Rect| frame.grown(3.0).size.into_iter().any(|size| size * viewport.scale >= pixels_min);
         let (mut open, mut far): (Vec<_>, Vec<_>) = in_view.iter().copied().partition(|(_, frame)| is_open(frame));
         far.extend(open.drain(OPEN_MAX.min(open.len())..));
         painter.add_dots(&far);
-        open.into_iter().for_each(|(id, frame)| painter.add_settlement(id, frame));
+        open.into_iter().for_each(|(settlement, frame)| painter.add_settlement(settlement, frame));
         if in_view.len() <= DOTS_MAX {
-            painter.add_roads(in_view.iter().map(|&(id, _)| id));
+            painter.add_roads(in_view.iter().map(|&(settlement, _)| settlement));
         }
         let mut scene = painter.scene;
         let selected = selected.and_then(|name| simulation.thing(name).ok()).filter(|thing| !thing.is_area());
         scene.selected = selected.and_then(|thing| {
             let name = thing.name();
             let drawn = scene.actors.iter().chain(&scene.things).find(|figure| figure.name == name);
-            let at = drawn.map(|figure| figure.at).or_else(|| chart.point_of(simulation, thing.id))?;
+            let at = drawn.map(|figure| figure.at).or_else(|| layout.point_of(simulation, thing.id()))?;
             Some(Selected {
                 at,
-                route: engine.route(thing.id).into_iter().map(|at| rounded(chart.point(at))).collect(),
+                route: Sighting::route_of(simulation, thing.id())
+                    .into_iter()
+                    .map(|at| rounded(layout.point(at)))
+                    .collect(),
             })
         });
         scene
@@ -134,109 +142,95 @@ fn spread(nth: usize, crowd: usize, size: f64) -> Point {
 }
 
 impl<'a> Painter<'a> {
-    fn add_dots(&mut self, settlements: &[(SettlementId, Frame)]) {
-        let (engine, is_crowded) = (self.engine, settlements.len() > DOTS_MAX);
+    fn add_dots(&mut self, settlements: &[(Settlement, Rect)]) {
+        let is_crowded = settlements.len() > DOTS_MAX;
         // A power of two, so that the squares stay put while the view zooms a little.
-        let square = (CLUSTER_PIXELS / self.window.scale).log2().ceil().exp2();
+        let square = (CLUSTER_PIXELS / self.viewport.scale).log2().ceil().exp2();
         let mut dots = BTreeMap::new();
-        for &(id, frame) in settlements {
+        for &(settlement, frame) in settlements {
             let cell = frame.centre().map(|along| (along / square).floor());
             let (key, at, size) = match is_crowded {
                 true => (cell.map(|along| along as i64), cell.map(|along| (along + 0.5) * square), square),
-                false => ([id.0.into(), 0], frame.centre(), frame.size[0].min(frame.size[1]) + 6.0),
+                false => ([settlement.index() as i64, 0], frame.centre(), frame.size[0].min(frame.size[1]) + 6.0),
             };
-            let name = || (!is_crowded).then(|| engine.world().atlas.settlement_name(id));
+            let name = || (!is_crowded).then(|| settlement.area().name());
             let new = || Dot { at, size, name: name(), settlements: 0, people: 0, expanded: false, dormant: true };
             let dot = dots.entry(key).or_insert_with(new);
             dot.settlements += 1;
-            dot.people += engine.population(id);
-            dot.expanded |= engine.membrane().is_expanded(ThingId::new(id, 0));
-            dot.dormant &= engine.is_dormant(id);
+            dot.people += settlement.population();
+            dot.expanded |= settlement.area().is_expanded();
+            dot.dormant &= settlement.is_dormant();
         }
         self.scene.dots = dots.into_values().collect();
     }
 
-    fn add_roads(&mut self, in_view: impl Iterator<Item = SettlementId>) {
-        let (atlas, mut roads, mut ends) = (&self.chart.world.atlas, BTreeSet::new(), BTreeSet::new());
-        for from in in_view {
-            for to in atlas.settlement(from).roads.iter().map(|road| road.to.settlement) {
+    fn add_roads(&mut self, in_view: impl Iterator<Item = Settlement<'a>>) {
+        let (mut roads, mut ends) = (BTreeSet::new(), BTreeSet::new());
+        for settlement in in_view {
+            for [from, to] in settlement.roads().map(|road| [road.from.settlement, road.to.settlement]) {
                 roads.insert((from.min(to), from.max(to)));
                 ends.extend([from, to]);
             }
         }
-        self.scene.roads = roads.into_iter().map(|(from, to)| self.chart.road(from, to).map(rounded)).collect();
-        for (traveller, sighting) in ends.into_iter().flat_map(|end| self.engine.bound_for(end)) {
-            if let Some(state) = self.engine.state(traveller) {
-                self.add_figure(traveller, state, self.chart.spot(sighting), None);
+        self.scene.roads = roads.into_iter().map(|(from, to)| self.layout.road(from, to).map(rounded)).collect();
+        for end in ends.into_iter().filter_map(|end| Settlement::get(self.simulation, end)) {
+            for (traveller, sighting) in end.travellers() {
+                self.add_figure(traveller, self.layout.spot(sighting), false);
             }
         }
     }
 
-    fn add_settlement(&mut self, id: SettlementId, frame: Frame) {
-        let (engine, atlas) = (self.engine, &self.chart.world.atlas);
-        let (layout, plan) = (atlas.layout(id), &self.chart.sites[id.index()].plan);
-        self.scene.settlements.push(Settlement {
-            id: id.index(),
-            name: atlas.settlement_name(id),
+    fn add_settlement(&mut self, settlement: Settlement<'a>, frame: Rect) {
+        let (layout, plan) = (self.layout, &self.layout.sites[settlement.index()].plan);
+        let expanded: Vec<usize> = settlement.areas().filter(|area| area.is_expanded()).map(|it| it.index()).collect();
+        let is_detailed = |sighting: Sighting| expanded.binary_search(&sighting.from.area).is_ok();
+        let objects = (self.viewport.scale >= THINGS_SCALE).then(|| settlement.objects());
+        let mut crowds = BTreeMap::<usize, (f64, Vec<_>)>::new();
+        for (thing, sighting) in objects.into_iter().flatten().chain(settlement.actors()) {
+            let floor = sighting.from.floor;
+            match plan.disc(floor).filter(|_| sighting.from == sighting.to) {
+                Some(width) => crowds.entry(floor).or_insert((width, Vec::new())).1.push((thing, sighting)),
+                None => self.add_figure(thing, layout.spot(sighting), is_detailed(sighting)),
+            }
+        }
+        for (width, crowd) in crowds.into_values() {
+            for (nth, &(thing, sighting)) in crowd.iter().enumerate() {
+                let point = add(layout.point(sighting.from), spread(nth, crowd.len(), width));
+                self.add_figure(thing, point, is_detailed(sighting));
+            }
+        }
+        self.scene.settlements.push(OpenSettlement {
+            id: settlement.index(),
+            name: settlement.area().name(),
             frame,
-            people: engine.population(id),
-            dormant: engine.is_dormant(id),
-            expanded: (0..layout.area_count())
-                .filter(|&area| engine.membrane().is_expanded(ThingId::new(id, area)))
-                .collect(),
+            people: settlement.population(),
+            dormant: settlement.is_dormant(),
+            expanded,
         });
-        let mut crowds: BTreeMap<Spot, Vec<(ThingId, &State, Location)>> = BTreeMap::new();
-        for (thing, state) in engine.present_in(id).filter(|&(thing, _)| !atlas.is_area(thing)) {
-            let Place::At(mut at) = state.place else { continue };
-            let mut point = None;
-            if engine.actor(thing).is_some() {
-                let Some(sighting) = engine.sighting(thing) else { continue };
-                point = (sighting.from != sighting.to).then(|| self.chart.spot(sighting));
-                at = sighting.from;
-            } else if self.window.scale < THINGS_SCALE {
-                continue;
-            }
-            match point.or_else(|| layout.floor_at(at.spot).tiled.then(|| self.chart.point(at))) {
-                Some(point) => self.add_figure(thing, state, point, Some(at)),
-                None => crowds.entry(at.spot).or_default().push((thing, state, at)),
-            }
-        }
-        for (spot, mut crowd) in crowds {
-            let (size, count) = (plan.frames[floor_index(layout, spot)].size[0], crowd.len());
-            crowd.sort_by_key(|&(thing, ..)| engine.actor(thing).is_some());
-            for (nth, (thing, state, at)) in crowd.into_iter().enumerate() {
-                self.add_figure(thing, state, add(self.chart.point(at), spread(nth, count, size)), Some(at));
-            }
-        }
     }
 
-    fn add_figure(&mut self, id: ThingId, state: &'a State, point: Point, at: Option<Location>) {
-        let (engine, rules, atlas) = (self.engine, &self.chart.world.rules, &self.engine.world().atlas);
-        let (is_actor, shows_load) = (engine.actor(id).is_some(), self.window.scale >= LOADS_SCALE);
-        let figures = if is_actor { &mut self.scene.actors } else { &mut self.scene.things };
-        if !self.reach.has(point) || figures.len() >= FIGURES_MAX {
+    fn add_figure(&mut self, thing: Thing<'a>, point: Point, detailed: bool) {
+        if !self.reach.has(point) {
             return;
         }
-        let action = engine.action(id).and_then(|(op, done)| match op.act {
-            Act::Do { interaction, .. } => {
-                Some((rules.interaction(interaction).name.as_str(), (done * 100.0).round() / 100.0))
-            }
-            _ => None,
-        });
-        let goods = state.stocks().filter(|&(_, amount)| shows_load && amount > 0);
-        let held = engine.contents(id).iter().filter(|_| shows_load).filter_map(|&held| engine.state(held));
-        // It is asked whether it would let itself through, for want of anybody else.
-        let passable = rules.kind(state.kind).passable.as_ref().filter(|_| atlas.native(id).is_gate);
+        let figures = if thing.is_actor() { &mut self.scene.actors } else { &mut self.scene.things };
+        if figures.len() >= FIGURES_MAX {
+            return;
+        }
+        let (goods, holds) = match self.viewport.scale >= LOADS_SCALE {
+            true => (thing.stocks().collect(), thing.contents().take(4).map(|held| Kind::of(&held).index()).collect()),
+            false => Default::default(),
+        };
         figures.push(Figure {
-            name: atlas.name(id),
-            kind: state.kind.0,
+            name: thing.name(),
+            kind: Kind::of(&thing).index(),
             at: rounded(point),
-            detailed: at.is_some_and(|at| engine.membrane().is_expanded(atlas.area_at(at))),
-            activity: engine.activity_of(id).map(|activity| rules.activity(activity).name.as_str()),
-            action,
-            goods: goods.map(|(good, amount)| (rules.good(good), amount)).collect(),
-            holds: held.take(4).map(|held| held.kind.0).collect(),
-            open: passable.map(|passable| passable.holds(engine, &Bindings::new(id, id))),
+            detailed,
+            activity: thing.activity(),
+            action: thing.interaction().map(|(what, done)| (what, (done * 100.0).round() / 100.0)),
+            goods,
+            holds,
+            open: thing.is_open(),
         });
     }
 }

@@ -1,25 +1,25 @@
 //! Where the floors of one design of settlement lie. Each is put beside the end of the path that leads to it.
 
 use std::cmp::Reverse;
+use std::time::Duration;
 
-use loci_lod::design::{Design, Origin};
-use loci_lod::layout::{Floor, Layout};
-use loci_rules::{Duration, Spot};
+use loci_api::inspect::{Floor, Location, Settlement};
 
-use super::frame::{Frame, Point, add, shelve};
+use super::rect::{Point, Rect, add, shelve};
 
 /// Between two floors, with room for a name.
 const GAP: f64 = 4.0;
 /// What lies at the end of a longer path is put farther out.
-const NEXT_DOOR: Duration = Duration(15_000);
+const NEXT_DOOR: Duration = Duration::from_secs(15);
 /// Up to so many tiles of annexes lie in long rows, as along a street. More make a block.
 const VILLAGE_GROUND: f64 = 7000.0;
 /// An area of anchors is shrunk to this many tiles.
 const ANCHORED_SIZE_MAX: f64 = 60.0;
 
-pub struct GroundPlan {
-    /// In step with the layout's floors.
-    pub frames: Vec<Frame>,
+pub struct SettlementLayout {
+    /// In step with the settlement's floors.
+    pub frames: Vec<Rect>,
+    shapes: Vec<Shape>,
     pub size: Point,
 }
 
@@ -33,54 +33,56 @@ struct Annex {
     is_far: bool,
 }
 
-pub fn floor_index(layout: &Layout, spot: Spot) -> usize {
-    let owner = layout.floor_at(spot).owner;
-    layout.floors().partition_point(|floor| floor.owner < owner)
+/// How a floor is drawn.
+#[derive(Clone, Copy)]
+enum Shape {
+    Map(Point),
+    /// The rectangle that the anchors span, and by how much it is shrunk.
+    Anchors(Rect, f64),
+    /// For a place without tiles: wide enough for all that begins in it.
+    Disc(f64),
 }
 
-/// The middle of a spot, from the corner of its floor.
-pub fn point_on(floor: &Floor, size: Point, spot: Spot) -> Point {
-    match floor.anchor_at(spot) {
-        Some(anchor) => {
-            let (extent, shrink) = anchored_extent(floor);
-            [0, 1].map(|axis| 2.0 + (anchor.position[2 * axis] - extent.at[axis]) * shrink)
+impl Shape {
+    fn of(floor: Floor, crowd: u32) -> Self {
+        let anchors = floor.anchors().map(|(_, at)| Rect { at: [at.point[0], at.point[2]], size: [0.0; 2] });
+        match (floor.size(), anchors.reduce(Rect::joined)) {
+            (Some(size), _) => Self::Map(size.map(f64::from)),
+            (_, Some(extent)) => {
+                Self::Anchors(extent, (ANCHORED_SIZE_MAX / extent.size[0].max(extent.size[1])).min(1.0))
+            }
+            _ => Self::Disc((1.6 * f64::from(crowd + 4).sqrt() + 3.0).ceil()),
         }
-        None if floor.tiled => floor.grid.coordinates(floor.tile(spot)).map(|along| f64::from(along) + 0.5),
-        None => size.map(|size| size / 2.0),
+    }
+
+    fn size(self) -> Point {
+        match self {
+            Self::Map(size) => size,
+            Self::Anchors(extent, shrink) => extent.size.map(|size| (size * shrink + 4.0).ceil()),
+            Self::Disc(width) => [width; 2],
+        }
+    }
+
+    /// From the corner of the floor.
+    fn point(self, at: Location) -> Point {
+        match self {
+            Self::Map(_) => [at.point[0], at.point[2]],
+            Self::Anchors(extent, shrink) => [0, 1].map(|axis| 2.0 + (at.point[2 * axis] - extent.at[axis]) * shrink),
+            Self::Disc(width) => [width / 2.0; 2],
+        }
     }
 }
 
-fn anchored_extent(floor: &Floor) -> (Frame, f64) {
-    let points =
-        floor.anchors.iter().map(|anchor| Frame { at: [anchor.position[0], anchor.position[2]], size: [0.0; 2] });
-    let extent = points.reduce(Frame::joined).unwrap_or_default();
-    (extent, (ANCHORED_SIZE_MAX / extent.size[0].max(extent.size[1])).min(1.0))
-}
-
-/// A place without tiles is a disc that has room for all that begins in it.
-fn sizes_of(design: &Design) -> Vec<Point> {
-    let mut crowds = vec![0_u32; design.layout.floors().len()];
-    for (native, _) in design.natives.iter().zip(&design.seeds).filter(|(_, seed)| matches!(seed.origin, Origin::On(_)))
-    {
-        crowds[floor_index(&design.layout, native.spot)] += 1;
-    }
-    let size = |(floor, crowd): (&Floor, u32)| match floor.anchors.is_empty() {
-        true if floor.tiled => floor.grid.size().map(f64::from),
-        true => [(1.6 * f64::from(crowd + 4).sqrt() + 3.0).ceil(); 2],
-        false => {
-            let (extent, shrink) = anchored_extent(floor);
-            extent.size.map(|size| (size * shrink + 4.0).ceil())
-        }
-    };
-    design.layout.floors().iter().zip(crowds).map(size).collect()
-}
-
-impl GroundPlan {
-    pub fn of(design: &Design) -> Self {
-        let sizes = sizes_of(design);
-        let (order, annexes) = forest(design, &sizes);
+impl SettlementLayout {
+    pub fn of(settlement: Settlement) -> Self {
+        let mut crowds = vec![0; settlement.floors().len()];
+        settlement.starting_places().for_each(|at| crowds[at.floor] += 1);
+        let shapes: Vec<Shape> =
+            settlement.floors().zip(crowds).map(|(floor, crowd)| Shape::of(floor, crowd)).collect();
+        let sizes: Vec<Point> = shapes.iter().map(|shape| shape.size()).collect();
+        let (order, annexes) = forest(settlement, &shapes, &sizes);
         // Each floor with all that is reached through it, from its own corner, and its corner from its parent's.
-        let mut extents: Vec<Frame> = sizes.iter().map(|&size| Frame { at: [0.0; 2], size }).collect();
+        let mut extents: Vec<Rect> = sizes.iter().map(|&size| Rect { at: [0.0; 2], size }).collect();
         let (mut corners, mut is_root) = (vec![[0.0; 2]; sizes.len()], vec![true; sizes.len()]);
         for &floor in order.iter().rev() {
             for (annex, corner) in surround(sizes[floor], &annexes[floor], &extents) {
@@ -96,27 +98,27 @@ impl GroundPlan {
         for &floor in &order {
             annexes[floor].iter().for_each(|annex| corners[annex.floor] = add(corners[annex.floor], corners[floor]));
         }
-        let frames: Vec<Frame> = corners.into_iter().zip(sizes).map(|(at, size)| Frame { at, size }).collect();
-        let whole = frames.iter().copied().reduce(Frame::joined).unwrap_or_default();
+        let frames: Vec<Rect> = corners.into_iter().zip(sizes).map(|(at, size)| Rect { at, size }).collect();
+        let whole = frames.iter().copied().reduce(Rect::joined).unwrap_or_default();
         let inward = whole.at.map(|along| -along);
-        Self { frames: frames.into_iter().map(|frame| frame.moved(inward)).collect(), size: whole.size }
+        Self { frames: frames.into_iter().map(|frame| frame.moved(inward)).collect(), shapes, size: whole.size }
     }
 
-    pub fn point(&self, layout: &Layout, spot: Spot) -> Point {
-        let frame = self.frames[floor_index(layout, spot)];
-        add(frame.at, point_on(layout.floor_at(spot), frame.size, spot))
+    pub fn point(&self, at: Location) -> Point {
+        add(self.frames[at.floor].at, self.shapes[at.floor].point(at))
+    }
+
+    /// For a floor on which all share one spot, the width that they are spread over.
+    pub fn disc(&self, floor: usize) -> Option<f64> {
+        if let Shape::Disc(width) = self.shapes[floor] { Some(width) } else { None }
     }
 }
 
 /// The floors breadth first, from the hub of each group that paths join, and the annexes of each.
-fn forest(design: &Design, sizes: &[Point]) -> (Vec<usize>, Vec<Vec<Annex>>) {
-    let layout = &design.layout;
+fn forest(settlement: Settlement, shapes: &[Shape], sizes: &[Point]) -> (Vec<usize>, Vec<Vec<Annex>>) {
     let mut ways: Vec<Vec<Annex>> = vec![Vec::new(); sizes.len()];
-    for link in design.routes.links() {
-        let [from, to] = [link.from, link.to].map(|spot| {
-            let floor = floor_index(layout, spot);
-            (floor, point_on(layout.floor_at(spot), sizes[floor], spot))
-        });
+    for link in settlement.links() {
+        let [from, to] = [link.from, link.to].map(|at| (at.floor, shapes[at.floor].point(at)));
         for ((own, door), (floor, entrance)) in [(from, to), (to, from)].into_iter().filter(|_| from.0 != to.0) {
             ways[own].push(Annex { floor, door, entrance, is_far: link.takes > NEXT_DOOR });
         }
@@ -139,7 +141,7 @@ fn forest(design: &Design, sizes: &[Point]) -> (Vec<usize>, Vec<Vec<Annex>>) {
 }
 
 /// The corners of a floor's annexes: in columns beside it, and then in rows above and below all that.
-fn surround(size: Point, annexes: &[Annex], extents: &[Frame]) -> Vec<(usize, Point)> {
+fn surround(size: Point, annexes: &[Annex], extents: &[Rect]) -> Vec<(usize, Point)> {
     let side = |(nth, annex): (usize, &Annex)| {
         let [x, y] = [0, 1].map(|axis| annex.door[axis].min(size[axis] - annex.door[axis]));
         let is_beside = x < 2.0 && x < y;
@@ -149,7 +151,7 @@ fn surround(size: Point, annexes: &[Annex], extents: &[Frame]) -> Vec<(usize, Po
     };
     let sides: Vec<(usize, bool)> = annexes.iter().enumerate().map(side).collect();
     let ground: f64 = annexes.iter().map(|annex| extents[annex.floor].grown(GAP / 2.0).size).map(|[x, y]| x * y).sum();
-    let (mut placed, mut taken) = (Vec::new(), Frame { at: [0.0; 2], size });
+    let (mut placed, mut taken) = (Vec::new(), Rect { at: [0.0; 2], size });
     for across in [0, 1] {
         let (along, core) = (1 - across, taken);
         let longest = core.size[along]
@@ -175,7 +177,7 @@ fn surround(size: Point, annexes: &[Annex], extents: &[Frame]) -> Vec<(usize, Po
 }
 
 /// Near ones first. Those that need several rows are dealt out, so that each row spans all the doors.
-fn rows(mut annexes: Vec<Annex>, along: usize, longest: f64, extents: &[Frame]) -> Vec<Vec<Annex>> {
+fn rows(mut annexes: Vec<Annex>, along: usize, longest: f64, extents: &[Rect]) -> Vec<Vec<Annex>> {
     annexes.sort_by(|a, b| a.is_far.cmp(&b.is_far).then(a.door[along].total_cmp(&b.door[along])));
     let deal = |group: &[Annex]| {
         let length: f64 = group.iter().map(|annex| extents[annex.floor].size[along] + GAP).sum();
@@ -186,7 +188,7 @@ fn rows(mut annexes: Vec<Annex>, along: usize, longest: f64, extents: &[Frame]) 
 }
 
 /// Where each of a row starts: as near to opposite its door as the others allow. Those that collide move as one block.
-fn line_up(row: &[Annex], along: usize, extents: &[Frame]) -> Vec<f64> {
+fn line_up(row: &[Annex], along: usize, extents: &[Rect]) -> Vec<f64> {
     let (mut packed, mut offsets) = (0.0, Vec::new());
     // Each block's sum of the shifts that its members wish for, and how many it has.
     let mut blocks: Vec<(f64, usize)> = Vec::new();

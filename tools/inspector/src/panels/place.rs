@@ -1,12 +1,10 @@
 //! A place: its specialists with their members, and who in it is getting nowhere.
 
-use std::collections::BTreeMap;
-
-use loci_rules::{RoleId, ThingId};
+use loci_api::Simulation;
+use loci_api::inspect::{Census, Post, Roster};
 use serde_json::{Value, json};
 
-use super::extent::{Extent, Part};
-use crate::Simulation;
+use super::name;
 
 const POSTS_SHOWN: usize = 40;
 const MEMBERS_SHOWN: usize = 40;
@@ -14,72 +12,38 @@ const BLOCKAGES_SHOWN: usize = 500;
 /// Specialists are listed only for what lies in so few settlements.
 const SETTLEMENTS_LISTED_MAX: usize = 8;
 
-pub fn describe(simulation: &Simulation, extent: &Extent) -> Value {
-    let (engine, world) = (simulation.engine(), simulation.engine().world());
-    let is_listed = extent.parts.len() <= SETTLEMENTS_LISTED_MAX;
-    let mut posts: Vec<_> =
-        extent.parts.iter().filter(|_| is_listed).flat_map(|&part| posts_of(extent, part)).collect();
-    posts.sort_by_key(|&(members, _)| members == 0);
-    let mut blockages: Vec<_> = (extent.parts.iter())
-        .flat_map(|&part| engine.blockages_in(part.settlement).filter(move |blockage| extent.has(part, blockage.actor)))
-        .collect();
-    blockages.sort_by_key(|blockage| (!blockage.stalled, blockage.actor));
+pub fn describe(simulation: &Simulation, census: &Census) -> Value {
+    let is_listed = census.settlements() <= SETTLEMENTS_LISTED_MAX;
+    let mut posts = if is_listed { census.posts() } else { Vec::new() };
+    posts.sort_by_key(|post| post.roles.iter().all(|roster| roster.members.is_empty()));
+    let blockages = census.blockages();
     let stalled = blockages.partition_point(|blockage| blockage.stalled);
     let shown = blockages.iter().take(BLOCKAGES_SHOWN).map(|blockage| {
         json!({
-            "actor": world.atlas.name(blockage.actor),
-            "goal": world.rules.goal(blockage.goal).name,
-            "why": engine.cause_of(blockage),
+            "actor": name(simulation, blockage.actor),
+            "goal": blockage.goal,
+            "why": blockage.why(),
             "stalled": blockage.stalled,
         })
     });
     json!({
-        "people": extent.head_count(),
+        "people": census.population(),
         "lists_posts": is_listed,
         "more_posts": posts.len().saturating_sub(POSTS_SHOWN),
-        "posts": posts.into_iter().take(POSTS_SHOWN).map(|(_, post)| post).collect::<Vec<_>>(),
+        "posts": posts.iter().take(POSTS_SHOWN).map(|it| post(simulation, it)).collect::<Vec<_>>(),
         "stalled": stalled,
         "blocked": blockages.len() - stalled,
         "blockages": shown.collect::<Vec<_>>(),
     })
 }
 
-/// Members with their slots, in the order in which they came.
-type Roster = BTreeMap<u64, (ThingId, Option<String>)>;
-
-/// One for each role at each site.
-pub fn rosters(extent: &Extent, part: Part) -> BTreeMap<(ThingId, RoleId), Roster> {
-    let (engine, mut rosters) = (extent.engine, BTreeMap::<_, BTreeMap<_, _>>::new());
-    for actor in engine.members_in(part.settlement) {
-        for held in engine.roles(actor).into_iter().filter(|held| extent.has(part, held.site)) {
-            rosters.entry((held.site, held.role)).or_default().insert(held.ticket, (actor, engine.slot_name(held)));
-        }
-    }
-    rosters
-}
-
-/// Each with how many members it has.
-fn posts_of(extent: &Extent, part: Part) -> Vec<(usize, Value)> {
-    let (engine, rosters) = (extent.engine, rosters(extent, part));
-    let (rules, atlas) = (&engine.world().rules, &engine.world().atlas);
-    let post = |(site, specialist, open)| {
-        let (specialist, mut total) = (rules.specialist(specialist), 0);
-        let mut roles = Vec::new();
-        for &role in &specialist.roles {
-            let members = rosters.get(&(site, role)).into_iter().flat_map(BTreeMap::values);
-            let shown = members
-                .clone()
-                .take(MEMBERS_SHOWN)
-                .map(|(actor, slot)| json!({ "name": atlas.name(*actor), "slot": slot }));
-            total += members.clone().count();
-            roles.push(json!({
-                "name": rules.role(role).name,
-                "is_line": rules.role(role).line.is_some(),
-                "count": members.count(),
-                "members": shown.collect::<Vec<_>>(),
-            }));
-        }
-        (total, json!({ "name": specialist.name, "site": atlas.name(site), "open": open, "roles": roles }))
+fn post(simulation: &Simulation, post: &Post) -> Value {
+    let role = |Roster { role, is_line, members, .. }: &Roster| {
+        let shown = members.iter().take(MEMBERS_SHOWN);
+        let shown: Value =
+            shown.map(|(actor, slot)| json!({ "name": name(simulation, *actor), "slot": slot })).collect();
+        json!({ "name": role, "is_line": is_line, "count": members.len(), "members": shown })
     };
-    engine.posts_in(part.settlement).filter(|&(site, ..)| extent.has(part, site)).map(post).collect()
+    let roles: Value = post.roles.iter().map(role).collect();
+    json!({ "name": post.specialist, "site": name(simulation, post.site), "open": post.open, "roles": roles })
 }

@@ -1,52 +1,54 @@
 //! The tree of areas, with the membrane that runs through it. Only open branches are gone into.
 
-use loci_rules::ThingId;
+use loci_api::Simulation;
+use loci_api::inspect::{Area, Census};
 use serde_json::{Value, json};
 
 use super::entry;
-use super::extent::Extent;
-use crate::Simulation;
-use crate::inspector::ask::Branch;
+use crate::protocol::Branch;
 
 const ROWS_MAX: usize = 2000;
 
 struct Walk<'a> {
     simulation: &'a Simulation,
     open: &'a [Branch],
+    observed: Vec<String>,
+    pinned: Vec<String>,
     rows: Vec<Value>,
 }
 
 /// The rows in the order in which they are shown.
 pub fn tree(simulation: &Simulation, open: &[Branch]) -> Vec<Value> {
-    let mut walk = Walk { simulation, open, rows: Vec::new() };
+    let mut walk =
+        Walk { simulation, open, observed: simulation.observers(), pinned: simulation.pins(), rows: Vec::new() };
     walk.go_into(None, 0);
     walk.rows
 }
 
 impl Walk<'_> {
-    fn go_into(&mut self, area: Option<ThingId>, depth: usize) {
-        let (engine, atlas) = (self.simulation.engine(), &self.simulation.engine().world().atlas);
-        let name = area.map(|area| atlas.name(area));
+    fn go_into(&mut self, area: Option<Area>, depth: usize) {
+        let name = area.map(|area| area.name());
         let Some(branch) = self.open.iter().find(|branch| branch.name == name) else { return };
-        let actors = area.map(|area| [engine.on_the_ground(area)[0], &engine.riders(area)].concat());
-        let (areas, actors) = (atlas.children(area), actors.unwrap_or_default());
+        let areas = area.map_or_else(|| Area::outermost(self.simulation), |area| area.children());
+        let actors = area.map(|area| area.actors()).unwrap_or_default();
         let shown = branch.shown.min(ROWS_MAX.saturating_sub(self.rows.len()));
         for &child in areas.iter().take(shown) {
-            let (membrane, people) = (engine.membrane(), Extent::of(engine, Some(child)).head_count());
+            let name = child.name();
+            let people = Census::of(self.simulation, Some(child.id())).map_or(0, |census| census.population());
             self.rows.push(json!({
                 "depth": depth,
-                "entry": entry(self.simulation, child),
+                "entry": { "name": name, "kind": child.kind().index(), "sort": "area" },
                 "people": people,
-                "opens": people > 0 || !atlas.children(Some(child)).is_empty(),
-                "expanded": membrane.is_expanded(child),
-                "observed": membrane.observers.iter().any(|observer| observer.area == child),
-                "pinned": membrane.pins.contains(&child),
-                "dormant": engine.is_dormant(child.home()),
+                "opens": people > 0 || !child.children().is_empty(),
+                "expanded": child.is_expanded(),
+                "observed": self.observed.contains(&name),
+                "pinned": self.pinned.contains(&name),
+                "dormant": child.settlement().is_dormant(),
             }));
             self.go_into(Some(child), depth + 1);
         }
-        for &actor in actors.iter().take(shown.saturating_sub(areas.len())) {
-            self.rows.push(json!({ "depth": depth, "entry": entry(self.simulation, actor) }));
+        for actor in actors.iter().take(shown.saturating_sub(areas.len())) {
+            self.rows.push(json!({ "depth": depth, "entry": entry(actor) }));
         }
         if areas.len() + actors.len() > shown {
             self.rows.push(json!({ "depth": depth, "more": areas.len() + actors.len() - shown, "of": name }));

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use loci_rules::Dice;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub const FRONT: &str = "index.html";
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("page/", $name)))),*]
+        &[$(($name, include_str!(concat!("../../page/", $name)))),*]
     };
 }
 
@@ -65,8 +65,8 @@ const FILES: &[(&str, &str)] = embedded![
 /// and loads itself again, and no other program comes to rely on routes that are only the page's.
 pub fn folder() -> &'static str {
     static FOLDER: LazyLock<String> = LazyLock::new(|| {
-        let hash = FILES.iter().fold(Dice(0), |hash, (_, text)| hash.with(Dice::named(text).0));
-        format!("/page-{:08x}/", hash.0 as u32)
+        let hash = FILES.iter().fold(0, |hash, (_, text)| xxh3_64_with_seed(text.as_bytes(), hash));
+        format!("/page-{:08x}/", hash as u32)
     });
     &FOLDER
 }

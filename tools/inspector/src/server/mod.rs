@@ -1,5 +1,7 @@
 //! The server: who may ask, and the way from a request to the simulation's thread and back.
 
+mod assets;
+
 use std::net::{IpAddr, TcpListener};
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -13,8 +15,9 @@ use axum::response::{IntoResponse, Response};
 use crossbeam_channel::Sender;
 use serde_json::json;
 
-use super::ask::{Errand, Job};
-use super::page;
+use crate::editor::Reload;
+use crate::protocol::Ask;
+use crate::refusal::Refusal;
 
 const QUESTION_BYTES_MAX: usize = 1 << 20;
 const SNAPSHOT_BYTES_MAX: usize = 1 << 30;
@@ -23,7 +26,24 @@ const BYTES: &str = "application/octet-stream";
 /// Even if a world's text did get into the page as markup, it could run nothing and send nothing.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-pub struct Door {
+/// What a request comes to.
+pub enum Call {
+    Ask(Ask),
+    Save,
+    Load(Vec<u8>),
+}
+
+pub type Answer = Result<Vec<u8>, Refusal>;
+
+/// What the simulation's thread is given to do.
+pub enum Job {
+    Call(Call, tokio::sync::oneshot::Sender<Answer>),
+    /// The world's files have changed.
+    Reload(Reload),
+}
+
+/// Who may ask, and where their calls go.
+pub struct Access {
     pub jobs: Sender<Job>,
     pub is_open_to_others: bool,
     pub host: Option<String>,
@@ -35,19 +55,19 @@ fn reject<T>(status: StatusCode, cause: impl Into<String>) -> Result<T, Rejectio
     Err(Rejection(status, cause.into()))
 }
 
-pub fn start(listener: TcpListener, door: Door) -> std::io::Result<JoinHandle<std::io::Result<()>>> {
+pub fn start(listener: TcpListener, access: Access) -> std::io::Result<JoinHandle<std::io::Result<()>>> {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let serve = async move {
         let listener = tokio::net::TcpListener::from_std(listener)?;
         let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
-        axum::serve(listener, Router::new().fallback(respond).with_state(Arc::new(door))).await
+        axum::serve(listener, Router::new().fallback(respond).with_state(Arc::new(access))).await
     };
     std::thread::Builder::new().name("loci-server".into()).spawn(move || runtime.block_on(serve))
 }
 
-async fn respond(State(door): State<Arc<Door>>, request: Request) -> Response {
-    let mut response = match route(&door, request).await {
+async fn respond(State(access): State<Arc<Access>>, request: Request) -> Response {
+    let mut response = match route(&access, request).await {
         Ok((media_type, body)) => ([(header::CONTENT_TYPE, media_type)], body).into_response(),
         Err(Rejection(status, cause)) => {
             (status, [(header::CONTENT_TYPE, JSON)], json!({ "error": cause }).to_string()).into_response()
@@ -64,12 +84,12 @@ async fn respond(State(door): State<Arc<Door>>, request: Request) -> Response {
     response
 }
 
-async fn route(door: &Door, request: Request) -> Result<(&'static str, Body), Rejection> {
+async fn route(access: &Access, request: Request) -> Result<(&'static str, Body), Rejection> {
     let (parts, body) = request.into_parts();
-    door.admit(&parts.headers)?;
+    access.admit(&parts.headers)?;
     let path = parts.uri.path();
-    let name = if path == "/" { Some(page::FRONT) } else { path.strip_prefix(page::folder()) };
-    if let Some((media_type, text)) = name.and_then(page::file) {
+    let name = if path == "/" { Some(assets::FRONT) } else { path.strip_prefix(assets::folder()) };
+    if let Some((media_type, text)) = name.and_then(assets::file) {
         if !matches!(parts.method, Method::GET | Method::HEAD) {
             return reject(StatusCode::METHOD_NOT_ALLOWED, format!("{path} takes GET"));
         }
@@ -94,15 +114,15 @@ async fn route(door: &Door, request: Request) -> Result<(&'static str, Body), Re
         return Err(too_large());
     }
     let body = to_bytes(body, limit).await.map_err(|_| too_large())?;
-    let errand = match name {
-        Some("save") => Errand::Save,
-        Some("load") => Errand::Load(body.into()),
-        _ => Errand::Ask(
+    let call = match name {
+        Some("save") => Call::Save,
+        Some("load") => Call::Load(body.into()),
+        _ => Call::Ask(
             serde_json::from_slice(&body).or_else(|cause| reject(StatusCode::BAD_REQUEST, cause.to_string()))?,
         ),
     };
     let (reply, answer) = tokio::sync::oneshot::channel();
-    _ = door.jobs.send(Job::Errand(errand, reply));
+    _ = access.jobs.send(Job::Call(call, reply));
     match answer.await {
         Ok(Ok(bytes)) => Ok((gives, bytes.into())),
         Ok(Err(refusal)) => reject(StatusCode::UNPROCESSABLE_ENTITY, refusal.to_string()),
@@ -114,7 +134,7 @@ fn text_of(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-impl Door {
+impl Access {
     /// Keeps out other sites' pages: by their origin, or by the name that one has made to point at this machine.
     fn admit(&self, headers: &HeaderMap) -> Result<(), Rejection> {
         let Some(host) = text_of(headers, header::HOST) else {

@@ -1,10 +1,8 @@
 //! What stops time by itself: a condition that comes to hold, or an actor that is blocked.
 
-use loci_rules::Condition;
+use loci_api::inspect::Watch;
+use loci_api::{Error, Filter, Simulation, Topic};
 use serde::Serialize;
-
-use crate::names::with_help;
-use crate::{Error, Filter, Simulation, Topic};
 
 /// To the events of one actor or thing, or for an area, to those of its settlement.
 pub fn narrowed(filter: Filter, about: Option<&String>, simulation: &Simulation) -> Result<Filter, Error> {
@@ -33,22 +31,20 @@ impl Breakpoints {
         // A name that stands for nothing is refused now, and not ignored later.
         _ = narrowed(Filter::all(), about.as_ref(), simulation)?;
         let condition = condition.filter(|text| !text.trim().is_empty());
-        if let Some(Err(error)) = condition.as_ref().map(|text| simulation.engine().probe_condition(text)) {
-            return Err(Error::Command(with_help(error.message, error.help)));
-        }
+        condition.as_ref().map(|text| Watch::new(simulation, text)).transpose()?;
         let mut breakpoints = Self { condition, held: false, blocked, about };
         breakpoints.arm(simulation);
         Ok(breakpoints)
     }
 
     /// One that names what a patch has taken away never holds.
-    pub fn compiled(&self, simulation: &Simulation) -> Option<Condition> {
-        simulation.engine().probe_condition(self.condition.as_ref()?).ok()
+    pub fn compiled(&self, simulation: &Simulation) -> Option<Watch> {
+        Watch::new(simulation, self.condition.as_ref()?).ok()
     }
 
     /// A condition that holds now stops nothing until it has ceased to.
     pub fn arm(&mut self, simulation: &Simulation) {
-        self.held = self.compiled(simulation).is_some_and(|condition| simulation.engine().foresee(&condition).0);
+        self.held = self.compiled(simulation).is_some_and(|watch| matches!(watch.read(simulation), Ok((true, _))));
     }
 
     /// Takes a reading of the condition, and returns whether it has just come to hold.

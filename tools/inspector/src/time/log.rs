@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use loci_api::{Event, EventKind, Filter, Simulation, Topic};
 use serde::Serialize;
-
-use crate::{Event, EventKind, Filter, Simulation, Topic};
 
 const EVENTS_MAX: usize = 80;
 const LOGGED: [Topic; 13] = {

@@ -3,9 +3,9 @@
 mod breakpoints;
 mod log;
 mod moment;
-mod record;
+mod playback;
+mod recording;
 mod timeline;
-mod transport;
 
+pub use playback::Playback;
 pub use timeline::Entry;
-pub use transport::Transport;

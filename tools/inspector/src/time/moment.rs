@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::inspector::{Refusal, refuse};
-use crate::parse_duration;
+use loci_api::parse_duration;
+
+use crate::refusal::{Refusal, refuse};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 

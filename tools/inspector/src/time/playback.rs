@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use loci_api::{Error, Event, Filter, Simulation};
 use serde_json::{Value, json};
 
 use super::breakpoints::{Breakpoints, narrowed};
 use super::log::Log;
 use super::moment;
-use super::record::Record;
+use super::recording::Recording;
 use super::timeline::{Entry, Timeline};
-use crate::inspector::{Refusal, refuse};
-use crate::simulation::since_start;
-use crate::{Error, Event, Filter, Simulation};
+use crate::refusal::{Refusal, refuse};
 
 /// How long the simulation runs before the page has its turn.
 const SLICE: Duration = Duration::from_millis(6);
@@ -22,7 +21,6 @@ const SPEEDS: std::ops::RangeInclusive<f64> = 0.001..=1e9;
 const WINDOWS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(30 * 24 * 3600)];
 /// A step gives up after this long with no event.
 const STEP_PATIENCE: Duration = Duration::from_secs(7 * 24 * 3600);
-const LAST_MOMENT: Duration = Duration::from_millis(loci_rules::Duration::MAX.0 as u64);
 
 enum Mode {
     Paused,
@@ -33,7 +31,7 @@ enum Mode {
     Stepping(Filter, Duration),
 }
 
-pub struct Transport {
+pub struct Playback {
     timeline: Timeline,
     mode: Mode,
     speed: Option<f64>,
@@ -45,16 +43,16 @@ pub struct Transport {
     /// Why time last stopped by itself, and how often it has.
     stop: Option<Value>,
     stops: u32,
-    record: Option<Record>,
+    record: Option<Recording>,
     log: Log,
 }
 
-impl Transport {
+impl Playback {
     pub fn new(simulation: Simulation) -> Self {
         let (breakpoints, stop, record, log) = Default::default();
         let (owed, stride) = ((simulation.now(), Instant::now()), Duration::from_secs(1));
         let timeline = Timeline::new(simulation);
-        let mut transport = Self {
+        let mut playback = Self {
             timeline,
             mode: Mode::Paused,
             speed: Some(10.0),
@@ -66,8 +64,8 @@ impl Transport {
             record,
             log,
         };
-        Log::listen_to(&mut transport.timeline.simulation);
-        transport
+        Log::listen_to(&mut playback.timeline.simulation);
+        playback
     }
 
     pub fn start_over(&mut self, simulation: Simulation) {
@@ -132,18 +130,18 @@ impl Transport {
     }
 
     pub fn step(&mut self, about: Option<String>) -> Result<(), Error> {
-        let until = (self.timeline.now() + STEP_PATIENCE).min(LAST_MOMENT);
+        let until = (self.timeline.now() + STEP_PATIENCE).min(Simulation::TIME_MAX);
         self.set_mode(Mode::Stepping(narrowed(Filter::all(), about.as_ref(), self.simulation())?, until));
         Ok(())
     }
 
     pub fn skip(&mut self, to: &str) -> Result<(), Refusal> {
-        let start = Duration::from_millis(self.simulation().world().blueprint.rules.start.0 as u64);
+        let start = self.simulation().clock() - self.timeline.now();
         self.go_to(moment::parse(to, self.timeline.now(), start)?)
     }
 
     pub fn go_to(&mut self, time: Duration) -> Result<(), Refusal> {
-        if time > LAST_MOMENT {
+        if time > Simulation::TIME_MAX {
             return refuse("a world runs for 10,000 years at most");
         }
         let [first, frontier] = self.timeline.span();
@@ -167,20 +165,20 @@ impl Transport {
         let (now, wall) = (self.timeline.now(), Instant::now());
         let until = match (&self.mode, self.speed) {
             (Mode::Paused, _) => now,
-            (Mode::Playing, None) => LAST_MOMENT,
+            (Mode::Playing, None) => Simulation::TIME_MAX,
             (Mode::Playing, Some(speed)) => {
                 let passed = (wall - self.owed.1).min(ARREARS_MAX).mul_f64(speed);
                 self.owed = ((self.owed.0 + passed).min(now + ARREARS_MAX.mul_f64(speed) + SLICE), wall);
-                Duration::from_millis(self.owed.0.as_millis() as u64).clamp(now, LAST_MOMENT)
+                Duration::from_millis(self.owed.0.as_millis() as u64).clamp(now, Simulation::TIME_MAX)
             }
             (&Mode::Seeking(until, _) | &Mode::Stepping(_, until), _) => until,
         };
         let stop = match self.run(until, wall + SLICE) {
-            Ok(None) if self.timeline.now() < until || self.simulation().engine().is_behind() => return true,
+            Ok(None) if self.timeline.now() < until || !self.simulation().is_settled() => return true,
             Ok(None) if matches!(self.mode, Mode::Stepping(..)) => {
                 Some(json!({ "text": "Nothing happened for a week." }))
             }
-            Ok(None) if matches!(self.mode, Mode::Seeking(..)) || until == LAST_MOMENT => None,
+            Ok(None) if matches!(self.mode, Mode::Seeking(..)) || until == Simulation::TIME_MAX => None,
             Ok(None) => return false,
             Ok(stop) => stop,
             Err(error) => Some(json!({ "text": error.to_string() })),
@@ -200,24 +198,24 @@ impl Transport {
         let mut condition = self.breakpoints.compiled(self.simulation()).filter(|_| heeds);
         loop {
             let (now, mut end) = (self.timeline.now(), until);
-            if self.simulation().engine().is_behind() {
+            if !self.simulation().is_settled() {
                 end = now;
             } else {
                 if self.arrive()? {
                     condition = self.breakpoints.compiled(self.simulation()).filter(|_| heeds);
                 }
-                if let Some((holds, next)) = condition.as_ref().map(|it| self.simulation().engine().foresee(it)) {
+                if let Some((holds, next)) = condition.as_ref().map(|it| it.read(self.simulation())).transpose()? {
                     if self.breakpoints.trips(holds) {
                         return Ok(Some(json!({ "condition": self.breakpoints.condition })));
                     }
-                    end = end.min(since_start(next));
+                    end = end.min(next);
                 }
                 if now >= until {
                     return Ok(None);
                 }
             }
             let Some(budget) = deadline.checked_duration_since(Instant::now()) else { return Ok(None) };
-            let sample_at = self.record.as_ref().map_or(Duration::MAX, Record::next_sample_time);
+            let sample_at = self.record.as_ref().map_or(Duration::MAX, Recording::next_sample_time);
             let span = end.min(self.timeline.next_entry_time()).min(sample_at).saturating_sub(now);
             match &awaited {
                 Some(filter) if !span.is_zero() => {
@@ -266,9 +264,9 @@ impl Transport {
             other.end(&mut self.timeline.simulation);
         }
         if self.record.is_none() && !matches!(self.mode, Mode::Seeking(_, false)) {
-            self.record = Some(Record::begin(subject, window, &mut self.timeline));
+            self.record = Some(Recording::begin(subject, window, &mut self.timeline));
         }
-        self.record.as_mut().map_or(Value::Null, Record::describe)
+        self.record.as_mut().map_or(Value::Null, Recording::describe)
     }
 
     pub fn status(&self) -> Value {

@@ -7,11 +7,12 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use loci_api::inspect::Counters;
+use loci_api::{Event, EventKind, Filter, Simulation, Subscription};
 use serde_json::{Value, json};
 
 use super::timeline::{Past, Timeline};
-use crate::inspector::panels::Sample;
-use crate::{Event, EventKind, Filter, Simulation, Subscription};
+use crate::panels::Sample;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const SAMPLES: u32 = 180;
@@ -21,42 +22,42 @@ const DECISIONS_LIVED_AGAIN_MAX: u64 = 150_000;
 const ACTORS_COPIED_MAX: usize = 30_000;
 
 #[derive(Default)]
-struct Notes {
+struct History {
     since: Duration,
     samples: VecDeque<Sample>,
     events: VecDeque<Event>,
 }
 
-pub struct Record {
+pub struct Recording {
     /// `None` is the whole world.
     pub subject: Option<String>,
     pub window: Duration,
-    notes: Notes,
+    history: History,
     sample_at: Duration,
     subscription: Option<Subscription>,
     /// Filled by the other thread, which gives up when this is dropped.
-    earlier: Option<Arc<OnceLock<Notes>>>,
+    earlier: Option<Arc<OnceLock<History>>>,
 }
 
-impl Record {
+impl Recording {
     fn new(subject: Option<String>, window: Duration, simulation: &mut Simulation) -> Self {
         let is_actor = |name: &&String| simulation.thing(*name).is_ok_and(|thing| thing.is_actor());
         let filter = subject.as_ref().filter(is_actor).map(|actor| Filter::all().about(actor));
         let subscription = filter.and_then(|filter| simulation.subscribe(filter).ok());
-        let notes = Notes { since: simulation.now(), ..Notes::default() };
-        Self { subject, window, sample_at: notes.since, notes, subscription, earlier: None }
+        let history = History { since: simulation.now(), ..History::default() };
+        Self { subject, window, sample_at: history.since, history, subscription, earlier: None }
     }
 
     pub fn begin(subject: Option<String>, window: Duration, timeline: &mut Timeline) -> Self {
         let mut record = Self::new(subject.clone(), window, &mut timeline.simulation);
         let reach = if record.subscription.is_some() { window.max(DAY) } else { window };
         let past = timeline.past_since(timeline.now().saturating_sub(reach), DECISIONS_LIVED_AGAIN_MAX);
-        if let Some(past) = past.filter(|_| timeline.simulation.engine().actor_count() <= ACTORS_COPIED_MAX) {
+        if let Some(past) = past.filter(|_| Counters::of(&timeline.simulation).actors() <= ACTORS_COPIED_MAX) {
             let earlier = Arc::new(OnceLock::new());
             let wanted = Arc::downgrade(&earlier);
             let look_back = move || {
-                let notes = live_again(past, subject, window, &wanted).unwrap_or_default();
-                wanted.upgrade().map(|earlier| earlier.set(notes).is_ok())
+                let history = live_again(past, subject, window, &wanted).unwrap_or_default();
+                wanted.upgrade().map(|earlier| earlier.set(history).is_ok())
             };
             record.earlier =
                 std::thread::Builder::new().name("loci-past".into()).spawn(look_back).ok().map(|_| earlier);
@@ -75,17 +76,17 @@ impl Record {
 
     pub fn hear(&mut self, event: &Event) {
         if self.subject.is_some() && actor_of(&event.kind) == self.subject.as_deref() {
-            self.notes.events.push_back(event.clone());
+            self.history.events.push_back(event.clone());
         }
     }
 
     pub fn keep_up(&mut self, simulation: &mut Simulation) {
         let (now, step) = (simulation.now(), (self.window / SAMPLES).as_millis().max(1) as u64);
         if now >= self.sample_at {
-            self.notes.samples.extend(Sample::take(simulation, self.subject.as_deref(), self.notes.since));
+            self.history.samples.extend(Sample::take(simulation, self.subject.as_deref(), self.history.since));
             self.sample_at = Duration::from_millis((now.as_millis() as u64 / step + 1) * step);
         }
-        let Notes { samples, events, .. } = &mut self.notes;
+        let History { samples, events, .. } = &mut self.history;
         samples.drain(..samples.partition_point(|sample| sample.time + self.window < now));
         // Two days, so that what was begun before the day that is shown is known.
         let old = events.partition_point(|event| event.time + 2 * DAY < now);
@@ -98,12 +99,12 @@ impl Record {
                 self.earlier.take().and_then(|earlier| Arc::try_unwrap(earlier).ok()?.into_inner())
             && !earlier.samples.is_empty()
         {
-            earlier.samples.retain(|sample| sample.time < self.notes.since);
-            earlier.samples.append(&mut self.notes.samples);
-            earlier.events.append(&mut self.notes.events);
-            self.notes = earlier;
+            earlier.samples.retain(|sample| sample.time < self.history.since);
+            earlier.samples.append(&mut self.history.samples);
+            earlier.events.append(&mut self.history.events);
+            self.history = earlier;
         }
-        let Notes { since, samples, events } = &self.notes;
+        let History { since, samples, events } = &self.history;
         let is_deed = |event: &Event| matches!(event.kind, EventKind::Did(_));
         let recent = events.len().saturating_sub(60);
         let events: Vec<_> = events
@@ -139,14 +140,19 @@ fn actor_of(event: &EventKind) -> Option<&str> {
     }
 }
 
-fn live_again(past: Past, subject: Option<String>, window: Duration, wanted: &Weak<OnceLock<Notes>>) -> Option<Notes> {
+fn live_again(
+    past: Past,
+    subject: Option<String>,
+    window: Duration,
+    wanted: &Weak<OnceLock<History>>,
+) -> Option<History> {
     const STRIDE: Duration = Duration::from_secs(3600);
     let mut timeline = past.revive().ok()?;
     timeline.simulation.set_threads(1).ok()?;
     let until = timeline.span()[1];
-    let begin = |simulation: &mut Simulation| Record {
+    let begin = |simulation: &mut Simulation| Recording {
         sample_at: until.saturating_sub(window).max(simulation.now()),
-        ..Record::new(subject.clone(), window, simulation)
+        ..Recording::new(subject.clone(), window, simulation)
     };
     let is_there = |simulation: &Simulation| subject.as_ref().is_none_or(|name| simulation.thing(name).is_ok());
     let mut record = None;
@@ -162,8 +168,8 @@ fn live_again(past: Past, subject: Option<String>, window: Duration, wanted: &We
         if now >= until {
             break;
         }
-        let sample_at = record.as_ref().map_or(Duration::MAX, Record::next_sample_time);
+        let sample_at = record.as_ref().map_or(Duration::MAX, Recording::next_sample_time);
         simulation.advance(until.min(now + STRIDE).min(next_entry).min(sample_at) - now).ok()?;
     }
-    record.map(|record| record.notes)
+    record.map(|record| record.history)
 }

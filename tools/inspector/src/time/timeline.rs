@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Command, Error, Simulation, World};
+use loci_api::inspect::Counters;
+use loci_api::{Command, Error, Simulation, World};
 
 /// A checkpoint costs about half a decision for each actor, so this keeps them to a twentieth of the work.
 const DECISIONS_EACH_BETWEEN_CHECKPOINTS: u64 = 10;
@@ -108,7 +109,7 @@ impl Timeline {
         match entry {
             Entry::Command(command) => {
                 let spawned = self.simulation.submit(command.clone())?;
-                return Ok(spawned.map(|id| self.simulation.names().spell(&id.into())));
+                return spawned.map(|id| self.simulation.name_of(id)).transpose();
             }
             Entry::Look(area, true) => {
                 self.simulation.observe(area)?;
@@ -139,12 +140,12 @@ impl Timeline {
             self.carry_out(&self.journal[self.done - 1].1.clone())?;
         }
         self.frontier = self.frontier.max(now);
-        if now >= self.count_at && !self.simulation.engine().is_behind() {
+        if now >= self.count_at && self.simulation.is_settled() {
             self.count_at = now + COUNT_PERIOD;
-            let engine = self.simulation.engine();
-            let interval = (engine.actor_count() as u64 * DECISIONS_EACH_BETWEEN_CHECKPOINTS)
-                .max(DECISIONS_BETWEEN_CHECKPOINTS_MIN);
-            let is_due = |last: &Checkpoint| last.time < now && engine.decisions() >= last.decisions + interval;
+            let counters = Counters::of(&self.simulation);
+            let interval =
+                (counters.actors() as u64 * DECISIONS_EACH_BETWEEN_CHECKPOINTS).max(DECISIONS_BETWEEN_CHECKPOINTS_MIN);
+            let is_due = |last: &Checkpoint| last.time < now && counters.decisions() >= last.decisions + interval;
             if self.checkpoints.last().is_some_and(is_due) {
                 self.add_checkpoint();
             }
@@ -156,7 +157,7 @@ impl Timeline {
         self.checkpoints.push(Checkpoint {
             time: self.now(),
             done: self.done,
-            decisions: self.simulation.engine().decisions(),
+            decisions: Counters::of(&self.simulation).decisions(),
             world: self.simulation.world().clone(),
             looked_at: self.looked_at.clone(),
             snapshot: self.simulation.to_bytes().into(),
@@ -189,7 +190,7 @@ impl Timeline {
 
     /// The past from before a time up to now, or as much of its end as takes at most so many decisions to live again.
     pub fn past_since(&self, time: Duration, decisions_max: u64) -> Option<Past> {
-        let (now, decisions) = (self.now(), self.simulation.engine().decisions());
+        let (now, decisions) = (self.now(), Counters::of(&self.simulation).decisions());
         let is_within_reach = |checkpoint: &&Checkpoint| {
             checkpoint.time < now && decisions.saturating_sub(checkpoint.decisions) <= decisions_max
         };

@@ -1,14 +1,19 @@
 //! `loci audit`, and its report for a terminal.
 
-use genius_loci::batch::Seeds;
-use genius_loci::outputs::{Outputs, Writing, replace_file};
-use genius_loci::{Audit, AuditPlan, Finding, Measure, Mode, Uncertain, format_duration};
+mod page;
+
+use loci_api::files::replace_file;
+use loci_api::{Audit, AuditPlan, Finding, Measure, Mode, Uncertain, format_duration};
+use loci_batch::Seeds;
 use serde::Serialize;
 
-use super::arguments::{AuditFlags, WorldArguments};
-use super::progress::with_progress;
-use super::table::{counted, grouped, plain, table};
-use super::{Failure, Printed, audit_page, check_output, json, load, load_script, print};
+use crate::arguments::{AuditFlags, WorldArguments};
+use crate::failure::{Failure, Printed};
+use crate::inputs::{load, load_script};
+use crate::outputs::{Outputs, Writing};
+use crate::terminal::progress::with_progress;
+use crate::terminal::table::{counted, grouped, plain, table};
+use crate::terminal::{json, print};
 
 /// How many findings the terminal gets besides those that are past the tolerance.
 const ROWS_SHOWN: usize = 15;
@@ -33,7 +38,7 @@ pub struct Verdict<'a> {
 pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
     let (world, script_file) = (load(&world.world, &world.set)?, flags.script.as_deref());
     let script = load_script(script_file)?;
-    check_output(&mut Outputs::of(&world, &script, script_file), "--html", flags.html.as_deref(), Writing::Whole)?;
+    Outputs::of(&world, &script, script_file).grant("--html", flags.html.as_deref(), Writing::Whole)?;
     let plan = AuditPlan::new(flags.span, flags.seeds.iter()).script(script).tolerance(flags.tolerance);
     let audit = with_progress(|progress| plan.run(&world, progress))?;
     let verdict = Verdict {
@@ -47,8 +52,8 @@ pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
         audit: &audit,
     };
     print(&if flags.json { json(&verdict)? } else { verdict.report() })?;
-    if let Some(page) = &flags.html {
-        replace_file(page, audit_page::page(&verdict).as_bytes()).map_err(Failure::writing(page))?;
+    if let Some(file) = &flags.html {
+        replace_file(file, page::page(&verdict).as_bytes()).map_err(Failure::writing(file))?;
     }
     verdict.complaint().map_or(Ok(String::new()), |complaint| Err(Failure::Other(plain(&complaint))))
 }

@@ -1,11 +1,11 @@
 //! An audit as one page that needs nothing else: for each mode, every interval drawn against the tolerance.
 
-use genius_loci::batch::escaped;
-use genius_loci::{Finding, Measure, Mode};
+use loci_api::{Finding, Measure, Mode};
+use loci_batch::escaped;
 
-use super::audit::{HEADLINE_COLUMNS, UNCERTAIN_COLUMNS, Verdict, interval, percent, subject};
+use super::{HEADLINE_COLUMNS, UNCERTAIN_COLUMNS, Verdict, interval, percent, subject};
 
-const STYLE: &str = include_str!("audit_page.css");
+const STYLE: &str = include_str!("page.css");
 /// A chart reaches this many tolerances either way, and at least `REACH_MIN`.
 const TOLERANCES_SHOWN: f64 = 4.0;
 const REACH_MIN: f64 = 0.04;

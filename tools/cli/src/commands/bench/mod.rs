@@ -1,17 +1,21 @@
 //! `loci bench`: the same run on different numbers of threads, and again in a game's frames.
 
+mod report;
+
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use genius_loci::{Costing, Costs, Simulation, Summary, World};
+use loci_api::{Costing, Costs, Simulation, Summary, World};
 use serde::Serialize;
 
-use super::arguments::BenchFlags;
-use super::machine::{cores, peak_bytes};
-use super::pace::{Pace, Percentiles};
-use super::progress::with_progress;
 use super::run::replace_observers;
-use super::{Failure, Printed, bench_report, json, load};
+use crate::arguments::BenchFlags;
+use crate::failure::{Failure, Printed};
+use crate::inputs::load;
+use crate::machine::{cores, peak_bytes};
+use crate::step_times::{Percentiles, StepTimes};
+use crate::terminal::json;
+use crate::terminal::progress::with_progress;
 
 const ESTIMATED_CORES: [usize; 3] = [8, 16, 64];
 /// Short runs are noisy, so they are repeated, as often as fits in this time.
@@ -83,7 +87,7 @@ pub struct Estimate {
 
 pub fn bench(flags: &BenchFlags) -> Printed {
     let bench = with_progress(|progress| measure(flags, progress))?;
-    if flags.json { json(&bench) } else { Ok(bench_report::describe(&bench, flags)) }
+    if flags.json { json(&bench) } else { Ok(report::describe(&bench, flags)) }
 }
 
 /// Runs that all begin alike, and so must all end alike.
@@ -138,17 +142,17 @@ impl Runs<'_> {
 
     fn in_frames(&mut self, threads: usize, progress: impl Fn(f64)) -> Result<Frames, Failure> {
         let (BenchFlags { span, step, .. }, mut simulation) = (self.flags, self.start(threads)?);
-        let (mut pace, mut count) = (Pace::default(), 0);
+        let (mut times, mut count) = (StepTimes::default(), 0);
         while simulation.now() < *span {
             let frame = (*span - simulation.now()).min(*step);
-            pace.record(timed_advance(&mut simulation, frame)?);
+            times.record(timed_advance(&mut simulation, frame)?);
             count += 1;
             if count % FRAMES_BETWEEN_REPORTS == 0 {
                 progress(simulation.now().div_duration_f64(*span));
             }
         }
         self.check(&simulation)?;
-        Ok(Frames { step_ms: step.as_millis() as u64, count, threads, step_us: pace.percentiles() })
+        Ok(Frames { step_ms: step.as_millis() as u64, count, threads, step_us: times.percentiles() })
     }
 }
 

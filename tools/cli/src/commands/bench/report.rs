@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use genius_loci::format_duration;
+use loci_api::format_duration;
 
-use super::arguments::BenchFlags;
-use super::bench::{Bench, Frames, Memory, Shards, Throughput};
-use super::table::{brief, bytes, counted, grouped, plain, table};
+use super::{Bench, Frames, Memory, Shards, Throughput};
+use crate::arguments::BenchFlags;
+use crate::terminal::table::{brief, bytes, counted, grouped, plain, table};
 
 pub fn describe(bench: &Bench, flags: &BenchFlags) -> String {
     let dormant =

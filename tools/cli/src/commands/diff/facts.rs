@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use genius_loci::{Episode, Error, Experience, Recall, Simulation, State, format_duration};
+use loci_api::{Episode, Error, Experience, Recall, Simulation, State, format_duration};
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -6,12 +6,13 @@ mod words;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use genius_loci::{Migration, Simulation};
+use loci_api::{Migration, Simulation};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::arguments::DiffFlags;
-use super::{Printed, json};
+use crate::arguments::DiffFlags;
+use crate::failure::Printed;
+use crate::terminal::json;
 use facts::{Facts, Sort};
 
 #[derive(Debug, Serialize)]

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use genius_loci::format_duration;
+use loci_api::format_duration;
 use serde_json::Value;
 
 use super::facts::Sort;
 use super::{Comparison, Difference, Side};
-use crate::cli::table::{counted, grouped, plain, plain_lines, table};
+use crate::terminal::table::{counted, grouped, plain, plain_lines, table};
 
 const ROWS_OF_A_SORT_MAX: usize = 150;
 const SORTS: [(Sort, &str); 6] = [

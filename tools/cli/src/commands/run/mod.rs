@@ -1,21 +1,27 @@
 //! `loci run` and `loci resume`.
 
+mod play;
+mod profile;
+mod report;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use genius_loci::outputs::{Outputs, Writing, is_device, save_anew};
-use genius_loci::{Costing, Costs, Migration, Script, Simulation, Summary, World, format_duration};
+use loci_api::{Costing, Costs, Migration, Script, Simulation, Summary, World, format_duration};
 use serde::Serialize;
 
-use super::arguments::{RunFlags, WorldArguments};
-use super::interrupt::Interrupt;
-use super::pace::Percentiles;
-use super::play::{EventLog, play};
-use super::{Failure, Printed, check_output, json, load, load_script, print, report};
+use crate::arguments::{RunFlags, WorldArguments};
+use crate::failure::{Failure, Printed};
+use crate::inputs::{load, load_script};
+use crate::outputs::{Outputs, Writing, is_device, save_anew};
+use crate::step_times::Percentiles;
+use crate::terminal::interrupt::Interrupt;
+use crate::terminal::{json, print};
+use play::{EventLog, play};
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct RunOutcome {
     #[serde(flatten)]
     pub summary: Summary,
     pub threads: usize,
@@ -55,10 +61,10 @@ fn check_outputs(flags: &RunFlags, world: &World, script: &Script, resumed: Opti
         return Ok(());
     }
     let mut outputs = Outputs::of(world, script, flags.script.as_deref());
-    check_output(&mut outputs, "--save", flags.save.as_deref(), Writing::Whole)?;
+    outputs.grant("--save", flags.save.as_deref(), Writing::Whole)?;
     // A resume may save over its snapshot, and nothing else may.
     resumed.into_iter().for_each(|snapshot| outputs.spare(snapshot, "the snapshot that is resumed"));
-    check_output(&mut outputs, "--events", flags.events.as_deref(), Writing::Streamed)
+    outputs.grant("--events", flags.events.as_deref(), Writing::Streamed)
 }
 
 fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, flags: &RunFlags) -> Printed {
@@ -75,12 +81,12 @@ fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, fla
     // Only now, so that a signal cannot leave a trial file behind.
     check_outputs(flags, simulation.world(), &script, resumed)?;
     let log = flags.events.as_deref().map(EventLog::create).transpose()?;
-    let played = play(&mut simulation, &script, log, flags, &interrupt).and_then(|pace| {
+    let played = play(&mut simulation, &script, log, flags, &interrupt).and_then(|times| {
         flags.save.iter().try_for_each(|path| simulation.save(path))?;
-        Ok(pace)
+        Ok(times)
     });
     let simulated = simulation.now() - began;
-    let pace = played.map_err(|failure| rescue(&simulation, failure, flags.span - simulated, flags))?;
+    let times = played.map_err(|failure| rescue(&simulation, failure, flags.span - simulated, flags))?;
     let signal = interrupt.signal().filter(|_| simulated < flags.span);
     let save = match (&flags.save, signal) {
         (None, Some(_)) => {
@@ -90,7 +96,7 @@ fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, fla
         _ => flags.save.clone(),
     };
     let (saved, interrupted) = (save.map(|path| path.display().to_string()), signal.is_some());
-    let (run_s, step_us) = (pace.total.as_secs_f64(), flags.step.map(|_| pace.percentiles()));
+    let (run_s, step_us) = (times.total.as_secs_f64(), flags.step.map(|_| times.percentiles()));
     let migration = Some(simulation.migration().clone()).filter(|migration| !migration.amendments().is_empty());
     let changes = migration.as_ref().map_or(String::new(), |migration| super::check::describe(migration) + "\n");
     let (summary, threads, profile) = (simulation.summary(), simulation.threads(), simulation.costs());
@@ -101,7 +107,7 @@ fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, fla
         );
     }
     let outcome =
-        Outcome { summary, threads, load_s, run_s, step_us, migration, profile, interrupted, simulated, saved };
+        RunOutcome { summary, threads, load_s, run_s, step_us, migration, profile, interrupted, simulated, saved };
     let text = if flags.json { json(&outcome)? } else { changes + &report::describe(&simulation, &outcome) };
     let (Some(signal), Some(saved)) = (signal, &outcome.saved) else { return Ok(text) };
     print(&text)?;

@@ -5,13 +5,13 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use genius_loci::{Script, Simulation};
+use loci_api::{Script, Simulation};
 
-use super::Failure;
-use super::arguments::RunFlags;
-use super::interrupt::Interrupt;
-use super::pace::Pace;
-use super::progress::bar_with_message;
+use crate::arguments::RunFlags;
+use crate::failure::Failure;
+use crate::step_times::StepTimes;
+use crate::terminal::interrupt::Interrupt;
+use crate::terminal::progress::bar_with_message;
 
 /// Without `--step`, slices grow until one takes about this long, which keeps the bar moving and the log small.
 const SLICE_WALL_TIME: Duration = Duration::from_millis(100);
@@ -43,9 +43,9 @@ pub fn play(
     mut log: Option<EventLog>,
     flags: &RunFlags,
     interrupt: &Interrupt,
-) -> Result<Pace, Failure> {
+) -> Result<StepTimes, Failure> {
     let bar = bar_with_message(flags.span.as_millis() as u64);
-    let (mut pace, mut left, mut slice) = (Pace::default(), flags.span, flags.step.unwrap_or(FIRST_SLICE));
+    let (mut times, mut left, mut slice) = (StepTimes::default(), flags.span, flags.step.unwrap_or(FIRST_SLICE));
     let mut shown_at = Duration::ZERO;
     let shared = if flags.save.is_some() { shared_instants(script) } else { Vec::new() };
     loop {
@@ -55,7 +55,7 @@ pub fn play(
         let began = Instant::now();
         let played = simulation.play(script, span);
         let took = began.elapsed();
-        pace.record(took);
+        times.record(took);
         left -= span;
         let is_last = left.is_zero() || interrupt.signal().is_some() || played.is_err();
         // What happened before a command was refused still belongs in the log.
@@ -69,15 +69,15 @@ pub fn play(
         played?;
         logged?;
         if is_last {
-            return Ok(pace);
+            return Ok(times);
         }
         if flags.step.is_none() && took < SLICE_WALL_TIME / 2 {
             slice = slice.saturating_mul(2);
         } else if flags.step.is_none() && took > SLICE_WALL_TIME * 10 {
             slice = (slice / 2).max(FIRST_SLICE);
         }
-        if pace.total - shown_at >= SLICE_WALL_TIME / 4 {
-            shown_at = pace.total;
+        if times.total - shown_at >= SLICE_WALL_TIME / 4 {
+            shown_at = times.total;
             bar.set_message(simulation.date());
             bar.set_position((flags.span - left).as_millis() as u64);
         }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use genius_loci::{Cost, Costs};
+use loci_api::{Cost, Costs};
 
-use super::table::{brief, grouped, table};
+use crate::terminal::table::{brief, grouped, table};
 
 const ROWS_SHOWN_MAX: usize = 10;
 

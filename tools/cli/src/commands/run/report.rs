@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use genius_loci::{ActivityCounts, Detail, Simulation, Summary, format_duration};
+use loci_api::{ActivityCounts, Detail, Simulation, Summary, format_duration};
 
-use super::run::Outcome;
-use super::table::{counted, grouped, plain, table};
+use super::RunOutcome;
+use crate::terminal::table::{counted, grouped, plain, table};
 
 const STALLS_SHOWN_MAX: usize = 12;
 const KINDS_SHOWN_MAX: usize = 3;
 
-pub fn describe(simulation: &Simulation, outcome: &Outcome) -> String {
+pub fn describe(simulation: &Simulation, outcome: &RunOutcome) -> String {
     let summary = &outcome.summary;
     let detail = match (simulation.detail(), simulation.observers()) {
         (Detail::Full, _) => "all in full detail".into(),
@@ -94,7 +94,7 @@ fn stalls(summary: &Summary) -> String {
     }
 }
 
-fn speed(outcome: &Outcome) -> String {
+fn speed(outcome: &RunOutcome) -> String {
     let times = outcome.simulated.as_secs_f64() / outcome.run_s.max(1e-9);
     let steps = outcome.step_us.map(|us| {
         format!(

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use genius_loci::batch::{Cell, Sheet};
-use genius_loci::{Prop, State};
+use loci_api::{Prop, State};
+use loci_batch::{Cell, CsvWriter};
 
 const COLUMNS: [&str; 8] = ["name", "type", "kind", "in", "x", "y", "doing", "roles"];
 
@@ -20,13 +20,13 @@ pub fn write(state: &State, out: impl Write) -> io::Result<()> {
     let named =
         goods.iter().map(|good| format!("goods.{good}")).chain(props.iter().map(|prop| format!("props.{prop}")));
     let named: Vec<String> = named.collect();
-    let mut sheet = Sheet::new(out, COLUMNS.into_iter().chain(named.iter().map(String::as_str)))?;
+    let mut csv = CsvWriter::new(out, COLUMNS.into_iter().chain(named.iter().map(String::as_str)))?;
     for row in rows(state) {
         let held = goods.iter().map(|&good| row.goods.get(good).copied().unwrap_or(0).into());
         let values = props.iter().map(|&prop| row.props.get(prop).map_or(Cell::Empty, cell));
-        sheet.row(row.lead.into_iter().chain(held).chain(values))?;
+        csv.row(row.lead.into_iter().chain(held).chain(values))?;
     }
-    sheet.finish()?.flush()
+    csv.finish()?.flush()
 }
 
 fn rows(state: &State) -> impl Iterator<Item = Row<'_>> {

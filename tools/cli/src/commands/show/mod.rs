@@ -1,13 +1,16 @@
 //! `loci show`.
 
+mod csv;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use genius_loci::{PlotState, Query, Simulation, State, ThingState, format_duration};
+use loci_api::{PlotState, Query, Simulation, State, ThingState, format_duration};
 
-use super::arguments::ShowFlags;
-use super::table::{counted, plain, table};
-use super::{Failure, Printed, check_printed, json, show_csv};
+use crate::arguments::ShowFlags;
+use crate::failure::{Failure, Printed};
+use crate::terminal::table::{counted, plain, table};
+use crate::terminal::{check_printed, json};
 
 const ROWS_MAX: usize = 200;
 
@@ -22,7 +25,7 @@ pub fn show(flags: &ShowFlags) -> Printed {
         return json(&state);
     }
     if flags.csv {
-        return check_printed(show_csv::write(&state, std::io::stdout().lock())).map(|()| String::new());
+        return check_printed(csv::write(&state, std::io::stdout().lock())).map(|()| String::new());
     }
     let title = format!(
         "{} after {} ({})\n\n",

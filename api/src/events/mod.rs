@@ -1,0 +1,4 @@
+//! What has happened, and choosing which of it to hear of.
+
+pub mod event;
+pub mod filter;

@@ -1,0 +1,39 @@
+//! Looking into a running world, for a debug view, a map or an editor. `loci view` is built on this.
+//!
+//! Nothing here changes the history, or counts as observing. Nearly all of it reads the simulation in place, so that a
+//! picture costs what is in it and not what is in the world.
+//!
+//! | to show | use |
+//! |---|---|
+//! | a map | [`Settlement`], [`Floor`], [`Link`] |
+//! | who is where, and going where | [`Sighting`] |
+//! | the tree of areas | [`Area`], [`search`] |
+//! | what a world declares | [`Kind`] |
+//! | the people, goods, roles and rumours of a place | [`Census`], [`GoodFlow`], [`Counters`] |
+//! | a mind, beyond [`why`](crate::Simulation::why) | [`GoalFrame`], [`BeliefCheck`] |
+//! | where a player may step | [`Move`] |
+//! | a breakpoint | [`Watch`] |
+
+mod area;
+mod census;
+mod counters;
+mod kind;
+mod mind;
+mod moves;
+mod rumour;
+mod search;
+mod settlement;
+mod sighting;
+mod watch;
+
+pub use area::Area;
+pub use census::{Blockage, Census, GoodFlow, Post, Roster};
+pub use counters::Counters;
+pub use kind::{Kind, PropSpec};
+pub use mind::{BeliefCheck, GoalFrame};
+pub use moves::Move;
+pub use rumour::{Knower, Rumour};
+pub use search::search;
+pub use settlement::{Floor, Link, Settlement};
+pub use sighting::{Location, Sighting};
+pub use watch::Watch;

@@ -1,0 +1,9 @@
+//! What a game reads of a running world, with names for the engine's ids. Reading changes nothing.
+
+pub mod plot;
+pub mod query;
+pub mod recall;
+pub mod state;
+pub mod summary;
+pub mod thing;
+pub mod why;
