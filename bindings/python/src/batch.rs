@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use loci_batch::{Folder, Part, RunFiles, Sweep};
 use genius_loci::{Error, Script};
+use loci_batch::{Folder, Part, RunFiles, Sweep};
 use pyo3::prelude::*;
 
 use crate::errors::{batch_exception, exception};
