@@ -15,7 +15,10 @@ use crate::{Error, Simulation};
 /// use genius_loci::inspect::Watch;
 /// use genius_loci::{Simulation, Source};
 ///
-/// let world = "area.yard = {}\nthing.pot = { kind = 'pot', in = 'yard' }\nkind.pot.props.heat = { per_hour = 10 }";
+/// let world = "
+///     area.yard = {}
+///     kind.pot.props.heat = { start = 0, per_hour = 10 }
+///     thing.pot = { kind = 'pot', in = 'yard' }";
 /// let mut simulation = Simulation::new(&Source::text(world).load()?, 1);
 /// let watch = Watch::new(&simulation, "pot.heat >= 25")?;
 /// while let (false, until) = watch.read(&simulation)? {

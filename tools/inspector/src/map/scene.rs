@@ -113,7 +113,7 @@ impl<'a> Scene<'a> {
         painter.add_dots(&far);
         open.into_iter().for_each(|(settlement, frame)| painter.add_settlement(settlement, frame));
         if in_view.len() <= DOTS_MAX {
-            painter.add_roads(in_view.iter().map(|&(settlement, _)| settlement));
+            painter.add_roads(in_view.iter().map(|(settlement, _)| settlement.index()));
         }
         let mut scene = painter.scene;
         let selected = selected.and_then(|name| simulation.thing(name).ok()).filter(|thing| !thing.is_area());
@@ -164,10 +164,10 @@ impl<'a> Painter<'a> {
         self.scene.dots = dots.into_values().collect();
     }
 
-    fn add_roads(&mut self, in_view: impl Iterator<Item = Settlement<'a>>) {
+    fn add_roads(&mut self, in_view: impl Iterator<Item = usize>) {
         let (mut roads, mut ends) = (BTreeSet::new(), BTreeSet::new());
-        for settlement in in_view {
-            for [from, to] in settlement.roads().map(|road| [road.from.settlement, road.to.settlement]) {
+        for from in in_view {
+            for &to in &self.layout.sites[from].roads {
                 roads.insert((from.min(to), from.max(to)));
                 ends.extend([from, to]);
             }

@@ -21,6 +21,8 @@ pub struct Site {
     pub plan: Rc<SettlementLayout>,
     /// `None` for a settlement that is only a name for others, and has nothing of its own to show.
     pub frame: Option<Rect>,
+    /// The settlement at the end of each of its roads.
+    pub roads: Vec<usize>,
 }
 
 pub struct WorldLayout {
@@ -38,14 +40,14 @@ pub struct Viewport {
 }
 
 /// Depth first along the roads, so that the settlements of a ring or a chain follow each other.
-fn along_the_roads(settlements: &[Settlement]) -> Vec<usize> {
-    let (mut order, mut is_met) = (Vec::new(), vec![false; settlements.len()]);
+fn along_the_roads(sites: &[Site]) -> Vec<usize> {
+    let (mut order, mut is_met) = (Vec::new(), vec![false; sites.len()]);
     let mut open: Vec<usize> = (0..is_met.len()).rev().collect();
     while let Some(next) = open.pop() {
         if !std::mem::replace(&mut is_met[next], true) {
             order.push(next);
             let first = open.len();
-            open.extend(settlements[next].roads().map(|road| road.to.settlement));
+            open.extend(&sites[next].roads);
             open[first..].sort_unstable_by(|a, b| b.cmp(a));
         }
     }
@@ -58,16 +60,17 @@ impl WorldLayout {
         let mut sites: Vec<Site> = Vec::new();
         for &settlement in &settlements {
             let plan = plans.entry(settlement.design()).or_insert_with(|| Rc::new(SettlementLayout::of(settlement)));
-            sites.push(Site { plan: plan.clone(), frame: None });
+            let roads = settlement.roads().map(|road| road.to.settlement).collect();
+            sites.push(Site { plan: plan.clone(), frame: None, roads });
         }
         let is_a_name = |&index: &usize| {
             let settlement = settlements[index];
             let is_bare = settlement.areas().len() == 1
                 && (0..settlement.floors().len()).all(|floor| sites[index].plan.disc(floor).is_some())
                 && settlement.starting_places().next().is_none();
-            is_bare && settlement.roads().next().is_none() && settlement.area().spans_settlements()
+            is_bare && sites[index].roads.is_empty() && settlement.area().spans_settlements()
         };
-        let order: Vec<usize> = along_the_roads(&settlements).into_iter().filter(|index| !is_a_name(index)).collect();
+        let order: Vec<usize> = along_the_roads(&sites).into_iter().filter(|index| !is_a_name(index)).collect();
         let sizes: Vec<Point> = order.iter().map(|&index| sites[index].plan.size).collect();
         let mean_size = sizes.iter().map(|size| (size[0] * size[1]).sqrt()).sum::<f64>() / sizes.len().max(1) as f64;
         for ((&index, at), &size) in order.iter().zip(shelve(&sizes, 10.0 + 0.3 * mean_size)).zip(&sizes) {
