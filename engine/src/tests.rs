@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loci_lod::Blueprint;
 use loci_rules::{Duration, GoodId, Location, SettlementId, Time};
 use loci_save::{Content, Snapshot};
-use loci_worlds::Shelf;
+use loci_worlds::FileStore;
 
 use crate::events::Interest;
 use crate::executor::keep_habit;
@@ -19,7 +19,9 @@ type Deed<'a> = &'a dyn Fn(&mut Engine);
 
 fn valley() -> Arc<Blueprint> {
     let settings = [format!("area.village.count={VILLAGES}"), "membrane.dormancy=true".into()];
-    Arc::new(loci_worlds::load(Shelf::built_in("valley").unwrap(), &settings, &Default::default()).unwrap().blueprint)
+    Arc::new(
+        loci_worlds::load(FileStore::built_in("valley").unwrap(), &settings, &Default::default()).unwrap().blueprint,
+    )
 }
 
 fn listening(mut engine: Engine) -> Engine {
@@ -121,8 +123,8 @@ fn what_folds_at_the_start_is_folded_in_a_lazy_shard_too() {
         thing.jar = { kind = 'jar', in = 'square' }
         thing.crowd = { kind = 'idler', in = 'square', count = 3, names = ['olga'] }";
     let load = |text: String| {
-        let shelf = Shelf::from_files([("world.toml".into(), text)]);
-        Arc::new(loci_worlds::load(shelf, &[], &Default::default()).unwrap().blueprint)
+        let store = FileStore::from_files([("world.toml".into(), text)]);
+        Arc::new(loci_worlds::load(store, &[], &Default::default()).unwrap().blueprint)
     };
     let world = load(format!(
         "{text}
@@ -147,7 +149,8 @@ fn what_folds_at_the_start_is_folded_in_a_lazy_shard_too() {
 #[test]
 fn turns_from_one_habit_to_the_next_take_the_short_cut() {
     let settings = ["area.village.count=1".into()];
-    let world = loci_worlds::load(Shelf::built_in("needs").unwrap(), &settings, &Default::default()).unwrap().blueprint;
+    let world =
+        loci_worlds::load(FileStore::built_in("needs").unwrap(), &settings, &Default::default()).unwrap().blueprint;
     let mut engine = Engine::new(Arc::new(world), 1);
     engine.scheduler(None).advance(hours(1));
     let kept = engine.realm.with_shard(SettlementId(0), |shard, cx, work| {

@@ -4,7 +4,7 @@ use loci_lod::Blueprint;
 use loci_rules::compiled::{CompiledExpr, OwnState};
 use loci_rules::expr::Slot;
 use loci_rules::{Bindings, Geography, State, Time};
-use loci_worlds::Shelf;
+use loci_worlds::FileStore;
 use proptest::prelude::*;
 
 fn world(priority: &str, activity: &str, interaction: &str) -> Blueprint {
@@ -27,8 +27,8 @@ fn world(priority: &str, activity: &str, interaction: &str) -> Blueprint {
         props.y = {{ start = 0, per_hour = -1.1 }}
         "#
     );
-    let shelf = Shelf::from_files([("world.toml".into(), text)]);
-    loci_worlds::load(shelf, &[], &Default::default()).unwrap().blueprint
+    let store = FileStore::from_files([("world.toml".into(), text)]);
+    loci_worlds::load(store, &[], &Default::default()).unwrap().blueprint
 }
 
 fn is_habit(activity: &str, interaction: &str) -> bool {

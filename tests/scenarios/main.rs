@@ -37,6 +37,7 @@ mod interactions;
 mod journeys;
 mod kept;
 mod known_answers;
+mod layout;
 mod membrane;
 mod memory;
 mod mistakes;

@@ -20,6 +20,6 @@ pub use format::schema;
 pub use load::{Loaded, load};
 pub use parse::{FINDINGS_MAX, Problem};
 pub use settings::bakes::write_bakes;
-pub use source::files::{FileStore as Shelf, Sources, bake_file_of, join};
+pub use source::files::{FileStore, Sources, bake_file_of, resolve_path};
 pub use source::shipped::{STARTER, built_in_names};
 pub use source::text::{read_text, without_bom};

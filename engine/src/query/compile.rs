@@ -55,7 +55,7 @@ pub(crate) fn with_full_names<T>(
     realm: &Realm,
     compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
 ) -> Result<(T, Vec<String>), SyntaxError> {
-    let mut names = FullNames { realm: realm, world: &realm.world, texts: realm.texts.clone() };
+    let mut names = FullNames { realm, world: &realm.world, texts: realm.texts.clone() };
     let (rules, seen_from) = (&realm.world.rules, Slot::ACTOR);
     let compiled = compile(&mut Compiler { rules, lexicon: &mut names, participants: &[], aliases: &[], seen_from })?;
     Ok((compiled, names.texts))

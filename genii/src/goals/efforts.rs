@@ -4,11 +4,14 @@
 //! goes beyond that is *headway*. Without any, the actor comes to *shun* the thing that it keeps going for, and so tries
 //! another, or has no way for a while.
 
-use loci_rules::{Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, ThingId, Time, with_room};
+use loci_rules::{
+    Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, with_room,
+};
+use smallvec::SmallVec;
 
 use super::blockages::retry_delay;
 use super::review::Activation;
-use super::{GoalIndex, Goals, Watcher};
+use super::{GoalIndex, Goals, Watch, Watcher};
 use crate::planner::{Act, Look, Op, Want};
 use crate::thought::ThinkContext;
 
@@ -192,10 +195,11 @@ impl Goals {
         own: Option<GoalIndex>,
         now: Time,
     ) {
-        for goal in self.indices().filter(|&goal| Some(goal) != own) {
-            let is_concerned =
-                undone.map_or(self.effort(goal).is_some(), |_| rules.goal(self.id(goal)).aim().is_some());
-            if !is_concerned || !self.rests_on(goal, fact) {
+        if undone.is_none() && self.efforts.is_empty() {
+            return;
+        }
+        for goal in self.resting_on(fact).into_iter().filter(|&goal| Some(goal) != own) {
+            if !undone.map_or(self.effort(goal).is_some(), |_| rules.goal(self.id(goal)).aim().is_some()) {
                 continue;
             }
             let effort = self.strive(goal, now);
@@ -208,10 +212,17 @@ impl Goals {
     }
 
     pub fn rests_on(&self, goal: GoalIndex, fact: Fact) -> bool {
-        match fact.thing() == self.actor && fact.key() != Key::Place {
-            true => self.entries[usize::from(goal)].own_reads & fact.key().filter_bit() != 0,
-            false => self.watches_on(fact).iter().any(|watch| watch.by == Watcher::Condition(goal)),
+        self.resting_on(fact).contains(&goal)
+    }
+
+    /// The goals whose conditions have read a fact, in order.
+    fn resting_on(&self, fact: Fact) -> SmallVec<[GoalIndex; 8]> {
+        if fact.thing() == self.actor && fact.key() != Key::Place {
+            let bit = fact.key().filter_bit();
+            return self.indices().filter(|&goal| self.entries[usize::from(goal)].own_reads & bit != 0).short();
         }
+        let goal = |watch: &Watch| if let Watcher::Condition(goal) = watch.by { Some(goal) } else { None };
+        self.watches_on(fact).iter().filter_map(goal).short()
     }
 
     /// Sees whether an aim that has just been looked at has been undone.

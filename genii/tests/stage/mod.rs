@@ -12,7 +12,7 @@ use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Bindings, Dice, Geography, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
-use loci_worlds::Shelf;
+use loci_worlds::FileStore;
 
 pub const WORKSHOP: &str = include_str!("workshop.toml");
 
@@ -32,8 +32,8 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(text: &str) -> Self {
-        let shelf = Shelf::from_files([("world.toml".into(), text.into())]);
-        let world = loci_worlds::load(shelf, &[], &Default::default()).unwrap().blueprint;
+        let store = FileStore::from_files([("world.toml".into(), text.into())]);
+        let world = loci_worlds::load(store, &[], &Default::default()).unwrap().blueprint;
         let (atlas, actor) = (&world.atlas, world.atlas.find("smith").unwrap());
         let first_state = |thing: ThingId| {
             let kind = world.rules.kind(atlas.kind_of(thing));

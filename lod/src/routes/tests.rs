@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use super::network::{Network, Tables};
 use super::pockets::Zone;
 use super::portals::Portals;
-use super::{Leg, Link, Passage, Route, Routes, *};
+use super::{Leg, Link, Passage, Route, Routes};
 use crate::maps::layout::{Grids, Ground, Layout, Local, Position};
 use crate::maps::tile_map::TileMap;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::spelling::{composed, suggest};
 
-use super::files::{FileStore, join};
+use super::files::{FileStore, resolve_path};
 use super::set_props::{self, DeclaredProp};
 use super::{helping, shipped};
 use crate::format::Key;
@@ -80,7 +80,7 @@ impl Document {
 
     /// The name of the file that a `prefab` or `use` value refers to.
     pub fn file_named_by(&self, node: &Node) -> Option<String> {
-        Some(join(&self.files[node.span.file as usize], node.text()?))
+        Some(resolve_path(&self.files[node.span.file as usize], node.text()?))
     }
 }
 

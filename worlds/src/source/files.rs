@@ -168,7 +168,7 @@ fn roots_among(names: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 /// The name of the file that `written` refers to from inside `from`.
-pub fn join(from: &str, written: &str) -> String {
+pub fn resolve_path(from: &str, written: &str) -> String {
     if Path::new(written).is_absolute() {
         return written.into();
     }

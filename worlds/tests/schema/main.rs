@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loci_rules::extension::Extensions;
-use loci_worlds::{Problem, Shelf};
+use loci_worlds::{FileStore, Problem};
 use serde_json::{Value, json};
 
 struct Validator(boon::Schemas, boon::SchemaIndex);
@@ -107,7 +107,7 @@ fn mistakes_in(world: &Value) -> Vec<Problem> {
         {"type": "tilelayer", "name": "Ground", "width": 1, "height": 1, "data": [1]},
         {"type": "objectgroup", "name": "Objects"}]}"#;
     let files = [("world.toml".into(), toml::to_string(world).unwrap()), ("yard.tmj".into(), yard.into())];
-    loci_worlds::load(Shelf::from_files(files), &[], &Extensions::default()).err().unwrap_or_default()
+    loci_worlds::load(FileStore::from_files(files), &[], &Extensions::default()).err().unwrap_or_default()
 }
 
 fn pointers(value: &Value, path: &str) -> Vec<String> {

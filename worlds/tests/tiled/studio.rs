@@ -3,7 +3,7 @@
 use loci_lod::layout::Position;
 use loci_rules::extension::Extensions;
 use loci_rules::{Geography, Place, ThingId};
-use loci_worlds::{Loaded, Problem, Shelf};
+use loci_worlds::{FileStore, Loaded, Problem};
 
 /// Its tiles are numbered from 1, so a picture's `2` is the bed and its `3` the door.
 pub const TILESET: &str = r#"<tileset firstgid="1" name="indoors" tilewidth="10" tileheight="10">
@@ -65,7 +65,7 @@ impl Studio {
 
     pub fn try_with(&self, settings: &[&str]) -> Result<Outcome, Vec<Problem>> {
         let settings: Vec<String> = settings.iter().map(|&setting| setting.into()).collect();
-        loci_worlds::load(Shelf::from_files(self.0.clone()), &settings, &Extensions::default()).map(Outcome)
+        loci_worlds::load(FileStore::from_files(self.0.clone()), &settings, &Extensions::default()).map(Outcome)
     }
 
     #[track_caller]

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 
 use super::field::Fields;
-use super::{Grid, Millitiles, UNREACHED, *};
+use super::{Grid, Millitiles, UNREACHED};
 use crate::maps::tile_map::{Fence, Tile, TileMap};
 
 fn drawn(text: &str) -> (Grid, impl Fn(char) -> Tile + use<>) {

@@ -8,7 +8,7 @@ use super::element::{Element, Word};
 use super::properties::{self, Property};
 use super::tilesets::{SIZE, Tile, Tilesets, UNFLIPPED, size_in};
 use crate::parse::{Report, Span};
-use crate::source::files::join;
+use crate::source::files::resolve_path;
 
 /// How many straight pieces stand for a quarter of an ellipse.
 const ARC_STEPS: u32 = 16;
@@ -59,7 +59,7 @@ fn with_template(own: &Element, layer: &Layer, drawing: &Drawing) -> Option<Opti
     let Some(source) = own.get("template") else {
         return Inherited { own, template: own, report }.object(None, layer, drawing).map(Some);
     };
-    let file = join(drawing.file, &source.text);
+    let file = resolve_path(drawing.file, &source.text);
     let root = drawing.files.tree(&file, "template", source.span)?;
     let inherited = Inherited { own, template: root.child("object").unwrap_or(own), report };
     if inherited.shape("text").is_some() {

@@ -13,7 +13,7 @@ use super::files::Files;
 use super::objects;
 use super::properties::{self, Property};
 use crate::parse::{Report, Span};
-use crate::source::files::join;
+use crate::source::files::resolve_path;
 
 /// The bits of a tile's number that are left when those for flipping and turning it are taken off.
 pub const UNFLIPPED: u32 = 0x0fff_ffff;
@@ -89,8 +89,9 @@ impl<'a, 'f> Tilesets<'a, 'f> {
     /// The number that this file has for a tile of another, which counts its tilesets in its own way.
     pub fn number_for(&self, number: u32, other: &Tilesets) -> Option<u32> {
         let theirs = other.holder_of(number)?;
-        let file = theirs.element.text("source").map(|source| join(other.file, source));
-        let is_same = |own: &&Reference| own.element.text("source").is_some_and(|it| file == Some(join(self.file, it)));
+        let file = theirs.element.text("source").map(|source| resolve_path(other.file, source));
+        let is_same =
+            |own: &&Reference| own.element.text("source").is_some_and(|it| file == Some(resolve_path(self.file, it)));
         // A map that was exported with its tilesets embedded has only their names.
         let is_copy = |own: &&Reference| {
             own.element.text("name").is_some_and(|name| other.open(theirs).is_some_and(|it| it.name == name))
@@ -132,7 +133,9 @@ impl<'a, 'f> Tilesets<'a, 'f> {
 
     fn open<'r>(&self, reference: &'r Reference) -> Option<&'r Tileset> {
         let read = || match reference.element.get("source") {
-            Some(source) => self.read(&*self.files.tree(&join(self.file, &source.text), "tileset", source.span)?),
+            Some(source) => {
+                self.read(&*self.files.tree(&resolve_path(self.file, &source.text), "tileset", source.span)?)
+            }
             None => self.read(reference.element),
         };
         reference.tileset.get_or_init(read).as_ref()

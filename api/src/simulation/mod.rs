@@ -1,0 +1,479 @@
+//! A running world.
+
+pub mod costs;
+pub mod migration;
+mod restoring;
+pub mod script;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use loci_engine::query::{places, probe};
+use loci_engine::save::Writer;
+use loci_engine::{Engine, Realm};
+use loci_rules::Time;
+use rayon::ThreadPool;
+
+use crate::events::filter::Subscriptions;
+use crate::files::{protected, replace_file};
+use crate::names::{Names, with_help};
+use crate::threads::Threads;
+use crate::time::since_start;
+use crate::{
+    Command, Detail, Error, Event, Explanation, Filter, Id, Migration, Offer, PlotState, Prop, Query, Recall,
+    Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
+};
+use script::{Line, Verb};
+
+/// How far [`Simulation::advance_within`] got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// How much later the world's time is.
+    pub advanced: Duration,
+    /// What the budget left no room for. Add it to the next frame's span, or let it go.
+    pub remaining: Duration,
+    /// Every settlement has reached that time. Until then some read as they were a moment before, and events wait.
+    pub settled: bool,
+}
+
+/// A world in motion. Advance it, command it, read it and save it.
+///
+/// The world, the seed and the commands decide the result. Threads, the slicing of time, listening, reading and saving
+/// do not change one bit of it.
+#[derive(Clone)]
+pub struct Simulation {
+    world: World,
+    engine: Engine,
+    threads: Threads,
+    /// What `advance` has been given beyond whole milliseconds.
+    spare: Duration,
+    /// The events from before the world was last changed that have yet to be taken.
+    backlog: Vec<Event>,
+    subscriptions: Subscriptions,
+    journal: Option<String>,
+    migration: Arc<Migration>,
+}
+
+impl Simulation {
+    /// The latest time that a world can reach: 10,000 years after its start.
+    pub const TIME_MAX: Duration = Duration::from_millis(loci_rules::Duration::MAX.0 as u64);
+
+    /// The world at its start, with nobody looking.
+    pub fn new(world: &World, seed: u64) -> Self {
+        Self::around(world.clone(), Engine::new(world.blueprint.clone(), seed))
+    }
+
+    fn around(world: World, engine: Engine) -> Self {
+        let (spare, backlog, subscriptions, journal, migration) = Default::default();
+        Self { world, engine, threads: Threads::AllCores, spare, backlog, subscriptions, journal, migration }
+    }
+
+    /// Resumes from a snapshot, which carries its own world.
+    pub fn from_bytes(snapshot: &[u8]) -> Result<Self, Error> {
+        Self::restore(snapshot, None)
+    }
+
+    /// Resumes from a snapshot in a world that is loaded already. If that is the snapshot's own, it resumes exactly.
+    ///
+    /// If it has been patched since, the snapshot is fitted to it, and [`migration`](Simulation::migration) says how.
+    pub fn from_bytes_in(snapshot: &[u8], world: &World) -> Result<Self, Error> {
+        Self::restore(snapshot, Some(world))
+    }
+
+    /// What the latest patch has changed, be it at loading or by [`change_world`](Simulation::change_world).
+    pub fn migration(&self) -> &Migration {
+        &self.migration
+    }
+
+    /// Resumes from a snapshot's file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::restore_file(path.as_ref(), None)
+    }
+
+    /// Resumes from a snapshot's file, as [`Simulation::from_bytes_in`] does.
+    pub fn load_in(path: impl AsRef<Path>, world: &World) -> Result<Self, Error> {
+        Self::restore_file(path.as_ref(), Some(world))
+    }
+
+    fn restore_file(path: &Path, world: Option<&World>) -> Result<Self, Error> {
+        let bytes = std::fs::read(path).map_err(Error::reading(path))?;
+        Self::restore(&bytes, world).map_err(|error| match error {
+            Error::Snapshot(cause) => Error::Snapshot(format!("{}: {cause}", path.display())),
+            other => other,
+        })
+    }
+
+    /// A snapshot that carries the world, and resumes exactly.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        Writer::of(&self.settled()).snapshot(&self.world.content, self.threads.pool().as_deref())
+    }
+
+    /// Writes a snapshot. The file is replaced in one step, so a failure leaves the earlier one whole.
+    ///
+    /// It refuses to replace one of the world's own files, any other `.toml` file, or a Tiled file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let written = match protected(path, [&self.world]) {
+            Some(what) => Err(std::io::Error::other(format!("it is {what}, and is left as it is"))),
+            None => replace_file(path, &self.to_bytes()),
+        };
+        written.map_err(Error::writing(path))
+    }
+
+    /// How many threads to run on. The default is one a core, and 1 starts no thread at all.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
+        self.threads = Threads::start(threads)?;
+        Ok(())
+    }
+
+    /// Runs on the host's own rayon pool.
+    pub fn set_thread_pool(&mut self, pool: Arc<ThreadPool>) {
+        self.threads = Threads::Own(Some(pool));
+    }
+
+    /// How many threads it runs on.
+    pub fn threads(&self) -> usize {
+        self.threads.pool().map_or(1, |pool| pool.current_num_threads())
+    }
+
+    /// Runs all that happens from now up to, and not including, `span` later. A world runs for 10,000 years at most.
+    pub fn advance(&mut self, span: Duration) -> Result<(), Error> {
+        self.play(&Script::default(), span)
+    }
+
+    /// Advances by at most `span`, and returns once `budget` of wall time is spent. The history is the same whatever the budget.
+    pub fn advance_within(&mut self, span: Duration, budget: Duration) -> Result<Progress, Error> {
+        let (deadline, before, (end, spare)) = (Instant::now().checked_add(budget), self.now(), self.end_of(span)?);
+        self.engine
+            .scheduler(self.threads.pool().as_deref())
+            .advance_while(end, || deadline.is_none_or(|deadline| Instant::now() < deadline));
+        let (advanced, arrived) = (self.now() - before, self.realm().now() == end);
+        if arrived {
+            self.spare = spare;
+        }
+        let remaining = if arrived { Duration::ZERO } else { span.saturating_sub(advanced) };
+        Ok(Progress { advanced, remaining, settled: self.is_settled() })
+    }
+
+    /// Whether every settlement has reached the present, as [`Progress::settled`] tells.
+    pub fn is_settled(&self) -> bool {
+        !self.realm().is_behind()
+    }
+
+    /// Advances by `span`, or to just after the first event that passes the filter, which it returns.
+    /// It is quickest if the filter is about one thing or one settlement. If the event comes from another settlement
+    /// than the thing's, the skip may run on past it for as long as the shortest road takes.
+    pub fn skip(&mut self, span: Duration, until: &Filter) -> Result<Option<Event>, Error> {
+        let (interest, (end, spare)) = (until.resolve(self.names())?, self.end_of(span)?);
+        let event = self.engine.scheduler(self.threads.pool().as_deref()).skip(end, interest);
+        self.spare = spare;
+        Ok(event.map(|event| Event::new(self.realm(), event)))
+    }
+
+    /// The time that is `span` from now, and what is left over of a millisecond.
+    fn end_of(&self, span: Duration) -> Result<(Time, Duration), Error> {
+        let span = span.saturating_add(self.spare);
+        let end = i64::try_from(span.as_millis()).ok().map(|millis| self.realm().now() + loci_rules::Duration(millis));
+        let end = end
+            .filter(|end| end.0 <= loci_rules::Duration::MAX.0)
+            .ok_or_else(|| Error::Command("a world runs for 10,000 years at most".into()))?;
+        Ok((end, Duration::from_nanos(u64::from(span.subsec_nanos() % 1_000_000))))
+    }
+
+    /// Advances, and carries out those of a script's commands that fall in that time.
+    /// At one that cannot apply it stops, at that command's time.
+    pub fn play(&mut self, script: &Script, span: Duration) -> Result<(), Error> {
+        let (end, spare) = self.end_of(span)?;
+        script.lines_in(self.realm().now()..end).iter().try_for_each(|line| self.follow(script, line))?;
+        self.engine.scheduler(self.threads.pool().as_deref()).advance(end);
+        self.spare = spare;
+        Ok(())
+    }
+
+    /// Carries out all of a script's commands from now on, and stops at the last.
+    /// From where a [`journal`](Simulation::journal) began, that comes to the same hash.
+    pub fn replay(&mut self, script: &Script) -> Result<(), Error> {
+        let (now, last) = (self.realm().now(), script.last_time());
+        script
+            .lines_in(now..now.max(last + loci_rules::Duration(1)))
+            .iter()
+            .try_for_each(|line| self.follow(script, line))
+    }
+
+    fn follow(&mut self, script: &Script, line: &Line) -> Result<(), Error> {
+        self.engine.scheduler(self.threads.pool().as_deref()).advance(line.time);
+        let mut change_world = |verb: &str| {
+            self.enter(&script.world_after(line, &self.world)?, format!("{verb} {}", script.pack(line).display()))
+        };
+        let done = match &line.verb {
+            Verb::Submit(command) => self.submit(command.clone()).map(drop),
+            Verb::Load => change_world("load"),
+            Verb::Patch => change_world("patch"),
+            Verb::Wait => Ok(()),
+        };
+        done.map_err(|error| Error::mistakes([script.refusal(line, &error)]))
+    }
+
+    /// Carries out a command now, before this instant's events. Returns the id of what it has spawned.
+    pub fn submit(&mut self, Command(order): Command) -> Result<Option<Id>, Error> {
+        let resolved = order.resolve(self.names())?;
+        let spawned = self.engine.submit(resolved).map_err(Error::Command)?;
+        if self.journal.is_some() {
+            self.record(order.spell(self.names()));
+        }
+        Ok(spawned.map(|thing| self.names().id(thing)))
+    }
+
+    /// Short for submitting [`Command::effect`].
+    pub fn apply(&mut self, effect: &str) -> Result<(), Error> {
+        self.submit(Command::effect(effect)).map(drop)
+    }
+
+    /// Short for submitting [`Command::observe`] with no radius.
+    pub fn observe(&mut self, area: impl Into<Ref>) -> Result<(), Error> {
+        self.submit(Command::observe(area.into(), 0)).map(drop)
+    }
+
+    /// Short for submitting [`Command::leave`].
+    pub fn leave(&mut self, area: impl Into<Ref>) -> Result<(), Error> {
+        self.submit(Command::leave(area)).map(drop)
+    }
+
+    /// Short for submitting [`Command::detail`], which is never refused.
+    pub fn set_detail(&mut self, detail: Detail) {
+        _ = self.submit(Command::detail(detail));
+    }
+
+    /// Starts a journal afresh, or stops it. None is kept until asked for, and it is no part of a snapshot.
+    pub fn record_commands(&mut self, record: bool) {
+        self.journal = record.then(String::new);
+    }
+
+    /// Every command that has been carried out since the journal began, as a script that ends at the present.
+    pub fn journal(&self) -> Option<String> {
+        self.journal.as_ref().map(|lines| format!("{lines}{} wait\n", format_duration(self.now())))
+    }
+
+    fn record(&mut self, line: String) {
+        let time = format_duration(self.now());
+        self.journal.iter_mut().for_each(|lines| lines.push_str(&format!("{time} {line}\n")));
+    }
+
+    /// Goes on in a changed world, such as its files loaded anew, or this one [`with_pack`](World::with_pack).
+    /// The rules are those for a snapshot under a patch. Ids go stale. After an error the simulation is as it was.
+    pub fn change_world(&mut self, world: &World) -> Result<(), Error> {
+        self.enter(world, "wait # the world is changed here, which a script cannot repeat".into())
+    }
+
+    fn enter(&mut self, world: &World, journal_line: String) -> Result<(), Error> {
+        let mut earlier = self.clone();
+        let Self { engine, migration, .. } = earlier.carry_over(world)?;
+        earlier.engine.withdraw_tickets_lost_in(&engine, |name| migration.new_name_of(name));
+        self.migration = migration;
+        (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
+        self.listen();
+        self.record(journal_line);
+        Ok(())
+    }
+
+    /// The area of each observer.
+    pub fn observers(&self) -> Vec<String> {
+        let observers = self.realm().membrane().observers.iter();
+        observers.map(|observer| self.world.blueprint.atlas.name(observer.area)).collect()
+    }
+
+    /// The area of each pin.
+    pub fn pins(&self) -> Vec<String> {
+        self.realm().membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
+    }
+
+    /// What [`Command::detail`] last chose.
+    pub fn detail(&self) -> Detail {
+        [Detail::Full, Detail::Abstract]
+            .into_iter()
+            .find(|detail| detail.inner() == self.realm().membrane().detail)
+            .unwrap_or_default()
+    }
+
+    /// Keeps the events that pass a filter for [`Simulation::drain_events`], each once however many filters it passes.
+    /// No other event is kept. Subscriptions are no part of a snapshot.
+    pub fn subscribe(&mut self, filter: Filter) -> Result<Subscription, Error> {
+        filter.resolve(self.names())?;
+        let subscription = Subscription(self.subscriptions.filters.insert(filter.by_name(self.names())));
+        self.listen();
+        Ok(subscription)
+    }
+
+    /// Ends a subscription.
+    pub fn unsubscribe(&mut self, subscription: Subscription) {
+        self.subscriptions.filters.remove(subscription.0);
+        self.listen();
+    }
+
+    /// Short for subscribing to [`Filter::all`], or ending that.
+    pub fn record_events(&mut self, record: bool) {
+        self.subscriptions.events = record.then(Filter::all);
+        self.listen();
+    }
+
+    /// The same for [`Topic::Learned`].
+    pub fn record_learning(&mut self, record: bool) {
+        self.subscriptions.learning = record.then(|| Filter::topics([Topic::Learned]));
+        self.listen();
+    }
+
+    fn listen(&mut self) {
+        self.engine.listen(self.subscriptions.interests(self.names()));
+    }
+
+    /// The events since the last call, in order of time.
+    pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
+        let events = self.engine.take_events();
+        std::mem::take(&mut self.backlog)
+            .into_iter()
+            .chain(events.into_iter().map(|event| Event::new(self.realm(), event)))
+    }
+
+    /// The world that it runs.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The time since the world's start.
+    pub fn now(&self) -> Duration {
+        since_start(self.realm().now())
+    }
+
+    /// The time since the midnight before the world's start.
+    pub fn clock(&self) -> Duration {
+        Duration::from_millis(self.world.blueprint.rules.clock(self.realm().now()).0 as u64)
+    }
+
+    /// The world's calendar and clock, such as `day 8, monday, 05:00`.
+    pub fn date(&self) -> String {
+        let minutes = self.world.blueprint.rules.clock(self.realm().now()).0 / 60_000;
+        let day = minutes / (24 * 60);
+        format!(
+            "day {}, {}, {:02}:{:02}",
+            day + 1,
+            loci_rules::time::WEEKDAYS[(day % 7) as usize],
+            minutes / 60 % 24,
+            minutes % 60
+        )
+    }
+
+    /// A hash of the whole simulated state. Equal histories have equal hashes, within one version of the engine.
+    pub fn hash(&self) -> u64 {
+        Writer::of(&self.settled()).hash(self.threads.pool().as_deref())
+    }
+
+    /// Totals since the world's start, and who is stalled.
+    pub fn summary(&self) -> Summary {
+        let engine = self.settled();
+        Summary::new(engine.realm(), Writer::of(&engine).hash(self.threads.pool().as_deref()))
+    }
+
+    /// Every area and thing.
+    pub fn state(&self) -> State {
+        let engine = self.settled();
+        State { plots: PlotState::all(&engine), ..State::new(engine.realm(), engine.realm().all_things()) }
+    }
+
+    /// Each plot's net, tokens and cast, by name.
+    pub fn plots(&self) -> BTreeMap<String, PlotState> {
+        PlotState::all(&self.engine)
+    }
+
+    /// One area or thing, and all that is in it.
+    pub fn state_of(&self, thing: impl Into<Ref>) -> Result<State, Error> {
+        Ok(State::new(self.realm(), places::with_contents(self.realm(), self.thing(thing)?.id).into_iter()))
+    }
+
+    /// One area or thing to read. One that has been removed is an error.
+    pub fn thing(&self, thing: impl Into<Ref>) -> Result<Thing<'_>, Error> {
+        let (names, id) = (self.names(), self.names().present(&thing.into(), "area or thing")?);
+        Thing::new(names, id).ok_or_else(|| names.fault(id, "has been removed"))
+    }
+
+    /// The id of an area or thing, even if it has been removed or folded.
+    pub fn find(&self, name: &str) -> Result<Id, Error> {
+        let (names, thing) = (self.names(), self.names().find(&name.into(), "area or thing")?);
+        if self.realm().has_had(thing) { Ok(names.id(thing)) } else { Err(names.fault(thing, "has not been spawned")) }
+    }
+
+    /// The name of an area or thing, even if it has been removed or folded.
+    pub fn name_of(&self, thing: Id) -> Result<String, Error> {
+        Ok(self.names().atlas().name(self.names().find(&thing.into(), "area or thing")?))
+    }
+
+    /// The things that a query stands for, in a fixed order.
+    pub fn select(&self, query: &Query) -> Result<Vec<Id>, Error> {
+        query.run(self.names())
+    }
+
+    /// The value of an expression over full names, such as `village-1/shop/counter.coal + 1`. Reading changes nothing.
+    ///
+    /// `None` if it reads through `none`, or from a thing that has been removed.
+    pub fn evaluate(&self, expression: &str) -> Result<Option<Prop>, Error> {
+        let engine = self.settled();
+        let probe = probe::probe(engine.realm(), expression)
+            .map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let value = Some(probe::read(engine.realm(), &probe)).filter(|value| !value.is_nan());
+        Ok(value.map(|value| Prop::of_type(engine.realm(), probe.value_type, value)))
+    }
+
+    /// What a player, or any actor, could do to a thing, and what stands in the way of the rest.
+    pub fn offers(&self, actor: impl Into<Ref>, target: impl Into<Ref>) -> Result<Vec<Offer>, Error> {
+        Ok(crate::read::thing::offers(self.names(), self.thing(actor)?.id, self.thing(target)?.id))
+    }
+
+    /// Why an actor does what it does, at any level of detail. Asking changes nothing.
+    pub fn why(&self, actor: impl Into<Ref>) -> Result<Explanation, Error> {
+        let id = self.names().present(&actor.into(), "actor")?;
+        Explanation::new(self.realm(), id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
+    }
+
+    /// What an actor remembers, at any level of detail. Asking changes nothing.
+    pub fn recall(&self, actor: impl Into<Ref>, question: &Recall) -> Result<Recollection, Error> {
+        let engine = self.settled();
+        let names = Names { realm: engine.realm(), ..self.names() };
+        let id = names.present(&actor.into(), "actor")?;
+        engine.realm().actor(id).ok_or_else(|| names.fault(id, "has no goals, so it is not an actor"))?;
+        question.put_to(names, id)
+    }
+
+    /// The engine with no settlement behind the others.
+    fn settled(&self) -> Cow<'_, Engine> {
+        let mut engine = Cow::Borrowed(&self.engine);
+        if self.realm().is_behind() {
+            engine.to_mut().scheduler(self.threads.pool().as_deref()).finish_window();
+        }
+        engine
+    }
+
+    pub(crate) fn names(&self) -> Names<'_> {
+        Names { realm: self.realm(), version: self.world.version }
+    }
+
+    pub(crate) fn realm(&self) -> &Realm {
+        self.engine.realm()
+    }
+
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub(crate) fn engine_mut(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Simulation").field("world", &self.world).field("now", &self.now()).finish_non_exhaustive()
+    }
+}

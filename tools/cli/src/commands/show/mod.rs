@@ -1,0 +1,161 @@
+//! `loci show`.
+
+mod csv;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+
+use loci_api::{PlotState, Query, Simulation, State, ThingState, format_duration};
+
+use crate::arguments::ShowFlags;
+use crate::failure::{Failure, Printed};
+use crate::terminal::table::{counted, plain, table};
+use crate::terminal::{check_printed, json};
+
+const ROWS_MAX: usize = 200;
+
+pub fn show(flags: &ShowFlags) -> Printed {
+    let (simulation, id) = (Simulation::load(&flags.snapshot)?, flags.id.as_deref());
+    let mut state = id.map_or_else(|| Ok(simulation.state()), |id| simulation.state_of(id))?;
+    let is_filtered = flags.actors || [&flags.kind, &flags.doing, &flags.condition].into_iter().any(Option::is_some);
+    if is_filtered {
+        filter(&simulation, &mut state, flags)?;
+    }
+    if flags.json {
+        return json(&state);
+    }
+    if flags.csv {
+        return check_printed(csv::write(&state, std::io::stdout().lock())).map(|()| String::new());
+    }
+    let title = format!(
+        "{} after {} ({})\n\n",
+        plain(simulation.world().name()),
+        format_duration(state.time),
+        simulation.date()
+    );
+    if is_filtered {
+        return Ok(title + &if state.things.is_empty() { "Nothing matches.".into() } else { contents(&state, None) });
+    }
+    Ok(title + &plots(&state) + &id.map_or_else(String::new, |id| particulars(&state, id)) + &contents(&state, id))
+}
+
+/// Where each plot's tokens are, what it waits for and who is in it.
+fn plots(state: &State) -> String {
+    let describe = |(name, plot): (&String, &PlotState)| {
+        let marked = plot.places.iter().filter(|(_, tokens)| **tokens > 0);
+        let marked =
+            marked.map(|(place, &tokens)| if tokens == 1 { place.clone() } else { format!("{place} {tokens}") });
+        let mut rows = vec![("tokens".to_owned(), marked.collect::<Vec<_>>().join(", "))];
+        for (name, transition) in &plot.transitions {
+            match (&transition.gathering_at, transition.deadline) {
+                (Some(area), Some(deadline)) => {
+                    let left = format_duration(deadline.saturating_sub(state.time));
+                    rows.push(("scene".into(), format!("{name}, gathering at {area} with {left} left")));
+                }
+                _ if transition.enabled => {
+                    rows.push(("next".into(), format!("{name} {}", transition.waits.join(", "))))
+                }
+                _ => {}
+            }
+        }
+        rows.extend(plot.cast.iter().map(|(part, things)| (part.clone(), things.join(", "))));
+        rows.extend(plot.failure.clone().map(|why| ("failure".into(), why)));
+        let rows =
+            rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| vec![format!("  {key}"), value]);
+        table(&[format!("plot {name}").as_str(), if plot.over { "over" } else { "" }], rows) + "\n"
+    };
+    state.plots.iter().map(describe).collect()
+}
+
+/// Leaves the things that pass, and no areas or plots.
+fn filter(simulation: &Simulation, state: &mut State, flags: &ShowFlags) -> Result<(), Failure> {
+    let query = if flags.actors { Query::all().actors() } else { Query::all() };
+    let query = flags.kind.as_deref().into_iter().fold(query, Query::of_kind);
+    let query = flags.condition.as_deref().into_iter().fold(query, Query::matching);
+    let names = simulation.select(&query)?.into_iter().map(|id| Ok(simulation.thing(id)?.name()));
+    let names: BTreeSet<String> = names.collect::<Result<_, Failure>>()?;
+    if let Some(activity) = &flags.doing {
+        let known: Vec<String> = simulation.summary().activities.into_keys().collect();
+        if !known.contains(activity) {
+            return Err(Failure::Other(format!("unknown activity `{activity}`; the world has {}", known.join(", "))));
+        }
+    }
+    state.things.retain(|name, thing| names.contains(name) && flags.doing.iter().all(|it| thing.doing.contains(it)));
+    state.areas.clear();
+    state.plots.clear();
+    Ok(())
+}
+
+fn pairs(values: &BTreeMap<String, impl Display>) -> Vec<String> {
+    values.iter().map(|(name, value)| format!("{name} {value}")).collect()
+}
+
+fn place(thing: &ThingState) -> String {
+    match (&thing.bound_for, thing.tile, thing.holder.as_deref().unwrap_or_default()) {
+        (Some(destination), ..) => format!("on the road to {destination}"),
+        (None, Some([x, y]), holder) => format!("{holder} [{x}, {y}]"),
+        (None, None, holder) => holder.into(),
+    }
+}
+
+fn particulars(state: &State, id: &str) -> String {
+    let (mut rows, props, goods) = match (state.things.get(id), state.areas.get(id)) {
+        (Some(thing), _) => (
+            vec![
+                ("kind", thing.kind.clone()),
+                ("in", place(thing)),
+                ("doing", thing.doing.join(" > ")),
+                ("roles", thing.roles.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")),
+            ],
+            &thing.props,
+            &thing.goods,
+        ),
+        (None, Some(area)) => {
+            let detail = if area.expanded {
+                "expanded"
+            } else if area.dormant {
+                "dormant"
+            } else {
+                "a point"
+            }
+            .into();
+            let rows = vec![
+                ("kind", area.kind.clone().unwrap_or_default()),
+                ("in", area.parent.clone().unwrap_or_default()),
+                ("detail", detail),
+                ("folded", pairs(&area.folded).join(", ")),
+            ];
+            (rows, &area.props, &area.goods)
+        }
+        (None, None) => return String::new(),
+    };
+    rows.push(("goods", pairs(goods).join(", ")));
+    rows.extend(props.iter().map(|(name, value)| (name.as_str(), value.to_string())));
+    let rows =
+        rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![format!("  {name}"), value]);
+    table(&[id, ""], rows) + "\n"
+}
+
+/// Busy actors first, then whatever holds goods, then the rest.
+fn contents(state: &State, except: Option<&str>) -> String {
+    let mut things: Vec<_> = state.things.iter().filter(|(name, _)| Some(name.as_str()) != except).collect();
+    things.sort_by_key(|(_, thing)| (thing.doing.is_empty(), thing.goods.is_empty()));
+    let rows = things.iter().take(ROWS_MAX).map(|&(name, thing)| {
+        vec![
+            name.clone(),
+            thing.kind.clone(),
+            place(thing),
+            thing.doing.last().cloned().unwrap_or_default(),
+            pairs(&thing.goods).join(", "),
+        ]
+    });
+    let listed = table(&["thing", "kind", "in", "doing", "goods"], rows);
+    match things.len() {
+        0 => String::new(),
+        1..=ROWS_MAX => listed,
+        all => format!(
+            "{listed}and {}; name an area or a thing to see only that, or use --csv or --json",
+            counted((all - ROWS_MAX) as u64, "more thing")
+        ),
+    }
+}
