@@ -144,6 +144,7 @@ impl Scheduler<'_> {
         self.realm.now = end;
         if end == membrane_moves {
             self.realm.move_membrane(|_| {});
+            self.plots.take_cues(self.realm);
         }
         due
     }

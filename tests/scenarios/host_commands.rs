@@ -292,7 +292,7 @@ thing.wat = {{ kind = "whittler", in = "porch" }}"#
         assert!(story.simulation.apply(too_many).is_err(), "{too_many}");
         assert_eq!(story.hash(), before, "{too_many}");
     }
-    assert_eq!(story.apply("use wat.cuts / 2 pegs from wat").holds("wat", "pegs"), 0);
+    assert_eq!(story.apply("use (wat.cuts / 2) pegs from wat").holds("wat", "pegs"), 0);
     assert_eq!(story.until("10m1s").ledger("pegs").used, 5);
     assert_eq!(story.holds("wat", "pegs"), 5);
 }

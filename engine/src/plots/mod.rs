@@ -36,12 +36,12 @@ impl Plots {
 
     /// Lets the plots do all that is due. No shard may be behind. True if they have done anything.
     pub fn hold_meeting(&mut self, realm: &mut Realm) -> bool {
+        self.take_cues(realm);
         if self.all.is_empty() || realm.now.round_up(BEAT) != realm.now {
             return false;
         }
         let (world, now, mut steps) = (realm.world.clone(), realm.now, Vec::new());
         let plots = &world.rules.repertoire.plots;
-        self.take_cues(realm);
         let mut is_settled = false;
         // What one plot emits, another may be waiting for.
         while !std::mem::replace(&mut is_settled, true) {

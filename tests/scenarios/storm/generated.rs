@@ -1,13 +1,12 @@
 //! The simulation tester: one seed makes a world, a storm of commands on it, and patches in the thick of that.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use genius_loci::{Source, World};
 
-use super::levels::{Deed, parting};
+use super::levels::assert_same_work;
 use super::{SEEDS, Storm, over_seeds, worlds};
 use crate::story::{LEVELS, Story, load, span};
 
@@ -25,34 +24,23 @@ fn edition(seed: u64, edition: u64) -> World {
     load(Source::files(files))
 }
 
-/// Returns, for each squall, where the two levels part after it.
-fn storm(seed: u64) -> Vec<Option<Deed>> {
+fn storm(seed: u64) {
     println!("seed {seed}");
-    let (mut storm, mut partings) = (Storm::new(&edition(seed, 0), seed), Vec::new());
+    let mut storm = Storm::new(&edition(seed, 0), seed);
     for next in 1..=EDITIONS {
         storm.rage(span("6h"));
-        partings.push(parting(&storm.story.simulation, span("6h")));
+        assert_same_work(&storm.story.simulation, span("6h"));
         if next < EDITIONS {
             storm.patch(&edition(seed, next));
         }
     }
     storm.calm(span("10h37m11s"));
     storm.finish();
-    partings
 }
 
 #[test]
 fn in_generated_worlds() {
-    let (squalls, parted) = (Cell::new(0_usize), RefCell::new(Vec::new()));
-    over_seeds(0..12, |seed| {
-        let partings = storm(seed);
-        squalls.set(squalls.get() + partings.len());
-        parted.borrow_mut().extend(partings.into_iter().flatten().map(|deed| (seed, deed)));
-    });
-    // None should. The few that do are faults of the engine, which docs/testing.md lists.
-    let (squalls, parted) = (squalls.get(), parted.take());
-    println!("the levels part with no race after {} of {squalls} squalls: {parted:?}", parted.len());
-    assert!(parted.len() <= squalls.div_ceil(10), "the levels part with no race: {parted:?}");
+    over_seeds(0..12, storm);
 }
 
 /// Only a close race can part the two levels, so most worlds live the very same day at both, to the millisecond.
@@ -78,6 +66,6 @@ fn most_generated_worlds_live_the_same_day_at_both_levels() {
 #[test]
 fn in_worlds_that_have_failed() {
     if std::env::var_os("STORMS").is_none() {
-        [508, 1137, 2079, 3108].into_iter().for_each(|seed| drop(storm(seed)));
+        [508, 1137, 2079, 3108].into_iter().for_each(storm);
     }
 }

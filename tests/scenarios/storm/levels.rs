@@ -1,6 +1,7 @@
 //! Written once: from any state, the same description does the same work at full and at abstract detail.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::Duration;
 
 use genius_loci::{Command, Detail, EventKind, Simulation};
@@ -8,7 +9,7 @@ use genius_loci::{Command, Detail, EventKind, Simulation};
 use crate::story::LEVELS;
 
 /// When, by whom, what, and to what.
-pub type Deed = (Duration, String, String, String);
+type Deed = (Duration, String, String, String);
 
 struct Work {
     deeds: BTreeSet<Deed>,
@@ -35,11 +36,22 @@ impl Work {
     }
 }
 
-/// Runs a twin on at each level, and returns the first deed in which they differ, unless a close race explains it. A race
-/// takes two, so it explains nothing if the same actor differs with all others held still.
-pub fn parting(simulation: &Simulation, time: Duration) -> Option<Deed> {
-    let (_, actor, ..) = first_difference(simulation, time)?;
-    first_difference(&alone(&actor, simulation), time)
+/// Runs a twin on at each level. Only a close race may part them, and a race takes two. So the first actor to differ must
+/// not do so with all others held still.
+#[track_caller]
+pub fn assert_same_work(simulation: &Simulation, time: Duration) {
+    let mut start = simulation.clone();
+    // What the host shows an actor counts only in detail.
+    for name in simulation.state().things.into_keys() {
+        _ = start.submit(Command::unshow(&name));
+    }
+    let Some((_, actor, ..)) = first_difference(&start, time) else { return };
+    let alone = alone(&actor, &start);
+    if let Some(deed) = first_difference(&alone, time) {
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("parting.loci");
+        alone.save(&file).unwrap();
+        panic!("from {}, the levels part with no race at {deed:?}", file.display());
+    }
 }
 
 fn first_difference(start: &Simulation, time: Duration) -> Option<Deed> {

@@ -265,7 +265,7 @@ fn weather(source: Source, usual: Range<u64>, [longest, calm]: [&str; 2]) {
         let mut storm = Storm::new(&world, seed);
         for _ in 0..SQUALLS {
             storm.rage(span(longest));
-            assert_eq!(levels::parting(&storm.story.simulation, span(longest)), None, "the levels part with no race");
+            levels::assert_same_work(&storm.story.simulation, span(longest));
             storm.calm(span(calm));
         }
         storm.finish();

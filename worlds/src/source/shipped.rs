@@ -6,7 +6,7 @@ macro_rules! files {
     };
 }
 
-type Files = &'static [(&'static str, &'static str)];
+type Embedded = &'static [(&'static str, &'static str)];
 
 macro_rules! scenario {
     ($name:literal) => {
@@ -14,7 +14,7 @@ macro_rules! scenario {
     };
 }
 
-const WORLDS: &[(&str, Files)] = &[
+const WORLDS: &[(&str, Embedded)] = &[
     scenario!("arena"),
     scenario!("bakery"),
     scenario!("brute"),
@@ -62,7 +62,7 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     WORLDS.iter().map(|(name, _)| *name)
 }
 
-pub fn world(name: &str) -> Option<Files> {
+pub fn world(name: &str) -> Option<Embedded> {
     WORLDS.iter().find(|(other, _)| *other == name).map(|(_, files)| *files)
 }
 
