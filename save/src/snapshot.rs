@@ -40,10 +40,6 @@ impl<'a> Snapshot<'a> {
         Ok(Self { format, header, content, glossary, gazetteer, shards })
     }
 
-    pub fn content(&self) -> &Content {
-        &self.content
-    }
-
     /// `rules` are those that it is to be restored under.
     pub fn shard(&self, shard: usize, rules: &Rulebook) -> Restored<ShardChunk> {
         let chunk = &self.shards[shard];

@@ -296,3 +296,27 @@ thing.wat = {{ kind = "whittler", in = "porch" }}"#
     assert_eq!(story.until("10m1s").ledger("pegs").used, 5);
     assert_eq!(story.holds("wat", "pegs"), 5);
 }
+
+#[test]
+fn an_effect_reaches_through_a_ref_that_has_yet_to_land() {
+    let mut story = Story::of(scene(
+        r#"
+goods.coin = {}
+interaction.earn = { takes = "1m", then = ["actor.score += 1", "make 1 coin in actor"] }
+interaction.pick = { takes = "1m", then = ["actor.pal = bo"] }
+kind.slate = { props.sum = 0 }
+kind.man = { performs = ["earn", "pick"], suffers = ["earn", "pick"], goals = ["work"], props = { score = 0, pal = { ref = "man" } } }
+goal.work = {}
+activity.toil = { serves = "work", steps = ["do earn(actor)", "do earn(actor)", "do pick(actor)", "do earn(actor)", "do earn(actor)"] }
+area.hut = {}
+thing.slate = { kind = "slate", in = "hut" }
+thing.al = { kind = "man", in = "hut" }
+thing.bo = { kind = "man", in = "hut" }"#,
+    ));
+    let before = story.until("4m30s").hash();
+    for refused in ["slate.sum = 1 / (al.pal.score - 3)", "use 4 coin from al.pal"] {
+        assert!(story.simulation.apply(refused).is_err(), "{refused}");
+        assert_eq!(story.hash(), before, "{refused}");
+    }
+    assert_eq!(story.apply("use 2 coin from al.pal").holds("bo", "coin"), 1);
+}

@@ -1,7 +1,7 @@
 //! Commands: all that a host can do to a running world.
 
-mod carry_out;
 mod detail;
+mod resolve;
 mod text;
 
 use std::time::Duration;

@@ -19,14 +19,14 @@ impl Simulation {
         let threads = if bytes.len() < BYTES_WORTH_THREADS { Threads::Own(None) } else { Threads::AllCores };
         let fit = |world: &World| Self::fit(&snapshot, world, &threads);
         let Some(world) = world else {
-            return fit(&World::from_content(snapshot.content())?);
+            return fit(&World::from_content(&snapshot.content)?);
         };
-        if world.has_content(snapshot.content()) {
+        if world.has_content(&snapshot.content) {
             return fit(world);
         }
-        match world.with_content(snapshot.content()).and_then(|own| fit(&own)) {
+        match world.with_content(&snapshot.content).and_then(|own| fit(&own)) {
             // Other line ends are no patch.
-            Ok(saved) if with_line_feeds(snapshot.content()).hash() == with_line_feeds(&world.content).hash() => {
+            Ok(saved) if with_line_feeds(&snapshot.content).hash() == with_line_feeds(&world.content).hash() => {
                 Ok(saved)
             }
             Ok(mut saved) => saved.carry_over(world),

@@ -44,7 +44,7 @@ impl WorldFiles {
     /// Those that a snapshot carries. It checks all the snapshot's checksums, and restores nothing.
     pub fn of_snapshot(snapshot: &[u8]) -> Result<Self, Error> {
         let snapshot = Snapshot::read(snapshot).map_err(|error| Error::Snapshot(error.to_string()))?;
-        Ok(Self::new(snapshot.content()))
+        Ok(Self::new(&snapshot.content))
     }
 
     /// The world that they make. One with native code is made by [`World::with_files`].

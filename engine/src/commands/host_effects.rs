@@ -6,7 +6,7 @@ use loci_rules::syntax::SyntaxError;
 use loci_rules::{Bindings, Change, Changes, Effect, Expr, Facts, Geography, Obstacle, ThingId, ValueType};
 
 use super::admission::{Scope, admit};
-use super::preview::Preview;
+use super::preview::preview;
 use super::routing;
 use crate::effects::{fits_ledger, notable_of};
 use crate::news;
@@ -36,8 +36,11 @@ pub fn prepare(realm: &mut Realm, effects: &[(&Effect, Bindings)]) -> Result<Cha
     let scope = named.iter().fold(Scope::default(), |scope, &thing| {
         scope.with(realm.settlement_of(thing), Depth::Landed).with_clutter(realm, thing, Depth::Landed)
     });
-    admit(realm, scope, |realm| resolve(realm, &Preview::of(realm, &named), effects))?;
-    let changes = resolve(realm, realm, effects)?;
+    let settlements: Vec<_> = scope.settlements.keys().copied().collect();
+    admit(realm, scope, |realm| resolve(realm, &preview(realm, &settlements), effects))?;
+    let changes = resolve(realm, realm, effects);
+    debug_assert!(changes.is_ok(), "the preview let in what the truth refuses: {changes:?}");
+    let changes = changes?;
     if !realm.news.has_letters(&realm.shards) {
         return Ok(changes);
     }

@@ -1,6 +1,6 @@
 //! All that the game or a plot does to a running world. Each command is validated, and only then applied and propagated.
 //!
-//! A new one is a case of [`Command`], and a function that has it [`admit`]ted before it changes anything.
+//! A new one is a case of [`Command`]. If it changes what is in a settlement, it goes through `admission::admit` first.
 
 mod admission;
 mod blocking;

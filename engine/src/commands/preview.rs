@@ -8,20 +8,21 @@ use loci_rules::facts::Things as Found;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
     Afar, Attempt, Bindings, Change, Changes, Facts, Geography, GoodId, KindId, Need, Place, PropId, Reading, Reserve,
-    Rulebook, State, ThingId, Time,
+    Rulebook, SettlementId, State, ThingId, Time,
 };
 
 use crate::realm::Realm;
 
-pub struct Preview<'a, F> {
+struct Preview<'a, F, B> {
     facts: &'a F,
-    bodies: Vec<(ThingId, State)>,
+    /// Asked at each read, since which actors an effect reaches can turn on a ref that has yet to land.
+    body: B,
 }
 
-impl<'a> Preview<'a, Realm> {
-    pub fn of(realm: &'a Realm, things: &[ThingId]) -> Self {
-        Self { facts: realm, bodies: things.iter().filter_map(|&id| Some((id, landed(realm, id)?))).collect() }
-    }
+/// With the steps of everybody in `settlements` landed.
+pub fn preview<'a>(realm: &'a Realm, settlements: &'a [SettlementId]) -> impl Facts + 'a {
+    let body = |id| settlements.contains(&realm.settlement_of(id)).then(|| landed(realm, id)).flatten();
+    Preview { facts: realm, body }
 }
 
 /// `None` for one with nothing to land.
@@ -34,7 +35,7 @@ fn landed(realm: &Realm, id: ThingId) -> Option<State> {
     for op in actor.cursor.rest() {
         ends = ends + op.takes;
         let (Act::Do { interaction, cast }, true) = (&op.act, ends < realm.now) else { break };
-        let facts = Preview { facts: &truth_at(ends), bodies: vec![(id, body.clone())] };
+        let facts = Preview { facts: &truth_at(ends), body: |thing| (thing == id).then(|| body.clone()) };
         if Attempt::new(rules, &facts, *interaction, Bindings::with_cast(id, cast)).check(&facts, &mut changes).is_err()
         {
             break;
@@ -53,23 +54,17 @@ fn landed(realm: &Realm, id: ThingId) -> Option<State> {
     Some(body)
 }
 
-impl<F> Preview<'_, F> {
-    fn body(&self, thing: ThingId) -> Option<&State> {
-        self.bodies.iter().find(|(id, _)| *id == thing).map(|(_, body)| body)
-    }
-}
-
-impl<F: Facts> Facts for Preview<'_, F> {
+impl<F: Facts, B: Fn(ThingId) -> Option<State>> Facts for Preview<'_, F, B> {
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        self.body(thing).map_or_else(|| self.facts.prop(thing, prop), |body| body.reading(self.rules(), prop))
+        (self.body)(thing).map_or_else(|| self.facts.prop(thing, prop), |body| body.reading(self.rules(), prop))
     }
 
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.body(thing).map(|body| body.stock(good)).or_else(|| self.facts.stock(thing, good))
+        (self.body)(thing).map(|body| body.stock(good)).or_else(|| self.facts.stock(thing, good))
     }
 
     fn place(&self, thing: ThingId) -> Place {
-        self.body(thing).map_or_else(|| self.facts.place(thing), |body| body.place)
+        (self.body)(thing).map_or_else(|| self.facts.place(thing), |body| body.place)
     }
 
     fn rules(&self) -> &Rulebook {

@@ -92,8 +92,8 @@ impl Turn<'_> {
         });
         let first_deferred = buffer.deferred.len();
         effects::apply(self.state.into(), changes, Cause { cx: context!(self, at), actor, at: mover }, buffer);
-        for command in buffer.deferred.extract_if(.., |command| matches!(command, Deferred::Emitted(_))) {
-            if let Deferred::Emitted(emission) = command {
+        for item in buffer.deferred.extract_if(.., |item| matches!(item, Deferred::Emitted(_))) {
+            if let Deferred::Emitted(emission) = item {
                 self.log.publish(&self.world.rules, self.now, emission, |id| self.state.things.area_of(self.world, id));
             }
         }
@@ -118,8 +118,8 @@ impl Turn<'_> {
             mind.memory_mut().write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
         }
         if attempt.interaction.noise_tiles > 0 {
-            for command in &mut buffer.deferred[first_deferred..] {
-                if let Deferred::Gossip(Gossip::Event(incident, _)) = command {
+            for item in &mut buffer.deferred[first_deferred..] {
+                if let Deferred::Gossip(Gossip::Event(incident, _)) = item {
                     incident.noise_tiles = attempt.interaction.noise_tiles;
                 }
             }

@@ -122,12 +122,12 @@ impl<'a> Turn<'a> {
                 .buffer
                 .deferred
                 .iter()
-                .any(|command| matches!(command, Deferred::Became(thing, _) if *thing == self.actor.id))
+                .any(|item| matches!(item, Deferred::Became(thing, _) if *thing == self.actor.id))
             {
                 return After::Wake(self.now);
             }
             // The doer of a notable deed must know of it before it chooses what to do next.
-            let is_notable = |command: &Deferred| matches!(command, Deferred::Gossip(Gossip::Event(..)));
+            let is_notable = |item: &Deferred| matches!(item, Deferred::Gossip(Gossip::Event(..)));
             if result.failure.is_none()
                 && self.actor.cursor.op().is_none()
                 && self.work.buffer.deferred.iter().any(is_notable)

@@ -15,10 +15,9 @@ pub fn attend(shard: &mut ShardMut) {
     let Context { world, now, .. } = shard.cx;
     let mut deferred = std::mem::take(&mut shard.buffer.deferred);
     // An actor that leaves one role for another must have left it first.
-    deferred
-        .sort_by_key(|command| !matches!(command, Deferred::Request(_, Request::Release(_) | Request::Quit { .. })));
-    for command in deferred.drain(..) {
-        match command {
+    deferred.sort_by_key(|item| !matches!(item, Deferred::Request(_, Request::Release(_) | Request::Quit { .. })));
+    for item in deferred.drain(..) {
+        match item {
             // The activity may have failed in the very turn in which it asked.
             Deferred::Request(actor, Request::Take { .. } | Request::Gather)
                 if shard.actors.get(actor).is_none_or(|actor| actor.mind.status().asking().is_none()) => {}
@@ -35,7 +34,7 @@ pub fn attend(shard: &mut ShardMut) {
             Deferred::Emitted(emission) => {
                 shard.log.publish(&world.rules, now, emission, |id| shard.state.things.area_of(world, id))
             }
-            Deferred::Gossip(word) => rumours::pass_word(shard, word),
+            Deferred::Gossip(gossip) => rumours::spread(shard, gossip),
             Deferred::Outbid(loser) => call_off(shard, loser),
             Deferred::Unfolded(extra) => lifecycle::revive(shard, extra),
             Deferred::Work { concerns, fact, undone } => {

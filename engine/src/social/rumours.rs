@@ -13,8 +13,8 @@ use crate::state::{Context, rumours_in};
 /// How often reactions may lead to further events and talk within one instant. Only rules that go round come near it.
 const ECHOES_MAX: u8 = 8;
 
-pub fn pass_word(shard: &mut ShardMut, word: Gossip) {
-    match word {
+pub fn spread(shard: &mut ShardMut, gossip: Gossip) {
+    match gossip {
         Gossip::Event(incident, echoes @ ..ECHOES_MAX) => witness(shard, &incident, echoes),
         Gossip::Talk(pair, echoes @ ..ECHOES_MAX) => talk(shard, pair, echoes),
         _ => {}
@@ -96,8 +96,8 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
         };
         effects::resolve_what_can_be(world, &shard.state.ledger, &truth, effects, &with, &mut changes);
         shard.apply(&changes, id, at);
-        for command in &mut shard.buffer.deferred[first..] {
-            if let Deferred::Gossip(Gossip::Event(_, own) | Gossip::Talk(_, own)) = command {
+        for item in &mut shard.buffer.deferred[first..] {
+            if let Deferred::Gossip(Gossip::Event(_, own) | Gossip::Talk(_, own)) = item {
                 *own = echoes + 1;
             }
         }

@@ -34,13 +34,13 @@ pub enum Message<'a> {
     },
     Begun(&'a Op),
     Done(&'a Op),
-    /// The answer to [`Request::Take`].
+    /// The answer to `Request::Take`.
     Answer(&'a Rulebook, Option<Membership>),
     /// It has been given a role that it did not ask for.
     Recruited(&'a Rulebook, Membership),
     /// A specialist ends a role. An activity that had joined it fails.
     Ousted(RoleId),
-    /// The answer to [`Request::Gather`]: the number of the company that it is now in.
+    /// The answer to `Request::Gather`: the number of the company that it is now in.
     Joined(u32),
     Company(u32, CompanyNews<'a>),
 }

@@ -200,7 +200,13 @@ impl Arena {
                     continue;
                 }
                 // Goods have been seen to, and the rest is beyond what a plan foresees.
-                _ => continue,
+                Change::Goods { .. }
+                | Change::Add { .. }
+                | Change::Bequeath { .. }
+                | Change::Goal { .. }
+                | Change::Talk { .. }
+                | Change::Emit(_)
+                | Change::Emitted { .. } => continue,
             };
             self.write(&mut draft, thing, Key::Place, place.to_bits());
             if thing == beliefs.view.actor {

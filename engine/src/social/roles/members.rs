@@ -1,4 +1,4 @@
-//! Taking an actor into a role and out of it, with the props that set_told it and the site how things stand.
+//! Taking an actor into a role and out of it, with the props that tell it and the site how things stand.
 
 use loci_genii::{Membership, Message};
 use loci_rules::expr::Slot;
