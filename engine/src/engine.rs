@@ -47,7 +47,7 @@ impl Engine {
         Scheduler { realm: &mut self.realm, plots: &mut self.plots, pool }
     }
 
-    /// See [`commands::submit`].
+    /// Carries out a command before this instant's events, and returns what it has spawned. A refusal changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<Option<ThingId>, String> {
         let outcome = commands::submit(&mut self.realm, command);
         self.plots.take_cues(&mut self.realm);
