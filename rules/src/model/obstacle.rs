@@ -6,7 +6,7 @@ use crate::{GoodId, KindId, Rulebook, SettlementId, ThingId, Void};
 /// The first thing that stands in the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The condition at this position of [`Attempt::conditions`] is false.
+    /// The condition at this position of [`crate::Attempt::conditions`] is false.
     Unmet(u8),
     /// The holder must have this much, beyond what others have claimed.
     Lacks {
