@@ -63,7 +63,7 @@ fn imports_in(modules: &BTreeMap<Module, Vec<Item>>) -> BTreeSet<(&Module, Modul
                 "super" => [&module[..module.len() - ups], &path[ups..]].concat(),
                 _ => continue,
             };
-            let declared = whole.last().and_then(|name| types.get(name));
+            let declared = whole.iter().find_map(|name| types.get(name));
             imports.insert((module, declared.map_or(whole, |&home| home.clone())));
         }
     }
