@@ -71,7 +71,7 @@ impl ShardMut<'_> {
         for id in self.actors.ids() {
             let Some(actor) = self.actors.get_mut(id) else { continue };
             let takes_part = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if id == thing || cast.contains(&thing));
-            let has_claim = || self.state.claims.of(id).iter().any(|claim| claim.thing == thing);
+            let has_claim = || self.state.claims.of(id).any(|claim| claim.thing == thing);
             if actor.cursor.rest().iter().any(takes_part) || has_claim() {
                 actor.cursor.unsettle();
                 self.agenda.nudge(actor, self.cx.now);

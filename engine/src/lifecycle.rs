@@ -21,7 +21,7 @@ pub fn retire(shard: &mut ShardMut, id: ThingId, was: &State) {
     let here = if let Place::At(at) = was.place { at } else { anywhere };
     shard.buffer.deferred.extend(requests.into_iter().map(|request| Deferred::Request(id, request)));
     for report in reports {
-        shard.log.record(now, id, was.kind, report, |site| shard.state.stage(world, here, site));
+        shard.log.record(now, id, was.kind, &report, |site| shard.state.stage(world, here, site));
     }
     strip_roles(shard, id, Some(was), |_| true);
     shard.actors.remove(id);

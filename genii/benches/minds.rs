@@ -1,39 +1,32 @@
 //! What planning costs. Compare the rows of one group within one run.
 
 #[path = "../tests/stage/mod.rs"]
+#[allow(dead_code, reason = "the planner's tests share this stage, and use more of it")]
 mod stage;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use loci_genii::graph::Graph;
-use loci_genii::planner::{Arena, Planner};
-use loci_rules::Dice;
+use loci_genii::planner::Arena;
 use stage::{Stage, WORKSHOP};
 
-/// Each event turns one prop over, so that its branch of the graph is dropped and grown again by turns.
+/// Each event turns one prop over, and the next turns it back. The door and the chest spoil the plan each time.
 fn after_one_event(criterion: &mut Criterion) {
     const EVENTS: [(&str, &str); 5] =
-        [("furnace", "hot"), ("bench", "oiled"), ("door", "opened"), ("chest", "opened"), ("lamp-1", "lit")];
-    let mut group = criterion.benchmark_group("after one event");
-    let mut row = |name: &str, respond: &mut dyn FnMut(&Stage)| {
-        let (mut stage, mut events) = (Stage::new(WORKSHOP), EVENTS.iter().flat_map(|event| [event; 2]).cycle());
-        group.bench_function(name, |bencher| {
-            bencher.iter(|| {
-                events.next().into_iter().for_each(|(thing, prop)| stage.flip(thing, prop));
-                respond(&stage);
+        [("door", "opened"), ("chest", "opened"), ("furnace", "hot"), ("bench", "oiled"), ("lamp-1", "lit")];
+    for (title, events) in [("after one event", &EVENTS[..]), ("after one that spoils the plan", &EVENTS[..2])] {
+        let mut group = criterion.benchmark_group(title);
+        for (name, mends) in [("check the plan and mend it", true), ("make a new plan", false)] {
+            let (mut stage, mut arena) = (Stage::new(WORKSHOP), Arena::default());
+            let (mut plan, mut events) = (stage.plan(&mut arena), events.iter().flat_map(|event| [event; 2]).cycle());
+            group.bench_function(name, |bencher| {
+                bencher.iter(|| {
+                    events.next().into_iter().for_each(|(thing, prop)| stage.flip(thing, prop));
+                    if !(mends && (stage.works(&plan, &mut arena) || stage.mend(&mut plan, &mut arena))) {
+                        plan = stage.plan(&mut arena);
+                    }
+                });
             });
-        });
-    };
-    let (mut graph, mut arena) = (Graph::default(), Arena::default());
-    row("repair the graph", &mut |stage| _ = stage.repair(&mut graph));
-    row("build the graph again", &mut |stage| _ = stage.repair(&mut Graph::default()));
-    let (plan, _) = Stage::new(WORKSHOP).plan(None, &mut arena);
-    row("check the plan in hand", &mut |stage| {
-        stage.as_owner(|owner| Planner::new(owner, None, &mut arena, Dice(1)).still_works(&plan, false));
-        arena.clear();
-    });
-    row("repair it and order the steps", &mut |stage| _ = stage.plan(Some(&mut graph), &mut arena));
-    row("build it and order the steps", &mut |stage| _ = stage.plan(Some(&mut Graph::default()), &mut arena));
-    row("plan with no graph", &mut |stage| _ = stage.plan(None, &mut arena));
+        }
+    }
 }
 
 /// The smith performs the others too, and the bench suffers them, but none bears on a ring.
@@ -48,8 +41,8 @@ fn irrelevant_interactions(criterion: &mut Criterion) {
             .replace("performs = [", &format!("performs = [{names}"))
             .replace("suffers = [\"draw\"", &format!("{knobs}suffers = [{names}\"draw\""));
         let (stage, mut arena) = (Stage::new(&(world + &rules)), Arena::default());
-        assert!(!stage.plan(None, &mut arena).0.is_empty());
-        group.bench_function(count.to_string(), |bencher| bencher.iter(|| stage.plan(None, &mut arena)));
+        assert!(!stage.plan(&mut arena).is_empty());
+        group.bench_function(count.to_string(), |bencher| bencher.iter(|| stage.plan(&mut arena)));
     }
 }
 

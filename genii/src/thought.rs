@@ -4,8 +4,7 @@ use loci_lod::Blueprint;
 use loci_rules::{ActivityId, Dice, GoalId, Outcome, PersonaId, Reason, RoleId, Rulebook, Temperament, ThingId, Time};
 
 use crate::beliefs::{Beliefs, Learned};
-use crate::graph::KeptGraph;
-use crate::planner::{Arena, Op, Owner, Planner, Store, round_dice};
+use crate::planner::{Arena, Op, Owner, Planner, round_dice};
 
 /// Why the genius is asked.
 #[derive(Clone, Copy, Debug)]
@@ -72,8 +71,6 @@ pub enum Report {
 pub(crate) struct ThinkContext<'a> {
     pub beliefs: Beliefs<'a>,
     pub temperament: &'a Temperament,
-    /// An expanded actor's graph.
-    pub graph: Option<KeptGraph<'a>>,
     /// Every alternative is wanted, to explain a choice.
     pub thorough: bool,
     pub arena: &'a mut Arena,
@@ -115,8 +112,7 @@ impl<'a> ThinkContext<'a> {
         let dice = self.dice(instance, round);
         let owner =
             Owner { beliefs: self.beliefs, persona: self.rules().persona(persona), temperament: self.temperament };
-        Planner::new(owner, self.graph.as_mut().map(|graph| graph as &mut dyn Store), self.arena, dice)
-            .thorough(self.thorough)
+        Planner::new(owner, self.arena, dice).thorough(self.thorough)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The blueprint: a world's rulebook and atlas together, and the questions that need both.
 
+use loci_rules::{State, Time};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use loci_rules::{Bindings, Condition, Fact, Facts, Geography, KindId, PersonaId,
 use crate::atlas::Atlas;
 use crate::atlas::spawned::SpawnedNames;
 use crate::bake::Dormancy;
+use crate::interests::{Interest, Interests};
 use crate::membrane::MembraneSettings;
 use crate::publicity::Publicity;
 use crate::rename::Rename;
@@ -22,6 +24,7 @@ pub struct Blueprint {
     pub membrane: MembraneSettings,
     pub dormancy: Dormancy,
     pub publicity: Publicity,
+    pub interests: Interests,
     pub renames: Vec<Rename>,
     /// Of all that a bake rests on.
     pub fingerprint: u64,
@@ -39,6 +42,22 @@ impl Blueprint {
             Arc::make_mut(&mut world).atlas.spawned_names = names;
         }
         world
+    }
+
+    /// What an actor of a kind notes in passing, by the kind of the thing.
+    #[inline]
+    pub fn interests_of(&self, actor: KindId) -> &[Interest] {
+        self.interests.of(actor, &self.rules, &self.atlas)
+    }
+
+    /// A thing as it begins.
+    pub fn first_state(&self, id: ThingId, seed: u64) -> State {
+        let declaration = self.atlas.declaration(id);
+        let kind = self.rules.kind(declaration.kind);
+        let mut state = State::new(declaration.kind, kind.cells, self.atlas.first_place(id));
+        kind.props.iter().for_each(|prop| state.write(prop, self.atlas.first_value(id, prop, seed), Time(0)));
+        declaration.goods.iter().for_each(|&(good, amount)| state.set_stock(good, amount));
+        state
     }
 
     /// Whether an actor may take a passage. A gate that has been removed, carried off or turned into something else is

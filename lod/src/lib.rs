@@ -6,6 +6,7 @@
 pub mod atlas;
 pub mod bake;
 mod blueprint;
+pub mod interests;
 mod lists;
 mod maps;
 pub mod membrane;

@@ -57,6 +57,9 @@ pub struct PairMemo {
     sets: OnceLock<Box<[Set]>>,
     member_bits: u32,
     set_bits: u32,
+    /// Multiplying by an odd number scatters the keys, and gives no two the same result.
+    scatter: u64,
+    key_mask: u64,
 }
 
 impl PairMemo {
@@ -65,15 +68,15 @@ impl PairMemo {
         let bits = |count: usize| count.next_power_of_two().ilog2();
         let member_bits = bits(members).max(1);
         let set_bits = bits(entries / SET_ENTRIES).clamp((2 * member_bits).saturating_sub(TAG_BITS), 2 * member_bits);
-        Self { sets: OnceLock::new(), member_bits, set_bits }
+        let [scatter, key_mask] = [0x9E37_79B9_7F4A_7C15, u64::MAX].map(|whole| whole >> (64 - 2 * member_bits) | 1);
+        Self { sets: OnceLock::new(), member_bits, set_bits, scatter, key_mask }
     }
 
     /// Keeps nothing when `make` gives `None`.
     #[inline]
     pub fn get(&self, [one, other]: [u32; 2], make: impl FnOnce() -> Option<u32>) -> Option<u32> {
-        // Multiplying by an odd number scatters the keys, and gives no two the same result.
         let (key_bits, pair) = (2 * self.member_bits, u64::from(one) << self.member_bits | u64::from(other));
-        let key = pair.wrapping_mul(0x9E37_79B9_7F4A_7C15 >> (64 - key_bits) | 1) & u64::MAX >> (64 - key_bits);
+        let key = pair.wrapping_mul(self.scatter) & self.key_mask;
         let sets = self.sets.get_or_init(|| (0..1_usize << self.set_bits).map(|_| Set::default()).collect());
         let (Set(set), tag) = (&sets[(key >> (key_bits - self.set_bits)) as usize], (key as u32) << 1 | 1);
         let found = set.iter().map(|entry| entry.load(Relaxed)).find(|entry| (entry >> 32) as u32 == tag);

@@ -23,6 +23,11 @@ fn encoding() -> impl Config {
     bincode::config::legacy().with_limit::<CHUNK_BYTES_MAX>()
 }
 
+/// The same with whole numbers of variable length, for the shards, which are nearly all of a large snapshot.
+fn short_encoding() -> impl Config {
+    bincode::config::standard().with_limit::<CHUNK_BYTES_MAX>()
+}
+
 pub fn encode(record: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(record, encoding()).expect("records are plain data, which always encodes")
 }
@@ -48,8 +53,15 @@ pub fn preamble() -> Vec<u8> {
 }
 
 pub fn chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
-    let unpacked = encode(record);
-    let packed = lz4_flex::block::compress(&unpacked);
+    frame(position, &encode(record))
+}
+
+pub fn short_chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
+    frame(position, &bincode::serde::encode_to_vec(record, short_encoding()).expect("records are plain data"))
+}
+
+fn frame(position: usize, unpacked: &[u8]) -> Vec<u8> {
+    let packed = lz4_flex::block::compress(unpacked);
     let lengths = [packed.len(), unpacked.len()].map(|length| (length as u32).to_le_bytes());
     [lengths.as_flattened(), &xxh3_64_with_seed(&packed, position as u64).to_le_bytes(), &packed].concat()
 }
@@ -63,9 +75,17 @@ pub struct Chunk<'a> {
 
 impl Chunk<'_> {
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
+        self.decode_in(encoding())
+    }
+
+    pub fn decode_short<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
+        self.decode_in(short_encoding())
+    }
+
+    fn decode_in<T: DeserializeOwned>(&self, encoding: impl Config) -> Result<T, &'static str> {
         let unpacked = lz4_flex::block::decompress(self.packed, self.length).ok();
         let unpacked = unpacked.filter(|bytes| bytes.len() == self.length).ok_or(WRONG_LENGTH)?;
-        match bincode::serde::decode_from_slice(&unpacked, encoding()) {
+        match bincode::serde::decode_from_slice(&unpacked, encoding) {
             Ok((record, used)) if used == self.length => Ok(record),
             _ => Err("cannot be decoded"),
         }

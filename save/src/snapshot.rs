@@ -45,7 +45,7 @@ impl<'a> Snapshot<'a> {
         let chunk = &self.shards[shard];
         let decoded = match self.format {
             1 => chunk.decode().map(|old| format_1::Migration::new(&self.glossary, rules).chunk(old)),
-            _ => chunk.decode(),
+            _ => chunk.decode_short(),
         };
         decoded.map_err(|how| damaged_shard(shard, self.shards.len(), how))
     }
@@ -67,7 +67,7 @@ impl<'a> Snapshot<'a> {
             container::chunk(2, glossary),
             container::chunk(3, gazetteer),
         ];
-        let chunk = |index| container::chunk(leading.len() + index, &shard(index));
+        let chunk = |index| container::short_chunk(leading.len() + index, &shard(index));
         let shards = for_each_shard(gazetteer.settlements.len(), pool, chunk);
         [container::preamble()].into_iter().chain(leading).chain(shards).collect::<Vec<_>>().concat()
     }

@@ -117,7 +117,7 @@ fn a_habit_is_chosen_without_a_plan_and_a_guarded_activity_never_is() {
         work_on_activities(&mut story) as f64 / story.summary().decisions as f64
     });
     // For each decision: the turn alone, or the turn, the offers and a plan.
-    assert!(by_habit < 1.1 && in_full >= 3.0, "{by_habit} and {in_full}");
+    assert!(by_habit < 1.1 && in_full - by_habit > 1.99, "{by_habit} and {in_full}");
 }
 
 #[test]

@@ -201,13 +201,55 @@ fn a_goal_is_new_when_it_becomes_active() {
 }
 
 #[test]
-fn a_change_and_a_move_in_view_are_learned_once() {
+fn what_none_of_an_actor_s_rules_can_read_is_not_noted_in_passing() {
     at_both_levels(parlour().set("activity.watch.steps=['look','wait 90s']"), |story| {
-        story.learning().until("1m").apply("lamp.lit = true").apply("move coin to salver").until("1h");
-        assert_eq!(story.learned("wyn", Lesson::Changed), ["lamp.lit"]);
-        assert_eq!(story.learned("wyn", Lesson::Moved), ["coin"]);
-        assert_eq!(story.learned("wyn", Lesson::Lost), NOTHING);
+        assert_eq!(
+            story.learning().until("1m").apply("lamp.lit = true").until("1h").learned("wyn", Lesson::Changed),
+            NOTHING
+        );
     });
+}
+
+#[test]
+fn a_goal_of_another_kind_s_that_the_game_posts_remembers_what_it_has_read() {
+    let world = scene(
+        r#"
+        interaction.light = { takes = "5s", then = ["target.lit = true"] }
+        kind.lamp.props.lit = false
+        kind.lighter = { is = "person", goals = ["inspect"] }
+        kind.idler = { is = "person", goals = ["idle"] }
+        goal.inspect = { when = "not lamp.lit", priority = 2 }
+        activity.inspect = { serves = "inspect", steps = ["go lamp", "wait 1m", "go bed", "wait 1m"] }
+        area = { loft = {}, yard = {} }
+        path = [{ from = "yard", to = "loft", takes = "10s" }]
+        thing = { lamp = { kind = "lamp", in = "loft" }, bed = { kind = "bed", in = "yard" }, ida = { kind = "idler", in = "yard" } }
+        "#,
+    );
+    at_both_levels(world, |story| {
+        story
+            .apply("lamp.lit = true")
+            .apply("post inspect to ida")
+            .until("1h")
+            .simulation
+            .submit("teleport ida to yard".parse().unwrap())
+            .unwrap();
+        story.apply("post inspect to ida").until("2h");
+        let tally = &story.summary().activities["inspect"];
+        assert_eq!(tally.done + tally.interrupted, 1, "she has seen that it is lit, and does not go again");
+    });
+}
+
+#[test]
+fn a_change_and_a_move_in_view_are_learned_once() {
+    at_both_levels(
+        parlour().set("activity.watch.steps=['look','wait 90s']").set("goal.errand.when='actor.keen and lamp.lit'"),
+        |story| {
+            story.learning().until("1m").apply("lamp.lit = true").apply("move coin to salver").until("1h");
+            assert_eq!(story.learned("wyn", Lesson::Changed), ["lamp.lit"]);
+            assert_eq!(story.learned("wyn", Lesson::Moved), ["coin"]);
+            assert_eq!(story.learned("wyn", Lesson::Lost), NOTHING);
+        },
+    );
 }
 
 #[test]

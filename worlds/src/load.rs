@@ -1,5 +1,6 @@
 //! The stages of loading, in their order.
 
+use loci_lod::interests::Interests;
 use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
@@ -104,8 +105,20 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     membrane.pins = membrane::pins(membrane_table, &atlas, report);
     let dormancy = Default::default();
     let renames = renames::read(document, &rules, &atlas, report);
-    let mut blueprint =
-        Blueprint { name, rules, atlas, membrane, dormancy, publicity, renames, fingerprint, least_sight, host };
+    let interests = Interests::new(&rules);
+    let mut blueprint = Blueprint {
+        name,
+        rules,
+        atlas,
+        membrane,
+        dormancy,
+        publicity,
+        interests,
+        renames,
+        fingerprint,
+        least_sight,
+        host,
+    };
     blueprint.dormancy = bakes::read(membrane_table, document, &blueprint, report).unwrap_or_default();
     lint::check(&blueprint, document, &declared, report);
     Some(blueprint)

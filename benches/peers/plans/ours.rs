@@ -1,4 +1,4 @@
-//! Our side: the planner called directly, with no graph and nothing kept from one plan to the next but empty buffers.
+//! Our side: the planner called directly, with nothing kept from one plan to the next but empty buffers.
 
 #[path = "../../../genii/tests/stage/mod.rs"]
 #[allow(dead_code, reason = "the planner's tests share this stage, and use more of it")]
@@ -27,7 +27,7 @@ impl Ours {
     /// The plan in the problem's words, in which all the moves up to an interaction are one walk.
     fn steps(&mut self) -> Vec<String> {
         let (world, mut steps, mut moved) = (&self.stage.world, Vec::new(), false);
-        for op in self.stage.plan(None, &mut self.arena).0 {
+        for op in self.stage.plan(&mut self.arena) {
             let Act::Do { interaction, .. } = op.act else {
                 moved = true;
                 continue;
@@ -40,6 +40,6 @@ impl Ours {
     }
 
     pub fn plan(&mut self) {
-        black_box(black_box(&self.stage).plan(None, &mut self.arena));
+        black_box(black_box(&self.stage).plan(&mut self.arena));
     }
 }

@@ -16,7 +16,15 @@ Read = Callable[[BytesIO], Any]
 NUMBERS = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "i8": "b", "i64": "q", "f32": "f", "f64": "d"}
 
 
+class ShortNumbers(BytesIO):
+    """A shard of format 2, whose whole numbers are of variable length."""
+
+
 def number(source: BytesIO, form: str) -> int:
+    if isinstance(source, ShortNumbers) and form in "HIQq":
+        first = number(source, "B")
+        whole = first if first < 251 else int.from_bytes(source.read(2 << (first - 251)), "little")
+        return (whole >> 1) ^ -(whole & 1) if form == "q" else whole
     return struct.unpack(f"<{form}", source.read(struct.calcsize(form)))[0]
 
 
@@ -91,7 +99,8 @@ class Snapshot:
             stored, unpacked, checksum = struct.unpack("<IIQ", file.read(16))
             block = file.read(stored)
             assert xxhash.xxh3_64_intdigest(block, seed=position) == checksum
-            source = BytesIO(lz4.block.decompress(block, uncompressed_size=unpacked))
+            kind = ShortNumbers if name == "Shard" and schema.version > 1 else BytesIO
+            source = kind(lz4.block.decompress(block, uncompressed_size=unpacked))
             record = schema.read(name, source)
             assert source.tell() == unpacked, f"{name} has bytes left over"
             assert name != "World" or xxhash.xxh3_64_intdigest(source.getvalue()) == self.header["content_hash"]

@@ -39,7 +39,7 @@ pub fn carry_over(shard: &mut ShardMut, since: Time, today: Time) {
             spec.drift.moves() && state.read(spec).since > resumes || today > asleep && is_kept_up(&world.rules, spec)
         };
         for spec in world.rules.kind(state.kind).props.iter().filter(is_off).collect::<Vec<_>>() {
-            if let Some(state) = shard.state.things.touch(id, Changed::prop(spec)) {
+            if let Some(state) = shard.state.things.touch(world, id, Changed::prop(spec)) {
                 state.write(spec, state.read(spec).at(asleep), today);
                 state.rewind(spec, resumes);
             }

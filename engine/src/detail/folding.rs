@@ -76,7 +76,7 @@ fn in_use(shard: &ShardMut, kept: &BTreeSet<ThingId>) -> BTreeSet<ThingId> {
     for (id, thing) in shard.state.things.entries().filter(|(id, thing)| thing.is_present() && stays(*id)) {
         in_use.extend(referents(world, thing));
         if let Some(actor) = shard.actors.get(id) {
-            in_use.extend(shard.state.claims.of(id).iter().map(|claim| claim.thing));
+            in_use.extend(shard.state.claims.of(id).map(|claim| claim.thing));
             in_use.extend(actor.mind.status().participants());
             in_use.extend(actor.cursor.rest().iter().flat_map(Op::cast));
         }

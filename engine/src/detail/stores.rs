@@ -68,7 +68,7 @@ impl Shelves for Holders {
     ) -> i64 {
         let Shelf { holder, good, .. } = shelf;
         let (spare, reserved) = (self.spare(shard, shelf), shard.claims.total(holder, Reserve::Room(good)));
-        let Some(state) = shard.things.touch(holder, Changed::GOODS) else { return 0 };
+        let Some(state) = shard.things.touch(world, holder, Changed::GOODS) else { return 0 };
         let stock = state.stock(good);
         let change = by([stock, spare, world.rules.kind(state.kind).capacity(good).saturating_sub(stock + reserved)]);
         state.set_stock(good, stock.saturating_add_signed(change));

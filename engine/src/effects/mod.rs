@@ -70,7 +70,7 @@ pub fn apply(
     let first_deferred = buffer.deferred.len();
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
         for &Need { holder, good, taken, given } in &Need::of(changes) {
-            if let Some(state) = things.touch(holder, Changed::GOODS) {
+            if let Some(state) = things.touch(world, holder, Changed::GOODS) {
                 state.set_stock(good, state.stock(good) + given - taken);
                 buffer.changed.push(Fact::new(holder, Key::Stock(good)));
             }
@@ -200,7 +200,7 @@ fn redirect_refs(
         );
     }
     for (id, prop) in dangling {
-        if let Some(state) = things.touch(id, Changed::prop(prop)) {
+        if let Some(state) = things.touch(world, id, Changed::prop(prop)) {
             state.write(prop, to.to_value(), Time(0));
             changed.push(Fact::new(id, Key::Prop(prop.id)));
         }

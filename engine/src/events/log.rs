@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use loci_genii::{Learned, Report};
 use loci_rules::{ActivityId, KindId, Outcome, Rulebook, SettlementId, TextId, ThingId, Time, ValueType, with_room};
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::interest::Interest;
@@ -46,8 +45,9 @@ pub struct EventLog {
     pub decisions: u64,
     /// How often each event has been emitted here.
     pub emitted: BTreeMap<TextId, u64>,
-    /// For each activity, by the kind of actor, sorted.
-    tallies: Vec<SmallVec<[(KindId, Tally); 1]>>,
+    /// Each an activity and a kind of actor. Sorted, with `tallies` in step.
+    tallied: Vec<u32>,
+    tallies: Vec<Tally>,
 }
 
 impl EventLog {
@@ -89,23 +89,16 @@ impl EventLog {
 
     #[inline]
     pub fn tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
-        let kinds = self.tallies.get(activity.index());
-        match kinds.and_then(|kinds| kinds.iter().position(|(other, _)| *other == kind)) {
-            Some(position) => &mut self.tallies[activity.index()][position].1,
-            None => self.new_tally(activity, kind),
-        }
+        let key = u32::from(activity.0) << 16 | u32::from(kind.0);
+        let position = self.tallied.binary_search(&key).unwrap_or_else(|gap| self.new_tally(gap, key));
+        &mut self.tallies[position]
     }
 
     #[cold]
-    fn new_tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
-        if self.tallies.len() <= activity.index() {
-            self.tallies.reserve_exact(activity.index() + 1 - self.tallies.len());
-            self.tallies.resize(activity.index() + 1, SmallVec::new());
-        }
-        let kinds = &mut self.tallies[activity.index()];
-        let position = kinds.iter().take_while(|(other, _)| *other < kind).count();
-        with_room!(*kinds).insert(position, (kind, Tally::default()));
-        &mut kinds[position].1
+    fn new_tally(&mut self, position: usize, key: u32) -> usize {
+        with_room!(self.tallied).insert(position, key);
+        with_room!(self.tallies).insert(position, Tally::default());
+        position
     }
 
     pub fn count_emitted(&mut self, what: TextId, times: u64) {
@@ -114,10 +107,8 @@ impl EventLog {
     }
 
     pub fn tallies(&self) -> impl Iterator<Item = (ActivityId, KindId, Tally)> + '_ {
-        self.tallies
-            .iter()
-            .enumerate()
-            .flat_map(|(id, kinds)| kinds.iter().map(move |&(kind, tally)| (ActivityId::at(id), kind, tally)))
+        let all = self.tallied.iter().zip(&self.tallies);
+        all.map(|(&key, &tally)| (ActivityId((key >> 16) as u16), KindId(key as u16), tally))
     }
 
     /// `stage` gives the site to report for an activity's own, which may be `NONE`, and whether that is atomic.
@@ -127,14 +118,16 @@ impl EventLog {
         time: Time,
         actor: ThingId,
         kind: KindId,
-        report: Report,
+        report: &Report,
         stage: impl Fn(ThingId) -> (ThingId, bool),
     ) {
-        match report {
+        match *report {
             Report::Decided => self.decisions = self.decisions.saturating_add(1),
             Report::Learned(learned) => self.learn(time, actor, learned),
             Report::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),
-            Report::Blocked { goal, why } => self.emit(time, || EventKind::Blocked { actor, goal, why }),
+            Report::Blocked { goal, ref why } => {
+                self.emit(time, || EventKind::Blocked { actor, goal, why: why.clone() })
+            }
             Report::Began { activity, site } => self.emit(time, || {
                 let (site, atomic) = stage(site);
                 EventKind::Began { actor, activity, site, atomic }

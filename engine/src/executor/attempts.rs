@@ -2,6 +2,7 @@
 
 use loci_genii::Message;
 use loci_lod::Passage;
+use loci_rules::thing::Watching;
 use loci_rules::{
     Attempt, Bindings, Change, Dice, Fact, Facts, Geography, InteractionId, Key, Location, Obstacle, Place, Reason,
     Spot, Time,
@@ -150,8 +151,8 @@ impl Turn<'_> {
         let changed = if attempt.interaction.stirs_goals { &buffer.changed[first_change..] } else { &[] };
         let undone = self.actor.mind.note_work(attempt.target(), (&self.work.changes, changed), &truth, self.now);
         for &fact in changed {
-            let watchers = self.state.things.watchers(fact.thing()).iter().filter(|&&(watched, _)| watched == fact);
-            let concerned = watchers.map(|&(_, watcher)| watcher).chain([fact.thing()]);
+            let watchers = Watching::of_key(self.state.things.watchers(fact.thing()), fact.key());
+            let concerned = watchers.map(Watching::watcher).chain([fact.thing()]);
             let others = concerned.filter(|&other| other != actor && self.state.things.is_actor(self.world, other));
             buffer.deferred.extend(others.map(|concerns| Deferred::Work { concerns, fact, undone }));
         }
@@ -249,7 +250,7 @@ impl Turn<'_> {
             match (fact.key(), truth!(self, at).state_for(fact)) {
                 // Missing a thing does not show where it has gone.
                 (Key::Place, _) if view.around.perceived(thing).is_none() && !self.world.atlas.is_area(thing) => {
-                    let place = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
+                    let place = if view.is_gone(thing) { Place::Gone } else { Place::Unknown };
                     learned |= memory.place(&view, thing) != place;
                     news.extend(memory.take_note(&view, fact, place.to_bits()).map(|lesson| (fact, lesson)));
                 }

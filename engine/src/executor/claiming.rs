@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use loci_genii::Op;
-use loci_rules::{Attempt, Obstacle, Reason, Reserve, Short, ThingId};
+use loci_rules::{Attempt, Obstacle, Reason, Reserve, ThingId};
 use smallvec::SmallVec;
 
 use super::{Failure, Turn, Workspace};
@@ -22,12 +22,15 @@ impl Turn<'_> {
     /// Takes the claims for a new plan, or for a wait. If it cannot have them, the plan is dropped.
     pub(super) fn claim_for_plan(&mut self) -> Result<(), Failure> {
         let Actor { cursor, mind, .. } = &*self.actor;
-        let casts = mind.status().participants();
-        let needed = cursor.ops.iter().flat_map(Op::cast).copied().chain(casts);
-        effects::unfold_needed(context!(self, self.now), &mut self.state.things, needed, &mut self.work.buffer);
+        if !self.state.things.folded.is_empty() {
+            let needed = cursor.ops.iter().flat_map(Op::cast).copied().chain(mind.status().participants());
+            effects::unfold_needed(context!(self, self.now), &mut self.state.things, needed, &mut self.work.buffer);
+        }
         // The first operation claims for itself as it begins, and comes here only to contest.
         let mut positions = usize::from(!self.state.claims.bids.are_open(self.now))..self.actor.cursor.ops.len();
-        let Err(shortfall) = self.hold_slots().and_then(|()| positions.try_for_each(|it| self.claim_ahead(it))) else {
+        let Err(shortfall) = self.hold_slots().and_then(|()| {
+            positions.try_for_each(|it| if self.actor.cursor.ops[it].is_move() { Ok(()) } else { self.claim_ahead(it) })
+        }) else {
             return Ok(());
         };
         self.drop_plan();
@@ -42,14 +45,16 @@ impl Turn<'_> {
     /// Keeps a claim on every slot that is the site or a participant of an activity under way, and on no other.
     fn hold_slots(&mut self) -> Result<(), Shortfall> {
         let (world, actor, things) = (self.world, self.actor.id, &self.state.things);
-        let cast = self.actor.mind.status().participants().filter_map(ThingId::some);
-        let seats: SmallVec<[_; 4]> =
-            cast.filter(|&thing| world.rules.kind(things.kind_of(world, thing)).slots.is_some()).short();
+        let mut seats = SmallVec::<[_; 4]>::new();
+        self.actor.mind.status().participants().for_each(|thing| {
+            if !thing.is_none() && world.rules.kind(things.kind_of(world, thing)).slots.is_some() {
+                seats.push(thing);
+            }
+        });
         let is_over = |claim: &Claim| claim.term == Term::Activity && !seats.contains(&claim.thing);
         self.state.claims.release(actor, is_over, &mut self.work.buffer.freed);
         for &thing in &seats {
-            let is_held =
-                self.state.claims.of(actor).iter().any(|claim| (claim.thing, claim.term) == (thing, Term::Activity));
+            let is_held = self.state.claims.of(actor).any(|claim| (claim.thing, claim.term) == (thing, Term::Activity));
             if !is_held && self.state.things.state(thing).is_some() {
                 let claim = Claim { thing, what: Reserve::Slot, actor, term: Term::Activity, amount: 1 };
                 self.bid_for(claim)?.then_some(()).ok_or(Shortfall::Taken(thing))?;
@@ -63,26 +68,33 @@ impl Turn<'_> {
         if let Some(attempt) = self.attempt(position)
             && attempt.resolve(&truth!(self, self.now), &mut self.work.changes).is_ok()
         {
-            self.needs(&attempt, position).into_iter().try_for_each(|claim| self.bid_for(claim).map(drop))?;
+            let mut claims = SmallVec::new();
+            self.needs(&attempt, position, &mut claims);
+            claims.iter().try_for_each(|&claim| self.bid_for(claim).map(drop))?;
         }
         Ok(())
     }
 
     /// Reserves what `work.changes` need, all of which is known to be free.
     pub(super) fn claim(&mut self, attempt: &Attempt, position: usize) {
-        for claim in self.needs(attempt, position) {
+        let mut claims = SmallVec::new();
+        self.needs(attempt, position, &mut claims);
+        for &claim in &claims {
             self.state.claims.bids.place(self.now, claim.thing, claim.actor, Bid { arrives: self.now, direct: true });
             self.state.claims.add(claim);
         }
     }
 
-    fn needs(&mut self, attempt: &Attempt, position: usize) -> SmallVec<[Claim; 4]> {
+    #[inline(always)]
+    fn needs(&mut self, attempt: &Attempt, position: usize, claims: &mut SmallVec<[Claim; 4]>) {
         let Workspace { changes, buffer, .. } = &mut *self.work;
         effects::unfold_needed(context!(self, self.now), &mut self.state.things, touched_by(changes), buffer);
         let (actor, term) = (self.actor.id, Term::Op(position as u32));
-        let reserves = attempt.reserves(&truth!(self, self.now), &self.work.changes);
-        let of_others = reserves.iter().filter(|&&(thing, ..)| thing != actor);
-        of_others.map(|&(thing, what, amount)| Claim { thing, what, actor, term, amount }).short()
+        attempt.reserves(&truth!(self, self.now), &self.work.changes, |thing, what, amount| {
+            if thing != actor {
+                claims.push(Claim { thing, what, actor, term, amount });
+            }
+        });
     }
 
     /// Adds a claim, if there is enough for it or slower bidders can be made to give way. False if not.
@@ -90,7 +102,7 @@ impl Turn<'_> {
         let is_shared = matches!(what, Reserve::Whole | Reserve::Slot);
         let taken = self.state.claims.by(thing, what, |other| !is_shared || other != actor);
         let lacking = (taken + amount).saturating_sub(self.supply(thing, what));
-        let is_first = self.state.claims.of(actor).iter().all(|own| own.thing != thing);
+        let is_first = self.state.claims.of(actor).all(|own| own.thing != thing);
         if lacking > 0 {
             if !self.state.claims.bids.are_open(self.now) || !self.state.claims.bids.may_contest(thing, actor) {
                 return Ok(false);
@@ -163,7 +175,7 @@ impl Turn<'_> {
     /// After a command of the host: the interaction under way, and any whose claim was overridden, fail at once.
     pub(super) fn recheck(&mut self) -> Result<(), Failure> {
         let (actor, next) = (self.actor.id, self.actor.cursor.next);
-        let overridden = self.state.claims.of(actor).iter().find_map(|claim| {
+        let overridden = self.state.claims.of(actor).find_map(|claim| {
             let Claim { thing, what, term: Term::Op(position), amount, .. } = *claim else { return None };
             let obstacle = match what {
                 _ if self.state.things.state(thing).is_none() => Obstacle::Missing(thing),

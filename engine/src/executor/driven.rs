@@ -184,7 +184,6 @@ impl Turn<'_> {
                     None => self.state.eyes.sights.remove(&self.actor.id),
                 };
                 self.look_around();
-                self.actor.mind.coarsen();
                 self.actor.mind.tell(Message::Reconsider, now);
                 self.actor.cursor.unsettle();
             }

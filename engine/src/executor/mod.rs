@@ -6,7 +6,9 @@
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Cue, Intent, Message, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
+use loci_rules::KindId;
 use loci_rules::{Attempt, Bindings, Changes, Duration, Fact, Key, Location, Reason, SettlementId, Spot, Time};
+use smallvec::SmallVec;
 
 use crate::effects::{ChangeBuffer, Deferred, Gossip};
 use crate::events::{EventLog, Withdrawal};
@@ -21,6 +23,8 @@ const INSTANT_STEPS_MAX: usize = 1024;
 pub struct Workspace {
     pub mind: Scratch,
     pub buffer: ChangeBuffer,
+    /// The turn in hand has come to a thought.
+    pub has_thought: bool,
     changes: Changes,
     news: Lessons,
 }
@@ -64,6 +68,7 @@ pub struct Turn<'a> {
     pub bulletin: &'a Bulletin,
     pub now: Time,
     pub settlement: SettlementId,
+    pub layout: &'a Layout,
     pub actor: &'a mut Actor,
     pub others: Others<'a>,
     pub state: &'a mut ShardState,
@@ -117,21 +122,7 @@ impl<'a> Turn<'a> {
             if self.state.things.state(self.actor.id).is_none() {
                 return After::Removed;
             }
-            if self
-                .work
-                .buffer
-                .deferred
-                .iter()
-                .any(|item| matches!(item, Deferred::Became(thing, _) if *thing == self.actor.id))
-            {
-                return After::Wake(self.now);
-            }
-            // The doer of a notable deed must know of it before it chooses what to do next.
-            let is_notable = |item: &Deferred| matches!(item, Deferred::Gossip(Gossip::Event(..)));
-            if result.failure.is_none()
-                && self.actor.cursor.op().is_none()
-                && self.work.buffer.deferred.iter().any(is_notable)
-            {
+            if !self.work.buffer.deferred.is_empty() && self.awaits_propagation(result) {
                 return After::Wake(self.now);
             }
             let due = self.actor.mind.status().next_thought() <= self.now || result.news || result.weigh;
@@ -174,6 +165,15 @@ impl<'a> Turn<'a> {
         After::Wake(self.now + Duration::SECOND)
     }
 
+    /// Whether the actor has become something else, or has done a notable deed that it must know of before it chooses.
+    fn awaits_propagation(&self, result: TurnResult) -> bool {
+        self.work.buffer.deferred.iter().any(|item| match item {
+            Deferred::Became(thing, _) => *thing == self.actor.id,
+            Deferred::Gossip(Gossip::Event(..)) => result.failure.is_none() && self.actor.cursor.op().is_none(),
+            _ => false,
+        })
+    }
+
     /// Lands the steps that fit before the present, without a thought. This is all that refining or coarsening takes.
     /// True if that has left the actor something to think about.
     pub fn land(&mut self) -> bool {
@@ -195,8 +195,12 @@ impl<'a> Turn<'a> {
         }
         let halt = self.next_halt();
         let Actor { cursor, mind, .. } = &*self.actor;
-        let one_by_one = mind.temperament().is_particular() || self.state.expansion.at(self.layout(), cursor.origin);
-        let end = cursor.stretch_end(self.world, self.actor.id, one_by_one).min(halt.unwrap_or(Time::NEVER));
+        let one_by_one = || mind.temperament().is_particular() || self.state.expansion.at(self.layout(), cursor.origin);
+        let end = match cursor.rest() {
+            [op, rest @ ..] if rest.is_empty() || op.is_move() || one_by_one() => cursor.since + op.takes,
+            _ => cursor.stretch_end(self.world, self.actor.id),
+        };
+        let end = end.min(halt.unwrap_or(Time::NEVER));
         let free_at =
             cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
         end.min(mind.status().next_thought().max(free_at)).max(self.now)
@@ -209,7 +213,7 @@ impl<'a> Turn<'a> {
 
     #[inline]
     fn layout(&self) -> &'a Layout {
-        self.world.atlas.layout(self.settlement)
+        self.layout
     }
 
     #[inline]
@@ -217,11 +221,18 @@ impl<'a> Turn<'a> {
         self.state.things.location(self.actor.id).map_or(self.actor.cursor.origin, |here| here.spot)
     }
 
+    #[inline]
+    fn kind(&self) -> KindId {
+        self.state.things.kind_of(self.world, self.actor.id)
+    }
+
+    #[inline]
     fn speed(&self) -> f64 {
-        self.world.rules.kind(self.state.things.kind_of(self.world, self.actor.id)).tiles_a_second
+        self.world.rules.kind(self.kind()).tiles_a_second
     }
 
     fn think(&mut self, result: TurnResult) -> Result<(), Failure> {
+        self.work.has_thought = true;
         let Some(senses) = senses!(self, self.now) else {
             return Ok(());
         };
@@ -250,7 +261,7 @@ impl<'a> Turn<'a> {
             );
             deferred.push(Deferred::Request(actor, request));
         }
-        for report in self.work.mind.reports.drain(..) {
+        for report in &self.work.mind.reports {
             self.log.record(self.now, actor, kind, report, |site| self.state.stage(self.world, here, site));
         }
         // One that goes on with its plan is at the same activity, and notes each new area as it gets there.
@@ -266,6 +277,9 @@ impl<'a> Turn<'a> {
         self.drop_plan();
         if intent == Intent::Follow {
             self.actor.cursor.follow(&mut self.work.mind.plan, self.now, here.spot);
+        } else {
+            // One who waits needs no room for a plan.
+            self.actor.cursor.ops = SmallVec::new();
         }
         self.claim_for_plan()
     }

@@ -89,12 +89,14 @@ impl Turn<'_> {
             Act::Cross { to, .. } => self.end_move(to.spot, at, result),
             Act::Look(look) => {
                 if let Some(senses) = senses!(self, at) {
-                    let senses = senses.looking();
+                    let senses = senses.minding(&self.actor.mind).looking();
                     self.actor.mind.look(&senses.view(), look);
                     self.work.news.clear();
                     noting::take_in(&senses, self.actor.mind.memory_mut(), &mut self.work.news);
-                    if let Look::At(fact) = look {
-                        self.look_down_paths(fact, at);
+                    match look {
+                        // One who has come to check on a thing has no reason to remember the crowd around it.
+                        Look::At(fact) => self.look_down_paths(fact, at),
+                        _ => noting::take_in_people(&senses, self.actor.mind.memory_mut(), &mut self.work.news),
                     }
                     result.news |= self.pass_on_news();
                 }

@@ -1,12 +1,13 @@
 //! Moving the body: tile by tile, or a room at a time.
 
-use loci_genii::motivation::is_lured;
+use loci_genii::motivation::way_to_a_lure;
+use loci_genii::plan::walking_time;
 use loci_genii::{Act, Message, Op};
 use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Turn, TurnResult};
-use crate::state::Thing;
+use crate::state::{Actor, Thing};
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on a spot's map.
@@ -17,43 +18,56 @@ impl Turn<'_> {
 
     /// When the walk in hand reaches the next tile that calls for a turn. If it does not go by tiles, that is one in
     /// another area, near a lure, or in sight of something that is not as the actor believes.
+    #[inline]
     pub(super) fn next_halt(&mut self) -> Option<Time> {
         let &Op { act: Act::Walk { toward, stop }, .. } = self.actor.cursor.op()? else { return None };
-        let (layout, here, speed) = (self.layout(), self.here(), self.speed());
+        let (layout, here) = (self.layout(), self.here());
         if self.state.expansion.on_map(layout, here) || self.is_watched(here) {
-            let next = self.actor.cursor.tiles_ahead(layout, here, speed).first();
-            return next.filter(|&&(spot, _)| spot != stop).map(|&(_, time)| time);
+            let speed = self.speed();
+            let next = self.actor.cursor.tiles_ahead(layout, here, speed).first().copied();
+            self.actor.cursor.halt = next.filter(|&(spot, _)| spot != stop);
+            return self.actor.cursor.halt.map(|(_, time)| time);
         }
-        let (area, floor) = (layout.area_at(here), layout.floor_at(here));
-        let surprise = self.first_surprise(here);
-        if floor.areas.len() == 1 && self.actor.mind.status().lures().is_empty() {
-            return surprise;
-        }
-        let (world, settlement, mind) = (self.world, self.settlement, &self.actor.mind);
-        let halts = |spot: Spot| {
-            let is_near = |&lure| is_lured(world, mind.temperament(), Location { settlement, spot }, lure, 0.0);
-            layout.area_at(spot) != area || mind.status().lures().iter().any(is_near)
-        };
-        // Most walks call for no halt, which their tiles show without being timed.
-        if here == self.actor.cursor.origin {
-            let tiles = floor.grid.walk(floor.tile(here), floor.tile(toward)).map(|(tile, _)| floor.spot(tile));
-            if !tiles.take_while(|&spot| spot != stop).any(halts) {
-                return surprise;
+        let is_plain = layout.floor_at(here).areas.len() == 1 && self.actor.mind.status().lures().is_empty();
+        self.actor.cursor.halt = if is_plain { None } else { self.next_landmark([here, toward, stop]) };
+        self.actor.cursor.halt.map(|(_, time)| time).into_iter().chain(self.first_surprise(here)).min()
+    }
+
+    /// The first tile before `stop` that is in another area or near a lure, and when it is reached.
+    #[inline(never)]
+    fn next_landmark(&self, [here, toward, stop]: [Spot; 3]) -> Option<(Spot, Time)> {
+        let (layout, Actor { cursor, mind, .. }) = (self.layout(), &*self.actor);
+        let (area, floor, lures) = (layout.area_at(here), layout.floor_at(here), mind.status().lures());
+        let (mut safe_until, goal) = (if lures.is_empty() { u64::MAX } else { 0 }, floor.tile(toward));
+        for (tile, length) in floor.grid.walk(floor.tile(here), goal) {
+            let spot = Some(floor.spot(tile)).filter(|&spot| spot != stop && here != stop)?;
+            let mut halts = layout.area_at(spot) != area;
+            if !halts && u64::from(length) >= safe_until {
+                let at = Location { settlement: self.settlement, spot };
+                let way = way_to_a_lure(self.world, mind.temperament(), at, lures);
+                (halts, safe_until) = (way == 0, way.saturating_add(length.into()));
+            }
+            if halts {
+                let left = |from: Spot| floor.grid.cost(floor.tile(from), goal);
+                let walked = if here == cursor.origin { 0 } else { left(cursor.origin) - left(here) };
+                return Some((spot, cursor.since + walking_time(walked + length, self.speed())));
             }
         }
-        let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
-        let halt = ahead.iter().find(|&&(spot, _)| spot != stop && halts(spot));
-        halt.map(|&(_, time)| time).into_iter().chain(surprise).min()
+        None
     }
 
     /// Takes the walk in hand over the tiles that it reaches by `until`, which may be all of them.
     pub(super) fn walk_until(&mut self, until: Time, result: &mut TurnResult) {
         let Some(&Op { act: Act::Walk { stop, .. }, takes, .. }) = self.actor.cursor.op() else { return };
-        let (ends, here) = (self.actor.cursor.since + takes, self.here());
+        let ends = self.actor.cursor.since + takes;
         if ends <= until {
             return self.end_move(stop, ends, result);
         }
-        let (layout, speed) = (self.layout(), self.speed());
+        // One who is fast enough passes several tiles in a millisecond.
+        let (layout, here, speed) = (self.layout(), self.here(), self.speed());
+        if let Some((spot, at)) = self.actor.cursor.halt.take().filter(|&(_, at)| at == until && speed < 1000.0) {
+            return self.arrive(spot, at, false, result);
+        }
         let ahead = self.actor.cursor.tiles_ahead(layout, here, speed);
         if let Some(&(spot, at)) = ahead.iter().take_while(|&&(spot, at)| at <= until && spot != stop).last() {
             self.arrive(spot, at, false, result);
@@ -69,15 +83,17 @@ impl Turn<'_> {
     /// Puts the actor on a spot, and has it look about.
     pub(super) fn arrive(&mut self, spot: Spot, at: Time, stops: bool, result: &mut TurnResult) {
         let (layout, actor, from) = (self.layout(), self.actor.id, self.here());
-        let (was, new_area) = (self.state.things.place(actor), layout.area_at(spot) != layout.area_at(from));
+        let (was, areas) = (self.state.things.place(actor), [layout.area_at(from), layout.area_at(spot)]);
+        let new_area = areas[0] != areas[1];
         let (here, mind) = (Location { settlement: self.settlement, spot }, &self.actor.mind);
-        self.state.things.step(self.world, actor, here, !new_area);
-        let is_near = |&lure| is_lured(self.world, mind.temperament(), here, lure, 0.0);
-        result.weigh |= at >= self.now && mind.status().lures().iter().any(is_near);
+        self.state.things.step(self.world, actor, here, areas);
+        let lures = mind.status().lures();
+        result.weigh |=
+            !lures.is_empty() && at >= self.now && way_to_a_lure(self.world, mind.temperament(), here, lures) == 0;
         if new_area {
             self.state.memories.note_stay(self.world, actor, (here, mind.status().activity()), at);
         }
-        if self.world.rules.kind(self.state.things.kind_of(self.world, actor)).sensors.is_some() {
+        if self.world.rules.kind(self.kind()).sensors.is_some() {
             self.turn_toward(from, spot);
         }
         if self.is_watched(spot) || self.actor.is_driven() && (new_area || stops) {
@@ -87,7 +103,7 @@ impl Turn<'_> {
             let origin = Place::At(Location { spot: self.actor.cursor.origin, ..here });
             self.announce_move_from(if self.actor.is_walking() { origin } else { was });
         }
-        result.news |= self.perceive_in_passing(spot, at, new_area.then(|| layout.area_at(from)), stops);
+        result.news |= self.perceive_in_passing(spot, at, new_area.then_some(areas[0]), stops);
         // People are not noted in passing, so a plan that counts on one is looked over on arrival.
         let counts_on_somebody = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if cast[0] != actor && self.state.things.is_actor(self.world, cast[0]));
         result.news |= (new_area || stops) && self.actor.cursor.rest().iter().any(counts_on_somebody);
@@ -120,6 +136,7 @@ impl Turn<'_> {
     }
 
     /// Faces the way of the last step onto a spot, which for an atomic walk is the last of many.
+    #[inline(never)]
     fn turn_toward(&mut self, from: Spot, onto: Spot) {
         let (layout, floor) = (self.layout(), self.layout().floor_at(onto));
         let last_step =

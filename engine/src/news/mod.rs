@@ -16,7 +16,7 @@ use loci_lod::publicity::Side;
 use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, SettlementId, ThingId, Time, ValueType};
 
 use crate::realm::Realm;
-use crate::state::{Letter, Notice, Thing};
+use crate::state::{Letter, Notice};
 use board::Board;
 
 /// The first round that is not before an instant.
@@ -137,7 +137,7 @@ fn publish_settlement(realm: &mut Realm, id: SettlementId, changed: &mut Vec<Fac
             for thing in natives.filter(shows_goods) {
                 let mut own = dealings.iter().filter(|dealing| dealing.0 as usize == thing.local()).peekable();
                 if own.peek().is_some() {
-                    let Thing { mut state, .. } = Thing::first(world, thing, seed);
+                    let mut state = world.first_state(thing, seed);
                     own.for_each(|&(_, good, amount)| state.set_stock(good, amount));
                     board.post(thing, Notice::new(world, (thing, &state), |it| world.atlas.first_place(it), &[]));
                 }

@@ -4,7 +4,9 @@ mod deferred;
 
 use loci_genii::beliefs::census;
 use loci_genii::{Learned, Message, Surroundings};
+use loci_rules::thing::Watching;
 use loci_rules::{Fact, Key, Short, ThingId};
+use loci_rules::{KindId, Place};
 use smallvec::SmallVec;
 
 use crate::access::{Bystander, ShardMut};
@@ -12,7 +14,7 @@ use crate::effects::Noise;
 use crate::events::{EventKind, Withdrawal};
 use crate::lifecycle;
 use crate::social::roles::members;
-use crate::state::{Claim, Context};
+use crate::state::{Actor, Claim, Context, ShardState};
 use crate::truth::Senses;
 
 /// `source` is the actor that did it, who knows already.
@@ -44,8 +46,8 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
         lifecycle::miss(shard, id);
         shard.unsettle_plans_on(id);
     }
-    for noise in std::mem::take(&mut shard.buffer.noises) {
-        carry(shard, &noise);
+    if !shard.buffer.noises.is_empty() {
+        std::mem::take(&mut shard.buffer.noises).iter().for_each(|noise| carry(shard, noise));
     }
     // Telling of these changes nothing further, so the list can be taken out, and put back for its room.
     let (mut changed, mut shown) = (std::mem::take(&mut shard.buffer.changed), 0);
@@ -71,13 +73,14 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
             shown = nth + together.count();
             show_bystanders(shard, source, &changed[nth..shown]);
         }
-        alert(shard, source, fact.thing(), Some(fact), |senses| is_common || senses.perceived(fact.thing()).is_some());
+        let shows: Shows = &|senses| senses.perceived(fact.thing()).is_some();
+        alert(shard, source, fact.thing(), Some(fact), (!is_common).then_some(shows));
     }
     changed.clear();
     shard.buffer.changed = changed;
     for nth in 0..shard.buffer.vacated.len() {
         let (thing, place) = shard.buffer.vacated[nth];
-        alert(shard, source, thing, None, |senses| senses.in_view(thing, place));
+        alert(shard, source, thing, None, Some(&|senses| senses.in_view(thing, place)));
     }
     shard.buffer.vacated.clear();
     for nth in 0..shard.buffer.freed.len() {
@@ -85,27 +88,40 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
         if fact == census(shard.state.id) {
             shard.state.specialists.notice(fact, now);
         }
-        alert(shard, source, fact.thing(), Some(fact), |_| true);
+        alert(shard, source, fact.thing(), Some(fact), None);
     }
     shard.buffer.freed.clear();
 }
 
-/// Whoever sees an object change remembers it, and looks over its plan at its next turn.
-#[inline]
+/// Whoever sees an object change remembers it, if it has reason to, and looks over its plan at its next turn.
+#[inline(never)]
 fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
     let Context { world, now, .. } = shard.cx;
-    let (things, thing) = (&shard.state.things, facts[0].thing());
+    let (ShardState { things, eyes, .. }, thing) = (&*shard.state, facts[0].thing());
     let (Some(state), Some(at)) = (things.state(thing), things.location(thing)) else { return };
-    let kind = world.rules.kind(state.kind);
-    let showing = facts.iter().filter(|fact| !kind.hides(fact.key()) && !kind.publishes(fact.key()));
-    if showing.clone().next().is_none() {
-        return;
+    let (of_kind, kind) = (state.kind, world.rules.kind(state.kind));
+    let noted_by = |actor: KindId| {
+        let interest = &world.interests_of(actor)[of_kind.index()];
+        facts.iter().filter(move |fact| interest.takes_in(kind, fact.key()) && !kind.publishes(fact.key()))
+    };
+    let (floor, mut concerned) = (world.atlas.layout(at.settlement).floor_at(at.spot), SmallVec::<[_; 16]>::new());
+    for &area in &floor.areas {
+        for &id in things.occupants(ThingId::new(at.settlement, area as usize)).iter().filter(|&&id| id != source) {
+            let Some(body) = things.state(id).filter(|body| noted_by(body.kind).next().is_some()) else { continue };
+            // Most who are on a large map stand too far off.
+            let (own, is_plain) = (world.rules.kind(body.kind), eyes.sights.is_empty());
+            let is_far = matches!(body.place, Place::At(here) if is_plain && own.sensors.is_none()
+                && !floor.sees(here.spot, at.spot, own.sight_tiles.max(1), |_| false));
+            if !is_far || shard.actors.get(id).is_some_and(Actor::is_walking) {
+                concerned.push(id);
+            }
+        }
     }
-    for id in shard.state.occupants_of_map(world, at.spot).into_iter().filter(|&id| id != source) {
+    for &id in &concerned {
         let Some(Bystander { senses, actor, log, .. }) = shard.bystander(id) else { continue };
         if let Some(state) = senses.perceived(thing) {
             let view = senses.view();
-            for learned in showing.clone().filter_map(|&fact| actor.mind.memory_mut().learn(&view, fact, state)) {
+            for learned in noted_by(view.body.kind).filter_map(|&it| actor.mind.memory_mut().learn(&view, it, state)) {
                 log.learn(now, id, learned);
                 actor.cursor.unsettle();
             }
@@ -117,6 +133,7 @@ fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
 }
 
 /// Whoever hears an interaction learns where its actor is and what it changed, except what is hidden.
+#[inline(never)]
 fn carry(shard: &mut ShardMut, noise: &Noise) {
     let Context { world, now, .. } = shard.cx;
     for id in shard.actors.ids().into_iter().filter(|&id| id != noise.source) {
@@ -140,33 +157,35 @@ fn carry(shard: &mut ShardMut, noise: &Noise) {
 }
 
 /// Tells a thing's watchers of a change to one of its facts, or with none, that it has left its place.
-#[inline]
-fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fact>, shows: impl Fn(&Senses) -> bool) {
-    let now = shard.cx.now;
-    let things = &shard.state.things;
-    let watchers = things.watchers(thing);
+#[inline(always)]
+fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fact>, shows: Option<Shows>) {
+    let (things, watchers) = (&shard.state.things, shard.state.things.watchers(thing));
     if watchers.is_empty() {
         return;
     }
-    // A thing that is no longer here takes all its facts with it.
-    let (lost, changed) =
-        (fact.is_none() && things.state(thing).is_none(), fact.unwrap_or(Fact::new(thing, Key::Place)));
-    let concerned = watchers[watchers.partition_point(|&(fact, _)| fact < changed)..]
-        .iter()
-        .take_while(|&&(fact, _)| lost || fact == changed);
-    let mut stale = SmallVec::<[_; 4]>::new();
-    for (fact, id) in concerned.copied().filter(|&(_, id)| id != source).short::<[_; 8]>() {
-        if shard.actors.get(id).is_none_or(|actor| !actor.mind.status().watches(fact)) {
-            stale.push((fact, id));
-        } else if let Some(Bystander { senses, actor, agenda, .. }) = shard.bystander(id)
-            && shows(&senses)
-            && actor.mind.tell(Message::Changed(fact), now)
-        {
-            agenda.nudge(actor, now);
-        }
+    let mut concerned = SmallVec::<[_; 8]>::new();
+    match fact {
+        // A thing that is no longer here takes all its facts with it.
+        None if things.state(thing).is_none() => concerned.extend_from_slice(watchers),
+        _ => Watching::of_key(watchers, fact.map_or(Key::Place, Fact::key)).push_onto(&mut concerned),
     }
-    if !stale.is_empty() {
-        shard.state.things.watchers_mut(thing).retain(|entry| stale.binary_search(entry).is_err());
+    for &watching in concerned.iter().filter(|it| it.watcher() != source) {
+        tell_watcher(shard, thing, watching, shows);
+    }
+}
+
+/// Whether an actor can tell of a change. With none, all can.
+type Shows<'a> = &'a dyn Fn(&Senses) -> bool;
+
+fn tell_watcher(shard: &mut ShardMut, thing: ThingId, watching: Watching, shows: Option<Shows>) {
+    let (now, fact, id) = (shard.cx.now, Fact::new(thing, watching.key()), watching.watcher());
+    let Some(position) = shard.actors.position(id).filter(|&it| shard.actors[it].mind.status().watches(fact)) else {
+        return shard.state.things.watchers_mut(thing).retain(|&other| other != watching);
+    };
+    if shows.is_none_or(|shows| shard.bystander(id).is_some_and(|it| shows(&it.senses)))
+        && shard.actors[position].mind.tell(Message::Changed(fact), now)
+    {
+        shard.agenda.nudge(&mut shard.actors[position], now);
     }
 }
 

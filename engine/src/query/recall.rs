@@ -33,7 +33,7 @@ fn stays_in(realm: &Realm, settlement: SettlementId, forgotten: Time) -> impl It
         .pasts
         .values()
         .filter_map(move |past| past.stay.map(|stay| Stay { to: end(stay.actor).unwrap_or(realm.now), ..stay }));
-    memories.diary.iter().copied().chain(open).filter(move |stay| stay.to > forgotten && stay.to > stay.from)
+    memories.diary.iter().chain(open).filter(move |stay| stay.to > forgotten && stay.to > stay.from)
 }
 
 /// Earliest first.

@@ -84,14 +84,15 @@ impl Realm {
         let departures = &mut self.shards.shell_mut(stamp.sender).roads.departures;
         let first = std::mem::replace(departures, departures.wrapping_add(loose.len() as u64));
         self.with_shard(settlement, |shard, cx, _| {
-            let Some(Traveller { id: leader, departed, from, to, mut party, .. }) = shard.roads.inbox.remove(&stamp)
+            let Some(Traveller { id: leader, departed, from, to, mut party, .. }) =
+                shard.roads.inbox.remove(&stamp).map(|it| *it)
             else {
                 return;
             };
             for (nth, id) in (0..).zip(loose) {
                 let stamp = if id == leader { stamp } else { Stamp { sequence: first.wrapping_add(nth), ..stamp } };
                 let party = party.by_mut().split_off(cx.world, id);
-                shard.roads.inbox.insert(stamp, Traveller { id, stamp, departed, from, to, party });
+                shard.roads.inbox.insert(stamp, Box::new(Traveller { id, stamp, departed, from, to, party }));
             }
             // All that is left is the record of what has been removed.
             shard.present_mut().absorb(cx.world, party);

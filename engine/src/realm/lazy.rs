@@ -140,7 +140,8 @@ impl LazyShard {
             founded.run(cx.at(Time(1)), &mut Workspace::default());
         }
         for (holder, good, amount) in self.dealings() {
-            let state = founded.state.things.touch(ThingId::new(shell.state.id, holder as usize), Changed::GOODS);
+            let state =
+                founded.state.things.touch(cx.world, ThingId::new(shell.state.id, holder as usize), Changed::GOODS);
             state.into_iter().for_each(|state| state.set_stock(good, amount));
         }
         let Shard { state: ShardState { things, specialists, memories, .. }, actors, agenda, .. } = founded;

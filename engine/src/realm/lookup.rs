@@ -16,8 +16,10 @@ impl Realm {
     pub(crate) fn traveller_with(&self, thing: ThingId) -> Option<&Traveller> {
         let shard = &self.shards[self.settlement_of(thing).index()];
         let away = shard.state.things.place(thing) == Place::Unknown;
-        away.then(|| shard.roads.inbox.values().find(|traveller| traveller.party.things.entry(thing).is_some()))
-            .flatten()
+        away.then(|| {
+            shard.roads.inbox.values().map(Box::as_ref).find(|traveller| traveller.party.things.entry(thing).is_some())
+        })
+        .flatten()
     }
 
     pub(crate) fn party_of(&self, thing: ThingId) -> PartyRef<'_> {

@@ -136,7 +136,7 @@ impl Realm {
             self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
             let to = traveller.to.settlement;
             let destination = &mut self.shards[to.index()];
-            destination.roads.inbox.insert(traveller.stamp, traveller);
+            destination.roads.inbox.insert(traveller.stamp, Box::new(traveller));
             self.calendar.book(destination);
             self.news.stir(to, &self.shards);
         }

@@ -65,8 +65,8 @@ fn read_stay(
 }
 
 pub fn read_diary(reader: &NameReader, records: &[StayRecord], here: SettlementId) -> Diary {
-    let mut diary: Diary = records.iter().filter_map(|&record| read_stay(reader, record, here)).collect();
-    diary.shrink_to_fit();
+    let mut diary = Diary::new(here);
+    records.iter().filter_map(|&record| read_stay(reader, record, here)).for_each(|stay| diary.push(stay));
     diary
 }
 

@@ -107,7 +107,7 @@ pub fn read_party(
             Some(saved) => {
                 read_state(reader, saved, id, place, is_dormant && id.home() == settlement).ok_or_else(broken)?
             }
-            None => Thing::first(reader.world, id, reader.seed),
+            None => Thing::new(reader.world.first_state(id, reader.seed), 0),
         };
         let kind = thing.state.kind;
         if let Some(persona) = reader.world.persona_of(id, kind) {

@@ -86,7 +86,7 @@ impl Writer<'_> {
             companies_formed: shard.state.companies.serial,
             rest: self.rest(shard),
             spawned: shard.state.things.spawned(&self.realm.world) as u32,
-            diary: shard.state.memories.diary.iter().map(|&stay| stay_record(stay, shard.state.id)).collect(),
+            diary: shard.state.memories.diary.iter().map(|stay| stay_record(stay, shard.state.id)).collect(),
             lookouts: (shard.state.eyes.lookouts.iter())
                 .map(|(actor, map)| (id(actor), id(ThingId::new(shard.state.id, map as usize))))
                 .collect(),
@@ -170,7 +170,10 @@ fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], 
         let ((from, to), id) = ends.zip(reader.thing(saved.id)).ok_or_else(|| reader.broken("a traveller"))?;
         let stamp =
             Stamp { arrives: Time(saved.arrives).max(reader.now), sender: from.settlement, sequence: saved.sequence };
-        shard.roads.inbox.insert(stamp, Traveller { id, stamp, departed: Time(saved.departed), from, to, party });
+        shard
+            .roads
+            .inbox
+            .insert(stamp, Box::new(Traveller { id, stamp, departed: Time(saved.departed), from, to, party }));
     }
     for saved in &record.claims {
         let still_holds = |claim: &Claim| {

@@ -88,7 +88,7 @@ impl Shard {
                 if traveller.stamp.arrives + takes < now {
                     (traveller.to, traveller.stamp.arrives) = (traveller.from, traveller.stamp.arrives + takes);
                     traveller.party.things.set_place(world, traveller.id, Place::At(traveller.from));
-                    self.roads.inbox.insert(traveller.stamp, traveller);
+                    self.roads.inbox.insert(traveller.stamp, Box::new(traveller));
                 } else {
                     // Other settlements may have run on by as much as this road takes.
                     (traveller.departed, traveller.stamp.arrives) = (now, now + takes);

@@ -29,7 +29,6 @@ impl Shard {
         areas.iter().for_each(|&(area, expanded)| self.state.expansion.set(layout, area.local(), expanded));
         for position in positions {
             let mut turn = self.turn(cx, position, work);
-            turn.actor.mind.coarsen();
             let review_at = turn.actor.mind.status().next_thought().max(now);
             let busy = turn.actor.cursor.op().is_some() && turn.actor.alarm > now;
             let alarm = if busy { turn.alarm() } else { turn.actor.alarm.min(review_at) };

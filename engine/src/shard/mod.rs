@@ -53,7 +53,10 @@ impl Shard {
     pub fn new(world: &Blueprint, seed: u64, home: SettlementId) -> Self {
         let (mut shard, cx) = (Self::vacant(world, home), Context::apart(world, seed));
         let natives = (0..world.atlas.design(home).natives.len()).map(|local| ThingId::new(home, local));
-        shard.state.things.insert_all(world, natives.clone().map(|id| (id, Thing::first(world, id, seed))));
+        shard
+            .state
+            .things
+            .insert_all(world, natives.clone().map(|id| (id, Thing::new(world.first_state(id, seed), 0))));
         for id in natives {
             let declaration = world.atlas.declaration(id);
             for &(good, start) in &declaration.goods {

@@ -81,7 +81,7 @@ impl Shard {
     fn do_chore(&mut self, cx @ Context { now, .. }: Context, work: &mut Workspace) {
         if let Some((_, traveller)) = (now == self.roads.next_arrival()).then(|| self.roads.inbox.pop_first()).flatten()
         {
-            self.welcome(cx, traveller, work);
+            self.welcome(cx, *traveller, work);
         } else if now == self.roads.next_delivery() {
             let changed = self.stores(cx, &mut Holders).take_in().filter(|_| self.state.dormant.is_none());
             self.change(cx, work, |shard| shard.buffer.changed.extend(changed));
@@ -103,12 +103,25 @@ impl Shard {
         work: &'a mut Workspace,
     ) -> Turn<'a> {
         let ((actor, others), state) = (self.actors.single_out(position), &mut self.state);
-        Turn { world, seed, bulletin, now, settlement: state.id, actor, others, state, log: &mut self.log, work }
+        Turn {
+            world,
+            seed,
+            bulletin,
+            now,
+            settlement: state.id,
+            layout: world.atlas.layout(state.id),
+            actor,
+            others,
+            state,
+            log: &mut self.log,
+            work,
+        }
     }
 
     #[inline(never)]
     pub fn take_turn(&mut self, cx: Context, position: usize, work: &mut Workspace) {
         let id = self.actors[position].id;
+        work.has_thought = false;
         match self.turn(cx, position, work).play() {
             After::Wake(alarm) => self.agenda.set(&mut self.actors[position], alarm),
             After::TakeRoad { to, takes } => {
@@ -119,7 +132,8 @@ impl Shard {
             }
             After::Removed => {}
         }
-        if cx.world.rules.has_watchful {
+        // Only a thought makes a lookout, and one that is so already may have come onto another map.
+        if cx.world.rules.has_watchful && (work.has_thought || self.state.eyes.lookouts.includes(id)) {
             propagation::post_lookout(&mut self.open(cx, &mut work.buffer), id);
         }
         // A trader that wants serving needs the residents after all.

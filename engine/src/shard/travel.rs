@@ -75,7 +75,7 @@ impl Shard {
         stamp: Stamp,
         buffer: &ChangeBuffer,
     ) {
-        let Some(Traveller { party, to, .. }) = self.roads.inbox.get_mut(&stamp) else { return };
+        let Some(Traveller { party, to, .. }) = self.roads.inbox.get_mut(&stamp).map(Box::as_mut) else { return };
         let changed = buffer
             .deferred
             .iter()
@@ -88,7 +88,7 @@ impl Shard {
                 calling.is_none_or(|(kind, _)| world.rules.kind(kind).player && !world.rules.kind(was.kind).player);
             if stops_thinking && let Some(mut actor) = party.actors.remove(id) {
                 for report in actor.mind.abandon().0 {
-                    self.log.record(now, id, was.kind, report, |site| self.state.stage(world, *to, site));
+                    self.log.record(now, id, was.kind, &report, |site| self.state.stage(world, *to, site));
                 }
                 party.pasts.remove(&id);
             }

@@ -27,13 +27,15 @@ pub use actors::eyes::Facing;
 pub use actors::{Actor, Actors, Others};
 pub use claims::bids::Bid;
 pub use claims::{Claim, Term};
+pub use loci_rules::Thing;
 pub use party::{Party, PartyMut, PartyRef};
 pub use social::companies::{Companies, Company};
-pub use social::memories::{Diary, Memories, Past, Pasts, Routine, Stay, rumours_in};
+pub use social::diary::{Diary, Stay};
+pub use social::memories::{Memories, Past, Pasts, Routine, rumours_in};
 pub use social::specialists::{Check, Instance, Post, Specialists};
 pub use things::Things;
 pub use things::folded::{Folded, is_foldable};
-pub use things::thing::{Thing, is_kept_up};
+pub use things::is_kept_up;
 
 /// All that rules can read of a settlement. Its actors are kept apart, so that one can be changed while this is read.
 #[derive(Clone, Debug)]
@@ -55,7 +57,8 @@ pub struct ShardState {
 impl ShardState {
     /// With nothing else in it yet.
     pub fn new(world: &Blueprint, id: SettlementId, things: Things) -> Self {
-        let (claims, specialists, companies, eyes, expansion, dormant, outgoing) = Default::default();
+        let claims = Claims::new(id);
+        let (specialists, companies, eyes, expansion, dormant, outgoing) = Default::default();
         let (ledger, memories) = (Ledger::new(world.rules.goods.len()), Memories::new(id));
         Self { id, things, claims, ledger, specialists, companies, memories, eyes, expansion, dormant, outgoing }
     }

@@ -66,6 +66,18 @@ impl<'a> Truth<'a> {
         Location { spot: actor.cursor.tile_at(self.world.atlas.layout(at.settlement), self.now, speed), ..at }
     }
 
+    /// Of one who may be walking, or of what is not simply a native that is here.
+    #[inline(never)]
+    fn place_of_another(&self, thing: ThingId) -> Place {
+        let things = &self.state.things;
+        match things.place(thing) {
+            Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
+            Place::Unknown if things.folded.contains_key(&thing) => things.folded[&thing].place(thing),
+            Place::Unknown if self.is_gone_abroad(thing) => Place::Gone,
+            place => self.moved_on(thing, place),
+        }
+    }
+
     /// The state of a thing in this settlement, folded or not.
     #[inline]
     pub fn state_here(&self, thing: ThingId) -> Option<&'a State> {
@@ -110,15 +122,11 @@ impl Facts for Truth<'_> {
         self.state_here(thing).map(|state| state.stock(good)).or_else(|| self.stock_abroad(thing, good))
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&self, thing: ThingId) -> Place {
-        match self.state.things.place(thing) {
-            Place::Unknown if self.world.atlas.is_area(thing) => self.world.atlas.first_place(thing),
-            Place::Unknown if self.state.things.folded.contains_key(&thing) => {
-                self.state.things.folded[&thing].place(thing)
-            }
-            Place::Unknown if self.is_gone_abroad(thing) => Place::Gone,
-            place => self.moved_on(thing, place),
+        match self.state.things.natives().present(thing) {
+            Some(entry) if !entry.is_actor => entry.state.place,
+            _ => self.place_of_another(thing),
         }
     }
 

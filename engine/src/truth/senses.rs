@@ -1,10 +1,12 @@
 //! What one actor perceives: what its sensors cover from where it stands. That is the same at every level of detail, and
 //! it is the one answer to `sees`.
 
-use loci_genii::{Learned, Surroundings, View};
+use loci_genii::{Learned, Mind, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
-use loci_lod::layout::Floor;
+use loci_lod::interests::Interest;
+use loci_lod::layout::{Floor, Spots};
+use loci_rules::Thing;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::rumours::Rumour;
 use loci_rules::sensor::SensorRule;
@@ -27,10 +29,11 @@ pub struct Senses<'a> {
     body: &'a State,
     pub(super) kind: &'a Kind,
     pub(super) here: Location,
-    expanded: bool,
+    /// Its kind's, unless its mind has been asked.
+    pub(super) interests: &'a [Interest],
     facing: Facing,
     /// The actor is taking a look: it turns all round, and its active sensors work.
-    pub(super) looking: bool,
+    looking: bool,
     /// What the host says that it sees, which counts while it is expanded.
     pub(super) reported: Option<&'a [ThingId]>,
 }
@@ -42,7 +45,8 @@ impl<'a> Senses<'a> {
         let body = truth.state.things.state(truth.actor)?;
         let here = if let Place::At(here) = body.place { here } else { truth.state.things.location(truth.actor)? };
         let design = truth.world.atlas.design(here.settlement);
-        let (expanded, kind) = (truth.state.expansion.at(&design.layout, here.spot), truth.world.rules.kind(body.kind));
+        let (kind, sights) = (truth.world.rules.kind(body.kind), &truth.state.eyes.sights);
+        let is_shown = !sights.is_empty() && truth.state.expansion.at(&design.layout, here.spot);
         let facing = kind.sensors.as_ref().and_then(|_| truth.state.eyes.facings.get(&truth.actor).copied());
         Some(Self {
             truth,
@@ -51,11 +55,16 @@ impl<'a> Senses<'a> {
             body,
             kind,
             here,
-            expanded,
             facing: facing.unwrap_or_default(),
             looking: false,
-            reported: expanded.then(|| truth.state.eyes.sights.get(&truth.actor)).flatten().map(Vec::as_slice),
+            interests: truth.world.interests_of(body.kind),
+            reported: is_shown.then(|| sights.get(&truth.actor)).flatten().map(Vec::as_slice),
         })
+    }
+
+    #[inline(always)]
+    pub fn minding(self, mind: &Mind) -> Self {
+        Self { interests: mind.interests(self.truth.world, self.body.kind), ..self }
     }
 
     /// As from another spot of the same map.
@@ -88,15 +97,24 @@ impl<'a> Senses<'a> {
             body: self.body,
             kind: self.kind,
             here: self.here,
-            expanded: self.expanded,
+            design: self.design,
+            interests: self.interests,
+            natives: self.truth.state.things.natives(),
+            field: if self.reported.is_some() { Spots::ALL } else { self.floor.spots },
             became: self.truth.state.things.became(),
             blocked: &self.truth.bulletin.blocked,
             around: self,
         }
     }
 
-    /// When a thing would first be perceived at a place, from these tiles of a walk on this map.
-    pub fn first_sight(&self, mut tiles: &[(Spot, Time)], thing: ThingId, place: Place) -> Option<Time> {
+    /// When a thing would first be perceived at a place, from these tiles of a walk on this map. `is_firm` is cleared if
+    /// a rule has kept it from an earlier one, since that may read otherwise by then.
+    pub fn first_sight(
+        &self,
+        mut tiles: &[(Spot, Time)],
+        (thing, place): (ThingId, Place),
+        is_firm: &mut bool,
+    ) -> Option<Time> {
         let there = match place {
             Place::At(at) => at,
             Place::In(holder) => self.truth.location(holder)?,
@@ -104,12 +122,17 @@ impl<'a> Senses<'a> {
         };
         (there.settlement == self.here.settlement && self.floor.contains(there.spot)).then_some(())?;
         let range = self.sensors().map(|sensor| self.radius(sensor)).fold(self.kind.sight_tiles.max(1), u32::max);
+        let is_plain = self.kind.sensors.is_none() && self.reported.is_none();
         while let Some(&(spot, time)) = tiles.first() {
-            let [dx, dy] = self.design.layout.offset(spot, there.spot).unwrap_or_default();
+            let [dx, dy] = self.floor.offset(spot, there.spot).unwrap_or_default();
             // A step brings it one tile nearer at most.
             let out_of_range = dx.unsigned_abs().max(dy.unsigned_abs()).saturating_sub(range);
-            if out_of_range == 0 && self.from(spot).shows(thing, place) {
-                return Some(time);
+            let may_show = || !is_plain || self.floor.sees(spot, there.spot, range, |_| false);
+            if out_of_range == 0 && may_show() {
+                if self.from(spot).shows(thing, place) {
+                    return Some(time);
+                }
+                *is_firm = false;
             }
             tiles = tiles.get(out_of_range.max(1) as usize..)?;
         }
@@ -120,11 +143,19 @@ impl<'a> Senses<'a> {
     pub(super) fn covers(&self, thing: ThingId, state: &State) -> bool {
         let atlas = &self.truth.world.atlas;
         match state.place {
-            _ if atlas.is_area(thing) => atlas.area_contains(thing, self.here),
+            _ if self.is_area(thing) => atlas.area_contains(thing, self.here),
             Place::At(at) if !self.floor.contains(at.spot) && self.reported.is_none() => false,
             _ if thing == self.truth.actor => true,
             place if !self.truth.world.rules.kind(state.kind).acts => self.shows(thing, place),
             place => self.shows(thing, self.truth.moved_on(thing, place)),
+        }
+    }
+
+    #[inline(always)]
+    fn is_area(&self, thing: ThingId) -> bool {
+        match thing.home() == self.here.settlement {
+            true => thing.local() < self.design.layout.area_count(),
+            false => self.truth.world.atlas.is_area(thing),
         }
     }
 
@@ -198,7 +229,7 @@ impl<'a> Senses<'a> {
                 .is_none_or(|(code, inputs)| code.detects(&glimpse, &Expr::values(inputs, truth, &with)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sees(&self, thing: ThingId, at: Location) -> bool {
         at.settlement == self.here.settlement
             && match self.kind.sensors {
@@ -210,10 +241,11 @@ impl<'a> Senses<'a> {
     /// Plain sight that asks no rule, and so takes every gate to be open.
     pub fn has_no_wall_before(&self, at: Location) -> bool {
         at.settlement == self.here.settlement
-            && self.design.layout.sees(self.here.spot, at.spot, self.kind.sight_tiles.max(1), |_| false)
+            && self.floor.sees(self.here.spot, at.spot, self.kind.sight_tiles.max(1), |_| false)
     }
 
     /// Whatever sensors an actor has, it can feel what is beside it.
+    #[inline(never)]
     fn senses(&self, thing: ThingId, spot: Spot) -> bool {
         let Some(offset) = self.design.layout.offset(self.here.spot, spot) else { return false };
         let covers = |sensor: &SensorRule| {
@@ -227,9 +259,10 @@ impl<'a> Senses<'a> {
 
     #[inline]
     fn has_line_to(&self, spot: Spot, radius: u32) -> bool {
-        self.design.layout.sees(self.here.spot, spot, radius, |gate| self.is_opaque(gate))
+        self.floor.sees(self.here.spot, spot, radius, |gate| self.is_opaque(gate))
     }
 
+    #[inline(never)]
     fn is_opaque(&self, spot: Spot) -> bool {
         let Truth { world, actor, .. } = self.truth;
         self.design.routes.gate_at(spot).is_some_and(|gate| {
@@ -251,22 +284,13 @@ impl Surroundings for Senses<'_> {
         self.shows(thing, place)
     }
 
-    #[inline]
-    fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State> {
-        self.truth.state.things.entry(thing).filter(|entry| entry.changes & change == 0).map(|entry| &entry.state)
+    fn visitor(&self, thing: ThingId) -> Option<&Thing> {
+        self.truth.state.things.visitor(thing)
     }
 
     #[inline]
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Found> {
         self.truth.fixtures_in(area, kinds)
-    }
-
-    fn kinds_moved(&self) -> u32 {
-        self.truth.state.things.kinds_moved()
-    }
-
-    fn is_gone(&self, thing: ThingId) -> bool {
-        self.truth.state.things.place(thing) == Place::Gone
     }
 
     fn moved_on(&self, thing: ThingId, place: Place) -> Place {

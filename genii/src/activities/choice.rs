@@ -1,5 +1,7 @@
 //! The ways to one goal: by an activity on offer, by the planner alone, or by going to find something out.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use loci_rules::expr::Slot;
 use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Reason, Short, Step, ThingId, Time};
 use smallvec::{SmallVec, smallvec};
@@ -92,18 +94,19 @@ pub fn ways_or_block(
 /// Those due soonest come first.
 fn old_beliefs(cx: &ThinkContext) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     let (beliefs, view) = (cx.beliefs, cx.beliefs.view);
-    let doubts = std::mem::take(&mut beliefs.trace.borrow_mut().doubts);
+    let mut doubts = std::mem::take(&mut beliefs.trace.borrow_mut().doubts);
+    doubts.sort_unstable();
+    doubts.dedup();
     let hidden = |fact: Fact| cx.rules().may_hide(fact.key());
     let stale = |&fact: &Fact| {
         let thing = fact.thing();
         let remembered = thing != view.actor
-            && (view.around.perceived(thing).is_none() || hidden(fact) && beliefs.memory.recall(fact).is_some());
+            && (view.perceived(thing).is_none() || hidden(fact) && beliefs.memory.recall(fact).is_some());
         let seen = beliefs.memory.recall(fact).map_or(Time(0), |note| note.seen);
         (remembered && beliefs.location(thing).is_some()).then_some((seen + CHECK_FIRST, fact))
     };
     let mut old: SmallVec<[_; DOUBTS_MAX]> = doubts.iter().filter_map(stale).collect();
     old.sort_unstable();
-    old.dedup();
     old.truncate(DOUBTS_MAX);
     beliefs.trace.borrow_mut().doubts = doubts;
     old
@@ -138,11 +141,9 @@ impl Search {
         let mut finder = OfferSearch::new(cx.beliefs);
         let bare = Bindings::new(cx.actor(), ThingId::NONE);
         for afar in [false, true] {
-            let mut offers = Offers::new();
-            goal.served_by.iter().for_each(|&activity| finder.gather(activity, afar, &mut offers));
-            let mut ways = self.best_offer(cx, goals, &mut finder, offers);
+            let mut ways = self.best_offer(cx, goals, &mut finder, afar);
             if ways.is_empty() && !afar && goal.own_step.is_some() {
-                ways = self.consider(cx, goals, &mut finder, Means::OwnStep, bare);
+                ways = self.consider(cx, goals, &mut finder, Means::OwnStep, &bare);
             }
             if !ways.is_empty() {
                 return Ok(ways);
@@ -160,38 +161,53 @@ impl Search {
         Err(Impasse { reason, horizon: finder.horizon })
     }
 
-    fn best_offer(
+    /// An activity whose suitability is fixed has its offers looked for only when their turn comes.
+    fn best_offer<'a>(
         &mut self,
-        cx: &mut ThinkContext,
+        cx: &mut ThinkContext<'a>,
         goals: &mut Goals,
-        finder: &mut OfferSearch,
-        mut offers: Offers,
+        finder: &mut OfferSearch<'a>,
+        afar: bool,
     ) -> CandidatePlans {
-        let dice = (cx.temperament.wilfulness > 0.0).then(|| cx.dice(self.instance, 0));
-        if let Some(dice) = dice.filter(|&dice| cx.is_wilful(dice)) {
-            for (position, offer) in (0..).zip(&mut offers) {
-                let whim = dice.with(Dice::named(&cx.rules().activity(offer.activity).name).0).with(position);
-                offer.suitability = 1.0 - whim.fraction();
+        let (rules, mut offers, mut turns) = (cx.rules(), Offers::new(), SmallVec::<[_; 8]>::new());
+        let whims = (cx.temperament.wilfulness > 0.0).then(|| cx.dice(self.instance, 0)).filter(|&it| cx.is_wilful(it));
+        for &id in &rules.goal(self.goal).served_by {
+            if let Some(fixed) = rules.activity(id).fixed_suitability().filter(|&it| it > 0.0 && whims.is_none()) {
+                turns.push((fixed, id, None));
+                continue;
+            }
+            let first = offers.len();
+            finder.gather(id, afar, &mut offers);
+            for (position, offer) in (first as u32..).zip(&offers[first..]) {
+                let whim = |dice: Dice| dice.with(Dice::named(&rules.activity(id).name).0).with(position.into());
+                turns.push((whims.map_or(offer.suitability, |dice| 1.0 - whim(dice).fraction()), id, Some(position)));
             }
         }
-        offers.sort_by(|a, b| b.suitability.total_cmp(&a.suitability));
-        let (_, ceiling) = motivation::range(cx.rules(), cx.rules().persona(goals.persona), cx.temperament, self.goal);
+        if turns.len() > 1 {
+            turns.sort_by(|a, b| b.0.total_cmp(&a.0));
+        }
+        let (_, ceiling) = motivation::range(rules.persona(goals.persona), cx.temperament, self.goal);
         let (mut best, mut to_beat) = (CandidatePlans::new(), 0.0);
         let mut settled = SmallVec::<[_; 4]>::new();
-        for offer in &offers {
-            if offer.suitability * ceiling <= to_beat {
+        for &(suitability, id, position) in &turns {
+            if suitability * ceiling <= to_beat {
                 break;
             }
             // An activity's offers come nearest first, and a farther one is no better unless the nearer repels.
-            if !settled.contains(&offer.activity) {
-                let ways = self.consider(cx, goals, finder, Means::Activity(offer.activity), offer.with);
-                let Some(appeal) = ways.first().map(|way| way.appeal) else { continue };
-                if appeal >= 1.0 || best.first().is_some_and(|way| way.means == ways[0].means && way.appeal >= appeal) {
-                    settled.push(offer.activity);
+            let mut weigh = |finder: &mut OfferSearch<'a>, with: &Bindings, _| {
+                let ways = self.consider(cx, goals, finder, Means::Activity(id), with);
+                let Some(appeal) = ways.first().map(|way| way.appeal) else { return Continue(()) };
+                let is_settled =
+                    appeal >= 1.0 || best.first().is_some_and(|way| way.means == ways[0].means && way.appeal >= appeal);
+                if suitability * appeal > to_beat {
+                    (best, to_beat) = (ways, suitability * appeal);
                 }
-                if offer.suitability * appeal > to_beat {
-                    (best, to_beat) = (ways, offer.suitability * appeal);
-                }
+                if is_settled || suitability * ceiling <= to_beat { Break(()) } else { Continue(()) }
+            };
+            match position.map(|position| &offers[position as usize]) {
+                None => _ = finder.visit(id, afar, &mut weigh),
+                Some(_) if settled.contains(&id) => {}
+                Some(offer) => settled.extend(weigh(finder, &offer.with, (id, suitability)).is_break().then_some(id)),
             }
         }
         best
@@ -204,7 +220,7 @@ impl Search {
         goals: &mut Goals,
         finder: &mut OfferSearch,
         means: Means,
-        with: Bindings,
+        with: &Bindings,
     ) -> CandidatePlans {
         let (rules, goal) = (cx.rules(), self.goal);
         let _lap = cx.beliefs.lap(means.account(goal));
@@ -228,7 +244,7 @@ impl Search {
         }
         let steps = means.steps(rules, goal);
         let mut planner = cx.planner(goals.persona, self.instance, 0);
-        let drafts = planner.round(with[Slot::FOCUS], steps, GOING_TO_SITE, &with);
+        let drafts = planner.round(with[Slot::FOCUS], steps, GOING_TO_SITE, with);
         self.spent += 1 + planner.work() / 64;
         let Some(&best) = drafts.first() else {
             finder.horizon = finder.horizon.min(planner.horizon());
@@ -242,7 +258,7 @@ impl Search {
             impasse.reason.map_or_else(|| self.cool_down = true, |reason| finder.refuse(reason));
             return CandidatePlans::new();
         }
-        let ways = self.appraise(cx, means, with, drafts);
+        let ways = self.appraise(cx, means, *with, drafts);
         if ways.is_empty() {
             finder.refuse(Reason::Forbidden);
         }

@@ -8,6 +8,7 @@ mod upsets;
 pub mod weighing;
 
 use loci_rules::expr::{Cast, Slot};
+use loci_rules::trim;
 use loci_rules::{
     ActivityId, Duration, Forecast, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room,
 };
@@ -144,10 +145,14 @@ impl Stack {
 
     fn push(&mut self, cx: &mut ThinkContext, goals: &mut Goals, way: &CandidatePlan) -> bool {
         let cast = Cast::from_slice(way.with.cast(way.means.participants(cx.rules())));
-        let frame = Frame::new(way.goal, way.means, cast, self.instances, cx.now());
+        let mut frame = Frame::new(way.goal, way.means, cast, self.instances, cx.now());
+        if way.draft.is_empty() {
+            frame.step = way.draft.step + 1;
+        }
         frame.report_start(cx.reports);
         is_maintained(cx, goals, &frame);
         self.frames.push(frame);
+        cx.arena.replanned = None;
         self.instances = self.instances.wrapping_add(1);
         self.follow(cx, &way.draft)
     }
@@ -194,6 +199,7 @@ impl Stack {
             let (outcome, began) = (frame.ended.unwrap_or(Outcome::Interrupted), frame.round_began);
             self.closing.iter().for_each(|frame| goals.pause_cooldowns(frame.goal, began, cx.now()));
             self.closing.remove(0).report_end(outcome, cx.reports);
+            trim(&mut self.closing);
             self.closing.first_mut().into_iter().for_each(|next| next.round_began = cx.now());
             return Next::Again;
         }

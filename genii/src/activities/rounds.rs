@@ -88,8 +88,9 @@ impl Stack {
         if rules.activity(id).each > 0 {
             let mut search = Search::below(cx, frame.goal, frame.instance, depth);
             let matches = finder.rematch(id, with);
-            let workable =
-                matches.iter().find_map(|offer| search.consider(cx, goals, &mut finder, frame.means, offer.with).pop());
+            let workable = matches
+                .iter()
+                .find_map(|offer| search.consider(cx, goals, &mut finder, frame.means, &offer.with).pop());
             match (workable, finder.reason) {
                 (Some(way), _) => with = way.with,
                 (None, Some(reason)) if !matches.is_empty() && !reason.is_idle() => {

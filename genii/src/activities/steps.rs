@@ -82,11 +82,19 @@ impl Stepper<'_, '_> {
         let steps = frame.steps(cx.rules());
         // A clean-up looks at the clock before each step.
         let steps = if frame.ended.is_some() { &steps[..usize::from(frame.step)] } else { steps };
-        let mut planner = frame.planner(cx, goals.persona);
-        let drafts = planner.round(with[Slot::FOCUS], steps, frame.step, &with);
-        let reason = if drafts.is_empty() { planner.reason() } else { Reason::Forbidden };
+        let drafts = match cx.arena.replanned.take() {
+            Some(drafts) => drafts,
+            None => {
+                let mut planner = frame.planner(cx, goals.persona);
+                let drafts = planner.round(with[Slot::FOCUS], steps, frame.step, &with);
+                if drafts.is_empty() {
+                    return Move::Fail(Some(planner.reason()));
+                }
+                drafts
+            }
+        };
         match Search::best_of(cx, frame.goal, with, drafts) {
-            None => Move::Fail(Some(reason)),
+            None => Move::Fail(Some(Reason::Forbidden)),
             Some(draft) if draft.is_empty() => {
                 frame.step = draft.step + 1;
                 Move::On
@@ -193,7 +201,7 @@ impl Stepper<'_, '_> {
         let hidden_away = |&thing: &ThingId| {
             let shows = |at: Location| {
                 atlas.area_at(at) == atlas.area_at(view.here)
-                    && layout.sees(view.here.spot, at.spot, view.kind.sight_tiles, |_| true)
+                    && layout.floor_at(view.here.spot).sees(view.here.spot, at.spot, view.kind.sight_tiles, |_| true)
             };
             !atlas.is_area(thing)
                 && !view.is_actor(thing)

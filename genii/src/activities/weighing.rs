@@ -86,7 +86,7 @@ pub fn score(
     in_hand: Option<InHand>,
 ) -> Ranking {
     let (rules, temperament, persona) = (cx.rules(), cx.temperament, cx.rules().persona(goals.persona));
-    let range = |goal: GoalId| motivation::range(rules, persona, temperament, goal);
+    let range = |goal: GoalId| motivation::range(persona, temperament, goal);
     // Each rival with the most that it could score.
     let mut ranked = SmallVec::<[(f64, f64, GoalIndex); 8]>::new();
     // In the middle of a round, motivations may tip the balance, and drift may not.
@@ -139,7 +139,7 @@ pub fn score(
         }
     }
     if let Some(bounds) = temperament.revaluation {
-        revalue(&mut field, motivation::limit(rules, temperament, bounds));
+        revalue(&mut field, motivation::limit(temperament, bounds));
     }
     if let Some(kept) = field.first_mut().filter(|first| matches!(first.course, Course::Keep)) {
         kept.score *= temperament.inertia;
@@ -152,10 +152,14 @@ pub fn outline_in_hand(cx: &mut ThinkContext, goals: &Goals, stack: &Stack, in_h
     let site = stack.frames.last().map_or(ThingId::NONE, |frame| frame.cast[0]);
     match in_hand {
         Some(InHand { rest, .. }) => Outline::new(site, rest.iter(), &stack.expected),
-        None => match stack.replan(cx, goals).first() {
-            Some(draft) => cx.arena.outline(site, draft),
-            None => Outline::new(site, [].iter(), &[]),
-        },
+        None => {
+            let drafts = cx.arena.replanned.take().unwrap_or_else(|| stack.replan(cx, goals));
+            let Some(outline) = drafts.first().map(|draft| cx.arena.outline(site, draft)) else {
+                return Outline::new(site, [].iter(), &[]);
+            };
+            cx.arena.replanned = Some(drafts);
+            outline
+        }
     }
 }
 

@@ -45,6 +45,7 @@ pub enum Learned {
 
 impl Learned {
     /// What it means that a belief is no longer `old`, which is `None` if the actor had none.
+    #[inline(never)]
     fn about(view: &View, fact: Fact, old: Option<u64>, new: u64) -> Self {
         let (atlas, thing) = (&view.world.atlas, fact.thing());
         match (fact.key(), old.map(Place::from_bits), Place::from_bits(new)) {
@@ -80,6 +81,7 @@ impl Memory {
         }
     }
 
+    #[inline(never)]
     fn insert(&mut self, position: usize, note: Note) {
         with_room!(self.notes).insert(position, note);
     }
@@ -116,10 +118,10 @@ impl Memory {
         news: &mut Vec<(Fact, Learned)>,
     ) {
         // A thing's notes lie together, so one search does for all of them.
-        let first = self.notes.partition_point(|note| note.fact.thing() < thing);
-        for_what_shows(view, state, changes, |key| {
+        let first = self.first_of(thing);
+        for_what_shows(view, state, changes, |key, prop| {
             let fact = Fact::new(thing, key);
-            if let Some(learned) = self.learn_at(self.position_from(first, fact), view, fact, state) {
+            if let Some(learned) = self.learn_at(self.position_from(first, fact), view, (fact, prop), state) {
                 news.push((fact, learned));
             }
         });
@@ -127,16 +129,21 @@ impl Memory {
 
     /// Whether [`Memory::observe`] would list anything that is not common knowledge.
     pub fn is_behind_on(&self, view: &View, thing: ThingId, state: &State, changes: u32) -> bool {
-        let (first, mut is_behind) = (self.notes.partition_point(|note| note.fact.thing() < thing), false);
-        for_what_shows(view, state, changes, |key| {
-            if is_behind || view.world.rules.kind(state.kind).publishes(key) {
-                return;
+        let (notes, mut is_behind) = (&self.notes[self.first_of(thing)..], false);
+        for_what_shows(view, state, changes, |key, prop| {
+            if !is_behind && prop.is_none_or(|prop| !prop.common) {
+                let fact = Fact::new(thing, key);
+                let note = notes.iter().find(|note| note.fact >= fact).filter(|note| note.fact == fact);
+                is_behind = compare(view, (fact, prop), state, note).1;
             }
-            let fact = Fact::new(thing, key);
-            let note = self.notes.get(self.position_from(first, fact)).copied().filter(|note| note.fact == fact);
-            is_behind = compare(view, fact, state, note).is_some_and(|(_, surprise)| surprise);
         });
         is_behind
+    }
+
+    #[inline(always)]
+    fn first_of(&self, thing: ThingId) -> usize {
+        let first = Fact::new(thing, Key::Place);
+        self.notes.partition_point(|note| note.fact < first)
     }
 
     #[inline(always)]
@@ -147,14 +154,16 @@ impl Memory {
     /// Notes one fact from the truth, and says how that is news, if it is.
     #[inline]
     pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> Option<Learned> {
-        self.learn_at(self.notes.partition_point(|note| note.fact < fact), view, fact, state)
+        let kind = view.world.rules.kind(state.kind);
+        let prop = if let Key::Prop(prop) = fact.key() { Some(kind.prop(prop)?) } else { None };
+        self.learn_at(self.notes.partition_point(|note| note.fact < fact), view, (fact, prop), state)
     }
 
     /// `position` is where the fact's note is, or belongs.
     #[inline(always)]
-    fn learn_at(&mut self, position: usize, view: &View, fact: Fact, state: &State) -> Option<Learned> {
+    fn learn_at(&mut self, position: usize, view: &View, side @ (fact, _): Side, state: &State) -> Option<Learned> {
         let (thing, old) = (fact.thing(), self.notes.get(position).copied().filter(|note| note.fact == fact));
-        let (bits, surprise) = compare(view, fact, state, old)?;
+        let (bits, surprise) = compare(view, side, state, old.as_ref());
         if old.is_some() {
             self.notes[position] = Note { fact, bits, seen: view.now };
         } else if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves {
@@ -183,44 +192,49 @@ impl Memory {
     }
 }
 
-/// Goes over the sides of a thing that can be seen, among those that `changes` has a bit for.
+/// Goes over the sides of a thing that the actor notes in passing, among those that `changes` has a bit for.
 #[inline(always)]
-fn for_what_shows(view: &View, state: &State, changes: u32, mut visit: impl FnMut(Key)) {
-    if changes & !(Changed::PLACE | Changed::GOODS) != 0 {
-        let props = view.world.rules.kind(state.kind).props.iter();
-        props
-            .filter(|prop| changes & Changed::prop(prop) != 0 && !prop.hidden)
-            .for_each(|prop| visit(Key::Prop(prop.id)));
+fn for_what_shows(view: &View, state: &State, changes: u32, mut visit: impl FnMut(Key, Option<&PropSpec>)) {
+    let (interest, props) = (&view.interests[state.kind.index()], &view.world.rules.kind(state.kind).props);
+    for prop in interest.props.iter().map(|&position| &props[usize::from(position)]) {
+        if changes & Changed::prop(prop) != 0 {
+            visit(Key::Prop(prop.id), Some(prop));
+        }
     }
     if changes & Changed::GOODS != 0 {
-        state.stocks().for_each(|(good, _)| visit(Key::Stock(good)));
+        state
+            .stocks()
+            .filter(|&(good, _)| interest.takes_in_stock(good))
+            .for_each(|(good, _)| visit(Key::Stock(good), None));
     }
     if changes & Changed::PLACE != 0 {
-        visit(Key::Place);
+        visit(Key::Place, None);
     }
 }
 
-/// A fact's true value, and whether that differs from what is believed. `None` for a prop that the thing lacks.
+/// A fact, with its prop if it is of one.
+type Side<'a> = (Fact, Option<&'a PropSpec>);
+
+/// A fact's true value, and whether that differs from what is believed.
 #[inline(always)]
-fn compare(view: &View, fact: Fact, state: &State, note: Option<Note>) -> Option<(u64, bool)> {
+fn compare(view: &View, (fact, prop): Side, state: &State, note: Option<&Note>) -> (u64, bool) {
     let thing = fact.thing();
-    Some(match fact.key() {
-        Key::Place => {
+    match (prop, fact.key()) {
+        (Some(prop), _) => {
+            let (value, believed) = (state.read(prop).at(view.now), reading(view, thing, prop, note).at(view.now));
+            let slack = || if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
+            let differs = || (value - believed).abs() > slack() || value.is_nan() != believed.is_nan();
+            (value.to_bits(), value != believed && differs())
+        }
+        (None, Key::Stock(good)) => {
+            let stock = state.stock(good);
+            (stock, note.map_or_else(|| assumed_stock(view, thing, good), |it| it.bits) != stock)
+        }
+        (None, _) => {
             let bits = view.place_of(thing, state).to_bits();
-            (bits, believed_place(view, thing, note) != Some(bits))
+            (bits, believed_place(view, thing, note.copied()) != Some(bits))
         }
-        Key::Stock(good) => (
-            state.stock(good),
-            note.map_or_else(|| assumed_stock(view, thing, good), |it| it.bits) != state.stock(good),
-        ),
-        Key::Prop(prop) => {
-            let prop = view.world.rules.kind(state.kind).prop(prop)?;
-            let (value, believed) =
-                (state.read(prop).at(view.now), reading(view, thing, prop, note.as_ref()).at(view.now));
-            let slack = if prop.drift.moves() { ROUNDING * (1.0 + value.abs()) } else { 0.0 };
-            (value.to_bits(), (value - believed).abs() > slack || value.is_nan() != believed.is_nan())
-        }
-    })
+    }
 }
 
 /// Areas and gates are part of the ground, which everybody can find their way on.
@@ -234,7 +248,15 @@ fn assumed_place(view: &View, thing: ThingId) -> Place {
     }
 }
 
-#[inline]
+#[inline(never)]
+fn assumed_value(view: &View, thing: ThingId, prop: &PropSpec) -> f64 {
+    match prop.role.is_none() && (prop.hidden || !view.kind.knows_home) {
+        true => prop.start.typical(),
+        false => view.world.atlas.first_value(thing, prop, view.seed),
+    }
+}
+
+#[inline(never)]
 fn assumed_stock(view: &View, thing: ThingId, good: GoodId) -> u64 {
     if view.kind.knows_home { view.world.atlas.first_stock(thing, good) } else { 0 }
 }
@@ -243,8 +265,7 @@ fn assumed_stock(view: &View, thing: ThingId, good: GoodId) -> u64 {
 fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<&Note>) -> Reading<'a> {
     let (value, since) = match note {
         Some(note) => (f64::from_bits(note.bits), note.seen),
-        None if prop.role.is_none() && (prop.hidden || !view.kind.knows_home) => (prop.start.typical(), Time(0)),
-        None => (view.world.atlas.first_value(thing, prop, view.seed), Time(0)),
+        None => (assumed_value(view, thing, prop), Time(0)),
     };
     Reading { value, since, drift: &prop.drift }
 }

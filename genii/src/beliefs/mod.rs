@@ -6,6 +6,8 @@ pub mod stopwatch;
 pub mod trace;
 pub mod view;
 
+use loci_rules::InteractionId;
+use loci_rules::Thing;
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -13,8 +15,8 @@ use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Dice, Drift, Duration, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve,
-    RoleId, Rulebook, SettlementId, Short, State, ThingId, Time,
+    Drift, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve, RoleId, Rulebook,
+    SettlementId, Short, State, ThingId, Time,
 };
 use trace::Lap;
 
@@ -48,6 +50,11 @@ impl<'a> Beliefs<'a> {
         self.trace.borrow().reads.len()
     }
 
+    #[inline]
+    pub fn glimpses(&self) -> u32 {
+        self.trace.borrow().glimpses
+    }
+
     pub fn doubt(&self, read: Range<usize>) {
         let Trace { reads, doubts, .. } = &mut *self.trace.borrow_mut();
         doubts.extend_from_slice(&reads[read]);
@@ -64,30 +71,36 @@ impl<'a> Beliefs<'a> {
 
     fn prop_of_another(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         let view = self.view;
-        let Some(spec) = view.world.rules.kind(view.kind_of(thing)).prop(prop) else { return Reading::MISSING };
+        let entry = view.natives.present(thing);
+        let kind = entry.map_or_else(|| view.kind_of(thing), |entry| entry.state.kind);
+        let Some(spec) = view.world.rules.kind(kind).prop(prop) else { return Reading::MISSING };
         self.record(thing, Key::Prop(prop));
-        if spec.drift.moves()
-            && view.is_actor(thing)
-            && view.around.is_folded(thing)
-            && let Some(state) = view.around.present(thing)
-        {
-            // A folded extra's needs stand still.
-            return Reading { drift: &Drift::STILL, ..state.read(spec) };
-        }
-        let known = match spec {
-            PropSpec { common: true, .. } if view.around.present(thing).is_some() => view.around.present(thing),
-            // What has never been set is as it began, whoever looks, and most that is read is such.
-            PropSpec { hidden: false, role: None, .. } if view.kind.knows_home => {
-                view.around.unchanged(thing, Changed::prop(spec))
-            }
-            _ => None,
+        // What has never been set is as it began, whoever looks, and most that is read is such.
+        let is_as_it_began = |entry: &&Thing| {
+            entry.changes & Changed::prop(spec) == 0 && !spec.hidden && spec.role.is_none() && view.kind.knows_home
         };
-        if let Some(state) = known {
-            return state.read(spec);
+        match entry
+            .or_else(|| view.around.visitor(thing).filter(|it| it.is_present()))
+            .filter(|entry| is_as_it_began(entry) || spec.common)
+        {
+            Some(entry) => entry.state.read(spec),
+            None => self.prop_seen_or_recalled(thing, spec),
         }
-        match (!spec.hidden).then(|| view.around.perceived(thing)).flatten() {
+    }
+
+    #[inline(never)]
+    fn prop_seen_or_recalled<'s>(&'s self, thing: ThingId, spec: &'s PropSpec) -> Reading<'s> {
+        let view = self.view;
+        if view.natives.present(thing).is_none() {
+            // A folded extra's needs stand still.
+            let stands_still = spec.drift.moves() && view.is_actor(thing) && view.around.is_folded(thing);
+            if let Some(state) = (stands_still || spec.common).then(|| view.around.present(thing)).flatten() {
+                return Reading { drift: if stands_still { &Drift::STILL } else { &spec.drift }, ..state.read(spec) };
+            }
+        }
+        match (!spec.hidden).then(|| view.perceived(thing)).flatten() {
             Some(state) => {
-                self.notice(thing, Key::Prop(prop), || state.read(spec).at(view.now).to_bits());
+                self.notice(thing, state, Key::Prop(spec.id), || state.read(spec).at(view.now).to_bits());
                 state.read(spec)
             }
             None if self.is_known_gone(thing) => Reading::MISSING,
@@ -95,16 +108,46 @@ impl<'a> Beliefs<'a> {
         }
     }
 
+    #[inline(never)]
+    fn stock_seen_or_recalled(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        let Some(state) = self.view.perceived(thing) else {
+            return (!self.is_known_gone(thing)).then(|| self.memory.stock(self.view, thing, good));
+        };
+        self.notice(thing, state, Key::Stock(good), || state.stock(good));
+        Some(state.stock(good))
+    }
+
+    #[inline(never)]
+    fn place_seen_or_recalled(&self, thing: ThingId) -> Place {
+        let view = self.view;
+        if let Some(state) = view.perceived(thing) {
+            let place = view.place_of(thing, state);
+            self.notice(thing, state, Key::Place, || place.to_bits());
+            return place;
+        }
+        let believed = self.memory.place(view, thing);
+        let is_out_of_view = matches!(believed, Place::At(at) if !view.field.contains(at.spot));
+        if is_out_of_view || !view.around.in_view(thing, believed) || view.is_area(thing) {
+            return believed;
+        }
+        let now = if view.is_gone(thing) { Place::Gone } else { Place::Unknown };
+        self.trace.borrow_mut().noticed.push((Fact::new(thing, Key::Place), now.to_bits()));
+        now
+    }
+
     #[inline]
     fn read(&self, thing: ThingId, key: Key) -> Option<&State> {
         self.record(thing, key);
-        if thing == self.view.actor { Some(self.view.body) } else { self.view.around.perceived(thing) }
+        if thing == self.view.actor { Some(self.view.body) } else { self.view.perceived(thing) }
     }
 
-    /// Objects are noted as the actor passes them. People are too many for that, and are noted when thought of.
-    #[inline]
-    fn notice(&self, thing: ThingId, key: Key, bits: impl FnOnce() -> u64) {
-        if thing != self.view.actor && self.view.is_actor(thing) {
+    /// What concerns the actor of an object is noted as it passes. People are too many for that, so they and all the rest
+    /// are noted when thought of.
+    #[inline(always)]
+    fn notice(&self, thing: ThingId, state: &State, key: Key, bits: impl FnOnce() -> u64) {
+        let (view, kind) = (self.view, self.view.world.rules.kind(state.kind));
+        let interest = || &view.world.interests_of(view.body.kind)[state.kind.index()];
+        if view.is_actor(thing) || key != Key::Place && !interest().takes_in(kind, key) {
             self.trace.borrow_mut().noticed.push((Fact::new(thing, key), bits()));
         }
     }
@@ -114,7 +157,7 @@ impl<'a> Beliefs<'a> {
     pub fn known_in(&self, settlement: SettlementId, kinds: &[KindId], advertised: bool) -> Things {
         let view = self.view;
         let design = view.world.atlas.design(settlement);
-        self.trace.borrow_mut().enumerated = true;
+        self.trace.borrow_mut().glimpses += 1;
         self.trace.borrow_mut().reads.push(census(settlement));
         let mut known = Things::new();
         for &kind in kinds {
@@ -168,24 +211,7 @@ impl<'a> Beliefs<'a> {
 
     #[inline]
     fn is_known_gone(&self, thing: ThingId) -> bool {
-        self.view.around.unchanged(thing, Changed::PLACE).is_none()
-            && self.memory.place(self.view, thing) == Place::Gone
-    }
-
-    /// A number that changes whenever the things that [`Beliefs::known`] can list do, natives aside.
-    pub fn acquaintance(&self) -> u64 {
-        let (view, home) = (self.view, self.view.actor.home());
-        let placed = self
-            .memory
-            .notes
-            .iter()
-            .map(|note| note.fact)
-            .filter(|fact| fact.key() == Key::Place && fact.thing().home() != home);
-        let things = view.around.visitors().iter().copied().chain(placed.map(Fact::thing));
-        let start = Dice(view.around.kinds_moved().into())
-            .with(view.here.settlement.0.into())
-            .with(view.around.visitors().len() as u64);
-        things.fold(start, |sum, thing| sum.with(thing.to_value().to_bits())).0
+        self.view.unchanged(thing, Changed::PLACE).is_none() && self.memory.place(self.view, thing) == Place::Gone
     }
 
     /// When the actor last saw for itself. `None` while it still does.
@@ -228,9 +254,17 @@ impl<'a> Beliefs<'a> {
         // A place that comes free is announced as a change to the site.
         let trace = &mut *self.trace.borrow_mut();
         trace.reads.extend([Fact::new(site, Key::Place), Fact::new(view.actor, Key::Prop(role.tells.at))]);
-        trace.timed = true;
         let is_free = ThingId::from_value(view.body.reading(rules, role.tells.at).value).is_none();
         is_free && (view.around.present(site).is_none() || view.around.has_place(id, site))
+    }
+
+    /// No plan can come by a role, so what a role lends is of use only to one who has it.
+    #[inline]
+    pub fn can_perform(&self, id: InteractionId) -> bool {
+        let (view, rules) = (self.view, self.rules());
+        let holds =
+            |&role: &RoleId| !ThingId::from_value(self.prop(view.actor, rules.role(role).tells.at).value).is_none();
+        view.kind.performs(id) && (!view.kind.borrows(id) || rules.interaction(id).lenders.iter().any(holds))
     }
 
     /// Whether there may be things around here that the actor has never seen.
@@ -255,12 +289,6 @@ impl Facts for Beliefs<'_> {
         self.view.now
     }
 
-    #[inline]
-    fn clock(&self) -> Duration {
-        self.trace.borrow_mut().timed = true;
-        self.rules().clock(self.view.now)
-    }
-
     #[inline(always)]
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         if thing != self.view.actor {
@@ -270,42 +298,26 @@ impl Facts for Beliefs<'_> {
         self.view.kind.prop(prop).map_or(Reading::MISSING, |prop| self.view.body.read(prop))
     }
 
-    #[inline]
+    #[inline(always)]
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        if thing != self.view.actor
-            && self.view.kind.knows_home
-            && let Some(state) = self.view.around.unchanged(thing, Changed::GOODS)
-        {
-            self.record(thing, Key::Stock(good));
-            return Some(state.stock(good));
+        let view = self.view;
+        self.record(thing, Key::Stock(good));
+        let unchanged = || view.unchanged(thing, Changed::GOODS).filter(|_| view.kind.knows_home);
+        match if thing == view.actor { Some(view.body) } else { unchanged() } {
+            Some(state) => Some(state.stock(good)),
+            None => self.stock_seen_or_recalled(thing, good),
         }
-        let Some(state) = self.read(thing, Key::Stock(good)) else {
-            return (!self.is_known_gone(thing)).then(|| self.memory.stock(self.view, thing, good));
-        };
-        self.notice(thing, Key::Stock(good), || state.stock(good));
-        Some(state.stock(good))
     }
 
+    #[inline(always)]
     fn place(&self, thing: ThingId) -> Place {
         let view = self.view;
-        if view.kind.knows_home
-            && let Some(state) = view.around.unchanged(thing, Changed::PLACE)
-        {
-            self.record(thing, Key::Place);
-            return state.place;
+        self.record(thing, Key::Place);
+        match view.unchanged(thing, Changed::PLACE).filter(|_| view.kind.knows_home) {
+            Some(state) => state.place,
+            None if thing == view.actor => view.body.place,
+            None => self.place_seen_or_recalled(thing),
         }
-        if let Some(state) = self.read(thing, Key::Place) {
-            let place = view.place_of(thing, state);
-            self.notice(thing, Key::Place, || place.to_bits());
-            return place;
-        }
-        let believed = self.memory.place(view, thing);
-        if !view.around.in_view(thing, believed) || view.world.atlas.is_area(thing) {
-            return believed;
-        }
-        let now = if view.around.is_gone(thing) { Place::Gone } else { Place::Unknown };
-        self.trace.borrow_mut().noticed.push((Fact::new(thing, Key::Place), now.to_bits()));
-        now
     }
 
     #[inline]
@@ -331,31 +343,26 @@ impl Facts for Beliefs<'_> {
         let fixtures = is_known.then(|| self.view.around.fixtures_in(area, kinds))??;
         let trace = &mut *self.trace.borrow_mut();
         trace.reads.push(census(area.home()));
-        trace.enumerated = true;
+        trace.glimpses += 1;
         Some(fixtures)
     }
 
     /// Who has heard what is common knowledge.
     fn rumours(&self, knower: ThingId) -> &[Rumour] {
         self.record(knower, Key::Place);
-        self.trace.borrow_mut().timed = true;
         self.view.around.rumours(knower)
     }
 
     fn sees(&self, _: ThingId, thing: ThingId) -> bool {
-        // No belief records that a thing is in view, so the graph must ask again each time.
-        self.trace.borrow_mut().timed = true;
+        self.trace.borrow_mut().glimpses += 1;
         self.read(self.view.actor, Key::Place).and(self.read(thing, Key::Place)).is_some()
     }
 
     #[inline]
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
-        let (reserved, trace) = (self.view.around.reserved(thing, what), &mut *self.trace.borrow_mut());
+        let reserved = self.view.around.reserved(thing, what);
         if reserved > 0 {
-            trace.reads.push(Fact::new(thing, what.key()));
-        }
-        if trace.thorough {
-            trace.claims.push((thing, what));
+            self.record(thing, what.key());
         }
         reserved
     }

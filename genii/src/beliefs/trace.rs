@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use loci_rules::{Fact, Reserve, ThingId, Time};
+use loci_rules::{Fact, Time};
 
 use super::stopwatch::{Account, Stopwatch};
 
@@ -13,17 +13,13 @@ pub struct Trace {
     pub reads: Vec<Fact>,
     /// Reads that stood in the way, and so are worth checking if they are only remembered.
     pub doubts: Vec<Fact>,
-    /// Seen because the thought turned to it: other actors, and things missing from their place.
+    /// Seen because the thought turned to it: other actors, what is not noted in passing, and things missing from
+    /// their place.
     pub noticed: Vec<(Fact, u64)>,
     /// The facts that have come to be watched.
     pub watched: Vec<Fact>,
-    /// Whether `claims` is kept too.
-    pub thorough: bool,
-    pub claims: Vec<(ThingId, Reserve)>,
-    /// Whether it has read the clock, where the actor stands, and which things there are.
-    pub timed: bool,
-    pub located: bool,
-    pub enumerated: bool,
+    /// How often it has read what can change with no word to the actor: who is in view, or which things there are.
+    pub glimpses: u32,
     pub(crate) shared: SharedClauses,
     pub stopwatch: Option<Box<Stopwatch>>,
 }
@@ -35,9 +31,8 @@ impl Trace {
         self.doubts.clear();
         self.noticed.clear();
         self.watched.clear();
-        self.claims.clear();
         self.shared.clear();
-        (self.timed, self.located, self.enumerated) = (false, false, false);
+        self.glimpses = 0;
     }
 }
 
@@ -46,6 +41,7 @@ impl Trace {
 pub(crate) struct Verdict {
     pub holds: bool,
     pub horizon: Time,
+    pub glimpses: u32,
     /// Where its reads are in the trace.
     pub reads: Range<usize>,
 }

@@ -1,9 +1,13 @@
 //! What the engine shows a mind: its actor's body, and its surroundings at one instant.
 
+use loci_lod::design::Design;
+use loci_lod::interests::Interest;
+use loci_lod::layout::Spots;
 use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
-use loci_rules::{Kind, KindId, Location, Place, Reserve, RoleId, SettlementId, State, ThingId, Time};
+use loci_rules::thing::Natives;
+use loci_rules::{Kind, KindId, Location, Place, Reserve, RoleId, SettlementId, State, Thing, ThingId, Time};
 
 /// The engine's side of perception, for one actor at one instant.
 pub trait Surroundings {
@@ -11,13 +15,10 @@ pub trait Surroundings {
     fn perceived(&self, thing: ThingId) -> Option<&State>;
     /// Whether the actor would perceive a thing if it were at this place.
     fn in_view(&self, thing: ThingId, place: Place) -> bool;
-    /// The state of a thing whose side `change` is certainly as it began, so that no belief about that can differ.
-    fn unchanged(&self, thing: ThingId, change: u32) -> Option<&State>;
+    /// The entry of a thing from another settlement that is in this one, or was removed here.
+    fn visitor(&self, thing: ThingId) -> Option<&Thing>;
     /// The things of these kinds in an area of this settlement, in order of id, if all are where they began.
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things>;
-    /// How many kinds that no longer holds for.
-    fn kinds_moved(&self) -> u32;
-    fn is_gone(&self, thing: ThingId) -> bool;
     /// Where an actor is at this very instant, if its state has it at this place.
     fn moved_on(&self, _actor: ThingId, place: Place) -> Place {
         place
@@ -48,14 +49,19 @@ pub trait Surroundings {
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub world: &'a Blueprint,
+    /// Of the settlement that the actor is in.
+    pub design: &'a Design,
+    pub natives: Natives<'a>,
     pub seed: u64,
     pub now: Time,
     pub actor: ThingId,
     pub body: &'a State,
     pub kind: &'a Kind,
     pub here: Location,
-    /// The actor is in an expanded area.
-    pub expanded: bool,
+    /// No object that lies beyond these is perceived.
+    pub field: Spots,
+    /// What the actor notes in passing, by the kind of the thing.
+    pub interests: &'a [Interest],
     /// The things here that have become another kind, sorted. What a thing is, all can tell.
     pub became: &'a [(ThingId, KindId)],
     /// The passages that the host has blocked, anywhere. All know of them.
@@ -63,24 +69,53 @@ pub struct View<'a> {
     pub around: &'a dyn Surroundings,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// A thing's entry in this settlement, even if it is away or gone.
     #[inline(always)]
-    pub fn kind_of(&self, thing: ThingId) -> KindId {
-        match self.world.atlas.design(thing.home()).natives.get(thing.local()) {
-            Some(native) if self.became.is_empty() => native.kind,
-            native => self.later_kind_of(thing, native.is_none()),
+    pub fn entry(&self, thing: ThingId) -> Option<&'a Thing> {
+        self.natives.get(thing).or_else(|| self.around.visitor(thing))
+    }
+
+    /// The state of a thing whose side `change` is certainly as it began, so that no belief about that can differ.
+    #[inline(always)]
+    pub fn unchanged(&self, thing: ThingId, change: u32) -> Option<&'a State> {
+        self.entry(thing).filter(|entry| entry.changes & change == 0).map(|entry| &entry.state)
+    }
+
+    pub fn is_gone(&self, thing: ThingId) -> bool {
+        self.entry(thing).is_some_and(|entry| entry.state.place == Place::Gone)
+    }
+
+    /// The true state of a thing that the actor perceives. Most that is thought of lies on another map.
+    #[inline(always)]
+    pub fn perceived(&self, thing: ThingId) -> Option<&'a State> {
+        match self.natives.get(thing).map(|entry| entry.state.place) {
+            Some(Place::At(at)) if !self.field.contains(at.spot) && !self.is_area(thing) => None,
+            _ => self.around.perceived(thing),
         }
     }
 
+    #[inline(always)]
+    pub fn is_area(&self, thing: ThingId) -> bool {
+        let is_local = thing.home() == self.here.settlement;
+        let design = if is_local { self.design } else { self.world.atlas.design(thing.home()) };
+        thing.local() < design.layout.area_count()
+    }
+
+    #[inline(always)]
+    pub fn kind_of(&self, thing: ThingId) -> KindId {
+        self.natives.present(thing).map_or_else(|| self.kind_of_another(thing), |entry| entry.state.kind)
+    }
+
     #[inline(never)]
-    fn later_kind_of(&self, thing: ThingId, is_spawned: bool) -> KindId {
-        let spawned = is_spawned.then(|| self.around.kind_of_spawned(thing)).flatten();
+    fn kind_of_another(&self, thing: ThingId) -> KindId {
+        let spawned = self.world.atlas.is_spawned(thing).then(|| self.around.kind_of_spawned(thing)).flatten();
         spawned.unwrap_or_else(|| self.world.kind_among(self.became, thing))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_actor(&self, thing: ThingId) -> bool {
-        self.world.is_actor_among(self.became, thing)
+        self.natives.present(thing).map_or_else(|| self.world.is_actor_among(self.became, thing), |it| it.is_actor)
     }
 
     /// A thing's place, which for one who is walking is farther on than its state says.

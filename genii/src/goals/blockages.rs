@@ -1,6 +1,7 @@
 //! Goals that have no way forward, and ways that have failed: why, and when they are tried again.
 
 use loci_rules::expr::Cast;
+use loci_rules::trim;
 use loci_rules::{Duration, GoalId, Reason, ThingId, Time, with_room};
 
 use super::means::Means;
@@ -88,6 +89,7 @@ impl Goals {
     #[inline]
     pub fn forget_blockage(&mut self, goal: GoalIndex) {
         self.blockages.retain(|blockage| blockage.goal != goal);
+        trim(&mut self.blockages);
     }
 
     /// Takes a goal out of the running until a fact that was read since `mark` changes, or for a growing delay.

@@ -28,12 +28,14 @@ fn verdict(beliefs: &Beliefs, clause: &Clause, with: &Bindings) -> Verdict {
     let number = clause.shared.map(|number| number as usize);
     let known = number.and_then(|number| beliefs.trace.borrow().shared.get(number));
     if let Some(known) = known {
-        beliefs.trace.borrow_mut().reads.extend_from_within(known.reads.clone());
+        let trace = &mut *beliefs.trace.borrow_mut();
+        trace.reads.extend_from_within(known.reads.clone());
+        trace.glimpses += known.glimpses;
         return known;
     }
-    let (mark, mut horizon) = (beliefs.mark(), Time::NEVER);
+    let (mark, glimpses, mut horizon) = (beliefs.mark(), beliefs.glimpses(), Time::NEVER);
     let holds = clause.condition.forecast(beliefs, with, &mut horizon);
-    let verdict = Verdict { holds, horizon, reads: mark..beliefs.mark() };
+    let verdict = Verdict { holds, horizon, glimpses: beliefs.glimpses() - glimpses, reads: mark..beliefs.mark() };
     if let Some(number) = number {
         beliefs.trace.borrow_mut().shared.keep(number, verdict.clone());
     }

@@ -4,10 +4,12 @@
 //! goes beyond that is *headway*. Without any, the actor comes to *shun* the thing that it keeps going for, and so tries
 //! another, or has no way for a while.
 
+use loci_rules::trim;
 use loci_rules::{
     Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, with_room,
 };
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::blockages::retry_delay;
 use super::review::Activation;
@@ -40,7 +42,7 @@ pub struct Shun {
 pub struct Effort {
     pub goal: GoalIndex,
     /// The latest last.
-    pub marks: Vec<Mark>,
+    pub marks: ThinVec<Mark>,
     /// What the actor was last going for when it was cut short, and the shortest way that it has had left.
     pub nearest: Option<(ThingId, u64)>,
     /// How often its aim has been undone by work for an aim that had been undone as often, with no headway on either
@@ -50,7 +52,7 @@ pub struct Effort {
     pub blamed: Option<u8>,
     /// How far the aim was from holding when last looked at.
     pub shortfall: f64,
-    pub shuns: Vec<Shun>,
+    pub shuns: ThinVec<Shun>,
     pub circling_since: Option<Time>,
     /// When it was last cut short or undone. It is forgotten a day later.
     pub upset_at: Time,
@@ -71,7 +73,7 @@ impl Effort {
         if self.marks.len() >= MARKS_MAX {
             self.marks.remove(0);
         }
-        self.marks.push(Mark { fact, least: least.min(value), most: most.max(value) });
+        with_room!(self.marks).push(Mark { fact, least: least.min(value), most: most.max(value) });
         old.is_none() || value < least || value > most
     }
 
@@ -148,12 +150,12 @@ impl Goals {
             state.upsets = 0;
             with_room!(self.efforts).push(Effort {
                 goal,
-                marks: Vec::new(),
+                marks: ThinVec::new(),
                 nearest: None,
                 undone: 0,
                 blamed: None,
                 shortfall: if state.active { f64::INFINITY } else { 0.0 },
-                shuns: Vec::new(),
+                shuns: ThinVec::new(),
                 circling_since: None,
                 upset_at: now,
             });
@@ -274,17 +276,26 @@ impl Goals {
     }
 
     /// Tells the planner which goal it is working for, if any: what that shuns, and which stores it is not to rob.
-    #[inline]
+    #[inline(always)]
     pub fn plan_for(&self, cx: &mut ThinkContext, goal: Option<GoalIndex>) {
         cx.arena.shunned.clear();
         cx.arena.stocking.clear();
+        if let Some(goal) = goal.filter(|&goal| {
+            self.efforts.iter().any(|effort| effort.goal == goal) || cx.rules().goal(self.id(goal)).want().is_some()
+        }) {
+            self.brief_planner(cx, goal);
+        }
+    }
+
+    #[inline(never)]
+    fn brief_planner(&self, cx: &mut ThinkContext, goal: GoalIndex) {
         let rules = cx.rules();
         let stocks = |&goal: &GoalIndex| Want::for_a_store(rules.goal(self.id(goal)), self.actor).is_some();
-        if let Some(own) = goal.filter(stocks) {
+        if let Some(own) = Some(goal).filter(stocks) {
             let others = self.indices().filter(|&other| other != own && self.has(other)).filter(stocks);
             cx.arena.stocking.extend([own].into_iter().chain(others).map(|goal| self.id(goal)));
         }
-        if let Some(effort) = goal.and_then(|goal| self.effort(goal)) {
+        if let Some(effort) = self.effort(goal) {
             let now = cx.now();
             cx.arena.shunned.extend(effort.shunned(now).map(|shun| shun.thing));
         }
@@ -295,6 +306,7 @@ impl Goals {
             effort.shuns.retain(|shun| now - shun.until < Duration::DAY);
             now - effort.upset_at < Duration::DAY
         });
+        trim(&mut self.efforts);
     }
 
     pub fn minds_where_it_is(&self, goal: GoalIndex) -> bool {

@@ -11,7 +11,6 @@ mod watches;
 use std::cell::RefCell;
 
 use loci_rules::{Bindings, Expr, Fact, Goal, GoalId, PersonaId, RoleId, Rulebook, ThingId, Time, with_room};
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use crate::beliefs::{Account, Beliefs, View};
@@ -55,6 +54,8 @@ pub struct Entry {
     pub overruled: bool,
     /// It is looked at in every thought, since it rests on something that changes unannounced.
     pub restless: bool,
+    /// How many facts they watch, or `u8::MAX` for any number.
+    pub watches: u8,
     /// When its conditions are next evaluated.
     pub due: Time,
     /// A filter of the keys that they read of the actor itself. What they read of others is watched.
@@ -70,6 +71,7 @@ impl Entry {
             tripped: false,
             overruled: false,
             restless: false,
+            watches: u8::MAX,
             due: Time(0),
             own_reads: 0,
         }
@@ -130,7 +132,7 @@ pub struct Goals {
     pub persona: PersonaId,
     pub entries: Vec<Entry>,
     /// In step with `entries`.
-    pub states: SmallVec<[GoalState; 8]>,
+    pub states: Vec<GoalState>,
     pub roles: ThinVec<Held>,
     pub blockages: ThinVec<Blockage>,
     pub cooldowns: ThinVec<Cooldown>,
@@ -143,6 +145,8 @@ pub struct Goals {
     pub touched: u64,
     /// Some entry is restless.
     pub restless: bool,
+    /// Some entry's origin may be `Posted`.
+    pub has_posted: bool,
 }
 
 /// A goal's own priority, whoever holds it.
@@ -173,7 +177,7 @@ impl Goals {
         let entries: Vec<Entry> =
             rules.persona(persona).goals.iter().map(|&goal| Entry::new(goal, Origin::Own)).collect();
         let (states, (roles, blockages, cooldowns, watches)) =
-            (SmallVec::from_elem(GoalState::default(), entries.len()), Default::default());
+            (vec![GoalState::default(); entries.len()], Default::default());
         Self {
             actor,
             persona,
@@ -186,6 +190,7 @@ impl Goals {
             watches,
             review_at: Time(0),
             touched: 0,
+            has_posted: false,
             restless: false,
         }
     }
@@ -265,6 +270,7 @@ impl Goals {
     pub fn enter(&mut self, goal: GoalId, origin: Origin) -> Option<GoalIndex> {
         let found = self.indices().find(|&index| (self.id(index), self.origin(index)) == (goal, origin));
         if found.is_none() && self.entries.len() < usize::from(GoalIndex::MAX) {
+            self.has_posted |= origin == Origin::Posted;
             with_room!(self.entries).push(Entry::new(goal, origin));
             with_room!(self.states).push(GoalState::default());
             return self.indices().last();
@@ -280,7 +286,7 @@ impl Goals {
             entry.origin = if own.contains(&entry.goal) { Origin::Own } else { Origin::Posted };
         }
         own.iter().for_each(|&goal| _ = self.enter(goal, Origin::Own));
-        self.persona = persona;
+        (self.persona, self.has_posted) = (persona, true);
         self.stir_all(now);
     }
 

@@ -3,6 +3,7 @@
 //! Their conditions are evaluated lazily. Each goal keeps what it read and when time alone could change it, and is looked
 //! at again only after one of those.
 
+use loci_rules::trim;
 use loci_rules::{Bindings, Duration, Forecast, Goal, GoalId, ThingId, Time};
 use smallvec::SmallVec;
 
@@ -38,6 +39,9 @@ impl Activation {
     }
 }
 
+/// The goals that conflict with some other, as they would be without it.
+type Contested = SmallVec<[(GoalIndex, Activation); 4]>;
+
 /// The round that is under way, and is not yet complete.
 #[derive(Clone, Copy)]
 pub struct Round {
@@ -48,27 +52,34 @@ pub struct Round {
 
 impl Goals {
     /// Brings every goal's state up to the present.
+    #[inline(always)]
     pub fn review(&mut self, cx: &mut ThinkContext, round: impl FnOnce() -> Option<Round>) {
-        let now = cx.now();
-        if now < self.review_at && !self.restless {
-            return;
+        if self.review_at <= cx.now() || self.restless {
+            self.review_now(cx, round);
         }
-        let (touched, mut contested) = (std::mem::take(&mut self.touched), SmallVec::<[_; 4]>::new());
+    }
+
+    #[inline(never)]
+    fn review_now(&mut self, cx: &mut ThinkContext, round: impl FnOnce() -> Option<Round>) {
+        let now = cx.now();
+        let (touched, mut contested) = (std::mem::take(&mut self.touched), Contested::new());
         (self.review_at, self.restless) = (Time::NEVER, false);
         self.unwatch(Watcher::Frame);
-        let is_due = |entry: &Entry| (entry.due <= now) | entry.restless | (entry.own_reads & touched != 0);
-        let mut next = 0;
-        while let Some(ahead) = self.entries[next..].iter().position(is_due) {
-            let index = (next + ahead) as GoalIndex;
-            let (goal, activation) = (cx.rules().goal(self.id(index)), self.assess(cx, index));
-            if goal.conflicts.is_empty() {
-                self.settle(cx, index, activation)
-            } else {
-                contested.push((index, activation))
+        let (mut next, mut earliest) = (0, Time::NEVER);
+        loop {
+            for entry in &self.entries[next..] {
+                if entry.due <= now || entry.restless || entry.own_reads & touched != 0 {
+                    break;
+                }
+                (next, earliest) = (next + 1, earliest.min(entry.due));
             }
-            next += ahead + 1;
+            if next == self.entries.len() {
+                break;
+            }
+            self.reassess(cx, next as GoalIndex, &mut contested);
+            (next, earliest) = (next + 1, earliest.min(self.entries[next].due));
         }
-        self.review_at = self.entries.iter().fold(self.review_at, |earliest, entry| earliest.min(entry.due));
+        self.review_by(earliest);
         if !contested.is_empty() {
             self.settle_conflicts(cx, &mut contested, round());
         }
@@ -82,9 +93,20 @@ impl Goals {
         }
         if !self.cooldowns.is_empty() {
             self.cooldowns.retain(|cooldown| now - cooldown.until < Duration::DAY);
+            trim(&mut self.cooldowns);
         }
         if !self.efforts.is_empty() {
             self.forget_old_efforts(now);
+        }
+    }
+
+    #[inline(never)]
+    fn reassess(&mut self, cx: &mut ThinkContext, index: GoalIndex, contested: &mut Contested) {
+        let activation = self.assess(cx, index);
+        if cx.rules().goal(self.id(index)).conflicts.is_empty() {
+            self.settle(cx, index, activation)
+        } else {
+            contested.push((index, activation))
         }
     }
 
@@ -122,7 +144,7 @@ impl Goals {
     /// Evaluates one goal's conditions, and records what they rest on.
     fn assess(&mut self, cx: &ThinkContext, index: GoalIndex) -> Activation {
         let _lap = cx.beliefs.lap(Account::Goal(self.id(index)));
-        let (goal, mark) = (cx.rules().goal(self.id(index)), cx.beliefs.mark());
+        let (goal, mark, glimpses) = (cx.rules().goal(self.id(index)), cx.beliefs.mark(), cx.beliefs.glimpses());
         let mut entry = Entry { due: Time::NEVER, own_reads: 0, restless: false, ..self.entries[usize::from(index)] };
         let mut activation = Activation::default();
         if self.has(index) {
@@ -152,18 +174,19 @@ impl Goals {
             // A posted goal waits for its `when` and `during`, and is over once they have come and gone.
             let is_over = activation.satisfied || self.state(index).active && !activation.active;
             entry.posted = entry.posted && !is_over || fires && activation.active;
-            entry.restless = goal.restless;
+            entry.restless = !goal.conflicts.is_empty() || cx.beliefs.glimpses() != glimpses;
         } else {
             (entry.posted, entry.tripped) = (false, false);
         }
-        self.unwatch(Watcher::Condition(index));
-        self.watch(cx, mark, Watcher::Condition(index));
+        entry.watches = self.rewatch(cx, mark, Watcher::Condition(index), entry.watches);
+        let view = cx.beliefs.view;
         for fact in &cx.beliefs.trace.borrow().reads[mark..] {
             if fact.thing() == self.actor {
                 entry.own_reads |= fact.key().filter_bit();
             } else {
                 // People are not noted in passing.
-                entry.restless |= cx.beliefs.view.is_actor(fact.thing());
+                entry.restless |=
+                    view.is_actor(fact.thing()) && !cx.rules().kind(view.kind_of(fact.thing())).publishes(fact.key());
             }
         }
         self.restless |= entry.restless;

@@ -3,6 +3,7 @@
 //!
 //! A role ends in two stages. It is *dismissed*, which takes its goals away, and *released* once the clean-up is done.
 
+use loci_rules::trim;
 use loci_rules::{Bindings, Reason, RoleId, Rulebook, Time, with_room};
 
 use super::blockages::Cooldown;
@@ -206,6 +207,7 @@ impl Goals {
             }
         }
         let held = self.roles.remove(position);
+        trim(&mut self.roles);
         if let Some(goal) = held.passed_for() {
             let state = &mut self.states[usize::from(goal)];
             state.fresh |= std::mem::take(&mut state.passed);

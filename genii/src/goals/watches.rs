@@ -34,6 +34,28 @@ impl Goals {
         }
     }
 
+    /// Has a condition watch just what has been read since `mark`, which mostly it does already. It had so many watches,
+    /// and the result is how many it has now. `u8::MAX` stands for any number.
+    #[inline]
+    pub fn rewatch(&mut self, cx: &ThinkContext, mark: usize, by: Watcher, had: u8) -> u8 {
+        let (mut kept, mut is_same) = (SmallVec::<[Fact; 8]>::new(), had < u8::MAX);
+        for &fact in &cx.beliefs.trace.borrow().reads[mark..] {
+            if is_same && (fact.thing() != self.actor || fact.key() == Key::Place) && !kept.contains(&fact) {
+                is_same = kept.len() < usize::from(had) && self.watches_on(fact).iter().any(|watch| watch.by == by);
+                kept.push(fact);
+            }
+        }
+        if is_same && kept.len() == usize::from(had) {
+            return had;
+        }
+        if had > 0 {
+            self.unwatch(by);
+        }
+        let others = self.watches.len();
+        self.watch(cx, mark, by);
+        u8::try_from(self.watches.len() - others).unwrap_or(u8::MAX)
+    }
+
     #[inline]
     pub fn unwatch(&mut self, by: Watcher) {
         // Looking is much quicker than rewriting the list, and mostly finds none.

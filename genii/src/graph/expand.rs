@@ -6,20 +6,18 @@ use loci_lod::{Leg, Passage};
 use loci_rules::expr::Slot;
 use loci_rules::facts::NESTING_MAX;
 use loci_rules::{
-    Attempt, Bindings, Changes, Condition, Dice, Expr, Fact, Facts, InteractionId, Key, Need, Place, Reach, Step,
-    Target, ThingId,
+    Attempt, Bindings, Changes, Condition, Dice, Expr, Facts, InteractionId, Need, Place, Reach, Step, Target, ThingId,
 };
 
 use super::{Join, Node};
 use crate::beliefs::Beliefs;
-use crate::planner::{Aim, Arena, DeedTarget, OfferSearch, Offers, Options, Owner, Planner, Stored, Want, address};
+use crate::planner::{Aim, Arena, DeedTarget, OfferSearch, Offers, Options, Owner, Planner, Want, address};
 
 #[derive(Default)]
 pub struct Expansion {
     pub join: Join,
     /// Each with the expression that it is a part of, if it is a condition.
     pub children: Vec<(Aim, Option<Arc<Expr>>)>,
-    pub stored: Option<Stored>,
 }
 
 impl Expansion {
@@ -67,7 +65,7 @@ impl Expansion {
 pub fn expand(node: &Node, owner: Owner, arena: &mut Arena) -> Expansion {
     let (beliefs, rules, actor) = (&owner.beliefs, &owner.beliefs.view.world.rules, owner.beliefs.view.actor);
     arena.clear();
-    let mut planner = Planner::new(owner, None, arena, Dice(0));
+    let mut planner = Planner::new(owner, arena, Dice(0));
     let mut expansion = Expansion::default();
     match node.aim {
         Aim::Goal(goal) => {
@@ -96,7 +94,7 @@ pub fn expand(node: &Node, owner: Owner, arena: &mut Arena) -> Expansion {
                 return Expansion::of(Join::Met);
             }
             let part = |part| (Aim::Condition { address: address(part), with, value }, node.source.clone());
-            expansion = Expansion { join, children: parts.iter().map(part).collect(), stored: None };
+            expansion = Expansion { join, children: parts.iter().map(part).collect() };
         }
         Aim::Goods { holder, good, amount } => {
             return expand_want(beliefs, &mut planner, &Want::Goods { holder, good, amount });
@@ -126,23 +124,7 @@ fn expand_want(beliefs: &Beliefs, planner: &mut Planner, want: &Want) -> Expansi
     let start = planner.start();
     let Some(gap) = want.gap(&planner.facts(&start)) else { return Expansion::of(Join::Met) };
     let mut expansion = Expansion::default();
-    let (mark, options) = (beliefs.mark(), planner.find_options(start, want, gap));
-    expansion.add_options(&options);
-    let trace = beliefs.trace.borrow();
-    let own_place = Fact::new(beliefs.view.actor, Key::Place);
-    let filter = trace
-        .reads
-        .iter()
-        .chain(trace.located.then_some(&own_place))
-        .fold(0, |filter, fact| filter | fact.filter_bit());
-    expansion.stored = Some(Stored {
-        options,
-        reads: trace.reads[mark..].to_vec(),
-        work: planner.work(),
-        filter,
-        located: trace.located,
-    });
-    drop(trace);
+    expansion.add_options(&planner.find_options(start, want, gap));
     want.destination(&planner.facts(&start), beliefs.view.actor)
         .into_iter()
         .for_each(|there| expansion.add(Aim::Move(there, Reach::BESIDE)));
@@ -196,7 +178,6 @@ fn expand_move(beliefs: &Beliefs, planner: &Planner, thing: ThingId, reach: Reac
         expansion.children.extend((beliefs.place(thing) != Place::Gone).then_some((Aim::Explore, None)));
         return expansion;
     };
-    beliefs.trace.borrow_mut().located = true;
     if planner.is_within(&planner.start(), thing, reach) {
         return Expansion::of(Join::Met);
     }

@@ -77,7 +77,6 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     let cx = &mut ThinkContext {
         beliefs,
         temperament,
-        graph: None,
         thorough: true,
         arena: &mut arena,
         plan: &mut plan,
@@ -158,8 +157,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     cx.planner(goals.persona, 0, 0).still_works(rest, false);
     let mut facts = trace.borrow().reads[mark..].to_vec();
     facts.extend(goals.watches.iter().filter(|watch| matches!(watch.by, Watcher::Obstacle(_))).map(|watch| watch.fact));
-    let mut graph = Graph::default();
-    graph.repair(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active());
+    let graph = Graph::of(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active());
     MindAccount { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph, cleaning_up }
 }
 

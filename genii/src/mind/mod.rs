@@ -8,6 +8,7 @@ pub mod messages;
 mod save;
 pub mod status;
 
+use loci_lod::interests::Interest;
 use std::cell::RefCell;
 
 use loci_lod::Blueprint;
@@ -16,8 +17,7 @@ use loci_rules::{Duration, Fact, Key, KindId, PersonaId, RoleId, Rulebook, Tempe
 
 use crate::activities::Signal;
 use crate::beliefs::{Beliefs, Memory, Stopwatch, Trace, View};
-use crate::goals::Tenure;
-use crate::graph::{Graph, KeptGraph};
+use crate::goals::{Entry, Origin, Tenure};
 use crate::planner::{Arena, Look, Op};
 use crate::thought::{Cue, Intent, Membership, Report, Request, ThinkContext};
 use genius::Genius;
@@ -56,8 +56,6 @@ pub struct Mind {
     genius: Genius,
     /// It follows from the actor's profiles and dice. `None` is neutral.
     temperament: Option<Box<Temperament>>,
-    /// Kept only while the actor is expanded.
-    graph: Option<Box<Graph>>,
 }
 
 impl Mind {
@@ -65,7 +63,7 @@ impl Mind {
         let (rules, sight) = (&world.rules, world.rules.kind(kind).sight_tiles);
         let draw = || Box::new(Temperament::draw(rules, rules.persona(persona), sight, world.atlas.dice(actor, seed)));
         let temperament = (!rules.persona(persona).profiles.is_empty()).then(draw);
-        Self { memory: Memory::default(), genius: Genius::new(rules, actor, persona), temperament, graph: None }
+        Self { memory: Memory::default(), genius: Genius::new(rules, actor, persona), temperament }
     }
 
     /// For an actor that has become another kind. It keeps its memories.
@@ -79,24 +77,15 @@ impl Mind {
         self.temperament.as_deref().unwrap_or(&NEUTRAL)
     }
 
-    /// Frees what only an expanded actor needs.
-    pub fn coarsen(&mut self) {
-        self.graph = None;
-    }
-
     pub fn decide(&mut self, view: &View, cue: Cue, scratch: &mut Scratch) -> Intent {
         let Scratch { plan, reports, requests, trace, arena } = scratch;
         reports.clear();
         requests.clear();
         arena.clear();
         trace.get_mut().clear();
-        if !view.expanded {
-            self.coarsen();
-        }
-        let graph = view.expanded.then(|| KeptGraph::new(self.graph.get_or_insert_default()));
         let (beliefs, temperament) =
             (Beliefs { view, memory: &self.memory, trace }, self.temperament.as_deref().unwrap_or(&NEUTRAL));
-        let mut cx = ThinkContext { beliefs, temperament, graph, thorough: false, arena, plan, reports, requests };
+        let mut cx = ThinkContext { beliefs, temperament, thorough: false, arena, plan, reports, requests };
         let intent = self.genius.think(&mut cx, cue);
         for (fact, bits) in trace.get_mut().noticed.drain(..) {
             if let Some(learned) = self.memory.take_note(view, fact, bits) {
@@ -164,6 +153,19 @@ impl Mind {
         open.for_each(|(state, _)| state.opening = state.opening.wrapping_add(days));
         goals.review_at = now;
         goals.stir_all(now);
+    }
+
+    /// What its actor notes in passing, by the kind of the thing.
+    #[inline]
+    pub fn interests<'w>(&self, world: &'w Blueprint, kind: KindId) -> &'w [Interest] {
+        let (Blueprint { rules, atlas, interests, .. }, goals) = (world, &self.genius.goals);
+        let is_unforeseen = |it: &Entry| {
+            it.posted && it.origin == Origin::Posted && !interests.allow_for((kind, it.goal), rules, atlas)
+        };
+        match goals.has_posted && goals.entries.iter().any(is_unforeseen) {
+            true => interests.in_everything(rules),
+            false => world.interests_of(kind),
+        }
     }
 
     #[inline]

@@ -291,6 +291,7 @@ fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> 
                 Origin::Role(names.role(role).filter(|&role| names.world.rules.role(role).goals.contains(&goal))?)
             }
         };
+        goals.has_posted |= origin == Origin::Posted;
         goals.entries.push(Entry { posted, tripped, overruled, ..Entry::new(goal, origin) });
         goals.states.push(GoalState { active, fulfilled, blocked, passed: false, fresh, progressed, opening, upsets });
         Some(index)

@@ -115,6 +115,9 @@ impl<'a> Planner<'a> {
             }
             checked?;
         }
+        if self.is_last_step && self.performing == 1 && self.guards.is_empty() {
+            return Ok(Some(done));
+        }
         let after = self.arena.suppose(self.beliefs, done, changes);
         Ok((!self.is_refused(done, after, changes)).then_some(after))
     }

@@ -5,8 +5,8 @@
 use loci_rules::facts::{NESTING_MAX, Things};
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Change, Duration, Fact, Facts, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Need, Place,
-    PropId, Reading, Reserve, Rulebook, Short, ThingId, Time,
+    Change, Fact, Facts, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId, Reading,
+    Reserve, Rulebook, Short, ThingId, Time,
 };
 use smallvec::SmallVec;
 
@@ -47,7 +47,12 @@ pub struct Arena {
     pub(crate) stocking: Vec<GoalId>,
     /// What that goal leaves alone at present.
     pub(crate) shunned: Vec<ThingId>,
+    /// The ways through the rest of the round in hand, if they have just been found or mended.
+    pub(crate) replanned: Option<Alternatives>,
 }
+
+/// Best first.
+pub type Alternatives = SmallVec<[Draft; 1]>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Draft {
@@ -59,6 +64,8 @@ pub struct Draft {
     pub step: u16,
     /// It has an interaction, so the action that it starts with is settled.
     pub acted: bool,
+    /// It has an [`Item::Pause`].
+    pub(super) pauses: bool,
     pub(super) writes: Link,
     pub(super) entries: Link,
     pub(super) becomings: Link,
@@ -67,7 +74,18 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(here: Location, time: Time) -> Self {
-        Self { here, time, open: false, step: 0, acted: false, writes: 0, entries: 0, becomings: 0, written: 0 }
+        Self {
+            here,
+            time,
+            open: false,
+            step: 0,
+            acted: false,
+            pauses: false,
+            writes: 0,
+            entries: 0,
+            becomings: 0,
+            written: 0,
+        }
     }
 
     pub fn for_step(self, step: u16) -> Self {
@@ -80,11 +98,6 @@ impl Draft {
 
     pub fn is_empty(&self) -> bool {
         self.entries == 0
-    }
-
-    /// Whether it may have supposed one of the facts in a filter.
-    pub fn may_have_written(&self, filter: u64) -> bool {
-        self.written & filter != 0
     }
 
     pub fn has_only_walked_from(&self, earlier: &Self) -> bool {
@@ -103,14 +116,16 @@ impl Arena {
         self.becomings.clear();
         self.stocking.clear();
         self.shunned.clear();
+        self.replanned = None;
     }
 
     #[inline]
     pub fn add(&mut self, draft: Draft, entry: Item) -> Draft {
         let time = if let Item::Op(op) = &entry { draft.time + op.takes } else { draft.time };
         let acted = draft.acted || matches!(entry, Item::Op(Op { act: Act::Do { .. }, .. }));
+        let pauses = draft.pauses || matches!(entry, Item::Pause);
         self.entries.push((entry, draft.entries));
-        Draft { entries: self.entries.len() as Link, time, acted, ..draft }
+        Draft { entries: self.entries.len() as Link, time, acted, pauses, ..draft }
     }
 
     /// Marks the draft's last operation as the end of its step.
@@ -129,7 +144,7 @@ impl Arena {
     }
 
     /// The operations by which a draft goes beyond an `earlier` one that it continues, latest first.
-    pub(super) fn ops_since(&self, earlier: &Draft, draft: &Draft) -> impl Iterator<Item = &Op> {
+    pub(super) fn ops_since(&self, earlier: &Draft, draft: &Draft) -> impl Iterator<Item = &Op> + use<'_> {
         let first = earlier.entries;
         let at = move |link: Link| (link > first).then(|| &self.entries[link as usize - 1]);
         let entries = std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier));
@@ -137,9 +152,10 @@ impl Arena {
     }
 
     pub fn outline(&self, site: ThingId, draft: &Draft) -> Outline {
-        let ops: SmallVec<[&Op; 16]> =
-            self.entries(draft).filter_map(|entry| if let Item::Op(op) = entry { Some(op) } else { None }).short();
-        Outline::new(site, ops.iter().copied().rev(), &self.expected(draft))
+        let mut ops = SmallVec::<[&Op; 16]>::new();
+        self.ops_since(&Draft { entries: 0, ..*draft }, draft).push_onto(&mut ops);
+        let expected = if draft.open { self.expected(draft) } else { SmallVec::new() };
+        Outline::new(site, ops.iter().copied().rev(), &expected)
     }
 
     /// The interactions that are meant to follow an open draft, in order.
@@ -173,7 +189,7 @@ impl Arena {
     pub fn suppose(&mut self, beliefs: Beliefs, mut draft: Draft, changes: &[Change]) -> Draft {
         let (before, atlas) = (draft, &beliefs.view.world.atlas);
         for need in &Need::of(changes) {
-            let stock = Hypothesis { beliefs, arena: self, draft: before }.stock(need.holder, need.good).unwrap_or(0);
+            let stock = Hypothesis { beliefs, arena: self, draft: &before }.stock(need.holder, need.good).unwrap_or(0);
             self.write(&mut draft, need.holder, Key::Stock(need.good), (stock + need.given).saturating_sub(need.taken));
         }
         for change in changes {
@@ -188,10 +204,7 @@ impl Arena {
                     );
                     continue;
                 }
-                Change::Move { thing, to } => {
-                    beliefs.trace.borrow_mut().located |= atlas.is_area(to);
-                    (thing, atlas.place_in(to, before.here))
-                }
+                Change::Move { thing, to } => (thing, atlas.place_in(to, before.here)),
                 Change::Remove { thing } => (thing, Place::Gone),
                 // No plan aims at this, but none may use the thing again as what it was. Any fact may differ after it.
                 Change::Become { thing, kind } => {
@@ -211,7 +224,7 @@ impl Arena {
             self.write(&mut draft, thing, Key::Place, place.to_bits());
             if thing == beliefs.view.actor {
                 let moved_to = if let Place::In(holder) = place {
-                    Hypothesis { beliefs, arena: self, draft }.location(holder)
+                    Hypothesis { beliefs, arena: self, draft: &draft }.location(holder)
                 } else {
                     None
                 };
@@ -234,11 +247,12 @@ impl Arena {
 pub struct Hypothesis<'a> {
     pub beliefs: Beliefs<'a>,
     pub arena: &'a Arena,
-    pub draft: Draft,
+    pub draft: &'a Draft,
 }
 
 impl Hypothesis<'_> {
     /// Whether a thing is where the draft has got to, and not because the actor is supposed to hold it.
+    #[inline(never)]
     fn is_here_by_itself(&self, mut thing: ThingId) -> bool {
         for _ in 0..NESTING_MAX {
             match Some(thing).filter(|&thing| thing != self.beliefs.view.actor).map(|thing| self.place(thing)) {
@@ -249,7 +263,11 @@ impl Hypothesis<'_> {
         false
     }
 
-    #[inline]
+    pub(super) fn has_supposed(&self, fact: Fact) -> bool {
+        self.supposed(fact.thing(), fact.key()).is_some()
+    }
+
+    #[inline(always)]
     fn supposed(&self, thing: ThingId, key: Key) -> Option<&Write> {
         let fact = Fact::new(thing, key);
         if self.draft.written & fact.filter_bit() == 0 {
@@ -283,12 +301,6 @@ impl Facts for Hypothesis<'_> {
     }
 
     #[inline]
-    fn clock(&self) -> Duration {
-        self.beliefs.trace.borrow_mut().timed = true;
-        self.rules().clock(self.draft.time)
-    }
-
-    #[inline]
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         let believed = self.beliefs.prop(thing, prop);
         let supposed = |write: &Write| Reading { value: f64::from_bits(write.bits), since: write.time, ..believed };
@@ -297,16 +309,21 @@ impl Facts for Hypothesis<'_> {
 
     #[inline]
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        self.supposed(thing, Key::Stock(good)).map(|write| write.bits).or_else(|| self.beliefs.stock(thing, good))
+        match self.supposed(thing, Key::Stock(good)) {
+            Some(write) => Some(write.bits),
+            None => self.beliefs.stock(thing, good),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&self, thing: ThingId) -> Place {
         let supposed = self.supposed(thing, Key::Place).map(|write| Place::from_bits(write.bits));
         if thing != self.beliefs.view.actor {
-            return supposed.unwrap_or_else(|| self.beliefs.place(thing));
+            return match supposed {
+                Some(place) => place,
+                None => self.beliefs.place(thing),
+            };
         }
-        self.beliefs.trace.borrow_mut().located = true;
         // An actor that sits in something gets out by walking away.
         match supposed.unwrap_or(self.beliefs.view.body.place) {
             Place::In(holder) if self.is_here_by_itself(holder) => Place::In(holder),
@@ -315,8 +332,11 @@ impl Facts for Hypothesis<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn kind_of(&self, thing: ThingId) -> KindId {
+        if self.draft.becomings == 0 {
+            return self.beliefs.kind_of(thing);
+        }
         let at = |link: Link| self.arena.becomings.get((link as usize).wrapping_sub(1));
         let mut becomings = std::iter::successors(at(self.draft.becomings), |&&(.., earlier)| at(earlier));
         becomings

@@ -8,6 +8,7 @@ mod circles;
 mod deeds;
 mod draft;
 mod loads;
+mod mending;
 pub mod motivation;
 pub mod offers;
 mod options;
@@ -22,12 +23,11 @@ use loci_rules::{
     Attempt, Bindings, Changes, Dice, Duration, Persona, Reach, Reason, Rulebook, Short, Step, Temperament, ThingId,
     Time,
 };
-use smallvec::SmallVec;
 
 use crate::beliefs::Beliefs;
 
-pub use aim::{Aim, DeedTarget, Store, Stored, address};
-pub use draft::{Arena, Draft, Hypothesis, Item};
+pub use aim::{Aim, DeedTarget, address};
+pub use draft::{Alternatives, Arena, Draft, Hypothesis, Item};
 pub use options::{Options, nearest_first};
 pub use wants::Want;
 
@@ -40,17 +40,24 @@ const PLAN_WORK_MAX: u32 = 20_000;
 /// How many times the obstacles to one interaction are cleared before it counts as going in circles.
 const CLEARINGS_MAX: usize = 24;
 
-pub type Alternatives = SmallVec<[Draft; 2]>;
-
 #[inline(always)]
 fn only(draft: Draft) -> Alternatives {
-    Alternatives::from_buf_and_len([draft; 2], 1)
+    Alternatives::from_buf([draft])
 }
 
 enum Progress {
     Done(Draft),
     /// These are nearer, and are looked at again. None at all is a dead end.
     Nearer(Alternatives),
+}
+
+/// The drafts of a search that has more than one.
+#[derive(Default)]
+struct Branches {
+    found: Alternatives,
+    /// The rest of this turn's, in reverse.
+    waiting: Alternatives,
+    next: Alternatives,
 }
 
 /// Whose plan or graph it is.
@@ -67,7 +74,6 @@ pub struct Planner<'a> {
     atlas: &'a Atlas,
     persona: &'a Persona,
     temperament: &'a Temperament,
-    graph: Option<&'a mut dyn Store>,
     arena: &'a mut Arena,
     /// For what is being brought about, outermost first.
     guards: Vec<circles::Guard<'a>>,
@@ -78,6 +84,8 @@ pub struct Planner<'a> {
     work: u32,
     /// How many interactions and walks the search is in the middle of preparing.
     performing: u32,
+    /// Nothing is planned after the step in hand.
+    is_last_step: bool,
     /// The search is already on its way to find something out, and may not explore in order to get there.
     exploring: bool,
     /// At each choice on which no motivation has a say, only the quickest way is kept. That is enough, unless it fails.
@@ -92,12 +100,7 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(
-        Owner { beliefs, persona, temperament }: Owner<'a>,
-        graph: Option<&'a mut dyn Store>,
-        arena: &'a mut Arena,
-        dice: Dice,
-    ) -> Self {
+    pub fn new(Owner { beliefs, persona, temperament }: Owner<'a>, arena: &'a mut Arena, dice: Dice) -> Self {
         let world = beliefs.view.world;
         let (rules, atlas, hasty) = (&world.rules, &world.atlas, !temperament.minds_whole_plan());
         let (deadline, horizon) = (Time::NEVER, Time::NEVER);
@@ -107,13 +110,13 @@ impl<'a> Planner<'a> {
             atlas,
             persona,
             temperament,
-            graph,
             arena,
             guards: Vec::new(),
             dice,
             in_step: false,
             work: 0,
             performing: 0,
+            is_last_step: false,
             exploring: false,
             hasty,
             passed_over: false,
@@ -165,7 +168,7 @@ impl<'a> Planner<'a> {
     fn steps(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
         let mut drafts = only(Draft { step: from, ..self.start() });
         let mut must_work = true;
-        for step in from..=steps.len() as u16 {
+        for step in from..steps.len() as u16 + 1 {
             let rule = steps.get(usize::from(step).wrapping_sub(1));
             if rule.is_some_and(|rule| !rule.is_planned()) {
                 break;
@@ -173,22 +176,10 @@ impl<'a> Planner<'a> {
             if step == GOING_TO_SITE && site.is_none() {
                 continue;
             }
-            let mut next = Alternatives::new();
-            for &draft in &drafts {
-                let draft = Draft { step, ..draft };
-                let ways = match rule {
-                    _ if draft.open => only(self.expect(draft, rule)),
-                    Some(Step::Do { interaction, target }) => self.deed(draft, (*interaction, target), steps, with),
-                    Some(Step::Achieve(condition)) => self.achieve_step(draft, condition, with),
-                    Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
-                    Some(Step::Go { to, reach }) => match to.thing(&self.facts(&draft), with).some() {
-                        Some(thing) if self.arena.shunned.contains(&thing) => self.fail(Reason::Eludes(thing)),
-                        Some(thing) => self.reach(draft, thing, *reach),
-                        None => self.fail(Reason::NowhereToGo),
-                    },
-                    _ => self.reach(draft, site, Reach::BESIDE),
-                };
-                ways.iter().copied().push_onto(&mut next);
+            self.is_last_step = steps.get(usize::from(step)).is_none_or(|next| !next.is_planned());
+            let mut next = self.step(Draft { step, ..drafts[0] }, (site, rule), steps, with);
+            for &draft in &drafts[1..] {
+                self.step(Draft { step, ..draft }, (site, rule), steps, with).iter().copied().push_onto(&mut next);
             }
             if next.is_empty() {
                 return if must_work { next } else { drafts };
@@ -199,6 +190,28 @@ impl<'a> Planner<'a> {
             drafts = next;
         }
         drafts
+    }
+
+    /// One of the steps of a `round`, or with none, the way to its site.
+    fn step(
+        &mut self,
+        draft: Draft,
+        (site, rule): (ThingId, Option<&'a Step>),
+        round: &[Step],
+        with: &Bindings,
+    ) -> Alternatives {
+        match rule {
+            _ if draft.open => only(self.expect(draft, rule)),
+            Some(Step::Do { interaction, target }) => self.deed(draft, (*interaction, target), round, with),
+            Some(Step::Achieve(condition)) => self.achieve_step(draft, condition, with),
+            Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
+            Some(Step::Go { to, reach }) => match to.thing(&self.facts(&draft), with).some() {
+                Some(thing) if self.arena.shunned.contains(&thing) => self.fail(Reason::Eludes(thing)),
+                Some(thing) => self.reach(draft, thing, *reach),
+                None => self.fail(Reason::NowhereToGo),
+            },
+            _ => self.reach(draft, site, Reach::BESIDE),
+        }
     }
 
     /// Whether a plan still works. `begun` says that its first operation has passed its check.
@@ -234,8 +247,8 @@ impl<'a> Planner<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn facts(&self, draft: &Draft) -> Hypothesis<'_> {
-        Hypothesis { beliefs: self.beliefs, arena: self.arena, draft: *draft }
+    pub(crate) fn facts<'d>(&'d self, draft: &'d Draft) -> Hypothesis<'d> {
+        Hypothesis { beliefs: self.beliefs, arena: self.arena, draft }
     }
 
     /// False once the budget is used up.
@@ -256,39 +269,59 @@ impl<'a> Planner<'a> {
     }
 
     /// Applies `advance` to a draft and to whatever comes of it, at most `limit` times over.
-    #[inline]
+    #[inline(always)]
     fn iterate(
         &mut self,
         start: Draft,
         limit: usize,
         mut advance: impl FnMut(&mut Self, Draft, usize) -> Progress,
     ) -> Alternatives {
-        // `waiting` is the rest of this turn's drafts, in reverse. Mostly there is only the one.
-        let (mut found, mut waiting, mut next) = (Alternatives::new(), Alternatives::new(), Alternatives::new());
+        // Mostly there is only one way on, and no need of these.
+        let mut branches: Option<Box<Branches>> = None;
         let (mut draft, mut turn) = (start, 0);
         loop {
-            if self.spend() && draft.time < self.deadline {
-                match &advance(self, draft, turn) {
-                    Progress::Done(done) => found.push(*done),
-                    Progress::Nearer(drafts) => {
-                        drafts.iter().for_each(|&nearer| if nearer.open { &mut found } else { &mut next }.push(nearer))
+            let progress = match self.spend() && draft.time < self.deadline {
+                true => advance(self, draft, turn),
+                false => Progress::Nearer(Alternatives::new()),
+            };
+            match (&mut branches, progress) {
+                (None, Progress::Done(done)) => return only(done),
+                (None, Progress::Nearer(drafts)) if drafts.len() < 2 => match drafts.first() {
+                    Some(&next) if !next.open && turn + 1 < limit => (draft, turn) = (next, turn + 1),
+                    Some(next) if !next.open => return Alternatives::new(),
+                    _ => return drafts,
+                },
+                (branches, progress) => {
+                    let branches = branches.get_or_insert_default();
+                    match self.branch(branches, progress, &mut turn).filter(|_| turn < limit) {
+                        Some(next) => draft = next,
+                        None => {
+                            self.keep_best(&mut branches.found);
+                            return std::mem::take(&mut branches.found);
+                        }
                     }
                 }
             }
-            if let Some(another) = waiting.pop() {
-                draft = another;
-                continue;
-            }
-            turn += 1;
-            if next.len() > 1 {
-                self.keep_best(&mut next);
-                next.drain(1..).rev().push_onto(&mut waiting);
-            }
-            let Some(best) = next.pop().filter(|_| turn < limit) else { break };
-            draft = best;
         }
-        self.keep_best(&mut found);
-        found
+    }
+
+    /// Files what has come of one draft, and gives the next to look at.
+    #[inline(never)]
+    fn branch(&mut self, branches: &mut Branches, progress: Progress, turn: &mut usize) -> Option<Draft> {
+        let Branches { found, waiting, next } = branches;
+        match progress {
+            Progress::Done(done) => found.push(done),
+            Progress::Nearer(drafts) => {
+                drafts.iter().for_each(|&it| if it.open { &mut *found } else { &mut *next }.push(it))
+            }
+        }
+        if waiting.is_empty() {
+            *turn += 1;
+            self.keep_best(next);
+            next.reverse();
+            std::mem::swap(waiting, next);
+        }
+        waiting.pop()
     }
 
     fn expect(&mut self, draft: Draft, step: Option<&Step>) -> Draft {

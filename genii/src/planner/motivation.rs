@@ -6,7 +6,7 @@
 use loci_lod::Blueprint;
 use loci_rules::temperament::{Blend, Bounds, Curve, Formula};
 use loci_rules::{
-    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Rulebook, Short, Temperament, ThingId, extension,
+    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Short, Temperament, ThingId, extension,
 };
 use smallvec::SmallVec;
 
@@ -110,7 +110,8 @@ impl Factors {
             if factor.is_nan() { 1.0 } else { factor.clamp(0.0, motive.max) }
         });
         let [few_actions, short_time, short_way] = temperament.achievement;
-        let mut tastes: SmallVec<[f64; 8]> = outline.interactions.iter().map(|&id| temperament.taste(id)).short();
+        let mut tastes = SmallVec::<[f64; 8]>::new();
+        outline.interactions.iter().map(|&id| temperament.taste(id)).push_onto(&mut tastes);
         Self {
             opportunism: nearness(temperament.curve, temperament.opportunism, distance),
             achievement: [
@@ -123,21 +124,23 @@ impl Factors {
         }
     }
 
+    #[inline]
     pub fn product(&self) -> f64 {
-        [self.opportunism, self.taste].iter().chain(&self.achievement).chain(&self.own).product()
+        let [actions, time, space] = self.achievement;
+        self.own.iter().fold(self.opportunism * self.taste * actions * time * space, |product, own| product * own)
     }
 }
 
 /// How much something attracts for being within a range: neutral from the range on, and strongest from 1 down.
+#[inline]
 pub fn nearness(curve: Curve, range: f64, distance: f64) -> f64 {
     if range <= 1.0 || distance >= range {
         return 1.0;
     }
-    let ratio = range / distance.max(1.0);
     match curve {
-        Curve::Ratio => ratio,
-        Curve::Log if distance <= 1.0 => 2.0,
-        Curve::Log => 1.0 + libm::log(ratio) / libm::log(range),
+        _ if distance <= 1.0 => curve.peak(range),
+        Curve::Ratio => range / distance,
+        Curve::Log => 1.0 + libm::log(range / distance) / libm::log(range),
     }
 }
 
@@ -163,49 +166,26 @@ pub fn revalued(scores: impl Iterator<Item = f64>, limit: f64) -> f64 {
     limit * (1.0 - scores.map(|score| 1.0 - (score / limit).min(1.0)).product::<f64>())
 }
 
-/// The most that all motivations but taste can make of an alternative.
-fn ceiling_without_taste(rules: &Rulebook, temperament: &Temperament) -> f64 {
-    let [few_actions, short_time, short_way] = temperament.achievement;
-    let curves = [
-        (temperament.curve, temperament.opportunism),
-        (Curve::Ratio, few_actions),
-        (Curve::Log, short_time),
-        (Curve::Log, short_way),
-    ];
-    let own = temperament.strengths.iter().map(|&(motive, _)| rules.motives[motive].max.max(1.0));
-    curves.into_iter().map(|(curve, range)| nearness(curve, range, 0.0)).chain(own).product()
-}
-
 /// The least and the most that the factors of any alternative for a goal can multiply to.
 #[inline]
-pub fn range(rules: &Rulebook, persona: &Persona, temperament: &Temperament, goal: GoalId) -> (f64, f64) {
-    if !temperament.is_particular() {
-        return (1.0, 1.0);
-    }
-    let tastes = temperament
-        .tastes
-        .iter()
-        .map(|(_, taste)| *taste)
-        .filter(|_| persona.goals_of_taste.binary_search(&goal).is_ok());
-    let (least, most) = tastes.fold((1.0, 1.0), |(least, most): (f64, f64), taste| (least.min(taste), most.max(taste)));
-    (if temperament.strengths.is_empty() { least } else { 0.0 }, most * ceiling_without_taste(rules, temperament))
+pub fn range(persona: &Persona, temperament: &Temperament, goal: GoalId) -> (f64, f64) {
+    let is_of_taste = persona.goals_of_taste.get(goal.index()) == Some(&true);
+    let [least, most] = if is_of_taste { temperament.taste_range } else { [1.0; 2] };
+    (if temperament.strengths.is_empty() { least } else { 0.0 }, most * temperament.ceiling)
 }
 
 /// The highest score that revaluation reckons with.
-pub fn limit(rules: &Rulebook, temperament: &Temperament, bounds: Bounds) -> f64 {
-    bounds.priority * bounds.taste * ceiling_without_taste(rules, temperament)
+pub fn limit(temperament: &Temperament, bounds: Bounds) -> f64 {
+    bounds.priority * bounds.taste * temperament.ceiling
 }
 
-/// Whether an opportunist on this spot is within range of a lure.
-pub fn is_lured(
-    world: &Blueprint,
-    temperament: &Temperament,
-    here: Location,
-    lure: Location,
-    slack_tiles: f64,
-) -> bool {
-    let length = (here.settlement == lure.settlement).then(|| world.atlas.length(here, lure)).flatten();
-    length.is_some_and(|length| length as f64 / 1000.0 < temperament.opportunism + slack_tiles)
+/// How far an opportunist must walk at least to come within range of a lure, in thousandths of a tile. 0 if it is.
+pub fn way_to_a_lure(world: &Blueprint, temperament: &Temperament, here: Location, lures: &[Location]) -> u64 {
+    let local = lures.iter().filter(|lure| lure.settlement == here.settlement);
+    local.filter_map(|&lure| world.atlas.length(here, lure)).min().map_or(u64::MAX, |length| {
+        let beyond = length as f64 / 1000.0 - temperament.opportunism;
+        if beyond < 0.0 { 0 } else { ((beyond * 1000.0) as u64).max(1) }
+    })
 }
 
 #[cfg(test)]

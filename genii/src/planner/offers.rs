@@ -1,5 +1,7 @@
 //! The activities that places and things offer for a goal, each with its site and participants.
 
+use std::ops::ControlFlow::{self, Continue};
+
 use loci_rules::expr::Slot;
 use loci_rules::facts::Things;
 use loci_rules::forecast::forecast_against;
@@ -26,6 +28,9 @@ pub struct Offer {
 
 pub type Offers = SmallVec<[Offer; 2]>;
 
+/// It is given an offer's participants, its activity and its suitability.
+pub type Visitor<'v, 'a> = &'v mut dyn FnMut(&mut OfferSearch<'a>, &Bindings, (ActivityId, f64)) -> ControlFlow<()>;
+
 /// A look around for offers, which keeps the reason if there are none.
 pub struct OfferSearch<'a> {
     beliefs: Beliefs<'a>,
@@ -35,12 +40,21 @@ pub struct OfferSearch<'a> {
     /// Some participant had no candidate.
     pub lacks_candidate: bool,
     work: usize,
+    offered: bool,
     by_distance: bool,
 }
 
 impl<'a> OfferSearch<'a> {
     pub fn new(beliefs: Beliefs<'a>) -> Self {
-        Self { beliefs, reason: None, horizon: Time::NEVER, lacks_candidate: false, work: 0, by_distance: true }
+        Self {
+            beliefs,
+            reason: None,
+            horizon: Time::NEVER,
+            lacks_candidate: false,
+            work: 0,
+            offered: false,
+            by_distance: true,
+        }
     }
 
     /// Its offers come in order of id, so that they do not depend on where the actor stands.
@@ -62,34 +76,57 @@ impl<'a> OfferSearch<'a> {
 
     /// Adds an activity's offers in the actor's settlement, or with `afar`, those in the nearest others.
     pub fn gather(&mut self, id: ActivityId, afar: bool, offers: &mut Offers) {
+        _ = self.visit(id, afar, &mut collect_into(offers));
+    }
+
+    /// Goes over those offers, nearest first, and looks no further once `each` breaks off.
+    pub fn visit(&mut self, id: ActivityId, afar: bool, each: Visitor<'_, 'a>) -> ControlFlow<()> {
         let _lap = self.beliefs.lap(Account::Activity(id));
         let (view, rules) = (self.beliefs.view, &self.beliefs.view.world.rules);
-        let activity = rules.activity(id);
-        let with = Bindings::new(view.actor, ThingId::NONE);
-        self.work = 0;
-        let chosen = &activity.participants[activity.fellows()..];
-        let sites: Things = match activity.at.as_ref().map(|at| &at.candidates) {
-            None | Some(Candidates::Exactly(_)) if afar => return,
-            None => return self.bind(id, chosen, with, offers),
-            Some(Candidates::Exactly(expr)) => only(expr.thing(&self.beliefs, &with)),
+        let (activity, mut with) = (rules.activity(id), Bindings::new(view.actor, ThingId::NONE));
+        (self.work, self.offered) = (0, false);
+        match activity.at.as_ref().map(|at| &at.candidates) {
+            None | Some(Candidates::Exactly(_)) if afar => return Continue(()),
+            None => return self.visit_site(id, &mut with, each),
+            Some(Candidates::Exactly(expr)) => {
+                with[Slot::FOCUS] = expr.thing(&self.beliefs, &with);
+                if !with[Slot::FOCUS].is_none() {
+                    self.visit_site(id, &mut with, each)?;
+                }
+            }
             Some(Candidates::OfKind(kind)) => {
                 let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
                 let known_in = |settlement| self.beliefs.known_in(settlement, kinds, true);
                 let nearest = || view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into_iter();
-                self.by_distance(if afar { nearest().flat_map(known_in).collect() } else { known_in(here) })
-            }
-        };
-        let before = offers.len();
-        for &site in &sites {
-            let with = with.and(Slot::FOCUS, site);
-            if self.has_free_slot(site) && self.passes(activity.at.as_ref().and_then(|at| at.filter.as_ref()), &with) {
-                self.bind(id, chosen, with, offers);
+                for &site in
+                    &self.by_distance(if afar { nearest().flat_map(known_in).collect() } else { known_in(here) })
+                {
+                    self.visit_site(id, &mut with.and(Slot::FOCUS, site), each)?;
+                }
             }
         }
-        if offers.len() == before && self.reason.is_none() && !afar {
+        if !self.offered && self.reason.is_none() && !afar {
             self.lacks_candidate = true;
             self.refuse(activity.at.as_ref().map_or(Reason::NotOffered(id), |at| no_match(id, at)));
         }
+        Continue(())
+    }
+
+    #[inline]
+    fn visit_site(&mut self, id: ActivityId, with: &mut Bindings, each: Visitor<'_, 'a>) -> ControlFlow<()> {
+        let (view, activity) = (self.beliefs.view, self.beliefs.view.world.rules.activity(id));
+        if let Some(at) = &activity.at
+            && !(self.has_free_slot(with[Slot::FOCUS]) && self.passes(at.filter.as_ref(), with))
+        {
+            return Continue(());
+        }
+        // One who knows nothing looks for the participants even so, to have found them when the time comes.
+        let is_offered = activity.is_offered_by_site && view.kind.knows_home;
+        if is_offered && !self.passes(activity.when.as_ref(), with) {
+            self.refuse(Reason::NotOffered(id));
+            return Continue(());
+        }
+        self.bind((id, is_offered), &activity.participants[activity.fellows()..], with, each)
     }
 
     /// The matches of a running activity's `each`, nearest first.
@@ -98,12 +135,17 @@ impl<'a> OfferSearch<'a> {
         let each = &activity.participants[activity.participants.len() - activity.each..];
         each.iter().for_each(|selector| with[selector.slot] = ThingId::NONE);
         let mut offers = Offers::new();
-        self.bind(id, each, with, &mut offers);
+        _ = self.bind((id, false), each, &mut with, &mut collect_into(&mut offers));
         offers
     }
 
     /// Whether an activity is still on offer with these participants.
     pub fn stands(&mut self, id: ActivityId, with: &Bindings) -> bool {
+        self.stands_given((id, false), with)
+    }
+
+    /// With whether its `when` is known to hold.
+    fn stands_given(&mut self, (id, is_offered): (ActivityId, bool), with: &Bindings) -> bool {
         let activity = self.beliefs.view.world.rules.activity(id);
         if let Some(at) = activity.at.as_ref().filter(|at| self.has_changed(at, with)) {
             self.refuse(no_match(id, at));
@@ -119,7 +161,7 @@ impl<'a> OfferSearch<'a> {
         }
         let rules = &self.beliefs.view.world.rules;
         let refusal = match activity.role {
-            _ if !self.passes(activity.when.as_ref(), with) => Reason::NotOffered(id),
+            _ if !is_offered && !self.passes(activity.when.as_ref(), with) => Reason::NotOffered(id),
             _ if activity.casting.is_none() && !self.passes(activity.maintain.as_ref(), with) => Reason::Broken(id),
             Some(role)
                 if !(self.beliefs.is_welcome(role, with[Slot::FOCUS])
@@ -141,25 +183,32 @@ impl<'a> OfferSearch<'a> {
             && with[selector.slot].some().is_some_and(|it| !view.world.rules.is_a(view.kind_of(it), *kind))
     }
 
-    fn bind(&mut self, id: ActivityId, selectors: &[Selector], with: Bindings, offers: &mut Offers) {
+    fn bind(
+        &mut self,
+        (id, is_offered): (ActivityId, bool),
+        selectors: &[Selector],
+        with: &mut Bindings,
+        each: Visitor<'_, 'a>,
+    ) -> ControlFlow<()> {
         let activity = self.beliefs.view.world.rules.activity(id);
         let Some((selector, rest)) = selectors.split_first() else {
             self.work += 1;
-            if self.stands(id, &with) {
-                let suitability = activity.suitability_with(&self.beliefs, &with);
-                if suitability > 0.0 {
-                    offers.push(Offer { activity: id, with, suitability })
-                } else {
-                    if let Some(expr) = &activity.suitability {
-                        forecast_against(expr, 0.0, &self.beliefs, &with, &mut self.horizon);
-                    }
-                    self.refuse(Reason::Unsuitable(id))
-                }
+            if !self.stands_given((id, is_offered), with) {
+                return Continue(());
             }
-            return;
+            let suitability = activity.suitability_with(&self.beliefs, with);
+            if suitability > 0.0 {
+                self.offered = true;
+                return each(self, with, (id, suitability));
+            }
+            if let Some(expr) = &activity.suitability {
+                forecast_against(expr, 0.0, &self.beliefs, with, &mut self.horizon);
+            }
+            self.refuse(Reason::Unsuitable(id));
+            return Continue(());
         };
-        let mut things = match &selector.candidates {
-            Candidates::Exactly(expr) => only(expr.thing(&self.beliefs, &with)),
+        let things = match &selector.candidates {
+            Candidates::Exactly(expr) => expr.thing(&self.beliefs, with).some().into_iter().short(),
             Candidates::OfKind(kind) => {
                 let mut things = self.found_at(with[Slot::FOCUS], *kind);
                 things.retain(|&mut thing| !with.includes(thing));
@@ -171,12 +220,14 @@ impl<'a> OfferSearch<'a> {
             let position = activity.participants.len() - selectors.len();
             self.refuse(unfilled(id, activity, position));
         }
-        things.retain(|&mut thing| self.has_free_slot(thing));
         for &thing in &things {
-            if self.work < BINDINGS_MAX {
-                self.bind(id, rest, with.and(selector.slot, thing), offers);
+            if self.work < BINDINGS_MAX && self.has_free_slot(thing) {
+                with[selector.slot] = thing;
+                self.bind((id, is_offered), rest, with, each)?;
             }
         }
+        with[selector.slot] = ThingId::NONE;
+        Continue(())
     }
 
     /// The things of a kind that are at a site or that the actor brings along. With no site, any that it knows of.
@@ -187,9 +238,8 @@ impl<'a> OfferSearch<'a> {
             return beliefs.known(kinds);
         }
         let Some(at) = beliefs.location(site) else { return Things::new() };
-        let area = if atlas.is_area(site) { site } else { atlas.area_at(at) };
+        let area = if view.is_area(site) { site } else { atlas.area_at(at) };
         let is_local = at.settlement == view.here.settlement;
-        beliefs.trace.borrow_mut().enumerated = true;
         // Furniture is where the map says, and the rest of the settlement's need not be thought of.
         if let Some(fixtures) = view.kind.knows_home.then(|| view.around.fixtures_in(area, kinds)).flatten() {
             return fixtures;
@@ -217,6 +267,7 @@ impl<'a> OfferSearch<'a> {
         nearest_first(&self.beliefs, &view.world.atlas, view.here, &things).iter().map(|&(_, thing)| thing).short()
     }
 
+    #[inline]
     fn has_free_slot(&mut self, thing: ThingId) -> bool {
         let world = self.beliefs.view.world;
         let slots = world.rules.kind(self.beliefs.kind_of(thing)).slots;
@@ -227,8 +278,12 @@ impl<'a> OfferSearch<'a> {
         free
     }
 
+    #[inline(always)]
     fn passes(&mut self, condition: Option<&Condition>, with: &Bindings) -> bool {
-        let Some(condition) = condition else { return true };
+        condition.is_none_or(|condition| self.holds(condition, with))
+    }
+
+    fn holds(&mut self, condition: &Condition, with: &Bindings) -> bool {
         let (mark, mut horizon) = (self.beliefs.mark(), Time::NEVER);
         let holds = condition.forecast(&self.beliefs, with, &mut horizon);
         if !holds {
@@ -239,8 +294,11 @@ impl<'a> OfferSearch<'a> {
     }
 }
 
-fn only(thing: ThingId) -> Things {
-    thing.some().into_iter().short()
+fn collect_into(offers: &mut Offers) -> impl FnMut(&mut OfferSearch, &Bindings, (ActivityId, f64)) -> ControlFlow<()> {
+    |_, &with, (activity, suitability)| {
+        offers.push(Offer { activity, with, suitability });
+        Continue(())
+    }
 }
 
 /// What it means that nothing will do for the participant at this position.

@@ -1,7 +1,4 @@
 //! The interactions and participants that could serve, and the choice among them.
-//!
-//! Finding them does not depend on where the actor stands, so an expanded actor keeps them in its graph.
-//! Choosing does.
 
 use loci_lod::Atlas;
 use loci_lod::grid::DIAGONAL;
@@ -31,18 +28,20 @@ const OPENINGS_USUAL: usize = 6;
 const CONFIDENCE_FLOOR: f64 = 0.25;
 
 /// Each thing whose place is known, with the length of the route there, nearest first and then by id.
+#[inline]
 pub fn nearest_first(
     facts: &impl Facts,
     atlas: &Atlas,
     from: Location,
     things: &[ThingId],
 ) -> SmallVec<[(u64, ThingId); 8]> {
-    let mut measured: SmallVec<[_; 8]> =
-        things.iter().filter_map(|&thing| Some((length_to(facts, atlas, from, thing)?, thing))).short();
+    let mut measured = SmallVec::with_capacity(things.len());
+    things.iter().filter_map(|&thing| Some((length_to(facts, atlas, from, thing)?, thing))).push_onto(&mut measured);
     measured.sort_unstable();
     measured
 }
 
+#[inline(always)]
 fn length_to(facts: &impl Facts, atlas: &Atlas, from: Location, thing: ThingId) -> Option<u64> {
     let at = facts.location(thing)?;
     let inside = atlas.is_area(thing) && atlas.area_contains(thing, from);
@@ -90,6 +89,8 @@ pub struct Toward<'w> {
     pub gap: f64,
     /// The holder that the want names, which is a candidate wherever it is.
     pub named: ThingId,
+    /// The interaction puts a thing in its target, which gets it into that holder only if the target is in there.
+    pub is_into_named: bool,
 }
 
 /// An opening as it looks from where the actor would stand.
@@ -124,15 +125,30 @@ impl Planner<'_> {
         let fits = |thing: ThingId, kinds: &[KindId]| thing.is_none() || kinds.contains(&self.beliefs.kind_of(thing));
         let misfit = self.rules.interaction(id).with.iter().any(|selector| match selector.candidates {
             Candidates::OfKind(kind) => !fits(given[selector.slot], &self.rules.kind(kind).family),
-            Candidates::Exactly(_) => false,
+            // One that the actor alone decides need not wait for the others.
+            Candidates::Exactly(ref expr) => {
+                !given[selector.slot].is_none()
+                    && expr.is_of_actor_alone()
+                    && expr.thing(&self.facts(&draft), &given) != given[selector.slot]
+            }
         });
         if misfit || toward.is_some() && !fits(given[Slot::FOCUS], target_kinds) {
             return;
         }
         let (mut unknown, before) = (Unknown::default(), options.openings.len());
-        for &with in &self.bind(&draft, id, given, target_kinds, toward.map(|toward| toward.named), &mut unknown) {
+        // Sources that give as much as each other, such as all the wells, need to be tried out only once.
+        let stock = toward.and_then(|toward| toward.want.of_one_stock(&self.facts(&draft)));
+        let holder = stock.map(|(holder, _)| holder).filter(|_| self.rules.interaction(id).treats_targets_alike);
+        let mut tried: Option<(Bindings, Option<Opening>)> = None;
+        for &with in &self.bind(&draft, id, given, target_kinds, toward, &mut unknown) {
             let whole = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None };
-            let opening = toward.map_or(Some(whole), |toward| self.opening(draft, id, with, toward));
+            let (target, others) = (with[Slot::FOCUS], with.and(Slot::FOCUS, ThingId::NONE));
+            let is_mere_source = holder.is_some_and(|holder| holder != target && !others.includes(target));
+            let opening = match tried.filter(|(earlier, _)| is_mere_source && *earlier == others) {
+                Some((_, opening)) => opening.filter(|_| self.spend()).map(|opening| Opening { with, ..opening }),
+                None => toward.map_or(Some(whole), |toward| self.opening(draft, id, with, toward)),
+            };
+            tried = is_mere_source.then_some((others, opening)).or(tried);
             if let Some(opening) = opening {
                 // Most have one or two, and those with more have many.
                 if options.openings.len() == options.openings.inline_size() {
@@ -272,10 +288,11 @@ impl Planner<'_> {
         id: InteractionId,
         given: Bindings,
         target_kinds: &[KindId],
-        named: Option<ThingId>,
+        toward: Option<Toward>,
         unknown: &mut Unknown,
     ) -> SmallVec<[Bindings; 2]> {
-        let (facts, actor) = (self.facts(draft), self.actor());
+        let (facts, actor, named) = (self.facts(draft), self.actor(), toward.map(|toward| toward.named));
+        let into = toward.filter(|toward| toward.is_into_named).and_then(|toward| toward.named.some());
         let mut known = |kinds: &[KindId], self_too: bool, missing: Reason| {
             let mut things: Things = self.beliefs.known(kinds);
             things.extend(
@@ -296,6 +313,7 @@ impl Planner<'_> {
             Some(_) => std::iter::once(given).short(),
             None => known(target_kinds, named.is_some(), Reason::NoTarget(id))
                 .iter()
+                .filter(|&&target| into.is_none_or(|holder| target == holder || facts.has(holder, target)))
                 .map(|&target| given.and(Slot::FOCUS, target))
                 .collect(),
         };

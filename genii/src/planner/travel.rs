@@ -1,8 +1,7 @@
 //! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
 
 use loci_lod::{Leg, Passage};
-use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, Short, ThingId};
-use smallvec::SmallVec;
+use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, ThingId};
 
 use super::draft::Draft;
 use super::plan::{Act, walking_time};
@@ -13,7 +12,7 @@ const STAGES_MAX: usize = 16;
 /// How many times one walk may turn away from a passage.
 const DETOURS_MAX: usize = 24;
 /// A passage that opens with no more delay than this is not worth looking for a way round.
-const SLIGHT_DELAY: Duration = Duration(10_000);
+pub const SLIGHT_DELAY: Duration = Duration(10_000);
 
 #[derive(Clone, Copy)]
 struct Destination {
@@ -72,7 +71,7 @@ impl Planner<'_> {
 
     #[inline]
     fn destination(&self, draft: &Draft, thing: ThingId, reach: Reach) -> Option<Destination> {
-        let is_area = self.atlas.is_area(thing);
+        let is_area = self.beliefs.view.is_area(thing);
         Some(Destination {
             thing,
             at: self.facts(draft).location(thing)?,
@@ -122,8 +121,7 @@ impl Planner<'_> {
     ) -> Result<Draft, Option<(Draft, Passage)>> {
         let settlement = draft.here.settlement;
         let (design, speed) = (self.atlas.design(settlement), self.beliefs.view.kind.tiles_a_second);
-        let local: SmallVec<[Passage; 4]> =
-            barred.iter().filter(|(of, _)| *of == settlement).map(|(_, passage)| *passage).short();
+        let local: Vec<Passage> = barred.iter().filter(|(of, _)| *of == settlement).map(|(_, it)| *it).collect();
         let find = |spot, reach| design.routes.find(&design.layout, draft.here.spot, spot, reach, &local);
         let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach.most) } else { None };
         let (route, road) = match direct {

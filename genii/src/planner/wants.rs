@@ -2,8 +2,7 @@
 
 use loci_rules::expr::{Comparison, Slot};
 use loci_rules::{
-    Bindings, Condition, Expr, Fact, Facts, Forecast, Goal, GoodId, Key, Reach, Reason, Reserve, Short, ThingId,
-    Writer, number,
+    Bindings, Condition, Expr, Fact, Facts, Forecast, Goal, GoodId, Key, Reach, Reason, Reserve, Short, ThingId, number,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -11,7 +10,7 @@ use super::aim::{Aim, address};
 use super::circles::Guard;
 use super::draft::Draft;
 use super::options::{Options, Toward};
-use super::{Alternatives, CLEARINGS_MAX, Owner, PLAN_WORK_MAX, Planner, Progress, only};
+use super::{Alternatives, CLEARINGS_MAX, Planner, Progress, only};
 
 /// How long a chain of "this needs that" may be.
 const CHAIN_MAX: usize = 40;
@@ -82,12 +81,21 @@ impl<'a> Want<'a> {
         whole + u64::from(must_pass || !number::same(whole as f64, steps))
     }
 
-    /// Rules out, before anything is bound, what moves goods the wrong way.
-    fn could_gain_by(&self, writer: &Writer) -> bool {
-        match self {
-            Self::Goods { .. } => !writer.takes_away,
-            Self::Room { .. } => writer.takes_away,
-            Self::Stated { .. } => true,
+    /// For a want of nothing but more or less of one stock: whose that is, and whether it is more.
+    pub(super) fn of_one_stock(&self, facts: &impl Facts) -> Option<(ThingId, bool)> {
+        match *self {
+            Self::Goods { holder, .. } => Some((holder, true)),
+            Self::Room { holder, .. } => Some((holder, false)),
+            Self::Stated { expr: Expr::Compare(operator, pair), ref with, value } => {
+                let [Expr::Stock(holder, _), Expr::Constant(_)] = &**pair else { return None };
+                let is_floor = match operator {
+                    Comparison::Greater | Comparison::AtLeast => true,
+                    Comparison::Less | Comparison::AtMost => false,
+                    _ => return None,
+                };
+                Some((holder.thing(facts, with).some()?, is_floor == value))
+            }
+            Self::Stated { .. } => None,
         }
     }
 
@@ -199,7 +207,9 @@ impl<'a> Planner<'a> {
         let found = self.iterate(start, REPEATS_MAX + 1, |planner, draft, turn| {
             let gap = if turn == 0 { Some(first_gap) } else { want.gap(&planner.facts(&draft)) };
             let Some(gap) = gap else { return Progress::Done(draft) };
-            let nearer = if turn < REPEATS_MAX { planner.approach(draft, &want, gap) } else { only(draft.opened()) };
+            // What lies beyond a pause is planned again when it is due, and an aim need not be shown to be within reach.
+            let has_enough = turn == REPEATS_MAX || turn > 0 && is_aim && draft.pauses && planner.hasty;
+            let nearer = if !has_enough { planner.approach(draft, &want, gap) } else { only(draft.opened()) };
             // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow,
             // unless others may be bringing the rest.
             let stops_short = nearer.is_empty() && turn > 0 && (is_aim || planner.is_shared_haul(&draft));
@@ -230,17 +240,7 @@ impl<'a> Planner<'a> {
 
     /// One step that lessens the gap.
     pub(super) fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
-        let owner = Owner { beliefs: self.beliefs, persona: self.persona, temperament: self.temperament };
-        let stored = self.graph.as_mut().and_then(|graph| graph.options(owner, want.aim(), &draft));
-        let options = match stored.filter(|stored| self.work + stored.work < PLAN_WORK_MAX) {
-            // Stored options are charged and recorded as if they had been found now, so that the graph changes nothing.
-            Some(stored) => {
-                self.work += stored.work;
-                self.beliefs.trace.borrow_mut().reads.extend_from_slice(&stored.reads);
-                stored.options.clone()
-            }
-            None => self.find_options(draft, want, gap),
-        };
+        let options = self.find_options(draft, want, gap);
         let mut found = self.approach_on_foot(draft, want);
         self.choose(draft, &options).iter().copied().push_onto(&mut found);
         self.keep_best(&mut found);
@@ -265,11 +265,16 @@ impl<'a> Planner<'a> {
             _ => ThingId::NONE,
         };
         let (mut options, mut tried) = (Options::default(), SmallVec::<[_; 4]>::new());
-        let performer = self.beliefs.view.kind;
+        let stock = want.of_one_stock(&facts);
+        let must_have = matches!(want, Want::Stated { expr: Expr::Has(_), value: true, .. });
         for lever in &want.levers(&facts) {
             let writers = self.rules.writers_of(lever.key()).iter();
-            for writer in writers.filter(|writer| want.could_gain_by(writer) && performer.performs(writer.interaction))
-            {
+            // What moves goods the wrong way is ruled out before anything is bound.
+            let more = stock.map(|(_, more)| more).filter(|_| matches!(lever.key(), Key::Stock(_)));
+            for writer in writers.filter(|writer| more != Some(writer.takes_away)) {
+                if !self.beliefs.can_perform(writer.interaction) {
+                    continue;
+                }
                 let mut with = Bindings::new(self.actor(), ThingId::NONE);
                 match writer.subject {
                     Some(Slot::ACTOR) if lever.thing() != self.actor() => continue,
@@ -284,7 +289,7 @@ impl<'a> Planner<'a> {
                         writer.interaction,
                         with,
                         kinds,
-                        Some(Toward { want, gap, named }),
+                        Some(Toward { want, gap, named, is_into_named: must_have && writer.puts_in_target }),
                         &mut options,
                     );
                 }

@@ -1,17 +1,20 @@
-//! One actor's mind without an engine: the test says what is true, and what of it the actor perceives.
+//! One actor's mind without an engine: the test says what is true, and the actor perceives it all.
 
+use loci_lod::layout::Spots;
+use loci_rules::Thing;
+use loci_rules::state::Changed;
+use loci_rules::thing::Natives;
 use std::cell::RefCell;
 
 use loci_genii::beliefs::Beliefs;
 use loci_genii::beliefs::trace::Trace;
-use loci_genii::graph::{Graph, KeptGraph};
 use loci_genii::planner::{Arena, Owner, Planner};
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
 use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Bindings, Dice, Geography, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
+use loci_rules::{Bindings, Dice, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
 use loci_worlds::FileStore;
 
 pub const WORKSHOP: &str = include_str!("workshop.toml");
@@ -20,9 +23,7 @@ pub const WORKSHOP: &str = include_str!("workshop.toml");
 pub struct Stage {
     pub world: Blueprint,
     pub actor: ThingId,
-    pub states: Vec<State>,
-    pub in_view: Vec<bool>,
-    pub claims: Vec<(ThingId, Reserve)>,
+    pub things: Vec<Thing>,
     pub memory: Memory,
     pub goals: Vec<GoalId>,
     pub now: Time,
@@ -35,31 +36,14 @@ impl Stage {
         let store = FileStore::from_files([("world.toml".into(), text.into())]);
         let world = loci_worlds::load(store, &[], &Default::default()).unwrap().blueprint;
         let (atlas, actor) = (&world.atlas, world.atlas.find("smith").unwrap());
-        let first_state = |thing: ThingId| {
-            let kind = world.rules.kind(atlas.kind_of(thing));
-            let mut state = State::new(atlas.kind_of(thing), kind.cells, atlas.first_place(thing));
-            kind.props.iter().for_each(|prop| state.write(prop, atlas.first_value(thing, prop, 1), Time(0)));
-            atlas.declaration(thing).goods.iter().for_each(|&(good, amount)| state.set_stock(good, amount));
-            state
-        };
-        let states: Vec<_> =
-            (0..atlas.all().len()).map(|local| first_state(ThingId::new(actor.home(), local))).collect();
+        let first = |id| Thing { is_actor: id == actor, ..Thing::new(world.first_state(id, 1), Changed::ALL) };
+        let things: Vec<_> = (0..atlas.all().len()).map(|local| first(ThingId::new(actor.home(), local))).collect();
         let goals = world.rules.persona(atlas.declaration(actor).persona.unwrap()).goals.clone();
-        Self {
-            in_view: vec![true; states.len()],
-            claims: Vec::new(),
-            memory: Memory::default(),
-            now: Time(0),
-            trace: RefCell::default(),
-            world,
-            actor,
-            states,
-            goals,
-        }
+        Self { memory: Memory::default(), now: Time(0), trace: RefCell::default(), world, actor, things, goals }
     }
 
     pub fn view(&self) -> View<'_> {
-        let body = &self.states[self.actor.local()];
+        let body = &self.things[self.actor.local()].state;
         let Place::At(here) = body.place else { panic!("the smith stands on a tile") };
         let kind = self.world.rules.kind(body.kind);
         View {
@@ -70,7 +54,10 @@ impl Stage {
             body,
             kind,
             here,
-            expanded: true,
+            design: self.world.atlas.design(here.settlement),
+            natives: Natives::new(here.settlement, &self.things),
+            field: Spots::ALL,
+            interests: self.world.interests_of(body.kind),
             became: &[],
             blocked: &[],
             around: self,
@@ -88,29 +75,32 @@ impl Stage {
         })
     }
 
-    /// How many nodes it took.
-    pub fn repair(&self, graph: &mut Graph) -> usize {
-        self.as_owner(|owner| graph.repair(owner, self.goals.iter().copied()))
-    }
-
-    /// The best plan for the ring, and the work that it was charged.
-    pub fn plan(&self, graph: Option<&mut Graph>, arena: &mut Arena) -> (Vec<Op>, u32) {
+    /// The best plan for the ring.
+    pub fn plan(&self, arena: &mut Arena) -> Vec<Op> {
         let steps = self.world.rules.goals.iter().find(|goal| goal.name == "have_a_ring").unwrap().own_step.as_slice();
-        let mut kept = graph.map(KeptGraph::new);
-        kept.iter_mut().for_each(|kept| kept.goals = Some(self.goals.iter().copied().collect()));
+        let with = Bindings::new(self.actor, ThingId::NONE);
         arena.clear();
-        let (drafts, work) = self.as_owner(|owner| {
-            let mut planner = Planner::new(owner, kept.as_mut().map(|kept| kept as _), arena, Dice(1));
-            (planner.round(ThingId::NONE, steps, 0, &Bindings::new(self.actor, ThingId::NONE)), planner.work())
-        });
+        let drafts = self.as_owner(|owner| Planner::new(owner, arena, Dice(1)).round(ThingId::NONE, steps, 0, &with));
         let mut plan = Vec::with_capacity(16);
         drafts.first().into_iter().for_each(|best| arena.extract(best, &mut plan));
-        (plan, work)
+        plan
+    }
+
+    pub fn works(&self, plan: &[Op], arena: &mut Arena) -> bool {
+        arena.clear();
+        self.as_owner(|owner| Planner::new(owner, arena, Dice(1)).still_works(plan, false))
+    }
+
+    /// False if it cannot be mended, and has to be made anew.
+    pub fn mend(&self, plan: &mut Vec<Op>, arena: &mut Arena) -> bool {
+        arena.clear();
+        let mended = self.as_owner(|owner| Planner::new(owner, arena, Dice(1)).mend(plan));
+        mended.inspect(|draft| arena.extract(draft, plan)).is_some()
     }
 
     /// Turns a true-or-false prop over.
     pub fn flip(&mut self, thing: &str, prop: &str) {
-        let (rules, state) = (&self.world.rules, &mut self.states[self.world.atlas.find(thing).unwrap().local()]);
+        let (rules, state) = (&self.world.rules, &mut self.things[self.world.atlas.find(thing).unwrap().local()].state);
         let spec = rules.kind(state.kind).props.iter().find(|spec| rules.prop(spec.id).name == prop).unwrap();
         state.write(spec, 1.0 - state.read(spec).value, self.now);
     }
@@ -118,14 +108,14 @@ impl Stage {
 
 impl Surroundings for Stage {
     fn perceived(&self, thing: ThingId) -> Option<&State> {
-        self.in_view[thing.local()].then(|| &self.states[thing.local()])
+        self.present(thing)
     }
 
     fn in_view(&self, _: ThingId, _: Place) -> bool {
         false
     }
 
-    fn unchanged(&self, _: ThingId, _: u32) -> Option<&State> {
+    fn visitor(&self, _: ThingId) -> Option<&Thing> {
         None
     }
 
@@ -137,16 +127,8 @@ impl Surroundings for Stage {
         &[]
     }
 
-    fn kinds_moved(&self) -> u32 {
+    fn reserved(&self, _: ThingId, _: Reserve) -> u64 {
         0
-    }
-
-    fn is_gone(&self, thing: ThingId) -> bool {
-        self.states[thing.local()].place == Place::Gone
-    }
-
-    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
-        self.claims.iter().filter(|&&claim| claim == (thing, what)).count() as u64
     }
 
     fn visitors(&self) -> &[ThingId] {
@@ -154,7 +136,7 @@ impl Surroundings for Stage {
     }
 
     fn present(&self, thing: ThingId) -> Option<&State> {
-        Some(&self.states[thing.local()])
+        Some(&self.things[thing.local()].state)
     }
 
     fn whereabouts(&self, _: ThingId) -> Option<Location> {

@@ -1,11 +1,14 @@
 //! A settlement as it begins, in terms that do not say which settlement it is.
 //! Instances of one prefab therefore have one design, and share its ground and route tables.
 
+use loci_rules::facts::Things;
+use loci_rules::{Short, ThingId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Spot, Start};
 
+use crate::lists::Lists;
 use crate::maps::layout::{Grids, Ground, Layout, Local, Position};
 use crate::routes::{Link, Routes, Toll};
 
@@ -90,8 +93,8 @@ pub struct Design {
     /// What a spawned thing began as, before it became its kind. It knows the names that the residents do.
     pub(crate) blank: (Native, Seed),
     by_kind: Vec<(KindId, Vec<Local>)>,
-    /// Each area with the kind and number of every thing that begins on its ground, sorted.
-    fixtures: Vec<(Local, KindId, Local)>,
+    /// For each area, the kind and number of every thing that begins on its ground, sorted.
+    fixtures: Lists<(KindId, Local)>,
     /// The kinds of the areas, and of the things that begin in a holder, sorted.
     loose_kinds: Vec<KindId>,
     /// The things that may fold: not those that a rule names.
@@ -148,12 +151,11 @@ impl Design {
         for ((local, native), seed) in (0..).zip(&natives).zip(&seeds) {
             match seed.origin {
                 Origin::Area { .. } | Origin::In(_) => loose_kinds.push(native.kind),
-                _ => {
-                    fixtures.extend(layout.lineage(layout.area_at(native.spot)).map(|area| (area, native.kind, local)))
-                }
+                _ => fixtures
+                    .extend(layout.lineage(layout.area_at(native.spot)).map(|area| (area, (native.kind, local)))),
             }
         }
-        fixtures.sort_unstable();
+        let fixtures = Lists::grouped(layout.area_count(), fixtures);
         loose_kinds.sort_unstable();
         loose_kinds.dedup();
         let is_named = |local| scopes.iter().flatten().any(|&named| named == Ref::Native(local));
@@ -179,13 +181,20 @@ impl Design {
         self.by_kind.binary_search_by_key(&kind, |(kind, _)| *kind).map_or(&[], |found| &self.by_kind[found].1)
     }
 
-    /// The things of these kinds that begin in an area, unless some of those kinds begin elsewhere than on the ground.
-    pub fn fixtures_in<'a>(&'a self, area: Local, kinds: &'a [KindId]) -> Option<impl Iterator<Item = Local> + 'a> {
-        let of_kind = move |&kind: &KindId| {
-            let rest = &self.fixtures[self.fixtures.partition_point(|&(a, k, _)| (a, k) < (area, kind))..];
-            rest.iter().take_while(move |&&(a, k, _)| (a, k) == (area, kind)).map(|&(.., local)| local)
-        };
-        kinds.iter().all(|kind| self.loose_kinds.binary_search(kind).is_err()).then(|| kinds.iter().flat_map(of_kind))
+    /// The things of these kinds that begin in an area, in order, unless some of those kinds begin elsewhere than on
+    /// the ground.
+    #[inline]
+    pub fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things> {
+        let (all, mut found) = (self.fixtures.get(area.local() as Local), Things::new());
+        for &kind in kinds {
+            self.loose_kinds.binary_search(&kind).err()?;
+            let of_kind = all[all.partition_point(|fixture| fixture.0 < kind)..].iter().take_while(|it| it.0 == kind);
+            of_kind.map(|&(_, local)| ThingId::new(area.home(), local as usize)).push_onto(&mut found);
+        }
+        if kinds.len() > 1 {
+            found.sort_unstable();
+        }
+        Some(found)
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = KindId> + '_ {

@@ -401,7 +401,10 @@ impl Atlas {
     }
 
     pub fn is_within_one_settlement(&self, area: ThingId) -> bool {
-        !self.parents_of_others(area.home()).any(|(&parent, _)| parent == area || self.area_encloses(area, parent))
+        self.settlements.len() == 1
+            || !self
+                .parents_of_others(area.home())
+                .any(|(&parent, _)| parent == area || self.area_encloses(area, parent))
     }
 
     /// The areas that are directly in one, or with `None`, in none. They come in the declared order.
@@ -446,7 +449,7 @@ impl Atlas {
     }
 
     /// The length of the route with every passage open, in thousandths of a tile.
-    #[inline]
+    #[inline(always)]
     pub fn length(&self, from: Location, to: Location) -> Option<u64> {
         if from.settlement == to.settlement {
             return self.design(from.settlement).length(from.spot, to.spot);
@@ -478,15 +481,18 @@ impl Geography for Atlas {
 
     #[inline]
     fn area_contains(&self, area: ThingId, at: Location) -> bool {
-        let smallest = self.area_at(at);
-        smallest == area || self.area_encloses(area, smallest)
+        let layout = self.layout(at.settlement);
+        if area.home() == at.settlement && layout.is_one_tree() {
+            return layout.is_within(layout.area_at(at.spot), area.local() as Local);
+        }
+        self.lineage(self.area_at(at)).any(|above| above == area)
     }
 
     #[inline]
     fn area_encloses(&self, outer: ThingId, inner: ThingId) -> bool {
         let layout = self.layout(inner.home());
         if outer.home() == inner.home() && layout.is_one_tree() {
-            return layout.lineage(inner.local() as Local).skip(1).any(|above| above as usize == outer.local());
+            return outer != inner && layout.is_within(inner.local() as Local, outer.local() as Local);
         }
         self.lineage(inner).skip(1).any(|above| above == outer)
     }

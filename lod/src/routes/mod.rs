@@ -170,8 +170,8 @@ impl Routes {
 
     #[inline]
     fn length_in(&self, layout: &Layout, zone: u32, [from, to]: [Spot; 2]) -> Option<u64> {
-        let measure = || self.zones[zone as usize].length(layout, from, to);
-        self.lengths.get([from.0, to.0], || pack(measure())).map_or_else(measure, unpack)
+        let measure = move || self.zones[zone as usize].length(layout, from, to);
+        self.lengths.get([from.0, to.0], move || pack(measure())).map_or_else(measure, unpack)
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use loci_rules::Spot;
 use smallvec::{SmallVec, smallvec};
@@ -16,11 +17,16 @@ use super::{Leg, Passage, Route, go_onto};
 use crate::lists::Lists;
 use crate::maps::grid::UNREACHED;
 use crate::maps::layout::Layout;
-use crate::memo::Memo;
+use crate::memo::{Memo, PairMemo};
 
 const FAR: u64 = u64::MAX / 4;
 /// Room for a table to each of 4,096 portals.
 const TABLES_BYTES_MAX: usize = 256 << 20;
+/// Choices are remembered where there are so many portals, but not in a pocket. Each takes half of a word, and the greatest is `DIRECT`.
+const CHOICE_PORTALS: Range<usize> = 4..u16::MAX as usize;
+const CHOICES_FOR_A_SPOT: usize = 4;
+const CHOICES_MAX: usize = 1 << 17;
+const DIRECT: u32 = u32::MAX;
 
 /// A move on the portal graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,14 +70,14 @@ struct Path {
     length: u64,
 }
 
-/// The tables that lead to one destination, each with the length that is left where it ends.
-type Guide<'a> = SmallVec<[(Cow<'a, [PortalWay]>, u64); 8]>;
+/// The tables that lead to one destination, each with its last portal and the length that is left from there.
+type Guide<'a> = SmallVec<[(Cow<'a, [PortalWay]>, u32, u64); 8]>;
 
-/// The length from a portal to a guide's destination, and the first of its tables that gives it.
+/// The length from a portal to a guide's destination, and the last portal of the first of its tables that gives it.
 #[inline]
-fn best_table<'a>(guide: &'a Guide, portal: u32) -> (u64, &'a [PortalWay]) {
-    let ways = guide.iter().map(|(table, rest)| (table[portal as usize].0 + rest, &**table));
-    ways.min_by_key(|&(length, _)| length).unwrap_or((FAR, &[]))
+fn best_table(guide: &Guide, portal: u32) -> (u64, u32) {
+    let ways = guide.iter().map(|(table, last, rest)| (table[portal as usize].0 + rest, *last));
+    ways.min_by_key(|&(length, _)| length).unwrap_or((FAR, 0))
 }
 
 #[derive(Debug)]
@@ -86,6 +92,8 @@ pub struct Network {
     borders: Borders,
     keys: Tables,
     tables: Memo<PortalWay>,
+    /// For a pair of spots, where the best way starts and which table leads on. `None` if there is little to choose from.
+    choices: Option<PairMemo>,
 }
 
 impl Network {
@@ -103,11 +111,14 @@ impl Network {
             (1..regions.len()).any(|side| regions[..side].contains(&regions[side]))
         };
         let tables = if keys == Tables::BySpot { layout.spot_count() } else { portals.len() };
+        let room = CHOICES_MAX.min(layout.spot_count() * CHOICES_FOR_A_SPOT);
         Self {
             is_shortcut: portals.iter().map(is_shortcut).collect(),
             paths_in: by_end(|path| path.to),
             paths_out: by_end(|path| path.from),
             tables: Memo::new(if portals.is_empty() { 0 } else { tables }, TABLES_BYTES_MAX),
+            choices: (zone.mouth.is_none() && CHOICE_PORTALS.contains(&portals.len()))
+                .then(|| PairMemo::new(layout.spot_count(), room)),
             borders: Borders::new(layout, &portals, zone),
             portals,
             paths,
@@ -172,72 +183,66 @@ impl Network {
         }
     }
 
+    /// With tables by spot, it does not matter which portal is the `last`.
     #[inline]
-    fn table_to_spot(&self, layout: &Layout, to: Spot) -> Cow<'_, [PortalWay]> {
-        self.tables.get(to.index(), || self.table(layout, self.walks_from(layout, to), Some(to)))
+    fn table_to(&self, layout: &Layout, to: Spot, last: u32) -> Cow<'_, [PortalWay]> {
+        match self.keys {
+            Tables::BySpot => self.tables.get(to.index(), || self.table(layout, self.walks_from(layout, to), Some(to))),
+            Tables::ByPortal => self.tables.get(last as usize, || self.table(layout, [(last, 0)].into_iter(), None)),
+        }
     }
 
     #[inline]
     fn guide(&self, layout: &Layout, to: Spot) -> Guide<'_> {
         match self.keys {
             _ if self.portals.is_empty() => Guide::new(),
-            Tables::BySpot => smallvec![(self.table_to_spot(layout, to), 0)],
+            Tables::BySpot => smallvec![(self.table_to(layout, to, 0), 0, 0)],
             Tables::ByPortal => {
-                let table = |last| self.tables.get(last as usize, || self.table(layout, [(last, 0)].into_iter(), None));
                 let last_portals = self.walks_from(layout, to).filter(|&(last, _)| !self.is_left_out(last, to));
-                last_portals.map(|(last, rest)| (table(last), rest)).collect()
+                last_portals.map(|(last, rest)| (self.table_to(layout, to, last), last, rest)).collect()
             }
         }
     }
 
-    /// Lends the length of the best way with every passage open and, unless that is one walk, its first portal and table.
-    #[inline]
-    fn best_way<T>(
-        &self,
-        layout: &Layout,
-        [from, to]: [Spot; 2],
-        read: impl FnOnce(u64, Option<(u32, &[PortalWay])>) -> T,
-    ) -> Option<T> {
+    /// The length of the best way with every passage open and, unless that is one walk, its first and last portal.
+    fn best_way(&self, layout: &Layout, [from, to]: [Spot; 2]) -> Option<(u64, Option<[u32; 2]>)> {
         let (direct, border) = (direct_cost(layout, from, to), self.borders.at(layout, from));
         // With one way in and out, nothing can beat staying inside.
         if border.is_empty() || direct.is_some() && matches!(*border, [only] if !self.is_shortcut[only as usize]) {
-            return Some(read(direct?, None));
-        }
-        let walks = self.walks(layout, from, border);
-        let choose = |by_portal: Option<(u64, u32, &[PortalWay])>| match by_portal {
-            Some((length, portal, table)) if length < direct.unwrap_or(FAR) => {
-                Some(read(length, Some((portal, table))))
-            }
-            _ => Some(read(direct?, None)),
-        };
-        if self.keys == Tables::BySpot {
-            let table = self.table_to_spot(layout, to);
-            let ways = walks.map(|(portal, cost)| (cost + table[portal as usize].0, portal, &*table));
-            return choose(ways.min_by_key(|way| way.0));
+            return Some((direct?, None));
         }
         let guide = self.guide(layout, to);
-        let ways = walks.map(|(portal, cost)| {
-            let (rest, table) = best_table(&guide, portal);
-            (cost + rest, portal, table)
+        let ways = self.walks(layout, from, border).map(|(first, cost)| {
+            let (rest, last) = best_table(&guide, first);
+            (cost + rest, Some([first, last]))
         });
-        choose(ways.min_by_key(|way| way.0))
+        ways.min_by_key(|way| way.0).filter(|way| way.0 < direct.unwrap_or(FAR)).or(direct.map(|length| (length, None)))
     }
 
+    /// The portals of [`Network::best_way`].
+    #[inline]
+    fn choose(&self, layout: &Layout, [from, to]: [Spot; 2]) -> Option<Option<[u32; 2]>> {
+        let choose = || self.best_way(layout, [from, to]).map(|(_, portals)| portals);
+        let Some(choices) = &self.choices else { return choose() };
+        let pack = || Some(choose()?.map_or(DIRECT, |[first, last]| first << 16 | last));
+        choices.get([from.0, to.0], pack).map(|both| (both != DIRECT).then_some([both >> 16, both & 0xffff]))
+    }
+
+    #[inline(never)]
     pub fn length(&self, layout: &Layout, from: Spot, to: Spot) -> Option<u64> {
-        if from == to { Some(0) } else { self.best_way(layout, [from, to], |length, _| length) }
+        if from == to { Some(0) } else { self.best_way(layout, [from, to]).map(|(length, _)| length) }
     }
 
     /// Adds the shortest route that uses none of the `barred` passages, but for its last walk. Returns where that begins.
     pub fn lay(&self, layout: &Layout, [from, to]: [Spot; 2], barred: &[Passage], route: &mut Route) -> Option<Spot> {
         let mut here = from;
         if barred.is_empty() {
-            self.best_way(layout, [from, to], |_, first| {
-                let Some((portal, table)) = first else { return };
-                let mut hop = Hop::ToPortal(portal);
+            if let Some([first, last]) = self.choose(layout, [from, to])? {
+                let (table, mut hop) = (self.table_to(layout, to, last), Hop::ToPortal(first));
                 while let Some(portal) = self.take(layout, hop, to, &mut here, route) {
                     hop = table[portal as usize].1;
                 }
-            })?;
+            }
         } else {
             for hop in self.search(layout, from, to, barred)? {
                 if self.take(layout, hop, to, &mut here, route).is_none() {

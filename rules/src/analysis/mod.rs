@@ -74,7 +74,11 @@ fn relate(rules: &mut Rulebook, id: InteractionId, read_by_goals: &[Key], read_o
     let (rule, additions) = (rules.interaction(id), additions(rules, id));
     let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
     let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
-    let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect)).collect();
+    let handles =
+        effects.clone().any(|effect| !matches!(effect, Effect::Set { .. } | Effect::Talk { .. } | Effect::Emit { .. }));
+    let treats_targets_alike = additions.iter().all(|it| it.then.is_empty()) && rule.then.iter().all(ignores_target);
+    let moves_one = effects.clone().filter(|effect| matches!(effect, Effect::Move { .. })).count() == 1;
+    let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect, moves_one)).collect();
     let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
     let tests_hidden = read.iter().any(|&key| rules.may_hide(key));
     let is_limited = |key| matches!(key, Key::Stock(good) if rules.kinds.iter().any(|kind| kind.is_limited(good)));
@@ -88,8 +92,8 @@ fn relate(rules: &mut Rulebook, id: InteractionId, read_by_goals: &[Key], read_o
     }
     let rule = &mut rules.interactions[id.index()];
     rule.stated = rule.conditions(&[]).cloned().collect();
-    rule.minds_the_walk = minds_the_walk;
-    rule.tests_hidden = tests_hidden;
+    (rule.minds_the_walk, rule.handles) = (minds_the_walk, handles);
+    (rule.tests_hidden, rule.treats_targets_alike) = (tests_hidden, treats_targets_alike);
     rule.stirs_goals = is_unforeseen || writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
     let is_private = |writer: &Writer| {
         writer.subject == Some(Slot::ACTOR)
@@ -99,6 +103,14 @@ fn relate(rules: &mut Rulebook, id: InteractionId, read_by_goals: &[Key], read_o
     rule.shows = is_unforeseen || !writers.iter().all(is_private);
     rules.writers.extend(writers);
     needs
+}
+
+/// But as the holder of goods that it moves.
+fn ignores_target(effect: &Effect) -> bool {
+    let is_target =
+        |node: &Expr| matches!(node, Expr::Participant(Slot::FOCUS) | Expr::Named { seen_from: Slot::FOCUS, .. });
+    let is_holder = |expr: &Expr| matches!((effect, expr), (Effect::Goods { .. }, Expr::Participant(_)));
+    effect.expressions().into_iter().all(|expr| is_holder(expr) || !expr.contains(is_target))
 }
 
 /// All but the goals of the roles that nobody hands out. The host can post any other, so the rest all count.
@@ -125,10 +137,14 @@ fn find_what_is_read(rules: &mut Rulebook) {
         expr.walk(&mut |node| read.extend(if let Expr::Prop(_, prop) = node { Some(*prop) } else { None }));
     }
     read.into_iter().for_each(|prop| rules.props[prop.index()].is_read = true);
-    let is_restless = |node: &Expr| matches!(node, Expr::Sees(_) | Expr::Count(_) | Expr::Nearest(_));
-    for goal in &mut rules.goals {
-        goal.restless =
-            !goal.conflicts.is_empty() || goal.conditions().any(|condition| condition.expr.contains(is_restless));
+    for activity in &mut rules.activities {
+        let is_chosen = |node: &Expr| {
+            matches!(*node, Expr::Participant(slot) | Expr::Named { seen_from: slot, .. }
+            if activity.participants.iter().any(|selector| selector.slot == slot))
+        };
+        // With nothing to match, an `each` has nothing to do, which says more than that it is not on offer.
+        activity.is_offered_by_site =
+            activity.each == 0 && activity.when.as_ref().is_some_and(|when| !when.expr.contains(is_chosen));
     }
 }
 
@@ -248,20 +264,21 @@ fn find_matters_of_taste(rules: &mut Rulebook, needs: &[Vec<Prerequisite>]) {
             Step::Achieve(condition) => keys_read(condition).into_iter().any(|key| leads_there(&touched, &(key, None))),
             _ => false,
         };
-        let goal_matters = |&id: &GoalId| {
+        let goal_matters = |id: GoalId| {
             let (goal, steps) = (rules.goal(id), |&activity| &rules.activity(activity).steps);
-            !touched.is_empty()
-                && (any_way || goal.served_by.iter().flat_map(steps).chain(&goal.own_step).any(step_matters))
+            any_way || goal.served_by.iter().flat_map(steps).chain(&goal.own_step).any(step_matters)
         };
-        rules.personas[index].goals_of_taste = (0..rules.goals.len()).map(GoalId::at).filter(goal_matters).collect();
+        rules.personas[index].goals_of_taste =
+            (0..if touched.is_empty() { 0 } else { rules.goals.len() }).map(GoalId::at).map(goal_matters).collect();
         rules.personas[index].matters_of_taste = touched;
     }
 }
 
-fn writers_in(interaction: InteractionId, effect: &Effect) -> impl Iterator<Item = Writer> {
+fn writers_in(interaction: InteractionId, effect: &Effect, moves_one: bool) -> impl Iterator<Item = Writer> {
     effect.writes().into_iter().map(move |(subject, key)| {
         let takes_away = matches!(effect, Effect::Goods { from: Some(from), .. } if std::ptr::eq(from, subject));
         let subject = if let Expr::Participant(slot) = subject { Some(*slot) } else { None };
-        Writer { key, interaction, subject, takes_away }
+        let puts_in_target = moves_one && matches!(effect, Effect::Move { to: Expr::Participant(Slot::FOCUS), .. });
+        Writer { key, interaction, subject, takes_away, puts_in_target }
     })
 }

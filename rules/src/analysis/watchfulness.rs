@@ -46,11 +46,12 @@ fn norms_or_plots_measure(rules: &Rulebook) -> bool {
     norms.chain(rules.repertoire.conditions()).any(measures)
 }
 
-/// Whether a belief can be changed by a glimpse: it measures, or it ranges over those who walk.
+/// Whether a belief can be changed by a glimpse: it measures, or it ranges over those who walk, unless the actor
+/// holds them.
 fn is_glimpsed(rules: &Rulebook, expr: &Expr) -> bool {
     let walks = |node: &Expr| {
         matches!(node, Expr::Count(set)
-            if rules.kind(set.kind).family.iter().any(|&kind| rules.kind(kind).acts))
+            if !set.is_in_actor() && rules.kind(set.kind).family.iter().any(|&kind| rules.kind(kind).acts))
     };
     measures(expr) || expr.contains(walks)
 }

@@ -4,13 +4,11 @@
 pub mod ledger;
 pub mod reason;
 
-use smallvec::SmallVec;
-
 use crate::model::expr::Slot;
 use crate::model::facts::NESTING_MAX;
 use crate::{
     Addition, Bindings, Candidates, Change, Changes, Condition, Facts, Interaction, InteractionId, Need, Obstacle,
-    Place, Reserve, Rulebook, Short, ThingId,
+    Place, Reserve, Rulebook, ThingId,
 };
 
 #[derive(Clone, Copy)]
@@ -51,13 +49,14 @@ impl<'a> Attempt<'a> {
     /// What the effects would change, whether or not the conditions hold.
     pub fn resolve(&self, facts: &impl Facts, changes: &mut Changes) -> Result<(), Obstacle> {
         changes.clear();
-        for effect in &self.interaction.then {
-            effect.resolve(facts, &self.with, changes)?;
+        let (mut effects, mut additions) = (&self.interaction.then, self.additions.unwrap_or_default().iter());
+        loop {
+            for effect in effects {
+                effect.resolve(facts, &self.with, changes)?;
+            }
+            let Some(addition) = additions.next() else { return Ok(()) };
+            effects = &addition.then;
         }
-        for addition in self.additions.unwrap_or_default() {
-            addition.then.iter().try_for_each(|effect| effect.resolve(facts, &self.with, changes))?;
-        }
-        Ok(())
     }
 
     /// Checks every stated and implied condition, and leaves the changes in `changes`.
@@ -79,12 +78,13 @@ impl<'a> Attempt<'a> {
                 return Err(Obstacle::NoLonger(thing, *kind));
             }
         }
-        for (position, condition) in self.conditions().enumerate() {
-            if !condition.holds(facts, &self.with) {
-                return Err(Obstacle::Unmet(position as u8));
-            }
+        if let Some(position) = self.conditions().position(|condition| !condition.holds(facts, &self.with)) {
+            return Err(Obstacle::Unmet(position as u8));
         }
         self.resolve(facts, changes)?;
+        if !self.interaction.handles {
+            return Ok(());
+        }
         // Nobody's claim keeps an actor from growing up or dying.
         for change in changes.iter() {
             if let Change::Become { thing, .. } = *change
@@ -104,7 +104,7 @@ impl<'a> Attempt<'a> {
             return Err(Obstacle::Claimed(thing));
         }
         let (mut inner, mut shut) = (thing, None);
-        for _ in 0..=NESTING_MAX {
+        for _ in 0..NESTING_MAX + 1 {
             let holder = match facts.place(inner) {
                 Place::Gone if inner == thing => return Err(Obstacle::Gone(thing)),
                 Place::Unknown | Place::Gone => break,
@@ -124,29 +124,30 @@ impl<'a> Attempt<'a> {
     }
 
     /// What others must leave alone until these changes have been made.
-    pub fn reserves(&self, facts: &impl Facts, changes: &[Change]) -> SmallVec<[(ThingId, Reserve, u64); 4]> {
+    #[inline]
+    pub fn reserves(&self, facts: &impl Facts, changes: &[Change], mut reserve: impl FnMut(ThingId, Reserve, u64)) {
         let kind_of = |thing| self.rules.kind(facts.kind_of(thing));
-        let mut reserves = SmallVec::new();
         // It claims room even where that is endless, which tells other carriers how much is on its way.
         let is_delivery = matches!(*changes, [Change::Goods { from, .. }] if from == self.with[Slot::ACTOR]);
         for need in &Need::of(changes) {
             if need.taken > 0 {
-                reserves.push((need.holder, Reserve::Goods(need.good), need.taken));
+                reserve(need.holder, Reserve::Goods(need.good), need.taken);
             }
             if need.room() > 0 && (is_delivery || kind_of(need.holder).is_limited(need.good)) {
-                reserves.push((need.holder, Reserve::Room(need.good), need.room()));
+                reserve(need.holder, Reserve::Room(need.good), need.room());
             }
         }
-        for change in changes {
-            if let Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } = *change
-                && !reserves.contains(&(thing, Reserve::Whole, 1))
-            {
-                reserves.push((thing, Reserve::Whole, 1));
-            }
+        let whole = |change: &Change| match *change {
+            Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } => Some(thing),
+            _ => None,
+        };
+        for (position, change) in changes.iter().enumerate() {
+            let is_new = |&thing: &ThingId| changes[..position].iter().all(|earlier| whole(earlier) != Some(thing));
+            whole(change).filter(is_new).into_iter().for_each(|thing| reserve(thing, Reserve::Whole, 1));
         }
-        let seats = self.cast().iter().filter(|&&thing| kind_of(thing).slots.is_some());
-        seats.map(|&thing| (thing, Reserve::Slot, 1)).push_onto(&mut reserves);
-        reserves
+        for &seat in self.cast().iter().filter(|&&thing| kind_of(thing).slots.is_some()) {
+            reserve(seat, Reserve::Slot, 1);
+        }
     }
 }
 

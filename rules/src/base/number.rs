@@ -40,6 +40,7 @@ pub fn sum(left: f64, right: f64) -> f64 {
 }
 
 /// The number itself, unless there is one of up to nine decimal places `within` reach.
+#[inline(never)]
 fn nearest_decimal(number: f64, within: f64) -> f64 {
     let per_unit = match number.abs() {
         ..1e6 => 1e9,

@@ -1,6 +1,7 @@
 //! Filling short inline lists quickly, and growing long-lived ones without doubling.
 
 use smallvec::{Array, SmallVec};
+use thin_vec::ThinVec;
 
 /// `SmallVec`'s own `extend` and `collect` cost more than the one or two items that most of our lists have.
 pub trait Short: Iterator + Sized {
@@ -20,6 +21,14 @@ pub trait Short: Iterator + Sized {
 }
 
 impl<I: Iterator> Short for I {}
+
+/// Lets go of the room of a list that has become empty, for one that mostly is.
+#[inline]
+pub fn trim<T>(list: &mut ThinVec<T>) {
+    if list.is_empty() && list.capacity() > 0 {
+        *list = ThinVec::new();
+    }
+}
 
 /// The list, with room for one more. Lists that live as long as an actor are most of its size, so they never double.
 #[macro_export]

@@ -38,6 +38,11 @@ impl Course {
         Self::straight(value, 0.0)
     }
 
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        matches!(self.shape, Trend::Straight(0.0))
+    }
+
     /// A `min` or `max` holds only until the two meet, and a quotient until its divisor is 0.
     pub fn combine(self, operator: Arithmetic, other: Self) -> Self {
         use Trend::Straight;
@@ -102,6 +107,7 @@ impl Course {
         }
     }
 
+    #[inline(never)]
     fn keeps_order_on_curves_for(&self, other: &Self, limit: Duration) -> f64 {
         let difference = self.value - other.value;
         if !difference.is_finite() {

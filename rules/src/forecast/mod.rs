@@ -6,6 +6,7 @@
 mod course;
 mod hindsight;
 
+use crate::PropId;
 use crate::model::expr::{Arithmetic, ClockHand};
 use crate::model::rumours::Answer;
 use crate::{Bindings, Condition, Duration, Expr, Facts, Time};
@@ -112,34 +113,44 @@ impl<F: Facts> Forecaster<'_, F> {
 
     #[inline]
     fn side(&mut self, expr: &Expr) -> Course {
-        if let Expr::Constant(value) = expr { Course::flat(*value) } else { self.course(expr) }
+        match expr {
+            Expr::Constant(value) => Course::flat(*value),
+            Expr::Prop(owner, prop) => self.course_of_prop(owner, *prop),
+            Expr::Clock(hand) => self.course_of_clock(*hand),
+            _ => self.course(expr),
+        }
     }
 
+    fn course_of_prop(&mut self, owner: &Expr, prop: PropId) -> Course {
+        self.follow(owner);
+        let Some(owner) = owner.thing(self.facts, self.with).some() else { return Course::flat(f64::NAN) };
+        let (reading, now) = (self.facts.prop(owner, prop), self.facts.now());
+        let (value, drift) = (reading.at(now), reading.drift);
+        if !drift.moves() || value == drift.stop() {
+            return Course::flat(value);
+        }
+        if reading.since > now {
+            self.note(reading.since);
+        }
+        let course = Course::straight(value, drift.per_hour / Duration::HOUR.0 as f64);
+        self.note_meeting(&course, &Course::flat(drift.stop()));
+        course
+    }
+
+    #[inline]
+    fn course_of_clock(&mut self, hand: ClockHand) -> Course {
+        let clock = self.facts.clock();
+        self.note(self.facts.now() + Duration(Duration::DAY.0 - clock.0 % Duration::DAY.0));
+        Course::straight(hand.read(clock), if hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 })
+    }
+
+    #[inline(never)]
     fn course(&mut self, expr: &Expr) -> Course {
-        let now = self.facts.now();
-        self.follow_subjects(expr);
         match expr {
-            Expr::Prop(owner, prop) => {
-                let Some(owner) = owner.thing(self.facts, self.with).some() else { return Course::flat(f64::NAN) };
-                let reading = self.facts.prop(owner, *prop);
-                let (value, drift) = (reading.at(now), reading.drift);
-                let stop = drift.stop();
-                if !drift.moves() || value == stop {
-                    return Course::flat(value);
-                }
-                if reading.since > now {
-                    self.note(reading.since);
-                }
-                let course = Course::straight(value, drift.per_hour / Duration::HOUR.0 as f64);
-                self.note_meeting(&course, &Course::flat(stop));
-                course
-            }
-            Expr::Clock(hand) => {
-                let clock = self.facts.clock();
-                self.note(now + Duration(Duration::DAY.0 - clock.0 % Duration::DAY.0));
-                let slope = if *hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 };
-                Course::straight(hand.read(clock), slope)
-            }
+            Expr::Constant(_) | Expr::Prop(..) | Expr::Clock(_) => return self.side(expr),
+            _ => self.follow_subjects(expr),
+        }
+        match expr {
             Expr::Memory(question) => {
                 let Answer { value, slope, until } = question.answer(self.facts, self.with);
                 self.note(until);
@@ -155,7 +166,7 @@ impl<F: Facts> Forecaster<'_, F> {
                 Course::flat(expr.value(self.facts, self.with))
             }
             Expr::Arithmetic(operator, pair) => {
-                let (left, right) = (self.course(&pair[0]), self.course(&pair[1]));
+                let (left, right) = (self.side(&pair[0]), self.side(&pair[1]));
                 match operator {
                     Arithmetic::Min | Arithmetic::Max => self.note_meeting(&left, &right),
                     Arithmetic::Divide => self.note_meeting(&right, &Course::flat(0.0)),
@@ -177,13 +188,25 @@ impl<F: Facts> Forecaster<'_, F> {
             Expr::Memory(question) => &question.things,
             _ => &[],
         };
-        for subject in subjects.iter().filter(|it| !matches!(it, Expr::Participant(_) | Expr::Named { .. })) {
+        subjects.iter().for_each(|subject| self.follow(subject));
+    }
+
+    /// A ref does not drift, so of a chain of them only the start matters.
+    #[inline(always)]
+    fn follow(&mut self, mut subject: &Expr) {
+        while let Expr::Prop(owner, _) = subject {
+            subject = owner;
+        }
+        if !matches!(subject, Expr::Participant(_) | Expr::Named { .. }) {
             self.course(subject);
         }
     }
 
     #[inline]
     fn note_meeting(&mut self, left: &Course, right: &Course) {
+        if left.is_flat() && right.is_flat() {
+            return;
+        }
         let now = self.facts.now();
         let meet_in_ms = left.keeps_order_for(right, (self.horizon - now).min(Duration::MAX));
         if meet_in_ms < Duration::MAX.0 as f64 {

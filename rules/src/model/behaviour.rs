@@ -42,6 +42,8 @@ pub struct Interaction {
     pub when: Option<Condition>,
     /// For one that some kind has to learn or gets with a role, that the actor can.
     pub learned: Option<Condition>,
+    /// The roles that let their holders perform it.
+    pub lenders: Vec<RoleId>,
     /// [`Interaction::conditions`] without additions, in one list. Filled by [`crate::cross_reference`].
     pub stated: Vec<Condition>,
     pub reach: Reach,
@@ -62,6 +64,10 @@ pub struct Interaction {
     pub stirs_goals: bool,
     /// It changes something that others can read, or moves the actor, so it takes effect at its own end at every level.
     pub shows: bool,
+    /// Some effect of it does more than set a prop, talk or emit, and so implies conditions.
+    pub handles: bool,
+    /// Its effects use the target for nothing but taking goods from or putting them in, whatever its kind.
+    pub treats_targets_alike: bool,
     /// Its conditions read the time or a distance, so they are checked again after the walk to its target.
     pub minds_the_walk: bool,
     /// Its conditions read something hidden, so only the attempt can tell.
@@ -100,8 +106,6 @@ pub struct Goal {
     pub conflicts: Vec<GoalId>,
     /// Its `when` in parts, if another goal has one of them too.
     pub clauses: Vec<Clause>,
-    /// Its conditions read what can change with no word to the actor: who is in view, or which things there are.
-    pub restless: bool,
     /// It waits on where somebody stands, so whoever has it is a lookout while its `during` is open.
     pub watchful: bool,
     /// Its activities are there to end its `when`, which others' work can bring back. See [`Goal::aim`].
@@ -131,7 +135,6 @@ impl Goal {
             trigger: None,
             conflicts: Vec::new(),
             clauses: Vec::new(),
-            restless: false,
             watchful: false,
             mends: false,
             need: None,
@@ -183,6 +186,8 @@ pub struct Activity {
     /// How many of the participants, at the end, are matched again for every round.
     pub each: usize,
     pub when: Option<Condition>,
+    /// Its `when` reads no participant but the site, so it can be tested before they are looked for.
+    pub is_offered_by_site: bool,
     pub suitability: Option<Expr>,
     pub repeat: bool,
     pub steps: Vec<Step>,
@@ -211,6 +216,16 @@ impl Activity {
     #[inline]
     pub fn suitability_with(&self, facts: &impl Facts, with: &Bindings) -> f64 {
         self.suitability.as_ref().map_or(1.0, |expr| expr.value(facts, with))
+    }
+
+    /// `None` if it has to be worked out for each offer.
+    #[inline]
+    pub fn fixed_suitability(&self) -> Option<f64> {
+        match self.suitability {
+            None => Some(1.0),
+            Some(Expr::Constant(fixed)) => Some(fixed),
+            Some(_) => None,
+        }
     }
 
     /// Its steps, and then those of its clean-up.

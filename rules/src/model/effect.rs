@@ -10,6 +10,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Effect {
     /// `=`, or with `relative`, `+=`. A `-=` is compiled to a `+=`.
     Set {
@@ -117,6 +118,7 @@ pub type Changes = SmallVec<[Change; 4]>;
 
 impl Effect {
     /// Adds what this effect would change to `changes`, which holds those of the effects before it.
+    #[inline(always)]
     pub fn resolve(&self, facts: &impl Facts, with: &Bindings, changes: &mut Changes) -> Result<(), Obstacle> {
         let thing = |expr: &Expr| expr.thing(facts, with).some().ok_or_else(|| why_void(expr, facts, with));
         let change = match self {
@@ -210,6 +212,7 @@ impl Effect {
 }
 
 /// What the heir has no room for, and what others have claimed, stays where it is.
+#[inline(never)]
 fn bequeath(facts: &impl Facts, from: ThingId, to: ThingId, changes: &mut Changes) {
     // An heir who is abroad must not keep anybody from dying.
     if to.is_none() || to == from || facts.afar(to).is_some() {
@@ -252,14 +255,17 @@ impl Need {
     }
 
     fn add_up(changes: &[Change], needs: &mut SmallVec<[Self; 4]>) {
+        let mut add = |holder: ThingId, good, taken, given| match needs
+            .iter_mut()
+            .find(|need| need.holder == holder && need.good == good)
+        {
+            Some(need) => (need.taken, need.given) = (need.taken + taken, need.given + given),
+            None => needs.push(Self { holder, good, taken, given }),
+        };
         for change in changes {
-            let Change::Goods { amount, good, from, to } = *change else { continue };
-            for (holder, taken, given) in [(from, amount, 0), (to, 0, amount)] {
-                match needs.iter_mut().find(|need| (need.holder, need.good) == (holder, good)) {
-                    Some(need) => (need.taken, need.given) = (need.taken + taken, need.given + given),
-                    None if holder.is_none() => {}
-                    None => needs.push(Self { holder, good, taken, given }),
-                }
+            if let Change::Goods { amount, good, from, to } = *change {
+                from.some().into_iter().for_each(|from| add(from, good, amount, 0));
+                to.some().into_iter().for_each(|to| add(to, good, 0, amount));
             }
         }
     }

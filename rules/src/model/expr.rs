@@ -206,6 +206,11 @@ impl Set {
         self.holder_in(&self.filter).is_some()
     }
 
+    /// Whether its filter asks only for things that the actor has.
+    pub fn is_in_actor(&self) -> bool {
+        self.holder_in(&self.filter) == Some(&Expr::Participant(Slot::ACTOR))
+    }
+
     /// What must have a thing for it to pass.
     fn holder_in<'a>(&self, filter: &'a Expr) -> Option<&'a Expr> {
         let is_member = |node: &Expr| matches!(*node, Expr::Participant(slot) | Expr::Named { seen_from: slot, .. } if slot == self.slot);
@@ -233,7 +238,9 @@ impl Set {
     }
 }
 
+// A tag of its own is quicker to test than one folded into a vector's.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Expr {
     Constant(f64),
     Participant(Slot),
@@ -266,7 +273,6 @@ impl Expr {
     pub fn value(&self, facts: &impl Facts, with: &Bindings) -> f64 {
         match self {
             Self::Constant(value) => *value,
-            Self::Participant(_) | Self::Named { .. } => self.thing(facts, with).to_value(),
             Self::Prop(owner, prop) => match owner.thing(facts, with).some() {
                 Some(owner) => facts.prop(owner, *prop).at(facts.now()),
                 None => f64::NAN,
@@ -275,6 +281,19 @@ impl Expr {
                 let stock = holder.thing(facts, with).some().and_then(|holder| facts.stock(holder, *good));
                 stock.map_or(f64::NAN, |amount| amount as i64 as f64)
             }
+            Self::Participant(slot) => with[*slot].to_value(),
+            Self::Arithmetic(operator, pair) => {
+                operator.apply(pair[0].operand(facts, with), pair[1].operand(facts, with))
+            }
+            _ => self.rarer_value(facts, with),
+        }
+    }
+
+    /// Kept apart, so that the usual ones need not make room for these.
+    #[inline(never)]
+    fn rarer_value(&self, facts: &impl Facts, with: &Bindings) -> f64 {
+        match self {
+            Self::Named { .. } => self.thing(facts, with).to_value(),
             Self::Distance(pair) => both(pair, facts, with).map_or(f64::NAN, |(from, to)| facts.distance(from, to)),
             Self::Clock(hand) => hand.read(facts.clock()),
             Self::Memory(question) => question.answer(facts, with).value,
@@ -282,9 +301,6 @@ impl Expr {
             Self::Nearest(set) => set.nearest(facts, with).to_value(),
             Self::Variable(slot) => f64::from_bits(with[*slot].0),
             Self::Native(amount, inputs) => amount.code.amount(amount.effect, &Self::values(inputs, facts, with)),
-            Self::Arithmetic(operator, pair) => {
-                operator.apply(pair[0].operand(facts, with), pair[1].operand(facts, with))
-            }
             Self::Is(..)
             | Self::Sees(_)
             | Self::Has(_)
@@ -292,6 +308,9 @@ impl Expr {
             | Self::Not(_)
             | Self::All(_)
             | Self::Any(_) => f64::from(self.holds(facts, with)),
+            Self::Constant(_) | Self::Participant(_) | Self::Prop(..) | Self::Stock(..) | Self::Arithmetic(..) => {
+                self.value(facts, with)
+            }
         }
     }
 
@@ -328,8 +347,15 @@ impl Expr {
 
     #[inline(always)]
     pub fn thing(&self, facts: &impl Facts, with: &Bindings) -> ThingId {
+        if let Self::Participant(slot) = self { with[*slot] } else { self.referent(facts, with) }
+    }
+
+    fn referent(&self, facts: &impl Facts, with: &Bindings) -> ThingId {
         match self {
-            Self::Participant(slot) => with[*slot],
+            Self::Prop(owner, prop) => match owner.thing(facts, with).some() {
+                Some(owner) => ThingId::from_value(facts.prop(owner, *prop).value),
+                None => ThingId::NONE,
+            },
             Self::Named { name, seen_from } => facts.geography().named(*name, with[*seen_from]),
             _ => ThingId::from_value(self.value(facts, with)),
         }
@@ -370,6 +396,15 @@ impl Expr {
             Self::Prop(_, prop) => rules.may_drift(*prop),
             _ => matches!(node, Self::Clock(_) | Self::Memory(_)),
         })
+    }
+
+    /// Whether it is the actor, or a chain of refs from there.
+    pub fn is_of_actor_alone(&self) -> bool {
+        match self {
+            Self::Prop(owner, _) => owner.is_of_actor_alone(),
+            Self::Participant(slot) | Self::Named { seen_from: slot, .. } => *slot == Slot::ACTOR,
+            _ => false,
+        }
     }
 
     /// How many nodes it has.
@@ -440,6 +475,7 @@ impl Condition {
 
 /// Whether drift has carried two numbers past each other in the last millisecond. They count as equal then, since they
 /// were so in between, and no instant of the world's would show it.
+#[inline(never)]
 fn have_just_met(pair: &[Expr; 2], facts: &impl Facts, with: &Bindings) -> bool {
     let [[left_was, left], [right_was, right]] = pair.each_ref().map(|side| last_step(side, facts, with));
     (left_was - right_was) * (left - right) < 0.0 && !number::same(left_was, right_was)

@@ -69,17 +69,14 @@ pub enum Key {
 
 /// A thing and a key in one word. A list of these records what a read depended on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// So that one beside a small number takes 12 bytes and not 16.
+#[repr(Rust, packed(4))]
 pub struct Fact(u64);
 
 impl Fact {
     #[inline]
     pub fn new(thing: ThingId, key: Key) -> Self {
-        let key = match key {
-            Key::Place => 0,
-            Key::Prop(prop) => prop.0 + 1,
-            Key::Stock(good) => good.0 | 0x8000,
-        };
-        Self(thing.0 << 16 | u64::from(key))
+        Self(thing.0 << 16 | u64::from(key.to_bits()))
     }
 
     #[inline]
@@ -89,11 +86,7 @@ impl Fact {
 
     #[inline]
     pub fn key(self) -> Key {
-        match self.0 as u16 {
-            0 => Key::Place,
-            key @ 0x8000.. => Key::Stock(GoodId(key & 0x7fff)),
-            key => Key::Prop(PropId(key - 1)),
-        }
+        Key::from_bits(self.0 as u16)
     }
 
     /// One of 64 bits, for filters that rule a fact out quickly.
@@ -104,6 +97,24 @@ impl Fact {
 }
 
 impl Key {
+    #[inline]
+    pub(crate) fn to_bits(self) -> u16 {
+        match self {
+            Self::Place => 0,
+            Self::Prop(prop) => prop.0 + 1,
+            Self::Stock(good) => good.0 | 0x8000,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        match bits {
+            0 => Self::Place,
+            0x8000.. => Self::Stock(GoodId(bits & 0x7fff)),
+            _ => Self::Prop(PropId(bits - 1)),
+        }
+    }
+
     /// One of 64 bits. Neighbouring keys never share one.
     #[inline]
     pub fn filter_bit(self) -> u64 {
@@ -196,11 +207,21 @@ pub trait Facts {
     }
 
     /// Where a thing is, or whatever holds it.
-    fn location(&self, mut thing: ThingId) -> Option<Location> {
-        for _ in 0..=NESTING_MAX {
-            match self.place(thing) {
+    #[inline]
+    fn location(&self, thing: ThingId) -> Option<Location> {
+        match self.place(thing) {
+            Place::At(location) => Some(location),
+            place => self.location_from(thing, place),
+        }
+    }
+
+    /// Of a thing that is at a place.
+    #[inline(never)]
+    fn location_from(&self, mut thing: ThingId, mut place: Place) -> Option<Location> {
+        for _ in 0..NESTING_MAX + 1 {
+            match place {
                 Place::At(location) => return Some(location),
-                Place::In(holder) => thing = holder,
+                Place::In(holder) => (thing, place) = (holder, self.place(holder)),
                 Place::Unknown => return self.afar(thing)?.at,
                 Place::Gone => break,
             }
@@ -215,7 +236,7 @@ pub trait Facts {
             return geography.area_encloses(holder, thing);
         }
         let covers = |location| geography.is_area(holder) && geography.area_contains(holder, location);
-        for _ in 0..=NESTING_MAX {
+        for _ in 0..NESTING_MAX + 1 {
             match self.place(thing) {
                 Place::At(location) => return covers(location),
                 Place::In(next) if next == holder => return true,

@@ -102,6 +102,7 @@ pub struct Addition {
 #[derive(Clone, Copy, Debug)]
 pub struct Involvement {
     performs: bool,
+    borrows: bool,
     /// The position in `suffers`, or past its end.
     suffers_at: u16,
 }
@@ -117,6 +118,8 @@ pub struct Kind {
     pub cells: usize,
     /// Sorted.
     pub performs: Vec<InteractionId>,
+    /// Those among them that it performs only while a role lends them.
+    pub borrowed: Vec<InteractionId>,
     /// Sorted.
     pub suffers: Vec<(InteractionId, Vec<Addition>)>,
     /// The two lists by `InteractionId`, so that other interactions cost a plan nothing. See [`Kind::index_interactions`].
@@ -162,9 +165,12 @@ impl Kind {
     /// Must follow every change to `performs` and `suffers`.
     pub fn index_interactions(&mut self) {
         let last = self.performs.last().max(self.suffers.last().map(|(id, _)| id));
-        self.involvements =
-            vec![Involvement { performs: false, suffers_at: u16::MAX }; last.map_or(0, |last| last.index() + 1)];
+        self.involvements = vec![
+            Involvement { performs: false, borrows: false, suffers_at: u16::MAX };
+            last.map_or(0, |last| last.index() + 1)
+        ];
         self.performs.iter().for_each(|id| self.involvements[id.index()].performs = true);
+        self.borrowed.iter().for_each(|id| self.involvements[id.index()].borrows = true);
         (0..).zip(&self.suffers).for_each(|(position, (id, _))| self.involvements[id.index()].suffers_at = position);
     }
 
@@ -199,6 +205,11 @@ impl Kind {
     #[inline]
     pub fn performs(&self, interaction: InteractionId) -> bool {
         self.involvements.get(interaction.index()).is_some_and(|involvement| involvement.performs)
+    }
+
+    #[inline]
+    pub fn borrows(&self, interaction: InteractionId) -> bool {
+        self.involvements.get(interaction.index()).is_some_and(|involvement| involvement.borrows)
     }
 
     /// What this kind adds to an interaction, if it suffers it.

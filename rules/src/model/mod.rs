@@ -17,4 +17,5 @@ pub mod sensor;
 pub mod state;
 pub mod step;
 pub mod temperament;
+pub mod thing;
 pub mod void;

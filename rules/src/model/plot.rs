@@ -133,6 +133,10 @@ impl Repertoire {
         self.transitions().flat_map(|transition| &transition.then).flat_map(|line| &line.rule)
     }
 
+    pub fn roles(&self) -> impl Iterator<Item = RoleId> {
+        self.transitions().flat_map(|transition| &transition.join).map(|joining| joining.role)
+    }
+
     /// What is read while the world runs on. The rest is read after its settlement has caught up, or matters little.
     pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
         self.transitions().flat_map(|transition| &transition.when).map(|when| &*when.rule.expr)

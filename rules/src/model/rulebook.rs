@@ -6,7 +6,7 @@ use super::expr::Slot;
 use super::plot::Repertoire;
 use super::rumours::{Notable, Retention};
 use super::sensor::SensorRule;
-use super::temperament::{Formula, Motive, Profile};
+use super::temperament::{Motive, Profile};
 use crate::native::extension::Primitive;
 use crate::{
     Activity, ActivityId, Addition, Candidates, Condition, Duration, Effect, Expr, Goal, GoalId, GoodId, Interaction,
@@ -22,8 +22,8 @@ pub struct Persona {
     pub profiles: Vec<Vec<usize>>,
     /// For each interaction, whether it or anything done to prepare it may be liked or disliked. Empty if none is.
     pub matters_of_taste: Vec<bool>,
-    /// The goals that a way to may have such an interaction in it, sorted.
-    pub goals_of_taste: Vec<GoalId>,
+    /// For each goal, whether a way to it may have such an interaction in it. Likewise.
+    pub goals_of_taste: Vec<bool>,
 }
 
 /// A derived belief, which rules read like a prop. Its text is compiled anew at each use.
@@ -53,6 +53,8 @@ pub struct Writer {
     pub subject: Option<Slot>,
     /// It takes goods out of the subject.
     pub takes_away: bool,
+    /// It puts the subject in the target, and moves nothing else.
+    pub puts_in_target: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -234,10 +236,7 @@ impl Rulebook {
             if let Candidates::Exactly(expr) = &selector.candidates { Some(expr) } else { None }
         }));
         all.extend(self.sensors.iter().flat_map(|sensor| &sensor.native).flat_map(|(_, inputs)| inputs));
-        all.extend(self.motives.iter().flat_map(|motive| match &motive.formula {
-            Formula::Written(expr) => std::slice::from_ref(expr),
-            Formula::Native { inputs, .. } => inputs,
-        }));
+        all.extend(self.motives.iter().flat_map(Motive::expressions));
         all
     }
 

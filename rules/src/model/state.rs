@@ -1,7 +1,5 @@
 //! What one thing is like at present. Whatever drifts is stored as (value, since) and computed when read.
 
-use smallvec::SmallVec;
-
 use crate::{Duration, GoodId, Key, KindId, Place, PropId, PropSpec, Rulebook, Time};
 
 /// The most of one good that one holder can have. Amounts stay exact as floats.
@@ -82,39 +80,40 @@ impl Reading<'_> {
 pub struct State {
     pub kind: KindId,
     pub place: Place,
-    /// Laid out by the kind: one cell a prop, and a second for the bits of the `since` of one that drifts.
-    cells: Box<[f64]>,
-    /// The good in the top 16 bits and the amount below, sorted. A good that ran out keeps its entry.
-    stocks: SmallVec<[u64; 2]>,
+    /// How many of the words are for props.
+    cells: u16,
+    /// First the props, as the kind lays them out: a float each, and the `since` of one that drifts. Then the stocks,
+    /// sorted, with the good in the top 16 bits and the amount below. A good that ran out keeps its entry.
+    words: Box<[u64]>,
 }
 
 impl State {
     pub fn new(kind: KindId, cells: usize, place: Place) -> Self {
-        Self { kind, place, cells: vec![0.0; cells].into(), stocks: SmallVec::new() }
+        Self { kind, place, cells: cells as u16, words: vec![0; cells].into() }
     }
 
     #[inline]
     pub fn read<'a>(&self, prop: &'a PropSpec) -> Reading<'a> {
         let (cell, drift) = (prop.cell, &prop.drift);
         let since = if drift.moves() { self.since(cell) } else { Time(0) };
-        Reading { value: self.cells[cell], since, drift }
+        Reading { value: f64::from_bits(self.words[cell]), since, drift }
     }
 
     /// The same as reading it `at` a time, for a prop that is known to drift.
     #[inline(always)]
     pub(crate) fn drifted(&self, cell: usize, drift: &Drift, time: Time) -> f64 {
         let since = self.since(cell);
-        drift.moved_on(self.cells[cell], since, time)
+        drift.moved_on(f64::from_bits(self.words[cell]), since, time)
     }
 
     #[inline]
     fn since(&self, cell: usize) -> Time {
-        Time(self.cells[cell + 1].to_bits() as i64)
+        Time(self.words[cell + 1] as i64)
     }
 
     #[inline]
     fn set_since(&mut self, cell: usize, time: Time) {
-        self.cells[cell + 1] = f64::from_bits(time.0 as u64);
+        self.words[cell + 1] = time.0 as u64;
     }
 
     #[inline]
@@ -124,7 +123,7 @@ impl State {
 
     #[inline]
     pub fn write(&mut self, prop: &PropSpec, value: f64, time: Time) {
-        self.cells[prop.cell] = prop.drift.bound(value);
+        self.words[prop.cell] = prop.drift.bound(value).to_bits();
         if prop.drift.moves() {
             self.set_since(prop.cell, self.since(prop.cell).max(time));
         }
@@ -135,7 +134,7 @@ impl State {
         let Reading { value, since, drift } = self.read(prop);
         if drift.moves() && since > time {
             let hours = if value == drift.stop() { 0.0 } else { (since - time).0 as f64 / Duration::HOUR.0 as f64 };
-            self.cells[prop.cell] = drift.bound(value - drift.per_hour * hours);
+            self.words[prop.cell] = drift.bound(value - drift.per_hour * hours).to_bits();
             self.set_since(prop.cell, time);
         }
     }
@@ -147,7 +146,7 @@ impl State {
 
     #[inline]
     pub fn stocks(&self) -> impl Iterator<Item = (GoodId, u64)> + '_ {
-        self.stocks.iter().map(|entry| (GoodId((entry >> 48) as u16), entry & STOCK_MAX))
+        self.words[self.cells.into()..].iter().map(|entry| (GoodId((entry >> 48) as u16), entry & STOCK_MAX))
     }
 
     /// One side as a mind notes it.
@@ -161,10 +160,11 @@ impl State {
 
     pub fn set_stock(&mut self, good: GoodId, amount: u64) {
         debug_assert!(amount <= STOCK_MAX);
+        let position = usize::from(self.cells) + self.stocks().take_while(|&(held, _)| held < good).count();
         let entry = u64::from(good.0) << 48 | amount;
-        match self.stocks.binary_search_by_key(&u64::from(good.0), |entry| entry >> 48) {
-            Ok(found) => self.stocks[found] = entry,
-            Err(gap) => self.stocks.insert(gap, entry),
+        match self.words.get_mut(position).filter(|old| **old >> 48 == entry >> 48) {
+            Some(old) => *old = entry,
+            None => self.words = [&self.words[..position], &[entry], &self.words[position..]].concat().into(),
         }
     }
 }

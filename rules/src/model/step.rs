@@ -27,6 +27,7 @@ pub enum Test {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Step {
     Do {
         interaction: InteractionId,

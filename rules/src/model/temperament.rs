@@ -24,6 +24,18 @@ pub enum Curve {
     Log,
 }
 
+impl Curve {
+    /// What it gives from a distance of 1 down.
+    #[inline]
+    pub fn peak(self, range: f64) -> f64 {
+        match self {
+            _ if range <= 1.0 => 1.0,
+            Self::Ratio => range,
+            Self::Log => 2.0,
+        }
+    }
+}
+
 /// How the tastes for an alternative's interactions make one number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Blend {
@@ -77,6 +89,15 @@ pub struct Motive {
     pub max: f64,
 }
 
+impl Motive {
+    pub fn expressions(&self) -> &[Expr] {
+        match &self.formula {
+            Formula::Written(expr) => std::slice::from_ref(expr),
+            Formula::Native { inputs, .. } => inputs,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Formula {
     Written(Expr),
@@ -103,6 +124,11 @@ pub struct Temperament {
     pub wilfulness: f64,
     pub strategy: Strategy,
     pub strengths: Vec<(usize, f64)>,
+    /// The most that all motivations but taste can make of an alternative.
+    pub ceiling: f64,
+    /// The least and the most that taste can.
+    pub taste_range: [f64; 2],
+    particular: bool,
 }
 
 pub static NEUTRAL: Temperament = Temperament {
@@ -117,6 +143,9 @@ pub static NEUTRAL: Temperament = Temperament {
     wilfulness: 0.0,
     strategy: Strategy::Nearest,
     strengths: Vec::new(),
+    ceiling: 1.0,
+    taste_range: [1.0; 2],
+    particular: false,
 };
 
 impl Temperament {
@@ -153,6 +182,12 @@ impl Temperament {
         }
         own.tastes.retain(|(_, taste)| *taste != 1.0);
         own.strengths.retain(|(_, strength)| *strength != 0.0);
+        let curves = [own.curve, Curve::Ratio, Curve::Log, Curve::Log];
+        let ranges = [own.opportunism].into_iter().chain(own.achievement);
+        let motives = own.strengths.iter().map(|&(motive, _)| rules.motives[motive].max.max(1.0));
+        own.ceiling = ranges.zip(curves).map(|(range, curve)| curve.peak(range)).chain(motives).product();
+        own.taste_range = own.tastes.iter().fold([1.0; 2], |[least, most], &(_, it)| [it.min(least), it.max(most)]);
+        own.particular = !own.tastes.is_empty() || own.minds_first_step() || own.minds_whole_plan();
         own
     }
 
@@ -164,7 +199,7 @@ impl Temperament {
     /// Whether anything but priority and inertia bears on a choice.
     #[inline]
     pub fn is_particular(&self) -> bool {
-        !self.tastes.is_empty() || self.minds_first_step() || self.minds_whole_plan()
+        self.particular
     }
 
     /// Whether the action that an alternative starts with matters.

@@ -22,6 +22,8 @@ use crate::error::{Restored, SnapshotError};
 use crate::records::*;
 use crate::snapshot::Snapshot;
 
+const ID_BYTES_MIN: usize = 2;
+
 /// Marks an [`Id`] that is the patched world's own. None is ever saved.
 const DIRECT: u32 = 1 << 31;
 const TABLES: [(Renamed, &str); 7] = [
@@ -91,7 +93,7 @@ impl<'a> NameReader<'a> {
     /// For the snapshot's own world.
     pub fn own(snapshot: &'a Snapshot, world: &'a Blueprint) -> Restored<Self> {
         // Each spawned thing has a record somewhere, so their count cannot be blown up.
-        let spawned_max = snapshot.unpacked_length() / size_of::<Id>();
+        let spawned_max = snapshot.unpacked_length() / ID_BYTES_MIN;
         let homes = homes(&snapshot.gazetteer, &world.atlas, spawned_max)?;
         Ok(Self { homes, ..Self::of_rules(&snapshot.header, &snapshot.glossary, world, false) })
     }

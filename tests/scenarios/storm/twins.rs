@@ -10,7 +10,8 @@ use crate::story::Story;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Manner {
-    /// Saved and loaded again and again.
+    /// Saved and loaded again and again, at any instant, which empties every cache of its settlements. Now and then it
+    /// loads its world anew too, and so empties those of routes, sight and interests.
     Reloaded,
     /// Has no time for more than a turn at a go, and takes commands while settlements are behind.
     Hurried,
@@ -62,10 +63,17 @@ impl Twin {
         }
     }
 
-    fn advance(&mut self, span: Duration, filter: &Filter) {
+    fn advance(&mut self, span: Duration, filter: &Filter, dice: &mut Dice) {
         let (end, simulation) = (self.simulation.now() + span, &mut self.simulation);
         match self.manner {
-            Manner::Reloaded | Manner::Replaying => simulation.advance(span).unwrap(),
+            Manner::Reloaded => {
+                simulation.advance(Duration::from_millis(dice.below(span.as_millis() as usize + 1) as u64)).unwrap();
+                if dice.one_in(2) {
+                    self.reload(dice.one_in(3));
+                }
+                self.simulation.advance(end - self.simulation.now()).unwrap();
+            }
+            Manner::Replaying => simulation.advance(span).unwrap(),
             Manner::Hurried => {
                 while simulation.now() < end {
                     simulation.advance_within(end - simulation.now(), Duration::ZERO).unwrap();
@@ -85,9 +93,12 @@ impl Twin {
         }
     }
 
-    fn reload(&mut self) {
+    fn reload(&mut self, with_its_world: bool) {
         let bytes = self.simulation.to_bytes();
-        self.simulation = Simulation::from_bytes_in(&bytes, self.simulation.world()).unwrap();
+        let world = self.simulation.world();
+        self.simulation =
+            if with_its_world { Simulation::from_bytes(&bytes) } else { Simulation::from_bytes_in(&bytes, world) }
+                .unwrap();
         self.simulation.set_threads(1).unwrap();
         assert!(self.simulation.to_bytes() == bytes, "it saves differently after a load");
     }
@@ -127,13 +138,13 @@ impl Twins {
     }
 
     pub fn advance(&mut self, span: Duration, filter: &Filter) {
-        self.twins.iter_mut().for_each(|twin| twin.advance(span, filter));
+        self.twins.iter_mut().for_each(|twin| twin.advance(span, filter, &mut self.dice));
     }
 
     pub fn keep_up_with(&mut self, Story { simulation, events, .. }: &Story, hash: u64) {
         for twin in &mut self.twins {
             if twin.manner == Manner::Reloaded && self.dice.one_in(2) {
-                twin.reload();
+                twin.reload(false);
             }
             if twin.simulation.hash() != hash {
                 let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));

@@ -70,6 +70,7 @@ impl RuleCompiler<'_> {
         let shape =
             ["steps", "finally", "role", "cast", "at", "with", "each"].map(|key| fields.get(key).map(Node::to_json));
         Activity {
+            is_offered_by_site: false,
             name: entry.key.clone(),
             at,
             each: each.len().min(participants.len() - fellows),

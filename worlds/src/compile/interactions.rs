@@ -6,6 +6,7 @@ use loci_rules::{
     Addition, Condition, Dice, DurationRange, Expr, Interaction, InteractionId, KindId, Reach, Rulebook, ThingId,
     ValueType,
 };
+use loci_rules::{Role, RoleId};
 
 use super::{RuleCompiler, participant};
 use crate::format::minds::CHANCE;
@@ -51,6 +52,7 @@ impl RuleCompiler<'_> {
             reach: fields.get("reach").and_then(|reach| self.reach(reach)).unwrap_or(Reach::BESIDE),
             noise_tiles: fields.whole("noise").unwrap_or(0) as u32,
             learned: self.ability(id),
+            lenders: self.lenders(id).collect(),
             fumble: self.number(fumble, &cast),
             on_fumble: self.effects(fields.list("on_fumble"), &cast, Slot::ACTOR),
             takes: fields.parsed("takes", DurationRange::parse).unwrap_or_default(),
@@ -63,11 +65,17 @@ impl RuleCompiler<'_> {
         (interaction, cast)
     }
 
+    fn lenders(&self, id: InteractionId) -> impl Iterator<Item = RoleId> {
+        let rules = self.rules;
+        let lends = move |role: &Role| rules.specialist(role.specialist).in_use && rules.kind(role.kind).performs(id);
+        (0..).map(RoleId).zip(&rules.roles).filter(move |(_, role)| lends(role)).map(|(role, _)| role)
+    }
+
     /// What an actor needs, beyond its kind, to perform an interaction that some kind learns or some role lends.
     fn ability(&self, id: InteractionId) -> Option<Condition> {
         let (rules, actor) = (self.rules, || Box::new(Expr::Participant(Slot::ACTOR)));
         let learned = has_learned(id, rules);
-        let lenders = rules.roles_in_use().filter(|role| rules.kind(role.kind).performs(id));
+        let lenders = self.lenders(id).map(|role| rules.role(role));
         let (mut ways, mut texts): (Vec<Expr>, Vec<String>) = lenders
             .map(|role| {
                 let pair = [Expr::Prop(actor(), role.tells.at), Expr::Constant(ThingId::NONE.to_value())];
@@ -77,7 +85,7 @@ impl RuleCompiler<'_> {
         if ways.is_empty() {
             return learned;
         }
-        let own = |kind: &KindId| rules.kind(*kind).performs(id) && !self.kinds[kind.index()].lent.contains(&id);
+        let own = |kind: &KindId| rules.kind(*kind).performs(id) && !rules.kind(*kind).borrows(id);
         let own: Box<[KindId]> = (0..rules.kinds.len()).map(KindId::at).filter(own).collect();
         if !own.is_empty() {
             texts.extend(learned.iter().map(|learned| learned.text.to_string()));

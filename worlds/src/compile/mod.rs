@@ -16,7 +16,6 @@ use loci_rules::syntax::{Alias, Compiled, Compiler, Lexicon, Participant, Select
 use loci_rules::{Candidates, Condition, Effect, Expr, KindId, NameId, PropId, Rulebook, Selector, TextId};
 
 use crate::format::NOT_NEGATIVE;
-use crate::kinds::KindNotes;
 use crate::parse::{Entry, Node, Report, Value};
 use crate::space::scopes::FlatWorld;
 use crate::texts::TextTable;
@@ -74,21 +73,14 @@ impl Lexicon for Names<'_> {
 
 pub struct RuleCompiler<'a> {
     pub rules: &'a Rulebook,
-    pub kinds: &'a [KindNotes],
     names: Names<'a>,
     pub aliases: Vec<Alias>,
     pub report: &'a Report,
 }
 
 impl<'a> RuleCompiler<'a> {
-    pub fn new(
-        rules: &'a Rulebook,
-        kinds: &'a [KindNotes],
-        flat: &'a FlatWorld,
-        texts: &'a mut TextTable,
-        report: &'a Report,
-    ) -> Self {
-        Self { rules, kinds, names: Names { flat, texts, report, used: HashMap::new() }, aliases: Vec::new(), report }
+    pub fn new(rules: &'a Rulebook, flat: &'a FlatWorld, texts: &'a mut TextTable, report: &'a Report) -> Self {
+        Self { rules, names: Names { flat, texts, report, used: HashMap::new() }, aliases: Vec::new(), report }
     }
 
     /// The names of things that the rules have used, in the order of their ids.

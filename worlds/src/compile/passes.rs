@@ -54,7 +54,7 @@ pub fn compile(
     extensions: &Extensions,
     report: &Report,
 ) -> Vec<String> {
-    let mut compiler = RuleCompiler::new(rules, kinds, flat, texts, report);
+    let mut compiler = RuleCompiler::new(rules, flat, texts, report);
     let root = &document.root;
     let (interactions, casts): (Vec<_>, Vec<_>) = root
         .under("interaction")

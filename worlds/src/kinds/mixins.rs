@@ -94,7 +94,8 @@ pub fn apply(document: &Document, rules: &mut Rulebook, notes: &mut [KindNotes],
         for &member in family.iter().filter(|&&member| in_use || member == own) {
             let (kind, notes) = (&mut rules.kinds[member.index()], &mut notes[member.index()]);
             add(notes, &kind.name, &brought);
-            notes.lent.extend(abilities.iter().filter(|&&ability| member == own || !kind.performs(ability)));
+            let lent: Vec<_> = abilities.iter().filter(|&&ability| member == own || !kind.performs(ability)).collect();
+            kind.borrowed.extend(lent);
             kind.performs.extend(&abilities);
             kind.performs.sort_unstable();
             kind.performs.dedup();

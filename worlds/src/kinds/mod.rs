@@ -43,8 +43,6 @@ pub struct KindNotes {
     pub persona: PersonaDraft,
     /// The interactions that it performs only once it has learned them.
     pub skills: Vec<InteractionId>,
-    /// Those that it performs only in a role.
-    pub lent: Vec<InteractionId>,
     pub passable: Option<Node>,
     pub accessible: Option<Node>,
     pub transparent: Option<bool>,

@@ -156,7 +156,7 @@ pub fn tell_standing(shard: &mut ShardMut, (id, site): (RoleId, ThingId), ranks:
 fn set_told(shard: &mut ShardMut, (thing, prop): (ThingId, PropId), value: f64) {
     let Context { world, now, .. } = shard.cx;
     let Some(spec) = world.rules.kind(shard.state.things.kind_of(world, thing)).prop(prop) else { return };
-    let Some(state) = shard.state.things.touch(thing, Changed::prop(spec)) else { return };
+    let Some(state) = shard.state.things.touch(world, thing, Changed::prop(spec)) else { return };
     let is_news = state.read(spec).at(now).to_bits() != value.to_bits();
     state.write(spec, value, now);
     // Whether an actor has a role is read by the choice of it, even if by no rule.

@@ -10,7 +10,6 @@ use loci_rules::{Fact, Key, KindId, Place, SettlementId, State, ThingId, Time};
 
 use crate::state::social::memories::{Pasts, rumours_in};
 use crate::state::things::Things;
-use crate::state::things::thing::Thing;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bulletin {
@@ -80,7 +79,7 @@ impl Notice {
 
     /// Of a thing as it began.
     pub fn first(world: &Blueprint, thing: ThingId, seed: u64) -> Self {
-        let Thing { state, .. } = Thing::first(world, thing, seed);
+        let state = world.first_state(thing, seed);
         Self::new(world, (thing, &state), |thing| world.atlas.first_place(thing), &[])
     }
 

@@ -39,7 +39,8 @@ pub struct Shipment {
 
 #[derive(Clone, Debug, Default)]
 pub struct Roads {
-    pub inbox: BTreeMap<Stamp, Traveller>,
+    /// Boxed, since a map keeps room for a dozen.
+    pub inbox: BTreeMap<Stamp, Box<Traveller>>,
     pub deliveries: BTreeMap<Stamp, Shipment>,
     /// These two are emptied at the end of each window.
     pub outbox: Vec<Traveller>,

@@ -4,11 +4,12 @@ use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::layout::Local;
 use loci_lod::{Blueprint, Layout};
+use loci_rules::Short;
 use loci_rules::{Duration, Interaction, Spot, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
-const SPARE_OPS_MAX: usize = 4;
+const SPARE_OPS_MAX: usize = 2;
 /// Most walks have no more tiles than this.
 const TRAIL_USUAL: usize = 16;
 
@@ -27,19 +28,23 @@ pub struct Cursor {
     /// The tiles of the walk in hand, and when each is reached. Worked out on demand and never saved.
     trail: Option<ThinVec<(Spot, Time)>>,
     /// Likewise.
-    pub surprises: Option<Box<Surprises>>,
+    pub surprises: Option<Surprises>,
+    /// Likewise: the tile of the walk in hand that the alarm is set for, and when it is reached.
+    pub halt: Option<(Spot, Time)>,
 }
 
 /// The objects on one map that were not as an actor believed. Until things change, nothing else there can be news.
 #[derive(Clone, Debug, Default)]
 pub struct Surprises {
     /// The map's area, and the version of the things.
-    pub valid_for: (Local, u64),
-    pub things: SmallVec<[ThingId; 8]>,
+    pub valid_for: (Local, u32),
+    pub things: ThinVec<ThingId>,
+    /// No tile of the walk in hand brings anything into view before this. `Time(0)` until that is worked out.
+    pub quiet_until: Time,
 }
 
 impl Cursor {
-    #[inline]
+    #[inline(always)]
     pub fn op(&self) -> Option<&Op> {
         self.ops.get(self.next)
     }
@@ -57,7 +62,7 @@ impl Cursor {
             self.ops = SmallVec::new();
         }
         self.ops.reserve_exact(plan.len());
-        self.ops.extend(plan.drain(..));
+        plan.drain(..).push_onto(&mut self.ops);
         (self.since, self.origin) = (now, here);
     }
 
@@ -65,12 +70,21 @@ impl Cursor {
     pub fn clear(&mut self) {
         self.ops.clear();
         (self.next, self.begun, self.recheck, self.trail) = (0, false, false, None);
-        self.surprises = None;
+        (self.surprises, self.halt) = (None, None);
     }
 
     #[inline]
     pub fn step_on(&mut self, ended: Time, here: Spot) {
         (self.next, self.begun, self.since, self.origin, self.trail) = (self.next + 1, false, ended, here, None);
+        self.halt = None;
+        self.surprises.iter_mut().for_each(|surprises| surprises.quiet_until = Time(0));
+    }
+
+    /// Whether the tile that the walk in hand reaches at a time, before its last, is known to bring no surprise.
+    #[inline]
+    pub fn is_quiet_at(&self, time: Time) -> bool {
+        self.op().is_some_and(|op| time < self.since + op.takes)
+            && self.surprises.as_ref().is_some_and(|surprises| time < surprises.quiet_until)
     }
 
     /// Has the plan, if there is one, looked over at the next turn.
@@ -80,7 +94,7 @@ impl Cursor {
     }
 
     pub fn postpone(&mut self, span: Duration) {
-        (self.since, self.trail) = (self.since + span, None);
+        (self.since, self.trail, self.halt) = (self.since + span, None, None);
         self.unsettle();
     }
 
@@ -144,7 +158,7 @@ impl Cursor {
     ///
     /// A move is one by itself, so that an actor is always in the area where it seems to be. A run of interactions is cut
     /// before one that could fail at its start, and after a change that bears on the actor's goals or that others can read.
-    pub fn stretch_end(&self, world: &Blueprint, actor: ThingId, one_by_one: bool) -> Time {
+    pub fn stretch_end(&self, world: &Blueprint, actor: ThingId) -> Time {
         let mut end = self.since;
         for (position, op) in self.rest().iter().enumerate() {
             let rule = if let Act::Do { interaction, .. } = op.act {
@@ -161,7 +175,7 @@ impl Cursor {
                 break;
             }
             end = end + op.takes;
-            if one_by_one || rule.is_none_or(|rule| rule.stirs_goals || rule.shows) {
+            if rule.is_none_or(|rule| rule.stirs_goals || rule.shows) {
                 break;
             }
         }

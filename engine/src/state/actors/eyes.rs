@@ -42,6 +42,11 @@ impl Lookouts {
         !self.counts.is_empty() && self.counts.contains_key(&map)
     }
 
+    #[inline]
+    pub fn includes(&self, actor: ThingId) -> bool {
+        !self.maps.is_empty() && self.maps.contains_key(&actor)
+    }
+
     /// Says which map an actor watches, if any. True if nobody watched that before.
     pub fn post(&mut self, actor: ThingId, map: Option<Local>) -> bool {
         let was = map.map_or(self.maps.get(&actor).copied(), |map| self.maps.insert(actor, map));

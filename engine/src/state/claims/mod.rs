@@ -5,11 +5,8 @@
 pub mod bids;
 
 use bids::Bids;
-use loci_rules::{Fact, Reserve, RoleId, ThingId, with_room};
+use loci_rules::{Fact, Reserve, RoleId, SettlementId, ThingId, with_room};
 use rustc_hash::FxHashMap;
-
-/// An actor keeps room for this many claims between plans.
-const ROOM_KEPT: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
@@ -35,35 +32,72 @@ impl Claim {
     }
 }
 
-/// The maps are only looked into, so their order reaches nothing.
-#[derive(Clone, Debug, Default)]
+/// A position in the pool. Past its end, it ends a list.
+type Link = u32;
+const END: Link = Link::MAX;
+
+/// Each claim is in two sorted lists: that of its thing, and that of its actor.
+const ON_THING: usize = 0;
+const OF_ACTOR: usize = 1;
+
+#[derive(Clone, Debug)]
 pub struct Claims {
-    /// Each list is sorted.
-    by_thing: FxHashMap<ThingId, Vec<Claim>>,
-    by_actor: FxHashMap<ThingId, Vec<Claim>>,
+    home: SettlementId,
+    /// Each with the next in its two lists. Positions reach nothing.
+    pool: Vec<(Claim, [Link; 2])>,
+    /// The first of the unused entries, which are linked like those on a thing.
+    spare: Link,
+    /// Where the lists start, for the settlement's own things by their number, and for the rest.
+    natives: Vec<[Link; 2]>,
+    others: FxHashMap<ThingId, [Link; 2]>,
     pub bids: Bids,
 }
 
 impl Claims {
+    pub fn new(home: SettlementId) -> Self {
+        let (pool, natives, others, bids) = Default::default();
+        Self { home, pool, spare: END, natives, others, bids }
+    }
+
     /// In order.
     pub fn iter(&self) -> impl Iterator<Item = &Claim> {
-        let mut all: Vec<&Claim> = self.by_thing.values().flatten().collect();
+        let heads = self.natives.iter().chain(self.others.values());
+        let mut all: Vec<&Claim> = heads.flat_map(|heads| self.list(heads[ON_THING], ON_THING)).collect();
         all.sort_unstable();
         all.into_iter()
     }
 
+    #[inline(always)]
+    fn head(&self, thing: ThingId, list: usize) -> Link {
+        let heads = if thing.home() == self.home { self.natives.get(thing.local()) } else { self.others.get(&thing) };
+        heads.map_or(END, |heads| heads[list])
+    }
+
+    #[inline(always)]
+    fn list(&self, mut link: Link, list: usize) -> impl Iterator<Item = &Claim> {
+        std::iter::from_fn(move || {
+            let (claim, next) = self.pool.get(link as usize)?;
+            link = next[list];
+            Some(claim)
+        })
+    }
+
+    #[inline(always)]
+    pub fn has_any_on(&self, thing: ThingId) -> bool {
+        self.head(thing, ON_THING) != END
+    }
+
     #[inline]
     pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = &Claim> {
-        self.by_thing.get(&thing).map_or(&[][..], Vec::as_slice).iter().filter(move |claim| claim.what == what)
+        self.list(self.head(thing, ON_THING), ON_THING).filter(move |claim| claim.what == what)
     }
 
     #[inline]
     pub fn by_others(&self, actor: ThingId, thing: ThingId, what: Reserve) -> u64 {
-        self.by(thing, what, |other| other != actor)
+        if self.has_any_on(thing) { self.by(thing, what, |other| other != actor) } else { 0 }
     }
 
     /// How much the actors that `count` have claimed. One takes up one slot, however many of its steps claim it.
-    #[inline]
     pub fn by(&self, thing: ThingId, what: Reserve, counts: impl Fn(ThingId) -> bool) -> u64 {
         let (mut last, mut sum) = (ThingId::NONE, 0);
         for claim in self.on(thing, what).filter(|claim| counts(claim.actor)) {
@@ -79,29 +113,80 @@ impl Claims {
     }
 
     #[inline]
-    pub fn of(&self, actor: ThingId) -> &[Claim] {
-        self.by_actor.get(&actor).map_or(&[], Vec::as_slice)
+    pub fn of(&self, actor: ThingId) -> impl Iterator<Item = &Claim> {
+        self.list(self.head(actor, OF_ACTOR), OF_ACTOR)
     }
 
     pub fn add(&mut self, claim: Claim) {
-        for list in [self.by_thing.entry(claim.thing).or_default(), self.by_actor.entry(claim.actor).or_default()] {
-            let gap = list.partition_point(|other| *other < claim);
-            with_room!(*list).insert(gap, claim);
+        if self.spare == END {
+            self.spare = self.pool.len() as Link;
+            with_room!(self.pool).push((claim, [END; 2]));
+        }
+        let link = self.spare;
+        self.spare = self.pool[link as usize].1[ON_THING];
+        self.pool[link as usize].0 = claim;
+        for (list, owner) in [(ON_THING, claim.thing), (OF_ACTOR, claim.actor)] {
+            let (mut before, mut after) = (END, self.head(owner, list));
+            while let Some((_, next)) = self.pool.get(after as usize).filter(|(other, _)| *other < claim) {
+                (before, after) = (after, next[list]);
+            }
+            self.pool[link as usize].1[list] = after;
+            self.point(owner, list, before, link);
+        }
+    }
+
+    /// Makes `to` follow `before` in a list, or with no such entry, start it.
+    #[inline(always)]
+    fn point(&mut self, owner: ThingId, list: usize, before: Link, to: Link) {
+        match self.pool.get_mut(before as usize) {
+            Some((_, next)) => next[list] = to,
+            None => match self.natives.get_mut(owner.local()).filter(|_| owner.home() == self.home) {
+                Some(heads) => heads[list] = to,
+                None => self.start_a_list(owner, list, to),
+            },
+        }
+    }
+
+    #[cold]
+    fn start_a_list(&mut self, owner: ThingId, list: usize, first: Link) {
+        if owner.home() == self.home {
+            let more = owner.local() + 1 - self.natives.len();
+            self.natives.reserve_exact(more.max(self.natives.len() / 8));
+            self.natives.resize(owner.local() + 1, [END; 2]);
+            return self.natives[owner.local()][list] = first;
+        }
+        let heads = self.others.entry(owner).or_insert([END; 2]);
+        heads[list] = first;
+        if *heads == [END; 2] {
+            self.others.remove(&owner);
         }
     }
 
     /// Releases those of an actor's claims that are `over`, and lists the facts whose readers should hear of it.
     #[inline]
     pub fn release(&mut self, actor: ThingId, over: impl Fn(&Claim) -> bool, freed: &mut Vec<Fact>) {
-        let Some(own) = self.by_actor.get_mut(&actor).filter(|own| !own.is_empty()) else { return };
-        own.retain(|claim| {
-            let Some(list) = over(claim).then(|| self.by_thing.get_mut(&claim.thing)).flatten() else { return true };
-            list.remove(list.partition_point(|other| other < claim));
-            freed.push(Fact::new(claim.thing, claim.what.key()));
-            false
-        });
-        if own.is_empty() && own.capacity() > ROOM_KEPT {
-            *own = Vec::new();
+        let (mut before, mut link) = (END, self.head(actor, OF_ACTOR));
+        while let Some((claim, next)) = self.pool.get(link as usize) {
+            let after = next[OF_ACTOR];
+            if over(claim) {
+                freed.push(Fact::new(claim.thing, claim.what.key()));
+                self.remove(link, before);
+            } else {
+                before = link;
+            }
+            link = after;
         }
+    }
+
+    /// `before` comes before it among its actor's claims.
+    fn remove(&mut self, link: Link, before: Link) {
+        let (Claim { thing, actor, .. }, next) = self.pool[link as usize];
+        self.point(actor, OF_ACTOR, before, next[OF_ACTOR]);
+        let (mut before, mut at) = (END, self.head(thing, ON_THING));
+        while at != link {
+            (before, at) = (at, self.pool[at as usize].1[ON_THING]);
+        }
+        self.point(thing, ON_THING, before, next[ON_THING]);
+        self.pool[link as usize].1[ON_THING] = std::mem::replace(&mut self.spare, link);
     }
 }

@@ -3,23 +3,15 @@
 //! All of it goes by rooms and by the instants at which both levels of detail agree. A world that has neither a `memory`
 //! table nor a notable event keeps none of it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::f64::consts::TAU;
+use thin_vec::ThinVec;
 
 use loci_lod::Blueprint;
 use loci_rules::rumours::Rumour;
 use loci_rules::{ActivityId, Duration, Location, SettlementId, ThingId, Time, with_room};
 
-/// Somebody's time in one room, at one activity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stay {
-    pub actor: ThingId,
-    /// The area's number in the settlement whose diary this is in.
-    pub area: u32,
-    pub activity: Option<ActivityId>,
-    pub from: Time,
-    pub to: Time,
-}
+use super::diary::{Diary, Stay};
 
 /// What stays have faded into. Its figures are sums in which each day counts for a little less than the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,18 +28,15 @@ pub struct Routine {
 pub struct Past {
     /// The stay that it is in the middle of, which has no end yet.
     pub stay: Option<Stay>,
-    pub routines: Vec<Routine>,
+    pub routines: ThinVec<Routine>,
     /// The last day that the routines took in, and how many days they are the sum of.
     pub day: u32,
     pub days: f32,
     /// The other settlements whose diaries have stays of its, and when it left each.
-    pub visits: Vec<(SettlementId, Time)>,
+    pub visits: ThinVec<(SettlementId, Time)>,
     /// In the order in which they were learned.
-    pub rumours: Vec<Rumour>,
+    pub rumours: ThinVec<Rumour>,
 }
-
-/// The stays that have ended in one settlement, earliest first. Two who met therefore remember the very same meeting.
-pub type Diary = VecDeque<Stay>;
 
 /// Only those who remember anything have one.
 pub type Pasts = BTreeMap<ThingId, Past>;
@@ -72,7 +61,7 @@ pub struct Memories {
 
 impl Memories {
     pub fn new(home: SettlementId) -> Self {
-        Self { home, pasts: Pasts::default(), diary: Diary::new() }
+        Self { home, pasts: Pasts::default(), diary: Diary::new(home) }
     }
 
     /// Notes where an actor is and what it is at, from some time on.
@@ -87,35 +76,36 @@ impl Memories {
         if world.rules.retention.span.is_none() {
             return;
         }
-        let (area, stay) =
-            (world.atlas.layout(at.settlement).area_at(at.spot), self.pasts.entry(actor).or_default().stay);
-        if stay.is_none_or(|stay| (stay.area, stay.activity) != (area, activity)) {
+        let (area, past) = (world.atlas.layout(at.settlement).area_at(at.spot), self.pasts.entry(actor).or_default());
+        if past.stay.is_none_or(|stay| (stay.area, stay.activity) != (area, activity)) {
             // A stretch that lands late may reach back to before the last note.
-            let from = stay.map_or(from, |stay| stay.from.max(from));
-            self.end_stay(world, actor, from);
-            self.pasts.entry(actor).or_default().stay = Some(Stay { actor, area, activity, from, to: Time::NEVER });
+            let from = past.stay.map_or(from, |stay| stay.from.max(from));
+            past.end_stay(world, (self.home, &mut self.diary), from);
+            past.stay = Some(Stay { actor, area, activity, from, to: Time::NEVER });
         }
     }
 
     pub fn end_stay(&mut self, world: &Blueprint, actor: ThingId, to: Time) {
-        let (here, Some(past), Some(span)) = (self.home, self.pasts.get_mut(&actor), world.rules.retention.span) else {
-            return;
-        };
-        let Some(stay) = past.stay.take().filter(|stay| to - stay.from >= STAY_MIN).map(|stay| Stay { to, ..stay })
-        else {
-            return;
-        };
-        past.practise(world, stay, ThingId::new(here, stay.area as usize));
-        past.visits.retain(|&(settlement, left)| settlement != here && left + span > to);
-        past.visits.extend((actor.home() != here).then_some((here, to)));
-        while self.diary.front().is_some_and(|oldest| oldest.to + span <= to) {
-            self.diary.pop_front();
+        if let Some(past) = self.pasts.get_mut(&actor) {
+            past.end_stay(world, (self.home, &mut self.diary), to);
         }
-        with_room!(self.diary).push_back(stay);
     }
 }
 
 impl Past {
+    #[inline]
+    fn end_stay(&mut self, world: &Blueprint, (here, diary): (SettlementId, &mut Diary), to: Time) {
+        let Some(span) = world.rules.retention.span else { return };
+        let Some(stay) = self.stay.take().filter(|stay| to - stay.from >= STAY_MIN) else { return };
+        self.practise(world, Stay { to, ..stay }, ThingId::new(here, stay.area as usize));
+        self.visits.retain(|&(settlement, left)| settlement != here && left + span > to);
+        if stay.actor.home() != here {
+            with_room!(self.visits).push((here, to));
+        }
+        diary.forget(span, to);
+        diary.push(Stay { to, ..stay });
+    }
+
     fn practise(&mut self, world: &Blueprint, stay: Stay, area: ThingId) {
         let day = (world.rules.clock(stay.to).0 / Duration::DAY.0) as u32 + 1;
         if day > self.day {

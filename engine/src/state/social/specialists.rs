@@ -3,7 +3,8 @@
 //!
 //! Nothing here depends on the level of detail.
 
-use std::collections::{BTreeMap, BTreeSet};
+use loci_rules::with_room;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use loci_genii::Membership;
 use loci_rules::specialist::Prototype;
@@ -50,8 +51,8 @@ pub struct Instance {
     pub wake_at: Time,
 }
 
-/// A role's members at one site, by ticket.
-type Roster = BTreeMap<u64, ThingId>;
+/// A role's members at one site, sorted by ticket.
+type Roster = VecDeque<(u64, ThingId)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Specialists {
@@ -108,7 +109,7 @@ impl Specialists {
         self.timers.first().map(|(_, check)| check.post.specialist)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn notice(&mut self, fact: Fact, now: Time) {
         self.watches.fire(fact, |check| _ = self.timers.insert((now, check)));
     }
@@ -119,12 +120,15 @@ impl Specialists {
     }
 
     pub fn enlist(&mut self, actor: ThingId, Membership { role, site, slot, ticket }: Membership) {
-        self.rosters.entry((site, role)).or_default().insert(ticket, actor);
+        let roster = self.rosters.entry((site, role)).or_default();
+        let gap = roster.partition_point(|&(other, _)| other < ticket);
+        with_room!(*roster).insert(gap, (ticket, actor));
         slot.into_iter().for_each(|slot| self.taken.insert(self.taken.partition_point(|&other| other < slot), slot));
     }
 
     pub fn strike(&mut self, Membership { role, site, slot, ticket }: Membership) {
-        self.rosters.entry((site, role)).or_default().remove(&ticket);
+        let roster = self.rosters.entry((site, role)).or_default();
+        roster.binary_search_by_key(&ticket, |member| member.0).into_iter().for_each(|found| _ = roster.remove(found));
         slot.and_then(|slot| self.taken.binary_search(&slot).ok())
             .into_iter()
             .for_each(|found| _ = self.taken.remove(found));
@@ -145,7 +149,7 @@ impl Specialists {
 
     /// With their tickets, in the order in which they came.
     pub fn members(&self, role: RoleId, site: ThingId) -> impl Iterator<Item = (u64, ThingId)> {
-        self.rosters.get(&(site, role)).into_iter().flatten().map(|(&ticket, &actor)| (ticket, actor))
+        self.rosters.get(&(site, role)).into_iter().flatten().copied()
     }
 
     pub fn count(&self, role: RoleId, site: ThingId) -> usize {
@@ -154,15 +158,18 @@ impl Specialists {
 
     pub fn members_at(&self, site: ThingId) -> impl Iterator<Item = (ThingId, RoleId)> {
         let rosters = self.rosters.range((site, RoleId::at(0))..).take_while(move |((own, _), _)| *own == site);
-        rosters.flat_map(|(&(_, role), roster)| roster.values().map(move |&actor| (actor, role)))
+        rosters.flat_map(|(&(_, role), roster)| roster.iter().map(move |&(_, actor)| (actor, role)))
     }
 
     /// Each with its role and site.
     pub fn all_members(&self) -> impl Iterator<Item = (ThingId, RoleId, ThingId)> {
-        self.rosters.iter().flat_map(|(&(site, role), roster)| roster.values().map(move |&actor| (actor, role, site)))
+        self.rosters
+            .iter()
+            .flat_map(|(&(site, role), roster)| roster.iter().map(move |&(_, actor)| (actor, role, site)))
     }
 
     pub fn holder_of(&self, role: RoleId, site: ThingId, ticket: u64) -> Option<ThingId> {
-        self.rosters.get(&(site, role))?.get(&ticket).copied()
+        let roster = self.rosters.get(&(site, role))?;
+        roster.binary_search_by_key(&ticket, |member| member.0).ok().map(|found| roster[found].1)
     }
 }

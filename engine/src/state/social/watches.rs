@@ -12,6 +12,8 @@ pub struct Watches {
     all: BTreeSet<(Fact, Check)>,
     /// Nearly every change is to a fact that is not watched, which this tells at once.
     facts: FxHashSet<Fact>,
+    /// A filter of all the keys that have ever been among them, which is quicker still.
+    keys: u64,
 }
 
 impl Watches {
@@ -22,7 +24,7 @@ impl Watches {
 
     #[inline]
     pub fn include(&self, fact: Fact) -> bool {
-        self.facts.contains(&fact)
+        self.keys & fact.key().filter_bit() != 0 && self.facts.contains(&fact)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &(Fact, Check)> {
@@ -40,6 +42,7 @@ impl Watches {
         self.fire_from(Fact::new(thing, Key::Place), |fact| fact.thing() == thing, due);
     }
 
+    #[inline(never)]
     fn fire_from(&mut self, first: Fact, concerns: impl Fn(Fact) -> bool, mut due: impl FnMut(Check)) {
         while let Some(&watch) = self.all.range((first, Check::first())..).next().filter(|watch| concerns(watch.0)) {
             self.all.remove(&watch);
@@ -53,6 +56,7 @@ impl Extend<(Fact, Check)> for Watches {
     fn extend<I: IntoIterator<Item = (Fact, Check)>>(&mut self, watches: I) {
         for watch in watches {
             self.facts.insert(watch.0);
+            self.keys |= watch.0.key().filter_bit();
             self.all.insert(watch);
         }
     }

@@ -1,5 +1,6 @@
 //! Things that are only a count for now. They have no state, no mind and no turns, and rules still count them.
 
+use loci_rules::Thing;
 use std::sync::OnceLock;
 
 use loci_lod::Blueprint;
@@ -8,7 +9,6 @@ use loci_rules::state::Changed;
 use loci_rules::{Drift, Geography, GoodId, KindId, Location, Place, PropId, Reading, Spot, State, ThingId, Time};
 
 use super::Things;
-use super::thing::Thing;
 
 /// All that is kept of a folded thing: the area that counts it, by its last spot, and its goods.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl Folded {
     }
 
     fn make_state(&self, world: &Blueprint, id: ThingId, seed: u64) -> State {
-        let Thing { mut state, .. } = Thing::first(world, id, seed);
+        let mut state = world.first_state(id, seed);
         state.place = self.place(id);
         let first: Vec<_> = state.stocks().map(|(good, _)| (good, 0)).collect();
         first.iter().chain(&self.stocks).for_each(|&(good, amount)| state.set_stock(good, amount));

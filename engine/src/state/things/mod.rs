@@ -1,19 +1,19 @@
 //! The true state of the things in one settlement, or in one party on the road.
 
 pub mod folded;
-pub mod thing;
 
+use loci_lod::layout::Local;
+use loci_rules::thing::Watching;
+use loci_rules::thing::{Listed, Natives, Watchers};
+use loci_rules::{Key, PropSpec, Rulebook, Thing};
 use std::collections::BTreeMap;
 
 use folded::Folded;
 use loci_lod::Blueprint;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::{
-    Fact, Geography, KindId, Location, Place, PropId, SettlementId, Short, State, ThingId, Time, with_room,
-};
+use loci_rules::{Fact, Geography, KindId, Location, Place, PropId, SettlementId, State, ThingId, Time, with_room};
 use smallvec::SmallVec;
-use thing::{Thing, Ties, Watchers};
 
 #[derive(Clone, Debug)]
 pub struct Things {
@@ -31,8 +31,10 @@ pub struct Things {
     became: Vec<(ThingId, KindId)>,
     /// The natives that are only a count at present.
     pub folded: BTreeMap<ThingId, Folded>,
-    /// Counts the changes that could be news to a walker. It only tells whether a cache is stale, and is never saved.
-    version: u64,
+    /// Count the changes that could be news to a walker: anywhere, and on each map by its area. They only tell whether
+    /// a cache is stale, and are never saved.
+    version: u32,
+    map_versions: Vec<u32>,
 }
 
 impl Things {
@@ -49,6 +51,7 @@ impl Things {
             became: Vec::new(),
             folded: BTreeMap::new(),
             version: 0,
+            map_versions: Vec::new(),
         }
     }
 
@@ -56,7 +59,7 @@ impl Things {
     pub fn vacant(world: &Blueprint, home: SettlementId) -> Self {
         let natives =
             world.atlas.design(home).natives.iter().map(|native| absent(native.kind, Place::Unknown)).collect();
-        Self { home, natives, ..Self::empty() }
+        Self { home, natives, map_versions: vec![0; world.atlas.layout(home).area_count()], ..Self::empty() }
     }
 
     /// How many things have been spawned in the settlement.
@@ -69,13 +72,25 @@ impl Things {
         self.natives.push(absent(world.atlas.kind_of(ThingId::new(self.home, self.natives.len())), Place::Unknown));
     }
 
+    #[inline(always)]
+    pub fn natives(&self) -> Natives<'_> {
+        Natives::new(self.home, &self.natives)
+    }
+
     /// A thing's entry, even if it is away or gone.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, id: ThingId) -> Option<&Thing> {
-        if id.home() == self.home {
-            return self.natives.get(id.local());
-        }
+        self.natives().get(id).or_else(|| self.visitor(id))
+    }
+
+    #[inline(never)]
+    pub fn visitor(&self, id: ThingId) -> Option<&Thing> {
         self.visitor_ids.binary_search(&id).ok().map(|found| &self.visitors[found])
+    }
+
+    #[inline(always)]
+    pub fn present(&self, id: ThingId) -> Option<&Thing> {
+        self.entry(id).filter(|thing| thing.is_present())
     }
 
     #[inline]
@@ -89,16 +104,26 @@ impl Things {
     /// The state of a thing that is here.
     #[inline]
     pub fn state(&self, id: ThingId) -> Option<&State> {
-        self.entry(id).filter(|thing| thing.is_present()).map(|thing| &thing.state)
+        self.present(id).map(|thing| &thing.state)
     }
 
     /// For changing anything but the place. `change` is one of the bits of [`Changed`].
     #[inline]
-    pub fn touch(&mut self, id: ThingId, change: u32) -> Option<&mut State> {
-        self.version += 1;
-        let thing = self.entry_mut(id).filter(|thing| thing.is_present())?;
+    pub fn touch(&mut self, world: &Blueprint, id: ThingId, change: u32) -> Option<&mut State> {
+        // Walkers note no actor, unless it is inside something.
+        let entry = self.present(id)?;
+        if !(entry.is_actor && matches!(entry.state.place, Place::At(_))) {
+            let map = self.location(id).map(|at| world.atlas.layout(at.settlement).floor_at(at.spot).owner);
+            let version = map.and_then(|map| self.map_versions.get_mut(map as usize)).unwrap_or(&mut self.version);
+            *version = version.wrapping_add(1);
+        }
+        let thing = self.entry_mut(id)?;
         thing.changes |= change;
         Some(&mut thing.state)
+    }
+
+    fn note_news(&mut self) {
+        self.version = self.version.wrapping_add(1);
     }
 
     #[inline]
@@ -109,7 +134,7 @@ impl Things {
     #[inline]
     pub fn location(&self, mut id: ThingId) -> Option<Location> {
         // Moves keep each chain of holders within NESTING_MAX, and a moved holder brings a chain of its own.
-        for _ in 0..=NESTING_MAX * NESTING_MAX {
+        for _ in 0..NESTING_MAX * NESTING_MAX + 1 {
             match self.place(id) {
                 Place::At(location) => return Some(location),
                 Place::In(holder) => id = holder,
@@ -130,9 +155,9 @@ impl Things {
     }
 
     #[inline]
-    pub fn watchers(&self, thing: ThingId) -> &[(Fact, ThingId)] {
+    pub fn watchers(&self, thing: ThingId) -> &[Watching] {
         match self.entry(thing) {
-            Some(entry) => entry.ties.as_ref().map_or(&[], |ties| &ties.watchers),
+            Some(entry) => &entry.watchers,
             None => self.awaited.get(&thing).map_or(&[], |watchers| watchers),
         }
     }
@@ -144,30 +169,27 @@ impl Things {
             found => found.ok().map(|found| &mut self.visitors[found]),
         };
         match entry {
-            Some(entry) => &mut entry.ties.get_or_insert_default().watchers,
+            Some(entry) => &mut entry.watchers,
             None => self.awaited.entry(thing).or_default(),
         }
     }
 
     #[inline]
     pub fn watch(&mut self, fact: Fact, watcher: ThingId) {
-        if let Err(gap) = self.watchers(fact.thing()).binary_search(&(fact, watcher)) {
-            with_room!(*self.watchers_mut(fact.thing())).insert(gap, (fact, watcher));
+        let watching = Watching::new(fact.key(), watcher);
+        if let Err(gap) = self.watchers(fact.thing()).binary_search(&watching) {
+            with_room!(*self.watchers_mut(fact.thing())).insert(gap, watching);
         }
     }
 
+    /// It differs once anything on an area's map may have become news.
     #[inline]
-    pub fn version(&self) -> u64 {
-        self.version
+    pub fn version(&self, map: Local) -> u32 {
+        self.version.wrapping_add(self.map_versions.get(map as usize).copied().unwrap_or(0))
     }
 
     pub fn home(&self) -> SettlementId {
         self.home
-    }
-
-    /// How many kinds have a native that has left its first place.
-    pub fn kinds_moved(&self) -> u32 {
-        self.kinds_moved.iter().map(|bits| bits.count_ones()).sum()
     }
 
     #[inline]
@@ -182,11 +204,7 @@ impl Things {
             && !kinds.iter().any(|&kind| self.has_moved(kind))
             && !self.visitors.iter().any(|visitor| kinds.contains(&visitor.state.kind))
             && world.atlas.is_within_one_settlement(area);
-        let fixtures =
-            is_as_designed.then(|| world.atlas.design(self.home).fixtures_in(area.local() as u32, kinds))??;
-        let mut found: Found = fixtures.map(|local| ThingId::new(self.home, local as usize)).short();
-        found.sort_unstable();
-        Some(found)
+        is_as_designed.then(|| world.atlas.design(self.home).fixtures_in(area, kinds))?
     }
 
     #[inline]
@@ -196,12 +214,12 @@ impl Things {
 
     #[inline]
     pub fn kind_of(&self, world: &Blueprint, id: ThingId) -> KindId {
-        world.kind_among(&self.became, id)
+        self.natives().present(id).map_or_else(|| world.kind_among(&self.became, id), |thing| thing.state.kind)
     }
 
     #[inline]
     pub fn is_actor(&self, world: &Blueprint, id: ThingId) -> bool {
-        world.is_actor_among(&self.became, id)
+        self.natives().present(id).map_or_else(|| world.is_actor_among(&self.became, id), |thing| thing.is_actor)
     }
 
     /// The things of these kinds that are here, in order of id.
@@ -266,19 +284,24 @@ impl Things {
         thing.changes |= Changed::PLACE;
         let (kind, was) = (thing.state.kind, std::mem::replace(&mut thing.state.place, place));
         let is_a_step = matches!((was, place), (Place::At(_), Place::At(_))) && self.is_actor(world, id);
-        self.version += u64::from(!is_a_step);
+        if !is_a_step {
+            self.note_news();
+        }
         self.note_move(id, kind);
         self.relist(world, id, was, place);
     }
 
-    /// [`Things::set_place`] for an actor that walks, which mostly stays in its area.
+    /// [`Things::set_place`] for an actor that walks from one area to another, or mostly to the same.
     #[inline]
-    pub fn step(&mut self, world: &Blueprint, id: ThingId, to: Location, stays_in_area: bool) {
+    pub fn step(&mut self, world: &Blueprint, id: ThingId, to: Location, areas: [Local; 2]) {
         match self.entry_mut(id) {
             Some(Thing { state: State { place: Place::At(at), .. }, changes, .. })
-                if stays_in_area && *changes & Changed::PLACE != 0 =>
+                if *changes & Changed::PLACE != 0 =>
             {
-                *at = to
+                *at = to;
+                if areas[0] != areas[1] {
+                    self.move_between(id, areas.map(|area| Some((ThingId::new(to.settlement, area as usize), true))));
+                }
             }
             _ => self.set_place(world, id, Place::At(to)),
         }
@@ -303,15 +326,20 @@ impl Things {
 
     #[inline]
     fn relist(&mut self, world: &Blueprint, id: ThingId, from: Place, to: Place) {
-        let [from, to] = [from, to].map(|place| self.listed_under(world, id, place));
-        if from == to {
-            return;
+        let lists = [from, to].map(|place| self.listed_under(world, id, place));
+        if lists[0] != lists[1] {
+            self.move_between(id, lists);
         }
+    }
+
+    #[inline]
+    fn move_between(&mut self, id: ThingId, [from, to]: [Option<(ThingId, bool)>; 2]) {
         if let Some(list) = from.and_then(|entry| self.list(entry)) {
             list.binary_search(&id).into_iter().for_each(|found| _ = list.remove(found));
         }
         if let Some(list) = to.and_then(|entry| self.list(entry)) {
-            list.insert(list.partition_point(|&other| other < id), id);
+            let gap = list.partition_point(|&other| other < id);
+            with_room!(*list).insert(gap, id);
         }
     }
 
@@ -326,7 +354,7 @@ impl Things {
     }
 
     #[inline]
-    fn list(&mut self, (holder, as_occupant): (ThingId, bool)) -> Option<&mut SmallVec<[ThingId; 4]>> {
+    fn list(&mut self, (holder, as_occupant): (ThingId, bool)) -> Option<&mut Listed> {
         let ties = self.entry_mut(holder)?.ties.get_or_insert_default();
         Some(if as_occupant { &mut ties.occupants } else { &mut ties.contents })
     }
@@ -334,7 +362,7 @@ impl Things {
     /// Takes in things that are not here yet, with what they hold among them.
     pub fn insert_all(&mut self, world: &Blueprint, things: impl IntoIterator<Item = (ThingId, Thing)>) {
         let mut places = Vec::new();
-        self.version += 1;
+        self.note_news();
         for (id, Thing { state, changes, .. }) in things {
             places.push((id, state.place));
             self.note_kind(world, id, state.kind);
@@ -342,29 +370,31 @@ impl Things {
                 self.note_move(id, state.kind);
                 self.note_move(id, world.atlas.kind_of(id));
             }
+            let (is_actor, moves) = (world.is_actor_among(&self.became, id), world.rules.kind(state.kind).moves);
             if let Some(entry) = self.entry_mut(id) {
-                (entry.state, entry.changes) = (state, changes);
+                (entry.state, entry.changes, entry.is_actor, entry.moves) = (state, changes, is_actor, moves);
                 continue;
             }
-            let ties = self.awaited.remove(&id).map(|watchers| Box::new(Ties { watchers, ..Ties::default() }));
+            let watchers = self.awaited.remove(&id).unwrap_or_default();
             let gap = self.visitor_ids.partition_point(|&other| other < id);
             self.visitor_ids.insert(gap, id);
-            self.visitors.insert(gap, Thing { state, changes, ties });
+            self.visitors.insert(gap, Thing { state, changes, is_actor, moves, ties: None, watchers });
         }
         places.into_iter().for_each(|(id, place)| self.relist(world, id, Place::Unknown, place));
     }
 
     /// Takes out one thing. What it holds must be taken too, or have been put elsewhere.
     pub fn take(&mut self, world: &Blueprint, id: ThingId) -> Option<Thing> {
-        self.version += 1;
+        self.note_news();
         let entry = self.entry_mut(id)?;
-        let Thing { state, changes, ties } = std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
+        let Thing { state, changes, watchers, .. } =
+            std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
         if let Ok(found) = self.visitor_ids.binary_search(&id) {
             self.visitor_ids.remove(found);
             self.visitors.remove(found);
         }
-        if let Some(ties) = ties.filter(|ties| !ties.watchers.is_empty()) {
-            *self.watchers_mut(id) = ties.watchers;
+        if !watchers.is_empty() {
+            *self.watchers_mut(id) = watchers;
         }
         self.note_move(id, state.kind);
         self.relist(world, id, state.place, Place::Unknown);
@@ -398,10 +428,15 @@ impl Things {
     #[inline]
     pub fn set_prop(&mut self, world: &Blueprint, id: ThingId, prop: PropId, value: f64, time: Time) -> bool {
         let Some(spec) = world.rules.kind(self.kind_of(world, id)).prop(prop) else { return false };
-        self.touch(id, Changed::prop(spec)).map(|state| state.write(spec, value, time)).is_some()
+        self.touch(world, id, Changed::prop(spec)).map(|state| state.write(spec, value, time)).is_some()
     }
 }
 
 fn absent(kind: KindId, place: Place) -> Thing {
     Thing::new(State::new(kind, 0, place), Changed::ALL)
+}
+
+/// Whether a drifting prop is one that the routine keeps up, such as a need. Those stand still in a dormant settlement.
+pub fn is_kept_up(rules: &Rulebook, spec: &PropSpec) -> bool {
+    spec.drift.moves() && (spec.role.is_some() || !rules.writers_of(Key::Prop(spec.id)).is_empty())
 }

@@ -7,7 +7,7 @@ use loci_rules::{Duration, PersonaId, Reason, RoleId, Rulebook, ThingId, Time};
 
 use crate::activities::{Course, InHand, Next, Rivals, Signal, Stack, weighing};
 use crate::goals::{Goals, Held, Tenure};
-use crate::planner::{Act, Look, Op};
+use crate::planner::{Act, Draft, Look, Op};
 use crate::thought::{Cue, Intent, Membership, ThinkContext};
 
 /// How many frames may begin, step on and end in one thought. Only rules that go round in no time come near it.
@@ -66,9 +66,6 @@ impl Genius {
 
     fn deliberate(&mut self, cx: &mut ThinkContext, cue: Cue) -> Intent {
         self.stack.review(cx, &mut self.goals);
-        if let Some(graph) = &mut cx.graph {
-            graph.goals = Some(self.goals.active().collect());
-        }
         let (mut in_hand, mut weigh, mut news) = (None::<InHand>, false, false);
         match cue {
             Cue::Outbid => self.stack.take_back(cx),
@@ -81,8 +78,10 @@ impl Genius {
                 self.stack.stumble(cx, &mut self.goals, reason, learned)
             }
         }
+        let mut mended: Option<Draft> = None;
         for _ in 0..TURNS_MAX {
             let Self { goals, stack } = self;
+            cx.arena.replanned = mended.take().map(|draft| [draft].into());
             goals.plan_for(cx, stack.goal_in_hand());
             if in_hand.is_none() {
                 weigh |= stack.wind_up(cx, goals);
@@ -144,9 +143,12 @@ impl Genius {
                 _ => {}
             }
             if let Some(InHand { rest, begun }) = in_hand.take() {
-                if !news || still_sound(cx, goals, stack, rest, begun) {
+                let is_apt = !news || is_still_apt(cx, goals, stack, rest, begun);
+                if !news || is_apt && cx.planner(goals.persona, 0, 0).still_works(rest, begun) {
                     return Intent::Continue;
                 }
+                let frame = stack.frames.last().filter(|_| is_apt && stack.expected.is_empty());
+                mended = frame.and_then(|frame| frame.planner(cx, goals.persona).mend(rest));
                 stack.note_miss(cx, goals, rest, None);
                 // A belief that the plan read has changed, which is one of the times to weigh the goals.
                 weigh = true;
@@ -164,11 +166,10 @@ impl Genius {
     }
 }
 
-/// Whether the plan in hand stands up to what the actor has just seen.
-fn still_sound(cx: &mut ThinkContext, goals: &mut Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
+/// Whether the plan in hand is still for what the actor would choose, after what it has just seen.
+fn is_still_apt(cx: &mut ThinkContext, goals: &mut Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
     let exploring = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }));
     stack.confirm_offer(cx, goals, begun && matches!(rest[0].act, Act::Do { .. }))
         && !exploring
         && (cx.beliefs.view.became.is_empty() || stack.frames.last().is_none_or(|top| top.has_its_targets(cx, rest)))
-        && cx.planner(goals.persona, 0, 0).still_works(rest, begun)
 }

@@ -15,8 +15,8 @@ use crate::maps::tile_map::Tile;
 pub const SMALL_TILES_MAX: usize = 2048;
 /// A longer flood would be felt in a frame.
 const MIDDLING_TILES_MAX: usize = 1 << 14;
-/// Room for all the fields of a small map, which is 32 MiB.
-const CELLS_MAX: usize = SMALL_TILES_MAX * SMALL_TILES_MAX;
+/// Room for the fields of a middling map, which is 4 MiB. Those of a small one take 32 MiB at most.
+const CELLS_MAX: usize = 1 << 19;
 /// A target is flooded once it has been asked about once for this many of the map's tiles.
 const TILES_FOR_A_QUESTION: usize = 32;
 
@@ -40,6 +40,7 @@ impl Fields {
         self.by_target.get(target.index())?.get().map(|field| &**field)
     }
 
+    #[cold]
     pub fn flooded(&self, grid: &Grid, target: Tile) -> &[Cell] {
         self.by_target[target.index()].get_or_init(|| {
             self.cells.fetch_add(grid.tiles(), Relaxed);

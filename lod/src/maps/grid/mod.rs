@@ -243,8 +243,13 @@ impl Grid {
     }
 
     /// The length of the walk, which is the same either way, or `UNREACHED`.
-    #[inline]
+    #[inline(always)]
     pub fn cost(&self, from: Tile, target: Tile) -> Millitiles {
+        self.fields.known(target).map_or_else(|| self.cost_without_a_field(from, target), |it| it[from.index()].cost)
+    }
+
+    #[inline(never)]
+    fn cost_without_a_field(&self, from: Tile, target: Tile) -> Millitiles {
         match self.source(target) {
             Source::Field(field) => field[from.index()].cost,
             Source::Corners(corners) => {
@@ -299,7 +304,9 @@ impl Grid {
             return apart == 0;
         }
         if reach == 1 {
-            return self.ways_from(from).any(|way| self.step(from, way, 1) == target);
+            let offset = target.0.wrapping_sub(from.0) as i32;
+            let ways = (0..8).fold(0, |ways, way| ways | u8::from(self.offsets[way] == offset) << way);
+            return self.moves[from.index()] & ways != 0;
         }
         let ([x0, y0], [x1, y1]) = (self.coordinates(from), self.coordinates(target));
         x0.abs_diff(x1).max(y0.abs_diff(y1)) <= reach
@@ -307,6 +314,7 @@ impl Grid {
     }
 
     /// Whether a straight line of at most `radius` tiles joins the two, past no wall, no fence and no gate that is `opaque`.
+    #[inline]
     pub fn sees(&self, from: Tile, to: Tile, radius: u32, opaque: impl FnMut(Tile) -> bool) -> bool {
         let ([x0, y0], [x1, y1]) = (self.coordinates(from).map(i64::from), self.coordinates(to).map(i64::from));
         let (dx, dy) = (x1 - x0, y1 - y0);
@@ -318,21 +326,24 @@ impl Grid {
             return true;
         }
         // Most lines pass no gate, and their answer never changes.
-        let survey = || {
-            let mut passes_a_gate = false;
-            let is_clear = self.has_clear_line(from, [dx, dy], |_| {
-                passes_a_gate = true;
-                false
-            });
-            Some(u32::from(is_clear) + u32::from(is_clear && passes_a_gate))
-        };
-        match self.lines.get([from.0, to.0], survey) {
+        match self.lines.get([from.0, to.0], move || Some(self.survey_line(from, [dx, dy]))) {
             Some(0) => false,
             Some(1) => true,
             _ => self.has_clear_line(from, [dx, dy], opaque),
         }
     }
 
+    #[inline(never)]
+    fn survey_line(&self, from: Tile, offset: [i64; 2]) -> u32 {
+        let mut passes_a_gate = false;
+        let is_clear = self.has_clear_line(from, offset, |_| {
+            passes_a_gate = true;
+            false
+        });
+        u32::from(is_clear) + u32::from(is_clear && passes_a_gate)
+    }
+
+    #[inline(never)]
     fn has_clear_line(&self, from: Tile, [dx, dy]: [i64; 2], mut opaque: impl FnMut(Tile) -> bool) -> bool {
         let steps = dx.abs().max(dy.abs());
         // How far into its tile the line is along an axis, in parts of which a tile has `2 * steps`.

@@ -19,7 +19,7 @@ impl Layout {
             // The instances of a prefab have one grid and the same rooms, and so the same lookouts.
             let (mut covers, mut lookouts) = (HashMap::new(), Vec::new());
             for floor in &self.floors {
-                let owners = &self.owners[floor.first_spot as usize..][..floor.grid.tiles()];
+                let owners = &self.owners[floor.spots.first as usize..][..floor.grid.tiles()];
                 let rooms: Vec<_> =
                     owners.iter().map(|&owner| floor.areas.partition_point(|&area| area < owner)).collect();
                 let cover =

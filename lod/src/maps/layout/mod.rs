@@ -63,6 +63,22 @@ impl Grids {
     }
 }
 
+/// A run of spots.
+#[derive(Clone, Copy, Debug)]
+pub struct Spots {
+    first: u32,
+    count: u32,
+}
+
+impl Spots {
+    pub const ALL: Self = Self { first: 0, count: u32::MAX };
+
+    #[inline(always)]
+    pub fn contains(self, spot: Spot) -> bool {
+        spot.0.wrapping_sub(self.first) < self.count
+    }
+}
+
 #[derive(Debug)]
 pub struct Floor {
     pub grid: Arc<Grid>,
@@ -71,7 +87,7 @@ pub struct Floor {
     pub areas: Vec<Local>,
     pub tiled: bool,
     pub anchors: Arc<[Anchor]>,
-    first_spot: u32,
+    pub spots: Spots,
     first_region: u32,
 }
 
@@ -85,22 +101,43 @@ impl Floor {
 
     #[inline]
     pub fn tile(&self, spot: Spot) -> Tile {
-        Tile(spot.0 - self.first_spot)
+        Tile(spot.0 - self.spots.first)
     }
 
     #[inline]
     pub fn spot(&self, tile: Tile) -> Spot {
-        Spot(self.first_spot + tile.0)
+        Spot(self.spots.first + tile.0)
     }
 
     #[inline]
     pub fn contains(&self, spot: Spot) -> bool {
-        (spot.0.wrapping_sub(self.first_spot) as usize) < self.grid.tiles()
+        self.spots.contains(spot)
     }
 
     #[inline]
     pub fn anchor_at(&self, spot: Spot) -> Option<&Anchor> {
         self.anchors.get(self.tile(spot).index() / 2)
+    }
+
+    /// Whether `to` is in sight from `from`, which is on this floor, given which gates cannot be seen through.
+    #[inline]
+    pub fn sees(&self, from: Spot, to: Spot, radius: u32, mut opaque: impl FnMut(Spot) -> bool) -> bool {
+        self.contains(to)
+            && match self.anchor_at(from).and_then(|start| Some((start, self.anchor_at(to)?))) {
+                Some((start, end)) => start.distance_to(end.position) <= f64::from(radius),
+                None => self.grid.sees(self.tile(from), self.tile(to), radius, |tile| opaque(self.spot(tile))),
+            }
+    }
+
+    /// From one of its spots to another in tiles, if that is on it too.
+    #[inline]
+    pub fn offset(&self, from: Spot, to: Spot) -> Option<[i32; 2]> {
+        self.contains(to).then_some(())?;
+        if let Some((start, end)) = self.anchor_at(from).and_then(|start| Some((start, self.anchor_at(to)?))) {
+            return Some([0, 2].map(|axis| (end.position[axis] - start.position[axis]).round() as i32));
+        }
+        let [[x0, y0], [x1, y1]] = [from, to].map(|spot| self.grid.coordinates(self.tile(spot)));
+        Some([x1 as i32 - x0 as i32, y1 as i32 - y0 as i32])
     }
 
     pub fn anchor_spots(&self) -> impl Iterator<Item = (Spot, &Anchor)> {
@@ -119,6 +156,9 @@ struct Area {
     parent: Option<Local>,
     floor: u32,
     anchor: Spot,
+    /// Its place in an order in which each area is followed by all that are below it, and how many that makes.
+    rank: u32,
+    size: u32,
 }
 
 #[derive(Debug)]
@@ -167,8 +207,9 @@ impl Layout {
             if ground != Ground::Group {
                 layout.floors[floor as usize].areas.push(area);
             }
-            layout.areas.push(Area { parent, floor, anchor: Spot(0) });
+            layout.areas.push(Area { parent, floor, anchor: Spot(0), rank: 0, size: 1 });
         }
+        layout.rank_areas();
         layout.paint_parts(areas, grids);
         // Children first, so that a group can take over the anchor of its first member.
         for (area, &(parent, ground)) in areas.iter().enumerate().rev() {
@@ -183,13 +224,27 @@ impl Layout {
         layout
     }
 
+    fn rank_areas(&mut self) {
+        for area in (0..self.areas.len()).rev() {
+            let Area { parent, size, .. } = self.areas[area];
+            parent.into_iter().for_each(|parent| self.areas[parent as usize].size += size);
+        }
+        let (mut next_root, mut next_child) = (0, vec![0; self.areas.len()]);
+        for (index, area) in self.areas.iter_mut().enumerate() {
+            let next = area.parent.map_or(&mut next_root, |parent| &mut next_child[parent as usize]);
+            (area.rank, *next) = (*next, *next + area.size);
+            next_child[index] = area.rank + 1;
+        }
+    }
+
     /// `anchors` is `None` for a place without tiles.
     fn add_floor(&mut self, owner: Local, anchors: Option<Arc<[Anchor]>>, grid: Arc<Grid>) -> u32 {
         let (tiled, anchors) = (anchors.is_some(), anchors.unwrap_or_default());
-        let (first_spot, first_region) = (self.owners.len() as u32, self.regions);
+        let spots = Spots { first: self.owners.len() as u32, count: grid.tiles() as u32 };
+        let first_region = self.regions;
         self.owners.resize(self.owners.len() + grid.tiles(), owner);
         self.regions += grid.region_sizes().len() as u32;
-        self.floors.push(Floor { grid, owner, areas: Vec::new(), tiled, anchors, first_spot, first_region });
+        self.floors.push(Floor { grid, owner, areas: Vec::new(), tiled, anchors, spots, first_region });
         self.floors.len() as u32 - 1
     }
 
@@ -289,8 +344,10 @@ impl Layout {
     }
 
     /// Whether `inner` is `outer`, or is below it without leaving the settlement.
-    pub(crate) fn is_within(&self, inner: Local, outer: Local) -> bool {
-        self.lineage(inner).any(|above| above == outer)
+    #[inline]
+    pub fn is_within(&self, inner: Local, outer: Local) -> bool {
+        let rank = self.areas[inner as usize].rank;
+        self.areas.get(outer as usize).is_some_and(|outer| rank.wrapping_sub(outer.rank) < outer.size)
     }
 
     /// `None` for a tile that is not floor.
@@ -332,25 +389,6 @@ impl Layout {
     /// From one spot to another in tiles, if they are on the same map.
     #[inline]
     pub fn offset(&self, from: Spot, to: Spot) -> Option<[i32; 2]> {
-        let floor = self.floor_at(from);
-        if let Some((start, end)) =
-            floor.anchor_at(from).and_then(|start| Some((start, floor.contains(to).then(|| floor.anchor_at(to))??)))
-        {
-            return Some([0, 2].map(|axis| (end.position[axis] - start.position[axis]).round() as i32));
-        }
-        let [[x0, y0], [x1, y1]] =
-            floor.contains(to).then(|| [from, to].map(|spot| floor.grid.coordinates(floor.tile(spot))))?;
-        Some([x1 as i32 - x0 as i32, y1 as i32 - y0 as i32])
-    }
-
-    /// Whether `to` is in sight from `from`, given which gates cannot be seen through.
-    #[inline]
-    pub fn sees(&self, from: Spot, to: Spot, radius: u32, mut opaque: impl FnMut(Spot) -> bool) -> bool {
-        let floor = self.floor_at(from);
-        floor.contains(to)
-            && match floor.anchor_at(from).zip(floor.anchor_at(to)) {
-                Some((start, end)) => start.distance_to(end.position) <= f64::from(radius),
-                None => floor.grid.sees(floor.tile(from), floor.tile(to), radius, |tile| opaque(floor.spot(tile))),
-            }
+        self.floor_at(from).offset(from, to)
     }
 }
