@@ -1,42 +1,49 @@
-//! bonsai-bt's side: a selector without memory, so that the needs are weighed again on every tick.
+//! bonsai-bt's side: a loop that weighs the needs, and then sees to the most urgent until that is met.
 //!
-//! Each leaf tests its own condition. A sequence of condition and action for each need would be slower, since such a
-//! selector clones every child that it tries.
+//! The loop resumes at its running leaf, so a busy villager scores nothing. A selector with a branch for each need would
+//! be slower, since bonsai-bt clones a branch whenever it enters it.
 
-use bonsai_bt::{Action, ActionArgs, BT, Event, Failure, RUNNING, Select, Success, UpdateArgs, WaitForever, While};
+use bonsai_bt::{Action, ActionArgs, BT, Event, RUNNING, Success, UpdateArgs, WaitForever, While};
 
 use crate::villager::{Finished, NEEDS, Peer, TICK, Villager};
 
 pub struct Bonsai {
-    trees: Vec<BT<SeeTo, Villager>>,
+    trees: Vec<BT<Leaf, Blackboard>>,
     finished: Finished,
 }
 
 #[derive(Clone, Copy)]
-struct SeeTo(u8);
+enum Leaf {
+    Choose,
+    SeeToIt,
+}
+
+struct Blackboard {
+    villager: Villager,
+    chosen: usize,
+}
 
 impl Peer for Bonsai {
     fn new(villagers: u32) -> Self {
-        let choice = Select((0..NEEDS as u8).map(|need| Action(SeeTo(need))).collect()).memory(false);
-        let life = While(Box::new(WaitForever), vec![choice]);
-        let trees = (0..villagers).map(|number| BT::new(life.clone(), Villager::new(number))).collect();
-        Self { trees, finished: Finished::default() }
+        let life = While(Box::new(WaitForever), vec![Action(Leaf::Choose), Action(Leaf::SeeToIt)]);
+        let tree = |number| BT::new(life.clone(), Blackboard { villager: Villager::new(number), chosen: 0 });
+        Self { trees: (0..villagers).map(tree).collect(), finished: Finished::default() }
     }
 
     fn tick(&mut self) {
         let tick = Event::from(UpdateArgs { dt: TICK.as_secs_f64() });
         for tree in &mut self.trees {
-            tree.blackboard_mut().drift();
-            let mut chosen = most_urgent(tree.blackboard());
-            tree.tick(&tick, &mut |leaf: ActionArgs<Event, SeeTo>, villager| {
-                let need = usize::from(leaf.action.0);
-                if need != chosen {
-                    return (Failure, leaf.dt);
+            tree.blackboard_mut().villager.drift();
+            tree.tick(&tick, &mut |leaf: ActionArgs<Event, Leaf>, Blackboard { villager, chosen }| match leaf.action {
+                Leaf::Choose => {
+                    *chosen = most_urgent(villager);
+                    (Success, leaf.dt)
                 }
-                let Some(spare) = villager.see_to(need, leaf.dt as f32) else { return RUNNING };
-                self.finished[need] += 1;
-                chosen = most_urgent(villager);
-                (Success, spare.into())
+                Leaf::SeeToIt => {
+                    let Some(spare) = villager.see_to(*chosen, leaf.dt as f32) else { return RUNNING };
+                    self.finished[*chosen] += 1;
+                    (Success, spare.into())
+                }
             });
         }
     }
