@@ -6,6 +6,7 @@ mod floor;
 mod measure;
 mod ours;
 mod scale;
+mod shop;
 mod speed;
 mod tree;
 mod utility;
@@ -22,9 +23,10 @@ const USAGE: &str = "expected [--quick] [--floor FILE] [--valley-villages N] ROW
 
 type Rows = fn(&Plan);
 
-const ROWS: [(&str, Rows); 8] = [
+const ROWS: [(&str, Rows); 9] = [
     ("activity", speed::activity),
     ("day", speed::day),
+    ("shop", shop::day),
     ("detail", speed::detail),
     ("threads", speed::threads),
     ("town", speed::town),

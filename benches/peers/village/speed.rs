@@ -14,6 +14,13 @@ use crate::{Plan, grouped};
 /// How far a peer's count of any one activity may be from ours. big-brain idles for a tick or two between actions.
 const SAME_WORK_TOLERANCE: f64 = 0.1;
 
+pub fn assert_same_work<const ACTIVITIES: usize>(peer: &str, theirs: [u64; ACTIVITIES], ours: [u64; ACTIVITIES]) {
+    let is_close = |(ours, theirs): (u64, u64)| (theirs as f64 / ours as f64 - 1.0).abs() <= SAME_WORK_TOLERANCE;
+    assert!(ours.into_iter().zip(theirs).all(is_close), "{peer} finished {theirs:?} activities, and we {ours:?}");
+    let share = 100 * theirs.iter().sum::<u64>() / ours.iter().sum::<u64>();
+    eprintln!("{peer} finished {share}% as many activities as we did: {theirs:?} against {ours:?}.");
+}
+
 fn finished(simulation: &Simulation) -> Finished {
     let summary = simulation.summary();
     RULES.map(|(activity, ..)| summary.activities[activity].done)
@@ -66,10 +73,7 @@ pub fn day(plan: &Plan) {
         ("big-brain", big_brain.finished(), big_brain_day, "30 times", 30.0),
         ("bonsai-bt", bonsai.finished(), bonsai_day, "8 times", 8.0),
     ] {
-        let is_close = |(&ours, theirs): (&u64, u64)| (theirs as f64 / ours as f64 - 1.0).abs() <= SAME_WORK_TOLERANCE;
-        assert!(our_work.iter().zip(work).all(is_close), "{peer} finished {work:?} activities, and we {our_work:?}");
-        let share = 100 * work.iter().sum::<u64>() / our_work.iter().sum::<u64>();
-        eprintln!("{peer} finished {share}% as many activities as we did.");
+        assert_same_work(peer, work, our_work);
         Row {
             what: format!("a villager-day in `needs`, among {}", grouped(villagers.into())),
             ours: time(ours),
