@@ -3,8 +3,8 @@
 #[derive(Debug)]
 pub struct Lists<T> {
     /// Where each list begins, and then where the last one ends.
-    bounds: Vec<u32>,
-    items: Vec<T>,
+    bounds: Box<[u32]>,
+    items: Box<[T]>,
 }
 
 impl<T> Lists<T> {
@@ -26,7 +26,7 @@ impl<T: Ord> Lists<T> {
         let mut bounds = vec![0; count + 1];
         pairs.iter().for_each(|&(list, _)| bounds[list as usize + 1] += 1);
         (0..count).for_each(|list| bounds[list + 1] += bounds[list]);
-        Self { bounds, items: pairs.into_iter().map(|(_, item)| item).collect() }
+        Self { bounds: bounds.into(), items: pairs.into_iter().map(|(_, item)| item).collect() }
     }
 }
 
@@ -37,7 +37,6 @@ impl<T, List: IntoIterator<Item = T>> FromIterator<List> for Lists<T> {
             items.extend(list);
             bounds.push(items.len() as u32);
         }
-        items.shrink_to_fit();
-        Self { bounds, items }
+        Self { bounds: bounds.into(), items: items.into() }
     }
 }

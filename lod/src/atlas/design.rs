@@ -50,7 +50,7 @@ pub struct Seed {
     pub declaration: u32,
     pub scope: u32,
     pub origin: Origin,
-    pub refs: Vec<(PropId, Ref)>,
+    pub refs: Box<[(PropId, Ref)]>,
     /// It is clutter or an extra, with no name of its own.
     pub folds: bool,
 }
@@ -166,7 +166,7 @@ impl Design {
             (declarations.len() - 1, seeds[natives.iter().position(|native| native.is_actor).unwrap_or(0)].scope);
         let blank = (
             Native { kind: declarations[declaration].kind, is_actor: false, is_gate: false, spot: layout.middle(0) },
-            Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Vec::new(), folds: false },
+            Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Box::default(), folds: false },
         );
         Self { layout, routes, natives, seeds, scopes, blank, by_kind, fixtures, loose_kinds, foldable, borders }
     }

@@ -91,9 +91,7 @@ fn unpack(length: u32) -> Option<u64> {
 #[derive(Debug)]
 struct Access {
     zone: u32,
-    /// That of its pocket, or in the core the spot itself.
-    mouth: Spot,
-    /// The lengths to the mouth and from it, once they are known.
+    /// The lengths to its pocket's mouth and from it, once they are known.
     outward: AtomicU32,
     inward: AtomicU32,
 }
@@ -103,6 +101,8 @@ pub struct Routes {
     portals: Portals,
     /// The core, and then the pockets.
     zones: Vec<Network>,
+    /// In step with those. The core has none.
+    mouths: Vec<Option<Spot>>,
     /// For each spot, or empty if there are no pockets.
     access: Vec<Access>,
     /// A small settlement finds its routes in one piece, from one table.
@@ -126,13 +126,14 @@ impl Routes {
             let floor = layout.floor_at(spot);
             let is_wall = floor.grid.region(floor.tile(spot)) == NO_REGION;
             let zone = if is_wall { CORE } else { zones_of_regions[layout.region_at(spot) as usize] };
-            let (mouth, length) = zones[zone as usize].mouth.map_or((spot, 0), |mouth| (mouth, UNKNOWN));
-            Access { zone, mouth, outward: length.into(), inward: length.into() }
+            let length = if zone == CORE { 0 } else { UNKNOWN };
+            Access { zone, outward: length.into(), inward: length.into() }
         };
         let spots = layout.spot_count();
         Self {
             access: (0..if zones.len() > 1 { spots } else { 0 }).map(Spot::at).map(access).collect(),
             zones: zones.iter().map(|zone| Network::new(layout, &portals, zone, tables(zone))).collect(),
+            mouths: zones.iter().map(|zone| zone.mouth).collect(),
             whole: None,
             lengths: PairMemo::new(spots, LENGTHS_MAX.min(spots * LENGTHS_FOR_A_SPOT)),
             portals,
@@ -160,12 +161,19 @@ impl Routes {
         match self.access.get(from.index()).zip(self.access.get(to.index())) {
             _ if from == to => Some(0),
             Some((start, end)) if start.zone != end.zone => {
-                let out = self.length_in_pocket(layout, start.zone, [from, start.mouth], &start.outward)?;
-                let back = self.length_in_pocket(layout, end.zone, [end.mouth, to], &end.inward)?;
-                Some(out + self.length_in(layout, CORE, [start.mouth, end.mouth])? + back)
+                let mouths = [self.mouth(from, start), self.mouth(to, end)];
+                let out = self.length_in_pocket(layout, start.zone, [from, mouths[0]], &start.outward)?;
+                let back = self.length_in_pocket(layout, end.zone, [mouths[1], to], &end.inward)?;
+                Some(out + self.length_in(layout, CORE, mouths)? + back)
             }
             both => self.length_in(layout, both.map_or(CORE, |(start, _)| start.zone), [from, to]),
         }
+    }
+
+    /// Where a spot is joined to the core.
+    #[inline]
+    fn mouth(&self, spot: Spot, access: &Access) -> Spot {
+        self.mouths[access.zone as usize].unwrap_or(spot)
     }
 
     #[inline]
@@ -211,8 +219,8 @@ impl Routes {
         match (&self.whole, self.access.get(from.index()).zip(self.access.get(to.index()))) {
             (Some(whole), _) => go(whole, to)?,
             (None, Some((start, end))) if start.zone != end.zone => {
-                go(zone(start.zone), start.mouth)?;
-                go(zone(CORE), end.mouth)?;
+                go(zone(start.zone), self.mouth(from, start))?;
+                go(zone(CORE), self.mouth(to, end))?;
                 go(zone(end.zone), to)?;
             }
             (None, both) => go(zone(both.map_or(CORE, |(start, _)| start.zone)), to)?,

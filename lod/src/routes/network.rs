@@ -37,8 +37,35 @@ enum Hop {
     AlongPath(u32),
 }
 
-/// A length, and the first hop.
-type PortalWay = (u64, Hop);
+/// A length, and the first hop. Tables of these are most of a large town's routes, so the hop is packed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
+struct PortalWay {
+    length: u64,
+    hop: u32,
+}
+
+impl PortalWay {
+    const FIRST_PATH: u32 = 1 << 31;
+
+    fn new(length: u64, hop: Hop) -> Self {
+        let hop = match hop {
+            Hop::ToDestination => 0,
+            Hop::ToPortal(portal) => 1 + portal,
+            Hop::AlongPath(path) => Self::FIRST_PATH + path,
+        };
+        Self { length, hop }
+    }
+
+    #[inline]
+    fn hop(self) -> Hop {
+        match self.hop {
+            0 => Hop::ToDestination,
+            path @ Self::FIRST_PATH.. => Hop::AlongPath(path - Self::FIRST_PATH),
+            portal => Hop::ToPortal(portal - 1),
+        }
+    }
+}
 
 pub fn table_bytes(portals: usize) -> usize {
     portals * size_of::<PortalWay>()
@@ -76,7 +103,7 @@ type Guide<'a> = SmallVec<[(Cow<'a, [PortalWay]>, u32, u64); 8]>;
 /// The length from a portal to a guide's destination, and the last portal of the first of its tables that gives it.
 #[inline]
 fn best_table(guide: &Guide, portal: u32) -> (u64, u32) {
-    let ways = guide.iter().map(|(table, last, rest)| (table[portal as usize].0 + rest, *last));
+    let ways = guide.iter().map(|(table, last, rest)| (table[portal as usize].length + rest, *last));
     ways.min_by_key(|&(length, _)| length).unwrap_or((FAR, 0))
 }
 
@@ -160,9 +187,10 @@ impl Network {
     /// The best ways from every portal to one of `ends`, each a portal with what it costs to go on from there.
     #[cold]
     fn table(&self, layout: &Layout, ends: impl Iterator<Item = (u32, u64)>, to: Option<Spot>) -> Vec<PortalWay> {
-        let mut table = vec![(FAR, Hop::ToDestination); self.portals.len()];
+        let mut table = vec![PortalWay::new(FAR, Hop::ToDestination); self.portals.len()];
         let (mut is_settled, mut open) = (vec![false; table.len()], BinaryHeap::new());
-        let mut offers: Vec<_> = ends.map(|(portal, cost)| ((cost, Hop::ToDestination), portal)).collect();
+        let mut offers: Vec<_> =
+            ends.map(|(portal, cost)| (PortalWay::new(cost, Hop::ToDestination), portal)).collect();
         loop {
             for (way, portal) in offers.drain(..) {
                 let is_better = way < table[portal as usize] && !is_settled[portal as usize];
@@ -171,13 +199,13 @@ impl Network {
                     open.push(Reverse((way, portal)));
                 }
             }
-            let Some(Reverse(((cost, _), portal))) = open.pop() else { return table };
+            let Some(Reverse((PortalWay { length: cost, .. }, portal))) = open.pop() else { return table };
             if !std::mem::replace(&mut is_settled[portal as usize], true) {
                 let walks = self.walks_from(layout, self.portals[portal as usize].spot);
-                offers.extend(walks.map(|(other, step)| ((cost + step, Hop::ToPortal(portal)), other)));
+                offers.extend(walks.map(|(other, step)| (PortalWay::new(cost + step, Hop::ToPortal(portal)), other)));
                 offers.extend(self.paths_in.get(portal).iter().map(|&index| {
                     let Path { from, length, .. } = self.paths[index as usize];
-                    ((cost + length, Hop::AlongPath(index)), from)
+                    (PortalWay::new(cost + length, Hop::AlongPath(index)), from)
                 }));
             }
         }
@@ -240,7 +268,7 @@ impl Network {
             if let Some([first, last]) = self.choose(layout, [from, to])? {
                 let (table, mut hop) = (self.table_to(layout, to, last), Hop::ToPortal(first));
                 while let Some(portal) = self.take(layout, hop, to, &mut here, route) {
-                    hop = table[portal as usize].1;
+                    hop = table[portal as usize].hop();
                 }
             }
         } else {

@@ -181,6 +181,8 @@ impl Temperament {
             own.strategy = profile.strategy.unwrap_or(own.strategy);
         }
         own.tastes.retain(|(_, taste)| *taste != 1.0);
+        own.tastes.shrink_to_fit();
+        own.profiles.shrink_to_fit();
         own.strengths.retain(|(_, strength)| *strength != 0.0);
         let curves = [own.curve, Curve::Ratio, Curve::Log, Curve::Log];
         let ranges = [own.opportunism].into_iter().chain(own.achievement);

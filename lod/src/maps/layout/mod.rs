@@ -209,6 +209,7 @@ impl Layout {
             }
             layout.areas.push(Area { parent, floor, anchor: Spot(0), rank: 0, size: 1 });
         }
+        layout.owners.shrink_to_fit();
         layout.rank_areas();
         layout.paint_parts(areas, grids);
         // Children first, so that a group can take over the anchor of its first member.
