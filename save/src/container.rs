@@ -3,10 +3,12 @@
 //! `LOCISNAP`, the format as a `u32`, and then chunks. A chunk is its stored length (`u32`), its unpacked length
 //! (`u32`), an XXH3 of the stored bytes seeded with its position (`u64`), and an LZ4 block. All is little-endian.
 
+use std::io::{BufWriter, Write};
+
 use bincode::config::Config;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use crate::error::SnapshotError;
 
@@ -45,7 +47,10 @@ pub fn unpack_state<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
 }
 
 pub fn hash(record: &impl Serialize) -> u64 {
-    xxh3_64(&encode(record))
+    let mut hasher = BufWriter::new(Xxh3::new());
+    bincode::serde::encode_into_std_write(record, &mut hasher, encoding()).expect("records are plain data");
+    hasher.flush().expect("a hasher takes any bytes");
+    hasher.get_ref().digest()
 }
 
 pub fn preamble() -> Vec<u8> {

@@ -56,9 +56,9 @@ impl<'a> Snapshot<'a> {
     }
 
     /// The bytes of one. `shard` gives each settlement's chunk.
-    pub fn write(
+    pub fn write<'s>(
         (header, content, glossary, gazetteer): (&Header, &Content, &Glossary, &Gazetteer),
-        shard: impl Fn(usize) -> ShardChunk + Sync,
+        shard: impl Fn(usize) -> ShardChunk<PartyStream<'s>> + Sync,
         pool: Option<&ThreadPool>,
     ) -> Vec<u8> {
         let leading = [

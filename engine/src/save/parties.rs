@@ -13,10 +13,10 @@ use super::memories::read_past;
 use super::things::read_state;
 use crate::state::{Actor, Cursor, HostControl, PartyMut, PartyRef, ShardState, Thing, Ticket};
 
-impl Writer<'_> {
-    pub(super) fn party(self, party: PartyRef, here: &ShardState) -> PartyRecord {
+impl<'a> Writer<'a> {
+    pub(super) fn party(self, party: PartyRef<'a>, here: &'a ShardState) -> PartyStream<'a> {
         let settlement = here.id;
-        let actors = party.actors.iter().map(|actor| ActorRecord {
+        let actor = move |actor: &Actor| ActorRecord {
             id: id(actor.id),
             alarm: actor.alarm.0,
             asleep: actor.asleep.map(|since| since.0),
@@ -30,10 +30,11 @@ impl Writer<'_> {
                 tickets: control.tickets,
                 open: control.open.map(|ticket| (ticket.ops, ticket.expires.0)),
             }),
-        });
+        };
+        let things = move || party.things.entries().filter(move |&(id, thing)| self.lists(id, thing));
         PartyRecord {
-            things: party.things.entries().filter_map(|(id, thing)| self.thing(id, thing)).collect(),
-            actors: actors.collect(),
+            things: Stream::new(things, move |(id, thing)| self.thing(id, thing)),
+            actors: Stream::new(move || party.actors.iter(), actor),
         }
     }
 

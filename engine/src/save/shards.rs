@@ -17,9 +17,9 @@ use crate::realm::{LazyShard, ShardSlot};
 use crate::shard::Shard;
 use crate::state::{Claim, Context, Party, Stamp, Term, Traveller};
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// The same whether the shard is lazy or has been filled.
-    pub(super) fn chunk(self, index: usize) -> ShardChunk {
+    pub(super) fn chunk(self, index: usize) -> ShardChunk<PartyStream<'a>> {
         let shards = &self.realm.shards;
         if let Some(lazy) = shards.slots[index].lazy().filter(|_| self.abridges) {
             return ShardChunk::Untouched(self.untouched(shards.slots[index].shell(), lazy));
@@ -36,7 +36,7 @@ impl Writer<'_> {
         }
     }
 
-    fn shard(self, shard: &Shard) -> ShardRecord {
+    fn shard(self, shard: &'a Shard) -> ShardRecord<PartyStream<'a>> {
         let inbox = shard.roads.inbox.values().map(|traveller| TravellerRecord {
             id: id(traveller.id),
             departed: traveller.departed.0,

@@ -11,13 +11,15 @@ use super::Writer;
 use crate::state::{Thing, is_kept_up};
 
 impl Writer<'_> {
-    /// `None` for one that is left out.
-    pub(super) fn thing(self, thing_id: ThingId, thing @ Thing { state, changes, .. }: &Thing) -> Option<ThingRecord> {
-        debug_assert!(self.owns_up_to_its_changes(thing_id, thing));
+    /// False for one that is left out.
+    pub(super) fn lists(self, id: ThingId, thing: &Thing) -> bool {
+        debug_assert!(self.owns_up_to_its_changes(id, thing));
+        !self.abridges || thing.changes != 0
+    }
+
+    pub(super) fn thing(self, thing_id: ThingId, Thing { state, changes, .. }: &Thing) -> ThingRecord {
         let (world, is_saved) = (&self.realm.world, |change: u32| !self.abridges || changes & change != 0);
-        if !is_saved(Changed::ALL) {
-            return None;
-        }
+
         let specs = if state.place == Place::Gone { &[][..] } else { &world.rules.kind(state.kind).props };
         let specs = specs.iter().filter(|spec| is_saved(Changed::prop(spec)));
         let mut props = Vec::with_capacity(specs.clone().count());
@@ -31,7 +33,7 @@ impl Writer<'_> {
                 present: None,
             }
         }));
-        Some(ThingRecord {
+        ThingRecord {
             id: id(thing_id),
             kind: (state.kind != world.atlas.kind_of(thing_id)).then_some(state.kind.0.into()),
             place: self.names.place(state.place),
@@ -39,7 +41,7 @@ impl Writer<'_> {
             stocks: stocks(state.stocks().filter(|_| is_saved(Changed::GOODS))),
             moved: changes & Changed::PLACE != 0,
             traded: changes & Changed::GOODS != 0,
-        })
+        }
     }
 
     /// Whether all that is not marked as changed is as it began, and so can be left out.

@@ -20,6 +20,7 @@ mod news;
 mod pasts;
 mod plots;
 mod shards;
+mod stream;
 mod things;
 mod world;
 
@@ -29,6 +30,7 @@ pub use news::*;
 pub use pasts::*;
 pub use plots::*;
 pub use shards::*;
+pub use stream::Stream;
 pub use things::*;
 pub use world::*;
 

@@ -6,7 +6,7 @@ use super::{ClaimRecord, PartyRecord, TravellerRecord};
 use super::{Id, KeyRecord, Point, Stocks, Word};
 
 records! {
-    pub enum ShardChunk { Played(Box<ShardRecord>), Untouched(UntouchedRecord) }
+    pub enum ShardChunk<P = PartyRecord> { Played(Box<ShardRecord<P>>), Untouched(UntouchedRecord) }
 
     /// A settlement that falls dormant at the world's start, and in which nothing but goods has moved since.
     pub struct UntouchedRecord {
@@ -19,11 +19,11 @@ records! {
     }
 
     #[derive(Default)]
-    pub struct ShardRecord {
-        pub present: PartyRecord,
+    pub struct ShardRecord<P = PartyRecord> {
+        pub present: P,
         /// The natives that are elsewhere or folded. Any other that has no record is as the world declares it.
         pub away: Vec<u32>,
-        pub inbox: Vec<TravellerRecord>,
+        pub inbox: Vec<TravellerRecord<P>>,
         pub claims: Vec<ClaimRecord>,
         /// For each good: start, made, used.
         pub ledger: Vec<[u64; 3]>,

@@ -1,20 +1,23 @@
 //! Things, with their props, goods and claims.
 
 use super::ActorRecord;
-use super::{Id, PlaceRecord, Point, Stocks, Value, Word};
+use super::{Id, PlaceRecord, Point, Stocks, Stream, Value, Word};
+
+/// A party as it is written.
+pub type PartyStream<'a> = PartyRecord<Stream<'a, ThingRecord>, Stream<'a, ActorRecord>>;
 
 records! {
     #[derive(Default)]
-    pub struct PartyRecord { pub things: Vec<ThingRecord>, pub actors: Vec<ActorRecord> }
+    pub struct PartyRecord<T = Vec<ThingRecord>, A = Vec<ActorRecord>> { pub things: T, pub actors: A }
 
-    pub struct TravellerRecord {
+    pub struct TravellerRecord<P = PartyRecord> {
         pub id: Id,
         pub departed: i64,
         pub arrives: i64,
         pub sequence: u64,
         pub from: Point,
         pub to: Point,
-        pub party: PartyRecord,
+        pub party: P,
     }
 
     pub struct ThingRecord {
