@@ -13,7 +13,7 @@ mod thought;
 
 pub use beliefs::memory::{Learned, Memory};
 pub use beliefs::stopwatch;
-pub use beliefs::view::{Surroundings, View};
+pub use beliefs::view::{Race, Surroundings, View};
 pub use goals::GoalState;
 pub use goals::means::Means;
 pub use mind::messages::{CompanyNews, Message};

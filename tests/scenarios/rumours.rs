@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use genius_loci::inspect::BeliefCheck;
 use genius_loci::{EventKind, Prop, Recall, Source};
 
 use crate::story::{HAMLETS, Story, assert_near, at_both_levels, mistakes, span};
@@ -149,6 +150,23 @@ fn hearsay_says_where_to_look() {
         let (told, taken) = (hearings(story, "brawl")[2].2, story.times_of("take")[0]);
         // The barn, where it used to be, is twice as far.
         assert!(taken - told < span("20s"), "{told:?}, {taken:?}");
+    });
+}
+
+#[test]
+fn where_a_stranger_was_is_forgotten_with_the_tale() {
+    let heard_of = |story: &Story, who: &str| {
+        let beliefs = BeliefCheck::all(&story.simulation.thing(who).unwrap());
+        beliefs.iter().map(BeliefCheck::belief).any(|it| it.thing == "bob" && it.source == "remembered")
+    };
+    at_both_levels(hamlets("[notable.feast]\nlasts = '1h'"), |story| {
+        story.until("1h").apply(BRAWL).until("1d").apply("talk cy with dot").until("2d12h");
+        story.apply("move eve to far_inn").apply("talk dot with eve").until("9d");
+        story.apply("emit feast(doer = eve)").until("11d");
+        assert!(heard_of(story, "eve"));
+        story.apply("emit feast(doer = eve)").apply("emit feast(doer = dot)").until("11d1h");
+        assert!(!heard_of(story, "eve"));
+        assert!(heard_of(story, "dot"), "a neighbour is no stranger");
     });
 }
 

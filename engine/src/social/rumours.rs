@@ -70,18 +70,23 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
     let Context { world, now, .. } = shard.cx;
     let (rules, Rumour { tale, source, .. }) = (&world.rules, rumour.clone());
     let known = &mut shard.state.memories.pasts.entry(id).or_default().rumours;
-    known.retain(|own| own.tale.forgotten_at(rules) > now);
-    if known.iter().any(|own| own.tale == tale) {
+    if known.iter().any(|own| own.tale == tale && tale.forgotten_at(rules) > now) {
         return;
     }
+    let mut forgotten: Vec<_> = known.iter().filter(|own| own.tale.forgotten_at(rules) <= now).cloned().collect();
+    known.retain(|own| own.tale.forgotten_at(rules) > now);
     known.push(rumour);
     if known.len() > rules.retention.tales
         && let Some(faintest) = (0..known.len()).min_by_key(|&nth| known[nth].tale.forgotten_at(rules))
-        && known.remove(faintest).tale == tale
     {
-        return;
+        forgotten.push(known.remove(faintest));
     }
     known.shrink_to_fit();
+    let is_kept = known.last().is_some_and(|latest| latest.tale == tale);
+    forgotten.iter().for_each(|old| forget_places(shard, id, &old.tale));
+    if !is_kept {
+        return;
+    }
     shard.log.emit(now, || EventKind::Heard { actor: id, tale: tale.clone(), source });
     take_as_read(shard, id, &tale);
     shard.buffer.changed.push(Fact::new(id, Key::Place));
@@ -115,6 +120,19 @@ fn take_as_read(shard: &mut ShardMut, id: ThingId, tale: &Tale) {
             memory.write(fact, place.to_bits(), tale.time);
             actor.mind.tell(Message::Changed(fact), now);
             actor.cursor.unsettle();
+        }
+    }
+}
+
+/// What a tale alone had told of strangers goes with it, or an actor's beliefs would grow with the world.
+fn forget_places(shard: &mut ShardMut, id: ThingId, tale: &Tale) {
+    let (Some(actor), known) = (shard.actors.get_mut(id), rumours_in(&shard.state.memories.pasts, id)) else { return };
+    let is_stranger = |thing: ThingId| thing.home() != id.home() && !known.iter().any(|own| own.tale.names(thing));
+    for &(thing, _) in tale.parts.iter().filter(|&&(thing, _)| is_stranger(thing)) {
+        let (fact, memory) = (Fact::new(thing, Key::Place), actor.mind.memory_mut());
+        if memory.recall(fact).is_some_and(|note| note.seen <= tale.time) {
+            memory.forget(fact);
+            actor.mind.tell(Message::Changed(fact), shard.cx.now);
         }
     }
 }

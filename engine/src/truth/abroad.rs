@@ -57,7 +57,7 @@ impl<'a> Truth<'a> {
         // One that was here at the last round has set out since.
         let there = self.bulletin.settlement_of(thing).filter(|&there| there != here);
         let (mut holders, place) = match self.notice(thing) {
-            Some(notice) => (notice.holders.clone(), notice.state.place),
+            Some(notice) => (notice.holders[..].into(), notice.state.place),
             None if self.is_published(thing, Key::Place) => surroundings(thing, |it| self.world.atlas.first_place(it)),
             None => (Default::default(), Place::Unknown),
         };

@@ -1,7 +1,7 @@
 //! What one actor perceives: what its sensors cover from where it stands. That is the same at every level of detail, and
 //! it is the one answer to `sees`.
 
-use loci_genii::{Learned, Mind, Surroundings, View};
+use loci_genii::{Learned, Mind, Race, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
 use loci_lod::interests::Interest;
@@ -304,6 +304,14 @@ impl Surroundings for Senses<'_> {
     #[inline]
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
         self.truth.reserved_for_good(thing, what)
+    }
+
+    fn race(&self) -> Race {
+        self.truth.state.claims.bids.race(self.truth.actor, self.truth.now)
+    }
+
+    fn is_claimed(&self, thing: ThingId) -> bool {
+        self.truth.state.claims.has_any_on(thing)
     }
 
     fn visitors(&self) -> &[ThingId] {

@@ -92,7 +92,7 @@ pub fn score(
     // In the middle of a round, motivations may tip the balance, and drift may not.
     let held_since = stack.round(rules).map(|round| round.since).filter(|_| in_hand.is_some() && rivals == Rivals::All);
     for index in goals.indices() {
-        let state = &mut goals.states[usize::from(index)];
+        let state = &mut goals.entries[usize::from(index)].state;
         let fresh = std::mem::take(&mut state.fresh);
         if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
             let priority = match held_since {

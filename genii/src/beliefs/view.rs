@@ -9,6 +9,16 @@ use loci_rules::rumours::Rumour;
 use loci_rules::thing::Natives;
 use loci_rules::{Kind, KindId, Location, Place, Reserve, RoleId, SettlementId, State, Thing, ThingId, Time};
 
+/// How an actor stands with the claims that have been made at this very instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Race {
+    /// There are none, so every claim is firm.
+    None,
+    Open,
+    /// It has lost something to one who can be there sooner.
+    Lost,
+}
+
 /// The engine's side of perception, for one actor at one instant.
 pub trait Surroundings {
     /// The true state of a thing that the actor perceives.
@@ -29,6 +39,13 @@ pub trait Surroundings {
     }
     /// How much others have claimed, beyond what the actor could still get to first. Claims are common knowledge.
     fn reserved(&self, thing: ThingId, what: Reserve) -> u64;
+    fn race(&self) -> Race {
+        Race::None
+    }
+    /// Whether anybody has a claim on a thing, even one that the actor could still beat.
+    fn is_claimed(&self, _thing: ThingId) -> bool {
+        false
+    }
     /// The things from other settlements that are in this one, in order of id.
     fn visitors(&self) -> &[ThingId];
     /// The true state of a thing in this settlement, for what is common knowledge about it.

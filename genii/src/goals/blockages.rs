@@ -52,6 +52,14 @@ pub struct Cooldown {
     pub failed: bool,
 }
 
+impl Cooldown {
+    /// Whether it would still lengthen the next delay. One that did not fail only keeps a way from going round in no time.
+    #[inline]
+    pub fn is_remembered(&self, now: Time) -> bool {
+        now - self.until < if self.failed { Duration::DAY } else { RETRY_MAX }
+    }
+}
+
 impl Goals {
     /// Records that a goal met with no way forward.
     pub fn blockage(&mut self, cx: &ThinkContext, goal: GoalIndex, reason: Option<Reason>) -> &mut Blockage {
@@ -106,13 +114,13 @@ impl Goals {
             cx.reports.push(Report::Blocked { goal: self.id(goal), why });
         }
         self.review_by(retry_at);
-        self.states[usize::from(goal)].blocked = true;
+        self.entries[usize::from(goal)].state.blocked = true;
         self.watch(cx, mark, Watcher::Obstacle(goal));
     }
 
     #[inline]
     pub fn progress(&mut self, goal: GoalIndex) {
-        let state = &mut self.states[usize::from(goal)];
+        let state = &mut self.entries[usize::from(goal)].state;
         (state.progressed, state.upsets) = (true, 0);
         if !(self.blockages.is_empty() && self.roles.is_empty() && self.efforts.is_empty()) {
             self.pass_on_progress(goal);

@@ -146,7 +146,7 @@ impl Goals {
     /// The goal's effort, which is begun if it has none.
     pub fn strive(&mut self, goal: GoalIndex, now: Time) -> &mut Effort {
         let position = self.efforts.iter().position(|effort| effort.goal == goal).unwrap_or_else(|| {
-            let state = &mut self.states[usize::from(goal)];
+            let state = &mut self.entries[usize::from(goal)].state;
             state.upsets = 0;
             with_room!(self.efforts).push(Effort {
                 goal,
@@ -165,7 +165,7 @@ impl Goals {
     }
 
     pub fn make_headway(&mut self, goal: GoalIndex) {
-        let was_upset = std::mem::take(&mut self.states[usize::from(goal)].upsets) >= FRUITLESS_MAX;
+        let was_upset = std::mem::take(&mut self.entries[usize::from(goal)].state.upsets) >= FRUITLESS_MAX;
         let effort = self.efforts.iter_mut().find(|effort| effort.goal == goal && effort.undone < FRUITLESS_MAX);
         if effort.is_some_and(|effort| effort.circling_since.take().is_some() || was_upset) {
             self.forget_blockage(goal);
@@ -328,7 +328,7 @@ impl Goals {
             return false;
         }
         let was_shunned = effort.shuns.iter().any(|shun| shun.thing == aim);
-        let upsets = &mut self.states[usize::from(goal)].upsets;
+        let upsets = &mut self.entries[usize::from(goal)].state.upsets;
         *upsets = upsets.saturating_add(1);
         was_shunned || *upsets >= FRUITLESS_MAX
     }

@@ -6,6 +6,7 @@ pub mod efforts;
 pub mod means;
 pub mod review;
 pub mod roles;
+mod shedding;
 mod watches;
 
 use std::cell::RefCell;
@@ -22,7 +23,7 @@ pub use means::Means;
 pub use review::Round;
 pub use roles::{Held, Tenure};
 
-/// A goal's position among the actor's. It is kept for good, even while the actor does not have the goal.
+/// A goal's position among the actor's. It changes only when the actor [sheds](Goals::shed) goals that it no longer has.
 pub type GoalIndex = u16;
 
 /// Which genius holds a goal.
@@ -41,12 +42,13 @@ impl Origin {
     }
 }
 
-/// What lasts from one time that a goal is active to the next. It is packed, since these are a fifth of a small mind.
+/// One goal of an actor's. It is packed, since these are a fifth of a small mind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(Rust, packed(2))]
 pub struct Entry {
     pub goal: GoalId,
     pub origin: Origin,
+    pub state: GoalState,
     pub posted: bool,
     /// Its trigger held when last looked at. Or it has none, and its `when` held for an instant and counts until it is seen to.
     pub tripped: bool,
@@ -67,6 +69,7 @@ impl Entry {
         Self {
             goal,
             origin,
+            state: GoalState::default(),
             posted: false,
             tripped: false,
             overruled: false,
@@ -131,8 +134,7 @@ pub struct Goals {
     pub actor: ThingId,
     pub persona: PersonaId,
     pub entries: Vec<Entry>,
-    /// In step with `entries`.
-    pub states: Vec<GoalState>,
+
     pub roles: ThinVec<Held>,
     pub blockages: ThinVec<Blockage>,
     pub cooldowns: ThinVec<Cooldown>,
@@ -176,13 +178,11 @@ impl Goals {
     pub fn new(rules: &Rulebook, actor: ThingId, persona: PersonaId) -> Self {
         let entries: Vec<Entry> =
             rules.persona(persona).goals.iter().map(|&goal| Entry::new(goal, Origin::Own)).collect();
-        let (states, (roles, blockages, cooldowns, watches)) =
-            (vec![GoalState::default(); entries.len()], Default::default());
+        let (roles, blockages, cooldowns, watches) = Default::default();
         Self {
             actor,
             persona,
             entries,
-            states,
             roles,
             blockages,
             cooldowns,
@@ -207,7 +207,7 @@ impl Goals {
 
     #[inline]
     pub fn state(&self, index: GoalIndex) -> GoalState {
-        self.states[usize::from(index)]
+        self.entries[usize::from(index)].state
     }
 
     pub fn indices(&self) -> impl Iterator<Item = GoalIndex> + use<> {
@@ -247,12 +247,12 @@ impl Goals {
     }
 
     pub fn active(&self) -> impl Iterator<Item = GoalId> {
-        self.states.iter().zip(&self.entries).filter(|(state, _)| state.is_wanted()).map(|(_, entry)| entry.goal)
+        self.entries.iter().filter(|entry| entry.state.is_wanted()).map(|entry| entry.goal)
     }
 
     #[inline]
     pub fn any_fresh(&self) -> bool {
-        self.states.iter().any(|state| state.fresh)
+        self.entries.iter().any(|entry| entry.state.fresh)
     }
 
     /// Has one goal looked at again, now.
@@ -272,7 +272,7 @@ impl Goals {
         if found.is_none() && self.entries.len() < usize::from(GoalIndex::MAX) {
             self.has_posted |= origin == Origin::Posted;
             with_room!(self.entries).push(Entry::new(goal, origin));
-            with_room!(self.states).push(GoalState::default());
+
             return self.indices().last();
         }
         found
@@ -299,7 +299,7 @@ impl Goals {
     pub fn post(&mut self, goal: GoalId, now: Time) {
         let had = self.indices().find(|&index| self.id(index) == goal && self.has(index));
         let Some(index) = had.or_else(|| self.enter(goal, Origin::Posted)) else { return };
-        let state = &mut self.states[usize::from(index)];
+        let state = &mut self.entries[usize::from(index)].state;
         state.fresh |= std::mem::take(&mut state.fulfilled);
         self.entries[usize::from(index)].posted = true;
         self.stir(index, now);
@@ -310,9 +310,9 @@ impl Goals {
         for index in self.indices() {
             if self.id(index) == goal {
                 self.entries[usize::from(index)].posted = false;
-                self.states[usize::from(index)].fulfilled = self.state(index).active;
+                self.entries[usize::from(index)].state.fulfilled = self.state(index).active;
                 self.forget_blockage(index);
-                self.states[usize::from(index)].blocked = false;
+                self.entries[usize::from(index)].state.blocked = false;
                 self.end_role_for(index, now);
                 self.stir(index, now);
             }
@@ -327,10 +327,10 @@ impl Goals {
             self.lapse(index, goal, cx.now());
             self.stir(index, cx.now());
         } else if goal.want().is_none() && self.entries[usize::from(index)].tripped {
-            self.states[usize::from(index)].fulfilled = true;
+            self.entries[usize::from(index)].state.fulfilled = true;
             self.stir(index, cx.now());
         } else if goal.want().is_none() && goal.own_step.is_some() {
-            self.states[usize::from(index)].fulfilled = true;
+            self.entries[usize::from(index)].state.fulfilled = true;
             if !goal.conflicts.is_empty() {
                 self.review_by(cx.now());
             }
@@ -344,8 +344,8 @@ impl Goals {
 
     pub fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
         self.end_role_for(index, now);
-        let was = std::mem::take(&mut self.states[usize::from(index)]);
-        self.states[usize::from(index)].upsets = was.upsets;
+        let was = std::mem::take(&mut self.entries[usize::from(index)].state);
+        self.entries[usize::from(index)].state.upsets = was.upsets;
         self.unwatch(Watcher::Obstacle(index));
         self.blockages.retain(|blockage| blockage.goal != index || !blockage.idle);
         if let Some(blockage) = self.blockages.iter_mut().find(|blockage| blockage.goal == index) {
@@ -358,7 +358,7 @@ impl Goals {
 
     /// For a mind that has come back from a save with no record of what it was waiting for.
     pub fn look_afresh(&mut self, now: Time) {
-        self.states.iter_mut().for_each(|state| state.fresh |= std::mem::take(&mut state.blocked));
+        self.entries.iter_mut().for_each(|Entry { state, .. }| state.fresh |= std::mem::take(&mut state.blocked));
         self.stir_all(now);
     }
 }

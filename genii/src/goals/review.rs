@@ -92,7 +92,7 @@ impl Goals {
             }
         }
         if !self.cooldowns.is_empty() {
-            self.cooldowns.retain(|cooldown| now - cooldown.until < Duration::DAY);
+            self.cooldowns.retain(|cooldown| cooldown.is_remembered(now));
             trim(&mut self.cooldowns);
         }
         if !self.efforts.is_empty() {
@@ -211,7 +211,7 @@ impl Goals {
         }
         if active && (renewed || !was.active) {
             cx.reports.push(Report::Learned(Learned::NewGoal(id)));
-            self.states[usize::from(index)] =
+            self.entries[usize::from(index)].state =
                 GoalState { active, fresh: true, opening, upsets: was.upsets, ..GoalState::default() };
             self.blockages
                 .iter_mut()

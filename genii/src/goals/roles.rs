@@ -81,7 +81,7 @@ impl Goals {
 
     pub fn take_role(&mut self, rules: &Rulebook, membership: Membership, tenure: Tenure, now: Time) {
         let held = Held { membership, tenure, dismissed: false, progressed: false };
-        held.passed_for().into_iter().for_each(|goal| self.states[usize::from(goal)].passed = true);
+        held.passed_for().into_iter().for_each(|goal| self.entries[usize::from(goal)].state.passed = true);
         let brings_goals = held.brings_goals();
         with_room!(self.roles).push(held);
         if brings_goals {
@@ -90,6 +90,7 @@ impl Goals {
     }
 
     pub fn enter_goals_of(&mut self, rules: &Rulebook, role: RoleId, now: Time) {
+        self.entries.reserve_exact(rules.role(role).goals.len());
         for &goal in &rules.role(role).goals {
             self.enter(goal, Origin::Role(role)).into_iter().for_each(|index| self.stir(index, now));
         }
@@ -209,7 +210,7 @@ impl Goals {
         let held = self.roles.remove(position);
         trim(&mut self.roles);
         if let Some(goal) = held.passed_for() {
-            let state = &mut self.states[usize::from(goal)];
+            let state = &mut self.entries[usize::from(goal)].state;
             state.fresh |= std::mem::take(&mut state.passed);
         }
         (held, cause)

@@ -117,7 +117,7 @@ impl Goals {
     }
 
     pub fn unblock(&mut self, goal: GoalIndex) {
-        let state = &mut self.states[usize::from(goal)];
+        let state = &mut self.entries[usize::from(goal)].state;
         state.fresh |= std::mem::take(&mut state.blocked);
         self.unwatch(Watcher::Obstacle(goal));
     }

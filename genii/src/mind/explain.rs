@@ -85,7 +85,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     };
     goals.review_by(view.now);
     stack.review(cx, &mut goals);
-    goals.states.iter_mut().for_each(|state| state.blocked = false);
+    goals.entries.iter_mut().for_each(|entry| entry.state.blocked = false);
     let cleaning_up = (!stack.closing.is_empty()).then(|| rest.to_vec());
     let in_hand = (!rest.is_empty() && cleaning_up.is_none()).then_some(InHand { rest, begun });
     let mut alternatives = Vec::new();
@@ -138,7 +138,8 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     for index in goals.indices().filter(|&index| goals.has(index)).collect::<Vec<_>>() {
         let goal = goals.id(index);
         let why = goals.blockages.iter().find(|blockage| blockage.goal == index).map(|blockage| blockage.why.clone());
-        let (state, satisfied) = (goals.states[usize::from(index)], goals.activation(cx, rules.goal(goal)).satisfied);
+        let (state, satisfied) =
+            (goals.entries[usize::from(index)].state, goals.activation(cx, rules.goal(goal)).satisfied);
         let role = goals.holder_of(index).map(|held| held.membership);
         let (pursued, overruled) =
             (!stack.is_empty() && stack.root == index, goals.entries[usize::from(index)].overruled);

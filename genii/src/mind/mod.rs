@@ -145,12 +145,8 @@ impl Mind {
         self.memory.notes.iter_mut().for_each(|note| note.seen = (note.seen + span).min(now));
         // A window that was open is the same one still, and not the next.
         let days = (span.0 / Duration::DAY.0) as u8;
-        let open = goals
-            .states
-            .iter_mut()
-            .zip(&goals.entries)
-            .filter(|(state, entry)| state.active && rules.goal(entry.goal).during.is_some());
-        open.for_each(|(state, _)| state.opening = state.opening.wrapping_add(days));
+        let open = goals.entries.iter_mut().filter(|it| it.state.active && rules.goal(it.goal).during.is_some());
+        open.for_each(|Entry { state, .. }| state.opening = state.opening.wrapping_add(days));
         goals.review_at = now;
         goals.stir_all(now);
     }

@@ -24,9 +24,9 @@ fn means(means: Means) -> MeansRecord {
     }
 }
 
-fn goal((entry, state): (&Entry, &GoalState)) -> GoalRecord {
+fn goal(entry: &Entry) -> GoalRecord {
     let Entry { goal, origin, posted, tripped, overruled, .. } = *entry;
-    let GoalState { active, fulfilled, blocked, passed: _, fresh, progressed, opening, upsets } = *state;
+    let GoalState { active, fulfilled, blocked, passed: _, fresh, progressed, opening, upsets } = entry.state;
     let origin = match origin {
         Origin::Own => OriginRecord::Own,
         Origin::Posted => OriginRecord::Posted,
@@ -144,7 +144,7 @@ impl Mind {
         MindRecord {
             notes: notes.collect(),
             searched: memory.searched.iter().map(|&(at, time)| (names.point(at), time.0)).collect(),
-            goals: goals.entries.iter().zip(&goals.states).map(goal).collect(),
+            goals: goals.entries.iter().map(goal).collect(),
             troubles: blockages.collect(),
             setbacks: goals.cooldowns.iter().map(cooldown).collect(),
             roles: goals.roles.iter().map(held).collect(),
@@ -177,7 +177,7 @@ impl Mind {
             let held = read_held(names, saved, &positions)
                 .filter(|held| rules.is_a(kind, rules.role(held.membership.role).kind));
             if let Some(held) = held.filter(follows_its_passer) {
-                held.passed_for().into_iter().for_each(|goal| goals.states[usize::from(goal)].passed = true);
+                held.passed_for().into_iter().for_each(|goal| goals.entries[usize::from(goal)].state.passed = true);
                 goals.roles.push(held);
             }
         }
@@ -276,9 +276,9 @@ impl Positions {
 
 fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> Positions {
     goals.entries.clear();
-    goals.states.clear();
+
     goals.entries.reserve_exact(records.len());
-    goals.states.reserve_exact(records.len());
+
     let restore = |record: &GoalRecord| {
         let GoalRecord { flags, opening, upsets, .. } = *record;
         let [posted, tripped, overruled, active, fulfilled, blocked, fresh, progressed] =
@@ -292,8 +292,8 @@ fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> 
             }
         };
         goals.has_posted |= origin == Origin::Posted;
-        goals.entries.push(Entry { posted, tripped, overruled, ..Entry::new(goal, origin) });
-        goals.states.push(GoalState { active, fulfilled, blocked, passed: false, fresh, progressed, opening, upsets });
+        let state = GoalState { active, fulfilled, blocked, passed: false, fresh, progressed, opening, upsets };
+        goals.entries.push(Entry { state, posted, tripped, overruled, ..Entry::new(goal, origin) });
         Some(index)
     };
     Positions(records.iter().map(restore).collect())

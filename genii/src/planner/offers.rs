@@ -12,6 +12,7 @@ use loci_rules::{
 use smallvec::SmallVec;
 
 use super::options::nearest_first;
+use crate::beliefs::view::Race;
 use crate::beliefs::{Account, Beliefs};
 
 /// How many ways of filling one activity's participants are looked at.
@@ -212,6 +213,12 @@ impl<'a> OfferSearch<'a> {
             Candidates::OfKind(kind) => {
                 let mut things = self.found_at(with[Slot::FOCUS], *kind);
                 things.retain(|&mut thing| !with.includes(thing));
+                // Those that are taken for good need not be measured. One is kept, as the reason if none is free.
+                if let [first, _, ..] = things[..]
+                    && self.beliefs.view.around.race() == Race::None
+                {
+                    things.retain(|&mut thing| thing == first || self.is_free(thing));
+                }
                 self.by_distance(things)
             }
         };
@@ -264,18 +271,38 @@ impl<'a> OfferSearch<'a> {
             return things;
         }
         let view = self.beliefs.view;
-        nearest_first(&self.beliefs, &view.world.atlas, view.here, &things).iter().map(|&(_, thing)| thing).short()
+        things = nearest_first(&self.beliefs, &view.world.atlas, view.here, &things).iter().map(|&(_, it)| it).short();
+        if view.around.race() == Race::Lost {
+            self.give_way(&mut things);
+        }
+        things
+    }
+
+    /// One who has just lost a race takes what nobody has claimed in the same room, before it starts another. Otherwise a
+    /// crowd that chooses at one instant would push each other along the whole row of beds.
+    #[cold]
+    fn give_way(&self, things: &mut [ThingId]) {
+        let view = self.beliefs.view;
+        let room = |&thing: &ThingId| self.beliefs.location(thing).map(|at| view.world.atlas.area_at(at));
+        let nearest = things.first().and_then(room);
+        if let Some(spare) = things.iter().position(|it| !view.around.is_claimed(*it) && room(it) == nearest) {
+            things[..=spare].rotate_right(1);
+        }
     }
 
     #[inline]
     fn has_free_slot(&mut self, thing: ThingId) -> bool {
-        let world = self.beliefs.view.world;
-        let slots = world.rules.kind(self.beliefs.kind_of(thing)).slots;
-        let free = slots.is_none_or(|slots| self.beliefs.reserved(thing, Reserve::Slot) < slots);
-        if !free {
+        let is_free = self.is_free(thing);
+        if !is_free {
             self.refuse(Reason::Taken(thing));
         }
-        free
+        is_free
+    }
+
+    #[inline]
+    fn is_free(&self, thing: ThingId) -> bool {
+        let slots = self.beliefs.rules().kind(self.beliefs.kind_of(thing)).slots;
+        slots.is_none_or(|slots| self.beliefs.reserved(thing, Reserve::Slot) < slots)
     }
 
     #[inline(always)]

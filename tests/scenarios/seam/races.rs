@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use genius_loci::Source;
 
-use crate::story::{LEVELS, Story, load, scene};
+use crate::story::{LEVELS, Story, at_both_levels, load, scene};
 
 /// At 01:00, `first` and `second` both come to want the prize at the left end.
 fn hall(want: &str, rules: &str, [first, second]: [&str; 2]) -> Source {
@@ -100,6 +100,25 @@ fn the_seed_decides_a_dead_heat() {
     for (want, rules) in PRIZES {
         assert_eq!(winners(hall(want, rules, ["abe", "zed"]).set("thing.zed.at='1'")).len(), 2, "{want}");
     }
+}
+
+#[test]
+fn a_crowd_does_not_push_itself_along_a_row_of_beds() {
+    let [beds, gap, sleepers] = ["b", ".", "s"].map(|tile| tile.repeat(40));
+    let dormitory = scene(&format!(
+        r#"
+        kind.sleeper = {{ is = "person", goals = ["rest"] }}
+        goal.rest.during = "01:00-06:00"
+        activity.lie_down = {{ serves = "rest", with = {{ bed = "bed" }}, steps = ["do sleep(bed)"] }}
+        area.hall.map = "{beds}{gap}{sleepers}"
+        thing.bed = {{ kind = "bed", in = "hall", at = "b" }}
+        thing.monk = {{ kind = "sleeper", in = "hall", at = "s" }}"#
+    ));
+    at_both_levels(dormitory, |story| {
+        let slept_in: BTreeSet<_> = story.until("2h10m").done().map(|deed| deed.target.clone()).collect();
+        assert_eq!(slept_in.len(), 40);
+        assert!(story.summary().activities["lie_down"].interrupted < 40);
+    });
 }
 
 #[test]

@@ -7,6 +7,7 @@ use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::{NESTING_MAX, Things as Holders};
 use loci_rules::rumours::Rumour;
 use loci_rules::{Fact, Key, KindId, Place, SettlementId, State, ThingId, Time};
+use thin_vec::ThinVec;
 
 use crate::state::social::memories::{Pasts, rumours_in};
 use crate::state::things::Things;
@@ -40,8 +41,8 @@ pub struct Notice {
     /// on a road or unless it is published.
     pub state: State,
     /// Innermost first.
-    pub holders: Holders,
-    pub rumours: Vec<Rumour>,
+    pub holders: ThinVec<ThingId>,
+    pub rumours: ThinVec<Rumour>,
 }
 
 impl Notice {
@@ -62,8 +63,11 @@ impl Notice {
                     reading.into_iter().for_each(|(spec, it)| notice.state.write(spec, it.value, it.since));
                 }
                 Side::Key(Key::Stock(good)) => notice.state.set_stock(good, whole.stock(good)),
-                Side::Key(Key::Place) => (notice.holders, notice.state.place) = surroundings(thing, &place_of),
-                Side::Rumours => notice.rumours = rumours.to_vec(),
+                Side::Key(Key::Place) => {
+                    let (holders, place) = surroundings(thing, &place_of);
+                    (notice.holders, notice.state.place) = (holders[..].into(), place);
+                }
+                Side::Rumours => notice.rumours = rumours.into(),
             }
         }
         notice
@@ -74,7 +78,7 @@ impl Notice {
         let rules = world.rules.kind(kind);
         let mut state = State::new(kind, rules.cells, if is_gone { Place::Gone } else { Place::Unknown });
         rules.props.iter().for_each(|spec| state.write(spec, f64::NAN, Time(0)));
-        Self { state, holders: Holders::new(), rumours: Vec::new() }
+        Self { state, holders: ThinVec::new(), rumours: ThinVec::new() }
     }
 
     /// Of a thing as it began.

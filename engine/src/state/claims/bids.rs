@@ -3,8 +3,10 @@
 //! Actors think one at a time, so a claim is only a *bid* until its instant is over, and one who can be there sooner
 //! may still take it. Nothing is saved in the middle of an instant, so bids never are.
 
+use loci_genii::Race;
 use loci_rules::{ThingId, Time};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Clearing a table takes as long as it is large, so one that a crowd has grown is let go.
 const ROOM_KEPT: usize = 64;
@@ -23,8 +25,8 @@ pub struct Bids {
     instant: Time,
     /// By thing and actor.
     open: FxHashMap<(ThingId, ThingId), Bid>,
-    /// The things that each actor has lost, likewise. With `NONE`, it has misjudged, and contests nothing more.
-    lost: FxHashSet<(ThingId, ThingId)>,
+    /// The things that each actor has lost. With `NONE` among them, it has misjudged, and contests nothing more.
+    lost: FxHashMap<ThingId, SmallVec<[ThingId; 2]>>,
 }
 
 impl Bids {
@@ -59,10 +61,19 @@ impl Bids {
     }
 
     pub fn lose(&mut self, thing: ThingId, actor: ThingId) {
-        self.lost.insert((thing, actor));
+        self.lost.entry(actor).or_default().push(thing);
+    }
+
+    #[inline]
+    pub fn race(&self, actor: ThingId, now: Time) -> Race {
+        match self.are_open(now) {
+            false => Race::None,
+            true if self.lost.contains_key(&actor) => Race::Lost,
+            true => Race::Open,
+        }
     }
 
     pub fn may_contest(&self, thing: ThingId, actor: ThingId) -> bool {
-        !self.lost.contains(&(thing, actor)) && !self.lost.contains(&(ThingId::NONE, actor))
+        self.lost.get(&actor).is_none_or(|lost| !lost.contains(&thing) && !lost.contains(&ThingId::NONE))
     }
 }

@@ -69,8 +69,8 @@ impl Genius {
     fn most_urgent(&self, own: &OwnState, kind: &Kind) -> Option<(GoalIndex, f64)> {
         let (utilities, body, now) = (&kind.utilities[..], own.body, own.now);
         let (mut index, mut highest) = (0, -1.0);
-        for (next, (entry, state)) in self.goals.entries.iter().zip(&self.goals.states).enumerate() {
-            if state.competes() {
+        for (next, entry) in self.goals.entries.iter().enumerate() {
+            if entry.state.competes() {
                 let priority = as_priority(match &utilities.get(entry.goal.index())?.priority {
                     Some(CompiledExpr::Quadratic(curve)) => curve.value(body, now),
                     other => rarer_priority(other.as_ref()?, own),
@@ -97,7 +97,7 @@ impl Genius {
     #[inline(always)]
     fn commit_to(&mut self, choice: &Choice) {
         let stack = &mut self.stack;
-        self.goals.states.iter_mut().for_each(|state| state.fresh = false);
+        self.goals.entries.iter_mut().for_each(|entry| entry.state.fresh = false);
         (stack.root, stack.urgency, stack.instances) = (choice.index, choice.priority, stack.instances.wrapping_add(1));
         if !stack.expected.is_empty() {
             stack.expected.clear();

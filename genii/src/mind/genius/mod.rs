@@ -61,7 +61,11 @@ impl Genius {
                 goals.dismiss(membership.role, cx.now());
             }
         }
-        stack.closing.is_empty() && goals.release_roles(cx)
+        let has_released = stack.closing.is_empty() && goals.release_roles(cx);
+        if has_released {
+            goals.shed(cx.rules(), (!stack.is_empty()).then_some(&mut stack.root));
+        }
+        has_released
     }
 
     fn deliberate(&mut self, cx: &mut ThinkContext, cue: Cue) -> Intent {
