@@ -1,10 +1,10 @@
 //! The blueprint: a world's rulebook and atlas together, and the questions that need both.
 
-use loci_rules::{State, Time};
+use loci_rules::{
+    Bindings, Condition, Fact, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, State, ThingId, Time,
+};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-use loci_rules::{Bindings, Condition, Fact, Facts, Geography, KindId, PersonaId, Rulebook, SettlementId, ThingId};
 
 use crate::atlas::Atlas;
 use crate::atlas::spawned::SpawnedNames;

@@ -239,6 +239,42 @@ fn a_goal_of_another_kind_s_that_the_game_posts_remembers_what_it_has_read() {
     });
 }
 
+/// Ida paces a long yard. Only a lighter's goal reads the lamp, which stands in the middle and out of her sight.
+fn long_yard() -> Source {
+    scene(
+        r#"
+        kind.lamp.props.lit = false
+        kind.lighter = { is = "person", goals = ["inspect"] }
+        kind.pacer = { is = "person", sight = 3, goals = ["pace"] }
+        goal = { inspect = { when = "lamp.lit", priority = 1 }, pace.priority = 9 }
+        activity.inspect = { serves = "inspect", steps = ["go lamp", "wait 1m"] }
+        activity.pace = { serves = "pace", steps = ["go bed", "wait 1h"] }
+        area.yard.map = "i...................l...................b"
+        thing.lamp = { kind = "lamp", in = "yard", at = "l" }
+        thing.bed = { kind = "bed", in = "yard", at = "b" }
+        thing.ida = { kind = "pacer", in = "yard", at = "i" }
+        "#,
+    )
+}
+
+#[test]
+fn one_who_is_posted_another_kind_s_goal_on_a_walk_notes_what_it_passes_whether_or_not_it_is_saved() {
+    at_both_levels(long_yard(), |story| {
+        story.learning().apply("lamp.lit = true").until("3s").apply("post inspect to ida");
+        let mut twin = story.twin();
+        assert_eq!(story.until("25s").learned("ida", Lesson::Changed), ["lamp.lit"]);
+        assert_eq!(twin.save_and_resume().until("25s").hash(), story.hash());
+    });
+}
+
+#[test]
+fn one_who_is_posted_another_kind_s_goal_notes_a_change_before_its_eyes() {
+    at_both_levels(long_yard().set("kind.pacer.sight=40"), |story| {
+        story.learning().apply("post inspect to ida").until("2m").apply("lamp.lit = true").until("3m");
+        assert_eq!(story.learned("ida", Lesson::Changed), ["lamp.lit"]);
+    });
+}
+
 #[test]
 fn a_change_and_a_move_in_view_are_learned_once() {
     at_both_levels(

@@ -1,9 +1,9 @@
 //! The stages of loading, in their order.
 
-use loci_lod::interests::Interests;
 use std::collections::BTreeMap;
 
 use loci_lod::Blueprint;
+use loci_lod::interests::Interests;
 use loci_lod::publicity::Publicity;
 use loci_rules::extension::Extensions;
 use loci_rules::sensor::{SensorRule, Shape};

@@ -6,8 +6,7 @@
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Cue, Intent, Message, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
-use loci_rules::KindId;
-use loci_rules::{Attempt, Bindings, Changes, Duration, Fact, Key, Location, Reason, SettlementId, Spot, Time};
+use loci_rules::{Attempt, Bindings, Changes, Duration, Fact, Key, KindId, Location, Reason, SettlementId, Spot, Time};
 use smallvec::SmallVec;
 
 use crate::effects::{ChangeBuffer, Deferred, Gossip};

@@ -2,10 +2,8 @@
 
 use loci_genii::{Act, Message, Op, Surroundings};
 use loci_lod::layout::Local;
-use loci_rules::Short;
-use loci_rules::Thing;
 use loci_rules::state::Changed;
-use loci_rules::{Location, Spot, ThingId, Time};
+use loci_rules::{Location, Short, Spot, Thing, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -103,10 +101,12 @@ impl Turn<'_> {
         })
     }
 
+    /// What is news depends on the map, on the things there, and on how much the actor notes.
     #[inline]
     fn scene(&self, here: Spot) -> (Local, u32) {
         let map = self.layout().floor_at(here).owner;
-        (map, self.state.things.version(map))
+        let notes_all = self.actor.mind.has_an_unforeseen_goal(self.world, self.kind());
+        (map, self.state.things.version(map) << 1 | u32::from(notes_all))
     }
 
     /// Brings the cursor's list up to date. True if there is anything on it.

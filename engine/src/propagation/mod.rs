@@ -5,8 +5,7 @@ mod deferred;
 use loci_genii::beliefs::census;
 use loci_genii::{Learned, Message, Surroundings};
 use loci_rules::thing::Watching;
-use loci_rules::{Fact, Key, Short, ThingId};
-use loci_rules::{KindId, Place};
+use loci_rules::{Fact, Key, KindId, Place, Short, ThingId};
 use smallvec::SmallVec;
 
 use crate::access::{Bystander, ShardMut};
@@ -100,19 +99,22 @@ fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
     let (ShardState { things, eyes, .. }, thing) = (&*shard.state, facts[0].thing());
     let (Some(state), Some(at)) = (things.state(thing), things.location(thing)) else { return };
     let (of_kind, kind) = (state.kind, world.rules.kind(state.kind));
-    let noted_by = |actor: KindId| {
-        let interest = &world.interests_of(actor)[of_kind.index()];
+    let noted_by = |actor: &Actor, own_kind: KindId| {
+        let interest = &actor.mind.interests(world, own_kind)[of_kind.index()];
         facts.iter().filter(move |fact| interest.takes_in(kind, fact.key()) && !kind.publishes(fact.key()))
     };
     let (floor, mut concerned) = (world.atlas.layout(at.settlement).floor_at(at.spot), SmallVec::<[_; 16]>::new());
     for &area in &floor.areas {
         for &id in things.occupants(ThingId::new(at.settlement, area as usize)).iter().filter(|&&id| id != source) {
-            let Some(body) = things.state(id).filter(|body| noted_by(body.kind).next().is_some()) else { continue };
+            let Some((body, actor)) = things.state(id).zip(shard.actors.get(id)) else { continue };
+            if noted_by(actor, body.kind).next().is_none() {
+                continue;
+            }
             // Most who are on a large map stand too far off.
             let (own, is_plain) = (world.rules.kind(body.kind), eyes.sights.is_empty());
             let is_far = matches!(body.place, Place::At(here) if is_plain && own.sensors.is_none()
                 && !floor.sees(here.spot, at.spot, own.sight_tiles.max(1), |_| false));
-            if !is_far || shard.actors.get(id).is_some_and(Actor::is_walking) {
+            if !is_far || actor.is_walking() {
                 concerned.push(id);
             }
         }
@@ -121,7 +123,8 @@ fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
         let Some(Bystander { senses, actor, log, .. }) = shard.bystander(id) else { continue };
         if let Some(state) = senses.perceived(thing) {
             let view = senses.view();
-            for learned in noted_by(view.body.kind).filter_map(|&it| actor.mind.memory_mut().learn(&view, it, state)) {
+            let noted = noted_by(actor, view.body.kind);
+            for learned in noted.filter_map(|&it| actor.mind.memory_mut().learn(&view, it, state)) {
                 log.learn(now, id, learned);
                 actor.cursor.unsettle();
             }

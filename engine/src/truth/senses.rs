@@ -6,13 +6,12 @@ use loci_lod::Passage;
 use loci_lod::design::Design;
 use loci_lod::interests::Interest;
 use loci_lod::layout::{Floor, Spots};
-use loci_rules::Thing;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::rumours::Rumour;
 use loci_rules::sensor::SensorRule;
 use loci_rules::{
-    Bindings, Expr, Fact, Facts, Geography, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, ThingId, Time,
-    extension,
+    Bindings, Expr, Fact, Facts, Geography, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, Thing,
+    ThingId, Time, extension,
 };
 
 use super::Truth;

@@ -8,9 +8,8 @@ mod upsets;
 pub mod weighing;
 
 use loci_rules::expr::{Cast, Slot};
-use loci_rules::trim;
 use loci_rules::{
-    ActivityId, Duration, Forecast, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, with_room,
+    ActivityId, Duration, Forecast, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, trim, with_room,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;

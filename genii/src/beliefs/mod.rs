@@ -6,8 +6,6 @@ pub mod stopwatch;
 pub mod trace;
 pub mod view;
 
-use loci_rules::InteractionId;
-use loci_rules::Thing;
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -15,8 +13,8 @@ use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Drift, Fact, Facts, Geography, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve, RoleId, Rulebook,
-    SettlementId, Short, State, ThingId, Time,
+    Drift, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve,
+    RoleId, Rulebook, SettlementId, Short, State, Thing, ThingId, Time,
 };
 use trace::Lap;
 

@@ -1,8 +1,7 @@
 //! Goals that have no way forward, and ways that have failed: why, and when they are tried again.
 
 use loci_rules::expr::Cast;
-use loci_rules::trim;
-use loci_rules::{Duration, GoalId, Reason, ThingId, Time, with_room};
+use loci_rules::{Duration, GoalId, Reason, ThingId, Time, trim, with_room};
 
 use super::means::Means;
 use super::{GoalIndex, Goals, Watcher};

@@ -4,9 +4,8 @@
 //! goes beyond that is *headway*. Without any, the actor comes to *shun* the thing that it keeps going for, and so tries
 //! another, or has no way for a while.
 
-use loci_rules::trim;
 use loci_rules::{
-    Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, with_room,
+    Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, trim, with_room,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;

@@ -134,7 +134,6 @@ pub struct Goals {
     pub actor: ThingId,
     pub persona: PersonaId,
     pub entries: Vec<Entry>,
-
     pub roles: ThinVec<Held>,
     pub blockages: ThinVec<Blockage>,
     pub cooldowns: ThinVec<Cooldown>,
@@ -272,7 +271,6 @@ impl Goals {
         if found.is_none() && self.entries.len() < usize::from(GoalIndex::MAX) {
             self.has_posted |= origin == Origin::Posted;
             with_room!(self.entries).push(Entry::new(goal, origin));
-
             return self.indices().last();
         }
         found

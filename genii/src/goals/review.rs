@@ -3,8 +3,7 @@
 //! Their conditions are evaluated lazily. Each goal keeps what it read and when time alone could change it, and is looked
 //! at again only after one of those.
 
-use loci_rules::trim;
-use loci_rules::{Bindings, Duration, Forecast, Goal, GoalId, ThingId, Time};
+use loci_rules::{Bindings, Duration, Forecast, Goal, GoalId, ThingId, Time, trim};
 use smallvec::SmallVec;
 
 use super::blockages::Blockage;

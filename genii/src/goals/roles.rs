@@ -3,8 +3,7 @@
 //!
 //! A role ends in two stages. It is *dismissed*, which takes its goals away, and *released* once the clean-up is done.
 
-use loci_rules::trim;
-use loci_rules::{Bindings, Reason, RoleId, Rulebook, Time, with_room};
+use loci_rules::{Bindings, Reason, RoleId, Rulebook, Time, trim, with_room};
 
 use super::blockages::Cooldown;
 use super::{GoalIndex, Goals, Origin};

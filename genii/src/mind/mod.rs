@@ -8,10 +8,10 @@ pub mod messages;
 mod save;
 pub mod status;
 
-use loci_lod::interests::Interest;
 use std::cell::RefCell;
 
 use loci_lod::Blueprint;
+use loci_lod::interests::Interest;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{Duration, Fact, Key, KindId, PersonaId, RoleId, Rulebook, Temperament, ThingId, Time};
 
@@ -154,14 +154,20 @@ impl Mind {
     /// What its actor notes in passing, by the kind of the thing.
     #[inline]
     pub fn interests<'w>(&self, world: &'w Blueprint, kind: KindId) -> &'w [Interest] {
+        match self.has_an_unforeseen_goal(world, kind) {
+            true => world.interests.in_everything(&world.rules),
+            false => world.interests_of(kind),
+        }
+    }
+
+    /// Whether the game has posted it a goal that its kind's interests do not allow for.
+    #[inline]
+    pub fn has_an_unforeseen_goal(&self, world: &Blueprint, kind: KindId) -> bool {
         let (Blueprint { rules, atlas, interests, .. }, goals) = (world, &self.genius.goals);
         let is_unforeseen = |it: &Entry| {
             it.posted && it.origin == Origin::Posted && !interests.allow_for((kind, it.goal), rules, atlas)
         };
-        match goals.has_posted && goals.entries.iter().any(is_unforeseen) {
-            true => interests.in_everything(rules),
-            false => world.interests_of(kind),
-        }
+        goals.has_posted && goals.entries.iter().any(is_unforeseen)
     }
 
     #[inline]

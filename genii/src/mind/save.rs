@@ -276,9 +276,7 @@ impl Positions {
 
 fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> Positions {
     goals.entries.clear();
-
     goals.entries.reserve_exact(records.len());
-
     let restore = |record: &GoalRecord| {
         let GoalRecord { flags, opening, upsets, .. } = *record;
         let [posted, tripped, overruled, active, fulfilled, blocked, fresh, progressed] =

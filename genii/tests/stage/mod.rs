@@ -1,9 +1,5 @@
 //! One actor's mind without an engine: the test says what is true, and the actor perceives it all.
 
-use loci_lod::layout::Spots;
-use loci_rules::Thing;
-use loci_rules::state::Changed;
-use loci_rules::thing::Natives;
 use std::cell::RefCell;
 
 use loci_genii::beliefs::Beliefs;
@@ -11,10 +7,13 @@ use loci_genii::beliefs::trace::Trace;
 use loci_genii::planner::{Arena, Owner, Planner};
 use loci_genii::{Memory, Op, Surroundings, View};
 use loci_lod::Blueprint;
+use loci_lod::layout::Spots;
 use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
+use loci_rules::state::Changed;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Bindings, Dice, GoalId, KindId, Location, Place, Reserve, RoleId, State, ThingId, Time};
+use loci_rules::thing::Natives;
+use loci_rules::{Bindings, Dice, GoalId, KindId, Location, Place, Reserve, RoleId, State, Thing, ThingId, Time};
 use loci_worlds::FileStore;
 
 pub const WORKSHOP: &str = include_str!("workshop.toml");

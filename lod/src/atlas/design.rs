@@ -2,11 +2,9 @@
 //! Instances of one prefab therefore have one design, and share its ground and route tables.
 
 use loci_rules::facts::Things;
-use loci_rules::{Short, ThingId};
+use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Short, Spot, Start, ThingId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
-
-use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Spot, Start};
 
 use crate::lists::Lists;
 use crate::maps::layout::{Grids, Ground, Layout, Local, Position};

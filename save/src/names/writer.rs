@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use loci_lod::Blueprint;
-use loci_rules::Geography;
-use loci_rules::{GoodId, Key, Ledger, Location, Place, PropId, PropSpec, SettlementId, ThingId, ValueType};
+use loci_rules::{Geography, GoodId, Key, Ledger, Location, Place, PropId, PropSpec, SettlementId, ThingId, ValueType};
 
 use super::gazetteer::likeness;
 use crate::records::*;

@@ -3,10 +3,9 @@
 use loci_rules::expr::{Comparison, Slot};
 use loci_rules::syntax::Participant;
 use loci_rules::{
-    Addition, Condition, Dice, DurationRange, Expr, Interaction, InteractionId, KindId, Reach, Rulebook, ThingId,
-    ValueType,
+    Addition, Condition, Dice, DurationRange, Expr, Interaction, InteractionId, KindId, Reach, Role, RoleId, Rulebook,
+    ThingId, ValueType,
 };
-use loci_rules::{Role, RoleId};
 
 use super::{RuleCompiler, participant};
 use crate::format::minds::CHANCE;

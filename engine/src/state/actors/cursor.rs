@@ -4,8 +4,7 @@ use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::layout::Local;
 use loci_lod::{Blueprint, Layout};
-use loci_rules::Short;
-use loci_rules::{Duration, Interaction, Spot, ThingId, Time};
+use loci_rules::{Duration, Interaction, Short, Spot, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -36,7 +35,7 @@ pub struct Cursor {
 /// The objects on one map that were not as an actor believed. Until things change, nothing else there can be news.
 #[derive(Clone, Debug, Default)]
 pub struct Surprises {
-    /// The map's area, and the version of the things.
+    /// The map's area, and a version of all else that they rest on.
     pub valid_for: (Local, u32),
     pub things: ThinVec<ThingId>,
     /// No tile of the walk in hand brings anything into view before this. `Time(0)` until that is worked out.

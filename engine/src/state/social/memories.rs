@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
-use thin_vec::ThinVec;
 
 use loci_lod::Blueprint;
 use loci_rules::rumours::Rumour;
 use loci_rules::{ActivityId, Duration, Location, SettlementId, ThingId, Time, with_room};
+use thin_vec::ThinVec;
 
 use super::diary::{Diary, Stay};
 

@@ -3,12 +3,11 @@
 //!
 //! Nothing here depends on the level of detail.
 
-use loci_rules::with_room;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use loci_genii::Membership;
 use loci_rules::specialist::Prototype;
-use loci_rules::{Duration, Fact, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time};
+use loci_rules::{Duration, Fact, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time, with_room};
 
 use super::watches::Watches;
 

@@ -1,12 +1,13 @@
 //! Things that are only a count for now. They have no state, no mind and no turns, and rules still count them.
 
-use loci_rules::Thing;
 use std::sync::OnceLock;
 
 use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
 use loci_rules::state::Changed;
-use loci_rules::{Drift, Geography, GoodId, KindId, Location, Place, PropId, Reading, Spot, State, ThingId, Time};
+use loci_rules::{
+    Drift, Geography, GoodId, KindId, Location, Place, PropId, Reading, Spot, State, Thing, ThingId, Time,
+};
 
 use super::Things;
 

@@ -2,17 +2,19 @@
 
 pub mod folded;
 
-use loci_lod::layout::Local;
-use loci_rules::thing::Watching;
-use loci_rules::thing::{Listed, Natives, Watchers};
-use loci_rules::{Key, PropSpec, Rulebook, Thing};
 use std::collections::BTreeMap;
 
 use folded::Folded;
 use loci_lod::Blueprint;
+use loci_lod::layout::Local;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::{Fact, Geography, KindId, Location, Place, PropId, SettlementId, State, ThingId, Time, with_room};
+use loci_rules::thing::Watching;
+use loci_rules::thing::{Listed, Natives, Watchers};
+use loci_rules::{
+    Fact, Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId,
+    Time, with_room,
+};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug)]
