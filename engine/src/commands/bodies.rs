@@ -18,9 +18,13 @@ pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), S
     // Waking has replayed the day so far, in which the actor may have set out on a road.
     let settlement = realm.settlement_of(id);
     if realm.traveller_with(id).is_some() {
-        let parties = realm.shards[settlement.index()].roads.inbox.values_mut();
-        let held = parties.filter_map(|traveller| traveller.party.actors.get_mut(id)?.control.as_mut());
-        held.for_each(|control| control.patience = None);
+        let (now, parties) = (realm.now, realm.shards[settlement.index()].roads.inbox.values_mut());
+        for actor in parties.filter_map(|traveller| traveller.party.actors.get_mut(id)) {
+            match control {
+                Control::Resume => actor.resume(now),
+                _ => actor.control.iter_mut().for_each(|control| control.patience = None),
+            }
+        }
     } else if !matches!(control, Control::Report(at) if realm.location_now(id) == Some(at)) {
         let cast = requested.iter().flat_map(Op::cast).copied();
         let clutter: Vec<_> =
@@ -33,7 +37,7 @@ pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), S
     Ok(())
 }
 
-/// Returns what a player is to start on. On the road, only a release passes.
+/// Returns what a player is to start on. On the road, the game can only let go: by a release, or by resuming.
 fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>, String> {
     let actor = realm.actor(id).ok_or(match realm.state(id) {
         Some(_) => "is not an actor",
@@ -48,7 +52,8 @@ fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>,
     let (settlement, is_player) = (realm.settlement_of(id), realm.world.rules.kind(realm.kind_of(id)).player);
     let refusal = match *control {
         Control::Release if !actor.is_driven() => "is not being driven",
-        Control::Release => return Ok(None),
+        Control::Resume if !actor.is_suspended() => "is not suspended",
+        Control::Release | Control::Resume => return Ok(None),
         Control::Answer { ticket, .. }
             if actor.intent(settlement, realm.now).is_none_or(|open| open.ticket != ticket) =>
         {
@@ -59,7 +64,6 @@ fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>,
         Control::Report(_) if !is_player && !actor.is_driven() => "is neither driven nor a player",
         Control::Report(at) if at.settlement != settlement => "is in another settlement; teleport it there",
         Control::Suspend | Control::Request(..) if actor.is_suspended() => "is suspended",
-        Control::Resume if !actor.is_suspended() => "is not suspended",
         Control::Request(..) if !is_player => "is not a player",
         Control::Request(..) if actor.cursor.op().is_some() => "is busy; wait for it, or cancel it",
         Control::Request(interaction, ref given) => return requested_op(realm, id, interaction, given).map(Some),

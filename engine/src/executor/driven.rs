@@ -168,11 +168,7 @@ impl Turn<'_> {
                 actor.withdraw_ticket(Withdrawal::ByCommand, now, self.log);
                 actor.control.get_or_insert_default().suspended = Some(now);
             }
-            Control::Resume => {
-                let since = actor.control.get_or_insert_default().suspended.take().unwrap_or(now);
-                actor.cursor.postpone(now - since);
-                actor.mind.tell(Message::Reconsider, now);
-            }
+            Control::Resume => actor.resume(now),
             Control::See(things) => {
                 self.look_around();
                 match things {

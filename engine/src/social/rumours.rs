@@ -133,6 +133,7 @@ fn forget_places(shard: &mut ShardMut, id: ThingId, tale: &Tale) {
         if memory.recall(fact).is_some_and(|note| note.seen <= tale.time) {
             memory.forget(fact);
             actor.mind.tell(Message::Changed(fact), shard.cx.now);
+            actor.cursor.unsettle();
         }
     }
 }

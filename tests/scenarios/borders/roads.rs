@@ -75,3 +75,13 @@ fn what_befalls_one_of_a_party_hurries_none_of_the_others() {
         });
     }
 }
+
+#[test]
+fn a_passenger_who_is_carried_off_while_suspended_can_be_resumed_on_the_road() {
+    at_both_levels(coach(), |story| {
+        story.until("59s").say("suspend pia").until("30m").say("resume pia").save_and_resume();
+        assert_eq!((story.holder("pia"), story.thing("bus").bound_for), ("bus".into(), Some("town".into())));
+        assert!(!story.until("1h2m").read("pia").is_suspended());
+        assert_eq!(story.until("5h").endings("take_coach").len(), 2);
+    });
+}

@@ -8,7 +8,7 @@ pub mod eyes;
 use std::ops::{Index, IndexMut};
 
 use loci_genii::stopwatch::Account;
-use loci_genii::{Act, Mind, Op};
+use loci_genii::{Act, Message, Mind, Op};
 use loci_lod::Blueprint;
 use loci_rules::{KindId, PersonaId, SettlementId, ThingId, Time};
 
@@ -79,6 +79,13 @@ impl Actor {
     #[inline]
     pub fn is_suspended(&self) -> bool {
         self.control.as_ref().is_some_and(|control| control.suspended.is_some())
+    }
+
+    /// Ends a suspension. Its plan goes on from where it stopped.
+    pub fn resume(&mut self, now: Time) {
+        let since = self.control.get_or_insert_default().suspended.take().unwrap_or(now);
+        self.cursor.postpone(now - since);
+        self.mind.tell(Message::Reconsider, now);
     }
 
     pub fn ticket(&self) -> Option<Ticket> {
