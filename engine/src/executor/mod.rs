@@ -22,8 +22,8 @@ const INSTANT_STEPS_MAX: usize = 1024;
 pub struct Workspace {
     pub mind: Scratch,
     pub buffer: ChangeBuffer,
-    /// The turn in hand has come to a thought.
-    pub has_thought: bool,
+    /// The turn in hand has come to a thought or to another area. Nothing else begins a lookout's watch.
+    pub may_look_out: bool,
     changes: Changes,
     news: Lessons,
 }
@@ -231,7 +231,7 @@ impl<'a> Turn<'a> {
     }
 
     fn think(&mut self, result: TurnResult) -> Result<(), Failure> {
-        self.work.has_thought = true;
+        self.work.may_look_out = true;
         let Some(senses) = senses!(self, self.now) else {
             return Ok(());
         };

@@ -91,6 +91,7 @@ impl Turn<'_> {
         result.weigh |=
             !lures.is_empty() && at >= self.now && way_to_a_lure(self.world, mind.temperament(), here, lures) == 0;
         if new_area {
+            self.work.may_look_out = true;
             self.state.memories.note_stay(self.world, actor, (here, mind.status().activity()), at);
         }
         if self.world.rules.kind(self.kind()).sensors.is_some() {

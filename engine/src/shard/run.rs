@@ -121,7 +121,7 @@ impl Shard {
     #[inline(never)]
     pub fn take_turn(&mut self, cx: Context, position: usize, work: &mut Workspace) {
         let id = self.actors[position].id;
-        work.has_thought = false;
+        work.may_look_out = false;
         match self.turn(cx, position, work).play() {
             After::Wake(alarm) => self.agenda.set(&mut self.actors[position], alarm),
             After::TakeRoad { to, takes } => {
@@ -132,8 +132,8 @@ impl Shard {
             }
             After::Removed => {}
         }
-        // Only a thought makes a lookout, and one that is so already may have come onto another map.
-        if cx.world.rules.has_watchful && (work.has_thought || self.state.eyes.lookouts.includes(id)) {
+        // One that is a lookout already may have been carried onto another map.
+        if cx.world.rules.has_watchful && (work.may_look_out || self.state.eyes.lookouts.includes(id)) {
             propagation::post_lookout(&mut self.open(cx, &mut work.buffer), id);
         }
         // A trader that wants serving needs the residents after all.

@@ -138,6 +138,30 @@ fn a_rule_of_sight_may_itself_ask_what_is_seen() {
     assert_eq!(names(&same_deeds(source, "0s do hay.burning = true", "10m"))[0], "wendy douse hay");
 }
 
+#[test]
+fn a_lookout_who_comes_from_a_place_with_no_map_watches_from_its_first_tile() {
+    // Wilf faces south as he comes through the passage, and only the turn east brings the rick into his cone.
+    let yard = r#"
+        area.porch = {}
+        area.yard.map = """
+        p############
+        .#......k....
+        .#...........
+        .#...........
+        ............c
+        """
+        area.passage = { in = "yard", rect = [0, 0, 1, 1] }
+        path = [{ from = "porch", to = { area = "yard", at = "p" }, takes = "5s" }]
+        kind.peerer = { is = "folk", sensors = ["eyes_ahead"], sight = 6, goals = ["ring_the_chime", "save_the_stack"] }
+        goal.ring_the_chime.do = "ring(chime)"
+        goal.save_the_stack = { want = "not stack.burning", priority = 5 }
+        thing.chime = { kind = "bell", in = "yard", at = "c" }
+        thing.stack = { kind = "rick", in = "yard", at = "k" }
+        thing.wilf = { kind = "peerer", in = "porch" }"#;
+    let deeds = same_deeds(lane(yard), "0s do stack.burning = true", "10m");
+    assert_eq!(names(&deeds).into_iter().find(|deed| deed.starts_with("wilf")), Some("wilf douse stack"));
+}
+
 const HIGHWAY: &str = r#"
 interaction.rob = { reach = 2, then = ["target.robbed = true"] }
 kind.merchant = { is = "person", suffers = ["rob"], goals = ["travel"], props.robbed = false }
