@@ -15,7 +15,7 @@ use super::social::{read_companies, read_specialists, reopen};
 use crate::events::Tally;
 use crate::realm::{LazyShard, ShardSlot};
 use crate::shard::Shard;
-use crate::state::{Claim, Context, Party, Stamp, Term, Traveller};
+use crate::state::{Actor, Claim, Context, Party, Stamp, Term, Traveller};
 
 impl<'a> Writer<'a> {
     /// The same whether the shard is lazy or has been filled.
@@ -165,6 +165,8 @@ fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], 
     for saved in &record.inbox {
         let mut party = Party::empty();
         read_party(reader, &saved.party, &[], party.by_mut(), shard.state.id, false)?;
+        // A patch may have put an actor's holder in a traveller's hands.
+        party.actors.iter_mut().for_each(Actor::set_out);
         let ends =
             reader.location(saved.from).zip(reader.location(saved.to).filter(|to| to.settlement == shard.state.id));
         let ((from, to), id) = ends.zip(reader.thing(saved.id)).ok_or_else(|| reader.broken("a traveller"))?;

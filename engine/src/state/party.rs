@@ -2,7 +2,7 @@
 
 use loci_lod::Blueprint;
 use loci_rules::rumours::Rumour;
-use loci_rules::{SettlementId, ThingId, Time};
+use loci_rules::{SettlementId, ThingId};
 
 use super::actors::Actors;
 use super::social::memories::Pasts;
@@ -69,8 +69,7 @@ impl PartyMut<'_> {
         party.things.insert_all(world, ids.iter().filter_map(|&id| Some((id, self.things.take(world, id)?))));
         for mut actor in ids.into_iter().filter_map(|id| self.actors.remove(id)) {
             party.pasts.extend(self.pasts.remove_entry(&actor.id));
-            (actor.alarm, actor.asleep) = (Time::NEVER, None);
-            actor.cursor.clear();
+            actor.set_out();
             party.actors.insert(actor);
         }
         party

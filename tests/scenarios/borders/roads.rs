@@ -85,3 +85,17 @@ fn a_passenger_who_is_carried_off_while_suspended_can_be_resumed_on_the_road() {
         assert_eq!(story.until("5h").endings("take_coach").len(), 2);
     });
 }
+
+#[test]
+fn one_whom_a_patch_puts_on_the_road_has_turns_again_at_its_end() {
+    let with_basket_in = |holder: &str| {
+        let mouse = r#"thing.mouse = { kind = "person", in = "basket", goals = ["fidget"] }
+            goal.fidget = {}
+            activity.twitch = { serves = "fidget", steps = ["wait 10m"] }"#;
+        scene(&format!("{COACH}{mouse}\nthing.basket = {{ kind = \"item\", in = \"{holder}\" }}"))
+    };
+    let mut story = Story::of(with_basket_in("farm"));
+    story.until("35m").go_on_in(with_basket_in("bus"));
+    assert_eq!((story.holder("basket"), story.thing("bus").bound_for), ("bus".into(), Some("town".into())));
+    assert!(story.until("2h").beginnings("twitch").last().is_some_and(|&last| last > span("1h40m")));
+}

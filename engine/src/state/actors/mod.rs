@@ -81,6 +81,12 @@ impl Actor {
         self.control.as_ref().is_some_and(|control| control.suspended.is_some())
     }
 
+    /// One who is between settlements has no turns and no plan.
+    pub fn set_out(&mut self) {
+        (self.alarm, self.asleep) = (Time::NEVER, None);
+        self.cursor.clear();
+    }
+
     /// Ends a suspension. Its plan goes on from where it stopped.
     pub fn resume(&mut self, now: Time) {
         let since = self.control.get_or_insert_default().suspended.take().unwrap_or(now);
