@@ -102,9 +102,10 @@ impl Goals {
                 Watcher::Frame => {}
                 Watcher::Condition(goal) => self.stir(goal, now),
                 Watcher::Obstacle(goal) => {
-                    // Not at once, or two actors could undo each other's work for ever within one instant.
+                    // Later each time, or actors could pass a want round for ever, as they would too few seats.
                     for cooldown in self.cooldowns.iter_mut().filter(|cooldown| cooldown.under == goal) {
-                        cooldown.until = cooldown.until.min(now + Duration::SECOND);
+                        let pause = Duration::SECOND.doubled(cooldown.times.saturating_sub(2), Duration::MINUTE);
+                        cooldown.until = cooldown.until.min(now + pause);
                     }
                     self.unblock(goal);
                 }

@@ -66,6 +66,6 @@ fn most_generated_worlds_live_the_same_day_at_both_levels() {
 #[test]
 fn in_worlds_that_have_failed() {
     if std::env::var_os("STORMS").is_none() {
-        [508, 1137, 2079, 3108].into_iter().for_each(storm);
+        [508, 1137, 2079, 3108, 43014].into_iter().for_each(storm);
     }
 }
