@@ -342,8 +342,10 @@ impl Goals {
 
     pub fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
         self.end_role_for(index, now);
-        let was = std::mem::take(&mut self.entries[usize::from(index)].state);
-        self.entries[usize::from(index)].state.upsets = was.upsets;
+        let was = self.state(index);
+        // A dismissed role is held until the actor has left it.
+        self.entries[usize::from(index)].state =
+            GoalState { upsets: was.upsets, passed: was.passed, ..GoalState::default() };
         self.unwatch(Watcher::Obstacle(index));
         self.blockages.retain(|blockage| blockage.goal != index || !blockage.idle);
         if let Some(blockage) = self.blockages.iter_mut().find(|blockage| blockage.goal == index) {

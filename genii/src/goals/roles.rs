@@ -55,7 +55,7 @@ impl Goals {
     }
 
     /// The role that a goal has passed the actor to.
-    fn role_for(&self, goal: GoalIndex) -> Option<RoleId> {
+    pub fn role_for(&self, goal: GoalIndex) -> Option<RoleId> {
         self.roles.iter().find(|held| held.passed_for() == Some(goal)).map(|held| held.membership.role)
     }
 
@@ -210,7 +210,7 @@ impl Goals {
         trim(&mut self.roles);
         if let Some(goal) = held.passed_for() {
             let state = &mut self.entries[usize::from(goal)].state;
-            state.fresh |= std::mem::take(&mut state.passed);
+            state.fresh |= std::mem::take(&mut state.passed) && state.active;
         }
         (held, cause)
     }

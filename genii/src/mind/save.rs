@@ -120,6 +120,8 @@ fn frame(rules: &Rulebook, frame: &Frame) -> FrameRecord {
 impl Mind {
     pub fn save(&self, names: NameWriter) -> MindRecord {
         let (memory, Genius { goals, stack }, rules) = (&self.memory, &self.genius, &names.world.rules);
+        // `passed` is not saved, since it follows from the roles.
+        debug_assert!(goals.indices().all(|goal| goals.state(goal).passed == goals.role_for(goal).is_some()));
         let notes = memory.notes.iter().map(|note| {
             let value = match note.fact.key() {
                 Key::Place => Value::Place(names.place(Place::from_bits(note.bits))),
