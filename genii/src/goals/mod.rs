@@ -97,11 +97,16 @@ pub struct GoalState {
     pub progressed: bool,
     /// Which opening of its `during` it is active in, modulo 256.
     pub opening: u8,
-    /// How often its work has been cut short since it last made headway. This alone outlasts a lapse.
+    /// How often its work has been cut short since it last made headway.
     pub upsets: u8,
 }
 
 impl GoalState {
+    /// What outlasts a lapse. A dismissed role is held until the actor has left it.
+    fn lapsed(self) -> Self {
+        Self { upsets: self.upsets, passed: self.passed, ..Self::default() }
+    }
+
     #[inline]
     pub fn is_wanted(self) -> bool {
         self.active && !self.fulfilled
@@ -343,9 +348,7 @@ impl Goals {
     pub fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
         self.end_role_for(index, now);
         let was = self.state(index);
-        // A dismissed role is held until the actor has left it.
-        self.entries[usize::from(index)].state =
-            GoalState { upsets: was.upsets, passed: was.passed, ..GoalState::default() };
+        self.entries[usize::from(index)].state = was.lapsed();
         self.unwatch(Watcher::Obstacle(index));
         self.blockages.retain(|blockage| blockage.goal != index || !blockage.idle);
         if let Some(blockage) = self.blockages.iter_mut().find(|blockage| blockage.goal == index) {

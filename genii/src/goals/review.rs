@@ -210,14 +210,7 @@ impl Goals {
         }
         if active && (renewed || !was.active) {
             cx.reports.push(Report::Learned(Learned::NewGoal(id)));
-            self.entries[usize::from(index)].state = GoalState {
-                active,
-                fresh: true,
-                opening,
-                upsets: was.upsets,
-                passed: was.passed,
-                ..GoalState::default()
-            };
+            self.entries[usize::from(index)].state = GoalState { active, fresh: true, opening, ..was.lapsed() };
             self.blockages
                 .iter_mut()
                 .filter(|blockage| blockage.goal == index)
