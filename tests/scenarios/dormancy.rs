@@ -9,6 +9,7 @@ use std::time::Duration;
 use genius_loci::{Detail, Event, EventKind, Prop, Simulation, Source, World};
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
+use crate::seam_property::assert_all_in_place;
 use crate::story::{LIGHTHOUSE, NAILERY, NOTHING, STABLE, Story, assert_near, load, mistakes, span, valley};
 
 /// Its stories never start, since they would wake their villages.
@@ -486,6 +487,16 @@ fn a_snapshot_with_shipments_under_way_resumes_exactly() {
         twin.until("8d1h").observe("village-1").until("9d").hash()
     );
     assert_eq!(story.events, twin.events);
+}
+
+#[test]
+fn goods_in_shipments_are_listed_as_inbound_until_they_arrive() {
+    let mut story = in_the_valley();
+    for (time, is_under_way) in [("23h", false), ("8d1ms", true), ("8d12h", false)] {
+        let (summary, state) = (story.until(time).summary(), story.simulation.state());
+        assert_eq!(state.areas.values().any(|area| !area.inbound.is_empty()), is_under_way, "at {time}");
+        assert_all_in_place(&summary, &state);
+    }
 }
 
 #[test]

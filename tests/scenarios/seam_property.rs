@@ -160,7 +160,8 @@ pub fn assert_all_in_place(summary: &Summary, state: &State) {
         assert!(thing.holder.as_ref().map_or(thing.bound_for.is_some(), is_held), "{name} is nowhere");
     }
     for (good, counts) in &summary.goods {
-        let stocks = state.things.values().map(|it| &it.goods).chain(state.areas.values().map(|it| &it.goods));
+        let in_areas = state.areas.values().flat_map(|it| [&it.goods, &it.inbound]);
+        let stocks = state.things.values().map(|it| &it.goods).chain(in_areas);
         assert_eq!(stocks.filter_map(|goods| goods.get(good)).sum::<u64>(), counts.held, "{good}");
     }
 }

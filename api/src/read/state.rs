@@ -145,6 +145,9 @@ pub struct AreaState {
     /// How many things of each kind are only a count in it. Their goods are listed with the area's.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub folded: BTreeMap<String, u64>,
+    /// For a settlement's first area, the goods that dormant settlements have shipped to it and that have yet to arrive.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub inbound: BTreeMap<String, u64>,
     /// All its props.
     pub props: BTreeMap<String, Prop>,
     /// A good that is not listed is 0.
@@ -239,6 +242,10 @@ impl State {
                         .iter()
                         .for_each(|&(good, amount)| *goods.entry(rules.good(good).to_owned()).or_default() += amount);
                 }
+                let mut inbound = BTreeMap::new();
+                for (good, amount) in places::shipped_to(realm, id) {
+                    *inbound.entry(rules.good(good).to_owned()).or_default() += amount;
+                }
                 all.areas.insert(
                     name(id),
                     AreaState {
@@ -247,6 +254,7 @@ impl State {
                         expanded: realm.membrane().is_expanded(id),
                         dormant,
                         folded,
+                        inbound,
                         props,
                         goods,
                     },

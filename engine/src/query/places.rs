@@ -85,6 +85,12 @@ pub fn folded_in(realm: &Realm, area: ThingId) -> impl Iterator<Item = (ThingId,
         .map(|(&id, folded)| (id, &folded.stocks[..]))
 }
 
+/// The goods that are on their way, with no carrier, to the settlement whose first area this is.
+pub fn shipped_to(realm: &Realm, area: ThingId) -> impl Iterator<Item = (GoodId, u64)> {
+    let roads = (area.local() == 0).then(|| &realm.shards.shell(area.home()).roads);
+    roads.into_iter().flat_map(|roads| roads.cargo())
+}
+
 /// Those that an area has a part of, in order.
 fn settlements_in(realm: &Realm, area: ThingId) -> impl Iterator<Item = SettlementId> {
     realm.world.atlas.subtree(area).into_iter().map(ThingId::home).collect::<BTreeSet<_>>().into_iter()

@@ -119,7 +119,7 @@ impl Shard {
             things.entries().flat_map(|(_, thing)| thing.state.stocks()).for_each(&mut add);
             things.folded.values().flat_map(|folded| folded.stocks.iter().copied()).for_each(&mut add);
         }
-        self.roads.deliveries.values().map(|shipment| (shipment.good, shipment.amount.max(0) as u64)).for_each(add);
+        self.roads.cargo().for_each(add);
     }
 
     /// Whether each thing is in exactly one place here, and each claim and role has a living holder.

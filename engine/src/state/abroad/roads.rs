@@ -55,6 +55,11 @@ impl Roads {
         Stamp { arrives, sender, sequence: self.departures - 1 }
     }
 
+    /// The goods in shipments. An order holds none.
+    pub fn cargo(&self) -> impl Iterator<Item = (GoodId, u64)> {
+        self.deliveries.values().filter(|it| it.amount > 0).map(|it| (it.good, it.amount as u64))
+    }
+
     pub fn next_arrival(&self) -> Time {
         self.inbox.first_key_value().map_or(Time::NEVER, |(stamp, _)| stamp.arrives)
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 /// The tables in which what is not listed is 0.
-const COUNTS: [&str; 4] = ["emitted", "goods", "folded", "opinions"];
+const COUNTS: [&str; 5] = ["emitted", "goods", "folded", "inbound", "opinions"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

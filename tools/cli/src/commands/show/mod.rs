@@ -124,6 +124,7 @@ fn particulars(state: &State, id: &str) -> String {
                 ("in", area.parent.clone().unwrap_or_default()),
                 ("detail", detail),
                 ("folded", pairs(&area.folded).join(", ")),
+                ("inbound", pairs(&area.inbound).join(", ")),
             ];
             (rows, &area.props, &area.goods)
         }
