@@ -39,7 +39,7 @@ impl ShardMut<'_> {
         let (actor, others) = self.actors.position(id).map(|position| self.actors.single_out(position))?;
         let truth = Truth::new(self.cx, self.state, others, id);
         let here = match self.state.things.place(id) {
-            Place::At(at) => truth.walked(actor, at),
+            Place::At(at) => actor.reached(self.cx.world, &self.state.things, at, self.cx.now),
             _ => truth.location(id)?,
         };
         Some(Bystander { senses: Senses::new(truth)?.from(here.spot), actor, agenda: self.agenda, log: self.log })
@@ -51,7 +51,8 @@ impl ShardMut<'_> {
     }
 
     pub fn apply(&mut self, changes: &[Change], actor: ThingId, at: Location) {
-        effects::apply(self.state.into(), changes, Cause { cx: self.cx, actor, at }, self.buffer);
+        let cause = Cause { cx: self.cx, actor, at, walkers: self.actors.all() };
+        effects::apply(self.state.into(), changes, cause, self.buffer);
     }
 
     /// Gives an actor that is walking a turn on its next tile, as it would have in detail, to work out its halts anew.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use loci_lod::Blueprint;
 use loci_rules::rumours::Tale;
-use loci_rules::{Location, NotableId, Place, Rulebook, TextId, ThingId, Time, ValueType};
+use loci_rules::{Location, NotableId, Place, Rulebook, TextId, ThingId, ValueType};
 
+use super::Cause;
 use crate::events::Emission;
 use crate::state::Things;
 
@@ -33,8 +33,9 @@ pub fn notable_of(rules: &Rulebook, what: TextId) -> Option<NotableId> {
 }
 
 impl Gossip {
-    /// The tale of an emission, if that is notable. `at` is where its doer is.
-    pub fn of(world: &Blueprint, things: &Things, emission: &Emission, at: Location, time: Time) -> Option<Self> {
+    /// The tale of an emission, if that is notable.
+    pub fn of(cause: &Cause, things: &Things, emission: &Emission) -> Option<Self> {
+        let (world, time, at) = (cause.cx.world, cause.cx.now, cause.at);
         let rules = &world.rules;
         let notable = notable_of(rules, emission.what)?;
         let value = |name| {
@@ -51,12 +52,13 @@ impl Gossip {
                 thing
                     .some()
                     .filter(|&thing| things.location(thing).is_some_and(is_there))
-                    .map_or(Place::Unknown, |it| things.place(it)),
+                    .map_or(Place::Unknown, |it| cause.place(things, it)),
             )
         });
         let tale = Arc::new(Tale { notable, time, at, parts: parts.collect() });
         let named = emission.values.iter().filter(|value| value.1 == ValueType::Thing);
-        let mut sources = named.map(|value| ThingId::from_value(value.2)).filter(|&it| things.location(it) == Some(at));
+        let mut sources =
+            named.map(|value| ThingId::from_value(value.2)).filter(|&it| cause.location(things, it) == Some(at));
         let source = emission.actor.some().or_else(|| sources.next()).unwrap_or(world.atlas.area_at(at));
         Some(Self::Event(Incident { tale, source, noise_tiles: 0 }, 0))
     }

@@ -16,7 +16,7 @@ use loci_rules::{
 };
 
 use crate::events::Emission;
-use crate::state::{Context, Letter, Outgoing, ShardState, Things};
+use crate::state::{Context, Letter, Others, Outgoing, ShardState, Things, surroundings};
 
 pub use buffer::{ChangeBuffer, Deferred, Noise};
 pub use gossip::{Gossip, Incident, notable_of};
@@ -31,6 +31,19 @@ pub struct Cause<'a> {
     /// `NONE` for the host.
     pub actor: ThingId,
     pub at: Location,
+    pub walkers: Others<'a>,
+}
+
+impl Cause<'_> {
+    /// Where a thing is at that instant. Where a walk last landed depends on the detail, and this does not.
+    fn place(&self, things: &Things, thing: ThingId) -> Place {
+        self.walkers.moved_on(self.cx.world, things, (thing, things.place(thing)), self.cx.now)
+    }
+
+    fn location(&self, things: &Things, thing: ThingId) -> Option<Location> {
+        let (_, place) = surroundings(thing, |thing| self.place(things, thing));
+        if let Place::At(at) = place { Some(at) } else { None }
+    }
 }
 
 /// All that changes can touch.
@@ -65,7 +78,7 @@ pub fn apply(
     cause: Cause,
     buffer: &mut ChangeBuffer,
 ) {
-    let Cause { cx: cx @ Context { world, seed, now: time, .. }, actor, at: mover } = cause;
+    let Cause { cx: cx @ Context { world, seed, now: time, .. }, actor, at: mover, .. } = cause;
     unfold_needed(cx, things, touched_by(changes), buffer);
     let first_deferred = buffer.deferred.len();
     if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
@@ -96,8 +109,8 @@ pub fn apply(
                 }
                 buffer.changed.push(Fact::new(owner, Key::Prop(prop)));
             }
-            Change::Move { thing, to } => relocate(world, things, thing, world.atlas.place_in(to, mover), buffer),
-            Change::Bequeath { from, to } => bequeath(world, things, from, to, buffer),
+            Change::Move { thing, to } => relocate(&cause, things, thing, world.atlas.place_in(to, mover), buffer),
+            Change::Bequeath { from, to } => bequeath(&cause, things, from, to, buffer),
             Change::Goal { actor, goal, posts } => buffer.deferred.push(Deferred::Goal { actor, goal, posts }),
             Change::Emit(what) => buffer.deferred.push(Deferred::Emitted(Emission { what, actor, values: Vec::new() })),
             Change::Emitted { name, value_type, value } => {
@@ -112,7 +125,7 @@ pub fn apply(
     if !world.rules.notables.is_empty() {
         for nth in first_deferred..buffer.deferred.len() {
             if let Deferred::Emitted(emission) = &buffer.deferred[nth] {
-                buffer.deferred.extend(Gossip::of(world, things, emission, mover, time).map(Deferred::Gossip));
+                buffer.deferred.extend(Gossip::of(&cause, things, emission).map(Deferred::Gossip));
             }
         }
     }
@@ -120,7 +133,7 @@ pub fn apply(
     for change in changes {
         match *change {
             Change::Remove { thing } => {
-                remove(world, things, ledger, thing, buffer);
+                remove(&cause, things, ledger, thing, buffer);
                 if world.publicity.tells_removals && !actor.is_none() {
                     outgoing.get_or_insert_default().removed.push(thing);
                 }
@@ -142,10 +155,11 @@ pub fn apply(
     }
 }
 
-fn bequeath(world: &Blueprint, things: &mut Things, from: ThingId, to: ThingId, buffer: &mut ChangeBuffer) {
+fn bequeath(cause: &Cause, things: &mut Things, from: ThingId, to: ThingId, buffer: &mut ChangeBuffer) {
+    let world = cause.cx.world;
     if let Some(at) = things.location(to) {
         for held in things.contents(from).to_vec() {
-            relocate(world, things, held, world.atlas.place_in(to, at), buffer);
+            relocate(cause, things, held, world.atlas.place_in(to, at), buffer);
         }
     }
     let heir = things.kind_of(world, to);
@@ -157,19 +171,23 @@ fn bequeath(world: &Blueprint, things: &mut Things, from: ThingId, to: ThingId, 
     redirect_refs(world, things, is_owned, to, &mut buffer.changed);
 }
 
-fn relocate(world: &Blueprint, things: &mut Things, thing: ThingId, place: Place, buffer: &mut ChangeBuffer) {
-    buffer.vacated.push((thing, things.place(thing)));
+fn relocate(cause: &Cause, things: &mut Things, thing: ThingId, place: Place, buffer: &mut ChangeBuffer) {
+    buffer.vacated.push((thing, cause.place(things, thing)));
     buffer.changed.push(Fact::new(thing, Key::Place));
     buffer.displaced.push(thing);
-    things.set_place(world, thing, place);
+    things.set_place(cause.cx.world, thing, place);
 }
 
-fn remove(world: &Blueprint, things: &mut Things, ledger: &mut Ledger, thing: ThingId, buffer: &mut ChangeBuffer) {
-    let (Some(state), Some(location)) = (things.state(thing).cloned(), things.location(thing)) else { return };
+fn remove(cause: &Cause, things: &mut Things, ledger: &mut Ledger, thing: ThingId, buffer: &mut ChangeBuffer) {
+    let world = cause.cx.world;
+    let (Some(mut state), Some(location)) = (things.state(thing).cloned(), cause.location(things, thing)) else {
+        return;
+    };
+    state.place = cause.place(things, thing);
     state.stocks().for_each(|(good, used)| ledger.enter(good, Account { used, ..Account::default() }));
     buffer.vacated.push((thing, state.place));
     for held in things.contents(thing).to_vec() {
-        relocate(world, things, held, Place::At(location), buffer);
+        relocate(cause, things, held, Place::At(location), buffer);
     }
     things.bury(world, thing);
     buffer.removed.push((thing, state));

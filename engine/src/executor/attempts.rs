@@ -92,7 +92,8 @@ impl Turn<'_> {
             _ => true,
         });
         let first_deferred = buffer.deferred.len();
-        effects::apply(self.state.into(), changes, Cause { cx: context!(self, at), actor, at: mover }, buffer);
+        let cause = Cause { cx: context!(self, at), actor, at: mover, walkers: self.others };
+        effects::apply(self.state.into(), changes, cause, buffer);
         for item in buffer.deferred.extract_if(.., |item| matches!(item, Deferred::Emitted(_))) {
             if let Deferred::Emitted(emission) = item {
                 self.log.publish(&self.world.rules, self.now, emission, |id| self.state.things.area_of(self.world, id));

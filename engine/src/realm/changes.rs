@@ -27,7 +27,7 @@ impl Realm {
             let things = traveller.map_or(own.things, |traveller| &mut traveller.party.things);
             let Some(at) = things.location(subject).map(|own| at.unwrap_or(own)) else { return };
             let (ledger, buffer) = (if on_the_books { own.ledger } else { &mut off_the_books }, &mut work.buffer);
-            let cause = Cause { cx, actor: ThingId::NONE, at };
+            let cause = Cause { cx, actor: ThingId::NONE, at, walkers: shard.actors.all() };
             effects::apply(Subject { things, ledger, outgoing: own.outgoing }, changes, cause, buffer);
             let is_fixture = !world.rules.kind(things.kind_of(world, subject)).moves;
             if is_fixture && matches!(changes, [Change::Move { .. } | Change::Remove { .. }]) {

@@ -2,7 +2,7 @@
 
 use loci_genii::Message;
 use loci_rules::rumours::{Rumour, Tale};
-use loci_rules::{Changes, Dice, Fact, Key, Place, Rulebook, ThingId};
+use loci_rules::{Changes, Dice, Fact, Facts, Key, Place, Rulebook, ThingId};
 
 use super::witnesses;
 use crate::access::ShardMut;
@@ -94,9 +94,7 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
     let (with, mut changes) = (tale.bindings(id, source), Changes::new());
     for (when, effects) in &rules.notable(tale.notable).reactions {
         let (truth, first) = (shard.truth(id), shard.buffer.deferred.len());
-        let Some(at) =
-            shard.state.things.location(id).filter(|_| when.as_ref().is_none_or(|when| when.holds(&truth, &with)))
-        else {
+        let Some(at) = truth.location(id).filter(|_| when.as_ref().is_none_or(|when| when.holds(&truth, &with))) else {
             continue;
         };
         effects::resolve_what_can_be(world, &shard.state.ledger, &truth, effects, &with, &mut changes);

@@ -1,7 +1,7 @@
 //! Who witnesses a notable event: whoever could perceive it, at either level of detail.
 
 use loci_genii::Surroundings;
-use loci_rules::{Geography, Place, ThingId};
+use loci_rules::{Facts, Geography, Place, ThingId};
 
 use crate::access::{Bystander, ShardMut};
 use crate::effects::Incident;
@@ -51,7 +51,7 @@ fn sees(senses: &Senses, &Incident { ref tale, source, .. }: &Incident) -> bool 
     match truth.state.things.place(source) {
         Place::At(_) if truth.world.atlas.is_area(source) && senses.perceived(source).is_some() => true,
         // Those who are shut in together see each other.
-        place @ Place::In(_) if truth.state.things.location(source) == Some(tale.at) => {
+        place @ Place::In(_) if truth.location(source) == Some(tale.at) => {
             place == truth.state.things.place(truth.actor) || senses.in_view(source, place)
         }
         // The same deed may have moved or removed its doer.

@@ -11,10 +11,11 @@ use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Afar, Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve, Rulebook, State, ThingId, Time,
+    Afar, Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve, Rulebook, Spot, State, ThingId,
+    Time,
 };
 
-use crate::state::{Actor, Bulletin, Context, Others, ShardState, rumours_in};
+use crate::state::{Bulletin, Context, Others, ShardState, rumours_in};
 
 pub use senses::{Lessons, Senses};
 pub use vacancies::{has_room, line, vacancy};
@@ -26,6 +27,8 @@ pub struct Truth<'a> {
     pub state: &'a ShardState,
     /// For how far the walkers have got.
     pub actors: Others<'a>,
+    /// One who is not among those, and the spot that it is looking from.
+    viewer: Option<(ThingId, Spot)>,
     /// It is being read for a rule that decides what can be seen, where `sees` would ask itself for ever.
     pub decides_sight: bool,
     /// Whose own claims do not count.
@@ -43,27 +46,16 @@ impl<'a> Truth<'a> {
         actors: Others<'a>,
         actor: ThingId,
     ) -> Self {
-        Self { world, state, actors, decides_sight: false, actor, now, seed, bulletin }
+        Self { world, state, actors, viewer: None, decides_sight: false, actor, now, seed, bulletin }
     }
 
-    /// Where a thing is at this very instant, given where it was last put. A walk lands only now and then.
+    /// Where a thing is at this very instant, given where it was last put.
     #[inline]
     pub fn moved_on(&self, thing: ThingId, place: Place) -> Place {
-        match place {
-            Place::At(at) if self.is_actor(thing) => {
-                Place::At(self.actors.get(thing).map_or(at, |it| self.walked(it, at)))
-            }
-            _ => place,
+        match (place, self.viewer) {
+            (Place::At(at), Some((viewer, spot))) if viewer == thing => Place::At(Location { spot, ..at }),
+            _ => self.actors.moved_on(self.world, &self.state.things, (thing, place), self.now),
         }
-    }
-
-    #[inline]
-    pub fn walked(&self, actor: &Actor, at: Location) -> Location {
-        if !actor.is_walking() {
-            return at;
-        }
-        let speed = self.rules().kind(self.kind_of(actor.id)).tiles_a_second;
-        Location { spot: actor.cursor.tile_at(self.world.atlas.layout(at.settlement), self.now, speed), ..at }
     }
 
     /// Of one who may be walking, or of what is not simply a native that is here.

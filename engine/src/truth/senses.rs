@@ -66,10 +66,12 @@ impl<'a> Senses<'a> {
         Self { interests: mind.interests(self.truth.world, self.body.kind), ..self }
     }
 
-    /// As from another spot of the same map.
+    /// As from another spot of the same map, which is then also where rules take the actor to be.
     #[inline]
     pub fn from(self, spot: Spot) -> Self {
-        Self { here: Location { spot, ..self.here }, ..self }
+        let actor = self.truth.actor;
+        let viewer = self.truth.viewer.filter(|&(other, _)| other != actor).or(Some((actor, spot)));
+        Self { truth: Truth { viewer, ..self.truth }, here: Location { spot, ..self.here }, ..self }
     }
 
     pub fn truth(&self) -> &Truth<'a> {

@@ -109,7 +109,7 @@ impl Mind {
         let Some(state) = view.around.perceived(fact.thing()) else { return };
         self.genius.goals.note(fact, view.now);
         let bits = match fact.key() {
-            Key::Place => state.place.to_bits(),
+            Key::Place => view.place_of(fact.thing(), state).to_bits(),
             Key::Stock(good) => state.stock(good),
             Key::Prop(prop) => match view.world.rules.kind(state.kind).prop(prop) {
                 Some(prop) if !prop.hidden => state.read(prop).at(view.now).to_bits(),

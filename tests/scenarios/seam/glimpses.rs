@@ -250,6 +250,54 @@ fn witnesses_are_those_who_can_perceive_the_deed() {
     });
 }
 
+/// Sam cries out, with these effects, while Wendy is passing him.
+fn cry(effects: &str, rules: &str) -> Source {
+    lane(&format!(
+        r#"
+        interaction.cry = {{ takes = "15500ms", then = [{effects}] }}
+        kind.crier = {{ is = "folk", performs = ["cry"], suffers = ["cry"], goals = ["alarm"] }}
+        goal.alarm.do = "cry(actor)"
+        {rules}"#
+    ))
+    .set("thing.sam.kind=\"crier\"")
+}
+
+#[test]
+fn a_rule_about_a_witness_takes_it_to_be_where_it_has_walked_to() {
+    for (when, heard) in
+        [("sees(doer)", true), ("distance(actor, doer) < 4", true), ("distance(actor, doer) > 9", false)]
+    {
+        at_both_levels(cry(r#""emit cry""#, &format!("notable.cry.when = \"{when}\"")), |story| {
+            assert_eq!(witnesses(story.until("1m")).contains(&"wendy"), heard, "{when}");
+        });
+    }
+}
+
+#[test]
+fn a_tale_has_a_walker_where_it_had_got_to() {
+    let rules = r#"
+        notable.cry.with.at = "any"
+        goal.seek = { when = "actor.knows(cry)", do = "shout(wendy)" }
+        thing.blind = { kind = "listener", in = "lane", at = "w", goals = ["seek"] }
+        kind.listener = { is = "folk", sensors = ["ears"], sight = 30 }"#;
+    let world = load(cry(r#""emit cry(at = wendy)""#, rules).set("interaction.cry.noise=30"));
+    for level in LEVELS {
+        let why = Story::in_world(&world, 1).detail(level).until("16s").why("blind");
+        let belief = why.beliefs.iter().find(|it| it.thing == "wendy" && it.about == "place").unwrap();
+        assert_eq!(belief.value, "in lane [15, 0]", "at {level:?} detail");
+    }
+}
+
+#[test]
+fn a_walker_that_is_removed_drops_its_load_where_it_had_got_to() {
+    let rules = r#"
+        kind.purse = {}
+        thing.savings = { kind = "purse", in = "wendy" }"#;
+    at_both_levels(cry(r#""remove wendy""#, rules), |story| {
+        assert_eq!(story.until("1m").thing("savings").tile, Some([15, 0]));
+    });
+}
+
 #[test]
 fn a_norm_sees_what_the_actor_sees() {
     let rules = r#"

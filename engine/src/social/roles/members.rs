@@ -4,7 +4,7 @@ use loci_genii::{Membership, Message};
 use loci_rules::expr::Slot;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Bindings, Changes, Duration, Effect, Fact, Key, PropId, Reserve, RoleId, SpecialistId, State, ThingId,
+    Bindings, Changes, Duration, Effect, Fact, Facts, Key, PropId, Reserve, RoleId, SpecialistId, State, ThingId,
 };
 
 use super::inquiry::Inquiry;
@@ -188,8 +188,9 @@ pub fn perform(
             &changes,
         );
     }
-    let things = &shard.state.things;
-    if let Some(at) = things.location(actor).or(things.location(with[Slot::FOCUS])) {
+    let (things, truth) = (&shard.state.things, shard.truth(actor));
+    if let Some(at) = [actor, with[Slot::FOCUS]].into_iter().find_map(|it| things.location(it).and(truth.location(it)))
+    {
         shard.apply(&changes, actor, at);
     }
 }

@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Message, Mind, Op};
 use loci_lod::Blueprint;
-use loci_rules::{KindId, PersonaId, SettlementId, ThingId, Time};
+use loci_rules::{KindId, Location, PersonaId, Place, SettlementId, ThingId, Time};
 
 use super::things::Things;
 use crate::events::{EventKind, EventLog, Intent, Task, Withdrawal};
@@ -64,6 +64,16 @@ impl Actor {
             && self.asleep.is_none()
             && !self.is_driven()
             && !self.is_suspended()
+    }
+
+    /// Where it is at a time, given where it was last put. A walk lands only now and then.
+    #[inline]
+    pub fn reached(&self, world: &Blueprint, things: &Things, at: Location, time: Time) -> Location {
+        if !self.is_walking() {
+            return at;
+        }
+        let speed = world.rules.kind(things.kind_of(world, self.id)).tiles_a_second;
+        Location { spot: self.cursor.tile_at(world.atlas.layout(at.settlement), time, speed), ..at }
     }
 
     /// What its turn is charged to.
@@ -154,6 +164,17 @@ impl<'a> Others<'a> {
     pub fn get(self, id: ThingId) -> Option<&'a Actor> {
         let position = position_in(self.index, id)?;
         self.before.get(position).or_else(|| self.after.get(position.checked_sub(self.before.len() + 1)?))
+    }
+
+    /// A thing's place at a time, given where it was last put.
+    #[inline]
+    pub fn moved_on(self, world: &Blueprint, things: &Things, (thing, place): (ThingId, Place), time: Time) -> Place {
+        match place {
+            Place::At(at) if things.is_actor(world, thing) => {
+                Place::At(self.get(thing).map_or(at, |it| it.reached(world, things, at, time)))
+            }
+            _ => place,
+        }
     }
 }
 
