@@ -16,7 +16,7 @@ use loci_rules::{
 };
 
 use crate::events::Emission;
-use crate::state::{Context, Letter, Others, Outgoing, ShardState, Things, surroundings};
+use crate::state::{Context, Letter, Others, Outgoing, ShardState, Things};
 
 pub use buffer::{ChangeBuffer, Deferred, Noise};
 pub use gossip::{Gossip, Incident, notable_of};
@@ -41,8 +41,7 @@ impl Cause<'_> {
     }
 
     fn location(&self, things: &Things, thing: ThingId) -> Option<Location> {
-        let (_, place) = surroundings(thing, |thing| self.place(things, thing));
-        if let Place::At(at) = place { Some(at) } else { None }
+        self.walkers.location(self.cx.world, things, thing, self.cx.now)
     }
 }
 

@@ -32,7 +32,7 @@ impl Journey {
         }
         let (from, on_the_road) = match realm.traveller_with(actor) {
             Some(traveller) => (traveller.to, traveller.stamp.arrives - view.now),
-            None => (view.location(actor)?, Duration::ZERO),
+            None => (view.reached(actor)?, Duration::ZERO),
         };
         let middle = Location { settlement: site.home(), spot: atlas.native(site).spot };
         let length = if atlas.area_contains(site, from) { 0 } else { atlas.length(from, middle)? } as f64;

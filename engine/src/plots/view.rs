@@ -6,8 +6,8 @@ use loci_rules::facts::Things;
 use loci_rules::plot::{Line, PartIndex};
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Bindings, Condition, Drift, Expr, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook,
-    SettlementId, ThingId, Time,
+    Bindings, Condition, Drift, Expr, Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve,
+    Rulebook, SettlementId, ThingId, Time,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -59,6 +59,16 @@ impl<'a> PlotView<'a> {
     pub fn area(&self, line: &Line<Expr>, cast: PartNames) -> Option<ThingId> {
         let (atlas, thing) = (&self.realm.world.atlas, self.thing(line, cast)?);
         if atlas.is_area(thing) { Some(thing) } else { self.location(thing).map(|at| atlas.area_at(at)) }
+    }
+
+    /// Where somebody is to the tile, though its walk may have yet to land.
+    pub fn reached(&self, actor: ThingId) -> Option<Location> {
+        let landed = self.location(actor)?;
+        if self.lazy_of(actor).is_some() {
+            return Some(landed);
+        }
+        let party = self.realm.party_of(actor);
+        Some(party.actors.all().location(&self.realm.world, party.things, actor, self.now).unwrap_or(landed))
     }
 
     /// The shard of a thing, if it is lazy. Ranking a whole land must not fill every one of those.

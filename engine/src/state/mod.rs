@@ -16,7 +16,7 @@ use loci_lod::bake::DormantState;
 use loci_rules::{Geography, Ledger, Location, SettlementId, Short, Spot, ThingId, Time};
 use smallvec::SmallVec;
 
-pub use abroad::bulletin::{Bulletin, Notice, surroundings};
+pub use abroad::bulletin::{Bulletin, Notice};
 pub use abroad::context::Context;
 pub use abroad::letters::{Letter, Outgoing};
 pub use abroad::roads::{Roads, Shipment, Stamp, Traveller};
@@ -35,7 +35,7 @@ pub use social::memories::{Memories, Past, Pasts, Routine, rumours_in};
 pub use social::specialists::{Check, Instance, Post, Specialists};
 pub use things::Things;
 pub use things::folded::{Folded, is_foldable};
-pub use things::is_kept_up;
+pub use things::{is_kept_up, surroundings};
 
 /// All that rules can read of a settlement. Its actors are kept apart, so that one can be changed while this is read.
 #[derive(Clone, Debug)]

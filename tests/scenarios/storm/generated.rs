@@ -43,23 +43,29 @@ fn in_generated_worlds() {
     over_seeds(0..12, storm);
 }
 
+fn levels_part(&seed: &u64) -> bool {
+    let world = load(Source::files(worlds::written(seed, 0)));
+    let [watched, unwatched] = LEVELS.map(|level| {
+        let mut story = Story::in_world(&world, seed);
+        let done = story.detail(level).until("1d").done().filter(|deed| deed.at < span("20h"));
+        done.map(|deed| (deed.at, deed.actor.clone(), deed.what.clone(), deed.target.clone())).collect::<BTreeSet<_>>()
+    });
+    watched != unwatched
+}
+
 /// Only a close race can part the two levels, so most worlds live the very same day at both, to the millisecond.
 #[test]
 fn most_generated_worlds_live_the_same_day_at_both_levels() {
     let seeds = SEEDS.or(0..40);
-    let differs = |&seed: &u64| {
-        let world = load(Source::files(worlds::written(seed, 0)));
-        let [watched, unwatched] = LEVELS.map(|level| {
-            let mut story = Story::in_world(&world, seed);
-            let done = story.detail(level).until("1d").done().filter(|deed| deed.at < span("20h"));
-            done.map(|deed| (deed.at, deed.actor.clone(), deed.what.clone(), deed.target.clone()))
-                .collect::<BTreeSet<_>>()
-        });
-        watched != unwatched
-    };
-    let parted: Vec<_> = seeds.clone().filter(differs).collect();
+    let parted: Vec<_> = seeds.clone().filter(levels_part).collect();
     println!("the levels part in {} of {} worlds: {parted:?}", parted.len(), seeds.end - seeds.start);
-    assert!(parted.len() * 10 <= seeds.count(), "{parted:?}");
+    assert!(parted.len() * 100 <= seeds.count(), "{parted:?}");
+}
+
+/// In these, somebody is named in a tale, witnesses a deed or is called to a scene in the middle of a walk.
+#[test]
+fn walkers_do_not_part_the_levels() {
+    assert_eq!([40, 859, 1424, 1769].into_iter().filter(levels_part).collect::<Vec<_>>(), [0; 0]);
 }
 
 /// Each of these once found a fault.

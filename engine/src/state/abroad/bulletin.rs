@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use loci_lod::publicity::Side;
 use loci_lod::{Blueprint, Passage};
-use loci_rules::facts::{NESTING_MAX, Things as Holders};
 use loci_rules::rumours::Rumour;
 use loci_rules::{Fact, Key, KindId, Place, SettlementId, State, ThingId, Time};
 use thin_vec::ThinVec;
 
 use crate::state::social::memories::{Pasts, rumours_in};
-use crate::state::things::Things;
+use crate::state::things::{Things, surroundings};
 
 #[derive(Clone, Debug, Default)]
 pub struct Bulletin {
@@ -118,16 +117,4 @@ impl Notice {
         let keys = sides.map(|side| if let Side::Key(key) = side { key } else { Key::Place }).chain([Key::Place]);
         keys.filter(differs).map(move |key| Fact::new(thing, key))
     }
-}
-
-/// What holds a thing, and the place of the outermost of those.
-pub fn surroundings(thing: ThingId, place_of: impl Fn(ThingId) -> Place) -> (Holders, Place) {
-    let (mut holders, mut place) = (Holders::new(), place_of(thing));
-    while let Place::In(holder) = place
-        && holders.len() <= NESTING_MAX * NESTING_MAX
-    {
-        holders.push(holder);
-        place = place_of(holder);
-    }
-    (holders, place)
 }

@@ -12,7 +12,7 @@ use loci_genii::{Act, Message, Mind, Op};
 use loci_lod::Blueprint;
 use loci_rules::{KindId, Location, PersonaId, Place, SettlementId, ThingId, Time};
 
-use super::things::Things;
+use super::things::{Things, surroundings};
 use crate::events::{EventKind, EventLog, Intent, Task, Withdrawal};
 use control::{HostControl, Ticket};
 use cursor::Cursor;
@@ -175,6 +175,12 @@ impl<'a> Others<'a> {
             }
             _ => place,
         }
+    }
+
+    /// Where a thing is at a time, or whatever holds it.
+    pub fn location(self, world: &Blueprint, things: &Things, thing: ThingId, time: Time) -> Option<Location> {
+        let (_, place) = surroundings(thing, |thing| self.moved_on(world, things, (thing, things.place(thing)), time));
+        if let Place::At(at) = place { Some(at) } else { None }
     }
 }
 

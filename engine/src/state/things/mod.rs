@@ -442,3 +442,15 @@ fn absent(kind: KindId, place: Place) -> Thing {
 pub fn is_kept_up(rules: &Rulebook, spec: &PropSpec) -> bool {
     spec.drift.moves() && (spec.role.is_some() || !rules.writers_of(Key::Prop(spec.id)).is_empty())
 }
+
+/// What holds a thing, and the place of the outermost of those.
+pub fn surroundings(thing: ThingId, place_of: impl Fn(ThingId) -> Place) -> (Found, Place) {
+    let (mut holders, mut place) = (Found::new(), place_of(thing));
+    while let Place::In(holder) = place
+        && holders.len() <= NESTING_MAX * NESTING_MAX
+    {
+        holders.push(holder);
+        place = place_of(holder);
+    }
+    (holders, place)
+}
