@@ -1,5 +1,6 @@
 //! Taking claims for a plan, contesting those made at the same instant, and finding those that the host has overridden.
 
+use loci_genii::Act;
 use std::cmp::Reverse;
 
 use loci_genii::Op;
@@ -28,9 +29,7 @@ impl Turn<'_> {
         }
         // The first operation claims for itself as it begins, and comes here only to contest.
         let mut positions = usize::from(!self.state.claims.bids.are_open(self.now))..self.actor.cursor.ops.len();
-        let Err(shortfall) = self.hold_slots().and_then(|()| {
-            positions.try_for_each(|it| if self.actor.cursor.ops[it].is_move() { Ok(()) } else { self.claim_ahead(it) })
-        }) else {
+        let Err(shortfall) = self.hold_slots().and_then(|()| positions.try_for_each(|it| self.claim_ahead(it))) else {
             return Ok(());
         };
         self.drop_plan();
@@ -65,7 +64,8 @@ impl Turn<'_> {
 
     /// Reserves what a later operation will need, as far as that is there to be had.
     fn claim_ahead(&mut self, position: usize) -> Result<(), Shortfall> {
-        if let Some(attempt) = self.attempt(position)
+        if self.may_reserve(position)
+            && let Some(attempt) = self.attempt(position)
             && attempt.resolve(&truth!(self, self.now), &mut self.work.changes).is_ok()
         {
             let mut claims = SmallVec::new();
@@ -73,6 +73,16 @@ impl Turn<'_> {
             claims.iter().try_for_each(|&claim| self.bid_for(claim).map(drop))?;
         }
         Ok(())
+    }
+
+    /// False for an operation that moves nothing and takes no slot, unless it may need what is folded.
+    #[inline]
+    pub(super) fn may_reserve(&self, position: usize) -> bool {
+        let (world, things) = (self.world, &self.state.things);
+        let Act::Do { interaction, cast } = &self.actor.cursor.ops[position].act else { return false };
+        world.rules.interaction(*interaction).handles
+            || !things.folded.is_empty()
+            || cast.iter().any(|&thing| world.rules.kind(things.kind_of(world, thing)).slots.is_some())
     }
 
     /// Reserves what `work.changes` need, all of which is known to be free.

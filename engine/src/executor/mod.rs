@@ -7,7 +7,6 @@ use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Cue, Intent, Message, Request, Scratch};
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{Attempt, Bindings, Changes, Duration, Fact, Key, KindId, Location, Reason, SettlementId, Spot, Time};
-use smallvec::SmallVec;
 
 use crate::effects::{ChangeBuffer, Deferred, Gossip};
 use crate::events::{EventLog, Withdrawal};
@@ -278,7 +277,7 @@ impl<'a> Turn<'a> {
             self.actor.cursor.follow(&mut self.work.mind.plan, self.now, here.spot);
         } else {
             // One who waits needs no room for a plan.
-            self.actor.cursor.ops = SmallVec::new();
+            self.actor.cursor.ops = Vec::new();
         }
         self.claim_for_plan()
     }

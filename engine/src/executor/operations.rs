@@ -65,7 +65,7 @@ impl Turn<'_> {
             if let Err(obstacle) = checked.and_then(|()| self.check_reach(&attempt, here, true)) {
                 return Err(Some(self.fail(&attempt, obstacle, at)));
             }
-            if !landing {
+            if !landing && self.may_reserve(position) {
                 // They are taken again at once, so nobody need hear that they were free.
                 let mark = self.work.buffer.freed.len();
                 self.state.claims.release(

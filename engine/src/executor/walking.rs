@@ -7,7 +7,7 @@ use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Turn, TurnResult};
-use crate::state::{Actor, Thing};
+use crate::state::{Thing};
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on a spot's map.
@@ -36,21 +36,34 @@ impl Turn<'_> {
     /// The first tile before `stop` that is in another area or near a lure, and when it is reached.
     #[inline(never)]
     fn next_landmark(&self, [here, toward, stop]: [Spot; 3]) -> Option<(Spot, Time)> {
-        let (layout, Actor { cursor, mind, .. }) = (self.layout(), &*self.actor);
-        let (area, floor, lures) = (layout.area_at(here), layout.floor_at(here), mind.status().lures());
-        let (mut safe_until, goal) = (if lures.is_empty() { u64::MAX } else { 0 }, floor.tile(toward));
-        for (tile, length) in floor.grid.walk(floor.tile(here), goal) {
-            let spot = Some(floor.spot(tile)).filter(|&spot| spot != stop && here != stop)?;
-            let mut halts = layout.area_at(spot) != area;
-            if !halts && u64::from(length) >= safe_until {
-                let at = Location { settlement: self.settlement, spot };
-                let way = way_to_a_lure(self.world, mind.temperament(), at, lures);
-                (halts, safe_until) = (way == 0, way.saturating_add(length.into()));
-            }
-            if halts {
-                let left = |from: Spot| floor.grid.cost(floor.tile(from), goal);
-                let walked = if here == cursor.origin { 0 } else { left(cursor.origin) - left(here) };
-                return Some((spot, cursor.since + walking_time(walked + length, self.speed())));
+        let (layout, cursor) = (self.layout(), &self.actor.cursor);
+        let (floor, exit) = (layout.floor_at(here), layout.first_beyond(here, toward));
+        let end = if exit == toward { stop } else { exit };
+        let spot = self.first_near_a_lure([here, toward], [end, stop]).unwrap_or(end);
+        let left = |from: Spot| floor.grid.cost(floor.tile(from), floor.tile(toward));
+        let left_there = (spot != stop).then(|| left(spot)).filter(|&there| there > left(stop))?;
+        Some((spot, cursor.since + walking_time(left(cursor.origin) - left_there, self.speed())))
+    }
+
+    /// Of the tiles of a walk that come before either of its `ends`.
+    #[inline]
+    fn first_near_a_lure(&self, [here, toward]: [Spot; 2], ends: [Spot; 2]) -> Option<Spot> {
+        let (mind, mut safe_until) = (&self.actor.mind, 0);
+        let lures = Some(mind.status().lures()).filter(|lures| !lures.is_empty() && !ends.contains(&here))?;
+        let floor = self.layout().floor_at(here);
+        let tiles =
+            floor.grid.walk(floor.tile(here), floor.tile(toward)).map(|(tile, length)| (floor.spot(tile), length));
+        for (spot, length) in tiles.take_while(|(spot, _)| !ends.contains(spot)) {
+            if u64::from(length) >= safe_until {
+                match way_to_a_lure(
+                    self.world,
+                    mind.temperament(),
+                    Location { settlement: self.settlement, spot },
+                    lures,
+                ) {
+                    0 => return Some(spot),
+                    way => safe_until = way.saturating_add(length.into()),
+                }
             }
         }
         None

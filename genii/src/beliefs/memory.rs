@@ -9,6 +9,7 @@ use loci_rules::{
 };
 use thin_vec::ThinVec;
 
+use super::notes::{Note, Notes};
 use super::view::View;
 
 /// A place that was searched this long ago is worth searching again.
@@ -16,14 +17,6 @@ const SEARCH_AGAIN_AFTER: Duration = Duration::DAY;
 
 /// Drift reckoned from a note differs from the truth by rounding, which is no news.
 const ROUNDING: f64 = 1e-9;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub fact: Fact,
-    /// A prop's float, an amount or a [`Place`], as it was when `seen`.
-    pub bits: u64,
-    pub seen: Time,
-}
 
 /// What an actor has just found out: the nine kinds of news of Devigne, Mathieu and Routier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,34 +53,25 @@ impl Learned {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Memory {
-    /// Sorted by fact.
-    pub notes: ThinVec<Note>,
+    pub notes: Notes,
     /// The lookouts that the actor has stood on, and when. Sorted.
     pub searched: ThinVec<(Location, Time)>,
 }
 
 impl Memory {
     #[inline]
-    pub fn recall(&self, fact: Fact) -> Option<&Note> {
-        self.notes.binary_search_by_key(&fact, |note| note.fact).ok().map(|found| &self.notes[found])
+    pub fn recall(&self, fact: Fact) -> Option<Note> {
+        self.notes.get(fact)
     }
 
     pub fn write(&mut self, fact: Fact, bits: u64, seen: Time) {
-        match self.notes.binary_search_by_key(&fact, |note| note.fact) {
-            Ok(found) => self.notes[found] = Note { fact, bits, seen },
-            Err(gap) => self.insert(gap, Note { fact, bits, seen }),
-        }
-    }
-
-    #[inline(never)]
-    fn insert(&mut self, position: usize, note: Note) {
-        with_room!(self.notes).insert(position, note);
+        self.notes.set(Note { fact, bits, seen });
     }
 
     pub fn forget(&mut self, fact: Fact) {
-        self.notes.retain(|note| note.fact != fact);
+        self.notes.remove(fact);
     }
 
     /// Where a thing that is out of sight is taken to be.
@@ -117,11 +101,9 @@ impl Memory {
         changes: u32,
         news: &mut Vec<(Fact, Learned)>,
     ) {
-        // A thing's notes lie together, so one search does for all of them.
-        let first = self.first_of(thing);
         for_what_shows(view, state, changes, |key, prop| {
             let fact = Fact::new(thing, key);
-            if let Some(learned) = self.learn_at(self.position_from(first, fact), view, (fact, prop), state) {
+            if let Some(learned) = self.learn_side(view, (fact, prop), state) {
                 news.push((fact, learned));
             }
         });
@@ -129,26 +111,14 @@ impl Memory {
 
     /// Whether [`Memory::observe`] would list anything that is not common knowledge.
     pub fn is_behind_on(&self, view: &View, thing: ThingId, state: &State, changes: u32) -> bool {
-        let (notes, mut is_behind) = (&self.notes[self.first_of(thing)..], false);
+        let mut is_behind = false;
         for_what_shows(view, state, changes, |key, prop| {
             if !is_behind && prop.is_none_or(|prop| !prop.common) {
                 let fact = Fact::new(thing, key);
-                let note = notes.iter().find(|note| note.fact >= fact).filter(|note| note.fact == fact);
-                is_behind = compare(view, (fact, prop), state, note).1;
+                is_behind = compare(view, (fact, prop), state, self.recall(fact)).1;
             }
         });
         is_behind
-    }
-
-    #[inline(always)]
-    fn first_of(&self, thing: ThingId) -> usize {
-        let first = Fact::new(thing, Key::Place);
-        self.notes.partition_point(|note| note.fact < first)
-    }
-
-    #[inline(always)]
-    fn position_from(&self, first: usize, fact: Fact) -> usize {
-        first + self.notes[first..].iter().take_while(|note| note.fact < fact).count()
     }
 
     /// Notes one fact from the truth, and says how that is news, if it is.
@@ -156,25 +126,24 @@ impl Memory {
     pub fn learn(&mut self, view: &View, fact: Fact, state: &State) -> Option<Learned> {
         let kind = view.world.rules.kind(state.kind);
         let prop = if let Key::Prop(prop) = fact.key() { Some(kind.prop(prop)?) } else { None };
-        self.learn_at(self.notes.partition_point(|note| note.fact < fact), view, (fact, prop), state)
+        self.learn_side(view, (fact, prop), state)
     }
 
-    /// `position` is where the fact's note is, or belongs.
     #[inline(always)]
-    fn learn_at(&mut self, position: usize, view: &View, side @ (fact, _): Side, state: &State) -> Option<Learned> {
-        let (thing, old) = (fact.thing(), self.notes.get(position).copied().filter(|note| note.fact == fact));
-        let (bits, surprise) = compare(view, side, state, old.as_ref());
-        if old.is_some() {
-            self.notes[position] = Note { fact, bits, seen: view.now };
-        } else if surprise || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves {
-            self.insert(position, Note { fact, bits, seen: view.now });
-        }
-        surprise.then(|| Learned::about(view, fact, believed_place(view, thing, old), bits))
+    fn learn_side(&mut self, view: &View, side @ (fact, _): Side, state: &State) -> Option<Learned> {
+        let mut learned = None;
+        self.notes.revise(fact, view.now, |old| {
+            let (bits, surprise) = compare(view, side, state, old);
+            learned = surprise.then(|| Learned::about(view, fact, believed_place(view, fact.thing(), old), bits));
+            let is_dated = || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves;
+            (old.is_some() || surprise || is_dated()).then_some(bits)
+        });
+        learned
     }
 
     /// Notes what a thought has turned up. It is news only if it is about a place.
     pub fn take_note(&mut self, view: &View, fact: Fact, bits: u64) -> Option<Learned> {
-        let old = believed_place(view, fact.thing(), self.recall(fact).copied());
+        let old = believed_place(view, fact.thing(), self.recall(fact));
         self.write(fact, bits, view.now);
         (fact.key() == Key::Place && old != Some(bits)).then(|| Learned::about(view, fact, old, bits))
     }
@@ -217,7 +186,7 @@ type Side<'a> = (Fact, Option<&'a PropSpec>);
 
 /// A fact's true value, and whether that differs from what is believed.
 #[inline(always)]
-fn compare(view: &View, (fact, prop): Side, state: &State, note: Option<&Note>) -> (u64, bool) {
+fn compare(view: &View, (fact, prop): Side, state: &State, note: Option<Note>) -> (u64, bool) {
     let thing = fact.thing();
     match (prop, fact.key()) {
         (Some(prop), _) => {
@@ -232,7 +201,7 @@ fn compare(view: &View, (fact, prop): Side, state: &State, note: Option<&Note>) 
         }
         (None, _) => {
             let bits = view.place_of(thing, state).to_bits();
-            (bits, believed_place(view, thing, note.copied()) != Some(bits))
+            (bits, believed_place(view, thing, note) != Some(bits))
         }
     }
 }
@@ -262,7 +231,7 @@ fn assumed_stock(view: &View, thing: ThingId, good: GoodId) -> u64 {
 }
 
 #[inline]
-fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<&Note>) -> Reading<'a> {
+fn reading<'a>(view: &View, thing: ThingId, prop: &'a PropSpec, note: Option<Note>) -> Reading<'a> {
     let (value, since) = match note {
         Some(note) => (f64::from_bits(note.bits), note.seen),
         None => (assumed_value(view, thing, prop), Time(0)),

@@ -2,6 +2,7 @@
 //! knowing. Choosing reads only this.
 
 pub mod memory;
+mod notes;
 pub mod stopwatch;
 pub mod trace;
 pub mod view;
@@ -18,7 +19,8 @@ use loci_rules::{
 };
 use trace::Lap;
 
-pub use memory::{Learned, Memory, Note};
+pub use memory::{Learned, Memory};
+pub use notes::Note;
 pub use stopwatch::{Account, Stopwatch};
 pub(crate) use trace::{Trace, Verdict};
 pub use view::View;
@@ -192,16 +194,9 @@ impl<'a> Beliefs<'a> {
         if home != here {
             known.extend(self.known_in(home, kinds, false));
         }
-        let from_afar = |thing: &ThingId| thing.home() != here && thing.home() != home;
-        if [self.memory.notes.first(), self.memory.notes.last()]
-            .iter()
-            .flatten()
-            .any(|note| note.fact.thing().home() != home)
-        {
-            let placed =
-                self.memory.notes.iter().filter(|note| note.fact.key() == Key::Place).map(|note| note.fact.thing());
-            known.extend(placed.filter(from_afar).filter(|&thing| kinds.contains(&view.kind_of(thing))));
-        }
+        let placed = self.memory.notes.beyond(home).map(|note| note.fact).filter(|fact| fact.key() == Key::Place);
+        let is_wanted = |thing: &ThingId| thing.home() != here && kinds.contains(&view.kind_of(*thing));
+        placed.map(Fact::thing).filter(is_wanted).for_each(|thing| known.push(thing));
         known.sort_unstable();
         known.dedup();
         known

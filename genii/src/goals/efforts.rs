@@ -5,7 +5,7 @@
 //! another, or has no way for a while.
 
 use loci_rules::{
-    Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, trim, with_room,
+    Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, with_room,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -114,7 +114,7 @@ impl Effort {
 
     /// The world has moved on by itself, so the same work is new again.
     fn start_afresh(&mut self) {
-        self.marks.clear();
+        self.marks = ThinVec::new();
         (self.nearest, self.undone, self.blamed, self.circling_since) = (None, 0, None, None);
     }
 
@@ -305,7 +305,7 @@ impl Goals {
             effort.shuns.retain(|shun| now - shun.until < Duration::DAY);
             now - effort.upset_at < Duration::DAY
         });
-        trim(&mut self.efforts);
+        self.efforts.shrink_to_fit();
     }
 
     pub fn minds_where_it_is(&self, goal: GoalIndex) -> bool {

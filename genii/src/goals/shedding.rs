@@ -19,6 +19,7 @@ impl Goals {
         for &index in gone.iter().rev() {
             self.entries.remove(index.into());
         }
+        self.entries.shrink_to_fit();
         self.has_posted = self.entries.iter().any(|entry| entry.origin == Origin::Posted);
         self.cooldowns.retain_mut(|cooldown| renumber(&mut cooldown.under));
         trim(&mut self.cooldowns);

@@ -8,6 +8,8 @@ use crate::thought::ThinkContext;
 
 /// More watches than this are sorted in together, since each insertion moves half of the list.
 const WATCHES_ONE_BY_ONE_MAX: usize = 64;
+/// Or every mind would keep room for the most that it has ever watched.
+const SPARE_WATCHES_MAX: usize = 10;
 
 impl Goals {
     /// Watches all that has been read since `mark`. Any change to the actor itself wakes it anyway, except its own walking.
@@ -61,6 +63,9 @@ impl Goals {
         // Looking is much quicker than rewriting the list, and mostly finds none.
         if self.watches.iter().any(|watch| watch.by == by) {
             self.watches.retain(|watch| watch.by != by);
+            if self.watches.capacity() > self.watches.len() + SPARE_WATCHES_MAX {
+                self.watches.shrink_to_fit();
+            }
         }
     }
 

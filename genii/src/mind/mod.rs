@@ -8,6 +8,7 @@ pub mod messages;
 mod save;
 pub mod status;
 
+use crate::beliefs::Note;
 use std::cell::RefCell;
 
 use loci_lod::Blueprint;
@@ -142,7 +143,7 @@ impl Mind {
             .chain(self.memory.searched.iter_mut().map(|(_, time)| time))
             .for_each(|time| *time = *time + span);
         // A visitor's doings may have been noted during the span.
-        self.memory.notes.iter_mut().for_each(|note| note.seen = (note.seen + span).min(now));
+        self.memory.notes = self.memory.notes.iter().map(|it| Note { seen: (it.seen + span).min(now), ..it }).collect();
         // A window that was open is the same one still, and not the next.
         let days = (span.0 / Duration::DAY.0) as u8;
         let open = goals.entries.iter_mut().filter(|it| it.state.active && rules.goal(it.goal).during.is_some());

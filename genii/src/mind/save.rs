@@ -371,7 +371,7 @@ fn read_memory(names: &NameReader, record: &MindRecord) -> Memory {
             .filter_map(|&(at, time)| Some((names.exact_location(at)?, Time(time))))
             .collect(),
     };
-    memory.notes.sort_by_key(|note| note.fact);
+
     memory.searched.sort_unstable();
     memory
 }

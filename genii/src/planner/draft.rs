@@ -2,6 +2,7 @@
 //!
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
+use super::itineraries::Itineraries;
 use loci_rules::facts::{NESTING_MAX, Things};
 use loci_rules::rumours::Rumour;
 use loci_rules::{
@@ -49,6 +50,8 @@ pub struct Arena {
     pub(crate) shunned: Vec<ThingId>,
     /// The ways through the rest of the round in hand, if they have just been found or mended.
     pub(crate) replanned: Option<Alternatives>,
+    /// These alone outlast a thought.
+    pub(super) itineraries: Itineraries,
 }
 
 /// Best first.

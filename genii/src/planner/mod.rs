@@ -7,6 +7,7 @@ mod aim;
 mod circles;
 mod deeds;
 mod draft;
+mod itineraries;
 mod loads;
 mod mending;
 pub mod motivation;

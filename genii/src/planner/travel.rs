@@ -1,10 +1,11 @@
 //! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
 
-use loci_lod::{Leg, Passage};
+use super::itineraries::{Bound, Itineraries, Move, Trip};
+use loci_lod::Passage;
 use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, ThingId};
 
 use super::draft::Draft;
-use super::plan::{Act, walking_time};
+use super::plan::Act;
 use super::{Alternatives, Planner, Progress, only};
 
 /// How many closed passages and roads one walk is planned through. The rest is planned on getting there.
@@ -119,61 +120,40 @@ impl Planner<'_> {
         to: Destination,
         barred: &Barred,
     ) -> Result<Draft, Option<(Draft, Passage)>> {
-        let settlement = draft.here.settlement;
-        let (design, speed) = (self.atlas.design(settlement), self.beliefs.view.kind.tiles_a_second);
+        let (settlement, atlas, from) = (draft.here.settlement, self.atlas, draft.here.spot);
+        let walker = (atlas.design(settlement), self.beliefs.view.kind.tiles_a_second);
+        let at = |spot| Location { settlement, spot };
         let local: Vec<Passage> = barred.iter().filter(|(of, _)| *of == settlement).map(|(_, it)| *it).collect();
-        let find = |spot, reach| design.routes.find(&design.layout, draft.here.spot, spot, reach, &local);
+        let area = match to.is_area {
+            true => (to.thing.home() == settlement && walker.0.layout.is_one_tree()).then_some(to.thing.local() as u32),
+            false => Some(Itineraries::ANYWHERE),
+        };
+        let bound = Bound { area, is_inside: |spot| to.is_area && atlas.area_contains(to.thing, at(spot)) };
+        let mut find = |to, reach| self.arena.itineraries.find(walker, Trip { from, to, reach }, bound, &local);
         let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach.most) } else { None };
-        let (route, road) = match direct {
-            Some(route) => (route, None),
+        let (moves, road) = match direct {
+            Some(moves) => (moves, None),
             None => {
                 let mut barred = barred.to_vec();
                 loop {
-                    let road = self.atlas.journey(draft.here, to.at, &barred).ok_or(None)?.first_road;
-                    match find(self.atlas.settlement(settlement).roads[road as usize].from, 0) {
-                        Some(route) => break (route, Some(road)),
+                    let road = atlas.journey(draft.here, to.at, &barred).ok_or(None)?.first_road;
+                    match find(atlas.settlement(settlement).roads[road as usize].from, 0) {
+                        Some(moves) => break (moves, Some(road)),
                         None => barred.push((settlement, Passage::Road(road))),
                     }
                 }
             }
         };
-        let at = |spot| Location { settlement, spot };
-        for &leg in &route {
-            let (passage, onto, takes) = match leg {
-                Leg::Walk { toward, stop, length } => {
-                    let floor = design.layout.floor_at(stop);
-                    let inside = |spot| to.is_area && self.atlas.area_contains(to.thing, at(spot));
-                    let tiles = || {
-                        floor
-                            .grid
-                            .walk(floor.tile(draft.here.spot), floor.tile(toward))
-                            .map(|(tile, length)| (floor.spot(tile), length))
-                    };
-                    let (stop, length) = inside(stop)
-                        .then(|| tiles().find(|&(spot, _)| inside(spot)))
-                        .flatten()
-                        .unwrap_or((stop, length));
-                    draft = Draft {
-                        here: at(stop),
-                        ..self.push(draft, Act::Walk { toward, stop }, walking_time(length, speed))
-                    };
-                    (None, stop, Duration::ZERO)
+        for position in moves {
+            draft = match self.arena.itineraries.get(position) {
+                Move::Walk { toward, stop, takes } => {
+                    Draft { here: at(stop), ..self.push(draft, Act::Walk { toward, stop }, takes) }
                 }
-                Leg::Gate { thing, onto, length } => (Some(Passage::Gate(thing)), onto, walking_time(length, speed)),
-                Leg::Link(index) => {
-                    let link = design.routes.links()[index as usize];
-                    (Some(Passage::Link(index)), link.to, link.takes)
-                }
+                Move::Cross { passage, onto, takes } => self.cross(draft, passage, at(onto), takes)?,
             };
-            if let Some(passage) = passage {
-                draft = self.cross(draft, passage, at(onto), takes)?;
-            }
-            if to.is_area && self.has_arrived(draft.here, to) {
-                return Ok(draft);
-            }
         }
-        let Some(index) = road else { return Ok(draft) };
-        let road = self.atlas.settlement(settlement).roads[index as usize];
+        let Some(index) = road.filter(|_| !(bound.is_inside)(draft.here.spot)) else { return Ok(draft) };
+        let road = atlas.settlement(settlement).roads[index as usize];
         self.cross(draft, Passage::Road(index), road.to, road.takes)
     }
 

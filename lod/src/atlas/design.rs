@@ -5,10 +5,15 @@ use loci_rules::facts::Things;
 use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Short, Spot, Start, ThingId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::lists::Lists;
 use crate::maps::layout::{Grids, Ground, Layout, Local, Position};
 use crate::routes::{Link, Routes, Toll};
+
+/// How many designs have been built.
+static DESIGNS: AtomicU64 = AtomicU64::new(0);
 
 /// A thing as a design refers to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +88,8 @@ pub struct Native {
 
 #[derive(Debug)]
 pub struct Design {
+    /// No other design in this process has the same, so caches can go by it.
+    pub serial: u64,
     pub layout: Layout,
     pub routes: Routes,
     pub natives: Vec<Native>,
@@ -166,7 +173,21 @@ impl Design {
             Native { kind: declarations[declaration].kind, is_actor: false, is_gate: false, spot: layout.middle(0) },
             Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Box::default(), folds: false },
         );
-        Self { layout, routes, natives, seeds, scopes, blank, by_kind, fixtures, loose_kinds, foldable, borders }
+        let serial = DESIGNS.fetch_add(1, Relaxed);
+        Self {
+            serial,
+            layout,
+            routes,
+            natives,
+            seeds,
+            scopes,
+            blank,
+            by_kind,
+            fixtures,
+            loose_kinds,
+            foldable,
+            borders,
+        }
     }
 
     pub(crate) fn borders(&self) -> &[Border] {

@@ -43,6 +43,16 @@ impl Course {
         matches!(self.shape, Trend::Straight(0.0))
     }
 
+    /// The change per millisecond of each, if both are straight lines.
+    #[inline]
+    pub fn slopes(&self, other: &Self) -> Option<[f64; 2]> {
+        if let (Trend::Straight(own), Trend::Straight(its)) = (&self.shape, &other.shape) {
+            Some([*own, *its])
+        } else {
+            None
+        }
+    }
+
     /// A `min` or `max` holds only until the two meet, and a quotient until its divisor is 0.
     pub fn combine(self, operator: Arithmetic, other: Self) -> Self {
         use Trend::Straight;

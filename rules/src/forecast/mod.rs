@@ -7,6 +7,8 @@ mod course;
 mod hindsight;
 
 use crate::PropId;
+use crate::base::number;
+use crate::model::expr::Comparison;
 use crate::model::expr::{Arithmetic, ClockHand};
 use crate::model::rumours::Answer;
 use crate::{Bindings, Condition, Duration, Expr, Facts, Time};
@@ -81,10 +83,11 @@ impl<F: Facts> Forecaster<'_, F> {
             Expr::Any(parts) => self.unless_any_is(true, parts),
             Expr::Compare(operator, pair) => {
                 let (left, right) = (self.side(&pair[0]), self.side(&pair[1]));
-                self.note_meeting(&left, &right);
                 let holds = operator.holds(pair, [left.value, right.value], self.facts, self.with);
                 if holds != operator.apply(left.value, right.value) {
                     self.note(self.facts.now() + Duration(1));
+                } else if !(left.is_flat() && right.is_flat()) {
+                    self.note_turning((expr, *operator, holds), &left, &right);
                 }
                 holds
             }
@@ -211,6 +214,31 @@ impl<F: Facts> Forecaster<'_, F> {
         let meet_in_ms = left.keeps_order_for(right, (self.horizon - now).min(Duration::MAX));
         if meet_in_ms < Duration::MAX.0 as f64 {
             self.note(now + Duration((meet_in_ms - ROUNDING_MS).max(0.0) as i64 + 1));
+        }
+    }
+
+    /// [`Self::note_meeting`] for a comparison. Two lines come level and part again within a millisecond, and only one of
+    /// those turns a `<` or a `<=`.
+    #[inline]
+    fn note_turning(&mut self, (expr, operator, holds): (&Expr, Comparison, bool), left: &Course, right: &Course) {
+        let is_order =
+            matches!(operator, Comparison::Less | Comparison::AtMost | Comparison::Greater | Comparison::AtLeast);
+        let Some([rise, other_rise]) = left.slopes(right).filter(|_| is_order) else {
+            return self.note_meeting(left, right);
+        };
+        if operator.apply(rise, other_rise) == holds && number::same(left.value, right.value) {
+            return;
+        }
+        let others = self.horizon;
+        self.note_meeting(left, right);
+        let (facts, now) = (self.facts, self.horizon);
+        let gap_then = || left.value - right.value + (rise - other_rise) * (now - facts.now()).0 as f64;
+        if now < others
+            && operator.apply(0.0, 0.0) == holds
+            && gap_then().abs() < (rise - other_rise).abs() * ROUNDING_MS
+            && expr.holds(&AtTime { facts, now }, self.with) == holds
+        {
+            self.horizon = now + Duration(1);
         }
     }
 

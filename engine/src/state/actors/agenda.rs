@@ -12,6 +12,8 @@ use super::{Actor, Actors};
 #[derive(Clone, Debug, Default)]
 pub struct Agenda {
     entries: BinaryHeap<Reverse<Entry>>,
+    /// The top entry has been taken. The next that is set takes its place, which is half the work of a pop and a push.
+    is_top_spent: bool,
 }
 
 /// A time, a throw of the dice, an actor, and a guess at its position, in one number so that the heap compares them
@@ -52,7 +54,15 @@ impl Agenda {
     #[inline(always)]
     pub fn set(&mut self, actor: &mut Actor, alarm: Time) {
         if actor.asleep.is_none() && std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
-            self.entries.push(Reverse(Entry::of(actor)));
+            self.enter(Entry::of(actor));
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, entry: Entry) {
+        match std::mem::take(&mut self.is_top_spent) {
+            true => self.entries.peek_mut().into_iter().for_each(|mut top| *top = Reverse(entry)),
+            false => self.entries.push(Reverse(entry)),
         }
     }
 
@@ -66,27 +76,32 @@ impl Agenda {
     /// For after actors have fallen asleep or woken.
     pub fn rebuild(&mut self, actors: &Actors) {
         let awake = actors.iter().filter(|actor| actor.asleep.is_none() && actor.alarm != Time::NEVER);
-        self.entries = awake.map(|actor| Reverse(Entry::of(actor))).collect();
+        *self = Self { entries: awake.map(|actor| Reverse(Entry::of(actor))).collect(), is_top_spent: false };
     }
 
     /// No turn comes before this.
     #[inline]
     pub fn earliest(&self) -> Time {
-        self.entries.peek().map_or(Time::NEVER, |Reverse(entry)| entry.time())
+        // In a binary heap the runner-up is one of the top's two children.
+        let contenders = self.entries.as_slice().iter().skip(self.is_top_spent.into()).take(2);
+        contenders.map(|Reverse(entry)| entry.time()).min().unwrap_or(Time::NEVER)
     }
 
     /// Takes the next turn that is due before `end`: its time, and the actor's position.
     #[inline(always)]
     pub fn take(&mut self, actors: &mut Actors, end: Time) -> Option<(Time, usize)> {
-        while self.earliest() < end {
-            let Reverse(entry) = self.entries.pop()?;
+        loop {
+            if std::mem::take(&mut self.is_top_spent) {
+                self.entries.pop();
+            }
+            let &Reverse(entry) = self.entries.peek().filter(|Reverse(entry)| entry.time() < end)?;
             let time = entry.time();
+            self.is_top_spent = true;
             if let Some(position) = entry.position_among(actors).filter(|&position| actors[position].alarm == time) {
                 actors[position].alarm = Time::NEVER;
                 return Some((time, position));
             }
         }
-        None
     }
 
     /// Tells an actor something, and has it think again at `now`.

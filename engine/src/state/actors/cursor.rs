@@ -4,8 +4,8 @@ use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::layout::Local;
 use loci_lod::{Blueprint, Layout};
-use loci_rules::{Duration, Interaction, Short, Spot, ThingId, Time};
-use smallvec::SmallVec;
+use loci_rules::{Duration, Interaction, Spot, ThingId, Time};
+
 use thin_vec::ThinVec;
 
 const SPARE_OPS_MAX: usize = 2;
@@ -14,7 +14,7 @@ const TRAIL_USUAL: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
-    pub ops: SmallVec<[Op; 1]>,
+    pub ops: Vec<Op>,
     /// The operation in hand.
     pub next: usize,
     /// It has passed the check at its start.
@@ -58,10 +58,10 @@ impl Cursor {
         self.clear();
         // Or every actor would keep room for the longest plan of its life. Growing would copy what is no longer there.
         if !(plan.len()..=plan.len() + SPARE_OPS_MAX).contains(&self.ops.capacity()) {
-            self.ops = SmallVec::new();
+            self.ops = Vec::new();
         }
         self.ops.reserve_exact(plan.len());
-        plan.drain(..).push_onto(&mut self.ops);
+        self.ops.append(plan);
         (self.since, self.origin) = (now, here);
     }
 

@@ -5,6 +5,7 @@ pub mod control;
 pub mod cursor;
 pub mod eyes;
 
+use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
 
 use loci_genii::stopwatch::Account;
@@ -145,15 +146,17 @@ impl Actor {
 /// Positions change as actors come and go, and never reach an ordering, the dice or a file.
 #[derive(Clone, Debug, Default)]
 pub struct Actors {
-    /// Sorted, each with its position.
-    index: Vec<(ThingId, u32)>,
     list: Vec<Actor>,
+    /// It is only looked into, so its order reaches nothing.
+    positions: FxHashMap<ThingId, u32>,
+    /// The positions, in order of id.
+    order: Vec<u32>,
 }
 
 /// All actors, or all but one that is being changed.
 #[derive(Clone, Copy)]
 pub struct Others<'a> {
-    index: &'a [(ThingId, u32)],
+    positions: &'a FxHashMap<ThingId, u32>,
     /// Around the one that is left out.
     before: &'a [Actor],
     after: &'a [Actor],
@@ -162,7 +165,7 @@ pub struct Others<'a> {
 impl<'a> Others<'a> {
     #[inline]
     pub fn get(self, id: ThingId) -> Option<&'a Actor> {
-        let position = position_in(self.index, id)?;
+        let position = *self.positions.get(&id)? as usize;
         self.before.get(position).or_else(|| self.after.get(position.checked_sub(self.before.len() + 1)?))
     }
 
@@ -184,26 +187,22 @@ impl<'a> Others<'a> {
     }
 }
 
-#[inline]
-fn position_in(index: &[(ThingId, u32)], id: ThingId) -> Option<usize> {
-    index.binary_search_by_key(&id, |(id, _)| *id).ok().map(|found| index[found].1 as usize)
-}
-
 impl Actors {
     #[inline]
     pub fn all(&self) -> Others<'_> {
-        Others { index: &self.index, before: &self.list, after: &[] }
+        Others { positions: &self.positions, before: &self.list, after: &[] }
     }
 
     #[inline]
     pub fn single_out(&mut self, position: usize) -> (&mut Actor, Others<'_>) {
         let (before, rest) = self.list.split_at_mut(position);
         let (one, after) = rest.split_at_mut(1);
-        (&mut one[0], Others { index: &self.index, before, after })
+        (&mut one[0], Others { positions: &self.positions, before, after })
     }
 
     pub fn with_capacity(actors: usize) -> Self {
-        Self { index: Vec::with_capacity(actors), list: Vec::with_capacity(actors) }
+        let positions = FxHashMap::with_capacity_and_hasher(actors, Default::default());
+        Self { list: Vec::with_capacity(actors), positions, order: Vec::with_capacity(actors) }
     }
 
     pub fn len(&self) -> usize {
@@ -216,7 +215,7 @@ impl Actors {
 
     #[inline]
     pub fn position(&self, id: ThingId) -> Option<usize> {
-        position_in(&self.index, id)
+        self.positions.get(&id).map(|&position| position as usize)
     }
 
     /// As [`Actors::position`], for one that is likely to be where it was.
@@ -242,16 +241,17 @@ impl Actors {
 
     /// In order of id.
     pub fn iter(&self) -> impl Iterator<Item = &Actor> {
-        self.index.iter().map(|&(_, position)| &self.list[position as usize])
+        self.order.iter().map(|&position| &self.list[position as usize])
     }
 
     pub fn ids(&self) -> Vec<ThingId> {
-        self.index.iter().map(|(id, _)| *id).collect()
+        self.iter().map(|actor| actor.id).collect()
     }
 
     pub fn insert(&mut self, actor: Actor) -> &mut Actor {
         let position = self.list.len();
-        self.index.insert(self.index.partition_point(|(id, _)| *id < actor.id), (actor.id, position as u32));
+        self.order.insert(self.rank_of(actor.id), position as u32);
+        self.positions.insert(actor.id, position as u32);
         if position == self.list.capacity() {
             // Doubling for the sake of one visitor would waste a village's worth of memory.
             self.list.reserve_exact(1 + position / 32);
@@ -261,14 +261,20 @@ impl Actors {
     }
 
     pub fn remove(&mut self, id: ThingId) -> Option<Actor> {
-        let (_, position) = self.index.remove(self.index.binary_search_by_key(&id, |(id, _)| *id).ok()?);
-        let actor = self.list.swap_remove(position as usize);
-        if let Some(shifted) = self.list.get_mut(position as usize) {
-            shifted.position = position;
-            let entry = self.index.partition_point(|(id, _)| *id < shifted.id);
-            self.index[entry].1 = position;
+        let position = self.positions.remove(&id)?;
+        self.order.remove(self.rank_of(id));
+        if let Some(shifted) = self.list.last().map(|last| last.id).filter(|&last| last != id) {
+            let rank = self.rank_of(shifted);
+            self.list[self.order[rank] as usize].position = position;
+            self.order[rank] = position;
+            self.positions.insert(shifted, position);
         }
-        Some(actor)
+        Some(self.list.swap_remove(position as usize))
+    }
+
+    /// How many have a lower id.
+    fn rank_of(&self, id: ThingId) -> usize {
+        self.order.partition_point(|&position| self.list[position as usize].id < id)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod lookouts;
 
+use crate::memo::PairMemo;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -10,6 +11,9 @@ use loci_rules::{Reach, Spot};
 use super::anchors::Anchor;
 use super::grid::{Grid, NO_REGION};
 use super::tile_map::{Extent, Rect, Shape, Tile, TileMap};
+
+/// For how many walks a settlement remembers where they leave their area.
+const EXITS_MAX: usize = 1 << 16;
 
 /// A thing's or area's number in its own settlement. Areas come first.
 pub type Local = u32;
@@ -170,6 +174,8 @@ pub struct Layout {
     regions: u32,
     roots: usize,
     lookouts: OnceLock<Vec<Spot>>,
+    /// For [`Layout::first_beyond`].
+    exits: PairMemo,
 }
 
 impl Layout {
@@ -182,6 +188,7 @@ impl Layout {
             regions: 0,
             roots: areas.iter().filter(|(parent, _)| parent.is_none()).count(),
             lookouts: OnceLock::new(),
+            exits: PairMemo::new(0, 0),
         };
         let map_owner = |mut area: Local| {
             while let (Some(parent), Ground::Rect(_) | Ground::Shape(_)) = areas[area as usize] {
@@ -210,6 +217,7 @@ impl Layout {
             layout.areas.push(Area { parent, floor, anchor: Spot(0), rank: 0, size: 1 });
         }
         layout.owners.shrink_to_fit();
+        layout.exits = PairMemo::new(layout.spot_count(), EXITS_MAX.min(layout.spot_count()));
         layout.rank_areas();
         layout.paint_parts(areas, grids);
         // Children first, so that a group can take over the anchor of its first member.
@@ -315,6 +323,17 @@ impl Layout {
     #[inline]
     pub fn floor_at(&self, spot: Spot) -> &Floor {
         &self.floors[self.areas[self.area_at(spot) as usize].floor as usize]
+    }
+
+    /// The first spot in another area on the walk toward a spot of the same map, or else that spot.
+    #[inline]
+    pub fn first_beyond(&self, from: Spot, toward: Spot) -> Spot {
+        let search = || {
+            let floor = self.floor_at(from);
+            let mut spots = floor.grid.walk(floor.tile(from), floor.tile(toward)).map(|(tile, _)| floor.spot(tile));
+            spots.find(|&spot| self.area_at(spot) != self.area_at(from)).map(|spot| spot.0).or(Some(toward.0))
+        };
+        self.exits.get([from.0, toward.0], search).map_or(toward, Spot)
     }
 
     /// Every spot that can be stood on, but those of gates.
