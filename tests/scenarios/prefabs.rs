@@ -56,6 +56,21 @@ fn instances_are_numbered_and_nest() {
 }
 
 #[test]
+fn each_of_many_instances_has_its_own_answer_to_a_name_that_leads_out_of_it() {
+    for (rival, cove_of) in
+        [("next/bell", [2, 3, 4, 5, 6, 7, 1]), ("cove-5/bell", [5; 7]), ("bell", [1, 2, 3, 4, 5, 6, 7])]
+    {
+        let cove = COVE.replace("next/bell", rival);
+        let files = [("world.toml", COAST), ("parts/cove.toml", &cove), ("parts/hut.toml", HUT)];
+        let story = Story::of(Source::files(files).set("area.cove.count=7"));
+        for (own, other) in (1..).zip(cove_of) {
+            assert_eq!(story.prop(&format!("cove-{own}/bram"), "rival"), format!("cove-{other}/bell"));
+            assert_eq!(story.prop(&format!("cove-{own}/bram"), "home"), format!("cove-{own}/hut-2"));
+        }
+    }
+}
+
+#[test]
 fn parameters_have_defaults_and_are_handed_down() {
     assert_eq!(Story::of(coast()).ledger("fish").start, 3 * 2 * 4);
     let rich = Story::of(coast().set("area.cove.params={ catch = 10, huts = 5 }"));

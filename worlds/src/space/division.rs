@@ -65,7 +65,7 @@ impl Division {
                 sets.union(link.from.area, link.to.area);
             }
         }
-        areas.sort_unstable();
+        areas.sort_by_key(|&[depth, parent, _]| u64::from(depth) << 32 | u64::from(parent));
         gather(&areas, &mut sets, &mut is_group);
         let (homes, settlements) = number_sets(sets);
         let (mut locals, mut sizes) = (vec![u32::MAX; entities.len()], vec![0; settlements]);

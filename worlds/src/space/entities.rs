@@ -51,6 +51,14 @@ struct EntityRun {
     instances: Option<Instances>,
 }
 
+impl EntityRun {
+    /// Of each instance.
+    #[inline]
+    fn size(&self) -> u32 {
+        self.instances.as_ref().map_or(1, |instances| instances.inner.len() as u32)
+    }
+}
+
 /// One instance of a prefab that a block lists.
 pub struct Instance<'a> {
     pub base: u32,
@@ -93,16 +101,20 @@ impl Entities {
     }
 
     /// An entity's run, which of its instances it is in, and how far into that.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, offset: u32) -> (&EntityRun, u32, u32) {
         let run = &self.runs[self.runs.partition_point(|run| run.first <= offset) - 1];
-        let size = run.instances.as_ref().map_or(1, |instances| instances.inner.len() as u32);
-        (run, (offset - run.first) / size, (offset - run.first) % size)
+        (run, (offset - run.first) / run.size(), (offset - run.first) % run.size())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, offset: u32) -> Entity {
-        match self.locate(offset) {
+        self.at(offset, self.locate(offset))
+    }
+
+    #[inline(always)]
+    fn at(&self, offset: u32, location: (&EntityRun, u32, u32)) -> Entity {
+        match location {
             (EntityRun { instances: Some(instances), .. }, nth, within @ 1..) => {
                 instances.entity(nth, offset - within, within)
             }
@@ -119,7 +131,15 @@ impl Entities {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Entity> + '_ {
-        (0..self.len).map(|offset| self.get(offset))
+        let ends = self.runs.iter().skip(1).map(|run| run.first).chain([self.len]);
+        self.runs.iter().zip(ends).flat_map(move |(run, end)| {
+            let (size, mut nth, mut within) = (run.size(), 0, 0);
+            (run.first..end).map(move |offset| {
+                let entity = self.at(offset, (run, nth, within));
+                (nth, within) = if within + 1 == size { (nth + 1, 0) } else { (nth, within + 1) };
+                entity
+            })
+        })
     }
 
     /// The instance that an entity is part of, among those that the block itself lists.

@@ -9,3 +9,4 @@ mod placement;
 pub mod prefabs;
 pub mod scopes;
 pub mod settlements;
+mod sketches;

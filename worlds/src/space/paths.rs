@@ -95,7 +95,10 @@ pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
     }
     let toll = |link: &Link| link.toll.map(|toll| (flat.tolls[toll.index()].text(), toll));
     links.sort_unstable_by(|a, b| {
-        (a.from, a.to, a.takes).cmp(&(b.from, b.to, b.takes)).then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans)))
+        // Most differ in the area that they leave.
+        let whole = |link: &Link| (link.from, link.to, link.takes);
+        let order = a.from.area.cmp(&b.from.area).then_with(|| whole(a).cmp(&whole(b)));
+        order.then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans)))
     });
     links
 }
