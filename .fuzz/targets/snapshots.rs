@@ -43,7 +43,7 @@ impl Specimen {
         for &[which, low, high, how, byte] in damage.as_chunks().0.iter().take(8) {
             let which = usize::from(which) % (records.len() - 1);
             let record = &mut records[which + usize::from(which >= WORLD_CHUNK)];
-            let at = usize::from(u16::from_le_bytes([low, high])) % record.len();
+            let Some(at) = usize::from(u16::from_le_bytes([low, high])).checked_rem(record.len()) else { continue };
             match how % 5 {
                 0 | 1 => record[at] = byte,
                 2 => record[at] = record[at].wrapping_add(byte % 5).wrapping_sub(2),

@@ -54,9 +54,8 @@ impl Blueprint {
     pub fn first_state(&self, id: ThingId, seed: u64) -> State {
         let declaration = self.atlas.declaration(id);
         let kind = self.rules.kind(declaration.kind);
-        let mut state = State::new(declaration.kind, kind.cells, self.atlas.first_place(id));
+        let mut state = State::holding(declaration.kind, kind.cells, self.atlas.first_place(id), &declaration.goods);
         kind.props.iter().for_each(|prop| state.write(prop, self.atlas.first_value(id, prop, seed), Time(0)));
-        declaration.goods.iter().for_each(|&(good, amount)| state.set_stock(good, amount));
         state
     }
 

@@ -15,19 +15,16 @@ use crate::error::SnapshotError;
 /// The version of the layout of a snapshot. Every earlier one is read too.
 pub const FORMAT: u32 = 2;
 const MAGIC: &[u8; 8] = b"LOCISNAP";
+const FRAME_BYTES: usize = 16;
 const CHUNK_BYTES_MAX: usize = 1 << 31;
 /// LZ4 cannot pack better than this, so a larger claim is a lie that must not be allocated for.
 const PACKING_MAX: usize = 256;
+pub const UNDECODABLE: &str = "cannot be decoded";
 const WRONG_LENGTH: &str = "has the wrong length";
 
 /// The legacy encoding is the one that bincode's successors read. Without a limit a bad length aborts the process.
 fn encoding() -> impl Config {
     bincode::config::legacy().with_limit::<CHUNK_BYTES_MAX>()
-}
-
-/// The same with whole numbers of variable length, for the shards, which are nearly all of a large snapshot.
-fn short_encoding() -> impl Config {
-    bincode::config::standard().with_limit::<CHUNK_BYTES_MAX>()
 }
 
 pub fn encode(record: &impl Serialize) -> Vec<u8> {
@@ -58,17 +55,31 @@ pub fn preamble() -> Vec<u8> {
 }
 
 pub fn chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
-    frame(position, &encode(record))
+    let mut bytes = Vec::new();
+    add_packed(&mut bytes, position, &encode(record));
+    bytes
 }
 
-pub fn short_chunk(position: usize, record: &impl Serialize) -> Vec<u8> {
-    frame(position, &bincode::serde::encode_to_vec(record, short_encoding()).expect("records are plain data"))
+pub fn add_packed(bytes: &mut Vec<u8>, position: usize, unpacked: &[u8]) {
+    add_chunk(bytes, position, unpacked.len(), &[&lz4_flex::block::compress(unpacked)]);
 }
 
-fn frame(position: usize, unpacked: &[u8]) -> Vec<u8> {
-    let packed = lz4_flex::block::compress(unpacked);
-    let lengths = [packed.len(), unpacked.len()].map(|length| (length as u32).to_le_bytes());
-    [lengths.as_flattened(), &xxh3_64_with_seed(&packed, position as u64).to_le_bytes(), &packed].concat()
+/// For what would not pack. Its block is a single run of literals, whose length LZ4 spells as a sum.
+pub fn add_verbatim(bytes: &mut Vec<u8>, position: usize, unpacked: &[u8]) {
+    let mut length = vec![(unpacked.len().min(15) as u8) << 4];
+    if let Some(more) = unpacked.len().checked_sub(15) {
+        length.extend(std::iter::repeat_n(u8::MAX, more / 255).chain([(more % 255) as u8]));
+    }
+    add_chunk(bytes, position, unpacked.len(), &[&length, unpacked]);
+}
+
+fn add_chunk(bytes: &mut Vec<u8>, position: usize, unpacked_length: usize, block: &[&[u8]]) {
+    let (stored_length, mut checksum) = (block.iter().map(|part| part.len()).sum(), Xxh3::with_seed(position as u64));
+    block.iter().for_each(|part| checksum.update(part));
+    bytes.reserve_exact(FRAME_BYTES + stored_length);
+    bytes.extend([stored_length, unpacked_length].map(|length| (length as u32).to_le_bytes()).as_flattened());
+    bytes.extend(checksum.digest().to_le_bytes());
+    block.iter().for_each(|part| bytes.extend_from_slice(part));
 }
 
 /// One that has passed its checksum.
@@ -79,20 +90,15 @@ pub struct Chunk<'a> {
 }
 
 impl Chunk<'_> {
-    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
-        self.decode_in(encoding())
-    }
-
-    pub fn decode_short<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
-        self.decode_in(short_encoding())
-    }
-
-    fn decode_in<T: DeserializeOwned>(&self, encoding: impl Config) -> Result<T, &'static str> {
+    pub fn unpack(&self) -> Result<Vec<u8>, &'static str> {
         let unpacked = lz4_flex::block::decompress(self.packed, self.length).ok();
-        let unpacked = unpacked.filter(|bytes| bytes.len() == self.length).ok_or(WRONG_LENGTH)?;
-        match bincode::serde::decode_from_slice(&unpacked, encoding) {
+        unpacked.filter(|bytes| bytes.len() == self.length).ok_or(WRONG_LENGTH)
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
+        match bincode::serde::decode_from_slice(&self.unpack()?, encoding()) {
             Ok((record, used)) if used == self.length => Ok(record),
-            _ => Err("cannot be decoded"),
+            _ => Err(UNDECODABLE),
         }
     }
 }
@@ -141,6 +147,20 @@ impl<'a> ChunkReader<'a> {
         match self.rest.len() {
             0 => Ok(()),
             extra => Err(SnapshotError::Damaged(format!("{extra} bytes follow its last shard"))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verbatim_chunk_of_any_length_is_read_like_a_packed_one() {
+        for unpacked in (0..600).map(|length| (0..length).map(|nth| nth as u8).collect::<Vec<_>>()) {
+            let mut bytes = preamble();
+            add_verbatim(&mut bytes, 0, &unpacked);
+            assert_eq!(ChunkReader::open(&bytes).unwrap().chunk().unwrap().unpack(), Ok(unpacked));
         }
     }
 }

@@ -7,7 +7,8 @@
 use std::collections::HashMap;
 
 use loci_rules::{Activity, Rulebook};
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use crate::records::*;
 
@@ -49,7 +50,7 @@ pub struct OldShard {
     rest: RestRecord,
     spawned: u32,
     sights: Vec<(Id, Vec<Id>)>,
-    diary: Vec<StayRecord>,
+    diary: DiaryRecord,
 }
 
 type OldParty = (Vec<ThingRecord>, Vec<OldActor>);
@@ -60,7 +61,7 @@ type OldGoal = (Word, OriginRecord, u16, i64, u64, u8, u8);
 
 #[derive(Deserialize)]
 struct OldMind {
-    #[serde(with = "crate::records::columns")]
+    #[serde(deserialize_with = "notes_from_columns")]
     notes: Vec<NoteRecord>,
     searched: Vec<(Point, i64)>,
     goals: Vec<OldGoal>,
@@ -96,6 +97,16 @@ struct OldFrame {
     company: Option<u32>,
     luck: Option<u64>,
     ended: Option<OutcomeRecord>,
+}
+
+fn notes_from_columns<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<NoteRecord>, D::Error> {
+    let (facts, values, times): (Vec<(Id, KeyRecord)>, Vec<Value>, Vec<i64>) =
+        Option::deserialize(source)?.unwrap_or_default();
+    if facts.len() != values.len() || facts.len() != times.len() {
+        return Err(D::Error::custom("the columns differ in length"));
+    }
+    let rows = facts.into_iter().zip(values).zip(times);
+    Ok(rows.map(|(((thing, key), value), seen)| (thing, key, value, seen)).collect())
 }
 
 impl From<OldHeader> for Header {

@@ -5,6 +5,7 @@
 mod container;
 mod error;
 mod format_1;
+mod lanes;
 pub mod names;
 pub mod patch;
 pub mod records;
@@ -16,4 +17,4 @@ pub use names::reader::NameReader;
 pub use names::writer::{self, NameWriter};
 pub use patch::report::{Amended, PatchReport};
 pub use records::Content;
-pub use snapshot::{Snapshot, for_each_shard};
+pub use snapshot::{Snapshot, in_order};

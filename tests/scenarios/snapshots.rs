@@ -3,7 +3,7 @@
 use genius_loci::{Alternative, Error, Motivation, Simulation, Source};
 
 use crate::bakes::{BRICKWORKS, baked};
-use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, assert_near, at_both_levels, load, scene, span};
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, assert_near, at_both_levels, load, scene, span, valley};
 
 fn snapshot(world: &str, time: &str) -> Vec<u8> {
     Story::of(Source::text(world)).until(time).simulation.to_bytes()
@@ -26,6 +26,22 @@ fn saving_at_every_instant_does_not_restart_the_walk() {
         assert_eq!(story.prop("lamp", "lit"), "true");
         assert_eq!((story.hash(), &story.events), (unbroken.hash(), &unbroken.events));
     });
+}
+
+#[test]
+fn a_world_of_several_batches_resumes_to_the_same_history_and_bytes() {
+    let mut unbroken = Simulation::new(&load(valley(30)), 1);
+    unbroken.advance(span("5h")).unwrap();
+    let bytes = unbroken.to_bytes();
+    let mut resumed = Simulation::from_bytes_in(&bytes, unbroken.world()).unwrap();
+    for threads in [1, 3] {
+        resumed.set_threads(threads).unwrap();
+        assert!(resumed.to_bytes() == bytes);
+    }
+    [&mut unbroken, &mut resumed].into_iter().for_each(|simulation| _ = simulation.advance(span("1h")).unwrap());
+    assert_eq!(resumed.hash(), unbroken.hash());
+    let cause = refusal(Simulation::from_bytes(&bytes[..bytes.len() - 1]));
+    assert!(cause.contains("the batch of shards 29 to 31 of 31 is cut short"), "{cause}");
 }
 
 #[test]

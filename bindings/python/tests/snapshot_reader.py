@@ -1,5 +1,6 @@
 """A reader of snapshots that shares no code with the engine. Its records are those of docs/snapshot-format.md."""
 
+import itertools
 import re
 import struct
 from collections import deque
@@ -11,24 +12,95 @@ import lz4.block
 import xxhash
 from conftest import code_blocks
 
-Read = Callable[[BytesIO], Any]
-
 NUMBERS = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "i8": "b", "i64": "q", "f32": "f", "f64": "d"}
 
 
-class ShortNumbers(BytesIO):
-    """A shard of format 2, whose whole numbers are of variable length."""
+def short(lane: BytesIO) -> int:
+    first = lane.read(1)
+    length = (first[0] & -first[0]).bit_length()
+    return int.from_bytes(first + lane.read(length - 1) if length else lane.read(8), "little") >> length
 
 
-def number(source: BytesIO, form: str) -> int:
-    if isinstance(source, ShortNumbers) and form in "HIQq":
-        first = number(source, "B")
-        whole = first if first < 251 else int.from_bytes(source.read(2 << (first - 251)), "little")
-        return (whole >> 1) ^ -(whole & 1) if form == "q" else whole
+def moved(start: int, difference: int) -> int:
+    return (start + ((difference >> 1) ^ -(difference & 1)) + 2**63) % 2**64 - 2**63
+
+
+def slot(bits: int) -> int:
+    return bits * 0x9E3779B97F4A7C15 % 2**64 >> 57
+
+
+class Lanes:
+    """A batch of shards."""
+
+    def __init__(self, forms: BytesIO, values: BytesIO, noise: BytesIO) -> None:
+        self.forms, self.values, self.noise = forms, values, noise
+        self.shard, self.numbers, self.times, self.latest = 0, [0.0] * 128, [2**63 - 1] + [0] * 127, 0
+
+    def number(self, form: str) -> float:
+        if form in "Bbf":
+            return number(self.noise if form == "f" else self.forms, form)
+        if form in "HIQ":
+            return short(self.values if form == "Q" else self.forms)
+        return self.time() if form == "q" else self.fraction()
+
+    def time(self) -> int:
+        code = short(self.noise)
+        if code != 1 and code < 128:
+            return self.times[code]
+        self.latest = moved(self.latest, short(self.noise) if code == 1 else code - 128)
+        self.times[max(slot(self.latest), 2)] = self.latest
+        return self.latest
+
+    def fraction(self) -> float:
+        code = number(self.values, "B")
+        if code != 127:
+            return float(code) if code < 127 else self.numbers[code - 128]
+        bits = self.noise.read(8)
+        value = self.numbers[slot(int.from_bytes(bits, "little"))] = struct.unpack("<d", bits)[0]
+        return value
+
+    def id(self) -> dict:
+        code = short(self.values)
+        shard, native = (self.shard, code - 1) if code else (short(self.forms), short(self.forms))
+        return {"shard": shard, "native": native}
+
+    def diary(self) -> list[dict]:
+        stays, resident, end, ends = [], 0, 0, [0] * 64
+        for _ in range(short(self.forms)):
+            code = short(self.noise)
+            resident = moved(resident, code - 1) if code else resident
+            actor = {"shard": self.shard, "native": resident} if code else self.id()
+            area, activity = {"shard": self.shard, "native": short(self.noise)}, short(self.noise)
+            end = moved(end, short(self.noise))
+            start, ends[actor["native"] % 64] = moved(ends[actor["native"] % 64], short(self.noise)), end
+            activity = activity - 1 if activity else None
+            stays.append({"actor": actor, "area": area, "activity": activity, "from": start, "lasted": end - start})
+        return stays
+
+
+Source = BytesIO | Lanes
+Read = Callable[[Source], Any]
+
+
+def number(source: Source, form: str) -> float:
+    if isinstance(source, Lanes):
+        return source.number(form)
     return struct.unpack(f"<{form}", source.read(struct.calcsize(form)))[0]
 
 
-def truth(source: BytesIO) -> bool:
+def length(source: Source) -> int:
+    return number(source, "I" if isinstance(source, Lanes) else "Q")
+
+
+def case_of(source: Source) -> int:
+    return number(source, "B" if isinstance(source, Lanes) else "I")
+
+
+def text_of(source: Source) -> str:
+    return (source.forms if isinstance(source, Lanes) else source).read(length(source)).decode()
+
+
+def truth(source: Source) -> bool:
     return [False, True][number(source, "B")]
 
 
@@ -43,7 +115,7 @@ class Schema:
         self.types: dict[str, Read] = {
             name: lambda source, form=form: number(source, form) for name, form in NUMBERS.items()
         }
-        self.types |= {"bool": truth, "text": lambda source: source.read(number(source, "Q")).decode()}
+        self.types |= {"bool": truth, "text": text_of}
         self.unused = set()
         while self.tokens:
             name = self.tokens.popleft()
@@ -51,8 +123,10 @@ class Schema:
             self.types[name] = self.type()
             self.unused.add(name)
 
-    def read(self, name: str, source: BytesIO) -> object:
-        self.unused.discard(name)
+    def read(self, name: str, source: Source) -> object:
+        self.unused -= {name, "Stay"} if name == "Diary" else {name}
+        if isinstance(source, Lanes) and name in ("Id", "Diary"):
+            return source.id() if name == "Id" else source.diary()
         return self.types[name](source)
 
     def takes(self, token: str) -> bool:
@@ -75,7 +149,7 @@ class Schema:
             case "[":
                 item, count = self.type(), int(self.tokens.popleft()) if self.takes(";") else None
                 assert self.takes("]")
-                return lambda source: [item(source) for _ in range(count or number(source, "Q"))]
+                return lambda source: [item(source) for _ in range(count or length(source))]
             case "(":
                 items = [self.type() for _ in self.until(")")]
                 return lambda source: tuple(item(source) for item in items)
@@ -85,7 +159,7 @@ class Schema:
             case "choice":
                 assert self.takes("{")
                 cases = list(self.members().items())
-                return lambda source: next((case, read(source)) for case, read in [cases[number(source, "I")]])
+                return lambda source: next((case, read(source)) for case, read in [cases[case_of(source)]])
             case name:
                 return lambda source: self.read(name, source)
 
@@ -95,20 +169,31 @@ class Snapshot:
         file = BytesIO(data)
         assert (file.read(8), number(file, "I")) == (b"LOCISNAP", schema.version)
 
-        def chunk(position: int, name: str) -> dict:
+        positions = itertools.count()
+
+        def chunk() -> BytesIO:
             stored, unpacked, checksum = struct.unpack("<IIQ", file.read(16))
             block = file.read(stored)
-            assert xxhash.xxh3_64_intdigest(block, seed=position) == checksum
-            kind = ShortNumbers if name == "Shard" and schema.version > 1 else BytesIO
-            source = kind(lz4.block.decompress(block, uncompressed_size=unpacked))
-            record = schema.read(name, source)
-            assert source.tell() == unpacked, f"{name} has bytes left over"
-            assert name != "World" or xxhash.xxh3_64_intdigest(source.getvalue()) == self.header["content_hash"]
-            return record
+            assert xxhash.xxh3_64_intdigest(block, seed=next(positions)) == checksum
+            return BytesIO(lz4.block.decompress(block, uncompressed_size=unpacked) if unpacked else b"")
 
-        self.header = chunk(0, "Header")
-        self.world, self.glossary, self.gazetteer = chunk(1, "World"), chunk(2, "Glossary"), chunk(3, "Gazetteer")
-        self.shards = [chunk(4 + nth, "Shard") for nth in range(len(self.gazetteer["settlements"]))]
+        def record(name: str) -> dict | list:
+            source = chunk()
+            read = schema.read(name, source)
+            assert not source.read(), f"{name} has bytes left over"
+            assert name != "World" or xxhash.xxh3_64_intdigest(source.getvalue()) == self.header["content_hash"]
+            return read
+
+        self.header = record("Header")
+        self.world, self.glossary, self.gazetteer = record("World"), record("Glossary"), record("Gazetteer")
+        self.shards = [record("Shard") for _ in self.gazetteer["settlements"]] if schema.version == 1 else []
+        for size in record("Batches") if schema.version > 1 else []:
+            lanes = Lanes(chunk(), chunk(), chunk())
+            for _ in range(size):
+                lanes.shard = len(self.shards)
+                self.shards.append(schema.read("Shard", lanes))
+            assert not any(lane.read() for lane in (lanes.forms, lanes.values, lanes.noise)), "a lane has more"
+        assert len(self.shards) == len(self.gazetteer["settlements"])
         assert not file.read()
 
     def natives(self, shard: int) -> list[dict]:

@@ -29,6 +29,8 @@ def check(schema: Schema, simulation: loci.Simulation) -> Snapshot:
             props = {prop: value for prop, value in snapshot.props(thing).items() if prop in shown}
             wanted = {prop: float(shown[prop]) if isinstance(shown[prop], bool) else shown[prop] for prop in props}
             assert props == pytest.approx(wanted), name
+    stays = [stay for shard in snapshot.played() for stay in shard["diary"]]
+    assert all(0 <= stay["from"] < stay["from"] + stay["lasted"] <= summary["time_ms"] for stay in stays)
     emitted = Counter()
     for shard in snapshot.played():
         emitted.update({snapshot.glossary["texts"][what]: count for what, count in shard["emitted"]})

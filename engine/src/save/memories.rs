@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loci_rules::rumours::{Rumour, Tale};
-use loci_rules::{NotableId, Place, SettlementId, ThingId, Time};
+use loci_rules::{NotableId, Place, SettlementId, ThingId, Time, kept};
 use loci_save::NameReader;
 use loci_save::records::*;
 use loci_save::writer::id;
@@ -44,11 +44,19 @@ impl Writer<'_> {
     }
 }
 
-pub fn stay_record(Stay { actor, area, activity, from, to }: Stay, here: SettlementId) -> StayRecord {
+pub fn diary_record(diary: &Diary, here: SettlementId) -> DiaryRecord {
+    let mut stays = Vec::with_capacity(diary.len());
+    diary.iter().for_each(|stay| stays.push(stay_record(stay, here)));
+    DiaryRecord(stays)
+}
+
+#[inline(always)]
+fn stay_record(Stay { actor, area, activity, from, to }: Stay, here: SettlementId) -> StayRecord {
     let area = ThingId::new(here, area as usize);
     (id(actor), id(area), activity.map(|activity| activity.0.into()), from.0, to.0.saturating_sub(from.0))
 }
 
+#[inline(always)]
 fn read_stay(
     reader: &NameReader,
     (actor, area, activity, from, lasted): StayRecord,
@@ -64,10 +72,8 @@ fn read_stay(
     })
 }
 
-pub fn read_diary(reader: &NameReader, records: &[StayRecord], here: SettlementId) -> Diary {
-    let mut diary = Diary::new(here);
-    records.iter().filter_map(|&record| read_stay(reader, record, here)).for_each(|stay| diary.push(stay));
-    diary
+pub fn read_diary(reader: &NameReader, DiaryRecord(stays): &DiaryRecord, here: SettlementId) -> Diary {
+    Diary::of(here, stays.iter().filter_map(|&record| read_stay(reader, record, here)))
 }
 
 /// Adds an actor's past to its party's. A tale that several of them know is kept once.
@@ -86,7 +92,7 @@ pub fn read_past(
     let stay = record.stay.and_then(|(area, activity, from)| read_stay(reader, (actor, area, activity, from, 0), here));
     let past = Past {
         stay: stay.map(|stay| Stay { to: Time::NEVER, ..stay }),
-        routines: record.routines.iter().filter_map(routine).collect(),
+        routines: kept(&record.routines, routine),
         day: record.day,
         days: record.days,
         visits: record
@@ -94,7 +100,7 @@ pub fn read_past(
             .iter()
             .filter_map(|&(area, left)| Some((reader.area(area)?.home(), reader.moment(left))))
             .collect(),
-        rumours: record.rumours.iter().filter_map(|saved| read_rumour(reader, saved, tales)).collect(),
+        rumours: kept(&record.rumours, |saved| read_rumour(reader, saved, tales)),
     };
     pasts.extend(reader.thing(actor).map(|actor| (actor, past)));
 }

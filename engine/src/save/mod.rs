@@ -15,7 +15,7 @@ mod social;
 mod things;
 
 use loci_save::records::*;
-use loci_save::{NameWriter, Snapshot, for_each_shard};
+use loci_save::{NameWriter, Snapshot, in_order};
 use rayon::ThreadPool;
 
 use crate::engine::Engine;
@@ -61,7 +61,8 @@ impl<'a> Writer<'a> {
 
     /// Covers the whole simulated state.
     pub fn hash(self, pool: Option<&ThreadPool>) -> u64 {
-        let mut parts = for_each_shard(self.realm.shards.len(), pool, |shard| loci_save::hash(&self.chunk(shard)));
+        let shards = in_order(self.realm.shards.len(), pool, |shard| loci_save::hash(&self.chunk(shard)));
+        let mut parts: Vec<_> = shards.collect();
         parts.extend(self.plots().iter().map(loci_save::hash));
         parts.extend(self.bulletin().iter().map(loci_save::hash));
         loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), &self.realm.texts, parts))

@@ -61,7 +61,7 @@ impl<'a> Writer<'a> {
                 }
                 Act::Look(Look::Around) => ActRecord::LookAround,
                 Act::Look(Look::About) => ActRecord::LookAbout,
-                Act::Look(Look::At(fact)) => ActRecord::LookAt(id(fact.thing()), key(fact.key())),
+                Act::Look(Look::At(fact)) => ActRecord::LookAt { thing: id(fact.thing()), key: key(fact.key()) },
             };
             OpRecord {
                 act,
@@ -85,7 +85,8 @@ pub fn read_party(
 ) -> Restored<()> {
     let mut minds: Vec<_> = record.actors.iter().filter_map(|actor| Some((reader.thing(actor.id)?, actor))).collect();
     minds.sort_by_key(|&(id, _)| id);
-    let mut all: Vec<_> = unchanged.iter().map(|&id| (id, None)).collect();
+    let mut all = Vec::with_capacity(unchanged.len() + record.things.len());
+    all.extend(unchanged.iter().map(|&id| (id, None)));
     for saved in &record.things {
         all.push((reader.thing(saved.id).ok_or_else(|| reader.broken("a thing"))?, Some(saved)));
     }
@@ -93,10 +94,11 @@ pub fn read_party(
     if all.windows(2).any(|pair| pair[0].0 == pair[1].0) {
         return Err(reader.broken("a thing"));
     }
-    let (mut things, mut tales) = (Vec::with_capacity(all.len()), Vec::new());
+    let (mut things, mut tales, mut stocks) = (Vec::with_capacity(all.len()), Vec::new(), Vec::new());
     for (id, saved) in all {
         let broken = || reader.broken(&format!("`{}`", reader.world.atlas.name(id)));
-        let place = match saved.filter(|_| !reader.world.atlas.is_area(id)) {
+        let place = match saved.filter(|saved| saved.place != PlaceRecord::Declared && !reader.world.atlas.is_area(id))
+        {
             Some(saved) => reader.place(saved.place).ok_or_else(broken)?,
             None => reader.world.atlas.first_place(id),
         };
@@ -105,9 +107,8 @@ pub fn read_party(
             continue;
         }
         let mut thing = match saved {
-            Some(saved) => {
-                read_state(reader, saved, id, place, is_dormant && id.home() == settlement).ok_or_else(broken)?
-            }
+            Some(saved) => read_state(reader, saved, id, place, is_dormant && id.home() == settlement, &mut stocks)
+                .ok_or_else(broken)?,
             None => Thing::new(reader.world.first_state(id, reader.seed), 0),
         };
         let kind = thing.state.kind;
@@ -217,7 +218,7 @@ fn read_cursor(reader: &NameReader, record: &CursorRecord, mind: &Mind, settleme
             }
             ActRecord::LookAround => Act::Look(Look::Around),
             ActRecord::LookAbout => Act::Look(Look::About),
-            ActRecord::LookAt(thing, key) => Act::Look(Look::At(reader.fact(thing, key)?)),
+            ActRecord::LookAt { thing, key } => Act::Look(Look::At(reader.fact(thing, key)?)),
         };
         ops.push(Op {
             act,

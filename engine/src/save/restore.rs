@@ -8,7 +8,7 @@ use loci_save::names::renames::Renames;
 use loci_save::names::unabridged::Unabridged;
 use loci_save::patch::regroup::regroup;
 use loci_save::records::*;
-use loci_save::{NameReader, PatchReport, Restored, Snapshot, SnapshotError, for_each_shard};
+use loci_save::{NameReader, PatchReport, Restored, Snapshot, SnapshotError};
 use rayon::ThreadPool;
 
 use super::bulletin::read_bulletin;
@@ -48,20 +48,18 @@ fn resume(snapshot: &Snapshot, world: &Arc<Blueprint>, pool: Option<&ThreadPool>
     let names = reader.spawned_names(snapshot)?;
     let world = &world.with_names(names);
     let (reader, mut shards) = (reader.in_world(world), Shards::none(world.clone(), snapshot.header.seed));
-    let mut saved_as = vec![0; snapshot.gazetteer.settlements.len()];
-    reader.homes.iter().enumerate().for_each(|(saved, home)| saved_as[home.id.index()] = saved);
-    let slots = for_each_shard(saved_as.len(), pool, |index| {
-        let home = &reader.homes[saved_as[index]];
-        match snapshot.shard(saved_as[index], &world.rules)? {
-            ShardChunk::Untouched(record) => read_untouched(&reader, &record, home, &shards),
+    shards.slots = snapshot.restore_shards(&world.rules, pool, |saved, record| {
+        let home = &reader.homes[saved];
+        match record {
+            ShardChunk::Untouched(record) => read_untouched(&reader, record, home, &shards),
             ShardChunk::Played(record) if record.spawned != home.spawned => Err(reader.broken("a settlement")),
             ShardChunk::Played(record) => {
                 let away = record.away.iter().filter_map(|&native| home.thing(native));
-                read_slot(&reader, &record, home.id, unchanged(&reader, &record, home.id, away))
+                read_slot(&reader, record, home.id, unchanged(&reader, record, home.id, away))
             }
         }
-    });
-    shards.slots = slots.into_iter().collect::<Restored<_>>()?;
+    })?;
+    shards.slots.sort_unstable_by_key(|slot| slot.shell().state.id);
     let mut realm = read_realm(&reader, world.clone(), &snapshot.header, shards)?;
     match snapshot.header.bulletin.as_ref().filter(|_| world.publicity.period.is_some()) {
         Some(saved) => {

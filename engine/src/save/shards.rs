@@ -8,7 +8,7 @@ use loci_save::{NameReader, Restored};
 
 use super::Writer;
 use super::bulletin::read_outgoing;
-use super::memories::{read_diary, stay_record};
+use super::memories::{diary_record, read_diary};
 use super::parties::read_party;
 use super::rest::read_rest;
 use super::social::{read_companies, read_specialists, reopen};
@@ -86,7 +86,7 @@ impl<'a> Writer<'a> {
             companies_formed: shard.state.companies.serial,
             rest: self.rest(shard),
             spawned: shard.state.things.spawned(&self.realm.world) as u32,
-            diary: shard.state.memories.diary.iter().map(|stay| stay_record(stay, shard.state.id)).collect(),
+            diary: diary_record(&shard.state.memories.diary, shard.state.id),
             lookouts: (shard.state.eyes.lookouts.iter())
                 .map(|(actor, map)| (id(actor), id(ThingId::new(shard.state.id, map as usize))))
                 .collect(),

@@ -1,7 +1,7 @@
 //! A thing to its record, and back. What is still as the world declares it is left out.
 
 use loci_rules::state::Changed;
-use loci_rules::{Geography, Place, PropSpec, State, ThingId, Time};
+use loci_rules::{Geography, GoodId, Place, PropSpec, State, ThingId, Time};
 use loci_save::NameReader;
 use loci_save::records::*;
 use loci_save::writer::{id, stocks};
@@ -21,9 +21,10 @@ impl Writer<'_> {
         let (world, is_saved) = (&self.realm.world, |change: u32| !self.abridges || changes & change != 0);
 
         let specs = if state.place == Place::Gone { &[][..] } else { &world.rules.kind(state.kind).props };
-        let specs = specs.iter().filter(|spec| is_saved(Changed::prop(spec)));
-        let mut props = Vec::with_capacity(specs.clone().count());
-        props.extend(specs.map(|spec| {
+        let marks = if self.abridges { (changes & Changed::PROPS).count_ones() as usize } else { usize::MAX };
+        // Two props share a mark at most, in all but the largest kinds.
+        let mut props = Vec::with_capacity(specs.len().min(marks.saturating_mul(2)));
+        props.extend(specs.iter().filter(|spec| is_saved(Changed::prop(spec))).map(|spec| {
             let reading = state.read(spec);
             PropRecord {
                 prop: spec.id.0.into(),
@@ -33,10 +34,11 @@ impl Writer<'_> {
                 present: None,
             }
         }));
+        let is_as_declared = !is_saved(Changed::PLACE) && !world.atlas.is_spawned(thing_id);
         ThingRecord {
             id: id(thing_id),
             kind: (state.kind != world.atlas.kind_of(thing_id)).then_some(state.kind.0.into()),
-            place: self.names.place(state.place),
+            place: if is_as_declared { PlaceRecord::Declared } else { self.names.place(state.place) },
             props,
             stocks: stocks(state.stocks().filter(|_| is_saved(Changed::GOODS))),
             moved: changes & Changed::PLACE != 0,
@@ -59,28 +61,28 @@ impl Writer<'_> {
     }
 }
 
-/// `is_dormant` if it is a native of the dormant settlement that it is in.
+/// `is_dormant` if it is a native of the dormant settlement that it is in. `stocks` is room to work in.
+#[inline]
 pub fn read_state(
     reader: &NameReader,
     record: &ThingRecord,
     id: ThingId,
     place: Place,
     is_dormant: bool,
+    stocks: &mut Vec<(GoodId, u64)>,
 ) -> Option<Thing> {
     let kind = reader.kind_of(record, id)?;
-    let mut state = State::new(kind, reader.world.rules.kind(kind).cells, place);
+    let (atlas, cells) = (&reader.world.atlas, reader.world.rules.kind(kind).cells);
+    reader.read_stocks(&record.stocks, stocks);
+    let held = if record.traded || reader.patched { stocks } else { &atlas.declaration(id).goods };
+    let mut state = State::holding(kind, cells, place, held);
     let changes = if reader.patched {
         read_fit_props(reader, record, id, &mut state, is_dormant)? | Changed::PLACE | Changed::GOODS
     } else {
-        let moved = record.moved || place != reader.world.atlas.first_place(id);
+        let moved = record.moved || record.place != PlaceRecord::Declared && place != atlas.first_place(id);
         let sides = u32::from(moved) * Changed::PLACE + u32::from(record.traded) * Changed::GOODS;
         read_own_props(reader, record, id, &mut state)? | sides
     };
-    let stock = |(good, amount)| state.set_stock(good, amount);
-    match changes & Changed::GOODS {
-        0 => reader.world.atlas.declaration(id).goods.iter().copied().for_each(stock),
-        _ => reader.stocks(&record.stocks).into_iter().for_each(stock),
-    }
     Some(Thing::new(state, changes))
 }
 

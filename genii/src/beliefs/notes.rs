@@ -98,6 +98,10 @@ impl Notes {
         self.remove_other(fact);
     }
 
+    pub fn count(&self) -> usize {
+        self.packed.len() + self.others.len()
+    }
+
     /// In order of fact.
     pub fn iter(&self) -> impl Iterator<Item = Note> {
         let mut packed = self.packed.iter().map(|&packed| self.unpack(packed)).peekable();
@@ -180,10 +184,25 @@ fn packed_date(time: Time) -> Option<u64> {
 impl FromIterator<Note> for Notes {
     /// Of several for one fact, the last is kept.
     fn from_iter<I: IntoIterator<Item = Note>>(notes: I) -> Self {
-        let (notes, mut all): (Vec<Note>, _) = (notes.into_iter().collect(), Self::default());
-        all.packed.reserve_exact(notes.len());
+        let (source, mut notes) = (notes.into_iter(), Vec::new());
+        notes.reserve_exact(source.size_hint().1.unwrap_or(0));
+        source.for_each(|note| notes.push(note));
         // They mostly come sorted, so the middle one is of the settlement that most are of.
-        notes.get(notes.len() / 2).into_iter().chain(&notes).for_each(|&note| all.set(note));
+        let Some(home) = notes.get(notes.len() / 2).map(|note| note.fact.thing().home()) else {
+            return Self::default();
+        };
+        let (mut all, mut next) = (Self { home, ..Self::default() }, 0);
+        all.packed.reserve_exact(notes.iter().filter(|note| note.fact.thing().home() == home).count());
+        // Those that come in order need no search.
+        let first = notes.iter().take_while(|note| note.fact.thing().home() != home).count();
+        for note in &notes[first..] {
+            let subject = all.subject(note.fact).filter(|&subject| subject >= next);
+            let Some((subject, date)) = subject.zip(packed_date(note.seen)) else { break };
+            all.packed.push(Packed::new(subject, date, note.bits));
+            next = subject + 1;
+        }
+        let rest = &notes[first + all.packed.len()..];
+        notes[..first].iter().chain(rest).for_each(|&note| all.set(note));
         all.packed.shrink_to_fit();
         all
     }

@@ -1,6 +1,6 @@
 //! A mind to its record, and back.
 
-use loci_rules::{Activity, Dice, Duration, Key, KindId, Outcome, Place, Rulebook, Time};
+use loci_rules::{Activity, Dice, Duration, Key, KindId, Outcome, Place, Rulebook, Short, Time, all_or_none};
 use loci_save::records::*;
 use loci_save::writer::{cast, id, key};
 use loci_save::{NameReader, NameWriter};
@@ -122,14 +122,15 @@ impl Mind {
         let (memory, Genius { goals, stack }, rules) = (&self.memory, &self.genius, &names.world.rules);
         // `passed` is not saved, since it follows from the roles.
         debug_assert!(goals.indices().all(|goal| goals.state(goal).passed == goals.role_for(goal).is_some()));
-        let notes = memory.notes.iter().map(|note| {
+        let mut notes = Vec::with_capacity(memory.notes.count());
+        notes.extend(memory.notes.iter().map(|note| {
             let value = match note.fact.key() {
                 Key::Place => Value::Place(names.place(Place::from_bits(note.bits))),
                 Key::Prop(prop) => names.value(prop, f64::from_bits(note.bits)),
                 Key::Stock(_) => Value::Amount(note.bits),
             };
             (id(note.fact.thing()), key(note.fact.key()), value, note.seen.0)
-        });
+        }));
         let blockages = goals.blockages.iter().map(|blockage| TroubleRecord {
             goal: blockage.goal,
             why: blockage.why.describe(names.world),
@@ -144,7 +145,7 @@ impl Mind {
             barren_windows: blockage.barren_windows,
         });
         MindRecord {
-            notes: notes.collect(),
+            notes,
             searched: memory.searched.iter().map(|&(at, time)| (names.point(at), time.0)).collect(),
             goals: goals.entries.iter().map(goal).collect(),
             troubles: blockages.collect(),
@@ -183,19 +184,18 @@ impl Mind {
                 goals.roles.push(held);
             }
         }
-        let frames =
-            |saved: &[FrameRecord]| saved.iter().map(|frame| read_frame(names, frame)).collect::<Option<Vec<_>>>();
+        let frames: Option<SmallVec<[Frame; 1]>> = record.frames.iter().map(|frame| read_frame(names, frame)).collect();
+        let closing = all_or_none(&record.closing, |frame| read_frame(names, frame));
         // What was begun for a role ends with it.
         let is_its_own = |&root: &GoalIndex| {
             !names.patched || !matches!(goals.origin(root), Origin::Role(role) if goals.held(role).is_none())
         };
         let root = if record.frames.is_empty() { Some(0) } else { positions.of(record.root).filter(is_its_own) };
-        let under_way =
-            frames(&record.frames).filter(|frames| frames.len() <= DEPTH_MAX).zip(frames(&record.closing)).zip(root);
+        let under_way = frames.filter(|frames| frames.len() <= DEPTH_MAX).zip(closing).zip(root);
         let is_whole =
             under_way.is_some() && goals.entries.len() == record.goals.len() && goals.roles.len() == record.roles.len();
         if let Some(((frames, closing), root)) = under_way {
-            (stack.frames, stack.closing, stack.root) = (frames.into(), closing.into(), root);
+            (stack.frames, stack.closing, stack.root) = (frames, closing, root);
         }
         (stack.instances, stack.attempts, stack.urgency) = (record.instances, record.attempts, record.urgency);
         if names.patched {
@@ -211,10 +211,8 @@ impl Mind {
             misfits.into_iter().for_each(|held| self.genius.oust(held.role, names.now));
             return Some(());
         }
-        goals.cooldowns =
-            record.setbacks.iter().map(|cooldown| read_cooldown(names, cooldown, &positions)).collect::<Option<_>>()?;
-        goals.efforts =
-            record.efforts.iter().map(|effort| read_effort(names, effort, &positions)).collect::<Option<_>>()?;
+        goals.cooldowns = all_or_none(&record.setbacks, |cooldown| read_cooldown(names, cooldown, &positions))?;
+        goals.efforts = all_or_none(&record.efforts, |effort| read_effort(names, effort, &positions))?;
         stack.expected = record.expected.iter().map(|&word| names.interaction(word)).collect::<Option<_>>()?;
         stack.lures = record.lures.iter().map(|&at| names.location(at)).collect::<Option<_>>()?;
         match &record.attention {
@@ -233,11 +231,19 @@ impl Mind {
 }
 
 fn attention(rules: &Rulebook, goals: &Goals) -> AttentionRecord {
-    let keys = |filter| Key::all_in(filter, rules).map(key).collect();
+    let add_keys = |keys: &mut Vec<KeyRecord>, filter| {
+        let before = keys.len();
+        Key::all_in(filter, rules).for_each(|it| keys.push(key(it)));
+        (keys.len() - before) as u32
+    };
+    let (mut changed, mut reads) = (Vec::new(), Vec::with_capacity(2 * goals.entries.len()));
+    add_keys(&mut changed, goals.touched);
+    let goal = |&entry: &Entry| (entry.due.0, entry.restless, add_keys(&mut reads, entry.own_reads));
     AttentionRecord {
         review_at: goals.review_at.0,
-        changed: keys(goals.touched),
-        goals: goals.entries.iter().map(|&entry| (entry.due.0, entry.restless, keys(entry.own_reads))).collect(),
+        changed,
+        goals: goals.entries.iter().map(goal).collect(),
+        reads,
         watches: goals.watches.iter().map(watch).collect(),
     }
 }
@@ -250,10 +256,13 @@ fn read_attention(
 ) -> Option<()> {
     let filter = |keys: &[KeyRecord]| keys.iter().try_fold(0, |bits, &key| Some(bits | names.key(key)?.filter_bit()));
     (record.goals.len() == goals.entries.len()).then_some(())?;
-    for (entry, (due, restless, own)) in goals.entries.iter_mut().zip(&record.goals) {
-        (entry.due, entry.restless, entry.own_reads) = (Time(*due), *restless, filter(own)?);
+    let mut reads = &record.reads[..];
+    for (entry, &(due, restless, count)) in goals.entries.iter_mut().zip(&record.goals) {
+        let own = reads.split_off(..count as usize)?;
+        (entry.due, entry.restless, entry.own_reads) = (Time(due), restless, filter(own)?);
         goals.restless |= restless;
     }
+    goals.watches.reserve_exact(record.watches.len());
     for &(thing, key, by) in &record.watches {
         let by = match by {
             WatcherRecord::Frame => Watcher::Frame,
@@ -296,7 +305,7 @@ fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> 
         goals.entries.push(Entry { state, posted, tripped, overruled, ..Entry::new(goal, origin) });
         Some(index)
     };
-    Positions(records.iter().map(restore).collect())
+    Positions(records.iter().map(restore).short())
 }
 
 fn read_cooldown(names: &NameReader, record: &SetbackRecord, positions: &Positions) -> Option<Cooldown> {

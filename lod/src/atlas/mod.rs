@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use loci_rules::{
-    Dice, Duration, Geography, GoodId, KindId, Location, NATIVES_MAX, NameId, Place, PropSpec, SettlementId, ThingId,
+    Dice, Duration, Geography, GoodId, KindId, Location, NATIVES_MAX, NameId, Place, PropSpec, SettlementId, Start,
+    ThingId,
 };
 
 use crate::maps::layout::{Layout, Local, Position};
@@ -341,16 +342,25 @@ impl Atlas {
         }
     }
 
+    #[inline]
     pub fn first_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
-        if prop.role.is_some() {
-            return if prop.refers_to.is_some() { ThingId::NONE.to_value() } else { f64::NAN };
+        match prop.role {
+            Some(_) if prop.refers_to.is_some() => ThingId::NONE.to_value(),
+            Some(_) => f64::NAN,
+            None => self.declared_value(thing, prop, seed),
         }
+    }
+
+    fn declared_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
         if prop.refers_to.is_some() {
             let reference = self.seed(thing).refs.iter().find(|(id, _)| *id == prop.id);
             return self.resolve(thing.home(), reference.map_or(Ref::None, |(_, to)| *to)).to_value();
         }
         let own = self.declaration(thing).starts.iter().find(|(id, _)| *id == prop.id);
-        prop.drift.bound(own.map_or(&prop.start, |(_, start)| start).roll(self.dice(thing, seed).with(prop.dice.0)))
+        prop.drift.bound(match own.map_or(&prop.start, |(_, start)| start) {
+            Start::Fixed(value) => *value,
+            start => start.roll(self.dice(thing, seed).with(prop.dice.0)),
+        })
     }
 
     pub fn first_stock(&self, thing: ThingId, good: GoodId) -> u64 {

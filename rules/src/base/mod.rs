@@ -6,3 +6,4 @@ pub mod number;
 pub mod short;
 pub mod spelling;
 pub mod time;
+pub mod varint;

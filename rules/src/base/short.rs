@@ -22,6 +22,24 @@ pub trait Short: Iterator + Sized {
 
 impl<I: Iterator> Short for I {}
 
+/// What `make` makes of those items that it keeps, which are nearly all. Collecting would grow the list by doubling.
+#[inline]
+pub fn kept<'a, T, U>(items: &'a [T], mut make: impl FnMut(&'a T) -> Option<U>) -> ThinVec<U> {
+    let mut list = ThinVec::with_capacity(items.len());
+    for item in items {
+        if let Some(made) = make(item) {
+            list.push(made);
+        }
+    }
+    list
+}
+
+/// The same, unless it leaves any out.
+#[inline]
+pub fn all_or_none<'a, T, U>(items: &'a [T], make: impl FnMut(&'a T) -> Option<U>) -> Option<ThinVec<U>> {
+    Some(kept(items, make)).filter(|list| list.len() == items.len())
+}
+
 /// Lets go of the room of a list that has become empty, for one that mostly is.
 #[inline]
 pub fn trim<T>(list: &mut ThinVec<T>) {

@@ -14,6 +14,7 @@ pub struct Changed;
 impl Changed {
     pub const PLACE: u32 = 1;
     pub const GOODS: u32 = 2;
+    pub const PROPS: u32 = !(Self::PLACE | Self::GOODS);
     pub const ALL: u32 = u32::MAX;
 
     /// Props share bits in a kind that has many.
@@ -88,8 +89,21 @@ pub struct State {
 }
 
 impl State {
+    #[inline]
     pub fn new(kind: KindId, cells: usize, place: Place) -> Self {
-        Self { kind, place, cells: cells as u16, words: vec![0; cells].into() }
+        Self::holding(kind, cells, place, &[])
+    }
+
+    /// No good may come twice.
+    #[inline]
+    pub fn holding(kind: KindId, cells: usize, place: Place, stocks: &[(GoodId, u64)]) -> Self {
+        let mut words = Vec::with_capacity(cells + stocks.len());
+        words.resize(cells, 0);
+        words.extend(stocks.iter().map(|&(good, amount)| stock_entry(good, amount)));
+        if stocks.len() > 1 {
+            words[cells..].sort_unstable();
+        }
+        Self { kind, place, cells: cells as u16, words: words.into() }
     }
 
     #[inline]
@@ -159,12 +173,26 @@ impl State {
     }
 
     pub fn set_stock(&mut self, good: GoodId, amount: u64) {
-        debug_assert!(amount <= STOCK_MAX);
         let position = usize::from(self.cells) + self.stocks().take_while(|&(held, _)| held < good).count();
-        let entry = u64::from(good.0) << 48 | amount;
+        let entry = stock_entry(good, amount);
         match self.words.get_mut(position).filter(|old| **old >> 48 == entry >> 48) {
             Some(old) => *old = entry,
-            None => self.words = [&self.words[..position], &[entry], &self.words[position..]].concat().into(),
+            None => self.insert_word(position, entry),
         }
     }
+
+    /// The block is grown, not replaced. A worker would else leave a hole in the heap of the thread that made the world.
+    #[inline(never)]
+    fn insert_word(&mut self, position: usize, word: u64) {
+        let mut words = std::mem::take(&mut self.words).into_vec();
+        words.reserve_exact(1);
+        words.insert(position, word);
+        self.words = words.into();
+    }
+}
+
+#[inline]
+fn stock_entry(good: GoodId, amount: u64) -> u64 {
+    debug_assert!(amount <= STOCK_MAX);
+    u64::from(good.0) << 48 | amount
 }

@@ -20,16 +20,24 @@ pub fn likeness(atlas: &Atlas, home: SettlementId) -> (usize, usize) {
 #[derive(Debug)]
 pub struct Home {
     pub id: SettlementId,
-    /// The number that each saved native has now. Another version of the loader may count differently.
-    locals: Arc<[u32]>,
+    /// The number that each saved native has now, if another version of the loader has counted differently.
+    renumbering: Option<Arc<[u32]>>,
+    /// How many of its things are areas, and how many it has with the spawned ones.
+    areas: u32,
+    things: u32,
     pub spawned: u32,
 }
 
 impl Home {
-    #[inline]
+    #[inline(always)]
     pub fn thing(&self, native: u32) -> Option<ThingId> {
-        let spawned = || ((native as usize) < self.locals.len() + self.spawned as usize).then_some(native);
-        Some(ThingId::new(self.id, self.locals.get(native as usize).copied().or_else(spawned)? as usize))
+        let renumbered = self.renumbering.as_ref().and_then(|locals| locals.get(native as usize));
+        (native < self.things).then(|| ThingId::new(self.id, *renumbered.unwrap_or(&native) as usize))
+    }
+
+    #[inline(always)]
+    pub fn area(&self, native: u32) -> Option<ThingId> {
+        self.thing(native).filter(|area| area.local() < self.areas as usize)
     }
 }
 
@@ -56,7 +64,7 @@ pub fn spawned_names(
 /// Finds each saved shard in the snapshot's own world. No more than `spawned_max` things can have been spawned.
 pub fn homes(gazetteer: &Gazetteer, atlas: &Atlas, mut spawned_max: usize) -> Restored<Vec<Home>> {
     let foreign = || SnapshotError::Damaged("its settlements are not its world's".into());
-    let (mut is_taken, mut tables) = (vec![false; atlas.settlements().len()], HashMap::<_, Arc<[u32]>>::new());
+    let (mut is_taken, mut tables) = (vec![false; atlas.settlements().len()], HashMap::<_, Option<Arc<[u32]>>>::new());
     let home = |saved @ &SettlementRecord { design, ref prefix, spawned, .. }: &SettlementRecord| {
         let find = |native: &NativeRecord| {
             let name = format!("{prefix}{}", native.name);
@@ -71,8 +79,9 @@ pub fn homes(gazetteer: &Gazetteer, atlas: &Atlas, mut spawned_max: usize) -> Re
         let left = spawned_max.checked_sub(spawned as usize).filter(has_room);
         spawned_max = left.ok_or_else(|| SnapshotError::Damaged("it has spawned too many things".into()))?;
         let key = (atlas.prefix(id) == *prefix).then(|| (design, likeness(atlas, id)));
-        if let Some(locals) = key.and_then(|key| tables.get(&key)) {
-            return Ok(Home { id, locals: locals.clone(), spawned });
+        let (areas, things) = (atlas.layout(id).area_count() as u32, natives.len() as u32 + spawned);
+        if let Some(renumbering) = key.and_then(|key| tables.get(&key)).cloned() {
+            return Ok(Home { id, renumbering, areas, things, spawned });
         }
         let mut is_named = vec![false; natives.len()];
         let local = |native| {
@@ -82,8 +91,9 @@ pub fn homes(gazetteer: &Gazetteer, atlas: &Atlas, mut spawned_max: usize) -> Re
             is_new.then_some(thing.local() as u32).ok_or_else(foreign)
         };
         let locals: Arc<[u32]> = natives.iter().map(local).collect::<Restored<_>>()?;
-        tables.extend(key.map(|key| (key, locals.clone())));
-        Ok(Home { id, locals, spawned })
+        let renumbering = Some(locals).filter(|locals| !locals.is_sorted());
+        tables.extend(key.map(|key| (key, renumbering.clone())));
+        Ok(Home { id, renumbering, areas, things, spawned })
     };
     let homes: Vec<Home> = gazetteer.settlements.iter().map(home).collect::<Restored<_>>()?;
     (homes.len() == atlas.settlements().len()).then_some(homes).ok_or_else(foreign)

@@ -71,6 +71,7 @@ fn positions<T: Eq + std::hash::Hash>(
     saved.into_iter().map(|name| present.get(&name).copied()).collect()
 }
 
+#[inline]
 fn look_up(table: &[Option<usize>], word: Word) -> Option<usize> {
     *table.get(word as usize)?
 }
@@ -172,6 +173,7 @@ impl<'a> NameReader<'a> {
     }
 
     /// A saved time that cannot lie ahead.
+    #[inline]
     pub fn moment(&self, time: i64) -> Time {
         Time(time.clamp(0, self.now.0))
     }
@@ -181,10 +183,16 @@ impl<'a> NameReader<'a> {
         if self.patched { SnapshotError::Misfit(cause) } else { SnapshotError::Damaged(cause) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn thing(&self, id: Id) -> Option<ThingId> {
+        self.homes.get(id.shard as usize).map_or_else(|| self.counterpart(id), |home| home.thing(id.native))
+    }
+
+    /// Only a patch has any, and it has no `homes`.
+    #[inline(never)]
+    fn counterpart(&self, id: Id) -> Option<ThingId> {
         if !self.patched {
-            return self.homes.get(id.shard as usize)?.thing(id.native);
+            return None;
         } else if id.shard & DIRECT == 0 {
             return self.counterparts.of(id);
         }
@@ -194,11 +202,14 @@ impl<'a> NameReader<'a> {
             .then(|| ThingId::new(home, id.native as usize))
     }
 
+    #[inline(always)]
     pub fn area(&self, id: Id) -> Option<ThingId> {
-        self.thing(id).filter(|&area| self.world.atlas.is_area(area))
+        let counterpart = || self.counterpart(id).filter(|&area| self.world.atlas.is_area(area));
+        self.homes.get(id.shard as usize).map_or_else(counterpart, |home| home.area(id.native))
     }
 
     /// No id is `NONE`.
+    #[inline]
     pub fn thing_or_none(&self, id: Option<Id>) -> Option<ThingId> {
         id.map_or(Some(ThingId::NONE), |id| self.thing(id))
     }
@@ -212,6 +223,7 @@ impl<'a> NameReader<'a> {
         look_up(&self.tables[TABLES.iter().position(|(other, _)| *other == table)?], word)
     }
 
+    #[inline]
     pub fn good(&self, word: Word) -> Option<GoodId> {
         self.entry(Renamed::Goods, word).map(GoodId::at)
     }
@@ -227,7 +239,14 @@ impl<'a> NameReader<'a> {
 
     /// Goods that a patch has removed are left out, and those that it has merged are added up.
     pub fn stocks(&self, saved: &Stocks) -> Vec<(GoodId, u64)> {
-        let mut stocks: Vec<(GoodId, u64)> = Vec::new();
+        let mut stocks = Vec::with_capacity(saved.len());
+        self.read_stocks(saved, &mut stocks);
+        stocks
+    }
+
+    /// The same, in place of what a list has.
+    pub fn read_stocks(&self, saved: &Stocks, stocks: &mut Vec<(GoodId, u64)>) {
+        stocks.clear();
         for (good, amount) in saved.iter().filter_map(|&(good, amount)| Some((self.good(good)?, amount))) {
             match stocks.iter_mut().find(|(other, _)| *other == good) {
                 Some((_, held)) => *held = held.saturating_add(amount),
@@ -235,7 +254,6 @@ impl<'a> NameReader<'a> {
             }
         }
         stocks.iter_mut().for_each(|(_, amount)| *amount = loci_rules::state::STOCK_MAX.min(*amount));
-        stocks
     }
 
     pub fn kind(&self, word: Word) -> Option<KindId> {
@@ -243,18 +261,22 @@ impl<'a> NameReader<'a> {
     }
 
     /// What a thing has become, or else what the world declares it as.
+    #[inline]
     pub fn kind_of(&self, record: &ThingRecord, id: ThingId) -> Option<KindId> {
         record.kind.map_or(Some(self.world.atlas.kind_of(id)), |word| self.kind(word))
     }
 
+    #[inline]
     pub fn interaction(&self, word: Word) -> Option<InteractionId> {
         self.entry(Renamed::Interaction, word).map(InteractionId::at)
     }
 
+    #[inline]
     pub fn goal(&self, word: Word) -> Option<GoalId> {
         self.entry(Renamed::Goal, word).map(GoalId::at)
     }
 
+    #[inline]
     pub fn activity(&self, word: Word) -> Option<ActivityId> {
         self.entry(Renamed::Activity, word).map(ActivityId::at)
     }
@@ -277,6 +299,7 @@ impl<'a> NameReader<'a> {
         self.texts.get(word as usize).copied()
     }
 
+    #[inline]
     pub fn prop(&self, word: Word) -> Option<PropId> {
         look_up(&self.props, word).map(PropId::at)
     }
@@ -289,6 +312,7 @@ impl<'a> NameReader<'a> {
         })
     }
 
+    #[inline(always)]
     pub fn fact(&self, thing: Id, key: KeyRecord) -> Option<Fact> {
         Some(Fact::new(self.thing(thing)?, self.key(key)?))
     }
@@ -318,9 +342,11 @@ impl<'a> NameReader<'a> {
             }
             PlaceRecord::Unknown => Place::Unknown,
             PlaceRecord::Gone => Place::Gone,
+            PlaceRecord::Declared => return None,
         })
     }
 
+    #[inline(always)]
     pub fn value(&self, prop: PropId, value: Value) -> Option<f64> {
         match (self.world.rules.prop(prop).value_type, value) {
             (ValueType::Truth | ValueType::Number, Value::Number(number)) => Some(number),
@@ -344,6 +370,7 @@ impl<'a> NameReader<'a> {
         spawned_names(&snapshot.gazetteer, |shard| self.homes[shard].id, |id| self.area(id))
     }
 
+    #[inline(always)]
     pub fn key(&self, key: KeyRecord) -> Option<Key> {
         Some(match key {
             KeyRecord::Place => Key::Place,

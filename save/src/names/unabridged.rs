@@ -24,21 +24,21 @@ pub struct Unabridged<'a> {
 impl<'a> Unabridged<'a> {
     pub fn of(snapshot: &'a Snapshot, rules: &Rulebook) -> Restored<Self> {
         let Snapshot { header, glossary, gazetteer, .. } = snapshot;
-        let mut shards = Vec::new();
-        for (shard, settlement) in (0..).zip(&gazetteer.settlements) {
+        let shards = snapshot.restore_shards(rules, None, |position, record| {
+            let (shard, settlement) = (position as u32, &gazetteer.settlements[position]);
             let named = |native: &NativeRecord| NativeRecord {
                 name: format!("{}{}", settlement.prefix, native.name),
                 origin: native.origin.in_shard(shard),
                 ..native.clone()
             };
             let natives: Vec<_> = natives_of(gazetteer, settlement)?.iter().map(named).collect();
-            let mut record = match snapshot.shard(shard as usize, rules)? {
-                ShardChunk::Played(record) => *record,
-                ShardChunk::Untouched(record) => untouched(record, shard, &natives, Time(header.time)),
+            let mut record = match record {
+                ShardChunk::Played(record) => std::mem::take(&mut **record),
+                ShardChunk::Untouched(record) => untouched(std::mem::take(record), shard, &natives, Time(header.time)),
             };
             add_the_unchanged(&mut record, shard, &natives);
-            shards.push((natives, record));
-        }
+            Ok((natives, record))
+        })?;
         let as_saved = |Id { shard, native }| {
             let is_sound = (shard as usize) < shards.len() && (native as usize) < NATIVES_MAX;
             is_sound.then(|| ThingId::new(SettlementId(shard), native as usize))
@@ -54,9 +54,12 @@ impl<'a> Unabridged<'a> {
         Ok(whole)
     }
 
-    /// Gives a thing all its goods and props, and works out what those that drift have come to.
+    /// Gives a thing its place and all its goods and props, and works out what those that drift have come to.
     fn complete(&self, thing: &mut ThingRecord) {
         let native = self.native(thing.id);
+        if let Some(native) = native.filter(|_| thing.place == PlaceRecord::Declared) {
+            thing.place = native.origin;
+        }
         if let Some(native) = native.filter(|_| !thing.traded) {
             thing.stocks.clone_from(&native.goods);
         }

@@ -8,6 +8,7 @@ use loci_rules::{Geography, GoodId, Key, Ledger, Location, Place, PropId, PropSp
 use super::gazetteer::likeness;
 use crate::records::*;
 
+#[inline]
 pub fn id(thing: ThingId) -> Id {
     Id { shard: thing.home().0, native: thing.local() as u32 }
 }
@@ -24,6 +25,7 @@ pub fn ledger(ledger: &Ledger) -> Vec<[u64; 3]> {
     ledger.accounts().iter().map(|account| [account.start, account.made, account.used]).collect()
 }
 
+#[inline]
 pub fn key(key: Key) -> KeyRecord {
     match key {
         Key::Place => KeyRecord::Place,
@@ -83,6 +85,7 @@ impl NameWriter<'_> {
         }
     }
 
+    #[inline]
     pub fn value(self, prop: PropId, value: f64) -> Value {
         // Arithmetic may give a NaN any sign, which must not reach the hash.
         let value = if value.is_nan() { f64::NAN } else { value };

@@ -73,12 +73,12 @@ impl Dealer<'_> {
                 self.shards[settlement.index()].specialists.instances.push(instance.clone());
             }
         }
-        for &stay @ (_, area, ..) in &saved.diary {
+        for &stay @ (_, area, ..) in &saved.diary.0 {
             self.pieces
                 .reader
                 .area(area)
                 .into_iter()
-                .for_each(|area| self.shards[area.home().index()].diary.push(stay));
+                .for_each(|area| self.shards[area.home().index()].diary.0.push(stay));
         }
         for sight in &saved.sights {
             self.pieces

@@ -43,6 +43,6 @@ records! {
         Do { interaction: Word, cast: Vec<Option<Id>> },
         LookAround,
         LookAbout,
-        LookAt(Id, KeyRecord),
+        LookAt { thing: Id, key: KeyRecord },
     }
 }

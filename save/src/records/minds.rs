@@ -13,7 +13,6 @@ pub type GoalPosition = u16;
 records! {
     #[derive(Default)]
     pub struct MindRecord {
-        #[serde(with = "super::columns")]
         pub notes: Vec<NoteRecord>,
         pub searched: Vec<(Point, i64)>,
         pub goals: Vec<GoalRecord>,
@@ -39,8 +38,10 @@ records! {
         pub review_at: i64,
         /// What has changed of the actor itself since it last looked.
         pub changed: Vec<KeyRecord>,
-        /// For each goal: when it is next looked at, whether that is also at every thought, and what it rests on of the actor.
-        pub goals: Vec<(i64, bool, Vec<KeyRecord>)>,
+        /// For each goal: when it is next looked at, whether that is also at every thought, and how many `reads` it has.
+        pub goals: Vec<(i64, bool, u32)>,
+        /// What each goal in turn rests on of the actor.
+        pub reads: Vec<KeyRecord>,
         pub watches: Vec<(Id, KeyRecord, WatcherRecord)>,
     }
 

@@ -2,9 +2,6 @@
 
 use super::{Id, PlaceRecord, Point, Word};
 
-/// Whose, the area, the activity, when it began and how long it lasted.
-pub type StayRecord = (Id, Id, Option<Word>, i64, i64);
-
 records! {
     pub struct PastRecord {
         /// The area, the activity and the beginning of the stay that is under way.

@@ -1,7 +1,7 @@
 //! One settlement.
 
+use super::DiaryRecord;
 use super::OutgoingRecord;
-use super::StayRecord;
 use super::{ClaimRecord, PartyRecord, TravellerRecord};
 use super::{Id, KeyRecord, Point, Stocks, Word};
 
@@ -9,6 +9,7 @@ records! {
     pub enum ShardChunk<P = PartyRecord> { Played(Box<ShardRecord<P>>), Untouched(UntouchedRecord) }
 
     /// A settlement that falls dormant at the world's start, and in which nothing but goods has moved since.
+    #[derive(Default)]
     pub struct UntouchedRecord {
         /// The natives and goods that may not be as declared, and in step with them, the amounts.
         pub shelves: Vec<(u32, Word)>,
@@ -40,7 +41,7 @@ records! {
         /// What the host says that each of these actors sees.
         pub sights: Vec<(Id, Vec<Id>)>,
         /// The stays that have ended here and are still remembered.
-        pub diary: Vec<StayRecord>,
+        pub diary: DiaryRecord,
         /// Each lookout, and the area whose map it watches.
         pub lookouts: Vec<(Id, Id)>,
         /// How often each event has been emitted here.

@@ -3,25 +3,34 @@
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
-type Items<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
+use crate::lanes::{Encode, Encoder};
+
+type Visit<'a, T> = Box<dyn Fn(&mut dyn FnMut(&T)) + 'a>;
 
 /// It is encoded just as a vector of its items would be.
 pub struct Stream<'a, T> {
     length: usize,
-    items: Box<dyn Fn() -> Items<'a, T> + 'a>,
+    visit: Visit<'a, T>,
 }
 
 impl<'a, T> Stream<'a, T> {
     /// Of what `make` makes of each item that `source` gives.
-    pub fn new<I: Iterator + 'a>(source: impl Fn() -> I + 'a, make: impl Fn(I::Item) -> T + Copy + 'a) -> Self {
-        Self { length: source().count(), items: Box::new(move || Box::new(source().map(make))) }
+    pub fn new<I: Iterator + 'a>(source: impl Fn() -> I + 'a, make: impl Fn(I::Item) -> T + 'a) -> Self {
+        Self { length: source().count(), visit: Box::new(move |take| source().for_each(|item| take(&make(item)))) }
     }
 }
 
 impl<T: Serialize> Serialize for Stream<'_, T> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut list = out.serialize_seq(Some(self.length))?;
-        (self.items)().try_for_each(|item| list.serialize_element(&item))?;
-        list.end()
+        let (mut list, mut error) = (out.serialize_seq(Some(self.length))?, None);
+        (self.visit)(&mut |item| error = error.take().or_else(|| list.serialize_element(item).err()));
+        error.map_or_else(|| list.end(), Err)
+    }
+}
+
+impl<T: Encode> Encode for Stream<'_, T> {
+    fn encode(&self, out: &mut Encoder) {
+        out.form(self.length as u64);
+        (self.visit)(&mut |item| item.encode(out));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::ActorRecord;
 use super::{Id, PlaceRecord, Point, Stocks, Stream, Value, Word};
+use crate::lanes::{Decode, Decoder, Encode, Encoder};
 
 /// A party as it is written.
 pub type PartyStream<'a> = PartyRecord<Stream<'a, ThingRecord>, Stream<'a, ActorRecord>>;
@@ -33,18 +34,6 @@ records! {
         pub traded: bool,
     }
 
-    pub struct PropRecord {
-        pub prop: Word,
-        pub value: Value,
-        /// For one that drifts: when `value` was written.
-        pub since: Option<i64>,
-        /// Whether it may differ from how it began.
-        pub written: bool,
-        /// What it has drifted to, which is worked out for a patch.
-        #[serde(skip)]
-        pub present: Option<f64>,
-    }
-
     pub enum ReserveRecord { Goods(Word), Room(Word), Whole, Slot }
 
     pub struct ClaimRecord {
@@ -57,4 +46,35 @@ records! {
 
     #[derive(Copy)]
     pub enum TermRecord { Op(u32), Activity, Role(Word) }
+}
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct PropRecord {
+    pub prop: Word,
+    pub value: Value,
+    /// For one that drifts: when `value` was written.
+    pub since: Option<i64>,
+    /// Whether it may differ from how it began.
+    pub written: bool,
+    /// What it has drifted to, which is worked out for a patch and never saved.
+    #[serde(skip)]
+    pub present: Option<f64>,
+}
+
+impl Encode for PropRecord {
+    #[inline(always)]
+    fn encode(&self, out: &mut Encoder) {
+        self.prop.encode(out);
+        self.value.encode(out);
+        self.since.encode(out);
+        self.written.encode(out);
+    }
+}
+
+impl Decode for PropRecord {
+    #[inline(always)]
+    fn decode(input: &mut Decoder) -> Self {
+        let (prop, value, since, written) = Decode::decode(input);
+        Self { prop, value, since, written, present: None }
+    }
 }

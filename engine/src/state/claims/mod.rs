@@ -61,8 +61,10 @@ impl Claims {
 
     /// In order.
     pub fn iter(&self) -> impl Iterator<Item = &Claim> {
-        let heads = self.natives.iter().chain(self.others.values());
-        let mut all: Vec<&Claim> = heads.flat_map(|heads| self.list(heads[ON_THING], ON_THING)).collect();
+        let mut all = Vec::with_capacity(self.pool.len());
+        for heads in self.natives.iter().chain(self.others.values()) {
+            self.list(heads[ON_THING], ON_THING).for_each(|claim| all.push(claim));
+        }
         all.sort_unstable();
         all.into_iter()
     }

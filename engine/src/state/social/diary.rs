@@ -2,6 +2,7 @@
 //!
 //! They would be the largest part of a villager, so they are packed as numbers of variable length.
 
+use loci_rules::varint::{self, unzigzag, zigzag};
 use loci_rules::{ActivityId, Duration, SettlementId, ThingId, Time};
 
 /// Somebody's time in one room, at one activity.
@@ -15,62 +16,99 @@ pub struct Stay {
     pub to: Time,
 }
 
-/// Five numbers of ten bytes at most.
-const STAY_BYTES_MAX: usize = 50;
+const STAY_BYTES_MAX: usize = 6 * varint::BYTES_MAX;
+/// What a stay takes in a village, or a little more.
+const STAY_BYTES_USUAL: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct Diary {
-    /// Each id is written by how it differs from this, which for a resident is little.
-    base: ThingId,
+    home: SettlementId,
     bytes: Vec<u8>,
-    /// How many of them are forgotten.
+    /// How many of them are forgotten, and how many stays the rest are.
     start: usize,
-    /// Each end is written from the one before. These are the ends of the last that was forgotten, and of the latest.
-    ends: [Time; 2],
+    count: usize,
+    /// What the last stay that was forgotten left, and what the latest did.
+    bases: [Base; 2],
+}
+
+/// Each stay is written by how it differs from those before.
+#[derive(Clone, Copy, Debug, Default)]
+struct Base {
+    end: Time,
+    /// The number of the last actor who was no visitor.
+    resident: i64,
 }
 
 impl Diary {
     pub fn new(home: SettlementId) -> Self {
-        Self { base: ThingId::new(home, 0), bytes: Vec::new(), start: 0, ends: [Time(0); 2] }
+        Self { home, bytes: Vec::new(), start: 0, count: 0, bases: Default::default() }
+    }
+
+    pub fn of(home: SettlementId, stays: impl Iterator<Item = Stay>) -> Self {
+        let mut diary = Self::new(home);
+        diary.bytes.reserve_exact(stays.size_hint().1.unwrap_or(0) * STAY_BYTES_USUAL);
+        stays.for_each(|stay| diary.write(stay));
+        diary
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
     }
 
     /// In the order in which they were entered.
     pub fn iter(&self) -> impl Iterator<Item = Stay> + '_ {
-        let (mut rest, mut end) = (&self.bytes[self.start..], self.ends[0]);
-        std::iter::from_fn(move || self.read(&mut rest, end).inspect(|stay| end = stay.to))
+        let (mut rest, mut base) = (&self.bytes[self.start..], self.bases[0]);
+        (0..self.count).map_while(move |_| self.read(&mut rest, &mut base))
     }
 
-    #[inline]
-    fn read(&self, bytes: &mut &[u8], last_end: Time) -> Option<Stay> {
-        let mut next = || leb128::read::signed(bytes).ok();
-        let to = Time(last_end.0.wrapping_add(next()?));
-        Some(Stay {
-            to,
-            from: Time(to.0.wrapping_sub(next()?)),
-            actor: ThingId::from_bits(next()? as u64 ^ self.base.to_bits()),
-            area: next()? as u32,
-            activity: u16::try_from(next()?).ok().map(ActivityId),
-        })
+    #[inline(always)]
+    fn read(&self, bytes: &mut &[u8], base: &mut Base) -> Option<Stay> {
+        base.end.0 = base.end.0.wrapping_add(unzigzag(varint::read(bytes)?));
+        let from = Time(base.end.0.wrapping_sub(varint::read(bytes)? as i64));
+        let actor = match varint::read_small(bytes)?.checked_sub(1) {
+            Some(step) => {
+                base.resident += unzigzag(step);
+                ThingId::new(self.home, base.resident as usize)
+            }
+            None => ThingId::from_bits(varint::read(bytes)?),
+        };
+        let (area, activity) = (varint::read_small(bytes)? as u32, varint::read_small(bytes)?.checked_sub(1));
+        Some(Stay { actor, area, activity: activity.map(|id| ActivityId(id as u16)), from, to: base.end })
     }
 
-    pub fn push(&mut self, Stay { actor, area, activity, from, to }: Stay) {
+    pub fn push(&mut self, stay: Stay) {
         if self.bytes.capacity() - self.bytes.len() < STAY_BYTES_MAX {
             self.bytes.drain(..std::mem::take(&mut self.start));
-            self.bytes.reserve_exact(STAY_BYTES_MAX + self.bytes.len() / 16);
+            self.bytes.reserve_exact(STAY_BYTES_MAX + self.bytes.len() / 32);
         }
-        let since = to.0.wrapping_sub(std::mem::replace(&mut self.ends[1], to).0);
-        let (actor, activity) = (actor.to_bits() ^ self.base.to_bits(), activity.map_or(-1, |id| id.0.into()));
-        for number in [since, to.0.wrapping_sub(from.0), actor as i64, area.into(), activity] {
-            leb128::write::signed(&mut self.bytes, number).expect("a vector takes any bytes");
+        self.write(stay);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, Stay { actor, area, activity, from, to }: Stay) {
+        let (bytes, base) = (&mut self.bytes, &mut self.bases[1]);
+        varint::write(bytes, zigzag(to.0.wrapping_sub(std::mem::replace(&mut base.end, to).0)));
+        varint::write(bytes, to.0.wrapping_sub(from.0) as u64);
+        if actor.home() == self.home {
+            let resident = actor.local() as i64;
+            varint::write_small(bytes, 1 + zigzag(resident - std::mem::replace(&mut base.resident, resident)));
+        } else {
+            varint::write_small(bytes, 0);
+            varint::write(bytes, actor.to_bits());
         }
+        varint::write_small(bytes, area.into());
+        varint::write_small(bytes, activity.map_or(0, |id| 1 + u64::from(id.0)));
+        self.count += 1;
     }
 
     /// Forgets the earliest, for as long as they ended a whole span before `now`.
     pub fn forget(&mut self, span: Duration, now: Time) {
         loop {
-            let mut rest = &self.bytes[self.start..];
-            let Some(stay) = self.read(&mut rest, self.ends[0]).filter(|stay| stay.to + span <= now) else { return };
-            (self.start, self.ends[0]) = (self.bytes.len() - rest.len(), stay.to);
+            let (mut rest, mut base) = (&self.bytes[self.start..], self.bases[0]);
+            if self.read(&mut rest, &mut base).is_none_or(|stay| stay.to + span > now) {
+                return;
+            }
+            (self.start, self.count, self.bases[0]) = (self.bytes.len() - rest.len(), self.count - 1, base);
         }
     }
 }
