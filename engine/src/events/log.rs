@@ -3,31 +3,14 @@
 use std::collections::BTreeMap;
 
 use loci_genii::{Learned, Report};
-use loci_rules::{ActivityId, KindId, Outcome, Rulebook, SettlementId, TextId, ThingId, Time, ValueType, with_room};
+use loci_rules::{KindId, Outcome, Rulebook, SettlementId, TextId, ThingId, Time, ValueType};
 use thin_vec::ThinVec;
 
 use super::interest::Interest;
 use super::meter::Meter;
 use super::plots::Cue;
+use super::tallies::{Tallies, Tally};
 use super::{Emission, Event, EventKind};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    pub done: u64,
-    pub failed: u64,
-    pub interrupted: u64,
-    pub rounds: u64,
-}
-
-impl Tally {
-    #[inline]
-    pub fn add(&mut self, other: Self) {
-        self.done = self.done.saturating_add(other.done);
-        self.failed = self.failed.saturating_add(other.failed);
-        self.interrupted = self.interrupted.saturating_add(other.interrupted);
-        self.rounds = self.rounds.saturating_add(other.rounds);
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct EventLog {
@@ -45,9 +28,7 @@ pub struct EventLog {
     pub decisions: u64,
     /// How often each event has been emitted here.
     pub emitted: BTreeMap<TextId, u64>,
-    /// Each an activity and a kind of actor. Sorted, with `tallies` in step.
-    tallied: Vec<u32>,
-    tallies: Vec<Tally>,
+    pub tallies: Tallies,
 }
 
 impl EventLog {
@@ -87,28 +68,9 @@ impl EventLog {
         }
     }
 
-    #[inline]
-    pub fn tally(&mut self, activity: ActivityId, kind: KindId) -> &mut Tally {
-        let key = u32::from(activity.0) << 16 | u32::from(kind.0);
-        let position = self.tallied.binary_search(&key).unwrap_or_else(|gap| self.new_tally(gap, key));
-        &mut self.tallies[position]
-    }
-
-    #[cold]
-    fn new_tally(&mut self, position: usize, key: u32) -> usize {
-        with_room!(self.tallied).insert(position, key);
-        with_room!(self.tallies).insert(position, Tally::default());
-        position
-    }
-
     pub fn count_emitted(&mut self, what: TextId, times: u64) {
         let count = self.emitted.entry(what).or_default();
         *count = count.saturating_add(times);
-    }
-
-    pub fn tallies(&self) -> impl Iterator<Item = (ActivityId, KindId, Tally)> + '_ {
-        let all = self.tallied.iter().zip(&self.tallies);
-        all.map(|(&key, &tally)| (ActivityId((key >> 16) as u16), KindId(key as u16), tally))
     }
 
     /// `stage` gives the site to report for an activity's own, which may be `NONE`, and whether that is atomic.
@@ -124,7 +86,7 @@ impl EventLog {
         match *report {
             Report::Decided => self.decisions = self.decisions.saturating_add(1),
             Report::Learned(learned) => self.learn(time, actor, learned),
-            Report::RoundDone(activity) => self.tally(activity, kind).add(Tally { rounds: 1, ..Tally::default() }),
+            Report::RoundDone(activity) => self.tallies.add(activity, kind, Tally { rounds: 1, ..Tally::default() }),
             Report::Blocked { goal, ref why } => {
                 self.emit(time, || EventKind::Blocked { actor, goal, why: why.clone() })
             }
@@ -135,7 +97,7 @@ impl EventLog {
             Report::Ended { activity, site, outcome } => {
                 let [done, failed, interrupted] =
                     [Outcome::Done, Outcome::Failed, Outcome::Interrupted].map(|one| u64::from(one == outcome));
-                self.tally(activity, kind).add(Tally { done, failed, interrupted, rounds: 0 });
+                self.tallies.add(activity, kind, Tally { done, failed, interrupted, rounds: 0 });
                 self.emit(time, || {
                     let (site, atomic) = stage(site);
                     EventKind::Ended { actor, activity, site, atomic, outcome }

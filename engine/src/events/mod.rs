@@ -5,6 +5,7 @@ pub mod interest;
 pub mod log;
 pub mod meter;
 pub mod plots;
+mod tallies;
 
 use std::sync::Arc;
 
@@ -15,9 +16,10 @@ use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, Tex
 
 pub use intents::{Intent, Task, Withdrawal};
 pub use interest::Interest;
-pub use log::{EventLog, Tally};
+pub use log::EventLog;
 pub use meter::{Deed, Meter};
 pub use plots::{Cue, Development, PlotReport};
+pub use tallies::Tally;
 
 /// What an `emit` tells the game.
 #[derive(Clone, Debug, PartialEq)]

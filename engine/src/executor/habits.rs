@@ -36,7 +36,7 @@ pub fn keep_habit(ShardMut { cx, state, actors, agenda, log, .. }: ShardMut, pos
             let (ends, review_at) = (now + next.takes, actor.mind.status().next_thought());
             let is_cut = review_at < ends && !rules.interaction(next.habit.interaction).finish;
             agenda.set(actor, if is_cut { review_at } else { ends });
-            log.tally(done.activity, thing.state.kind).add(Tally { done: 1, rounds: 1, ..Tally::default() });
+            log.tallies.add(done.activity, thing.state.kind, Tally { done: 1, rounds: 1, ..Tally::default() });
             log.decisions = log.decisions.saturating_add(1);
         }
         None => {

@@ -7,7 +7,7 @@ use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Turn, TurnResult};
-use crate::state::{Thing};
+use crate::state::Thing;
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on a spot's map.

@@ -102,7 +102,7 @@ fn deliver(realm: &mut Realm, is_wanted: impl Fn(ThingId) -> bool) {
         }
         let value = realm.state(owner).and_then(|state| {
             let spec = realm.world.rules.kind(state.kind).prop(prop)?;
-            letter.outcome(&realm.world, state, realm.drifted_until(owner, spec))
+            letter.outcome(state.read(spec), realm.drifted_until(owner, spec))
         });
         let is_dangling = |value| {
             let is_ref = realm.world.rules.prop(prop).value_type == ValueType::Thing;
@@ -170,8 +170,8 @@ pub fn publish_changes(realm: &mut Realm, facts: &[Fact]) {
     for fact in facts {
         let is_news = |&thing: &ThingId| {
             let (kind, notice) = (realm.kind_of(thing), bulletin.notices.get(&thing));
-            let is_another = realm.place(thing) == Place::Gone
-                || kind != notice.map_or(atlas.kind_of(thing), |notice| notice.state.kind);
+            let is_another =
+                realm.place(thing) == Place::Gone || kind != notice.map_or(atlas.kind_of(thing), |notice| notice.kind);
             publicity.sides(atlas, thing, kind).any(|side| is_another || side == Side::Key(fact.key()))
                 || is_another && notice.is_some()
                 || fact.key() == Key::Place

@@ -29,7 +29,7 @@ pub fn decisions(realm: &Realm) -> u64 {
 
 pub fn tallies(realm: &Realm) -> BTreeMap<(ActivityId, KindId), Tally> {
     let mut tallies = BTreeMap::<_, Tally>::new();
-    for (activity, kind, tally) in realm.shards.iter().flat_map(|shard| shard.log.tallies()) {
+    for (activity, kind, tally) in realm.shards.iter().flat_map(|shard| shard.log.tallies.iter()) {
         tallies.entry((activity, kind)).or_default().add(tally);
     }
     tallies

@@ -41,16 +41,16 @@ impl Writer<'_> {
     }
 
     fn notices(self, notices: &BTreeMap<ThingId, Notice>) -> Vec<NoticeRecord> {
-        let record = |(&thing, Notice { state, holders, rumours }): (&ThingId, &Notice)| {
-            let props = self.realm.world.rules.kind(state.kind).props.iter().map(|spec| (spec.id, state.read(spec)));
+        let record = |(&thing, notice @ Notice { kind, place, holders, rumours, .. }): (&ThingId, &Notice)| {
+            let props = self.realm.world.rules.kind(*kind).props.iter().map(|spec| (spec.id, notice.read(spec)));
             let props = props.filter(|(_, reading)| !reading.value.is_nan());
             NoticeRecord {
                 id: id(thing),
-                kind: state.kind.0.into(),
-                place: self.names.place(state.place),
+                kind: kind.0.into(),
+                place: self.names.place(*place),
                 holders: holders.iter().copied().map(id).collect(),
                 props: props.map(|(prop, it)| (prop.0.into(), self.names.value(prop, it.value), it.since.0)).collect(),
-                stocks: stocks(state.stocks()),
+                stocks: stocks(notice.stocks().iter().copied()),
                 rumours: rumours.iter().map(|rumour| self.rumour(rumour)).collect(),
             }
         };
@@ -88,13 +88,13 @@ pub fn read_outgoing(reader: &NameReader, record: &OutgoingRecord) -> Option<Out
 fn read_notices(reader: &NameReader, records: &[NoticeRecord]) -> Option<BTreeMap<ThingId, Notice>> {
     let mut tales = Vec::new();
     let notice = |record: &NoticeRecord| {
-        let mut notice = Notice::blank(reader.world, reader.kind(record.kind)?, false);
-        notice.state.place = reader.place(record.place).filter(|place| !matches!(place, Place::In(_)))?;
+        let mut notice = Notice::blank(reader.kind(record.kind)?, false);
+        notice.place = reader.place(record.place).filter(|place| !matches!(place, Place::In(_)))?;
         for &(prop, value, since) in &record.props {
-            let spec = reader.world.rules.kind(notice.state.kind).prop(reader.prop(prop)?)?;
-            notice.state.write(spec, reader.value(spec.id, value)?, reader.moment(since));
+            let spec = reader.world.rules.kind(notice.kind).prop(reader.prop(prop)?)?;
+            notice.write(spec, reader.value(spec.id, value)?, reader.moment(since));
         }
-        reader.stocks(&record.stocks).into_iter().for_each(|(good, amount)| notice.state.set_stock(good, amount));
+        reader.stocks(&record.stocks).into_iter().for_each(|(good, amount)| notice.set_stock(good, amount));
         notice.holders = record.holders.iter().map(|&holder| reader.thing(holder)).collect::<Option<_>>()?;
         notice.rumours = record.rumours.iter().filter_map(|rumour| read_rumour(reader, rumour, &mut tales)).collect();
         Some((reader.thing(record.id)?, notice))

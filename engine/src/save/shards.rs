@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
                 Term::Role(role) => TermRecord::Role(role.0.into()),
             },
         });
-        let tallies = shard.log.tallies();
+        let tallies = shard.log.tallies.iter();
         let natives = 0..self.realm.world.atlas.design(shard.state.id).natives.len() as u32;
         let is_away =
             |&local: &u32| shard.state.things.place(ThingId::new(shard.state.id, local as usize)) == Place::Unknown;
@@ -195,9 +195,10 @@ fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], 
     read_specialists(reader, &record.specialists, shard)?;
     read_companies(reader, record, shard);
     shard.state.ledger = reader.ledger(&record.ledger);
+    shard.log.tallies.reserve(record.tallies.len());
     for &(activity, kind, [done, failed, interrupted, rounds]) in &record.tallies {
         if let Some((activity, kind)) = reader.activity(activity).zip(reader.kind(kind)) {
-            shard.log.tally(activity, kind).add(Tally { done, failed, interrupted, rounds });
+            shard.log.tallies.add(activity, kind, Tally { done, failed, interrupted, rounds });
         }
     }
     let outgoing = read_outgoing(reader, &record.outgoing).ok_or_else(|| reader.broken("the news"))?;

@@ -75,6 +75,7 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
     }
     let mut forgotten: Vec<_> = known.iter().filter(|own| own.tale.forgotten_at(rules) <= now).cloned().collect();
     known.retain(|own| own.tale.forgotten_at(rules) > now);
+    known.reserve_exact(1);
     known.push(rumour);
     if known.len() > rules.retention.tales
         && let Some(faintest) = (0..known.len()).min_by_key(|&nth| known[nth].tale.forgotten_at(rules))

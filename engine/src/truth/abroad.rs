@@ -26,7 +26,7 @@ impl<'a> Truth<'a> {
     }
 
     pub fn is_gone_abroad(&self, thing: ThingId) -> bool {
-        self.notice(thing).is_some_and(|notice| notice.state.place == Place::Gone)
+        self.notice(thing).is_some_and(|notice| notice.place == Place::Gone)
     }
 
     #[inline(never)]
@@ -35,7 +35,7 @@ impl<'a> Truth<'a> {
         let spec = world.rules.kind(kind).prop(prop).filter(|_| self.is_published(thing, Key::Prop(prop)))?;
         let first =
             || Reading { value: world.atlas.first_value(thing, spec, self.seed), since: Time(0), drift: &spec.drift };
-        let reading = self.notice(thing).map_or_else(first, |notice| notice.state.read(spec));
+        let reading = self.notice(thing).map_or_else(first, |notice| notice.read(spec));
         let is_still = |since: &&Time| {
             **since != Time::NEVER && is_kept_up(&world.rules, spec) && !self.bulletin.away.contains_key(&thing)
         };
@@ -46,8 +46,7 @@ impl<'a> Truth<'a> {
     #[inline(never)]
     pub fn stock_abroad(&self, thing: ThingId, good: GoodId) -> Option<u64> {
         let first = || self.world.atlas.first_stock(thing, good);
-        self.is_published(thing, Key::Stock(good))
-            .then(|| self.notice(thing).map_or_else(first, |it| it.state.stock(good)))
+        self.is_published(thing, Key::Stock(good)).then(|| self.notice(thing).map_or_else(first, |it| it.stock(good)))
     }
 
     /// For a thing that is abroad. `None` if it is known to have been removed.
@@ -57,7 +56,7 @@ impl<'a> Truth<'a> {
         // One that was here at the last round has set out since.
         let there = self.bulletin.settlement_of(thing).filter(|&there| there != here);
         let (mut holders, place) = match self.notice(thing) {
-            Some(notice) => (notice.holders[..].into(), notice.state.place),
+            Some(notice) => (notice.holders[..].into(), notice.place),
             None if self.is_published(thing, Key::Place) => surroundings(thing, |it| self.world.atlas.first_place(it)),
             None => (Default::default(), Place::Unknown),
         };
@@ -70,8 +69,8 @@ impl<'a> Truth<'a> {
     pub fn state_for(&self, fact: Fact) -> Option<Cow<'a, State>> {
         let thing = fact.thing();
         self.state.things.state(thing).map(Cow::Borrowed).or_else(|| {
-            let first = || Cow::Owned(Notice::first(self.world, thing, self.seed).state);
-            let latest = || self.notice(thing).map_or_else(first, |notice| Cow::Borrowed(&notice.state));
+            let first = || Notice::first(self.world, thing, self.seed).state(&self.world.rules);
+            let latest = || Cow::Owned(self.notice(thing).map_or_else(first, |notice| notice.state(&self.world.rules)));
             self.is_published(thing, fact.key()).then(latest)
         })
     }
@@ -81,7 +80,8 @@ impl<'a> Truth<'a> {
     pub fn shared_area(&self, area: ThingId, here: Location) -> Option<&'a State> {
         let atlas = &self.world.atlas;
         let is_around = self.world.publicity.shares_state && atlas.is_area(area) && atlas.area_contains(area, here);
-        is_around.then(|| self.notice(area))?.map(|notice| &notice.state).filter(|state| state.place != Place::Unknown)
+        let notice = is_around.then(|| self.notice(area))?.filter(|notice| notice.place != Place::Unknown)?;
+        Some(notice.lasting_state(&self.world.rules))
     }
 
     /// All of those, innermost first.

@@ -134,8 +134,8 @@ impl Facts for Truth<'_> {
 
     #[inline]
     fn kind_of(&self, thing: ThingId) -> KindId {
-        let state = self.state.things.state(thing).or_else(|| Some(&self.notice(thing)?.state));
-        state.map_or_else(|| self.world.atlas.kind_of(thing), |state| state.kind)
+        let kind = self.state.things.state(thing).map(|state| state.kind).or_else(|| Some(self.notice(thing)?.kind));
+        kind.unwrap_or_else(|| self.world.atlas.kind_of(thing))
     }
 
     #[inline]

@@ -137,7 +137,7 @@ impl<'a> Eye<'a> {
         let (senses, Truth { world, state: ShardState { things, .. }, seed, .. }) = (self.senses, self.senses.truth);
         // Most of a map is furniture that has never changed.
         let (natives, is_at_home) = (things.natives(), self.knows_from_the_start(ThingId::new(things.home(), 0)));
-        let is_dull = |thing: &Thing| thing.changes == 0 && !thing.moves && thing.ties.is_none();
+        let is_dull = |thing: &Thing| thing.changes == 0 && !thing.moves && thing.contents.is_empty();
         for &area in &senses.floor.areas {
             for &object in things.contents(ThingId::new(senses.here.settlement, area as usize)) {
                 if !(is_at_home && natives.get(object).is_some_and(is_dull)) {

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::native::extension;
 use crate::{Dice, Expr, InteractionId, Persona, Rulebook};
 
@@ -111,7 +113,7 @@ pub const MOTIVE_VARIABLES: [&str; 6] = ["strength", "priority", "actions", "sec
 #[derive(Clone, Debug, PartialEq)]
 pub struct Temperament {
     /// The profiles that it came from, as positions in the rulebook.
-    pub profiles: Vec<usize>,
+    pub profiles: SmallVec<[u32; 4]>,
     pub opportunism: f64,
     pub curve: Curve,
     pub achievement: [f64; 3],
@@ -132,7 +134,7 @@ pub struct Temperament {
 }
 
 pub static NEUTRAL: Temperament = Temperament {
-    profiles: Vec::new(),
+    profiles: SmallVec::new_const(),
     opportunism: 1.0,
     curve: Curve::Ratio,
     achievement: [1.0; 3],
@@ -157,10 +159,10 @@ impl Temperament {
         };
         let mut own = NEUTRAL.clone();
         for choices in &persona.profiles {
-            let first = Dice::named(&rules.profiles[choices[0]].name);
-            let chosen = choices[dice.with(first.0).below(choices.len() as u64) as usize];
+            let pick = || dice.with(Dice::named(&rules.profiles[choices[0]].name).0).below(choices.len() as u64);
+            let chosen = choices[if choices.len() > 1 { pick() as usize } else { 0 }];
             let profile = &rules.profiles[chosen];
-            own.profiles.push(chosen);
+            own.profiles.push(chosen as u32);
             own.opportunism = profile.opportunism.map_or(own.opportunism, |range| roll(range, "opportunism"));
             own.inertia = profile.inertia.map_or(own.inertia, |inertia| roll(inertia, "inertia"));
             for ((value, interval), what) in
@@ -168,6 +170,7 @@ impl Temperament {
             {
                 *value = interval.map_or(*value, |interval| roll(interval, what));
             }
+            own.tastes.reserve_exact(profile.tastes.len());
             for &(id, interval) in &profile.tastes {
                 put(&mut own.tastes, id, roll(interval, &rules.interaction(id).name));
             }
@@ -182,7 +185,6 @@ impl Temperament {
         }
         own.tastes.retain(|(_, taste)| *taste != 1.0);
         own.tastes.shrink_to_fit();
-        own.profiles.shrink_to_fit();
         own.strengths.retain(|(_, strength)| *strength != 0.0);
         let curves = [own.curve, Curve::Ratio, Curve::Log, Curve::Log];
         let ranges = [own.opportunism].into_iter().chain(own.achievement);

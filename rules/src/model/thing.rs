@@ -1,6 +1,5 @@
 //! One thing as its settlement keeps it, with what is listed under it.
 
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use crate::{Key, Place, SettlementId, State, ThingId};
@@ -14,21 +13,13 @@ pub struct Thing {
     pub is_actor: bool,
     /// Likewise: it is of a kind that can move or be moved.
     pub moves: bool,
-    /// These two follow from the rest of the state, and are never saved.
-    pub ties: Option<Box<Ties>>,
+    /// What a holder holds, or the objects that lie in an area. These two follow from the rest, and are never saved.
+    pub contents: Listed,
     pub watchers: Watchers,
 }
 
-/// What few things have, kept out of line.
-#[derive(Clone, Debug, Default)]
-pub struct Ties {
-    /// What a holder holds, or the objects that lie in an area, sorted.
-    pub contents: Listed,
-    /// The actors whose smallest area it is, sorted.
-    pub occupants: Listed,
-}
-
-pub type Listed = SmallVec<[ThingId; 2]>;
+/// Sorted.
+pub type Listed = ThinVec<ThingId>;
 
 /// The actors that may be watching each of a thing's facts, sorted. Entries that no longer hold are dropped when next used.
 pub type Watchers = ThinVec<Watching>;
@@ -62,13 +53,14 @@ impl Watching {
 }
 
 impl Thing {
+    #[inline]
     pub fn new(state: State, changes: u32) -> Self {
-        Self { state, changes, is_actor: false, moves: false, ties: None, watchers: Watchers::new() }
+        Self { state, changes, is_actor: false, moves: false, contents: Listed::new(), watchers: Watchers::new() }
     }
 
     #[inline]
     pub fn contents(&self) -> &[ThingId] {
-        self.ties.as_ref().map_or(&[], |ties| &ties.contents)
+        &self.contents
     }
 
     #[inline]

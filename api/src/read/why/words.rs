@@ -28,7 +28,11 @@ impl Explanation {
         goals.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         Some(Self {
             actor: world.atlas.name(actor),
-            profiles: temperament.profiles.iter().map(|&profile| world.rules.profiles[profile].name.clone()).collect(),
+            profiles: temperament
+                .profiles
+                .iter()
+                .map(|&profile| world.rules.profiles[profile as usize].name.clone())
+                .collect(),
             bound_for: places::whereabouts(realm, actor).bound_for.map(|area| world.atlas.name(area)),
             plan: alternatives
                 .iter()

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loci_lod::Blueprint;
-use loci_rules::{PropId, State, ThingId, Time, number};
+use loci_rules::{PropId, Reading, ThingId, Time, number};
 
 use super::bulletin::Notice;
 use super::context::Context;
@@ -20,8 +19,8 @@ pub struct Letter {
 
 impl Letter {
     /// What it makes of a prop that has drifted until `time`. `None` if its owner no longer has that.
-    pub fn outcome(&self, world: &Blueprint, state: &State, time: Time) -> Option<f64> {
-        let old = Some(state.reading(&world.rules, self.prop).at(time)).filter(|old| !old.is_nan())?;
+    pub fn outcome(&self, prop: Reading, time: Time) -> Option<f64> {
+        let old = Some(prop.at(time)).filter(|old| !old.is_nan())?;
         Some(if self.adds { number::tidy(number::sum(self.value, old)).clamp(f64::MIN, f64::MAX) } else { self.value })
     }
 }
@@ -44,10 +43,11 @@ impl Outgoing {
         self.letters.push(letter);
         let published = || bulletin.notices.get(&letter.owner).cloned();
         let latest = || published().unwrap_or_else(|| Notice::first(world, letter.owner, seed));
-        let state = &mut self.notices.entry(letter.owner).or_insert_with(latest).state;
-        let spec = world.rules.kind(state.kind).prop(letter.prop);
-        if let Some((spec, value)) = spec.zip(letter.outcome(world, state, letter.sent)) {
-            state.write(spec, value, letter.sent);
+        let notice = self.notices.entry(letter.owner).or_insert_with(latest);
+        if let Some(spec) = world.rules.kind(notice.kind).prop(letter.prop)
+            && let Some(value) = letter.outcome(notice.read(spec), letter.sent)
+        {
+            notice.write(spec, value, letter.sent);
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Things {
     /// Sorted, with `visitors` in step.
     visitor_ids: Vec<ThingId>,
     visitors: Vec<Thing>,
+    /// For each area, the actors whose smallest area it is.
+    occupants: Vec<Listed>,
     /// The watchers of things that are not here, for when they come.
     awaited: BTreeMap<ThingId, Watchers>,
     /// A bit for each kind of which a native has left its first place.
@@ -48,6 +50,7 @@ impl Things {
             natives,
             visitor_ids,
             visitors,
+            occupants: Vec::new(),
             awaited: BTreeMap::new(),
             kinds_moved: SmallVec::new(),
             became: Vec::new(),
@@ -61,7 +64,8 @@ impl Things {
     pub fn vacant(world: &Blueprint, home: SettlementId) -> Self {
         let natives =
             world.atlas.design(home).natives.iter().map(|native| absent(native.kind, Place::Unknown)).collect();
-        Self { home, natives, map_versions: vec![0; world.atlas.layout(home).area_count()], ..Self::empty() }
+        let areas = world.atlas.layout(home).area_count();
+        Self { home, natives, occupants: vec![Listed::new(); areas], map_versions: vec![0; areas], ..Self::empty() }
     }
 
     /// How many things have been spawned in the settlement.
@@ -153,7 +157,7 @@ impl Things {
 
     #[inline]
     pub fn occupants(&self, area: ThingId) -> &[ThingId] {
-        self.entry(area).and_then(|entry| entry.ties.as_ref()).map_or(&[], |ties| &ties.occupants)
+        self.occupants.get(area.local()).filter(|_| area.home() == self.home).map_or(&[], |occupants| occupants)
     }
 
     #[inline]
@@ -328,7 +332,7 @@ impl Things {
 
     #[inline]
     fn relist(&mut self, world: &Blueprint, id: ThingId, from: Place, to: Place) {
-        let lists = [from, to].map(|place| self.listed_under(world, id, place));
+        let lists = [from, to].map(|place| listing(world, (id, place), || self.is_actor(world, id)));
         if lists[0] != lists[1] {
             self.move_between(id, lists);
         }
@@ -340,39 +344,31 @@ impl Things {
             list.binary_search(&id).into_iter().for_each(|found| _ = list.remove(found));
         }
         if let Some(list) = to.and_then(|entry| self.list(entry)) {
-            let gap = list.partition_point(|&other| other < id);
-            with_room!(*list).insert(gap, id);
-        }
-    }
-
-    /// The holder or area that lists a thing, and whether among its occupants.
-    #[inline]
-    fn listed_under(&self, world: &Blueprint, id: ThingId, place: Place) -> Option<(ThingId, bool)> {
-        match place {
-            Place::In(holder) => Some((holder, false)),
-            Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), self.is_actor(world, id))),
-            _ => None,
+            enlist(list, id);
         }
     }
 
     #[inline]
     fn list(&mut self, (holder, as_occupant): (ThingId, bool)) -> Option<&mut Listed> {
-        let ties = self.entry_mut(holder)?.ties.get_or_insert_default();
-        Some(if as_occupant { &mut ties.occupants } else { &mut ties.contents })
+        match as_occupant {
+            true => self.occupants.get_mut(holder.local()).filter(|_| holder.home() == self.home),
+            false => self.entry_mut(holder).map(|holder| &mut holder.contents),
+        }
     }
 
     /// Takes in things that are not here yet, with what they hold among them.
     pub fn insert_all(&mut self, world: &Blueprint, things: impl IntoIterator<Item = (ThingId, Thing)>) {
-        let mut places = Vec::new();
+        let things = things.into_iter();
+        let mut listings = Vec::with_capacity(things.size_hint().0);
         self.note_news();
         for (id, Thing { state, changes, .. }) in things {
-            places.push((id, state.place));
             self.note_kind(world, id, state.kind);
             if changes & Changed::PLACE != 0 {
                 self.note_move(id, state.kind);
                 self.note_move(id, world.atlas.kind_of(id));
             }
             let (is_actor, moves) = (world.is_actor_among(&self.became, id), world.rules.kind(state.kind).moves);
+            listings.extend(listing(world, (id, state.place), || is_actor).map(|list| (list, id)));
             if let Some(entry) = self.entry_mut(id) {
                 (entry.state, entry.changes, entry.is_actor, entry.moves) = (state, changes, is_actor, moves);
                 continue;
@@ -380,9 +376,14 @@ impl Things {
             let watchers = self.awaited.remove(&id).unwrap_or_default();
             let gap = self.visitor_ids.partition_point(|&other| other < id);
             self.visitor_ids.insert(gap, id);
-            self.visitors.insert(gap, Thing { state, changes, is_actor, moves, ties: None, watchers });
+            self.visitors.insert(gap, Thing { state, changes, is_actor, moves, contents: Listed::new(), watchers });
         }
-        places.into_iter().for_each(|(id, place)| self.relist(world, id, Place::Unknown, place));
+        // Things that are declared together mostly lie together, so their list grows once for all of them.
+        for run in listings.chunk_by(|one, other| one.0 == other.0) {
+            let Some(list) = self.list(run[0].0) else { continue };
+            list.reserve_exact(run.len().max(if list.len() == list.capacity() { list.len() / 8 } else { 0 }));
+            run.iter().for_each(|&(_, id)| enlist(list, id));
+        }
     }
 
     /// Takes out one thing. What it holds must be taken too, or have been put elsewhere.
@@ -434,6 +435,23 @@ impl Things {
     }
 }
 
+/// The holder or area that lists a thing, and whether among its occupants.
+#[inline]
+fn listing(world: &Blueprint, (id, place): (ThingId, Place), is_actor: impl Fn() -> bool) -> Option<(ThingId, bool)> {
+    match place {
+        Place::In(holder) => Some((holder, false)),
+        Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), is_actor())),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn enlist(list: &mut Listed, id: ThingId) {
+    let gap = list.partition_point(|&other| other < id);
+    with_room!(*list).insert(gap, id);
+}
+
+#[inline]
 fn absent(kind: KindId, place: Place) -> Thing {
     Thing::new(State::new(kind, 0, place), Changed::ALL)
 }
