@@ -72,22 +72,23 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
             shown = nth + together.count();
             show_bystanders(shard, source, &changed[nth..shown]);
         }
-        let shows: Shows = &|senses| senses.perceived(fact.thing()).is_some();
-        alert(shard, source, fact.thing(), Some(fact), (!is_common).then_some(shows));
+        let shows = &|senses: &Senses| senses.perceived(fact.thing()).is_some();
+        alert(shard, source, fact.thing(), Some(fact), if is_common { Audience::All } else { Audience::Those(shows) });
     }
     changed.clear();
     shard.buffer.changed = changed;
     for nth in 0..shard.buffer.vacated.len() {
         let (thing, place) = shard.buffer.vacated[nth];
-        alert(shard, source, thing, None, Some(&|senses| senses.in_view(thing, place)));
+        alert(shard, source, thing, None, Audience::Those(&|senses| senses.in_view(thing, place)));
     }
     shard.buffer.vacated.clear();
     for nth in 0..shard.buffer.freed.len() {
         let fact = shard.buffer.freed[nth];
-        if fact == census(shard.state.id) {
+        let is_census = fact == census(shard.state.id);
+        if is_census {
             shard.state.specialists.notice(fact, now);
         }
-        alert(shard, source, fact.thing(), Some(fact), None);
+        alert(shard, source, fact.thing(), Some(fact), if is_census { Audience::All } else { Audience::Hindered });
     }
     shard.buffer.freed.clear();
 }
@@ -161,7 +162,7 @@ fn carry(shard: &mut ShardMut, noise: &Noise) {
 
 /// Tells a thing's watchers of a change to one of its facts, or with none, that it has left its place.
 #[inline(always)]
-fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fact>, shows: Option<Shows>) {
+fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fact>, audience: Audience) {
     let (things, watchers) = (&shard.state.things, shard.state.things.watchers(thing));
     if watchers.is_empty() {
         return;
@@ -173,21 +174,31 @@ fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fac
         _ => Watching::of_key(watchers, fact.map_or(Key::Place, Fact::key)).push_onto(&mut concerned),
     }
     for &watching in concerned.iter().filter(|it| it.watcher() != source) {
-        tell_watcher(shard, thing, watching, shows);
+        tell_watcher(shard, thing, watching, audience);
     }
 }
 
-/// Whether an actor can tell of a change. With none, all can.
-type Shows<'a> = &'a dyn Fn(&Senses) -> bool;
+/// Which of its watchers a change concerns.
+#[derive(Clone, Copy)]
+enum Audience<'a> {
+    All,
+    /// Who can tell of it by their senses.
+    Those(&'a dyn Fn(&Senses) -> bool),
+    /// Those whom a claim has kept from a goal.
+    Hindered,
+}
 
-fn tell_watcher(shard: &mut ShardMut, thing: ThingId, watching: Watching, shows: Option<Shows>) {
+fn tell_watcher(shard: &mut ShardMut, thing: ThingId, watching: Watching, audience: Audience) {
     let (now, fact, id) = (shard.cx.now, Fact::new(thing, watching.key()), watching.watcher());
     let Some(position) = shard.actors.position(id).filter(|&it| shard.actors[it].mind.status().watches(fact)) else {
         return shard.state.things.watchers_mut(thing).retain(|&other| other != watching);
     };
-    if shows.is_none_or(|shows| shard.bystander(id).is_some_and(|it| shows(&it.senses)))
-        && shard.actors[position].mind.tell(Message::Changed(fact), now)
-    {
+    let message = match audience {
+        Audience::Those(shows) if !shard.bystander(id).is_some_and(|it| shows(&it.senses)) => return,
+        Audience::All | Audience::Those(_) => Message::Changed(fact),
+        Audience::Hindered => Message::Freed(fact),
+    };
+    if shard.actors[position].mind.tell(message, now) {
         shard.agenda.nudge(&mut shard.actors[position], now);
     }
 }

@@ -142,7 +142,9 @@ impl Shard {
             self.catch_up(cx, Depth::Awake, work);
             work.buffer = pending;
         }
-        propagate(&mut self.open(cx, &mut work.buffer), id);
+        if !work.buffer.is_empty() {
+            propagate(&mut self.open(cx, &mut work.buffer), id);
+        }
     }
 
     /// Gives an actor a role at a plot's word. The error says why not.

@@ -56,6 +56,8 @@ pub struct Entry {
     pub overruled: bool,
     /// It is looked at in every thought, since it rests on something that changes unannounced.
     pub restless: bool,
+    /// False once its goal is known not to be `watchful`.
+    pub may_watch: bool,
     /// How many facts they watch, or `u8::MAX` for any number.
     pub watches: u8,
     /// When its conditions are next evaluated.
@@ -74,6 +76,7 @@ impl Entry {
             tripped: false,
             overruled: false,
             restless: false,
+            may_watch: true,
             watches: u8::MAX,
             due: Time(0),
             own_reads: 0,

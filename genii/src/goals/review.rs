@@ -145,6 +145,7 @@ impl Goals {
         let _lap = cx.beliefs.lap(Account::Goal(self.id(index)));
         let (goal, mark, glimpses) = (cx.rules().goal(self.id(index)), cx.beliefs.mark(), cx.beliefs.glimpses());
         let mut entry = Entry { due: Time::NEVER, own_reads: 0, restless: false, ..self.entries[usize::from(index)] };
+        entry.may_watch = goal.watchful;
         let mut activation = Activation::default();
         if self.has(index) {
             let with = Bindings::new(cx.actor(), ThingId::NONE);

@@ -96,12 +96,21 @@ impl Goals {
         if fact.thing() == self.actor {
             self.touched |= fact.key().filter_bit();
         }
-        !self.watches.is_empty() && self.tell_watchers(fact, now)
+        let may_watch =
+            self.watches.first().zip(self.watches.last()).is_some_and(|(a, z)| a.fact <= fact && fact <= z.fact);
+        may_watch && self.tell_watchers(&self.watchers_of(fact), now)
     }
 
-    fn tell_watchers(&mut self, fact: Fact, now: Time) -> bool {
+    /// Likewise for a claim that has ended.
+    pub fn hear_of_freeing(&mut self, fact: Fact, now: Time) -> bool {
+        let mut hindered = self.watchers_of(fact);
+        hindered.retain(|by| matches!(by, Watcher::Obstacle(_)));
+        self.tell_watchers(&hindered, now)
+    }
+
+    fn tell_watchers(&mut self, watchers: &[Watcher], now: Time) -> bool {
         let mut matters = false;
-        for &by in &self.watchers_of(fact) {
+        for &by in watchers {
             matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked);
             match by {
                 Watcher::Frame => {}

@@ -13,6 +13,8 @@ use crate::thought::Membership;
 pub enum Message<'a> {
     /// Its actor has perceived a change, or has made one.
     Changed(Fact),
+    /// A claim on a fact has ended, or a place has come free. No goal's condition can read that.
+    Freed(Fact),
     /// Somebody else has changed its actor.
     Imposed(Fact),
     /// It is to think at its next turn.
@@ -69,6 +71,7 @@ impl Mind {
         let Genius { goals, stack } = &mut self.genius;
         match message {
             Message::Changed(fact) => return goals.notice(fact, now),
+            Message::Freed(fact) => return goals.hear_of_freeing(fact, now),
             Message::Imposed(fact) => {
                 stack.urgency = 0.0;
                 return goals.notice(fact, now);

@@ -90,7 +90,7 @@ impl<'a> Status<'a> {
             let goal = rules.goal(self.goals.id(index));
             goal.watchful && self.goals.has(index) && goal.during.is_none_or(|it| it.phase(rules.clock(now)).open)
         };
-        self.goals.indices().any(waits)
+        (0..).zip(&self.goals.entries).any(|(index, entry)| entry.may_watch && waits(index))
             || self.stack.all().any(|frame| frame.activity(rules).is_some_and(|it| it.watchful))
     }
 

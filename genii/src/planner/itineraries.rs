@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::plan::walking_time;
 
-/// All are forgotten once they come to this many moves, which is under a mebibyte.
-const MOVES_MAX: usize = 1 << 15;
+/// All are forgotten once they come to this many moves, which with their index is about half a mebibyte.
+const MOVES_MAX: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Move {
+pub enum Stage {
     Walk { toward: Spot, stop: Spot, takes: Duration },
     Cross { passage: Passage, onto: Spot, takes: Duration },
 }
@@ -32,7 +32,7 @@ pub struct Trip {
 pub struct Itineraries {
     /// By design and speed, and the area that ends the trip. `None` where there is no route.
     known: FxHashMap<([u64; 2], Trip, u32), Option<Range<u32>>>,
-    moves: Vec<Move>,
+    moves: Vec<Stage>,
 }
 
 /// Where a trip ends early.
@@ -70,7 +70,7 @@ impl Itineraries {
     }
 
     #[inline]
-    pub fn get(&self, position: u32) -> Move {
+    pub fn get(&self, position: u32) -> Stage {
         self.moves[position as usize]
     }
 
@@ -90,17 +90,17 @@ impl Itineraries {
                     let tiles = || floor.grid.walk(floor.tile(here), floor.tile(toward));
                     let entry = || tiles().map(|(tile, length)| (floor.spot(tile), length)).find(|it| is_inside(it.0));
                     let (stop, length) = is_inside(stop).then(entry).flatten().unwrap_or((stop, length));
-                    Move::Walk { toward, stop, takes: walking_time(length, speed) }
+                    Stage::Walk { toward, stop, takes: walking_time(length, speed) }
                 }
                 Leg::Gate { thing, onto, length } => {
-                    Move::Cross { passage: Passage::Gate(thing), onto, takes: walking_time(length, speed) }
+                    Stage::Cross { passage: Passage::Gate(thing), onto, takes: walking_time(length, speed) }
                 }
                 Leg::Link(index) => {
                     let link = design.routes.links()[index as usize];
-                    Move::Cross { passage: Passage::Link(index), onto: link.to, takes: link.takes }
+                    Stage::Cross { passage: Passage::Link(index), onto: link.to, takes: link.takes }
                 }
             };
-            let (Move::Walk { stop: end, .. } | Move::Cross { onto: end, .. }) = next;
+            let (Stage::Walk { stop: end, .. } | Stage::Cross { onto: end, .. }) = next;
             here = end;
             self.moves.push(next);
             if is_inside(here) {

@@ -1,6 +1,6 @@
 //! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
 
-use super::itineraries::{Bound, Itineraries, Move, Trip};
+use super::itineraries::{Bound, Itineraries, Stage, Trip};
 use loci_lod::Passage;
 use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, ThingId};
 
@@ -146,10 +146,10 @@ impl Planner<'_> {
         };
         for position in moves {
             draft = match self.arena.itineraries.get(position) {
-                Move::Walk { toward, stop, takes } => {
+                Stage::Walk { toward, stop, takes } => {
                     Draft { here: at(stop), ..self.push(draft, Act::Walk { toward, stop }, takes) }
                 }
-                Move::Cross { passage, onto, takes } => self.cross(draft, passage, at(onto), takes)?,
+                Stage::Cross { passage, onto, takes } => self.cross(draft, passage, at(onto), takes)?,
             };
         }
         let Some(index) = road.filter(|_| !(bound.is_inside)(draft.here.spot)) else { return Ok(draft) };
