@@ -135,14 +135,11 @@ impl<'a> Eye<'a> {
     #[inline(always)]
     fn visit_objects(&self, visit: &mut impl FnMut(ThingId, &State, u32)) {
         let (senses, Truth { world, state: ShardState { things, .. }, seed, .. }) = (self.senses, self.senses.truth);
-        // Most of a map is furniture that has never changed.
-        let (natives, is_at_home) = (things.natives(), self.knows_from_the_start(ThingId::new(things.home(), 0)));
-        let is_dull = |thing: &Thing| thing.changes == 0 && !thing.moves && thing.contents.is_empty();
-        for &area in &senses.floor.areas {
-            for &object in things.contents(ThingId::new(senses.here.settlement, area as usize)) {
-                if !(is_at_home && natives.get(object).is_some_and(is_dull)) {
-                    self.visit(object, visit);
-                }
+        let is_at_home = self.knows_from_the_start(ThingId::new(things.home(), 0));
+        for area in senses.floor.areas.iter().map(|&area| ThingId::new(senses.here.settlement, area as usize)) {
+            match is_at_home {
+                true => things.noticeable_in(area).for_each(|object| self.visit(object, visit)),
+                false => self.visit_all(things.contents(area), visit),
             }
         }
         if things.folded.is_empty() {

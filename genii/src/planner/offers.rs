@@ -208,6 +208,7 @@ impl<'a> OfferSearch<'a> {
             self.refuse(Reason::Unsuitable(id));
             return Continue(());
         };
+        let mut in_doubt = None;
         let things = match &selector.candidates {
             Candidates::Exactly(expr) => expr.thing(&self.beliefs, with).some().into_iter().short(),
             Candidates::OfKind(kind) => {
@@ -218,6 +219,7 @@ impl<'a> OfferSearch<'a> {
                     && self.beliefs.view.around.race() == Race::None
                 {
                     things.retain(|&mut thing| thing == first || self.is_free(thing));
+                    in_doubt = Some(first);
                 }
                 self.by_distance(things)
             }
@@ -228,7 +230,7 @@ impl<'a> OfferSearch<'a> {
             self.refuse(unfilled(id, activity, position));
         }
         for &thing in &things {
-            if self.work < BINDINGS_MAX && self.has_free_slot(thing) {
+            if self.work < BINDINGS_MAX && (in_doubt.is_some_and(|it| it != thing) || self.has_free_slot(thing)) {
                 with[selector.slot] = thing;
                 self.bind((id, is_offered), rest, with, each)?;
             }

@@ -1,6 +1,7 @@
 //! The true state of the things in one settlement, or in one party on the road.
 
 pub mod folded;
+mod noticeable;
 
 use std::collections::BTreeMap;
 
@@ -27,6 +28,8 @@ pub struct Things {
     visitors: Vec<Thing>,
     /// For each area, the actors whose smallest area it is.
     occupants: Vec<Listed>,
+    /// Some of the objects of each large area, sorted by area.
+    noticeable: Vec<(ThingId, Listed)>,
     /// The watchers of things that are not here, for when they come.
     awaited: BTreeMap<ThingId, Watchers>,
     /// A bit for each kind of which a native has left its first place.
@@ -51,6 +54,7 @@ impl Things {
             visitor_ids,
             visitors,
             occupants: Vec::new(),
+            noticeable: Vec::new(),
             awaited: BTreeMap::new(),
             kinds_moved: SmallVec::new(),
             became: Vec::new(),
@@ -119,17 +123,25 @@ impl Things {
         // Walkers note no actor, unless it is inside something.
         let entry = self.present(id)?;
         if !(entry.is_actor && matches!(entry.state.place, Place::At(_))) {
-            let map = self.location(id).map(|at| world.atlas.layout(at.settlement).floor_at(at.spot).owner);
-            let version = map.and_then(|map| self.map_versions.get_mut(map as usize)).unwrap_or(&mut self.version);
-            *version = version.wrapping_add(1);
+            self.note_news_of(world, id);
         }
-        let thing = self.entry_mut(id)?;
-        thing.changes |= change;
-        Some(&mut thing.state)
+        let changes = &mut self.entry_mut(id)?.changes;
+        if std::mem::replace(changes, *changes | change) == 0 {
+            self.list_if_noticeable(world, id);
+        }
+        self.entry_mut(id).map(|thing| &mut thing.state)
     }
 
     fn note_news(&mut self) {
         self.version = self.version.wrapping_add(1);
+    }
+
+    /// On the map where a thing is.
+    #[inline]
+    fn note_news_of(&mut self, world: &Blueprint, id: ThingId) {
+        let map = self.location(id).map(|at| world.atlas.layout(at.settlement).floor_at(at.spot).owner);
+        let version = map.and_then(|map| self.map_versions.get_mut(map as usize)).unwrap_or(&mut self.version);
+        *version = version.wrapping_add(1);
     }
 
     #[inline]
@@ -286,15 +298,19 @@ impl Things {
 
     #[inline]
     pub fn set_place(&mut self, world: &Blueprint, id: ThingId, place: Place) {
+        let is_a_step = matches!((self.place(id), place), (Place::At(_), Place::At(_))) && self.is_actor(world, id);
+        if !is_a_step {
+            self.note_news_of(world, id);
+        }
         let Some(thing) = self.entry_mut(id) else { return };
         thing.changes |= Changed::PLACE;
         let (kind, was) = (thing.state.kind, std::mem::replace(&mut thing.state.place, place));
-        let is_a_step = matches!((was, place), (Place::At(_), Place::At(_))) && self.is_actor(world, id);
-        if !is_a_step {
-            self.note_news();
-        }
         self.note_move(id, kind);
         self.relist(world, id, was, place);
+        if !is_a_step {
+            self.note_news_of(world, id);
+            self.list_if_noticeable(world, if let Place::In(holder) = place { holder } else { id });
+        }
     }
 
     /// [`Things::set_place`] for an actor that walks from one area to another, or mostly to the same.
@@ -343,6 +359,9 @@ impl Things {
         if let Some(list) = from.and_then(|entry| self.list(entry)) {
             list.binary_search(&id).into_iter().for_each(|found| _ = list.remove(found));
         }
+        if let Some((area, false)) = from {
+            self.strike_from_noticeable(area, id);
+        }
         if let Some(list) = to.and_then(|entry| self.list(entry)) {
             enlist(list, id);
         }
@@ -383,6 +402,13 @@ impl Things {
             let Some(list) = self.list(run[0].0) else { continue };
             list.reserve_exact(run.len().max(if list.len() == list.capacity() { list.len() / 8 } else { 0 }));
             run.iter().for_each(|&(_, id)| enlist(list, id));
+        }
+        for ((holder, _), id) in listings.into_iter().filter(|&((_, as_occupant), _)| !as_occupant) {
+            let is_area = world.atlas.is_area(holder);
+            if is_area {
+                self.start_listing_noticeable(holder);
+            }
+            self.list_if_noticeable(world, if is_area { id } else { holder });
         }
     }
 
