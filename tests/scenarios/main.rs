@@ -78,5 +78,6 @@ mod valley;
 mod valley_files;
 mod valley_patches;
 mod valley_plots;
+mod wakings;
 mod work;
 mod working_life;

@@ -454,3 +454,25 @@ fn recording_lessons_and_asking_why_change_nothing() {
         story.why("cleo");
     });
 }
+
+#[test]
+fn among_much_furniture_a_walker_notices_what_has_changed_or_come() {
+    let hall = r#"
+kind.coin.is = "item"
+goal.unused = { when = "exists(lamp one where one.lit)" }
+thing.lamp = { kind = "lamp", in = "yard", count = 40, at = "l" }
+thing.coin = { kind = "coin", in = "yard", at = "c" }
+thing.bell = { kind = "bell", in = "yard", at = "b" }
+area.yard.map = """
+w.#llllllllllllllllllll.
+#..llllllllllllllllllll.
+c#.....................b
+"""
+"#;
+    let source = watcher(hall).set("activity.watch.steps=['wait 1m', 'do ring(bell)', 'wait 9d']");
+    at_both_levels(source, |story| {
+        story.learning().until("10s").apply("lamp-39.lit = true").apply("move coin to lamp-40").until("5m");
+        assert_eq!(story.learned("wyn", Lesson::Changed), ["lamp-39.lit"]);
+        assert_eq!(story.learned("wyn", Lesson::Moved), ["coin"]);
+    });
+}
