@@ -38,7 +38,7 @@ fn a_world_of_several_batches_resumes_to_the_same_history_and_bytes() {
         resumed.set_threads(threads).unwrap();
         assert!(resumed.to_bytes() == bytes);
     }
-    [&mut unbroken, &mut resumed].into_iter().for_each(|simulation| _ = simulation.advance(span("1h")).unwrap());
+    [&mut unbroken, &mut resumed].into_iter().for_each(|simulation| simulation.advance(span("1h")).unwrap());
     assert_eq!(resumed.hash(), unbroken.hash());
     let cause = refusal(Simulation::from_bytes(&bytes[..bytes.len() - 1]));
     assert!(cause.contains("the batch of shards 30 to 31 of 31 is cut short"), "{cause}");
