@@ -132,6 +132,8 @@ impl Shard {
             }
             After::Removed => {}
         }
+        let watches = |watcher, fact| self.actors.get(watcher).is_some_and(|it| it.mind.status().watches(fact));
+        self.state.things.sweep_watchers(watches);
         // One that is a lookout already may have been carried onto another map.
         if cx.world.rules.has_watchful && (work.may_look_out || self.state.eyes.lookouts.includes(id)) {
             propagation::post_lookout(&mut self.open(cx, &mut work.buffer), id);

@@ -3,7 +3,7 @@
 //!
 //! A role ends in two stages. It is *dismissed*, which takes its goals away, and *released* once the clean-up is done.
 
-use loci_rules::{Bindings, Reason, RoleId, Rulebook, Time, trim, with_room};
+use loci_rules::{Bindings, Reason, RoleId, Rulebook, Time, with_room};
 
 use super::blockages::Cooldown;
 use super::{GoalIndex, Goals, Origin};
@@ -207,7 +207,7 @@ impl Goals {
             }
         }
         let held = self.roles.remove(position);
-        trim(&mut self.roles);
+        self.roles.shrink_to_fit();
         if let Some(goal) = held.passed_for() {
             let state = &mut self.entries[usize::from(goal)].state;
             state.fresh |= std::mem::take(&mut state.passed) && state.active;

@@ -1,5 +1,6 @@
 //! A shard's agenda: whose turn comes next, by time and then by the dice.
 
+use loci_rules::with_room;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -62,7 +63,7 @@ impl Agenda {
     fn enter(&mut self, entry: Entry) {
         match std::mem::take(&mut self.is_top_spent) {
             true => self.entries.peek_mut().into_iter().for_each(|mut top| *top = Reverse(entry)),
-            false => self.entries.push(Reverse(entry)),
+            false => with_room!(self.entries).push(Reverse(entry)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod folded;
 mod noticeable;
+mod watchers;
 
 use std::collections::BTreeMap;
 
@@ -10,10 +11,9 @@ use loci_lod::Blueprint;
 use loci_lod::layout::Local;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::thing::Watching;
 use loci_rules::thing::{Listed, Natives, Watchers};
 use loci_rules::{
-    Fact, Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId,
+    Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId,
     Time, with_room,
 };
 use smallvec::SmallVec;
@@ -32,6 +32,7 @@ pub struct Things {
     noticeable: Vec<(ThingId, Listed)>,
     /// The watchers of things that are not here, for when they come.
     awaited: BTreeMap<ThingId, Watchers>,
+    sweep: watchers::Sweep,
     /// A bit for each kind of which a native has left its first place.
     kinds_moved: SmallVec<[u64; 2]>,
     /// The things here that are no longer of the kind that they began as, sorted.
@@ -56,6 +57,7 @@ impl Things {
             occupants: Vec::new(),
             noticeable: Vec::new(),
             awaited: BTreeMap::new(),
+            sweep: watchers::Sweep::default(),
             kinds_moved: SmallVec::new(),
             became: Vec::new(),
             folded: BTreeMap::new(),
@@ -170,34 +172,6 @@ impl Things {
     #[inline]
     pub fn occupants(&self, area: ThingId) -> &[ThingId] {
         self.occupants.get(area.local()).filter(|_| area.home() == self.home).map_or(&[], |occupants| occupants)
-    }
-
-    #[inline]
-    pub fn watchers(&self, thing: ThingId) -> &[Watching] {
-        match self.entry(thing) {
-            Some(entry) => &entry.watchers,
-            None => self.awaited.get(&thing).map_or(&[], |watchers| watchers),
-        }
-    }
-
-    #[inline]
-    pub fn watchers_mut(&mut self, thing: ThingId) -> &mut Watchers {
-        let entry = match self.visitor_ids.binary_search(&thing) {
-            _ if thing.home() == self.home => self.natives.get_mut(thing.local()),
-            found => found.ok().map(|found| &mut self.visitors[found]),
-        };
-        match entry {
-            Some(entry) => &mut entry.watchers,
-            None => self.awaited.entry(thing).or_default(),
-        }
-    }
-
-    #[inline]
-    pub fn watch(&mut self, fact: Fact, watcher: ThingId) {
-        let watching = Watching::new(fact.key(), watcher);
-        if let Err(gap) = self.watchers(fact.thing()).binary_search(&watching) {
-            with_room!(*self.watchers_mut(fact.thing())).insert(gap, watching);
-        }
     }
 
     /// It differs once anything on an area's map may have become news.

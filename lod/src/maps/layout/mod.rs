@@ -13,7 +13,7 @@ use super::grid::{Grid, NO_REGION};
 use super::tile_map::{Extent, Rect, Shape, Tile, TileMap};
 
 /// For how many walks a settlement remembers where they leave their area.
-const EXITS_MAX: usize = 1 << 16;
+const EXITS_MAX: usize = 1 << 14;
 
 /// A thing's or area's number in its own settlement. Areas come first.
 pub type Local = u32;
