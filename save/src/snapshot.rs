@@ -174,9 +174,8 @@ pub fn in_order<T: Send>(
     pool: Option<&ThreadPool>,
     work: impl Fn(usize) -> T + Sync + Send,
 ) -> impl Iterator<Item = T> {
-    match pool {
-        Some(pool) => {
-            Either::Left(pool.install(|| (0..count).into_par_iter().map(work).collect::<Vec<_>>()).into_iter())
+    // A lone task gains nothing from a worker, whose heap would have to grow for it.
+match pool.filter(|_| count > 1) { Some(pool) => { Either::Left(pool.install(|| (0..count).into_par_iter().map(work).collect::<Vec<_>>()).into_iter())
         }
         None => Either::Right((0..count).map(work)),
     }

@@ -9,8 +9,8 @@ use loci_rules::{Duration, Interaction, Spot, ThingId, Time};
 use thin_vec::ThinVec;
 
 const SPARE_OPS_MAX: usize = 2;
-/// Most walks have no more tiles than this.
-const TRAIL_USUAL: usize = 16;
+/// Room is made at once for the tiles of a walk, up to this many.
+const TRAIL_ROOM_MAX: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
@@ -118,10 +118,11 @@ impl Cursor {
 
     /// The tiles that the walk in hand reaches after `here`, and when.
     pub fn tiles_ahead(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> &[(Spot, Time)] {
-        let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.ops.get(self.next) else { return &[] };
+        let Some(&Op { act: Act::Walk { toward, stop }, takes, .. }) = self.ops.get(self.next) else { return &[] };
         let walk = || trail(layout, [self.origin, toward, stop], self.since, tiles_a_second);
         let trail = self.trail.get_or_insert_with(|| {
-            let mut tiles = ThinVec::with_capacity(TRAIL_USUAL);
+            let most = (takes.0 as f64 * tiles_a_second / 1000.0) as usize;
+            let mut tiles = ThinVec::with_capacity(most.min(TRAIL_ROOM_MAX) + 1);
             tiles.extend(walk());
             tiles
         });

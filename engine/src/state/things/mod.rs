@@ -13,8 +13,8 @@ use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
 use loci_rules::thing::{Listed, Natives, Watchers};
 use loci_rules::{
-    Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId,
-    Time, with_room,
+    Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId, Time,
+    with_room,
 };
 use smallvec::SmallVec;
 
