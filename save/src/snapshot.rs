@@ -175,7 +175,9 @@ pub fn in_order<T: Send>(
     work: impl Fn(usize) -> T + Sync + Send,
 ) -> impl Iterator<Item = T> {
     // A lone task gains nothing from a worker, whose heap would have to grow for it.
-match pool.filter(|_| count > 1) { Some(pool) => { Either::Left(pool.install(|| (0..count).into_par_iter().map(work).collect::<Vec<_>>()).into_iter())
+    match pool.filter(|_| count > 1) {
+        Some(pool) => {
+            Either::Left(pool.install(|| (0..count).into_par_iter().map(work).collect::<Vec<_>>()).into_iter())
         }
         None => Either::Right((0..count).map(work)),
     }
