@@ -69,10 +69,11 @@ impl ShardMut<'_> {
 
     /// Has every actor whose plan or claims involve a thing look over its plan at once.
     pub fn unsettle_plans_on(&mut self, thing: ThingId) {
-        for id in self.actors.ids() {
-            let Some(actor) = self.actors.get_mut(id) else { continue };
-            let takes_part = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if id == thing || cast.contains(&thing));
-            let has_claim = || self.state.claims.of(id).any(|claim| claim.thing == thing);
+        let (claims, is_claimed) = (&self.state.claims, self.state.claims.has_any_on(thing));
+        for actor in self.actors.iter_mut() {
+            let takes_part =
+                |op: &Op| matches!(&op.act, Act::Do { cast, .. } if actor.id == thing || cast.contains(&thing));
+            let has_claim = || is_claimed && claims.of(actor.id).any(|claim| claim.thing == thing);
             if actor.cursor.rest().iter().any(takes_part) || has_claim() {
                 actor.cursor.unsettle();
                 self.agenda.nudge(actor, self.cx.now);

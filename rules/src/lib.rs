@@ -16,7 +16,7 @@ pub use attempt::ledger::{self, Ledger};
 pub use attempt::reason::Reason;
 pub use base::dice::Dice;
 pub use base::ids::*;
-pub use base::short::{Short, all_or_none, kept, trim};
+pub use base::short::{Lasting, Short, all_or_none, kept, trim};
 pub use base::time::{self, Duration, DurationRange, Time, Window};
 pub use base::{number, spelling, varint};
 pub use forecast::Forecast;

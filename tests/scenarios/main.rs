@@ -22,6 +22,7 @@ mod clean_up;
 #[cfg(feature = "cli")]
 mod command;
 mod company;
+mod crowds;
 mod dormancy;
 mod extensions;
 mod folding;

@@ -22,7 +22,7 @@ pub fn fold(shard: &mut ShardMut, kept: &BTreeSet<ThingId>) -> bool {
         foldable.filter(|id| shard.state.things.state(*id).is_some() && !is_kept(shard, kept, *id)).collect();
     let used = if present.is_empty() { BTreeSet::new() } else { in_use(shard, kept) };
     for &id in present.iter().filter(|id| !used.contains(id)) {
-        let Some(thing) = shard.state.things.entry(id).filter(|thing| thing.contents().is_empty()) else {
+        let Some(thing) = shard.state.things.entry(id).filter(|_| shard.state.things.contents(id).is_empty()) else {
             continue;
         };
         let is_plain = world.atlas.is_actor(id) || thing.changes & !(Changed::PLACE | Changed::GOODS) == 0;

@@ -162,12 +162,10 @@ fn bequeath(cause: &Cause, things: &mut Things, from: ThingId, to: ThingId, buff
         }
     }
     let heir = things.kind_of(world, to);
-    let is_owned = |prop: &PropSpec, referent| {
-        referent == from
-            && world.rules.prop(prop.id).name == OWNER
-            && prop.refers_to.is_some_and(|kind| world.rules.is_a(heir, kind))
+    let is_owned = |prop: &PropSpec| {
+        world.rules.prop(prop.id).name == OWNER && prop.refers_to.is_some_and(|kind| world.rules.is_a(heir, kind))
     };
-    redirect_refs(world, things, is_owned, to, &mut buffer.changed);
+    redirect_refs(world, things, is_owned, (&[from], to), &mut buffer.changed);
 }
 
 fn relocate(cause: &Cause, things: &mut Things, thing: ThingId, place: Place, buffer: &mut ChangeBuffer) {
@@ -190,31 +188,26 @@ fn remove(cause: &Cause, things: &mut Things, ledger: &mut Ledger, thing: ThingI
     }
     things.bury(world, thing);
     buffer.removed.push((thing, state));
-    clear_refs(world, things, |referent| referent == thing, &mut buffer.changed);
+    clear_refs(world, things, &[thing], &mut buffer.changed);
 }
 
-/// Sets to `none` every ref to a thing that is gone.
-pub fn clear_refs(world: &Blueprint, things: &mut Things, is_gone: impl Fn(ThingId) -> bool, changed: &mut Vec<Fact>) {
-    redirect_refs(world, things, |_, referent| is_gone(referent), ThingId::NONE, changed);
+/// Sets to `none` every ref to the things that are `gone`, which are sorted.
+pub fn clear_refs(world: &Blueprint, things: &mut Things, gone: &[ThingId], changed: &mut Vec<Fact>) {
+    redirect_refs(world, things, |_| true, (gone, ThingId::NONE), changed);
 }
 
 fn redirect_refs(
     world: &Blueprint,
     things: &mut Things,
-    matches: impl Fn(&PropSpec, ThingId) -> bool,
-    to: ThingId,
+    counts: impl Fn(&PropSpec) -> bool,
+    (from, to): (&[ThingId], ThingId),
     changed: &mut Vec<Fact>,
 ) {
     let mut dangling = Vec::new();
-    for (id, _) in things.entries() {
-        let Some(state) = things.state(id) else { continue };
-        let refs = world.rules.kind(state.kind).props.iter().filter(|prop| prop.refers_to.is_some());
-        dangling.extend(
-            refs.filter(|prop| {
-                ThingId::from_value(state.read(prop).value).some().is_some_and(|referent| matches(prop, referent))
-            })
-            .map(|prop| (id, prop)),
-        );
+    for id in things.may_refer_to(world, from) {
+        let refs =
+            things.refs_of(world, id).filter(|(prop, referent)| from.binary_search(referent).is_ok() && counts(prop));
+        dangling.extend(refs.map(|(prop, _)| (id, prop)));
     }
     for (id, prop) in dangling {
         if let Some(state) = things.touch(world, id, Changed::prop(prop)) {

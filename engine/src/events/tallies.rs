@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loci_rules::{ActivityId, KindId, with_room};
+use loci_rules::{ActivityId, KindId, Lasting};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
@@ -46,8 +46,8 @@ impl Tallies {
 
     #[inline(never)]
     fn start(&mut self, position: usize, key: u32) -> usize {
-        with_room!(self.keys).insert(position, key);
-        with_room!(self.recent).insert(position, [0; 4]);
+        self.keys.with_room().insert(position, key);
+        self.recent.with_room().insert(position, [0; 4]);
         position
     }
 

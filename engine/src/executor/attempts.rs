@@ -2,7 +2,7 @@
 
 use loci_genii::Message;
 use loci_lod::Passage;
-use loci_rules::thing::Watching;
+
 use loci_rules::{
     Attempt, Bindings, Change, Dice, Fact, Facts, Geography, InteractionId, Key, Location, Obstacle, Place, Reason,
     Spot, Time,
@@ -11,7 +11,7 @@ use loci_rules::{
 use super::{Failure, Turn, TurnResult, Workspace};
 use crate::effects::{self, Cause, Deferred, Gossip, Noise};
 use crate::events::{Deed, EventKind};
-use crate::state::{Context, Term};
+use crate::state::{Context, Term, Watching};
 use crate::truth::{Senses, Truth};
 
 /// Once an interaction has started, the same area is near enough. So it is for a player and somebody who has no tile that

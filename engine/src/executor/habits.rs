@@ -15,13 +15,14 @@ use crate::state::{Context, ShardState};
 #[inline(always)]
 pub fn keep_habit(ShardMut { cx, state, actors, agenda, log, .. }: ShardMut, position: usize) -> Option<()> {
     let (Context { world, seed, now, .. }, actor) = (cx, &mut actors[position]);
+    let is_watched = state.things.is_watched_by_others(actor.id);
     let (rules, id, thing) = (&world.rules, actor.id, state.things.entry_mut(actor.id)?);
     let (kind, Place::At(here)) = (rules.kind(thing.state.kind), thing.state.place) else { return None };
     let (cursor, done) = (&mut actor.cursor, actor.mind.habit_in_hand(kind)?);
     let [Op { act: Act::Do { interaction, cast }, takes, .. }] = &mut cursor.ops[..] else { return None };
     let lands =
         cursor.begun && !cursor.recheck && cursor.since.0 == now.0 - takes.0 && *interaction == done.interaction;
-    let is_unheeded = !thing.is_watched_by_others(id) && state.specialists.watches.is_empty() && log.meter.is_none();
+    let is_unheeded = !is_watched && state.specialists.watches.is_empty() && log.meter.is_none();
     (lands && is_unheeded && actor.control.is_none() && cast[0] == id).then_some(())?;
 
     let values = done.check(&OwnState { rules, geography: &world.atlas, actor: id, body: &thing.state, now })?;

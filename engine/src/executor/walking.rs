@@ -7,7 +7,6 @@ use loci_rules::state::Changed;
 use loci_rules::{Fact, Key, Location, Place, Spot, Time};
 
 use super::{Turn, TurnResult};
-use crate::state::Thing;
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on a spot's map.
@@ -141,8 +140,7 @@ impl Turn<'_> {
 
     fn announce_move_from(&mut self, was: Place) {
         let (actor, fact) = (self.actor.id, Fact::new(self.actor.id, Key::Place));
-        let is_heeded = |body: &Thing| body.is_watched_by_others(actor) || self.state.specialists.watches.include(fact);
-        if self.state.things.entry(actor).is_some_and(is_heeded) {
+        if self.state.things.is_watched_by_others(actor) || self.state.specialists.watches.include(fact) {
             self.work.buffer.vacated.push((actor, was));
             self.work.buffer.changed.push(fact);
         }

@@ -4,8 +4,9 @@ mod deferred;
 
 use loci_genii::beliefs::census;
 use loci_genii::{Learned, Message, Surroundings};
-use loci_rules::thing::Watching;
-use loci_rules::{Fact, Key, KindId, Place, Short, ThingId};
+
+use loci_lod::atlas::multitudes::MULTITUDE;
+use loci_rules::{Dice, Fact, Key, KindId, Place, Short, ThingId};
 use smallvec::SmallVec;
 
 use crate::access::{Bystander, ShardMut};
@@ -13,7 +14,7 @@ use crate::effects::Noise;
 use crate::events::{EventKind, Withdrawal};
 use crate::lifecycle;
 use crate::social::roles::members;
-use crate::state::{Actor, Claim, Context, ShardState};
+use crate::state::{Actor, Claim, Context, ShardState, Watching};
 use crate::truth::Senses;
 
 /// `source` is the actor that did it, who knows already.
@@ -96,7 +97,7 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
 /// Whoever sees an object change remembers it, if it has reason to, and looks over its plan at its next turn.
 #[inline(never)]
 fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
-    let Context { world, now, .. } = shard.cx;
+    let Context { world, seed, now, .. } = shard.cx;
     let (ShardState { things, eyes, .. }, thing) = (&*shard.state, facts[0].thing());
     let (Some(state), Some(at)) = (things.state(thing), things.location(thing)) else { return };
     let (of_kind, kind) = (state.kind, world.rules.kind(state.kind));
@@ -106,7 +107,9 @@ fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
     };
     let (floor, mut concerned) = (world.atlas.layout(at.settlement).floor_at(at.spot), SmallVec::<[_; 16]>::new());
     for &area in &floor.areas {
-        for &id in things.occupants(ThingId::new(at.settlement, area as usize)).iter().filter(|&&id| id != source) {
+        let occupants = things.occupants(ThingId::new(at.settlement, area as usize));
+        for &id in onlookers(occupants, || world.atlas.dice(thing, seed).with(now.0 as u64)).filter(|&&id| id != source)
+        {
             let Some((body, actor)) = things.state(id).zip(shard.actors.get(id)) else { continue };
             if noted_by(actor, body.kind).next().is_none() {
                 continue;
@@ -134,6 +137,13 @@ fn show_bystanders(shard: &mut ShardMut, source: ThingId, facts: &[Fact]) {
             shard.halt_at_next_tile(id);
         }
     }
+}
+
+/// In a crowd only some happen to be looking. The rest notice when they next look about, or think of it.
+#[inline]
+fn onlookers(occupants: &[ThingId], dice: impl FnOnce() -> Dice) -> impl Iterator<Item = &ThingId> {
+    let first = if occupants.len() > MULTITUDE { dice().below(occupants.len() as u64) as usize } else { 0 };
+    occupants[first..].iter().chain(&occupants[..first]).take(MULTITUDE)
 }
 
 /// Whoever hears an interaction learns where its actor is and what it changed, except what is hidden.
@@ -191,7 +201,7 @@ enum Audience<'a> {
 fn tell_watcher(shard: &mut ShardMut, thing: ThingId, watching: Watching, audience: Audience) {
     let (now, fact, id) = (shard.cx.now, Fact::new(thing, watching.key()), watching.watcher());
     let Some(position) = shard.actors.position(id).filter(|&it| shard.actors[it].mind.status().watches(fact)) else {
-        return shard.state.things.watchers_mut(thing).retain(|&other| other != watching);
+        return shard.state.things.unwatch(thing, watching);
     };
     let message = match audience {
         Audience::Those(shows) if !shard.bystander(id).is_some_and(|it| shows(&it.senses)) => return,

@@ -132,7 +132,7 @@ impl Realm {
         let shard = self.shards.shell_mut(id);
         self.events.collect(&mut shard.log);
         self.calendar.book(shard);
-        while let Some(traveller) = self.shards.shell_mut(id).roads.outbox.pop() {
+        for traveller in std::mem::take(&mut shard.roads.outbox).into_iter().rev() {
             self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
             let to = traveller.to.settlement;
             let destination = &mut self.shards[to.index()];

@@ -30,8 +30,9 @@ impl Writer<'_> {
             instances: instances.collect(),
             watches: specialists
                 .watches
-                .iter()
-                .map(|&(fact, of)| (id(fact.thing()), key(fact.key()), check(of)))
+                .sorted()
+                .into_iter()
+                .map(|(fact, of)| (id(fact.thing()), key(fact.key()), check(of)))
                 .collect(),
             timers: specialists.timers.iter().map(|&(time, of)| (time.0, check(of))).collect(),
             tickets: specialists.tickets,
@@ -75,7 +76,11 @@ pub fn read_specialists(reader: &NameReader, record: &SpecialistsRecord, shard: 
         };
         let wake_at = Time(saved.wake_at).max(reader.now);
         specialists.timers.extend((reader.patched && wake_at != Time::NEVER).then_some((wake_at, Check::whole(post))));
-        specialists.instances.insert(post, Instance { open: saved.open, code, wake_at: Time(saved.wake_at) });
+        specialists.instances.get_or_insert_with(post, || Instance {
+            open: saved.open,
+            code,
+            wake_at: Time(saved.wake_at),
+        });
     }
     specialists.tickets = record.tickets;
     for actor in shard.actors.iter() {

@@ -47,8 +47,10 @@ impl Shard {
         if self.rest.fold_at == Time::NEVER {
             self.rest.put_off_folding(cx, home);
         }
-        let is_gone = |referent| self.state.things.place(referent) == Place::Gone;
-        clear_refs(world, &mut party.things, is_gone, &mut work.buffer.changed);
+        let refs = party.things.visitors().iter().flat_map(|&id| party.things.refs_of(world, id)).map(|(_, it)| it);
+        let mut gone: Vec<_> = refs.filter(|&referent| self.state.things.place(referent) == Place::Gone).collect();
+        gone.sort_unstable();
+        clear_refs(world, &mut party.things, &gone, &mut work.buffer.changed);
         work.buffer.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
         // Those who watch for any of a kind cannot have been watching these.
         work.buffer.freed.push(census(home));

@@ -2,7 +2,7 @@
 
 use loci_genii::Message;
 use loci_rules::rumours::{Rumour, Tale};
-use loci_rules::{Changes, Dice, Fact, Facts, Key, Place, Rulebook, ThingId};
+use loci_rules::{Changes, Dice, Fact, Facts, Key, Lasting, Rulebook, ThingId};
 
 use super::witnesses;
 use crate::access::ShardMut;
@@ -75,14 +75,14 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
     }
     let mut forgotten: Vec<_> = known.iter().filter(|own| own.tale.forgotten_at(rules) <= now).cloned().collect();
     known.retain(|own| own.tale.forgotten_at(rules) > now);
-    known.reserve_exact(1);
+    known.refit(1);
     known.push(rumour);
     if known.len() > rules.retention.tales
         && let Some(faintest) = (0..known.len()).min_by_key(|&nth| known[nth].tale.forgotten_at(rules))
     {
         forgotten.push(known.remove(faintest));
     }
-    known.shrink_to_fit();
+    known.refit(0);
     let is_kept = known.last().is_some_and(|latest| latest.tale == tale);
     forgotten.iter().for_each(|old| forget_places(shard, id, &old.tale));
     if !is_kept {
@@ -112,11 +112,16 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
 fn take_as_read(shard: &mut ShardMut, id: ThingId, tale: &Tale) {
     let Context { world, now, .. } = shard.cx;
     let Some(actor) = shard.actors.get_mut(id) else { return };
-    for &(thing, place) in tale.parts.iter().filter(|&&(thing, place)| thing != id && place != Place::Unknown) {
+    for (thing, place) in tale.placed().filter(|&(thing, _)| thing != id) {
         let (fact, memory) = (Fact::new(thing, Key::Place), actor.mind.memory_mut());
         let moves = world.rules.kind(shard.state.things.kind_of(world, thing)).moves;
-        if moves && memory.recall(fact).is_none_or(|note| note.seen < tale.time) {
-            memory.write(fact, place.to_bits(), tale.time);
+        if moves && memory.notes.get(fact).is_none_or(|note| note.seen < tale.time) {
+            // For a stranger the tale itself serves as the note.
+            if thing.home() == id.home() {
+                memory.write(fact, place.to_bits(), tale.time)
+            } else {
+                memory.forget(fact)
+            }
             actor.mind.tell(Message::Changed(fact), now);
             actor.cursor.unsettle();
         }
@@ -125,11 +130,10 @@ fn take_as_read(shard: &mut ShardMut, id: ThingId, tale: &Tale) {
 
 /// What a tale alone had told of strangers goes with it, or an actor's beliefs would grow with the world.
 fn forget_places(shard: &mut ShardMut, id: ThingId, tale: &Tale) {
-    let (Some(actor), known) = (shard.actors.get_mut(id), rumours_in(&shard.state.memories.pasts, id)) else { return };
-    let is_stranger = |thing: ThingId| thing.home() != id.home() && !known.iter().any(|own| own.tale.names(thing));
-    for &(thing, _) in tale.parts.iter().filter(|&&(thing, _)| is_stranger(thing)) {
+    let Some(actor) = shard.actors.get_mut(id) else { return };
+    for (thing, _) in tale.placed().filter(|&(thing, _)| thing.home() != id.home()) {
         let (fact, memory) = (Fact::new(thing, Key::Place), actor.mind.memory_mut());
-        if memory.recall(fact).is_some_and(|note| note.seen <= tale.time) {
+        if memory.notes.get(fact).is_none_or(|note| note.seen <= tale.time) {
             memory.forget(fact);
             actor.mind.tell(Message::Changed(fact), shard.cx.now);
             actor.cursor.unsettle();

@@ -4,7 +4,9 @@ mod abroad;
 mod actors;
 mod claims;
 mod expansion;
+mod lists;
 mod party;
+mod small_map;
 mod social;
 mod things;
 
@@ -35,6 +37,7 @@ pub use social::memories::{Memories, Past, Pasts, Routine, rumours_in};
 pub use social::specialists::{Check, Instance, Post, Specialists};
 pub use things::Things;
 pub use things::folded::{Folded, is_foldable};
+pub use things::watchers::Watching;
 pub use things::{is_kept_up, surroundings};
 
 /// All that rules can read of a settlement. Its actors are kept apart, so that one can be changed while this is read.

@@ -159,11 +159,11 @@ impl<'a> Eye<'a> {
     fn visit(&self, id: ThingId, visit: &mut impl FnMut(ThingId, &State, u32)) {
         let Some(thing) = self.senses.truth.state.things.present(id) else { return };
         let sides = self.sides_of(id, &thing.state, thing.changes);
-        if sides != 0 || thing.moves {
+        if sides != 0 || thing.is_tracked {
             visit(id, &thing.state, sides);
         }
-        if !thing.contents().is_empty() {
-            self.visit_all(thing.contents(), visit);
+        if thing.may_hold {
+            self.visit_all(self.senses.truth.state.things.contents(id), visit);
         }
     }
 

@@ -289,6 +289,10 @@ impl Surroundings for Senses<'_> {
         self.truth.state.things.visitor(thing)
     }
 
+    fn contents(&self, holder: ThingId) -> &[ThingId] {
+        self.truth.state.things.contents(holder)
+    }
+
     #[inline]
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Found> {
         self.truth.fixtures_in(area, kinds)

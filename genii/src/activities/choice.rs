@@ -101,8 +101,8 @@ fn old_beliefs(cx: &ThinkContext) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     let stale = |&fact: &Fact| {
         let thing = fact.thing();
         let remembered = thing != view.actor
-            && (view.perceived(thing).is_none() || hidden(fact) && beliefs.memory.recall(fact).is_some());
-        let seen = beliefs.memory.recall(fact).map_or(Time(0), |note| note.seen);
+            && (view.perceived(thing).is_none() || hidden(fact) && beliefs.memory.recall(view, fact).is_some());
+        let seen = beliefs.memory.recall(view, fact).map_or(Time(0), |note| note.seen);
         (remembered && beliefs.location(thing).is_some()).then_some((seen + CHECK_FIRST, fact))
     };
     let mut old: SmallVec<[_; DOUBTS_MAX]> = doubts.iter().filter_map(stale).collect();
@@ -306,7 +306,7 @@ impl Search {
 
     /// The best of the alternatives for a step of an activity under way.
     pub fn best_of(cx: &ThinkContext, goal: GoalId, with: Bindings, drafts: Alternatives) -> Option<Draft> {
-        if drafts.len() < 2 && cx.temperament.strengths.is_empty() || !cx.temperament.is_particular() {
+        if drafts.len() < 2 && cx.temperament.quirks().strengths.is_empty() || !cx.temperament.is_particular() {
             return drafts.first().copied();
         }
         Self::below(cx, goal, 0, 0).appraise(cx, Means::OwnStep, with, drafts).first().map(|way| way.draft)

@@ -9,7 +9,7 @@ pub mod weighing;
 
 use loci_rules::expr::{Cast, Slot};
 use loci_rules::{
-    ActivityId, Duration, Forecast, InteractionId, Location, Outcome, Reason, Rulebook, Step, Time, trim, with_room,
+    ActivityId, Duration, Forecast, InteractionId, Lasting, Location, Outcome, Reason, Rulebook, Step, Time, trim,
 };
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -165,7 +165,7 @@ impl Stack {
             return frame.report_end(outcome, cx.reports);
         }
         let (wait_ends, signal) = (None, Signal::None);
-        with_room!(self.closing).push(Frame {
+        self.closing.with_room().push(Frame {
             step: 1,
             round_began: cx.now(),
             stumbles: 0,

@@ -50,7 +50,7 @@ impl Stack {
             if top.step > 1 && matches!(step, Some(Step::Go { .. } | Step::Do { target: Target::Given(_), .. })) {
                 goals.cool_down(top.cooldown(rules, self.root, cx.now(), true));
             }
-        } else if goals.state(self.root).upsets >= FRUITLESS_MAX {
+        } else if goals.state(self.root).upsets() >= FRUITLESS_MAX {
             goals.blockage(cx, self.root, Some(reason));
         }
     }
@@ -61,7 +61,7 @@ impl Stack {
         let (Some(aim), root) = (next_target(rest), self.root) else { return };
         let is_called_back = |rival: GoalIndex| {
             let state = goals.state(rival);
-            state.fresh
+            state.fresh()
                 && state.competes()
                 && goals.minds_where_it_is(rival)
                 && goals.priority(cx, rival) > self.urgency

@@ -92,8 +92,9 @@ pub fn score(
     // In the middle of a round, motivations may tip the balance, and drift may not.
     let held_since = stack.round(rules).map(|round| round.since).filter(|_| in_hand.is_some() && rivals == Rivals::All);
     for index in goals.indices() {
-        let state = &mut goals.entries[usize::from(index)].state;
-        let fresh = std::mem::take(&mut state.fresh);
+        let state = goals.state_mut(index);
+        let fresh = state.fresh();
+        state.set_fresh(false);
         if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
             let priority = match held_since {
                 Some(since) if !fresh => goals.priority_without_drift(cx, index, since),
@@ -106,7 +107,7 @@ pub fn score(
         cx.reports.push(Report::Decided);
     }
     // Any goal may add to a revalued action, however little it scores.
-    let prunes = rivals != Rivals::Exhaustive && temperament.revaluation.is_none();
+    let prunes = rivals != Rivals::Exhaustive && temperament.quirks().revaluation.is_none();
     let may_replan = in_hand.is_some() && rivals != Rivals::Fresh && !(prunes && stack.lures.is_empty());
     // What there is to beat leaves opportunism out, since that falls again as the actor walks on.
     let mut to_beat = f64::NEG_INFINITY;
@@ -138,7 +139,7 @@ pub fn score(
             to_beat = to_beat.max(score / way.opportunism);
         }
     }
-    if let Some(bounds) = temperament.revaluation {
+    if let Some(bounds) = temperament.quirks().revaluation {
         revalue(&mut field, motivation::limit(temperament, bounds));
     }
     if let Some(kept) = field.first_mut().filter(|first| matches!(first.course, Course::Keep)) {

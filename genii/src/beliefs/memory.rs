@@ -4,8 +4,8 @@
 
 use loci_rules::state::Changed;
 use loci_rules::{
-    Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Location, Place, PropSpec, Reading, State, ThingId,
-    Time, with_room,
+    Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Lasting, Location, Place, PropSpec, Reading, State,
+    ThingId, Time,
 };
 use thin_vec::ThinVec;
 
@@ -61,9 +61,10 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// Where a stranger is, an actor may know from a tale alone. It keeps no note of that, and so forgets it with the tale.
     #[inline]
-    pub fn recall(&self, fact: Fact) -> Option<Note> {
-        self.notes.get(fact)
+    pub fn recall(&self, view: &View, fact: Fact) -> Option<Note> {
+        self.notes.get(fact).or_else(|| view.hearsay(fact))
     }
 
     pub fn write(&mut self, fact: Fact, bits: u64, seen: Time) {
@@ -77,18 +78,18 @@ impl Memory {
     /// Where a thing that is out of sight is taken to be.
     #[inline]
     pub fn place(&self, view: &View, thing: ThingId) -> Place {
-        self.recall(Fact::new(thing, Key::Place))
+        self.recall(view, Fact::new(thing, Key::Place))
             .map_or_else(|| assumed_place(view, thing), |note| Place::from_bits(note.bits))
     }
 
     #[inline]
     pub fn prop<'a>(&self, view: &View, thing: ThingId, prop: &'a PropSpec) -> Reading<'a> {
-        reading(view, thing, prop, self.recall(Fact::new(thing, Key::Prop(prop.id))))
+        reading(view, thing, prop, self.recall(view, Fact::new(thing, Key::Prop(prop.id))))
     }
 
     #[inline]
     pub fn stock(&self, view: &View, thing: ThingId, good: GoodId) -> u64 {
-        self.recall(Fact::new(thing, Key::Stock(good)))
+        self.recall(view, Fact::new(thing, Key::Stock(good)))
             .map_or_else(|| assumed_stock(view, thing, good), |note| note.bits)
     }
 
@@ -115,7 +116,7 @@ impl Memory {
         for_what_shows(view, state, changes, |key, prop| {
             if !is_behind && prop.is_none_or(|prop| !prop.common) {
                 let fact = Fact::new(thing, key);
-                is_behind = compare(view, (fact, prop), state, self.recall(fact)).1;
+                is_behind = compare(view, (fact, prop), state, self.recall(view, fact)).1;
             }
         });
         is_behind
@@ -133,6 +134,7 @@ impl Memory {
     fn learn_side(&mut self, view: &View, side @ (fact, _): Side, state: &State) -> Option<Learned> {
         let mut learned = None;
         self.notes.revise(fact, view.now, |old| {
+            let old = old.or_else(|| view.hearsay(fact));
             let (bits, surprise) = compare(view, side, state, old);
             learned = surprise.then(|| Learned::about(view, fact, believed_place(view, fact.thing(), old), bits));
             let is_dated = || fact.key() == Key::Place && view.world.rules.kind(state.kind).moves;
@@ -143,7 +145,7 @@ impl Memory {
 
     /// Notes what a thought has turned up. It is news only if it is about a place.
     pub fn take_note(&mut self, view: &View, fact: Fact, bits: u64) -> Option<Learned> {
-        let old = believed_place(view, fact.thing(), self.recall(fact));
+        let old = believed_place(view, fact.thing(), self.recall(view, fact));
         self.write(fact, bits, view.now);
         (fact.key() == Key::Place && old != Some(bits)).then(|| Learned::about(view, fact, old, bits))
     }
@@ -156,7 +158,7 @@ impl Memory {
     pub fn mark_searched(&mut self, lookout: Location, now: Time) {
         match self.searched.binary_search_by_key(&lookout, |(at, _)| *at) {
             Ok(found) => self.searched[found].1 = now,
-            Err(gap) => with_room!(self.searched).insert(gap, (lookout, now)),
+            Err(gap) => self.searched.with_room().insert(gap, (lookout, now)),
         }
     }
 }

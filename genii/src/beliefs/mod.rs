@@ -3,6 +3,7 @@
 
 pub mod memory;
 mod notes;
+mod shortlist;
 pub mod stopwatch;
 pub mod trace;
 pub mod view;
@@ -21,6 +22,7 @@ use trace::Lap;
 
 pub use memory::{Learned, Memory};
 pub use notes::Note;
+pub use shortlist::Breadth;
 pub use stopwatch::{Account, Stopwatch};
 pub(crate) use trace::{Trace, Verdict};
 pub use view::View;
@@ -154,14 +156,30 @@ impl<'a> Beliefs<'a> {
 
     /// The things of these kinds that the actor knows of and believes to be in a settlement, or with it.
     /// `advertised` adds those that a place offers, which whoever knows the map has heard of.
-    pub fn known_in(&self, settlement: SettlementId, kinds: &[KindId], advertised: bool) -> Things {
+    pub fn known_in(
+        &self,
+        settlement: SettlementId,
+        (kinds, breadth): (&[KindId], Breadth),
+        advertised: bool,
+    ) -> Things {
         let view = self.view;
         let design = view.world.atlas.design(settlement);
         self.trace.borrow_mut().glimpses += 1;
         self.trace.borrow_mut().reads.push(census(settlement));
         let mut known = Things::new();
         for &kind in kinds {
-            design.of_kind(kind).iter().map(|&local| ThingId::new(settlement, local as usize)).push_onto(&mut known);
+            if let Breadth::Near(from) = breadth
+                && settlement == view.here.settlement
+                && let Some(multitudes) = design.multitudes_of(kind)
+            {
+                self.shortlist(multitudes, from, &mut known);
+            } else {
+                design
+                    .of_kind(kind)
+                    .iter()
+                    .map(|&local| ThingId::new(settlement, local as usize))
+                    .push_onto(&mut known);
+            }
         }
         if !view.became.is_empty() {
             known.retain(|&mut thing| view.became.binary_search_by_key(&thing, |&(thing, _)| thing).is_err());
@@ -181,20 +199,26 @@ impl<'a> Beliefs<'a> {
             let fact = Fact::new(thing, Key::Place);
             all_known && is_native(&thing)
                 || self.read(thing, Key::Place).is_some()
-                || self.memory.recall(fact).is_some()
+                || self.memory.recall(view, fact).is_some()
         });
         known
     }
 
     /// The things of these kinds that the actor knows of, wherever they are, in order of id.
-    pub fn known(&self, kinds: &[KindId]) -> Things {
+    pub fn known(&self, kinds: &[KindId], breadth: Breadth) -> Things {
         let view = self.view;
         let (here, home) = (view.here.settlement, view.actor.home());
-        let mut known = self.known_in(here, kinds, false);
+        let mut known = self.known_in(here, (kinds, breadth), false);
         if home != here {
-            known.extend(self.known_in(home, kinds, false));
+            known.extend(self.known_in(home, (kinds, breadth), false));
         }
-        let placed = self.memory.notes.beyond(home).map(|note| note.fact).filter(|fact| fact.key() == Key::Place);
+        let placed = self
+            .memory
+            .notes
+            .beyond(home)
+            .chain(view.all_hearsay())
+            .map(|note| note.fact)
+            .filter(|fact| fact.key() == Key::Place);
         let is_wanted = |thing: &ThingId| thing.home() != here && kinds.contains(&view.kind_of(*thing));
         placed.map(Fact::thing).filter(is_wanted).for_each(|thing| known.push(thing));
         known.sort_unstable();
@@ -214,7 +238,7 @@ impl<'a> Beliefs<'a> {
         let in_view = thing == view.actor
             || kind.publishes(fact.key()) && view.around.present(thing).is_some()
             || !kind.hides(fact.key()) && view.around.perceived(thing).is_some();
-        (!in_view).then(|| self.memory.recall(fact).map_or(Time(0), |note| note.seen))
+        (!in_view).then(|| self.memory.recall(view, fact).map_or(Time(0), |note| note.seen))
     }
 
     /// From 1 for what is in view, halving with each half-life of the thing's kind.
@@ -324,7 +348,7 @@ impl Facts for Beliefs<'_> {
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
-        let mut known = self.known(kinds);
+        let mut known = self.known(kinds, Breadth::All);
         known.retain(|&mut thing| self.place(thing) != Place::Gone);
         known
     }

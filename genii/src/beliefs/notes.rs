@@ -1,6 +1,8 @@
 //! An actor's notes, at most one for each fact. They are the largest part of a mind, so most are packed.
 
-use loci_rules::{Fact, GoodId, Key, PropId, SettlementId, ThingId, Time, trim, with_room};
+use std::ops::Range;
+
+use loci_rules::{Fact, GoodId, Key, Lasting, Location, Place, PropId, SettlementId, Spot, ThingId, Time, trim};
 use thin_vec::ThinVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,21 +20,60 @@ const THINGS: usize = 1 << (u64::BITS - KEY_BITS - DATE_BITS);
 const FIRST_STOCK: u16 = 384;
 const GOODS: u16 = (1 << KEY_BITS) - FIRST_STOCK;
 
+/// A heading and half of a value. Most values need no more. The others have a second entry, with the same heading.
 #[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
 struct Packed {
     heading: u64,
-    bits: u64,
+    half: u32,
 }
 
 impl Packed {
     #[inline(always)]
-    fn new(subject: u64, date: u64, bits: u64) -> Self {
-        Self { heading: subject << DATE_BITS | date, bits }
+    fn subject(self) -> u64 {
+        self.heading >> DATE_BITS
     }
 
+    /// The one or two entries for a squeezed value.
     #[inline(always)]
-    fn note(self, fact: Fact) -> Note {
-        Note { fact, bits: self.bits, seen: Time((self.heading % (1 << DATE_BITS)) as i64) }
+    fn all(subject: u64, date: u64, value: u64) -> impl Iterator<Item = Self> {
+        let halves = [value as u32, (value >> 32) as u32].into_iter().take(width(value));
+        halves.map(move |half| Self { heading: subject << DATE_BITS | date, half })
+    }
+}
+
+#[inline(always)]
+fn width(value: u64) -> usize {
+    1 + usize::from(value >> 32 != 0)
+}
+
+/// Rearranges a value such that the upper half is 0 for an amount, a round number or a place near the thing's home.
+#[inline(always)]
+fn squeeze(fact: Fact, bits: u64) -> u64 {
+    match fact.key() {
+        Key::Stock(_) => bits,
+        Key::Prop(_) => bits.rotate_left(32),
+        Key::Place => toggle_home(fact, bits).rotate_left(2),
+    }
+}
+
+#[inline(always)]
+fn unsqueeze(fact: Fact, value: u64) -> u64 {
+    match fact.key() {
+        Key::Stock(_) => value,
+        Key::Prop(_) => value.rotate_right(32),
+        Key::Place => toggle_home(fact, value.rotate_right(2)),
+    }
+}
+
+/// Takes the settlement of the fact's thing out of a place, or puts it back.
+#[inline(always)]
+fn toggle_home(fact: Fact, bits: u64) -> u64 {
+    let home = fact.thing().home();
+    bits ^ match Place::from_bits(bits) {
+        Place::At(_) => Place::At(Location { settlement: home, spot: Spot(0) }).to_bits(),
+        Place::In(_) => ThingId::new(home, 0).to_bits(),
+        Place::Unknown | Place::Gone => 0,
     }
 }
 
@@ -52,7 +93,7 @@ impl Notes {
     #[inline]
     pub fn get(&self, fact: Fact) -> Option<Note> {
         match self.subject(fact).map(|subject| self.search(subject)) {
-            Some(Ok(found)) => Some(self.packed[found].note(fact)),
+            Some(found) if !found.is_empty() => Some(self.read(fact, found)),
             _ => self.other(fact),
         }
     }
@@ -60,12 +101,15 @@ impl Notes {
     /// Gives `revise` the note of a fact, and writes the value that it returns, as seen `now`.
     #[inline(always)]
     pub fn revise(&mut self, fact: Fact, now: Time, revise: impl FnOnce(Option<Note>) -> Option<u64>) {
-        let place = self.subject(fact).and_then(|subject| Some((subject, self.search(subject).ok()?)));
-        let old = place.map_or_else(|| self.other(fact), |(_, found)| Some(self.packed[found].note(fact)));
-        match (revise(old), place.zip(packed_date(now))) {
-            (None, _) => {}
-            (Some(bits), Some(((subject, found), date))) => self.packed[found] = Packed::new(subject, date, bits),
-            (Some(bits), None) => self.set(Note { fact, bits, seen: now }),
+        let place = self.subject(fact).map(|subject| (subject, self.search(subject))).filter(|it| !it.1.is_empty());
+        let old = place.clone().map_or_else(|| self.other(fact), |(_, found)| Some(self.read(fact, found)));
+        let Some(bits) = revise(old) else { return };
+        let value = squeeze(fact, bits);
+        match place.zip(packed_date(now)) {
+            Some(((subject, found), date)) if found.len() == width(value) => {
+                found.zip(Packed::all(subject, date, value)).for_each(|(position, new)| self.packed[position] = new)
+            }
+            _ => self.set(Note { fact, bits, seen: now }),
         }
     }
 
@@ -80,16 +124,22 @@ impl Notes {
             self.has_misfits |= note.fact.thing().home() == self.home;
             return match self.search_others(note.fact) {
                 Ok(found) => self.others[found] = note,
-                Err(gap) => with_room!(self.others).insert(gap, note),
+                Err(gap) => self.others.with_room().insert(gap, note),
             };
         };
-        let packed = Packed::new(subject, date, note.bits);
-        match self.search(subject) {
-            Ok(found) => self.packed[found] = packed,
-            Err(gap) => {
-                with_room!(self.packed).insert(gap, packed);
-                self.remove_other(note.fact);
+        let (found, value) = (self.search(subject), squeeze(note.fact, note.bits));
+        if found.is_empty() {
+            self.remove_other(note.fact);
+        }
+        for (position, new) in (found.start..).zip(Packed::all(subject, date, value)) {
+            if position < found.end {
+                self.packed[position] = new
+            } else {
+                self.packed.with_room().insert(position, new)
             }
+        }
+        if found.len() > width(value) {
+            self.packed.remove(found.end - 1);
         }
     }
 
@@ -98,13 +148,14 @@ impl Notes {
         self.remove_other(fact);
     }
 
-    pub fn count(&self) -> usize {
+    /// There are no more than this.
+    pub fn most(&self) -> usize {
         self.packed.len() + self.others.len()
     }
 
     /// In order of fact.
     pub fn iter(&self) -> impl Iterator<Item = Note> {
-        let mut packed = self.packed.iter().map(|&packed| self.unpack(packed)).peekable();
+        let mut packed = self.unpack(0).peekable();
         let mut others = self.others.iter().copied().peekable();
         std::iter::from_fn(move || {
             let other = others.next_if(|other| packed.peek().is_none_or(|next| other.fact < next.fact));
@@ -115,9 +166,8 @@ impl Notes {
     /// Those of things from other settlements than this, in no order that may matter.
     #[inline]
     pub fn beyond(&self, home: SettlementId) -> impl Iterator<Item = Note> {
-        let packed = if self.home == home { &[] } else { &self.packed[..] };
         let others = self.others.iter().copied().filter(move |note| note.fact.thing().home() != home);
-        others.chain(packed.iter().map(|&packed| self.unpack(packed)))
+        others.chain(self.unpack(if self.home == home { self.packed.len() } else { 0 }))
     }
 
     /// A heading without its date. `None` for a fact that does not fit in one.
@@ -134,20 +184,40 @@ impl Notes {
             .then(|| (thing.local() as u64) << KEY_BITS | u64::from(key))
     }
 
-    fn unpack(&self, packed: Packed) -> Note {
-        let subject = packed.heading >> DATE_BITS;
-        let key = match (subject % (1 << KEY_BITS)) as u16 {
-            0 => Key::Place,
-            stock @ FIRST_STOCK.. => Key::Stock(GoodId(stock - FIRST_STOCK)),
-            prop => Key::Prop(PropId(prop - 1)),
-        };
-        let thing = ThingId::new(self.home, (subject >> KEY_BITS) as usize);
-        packed.note(Fact::new(thing, key))
+    /// From a position on.
+    fn unpack(&self, mut position: usize) -> impl Iterator<Item = Note> {
+        std::iter::from_fn(move || {
+            let subject = self.packed.get(position)?.subject();
+            let key = match (subject % (1 << KEY_BITS)) as u16 {
+                0 => Key::Place,
+                stock @ FIRST_STOCK.. => Key::Stock(GoodId(stock - FIRST_STOCK)),
+                prop => Key::Prop(PropId(prop - 1)),
+            };
+            let (thing, found) =
+                (ThingId::new(self.home, (subject >> KEY_BITS) as usize), self.entries(subject, position));
+            position = found.end;
+            Some(self.read(Fact::new(thing, key), found))
+        })
     }
 
     #[inline(always)]
-    fn search(&self, subject: u64) -> Result<usize, usize> {
-        self.packed.binary_search_by_key(&subject, |packed| packed.heading >> DATE_BITS)
+    fn read(&self, fact: Fact, found: Range<usize>) -> Note {
+        let Packed { heading, half } = self.packed[found.start];
+        let upper = if found.len() > 1 { self.packed[found.start + 1].half } else { 0 };
+        let bits = unsqueeze(fact, u64::from(upper) << 32 | u64::from(half));
+        Note { fact, bits, seen: Time((heading % (1 << DATE_BITS)) as i64) }
+    }
+
+    #[inline(always)]
+    fn search(&self, subject: u64) -> Range<usize> {
+        self.entries(subject, self.packed.partition_point(|packed| { packed.heading } < subject << DATE_BITS))
+    }
+
+    /// Those of a subject, which start at a position if there are any.
+    #[inline(always)]
+    fn entries(&self, subject: u64, start: usize) -> Range<usize> {
+        let is_its = |position| self.packed.get(position).is_some_and(|it: &Packed| it.subject() == subject);
+        start..start + if is_its(start) { 1 + usize::from(is_its(start + 1)) } else { 0 }
     }
 
     #[inline]
@@ -162,8 +232,8 @@ impl Notes {
     }
 
     fn remove_packed(&mut self, fact: Fact) {
-        if let Some(Ok(found)) = self.subject(fact).map(|subject| self.search(subject)) {
-            self.packed.remove(found);
+        if let Some(found) = self.subject(fact).map(|subject| self.search(subject)) {
+            self.packed.drain(found);
             trim(&mut self.packed);
         }
     }
@@ -192,16 +262,17 @@ impl FromIterator<Note> for Notes {
             return Self::default();
         };
         let (mut all, mut next) = (Self { home, ..Self::default() }, 0);
-        all.packed.reserve_exact(notes.iter().filter(|note| note.fact.thing().home() == home).count());
+        let at_home = notes.iter().filter(|note| note.fact.thing().home() == home);
+        all.packed.reserve_exact(at_home.map(|note| width(squeeze(note.fact, note.bits))).sum());
         // Those that come in order need no search.
         let first = notes.iter().take_while(|note| note.fact.thing().home() != home).count();
-        for note in &notes[first..] {
+        let mut rest = &notes[first..];
+        while let [note, later @ ..] = rest {
             let subject = all.subject(note.fact).filter(|&subject| subject >= next);
             let Some((subject, date)) = subject.zip(packed_date(note.seen)) else { break };
-            all.packed.push(Packed::new(subject, date, note.bits));
-            next = subject + 1;
+            Packed::all(subject, date, squeeze(note.fact, note.bits)).for_each(|packed| all.packed.push(packed));
+            (next, rest) = (subject + 1, later);
         }
-        let rest = &notes[first + all.packed.len()..];
         notes[..first].iter().chain(rest).for_each(|&note| all.set(note));
         all.packed.shrink_to_fit();
         all
@@ -237,8 +308,9 @@ mod tests {
                 model.remove(&fact);
                 notes.remove(fact);
             } else {
-                model.insert(fact, Note { fact, bits: turn, seen });
-                notes.set(model[&fact]);
+                let bits = turn.rotate_left(pick(5, &[0, 24, 30, 32, 50, 62]) as u32);
+                model.insert(fact, Note { fact, bits, seen });
+                if turn % 2 == 0 { notes.set(model[&fact]) } else { notes.revise(fact, seen, |_| Some(bits)) }
             }
             assert_eq!(notes.get(fact), model.get(&fact).copied());
             assert!(notes.iter().eq(model.values().copied()));

@@ -7,7 +7,11 @@ use loci_lod::{Blueprint, Passage};
 use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::thing::Natives;
-use loci_rules::{Kind, KindId, Location, Place, Reserve, RoleId, SettlementId, State, Thing, ThingId, Time};
+use loci_rules::{
+    Fact, Key, Kind, KindId, Location, Place, Reserve, RoleId, SettlementId, State, Thing, ThingId, Time,
+};
+
+use super::Note;
 
 /// How an actor stands with the claims that have been made at this very instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +31,10 @@ pub trait Surroundings {
     fn in_view(&self, thing: ThingId, place: Place) -> bool;
     /// The entry of a thing from another settlement that is in this one, or was removed here.
     fn visitor(&self, thing: ThingId) -> Option<&Thing>;
+    /// What a thing in this settlement holds.
+    fn contents(&self, _holder: ThingId) -> &[ThingId] {
+        &[]
+    }
     /// The things of these kinds in an area of this settlement, in order of id, if all are where they began.
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things>;
     /// Where an actor is at this very instant, if its state has it at this place.
@@ -149,5 +157,29 @@ impl<'a> View<'a> {
     #[inline]
     pub fn is_familiar(&self, thing: ThingId) -> bool {
         self.kind.knows_home && thing.home() == self.actor.home() && !self.world.atlas.is_spawned(thing)
+    }
+
+    /// Where the tales that the actor knows have left things from other settlements than its own.
+    #[inline]
+    pub fn all_hearsay(&self) -> impl Iterator<Item = Note> {
+        let rumours = if self.world.rules.notables.is_empty() { &[] } else { self.around.rumours(self.actor) };
+        let parts = rumours.iter().flat_map(|it| it.tale.placed().map(|(thing, place)| (thing, place, it.tale.time)));
+        parts
+            .filter(|&(thing, ..)| {
+                thing.home() != self.actor.home() && self.world.rules.kind(self.kind_of(thing)).moves
+            })
+            .map(|(thing, place, seen)| Note { fact: Fact::new(thing, Key::Place), bits: place.to_bits(), seen })
+    }
+
+    /// The latest of that about one fact.
+    #[inline]
+    pub fn hearsay(&self, fact: Fact) -> Option<Note> {
+        let is_a_stranger = fact.thing().home() != self.actor.home();
+        (is_a_stranger && fact.key() == Key::Place).then(|| self.latest_hearsay(fact))?
+    }
+
+    #[inline(never)]
+    fn latest_hearsay(&self, fact: Fact) -> Option<Note> {
+        self.all_hearsay().filter(|note| note.fact == fact).min_by_key(|note| std::cmp::Reverse(note.seen))
     }
 }

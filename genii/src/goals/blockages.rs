@@ -1,7 +1,7 @@
 //! Goals that have no way forward, and ways that have failed: why, and when they are tried again.
 
 use loci_rules::expr::Cast;
-use loci_rules::{Duration, GoalId, Reason, ThingId, Time, trim, with_room};
+use loci_rules::{Duration, GoalId, Lasting, Reason, ThingId, Time, trim};
 
 use super::means::Means;
 use super::{GoalIndex, Goals, Watcher};
@@ -66,7 +66,7 @@ impl Goals {
         let position = self.blockages.iter().position(|blockage| blockage.goal == goal).unwrap_or_else(|| {
             let (why, stuck_for) = (Why::Found(Reason::TookNoTime), Duration::ZERO);
             let (retry_at, check_at, counted_to) = (now, now, now);
-            with_room!(self.blockages).push(Blockage {
+            self.blockages.with_room().push(Blockage {
                 goal,
                 why,
                 idle: true,
@@ -113,14 +113,14 @@ impl Goals {
             cx.reports.push(Report::Blocked { goal: self.id(goal), why });
         }
         self.review_by(retry_at);
-        self.entries[usize::from(goal)].state.blocked = true;
+        self.state_mut(goal).set_blocked(true);
         self.watch(cx, mark, Watcher::Obstacle(goal));
     }
 
     #[inline]
     pub fn progress(&mut self, goal: GoalIndex) {
-        let state = &mut self.entries[usize::from(goal)].state;
-        (state.progressed, state.upsets) = (true, 0);
+        let state = self.state_mut(goal);
+        *state = state.with_progressed(true).with_upsets(0);
         if !(self.blockages.is_empty() && self.roles.is_empty() && self.efforts.is_empty()) {
             self.pass_on_progress(goal);
         }
@@ -161,7 +161,7 @@ impl Goals {
             self.cooldown(cooldown.goal, cooldown.means, &cooldown.cast).map_or(0, |old| old.times.saturating_add(1));
         cooldown.until = cooldown.until + retry_delay(cooldown.times);
         self.lift_cooldown(cooldown.goal, cooldown.means, &cooldown.cast);
-        with_room!(self.cooldowns).push(cooldown);
+        self.cooldowns.with_room().push(cooldown);
     }
 }
 

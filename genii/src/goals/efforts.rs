@@ -4,9 +4,7 @@
 //! goes beyond that is *headway*. Without any, the actor comes to *shun* the thing that it keeps going for, and so tries
 //! another, or has no way for a while.
 
-use loci_rules::{
-    Bindings, Change, Duration, Expr, Fact, Facts, Key, Reason, Rulebook, Short, ThingId, Time, with_room,
-};
+use loci_rules::{Bindings, Change, Duration, Expr, Fact, Facts, Key, Lasting, Reason, Rulebook, Short, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -72,7 +70,7 @@ impl Effort {
         if self.marks.len() >= MARKS_MAX {
             self.marks.remove(0);
         }
-        with_room!(self.marks).push(Mark { fact, least: least.min(value), most: most.max(value) });
+        self.marks.with_room().push(Mark { fact, least: least.min(value), most: most.max(value) });
         old.is_none() || value < least || value > most
     }
 
@@ -146,14 +144,14 @@ impl Goals {
     pub fn strive(&mut self, goal: GoalIndex, now: Time) -> &mut Effort {
         let position = self.efforts.iter().position(|effort| effort.goal == goal).unwrap_or_else(|| {
             let state = &mut self.entries[usize::from(goal)].state;
-            state.upsets = 0;
-            with_room!(self.efforts).push(Effort {
+            state.set_upsets(0);
+            self.efforts.with_room().push(Effort {
                 goal,
                 marks: ThinVec::new(),
                 nearest: None,
                 undone: 0,
                 blamed: None,
-                shortfall: if state.active { f64::INFINITY } else { 0.0 },
+                shortfall: if state.active() { f64::INFINITY } else { 0.0 },
                 shuns: ThinVec::new(),
                 circling_since: None,
                 upset_at: now,
@@ -164,7 +162,8 @@ impl Goals {
     }
 
     pub fn make_headway(&mut self, goal: GoalIndex) {
-        let was_upset = std::mem::take(&mut self.entries[usize::from(goal)].state.upsets) >= FRUITLESS_MAX;
+        let was_upset = self.state(goal).upsets() >= FRUITLESS_MAX;
+        self.state_mut(goal).set_upsets(0);
         let effort = self.efforts.iter_mut().find(|effort| effort.goal == goal && effort.undone < FRUITLESS_MAX);
         if effort.is_some_and(|effort| effort.circling_since.take().is_some() || was_upset) {
             self.forget_blockage(goal);
@@ -305,7 +304,9 @@ impl Goals {
             effort.shuns.retain(|shun| now - shun.until < Duration::DAY);
             now - effort.upset_at < Duration::DAY
         });
-        self.efforts.shrink_to_fit();
+        if self.efforts.capacity() > self.efforts.len() {
+            self.efforts.refit(0);
+        }
     }
 
     pub fn minds_where_it_is(&self, goal: GoalIndex) -> bool {
@@ -327,9 +328,9 @@ impl Goals {
             return false;
         }
         let was_shunned = effort.shuns.iter().any(|shun| shun.thing == aim);
-        let upsets = &mut self.entries[usize::from(goal)].state.upsets;
-        *upsets = upsets.saturating_add(1);
-        was_shunned || *upsets >= FRUITLESS_MAX
+        let upsets = self.state(goal).upsets().saturating_add(1);
+        self.state_mut(goal).set_upsets(upsets);
+        was_shunned || upsets >= FRUITLESS_MAX
     }
 
     /// Takes note of an interaction that has just been done for a goal. If that has an aim, it returns how often that has

@@ -3,6 +3,7 @@
 pub mod blockages;
 mod clauses;
 pub mod efforts;
+mod entry;
 pub mod means;
 pub mod review;
 pub mod roles;
@@ -11,7 +12,7 @@ mod watches;
 
 use std::cell::RefCell;
 
-use loci_rules::{Bindings, Expr, Fact, Goal, GoalId, PersonaId, RoleId, Rulebook, ThingId, Time, with_room};
+use loci_rules::{Bindings, Expr, Fact, Goal, GoalId, Lasting, PersonaId, Rulebook, ThingId, Time};
 use thin_vec::ThinVec;
 
 use crate::beliefs::{Account, Beliefs, View};
@@ -19,107 +20,13 @@ use crate::thought::ThinkContext;
 
 pub use blockages::{Blockage, CHECK_FIRST, Cooldown};
 pub use efforts::{Effort, FRUITLESS_MAX, Mark, Shun};
+pub use entry::{ANY_WATCHES, Entry, GoalState, Origin};
 pub use means::Means;
 pub use review::Round;
 pub use roles::{Held, Tenure};
 
 /// A goal's position among the actor's. It changes only when the actor [sheds](Goals::shed) goals that it no longer has.
 pub type GoalIndex = u16;
-
-/// Which genius holds a goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Own,
-    /// The basic genius, but only while it is posted.
-    Posted,
-    Role(RoleId),
-}
-
-impl Origin {
-    #[inline]
-    pub fn role(self) -> Option<RoleId> {
-        if let Self::Role(role) = self { Some(role) } else { None }
-    }
-}
-
-/// One goal of an actor's. It is packed, since these are a fifth of a small mind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(Rust, packed(2))]
-pub struct Entry {
-    pub goal: GoalId,
-    pub origin: Origin,
-    pub state: GoalState,
-    pub posted: bool,
-    /// Its trigger held when last looked at. Or it has none, and its `when` held for an instant and counts until it is seen to.
-    pub tripped: bool,
-    /// It would be active but for a more urgent goal that it conflicts with.
-    pub overruled: bool,
-    /// It is looked at in every thought, since it rests on something that changes unannounced.
-    pub restless: bool,
-    /// False once its goal is known not to be `watchful`.
-    pub may_watch: bool,
-    /// How many facts they watch, or `u8::MAX` for any number.
-    pub watches: u8,
-    /// When its conditions are next evaluated.
-    pub due: Time,
-    /// A filter of the keys that they read of the actor itself. What they read of others is watched.
-    pub own_reads: u64,
-}
-
-impl Entry {
-    pub fn new(goal: GoalId, origin: Origin) -> Self {
-        Self {
-            goal,
-            origin,
-            state: GoalState::default(),
-            posted: false,
-            tripped: false,
-            overruled: false,
-            restless: false,
-            may_watch: true,
-            watches: u8::MAX,
-            due: Time(0),
-            own_reads: 0,
-        }
-    }
-}
-
-/// What starts afresh each time that a goal becomes active.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GoalState {
-    pub active: bool,
-    /// A `do` goal has been done, or any goal dropped, since it became active.
-    pub fulfilled: bool,
-    /// It has no way forward, and does not compete until that may have changed.
-    pub blocked: bool,
-    /// A specialist is seeing to it.
-    pub passed: bool,
-    /// It has become active or unblocked since the goals were last weighed.
-    pub fresh: bool,
-    /// It has got somewhere since it became active.
-    pub progressed: bool,
-    /// Which opening of its `during` it is active in, modulo 256.
-    pub opening: u8,
-    /// How often its work has been cut short since it last made headway.
-    pub upsets: u8,
-}
-
-impl GoalState {
-    /// What outlasts a lapse. A dismissed role is held until the actor has left it.
-    fn lapsed(self) -> Self {
-        Self { upsets: self.upsets, passed: self.passed, ..Self::default() }
-    }
-
-    #[inline]
-    pub fn is_wanted(self) -> bool {
-        self.active && !self.fulfilled
-    }
-
-    #[inline]
-    pub fn competes(self) -> bool {
-        self.is_wanted() && !self.blocked && !self.passed
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Watcher {
@@ -184,7 +91,7 @@ pub fn as_priority(value: f64) -> f64 {
 impl Goals {
     pub fn new(rules: &Rulebook, actor: ThingId, persona: PersonaId) -> Self {
         let entries: Vec<Entry> =
-            rules.persona(persona).goals.iter().map(|&goal| Entry::new(goal, Origin::Own)).collect();
+            rules.persona(persona).goals.iter().map(|&goal| Entry::new(goal, Origin::OWN)).collect();
         let (roles, blockages, cooldowns, watches) = Default::default();
         Self {
             actor,
@@ -217,16 +124,20 @@ impl Goals {
         self.entries[usize::from(index)].state
     }
 
+    #[inline]
+    pub fn state_mut(&mut self, index: GoalIndex) -> &mut GoalState {
+        &mut self.entries[usize::from(index)].state
+    }
+
     pub fn indices(&self) -> impl Iterator<Item = GoalIndex> + use<> {
         0..self.entries.len() as GoalIndex
     }
 
     /// Whether the actor has a goal at present, active or not.
     pub fn has(&self, index: GoalIndex) -> bool {
-        match self.origin(index) {
-            Origin::Own => true,
-            Origin::Posted => self.entries[usize::from(index)].posted,
-            Origin::Role(role) => self.held(role).is_some_and(Held::brings_goals),
+        match self.origin(index).role() {
+            Some(role) => self.held(role).is_some_and(Held::brings_goals),
+            None => self.origin(index) == Origin::OWN || self.state(index).posted(),
         }
     }
 
@@ -239,7 +150,7 @@ impl Goals {
     #[inline]
     pub fn priority_by(&self, beliefs: &Beliefs, index: GoalIndex) -> f64 {
         let own = own_priority(beliefs, self.id(index));
-        if let Origin::Role(role) = self.origin(index) { own * self.urgency_of(beliefs, role) } else { own }
+        if let Some(role) = self.origin(index).role() { own * self.urgency_of(beliefs, role) } else { own }
     }
 
     /// As if nothing had drifted, and the clock had stood still, since a time. What has been written since still counts.
@@ -259,7 +170,7 @@ impl Goals {
 
     #[inline]
     pub fn any_fresh(&self) -> bool {
-        self.entries.iter().any(|entry| entry.state.fresh)
+        self.entries.iter().any(|entry| entry.state.fresh())
     }
 
     /// Has one goal looked at again, now.
@@ -277,8 +188,8 @@ impl Goals {
     pub fn enter(&mut self, goal: GoalId, origin: Origin) -> Option<GoalIndex> {
         let found = self.indices().find(|&index| (self.id(index), self.origin(index)) == (goal, origin));
         if found.is_none() && self.entries.len() < usize::from(GoalIndex::MAX) {
-            self.has_posted |= origin == Origin::Posted;
-            with_room!(self.entries).push(Entry::new(goal, origin));
+            self.has_posted |= origin == Origin::POSTED;
+            self.entries.with_room().push(Entry::new(goal, origin));
             return self.indices().last();
         }
         found
@@ -288,10 +199,12 @@ impl Goals {
     pub fn change_persona(&mut self, rules: &Rulebook, persona: PersonaId, now: Time) {
         let own = &rules.persona(persona).goals;
         for entry in self.entries.iter_mut().filter(|entry| entry.origin.role().is_none()) {
-            entry.posted &= entry.origin == Origin::Posted || own.contains(&entry.goal);
-            entry.origin = if own.contains(&entry.goal) { Origin::Own } else { Origin::Posted };
+            entry
+                .state
+                .set_posted(entry.state.posted() && (entry.origin == Origin::POSTED || own.contains(&entry.goal)));
+            entry.origin = if own.contains(&entry.goal) { Origin::OWN } else { Origin::POSTED };
         }
-        own.iter().for_each(|&goal| _ = self.enter(goal, Origin::Own));
+        own.iter().for_each(|&goal| _ = self.enter(goal, Origin::OWN));
         (self.persona, self.has_posted) = (persona, true);
         self.stir_all(now);
     }
@@ -304,10 +217,9 @@ impl Goals {
     /// Gives the actor a goal until it has been seen to. One that it has anyway is taken up again if done or dropped.
     pub fn post(&mut self, goal: GoalId, now: Time) {
         let had = self.indices().find(|&index| self.id(index) == goal && self.has(index));
-        let Some(index) = had.or_else(|| self.enter(goal, Origin::Posted)) else { return };
-        let state = &mut self.entries[usize::from(index)].state;
-        state.fresh |= std::mem::take(&mut state.fulfilled);
-        self.entries[usize::from(index)].posted = true;
+        let Some(index) = had.or_else(|| self.enter(goal, Origin::POSTED)) else { return };
+        let state = self.state_mut(index);
+        *state = state.with_fresh(state.fresh() || state.fulfilled()).with_fulfilled(false).with_posted(true);
         self.stir(index, now);
     }
 
@@ -315,10 +227,9 @@ impl Goals {
     pub fn drop(&mut self, goal: GoalId, now: Time) {
         for index in self.indices() {
             if self.id(index) == goal {
-                self.entries[usize::from(index)].posted = false;
-                self.entries[usize::from(index)].state.fulfilled = self.state(index).active;
+                let state = self.state_mut(index);
+                *state = state.with_posted(false).with_fulfilled(state.active()).with_blocked(false);
                 self.forget_blockage(index);
-                self.entries[usize::from(index)].state.blocked = false;
                 self.end_role_for(index, now);
                 self.stir(index, now);
             }
@@ -329,14 +240,14 @@ impl Goals {
     pub fn conclude(&mut self, cx: &ThinkContext, index: GoalIndex) {
         let goal = cx.rules().goal(self.id(index));
         if goal.want().is_none() && self.is_occasional(goal, index) {
-            self.entries[usize::from(index)].posted = false;
+            self.state_mut(index).set_posted(false);
             self.lapse(index, goal, cx.now());
             self.stir(index, cx.now());
-        } else if goal.want().is_none() && self.entries[usize::from(index)].tripped {
-            self.entries[usize::from(index)].state.fulfilled = true;
+        } else if goal.want().is_none() && self.state(index).tripped() {
+            self.state_mut(index).set_fulfilled(true);
             self.stir(index, cx.now());
         } else if goal.want().is_none() && goal.own_step.is_some() {
-            self.entries[usize::from(index)].state.fulfilled = true;
+            self.state_mut(index).set_fulfilled(true);
             if !goal.conflicts.is_empty() {
                 self.review_by(cx.now());
             }
@@ -345,7 +256,7 @@ impl Goals {
 
     /// Whether it is active only while it is posted.
     pub fn is_occasional(&self, goal: &Goal, index: GoalIndex) -> bool {
-        goal.trigger.is_some() || self.origin(index) == Origin::Posted
+        goal.trigger.is_some() || self.origin(index) == Origin::POSTED
     }
 
     pub fn lapse(&mut self, index: GoalIndex, goal: &Goal, now: Time) {
@@ -357,14 +268,14 @@ impl Goals {
         if let Some(blockage) = self.blockages.iter_mut().find(|blockage| blockage.goal == index) {
             blockage.count_to(now);
             blockage.barren_windows =
-                blockage.barren_windows.saturating_add(u8::from(goal.during.is_some() && !was.progressed));
+                blockage.barren_windows.saturating_add(u8::from(goal.during.is_some() && !was.progressed()));
             (blockage.retries, blockage.checks) = (0, 0);
         }
     }
 
     /// For a mind that has come back from a save with no record of what it was waiting for.
     pub fn look_afresh(&mut self, now: Time) {
-        self.entries.iter_mut().for_each(|Entry { state, .. }| state.fresh |= std::mem::take(&mut state.blocked));
+        self.entries.iter_mut().for_each(|Entry { state, .. }| *state = state.unblocked());
         self.stir_all(now);
     }
 }

@@ -7,7 +7,7 @@ use loci_rules::{Bindings, Duration, Forecast, Goal, GoalId, ThingId, Time, trim
 use smallvec::SmallVec;
 
 use super::blockages::Blockage;
-use super::{Entry, GoalIndex, GoalState, Goals, Watcher, clauses};
+use super::{Entry, GoalIndex, Goals, Watcher, clauses};
 use crate::beliefs::{Account, Learned};
 use crate::thought::{Report, ThinkContext};
 
@@ -67,7 +67,7 @@ impl Goals {
         let (mut next, mut earliest) = (0, Time::NEVER);
         loop {
             for entry in &self.entries[next..] {
-                if entry.due <= now || entry.restless || entry.own_reads & touched != 0 {
+                if entry.due <= now || entry.state.restless() || entry.own_reads & touched != 0 {
                     break;
                 }
                 (next, earliest) = (next + 1, earliest.min(entry.due));
@@ -84,7 +84,7 @@ impl Goals {
         }
         for position in 0..self.blockages.len() {
             let Blockage { goal, retry_at, .. } = self.blockages[position];
-            match self.state(goal).blocked {
+            match self.state(goal).blocked() {
                 true if retry_at <= now => self.unblock(goal),
                 true => self.review_by(retry_at),
                 false => {}
@@ -119,23 +119,21 @@ impl Goals {
     ) {
         let urgency = |index: GoalIndex, activation: Activation| match round {
             _ if !activation.active => 0.0,
-            Some(Round { goal, urgency, since })
-                if self.state(index).active || self.entries[usize::from(index)].overruled =>
-            {
+            Some(Round { goal, urgency, since }) if self.state(index).active() || self.state(index).overruled() => {
                 self.priority_without_drift(cx, index, since).max(if index == goal { urgency } else { 0.0 })
             }
             _ => self.priority(cx, index),
         };
         contested.sort_by(|&(a, of_a), &(b, of_b)| {
-            urgency(b, of_b).total_cmp(&urgency(a, of_a)).then(self.state(b).active.cmp(&self.state(a).active))
+            urgency(b, of_b).total_cmp(&urgency(a, of_a)).then(self.state(b).active().cmp(&self.state(a).active()))
         });
         let mut prevailing = SmallVec::<[GoalId; 4]>::new();
         for &mut (index, activation) in contested {
             let (id, state) = (self.id(index), self.state(index));
-            let contends = activation.active && !(state.fulfilled && state.opening == activation.opening);
+            let contends = activation.active && !(state.fulfilled() && state.opening() == activation.opening);
             let overruled = contends && cx.rules().goal(id).conflicts.iter().any(|rival| prevailing.contains(rival));
             prevailing.extend((contends && !overruled).then_some(id));
-            self.entries[usize::from(index)].overruled = overruled;
+            self.state_mut(index).set_overruled(overruled);
             self.settle(cx, index, Activation { active: activation.active && !overruled, ..activation });
         }
     }
@@ -144,53 +142,55 @@ impl Goals {
     fn assess(&mut self, cx: &ThinkContext, index: GoalIndex) -> Activation {
         let _lap = cx.beliefs.lap(Account::Goal(self.id(index)));
         let (goal, mark, glimpses) = (cx.rules().goal(self.id(index)), cx.beliefs.mark(), cx.beliefs.glimpses());
-        let mut entry = Entry { due: Time::NEVER, own_reads: 0, restless: false, ..self.entries[usize::from(index)] };
-        entry.may_watch = goal.watchful;
+        let mut entry = Entry { due: Time::NEVER, own_reads: 0, ..self.entries[usize::from(index)] };
+        let (mut posted, mut tripped, mut restless) = (entry.state.posted(), entry.state.tripped(), false);
         let mut activation = Activation::default();
         if self.has(index) {
             let with = Bindings::new(cx.actor(), ThingId::NONE);
             let (state, was_due) = (self.state(index), self.entries[usize::from(index)].due);
-            let has_come = entry.tripped && goal.trigger.is_none() && state.is_wanted();
+            let has_come = tripped && goal.trigger.is_none() && state.is_wanted();
             let mut fires = false;
             if let Some(trigger) = &goal.trigger {
-                let tripped = trigger.forecast(&cx.beliefs, &with, &mut entry.due);
+                let holds = trigger.forecast(&cx.beliefs, &with, &mut entry.due);
                 // The actor may have been on a path, or in an interaction that it had to finish.
                 let was_missed = || {
                     Time(0) < was_due
                         && was_due < cx.now()
                         && trigger.came_true_since(Time(was_due.0 - 1), &cx.beliefs, &[with])
                 };
-                fires = !std::mem::replace(&mut entry.tripped, tripped) && (tripped || was_missed());
+                fires = !std::mem::replace(&mut tripped, holds) && (holds || was_missed());
             }
-            if fires || entry.posted || !self.is_occasional(goal, index) {
+            if fires || posted || !self.is_occasional(goal, index) {
                 activation = Activation::of(cx, goal, has_come, &mut entry.due);
             }
             if let (None, Some(when)) = (&goal.trigger, &goal.when) {
                 // Nothing that takes time could be done in the instant for which a drifting number has a value.
                 let is_momentary =
-                    || !state.active && entry.due == cx.now() + Duration(1) && when.is_momentary(&cx.beliefs, &with);
-                entry.tripped = activation.active && (has_come || is_momentary());
+                    || !state.active() && entry.due == cx.now() + Duration(1) && when.is_momentary(&cx.beliefs, &with);
+                tripped = activation.active && (has_come || is_momentary());
             }
             // A posted goal waits for its `when` and `during`, and is over once they have come and gone.
-            let is_over = activation.satisfied || self.state(index).active && !activation.active;
-            entry.posted = entry.posted && !is_over || fires && activation.active;
-            entry.restless = !goal.conflicts.is_empty() || cx.beliefs.glimpses() != glimpses;
+            let is_over = activation.satisfied || self.state(index).active() && !activation.active;
+            posted = posted && !is_over || fires && activation.active;
+            restless = !goal.conflicts.is_empty() || cx.beliefs.glimpses() != glimpses;
         } else {
-            (entry.posted, entry.tripped) = (false, false);
+            (posted, tripped) = (false, false);
         }
-        entry.watches = self.rewatch(cx, mark, Watcher::Condition(index), entry.watches);
+        let watches = self.rewatch(cx, mark, Watcher::Condition(index), entry.state.watches());
         let view = cx.beliefs.view;
         for fact in &cx.beliefs.trace.borrow().reads[mark..] {
             if fact.thing() == self.actor {
                 entry.own_reads |= fact.key().filter_bit();
             } else {
                 // People are not noted in passing.
-                entry.restless |=
+                restless |=
                     view.is_actor(fact.thing()) && !cx.rules().kind(view.kind_of(fact.thing())).publishes(fact.key());
             }
         }
-        self.restless |= entry.restless;
-        self.entries[usize::from(index)] = entry;
+        self.restless |= restless;
+        let state = entry.state.with_posted(posted).with_tripped(tripped).with_restless(restless);
+        self.entries[usize::from(index)] =
+            Entry { state: state.with_may_watch(goal.watchful).with_watches(watches), ..entry };
         activation
     }
 
@@ -201,24 +201,24 @@ impl Goals {
         activation @ Activation { active, opening, satisfied }: Activation,
     ) {
         let (id, was, now) = (self.id(index), self.state(index), cx.now());
-        let renewed = active && was.active && opening != was.opening;
-        if was.active && (renewed || !active) {
+        let renewed = active && was.active() && opening != was.opening();
+        if was.active() && (renewed || !active) {
             self.lapse(index, cx.rules().goal(id), now);
         }
         if satisfied {
             self.forget_blockage(index);
             self.make_headway(index);
         }
-        if active && (renewed || !was.active) {
+        if active && (renewed || !was.active()) {
             cx.reports.push(Report::Learned(Learned::NewGoal(id)));
-            self.entries[usize::from(index)].state = GoalState { active, fresh: true, opening, ..was.lapsed() };
+            *self.state_mut(index) = was.lapsed().with_active(true).with_fresh(true).with_opening(opening);
             self.blockages
                 .iter_mut()
                 .filter(|blockage| blockage.goal == index)
                 .for_each(|blockage| blockage.counted_to = now);
         }
         if !self.efforts.is_empty() {
-            self.take_stock(cx, index, activation, was.active);
+            self.take_stock(cx, index, activation, was.active());
         }
     }
 

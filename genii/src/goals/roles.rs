@@ -3,7 +3,7 @@
 //!
 //! A role ends in two stages. It is *dismissed*, which takes its goals away, and *released* once the clean-up is done.
 
-use loci_rules::{Bindings, Reason, RoleId, Rulebook, Time, with_room};
+use loci_rules::{Bindings, Lasting, Reason, RoleId, Rulebook, Time};
 
 use super::blockages::Cooldown;
 use super::{GoalIndex, Goals, Origin};
@@ -60,7 +60,7 @@ impl Goals {
     }
 
     fn goals_of(&self, role: RoleId) -> impl Iterator<Item = GoalIndex> {
-        self.indices().filter(move |&index| self.origin(index) == Origin::Role(role))
+        self.indices().filter(move |&index| self.origin(index) == Origin::of(role))
     }
 
     /// The role that passed the actor on to this one.
@@ -80,9 +80,9 @@ impl Goals {
 
     pub fn take_role(&mut self, rules: &Rulebook, membership: Membership, tenure: Tenure, now: Time) {
         let held = Held { membership, tenure, dismissed: false, progressed: false };
-        held.passed_for().into_iter().for_each(|goal| self.entries[usize::from(goal)].state.passed = true);
+        held.passed_for().into_iter().for_each(|goal| self.state_mut(goal).set_passed(true));
         let brings_goals = held.brings_goals();
-        with_room!(self.roles).push(held);
+        self.roles.with_room().push(held);
         if brings_goals {
             self.enter_goals_of(rules, membership.role, now);
         }
@@ -91,7 +91,7 @@ impl Goals {
     pub fn enter_goals_of(&mut self, rules: &Rulebook, role: RoleId, now: Time) {
         self.entries.reserve_exact(rules.role(role).goals.len());
         for &goal in &rules.role(role).goals {
-            self.enter(goal, Origin::Role(role)).into_iter().for_each(|index| self.stir(index, now));
+            self.enter(goal, Origin::of(role)).into_iter().for_each(|index| self.stir(index, now));
         }
     }
 
@@ -103,7 +103,7 @@ impl Goals {
         held.dismissed = true;
         self.review_by(now);
         for index in self.indices() {
-            if self.origin(index) == Origin::Role(role) {
+            if self.origin(index) == Origin::of(role) {
                 self.end_role_for(index, now);
                 self.stir(index, now);
             }
@@ -112,7 +112,7 @@ impl Goals {
 
     #[inline]
     pub fn end_role_for(&mut self, goal: GoalIndex, now: Time) {
-        if let Some(role) = self.state(goal).passed.then(|| self.role_for(goal)).flatten() {
+        if let Some(role) = self.state(goal).passed().then(|| self.role_for(goal)).flatten() {
             self.dismiss(role, now);
         }
     }
@@ -143,14 +143,16 @@ impl Goals {
     fn any_under(&self, role: RoleId, test: &impl Fn(GoalIndex) -> bool) -> bool {
         self.goals_of(role).any(|index| {
             test(index)
-                || self.state(index).passed && self.role_for(index).is_some_and(|inner| self.any_under(inner, test))
+                || self.state(index).passed() && self.role_for(index).is_some_and(|inner| self.any_under(inner, test))
         })
     }
 
     /// A specialist that has met with no way forward, and has nothing else for its actor, hands it back. True if any has.
     pub fn hand_back(&mut self, now: Time) -> bool {
         let blockage = |index| {
-            self.blockages.iter().find(|blockage| blockage.goal == index && !blockage.idle && self.state(index).blocked)
+            self.blockages
+                .iter()
+                .find(|blockage| blockage.goal == index && !blockage.idle && self.state(index).blocked())
         };
         if !self.blockages.iter().any(|own| blockage(own.goal).is_some()) {
             return false;
@@ -199,7 +201,7 @@ impl Goals {
         self.dismiss(role, now);
         let mut cause = None;
         for index in self.indices() {
-            if self.origin(index) == Origin::Role(role) {
+            if self.origin(index) == Origin::of(role) {
                 let blockage = self.blockages.iter().find(|blockage| blockage.goal == index && !blockage.idle);
                 cause = cause.or(blockage.map(|blockage| blockage.why.clone()));
                 self.lapse(index, rules.goal(self.id(index)), now);
@@ -207,10 +209,10 @@ impl Goals {
             }
         }
         let held = self.roles.remove(position);
-        self.roles.shrink_to_fit();
+        self.roles.refit(0);
         if let Some(goal) = held.passed_for() {
-            let state = &mut self.entries[usize::from(goal)].state;
-            state.fresh |= std::mem::take(&mut state.passed) && state.active;
+            let state = self.state_mut(goal);
+            *state = state.with_fresh(state.fresh() || state.passed() && state.active()).with_passed(false);
         }
         (held, cause)
     }

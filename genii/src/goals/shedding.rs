@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 
 use super::{GoalIndex, Goals, Origin, Tenure, Watcher};
 
+/// The roles of a day come round again.
+const SPARE_ENTRIES_MAX: usize = 10;
+
 impl Goals {
     /// Drops the entries that are of no further use, and renumbers the rest. `root` is that of the goal in hand.
     pub fn shed(&mut self, rules: &Rulebook, root: Option<&mut GoalIndex>) {
@@ -19,8 +22,10 @@ impl Goals {
         for &index in gone.iter().rev() {
             self.entries.remove(index.into());
         }
-        self.entries.shrink_to_fit();
-        self.has_posted = self.entries.iter().any(|entry| entry.origin == Origin::Posted);
+        if self.entries.capacity() > self.entries.len() + SPARE_ENTRIES_MAX {
+            self.entries.shrink_to_fit();
+        }
+        self.has_posted = self.entries.iter().any(|entry| entry.origin == Origin::POSTED);
         self.cooldowns.retain_mut(|cooldown| renumber(&mut cooldown.under));
         trim(&mut self.cooldowns);
         self.watches.retain_mut(|watch| match &mut watch.by {
@@ -38,7 +43,7 @@ impl Goals {
 
     /// Whether a goal that the actor no longer has is still being wound up, or has gone wrong in a way to remember.
     fn leaves_a_trace(&self, rules: &Rulebook, index: GoalIndex) -> bool {
-        self.state(index).active
+        self.state(index).active()
             || self.roles.iter().any(|held| held.passed_for() == Some(index))
             || rules.goal(self.id(index)).need.is_some()
             || self.effort(index).is_some()

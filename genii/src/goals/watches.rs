@@ -1,15 +1,15 @@
 //! The facts that an actor's goals rest on, and what a change to one of them stirs.
 
-use loci_rules::{Duration, Fact, Key, Short, Time, with_room};
+use loci_rules::{Duration, Fact, Key, Lasting, Short, Time};
 use smallvec::SmallVec;
 
-use super::{GoalIndex, Goals, Watch, Watcher};
+use super::{ANY_WATCHES, GoalIndex, Goals, Watch, Watcher};
 use crate::thought::ThinkContext;
 
 /// More watches than this are sorted in together, since each insertion moves half of the list.
 const WATCHES_ONE_BY_ONE_MAX: usize = 64;
 /// Or every mind would keep room for the most that it has ever watched.
-const SPARE_WATCHES_MAX: usize = 10;
+const SPARE_WATCHES_MAX: usize = 5;
 
 impl Goals {
     /// Watches all that has been read since `mark`. Any change to the actor itself wakes it anyway, except its own walking.
@@ -30,17 +30,17 @@ impl Goals {
         }
         for &fact in facts {
             if let Err(gap) = self.watches.binary_search(&Watch { fact, by }) {
-                with_room!(self.watches).insert(gap, Watch { fact, by });
+                self.watches.with_room().insert(gap, Watch { fact, by });
                 trace.watched.push(fact);
             }
         }
     }
 
     /// Has a condition watch just what has been read since `mark`, which mostly it does already. It had so many watches,
-    /// and the result is how many it has now. `u8::MAX` stands for any number.
+    /// and the result is how many it has now.
     #[inline]
     pub fn rewatch(&mut self, cx: &ThinkContext, mark: usize, by: Watcher, had: u8) -> u8 {
-        let (mut kept, mut is_same) = (SmallVec::<[Fact; 8]>::new(), had < u8::MAX);
+        let (mut kept, mut is_same) = (SmallVec::<[Fact; 8]>::new(), had < ANY_WATCHES);
         for &fact in &cx.beliefs.trace.borrow().reads[mark..] {
             if is_same && (fact.thing() != self.actor || fact.key() == Key::Place) && !kept.contains(&fact) {
                 is_same = kept.len() < usize::from(had) && self.watches_on(fact).iter().any(|watch| watch.by == by);
@@ -55,7 +55,7 @@ impl Goals {
         }
         let others = self.watches.len();
         self.watch(cx, mark, by);
-        u8::try_from(self.watches.len() - others).unwrap_or(u8::MAX)
+        (self.watches.len() - others).min(ANY_WATCHES.into()) as u8
     }
 
     #[inline]
@@ -64,7 +64,7 @@ impl Goals {
         if self.watches.iter().any(|watch| watch.by == by) {
             self.watches.retain(|watch| watch.by != by);
             if self.watches.capacity() > self.watches.len() + SPARE_WATCHES_MAX {
-                self.watches.shrink_to_fit();
+                self.watches.refit(0);
             }
         }
     }
@@ -111,7 +111,7 @@ impl Goals {
     fn tell_watchers(&mut self, watchers: &[Watcher], now: Time) -> bool {
         let mut matters = false;
         for &by in watchers {
-            matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked);
+            matters |= !matches!(by, Watcher::Obstacle(goal) if !self.state(goal).blocked());
             match by {
                 Watcher::Frame => {}
                 Watcher::Condition(goal) => self.stir(goal, now),
@@ -132,8 +132,8 @@ impl Goals {
     }
 
     pub fn unblock(&mut self, goal: GoalIndex) {
-        let state = &mut self.entries[usize::from(goal)].state;
-        state.fresh |= std::mem::take(&mut state.blocked);
+        let state = self.state_mut(goal);
+        *state = state.unblocked();
         self.unwatch(Watcher::Obstacle(goal));
     }
 }

@@ -85,7 +85,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     };
     goals.review_by(view.now);
     stack.review(cx, &mut goals);
-    goals.entries.iter_mut().for_each(|entry| entry.state.blocked = false);
+    goals.entries.iter_mut().for_each(|entry| entry.state.set_blocked(false));
     let cleaning_up = (!stack.closing.is_empty()).then(|| rest.to_vec());
     let in_hand = (!rest.is_empty() && cleaning_up.is_none()).then_some(InHand { rest, begun });
     let mut alternatives = Vec::new();
@@ -141,8 +141,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
         let (state, satisfied) =
             (goals.entries[usize::from(index)].state, goals.activation(cx, rules.goal(goal)).satisfied);
         let role = goals.holder_of(index).map(|held| held.membership);
-        let (pursued, overruled) =
-            (!stack.is_empty() && stack.root == index, goals.entries[usize::from(index)].overruled);
+        let (pursued, overruled) = (!stack.is_empty() && stack.root == index, goals.state(index).overruled());
         accounts.push(GoalAccount {
             goal,
             priority: goals.priority(cx, index),
@@ -164,7 +163,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
 
 /// What an actor believes of all that it has a note of, and of some other facts.
 pub fn beliefs_about(mind: &Mind, view: &View, mut facts: Vec<Fact>) -> Vec<BeliefAccount> {
-    facts.extend(mind.memory.notes.iter().map(|note| note.fact));
+    facts.extend(mind.memory.notes.iter().chain(view.all_hearsay()).map(|note| note.fact));
     beliefs_in(&Beliefs { view, memory: &mind.memory, trace: &RefCell::default() }, facts)
 }
 
@@ -222,7 +221,7 @@ fn beliefs_in(beliefs: &Beliefs, mut facts: Vec<Fact>) -> Vec<BeliefAccount> {
             fact,
             bits,
             age,
-            witnessed: age.is_none() || beliefs.memory.recall(fact).is_some(),
+            witnessed: age.is_none() || beliefs.memory.recall(beliefs.view, fact).is_some(),
             confidence: beliefs.confidence(fact),
         })
     };

@@ -62,7 +62,7 @@ pub struct Mind {
 impl Mind {
     pub fn new(world: &Blueprint, actor: ThingId, kind: KindId, persona: PersonaId, seed: u64) -> Self {
         let (rules, sight) = (&world.rules, world.rules.kind(kind).sight_tiles);
-        let draw = || Box::new(Temperament::draw(rules, rules.persona(persona), sight, world.atlas.dice(actor, seed)));
+        let draw = || Box::new(Temperament::draw(rules, persona, sight, world.atlas.dice(actor, seed)));
         let temperament = (!rules.persona(persona).profiles.is_empty()).then(draw);
         Self { memory: Memory::default(), genius: Genius::new(rules, actor, persona), temperament }
     }
@@ -146,8 +146,8 @@ impl Mind {
         self.memory.notes = self.memory.notes.iter().map(|it| Note { seen: (it.seen + span).min(now), ..it }).collect();
         // A window that was open is the same one still, and not the next.
         let days = (span.0 / Duration::DAY.0) as u8;
-        let open = goals.entries.iter_mut().filter(|it| it.state.active && rules.goal(it.goal).during.is_some());
-        open.for_each(|Entry { state, .. }| state.opening = state.opening.wrapping_add(days));
+        let open = goals.entries.iter_mut().filter(|it| it.state.active() && rules.goal(it.goal).during.is_some());
+        open.for_each(|Entry { state, .. }| state.set_opening(state.opening().wrapping_add(days)));
         goals.review_at = now;
         goals.stir_all(now);
     }
@@ -166,7 +166,7 @@ impl Mind {
     pub fn has_an_unforeseen_goal(&self, world: &Blueprint, kind: KindId) -> bool {
         let (Blueprint { rules, atlas, interests, .. }, goals) = (world, &self.genius.goals);
         let is_unforeseen = |it: &Entry| {
-            it.posted && it.origin == Origin::Posted && !interests.allow_for((kind, it.goal), rules, atlas)
+            it.state.posted() && it.origin == Origin::POSTED && !interests.allow_for((kind, it.goal), rules, atlas)
         };
         goals.has_posted && goals.entries.iter().any(is_unforeseen)
     }

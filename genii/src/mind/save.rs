@@ -16,6 +16,20 @@ use crate::goals::{
 };
 use crate::thought::{Membership, Why};
 
+type Flag = (fn(&GoalState) -> bool, fn(&mut GoalState, bool));
+
+/// In the order of a record's bits.
+const SAVED_FLAGS: [Flag; 8] = [
+    (GoalState::posted, GoalState::set_posted),
+    (GoalState::tripped, GoalState::set_tripped),
+    (GoalState::overruled, GoalState::set_overruled),
+    (GoalState::active, GoalState::set_active),
+    (GoalState::fulfilled, GoalState::set_fulfilled),
+    (GoalState::blocked, GoalState::set_blocked),
+    (GoalState::fresh, GoalState::set_fresh),
+    (GoalState::progressed, GoalState::set_progressed),
+];
+
 fn means(means: Means) -> MeansRecord {
     match means {
         Means::Activity(activity) => MeansRecord::Activity(activity.0.into()),
@@ -24,17 +38,11 @@ fn means(means: Means) -> MeansRecord {
     }
 }
 
-fn goal(entry: &Entry) -> GoalRecord {
-    let Entry { goal, origin, posted, tripped, overruled, .. } = *entry;
-    let GoalState { active, fulfilled, blocked, passed: _, fresh, progressed, opening, upsets } = entry.state;
-    let origin = match origin {
-        Origin::Own => OriginRecord::Own,
-        Origin::Posted => OriginRecord::Posted,
-        Origin::Role(role) => OriginRecord::Role(role.0.into()),
-    };
-    let flags = [posted, tripped, overruled, active, fulfilled, blocked, fresh, progressed];
-    let flags = flags.into_iter().rfold(0, |flags, flag| flags << 1 | u8::from(flag));
-    GoalRecord { goal: goal.0.into(), origin, flags, opening, upsets }
+fn goal(&Entry { goal, origin, state, .. }: &Entry) -> GoalRecord {
+    let basic = if origin == Origin::OWN { OriginRecord::Own } else { OriginRecord::Posted };
+    let origin = origin.role().map_or(basic, |role| OriginRecord::Role(role.0.into()));
+    let flags = SAVED_FLAGS.iter().rfold(0, |flags, (flag, _)| flags << 1 | u8::from(flag(&state)));
+    GoalRecord { goal: goal.0.into(), origin, flags, opening: state.opening(), upsets: state.upsets() }
 }
 
 fn cooldown(cooldown: &Cooldown) -> SetbackRecord {
@@ -121,8 +129,8 @@ impl Mind {
     pub fn save(&self, names: NameWriter) -> MindRecord {
         let (memory, Genius { goals, stack }, rules) = (&self.memory, &self.genius, &names.world.rules);
         // `passed` is not saved, since it follows from the roles.
-        debug_assert!(goals.indices().all(|goal| goals.state(goal).passed == goals.role_for(goal).is_some()));
-        let mut notes = Vec::with_capacity(memory.notes.count());
+        debug_assert!(goals.indices().all(|goal| goals.state(goal).passed() == goals.role_for(goal).is_some()));
+        let mut notes = Vec::with_capacity(memory.notes.most());
         notes.extend(memory.notes.iter().map(|note| {
             let value = match note.fact.key() {
                 Key::Place => Value::Place(names.place(Place::from_bits(note.bits))),
@@ -175,12 +183,12 @@ impl Mind {
             let follows_its_passer = |held: &Held| {
                 let passer = held.passed_for().map(|goal| goals.origin(goal));
                 goals.held(held.membership.role).is_none()
-                    && !matches!(passer, Some(Origin::Role(passer)) if goals.held(passer).is_none() && !held.dismissed)
+                    && passer.and_then(Origin::role).is_none_or(|passer| goals.held(passer).is_some() || held.dismissed)
             };
             let held = read_held(names, saved, &positions)
                 .filter(|held| rules.is_a(kind, rules.role(held.membership.role).kind));
             if let Some(held) = held.filter(follows_its_passer) {
-                held.passed_for().into_iter().for_each(|goal| goals.entries[usize::from(goal)].state.passed = true);
+                held.passed_for().into_iter().for_each(|goal| goals.state_mut(goal).set_passed(true));
                 goals.roles.push(held);
             }
         }
@@ -188,7 +196,7 @@ impl Mind {
         let closing = all_or_none(&record.closing, |frame| read_frame(names, frame));
         // What was begun for a role ends with it.
         let is_its_own = |&root: &GoalIndex| {
-            !names.patched || !matches!(goals.origin(root), Origin::Role(role) if goals.held(role).is_none())
+            !names.patched || goals.origin(root).role().is_none_or(|role| goals.held(role).is_some())
         };
         let root = if record.frames.is_empty() { Some(0) } else { positions.of(record.root).filter(is_its_own) };
         let under_way = frames.filter(|frames| frames.len() <= DEPTH_MAX).zip(closing).zip(root);
@@ -238,7 +246,7 @@ fn attention(rules: &Rulebook, goals: &Goals) -> AttentionRecord {
     };
     let (mut changed, mut reads) = (Vec::new(), Vec::with_capacity(2 * goals.entries.len()));
     add_keys(&mut changed, goals.touched);
-    let goal = |&entry: &Entry| (entry.due.0, entry.restless, add_keys(&mut reads, entry.own_reads));
+    let goal = |&entry: &Entry| (entry.due.0, entry.state.restless(), add_keys(&mut reads, entry.own_reads));
     AttentionRecord {
         review_at: goals.review_at.0,
         changed,
@@ -259,7 +267,7 @@ fn read_attention(
     let mut reads = &record.reads[..];
     for (entry, &(due, restless, count)) in goals.entries.iter_mut().zip(&record.goals) {
         let own = reads.split_off(..count as usize)?;
-        (entry.due, entry.restless, entry.own_reads) = (Time(due), restless, filter(own)?);
+        (entry.due, entry.state, entry.own_reads) = (Time(due), entry.state.with_restless(restless), filter(own)?);
         goals.restless |= restless;
     }
     goals.watches.reserve_exact(record.watches.len());
@@ -290,19 +298,20 @@ fn read_goals(names: &NameReader, records: &[GoalRecord], goals: &mut Goals) -> 
     goals.entries.reserve_exact(records.len());
     let restore = |record: &GoalRecord| {
         let GoalRecord { flags, opening, upsets, .. } = *record;
-        let [posted, tripped, overruled, active, fulfilled, blocked, fresh, progressed] =
-            std::array::from_fn(|bit| flags >> bit & 1 != 0);
+
         let (goal, index) = (names.goal(record.goal)?, GoalIndex::try_from(goals.entries.len() + 1).ok()? - 1);
         let origin = match record.origin {
-            OriginRecord::Own => Origin::Own,
-            OriginRecord::Posted => Origin::Posted,
+            OriginRecord::Own => Origin::OWN,
+            OriginRecord::Posted => Origin::POSTED,
             OriginRecord::Role(role) => {
-                Origin::Role(names.role(role).filter(|&role| names.world.rules.role(role).goals.contains(&goal))?)
+                Origin::of(names.role(role).filter(|&role| names.world.rules.role(role).goals.contains(&goal))?)
             }
         };
-        goals.has_posted |= origin == Origin::Posted;
-        let state = GoalState { active, fulfilled, blocked, passed: false, fresh, progressed, opening, upsets };
-        goals.entries.push(Entry { state, posted, tripped, overruled, ..Entry::new(goal, origin) });
+        goals.has_posted |= origin == Origin::POSTED;
+        let entry = Entry::new(goal, origin);
+        let mut state = entry.state.with_opening(opening).with_upsets(upsets);
+        (0..).zip(SAVED_FLAGS).for_each(|(bit, (_, set))| set(&mut state, flags >> bit & 1 != 0));
+        goals.entries.push(Entry { state, ..entry });
         Some(index)
     };
     Positions(records.iter().map(restore).short())

@@ -90,7 +90,7 @@ impl<'a> Status<'a> {
             let goal = rules.goal(self.goals.id(index));
             goal.watchful && self.goals.has(index) && goal.during.is_none_or(|it| it.phase(rules.clock(now)).open)
         };
-        (0..).zip(&self.goals.entries).any(|(index, entry)| entry.may_watch && waits(index))
+        (0..).zip(&self.goals.entries).any(|(index, entry)| entry.state.may_watch() && waits(index))
             || self.stack.all().any(|frame| frame.activity(rules).is_some_and(|it| it.watchful))
     }
 
@@ -126,7 +126,7 @@ impl<'a> Status<'a> {
 
     pub fn blocked(self, now: Time) -> impl Iterator<Item = BlockedGoal<'a>> {
         self.goals.blockages.iter().map(move |blockage @ &Blockage { goal, ref why, idle, .. }| {
-            let waits = self.goals.state(goal).blocked;
+            let waits = self.goals.state(goal).blocked();
             let stuck_for = blockage.stuck_for + if waits { now - blockage.counted_to } else { Duration::ZERO };
             let stalled = !idle && (stuck_for >= Duration::DAY || blockage.barren_windows >= 2);
             BlockedGoal { goal: self.goals.id(goal), why, waits, idle, stalled }

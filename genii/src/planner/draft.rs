@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::aim::Aim;
 use super::motivation::Outline;
 use super::plan::{Act, Op};
-use crate::beliefs::Beliefs;
+use crate::beliefs::{Beliefs, Breadth};
 
 /// A position in one of the arena's lists, counted from 1. 0 ends a chain.
 type Link = u32;
@@ -353,7 +353,7 @@ impl Facts for Hypothesis<'_> {
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
-        let mut known = self.beliefs.known(kinds);
+        let mut known = self.beliefs.known(kinds, Breadth::All);
         known.retain(|&mut thing| self.place(thing) != Place::Gone);
         known
     }

@@ -13,6 +13,7 @@ use super::options::{Opening, Toward};
 use super::plan::Act;
 use super::wants::Want;
 use super::{Alternatives, PLAN_WORK_MAX, Planner, only};
+use crate::beliefs::Breadth;
 
 /// After this many steps of loading, the plan is carried out so far and then continued.
 const STEPS_MAX: usize = 64;
@@ -72,7 +73,11 @@ impl<'a> Planner<'a> {
         matches!(
             self.rules.interaction(id).then[..],
             [Effect::Goods { from: Some(Expr::Participant(Slot::ACTOR)), to: Some(_), .. }]
-        ) && self.beliefs.known(&carriers.collect::<Vec<_>>()).iter().any(|&carrier| carrier != self.actor())
+        ) && self
+            .beliefs
+            .known(&carriers.collect::<Vec<_>>(), Breadth::All)
+            .iter()
+            .any(|&carrier| carrier != self.actor())
     }
 
     /// Prepares for making `changes` this many `times`, at the end of a walk that takes until `arrival`.

@@ -91,6 +91,9 @@ pub struct Planner<'a> {
     exploring: bool,
     /// At each choice on which no motivation has a say, only the quickest way is kept. That is enough, unless it fails.
     hasty: bool,
+    /// Of a multitude, only the nearest few are thought of. That too is enough, unless it fails.
+    shortlists: bool,
+    left_out: bool,
     /// Some way was left untried or dropped.
     passed_over: bool,
     /// A draft that takes until then has been beaten already.
@@ -120,6 +123,8 @@ impl<'a> Planner<'a> {
             is_last_step: false,
             exploring: false,
             hasty,
+            shortlists: true,
+            left_out: false,
             passed_over: false,
             deadline,
             failure: None,
@@ -159,9 +164,10 @@ impl<'a> Planner<'a> {
     /// Only the first step with anything to do has to be possible: the world may change before a later one is due.
     pub fn round(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
         let found = self.steps(site, steps, from, with);
-        if !found.is_empty() || !self.passed_over || !std::mem::take(&mut self.hasty) {
+        if !found.is_empty() || !(self.passed_over && self.hasty || self.left_out) {
             return found;
         }
+        (self.hasty, self.shortlists, self.left_out) = (false, false, false);
         // The quickest way to one condition may have spoilt the next.
         self.steps(site, steps, from, with)
     }

@@ -88,11 +88,11 @@ impl Factors {
     pub fn of(beliefs: &Beliefs, temperament: &Temperament, goal: GoalId, priority: f64, outline: &Outline) -> Self {
         let (view, rules) = (beliefs.view, beliefs.rules());
         let target = outline.first.target();
-        let wants_distance = temperament.opportunism > 1.0 || !temperament.strengths.is_empty();
+        let wants_distance = temperament.opportunism > 1.0 || !temperament.quirks().strengths.is_empty();
         let distance = target.filter(|_| wants_distance).map(|target| beliefs.distance(view.actor, target));
         let distance = distance.filter(|distance| !distance.is_nan()).unwrap_or(f64::INFINITY);
         let (actions, tiles) = (f64::from(outline.actions), outline.seconds_moving * view.kind.tiles_a_second);
-        let own = temperament.strengths.iter().map(|&(motive, strength)| {
+        let own = temperament.quirks().strengths.iter().map(|&(motive, strength)| {
             let (motive, numbers) =
                 (&rules.motives[motive], [strength, priority, actions, outline.seconds, tiles, distance]);
             let with = Bindings::new(view.actor, target.unwrap_or(ThingId::NONE)).with_numbers(numbers);
@@ -109,7 +109,7 @@ impl Factors {
             };
             if factor.is_nan() { 1.0 } else { factor.clamp(0.0, motive.max) }
         });
-        let [few_actions, short_time, short_way] = temperament.achievement;
+        let [few_actions, short_time, short_way] = temperament.quirks().achievement;
         let mut tastes = SmallVec::<[f64; 8]>::new();
         outline.interactions.iter().map(|&id| temperament.taste(id)).push_onto(&mut tastes);
         Self {
@@ -119,7 +119,7 @@ impl Factors {
                 nearness(Curve::Log, short_time, outline.seconds),
                 nearness(Curve::Log, short_way, tiles),
             ],
-            taste: blend(temperament.blend, &mut tastes),
+            taste: blend(temperament.quirks().blend, &mut tastes),
             own: own.short(),
         }
     }
@@ -171,7 +171,7 @@ pub fn revalued(scores: impl Iterator<Item = f64>, limit: f64) -> f64 {
 pub fn range(persona: &Persona, temperament: &Temperament, goal: GoalId) -> (f64, f64) {
     let is_of_taste = persona.goals_of_taste.get(goal.index()) == Some(&true);
     let [least, most] = if is_of_taste { temperament.taste_range } else { [1.0; 2] };
-    (if temperament.strengths.is_empty() { least } else { 0.0 }, most * temperament.ceiling)
+    (if temperament.quirks().strengths.is_empty() { least } else { 0.0 }, most * temperament.ceiling)
 }
 
 /// The highest score that revaluation reckons with.

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::options::nearest_first;
 use crate::beliefs::view::Race;
-use crate::beliefs::{Account, Beliefs};
+use crate::beliefs::{Account, Beliefs, Breadth};
 
 /// How many ways of filling one activity's participants are looked at.
 const BINDINGS_MAX: usize = 4096;
@@ -97,7 +97,7 @@ impl<'a> OfferSearch<'a> {
             }
             Some(Candidates::OfKind(kind)) => {
                 let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
-                let known_in = |settlement| self.beliefs.known_in(settlement, kinds, true);
+                let known_in = |settlement| self.beliefs.known_in(settlement, (kinds, Breadth::All), true);
                 let nearest = || view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into_iter();
                 for &site in
                     &self.by_distance(if afar { nearest().flat_map(known_in).collect() } else { known_in(here) })
@@ -208,12 +208,35 @@ impl<'a> OfferSearch<'a> {
             self.refuse(Reason::Unsuitable(id));
             return Continue(());
         };
-        let mut in_doubt = None;
+        let mut fill = |search: &mut Self, things: &[ThingId], in_doubt: Option<ThingId>, with: &mut Bindings| {
+            for &thing in things {
+                if search.work < BINDINGS_MAX && (in_doubt.is_some_and(|it| it != thing) || search.has_free_slot(thing))
+                {
+                    with[selector.slot] = thing;
+                    search.bind((id, is_offered), rest, with, each)?;
+                }
+            }
+            with[selector.slot] = ThingId::NONE;
+            Continue(())
+        };
+        let (mut in_doubt, mut has_tried_some) = (None, false);
         let things = match &selector.candidates {
             Candidates::Exactly(expr) => expr.thing(&self.beliefs, with).some().into_iter().short(),
             Candidates::OfKind(kind) => {
-                let mut things = self.found_at(with[Slot::FOCUS], *kind);
-                things.retain(|&mut thing| !with.includes(thing));
+                let (beliefs, mut tried) = (self.beliefs, Things::new());
+                let kinds = &beliefs.view.world.rules.kind(*kind).family[..];
+                if let near @ Breadth::Near(_) = beliefs.first_breadth(kinds, beliefs.view.here)
+                    && self.by_distance
+                {
+                    tried = self.by_distance(self.found_at(with, (kinds, near)));
+                    fill(self, &tried, None, with)?;
+                }
+                let mut things = self.found_at(with, (kinds, Breadth::All));
+                has_tried_some = !tried.is_empty();
+                if has_tried_some {
+                    tried.sort_unstable();
+                    things.retain(|thing| tried.binary_search(thing).is_err());
+                }
                 // Those that are taken for good need not be measured. One is kept, as the reason if none is free.
                 if let [first, _, ..] = things[..]
                     && self.beliefs.view.around.race() == Race::None
@@ -224,38 +247,42 @@ impl<'a> OfferSearch<'a> {
                 self.by_distance(things)
             }
         };
-        if things.is_empty() {
+        if things.is_empty() && !has_tried_some {
             self.lacks_candidate = true;
             let position = activity.participants.len() - selectors.len();
             self.refuse(unfilled(id, activity, position));
         }
-        for &thing in &things {
-            if self.work < BINDINGS_MAX && (in_doubt.is_some_and(|it| it != thing) || self.has_free_slot(thing)) {
-                with[selector.slot] = thing;
-                self.bind((id, is_offered), rest, with, each)?;
-            }
-        }
-        with[selector.slot] = ThingId::NONE;
-        Continue(())
+        fill(self, &things, in_doubt, with)
     }
 
-    /// The things of a kind that are at a site or that the actor brings along. With no site, any that it knows of.
-    fn found_at(&self, site: ThingId, kind: KindId) -> Things {
+    /// The candidates for one more participant.
+    #[inline]
+    fn found_at(&self, with: &Bindings, wanted: (&[KindId], Breadth)) -> Things {
+        let mut things = self.lying_at(with[Slot::FOCUS], wanted);
+        things.retain(|&mut thing| !with.includes(thing));
+        things
+    }
+
+    /// The things of some kinds that are at a site or that the actor brings along. With no site, any that it knows of.
+    fn lying_at(&self, site: ThingId, (kinds, breadth): (&[KindId], Breadth)) -> Things {
         let (beliefs, view) = (&self.beliefs, self.beliefs.view);
-        let (atlas, kinds) = (&view.world.atlas, &view.world.rules.kind(kind).family);
+        let atlas = &view.world.atlas;
         if site.is_none() {
-            return beliefs.known(kinds);
+            return beliefs.known(kinds, breadth);
         }
         let Some(at) = beliefs.location(site) else { return Things::new() };
         let area = if view.is_area(site) { site } else { atlas.area_at(at) };
         let is_local = at.settlement == view.here.settlement;
         // Furniture is where the map says, and the rest of the settlement's need not be thought of.
-        if let Some(fixtures) = view.kind.knows_home.then(|| view.around.fixtures_in(area, kinds)).flatten() {
+        if view.kind.knows_home
+            && breadth == Breadth::All
+            && let Some(fixtures) = view.around.fixtures_in(area, kinds)
+        {
             return fixtures;
         }
-        let mut things = beliefs.known_in(at.settlement, kinds, true);
+        let mut things = beliefs.known_in(at.settlement, (kinds, breadth), true);
         if !is_local || !atlas.is_within_one_settlement(area) {
-            things.extend(beliefs.known(kinds));
+            things.extend(beliefs.known(kinds, breadth));
             things.sort_unstable();
             things.dedup();
         }

@@ -14,6 +14,7 @@ use super::draft::{Draft, Item};
 use super::plan::walking_time;
 use super::wants::Want;
 use super::{Alternatives, Planner};
+use crate::beliefs::Breadth;
 
 /// How many combinations of participants are looked at for one interaction.
 const BINDINGS_MAX: usize = 4096;
@@ -74,6 +75,9 @@ pub struct Options {
 /// What binding the participants showed the actor not to know.
 #[derive(Default)]
 struct Unknown {
+    /// Multitudes are to be cut short, and whether any was.
+    shortlists: bool,
+    left_out: bool,
     /// Some participant was left to be chosen, so one not yet seen might do.
     unbound: bool,
     /// A candidate is not where it was.
@@ -136,11 +140,41 @@ impl Planner<'_> {
             return;
         }
         let (mut unknown, before) = (Unknown::default(), options.openings.len());
+        // One of the nearest few of a multitude will do, if it needs nothing done first.
+        for shortlists in [self.shortlists, false] {
+            unknown = Unknown { shortlists, ..Unknown::default() };
+            options.openings.truncate(before);
+            let bindings = self.bind(&draft, id, given, target_kinds, toward, &mut unknown);
+            self.add_openings(draft, id, &bindings, toward, options);
+            if !unknown.left_out || options.openings[before..].iter().any(|&it| self.is_ready(&draft, it)) {
+                break;
+            }
+        }
+        self.left_out |= unknown.left_out;
+        let could_serve = options.openings.len() > before || unknown.missing.is_some();
+        if could_serve
+            && (unknown.lost || unknown.unbound && self.beliefs.is_stranger())
+            && self.temperament.taste(id) != 0.0
+        {
+            options.unexplored.push(id);
+        }
+        options.missing = options.missing.or(unknown.missing);
+    }
+
+    #[inline(always)]
+    fn add_openings(
+        &mut self,
+        draft: Draft,
+        id: InteractionId,
+        bindings: &[Bindings],
+        toward: Option<Toward>,
+        options: &mut Options,
+    ) {
         // Sources that give as much as each other, such as all the wells, need to be tried out only once.
         let stock = toward.and_then(|toward| toward.want.of_one_stock(&self.facts(&draft)));
         let holder = stock.map(|(holder, _)| holder).filter(|_| self.rules.interaction(id).treats_targets_alike);
         let mut tried: Option<(Bindings, Option<Opening>)> = None;
-        for &with in &self.bind(&draft, id, given, target_kinds, toward, &mut unknown) {
+        for &with in bindings {
             let whole = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None };
             let (target, others) = (with[Slot::FOCUS], with.and(Slot::FOCUS, ThingId::NONE));
             let is_mere_source = holder.is_some_and(|holder| holder != target && !others.includes(target));
@@ -157,14 +191,6 @@ impl Planner<'_> {
                 options.openings.push(opening);
             }
         }
-        let could_serve = options.openings.len() > before || unknown.missing.is_some();
-        if could_serve
-            && (unknown.lost || unknown.unbound && self.beliefs.is_stranger())
-            && self.temperament.taste(id) != 0.0
-        {
-            options.unexplored.push(id);
-        }
-        options.missing = options.missing.or(unknown.missing);
     }
 
     /// Tries the options, the most promising first. What counts is the time that one takes for its share of the gap.
@@ -179,8 +205,8 @@ impl Planner<'_> {
         let of_taste =
             |id: InteractionId| self.persona.matters_of_taste.get(id.index()).is_some_and(|&matters| matters);
         let mut all = openings.iter().map(|opening| opening.interaction).chain(unexplored.iter().copied());
-        let by_taste = !temperament.tastes.is_empty() && all.any(of_taste);
-        let by_time = self.hasty && !by_taste && (draft.acted || temperament.revaluation.is_none());
+        let by_taste = temperament.has_tastes() && all.any(of_taste);
+        let by_time = self.hasty && !by_taste && (draft.acted || temperament.quirks().revaluation.is_none());
         let mut ranked: SmallVec<[Ranked; 2]> =
             openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
         ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
@@ -294,7 +320,9 @@ impl Planner<'_> {
         let (facts, actor, named) = (self.facts(draft), self.actor(), toward.map(|toward| toward.named));
         let into = toward.filter(|toward| toward.is_into_named).and_then(|toward| toward.named.some());
         let mut known = |kinds: &[KindId], self_too: bool, missing: Reason| {
-            let mut things: Things = self.beliefs.known(kinds);
+            let breadth = if unknown.shortlists { self.beliefs.first_breadth(kinds, draft.here) } else { Breadth::All };
+            let mut things: Things = self.beliefs.known(kinds, breadth);
+            unknown.left_out |= breadth != Breadth::All;
             things.extend(
                 named
                     .and_then(ThingId::some)

@@ -8,6 +8,7 @@ use super::draft::Draft;
 use super::options::nearest_first;
 use super::plan::{Act, Look};
 use super::{Alternatives, Planner};
+use crate::beliefs::Breadth;
 
 /// How many other settlements a search looks into.
 const SETTLEMENTS_MAX: usize = 4;
@@ -104,7 +105,7 @@ impl Planner<'_> {
         let (rules, atlas, beliefs) = (self.rules, self.atlas, self.beliefs);
         let kinds: Vec<KindId> =
             atlas.design(draft.here.settlement).kinds().filter(|&kind| rules.kind(kind).accessible.is_some()).collect();
-        let containers = nearest_first(&self.facts(&draft), atlas, draft.here, &beliefs.known(&kinds));
+        let containers = nearest_first(&self.facts(&draft), atlas, draft.here, &beliefs.known(&kinds, Breadth::All));
         containers.into_iter().find_map(|(_, container)| {
             let (open, with) =
                 (rules.kind(beliefs.kind_of(container)).accessible.as_ref()?, Bindings::new(self.actor(), container));

@@ -44,11 +44,11 @@ impl Planner<'_> {
 
     /// How much the actor likes a draft's interactions.
     pub(super) fn taste(&self, draft: &Draft) -> f64 {
-        if self.temperament.tastes.is_empty() {
+        if !self.temperament.has_tastes() {
             return 1.0;
         }
         let mut tastes: SmallVec<[f64; 8]> = self.interactions(draft).map(|(id, _)| self.temperament.taste(id)).short();
-        blend(self.temperament.blend, &mut tastes)
+        blend(self.temperament.quirks().blend, &mut tastes)
     }
 
     /// Those that are planned or expected, latest first, each with its target if that is known.

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::multitudes::Multitudes;
 use crate::lists::Lists;
 use crate::maps::layout::{Grids, Ground, Layout, Local, Position};
 use crate::routes::{Link, Routes, Toll};
@@ -82,6 +83,8 @@ pub struct Native {
     pub kind: KindId,
     pub is_actor: bool,
     pub is_gate: bool,
+    /// It begins in a [multitude](super::multitudes).
+    pub is_one_of_many: bool,
     /// Where it begins, unless it begins in a holder. For an area, its anchor.
     pub spot: Spot,
 }
@@ -98,6 +101,7 @@ pub struct Design {
     /// What a spawned thing began as, before it became its kind. It knows the names that the residents do.
     pub(crate) blank: (Native, Seed),
     by_kind: Vec<(KindId, Vec<Local>)>,
+    multitudes: Vec<Multitudes>,
     /// For each area, the kind and number of every thing that begins on its ground, sorted.
     fixtures: Lists<(KindId, Local)>,
     /// The kinds of the areas, and of the things that begin in a holder, sorted.
@@ -147,10 +151,17 @@ impl Design {
                 kind,
                 is_actor: persona.is_some(),
                 is_gate: matches!(seed.origin, Origin::Gate(_)),
+                is_one_of_many: false,
                 spot,
             });
             by_kind.entry(kind).or_default().push(local);
         }
+        let spot_of = |local: Local| {
+            matches!(sketch.seeds[local as usize].origin, Origin::On(_)).then(|| natives[local as usize].spot)
+        };
+        let multitudes: Vec<_> =
+            by_kind.iter().filter_map(|(&kind, all)| Multitudes::among(kind, all, &layout, spot_of)).collect();
+        multitudes.iter().flat_map(Multitudes::members).for_each(|local| natives[local as usize].is_one_of_many = true);
         let (seeds, scopes) = (sketch.seeds.clone(), sketch.scopes.clone());
         let (mut fixtures, mut loose_kinds) = (Vec::new(), Vec::new());
         for ((local, native), seed) in (0..).zip(&natives).zip(&seeds) {
@@ -170,7 +181,13 @@ impl Design {
         let (declaration, scope) =
             (declarations.len() - 1, seeds[natives.iter().position(|native| native.is_actor).unwrap_or(0)].scope);
         let blank = (
-            Native { kind: declarations[declaration].kind, is_actor: false, is_gate: false, spot: layout.middle(0) },
+            Native {
+                kind: declarations[declaration].kind,
+                is_actor: false,
+                is_gate: false,
+                is_one_of_many: false,
+                spot: layout.middle(0),
+            },
             Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Box::default(), folds: false },
         );
         let serial = DESIGNS.fetch_add(1, Relaxed);
@@ -183,6 +200,7 @@ impl Design {
             scopes,
             blank,
             by_kind,
+            multitudes,
             fixtures,
             loose_kinds,
             foldable,
@@ -198,6 +216,11 @@ impl Design {
     #[inline]
     pub fn of_kind(&self, kind: KindId) -> &[Local] {
         self.by_kind.binary_search_by_key(&kind, |(kind, _)| *kind).map_or(&[], |found| &self.by_kind[found].1)
+    }
+
+    #[inline]
+    pub fn multitudes_of(&self, kind: KindId) -> Option<&Multitudes> {
+        self.multitudes.iter().find(|it| it.kind == kind)
     }
 
     /// The things of these kinds that begin in an area, in order, unless some of those kinds begin elsewhere than on

@@ -3,6 +3,7 @@
 mod borders;
 pub mod design;
 pub mod directory;
+pub mod multitudes;
 pub mod roads;
 pub mod spawned;
 

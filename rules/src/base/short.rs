@@ -1,5 +1,7 @@
 //! Filling short inline lists quickly, and growing long-lived ones without doubling.
 
+use std::collections::VecDeque;
+
 use smallvec::{Array, SmallVec};
 use thin_vec::ThinVec;
 
@@ -48,14 +50,37 @@ pub fn trim<T>(list: &mut ThinVec<T>) {
     }
 }
 
-/// The list, with room for one more. Lists that live as long as an actor are most of its size, so they never double.
-#[macro_export]
-macro_rules! with_room {
-    ($list:expr) => {{
-        let list = &mut $list;
-        if list.len() == list.capacity() {
-            list.reserve_exact(1 + list.len() / 8);
-        }
-        list
-    }};
+/// A list that lives as long as an actor. Those are most of its size, so they never double.
+pub trait Lasting {
+    /// Moves the items to a block with room for just so many more. Resizing a block where it lies leaves scraps between
+    /// its neighbours, which in a world of such lists come to a twelfth of the heap.
+    fn refit(&mut self, room: usize);
+
+    /// With room for one more.
+    fn with_room(&mut self) -> &mut Self;
 }
+
+macro_rules! lasting {
+    ($($list:ident),*) => {$(
+        impl<T> Lasting for $list<T> {
+            #[inline(never)]
+            fn refit(&mut self, room: usize) {
+                if self.capacity() != self.len() + room {
+                    let mut old = std::mem::take(self);
+                    self.reserve_exact(old.len() + room);
+                    self.append(&mut old);
+                }
+            }
+
+            #[inline(always)]
+            fn with_room(&mut self) -> &mut Self {
+                if self.len() == self.capacity() {
+                    self.refit(1 + self.len() / 8);
+                }
+                self
+            }
+        }
+    )*};
+}
+
+lasting!(Vec, ThinVec, VecDeque);

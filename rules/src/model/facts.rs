@@ -98,7 +98,7 @@ impl Fact {
 
 impl Key {
     #[inline]
-    pub(crate) fn to_bits(self) -> u16 {
+    pub fn to_bits(self) -> u16 {
         match self {
             Self::Place => 0,
             Self::Prop(prop) => prop.0 + 1,
@@ -107,7 +107,7 @@ impl Key {
     }
 
     #[inline]
-    pub(crate) fn from_bits(bits: u16) -> Self {
+    pub fn from_bits(bits: u16) -> Self {
         match bits {
             0 => Self::Place,
             0x8000.. => Self::Stock(GoodId(bits & 0x7fff)),

@@ -80,6 +80,11 @@ impl Tale {
         self.parts.iter().any(|&(part, _)| part == thing)
     }
 
+    /// The parts of which it says where they were.
+    pub fn placed(&self) -> impl Iterator<Item = (ThingId, Place)> {
+        self.parts.iter().copied().filter(|&(thing, place)| !thing.is_none() && place != Place::Unknown)
+    }
+
     pub fn forgotten_at(&self, rules: &Rulebook) -> Time {
         self.time + rules.notable(self.notable).lasts
     }

@@ -4,10 +4,8 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use crate::native::extension;
-use crate::{Dice, Expr, InteractionId, Persona, Rulebook};
+use crate::{Dice, Expr, InteractionId, PersonaId, Rulebook};
 
 /// Where a parameter may fall.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,20 +110,18 @@ pub const MOTIVE_VARIABLES: [&str; 6] = ["strength", "priority", "actions", "sec
 /// One actor's values. A range or threshold of 1 or less is neutral.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Temperament {
-    /// The profiles that it came from, as positions in the rulebook.
-    pub profiles: SmallVec<[u32; 4]>,
+    /// What it was drawn from, and with.
+    source: Option<PersonaId>,
+    dice: Dice,
     pub opportunism: f64,
     pub curve: Curve,
-    pub achievement: [f64; 3],
     /// Interactions that are not listed are neutral, which is 1.
-    pub tastes: Vec<(InteractionId, f64)>,
-    pub blend: Blend,
-    pub revaluation: Option<Bounds>,
+    tastes: Option<Box<[(InteractionId, f64)]>>,
     pub inertia: f64,
     /// The chance that it ignores advice and suitability in any one choice.
     pub wilfulness: f64,
     pub strategy: Strategy,
-    pub strengths: Vec<(usize, f64)>,
+    quirks: Option<Box<Quirks>>,
     /// The most that all motivations but taste can make of an alternative.
     pub ceiling: f64,
     /// The least and the most that taste can.
@@ -133,18 +129,28 @@ pub struct Temperament {
     particular: bool,
 }
 
+/// The values that few actors depart from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quirks {
+    pub achievement: [f64; 3],
+    pub blend: Blend,
+    pub revaluation: Option<Bounds>,
+    pub strengths: Vec<(usize, f64)>,
+}
+
+static NO_QUIRKS: Quirks =
+    Quirks { achievement: [1.0; 3], blend: Blend::Geometric, revaluation: None, strengths: Vec::new() };
+
 pub static NEUTRAL: Temperament = Temperament {
-    profiles: SmallVec::new_const(),
+    source: None,
+    dice: Dice(0),
     opportunism: 1.0,
     curve: Curve::Ratio,
-    achievement: [1.0; 3],
-    tastes: Vec::new(),
-    blend: Blend::Geometric,
-    revaluation: None,
+    tastes: None,
     inertia: 1.0,
     wilfulness: 0.0,
     strategy: Strategy::Nearest,
-    strengths: Vec::new(),
+    quirks: None,
     ceiling: 1.0,
     taste_range: [1.0; 2],
     particular: false,
@@ -152,52 +158,70 @@ pub static NEUTRAL: Temperament = Temperament {
 
 impl Temperament {
     /// Later profiles override earlier ones.
-    pub fn draw(rules: &Rulebook, persona: &Persona, sight_tiles: u32, dice: Dice) -> Self {
+    pub fn draw(rules: &Rulebook, persona: PersonaId, sight_tiles: u32, dice: Dice) -> Self {
         let roll = |interval: Interval, what: &str| {
             let value = interval.least + (interval.most - interval.least) * dice.with(Dice::named(what).0).fraction();
             if interval.of_sight { value * f64::from(sight_tiles) } else { value }
         };
-        let mut own = NEUTRAL.clone();
-        for choices in &persona.profiles {
-            let pick = || dice.with(Dice::named(&rules.profiles[choices[0]].name).0).below(choices.len() as u64);
-            let chosen = choices[if choices.len() > 1 { pick() as usize } else { 0 }];
-            let profile = &rules.profiles[chosen];
-            own.profiles.push(chosen as u32);
+        let mut own = Self { source: Some(persona), dice, ..NEUTRAL.clone() };
+        let (mut quirks, mut tastes) = (NO_QUIRKS.clone(), Vec::new());
+        for profile in own.profiles(rules) {
             own.opportunism = profile.opportunism.map_or(own.opportunism, |range| roll(range, "opportunism"));
             own.inertia = profile.inertia.map_or(own.inertia, |inertia| roll(inertia, "inertia"));
             for ((value, interval), what) in
-                own.achievement.iter_mut().zip(profile.achievement).zip(["actions", "time", "space"])
+                quirks.achievement.iter_mut().zip(profile.achievement).zip(["actions", "time", "space"])
             {
                 *value = interval.map_or(*value, |interval| roll(interval, what));
             }
-            own.tastes.reserve_exact(profile.tastes.len());
+            tastes.reserve_exact(profile.tastes.len());
             for &(id, interval) in &profile.tastes {
-                put(&mut own.tastes, id, roll(interval, &rules.interaction(id).name));
+                put(&mut tastes, id, roll(interval, &rules.interaction(id).name));
             }
             for &(motive, interval) in &profile.strengths {
-                put(&mut own.strengths, motive, roll(interval, &rules.motives[motive].name));
+                put(&mut quirks.strengths, motive, roll(interval, &rules.motives[motive].name));
             }
             own.wilfulness = profile.wilfulness.map_or(own.wilfulness, |chance| roll(chance, "wilfulness"));
             own.curve = profile.curve.unwrap_or(own.curve);
-            own.blend = profile.blend.unwrap_or(own.blend);
-            own.revaluation = profile.revaluation.unwrap_or(own.revaluation);
+            quirks.blend = profile.blend.unwrap_or(quirks.blend);
+            quirks.revaluation = profile.revaluation.unwrap_or(quirks.revaluation);
             own.strategy = profile.strategy.unwrap_or(own.strategy);
         }
-        own.tastes.retain(|(_, taste)| *taste != 1.0);
-        own.tastes.shrink_to_fit();
-        own.strengths.retain(|(_, strength)| *strength != 0.0);
+        tastes.retain(|(_, taste)| *taste != 1.0);
+        quirks.strengths.retain(|(_, strength)| *strength != 0.0);
         let curves = [own.curve, Curve::Ratio, Curve::Log, Curve::Log];
-        let ranges = [own.opportunism].into_iter().chain(own.achievement);
-        let motives = own.strengths.iter().map(|&(motive, _)| rules.motives[motive].max.max(1.0));
+        let ranges = [own.opportunism].into_iter().chain(quirks.achievement);
+        let motives = quirks.strengths.iter().map(|&(motive, _)| rules.motives[motive].max.max(1.0));
         own.ceiling = ranges.zip(curves).map(|(range, curve)| curve.peak(range)).chain(motives).product();
-        own.taste_range = own.tastes.iter().fold([1.0; 2], |[least, most], &(_, it)| [it.min(least), it.max(most)]);
-        own.particular = !own.tastes.is_empty() || own.minds_first_step() || own.minds_whole_plan();
+        own.taste_range = tastes.iter().fold([1.0; 2], |[least, most], &(_, it)| [it.min(least), it.max(most)]);
+        own.tastes = (!tastes.is_empty()).then(|| tastes.into());
+        own.quirks = (quirks != NO_QUIRKS).then(|| Box::new(quirks));
+        own.particular = own.has_tastes() || own.minds_first_step() || own.minds_whole_plan();
         own
+    }
+
+    /// Those that it came from.
+    pub fn profiles<'r>(&self, rules: &'r Rulebook) -> impl Iterator<Item = &'r Profile> + use<'r> {
+        let dice = self.dice;
+        self.source.into_iter().flat_map(|persona| &rules.persona(persona).profiles).map(move |choices| {
+            let pick = || dice.with(Dice::named(&rules.profiles[choices[0]].name).0).below(choices.len() as u64);
+            &rules.profiles[choices[if choices.len() > 1 { pick() as usize } else { 0 }]]
+        })
+    }
+
+    #[inline]
+    pub fn quirks(&self) -> &Quirks {
+        self.quirks.as_deref().unwrap_or(&NO_QUIRKS)
+    }
+
+    #[inline]
+    pub fn has_tastes(&self) -> bool {
+        self.tastes.is_some()
     }
 
     #[inline]
     pub fn taste(&self, interaction: InteractionId) -> f64 {
-        self.tastes.iter().find(|(id, _)| *id == interaction).map_or(1.0, |(_, taste)| *taste)
+        let tastes = self.tastes.as_deref().unwrap_or_default();
+        tastes.iter().find(|(id, _)| *id == interaction).map_or(1.0, |(_, taste)| *taste)
     }
 
     /// Whether anything but priority and inertia bears on a choice.
@@ -209,13 +233,14 @@ impl Temperament {
     /// Whether the action that an alternative starts with matters.
     #[inline]
     pub fn minds_first_step(&self) -> bool {
-        self.opportunism > 1.0 || self.revaluation.is_some()
+        self.opportunism > 1.0 || self.quirks().revaluation.is_some()
     }
 
     /// Whether a slower alternative can be the better one for a reason other than taste.
     #[inline]
     pub fn minds_whole_plan(&self) -> bool {
-        self.achievement.iter().any(|&threshold| threshold > 1.0) || !self.strengths.is_empty()
+        let minds = |it: &Quirks| it.achievement.iter().any(|&threshold| threshold > 1.0) || !it.strengths.is_empty();
+        self.quirks.as_deref().is_some_and(minds)
     }
 }
 

@@ -1,8 +1,6 @@
-//! One thing as its settlement keeps it, with what is listed under it.
+//! One thing as its settlement keeps it.
 
-use thin_vec::ThinVec;
-
-use crate::{Key, Place, SettlementId, State, ThingId};
+use crate::{Place, SettlementId, State, ThingId};
 
 #[derive(Clone, Debug)]
 pub struct Thing {
@@ -11,61 +9,16 @@ pub struct Thing {
     pub changes: u32,
     /// Set by the settlement that takes it in.
     pub is_actor: bool,
-    /// Likewise: it is of a kind that can move or be moved.
-    pub moves: bool,
-    /// What a holder holds, or the objects that lie in an area. These two follow from the rest, and are never saved.
-    pub contents: Listed,
-    pub watchers: Watchers,
-}
-
-/// Sorted.
-pub type Listed = ThinVec<ThingId>;
-
-/// The actors that may be watching each of a thing's facts, sorted. Entries that no longer hold are dropped when next used.
-pub type Watchers = ThinVec<Watching>;
-
-/// A key and an actor that watches it, in one word that sorts by the key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Watching(u64);
-
-impl Watching {
-    #[inline]
-    pub fn new(key: Key, watcher: ThingId) -> Self {
-        Self(u64::from(key.to_bits()) << ThingId::BITS | watcher.to_bits())
-    }
-
-    #[inline]
-    pub fn key(self) -> Key {
-        Key::from_bits((self.0 >> ThingId::BITS) as u16)
-    }
-
-    #[inline]
-    pub fn watcher(self) -> ThingId {
-        ThingId::from_bits(self.0)
-    }
-
-    /// Those of a sorted list that are of one key.
-    #[inline]
-    pub fn of_key(list: &[Self], key: Key) -> impl Iterator<Item = Self> {
-        let (first, last) = (Self::new(key, ThingId::from_bits(0)), Self::new(key, ThingId::NONE));
-        list[list.partition_point(|&it| it < first)..].iter().copied().take_while(move |&it| it <= last)
-    }
+    /// Likewise: it can be moved, and is not one of a multitude. So seeing it where it began still dates a belief.
+    pub is_tracked: bool,
+    /// Likewise: false only if it holds nothing.
+    pub may_hold: bool,
 }
 
 impl Thing {
     #[inline]
     pub fn new(state: State, changes: u32) -> Self {
-        Self { state, changes, is_actor: false, moves: false, contents: Listed::new(), watchers: Watchers::new() }
-    }
-
-    #[inline]
-    pub fn contents(&self) -> &[ThingId] {
-        &self.contents
-    }
-
-    #[inline]
-    pub fn is_watched_by_others(&self, own: ThingId) -> bool {
-        self.watchers.iter().any(|it| it.watcher() != own)
+        Self { state, changes, is_actor: false, is_tracked: false, may_hold: false }
     }
 
     #[inline]

@@ -28,11 +28,7 @@ impl Explanation {
         goals.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         Some(Self {
             actor: world.atlas.name(actor),
-            profiles: temperament
-                .profiles
-                .iter()
-                .map(|&profile| world.rules.profiles[profile as usize].name.clone())
-                .collect(),
+            profiles: temperament.profiles(&world.rules).map(|profile| profile.name.clone()).collect(),
             bound_for: places::whereabouts(realm, actor).bound_for.map(|area| world.atlas.name(area)),
             plan: alternatives
                 .iter()
@@ -74,11 +70,11 @@ impl Words<'_> {
         let state = match () {
             () if account.satisfied => "satisfied",
             () if account.overruled => "overruled",
-            () if !state.active => "inactive",
-            () if state.fulfilled => "done",
+            () if !state.active() => "inactive",
+            () if state.fulfilled() => "done",
             () if account.pursued => "pursued",
-            () if state.passed => "passed",
-            () if state.blocked => "blocked",
+            () if state.passed() => "passed",
+            () if state.blocked() => "blocked",
             () => "active",
         };
         let why = account.why.as_ref().filter(|_| state == "blocked").map(|why| why.describe(self.world));
@@ -110,6 +106,7 @@ impl Words<'_> {
             account.inertia,
         ];
         let own = temperament
+            .quirks()
             .strengths
             .iter()
             .map(|&(motive, _)| rules.motives[motive].name.as_str())

@@ -1,6 +1,5 @@
 //! A shard's agenda: whose turn comes next, by time and then by the dice.
 
-use loci_rules::with_room;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -8,6 +7,9 @@ use loci_genii::Message;
 use loci_rules::{Dice, ThingId, Time};
 
 use super::{Actor, Actors};
+
+/// Stale entries are left alone until there are this many, and half as many as actors.
+const STALE_ENTRIES_MIN: usize = 8;
 
 /// An entry counts only while it matches its actor's alarm, so that moving an alarm needs no search.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +65,12 @@ impl Agenda {
     fn enter(&mut self, entry: Entry) {
         match std::mem::take(&mut self.is_top_spent) {
             true => self.entries.peek_mut().into_iter().for_each(|mut top| *top = Reverse(entry)),
-            false => with_room!(self.entries).push(Reverse(entry)),
+            false => {
+                if self.entries.len() == self.entries.capacity() {
+                    self.entries.reserve_exact(1 + self.entries.len() / 8);
+                }
+                self.entries.push(Reverse(entry))
+            }
         }
     }
 
@@ -74,10 +81,14 @@ impl Agenda {
         self.set(actor, actor.alarm.min(now));
     }
 
-    /// For after actors have fallen asleep or woken.
+    /// Drops the stale entries. It is also for after actors have fallen asleep or woken.
+    #[inline(never)]
     pub fn rebuild(&mut self, actors: &Actors) {
         let awake = actors.iter().filter(|actor| actor.asleep.is_none() && actor.alarm != Time::NEVER);
-        *self = Self { entries: awake.map(|actor| Reverse(Entry::of(actor))).collect(), is_top_spent: false };
+        let mut entries = std::mem::take(&mut self.entries).into_vec();
+        entries.clear();
+        entries.extend(awake.map(|actor| Reverse(Entry::of(actor))));
+        *self = Self { entries: entries.into(), is_top_spent: false };
     }
 
     /// No turn comes before this.
@@ -91,6 +102,9 @@ impl Agenda {
     /// Takes the next turn that is due before `end`: its time, and the actor's position.
     #[inline(always)]
     pub fn take(&mut self, actors: &mut Actors, end: Time) -> Option<(Time, usize)> {
+        if self.entries.len() > actors.len() + actors.len() / 2 + STALE_ENTRIES_MIN {
+            self.rebuild(actors);
+        }
         loop {
             if std::mem::take(&mut self.is_top_spent) {
                 self.entries.pop();

@@ -8,8 +8,8 @@ use loci_rules::{ThingId, Time};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// Clearing a table takes as long as it is large, so one that a crowd has grown is let go.
-const ROOM_KEPT: usize = 64;
+/// Clearing a table takes as long as it is large, and most instants have a bid or two. So a grown one is let go.
+const ROOM_KEPT: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bid {

@@ -5,7 +5,7 @@
 pub mod bids;
 
 use bids::Bids;
-use loci_rules::{Fact, Reserve, RoleId, SettlementId, ThingId, with_room};
+use loci_rules::{Fact, Lasting, Reserve, RoleId, SettlementId, ThingId};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,7 +122,7 @@ impl Claims {
     pub fn add(&mut self, claim: Claim) {
         if self.spare == END {
             self.spare = self.pool.len() as Link;
-            with_room!(self.pool).push((claim, [END; 2]));
+            self.pool.with_room().push((claim, [END; 2]));
         }
         let link = self.spare;
         self.spare = self.pool[link as usize].1[ON_THING];

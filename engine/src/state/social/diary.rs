@@ -3,7 +3,7 @@
 //! They would be the largest part of a villager, so they are packed as numbers of variable length.
 
 use loci_rules::varint::{self, unzigzag, zigzag};
-use loci_rules::{ActivityId, Duration, SettlementId, ThingId, Time};
+use loci_rules::{ActivityId, Duration, Lasting, SettlementId, ThingId, Time};
 
 /// Somebody's time in one room, at one activity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,9 @@ impl Diary {
     pub fn push(&mut self, stay: Stay) {
         if self.bytes.capacity() - self.bytes.len() < STAY_BYTES_MAX {
             self.bytes.drain(..std::mem::take(&mut self.start));
-            self.bytes.reserve_exact(STAY_BYTES_MAX + self.bytes.len() / 32);
+            if self.bytes.capacity() - self.bytes.len() < STAY_BYTES_MAX + self.bytes.len() / 64 {
+                self.bytes.refit(STAY_BYTES_MAX + self.bytes.len() / 32);
+            }
         }
         self.write(stay);
     }

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 
 use loci_lod::Blueprint;
 use loci_rules::rumours::Rumour;
-use loci_rules::{ActivityId, Duration, Location, SettlementId, ThingId, Time, with_room};
+use loci_rules::{ActivityId, Duration, Lasting, Location, SettlementId, ThingId, Time};
 use thin_vec::ThinVec;
 
 use super::diary::{Diary, Stay};
@@ -100,7 +100,7 @@ impl Past {
         self.practise(world, Stay { to, ..stay }, ThingId::new(here, stay.area as usize));
         self.visits.retain(|&(settlement, left)| settlement != here && left + span > to);
         if stay.actor.home() != here {
-            with_room!(self.visits).push((here, to));
+            self.visits.with_room().push((here, to));
         }
         diary.forget(span, to);
         diary.push(Stay { to, ..stay });
@@ -123,7 +123,7 @@ impl Past {
         if let Some(known) = routines.iter_mut().find(|known| (known.activity, known.area) == (activity, area)) {
             (known.hours, known.hand) = (known.hours + hours, [0, 1].map(|axis| known.hand[axis] + new.hand[axis]));
         } else if routines.len() < ROUTINES_MAX {
-            routines.reserve_exact(1);
+            routines.refit(1);
             routines.push(new);
         } else if let Some(faintest) = routines.iter_mut().min_by(|a, b| a.hours.total_cmp(&b.hours)) {
             *faintest = if faintest.hours < hours { new } else { *faintest };

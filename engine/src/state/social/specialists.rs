@@ -3,13 +3,14 @@
 //!
 //! Nothing here depends on the level of detail.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use loci_genii::Membership;
 use loci_rules::specialist::Prototype;
-use loci_rules::{Duration, Fact, KindId, RoleId, Rulebook, SpecialistId, ThingId, Time, with_room};
+use loci_rules::{Duration, Fact, KindId, Lasting, RoleId, Rulebook, SpecialistId, ThingId, Time};
 
 use super::watches::Watches;
+use crate::state::small_map::SmallMap;
 
 /// One specialist at one site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,11 +33,6 @@ pub struct Check {
 }
 
 impl Check {
-    pub(super) fn first() -> Self {
-        let first = ThingId::new(Default::default(), 0);
-        Self { post: Post { site: first, specialist: SpecialistId(0) }, actor: first }
-    }
-
     pub fn whole(post: Post) -> Self {
         Self { post, actor: ThingId::NONE }
     }
@@ -55,12 +51,12 @@ type Roster = VecDeque<(u64, ThingId)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Specialists {
-    pub instances: BTreeMap<Post, Instance>,
+    pub instances: SmallMap<Post, Instance>,
     pub watches: Watches,
     pub timers: BTreeSet<(Time, Check)>,
     pub tickets: u64,
     /// These two follow from the members' minds, and are never saved.
-    rosters: BTreeMap<(ThingId, RoleId), Roster>,
+    rosters: SmallMap<(ThingId, RoleId), Roster>,
     /// The slots that have a member, sorted.
     taken: Vec<(ThingId, u32)>,
 }
@@ -71,11 +67,12 @@ impl Specialists {
         for &specialist in kind.iter().flat_map(|&kind| &rules.kind(kind).specialists) {
             let new =
                 || Instance { open: false, code: rules.specialist(specialist).native.clone(), wake_at: Time::NEVER };
-            self.instances.entry(Post { site, specialist }).or_insert_with(new);
+            self.instances.get_or_insert_with(Post { site, specialist }, new);
         }
         let posts = self
             .instances
-            .range(Post { site, specialist: SpecialistId(0) }..=Post { site, specialist: SpecialistId(u16::MAX) });
+            .iter_from(Post { site, specialist: SpecialistId(0) })
+            .take_while(|(post, _)| post.site == site);
         self.timers.extend(posts.map(|(&post, _)| (now, Check::whole(post))));
     }
 
@@ -119,15 +116,18 @@ impl Specialists {
     }
 
     pub fn enlist(&mut self, actor: ThingId, Membership { role, site, slot, ticket }: Membership) {
-        let roster = self.rosters.entry((site, role)).or_default();
+        let roster = self.rosters.get_or_insert_with((site, role), Roster::new);
         let gap = roster.partition_point(|&(other, _)| other < ticket);
-        with_room!(*roster).insert(gap, (ticket, actor));
+        roster.with_room().insert(gap, (ticket, actor));
         slot.into_iter().for_each(|slot| self.taken.insert(self.taken.partition_point(|&other| other < slot), slot));
     }
 
     pub fn strike(&mut self, Membership { role, site, slot, ticket }: Membership) {
-        let roster = self.rosters.entry((site, role)).or_default();
+        let Some(roster) = self.rosters.get_mut(&(site, role)) else { return };
         roster.binary_search_by_key(&ticket, |member| member.0).into_iter().for_each(|found| _ = roster.remove(found));
+        if roster.is_empty() {
+            self.rosters.remove(&(site, role));
+        }
         slot.and_then(|slot| self.taken.binary_search(&slot).ok())
             .into_iter()
             .for_each(|found| _ = self.taken.remove(found));
@@ -156,7 +156,7 @@ impl Specialists {
     }
 
     pub fn members_at(&self, site: ThingId) -> impl Iterator<Item = (ThingId, RoleId)> {
-        let rosters = self.rosters.range((site, RoleId::at(0))..).take_while(move |((own, _), _)| *own == site);
+        let rosters = self.rosters.iter_from((site, RoleId::at(0))).take_while(move |((own, _), _)| *own == site);
         rosters.flat_map(|(&(_, role), roster)| roster.iter().map(move |&(_, actor)| (actor, role)))
     }
 

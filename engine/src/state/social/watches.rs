@@ -1,63 +1,71 @@
 //! The facts that norms have read. A watch is used up when it fires, and the check makes it anew.
 
-use std::collections::BTreeSet;
-
-use loci_rules::{Fact, Key, ThingId};
-use rustc_hash::FxHashSet;
+use loci_rules::{Fact, Key, Lasting, ThingId};
+use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use super::specialists::Check;
 
 #[derive(Clone, Debug, Default)]
 pub struct Watches {
-    all: BTreeSet<(Fact, Check)>,
-    /// Nearly every change is to a fact that is not watched, which this tells at once.
-    facts: FxHashSet<Fact>,
-    /// A filter of all the keys that have ever been among them, which is quicker still.
+    /// Each list is sorted, and none is empty.
+    on: FxHashMap<ThingId, ThinVec<(Key, Check)>>,
+    /// A filter of all the keys that have ever been among them. Nearly every change is to one that has not.
     keys: u64,
 }
 
 impl Watches {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
+        self.on.is_empty()
     }
 
     #[inline]
     pub fn include(&self, fact: Fact) -> bool {
-        self.keys & fact.key().filter_bit() != 0 && self.facts.contains(&fact)
+        let has_key = |list: &ThinVec<(Key, _)>| list.binary_search_by_key(&fact.key(), |watch| watch.0).is_ok();
+        self.keys & fact.key().filter_bit() != 0 && self.on.get(&fact.thing()).is_some_and(has_key)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &(Fact, Check)> {
-        self.all.iter()
+    /// In no order that may matter.
+    pub fn iter(&self) -> impl Iterator<Item = (Fact, Check)> {
+        self.on.iter().flat_map(|(&thing, list)| list.iter().map(move |&(key, check)| (Fact::new(thing, key), check)))
+    }
+
+    pub fn sorted(&self) -> Vec<(Fact, Check)> {
+        let mut all: Vec<_> = self.iter().collect();
+        all.sort_unstable();
+        all
     }
 
     #[inline]
     pub(super) fn fire(&mut self, fact: Fact, due: impl FnMut(Check)) {
         if self.include(fact) {
-            self.fire_from(fact, |other| other == fact, due);
+            self.use_up(fact.thing(), |key| key == fact.key(), due);
         }
     }
 
     pub(super) fn fire_all(&mut self, thing: ThingId, due: impl FnMut(Check)) {
-        self.fire_from(Fact::new(thing, Key::Place), |fact| fact.thing() == thing, due);
+        self.use_up(thing, |_| true, due);
     }
 
     #[inline(never)]
-    fn fire_from(&mut self, first: Fact, concerns: impl Fn(Fact) -> bool, mut due: impl FnMut(Check)) {
-        while let Some(&watch) = self.all.range((first, Check::first())..).next().filter(|watch| concerns(watch.0)) {
-            self.all.remove(&watch);
-            self.facts.remove(&watch.0);
-            due(watch.1);
+    fn use_up(&mut self, thing: ThingId, concerns: impl Fn(Key) -> bool, mut due: impl FnMut(Check)) {
+        let Some(list) = self.on.get_mut(&thing) else { return };
+        list.retain(|&(key, check)| concerns(key).then(|| due(check)).is_none());
+        if list.is_empty() {
+            self.on.remove(&thing);
         }
     }
 }
 
 impl Extend<(Fact, Check)> for Watches {
     fn extend<I: IntoIterator<Item = (Fact, Check)>>(&mut self, watches: I) {
-        for watch in watches {
-            self.facts.insert(watch.0);
-            self.keys |= watch.0.key().filter_bit();
-            self.all.insert(watch);
+        for (fact, check) in watches {
+            self.keys |= fact.key().filter_bit();
+            let list = self.on.entry(fact.thing()).or_default();
+            if let Err(gap) = list.binary_search(&(fact.key(), check)) {
+                list.with_room().insert(gap, (fact.key(), check));
+            }
         }
     }
 }

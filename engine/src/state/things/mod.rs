@@ -2,7 +2,8 @@
 
 pub mod folded;
 mod noticeable;
-mod watchers;
+mod referrers;
+pub mod watchers;
 
 use std::collections::BTreeMap;
 
@@ -11,12 +12,14 @@ use loci_lod::Blueprint;
 use loci_lod::layout::Local;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
-use loci_rules::thing::{Listed, Natives, Watchers};
+use loci_rules::thing::Natives;
 use loci_rules::{
     Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId, Time,
-    with_room,
 };
 use smallvec::SmallVec;
+use watchers::Watching;
+
+use super::lists::Lists;
 
 #[derive(Clone, Debug)]
 pub struct Things {
@@ -26,13 +29,15 @@ pub struct Things {
     /// Sorted, with `visitors` in step.
     visitor_ids: Vec<ThingId>,
     visitors: Vec<Thing>,
+    /// What a holder holds, or the objects that lie in an area. All these lists follow from the rest, and are never saved.
+    contents: Lists<ThingId>,
     /// For each area, the actors whose smallest area it is.
-    occupants: Vec<Listed>,
+    occupants: Lists<ThingId>,
     /// Some of the objects of each large area, sorted by area.
-    noticeable: Vec<(ThingId, Listed)>,
-    /// The watchers of things that are not here, for when they come.
-    awaited: BTreeMap<ThingId, Watchers>,
+    noticeable: Vec<(ThingId, Vec<ThingId>)>,
+    watchers: Lists<Watching>,
     sweep: watchers::Sweep,
+    referrers: referrers::Referrers,
     /// A bit for each kind of which a native has left its first place.
     kinds_moved: SmallVec<[u64; 2]>,
     /// The things here that are no longer of the kind that they began as, sorted.
@@ -48,16 +53,18 @@ pub struct Things {
 impl Things {
     /// With no natives: all that it takes in are visitors.
     pub fn empty() -> Self {
-        let (natives, visitor_ids, visitors) = Default::default();
+        let (home, (natives, visitor_ids, visitors)) = (ThingId::NONE.home(), Default::default());
         Self {
-            home: ThingId::NONE.home(),
+            home,
             natives,
             visitor_ids,
             visitors,
-            occupants: Vec::new(),
+            contents: Lists::new(home, 0),
+            occupants: Lists::new(home, 0),
             noticeable: Vec::new(),
-            awaited: BTreeMap::new(),
+            watchers: Lists::new(home, 0),
             sweep: watchers::Sweep::default(),
+            referrers: referrers::Referrers::default(),
             kinds_moved: SmallVec::new(),
             became: Vec::new(),
             folded: BTreeMap::new(),
@@ -68,10 +75,16 @@ impl Things {
 
     /// With an entry for each native of a settlement, all of them away.
     pub fn vacant(world: &Blueprint, home: SettlementId) -> Self {
-        let natives =
-            world.atlas.design(home).natives.iter().map(|native| absent(native.kind, Place::Unknown)).collect();
-        let areas = world.atlas.layout(home).area_count();
-        Self { home, natives, occupants: vec![Listed::new(); areas], map_versions: vec![0; areas], ..Self::empty() }
+        let (declared, areas) = (&world.atlas.design(home).natives, world.atlas.layout(home).area_count());
+        Self {
+            home,
+            natives: declared.iter().map(|native| absent(native.kind, Place::Unknown)).collect(),
+            contents: Lists::new(home, declared.len()),
+            occupants: Lists::new(home, areas),
+            watchers: Lists::new(home, declared.len()),
+            map_versions: vec![0; areas],
+            ..Self::empty()
+        }
     }
 
     /// How many things have been spawned in the settlement.
@@ -127,6 +140,7 @@ impl Things {
         if !(entry.is_actor && matches!(entry.state.place, Place::At(_))) {
             self.note_news_of(world, id);
         }
+        self.referrers.note(id, self.natives.len());
         let changes = &mut self.entry_mut(id)?.changes;
         if std::mem::replace(changes, *changes | change) == 0 {
             self.list_if_noticeable(world, id);
@@ -166,12 +180,12 @@ impl Things {
 
     #[inline]
     pub fn contents(&self, holder: ThingId) -> &[ThingId] {
-        self.entry(holder).map_or(&[], Thing::contents)
+        self.contents.get(holder)
     }
 
     #[inline]
     pub fn occupants(&self, area: ThingId) -> &[ThingId] {
-        self.occupants.get(area.local()).filter(|_| area.home() == self.home).map_or(&[], |occupants| occupants)
+        self.occupants.get(area)
     }
 
     /// It differs once anything on an area's map may have become news.
@@ -252,9 +266,11 @@ impl Things {
     }
 
     fn note_kind(&mut self, world: &Blueprint, id: ThingId, kind: KindId) {
-        self.became.retain(|&(other, _)| other != id);
-        if kind != world.atlas.kind_of(id) {
-            self.became.insert(self.became.partition_point(|&(other, _)| other < id), (id, kind));
+        match (self.became.binary_search_by_key(&id, |&(other, _)| other), kind != world.atlas.kind_of(id)) {
+            (Ok(found), true) => self.became[found].1 = kind,
+            (Ok(found), false) => _ = self.became.remove(found),
+            (Err(gap), true) => self.became.insert(gap, (id, kind)),
+            (Err(_), false) => {}
         }
     }
 
@@ -330,29 +346,32 @@ impl Things {
 
     #[inline]
     fn move_between(&mut self, id: ThingId, [from, to]: [Option<(ThingId, bool)>; 2]) {
-        if let Some(list) = from.and_then(|entry| self.list(entry)) {
-            list.binary_search(&id).into_iter().for_each(|found| _ = list.remove(found));
+        match from {
+            Some((area, true)) => self.occupants.remove(area, id),
+            Some((holder, false)) => {
+                self.contents.remove(holder, id);
+                self.strike_from_noticeable(holder, id);
+            }
+            None => {}
         }
-        if let Some((area, false)) = from {
-            self.strike_from_noticeable(area, id);
-        }
-        if let Some(list) = to.and_then(|entry| self.list(entry)) {
-            enlist(list, id);
+        if let Some((holder, as_occupant)) =
+            to.filter(
+                |&(holder, as_occupant)| if as_occupant { holder.home() == self.home } else { self.will_hold(holder) },
+            )
+        {
+            if as_occupant { &mut self.occupants } else { &mut self.contents }.insert(holder, id);
         }
     }
 
-    #[inline]
-    fn list(&mut self, (holder, as_occupant): (ThingId, bool)) -> Option<&mut Listed> {
-        match as_occupant {
-            true => self.occupants.get_mut(holder.local()).filter(|_| holder.home() == self.home),
-            false => self.entry_mut(holder).map(|holder| &mut holder.contents),
-        }
+    /// False for a holder that has no entry here.
+    fn will_hold(&mut self, holder: ThingId) -> bool {
+        self.entry_mut(holder).map(|entry| entry.may_hold = true).is_some()
     }
 
     /// Takes in things that are not here yet, with what they hold among them.
     pub fn insert_all(&mut self, world: &Blueprint, things: impl IntoIterator<Item = (ThingId, Thing)>) {
         let things = things.into_iter();
-        let mut listings = Vec::with_capacity(things.size_hint().0);
+        let (mut held, mut occupants) = (Vec::with_capacity(things.size_hint().0), Vec::new());
         self.note_news();
         for (id, Thing { state, changes, .. }) in things {
             self.note_kind(world, id, state.kind);
@@ -360,24 +379,27 @@ impl Things {
                 self.note_move(id, state.kind);
                 self.note_move(id, world.atlas.kind_of(id));
             }
-            let (is_actor, moves) = (world.is_actor_among(&self.became, id), world.rules.kind(state.kind).moves);
-            listings.extend(listing(world, (id, state.place), || is_actor).map(|list| (list, id)));
+            let is_actor = world.is_actor_among(&self.became, id);
+            let is_tracked = world.rules.kind(state.kind).moves && (is_actor || !world.atlas.native(id).is_one_of_many);
+            if let Some((holder, as_occupant)) = listing(world, (id, state.place), || is_actor) {
+                if as_occupant { &mut occupants } else { &mut held }.push((holder, id));
+            }
+            let thing = Thing { state, changes, is_actor, is_tracked, may_hold: !self.contents(id).is_empty() };
+            self.referrers.note(id, self.natives.len());
             if let Some(entry) = self.entry_mut(id) {
-                (entry.state, entry.changes, entry.is_actor, entry.moves) = (state, changes, is_actor, moves);
+                *entry = thing;
                 continue;
             }
-            let watchers = self.awaited.remove(&id).unwrap_or_default();
+
             let gap = self.visitor_ids.partition_point(|&other| other < id);
             self.visitor_ids.insert(gap, id);
-            self.visitors.insert(gap, Thing { state, changes, is_actor, moves, contents: Listed::new(), watchers });
+            self.visitors.insert(gap, thing);
         }
-        // Things that are declared together mostly lie together, so their list grows once for all of them.
-        for run in listings.chunk_by(|one, other| one.0 == other.0) {
-            let Some(list) = self.list(run[0].0) else { continue };
-            list.reserve_exact(run.len().max(if list.len() == list.capacity() { list.len() / 8 } else { 0 }));
-            run.iter().for_each(|&(_, id)| enlist(list, id));
-        }
-        for ((holder, _), id) in listings.into_iter().filter(|&((_, as_occupant), _)| !as_occupant) {
+        held.retain(|&(holder, _)| self.will_hold(holder));
+        occupants.retain(|&(area, _)| area.home() == self.home);
+        self.contents.insert_all(&mut held);
+        self.occupants.insert_all(&mut occupants);
+        for (holder, id) in held {
             let is_area = world.atlas.is_area(holder);
             if is_area {
                 self.start_listing_noticeable(holder);
@@ -390,15 +412,12 @@ impl Things {
     pub fn take(&mut self, world: &Blueprint, id: ThingId) -> Option<Thing> {
         self.note_news();
         let entry = self.entry_mut(id)?;
-        let Thing { state, changes, watchers, .. } =
-            std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
+        let Thing { state, changes, .. } = std::mem::replace(entry, absent(world.atlas.kind_of(id), Place::Unknown));
         if let Ok(found) = self.visitor_ids.binary_search(&id) {
             self.visitor_ids.remove(found);
             self.visitors.remove(found);
         }
-        if !watchers.is_empty() {
-            *self.watchers_mut(id) = watchers;
-        }
+        self.contents.clear(id);
         self.note_move(id, state.kind);
         self.relist(world, id, state.place, Place::Unknown);
         self.note_kind(world, id, world.atlas.kind_of(id));
@@ -443,12 +462,6 @@ fn listing(world: &Blueprint, (id, place): (ThingId, Place), is_actor: impl Fn()
         Place::At(at) if !world.atlas.is_area(id) => Some((world.atlas.area_at(at), is_actor())),
         _ => None,
     }
-}
-
-#[inline(always)]
-fn enlist(list: &mut Listed, id: ThingId) {
-    let gap = list.partition_point(|&other| other < id);
-    with_room!(*list).insert(gap, id);
 }
 
 #[inline]

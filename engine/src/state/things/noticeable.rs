@@ -2,9 +2,9 @@
 //! has never changed, and whoever crosses it need not go over that.
 
 use loci_lod::Blueprint;
-use loci_rules::{Geography, Place, ThingId};
+use loci_rules::{Geography, Lasting, Place, ThingId};
 
-use super::{Things, enlist};
+use super::Things;
 
 /// An area that is filled with fewer objects keeps no second list.
 const OBJECTS_MIN: usize = 24;
@@ -22,7 +22,7 @@ impl Things {
 
     #[inline(always)]
     fn is_noticeable(&self, object: ThingId) -> bool {
-        self.natives().get(object).is_none_or(|it| it.changes != 0 || it.moves || !it.contents.is_empty())
+        self.natives().get(object).is_none_or(|it| it.changes != 0 || it.is_tracked || it.may_hold)
     }
 
     #[inline]
@@ -36,20 +36,22 @@ impl Things {
         if !self.noticeable.is_empty()
             && let Place::At(at) = self.place(object)
             && let Some(position) = self.noticeable_position(world.atlas.area_at(at))
-            && self.noticeable[position].1.binary_search(&object).is_err()
+            && let Err(gap) = self.noticeable[position].1.binary_search(&object)
             && self.is_noticeable(object)
             && !self.is_actor(world, object)
             && !world.atlas.is_area(object)
         {
-            enlist(&mut self.noticeable[position].1, object);
+            self.noticeable[position].1.with_room().insert(gap, object);
         }
     }
 
     /// For an object that has left an area.
     #[inline]
     pub(super) fn strike_from_noticeable(&mut self, area: ThingId, object: ThingId) {
-        if let Some(position) = self.noticeable_position(area) {
-            self.noticeable[position].1.retain(|&other| other != object);
+        if let Some(position) = self.noticeable_position(area)
+            && let Ok(found) = self.noticeable[position].1.binary_search(&object)
+        {
+            self.noticeable[position].1.remove(found);
         }
     }
 

@@ -34,7 +34,7 @@ impl Genius {
     /// Whether the end of the habit in hand, now, calls for nothing but the next choice.
     #[inline(always)]
     pub fn is_calm(&self, now: Time) -> bool {
-        now < self.goals.review_at && !self.goals.restless && self.goals.origin(self.stack.root) == Origin::Own
+        now < self.goals.review_at && !self.goals.restless && self.goals.origin(self.stack.root) == Origin::OWN
     }
 
     /// The goals must be up to date.
@@ -97,7 +97,7 @@ impl Genius {
     #[inline(always)]
     fn commit_to(&mut self, choice: &Choice) {
         let stack = &mut self.stack;
-        self.goals.entries.iter_mut().for_each(|entry| entry.state.fresh = false);
+        self.goals.entries.iter_mut().for_each(|entry| entry.state.set_fresh(false));
         (stack.root, stack.urgency, stack.instances) = (choice.index, choice.priority, stack.instances.wrapping_add(1));
         if !stack.expected.is_empty() {
             stack.expected.clear();

@@ -90,7 +90,7 @@ impl Genius {
             if in_hand.is_none() {
                 weigh |= stack.wind_up(cx, goals);
             }
-            let may_turn_tables = weigh && goals.restless && goals.entries.iter().any(|entry| entry.overruled);
+            let may_turn_tables = weigh && goals.restless && goals.entries.iter().any(|entry| entry.state.overruled());
             if goals.review_at <= cx.now() || may_turn_tables {
                 stack.review(cx, goals);
             }
