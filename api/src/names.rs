@@ -17,6 +17,11 @@ const THING_BITS: u32 = 46;
 pub struct Id(u64);
 
 impl Id {
+    /// `version` is the hash of its world's files.
+    pub(crate) fn new(version: u64, thing: ThingId) -> Self {
+        Self((version | 1) << THING_BITS | thing.to_value() as u64)
+    }
+
     /// For passing through another language. It is never 0.
     pub fn to_bits(self) -> u64 {
         self.0
@@ -81,7 +86,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn id(self, thing: ThingId) -> Id {
-        Id((self.version | 1) << THING_BITS | thing.to_value() as u64)
+        Id::new(self.version, thing)
     }
 
     /// It may have been removed, or have yet to be spawned. `what` is what it should be, for the message.

@@ -144,6 +144,13 @@ impl Position {
     }
 }
 
+/// The `area` and the `point` of a [`Position`], in the world of that version.
+pub(crate) fn point_at(atlas: &Atlas, version: u64, at: Location) -> (Id, [f64; 3]) {
+    let layout = atlas.layout(at.settlement);
+    let area = ThingId::new(at.settlement, layout.position(at.spot).area as usize);
+    (Id::new(version, area), point_of(layout.floor_at(at.spot), at.spot))
+}
+
 pub(crate) fn point_of(floor: &Floor, spot: loci_rules::Spot) -> [f64; 3] {
     match floor.anchor_at(spot) {
         Some(anchor) => anchor.position,

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use parking_lot::RwLock;
 
-use crate::{Command, Error, Event, Simulation};
+use crate::threads;
+use crate::{Command, Error, Event, Pending, Simulation};
 
 /// A view is published at least this often while there is work.
 const SLICE: Duration = Duration::from_millis(4);
@@ -38,26 +39,6 @@ pub struct Runner<V> {
     thread: JoinHandle<Simulation>,
 }
 
-/// The result of a [`Runner::call`].
-#[derive(Debug)]
-pub struct Pending<T>(Receiver<T>);
-
-impl<T> Pending<T> {
-    /// The result, if it has come since this was last asked.
-    pub fn take(&self) -> Option<T> {
-        self.0.try_recv().ok()
-    }
-
-    /// Waits for the result. It fails if that has been taken, or if the runner's thread has panicked.
-    pub fn wait(self) -> Result<T, Error> {
-        self.0.recv().map_err(|_| stopped())
-    }
-}
-
-fn stopped() -> Error {
-    Error::Command("the runner has stopped".into())
-}
-
 impl<V: Send + Sync + 'static> Runner<V> {
     /// Starts the thread. `view` makes what [`Runner::view`] returns. Dropping the runner ends the thread once it is idle.
     pub fn start(
@@ -73,10 +54,7 @@ impl<V: Send + Sync + 'static> Runner<V> {
             let old = std::mem::replace(&mut *board.write(), new);
             drop(old);
         };
-        let thread = std::thread::Builder::new()
-            .name("loci-runner".into())
-            .spawn(move || serve(simulation, &inbox, &outbox, publish));
-        let thread = thread.map_err(|error| Error::Command(format!("cannot start a thread: {error}")))?;
+        let thread = threads::spawn("loci-runner", move || serve(simulation, &inbox, &outbox, publish))?;
         Ok(Self { jobs, notices, view: published, thread })
     }
 
@@ -92,9 +70,9 @@ impl<V: Send + Sync + 'static> Runner<V> {
 
     /// Asks for anything else, such as a save or a query, in its turn.
     pub fn call<T: Send + 'static>(&self, work: impl FnOnce(&mut Simulation) -> T + Send + 'static) -> Pending<T> {
-        let (reply, result) = bounded(1);
-        self.send(Job::Call(Box::new(move |simulation| _ = reply.send(work(simulation)))));
-        Pending(result)
+        let (result, reply) = Pending::new();
+        self.send(Job::Call(Box::new(move |simulation| reply(work(simulation)))));
+        result
     }
 
     /// After a panic in the host's own code the thread is gone, which [`Runner::stop`] reports.
@@ -120,7 +98,10 @@ impl<V: Send + Sync + 'static> Runner<V> {
     /// Waits for all that has been asked for, and returns the simulation with the notices that have not been taken.
     pub fn stop(self) -> Result<(Simulation, Vec<Notice>), Error> {
         drop(self.jobs);
-        Ok((self.thread.join().map_err(|_| stopped())?, self.notices.try_iter().collect()))
+        Ok((
+            self.thread.join().map_err(|_| Error::Command("the runner has stopped".into()))?,
+            self.notices.try_iter().collect(),
+        ))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock};
+use std::thread::JoinHandle;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -18,6 +19,14 @@ fn pool_of(threads: usize) -> Result<Option<Arc<ThreadPool>>, rayon::ThreadPoolB
         ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("loci-{index}")).build().map(Arc::new)
     };
     (threads > 1).then(build).transpose()
+}
+
+pub(crate) fn spawn<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<JoinHandle<T>, Error> {
+    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
+    thread.map_err(|error| Error::Command(format!("cannot start a thread: {error}")))
 }
 
 #[derive(Clone)]

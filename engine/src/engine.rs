@@ -1,5 +1,6 @@
 //! A running world as its host has it: a realm to read and command, and the plots that play in it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use loci_lod::Blueprint;
@@ -13,23 +14,29 @@ use crate::plots::Plots;
 use crate::plots::state::PlotState;
 use crate::profiler::Profiler;
 use crate::query::probe;
-use crate::realm::{Realm, Shards};
-use crate::schedule::Scheduler;
+use crate::realm::{Footprint, Phase, Realm, Shards};
+use crate::schedule::{Pace, Scheduler};
 use crate::shard::Depth;
 
 #[derive(Clone, Debug)]
 pub struct Engine {
     pub(crate) realm: Realm,
     pub(crate) plots: Plots,
+    pace: Pace,
 }
 
 impl Engine {
     pub fn new(world: Arc<Blueprint>, seed: u64) -> Self {
-        let (plots, pins) = (Plots::start(&world, Time(0)), world.membrane.pins.clone());
-        let mut realm = Realm::new(world.clone(), seed, Time(0), Shards::new(world, seed));
+        let mut realm = Realm::new(world.clone(), seed, Time(0), Shards::new(world.clone(), seed));
         news::start(&mut realm);
-        realm.move_membrane(|membrane| membrane.pins = pins);
-        Self { realm, plots }
+        let mut engine = Self::around(realm);
+        engine.replace_pins(world.membrane.pins.clone());
+        engine
+    }
+
+    /// With its plots at their start.
+    pub(crate) fn around(realm: Realm) -> Self {
+        Self { plots: Plots::start(&realm.world, realm.now), realm, pace: Pace::default() }
     }
 
     /// For the functions of [`query`](crate::query).
@@ -44,7 +51,18 @@ impl Engine {
 
     /// For advancing.
     pub fn scheduler<'a>(&'a mut self, pool: Option<&'a ThreadPool>) -> Scheduler<'a> {
-        Scheduler { realm: &mut self.realm, plots: &mut self.plots, pool }
+        Scheduler { realm: &mut self.realm, plots: &mut self.plots, pace: &mut self.pace, pool }
+    }
+
+    /// The engine with no shard behind that a reading rests on. If any is, that is a copy, which shares all the others.
+    pub fn settled_for(&self, pool: Option<&ThreadPool>, read: impl Fn(&Footprint)) -> Cow<'_, Self> {
+        let mut engine = Cow::Borrowed(self);
+        if self.realm.is_behind_for(&read) {
+            let Self { realm, plots, .. } = engine.to_mut();
+            realm.settle_for(pool, read);
+            plots.take_cues(realm);
+        }
+        engine
     }
 
     /// Carries out a command before this instant's events, and returns what it has spawned. A refusal changes nothing.
@@ -56,20 +74,20 @@ impl Engine {
 
     /// Lands every step that fits before the present, everywhere.
     pub fn land_all(&mut self) {
-        self.scheduler(None).finish_window();
+        self.scheduler(None).settle();
         self.realm.settlements().for_each(|id| self.realm.catch_up(id, Depth::Landed));
     }
 
     /// Replaces all that is listened for.
     pub fn listen(&mut self, interests: Vec<Interest>) {
-        self.scheduler(None).finish_window();
+        self.scheduler(None).settle();
         self.realm.events.interests = interests;
         self.realm.listen(None);
     }
 
-    /// In order of time. Those of a window that some shard is still in are held back.
-    pub fn take_events(&mut self) -> Vec<Event> {
-        self.realm.events.take()
+    /// In order of time. To keep to that from one call to the next, those that a shard has yet to reach are held back.
+    pub fn take_events(&mut self, keeps_order: bool) -> Vec<Event> {
+        self.realm.events.take(if keeps_order { self.realm.calendar.earliest() } else { Time::NEVER })
     }
 
     /// Whether a condition holds, and the next time at which it could read otherwise.
@@ -79,7 +97,7 @@ impl Engine {
 
     /// For an audit, which moves many at once.
     pub fn replace_pins(&mut self, pins: Vec<ThingId>) {
-        self.realm.move_membrane(|membrane| membrane.pins = pins);
+        self.realm.move_membrane(|membrane, atlas| membrane.replace_pins(atlas, pins));
     }
 
     /// For measuring a world's ordinary days.
@@ -99,7 +117,7 @@ impl Engine {
                     actor.withdraw_ticket(why, now, &mut shard.log);
                 }
             }
-            self.realm.events.collect(&mut shard.log);
+            self.realm.events.collect(&mut shard.log, Phase::BeforeTurns);
         }
     }
 

@@ -30,6 +30,6 @@ mod truth;
 pub use commands::Command;
 pub use engine::Engine;
 pub use executor::driven::Control;
-pub use realm::Realm;
 pub use realm::barriers::Barrier;
+pub use realm::{Footprint, Realm};
 pub use schedule::Scheduler;

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Candidates, Condition, Duration, Effect, Expr, Geography, Interaction, InteractionId, Key, KindId, NameId, Role,
-    Rulebook, Selector, ThingId,
+    Candidates, Condition, Duration, Effect, Expr, Geography, Interaction, InteractionId, Key, KindId, NameId, PropId,
+    Role, Rulebook, Selector, ThingId,
 };
 
 use crate::atlas::Atlas;
@@ -35,6 +35,8 @@ pub struct Publicity {
     pub concerns_norms: bool,
     /// An actor may remove something that is referred to abroad.
     pub tells_removals: bool,
+    /// The props that a rule may set in another settlement.
+    written_abroad: BTreeSet<PropId>,
     by_kind: Vec<BTreeSet<Side>>,
     by_declaration: BTreeMap<u32, BTreeSet<Side>>,
 }
@@ -70,6 +72,14 @@ impl Publicity {
     pub fn sides(&self, atlas: &Atlas, thing: ThingId, kind: KindId) -> impl Iterator<Item = Side> + Clone {
         let kinds = [kind, atlas.kind_of(thing)].into_iter().filter_map(|kind| self.by_kind.get(kind.index()));
         kinds.chain(self.by_declaration.get(&atlas.declaration_of(thing))).flatten().copied()
+    }
+
+    /// Whether a rule may write to a thing from another settlement.
+    pub fn gets_letters(&self, atlas: &Atlas, thing: ThingId, kind: KindId) -> bool {
+        let is_shared = atlas.is_area(thing) && !atlas.is_within_one_settlement(thing);
+        let is_written =
+            |side| matches!(side, Side::Key(Key::Prop(prop)) if is_shared || self.written_abroad.contains(&prop));
+        self.sides(atlas, thing, kind).any(is_written)
     }
 
     /// What is published of anything.
@@ -184,7 +194,12 @@ impl RuleScan<'_> {
         for effect in effects {
             read.extend(effect.expressions());
             match effect {
-                Effect::Set { owner, prop, .. } => needs.push((owner, Some(Side::Key(Key::Prop(*prop))))),
+                Effect::Set { owner, prop, .. } => {
+                    let side = Some(Side::Key(Key::Prop(*prop)));
+                    let is_abroad = self.publish(owner, side, roaming);
+                    self.found.written_abroad.extend(is_abroad.then_some(*prop));
+                    needs.push((owner, side));
+                }
                 // These fail abroad, and say where the thing is.
                 Effect::Goods { from, to, .. } => needs.extend(from.iter().chain(to).map(|end| (end, None))),
                 Effect::Emit { .. } | Effect::Talk { .. } => {}

@@ -6,4 +6,5 @@ pub mod recall;
 pub mod state;
 pub mod summary;
 pub mod thing;
+pub mod value;
 pub mod why;

@@ -65,13 +65,18 @@ impl Query {
         let near = self.near.as_ref().map(|(centre, tiles)| circle(names, centre, *tiles)).transpose()?;
         let sieve = self.condition.as_ref().map(|condition| probe::sieve(realm, condition)).transpose();
         let sieve = sieve.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
-        let mut found = self.candidates(names, holder, near.map(|(centre, _)| centre));
         let is_wanted = |own| kind.is_none_or(|kind| rules.is_a(own, KindId::at(kind)));
+        // With no area to start from, there are lists that need no sifting by kind, or by being an actor.
+        let is_anywhere = holder.is_none() && near.is_none() && !self.expanded;
+        let (mut found, sifts_kinds, sifts_actors) = match kind {
+            Some(kind) if is_anywhere => (places::of_kinds(realm, &rules.kinds[kind].family), false, self.actors),
+            None if is_anywhere && self.actors => (places::all_actors(realm), false, false),
+            _ => (self.candidates(names, holder, near.map(|(centre, _)| centre)), true, self.actors),
+        };
         found.retain(|&thing| {
-            realm.may_be(thing, is_wanted)
-                && realm.state(thing).is_some_and(|state| is_wanted(state.kind))
+            (!sifts_kinds || realm.state(thing).is_some_and(|state| is_wanted(state.kind)))
                 && sieve.as_ref().is_none_or(|passes| passes(thing))
-                && (!self.actors || realm.actor(thing).is_some())
+                && (!sifts_actors || realm.actor(thing).is_some())
                 && (!self.expanded
                     || realm.location_now(thing).is_some_and(|at| realm.membrane().is_expanded(atlas.area_at(at))))
         });

@@ -5,12 +5,13 @@ use std::time::Duration;
 use loci_engine::events::intents::{self, Task};
 use loci_engine::query::{actors, offers, places};
 use loci_genii::Act;
-use loci_rules::{Bindings, Geography, InteractionId, Kind, Place, Rulebook, State, ThingId};
+use loci_rules::{Bindings, Geography, InteractionId, Kind, Place, PropId, Rulebook, State, ThingId};
 use serde::Serialize;
 
 use crate::names::Names;
+use crate::place::point_at;
 use crate::time::{as_millis, since_start};
-use crate::{Action, Id, Position, Prop};
+use crate::{Action, Id, Position, Prop, Value};
 
 /// An area or thing, as it is now.
 #[derive(Clone, Copy)]
@@ -102,12 +103,34 @@ impl<'a> Thing<'a> {
         self.names.realm.location_now(self.id).map(|at| Position::new(self.names.atlas(), at))
     }
 
+    /// The `area` and the `point` of its [`position`](Thing::position). It copies nothing.
+    pub fn point(&self) -> Option<(Id, [f64; 3])> {
+        self.names.realm.location_now(self.id).map(|at| point_at(self.names.atlas(), self.names.version, at))
+    }
+
     /// A prop, hidden or not. `None` if it has none of that name, or not the role that brings it.
     pub fn prop(&self, name: &str) -> Option<Prop> {
+        self.read(name).map(|(prop, value)| Prop::new(self.names.realm, prop, value))
+    }
+
+    /// The same as [`prop`](Thing::prop). It copies nothing.
+    pub fn value(&self, name: &str) -> Option<Value<'a>> {
+        let (Names { realm, version }, (prop, value)) = (self.names, self.read(name)?);
+        let is_gone = || {
+            let thing = ThingId::from_value(value);
+            realm.state(thing).is_none() && !realm.is_folded(thing)
+        };
+        Some(match Value::new(self.rules().prop(prop).value_type, value, version, |id| realm.text(id)) {
+            Value::Ref(Some(_)) if is_gone() => Value::Ref(None),
+            value => value,
+        })
+    }
+
+    fn read(&self, name: &str) -> Option<(PropId, f64)> {
         let (realm, rules) = (self.names.realm, self.rules());
         let spec = self.own_kind().props.iter().find(|spec| rules.prop(spec.id).name == name)?;
         let has_it = spec.role.is_none_or(|role| actors::roles(realm, self.id).iter().any(|held| held.role == role));
-        has_it.then(|| Prop::new(realm, spec.id, self.state.read(spec).at(realm.drifted_until(self.id, spec))))
+        has_it.then(|| (spec.id, self.state.read(spec).at(realm.drifted_until(self.id, spec))))
     }
 
     /// How much of a good it holds. `None` if the world has no such good.
@@ -151,6 +174,18 @@ impl<'a> Thing<'a> {
         let (op, progress) = actors::action(self.names.realm, self.id)?;
         let Act::Do { interaction, .. } = op.act else { return None };
         Some((&self.rules().interaction(interaction).name, progress))
+    }
+
+    /// What its [`interaction`](Thing::interaction) is done to.
+    pub fn target(&self) -> Option<Id> {
+        actors::action(self.names.realm, self.id)?.0.cast().first().map(|&target| self.names.id(target))
+    }
+
+    /// Where the leg of its walk ends, as [`point`](Thing::point) gives a place.
+    pub fn destination(&self) -> Option<(Id, [f64; 3])> {
+        let Names { realm, version } = self.names;
+        let end = actors::action(realm, self.id)?.0.end(realm.settlement_of(self.id))?;
+        Some(point_at(self.names.atlas(), version, end))
     }
 
     /// For a driven body, the intent that awaits an answer. This is how to pick tickets up after a load.

@@ -11,22 +11,24 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use loci_engine::query::{places, probe};
+use loci_engine::query::{explain, places, probe, recall};
 use loci_engine::save::Writer;
-use loci_engine::{Engine, Realm};
-use loci_rules::Time;
+use loci_engine::{Engine, Footprint, Realm, events};
+use loci_rules::{ThingId, Time};
 use rayon::ThreadPool;
 
 use crate::events::filter::Subscriptions;
 use crate::files::{protected, replace_file};
 use crate::names::{Names, with_help};
-use crate::threads::Threads;
+use crate::threads::{self, Threads};
 use crate::time::since_start;
 use crate::{
-    Command, Detail, Error, Event, Explanation, Filter, Id, Migration, Offer, PlotState, Prop, Query, Recall,
-    Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
+    Brief, Command, Detail, Error, Event, Explanation, Filter, Id, Migration, Offer, Pending, PlotState, Prop, Query,
+    Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
 };
 use script::{Line, Verb};
+
+const NO_ACTOR: &str = "has no goals, so it is not an actor";
 
 /// How far [`Simulation::advance_within`] got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,7 @@ pub struct Progress {
     pub advanced: Duration,
     /// What the budget left no room for. Add it to the next frame's span, or let it go.
     pub remaining: Duration,
-    /// Every settlement has reached that time. Until then some read as they were a moment before, and events wait.
+    /// Every settlement has reached that time. Until then some read as they were a while before, and their events wait.
     pub settled: bool,
 }
 
@@ -49,10 +51,12 @@ pub struct Simulation {
     world: World,
     engine: Engine,
     threads: Threads,
+    /// How far the unwatched settlements may trail, if the host has said.
+    lag: Option<loci_rules::Duration>,
     /// What `advance` has been given beyond whole milliseconds.
     spare: Duration,
     /// The events from before the world was last changed that have yet to be taken.
-    backlog: Vec<Event>,
+    backlog: Vec<(Brief, Event)>,
     subscriptions: Subscriptions,
     journal: Option<String>,
     migration: Arc<Migration>,
@@ -69,7 +73,7 @@ impl Simulation {
 
     fn around(world: World, engine: Engine) -> Self {
         let (spare, backlog, subscriptions, journal, migration) = Default::default();
-        Self { world, engine, threads: Threads::AllCores, spare, backlog, subscriptions, journal, migration }
+        Self { world, engine, threads: Threads::AllCores, lag: None, spare, backlog, subscriptions, journal, migration }
     }
 
     /// Resumes from a snapshot, which carries its own world.
@@ -124,6 +128,22 @@ impl Simulation {
         written.map_err(Error::writing(path))
     }
 
+    /// Hands a copy of this instant to a thread of its own, for a save or any other long reading. The game goes on meanwhile.
+    ///
+    /// The two share each settlement until one of them changes it, so the copy costs little.
+    pub fn in_background<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<Pending<T>, Error> {
+        // It must not take the threads that the next frame is waiting for.
+        let (mut copy, (result, reply)) = (Self { threads: Threads::Own(None), ..self.clone() }, Pending::new());
+        threads::spawn("loci-background", move || {
+            copy.settle();
+            reply(work(&copy))
+        })?;
+        Ok(result)
+    }
+
     /// How many threads to run on. The default is one a core, and 1 starts no thread at all.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
         self.threads = Threads::start(threads)?;
@@ -140,6 +160,25 @@ impl Simulation {
         self.threads.pool().map_or(1, |pool| pool.current_num_threads())
     }
 
+    /// Lets the settlements that nobody is watching trail the present by up to `most`, so that a rush in them is spread
+    /// over frames. The history is the same. Zero, the default, turns it off.
+    ///
+    /// One that trails reads as it was, and its events come when it catches up, after later ones from elsewhere.
+    pub fn allow_trailing(&mut self, most: Duration) {
+        let millis = most.min(Self::TIME_MAX).as_millis() as i64;
+        self.lag = (millis > 0).then_some(loci_rules::Duration(millis));
+    }
+
+    /// How far the settlement that is farthest behind trails the present.
+    pub fn trails_by(&self) -> Duration {
+        Duration::from_millis(self.realm().lag().0 as u64)
+    }
+
+    /// Brings every settlement up to the present.
+    pub fn settle(&mut self) {
+        self.engine.scheduler(self.threads.pool().as_deref()).settle();
+    }
+
     /// Runs all that happens from now up to, and not including, `span` later. A world runs for 10,000 years at most.
     pub fn advance(&mut self, span: Duration) -> Result<(), Error> {
         self.play(&Script::default(), span)
@@ -148,9 +187,8 @@ impl Simulation {
     /// Advances by at most `span`, and returns once `budget` of wall time is spent. The history is the same whatever the budget.
     pub fn advance_within(&mut self, span: Duration, budget: Duration) -> Result<Progress, Error> {
         let (deadline, before, (end, spare)) = (Instant::now().checked_add(budget), self.now(), self.end_of(span)?);
-        self.engine
-            .scheduler(self.threads.pool().as_deref())
-            .advance_while(end, || deadline.is_none_or(|deadline| Instant::now() < deadline));
+        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        self.engine.scheduler(self.threads.pool().as_deref()).advance_while(end, self.lag, has_time);
         let (advanced, arrived) = (self.now() - before, self.realm().now() == end);
         if arrived {
             self.spare = spare;
@@ -189,7 +227,7 @@ impl Simulation {
     pub fn play(&mut self, script: &Script, span: Duration) -> Result<(), Error> {
         let (end, spare) = self.end_of(span)?;
         script.lines_in(self.realm().now()..end).iter().try_for_each(|line| self.follow(script, line))?;
-        self.engine.scheduler(self.threads.pool().as_deref()).advance(end);
+        self.advance_to(end);
         self.spare = spare;
         Ok(())
     }
@@ -204,8 +242,17 @@ impl Simulation {
             .try_for_each(|line| self.follow(script, line))
     }
 
+    fn advance_to(&mut self, end: Time) {
+        let pool = self.threads.pool();
+        let mut scheduler = self.engine.scheduler(pool.as_deref());
+        match self.lag {
+            Some(lag) => scheduler.advance_watched(end, lag),
+            None => scheduler.advance(end),
+        }
+    }
+
     fn follow(&mut self, script: &Script, line: &Line) -> Result<(), Error> {
-        self.engine.scheduler(self.threads.pool().as_deref()).advance(line.time);
+        self.advance_to(line.time);
         let mut change_world = |verb: &str| {
             self.enter(&script.world_after(line, &self.world)?, format!("{verb} {}", script.pack(line).display()))
         };
@@ -274,7 +321,10 @@ impl Simulation {
         let Self { engine, migration, .. } = earlier.carry_over(world)?;
         earlier.engine.withdraw_tickets_lost_in(&engine, |name| migration.new_name_of(name));
         self.migration = migration;
-        (self.backlog, self.world, self.engine) = (earlier.drain_events().collect(), world.clone(), engine);
+        let (mut backlog, untaken) = (std::mem::take(&mut earlier.backlog), earlier.take_events());
+        let both = |event: events::Event| (Brief::new(self.names(), event.clone()), Event::new(earlier.realm(), event));
+        backlog.extend(untaken.into_iter().map(both));
+        (self.backlog, self.world, self.engine) = (backlog, world.clone(), engine);
         self.listen();
         self.record(journal_line);
         Ok(())
@@ -282,13 +332,13 @@ impl Simulation {
 
     /// The area of each observer.
     pub fn observers(&self) -> Vec<String> {
-        let observers = self.realm().membrane().observers.iter();
+        let observers = self.realm().membrane().observers();
         observers.map(|observer| self.world.blueprint.atlas.name(observer.area)).collect()
     }
 
     /// The area of each pin.
     pub fn pins(&self) -> Vec<String> {
-        self.realm().membrane().pins.iter().map(|&area| self.world.blueprint.atlas.name(area)).collect()
+        self.realm().membrane().pins().map(|area| self.world.blueprint.atlas.name(area)).collect()
     }
 
     /// What [`Command::detail`] last chose.
@@ -332,10 +382,29 @@ impl Simulation {
 
     /// The events since the last call, in order of time.
     pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
-        let events = self.engine.take_events();
-        std::mem::take(&mut self.backlog)
+        let (backlog, events) = (std::mem::take(&mut self.backlog), self.take_events());
+        backlog
             .into_iter()
+            .map(|(_, event)| event)
             .chain(events.into_iter().map(|event| Event::new(self.realm(), event)))
+    }
+
+    /// Takes the same events as [`drain_events`](Simulation::drain_events), with ids in place of names.
+    pub fn drain_briefs(&mut self) -> impl Iterator<Item = Brief> + '_ {
+        let (backlog, events) = (std::mem::take(&mut self.backlog), self.take_events());
+        backlog
+            .into_iter()
+            .map(|(brief, _)| brief)
+            .chain(events.into_iter().map(|event| Brief::new(self.names(), event)))
+    }
+
+    /// All of an event, by name. Like an id, a brief from before a patch is refused.
+    pub fn spell_out(&self, brief: &Brief) -> Result<Event, Error> {
+        brief.spell_out(self.names())
+    }
+
+    fn take_events(&mut self) -> Vec<events::Event> {
+        self.engine.take_events(self.lag.is_none())
     }
 
     /// The world that it runs.
@@ -419,9 +488,9 @@ impl Simulation {
     ///
     /// `None` if it reads through `none`, or from a thing that has been removed.
     pub fn evaluate(&self, expression: &str) -> Result<Option<Prop>, Error> {
-        let engine = self.settled();
-        let probe = probe::probe(engine.realm(), expression)
+        let probe = probe::probe(self.realm(), expression)
             .map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let engine = self.settled_for(|footprint| _ = probe::read(footprint, &probe));
         let value = Some(probe::read(engine.realm(), &probe)).filter(|value| !value.is_nan());
         Ok(value.map(|value| Prop::of_type(engine.realm(), probe.value_type, value)))
     }
@@ -433,26 +502,43 @@ impl Simulation {
 
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
     pub fn why(&self, actor: impl Into<Ref>) -> Result<Explanation, Error> {
-        let id = self.names().present(&actor.into(), "actor")?;
-        Explanation::new(self.realm(), id).ok_or_else(|| self.names().fault(id, "has no goals, so it is not an actor"))
+        self.ask(actor.into(), explain::trace, |names, id| {
+            Explanation::new(names.realm, id).ok_or_else(|| names.fault(id, NO_ACTOR))
+        })
     }
 
     /// What an actor remembers, at any level of detail. Asking changes nothing.
     pub fn recall(&self, actor: impl Into<Ref>, question: &Recall) -> Result<Recollection, Error> {
-        let engine = self.settled();
+        self.ask(actor.into(), recall::trace, |names, id| {
+            names.realm.actor(id).ok_or_else(|| names.fault(id, NO_ACTOR))?;
+            question.put_to(names, id)
+        })
+    }
+
+    /// Puts a question to an actor, with no settlement behind that `trace` reads.
+    fn ask<T>(
+        &self,
+        actor: Ref,
+        trace: fn(&Footprint, ThingId),
+        question: impl FnOnce(Names, ThingId) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let id = self.names().find(&actor, "actor")?;
+        let engine = self.settled_for(|footprint| {
+            if footprint.realm.has_had(id) {
+                trace(footprint, id)
+            }
+        });
         let names = Names { realm: engine.realm(), ..self.names() };
-        let id = names.present(&actor.into(), "actor")?;
-        engine.realm().actor(id).ok_or_else(|| names.fault(id, "has no goals, so it is not an actor"))?;
-        question.put_to(names, id)
+        question(names, names.present(&actor, "actor")?)
     }
 
     /// The engine with no settlement behind the others.
     fn settled(&self) -> Cow<'_, Engine> {
-        let mut engine = Cow::Borrowed(&self.engine);
-        if self.realm().is_behind() {
-            engine.to_mut().scheduler(self.threads.pool().as_deref()).finish_window();
-        }
-        engine
+        self.settled_for(|footprint| _ = footprint.everywhere())
+    }
+
+    fn settled_for(&self, read: impl Fn(&Footprint)) -> Cow<'_, Engine> {
+        self.engine.settled_for(self.threads.pool().as_deref(), read)
     }
 
     pub(crate) fn names(&self) -> Names<'_> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use loci_rules::{Geography, SettlementId, ThingId};
 
-use crate::realm::{Realm, ShardSlot};
+use crate::realm::{Phase, Realm, ShardSlot};
 use crate::shard::Depth;
 use crate::state::Stamp;
 
@@ -75,13 +75,14 @@ impl Waking {
                     recalled.extend(traveller.party.things.visitors().iter().filter(|_| is_new(stamp)));
                     !is_new(stamp)
                 });
+                realm.book(road.to.settlement);
             }
             realm.note_whereabouts(&recalled, id);
         }
         for slot in self.asleep {
             let id = slot.shell().state.id;
             realm.shards.slots[id.index()] = slot;
-            realm.collect_from(id);
+            realm.collect_from(id, Phase::BeforeTurns);
         }
     }
 }

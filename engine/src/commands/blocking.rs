@@ -20,7 +20,7 @@ pub fn set_barrier(realm: &mut Realm, barrier: Barrier, blocks: bool) -> Result<
         _ => {}
     }
     // Everybody knows of it at once, so no shard may be behind.
-    realm.finish_window(None);
+    realm.settle(None);
     let homes: BTreeSet<_> = passages.iter().map(|&(home, _)| home).collect();
     homes.iter().for_each(|&home| realm.catch_up(home, Depth::Landed));
     _ = if blocks { realm.barriers.insert(barrier) } else { realm.barriers.remove(&barrier) };

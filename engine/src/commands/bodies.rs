@@ -25,6 +25,7 @@ pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), S
                 _ => actor.control.iter_mut().for_each(|control| control.patience = None),
             }
         }
+        realm.book(settlement);
     } else if !matches!(control, Control::Report(at) if realm.location_now(id) == Some(at)) {
         let cast = requested.iter().flat_map(Op::cast).copied();
         let clutter: Vec<_> =

@@ -11,14 +11,13 @@ use super::routing;
 use crate::effects::{fits_ledger, notable_of};
 use crate::news;
 use crate::query::compile::HostEffect;
-use crate::realm::Realm;
+use crate::realm::{Footprint, Realm};
 use crate::shard::Depth;
 
 pub fn carry_out(
     realm: &mut Realm,
     compile: impl FnOnce(&Realm) -> Result<HostEffect, SyntaxError>,
 ) -> Result<(), String> {
-    realm.finish_window(None);
     let HostEffect { effects, texts } = compile(realm).map_err(|error| error.to_string())?;
     let effects: Vec<_> = effects.iter().map(|effect| (effect, Bindings::NOBODY)).collect();
     let changes = prepare(realm, &effects).map_err(|cause| format!("this effect cannot apply: {cause}"))?;
@@ -29,6 +28,7 @@ pub fn carry_out(
 
 /// What effects come to, for [`routing::apply_all`], or why they cannot apply.
 pub fn prepare(realm: &mut Realm, effects: &[(&Effect, Bindings)]) -> Result<Changes, String> {
+    realm.settle_for(None, |footprint| trace(footprint, effects));
     let named = all_named_by(realm, effects);
     if let Some(&thing) = named.iter().find(|&&thing| !realm.has_had(thing)) {
         return Err(format!("{} has not been spawned", realm.world.atlas.name(thing)));
@@ -41,12 +41,31 @@ pub fn prepare(realm: &mut Realm, effects: &[(&Effect, Bindings)]) -> Result<Cha
     let changes = resolve(realm, realm, effects);
     debug_assert!(changes.is_ok(), "the preview let in what the truth refuses: {changes:?}");
     let changes = changes?;
-    if !realm.news.has_letters(&realm.shards) {
+    let addressees = addressees(realm, effects);
+    if addressees.is_empty() || !realm.news.has_letters(&realm.shards) {
         return Ok(changes);
     }
     // Now that they cannot be refused, they come after what was written earlier and is still under way.
-    news::publish_at_once(realm, all_named_by(realm, effects));
+    news::publish_at_once(realm, addressees);
     Ok(resolve(realm, realm, effects).unwrap_or(changes))
+}
+
+/// Reads all that effects rest on.
+fn trace(footprint: &Footprint, effects: &[(&Effect, Bindings)]) {
+    let named = all_named_by(footprint.realm, effects);
+    if named.iter().all(|&thing| footprint.about(thing).has_had(thing)) {
+        if !addressees(footprint.realm, effects).is_empty() {
+            footprint.everywhere();
+        }
+        _ = resolve(footprint.realm, footprint, effects);
+    }
+}
+
+/// Those of the things that effects name to which any settlement could have written.
+fn addressees(realm: &Realm, effects: &[(&Effect, Bindings)]) -> Vec<ThingId> {
+    let (world, mut named) = (&realm.world, all_named_by(realm, effects));
+    named.retain(|&thing| world.publicity.gets_letters(&world.atlas, thing, realm.kind_of(thing)));
+    named
 }
 
 fn resolve(realm: &Realm, facts: &impl Facts, effects: &[(&Effect, Bindings)]) -> Result<Changes, String> {

@@ -50,15 +50,15 @@ pub fn submit(realm: &mut Realm, command: Command) -> Result<Option<ThingId>, St
             Ok(HostEffect { effects, texts: realm.texts.clone() })
         })?,
         Command::Observe(area, at, radius_tiles) => realm.observe(area, at, radius_tiles),
-        Command::Leave(area) if realm.membrane.observers.iter().all(|observer| observer.area != area) => {
+        Command::Leave(area) if !realm.membrane.is_observed(area) => {
             return Err(format!("nobody is observing `{}`", name(area)));
         }
-        Command::Leave(area) => _ = realm.move_membrane(|membrane| membrane.leave(area)),
-        Command::Pin(area) => realm.move_membrane(|membrane| membrane.pins.push(area)),
-        Command::Unpin(area) if !realm.membrane.pins.contains(&area) => {
+        Command::Leave(area) => realm.move_membrane(|membrane, atlas| membrane.leave(atlas, area)),
+        Command::Pin(area) => realm.move_membrane(|membrane, atlas| membrane.pin(atlas, area)),
+        Command::Unpin(area) if !realm.membrane.is_pinned(area) => {
             return Err(format!("`{}` is not pinned", name(area)));
         }
-        Command::Unpin(area) => _ = realm.move_membrane(|membrane| membrane.unpin(area)),
+        Command::Unpin(area) => realm.move_membrane(|membrane, atlas| membrane.unpin(atlas, area)),
         Command::Detail(detail) if realm.membrane.detail == detail => {}
         Command::Detail(detail) => realm.set_detail(detail),
         Command::Spawn(kind, place) => return placing::spawn(realm, kind, place).map(Some),

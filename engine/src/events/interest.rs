@@ -74,7 +74,7 @@ impl Interest {
     }
 }
 
-fn topic_of(event: &EventKind) -> Topic {
+pub fn topic_of(event: &EventKind) -> Topic {
     match event {
         EventKind::Attempted { failure: None, .. } => Topic::Did,
         EventKind::Attempted { .. } => Topic::Failed,

@@ -1,63 +1,101 @@
-//! The bulletin's notices while they are being renewed.
+//! What the bulletin is to say of a thing or a settlement, and putting that up.
 
-use std::collections::BTreeMap;
-
-use loci_lod::Blueprint;
 use loci_lod::publicity::Side;
 use loci_rules::state::Changed;
-use loci_rules::{Fact, Geography, Key, Place, ThingId};
+use loci_rules::{Fact, Geography, Key, Place, SettlementId, ThingId};
 
+use crate::realm::Realm;
+use crate::realm::news::Draft;
 use crate::state::{Notice, PartyRef, Thing, surroundings};
 
-pub struct Board<'a> {
-    pub world: &'a Blueprint,
-    pub seed: u64,
-    pub notices: &'a mut BTreeMap<ThingId, Notice>,
-    pub changed: &'a mut Vec<Fact>,
+/// A thing's new notice, if it is among these. It gets its first once a published side has been touched.
+pub fn review(
+    realm: &Realm,
+    party @ PartyRef { things, pasts, .. }: PartyRef,
+    thing: ThingId,
+    is_on_a_road: bool,
+) -> Option<Notice> {
+    let is_untouched = |entry: &Thing| entry.changes == 0 && matches!(entry.state.place, Place::At(_));
+    if things.entry(thing).is_some_and(is_untouched) && party.rumours(thing).is_empty() {
+        return None;
+    }
+    let (world, has_notice) = (&*realm.world, realm.news.bulletin.notices.contains_key(&thing));
+    let kind = things.kind_of(world, thing);
+    let mut sides = world.publicity.sides(&world.atlas, thing, kind).peekable();
+    if !has_notice && sides.peek().is_none() {
+        return None;
+    }
+    let is_marked = |thing, change| things.entry(thing).is_some_and(|entry| entry.changes & change != 0);
+    let is_another = kind != world.atlas.kind_of(thing) || things.place(thing) == Place::Gone;
+    let is_touched = |side| match side {
+        Side::Being => false,
+        Side::Key(Key::Place) => {
+            let (holders, _) = surroundings(thing, |inner| things.place(inner));
+            holders.into_iter().chain([thing]).any(|thing| is_marked(thing, Changed::PLACE))
+        }
+        Side::Key(Key::Prop(prop)) => {
+            world.rules.kind(kind).prop(prop).is_some_and(|spec| is_marked(thing, Changed::prop(spec)))
+        }
+        Side::Key(Key::Stock(_)) => is_marked(thing, Changed::GOODS),
+        Side::Rumours => !party.rumours(thing).is_empty(),
+    };
+    if let Some(folded) = things.folded.get(&thing) {
+        let state =
+            (has_notice || !folded.is_as_declared(world, thing)).then(|| folded.state(world, thing, realm.seed))?;
+        return Some(Notice::new(world, (thing, state), |_| state.place, &[]));
+    }
+    (has_notice || is_another || sides.any(is_touched))
+        .then(|| Notice::of(world, (things, pasts), thing, is_on_a_road))?
 }
 
-impl Board<'_> {
-    /// Renews a thing's notice if it is among these. It gets its first once a published side has been touched.
-    pub fn review(&mut self, party @ PartyRef { things, pasts, .. }: PartyRef, thing: ThingId, is_on_a_road: bool) {
-        let is_untouched = |entry: &Thing| entry.changes == 0 && matches!(entry.state.place, Place::At(_));
-        if things.entry(thing).is_some_and(is_untouched) && party.rumours(thing).is_empty() {
-            return;
-        }
-        let (world, has_notice) = (self.world, self.notices.contains_key(&thing));
-        let kind = things.kind_of(world, thing);
-        let mut sides = world.publicity.sides(&world.atlas, thing, kind).peekable();
-        if !has_notice && sides.peek().is_none() {
-            return;
-        }
-        let is_marked = |thing, change| things.entry(thing).is_some_and(|entry| entry.changes & change != 0);
-        let is_another = kind != world.atlas.kind_of(thing) || things.place(thing) == Place::Gone;
-        let is_touched = |side| match side {
-            Side::Being => false,
-            Side::Key(Key::Place) => {
-                let (holders, _) = surroundings(thing, |inner| things.place(inner));
-                holders.into_iter().chain([thing]).any(|thing| is_marked(thing, Changed::PLACE))
-            }
-            Side::Key(Key::Prop(prop)) => {
-                world.rules.kind(kind).prop(prop).is_some_and(|spec| is_marked(thing, Changed::prop(spec)))
-            }
-            Side::Key(Key::Stock(_)) => is_marked(thing, Changed::GOODS),
-            Side::Rumours => !party.rumours(thing).is_empty(),
-        };
-        if let Some(folded) = things.folded.get(&thing) {
-            if has_notice || !folded.is_as_declared(world, thing) {
-                let state = folded.state(world, thing, self.seed);
-                self.post(thing, Notice::new(world, (thing, state), |_| state.place, &[]));
-            }
-        } else if (has_notice || is_another || sides.any(is_touched))
-            && let Some(notice) = Notice::of(world, (things, pasts), thing, is_on_a_road)
-        {
-            self.post(thing, notice);
-        }
-    }
+/// Adds the facts that this changes to `changed`.
+pub fn post(realm: &mut Realm, thing: ThingId, notice: Notice, changed: &mut Vec<Fact>) {
+    let old =
+        realm.news.bulletin.notices.entry(thing).or_insert_with(|| Notice::first(&realm.world, thing, realm.seed));
+    changed.extend(notice.changes_since(old, &realm.world, thing));
+    *old = notice;
+}
 
-    pub fn post(&mut self, thing: ThingId, notice: Notice) {
-        let old = self.notices.entry(thing).or_insert_with(|| Notice::first(self.world, thing, self.seed));
-        self.changed.extend(notice.changes_since(old, self.world, thing));
-        *old = notice;
+/// What a settlement has for the bulletin, as it stands.
+pub fn draft_of(realm: &Realm, id: SettlementId) -> Draft {
+    let (world, slot, mut draft) = (&*realm.world, &realm.shards.slots[id.index()], Draft::default());
+    let (shard, public) = (slot.shell(), realm.news.public_natives.get(id.index()));
+    let natives = public.iter().flat_map(|natives| natives.iter()).map(|&local| ThingId::new(id, local as usize));
+    if let Some(lazy) = slot.lazy() {
+        if realm.news.has_goods {
+            let dealings: Vec<_> = lazy.dealings().collect();
+            let shows_goods = |&thing: &ThingId| {
+                let mut sides = world.publicity.sides(&world.atlas, thing, world.atlas.kind_of(thing));
+                sides.any(|side| matches!(side, Side::Key(Key::Stock(_))))
+            };
+            for thing in natives.filter(shows_goods) {
+                let mut own = dealings.iter().filter(|dealing| dealing.0 as usize == thing.local()).peekable();
+                if own.peek().is_some() {
+                    let mut state = world.first_state(thing, realm.seed);
+                    own.for_each(|&(_, good, amount)| state.set_stock(good, amount));
+                    draft
+                        .notices
+                        .push((thing, Notice::new(world, (thing, &state), |it| world.atlas.first_place(it), &[])));
+                }
+            }
+        }
+        return draft;
     }
+    let mut add = |party, thing, is_on_a_road| {
+        draft.notices.extend(review(realm, party, thing, is_on_a_road).map(|notice| (thing, notice)))
+    };
+    for party in shard.parties() {
+        let is_on_a_road = !party.is(shard.present());
+        for &thing in party.things.visitors() {
+            draft.away.push((thing, (!is_on_a_road).then_some(id)));
+            add(party, thing, is_on_a_road);
+        }
+    }
+    if public.is_some() {
+        let things = &shard.state.things;
+        let spawned = (0..things.spawned(world)).filter_map(|serial| world.atlas.spawned(id, serial));
+        let changelings = things.became().iter().map(|&(thing, _)| thing).filter(|thing| thing.home() == id);
+        natives.chain(spawned).chain(changelings).for_each(|thing| add(shard.present(), thing, false));
+    }
+    draft
 }

@@ -17,7 +17,6 @@ use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, Settlemen
 
 use crate::realm::Realm;
 use crate::state::{Letter, Notice};
-use board::Board;
 
 /// The first round that is not before an instant.
 pub fn first_round_from(realm: &Realm, time: Time) -> Time {
@@ -44,9 +43,14 @@ pub fn start(realm: &mut Realm) {
     exchange_news(realm);
 }
 
+/// Whether a round is due now, if there is any news.
+pub fn is_time_for_a_round(realm: &Realm) -> bool {
+    first_round_from(realm, realm.now) == realm.now
+}
+
 /// Holds the round that is due, if one is. No shard may be behind.
 pub fn hold_round(realm: &mut Realm) -> bool {
-    let is_due = !realm.news.stirred.is_empty() && first_round_from(realm, realm.now) == realm.now;
+    let is_due = !realm.news.stirred.is_empty() && is_time_for_a_round(realm);
     if is_due {
         exchange_news(realm);
     }
@@ -119,44 +123,21 @@ fn is_published(realm: &Realm, thing: ThingId) -> bool {
 }
 
 fn publish_settlement(realm: &mut Realm, id: SettlementId, changed: &mut Vec<Fact>) {
-    let (world, seed, slot) = (&*realm.world, realm.seed, &realm.shards.slots[id.index()]);
-    let (shard, bulletin) = (slot.shell(), &mut realm.news.bulletin);
-    if let Some(since) = bulletin.dormant_since.get_mut(id.index()) {
-        *since = shard.state.dormant.map_or(Time::NEVER, |dormant| dormant.since);
+    if let Some(since) = realm.news.bulletin.dormant_since.get_mut(id.index()) {
+        *since = realm.shards.shell(id).state.dormant.map_or(Time::NEVER, |dormant| dormant.since);
     }
-    let mut board = Board { world, seed, notices: &mut bulletin.notices, changed };
-    let public = realm.news.public_natives.get(id.index());
-    let natives = public.iter().flat_map(|natives| natives.iter()).map(|&local| ThingId::new(id, local as usize));
-    if let Some(lazy) = slot.lazy() {
-        if realm.news.has_goods {
-            let dealings: Vec<_> = lazy.dealings().collect();
-            let shows_goods = |&thing: &ThingId| {
-                let mut sides = world.publicity.sides(&world.atlas, thing, world.atlas.kind_of(thing));
-                sides.any(|side| matches!(side, Side::Key(Key::Stock(_))))
-            };
-            for thing in natives.filter(shows_goods) {
-                let mut own = dealings.iter().filter(|dealing| dealing.0 as usize == thing.local()).peekable();
-                if own.peek().is_some() {
-                    let mut state = world.first_state(thing, seed);
-                    own.for_each(|&(_, good, amount)| state.set_stock(good, amount));
-                    board.post(thing, Notice::new(world, (thing, &state), |it| world.atlas.first_place(it), &[]));
-                }
-            }
+    let draft = realm.news.drafts.remove(&id).unwrap_or_else(|| board::draft_of(realm, id));
+    realm.news.bulletin.away.extend(draft.away);
+    draft.notices.into_iter().for_each(|(thing, notice)| board::post(realm, thing, notice, changed));
+}
+
+/// Drafts the news of those that have had their last turn before the next round, so that it is not all left to one frame.
+pub fn prepare_round(realm: &mut Realm, settlements: &[SettlementId]) {
+    let round = first_round_from(realm, realm.now);
+    for &id in settlements {
+        if realm.news.is_stirred.get(id.index()) == Some(&true) && realm.shards.shell(id).next_time() >= round {
+            realm.news.drafts.insert(id, board::draft_of(realm, id));
         }
-        return;
-    }
-    let things = &shard.state.things;
-    for party in shard.parties() {
-        let is_on_a_road = !party.is(shard.present());
-        for &thing in party.things.visitors() {
-            bulletin.away.insert(thing, (!is_on_a_road).then_some(id));
-            board.review(party, thing, is_on_a_road);
-        }
-    }
-    if public.is_some() {
-        let spawned = (0..things.spawned(world)).filter_map(|serial| world.atlas.spawned(id, serial));
-        let changelings = things.became().iter().map(|&(thing, _)| thing).filter(|thing| thing.home() == id);
-        natives.chain(spawned).chain(changelings).for_each(|thing| board.review(shard.present(), thing, false));
     }
 }
 
@@ -196,22 +177,21 @@ pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
         return;
     }
     // A shard that is behind must not see it early.
-    realm.finish_window(None);
+    realm.settle(None);
     things.sort_unstable();
     things.dedup();
     deliver(realm, |thing| things.binary_search(&thing).is_ok());
-    let (mut changed, mut bulletin) = (Vec::new(), std::mem::take(&mut realm.news.bulletin));
+    let mut changed = Vec::new();
     for &thing in &things {
         let settlement = settlement_unless_on_a_road(realm, thing);
+        realm.news.drafts.remove(&realm.settlement_of(thing));
         _ = match settlement == Some(thing.home()) {
-            true => bulletin.away.remove(&thing),
-            false => bulletin.away.insert(thing, settlement),
+            true => realm.news.bulletin.away.remove(&thing),
+            false => realm.news.bulletin.away.insert(thing, settlement),
         };
-        let mut board =
-            Board { world: &realm.world, seed: realm.seed, notices: &mut bulletin.notices, changed: &mut changed };
-        board.review(realm.party_of(thing), thing, settlement.is_none());
+        let notice = board::review(realm, realm.party_of(thing), thing, settlement.is_none());
+        notice.into_iter().for_each(|notice| board::post(realm, thing, notice, &mut changed));
     }
-    realm.news.bulletin = bulletin;
     tell_watchers(realm, changed);
 }
 

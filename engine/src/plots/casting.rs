@@ -8,7 +8,9 @@ use loci_rules::{
     Candidates, Condition, Dice, Duration, Expr, Facts, Geography, KindId, Location, SettlementId, ThingId,
 };
 
-use super::state::{Member, PartState, PlotState};
+use super::Plots;
+use super::playing::Playing;
+use super::state::{Member, PartState};
 use super::view::{PartNames, PlotView};
 use crate::events::Cue;
 use crate::realm::Realm;
@@ -55,21 +57,22 @@ pub struct CastSearch<'a> {
     transition: &'a Transition,
     pub parts: Vec<PartState>,
     pub fresh: Vec<PartIndex>,
-    /// The actors that play a part already, in this plot or another.
+    /// The actors that play a part already, in this plot and in the others.
     taken: BTreeSet<ThingId>,
+    playing: &'a Playing,
 }
 
 impl<'a> CastSearch<'a> {
-    pub fn new(realm: &'a Realm, plots: &[PlotState], plot: usize, transition: usize) -> Self {
-        let playing = plots.iter().flat_map(|progress| progress.engaged()).filter(|(_, member)| member.acts);
+    pub fn new(realm: &'a Realm, plots: &'a Plots, plot: usize, transition: usize) -> Self {
         let rule = &realm.world.rules.repertoire.plots[plot];
         Self {
-            view: PlotView::new(realm, realm.now),
+            view: PlotView::new(realm),
             plot: rule,
             transition: &rule.transitions[transition],
-            parts: plots[plot].parts.clone(),
+            parts: plots.all[plot].parts.clone(),
             fresh: Vec::new(),
-            taken: playing.map(|(_, member)| member.thing).collect(),
+            taken: plots.all[plot].actors().collect(),
+            playing: &plots.playing,
         }
     }
 
@@ -143,10 +146,14 @@ impl<'a> CastSearch<'a> {
             Some(state) if realm.world.atlas.is_actor(thing) && !realm.is_actor(thing) => {
                 format!("has become a {}", realm.world.rules.kind(state.kind).name)
             }
-            _ if self.taken.contains(&thing) => "plays another part".into(),
+            _ if self.is_taken(thing) => "plays another part".into(),
             _ if self.is_held(thing) => "is held by the host".into(),
             _ => format!("does not meet `{}`", self.unmet_filter(part, thing)?.rule.text),
         })
+    }
+
+    fn is_taken(&self, thing: ThingId) -> bool {
+        self.taken.contains(&thing) || self.playing.includes(thing)
     }
 
     fn is_held(&self, thing: ThingId) -> bool {
@@ -200,7 +207,7 @@ impl<'a> CastSearch<'a> {
             }
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             let in_reach = ranked.into_iter().filter(|&(.., thing, settlement)| {
-                let is_free = !self.taken.contains(&thing) && !self.is_held(thing);
+                let is_free = !self.is_taken(thing) && !self.is_held(thing);
                 let is_in_reach = is_free && is_in_reach(thing, settlement);
                 too_far += usize::from(is_free && !is_in_reach);
                 is_in_reach && self.objection(part, thing).is_none()

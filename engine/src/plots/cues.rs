@@ -3,10 +3,12 @@
 //! A cue is due at a time that depends only on when and where it was emitted. One that could come from any settlement
 //! waits for the next *round of news*, since until then the shards may run apart.
 
+use std::collections::BTreeMap;
+
 use loci_lod::Blueprint;
 use loci_lod::publicity::NEWS_PERIOD_MAX;
 use loci_rules::plot::Signal;
-use loci_rules::{Duration, Geography, SettlementId, ThingId, Time};
+use loci_rules::{Duration, Geography, SettlementId, TextId, ThingId, Time};
 
 use super::Plots;
 use super::outlook::ready_at;
@@ -20,34 +22,62 @@ pub(super) fn source_of(world: &Blueprint, signal: &Signal) -> Option<Settlement
     within_one.map(ThingId::home).or((world.atlas.settlements().len() == 1).then_some(SettlementId(0)))
 }
 
+/// The transitions that wait for each event, with their plots, by the one settlement that it can come from.
+#[derive(Debug, Default)]
+pub(super) struct Listeners(BTreeMap<TextId, BTreeMap<Option<SettlementId>, Vec<(usize, usize)>>>);
+
+impl Listeners {
+    pub fn of(world: &Blueprint) -> Self {
+        let mut all = Self::default();
+        for (index, plot) in world.rules.repertoire.plots.iter().enumerate() {
+            for (nth, transition) in plot.transitions.iter().enumerate() {
+                let Some(signal) = &transition.on else { continue };
+                all.0.entry(signal.what).or_default().entry(source_of(world, signal)).or_default().push((index, nth));
+            }
+        }
+        all
+    }
+
+    /// What a command or a plot emits is in no area, and any of them may hear it.
+    fn to(&self, what: TextId, area: Option<ThingId>) -> Vec<(usize, usize)> {
+        let Some(by_source) = self.0.get(&what) else { return Vec::new() };
+        match area {
+            Some(area) => {
+                [None, Some(area.home())].iter().filter_map(|it| by_source.get(it)).flatten().copied().collect()
+            }
+            None => by_source.values().flatten().copied().collect(),
+        }
+    }
+}
+
 impl Plots {
-    /// Tokens move only at meetings, so it does not matter how soon after the emitting this is done.
+    /// Tokens move only while no shard is behind, so it does not matter how soon after the emitting this is done.
     pub fn take_cues(&mut self, realm: &mut Realm) {
         for (what, cue) in std::mem::take(&mut realm.events.cues) {
-            let world = &realm.world;
-            let news = news_after(realm, cue.emitted);
-            for (plot, progress) in world.rules.repertoire.plots.iter().zip(&mut self.all) {
-                for (transition, standing) in plot.transitions.iter().zip(&mut progress.transitions) {
-                    let Some(signal) = transition.on.as_ref().filter(|signal| signal.what == what) else { continue };
-                    let is_here = signal
-                        .area
-                        .zip(cue.area.some())
-                        .is_none_or(|(wanted, area)| wanted == area || world.atlas.area_encloses(wanted, area));
-                    let hours = transition.during.filter(|_| transition.scene.is_none());
-                    let is_in_time = ready_at(plot, transition, standing, realm.seed) <= cue.emitted
-                        && hours.is_none_or(|hours| hours.phase(world.rules.clock(cue.emitted)).open);
-                    if !is_here || !is_in_time {
-                        continue;
-                    }
-                    let due = match source_of(world, signal) {
-                        _ if cue.area.is_none() => cue.emitted.round_up(BEAT),
-                        Some(_) => (cue.emitted + Duration(1)).round_up(BEAT),
-                        None => news,
-                    };
-                    let cue = Cue { due, ..cue.clone() };
-                    let position = standing.cues.partition_point(|other| other.order() <= cue.order());
-                    standing.cues.insert(position, cue);
+            let (world, news) = (&realm.world, news_after(realm, cue.emitted));
+            for (index, nth) in self.listeners.to(what, cue.area.some()) {
+                let plot = &world.rules.repertoire.plots[index];
+                let (transition, standing) = (&plot.transitions[nth], &mut self.all[index].transitions[nth]);
+                let Some(signal) = &transition.on else { continue };
+                let is_here = signal
+                    .area
+                    .zip(cue.area.some())
+                    .is_none_or(|(wanted, area)| wanted == area || world.atlas.area_encloses(wanted, area));
+                let hours = transition.during.filter(|_| transition.scene.is_none());
+                let is_in_time = ready_at(plot, transition, standing, realm.seed) <= cue.emitted
+                    && hours.is_none_or(|hours| hours.phase(world.rules.clock(cue.emitted)).open);
+                if !is_here || !is_in_time {
+                    continue;
                 }
+                let due = match source_of(world, signal) {
+                    _ if cue.area.is_none() => cue.emitted.round_up(BEAT),
+                    Some(_) => (cue.emitted + Duration(1)).round_up(BEAT),
+                    None => news,
+                };
+                let cue = Cue { due, ..cue.clone() };
+                let position = standing.cues.partition_point(|other| other.order() <= cue.order());
+                standing.cues.insert(position, cue);
+                self.waits.wake(index);
             }
         }
     }

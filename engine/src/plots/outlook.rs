@@ -1,15 +1,12 @@
-//! What a plot must do next, and when the next meeting must be. Looking changes nothing.
-//!
-//! A plot that waits on a settlement does not hold up the others. The few shards that it reads go ahead alone, and the
-//! window ends only if they come to something.
+//! What a plot must do next, or else what it waits for. Looking changes nothing.
 
 use loci_rules::plot::{PartIndex, Plot, Transition};
 use loci_rules::{Dice, Duration, Facts, Forecast, SettlementId, ThingId, Time};
 
-use super::Plots;
-use super::cues::{news_after, source_of};
+use super::cues::source_of;
 use super::state::{BEAT, Gathering, Member, PlotState, TransitionState};
 use super::view::{PartNames, PlotView};
+use super::waits::Wait;
 use crate::realm::Realm;
 
 /// One thing that a plot does at a meeting. The numbers are transitions.
@@ -48,8 +45,16 @@ pub(super) struct Outlook<'a> {
 }
 
 impl<'a> Outlook<'a> {
-    pub fn new(realm: &'a Realm, now: Time) -> Self {
-        Self { view: PlotView::new(realm, now), horizon: Time::NEVER, awaits_news: false }
+    pub fn new(realm: &'a Realm) -> Self {
+        Self { view: PlotView::new(realm), horizon: Time::NEVER, awaits_news: false }
+    }
+
+    /// All that what it has found rests on.
+    pub fn into_wait(self) -> Wait {
+        let (realm, settlements) = (self.view.realm, self.view.into_settlements());
+        let turn = settlements.iter().map(|&id| realm.shards.shell(id).next_time()).min().unwrap_or(Time::NEVER);
+        let until = self.horizon.min(turn + Duration(1)).max(realm.now + Duration(1)).round_up(BEAT);
+        Wait { until, settlements, for_news: self.awaits_news }
     }
 
     fn has_come(&mut self, time: Time) -> bool {
@@ -173,62 +178,5 @@ impl<'a> Outlook<'a> {
             self.horizon = self.horizon.min(Time(horizon.0 - 1));
         }
         holds || when.rule.came_true_since(ready.max(Time(now.round_up(BEAT).0 - BEAT.0)), &self.view, &each)
-    }
-}
-
-/// What a look at all plots has found.
-struct Prospect {
-    is_due: bool,
-    /// Nothing is due before this, unless it is now.
-    next: Time,
-    /// Sorted.
-    read: Vec<SettlementId>,
-}
-
-impl Plots {
-    fn prospect(&self, realm: &Realm, now: Time) -> Prospect {
-        let mut outlook = Outlook::new(realm, now);
-        let mut plots = realm.world.rules.repertoire.plots.iter().zip(&self.all);
-        let is_due = plots.any(|(plot, progress)| outlook.next_step(plot, progress).is_some());
-        let Outlook { view, horizon, awaits_news } = outlook;
-        let read = view.into_settlements();
-        let turn = read.iter().map(|&id| realm.shards.shell(id).next_time()).min().unwrap_or(Time::NEVER);
-        // The calendar is of the window's start, so this comes to the same all through a window.
-        let news = if awaits_news { news_after(realm, realm.calendar.earliest().max(realm.now)) } else { Time::NEVER };
-        let next = if is_due { now } else { horizon.min(turn + Duration(1)).min(news) };
-        Prospect { is_due: is_due || news <= now, next: next.max(now + Duration(1)).round_up(BEAT), read }
-    }
-
-    /// The earliest after the present at which plots could act, as long as no traveller or shipment comes into it.
-    pub fn next_meeting(&self, realm: &Realm) -> Time {
-        if self.all.is_empty() { Time::NEVER } else { self.prospect(realm, realm.now).next }
-    }
-
-    /// Where a window must end, at `end` or before. The shards that plots read may have been run up to there.
-    pub fn scout_ahead(&self, realm: &mut Realm, end: Time) -> Time {
-        if self.all.is_empty() {
-            return end;
-        }
-        let Prospect { mut next, read: scouts, .. } = self.prospect(realm, realm.now);
-        while next < end {
-            let ((cx, shards), mut has_news) = (realm.split(), false);
-            for slot in scouts.iter().map(|id| id.index()) {
-                let slot = &mut shards.slots[slot];
-                if slot.shell().next_time() < next {
-                    slot.run_while(cx.at(next), || true);
-                }
-                // These are collected with the rest at the window's end, which keeps the order of events.
-                has_news |= !slot.shell().roads.outbox.is_empty() || !slot.shell().log.cues.is_empty();
-            }
-            if has_news {
-                return next;
-            }
-            let prospect = self.prospect(realm, next);
-            if prospect.is_due || prospect.read.iter().any(|id| scouts.binary_search(id).is_err()) {
-                return next;
-            }
-            next = prospect.next;
-        }
-        end
     }
 }

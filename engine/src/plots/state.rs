@@ -120,6 +120,10 @@ impl PlotState {
         parts.flat_map(|(part, casting)| casting.members.iter().map(move |member| (part, member)))
     }
 
+    pub(super) fn actors(&self) -> impl Iterator<Item = ThingId> {
+        self.engaged().filter(|(_, member)| member.acts).map(|(_, member)| member.thing)
+    }
+
     /// Whether a part is wanted for a scene that has been called, or is in one.
     pub(super) fn is_in_a_scene(&self, plot: &Plot, part: PartIndex) -> bool {
         let mut transitions = self.transitions.iter().zip(&plot.transitions);

@@ -18,15 +18,14 @@ use crate::state::is_kept_up;
 
 pub struct PlotView<'a> {
     pub realm: &'a Realm,
-    /// The settlements that are read must stand at this time, which may be ahead of the realm's.
     pub now: Time,
     /// Sorted.
     read: RefCell<Vec<SettlementId>>,
 }
 
 impl<'a> PlotView<'a> {
-    pub fn new(realm: &'a Realm, now: Time) -> Self {
-        Self { realm, now, read: RefCell::default() }
+    pub fn new(realm: &'a Realm) -> Self {
+        Self { realm, now: realm.now, read: RefCell::default() }
     }
 
     pub fn depend_on(&self, settlement: SettlementId) {

@@ -1,5 +1,7 @@
 //! Compiling what the host has written, in which things go by their full names.
 
+use std::sync::Arc;
+
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
 use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
@@ -12,13 +14,13 @@ use crate::realm::Realm;
 pub struct HostEffect {
     pub(crate) effects: Vec<Effect>,
     /// The realm's extra texts, with those that this effect adds.
-    pub(crate) texts: Vec<String>,
+    pub(crate) texts: Arc<Vec<String>>,
 }
 
 struct FullNames<'a> {
     realm: &'a Realm,
     world: &'a Blueprint,
-    texts: Vec<String>,
+    texts: Arc<Vec<String>>,
 }
 
 impl Lexicon for FullNames<'_> {
@@ -37,9 +39,9 @@ impl Lexicon for FullNames<'_> {
 
     fn text(&mut self, text: &str) -> TextId {
         let own = &self.world.rules.texts;
-        let known = own.iter().chain(&self.texts).position(|other| other == text);
+        let known = own.iter().chain(self.texts.iter()).position(|other| other == text);
         TextId::at(known.unwrap_or_else(|| {
-            self.texts.push(text.into());
+            Arc::make_mut(&mut self.texts).push(text.into());
             own.len() + self.texts.len() - 1
         }))
     }
@@ -54,7 +56,7 @@ pub fn compile_effect(realm: &Realm, text: &str) -> Result<HostEffect, SyntaxErr
 pub(crate) fn with_full_names<T>(
     realm: &Realm,
     compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
-) -> Result<(T, Vec<String>), SyntaxError> {
+) -> Result<(T, Arc<Vec<String>>), SyntaxError> {
     let mut names = FullNames { realm, world: &realm.world, texts: realm.texts.clone() };
     let (rules, seen_from) = (&realm.world.rules, Slot::ACTOR);
     let compiled = compile(&mut Compiler { rules, lexicon: &mut names, participants: &[], aliases: &[], seen_from })?;

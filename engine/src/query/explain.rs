@@ -1,4 +1,5 @@
-//! Asking an actor why. It is asked of a copy of its settlement, so the asking changes nothing.
+//! Asking an actor why. If it is not up to the present as it stands, a copy of its settlement is brought up, so the
+//! asking changes nothing.
 
 use std::cell::RefCell;
 
@@ -11,8 +12,8 @@ use loci_rules::{Bindings, Expr, Fact, Facts, Key, Place, Temperament, ThingId, 
 
 use crate::detail::folding;
 use crate::executor::Workspace;
-use crate::realm::Realm;
-use crate::shard::Depth;
+use crate::realm::{Footprint, Realm};
+use crate::shard::{Depth, Shard};
 use crate::state::{Actor, Things};
 use crate::truth::Senses;
 
@@ -82,6 +83,14 @@ fn spell_beside(realm: &Realm, constant: &Expr, other: &Expr) -> Option<String> 
     }
 }
 
+/// Reads all that an actor's account rests on.
+pub fn trace(footprint: &Footprint, actor: ThingId) {
+    let (realm, here) = (footprint.about(actor), footprint.realm.settlement_of(actor));
+    // One who is woken for the asking may turn out to have set out for a neighbour.
+    let roads = realm.world.atlas.settlement(here).roads.iter().filter(|_| realm.is_dormant(here));
+    roads.for_each(|road| footprint.rest_on(road.to.settlement));
+}
+
 /// `None` for a thing that is no actor, or has been removed.
 pub fn account_of(realm: &Realm, actor: ThingId) -> Option<(MindAccount, Temperament)> {
     ask(realm, actor, |asked, view, _| {
@@ -129,6 +138,15 @@ pub fn belief_in_place(realm: &Realm, actor: ThingId, thing: ThingId) -> (Place,
 
 /// A traveller answers as it would on arriving now.
 fn ask<T>(realm: &Realm, actor: ThingId, question: impl FnOnce(&Actor, &View, &Things) -> T) -> Option<T> {
+    let cx = realm.context();
+    let shard = &brought_up_for(realm, actor);
+    let asked = shard.actors.get(actor)?;
+    let senses = Senses::new(shard.truth(cx, actor))?;
+    Some(question(asked, &senses.view(), &shard.state.things))
+}
+
+/// A copy of the shard in which an actor is, with that awake, unfolded, landed or arrived.
+fn brought_up_for(realm: &Realm, actor: ThingId) -> Shard {
     let (cx, work) = (realm.context(), &mut Workspace::default());
     let mut shard = realm.shards[realm.settlement_of(actor).index()].clone();
     shard.catch_up(cx, Depth::Landed, work);
@@ -140,7 +158,5 @@ fn ask<T>(realm: &Realm, actor: ThingId, question: impl FnOnce(&Actor, &View, &T
     if let Some(traveller) = realm.traveller_with(actor).or(departing.as_ref()) {
         shard.welcome(cx, traveller.clone(), work);
     }
-    let asked = shard.actors.get(actor)?;
-    let senses = Senses::new(shard.truth(cx, actor))?;
-    Some(question(asked, &senses.view(), &shard.state.things))
+    shard
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loci_rules::{Geography, GoodId, Location, Place, SettlementId, ThingId};
+use loci_rules::{Geography, GoodId, KindId, Location, Place, SettlementId, ThingId};
 
 use crate::realm::Realm;
 use crate::state::Traveller;
@@ -56,6 +56,19 @@ pub fn with_contents(realm: &Realm, root: ThingId) -> Vec<ThingId> {
         std::iter::successors(Some(thing), |&inner| whereabouts(realm, inner).holder).any(|outer| outer == root)
     };
     parties.flat_map(|party| party.things.entries()).map(|(thing, _)| thing).filter(inside).collect()
+}
+
+/// All the things of some kinds, but for those that are folded.
+pub fn of_kinds(realm: &Realm, kinds: &[KindId]) -> Vec<ThingId> {
+    let is_declared = |id| kinds.iter().any(|&kind| !realm.world.atlas.design(id).of_kind(kind).is_empty());
+    let settlements = realm.settlements().filter(|&id| !realm.shards.is_lazy(id) || is_declared(id));
+    let parties = settlements.flat_map(|id| realm.shards[id.index()].parties());
+    parties.flat_map(|party| party.things.of_kinds(&realm.world, kinds)).collect()
+}
+
+pub fn all_actors(realm: &Realm) -> Vec<ThingId> {
+    let parties = realm.settlements().flat_map(|id| realm.shards[id.index()].parties());
+    parties.flat_map(|party| party.actors.iter()).map(|actor| actor.id).collect()
 }
 
 /// The actors, and the objects, whose smallest area this is.

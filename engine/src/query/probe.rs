@@ -2,7 +2,7 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::syntax::{Compiler, Participant, SyntaxError};
-use loci_rules::{Bindings, Condition, Duration, Expr, Forecast, ThingId, Time, ValueType};
+use loci_rules::{Bindings, Condition, Duration, Expr, Facts, Forecast, ThingId, Time, ValueType};
 
 use super::compile;
 use crate::news;
@@ -40,8 +40,8 @@ pub fn sieve(realm: &Realm, text: &str) -> Result<impl Fn(ThingId) -> bool, Synt
 }
 
 /// NaN for no value.
-pub fn read(realm: &Realm, probe: &Probe) -> f64 {
-    probe.expr.value(realm, &Bindings::NOBODY)
+pub fn read(facts: &impl Facts, probe: &Probe) -> f64 {
+    probe.expr.value(facts, &Bindings::NOBODY)
 }
 
 /// Whether a condition holds, and the next time at which it could read otherwise.

@@ -1,11 +1,11 @@
 //! Reading what somebody remembers. Nothing here changes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::rumours::Rumour;
 use loci_rules::{ActivityId, Duration, SettlementId, ThingId, Time};
 
-use crate::realm::Realm;
+use crate::realm::{Footprint, Realm};
 use crate::state::Stay;
 
 pub use crate::state::Routine;
@@ -36,17 +36,25 @@ fn stays_in(realm: &Realm, settlement: SettlementId, forgotten: Time) -> impl It
     memories.diary.iter().chain(open).filter(move |stay| stay.to > forgotten && stay.to > stay.from)
 }
 
+/// The settlements whose diaries may have an actor in them, in order.
+fn haunts_of(realm: &Realm, actor: ThingId) -> BTreeSet<SettlementId> {
+    let visits = realm.party_of(actor).pasts.get(&actor).into_iter().flat_map(|past| &past.visits);
+    visits.map(|&(settlement, _)| settlement).chain([actor.home(), realm.settlement_of(actor)]).collect()
+}
+
+/// Reads all that an actor's answers rest on: where it has been, and those who passed on what it has heard.
+pub fn trace(footprint: &Footprint, actor: ThingId) {
+    let realm = footprint.realm;
+    super::explain::trace(footprint, actor);
+    haunts_of(realm, actor).into_iter().for_each(|settlement| footprint.rest_on(settlement));
+    rumours_of(realm, actor).flat_map(|rumour| chain_of(realm, rumour)).for_each(|teller| _ = footprint.about(teller));
+}
+
 /// Earliest first.
 pub fn spells_of(realm: &Realm, actor: ThingId) -> Vec<Spell> {
     let Some(span) = realm.world.rules.retention.span else { return Vec::new() };
-    let past = realm.party_of(actor).pasts.get(&actor);
-    let mut settlements: Vec<_> =
-        past.iter().flat_map(|past| &past.visits).map(|&(settlement, _)| settlement).collect();
-    settlements.extend([actor.home(), realm.settlement_of(actor)]);
-    settlements.sort_unstable();
-    settlements.dedup();
     let (forgotten, mut spells) = (Time(realm.now.0 - span.0), Vec::new());
-    for settlement in settlements {
+    for settlement in haunts_of(realm, actor) {
         let mut rooms = BTreeMap::<u32, Vec<Stay>>::new();
         let own: Vec<Stay> = stays_in(realm, settlement, forgotten).filter(|stay| stay.actor == actor).collect();
         own.iter().for_each(|stay| _ = rooms.entry(stay.area).or_default());

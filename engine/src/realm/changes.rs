@@ -81,6 +81,7 @@ impl Realm {
         if loose == [traveller.id] {
             return;
         }
+        self.settle_shard(stamp.sender);
         let departures = &mut self.shards.shell_mut(stamp.sender).roads.departures;
         let first = std::mem::replace(departures, departures.wrapping_add(loose.len() as u64));
         self.with_shard(settlement, |shard, cx, _| {
@@ -102,6 +103,8 @@ impl Realm {
     /// Sets to `none` all refs to these things, which are sorted and have been removed. Returns those refs.
     pub(crate) fn forget_everywhere(&mut self, gone: &[ThingId]) -> Vec<Fact> {
         let (is_gone, mut cleared) = (|thing| gone.binary_search(&thing).is_ok(), Vec::new());
+        // A traveller who has yet to set out could take a ref to a shard that has been seen to.
+        self.settle(None);
         for id in self.settlements() {
             // A lazy shard refers only to what it was declared with.
             if self.shards.is_lazy(id) && !self.world.atlas.settlement(id).imports.iter().copied().any(is_gone) {

@@ -1,26 +1,22 @@
 //! Moving the membrane, and refining and coarsening to match.
 
-use std::collections::BTreeSet;
-
-use loci_lod::{Detail, Membrane, Observer};
+use loci_lod::{Atlas, Detail, Membrane, Observer};
 use loci_rules::{Location, SettlementId, ThingId};
 
 use super::Realm;
 use crate::events::EventKind;
-use crate::shard::Depth;
 
 impl Realm {
     /// Changes who is watching, and refines and coarsens to match.
-    pub(crate) fn move_membrane<T>(&mut self, change: impl FnOnce(&mut Membrane) -> T) -> T {
-        let (result, world, now) = (change(&mut self.membrane), self.world.clone(), self.now);
-        let (atlas, settings, was_within_budget) = (&world.atlas, &world.membrane, self.membrane.over_budget.is_none());
-        self.membrane.survey(atlas, settings, now);
-        if self.is_behind() {
-            let counted: BTreeSet<_> = self.membrane.counted(atlas).map(ThingId::home).collect();
-            counted.into_iter().for_each(|id| self.catch_up(id, Depth::Due));
+    pub(crate) fn move_membrane(&mut self, change: impl FnOnce(&mut Membrane, &Atlas)) {
+        let (world, was_within_budget) = (self.world.clone(), self.membrane.over_budget.is_none());
+        let (atlas, settings) = (&world.atlas, &world.membrane);
+        change(&mut self.membrane, atlas);
+        self.membrane.survey(atlas, settings, self.now);
+        if self.membrane.needs_counting(settings) {
+            self.count_heads();
         }
-        self.membrane
-            .shed(atlas, settings, |area| self.shards[area.home().index()].state.head_count(&self.world, area));
+        self.membrane.shed(atlas, settings);
         if let Some((actors, budget)) = self.membrane.over_budget.zip(settings.budget).filter(|_| was_within_budget) {
             self.announce(SettlementId(0), EventKind::OverBudget { actors, budget });
         }
@@ -34,7 +30,18 @@ impl Realm {
             self.announce(area.home(), if expanded { EventKind::Refined(area) } else { EventKind::Coarsened(area) });
         }
         debug_assert!(by_shard.is_empty() || self.ledger_balances());
-        result
+    }
+
+    /// Tells the membrane how many actors there are, where that may have changed.
+    fn count_heads(&mut self) {
+        self.settle_watched(None);
+        while let Some(id) = self.uncounted.pop() {
+            self.membrane.forget_counts_in(id);
+        }
+        for area in self.membrane.take_uncounted() {
+            self.settle_shard(area.home());
+            self.membrane.count(area, self.shards[area.home().index()].state.head_count(&self.world, area));
+        }
     }
 
     /// Only what follows the observers may fold or fall dormant.
@@ -42,11 +49,12 @@ impl Realm {
         if (detail == Detail::Auto) != (self.membrane.detail == Detail::Auto) {
             self.allow_rest(detail == Detail::Auto);
         }
-        self.move_membrane(|membrane| membrane.detail = detail);
+        self.move_membrane(|membrane, _| membrane.detail = detail);
     }
 
     /// Whether clutter may fold, and settlements fall dormant.
     pub(crate) fn allow_rest(&mut self, allowed: bool) {
+        self.settle(None);
         for id in self.settlements() {
             self.with_shard(id, |shard, cx, work| shard.allow_rest(cx, allowed, work));
         }
@@ -54,6 +62,6 @@ impl Realm {
 
     pub(crate) fn observe(&mut self, area: ThingId, at: Location, radius_tiles: u32) {
         let observer = Observer::new(&self.world.atlas, &self.world.membrane, area, (at, radius_tiles), self.now);
-        self.move_membrane(|membrane| membrane.enter(observer));
+        self.move_membrane(|membrane, atlas| membrane.enter(atlas, observer));
     }
 }

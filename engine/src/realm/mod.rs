@@ -4,9 +4,11 @@ pub mod barriers;
 pub mod calendar;
 mod changes;
 mod facts;
+mod footprint;
 mod goods;
 pub mod lazy;
 mod lookup;
+mod marks;
 mod membrane;
 pub mod news;
 mod queue;
@@ -27,11 +29,14 @@ use crate::shard::{Depth, Shard};
 use crate::state::Context;
 use barriers::Barriers;
 use calendar::Calendar;
+use marks::Marks;
 use news::News;
 use queue::EventQueue;
 
 pub use barriers::Barrier;
+pub use footprint::Footprint;
 pub use lazy::LazyShard;
+pub use queue::Phase;
 pub use shards::{ShardSlot, Shards};
 
 #[derive(Clone, Debug)]
@@ -43,12 +48,15 @@ pub struct Realm {
     /// Where each thing that is not at home is, or is bound.
     pub(crate) abroad: BTreeMap<ThingId, SettlementId>,
     pub(crate) calendar: Calendar,
+    /// The settlements that may have changed since the plots last looked, and since the membrane last counted.
+    pub(crate) unread: Marks,
+    uncounted: Marks,
     pub(crate) news: News,
     pub(crate) membrane: Membrane,
     pub(crate) barriers: Barriers,
     pub(crate) events: EventQueue,
     /// Texts that the host has brought in, numbered on from the rulebook's.
-    pub(crate) texts: Vec<String>,
+    pub(crate) texts: Arc<Vec<String>>,
     pub(crate) shortest_road: Option<Duration>,
 }
 
@@ -57,7 +65,23 @@ impl Realm {
         let (calendar, news, shortest_road) =
             (Calendar::of(shards.iter()), News::new(&world), world.atlas.shortest_road());
         let (abroad, membrane, barriers, events, texts) = Default::default();
-        Self { world, seed, now, shards, abroad, calendar, news, membrane, barriers, events, texts, shortest_road }
+        let (unread, uncounted) = (Marks::none(shards.len()), Marks::none(shards.len()));
+        Self {
+            world,
+            seed,
+            now,
+            shards,
+            abroad,
+            calendar,
+            unread,
+            uncounted,
+            news,
+            membrane,
+            barriers,
+            events,
+            texts,
+            shortest_road,
+        }
     }
 
     pub fn world(&self) -> &Arc<Blueprint> {
@@ -74,6 +98,10 @@ impl Realm {
 
     pub fn membrane(&self) -> &Membrane {
         &self.membrane
+    }
+
+    pub fn host_texts(&self) -> &Arc<Vec<String>> {
+        &self.texts
     }
 
     pub fn text(&self, id: usize) -> &str {
@@ -103,21 +131,17 @@ impl Realm {
         id: SettlementId,
         work: impl FnOnce(&mut Shard, Context, &mut Workspace) -> T,
     ) -> T {
-        let (is_behind, (cx, shards)) = (self.is_behind(), self.split());
-        let shard = &mut shards[id.index()];
-        let result = WORKSPACE.with_borrow_mut(|workspace| {
-            if is_behind {
-                shard.run(cx, workspace);
-            }
-            work(shard, cx, workspace)
-        });
-        self.collect_from(id);
+        self.settle_shard(id);
+        let (cx, shards) = self.split();
+        let result = WORKSPACE.with_borrow_mut(|workspace| work(&mut shards[id.index()], cx, workspace));
+        self.collect_from(id, Phase::BeforeTurns);
         result
     }
 
     pub(crate) fn catch_up(&mut self, id: SettlementId, depth: Depth) {
-        if depth > Depth::Due || self.is_behind() {
-            self.with_shard(id, |shard, cx, work| shard.catch_up(cx, depth, work));
+        match depth {
+            Depth::Due => self.settle_shard(id),
+            _ => self.with_shard(id, |shard, cx, work| shard.catch_up(cx, depth, work)),
         }
     }
 
@@ -127,22 +151,31 @@ impl Realm {
     }
 
     /// Takes a shard's events, delivers its travellers and books its next turn.
-    pub(crate) fn collect_from(&mut self, id: SettlementId) {
+    pub(crate) fn collect_from(&mut self, id: SettlementId, phase: Phase) {
         self.news.stir(id, &self.shards);
         let shard = self.shards.shell_mut(id);
-        self.events.collect(&mut shard.log);
-        self.calendar.book(shard);
-        for traveller in std::mem::take(&mut shard.roads.outbox).into_iter().rev() {
-            self.note_whereabouts(traveller.party.things.visitors(), traveller.to.settlement);
+        self.events.collect(&mut shard.log, phase);
+        let (outbox, shipped) = (std::mem::take(&mut shard.roads.outbox), std::mem::take(&mut shard.roads.shipped));
+        self.book(id);
+        for traveller in outbox.into_iter().rev() {
             let to = traveller.to.settlement;
-            let destination = &mut self.shards[to.index()];
-            destination.roads.inbox.insert(traveller.stamp, Box::new(traveller));
-            self.calendar.book(destination);
+            self.note_whereabouts(traveller.party.things.visitors(), to);
+            self.shards[to.index()].roads.inbox.insert(traveller.stamp, Box::new(traveller));
+            self.book(to);
             self.news.stir(to, &self.shards);
         }
-        while let Some((stamp, shipment)) = self.shards.shell_mut(id).roads.shipped.pop() {
-            self.calendar.book(self.shards.send(stamp, shipment));
+        for (stamp, shipment) in shipped {
+            self.shards.send(stamp, shipment);
+            self.book(shipment.to);
         }
+    }
+
+    /// For a shard that may have changed.
+    pub(crate) fn book(&mut self, id: SettlementId) {
+        self.calendar.book(self.shards.shell(id));
+        self.news.drafts.remove(&id);
+        self.unread.mark(id);
+        self.uncounted.mark(id);
     }
 
     pub(crate) fn note_whereabouts(&mut self, things: &[ThingId], settlement: SettlementId) {
@@ -158,7 +191,7 @@ impl Realm {
     pub(crate) fn announce(&mut self, settlement: SettlementId, kind: EventKind) {
         let log = &mut self.shards.shell_mut(settlement).log;
         log.emit(self.now, || kind);
-        self.events.collect(log);
+        self.events.collect(log, Phase::BeforeTurns);
     }
 
     pub(crate) fn publish_barriers(&mut self) {

@@ -1,6 +1,6 @@
 //! The bulletin, and which settlements may have anything to add to it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use loci_lod::Blueprint;
@@ -9,7 +9,14 @@ use loci_lod::publicity::Side;
 use loci_rules::{Geography, Key, SettlementId, ThingId, Time};
 
 use super::shards::Shards;
-use crate::state::{Bulletin, is_kept_up};
+use crate::state::{Bulletin, Notice, is_kept_up};
+
+/// What one settlement has for the bulletin.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub notices: Vec<(ThingId, Notice)>,
+    pub away: Vec<(ThingId, Option<SettlementId>)>,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct News {
@@ -17,6 +24,8 @@ pub struct News {
     /// The settlements that may have news, and whether each is among them. Any that has none does no harm.
     pub stirred: Vec<SettlementId>,
     pub is_stirred: Vec<bool>,
+    /// Those that are ready for the next round. Any change to its settlement discards one.
+    pub drafts: BTreeMap<SettlementId, Draft>,
     /// Those that were not lazy at some round. Only they and the stirred can be waiting for news.
     pub lived_in: BTreeSet<SettlementId>,
     /// For each settlement, the natives of which anything is published. Empty if that goes for nothing anywhere.
@@ -44,6 +53,7 @@ impl News {
             public_natives: public_natives.collect(),
             is_stirred: homes.clone().map(|_| true).collect(),
             stirred: homes.collect(),
+            drafts: BTreeMap::new(),
             lived_in: BTreeSet::new(),
             has_goods: sides.iter().any(|side| matches!(side, Side::Key(Key::Stock(_)))),
             has_stills,

@@ -16,9 +16,12 @@ thread_local! {
     pub static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
-/// One settlement's shard, full or lazy.
+/// One settlement's shard, full or lazy. Copies of a world share it until one of them changes it.
 #[derive(Clone, Debug)]
-pub struct ShardSlot {
+pub struct ShardSlot(Arc<Stored>);
+
+#[derive(Clone, Debug)]
+struct Stored {
     shard: Shard,
     lazy: Option<LazyShard>,
     /// A full copy of a lazy shard, for those who only read. It lasts until the shard next changes.
@@ -27,28 +30,29 @@ pub struct ShardSlot {
 
 impl ShardSlot {
     pub fn new(shard: Shard, lazy: Option<LazyShard>) -> Self {
-        Self { shard, lazy, copy: OnceLock::new() }
+        Self(Arc::new(Stored { shard, lazy, copy: OnceLock::new() }))
     }
 
     /// With no things, actors or specialists, if it is lazy.
     pub fn shell(&self) -> &Shard {
-        &self.shard
+        &self.0.shard
     }
 
     pub fn shell_mut(&mut self) -> &mut Shard {
-        self.copy.take();
-        &mut self.shard
+        let stored = Arc::make_mut(&mut self.0);
+        stored.copy.take();
+        &mut stored.shard
     }
 
     pub fn lazy(&self) -> Option<&LazyShard> {
-        self.lazy.as_ref()
+        self.0.lazy.as_ref()
     }
 
     #[inline]
     pub fn full(&self, cx: Context) -> &Shard {
-        let Some(lazy) = &self.lazy else { return &self.shard };
-        self.copy.get_or_init(|| {
-            let mut copy = Box::new(self.shard.clone());
+        let Some(lazy) = self.lazy() else { return self.shell() };
+        self.0.copy.get_or_init(|| {
+            let mut copy = Box::new(self.shell().clone());
             lazy.fill(&mut copy, cx);
             copy
         })
@@ -56,18 +60,19 @@ impl ShardSlot {
 
     #[inline]
     pub fn full_mut(&mut self, cx: Context) -> &mut Shard {
-        if let Some(lazy) = self.lazy.take() {
-            match self.copy.take() {
-                Some(copy) => self.shard = *copy,
-                None => lazy.fill(&mut self.shard, cx),
+        let Stored { shard, lazy, copy } = Arc::make_mut(&mut self.0);
+        if let Some(lazy) = lazy.take() {
+            match copy.take() {
+                Some(copy) => *shard = *copy,
+                None => lazy.fill(shard, cx),
             }
         }
-        &mut self.shard
+        shard
     }
 
     pub fn run_while(&mut self, cx: Context, has_time: impl Fn() -> bool) {
-        self.copy.take();
-        let Self { shard, lazy, .. } = self;
+        let Stored { shard, lazy, copy } = Arc::make_mut(&mut self.0);
+        copy.take();
         WORKSPACE.with_borrow_mut(|work| match (lazy, shard.profiler.clone()) {
             (None, _) => shard.run_while(cx, work, has_time),
             (Some(lazy), None) => lazy.run(shard, cx),
@@ -128,7 +133,7 @@ impl Shards {
         self.slots.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Shard> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Shard> {
         self.slots.iter().map(ShardSlot::shell)
     }
 
@@ -145,7 +150,7 @@ impl Shards {
     }
 
     pub fn is_lazy(&self, id: SettlementId) -> bool {
-        self.slots[id.index()].lazy.is_some()
+        self.slots[id.index()].lazy().is_some()
     }
 
     /// How many things have been spawned in a settlement.
@@ -153,12 +158,11 @@ impl Shards {
         if self.is_lazy(id) { 0 } else { self.shell(id).state.things.spawned(&self.world) }
     }
 
-    /// Puts a shipment on its way, and returns the shard that awaits it.
-    pub fn send(&mut self, stamp: Stamp, shipment @ Shipment { to, .. }: Shipment) -> &Shard {
+    /// Puts a shipment on its way.
+    pub fn send(&mut self, stamp: Stamp, shipment @ Shipment { to, .. }: Shipment) {
         let must_fill = self.slots[to.index()].lazy().is_some_and(|lazy| !lazy.can_take(&shipment));
         let shard = if must_fill { &mut self[to.index()] } else { self.shell_mut(to) };
         shard.roads.deliveries.insert(stamp, shipment);
-        shard
     }
 }
 

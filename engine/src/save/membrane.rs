@@ -19,8 +19,7 @@ impl Writer<'_> {
                 Detail::Abstract => DetailRecord::Abstract,
             },
             observers: membrane
-                .observers
-                .iter()
+                .observers()
                 .map(|observer| ObserverRecord {
                     area: id(observer.area),
                     at: self.names.point(observer.at),
@@ -28,8 +27,8 @@ impl Writer<'_> {
                     since: observer.since.0,
                 })
                 .collect(),
-            pins: membrane.pins.iter().copied().map(id).collect(),
-            lingering: membrane.lingering.iter().map(|areas| areas.iter().copied().map(id).collect()).collect(),
+            pins: membrane.pins().map(id).collect(),
+            lingering: membrane.lingering().map(|areas| areas.map(id).collect()).collect(),
             over_budget: membrane.over_budget,
             barriers: self.realm.barriers.iter().map(|barrier| (id(barrier.0), barrier.1.some().map(id))).collect(),
         }
@@ -56,22 +55,20 @@ pub fn read_membrane(reader: &NameReader, record: &MembraneRecord, realm: &mut R
         let middle = Location { settlement: area.home(), spot: atlas.native(area).spot };
         let at = reader.location(saved.at).filter(|&at| !reader.patched || atlas.area_contains(area, at));
         let reach = (at.or(reader.patched.then_some(middle))?, saved.radius);
-        membrane.observers.push(Observer::new(
-            atlas,
-            &reader.world.membrane,
-            area,
-            reach,
-            Time(saved.since).min(reader.now),
-        ));
+        let since = Time(saved.since).min(reader.now);
+        membrane.enter(atlas, Observer::new(atlas, &reader.world.membrane, area, reach, since));
     }
-    (membrane.pins, membrane.over_budget) = (areas(&record.pins)?, record.over_budget);
-    membrane.lingering = record.lingering.iter().map(areas).collect::<Option<_>>()?;
-    membrane.lingering.retain(|areas| !reader.patched || !areas.is_empty());
+    membrane.replace_pins(atlas, areas(&record.pins)?);
+    membrane.over_budget = record.over_budget;
+    for saved in &record.lingering {
+        membrane.let_linger(atlas, areas(saved)?);
+    }
     membrane.survey(atlas, &reader.world.membrane, reader.now);
     let may_rest = membrane.detail == Detail::Auto;
     realm.shards.iter_mut().for_each(|shard| shard.rest.allowed = may_rest);
     for (area, expanded) in membrane.reshape(atlas) {
         realm.shards[area.home().index()].state.expansion.set(atlas.layout(area.home()), area.local(), expanded);
+        realm.book(area.home());
     }
     Some(())
 }

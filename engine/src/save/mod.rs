@@ -35,7 +35,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn of(Engine { realm, plots }: &'a Engine) -> Self {
+    pub fn of(Engine { realm, plots, .. }: &'a Engine) -> Self {
         Self { realm, plots, names: NameWriter { world: &realm.world }, abridges: true }
     }
 
@@ -65,6 +65,6 @@ impl<'a> Writer<'a> {
         let mut parts: Vec<_> = shards.collect();
         parts.extend(self.plots().iter().map(loci_save::hash));
         parts.extend(self.bulletin().iter().map(loci_save::hash));
-        loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), &self.realm.texts, parts))
+        loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), &*self.realm.texts, parts))
     }
 }

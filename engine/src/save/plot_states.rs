@@ -80,7 +80,7 @@ impl Writer<'_> {
 pub fn resume_plots(
     reader: &NameReader,
     records: &[PlotRecord],
-    Engine { realm, plots: states }: &mut Engine,
+    Engine { realm, plots: states, .. }: &mut Engine,
 ) -> Restored<()> {
     let plots = &reader.world.rules.repertoire.plots;
     let progress = |plot: &Plot| {
@@ -98,7 +98,7 @@ pub fn migrate_plots(
     reader: &NameReader,
     records: &[PlotRecord],
     renames: &Renames,
-    Engine { realm, plots: states }: &mut Engine,
+    Engine { realm, plots: states, .. }: &mut Engine,
     report: &mut PatchReport,
 ) {
     let plots = &reader.world.rules.repertoire.plots;
@@ -112,7 +112,7 @@ pub fn migrate_plots(
         orphans.filter_map(|saved| read_member(reader, saved)).for_each(|member| members::let_go(realm, &member, true));
         let Some(index) = found else {
             let pins: Vec<_> = record.pins.iter().filter_map(|&area| reader.area(area)).collect();
-            pins.into_iter().for_each(|area| _ = realm.move_membrane(|membrane| membrane.unpin(area)));
+            pins.into_iter().for_each(|area| realm.move_membrane(|membrane, atlas| membrane.unpin(atlas, area)));
             report.add(Amended::Removed, "plot", record.name.clone(), String::new());
             continue;
         };
@@ -180,7 +180,7 @@ fn read_standing(
 ) -> TransitionState {
     let (rule, past) = (&plot.transitions[index], |time| reader.moment(time));
     let thing = |id: Option<Id>| id.and_then(|id| reader.thing(id)).unwrap_or(ThingId::NONE);
-    let text = |name: &String| reader.world.rules.texts.iter().chain(&realm.texts).position(|text| text == name);
+    let text = |name: &String| reader.world.rules.texts.iter().chain(realm.texts.iter()).position(|text| text == name);
     let value = |(name, id): &(String, Option<Id>)| Some((TextId::at(text(name)?), thing(*id)));
     let cue = |saved: &CueRecord| Cue {
         due: Time(saved.due),

@@ -19,7 +19,6 @@ use super::rest::read_untouched;
 use super::shards::{read_slot, unchanged};
 use crate::engine::Engine;
 use crate::news;
-use crate::plots::Plots;
 use crate::realm::{Barrier, Realm, Shards};
 
 /// `world` must have been loaded from `content`, which may differ from the snapshot's own.
@@ -67,7 +66,7 @@ fn resume(snapshot: &Snapshot, world: &Arc<Blueprint>, pool: Option<&ThreadPool>
         }
         None => news::start(&mut realm),
     }
-    let mut engine = Engine { plots: Plots::start(world, realm.now), realm };
+    let mut engine = Engine::around(realm);
     resume_plots(&reader, &snapshot.header.plots, &mut engine)?;
     Ok(engine)
 }
@@ -88,7 +87,7 @@ fn migrate(snapshot: &Snapshot, world: &Arc<Blueprint>, content: &Content) -> Re
     news::start(&mut realm);
     // The patch may have changed what folds and what sleeps, and how.
     realm.allow_rest(false);
-    let mut engine = Engine { plots: Plots::start(world, realm.now), realm };
+    let mut engine = Engine::around(realm);
     migrate_plots(&reader, &snapshot.header.plots, &Renames::new(&snapshot.glossary, world), &mut engine, &mut report);
     engine.realm.allow_rest(engine.realm.membrane.detail == Detail::Auto);
     Ok((engine, report))
@@ -97,7 +96,7 @@ fn migrate(snapshot: &Snapshot, world: &Arc<Blueprint>, content: &Content) -> Re
 fn read_realm(reader: &NameReader, world: Arc<Blueprint>, header: &Header, shards: Shards) -> Restored<Realm> {
     let mut realm = Realm::new(world, reader.seed, reader.now, shards);
     read_membrane(reader, &header.membrane, &mut realm).ok_or_else(|| reader.broken("an observer"))?;
-    realm.texts.clone_from(&reader.extra_texts);
+    realm.texts = reader.extra_texts.clone().into();
     let homes = || (0..reader.world.atlas.settlements().len()).map(SettlementId::at);
     for id in homes() {
         let visitors = realm.shards.shell(id).parties().flat_map(|party| party.things.visitors());

@@ -13,7 +13,7 @@ use crate::state::Context;
 /// Each takes in those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    /// All that was due has been run, which only a budget can have left undone. This alone changes no history.
+    /// All that was due has been run, so it does not trail. This alone changes no history.
     Due,
     /// If it was dormant, the day so far has been replayed.
     Awake,

@@ -15,6 +15,8 @@ enum Manner {
     Reloaded,
     /// Has no time for more than a turn at a go, and takes commands while settlements are behind.
     Hurried,
+    /// Lets what is unwatched trail by anything up to hours, with a budget or without.
+    Trailing,
     /// Skips from event to event on several threads, and keeps changing its subscription.
     Skipping,
     /// On a runner's thread.
@@ -23,8 +25,8 @@ enum Manner {
     Replaying,
 }
 
-const MANNERS: [Manner; 5] =
-    [Manner::Reloaded, Manner::Hurried, Manner::Skipping, Manner::Background, Manner::Replaying];
+const MANNERS: [Manner; 6] =
+    [Manner::Reloaded, Manner::Hurried, Manner::Trailing, Manner::Skipping, Manner::Background, Manner::Replaying];
 
 struct Twin {
     simulation: Simulation,
@@ -37,7 +39,7 @@ struct Twin {
 impl Twin {
     fn new(mut simulation: Simulation, manner: Manner, events_before: usize, dice: &mut Dice) -> Self {
         simulation.set_threads(if manner == Manner::Skipping { 2 + dice.below(3) } else { 1 }).unwrap();
-        simulation.record_events(manner == Manner::Hurried);
+        simulation.record_events(matches!(manner, Manner::Hurried | Manner::Trailing));
         Self { simulation, manner, subscription: None, events_before }
     }
 
@@ -74,7 +76,13 @@ impl Twin {
                 self.simulation.advance(end - self.simulation.now()).unwrap();
             }
             Manner::Replaying => simulation.advance(span).unwrap(),
-            Manner::Hurried => {
+            Manner::Trailing if dice.one_in(3) => (1..=4).rev().for_each(|left| {
+                simulation.advance(Duration::from_millis((end - simulation.now()).as_millis() as u64 / left)).unwrap()
+            }),
+            Manner::Hurried | Manner::Trailing => {
+                if self.manner == Manner::Trailing {
+                    simulation.allow_trailing(Duration::from_secs(16 << dice.below(12)));
+                }
                 while simulation.now() < end {
                     simulation.advance_within(end - simulation.now(), Duration::ZERO).unwrap();
                 }
@@ -106,11 +114,12 @@ impl Twin {
     /// One that listens must have heard as much as the story tells.
     fn finish(mut self, events: &[Event]) -> Simulation {
         self.subscription.into_iter().for_each(|last| self.simulation.unsubscribe(last));
-        if self.manner == Manner::Hurried {
-            self.simulation.advance(Duration::ZERO).unwrap();
+        if matches!(self.manner, Manner::Hurried | Manner::Trailing) {
+            self.simulation.settle();
+            self.simulation.allow_trailing(Duration::ZERO);
             let heard: Vec<_> = self.simulation.drain_events().collect();
-            assert!(heard.is_sorted_by_key(|event| event.time), "the hurried twin's events");
-            assert_eq!(heard.len(), events.len() - self.events_before, "the hurried twin's events");
+            assert!(heard.is_sorted_by_key(|event| event.time) || self.manner == Manner::Trailing);
+            assert_eq!(heard.len(), events.len() - self.events_before, "the {:?} twin's events", self.manner);
         }
         self.simulation.drain_events().for_each(drop);
         self.simulation

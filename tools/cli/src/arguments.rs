@@ -126,6 +126,9 @@ pub struct RunFlags {
     /// Advance in slices of this much world time, as a game would, and time them
     #[arg(long, value_name = "DURATION", value_parser = slice)]
     pub step: Option<Duration>,
+    /// With --step and no --events, how far the unwatched settlements may trail
+    #[arg(long, value_name = "DURATION", default_value = "30m", value_parser = parse_duration, requires = "step")]
+    pub trail: Duration,
     /// Write a snapshot at the end
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,

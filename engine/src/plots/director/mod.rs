@@ -31,7 +31,7 @@ impl Director<'_> {
     }
 
     pub fn view(&self) -> (PlotView<'_>, PartNames<'_>) {
-        (PlotView::new(self.realm, self.realm.now), PartNames::of(&self.plots.all[self.index].parts))
+        (PlotView::new(self.realm), PartNames::of(&self.plots.all[self.index].parts))
     }
 
     pub fn take(&mut self, step: PlotStep) {
@@ -69,7 +69,7 @@ impl Director<'_> {
         let (plot, transition, seed) = (self.plot, &self.plot.transitions[index], self.realm.seed);
         let standing = &mut self.progress().transitions[index];
         let (cue, dice) = (standing.cues.pop_front(), dice_of(plot, transition, standing, seed));
-        let mut casting = CastSearch::new(self.realm, &self.plots.all, self.index, index);
+        let mut casting = CastSearch::new(self.realm, self.plots, self.index, index);
         if cue.is_some_and(|cue| !casting.answers(&cue)) {
             return;
         }
@@ -198,9 +198,9 @@ impl Director<'_> {
         pins.iter().for_each(|area| own.extend(Some(area).filter(|area| !own.contains(area))));
         let added = own[kept..].to_vec();
         if !lifted.is_empty() || !added.is_empty() {
-            self.realm.move_membrane(|membrane| {
-                lifted.into_iter().for_each(|area| _ = membrane.unpin(area));
-                membrane.pins.extend(added);
+            self.realm.move_membrane(|membrane, atlas| {
+                lifted.into_iter().for_each(|area| membrane.unpin(atlas, area));
+                added.into_iter().for_each(|area| membrane.pin(atlas, area));
             });
         }
     }

@@ -48,6 +48,8 @@ pub fn play(
     let (mut times, mut left, mut slice) = (StepTimes::default(), flags.span, flags.step.unwrap_or(FIRST_SLICE));
     let mut shown_at = Duration::ZERO;
     let shared = if flags.save.is_some() { shared_instants(script) } else { Vec::new() };
+    // The log is in order of time.
+    simulation.allow_trailing(if flags.step.is_some() && log.is_none() { flags.trail } else { Duration::ZERO });
     loop {
         let (span, now) = (slice.min(left), simulation.now());
         let next_shared = shared.get(shared.partition_point(|&time| time < now));
@@ -69,6 +71,9 @@ pub fn play(
         played?;
         logged?;
         if is_last {
+            let began = Instant::now();
+            simulation.settle();
+            times.total += began.elapsed();
             return Ok(times);
         }
         if flags.step.is_none() && took < SLICE_WALL_TIME / 2 {
