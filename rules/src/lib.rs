@@ -16,6 +16,7 @@ pub use attempt::ledger::{self, Ledger};
 pub use attempt::reason::Reason;
 pub use base::dice::Dice;
 pub use base::ids::*;
+pub use base::prefetch::prefetch;
 pub use base::short::{Lasting, Short, all_or_none, kept, trim};
 pub use base::time::{self, Duration, DurationRange, Time, Window};
 pub use base::{number, spelling, varint};

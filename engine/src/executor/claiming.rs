@@ -186,7 +186,7 @@ impl Turn<'_> {
     pub(super) fn recheck(&mut self) -> Result<(), Failure> {
         let (actor, next) = (self.actor.id, self.actor.cursor.next);
         let overridden = self.state.claims.of(actor).find_map(|claim| {
-            let Claim { thing, what, term: Term::Op(position), amount, .. } = *claim else { return None };
+            let Claim { thing, what, term: Term::Op(position), amount, .. } = claim else { return None };
             let obstacle = match what {
                 _ if self.state.things.state(thing).is_none() => Obstacle::Missing(thing),
                 Reserve::Goods(good) => Obstacle::Lacks { holder: thing, good, amount },

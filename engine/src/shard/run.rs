@@ -1,7 +1,7 @@
 //! Running a shard: its turns, its norms and its chores, each as it falls due.
 
 use loci_genii::{Op, stopwatch};
-use loci_rules::{RoleId, ThingId, Time};
+use loci_rules::{RoleId, ThingId, Time, prefetch};
 
 use super::Shard;
 use super::catch_up::Depth;
@@ -12,6 +12,9 @@ use crate::executor::{After, Control, Turn, Workspace, keep_habit};
 use crate::propagation::{self, propagate};
 use crate::social::roles::norms;
 use crate::state::Context;
+
+/// A settlement of no more stays in the cache from turn to turn.
+const CACHED_ACTORS_MAX: usize = 128;
 
 impl Shard {
     /// Nothing happens here before this.
@@ -122,6 +125,9 @@ impl Shard {
     pub fn take_turn(&mut self, cx: Context, position: usize, work: &mut Workspace) {
         let id = self.actors[position].id;
         work.may_look_out = false;
+        if self.actors.len() > CACHED_ACTORS_MAX {
+            self.prefetch(position);
+        }
         match self.turn(cx, position, work).play() {
             After::Wake(alarm) => self.agenda.set(&mut self.actors[position], alarm),
             After::TakeRoad { to, takes } => {
@@ -147,6 +153,19 @@ impl Shard {
         if !work.buffer.is_empty() {
             propagate(&mut self.open(cx, &mut work.buffer), id);
         }
+    }
+
+    /// Asks for the lists of the actor whose turn it is, and for the actor who comes next.
+    #[inline(always)]
+    fn prefetch(&self, position: usize) {
+        let (actor, natives) = (&self.actors[position], self.state.things.natives());
+        prefetch(&*actor.cursor.ops);
+        natives.get(actor.id).into_iter().for_each(|body| body.state.prefetch());
+        if let Some((id, position)) = self.agenda.runner_up().filter(|&(_, position)| position < self.actors.len()) {
+            prefetch(&self.actors[position]);
+            natives.get(id).into_iter().for_each(prefetch);
+        }
+        actor.mind.prefetch();
     }
 
     /// Gives an actor a role at a plot's word. The error says why not.

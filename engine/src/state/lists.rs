@@ -1,6 +1,8 @@
 //! A sorted list for each thing. Most are empty or short, and each would cost more as a block of its own than its items
 //! do. So the lists of things that are numbered together share one.
 
+use std::ops::Range;
+
 use loci_rules::{Lasting, SettlementId, ThingId};
 use rustc_hash::FxHashMap;
 use thin_vec::ThinVec;
@@ -12,7 +14,7 @@ pub struct Lists<T> {
     first: ThingId,
     /// For the things that a settlement begins with.
     racks: Box<[Rack<T>]>,
-    /// For all others, none of them empty. It is only looked into, so its order reaches nothing.
+    /// For all others, none of them empty.
     others: FxHashMap<ThingId, ThinVec<T>>,
 }
 
@@ -25,7 +27,7 @@ struct Rack<T> {
 
 impl<T> Rack<T> {
     #[inline(always)]
-    fn range(&self, list: usize) -> std::ops::Range<usize> {
+    fn range(&self, list: usize) -> Range<usize> {
         self.bounds[list] as usize..self.bounds[list + 1] as usize
     }
 
@@ -35,7 +37,7 @@ impl<T> Rack<T> {
     }
 
     #[inline]
-    fn take_out(&mut self, list: usize, positions: std::ops::Range<usize>) {
+    fn take_out(&mut self, list: usize, positions: Range<usize>) {
         self.lengthen(list, -(positions.len() as i32));
         self.items.drain(positions);
         let ample = self.items.len() / 8 + 2;
@@ -74,10 +76,26 @@ impl<T: Copy + Ord> Lists<T> {
         self.others.get(&thing).map_or(&[], |list| list)
     }
 
+    /// In no order that may matter.
+    pub fn iter(&self) -> impl Iterator<Item = (ThingId, T)> {
+        let racked = (0..self.racks.len() * LISTS_IN_A_RACK).map(|local| ThingId::new(self.first.home(), local));
+        racked.chain(self.others.keys().copied()).flat_map(|thing| self.get(thing).iter().map(move |&it| (thing, it)))
+    }
+
     /// False if it was there already.
     #[inline]
     pub fn insert(&mut self, thing: ThingId, item: T) -> bool {
-        let Err(gap) = self.get(thing).binary_search(&item) else { return false };
+        self.get(thing).binary_search(&item).map_err(|gap| self.insert_at(thing, gap, item)).is_err()
+    }
+
+    /// Even if its like is there already.
+    #[inline]
+    pub fn add(&mut self, thing: ThingId, item: T) {
+        self.insert_at(thing, self.get(thing).partition_point(|&other| other < item), item);
+    }
+
+    #[inline]
+    fn insert_at(&mut self, thing: ThingId, gap: usize, item: T) {
         let (rack, list) = self.position(thing);
         match self.racks.get_mut(rack) {
             Some(rack) => {
@@ -86,7 +104,6 @@ impl<T: Copy + Ord> Lists<T> {
             }
             None => self.others.entry(thing).or_default().with_room().insert(gap, item),
         }
-        true
     }
 
     /// Each rack grows once for all of them.
@@ -133,7 +150,7 @@ impl<T: Copy + Ord> Lists<T> {
     }
 
     #[inline]
-    fn take_out(&mut self, thing: ThingId, positions: std::ops::Range<usize>) {
+    pub fn take_out(&mut self, thing: ThingId, positions: Range<usize>) {
         let (rack, list) = self.position(thing);
         if positions.is_empty() {
             return;

@@ -60,7 +60,7 @@ pub struct ShardState {
 impl ShardState {
     /// With nothing else in it yet.
     pub fn new(world: &Blueprint, id: SettlementId, things: Things) -> Self {
-        let claims = Claims::new(id);
+        let claims = Claims::new(id, things.natives().count());
         let (specialists, companies, eyes, expansion, dormant, outgoing) = Default::default();
         let (ledger, memories) = (Ledger::new(world.rules.goods.len()), Memories::new(id));
         Self { id, things, claims, ledger, specialists, companies, memories, eyes, expansion, dormant, outgoing }

@@ -153,6 +153,11 @@ impl Notes {
         self.packed.len() + self.others.len()
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        loci_rules::prefetch(&*self.packed);
+    }
+
     /// In order of fact.
     pub fn iter(&self) -> impl Iterator<Item = Note> {
         let mut packed = self.unpack(0).peekable();

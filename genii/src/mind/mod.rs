@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use loci_lod::Blueprint;
 use loci_lod::interests::Interest;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Duration, Fact, Key, KindId, PersonaId, RoleId, Rulebook, Temperament, ThingId, Time};
+use loci_rules::{Duration, Fact, Key, KindId, PersonaId, RoleId, Rulebook, Temperament, ThingId, Time, prefetch};
 
 use crate::activities::Signal;
 use crate::beliefs::{Beliefs, Memory, Stopwatch, Trace, View};
@@ -76,6 +76,15 @@ impl Mind {
     #[inline]
     pub fn temperament(&self) -> &Temperament {
         self.temperament.as_deref().unwrap_or(&NEUTRAL)
+    }
+
+    /// Asks for what a turn will read.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&*self.genius.goals.entries);
+        prefetch(self.temperament());
+        self.memory.notes.prefetch();
+        prefetch(&*self.genius.goals.watches);
     }
 
     pub fn decide(&mut self, view: &View, cue: Cue, scratch: &mut Scratch) -> Intent {

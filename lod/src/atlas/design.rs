@@ -85,6 +85,8 @@ pub struct Native {
     pub is_gate: bool,
     /// It begins in a [multitude](super::multitudes).
     pub is_one_of_many: bool,
+    /// That of its seed.
+    pub scope: u32,
     /// Where it begins, unless it begins in a holder. For an area, its anchor.
     pub spot: Spot,
 }
@@ -152,12 +154,14 @@ impl Design {
                 is_actor: persona.is_some(),
                 is_gate: matches!(seed.origin, Origin::Gate(_)),
                 is_one_of_many: false,
+                scope: seed.scope,
                 spot,
             });
             by_kind.entry(kind).or_default().push(local);
         }
         let spot_of = |local: Local| {
-            matches!(sketch.seeds[local as usize].origin, Origin::On(_)).then(|| natives[local as usize].spot)
+            let (Native { is_actor, spot, .. }, seed) = (natives[local as usize], &sketch.seeds[local as usize]);
+            (!is_actor && matches!(seed.origin, Origin::On(_))).then_some(spot)
         };
         let multitudes: Vec<_> =
             by_kind.iter().filter_map(|(&kind, all)| Multitudes::among(kind, all, &layout, spot_of)).collect();
@@ -186,6 +190,7 @@ impl Design {
                 is_actor: false,
                 is_gate: false,
                 is_one_of_many: false,
+                scope,
                 spot: layout.middle(0),
             },
             Seed { declaration: declaration as u32, scope, origin: Origin::In(0), refs: Box::default(), folds: false },

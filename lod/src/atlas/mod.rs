@@ -486,7 +486,7 @@ impl Geography for Atlas {
     }
 
     fn named(&self, name: NameId, seen_from: ThingId) -> ThingId {
-        let scope = &self.design(seen_from.home()).scopes[self.seed(seen_from).scope as usize];
+        let scope = &self.design(seen_from.home()).scopes[self.native(seen_from).scope as usize];
         self.resolve(seen_from.home(), scope[name.index()])
     }
 

@@ -1,4 +1,4 @@
-//! A *multitude* is more things of one kind on one map than anybody keeps track of. They are listed by where they begin,
+//! A *multitude* is more objects of one kind on one map than anybody keeps track of. They are listed by where they begin,
 //! so that the nearest can be found without going through them all.
 
 use std::collections::BTreeMap;
@@ -32,7 +32,7 @@ pub struct Pile {
 }
 
 impl Multitudes {
-    /// `spot_of` is `None` for a thing that does not begin on the ground.
+    /// `spot_of` is `None` for an actor, and for a thing that does not begin on the ground.
     pub(super) fn among(
         kind: KindId,
         things: &[Local],

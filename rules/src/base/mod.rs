@@ -3,6 +3,7 @@
 pub mod dice;
 pub mod ids;
 pub mod number;
+pub mod prefetch;
 pub mod short;
 pub mod spelling;
 pub mod time;

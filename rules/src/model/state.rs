@@ -135,6 +135,11 @@ impl State {
         rules.kind(self.kind).prop(prop).map_or(Reading::MISSING, |prop| self.read(prop))
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        crate::prefetch(&*self.words);
+    }
+
     #[inline]
     pub fn write(&mut self, prop: &PropSpec, value: f64, time: Time) {
         self.words[prop.cell] = prop.drift.bound(value).to_bits();

@@ -51,4 +51,8 @@ impl<'a> Natives<'a> {
     pub fn present(self, thing: ThingId) -> Option<&'a Thing> {
         self.get(thing).filter(|entry| entry.is_present())
     }
+
+    pub fn count(self) -> usize {
+        self.entries.len()
+    }
 }

@@ -46,10 +46,15 @@ impl Entry {
     }
 
     #[inline]
-    fn position_among(self, actors: &Actors) -> Option<usize> {
+    fn actor(self) -> (ThingId, usize) {
         let who = self.0 as u64;
-        actors
-            .position_near(ThingId::from_bits(who >> Self::POSITION_BITS), (who % (1 << Self::POSITION_BITS)) as usize)
+        (ThingId::from_bits(who >> Self::POSITION_BITS), (who % (1 << Self::POSITION_BITS)) as usize)
+    }
+
+    #[inline]
+    fn position_among(self, actors: &Actors) -> Option<usize> {
+        let (id, position) = self.actor();
+        actors.position_near(id, position)
     }
 }
 
@@ -97,6 +102,12 @@ impl Agenda {
         // In a binary heap the runner-up is one of the top's two children.
         let contenders = self.entries.as_slice().iter().skip(self.is_top_spent.into()).take(2);
         contenders.map(|Reverse(entry)| entry.time()).min().unwrap_or(Time::NEVER)
+    }
+
+    /// Who is likely to come after the turn that has been taken, and its likely position.
+    #[inline]
+    pub fn runner_up(&self) -> Option<(ThingId, usize)> {
+        self.entries.as_slice().iter().skip(1).take(2).max().map(|Reverse(entry)| entry.actor())
     }
 
     /// Takes the next turn that is due before `end`: its time, and the actor's position.

@@ -4,9 +4,12 @@
 
 pub mod bids;
 
+use std::ops::Range;
+
 use bids::Bids;
-use loci_rules::{Fact, Lasting, Reserve, RoleId, SettlementId, ThingId};
-use rustc_hash::FxHashMap;
+use loci_rules::{Fact, Reserve, RoleId, SettlementId, ThingId};
+
+use super::lists::Lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
@@ -32,66 +35,53 @@ impl Claim {
     }
 }
 
-/// A position in the pool. Past its end, it ends a list.
-type Link = u32;
-const END: Link = Link::MAX;
+/// A claim as its thing lists it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Stake {
+    actor: ThingId,
+    what: Reserve,
+    term: Term,
+    amount: u64,
+}
 
-/// Each claim is in two sorted lists: that of its thing, and that of its actor.
-const ON_THING: usize = 0;
-const OF_ACTOR: usize = 1;
+impl Stake {
+    #[inline(always)]
+    fn in_thing(self, thing: ThingId) -> Claim {
+        let Self { actor, what, term, amount } = self;
+        Claim { thing, what, actor, term, amount }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Claims {
-    home: SettlementId,
-    /// Each with the next in its two lists. Positions reach nothing.
-    pool: Vec<(Claim, [Link; 2])>,
-    /// The first of the unused entries, which are linked like those on a thing.
-    spare: Link,
-    /// Where the lists start, for the settlement's own things by their number, and for the rest.
-    natives: Vec<[Link; 2]>,
-    others: FxHashMap<ThingId, [Link; 2]>,
+    stakes: Lists<Stake>,
+    /// For each actor, the things that it has a claim on.
+    things: Lists<ThingId>,
     pub bids: Bids,
 }
 
 impl Claims {
-    pub fn new(home: SettlementId) -> Self {
-        let (pool, natives, others, bids) = Default::default();
-        Self { home, pool, spare: END, natives, others, bids }
+    /// For a settlement that begins with so many things.
+    pub fn new(home: SettlementId, natives: usize) -> Self {
+        Self { stakes: Lists::new(home, natives), things: Lists::new(home, natives), bids: Bids::default() }
     }
 
     /// In order.
-    pub fn iter(&self) -> impl Iterator<Item = &Claim> {
-        let mut all = Vec::with_capacity(self.pool.len());
-        for heads in self.natives.iter().chain(self.others.values()) {
-            self.list(heads[ON_THING], ON_THING).for_each(|claim| all.push(claim));
-        }
+    pub fn iter(&self) -> impl Iterator<Item = Claim> {
+        let mut all: Vec<_> = self.stakes.iter().map(|(thing, stake)| stake.in_thing(thing)).collect();
         all.sort_unstable();
         all.into_iter()
     }
 
     #[inline(always)]
-    fn head(&self, thing: ThingId, list: usize) -> Link {
-        let heads = if thing.home() == self.home { self.natives.get(thing.local()) } else { self.others.get(&thing) };
-        heads.map_or(END, |heads| heads[list])
-    }
-
-    #[inline(always)]
-    fn list(&self, mut link: Link, list: usize) -> impl Iterator<Item = &Claim> {
-        std::iter::from_fn(move || {
-            let (claim, next) = self.pool.get(link as usize)?;
-            link = next[list];
-            Some(claim)
-        })
-    }
-
-    #[inline(always)]
     pub fn has_any_on(&self, thing: ThingId) -> bool {
-        self.head(thing, ON_THING) != END
+        !self.stakes.get(thing).is_empty()
     }
 
+    /// In order of actor.
     #[inline]
-    pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = &Claim> {
-        self.list(self.head(thing, ON_THING), ON_THING).filter(move |claim| claim.what == what)
+    pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = Claim> {
+        self.stakes.get(thing).iter().filter(move |stake| stake.what == what).map(move |stake| stake.in_thing(thing))
     }
 
     #[inline]
@@ -114,81 +104,45 @@ impl Claims {
         self.by_others(ThingId::NONE, thing, what)
     }
 
+    /// In order.
     #[inline]
-    pub fn of(&self, actor: ThingId) -> impl Iterator<Item = &Claim> {
-        self.list(self.head(actor, OF_ACTOR), OF_ACTOR)
+    pub fn of(&self, actor: ThingId) -> impl Iterator<Item = Claim> {
+        self.things.get(actor).iter().flat_map(move |&thing| {
+            self.stakes.get(thing)[self.positions(thing, actor)].iter().map(move |stake| stake.in_thing(thing))
+        })
     }
 
-    pub fn add(&mut self, claim: Claim) {
-        if self.spare == END {
-            self.spare = self.pool.len() as Link;
-            self.pool.with_room().push((claim, [END; 2]));
-        }
-        let link = self.spare;
-        self.spare = self.pool[link as usize].1[ON_THING];
-        self.pool[link as usize].0 = claim;
-        for (list, owner) in [(ON_THING, claim.thing), (OF_ACTOR, claim.actor)] {
-            let (mut before, mut after) = (END, self.head(owner, list));
-            while let Some((_, next)) = self.pool.get(after as usize).filter(|(other, _)| *other < claim) {
-                (before, after) = (after, next[list]);
-            }
-            self.pool[link as usize].1[list] = after;
-            self.point(owner, list, before, link);
-        }
+    /// Of an actor's among a thing's stakes.
+    #[inline]
+    fn positions(&self, thing: ThingId, actor: ThingId) -> Range<usize> {
+        let stakes = self.stakes.get(thing);
+        let first = stakes.partition_point(|stake| stake.actor < actor);
+        first..first + stakes[first..].iter().take_while(|stake| stake.actor == actor).count()
     }
 
-    /// Makes `to` follow `before` in a list, or with no such entry, start it.
-    #[inline(always)]
-    fn point(&mut self, owner: ThingId, list: usize, before: Link, to: Link) {
-        match self.pool.get_mut(before as usize) {
-            Some((_, next)) => next[list] = to,
-            None => match self.natives.get_mut(owner.local()).filter(|_| owner.home() == self.home) {
-                Some(heads) => heads[list] = to,
-                None => self.start_a_list(owner, list, to),
-            },
-        }
-    }
-
-    #[cold]
-    fn start_a_list(&mut self, owner: ThingId, list: usize, first: Link) {
-        if owner.home() == self.home {
-            let more = owner.local() + 1 - self.natives.len();
-            self.natives.reserve_exact(more.max(self.natives.len() / 8));
-            self.natives.resize(owner.local() + 1, [END; 2]);
-            return self.natives[owner.local()][list] = first;
-        }
-        let heads = self.others.entry(owner).or_insert([END; 2]);
-        heads[list] = first;
-        if *heads == [END; 2] {
-            self.others.remove(&owner);
-        }
+    pub fn add(&mut self, Claim { thing, what, actor, term, amount }: Claim) {
+        self.stakes.add(thing, Stake { actor, what, term, amount });
+        self.things.insert(actor, thing);
     }
 
     /// Releases those of an actor's claims that are `over`, and lists the facts whose readers should hear of it.
     #[inline]
     pub fn release(&mut self, actor: ThingId, over: impl Fn(&Claim) -> bool, freed: &mut Vec<Fact>) {
-        let (mut before, mut link) = (END, self.head(actor, OF_ACTOR));
-        while let Some((claim, next)) = self.pool.get(link as usize) {
-            let after = next[OF_ACTOR];
-            if over(claim) {
-                freed.push(Fact::new(claim.thing, claim.what.key()));
-                self.remove(link, before);
-            } else {
-                before = link;
+        let mut nth = 0;
+        while let Some(&thing) = self.things.get(actor).get(nth) {
+            let mut own = self.positions(thing, actor);
+            let mut position = own.start;
+            while position < own.end {
+                let claim = self.stakes.get(thing)[position].in_thing(thing);
+                if over(&claim) {
+                    freed.push(Fact::new(thing, claim.what.key()));
+                    self.stakes.take_out(thing, position..position + 1);
+                    own.end -= 1;
+                } else {
+                    position += 1;
+                }
             }
-            link = after;
+            if own.is_empty() { self.things.take_out(actor, nth..nth + 1) } else { nth += 1 }
         }
-    }
-
-    /// `before` comes before it among its actor's claims.
-    fn remove(&mut self, link: Link, before: Link) {
-        let (Claim { thing, actor, .. }, next) = self.pool[link as usize];
-        self.point(actor, OF_ACTOR, before, next[OF_ACTOR]);
-        let (mut before, mut at) = (END, self.head(thing, ON_THING));
-        while at != link {
-            (before, at) = (at, self.pool[at as usize].1[ON_THING]);
-        }
-        self.point(thing, ON_THING, before, next[ON_THING]);
-        self.pool[link as usize].1[ON_THING] = std::mem::replace(&mut self.spare, link);
     }
 }

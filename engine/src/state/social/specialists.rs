@@ -8,6 +8,8 @@ use std::collections::{BTreeSet, VecDeque};
 use loci_genii::Membership;
 use loci_rules::specialist::Prototype;
 use loci_rules::{Duration, Fact, KindId, Lasting, RoleId, Rulebook, SpecialistId, ThingId, Time};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::watches::Watches;
 use crate::state::small_map::SmallMap;
@@ -57,8 +59,8 @@ pub struct Specialists {
     pub tickets: u64,
     /// These two follow from the members' minds, and are never saved.
     rosters: SmallMap<(ThingId, RoleId), Roster>,
-    /// The slots that have a member, sorted.
-    taken: Vec<(ThingId, u32)>,
+    /// The slots of each thing that have a member, sorted. It is only looked into, so its order reaches nothing.
+    taken: FxHashMap<ThingId, SmallVec<[u32; 4]>>,
 }
 
 impl Specialists {
@@ -119,26 +121,34 @@ impl Specialists {
         let roster = self.rosters.get_or_insert_with((site, role), Roster::new);
         let gap = roster.partition_point(|&(other, _)| other < ticket);
         roster.with_room().insert(gap, (ticket, actor));
-        slot.into_iter().for_each(|slot| self.taken.insert(self.taken.partition_point(|&other| other < slot), slot));
+        if let Some((thing, number)) = slot {
+            let taken = self.taken.entry(thing).or_default();
+            taken.insert(taken.partition_point(|&other| other < number), number);
+        }
     }
 
     pub fn strike(&mut self, Membership { role, site, slot, ticket }: Membership) {
         let Some(roster) = self.rosters.get_mut(&(site, role)) else { return };
         roster.binary_search_by_key(&ticket, |member| member.0).into_iter().for_each(|found| _ = roster.remove(found));
         if roster.is_empty() {
-            self.rosters.remove(&(site, role));
+            *roster = Roster::new();
         }
-        slot.and_then(|slot| self.taken.binary_search(&slot).ok())
-            .into_iter()
-            .for_each(|found| _ = self.taken.remove(found));
+        if let Some((thing, number)) = slot
+            && let Some(taken) = self.taken.get_mut(&thing)
+        {
+            taken.binary_search(&number).into_iter().for_each(|found| _ = taken.remove(found));
+            if taken.is_empty() {
+                self.taken.remove(&thing);
+            }
+        }
     }
 
     /// The lowest number among a thing's slots that has no member.
     pub fn first_free(&self, thing: ThingId) -> u32 {
-        let taken = &self.taken[self.taken.partition_point(|&(other, _)| other < thing)..];
+        let Some(taken) = self.taken.get(&thing) else { return 0 };
         // The numbers match their positions up to the first gap, so it can be found by halving.
-        let is_taken = |number: u32| taken.get(number as usize) == Some(&(thing, number));
-        let (mut low, mut high) = (0, if is_taken(0) && is_taken(1) { taken.len() as u32 } else { 1 });
+        let is_taken = |number: u32| taken.get(number as usize) == Some(&number);
+        let (mut low, mut high) = (0, taken.len() as u32);
         while low < high {
             let middle = low.midpoint(high);
             if is_taken(middle) { low = middle + 1 } else { high = middle }

@@ -380,7 +380,7 @@ impl Things {
                 self.note_move(id, world.atlas.kind_of(id));
             }
             let is_actor = world.is_actor_among(&self.became, id);
-            let is_tracked = world.rules.kind(state.kind).moves && (is_actor || !world.atlas.native(id).is_one_of_many);
+            let is_tracked = world.rules.kind(state.kind).moves && !world.atlas.native(id).is_one_of_many;
             if let Some((holder, as_occupant)) = listing(world, (id, state.place), || is_actor) {
                 if as_occupant { &mut occupants } else { &mut held }.push((holder, id));
             }

@@ -5,7 +5,7 @@ use loci_rules::{Fact, Key, ThingId};
 use super::Things;
 
 /// How many things have their watchers gone over for each that is added.
-const SWEPT_FOR_A_WATCH: isize = 4;
+const SWEPT_FOR_A_WATCH: isize = 3;
 /// A thing that a crowd watches counts as one more for each so many.
 const WATCHERS_FOR_A_THING: usize = 4;
 
