@@ -90,13 +90,16 @@ pub struct Chunk<'a> {
 }
 
 impl Chunk<'_> {
-    pub fn unpack(&self) -> Result<Vec<u8>, &'static str> {
-        let unpacked = lz4_flex::block::decompress(self.packed, self.length).ok();
-        unpacked.filter(|bytes| bytes.len() == self.length).ok_or(WRONG_LENGTH)
+    /// `room` is made larger if need be, and can be used again.
+    pub fn unpack<'r>(&self, room: &'r mut Vec<u8>) -> Result<&'r [u8], &'static str> {
+        room.resize(room.len().max(self.length), 0);
+        let unpacked = &mut room[..self.length];
+        let length = lz4_flex::block::decompress_into(self.packed, unpacked).ok();
+        (length == Some(self.length)).then_some(&*unpacked).ok_or(WRONG_LENGTH)
     }
 
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, &'static str> {
-        match bincode::serde::decode_from_slice(&self.unpack()?, encoding()) {
+        match bincode::serde::decode_from_slice(self.unpack(&mut Vec::new())?, encoding()) {
             Ok((record, used)) if used == self.length => Ok(record),
             _ => Err(UNDECODABLE),
         }
@@ -160,7 +163,10 @@ mod tests {
         for unpacked in (0..600).map(|length| (0..length).map(|nth| nth as u8).collect::<Vec<_>>()) {
             let mut bytes = preamble();
             add_verbatim(&mut bytes, 0, &unpacked);
-            assert_eq!(ChunkReader::open(&bytes).unwrap().chunk().unwrap().unpack(), Ok(unpacked));
+            assert_eq!(
+                ChunkReader::open(&bytes).unwrap().chunk().unwrap().unpack(&mut vec![9; 300]),
+                Ok(&unpacked[..])
+            );
         }
     }
 }

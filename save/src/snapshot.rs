@@ -26,6 +26,18 @@ struct Batch<'a> {
     chunks: Vec<Chunk<'a>>,
 }
 
+/// What a thread decodes batch after batch in, so that the lists need not grow anew for each.
+struct Room {
+    lanes: [Vec<u8>; LANES],
+    record: ShardChunk,
+}
+
+impl Room {
+    fn new() -> Self {
+        Self { lanes: Default::default(), record: ShardChunk::Untouched(UntouchedRecord::default()) }
+    }
+}
+
 /// A snapshot that has passed its checksums, and awaits its world. Its shards are decoded as they are restored.
 pub struct Snapshot<'a> {
     pub format: u32,
@@ -75,28 +87,28 @@ impl<'a> Snapshot<'a> {
     ) -> Restored<Vec<T>> {
         let count = self.gazetteer.settlements.len();
         let migration = (self.format == 1).then(|| format_1::Migration::new(&self.glossary, rules));
-        let restore_batch = |nth: usize| {
+        let restore_batch = |Room { lanes, record }: &mut Room, nth: usize| {
             let Batch { shards, chunks } = &self.batches[nth];
             let damaged = |how| damaged(shards, count, how);
             if let Some(migration) = &migration {
                 return Ok(vec![restore(shards.start, &mut migration.chunk(chunks[0].decode().map_err(damaged)?))?]);
             }
-            let lanes: Vec<_> = chunks.iter().map(Chunk::unpack).collect::<Result<_, _>>().map_err(damaged)?;
-            let mut input = Decoder::new(std::array::from_fn(|lane| &lanes[lane][..]));
-            let (mut restored, mut record) =
-                (Vec::with_capacity(shards.len()), ShardChunk::Untouched(UntouchedRecord::default()));
+            let lanes = chunks.iter().zip(lanes).map(|(chunk, room)| chunk.unpack(room));
+            let lanes: Vec<_> = lanes.collect::<Result<_, _>>().map_err(damaged)?;
+            let (mut input, mut restored) =
+                (Decoder::new(std::array::from_fn(|lane| lanes[lane])), Vec::with_capacity(shards.len()));
             for shard in shards.clone() {
                 input.home = shard as u32;
                 record.decode_over(&mut input);
                 if input.has_failed() {
                     return Err(damaged(UNDECODABLE));
                 }
-                restored.push(restore(shard, &mut record)?);
+                restored.push(restore(shard, record)?);
             }
             input.is_at_the_end().then_some(restored).ok_or_else(|| damaged(UNDECODABLE))
         };
         let mut all = Vec::with_capacity(count);
-        for batch in in_order(self.batches.len(), pool, restore_batch) {
+        for batch in in_order_with(self.batches.len(), pool, Room::new, restore_batch) {
             all.extend(batch?);
         }
         Ok(all)
@@ -128,11 +140,11 @@ impl<'a> Snapshot<'a> {
                 out.home = index as u32;
                 shard(index).encode(&mut out);
             }
-            let ([forms, values, noise], first) = (out.into_lanes(), leading.len() + LANES * nth);
+            let ([forms, values, noise], first) = (out.lanes(), leading.len() + LANES * nth);
             let mut bytes = Vec::new();
-            container::add_packed(&mut bytes, first, &forms);
-            container::add_packed(&mut bytes, first + 1, &values);
-            container::add_verbatim(&mut bytes, first + 2, &noise);
+            container::add_packed(&mut bytes, first, forms);
+            container::add_packed(&mut bytes, first + 1, values);
+            container::add_verbatim(&mut bytes, first + 2, noise);
             bytes
         };
         let mut bytes = [container::preamble(), leading.concat()].concat();
@@ -174,11 +186,21 @@ pub fn in_order<T: Send>(
     pool: Option<&ThreadPool>,
     work: impl Fn(usize) -> T + Sync + Send,
 ) -> impl Iterator<Item = T> {
+    in_order_with(count, pool, || (), move |(), nth| work(nth))
+}
+
+/// The same, for work that needs room, which it may find as earlier work has left it.
+fn in_order_with<R, T: Send>(
+    count: usize,
+    pool: Option<&ThreadPool>,
+    room: impl Fn() -> R + Sync + Send,
+    work: impl Fn(&mut R, usize) -> T + Sync + Send,
+) -> impl Iterator<Item = T> {
     // A lone task gains nothing from a worker, whose heap would have to grow for it.
     match pool.filter(|_| count > 1) {
-        Some(pool) => {
-            Either::Left(pool.install(|| (0..count).into_par_iter().map(work).collect::<Vec<_>>()).into_iter())
-        }
-        None => Either::Right((0..count).map(work)),
+        Some(pool) => Either::Left(
+            pool.install(|| (0..count).into_par_iter().map_init(room, work).collect::<Vec<_>>()).into_iter(),
+        ),
+        None => Either::Right((0..count).scan(room(), move |room, nth| Some(work(room, nth)))),
     }
 }

@@ -29,7 +29,12 @@ impl Simulation {
             Ok(saved) if with_line_feeds(&snapshot.content).hash() == with_line_feeds(&world.content).hash() => {
                 Ok(saved)
             }
-            Ok(mut saved) => saved.carry_over(world),
+            Ok(mut saved) => {
+                let (bytes, threads) = (saved.for_a_patch(), saved.threads.clone());
+                // Both at once would take twice the memory.
+                drop(saved);
+                Self::fit(&read_snapshot(&bytes)?, world, &threads)
+            }
             // Its own world may need native code that the game has since dropped.
             Err(_) => fit(world),
         }
@@ -42,11 +47,14 @@ impl Simulation {
         Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world.clone(), engine) })
     }
 
-    /// A patch drops every plan, so the steps that unwatched actors are already through must land first.
     pub(super) fn carry_over(&mut self, world: &World) -> Result<Self, Error> {
+        Self::fit(&read_snapshot(&self.for_a_patch())?, world, &self.threads)
+    }
+
+    /// A patch drops every plan, so the steps that unwatched actors are already through must land first.
+    fn for_a_patch(&mut self) -> Vec<u8> {
         self.engine.land_all();
-        let bytes = Writer::of(&self.engine).unabridged().snapshot(&self.world.content, self.threads.pool().as_deref());
-        Self::fit(&read_snapshot(&bytes)?, world, &self.threads)
+        Writer::of(&self.engine).unabridged().snapshot(&self.world.content, self.threads.pool().as_deref())
     }
 }
 

@@ -72,14 +72,14 @@ fn resume(snapshot: &Snapshot, world: &Arc<Blueprint>, pool: Option<&ThreadPool>
 }
 
 fn migrate(snapshot: &Snapshot, world: &Arc<Blueprint>, content: &Content) -> Restored<(Engine, PatchReport)> {
-    let (whole, mut report) = (Unabridged::of(snapshot, &world.rules)?, PatchReport::default());
+    let ((whole, remainders), mut report) = (Unabridged::of(snapshot, &world.rules)?, PatchReport::default());
     let reader = NameReader::patched(&whole, world)?;
     let world = &world.with_names(reader.counterparts.spawned_names.clone());
     let reader = reader.in_world(world);
     let (records, mut shards) =
-        (regroup(&whole, &reader, &mut report), Shards::none(world.clone(), snapshot.header.seed));
+        (regroup(&whole, remainders, &reader, &mut report), Shards::none(world.clone(), snapshot.header.seed));
     let slot = |(record, home)| read_slot(&reader, &record, SettlementId(home), Vec::new());
-    shards.slots = records.into_iter().zip(0..).map(slot).collect::<Restored<_>>()?;
+    shards.slots = records.zip(0..).map(slot).collect::<Restored<_>>()?;
     let mut realm = read_realm(&reader, world.clone(), &snapshot.header, shards)?;
     report.sources(&snapshot.content, content);
     report.rules(&whole, &reader);

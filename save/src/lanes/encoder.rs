@@ -24,8 +24,14 @@ impl Encoder {
         Self { home: 0, forms, values, noise, recent: Recent::new() }
     }
 
-    pub(crate) fn into_lanes(self) -> [Vec<u8>; 3] {
-        [self.forms, self.values, self.noise]
+    pub(crate) fn lanes(&self) -> [&[u8]; 3] {
+        [&self.forms, &self.values, &self.noise]
+    }
+
+    /// As if it had written nothing yet.
+    pub(crate) fn start_afresh(&mut self) {
+        [&mut self.forms, &mut self.values, &mut self.noise].into_iter().for_each(Vec::clear);
+        self.recent = Recent::new();
     }
 
     #[inline(always)]

@@ -8,11 +8,13 @@
 
 mod decoder;
 mod encoder;
+mod packed;
 mod plain;
 mod recent;
 
 pub use decoder::{Decode, Decoder};
 pub use encoder::{Encode, Encoder};
+pub use packed::Packed;
 
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,10 @@
 use super::*;
+use crate::records::Id;
 
 fn lanes_of(record: &impl Encode) -> [Vec<u8>; 3] {
     let mut out = Encoder::new(0);
     record.encode(&mut out);
-    out.into_lanes()
+    out.lanes().map(Vec::from)
 }
 
 fn read<T: Decode>(lanes: &[Vec<u8>; 3]) -> Option<T> {
@@ -40,6 +41,14 @@ fn nothing_is_left_of_a_record_that_another_is_read_over() {
         old.decode_over(&mut Decoder::new(lanes_of(new).each_ref().map(Vec::as_slice)));
         assert_eq!(old, *new);
     }
+}
+
+#[test]
+fn a_packed_record_owes_nothing_to_the_one_before() {
+    let (mut out, record) = (Encoder::new(0), (Id { shard: 7, native: 3 }, 86_400_123_i64, 0.1_f64));
+    out.home = 7;
+    let [_, second] = [(); 2].map(|()| Packed::new(&record, &mut out));
+    assert_eq!(second.unpack(), record);
 }
 
 #[test]

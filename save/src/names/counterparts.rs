@@ -33,23 +33,31 @@ pub struct Counterparts {
 struct Seeker<'a> {
     id: Id,
     native: &'a NativeRecord,
-    name: String,
+    name: Box<str>,
     is_renamed: bool,
+    is_respelt: bool,
+}
+
+impl Seeker<'_> {
+    fn origin(&self) -> PlaceRecord {
+        self.native.origin.in_shard(self.id.shard)
+    }
 }
 
 impl Counterparts {
     pub fn patched(snapshot: &Unabridged, atlas: &Atlas, renames: &Renames) -> Restored<Self> {
         let mut seekers = Vec::new();
         for (id, native) in snapshot.natives() {
-            let renamed = renames.of_thing(&native.name);
-            let name = respell(atlas, renamed.as_ref().unwrap_or(&native.name));
-            seekers.push(Seeker { id, native, name, is_renamed: renamed.is_some() });
+            let saved = snapshot.name(id);
+            let renamed = renames.of_thing(&saved);
+            let name: Box<str> = respell(atlas, renamed.as_ref().unwrap_or(&saved)).into();
+            seekers.push(Seeker { id, native, is_renamed: renamed.is_some(), is_respelt: *name != saved, name });
         }
-        seekers.sort_by_key(|seeker| (!seeker.is_renamed, seeker.name != seeker.native.name));
-        let things = snapshot.shards.iter().map(|(natives, _)| vec![None; natives.len()]).collect();
+        seekers.sort_by_key(|seeker| (!seeker.is_renamed, seeker.is_respelt));
+        let things = snapshot.shards.iter().map(|shard| vec![None; shard.natives.len()]).collect();
         let (mut found, mut taken) = (Self { things, ..Self::default() }, HashSet::new());
         for Seeker { id, native, name, .. } in &seekers {
-            let is_alike = |&thing: &ThingId| atlas.is_area(thing) == native.area.is_some();
+            let is_alike = |&thing: &ThingId| atlas.is_area(thing) == native.area.is_some() && !atlas.is_spawned(thing);
             found.set(*id, atlas.find(name).filter(is_alike).filter(|&thing| taken.insert(thing)));
         }
         if !taken.iter().any(|&thing| atlas.is_area(thing)) {
@@ -86,7 +94,7 @@ impl Counterparts {
         }
         let mut moves: BTreeMap<ThingId, Vec<_>> = BTreeMap::new();
         for seeker in seekers.iter().filter(|seeker| seeker.native.area.is_none()) {
-            if let PlaceRecord::At(Point { area, tile: Some(from) }) = seeker.native.origin
+            if let PlaceRecord::At(Point { area, tile: Some(from) }) = seeker.origin()
                 && let Some(area) = self.of(area).filter(|area| resized.contains(area))
                 && let Some(Place::At(at)) = self.of(seeker.id).map(|thing| atlas.first_place(thing))
                 && let position = atlas.layout(at.settlement).position(at.spot)
@@ -117,7 +125,7 @@ impl Counterparts {
                 .for_each(|family| family.0.push(seeker));
         }
         for (mut saved, declared) in families.into_values() {
-            let origin = |seeker: &Seeker| match seeker.native.origin {
+            let origin = |seeker: &Seeker| match seeker.origin() {
                 PlaceRecord::At(point) => self.ground.exactly(atlas, self.of(point.area)?, point.tile).map(Place::At),
                 _ => None,
             };
@@ -167,16 +175,17 @@ impl Counterparts {
 
             let best = areas.into_iter().map(|(home, count)| (is_peopled(home), count, home)).max();
             let (_, count, home) = best.unwrap_or((false, 0, haven));
-            claims.push((Reverse((count > 0, snapshot.shards[shard].1.present.actors.len(), count)), shard, home));
+            let present = snapshot.shards[shard].actors.iter().filter(|actor| actor.source.1.is_none()).count();
+            claims.push((Reverse((count > 0, present, count)), shard, home));
         }
         claims.sort_unstable();
         (self.homes, self.spawned) = (vec![None; self.things.len()], vec![0; atlas.settlements().len()]);
         let mut taken = HashSet::new();
         // Each spawned thing has a record somewhere, so the count cannot be blown up.
-        let mut records: usize = snapshot.parties().map(|(.., party)| party.things.len()).sum();
+        let mut records = snapshot.things().count();
         for (Reverse((has_areas, ..)), shard, home) in claims {
             self.homes[shard] = Some(home).filter(|&home| has_areas && taken.insert(home));
-            for _ in 0..snapshot.shards[shard].1.spawned {
+            for _ in 0..snapshot.shards[shard].spawned {
                 let thing = atlas.spawned(home, self.spawned[home.index()] as usize).filter(|_| records > 0);
                 self.things[shard]
                     .push(Some(thing.ok_or(SnapshotError::Damaged("it has spawned too many things".into()))?));
@@ -191,7 +200,7 @@ impl Counterparts {
     fn name_the_spawned(&mut self, snapshot: &Unabridged, atlas: &Atlas) {
         let mut labels: BTreeMap<ThingId, Option<Label>> = BTreeMap::new();
         for (shard, things) in (0..).zip(&self.things) {
-            for (native, thing) in (0..).zip(things).skip(snapshot.shards[shard as usize].0.len()) {
+            for (native, thing) in (0..).zip(things).skip(snapshot.shards[shard as usize].natives.len()) {
                 let label = snapshot
                     .label(Id { shard, native })
                     .and_then(|(area, number)| Some((self.of(area).filter(|&area| atlas.is_area(area))?, number)));

@@ -16,7 +16,7 @@ use loci_rules::{
 use super::counterparts::Counterparts;
 use super::gazetteer::{Home, homes, spawned_names};
 use super::renames::Renames;
-use super::unabridged::{Unabridged, name_of};
+use super::unabridged::Unabridged;
 use super::writer::type_code;
 use crate::error::{Restored, SnapshotError};
 use crate::records::*;
@@ -145,8 +145,12 @@ impl<'a> NameReader<'a> {
 
     /// A spawned thing is nothing without its kind, and a game is nothing without its player.
     fn drop_the_kindless(&mut self, snapshot: &Unabridged) -> Restored<()> {
-        for record in snapshot.parties().flat_map(|(.., party)| &party.things) {
-            let (native, name) = (snapshot.native(record.id), || name_of(snapshot, record.id));
+        for saved in snapshot.things() {
+            let native = snapshot.native(saved.id);
+            if native.is_some() && self.thing(saved.id).is_some() {
+                continue;
+            }
+            let record = snapshot.record(saved, false);
             let is_kindless = native.is_none() && record.kind.is_some_and(|kind| self.kind(kind).is_none());
             if is_kindless && self.counterparts.of(record.id).is_some() {
                 self.counterparts.set(record.id, None);
@@ -157,7 +161,7 @@ impl<'a> NameReader<'a> {
                 let lack = self.glossary.kinds.get(kind as usize).filter(|_| is_kindless);
                 return Err(SnapshotError::Misfit(format!(
                     "`{}` is a player, and the world has no {}; if that has another name now, say so in `[[renamed]]`",
-                    name(),
+                    snapshot.name(record.id),
                     lack.map_or("such thing".into(), |kind| format!("kind `{kind}`")),
                 )));
             }

@@ -1,32 +1,31 @@
 //! Every area and thing of the patched world, with its record and its place.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use loci_rules::facts::NESTING_MAX;
-use loci_rules::{Fact, Geography, Key, Location, Place, PropSpec, SettlementId, ThingId};
+use loci_rules::{Fact, Geography, Key, Location, Place, PropId, PropSpec, SettlementId, ThingId};
 
 use super::report::{Amended, PatchReport};
 use crate::names::reader::{NameReader, direct};
-use crate::names::unabridged::Unabridged;
+use crate::names::unabridged::{Saved, Unabridged};
 use crate::records::*;
 
-/// A saved shard, and the position of one of its travellers or else those who are present.
-pub type Source = (usize, Option<usize>);
-
-pub struct Piece {
-    pub record: ThingRecord,
-    pub place: Place,
+pub struct Piece<'a> {
     /// `None` for what the patch has added.
-    pub source: Option<Source>,
+    pub saved: Option<&'a Saved<ThingRecord>>,
+    pub place: Place,
     pub is_folded: bool,
     /// Whether the patch has put it somewhere else.
     pub is_moved: bool,
+    /// Whether the patch has given any of its props a new value.
+    is_refreshed: bool,
 }
 
 pub struct Pieces<'a> {
     pub reader: &'a NameReader<'a>,
     pub snapshot: &'a Unabridged<'a>,
-    pub all: BTreeMap<ThingId, Piece>,
+    /// By settlement, and by number there.
+    all: Vec<Vec<Option<Piece<'a>>>>,
     /// What the patch has changed with nobody there to see it, so that no memory of it holds.
     pub stale: HashSet<Fact>,
     /// For each good of the reader's, what new things bring and what is lost with removed ones.
@@ -37,27 +36,54 @@ pub struct Pieces<'a> {
 
 impl<'a> Pieces<'a> {
     pub fn gather(snapshot: &'a Unabridged<'a>, reader: &'a NameReader<'a>, report: &mut PatchReport) -> Self {
-        let removed =
-            snapshot.parties().flat_map(|(.., party)| &party.things).filter(|record| reader.thing(record.id).is_none());
-        let vacated = removed.map(|record| (record.id, record.place)).collect();
+        let removed = snapshot.things().filter(|saved| reader.thing(saved.id).is_none());
+        let vacated = removed.map(|saved| (saved.id, snapshot.record(saved, false).place)).collect();
         let ledger = vec![[0; 3]; reader.good_words()];
-        let mut pieces = Self { reader, snapshot, all: BTreeMap::new(), stale: HashSet::new(), ledger, vacated };
-        for (shard, traveller, party) in snapshot.parties() {
-            party.things.iter().for_each(|record| pieces.take(record.clone(), (shard, traveller), false, report));
-        }
-        for (shard, (_, saved)) in snapshot.shards.iter().enumerate() {
-            for (id, point, stocks) in &saved.rest.folded {
-                pieces.take(
-                    ThingRecord { stocks: stocks.clone(), ..bare(*id, PlaceRecord::At(*point)) },
-                    (shard, None),
-                    true,
-                    report,
-                );
-            }
-        }
+        let room = |(home, &spawned): (usize, &u32)| {
+            let count = reader.world.atlas.design(SettlementId::at(home)).natives.len() + spawned as usize;
+            (0..count).map(|_| None).collect()
+        };
+        let all = reader.counterparts.spawned.iter().enumerate().map(room).collect();
+        let mut pieces = Self { reader, snapshot, all, stale: HashSet::new(), ledger, vacated };
+        snapshot.things().for_each(|saved| pieces.take(saved, false, report));
+        snapshot.shards.iter().flat_map(|shard| &shard.folded).for_each(|saved| pieces.take(saved, true, report));
         pieces.add_the_rest(report);
         pieces.ground_the_stranded(report);
         pieces
+    }
+
+    pub fn get(&self, thing: ThingId) -> Option<&Piece<'a>> {
+        self.all.get(thing.home().index())?.get(thing.local())?.as_ref()
+    }
+
+    fn entry(&mut self, thing: ThingId) -> &mut Option<Piece<'a>> {
+        &mut self.all[thing.home().index()][thing.local()]
+    }
+
+    /// In order of id.
+    pub fn iter(&self) -> impl Iterator<Item = (ThingId, &Piece<'a>)> {
+        (0..).map(SettlementId).zip(&self.all).flat_map(|(home, pieces)| {
+            let numbered = pieces.iter().enumerate();
+            numbered.filter_map(move |(local, piece)| Some((ThingId::new(home, local), piece.as_ref()?)))
+        })
+    }
+
+    /// A thing's record as the patch leaves it, but for its id and its place.
+    pub fn record(&self, id: ThingId, piece: &Piece) -> ThingRecord {
+        let Some(saved) = piece.saved else {
+            return ThingRecord::bare(direct(id), PlaceRecord::Unknown, self.first_stocks(id));
+        };
+        let mut record = self.snapshot.record(saved, piece.is_folded);
+        self.drop_a_lost_kind(&mut record);
+        if piece.is_refreshed {
+            self.drop_outdated_props(&mut record, id);
+        }
+        record
+    }
+
+    fn first_stocks(&self, id: ThingId) -> Stocks {
+        let goods = self.reader.world.atlas.declaration(id).goods.iter();
+        goods.map(|&(good, amount)| (self.reader.direct_good(good), amount)).collect()
     }
 
     pub fn write_off(&mut self, good: Word, amount: u64) {
@@ -70,7 +96,7 @@ impl<'a> Pieces<'a> {
     /// The outermost thing that holds one, and where that stands.
     pub fn root(&self, mut thing: ThingId) -> Option<(ThingId, Location)> {
         for _ in 0..=NESTING_MAX * NESTING_MAX {
-            match self.all.get(&thing)?.place {
+            match self.get(thing)?.place {
                 Place::At(at) => return Some((thing, at)),
                 Place::In(holder) => thing = holder,
                 Place::Unknown | Place::Gone => break,
@@ -79,26 +105,39 @@ impl<'a> Pieces<'a> {
         None
     }
 
-    fn take(&mut self, mut record: ThingRecord, source: Source, is_folded: bool, report: &mut PatchReport) {
+    fn take(&mut self, saved: &'a Saved<ThingRecord>, is_folded: bool, report: &mut PatchReport) {
         let (reader, atlas) = (self.reader, &self.reader.world.atlas);
+        let mut record = self.snapshot.record(saved, is_folded);
         let Some(id) = reader.thing(record.id) else {
             record.stocks.iter().for_each(|&(good, amount)| self.write_off(good, amount));
             return report.removed_thing(self.snapshot, &record);
         };
-        report.kept_thing(self.snapshot, reader, &mut record, id, is_folded);
-        self.refresh_props(&mut record, id, report);
-        let (place, why) = self.place_of(&record, id, source.0);
+        report.kept_thing(self.snapshot, reader, &record, id, is_folded);
+        self.drop_a_lost_kind(&mut record);
+        let outdated = self.drop_outdated_props(&mut record, id);
+        for &prop in &outdated {
+            self.stale.insert(Fact::new(id, Key::Prop(prop)));
+            let name = format!("{}.{}", atlas.name(id), reader.world.rules.prop(prop).name);
+            report.add(Amended::Changed, "prop", name, "it has the value that the patch gives it".into());
+        }
+        let (place, why) = self.place_of(&record, id, saved.source.0 as usize);
         if let Some(why) = why {
             report.add(Amended::Moved, "thing", atlas.name(id), why.into());
             self.stale.insert(Fact::new(id, Key::Place));
         }
-        self.all.insert(id, Piece { record, place, source: Some(source), is_folded, is_moved: why.is_some() });
+        let (is_moved, is_refreshed) = (why.is_some(), !outdated.is_empty());
+        *self.entry(id) = Some(Piece { saved: Some(saved), place, is_folded, is_moved, is_refreshed });
+    }
+
+    /// One that has become a kind that is gone goes back to the kind that it is declared with.
+    fn drop_a_lost_kind(&self, record: &mut ThingRecord) {
+        record.kind = record.kind.filter(|&kind| self.reader.kind(kind).is_some());
     }
 
     /// A prop that play has never written follows the patch, and so does a ref to something that the patch removes.
-    fn refresh_props(&mut self, record: &mut ThingRecord, id: ThingId, report: &mut PatchReport) {
+    fn drop_outdated_props(&self, record: &mut ThingRecord, id: ThingId) -> Vec<PropId> {
         let (reader, world) = (self.reader, self.reader.world);
-        let Some(kind) = reader.kind_of(record, id).map(|kind| world.rules.kind(kind)) else { return };
+        let Some(kind) = reader.kind_of(record, id).map(|kind| world.rules.kind(kind)) else { return Vec::new() };
         let is_outdated = |spec: &PropSpec, saved: &PropRecord| {
             let first = world.atlas.first_value(id, spec, reader.seed);
             let own = world.atlas.declaration(id).starts.iter().find(|(prop, _)| *prop == spec.id);
@@ -110,15 +149,15 @@ impl<'a> Pieces<'a> {
             !matches!(saved.value, Value::Declared)
                 && reader.value(spec.id, saved.value).is_none_or(|value| is_untouched && !could_be_first(value))
         };
+        let mut outdated = Vec::new();
         for spec in &kind.props {
             let Some(nth) = reader.saved_prop(record, kind, spec.id) else { continue };
             if is_outdated(spec, &record.props[nth]) {
                 record.props.remove(nth);
-                self.stale.insert(Fact::new(id, Key::Prop(spec.id)));
-                let name = format!("{}.{}", world.atlas.name(id), world.rules.prop(spec.id).name);
-                report.add(Amended::Changed, "prop", name, "it has the value that the patch gives it".into());
+                outdated.push(spec.id);
             }
         }
+        outdated
     }
 
     /// With the cause, if that is not where it was.
@@ -131,7 +170,7 @@ impl<'a> Pieces<'a> {
         if atlas.is_area(id) {
             return (atlas.first_place(id), None);
         }
-        let is_as_declared = self.snapshot.native(record.id).is_some_and(|native| native.origin == record.place);
+        let is_as_declared = self.snapshot.origin(record.id) == Some(record.place);
         if is_as_declared && !atlas.is_actor(id) {
             let declared = atlas.first_place(id);
             return (declared, (exactly(record.place) != Some(declared)).then_some("to where the patch puts it"));
@@ -169,26 +208,21 @@ impl<'a> Pieces<'a> {
 
     fn add_the_rest(&mut self, report: &mut PatchReport) {
         let (reader, atlas) = (self.reader, &self.reader.world.atlas);
-        let added = |record, place| Piece { record, place, source: None, is_folded: false, is_moved: false };
+        let added = |place| Piece { saved: None, place, is_folded: false, is_moved: false, is_refreshed: false };
         for id in atlas.all() {
-            if self.all.contains_key(&id) {
+            if self.get(id).is_some() {
                 continue;
             }
-            let goods = atlas.declaration(id).goods.iter();
-            let stocks: Stocks = goods.map(|&(good, amount)| (reader.direct_good(good), amount)).collect();
-            for &(good, amount) in &stocks {
+            for (good, amount) in self.first_stocks(id) {
                 self.ledger[good as usize][0] = self.ledger[good as usize][0].saturating_add(amount);
             }
-            self.all.insert(
-                id,
-                added(ThingRecord { stocks, ..bare(direct(id), PlaceRecord::Unknown) }, atlas.first_place(id)),
-            );
+            *self.entry(id) = Some(added(atlas.first_place(id)));
             report.add(Amended::Added, if atlas.is_area(id) { "area" } else { "thing" }, atlas.name(id), String::new());
         }
         // A spawned thing whose kind is gone keeps its number, so that the later ones keep theirs.
         for (home, &count) in reader.counterparts.spawned.iter().enumerate() {
             for id in (0..count as usize).filter_map(|serial| atlas.spawned(SettlementId::at(home), serial)) {
-                self.all.entry(id).or_insert_with(|| added(bare(direct(id), PlaceRecord::Gone), Place::Gone));
+                self.entry(id).get_or_insert(added(Place::Gone));
             }
         }
     }
@@ -196,17 +230,17 @@ impl<'a> Pieces<'a> {
     /// The patch may put a thing into one that has been removed in play, or into its own contents.
     fn ground_the_stranded(&mut self, report: &mut PatchReport) {
         let mut held: Vec<_> = self
-            .all
             .iter()
             .filter(|(_, piece)| matches!(piece.place, Place::In(_)))
-            .map(|(&id, piece)| {
-                (piece.source.is_some() && !piece.is_moved, id, piece.source.map_or(usize::MAX, |source| source.0))
+            .map(|(id, piece)| {
+                let shard = piece.saved.map_or(usize::MAX, |saved| saved.source.0 as usize);
+                (piece.saved.is_some() && !piece.is_moved, id, shard)
             })
             .collect();
         held.sort_unstable();
         for (_, id, shard) in held {
             let refuge = self.root(id).is_none().then(|| self.refuge(id, shard));
-            if let Some((refuge, piece)) = refuge.zip(self.all.get_mut(&id)) {
+            if let Some((refuge, piece)) = refuge.zip(self.entry(id).as_mut()) {
                 (piece.place, piece.is_moved) = (Place::At(refuge), true);
                 let why = "to the ground, since what should hold it cannot".into();
                 report.add(Amended::Moved, "thing", self.reader.world.atlas.name(id), why);
@@ -225,7 +259,7 @@ impl<'a> Pieces<'a> {
             [Some(thing), self.root(thing).map(|root| root.0)]
                 .iter()
                 .flatten()
-                .any(|thing| self.all.get(thing).is_some_and(|piece| piece.is_moved))
+                .any(|&thing| self.get(thing).is_some_and(|piece| piece.is_moved))
         };
         let stays_put = |thing: &Id| self.reader.thing(*thing).is_some_and(|thing| !is_moved(thing));
         let (mind, stays) = (&mut actor.mind, is_here(actor.id));
@@ -248,9 +282,4 @@ impl<'a> Pieces<'a> {
         actor.cursor = actor.cursor.take().filter(|cursor| stays && stays_put(&actor.id) && is_undisturbed(cursor));
         actor.asleep = actor.asleep.filter(|_| stays);
     }
-}
-
-/// With no props, which are then as the world declares them.
-fn bare(id: Id, place: PlaceRecord) -> ThingRecord {
-    ThingRecord { id, kind: None, place, props: Vec::new(), stocks: Vec::new(), moved: true, traded: true }
 }

@@ -4,38 +4,51 @@ use std::collections::{HashMap, HashSet};
 
 use loci_rules::{Geography, Location, Place, SettlementId, ThingId, Time};
 
-use super::pieces::{Piece, Pieces, Source};
+use super::pieces::Pieces;
 use super::report::PatchReport;
 use crate::names::reader::{NameReader, direct};
-use crate::names::unabridged::Unabridged;
+use crate::names::unabridged::{Saved, Source, Unabridged};
 use crate::records::*;
 
-/// One record for each of the world's settlements.
-pub fn regroup(snapshot: &Unabridged, reader: &NameReader, report: &mut PatchReport) -> Vec<ShardRecord> {
+/// One record for each of the world's settlements, each written out only when it is asked for.
+/// `remainders` are the saved shards' records without their things and actors.
+pub fn regroup<'a>(
+    snapshot: &'a Unabridged,
+    remainders: Vec<ShardRecord>,
+    reader: &'a NameReader,
+    report: &mut PatchReport,
+) -> impl Iterator<Item = ShardRecord> + use<'a> {
     let pieces = Pieces::gather(snapshot, reader, report);
     let shards = reader.counterparts.spawned.iter().map(|&spawned| ShardRecord { spawned, ..vacant() }).collect();
     let mut dealer = Dealer { pieces, shards, journeys: HashMap::new() };
-    for (shard, (_, saved)) in snapshot.shards.iter().enumerate() {
-        let home = reader.counterparts.homes[shard];
-        dealer.deal_totals(saved, home.unwrap_or_default());
-        dealer.deal_shipments(saved, home);
-        dealer.deal_attachments(saved);
-        home.into_iter().for_each(|home| dealer.carry_on(shard, saved, home));
+    for (shard, saved) in (0..).zip(remainders) {
+        let home = reader.counterparts.homes[shard as usize];
+        dealer.deal_totals(&saved, home.unwrap_or_default());
+        dealer.deal_shipments(&saved, home);
+        dealer.deal_attachments(&saved);
+        home.into_iter().for_each(|home| dealer.carry_on(shard, &saved, home));
     }
-    dealer.deal_things();
-    dealer.deal_actors();
     add_up(&mut dealer.shards[0].ledger, &dealer.pieces.ledger);
-    dealer.shards
+    let hands = dealer.deal_hands();
+    std::mem::take(&mut dealer.shards).into_iter().zip(hands).map(move |(shard, hand)| dealer.write_out(shard, hand))
+}
+
+/// The things and actors that go to one settlement, each with the position in its inbox of any traveller that has it.
+#[derive(Default)]
+struct Hand<'a> {
+    things: Vec<(ThingId, Option<u32>)>,
+    actors: Vec<(&'a Saved<ActorRecord>, Option<u32>)>,
+    folded: Vec<(ThingId, Location)>,
 }
 
 struct Dealer<'a> {
     pieces: Pieces<'a>,
     shards: Vec<ShardRecord>,
     /// The journeys that go on: each traveller, and its position in its inbox.
-    journeys: HashMap<Source, (ThingId, usize)>,
+    journeys: HashMap<Source, (ThingId, u32)>,
 }
 
-impl Dealer<'_> {
+impl<'a> Dealer<'a> {
     fn point(&self, at: Location) -> Point {
         let position = self.pieces.reader.world.atlas.layout(at.settlement).position(at.spot);
         Point { area: direct(ThingId::new(at.settlement, position.area as usize)), tile: position.tile }
@@ -96,7 +109,7 @@ impl Dealer<'_> {
     }
 
     /// What has a meaning only while the settlement goes on.
-    fn carry_on(&mut self, source: usize, saved: &ShardRecord, home: SettlementId) {
+    fn carry_on(&mut self, source: u32, saved: &ShardRecord, home: SettlementId) {
         let (pieces, reader, shard) = (&self.pieces, self.pieces.reader, &mut self.shards[home.index()]);
         let is_here = |thing| pieces.settlement_of(thing) == Some(home);
         shard.claims = saved.claims.iter().filter(|claim| is_here(claim.thing)).cloned().collect();
@@ -104,67 +117,82 @@ impl Dealer<'_> {
         shard.specialists.tickets = saved.specialists.tickets;
         (shard.rest.dormant, shard.rest.dormancy_at) = (saved.rest.dormant, saved.rest.dormancy_at);
         shard.rest.fold_at = saved.rest.fold_at;
-        for (nth, traveller) in saved.inbox.iter().enumerate() {
+        for (nth, traveller) in (0..).zip(&saved.inbox) {
             let [from, to] = [traveller.from, traveller.to].map(|end| reader.location(end).map(|at| at.settlement));
             let goes_on = to == Some(home) && from.is_some_and(|from| from != home) && is_here(traveller.id);
             if let Some(id) = reader.thing(traveller.id).filter(|_| goes_on) {
-                self.journeys.insert((source, Some(nth)), (id, shard.inbox.len()));
-                shard.inbox.push(TravellerRecord { party: PartyRecord::default(), ..traveller.clone() });
+                self.journeys.insert((source, Some(nth)), (id, shard.inbox.len() as u32));
+                shard.inbox.push(traveller.clone());
             }
         }
     }
 
     /// The party of whatever holds a thing. One that has been removed is remembered where that happened.
-    fn party_of(&mut self, thing: ThingId) -> &mut PartyRecord {
-        let source = |thing| self.pieces.all.get(&thing).and_then(|piece: &Piece| piece.source);
+    fn party_of(&self, thing: ThingId) -> (SettlementId, Option<u32>) {
+        let source = |thing| Some(self.pieces.get(thing)?.saved?.source);
         let Some((root, at)) = self.pieces.root(thing) else {
-            let scene = source(thing).and_then(|(shard, _)| self.pieces.reader.counterparts.homes[shard]);
-            return &mut self.shards[scene.unwrap_or(thing.home()).index()].present;
+            let scene = source(thing).and_then(|(shard, _)| self.pieces.reader.counterparts.homes[shard as usize]);
+            return (scene.unwrap_or(thing.home()), None);
         };
-        let shard = &mut self.shards[at.settlement.index()];
-        match source(root).and_then(|source| self.journeys.get(&source)) {
-            Some(&(traveller, nth)) if traveller == root => &mut shard.inbox[nth].party,
-            _ => &mut shard.present,
-        }
+        let journey = source(root).filter(|source| source.1.is_some()).and_then(|source| self.journeys.get(&source));
+        (at.settlement, journey.filter(|&&(traveller, _)| traveller == root).map(|&(_, nth)| nth))
     }
 
-    fn deal_things(&mut self) {
-        let atlas = &self.pieces.reader.world.atlas;
+    fn deal_hands(&self) -> Vec<Hand<'a>> {
+        let (Pieces { reader, snapshot, .. }, atlas) = (&self.pieces, &self.pieces.reader.world.atlas);
         let holders: HashSet<ThingId> = self
             .pieces
-            .all
-            .values()
-            .filter_map(|piece| if let Place::In(holder) = piece.place { Some(holder) } else { None })
+            .iter()
+            .filter_map(|(_, piece)| if let Place::In(holder) = piece.place { Some(holder) } else { None })
             .collect();
-        for id in self.pieces.all.keys().copied().collect::<Vec<_>>() {
-            let piece = &self.pieces.all[&id];
-            let place = match piece.place {
-                Place::At(at) => PlaceRecord::At(self.point(at)),
-                Place::In(holder) => PlaceRecord::In(direct(holder)),
-                Place::Unknown => PlaceRecord::Unknown,
-                Place::Gone => PlaceRecord::Gone,
-            };
-            let record = ThingRecord { id: direct(id), place, ..piece.record.clone() };
-            let is_at_home = matches!(piece.place, Place::At(at) if at.settlement == id.home()) && !atlas.is_area(id);
-            match place {
-                PlaceRecord::At(point) if piece.is_folded && is_at_home && !holders.contains(&id) => {
-                    self.shards[id.home().index()].rest.folded.push((record.id, point, record.stocks));
+        let mut hands: Vec<Hand> = self.shards.iter().map(|_| Hand::default()).collect();
+        for (id, piece) in self.pieces.iter() {
+            let stays_folded = piece.is_folded && !atlas.is_area(id) && !holders.contains(&id);
+            match piece.place {
+                Place::At(at) if stays_folded && at.settlement == id.home() => {
+                    hands[id.home().index()].folded.push((id, at))
                 }
-                _ => self.party_of(id).things.push(record),
+                _ => {
+                    let (settlement, traveller) = self.party_of(id);
+                    hands[settlement.index()].things.push((id, traveller));
+                }
             }
         }
+        for (id, saved) in snapshot.actors().filter_map(|saved| Some((reader.thing(saved.id)?, saved))) {
+            let (settlement, traveller) = self.party_of(id);
+            hands[settlement.index()].actors.push((saved, traveller));
+        }
+        hands
     }
 
-    fn deal_actors(&mut self) {
-        let reader = self.pieces.reader;
-        for (shard, _, party) in self.pieces.snapshot.parties() {
-            for (id, saved) in party.actors.iter().filter_map(|saved| Some((reader.thing(saved.id)?, saved))) {
-                let mut actor = saved.clone();
-                self.pieces.fit_actor(&mut actor, reader.counterparts.homes[shard]);
-                self.party_of(id).actors.push(actor);
-            }
-        }
+    fn thing(&self, id: ThingId) -> Option<ThingRecord> {
+        let piece = self.pieces.get(id)?;
+        let place = match piece.place {
+            Place::At(at) => PlaceRecord::At(self.point(at)),
+            Place::In(holder) => PlaceRecord::In(direct(holder)),
+            Place::Unknown => PlaceRecord::Unknown,
+            Place::Gone => PlaceRecord::Gone,
+        };
+        Some(ThingRecord { id: direct(id), place, ..self.pieces.record(id, piece) })
     }
+
+    fn write_out(&self, mut shard: ShardRecord, hand: Hand) -> ShardRecord {
+        let folded = |(id, at)| self.thing(id).map(|record| (record.id, self.point(at), record.stocks));
+        shard.rest.folded = hand.folded.into_iter().filter_map(folded).collect();
+        for (id, traveller) in hand.things {
+            party(&mut shard, traveller).things.extend(self.thing(id));
+        }
+        for (saved, traveller) in hand.actors {
+            let mut actor = saved.record();
+            self.pieces.fit_actor(&mut actor, self.pieces.reader.counterparts.homes[saved.source.0 as usize]);
+            party(&mut shard, traveller).actors.push(actor);
+        }
+        shard
+    }
+}
+
+fn party(shard: &mut ShardRecord, traveller: Option<u32>) -> &mut PartyRecord {
+    traveller.map_or(&mut shard.present, |nth| &mut shard.inbox[nth as usize].party)
 }
 
 fn add_up(ledger: &mut Vec<[u64; 3]>, more: &[[u64; 3]]) {

@@ -7,7 +7,7 @@ use loci_rules::{Geography, KindId, ThingId};
 use serde::Serialize;
 
 use crate::names::reader::NameReader;
-use crate::names::unabridged::{Unabridged, name_of};
+use crate::names::unabridged::Unabridged;
 use crate::records::*;
 
 /// What a patch has done to something.
@@ -99,26 +99,24 @@ impl PatchReport {
             .collect();
         let note = if goods.is_empty() { String::new() } else { format!("with {}, entered as used", goods.join(", ")) };
         let is_area = snapshot.native(record.id).is_some_and(|native| native.area.is_some());
-        self.add(Amended::Removed, if is_area { "area" } else { "thing" }, name_of(snapshot, record.id), note);
+        self.add(Amended::Removed, if is_area { "area" } else { "thing" }, snapshot.name(record.id), note);
     }
 
-    /// One that has become a kind that is gone goes back to the kind that it is declared with.
     pub fn kept_thing(
         &mut self,
         snapshot: &Unabridged,
         reader: &NameReader,
-        record: &mut ThingRecord,
+        record: &ThingRecord,
         id: ThingId,
         is_folded: bool,
     ) {
         let (atlas, rules) = (&reader.world.atlas, &reader.world.rules);
         let (what, old, new) =
-            (if atlas.is_area(id) { "area" } else { "thing" }, name_of(snapshot, record.id), atlas.name(id));
+            (if atlas.is_area(id) { "area" } else { "thing" }, snapshot.name(record.id), atlas.name(id));
         if old != new {
             self.add(Amended::Renamed, what, old, format!("to {new}"));
         }
         let was = record.kind.or(snapshot.native(record.id).map(|native| native.kind));
-        record.kind = record.kind.filter(|&kind| reader.kind(kind).is_some());
         let kind_id = reader.kind_of(record, id).unwrap_or(atlas.kind_of(id));
         let kind = rules.kind(kind_id);
         if record.place == PlaceRecord::Gone {
@@ -152,7 +150,7 @@ impl PatchReport {
 }
 
 fn lost(snapshot: &Unabridged, good: usize) -> String {
-    let accounts = snapshot.shards.iter().filter_map(|(_, shard)| shard.ledger.get(good));
+    let accounts = snapshot.shards.iter().filter_map(|shard| shard.ledger.get(good));
     let held = accounts
         .fold(0u64, |held, [start, made, used]| held.wrapping_add(*start).wrapping_add(*made).wrapping_sub(*used));
     if held == 0 { String::new() } else { format!("and all {held} of it") }

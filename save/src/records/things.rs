@@ -48,6 +48,13 @@ records! {
     pub enum TermRecord { Op(u32), Activity, Role(Word) }
 }
 
+impl ThingRecord {
+    /// With no props, which are then as the world declares them.
+    pub fn bare(id: Id, place: PlaceRecord, stocks: Stocks) -> Self {
+        Self { id, kind: None, place, props: Vec::new(), stocks, moved: true, traded: true }
+    }
+}
+
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct PropRecord {
     pub prop: Word,
