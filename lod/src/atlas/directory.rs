@@ -10,6 +10,9 @@ use loci_rules::Dice;
 
 use crate::maps::layout::Local;
 
+/// Most full names fit in this, and so need not grow part by part.
+const NAME_BYTES_USUAL: usize = 40;
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
@@ -104,7 +107,7 @@ impl Directory {
     }
 
     pub fn name(&self, declared: u32) -> String {
-        let (mut name, mut offset, mut listing) = (String::new(), declared, self.root());
+        let (mut name, mut offset, mut listing) = (String::with_capacity(NAME_BYTES_USUAL), declared, self.root());
         loop {
             let entries = &self.listings[listing].entries;
             let entry = &entries[entries.partition_point(|entry| entry.offset <= offset) - 1];

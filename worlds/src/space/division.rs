@@ -46,14 +46,20 @@ impl Division {
     pub fn new(flat: &FlatWorld, links: &[Link], min_crossing: Duration, report: &Report) -> Option<Self> {
         let (entities, terrain) = (&flat.world().entities, flat.terrain());
         let (mut sets, mut is_group, mut areas) =
-            (UnionFind::new(entities.len()), vec![false; entities.len()], Vec::new());
+            (UnionFind::new(entities.len()), vec![false; entities.len()], Vec::<[u32; 3]>::new());
         for (offset, entity) in (0..).zip(entities.iter()) {
             let ground = flat.notes[entity.declaration as usize].ground;
             if let (None | Some(Ground::Rect(_) | Ground::Shape(_)), Some(parent)) = (ground, entity.parent) {
                 sets.union(offset, parent);
             }
             if let Some(ground) = ground {
-                let depth = std::iter::successors(entity.parent, |&above| entities.get(above).parent).count() as u32;
+                let above = std::iter::successors(entity.parent, |&above| entities.get(above).parent);
+                // An area mostly comes just after its parent, or after a sibling.
+                let depth = match (areas.last(), entity.parent) {
+                    (Some(&[depth, last_parent, _]), Some(parent)) if parent == last_parent => depth,
+                    (Some(&[depth, _, last]), Some(parent)) if parent == last => depth + 1,
+                    _ => above.count() as u32,
+                };
                 // Only those at depth 0 have no parent.
                 areas.push([depth, entity.parent.unwrap_or(u32::MAX), offset]);
                 is_group[offset as usize] = ground == Ground::Point;

@@ -4,6 +4,7 @@ mod anchors;
 pub mod declarations;
 mod division;
 mod entities;
+mod gates;
 mod paths;
 mod placement;
 pub mod prefabs;

@@ -2,7 +2,7 @@
 
 use loci_rules::{Duration, TollId};
 
-use super::scopes::FlatWorld;
+use super::scopes::{FlatWorld, Scope};
 use crate::format::places::{PATH, PATH_END};
 use crate::parse::{Fields, Node, Report, Span};
 
@@ -67,15 +67,45 @@ impl PathSpec {
         }
         ends
     }
+
+    /// Whether a prefab itself has all that one end names, so that the end is the same in each of its instances.
+    fn ends_within(&self, side: usize, template: usize, flat: &FlatWorld) -> bool {
+        self.ends[side].0.items().iter().all(|name| {
+            let (listing, mut found) = (&flat.directory.listings[template], Vec::new());
+            name.text().into_iter().for_each(|name| flat.directory.find_all(listing, 0, name, &mut found));
+            !found.is_empty()
+        })
+    }
+}
+
+/// What one end of a path has come to in the last instance of its prefab.
+#[derive(Clone, Default)]
+struct LastEnds {
+    ends: Vec<PathEnd>,
+    /// Where that instance begins, if the ends are the same in each.
+    base: Option<u32>,
+}
+
+impl LastEnds {
+    fn move_to(&mut self, scope: u32, spec: &PathSpec, side: usize, flat: &FlatWorld, report: &Report) {
+        let Scope { template, base, .. } = flat.world().scopes[scope as usize];
+        match self.base {
+            Some(last) => self.ends.iter_mut().for_each(|end| end.area = end.area - last + base),
+            None => self.ends = spec.ends(side, scope, flat, report),
+        }
+        self.base = (self.base.is_some() || spec.ends_within(side, template, flat)).then_some(base);
+    }
 }
 
 /// Every way in the world, in an order that does not depend on the order of the tables.
 /// Where both ends stand for several, they are paired off in order; one end may also serve many.
 pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
     let mut links = Vec::new();
+    let mut last: Vec<_> = flat.templates.iter().map(|it| vec![<[LastEnds; 2]>::default(); it.paths.len()]).collect();
     for (index, scope) in (0..).zip(&flat.world().scopes) {
-        for spec in &flat.templates[scope.template].paths {
-            let [froms, tos] = [0, 1].map(|side| spec.ends(side, index, flat, report));
+        for (spec, sides) in flat.templates[scope.template].paths.iter().zip(&mut last[scope.template]) {
+            (0..).zip(&mut *sides).for_each(|(side, last)| last.move_to(index, spec, side, flat, report));
+            let [froms, tos] = sides.each_ref().map(|side| &side.ends);
             let spans = [0, 1].map(|side| spec.ends[side].1.as_ref().unwrap_or(&spec.ends[side].0).span);
             if froms.len() != tos.len() && froms.len().min(tos.len()) > 1 {
                 let message = format!("this path has {} starts and {} ends", froms.len(), tos.len());
@@ -94,11 +124,11 @@ pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
         }
     }
     let toll = |link: &Link| link.toll.map(|toll| (flat.tolls[toll.index()].text(), toll));
-    links.sort_unstable_by(|a, b| {
-        // Most differ in the area that they leave.
-        let whole = |link: &Link| (link.from, link.to, link.takes);
-        let order = a.from.area.cmp(&b.from.area).then_with(|| whole(a).cmp(&whole(b)));
-        order.then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans)))
-    });
+    // Most differ in the area that they leave, and a link is too large to be moved about much.
+    links.sort_by_cached_key(|link| link.from.area);
+    for leaving in links.chunk_by_mut(|a, b| a.from.area == b.from.area) {
+        let way = |link: &Link| (link.from.tile, link.to, link.takes);
+        leaving.sort_unstable_by(|a, b| way(a).cmp(&way(b)).then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans))));
+    }
     links
 }

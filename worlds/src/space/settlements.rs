@@ -1,6 +1,5 @@
 //! Makes the atlas of the divided world. Settlements that are alike share one design.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use loci_lod::design::{Declaration, Design, Sketch};
@@ -12,7 +11,7 @@ use loci_rules::{Duration, KindId, Location, Rulebook};
 use petgraph::unionfind::UnionFind;
 
 use super::division::{Division, number_sets};
-use super::entities::Entity;
+use super::gates::check_gates;
 use super::paths::{Link, links};
 use super::scopes::FlatWorld;
 use super::sketches::DividedWorld;
@@ -28,7 +27,6 @@ pub fn make_atlas(
     report: &Report,
 ) -> Option<Atlas> {
     let links = links(&flat, report);
-    check_gates(&flat, &links, report);
     let division = Division::new(&flat, &links, min_crossing, report)?;
     let is_near = |link: &&Link| division.home(link.from.area) == division.home(link.to.area);
     let (mut near, far): (Vec<&Link>, Vec<&Link>) = links.iter().partition(is_near);
@@ -36,6 +34,7 @@ pub fn make_atlas(
     let addresses: Vec<_> = division.addresses(&flat).collect();
     let (sketches, drafts) =
         DividedWorld { flat: &flat, rules, division: &division, names, report }.sketches(&near, &addresses);
+    check_gates(&flat, &division, &drafts, &links, report);
     if report.has_errors() {
         return None;
     }
@@ -98,29 +97,4 @@ fn check_goods<'a>(
         }
     }
     Some(())
-}
-
-/// A gate must have its tile to itself, since crossing it and taking a path are separate steps.
-fn check_gates(flat: &FlatWorld, links: &[Link], report: &Report) {
-    let (terrain, mut gates) = (flat.terrain(), HashMap::new());
-    let is_gate = |(_, entity): &(u32, Entity)| flat.notes[entity.declaration as usize].is_gate;
-    for (offset, entity) in (0..).zip(flat.world().entities.iter()).filter(is_gate) {
-        let Some((area, tile)) = entity.parent.zip(entity.tile) else { continue };
-        if terrain.map_of(area).is_some_and(|(map, _)| !map.anchors.is_empty()) {
-            let help = "give the paths that it bars a `when`";
-            report.error(
-                terrain.notes(offset).span,
-                "a thing with `passable` cannot be on an anchor",
-                Some(help.into()),
-            );
-        } else if gates.insert((terrain.map_owner(area), tile), offset).is_some() {
-            report.error(terrain.notes(offset).span, "two things with `passable` are on one tile", None);
-        }
-    }
-    for (end, span) in links.iter().flat_map(|link| [(link.from, link.spans[0]), (link.to, link.spans[1])]) {
-        if end.tile.is_some_and(|tile| gates.contains_key(&(terrain.map_owner(end.area), tile))) {
-            let help = "end the path on the tile outside the door, or give the path a `when`";
-            report.error(span, "a path cannot end on a thing with `passable`", Some(help.into()));
-        }
-    }
 }
