@@ -49,8 +49,8 @@ impl Publicity {
         }
         let found = Self { by_kind: vec![BTreeSet::new(); rules.kinds.len()], ..Self::default() };
         let mut survey = RuleScan { rules, meanings: atlas.meanings(), found, reaches_abroad: false };
-        let readers: Vec<_> =
-            (0..rules.interactions.len()).filter(|&id| survey.interaction(InteractionId::at(id))).collect();
+        let performed: BTreeSet<_> = rules.kinds.iter().flat_map(|kind| &kind.performs).copied().collect();
+        let readers: Vec<_> = performed.into_iter().filter(|&id| survey.interaction(id)).collect();
         survey.norms();
         survey.the_rest();
         survey.shared_areas(atlas);
@@ -64,7 +64,7 @@ impl Publicity {
             let spare = if longest > Duration::SECOND { longest.0 % Duration::SECOND.0 } else { 0 };
             found.period = Some(Duration(longest.0 - spare));
         }
-        readers.into_iter().for_each(|id| rules.interactions[id].shows = true);
+        readers.into_iter().for_each(|id| rules.interactions[id.index()].shows = true);
         found
     }
 
@@ -107,7 +107,7 @@ impl RuleScan<'_> {
     /// True if it reads or writes anything that may be abroad.
     fn interaction(&mut self, id: InteractionId) -> bool {
         let (rules, rule) = (self.rules, self.rules.interaction(id));
-        if rule.targets.is_empty() || !rules.kinds.iter().any(|kind| kind.performs(id)) {
+        if rule.targets.is_empty() {
             return false;
         }
         let additions = rule.targets.iter().flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default());

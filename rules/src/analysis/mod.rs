@@ -2,12 +2,12 @@
 
 mod watchfulness;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::expr::Slot;
 use crate::model::habit::GoalUtility;
 use crate::{
-    Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, InteractionId, Key, KindId, Role,
+    Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, GoodId, InteractionId, Key, KindId, Role,
     Rulebook, Step, Writer,
 };
 use watchfulness::find_what_is_watchful;
@@ -42,10 +42,15 @@ pub fn cross_reference(rules: &mut Rulebook) {
     let mut read_by_goals: Vec<Key> = standing.iter().copied().flat_map(keys_read).collect();
     read_by_goals.sort_unstable();
     find_what_is_watchful(rules, &in_use);
-    let read_of_others = keys_read_of_others(rules);
-    let needs: Vec<_> = (0..rules.interactions.len())
-        .map(|id| relate(rules, InteractionId::at(id), &read_by_goals, &read_of_others))
-        .collect();
+    let holds = rules.kinds.iter().flat_map(|kind| kind.holds.iter().filter(|&&(good, _)| kind.is_limited(good)));
+    let backdrop = Backdrop {
+        read_by_goals,
+        read_of_others: keys_read_of_others(rules),
+        limited: holds.map(|&(good, _)| good).collect(),
+        access_is_timed: rules.kinds.iter().flat_map(|kind| &kind.accessible).any(|open| open.timed),
+    };
+    let needs: Vec<_> =
+        (0..rules.interactions.len()).map(|id| relate(rules, InteractionId::at(id), &backdrop)).collect();
     rules.writers.sort_unstable();
     rules.writers.dedup();
     let first = |key| rules.writers.partition_point(|writer| rules.key_position(writer.key) < key);
@@ -69,8 +74,19 @@ pub fn cross_reference(rules: &mut Rulebook) {
     rules.has_habits = rules.kinds.iter().any(|kind| !kind.utilities.is_empty());
 }
 
-/// Fills in what follows for one interaction, and adds its writers. Both lists of keys must be sorted.
-fn relate(rules: &mut Rulebook, id: InteractionId, read_by_goals: &[Key], read_of_others: &[Key]) -> Vec<Prerequisite> {
+/// What holds of all the rules, and bears on each interaction.
+struct Backdrop {
+    /// Both sorted.
+    read_by_goals: Vec<Key>,
+    read_of_others: Vec<Key>,
+    /// The goods of which some kind holds only so much.
+    limited: BTreeSet<GoodId>,
+    access_is_timed: bool,
+}
+
+/// Fills in what follows for one interaction, and adds its writers.
+fn relate(rules: &mut Rulebook, id: InteractionId, backdrop: &Backdrop) -> Vec<Prerequisite> {
+    let Backdrop { read_by_goals, read_of_others, limited, access_is_timed } = backdrop;
     let (rule, additions) = (rules.interaction(id), additions(rules, id));
     let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
     let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
@@ -81,11 +97,11 @@ fn relate(rules: &mut Rulebook, id: InteractionId, read_by_goals: &[Key], read_o
     let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect, moves_one)).collect();
     let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
     let tests_hidden = read.iter().any(|&key| rules.may_hide(key));
-    let is_limited = |key| matches!(key, Key::Stock(good) if rules.kinds.iter().any(|kind| kind.is_limited(good)));
+    let is_limited = |key| matches!(key, Key::Stock(good) if limited.contains(&good));
     let implied = writers.iter().filter(|writer| writer.takes_away || is_limited(writer.key));
     let stated = read.into_iter().map(|key| (key, None));
     let needs = stated.chain(implied.map(|writer| (writer.key, Some(!writer.takes_away)))).collect();
-    let mut minds_the_walk = rules.kinds.iter().flat_map(|kind| &kind.accessible).any(|open| open.timed);
+    let mut minds_the_walk = *access_is_timed;
     for condition in rule.conditions(&additions) {
         minds_the_walk |= condition.timed;
         condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
@@ -211,7 +227,7 @@ fn find_what_mends(rules: &mut Rulebook) {
 }
 
 fn find_what_moves(rules: &mut Rulebook) {
-    let mut moving: Vec<KindId> = Vec::new();
+    let mut moving = BTreeSet::<KindId>::new();
     for writer in rules.writers_of(Key::Place) {
         let rule = rules.interaction(writer.interaction);
         match rule

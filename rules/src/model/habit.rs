@@ -132,8 +132,10 @@ impl GoalUtility {
             let is_occasional = goal.trigger.is_some() || goal.when.as_ref().is_some_and(Condition::may_be_momentary);
             habits.filter(|_| goal.own_step.is_none() && !is_occasional).unwrap_or_default()
         };
-        let acts_on_itself = kind.performs.iter().any(|&id| kind.suffering(id).is_some());
-        let all: Vec<Vec<Habit>> = rules.goals.iter().filter(|_| acts_on_itself).map(habits).collect();
+        if !kind.performs.iter().any(|&id| kind.suffering(id).is_some()) {
+            return Vec::new();
+        }
+        let all: Vec<Vec<Habit>> = rules.goals.iter().map(habits).collect();
         if all.iter().all(Vec::is_empty) {
             return Vec::new();
         }

@@ -34,6 +34,9 @@ pub struct Prop {
     pub skill: Option<InteractionId>,
     /// Some rule in use reads it.
     pub is_read: bool,
+    /// Whether any kind's version of it drifts, and whether any is hidden.
+    pub may_drift: bool,
+    pub may_hide: bool,
 }
 
 /// A prop's first value.

@@ -162,12 +162,12 @@ impl Rulebook {
 
     /// Whether some kind's version of a prop drifts.
     pub(crate) fn may_drift(&self, prop: PropId) -> bool {
-        self.any_spec(prop, |spec| spec.drift.moves())
+        self.prop(prop).may_drift
     }
 
     /// Whether some kind hides a key.
     pub fn may_hide(&self, key: Key) -> bool {
-        matches!(key, Key::Prop(prop) if self.any_spec(prop, |spec| spec.hidden))
+        matches!(key, Key::Prop(prop) if self.prop(prop).may_hide)
     }
 
     /// A message and a hint, if no site of these kinds has the role's specialist. No kinds at all stand for any.

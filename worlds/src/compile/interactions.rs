@@ -24,12 +24,16 @@ fn has_learned(id: InteractionId, rules: &Rulebook) -> Option<Condition> {
 
 impl RuleCompiler<'_> {
     /// The interaction, and its cast for the kinds that add to it.
-    pub fn interaction(&mut self, id: InteractionId, entry: &Entry) -> (Interaction, Vec<Participant>) {
+    pub fn interaction(
+        &mut self,
+        id: InteractionId,
+        entry: &Entry,
+        performers: &[KindId],
+    ) -> (Interaction, Vec<Participant>) {
         let fields = Fields::new(&entry.node, &INTERACTION, self.report);
         let rules = self.rules;
         let lenders = rules.roles.iter().map(|role| rules.kind(role.kind)).filter(|role| role.performs(id));
-        let performers = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).performs(id));
-        let performers = performers.chain(lenders.flat_map(|role| role.family.clone())).collect();
+        let performers = performers.iter().copied().chain(lenders.flat_map(|role| role.family.clone())).collect();
         if let Some(on_fumble) = fields.get("on_fumble").filter(|_| fields.get("fumble").is_none()) {
             self.report.error(
                 on_fumble.span,

@@ -5,6 +5,7 @@ mod activities;
 pub mod extensions;
 mod goals;
 mod interactions;
+mod kinds;
 pub mod notables;
 pub mod passes;
 mod roles;

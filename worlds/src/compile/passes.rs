@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use loci_rules::expr::Slot;
 use loci_rules::extension::Extensions;
 use loci_rules::{
-    Activity, ActivityId, Condition, Expr, Goal, GoalId, Interaction, InteractionId, KindId, RoleId, Rulebook,
-    SpecialistId, VOCABULARY_MAX,
+    Activity, ActivityId, Condition, Goal, GoalId, Interaction, InteractionId, KindId, RoleId, Rulebook, SpecialistId,
+    VOCABULARY_MAX,
 };
 
 use super::{RuleCompiler, participant};
@@ -56,11 +56,15 @@ pub fn compile(
 ) -> Vec<String> {
     let mut compiler = RuleCompiler::new(rules, flat, texts, report);
     let root = &document.root;
+    let mut performers = vec![Vec::new(); rules.interactions.len()];
+    for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
+        kind.performs.iter().for_each(|interaction| performers[interaction.index()].push(id));
+    }
     let (interactions, casts): (Vec<_>, Vec<_>) = root
         .under("interaction")
         .iter()
         .enumerate()
-        .map(|(id, entry)| compiler.interaction(InteractionId::at(id), entry))
+        .map(|(id, entry)| compiler.interaction(InteractionId::at(id), entry, &performers[id]))
         .unzip();
     let acts = |kind: &KindId| {
         !compiler.rules.kind(*kind).performs.is_empty() || !kinds[kind.index()].persona.goals.is_empty()
@@ -93,27 +97,8 @@ pub fn compile(
         .enumerate()
         .map(|(id, entry)| compiler.activity(ActivityId::at(id), entry, &actor, &mut goals))
         .collect();
-    let mut compiled = compiler.rules.kinds.clone();
-    for (kind, notes) in compiled.iter_mut().zip(kinds) {
-        let cast = [actor.clone(), participant("self", Slot::FOCUS, kind.family.clone())];
-        [kind.passable, kind.accessible] =
-            [&notes.passable, &notes.accessible].map(|node| compiler.condition(node.as_ref(), &cast, Slot::FOCUS));
-        // What bars the way for some and not for others, as a river does, is nothing that stands in the way of the eye.
-        let mut reads_self = false;
-        kind.passable.iter().for_each(|passable| {
-            passable.expr.walk(&mut |node| {
-                reads_self |= matches!(node, Expr::Participant(Slot::FOCUS) | Expr::Constant(0.0) | Expr::Named { .. })
-            })
-        });
-        kind.transparent = notes.transparent.unwrap_or(!reads_self);
-        for (id, node) in &notes.also {
-            let addition = compiler.addition(node, &casts[id.index()], &kind.family);
-            kind.suffers
-                .iter_mut()
-                .filter(|(suffered, _)| suffered == id)
-                .for_each(|(_, additions)| additions.push(addition.clone()));
-        }
-    }
+    let conditions = compiler.rules.kinds.iter().zip(kinds);
+    let conditions: Vec<_> = conditions.map(|(kind, notes)| compiler.kind(kind, notes, &actor, &casts)).collect();
     let motives = root.under("motivation").iter().map(|entry| compiler.motive(entry, &actor, extensions)).collect();
     let sensors = root.under("sensor").iter().map(|entry| compiler.sensor(entry, &actor, extensions)).collect();
     let outlines = root.under("notable").iter().zip(&compiler.rules.notables);
@@ -125,8 +110,8 @@ pub fn compile(
         .map(|when| compiler.condition(Some(when), std::slice::from_ref(&actor), Slot::FOCUS).unwrap_or_else(never))
         .collect();
     let used = compiler.into_names();
-    (rules.interactions, rules.goals, rules.activities, rules.kinds, rules.tolls) =
-        (interactions, goals, activities, compiled, tolls);
+    (rules.interactions, rules.goals, rules.activities, rules.tolls) = (interactions, goals, activities, tolls);
+    conditions.into_iter().zip(&mut rules.kinds).for_each(|(conditions, kind)| conditions.give_to(kind));
     (rules.motives, rules.sensors, rules.specialists, rules.roles) = (motives, sensors, specialists, roles);
     rules.notables = notables;
     used

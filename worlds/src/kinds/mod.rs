@@ -181,7 +181,14 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
     let all: Vec<_> = all.collect::<BTreeSet<_>>().into_iter().collect();
     rules.props = all
         .iter()
-        .map(|&(name, value_type)| Prop { name: name.into(), value_type, skill: None, is_read: false })
+        .map(|&(name, value_type)| Prop {
+            name: name.into(),
+            value_type,
+            skill: None,
+            is_read: false,
+            may_drift: false,
+            may_hide: false,
+        })
         .collect();
     for &skill in notes.iter().flat_map(|kind| &kind.skills) {
         if let Ok(found) = all.binary_search(&(skill_prop(rules, skill).as_str(), ValueType::Truth)) {
@@ -194,6 +201,8 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
             kind.prop_positions.resize(id.index(), u16::MAX);
             kind.prop_positions.push(kind.props.len() as u16);
             let PropDraft { drift, hidden, common, role, refers_to, .. } = *draft;
+            rules.props[id.index()].may_drift |= drift.moves();
+            rules.props[id.index()].may_hide |= hidden;
             kind.props.push(PropSpec {
                 id,
                 cell: kind.cells,

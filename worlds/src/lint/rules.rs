@@ -51,8 +51,10 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
             );
         }
     }
+    let in_use: BTreeSet<InteractionId> =
+        actors.iter().flat_map(|&(kind, _)| &rules.kind(kind).performs).copied().collect();
     for (id, rule) in rules.interactions.iter().enumerate() {
-        let performed = actors.iter().any(|&(kind, _)| rules.kind(kind).performs(InteractionId::at(id)));
+        let performed = in_use.contains(&InteractionId::at(id));
         let lack = if !performed { "no actor performs" } else { "nothing in the world suffers" };
         if let Some(span) = own("interaction", id).filter(|_| !(performed && linter.is_suffered(InteractionId::at(id))))
         {
@@ -63,7 +65,7 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
     linter.warn_of_roles(&actors, document, report);
     linter.warn_of_casts(document, report);
     actors.iter().for_each(|&(kind, persona)| warn_of_holes(rules, kind, persona, document, report));
-    let (kinds, named) = linter.of_consequence(actors.iter().map(|(kind, _)| *kind).collect(), &firsts);
+    let (kinds, named) = linter.of_consequence(&in_use, &firsts);
     for &(declaration, thing) in &firsts {
         let (kind, own) = (atlas.kind_of(thing), atlas.declaration(thing));
         // Scenery says that it is the game's by having `host` data.
@@ -262,12 +264,13 @@ impl Linter<'_> {
     }
 
     /// The kinds, and the declarations of single things, that some rule could involve.
-    fn of_consequence(&self, performers: Vec<KindId>, firsts: &[(u32, ThingId)]) -> (BTreeSet<KindId>, BTreeSet<u32>) {
+    fn of_consequence(
+        &self,
+        performed: &BTreeSet<InteractionId>,
+        firsts: &[(u32, ThingId)],
+    ) -> (BTreeSet<KindId>, BTreeSet<u32>) {
         let (rules, atlas) = (self.rules, &self.world.atlas);
-        let performed = (0..rules.interactions.len())
-            .map(InteractionId::at)
-            .filter(|&id| performers.iter().any(|&kind| rules.kind(kind).performs(id)));
-        let performed: Vec<_> = performed.map(|id| rules.interaction(id)).collect();
+        let performed: Vec<_> = performed.iter().map(|&id| rules.interaction(id)).collect();
         let selectors = rules.activities.iter().flat_map(|activity| activity.at.iter().chain(&activity.participants));
         let in_roles = rules.roles.iter().flat_map(|role| role.slot.iter().chain(&role.line));
         let selected = selectors.chain(in_roles).chain(performed.iter().flat_map(|rule| &rule.with));
@@ -284,7 +287,9 @@ impl Linter<'_> {
             referred.extend(if let Candidates::OfKind(kind) = part.who.rule { Some(kind) } else { None });
         }
         let in_the_way = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).passable.is_some());
-        let families = selected.chain(referred).flat_map(|kind| rules.kind(kind).family.iter().copied());
+        let families = BTreeSet::from_iter(selected.chain(referred))
+            .into_iter()
+            .flat_map(|kind| rules.kind(kind).family.iter().copied());
         let kinds = families.chain(in_the_way).chain(performed.iter().flat_map(|rule| rule.targets.iter().copied()));
         let holders = firsts.iter().filter_map(|&(_, thing)| {
             if let Place::In(holder) = atlas.first_place(thing) { Some(holder) } else { None }

@@ -11,7 +11,7 @@ use super::{Alias, Compiled, Compiler, SyntaxError};
 use crate::base::spelling::position;
 use crate::base::time::WEEKDAYS;
 use crate::model::expr::{Arithmetic, ClockHand, Comparison};
-use crate::{Condition, Expr, GoodId, Kind, KindId, PropSpec, Rulebook, ThingId, ValueType};
+use crate::{Condition, Expr, GoodId, KindId, PropId, Rulebook, ThingId, ValueType};
 
 pub const BRACKETS_MAX: usize = 48;
 
@@ -274,21 +274,19 @@ impl<'p, 'a> Parser<'p, 'a> {
         if let Some(good) = position(name, &rules.goods, |good| good) {
             return Ok(self.made(Expr::Stock(Box::new(owner.expr), GoodId::at(good)), ValueType::Number, start));
         }
-        let kinds: Vec<&Kind> = match &owner.kinds[..] {
-            [] => rules.kinds.iter().collect(),
-            kinds => {
-                // A role that no specialist hands out has given its props to no kind, and its rules must still make sense.
-                let roles = rules.roles.iter().map(|role| rules.kind(role.kind));
-                let open_to_them =
-                    roles.filter(|role| kinds.iter().any(|kind| role.family.binary_search(kind).is_ok()));
-                kinds.iter().map(|&kind| rules.kind(kind)).chain(open_to_them).collect()
-            }
-        };
-        let available = kinds.iter().flat_map(|kind| &kind.props);
-        let found: Vec<&PropSpec> = available.clone().filter(|spec| rules.prop(spec.id).name == name).collect();
+        // A role that no specialist hands out has given its props to no kind, and its rules must still make sense.
+        let roles = rules.roles.iter().map(|role| rules.kind(role.kind));
+        let open_to_them = roles.filter(|role| owner.kinds.iter().any(|kind| role.family.binary_search(kind).is_ok()));
+        let any = if owner.kinds.is_empty() { &rules.kinds[..] } else { &[] };
+        let kinds = any.iter().chain(owner.kinds.iter().map(|&kind| rules.kind(kind))).chain(open_to_them);
+        // Props are in order of name. An actor may be of thousands of kinds, so no more are gone through than must be.
+        let place = |is_before: fn(&str, &str) -> bool| rules.props.partition_point(|it| is_before(&it.name, name));
+        let namesakes = (place(|one, other| one < other)..place(|one, other| one <= other)).map(PropId::at);
+        let found = kinds.clone().flat_map(|kind| namesakes.clone().filter_map(|id| kind.prop(id)));
         let owner_text = &self.text[owner.span];
-        let Some(first) = found.first() else {
-            let valid = available
+        let Some(first) = found.clone().next() else {
+            let valid = kinds
+                .flat_map(|kind| &kind.props)
                 .map(|spec| &rules.prop(spec.id).name)
                 .chain(&rules.goods)
                 .chain(rules.beliefs.iter().map(|belief| &belief.name));
@@ -296,7 +294,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             let help = spacing_hint(name).or(error.help);
             return Err(SyntaxError { message: format!("`{owner_text}` has no prop or good `{name}`"), help, ..error });
         };
-        if found.iter().any(|spec| spec.id != first.id) {
+        if namesakes.len() > 1 && found.clone().any(|spec| spec.id != first.id) {
             let message = format!("`{name}` has different types in the kinds that `{owner_text}` may have");
             return Err(SyntaxError {
                 help: Some("give one of the props another name".into()),
@@ -305,7 +303,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         }
         self.compiler.lexicon.note_prop(first.id, &owner.kinds);
         let mut kinds: Vec<KindId> =
-            found.iter().filter_map(|spec| spec.refers_to).flat_map(|kind| rules.kind(kind).family.clone()).collect();
+            found.map_while(|spec| spec.refers_to).flat_map(|kind| rules.kind(kind).family.clone()).collect();
         kinds.sort_unstable();
         kinds.dedup();
         Ok(Typed {

@@ -202,7 +202,7 @@ impl Parser<'_, '_> {
 
     pub fn selector(mut self) -> Compiled<SelectorHead> {
         let names_a_thing = match self.peek(0) {
-            Token::Word(word) if !self.rules.kinds.iter().any(|kind| kind.name == word) => {
+            Token::Word(word) if find(word, &self.rules.kinds, |kind| &kind.name).is_none() => {
                 self.compiler.participants.iter().any(|participant| participant.name == word)
                     || self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some()
             }
@@ -236,10 +236,15 @@ impl Parser<'_, '_> {
         Ok(KindId::at(self.known("kind", &self.rules.kinds, |kind| &kind.name)?))
     }
 
-    /// The position of the next word in a table, most of which is usually in the order of its names.
+    /// The position of the next word in a table.
     pub fn known<T>(&mut self, what: &str, table: &[T], name_of: fn(&T) -> &String) -> Compiled<usize> {
         let ((word, span), names) = (self.word(&format!("the name of the {what}"))?, table.iter().map(name_of));
-        let found = position(word, table, name_of).or_else(|| names.clone().position(|name| name == word));
+        let found = find(word, table, name_of);
         found.ok_or_else(|| SyntaxError::unknown(what, word, span, names.filter(|name| is_name(name))))
     }
+}
+
+/// In a table most of which is usually in the order of its names.
+fn find<T>(word: &str, table: &[T], name_of: fn(&T) -> &String) -> Option<usize> {
+    position(word, table, name_of).or_else(|| table.iter().position(|entry| name_of(entry) == word))
 }
