@@ -282,3 +282,13 @@ fn a_village_s_week_is_within_the_targets() {
         assert!(finding.certain_stray() <= if finding.measure == Measure::Made { 0.03 } else { 0.05 }, "{finding:?}");
     }
 }
+
+#[test]
+fn an_audit_tells_of_its_progress_within_each_run() {
+    let shares = std::sync::Mutex::new(Vec::new());
+    Audit::of(&load(Source::text(GATEHOUSE)), span("1d"), 2, |share| shares.lock().unwrap().push(share)).unwrap();
+    let mut shares = shares.into_inner().unwrap();
+    shares.sort_by(f64::total_cmp);
+    assert!(shares[0] < 0.01 && shares.windows(2).all(|pair| pair[1] - pair[0] < 0.01));
+    assert_eq!(shares.last(), Some(&1.0));
+}

@@ -1,19 +1,24 @@
 //! Baking: measuring what each kind of settlement does in a day, for it to go on doing while dormant.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use loci_engine::events::meter::{Deed, Meter, Output};
 use loci_lod::Blueprint;
 use loci_lod::bake::{Bake, DAYS, Daily, Export, Recipe, Store};
 use loci_rules::{Dice, GoodId, SettlementId, ThingId};
+use rayon::prelude::*;
 
+use crate::threads::Threads;
 use crate::{Detail, Error, Simulation, World};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// Seeds are added until each kind of settlement has been measured this often, up to `SEEDS_MAX`.
 const SAMPLES: usize = 16;
 const SEEDS_MAX: usize = 8;
+/// So many settlements keep a thread busy. With fewer, several seeds run at once.
+const SETTLEMENTS_A_THREAD: usize = 16;
 /// A stock is level if it changes by no more than this share of what is made, in the last week.
 const LEVEL_DRIFT_MAX: f64 = 0.1;
 /// A holder that has less than this on average is not listed.
@@ -41,41 +46,56 @@ struct DesignTotals {
 
 /// `progress` is told what share of the work is done.
 pub(crate) fn bake(world: &World, mut progress: impl FnMut(f64)) -> Result<String, Error> {
-    let (blueprint, mut surveys) = (&*world.blueprint, Vec::<DesignTotals>::new());
-    let mut survey_of = Vec::new();
-    for id in (0..blueprint.atlas.settlements().len()).map(SettlementId::at) {
-        let position = surveys.iter().take_while(|survey| !blueprint.atlas.are_alike(survey.exemplar, id)).count();
-        surveys.extend((position == surveys.len()).then(|| DesignTotals { exemplar: id, ..DesignTotals::default() }));
-        surveys[position].settlements += 1;
-        survey_of.push(position);
-    }
+    let (blueprint, atlas) = (&*world.blueprint, &world.blueprint.atlas);
+    let blank = |(exemplar, settlements)| DesignTotals { exemplar, settlements, ..DesignTotals::default() };
+    let mut surveys: Vec<_> = atlas.designs().into_iter().map(blank).collect();
+    let design = |id| Arc::as_ptr(&atlas.settlement(id).design);
+    let positions: BTreeMap<_, _> = surveys.iter().map(|survey| design(survey.exemplar)).zip(0..).collect();
+    let survey_of: Vec<usize> =
+        (0..atlas.settlements().len()).map(|id| positions[&design(SettlementId::at(id))]).collect();
     let is_inhabited =
         |survey: &&DesignTotals| blueprint.atlas.design(survey.exemplar).natives.iter().any(|native| native.is_actor);
     let fewest = surveys.iter().filter(is_inhabited).map(|survey| survey.settlements).min();
     let seeds = SAMPLES.div_ceil(fewest.unwrap_or(SAMPLES)).min(SEEDS_MAX);
-    for seed in 0..seeds {
-        let mut simulation = Simulation::new(world, seed as u64 + 1);
-        simulation.set_detail(Detail::Abstract);
-        simulation.engine_mut().leave_out_plots();
-        simulation.engine_mut().read_meters();
+    let pool = Threads::AllCores.pool();
+    let threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
+    let at_once = (threads * SETTLEMENTS_A_THREAD).div_ceil(survey_of.len().max(1)).min(threads);
+    for first in (0..seeds).step_by(at_once) {
+        let mut runs: Vec<_> = (first..seeds).take(at_once).map(|seed| begin(world, seed as u64 + 1)).collect();
         for day in 0..DAYS {
-            simulation.advance(DAY)?;
-            let mut runs = BTreeMap::<_, u64>::new();
-            for (meter, here) in simulation.engine_mut().read_meters().iter().zip((0..).map(SettlementId::at)) {
-                for (&(home, (_, deed)), output) in &meter.work {
-                    let runs = runs.entry((home, deed)).or_default();
-                    *runs += output.runs;
-                    surveys[survey_of[home.index()]].flows.entry(deed).or_default().note(output, day, *runs);
-                }
-                note_trade(blueprint, meter, here, day, &mut surveys, &survey_of);
-                surveys[survey_of[here.index()]].note_stocks(&simulation, here, day);
+            match &pool {
+                Some(pool) => pool.install(|| runs.par_iter_mut().try_for_each(|run| run.advance(DAY)))?,
+                None => runs.iter_mut().try_for_each(|run| run.advance(DAY))?,
             }
-            progress((seed * DAYS + day + 1) as f64 / (seeds * DAYS) as f64);
+            // In order of seed, so that no sum depends on how many run at once.
+            runs.iter_mut().for_each(|run| note_day(run, day, &mut surveys, &survey_of));
+            progress((first * DAYS + (day + 1) * runs.len()) as f64 / (seeds * DAYS) as f64);
         }
     }
     let bakes: Vec<Bake> =
         surveys.iter().filter(is_inhabited).map(|survey| survey.conclude(blueprint, seeds)).collect();
     Ok(loci_worlds::write_bakes(blueprint, &bakes, &format!("{DAYS} days on {seeds} seeds")))
+}
+
+fn begin(world: &World, seed: u64) -> Simulation {
+    let mut simulation = Simulation::new(world, seed);
+    simulation.set_detail(Detail::Abstract);
+    simulation.engine_mut().leave_out_plots();
+    simulation.engine_mut().read_meters();
+    simulation
+}
+
+fn note_day(simulation: &mut Simulation, day: usize, surveys: &mut [DesignTotals], survey_of: &[usize]) {
+    let mut runs = BTreeMap::<_, u64>::new();
+    for (meter, here) in simulation.engine_mut().read_meters().iter().zip((0..).map(SettlementId::at)) {
+        for (&(home, (_, deed)), output) in &meter.work {
+            let runs = runs.entry((home, deed)).or_default();
+            *runs += output.runs;
+            surveys[survey_of[home.index()]].flows.entry(deed).or_default().note(output, day, *runs);
+        }
+        note_trade(&simulation.world().blueprint, meter, here, day, surveys, survey_of);
+        surveys[survey_of[here.index()]].note_stocks(simulation, here, day);
+    }
 }
 
 /// Only what goes along one road can be sent without its carrier.

@@ -1,7 +1,7 @@
 //! What an audit is to run, and running it.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -10,6 +10,9 @@ use super::comparison::compare;
 use super::trial::{Figures, Trial};
 use super::{Audit, Mode};
 use crate::{Error, Script, Simulation, World};
+
+/// What a run's progress is counted in.
+const PARTS: f64 = 1000.0;
 
 /// The span, seeds, script and tolerance of an [`Audit`].
 ///
@@ -52,7 +55,7 @@ impl AuditPlan {
         Self { tolerance, ..self }
     }
 
-    /// Runs a world in every mode, on all cores. `progress` is told what share of the runs is done.
+    /// Runs a world in every mode, on all cores. `progress` is told what share of the work is done.
     pub fn run(&self, world: &World, progress: impl Fn(f64) + Sync) -> Result<Audit, Error> {
         let Self { span, ref seeds, ref script, tolerance } = *self;
         if !(Self::SEEDS_MIN..=Self::SEEDS_MAX).contains(&seeds.len()) {
@@ -71,11 +74,14 @@ impl AuditPlan {
         let trials: Vec<Trial> = ways
             .flat_map(|(mode, world)| seeds.iter().map(move |&seed| Trial { world, script, mode, seed, span }))
             .collect();
-        let done = AtomicUsize::new(0);
+        let (parts_done, threads_each) = (AtomicU64::new(0), rayon::current_num_threads().div_ceil(trials.len()));
         let run = |trial: &Trial| {
-            let figures = trial.run();
-            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / trials.len() as f64);
-            figures
+            let mut own = 0;
+            trial.run(threads_each, |share| {
+                let more = (share * PARTS) as u64 - own;
+                own += more;
+                progress((parts_done.fetch_add(more, Ordering::Relaxed) + more) as f64 / PARTS / trials.len() as f64);
+            })
         };
         // In two steps, so that the error is that of the first trial and not of the quickest thread.
         let runs: Vec<_> = trials.par_iter().with_max_len(1).map(run).collect();

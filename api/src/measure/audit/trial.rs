@@ -59,14 +59,15 @@ struct Notes {
 }
 
 impl Trial<'_> {
-    pub fn run(self) -> Result<Figures, Error> {
+    /// `progress` is told what share of the run is done.
+    pub fn run(self, threads: usize, progress: impl FnMut(f64)) -> Result<Figures, Error> {
         let way = self.mode.map_or("full detail".into(), |mode| format!("the {mode} mode"));
-        self.play().map_err(|error| error.noting(&format!("in {way}, on seed {}", self.seed)))
+        self.play(threads, progress).map_err(|error| error.noting(&format!("in {way}, on seed {}", self.seed)))
     }
 
-    fn play(self) -> Result<Figures, Error> {
+    fn play(self, threads: usize, mut progress: impl FnMut(f64)) -> Result<Figures, Error> {
         let (mut simulation, mut notes) = (Simulation::new(self.world, self.seed), Notes::default());
-        simulation.set_threads(1)?;
+        simulation.set_threads(threads)?;
         simulation.set_detail(match self.mode {
             None => Detail::Full,
             Some(Mode::Atomic) => Detail::Abstract,
@@ -94,10 +95,12 @@ impl Trial<'_> {
             simulation.play(&script, step.min(self.span - simulation.now()))?;
             notes.read_needs(&simulation);
             notes.take_news(&mut simulation);
+            progress(simulation.now().div_duration_f64(self.span));
         }
         simulation.engine_mut().land_all();
         notes.take_news(&mut simulation);
         notes.read_holdings(simulation.realm());
+        progress(1.0);
         Ok(notes.conclude(&simulation))
     }
 }
