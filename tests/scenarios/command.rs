@@ -6,6 +6,8 @@ mod comparing;
 #[cfg(target_os = "linux")]
 mod limits;
 mod measuring;
+#[cfg(target_os = "linux")]
+mod memory;
 mod outputs;
 mod recalling;
 #[cfg(unix)]

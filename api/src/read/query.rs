@@ -55,6 +55,10 @@ impl Query {
     }
 
     pub(crate) fn run(&self, names: Names) -> Result<Vec<Id>, Error> {
+        Ok(self.things(names)?.into_iter().map(|thing| names.id(thing)).collect())
+    }
+
+    pub(crate) fn things(&self, names: Names) -> Result<Vec<ThingId>, Error> {
         let (realm, atlas, rules) = (names.realm, names.atlas(), &names.realm.world().rules);
         let kind = self
             .kind
@@ -88,7 +92,7 @@ impl Query {
             found.retain(|thing| length(thing).is_some_and(|length| length as f64 <= tiles * 1000.0));
             found.sort_by_cached_key(length);
         }
-        Ok(found.into_iter().map(|thing| names.id(thing)).collect())
+        Ok(found)
     }
 
     /// Starts from as few areas as the query allows, so that its cost does not grow with the world.

@@ -8,10 +8,10 @@ use loci_engine::Realm;
 use loci_engine::query::{actors, places};
 use loci_genii::Act;
 use loci_genii::Membership;
-use loci_rules::{Geography, PropId, PropSpec, ThingId, ValueType};
+use loci_rules::{Geography, GoodId, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
-use crate::time::{as_millis, since_start};
+use crate::time::as_millis;
 use crate::{PlotState, Position};
 
 /// A copy of some or all of a simulation's state.
@@ -213,78 +213,65 @@ impl fmt::Display for Prop {
     }
 }
 
-impl State {
-    pub(crate) fn new(realm: &Realm, things: impl Iterator<Item = ThingId>) -> Self {
+impl ThingState {
+    /// `None` for one that is not in the world now.
+    pub(crate) fn of(realm: &Realm, id: ThingId) -> Option<Self> {
+        let (state, place, roles) = (realm.state(id)?, places::whereabouts(realm, id), actors::roles(realm, id));
         let (rules, atlas) = (&realm.world().rules, &realm.world().atlas);
-        let name = |thing| atlas.name(thing);
-        let time = since_start(realm.now());
-        let mut all = Self { time, things: BTreeMap::new(), areas: BTreeMap::new(), plots: BTreeMap::new() };
-        for (id, state) in things.filter_map(|id| Some((id, realm.state(id)?))) {
-            let (kind, place) = (rules.kind(state.kind), places::whereabouts(realm, id));
-            let roles = actors::roles(realm, id);
-            let has = |spec: &&PropSpec| spec.role.is_none_or(|role| roles.iter().any(|held| held.role == role));
-            let props = kind.props.iter().filter(has).map(|spec| {
-                let value = state.read(spec).at(realm.drifted_until(id, spec));
-                (rules.prop(spec.id).name.clone(), Prop::new(realm, spec.id, value))
-            });
-            let goods = state
-                .stocks()
-                .filter(|&(_, amount)| amount > 0)
-                .map(|(good, amount)| (rules.good(good).to_owned(), amount));
-            let (props, mut goods, holder): (_, BTreeMap<String, u64>, _) =
-                (props.collect(), goods.collect(), place.holder.map(name));
-            if atlas.is_area(id) {
-                let kind = Some(kind.name.clone()).filter(|name| loci_rules::syntax::is_name(name));
-                let (dormant, mut folded) = (realm.is_dormant(id.home()), BTreeMap::new());
-                for (thing, stocks) in places::folded_in(realm, id) {
-                    *folded.entry(rules.kind(atlas.kind_of(thing)).name.clone()).or_default() += 1;
-                    stocks
-                        .iter()
-                        .for_each(|&(good, amount)| *goods.entry(rules.good(good).to_owned()).or_default() += amount);
-                }
-                let mut inbound = BTreeMap::new();
-                for (good, amount) in places::shipped_to(realm, id) {
-                    *inbound.entry(rules.good(good).to_owned()).or_default() += amount;
-                }
-                all.areas.insert(
-                    name(id),
-                    AreaState {
-                        kind,
-                        parent: holder,
-                        expanded: realm.membrane().is_expanded(id),
-                        dormant,
-                        folded,
-                        inbound,
-                        props,
-                        goods,
-                    },
-                );
-            } else {
-                let roles = roles.iter().map(|&held| RoleHeld::new(realm, held)).collect();
-                let (kind, bound_for, doing) = (kind.name.clone(), place.bound_for.map(name), actors::doing(realm, id));
-                all.things.insert(
-                    name(id),
-                    ThingState {
-                        kind,
-                        holder,
-                        tile: place.tile,
-                        anchor: realm
-                            .location_now(id)
-                            .filter(|_| matches!(state.place, loci_rules::Place::At(_)))
-                            .and_then(|at| {
-                                Some(atlas.layout(at.settlement).floor_at(at.spot).anchor_at(at.spot)?.name.clone())
-                            }),
-                        bound_for,
-                        along_road: place.along_road,
-                        action: Action::of(realm, id),
-                        doing,
-                        roles,
-                        props,
-                        goods,
-                    },
-                );
-            }
-        }
-        all
+        let spot = realm.location_now(id).filter(|_| matches!(state.place, loci_rules::Place::At(_)));
+        let anchor = spot.and_then(|at| atlas.layout(at.settlement).floor_at(at.spot).anchor_at(at.spot));
+        Some(Self {
+            kind: rules.kind(state.kind).name.clone(),
+            holder: place.holder.map(|holder| atlas.name(holder)),
+            tile: place.tile,
+            anchor: anchor.map(|anchor| anchor.name.clone()),
+            bound_for: place.bound_for.map(|area| atlas.name(area)),
+            along_road: place.along_road,
+            action: Action::of(realm, id),
+            doing: actors::doing(realm, id),
+            props: props(realm, id, state, &roles),
+            roles: roles.iter().map(|&held| RoleHeld::new(realm, held)).collect(),
+            goods: goods(realm, state.stocks().filter(|&(_, amount)| amount > 0)),
+        })
     }
+}
+
+impl AreaState {
+    pub(crate) fn of(realm: &Realm, id: ThingId) -> Option<Self> {
+        let (state, rules, atlas) = (realm.state(id)?, &realm.world().rules, &realm.world().atlas);
+        let (mut folded, mut stocks) = (BTreeMap::new(), Vec::from_iter(state.stocks().filter(|stock| stock.1 > 0)));
+        for (thing, own) in places::folded_in(realm, id) {
+            *folded.entry(rules.kind(atlas.kind_of(thing)).name.clone()).or_default() += 1;
+            stocks.extend_from_slice(own);
+        }
+        Some(Self {
+            kind: Some(rules.kind(state.kind).name.clone()).filter(|name| loci_rules::syntax::is_name(name)),
+            parent: atlas.parent(id).map(|parent| atlas.name(parent)),
+            expanded: realm.membrane().is_expanded(id),
+            dormant: realm.is_dormant(id.home()),
+            folded,
+            inbound: goods(realm, places::shipped_to(realm, id)),
+            props: props(realm, id, state, &[]),
+            goods: goods(realm, stocks),
+        })
+    }
+}
+
+fn props(realm: &Realm, id: ThingId, state: &loci_rules::State, roles: &[Membership]) -> BTreeMap<String, Prop> {
+    let rules = &realm.world().rules;
+    let has = |spec: &&PropSpec| spec.role.is_none_or(|role| roles.iter().any(|held| held.role == role));
+    let props = rules.kind(state.kind).props.iter().filter(has).map(|spec| {
+        let value = state.read(spec).at(realm.drifted_until(id, spec));
+        (rules.prop(spec.id).name.clone(), Prop::new(realm, spec.id, value))
+    });
+    props.collect()
+}
+
+/// The sum for each good, by name.
+fn goods(realm: &Realm, stocks: impl IntoIterator<Item = (GoodId, u64)>) -> BTreeMap<String, u64> {
+    let mut goods = BTreeMap::new();
+    for (good, amount) in stocks {
+        *goods.entry(realm.world().rules.good(good).to_owned()).or_default() += amount;
+    }
+    goods
 }

@@ -1,6 +1,7 @@
 //! A running world.
 
 pub mod costs;
+mod listing;
 pub mod migration;
 mod restoring;
 pub mod script;
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use loci_engine::query::{explain, places, probe, recall};
+use loci_engine::query::{explain, probe, recall};
 use loci_engine::save::Writer;
 use loci_engine::{Engine, Footprint, Realm, events};
 use loci_rules::{ThingId, Time};
@@ -448,8 +449,7 @@ impl Simulation {
 
     /// Every area and thing.
     pub fn state(&self) -> State {
-        let engine = self.settled();
-        State { plots: PlotState::all(&engine), ..State::new(engine.realm(), engine.realm().all_things()) }
+        crate::Listing::new(&self.settled(), self.world.version, None).to_state()
     }
 
     /// Each plot's net, tokens and cast, by name.
@@ -459,7 +459,7 @@ impl Simulation {
 
     /// One area or thing, and all that is in it.
     pub fn state_of(&self, thing: impl Into<Ref>) -> Result<State, Error> {
-        Ok(State::new(self.realm(), places::with_contents(self.realm(), self.thing(thing)?.id).into_iter()))
+        Ok(self.listing_of(thing)?.to_state())
     }
 
     /// One area or thing to read. One that has been removed is an error.

@@ -1,10 +1,11 @@
 //! A running world, which any number of Python's threads may share.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use genius_loci::{Command, Error, Query, Recall, Script};
+use genius_loci::inspect::Counters;
+use genius_loci::{Command, Error, Listing, Query, Recall, Script};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
@@ -59,6 +60,10 @@ impl Simulation {
             done.map_err(exception)
         })
     }
+}
+
+fn listing<'a>(simulation: &'a genius_loci::Simulation, inside: Option<&str>) -> Result<Listing<'a>, Error> {
+    inside.map_or_else(|| Ok(simulation.listing()), |it| simulation.listing_of(it))
 }
 
 #[pymethods]
@@ -149,14 +154,24 @@ impl Simulation {
         self.with(py, |simulation| Ok(json(&simulation.summary())))
     }
 
+    fn goods(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&Counters::of(simulation).goods())))
+    }
+
+    fn activities(&self, py: Python) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&Counters::of(simulation).activities())))
+    }
+
     fn evaluate(&self, py: Python, expression: &str) -> PyResult<String> {
         self.with(py, |simulation| Ok(json(&simulation.evaluate(expression)?)))
     }
 
     fn state(&self, py: Python, inside: Option<&str>) -> PyResult<String> {
-        self.with(py, |simulation| {
-            Ok(json(&inside.map_or_else(|| Ok(simulation.state()), |it| simulation.state_of(it))?))
-        })
+        self.with(py, |simulation| Ok(json(&listing(simulation, inside)?)))
+    }
+
+    fn areas(&self, py: Python, inside: Option<&str>) -> PyResult<String> {
+        self.with(py, |simulation| Ok(json(&listing(simulation, inside)?.areas().collect::<BTreeMap<_, _>>())))
     }
 
     fn things(
@@ -171,11 +186,7 @@ impl Simulation {
         let query = inside.into_iter().fold(query, Query::inside);
         let query = condition.into_iter().fold(kind.into_iter().fold(query, Query::of_kind), Query::matching);
         self.with(py, |simulation| {
-            let names = simulation.select(&query)?.into_iter().map(|id| Ok(simulation.thing(id)?.name()));
-            let names: BTreeSet<String> = names.collect::<Result<_, Error>>()?;
-            let mut things = inside.map_or_else(|| Ok(simulation.state()), |it| simulation.state_of(it))?.things;
-            things.retain(|name, _| names.contains(name));
-            Ok(json(&things))
+            Ok(json(&simulation.listing().matching(&query)?.things().collect::<BTreeMap<_, _>>()))
         })
     }
 

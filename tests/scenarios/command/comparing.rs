@@ -53,6 +53,22 @@ fn a_diff_names_exactly_what_has_changed() {
 }
 
 #[test]
+fn a_diff_keeps_odd_texts_and_the_last_digit_of_a_fraction() {
+    let desk = Desk::new();
+    for (file, text, level) in [("a", r#"\"{\u0001"#, "0.1"), ("b", "", "0.10000000000000002")] {
+        let props = format!("props = {{ text = \"{text}\", level = {level} }}");
+        desk.write(
+            "world.toml",
+            format!("area.hut = {{}}\nkind.jar.{props}\nthing.jar = {{ kind = 'jar', in = 'hut' }}"),
+        );
+        desk.says(&format!("run world.toml --for 0s --save {file}"));
+    }
+    assert_eq!(differences(&desk.json("diff a b"))[1], json!(["jar", "props.text", "\"{\u{1}", ""]));
+    assert!(desk.says("diff a b --json").contains(r#""a":0.1,"b":0.10000000000000002"#));
+    assert!(desk.says("diff a b").contains(" 0.10000000000000002 "));
+}
+
+#[test]
 fn a_diff_tells_of_changed_worlds_and_minds() {
     let desk = Desk::with_village();
     desk.says("run village.toml --for 10m --save a");

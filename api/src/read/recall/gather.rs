@@ -52,7 +52,7 @@ impl Recall {
             area: self.area.as_ref().map(|area| names.area(area)).transpose()?,
             about: self.about.as_ref().map(|thing| names.find(thing, "thing")).transpose()?,
         };
-        let spells = loci_engine::query::recall::spells_of(realm, actor);
+        let spells = if self.news { Vec::new() } else { loci_engine::query::recall::spells_of(realm, actor) };
         let mut episodes: Vec<Episode> = spells.iter().filter_map(|spell| inquiry.spent(spell)).collect();
         episodes.extend(
             loci_engine::query::recall::rumours_of(realm, actor).filter_map(|rumour| inquiry.learned(rumour, &spells)),
@@ -62,7 +62,7 @@ impl Recall {
         Ok(Recollection {
             actor: world.atlas.name(actor),
             episodes,
-            routines: inquiry.routines(),
+            routines: if self.news { Vec::new() } else { inquiry.routines() },
             views: opinions.iter().map(|(&of, &opinion)| inquiry.speaker.view(of, opinion)).collect(),
             opinions: opinions.into_iter().map(|(of, opinion)| (world.atlas.name(of), opinion)).collect(),
             last_seen: inquiry.about.filter(|&thing| thing != actor).map(|thing| inquiry.last_seen(thing, &spells)),

@@ -19,6 +19,7 @@ pub struct Recall {
     time: Option<Range<Duration>>,
     area: Option<Ref>,
     about: Option<Ref>,
+    news: bool,
 }
 
 impl Recall {
@@ -45,6 +46,11 @@ impl Recall {
     /// What an actor or a thing had a part in, and where it was last seen.
     pub fn about(self, thing: impl Into<Ref>) -> Self {
         Self { about: Some(thing.into()), ..self }
+    }
+
+    /// Only the notable events that it knows of. It is much quicker, since how it spent its time and with whom is left out.
+    pub fn news(self) -> Self {
+        Self { news: true, ..self }
     }
 }
 

@@ -99,11 +99,11 @@ class Simulation:
 
     def goods(self) -> pd.DataFrame:
         """The ledger, by good."""
-        return _frame(self.summary()["goods"], "good", ["start", "made", "used", "held"])
+        return _frame(json.loads(self._native.goods()), "good", ["start", "made", "used", "held"])
 
     def activities(self) -> pd.DataFrame:
         """How often each activity has ended, and how."""
-        return _frame(self.summary()["activities"], "activity", ["rounds", "done", "failed", "interrupted"])
+        return _frame(json.loads(self._native.activities()), "activity", ["rounds", "done", "failed", "interrupted"])
 
     def things(
         self, *, inside: str | None = None, kind: str | None = None, where: str | None = None, actors: bool = False
@@ -118,7 +118,7 @@ class Simulation:
 
     def areas(self, *, inside: str | None = None) -> pd.DataFrame:
         """A row for each area, or for one and those in it."""
-        areas = {name: {"dormant": False} | area for name, area in self.state(inside)["areas"].items()}
+        areas = {name: {"dormant": False} | area for name, area in json.loads(self._native.areas(inside)).items()}
         return _with_holdings(areas, ["kind", "in", "expanded", "dormant"])
 
     def state(self, name: str | None = None) -> dict[str, Any]:

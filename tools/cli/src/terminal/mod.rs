@@ -2,9 +2,10 @@
 
 pub mod interrupt;
 pub mod progress;
+pub mod shortlist;
 pub mod table;
 
-use std::io::{ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use serde::Serialize;
@@ -23,6 +24,13 @@ pub fn check_printed(written: std::io::Result<()>) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
+}
+
+/// Prints JSON that may be too long to hold, and leaves nothing more to print.
+pub fn stream_json(value: &impl Serialize) -> Printed {
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    let written = serde_json::to_writer(&mut out, value).map_err(std::io::Error::from);
+    check_printed(written.and_then(|()| writeln!(out)).and_then(|()| out.flush())).map(|()| String::new())
 }
 
 pub fn json(value: &impl Serialize) -> Printed {

@@ -5,19 +5,13 @@ use std::time::Duration;
 use loci_api::format_duration;
 use serde_json::Value;
 
+use super::differences::Difference;
 use super::facts::Sort;
-use super::{Comparison, Difference, Side};
+use super::{Comparison, Side};
+use crate::terminal::shortlist::Shortlist;
 use crate::terminal::table::{counted, grouped, plain, plain_lines, table};
 
 const ROWS_OF_A_SORT_MAX: usize = 150;
-const SORTS: [(Sort, &str); 6] = [
-    (Sort::Run, "run"),
-    (Sort::Good, "good"),
-    (Sort::Activity, "activity"),
-    (Sort::Plot, "plot"),
-    (Sort::Area, "area"),
-    (Sort::Thing, "thing"),
-];
 
 pub fn describe(comparison: &Comparison, id: Option<&str>) -> String {
     let Comparison { same, a, b, migration, differences } = comparison;
@@ -26,8 +20,10 @@ pub fn describe(comparison: &Comparison, id: Option<&str>) -> String {
         Some(changes) if changes.amendments().is_empty() => String::new(),
         Some(changes) => format!("From A's world to B's:\n{}", plain_lines(changes, "  ")),
     };
-    let tables = SORTS.map(|(sort, title)| rows(title, differences.iter().filter(|it| it.what == sort).collect()));
-    let closing = match (differences.len(), id) {
+    let lists = Sort::ALL.map(|sort| (sort, Shortlist::of(differences.of(sort), ROWS_OF_A_SORT_MAX, rank)));
+    let count: usize = lists.iter().map(|(_, list)| list.all).sum();
+    let tables = lists.map(|(sort, list)| rows(&format!("{sort:?}").to_lowercase(), list));
+    let closing = match (count, id) {
         _ if *same => "They are the same.".into(),
         (0, Some(id)) => format!("They differ, but not in {}.", plain(id)),
         (0, None) if a.hash == b.hash => "Their state is the same.".into(),
@@ -47,18 +43,19 @@ fn side(letter: &str, Side { file, world, seed, time_ms, date, .. }: &Side) -> S
 }
 
 /// What only one of them has comes first, and then what has changed hands or places, since a long list is cut short.
-fn rows(title: &str, mut differences: Vec<&Difference>) -> String {
-    let all = differences.len();
-    let rank = |about: &str| match about.split('.').next() {
+fn rank(difference: &Difference) -> u8 {
+    match difference.about.split('.').next() {
         Some("exists" | "kind" | "stalled") => 0,
         Some("in" | "goods" | "held" | "rounds") => 1,
         _ => 2,
-    };
-    differences.sort_by_key(|difference| rank(&difference.about));
-    differences.truncate(ROWS_OF_A_SORT_MAX);
-    differences.sort_by_key(|&difference| (difference.about != "exists", &difference.name));
+    }
+}
+
+fn rows(title: &str, Shortlist { first: mut differences, all }: Shortlist<Difference>) -> String {
+    differences.sort_by_key(|difference| (difference.about != "exists", difference.name));
     let mut previous = "";
-    let rows = differences.iter().map(|Difference { name, about, a, b, .. }| {
+    let rows = differences.iter().map(|&Difference { name, ref about, a, b, .. }| {
+        let (a, b) = (&value(a), &value(b));
         let shown = if std::mem::replace(&mut previous, name) == name { "" } else { name };
         let about = about.strip_prefix("props.").or(about.strip_prefix("goods.")).unwrap_or(about);
         let mut digits = [2, 4, 8, 17].into_iter();
@@ -75,6 +72,14 @@ fn rows(title: &str, mut differences: Vec<&Difference>) -> String {
             "{listed}and {} more; name an area or a thing to see only that, or use --json\n",
             grouped((all - ROWS_OF_A_SORT_MAX) as u64)
         ),
+    }
+}
+
+/// The JSON parser may be out in a fraction's last digit, which is all that some differ by.
+fn value(json: &str) -> Value {
+    match json.parse() {
+        Ok(Value::Number(real)) if real.is_f64() => json.parse::<f64>().ok().into(),
+        other => other.unwrap_or_default(),
     }
 }
 

@@ -2,45 +2,47 @@
 
 mod csv;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use loci_api::{PlotState, Query, Simulation, State, ThingState, format_duration};
+use loci_api::{Listing, PlotState, Query, Simulation, ThingState, format_duration};
 
 use crate::arguments::ShowFlags;
 use crate::failure::{Failure, Printed};
+use crate::terminal::shortlist::Shortlist;
 use crate::terminal::table::{counted, plain, table};
-use crate::terminal::{check_printed, json};
+use crate::terminal::{check_printed, stream_json};
 
 const ROWS_MAX: usize = 200;
 
 pub fn show(flags: &ShowFlags) -> Printed {
     let (simulation, id) = (Simulation::load(&flags.snapshot)?, flags.id.as_deref());
-    let mut state = id.map_or_else(|| Ok(simulation.state()), |id| simulation.state_of(id))?;
+    let mut listing = id.map_or_else(|| Ok(simulation.listing()), |id| simulation.listing_of(id))?;
     let is_filtered = flags.actors || [&flags.kind, &flags.doing, &flags.condition].into_iter().any(Option::is_some);
     if is_filtered {
-        filter(&simulation, &mut state, flags)?;
+        listing = filter(&simulation, listing, flags)?;
     }
     if flags.json {
-        return json(&state);
+        return stream_json(&listing);
     }
     if flags.csv {
-        return check_printed(csv::write(&state, std::io::stdout().lock())).map(|()| String::new());
+        return check_printed(csv::write(&listing, std::io::stdout().lock())).map(|()| String::new());
     }
     let title = format!(
         "{} after {} ({})\n\n",
         plain(simulation.world().name()),
-        format_duration(state.time),
+        format_duration(listing.time()),
         simulation.date()
     );
     if is_filtered {
-        return Ok(title + &if state.things.is_empty() { "Nothing matches.".into() } else { contents(&state, None) });
+        return Ok(title + &contents(&listing, None).unwrap_or_else(|| "Nothing matches.".into()));
     }
-    Ok(title + &plots(&state) + &id.map_or_else(String::new, |id| particulars(&state, id)) + &contents(&state, id))
+    let particulars = id.map_or_else(String::new, |id| particulars(&listing, id));
+    Ok(title + &plots(&listing) + &particulars + &contents(&listing, id).unwrap_or_default())
 }
 
 /// Where each plot's tokens are, what it waits for and who is in it.
-fn plots(state: &State) -> String {
+fn plots(listing: &Listing) -> String {
     let describe = |(name, plot): (&String, &PlotState)| {
         let marked = plot.places.iter().filter(|(_, tokens)| **tokens > 0);
         let marked =
@@ -49,7 +51,7 @@ fn plots(state: &State) -> String {
         for (name, transition) in &plot.transitions {
             match (&transition.gathering_at, transition.deadline) {
                 (Some(area), Some(deadline)) => {
-                    let left = format_duration(deadline.saturating_sub(state.time));
+                    let left = format_duration(deadline.saturating_sub(listing.time()));
                     rows.push(("scene".into(), format!("{name}, gathering at {area} with {left} left")));
                 }
                 _ if transition.enabled => {
@@ -64,26 +66,22 @@ fn plots(state: &State) -> String {
             rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| vec![format!("  {key}"), value]);
         table(&[format!("plot {name}").as_str(), if plot.over { "over" } else { "" }], rows) + "\n"
     };
-    state.plots.iter().map(describe).collect()
+    listing.plots().iter().map(describe).collect()
 }
 
 /// Leaves the things that pass, and no areas or plots.
-fn filter(simulation: &Simulation, state: &mut State, flags: &ShowFlags) -> Result<(), Failure> {
+fn filter<'a>(simulation: &Simulation, listing: Listing<'a>, flags: &ShowFlags) -> Result<Listing<'a>, Failure> {
     let query = if flags.actors { Query::all().actors() } else { Query::all() };
     let query = flags.kind.as_deref().into_iter().fold(query, Query::of_kind);
     let query = flags.condition.as_deref().into_iter().fold(query, Query::matching);
-    let names = simulation.select(&query)?.into_iter().map(|id| Ok(simulation.thing(id)?.name()));
-    let names: BTreeSet<String> = names.collect::<Result<_, Failure>>()?;
+    let listing = listing.matching(&query)?;
     if let Some(activity) = &flags.doing {
         let known: Vec<String> = simulation.summary().activities.into_keys().collect();
         if !known.contains(activity) {
             return Err(Failure::Other(format!("unknown activity `{activity}`; the world has {}", known.join(", "))));
         }
     }
-    state.things.retain(|name, thing| names.contains(name) && flags.doing.iter().all(|it| thing.doing.contains(it)));
-    state.areas.clear();
-    state.plots.clear();
-    Ok(())
+    Ok(flags.doing.as_deref().into_iter().fold(listing, Listing::doing))
 }
 
 fn pairs(values: &BTreeMap<String, impl Display>) -> Vec<String> {
@@ -98,9 +96,11 @@ fn place(thing: &ThingState) -> String {
     }
 }
 
-fn particulars(state: &State, id: &str) -> String {
-    let (mut rows, props, goods) = match (state.things.get(id), state.areas.get(id)) {
-        (Some(thing), _) => (
+fn particulars(listing: &Listing, id: &str) -> String {
+    let area = listing.areas().find(|(name, _)| name == id);
+    let thing = area.is_none().then(|| listing.things().find(|(name, _)| name == id)).flatten();
+    let (mut rows, props, goods) = match (&thing, &area) {
+        (Some((_, thing)), _) => (
             vec![
                 ("kind", thing.kind.clone()),
                 ("in", place(thing)),
@@ -110,7 +110,7 @@ fn particulars(state: &State, id: &str) -> String {
             &thing.props,
             &thing.goods,
         ),
-        (None, Some(area)) => {
+        (None, Some((_, area))) => {
             let detail = if area.expanded {
                 "expanded"
             } else if area.dormant {
@@ -137,11 +137,11 @@ fn particulars(state: &State, id: &str) -> String {
     table(&[id, ""], rows) + "\n"
 }
 
-/// Busy actors first, then whatever holds goods, then the rest.
-fn contents(state: &State, except: Option<&str>) -> String {
-    let mut things: Vec<_> = state.things.iter().filter(|(name, _)| Some(name.as_str()) != except).collect();
-    things.sort_by_key(|(_, thing)| (thing.doing.is_empty(), thing.goods.is_empty()));
-    let rows = things.iter().take(ROWS_MAX).map(|&(name, thing)| {
+/// Busy actors first, then whatever holds goods, then the rest. `None` if there is nothing.
+fn contents(listing: &Listing, except: Option<&str>) -> Option<String> {
+    let things = listing.things().filter(|(name, _)| Some(name.as_str()) != except);
+    let things = Shortlist::of(things, ROWS_MAX, |(_, thing)| (thing.doing.is_empty(), thing.goods.is_empty()));
+    let rows = things.first.iter().map(|(name, thing)| {
         vec![
             name.clone(),
             thing.kind.clone(),
@@ -151,12 +151,12 @@ fn contents(state: &State, except: Option<&str>) -> String {
         ]
     });
     let listed = table(&["thing", "kind", "in", "doing", "goods"], rows);
-    match things.len() {
-        0 => String::new(),
-        1..=ROWS_MAX => listed,
-        all => format!(
+    match things.all {
+        0 => None,
+        1..=ROWS_MAX => Some(listed),
+        all => Some(format!(
             "{listed}and {}; name an area or a thing to see only that, or use --csv or --json",
             counted((all - ROWS_MAX) as u64, "more thing")
-        ),
+        )),
     }
 }
