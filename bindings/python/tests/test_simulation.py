@@ -67,6 +67,9 @@ def test_frames_agree_with_the_command(command: Command) -> None:
     assert simulation.areas(inside="village-1").loc["village-1/pub", "expanded"]
     assert len(simulation.things(actors=True)) == 26
     assert simulation.things(where="self.coins < 0").empty
+    assert simulation.things(where="self.coins < 0")["kind"].str.upper().empty
+    assert goods.to_dict("index") == simulation.summary()["goods"]
+    assert list(simulation.areas(inside="village-1").index) == list(simulation.state("village-1")["areas"])
 
 
 def test_expressions_series_and_events() -> None:

@@ -1,6 +1,7 @@
 """A running world."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from typing import Any, Self
@@ -110,16 +111,21 @@ class Simulation:
     ) -> pd.DataFrame:
         """A row for each thing that passes, with the columns of `loci show --csv`. `where` calls the thing `self`."""
         things = json.loads(self._native.things(inside, kind, where, actors))
-        for thing in things.values():
-            thing["x"], thing["y"] = thing.get("tile", (None, None))
-            thing["doing"] = " > ".join(thing.get("doing", ())) or None
-            thing["roles"] = "; ".join(_role(**held) for held in thing.get("roles", ())) or None
-        return _with_holdings(things, ["kind", "in", "x", "y", "doing", "roles"])
+        rows = things.values()
+        columns = _fields(things, "kind", "in") | {
+            "x": [thing["tile"][0] if "tile" in thing else None for thing in rows],
+            "y": [thing["tile"][1] if "tile" in thing else None for thing in rows],
+            "doing": [" > ".join(thing["doing"]) if "doing" in thing else None for thing in rows],
+            "roles": [
+                "; ".join(_role(**held) for held in thing["roles"]) if "roles" in thing else None for thing in rows
+            ],
+        }
+        return _with_holdings(things, columns)
 
     def areas(self, *, inside: str | None = None) -> pd.DataFrame:
         """A row for each area, or for one and those in it."""
         areas = {name: {"dormant": False} | area for name, area in json.loads(self._native.areas(inside)).items()}
-        return _with_holdings(areas, ["kind", "in", "expanded", "dormant"])
+        return _with_holdings(areas, _fields(areas, "kind", "in", "expanded", "dormant"))
 
     def state(self, name: str | None = None) -> dict[str, Any]:
         """The object of `loci show --json`: everything, or one area or thing and what is in it."""
@@ -169,13 +175,18 @@ def _frame(rows: Mapping[str, Mapping[str, object]], index: str, columns: list[s
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name=index), columns)
 
 
-def _with_holdings(rows: dict[str, dict[str, Any]], columns: list[str]) -> pd.DataFrame:
-    """Adds a column for each good and prop that any row has."""
-    goods, props = (sorted({name for row in rows.values() for name in row[table]}) for table in ("goods", "props"))
-    for row in rows.values():
-        row |= {f"goods.{good}": row["goods"].get(good, 0) for good in goods}
-        row |= {f"props.{prop}": value for prop, value in row["props"].items()}
-    return _frame(rows, "name", [*columns, *(f"goods.{good}" for good in goods), *(f"props.{prop}" for prop in props)])
+def _fields(rows: Mapping[str, Mapping[str, object]], *names: str) -> dict[str, list[object]]:
+    return {name: [row[name] for row in rows.values()] for name in names}
+
+
+def _with_holdings(rows: Mapping[str, Mapping[str, Any]], columns: dict[str, list[object]]) -> pd.DataFrame:
+    """Adds a column for each good and prop that any row has. pandas takes columns much faster than rows."""
+    for table, missing in ("goods", 0), ("props", math.nan):
+        holdings = [row[table] for row in rows.values()]
+        for name in sorted(set().union(*holdings)):
+            columns[f"{table}.{name}"] = [held.get(name, missing) for held in holdings]
+    # With no rows, pandas would take every column for numbers.
+    return pd.DataFrame(columns, pd.Index(list(rows), name="name"), dtype=None if rows else object, copy=False)
 
 
 def _role(role: str, specialist: str, slot: str | None, **_: object) -> str:
