@@ -1,7 +1,7 @@
 //! Crowds and multitudes: each actor attends to a bounded part of them, and still gets what there is to be had.
 
 use genius_loci::inspect::BeliefCheck;
-use genius_loci::{Lesson, Source};
+use genius_loci::{Costing, Lesson, Source};
 
 use crate::story::{Story, at_both_levels};
 
@@ -129,4 +129,51 @@ thing.fickle = {{ kind = "tag", in = "hall", props = {{ on = "peg-2" }} }}
     story.apply("remove peg-1").apply("late.on = peg-2").apply("fickle.on = peg-3").apply("remove peg-2");
     assert_eq!(refs(&story), ["none", "none", "peg-3"]);
     assert_eq!(refs(story.apply("remove peg-3")), ["none"; 3]);
+}
+
+#[test]
+fn all_of_a_crowd_come_in_as_a_place_opens_and_a_place_that_comes_free_wakes_only_some() {
+    let mut story = Story::of(Source::text(&format!(
+        r#"{HALL}
+specialist.baths.when = "site.warm"
+role.bather = {{ of = "baths", for = "person", places = 100 }}
+kind.pool = {{ specialists = ["baths"], props.warm = false }}
+kind.guest = {{ is = "person", goals = ["wash"], props.done = false }}
+goal.wash.when = "not actor.done"
+activity.queue_for_a_bath = {{ serves = "wash", at = "pool", role = "bather" }}
+thing.pool = {{ kind = "pool", in = "hall" }}
+thing.guest = {{ kind = "guest", in = "hall", count = 300 }}
+"#
+    )));
+    assert_eq!(story.until("3h").apply("pool.warm = true").until("3h1s").number("pool", "bather_count"), 100.0);
+    let bather = story.prop("pool", "bather_first");
+    story.simulation.record_costs(Costing::Rules);
+    story.apply(&format!("{bather}.done = true")).until("3h2s");
+    assert_eq!(story.number("pool", "bather_count"), 100.0);
+    let costs = story.simulation.costs().unwrap();
+    let looks = costs.activities.iter().find(|cost| cost.name == "queue_for_a_bath").unwrap().count;
+    // Each who finds no place looks twice: here, and in other settlements.
+    assert!((64..=130).contains(&looks), "{looks}");
+}
+
+#[test]
+fn a_crowd_has_one_history_however_often_it_is_resumed() {
+    let mut straight = Story::of(Source::text(&format!(
+        r#"{HALL}
+kind.stall = {{ specialists = ["queue"], props.queue_places = 20 }}
+kind.lodger = {{ is = "person", goals = ["stay_fed", "sleep_at_night", "shop"] }}
+goal.shop = {{ during = "07:00-12:00", priority = 2 }}
+activity.queue_up = {{ serves = "shop", at = "stall", steps = ["join queuer", "goal stand_in_line", "wait 5m"] }}
+thing.stall = {{ kind = "stall", in = "hall" }}
+thing.lodger = {{ kind = "lodger", in = "hall", count = 150 }}
+thing.bed = {{ kind = "bed", in = "hall", count = 70 }}
+thing.meal = {{ kind = "food", in = "hall", count = 600 }}
+"#
+    )));
+    let mut resumed = straight.twin();
+    for hour in 1..=24 {
+        resumed.until(&format!("{hour}h7m")).save_and_resume();
+    }
+    assert_eq!(resumed.hash(), straight.until("24h7m").hash());
+    assert!(straight.beginnings("queue_up").len() > 50 && straight.times_of("eat").len() > 150);
 }

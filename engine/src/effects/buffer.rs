@@ -13,8 +13,10 @@ pub struct ChangeBuffer {
     pub changed: Vec<Fact>,
     /// A thing and the place that it left, for those who had that place in view.
     pub vacated: Vec<(ThingId, Place)>,
-    /// Claims that ended, for all who care.
+    /// Claims that ended and places that came free, for those whom they hindered.
     pub freed: Vec<Fact>,
+    /// The sites of specialists that have opened, and so may have room for a whole crowd.
+    pub opened: Vec<ThingId>,
     /// Things that were moved by an effect. If they are actors, their plans start from the wrong place.
     pub displaced: Vec<ThingId>,
     /// Each as it was.
@@ -29,6 +31,7 @@ impl ChangeBuffer {
         self.changed.is_empty()
             && self.vacated.is_empty()
             && self.freed.is_empty()
+            && self.opened.is_empty()
             && self.removed.is_empty()
             && self.noises.is_empty()
             && self.deferred.is_empty()

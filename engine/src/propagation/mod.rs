@@ -89,9 +89,18 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
         if is_census {
             shard.state.specialists.notice(fact, now);
         }
-        alert(shard, source, fact.thing(), Some(fact), if is_census { Audience::All } else { Audience::Hindered });
+        alert(
+            shard,
+            source,
+            fact.thing(),
+            Some(fact),
+            if is_census { Audience::All } else { Audience::Hindered { most: MULTITUDE } },
+        );
     }
     shard.buffer.freed.clear();
+    while let Some(site) = shard.buffer.opened.pop() {
+        alert(shard, source, site, Some(Fact::new(site, Key::Place)), Audience::Hindered { most: usize::MAX });
+    }
 }
 
 /// Whoever sees an object change remembers it, if it has reason to, and looks over its plan at its next turn.
@@ -183,8 +192,19 @@ fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fac
         None if things.state(thing).is_none() => concerned.extend_from_slice(watchers),
         _ => Watching::of_key(watchers, fact.map_or(Key::Place, Fact::key)).push_onto(&mut concerned),
     }
+    let mut left = if let Audience::Hindered { most } = audience { most } else { usize::MAX };
+    if concerned.len() > left {
+        // The dice pick among the actors, since the list has stale entries that a resumed world would not.
+        let Context { world, seed, now, .. } = shard.cx;
+        let first = shard.actors.pick(world.atlas.dice(thing, seed).with(now.0 as u64));
+        let passed = concerned.partition_point(|it| it.watcher() < first);
+        concerned.rotate_left(passed);
+    }
     for &watching in concerned.iter().filter(|it| it.watcher() != source) {
-        tell_watcher(shard, thing, watching, audience);
+        left -= usize::from(tell_watcher(shard, thing, watching, audience));
+        if left == 0 {
+            return;
+        }
     }
 }
 
@@ -194,23 +214,29 @@ enum Audience<'a> {
     All,
     /// Who can tell of it by their senses.
     Those(&'a dyn Fn(&Senses) -> bool),
-    /// Those whom a claim has kept from a goal.
-    Hindered,
+    /// Those whom a claim or a want of places has kept from a goal, up to so many.
+    Hindered {
+        most: usize,
+    },
 }
 
-fn tell_watcher(shard: &mut ShardMut, thing: ThingId, watching: Watching, audience: Audience) {
+/// True if that wakes it.
+fn tell_watcher(shard: &mut ShardMut, thing: ThingId, watching: Watching, audience: Audience) -> bool {
     let (now, fact, id) = (shard.cx.now, Fact::new(thing, watching.key()), watching.watcher());
     let Some(position) = shard.actors.position(id).filter(|&it| shard.actors[it].mind.status().watches(fact)) else {
-        return shard.state.things.unwatch(thing, watching);
+        shard.state.things.unwatch(thing, watching);
+        return false;
     };
     let message = match audience {
-        Audience::Those(shows) if !shard.bystander(id).is_some_and(|it| shows(&it.senses)) => return,
+        Audience::Those(shows) if !shard.bystander(id).is_some_and(|it| shows(&it.senses)) => return false,
         Audience::All | Audience::Those(_) => Message::Changed(fact),
-        Audience::Hindered => Message::Freed(fact),
+        Audience::Hindered { .. } => Message::Freed(fact),
     };
-    if shard.actors[position].mind.tell(message, now) {
+    let wakes = shard.actors[position].mind.tell(message, now);
+    if wakes {
         shard.agenda.nudge(&mut shard.actors[position], now);
     }
+    wakes
 }
 
 /// After an actor's turn, notes whether it is a lookout, and where. The first on a map has its walkers go by tiles.

@@ -13,7 +13,7 @@ use super::{helping, norms};
 use crate::access::ShardMut;
 use crate::effects;
 use crate::events::{Deed, EventKind};
-use crate::state::{Check, Claim, Context, Post, Term};
+use crate::state::{Check, Claim, Context, Post, Term, Watching};
 use crate::truth::{line, vacancy};
 
 /// A vacancy is filled this much later, so that norms that contradict each other cannot go round within an instant.
@@ -88,9 +88,13 @@ pub fn release(shard: &mut ShardMut, actor: ThingId, membership: Membership, was
     let (role, post) = (rules.role(id), Post::of(rules, id, site));
     native::call_code(shard, post, Occasion::Left(actor, membership, was));
     perform(shard, (role.specialist, &role.on_leave), Bindings::new(actor, site), was);
-    // Only then can anybody have been waiting for a place.
+    // Only if it was full can anybody have been waiting for a place. Finding that out may take a look at every slot.
+    let vacancies = Fact::new(site, Key::Place);
     let is_choosy = role.slot.as_ref().is_some_and(|slot| slot.filter.is_some());
-    let was_full = is_choosy || vacancy(&shard.truth(site), id, site).is_none();
+    let waits = |it: Watching| shard.actors.get(it.watcher()).is_some_and(|it| it.mind.status().watches(vacancies));
+    let is_awaited = || Watching::of_key(shard.state.things.watchers(site), Key::Place).any(waits);
+    let matters = role.recruit.is_some() || shard.state.things.state(site).is_none() || is_awaited();
+    let was_full = matters && (is_choosy || vacancy(&shard.truth(site), id, site).is_none());
     shard.state.specialists.strike(membership);
     // One fewer in a crowd at a thing that has room for all frees nothing, and the whole crowd may be watching it.
     let frees_nothing = membership.slot.is_some_and(|(thing, _)| {
@@ -107,7 +111,7 @@ pub fn release(shard: &mut ShardMut, actor: ThingId, membership: Membership, was
         set_told(shard, (actor, spec.id), world.atlas.first_value(actor, spec, seed));
     }
     tell_standing(shard, (id, site), Ranks::InFront);
-    shard.buffer.freed.extend(was_full.then_some(Fact::new(site, Key::Place)));
+    shard.buffer.freed.extend(was_full.then_some(vacancies));
     if role.recruit.is_some() || shard.state.things.state(site).is_none() {
         let checks = [Check { post, actor }].into_iter().chain(was_full.then_some(Check::whole(post)));
         shard.state.specialists.timers.extend(checks.map(|check| (now + VACANCY_DELAY, check)));

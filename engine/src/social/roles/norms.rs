@@ -63,7 +63,7 @@ fn check_post(shard: &mut ShardMut, post: Post) {
     let Some(instance) = shard.state.specialists.instances.get_mut(&post) else { return };
     let (was_open, is_woken) = (std::mem::replace(&mut instance.open, open), is_here && instance.wake_at <= now);
     watch(shard, Check::whole(post), findings);
-    shard.buffer.freed.extend((open && !was_open).then_some(Fact::new(site, Key::Place)));
+    shard.buffer.opened.extend((open && !was_open).then_some(site));
     if is_woken {
         native::call_code(shard, post, Occasion::Woken);
     }

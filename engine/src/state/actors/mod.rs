@@ -11,7 +11,7 @@ use std::ops::{Index, IndexMut};
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Message, Mind, Op};
 use loci_lod::Blueprint;
-use loci_rules::{KindId, Location, PersonaId, Place, SettlementId, ThingId, Time};
+use loci_rules::{Dice, KindId, Location, PersonaId, Place, SettlementId, ThingId, Time};
 
 use super::things::{Things, surroundings};
 use crate::events::{EventKind, EventLog, Intent, Task, Withdrawal};
@@ -246,6 +246,12 @@ impl Actors {
 
     pub fn ids(&self) -> Vec<ThingId> {
         self.iter().map(|actor| actor.id).collect()
+    }
+
+    /// `NONE` if there are none.
+    pub fn pick(&self, dice: Dice) -> ThingId {
+        let position = self.order.get(dice.below(self.order.len() as u64) as usize);
+        position.map_or(ThingId::NONE, |&position| self.list[position as usize].id)
     }
 
     pub fn insert(&mut self, actor: Actor) -> &mut Actor {
