@@ -69,15 +69,25 @@ impl ShardMut<'_> {
 
     /// Has every actor whose plan or claims involve a thing look over its plan at once.
     pub fn unsettle_plans_on(&mut self, thing: ThingId) {
-        let (claims, is_claimed) = (&self.state.claims, self.state.claims.has_any_on(thing));
-        for actor in self.actors.iter_mut() {
-            let takes_part =
-                |op: &Op| matches!(&op.act, Act::Do { cast, .. } if actor.id == thing || cast.contains(&thing));
-            let has_claim = || is_claimed && claims.of(actor.id).any(|claim| claim.thing == thing);
-            if actor.cursor.rest().iter().any(takes_part) || has_claim() {
-                actor.cursor.unsettle();
-                self.agenda.nudge(actor, self.cx.now);
+        self.actors.iter_mut().for_each(|actor| unsettle_if_concerned(actor, thing, self.state, self.agenda, self.cx));
+    }
+
+    /// The same, for a caller who knows that it can be none but these.
+    pub fn unsettle_plans_among(&mut self, actors: impl IntoIterator<Item = ThingId>, thing: ThingId) {
+        for id in actors {
+            if let Some(actor) = self.actors.get_mut(id) {
+                unsettle_if_concerned(actor, thing, self.state, self.agenda, self.cx);
             }
         }
+    }
+}
+
+#[inline]
+fn unsettle_if_concerned(actor: &mut Actor, thing: ThingId, state: &ShardState, agenda: &mut Agenda, cx: Context) {
+    let takes_part = |op: &Op| matches!(&op.act, Act::Do { cast, .. } if actor.id == thing || cast.contains(&thing));
+    let has_claim = || state.claims.has_any_on(thing) && state.claims.of(actor.id).any(|claim| claim.thing == thing);
+    if actor.cursor.rest().iter().any(takes_part) || has_claim() {
+        actor.cursor.unsettle();
+        agenda.nudge(actor, cx.now);
     }
 }

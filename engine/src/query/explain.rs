@@ -138,8 +138,11 @@ pub fn belief_in_place(realm: &Realm, actor: ThingId, thing: ThingId) -> (Place,
 
 /// A traveller answers as it would on arriving now.
 fn ask<T>(realm: &Realm, actor: ThingId, question: impl FnOnce(&Actor, &View, &Things) -> T) -> Option<T> {
-    let cx = realm.context();
-    let shard = &brought_up_for(realm, actor);
+    let (cx, own) = (realm.context(), &realm.shards[realm.settlement_of(actor).index()]);
+    // What others have yet to land is nothing that it could perceive.
+    let is_ready =
+        own.state.dormant.is_none() && own.actors.get(actor).is_some_and(|it| !own.has_steps_to_land(cx, it));
+    let shard = if is_ready { own } else { &brought_up_for(realm, actor) };
     let asked = shard.actors.get(actor)?;
     let senses = Senses::new(shard.truth(cx, actor))?;
     Some(question(asked, &senses.view(), &shard.state.things))

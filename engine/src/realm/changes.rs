@@ -40,7 +40,7 @@ impl Realm {
             stamp.into_iter().for_each(|stamp| shard.see_to_minds_on_road(cx, stamp, buffer));
             shard.change(cx, work, |_| ());
             if !matches!(changes, [Change::Emit(_), ..]) {
-                shard.open(cx, &mut work.buffer).unsettle_plans_on(subject);
+                shard.unsettle_plans_on(cx, subject, &mut work.buffer);
             }
         });
         stamp.into_iter().for_each(|stamp| self.regroup_on_road(settlement, stamp));
@@ -58,7 +58,7 @@ impl Realm {
         let mut party = self.with_shard(origin, |shard, cx, work| {
             let Some(traveller) = from.and_then(|stamp| shard.roads.inbox.get_mut(&stamp)) else {
                 let party = shard.change(cx, work, |shard| send_off(shard, thing));
-                shard.open(cx, &mut work.buffer).unsettle_plans_on(thing);
+                shard.unsettle_plans_on(cx, thing, &mut work.buffer);
                 return party;
             };
             traveller.party.by_mut().split_off(cx.world, thing)

@@ -28,7 +28,7 @@ impl Shard {
             self.wake(cx, dormant, work);
         }
         if depth == Depth::Landed {
-            self.actors.ids().into_iter().for_each(|id| self.land(cx, id, work));
+            self.actors_with_steps_to_land(cx).into_iter().for_each(|id| self.land(cx, id, work));
         }
     }
 

@@ -1,6 +1,7 @@
 //! A shard: one settlement, which one thread runs without locks. It owns the parts, and says what comes next.
 
 mod catch_up;
+mod engaged;
 mod levels;
 mod run;
 mod travel;

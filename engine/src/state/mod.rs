@@ -25,6 +25,7 @@ pub use abroad::roads::{Roads, Shipment, Stamp, Traveller};
 pub use actors::agenda::Agenda;
 pub use actors::control::{HostControl, Ticket};
 pub use actors::cursor::{Cursor, Surprises};
+pub use actors::engagements::{Engagement, Engagements};
 pub use actors::eyes::Facing;
 pub use actors::{Actor, Actors, Others};
 pub use claims::bids::Bid;

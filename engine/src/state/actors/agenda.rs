@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use loci_genii::Message;
 use loci_rules::{Dice, ThingId, Time};
 
+use super::engagements::Engagements;
 use super::{Actor, Actors};
 
 /// Stale entries are left alone until there are this many, and half as many as actors.
@@ -17,6 +18,8 @@ pub struct Agenda {
     entries: BinaryHeap<Reverse<Entry>>,
     /// The top entry has been taken. The next that is set takes its place, which is half the work of a pop and a push.
     is_top_spent: bool,
+    /// While commands keep coming. It is here since whatever changes a cursor sets an alarm.
+    pub engagements: Option<Box<Engagements>>,
 }
 
 /// A time, a throw of the dice, an actor, and a guess at its position, in one number so that the heap compares them
@@ -61,6 +64,7 @@ impl Entry {
 impl Agenda {
     #[inline(always)]
     pub fn set(&mut self, actor: &mut Actor, alarm: Time) {
+        self.engagements.take_if(|all| !all.outdate(actor.id));
         if actor.asleep.is_none() && std::mem::replace(&mut actor.alarm, alarm) != alarm && alarm != Time::NEVER {
             self.enter(Entry::of(actor));
         }
@@ -93,7 +97,7 @@ impl Agenda {
         let mut entries = std::mem::take(&mut self.entries).into_vec();
         entries.clear();
         entries.extend(awake.map(|actor| Reverse(Entry::of(actor))));
-        *self = Self { entries: entries.into(), is_top_spent: false };
+        *self = Self { entries: entries.into(), ..Self::default() };
     }
 
     /// No turn comes before this.

@@ -3,6 +3,7 @@
 pub mod agenda;
 pub mod control;
 pub mod cursor;
+pub mod engagements;
 pub mod eyes;
 
 use rustc_hash::FxHashMap;

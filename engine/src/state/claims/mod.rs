@@ -78,6 +78,10 @@ impl Claims {
         !self.stakes.get(thing).is_empty()
     }
 
+    pub fn all_on(&self, thing: ThingId) -> impl Iterator<Item = Claim> {
+        self.stakes.get(thing).iter().map(move |stake| stake.in_thing(thing))
+    }
+
     /// In order of actor.
     #[inline]
     pub fn on(&self, thing: ThingId, what: Reserve) -> impl Iterator<Item = Claim> {
