@@ -48,12 +48,21 @@ pub fn review(
         .then(|| Notice::of(world, (things, pasts), thing, is_on_a_road))?
 }
 
-/// Adds the facts that this changes to `changed`.
-pub fn post(realm: &mut Realm, thing: ThingId, notice: Notice, changed: &mut Vec<Fact>) {
-    let old =
-        realm.news.bulletin.notices.entry(thing).or_insert_with(|| Notice::first(&realm.world, thing, realm.seed));
-    changed.extend(notice.changes_since(old, &realm.world, thing));
-    *old = notice;
+/// Enters a notice in a draft, with what it changes.
+pub fn enter(realm: &Realm, draft: &mut Draft, thing: ThingId, notice: Notice) {
+    let old = match realm.news.bulletin.notices.get(&thing) {
+        Some(published) => published,
+        None => &Notice::first(&realm.world, thing, realm.seed),
+    };
+    draft.changed.extend(notice.changes_since(old, &realm.world, thing));
+    draft.notices.push((thing, notice));
+}
+
+/// Returns the facts that this changes.
+pub fn post(realm: &mut Realm, draft: Draft) -> Vec<Fact> {
+    realm.news.bulletin.away.extend(draft.away);
+    realm.news.bulletin.notices.extend(draft.notices);
+    draft.changed
 }
 
 /// What a settlement has for the bulletin, as it stands.
@@ -73,29 +82,29 @@ pub fn draft_of(realm: &Realm, id: SettlementId) -> Draft {
                 if own.peek().is_some() {
                     let mut state = world.first_state(thing, realm.seed);
                     own.for_each(|&(_, good, amount)| state.set_stock(good, amount));
-                    draft
-                        .notices
-                        .push((thing, Notice::new(world, (thing, &state), |it| world.atlas.first_place(it), &[])));
+                    let notice = Notice::new(world, (thing, &state), |it| world.atlas.first_place(it), &[]);
+                    enter(realm, &mut draft, thing, notice);
                 }
             }
         }
         return draft;
     }
-    let mut add = |party, thing, is_on_a_road| {
-        draft.notices.extend(review(realm, party, thing, is_on_a_road).map(|notice| (thing, notice)))
+    let add = |draft: &mut Draft, party, thing, is_on_a_road| {
+        review(realm, party, thing, is_on_a_road).into_iter().for_each(|notice| enter(realm, draft, thing, notice))
     };
+    let (things, mut watches) = (&shard.state.things, shard.state.specialists.watches.iter());
+    draft.has_norms_abroad = world.publicity.concerns_norms && watches.any(|(fact, _)| things.is_abroad(fact.thing()));
     for party in shard.parties() {
         let is_on_a_road = !party.is(shard.present());
         for &thing in party.things.visitors() {
             draft.away.push((thing, (!is_on_a_road).then_some(id)));
-            add(party, thing, is_on_a_road);
+            add(&mut draft, party, thing, is_on_a_road);
         }
     }
     if public.is_some() {
-        let things = &shard.state.things;
         let spawned = (0..things.spawned(world)).filter_map(|serial| world.atlas.spawned(id, serial));
         let changelings = things.became().iter().map(|&(thing, _)| thing).filter(|thing| thing.home() == id);
-        natives.chain(spawned).chain(changelings).for_each(|thing| add(shard.present(), thing, false));
+        natives.chain(spawned).chain(changelings).for_each(|thing| add(&mut draft, shard.present(), thing, false));
     }
     draft
 }

@@ -16,6 +16,7 @@ use loci_lod::publicity::Side;
 use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, SettlementId, ThingId, Time, ValueType};
 
 use crate::realm::Realm;
+use crate::realm::news::Draft;
 use crate::state::{Letter, Notice};
 
 /// The first round that is not before an instant.
@@ -127,8 +128,9 @@ fn publish_settlement(realm: &mut Realm, id: SettlementId, changed: &mut Vec<Fac
         *since = realm.shards.shell(id).state.dormant.map_or(Time::NEVER, |dormant| dormant.since);
     }
     let draft = realm.news.drafts.remove(&id).unwrap_or_else(|| board::draft_of(realm, id));
-    realm.news.bulletin.away.extend(draft.away);
-    draft.notices.into_iter().for_each(|(thing, notice)| board::post(realm, thing, notice, changed));
+    let watchful = &mut realm.news.with_norms_abroad;
+    _ = if draft.has_norms_abroad { watchful.insert(id) } else { watchful.remove(&id) };
+    changed.extend(board::post(realm, draft));
 }
 
 /// Drafts the news of those that have had their last turn before the next round, so that it is not all left to one frame.
@@ -181,7 +183,7 @@ pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
     things.sort_unstable();
     things.dedup();
     deliver(realm, |thing| things.binary_search(&thing).is_ok());
-    let mut changed = Vec::new();
+    let mut draft = Draft::default();
     for &thing in &things {
         let settlement = settlement_unless_on_a_road(realm, thing);
         realm.news.drafts.remove(&realm.settlement_of(thing));
@@ -190,8 +192,9 @@ pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
             false => realm.news.bulletin.away.insert(thing, settlement),
         };
         let notice = board::review(realm, realm.party_of(thing), thing, settlement.is_none());
-        notice.into_iter().for_each(|notice| board::post(realm, thing, notice, &mut changed));
+        notice.into_iter().for_each(|notice| board::enter(realm, &mut draft, thing, notice));
     }
+    let changed = board::post(realm, draft);
     tell_watchers(realm, changed);
 }
 
@@ -207,7 +210,8 @@ fn tell_watchers(realm: &mut Realm, mut changed: Vec<Fact>) {
         return;
     }
     let unseen = realm.news.stirred.iter().filter(|&&id| !realm.shards.is_lazy(id));
-    for id in realm.news.lived_in.iter().chain(unseen).copied().collect::<BTreeSet<_>>() {
+    let waiting = if shared.is_empty() { &realm.news.with_norms_abroad } else { &realm.news.lived_in };
+    for id in waiting.iter().chain(unseen).copied().collect::<BTreeSet<_>>() {
         let shard = realm.shards.shell(id);
         let by_norms = shard.state.specialists.watches.iter().take_while(|_| concerns_norms).map(|(fact, _)| fact);
         let by_goals = shared.iter().copied().filter(|fact| !shard.state.things.watchers(fact.thing()).is_empty());

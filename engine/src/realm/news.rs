@@ -6,7 +6,7 @@ use std::sync::Arc;
 use loci_lod::Blueprint;
 use loci_lod::layout::Local;
 use loci_lod::publicity::Side;
-use loci_rules::{Geography, Key, SettlementId, ThingId, Time};
+use loci_rules::{Fact, Geography, Key, SettlementId, ThingId, Time};
 
 use super::shards::Shards;
 use crate::state::{Bulletin, Notice, is_kept_up};
@@ -16,6 +16,9 @@ use crate::state::{Bulletin, Notice, is_kept_up};
 pub struct Draft {
     pub notices: Vec<(ThingId, Notice)>,
     pub away: Vec<(ThingId, Option<SettlementId>)>,
+    /// What the notices change.
+    pub changed: Vec<Fact>,
+    pub has_norms_abroad: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +31,8 @@ pub struct News {
     pub drafts: BTreeMap<SettlementId, Draft>,
     /// Those that were not lazy at some round. Only they and the stirred can be waiting for news.
     pub lived_in: BTreeSet<SettlementId>,
+    /// Those of them in which a norm was watching something abroad, at their last round.
+    pub with_norms_abroad: BTreeSet<SettlementId>,
     /// For each settlement, the natives of which anything is published. Empty if that goes for nothing anywhere.
     pub public_natives: Vec<Arc<[Local]>>,
     /// Whether goods are published, and whether any prop is that stands still in a dormant settlement.
@@ -54,6 +59,7 @@ impl News {
             is_stirred: homes.clone().map(|_| true).collect(),
             stirred: homes.collect(),
             drafts: BTreeMap::new(),
+            with_norms_abroad: BTreeSet::new(),
             lived_in: BTreeSet::new(),
             has_goods: sides.iter().any(|side| matches!(side, Side::Key(Key::Stock(_)))),
             has_stills,
