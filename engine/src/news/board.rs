@@ -60,8 +60,8 @@ pub fn enter(realm: &Realm, draft: &mut Draft, thing: ThingId, notice: Notice) {
 
 /// Returns the facts that this changes.
 pub fn post(realm: &mut Realm, draft: Draft) -> Vec<Fact> {
-    realm.news.bulletin.away.extend(draft.away);
-    realm.news.bulletin.notices.extend(draft.notices);
+    realm.news.bulletin_mut().away.extend(draft.away);
+    realm.news.bulletin_mut().notices.extend(draft.notices);
     draft.changed
 }
 

@@ -35,7 +35,7 @@ pub fn start(realm: &mut Realm) {
         // Those who are in them perceive them, even as they began.
         let (world, seed) = (&realm.world, realm.seed);
         let areas = world.atlas.shared_areas().into_iter().filter(|&area| is_published(realm, area));
-        realm.news.bulletin.notices = areas.map(|area| (area, Notice::first(world, area, seed))).collect();
+        realm.news.bulletin_mut().notices = areas.map(|area| (area, Notice::first(world, area, seed))).collect();
     }
     // A patch may have left letters under way in a world that has no use for any.
     for shard in realm.shards.iter().filter(|shard| shard.state.outgoing.is_some()) {
@@ -84,7 +84,7 @@ fn exchange_news(realm: &mut Realm) {
         }
     }
     let shards = &realm.shards;
-    realm.news.bulletin.away.retain(|&thing, _| shards.shell(thing.home()).state.things.is_abroad(thing));
+    realm.news.bulletin_mut().away.retain(|&thing, _| shards.shell(thing.home()).state.things.is_abroad(thing));
     tell_watchers(realm, changed);
 }
 
@@ -124,7 +124,7 @@ fn is_published(realm: &Realm, thing: ThingId) -> bool {
 }
 
 fn publish_settlement(realm: &mut Realm, id: SettlementId, changed: &mut Vec<Fact>) {
-    if let Some(since) = realm.news.bulletin.dormant_since.get_mut(id.index()) {
+    if let Some(since) = realm.news.bulletin_mut().dormant_since.get_mut(id.index()) {
         *since = realm.shards.shell(id).state.dormant.map_or(Time::NEVER, |dormant| dormant.since);
     }
     let draft = realm.news.drafts.remove(&id).unwrap_or_else(|| board::draft_of(realm, id));
@@ -188,8 +188,8 @@ pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
         let settlement = settlement_unless_on_a_road(realm, thing);
         realm.news.drafts.remove(&realm.settlement_of(thing));
         _ = match settlement == Some(thing.home()) {
-            true => realm.news.bulletin.away.remove(&thing),
-            false => realm.news.bulletin.away.insert(thing, settlement),
+            true => realm.news.bulletin_mut().away.remove(&thing),
+            false => realm.news.bulletin_mut().away.insert(thing, settlement),
         };
         let notice = board::review(realm, realm.party_of(thing), thing, settlement.is_none());
         notice.into_iter().for_each(|notice| board::enter(realm, &mut draft, thing, notice));

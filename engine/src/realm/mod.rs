@@ -195,7 +195,7 @@ impl Realm {
     }
 
     pub(crate) fn publish_barriers(&mut self) {
-        self.news.bulletin.blocked = self.barriers.iter().flat_map(|it| it.passages(&self.world.atlas)).collect();
+        self.news.bulletin_mut().blocked = self.barriers.iter().flat_map(|it| it.passages(&self.world.atlas)).collect();
     }
 
     /// Tells every shard what is listened for, and what a time skip is to stop at.

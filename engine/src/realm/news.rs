@@ -23,7 +23,8 @@ pub struct Draft {
 
 #[derive(Clone, Debug, Default)]
 pub struct News {
-    pub bulletin: Bulletin,
+    /// Copies of a world share it until there is news.
+    pub bulletin: Arc<Bulletin>,
     /// The settlements that may have news, and whether each is among them. Any that has none does no harm.
     pub stirred: Vec<SettlementId>,
     pub is_stirred: Vec<bool>,
@@ -54,7 +55,7 @@ impl News {
         let has_stills = !world.dormancy.bakes.is_empty() && sides.iter().any(stands_still);
         let dormant_since = homes.clone().filter(|_| has_stills).map(|_| Time::NEVER).collect();
         Self {
-            bulletin: Bulletin { dormant_since, ..Bulletin::BLANK },
+            bulletin: Arc::new(Bulletin { dormant_since, ..Bulletin::BLANK }),
             public_natives: public_natives.collect(),
             is_stirred: homes.clone().map(|_| true).collect(),
             stirred: homes.collect(),
@@ -64,6 +65,10 @@ impl News {
             has_goods: sides.iter().any(|side| matches!(side, Side::Key(Key::Stock(_)))),
             has_stills,
         }
+    }
+
+    pub fn bulletin_mut(&mut self) -> &mut Bulletin {
+        Arc::make_mut(&mut self.bulletin)
     }
 
     /// Notes that something has happened in a settlement.

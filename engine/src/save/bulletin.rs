@@ -15,7 +15,7 @@ impl Writer<'_> {
     /// `None` in a world that has no news.
     pub(super) fn bulletin(self) -> Option<BulletinRecord> {
         self.realm.world.publicity.period?;
-        let Bulletin { notices, away, dormant_since, .. } = &self.realm.news.bulletin;
+        let Bulletin { notices, away, dormant_since, .. } = &*self.realm.news.bulletin;
         let outermost = |settlement| id(ThingId::new(settlement, 0));
         let dormant = (0..).map(SettlementId).zip(dormant_since).filter(|(_, since)| **since != Time::NEVER);
         Some(BulletinRecord {

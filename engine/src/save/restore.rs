@@ -62,7 +62,7 @@ fn resume(snapshot: &Snapshot, world: &Arc<Blueprint>, pool: Option<&ThreadPool>
     let mut realm = read_realm(&reader, world.clone(), &snapshot.header, shards)?;
     match snapshot.header.bulletin.as_ref().filter(|_| world.publicity.period.is_some()) {
         Some(saved) => {
-            read_bulletin(&reader, saved, &mut realm.news.bulletin).ok_or_else(|| reader.broken("the news"))?
+            read_bulletin(&reader, saved, realm.news.bulletin_mut()).ok_or_else(|| reader.broken("the news"))?
         }
         None => news::start(&mut realm),
     }
