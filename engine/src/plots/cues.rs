@@ -22,9 +22,12 @@ pub(super) fn source_of(world: &Blueprint, signal: &Signal) -> Option<Settlement
     within_one.map(ThingId::home).or((world.atlas.settlements().len() == 1).then_some(SettlementId(0)))
 }
 
-/// The transitions that wait for each event, with their plots, by the one settlement that it can come from.
+/// A plot, and one of its transitions.
+type Listener = (usize, usize);
+
+/// Those that wait for each event, by the one settlement that it can come from.
 #[derive(Debug, Default)]
-pub(super) struct Listeners(BTreeMap<TextId, BTreeMap<Option<SettlementId>, Vec<(usize, usize)>>>);
+pub(super) struct Listeners(BTreeMap<TextId, BTreeMap<Option<SettlementId>, Vec<Listener>>>);
 
 impl Listeners {
     pub fn of(world: &Blueprint) -> Self {
@@ -39,7 +42,7 @@ impl Listeners {
     }
 
     /// What a command or a plot emits is in no area, and any of them may hear it.
-    fn to(&self, what: TextId, area: Option<ThingId>) -> Vec<(usize, usize)> {
+    fn to(&self, what: TextId, area: Option<ThingId>) -> Vec<Listener> {
         let Some(by_source) = self.0.get(&what) else { return Vec::new() };
         match area {
             Some(area) => {
