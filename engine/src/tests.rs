@@ -55,8 +55,8 @@ fn assert_alike(one: &mut Engine, other: &mut Engine) {
         )
     };
     assert_eq!(
-        (one.take_events(), sums(one), Writer::of(one).hash(None)),
-        (other.take_events(), sums(other), Writer::of(other).hash(None))
+        (one.take_events(true), sums(one), Writer::of(one).hash(None)),
+        (other.take_events(true), sums(other), Writer::of(other).hash(None))
     );
     assert!(Writer::of(one).snapshot(&content, None) == Writer::of(other).snapshot(&content, None));
     // This reads every shard in full.
