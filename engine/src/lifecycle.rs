@@ -26,6 +26,7 @@ pub fn retire(shard: &mut ShardMut, id: ThingId, was: &State) {
     strip_roles(shard, id, Some(was), |_| true);
     shard.actors.remove(id);
     shard.state.eyes.close(id);
+    shard.state.plot_watches.notice_all(id);
     shard.state.memories.end_stay(world, id, now);
     shard.state.memories.pasts.remove(&id);
     shard.state.claims.release(id, |_| true, &mut shard.buffer.freed);
@@ -67,12 +68,14 @@ pub fn miss(shard: &mut ShardMut, thing: ThingId) {
     let kind = shard.state.things.state(thing).map(|state| state.kind);
     shard.state.specialists.review_site(&world.rules, thing, kind, now);
     shard.state.specialists.notice_all(thing, now);
+    shard.state.plot_watches.miss(thing, shard.state.id);
     members::unseat(shard, thing);
 }
 
 /// Gives a thing that has become another kind the mind that goes with it, if any.
 pub fn transform(shard: &mut ShardMut, id: ThingId, was: &State) {
     let Context { world, seed, now, .. } = shard.cx;
+    shard.state.plot_watches.welcome(&world.rules, id, Some(was.kind));
     let Some(kind) = shard.state.things.state(id).map(|state| state.kind) else { return };
     shard.log.emit(now, || EventKind::Became(id, kind));
     // A player never thinks, so it could never end what it was in the middle of.
@@ -100,6 +103,7 @@ pub fn animate(shard: &mut ShardMut, id: ThingId, (kind, persona): (KindId, Pers
     let Context { world, seed, now, .. } = shard.cx;
     let actor = Actor::new(world, id, (kind, persona), seed);
     shard.agenda.nudge(shard.actors.insert(actor), now);
+    shard.state.plot_watches.notice_all(id);
 }
 
 /// Gives an extra that has been unfolded its mind.
@@ -126,6 +130,7 @@ pub fn spawn(shard: &mut ShardMut, id: ThingId, kind: KindId, place: Place) {
         shard.state.specialists.review_actor(&world.rules, id, now);
     }
     shard.state.specialists.review_site(&world.rules, id, Some(kind), now);
+    shard.state.plot_watches.welcome(&world.rules, id, None);
     shard.buffer.changed.push(Fact::new(id, Key::Place));
     shard.buffer.freed.push(census(shard.state.id));
 }

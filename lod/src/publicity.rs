@@ -180,7 +180,8 @@ impl RuleScan<'_> {
             let targets: Vec<_> = targets.chain(adders.map(|(kind, _)| kind)).collect();
             !targets.is_empty() && !targets.iter().any(|kind| present.contains(kind))
         };
-        self.found.tells_removals = rules.effects_of_actors().filter(is_removal).any(|it| !only_idle_targets(it));
+        let in_shards = rules.effects_of_actors().chain(rules.repertoire.effects_at_sites());
+        self.found.tells_removals = in_shards.filter(is_removal).any(|it| !only_idle_targets(it));
     }
 
     /// True if any of it may reach abroad.

@@ -22,7 +22,8 @@ pub fn keep_habit(ShardMut { cx, state, actors, agenda, log, .. }: ShardMut, pos
     let [Op { act: Act::Do { interaction, cast }, takes, .. }] = &mut cursor.ops[..] else { return None };
     let lands =
         cursor.begun && !cursor.recheck && cursor.since.0 == now.0 - takes.0 && *interaction == done.interaction;
-    let is_unheeded = !is_watched && state.specialists.watches.is_empty() && log.meter.is_none();
+    let is_unheeded =
+        !is_watched && state.specialists.watches.is_empty() && state.plot_watches.is_empty() && log.meter.is_none();
     (lands && is_unheeded && actor.control.is_none() && cast[0] == id).then_some(())?;
 
     let values = done.check(&OwnState { rules, geography: &world.atlas, actor: id, body: &thing.state, now })?;

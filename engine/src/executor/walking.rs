@@ -140,7 +140,10 @@ impl Turn<'_> {
 
     fn announce_move_from(&mut self, was: Place) {
         let (actor, fact) = (self.actor.id, Fact::new(self.actor.id, Key::Place));
-        if self.state.things.is_watched_by_others(actor) || self.state.specialists.watches.include(fact) {
+        if self.state.things.is_watched_by_others(actor)
+            || self.state.specialists.watches.include(fact)
+            || self.state.plot_watches.include(fact)
+        {
             self.work.buffer.vacated.push((actor, was));
             self.work.buffer.changed.push(fact);
         }

@@ -214,7 +214,10 @@ fn tell_watchers(realm: &mut Realm, mut changed: Vec<Fact>) {
     for id in waiting.iter().chain(unseen).copied().collect::<BTreeSet<_>>() {
         let shard = realm.shards.shell(id);
         let by_norms = shard.state.specialists.watches.iter().take_while(|_| concerns_norms).map(|(fact, _)| fact);
-        let by_goals = shared.iter().copied().filter(|fact| !shard.state.things.watchers(fact.thing()).is_empty());
+        let is_watched = |&fact: &Fact| {
+            !shard.state.things.watchers(fact.thing()).is_empty() || shard.state.plot_watches.include(fact)
+        };
+        let by_goals = shared.iter().copied().filter(is_watched);
         let watched = by_norms.filter(|fact| changed.binary_search(fact).is_ok()).chain(by_goals);
         let facts: BTreeSet<Fact> = watched.filter(|fact| shard.state.things.is_abroad(fact.thing())).collect();
         if !facts.is_empty() {

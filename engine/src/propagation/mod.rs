@@ -66,6 +66,7 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
             shard.agenda.tell(actor, Message::Imposed(fact), now);
         }
         shard.state.specialists.notice(fact, now);
+        shard.state.plot_watches.notice(fact);
         let is_common = world.rules.kind(shard.state.things.kind_of(world, fact.thing())).publishes(fact.key());
         if !is_common && !is_actor && nth >= shown {
             // Those who see a thing see all that has changed of it.
@@ -88,6 +89,7 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
         let is_census = fact == census(shard.state.id);
         if is_census {
             shard.state.specialists.notice(fact, now);
+            shard.state.plot_watches.notice(fact);
         }
         alert(
             shard,

@@ -6,6 +6,8 @@ mod claims;
 mod expansion;
 mod lists;
 mod party;
+mod plot_watches;
+mod readers;
 mod small_map;
 mod social;
 mod things;
@@ -32,6 +34,7 @@ pub use claims::bids::Bid;
 pub use claims::{Claim, Term};
 pub use loci_rules::Thing;
 pub use party::{Party, PartyMut, PartyRef};
+pub use plot_watches::PlotWatches;
 pub use social::companies::{Companies, Company};
 pub use social::diary::{Diary, Stay};
 pub use social::memories::{Memories, Past, Pasts, Routine, rumours_in};
@@ -49,6 +52,7 @@ pub struct ShardState {
     pub claims: Claims,
     pub ledger: Ledger,
     pub specialists: Specialists,
+    pub plot_watches: PlotWatches,
     pub companies: Companies,
     pub memories: Memories,
     pub eyes: Eyes,
@@ -62,9 +66,22 @@ impl ShardState {
     /// With nothing else in it yet.
     pub fn new(world: &Blueprint, id: SettlementId, things: Things) -> Self {
         let claims = Claims::new(id, things.natives().count());
-        let (specialists, companies, eyes, expansion, dormant, outgoing) = Default::default();
+        let (specialists, plot_watches, companies, eyes, expansion, dormant, outgoing) = Default::default();
         let (ledger, memories) = (Ledger::new(world.rules.goods.len()), Memories::new(id));
-        Self { id, things, claims, ledger, specialists, companies, memories, eyes, expansion, dormant, outgoing }
+        Self {
+            id,
+            things,
+            claims,
+            ledger,
+            specialists,
+            plot_watches,
+            companies,
+            memories,
+            eyes,
+            expansion,
+            dormant,
+            outgoing,
+        }
     }
 
     /// When a thing that is here fell dormant, if it has. Visitors never do.

@@ -27,6 +27,22 @@ pub struct Repertoire {
     pub essential: Option<PropId>,
     /// The `emit`s that some transition waits for, sorted.
     pub awaited: Vec<TextId>,
+    /// Some plot runs once for each of a kind.
+    pub has_sites: bool,
+}
+
+/// One run of a plot. Those of one plot and site sort together, and are a *family*.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct InstanceId {
+    pub plot: usize,
+    /// `NONE` for a plot with no `each`.
+    pub site: ThingId,
+    /// 0 for the one that *stands* there. Those that it opens are numbered on from 1.
+    pub serial: u64,
+}
+
+impl InstanceId {
+    pub const FIRST: Self = Self { plot: 0, site: ThingId(0), serial: 0 };
 }
 
 #[derive(Clone, Debug)]
@@ -131,6 +147,11 @@ impl Repertoire {
 
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.transitions().flat_map(|transition| &transition.then).flat_map(|line| &line.rule)
+    }
+
+    /// Those of the plots that may run inside a shard.
+    pub fn effects_at_sites(&self) -> impl Iterator<Item = &Effect> {
+        self.effects().filter(|_| self.has_sites)
     }
 
     pub fn roles(&self) -> impl Iterator<Item = RoleId> {

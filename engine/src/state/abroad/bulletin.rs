@@ -1,6 +1,6 @@
 //! What is known everywhere of things in other settlements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use loci_lod::publicity::Side;
@@ -24,11 +24,18 @@ pub struct Bulletin {
     pub dormant_since: Vec<Time>,
     /// The passages that the host has blocked, in all the world.
     pub blocked: Vec<(SettlementId, Passage)>,
+    /// The actors that play a part in a plot which no one shard runs, and so cannot be cast for another.
+    pub playing: BTreeSet<ThingId>,
 }
 
 impl Bulletin {
-    pub const BLANK: Self =
-        Self { notices: BTreeMap::new(), away: BTreeMap::new(), dormant_since: Vec::new(), blocked: Vec::new() };
+    pub const BLANK: Self = Self {
+        notices: BTreeMap::new(),
+        away: BTreeMap::new(),
+        dormant_since: Vec::new(),
+        blocked: Vec::new(),
+        playing: BTreeSet::new(),
+    };
 
     /// `None` on a road.
     pub fn settlement_of(&self, thing: ThingId) -> Option<SettlementId> {
