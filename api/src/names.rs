@@ -93,7 +93,7 @@ impl<'a> Names<'a> {
     pub fn find(self, Ref(reference): &Ref, what: &str) -> Result<ThingId, Error> {
         let atlas = self.atlas();
         match reference {
-            Err(name) => atlas.find(&composed(name)).ok_or_else(|| unknown(what, name, atlas.names_like(name))),
+            Err(name) => self.realm.find(&composed(name)).ok_or_else(|| unknown(what, name, atlas.names_like(name))),
             Ok(id) => Some(ThingId::from_value((id.0 % (1 << THING_BITS)) as f64))
                 .filter(|&thing| self.id(thing) == *id && self.realm.has_had(thing))
                 .ok_or_else(|| {

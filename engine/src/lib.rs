@@ -27,7 +27,7 @@ mod state;
 mod tests;
 mod truth;
 
-pub use commands::Command;
+pub use commands::{Command, Spawning};
 pub use engine::Engine;
 pub use executor::driven::Control;
 pub use realm::barriers::Barrier;

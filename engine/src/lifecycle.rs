@@ -2,14 +2,16 @@
 
 use loci_genii::Message;
 use loci_genii::beliefs::census;
-use loci_rules::state::Changed;
-use loci_rules::{Fact, Geography, Key, KindId, Location, PersonaId, Place, RoleId, State, ThingId};
+
+use loci_rules::{Geography, KindId, Location, PersonaId, Place, RoleId, State, ThingId};
 
 use crate::access::ShardMut;
 use crate::effects::Deferred;
 use crate::events::{EventKind, Withdrawal};
 use crate::social::roles::members;
-use crate::state::{Actor, Context, Thing};
+use crate::state::{Actor, Context, ShardState};
+
+const MINDS_FOR_A_REMOVAL: usize = 32;
 
 /// Ends all that an actor was in the middle of, since it is an actor no more.
 pub fn retire(shard: &mut ShardMut, id: ThingId, was: &State) {
@@ -116,21 +118,32 @@ pub fn revive(shard: &mut ShardMut, id: ThingId) {
     }
 }
 
-/// Brings a new thing into the world.
-pub fn spawn(shard: &mut ShardMut, id: ThingId, kind: KindId, place: Place) {
-    let Context { world, seed, now, .. } = shard.cx;
-    let rules = world.rules.kind(kind);
-    let mut state = State::new(kind, rules.cells, place);
-    rules.props.iter().for_each(|spec| state.write(spec, world.atlas.first_value(id, spec, seed), now));
-    shard.state.things.add_entry(world);
-    shard.state.things.insert_all(world, [(id, Thing::new(state, Changed::ALL))]);
+/// Gives a thing that has just been spawned its mind and its specialists, and has those concerned hear of it.
+pub fn welcome(shard: &mut ShardMut, id: ThingId, kind: KindId) {
+    let Context { world, now, .. } = shard.cx;
     shard.log.emit(now, || EventKind::Spawned(id, kind));
-    if let Some(persona) = rules.persona {
+    if shard.state.things.state(id).is_none() {
+        return;
+    }
+    if let Some(persona) = world.rules.kind(kind).persona {
         animate(shard, id, (kind, persona));
         shard.state.specialists.review_actor(&world.rules, id, now);
     }
     shard.state.specialists.review_site(&world.rules, id, Some(kind), now);
     shard.state.plot_watches.welcome(&world.rules, id, None);
-    shard.buffer.changed.push(Fact::new(id, Key::Place));
     shard.buffer.freed.push(census(shard.state.id));
+}
+
+/// Lets go of a thing that was spawned here, once all have heard of its removal. Going through every mind takes long in
+/// a crowd, so there it is done for several such things at once.
+pub fn let_go(shard: &mut ShardMut, id: ThingId) {
+    let (world, ShardState { things, specialists, .. }) = (shard.cx.world, &mut *shard.state);
+    things.forget(id);
+    let living = things.count_living_offspring();
+    shard.buffer.freed.extend((living + 1 == world.rules.spawn_limit).then_some(census(things.home())));
+    let removed = things.spawned() - living;
+    if removed.is_multiple_of(1 + shard.actors.len() / MINDS_FOR_A_REMOVAL) {
+        shard.actors.iter_mut().for_each(|actor| actor.mind.forget(world, |thing| things.has_vanished(thing)));
+        specialists.watches.forget(|thing| things.has_vanished(thing));
+    }
 }

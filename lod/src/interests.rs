@@ -259,7 +259,7 @@ impl Survey<'_> {
     }
 
     fn read_effects(&mut self, effects: &[Effect], scope: &Scope) {
-        for effect in effects {
+        for effect in effects.iter().flat_map(Effect::with_inner) {
             effect.expressions().into_iter().for_each(|expr| self.read(expr, scope));
             effect.writes().into_iter().for_each(|(owner, key)| self.note(owner, key, scope));
         }
@@ -268,7 +268,7 @@ impl Survey<'_> {
     fn read(&mut self, expr: &Expr, scope: &Scope) {
         let mut scope = scope.clone();
         expr.walk(&mut |node| {
-            if let Expr::Count(set) | Expr::Nearest(set) = node {
+            if let Some(set) = node.set() {
                 scope[usize::from(set.slot.0)] = Some(self.rules.kind(set.kind).family.clone());
             }
             node.reads().into_iter().for_each(|(owner, key)| self.note(owner, key, &scope));
@@ -285,7 +285,8 @@ impl Survey<'_> {
         let mut kinds: Vec<KindId> = match expr {
             Expr::Participant(slot) => return scope[usize::from(slot.0)].clone(),
             Expr::Named { name, .. } => self.named.iter().filter(|it| it.0 == *name).map(|it| it.1).collect(),
-            Expr::Nearest(set) => rules.kind(set.kind).family.clone(),
+            Expr::Nearest(set) | Expr::Best(set) => rules.kind(set.kind).family.clone(),
+            Expr::Newborn(_) => return Some(Vec::new()),
             Expr::Prop(_, prop) => {
                 let mut referents: Vec<_> = rules.kinds.iter().filter_map(|kind| kind.prop(*prop)?.refers_to).collect();
                 referents.dedup();

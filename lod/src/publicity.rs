@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Candidates, Condition, Duration, Effect, Expr, Geography, Interaction, InteractionId, Key, KindId, NameId, PropId,
-    Role, Rulebook, Selector, ThingId,
+    Candidates, Compound, Condition, Duration, Effect, Expr, Geography, Interaction, InteractionId, Key, KindId,
+    NameId, PropId, Role, Rulebook, Selector, ThingId,
 };
 
 use crate::atlas::Atlas;
@@ -31,6 +31,8 @@ pub struct Publicity {
     pub period: Option<Duration>,
     /// Some area that holds several settlements has state of its own.
     pub shares_state: bool,
+    /// A goal may be waiting for a change to a tie abroad.
+    pub shares_ties: bool,
     /// A specialist may be waiting for a change abroad.
     pub concerns_norms: bool,
     /// An actor may remove something that is referred to abroad.
@@ -54,9 +56,10 @@ impl Publicity {
         survey.norms();
         survey.the_rest();
         survey.shared_areas(atlas);
+        survey.ties();
         survey.removals(atlas);
         let RuleScan { mut found, reaches_abroad, .. } = survey;
-        if reaches_abroad || found.shares_state || found.tells_removals {
+        if reaches_abroad || found.shares_ties || found.shares_state || found.tells_removals {
             // With no road to go by, settlements that have to do with each other count as being as near as can be.
             let as_neighbours = || (found.shares_state || atlas.refers_abroad()).then_some(min_crossing);
             let longest = atlas.shortest_road().or_else(as_neighbours).unwrap_or(NEWS_PERIOD_MAX).min(NEWS_PERIOD_MAX);
@@ -112,7 +115,11 @@ impl RuleScan<'_> {
         }
         let additions = rule.targets.iter().flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default());
         let conditions = rule.when.iter().chain(additions.clone().flat_map(|addition| &addition.when));
-        let read = conditions.map(expr_of).chain(rule.with.iter().flat_map(selector_exprs)).chain(&rule.fumble);
+        let read = conditions
+            .map(expr_of)
+            .chain(rule.with.iter().flat_map(selector_exprs))
+            .chain(&rule.fumble)
+            .chain(rule.timing.as_ref().map(|timing| &timing.millis));
         let effects = rule.then.iter().chain(&rule.on_fumble).chain(additions.flat_map(|addition| &addition.then));
         self.rule(read, effects, Roaming::Nobody)
     }
@@ -164,11 +171,23 @@ impl RuleScan<'_> {
         }
     }
 
+    /// They are common knowledge, so even a mind reads those of a far thing.
+    fn ties(&mut self) {
+        let (rules, mut reads) = (self.rules, Vec::new());
+        for expr in rules.expressions().into_iter().filter(|_| rules.props.iter().any(|prop| prop.may_tie)) {
+            expr.walk(&mut |node| reads.extend(node.reads().filter(|_| matches!(node, Expr::Tie(..)))));
+        }
+        for (owner, key) in reads {
+            self.found.shares_ties |= self.publish(owner, Some(Side::Key(key)), Roaming::Nobody);
+        }
+    }
+
     /// Only what the world has is thought of. Most worlds never eat the standard pack's food.
     fn removals(&mut self, atlas: &Atlas) {
         let rules = self.rules;
         let declared = atlas.declarations().iter().map(|declaration| declaration.kind);
-        let present: BTreeSet<KindId> = declared.chain(rules.becomings.iter().copied()).collect();
+        let present: BTreeSet<KindId> =
+            declared.chain(rules.becomings.iter().chain(&rules.spawnings).copied()).collect();
         let is_removal = |effect: &&Effect| matches!(effect, Effect::Remove { .. });
         let only_idle_targets = |effect: &Effect| {
             let adders = (0..).map(KindId).zip(&rules.kinds).filter(|(_, kind)| {
@@ -192,15 +211,20 @@ impl RuleScan<'_> {
         roaming: Roaming,
     ) -> bool {
         let (mut read, mut needs): (Vec<_>, Vec<(&Expr, Option<Side>)>) = (read.into_iter().collect(), Vec::new());
-        for effect in effects {
+        for effect in effects.into_iter().flat_map(Effect::with_inner) {
             read.extend(effect.expressions());
+            if let [(owner, key @ Key::Prop(prop))] = effect.writes()[..] {
+                let is_abroad = self.publish(owner, Some(Side::Key(key)), roaming);
+                self.found.written_abroad.extend(is_abroad.then_some(prop));
+                needs.push((owner, Some(Side::Key(key))));
+                continue;
+            }
             match effect {
-                Effect::Set { owner, prop, .. } => {
-                    let side = Some(Side::Key(Key::Prop(*prop)));
-                    let is_abroad = self.publish(owner, side, roaming);
-                    self.found.written_abroad.extend(is_abroad.then_some(*prop));
-                    needs.push((owner, side));
-                }
+                Effect::Compound(compound) => needs.extend(if let Compound::Spawn { holder, .. } = &**compound {
+                    Some((holder, None))
+                } else {
+                    None
+                }),
                 // These fail abroad, and say where the thing is.
                 Effect::Goods { from, to, .. } => needs.extend(from.iter().chain(to).map(|end| (end, None))),
                 Effect::Emit { .. } | Effect::Talk { .. } => {}
@@ -227,7 +251,7 @@ impl RuleScan<'_> {
         let rules = self.rules;
         let referents: Option<Vec<KindId>> = match *owner {
             Expr::Participant(slot) if roaming == Roaming::Nobody || slot == Slot::ACTOR => return false,
-            Expr::Constant(_) | Expr::Nearest(_) => return false,
+            Expr::Constant(_) | Expr::Nearest(_) | Expr::Best(_) | Expr::Newborn(_) => return false,
             Expr::Named { name, .. } => {
                 for &(_, declaration) in self.meanings.range((name, 0)..=(name, u32::MAX)) {
                     self.found.by_declaration.entry(declaration).or_default().extend(side);

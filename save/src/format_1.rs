@@ -111,7 +111,7 @@ fn notes_from_columns<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<NoteRe
 
 impl From<OldHeader> for Header {
     fn from(OldHeader { engine_version, content_hash, seed, time, membrane, plots }: OldHeader) -> Self {
-        Self { engine_version, content_hash, seed, time, membrane, plots, bulletin: None }
+        Self { engine_version, content_hash, seed, time, membrane, plots, bulletin: None, given_names: Vec::new() }
     }
 }
 

@@ -29,6 +29,11 @@ pub fn scene(text: &str) -> Source {
     Source::text(&format!("world.format = 1\nworld.use = [\"standard\"]\n{text}"))
 }
 
+/// The first world that a page of the manual shows.
+pub fn example(page: &str) -> Source {
+    Source::text(page.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap())
+}
+
 pub fn valley(villages: usize) -> Source {
     Source::built_in("valley").set(&format!("area.village.count={villages}"))
 }

@@ -13,13 +13,15 @@ use crate::compile::{self, notables, passes};
 use crate::format::{self, FORMAT};
 use crate::kinds::{self, profiles};
 use crate::parse::{Fields, Node, Problem, Report};
-use crate::settings::{bakes, membrane, renames};
+use crate::settings::{bakes, calendar, membrane, renames};
 use crate::source::document::Document;
 use crate::source::files::{FileStore, Sources};
 use crate::source::{fingerprint, helping};
 use crate::space::{declarations, prefabs, settlements};
 use crate::texts::TextTable;
 use crate::{lint, plots, tiled};
+
+const SPAWN_LIMIT: u64 = 10_000;
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -52,6 +54,7 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     };
     let world = settings("world", &format::settings::WORLD);
     let membrane_table = settings("membrane", &format::settings::MEMBRANE);
+    let year = settings("calendar", &format::settings::CALENDAR);
     let retention = notables::retention(settings("memory", &format::memory::MEMORY));
     let mut membrane = membrane::membrane(membrane_table);
     if let Some(format) = world.get("format").filter(|format| format.integer() != Some(FORMAT)) {
@@ -64,10 +67,14 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     let mut rules = Rulebook {
         start: world.parsed("start", Duration::parse_time_of_day).unwrap_or_default(),
         retention,
+        spawn_limit: world.whole("spawn_limit").unwrap_or(SPAWN_LIMIT) as usize,
         ..Rulebook::default()
     };
     rules.start.0 %= Duration::DAY.0;
     let mut texts = TextTable::new();
+    if let Some(table) = document.root.entry("calendar") {
+        rules.calendar = calendar::read(year, table.key_span, &mut texts, report)?;
+    }
 
     passes::name_everything(document, &mut rules, &mut host, report)?;
     rules.profiles = profiles::read(document, &rules, &mut host, report);

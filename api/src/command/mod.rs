@@ -2,6 +2,7 @@
 
 mod detail;
 mod resolve;
+mod spawn;
 mod text;
 
 use std::time::Duration;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use crate::{Place, Ref};
 
 pub use detail::Detail;
+pub use spawn::Spawn;
 pub(crate) use text::VERBS;
 
 /// Something to [`submit`](crate::Simulation::submit). It also parses from a script's line without the time.
@@ -22,7 +24,7 @@ pub(crate) enum Order {
     Goal { actor: Ref, goal: String, gives: bool },
     Observe(Place, u32),
     Detail(Detail),
-    Spawn(String, Place),
+    Spawn(Spawn),
     Teleport(Ref, Place),
     Report(Ref, Place),
     Barrier { ends: Vec<Ref>, blocks: bool },
@@ -92,9 +94,9 @@ impl Command {
         Self(Order::Detail(detail))
     }
 
-    /// Brings a new thing of a kind into the world. Submitting it returns the thing's id.
+    /// Brings a new thing of a kind into the world. Submitting it returns the thing's id. A [`Spawn`] can say more.
     pub fn spawn(kind: &str, place: impl Into<Place>) -> Self {
-        Self(Order::Spawn(kind.into(), place.into()))
+        Spawn::new(kind, place).into()
     }
 
     /// Puts a thing anywhere at once, with all that it holds.

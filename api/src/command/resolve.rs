@@ -1,9 +1,11 @@
 //! From a command's names to the engine's ids. Whether it can apply is for the engine to say.
 
-use loci_engine::{Barrier, Command, Control};
+use loci_engine::query::compile;
+use loci_engine::{Barrier, Command, Control, Spawning};
+use loci_rules::spelling::composed;
 use loci_rules::{Duration, GoalId, InteractionId, KindId, ThingId};
 
-use super::{Order, Plain};
+use super::{Order, Plain, Spawn};
 use crate::names::{Names, position_of};
 use crate::{Error, Ref};
 
@@ -27,12 +29,15 @@ impl Order {
                 place.in_area(names).map(|(area, at)| Command::Observe(area, at, *radius))?
             }
             Self::Detail(detail) => Command::Detail(detail.inner()),
-            Self::Spawn(kind, place) => {
+            Self::Spawn(spawn @ Spawn { kind, place, name, values }) => {
                 let id = KindId::at(position_of("kind", kind, rules.kinds.iter().map(|kind| &kind.name))?);
                 if rules.kind(id).is_abstract || !loci_rules::syntax::is_name(kind) {
                     return Err(Error::Command(format!("`{kind}` is not a kind that a thing can be of")));
                 }
-                Command::Spawn(id, place.resolve(names)?)
+                spawn.check_spelling().map_err(Error::Command)?;
+                compile::first_values(names.realm, id, values).map_err(Error::Command)?;
+                let name = name.as_deref().map(|name| composed(name).to_string());
+                Command::Spawn(Spawning { kind: id, place: place.resolve(names)?, name, values: values.clone() })
             }
             Self::Teleport(thing, place) => Command::Teleport(names.find(thing, "thing")?, place.resolve(names)?),
             Self::Report(actor, place) => handle(actor, Control::Report(place.in_area(names)?.1))?,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use loci_rules::spelling::suggest;
 
-use super::{Command, Order, Plain, refs};
+use super::{Command, Order, Plain, Spawn, refs};
 use crate::names::{Names, with_help};
 use crate::{Detail, Error, Place, Ref, format_duration, parse_duration};
 
@@ -30,7 +30,11 @@ pub(crate) const VERBS: [(&str, &str, &str); 21] = [
     ("pin", "an area", "pin AREA"),
     ("unpin", "an area", "unpin AREA"),
     ("detail", "a level", "detail auto`, `detail full` or `detail abstract"),
-    ("spawn", "a kind and a place", "spawn KIND in AREA at 4,7"),
+    (
+        "spawn",
+        "a kind and a place",
+        "spawn KIND in AREA at 4,7` or `spawn KIND in HOLDER as NAME with PROP = 1, GOOD = 2",
+    ),
     ("teleport", "a thing and a place", "teleport THING to AREA at 4,7"),
     ("suspend", "an actor", "suspend ACTOR"),
     ("resume", "an actor", "resume ACTOR"),
@@ -62,14 +66,10 @@ impl Order {
         let Some((_, needs, form)) = VERBS.iter().find(|(name, ..)| *name == verb) else {
             return Err((format!("unknown command `{verb}`"), suggest(verb, VERBS.map(|verb| verb.0))));
         };
-        let words: Vec<&str> = rest
-            .split(|c: char| c.is_whitespace() || matches!(c, ',' | '[' | ']'))
-            .filter(|word| !word.is_empty())
-            .collect();
-        let order = if verb == "do" {
-            Some(Self::Do(rest.into())).filter(|_| !rest.is_empty())
-        } else {
-            Self::of_words(verb, &words)
+        let order = match verb {
+            "do" => Some(Self::Do(rest.into())).filter(|_| !rest.is_empty()),
+            "spawn" => spawn(rest).map(Self::Spawn),
+            _ => Self::of_words(verb, &words(rest)),
         };
         order.ok_or_else(|| (format!("`{verb}` needs {needs}"), Some(format!("write it as `{form}`"))))
     }
@@ -79,7 +79,7 @@ impl Order {
             ("observe", [from @ .., "within", radius]) => Self::Observe(place(from)?, radius.parse().ok()?),
             ("observe", from) => Self::Observe(place(from)?, 0),
             ("detail", [level]) => Self::Detail(DETAILS.iter().find(|(name, _)| name == level)?.1),
-            ("spawn", &[kind, "in", ref to @ ..]) => Self::Spawn(kind.into(), place(to)?),
+
             ("teleport", &[thing, "to", ref to @ ..]) => Self::Teleport(thing.into(), place(to)?),
             ("report", &[actor, "in", ref at @ ..]) => Self::Report(actor.into(), place(at)?),
             ("block" | "unblock", [_] | [_, _]) => {
@@ -111,7 +111,7 @@ impl Order {
             Self::Observe(from, 0) => format!("observe {}", from.spell(names)),
             Self::Observe(from, radius) => format!("observe {} within {radius}", from.spell(names)),
             Self::Detail(detail) => format!("detail {}", word_for(&DETAILS, detail)),
-            Self::Spawn(kind, place) => format!("spawn {kind} in {}", place.spell(names)),
+            Self::Spawn(it) => format!("spawn {} in {}{}", it.kind, it.place.spell(names), it.spell_the_rest()),
             Self::Teleport(thing, place) => format!("teleport {} to {}", name(thing), place.spell(names)),
             Self::Report(actor, place) => format!("report {} in {}", name(actor), place.spell(names)),
             Self::Barrier { ends, blocks } => format!("{}{}", if *blocks { "block" } else { "unblock" }, list(ends)),
@@ -124,6 +124,29 @@ impl Order {
             Self::On(verb, subject) => format!("{} {}", word_for(&PLAIN, verb), name(subject)),
         }
     }
+}
+
+fn words(text: &str) -> Vec<&str> {
+    text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '[' | ']')).filter(|word| !word.is_empty()).collect()
+}
+
+fn spawn(text: &str) -> Option<Spawn> {
+    // A kind or a place may be called `with`, so it is the last one before the first `=` that counts.
+    let list = text.find('=').map(|sign| text[..sign].trim_end().rfind(char::is_whitespace));
+    let (head, list) = match list {
+        Some(first) => text
+            .split_at_checked(first?)
+            .and_then(|(head, list)| Some((head.trim_end().strip_suffix("with")?, Some(list))))?,
+        None => (text, None),
+    };
+    let spawn = match words(head)[..] {
+        [kind, "in", ref to @ .., "as", name] if !to.is_empty() && to.last() != Some(&"at") => {
+            Spawn::new(kind, place(to)?).named(name)
+        }
+        [kind, "in", ref to @ ..] => Spawn::new(kind, place(to)?),
+        _ => return None,
+    };
+    list.map_or(Some(spawn.clone()), |list| spawn.with_all(list))
 }
 
 fn word_for<T: PartialEq>(words: &[(&'static str, T)], meaning: &T) -> &'static str {

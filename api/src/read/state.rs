@@ -38,6 +38,9 @@ pub struct State {
 pub struct ThingState {
     /// Its kind.
     pub kind: String,
+    /// See [`Thing::given_name`](crate::Thing::given_name).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given_name: Option<String>,
     /// Its holder, or the smallest area known to contain it.
     #[serde(rename = "in")]
     pub holder: Option<String>,
@@ -64,6 +67,9 @@ pub struct ThingState {
     pub roles: Vec<RoleHeld>,
     /// All its props, hidden ones included. A role's are there only while it is held.
     pub props: BTreeMap<String, Prop>,
+    /// For each prop with `toward`, the things toward which it differs from its value among the `props`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ties: BTreeMap<String, BTreeMap<String, Prop>>,
     /// A good that is not listed is 0.
     pub goods: BTreeMap<String, u64>,
 }
@@ -150,6 +156,9 @@ pub struct AreaState {
     pub inbound: BTreeMap<String, u64>,
     /// All its props.
     pub props: BTreeMap<String, Prop>,
+    /// For each prop with `toward`, the things toward which it differs from its value among the `props`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ties: BTreeMap<String, BTreeMap<String, Prop>>,
     /// A good that is not listed is 0.
     pub goods: BTreeMap<String, u64>,
 }
@@ -222,6 +231,8 @@ impl ThingState {
         let anchor = spot.and_then(|at| atlas.layout(at.settlement).floor_at(at.spot).anchor_at(at.spot));
         Some(Self {
             kind: rules.kind(state.kind).name.clone(),
+            given_name: realm.given_name(id).map(String::from),
+            ties: ties(realm, id),
             holder: place.holder.map(|holder| atlas.name(holder)),
             tile: place.tile,
             anchor: anchor.map(|anchor| anchor.name.clone()),
@@ -252,6 +263,7 @@ impl AreaState {
             folded,
             inbound: goods(realm, places::shipped_to(realm, id)),
             props: props(realm, id, state, &[]),
+            ties: ties(realm, id),
             goods: goods(realm, stocks),
         })
     }
@@ -265,6 +277,16 @@ fn props(realm: &Realm, id: ThingId, state: &loci_rules::State, roles: &[Members
         (rules.prop(spec.id).name.clone(), Prop::new(realm, spec.id, value))
     });
     props.collect()
+}
+
+fn ties(realm: &Realm, id: ThingId) -> BTreeMap<String, BTreeMap<String, Prop>> {
+    let (world, mut ties) = (realm.world(), BTreeMap::<_, BTreeMap<_, _>>::new());
+    for (prop, other, number) in realm.ties(id) {
+        ties.entry(world.rules.prop(prop).name.clone())
+            .or_default()
+            .insert(world.atlas.name(other), Prop::Number(number));
+    }
+    ties
 }
 
 /// The sum for each good, by name.

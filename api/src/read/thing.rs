@@ -1,5 +1,6 @@
 //! Reading one thing where it lies, with no copy made.
 
+use loci_rules::ties::tie_between;
 use std::time::Duration;
 
 use loci_engine::events::intents::{self, Task};
@@ -43,6 +44,11 @@ impl<'a> Thing<'a> {
     /// Its full name, which outlasts a patch.
     pub fn name(&self) -> String {
         self.names.atlas().name(self.id)
+    }
+
+    /// What the game called it when it spawned it, or else the name that it has drawn from its kind's `names`.
+    pub fn given_name(&self) -> Option<&'a str> {
+        self.names.realm.given_name(self.id)
     }
 
     /// Its kind. Empty for an area that names none.
@@ -131,6 +137,18 @@ impl<'a> Thing<'a> {
         let spec = self.own_kind().props.iter().find(|spec| rules.prop(spec.id).name == name)?;
         let has_it = spec.role.is_none_or(|role| actors::roles(realm, self.id).iter().any(|held| held.role == role));
         has_it.then(|| (spec.id, self.state.read(spec).at(realm.drifted_until(self.id, spec))))
+    }
+
+    /// The number that it has toward another thing, for a prop with `toward`. `None` if it has no such prop.
+    pub fn toward(&self, prop: &str, other: &Thing) -> Option<f64> {
+        let (realm, (prop, _)) = (self.names.realm, self.read(prop)?);
+        self.own_kind().prop(prop)?.toward.map(|_| tie_between(realm, self.id, prop, other.id).at(realm.now()))
+    }
+
+    /// Each such number that differs from the prop's own value: the prop, the other thing and the number.
+    pub fn ties(&self) -> impl Iterator<Item = (&'a str, Id, f64)> + use<'a> {
+        let (names, rules) = (self.names, self.rules());
+        names.realm.ties(self.id).map(move |(prop, other, number)| (&*rules.prop(prop).name, names.id(other), number))
     }
 
     /// How much of a good it holds. `None` if the world has no such good.

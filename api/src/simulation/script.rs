@@ -140,7 +140,8 @@ impl Script {
             }
             if let Verb::Submit(command) = &line.verb
                 && (argument.starts_with("become ")
-                    || matches!(command.0, Order::Spawn(..)) && line.time >= simulation.realm().now())
+                    || (matches!(command.0, Order::Spawn(..)) || argument.contains("spawn "))
+                        && line.time >= simulation.realm().now())
             {
                 _ = stand_in.get_or_insert_with(|| simulation.clone()).submit(command.clone());
             }

@@ -3,7 +3,9 @@
 
 use loci_rules::attempt::check_changes;
 use loci_rules::syntax::SyntaxError;
-use loci_rules::{Bindings, Change, Changes, Effect, Expr, Facts, Geography, Obstacle, ThingId, ValueType};
+use loci_rules::{
+    Bindings, Change, Changes, Compound, Effect, Expr, Facts, Geography, Luck, Obstacle, ThingId, ValueType,
+};
 
 use super::admission::{Scope, admit};
 use super::preview::preview;
@@ -28,17 +30,27 @@ pub fn carry_out(
 
 /// What effects come to, for [`routing::apply_all`], or why they cannot apply.
 pub fn prepare(realm: &mut Realm, effects: &[(&Effect, Bindings)]) -> Result<Changes, String> {
+    prepare_after(realm, effects, Scope::default(), |_| Ok(Changes::new()))
+}
+
+/// The same, for effects that follow on changes which bear on a `scope` of their own.
+pub(super) fn prepare_after(
+    realm: &mut Realm,
+    effects: &[(&Effect, Bindings)],
+    scope: Scope,
+    first: impl Fn(&Realm) -> Result<Changes, String>,
+) -> Result<Changes, String> {
     realm.settle_for(None, |footprint| trace(footprint, effects));
     let named = all_named_by(realm, effects);
     if let Some(&thing) = named.iter().find(|&&thing| !realm.has_had(thing)) {
         return Err(format!("{} has not been spawned", realm.world.atlas.name(thing)));
     }
-    let scope = named.iter().fold(Scope::default(), |scope, &thing| {
+    let scope = named.iter().fold(scope, |scope, &thing| {
         scope.with(realm.settlement_of(thing), Depth::Landed).with_clutter(realm, thing, Depth::Landed)
     });
     let settlements: Vec<_> = scope.settlements.keys().copied().collect();
-    admit(realm, scope, |realm| resolve(realm, &preview(realm, &settlements), effects))?;
-    let changes = resolve(realm, realm, effects);
+    admit(realm, scope, |realm| resolve(realm, &preview(realm, &settlements), effects, first(realm)?))?;
+    let changes = resolve(realm, realm, effects, first(realm)?);
     debug_assert!(changes.is_ok(), "the preview let in what the truth refuses: {changes:?}");
     let changes = changes?;
     let addressees = addressees(realm, effects);
@@ -47,7 +59,7 @@ pub fn prepare(realm: &mut Realm, effects: &[(&Effect, Bindings)]) -> Result<Cha
     }
     // Now that they cannot be refused, they come after what was written earlier and is still under way.
     news::publish_at_once(realm, addressees);
-    Ok(resolve(realm, realm, effects).unwrap_or(changes))
+    Ok(resolve(realm, realm, effects, first(realm)?).unwrap_or(changes))
 }
 
 /// Reads all that effects rest on.
@@ -57,7 +69,7 @@ fn trace(footprint: &Footprint, effects: &[(&Effect, Bindings)]) {
         if !addressees(footprint.realm, effects).is_empty() {
             footprint.everywhere();
         }
-        _ = resolve(footprint.realm, footprint, effects);
+        _ = resolve(footprint.realm, footprint, effects, Changes::new());
     }
 }
 
@@ -68,9 +80,15 @@ fn addressees(realm: &Realm, effects: &[(&Effect, Bindings)]) -> Vec<ThingId> {
     named
 }
 
-fn resolve(realm: &Realm, facts: &impl Facts, effects: &[(&Effect, Bindings)]) -> Result<Changes, String> {
-    let (world, mut changes) = (&realm.world, Changes::new());
-    let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(facts, with, &mut changes));
+fn resolve(
+    realm: &Realm,
+    facts: &impl Facts,
+    effects: &[(&Effect, Bindings)],
+    mut changes: Changes,
+) -> Result<Changes, String> {
+    let (world, cast) = (&realm.world, effects.first().map_or(Bindings::NOBODY, |&(_, with)| with));
+    let luck = &mut Luck::at(realm.seed, realm.now, &cast);
+    let resolved = effects.iter().try_for_each(|(effect, with)| effect.resolve(facts, with, luck, &mut changes));
     for actor in
         changes.iter().filter_map(|change| if let Change::Goal { actor, .. } = *change { Some(actor) } else { None })
     {
@@ -112,6 +130,7 @@ fn named_by(realm: &Realm, effect: &Effect, with: &Bindings) -> Vec<ThingId> {
         | Effect::Goal { .. }
         | Effect::Talk { .. } => true,
         Effect::Set { prop, .. } => realm.world.rules.prop(prop).value_type == ValueType::Thing,
+        Effect::Compound(ref compound) => return named_by_compound(realm, compound, with),
         Effect::Goods { .. } | Effect::Remove { .. } | Effect::Emit { .. } => false,
     };
     if names_only_things {
@@ -126,6 +145,25 @@ fn named_by(realm: &Realm, effect: &Effect, with: &Bindings) -> Vec<ThingId> {
     let subjects = subjects.into_iter().map(|subject| subject.thing(realm, with));
     let read = effect.expressions().into_iter().flat_map(|expr| expr.levers(realm, with)).map(|lever| lever.thing());
     subjects.chain(read).filter_map(ThingId::some).collect()
+}
+
+/// With all that the effects in it could name, whichever way things turn out.
+fn named_by_compound(realm: &Realm, compound: &Compound, with: &Bindings) -> Vec<ThingId> {
+    let read = compound.expressions().into_iter().flat_map(|expr| expr.levers(realm, with));
+    let mut named: Vec<_> = read.map(|lever| lever.thing()).collect();
+    let mut cases = vec![*with];
+    match compound {
+        Compound::Spawn { holder, .. } => named.extend(holder.thing(realm, with).some()),
+        Compound::Tie { owner, other, .. } => {
+            named.extend([owner, other].iter().flat_map(|it| it.thing(realm, with).some()))
+        }
+        Compound::Each { members: Expr::Count(set), .. } => {
+            cases = set.candidates(realm, with).into_iter().map(|member| with.and(set.slot, member)).collect()
+        }
+        _ => {}
+    }
+    named.extend(cases.iter().flat_map(|with| compound.inner().flat_map(move |effect| named_by(realm, effect, with))));
+    named
 }
 
 fn refusal(realm: &Realm, obstacle: Obstacle, effects: &[(&Effect, Bindings)]) -> String {

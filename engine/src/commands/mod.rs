@@ -11,11 +11,13 @@ mod preview;
 pub mod routing;
 
 use loci_lod::Detail;
-use loci_rules::{Effect, Expr, GoalId, KindId, Location, Place, ThingId};
+use loci_rules::{Effect, Expr, GoalId, Location, Place, ThingId};
 
 use crate::executor::Control;
 use crate::query::compile::{self, HostEffect};
 use crate::realm::{Barrier, Realm};
+
+pub use placing::Spawning;
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -31,7 +33,7 @@ pub enum Command {
     Pin(ThingId),
     Unpin(ThingId),
     Detail(Detail),
-    Spawn(KindId, Place),
+    Spawn(Spawning),
     Teleport(ThingId, Place),
     /// With whether it is put up, or else taken down.
     Barrier(Barrier, bool),
@@ -61,7 +63,7 @@ pub fn submit(realm: &mut Realm, command: Command) -> Result<Option<ThingId>, St
         Command::Unpin(area) => realm.move_membrane(|membrane, atlas| membrane.unpin(atlas, area)),
         Command::Detail(detail) if realm.membrane.detail == detail => {}
         Command::Detail(detail) => realm.set_detail(detail),
-        Command::Spawn(kind, place) => return placing::spawn(realm, kind, place).map(Some),
+        Command::Spawn(spawning) => return placing::spawn(realm, spawning).map(Some),
         Command::Teleport(thing, place) => placing::teleport(realm, thing, place)?,
         Command::Barrier(barrier, blocks) => blocking::set_barrier(realm, barrier, blocks)?,
         Command::Control(actor, control) => {

@@ -1,30 +1,65 @@
 //! The host's commands that put a thing somewhere: a new one, or one that is elsewhere.
 
+use std::sync::Arc;
+
 use loci_rules::attempt::check_changes;
 use loci_rules::facts::NESTING_MAX;
-use loci_rules::{Change, Fact, Facts, Key, KindId, Location, Place, SettlementId, ThingId};
+use loci_rules::{Bindings, Birth, Change, Facts, KindId, Location, Place, SettlementId, ThingId};
 
 use super::admission::{Scope, admit};
+use super::host_effects::prepare_after;
 use super::routing;
+use crate::query::compile::{self, HostEffect};
 use crate::realm::Realm;
 use crate::shard::Depth;
-use crate::{lifecycle, news};
 
-/// The new thing belongs to the settlement that it appears in.
-pub fn spawn(realm: &mut Realm, kind: KindId, place: Place) -> Result<ThingId, String> {
+/// A thing that the host is to bring into the world.
+#[derive(Clone, Debug)]
+pub struct Spawning {
+    pub kind: KindId,
+    pub place: Place,
+    pub name: Option<String>,
+    /// Each a prop or a good, and the text of its value.
+    pub values: Vec<(String, String)>,
+}
+
+/// The new thing belongs to the settlement that it appears in. No limit of the world's holds the host back.
+pub fn spawn(realm: &mut Realm, Spawning { kind, place, name, values }: Spawning) -> Result<ThingId, String> {
     let home = settlement_at(realm, place)?;
-    let id = admit(realm, Scope::default().with(home, Depth::Awake), |realm| {
-        location_of(realm, place)?;
+    if let Some((name, bearer)) = name.as_ref().and_then(|name| Some((name, realm.find(name)?))) {
+        realm.settle_on(bearer);
+        if !realm.world.atlas.is_spawned(bearer) || realm.state(bearer).is_some() {
+            return Err(format!("the name `{name}` is taken"));
+        }
+    }
+    let HostEffect { effects, texts } = compile::first_values(realm, kind, &values)?;
+    let effects: Vec<_> = effects.iter().map(|effect| (effect, Bindings::NOBODY)).collect();
+    let mut changes = prepare_after(realm, &effects, Scope::default().with(home, Depth::Awake), |realm| {
+        let holder = holder_at(realm, place, location_of(realm, place)?);
         let holder_of = |place| if let Place::In(holder) = place { Some(holder) } else { None };
         if std::iter::successors(holder_of(place), |&inner| holder_of(realm.place(inner))).count() > NESTING_MAX {
             return Err(format!("things nest at most {NESTING_MAX} deep"));
         }
-        let id = realm.world.atlas.spawned(home, realm.shards.spawned(home));
-        id.ok_or_else(|| "this settlement has had all the things that it can".into())
+        let thing = realm.world.atlas.spawned(home, realm.shards.spawned(home));
+        let thing = thing.ok_or("this settlement has had all the things that it can")?;
+        Ok([Change::Spawn(Birth { thing, kind, holder, beside: false, tag: compile::SPAWNED_TAG })]
+            .into_iter()
+            .collect())
     })?;
-    realm.with_shard(home, |shard, cx, work| shard.change(cx, work, |shard| lifecycle::spawn(shard, id, kind, place)));
-    news::publish_changes(realm, &[Fact::new(id, Key::Place)]);
-    Ok(id)
+    realm.texts = texts;
+    let Change::Spawn(birth) = changes.remove(0) else { unreachable!("the effects follow on the birth") };
+    routing::bear(realm, birth, location_of(realm, place).ok());
+    routing::apply_all(realm, changes);
+    if let Some(name) = name {
+        let mut names = std::mem::take(&mut realm.given_names);
+        Arc::make_mut(&mut names).give(birth.thing, name, |thing| realm.place(thing) != Place::Gone);
+        realm.given_names = names;
+    }
+    Ok(birth.thing)
+}
+
+fn holder_at(realm: &Realm, place: Place, at: Location) -> ThingId {
+    if let Place::In(holder) = place { holder } else { realm.world.atlas.area_at(at) }
 }
 
 /// An actor's plan is dropped, and its activity goes on from there.
@@ -33,13 +68,13 @@ pub fn teleport(realm: &mut Realm, thing: ThingId, place: Place) -> Result<(), S
     // Nobody is in the middle of anything with a player.
     let is_player = realm.world.rules.kind(realm.kind_of(thing)).player && matches!(place, Place::At(_));
     let scope = Scope::default().with(from, if is_player { Depth::Due } else { Depth::Landed }).with(to, Depth::Awake);
-    let holder = |realm: &Realm, at| if let Place::In(holder) = place { holder } else { realm.world.atlas.area_at(at) };
+
     admit(realm, scope.with_clutter(realm, thing, Depth::Awake), |realm| {
-        check_changes(realm, &[Change::Move { thing, to: holder(realm, location_of(realm, place)?) }])
+        check_changes(realm, &[Change::Move { thing, to: holder_at(realm, place, location_of(realm, place)?) }])
             .map_err(|obstacle| obstacle.describe(&realm.world.rules, &|thing| realm.world.atlas.name(thing)))
     })?;
     let at = location_of(realm, place)?;
-    routing::relocate(realm, thing, holder(realm, at), Some(at));
+    routing::relocate(realm, thing, holder_at(realm, place, at), Some(at));
     Ok(())
 }
 

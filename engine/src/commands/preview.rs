@@ -7,8 +7,8 @@ use loci_genii::Act;
 use loci_rules::facts::Things as Found;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Afar, Attempt, Bindings, Change, Changes, Facts, Geography, GoodId, KindId, Need, Place, PropId, Reading, Reserve,
-    Rulebook, SettlementId, State, ThingId, Time,
+    Afar, Attempt, Bindings, Change, Changes, Facts, Geography, GoodId, KindId, Need, Nursery, Place, PropId, Reading,
+    Reserve, Rulebook, SettlementId, State, ThingId, Tie, Time,
 };
 
 use crate::realm::Realm;
@@ -89,6 +89,14 @@ impl<F: Facts, B: Fn(ThingId) -> Option<State>> Facts for Preview<'_, F, B> {
 
     fn kind_of(&self, thing: ThingId) -> KindId {
         self.facts.kind_of(thing)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.facts.tie(owner, prop, other)
+    }
+
+    fn nursery(&self, holder: ThingId) -> Nursery {
+        self.facts.nursery(holder)
     }
 
     fn is_actor(&self, thing: ThingId) -> bool {

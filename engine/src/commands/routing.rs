@@ -1,7 +1,7 @@
 //! Applying the changes that the host or a plot commands, in whichever settlement or on whichever road they fall.
 
 use loci_genii::Message;
-use loci_rules::{Change, Changes, Location, ThingId, ValueType};
+use loci_rules::{Birth, Change, Changes, Location, ThingId, ValueType};
 
 use crate::effects::notable_of;
 use crate::news;
@@ -29,7 +29,10 @@ fn scene_of(realm: &Realm, emission: &[Change]) -> ThingId {
 
 pub fn apply_one(realm: &mut Realm, change: Change) {
     match change {
-        Change::Set { owner, .. } | Change::Add { owner, .. } => apply_on(realm, owner, change, true),
+        Change::Set { owner, .. } | Change::Add { owner, .. } | Change::Tie { owner, .. } => {
+            apply_on(realm, owner, change, true)
+        }
+        Change::Spawn(birth) => bear(realm, birth, None),
         Change::Goods { from, to, .. } if from.is_none() || to.is_none() => apply_on(realm, from.min(to), change, true),
         Change::Goods { amount, good, from, to } => {
             // The two ends may be in different shards. Neither half is made or used.
@@ -66,6 +69,18 @@ pub fn apply_one(realm: &mut Realm, change: Change) {
         Change::Talk { one, .. } => apply_on(realm, one, change, true),
         Change::Emit(_) | Change::Emitted { .. } => {}
     }
+}
+
+/// In an area the new thing stands on `spot`, if there is one. A road has no ids to give, so there it comes from the end.
+pub fn bear(realm: &mut Realm, birth: Birth, spot: Option<Location>) {
+    let Some(end) = realm.traveller_with(birth.holder).map(|traveller| traveller.to) else {
+        return apply_and_publish(realm, birth.holder, &[Change::Spawn(birth)], true, spot);
+    };
+    let area = realm.world.atlas.area_at(end);
+    realm.apply(area, &[Change::Spawn(Birth { holder: area, ..birth })], true, Some(end));
+    realm.bring(birth.thing, birth.holder, None);
+    let to = if birth.beside { area } else { birth.holder };
+    apply_and_publish(realm, birth.thing, &[Change::Move { thing: birth.thing, to }], true, None);
 }
 
 /// In an area it comes to stand on `spot`, or without one where it is, if that is in the area.

@@ -1,7 +1,7 @@
 //! What applying changes leaves to be passed on.
 
 use loci_genii::Request;
-use loci_rules::{Fact, GoalId, Location, Place, State, ThingId};
+use loci_rules::{Fact, GoalId, KindId, Location, Place, State, ThingId};
 
 use super::gossip::Gossip;
 use crate::events::Emission;
@@ -42,6 +42,7 @@ impl ChangeBuffer {
 #[derive(Debug)]
 pub enum Deferred {
     Request(ThingId, Request),
+    Spawned(ThingId, KindId),
     /// With the thing as it was.
     Became(ThingId, State),
     Goal {

@@ -11,8 +11,8 @@ use loci_rules::attempt::check_changes;
 use loci_rules::ledger::Account;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Bindings, Change, Changes, Effect, Fact, Facts, Geography, Key, Ledger, Location, Need, Obstacle, Place, PropSpec,
-    ThingId, Time,
+    Bindings, Birth, Change, Changes, Effect, Fact, Facts, Geography, Key, Ledger, Location, Luck, Need, Obstacle,
+    Place, PropSpec, ThingId, Time,
 };
 
 use crate::events::Emission;
@@ -80,7 +80,8 @@ pub fn apply(
     let Cause { cx: cx @ Context { world, seed, now: time, .. }, actor, at: mover, .. } = cause;
     unfold_needed(cx, things, touched_by(changes), buffer);
     let first_deferred = buffer.deferred.len();
-    if changes.iter().any(|change| matches!(change, Change::Goods { .. })) {
+    if changes.iter().any(|change| matches!(change, Change::Goods { .. } | Change::Spawn(_))) {
+        Change::births(changes).for_each(|birth| bear(&cause, things, birth, buffer));
         for &Need { holder, good, taken, given } in &Need::of(changes) {
             if let Some(state) = things.touch(world, holder, Changed::GOODS) {
                 state.set_stock(good, state.stock(good) + given - taken);
@@ -96,7 +97,9 @@ pub fn apply(
             }
             Change::Set { owner, prop, value } => {
                 if !things.set_prop(world, owner, prop, value, time) && things.is_abroad(owner) {
-                    outgoing.get_or_insert_default().send(cx, Letter { sent: time, owner, prop, value, adds: false });
+                    outgoing
+                        .get_or_insert_default()
+                        .send(cx, Letter { sent: time, owner, prop, toward: None, value, adds: false });
                 }
                 buffer.changed.push(Fact::new(owner, Key::Prop(prop)));
             }
@@ -104,7 +107,16 @@ pub fn apply(
                 if things.is_abroad(owner) {
                     outgoing
                         .get_or_insert_default()
-                        .send(cx, Letter { sent: time, owner, prop, value: amount, adds: true });
+                        .send(cx, Letter { sent: time, owner, prop, toward: None, value: amount, adds: true });
+                }
+                buffer.changed.push(Fact::new(owner, Key::Prop(prop)));
+            }
+            Change::Tie { owner, prop, other, value, adds } => {
+                if things.is_abroad(owner) {
+                    let letter = Letter { sent: time, owner, prop, toward: Some(other), value, adds };
+                    outgoing.get_or_insert_default().send(cx, letter);
+                } else {
+                    things.set_tie(world, (owner, prop, other), value, time);
                 }
                 buffer.changed.push(Fact::new(owner, Key::Prop(prop)));
             }
@@ -118,7 +130,7 @@ pub fn apply(
                 }
             }
             Change::Talk { one, other } => buffer.deferred.push(Deferred::Gossip(Gossip::Talk([one, other], 0))),
-            Change::Remove { .. } | Change::Become { .. } => {}
+            Change::Spawn(_) | Change::Remove { .. } | Change::Become { .. } => {}
         }
     }
     if !world.rules.notables.is_empty() {
@@ -152,6 +164,24 @@ pub fn apply(
             _ => {}
         }
     }
+}
+
+#[inline(never)]
+fn bear(
+    cause: &Cause,
+    things: &mut Things,
+    Birth { thing, kind, holder, beside, .. }: Birth,
+    buffer: &mut ChangeBuffer,
+) {
+    let Context { world, seed, now, .. } = cause.cx;
+    let place = match beside && !world.atlas.is_area(holder) {
+        true => Place::At(cause.location(things, holder).unwrap_or(cause.at)),
+        false => world.atlas.place_in(holder, cause.at),
+    };
+    let id = things.spawn(world, kind, place, (seed, now));
+    debug_assert_eq!(id, thing, "it was resolved against other facts than the truth");
+    buffer.changed.push(Fact::new(id, Key::Place));
+    buffer.deferred.push(Deferred::Spawned(id, kind));
 }
 
 fn bequeath(cause: &Cause, things: &mut Things, from: ThingId, to: ThingId, buffer: &mut ChangeBuffer) {
@@ -191,8 +221,9 @@ fn remove(cause: &Cause, things: &mut Things, ledger: &mut Ledger, thing: ThingI
     clear_refs(world, things, &[thing], &mut buffer.changed);
 }
 
-/// Sets to `none` every ref to the things that are `gone`, which are sorted.
+/// Sets to `none` every ref to the things that are `gone`, which are sorted, and cuts every tie toward them.
 pub fn clear_refs(world: &Blueprint, things: &mut Things, gone: &[ThingId], changed: &mut Vec<Fact>) {
+    things.cut_ties(gone, changed);
     redirect_refs(world, things, |_| true, (gone, ThingId::NONE), changed);
 }
 
@@ -219,7 +250,7 @@ fn redirect_refs(
 
 /// The changes of those effects that can apply here and now. The others are left out.
 pub fn resolve_what_can_be(
-    world: &Blueprint,
+    Context { world, seed, now, .. }: Context,
     ledger: &Ledger,
     facts: &impl Facts,
     effects: &[Effect],
@@ -227,9 +258,10 @@ pub fn resolve_what_can_be(
     changes: &mut Changes,
 ) {
     changes.clear();
+    let luck = &mut Luck::at(seed, now, with);
     for effect in effects {
         let before = changes.len();
-        if effect.resolve(facts, with, changes).and_then(|()| validate(world, facts, ledger, changes)).is_err() {
+        if effect.resolve(facts, with, luck, changes).and_then(|()| validate(world, facts, ledger, changes)).is_err() {
             changes.truncate(before);
         }
     }
@@ -239,7 +271,8 @@ pub fn resolve_what_can_be(
 pub fn touched_by(changes: &[Change]) -> impl Iterator<Item = ThingId> {
     changes.iter().flat_map(|change| match *change {
         Change::Goods { from, to, .. } | Change::Bequeath { from, to } | Change::Move { thing: from, to } => [from, to],
-        Change::Talk { one, other } => [one, other],
+        Change::Talk { one, other } | Change::Tie { owner: one, other, .. } => [one, other],
+        Change::Spawn(birth) => [birth.holder, ThingId::NONE],
         Change::Set { owner: thing, .. }
         | Change::Add { owner: thing, .. }
         | Change::Goal { actor: thing, .. }

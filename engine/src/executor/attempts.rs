@@ -4,8 +4,8 @@ use loci_genii::Message;
 use loci_lod::Passage;
 
 use loci_rules::{
-    Attempt, Bindings, Change, Dice, Fact, Facts, Geography, InteractionId, Key, Location, Obstacle, Place, Reason,
-    Spot, Time,
+    Attempt, Bindings, Change, Changes, Dice, Fact, Facts, Geography, InteractionId, Key, Location, Luck, Obstacle,
+    Place, Reason, Spot, Time,
 };
 
 use super::{Failure, Turn, TurnResult, Workspace};
@@ -71,6 +71,9 @@ impl Turn<'_> {
             return Err(self.fail(&attempt, obstacle, at));
         }
         let fumbled = self.fumbles(&attempt, at);
+        if attempt.interaction.gambles && fumbled.is_none() {
+            self.gamble(&attempt, at);
+        }
         self.report(&attempt, at, fumbled.map(|failure| failure.reason));
         let Workspace { buffer, changes, .. } = &mut *self.work;
         let (first_change, mover) = (buffer.changed.len(), Location { settlement: self.settlement, spot: here });
@@ -94,7 +97,10 @@ impl Turn<'_> {
         let first_deferred = buffer.deferred.len();
         let cause = Cause { cx: context!(self, at), actor, at: mover, walkers: self.others };
         effects::apply(self.state.into(), changes, cause, buffer);
-        for item in buffer.deferred.extract_if(.., |item| matches!(item, Deferred::Emitted(_))) {
+        // An event that names something new waits until that has been announced.
+        let first_birth = buffer.deferred.iter().position(|item| matches!(item, Deferred::Spawned(..)));
+        let before = ..first_birth.unwrap_or(buffer.deferred.len());
+        for item in buffer.deferred.extract_if(before, |item| matches!(item, Deferred::Emitted(_))) {
             if let Deferred::Emitted(emission) = item {
                 self.log.publish(&self.world.rules, self.now, emission, |id| self.state.things.area_of(self.world, id));
             }
@@ -159,6 +165,29 @@ impl Turn<'_> {
         }
     }
 
+    /// Puts what chance adds among `work.changes`, unless the rest could then not be done.
+    #[inline(never)]
+    fn gamble(&mut self, attempt: &Attempt, at: Time) {
+        let (attempts, truth, mut changes) = (self.actor.mind.count_attempt(), truth!(self, at), Changes::new());
+        let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("chance").0).with(attempts.into());
+        let resolved = attempt.resolve_with(&truth, &mut Luck::Dice(dice), &mut changes);
+        if resolved.and_then(|()| effects::validate(self.world, &truth, &self.state.ledger, &changes)).is_ok() {
+            self.work.changes = changes;
+        }
+    }
+
+    /// Gives the interaction in hand the time that it really takes, if that is worked out from its participants.
+    #[inline(never)]
+    pub(super) fn time_interaction(&mut self) {
+        let (next, since) = (self.actor.cursor.next, self.actor.cursor.since);
+        let Some((with, timing)) = self.attempt(next).and_then(|it| Some((it.with, it.interaction.timing.as_ref()?)))
+        else {
+            return;
+        };
+        let dice = self.world.atlas.dice(self.actor.id, self.seed).with(since.0 as u64);
+        self.actor.cursor.ops[next].takes = timing.duration(&truth!(self, since), &with, dice);
+    }
+
     /// Rolls for a fumble. After one, `work.changes` are what happens instead.
     fn fumbles(&mut self, attempt: &Attempt, at: Time) -> Option<Failure> {
         let (rule, truth) = (attempt.interaction, truth!(self, at));
@@ -166,7 +195,7 @@ impl Turn<'_> {
         let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("fumble").0).with(attempts.into());
         (dice.fraction() < chance).then(|| {
             effects::resolve_what_can_be(
-                self.world,
+                context!(self, at),
                 &self.state.ledger,
                 &truth,
                 &rule.on_fumble,

@@ -131,6 +131,9 @@ impl<'a> Turn<'a> {
             }
             if !self.actor.cursor.begun {
                 self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.log);
+                if self.world.rules.has_timings {
+                    self.time_interaction();
+                }
             }
             let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.status().next_thought()) };
             let (takes, road) = (op.takes, op.end(self.settlement).filter(|_| op.leaves_settlement()));
@@ -167,6 +170,7 @@ impl<'a> Turn<'a> {
     fn awaits_propagation(&self, result: TurnResult) -> bool {
         self.work.buffer.deferred.iter().any(|item| match item {
             Deferred::Became(thing, _) => *thing == self.actor.id,
+            Deferred::Spawned(..) => result.failure.is_none() && self.actor.cursor.op().is_none(),
             Deferred::Gossip(Gossip::Event(..)) => result.failure.is_none() && self.actor.cursor.op().is_none(),
             _ => false,
         })

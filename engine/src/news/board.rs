@@ -96,15 +96,14 @@ pub fn draft_of(realm: &Realm, id: SettlementId) -> Draft {
     draft.has_norms_abroad = world.publicity.concerns_norms && watches.any(|(fact, _)| things.is_abroad(fact.thing()));
     for party in shard.parties() {
         let is_on_a_road = !party.is(shard.present());
-        for &thing in party.things.visitors() {
+        for &thing in party.things.visitors().iter().filter(|thing| is_on_a_road || thing.home() != id) {
             draft.away.push((thing, (!is_on_a_road).then_some(id)));
             add(&mut draft, party, thing, is_on_a_road);
         }
     }
     if public.is_some() {
-        let spawned = (0..things.spawned(world)).filter_map(|serial| world.atlas.spawned(id, serial));
         let changelings = things.became().iter().map(|&(thing, _)| thing).filter(|thing| thing.home() == id);
-        natives.chain(spawned).chain(changelings).for_each(|thing| add(&mut draft, shard.present(), thing, false));
+        natives.chain(changelings).for_each(|thing| add(&mut draft, shard.present(), thing, false));
     }
     draft
 }

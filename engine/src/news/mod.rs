@@ -107,8 +107,15 @@ fn deliver(realm: &mut Realm, is_wanted: impl Fn(ThingId) -> bool) {
         }
         let value = realm.state(owner).and_then(|state| {
             let spec = realm.world.rules.kind(state.kind).prop(prop)?;
-            letter.outcome(state.read(spec), realm.drifted_until(owner, spec))
+            letter.outcome(state.read(spec), realm.party_of(owner).things.ties(owner), realm.drifted_until(owner, spec))
         });
+        if let Some(other) = letter.toward {
+            let tie = value.map(|value| Change::Tie { owner, prop, other, value, adds: false });
+            if let Some(tie) = tie.filter(|_| realm.place(other) != Place::Gone) {
+                realm.apply(owner, &[tie], true, None);
+            }
+            continue;
+        }
         let is_dangling = |value| {
             let is_ref = realm.world.rules.prop(prop).value_type == ValueType::Thing;
             is_ref && ThingId::from_value(value).some().is_some_and(|thing| realm.place(thing) == Place::Gone)
@@ -198,13 +205,14 @@ pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
     tell_watchers(realm, changed);
 }
 
-/// Wakes the goals that read an area around them, and the norms that read anything.
+/// Wakes the goals that read a tie or an area around them, and the norms that read anything.
 fn tell_watchers(realm: &mut Realm, mut changed: Vec<Fact>) {
     let world = realm.world.clone();
     let is_shared = |thing| world.atlas.is_area(thing) && !world.atlas.is_within_one_settlement(thing);
     changed.sort_unstable();
     changed.dedup();
-    let shared: Vec<Fact> = changed.iter().copied().filter(|fact| is_shared(fact.thing())).collect();
+    let is_tie = |key| world.publicity.shares_ties && matches!(key, Key::Prop(prop) if world.rules.prop(prop).may_tie);
+    let shared: Vec<Fact> = changed.iter().copied().filter(|it| is_shared(it.thing()) || is_tie(it.key())).collect();
     let concerns_norms = world.publicity.concerns_norms && !changed.is_empty();
     if !concerns_norms && shared.is_empty() {
         return;

@@ -29,6 +29,7 @@ pub fn attend(shard: &mut ShardMut) {
             Deferred::Request(actor, Request::Quit { company, breaks }) => {
                 companies::quit(shard, actor, company, breaks)
             }
+            Deferred::Spawned(thing, kind) => lifecycle::welcome(shard, thing, kind),
             Deferred::Became(thing, was) => lifecycle::transform(shard, thing, &was),
             Deferred::Goal { actor, goal, posts } => shard.tell(actor, Message::Goal { goal, posts }),
             Deferred::Emitted(emission) => {

@@ -40,8 +40,9 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
             shard.agenda.nudge(actor, now);
         }
     }
-    while let Some((id, was)) = (!shard.buffer.removed.is_empty()).then(|| shard.buffer.removed.remove(0)) {
-        lifecycle::retire(shard, id, &was);
+    let removed = std::mem::take(&mut shard.buffer.removed);
+    for &(id, ref was) in &removed {
+        lifecycle::retire(shard, id, was);
         shard.log.emit(now, || EventKind::Removed(id));
         lifecycle::miss(shard, id);
         shard.unsettle_plans_on(id);
@@ -102,6 +103,11 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
     shard.buffer.freed.clear();
     while let Some(site) = shard.buffer.opened.pop() {
         alert(shard, source, site, Some(Fact::new(site, Key::Place)), Audience::Hindered { most: usize::MAX });
+    }
+    for (id, _) in removed {
+        if shard.state.things.has_vanished(id) {
+            lifecycle::let_go(shard, id);
+        }
     }
 }
 

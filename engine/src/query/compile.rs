@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
-use loci_rules::syntax::{Compiler, Lexicon, SyntaxError};
-use loci_rules::{Effect, Expr, Facts, Geography, KindId, TextId};
+use loci_rules::syntax::{Alias, Compiler, Lexicon, SyntaxError};
+use loci_rules::{Effect, Expr, Facts, Geography, KindId, TextId, ValueType};
 
 use crate::realm::Realm;
 
@@ -25,11 +25,13 @@ struct FullNames<'a> {
 
 impl Lexicon for FullNames<'_> {
     fn thing(&mut self, name: &str, _: Slot) -> Option<(Expr, Vec<KindId>)> {
-        let thing = self.world.atlas.find(name)?;
+        let thing = self.realm.find(name)?;
         // A script is checked before the run, in which the thing may yet become something else, and again on resuming,
         // when it may have done so already.
         let own = [Facts::kind_of(self.realm, thing), self.world.atlas.kind_of(thing)];
         let kinds = self.world.rules.becomings.iter().copied().chain(own);
+        // What rules have yet to spawn may be of any kind.
+        let kinds = kinds.filter(|_| self.realm.has_had(thing) || self.world.rules.spawnings.is_empty());
         Some((Expr::Constant(thing.to_value()), kinds.collect()))
     }
 
@@ -50,6 +52,25 @@ impl Lexicon for FullNames<'_> {
 pub fn compile_effect(realm: &Realm, text: &str) -> Result<HostEffect, SyntaxError> {
     let (effects, texts) = with_full_names(realm, |compiler| compiler.effects(text))?;
     Ok(HostEffect { effects, texts })
+}
+
+/// The tag of the thing that a `spawn` command brings.
+pub const SPAWNED_TAG: u32 = 1;
+
+/// The effects that give such a thing its own props and goods.
+pub fn first_values(realm: &Realm, kind: KindId, values: &[(String, String)]) -> Result<HostEffect, String> {
+    let (rules, it) = (&realm.world.rules, format!("new_{}", realm.world.rules.kind(kind).name));
+    let alias =
+        Alias { name: it.clone(), expr: Expr::Newborn(SPAWNED_TAG), value_type: ValueType::Thing, kinds: vec![kind] };
+    let line = |(name, value): &(String, String)| match rules.goods.contains(name) {
+        true => format!("make ({value}) {name} in {it}"),
+        false => format!("{it}.{name} = {value}"),
+    };
+    let compiled = with_full_names(realm, |compiler| {
+        let lines = values.iter().map(|value| compiler.line_of_effects(&line(value), &mut vec![alias.clone()]));
+        lines.collect::<Result<Vec<_>, _>>()
+    });
+    compiled.map(|(lines, texts)| HostEffect { effects: lines.concat(), texts }).map_err(|error| error.to_string())
 }
 
 /// Compiles what the host has written. It comes with the realm's extra texts, and those that it adds.

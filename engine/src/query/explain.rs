@@ -51,7 +51,15 @@ pub fn spell(realm: &Realm, expr: &Expr, with: &Bindings) -> String {
         }
         Expr::Count(set) => format!("count({} …)", rules.kind(set.kind).name),
         Expr::Nearest(set) => format!("nearest({} …)", rules.kind(set.kind).name),
-        Expr::Clock(hand) => format!("clock.{hand:?}").to_lowercase(),
+        Expr::Sum(set) => format!("sum({} …)", rules.kind(set.kind).name),
+        Expr::Best(set) => format!("best({} …)", rules.kind(set.kind).name),
+        Expr::Newborn(_) => "what it spawns".into(),
+        Expr::Tie(pair, prop) => format!("{}.{}({})", part(&pair[0]), rules.prop(*prop).name, part(&pair[1])),
+        Expr::If(parts) => format!("(if {} then {} else {})", part(&parts[0]), part(&parts[1]), part(&parts[2])),
+        Expr::Clock(hand) => format!("clock.{}", hand.name()),
+        Expr::Arithmetic(operator @ (Arithmetic::Quotient | Arithmetic::Gap), pair) => {
+            format!("{}({})", operator.symbol(), part(&pair[0]))
+        }
         Expr::Arithmetic(operator @ (Arithmetic::Min | Arithmetic::Max), pair) => {
             format!("{}({})", operator.symbol(), joined(&pair[..], ", "))
         }
@@ -71,7 +79,7 @@ fn spell_beside(realm: &Realm, constant: &Expr, other: &Expr) -> Option<String> 
     let (&Expr::Constant(value), rules) = (constant, &realm.world.rules) else { return None };
     match if let Expr::Prop(_, prop) = other {
         rules.prop(*prop).value_type
-    } else if *other == Expr::Clock(ClockHand::Weekday) {
+    } else if matches!(other, Expr::Clock(ClockHand::Weekday | ClockHand::Season)) {
         ValueType::Text
     } else {
         ValueType::Number

@@ -48,7 +48,7 @@ pub fn read(facts: &impl Facts, probe: &Probe) -> f64 {
 pub(crate) fn foresee(realm: &Realm, condition: &Condition, next_meeting: Time) -> (bool, Time) {
     let mut horizon = realm.now + realm.shortest_road.map_or(RECHECK_PERIOD, |road| road.min(RECHECK_PERIOD));
     let holds = condition.forecast(realm, &Bindings::NOBODY, &mut horizon);
-    let next_turn = if condition.expr.contains(|part| matches!(part, Expr::Count(_))) {
+    let next_turn = if condition.expr.contains(|part| part.set().is_some()) {
         realm.calendar.earliest()
     } else {
         let mut things: Vec<ThingId> =

@@ -100,11 +100,20 @@ impl Realm {
         });
     }
 
-    /// Sets to `none` all refs to these things, which are sorted and have been removed. Returns those refs.
+    /// Sets to `none` all refs to these things, which are sorted and have been removed, and returns those refs. Of one that
+    /// was spawned nothing is left after that.
     pub(crate) fn forget_everywhere(&mut self, gone: &[ThingId]) -> Vec<Fact> {
         let (is_gone, mut cleared) = (|thing| gone.binary_search(&thing).is_ok(), Vec::new());
         // A traveller who has yet to set out could take a ref to a shard that has been seen to.
         self.settle(None);
+        let spawned: Vec<_> = gone.iter().copied().filter(|&thing| self.world.atlas.is_spawned(thing)).collect();
+        for thing in &spawned {
+            self.abroad.remove(thing);
+            if self.world.publicity.period.is_some() {
+                let bulletin = self.news.bulletin_mut();
+                _ = (bulletin.notices.remove(thing), bulletin.away.remove(thing));
+            }
+        }
         for id in self.settlements() {
             // A lazy shard refers only to what it was declared with.
             if self.shards.is_lazy(id) && !self.world.atlas.settlement(id).imports.iter().copied().any(is_gone) {
@@ -116,6 +125,9 @@ impl Realm {
                     clear_refs(cx.world, things, gone, &mut work.buffer.changed);
                 }
                 shard.change(cx, work, |shard| cleared.extend(&shard.buffer.changed));
+                if !spawned.is_empty() {
+                    shard.forget(cx.world, &spawned);
+                }
             });
         }
         cleared

@@ -2,7 +2,9 @@
 
 use loci_rules::facts::Things as Found;
 use loci_rules::rumours::Rumour;
-use loci_rules::{Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, State, ThingId, Time};
+use loci_rules::{
+    Facts, Geography, GoodId, KindId, Nursery, Place, PropId, Reading, Reserve, Rulebook, State, ThingId, Tie, Time,
+};
 
 use super::Realm;
 
@@ -49,6 +51,14 @@ impl Facts for Realm {
 
     fn kind_of(&self, thing: ThingId) -> KindId {
         self.party_of(thing).things.kind_of(&self.world, thing)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.party_of(owner).things.ties(owner)?.get(prop, other)
+    }
+
+    fn nursery(&self, holder: ThingId) -> Nursery {
+        self.shards[self.settlement_of(holder).index()].state.things.nursery(&self.world, self.seed)
     }
 
     fn is_actor(&self, thing: ThingId) -> bool {

@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 use loci_rules::facts::Things as Found;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, SettlementId, ThingId, Time,
+    Facts, Geography, GoodId, KindId, Nursery, Place, PropId, Reading, Reserve, Rulebook, SettlementId, ThingId, Tie,
+    Time,
 };
 use rayon::ThreadPool;
 
@@ -99,6 +100,14 @@ impl Facts for Footprint<'_> {
 
     fn kind_of(&self, thing: ThingId) -> KindId {
         self.about(thing).kind_of(thing)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.about(owner).tie(owner, prop, other)
+    }
+
+    fn nursery(&self, holder: ThingId) -> Nursery {
+        self.about(holder).nursery(holder)
     }
 
     fn is_actor(&self, thing: ThingId) -> bool {

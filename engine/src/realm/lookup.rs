@@ -1,7 +1,10 @@
 //! Finding a thing, in whichever shard or on whichever road it is.
 
 use loci_genii::Mind;
-use loci_rules::{Geography, KindId, Location, Place, PropSpec, SettlementId, State, ThingId, Time};
+use loci_rules::ties::tie_between;
+use loci_rules::{
+    Dice, Facts, Geography, KindId, Location, Place, PropId, PropSpec, SettlementId, State, ThingId, Ties, Time,
+};
 
 use super::Realm;
 use crate::shard::Shard;
@@ -34,15 +37,35 @@ impl Realm {
         self.shards.iter().flat_map(Shard::parties)
     }
 
-    /// Every area and thing that there has been, the spawned ones last.
+    /// Every area and thing that the world began with, and then the spawned ones that are left.
     pub fn all_things(&self) -> impl Iterator<Item = ThingId> {
         self.world.atlas.all().chain(self.spawned_things())
     }
 
     pub fn spawned_things(&self) -> impl Iterator<Item = ThingId> {
-        self.shards.iter().flat_map(|shard| {
-            (0..self.shards.spawned(shard.state.id))
-                .filter_map(|serial| self.world.atlas.spawned(shard.state.id, serial))
+        self.shards.iter().flat_map(|shard| shard.state.things.living_offspring())
+    }
+
+    /// What the game has called a thing, or else the name that it has drawn from its kind's.
+    pub fn given_name(&self, thing: ThingId) -> Option<&str> {
+        self.given_names.of(thing).or_else(|| {
+            let names = &self.world.rules.kind(self.state(thing)?.kind).names;
+            let dice = self.world.atlas.dice(thing, self.seed).with(Dice::named("names").0);
+            names.get(dice.below(names.len() as u64) as usize).map(String::as_str)
+        })
+    }
+
+    /// By its full name, or by one that the game has given it.
+    pub fn find(&self, name: &str) -> Option<ThingId> {
+        self.world.atlas.find(name).or_else(|| self.given_names.bearer(name))
+    }
+
+    /// Those that a thing has toward others, and that differ from the prop's own value.
+    pub fn ties(&self, owner: ThingId) -> impl Iterator<Item = (PropId, ThingId, f64)> {
+        let stored = self.party_of(owner).things.ties(owner).into_iter().flat_map(Ties::iter);
+        stored.filter_map(move |(prop, other, _)| {
+            let value = tie_between(self, owner, prop, other).at(self.now);
+            (value != Facts::prop(self, owner, prop).at(self.now)).then_some((prop, other, value))
         })
     }
 

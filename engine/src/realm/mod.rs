@@ -5,6 +5,7 @@ pub mod calendar;
 mod changes;
 mod facts;
 mod footprint;
+mod given_names;
 mod goods;
 pub mod lazy;
 mod lookup;
@@ -29,6 +30,7 @@ use crate::shard::{Depth, Shard};
 use crate::state::Context;
 use barriers::Barriers;
 use calendar::Calendar;
+use given_names::GivenNames;
 use marks::Marks;
 use news::News;
 use queue::EventQueue;
@@ -57,6 +59,7 @@ pub struct Realm {
     pub(crate) events: EventQueue,
     /// Texts that the host has brought in, numbered on from the rulebook's.
     pub(crate) texts: Arc<Vec<String>>,
+    pub(crate) given_names: Arc<GivenNames>,
     pub(crate) shortest_road: Option<Duration>,
 }
 
@@ -64,7 +67,7 @@ impl Realm {
     pub(crate) fn new(world: Arc<Blueprint>, seed: u64, now: Time, shards: Shards) -> Self {
         let (calendar, news, shortest_road) =
             (Calendar::of(shards.iter()), News::new(&world), world.atlas.shortest_road());
-        let (abroad, membrane, barriers, events, texts) = Default::default();
+        let (abroad, membrane, barriers, events, texts, given_names) = Default::default();
         let (unread, uncounted) = (Marks::none(shards.len()), Marks::none(shards.len()));
         Self {
             world,
@@ -80,6 +83,7 @@ impl Realm {
             barriers,
             events,
             texts,
+            given_names,
             shortest_road,
         }
     }

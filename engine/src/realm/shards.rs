@@ -155,7 +155,7 @@ impl Shards {
 
     /// How many things have been spawned in a settlement.
     pub fn spawned(&self, id: SettlementId) -> usize {
-        if self.is_lazy(id) { 0 } else { self.shell(id).state.things.spawned(&self.world) }
+        if self.is_lazy(id) { 0 } else { self.shell(id).state.things.spawned() }
     }
 
     /// Puts a shipment on its way.

@@ -26,11 +26,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn outgoing(self, Outgoing { letters, removed, notices }: &Outgoing) -> OutgoingRecord {
-        let letter = |&Letter { sent, owner, prop, value, adds }: &Letter| LetterRecord {
+        let letter = |&Letter { sent, owner, prop, toward, value, adds }: &Letter| LetterRecord {
             sent: sent.0,
             owner: id(owner),
             prop: prop.0.into(),
-            value: self.names.value(prop, value),
+            value: toward
+                .map_or(self.names.value(prop, value), |other| Value::Toward { other: id(other), number: value }),
             adds,
         };
         OutgoingRecord {
@@ -44,12 +45,16 @@ impl Writer<'_> {
         let record = |(&thing, notice @ Notice { kind, place, holders, rumours, .. }): (&ThingId, &Notice)| {
             let props = self.realm.world.rules.kind(*kind).props.iter().map(|spec| (spec.id, notice.read(spec)));
             let props = props.filter(|(_, reading)| !reading.value.is_nan());
+            let props = props.map(|(prop, it)| (prop, self.names.value(prop, it.value), it.since));
+            let ties = notice.ties.iter();
+            let ties =
+                ties.map(|(prop, other, (number, since))| (prop, Value::Toward { other: id(other), number }, since));
             NoticeRecord {
                 id: id(thing),
                 kind: kind.0.into(),
                 place: self.names.place(*place),
                 holders: holders.iter().copied().map(id).collect(),
-                props: props.map(|(prop, it)| (prop.0.into(), self.names.value(prop, it.value), it.since.0)).collect(),
+                props: props.chain(ties).map(|(prop, value, since)| (prop.0.into(), value, since.0)).collect(),
                 stocks: stocks(notice.stocks().iter().copied()),
                 rumours: rumours.iter().map(|rumour| self.rumour(rumour)).collect(),
             }
@@ -74,9 +79,12 @@ pub fn read_bulletin(reader: &NameReader, record: &BulletinRecord, bulletin: &mu
 pub fn read_outgoing(reader: &NameReader, record: &OutgoingRecord) -> Option<Outgoing> {
     let letter = |&LetterRecord { sent, owner, prop, value, adds }: &LetterRecord| {
         let prop = reader.prop(prop)?;
-        let value = reader.value(prop, value).filter(|value| value.is_finite())?;
+        let tie = reader.tie(value).filter(|_| reader.world.rules.prop(prop).may_tie);
+        let (toward, number) = tie.unzip();
+        let value = number.or(reader.value(prop, value)).filter(|value| value.is_finite())?;
         let is_sound = !adds || reader.world.rules.prop(prop).value_type == ValueType::Number;
-        Some(Letter { sent: reader.moment(sent), owner: reader.thing(owner)?, prop, value, adds }).filter(|_| is_sound)
+        Some(Letter { sent: reader.moment(sent), owner: reader.thing(owner)?, prop, toward, value, adds })
+            .filter(|_| is_sound)
     };
     Some(Outgoing {
         letters: record.letters.iter().filter_map(letter).collect(),
@@ -92,7 +100,10 @@ fn read_notices(reader: &NameReader, records: &[NoticeRecord]) -> Option<BTreeMa
         notice.place = reader.place(record.place).filter(|place| !matches!(place, Place::In(_)))?;
         for &(prop, value, since) in &record.props {
             let spec = reader.world.rules.kind(notice.kind).prop(reader.prop(prop)?)?;
-            notice.write(spec, reader.value(spec.id, value)?, reader.moment(since));
+            match reader.tie(value) {
+                Some((other, number)) => notice.ties.insert(spec.id, other, (number, reader.moment(since))),
+                None => notice.write(spec, reader.value(spec.id, value)?, reader.moment(since)),
+            }
         }
         reader.stocks(&record.stocks).into_iter().for_each(|(good, amount)| notice.set_stock(good, amount));
         notice.holders = record.holders.iter().map(|&holder| reader.thing(holder)).collect::<Option<_>>()?;

@@ -49,6 +49,13 @@ impl<'a> Writer<'a> {
             engine_version: env!("CARGO_PKG_VERSION").into(),
             content_hash: content.hash(),
             seed: self.realm.seed,
+            given_names: self
+                .realm
+                .given_names
+                .iter()
+                .filter(|&(_, thing)| self.realm.state(thing).is_some())
+                .map(|(name, thing)| (name.clone(), loci_save::writer::id(thing)))
+                .collect(),
             time: self.realm.now.0,
             membrane: self.membrane(),
             plots: self.plots(),

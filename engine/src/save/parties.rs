@@ -10,7 +10,7 @@ use loci_save::{NameReader, Restored};
 
 use super::Writer;
 use super::memories::read_past;
-use super::things::read_state;
+use super::things::{read_state, read_ties};
 use crate::state::{Actor, Cursor, HostControl, PartyMut, PartyRef, ShardState, Thing, Ticket};
 
 impl<'a> Writer<'a> {
@@ -33,7 +33,7 @@ impl<'a> Writer<'a> {
         };
         let things = move || party.things.entries().filter(move |&(id, thing)| self.lists(id, thing));
         PartyRecord {
-            things: Stream::new(things, move |(id, thing)| self.thing(id, thing)),
+            things: Stream::new(things, move |(id, thing)| self.thing(id, thing, party.things.ties(id))),
             actors: Stream::new(move || party.actors.iter(), actor),
         }
     }
@@ -112,6 +112,9 @@ pub fn read_party(
             None => Thing::new(reader.world.first_state(id, reader.seed), 0),
         };
         let kind = thing.state.kind;
+        if let Some(ties) = saved.map(|saved| read_ties(reader, saved, kind)).filter(|ties| !ties.is_empty()) {
+            party.things.change_ties(id, |own| *own = ties);
+        }
         if let Some(persona) = reader.world.persona_of(id, kind) {
             let mut actor = Actor::new(reader.world, id, (kind, persona), reader.seed);
             if let Ok(found) = minds.binary_search_by_key(&id, |&(id, _)| id) {

@@ -1,5 +1,6 @@
 //! From records to a running world.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use loci_lod::{Blueprint, Detail};
@@ -98,16 +99,32 @@ fn read_realm(reader: &NameReader, world: Arc<Blueprint>, header: &Header, shard
     read_membrane(reader, &header.membrane, &mut realm).ok_or_else(|| reader.broken("an observer"))?;
     realm.texts = reader.extra_texts.clone().into();
     let homes = || (0..reader.world.atlas.settlements().len()).map(SettlementId::at);
+    let mut bereft = BTreeSet::new();
     for id in homes() {
         let visitors = realm.shards.shell(id).parties().flat_map(|party| party.things.visitors());
-        realm.note_whereabouts(&visitors.copied().collect::<Vec<_>>(), id);
+        let visitors: Vec<_> = visitors.copied().collect();
+        realm.note_whereabouts(&visitors, id);
+        for thing in visitors {
+            if realm.shards.shell(thing.home()).state.things.has_vanished(thing) {
+                realm.shards.shell_mut(thing.home()).state.things.see_off(thing);
+                bereft.insert(thing.home());
+            }
+        }
+    }
+    // They could not watch what seemed to be gone.
+    for id in bereft {
+        let shard = realm.shards.shell_mut(id);
+        (0..shard.actors.len()).for_each(|position| shard.register_watches(position));
+    }
+    for (name, thing) in header.given_names.iter().filter_map(|(name, id)| Some((name, reader.thing(*id)?))) {
+        Arc::make_mut(&mut realm.given_names).give(thing, name.clone(), |_| true);
     }
     let barrier =
         |&(one, other): &(Id, Option<Id>)| Some(Barrier::new(reader.thing(one)?, reader.thing_or_none(other)?));
     realm.barriers = header.membrane.barriers.iter().filter_map(barrier).collect();
     realm.publish_barriers();
     let is_whole = |home: SettlementId| {
-        let count = reader.world.atlas.design(home).natives.len() + realm.shards.spawned(home);
+        let count = reader.world.atlas.design(home).natives.len();
         let here = &realm.shards.shell(home).state.things;
         let mut away = (0..count).map(|local| ThingId::new(home, local)).filter(|&id| here.place(id) == Place::Unknown);
         away.all(|thing| realm.party_of(thing).things.place(thing) != Place::Unknown || realm.is_folded(thing))

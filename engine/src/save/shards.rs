@@ -85,7 +85,7 @@ impl<'a> Writer<'a> {
             companies: self.companies(&shard.state.companies),
             companies_formed: shard.state.companies.serial,
             rest: self.rest(shard),
-            spawned: shard.state.things.spawned(&self.realm.world) as u32,
+            spawned: shard.state.things.spawned() as u32,
             diary: diary_record(&shard.state.memories.diary, shard.state.id),
             lookouts: (shard.state.eyes.lookouts.iter())
                 .map(|(actor, map)| (id(actor), id(ThingId::new(shard.state.id, map as usize))))
@@ -133,7 +133,7 @@ pub fn unchanged(
 }
 
 fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], shard: &mut Shard) -> Restored<()> {
-    (0..record.spawned).for_each(|_| shard.state.things.add_entry(reader.world));
+    shard.state.things.count_spawned(reader.world, record.spawned as usize);
     let (home, is_dormant) = (shard.state.id, record.rest.dormant.is_some());
     read_party(reader, &record.present, unchanged, shard.present_mut(), home, is_dormant)?;
     let turned = record.present.actors.iter().filter(|saved| saved.facing != [0, 0]);

@@ -1,7 +1,7 @@
 //! A thing to its record, and back. What is still as the world declares it is left out.
 
 use loci_rules::state::Changed;
-use loci_rules::{Geography, GoodId, Place, PropSpec, State, ThingId, Time};
+use loci_rules::{Geography, GoodId, KindId, Place, PropSpec, State, ThingId, Ties, Time};
 use loci_save::NameReader;
 use loci_save::records::*;
 use loci_save::writer::{id, stocks};
@@ -17,7 +17,12 @@ impl Writer<'_> {
         !self.abridges || thing.changes != 0
     }
 
-    pub(super) fn thing(self, thing_id: ThingId, Thing { state, changes, .. }: &Thing) -> ThingRecord {
+    pub(super) fn thing(
+        self,
+        thing_id: ThingId,
+        Thing { state, changes, .. }: &Thing,
+        ties: Option<&Ties>,
+    ) -> ThingRecord {
         let (world, is_saved) = (&self.realm.world, |change: u32| !self.abridges || changes & change != 0);
 
         let specs = if state.place == Place::Gone { &[][..] } else { &world.rules.kind(state.kind).props };
@@ -34,6 +39,10 @@ impl Writer<'_> {
                 present: None,
             }
         }));
+        for (prop, other, (number, since)) in ties.into_iter().flat_map(Ties::iter) {
+            let (value, since) = (Value::Toward { other: id(other), number }, Some(since.0));
+            props.push(PropRecord { prop: prop.0.into(), value, since, written: true, present: None });
+        }
         let is_as_declared = !is_saved(Changed::PLACE) && !world.atlas.is_spawned(thing_id);
         ThingRecord {
             id: id(thing_id),
@@ -86,11 +95,25 @@ pub fn read_state(
     Some(Thing::new(state, changes))
 }
 
+/// One whose prop or other thing a patch has taken away is dropped.
+pub fn read_ties(reader: &NameReader, record: &ThingRecord, kind: KindId) -> Ties {
+    let mut ties = Ties::default();
+    for saved in &record.props {
+        if let Some((other, number)) = reader.tie(saved.value)
+            && let Some(spec) = reader.prop(saved.prop).and_then(|prop| reader.world.rules.kind(kind).prop(prop))
+            && spec.toward.is_some()
+        {
+            ties.insert(spec.id, other, (spec.drift.bound(number), reader.moment(saved.since.unwrap_or(0))));
+        }
+    }
+    ties
+}
+
 /// In the snapshot's own world. Returns the bits of those that may differ from how they began.
 fn read_own_props(reader: &NameReader, record: &ThingRecord, id: ThingId, state: &mut State) -> Option<u32> {
     let kind = reader.world.rules.kind(state.kind);
     let (mut is_saved, mut changes): (SmallVec<[bool; 64]>, _) = (smallvec![false; kind.cells], 0);
-    for saved in record.props.iter().filter(|saved| saved.written) {
+    for saved in record.props.iter().filter(|saved| saved.written && !matches!(saved.value, Value::Toward { .. })) {
         let Some(spec) = reader.prop(saved.prop).and_then(|prop| kind.prop(prop)) else { continue };
         state.write(spec, reader.value(spec.id, saved.value)?, saved.since.map_or(reader.now, Time));
         (is_saved[spec.cell], changes) = (true, changes | Changed::prop(spec));

@@ -2,6 +2,7 @@
 
 use loci_genii::Message;
 use loci_genii::beliefs::census;
+use loci_lod::Blueprint;
 use loci_rules::{Duration, Fact, Key, Location, Place, ThingId, Time};
 
 use super::Shard;
@@ -48,7 +49,10 @@ impl Shard {
             self.rest.put_off_folding(cx, home);
         }
         let refs = party.things.visitors().iter().flat_map(|&id| party.things.refs_of(world, id)).map(|(_, it)| it);
-        let mut gone: Vec<_> = refs.filter(|&referent| self.state.things.place(referent) == Place::Gone).collect();
+        let mut gone: Vec<_> = refs
+            .chain(party.things.tied_to())
+            .filter(|&referent| self.state.things.place(referent) == Place::Gone)
+            .collect();
         gone.sort_unstable();
         clear_refs(world, &mut party.things, &gone, &mut work.buffer.changed);
         work.buffer.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
@@ -67,6 +71,21 @@ impl Shard {
             self.agenda.nudge(&mut self.actors[position], now);
         }
         self.change(cx, work, |_| ());
+    }
+
+    /// Drops the last traces of spawned things, which are sorted, here and on the way here. Their own settlement's minds
+    /// let go of them by themselves, if they were removed there.
+    pub fn forget(&mut self, world: &Blueprint, gone: &[ThingId]) {
+        let vanished = |thing| gone.binary_search(&thing).is_ok();
+        let is_news = gone.iter().any(|&thing| !self.state.things.has_vanished(thing));
+        let travellers = self.roads.inbox.values_mut().map(|it| (&mut it.party.things, &mut it.party.actors, true));
+        for (things, actors, is_news) in travellers.chain([(&mut self.state.things, &mut self.actors, is_news)]) {
+            gone.iter().for_each(|&thing| things.forget(thing));
+            actors.iter_mut().take_while(|_| is_news).for_each(|actor| actor.mind.forget(world, vanished));
+        }
+        if is_news {
+            self.state.specialists.watches.forget(vanished);
+        }
     }
 
     /// Ends or changes the minds of those in a party on the road who have just been removed, or have become something

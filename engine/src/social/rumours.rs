@@ -98,7 +98,7 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
         let Some(at) = truth.location(id).filter(|_| when.as_ref().is_none_or(|when| when.holds(&truth, &with))) else {
             continue;
         };
-        effects::resolve_what_can_be(world, &shard.state.ledger, &truth, effects, &with, &mut changes);
+        effects::resolve_what_can_be(shard.cx, &shard.state.ledger, &truth, effects, &with, &mut changes);
         shard.apply(&changes, id, at);
         for item in &mut shard.buffer.deferred[first..] {
             if let Deferred::Gossip(Gossip::Event(_, own) | Gossip::Talk(_, own)) = item {

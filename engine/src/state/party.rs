@@ -66,6 +66,7 @@ impl PartyMut<'_> {
     /// Takes out a thing and all that it holds.
     pub fn split_off(self, world: &Blueprint, root: ThingId) -> Party {
         let (mut party, ids) = (Party::empty(), self.things.with_contents(root));
+        party.things.copy_ties(self.things, &ids);
         party.things.insert_all(world, ids.iter().filter_map(|&id| Some((id, self.things.take(world, id)?))));
         for mut actor in ids.into_iter().filter_map(|id| self.actors.remove(id)) {
             party.pasts.extend(self.pasts.remove_entry(&actor.id));
@@ -78,6 +79,7 @@ impl PartyMut<'_> {
     /// Takes in another party, and returns its actors.
     pub fn absorb(self, world: &Blueprint, mut other: Party) -> Vec<ThingId> {
         self.things.insert_all(world, other.things.entries().map(|(id, thing)| (id, thing.clone())));
+        self.things.copy_ties(&other.things, other.things.visitors());
         self.pasts.append(&mut other.pasts);
         let actors = other.actors.ids();
         for actor in actors.iter().filter_map(|&id| other.actors.remove(id)) {

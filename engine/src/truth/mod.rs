@@ -11,8 +11,8 @@ use loci_lod::Blueprint;
 use loci_rules::facts::Things as Found;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Afar, Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve, Rulebook, Spot, State, ThingId,
-    Time,
+    Afar, Facts, Geography, GoodId, KindId, Location, Nursery, Place, PropId, Reading, Reserve, Rulebook, Spot, State,
+    ThingId, Tie, Time,
 };
 
 use crate::state::{Bulletin, Context, Others, ShardState, rumours_in};
@@ -141,6 +141,14 @@ impl Facts for Truth<'_> {
     #[inline]
     fn is_actor(&self, thing: ThingId) -> bool {
         self.state.things.is_actor(self.world, thing)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.state.things.ties(owner).or_else(|| Some(&self.notice(owner)?.ties))?.get(prop, other)
+    }
+
+    fn nursery(&self, _: ThingId) -> Nursery {
+        self.state.things.nursery(self.world, self.seed)
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Found {

@@ -10,8 +10,8 @@ use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::rumours::Rumour;
 use loci_rules::sensor::SensorRule;
 use loci_rules::{
-    Bindings, Expr, Fact, Facts, Geography, Kind, KindId, Location, Place, Reserve, RoleId, Spot, State, Thing,
-    ThingId, Time, extension,
+    Bindings, Expr, Fact, Facts, Geography, Kind, KindId, Location, Place, PropId, Reserve, RoleId, Spot, State, Thing,
+    ThingId, Tie, Time, extension,
 };
 
 use super::Truth;
@@ -103,6 +103,7 @@ impl<'a> Senses<'a> {
             natives: self.truth.state.things.natives(),
             field: if self.reported.is_some() { Spots::ALL } else { self.floor.spots },
             became: self.truth.state.things.became(),
+            has_newcomers: self.truth.state.things.has_newcomers(),
             blocked: &self.truth.bulletin.blocked,
             around: self,
         }
@@ -319,8 +320,16 @@ impl Surroundings for Senses<'_> {
         self.truth.state.claims.has_any_on(thing)
     }
 
-    fn visitors(&self) -> &[ThingId] {
-        self.truth.state.things.visitors()
+    fn newcomers(&self, kind: KindId) -> &[(KindId, ThingId)] {
+        self.truth.state.things.newcomers(kind)
+    }
+
+    fn room_to_spawn(&self) -> usize {
+        self.truth.nursery(self.truth.actor).room
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.truth.tie(owner, prop, other)
     }
 
     #[inline]

@@ -146,7 +146,9 @@ impl Memory {
     /// Notes what a thought has turned up. It is news only if it is about a place.
     pub fn take_note(&mut self, view: &View, fact: Fact, bits: u64) -> Option<Learned> {
         let old = believed_place(view, fact.thing(), self.recall(view, fact));
-        self.write(fact, bits, view.now);
+        if !view.has_vanished(fact.thing()) {
+            self.write(fact, bits, view.now);
+        }
         (fact.key() == Key::Place && old != Some(bits)).then(|| Learned::about(view, fact, old, bits))
     }
 
@@ -212,7 +214,9 @@ fn compare(view: &View, (fact, prop): Side, state: &State, note: Option<Note>) -
 #[inline]
 fn assumed_place(view: &View, thing: ThingId) -> Place {
     let atlas = &view.world.atlas;
-    if view.kind.knows_home || atlas.is_area(thing) || atlas.native(thing).is_gate {
+    if view.has_vanished(thing) {
+        Place::Gone
+    } else if view.kind.knows_home || atlas.is_area(thing) || atlas.native(thing).is_gate {
         atlas.first_place(thing)
     } else {
         Place::Unknown

@@ -16,7 +16,7 @@ use loci_rules::rumours::Rumour;
 use loci_rules::state::Changed;
 use loci_rules::{
     Drift, Fact, Facts, Geography, GoodId, InteractionId, Key, KindId, Place, PropId, PropSpec, Reading, Reserve,
-    RoleId, Rulebook, SettlementId, Short, State, Thing, ThingId, Time,
+    RoleId, Rulebook, SettlementId, Short, State, Thing, ThingId, Tie, Time,
 };
 use trace::Lap;
 
@@ -183,13 +183,12 @@ impl<'a> Beliefs<'a> {
         }
         if !view.became.is_empty() {
             known.retain(|&mut thing| view.became.binary_search_by_key(&thing, |&(thing, _)| thing).is_err());
-            let changed = view.became.iter().filter(|(thing, kind)| thing.home() == settlement && kinds.contains(kind));
-            known.extend(changed.map(|&(thing, _)| thing));
         }
         let all_known = view.kind.knows_home && (advertised || settlement == view.actor.home());
-        if settlement == view.here.settlement {
-            let visitors = view.around.visitors().iter().copied().filter(|&thing| kinds.contains(&view.kind_of(thing)));
-            visitors.push_onto(&mut known);
+        for &kind in kinds.iter().filter(|_| view.has_newcomers) {
+            let newcomers = view.around.newcomers(kind).iter().map(|&(_, thing)| thing);
+            let has_changed = |thing: ThingId| thing.home() == settlement && view.world.atlas.kind_of(thing) != kind;
+            known.extend(newcomers.filter(|&thing| settlement == view.here.settlement || has_changed(thing)));
         }
         let is_native = |thing: &ThingId| thing.home() == settlement && thing.local() < design.natives.len();
         if all_known && known.iter().all(is_native) {
@@ -362,6 +361,10 @@ impl Facts for Beliefs<'_> {
         trace.reads.push(census(area.home()));
         trace.glimpses += 1;
         Some(fixtures)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.view.around.tie(owner, prop, other)
     }
 
     /// Who has heard what is common knowledge.

@@ -148,6 +148,21 @@ impl Notes {
         self.remove_other(fact);
     }
 
+    /// Drops the notes on things that have `vanished`. `declared` says how many things of a settlement cannot have.
+    pub fn forget(&mut self, declared: impl Fn(SettlementId) -> usize, vanished: impl Fn(ThingId) -> bool) {
+        let (home, first) = (self.home, (declared(self.home) as u64) << KEY_BITS);
+        let is_lost =
+            |it: &Packed| it.subject() >= first && vanished(ThingId::new(home, (it.subject() >> KEY_BITS) as usize));
+        if self.packed.iter().rev().take_while(|it| it.subject() >= first).any(is_lost) {
+            self.packed.retain(|it| !is_lost(it));
+            trim(&mut self.packed);
+        }
+        if !self.others.is_empty() {
+            self.others.retain(|note| !vanished(note.fact.thing()));
+            trim(&mut self.others);
+        }
+    }
+
     /// There are no more than this.
     pub fn most(&self) -> usize {
         self.packed.len() + self.others.len()

@@ -8,7 +8,7 @@ use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::thing::Natives;
 use loci_rules::{
-    Fact, Key, Kind, KindId, Location, Place, Reserve, RoleId, SettlementId, State, Thing, ThingId, Time,
+    Fact, Key, Kind, KindId, Location, Place, PropId, Reserve, RoleId, SettlementId, State, Thing, ThingId, Tie, Time,
 };
 
 use super::Note;
@@ -29,7 +29,7 @@ pub trait Surroundings {
     fn perceived(&self, thing: ThingId) -> Option<&State>;
     /// Whether the actor would perceive a thing if it were at this place.
     fn in_view(&self, thing: ThingId, place: Place) -> bool;
-    /// The entry of a thing from another settlement that is in this one, or was removed here.
+    /// The entry of a thing that is here or was removed here, and that the settlement did not begin with.
     fn visitor(&self, thing: ThingId) -> Option<&Thing>;
     /// What a thing in this settlement holds.
     fn contents(&self, _holder: ThingId) -> &[ThingId] {
@@ -54,8 +54,16 @@ pub trait Surroundings {
     fn is_claimed(&self, _thing: ThingId) -> bool {
         false
     }
-    /// The things from other settlements that are in this one, in order of id.
-    fn visitors(&self) -> &[ThingId];
+    /// The things of a kind here that the settlement did not begin with as such, in order of id.
+    fn newcomers(&self, kind: KindId) -> &[(KindId, ThingId)];
+    /// How many more things rules may spawn here. That is common knowledge, or nobody could tell why it is stuck.
+    fn room_to_spawn(&self) -> usize {
+        usize::MAX
+    }
+    /// What one thing has toward another. That is common knowledge, and news of it crosses borders.
+    fn tie(&self, _owner: ThingId, _prop: PropId, _other: ThingId) -> Option<Tie> {
+        None
+    }
     /// The true state of a thing in this settlement, for what is common knowledge about it.
     fn present(&self, thing: ThingId) -> Option<&State>;
     /// Where a thing really is, for an actor that is keeping it in sight.
@@ -89,6 +97,7 @@ pub struct View<'a> {
     pub interests: &'a [Interest],
     /// The things here that have become another kind, sorted. What a thing is, all can tell.
     pub became: &'a [(ThingId, KindId)],
+    pub has_newcomers: bool,
     /// The passages that the host has blocked, anywhere. All know of them.
     pub blocked: &'a [(SettlementId, Passage)],
     pub around: &'a dyn Surroundings,
@@ -109,6 +118,12 @@ impl<'a> View<'a> {
 
     pub fn is_gone(&self, thing: ThingId) -> bool {
         self.entry(thing).is_some_and(|entry| entry.state.place == Place::Gone)
+    }
+
+    /// No note is kept of such a thing.
+    #[inline]
+    pub fn has_vanished(&self, thing: ThingId) -> bool {
+        self.natives.get(thing).is_none() && self.is_gone(thing) && self.world.atlas.is_spawned(thing)
     }
 
     /// The true state of a thing that the actor perceives. Most that is thought of lies on another map.

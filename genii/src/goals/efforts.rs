@@ -100,6 +100,7 @@ impl Effort {
                 }
                 Change::Move { thing, .. } => self.cover(Fact::new(thing, Key::Place), 0.0),
                 Change::Add { .. } | Change::Remove { .. } | Change::Become { .. } | Change::Bequeath { .. } => true,
+                Change::Spawn(_) | Change::Tie { .. } => true,
                 Change::Goal { .. } | Change::Talk { .. } | Change::Emit(_) | Change::Emitted { .. } => false,
             };
         }

@@ -161,6 +161,15 @@ impl Mind {
         goals.stir_all(now);
     }
 
+    /// Lets go of spawned things that are no more.
+    pub fn forget(&mut self, world: &Blueprint, vanished: impl Fn(ThingId) -> bool) {
+        self.memory.notes.forget(|home| world.atlas.design(home).natives.len(), &vanished);
+        let goals = &mut self.genius.goals;
+        if !goals.cooldowns.is_empty() {
+            goals.cooldowns.retain(|cooldown| !cooldown.cast.iter().any(|&thing| thing.some().is_some_and(&vanished)));
+        }
+    }
+
     /// What its actor notes in passing, by the kind of the thing.
     #[inline]
     pub fn interests<'w>(&self, world: &'w Blueprint, kind: KindId) -> &'w [Interest] {

@@ -101,8 +101,10 @@ impl<'a> Planner<'a> {
 
     /// Plans an opening toward the innermost want, if there is one, such that the want is the better for it.
     pub(super) fn take(&mut self, draft: Draft, opening: Opening) -> Alternatives {
-        let Some(&Guard { firm, .. }) = self.guards.last() else {
-            return self.perform_opening(draft, opening, 1);
+        let Some(&Guard { firm, .. }) = self.guards.last().filter(|_| !opening.hopes) else {
+            let mut ways = self.perform_opening(draft, opening, 1);
+            ways.iter_mut().for_each(|way| way.open |= opening.hopes);
+            return ways;
         };
         let (own, times) = (self.guards.len() - 1, self.times_needed(draft, opening));
         self.guards[own].has_refused = false;

@@ -104,7 +104,10 @@ impl<'a> Planner<'a> {
         }
         let dice =
             || if self.in_step { self.dice } else { attempt_dice(self.atlas, self.dice, rule, attempt.target()) };
-        let takes = rule.duration(draft.step, dice);
+        let takes = match &rule.timing {
+            Some(timing) => timing.duration(&facts, &attempt.with, dice()),
+            None => rule.duration(draft.step, dice),
+        };
         let act = Act::Do { interaction: attempt.id, cast: SmallVec::from_slice(attempt.cast()) };
         let done = self.push(draft, act, takes);
         if attempt.conditions().any(|condition| condition.timed) {
@@ -130,6 +133,7 @@ impl<'a> Planner<'a> {
         times: u64,
     ) -> Alternatives {
         let cleared = match obstacle {
+            _ if draft.spawns => only(draft.opened()),
             Obstacle::Unmet(position) => match attempt.conditions().nth(position.into()) {
                 Some(condition) => self.achieve(draft, condition, &attempt.with),
                 None => Alternatives::new(),

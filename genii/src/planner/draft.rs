@@ -1,30 +1,37 @@
-//! A plan in the making, and the world as it would be after it.
+//! A plan in the making, and what it supposes.
 //!
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
+use super::hypothesis::Hypothesis;
 use super::itineraries::Itineraries;
-use loci_rules::facts::{NESTING_MAX, Things};
-use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Change, Fact, Facts, Geography, GoalId, GoodId, InteractionId, Key, KindId, Location, Need, Place, PropId, Reading,
-    Reserve, Rulebook, Short, ThingId, Time,
+    Birth, Change, Fact, Facts, GoalId, InteractionId, Key, KindId, Location, Need, Place, PropId, Short, ThingId, Tie,
+    Time,
 };
 use smallvec::SmallVec;
 
 use super::aim::Aim;
 use super::motivation::Outline;
 use super::plan::{Act, Op};
-use crate::beliefs::{Beliefs, Breadth};
+use crate::beliefs::Beliefs;
 
 /// A position in one of the arena's lists, counted from 1. 0 ends a chain.
-type Link = u32;
+pub(super) type Link = u32;
 
 #[derive(Clone, Copy, Debug)]
-struct Write {
-    fact: Fact,
-    bits: u64,
-    time: Time,
-    earlier: Link,
+pub(super) struct Write {
+    pub fact: Fact,
+    pub bits: u64,
+    pub time: Time,
+    pub earlier: Link,
+}
+
+/// What few plans suppose.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rarity {
+    /// A thing, old or new, is of this kind.
+    Kind(ThingId, KindId),
+    Tie((ThingId, PropId, ThingId), Tie),
 }
 
 #[derive(Clone, Debug)]
@@ -38,9 +45,9 @@ pub enum Item {
 
 #[derive(Clone, Debug, Default)]
 pub struct Arena {
-    writes: Vec<Write>,
+    pub(super) writes: Vec<Write>,
     entries: Vec<(Item, Link)>,
-    becomings: Vec<(ThingId, KindId, Link)>,
+    pub(super) rarities: Vec<(Rarity, Link)>,
     /// What the search is in the middle of bringing about. Needing one of these again is a circle.
     pub(super) pursuing: Vec<Aim>,
     /// The goal that is being planned for and then the actor's others, as far as each wants a store at some level.
@@ -69,9 +76,11 @@ pub struct Draft {
     pub acted: bool,
     /// It has an [`Item::Pause`].
     pub(super) pauses: bool,
+    /// It has spawned something. That has no real id yet, so no further step is planned before it has.
+    pub(super) spawns: bool,
     pub(super) writes: Link,
     pub(super) entries: Link,
-    pub(super) becomings: Link,
+    pub(super) rarities: Link,
     pub(super) written: u64,
 }
 
@@ -84,9 +93,10 @@ impl Draft {
             step: 0,
             acted: false,
             pauses: false,
+            spawns: false,
             writes: 0,
             entries: 0,
-            becomings: 0,
+            rarities: 0,
             written: 0,
         }
     }
@@ -104,7 +114,7 @@ impl Draft {
     }
 
     pub fn has_only_walked_from(&self, earlier: &Self) -> bool {
-        (self.writes, self.becomings) == (earlier.writes, earlier.becomings)
+        (self.writes, self.rarities) == (earlier.writes, earlier.rarities)
     }
 
     pub fn goes_beyond(&self, earlier: &Self) -> bool {
@@ -116,7 +126,7 @@ impl Arena {
     pub fn clear(&mut self) {
         self.writes.clear();
         self.entries.clear();
-        self.becomings.clear();
+        self.rarities.clear();
         self.stocking.clear();
         self.shunned.clear();
         self.replanned = None;
@@ -209,10 +219,8 @@ impl Arena {
                 }
                 Change::Move { thing, to } => (thing, atlas.place_in(to, before.here)),
                 Change::Remove { thing } => (thing, Place::Gone),
-                // No plan aims at this, but none may use the thing again as what it was. Any fact may differ after it.
-                Change::Become { thing, kind } => {
-                    self.becomings.push((thing, kind, draft.becomings));
-                    (draft.becomings, draft.written) = (self.becomings.len() as Link, u64::MAX);
+                Change::Become { .. } | Change::Spawn(_) | Change::Tie { .. } => {
+                    self.suppose_a_rarity(beliefs, &mut draft, change);
                     continue;
                 }
                 // Goods have been seen to, and the rest is beyond what a plan foresees.
@@ -237,144 +245,40 @@ impl Arena {
         draft
     }
 
+    #[inline(never)]
+    fn suppose_a_rarity(&mut self, beliefs: Beliefs, draft: &mut Draft, change: &Change) {
+        let (rules, before) = (&beliefs.view.world.rules, *draft);
+        let facts = Hypothesis { beliefs, arena: self, draft: &before };
+        let (rarity, was) = match *change {
+            Change::Become { thing, kind } => (Rarity::Kind(thing, kind), Some(rules.kind(facts.kind_of(thing)))),
+            Change::Spawn(Birth { thing, kind, holder, beside, .. }) => {
+                let place = match facts.location(holder).filter(|_| beside) {
+                    Some(at) => Place::At(at),
+                    None => beliefs.view.world.atlas.place_in(holder, before.here),
+                };
+                self.write(draft, thing, Key::Place, place.to_bits());
+                draft.spawns = true;
+                (Rarity::Kind(thing, kind), None)
+            }
+            Change::Tie { owner, prop, other, value, .. } => {
+                (Rarity::Tie((owner, prop, other), (facts.prop(owner, prop).drift.bound(value), before.time)), None)
+            }
+            _ => return,
+        };
+        if let Rarity::Kind(thing, kind) = rarity {
+            for spec in rules.kind(kind).props.iter().filter(|spec| was.is_none_or(|was| was.prop(spec.id).is_none())) {
+                self.write(draft, thing, Key::Prop(spec.id), spec.typical_first_value().to_bits());
+            }
+        }
+        self.rarities.push((rarity, draft.rarities));
+        // Any fact may differ after it.
+        (draft.rarities, draft.written) = (self.rarities.len() as Link, u64::MAX);
+    }
+
     fn write(&mut self, draft: &mut Draft, thing: ThingId, key: Key, bits: u64) {
         let fact = Fact::new(thing, key);
         self.writes.push(Write { fact, bits, time: draft.time, earlier: draft.writes });
         draft.writes = self.writes.len() as Link;
         draft.written |= fact.filter_bit();
-    }
-}
-
-/// The actor's beliefs, with a draft carried out.
-#[derive(Clone, Copy)]
-pub struct Hypothesis<'a> {
-    pub beliefs: Beliefs<'a>,
-    pub arena: &'a Arena,
-    pub draft: &'a Draft,
-}
-
-impl Hypothesis<'_> {
-    /// Whether a thing is where the draft has got to, and not because the actor is supposed to hold it.
-    #[inline(never)]
-    fn is_here_by_itself(&self, mut thing: ThingId) -> bool {
-        for _ in 0..NESTING_MAX {
-            match Some(thing).filter(|&thing| thing != self.beliefs.view.actor).map(|thing| self.place(thing)) {
-                Some(Place::In(holder)) => thing = holder,
-                place => return place == Some(Place::At(self.draft.here)),
-            }
-        }
-        false
-    }
-
-    pub(super) fn has_supposed(&self, fact: Fact) -> bool {
-        self.supposed(fact.thing(), fact.key()).is_some()
-    }
-
-    #[inline(always)]
-    fn supposed(&self, thing: ThingId, key: Key) -> Option<&Write> {
-        let fact = Fact::new(thing, key);
-        if self.draft.written & fact.filter_bit() == 0 {
-            return None;
-        }
-        self.writes().find(|write| write.fact == fact)
-    }
-
-    /// Latest first.
-    #[inline]
-    fn writes(&self) -> impl Iterator<Item = &Write> {
-        let at = |link: Link| self.arena.writes.get((link as usize).wrapping_sub(1));
-        std::iter::successors(at(self.draft.writes), move |write| at(write.earlier))
-    }
-}
-
-impl Facts for Hypothesis<'_> {
-    #[inline]
-    fn rules(&self) -> &Rulebook {
-        self.beliefs.rules()
-    }
-
-    #[inline]
-    fn geography(&self) -> &dyn Geography {
-        self.beliefs.geography()
-    }
-
-    #[inline]
-    fn now(&self) -> Time {
-        self.draft.time
-    }
-
-    #[inline]
-    fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
-        let believed = self.beliefs.prop(thing, prop);
-        let supposed = |write: &Write| Reading { value: f64::from_bits(write.bits), since: write.time, ..believed };
-        self.supposed(thing, Key::Prop(prop)).map_or(believed, supposed)
-    }
-
-    #[inline]
-    fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
-        match self.supposed(thing, Key::Stock(good)) {
-            Some(write) => Some(write.bits),
-            None => self.beliefs.stock(thing, good),
-        }
-    }
-
-    #[inline(always)]
-    fn place(&self, thing: ThingId) -> Place {
-        let supposed = self.supposed(thing, Key::Place).map(|write| Place::from_bits(write.bits));
-        if thing != self.beliefs.view.actor {
-            return match supposed {
-                Some(place) => place,
-                None => self.beliefs.place(thing),
-            };
-        }
-        // An actor that sits in something gets out by walking away.
-        match supposed.unwrap_or(self.beliefs.view.body.place) {
-            Place::In(holder) if self.is_here_by_itself(holder) => Place::In(holder),
-            Place::Gone => Place::Gone,
-            _ => Place::At(self.draft.here),
-        }
-    }
-
-    #[inline(always)]
-    fn kind_of(&self, thing: ThingId) -> KindId {
-        if self.draft.becomings == 0 {
-            return self.beliefs.kind_of(thing);
-        }
-        let at = |link: Link| self.arena.becomings.get((link as usize).wrapping_sub(1));
-        let mut becomings = std::iter::successors(at(self.draft.becomings), |&&(.., earlier)| at(earlier));
-        becomings
-            .find(|(changed, ..)| *changed == thing)
-            .map_or_else(|| self.beliefs.kind_of(thing), |&(_, kind, _)| kind)
-    }
-
-    #[inline]
-    fn is_actor(&self, thing: ThingId) -> bool {
-        self.beliefs.is_actor(thing)
-    }
-
-    fn things_of(&self, kinds: &[KindId]) -> Things {
-        let mut known = self.beliefs.known(kinds, Breadth::All);
-        known.retain(|&mut thing| self.place(thing) != Place::Gone);
-        known
-    }
-
-    fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things> {
-        let has_moved_one = self
-            .writes()
-            .any(|write| write.fact.key() == Key::Place && kinds.contains(&self.kind_of(write.fact.thing())));
-        (!has_moved_one).then(|| self.beliefs.fixtures_in(area, kinds))?
-    }
-
-    fn rumours(&self, knower: ThingId) -> &[Rumour] {
-        self.beliefs.rumours(knower)
-    }
-
-    fn sees(&self, actor: ThingId, thing: ThingId) -> bool {
-        self.beliefs.sees(actor, thing)
-    }
-
-    #[inline]
-    fn reserved(&self, thing: ThingId, what: Reserve) -> u64 {
-        self.beliefs.reserved(thing, what)
     }
 }

@@ -4,7 +4,7 @@
 use loci_rules::expr::Slot;
 use loci_rules::{
     Attempt, Bindings, Change, Changes, Duration, Effect, Expr, Facts, GoodId, InteractionId, Key, KindId, Need,
-    Reserve, ThingId, Time,
+    Reserve, Time,
 };
 
 use super::circles::Guard;
@@ -28,12 +28,7 @@ impl<'a> Planner<'a> {
     pub(super) fn times_needed(&mut self, draft: Draft, opening: Opening) -> u64 {
         let Some(&Guard { want, times: times @ 2.., .. }) = self.guards.last() else { return opening.times };
         let want = want.times(times, &self.facts(&draft));
-        let toward = want.gap(&self.facts(&draft)).map(|gap| Toward {
-            want: &want,
-            gap,
-            named: ThingId::NONE,
-            is_into_named: false,
-        });
+        let toward = want.gap(&self.facts(&draft)).map(|gap| Toward::of(&want, gap));
         let in_bulk = toward.and_then(|toward| self.opening(draft, opening.interaction, opening.with, toward));
         in_bulk.unwrap_or(opening).times
     }
@@ -42,8 +37,7 @@ impl<'a> Planner<'a> {
     pub(super) fn rounds_needed(&mut self, draft: Draft, id: InteractionId, with: Bindings) -> u64 {
         let want = self.arena.stocking.first().and_then(|&goal| Want::for_a_store(self.rules.goal(goal), self.actor()));
         let Some((want, gap)) = want.and_then(|want| Some((want, want.gap(&self.facts(&draft))?))) else { return 1 };
-        self.opening(draft, id, with, Toward { want: &want, gap, named: ThingId::NONE, is_into_named: false })
-            .map_or(1, |opening| opening.times)
+        self.opening(draft, id, with, Toward::of(&want, gap)).map_or(1, |opening| opening.times)
     }
 
     /// Whether the actor has an interaction that does nothing but take a good up.

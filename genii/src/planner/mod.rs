@@ -7,6 +7,8 @@ mod aim;
 mod circles;
 mod deeds;
 mod draft;
+mod hopes;
+mod hypothesis;
 mod itineraries;
 mod loads;
 mod mending;
@@ -28,7 +30,8 @@ use loci_rules::{
 use crate::beliefs::Beliefs;
 
 pub use aim::{Aim, DeedTarget, address};
-pub use draft::{Alternatives, Arena, Draft, Hypothesis, Item};
+pub use draft::{Alternatives, Arena, Draft, Item};
+pub use hypothesis::Hypothesis;
 pub use options::{Options, nearest_first};
 pub use wants::Want;
 
@@ -208,7 +211,7 @@ impl<'a> Planner<'a> {
         with: &Bindings,
     ) -> Alternatives {
         match rule {
-            _ if draft.open => only(self.expect(draft, rule)),
+            _ if draft.open || draft.spawns => only(self.expect(draft.opened(), rule)),
             Some(Step::Do { interaction, target }) => self.deed(draft, (*interaction, target), round, with),
             Some(Step::Achieve(condition)) => self.achieve_step(draft, condition, with),
             Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),

@@ -60,6 +60,8 @@ pub struct Opening {
     pub(super) times: u64,
     /// It hands over as much of this as the actor has, and so does nothing until the actor has some.
     pub(super) hands_over: Option<GoodId>,
+    /// It may only lead to what is wanted.
+    pub(super) hopes: bool,
 }
 
 /// The ways on from one draft.
@@ -95,6 +97,14 @@ pub struct Toward<'w> {
     pub named: ThingId,
     /// The interaction puts a thing in its target, which gets it into that holder only if the target is in there.
     pub is_into_named: bool,
+    /// What may only lead to it counts too.
+    pub hopes: bool,
+}
+
+impl<'w> Toward<'w> {
+    pub fn of(want: &'w Want<'w>, gap: f64) -> Self {
+        Self { want, gap, named: ThingId::NONE, is_into_named: false, hopes: false }
+    }
 }
 
 /// An opening as it looks from where the actor would stand.
@@ -175,7 +185,7 @@ impl Planner<'_> {
         let holder = stock.map(|(holder, _)| holder).filter(|_| self.rules.interaction(id).treats_targets_alike);
         let mut tried: Option<(Bindings, Option<Opening>)> = None;
         for &with in bindings {
-            let whole = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None };
+            let whole = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None, hopes: false };
             let (target, others) = (with[Slot::FOCUS], with.and(Slot::FOCUS, ThingId::NONE));
             let is_mere_source = holder.is_some_and(|holder| holder != target && !others.includes(target));
             let opening = match tried.filter(|(earlier, _)| is_mere_source && *earlier == others) {
@@ -373,11 +383,15 @@ impl Planner<'_> {
         draft: Draft,
         id: InteractionId,
         with: Bindings,
-        Toward { want, gap, .. }: Toward,
+        Toward { want, gap, hopes, .. }: Toward,
     ) -> Option<Opening> {
         let mut changes = Changes::new();
         self.spend().then_some(())?;
         let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
+        if hopes {
+            let opening = Opening { interaction: id, with, share: 1.0, times: 1, hands_over: None, hopes };
+            return self.may_lead_to(draft, &attempt, want, gap).then_some(opening);
+        }
         attempt.resolve(&self.facts(&draft), &mut changes).ok()?;
         let hands_over = changes.iter().find_map(|change| match *change {
             Change::Goods { amount: 0, good, from, .. } if from == self.actor() => Some(good),
@@ -412,6 +426,6 @@ impl Planner<'_> {
             Some(left) if left < gap => (1.0 - left / gap, want.steps(gap, left)),
             Some(_) => return None,
         };
-        (share > 0.0).then_some(Opening { interaction: id, with, share, times, hands_over: None })
+        (share > 0.0).then_some(Opening { interaction: id, with, share, times, hands_over: None, hopes: false })
     }
 }

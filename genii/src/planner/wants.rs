@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use super::aim::{Aim, address};
 use super::circles::Guard;
 use super::draft::Draft;
+use super::hopes::Tried;
 use super::options::{Options, Toward};
 use super::{Alternatives, CLEARINGS_MAX, Planner, Progress, only};
 
@@ -240,10 +241,16 @@ impl<'a> Planner<'a> {
 
     /// One step that lessens the gap.
     pub(super) fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
+        if draft.spawns {
+            return only(draft.opened());
+        }
         let options = self.find_options(draft, want, gap);
         let mut found = self.approach_on_foot(draft, want);
         self.choose(draft, &options).iter().copied().push_onto(&mut found);
         self.keep_best(&mut found);
+        if found.is_empty() && self.rules.has_hopes {
+            found = self.hope(draft, want, gap);
+        }
         if found.is_empty() && matches!(want, Want::Stated { .. }) {
             let facts = self.facts(&draft);
             let reason = want.levers(&facts).first().map_or(Reason::OutOfOwnHands, |&lever| match lever.key() {
@@ -259,12 +266,17 @@ impl<'a> Planner<'a> {
 
     /// The interactions, with their participants, whose effects would lessen a gap.
     pub(crate) fn find_options(&mut self, draft: Draft, want: &Want, gap: f64) -> Options {
+        self.options_toward(draft, want, gap, false)
+    }
+
+    /// Or with `hopes`, those whose effects might.
+    pub(super) fn options_toward(&mut self, draft: Draft, want: &Want, gap: f64, hopes: bool) -> Options {
         let facts = self.facts(&draft);
         let named = match want {
             Want::Stated { expr: Expr::Has(pair), with, .. } => pair[0].thing(&facts, with),
             _ => ThingId::NONE,
         };
-        let (mut options, mut tried) = (Options::default(), SmallVec::<[_; 4]>::new());
+        let (mut options, mut tried) = (Options::default(), Tried::new());
         let stock = want.of_one_stock(&facts);
         let must_have = matches!(want, Want::Stated { expr: Expr::Has(_), value: true, .. });
         for lever in &want.levers(&facts) {
@@ -272,7 +284,9 @@ impl<'a> Planner<'a> {
             // What moves goods the wrong way is ruled out before anything is bound.
             let more = stock.map(|(_, more)| more).filter(|_| matches!(lever.key(), Key::Stock(_)));
             for writer in writers.filter(|writer| more != Some(writer.takes_away)) {
-                if !self.beliefs.can_perform(writer.interaction) {
+                if !self.beliefs.can_perform(writer.interaction)
+                    || hopes && !self.rules.interaction(writer.interaction).gambles
+                {
                     continue;
                 }
                 let mut with = Bindings::new(self.actor(), ThingId::NONE);
@@ -289,11 +303,17 @@ impl<'a> Planner<'a> {
                         writer.interaction,
                         with,
                         kinds,
-                        Some(Toward { want, gap, named, is_into_named: must_have && writer.puts_in_target }),
+                        Some(Toward { want, gap, named, is_into_named: must_have && writer.puts_in_target, hopes }),
                         &mut options,
                     );
                 }
             }
+        }
+        if let Want::Stated { expr, .. } = want
+            && !self.rules.makers.is_empty()
+            && expr.contains(|node| !self.rules.kinds_asked_for(node).is_empty())
+        {
+            self.gather_makers(draft, Toward { hopes, ..Toward::of(want, gap) }, &mut tried, &mut options);
         }
         options
     }

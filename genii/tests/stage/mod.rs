@@ -58,6 +58,7 @@ impl Stage {
             field: Spots::ALL,
             interests: self.world.interests_of(body.kind),
             became: &[],
+            has_newcomers: false,
             blocked: &[],
             around: self,
         }
@@ -130,7 +131,7 @@ impl Surroundings for Stage {
         0
     }
 
-    fn visitors(&self) -> &[ThingId] {
+    fn newcomers(&self, _: KindId) -> &[(KindId, ThingId)] {
         &[]
     }
 

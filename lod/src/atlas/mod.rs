@@ -345,11 +345,7 @@ impl Atlas {
 
     #[inline]
     pub fn first_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
-        match prop.role {
-            Some(_) if prop.refers_to.is_some() => ThingId::NONE.to_value(),
-            Some(_) => f64::NAN,
-            None => self.declared_value(thing, prop, seed),
-        }
+        if prop.role.is_some() { prop.typical_first_value() } else { self.declared_value(thing, prop, seed) }
     }
 
     fn declared_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
@@ -483,6 +479,10 @@ impl Geography for Atlas {
     #[inline]
     fn is_actor(&self, thing: ThingId) -> bool {
         self.native(thing).is_actor
+    }
+
+    fn first_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64 {
+        Atlas::first_value(self, thing, prop, seed)
     }
 
     fn named(&self, name: NameId, seen_from: ThingId) -> ThingId {

@@ -1,5 +1,6 @@
 //! What the rules imply about each other, worked out once they are all in place.
 
+mod makers;
 mod watchfulness;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::expr::Slot;
 use crate::model::habit::GoalUtility;
 use crate::{
-    Activity, Addition, Candidates, Clause, Condition, Effect, Expr, GoalId, GoodId, InteractionId, Key, KindId, Role,
-    Rulebook, Step, Writer,
+    Activity, Addition, Candidates, Clause, Compound, Condition, Effect, Expr, GoalId, GoodId, Interaction,
+    InteractionId, Key, KindId, Role, Rulebook, Step, Writer,
 };
 use watchfulness::find_what_is_watchful;
 
@@ -60,12 +61,9 @@ pub fn cross_reference(rules: &mut Rulebook) {
     find_what_moves(rules);
     find_what_is_read(rules);
     share_clauses(rules, &in_use);
-    let kinds = rules
-        .effects_in_rules()
-        .filter_map(|effect| if let Effect::Become { kind, .. } = effect { Some(*kind) } else { None });
-    rules.becomings = kinds.collect();
-    rules.becomings.sort_unstable();
-    rules.becomings.dedup();
+    makers::find_what_is_made(rules);
+    rules.has_timings = rules.interactions.iter().any(|rule| rule.timing.is_some());
+    rules.has_hopes = !rules.spawnings.is_empty() || rules.interactions.iter().any(|rule| rule.gambles);
     rules.has_help = rules.goals.iter().any(|goal| goal.need.is_some());
     // A turn by habit would leave no episode, and ask for no help.
     for kind in (0..rules.kinds.len()).filter(|_| rules.retention.span.is_none() && !rules.has_help) {
@@ -89,26 +87,30 @@ fn relate(rules: &mut Rulebook, id: InteractionId, backdrop: &Backdrop) -> Vec<P
     let Backdrop { read_by_goals, read_of_others, limited, access_is_timed } = backdrop;
     let (rule, additions) = (rules.interaction(id), additions(rules, id));
     let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
-    let is_unforeseen = rule.fumble.is_some() || effects.clone().any(|effect| effect.writes().is_empty());
+    let effects = effects.flat_map(Effect::with_inner);
+    let is_compound = effects.clone().any(|effect| effect.compound().is_some());
+    let gambles = effects.clone().any(|effect| matches!(effect.compound(), Some(Compound::If { by_chance: true, .. })));
+    let is_unforeseen =
+        rule.fumble.is_some() || is_compound || effects.clone().any(|effect| effect.writes().is_empty());
     let handles =
         effects.clone().any(|effect| !matches!(effect, Effect::Set { .. } | Effect::Talk { .. } | Effect::Emit { .. }));
     let treats_targets_alike = additions.iter().all(|it| it.then.is_empty()) && rule.then.iter().all(ignores_target);
     let moves_one = effects.clone().filter(|effect| matches!(effect, Effect::Move { .. })).count() == 1;
-    let writers: Vec<Writer> = effects.flat_map(|effect| writers_in(id, effect, moves_one)).collect();
+    let writers: Vec<Writer> = effects.flat_map(|effect| writers_in((id, rule), effect, moves_one)).collect();
     let read: Vec<Key> = rule.conditions(&additions).flat_map(keys_read).collect();
     let tests_hidden = read.iter().any(|&key| rules.may_hide(key));
     let is_limited = |key| matches!(key, Key::Stock(good) if limited.contains(&good));
     let implied = writers.iter().filter(|writer| writer.takes_away || is_limited(writer.key));
     let stated = read.into_iter().map(|key| (key, None));
     let needs = stated.chain(implied.map(|writer| (writer.key, Some(!writer.takes_away)))).collect();
-    let mut minds_the_walk = *access_is_timed;
+    let mut minds_the_walk = *access_is_timed || is_compound;
     for condition in rule.conditions(&additions) {
         minds_the_walk |= condition.timed;
         condition.expr.walk(&mut |node| minds_the_walk |= reads_whereabouts(node));
     }
     let rule = &mut rules.interactions[id.index()];
     rule.stated = rule.conditions(&[]).cloned().collect();
-    (rule.minds_the_walk, rule.handles) = (minds_the_walk, handles);
+    (rule.minds_the_walk, rule.handles, rule.gambles) = (minds_the_walk, handles, gambles);
     (rule.tests_hidden, rule.treats_targets_alike) = (tests_hidden, treats_targets_alike);
     rule.stirs_goals = is_unforeseen || writers.iter().any(|writer| read_by_goals.binary_search(&writer.key).is_ok());
     let is_private = |writer: &Writer| {
@@ -150,7 +152,9 @@ fn goals_in_use(rules: &Rulebook) -> Vec<GoalId> {
 fn find_what_is_read(rules: &mut Rulebook) {
     let mut read = Vec::new();
     for expr in rules.expressions() {
-        expr.walk(&mut |node| read.extend(if let Expr::Prop(_, prop) = node { Some(*prop) } else { None }));
+        expr.walk(&mut |node| {
+            read.extend(if let Expr::Prop(_, prop) | Expr::Tie(_, prop) = node { Some(*prop) } else { None })
+        });
     }
     read.into_iter().for_each(|prop| rules.props[prop.index()].is_read = true);
     for activity in &mut rules.activities {
@@ -204,7 +208,7 @@ fn keys_read_of_others(rules: &Rulebook) -> Vec<Key> {
     for expr in rules.expressions() {
         expr.walk(&mut |node| keys.extend(node.reads().filter(|(owner, _)| is_other(owner)).map(|(_, key)| key)));
     }
-    let effects = rules.interactions.iter().flat_map(|rule| &rule.then);
+    let effects = rules.interactions.iter().flat_map(|rule| &rule.then).flat_map(Effect::with_inner);
     keys.extend(effects.flat_map(Effect::writes).filter(|(subject, _)| is_other(subject)).map(|(_, key)| key));
     // A specialist reads its members from outside.
     for expr in rules.roles_in_use().flat_map(Role::expressions) {
@@ -239,6 +243,13 @@ fn find_what_moves(rules: &mut Rulebook) {
             Some(Candidates::OfKind(kind)) => moving.extend(&rules.kind(*kind).family),
             None if writer.subject == Some(Slot::FOCUS) => moving.extend(&rule.targets),
             _ => {}
+        }
+    }
+    // The members of a set are no participants.
+    for effect in rules.effects_of_actors() {
+        if let Some(Compound::Each { members: Expr::Count(set), .. }) = effect.compound() {
+            let moves_it = |inner: &&Effect| inner.writes().contains(&(&Expr::Participant(set.slot), Key::Place));
+            moving.extend(rules.kind(set.kind).family.iter().filter(|_| effect.with_inner().iter().any(moves_it)));
         }
     }
     for (id, kind) in rules.kinds.iter_mut().enumerate() {
@@ -290,10 +301,14 @@ fn find_matters_of_taste(rules: &mut Rulebook, needs: &[Vec<Prerequisite>]) {
     }
 }
 
-fn writers_in(interaction: InteractionId, effect: &Effect, moves_one: bool) -> impl Iterator<Item = Writer> {
+fn writers_in<'a>(
+    (interaction, rule): (InteractionId, &'a Interaction),
+    effect: &'a Effect,
+    moves_one: bool,
+) -> impl Iterator<Item = Writer> + 'a {
     effect.writes().into_iter().map(move |(subject, key)| {
         let takes_away = matches!(effect, Effect::Goods { from: Some(from), .. } if std::ptr::eq(from, subject));
-        let subject = if let Expr::Participant(slot) = subject { Some(*slot) } else { None };
+        let subject = rule.slot_of(subject);
         let puts_in_target = moves_one && matches!(effect, Effect::Move { to: Expr::Participant(Slot::FOCUS), .. });
         Writer { key, interaction, subject, takes_away, puts_in_target }
     })

@@ -49,10 +49,7 @@ fn norms_or_plots_measure(rules: &Rulebook) -> bool {
 /// Whether a belief can be changed by a glimpse: it measures, or it ranges over those who walk, unless the actor
 /// holds them.
 fn is_glimpsed(rules: &Rulebook, expr: &Expr) -> bool {
-    let walks = |node: &Expr| {
-        matches!(node, Expr::Count(set)
-            if !set.is_in_actor() && rules.kind(set.kind).family.iter().any(|&kind| rules.kind(kind).acts))
-    };
+    let walks = |node: &Expr| matches!(node, Expr::Count(set) | Expr::Sum(set) | Expr::Best(set) if !set.is_in_actor() && rules.kind(set.kind).family.iter().any(|&kind| rules.kind(kind).acts));
     measures(expr) || expr.contains(walks)
 }
 

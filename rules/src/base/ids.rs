@@ -48,7 +48,8 @@ ids! {
 /// The most goods, props, kinds, interactions, goals or activities that a world may have, of each.
 pub const VOCABULARY_MAX: usize = 32_000;
 pub const SETTLEMENTS_MAX: usize = (1 << 22) - 1;
-pub const NATIVES_MAX: usize = 1 << LOCAL_BITS;
+/// The most things that a settlement can ever have had.
+pub const NATIVES_MAX: usize = (1 << LOCAL_BITS) - ThingId::IMAGINED_MAX;
 
 const LOCAL_BITS: u32 = 24;
 
@@ -62,6 +63,18 @@ impl ThingId {
     pub const BITS: u32 = 46;
 
     pub const NONE: Self = Self((1 << Self::BITS) - 1);
+
+    pub const IMAGINED_MAX: usize = 1 << 12;
+
+    /// One that a plan supposes to have been spawned. No real thing has such an id.
+    pub fn imagined(nth: usize) -> Self {
+        Self::new(SettlementId(0), NATIVES_MAX + nth)
+    }
+
+    #[inline]
+    pub fn is_imagined(self) -> bool {
+        self.0.wrapping_sub(NATIVES_MAX as u64) < Self::IMAGINED_MAX as u64
+    }
 
     #[inline]
     pub fn to_bits(self) -> u64 {

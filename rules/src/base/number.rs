@@ -26,6 +26,16 @@ pub fn floor(number: f64) -> i64 {
     whole.saturating_add((whole as f64 != number && same(whole as f64 + 1.0, number)).into())
 }
 
+/// The same for any number, however large.
+pub fn round_down(number: f64) -> f64 {
+    if number.abs() < 1e15 {
+        let toward_zero = floor(number) as f64;
+        toward_zero - f64::from(toward_zero > number && !same(toward_zero, number))
+    } else {
+        number
+    }
+}
+
 /// The short decimal that a number is a hair away from, so that rounding does not pile up in what is stored.
 #[inline]
 pub fn tidy(number: f64) -> f64 {

@@ -2,7 +2,7 @@
 
 use crate::model::facts::Things;
 use crate::model::rumours::Rumour;
-use crate::{Afar, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Time};
+use crate::{Afar, Facts, Geography, GoodId, KindId, Place, PropId, Reading, Reserve, Rulebook, ThingId, Tie, Time};
 
 /// The present facts, with drift and the clock set to another time.
 pub struct AtTime<'a, F> {
@@ -25,6 +25,10 @@ impl<F: Facts> Facts for AtTime<'_, F> {
 
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         self.facts.prop(thing, prop)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.facts.tie(owner, prop, other)
     }
 
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {

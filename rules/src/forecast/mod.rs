@@ -9,9 +9,10 @@ mod hindsight;
 use crate::PropId;
 use crate::base::number;
 use crate::model::expr::Comparison;
-use crate::model::expr::{Arithmetic, ClockHand};
+use crate::model::expr::{Arithmetic, ClockHand, Set};
 use crate::model::rumours::Answer;
-use crate::{Bindings, Condition, Duration, Expr, Facts, Time};
+use crate::model::ties::read_tie;
+use crate::{Bindings, Condition, Duration, Expr, Facts, Reading, ThingId, Time};
 use course::Course;
 use hindsight::AtTime;
 
@@ -91,7 +92,7 @@ impl<F: Facts> Forecaster<'_, F> {
                 }
                 holds
             }
-            Expr::Memory(_) => self.course(expr).value > 0.0,
+            Expr::Memory(_) | Expr::If(_) => self.course(expr).value > 0.0,
             _ => {
                 self.follow_subjects(expr);
                 expr.holds(self.facts, self.with)
@@ -127,7 +128,12 @@ impl<F: Facts> Forecaster<'_, F> {
     fn course_of_prop(&mut self, owner: &Expr, prop: PropId) -> Course {
         self.follow(owner);
         let Some(owner) = owner.thing(self.facts, self.with).some() else { return Course::flat(f64::NAN) };
-        let (reading, now) = (self.facts.prop(owner, prop), self.facts.now());
+        self.course_of_reading(self.facts.prop(owner, prop))
+    }
+
+    #[inline(always)]
+    fn course_of_reading(&mut self, reading: Reading) -> Course {
+        let now = self.facts.now();
         let (value, drift) = (reading.at(now), reading.drift);
         if !drift.moves() || value == drift.stop() {
             return Course::flat(value);
@@ -142,9 +148,12 @@ impl<F: Facts> Forecaster<'_, F> {
 
     #[inline]
     fn course_of_clock(&mut self, hand: ClockHand) -> Course {
-        let clock = self.facts.clock();
-        self.note(self.facts.now() + Duration(Duration::DAY.0 - clock.0 % Duration::DAY.0));
-        Course::straight(hand.read(clock), if hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 })
+        let (clock, calendar) = (self.facts.clock(), &self.facts.rules().calendar);
+        self.note(self.facts.now() + hand.jumps_in(clock, calendar));
+        Course::straight(
+            hand.read(clock, calendar),
+            if hand == ClockHand::Hour { 1.0 / Duration::HOUR.0 as f64 } else { 0.0 },
+        )
     }
 
     #[inline(never)]
@@ -160,19 +169,33 @@ impl<F: Facts> Forecaster<'_, F> {
                 Course::straight(value, slope)
             }
             Expr::Count(set) | Expr::Nearest(set) => {
-                for thing in set.candidates(self.facts, self.with) {
-                    let mut member =
-                        Forecaster { facts: self.facts, with: &self.with.and(set.slot, thing), horizon: self.horizon };
-                    member.truth(&set.filter);
-                    self.horizon = member.horizon;
-                }
+                self.measures(set);
                 Course::flat(expr.value(self.facts, self.with))
+            }
+            Expr::Sum(set) => {
+                let measures = self.measures(set).into_iter();
+                measures.fold(Course::flat(0.0), |sum, (_, course)| sum.combine(Arithmetic::Add, course))
+            }
+            Expr::Best(set) => {
+                let (measures, best) = (self.measures(set), set.best(self.facts, self.with));
+                for (_, lead) in measures.iter().filter(|(thing, _)| *thing == best) {
+                    measures.iter().for_each(|(_, rival)| self.note_meeting(lead, rival));
+                }
+                Course::flat(best.to_value())
+            }
+            Expr::Tie(pair, prop) => self.course_of_reading(read_tie(pair, *prop, self.facts, self.with)),
+            Expr::If(parts) => {
+                let side = if self.truth(&parts[0]) { 1 } else { 2 };
+                self.course(&parts[side])
             }
             Expr::Arithmetic(operator, pair) => {
                 let (left, right) = (self.side(&pair[0]), self.side(&pair[1]));
                 match operator {
                     Arithmetic::Min | Arithmetic::Max => self.note_meeting(&left, &right),
                     Arithmetic::Divide => self.note_meeting(&right, &Course::flat(0.0)),
+                    Arithmetic::Gap | Arithmetic::Quotient | Arithmetic::Remainder => {
+                        return self.course_in_pieces(*operator, left, right);
+                    }
                     _ => {}
                 }
                 left.combine(*operator, right)
@@ -182,12 +205,48 @@ impl<F: Facts> Forecaster<'_, F> {
         }
     }
 
+    /// Notes when a set may gain or lose a member, and gives the course of each member's measure, if it has one.
+    fn measures(&mut self, set: &Set) -> Vec<(ThingId, Course)> {
+        let mut measures = Vec::new();
+        for thing in set.candidates(self.facts, self.with) {
+            let mut member =
+                Forecaster { facts: self.facts, with: &self.with.and(set.slot, thing), horizon: self.horizon };
+            if member.truth(&set.filter) {
+                measures.extend(set.measure.iter().map(|measure| (thing, member.course(measure))));
+            }
+            self.horizon = member.horizon;
+        }
+        measures
+    }
+
+    /// For an operation that is plain arithmetic only until it next turns or jumps.
+    fn course_in_pieces(&mut self, operator: Arithmetic, left: Course, right: Course) -> Course {
+        let value = operator.apply(left.value, right.value);
+        if left.is_flat() && right.is_flat() {
+            return Course::flat(value);
+        } else if operator == Arithmetic::Gap {
+            self.note_meeting(&left, &right);
+            let [larger, smaller] = if left.value >= right.value { [left, right] } else { [right, left] };
+            return larger.combine(Arithmetic::Subtract, smaller);
+        }
+        self.note_meeting(&right, &Course::flat(0.0));
+        let times = Arithmetic::Quotient.apply(left.value, right.value);
+        let multiple = |times| right.clone().combine(Arithmetic::Multiply, Course::flat(times));
+        [times, times + 1.0].into_iter().for_each(|edge| self.note_meeting(&left, &multiple(edge)));
+        let mut course = match operator {
+            Arithmetic::Remainder => left.combine(Arithmetic::Subtract, multiple(times)),
+            _ => Course::flat(value),
+        };
+        course.value = value;
+        course
+    }
+
     /// Whom an expression is about can change with time too, if that is the `nearest` or somebody recalled.
     #[inline]
     fn follow_subjects(&mut self, expr: &Expr) {
         let subjects = match expr {
             Expr::Prop(it, _) | Expr::Stock(it, _) | Expr::Is(it, _) | Expr::Sees(it) => std::slice::from_ref(&**it),
-            Expr::Has(pair) | Expr::Distance(pair) => &pair[..],
+            Expr::Has(pair) | Expr::Distance(pair) | Expr::Tie(pair, _) => &pair[..],
             Expr::Memory(question) => &question.things,
             _ => &[],
         };

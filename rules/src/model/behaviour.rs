@@ -34,6 +34,24 @@ impl Reach {
     pub const BESIDE: Self = Self { least: 0, most: 1 };
 }
 
+/// A `takes` that is worked out from the participants.
+#[derive(Clone, Debug)]
+pub struct Timing {
+    pub millis: Expr,
+    /// It reads a draw from 0 to 1 in this slot, if it has a range of durations in it.
+    pub draw: Option<Slot>,
+    /// That it comes to a duration at all.
+    pub is_sound: Condition,
+}
+
+impl Timing {
+    #[inline(never)]
+    pub fn duration(&self, facts: &impl Facts, with: &Bindings, dice: Dice) -> Duration {
+        let with = self.draw.map_or(*with, |slot| with.and_number(slot, dice.fraction()));
+        Duration((self.millis.value(facts, &with) + 0.5) as i64).clamp(Duration::ZERO, Duration::MAX)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Interaction {
     pub name: String,
@@ -49,8 +67,12 @@ pub struct Interaction {
     pub reach: Reach,
     /// How many tiles away it can be heard.
     pub noise_tiles: u32,
+    /// No time at all, if there is a `timing`.
     pub takes: DurationRange,
+    pub timing: Option<Box<Timing>>,
     pub then: Vec<Effect>,
+    /// Some effect of it happens by chance.
+    pub gambles: bool,
     /// The chance that an attempt goes wrong, and what happens then instead.
     pub fumble: Option<Expr>,
     pub on_fumble: Vec<Effect>,
@@ -82,12 +104,19 @@ impl Interaction {
         if self.takes.least == self.takes.most { self.takes.least } else { self.takes.roll(dice().with(step.into())) }
     }
 
+    /// The participant that an expression is, if it is one. The member of a set is not.
+    pub fn slot_of(&self, expr: &Expr) -> Option<Slot> {
+        let Expr::Participant(slot) = *expr else { return None };
+        (usize::from(slot.0) < 2 + self.with.len()).then_some(slot)
+    }
+
     pub fn conditions<'a>(&'a self, additions: &'a [Addition]) -> impl Iterator<Item = &'a Condition> + use<'a> {
         let filters = self.with.iter().filter_map(|selector| selector.filter.as_ref());
         self.learned
             .iter()
             .chain(filters)
             .chain(&self.when)
+            .chain(self.timing.as_ref().map(|timing| &timing.is_sound))
             .chain(additions.iter().filter_map(|addition| addition.when.as_ref()))
     }
 }

@@ -46,7 +46,7 @@ impl CompiledExpr {
             Expr::Prop(owner, _) | Expr::Stock(owner, _) => !matches!(**owner, Expr::Participant(_)),
             Expr::Participant(slot) => !own.contains(slot),
             Expr::Constant(_) | Expr::Clock(_) | Expr::Arithmetic(..) | Expr::Compare(..) => false,
-            Expr::Not(_) | Expr::All(_) | Expr::Any(_) => false,
+            Expr::Not(_) | Expr::All(_) | Expr::Any(_) | Expr::If(_) => false,
             _ => true,
         };
         (!expr.contains(is_foreign)).then(|| match *expr {

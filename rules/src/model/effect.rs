@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use super::compound::{Compound, Luck};
+use super::newborn::Birth;
 use super::state::STOCK_MAX;
 use super::void::why_void;
 use crate::base::number;
@@ -57,6 +59,7 @@ pub enum Effect {
         one: Expr,
         other: Option<Expr>,
     },
+    Compound(Box<Compound>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,6 +108,15 @@ pub enum Change {
         one: ThingId,
         other: ThingId,
     },
+    Spawn(Birth),
+    /// With `adds`, it is like an `Add`.
+    Tie {
+        owner: ThingId,
+        prop: PropId,
+        other: ThingId,
+        value: f64,
+        adds: bool,
+    },
     /// Its values follow it.
     Emit(TextId),
     Emitted {
@@ -116,12 +128,31 @@ pub enum Change {
 
 pub type Changes = SmallVec<[Change; 4]>;
 
+impl Change {
+    pub fn births(changes: &[Self]) -> impl Iterator<Item = Birth> {
+        changes.iter().filter_map(|change| if let Self::Spawn(birth) = *change { Some(birth) } else { None })
+    }
+}
+
+impl From<Compound> for Effect {
+    fn from(compound: Compound) -> Self {
+        Self::Compound(Box::new(compound))
+    }
+}
+
 impl Effect {
     /// Adds what this effect would change to `changes`, which holds those of the effects before it.
     #[inline(always)]
-    pub fn resolve(&self, facts: &impl Facts, with: &Bindings, changes: &mut Changes) -> Result<(), Obstacle> {
+    pub fn resolve(
+        &self,
+        facts: &impl Facts,
+        with: &Bindings,
+        luck: &mut Luck,
+        changes: &mut Changes,
+    ) -> Result<(), Obstacle> {
         let thing = |expr: &Expr| expr.thing(facts, with).some().ok_or_else(|| why_void(expr, facts, with));
         let change = match self {
+            Self::Compound(compound) => return compound.resolve(facts, with, luck, changes),
             Self::Set { owner, prop, value: expr, relative } => {
                 let (owner, prop) = (thing(owner)?, *prop);
                 let old = facts.prop(owner, prop).at(facts.now());
@@ -184,8 +215,30 @@ impl Effect {
         Ok(())
     }
 
+    pub fn compound(&self) -> Option<&Compound> {
+        if let Self::Compound(compound) = self { Some(compound) } else { None }
+    }
+
+    /// Itself, and every effect that is in it.
+    pub fn with_inner(&self) -> Vec<&Self> {
+        let inner = self.compound().into_iter().flat_map(Compound::inner).flat_map(Self::with_inner);
+        [self].into_iter().chain(inner).collect()
+    }
+
+    /// The kind that it gives a thing, new or old.
+    pub fn makes(&self) -> Option<KindId> {
+        match (self, self.compound()) {
+            (&Self::Become { kind, .. }, _) | (_, Some(&Compound::Spawn { kind, .. })) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// With those of the effects that are in it.
     pub fn expressions(&self) -> SmallVec<[&Expr; 3]> {
         match self {
+            Self::Compound(compound) => {
+                compound.expressions().into_iter().chain(compound.inner().flat_map(Self::expressions)).collect()
+            }
             Self::Set { owner, value, .. } => [owner, value].into_iter().collect(),
             Self::Goods { amount, from, to, .. } => from.iter().chain(to).chain([amount]).collect(),
             Self::Move { thing, to } => [thing, to].into_iter().collect(),
@@ -198,10 +251,14 @@ impl Effect {
         }
     }
 
-    /// Each key that the effect writes, and of whom.
+    /// Each key that the effect itself writes, and of whom.
     pub fn writes(&self) -> SmallVec<[(&Expr, Key); 2]> {
         match self {
             Self::Set { owner, prop, .. } => [(owner, Key::Prop(*prop))].into_iter().collect(),
+            Self::Compound(compound) => match &**compound {
+                Compound::Tie { owner, prop, .. } => [(owner, Key::Prop(*prop))].into_iter().collect(),
+                _ => SmallVec::new(),
+            },
             Self::Goods { good, from, to, .. } => from.iter().chain(to).map(|end| (end, Key::Stock(*good))).collect(),
             Self::Move { thing, .. } | Self::Remove { thing } => [(thing, Key::Place)].into_iter().collect(),
             Self::Become { .. } | Self::Bequeath { .. } | Self::Goal { .. } | Self::Emit { .. } | Self::Talk { .. } => {

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::facts::Things;
+pub use super::calendar::ClockHand;
+pub use super::operators::{Arithmetic, Comparison};
 use super::rumours::Question;
-use crate::base::number;
+pub use super::set::Set;
+use super::ties::read_tie;
 use crate::native::extension::NativeAmount;
-use crate::{Duration, Fact, Facts, GoodId, Key, KindId, NameId, Place, PropId, Rulebook, ThingId, Time};
+use crate::{Dice, Fact, Facts, GoodId, Key, KindId, NameId, Place, PropId, Rulebook, ThingId};
 
 /// The actor, the target or site, and six more.
 pub const PARTICIPANTS_MAX: usize = 8;
@@ -57,6 +59,16 @@ impl Bindings {
         self
     }
 
+    #[must_use]
+    pub fn and_number(self, slot: Slot, number: f64) -> Self {
+        self.and(slot, ThingId(number.to_bits()))
+    }
+
+    /// Dice that differ with any participant.
+    pub fn mixed_into(&self, dice: Dice) -> Dice {
+        self.0.iter().fold(dice, |dice, thing| dice.with(thing.0))
+    }
+
     /// Puts numbers in the slots after the focus, for a rule that has variables and no further participants.
     pub fn with_numbers(mut self, numbers: [f64; PARTICIPANTS_MAX - 2]) -> Self {
         self.0[2..].copy_from_slice(&numbers.map(|number| ThingId(number.to_bits())));
@@ -91,153 +103,6 @@ impl IndexMut<Slot> for Bindings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Min,
-    Max,
-}
-
-impl Arithmetic {
-    pub fn symbol(self) -> &'static str {
-        ["+", "-", "*", "/", "min", "max"][self as usize]
-    }
-
-    #[inline]
-    pub fn apply(self, left: f64, right: f64) -> f64 {
-        match self {
-            Self::Add => number::sum(left, right),
-            Self::Subtract => number::sum(left, -right),
-            Self::Multiply => left * right,
-            Self::Divide => left / right,
-            Self::Min | Self::Max if left.is_nan() || right.is_nan() => f64::NAN,
-            Self::Min => left.min(right),
-            Self::Max => left.max(right),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-    Equal,
-    Unequal,
-    /// `==` and `!=` on what is not a number, and so cannot be approached.
-    Same,
-    Different,
-    /// `==` and `!=` on what may drift, and so may pass a value between two instants.
-    Meets,
-    Misses,
-}
-
-impl Comparison {
-    pub fn symbol(self) -> &'static str {
-        ["<", "<=", ">", ">=", "==", "!=", "==", "!=", "==", "!="][self as usize]
-    }
-
-    #[inline]
-    pub fn apply(self, left: f64, right: f64) -> bool {
-        match self {
-            Self::Less => left < right && !number::same(left, right),
-            Self::AtMost => left <= right || number::same(left, right),
-            Self::Greater => left > right && !number::same(left, right),
-            Self::AtLeast => left >= right || number::same(left, right),
-            Self::Equal | Self::Meets => number::same(left, right),
-            Self::Same => left == right,
-            _ if left.is_nan() || right.is_nan() => false,
-            Self::Unequal | Self::Misses => !number::same(left, right),
-            Self::Different => left != right,
-        }
-    }
-
-    /// Whether it holds of a pair of expressions that have come to these values.
-    #[inline]
-    pub fn holds(self, pair: &[Expr; 2], [left, right]: [f64; 2], facts: &impl Facts, with: &Bindings) -> bool {
-        match self {
-            Self::Meets | Self::Misses if have_just_met(pair, facts, with) => self == Self::Meets,
-            _ => self.apply(left, right),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClockHand {
-    Hour,
-    Day,
-    Weekday,
-}
-
-impl ClockHand {
-    /// `clock` counts from the midnight before the world's start. The weekdays are the first seven texts.
-    #[inline]
-    pub fn read(self, clock: Duration) -> f64 {
-        match self {
-            Self::Hour => (clock.0 % Duration::DAY.0) as f64 / Duration::HOUR.0 as f64,
-            Self::Day => (clock.0 / Duration::DAY.0 + 1) as f64,
-            Self::Weekday => (clock.0 / Duration::DAY.0 % 7) as f64,
-        }
-    }
-}
-
-/// The things of a kind for which a condition holds, each of them bound to `slot` in turn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Set {
-    pub kind: KindId,
-    pub slot: Slot,
-    pub filter: Expr,
-}
-
-impl Set {
-    /// The things that the filter is tried on. If it asks for those in some place, the rest need not be thought of.
-    pub fn candidates(&self, facts: &impl Facts, with: &Bindings) -> Things {
-        let kinds = &facts.rules().kind(self.kind).family;
-        let holder = self.holder_in(&self.filter).and_then(|holder| holder.thing(facts, with).some());
-        holder.and_then(|holder| facts.fixtures_in(holder, kinds)).unwrap_or_else(|| facts.things_of(kinds))
-    }
-
-    /// Whether its filter asks only for things that are in something.
-    pub fn is_confined(&self) -> bool {
-        self.holder_in(&self.filter).is_some()
-    }
-
-    /// Whether its filter asks only for things that the actor has.
-    pub fn is_in_actor(&self) -> bool {
-        self.holder_in(&self.filter) == Some(&Expr::Participant(Slot::ACTOR))
-    }
-
-    /// What must have a thing for it to pass.
-    fn holder_in<'a>(&self, filter: &'a Expr) -> Option<&'a Expr> {
-        let is_member = |node: &Expr| matches!(*node, Expr::Participant(slot) | Expr::Named { seen_from: slot, .. } if slot == self.slot);
-        match filter {
-            Expr::All(parts) => parts.iter().find_map(|part| self.holder_in(part)),
-            Expr::Has(pair) if pair[1] == Expr::Participant(self.slot) && !pair[0].contains(is_member) => {
-                Some(&pair[0])
-            }
-            _ => None,
-        }
-    }
-
-    fn members(&self, facts: &impl Facts, with: &Bindings) -> Things {
-        let mut things = self.candidates(facts, with);
-        things.retain(|&mut thing| self.filter.holds(facts, &with.and(self.slot, thing)));
-        things
-    }
-
-    /// Nearest to the actor, and never the actor itself.
-    fn nearest(&self, facts: &impl Facts, with: &Bindings) -> ThingId {
-        let Some(actor) = with[Slot::ACTOR].some() else { return ThingId::NONE };
-        let others = self.members(facts, with).into_iter().filter(|&thing| thing != actor);
-        let measured = others.map(|thing| (facts.distance(actor, thing), thing)).filter(|(tiles, _)| !tiles.is_nan());
-        measured.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(ThingId::NONE, |(_, thing)| thing)
-    }
-}
-
 // A tag of its own is quicker to test than one folded into a vector's.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(u8)]
@@ -267,6 +132,14 @@ pub enum Expr {
     Not(Box<Expr>),
     All(Vec<Expr>),
     Any(Vec<Expr>),
+    /// The number that the first has toward the second.
+    Tie(Box<[Expr; 2]>, PropId),
+    /// A condition, the value if it holds, and the value if not.
+    If(Box<[Expr; 3]>),
+    Sum(Box<Set>),
+    Best(Box<Set>),
+    /// What an earlier effect of the same list spawns under this tag.
+    Newborn(u32),
 }
 
 impl Expr {
@@ -295,7 +168,12 @@ impl Expr {
         match self {
             Self::Named { .. } => self.thing(facts, with).to_value(),
             Self::Distance(pair) => both(pair, facts, with).map_or(f64::NAN, |(from, to)| facts.distance(from, to)),
-            Self::Clock(hand) => hand.read(facts.clock()),
+            Self::Clock(hand) => hand.read(facts.clock(), &facts.rules().calendar),
+            Self::Tie(pair, prop) => read_tie(pair, *prop, facts, with).at(facts.now()),
+            Self::If(parts) => Self::branch(parts, facts, with).value(facts, with),
+            Self::Sum(set) => set.sum(facts, with),
+            Self::Best(set) => set.best(facts, with).to_value(),
+            Self::Newborn(tag) => facts.newborn(*tag).to_value(),
             Self::Memory(question) => question.answer(facts, with).value,
             Self::Count(set) => set.members(facts, with).len() as f64,
             Self::Nearest(set) => set.nearest(facts, with).to_value(),
@@ -311,6 +189,19 @@ impl Expr {
             Self::Constant(_) | Self::Participant(_) | Self::Prop(..) | Self::Stock(..) | Self::Arithmetic(..) => {
                 self.value(facts, with)
             }
+        }
+    }
+
+    /// The side of an `if` that counts.
+    pub fn branch<'a>([condition, then, otherwise]: &'a [Self; 3], facts: &impl Facts, with: &Bindings) -> &'a Self {
+        if condition.holds(facts, with) { then } else { otherwise }
+    }
+
+    /// The set that this node itself ranges over.
+    pub fn set(&self) -> Option<&Set> {
+        match self {
+            Self::Count(set) | Self::Nearest(set) | Self::Sum(set) | Self::Best(set) => Some(set),
+            _ => None,
         }
     }
 
@@ -365,13 +256,23 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         let inside: &[Self] = match self {
-            Self::Constant(_) | Self::Participant(_) | Self::Variable(_) | Self::Named { .. } | Self::Clock(_) => &[],
+            Self::Constant(_)
+            | Self::Participant(_)
+            | Self::Variable(_)
+            | Self::Named { .. }
+            | Self::Clock(_)
+            | Self::Newborn(_) => &[],
             Self::Prop(inner, _)
             | Self::Stock(inner, _)
             | Self::Not(inner)
             | Self::Is(inner, _)
             | Self::Sees(inner) => std::slice::from_ref(inner),
-            Self::Count(set) | Self::Nearest(set) => std::slice::from_ref(&set.filter),
+            Self::Count(set) | Self::Nearest(set) | Self::Sum(set) | Self::Best(set) => {
+                set.measure.iter().for_each(|measure| measure.walk(visit));
+                std::slice::from_ref(&set.filter)
+            }
+            Self::If(parts) => &parts[..],
+            Self::Tie(pair, _) => &pair[..],
             Self::Memory(question) => &question.things,
             Self::Has(pair) | Self::Distance(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, pair) => &pair[..],
             Self::All(parts) | Self::Any(parts) | Self::Native(_, parts) => parts,
@@ -393,7 +294,7 @@ impl Expr {
     /// Whether it reads the clock or something that drifts, and so can change with no event.
     pub fn is_timed(&self, rules: &Rulebook) -> bool {
         self.contains(|node| match node {
-            Self::Prop(_, prop) => rules.may_drift(*prop),
+            Self::Prop(_, prop) | Self::Tie(_, prop) => rules.may_drift(*prop),
             _ => matches!(node, Self::Clock(_) | Self::Memory(_)),
         })
     }
@@ -418,6 +319,7 @@ impl Expr {
     pub fn reads(&self) -> Option<(&Self, Key)> {
         match self {
             Self::Prop(owner, prop) => Some((owner, Key::Prop(*prop))),
+            Self::Tie(pair, prop) => Some((&pair[0], Key::Prop(*prop))),
             Self::Stock(holder, good) => Some((holder, Key::Stock(*good))),
             Self::Has(pair) | Self::Distance(pair) => Some((&pair[1], Key::Place)),
             Self::Memory(question) => Some((&question.things[0], Key::Place)),
@@ -429,9 +331,11 @@ impl Expr {
     pub fn levers(&self, facts: &impl Facts, with: &Bindings) -> SmallVec<[Fact; 4]> {
         let mut levers = SmallVec::new();
         self.walk(&mut |node| {
-            if let Self::Count(set) = node {
+            if let Self::Count(set) | Self::Sum(set) | Self::Best(set) = node {
                 for thing in set.candidates(facts, with) {
-                    levers.extend(set.filter.levers(facts, &with.and(set.slot, thing)));
+                    for part in [&set.filter].into_iter().chain(&set.measure) {
+                        levers.extend(part.levers(facts, &with.and(set.slot, thing)));
+                    }
                 }
             }
             if let Some((owner, key)) = node.reads()
@@ -445,7 +349,7 @@ impl Expr {
     }
 }
 
-fn both(pair: &[Expr; 2], facts: &impl Facts, with: &Bindings) -> Option<(ThingId, ThingId)> {
+pub(super) fn both(pair: &[Expr; 2], facts: &impl Facts, with: &Bindings) -> Option<(ThingId, ThingId)> {
     pair[0].thing(facts, with).some().zip(pair[1].thing(facts, with).some())
 }
 
@@ -471,31 +375,4 @@ impl Condition {
     pub fn may_be_momentary(&self) -> bool {
         self.expr.contains(|node| matches!(node, Expr::Compare(Comparison::Meets | Comparison::Misses, _)))
     }
-}
-
-/// Whether drift has carried two numbers past each other in the last millisecond. They count as equal then, since they
-/// were so in between, and no instant of the world's would show it.
-#[inline(never)]
-fn have_just_met(pair: &[Expr; 2], facts: &impl Facts, with: &Bindings) -> bool {
-    let [[left_was, left], [right_was, right]] = pair.each_ref().map(|side| last_step(side, facts, with));
-    (left_was - right_was) * (left - right) < 0.0 && !number::same(left_was, right_was)
-}
-
-/// A value a millisecond ago, and now. Only what moves smoothly counts as having moved.
-fn last_step(expr: &Expr, facts: &impl Facts, with: &Bindings) -> [f64; 2] {
-    if let Expr::Arithmetic(operator, pair) = expr {
-        let [left, right] = pair.each_ref().map(|side| last_step(side, facts, with));
-        let leaps = *operator == Arithmetic::Divide && right[0] * right[1] <= 0.0;
-        return [if leaps { f64::NAN } else { operator.apply(left[0], right[0]) }, operator.apply(left[1], right[1])];
-    }
-    let value = expr.value(facts, with);
-    let was = match expr {
-        Expr::Prop(owner, prop) => {
-            owner.thing(facts, with).some().map_or(value, |owner| facts.prop(owner, *prop).at(Time(facts.now().0 - 1)))
-        }
-        Expr::Clock(ClockHand::Hour) => value - 1.0 / Duration::HOUR.0 as f64,
-        Expr::Memory(question) => value - question.answer(facts, with).slope,
-        _ => value,
-    };
-    [was, value]
 }

@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
+use super::newborn::Nursery;
 use super::rumours::Rumour;
-use crate::{Duration, GoodId, KindId, NameId, PropId, Reading, Rulebook, SettlementId, Spot, ThingId, Time};
+use super::ties::Tie;
+use crate::{Duration, GoodId, KindId, NameId, PropId, PropSpec, Reading, Rulebook, SettlementId, Spot, ThingId, Time};
 
 /// How deep things may lie inside things. It also ends the loops that wrong beliefs can form.
 pub const NESTING_MAX: usize = 32;
@@ -162,6 +164,7 @@ pub trait Geography: Sync {
     fn kind_of(&self, thing: ThingId) -> KindId;
     fn is_area(&self, thing: ThingId) -> bool;
     fn is_actor(&self, thing: ThingId) -> bool;
+    fn first_value(&self, thing: ThingId, prop: &PropSpec, seed: u64) -> f64;
     /// What a name in a rule stands for, seen from a thing's scope.
     fn named(&self, name: NameId, seen_from: ThingId) -> ThingId;
     fn area_contains(&self, area: ThingId, at: Location) -> bool;
@@ -188,6 +191,21 @@ pub trait Facts {
     fn sees(&self, actor: ThingId, thing: ThingId) -> bool;
     /// What somebody knows of notable events. A change to that is announced as one to the knower's place.
     fn rumours(&self, knower: ThingId) -> &[Rumour];
+
+    /// The number that one thing has toward another, if it is stored.
+    fn tie(&self, _owner: ThingId, _prop: PropId, _other: ThingId) -> Option<Tie> {
+        None
+    }
+
+    /// For what is spawned in or beside a thing. Only the truth has real ids to give.
+    fn nursery(&self, _holder: ThingId) -> Nursery {
+        Nursery::imagined(0)
+    }
+
+    /// What the list of effects in hand has last spawned under a tag.
+    fn newborn(&self, _tag: u32) -> ThingId {
+        ThingId::NONE
+    }
 
     /// The things of these kinds in an area, in order of id, if the map alone can tell.
     fn fixtures_in(&self, _area: ThingId, _kinds: &[KindId]) -> Option<Things> {

@@ -1,5 +1,7 @@
 //! Kinds: the props that a thing has, and the interactions that it performs and suffers.
 
+use std::sync::Arc;
+
 use super::habit::GoalUtility;
 use super::state::STOCK_MAX;
 use crate::{
@@ -37,6 +39,8 @@ pub struct Prop {
     /// Whether any kind's version of it drifts, and whether any is hidden.
     pub may_drift: bool,
     pub may_hide: bool,
+    /// Whether any is `toward` another thing.
+    pub may_tie: bool,
 }
 
 /// A prop's first value.
@@ -93,6 +97,15 @@ pub struct PropSpec {
     /// It has a value only while its owner holds this role.
     pub role: Option<RoleId>,
     pub refers_to: Option<KindId>,
+    /// It has a value toward each thing of this kind, and its own is that of those for which none is stored.
+    pub toward: Option<KindId>,
+}
+
+impl PropSpec {
+    /// What a new thing is expected to have.
+    pub fn typical_first_value(&self) -> f64 {
+        if self.role.is_some() && self.refers_to.is_none() { f64::NAN } else { self.start.typical() }
+    }
 }
 
 /// A kind's addition to an interaction that it suffers.
@@ -134,6 +147,8 @@ pub struct Kind {
     pub transparent: bool,
     pub accessible: Option<Condition>,
     pub tiles_a_second: f64,
+    /// The given names of its things, to draw from.
+    pub names: Arc<[String]>,
     pub sight_tiles: u32,
     /// Positions in the rulebook. With none at all, it has plain sight.
     pub sensors: Option<Vec<usize>>,

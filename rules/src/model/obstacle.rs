@@ -1,5 +1,6 @@
 //! What stands in the way of an interaction or an effect.
 
+use super::compound::CHANGES_MAX;
 use super::state::LEDGER_MAX;
 use crate::{GoodId, KindId, Rulebook, SettlementId, ThingId, Void};
 
@@ -35,6 +36,11 @@ pub enum Obstacle {
     NoLonger(ThingId, KindId),
     /// Its settlement has made as much of the good as the ledger can count.
     LedgerFull(GoodId),
+    /// Its settlement has as many spawned things as the world allows.
+    SpawnLimit(KindId),
+    /// What the effects do to a thing that they spawn cannot be done.
+    Unfit(KindId),
+    TooManyChanges,
     CannotPerform,
     CannotSuffer(ThingId),
     NoValue(Void),
@@ -72,6 +78,13 @@ impl Obstacle {
                 "the ledger can count no more {} made here: its limit is {LEDGER_MAX}, shared evenly among the settlements",
                 rules.good(good)
             ),
+            Self::SpawnLimit(kind) => format!(
+                "it would spawn a {}, and the settlement has reached `world.spawn_limit`, which is {}",
+                rules.kind(kind).name,
+                rules.spawn_limit
+            ),
+            Self::Unfit(kind) => format!("its effects do not fit the new {}", rules.kind(kind).name),
+            Self::TooManyChanges => format!("its effects come to more than {CHANGES_MAX} changes"),
             Self::CannotPerform => "the actor's kind does not perform it".into(),
             Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),
             Self::NoValue(void) => void.describe(rules, name),

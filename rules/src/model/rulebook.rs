@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::calendar::Calendar;
 use super::expr::Slot;
 use super::plot::Repertoire;
 use super::rumours::{Notable, Retention};
@@ -57,10 +58,35 @@ pub struct Writer {
     pub puts_in_target: bool,
 }
 
+/// An interaction that changes how many things there are of some kind.
+#[derive(Clone, Debug)]
+pub struct Maker {
+    pub interaction: InteractionId,
+    /// The participant that it removes or transforms, if the effect names one directly.
+    pub subject: Option<Slot>,
+    /// The kind that it gives a thing.
+    pub makes: Option<KindId>,
+    /// The kinds that it may do away with. `None` is any.
+    pub unmakes: Option<Vec<KindId>>,
+}
+
+impl Maker {
+    pub fn adds_to(&self, kinds: &[KindId]) -> bool {
+        self.makes.is_some_and(|kind| kinds.contains(&kind))
+    }
+
+    pub fn takes_from(&self, kinds: &[KindId]) -> bool {
+        !self.adds_to(kinds) && self.unmakes.as_ref().is_none_or(|own| own.iter().any(|kind| kinds.contains(kind)))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Rulebook {
     /// The time of day at the world's start.
     pub start: Duration,
+    pub calendar: Calendar,
+    /// Rules spawn nothing in a settlement while so many of the things spawned there are left.
+    pub spawn_limit: usize,
     pub goods: Vec<String>,
     pub props: Vec<Prop>,
     pub texts: Vec<String>,
@@ -84,6 +110,7 @@ pub struct Rulebook {
     pub writers: Vec<Writer>,
     /// Where each key's writers start, and last of all where they end.
     pub first_writers: Vec<usize>,
+    pub makers: Vec<Maker>,
 
     /// Some goal, activity or kind is `watchful`.
     pub has_watchful: bool,
@@ -91,8 +118,14 @@ pub struct Rulebook {
     pub measures_everybody: bool,
     /// The kinds that some rule makes a thing become, sorted.
     pub becomings: Vec<KindId>,
+    /// Likewise, those that some rule spawns.
+    pub spawnings: Vec<KindId>,
     /// Some kind has [habits](crate::habit).
     pub has_habits: bool,
+    /// Some interaction spawns, or leaves something to chance.
+    pub has_hopes: bool,
+    /// Some interaction has a `timing`.
+    pub has_timings: bool,
     /// Some goal can be helped with.
     pub has_help: bool,
 }
@@ -140,6 +173,20 @@ impl Rulebook {
         &self.writers[self.first_writers[position]..self.first_writers[position + 1]]
     }
 
+    /// Those that could change what one node of an expression counts, or what it asks a thing to be.
+    pub fn makers_for<'a>(&'a self, node: &'a Expr) -> impl Iterator<Item = &'a Maker> {
+        let kinds = self.kinds_asked_for(node);
+        self.makers.iter().filter(move |maker| !kinds.is_empty() && (maker.adds_to(kinds) || maker.takes_from(kinds)))
+    }
+
+    pub fn kinds_asked_for<'a>(&'a self, node: &'a Expr) -> &'a [KindId] {
+        match node {
+            Expr::Count(set) | Expr::Sum(set) => &self.kind(set.kind).family,
+            Expr::Is(_, kinds) => kinds,
+            _ => &[],
+        }
+    }
+
     /// Keys are numbered in their own order.
     #[inline]
     pub(crate) fn key_position(&self, key: Key) -> usize {
@@ -184,10 +231,10 @@ impl Rulebook {
     }
 
     pub fn effects_in_rules(&self) -> impl Iterator<Item = &Effect> {
-        self.effects_of_actors().chain(self.repertoire.effects())
+        self.effects_of_actors().chain(self.repertoire.effects().flat_map(Effect::with_inner))
     }
 
-    /// Those of interactions and roles, which can come at any instant.
+    /// Those of interactions and roles, which can come at any instant, with all that are in them.
     pub fn effects_of_actors(&self) -> impl Iterator<Item = &Effect> {
         let orders = self.specialists.iter().flat_map(|specialist| &specialist.orders);
         (self.interactions.iter().flat_map(|rule| rule.then.iter().chain(&rule.on_fumble)))
@@ -195,6 +242,7 @@ impl Rulebook {
             .chain(self.roles.iter().flat_map(|role| role.on_take.iter().chain(&role.on_leave)))
             .chain(orders.flat_map(|(_, effects)| effects))
             .chain(self.notables.iter().flat_map(|notable| &notable.reactions).flat_map(|(_, effects)| effects))
+            .flat_map(Effect::with_inner)
     }
 
     /// Every expression that an actor evaluates in choosing or doing.
@@ -223,6 +271,7 @@ impl Rulebook {
         all.extend(self.roles.iter().flat_map(Role::expressions));
         all.extend(self.specialists.iter().flat_map(|specialist| &specialist.inputs));
         all.extend(self.interactions.iter().flat_map(|rule| &rule.fumble));
+        all.extend(self.interactions.iter().flat_map(|rule| &rule.timing).map(|timing| &timing.millis));
         all.extend(
             self.activities.iter().flat_map(|activity| &activity.casting).flat_map(|cast| [&cast.least, &cast.most]),
         );

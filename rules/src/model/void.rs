@@ -12,6 +12,7 @@ pub enum Void {
     /// It recalls no such event, or one without that part.
     NothingRecalled(ThingId, NotableId, u8),
     NoneNearest(KindId),
+    NoneBest(KindId),
     /// A participant, a part of a plot or a name that stands for `none`.
     Nobody,
     NoRoute(ThingId, ThingId),
@@ -39,7 +40,7 @@ pub fn why_void(whole: &Expr, facts: &impl Facts, with: &Bindings) -> Obstacle {
                 }
             }
             Expr::Arithmetic(operator, pair) => match (operator, number(&pair[0])?, number(&pair[1])?) {
-                (Arithmetic::Divide, _, 0.0) => Void::DivisionByZero,
+                (Arithmetic::Divide | Arithmetic::Remainder, _, 0.0) => Void::DivisionByZero,
                 _ => Void::TooLarge,
             },
             Expr::Native(_, inputs) => {
@@ -52,6 +53,20 @@ pub fn why_void(whole: &Expr, facts: &impl Facts, with: &Bindings) -> Obstacle {
                 Void::NothingRecalled(things[0], notable, part as u8)
             }
             Expr::Nearest(set) => Void::NoneNearest(set.kind),
+            Expr::Best(set) => Void::NoneBest(set.kind),
+            Expr::Sum(set) => {
+                for (member, measure) in set.members(facts, with).into_iter().zip(set.measure.iter().cycle()) {
+                    let with = with.and(set.slot, member);
+                    measure
+                        .value(facts, &with)
+                        .is_finite()
+                        .then_some(())
+                        .ok_or_else(|| why_void(measure, facts, &with))?;
+                }
+                Void::TooLarge
+            }
+            Expr::If(parts) => return Err(why_void(Expr::branch(parts, facts, with), facts, with)),
+            Expr::Tie(pair, prop) => return Err(Void::of_prop(facts, thing(&pair[1]).and(thing(&pair[0]))?, *prop)),
             // The loader has worked it out.
             Expr::Constant(value) if !value.is_finite() => Void::DivisionByZero,
             _ => Void::Nobody,
@@ -93,6 +108,7 @@ impl Void {
                 format!("{} recalls no {}.{}", name(knower), notable.name, notable.parts[usize::from(part)].name)
             }
             Self::NoneNearest(kind) => format!("there is no {} to be the nearest", rules.kind(kind).name),
+            Self::NoneBest(kind) => format!("there is no {} to be the best", rules.kind(kind).name),
             Self::Nobody => "it names something that stands for none".into(),
             Self::NoRoute(from, to) => format!("no route leads from {} to {}", name(from), name(to)),
             Self::DivisionByZero => "it divides by zero".into(),

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::base::spelling::suggest;
 use crate::model::expr::Slot;
-use crate::{Candidates, Condition, Effect, Expr, KindId, PropId, Rulebook, Step, TextId, ValueType};
+use crate::{Candidates, Condition, Effect, Expr, KindId, PropId, Rulebook, Step, TextId, Timing, ValueType};
 use parser::Parser;
 
 pub use tokens::{RESERVED_WORDS, is_name};
@@ -113,6 +113,16 @@ impl Compiler<'_> {
     /// One effect, or all that a named effect comes to.
     pub fn effects(&mut self, text: &str) -> Compiled<Vec<Effect>> {
         Parser::new(self, text)?.whole(|parser| parser.effects(0))
+    }
+
+    /// The same for one line of a list. `newborn` carries the names of what is spawned from each line to the next.
+    pub fn line_of_effects(&mut self, text: &str, newborn: &mut Vec<Alias>) -> Compiled<Vec<Effect>> {
+        Parser::new(self, text)?.whole(|parser| parser.line_of_effects(0, newborn))
+    }
+
+    /// A `takes` that is more than a duration or a range.
+    pub fn timing(&mut self, text: &str) -> Compiled<Timing> {
+        Parser::new(self, text)?.whole(|parser| parser.timing())
     }
 
     /// A number, or a truth as 0 or 1.

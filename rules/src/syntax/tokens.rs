@@ -8,7 +8,8 @@ use crate::base::spelling::is_invisible;
 /// Bounds the depth of every tree that is built from one text, and so the stack that evaluating it needs.
 const TOKENS_MAX: usize = 1000;
 
-const SYMBOLS: [&str; 17] = ["==", "!=", "<=", ">=", "+=", "-=", "<", ">", "=", "+", "-", "*", "/", "(", ")", ",", "."];
+const SYMBOLS: [&str; 21] =
+    ["==", "!=", "<=", ">=", "+=", "-=", "<", ">", "=", "+", "-", "*", "/", "(", ")", ",", ".", "%", "{", "}", ";"];
 
 /// Words that cannot name a thing or a participant.
 pub const RESERVED_WORDS: [&str; 12] =

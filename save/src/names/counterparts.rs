@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loci_lod::Atlas;
 use loci_lod::rename::without_number;
-use loci_lod::spawned::{Label, SpawnedNames};
-use loci_rules::{Geography, Place, SettlementId, ThingId};
+use loci_lod::spawned::{Series, SpawnedNames};
+use loci_rules::{Geography, NATIVES_MAX, Place, SettlementId, ThingId};
 
 use super::ground::Ground;
 use super::renames::Renames;
 use super::unabridged::Unabridged;
+use super::writer::id;
 use crate::error::{Restored, SnapshotError};
 use crate::records::*;
 
@@ -19,8 +20,12 @@ const SHIFTS_TRIED: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Counterparts {
-    /// For each saved shard, its natives and then what was spawned in it.
-    pub things: Vec<Vec<Option<ThingId>>>,
+    /// For each saved shard, its natives.
+    things: Vec<Vec<Option<ThingId>>>,
+    /// For each saved shard, what the first thing spawned in it is now, and how many there have been.
+    offspring: Vec<(ThingId, u32)>,
+    /// The spawned things whose kind is gone.
+    pub dropped: HashSet<Id>,
     /// The settlement that carries each saved shard on. No two have the same.
     pub homes: Vec<Option<SettlementId>>,
     /// How many things have been spawned in each of the world's settlements.
@@ -72,10 +77,16 @@ impl Counterparts {
 
     #[inline]
     pub fn of(&self, id: Id) -> Option<ThingId> {
-        *self.things.get(id.shard as usize)?.get(id.native as usize)?
+        let natives = self.things.get(id.shard as usize)?;
+        natives.get(id.native as usize).copied().unwrap_or_else(|| {
+            let (&(first, count), serial) =
+                (self.offspring.get(id.shard as usize)?, id.native as usize - natives.len());
+            let is_kept = serial < count as usize && !self.dropped.contains(&id);
+            is_kept.then(|| ThingId::new(first.home(), first.local() + serial))
+        })
     }
 
-    pub fn set(&mut self, id: Id, thing: Option<ThingId>) {
+    fn set(&mut self, id: Id, thing: Option<ThingId>) {
         self.things[id.shard as usize][id.native as usize] = thing;
     }
 
@@ -181,41 +192,47 @@ impl Counterparts {
         claims.sort_unstable();
         (self.homes, self.spawned) = (vec![None; self.things.len()], vec![0; atlas.settlements().len()]);
         let mut taken = HashSet::new();
-        // Each spawned thing has a record somewhere, so the count cannot be blown up.
-        let mut records = snapshot.things().count();
+        self.offspring = vec![(ThingId::NONE, 0); self.things.len()];
         for (Reverse((has_areas, ..)), shard, home) in claims {
             self.homes[shard] = Some(home).filter(|&home| has_areas && taken.insert(home));
-            for _ in 0..snapshot.shards[shard].spawned {
-                let thing = atlas.spawned(home, self.spawned[home.index()] as usize).filter(|_| records > 0);
-                self.things[shard]
-                    .push(Some(thing.ok_or(SnapshotError::Damaged("it has spawned too many things".into()))?));
-                self.spawned[home.index()] += 1;
-                records -= 1;
+            let count = snapshot.shards[shard].spawned;
+            let first = atlas.design(home).natives.len() + self.spawned[home.index()] as usize;
+            if first + count as usize > NATIVES_MAX {
+                return Err(SnapshotError::Damaged("it has spawned too many things".into()));
             }
+            self.offspring[shard] = (ThingId::new(home, first), count);
+            self.spawned[home.index()] += count;
         }
         Ok(())
     }
 
     /// Each keeps its name, unless the area that it is named after is gone.
     fn name_the_spawned(&mut self, snapshot: &Unabridged, atlas: &Atlas) {
-        let mut labels: BTreeMap<ThingId, Option<Label>> = BTreeMap::new();
-        for (shard, things) in (0..).zip(&self.things) {
-            for (native, thing) in (0..).zip(things).skip(snapshot.shards[shard as usize].natives.len()) {
-                let label = snapshot
-                    .label(Id { shard, native })
-                    .and_then(|(area, number)| Some((self.of(area).filter(|&area| atlas.is_area(area))?, number)));
-                labels.extend(thing.map(|thing| (thing, label)));
+        let mut all = Vec::new();
+        for (shard, &(first, _)) in self.offspring.iter().enumerate() {
+            for Series { first: (area, number), count } in
+                snapshot.spawned_names_in(shard).into_iter().filter(|it| it.count > 0)
+            {
+                all.push((
+                    first,
+                    self.of(id(area)).filter(|&area| atlas.is_area(area)).map(|area| (area, number)),
+                    count,
+                ));
             }
         }
+        all.sort_by_key(|&(first, ..)| first);
         let (mut kept, mut highest) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<ThingId, u32>::new());
-        for &(area, number) in labels.values().flatten() {
-            highest.entry(area).and_modify(|most| *most = number.max(*most)).or_insert(number);
+        for ((area, number), count) in all.iter().filter_map(|&(_, label, count)| Some((label?, count))) {
+            let most = highest.entry(area).or_default();
+            *most = number.saturating_add(count - 1).max(*most);
         }
-        for (thing, label) in labels {
-            kept.entry(thing.home()).or_default().push(label.unwrap_or_else(|| {
+        for (thing, label, count) in all {
+            let first = label.unwrap_or_else(|| {
                 let area = ThingId::new(thing.home(), 0);
-                (area, *highest.entry(area).and_modify(|most| *most = most.saturating_add(1)).or_insert(1))
-            }));
+                let most = highest.entry(area).or_default();
+                (area, std::mem::replace(most, most.saturating_add(count)).saturating_add(1))
+            });
+            kept.entry(thing.home()).or_default().push(Series { first, count });
         }
         self.spawned_names = SpawnedNames::new(kept);
     }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use loci_lod::Atlas;
-use loci_lod::spawned::SpawnedNames;
-use loci_rules::{SettlementId, ThingId};
+use loci_lod::spawned::{Series, SpawnedNames};
+use loci_rules::{NATIVES_MAX, SettlementId, ThingId};
 
 use crate::error::{Restored, SnapshotError};
 use crate::records::*;
@@ -54,15 +54,15 @@ pub fn spawned_names(
 ) -> Restored<SpawnedNames> {
     let named = gazetteer.settlements.iter().enumerate().filter(|(_, saved)| !saved.labels.is_empty());
     let kept = named.map(|(shard, saved)| {
-        let labels = saved.labels.iter().map(|&(id, number)| Some((area(id)?, number)));
+        let labels = saved.labels.iter().map(|&(id, number, count)| Some(Series { first: (area(id)?, number), count }));
         Some((home(shard), labels.collect::<Option<_>>()?))
     });
     let kept = kept.collect::<Option<_>>().ok_or(SnapshotError::Damaged("a spawned thing has no name".into()))?;
     Ok(SpawnedNames::new(kept))
 }
 
-/// Finds each saved shard in the snapshot's own world. No more than `spawned_max` things can have been spawned.
-pub fn homes(gazetteer: &Gazetteer, atlas: &Atlas, mut spawned_max: usize) -> Restored<Vec<Home>> {
+/// Finds each saved shard in the snapshot's own world.
+pub fn homes(gazetteer: &Gazetteer, atlas: &Atlas) -> Restored<Vec<Home>> {
     let foreign = || SnapshotError::Damaged("its settlements are not its world's".into());
     let (mut is_taken, mut tables) = (vec![false; atlas.settlements().len()], HashMap::<_, Option<Arc<[u32]>>>::new());
     let home = |saved @ &SettlementRecord { design, ref prefix, spawned, .. }: &SettlementRecord| {
@@ -75,9 +75,9 @@ pub fn homes(gazetteer: &Gazetteer, atlas: &Atlas, mut spawned_max: usize) -> Re
         if std::mem::replace(&mut is_taken[id.index()], true) || natives.len() != atlas.design(id).natives.len() {
             return Err(foreign());
         }
-        let has_room = |_: &usize| spawned == 0 || atlas.spawned(id, spawned as usize - 1).is_some();
-        let left = spawned_max.checked_sub(spawned as usize).filter(has_room);
-        spawned_max = left.ok_or_else(|| SnapshotError::Damaged("it has spawned too many things".into()))?;
+        if natives.len() + spawned as usize > NATIVES_MAX {
+            return Err(SnapshotError::Damaged("it has spawned too many things".into()));
+        }
         let key = (atlas.prefix(id) == *prefix).then(|| (design, likeness(atlas, id)));
         let (areas, things) = (atlas.layout(id).area_count() as u32, natives.len() as u32 + spawned);
         if let Some(renumbering) = key.and_then(|key| tables.get(&key)).cloned() {

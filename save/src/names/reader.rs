@@ -22,8 +22,6 @@ use crate::error::{Restored, SnapshotError};
 use crate::records::*;
 use crate::snapshot::Snapshot;
 
-const ID_BYTES_MIN: usize = 2;
-
 /// Marks an [`Id`] that is the patched world's own. None is ever saved.
 const DIRECT: u32 = 1 << 31;
 const TABLES: [(Renamed, &str); 7] = [
@@ -93,9 +91,7 @@ fn names<'a>(table: Renamed, glossary: &'a Glossary, rules: &'a Rulebook) -> (Ve
 impl<'a> NameReader<'a> {
     /// For the snapshot's own world.
     pub fn own(snapshot: &'a Snapshot, world: &'a Blueprint) -> Restored<Self> {
-        // Each spawned thing has a record somewhere, so their count cannot be blown up.
-        let spawned_max = snapshot.unpacked_length() / ID_BYTES_MIN;
-        let homes = homes(&snapshot.gazetteer, &world.atlas, spawned_max)?;
+        let homes = homes(&snapshot.gazetteer, &world.atlas)?;
         Ok(Self { homes, ..Self::of_rules(&snapshot.header, &snapshot.glossary, world, false) })
     }
 
@@ -153,7 +149,7 @@ impl<'a> NameReader<'a> {
             let record = snapshot.record(saved, false);
             let is_kindless = native.is_none() && record.kind.is_some_and(|kind| self.kind(kind).is_none());
             if is_kindless && self.counterparts.of(record.id).is_some() {
-                self.counterparts.set(record.id, None);
+                self.counterparts.dropped.insert(record.id);
             }
             let kind =
                 record.kind.or(native.map(|native| native.kind)).filter(|kind| self.glossary.players.contains(kind));
@@ -359,6 +355,12 @@ impl<'a> NameReader<'a> {
             (ValueType::Thing, Value::Thing(id)) => Some(self.thing_or_none(id)?.to_value()),
             _ => None,
         }
+    }
+
+    /// A saved tie, as its other thing and its number.
+    pub fn tie(&self, value: Value) -> Option<(ThingId, f64)> {
+        let Value::Toward { other, number } = value else { return None };
+        self.thing(other).zip(number.is_finite().then_some(number))
     }
 
     pub fn ledger(&self, accounts: &[[u64; 3]]) -> Ledger {

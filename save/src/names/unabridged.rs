@@ -4,7 +4,7 @@
 
 use loci_lod::atlas::SPAWNED;
 use loci_lod::bake::DormantState;
-use loci_lod::spawned::SpawnedNames;
+use loci_lod::spawned::{Series, SpawnedNames};
 use loci_rules::state::Drift;
 use loci_rules::{NATIVES_MAX, Reading, Rulebook, SettlementId, ThingId, Time};
 
@@ -155,10 +155,15 @@ impl<'a> Unabridged<'a> {
     }
 
     /// The area that a spawned thing is named after, and its number.
-    pub fn label(&self, spawned: Id) -> Option<(Id, u32)> {
+    fn label(&self, spawned: Id) -> Option<(Id, u32)> {
         let serial = (spawned.native as usize).checked_sub(self.shards.get(spawned.shard as usize)?.natives.len())?;
         let (area, number) = self.spawned_names.label(SettlementId(spawned.shard), serial);
         Some((id(area), number))
+    }
+
+    /// Their areas are in the snapshot's own numbering.
+    pub fn spawned_names_in(&self, shard: usize) -> Vec<Series> {
+        self.spawned_names.all_in(SettlementId::at(shard), self.shards[shard].spawned as usize)
     }
 
     pub fn natives(&self) -> impl Iterator<Item = (Id, &NativeRecord)> {

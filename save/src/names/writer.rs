@@ -106,7 +106,8 @@ impl NameWriter<'_> {
                 designs.push(natives.map(|local| self.native(ThingId::new(home, local), &prefix)).collect());
                 designs.len() as u32 - 1
             });
-            let labels = atlas.spawned_names.kept_in(home).iter().map(|&(area, number)| (id(area), number)).collect();
+            let labels =
+                atlas.spawned_names.kept_in(home).iter().map(|it| (id(it.first.0), it.first.1, it.count)).collect();
             SettlementRecord { design, prefix, spawned: spawned(home) as u32, labels }
         };
         let settlements = (0..atlas.settlements().len()).map(SettlementId::at).map(settlement).collect();

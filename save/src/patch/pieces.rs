@@ -1,6 +1,6 @@
 //! Every area and thing of the patched world, with its record and its place.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loci_rules::facts::NESTING_MAX;
 use loci_rules::{Fact, Geography, Key, Location, Place, PropId, PropSpec, SettlementId, ThingId};
@@ -25,7 +25,8 @@ pub struct Pieces<'a> {
     pub reader: &'a NameReader<'a>,
     pub snapshot: &'a Unabridged<'a>,
     /// By settlement, and by number there.
-    all: Vec<Vec<Option<Piece<'a>>>>,
+    declared: Vec<Vec<Option<Piece<'a>>>>,
+    spawned: BTreeMap<ThingId, Option<Piece<'a>>>,
     /// What the patch has changed with nobody there to see it, so that no memory of it holds.
     pub stale: HashSet<Fact>,
     /// For each good of the reader's, what new things bring and what is lost with removed ones.
@@ -39,12 +40,10 @@ impl<'a> Pieces<'a> {
         let removed = snapshot.things().filter(|saved| reader.thing(saved.id).is_none());
         let vacated = removed.map(|saved| (saved.id, snapshot.record(saved, false).place)).collect();
         let ledger = vec![[0; 3]; reader.good_words()];
-        let room = |(home, &spawned): (usize, &u32)| {
-            let count = reader.world.atlas.design(SettlementId::at(home)).natives.len() + spawned as usize;
-            (0..count).map(|_| None).collect()
-        };
-        let all = reader.counterparts.spawned.iter().enumerate().map(room).collect();
-        let mut pieces = Self { reader, snapshot, all, stale: HashSet::new(), ledger, vacated };
+        let designs = reader.world.atlas.settlements().iter().map(|settlement| &settlement.design);
+        let declared = designs.map(|design| design.natives.iter().map(|_| None).collect()).collect();
+        let mut pieces =
+            Self { reader, snapshot, declared, spawned: BTreeMap::new(), stale: HashSet::new(), ledger, vacated };
         snapshot.things().for_each(|saved| pieces.take(saved, false, report));
         snapshot.shards.iter().flat_map(|shard| &shard.folded).for_each(|saved| pieces.take(saved, true, report));
         pieces.add_the_rest(report);
@@ -53,18 +52,23 @@ impl<'a> Pieces<'a> {
     }
 
     pub fn get(&self, thing: ThingId) -> Option<&Piece<'a>> {
-        self.all.get(thing.home().index())?.get(thing.local())?.as_ref()
+        self.declared.get(thing.home().index())?.get(thing.local()).or_else(|| self.spawned.get(&thing))?.as_ref()
     }
 
     fn entry(&mut self, thing: ThingId) -> &mut Option<Piece<'a>> {
-        &mut self.all[thing.home().index()][thing.local()]
+        self.declared[thing.home().index()]
+            .get_mut(thing.local())
+            .unwrap_or_else(|| self.spawned.entry(thing).or_default())
     }
 
     /// In order of id.
     pub fn iter(&self) -> impl Iterator<Item = (ThingId, &Piece<'a>)> {
-        (0..).map(SettlementId).zip(&self.all).flat_map(|(home, pieces)| {
-            let numbered = pieces.iter().enumerate();
-            numbered.filter_map(move |(local, piece)| Some((ThingId::new(home, local), piece.as_ref()?)))
+        (0..).map(SettlementId).zip(&self.declared).flat_map(|(home, pieces)| {
+            let declared = pieces.iter().enumerate().map(move |(local, piece)| (ThingId::new(home, local), piece));
+            let spawned = self.spawned.range(ThingId::new(home, 0)..).take_while(move |(id, _)| id.home() == home);
+            declared
+                .chain(spawned.map(|(&id, piece)| (id, piece)))
+                .filter_map(|(id, piece)| Some((id, piece.as_ref()?)))
         })
     }
 
@@ -207,7 +211,7 @@ impl<'a> Pieces<'a> {
     }
 
     fn add_the_rest(&mut self, report: &mut PatchReport) {
-        let (reader, atlas) = (self.reader, &self.reader.world.atlas);
+        let atlas = &self.reader.world.atlas;
         let added = |place| Piece { saved: None, place, is_folded: false, is_moved: false, is_refreshed: false };
         for id in atlas.all() {
             if self.get(id).is_some() {
@@ -218,12 +222,6 @@ impl<'a> Pieces<'a> {
             }
             *self.entry(id) = Some(added(atlas.first_place(id)));
             report.add(Amended::Added, if atlas.is_area(id) { "area" } else { "thing" }, atlas.name(id), String::new());
-        }
-        // A spawned thing whose kind is gone keeps its number, so that the later ones keep theirs.
-        for (home, &count) in reader.counterparts.spawned.iter().enumerate() {
-            for id in (0..count as usize).filter_map(|serial| atlas.spawned(SettlementId::at(home), serial)) {
-                self.entry(id).get_or_insert(added(Place::Gone));
-            }
         }
     }
 

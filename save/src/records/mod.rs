@@ -49,9 +49,9 @@ records! {
     #[derive(Copy, PartialEq)]
     pub enum PlaceRecord { At(Point), In(Id), Unknown, Gone, Declared }
 
-    /// `Declared` is never saved. It stands in for a prop that was left out.
+    /// `Declared` is never saved. It stands in for a prop that was left out. `Toward` is one of its ties.
     #[derive(Copy)]
-    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord), Declared }
+    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord), Declared, Toward { other: Id, number: f64 } }
 
     #[derive(Copy)]
     pub enum KeyRecord { Place, Prop(Word), Stock(Word) }

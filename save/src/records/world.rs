@@ -33,6 +33,8 @@ records! {
         pub membrane: MembraneRecord,
         pub plots: Vec<PlotRecord>,
         pub bulletin: Option<BulletinRecord>,
+        /// The names that the game has given to spawned things.
+        pub given_names: Vec<(String, Id)>,
     }
 
     pub struct MembraneRecord {
@@ -76,8 +78,8 @@ records! {
         pub design: u32,
         pub prefix: String,
         pub spawned: u32,
-        /// The area that each of its first spawned things is named after, and its number, if a patch made that needed.
-        pub labels: Vec<(Id, u32)>,
+        /// The names of its first spawned things, if a patch made that needed: an area, a first number, and how many.
+        pub labels: Vec<(Id, u32, u32)>,
     }
 
     /// An area or thing as its world declares it, by which a patch can be told from play.

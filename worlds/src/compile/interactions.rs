@@ -22,6 +22,12 @@ fn has_learned(id: InteractionId, rules: &Rulebook) -> Option<Condition> {
     Some(Condition { expr: expr.into(), text: format!("actor.{name}").into(), timed: false })
 }
 
+/// Whether a `takes` is meant as an expression, and is not merely a duration that is misspelt.
+fn is_worked_out(text: &str) -> bool {
+    let reads_a_prop = text.split('.').skip(1).any(|after| after.starts_with(char::is_alphabetic));
+    DurationRange::parse(text).is_err() && (reads_a_prop || text.contains(['*', '/', '+', '(']))
+}
+
 impl RuleCompiler<'_> {
     /// The interaction, and its cast for the kinds that add to it.
     pub fn interaction(
@@ -48,9 +54,13 @@ impl RuleCompiler<'_> {
             participant("actor", Slot::ACTOR, performers),
             participant("target", Slot::FOCUS, blank.targets.clone()),
         ];
+        let with = self.selectors(self.named(fields.table("with")), &mut cast);
+        let formula = fields.get("takes").filter(|takes| takes.text().is_some_and(is_worked_out));
+        let timing = formula.and_then(|it| self.run(it, 0, &cast, Slot::ACTOR, |compiler, text| compiler.timing(text)));
         let interaction = Interaction {
             dice: Dice::named(&entry.key),
-            with: self.selectors(self.named(fields.table("with")), &mut cast),
+            with,
+            timing: timing.map(Box::new),
             when: self.condition(fields.get("when"), &cast, Slot::ACTOR),
             reach: fields.get("reach").and_then(|reach| self.reach(reach)).unwrap_or(Reach::BESIDE),
             noise_tiles: fields.whole("noise").unwrap_or(0) as u32,
@@ -58,7 +68,7 @@ impl RuleCompiler<'_> {
             lenders: self.lenders(id).collect(),
             fumble: self.number(fumble, &cast),
             on_fumble: self.effects(fields.list("on_fumble"), &cast, Slot::ACTOR),
-            takes: fields.parsed("takes", DurationRange::parse).unwrap_or_default(),
+            takes: formula.map_or_else(|| fields.parsed("takes", DurationRange::parse), |_| None).unwrap_or_default(),
             then: self.effects(fields.list("then"), &cast, Slot::ACTOR),
             finish: fields.truth("finish").unwrap_or(false),
             from_others: fields.truth("from_others").unwrap_or(false),

@@ -125,11 +125,10 @@ impl<'a> RuleCompiler<'a> {
     }
 
     pub fn effects(&mut self, nodes: &[Node], cast: &[Participant], seen_from: Slot) -> Vec<Effect> {
-        nodes
-            .iter()
-            .filter_map(|node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.effects(text)))
-            .flatten()
-            .collect()
+        let mut newborn = Vec::new();
+        let line =
+            |node| self.run(node, 0, cast, seen_from, |compiler, text| compiler.line_of_effects(text, &mut newborn));
+        nodes.iter().filter_map(line).flatten().collect()
     }
 
     /// Adds participants to a cast. A filter may name any of them, and an expression only those who were there before.

@@ -57,6 +57,7 @@ pub const KIND: Table = Table {
             key("passable", CONDITION, "The condition for crossing its tile, on `actor` and `self`."),
             key("transparent", Truth, "Whether it can be seen through while it is not passable."),
             key("accessible", CONDITION, "The condition for seeing and reaching the things in it."),
+            key("names", TEXTS, "Given names. Each of its things draws one."),
             key("speed", Number(0.001..=1000.0), "Tiles a second. By default 1."),
             key("sight", Whole(TILES), "How many tiles it sees. By default 12."),
             key("sensors", TEXTS, "Its sensors. By default plain sight."),
@@ -117,6 +118,11 @@ pub const PROP: Table = Table {
         FIRST_VALUE,
         &[
             key("ref", Text, "The kind that it refers to, or \"any\"."),
+            key(
+                "toward",
+                Text,
+                "A kind, or \"any\". It is then a number toward each such thing, as in `bank.debt(actor)`.",
+            ),
             key("per_hour", Number(ANY_NUMBER), "A number's steady drift."),
             key("min", Number(ANY_NUMBER), "The least that drift and effects can make it."),
             key("max", Number(ANY_NUMBER), "The most that drift and effects can make it."),
@@ -139,7 +145,7 @@ pub const INTERACTION: Table = Table {
             "Steps from the target, or [least, greatest]. By default 1.",
         ),
         key("noise", Whole(TILES), "How many tiles away it can be heard."),
-        key("takes", Duration, "A duration such as \"30s\", or a range such as \"10m-20m\"."),
+        key("takes", Duration, "A duration such as \"30s\", a range such as \"10m-20m\", or \"2m * target.size\"."),
         key("then", TEXTS, "Effects, applied when it ends."),
         key("fumble", QUANTITY, "The chance that it goes wrong."),
         key("on_fumble", TEXTS, "The effects if it does."),

@@ -1,4 +1,4 @@
-//! The tables that a world has once: `world`, `membrane`, `bake` and `renamed`.
+//! The tables that a world has once: `world`, `calendar`, `membrane`, `bake` and `renamed`.
 
 use std::ops::RangeInclusive;
 
@@ -26,6 +26,26 @@ pub const WORLD: Table = Table {
         key("start", Text, "The time of day at which the world begins, on a Monday. By default \"00:00\"."),
         key("use", TEXTS, "Packs: \"standard\", \"plots\", \"fishing\", or the relative path of a .toml file."),
         key("min_crossing", Duration, "A shorter path keeps its ends in one settlement. By default \"1m\"."),
+        key(
+            "spawn_limit",
+            Whole(0..=1_000_000),
+            "How many spawned things of a settlement stop rules from spawning more. By default 10,000.",
+        ),
+    ]],
+};
+
+pub const SEASON_DAYS: RangeInclusive<u64> = 1..=10_000;
+
+pub const CALENDAR: Table = Table {
+    id: "calendar",
+    what: "`calendar`",
+    standing: Partial,
+    keys: &[&[
+        key("seasons", TEXTS, "Their names, in the order of the year.").required("[\"summer\", \"winter\"]"),
+        key("days", Either(&[Whole(SEASON_DAYS), List(&Whole(SEASON_DAYS))]), "How long all of them are, or each.")
+            .required("90"),
+        key("first_day", Whole(1..=u32::MAX as u64), "The day of the year on which the world begins. By default 1."),
+        key("first_year", Whole(0..=1_000_000), "The year in which it begins. By default 1."),
     ]],
 };
 

@@ -73,6 +73,9 @@ impl KindBuilder<'_> {
             kind.holds.retain(|(other, _)| *other != good);
             kind.holds.push((good, capacity));
         }
+        if let Some(names) = fields.get("names") {
+            kind.names = report.texts(names.items()).map(|(_, name)| name.into()).collect();
+        }
         kind.slots = fields.whole("slots").or(kind.slots);
         kind.tiles_a_second = fields.number("speed").unwrap_or(kind.tiles_a_second);
         kind.sight_tiles = fields.whole("sight").map_or(kind.sight_tiles, |tiles| tiles as u32);

@@ -188,6 +188,7 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
             is_read: false,
             may_drift: false,
             may_hide: false,
+            may_tie: false,
         })
         .collect();
     for &skill in notes.iter().flat_map(|kind| &kind.skills) {
@@ -200,7 +201,8 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
             let id = PropId::at(all.partition_point(|&other| other < (name.as_str(), draft.value_type)));
             kind.prop_positions.resize(id.index(), u16::MAX);
             kind.prop_positions.push(kind.props.len() as u16);
-            let PropDraft { drift, hidden, common, role, refers_to, .. } = *draft;
+            let PropDraft { drift, hidden, common, role, refers_to, toward, .. } = *draft;
+            rules.props[id.index()].may_tie |= toward.is_some();
             rules.props[id.index()].may_drift |= drift.moves();
             rules.props[id.index()].may_hide |= hidden;
             kind.props.push(PropSpec {
@@ -213,6 +215,7 @@ fn lay_out_props(rules: &mut Rulebook, notes: &[KindNotes]) {
                 common,
                 role,
                 refers_to,
+                toward,
             });
             kind.cells += 1 + usize::from(drift.moves());
         }

@@ -18,6 +18,7 @@ pub struct PropDraft {
     pub common: bool,
     pub role: Option<RoleId>,
     pub refers_to: Option<KindId>,
+    pub toward: Option<KindId>,
     /// For a ref, the name or names that it starts with.
     pub first_ref: Option<Node>,
 }
@@ -26,7 +27,8 @@ impl PropDraft {
     /// One that starts as false or 0.
     pub fn zero(value_type: ValueType) -> Self {
         let (start, drift) = (Start::Fixed(0.0), Drift::STILL);
-        Self { value_type, start, drift, hidden: false, common: false, role: None, refers_to: None, first_ref: None }
+        let (role, refers_to, toward, first_ref) = Default::default();
+        Self { value_type, start, drift, hidden: false, common: false, role, refers_to, toward, first_ref }
     }
 
     pub fn reference(kind: KindId) -> Self {
@@ -48,17 +50,22 @@ pub fn declare(
     report: &Report,
 ) -> Option<PropDraft> {
     let fields = Fields::new(if node.is_table() { node } else { Node::EMPTY }, &PROP, report);
-    let referent = match fields.get("ref") {
-        Some(kind) if kind.text() == Some("any") => Some(anything(rules)),
-        Some(kind) => Some(report.kind(kind, rules)?),
-        None => inherited.and_then(|parent| parent.refers_to),
+    let kind_under = |key, inherited| match fields.get(key) {
+        Some(kind) if kind.text() == Some("any") => Some(Some(anything(rules))),
+        Some(kind) => report.kind(kind, rules).map(Some),
+        None => Some(inherited),
     };
+    let referent = kind_under("ref", inherited.and_then(|parent| parent.refers_to))?;
+    let toward = kind_under("toward", inherited.and_then(|parent| parent.toward))?;
     if referent.is_some() && ["between", "pick"].iter().any(|key| node.get(key).is_some()) {
         report.error(node.span, "a `ref` has no `between` or `pick`", Some("name what it refers to in `start`".into()));
     }
     let (start, value_type) = match (referent, inherited) {
         (Some(_), _) => (Start::Fixed(ThingId::NONE.to_value()), ValueType::Thing),
         (None, Some(parent)) if node.is_table() && !gives_start(node) => (parent.start.clone(), parent.value_type),
+        (None, _) if toward.is_some() && node.is_table() && !gives_start(node) => {
+            (Start::Fixed(0.0), ValueType::Number)
+        }
         (None, _) => start(node, texts, report)?,
     };
     if let Some(parent) = inherited.filter(|parent| parent.value_type != value_type) {
@@ -78,8 +85,10 @@ pub fn declare(
         max: number("max", base.max),
     };
     let hidden = fields.truth("hidden").or(inherited.map(|parent| parent.hidden)).unwrap_or(false);
-    let common = fields.truth("common").or(inherited.map(|parent| parent.common)).unwrap_or(false);
-    if hidden && common {
+    let common = fields.truth("common").or(inherited.map(|parent| parent.common)).unwrap_or(toward.is_some());
+    if toward.is_some() && (value_type != ValueType::Number || hidden || !common) {
+        report.error(node.span, "a prop that is `toward` others is a number, and is `common` knowledge", None);
+    } else if hidden && common {
         report.error(node.span, "a prop is `hidden` or `common`, not both", None);
     }
     let own_ref = if node.is_table() { node.get("start") } else { Some(node) };
@@ -94,7 +103,7 @@ pub fn declare(
     } else {
         check_range(&start, drift, node, report);
     }
-    Some(PropDraft { value_type, start, drift, hidden, common, role: None, refers_to: referent, first_ref })
+    Some(PropDraft { value_type, start, drift, hidden, common, role: None, refers_to: referent, toward, first_ref })
 }
 
 fn gives_start(node: &Node) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Bindings, Effect, Expr, Geography, InteractionId, KindId, Obstacle, Place, PropId, Step, Target, ThingId,
+    Bindings, Compound, Effect, Expr, Geography, InteractionId, KindId, Obstacle, Place, PropId, Step, Target, ThingId,
 };
 
 use crate::parse::{Report, Span};
@@ -136,6 +136,12 @@ fn ends_of(effect: &Effect) -> Vec<&Expr> {
     match effect {
         Effect::Goods { from, to, .. } => from.iter().chain(to).collect(),
         Effect::Bequeath { from, .. } => vec![from],
+        Effect::Compound(compound) => match &**compound {
+            Compound::Spawn { holder, .. } => vec![holder],
+            Compound::OfNewborn(effect) => ends_of(effect),
+            // What happens only in some cases may well happen only where it can.
+            Compound::Tie { .. } | Compound::If { .. } | Compound::Each { .. } => Vec::new(),
+        },
         Effect::Set { .. } | Effect::Emit { .. } | Effect::Talk { .. } => Vec::new(),
         _ => effect.expressions().into_vec(),
     }

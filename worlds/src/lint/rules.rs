@@ -255,6 +255,7 @@ impl Linter<'_> {
     fn can_change(&self, expr: &Expr, actor: KindId) -> bool {
         let mut found = false;
         expr.walk(&mut |node| {
+            found |= self.rules.makers_for(node).any(|maker| self.can_do(maker.interaction, actor));
             let Some((owner, key)) = node.reads() else { return };
             let on_foot =
                 key == Key::Place && (*owner == Expr::Participant(Slot::ACTOR) || matches!(node, Expr::Distance(_)));
@@ -279,9 +280,7 @@ impl Linter<'_> {
         let referred = rules.kinds.iter().flat_map(|kind| &kind.props).filter_map(|prop| prop.refers_to);
         let mut referred: Vec<KindId> = referred.filter(|&kind| rules.kind(kind).name != ANYTHING).collect();
         for expr in rules.expressions() {
-            expr.walk(&mut |node| {
-                referred.extend(if let Expr::Count(set) | Expr::Nearest(set) = node { Some(set.kind) } else { None })
-            });
+            expr.walk(&mut |node| referred.extend(node.set().map(|set| set.kind)));
         }
         for part in rules.repertoire.plots.iter().flat_map(|plot| &plot.parts) {
             referred.extend(if let Candidates::OfKind(kind) = part.who.rule { Some(kind) } else { None });

@@ -1,5 +1,6 @@
 //! The tables that tune a world as a whole: `membrane`, `bake` and `renamed`.
 
 pub mod bakes;
+pub mod calendar;
 pub mod membrane;
 pub mod renames;

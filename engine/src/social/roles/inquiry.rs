@@ -6,8 +6,8 @@ use loci_genii::beliefs::census;
 use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Afar, Bindings, Condition, Fact, Facts, Forecast, Geography, GoodId, Key, KindId, Place, PropId, Reading, Reserve,
-    Rulebook, State, ThingId, Time,
+    Afar, Bindings, Condition, Fact, Facts, Forecast, Geography, GoodId, Key, KindId, Nursery, Place, PropId, Reading,
+    Reserve, Rulebook, State, ThingId, Tie, Time,
 };
 
 use crate::truth::Truth;
@@ -83,6 +83,14 @@ impl Facts for Inquiry<'_> {
 
     fn kind_of(&self, thing: ThingId) -> KindId {
         self.truth.kind_of(thing)
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.truth.tie(owner, prop, other)
+    }
+
+    fn nursery(&self, holder: ThingId) -> Nursery {
+        self.truth.nursery(holder)
     }
 
     fn is_actor(&self, thing: ThingId) -> bool {

@@ -182,7 +182,7 @@ pub fn perform(
     }
     let (actor, mut changes) = (with[Slot::ACTOR], Changes::new());
     let inquiry = Inquiry::new(shard.truth(actor), was);
-    effects::resolve_what_can_be(world, &shard.state.ledger, &inquiry, effects, &with, &mut changes);
+    effects::resolve_what_can_be(shard.cx, &shard.state.ledger, &inquiry, effects, &with, &mut changes);
     if let Some(meter) = &mut shard.log.meter {
         let site = with[Slot::FOCUS];
         meter.record(

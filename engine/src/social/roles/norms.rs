@@ -87,7 +87,7 @@ fn check_post(shard: &mut ShardMut, post: Post) {
         }
     }
     if !is_here && specialist.roles.iter().all(|&role| shard.state.specialists.count(role, site) == 0) {
-        shard.state.specialists.instances.remove(&post);
+        shard.state.specialists.close(rules, post);
     }
 }
 

@@ -7,7 +7,7 @@ use loci_lod::publicity::Side;
 use loci_lod::{Blueprint, Passage};
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Fact, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Rulebook, SettlementId, State, ThingId, Time,
+    Fact, GoodId, Key, KindId, Place, PropId, PropSpec, Reading, Rulebook, SettlementId, State, ThingId, Ties, Time,
 };
 use thin_vec::ThinVec;
 
@@ -58,6 +58,7 @@ pub struct Notice {
     /// Innermost first.
     pub holders: ThinVec<ThingId>,
     pub rumours: ThinVec<Rumour>,
+    pub ties: Ties,
 }
 
 impl Notice {
@@ -90,9 +91,9 @@ impl Notice {
 
     /// With nothing but its kind.
     pub fn blank(kind: KindId, is_gone: bool) -> Self {
-        let (props, stocks, lasting_state, holders, rumours) = Default::default();
+        let (props, stocks, lasting_state, holders, rumours, ties) = Default::default();
         let place = if is_gone { Place::Gone } else { Place::Unknown };
-        Self { kind, place, props, stocks, lasting_state, holders, rumours }
+        Self { kind, place, props, stocks, lasting_state, holders, rumours, ties }
     }
 
     pub fn read<'a>(&self, spec: &'a PropSpec) -> Reading<'a> {
@@ -161,7 +162,12 @@ impl Notice {
             place => place,
         };
         let entry = things.entry(thing).filter(|entry| entry.state.place != Place::Unknown)?;
-        Some(Self::new(world, (thing, &entry.state), place_of, rumours_in(pasts, thing)))
+        let mut notice = Self::new(world, (thing, &entry.state), place_of, rumours_in(pasts, thing));
+        if let Some(ties) = things.ties(thing) {
+            notice.ties = ties.clone();
+            notice.ties.keep_only(|prop| notice.props.iter().any(|listed| listed.0 == prop));
+        }
+        Some(notice)
     }
 
     /// The facts that are not as in an earlier notice. A change of kind or of rumours counts as one of place.
@@ -171,8 +177,9 @@ impl Notice {
             Key::Place => is_another || self.place != old.place,
             Key::Stock(good) => self.stock(good) != old.stock(good),
             Key::Prop(prop) => {
+                let has_new_ties = world.rules.prop(prop).may_tie && self.ties != old.ties;
                 let [new, old] = [self, old].map(|notice| notice.reading(&world.rules, prop));
-                (new.value.to_bits(), new.since) != (old.value.to_bits(), old.since)
+                has_new_ties || (new.value.to_bits(), new.since) != (old.value.to_bits(), old.since)
             }
         };
         let sides = world.publicity.sides(&world.atlas, thing, self.kind);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loci_rules::{PropId, Reading, ThingId, Time, number};
+use loci_rules::{PropId, Reading, ThingId, Ties, Time, number};
 
 use super::bulletin::Notice;
 use super::context::Context;
@@ -12,6 +12,8 @@ pub struct Letter {
     pub sent: Time,
     pub owner: ThingId,
     pub prop: PropId,
+    /// For a tie, the other thing.
+    pub toward: Option<ThingId>,
     pub value: f64,
     /// The value is to be added to what the prop has when it arrives.
     pub adds: bool,
@@ -19,8 +21,10 @@ pub struct Letter {
 
 impl Letter {
     /// What it makes of a prop that has drifted until `time`. `None` if its owner no longer has that.
-    pub fn outcome(&self, prop: Reading, time: Time) -> Option<f64> {
-        let old = Some(prop.at(time)).filter(|old| !old.is_nan())?;
+    pub fn outcome(&self, prop: Reading, ties: Option<&Ties>, time: Time) -> Option<f64> {
+        let tie = ties.zip(self.toward).and_then(|(ties, other)| ties.get(self.prop, other));
+        let old = Some(tie.map_or(prop, |(value, since)| Reading { value, since, ..prop }).at(time))
+            .filter(|old| !old.is_nan())?;
         Some(if self.adds { number::tidy(number::sum(self.value, old)).clamp(f64::MIN, f64::MAX) } else { self.value })
     }
 }
@@ -44,10 +48,12 @@ impl Outgoing {
         let published = || bulletin.notices.get(&letter.owner).cloned();
         let latest = || published().unwrap_or_else(|| Notice::first(world, letter.owner, seed));
         let notice = self.notices.entry(letter.owner).or_insert_with(latest);
-        if let Some(spec) = world.rules.kind(notice.kind).prop(letter.prop)
-            && let Some(value) = letter.outcome(notice.read(spec), letter.sent)
-        {
-            notice.write(spec, value, letter.sent);
+        let Some(spec) = world.rules.kind(notice.kind).prop(letter.prop) else { return };
+        let usual = notice.read(spec);
+        match (letter.outcome(usual, Some(&notice.ties), letter.sent), letter.toward) {
+            (Some(value), Some(other)) => notice.ties.write((spec.id, usual), other, value, letter.sent),
+            (Some(value), None) => notice.write(spec, value, letter.sent),
+            (None, _) => {}
         }
     }
 

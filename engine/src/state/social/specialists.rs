@@ -143,6 +143,12 @@ impl Specialists {
         }
     }
 
+    /// For a post that has no members and no site.
+    pub fn close(&mut self, rules: &Rulebook, post: Post) {
+        self.instances.remove(&post);
+        rules.specialist(post.specialist).roles.iter().for_each(|&role| _ = self.rosters.remove(&(post.site, role)));
+    }
+
     /// The lowest number among a thing's slots that has no member.
     pub fn first_free(&self, thing: ThingId) -> u32 {
         let Some(taken) = self.taken.get(&thing) else { return 0 };

@@ -37,6 +37,14 @@ impl Watches {
         all
     }
 
+    /// Drops those on things that have `vanished`, and those for them.
+    pub fn forget(&mut self, vanished: impl Fn(ThingId) -> bool) {
+        self.on.retain(|&thing, list| {
+            list.retain(|(_, check)| !vanished(check.post.site) && !vanished(check.actor));
+            !list.is_empty() && !vanished(thing)
+        });
+    }
+
     #[inline]
     pub(super) fn fire(&mut self, fact: Fact, due: impl FnMut(Check)) {
         if self.include(fact) {

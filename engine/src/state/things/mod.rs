@@ -2,7 +2,9 @@
 
 pub mod folded;
 mod noticeable;
+mod offspring;
 mod referrers;
+mod ties;
 pub mod watchers;
 
 use std::collections::BTreeMap;
@@ -14,7 +16,8 @@ use loci_rules::facts::{NESTING_MAX, Things as Found};
 use loci_rules::state::Changed;
 use loci_rules::thing::Natives;
 use loci_rules::{
-    Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId, Time,
+    Geography, Key, KindId, Location, Place, PropId, PropSpec, Rulebook, SettlementId, State, Thing, ThingId, Ties,
+    Time,
 };
 use smallvec::SmallVec;
 use watchers::Watching;
@@ -26,9 +29,14 @@ pub struct Things {
     home: SettlementId,
     /// A native that is away leaves an empty entry whose place is unknown.
     natives: Vec<Thing>,
-    /// Sorted, with `visitors` in step.
+    /// Those from elsewhere, and those that have been spawned. Sorted, with `visitors` in step.
     visitor_ids: Vec<ThingId>,
     visitors: Vec<Thing>,
+    offspring: Option<Box<offspring::Offspring>>,
+    /// The things here that the settlement's design does not list under their present kind, sorted.
+    newcomers: Vec<(KindId, ThingId)>,
+    /// None of them is empty.
+    ties: BTreeMap<ThingId, Ties>,
     /// What a holder holds, or the objects that lie in an area. All these lists follow from the rest, and are never saved.
     contents: Lists<ThingId>,
     /// For each area, the actors whose smallest area it is.
@@ -59,6 +67,9 @@ impl Things {
             natives,
             visitor_ids,
             visitors,
+            offspring: None,
+            newcomers: Vec::new(),
+            ties: BTreeMap::new(),
             contents: Lists::new(home, 0),
             occupants: Lists::new(home, 0),
             noticeable: Vec::new(),
@@ -87,16 +98,6 @@ impl Things {
         }
     }
 
-    /// How many things have been spawned in the settlement.
-    pub fn spawned(&self, world: &Blueprint) -> usize {
-        self.natives.len() - world.atlas.design(self.home).natives.len()
-    }
-
-    /// Adds an entry for one more spawned thing, which is away.
-    pub fn add_entry(&mut self, world: &Blueprint) {
-        self.natives.push(absent(world.atlas.kind_of(ThingId::new(self.home, self.natives.len())), Place::Unknown));
-    }
-
     #[inline(always)]
     pub fn natives(&self) -> Natives<'_> {
         Natives::new(self.home, &self.natives)
@@ -110,7 +111,7 @@ impl Things {
 
     #[inline(never)]
     pub fn visitor(&self, id: ThingId) -> Option<&Thing> {
-        self.visitor_ids.binary_search(&id).ok().map(|found| &self.visitors[found])
+        self.visitor_ids.binary_search(&id).ok().map(|found| &self.visitors[found]).or_else(|| self.grave_of(id))
     }
 
     #[inline(always)]
@@ -120,7 +121,7 @@ impl Things {
 
     #[inline]
     pub fn entry_mut(&mut self, id: ThingId) -> Option<&mut Thing> {
-        if id.home() == self.home {
+        if id.home() == self.home && id.local() < self.natives.len() {
             return self.natives.get_mut(id.local());
         }
         self.visitor_ids.binary_search(&id).ok().map(|found| &mut self.visitors[found])
@@ -140,7 +141,7 @@ impl Things {
         if !(entry.is_actor && matches!(entry.state.place, Place::At(_))) {
             self.note_news_of(world, id);
         }
-        self.referrers.note(id, self.natives.len());
+        self.referrers.note(id, self.natives.len() + self.visitors.len());
         let changes = &mut self.entry_mut(id)?.changes;
         if std::mem::replace(changes, *changes | change) == 0 {
             self.list_if_noticeable(world, id);
@@ -207,8 +208,9 @@ impl Things {
     pub fn fixtures_in(&self, world: &Blueprint, area: ThingId, kinds: &[KindId]) -> Option<Found> {
         let is_as_designed = area.home() == self.home
             && world.atlas.is_area(area)
-            && !kinds.iter().any(|&kind| self.has_moved(kind))
-            && !self.visitors.iter().any(|visitor| kinds.contains(&visitor.state.kind))
+            && !kinds
+                .iter()
+                .any(|&kind| self.has_moved(kind) || self.has_newcomers() && !self.newcomers(kind).is_empty())
             && world.atlas.is_within_one_settlement(area);
         is_as_designed.then(|| world.atlas.design(self.home).fixtures_in(area, kinds))?
     }
@@ -228,6 +230,20 @@ impl Things {
         self.natives().present(id).map_or_else(|| world.is_actor_among(&self.became, id), |thing| thing.is_actor)
     }
 
+    #[inline]
+    pub fn has_newcomers(&self) -> bool {
+        !self.newcomers.is_empty()
+    }
+
+    pub fn newcomers(&self, kind: KindId) -> &[(KindId, ThingId)] {
+        let later = &self.newcomers[self.newcomers.partition_point(|it| it.0 < kind)..];
+        &later[..later.partition_point(|it| it.0 == kind)]
+    }
+
+    fn strike_newcomer(&mut self, id: ThingId, kind: KindId) {
+        self.newcomers.binary_search(&(kind, id)).into_iter().for_each(|found| _ = self.newcomers.remove(found));
+    }
+
     /// The things of these kinds that are here, in order of id.
     pub fn of_kinds(&self, world: &Blueprint, kinds: &[KindId]) -> Found {
         let mut found = Found::new();
@@ -235,8 +251,9 @@ impl Things {
             let natives = world.atlas.design(self.home).of_kind(kind);
             found.extend(natives.iter().map(|&local| ThingId::new(self.home, local as usize)));
         }
-        found.extend_from_slice(&self.visitor_ids);
-        found.extend(self.became.iter().map(|&(id, _)| id));
+        for &kind in kinds.iter().filter(|_| self.has_newcomers()) {
+            found.extend(self.newcomers(kind).iter().map(|&(_, id)| id));
+        }
         found.retain(|&mut id| self.state(id).is_some_and(|state| kinds.contains(&state.kind)));
         found.sort_unstable();
         found.dedup();
@@ -261,6 +278,8 @@ impl Things {
         old.stocks().for_each(|(good, amount)| state.set_stock(good, amount));
         self.relist(world, id, old.place, Place::Unknown);
         self.note_move(id, old.kind);
+        self.strike_newcomer(id, old.kind);
+        self.change_ties(id, |ties| ties.keep_only(|prop| rules.prop(prop).is_some_and(|spec| spec.toward.is_some())));
         self.insert_all(world, [(id, Thing::new(state, Changed::ALL))]);
         Some(old)
     }
@@ -374,6 +393,15 @@ impl Things {
         let (mut held, mut occupants) = (Vec::with_capacity(things.size_hint().0), Vec::new());
         self.note_news();
         for (id, Thing { state, changes, .. }) in things {
+            if self.take_back(id) && state.place == Place::Gone {
+                continue;
+            }
+            if state.place != Place::Gone
+                && (id.home() != self.home || state.kind != world.atlas.kind_of(id) || id.local() >= self.natives.len())
+                && let Err(gap) = self.newcomers.binary_search(&(state.kind, id))
+            {
+                self.newcomers.insert(gap, (state.kind, id));
+            }
             self.note_kind(world, id, state.kind);
             if changes & Changed::PLACE != 0 {
                 self.note_move(id, state.kind);
@@ -385,7 +413,7 @@ impl Things {
                 if as_occupant { &mut occupants } else { &mut held }.push((holder, id));
             }
             let thing = Thing { state, changes, is_actor, is_tracked, may_hold: !self.contents(id).is_empty() };
-            self.referrers.note(id, self.natives.len());
+            self.referrers.note(id, self.natives.len() + self.visitors.len());
             if let Some(entry) = self.entry_mut(id) {
                 *entry = thing;
                 continue;
@@ -416,7 +444,10 @@ impl Things {
         if let Ok(found) = self.visitor_ids.binary_search(&id) {
             self.visitor_ids.remove(found);
             self.visitors.remove(found);
+            self.see_off(id);
         }
+        self.strike_newcomer(id, state.kind);
+        self.ties.remove(&id);
         self.contents.clear(id);
         self.note_move(id, state.kind);
         self.relist(world, id, state.place, Place::Unknown);
@@ -424,7 +455,7 @@ impl Things {
         Some(Thing::new(state, changes | Changed::PLACE))
     }
 
-    /// Leaves only the record that a thing has been removed.
+    /// Leaves only the record that a thing has been removed. One that was spawned here needs none.
     pub fn bury(&mut self, world: &Blueprint, id: ThingId) {
         self.take(world, id);
         self.insert_all(world, [(id, absent(world.atlas.kind_of(id), Place::Gone))]);

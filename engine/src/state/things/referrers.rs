@@ -50,7 +50,7 @@ impl Things {
     /// Among these are all that refer to one of the `referents`. They are in order of id.
     pub fn may_refer_to(&mut self, world: &Blueprint, referents: &[ThingId]) -> Vec<ThingId> {
         let all = |things: &Self| things.entries().filter(|(_, it)| it.is_present()).map(|(id, _)| id).collect();
-        let mut found: Vec<_> = if self.natives.len() < ENTRIES_MIN {
+        let mut found: Vec<_> = if self.natives.len() + self.visitors.len() < ENTRIES_MIN {
             all(self)
         } else {
             let kept = self.referrers.0.take();

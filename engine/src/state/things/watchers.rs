@@ -58,7 +58,7 @@ impl Things {
 
     #[inline]
     pub fn watch(&mut self, fact: Fact, watcher: ThingId) {
-        if self.watchers.insert(fact.thing(), Watching::new(fact.key(), watcher)) {
+        if !self.has_vanished(fact.thing()) && self.watchers.insert(fact.thing(), Watching::new(fact.key(), watcher)) {
             self.sweep.owed += SWEPT_FOR_A_WATCH;
         }
     }

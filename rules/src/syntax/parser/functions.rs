@@ -7,9 +7,10 @@ use crate::model::expr::{Arithmetic, Comparison, PARTICIPANTS_MAX, Set, Slot};
 use crate::model::rumours::{Ask, Question};
 use crate::syntax::tokens::Token;
 use crate::syntax::{Alias, Compiled, Compiler, Participant, SyntaxError};
-use crate::{Expr, NamedBelief, NotableId, ValueType};
+use crate::{Expr, KindId, NamedBelief, NotableId, PropId, ValueType};
 
-const FUNCTIONS: [&str; 7] = ["distance", "min", "max", "sees", "count", "exists", "nearest"];
+const FUNCTIONS: [&str; 12] =
+    ["distance", "min", "max", "sees", "count", "exists", "nearest", "floor", "abs", "clamp", "sum", "best"];
 /// How many derived beliefs one rule may come to, and how large what one is about may be.
 const EXPANSIONS_MAX: usize = 64;
 const SUBJECT_NODES_MAX: usize = 200;
@@ -28,15 +29,25 @@ impl Parser<'_, '_> {
             "min" => (calculation(Arithmetic::Min, self.pair(ValueType::Number)?), ValueType::Number),
             "max" => (calculation(Arithmetic::Max, self.pair(ValueType::Number)?), ValueType::Number),
             "sees" => (Expr::Sees(Box::new(self.typed(ValueType::Thing)?.expr)), ValueType::Truth),
-            "count" => (Expr::Count(self.set()?), ValueType::Number),
-            "nearest" => (Expr::Nearest(self.set()?), ValueType::Thing),
+            "floor" => (self.operation_with(Arithmetic::Quotient, 1.0)?, ValueType::Number),
+            "abs" => (self.operation_with(Arithmetic::Gap, 0.0)?, ValueType::Number),
+            "clamp" => {
+                let raised = calculation(Arithmetic::Max, self.pair(ValueType::Number)?);
+                self.require(",")?;
+                (calculation(Arithmetic::Min, [raised, self.typed(ValueType::Number)?.expr]), ValueType::Number)
+            }
+            "count" => (Expr::Count(self.set(|_| Ok(()))?.0), ValueType::Number),
+            "nearest" => (Expr::Nearest(self.set(|_| Ok(()))?.0), ValueType::Thing),
+            "sum" => (Expr::Sum(self.measured_set(name)?), ValueType::Number),
+            "best" => (Expr::Best(self.measured_set(name)?), ValueType::Thing),
             _ => {
-                let pair = [Expr::Count(self.set()?), Expr::Constant(1.0)];
+                let pair = [Expr::Count(self.set(|_| Ok(()))?.0), Expr::Constant(1.0)];
                 (Expr::Compare(Comparison::AtLeast, Box::new(pair)), ValueType::Truth)
             }
         };
         self.require(")")?;
-        let kinds = if let Expr::Nearest(set) = &expr { self.rules.kind(set.kind).family.clone() } else { Vec::new() };
+        let chosen_from = expr.set().filter(|_| value_type == ValueType::Thing);
+        let kinds = chosen_from.map_or(Vec::new(), |set| self.rules.kind(set.kind).family.clone());
         Ok(Typed { kinds, ..self.made(expr, value_type, span.start) })
     }
 
@@ -73,29 +84,78 @@ impl Parser<'_, '_> {
         Ok([first, self.typed(wanted)?.expr])
     }
 
-    /// `KIND`, or `KIND NAME where CONDITION`.
-    fn set(&mut self) -> Compiled<Box<Set>> {
+    fn operation_with(&mut self, operator: Arithmetic, second: f64) -> Compiled<Expr> {
+        Ok(calculation(operator, [self.typed(ValueType::Number)?.expr, Expr::Constant(second)]))
+    }
+
+    /// What follows `if` in an expression.
+    pub(super) fn conditional(&mut self, start: usize) -> Compiled<Typed> {
+        let condition = self.typed(ValueType::Truth)?.expr;
+        self.require("then")?;
+        let then = self.expression()?;
+        let help = Some("an `if` that gives a value needs one for both cases".into());
+        self.require("else").map_err(|error| SyntaxError { help, ..error })?;
+        let otherwise = self.typed(then.value_type)?;
+        let may_be_any = |side: &Typed| side.kinds.is_empty() && !matches!(side.expr, Expr::Constant(_));
+        let mut kinds = [&then.kinds[..], &otherwise.kinds].concat();
+        kinds.retain(|_| !may_be_any(&then) && !may_be_any(&otherwise));
+        let expr = Expr::If(Box::new([condition, then.expr, otherwise.expr]));
+        Ok(Typed { kinds, ..self.made(expr, then.value_type, start) })
+    }
+
+    /// What follows `x.debt`, for a prop that is `toward` things of some kinds.
+    pub(super) fn tie(&mut self, (owner, start): (Expr, usize), prop: PropId, others: &[KindId]) -> Compiled<Typed> {
+        let (rules, name) = (self.rules, &self.rules.prop(prop).name);
+        let help = Some(format!("`{name}` is a number toward another thing: write `.{name}(other)`"));
+        self.require("(").map_err(|error| SyntaxError { help, ..error })?;
+        let other = self.typed(ValueType::Thing)?;
+        let fits = |&kind: &KindId| others.iter().any(|&wanted| rules.is_a(kind, wanted));
+        if !other.kinds.is_empty() && !other.kinds.iter().any(fits) {
+            let message = format!("`{}` is not of the kind that `{name}` is toward", &self.text[other.span.clone()]);
+            return Err(SyntaxError::new(message, other.span));
+        }
+        self.require(")")?;
+        Ok(self.made(Expr::Tie(Box::new([owner, other.expr]), prop), ValueType::Number, start))
+    }
+
+    /// A set, a comma, and a number for each member.
+    fn measured_set(&mut self, function: &str) -> Compiled<Box<Set>> {
+        let help = Some(format!("write it as in `{function}(market each where each.open, each.price)`"));
+        let (set, measure) = self.set(|parser| {
+            parser.require(",").map_err(|error| SyntaxError { help, ..error })?;
+            parser.typed(ValueType::Number)
+        })?;
+        Ok(Box::new(Set { measure: Some(measure.expr), ..*set }))
+    }
+
+    /// `KIND`, `KIND NAME` or `KIND NAME where CONDITION`, and then the `rest`, in which the name still stands.
+    pub(super) fn set<T>(&mut self, rest: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<(Box<Set>, T)> {
         let (span, kind) = (self.span(), self.kind()?);
         let crowded = || SyntaxError::new("this rule has too many participants to have a set too", span);
         let slot = self.free_slot().ok_or_else(crowded)?;
+        let mut set = Box::new(Set { kind, slot, filter: Expr::Constant(1.0), measure: None });
         if self.peek(0) == Token::Symbol(")") {
-            return Ok(Box::new(Set { kind, slot, filter: Expr::Constant(1.0) }));
+            return Ok((set, rest(self)?));
         }
         let help = || Some("write a set as in `count(lamp each where each.lit)`".into());
         let (name, _) = self.word("a name for each of them").map_err(|error| SyntaxError { help: help(), ..error })?;
-        self.require("where").map_err(|error| SyntaxError { help: help(), ..error })?;
         let (expr, kinds) = (Expr::Participant(slot), self.rules.kind(kind).family.clone());
         self.variables.insert(0, Alias { name: name.into(), expr, value_type: ValueType::Thing, kinds });
-        let filter = self.typed(ValueType::Truth)?.expr;
+        if !matches!(self.peek(0), Token::Symbol("," | ")") | Token::Word("do")) {
+            self.require("where").map_err(|error| SyntaxError { help: help(), ..error })?;
+            set.filter = self.typed(ValueType::Truth)?.expr;
+        }
+        let rest = rest(self)?;
         self.variables.remove(0);
-        Ok(Box::new(Set { kind, slot, filter }))
+        Ok((set, rest))
     }
 
     /// A slot that nothing within reach of this text is bound to.
-    fn free_slot(&self) -> Option<Slot> {
+    pub(super) fn free_slot(&self) -> Option<Slot> {
         let is_used = |slot: Slot| {
             let uses = |node: &Expr| matches!(*node, Expr::Participant(used) | Expr::Variable(used) if used == slot);
-            self.compiler.participants.iter().any(|participant| participant.slot == slot)
+            self.durations.as_ref().is_some_and(|durations| durations.draw == Some(slot))
+                || self.compiler.participants.iter().any(|participant| participant.slot == slot)
                 || self.variables.iter().chain(self.compiler.aliases).any(|alias| alias.expr.contains(uses))
         };
         (2..PARTICIPANTS_MAX as u8).rev().map(Slot).find(|&slot| !is_used(slot))

@@ -1,5 +1,7 @@
 //! Parses and type-checks an expression in one pass.
 
+mod clock;
+mod compound;
 mod functions;
 mod statement;
 mod steps;
@@ -9,9 +11,9 @@ use std::ops::Range;
 use super::tokens::{Token, tokenize};
 use super::{Alias, Compiled, Compiler, SyntaxError};
 use crate::base::spelling::position;
-use crate::base::time::WEEKDAYS;
-use crate::model::expr::{Arithmetic, ClockHand, Comparison};
-use crate::{Condition, Expr, GoodId, KindId, PropId, Rulebook, ThingId, ValueType};
+
+use crate::model::expr::{Arithmetic, Comparison};
+use crate::{Condition, Expr, GoodId, KindId, PropId, PropSpec, Rulebook, ThingId, ValueType};
 
 pub const BRACKETS_MAX: usize = 48;
 
@@ -34,6 +36,8 @@ pub struct Parser<'p, 'a> {
     pub variables: Vec<Alias>,
     /// How many derived beliefs have been spelt out for the whole rule.
     pub expansions: usize,
+    /// Only a `takes` may have durations in it.
+    pub durations: Option<clock::Durations>,
 }
 
 impl<'p, 'a> Parser<'p, 'a> {
@@ -47,6 +51,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             depth: 0,
             variables: Vec::new(),
             expansions: 0,
+            durations: None,
         })
     }
 
@@ -195,12 +200,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         let wanted = if ordered { ValueType::Number } else { left.value_type };
         let right = self.sum()?;
         let (left, right) = (self.check(left, wanted)?, self.check(right, wanted)?);
-        for (hand, day) in [(&left, &right), (&right, &left)] {
-            if hand.expr == Expr::Clock(ClockHand::Weekday) && matches!(day.expr, Expr::Constant(text) if text >= 7.0) {
-                let name = self.text[day.span.clone()].trim_matches(['\'', '"']);
-                return Err(SyntaxError::unknown("weekday", name, day.span.clone(), WEEKDAYS));
-            }
-        }
+        self.check_date(&left, &right).and(self.check_date(&right, &left))?;
         let drifts = || left.expr.is_timed(self.rules) || right.expr.is_timed(self.rules);
         let operator = match operator {
             Comparison::Equal if drifts() => Comparison::Meets,
@@ -211,14 +211,15 @@ impl<'p, 'a> Parser<'p, 'a> {
     }
 
     fn sum(&mut self) -> Compiled<Typed> {
-        self.operations([("+", Arithmetic::Add), ("-", Arithmetic::Subtract)], |parser| {
-            parser.operations([("*", Arithmetic::Multiply), ("/", Arithmetic::Divide)], Self::signed)
+        self.operations(&[("+", Arithmetic::Add), ("-", Arithmetic::Subtract)], |parser| {
+            let products = [("*", Arithmetic::Multiply), ("/", Arithmetic::Divide), ("%", Arithmetic::Remainder)];
+            parser.operations(&products, Self::signed)
         })
     }
 
     fn operations(
         &mut self,
-        operators: [(&str, Arithmetic); 2],
+        operators: &[(&str, Arithmetic)],
         part: fn(&mut Self) -> Compiled<Typed>,
     ) -> Compiled<Typed> {
         let mut left = part(self)?;
@@ -294,7 +295,8 @@ impl<'p, 'a> Parser<'p, 'a> {
             let help = spacing_hint(name).or(error.help);
             return Err(SyntaxError { message: format!("`{owner_text}` has no prop or good `{name}`"), help, ..error });
         };
-        if namesakes.len() > 1 && found.clone().any(|spec| spec.id != first.id) {
+        let differs = |spec: &PropSpec| spec.id != first.id || spec.toward.is_some() != first.toward.is_some();
+        if (namesakes.len() > 1 || rules.prop(first.id).may_tie) && found.clone().any(differs) {
             let message = format!("`{name}` has different types in the kinds that `{owner_text}` may have");
             return Err(SyntaxError {
                 help: Some("give one of the props another name".into()),
@@ -302,6 +304,10 @@ impl<'p, 'a> Parser<'p, 'a> {
             });
         }
         self.compiler.lexicon.note_prop(first.id, &owner.kinds);
+        if first.toward.is_some() {
+            let others: Vec<KindId> = found.filter_map(|spec| spec.toward).collect();
+            return self.tie((owner.expr, start), first.id, &others);
+        }
         let mut kinds: Vec<KindId> =
             found.map_while(|spec| spec.refers_to).flat_map(|kind| rules.kind(kind).family.clone()).collect();
         kinds.sort_unstable();
@@ -319,11 +325,13 @@ impl<'p, 'a> Parser<'p, 'a> {
         }
         self.skip();
         let (value, value_type) = match token {
+            Token::Number(_) if self.is_at_a_unit(&span) => return self.span_of_time(span.start),
             Token::Number(number) => (number, ValueType::Number),
             Token::Text(text) => (f64::from(self.compiler.lexicon.text(text).0), ValueType::Text),
             Token::Word("true") => (1.0, ValueType::Truth),
             Token::Word("false") => (0.0, ValueType::Truth),
             Token::Word("none") => (ThingId::NONE.to_value(), ValueType::Thing),
+            Token::Word("if") if !self.is_a_name("if") => return self.conditional(span.start),
             Token::Word(name) if self.peek(0) == Token::Symbol("(") => return self.call(name, span),
             Token::Word(name) => return self.name(name, span),
             Token::Symbol(_) | Token::End => {
@@ -333,6 +341,13 @@ impl<'p, 'a> Parser<'p, 'a> {
             }
         };
         Ok(self.made(Expr::Constant(value), value_type, span.start))
+    }
+
+    /// A world may have called a thing or a participant what is otherwise a word of the language.
+    fn is_a_name(&mut self, word: &str) -> bool {
+        self.variables.iter().chain(self.compiler.aliases).any(|alias| alias.name == word)
+            || self.compiler.participants.iter().any(|participant| participant.name == word)
+            || self.compiler.lexicon.thing(word, self.compiler.seen_from).is_some()
     }
 
     fn name(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
@@ -349,20 +364,14 @@ impl<'p, 'a> Parser<'p, 'a> {
         let found = participant
             .map(|participant| (Expr::Participant(participant.slot), participant.kinds.clone()))
             .or_else(|| self.compiler.lexicon.thing(name, self.compiler.seen_from));
-        let hand = match (name, self.peek(0), self.peek(1)) {
-            ("clock", Token::Symbol("."), Token::Word("hour")) => Some((ClockHand::Hour, ValueType::Number)),
-            ("clock", Token::Symbol("."), Token::Word("day")) => Some((ClockHand::Day, ValueType::Number)),
-            ("clock", Token::Symbol("."), Token::Word("weekday")) => Some((ClockHand::Weekday, ValueType::Text)),
-            _ => None,
-        };
-        match (found, hand) {
-            (_, Some((hand, value_type))) => {
-                self.next += 2;
-                Ok(self.made(Expr::Clock(hand), value_type, span.start))
-            }
-            (Some((expr, kinds)), _) => Ok(Typed { expr, value_type: ValueType::Thing, kinds, span }),
-            (None, _) if name == "clock" => Err(SyntaxError::new("the clock has `hour`, `day` and `weekday`", span)),
-            (None, _) => {
+        if name == "clock"
+            && let Some(hand) = self.clock_hand(span.clone(), found.is_some())?
+        {
+            return Ok(hand);
+        }
+        match found {
+            Some((expr, kinds)) => Ok(Typed { expr, value_type: ValueType::Thing, kinds, span }),
+            None => {
                 let aliases = self.variables.iter().chain(self.compiler.aliases).map(|alias| alias.name.clone());
                 let valid = participants.iter().map(|participant| participant.name.clone()).chain(aliases);
                 Err(SyntaxError::unknown("name", name, span, valid.chain(self.compiler.lexicon.things_like(name))))

@@ -6,10 +6,12 @@ use crate::native::extension::NativeAmount;
 use crate::syntax::tokens::{Token, is_name};
 use crate::syntax::{Alias, Compiled, Compiler, SelectorHead, SyntaxError};
 use crate::{
-    Candidates, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target, TextId, ValueType,
+    Candidates, Compound, Effect, Expr, GoalId, GoodId, InteractionId, KindId, NamedEffect, Step, Target, TextId,
+    ValueType,
 };
 
-const VERBS: [&str; 10] = ["move", "make", "use", "remove", "become", "bequeath", "post", "drop", "emit", "talk"];
+const VERBS: [&str; 11] =
+    ["move", "make", "use", "spawn", "remove", "become", "bequeath", "post", "drop", "emit", "talk"];
 /// How deep named effects may call each other, and how much one call may come to.
 const CALLS_MAX: usize = 8;
 const EFFECTS_MAX: usize = 1000;
@@ -17,10 +19,16 @@ const EFFECTS_MAX: usize = 1000;
 impl Parser<'_, '_> {
     /// `depth` counts the named effects that this text is inside.
     pub fn effects(&mut self, depth: usize) -> Compiled<Vec<Effect>> {
-        let is_call =
-            matches!((self.peek(0), self.peek(1)), (Token::Word(name), Token::Symbol("(")) if !VERBS.contains(&name));
+        if let Some(effects) = self.compound(depth)? {
+            return Ok(effects);
+        }
+        let is_call = matches!((self.peek(0), self.peek(1)), (Token::Word(name), Token::Symbol("("))
+            if name == "spawn" || !VERBS.contains(&name));
         if !is_call {
-            return Ok(vec![self.effect()?]);
+            let effect = self.effect(depth)?;
+            let names_newborn = |expr: &&Expr| expr.contains(|node| matches!(node, Expr::Newborn(_)));
+            let is_plain = effect.compound().is_some() || !effect.expressions().iter().any(names_newborn);
+            return Ok(vec![if is_plain { effect } else { Compound::OfNewborn(effect).into() }]);
         }
         let (rules, span) = (self.rules, self.span());
         let named = &rules.effects[self.known("effect", &rules.effects, |effect| &effect.name)?];
@@ -41,7 +49,7 @@ impl Parser<'_, '_> {
             Ok(Vec::new())
         };
         match effects {
-            Ok(effects) if (1..=EFFECTS_MAX).contains(&effects.len()) => Ok(effects),
+            Ok(effects) if (1..=EFFECTS_MAX).contains(&size_of_all(&effects)) => Ok(effects),
             Ok(_) => Err(SyntaxError::new(
                 format!("`{}` does nothing, calls itself, or comes to too much", named.name),
                 span,
@@ -57,7 +65,7 @@ impl Parser<'_, '_> {
 
     fn expand(&mut self, named: &NamedEffect, mut aliases: Vec<Alias>, depth: usize) -> Compiled<Vec<Effect>> {
         let (rules, seen_from, parameters) = (self.rules, self.compiler.seen_from, aliases.len());
-        let mut effects = Vec::new();
+        let (mut effects, mut newborn) = (Vec::new(), Vec::new());
         for (effect, text) in named.then.iter().enumerate() {
             aliases.truncate(parameters);
             if let Some((code, inputs)) = &named.native {
@@ -69,27 +77,37 @@ impl Parser<'_, '_> {
             }
             let mut inner =
                 Compiler { rules, lexicon: self.compiler.lexicon, participants: &[], aliases: &aliases, seen_from };
-            effects.extend(Parser::new(&mut inner, text)?.whole(|parser| parser.effects(depth))?);
-            if effects.len() > EFFECTS_MAX {
+            effects.extend(Parser::new(&mut inner, text)?.whole(|parser| parser.line_of_effects(depth, &mut newborn))?);
+            if size_of_all(&effects) > EFFECTS_MAX {
                 break;
             }
         }
         Ok(effects)
     }
 
-    fn effect(&mut self) -> Compiled<Effect> {
+    /// One line of a list. `newborn` has the names that its earlier lines gave to what they spawn, and gains this one's.
+    pub fn line_of_effects(&mut self, depth: usize, newborn: &mut Vec<Alias>) -> Compiled<Vec<Effect>> {
+        self.variables.clone_from(newborn);
+        let effects = self.effects(depth)?;
+        *newborn = std::mem::take(&mut self.variables);
+        Ok(effects)
+    }
+
+    fn effect(&mut self, depth: usize) -> Compiled<Effect> {
         // A participant may be called `use`; then a dot follows.
         let verb = match (self.peek(0), self.peek(1)) {
             (Token::Word(verb), next) if next != Token::Symbol(".") => verb,
             _ => return self.assignment(),
         };
         if !VERBS.contains(&verb) {
-            let help = Some(format!("an effect is `x.prop = …`, or starts with one of: {}", VERBS.join(", ")));
+            let help =
+                Some(format!("an effect is `x.prop = …`, or starts with one of: {}, if, for each", VERBS.join(", ")));
             return Err(SyntaxError { help, ..SyntaxError::new(format!("unknown effect `{verb}`"), self.span()) });
         }
         self.skip();
         match verb {
             "remove" => return Ok(Effect::Remove { thing: self.thing()? }),
+            "spawn" => return self.spawning(depth),
             "become" => return self.becoming(),
             "bequeath" => return Ok(Effect::Bequeath { from: self.thing()?, to: self.thing_after("to")? }),
             "post" => return Ok(Effect::Goal { goal: self.goal()?, actor: self.thing_after("to")?, posts: true }),
@@ -148,10 +166,18 @@ impl Parser<'_, '_> {
 
     fn assignment(&mut self) -> Compiled<Effect> {
         let Typed { expr, value_type, kinds, span } = self.path()?;
-        let Expr::Prop(owner, prop) = expr else {
-            let help = matches!(expr, Expr::Stock(..)).then(|| "goods change only by `make`, `use` and `move`".into());
-            let message = format!("`{}` is not a prop, so it cannot be set", &self.text[span.clone()]);
-            return Err(SyntaxError { message, span, help });
+        let (owner, prop, other) = match expr {
+            Expr::Prop(owner, prop) => (*owner, prop, None),
+            Expr::Tie(pair, prop) => {
+                let [owner, other] = *pair;
+                (owner, prop, Some(other))
+            }
+            _ => {
+                let help =
+                    matches!(expr, Expr::Stock(..)).then(|| "goods change only by `make`, `use` and `move`".into());
+                let message = format!("`{}` is not a prop, so it cannot be set", &self.text[span.clone()]);
+                return Err(SyntaxError { message, span, help });
+            }
         };
         if let Some(role) = self.rules.roles.iter().find(|role| role.tells.includes(prop)) {
             return Err(SyntaxError::new(format!("only the specialist of `{}` sets this prop", role.name), span));
@@ -170,7 +196,11 @@ impl Parser<'_, '_> {
             return Err(SyntaxError::new(message, value.span));
         }
         let value = if operator == "-=" { negated(value.expr) } else { value.expr };
-        Ok(Effect::Set { owner: *owner, prop, value, relative: operator != "=" })
+        let relative = operator != "=";
+        Ok(match other {
+            Some(other) => Compound::Tie { owner, prop, other, value, relative }.into(),
+            None => Effect::Set { owner, prop, value, relative },
+        })
     }
 
     pub fn deed(&mut self) -> Compiled<Step> {
@@ -242,6 +272,10 @@ impl Parser<'_, '_> {
         let found = find(word, table, name_of);
         found.ok_or_else(|| SyntaxError::unknown(what, word, span, names.filter(|name| is_name(name))))
     }
+}
+
+fn size_of_all(effects: &[Effect]) -> usize {
+    effects.iter().map(|effect| effect.with_inner().len()).sum()
 }
 
 /// In a table most of which is usually in the order of its names.

@@ -34,13 +34,7 @@ impl Parser<'_, '_> {
             (Token::Word("done"), Token::Word("then")) => Outcome::Done,
             (Token::Word("failed"), Token::Word("then")) => Outcome::Failed,
             (Token::Word("interrupted"), Token::Word("then")) => Outcome::Interrupted,
-            (Token::Word("chance"), Token::Symbol("(")) => {
-                self.skip();
-                self.require("(")?;
-                let chance = self.typed(ValueType::Number)?.expr;
-                self.require(")")?;
-                return Ok(Test::Chance(chance));
-            }
+            (Token::Word("chance"), Token::Symbol("(")) => return self.chance().map(Test::Chance),
             _ => return Ok(Test::Holds(self.condition()?)),
         };
         self.skip();

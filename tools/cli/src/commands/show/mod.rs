@@ -99,15 +99,17 @@ fn place(thing: &ThingState) -> String {
 fn particulars(listing: &Listing, id: &str) -> String {
     let area = listing.areas().find(|(name, _)| name == id);
     let thing = area.is_none().then(|| listing.things().find(|(name, _)| name == id)).flatten();
-    let (mut rows, props, goods) = match (&thing, &area) {
+    let (mut rows, props, ties, goods) = match (&thing, &area) {
         (Some((_, thing)), _) => (
             vec![
                 ("kind", thing.kind.clone()),
+                ("called", thing.given_name.clone().unwrap_or_default()),
                 ("in", place(thing)),
                 ("doing", thing.doing.join(" > ")),
                 ("roles", thing.roles.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")),
             ],
             &thing.props,
+            &thing.ties,
             &thing.goods,
         ),
         (None, Some((_, area))) => {
@@ -126,12 +128,15 @@ fn particulars(listing: &Listing, id: &str) -> String {
                 ("folded", pairs(&area.folded).join(", ")),
                 ("inbound", pairs(&area.inbound).join(", ")),
             ];
-            (rows, &area.props, &area.goods)
+            (rows, &area.props, &area.ties, &area.goods)
         }
         (None, None) => return String::new(),
     };
     rows.push(("goods", pairs(goods).join(", ")));
-    rows.extend(props.iter().map(|(name, value)| (name.as_str(), value.to_string())));
+    for (name, value) in props {
+        let toward = ties.get(name).into_iter().flatten().map(|(other, number)| format!(", {number} toward {other}"));
+        rows.push((name, format!("{value}{}", toward.collect::<String>())));
+    }
     let rows =
         rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![format!("  {name}"), value]);
     table(&[id, ""], rows) + "\n"

@@ -1,0 +1,190 @@
+//! The effects that hold others, spawn, or name what is spawned. They are rare, so they are compiled once for all facts.
+
+use super::implied::check_changes;
+use super::newborn::{Birth, WithNewborn};
+use super::ties::tie_between;
+use super::void::why_void;
+use crate::base::number;
+use crate::{Bindings, Change, Changes, Dice, Effect, Expr, Facts, KindId, Obstacle, PropId, ThingId, Time, Void};
+
+/// How many changes one list of effects may come to. Only sets within sets come near it.
+pub const CHANGES_MAX: usize = 100_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Compound {
+    Spawn {
+        kind: KindId,
+        holder: Expr,
+        beside: bool,
+        tag: u32,
+    },
+    /// Like [`Effect::Set`], for the number that `owner` has toward `other`.
+    Tie {
+        owner: Expr,
+        prop: PropId,
+        other: Expr,
+        value: Expr,
+        relative: bool,
+    },
+    /// With `by_chance`, the test is a number from 0 to 1.
+    If {
+        test: Expr,
+        by_chance: bool,
+        then: Vec<Effect>,
+        otherwise: Vec<Effect>,
+    },
+    /// `members` is the count of their set.
+    Each {
+        members: Expr,
+        then: Vec<Effect>,
+    },
+    /// A plain effect that names what an earlier one spawns.
+    OfNewborn(Effect),
+}
+
+/// What decides an `if chance(…)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Luck {
+    /// Neither side is counted on, as in checking and planning.
+    Unknown,
+    /// Each goes this way, if it can.
+    Hoped(bool),
+    Dice(Dice),
+}
+
+impl Luck {
+    /// For effects that come once at an instant to these participants.
+    pub fn at(seed: u64, now: Time, with: &Bindings) -> Self {
+        Self::Dice(with.mixed_into(Dice(seed).with(now.0 as u64)))
+    }
+
+    fn roll(&mut self, chance: f64) -> Option<bool> {
+        match self {
+            Self::Unknown => None,
+            Self::Hoped(hoped) => Some(chance >= 1.0 || *hoped && chance > 0.0),
+            Self::Dice(dice) => {
+                *dice = dice.with(1);
+                Some(dice.fraction() < chance)
+            }
+        }
+    }
+}
+
+impl Compound {
+    #[inline(never)]
+    pub(super) fn resolve(
+        &self,
+        facts: &dyn Facts,
+        with: &Bindings,
+        luck: &mut Luck,
+        changes: &mut Changes,
+    ) -> Result<(), Obstacle> {
+        let facts = &mut WithNewborn::of(facts, changes);
+        self.resolve_among(facts, with, luck, changes).map_err(|obstacle| facts.without_their_names(obstacle))
+    }
+
+    fn resolve_among(
+        &self,
+        facts: &mut WithNewborn,
+        with: &Bindings,
+        luck: &mut Luck,
+        changes: &mut Changes,
+    ) -> Result<(), Obstacle> {
+        let thing = |expr: &Expr| expr.thing(facts, with).some().ok_or_else(|| why_void(expr, facts, with));
+        match self {
+            &Self::Spawn { kind, ref holder, beside, tag } => {
+                let birth = Birth { thing: ThingId::NONE, kind, holder: thing(holder)?, beside, tag };
+                changes.push(Change::Spawn(facts.expect(birth)?));
+            }
+            &Self::Tie { ref owner, prop, ref other, value: ref expr, relative } => {
+                let (pair, value) = ([thing(owner)?, thing(other)?], expr.value(facts, with));
+                if !value.is_finite() {
+                    return Err(why_void(expr, facts, with));
+                }
+                changes.push(tie(facts, (pair, prop), (value, relative), changes)?);
+            }
+            Self::If { test, by_chance: false, then, otherwise } => {
+                let side = if test.holds(facts, with) { then } else { otherwise };
+                resolve_all(side, facts, with, luck, changes)?;
+            }
+            Self::If { test, then, otherwise, .. } => {
+                let Some(is_lucky) = luck.roll(test.value(facts, with)) else { return Ok(()) };
+                // Nobody could have checked for it beforehand, so it cannot make the rest fail.
+                let before = changes.len();
+                let resolved = resolve_all(if is_lucky { then } else { otherwise }, facts, with, luck, changes);
+                if resolved.and_then(|()| check_changes(facts, changes)).is_err() {
+                    changes.truncate(before);
+                    facts.keep_to(changes);
+                }
+            }
+            Self::Each { members, then } => {
+                let Some(set) = members.set() else { return Ok(()) };
+                for member in set.members(facts, with) {
+                    resolve_all(then, facts, &with.and(set.slot, member), luck, changes)?;
+                    if changes.len() > CHANGES_MAX {
+                        return Err(Obstacle::TooManyChanges);
+                    }
+                }
+            }
+            Self::OfNewborn(effect) => effect.resolve(facts, with, luck, changes)?,
+        }
+        Ok(())
+    }
+
+    /// Those that it evaluates itself.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Spawn { holder: expr, .. } | Self::If { test: expr, .. } | Self::Each { members: expr, .. } => {
+                vec![expr]
+            }
+            Self::Tie { owner, other, value, .. } => vec![owner, other, value],
+            Self::OfNewborn(_) => Vec::new(),
+        }
+    }
+
+    /// The effects that are directly in it.
+    pub fn inner(&self) -> impl Iterator<Item = &Effect> {
+        let [first, second]: [&[Effect]; 2] = match self {
+            Self::Spawn { .. } | Self::Tie { .. } => [&[], &[]],
+            Self::If { then, otherwise, .. } => [then, otherwise],
+            Self::Each { then, .. } => [then, &[]],
+            Self::OfNewborn(effect) => [std::slice::from_ref(effect), &[]],
+        };
+        first.iter().chain(second)
+    }
+}
+
+fn resolve_all(
+    effects: &[Effect],
+    facts: &mut WithNewborn,
+    with: &Bindings,
+    luck: &mut Luck,
+    changes: &mut Changes,
+) -> Result<(), Obstacle> {
+    effects.iter().try_for_each(|effect| match effect {
+        Effect::Compound(compound) => compound.resolve_among(facts, with, luck, changes),
+        plain => plain.resolve(facts, with, luck, changes),
+    })
+}
+
+fn tie(
+    facts: &WithNewborn,
+    ([owner, other], prop): ([ThingId; 2], PropId),
+    (mut value, relative): (f64, bool),
+    earlier: &[Change],
+) -> Result<Change, Obstacle> {
+    let old = tie_between(facts, owner, prop, other).at(facts.now());
+    if old.is_nan() {
+        return Err(Void::of_prop(facts, owner, prop));
+    }
+    let adds = relative && facts.afar(owner).is_some();
+    if relative && !adds {
+        let pending = earlier.iter().rev().find_map(|change| match *change {
+            Change::Tie { owner: o, prop: p, other: t, value, .. } if (o, p, t) == (owner, prop, other) => Some(value),
+            _ => None,
+        });
+        value = number::sum(value, pending.unwrap_or(old));
+    }
+    let change = Change::Tie { owner, prop, other, value: number::tidy(value), adds };
+    value.is_finite().then_some(change).ok_or(Obstacle::NoValue(Void::TooLarge))
+}
