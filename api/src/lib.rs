@@ -36,6 +36,7 @@ pub use measure::spread::Spread;
 pub use names::{Id, Ref, is_name};
 pub use pending::Pending;
 pub use place::{Place, Position};
+pub use read::instance::PlotInstance;
 pub use read::listing::Listing;
 pub use read::plot::{PlotEvent, PlotState, TransitionState};
 pub use read::query::Query;

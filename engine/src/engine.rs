@@ -4,24 +4,27 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use loci_lod::Blueprint;
+use loci_rules::plot::InstanceId;
 use loci_rules::{Condition, SettlementId, ThingId, Time};
 use rayon::ThreadPool;
 
 use crate::commands::{self, Command};
 use crate::events::{Event, Interest, Meter, Withdrawal};
+use crate::meetings::Meetings;
 use crate::news;
 use crate::plots::Plots;
+use crate::plots::endings::Endings;
 use crate::plots::state::PlotState;
 use crate::profiler::Profiler;
 use crate::query::probe;
 use crate::realm::{Footprint, Phase, Realm, Shards};
 use crate::schedule::{Pace, Scheduler};
-use crate::shard::Depth;
+use crate::shard::{Depth, LocalPlots};
 
 #[derive(Clone, Debug)]
 pub struct Engine {
     pub(crate) realm: Realm,
-    pub(crate) plots: Plots,
+    pub(crate) meetings: Meetings,
     pace: Pace,
 }
 
@@ -30,13 +33,14 @@ impl Engine {
         let mut realm = Realm::new(world.clone(), seed, Time(0), Shards::new(world.clone(), seed));
         news::start(&mut realm);
         let mut engine = Self::around(realm);
+        engine.meetings.found_the_rest(&mut engine.realm);
         engine.replace_pins(world.membrane.pins.clone());
         engine
     }
 
-    /// With its plots at their start.
+    /// With no instance of any plot yet.
     pub(crate) fn around(realm: Realm) -> Self {
-        Self { plots: Plots::start(&realm.world, realm.now), realm, pace: Pace::default() }
+        Self { meetings: Meetings::new(&realm), realm, pace: Pace::default() }
     }
 
     /// For the functions of [`query`](crate::query).
@@ -44,23 +48,40 @@ impl Engine {
         &self.realm
     }
 
-    /// In step with the world's.
-    pub fn plots(&self) -> &[PlotState] {
-        &self.plots.all
+    /// Those of the realm, and those of each shard that has any.
+    fn stages(&self) -> impl Iterator<Item = (Option<SettlementId>, &Plots)> {
+        let shards = self.realm.shards.iter().take_while(|_| self.realm.world.rules.repertoire.has_sites);
+        let local = shards.filter_map(|shard| Some((Some(shard.state.id), shard.plots.all()?)));
+        [(None, &self.meetings.plots)].into_iter().chain(local)
+    }
+
+    /// The instances of all plots, in order, each with the settlement that runs it if any does.
+    pub fn instances(&self) -> Vec<(InstanceId, &PlotState, Option<SettlementId>)> {
+        let mut all: Vec<_> =
+            self.stages().flat_map(|(stage, plots)| plots.iter().map(move |(id, it)| (id, it, stage))).collect();
+        all.sort_by_key(|&(id, ..)| id);
+        all
+    }
+
+    /// In step with the world's plots.
+    pub fn endings(&self) -> Vec<Endings> {
+        let mut all: Vec<_> = self.realm.world.rules.repertoire.plots.iter().map(Endings::none).collect();
+        self.stages().flat_map(|(_, plots)| &plots.endings).for_each(|(&plot, endings)| all[plot].add(endings));
+        all
     }
 
     /// For advancing.
     pub fn scheduler<'a>(&'a mut self, pool: Option<&'a ThreadPool>) -> Scheduler<'a> {
-        Scheduler { realm: &mut self.realm, plots: &mut self.plots, pace: &mut self.pace, pool }
+        Scheduler { realm: &mut self.realm, meetings: &mut self.meetings, pace: &mut self.pace, pool }
     }
 
     /// The engine with no shard behind that a reading rests on. If any is, that is a copy, which shares all the others.
     pub fn settled_for(&self, pool: Option<&ThreadPool>, read: impl Fn(&Footprint)) -> Cow<'_, Self> {
         let mut engine = Cow::Borrowed(self);
         if self.realm.is_behind_for(&read) {
-            let Self { realm, plots, .. } = engine.to_mut();
+            let Self { realm, meetings, .. } = engine.to_mut();
             realm.settle_for(pool, read);
-            plots.take_cues(realm);
+            meetings.take_cues(realm);
         }
         engine
     }
@@ -68,7 +89,7 @@ impl Engine {
     /// Carries out a command before this instant's events, and returns what it has spawned. A refusal changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<Option<ThingId>, String> {
         let outcome = commands::submit(&mut self.realm, command);
-        self.plots.take_cues(&mut self.realm);
+        self.meetings.take_cues(&mut self.realm);
         outcome
     }
 
@@ -92,7 +113,7 @@ impl Engine {
 
     /// Whether a condition holds, and the next time at which it could read otherwise.
     pub fn foresee(&self, condition: &Condition) -> (bool, Time) {
-        probe::foresee(&self.realm, condition, self.plots.next_meeting(&self.realm))
+        probe::foresee(&self.realm, condition, self.meetings.next_meeting(&self.realm))
     }
 
     /// For an audit, which moves many at once.
@@ -102,7 +123,19 @@ impl Engine {
 
     /// For measuring a world's ordinary days.
     pub fn leave_out_plots(&mut self) {
-        self.plots.all = self.realm.world.rules.repertoire.plots.iter().map(PlotState::blank).collect();
+        self.meetings = Meetings::new(&self.realm);
+        self.clear_shards_of_plots(LocalPlots::held);
+    }
+
+    /// For instances that hold nothing yet.
+    pub(crate) fn clear_shards_of_plots(&mut self, local: fn() -> LocalPlots) {
+        for id in
+            self.realm.settlements().take_while(|_| self.realm.world.rules.repertoire.has_sites).collect::<Vec<_>>()
+        {
+            let shard = self.realm.shards.shell_mut(id);
+            (shard.plots, shard.state.plot_watches) = (local(), Default::default());
+            self.realm.book(id);
+        }
     }
 
     /// Cancels the tickets that are no longer open in the same simulation under a patch.

@@ -2,7 +2,7 @@
 //!
 //! Internal to `genius-loci`. It touches no file, clock or terminal. Each module uses only those before it in this order:
 //! `events`, `state`, `truth`, `effects`, `access`, `executor`, `profiler`, `social`, `lifecycle`, `detail`,
-//! `propagation`, `shard`, `realm`, `news`, `query`, `commands`, `plots`, `schedule`, `engine`, `save`.
+//! `propagation`, `plots`, `shard`, `realm`, `news`, `query`, `commands`, `meetings`, `schedule`, `engine`, `save`.
 
 mod access;
 mod commands;
@@ -12,6 +12,7 @@ mod engine;
 pub mod events;
 mod executor;
 mod lifecycle;
+mod meetings;
 mod news;
 pub mod plots;
 pub mod profiler;

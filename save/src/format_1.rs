@@ -19,7 +19,57 @@ pub struct OldHeader {
     seed: u64,
     time: i64,
     membrane: MembraneRecord,
+    #[serde(deserialize_with = "plots_of_one_instance")]
     plots: Vec<PlotRecord>,
+}
+
+#[derive(Deserialize)]
+struct OldPlot {
+    name: String,
+    tokens: Vec<(String, u32)>,
+    parts: Vec<PartRecord>,
+    transitions: Vec<OldTransition>,
+    pins: Vec<Id>,
+    failure: Option<String>,
+    doom: Option<String>,
+}
+
+type OldTransition = (String, Option<i64>, Option<String>, Vec<OldCue>, Option<GatheringRecord>, u64, Option<i64>);
+type OldCue = (i64, i64, Option<Id>, Option<Id>, Vec<(String, Option<Id>)>);
+
+impl From<OldPlot> for PlotRecord {
+    fn from(OldPlot { name, tokens, parts, transitions, pins, failure, doom }: OldPlot) -> Self {
+        let value = |(name, thing)| NamedValueRecord { name, sort: 3, value: Value::Thing(thing) };
+        let cue = |(due, emitted, area, actor, values): OldCue| CueRecord {
+            due,
+            emitted,
+            area,
+            actor,
+            values: values.into_iter().map(value).collect(),
+        };
+        let transition = |(name, enabled, on, cues, gathering, firings, last_fired): OldTransition| TransitionRecord {
+            name,
+            enabled,
+            on,
+            cues: cues.into_iter().map(cue).collect(),
+            gathering,
+            firings,
+            last_fired,
+            not_before: None,
+        };
+        let transitions = transitions.into_iter().map(transition).collect();
+        let only = ProgressRecord {
+            is_matched: true,
+            tokens,
+            parts,
+            transitions,
+            pins,
+            failure,
+            doom,
+            ..ProgressRecord::default()
+        };
+        Self { name, instances: vec![only], endings: EndingsRecord::default() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -97,6 +147,10 @@ struct OldFrame {
     company: Option<u32>,
     luck: Option<u64>,
     ended: Option<OutcomeRecord>,
+}
+
+fn plots_of_one_instance<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<PlotRecord>, D::Error> {
+    Ok(Vec::<OldPlot>::deserialize(source)?.into_iter().map(PlotRecord::from).collect())
 }
 
 fn notes_from_columns<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<NoteRecord>, D::Error> {

@@ -88,12 +88,13 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     let mut flat = prefabs::flatten(document, reader, &mut importer, report)?;
     let fingerprint = fingerprint::fingerprint(document, importer.fingerprint);
     kinds::give_personas(&mut rules, &kinds, std::mem::take(&mut flat.personas));
-    let names = passes::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
+    let mut names = passes::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
+    let scoped = plots::scoped::ScopedNames::gather(document, &flat, &mut names);
     let declared: Vec<_> = flat.notes.iter().map(|notes| notes.span).collect();
     let min_crossing = min_crossing.unwrap_or(Duration::MINUTE);
     let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing, report)?;
     helping::connect(&document.root, &mut rules);
-    rules.repertoire = plots::read(document, (&rules, &atlas), &mut texts, &mut host, report);
+    rules.repertoire = plots::read(document, (&rules, &atlas, &scoped), &mut texts, &mut host, report);
     rules.texts = texts.into_list();
     rules.kinds.iter_mut().for_each(|kind| kind.acts = kind.persona.is_some());
     for actor in atlas.declarations().iter().filter(|declaration| declaration.persona.is_some()) {

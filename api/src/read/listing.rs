@@ -23,25 +23,27 @@ pub struct Listing<'a> {
     version: u64,
     /// In order of id. `None` is the whole world, with its plots.
     part: Option<Vec<ThingId>>,
+    /// It has been narrowed to things alone.
+    is_sifted: bool,
 }
 
 impl<'a> Listing<'a> {
     pub(crate) fn new(engine: &'a Engine, version: u64, mut part: Option<Vec<ThingId>>) -> Self {
         part.iter_mut().for_each(|part| part.sort_unstable());
-        Self { engine, version, part }
+        Self { engine, version, part, is_sifted: false }
     }
 
     /// Leaves the things that a query stands for, and no areas or plots. It costs what the query does.
     pub fn matching(self, query: &Query) -> Result<Self, Error> {
         let mut found = query.things(Names { realm: self.realm(), version: self.version })?;
         found.retain(|thing| self.part.as_ref().is_none_or(|part| part.binary_search(thing).is_ok()));
-        Ok(Self::new(self.engine, self.version, Some(found)))
+        Ok(Self { is_sifted: true, ..Self::new(self.engine, self.version, Some(found)) })
     }
 
     /// Leaves the actors that have a goal or an activity in their [`doing`](ThingState::doing), and nothing else.
     pub fn doing(self, name: &str) -> Self {
         let busy = self.ids().filter(|&thing| actors::doing(self.realm(), thing).iter().any(|it| it == name));
-        Self::new(self.engine, self.version, Some(busy.collect()))
+        Self { is_sifted: true, ..Self::new(self.engine, self.version, Some(busy.collect())) }
     }
 
     /// Since the world's start.
@@ -61,9 +63,13 @@ impl<'a> Listing<'a> {
         self.by_name(true).filter_map(|(name, id)| Some((name, AreaState::of(realm, id)?)))
     }
 
-    /// By name. Only the listing of the whole world has any.
+    /// By name. The listing of an area or a thing has only the instances whose sites are in it.
     pub fn plots(&self) -> BTreeMap<String, PlotState> {
-        if self.part.is_none() { PlotState::all(self.engine) } else { BTreeMap::new() }
+        match &self.part {
+            None => PlotState::all(self.engine),
+            Some(_) if self.is_sifted || !self.realm().world().rules.repertoire.has_sites => BTreeMap::new(),
+            Some(sites) => PlotState::at(self.engine, sites),
+        }
     }
 
     /// A copy of all of it.

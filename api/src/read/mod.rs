@@ -1,5 +1,6 @@
 //! What a game reads of a running world, with names for the engine's ids. Reading changes nothing.
 
+pub mod instance;
 pub mod listing;
 pub mod plot;
 pub mod query;

@@ -3,24 +3,31 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use loci_engine::Realm;
 use loci_engine::events::plots::PlotReport;
+use loci_engine::plots::endings::Endings;
 use loci_engine::plots::state::PlotState as Progress;
+use loci_engine::{Engine, Realm};
 use loci_rules::plot::Plot;
 use loci_rules::{ThingId, Time};
 use serde::{Serialize, Serializer};
 
+use super::instance::{PlotInstance, Running, by_part};
 use crate::time::since_start;
 
 fn as_millis<S: Serializer>(time: &Option<Duration>, out: S) -> Result<S::Ok, S::Error> {
     time.map(|time| time.as_millis() as u64).serialize(out)
 }
 
-/// One plot: its net, its tokens and its cast.
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+/// One plot: its net, its tokens and its cast. For one with `each` or `opens`, those are of all its instances together.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct PlotState {
-    /// Every place, with how many tokens it holds. `failed` is one of them.
+    /// Every place, with how many tokens it holds. `failed` is one of them. What an instance has left in a place
+    /// from which no transition takes is still counted after its end.
     pub places: BTreeMap<String, u32>,
     /// The places that it starts in, each once for each token.
     #[serde(skip)]
@@ -33,6 +40,18 @@ pub struct PlotState {
     pub over: bool,
     /// Why it last failed.
     pub failure: Option<String>,
+    /// The kind of its sites.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub each: Option<String>,
+    /// For a plot with `each` or `opens`, those that have not ended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub instances: Vec<PlotInstance>,
+    /// How many instances have ended.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ended: u64,
+    /// How many events have opened none, because too many were open.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub turned_away: u64,
 }
 
 /// One transition of a plot. In its lists, a place stands once for each token.
@@ -46,6 +65,9 @@ pub struct TransitionState {
     /// Those that it gives to if it cannot be carried out. With none, that fails the plot.
     #[serde(rename = "else")]
     pub otherwise: Option<Vec<String>>,
+    /// If it opens instances, how many may be open at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opens: Option<usize>,
     /// What it waits for besides tokens, as its keys say: `after 2d`, `on theft`, `at village-1/green`.
     pub waits: Vec<String>,
     /// It has the tokens that it needs.
@@ -68,6 +90,9 @@ pub struct TransitionState {
 pub struct PlotEvent {
     /// Which plot.
     pub plot: String,
+    /// The [number](PlotInstance::number) of an instance that has been opened. A site is in the `cast`, as `site`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance: Option<u64>,
     /// The transition or scene. None for a failure that is no transition's, such as a death.
     pub transition: Option<String>,
     /// The area of the scene.
@@ -79,44 +104,65 @@ pub struct PlotEvent {
     pub why: Option<String>,
 }
 
-fn by_part(realm: &Realm, plot: &Plot, cast: impl Iterator<Item = (usize, ThingId)>) -> BTreeMap<String, Vec<String>> {
-    let mut parts = BTreeMap::<_, Vec<_>>::new();
-    for (part, thing) in cast {
-        parts.entry(plot.parts[part].name.clone()).or_default().push(realm.world().atlas.name(thing));
-    }
-    parts
-}
-
 impl PlotState {
-    pub(crate) fn all(engine: &loci_engine::Engine) -> BTreeMap<String, Self> {
-        let realm = engine.realm();
-        let plots = realm.world().rules.repertoire.plots.iter().zip(engine.plots());
-        plots.map(|(plot, progress)| (plot.name.clone(), Self::new(realm, plot, progress))).collect()
+    pub(crate) fn all(engine: &Engine) -> BTreeMap<String, Self> {
+        let (realm, instances) = (engine.realm(), engine.instances());
+        let plots = realm.world().rules.repertoire.plots.iter().zip(engine.endings()).enumerate();
+        let of = |plot| {
+            &instances
+                [instances.partition_point(|it| it.0.plot < plot)..instances.partition_point(|it| it.0.plot <= plot)]
+        };
+        plots.map(|(index, (plot, endings))| (plot.name.clone(), Self::new(realm, plot, of(index), endings))).collect()
     }
 
-    fn new(realm: &Realm, plot: &Plot, progress: &Progress) -> Self {
+    /// Those that run at any of some sites, which are sorted, with nothing of their other instances.
+    pub(crate) fn at(engine: &Engine, sites: &[ThingId]) -> BTreeMap<String, Self> {
+        let (realm, mut instances) = (engine.realm(), engine.instances());
+        instances.retain(|(id, ..)| sites.binary_search(&id.site).is_ok());
+        let state = |same: &[Running]| {
+            let plot = &realm.world().rules.repertoire.plots[same[0].0.plot];
+            (plot.name.clone(), Self::new(realm, plot, same, Endings::none(plot)))
+        };
+        instances.chunk_by(|a, b| a.0.plot == b.0.plot).map(state).collect()
+    }
+
+    fn new(realm: &Realm, plot: &Plot, instances: &[Running], mut sum: Endings) -> Self {
+        let all = || instances.iter().map(|&(_, progress, _)| progress);
+        for progress in all() {
+            sum.note_firings(plot, progress);
+            sum.tokens.iter_mut().zip(&progress.tokens).for_each(|(sum, &it)| *sum = sum.saturating_add(it.into()));
+        }
         let names = |places: &Vec<usize>| places.iter().map(|&place| plot.places[place].clone()).collect();
-        let transitions = plot.transitions.iter().zip(&progress.transitions).map(|(rule, standing)| {
+        let transitions = plot.transitions.iter().zip(sum.firings).enumerate().map(|(nth, (rule, (firings, last)))| {
+            let scene =
+                all().filter_map(|it| it.transitions[nth].gathering.as_ref()).min_by_key(|scene| scene.deadline);
             let state = TransitionState {
                 from: names(&rule.from),
                 to: names(&rule.to),
                 otherwise: rule.otherwise.as_ref().map(names),
+                opens: rule.opens,
                 waits: rule.waits.clone(),
-                enabled: standing.enabled.is_some(),
-                gathering_at: standing.gathering.as_ref().map(|scene| realm.world().atlas.name(scene.site)),
-                deadline: standing.gathering.as_ref().map(|scene| since_start(scene.deadline.max(Time(0)))),
-                firings: standing.firings,
-                last_fired: standing.last_fired.map(since_start),
+                enabled: all().any(|progress| progress.transitions[nth].enabled.is_some()),
+                gathering_at: scene.map(|scene| realm.world().atlas.name(scene.site)),
+                deadline: scene.map(|scene| since_start(scene.deadline.max(Time(0)))),
+                firings,
+                last_fired: last.map(since_start),
             };
             (rule.name.clone(), state)
         });
+        let tokens = sum.tokens.iter().map(|&tokens| u32::try_from(tokens).unwrap_or(u32::MAX));
+        let listed = instances.iter().filter(|(_, progress, _)| plot.has_instances() && progress.has_run(plot));
         Self {
-            places: plot.places.iter().cloned().zip(progress.tokens.iter().copied()).collect(),
+            places: plot.places.iter().cloned().zip(tokens).collect(),
             start: names(&plot.start),
             transitions: transitions.collect(),
-            cast: by_part(realm, plot, progress.engaged().map(|(part, member)| (part, member.thing))),
-            over: progress.is_over(),
-            failure: progress.failure.clone(),
+            cast: by_part(realm, plot, all().flat_map(Progress::engaged).map(|(part, member)| (part, member.thing))),
+            over: !plot.has_instances() && all().all(|progress| progress.is_over(plot)),
+            failure: all().rev().find_map(|progress| progress.failure.clone()).or(sum.failure.map(|(_, why)| why)),
+            each: plot.each.as_ref().map(|sites| realm.world().rules.kind(sites.kind).name.clone()),
+            instances: listed.map(|running| PlotInstance::new(realm, running)).collect(),
+            ended: sum.count,
+            turned_away: sum.turned_away,
         }
     }
 }
@@ -126,6 +172,7 @@ impl PlotEvent {
         let plot = &realm.world().rules.repertoire.plots[report.plot];
         Self {
             plot: plot.name.clone(),
+            instance: (report.serial > 0).then_some(report.serial),
             transition: report.transition.map(|index| plot.transitions[index].name.clone()),
             area: report.site.map(|site| realm.world().atlas.name(site)),
             cast: by_part(realm, plot, report.cast.into_iter()),

@@ -454,7 +454,8 @@ impl Simulation {
 
     /// Each plot's net, tokens and cast, by name.
     pub fn plots(&self) -> BTreeMap<String, PlotState> {
-        PlotState::all(&self.engine)
+        let has_sites = self.realm().world().rules.repertoire.has_sites;
+        PlotState::all(&self.settled_for(|footprint| _ = has_sites.then(|| footprint.everywhere())))
     }
 
     /// One area or thing, and all that is in it.
@@ -503,7 +504,9 @@ impl Simulation {
     /// Why an actor does what it does, at any level of detail. Asking changes nothing.
     pub fn why(&self, actor: impl Into<Ref>) -> Result<Explanation, Error> {
         self.ask(actor.into(), explain::trace, |names, id| {
-            Explanation::new(names.realm, id).ok_or_else(|| names.fault(id, NO_ACTOR))
+            let explanation = Explanation::new(names.realm, id).ok_or_else(|| names.fault(id, NO_ACTOR))?;
+            let plots = crate::PlotInstance::involving(&self.settled_for(|footprint| _ = footprint.about(id)), id);
+            Ok(Explanation { plots, ..explanation })
         })
     }
 

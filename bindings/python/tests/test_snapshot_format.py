@@ -2,12 +2,17 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import pytest
 from conftest import VILLAGE, code_blocks
 from snapshot_reader import Schema, Snapshot, roll
 
 import genius_loci as loci
+
+
+def tokens_of(plot: dict[str, Any]) -> Counter[str]:
+    return sum((Counter(dict(it["tokens"])) for it in [*plot["instances"], plot["endings"]]), Counter())
 
 
 def check(schema: Schema, simulation: loci.Simulation) -> Snapshot:
@@ -35,7 +40,7 @@ def check(schema: Schema, simulation: loci.Simulation) -> Snapshot:
     for shard in snapshot.played():
         emitted.update({snapshot.glossary["texts"][what]: count for what, count in shard["emitted"]})
     assert emitted == summary["emitted"]
-    tokens = {plot["name"]: +Counter(dict(plot["tokens"])) for plot in snapshot.header["plots"]}
+    tokens = {plot["name"]: tokens_of(plot) for plot in snapshot.header["plots"]}
     assert tokens == {name: +Counter(plot["places"]) for name, plot in simulation.plots().items()}
     return snapshot
 

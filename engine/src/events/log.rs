@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use loci_genii::{Learned, Report};
-use loci_rules::{KindId, Outcome, Rulebook, SettlementId, TextId, ThingId, Time, ValueType};
+use loci_rules::{KindId, Outcome, Rulebook, SettlementId, TextId, ThingId, Time};
 use thin_vec::ThinVec;
 
 use super::interest::Interest;
@@ -110,8 +110,7 @@ impl EventLog {
     pub fn publish(&mut self, rules: &Rulebook, now: Time, emission: Emission, area_of: impl Fn(ThingId) -> ThingId) {
         self.count_emitted(emission.what, 1);
         if rules.repertoire.awaited.binary_search(&emission.what).is_ok() {
-            let values = emission.values.iter().filter(|(_, value_type, _)| *value_type == ValueType::Thing);
-            let values = values.map(|&(name, _, value)| (name, ThingId::from_value(value))).collect();
+            let values = emission.values.clone();
             let area = emission.actor.some().map_or(ThingId::NONE, area_of);
             self.cues
                 .push((emission.what, Cue { due: Time::NEVER, emitted: now, area, actor: emission.actor, values }));

@@ -3,17 +3,14 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use loci_rules::plot::{Line, Part, PartIndex, Plot, Transition};
-use loci_rules::{
-    Candidates, Condition, Dice, Duration, Expr, Facts, Geography, KindId, Location, SettlementId, ThingId,
-};
+use loci_rules::plot::{InstanceId, Line, Part, PartIndex, Plot, Transition};
+use loci_rules::{Candidates, Condition, Dice, Duration, Expr, Geography, KindId, Location, SettlementId, ThingId};
 
 use super::Plots;
-use super::playing::Playing;
-use super::state::{Member, PartState};
-use super::view::{PartNames, PlotView};
+use super::names::PartNames;
+use super::stage::{Bounds, PlotView};
+use super::state::{Member, PartState, PlotState};
 use crate::events::Cue;
-use crate::realm::Realm;
 
 /// What a journey is allowed beyond a tenth more than its length, for doors and for cleaning up.
 const SETTING_OUT: Duration = Duration(5 * Duration::MINUTE.0);
@@ -27,19 +24,19 @@ pub struct Journey {
 
 impl Journey {
     /// `None` if there is no way.
-    pub fn of(view: &PlotView, actor: ThingId, site: ThingId) -> Option<Self> {
-        let (realm, atlas) = (view.realm, &view.realm.world.atlas);
+    pub fn of(view: &impl PlotView, actor: ThingId, site: ThingId) -> Option<Self> {
+        let atlas = &view.cx().world.atlas;
         if view.has(site, actor) {
             return Some(Self { least: Duration::ZERO, allowed: Duration::ZERO });
         }
-        let (from, on_the_road) = match realm.traveller_with(actor) {
-            Some(traveller) => (traveller.to, traveller.stamp.arrives - view.now),
+        let (from, on_the_road) = match view.road_of(actor) {
+            Some((end, arrives)) => (end, arrives - view.now()),
             None => (view.reached(actor)?, Duration::ZERO),
         };
         let middle = Location { settlement: site.home(), spot: atlas.native(site).spot };
         let length = if atlas.area_contains(site, from) { 0 } else { atlas.length(from, middle)? } as f64;
         // A length counts a path's millisecond like a thousandth of a tile, and only the tiles go by at the actor's speed.
-        let speed = realm.world.rules.kind(view.kind_of(actor)).tiles_a_second;
+        let speed = view.rules().kind(view.kind_of(actor)).tiles_a_second;
         let paths = (speed != 1.0).then(|| atlas.time_on_paths(from, middle)).flatten().unwrap_or_default();
         let paths = length.min(paths.0 as f64);
         let at = |speed: f64| paths + (length - paths) / speed;
@@ -50,44 +47,67 @@ impl Journey {
     }
 }
 
-/// A plot's cast as it would be with one transition's parts filled.
-pub struct CastSearch<'a> {
-    view: PlotView<'a>,
-    plot: &'a Plot,
-    transition: &'a Transition,
+/// What a search has come to.
+pub struct Casting {
     pub parts: Vec<PartState>,
+    pub values: Vec<f64>,
+    /// The parts that it has filled.
     pub fresh: Vec<PartIndex>,
-    /// The actors that play a part already, in this plot and in the others.
-    taken: BTreeSet<ThingId>,
-    playing: &'a Playing,
+    /// Where the scene is.
+    pub site: Option<ThingId>,
+    /// Why some part cannot be filled.
+    pub failure: Option<String>,
 }
 
-impl<'a> CastSearch<'a> {
-    pub fn new(realm: &'a Realm, plots: &'a Plots, plot: usize, transition: usize) -> Self {
-        let rule = &realm.world.rules.repertoire.plots[plot];
+/// An instance's cast as it would be with one transition's parts filled.
+pub struct CastSearch<'a, V> {
+    view: &'a V,
+    plot: &'a Plot,
+    transition: &'a Transition,
+    parts: Vec<PartState>,
+    values: Vec<f64>,
+    fresh: Vec<PartIndex>,
+    /// The actors that play a part in the instance whose step this is. Those of the others are known to `plots`.
+    taken: BTreeSet<ThingId>,
+    plots: &'a Plots,
+}
+
+impl<'a, V: PlotView> CastSearch<'a, V> {
+    /// `progress` is that of `id`, or of an instance that it would open.
+    pub fn new(view: &'a V, plots: &'a Plots, (id, transition): (InstanceId, usize), progress: &PlotState) -> Self {
+        let plot = &view.rules().repertoire.plots[id.plot];
         Self {
-            view: PlotView::new(realm),
-            plot: rule,
-            transition: &rule.transitions[transition],
-            parts: plots.all[plot].parts.clone(),
+            view,
+            plot,
+            transition: &plot.transitions[transition],
+            parts: progress.parts.clone(),
+            values: progress.values.clone(),
             fresh: Vec::new(),
-            taken: plots.all[plot].actors().collect(),
-            playing: &plots.playing,
+            taken: plots[id].actors(plot).collect(),
+            plots,
         }
+    }
+
+    fn names(&self) -> PartNames<'_> {
+        PartNames::new(&self.parts, &self.values)
     }
 
     /// Whether an event is for this transition: its things fit their parts, and then the condition holds.
     pub fn answers(&mut self, cue: &Cue) -> bool {
+        for &(own, name) in self.transition.on.iter().flat_map(|signal| &signal.keep) {
+            let Some(value) = cue.value(name, self.plot.values[own].value_type) else { return false };
+            self.values[own] = value;
+        }
         for &(part, value) in self.transition.on.iter().flat_map(|signal| &signal.bind) {
-            let Some(thing) = cue.value(value) else { return false };
-            if self.parts[part].is_engaged {
+            let Some(thing) = cue.thing(value) else { return false };
+            if self.parts[part].is_engaged || self.plot.is_site(part) {
                 if self.parts[part].members.iter().any(|member| member.thing == thing) {
                     continue;
                 }
                 return false;
             }
             let rule = &self.plot.parts[part];
-            let area = rule.area.as_ref().map(|area| self.view.area(area, PartNames::of(&self.parts)));
+            let area = rule.area.as_ref().map(|area| self.names().area(area, self.view));
             let is_meant = match rule.who.rule {
                 Candidates::OfKind(kind) => self.view.rules().is_a(self.view.kind_of(thing), kind),
                 Candidates::Exactly(_) => self.named(rule) == Some(thing),
@@ -98,11 +118,16 @@ impl<'a> CastSearch<'a> {
             }
             self.engage(part, vec![thing]);
         }
-        self.transition.when.as_ref().is_none_or(|when| self.view.holds(when, PartNames::of(&self.parts)))
+        self.transition.when.as_ref().is_none_or(|when| self.names().holds(when, self.view))
+    }
+
+    pub fn finish(mut self, dice: Dice) -> Casting {
+        let (failure, site) = (self.fill(dice).err(), self.site());
+        Casting { parts: self.parts, values: self.values, fresh: self.fresh, site, failure }
     }
 
     /// The error says why some part cannot be filled.
-    pub fn fill(&mut self, dice: Dice) -> Result<(), String> {
+    fn fill(&mut self, dice: Dice) -> Result<(), String> {
         for &part in &self.transition.cast {
             let rule = &self.plot.parts[part];
             let things = match rule.who.rule {
@@ -111,7 +136,7 @@ impl<'a> CastSearch<'a> {
                 Candidates::Exactly(_) => {
                     let thing = self.named(rule).ok_or_else(|| format!("`{}` comes to `none`", rule.name))?;
                     if let Some(objection) = self.objection(part, thing) {
-                        return Err(format!("{} ({}) {objection}", self.view.realm.world.atlas.name(thing), rule.name));
+                        return Err(format!("{} ({}) {objection}", self.view.cx().world.atlas.name(thing), rule.name));
                     }
                     vec![thing]
                 }
@@ -122,57 +147,70 @@ impl<'a> CastSearch<'a> {
     }
 
     /// Where the scene is, as far as the parts that are filled can tell.
-    pub fn site(&self) -> Option<ThingId> {
-        self.view.area(&self.transition.scene.as_ref()?.at, PartNames::of(&self.parts))
+    fn site(&self) -> Option<ThingId> {
+        self.names().area(&self.transition.scene.as_ref()?.at, self.view)
     }
 
     fn named(&self, rule: &Part) -> Option<ThingId> {
         let Candidates::Exactly(expr) = &rule.who.rule else { return None };
-        expr.thing(&self.view, &PartNames::of(&self.parts).bindings(&rule.who)[0]).some()
+        expr.thing(self.view, &self.names().bindings(&rule.who)[0]).some()
     }
 
     fn engage(&mut self, part: PartIndex, things: Vec<ThingId>) {
         let members: Vec<_> = things.into_iter().map(|thing| Member::new(thing, self.view.is_actor(thing))).collect();
-        self.taken.extend(members.iter().filter(|member| member.acts).map(|member| member.thing));
+        let is_shared = self.plot.parts[part].is_shared;
+        self.taken.extend(members.iter().filter(|member| member.acts && !is_shared).map(|member| member.thing));
         self.parts[part] = PartState { members, is_engaged: true, stays_until: None };
         self.fresh.push(part);
     }
 
     /// What keeps a thing from playing a part.
     fn objection(&self, part: PartIndex, thing: ThingId) -> Option<String> {
-        let realm = self.view.realm;
-        Some(match realm.state(thing) {
-            None if !realm.is_folded(thing) => "has been removed".into(),
-            Some(state) if realm.world.atlas.is_actor(thing) && !realm.is_actor(thing) => {
-                format!("has become a {}", realm.world.rules.kind(state.kind).name)
+        let view = self.view;
+        Some(match view.state(thing) {
+            None if !view.is_folded(thing) => "has been removed".into(),
+            Some(state)
+                if view.geography().is_actor(thing)
+                    && !view.is_actor(thing)
+                    && !self.is_meant_as_it_is(part, thing) =>
+            {
+                format!("has become a {}", view.rules().kind(state.kind).name)
             }
-            _ if self.is_taken(thing) => "plays another part".into(),
-            _ if self.is_held(thing) => "is held by the host".into(),
+            _ if self.is_taken(part, thing) => "plays another part".into(),
+            _ if self.is_held(part, thing) => "is held by the host".into(),
             _ => format!("does not meet `{}`", self.unmet_filter(part, thing)?.rule.text),
         })
     }
 
-    fn is_taken(&self, thing: ThingId) -> bool {
-        self.taken.contains(&thing) || self.playing.includes(thing)
+    /// Whether a part asks for what a former actor has become, as for a corpse.
+    fn is_meant_as_it_is(&self, part: PartIndex, thing: ThingId) -> bool {
+        let (rules, was) = (self.view.rules(), self.view.geography().kind_of(thing));
+        self.plot.is_site(part)
+            || matches!(self.plot.parts[part].who.rule, Candidates::OfKind(kind) if !rules.is_a(was, kind))
     }
 
-    fn is_held(&self, thing: ThingId) -> bool {
-        let realm = self.view.realm;
-        !realm.shards.is_lazy(thing.home()) && realm.actor(thing).is_some_and(|actor| actor.is_suspended())
+    fn is_taken(&self, part: PartIndex, thing: ThingId) -> bool {
+        !self.plot.parts[part].is_shared
+            && (self.taken.contains(&thing) || self.plots.is_playing(thing) || self.view.plays_elsewhere(thing))
+    }
+
+    fn is_held(&self, part: PartIndex, thing: ThingId) -> bool {
+        !self.plot.parts[part].is_shared && self.view.is_held(thing)
     }
 
     fn unmet_filter(&self, part: PartIndex, thing: ThingId) -> Option<&Line<Condition>> {
         let filter = self.plot.parts[part].filter.as_ref();
-        filter.filter(|filter| !self.view.holds(filter, PartNames::of(&self.parts).trying(part, thing)))
+        filter.filter(|filter| !self.names().trying(part, thing).holds(filter, self.view))
     }
 
     /// The most suitable first, wherever they are. Among equals the dice decide, after nearness to a scene if the part
     /// has no `in`.
     fn search(&self, part: PartIndex, kind: KindId, dice: Dice) -> Result<Vec<ThingId>, String> {
-        let (view, rule, cast) = (&self.view, &self.plot.parts[part], PartNames::of(&self.parts));
-        let (world, scene) = (&*view.realm.world, self.transition.scene.as_ref().zip(self.site()));
+        let (view, rule, cast) = (self.view, &self.plot.parts[part], self.names());
+        let (world, scene) = (view.cx().world, self.transition.scene.as_ref().zip(self.site()));
         let nowhere = || format!("the `in` of `{}` comes to `none`", rule.name);
-        let area = rule.area.as_ref().map(|area| view.area(area, cast).ok_or_else(nowhere)).transpose()?;
+        let area = rule.area.as_ref().map(|area| cast.area(area, view).ok_or_else(nowhere)).transpose()?;
+        let area = area.or(if let Bounds::Land(land) = view.bounds() { Some(land) } else { None });
         let approaches = LazyCell::new(|| scene.map(|(_, site)| world.atlas.approaches_to(site.home())));
         let road_times = LazyCell::new(|| approaches.iter().flatten().copied().collect::<BTreeMap<_, _>>());
         // The roads alone rule out most of a large world, with no route to work out.
@@ -183,10 +221,11 @@ impl<'a> CastSearch<'a> {
             })
         };
         let alike = |settlements: BTreeSet<_>| settlements.into_iter().map(|id| (id, Duration::ZERO)).collect();
-        let settlements: Vec<(SettlementId, Duration)> = match area {
-            Some(area) => alike(world.atlas.roots_within(area).into_iter().map(ThingId::home).collect()),
-            None if scene.is_some() => approaches.clone().unwrap_or_default(),
-            None => alike((0..world.atlas.settlements().len()).map(SettlementId::at).collect()),
+        let settlements: Vec<(SettlementId, Duration)> = match (area, view.bounds()) {
+            (Some(area), _) => alike(world.atlas.roots_within(area).into_iter().map(ThingId::home).collect()),
+            (None, Bounds::Settlement(here)) => vec![(here, Duration::ZERO)],
+            _ if scene.is_some() => approaches.clone().unwrap_or_default(),
+            _ => alike((0..world.atlas.settlements().len()).map(SettlementId::at).collect()),
         };
         let (kinds, mut chosen, mut too_far) = (&world.rules.kind(kind).family, Vec::new(), 0);
         // Where all are equally suitable, those further off need not be looked at until the nearer have run out.
@@ -207,7 +246,7 @@ impl<'a> CastSearch<'a> {
             }
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             let in_reach = ranked.into_iter().filter(|&(.., thing, settlement)| {
-                let is_free = !self.is_taken(thing) && !self.is_held(thing);
+                let is_free = !self.is_taken(part, thing) && !self.is_held(part, thing);
                 let is_in_reach = is_free && is_in_reach(thing, settlement);
                 too_far += usize::from(is_free && !is_in_reach);
                 is_in_reach && self.objection(part, thing).is_none()

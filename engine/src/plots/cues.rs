@@ -1,93 +1,118 @@
-//! Cues: the `emit`s that plots wait for, on their way from a shard to a transition.
+//! Cues: the `emit`s that plots wait for, on their way to the instances that hear them.
 //!
 //! A cue is due at a time that depends only on when and where it was emitted. One that could come from any settlement
 //! waits for the next *round of news*, since until then the shards may run apart.
 
-use std::collections::BTreeMap;
-
 use loci_lod::Blueprint;
-use loci_lod::publicity::NEWS_PERIOD_MAX;
-use loci_rules::plot::Signal;
+use loci_rules::plot::{InstanceId, Landmark, Signal};
 use loci_rules::{Duration, Geography, SettlementId, TextId, ThingId, Time};
 
 use super::Plots;
 use super::outlook::ready_at;
-use super::state::BEAT;
+use super::stage::{Bounds, is_land};
 use crate::events::Cue;
-use crate::realm::Realm;
+use crate::state::Context;
 
-/// The one settlement that a signal can come from, if there is only one.
-pub(super) fn source_of(world: &Blueprint, signal: &Signal) -> Option<SettlementId> {
-    let within_one = signal.area.filter(|&area| world.atlas.is_within_one_settlement(area));
+/// The first round of news after an instant.
+pub fn news_after(world: &Blueprint, time: Time) -> Time {
+    (time + Duration(1)).round_up(world.rules.repertoire.news_period)
+}
+
+/// For a plot without sites, the one settlement that a signal can come from, if there is only one.
+pub fn source_of(world: &Blueprint, signal: &Signal) -> Option<SettlementId> {
+    let area = signal.area.map(|area| area.seen_from(ThingId::NONE, &world.atlas));
+    let within_one = area.filter(|&area| world.atlas.is_within_one_settlement(area));
     within_one.map(ThingId::home).or((world.atlas.settlements().len() == 1).then_some(SettlementId(0)))
 }
 
-/// A plot, and one of its transitions.
-type Listener = (usize, usize);
-
-/// Those that wait for each event, by the one settlement that it can come from.
-#[derive(Debug, Default)]
-pub(super) struct Listeners(BTreeMap<TextId, BTreeMap<Option<SettlementId>, Vec<Listener>>>);
-
-impl Listeners {
-    pub fn of(world: &Blueprint) -> Self {
-        let mut all = Self::default();
-        for (index, plot) in world.rules.repertoire.plots.iter().enumerate() {
-            for (nth, transition) in plot.transitions.iter().enumerate() {
-                let Some(signal) = &transition.on else { continue };
-                all.0.entry(signal.what).or_default().entry(source_of(world, signal)).or_default().push((index, nth));
-            }
-        }
-        all
-    }
-
-    /// What a command or a plot emits is in no area, and any of them may hear it.
-    fn to(&self, what: TextId, area: Option<ThingId>) -> Vec<Listener> {
-        let Some(by_source) = self.0.get(&what) else { return Vec::new() };
-        match area {
-            Some(area) => {
-                [None, Some(area.home())].iter().filter_map(|it| by_source.get(it)).flatten().copied().collect()
-            }
-            None => by_source.values().flatten().copied().collect(),
-        }
-    }
+/// What happens in a land as a whole happens in all that it holds.
+fn is_heard_in(world: &Blueprint, area: ThingId, place: ThingId) -> bool {
+    let encloses = |outer, inner| world.atlas.area_encloses(outer, inner);
+    area == place || encloses(area, place) || is_land(world, place) && encloses(place, area)
 }
 
 impl Plots {
-    /// Tokens move only while no shard is behind, so it does not matter how soon after the emitting this is done.
-    pub fn take_cues(&mut self, realm: &mut Realm) {
-        for (what, cue) in std::mem::take(&mut realm.events.cues) {
-            let (world, news) = (&realm.world, news_after(realm, cue.emitted));
-            for (index, nth) in self.listeners.to(what, cue.area.some()) {
-                let plot = &world.rules.repertoire.plots[index];
-                let (transition, standing) = (&plot.transitions[nth], &mut self.all[index].transitions[nth]);
-                let Some(signal) = &transition.on else { continue };
-                let is_here = signal
-                    .area
-                    .zip(cue.area.some())
-                    .is_none_or(|(wanted, area)| wanted == area || world.atlas.area_encloses(wanted, area));
-                let hours = transition.during.filter(|_| transition.scene.is_none());
-                let is_in_time = ready_at(plot, transition, standing, realm.seed) <= cue.emitted
-                    && hours.is_none_or(|hours| hours.phase(world.rules.clock(cue.emitted)).open);
-                if !is_here || !is_in_time {
-                    continue;
+    /// Gives a cue to the instances of a plot without sites.
+    pub(crate) fn cue_in_the_world(&mut self, cx: Context, (plot, nth): (usize, usize), cue: &Cue) {
+        let (world, transition) = (cx.world, &cx.world.rules.repertoire.plots[plot].transitions[nth]);
+        let area = transition.on.as_ref().and_then(|signal| signal.area).zip(cue.area.some());
+        if area.is_none_or(|(area, place)| {
+            let area = area.seen_from(ThingId::NONE, &world.atlas);
+            area == place || world.atlas.area_encloses(area, place)
+        }) {
+            let family = InstanceId::standing_at(plot, ThingId::NONE);
+            self.hearers_in(family, transition.opens.is_some()).into_iter().for_each(|id| self.cue(cx, id, nth, cue));
+        }
+    }
+
+    /// Gives a cue to the instances with a site that hear what happens in any of these areas. None stands for all.
+    pub(crate) fn cue_at_sites(
+        &mut self,
+        cx @ Context { world, .. }: Context,
+        what: TextId,
+        cue: &Cue,
+        places: &[ThingId],
+    ) {
+        for &(_, plot, nth) in world.rules.repertoire.listeners_at_sites(what) {
+            let rule = &world.rules.repertoire.plots[plot];
+            let Some(signal) = &rule.transitions[nth].on else { continue };
+            let own = signal.bind.iter().find(|&&(part, _)| rule.is_site(part));
+            let is_near = signal.area == Some(Landmark::Site) && !places.is_empty();
+            // Where the event tells which sites it is for, the others cost nothing.
+            let mut sites: Vec<ThingId> = match own {
+                Some(&(_, value)) => cue.thing(value).into_iter().collect(),
+                None if is_near && !places.iter().any(|&place| is_land(world, place)) => {
+                    places.iter().flat_map(|&place| world.atlas.lineage(place)).collect()
                 }
-                let due = match source_of(world, signal) {
-                    _ if cue.area.is_none() => cue.emitted.round_up(BEAT),
-                    Some(_) => (cue.emitted + Duration(1)).round_up(BEAT),
-                    None => news,
+                None => self.standing(plot).map(|id| id.site).collect(),
+            };
+            sites.sort_unstable();
+            sites.dedup();
+            for family in sites.into_iter().map(|site| InstanceId::standing_at(plot, site)) {
+                let Some(bounds) = self.get(family).map(|progress| Bounds::of(world, family, progress)) else {
+                    continue;
                 };
-                let cue = Cue { due, ..cue.clone() };
-                let position = standing.cues.partition_point(|other| other.order() <= cue.order());
-                standing.cues.insert(position, cue);
-                self.waits.wake(index);
+                let hears = |&place: &ThingId| match (signal.area, bounds) {
+                    (Some(area), _) => {
+                        let area =
+                            area.seen_from(family.site, &world.atlas).some().filter(|&it| world.atlas.is_area(it));
+                        area.is_some_and(|area| is_heard_in(world, area, place))
+                    }
+                    (None, _) if own.is_some() => true,
+                    (None, Bounds::Settlement(here)) if !is_land(world, place) => place.home() == here,
+                    (None, Bounds::Settlement(here)) => is_heard_in(world, ThingId::new(here, 0), place),
+                    (None, _) => is_heard_in(world, family.site, place),
+                };
+                if places.is_empty() || places.iter().any(hears) {
+                    self.hearers_in(family, rule.transitions[nth].opens.is_some())
+                        .into_iter()
+                        .for_each(|id| self.cue(cx, id, nth, cue));
+                }
             }
         }
     }
-}
 
-/// The first round of news after an instant.
-pub(super) fn news_after(realm: &Realm, time: Time) -> Time {
-    let period = realm.shortest_road.map_or(NEWS_PERIOD_MAX, |road| road.clamp(BEAT, NEWS_PERIOD_MAX));
-    (time + Duration(1)).round_up(Duration(period.0 - period.0 % BEAT.0))
+    /// Only the one that stands opens others.
+    fn hearers_in(&self, family: InstanceId, opens: bool) -> Vec<InstanceId> {
+        self.ids(if opens { family..=family } else { family.family() }).collect()
+    }
+
+    /// Tokens move only at a meeting, so it does not matter how soon after the emitting this is done.
+    fn cue(&mut self, Context { world, seed, .. }: Context, id: InstanceId, nth: usize, cue: &Cue) {
+        let (plot, progress) = (&world.rules.repertoire.plots[id.plot], &self[id]);
+        let transition = &plot.transitions[nth];
+        let hours = transition.during.filter(|_| transition.scene.is_none());
+        let is_in_time = ready_at(world, id, nth, &progress.transitions[nth], seed) <= cue.emitted
+            && hours.is_none_or(|hours| hours.phase(world.rules.clock(cue.emitted)).open);
+        // Of many cases, only the one about this thief need be woken.
+        let is_about_another = |&(part, value): &(usize, _)| {
+            let casting = &progress.parts[part];
+            id.serial > 0 && casting.is_engaged && !casting.members.iter().any(|it| Some(it.thing) == cue.thing(value))
+        };
+        if is_in_time && !transition.on.iter().flat_map(|signal| &signal.bind).any(is_about_another) {
+            let cues = &mut self[id].transitions[nth].cues;
+            cues.insert(cues.partition_point(|other| other.order() <= cue.order()), cue.clone());
+            self.waits.wake(id);
+        }
+    }
 }

@@ -1,39 +1,34 @@
 //! What a plot does to one of its cast, and undoing that.
 
-use loci_genii::Message;
-use loci_rules::{Change, PropId, ThingId};
+use loci_rules::{Change, ThingId};
 
+use super::stage::{Bounds, PlotView, Stage};
 use super::state::Member;
-use crate::commands::routing;
-use crate::query::actors;
-use crate::realm::Realm;
-
-pub fn set_prop(realm: &mut Realm, owner: ThingId, prop: PropId, value: f64) {
-    routing::apply_one(realm, Change::Set { owner, prop, value });
-}
 
 /// Undoes all that a plot has done to one of its cast. The goals that it was given outlast a plot that goes well.
-pub fn let_go(realm: &mut Realm, member: &Member, drops_goals: bool) {
+pub fn let_go(stage: &mut impl Stage, member: &Member, drops_goals: bool) {
     let actor = member.thing;
     if member.is_called {
-        summon(realm, actor, None);
+        summon(stage, actor, None);
     }
-    if let Some(essential) = realm.world.rules.repertoire.essential.filter(|_| member.is_shielded) {
-        set_prop(realm, actor, essential, 0.0);
+    if let Some(prop) = stage.cx().world.rules.repertoire.essential.filter(|_| member.is_shielded) {
+        stage.apply_one(Change::Set { owner: actor, prop, value: 0.0 });
     }
     for &goal in member.goals.iter().filter(|_| drops_goals) {
-        routing::apply_one(realm, Change::Goal { actor, goal, posts: false });
+        stage.apply_one(Change::Goal { actor, goal, posts: false });
     }
-    for held in actors::roles(realm, actor).into_iter().filter(|held| member.roles.contains(&(held.role, held.site))) {
-        realm.with_shard(realm.settlement_of(actor), |shard, cx, work| {
-            shard.change(cx, work, |shard| shard.tell(actor, Message::Ousted(held.role)))
-        });
+    if member.roles.is_empty() {
+        return;
+    }
+    let held = stage.view(Bounds::World).actor(actor).map(|actor| Vec::from_iter(actor.mind.status().roles()));
+    for held in held.into_iter().flatten().filter(|held| member.roles.contains(&(held.role, held.site))) {
+        stage.oust(actor, held.role);
     }
 }
 
 /// Sends an actor to an area, or with none, lets it leave.
-pub fn summon(realm: &mut Realm, actor: ThingId, site: Option<ThingId>) {
-    let Some((scene_at, goal)) = realm.world.rules.repertoire.summons else { return };
-    set_prop(realm, actor, scene_at, site.unwrap_or(ThingId::NONE).to_value());
-    routing::apply_one(realm, Change::Goal { actor, goal, posts: site.is_some() });
+pub fn summon(stage: &mut impl Stage, actor: ThingId, site: Option<ThingId>) {
+    let Some((prop, goal)) = stage.cx().world.rules.repertoire.summons else { return };
+    stage.apply_one(Change::Set { owner: actor, prop, value: site.unwrap_or(ThingId::NONE).to_value() });
+    stage.apply_one(Change::Goal { actor, goal, posts: site.is_some() });
 }

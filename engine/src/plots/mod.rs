@@ -1,145 +1,159 @@
-//! The drama manager: how far each of the world's plots has got.
+//! The drama manager: instances of plots, and how they act. It knows the world only as a [`Stage`], of which there are
+//! two. A shard runs the instances that keep to its settlement, and the realm's `meetings` run the rest.
 //!
 //! Plots act only at *meetings*: on a whole second, after the host's commands and before any turn. What they do there
 //! follows from the state alone, and a meeting with nothing due changes nothing. So the history is as if all met every
-//! second, while a plot is looked at only when its time has come, or a settlement that it reads has changed.
+//! second, while an instance is looked at only when its time has come, or something that it reads has changed.
 
 mod casting;
-mod cues;
-mod director;
-pub mod members;
-mod outlook;
+pub(crate) mod cues;
+pub(crate) mod director;
+pub mod endings;
+pub(crate) mod members;
+mod names;
+pub(crate) mod outlook;
 mod playing;
+pub(crate) mod reach;
+pub(crate) mod stage;
 pub mod state;
-mod view;
 mod waits;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut, RangeInclusive};
 
 use loci_lod::Blueprint;
-use loci_rules::{Duration, Time};
+use loci_rules::ThingId;
+use loci_rules::plot::InstanceId;
 
-use crate::realm::Realm;
-use cues::{Listeners, news_after};
 use director::Director;
-use outlook::{Outlook, PlotStep};
+use endings::Endings;
+use outlook::PlotStep;
 use playing::Playing;
-use state::{BEAT, PlotState};
+use stage::Stage;
+use state::PlotState;
 use waits::Waits;
 
-/// How many steps one plot may take at a meeting. Only a net that goes round in no time comes near it.
+pub use outlook::ready_at;
+
+/// How many steps one instance may take at a meeting. Only a net that goes round in no time comes near it.
 const STEPS_MAX: u32 = 10_000;
 
-#[derive(Clone, Debug)]
+/// The instances that one stage runs. A family is never split between two.
+#[derive(Clone, Debug, Default)]
 pub struct Plots {
-    /// In step with the world's.
-    pub all: Vec<PlotState>,
-    listeners: Arc<Listeners>,
-    waits: Waits,
-    playing: Playing,
+    all: BTreeMap<InstanceId, Box<PlotState>>,
+    /// How many each standing instance has open, if any.
+    open: BTreeMap<InstanceId, usize>,
+    /// By plot, for those that have ended on this stage.
+    pub endings: BTreeMap<usize, Endings>,
+    pub(crate) waits: Waits,
+    pub(crate) playing: Playing,
 }
 
 impl Plots {
-    pub fn start(world: &Blueprint, now: Time) -> Self {
-        let all: Vec<_> = world.rules.repertoire.plots.iter().map(|plot| PlotState::start(plot, now)).collect();
-        Self {
-            waits: Waits::new(all.len()),
-            all,
-            listeners: Arc::new(Listeners::of(world)),
-            playing: Playing::default(),
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn get(&self, id: InstanceId) -> Option<&PlotState> {
+        self.all.get(&id).map(Box::as_ref)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (InstanceId, &PlotState)> {
+        self.all.iter().map(|(&id, progress)| (id, &**progress))
+    }
+
+    pub(crate) fn ids(&self, range: RangeInclusive<InstanceId>) -> impl Iterator<Item = InstanceId> {
+        self.all.range(range).map(|(&id, _)| id)
+    }
+
+    /// Those of a plot that stand, however many each has open.
+    fn standing(&self, plot: usize) -> impl Iterator<Item = InstanceId> {
+        let (first, last) = InstanceId::all_of(plot).into_inner();
+        std::iter::successors(self.ids(first..=last).next(), move |id| self.ids(*id.family().end()..=last).next())
+    }
+
+    /// How many instances the family has open.
+    pub fn open_in(&self, family: InstanceId) -> usize {
+        self.open.get(&family.standing()).copied().unwrap_or(0)
+    }
+
+    /// It is looked at in the next meeting.
+    pub(crate) fn insert(&mut self, world: &Blueprint, id: InstanceId, progress: PlotState) {
+        self.playing.add(id, progress.actors(&world.rules.repertoire.plots[id.plot]));
+        self.waits.wake(id);
+        if self.all.insert(id, Box::new(progress)).is_none() && id.serial > 0 {
+            *self.open.entry(id.standing()).or_default() += 1;
         }
     }
 
-    /// Whether the meeting at this instant may bear on any shard: a plot has a step to take, or news to hear.
-    pub fn need_all_shards(&mut self, realm: &mut Realm) -> bool {
-        self.convene(realm) || self.waits.any_for_news() && news_after(realm, Time(realm.now.0 - 1)) == realm.now
+    pub(crate) fn remove(&mut self, world: &Blueprint, id: InstanceId) -> Option<PlotState> {
+        let progress = self.all.remove(&id)?;
+        self.playing.leave_out(id, progress.actors(&world.rules.repertoire.plots[id.plot]));
+        self.waits.forget(id);
+        if id.serial > 0 {
+            match self.open_in(id) {
+                0 | 1 => self.open.remove(&id.standing()),
+                open => self.open.insert(id.standing(), open - 1),
+            };
+        }
+        Some(*progress)
     }
 
-    /// Lets the plots do all that is due. True if they have done anything.
-    pub fn hold_meeting(&mut self, realm: &mut Realm) -> bool {
-        if !self.convene(realm) {
-            return false;
-        }
-        debug_assert!(!realm.is_behind());
-        let (world, mut steps, mut next) = (realm.world.clone(), BTreeMap::new(), 0);
-        // They go round in order, since what one plot does, another may be waiting for.
-        while let Some(&index) = self.waits.due.range(next..).next().or(self.waits.due.first()) {
-            let (plot, steps) = (&world.rules.repertoire.plots[index], steps.entry(index).or_insert(0));
-            while let Some(step) = self.look_at(realm, index) {
+    /// For another stage.
+    pub(crate) fn take_family(&mut self, world: &Blueprint, family: InstanceId) -> Vec<(InstanceId, PlotState)> {
+        let ids: Vec<_> = self.ids(family.family()).collect();
+        ids.into_iter().filter_map(|id| Some((id, self.remove(world, id)?))).collect()
+    }
+
+    pub(crate) fn is_playing(&self, actor: ThingId) -> bool {
+        self.playing.includes(actor)
+    }
+
+    /// Lets all do what is due. They go round in order, since what one does, another may be waiting for.
+    pub(crate) fn take_steps(&mut self, world: &Blueprint, stage: &mut impl Stage) {
+        let (mut steps, mut last) = (BTreeMap::new(), None);
+        while let Some(id) = self.waits.next_due(last) {
+            while let Some(step) = stage.look_at(self, id) {
+                let fired = if let PlotStep::Begin(at) | PlotStep::Start(at) = step { Some(at) } else { None };
                 // There is an end to the events of the past, however many they are.
-                let cues =
-                    if let PlotStep::Begin(at) = step { Some(&self.all[index].transitions[at].cues) } else { None };
-                let is_news = cues.and_then(|cues| cues.front()).is_some_and(|cue| cue.emitted < realm.now);
-                *steps = if is_news { 0 } else { *steps + 1 };
-                self.playing.leave_out(index, &self.all[index]);
-                let mut director = Director { realm, plots: self, index, plot };
-                if *steps > STEPS_MAX { director.stop_going_round(&step) } else { director.take(step) }
+                let cue = fired.and_then(|at| self[id].transitions[at].cues.front());
+                let steps = steps.entry(id).or_insert(0);
+                *steps = if cue.is_some_and(|cue| cue.emitted < stage.cx().now) { 0 } else { *steps + 1 };
+                let step = fired.filter(|_| *steps > STEPS_MAX).map_or(step, PlotStep::StopGoingRound);
+                self.direct(world, stage, id, |director| director.take(step));
             }
-            next = index + 1;
-        }
-        true
-    }
-
-    /// Looks at the plots whose wait is over, if this is a whole second. Those with a step to take stay due.
-    fn convene(&mut self, realm: &mut Realm) -> bool {
-        if self.all.is_empty() || realm.now.round_up(BEAT) != realm.now {
-            return false;
-        }
-        self.heed(realm);
-        self.waits.wake_by(realm.now);
-        let mut has_steps = BTreeSet::new();
-        while let due = Vec::from_iter(self.waits.due.difference(&has_steps).copied())
-            && !due.is_empty()
-        {
-            has_steps.extend(due.into_iter().filter(|&index| self.look_at(realm, index).is_some()));
-        }
-        !has_steps.is_empty()
-    }
-
-    /// The next step of a plot that is due. With none, it goes back to waiting. What it reads catches up first.
-    fn look_at(&mut self, realm: &mut Realm, index: usize) -> Option<PlotStep> {
-        self.playing.add(index, &self.all[index]);
-        self.waits.of(index).settlements.iter().for_each(|&id| realm.settle_shard(id));
-        loop {
-            self.heed(realm);
-            let mut outlook = Outlook::new(realm);
-            let step = outlook.next_step(&realm.world.rules.repertoire.plots[index], &self.all[index]);
-            let wait = outlook.into_wait();
-            if wait.settlements.iter().any(|&id| realm.trails(id)) {
-                wait.settlements.iter().for_each(|&id| realm.settle_shard(id));
-                continue;
-            }
-            if step.is_none() {
-                self.waits.enter(index, wait);
-            }
-            return step;
+            last = Some(id);
         }
     }
 
-    /// Ends the waits of the plots that what has happened may concern.
-    fn heed(&mut self, realm: &mut Realm) {
-        self.take_cues(realm);
-        while let Some(id) = realm.unread.pop() {
-            self.waits.wake_readers_of(id);
+    /// Has the director act for one instance, whose cast may change meanwhile.
+    pub(crate) fn direct<S: Stage>(
+        &mut self,
+        world: &Blueprint,
+        stage: &mut S,
+        id: InstanceId,
+        act: impl FnOnce(&mut Director<S>),
+    ) {
+        let (plot, now) = (&world.rules.repertoire.plots[id.plot], stage.cx().now);
+        self.playing.leave_out(id, self.all[&id].actors(plot));
+        act(&mut Director { stage, plots: self, id, plot, world, now });
+        if let Some(progress) = self.all.get(&id) {
+            self.playing.add(id, progress.actors(plot));
         }
     }
+}
 
-    /// The earliest after the present at which plots could act, as long as no traveller or shipment comes into it.
-    pub fn next_meeting(&self, realm: &Realm) -> Time {
-        if self.all.is_empty() {
-            return Time::NEVER;
-        }
-        let may_be_due = !self.waits.due.is_empty()
-            || !realm.events.cues.is_empty()
-            || realm.unread.iter().any(|id| self.waits.reader_of(id).is_some());
-        let next = if may_be_due { realm.now } else { self.waits.earliest().min(self.next_news(realm)) };
-        next.max(realm.now + Duration(1)).round_up(BEAT)
+impl Index<InstanceId> for Plots {
+    type Output = PlotState;
+
+    fn index(&self, id: InstanceId) -> &PlotState {
+        &self.all[&id]
     }
+}
 
-    /// When a plot must next have heard from all settlements.
-    pub fn next_news(&self, realm: &Realm) -> Time {
-        let start = realm.calendar.earliest().max(realm.now);
-        if self.waits.any_for_news() { news_after(realm, start) } else { Time::NEVER }
+impl IndexMut<InstanceId> for Plots {
+    fn index_mut(&mut self, id: InstanceId) -> &mut PlotState {
+        self.all.get_mut(&id).expect("only the director ends an instance, and as its last act")
     }
 }

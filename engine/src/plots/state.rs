@@ -1,18 +1,26 @@
-//! How far one plot has got.
+//! How far one instance of a plot has got.
 
 use std::collections::VecDeque;
 
 use loci_rules::plot::{PartIndex, PlaceIndex, Plot};
-use loci_rules::{Duration, GoalId, RoleId, ThingId, Time};
+use loci_rules::{Duration, GoalId, RoleId, SettlementId, ThingId, Time};
 
 use crate::events::Cue;
 
 /// Plots act on multiples of this.
 pub const BEAT: Duration = Duration::SECOND;
 
-/// One plot as it stands. Its lists are in step with the plot's own.
+/// One instance as it stands. Its lists are in step with the plot's own.
 #[derive(Clone, Debug)]
 pub struct PlotState {
+    pub status: InstanceStatus,
+    /// For one with a site, the settlement in which it casts and listens.
+    pub settlement: SettlementId,
+    /// How many instances it has ever opened.
+    pub opened: u64,
+    /// When the realm takes its family over from the shard. Until then none of them acts.
+    pub leaves_at: Option<Time>,
+    pub values: Vec<f64>,
     pub tokens: Vec<u32>,
     pub parts: Vec<PartState>,
     pub transitions: Vec<TransitionState>,
@@ -21,6 +29,15 @@ pub struct PlotState {
     pub failure: Option<String>,
     /// Why it must fail at the next meeting, if a patch has taken away what it relied on.
     pub doom: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstanceStatus {
+    /// It waits for its site to match the plot's filter.
+    Unmatched,
+    /// It began in the plot's `start`, and is the one that opens others.
+    Standing,
+    Opened,
 }
 
 /// Who plays one part, or last did.
@@ -51,6 +68,8 @@ pub struct Member {
 pub struct TransitionState {
     /// Since when it has had its tokens.
     pub enabled: Option<Time>,
+    /// When it may try again, if it has been put off since then.
+    pub not_before: Option<Time>,
     /// The events that it has yet to answer, in the order in which it will.
     pub cues: VecDeque<Cue>,
     pub gathering: Option<Gathering>,
@@ -77,12 +96,25 @@ impl Member {
     }
 }
 
+impl TransitionState {
+    pub(super) fn note_firing(&mut self, now: Time) {
+        (self.firings, self.last_fired) = (self.firings.wrapping_add(1), Some(now));
+    }
+}
+
 impl PlotState {
     /// With no tokens.
-    pub fn blank(plot: &Plot) -> Self {
+    pub fn blank(plot: &Plot, site: ThingId, settlement: SettlementId) -> Self {
+        let mut parts = vec![PartState::default(); plot.parts.len()];
+        plot.each.iter().for_each(|sites| parts[sites.part].members = vec![Member::new(site, false)]);
         Self {
+            status: InstanceStatus::Unmatched,
+            settlement,
+            opened: 0,
+            leaves_at: None,
+            values: plot.values.iter().map(|value| value.start).collect(),
             tokens: vec![0; plot.places.len()],
-            parts: vec![PartState::default(); plot.parts.len()],
+            parts,
             transitions: vec![TransitionState::default(); plot.transitions.len()],
             pins: Vec::new(),
             failure: None,
@@ -90,10 +122,18 @@ impl PlotState {
         }
     }
 
-    pub fn start(plot: &Plot, now: Time) -> Self {
-        let mut progress = Self::blank(plot);
-        progress.move_tokens(plot, &[], &plot.start, now);
+    /// The one that stands at a site, or for `NONE`, in the whole world.
+    pub fn founded(plot: &Plot, site: ThingId, settlement: SettlementId, now: Time) -> Self {
+        let mut progress = Self::blank(plot, site, settlement);
+        if plot.each.as_ref().is_none_or(|sites| sites.filter.is_none()) {
+            progress.start(plot, now);
+        }
         progress
+    }
+
+    pub fn start(&mut self, plot: &Plot, now: Time) {
+        self.status = InstanceStatus::Standing;
+        self.move_tokens(plot, &[], &plot.start, now);
     }
 
     /// In one step, so that a token which is put straight back restarts no other transition's wait.
@@ -101,17 +141,37 @@ impl PlotState {
         from.iter().for_each(|&place| self.tokens[place] = self.tokens[place].saturating_sub(1));
         to.iter().for_each(|&place| self.tokens[place] = self.tokens[place].saturating_add(1));
         for (standing, transition) in self.transitions.iter_mut().zip(&plot.transitions) {
-            let is_enabled = standing.gathering.is_none() && transition.is_enabled(&self.tokens);
+            let is_enabled = match transition.opens {
+                Some(_) => self.status == InstanceStatus::Standing,
+                None => standing.gathering.is_none() && transition.is_enabled(&self.tokens),
+            };
             standing.enabled = is_enabled.then(|| standing.enabled.unwrap_or(now));
             if !is_enabled {
                 standing.cues.clear();
+                standing.not_before = None;
             }
         }
     }
 
-    /// Whether nothing more can come of it.
-    pub fn is_over(&self) -> bool {
-        self.transitions.iter().all(|standing| standing.enabled.is_none() && standing.gathering.is_none())
+    /// Whether it has had tokens. One that stands only to open others has not.
+    pub fn has_run(&self, plot: &Plot) -> bool {
+        self.status == InstanceStatus::Opened || self.status == InstanceStatus::Standing && !plot.start.is_empty()
+    }
+
+    /// Whether it has a cast or a pin to give back.
+    pub fn holds_anything(&self) -> bool {
+        !self.pins.is_empty() || self.engaged().next().is_some()
+    }
+
+    /// Whether its settlement must not fall dormant.
+    pub fn needs_actors(&self) -> bool {
+        self.engaged().any(|(_, member)| member.acts) || self.transitions.iter().any(|it| it.gathering.is_some())
+    }
+
+    /// Whether nothing more can come of its own tokens.
+    pub fn is_over(&self, plot: &Plot) -> bool {
+        let mut transitions = self.transitions.iter().zip(&plot.transitions);
+        transitions.all(|(it, rule)| (it.enabled.is_none() || rule.opens.is_some()) && it.gathering.is_none())
             && self.parts.iter().all(|casting| casting.stays_until.is_none())
     }
 
@@ -120,8 +180,9 @@ impl PlotState {
         parts.flat_map(|(part, casting)| casting.members.iter().map(move |member| (part, member)))
     }
 
-    pub(super) fn actors(&self) -> impl Iterator<Item = ThingId> {
-        self.engaged().filter(|(_, member)| member.acts).map(|(_, member)| member.thing)
+    /// Those whom it keeps from playing any other part.
+    pub(super) fn actors(&self, plot: &Plot) -> impl Iterator<Item = ThingId> {
+        self.engaged().filter(|&(part, member)| member.acts && !plot.parts[part].is_shared).map(|(_, it)| it.thing)
     }
 
     /// Whether a part is wanted for a scene that has been called, or is in one.

@@ -138,6 +138,7 @@ impl Realm {
         self.settle_shard(id);
         let (cx, shards) = self.split();
         let result = WORKSPACE.with_borrow_mut(|workspace| work(&mut shards[id.index()], cx, workspace));
+        shards[id.index()].heed_plots(cx);
         self.collect_from(id, Phase::BeforeTurns);
         result
     }

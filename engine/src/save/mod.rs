@@ -7,6 +7,7 @@ mod losses;
 mod membrane;
 mod memories;
 mod parties;
+mod plot_progress;
 mod plot_states;
 mod rest;
 mod restore;
@@ -19,7 +20,6 @@ use loci_save::{NameWriter, Snapshot, in_order};
 use rayon::ThreadPool;
 
 use crate::engine::Engine;
-use crate::plots::Plots;
 use crate::realm::Realm;
 
 pub use restore::restore;
@@ -28,15 +28,15 @@ pub use restore::restore;
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
     realm: &'a Realm,
-    plots: &'a Plots,
+    engine: &'a Engine,
     names: NameWriter<'a>,
     /// Whether it leaves out what is as the world declares it.
     abridges: bool,
 }
 
 impl<'a> Writer<'a> {
-    pub fn of(Engine { realm, plots, .. }: &'a Engine) -> Self {
-        Self { realm, plots, names: NameWriter { world: &realm.world }, abridges: true }
+    pub fn of(engine @ Engine { realm, .. }: &'a Engine) -> Self {
+        Self { realm, engine, names: NameWriter { world: &realm.world }, abridges: true }
     }
 
     /// With nothing left to the world, so that a patch can tell all that it changes.

@@ -3,7 +3,7 @@
 //! No traveller arrives sooner than the shortest road takes, so a shard may trail the present by that much and miss
 //! nothing. It catches up before anything is done to it. So when it runs changes nothing, and the scheduler is free to run
 //! all at once, or the watched first and the rest spread over frames. All stand together only for a round of news, and
-//! where a plot acts.
+//! where a plot acts that no one shard runs.
 
 mod pace;
 
@@ -11,8 +11,8 @@ use loci_rules::{Duration, Geography, SettlementId, Time};
 use rayon::ThreadPool;
 
 use crate::events::{Event, Interest};
+use crate::meetings::Meetings;
 use crate::news;
-use crate::plots::Plots;
 use crate::realm::Realm;
 
 pub use pace::Pace;
@@ -27,7 +27,7 @@ const UNLIMITED: Duration = Duration(i64::MAX);
 
 pub struct Scheduler<'a> {
     pub realm: &'a mut Realm,
-    pub plots: &'a mut Plots,
+    pub(crate) meetings: &'a mut Meetings,
     pub pace: &'a mut Pace,
     /// With none it all happens on this thread.
     pub pool: Option<&'a ThreadPool>,
@@ -51,7 +51,7 @@ impl Scheduler<'_> {
                 (self.horizon(lag) - self.realm.now).min(Duration((self.next_barrier() - self.realm.now).0 / 2));
             self.pace.run_share(self.realm, self.pool, span, slack);
         }
-        self.plots.take_cues(self.realm);
+        self.meetings.take_cues(self.realm);
     }
 
     /// Advances for as long as `has_time`, and by one turn at least. The watched shards come first, and the present waits
@@ -73,7 +73,7 @@ impl Scheduler<'_> {
                 due = self.realm.calendar.unwatched.take_earliest(self.realm.now, BATCH_MAX);
             }
             run_some(self.realm, due, self.pool, &has_time);
-            self.plots.take_cues(self.realm);
+            self.meetings.take_cues(self.realm);
             if self.realm.now >= until && !self.realm.is_behind() || !has_time() {
                 return;
             }
@@ -102,7 +102,7 @@ impl Scheduler<'_> {
             let events = events.filter_map(|id| Some((self.realm.shards.shell(id).log.heard()?, id)));
             heard = events.min_by_key(|&(event, id)| (event.time, id)).map(|(event, _)| event.clone());
         }
-        self.plots.take_cues(self.realm);
+        self.meetings.take_cues(self.realm);
         self.realm.listen(None);
         heard
     }
@@ -123,7 +123,7 @@ impl Scheduler<'_> {
     /// Leaves no shard behind.
     pub fn settle(&mut self) {
         self.realm.settle(self.pool);
-        self.plots.take_cues(self.realm);
+        self.meetings.take_cues(self.realm);
     }
 
     /// Runs only what the present cannot move without.
@@ -149,12 +149,12 @@ impl Scheduler<'_> {
 
     /// Whether some shard is behind that what is to be done at this instant could bear on.
     fn waits_for_all(&mut self) -> bool {
-        self.realm.is_behind() && (news::is_time_for_a_round(self.realm) || self.plots.need_all_shards(self.realm))
+        self.realm.is_behind() && (news::is_time_for_a_round(self.realm) || self.meetings.need_all_shards(self.realm))
     }
 
     /// Does what comes between an instant's commands and its turns. True if there was anything.
     fn open_instant(&mut self) -> bool {
-        news::hold_round(self.realm) | self.plots.hold_meeting(self.realm)
+        news::hold_round(self.realm) | self.meetings.hold_meeting(self.realm)
     }
 
     /// Leaves the present instant, for the next at which there is more to do than run shards.
@@ -178,7 +178,7 @@ impl Scheduler<'_> {
             .min(self.horizon(lag))
             .min(self.next_barrier())
             .min(self.membrane_moves())
-            .min(self.plots.next_meeting(self.realm))
+            .min(self.meetings.next_meeting(self.realm))
     }
 
     /// When the membrane next moves by itself.
@@ -201,7 +201,7 @@ impl Scheduler<'_> {
     /// When all shards must next stand together, as far as is known.
     fn next_barrier(&self) -> Time {
         let start = self.realm.calendar.earliest().max(self.realm.now);
-        news::next_round(self.realm, start).min(self.plots.next_news(self.realm))
+        news::next_round(self.realm, start).min(self.meetings.next_news(self.realm))
     }
 }
 

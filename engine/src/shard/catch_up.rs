@@ -60,8 +60,10 @@ impl Shard {
         let first_event = self.log.events.len();
         (self.rest.dormancy_at, self.rest.fold_at) = (Time::NEVER, self.rest.fold_at.max(now));
         let (awaited, cues) = (self.log.awaited.take(), std::mem::take(&mut self.log.cues));
+        let plots = self.plots.set_aside();
         self.replay(cx, today, work);
-        (self.log.awaited, self.log.cues) = (awaited, cues);
+        (self.log.awaited, self.log.cues, self.plots) = (awaited, cues, plots);
+        self.state.plot_watches.notice_everything();
         let replayed = self.log.events.split_off(first_event);
         self.log.events.extend(dormancy::what_lasts(replayed).map(|kind| Event { time: now, kind }));
         self.actors.iter_mut().for_each(|actor| actor.asleep = None);

@@ -3,6 +3,7 @@
 mod catch_up;
 mod engaged;
 mod levels;
+mod plots;
 mod run;
 mod travel;
 
@@ -23,6 +24,7 @@ use crate::state::{Actor, Actors, Agenda, Context, Party, PartyMut, PartyRef, Ro
 use crate::truth::Truth;
 
 pub use catch_up::Depth;
+pub use plots::LocalPlots;
 pub use travel::send_off;
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,7 @@ pub struct Shard {
     pub log: EventLog,
     pub roads: Roads,
     pub rest: Rest,
+    pub plots: LocalPlots,
     /// While its time is being measured.
     pub profiler: Option<Arc<Profiler>>,
 }
@@ -40,8 +43,8 @@ pub struct Shard {
 impl Shard {
     /// With no actors yet.
     pub fn around(state: ShardState) -> Self {
-        let (actors, agenda, log, roads, rest, profiler) = Default::default();
-        Self { state, actors, agenda, log, roads, rest, profiler }
+        let (actors, agenda, log, roads, rest, plots, profiler) = Default::default();
+        Self { state, actors, agenda, log, roads, rest, plots, profiler }
     }
 
     /// With nothing in it yet.

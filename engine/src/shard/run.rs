@@ -1,7 +1,7 @@
 //! Running a shard: its turns, its norms and its chores, each as it falls due.
 
 use loci_genii::{Op, stopwatch};
-use loci_rules::{RoleId, ThingId, Time, prefetch};
+use loci_rules::{Duration, RoleId, ThingId, Time, prefetch};
 
 use super::Shard;
 use super::catch_up::Depth;
@@ -31,10 +31,15 @@ impl Shard {
     /// The next of all that is neither a turn nor a norm.
     fn next_chore(&self) -> Time {
         let fold_at = if self.state.dormant.is_none() { self.rest.fold_at } else { Time::NEVER };
-        self.roads.next_arrival().min(self.roads.next_delivery()).min(fold_at).min(self.rest.dormancy_at)
+        self.roads
+            .next_arrival()
+            .min(self.roads.next_delivery())
+            .min(fold_at)
+            .min(self.rest.dormancy_at)
+            .min(self.plots.alarm)
     }
 
-    /// Runs all that is due before the context's time. At one instant, chores come first, then norms, then turns.
+    /// Runs all that is due before the context's time. At one instant, plots come first, then chores, then norms, then turns.
     pub fn run(&mut self, cx: Context, work: &mut Workspace) {
         self.run_while(cx, work, || true);
     }
@@ -48,8 +53,8 @@ impl Shard {
     }
 
     fn work_through(&mut self, cx: Context, work: &mut Workspace, has_time: &impl Fn() -> bool) {
-        let (end, has_habits) = (cx.now, cx.world.rules.has_habits);
-        loop {
+        let (end, has_habits, has_sites) = (cx.now, cx.world.rules.has_habits, cx.world.rules.repertoire.has_sites);
+        'due: loop {
             let chore = self.next_chore();
             while let bound = end.min(chore).min(self.next_norm())
                 && let Some((now, position)) = self.agenda.take(&mut self.actors, bound)
@@ -58,8 +63,11 @@ impl Shard {
                 if !has_habits || keep_habit(self.open(cx.at(now), &mut work.buffer), position).is_none() {
                     self.take_turn(cx.at(now), position, work);
                 }
+                let may_meet_sooner = has_sites && self.heed_plots_in_passing(cx.at(now));
                 if !has_time() {
                     return;
+                } else if may_meet_sooner {
+                    continue 'due;
                 }
             }
             let (chore, norm) = (self.next_chore(), self.next_norm());
@@ -72,8 +80,16 @@ impl Shard {
                 return;
             } else if norm < chore {
                 self.change(cx.at(now), work, norms::check_norms);
+            } else if now == self.plots.alarm {
+                self.hold_meeting(cx.at(now), work);
             } else {
                 self.do_chore(cx.at(now), work);
+                if self.state.dormant.is_some() {
+                    self.state.plot_watches.notice_everything();
+                }
+            }
+            if has_sites {
+                self.heed_plots_in_passing(cx.at(now));
             }
             if !has_time() {
                 return;
@@ -93,6 +109,8 @@ impl Shard {
             let is_worth_repeating = self.change(cx, work, |shard| folding::fold(shard, &kept));
             self.rest.kept = kept;
             self.rest.fold_at = if is_worth_repeating { now + cx.world.membrane.fold_after } else { Time::NEVER };
+        } else if self.state.dormant.is_none() && self.plots.need_actors() {
+            self.rest.dormancy_at = now + Duration::DAY;
         } else {
             self.see_to_dormancy(cx, work);
         }
@@ -201,6 +219,7 @@ impl Shard {
         let mut turn = self.turn(cx, position, work);
         requested.into_iter().for_each(|op| turn.take_up(op));
         turn.obey(control);
+        self.state.plot_watches.notice_all(id);
         self.take_turn(cx, position, work);
         // The game may save before the instant is over.
         self.state.claims.bids.close();

@@ -35,6 +35,7 @@ pub use claims::{Claim, Term};
 pub use loci_rules::Thing;
 pub use party::{Party, PartyMut, PartyRef};
 pub use plot_watches::PlotWatches;
+pub use readers::Readers;
 pub use social::companies::{Companies, Company};
 pub use social::diary::{Diary, Stay};
 pub use social::memories::{Memories, Past, Pasts, Routine, rumours_in};

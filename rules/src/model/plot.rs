@@ -1,18 +1,21 @@
 //! Plots as Petri nets, after the drama manager that Brom and Vlčková outline in *IVE: Virtual Humans' AI Prototyping
 //! Toolkit*.
 //!
-//! A plot belongs to the whole world and to no actor. Its places hold tokens, its transitions move them, and its parts
-//! are the names under which it knows the things that it has cast.
+//! A plot belongs to no actor. Its places hold tokens, its transitions move them, and its parts are the names under
+//! which it knows the things that it has cast. Each *instance* of it has tokens and a cast of its own.
+
+use std::ops::RangeInclusive;
 
 use super::expr::Slot;
 use crate::{
-    Candidates, Condition, Duration, DurationRange, Effect, Expr, Facts, GoalId, KindId, PropId, RoleId, TextId,
-    ThingId, Window,
+    Bindings, Candidates, Condition, Duration, DurationRange, Effect, Expr, Facts, Geography, GoalId, KindId, NameId,
+    PropId, RoleId, Rulebook, TextId, ThingId, ValueType, Window,
 };
 
 /// Positions in a plot's own lists.
 pub type PlaceIndex = usize;
 pub type PartIndex = usize;
+pub type ValueIndex = usize;
 
 /// The place that gets a token when its plot fails.
 pub const FAILED: &str = "failed";
@@ -27,8 +30,12 @@ pub struct Repertoire {
     pub essential: Option<PropId>,
     /// The `emit`s that some transition waits for, sorted.
     pub awaited: Vec<TextId>,
+    /// How often plots hear from all settlements: the shortest road's time in whole seconds, or an hour if that is less.
+    pub news_period: Duration,
     /// Some plot runs once for each of a kind.
     pub has_sites: bool,
+    /// Each `emit` that such a plot waits for, with the plot and the transition. Sorted.
+    pub awaited_at_sites: Vec<(TextId, usize, usize)>,
 }
 
 /// One run of a plot. Those of one plot and site sort together, and are a *family*.
@@ -43,16 +50,35 @@ pub struct InstanceId {
 
 impl InstanceId {
     pub const FIRST: Self = Self { plot: 0, site: ThingId(0), serial: 0 };
+
+    pub fn standing_at(plot: usize, site: ThingId) -> Self {
+        Self { plot, site, serial: 0 }
+    }
+
+    /// The one of its family that stands.
+    pub fn standing(self) -> Self {
+        Self { serial: 0, ..self }
+    }
+
+    pub fn family(self) -> RangeInclusive<Self> {
+        self.standing()..=Self { serial: u64::MAX, ..self }
+    }
+
+    pub fn all_of(plot: usize) -> RangeInclusive<Self> {
+        Self { plot, ..Self::FIRST }..=Self { plot, site: ThingId::NONE, serial: u64::MAX }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Plot {
     pub name: String,
+    pub each: Option<Sites>,
     pub places: Vec<String>,
     /// As in all lists of places, one entry stands for one token.
     pub start: Vec<PlaceIndex>,
     pub failed: PlaceIndex,
     pub parts: Vec<Part>,
+    pub values: Vec<PlotValue>,
     pub transitions: Vec<Transition>,
     /// How long the host may keep one of the cast suspended.
     pub patience: Duration,
@@ -60,11 +86,68 @@ pub struct Plot {
     pub named: Vec<ThingId>,
 }
 
-/// One compiled text, and the slot of each part that it names. Each text has its own, so a plot may have many parts.
+/// The things at each of which a plot runs.
+#[derive(Clone, Debug)]
+pub struct Sites {
+    pub kind: KindId,
+    pub filter: Option<Line<Condition>>,
+    /// The part that stands for the site, whether or not it has been cast. Every text has it in [`Slot::FOCUS`].
+    pub part: PartIndex,
+}
+
+/// A number, a text or a truth that an instance keeps from an event.
+#[derive(Clone, Debug)]
+pub struct PlotValue {
+    pub name: String,
+    pub value_type: ValueType,
+    pub start: f64,
+}
+
+/// One compiled text, and the slot of each part and value that it names. Each text has its own, so a plot may have many.
 #[derive(Clone, Debug)]
 pub struct Line<T> {
     pub rule: T,
     pub parts: Vec<(Slot, PartIndex)>,
+    pub values: Vec<(Slot, ValueIndex)>,
+}
+
+impl<T> Line<T> {
+    /// One that names nothing.
+    pub fn bare(rule: T) -> Self {
+        Self { rule, parts: Vec::new(), values: Vec::new() }
+    }
+
+    /// With its values, and no parts yet.
+    pub fn with_values(&self, values: &[f64]) -> Bindings {
+        self.values.iter().fold(Bindings::NOBODY, |with, &(slot, at)| with.and_number(slot, values[at]))
+    }
+}
+
+/// What is known to stand for one thing at each site, without reading the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    Site,
+    Thing(ThingId),
+    /// It is sought from the site's scope.
+    Named(NameId),
+}
+
+impl Landmark {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        match *expr {
+            Expr::Constant(value) => Some(Self::Thing(ThingId::from_value(value))),
+            Expr::Named { name, .. } => Some(Self::Named(name)),
+            _ => None,
+        }
+    }
+
+    pub fn seen_from(self, site: ThingId, geography: &dyn Geography) -> ThingId {
+        match self {
+            Self::Site => site,
+            Self::Thing(thing) => thing,
+            Self::Named(name) => geography.named(name, site),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -78,11 +161,15 @@ pub struct Part {
     pub least: usize,
     pub most: usize,
     pub essential: bool,
+    /// Whoever plays it may play others too.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
     pub name: String,
+    /// It takes no token, and is carried out in a new instance, while its site has fewer than so many.
+    pub opens: Option<usize>,
     pub from: Vec<PlaceIndex>,
     pub to: Vec<PlaceIndex>,
     /// Where its tokens go if it cannot be carried out. With none, the whole plot fails.
@@ -101,6 +188,8 @@ pub struct Transition {
     pub unpin: Vec<Line<Expr>>,
     /// All that it waits for besides tokens, in the author's words.
     pub waits: Vec<String>,
+    /// The things that it and the parts that it fills call by name.
+    pub landmarks: Vec<Landmark>,
 }
 
 /// The `emit` that a transition waits for.
@@ -108,10 +197,12 @@ pub struct Transition {
 pub struct Signal {
     pub what: TextId,
     /// Where it must happen.
-    pub area: Option<ThingId>,
+    pub area: Option<Landmark>,
     /// Each part, and the value that fills it. `None` is the event's actor.
     pub bind: Vec<(PartIndex, Option<TextId>)>,
-    /// An interaction or a role emits it, so it can come in the middle of a window.
+    /// Each of the plot's values, and the event's that it takes.
+    pub keep: Vec<(ValueIndex, TextId)>,
+    /// An interaction, a role or a plot with sites emits it, so it can come in the middle of a window.
     pub comes_from_actors: bool,
 }
 
@@ -127,6 +218,22 @@ pub struct Joining {
     pub part: PartIndex,
     pub role: RoleId,
     pub site: Line<Expr>,
+}
+
+impl Plot {
+    /// Whether it can have any other number of instances than one.
+    pub fn has_instances(&self) -> bool {
+        self.each.is_some() || self.transitions.iter().any(|transition| transition.opens.is_some())
+    }
+
+    pub fn is_site(&self, part: PartIndex) -> bool {
+        self.each.as_ref().is_some_and(|sites| sites.part == part)
+    }
+
+    /// Whether no transition takes from a place, so that a token there tells how an instance has ended.
+    pub fn is_final(&self, place: PlaceIndex) -> bool {
+        !self.transitions.iter().any(|transition| transition.from.contains(&place))
+    }
 }
 
 impl Transition {
@@ -149,9 +256,25 @@ impl Repertoire {
         self.transitions().flat_map(|transition| &transition.then).flat_map(|line| &line.rule)
     }
 
-    /// Those of the plots that may run inside a shard.
+    /// Those of the plots that may run inside a shard, with all that are in them.
     pub fn effects_at_sites(&self) -> impl Iterator<Item = &Effect> {
-        self.effects().filter(|_| self.has_sites)
+        let with_sites = self.plots.iter().filter(|plot| plot.each.is_some());
+        with_sites
+            .flat_map(|plot| &plot.transitions)
+            .flat_map(|it| &it.then)
+            .flat_map(|line| &line.rule)
+            .flat_map(Effect::with_inner)
+    }
+
+    pub fn listeners_at_sites(&self, what: TextId) -> &[(TextId, usize, usize)] {
+        let all = &self.awaited_at_sites;
+        &all[all.partition_point(|it| it.0 < what)..all.partition_point(|it| it.0 <= what)]
+    }
+
+    /// The plots that run at each thing of a kind.
+    pub fn run_at(&self, rules: &Rulebook, kind: KindId) -> impl Iterator<Item = usize> {
+        let is_site = move |sites: &Sites| rules.is_a(kind, sites.kind);
+        (0..self.plots.len()).filter(move |&plot| self.plots[plot].each.as_ref().is_some_and(is_site))
     }
 
     pub fn roles(&self) -> impl Iterator<Item = RoleId> {
@@ -160,7 +283,8 @@ impl Repertoire {
 
     /// What is read while the world runs on. The rest is read after its settlement has caught up, or matters little.
     pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
-        self.transitions().flat_map(|transition| &transition.when).map(|when| &*when.rule.expr)
+        let filters = self.plots.iter().flat_map(|plot| &plot.each).flat_map(|sites| &sites.filter);
+        self.transitions().flat_map(|transition| &transition.when).chain(filters).map(|when| &*when.rule.expr)
     }
 
     /// Whether a thing may not be removed, or may not become a kind that knows nothing of being essential.

@@ -1,16 +1,51 @@
-//! Plots. Places, parts and transitions go by name, so a patch may add and remove them.
+//! Plots. Places, parts, values and transitions go by name, so a patch may add and remove them.
 
-use super::{Id, Word};
+use super::{Id, Value, Word};
 
 records! {
     pub struct PlotRecord {
         pub name: String,
+        pub instances: Vec<ProgressRecord>,
+        pub endings: EndingsRecord,
+    }
+
+    /// One instance. What it leaves out of its lists is as it is in one that has yet to start.
+    #[derive(Default)]
+    pub struct ProgressRecord {
+        pub site: Option<Id>,
+        pub serial: u64,
+        pub is_matched: bool,
+        /// Any area of the settlement in which it casts and listens.
+        pub settlement: Option<Id>,
+        /// That settlement's shard runs it.
+        pub is_local: bool,
+        pub leaves_at: Option<i64>,
+        pub opened: u64,
         pub tokens: Vec<(String, u32)>,
         pub parts: Vec<PartRecord>,
+        pub values: Vec<NamedValueRecord>,
         pub transitions: Vec<TransitionRecord>,
         pub pins: Vec<Id>,
         pub failure: Option<String>,
         pub doom: Option<String>,
+    }
+
+    /// What is left of the instances that have ended.
+    #[derive(Default)]
+    pub struct EndingsRecord {
+        pub count: u64,
+        pub turned_away: u64,
+        pub tokens: Vec<(String, u64)>,
+        /// How often each transition fired, and when it last did.
+        pub firings: Vec<(String, u64, Option<i64>)>,
+        pub failure: Option<(i64, String)>,
+    }
+
+    pub struct NamedValueRecord {
+        pub name: String,
+        /// As in the glossary's props.
+        pub sort: u8,
+        pub value: Value,
     }
 
     pub struct PartRecord {
@@ -38,6 +73,7 @@ records! {
         pub gathering: Option<GatheringRecord>,
         pub firings: u64,
         pub last_fired: Option<i64>,
+        pub not_before: Option<i64>,
     }
 
     pub struct CueRecord {
@@ -45,7 +81,7 @@ records! {
         pub emitted: i64,
         pub area: Option<Id>,
         pub actor: Option<Id>,
-        pub values: Vec<(String, Option<Id>)>,
+        pub values: Vec<NamedValueRecord>,
     }
 
     pub struct GatheringRecord {

@@ -93,11 +93,55 @@ fn mistakes_are_named_with_their_place() {
         (r#"part.bell = { who = "small_bell", essential = true }"#, "needs the prop `essential`"),
         (r#"part.twins = { who = "ada", count = 2 }"#, "`count` needs a `who` that starts with a kind"),
         (r#"part.crowd = { who = "folk", count = [3, 2] }"#, "at least 3"),
+        (r#"each = "flok""#, "unknown kind `flok`"),
+        (r#"each = "ada""#, "`each` must start with a kind"),
+        (r#"each = "folk where hero.age > 1""#, "read before any part or value is filled"),
+        (r#"value.hero = 1"#, "`hero` is a part already"),
+        (r#"value.worth = [1]"#, "a number, a text, `true` or `false`"),
+        (r#"transition.it = { opens = 3 }"#, "`opens` needs an `on`, or an `after`"),
+        (r#"transition.it = { opens = 0, on = "peal" }"#, "at least 1"),
+        (r#"transition.it = { opens = 3, on = "peal", from = "first" }"#, "takes no token"),
+        (r#"part.both = { who = "folk", shared = true, essential = true }"#, "cannot be essential"),
     ] {
         let found = mistakes(tale(&format!("part.hero = \"folk\"\n{line}")).load());
         assert!(found.len() == 1 && found[0].message().contains(message), "{line}: {found:?}");
         assert_eq!(found[0].line(), Some(PARISHES.lines().count() + 5), "{line}");
     }
+}
+
+#[test]
+fn mistakes_with_sites_and_values_come_with_a_way_out() {
+    for (plot, message, help) in [
+        ("each = \"bell\"\ntransition.it = { from = \"first\", when = \"sight.rung > 1\" }", "unknown name", "`site`"),
+        (
+            "each = \"bell\"\ntransition.it = { from = \"first\", on = \"peal\", in = \"site\" }",
+            "no site of this plot is an area",
+            "bind",
+        ),
+        (
+            "value.worth = 0\ntransition.it = { from = \"first\", on = \"x\", bind.wroth = \"n\" }",
+            "unknown part or value",
+            "`worth`",
+        ),
+        ("value.worth = 0\ntransition.it = { from = \"first\", when = \"wroth > 1\" }", "unknown name", "`worth`"),
+        (
+            "part.one = { who = \"folk\", shared = true }\ntransition.it = { from = \"first\", cast = \"one\", at = \"east\" }",
+            "cannot be called to a scene",
+            "who = \"one\"",
+        ),
+    ] {
+        let found = mistakes(tale(plot).load());
+        assert!(found.len() == 1 && found[0].message().contains(message), "{plot}: {found:?}");
+        assert!(found[0].suggestion().unwrap().contains(help), "{plot}: {found:?}");
+    }
+}
+
+#[test]
+fn a_plot_with_nowhere_to_run_and_a_value_that_no_event_has_are_found() {
+    let warnings = |plot| Vec::from_iter(load(tale(plot)).warnings().iter().map(|it| it.message().to_owned()));
+    assert!(warnings("each = \"corpse\"").contains(&"there is no `corpse` for `tale` to run at".into()));
+    let plot = "value.n = 0\ntransition.it = { on = \"peal\", opens = 1, bind.n = \"bell\" }";
+    assert_eq!(warnings_of(plot), ["`it` can never fire: no `emit peal` has a number called `bell`"]);
 }
 
 #[test]

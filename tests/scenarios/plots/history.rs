@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use genius_loci::{Detail, Filter, Simulation, Source, Topic};
 
+use super::cases::{CASES, opening};
 use super::{PARISHES, tale};
 use crate::story::{NOTHING, Story, load, span};
 
@@ -21,9 +22,36 @@ transition.curved = { from = "curved", to = "curved", when = "xan.hunger * xan.t
 transition.counting = { from = "counting", to = "counting", after = "13m", when = "exists(folk one where minster.has(one) and one.age < 30)", then = ["great_bell.rung += 1"] }
 "#;
 
+/// The same for each of the folk, who go to and fro between the parishes and take their instances with them.
+const RESTLESS_EACH: &str = r#"
+each = "folk where site.hunger < 90"
+part = { ringer = { who = "sexton", shared = true }, guest = "folk where guest != site" }
+transition.fork = { from = "first", to = ["settled", "hungry", "counting", "hosting"] }
+transition.go_west = { from = "settled", to = "away", after = "5h-15h", then = ["site.home = west"] }
+transition.go_east = { from = "away", to = "resting", after = "3h-9h", then = ["site.home = east"] }
+transition.rest = { from = "resting", to = "settled", after = "9h-12h" }
+transition.hungry = { from = "hungry", to = "hungry", when = "site.hunger > 27.77", then = ["site.hunger = 0"] }
+transition.counting = { from = "counting", to = "counting", after = "47m", when = "exists(folk one where site.home.has(one) and one.age < 30)", then = ["make 1 coins in site"] }
+transition.hosting = { from = "hosting", to = "hosting", else = "hosting", after = "7h-9h", cast = "guest", at = "site", within = "2h", release = "guest" }
+transition.peal = { on = "peal", opens = 2, bind = { ringer = "actor" }, to = "owing" }
+transition.tip = { from = "owing", after = "1s-3h", then = ["make 1 coins in ringer", "emit tipped(by = site)"] }
+transition.thank = { on = "tipped", bind = { site = "by" }, opens = 9 }
+"#;
+
 #[test]
 fn threads_slices_budgets_skips_saves_and_listening_change_nothing() {
-    let (world, end) = (load(tale(RESTLESS)), span("2d"));
+    assert_one_history(RESTLESS);
+}
+
+#[test]
+fn nor_do_they_for_instances_that_pass_between_the_shards_and_the_realm() {
+    assert_one_history(RESTLESS_EACH);
+    let each_bell = "each = \"bell\"\ntransition.mute = { from = \"first\", to = \"first\", when = \"site.rung > 2\", then = [\"site.rung = 0\"] }";
+    assert_one_history(each_bell);
+}
+
+fn assert_one_history(plot: &str) {
+    let (world, end) = (load(tale(plot)), span("2d"));
     for detail in [Detail::Auto, Detail::Full] {
         let fresh = || {
             let mut story = Story::in_world(&world, 3);
@@ -52,6 +80,11 @@ fn threads_slices_budgets_skips_saves_and_listening_change_nothing() {
             budgeted.advance_within(end - budgeted.now(), Duration::ZERO).unwrap();
         }
         assert_eq!(budgeted.hash(), whole.hash(), "under a budget");
+
+        let mut trailing = fresh().simulation;
+        trailing.allow_trailing(span("1d"));
+        (0..576).for_each(|_| trailing.advance(span("5m")).unwrap());
+        assert_eq!(trailing.hash(), whole.hash(), "trailing");
 
         for filter in [Filter::topics([Topic::Fired]), Filter::topics([Topic::Did]).about("yul")] {
             let mut skipping = fresh().simulation;
@@ -113,6 +146,24 @@ fn a_plot_that_is_patched_away_lets_everyone_go_and_a_new_one_starts_then() {
     assert_eq!(report.len(), 2, "{report:?}");
     assert_eq!(story.until("16h").firings_in("other"), [(span("11h"), "tick")]);
     assert_eq!(story.plot_failures(), NOTHING);
+    story.assert_all_are_released();
+}
+
+#[test]
+fn under_a_patch_instances_go_on_new_sites_get_one_and_lost_sites_let_all_go() {
+    let plot = format!("each = \"sexton\"\n{}", CASES.replace("shared = true", "essential = true"));
+    let mut story = Story::of(opening(&plot));
+    story.apply("emit theft(who = ada, worth = 3, what = 'a hen')").until("1h");
+    story.simulation.change_world(&load(opening(&plot.replace("\"sexton\"", "\"folk\"").replace("1d", "2d")))).unwrap();
+    story.apply("emit theft(who = wyn, worth = 1, what = 'an egg')").until("30h").save_and_resume();
+    let cases: Vec<_> =
+        story.instances().iter().map(|it| format!("{} {}", it.site.as_ref().unwrap(), it.values["loot"])).collect();
+    assert_eq!(cases, ["cal \"a hen\"", "wyn \"an egg\""]);
+    assert!(story.is_local("cal"));
+
+    story.simulation.change_world(&load(opening(&plot.replace("\"sexton\"", "\"bell\"")))).unwrap();
+    assert!(story.simulation.migration().to_string().contains("it no longer runs where 8 of its instances did"));
+    assert_eq!(story.until("31h").instances(), []);
     story.assert_all_are_released();
 }
 

@@ -1,10 +1,14 @@
 //! Plots, told in two parishes that are two hours apart.
 
+mod cases;
 mod checks;
 mod failures;
 mod history;
+#[cfg(feature = "cli")]
+mod manual;
 mod nets;
 mod scenes;
+mod sites;
 
 use std::time::Duration;
 

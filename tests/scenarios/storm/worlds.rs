@@ -14,7 +14,7 @@ const BASE: [(&str, &str); 2] = [
     ("world.toml", include_str!("templates/world.toml.in")),
     ("prefabs/village.toml", include_str!("templates/village.toml.in")),
 ];
-const OPTIONAL: [(&str, &str); 7] = [
+const OPTIONAL: [(&str, &str); 8] = [
     ("crafts.toml", include_str!("templates/crafts.toml.in")),
     ("inn.toml", include_str!("templates/inn.toml.in")),
     ("jobs.toml", include_str!("templates/jobs.toml.in")),
@@ -22,6 +22,7 @@ const OPTIONAL: [(&str, &str); 7] = [
     ("news.toml", include_str!("templates/news.toml.in")),
     ("plots.toml", include_str!("templates/plots.toml.in")),
     ("borders.toml", include_str!("templates/borders.toml.in")),
+    ("instances.toml", include_str!("templates/instances.toml.in")),
 ];
 const DOORS: [u8; 4] = *b"ABCD";
 /// One choice in so many is made afresh for each edition.

@@ -2,19 +2,27 @@
 
 use std::ops::RangeInclusive;
 
-use super::Form::{self, Duration, Either, Named, Row, Text, Truth, Whole};
+use super::Form::{self, Duration, Either, Named, Number, Row, Text, Truth, Whole};
 use super::Standing::{Extensible, Partial};
-use super::{CONDITION, QUANTITY, TEXTS, Table, key};
+use super::{ANY_NUMBER, CONDITION, QUANTITY, TEXTS, Table, key};
 
 pub const PART_SIZE: RangeInclusive<u64> = 1..=1000;
+pub const OPEN_AT_ONCE: RangeInclusive<u64> = 1..=1_000_000;
 
 pub const PLOT: Table = Table {
     id: "plot",
     what: "a plot",
     standing: Extensible,
     keys: &[&[
-        key("start", TEXTS, "The places that hold a token at first, once for each token.").required("\"beginning\""),
+        key("each", Text, "A selector. The plot runs once for each match, which it calls `site`."),
+        key("start", TEXTS, "The places that hold a token at first, once for each token.")
+            .often_required("\"beginning\""),
         key("part", Named(&Either(&[Text, Form::Table(&PART)])), "Whom and what it casts. A text is short for `who`."),
+        key(
+            "value",
+            Named(&Either(&[Truth, Number(ANY_NUMBER), Text])),
+            "What it keeps from events, each with what it is until then.",
+        ),
         key("transition", Named(&Form::Table(&TRANSITION)), "What moves its tokens."),
         key("patience", Duration, "How long the host may keep one of the cast suspended. By default 10m."),
     ]],
@@ -35,6 +43,7 @@ pub const PART: Table = Table {
         ),
         key("suitability", QUANTITY, "With a kind, who is cast first. 0 or less rules a candidate out."),
         key("essential", Truth, "Nothing can be the end of it while it plays the part."),
+        key("shared", Truth, "Whoever plays it may play other parts too. It cannot be in a scene, or essential."),
     ]],
 };
 
@@ -44,6 +53,11 @@ pub const TRANSITION: Table = Table {
     standing: Partial,
     keys: &[&[
         key("from", TEXTS, "The places that it takes a token from.").often_required("\"beginning\""),
+        key(
+            "opens",
+            Whole(OPEN_AT_ONCE),
+            "In place of `from`: it opens a new instance, while fewer than so many are open.",
+        ),
         key("to", TEXTS, "The places that it gives a token to."),
         key("else", TEXTS, "Those that get one instead if it cannot be carried out. By default the plot fails."),
         key("after", Duration, "How long it must have had its tokens: a duration or a range."),
@@ -51,7 +65,11 @@ pub const TRANSITION: Table = Table {
         key("when", CONDITION, "It waits until this holds."),
         key("on", Text, "It waits for an `emit` of this name."),
         key("in", Text, "With `on`, the area in which that must happen."),
-        key("bind", Named(&Text), "With `on`, parts to fill from the event: each from \"actor\" or a value's name."),
+        key(
+            "bind",
+            Named(&Text),
+            "With `on`, parts and values to fill from the event: each from \"actor\" or a value's name.",
+        ),
         key("cast", TEXTS, "The parts to fill, all or none, in this order. A scene gathers them."),
         key("at", Text, "Makes it a scene: the area in which its cast must be."),
         key("within", Duration, "With `at`, how soon the scene must start. By default 1d."),

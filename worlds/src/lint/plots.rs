@@ -15,6 +15,12 @@ pub fn warn(world: &Blueprint, document: &Document, report: &Report) {
         return;
     }
     for (plot, table) in world.rules.repertoire.plots.iter().zip(document.root.under("plot")) {
+        if let Some((sites, node)) = plot.each.as_ref().zip(table.node.get("each"))
+            && !may_exist(world, sites.kind)
+        {
+            let message = format!("there is no `{}` for `{}` to run at", world.rules.kind(sites.kind).name, plot.name);
+            report.warn(node.span, message, Some("only the game can make one".into()));
+        }
         let flaws: Vec<_> = (0..plot.transitions.len()).map(|index| flaw_of(world, plot, index)).collect();
         let enabled = can_be_enabled(plot, &flaws.iter().map(Option::is_some).collect::<Vec<_>>());
         let (given, filled) =
@@ -22,7 +28,7 @@ pub fn warn(world: &Blueprint, document: &Document, report: &Report) {
         for (index, (transition, entry)) in plot.transitions.iter().zip(table.node.under("transition")).enumerate() {
             let empty = transition.from.iter().find(|&&place| !filled[place]).map(|&place| &plot.places[place]);
             let (cause, help) = match (&flaws[index], empty) {
-                (Some(flaw), _) => (flaw.clone(), None),
+                (Some(flaw), _) => (flaw.clone(), lacking_value(world, plot, transition).and_then(|(_, help)| help)),
                 _ if enabled[index] => continue,
                 (_, Some(place)) if given.contains(&place) => (format!("no token can reach `{place}`"), None),
                 (_, Some(place)) => (format!("nothing gives `{place}` a token"), suggest(place, &given)),
@@ -67,6 +73,15 @@ fn waits_for_nothing(transition: &Transition) -> bool {
     after.most == Duration::ZERO && during.is_none() && always && on.is_none() && scene.is_none()
 }
 
+fn may_exist(world: &Blueprint, kind: KindId) -> bool {
+    let exists = |kind: &KindId| {
+        world.atlas.settlements_with(*kind) > 0
+            || world.rules.becomings.contains(kind)
+            || world.rules.spawnings.contains(kind)
+    };
+    world.rules.kind(kind).family.iter().any(exists)
+}
+
 /// What keeps a transition from firing even if it has its tokens.
 fn flaw_of(world: &Blueprint, plot: &Plot, index: usize) -> Option<String> {
     let (rules, transition) = (&world.rules, &plot.transitions[index]);
@@ -77,23 +92,25 @@ fn flaw_of(world: &Blueprint, plot: &Plot, index: usize) -> Option<String> {
     let needed = needed.map(|&(_, part)| part).chain(transition.join.iter().map(|joining| joining.part));
     let named =
         transition.when.iter().flat_map(|when| &when.parts).chain(transition.then.iter().flat_map(|line| &line.parts));
-    let is_never_cast = |part: &PartIndex| !plot.transitions.iter().any(|any| any.fills().any(|other| other == *part));
+    let is_never_cast = |part: &PartIndex| {
+        !plot.is_site(*part) && !plot.transitions.iter().any(|any| any.fills().any(|other| other == *part))
+    };
     if let Some(part) = needed.chain(named.map(|&(_, part)| part)).find(is_never_cast) {
         return Some(format!("no transition casts or binds `{}`", plot.parts[part].name));
     }
-    let exists = |&kind: &KindId| world.atlas.settlements_with(kind) > 0 || rules.becomings.contains(&kind);
     let is_bound =
         |part| plot.transitions.iter().flat_map(|any| &any.on).any(|on| on.bind.iter().any(|one| one.0 == part));
     for &part in transition.cast.iter().filter(|&&part| transition.otherwise.is_none() && !is_bound(part)) {
         if let Candidates::OfKind(kind) = plot.parts[part].who.rule
-            && !rules.kind(kind).family.iter().any(exists)
+            && !may_exist(world, kind)
         {
             return Some(format!("there is no `{}` to play `{}`", rules.kind(kind).name, plot.parts[part].name));
         }
     }
-    lacking_value(world, transition).or_else(|| {
+    lacking_value(world, plot, transition).map(|(flaw, _)| flaw).or_else(|| {
         let forestalls = |&(other, rival): &(usize, &Transition)| {
             (other < index || transition.after.least > Duration::ZERO)
+                && rival.opens.is_none()
                 && waits_for_nothing(rival)
                 && rival.from.iter().all(|place| transition.from.contains(place) && !rival.to.contains(place))
                 && rival.from.windows(2).all(|pair| pair[0] != pair[1])
@@ -104,16 +121,22 @@ fn flaw_of(world: &Blueprint, plot: &Plot, index: usize) -> Option<String> {
 }
 
 /// The game may emit what no rule does, so only an event that the rules do emit can be seen to lack a value.
-fn lacking_value(world: &Blueprint, transition: &Transition) -> Option<String> {
+/// It comes with the name that may have been meant.
+fn lacking_value(world: &Blueprint, plot: &Plot, transition: &Transition) -> Option<(String, Option<String>)> {
     let (rules, signal) = (&world.rules, transition.on.as_ref()?);
     let emitted = rules.effects_in_rules().filter_map(|effect| match effect {
         Effect::Emit { what, values } if *what == signal.what => Some(values),
         _ => None,
     });
     let emitted: Vec<_> = emitted.collect();
-    let is_given = |name| emitted.iter().copied().flatten().any(|value| (value.0, value.1) == (name, ValueType::Thing));
-    let name = signal.bind.iter().filter_map(|&(_, name)| name).find(|&name| !emitted.is_empty() && !is_given(name))?;
-    Some(format!("no `emit {}` has a thing called `{}`", rules.texts[signal.what.index()], rules.texts[name.index()]))
+    let given = |wanted| emitted.iter().copied().flatten().filter(move |value| value.1 == wanted).map(|value| value.0);
+    let things = signal.bind.iter().filter_map(|&(_, name)| Some((name?, ValueType::Thing)));
+    let mut wanted = things.chain(signal.keep.iter().map(|&(own, name)| (name, plot.values[own].value_type)));
+    let (name, sort) = wanted.find(|&(name, sort)| !emitted.is_empty() && !given(sort).any(|other| other == name))?;
+    let text = |id: TextId| &rules.texts[id.index()];
+    let described = if sort == ValueType::Thing { "a thing" } else { sort.described() };
+    let flaw = format!("no `emit {}` has {described} called `{}`", text(signal.what), text(name));
+    Some((flaw, suggest(text(name), given(sort).map(text))))
 }
 
 /// The first of some transitions that wait for nothing, and that give each other all that they take.

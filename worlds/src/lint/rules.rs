@@ -285,6 +285,7 @@ impl Linter<'_> {
         for part in rules.repertoire.plots.iter().flat_map(|plot| &plot.parts) {
             referred.extend(if let Candidates::OfKind(kind) = part.who.rule { Some(kind) } else { None });
         }
+        referred.extend(rules.repertoire.plots.iter().flat_map(|plot| &plot.each).map(|sites| sites.kind));
         let in_the_way = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).passable.is_some());
         let families = BTreeSet::from_iter(selected.chain(referred))
             .into_iter()

@@ -1,45 +1,48 @@
 //! Plots, compiled into the rulebook. They come after the atlas, since they call things by their full names.
 
 mod compiler;
+pub mod scoped;
+mod transitions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_lod::Atlas;
-use loci_rules::plot::{
-    FAILED, Joining, Line, Part, PartIndex, PlaceIndex, Plot, Repertoire, Scene, Signal, Transition,
-};
-use loci_rules::{
-    Candidates, Duration, DurationRange, Effect, Expr, Geography, GoalId, KindId, PropId, RoleId, Rulebook, TextId,
-    ValueType, Window,
-};
+use loci_lod::publicity::NEWS_PERIOD_MAX;
+use loci_rules::expr::Slot;
+use loci_rules::plot::{FAILED, Landmark, Line, Part, PartIndex, PlaceIndex, Plot, PlotValue, Repertoire, Sites};
+use loci_rules::{Candidates, Duration, Effect, Expr, GoalId, KindId, PropId, Rulebook, ValueType};
 
-use crate::format::plots::{PART, PART_SIZE, PLOT, TRANSITION};
-use crate::parse::{Entry, Fields, Node, Report, Span, lookup};
+use crate::format::plots::{PART, PART_SIZE, PLOT};
+use crate::parse::{Entry, Fields, Node, Report, Span, Value, lookup};
 use crate::source::document::Document;
 use crate::texts::TextTable;
 use compiler::PlotCompiler;
+use scoped::ScopedNames;
 
 /// The names in the `plots` pack.
 const SCENE_AT: &str = "scene_at";
 const ATTEND: &str = "attend_the_scene";
 const ESSENTIAL: &str = "essential";
+/// What a plot with `each` calls each match.
+const SITE: &str = "site";
 
 const DEFAULT_PATIENCE: Duration = Duration(10 * Duration::MINUTE.0);
-const DEFAULT_WITHIN: Duration = Duration::DAY;
-/// Of parts, and of transitions, in one plot.
+/// Of parts, of values and of transitions, in one plot.
 const ENTRIES_MAX: usize = 1000;
 /// Through how many parts the kind of one that is given by an expression is worked out.
 const INFERENCES_MAX: usize = 4;
 
 pub fn read(
     document: &Document,
-    (rules, atlas): (&Rulebook, &Atlas),
+    (rules, atlas, scoped): (&Rulebook, &Atlas, &ScopedNames),
     texts: &mut TextTable,
     host: &mut BTreeMap<String, String>,
     report: &Report,
 ) -> Repertoire {
     let attend = lookup::position(ATTEND, &rules.goals).map(GoalId::at);
+    let road = atlas.shortest_road().map_or(NEWS_PERIOD_MAX, |road| road.clamp(Duration::SECOND, NEWS_PERIOD_MAX));
     let mut repertoire = Repertoire {
+        news_period: Duration(road.0 - road.0 % Duration::SECOND.0),
         summons: lookup::prop(SCENE_AT, ValueType::Thing, rules).zip(attend),
         essential: lookup::prop(ESSENTIAL, ValueType::Truth, rules),
         ..Repertoire::default()
@@ -47,12 +50,25 @@ pub fn read(
     for table in document.root.under("plot") {
         let fields = Fields::new(&table.node, &PLOT, report);
         host.extend(fields.host().map(|data| (format!("plot.{}", table.key), data)));
-        let compiler = PlotCompiler::new(rules, atlas, texts, report);
-        let plot = PlotReader { compiler, repertoire: &repertoire, places: Vec::new(), report }.plot(table, fields);
+        let compiler = PlotCompiler::new(rules, (atlas, scoped), texts, report);
+        let (places, named_by_parts) = Default::default();
+        let plot = PlotReader { compiler, repertoire: &repertoire, places, named_by_parts, report }.plot(table, fields);
         repertoire.plots.push(plot);
     }
     repertoire.awaited = repertoire.transitions().flat_map(|transition| &transition.on).map(|on| on.what).collect();
     repertoire.awaited.sort_unstable();
+    repertoire.has_sites = repertoire.plots.iter().any(|plot| plot.each.is_some());
+    for (index, plot) in repertoire.plots.iter().enumerate().filter(|(_, plot)| plot.each.is_some()) {
+        let signals =
+            plot.transitions.iter().enumerate().filter_map(|(nth, it)| Some((it.on.as_ref()?.what, index, nth)));
+        repertoire.awaited_at_sites.extend(signals);
+    }
+    repertoire.awaited_at_sites.sort_unstable();
+    let name_of = |effect: &Effect| if let Effect::Emit { what, .. } = *effect { Some(what) } else { None };
+    let emitted_in_shards: BTreeSet<_> = repertoire.effects_at_sites().filter_map(name_of).collect();
+    for signal in repertoire.plots.iter_mut().flat_map(|plot| &mut plot.transitions).flat_map(|it| &mut it.on) {
+        signal.comes_from_actors |= emitted_in_shards.contains(&signal.what);
+    }
     repertoire
 }
 
@@ -60,22 +76,28 @@ struct PlotReader<'a> {
     compiler: PlotCompiler<'a>,
     repertoire: &'a Repertoire,
     places: Vec<String>,
+    /// In step with the parts.
+    named_by_parts: Vec<Vec<Landmark>>,
     report: &'a Report,
 }
 
-impl<'a> PlotReader<'a> {
+impl PlotReader<'_> {
     fn plot(mut self, table: &Entry, fields: Fields) -> Plot {
-        let [parts, transitions] = ["part", "transition"].map(|key| {
+        let [parts, values, transitions] = ["part", "value", "transition"].map(|key| {
             let entries = fields.table(key);
-            entries.iter().for_each(|entry| self.report.check_name(&entry.key, entry.key_span, key == "part"));
+            entries.iter().for_each(|entry| self.report.check_name(&entry.key, entry.key_span, key != "transition"));
             if let Some(entry) = entries.get(ENTRIES_MAX) {
                 self.report.error(entry.key_span, format!("a plot may have at most {ENTRIES_MAX} of these"), None);
             }
             &entries[..entries.len().min(ENTRIES_MAX)]
         });
-        fields.require("start", table.key_span);
+        if !transitions.iter().any(|entry| entry.node.get("opens").is_some()) {
+            fields.require("start", table.key_span);
+        }
         let start = self.places(fields.list("start"));
         self.compiler.parts = parts.iter().map(|entry| (entry.key.clone(), Vec::new(), false)).collect();
+        fields.get("each").into_iter().for_each(|selector| self.name_site(selector));
+        self.compiler.values = values.iter().filter_map(|entry| self.value(entry, parts)).collect();
         for _ in 0..INFERENCES_MAX {
             for (index, entry) in parts.iter().enumerate() {
                 let who = entry.node.get("who").unwrap_or(&entry.node);
@@ -85,19 +107,64 @@ impl<'a> PlotReader<'a> {
         }
         let effects = transitions.iter().flat_map(|entry| entry.node.list("then"));
         effects.filter_map(Node::text).for_each(|effect| self.compiler.allow_for_becoming(effect));
-        let parts: Vec<Part> = parts.iter().enumerate().map(|(index, entry)| self.part(index, entry)).collect();
+        let mut parts: Vec<Part> = parts.iter().enumerate().map(|(index, entry)| self.part(index, entry)).collect();
+        let each = fields.get("each").and_then(|selector| self.sites(selector));
+        parts.extend(self.compiler.site.map(site_as_part));
+        self.named_by_parts.resize(parts.len(), Vec::new());
         let transitions = transitions.iter().map(|entry| self.transition(entry, &parts)).collect();
         let failed = self.place(FAILED);
+        let full_name = |landmark| if let Landmark::Thing(thing) = landmark { Some(thing) } else { None };
         Plot {
             name: table.key.clone(),
             patience: fields.parsed("patience", Duration::parse).unwrap_or(DEFAULT_PATIENCE),
             places: self.places,
-            named: self.compiler.named,
+            named: self.compiler.named.into_iter().filter_map(full_name).collect(),
+            values: self.compiler.values,
+            each,
             start,
             failed,
             parts,
             transitions,
         }
+    }
+
+    /// With `each`, the site is one more part.
+    fn name_site(&mut self, selector: &Node) {
+        let kinds = self.compiler.kinds_of(selector);
+        self.compiler.site = Some(self.compiler.parts.len());
+        self.compiler.parts.push((SITE.into(), kinds, false));
+    }
+
+    fn sites(&mut self, selector: &Node) -> Option<Sites> {
+        let ((who, filter), part) = self.compiler.selector(selector).zip(self.compiler.site)?;
+        let Candidates::OfKind(kind) = who.rule else {
+            let help = "for one thing, leave out `each` and call it by its name";
+            self.report.error(selector.span, "`each` must start with a kind", Some(help.into()));
+            return None;
+        };
+        if filter.as_ref().is_some_and(|filter| filter.parts.len() > 1 || !filter.values.is_empty()) {
+            self.report.error(selector.span, "`each` is read before any part or value is filled", None);
+        }
+        Some(Sites { kind, filter, part })
+    }
+
+    fn value(&mut self, entry: &Entry, parts: &[Entry]) -> Option<PlotValue> {
+        if parts.iter().any(|part| part.key == entry.key) {
+            self.report.error(
+                entry.key_span,
+                format!("`{}` is a part already", entry.key),
+                Some("choose another name".into()),
+            );
+        }
+        let (value_type, start) = match &entry.node.value {
+            Value::Truth(truth) => (ValueType::Truth, f64::from(*truth)),
+            Value::Text(text) => (ValueType::Text, f64::from(self.compiler.texts.intern(text))),
+            Value::Integer(_) | Value::Float(_) => {
+                (ValueType::Number, self.report.number(&entry.node, f64::MIN..=f64::MAX)?)
+            }
+            _ => return self.report.mismatch(&entry.node, "a number, a text, `true` or `false`"),
+        };
+        Some(PlotValue { name: entry.key.clone(), value_type, start })
     }
 
     /// A place is declared by being named.
@@ -149,7 +216,7 @@ impl<'a> PlotReader<'a> {
     }
 
     fn part(&mut self, index: PartIndex, entry: &Entry) -> Part {
-        let is_short = entry.node.text().is_some();
+        let (is_short, named_before) = (entry.node.text().is_some(), self.compiler.named.len());
         let fields = Fields::new(if is_short { Node::EMPTY } else { &entry.node }, &PART, self.report);
         let who = if is_short { Some(&entry.node) } else { fields.require("who", entry.key_span) };
         let (who, filter) = who.and_then(|who| self.compiler.selector(who)).unzip();
@@ -164,111 +231,30 @@ impl<'a> PlotReader<'a> {
         });
         let essential = fields.get("essential").filter(|_| fields.truth("essential") == Some(true));
         essential.iter().for_each(|node| self.require_prop(index, (self.repertoire.essential, ESSENTIAL), node.span));
-        Part {
+        let is_shared = fields.truth("shared") == Some(true);
+        if let Some(node) = essential.filter(|_| is_shared) {
+            self.report.error(node.span, "a `shared` part cannot be essential", None);
+        }
+        let part = Part {
             name: entry.key.clone(),
-            who: who.unwrap_or(Line { rule: Candidates::OfKind(KindId(0)), parts: Vec::new() }),
+            who: who.unwrap_or(Line::bare(Candidates::OfKind(KindId(0)))),
             filter: filter.flatten(),
             area: fields.get("in").and_then(|area| self.compiler.thing(area, 0)),
             suitability: fields.get("suitability").and_then(|number| self.compiler.number(number)),
             least: sizes.map_or(1, |sizes| sizes.0 as usize),
             most: sizes.map_or(1, |sizes| sizes.1 as usize),
             essential: essential.is_some(),
-        }
-    }
-
-    fn transition(&mut self, entry: &Entry, parts: &[Part]) -> Transition {
-        let fields = Fields::new(&entry.node, &TRANSITION, self.report);
-        if let Some(from) = fields.require("from", entry.key_span).filter(|from| from.items().is_empty()) {
-            let help = "to fire again and again, take a token from a place and give it back";
-            self.report.error(from.span, "a transition must take a token", Some(help.into()));
-        }
-        let when = fields.get("when").and_then(|when| self.compiler.condition(when, 0));
-        let cast = self.parts(fields.list("cast"));
-        let [pin, unpin] = ["pin", "unpin"]
-            .map(|key| fields.list(key).iter().filter_map(|area| self.compiler.thing(area, 0)).collect());
-        let wait = |key: &str| Some(format!("{key} {}", fields.get(key)?.text()?));
-        Transition {
-            name: entry.key.clone(),
-            from: self.places(fields.list("from")),
-            to: self.places(fields.list("to")),
-            otherwise: fields.get("else").map(|places| self.places(places.items())),
-            after: fields.parsed("after", DurationRange::parse).unwrap_or_default(),
-            during: fields.parsed("during", Window::parse),
-            on: self.signal(fields, parts),
-            scene: self.scene(fields, &cast),
-            join: fields.table("join").iter().filter_map(|entry| self.joining(entry)).collect(),
-            release: self.parts(fields.list("release")),
-            then: fields.list("then").iter().filter_map(|effect| self.compiler.effects(effect)).collect(),
-            waits: ["after", "on", "in", "when", "at", "during", "within"].into_iter().filter_map(wait).collect(),
-            when,
-            cast,
-            pin,
-            unpin,
-        }
-    }
-
-    fn signal(&mut self, fields: Fields, parts: &[Part]) -> Option<Signal> {
-        let (rules, atlas, report) = (self.compiler.rules, self.compiler.atlas, self.report);
-        let Some(on) = fields.get("on") else {
-            self.refuse_without(fields.node, &["in", "bind"], "an `on`");
-            return None;
+            is_shared,
         };
-        let name = report.text(on)?;
-        report.check_name(name, on.span, false);
-        let what = TextId(self.compiler.texts.intern(name));
-        let area = fields.get("in").and_then(|area| report.area(area, atlas));
-        let mut bind = Vec::new();
-        for entry in fields.table("bind") {
-            let Some((part, value)) = self.part_called(&entry.key, entry.key_span).zip(report.text(&entry.node)) else {
-                continue;
-            };
-            if parts[part].least > 1 {
-                let message = format!("an event gives one thing, and `{}` needs {}", entry.key, parts[part].least);
-                report.error(entry.key_span, message, None);
-            }
-            bind.push((part, (value != "actor").then(|| TextId(self.compiler.texts.intern(value)))));
-        }
-        let emits = |effect: &Effect| matches!(*effect, Effect::Emit { what: other, .. } if other == what);
-        Some(Signal { what, area, bind, comes_from_actors: rules.effects_of_actors().any(emits) })
+        self.named_by_parts.push(self.compiler.named[named_before..].to_vec());
+        part
     }
+}
 
-    fn scene(&mut self, fields: Fields, cast: &[PartIndex]) -> Option<Scene> {
-        let Some(at) = fields.get("at") else {
-            self.refuse_without(fields.node, &["within", "lasts"], "an `at`, which makes a scene");
-            return None;
-        };
-        if fields.list("cast").is_empty() {
-            self.refuse_without(fields.node, &["at"], "a `cast` to gather");
-        }
-        let (rules, scene_at) = (self.compiler.rules, self.repertoire.summons.map(|(prop, _)| prop));
-        let walks = |&kind: &KindId| !rules.kind(kind).performs.is_empty() && !rules.kind(kind).player;
-        for &part in cast.iter().filter(|&&part| self.compiler.parts[part].1.iter().any(walks)) {
-            self.require_prop(part, (scene_at, SCENE_AT), at.span);
-        }
-        let within = fields.parsed("within", Duration::parse).unwrap_or(DEFAULT_WITHIN);
-        let lasts = fields.parsed("lasts", Duration::parse).unwrap_or_default();
-        Some(Scene { at: self.compiler.thing(at, 0)?, within, lasts })
-    }
-
-    fn joining(&mut self, entry: &Entry) -> Option<Joining> {
-        let (rules, report, node) = (self.compiler.rules, self.report, &entry.node);
-        let (part, text) = self.part_called(&entry.key, entry.key_span).zip(report.text(node))?;
-        let Some((role, site)) = text.split_once(" at ") else {
-            report.error(node.span, "a role needs a site", Some("write it as \"ROLE at SITE\"".into()));
-            return None;
-        };
-        let role = RoleId::at(report.rule_called(role.trim(), node.span, "role", &rules.roles)?);
-        let site = self.compiler.thing(node, text.len() - site.len())?;
-        let named = if let Expr::Constant(id) = site.rule { loci_rules::ThingId::from_value(id).some() } else { None };
-        let kinds: Vec<_> = named.iter().map(|&site| self.compiler.atlas.kind_of(site)).collect();
-        if let Some((message, help)) = rules.misplaced(role, &kinds) {
-            report.error(node.span, message, Some(help));
-        }
-        let kinds = &self.compiler.parts[part].1;
-        if !kinds.is_empty() && !kinds.iter().any(|&kind| rules.is_a(kind, rules.role(role).kind)) {
-            let message = format!("`{}` is not of a kind that `{}` is for", entry.key, rules.role(role).name);
-            report.error(entry.key_span, message, None);
-        }
-        Some(Joining { part, role, site })
-    }
+/// To cast the site is to have it play itself.
+fn site_as_part(part: PartIndex) -> Part {
+    let itself = Candidates::Exactly(Expr::Participant(Slot::FOCUS));
+    let who = Line { parts: vec![(Slot::FOCUS, part)], ..Line::bare(itself) };
+    let (filter, area, suitability) = (None, None, None);
+    Part { name: SITE.into(), who, filter, area, suitability, least: 1, most: 1, essential: false, is_shared: false }
 }

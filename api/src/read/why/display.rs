@@ -28,6 +28,7 @@ impl fmt::Display for Explanation {
             doing => writeln!(out, "{}{profiles} is pursuing {}{road}.", self.actor, doing.join(" > "))?,
         }
         self.roles.iter().try_for_each(|role| writeln!(out, "It has the role {role}."))?;
+        self.plots.iter().try_for_each(|instance| writeln!(out, "The plot {instance}."))?;
         if self.cleaning_up {
             writeln!(out, "That is over, and it is cleaning up.")?;
         }

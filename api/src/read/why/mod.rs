@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::RoleHeld;
+use crate::{PlotInstance, RoleHeld};
 
 /// An actor's mind at one instant. It displays in plain words.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,6 +22,9 @@ pub struct Explanation {
     pub doing: Vec<String>,
     /// The roles that it holds, in the order in which it took them.
     pub roles: Vec<RoleHeld>,
+    /// The instances of plots in which it plays a part, or of which it is the site.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub plots: Vec<PlotInstance>,
     /// It is cleaning up after the last of what it is `doing`, and weighs its goals after that.
     pub cleaning_up: bool,
     /// For a traveller, the area at the end of its road. The rest is then as it would think on arriving now.

@@ -39,6 +39,7 @@ impl Explanation {
                     |chosen| chosen.steps.clone(),
                 ),
             roles: actors::roles(realm, actor).into_iter().map(|held| RoleHeld::new(realm, held)).collect(),
+            plots: Vec::new(),
             cleaning_up: account.cleaning_up.is_some(),
             beliefs: account.beliefs.iter().map(|belief| words.belief(belief)).collect(),
             graph: words.graph(&account.graph),

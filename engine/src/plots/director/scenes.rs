@@ -1,15 +1,14 @@
 //! Scenes: bringing a cast to one place. Each is called when its own journey requires, so that all arrive together.
 
 use loci_rules::plot::{PartIndex, Scene};
-use loci_rules::{Duration, Facts, ThingId, Time};
+use loci_rules::{Duration, Facts, Place, ThingId, Time};
 
 use super::Director;
 use crate::events::Development;
 use crate::plots::casting::Journey;
 use crate::plots::members;
+use crate::plots::stage::{PlotView, Stage};
 use crate::plots::state::{Gathering, Member};
-use crate::plots::view::PlotView;
-use crate::query::places;
 
 /// Whoever has less time than this to spare is called with the others, which saves meetings.
 const SPARE_TIME_MIN: Duration = Duration(15 * Duration::MINUTE.0);
@@ -17,13 +16,13 @@ const SPARE_TIME_MIN: Duration = Duration(15 * Duration::MINUTE.0);
 const SPARE_TIME_DECAY_MAX: i64 = 3;
 
 /// A player is waited for, and a thing that is no actor must be brought.
-fn comes_when_called(view: &PlotView, member: &Member) -> bool {
+fn comes_when_called(view: &impl PlotView, member: &Member) -> bool {
     member.acts && !view.rules().kind(view.kind_of(member.thing)).player
 }
 
-impl Director<'_> {
+impl<S: Stage> Director<'_, S> {
     pub fn call(&mut self, index: usize, scene: &Scene, site: Option<ThingId>, fresh: Vec<PartIndex>) {
-        let (plot, now) = (self.plot, self.realm.now);
+        let (plot, now) = (self.plot, self.now);
         let times =
             site.ok_or_else(|| "its `at` comes to `none`".into()).and_then(|at| self.schedule(index, scene, at));
         let (Some(site), Ok((aim, deadline))) = (site, &times) else {
@@ -38,10 +37,10 @@ impl Director<'_> {
     /// When a scene should start, and when it must have.
     fn schedule(&self, index: usize, scene: &Scene, site: ThingId) -> Result<(Time, Time), String> {
         let ((view, _), transition) = (self.view(), &self.plot.transitions[index]);
-        let (world, now) = (&self.realm.world, view.now);
+        let (world, now) = (self.world, self.now);
         let (mut aim, deadline) = (now, now + scene.within);
         for &part in &transition.cast {
-            for member in &self.plots.all[self.index].parts[part].members {
+            for member in &self.plots[self.id].parts[part].members {
                 if !comes_when_called(&view, member) {
                     continue;
                 }
@@ -72,16 +71,17 @@ impl Director<'_> {
 
     pub fn call_those_due(&mut self, index: usize) {
         let Some(Gathering { site, aim, .. }) = self.progress().transitions[index].gathering else { return };
-        let (now, mut review_at) = (self.realm.now, Time::NEVER);
+        let (now, mut review_at) = (self.now, Time::NEVER);
         for &part in &self.plot.transitions[index].cast {
             for nth in 0..self.progress().parts[part].members.len() {
-                let ((view, _), casting) = (self.view(), &self.plots.all[self.index].parts[part]);
+                let ((view, _), casting) = (self.view(), &self.plots[self.id].parts[part]);
                 let member = &casting.members[nth];
                 if !casting.is_engaged || member.is_called || !comes_when_called(&view, member) {
                     continue;
                 }
                 let actor = member.thing;
                 let spare = Journey::of(&view, actor, site).map_or(Duration::ZERO, |way| aim - (now + way.allowed));
+                drop(view);
                 if spare >= SPARE_TIME_MIN {
                     review_at = review_at.min(now + Duration(spare.0 / SPARE_TIME_DECAY_MAX));
                 } else {
@@ -96,7 +96,7 @@ impl Director<'_> {
         let member = &mut self.progress().parts[part].members[nth];
         let actor = member.thing;
         if !std::mem::replace(&mut member.is_called, true) {
-            members::summon(self.realm, actor, Some(site));
+            members::summon(self.stage, actor, Some(site));
         }
     }
 
@@ -109,10 +109,10 @@ impl Director<'_> {
                 self.dismiss(part);
                 continue;
             }
-            self.progress().parts[part].stays_until = Some(self.realm.now + lasts);
+            self.progress().parts[part].stays_until = Some(self.now + lasts);
             // Some may have happened to be there before they were called.
             for nth in 0..self.progress().parts[part].members.len() {
-                if comes_when_called(&self.view().0, &self.plots.all[self.index].parts[part].members[nth]) {
+                if comes_when_called(&self.view().0, &self.plots[self.id].parts[part].members[nth]) {
                     self.summon(part, nth, site);
                 }
             }
@@ -126,34 +126,49 @@ impl Director<'_> {
         let (cast, (view, _)) = (&self.plot.transitions[index].cast, self.view());
         let mut absent = Vec::new();
         for &part in cast {
-            let members = &self.plots.all[self.index].parts[part].members;
+            let members = &self.plots[self.id].parts[part].members;
             let missing: Vec<_> = members.iter().map(|one| one.thing).filter(|&one| !view.has(site, one)).collect();
             if let Some(&thing) =
                 missing.first().filter(|_| members.len() - missing.len() < self.plot.parts[part].least)
             {
-                let (name, part) = (self.realm.world.atlas.name(thing), &self.plot.parts[part].name);
+                let (name, part) = (self.world.atlas.name(thing), &self.plot.parts[part].name);
                 let why = format!("{name} ({part}) has not come in time, and {}", self.excuse(thing));
+                drop(view);
                 return self.misfire(index, Some(site), &fresh, why);
             }
             absent.extend(missing);
         }
+        drop(view);
         cast.iter().for_each(|&part| self.drop_out(part, |member| absent.contains(&member)));
         self.start(index);
     }
 
     /// What keeps one of the cast away.
     fn excuse(&self, thing: ThingId) -> String {
-        let (realm, world) = (&*self.realm, &self.realm.world);
-        let (actor, summons) = (realm.actor(thing), world.rules.repertoire.summons.map(|(_, goal)| goal));
-        let mut blocked = actor.into_iter().flat_map(|actor| actor.mind.status().blocked(realm.now));
+        let ((view, _), world) = (self.view(), self.world);
+        let (actor, summons) = (view.actor(thing), world.rules.repertoire.summons.map(|(_, goal)| goal));
+        let mut blocked = actor.into_iter().flat_map(|actor| actor.mind.status().blocked(self.now));
         let blockage = blocked.find(|it| Some(it.goal) == summons && it.waits);
-        let place = places::whereabouts(realm, thing);
-        match (blockage, place.bound_for, place.holder) {
+        let holder = match view.place(thing) {
+            Place::In(holder) => Some(holder),
+            Place::At(at) => Some(world.atlas.area_at(view.reached(thing).unwrap_or(at))),
+            Place::Unknown | Place::Gone => None,
+        };
+        match (blockage, view.road_of(thing).map(|(end, _)| world.atlas.area_at(end)), holder) {
             _ if actor.is_some_and(|actor| actor.is_suspended()) => "is held by the host".into(),
             (_, Some(area), _) => format!("is on the road to {}", world.atlas.name(area)),
             (Some(blockage), ..) => format!("is blocked: {}", blockage.why.describe(world)),
             (.., Some(holder)) => format!("is in {}", world.atlas.name(holder)),
             _ => "is nowhere".into(),
+        }
+    }
+
+    pub fn call_off_scenes(&mut self, why: &str) {
+        for scene in 0..self.plot.transitions.len() {
+            if let Some(gathering) = self.progress().transitions[scene].gathering.take() {
+                let report = (self.roll_call(), Some(why.into()));
+                self.tell(Development::SceneFailed, Some(scene), Some(gathering.site), report);
+            }
         }
     }
 
@@ -163,6 +178,6 @@ impl Director<'_> {
         casting.stays_until = None;
         let called =
             casting.members.iter_mut().filter_map(|one| std::mem::take(&mut one.is_called).then_some(one.thing));
-        called.collect::<Vec<_>>().into_iter().for_each(|actor| members::summon(self.realm, actor, None));
+        called.collect::<Vec<_>>().into_iter().for_each(|actor| members::summon(self.stage, actor, None));
     }
 }

@@ -3,6 +3,7 @@
 pub mod manifest;
 mod packed;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::panic::resume_unwind;
 use std::thread::Builder;
@@ -135,8 +136,9 @@ fn check_variant(
     script.check(&simulation)?;
     let later: Vec<World> = script.worlds(&world).collect::<Result<_, _>>()?;
     for track in &sweep.track {
-        let makes_sense_in = |world| Simulation::new(world, 0).evaluate(&track.expression).is_ok();
-        if let Err(error) = simulation.evaluate(&track.expression)
+        let read = |simulation: &Simulation| track.read(simulation, &LazyCell::new(|| simulation.plots()));
+        let makes_sense_in = |world| read(&Simulation::new(world, 0)).is_ok();
+        if let Err(error) = read(&simulation)
             && !later.iter().any(makes_sense_in)
         {
             return Err(Error::Command(format!("cannot track `{}`: {error}", track.expression)));

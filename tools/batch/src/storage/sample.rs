@@ -1,5 +1,6 @@
 //! What is noted of a run at one instant: a line of its `samples.jsonl`.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use loci_api::inspect::Counters;
@@ -50,8 +51,9 @@ impl Reading {
 impl Sample {
     pub fn of(simulation: &Simulation, tracks: &[Track]) -> Self {
         let (goods, activities) = (Counters::of(simulation).goods(), Counters::of(simulation).activities());
+        let plots = LazyCell::new(|| simulation.plots());
         // A name may mean nothing before a script's `load`, or after its `patch`.
-        let read = |track: &Track| simulation.evaluate(&track.expression).ok().flatten().and_then(Reading::of);
+        let read = |track: &Track| track.read(simulation, &plots).ok().flatten().and_then(Reading::of);
         Self {
             time_ms: simulation.now().as_millis() as u64,
             goods: goods.into_iter().map(|(name, good)| (name, [good.held, good.made, good.used])).collect(),

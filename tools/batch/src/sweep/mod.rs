@@ -2,16 +2,17 @@
 
 mod seeds;
 pub mod timetable;
+mod track;
 mod vary;
 
 use std::collections::BTreeSet;
-use std::str::FromStr;
 
 use loci_api::Detail;
 use serde::{Deserialize, Serialize};
 
 pub use seeds::Seeds;
 use timetable::Timetable;
+pub use track::Track;
 use vary::VARIANTS_MAX;
 pub use vary::Vary;
 
@@ -31,26 +32,6 @@ pub struct Sweep {
     pub detail: Detail,
     pub observe: Vec<String>,
     pub track: Vec<Track>,
-}
-
-/// An expression to read at every sample, written as `NAME=EXPRESSION`, or alone to be its own name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Track {
-    pub name: String,
-    pub expression: String,
-}
-
-impl FromStr for Track {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let is_comparison = |(name, rest): &(&str, &str)| name.ends_with(['<', '>', '!']) || rest.starts_with('=');
-        let (name, expression) = text.split_once('=').filter(|halves| !is_comparison(halves)).unwrap_or((text, text));
-        if name.trim().is_empty() || expression.trim().is_empty() {
-            return Err("expected an expression, or NAME=EXPRESSION".into());
-        }
-        Ok(Self { name: name.trim().into(), expression: expression.trim().into() })
-    }
 }
 
 impl Sweep {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use loci_api::{Episode, Error, Experience, Listing, Query, Recall, Simulation, Summary, ThingState, format_duration};
+use loci_api::{
+    Episode, Error, Experience, Listing, PlotInstance, Query, Recall, Simulation, Summary, ThingState, format_duration,
+};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -79,11 +81,12 @@ impl Facts {
         more: impl Fn(&str) -> Option<Value>,
     ) -> Result<Self, Error> {
         let mut facts = Self::default();
+        let mut plots = BTreeMap::new();
         for (name, plot) in listing.plots() {
             let transitions = || plot.transitions.iter();
             let fired: BTreeMap<_, _> = transitions().map(|(name, it)| (name, it.firings)).collect();
             let scenes = transitions().filter_map(|(name, it)| Some((name, it.gathering_at.as_ref()?)));
-            let fields = json!({
+            let mut fields = json!({
                 "tokens": plot.places,
                 "fired": fired,
                 "gathering": scenes.collect::<BTreeMap<_, _>>(),
@@ -91,8 +94,18 @@ impl Facts {
                 "over": plot.over,
                 "failure": plot.failure,
             });
-            facts.add(Sort::Plot, &name, &fields);
+            if plot.each.is_some() || transitions().any(|(_, it)| it.opens.is_some()) {
+                (fields["ended"], fields["turned_away"]) = (plot.ended.into(), plot.turned_away.into());
+            }
+            plots.insert(name.clone(), fields);
+            for PlotInstance { site, number, places, cast, values, failure, .. } in &plot.instances {
+                let number = number.map_or(String::new(), |number| format!(" #{number}"));
+                let site = site.as_ref().map_or(String::new(), |site| format!(" at {site}"));
+                let fields = json!({ "tokens": places, "cast": cast, "values": values, "failure": failure });
+                plots.insert(format!("{name}{number}{site}"), fields);
+            }
         }
+        plots.iter().for_each(|(name, fields)| facts.add(Sort::Plot, name, fields));
         listing.areas().for_each(|(name, area)| facts.add(Sort::Area, &name, &area));
         let actors = simulation.select(&Query::all().actors())?.into_iter().map(|actor| simulation.name_of(actor));
         let actors: HashSet<String> = actors.collect::<Result<_, _>>()?;

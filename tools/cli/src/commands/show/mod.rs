@@ -14,6 +14,7 @@ use crate::terminal::table::{counted, plain, table};
 use crate::terminal::{check_printed, stream_json};
 
 const ROWS_MAX: usize = 200;
+const INSTANCES_MAX: usize = 10;
 
 pub fn show(flags: &ShowFlags) -> Printed {
     let (simulation, id) = (Simulation::load(&flags.snapshot)?, flags.id.as_deref());
@@ -48,6 +49,11 @@ fn plots(listing: &Listing) -> String {
         let marked =
             marked.map(|(place, &tokens)| if tokens == 1 { place.clone() } else { format!("{place} {tokens}") });
         let mut rows = vec![("tokens".to_owned(), marked.collect::<Vec<_>>().join(", "))];
+        if plot.each.is_some() || plot.transitions.values().any(|transition| transition.opens.is_some()) {
+            rows.extend(instances(plot));
+            let each = plot.each.as_ref().map_or(String::new(), |kind| format!("for each {kind}"));
+            return plot_table(name, &each, rows);
+        }
         for (name, transition) in &plot.transitions {
             match (&transition.gathering_at, transition.deadline) {
                 (Some(area), Some(deadline)) => {
@@ -62,11 +68,29 @@ fn plots(listing: &Listing) -> String {
         }
         rows.extend(plot.cast.iter().map(|(part, things)| (part.clone(), things.join(", "))));
         rows.extend(plot.failure.clone().map(|why| ("failure".into(), why)));
-        let rows =
-            rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| vec![format!("  {key}"), value]);
-        table(&[format!("plot {name}").as_str(), if plot.over { "over" } else { "" }], rows) + "\n"
+        plot_table(name, if plot.over { "over" } else { "" }, rows)
     };
     listing.plots().iter().map(describe).collect()
+}
+
+fn plot_table(name: &str, remark: &str, rows: Vec<(String, String)>) -> String {
+    let rows =
+        rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| vec![format!("  {key}"), value]);
+    table(&[format!("plot {name}").as_str(), remark], rows) + "\n"
+}
+
+/// How many instances a plot has, and the first few.
+fn instances(plot: &PlotState) -> Vec<(String, String)> {
+    let counts = [(plot.instances.len() as u64, "running"), (plot.ended, "ended"), (plot.turned_away, "turned away")];
+    let counts = counts.iter().enumerate().filter(|(nth, (count, _))| *nth == 0 || *count > 0);
+    let counts: Vec<_> = counts.map(|(_, (count, what))| format!("{count} {what}")).collect();
+    let mut rows = vec![("instances".to_owned(), counts.join(", "))];
+    rows.extend(plot.instances.iter().take(INSTANCES_MAX).map(|instance| (String::new(), instance.to_string())));
+    if let Some(more @ 1..) = plot.instances.len().checked_sub(INSTANCES_MAX) {
+        rows.push((String::new(), format!("and {more} more; name a site to see its own, or use --json")));
+    }
+    rows.extend(plot.failure.clone().map(|why| ("failure".into(), why)));
+    rows
 }
 
 /// Leaves the things that pass, and no areas or plots.

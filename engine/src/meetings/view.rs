@@ -1,34 +1,34 @@
 //! The truth as a plot reads it: of any settlement, with a record of which were read. A traveller is in no area.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use loci_rules::facts::Things;
-use loci_rules::plot::{Line, PartIndex};
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Bindings, Condition, Drift, Expr, Facts, Geography, GoodId, KindId, Location, Place, PropId, Reading, Reserve,
-    Rulebook, SettlementId, ThingId, Time,
+    Drift, Facts, Geography, GoodId, KindId, Location, Nursery, Place, PropId, Reading, Reserve, Rulebook,
+    SettlementId, State, ThingId, Tie, Time,
 };
-use smallvec::{SmallVec, smallvec};
 
-use super::state::PartState;
+use crate::plots::stage::{Bounds, PlotView};
 use crate::realm::{LazyShard, Realm};
 use crate::shard::Shard;
-use crate::state::is_kept_up;
+use crate::state::{Actor, Context, is_kept_up};
 
-pub struct PlotView<'a> {
-    pub realm: &'a Realm,
-    pub now: Time,
+pub struct RealmView<'a> {
+    realm: &'a Realm,
+    now: Time,
+    bounds: Bounds,
+    awaits_news: Cell<bool>,
     /// Sorted.
     read: RefCell<Vec<SettlementId>>,
 }
 
-impl<'a> PlotView<'a> {
-    pub fn new(realm: &'a Realm) -> Self {
-        Self { realm, now: realm.now, read: RefCell::default() }
+impl<'a> RealmView<'a> {
+    pub fn new(realm: &'a Realm, bounds: Bounds) -> Self {
+        Self { realm, now: realm.now, bounds, awaits_news: Cell::new(false), read: RefCell::default() }
     }
 
-    pub fn depend_on(&self, settlement: SettlementId) {
+    fn depend_on(&self, settlement: SettlementId) {
         let mut read = self.read.borrow_mut();
         if let Err(gap) = read.binary_search(&settlement) {
             read.insert(gap, settlement);
@@ -36,38 +36,19 @@ impl<'a> PlotView<'a> {
     }
 
     /// The realm, for reading one thing.
-    pub fn about(&self, thing: ThingId) -> &'a Realm {
+    fn about(&self, thing: ThingId) -> &'a Realm {
         self.depend_on(self.realm.settlement_of(thing));
         self.realm
     }
 
-    pub fn into_settlements(self) -> Vec<SettlementId> {
-        self.read.into_inner()
+    /// All that have been read, sorted.
+    pub fn settlements(&self) -> Vec<SettlementId> {
+        self.read.borrow().clone()
     }
 
-    /// It must hold of each member of a part that has several.
-    pub fn holds(&self, line: &Line<Condition>, cast: PartNames) -> bool {
-        cast.bindings(line).iter().all(|with| line.rule.holds(self, with))
-    }
-
-    pub fn thing(&self, line: &Line<Expr>, cast: PartNames) -> Option<ThingId> {
-        line.rule.thing(self, &cast.bindings(line)[0]).some()
-    }
-
-    /// An area, or for a thing, the smallest one that it is in.
-    pub fn area(&self, line: &Line<Expr>, cast: PartNames) -> Option<ThingId> {
-        let (atlas, thing) = (&self.realm.world.atlas, self.thing(line, cast)?);
-        if atlas.is_area(thing) { Some(thing) } else { self.location(thing).map(|at| atlas.area_at(at)) }
-    }
-
-    /// Where somebody is to the tile, though its walk may have yet to land.
-    pub fn reached(&self, actor: ThingId) -> Option<Location> {
-        let landed = self.location(actor)?;
-        if self.lazy_of(actor).is_some() {
-            return Some(landed);
-        }
-        let party = self.realm.party_of(actor);
-        Some(party.actors.all().location(&self.realm.world, party.things, actor, self.now).unwrap_or(landed))
+    /// Whether an event is waited for that could come from anywhere.
+    pub fn awaits_news(&self) -> bool {
+        self.awaits_news.get()
     }
 
     /// The shard of a thing, if it is lazy. Ranking a whole land must not fill every one of those.
@@ -79,7 +60,67 @@ impl<'a> PlotView<'a> {
         })
     }
 
-    pub fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
+    fn present_within(&self, area: ThingId, kinds: &[KindId]) -> Things {
+        let roots = self.realm.world.atlas.roots_within(area);
+        let mut things: Things = roots.into_iter().flat_map(|root| self.present_in(root.home(), kinds)).collect();
+        things.sort_unstable();
+        things.dedup();
+        things
+    }
+}
+
+impl PlotView for RealmView<'_> {
+    fn cx(&self) -> Context<'_> {
+        self.realm.context()
+    }
+
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    fn state(&self, thing: ThingId) -> Option<&State> {
+        self.about(thing).state(thing)
+    }
+
+    fn actor(&self, thing: ThingId) -> Option<&Actor> {
+        self.about(thing).actor(thing)
+    }
+
+    fn is_folded(&self, thing: ThingId) -> bool {
+        self.about(thing).is_folded(thing)
+    }
+
+    fn is_held(&self, thing: ThingId) -> bool {
+        !self.realm.shards.is_lazy(thing.home()) && self.actor(thing).is_some_and(Actor::is_suspended)
+    }
+
+    fn plays_elsewhere(&self, actor: ThingId) -> bool {
+        self.realm.shards.shell(self.settlement_of(actor)).plots.all().is_some_and(|plots| plots.is_playing(actor))
+    }
+
+    fn settlement_of(&self, thing: ThingId) -> SettlementId {
+        self.realm.settlement_of(thing)
+    }
+
+    fn is_in(&self, thing: ThingId, settlement: SettlementId) -> bool {
+        self.settlement_of(thing) == settlement && self.road_of(thing).is_none()
+    }
+
+    fn road_of(&self, thing: ThingId) -> Option<(Location, Time)> {
+        let traveller = self.lazy_of(thing).is_none().then(|| self.about(thing).traveller_with(thing))??;
+        Some((traveller.to, traveller.stamp.arrives))
+    }
+
+    fn reached(&self, actor: ThingId) -> Option<Location> {
+        let landed = self.location(actor)?;
+        if self.lazy_of(actor).is_some() {
+            return Some(landed);
+        }
+        let party = self.realm.party_of(actor);
+        Some(party.actors.all().location(&self.realm.world, party.things, actor, self.now).unwrap_or(landed))
+    }
+
+    fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
         self.depend_on(settlement);
         if self.realm.shards.is_lazy(settlement) {
             let locals = kinds.iter().flat_map(|&kind| self.realm.world.atlas.design(settlement).of_kind(kind));
@@ -89,40 +130,26 @@ impl<'a> PlotView<'a> {
         }
         self.realm.shards[settlement.index()].state.things.counted(&self.realm.world, kinds)
     }
-}
 
-/// What the names of a plot's parts stand for.
-#[derive(Clone, Copy)]
-pub struct PartNames<'a> {
-    parts: &'a [PartState],
-    candidate: Option<(PartIndex, ThingId)>,
-}
-
-impl<'a> PartNames<'a> {
-    pub fn of(parts: &'a [PartState]) -> Self {
-        Self { parts, candidate: None }
-    }
-
-    pub fn trying(self, part: PartIndex, candidate: ThingId) -> Self {
-        Self { candidate: Some((part, candidate)), ..self }
-    }
-
-    /// One for each member of a part that has several, and never none. A part that has not been cast is `none`.
-    pub fn bindings<T>(self, line: &Line<T>) -> SmallVec<[Bindings; 1]> {
-        let mut all: SmallVec<[Bindings; 1]> = smallvec![Bindings::NOBODY];
-        for &(slot, part) in &line.parts {
-            let members = &self.parts[part].members;
-            match self.candidate.filter(|&(tried, _)| tried == part) {
-                Some((_, candidate)) => all.iter_mut().for_each(|with| with[slot] = candidate),
-                None if members.is_empty() => {}
-                None => all = all.iter().flat_map(|with| members.iter().map(|one| with.and(slot, one.thing))).collect(),
-            }
+    fn sleeps_at(&self, settlement: SettlementId) -> Time {
+        if self.realm.world.dormancy.bake(settlement).is_none() {
+            return Time::NEVER;
         }
-        all
+        self.depend_on(settlement);
+        let shard = self.realm.shards.shell(settlement);
+        if shard.state.dormant.is_some() { self.now } else { shard.rest.dormancy_at }
+    }
+
+    fn listen_to(&self, source: Option<SettlementId>) {
+        source.map_or_else(|| self.awaits_news.set(true), |settlement| self.depend_on(settlement));
+    }
+
+    fn has_strayed(&self) -> bool {
+        false
     }
 }
 
-impl Facts for PlotView<'_> {
+impl Facts for RealmView<'_> {
     fn rules(&self) -> &Rulebook {
         self.realm.rules()
     }
@@ -154,6 +181,14 @@ impl Facts for PlotView<'_> {
         let stands_still = rules.kind(realm.kind_of(thing)).prop(prop).is_some_and(|spec| is_kept_up(rules, spec));
         let since = realm.shards[realm.settlement_of(thing).index()].dormant_since(thing).filter(|_| stands_still);
         since.map_or(reading, |since| Reading { value: reading.at(since), since, drift: &Drift::STILL })
+    }
+
+    fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.lazy_of(owner).is_none().then(|| self.about(owner).tie(owner, prop, other))?
+    }
+
+    fn nursery(&self, holder: ThingId) -> Nursery {
+        self.about(holder).nursery(holder)
     }
 
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
@@ -197,11 +232,7 @@ impl Facts for PlotView<'_> {
         if !atlas.is_area(holder) {
             return Some(self.about(holder).party_of(holder).things.counted(&self.realm.world, kinds));
         }
-        let mut things: Things =
-            atlas.roots_within(holder).into_iter().flat_map(|root| self.present_in(root.home(), kinds)).collect();
-        things.sort_unstable();
-        things.dedup();
-        Some(things)
+        Some(self.present_within(holder, kinds))
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {
