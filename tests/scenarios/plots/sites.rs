@@ -3,7 +3,7 @@
 use genius_loci::{Command, Filter, PlotInstance, Simulation, Source, Topic, format_duration};
 
 use super::tale;
-use crate::story::{NOTHING, Story, at_both_levels, load, span};
+use crate::story::{NOTHING, Story, at_both_levels, load, span, valley};
 use crate::valley_files::valley_files;
 
 impl Story {
@@ -226,6 +226,18 @@ fn a_scene_is_cast_and_played_in_its_own_settlement() {
     });
 }
 
+#[test]
+fn an_actor_that_is_the_site_can_be_cast_for_a_scene_and_given_a_role() {
+    let mut story = Story::of(tale(
+        r#"each = "sexton where site == yul"
+        transition.lesson = { from = "first", to = "taught", cast = "site", at = "site.bell", during = "07:00-08:00", join = { site = "singer at minster" } }
+        transition.rest = { from = "taught", after = "2h" }"#,
+    ));
+    assert_eq!(story.until("8h").firings_by_site(), ["7h lesson yul"]);
+    assert_eq!((story.holder("yul"), story.thing("yul").roles.len()), ("minster".into(), 1));
+    story.save_and_resume().until("10h").assert_all_are_released();
+}
+
 const WARRENS: &str = r#"
 world.spawn_limit = 3
 kind.warren = {}
@@ -319,6 +331,18 @@ fn a_name_is_sought_from_the_site_and_a_dormant_village_wakes_for_its_own_plot()
     let mut saved = story.twin();
     assert_eq!(saved.until("6d").save_and_resume().until("7d").hash(), story.until("7d").hash());
     assert_eq!(story.tale().transitions["alms"].firings, 6);
+}
+
+#[test]
+fn a_condition_follows_a_dormant_village_s_stocks_without_waking_it() {
+    let first = Story::of(valley(2)).holds("village-2/shop/counter", "bread");
+    let plot = format!(
+        "[plot.tale]\neach = \"green\"\nstart = \"first\"\ntransition.note = {{ from = \"first\", when = \"shop/counter.bread != {first}\" }}"
+    );
+    let mut story = Story::of(valley_with(&plot, 2).set("membrane.dormancy=true"));
+    let dormant = story.until("1s").summary().dormant;
+    assert_eq!(story.until("1d1s").firings_by_site(), ["1d note village-1/green", "1d note village-2/green"]);
+    assert_eq!(story.summary().dormant, dormant);
 }
 
 #[test]
