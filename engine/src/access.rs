@@ -60,7 +60,7 @@ impl ShardMut<'_> {
     pub fn halt_at_next_tile(&mut self, id: ThingId) {
         let Context { world, now, .. } = self.cx;
         let Some(actor) = self.actors.get_mut(id).filter(|actor| actor.is_walking()) else { return };
-        let speed = world.rules.kind(self.state.things.kind_of(world, id)).tiles_a_second;
+        let speed = actor.speed(world, &self.state.things);
         let ahead = actor.cursor.tiles_ahead(world.atlas.layout(self.state.id), actor.cursor.origin, speed);
         if let Some(&(_, time)) = ahead.iter().find(|&&(_, time)| time >= now) {
             self.agenda.set(actor, actor.alarm.min(time));

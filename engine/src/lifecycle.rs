@@ -8,7 +8,7 @@ use loci_rules::{Geography, KindId, Location, PersonaId, Place, RoleId, State, T
 use crate::access::ShardMut;
 use crate::effects::Deferred;
 use crate::events::{EventKind, Withdrawal};
-use crate::social::roles::members;
+use crate::social::roles::{members, parties};
 use crate::state::{Actor, Context, ShardState};
 
 const MINDS_FOR_A_REMOVAL: usize = 32;
@@ -44,10 +44,11 @@ fn strip_roles(shard: &mut ShardMut, id: ThingId, was: Option<&State>, is_lost: 
     }
 }
 
-/// Roles and companies end at the settlement's border.
+/// Companies end at the settlement's border, and so do roles unless their site goes too.
 pub fn take_leave(shard: &mut ShardMut, id: ThingId) {
     let Context { world, now, .. } = shard.cx;
-    strip_roles(shard, id, None, |_| true);
+    let packed = parties::packed(shard, id);
+    strip_roles(shard, id, None, |role| !packed.contains(&role));
     let asleep = shard.state.dormant_since(shard.actors, id);
     shard.state.memories.end_stay(world, id, asleep.unwrap_or(now));
     let Some(actor) = shard.actors.get_mut(id) else { return };

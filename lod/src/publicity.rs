@@ -131,7 +131,7 @@ impl RuleScan<'_> {
         let places = roles().flat_map(|role| role.slot.iter().chain(&role.line)).flat_map(selector_exprs);
         let read = own.chain(places).chain(roles().flat_map(Role::expressions));
         let orders = specialists().flat_map(|specialist| &specialist.orders).flat_map(|(_, effects)| effects);
-        let effects = orders.chain(roles().flat_map(|role| role.on_take.iter().chain(&role.on_leave)));
+        let effects = orders.chain(roles().flat_map(Role::effects));
         let (read, effects): (Vec<_>, Vec<_>) = (read.collect(), effects.collect());
         self.found.concerns_norms = self.rule(read, effects, Roaming::Nobody);
     }

@@ -105,8 +105,9 @@ pub struct OldShard {
 
 type OldParty = (Vec<ThingRecord>, Vec<OldActor>);
 type OldActor =
-    (Id, i64, Option<i64>, Option<OldCursor>, [i8; 2], OldMind, Option<ControlRecord>, Option<Box<PastRecord>>);
+    (Id, i64, Option<i64>, Option<OldCursor>, [i8; 2], OldMind, Option<OldControl>, Option<Box<PastRecord>>);
 type OldCursor = (Vec<(ActRecord, i64, u16, bool)>, u32, bool, i64, Point, bool);
+type OldControl = (Option<i64>, Option<i64>, u32, Option<(u32, i64)>);
 type OldGoal = (Word, OriginRecord, u16, i64, u64, u8, u8);
 
 #[derive(Deserialize)]
@@ -237,6 +238,14 @@ impl<'a> Migration<'a> {
                 since,
                 origin,
                 recheck,
+                pace: None,
+            });
+            let control = control.map(|(suspended, patience, tickets, open)| ControlRecord {
+                suspended,
+                patience,
+                tickets,
+                open,
+                bound_for: None,
             });
             ActorRecord { id, alarm, asleep, cursor, facing, mind: self.mind(mind), control, past }
         };

@@ -52,6 +52,7 @@ mod observers;
 mod one_history;
 mod pacing;
 mod pack_specialists;
+mod parties;
 mod patches;
 mod pinned;
 mod planner_faults;

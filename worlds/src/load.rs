@@ -64,6 +64,7 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
         Duration::ZERO => Err("`min_crossing` must be longer than 0".into()),
         span => Ok(span),
     });
+    let min_crossing = min_crossing.unwrap_or(Duration::MINUTE);
     let mut rules = Rulebook {
         start: world.parsed("start", Duration::parse_time_of_day).unwrap_or_default(),
         retention,
@@ -85,13 +86,13 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     rules.notables = document.root.under("notable").iter().map(outline).collect();
     let reader = declarations::DeclarationReader::new(&rules, &kinds, &mut texts, report);
     let mut importer = tiled::Importer::new(document, store, &rules, &kinds, report);
-    let mut flat = prefabs::flatten(document, reader, &mut importer, report)?;
+    let mut flat = prefabs::flatten(document, reader, &mut importer, min_crossing, report)?;
     let fingerprint = fingerprint::fingerprint(document, importer.fingerprint);
     kinds::give_personas(&mut rules, &kinds, std::mem::take(&mut flat.personas));
     let mut names = passes::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
     let scoped = plots::scoped::ScopedNames::gather(document, &flat, &mut names);
     let declared: Vec<_> = flat.notes.iter().map(|notes| notes.span).collect();
-    let min_crossing = min_crossing.unwrap_or(Duration::MINUTE);
+
     let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing, report)?;
     helping::connect(&document.root, &mut rules);
     rules.repertoire = plots::read(document, (&rules, &atlas, &scoped), &mut texts, &mut host, report);

@@ -21,17 +21,31 @@ pub struct Command(pub(crate) Order);
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Order {
     Do(String),
-    Goal { actor: Ref, goal: String, gives: bool },
+    Goal {
+        actor: Ref,
+        goal: String,
+        gives: bool,
+    },
     Observe(Place, u32),
     Detail(Detail),
     Spawn(Spawn),
     Teleport(Ref, Place),
     Report(Ref, Place),
-    Barrier { ends: Vec<Ref>, blocks: bool },
+    Barrier {
+        ends: Vec<Ref>,
+        blocks: bool,
+    },
     Drive(Ref, Duration),
-    Answer { actor: Ref, ticket: u32, succeeded: bool },
+    Answer {
+        actor: Ref,
+        ticket: u32,
+        succeeded: bool,
+    },
     Request(Ref, String, Vec<Ref>),
     Show(Ref, Vec<Ref>),
+    Travel(Ref, Ref),
+    /// With no site, the role is given up.
+    Role(Ref, String, Option<Ref>),
     On(Plain, Ref),
 }
 
@@ -167,6 +181,23 @@ impl Command {
         participants: impl IntoIterator<Item = impl Into<Ref>>,
     ) -> Self {
         Self(Order::Request(player.into(), interaction.into(), refs(participants)))
+    }
+
+    /// Has a player make its own way to an area or a thing, by roads if need be, with its party. It goes on until it is there
+    /// or finds the way shut, or until a [`cancel`](Command::cancel) or a [`report`](Command::report).
+    pub fn travel(player: impl Into<Ref>, to: impl Into<Ref>) -> Self {
+        Self(Order::Travel(player.into(), to.into()))
+    }
+
+    /// Gives a player a role at a site in the same room: a place in a queue, a seat, a job, or a place in a party.
+    /// It is refused, with the cause, if no other actor could have it either.
+    pub fn join(player: impl Into<Ref>, role: &str, site: impl Into<Ref>) -> Self {
+        Self(Order::Role(player.into(), role.into(), Some(site.into())))
+    }
+
+    /// Has a player give up a role.
+    pub fn quit(player: impl Into<Ref>, role: &str) -> Self {
+        Self(Order::Role(player.into(), role.into(), None))
     }
 
     /// Says what an actor sees from now on, in place of its own sight: these, what they hold, and what is on its own spot.

@@ -3,7 +3,7 @@
 use loci_engine::query::compile;
 use loci_engine::{Barrier, Command, Control, Spawning};
 use loci_rules::spelling::composed;
-use loci_rules::{Duration, GoalId, InteractionId, KindId, ThingId};
+use loci_rules::{Duration, GoalId, InteractionId, KindId, RoleId, ThingId};
 
 use super::{Order, Plain, Spawn};
 use crate::names::{Names, position_of};
@@ -70,6 +70,12 @@ impl Order {
                     )));
                 }
                 handle(player, Control::Request(id, things(cast)?))?
+            }
+            Self::Travel(player, to) => handle(player, Control::Travel(names.find(to, "area or thing")?))?,
+            Self::Role(player, role, site) => {
+                let role = RoleId::at(position_of("role", role, rules.roles.iter().map(|role| &role.name))?);
+                let site = site.as_ref().map(|site| names.find(site, "area or thing")).transpose()?;
+                handle(player, site.map_or(Control::Quit(role), |site| Control::Join(role, site)))?
             }
             Self::Show(actor, seen) => handle(actor, Control::See(Some(things(seen)?)))?,
             Self::On(Plain::Leave, area) => Command::Leave(names.area(area)?),

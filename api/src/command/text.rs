@@ -23,7 +23,7 @@ const PLAIN: [(&str, Plain); 8] = [
 ];
 
 /// Each verb, what it needs, and how it is written.
-pub(crate) const VERBS: [(&str, &str, &str); 21] = [
+pub(crate) const VERBS: [(&str, &str, &str); 24] = [
     ("do", "an effect", "do door.locked = false"),
     ("observe", "an area", "observe AREA`, `observe AREA within 20` or `observe AREA at 4,7 within 20"),
     ("leave", "an area", "leave AREA"),
@@ -49,6 +49,9 @@ pub(crate) const VERBS: [(&str, &str, &str); 21] = [
     ("request", "a player, an interaction and a target", "request PLAYER INTERACTION TARGET"),
     ("show", "an actor and what it sees", "show ACTOR THING THING"),
     ("unshow", "an actor", "unshow ACTOR"),
+    ("travel", "a player and where to", "travel PLAYER to AREA"),
+    ("join", "a player, a role and a site", "join PLAYER ROLE at SITE"),
+    ("quit", "a player and a role", "quit PLAYER ROLE"),
 ];
 
 impl FromStr for Command {
@@ -95,6 +98,9 @@ impl Order {
             ("request", &[player, interaction, _, ..]) => {
                 Self::Request(player.into(), interaction.into(), refs(words[2..].iter().copied()))
             }
+            ("travel", &[player, "to", to]) => Self::Travel(player.into(), to.into()),
+            ("join", &[player, role, "at", site]) => Self::Role(player.into(), role.into(), Some(site.into())),
+            ("quit", &[player, role]) => Self::Role(player.into(), role.into(), None),
             ("show", &[actor, ref seen @ ..]) => Self::Show(actor.into(), refs(seen.iter().copied())),
             (_, &[subject]) => Self::On(PLAIN.iter().find(|(name, _)| *name == verb)?.1, subject.into()),
             _ => return None,
@@ -121,6 +127,9 @@ impl Order {
             }
             Self::Request(player, interaction, cast) => format!("request {} {interaction}{}", name(player), list(cast)),
             Self::Show(actor, seen) => format!("show {}{}", name(actor), list(seen)),
+            Self::Travel(player, to) => format!("travel {} to {}", name(player), name(to)),
+            Self::Role(player, role, Some(site)) => format!("join {} {role} at {}", name(player), name(site)),
+            Self::Role(player, role, None) => format!("quit {} {role}", name(player)),
             Self::On(verb, subject) => format!("{} {}", word_for(&PLAIN, verb), name(subject)),
         }
     }

@@ -63,7 +63,7 @@ namespace GeniusLoci
     {
         Observe = 1, Leave = 2, Pin = 3, Unpin = 4, Detail = 5, Spawn = 6, Teleport = 7, GiveGoal = 8, DropGoal = 9,
         Suspend = 10, Resume = 11, Block = 12, Unblock = 13, Drive = 14, Release = 15, Report = 16, Done = 17,
-        Fail = 18, Cancel = 19, Request = 20, Unshow = 21,
+        Fail = 18, Cancel = 19, Request = 20, Unshow = 21, Travel = 22, Join = 23, Quit = 24,
     }
 
     /// <summary>Which field of a <see cref="Place"/> counts.</summary>

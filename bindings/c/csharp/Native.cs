@@ -7,7 +7,7 @@ namespace GeniusLoci
 {
     static partial class Native
     {
-        public const uint AbiVersion = 1;
+        public const uint AbiVersion = 2;
 
 #if (UNITY_IOS && !UNITY_EDITOR) || LOCI_STATIC
         const string Library = "__Internal";
@@ -82,6 +82,10 @@ namespace GeniusLoci
         public static extern Status loci_advance_within(
             SimulationHandle sim, long span, long budget, out Progress progress);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_allow_trailing(SimulationHandle sim, long most);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_settle(SimulationHandle sim);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_skip(SimulationHandle sim, long span, ref Filter until, out WorldEvent heard);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_now(SimulationHandle sim, out long now);
@@ -125,6 +129,9 @@ namespace GeniusLoci
         public static extern Status loci_props(
             SimulationHandle sim, ref Id ids, UIntPtr count, uint prop, ref Value values);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_toward(
+            SimulationHandle sim, ref Id ids, UIntPtr count, uint prop, ulong other, ref Value values);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_goods(
             SimulationHandle sim, ref Id ids, UIntPtr count, uint good, ref ulong amounts);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -135,6 +142,8 @@ namespace GeniusLoci
             SimulationHandle sim, ulong actor, ulong target, uint what, out NativeBuffer words);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_name(SimulationHandle sim, ulong id, out NativeBuffer name);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_given_name(SimulationHandle sim, ulong id, out NativeBuffer name);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_state_json(SimulationHandle sim, ulong id, out NativeBuffer json);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -137,5 +137,9 @@ namespace GeniusLoci
         public static Command Request(Id player, Symbol what, Id target, Participants with = default(Participants)) =>
             new Command(Verb.Request, player) { what = what, target = target, with = with };
         public static Command Unshow(Id actor) => new Command(Verb.Unshow, actor);
+        public static Command Travel(Id player, Id to) => new Command(Verb.Travel, player) { target = to };
+        public static Command Join(Id player, Symbol role, Id site) =>
+            new Command(Verb.Join, player) { what = role, target = site };
+        public static Command Quit(Id player, Symbol role) => new Command(Verb.Quit, player) { what = role };
     }
 }

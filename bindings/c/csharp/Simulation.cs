@@ -109,6 +109,12 @@ namespace GeniusLoci
             return progress;
         }
 
+        /// <summary>Lets the settlements that nobody is watching trail the present by up to so much.</summary>
+        public void AllowTrailing(TimeSpan most) => Must(loci_allow_trailing(sim, Micros(most)));
+
+        /// <summary>Brings every settlement up to the present.</summary>
+        public void Settle() => Must(loci_settle(sim));
+
         /// <summary>Advances by a span, or to just after an event that passes the filter. True if one has.</summary>
         public bool Skip(TimeSpan span, Filter until, out WorldEvent heard)
         {
@@ -225,6 +231,14 @@ namespace GeniusLoci
         public Status PropOfAll(ReadOnlySpan<Id> ids, Symbol prop, Span<Value> values) => loci_props(
             sim, ref GetReference(ids), Count(ids.Length, values.Length), prop.Index, ref GetReference(values));
 
+        /// <summary>The number that a thing has toward another.</summary>
+        public Value Toward(Id id, Symbol prop, Id other)
+        {
+            Value value = default(Value);
+            Must(loci_toward(sim, ref id, (UIntPtr)1, prop.Index, other.Bits, ref value));
+            return value;
+        }
+
         /// <summary>How much of a good a thing holds.</summary>
         public ulong Goods(Id id, Symbol good)
         {
@@ -250,6 +264,9 @@ namespace GeniusLoci
 
         /// <summary>The full name of an area or thing, which outlasts a patch.</summary>
         public string Name(Id id) => TakeText(loci_name(sim, id.Bits, out NativeBuffer name), ref name);
+
+        /// <summary>The name that it was spawned with or has drawn, or else an empty one.</summary>
+        public string GivenName(Id id) => TakeText(loci_given_name(sim, id.Bits, out NativeBuffer name), ref name);
 
         /// <summary>An area or thing and all that is in it, or with no id, the whole world.</summary>
         public string StateJson(Id id = default(Id)) =>

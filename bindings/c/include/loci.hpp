@@ -215,6 +215,13 @@ inline LociCommand request(LociId player, LociSymbol what, LociId target, const 
     return made;
 }
 inline LociCommand unshow(LociId actor) { return inner::command(LOCI_VERB_UNSHOW, actor); }
+inline LociCommand travel(LociId player, LociId to) {
+    return inner::set(inner::command(LOCI_VERB_TRAVEL, player), &LociCommand::target, to);
+}
+inline LociCommand join(LociId player, LociSymbol role, LociId site) {
+    return inner::set(inner::command(LOCI_VERB_JOIN, player, role), &LociCommand::target, site);
+}
+inline LociCommand quit(LociId player, LociSymbol role) { return inner::command(LOCI_VERB_QUIT, player, role); }
 } // namespace command
 
 // Owns a `LociWorld`. One that is empty or moved from fails every call.
@@ -282,6 +289,8 @@ public:
     Result<LociProgress> advance_within(Time span, Time budget) {
         return inner::ask<LociProgress>(loci_advance_within, get(), span.count(), budget.count());
     }
+    Status allow_trailing(Time most) { return Status(loci_allow_trailing(get(), most.count())); }
+    Status settle() { return Status(loci_settle(get())); }
     Result<std::optional<LociEvent>> skip(Time span, const LociFilter &until) {
         LociEvent event{};
         Status status(loci_skip(get(), span.count(), &until, &event));
@@ -345,6 +354,9 @@ public:
     Status props(Ids ids, LociSymbol name, std::vector<LociValue> &values) const {
         return Status(loci_props(get(), ids.data, ids.size, name, inner::room_for(values, ids.size)));
     }
+    Result<LociValue> toward(LociId id, LociSymbol name, LociId other) const {
+        return inner::ask<LociValue>(loci_toward, get(), &id, size_t{1}, name, other);
+    }
     Result<uint64_t> goods(LociId id, LociSymbol good) const {
         return inner::ask<uint64_t>(loci_goods, get(), &id, size_t{1}, good);
     }
@@ -358,6 +370,7 @@ public:
         return inner::ask_text(loci_obstacle, get(), actor, target, what);
     }
     Result<std::string> name(LociId id) const { return inner::ask_text(loci_name, get(), id); }
+    Result<std::string> given_name(LociId id) const { return inner::ask_text(loci_given_name, get(), id); }
     Result<std::string> state_json(LociId id = 0) const { return inner::ask_text(loci_state_json, get(), id); }
     Result<std::string> why(LociId actor) const { return inner::ask_text(loci_why, get(), actor); }
     Result<std::string> recall(LociId actor, const LociRecall &question = {}) const {

@@ -53,6 +53,25 @@ pub unsafe extern "C" fn loci_advance_within(
     }
 }
 
+/// Lets the settlements that nobody is watching trail the present by up to `most`, so that a rush in them is spread over
+/// frames. The history is the same. 0, the default, turns it off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_allow_trailing(sim: *mut LociSimulation, most: LociTime) -> LociStatus {
+    guard(|| {
+        unsafe { lock(sim) }?.simulation.allow_trailing(arguments::span(most, "most")?);
+        Ok(())
+    })
+}
+
+/// Brings every settlement up to the present.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_settle(sim: *mut LociSimulation) -> LociStatus {
+    guard(|| {
+        unsafe { lock(sim) }?.simulation.settle();
+        Ok(())
+    })
+}
+
 /// Advances by `span`, or to just after the first event that passes `until`. If none does, `event` has no topic.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn loci_skip(

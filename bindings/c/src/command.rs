@@ -26,7 +26,7 @@ pub enum LociVerb {
     Unpin = 4,
     /// Sets the whole world's `detail`.
     Detail = 5,
-    /// Brings a thing of the kind `what` to `place`. Its id is in the receipt.
+    /// Brings a thing of the kind `what` to `place`. Its id is in the receipt. `loci_submit_text` can name it too.
     Spawn = 6,
     /// Puts `subject` at `place`, with all that it holds.
     Teleport = 7,
@@ -58,6 +58,12 @@ pub enum LociVerb {
     Request = 20,
     /// Gives `subject` its own sight back after `loci_show`.
     Unshow = 21,
+    /// Has the player `subject` make its own way to the area or thing `target`, by roads if need be.
+    Travel = 22,
+    /// Gives the player `subject` the role `what` at the site `target`.
+    Join = 23,
+    /// Has the player `subject` give up the role `what`.
+    Quit = 24,
 }
 
 /// How much of a world is simulated tile by tile.
@@ -117,6 +123,10 @@ impl Reader<'_> {
         self.id(self.command.subject, "subject")
     }
 
+    fn target(&mut self) -> Result<Id, Failure> {
+        self.id(self.command.target, "target")
+    }
+
     fn place(&mut self) -> Result<genius_loci::Place, Failure> {
         self.id(self.command.place.holder, "place.holder")?;
         self.command.place.read()
@@ -133,7 +143,7 @@ impl Reader<'_> {
     }
 
     fn cast(&mut self) -> Result<Vec<Id>, Failure> {
-        let first = self.id(self.command.target, "target")?;
+        let first = self.target()?;
         self.up_to_zero(first, &self.command.with)
     }
 
@@ -166,6 +176,9 @@ impl Reader<'_> {
             LociVerb::Cancel => Command::cancel(self.subject()?),
             LociVerb::Request => Command::request_with(self.subject()?, what()?, self.cast()?),
             LociVerb::Unshow => Command::unshow(self.subject()?),
+LociVerb::Travel => Command::travel(self.subject()?, self.target()?),
+LociVerb::Join => Command::join(self.subject()?, what()?, self.target()?),
+LociVerb::Quit => Command::quit(self.subject()?, what()?),
         })
     }
 }

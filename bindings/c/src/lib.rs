@@ -28,7 +28,7 @@ mod thing;
 mod value;
 
 /// Goes up with each addition to this interface. A program works with any library of its own version or a later one.
-pub const LOCI_ABI_VERSION: u32 = 1;
+pub const LOCI_ABI_VERSION: u32 = 2;
 
 /// The library's `LOCI_ABI_VERSION`. Check once that it is no less than the header's.
 #[unsafe(no_mangle)]

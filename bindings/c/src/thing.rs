@@ -195,6 +195,16 @@ pub unsafe extern "C" fn loci_name(sim: *const LociSimulation, id: LociId, name:
     unsafe { ask(sim, (name, "name"), |running| Ok(LociBuffer::new(present(&running.simulation, id)?.name()))) }
 }
 
+/// What the game called a thing when it spawned it, or the name that it has drawn from its kind's. It may be empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_given_name(sim: *const LociSimulation, id: LociId, name: *mut LociBuffer) -> LociStatus {
+    unsafe {
+        ask(sim, (name, "name"), |running| {
+            Ok(LociBuffer::new(present(&running.simulation, id)?.given_name().unwrap_or_default().to_owned()))
+        })
+    }
+}
+
 /// An area or thing and all that is in it, or for 0 the whole world, as `loci show --json` has it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn loci_state_json(sim: *const LociSimulation, id: LociId, json: *mut LociBuffer) -> LociStatus {

@@ -7,7 +7,7 @@ use crate::query::id_of;
 use crate::simulation::LociSimulation;
 use crate::status::{Failure, LociStatus};
 use crate::symbol::{LociSymbol, intern, spell};
-use crate::thing::ask_each;
+use crate::thing::{ask_each, present};
 
 /// Which field of a `LociValue` holds it.
 #[repr(u32)]
@@ -79,6 +79,24 @@ pub unsafe extern "C" fn loci_goods(
         ask_each(sim, (ids, count), (amounts, "amounts"), |_, thing| {
             let good = spell(good, "good")?;
             thing.goods(good).ok_or_else(|| Failure::new(LociStatus::Refused, format!("unknown good `{good}`")))
+        })
+    }
+}
+
+/// The number that each of `count` things has toward `other`. For a thing that has no such prop the type is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_toward(
+    sim: *const LociSimulation,
+    ids: *const LociId,
+    count: usize,
+    prop: LociSymbol,
+    other: LociId,
+    values: *mut LociValue,
+) -> LociStatus {
+    unsafe {
+        ask_each(sim, (ids, count), (values, "values"), |simulation, thing| {
+            let number = thing.toward(spell(prop, "prop")?, &present(simulation, other)?);
+            Ok(LociValue::new(simulation, number.map(Prop::Number).as_ref()))
         })
     }
 }

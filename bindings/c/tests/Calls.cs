@@ -55,6 +55,23 @@ static class Calls
         Check(Refusal(() => sim.Read(stale)) == Status.NoSuchThing);
     }
 
+    static void TakingPart(World inn, Simulation sim)
+    {
+        const string pack = "kind.stall = { specialists = ['queue'], props.owed = { toward = 'any', start = 2 } }\n"
+            + "thing.stall = { kind = 'stall', in = 'pub', at = 'bar' }";
+        using (World larger = inn.WithPack("stall.toml", pack)) sim.ChangeWorld(larger);
+        Id hero = sim.Submit("spawn player in pub at door as hero"), stall = sim.Find("stall");
+        Check(sim.GivenName(hero) == "hero" && sim.Toward(stall, new Symbol("owed"), hero).Number == 2);
+        sim.Submit(Command.Join(hero, new Symbol("queuer"), stall));
+        Check(sim.Prop(stall, new Symbol("queuer_first")).Thing == hero);
+        sim.Submit(Command.Quit(hero, new Symbol("queuer")));
+        sim.Submit(Command.Travel(hero, sim.Find("loft")));
+        sim.AllowTrailing(TimeSpan.FromMinutes(1));
+        sim.Advance(TimeSpan.FromMinutes(10));
+        sim.Settle();
+        Check(sim.Name(sim.Read(hero).Holder) == "loft");
+    }
+
     static void FromFiles()
     {
         var files = new Dictionary<string, string> { ["world.toml"] = "area.hall = { count = 1 }" };
@@ -80,7 +97,7 @@ static class Calls
     {
         using (World inn = World.BuiltIn("inn"))
         {
-            foreach (var test in new Action<World, Simulation>[] { BadInput, Reading, Patching })
+            foreach (var test in new Action<World, Simulation>[] { BadInput, Reading, Patching, TakingPart })
                 using (var sim = new Simulation(inn, 1)) test(inn, sim);
         }
         FromFiles();

@@ -148,11 +148,13 @@ static void budgets_and_threads_change_no_history(void) {
     OK(loci_simulation_new(inn, 1, &other));
     OK(loci_submit_text(other, "observe village", NULL));
     OK(loci_set_threads(other, 2));
+    OK(loci_allow_trailing(other, LOCI_MINUTE));
     LociProgress progress = {.remaining = 10 * LOCI_MINUTE};
     int frames = 0;
     for (; progress.remaining || !(progress.flags & LOCI_PROGRESS_SETTLED); frames++) {
         OK(loci_advance_within(other, progress.remaining, 0, &progress));
     }
+    OK(loci_settle(other));
     uint64_t budgeted;
     OK(loci_hash(other, &budgeted));
     loci_simulation_free(other);
@@ -203,11 +205,43 @@ static void events_come_only_while_subscribed(void) {
     CHECK(count == 1 && events[0].what == symbol("bell") && strokes.number == 3);
 }
 
+static void a_player_takes_part(void) {
+    const char *stalls = "kind.stall = { specialists = ['queue'], props.owed = { toward = 'any', start = 2 } }\n"
+                         "thing.stall = { kind = 'stall', in = 'pub', at = 'bar' }";
+    LociFile pack = {"stall.toml", stalls, strlen(stalls)};
+    LociWorld *larger;
+    OK(loci_world_with_pack_file(inn, &pack, &larger));
+    OK(loci_change_world(sim, larger));
+    loci_world_free(larger);
+    LociId hero, stall = find("stall");
+    OK(loci_submit_text(sim, "spawn player in pub at door as hero", &hero));
+    LociBuffer text;
+    OK(loci_given_name(sim, hero, &text));
+    CHECK(freed_has(&text, "hero"));
+
+    LociValue value;
+    OK(loci_submit_text(sim, "do stall.owed(hero) += 5", NULL));
+    OK(loci_toward(sim, &stall, 1, symbol("owed"), hero, &value));
+    CHECK(value.number == 7);
+
+    LociCommand role = {.verb = LOCI_VERB_JOIN, .subject = hero, .what = symbol("queuer"), .target = stall};
+    OK(submit(role));
+    OK(loci_props(sim, &stall, 1, symbol("queuer_first"), &value));
+    CHECK(value.thing == hero);
+    role.verb = LOCI_VERB_QUIT;
+    OK(submit(role));
+    REFUSED(submit(role), REFUSED, "does not have that role");
+
+    OK(submit((LociCommand){.verb = LOCI_VERB_TRAVEL, .subject = hero, .target = find("loft")}));
+    OK(loci_advance(sim, 10 * LOCI_MINUTE));
+    CHECK(thing("hero").holder == find("loft"));
+}
+
 int main(void) {
     void (*tests[])(void) = {
         null_pointers, bad_numbers_and_texts, a_finished_ticket, a_batch_goes_on_past_a_failure, bad_snapshots,
         a_patch_reports_itself_and_makes_ids_stale, a_world_with_a_mistake, budgets_and_threads_change_no_history,
-        reading, events_come_only_while_subscribed,
+        reading, events_come_only_while_subscribed, a_player_takes_part,
     };
     OK(loci_world_built_in("inn", NULL, 0, &inn));
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {

@@ -243,6 +243,8 @@ class Snapshot:
         drifts, props = dict(self.glossary["kind_props"][kind]), {}
         for saved in thing["props"]:
             (case, value), name = saved["value"], self.glossary["props"][saved["prop"]][0]
+            if case == "Toward":
+                name, value = f"{name}({self.name(**value['other'])})", value["number"]
             if saved["since"] is not None:
                 change, least, most = drifts[saved["prop"]]
                 value = min(max(value + change * (self.header["time"] - saved["since"]) / 3_600_000, least), most)

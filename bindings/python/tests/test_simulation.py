@@ -174,3 +174,24 @@ def test_a_forked_process_can_go_on_with_threads_of_its_own() -> None:
     child.start()
     child.join(120)
     assert child.exitcode == 0
+
+
+def test_a_player_is_named_travels_and_is_owed() -> None:
+    Path("land.toml").write_text(
+        """
+        world.use = ["standard"]
+        kind.lord.props.owes = { toward = "person" }
+        area = { farm = {}, keep = {} }
+        path = [{ from = "farm", to = "keep", takes = "1h" }]
+        thing.baron = { kind = "lord", in = "keep" }
+        """
+    )
+    simulation = loci.Simulation("land.toml")
+    name = simulation.submit("spawn player in farm as hero with hunger = 7")
+    simulation.submit("do baron.owes(hero) += 3")
+    simulation.submit("travel hero to keep")
+    simulation.advance("2h")
+    things = simulation.state()["things"]
+    assert (things[name]["given_name"], things[name]["in"]) == ("hero", "keep")
+    assert things["baron"]["ties"] == {"owes": {name: 3}}
+    assert simulation.evaluate("baron.owes(hero)") == 3

@@ -1,17 +1,21 @@
 //! The host's commands on one actor's body. Each is followed by a turn at once.
 
 use loci_genii::{Act, Op};
-use loci_rules::{Facts, InteractionId, ThingId};
+use loci_rules::{Facts, Geography, InteractionId, Location, RoleId, ThingId};
 
 use super::admission::{Scope, admit};
 use crate::executor::Control;
 use crate::query::offers;
 use crate::realm::Realm;
 use crate::shard::Depth;
+use crate::social::roles::norms;
 use crate::state::is_foldable;
 
 /// The error says why not, of "it".
 pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), String> {
+    if let Control::Travel(to) | Control::Join(_, to) = control {
+        realm.settle_on(to);
+    }
     let home = realm.settle_on(id);
     let depth = if realm.location_now(id).is_some() { Depth::Awake } else { Depth::Due };
     let requested = admit(realm, Scope::default().with(home, depth), |realm| validate(realm, id, &control))?;
@@ -22,10 +26,15 @@ pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), S
         for actor in parties.filter_map(|traveller| traveller.party.actors.get_mut(id)) {
             match control {
                 Control::Resume => actor.resume(now),
+                Control::Cancel => actor.control.iter_mut().for_each(|control| control.bound_for = None),
                 _ => actor.control.iter_mut().for_each(|control| control.patience = None),
             }
         }
         realm.book(settlement);
+    } else if let Control::Join(role, site) = control {
+        realm.with_shard(settlement, |shard, cx, work| {
+            shard.change(cx, work, |shard| norms::take_on_player(shard, id, (role, site)))
+        })?;
     } else if !matches!(control, Control::Report(at) if realm.location_now(id) == Some(at)) {
         let cast = requested.iter().flat_map(Op::cast).copied();
         let clutter: Vec<_> =
@@ -38,7 +47,7 @@ pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), S
     Ok(())
 }
 
-/// Returns what a player is to start on. On the road, the game can only let go: by a release, or by resuming.
+/// Returns what a player is to start on. On the road, the game can only let go: by a release, a cancel or resuming.
 fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>, String> {
     let actor = realm.actor(id).ok_or(match realm.state(id) {
         Some(_) => "is not an actor",
@@ -60,7 +69,13 @@ fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>,
         {
             return Err(format!("has no open ticket {ticket}"));
         }
+        Control::Cancel if actor.bound_for().is_some() => return Ok(None),
         _ if realm.traveller_with(id).is_some() => "is on the road",
+        Control::Travel(_) | Control::Join(..) | Control::Quit(_) if !is_player => "is not a player",
+        Control::Travel(_) if actor.is_suspended() => "is suspended",
+        Control::Travel(to) => return check_way(realm, id, to).map(|()| None),
+        Control::Join(role, site) => return check_place(realm, id, (role, site)).map(|()| None),
+        Control::Quit(role) if actor.mind.status().role(role).is_none() => "does not have that role",
         Control::Drive(_) if actor.is_driven() => "is being driven already",
         Control::Report(_) if !is_player && !actor.is_driven() => "is neither driven nor a player",
         Control::Report(at) if at.settlement != settlement => "is in another settlement; teleport it there",
@@ -71,6 +86,30 @@ fn validate(realm: &Realm, id: ThingId, control: &Control) -> Result<Option<Op>,
         _ => return Ok(None),
     };
     Err(refusal.into())
+}
+
+fn check_way(realm: &Realm, player: ThingId, to: ThingId) -> Result<(), String> {
+    let (atlas, ends) = (&realm.world.atlas, realm.location_now(player).zip(realm.location_now(to)));
+    let is_joined = |(from, to): (Location, Location)| {
+        from.settlement == to.settlement && atlas.length(from, to).is_some()
+            || atlas.journey(from, to, &realm.news.bulletin.blocked).is_some()
+    };
+    ends.is_some_and(is_joined).then_some(()).ok_or_else(|| format!("has no way to `{}`", atlas.name(to)))
+}
+
+fn check_place(realm: &Realm, player: ThingId, (role, site): (RoleId, ThingId)) -> Result<(), String> {
+    let (world, shard) = (&realm.world, &realm.shards[realm.settlement_of(player).index()]);
+    let (truth, things) = (shard.truth(realm.context(), player), &shard.state.things);
+    let room = if world.atlas.is_area(site) { site } else { things.area_of(world, site) };
+    let cause = match world.rules.misplaced(role, &[realm.kind_of(site)]) {
+        Some((message, _)) => message,
+        None if things.state(site).is_none() || !truth.has(room, player) => "it must be in the same room".into(),
+        None => match norms::refusal_of_player(&truth, player, (role, site)) {
+            Some(cause) => cause,
+            None => return Ok(()),
+        },
+    };
+    Err(format!("cannot be a {} at `{}`: {cause}", world.rules.role(role).name, world.atlas.name(site)))
 }
 
 fn requested_op(realm: &Realm, player: ThingId, interaction: InteractionId, given: &[ThingId]) -> Result<Op, String> {

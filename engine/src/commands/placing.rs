@@ -12,6 +12,7 @@ use super::routing;
 use crate::query::compile::{self, HostEffect};
 use crate::realm::Realm;
 use crate::shard::Depth;
+use crate::social::roles::parties;
 
 /// A thing that the host is to bring into the world.
 #[derive(Clone, Debug)]
@@ -62,7 +63,7 @@ fn holder_at(realm: &Realm, place: Place, at: Location) -> ThingId {
     if let Place::In(holder) = place { holder } else { realm.world.atlas.area_at(at) }
 }
 
-/// An actor's plan is dropped, and its activity goes on from there.
+/// An actor's plan is dropped, and its activity goes on from there. To another settlement its party comes too.
 pub fn teleport(realm: &mut Realm, thing: ThingId, place: Place) -> Result<(), String> {
     let (from, to) = (realm.settle_on(thing), settlement_at(realm, place)?);
     // Nobody is in the middle of anything with a player.
@@ -74,8 +75,23 @@ pub fn teleport(realm: &mut Realm, thing: ThingId, place: Place) -> Result<(), S
             .map_err(|obstacle| obstacle.describe(&realm.world.rules, &|thing| realm.world.atlas.name(thing)))
     })?;
     let at = location_of(realm, place)?;
+    let is_leading = realm.world.rules.has_parties && from != to && realm.location_now(thing).is_some();
+    let companions = if is_leading { muster(realm, from, thing) } else { Vec::new() };
     routing::relocate(realm, thing, holder_at(realm, place, at), Some(at));
+    companions.into_iter().for_each(|member| routing::relocate(realm, member, realm.world.atlas.area_at(at), Some(at)));
     Ok(())
+}
+
+fn muster(realm: &mut Realm, settlement: SettlementId, leader: ThingId) -> Vec<ThingId> {
+    if realm.shards[settlement.index()].state.specialists.members_at(leader).next().is_some() {
+        realm.catch_up(settlement, Depth::Landed);
+    }
+    realm.with_shard(settlement, |shard, cx, work| {
+        let shard = &mut shard.open(cx, &mut work.buffer);
+        let companions = parties::companions(shard, leader, |_| true);
+        parties::pack(shard, &[&[leader], &companions[..]].concat());
+        companions
+    })
 }
 
 fn settlement_at(realm: &mut Realm, place: Place) -> Result<SettlementId, String> {

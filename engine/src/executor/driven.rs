@@ -1,7 +1,7 @@
 //! A body that the host drives: tickets go out, and answers move the cursor.
 
 use loci_genii::{Act, Message, Op};
-use loci_rules::{Duration, InteractionId, Location, Reason, Spot, ThingId, Time};
+use loci_rules::{Duration, InteractionId, Location, Reason, RoleId, Spot, ThingId, Time};
 
 use super::{Failure, Turn, TurnResult};
 use crate::events::{EventKind, Withdrawal};
@@ -25,6 +25,11 @@ pub enum Control {
     See(Option<Vec<ThingId>>),
     /// With the target, and as many of the further participants as the host has chosen.
     Request(InteractionId, Vec<ThingId>),
+    /// A player makes its own way to an area or a thing.
+    Travel(ThingId),
+    /// A player takes a role at a site.
+    Join(RoleId, ThingId),
+    Quit(RoleId),
 }
 
 impl Turn<'_> {
@@ -161,9 +166,20 @@ impl Turn<'_> {
         match control {
             Control::Drive(patience) => actor.control.get_or_insert_default().patience = Some(patience),
             Control::Release => self.hand_back(Withdrawal::ByCommand),
-            Control::Report(at) => self.move_to(at.spot),
+            Control::Report(at) => {
+                self.stop_travelling();
+                self.move_to(at.spot);
+            }
+            Control::Travel(to) => {
+                self.cancel();
+                self.actor.control.get_or_insert_default().bound_for = Some(to);
+            }
+            Control::Quit(role) => _ = actor.mind.tell(Message::Ousted(role), now),
             Control::Answer { succeeded, .. } => actor.control.get_or_insert_default().answer = Some(succeeded),
-            Control::Cancel => self.cancel(),
+            Control::Cancel => {
+                self.stop_travelling();
+                self.cancel();
+            }
             Control::Suspend => {
                 actor.withdraw_ticket(Withdrawal::ByCommand, now, self.log);
                 actor.control.get_or_insert_default().suspended = Some(now);
@@ -183,7 +199,7 @@ impl Turn<'_> {
                 self.actor.mind.tell(Message::Reconsider, now);
                 self.actor.cursor.unsettle();
             }
-            Control::Request(..) => {}
+            Control::Request(..) | Control::Join(..) => {}
         }
     }
 }

@@ -99,8 +99,10 @@ pub mod attempts;
 mod claiming;
 pub mod driven;
 pub mod habits;
+mod leading;
 mod operations;
 mod perceiving;
+mod player;
 mod walking;
 
 pub use attempts::check_reach;
@@ -133,6 +135,11 @@ impl<'a> Turn<'a> {
                 self.actor.withdraw_ticket(Withdrawal::ChangedMind, self.now, self.log);
                 if self.world.rules.has_timings {
                     self.time_interaction();
+                }
+                if self.world.rules.has_parties
+                    && let Some(later) = self.heed_party()
+                {
+                    return After::Wake(later);
                 }
             }
             let Some(op) = self.actor.cursor.op() else { return After::Wake(self.actor.mind.status().next_thought()) };
@@ -195,6 +202,11 @@ impl<'a> Turn<'a> {
         if self.actor.is_driven() {
             return self.driven_alarm();
         }
+        if self.world.rules.has_parties
+            && let Some(call) = self.next_roll_call()
+        {
+            return call;
+        }
         let halt = self.next_halt();
         let Actor { cursor, mind, .. } = &*self.actor;
         let one_by_one = || mind.temperament().is_particular() || self.state.expansion.at(self.layout(), cursor.origin);
@@ -230,7 +242,7 @@ impl<'a> Turn<'a> {
 
     #[inline]
     fn speed(&self) -> f64 {
-        self.world.rules.kind(self.kind()).tiles_a_second
+        self.actor.speed(self.world, &self.state.things)
     }
 
     fn think(&mut self, result: TurnResult) -> Result<(), Failure> {
@@ -240,10 +252,8 @@ impl<'a> Turn<'a> {
         };
         let (view, Actor { id, cursor, mind, outbid, .. }) = (senses.view(), &mut *self.actor);
         if view.kind.player {
-            mind.tell(Message::NeverThink, self.now);
             let here = view.here;
-            self.state.memories.note_stay(self.world, self.actor.id, (here, None), self.now);
-            return Ok(());
+            return self.stand_in_for_player(here, result);
         }
         let cue = match (result.failure, cursor.rest()) {
             _ if std::mem::take(outbid) => Cue::Outbid,

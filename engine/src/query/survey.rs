@@ -110,7 +110,7 @@ fn course(realm: &Realm, id: ThingId) -> impl Iterator<Item = (Location, Time)> 
     let walker = realm.actor(id).filter(is_left_alone).zip(realm.location_now(id));
     walker.into_iter().flat_map(move |(actor, here @ Location { settlement, .. })| {
         let (layout, speed) =
-            (realm.world.atlas.layout(settlement), realm.world.rules.kind(realm.kind_of(id)).tiles_a_second);
+            (realm.world.atlas.layout(settlement), actor.speed(&realm.world, realm.party_of(id).things));
         let is_walking = actor.cursor.op().is_some_and(|op| matches!(op.act, Act::Walk { .. }));
         let mut end = (if is_walking { actor.cursor.origin } else { here.spot }, actor.cursor.since);
         actor.cursor.rest().iter().take_while(|op| !op.leaves_settlement()).flat_map(move |op| {

@@ -28,13 +28,19 @@ impl Barrier {
             atlas.area_contains(area, at) && !(atlas.area_encloses(area, rival) && atlas.area_contains(rival, at))
         };
         let joins = |from, to| is_in(one, other, from) && is_in(other, one, to);
+        // The way onto a road with a name leads to its other end.
+        let leads_to = |from: Location, to: Location| {
+            let onward = atlas.settlement(to.settlement).roads.iter().filter(move |road| road.from != to.spot);
+            let onward = onward.filter(move |_| atlas.is_road(to.settlement) && !atlas.is_road(from.settlement));
+            onward.map(|road| road.to).chain([to])
+        };
         let homes: BTreeSet<_> =
             [one, other].into_iter().flat_map(|area| atlas.subtree(area)).map(ThingId::home).collect();
         let paths = homes.into_iter().flat_map(|home| {
             atlas.paths(home).map(move |(passage, spot, to)| (passage, Location { settlement: home, spot }, to))
         });
         paths
-            .filter(|&(_, from, to)| joins(from, to) || joins(to, from))
+            .filter(|&(_, from, to)| leads_to(from, to).any(|to| joins(from, to) || joins(to, from)))
             .map(|(passage, from, _)| (from.settlement, passage))
             .collect()
     }

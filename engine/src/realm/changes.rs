@@ -57,7 +57,7 @@ impl Realm {
         let origin = self.settlement_of(thing);
         let mut party = self.with_shard(origin, |shard, cx, work| {
             let Some(traveller) = from.and_then(|stamp| shard.roads.inbox.get_mut(&stamp)) else {
-                let party = shard.change(cx, work, |shard| send_off(shard, thing));
+                let party = shard.change(cx, work, |shard| send_off(shard, thing, beside));
                 shard.unsettle_plans_on(cx, thing, &mut work.buffer);
                 return party;
             };

@@ -29,6 +29,7 @@ impl<'a> Writer<'a> {
                 suspended: control.suspended.map(|since| since.0),
                 tickets: control.tickets,
                 open: control.open.map(|ticket| (ticket.ops, ticket.expires.0)),
+                bound_for: control.bound_for.map(id),
             }),
         };
         let things = move || party.things.entries().filter(move |&(id, thing)| self.lists(id, thing));
@@ -71,7 +72,8 @@ impl<'a> Writer<'a> {
             }
         });
         let (next, begun, recheck) = (cursor.next as u32, cursor.begun, cursor.recheck);
-        CursorRecord { ops: ops.collect(), next, begun, since: cursor.since.0, origin: point(cursor.origin), recheck }
+        let (since, origin, pace) = (cursor.since.0, point(cursor.origin), cursor.pace.map(|kind| kind.0.into()));
+        CursorRecord { ops: ops.collect(), next, begun, since, origin, recheck, pace }
     }
 }
 
@@ -153,6 +155,7 @@ fn read_actor(
             tickets: saved.tickets,
             open: saved.open.map(|(ops, expires)| Ticket { ops, expires: Time(expires) }),
             answer: None,
+            bound_for: saved.bound_for.and_then(|to| reader.thing(to)),
         })
     });
     if !reader.patched {
@@ -233,6 +236,7 @@ fn read_cursor(reader: &NameReader, record: &CursorRecord, mind: &Mind, settleme
     let mut cursor = Cursor::default();
     cursor.follow(&mut ops, Time(record.since), spot(record.origin)?);
     (cursor.next, cursor.begun, cursor.recheck) = (record.next as usize, record.begun, record.recheck);
+    cursor.pace = record.pace.and_then(|kind| reader.kind(kind));
     // Whoever has set out on a road is a traveller, and has no cursor.
     let is_on_a_road = cursor.op()?.leaves_settlement() && cursor.begun;
     let is_astray = cursor.begun && !cursor.keeps_to_one_map(atlas.layout(settlement));

@@ -79,6 +79,12 @@ impl<'a> Writer<'a> {
                 .collect(),
             emitted: shard.log.emitted.iter().map(|(what, &count)| (what.index() as Word, count)).collect(),
             outgoing: shard.state.outgoing.as_ref().map(|it| self.outgoing(it)).unwrap_or_default(),
+            trails: shard
+                .state
+                .trails
+                .warm(self.realm.now)
+                .map(|(thing, to, left)| (id(thing), self.names.point(to), left.0))
+                .collect(),
             decisions: shard.log.decisions,
             departures: shard.roads.departures,
             specialists: self.specialists(&shard.state.specialists),
@@ -206,6 +212,13 @@ fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], 
     for &(what, count) in &record.emitted {
         let what = reader.text(what).ok_or_else(|| reader.broken("a count of events"))?;
         shard.log.count_emitted(TextId::at(what), count);
+    }
+    for &(thing, to, left) in &record.trails {
+        if let Some((thing, to)) = reader.thing(thing).zip(reader.location(to))
+            && shard.state.things.state(thing).is_none()
+        {
+            shard.state.trails.leave(thing, to, reader.moment(left));
+        }
     }
     (shard.log.decisions, shard.roads.departures) = (record.decisions, record.departures);
     Ok(())

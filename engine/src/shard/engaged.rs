@@ -53,7 +53,7 @@ fn engagement_of(actor: &mut Actor, state: &ShardState, Context { world, .. }: C
         Some(_) if !actor.cursor.begun => since,
         Some(&Op { act: Act::Walk { .. }, takes, .. }) => {
             let here = state.things.location(id).map_or(actor.cursor.origin, |here| here.spot);
-            let speed = world.rules.kind(state.things.kind_of(world, id)).tiles_a_second;
+            let speed = actor.speed(world, &state.things);
             let ahead = actor.cursor.tiles_ahead(world.atlas.layout(state.id), here, speed);
             ahead.first().map_or(Time::NEVER, |&(_, time)| time).min(since + takes)
         }

@@ -1,30 +1,62 @@
 //! Setting out on a road, and arriving.
 
-use loci_genii::Message;
 use loci_genii::beliefs::census;
+use loci_genii::{Act, Message};
 use loci_lod::Blueprint;
 use loci_rules::{Duration, Fact, Key, Location, Place, ThingId, Time};
 
 use super::Shard;
 use super::catch_up::Depth;
-use crate::access::ShardMut;
+use crate::access::{Bystander, ShardMut};
 use crate::detail::folding;
 use crate::effects::{ChangeBuffer, Deferred, clear_refs};
 use crate::events::EventKind;
 use crate::executor::Workspace;
 use crate::lifecycle;
+use crate::propagation::propagate;
+use crate::social::roles::parties;
 use crate::state::{Actor, Context, Notice, Party, PartyMut, ShardState, Stamp, Traveller};
 
 impl Shard {
-    pub(super) fn depart(
+    pub(super) fn depart(&mut self, cx: Context, id: ThingId, road: (Location, Duration), buffer: &mut ChangeBuffer) {
+        let Some(from) = self.state.things.location(id) else { return };
+        let companions = if cx.world.rules.has_parties { self.muster(cx, id, buffer) } else { Vec::new() };
+        for id in [id].into_iter().chain(companions) {
+            self.set_out(cx, id, (from, road), buffer);
+        }
+    }
+
+    /// Those of a leader's party who take the road with it, with their roles packed.
+    fn muster(&mut self, cx: Context, leader: ThingId, buffer: &mut ChangeBuffer) -> Vec<ThingId> {
+        let road = self.actors.get(leader).and_then(|actor| match actor.cursor.op()?.act {
+            Act::Cross { passage, .. } => Some(passage),
+            _ => None,
+        });
+        // What they have done by now must not be lost with their plans.
+        let work = &mut Workspace::default();
+        for member in parties::companions(&self.open(cx, buffer), leader, |_| true) {
+            self.actors.position(member).into_iter().for_each(|position| _ = self.turn(cx, position, work).land());
+            self.open(cx, &mut work.buffer).tell(member, Message::Think);
+            propagate(&mut self.open(cx, &mut work.buffer), member);
+        }
+        let (home, shard) = (self.state.id, &mut self.open(cx, buffer));
+        let may_go = |member| road.is_none_or(|road| cx.world.is_open(&shard.truth(member), member, home, road));
+        let companions = parties::companions(shard, leader, may_go);
+        parties::pack(shard, &[&[leader], &companions[..]].concat());
+        companions
+    }
+
+    fn set_out(
         &mut self,
         cx @ Context { world, now, .. }: Context,
         id: ThingId,
-        (to, takes): (Location, Duration),
+        (from, (to, takes)): (Location, (Location, Duration)),
         buffer: &mut ChangeBuffer,
     ) {
-        let Some(from) = self.state.things.location(id) else { return };
-        let mut party = send_off(&mut self.open(cx, buffer), id);
+        if self.state.things.state(id).is_none() {
+            return;
+        }
+        let mut party = send_off(&mut self.open(cx, buffer), id, to);
         party.things.set_place(world, id, Place::At(to));
         let stamp = self.roads.stamp(self.state.id, now + takes);
         self.roads.outbox.push(Traveller { id, stamp, departed: now, from, to, party });
@@ -60,11 +92,13 @@ impl Shard {
         work.buffer.freed.push(census(home));
         for (id, thing) in party.things.entries() {
             self.state.specialists.review_site(&world.rules, id, Some(thing.state.kind), now);
+            self.state.trails.end(id);
         }
         for id in self.present_mut().absorb(world, party) {
             let Some(position) = self.actors.position(id) else { continue };
             self.state.specialists.review_actor(&world.rules, id, now);
             self.actors[position].mind.tell(Message::Reconsider, now);
+            parties::unpack(&mut self.open(cx, &mut work.buffer), id);
             self.turn(cx, position, work).look_around();
             self.register_watches(position);
             self.actors[position].asleep = self.state.dormant.filter(|_| id.home() == home).map(|_| now);
@@ -83,13 +117,14 @@ impl Shard {
             gone.iter().for_each(|&thing| things.forget(thing));
             actors.iter_mut().take_while(|_| is_news).for_each(|actor| actor.mind.forget(world, vanished));
         }
+        gone.iter().for_each(|&thing| self.state.trails.end(thing));
         if is_news {
             self.state.specialists.watches.forget(vanished);
         }
     }
 
     /// Ends or changes the minds of those in a party on the road who have just been removed, or have become something
-    /// else. A traveller has no roles, claims or company, so there is no more to see to.
+    /// else. A traveller has no claims or company, and is on no roster, so there is no more to see to.
     pub fn see_to_minds_on_road(
         &mut self,
         Context { world, seed, now, .. }: Context,
@@ -111,6 +146,7 @@ impl Shard {
                 for report in actor.mind.abandon().0 {
                     self.log.record(now, id, was.kind, &report, |site| self.state.stage(world, *to, site));
                 }
+                actor.mind.status().roles().for_each(|held| self.log.emit(now, || EventKind::RoleLeft(id, held)));
                 party.pasts.remove(&id);
             }
             match (calling, party.actors.get_mut(id)) {
@@ -122,10 +158,33 @@ impl Shard {
     }
 }
 
-/// Takes a thing out of the settlement, with all that it holds.
-pub fn send_off(shard: &mut ShardMut, root: ThingId) -> Party {
+/// Common knowledge reaches no farther than the border, so one who may want to come back must remember it.
+fn note_the_markets(shard: &mut ShardMut, id: ThingId) {
+    let world = shard.cx.world;
+    let Some(Bystander { senses, actor, .. }) = shard.bystander(id) else { return };
+    let (view, things) = (senses.view(), &senses.truth().state.things);
+    for (site, state) in
+        things.of_kinds(world, &world.rules.far_sites).into_iter().filter_map(|it| Some((it, things.state(it)?)))
+    {
+        let (kind, interest) = (world.rules.kind(state.kind), &view.interests[state.kind.index()]);
+        for key in kind.props.iter().filter(|spec| spec.common).map(|spec| Key::Prop(spec.id)) {
+            if site != id && interest.takes_in(kind, key) {
+                actor.mind.memory_mut().learn(&view, Fact::new(site, key), state);
+            }
+        }
+    }
+}
+
+/// Takes a thing out of the settlement, with all that it holds, on its way `to` another.
+pub fn send_off(shard: &mut ShardMut, root: ThingId, to: Location) -> Party {
     let world = shard.cx.world;
     for thing in shard.state.things.with_contents(root) {
+        if !world.rules.far_sites.is_empty() {
+            note_the_markets(shard, thing);
+        }
+        if world.rules.has_followers && (thing == root || shard.actors.get(thing).is_some()) {
+            shard.state.trails.leave(thing, to, shard.cx.now);
+        }
         lifecycle::take_leave(shard, thing);
         lifecycle::shed_members(shard, thing);
     }

@@ -12,6 +12,7 @@ mod small_map;
 mod social;
 mod things;
 
+use abroad::trails::Trails;
 use actors::eyes::Eyes;
 use claims::Claims;
 use expansion::Expansion;
@@ -57,6 +58,7 @@ pub struct ShardState {
     pub companies: Companies,
     pub memories: Memories,
     pub eyes: Eyes,
+    pub trails: Trails,
     pub expansion: Expansion,
     pub dormant: Option<DormantState>,
     /// What it has to tell other settlements at the next round of news.
@@ -67,7 +69,7 @@ impl ShardState {
     /// With nothing else in it yet.
     pub fn new(world: &Blueprint, id: SettlementId, things: Things) -> Self {
         let claims = Claims::new(id, things.natives().count());
-        let (specialists, plot_watches, companies, eyes, expansion, dormant, outgoing) = Default::default();
+        let (specialists, plot_watches, companies, eyes, trails, expansion, dormant, outgoing) = Default::default();
         let (ledger, memories) = (Ledger::new(world.rules.goods.len()), Memories::new(id));
         Self {
             id,
@@ -79,6 +81,7 @@ impl ShardState {
             companies,
             memories,
             eyes,
+            trails,
             expansion,
             dormant,
             outgoing,

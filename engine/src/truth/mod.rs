@@ -3,6 +3,7 @@
 mod abroad;
 mod bids;
 pub mod noting;
+pub mod parties;
 mod senses;
 mod vacancies;
 

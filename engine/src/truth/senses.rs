@@ -345,6 +345,10 @@ impl Surroundings for Senses<'_> {
         self.truth.state_here(thing).and_then(|_| self.truth.location(thing))
     }
 
+    fn trail(&self, thing: ThingId) -> Option<Location> {
+        self.truth.state.trails.of(thing, self.truth.now)
+    }
+
     fn rumours(&self, knower: ThingId) -> &[Rumour] {
         rumours_in(&self.truth.state.memories.pasts, knower)
     }

@@ -2,8 +2,8 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Bindings, Condition, Dice, DurationRange, Expr, Facts, Forecast, Geography, GoalId, Location, Reach, Reason,
-    RoleId, Step, Test, ThingId, Time,
+    Bindings, Condition, Dice, DurationRange, Expr, Fact, Facts, Forecast, Geography, GoalId, Key, Location, Place,
+    Reach, Reason, RoleId, Step, Test, ThingId, Time,
 };
 use smallvec::SmallVec;
 
@@ -175,15 +175,25 @@ impl Stepper<'_, '_> {
         let is_beside = |at: Location| view.world.atlas.layout(at.settlement).within_reach(view.here.spot, at.spot, 1);
         let has_caught_up = self.frame.wait_ends.is_some()
             || view.is_actor(leader) && view.around.whereabouts(leader).is_some_and(is_beside);
-        if has_caught_up && !self.has_time(limit) {
+        // One who has kept up, or has looked for it here in vain, learns which way it went.
+        let is_on_its_trail = || has_caught_up || beliefs.location(leader).is_none();
+        let trail = view.around.trail(leader).filter(|_| is_on_its_trail());
+        let whereabouts = view.around.whereabouts(leader).filter(|_| has_caught_up).or(trail);
+        let is_over = has_caught_up && !self.has_time(limit);
+        if let Some(at) =
+            whereabouts.filter(|_| trail.is_some() || is_over && moves && view.perceived(leader).is_none())
+        {
+            beliefs.trace.borrow_mut().noticed.push((Fact::new(leader, Key::Place), Place::At(at).to_bits()));
+        }
+        if is_over {
             return self.wait(limit, fails);
         }
         let mut planner = self.frame.planner(self.cx, self.goals.persona);
         let start = planner.start().for_step(self.frame.step);
-        let drafts = match view.around.whereabouts(leader) {
+        let drafts = match whereabouts {
+            Some(at) if !view.world.atlas.is_area(leader) => planner.go_after(start, leader, at, reach),
             _ if !has_caught_up || view.world.atlas.is_area(leader) => planner.reach(start, leader, reach),
-            Some(at) => planner.go_after(start, leader, at, reach),
-            None => return Move::Fail(Some(Reason::Lost(leader))),
+            _ => return Move::Fail(Some(Reason::Lost(leader))),
         };
         match drafts.first() {
             None => Move::Fail(Some(planner.reason())),

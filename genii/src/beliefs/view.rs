@@ -68,6 +68,10 @@ pub trait Surroundings {
     fn present(&self, thing: ThingId) -> Option<&State>;
     /// Where a thing really is, for an actor that is keeping it in sight.
     fn whereabouts(&self, thing: ThingId) -> Option<Location>;
+    /// Where a thing that has lately left the settlement was bound. One who is after it can find that out.
+    fn trail(&self, _thing: ThingId) -> Option<Location> {
+        None
+    }
     /// What somebody in this settlement knows of notable events.
     fn rumours(&self, knower: ThingId) -> &[Rumour];
     /// What a spawned thing is, even if it has gone to another settlement.

@@ -1,5 +1,8 @@
 //! What an actor is up to and why, worked out on a copy of its mind.
 
+use crate::goals::Goals;
+use crate::planner::offers::Offer;
+use crate::planner::{GOING_TO_SITE, OfferSearch, Offers};
 use std::cell::RefCell;
 
 use loci_rules::expr::Slot;
@@ -52,6 +55,8 @@ pub struct AlternativeAccount {
     pub stops_at: Option<usize>,
     pub priority: f64,
     pub factors: Factors,
+    /// For a site that another within `range` beats, its share of that one's suitability.
+    pub suitability: f64,
     pub revaluation: f64,
     pub inertia: f64,
     pub score: f64,
@@ -128,10 +133,14 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
             stops_at,
             priority,
             factors,
+            suitability: 1.0,
             revaluation,
             inertia,
             score: scored.score,
         });
+    }
+    for nth in 0..alternatives.len() {
+        alternatives.extend(rival_sites(cx, &goals, &alternatives[nth], &alternatives));
     }
     alternatives.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut accounts = Vec::new();
@@ -226,4 +235,41 @@ fn beliefs_in(beliefs: &Beliefs, mut facts: Vec<Fact>) -> Vec<BeliefAccount> {
         })
     };
     facts.into_iter().filter_map(account).collect()
+}
+
+/// The other sites that compete for an activity with a `range`, and that are not `listed` yet.
+fn rival_sites(
+    cx: &mut ThinkContext,
+    goals: &Goals,
+    chosen: &AlternativeAccount,
+    listed: &[AlternativeAccount],
+) -> Vec<AlternativeAccount> {
+    let (rules, Means::Activity(id)) = (cx.rules(), chosen.means) else { return Vec::new() };
+    let (activity, mut offers) = (rules.activity(id), Offers::new());
+    activity.range.into_iter().for_each(|_| OfferSearch::new(cx.beliefs).gather(id, false, &mut offers));
+    let best = offers.iter().map(|offer| offer.suitability).fold(0.0, f64::max);
+    offers.retain(|offer| !listed.iter().any(|it| (it.means, it.site) == (chosen.means, offer.with[Slot::FOCUS])));
+    offers.dedup_by_key(|offer| offer.with[Slot::FOCUS]);
+    let account = |Offer { with, suitability, .. }| {
+        let (site, suitability, mut ops) = (with[Slot::FOCUS], suitability / best, Vec::new());
+        let draft = *cx.planner(goals.persona, 0, 0).round(site, &activity.steps, GOING_TO_SITE, &with).first()?;
+        cx.arena.extract(&draft, &mut ops);
+        let outline = cx.arena.outline(site, &draft);
+        let factors = Factors::of(&cx.beliefs, cx.temperament, chosen.goal, chosen.priority, &outline);
+        let score = (chosen.priority * factors.product() * suitability).min(chosen.score);
+        let (in_hand, expected, revaluation, inertia) = (false, Vec::new(), 1.0, 1.0);
+        Some(AlternativeAccount {
+            site,
+            in_hand,
+            ops,
+            expected,
+            factors,
+            suitability,
+            revaluation,
+            inertia,
+            score,
+            ..*chosen
+        })
+    };
+    offers.into_iter().filter_map(account).collect()
 }

@@ -40,6 +40,8 @@ pub enum Message<'a> {
     Answer(&'a Rulebook, Option<Membership>),
     /// It has been given a role that it did not ask for.
     Recruited(&'a Rulebook, Membership),
+    /// A role that it holds is at another site from now on.
+    Transferred(Membership),
     /// A specialist ends a role. An activity that had joined it fails.
     Ousted(RoleId),
     /// The answer to `Request::Gather`: the number of the company that it is now in.
@@ -85,6 +87,14 @@ impl Mind {
             Message::Done(op) => stack.op_done(op),
             Message::Answer(rules, granted) => self.genius.answer(rules, granted, now),
             Message::Recruited(rules, membership) => goals.take_role(rules, membership, Tenure::Recruited, now),
+            Message::Transferred(new) => {
+                goals
+                    .roles
+                    .iter_mut()
+                    .filter(|held| held.membership.role == new.role)
+                    .for_each(|it| it.membership = new);
+                goals.stir_all(now);
+            }
             Message::Ousted(role) => self.genius.oust(role, now),
             Message::Joined(company) => stack.frames.last_mut().into_iter().for_each(|top| top.company = Some(company)),
             Message::Company(company, news) => {

@@ -14,12 +14,14 @@ use std::cell::RefCell;
 use loci_lod::Blueprint;
 use loci_lod::interests::Interest;
 use loci_rules::temperament::NEUTRAL;
-use loci_rules::{Duration, Fact, Key, KindId, PersonaId, RoleId, Rulebook, Temperament, ThingId, Time, prefetch};
+use loci_rules::{
+    Duration, Fact, Key, KindId, PersonaId, Reach, RoleId, Rulebook, Temperament, ThingId, Time, prefetch,
+};
 
 use crate::activities::Signal;
 use crate::beliefs::{Beliefs, Memory, Stopwatch, Trace, View};
 use crate::goals::{Entry, Origin, Tenure};
-use crate::planner::{Arena, Look, Op};
+use crate::planner::{Arena, Look, Op, Owner, Planner};
 use crate::thought::{Cue, Intent, Membership, Report, Request, ThinkContext};
 use genius::Genius;
 use status::Status;
@@ -104,6 +106,19 @@ impl Mind {
             }
         }
         intent
+    }
+
+    /// Plans nothing but the way to a thing or an area, for an actor that chooses nothing. False if it is there already, or
+    /// knows of no way.
+    pub fn find_way(&self, view: &View, to: ThingId, Scratch { plan, trace, arena, .. }: &mut Scratch) -> bool {
+        arena.clear();
+        trace.get_mut().clear();
+        let (beliefs, persona) = (Beliefs { view, memory: &self.memory, trace }, self.genius.goals.persona);
+        let owner = Owner { beliefs, persona: view.world.rules.persona(persona), temperament: self.temperament() };
+        let mut planner = Planner::new(owner, arena, view.world.atlas.dice(view.actor, view.seed));
+        let Some(&way) = planner.reach(planner.start(), to, Reach::BESIDE).first() else { return false };
+        arena.extract(&way, plan);
+        !plan.is_empty()
     }
 
     pub fn look(&mut self, view: &View, look: Look) {

@@ -6,8 +6,8 @@ use loci_rules::expr::Slot;
 use loci_rules::facts::Things;
 use loci_rules::forecast::forecast_against;
 use loci_rules::{
-    Activity, ActivityId, Bindings, Candidates, Condition, Facts, Forecast, Geography, KindId, Place, Reason, Reserve,
-    Selector, Short, ThingId, Time,
+    Activity, ActivityId, Bindings, Candidates, Condition, Duration, Facts, Forecast, Geography, KindId, Place, Reason,
+    Reserve, Selector, Short, ThingId, Time,
 };
 use smallvec::SmallVec;
 
@@ -19,6 +19,8 @@ use crate::beliefs::{Account, Beliefs, Breadth};
 const BINDINGS_MAX: usize = 4096;
 /// How many other settlements are considered when none of this one's sites will do.
 const SETTLEMENTS_MAX: usize = 4;
+/// And how many, the nearest first, for an activity with a `range`.
+const SETTLEMENTS_IN_RANGE_MAX: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Offer {
@@ -88,6 +90,7 @@ impl<'a> OfferSearch<'a> {
         (self.work, self.offered) = (0, false);
         match activity.at.as_ref().map(|at| &at.candidates) {
             None | Some(Candidates::Exactly(_)) if afar => return Continue(()),
+            _ if afar && activity.range.is_some() => return Continue(()),
             None => return self.visit_site(id, &mut with, each),
             Some(Candidates::Exactly(expr)) => {
                 with[Slot::FOCUS] = expr.thing(&self.beliefs, &with);
@@ -99,9 +102,11 @@ impl<'a> OfferSearch<'a> {
                 let (kinds, here) = (&rules.kind(*kind).family, view.here.settlement);
                 let known_in = |settlement| self.beliefs.known_in(settlement, (kinds, Breadth::All), true);
                 let nearest = || view.world.atlas.nearest_with(here, kinds, SETTLEMENTS_MAX).into_iter();
-                for &site in
-                    &self.by_distance(if afar { nearest().flat_map(known_in).collect() } else { known_in(here) })
-                {
+                let mut sites = if afar { nearest().flat_map(known_in).collect() } else { known_in(here) };
+                if let Some(range) = activity.range {
+                    self.add_those_in_range(kinds, range, &mut sites);
+                }
+                for &site in &self.by_distance(sites) {
                     self.visit_site(id, &mut with.and(Slot::FOCUS, site), each)?;
                 }
             }
@@ -111,6 +116,19 @@ impl<'a> OfferSearch<'a> {
             self.refuse(activity.at.as_ref().map_or(Reason::NotOffered(id), |at| no_match(id, at)));
         }
         Continue(())
+    }
+
+    /// Those in other settlements, with every passage taken to be open and walked at a tile a second.
+    #[inline(never)]
+    fn add_those_in_range(&self, kinds: &[KindId], range: Duration, sites: &mut Things) {
+        let (beliefs, atlas, here) = (self.beliefs, &self.beliefs.view.world.atlas, self.beliefs.view.here);
+        let is_in_range = |&site: &ThingId| {
+            let at = beliefs.location(site).filter(|at| at.settlement != here.settlement);
+            at.and_then(|at| atlas.length(here, at)).is_some_and(|length| length <= range.0 as u64)
+        };
+        for settlement in atlas.within(here.settlement, range, kinds, SETTLEMENTS_IN_RANGE_MAX) {
+            sites.extend(beliefs.known_in(settlement, (kinds, Breadth::All), true).into_iter().filter(is_in_range));
+        }
     }
 
     #[inline]

@@ -32,6 +32,8 @@ pub struct Declaration {
     pub persona: Option<PersonaId>,
     pub starts: Vec<(PropId, Start)>,
     pub goods: Vec<(GoodId, u64)>,
+    /// It is the ground of a path that has a name.
+    pub is_road: bool,
     /// The game's own data, as JSON.
     pub host: Option<String>,
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use loci_rules::{Duration, KindId, Location, SettlementId, Spot};
+use loci_rules::{Duration, KindId, Location, SettlementId, Spot, ThingId};
 
 use super::Atlas;
 use crate::routes::{Leg, Passage, Toll};
@@ -100,6 +100,26 @@ impl Atlas {
             self.settlements_with(kind) - usize::from(!self.settlement(from).design.of_kind(kind).is_empty())
         });
         self.nearest(from, count.min(elsewhere.sum()), has)
+    }
+
+    /// The same, of those that no more than `range` on roads parts from it.
+    pub fn within(&self, from: SettlementId, range: Duration, kinds: &[KindId], count: usize) -> Vec<SettlementId> {
+        let has = |id| kinds.iter().any(|&kind| !self.settlement(id).design.of_kind(kind).is_empty());
+        let roads =
+            |id| self.settlement(id).roads.iter().map(move |road| (road.takes + self.crossing(id), road.to.settlement));
+        let near = spread(from, roads).take_while(|&(_, time)| time <= range + self.crossing(from)).map(|(id, _)| id);
+        near.filter(|&id| id != from && has(id)).take(count).collect()
+    }
+
+    /// Whether a settlement is only the ground of a path that has a name.
+    pub fn is_road(&self, id: SettlementId) -> bool {
+        self.declaration(ThingId::new(id, 0)).is_road
+    }
+
+    /// How long it takes to walk such a road from end to end. Of any other settlement, nothing is certain.
+    fn crossing(&self, id: SettlementId) -> Duration {
+        let tiles = || self.layout(id).floor_at(self.layout(id).middle(0)).grid.size()[0];
+        if self.is_road(id) { Duration(i64::from(tiles() - 1) * Duration::SECOND.0) } else { Duration::ZERO }
     }
 
     /// Up to `count` other settlements that are `wanted`, nearest by road first.

@@ -1,5 +1,6 @@
 //! What the rules imply about each other, worked out once they are all in place.
 
+mod journeys;
 mod makers;
 mod watchfulness;
 
@@ -62,6 +63,7 @@ pub fn cross_reference(rules: &mut Rulebook) {
     find_what_is_read(rules);
     share_clauses(rules, &in_use);
     makers::find_what_is_made(rules);
+    journeys::find_what_travels(rules);
     rules.has_timings = rules.interactions.iter().any(|rule| rule.timing.is_some());
     rules.has_hopes = !rules.spawnings.is_empty() || rules.interactions.iter().any(|rule| rule.gambles);
     rules.has_help = rules.goals.iter().any(|goal| goal.need.is_some());

@@ -210,6 +210,8 @@ pub const FELLOWS: [&str; 2] = ["partner", "lead"];
 pub struct Activity {
     pub name: String,
     pub at: Option<Selector>,
+    /// The sites in other settlements that are within so much travel compete with those here.
+    pub range: Option<Duration>,
     /// The [`FELLOWS`] if it has a cast, then those of `with`, then those of `each`.
     pub participants: Vec<Selector>,
     /// How many of the participants, at the end, are matched again for every round.

@@ -4,7 +4,7 @@
 //! such as its seat or its place in line, is a prop. So it is read, watched, shown and saved like any other.
 
 use crate::native::specialist::Prototype;
-use crate::{Condition, Effect, Expr, GoalId, KindId, PropId, RoleId, Selector, SpecialistId, Window};
+use crate::{Condition, Duration, Effect, Expr, GoalId, KindId, PropId, RoleId, Selector, SpecialistId, Window};
 
 #[derive(Clone, Debug, Default)]
 pub struct SpecialistRule {
@@ -49,6 +49,15 @@ pub struct Role {
     pub fleeting: bool,
     /// It is for helping its site, who tells the holder how things stand.
     pub helps: bool,
+    /// It goes on when its site sets out on a road, with those members who are at hand.
+    pub travels: bool,
+    /// How long the site waits at the start of a road for the others.
+    pub patience: Duration,
+    /// Which member takes the site's place when that is lost, and what is done to it first.
+    pub succession: Option<Expr>,
+    pub on_succession: Vec<Effect>,
+    /// The roles at the same site that its goals pass a holder straight on to. A player is given them with it.
+    pub entails: Vec<RoleId>,
     pub on_take: Vec<Effect>,
     pub on_leave: Vec<Effect>,
     pub tells: Tells,
@@ -76,11 +85,15 @@ impl Tells {
 }
 
 impl Role {
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.on_take.iter().chain(&self.on_leave).chain(&self.on_succession)
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let filters = self.slot.iter().chain(&self.line).map(|selector| &selector.filter);
         let conditions = [&self.when, &self.recruit, &self.leave_when].into_iter().chain(filters).flatten();
-        let effects = self.on_take.iter().chain(&self.on_leave).flat_map(Effect::expressions);
-        let numbers = [&self.suitability, &self.priority, &self.places].into_iter().flatten();
+        let effects = self.effects().flat_map(Effect::expressions);
+        let numbers = [&self.suitability, &self.priority, &self.places, &self.succession].into_iter().flatten();
         conditions.map(|condition| &*condition.expr).chain(effects).chain(numbers)
     }
 }

@@ -124,6 +124,12 @@ pub struct Rulebook {
     pub has_habits: bool,
     /// Some interaction spawns, or leaves something to chance.
     pub has_hopes: bool,
+    /// Some role travels.
+    pub has_parties: bool,
+    /// Some activity follows one who may take a road.
+    pub has_followers: bool,
+    /// The kinds of the sites of activities that have a `range`, sorted.
+    pub far_sites: Vec<KindId>,
     /// Some interaction has a `timing`.
     pub has_timings: bool,
     /// Some goal can be helped with.
@@ -239,7 +245,7 @@ impl Rulebook {
         let orders = self.specialists.iter().flat_map(|specialist| &specialist.orders);
         (self.interactions.iter().flat_map(|rule| rule.then.iter().chain(&rule.on_fumble)))
             .chain(self.all_additions().flat_map(|addition| &addition.then))
-            .chain(self.roles.iter().flat_map(|role| role.on_take.iter().chain(&role.on_leave)))
+            .chain(self.roles.iter().flat_map(Role::effects))
             .chain(orders.flat_map(|(_, effects)| effects))
             .chain(self.notables.iter().flat_map(|notable| &notable.reactions).flat_map(|(_, effects)| effects))
             .flat_map(Effect::with_inner)

@@ -22,6 +22,8 @@ records! {
         pub tickets: u32,
         /// How many operations the open ticket stands for, and when it expires.
         pub open: Option<(u32, i64)>,
+        /// Where a player is making for by itself.
+        pub bound_for: Option<Id>,
     }
 
     pub struct CursorRecord {
@@ -31,6 +33,8 @@ records! {
         pub since: i64,
         pub origin: Point,
         pub recheck: bool,
+        /// The kind at whose speed the walk in hand goes, if that is not the actor's own.
+        pub pace: Option<Word>,
     }
 
     pub struct OpRecord { pub act: ActRecord, pub takes: i64, pub position: PositionRecord, pub completes: bool }

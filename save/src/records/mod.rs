@@ -51,7 +51,7 @@ records! {
 
     /// `Declared` is never saved. It stands in for a prop that was left out. `Toward` is one of its ties.
     #[derive(Copy)]
-    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord), Declared, Toward { other: Id, number: f64 } }
+    pub enum Value { Number(f64), Text(Word), Thing(Option<Id>), Amount(u64), Place(PlaceRecord), Toward { other: Id, number: f64 }, Declared }
 
     #[derive(Copy)]
     pub enum KeyRecord { Place, Prop(Word), Stock(Word) }

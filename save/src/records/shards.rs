@@ -47,6 +47,8 @@ records! {
         /// How often each event has been emitted here.
         pub emitted: Vec<(Word, u64)>,
         pub outgoing: OutgoingRecord,
+        /// Each that has lately left, where for, and when.
+        pub trails: Vec<(Id, Point, i64)>,
     }
 
     /// How far a settlement has sunk below the membrane.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use genius_loci::{Command, Detail, Filter, Id, Place, Prop, Query, Ref, Simulation, State, Topic};
+use genius_loci::{Command, Detail, Filter, Id, Place, Prop, Query, Ref, Simulation, Spawn, State, Topic};
 
 use crate::seeds::Dice;
 use crate::story::span;
@@ -23,6 +23,8 @@ pub struct Names {
     pub favourites: Vec<String>,
     kinds: Vec<String>,
     goals: Vec<String>,
+    /// Each role that has been held, and where.
+    posts: Vec<(String, String)>,
     goods: Vec<String>,
 }
 
@@ -46,6 +48,11 @@ impl Names {
             let is_actor = simulation.thing(name).unwrap().is_actor();
             note(if is_actor { &mut self.actors } else { &mut self.things }, name);
             note(&mut self.kinds, &thing.kind);
+            let posts = thing
+                .roles
+                .iter()
+                .filter_map(|held| Some((held.role.clone(), held.specialist.rsplit_once(':')?.0.into())));
+            self.posts.extend(posts.filter(|post| !self.posts.contains(post)).collect::<Vec<_>>());
             thing.doing.iter().take(1).for_each(|goal| note(&mut self.goals, goal));
         }
     }
@@ -144,11 +151,27 @@ impl Dealer<'_> {
         }
     }
 
-    /// The next step of a player: to go to a thing, or to do what it offers.
+    /// The next step of a player: to go to a thing, to do what it offers, or to take or leave a role.
     fn play(&mut self) -> Command {
         let is_player = |name: &&String| self.simulation.thing(*name).is_ok_and(|thing| thing.is_player());
         let players: Vec<_> = self.names.actors.iter().filter(is_player).cloned().collect();
         let Some(player) = self.dice.pick(&players) else { return Command::spawn("player", self.place()) };
+        let is_near = |site: &String| {
+            self.simulation
+                .select(&Query::all().near(site, 9.0))
+                .is_ok_and(|near| self.simulation.find(&player).is_ok_and(|id| near.contains(&id)))
+        };
+        let posts: Vec<_> =
+            self.names.posts.iter().filter(|(_, site)| is_near(site) || self.dice.one_in(8)).cloned().collect();
+        match (self.dice.below(12), self.dice.pick(&posts)) {
+            (0 | 1, _) => {
+                return Command::travel(player, if self.dice.one_in(2) { self.area() } else { self.anything() });
+            }
+            (2, Some((_, site))) => return Command::teleport(player, self.beside(&site)),
+            (3..=5, Some((role, site))) => return Command::join(player, &role, site),
+            (6, Some((role, _))) => return Command::quit(player, &role),
+            _ => {}
+        }
         let near = self.simulation.select(&Query::all().near(&player, 1.5)).unwrap_or_default();
         let offers = near.into_iter().flat_map(|target| {
             self.simulation.offers(&player, target).unwrap().into_iter().map(move |offer| (target, offer))
@@ -218,6 +241,10 @@ impl Dealer<'_> {
             12 | 13 => return (Command::release(actor), Promise::Driven(name, false)),
             14 | 15 => return (Command::suspend(actor), Promise::Suspended(name, true)),
             16..=18 => return (Command::resume(actor), Promise::Suspended(name, false)),
+            19 if self.dice.one_in(3) => {
+                let spawn = Spawn::new(&self.dice.name(&self.names.kinds), self.place());
+                spawn.named(&format!("pet_{}", self.dice.below(3))).with("mood", "7").into()
+            }
             19 => Command::spawn(&self.dice.name(&self.names.kinds), self.place()),
             20 => {
                 let (thing, to) = (self.anything(), if self.dice.one_in(2) { self.area() } else { self.anything() });

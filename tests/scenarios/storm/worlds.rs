@@ -14,7 +14,7 @@ const BASE: [(&str, &str); 2] = [
     ("world.toml", include_str!("templates/world.toml.in")),
     ("prefabs/village.toml", include_str!("templates/village.toml.in")),
 ];
-const OPTIONAL: [(&str, &str); 8] = [
+const OPTIONAL: [(&str, &str); 10] = [
     ("crafts.toml", include_str!("templates/crafts.toml.in")),
     ("inn.toml", include_str!("templates/inn.toml.in")),
     ("jobs.toml", include_str!("templates/jobs.toml.in")),
@@ -23,6 +23,8 @@ const OPTIONAL: [(&str, &str); 8] = [
     ("plots.toml", include_str!("templates/plots.toml.in")),
     ("borders.toml", include_str!("templates/borders.toml.in")),
     ("instances.toml", include_str!("templates/instances.toml.in")),
+    ("making.toml", include_str!("templates/making.toml.in")),
+    ("parties.toml", include_str!("templates/parties.toml.in")),
 ];
 const DOORS: [u8; 4] = *b"ABCD";
 /// One choice in so many is made afresh for each edition.

@@ -69,8 +69,14 @@ impl RuleCompiler<'_> {
         on_offer.retain(|member| fellows == 0 || !FELLOWS.contains(&member.name.as_str()));
         let shape =
             ["steps", "finally", "role", "cast", "at", "with", "each"].map(|key| fields.get(key).map(Node::to_json));
+        let is_at_a_kind = matches!(at, Some(Selector { candidates: Candidates::OfKind(_), .. }));
+        if let Some(range) = fields.get("range").filter(|_| !is_at_a_kind) {
+            let help = "a site that an expression names is gone to however far it is";
+            report.error(range.span, "`range` needs an `at` that names a kind", Some(help.into()));
+        }
         Activity {
             is_offered_by_site: false,
+            range: fields.parsed("range", Duration::parse),
             name: entry.key.clone(),
             at,
             each: each.len().min(participants.len() - fellows),

@@ -3,7 +3,7 @@
 use loci_rules::expr::Slot;
 use loci_rules::extension::Extensions;
 use loci_rules::syntax::{Alias, Participant};
-use loci_rules::{Expr, GoalId, Role, RoleId, Rulebook, SpecialistId, SpecialistRule, ValueType, Window};
+use loci_rules::{Duration, Expr, GoalId, Role, RoleId, Rulebook, SpecialistId, SpecialistRule, ValueType, Window};
 
 use super::extensions::native;
 use super::{RuleCompiler, participant};
@@ -27,6 +27,8 @@ pub fn name_them(root: &Node, rules: &mut Rulebook, report: &Report) -> Option<(
     }
     (rules.roles.len() == root.under("role").len()).then_some(())
 }
+
+const PATIENCE: Duration = Duration(10 * Duration::MINUTE.0);
 
 impl RuleCompiler<'_> {
     fn cast_at(&self, specialist: &SpecialistRule, roles: &[RoleId]) -> Vec<Participant> {
@@ -75,7 +77,15 @@ impl RuleCompiler<'_> {
         let [when, recruit, leave_when] =
             ["when", "recruit", "leave_when"].map(|key| self.condition(fields.get(key), &cast, Slot::FOCUS));
         let [on_take, on_leave] = ["on_take", "on_leave"].map(|key| self.effects(fields.list(key), &cast, Slot::FOCUS));
+        if let Some(effects) = fields.get("on_succession").filter(|_| fields.get("succession").is_none()) {
+            report.error(effects.span, "nobody ever succeeds", Some("say who does, such as `succession = 1`".into()));
+        }
+        let fleeting = fields.truth("fleeting").unwrap_or(false);
         Role {
+            travels: fields.truth("travels").unwrap_or(!fleeting),
+            patience: fields.parsed("gather", Duration::parse).unwrap_or(PATIENCE),
+            succession: self.number(fields.get("succession"), &cast[..1]),
+            on_succession: self.effects(fields.list("on_succession"), &cast[..1], Slot::ACTOR),
             goals,
             when,
             recruit,
@@ -87,7 +97,7 @@ impl RuleCompiler<'_> {
             places: self.number(fields.get("places"), &cast[1..]),
             slot: self.selectors(table.node.entry("slot").map(|slot| ("slot", slot)), &mut cast.clone()).pop(),
             line: self.selectors(table.node.entry("line").map(|line| ("spot", line)), &mut cast[1..].to_vec()).pop(),
-            fleeting: fields.truth("fleeting").unwrap_or(false),
+            fleeting,
             host: fields.host(),
             ..rules.role(id).clone()
         }

@@ -123,6 +123,9 @@ pub const PATH: Table = Table {
         key("takes", Duration, "How long it takes, for every actor alike.").required("\"25m\""),
         key("when", CONDITION, "A condition on `actor`, read at departure."),
         key("one_way", Truth, "It cannot be taken from `to` to `from`."),
+        key("name", Text, "Makes it an area of this name, which is walked, and where people can meet."),
+        key("kind", Text, "That area's kind, if it has one."),
+        key("in", TEXTS, "The area around that area. By default the one that has both its ends."),
     ]],
 };
 

@@ -179,6 +179,7 @@ pub const ACTIVITY: Table = Table {
         key("steps", TEXTS, "Such as \"do water(bed)\", \"achieve actor.has(can)\" and \"wait 10m\".")
             .often_required("[\"wait 10m\"]"),
         key("at", Text, "A selector for the area or thing that offers it, bound as `site`."),
+        key("range", Duration, "Sites within so much travel compete with those in the settlement."),
         key("with", Named(&Text), "Participants, each a name and a selector, bound once."),
         key("each", Named(&Text), "Participants that are matched again before every round. It ends when none match."),
         key("repeat", Truth, "More rounds follow while the goal is active and `when` holds."),
@@ -229,6 +230,14 @@ pub const ROLE: Table = Table {
             key("fleeting", Truth, "It ends when a goal from outside it takes over."),
             key("on_take", TEXTS, "Effects when it is taken."),
             key("on_leave", TEXTS, "Effects when it is left."),
+            key(
+                "travels",
+                Truth,
+                "It goes along roads with a site that is an actor. By default it does, unless `fleeting`.",
+            ),
+            key("gather", Duration, "How long such a site waits at a road for its members. By default \"10m\"."),
+            key("succession", QUANTITY, "When the site is lost, the member with the most above 0 takes its place."),
+            key("on_succession", TEXTS, "Effects on that member, such as a `become`."),
             key("recruit", CONDITION, "A condition that makes it a job."),
             key("suitability", QUANTITY, "With `recruit`, how well an actor suits the job. By default 1."),
             key("priority", QUANTITY, "With `recruit`, how urgent the job is. By default 1."),

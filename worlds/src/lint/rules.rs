@@ -91,7 +91,9 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
     let lists = callers
         .chain(root.under("role"))
         .chain(root.under("plot").iter().flat_map(|plot| plot.node.under("transition")))
-        .flat_map(|caller| ["then", "on_fumble", "on_take", "on_leave"].map(|key| caller.node.get(key)));
+        .flat_map(|caller| {
+            ["then", "on_fumble", "on_take", "on_leave", "on_succession"].map(|key| caller.node.get(key))
+        });
     let orders =
         root.under("specialist").iter().flat_map(|specialist| specialist.node.under("orders")).map(|order| &order.node);
     let texts = lists.flatten().chain(orders).flat_map(Node::items).filter_map(Node::text);

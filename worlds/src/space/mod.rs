@@ -8,6 +8,7 @@ mod gates;
 mod paths;
 mod placement;
 pub mod prefabs;
+mod roads;
 pub mod scopes;
 pub mod settlements;
 mod sketches;

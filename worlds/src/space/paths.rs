@@ -2,6 +2,7 @@
 
 use loci_rules::{Duration, TollId};
 
+use super::roads::Stretches;
 use super::scopes::{FlatWorld, Scope};
 use crate::format::places::{PATH, PATH_END};
 use crate::parse::{Fields, Node, Report, Span};
@@ -13,6 +14,8 @@ pub struct PathSpec {
     takes: Duration,
     toll: Option<TollId>,
     one_way: bool,
+    /// The name of its own ground, if it has any.
+    road: Option<(Node, Stretches)>,
 }
 
 /// A tile of an area, or with none, its anchor.
@@ -34,7 +37,7 @@ pub struct Link {
 }
 
 impl PathSpec {
-    pub fn read(node: &Node, tolls: &mut Vec<Node>, report: &Report) -> Option<Self> {
+    pub fn read(node: &Node, min_crossing: Duration, tolls: &mut Vec<Node>, report: &Report) -> Option<Self> {
         let fields = Fields::new(node, &PATH, report);
         let [from, to] = ["from", "to"].map(|key| {
             let end = fields.require(key, node.span)?;
@@ -49,7 +52,23 @@ impl PathSpec {
             tolls.push(when.clone());
             TollId::at(tolls.len() - 1)
         });
-        Some(Self { one_way: fields.truth("one_way").unwrap_or(false), ends: [from?, to?], takes: takes?, toll })
+        let road = fields.get("name").cloned().zip(Stretches::of(takes?, min_crossing));
+        Some(Self { one_way: fields.truth("one_way").unwrap_or(false), ends: [from?, to?], takes: takes?, toll, road })
+    }
+
+    /// Adds the ways between one pair of its ends, over the `ground` if there is one. The toll is for getting onto that.
+    fn join(&self, [from, to]: [PathEnd; 2], ground: Option<u32>, spans: [Span; 2], links: &mut Vec<Link>) {
+        let forth = Link { from, to, takes: self.takes, toll: self.toll, spans };
+        let back = Link { from: to, to: from, spans: [spans[1], spans[0]], ..forth };
+        let ways = [(forth, 0), (back, 1)].into_iter().take(if self.one_way { 1 } else { 2 });
+        let Some((area, &(_, Stretches { ends, steps }))) = ground.zip(self.road.as_ref()) else {
+            return links.extend(ways.map(|(link, _)| link));
+        };
+        let tips = [0, steps].map(|along| PathEnd { area, tile: Some([along, 0]) });
+        for (link, near) in ways {
+            links.push(Link { to: tips[near], takes: ends[near], ..link });
+            links.push(Link { from: tips[1 - near], takes: ends[1 - near], toll: None, ..link });
+        }
     }
 
     fn ends(&self, side: usize, scope: u32, flat: &FlatWorld, report: &Report) -> Vec<PathEnd> {
@@ -111,15 +130,15 @@ pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
                 let message = format!("this path has {} starts and {} ends", froms.len(), tos.len());
                 report.error(spans[1], message, Some("they must be as many, or one of them a single place".into()));
             }
-            for (&from, &to) in froms.iter().cycle().zip(tos.iter().cycle()).take(froms.len().max(tos.len())) {
-                let link = Link { from, to, takes: spec.takes, toll: spec.toll, spans };
-                links.push(link);
-                links.extend((!spec.one_way).then_some(Link {
-                    from: to,
-                    to: from,
-                    spans: [spans[1], spans[0]],
-                    ..link
-                }));
+            let count = froms.len().max(tos.len());
+            let grounds = spec.road.as_ref().map_or(Vec::new(), |(name, _)| flat.resolve(index, name, report));
+            if let Some((name, _)) = spec.road.as_ref().filter(|_| grounds.len() != count && !report.has_errors()) {
+                let message =
+                    format!("this path stands for {count} ways, and the name cannot be shared out among them");
+                report.error(name.span, message, Some("write a path for each, or put it in their prefab".into()));
+            }
+            for (nth, (&from, &to)) in froms.iter().cycle().zip(tos.iter().cycle()).take(count).enumerate() {
+                spec.join([from, to], grounds.get(nth).copied(), spans, &mut links);
             }
         }
     }

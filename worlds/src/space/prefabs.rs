@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use loci_lod::directory::{Entry as Listed, Listing};
 use loci_lod::layout::Ground;
-use loci_rules::Dice;
 use loci_rules::spelling::suggest;
+use loci_rules::{Dice, Duration};
 
 use super::declarations::DeclarationReader;
 use super::entities::Entity;
 use super::paths::PathSpec;
 use super::placement::{Batch, Placer};
+use super::roads;
 use super::scopes::{Block, FlatWorld, Scope, Template};
 use crate::format::places::{AREA, LISTED_MAX, PREFAB, THING};
 use crate::kinds::own_kind_name;
@@ -28,11 +29,12 @@ pub fn flatten(
     document: &Document,
     mut reader: DeclarationReader,
     importer: &mut Importer,
+    min_crossing: Duration,
     report: &Report,
 ) -> Option<FlatWorld> {
     let drawn = importer.draw(&document.root, None, &mut reader.grids)?;
-    let mut builder =
-        Flattener { document, report, reader, importer, flat: FlatWorld::default(), open: Vec::new(), listed: 0 };
+    let (flat, open, listed) = Default::default();
+    let mut builder = Flattener { document, report, reader, importer, min_crossing, flat, open, listed };
     builder.template("", &document.root, None, &drawn)?;
     let Flattener { reader: DeclarationReader { declarations, notes, personas, grids, .. }, flat, .. } = builder;
     Some(FlatWorld { declarations, notes, personas, grids, ..flat })
@@ -43,6 +45,7 @@ struct Flattener<'a, 'i> {
     report: &'a Report,
     reader: DeclarationReader<'a>,
     importer: &'a mut Importer<'i>,
+    min_crossing: Duration,
     flat: FlatWorld,
     /// The prefabs that are being built, outermost first.
     open: Vec<String>,
@@ -61,10 +64,15 @@ impl Flattener<'_, '_> {
             let count = table.node.get("count").and_then(Node::integer).and_then(|count| u64::try_from(count).ok());
             self.enlist(table, count.unwrap_or(1))?;
         }
-        let areas: Vec<Batch> = written("area")
+        let roads = roads::areas(file, self.min_crossing, self.report);
+        let mut areas: Vec<Batch> = written("area")
             .chain(&drawn.areas)
             .map(|table| self.add_areas(name, table, drawn.grounds.get(&table.key).copied(), &mut block))
             .collect::<Option<_>>()?;
+        for road in &roads {
+            areas.push(self.add_areas(name, road, None, &mut block)?);
+            self.reader.declarations.last_mut()?.is_road = true;
+        }
         list_groups(drawn, &mut block.listing);
         self.placer(own.is_some()).place_areas(&areas, &mut block);
         let things: Vec<Batch> = written("thing")
@@ -73,7 +81,8 @@ impl Flattener<'_, '_> {
             .collect::<Option<_>>()?;
         list_groups(drawn, &mut block.listing);
         self.placer(own.is_some()).place_things(&things, &mut block);
-        let paths = file.list("path").iter().filter_map(|path| PathSpec::read(path, &mut self.flat.tolls, self.report));
+        let read = |path| PathSpec::read(path, self.min_crossing, &mut self.flat.tolls, self.report);
+        let paths = file.list("path").iter().filter_map(read);
         let (paths, index) = (paths.collect(), self.flat.templates.len());
         block.scopes[0].template = index;
         self.flat.directory.listings.push(block.listing);

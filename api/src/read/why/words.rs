@@ -112,7 +112,12 @@ impl Words<'_> {
             .iter()
             .map(|&(motive, _)| rules.motives[motive].name.as_str())
             .zip(factors.own.iter().copied());
+        let rival = Some(("suitability", account.suitability)).filter(|&(_, share)| share < 1.0);
         let mut steps = self.steps(&account.ops);
+        let has_range = matches!(account.means, Means::Activity(id) if rules.activity(id).range.is_some());
+        if has_range && account.ops.last().is_some_and(Op::leaves_settlement) {
+            steps.push(format!("go on to {}", self.name(account.site)));
+        }
         steps.extend(account.expected.iter().map(|&id| format!("then {}", rules.interaction(id).name)));
         steps.extend(account.stops_at.and_then(|step| match &account.means.steps(rules, account.goal)[step] {
             Step::Goal(goal) => Some(format!("see to {}", rules.goal(*goal).name)),
@@ -133,7 +138,13 @@ impl Words<'_> {
             },
             chosen: account.in_hand,
             steps,
-            factors: names.into_iter().zip(values).chain(own).map(|(name, factor)| (name.to_owned(), factor)).collect(),
+            factors: names
+                .into_iter()
+                .zip(values)
+                .chain(own)
+                .chain(rival)
+                .map(|(name, factor)| (name.to_owned(), factor))
+                .collect(),
             score: account.score,
         }
     }

@@ -157,7 +157,7 @@ pub fn tell_standing(shard: &mut ShardMut, (id, site): (RoleId, ThingId), ranks:
     }
 }
 
-fn set_told(shard: &mut ShardMut, (thing, prop): (ThingId, PropId), value: f64) {
+pub(super) fn set_told(shard: &mut ShardMut, (thing, prop): (ThingId, PropId), value: f64) {
     let Context { world, now, .. } = shard.cx;
     let Some(spec) = world.rules.kind(shard.state.things.kind_of(world, thing)).prop(prop) else { return };
     let Some(state) = shard.state.things.touch(world, thing, Changed::prop(spec)) else { return };

@@ -5,3 +5,4 @@ mod inquiry;
 pub mod members;
 mod native;
 pub mod norms;
+pub mod parties;

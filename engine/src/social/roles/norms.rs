@@ -8,9 +8,10 @@ use loci_rules::{Bindings, Duration, Fact, Facts, Key, RoleId, ThingId, Time};
 use super::inquiry::Inquiry;
 use super::members::{self, Ranks};
 use super::native::{self, Occasion};
+use super::parties;
 use crate::access::ShardMut;
 use crate::state::{Check, Context, Post};
-use crate::truth::{Truth, has_room, line};
+use crate::truth::{Truth, has_room, line, vacancy};
 
 /// A recruit for whom there was no slot, or whom the code refused, is thought of again after this long.
 const RETRY: Duration = Duration(5 * Duration::MINUTE.0);
@@ -67,6 +68,9 @@ fn check_post(shard: &mut ShardMut, post: Post) {
     if is_woken {
         native::call_code(shard, post, Occasion::Woken);
     }
+    if !is_here {
+        parties::appoint_successor(shard, post);
+    }
     for &role in &specialist.roles {
         if !open {
             let members: Vec<_> = shard.state.specialists.members(role, site).collect();
@@ -79,7 +83,7 @@ fn check_post(shard: &mut ShardMut, post: Post) {
             .specialists
             .watches
             .extend(spots.iter().map(|&spot| (Fact::new(spot, Key::Place), Check::whole(post))));
-        if rules.role(role).line.is_some() {
+        if rules.role(role).line.is_some() || rules.role(role).travels {
             members::tell_standing(shard, (role, site), Ranks::All);
         }
         if rules.role(role).recruit.is_some() {
@@ -180,6 +184,37 @@ pub fn appoint(shard: &mut ShardMut, actor: ThingId, (role, site): (RoleId, Thin
         None => {}
     }
     take_on(shard, actor, (role, site)).ok_or("the specialist is shut or full")?;
+    Ok(())
+}
+
+/// Why a player cannot have a role, or one that comes with it.
+pub fn refusal_of_player(truth: &Truth, player: ThingId, (first, site): (RoleId, ThingId)) -> Option<String> {
+    let rules = truth.rules();
+    [first].iter().chain(&rules.role(first).entails).find_map(|&id| {
+        let role = rules.role(id);
+        let unmet = role.when.as_ref().filter(|when| !when.holds(truth, &Bindings::new(player, site)));
+        Some(match ThingId::from_value(truth.prop(player, role.tells.at).value).some() {
+            _ if !rules.is_a(truth.kind_of(player), role.kind) => format!("`{}` is not for its kind", role.name),
+            Some(there) if there == site && id != first => return None,
+            Some(there) => format!("it is a {} at `{}` already", role.name, truth.world.atlas.name(there)),
+            None if vacancy(truth, id, site).is_none() => "the site is shut or full".into(),
+            None => format!("`{}` does not hold", unmet?.text),
+        })
+    })
+}
+
+/// It has not been [refused](refusal_of_player), but a specialist's code may yet turn it away.
+pub fn take_on_player(
+    shard: &mut ShardMut,
+    player: ThingId,
+    (role, site): (RoleId, ThingId),
+) -> Result<(), &'static str> {
+    take_on(shard, player, (role, site)).ok_or("is turned away by the specialist")?;
+    for &next in &shard.cx.world.rules.role(role).entails {
+        if shard.actors.get(player).is_some_and(|it| it.mind.status().role(next).is_none()) {
+            take_on(shard, player, (next, site));
+        }
+    }
     Ok(())
 }
 

@@ -4,3 +4,4 @@ pub mod bulletin;
 pub mod context;
 pub mod letters;
 pub mod roads;
+pub mod trails;

@@ -1,7 +1,7 @@
 //! What the host holds of one actor. A *driven* body does nothing by the clock: each walk and interaction goes out as an
 //! intent with a ticket, and ends when the host says so.
 
-use loci_rules::{Duration, Time};
+use loci_rules::{Duration, ThingId, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct HostControl {
@@ -13,6 +13,8 @@ pub struct HostControl {
     pub open: Option<Ticket>,
     /// Whether the host has succeeded. The turn that takes this follows at once, so it is never saved.
     pub answer: Option<bool>,
+    /// Where a player is making for by itself.
+    pub bound_for: Option<ThingId>,
 }
 
 #[derive(Clone, Copy, Debug)]

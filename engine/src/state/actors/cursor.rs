@@ -4,7 +4,7 @@ use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::layout::Local;
 use loci_lod::{Blueprint, Layout};
-use loci_rules::{Duration, Interaction, Spot, ThingId, Time};
+use loci_rules::{Duration, Interaction, KindId, Spot, ThingId, Time};
 
 use thin_vec::ThinVec;
 
@@ -24,6 +24,8 @@ pub struct Cursor {
     pub origin: Spot,
     /// The host or the membrane has changed something that the plan may rest on.
     pub recheck: bool,
+    /// The kind at whose speed the walk in hand goes, if a party is slower than its leader.
+    pub pace: Option<KindId>,
     /// The tiles of the walk in hand, and when each is reached. Worked out on demand and never saved.
     trail: Option<ThinVec<(Spot, Time)>>,
     /// Likewise.
@@ -69,13 +71,13 @@ impl Cursor {
     pub fn clear(&mut self) {
         self.ops.clear();
         (self.next, self.begun, self.recheck, self.trail) = (0, false, false, None);
-        (self.surprises, self.halt) = (None, None);
+        (self.surprises, self.halt, self.pace) = (None, None, None);
     }
 
     #[inline]
     pub fn step_on(&mut self, ended: Time, here: Spot) {
         (self.next, self.begun, self.since, self.origin, self.trail) = (self.next + 1, false, ended, here, None);
-        self.halt = None;
+        (self.halt, self.pace) = (None, None);
         self.surprises.iter_mut().for_each(|surprises| surprises.quiet_until = Time(0));
     }
 

@@ -74,8 +74,13 @@ impl Actor {
         if !self.is_walking() {
             return at;
         }
-        let speed = world.rules.kind(things.kind_of(world, self.id)).tiles_a_second;
-        Location { spot: self.cursor.tile_at(world.atlas.layout(at.settlement), time, speed), ..at }
+        Location { spot: self.cursor.tile_at(world.atlas.layout(at.settlement), time, self.speed(world, things)), ..at }
+    }
+
+    /// In tiles a second, on the walk in hand.
+    #[inline]
+    pub fn speed(&self, world: &Blueprint, things: &Things) -> f64 {
+        world.rules.kind(self.cursor.pace.unwrap_or_else(|| things.kind_of(world, self.id))).tiles_a_second
     }
 
     /// What its turn is charged to.
@@ -91,6 +96,10 @@ impl Actor {
     #[inline]
     pub fn is_suspended(&self) -> bool {
         self.control.as_ref().is_some_and(|control| control.suspended.is_some())
+    }
+
+    pub fn bound_for(&self) -> Option<ThingId> {
+        self.control.as_ref()?.bound_for
     }
 
     /// One who is between settlements has no turns and no plan.

@@ -67,15 +67,20 @@ impl Specialists {
     /// Has a thing's specialists look at themselves: those that it had, and those that a thing of this kind has.
     pub fn review_site(&mut self, rules: &Rulebook, site: ThingId, kind: Option<KindId>, now: Time) {
         for &specialist in kind.iter().flat_map(|&kind| &rules.kind(kind).specialists) {
-            let new =
-                || Instance { open: false, code: rules.specialist(specialist).native.clone(), wake_at: Time::NEVER };
-            self.instances.get_or_insert_with(Post { site, specialist }, new);
+            self.review_post(rules, Post { site, specialist }, now);
         }
         let posts = self
             .instances
             .iter_from(Post { site, specialist: SpecialistId(0) })
             .take_while(|(post, _)| post.site == site);
         self.timers.extend(posts.map(|(&post, _)| (now, Check::whole(post))));
+    }
+
+    /// Has one look at itself, and sets it up first if need be.
+    pub fn review_post(&mut self, rules: &Rulebook, post: Post, now: Time) {
+        let code = || rules.specialist(post.specialist).native.clone();
+        self.instances.get_or_insert_with(post, || Instance { open: false, code: code(), wake_at: Time::NEVER });
+        self.timers.insert((now, Check::whole(post)));
     }
 
     /// Has the specialists that recruit look at an actor who is new to them.
