@@ -1,5 +1,6 @@
 //! Actors that come, go or become something else, and what ends with that.
 
+use crate::executor::following::break_step;
 use loci_genii::Message;
 use loci_genii::beliefs::census;
 
@@ -28,6 +29,7 @@ pub fn retire(shard: &mut ShardMut, id: ThingId, was: &State) {
     strip_roles(shard, id, Some(was), |_| true);
     shard.actors.remove(id);
     shard.state.eyes.close(id);
+    break_step(shard, id);
     shard.state.plot_watches.notice_all(id);
     shard.state.memories.end_stay(world, id, now);
     shard.state.memories.pasts.remove(&id);
@@ -72,6 +74,7 @@ pub fn miss(shard: &mut ShardMut, thing: ThingId) {
     shard.state.specialists.review_site(&world.rules, thing, kind, now);
     shard.state.specialists.notice_all(thing, now);
     shard.state.plot_watches.miss(thing, shard.state.id);
+    break_step(shard, thing);
     members::unseat(shard, thing);
 }
 

@@ -196,6 +196,25 @@ fn a_trail_goes_cold() {
     assert_eq!(story.holder("dog"), "farm");
 }
 
+#[test]
+fn one_who_walks_in_step_stops_when_its_leader_does() {
+    for (command, gap) in [("suspend roland", 1), ("do remove roland", 3), ("teleport roland to high_road at 5,0", 3)] {
+        let ends = LEVELS.map(|level| {
+            let mut story = Story::of(escort().set("role.outrider.succession=0").set("thing.mack.count=0"));
+            story.detail(level).until("9h40m").save_and_resume().until("10h");
+            let there = story.detail(Detail::Full).until("10h").thing("roland").tile.unwrap()[0];
+            story.detail(level).say(command).until("10h1m").detail(Detail::Full).until("10h1m");
+            let end = story.thing("guard-1").tile.unwrap()[0];
+            assert!(
+                end <= there && (there - end <= gap || command.starts_with("teleport")),
+                "{command}: {end}, {there}"
+            );
+            end
+        });
+        assert_eq!(ends[0], ends[1], "{command}");
+    }
+}
+
 fn markets(range: &str) -> Source {
     scene(&format!(
         r#"

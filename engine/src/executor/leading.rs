@@ -15,7 +15,9 @@ impl Turn<'_> {
     /// For an operation that is about to begin. `Some` if that is put off until then.
     #[inline(never)]
     pub(super) fn heed_party(&mut self) -> Option<Time> {
-        if let &Op { act: Act::Walk { toward, stop }, .. } = self.actor.cursor.op()? {
+        if let &Op { act: Act::Walk { toward, stop }, .. } = self.actor.cursor.op()?
+            && self.actor.cursor.pace.is_none()
+        {
             self.set_pace(toward, stop);
         }
         let call = self.next_roll_call()?;

@@ -98,6 +98,7 @@ macro_rules! senses {
 pub mod attempts;
 mod claiming;
 pub mod driven;
+pub mod following;
 pub mod habits;
 mod leading;
 mod operations;
@@ -112,9 +113,13 @@ pub use habits::keep_habit;
 impl<'a> Turn<'a> {
     pub fn play(&mut self) -> After {
         if self.actor.is_suspended() {
+            self.check_step();
             return After::Wake(Time::NEVER);
         }
         let mut result = if self.actor.is_driven() { self.heed_host() } else { self.settle(self.now) };
+        if !self.state.eyes.files.is_empty() {
+            self.check_step();
+        }
         if std::mem::take(&mut self.actor.cursor.recheck) && result.failure.is_none() {
             result = TurnResult { failure: self.recheck().err(), news: true, ..result };
         }
@@ -214,7 +219,8 @@ impl<'a> Turn<'a> {
             [op, rest @ ..] if rest.is_empty() || op.is_move() || one_by_one() => cursor.since + op.takes,
             _ => cursor.stretch_end(self.world, self.actor.id),
         };
-        let end = end.min(halt.unwrap_or(Time::NEVER));
+        let gives_up = self.state.eyes.files.leader_of(self.actor.id).and_then(|_| mind.status().wait_ends());
+        let end = end.min(halt.unwrap_or(Time::NEVER)).min(gives_up.unwrap_or(Time::NEVER));
         let free_at =
             cursor.op().filter(|_| cursor.is_committed(self.world)).map_or(self.now, |op| cursor.since + op.takes);
         end.min(mind.status().next_thought().max(free_at)).max(self.now)
@@ -287,8 +293,14 @@ impl<'a> Turn<'a> {
             return Ok(());
         }
         self.drop_plan();
+        if !self.state.eyes.files.is_empty() {
+            self.state.eyes.files.leave(actor);
+        }
         if intent == Intent::Follow {
             self.actor.cursor.follow(&mut self.work.mind.plan, self.now, here.spot);
+            if let Some(leader) = self.work.mind.leader() {
+                self.fall_in(leader);
+            }
         } else {
             // One who waits needs no room for a plan.
             self.actor.cursor.ops = Vec::new();

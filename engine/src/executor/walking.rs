@@ -23,7 +23,7 @@ impl Turn<'_> {
         let (layout, here) = (self.layout(), self.here());
         if self.state.expansion.on_map(layout, here) || self.is_watched(here) {
             let speed = self.speed();
-            let next = self.actor.cursor.tiles_ahead(layout, here, speed).first().copied();
+            let next = self.actor.cursor.next_tile(layout, here, speed);
             self.actor.cursor.halt = next.filter(|&(spot, _)| spot != stop);
             return self.actor.cursor.halt.map(|(_, time)| time);
         }

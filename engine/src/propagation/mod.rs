@@ -252,7 +252,9 @@ pub fn post_lookout(shard: &mut ShardMut, id: ThingId) {
     let Context { world, now, .. } = shard.cx;
     let (rules, things) = (&world.rules, &shard.state.things);
     let Some((actor, at)) = shard.actors.get(id).zip(things.location(id)) else { return };
-    let is_watchful = rules.kind(things.kind_of(world, id)).watchful || actor.mind.status().is_watchful(rules, now);
+    let is_in_step = shard.state.eyes.files.leader_of(id).is_some();
+    let is_watchful =
+        rules.kind(things.kind_of(world, id)).watchful || actor.mind.status().is_watchful(rules, now, is_in_step);
     let floor = world.atlas.layout(shard.state.id).floor_at(at.spot);
     if shard.state.eyes.lookouts.post(id, (is_watchful && floor.tiled).then_some(floor.owner)) {
         shard.state.occupants_of_map(world, at.spot).into_iter().for_each(|other| shard.halt_at_next_tile(other));

@@ -96,6 +96,7 @@ impl<'a> Writer<'a> {
             lookouts: (shard.state.eyes.lookouts.iter())
                 .map(|(actor, map)| (id(actor), id(ThingId::new(shard.state.id, map as usize))))
                 .collect(),
+            files: shard.state.eyes.files.iter().map(|(actor, leader)| (id(actor), id(leader))).collect(),
             sights: shard
                 .state
                 .eyes
@@ -148,6 +149,13 @@ fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], 
     shard.state.memories.diary = read_diary(reader, &record.diary, shard.state.id);
     for (actor, map) in record.lookouts.iter().filter_map(|&(actor, map)| reader.thing(actor).zip(reader.thing(map))) {
         shard.state.eyes.lookouts.post(actor, Some(map.local() as u32));
+    }
+    for (actor, leader) in
+        record.files.iter().filter_map(|&(actor, leader)| reader.thing(actor).zip(reader.thing(leader)))
+    {
+        if shard.actors.get(actor).is_some() {
+            shard.state.eyes.files.join(actor, leader);
+        }
     }
     for (actor, seen) in &record.sights {
         let mut seen: Vec<_> = seen.iter().filter_map(|&thing| reader.thing(thing)).collect();

@@ -8,7 +8,7 @@ use super::catch_up::Depth;
 use crate::detail::folding;
 use crate::detail::stores::Holders;
 use crate::effects::Deferred;
-use crate::executor::{After, Control, Turn, Workspace, keep_habit};
+use crate::executor::{After, Control, Turn, Workspace, following, keep_habit};
 use crate::propagation::{self, propagate};
 use crate::social::roles::norms;
 use crate::state::Context;
@@ -158,6 +158,9 @@ impl Shard {
         }
         let watches = |watcher, fact| self.actors.get(watcher).is_some_and(|it| it.mind.status().watches(fact));
         self.state.things.sweep_watchers(watches);
+        if !self.state.eyes.files.is_empty() {
+            following::break_step(&mut self.open(cx, &mut work.buffer), id);
+        }
         // One that is a lookout already may have been carried onto another map.
         if cx.world.rules.has_watchful && (work.may_look_out || self.state.eyes.lookouts.includes(id)) {
             propagation::post_lookout(&mut self.open(cx, &mut work.buffer), id);

@@ -24,9 +24,10 @@ pub fn members(truth: &Truth, leader: ThingId) -> Vec<(ThingId, RoleId)> {
 }
 
 pub fn is_at_hand(truth: &Truth, leader: ThingId, member: ThingId) -> bool {
-    let ends = truth.location(leader).zip(truth.location(member));
+    let length = || truth.world.atlas.length(truth.location(leader)?, truth.location(member)?);
     truth.actors.get(member).is_some_and(|actor| !actor.is_suspended())
-        && ends.and_then(|(one, other)| truth.world.atlas.length(one, other)).is_some_and(|length| length <= AT_HAND)
+        && (truth.state.eyes.files.leader_of(member) == Some(leader)
+            || length().is_some_and(|length| length <= AT_HAND))
 }
 
 /// The longest that the leader waits for any who is not at hand.

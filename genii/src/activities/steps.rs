@@ -198,7 +198,10 @@ impl Stepper<'_, '_> {
         match drafts.first() {
             None => Move::Fail(Some(planner.reason())),
             Some(draft) if draft.is_empty() => self.wait(limit, fails),
-            Some(draft) => Move::Plan(*draft),
+            Some(draft) => {
+                beliefs.trace.borrow_mut().leader = Some(leader).filter(|_| has_caught_up);
+                Move::Plan(*draft)
+            }
         }
     }
 

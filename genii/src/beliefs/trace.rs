@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use loci_rules::{Fact, Time};
+use loci_rules::{Fact, ThingId, Time};
 
 use super::stopwatch::{Account, Stopwatch};
 
@@ -20,6 +20,8 @@ pub struct Trace {
     pub watched: Vec<Fact>,
     /// How often it has read what can change with no word to the actor: who is in view, or which things there are.
     pub glimpses: u32,
+    /// Whom the plan that came of it keeps up with.
+    pub leader: Option<ThingId>,
     pub(crate) shared: SharedClauses,
     pub stopwatch: Option<Box<Stopwatch>>,
 }
@@ -32,7 +34,7 @@ impl Trace {
         self.noticed.clear();
         self.watched.clear();
         self.shared.clear();
-        self.glimpses = 0;
+        (self.glimpses, self.leader) = (0, None);
     }
 }
 

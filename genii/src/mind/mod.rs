@@ -50,6 +50,12 @@ impl Scratch {
     pub fn watched(&mut self) -> &[Fact] {
         &self.trace.get_mut().watched
     }
+
+    /// Whom the latest plan keeps up with.
+    #[inline]
+    pub fn leader(&mut self) -> Option<ThingId> {
+        self.trace.get_mut().leader
+    }
 }
 
 /// Beliefs belong to the actor, and goals to a genius, so that several genii can share one actor's beliefs.

@@ -85,13 +85,21 @@ impl<'a> Status<'a> {
     }
 
     /// Whether any of its rules is waiting on where somebody stands.
-    pub fn is_watchful(self, rules: &Rulebook, now: Time) -> bool {
+    pub fn is_watchful(self, rules: &Rulebook, now: Time, is_in_step: bool) -> bool {
         let waits = |index| {
             let goal = rules.goal(self.goals.id(index));
             goal.watchful && self.goals.has(index) && goal.during.is_none_or(|it| it.phase(rules.clock(now)).open)
         };
         (0..).zip(&self.goals.entries).any(|(index, entry)| entry.state.may_watch() && waits(index))
-            || self.stack.all().any(|frame| frame.activity(rules).is_some_and(|it| it.watchful))
+            || self
+                .stack
+                .all()
+                .any(|frame| frame.activity(rules).is_some_and(|it| it.watchful || it.follows && !is_in_step))
+    }
+
+    /// When the time of the step in hand is up, if it has any.
+    pub fn wait_ends(self) -> Option<Time> {
+        self.stack.closing.first().or(self.stack.frames.last())?.wait_ends
     }
 
     /// In the order in which they were taken.

@@ -14,6 +14,8 @@ fn measures(expr: &Expr) -> bool {
 pub(crate) fn find_what_is_watchful(rules: &mut Rulebook, goals_in_use: &[GoalId]) {
     for id in 0..rules.activities.len() {
         rules.activities[id].watchful = waits_on_whereabouts(rules, &rules.activities[id]);
+        let follows = rules.activities[id].all_steps().any(|step| matches!(step, Step::Follow { walks: true, .. }));
+        rules.activities[id].follows = follows;
     }
     for &id in goals_in_use {
         rules.goals[id.index()].watchful = may_turn_on_a_step(rules, rules.goal(id));
@@ -28,7 +30,7 @@ pub(crate) fn find_what_is_watchful(rules: &mut Rulebook, goals_in_use: &[GoalId
         kind.watchful = kind.sensors.iter().flatten().any(turns);
     }
     rules.has_watchful = rules.goals.iter().any(|goal| goal.watchful)
-        || rules.activities.iter().any(|activity| activity.watchful)
+        || rules.activities.iter().any(|activity| activity.watchful || activity.follows)
         || rules.kinds.iter().any(|kind| kind.watchful);
     rules.measures_everybody = norms_or_plots_measure(rules);
 }
@@ -55,7 +57,6 @@ fn is_glimpsed(rules: &Rulebook, expr: &Expr) -> bool {
 
 fn waits_on_whereabouts(rules: &Rulebook, activity: &Activity) -> bool {
     let waits = |step: &Step| match step {
-        Step::Follow { walks: true, .. } => true,
         Step::WaitUntil { condition, .. } | Step::Follow { until: Some(condition), .. } => {
             is_glimpsed(rules, &condition.expr)
         }

@@ -230,6 +230,8 @@ pub struct Activity {
     pub maintain: Option<Condition>,
     /// It waits on where somebody stands, so its actor is a lookout while it is under way.
     pub watchful: bool,
+    /// It follows an actor, which makes its own a lookout too, unless the two walk in step.
+    pub follows: bool,
     pub casting: Option<Casting>,
     /// The role that it passes its actor to, after its steps.
     pub role: Option<RoleId>,

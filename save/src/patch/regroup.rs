@@ -115,7 +115,7 @@ impl<'a> Dealer<'a> {
         shard.claims = saved.claims.iter().filter(|claim| is_here(claim.thing)).cloned().collect();
         (shard.companies, shard.companies_formed) = (saved.companies.clone(), saved.companies_formed);
         shard.specialists.tickets = saved.specialists.tickets;
-        shard.trails.clone_from(&saved.trails);
+        (shard.trails, shard.files) = (saved.trails.clone(), saved.files.clone());
         (shard.rest.dormant, shard.rest.dormancy_at) = (saved.rest.dormant, saved.rest.dormancy_at);
         shard.rest.fold_at = saved.rest.fold_at;
         for (nth, traveller) in (0..).zip(&saved.inbox) {

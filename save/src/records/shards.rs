@@ -49,6 +49,8 @@ records! {
         pub outgoing: OutgoingRecord,
         /// Each that has lately left, where for, and when.
         pub trails: Vec<(Id, Point, i64)>,
+        /// Each that walks in step, and behind whom.
+        pub files: Vec<(Id, Id)>,
     }
 
     /// How far a settlement has sunk below the membrane.

@@ -26,6 +26,9 @@ const OPTIONAL: [(&str, &str); 10] = [
     ("making.toml", include_str!("templates/making.toml.in")),
     ("parties.toml", include_str!("templates/parties.toml.in")),
 ];
+/// These have shown a fault in worlds of the first so many optional files, and keep to those.
+const HAVE_FAILED: [u64; 9] = [40, 508, 859, 1137, 1424, 1769, 2079, 3108, 43014];
+const FIRST_FILES: usize = 7;
 const DOORS: [u8; 4] = *b"ABCD";
 /// One choice in so many is made afresh for each edition.
 const REVISED: u64 = 10;
@@ -113,9 +116,10 @@ pub fn files(seed: u64, edition: u64) -> Files {
 pub fn written(seed: u64, edition: u64) -> Files {
     let mut author = Author { seed, edition, choices: 0 };
     let mut files = BASE.map(|(name, template)| (name.to_owned(), author.fill_in(template))).to_vec();
-    for (name, template) in OPTIONAL {
+    for (nth, (name, template)) in OPTIONAL.into_iter().enumerate() {
         let text = author.fill_in(template);
-        files.extend((author.below(3) > 0).then(|| (name.to_owned(), text)));
+        let is_in = author.below(3) > 0 && (nth < FIRST_FILES || !HAVE_FAILED.contains(&seed));
+        files.extend(is_in.then(|| (name.to_owned(), text)));
     }
     files
 }

@@ -89,6 +89,7 @@ impl RuleCompiler<'_> {
             lines,
             maintain: self.condition(fields.get("maintain"), &cast, Slot::ACTOR),
             watchful: false,
+            follows: false,
             casting,
             role,
             fingerprint: Dice::named(&serde_json::json!(shape).to_string()).0,

@@ -11,6 +11,7 @@ use thin_vec::ThinVec;
 const SPARE_OPS_MAX: usize = 2;
 /// Room is made at once for the tiles of a walk, up to this many.
 const TRAIL_ROOM_MAX: usize = 1024;
+const FIRST_TILES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
@@ -24,7 +25,7 @@ pub struct Cursor {
     pub origin: Spot,
     /// The host or the membrane has changed something that the plan may rest on.
     pub recheck: bool,
-    /// The kind at whose speed the walk in hand goes, if a party is slower than its leader.
+    /// The kind at whose speed the walk in hand goes, if it is held to that of a party or a leader.
     pub pace: Option<KindId>,
     /// The tiles of the walk in hand, and when each is reached. Worked out on demand and never saved.
     trail: Option<ThinVec<(Spot, Time)>>,
@@ -128,8 +129,28 @@ impl Cursor {
             tiles.extend(walk());
             tiles
         });
-        let reached = || trail.iter().position(|(spot, _)| *spot == here).map_or(trail.len(), |found| found + 1);
-        &trail[if here == self.origin { 0 } else { reached() }..]
+        let skipped = || if trail.len() > TRAIL_ROOM_MAX { before(layout, trail, [here, toward]) } else { 0 };
+        let reached = |from| {
+            trail[from..].iter().position(|(spot, _)| *spot == here).map_or(trail.len(), |found| from + found + 1)
+        };
+        &trail[if here == self.origin { 0 } else { reached(skipped()) }..]
+    }
+
+    /// The first of those. A long walk is often watched only as it begins, so the rest is not worked out until later.
+    #[inline]
+    pub fn next_tile(&mut self, layout: &Layout, here: Spot, tiles_a_second: f64) -> Option<(Spot, Time)> {
+        if let Some(&Op { act: Act::Walk { toward, stop }, takes, .. }) = self.op()
+            && self.trail.is_none()
+            && takes.0 as f64 * tiles_a_second > 1000.0 * TRAIL_ROOM_MAX as f64
+        {
+            let mut first = trail(layout, [self.origin, toward, stop], self.since, tiles_a_second).take(FIRST_TILES);
+            if (here == self.origin || first.any(|(spot, _)| spot == here))
+                && let Some(next) = first.next()
+            {
+                return Some(next);
+            }
+        }
+        self.tiles_ahead(layout, here, tiles_a_second).first().copied()
     }
 
     /// The tile that the walk in hand has reached by a time.
@@ -137,7 +158,7 @@ impl Cursor {
         let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.op() else { return self.origin };
         let is_reached = |&(_, at): &(Spot, Time)| at <= time;
         let last = match &self.trail {
-            Some(tiles) => tiles.iter().copied().take_while(is_reached).last(),
+            Some(tiles) => tiles[..tiles.partition_point(is_reached)].last().copied(),
             None => {
                 trail(layout, [self.origin, toward, stop], self.since, tiles_a_second).take_while(is_reached).last()
             }
@@ -196,4 +217,12 @@ fn trail(
     let tiles = floor.grid.walk(floor.tile(origin), floor.tile(toward));
     let timed = tiles.map(move |(tile, length)| (floor.spot(tile), since + walking_time(length, tiles_a_second)));
     timed.take_while(move |&(spot, _)| std::mem::replace(&mut last, spot) != stop)
+}
+
+/// How many tiles of a trail are farther from where it leads than `here` is.
+#[inline(never)]
+fn before(layout: &Layout, trail: &[(Spot, Time)], [here, toward]: [Spot; 2]) -> usize {
+    let floor = layout.floor_at(toward);
+    let left = |from: Spot| floor.grid.cost(floor.tile(from), floor.tile(toward));
+    if floor.contains(here) { trail.partition_point(|&(spot, _)| left(spot) > left(here)) } else { 0 }
 }

@@ -1,9 +1,9 @@
 //! What decides how each actor perceives, beyond its kind's sensors.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loci_lod::layout::Local;
-use loci_rules::ThingId;
+use loci_rules::{SettlementId, ThingId};
 
 /// The direction of an actor's last step. `[0, 0]` before its first.
 pub type Facing = [i8; 2];
@@ -15,6 +15,7 @@ pub struct Eyes {
     /// For the actors that have sensors, and have taken a step here.
     pub facings: BTreeMap<ThingId, Facing>,
     pub lookouts: Lookouts,
+    pub files: Files,
 }
 
 impl Eyes {
@@ -23,6 +24,7 @@ impl Eyes {
         self.sights.remove(&id);
         self.facings.remove(&id);
         self.lookouts.post(id, None);
+        self.files.leave(id);
     }
 }
 
@@ -67,5 +69,49 @@ impl Lookouts {
 
     pub fn iter(&self) -> impl Iterator<Item = (ThingId, Local)> {
         self.maps.iter().map(|(&actor, &map)| (actor, map))
+    }
+}
+
+/// Who walks in step behind whom, and so need not look where that one goes.
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    leaders: BTreeMap<ThingId, ThingId>,
+    /// The same pairs, with the leader first.
+    followers: BTreeSet<(ThingId, ThingId)>,
+}
+
+impl Files {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.leaders.is_empty()
+    }
+
+    #[inline]
+    pub fn leader_of(&self, follower: ThingId) -> Option<ThingId> {
+        if self.is_empty() { None } else { self.leaders.get(&follower).copied() }
+    }
+
+    pub fn behind(&self, leader: ThingId) -> impl Iterator<Item = ThingId> {
+        self.followers
+            .range((leader, ThingId::new(SettlementId::at(0), 0))..)
+            .take_while(move |it| it.0 == leader)
+            .map(|it| it.1)
+    }
+
+    pub fn join(&mut self, follower: ThingId, leader: ThingId) {
+        self.leave(follower);
+        self.leaders.insert(follower, leader);
+        self.followers.insert((leader, follower));
+    }
+
+    pub fn leave(&mut self, follower: ThingId) {
+        if let Some(leader) = self.leaders.remove(&follower) {
+            self.followers.remove(&(leader, follower));
+        }
+    }
+
+    /// Each follower, and its leader.
+    pub fn iter(&self) -> impl Iterator<Item = (ThingId, ThingId)> {
+        self.leaders.iter().map(|(&follower, &leader)| (follower, leader))
     }
 }

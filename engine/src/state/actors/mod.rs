@@ -80,7 +80,13 @@ impl Actor {
     /// In tiles a second, on the walk in hand.
     #[inline]
     pub fn speed(&self, world: &Blueprint, things: &Things) -> f64 {
-        world.rules.kind(self.cursor.pace.unwrap_or_else(|| things.kind_of(world, self.id))).tiles_a_second
+        world.rules.kind(self.pace(world, things)).tiles_a_second
+    }
+
+    /// The kind at whose speed it walks now.
+    #[inline]
+    pub fn pace(&self, world: &Blueprint, things: &Things) -> KindId {
+        self.cursor.pace.unwrap_or_else(|| things.kind_of(world, self.id))
     }
 
     /// What its turn is charged to.
