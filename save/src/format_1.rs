@@ -240,9 +240,9 @@ impl<'a> Migration<'a> {
                 recheck,
                 pace: None,
             });
-            let control = control.map(|(suspended, patience, tickets, open)| ControlRecord {
-                suspended,
+            let control = control.map(|(patience, suspended, tickets, open)| ControlRecord {
                 patience,
+                suspended,
                 tickets,
                 open,
                 bound_for: None,

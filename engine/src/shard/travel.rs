@@ -32,10 +32,11 @@ impl Shard {
             Act::Cross { passage, .. } => Some(passage),
             _ => None,
         });
-        // What they have done by now must not be lost with their plans.
+        // What they have done by now must not be lost with their plans. Those in step have only walked.
         let work = &mut Workspace::default();
         for member in parties::companions(&self.open(cx, buffer), leader, |_| true) {
-            self.actors.position(member).into_iter().for_each(|position| _ = self.turn(cx, position, work).land());
+            let position = self.actors.position(member).filter(|_| self.state.eyes.files.leader_of(member).is_none());
+            position.into_iter().for_each(|position| _ = self.turn(cx, position, work).land());
             self.open(cx, &mut work.buffer).tell(member, Message::Think);
             propagate(&mut self.open(cx, &mut work.buffer), member);
         }

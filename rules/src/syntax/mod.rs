@@ -12,11 +12,6 @@ use parser::Parser;
 
 pub use tokens::{RESERVED_WORDS, is_name};
 
-/// The word that a text starts with, if it is a call: the name of the effect that it uses.
-pub fn called_in(text: &str) -> Option<&str> {
-    text.split_once('(').map(|(name, _)| name.trim()).filter(|name| is_name(name))
-}
-
 /// All that could be names in a text.
 pub fn words_in(text: &str) -> Compiled<Vec<&str>> {
     let word = |(token, _)| if let tokens::Token::Word(word) = token { Some(word) } else { None };

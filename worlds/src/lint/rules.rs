@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
-use loci_rules::syntax::called_in;
+
 use loci_rules::{
     Candidates, Condition, Duration, Expr, Geography, GoalId, InteractionId, Key, KindId, PersonaId, Place, RoleId,
     Rulebook, Selector, Step, Target, ThingId, Window,
@@ -90,6 +90,7 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
     let callers = root.under("interaction").iter().chain(root.under("effect")).chain(additions);
     let lists = callers
         .chain(root.under("role"))
+        .chain(root.under("notable").iter().flat_map(|notable| notable.node.under("reaction")))
         .chain(root.under("plot").iter().flat_map(|plot| plot.node.under("transition")))
         .flat_map(|caller| {
             ["then", "on_fumble", "on_take", "on_leave", "on_succession"].map(|key| caller.node.get(key))
@@ -97,7 +98,8 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
     let orders =
         root.under("specialist").iter().flat_map(|specialist| specialist.node.under("orders")).map(|order| &order.node);
     let texts = lists.flatten().chain(orders).flat_map(Node::items).filter_map(Node::text);
-    let called: BTreeSet<&str> = texts.filter_map(called_in).collect();
+    // A call may stand anywhere in an `if` or a `for each`.
+    let called: BTreeSet<&str> = texts.flat_map(|text| text.split_inclusive('(')).filter_map(last_called).collect();
     for effect in root
         .under("effect")
         .iter()
@@ -109,6 +111,11 @@ fn warn_of_uncalled_effects(document: &Document, report: &Report) {
             None,
         );
     }
+}
+
+/// The word before the bracket that a text ends with.
+fn last_called(text: &str) -> Option<&str> {
+    text.strip_suffix('(')?.trim_end().rsplit([' ', '\n', '{', ';']).next()
 }
 
 /// The steps that are in no `if`.

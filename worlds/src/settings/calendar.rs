@@ -14,9 +14,12 @@ pub fn read(fields: Fields, span: Span, texts: &mut TextTable, report: &Report) 
     let (names, days) = names.zip(days)?;
     let (count, lengths) = (names.items().len(), days.items());
     if !(1..=SEASONS_MAX).contains(&count) {
-        return report.mismatch(names, &format!("from 1 to {SEASONS_MAX} names"));
+        report.error(names.span, format!("a year has from 1 to {SEASONS_MAX} seasons, and this one has {count}"), None);
+        return None;
     } else if lengths.len() != 1 && lengths.len() != count {
-        return report.mismatch(days, &format!("one number of days, or one for each of the {count} seasons"));
+        let help = Some("give one number for all the seasons, or one for each".into());
+        report.error(days.span, format!("there are {count} seasons, and {} lengths", lengths.len()), help);
+        return None;
     }
     let first_year = fields.whole("first_year").unwrap_or(1) as i64;
     let mut calendar = Calendar { first_year, ..Calendar::default() };
