@@ -40,6 +40,7 @@ pub use read::instance::PlotInstance;
 pub use read::listing::Listing;
 pub use read::plot::{PlotEvent, PlotState, TransitionState};
 pub use read::query::Query;
+pub use read::recall::history::{Annal, History};
 pub use read::recall::{Episode, Experience, Fact, LastSeen, Meeting, Recall, Recollection, Routine};
 pub use read::state::{Action, AreaState, Prop, RoleHeld, State, ThingState};
 pub use read::summary::{ActivityCounts, GoodCounts, Stall, Summary};

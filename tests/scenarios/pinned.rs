@@ -11,7 +11,7 @@ use crate::story::{load, span};
 use crate::surface::assert_listed;
 
 /// Each world, how long it runs, and a setting.
-const WORLDS: [(&str, &str, &str); 16] = [
+const WORLDS: [(&str, &str, &str); 17] = [
     ("arena", "20m", ""),
     ("bakery", "2d", ""),
     ("brute", "1h", ""),
@@ -23,6 +23,7 @@ const WORLDS: [(&str, &str, &str); 16] = [
     ("inn", "2d", ""),
     ("machine", "1h", ""),
     ("mail", "1d", ""),
+    ("march", "15h", ""),
     ("needs", "1d", "area.village.count=2"),
     ("river", "1h", ""),
     ("town", "16h", "area.quarter.count=1"),

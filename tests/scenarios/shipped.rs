@@ -8,9 +8,10 @@ use crate::story::{NOTHING, Story, at_both_levels, load, span, valley};
 
 #[test]
 fn no_built_in_world_has_a_warning() {
-    for name in
-        ["button", "river", "machine", "mail", "brute", "garden", "bakery", "highway", "valley", "company", "harbour"]
-    {
+    for name in [
+        "button", "river", "machine", "mail", "brute", "garden", "bakery", "highway", "valley", "company", "harbour",
+        "march",
+    ] {
         let world = load(Source::built_in(name));
         assert!(world.warnings().is_empty(), "{name}: {:?}", world.warnings());
     }

@@ -24,8 +24,8 @@ use crate::names::{Names, with_help};
 use crate::threads::{self, Threads};
 use crate::time::since_start;
 use crate::{
-    Brief, Command, Detail, Error, Event, Explanation, Filter, Id, Migration, Offer, Pending, PlotState, Prop, Query,
-    Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
+    Brief, Command, Detail, Error, Event, Explanation, Filter, History, Id, Migration, Offer, Pending, PlotState, Prop,
+    Query, Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
 };
 use script::{Line, Verb};
 
@@ -516,6 +516,17 @@ impl Simulation {
             names.realm.actor(id).ok_or_else(|| names.fault(id, NO_ACTOR))?;
             question.put_to(names, id)
         })
+    }
+
+    /// Every notable event that anybody still knows of. Asking changes nothing.
+    pub fn history(&self) -> History {
+        History::new(Names { realm: self.settled().realm(), ..self.names() }, None)
+    }
+
+    /// The same, of those that took place in an area, or in which a thing had a part. That may have been removed since.
+    pub fn history_of(&self, subject: impl Into<Ref>) -> Result<History, Error> {
+        let subject = self.names().find(&subject.into(), "area or thing")?;
+        Ok(History::new(Names { realm: self.settled().realm(), ..self.names() }, Some(subject)))
     }
 
     /// Puts a question to an actor, with no settlement behind that `trace` reads.

@@ -145,6 +145,8 @@ namespace GeniusLoci
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_given_name(SimulationHandle sim, ulong id, out NativeBuffer name);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_history_json(SimulationHandle sim, ulong id, out NativeBuffer json);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_state_json(SimulationHandle sim, ulong id, out NativeBuffer json);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_why(SimulationHandle sim, ulong actor, out NativeBuffer words);

@@ -268,6 +268,10 @@ namespace GeniusLoci
         /// <summary>The name that it was spawned with or has drawn, or else an empty one.</summary>
         public string GivenName(Id id) => TakeText(loci_given_name(sim, id.Bits, out NativeBuffer name), ref name);
 
+        /// <summary>The notable events that are still known, of an area or thing, or with no id, of the whole world.</summary>
+        public string HistoryJson(Id id = default(Id)) =>
+            TakeText(loci_history_json(sim, id.Bits, out NativeBuffer json), ref json);
+
         /// <summary>An area or thing and all that is in it, or with no id, the whole world.</summary>
         public string StateJson(Id id = default(Id)) =>
             TakeText(loci_state_json(sim, id.Bits, out NativeBuffer json), ref json);

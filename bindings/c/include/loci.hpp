@@ -372,6 +372,7 @@ public:
     Result<std::string> name(LociId id) const { return inner::ask_text(loci_name, get(), id); }
     Result<std::string> given_name(LociId id) const { return inner::ask_text(loci_given_name, get(), id); }
     Result<std::string> state_json(LociId id = 0) const { return inner::ask_text(loci_state_json, get(), id); }
+    Result<std::string> history_json(LociId id = 0) const { return inner::ask_text(loci_history_json, get(), id); }
     Result<std::string> why(LociId actor) const { return inner::ask_text(loci_why, get(), actor); }
     Result<std::string> recall(LociId actor, const LociRecall &question = {}) const {
         return inner::ask_text(loci_recall, get(), actor, &question);

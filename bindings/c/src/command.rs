@@ -176,9 +176,9 @@ impl Reader<'_> {
             LociVerb::Cancel => Command::cancel(self.subject()?),
             LociVerb::Request => Command::request_with(self.subject()?, what()?, self.cast()?),
             LociVerb::Unshow => Command::unshow(self.subject()?),
-LociVerb::Travel => Command::travel(self.subject()?, self.target()?),
-LociVerb::Join => Command::join(self.subject()?, what()?, self.target()?),
-LociVerb::Quit => Command::quit(self.subject()?, what()?),
+            LociVerb::Travel => Command::travel(self.subject()?, self.target()?),
+            LociVerb::Join => Command::join(self.subject()?, what()?, self.target()?),
+            LociVerb::Quit => Command::quit(self.subject()?, what()?),
         })
     }
 }

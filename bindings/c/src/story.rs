@@ -55,3 +55,20 @@ pub unsafe extern "C" fn loci_recall(
 pub unsafe extern "C" fn loci_plots_json(sim: *const LociSimulation, json: *mut LociBuffer) -> LociStatus {
     unsafe { ask(sim, (json, "json"), |running| LociBuffer::json(&running.simulation.plots())) }
 }
+
+/// The notable events that are still known, of an area or thing or for 0 of the whole world, as in `loci history --json`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_history_json(
+    sim: *const LociSimulation,
+    id: LociId,
+    json: *mut LociBuffer,
+) -> LociStatus {
+    unsafe {
+        ask(sim, (json, "json"), |running| match (id, &running.simulation) {
+            (0, simulation) => LociBuffer::json(&simulation.history()),
+            (_, simulation) => {
+                LociBuffer::json(&simulation.history_of(Id::from_bits(id)).map_err(Failure::no_such_thing)?)
+            }
+        })
+    }
+}

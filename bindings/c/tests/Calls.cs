@@ -89,6 +89,7 @@ static class Calls
             Id anna = sim.Find("village-1/anna");
             Check(sim.Recall(anna, new Recall { To = TimeSpan.FromMinutes(1) }).Contains("\"from_ms\":"));
             Check(sim.Recall(anna, new Recall { From = TimeSpan.FromHours(3) }).Contains("\"episodes\":[]"));
+            Check(sim.HistoryJson(anna).Contains("\"of\":\"village-1/anna\""));
             Check(sim.PlotsJson().Contains("\"courting\":1"));
         }
     }

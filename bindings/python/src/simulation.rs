@@ -209,6 +209,12 @@ impl Simulation {
         self.with(py, |simulation| Ok(json(&simulation.recall(actor, &question)?)))
     }
 
+    fn history(&self, py: Python, of: Option<&str>) -> PyResult<String> {
+        self.with(py, |simulation| {
+            Ok(json(&of.map_or_else(|| Ok(simulation.history()), |of| simulation.history_of(of))?))
+        })
+    }
+
     fn plots(&self, py: Python) -> PyResult<String> {
         self.with(py, |simulation| Ok(json(&simulation.plots())))
     }

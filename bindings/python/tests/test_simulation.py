@@ -195,3 +195,11 @@ def test_a_player_is_named_travels_and_is_owed() -> None:
     assert (things[name]["given_name"], things[name]["in"]) == ("hero", "keep")
     assert things["baron"]["ties"] == {"owes": {name: 3}}
     assert simulation.evaluate("baron.owes(hero)") == 3
+
+
+def test_a_history_is_a_frame() -> None:
+    Path("brawl.toml").write_text(code_blocks("memory.md", "toml")[0])
+    simulation = loci.Simulation("brawl.toml")
+    assert simulation.history().empty
+    simulation.advance("1d")
+    assert simulation.history("ann")[["says", "known_by"]].values.tolist() == [["bob hit ann", 3]]

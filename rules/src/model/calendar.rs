@@ -33,6 +33,15 @@ impl Calendar {
         self.seasons.iter().map(|season| season.days).sum()
     }
 
+    /// As in `day 12 of spring, year 3`, or with no seasons, `day 740`.
+    pub fn spell(&self, clock: Duration) -> String {
+        let Date { season, day_of_season, year, .. } = self.date(clock);
+        match self.seasons.iter().find(|it| it.text == season) {
+            Some(season) => format!("day {} of {}, year {year}", day_of_season + 1, season.name),
+            None => format!("day {}", clock.0 / Duration::DAY.0 + 1),
+        }
+    }
+
     fn date(&self, clock: Duration) -> Date {
         let (day, length) = (clock.0 / Duration::DAY.0 + self.days_gone, self.days_in_a_year().max(1));
         let (year, day_of_year) = (self.first_year + day / length, day % length);

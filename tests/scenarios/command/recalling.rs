@@ -1,4 +1,4 @@
-//! `loci recall`, and the example of `docs/memory.md`.
+//! `loci recall`, `loci history`, and the example of `docs/memory.md`.
 
 use serde_json::json;
 
@@ -41,6 +41,22 @@ fn questions_go_by_the_worlds_clock() {
     ] {
         let output = desk.call(line);
         assert_eq!(output.status.code(), Some(status), "{line}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(said), "{line}: {output:?}");
+    }
+}
+
+#[test]
+fn a_history_comes_in_words_and_as_json() {
+    let desk = Desk::new();
+    desk.write("brawl.toml", first_block("toml"));
+    desk.says("run brawl.toml --for 1d --save s");
+    assert_eq!(desk.says("history s"), "On day 1, in yard, bob hit ann.\n");
+    assert_eq!(desk.says("history s inn"), "Nobody remembers anything notable of inn.\n");
+    let event = &desk.json("history s ann --only brawl")["events"][0];
+    assert_eq!((&event["parts"], &event["known_by"]), (&json!({ "doer": "bob", "victim": "ann" }), &json!(3)));
+    for (line, said) in [("history s anne", "`ann`"), ("history s --only brawls", "these are: brawl")] {
+        let output = desk.call(line);
+        assert_eq!(output.status.code(), Some(1), "{line}");
         assert!(String::from_utf8_lossy(&output.stderr).contains(said), "{line}: {output:?}");
     }
 }

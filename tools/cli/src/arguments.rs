@@ -67,6 +67,19 @@ pub enum Command {
     },
     /// Ask an actor in a snapshot what it remembers
     Recall(RecallFlags),
+    /// Tell the story of a snapshot's world, or of one area or thing, from what its people remember
+    History {
+        /// A file written by --save
+        snapshot: PathBuf,
+        /// An area or a thing, such as village-1/anna
+        id: Option<String>,
+        /// Only the notable events of this name; it can be given several times
+        #[arg(long, value_name = "EVENT")]
+        only: Vec<String>,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Open the inspector in a browser, on a world or a snapshot
     View(ViewFlags),
     /// Measure how far life off-screen strays from life in full detail

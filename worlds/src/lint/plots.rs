@@ -17,6 +17,7 @@ pub fn warn(world: &Blueprint, document: &Document, report: &Report) {
     for (plot, table) in world.rules.repertoire.plots.iter().zip(document.root.under("plot")) {
         if let Some((sites, node)) = plot.each.as_ref().zip(table.node.get("each"))
             && !may_exist(world, sites.kind)
+            && !document.is_from_pack(node.span)
         {
             let message = format!("there is no `{}` for `{}` to run at", world.rules.kind(sites.kind).name, plot.name);
             report.warn(node.span, message, Some("only the game can make one".into()));

@@ -29,6 +29,11 @@ const WORLDS: &[(&str, Embedded)] = &[
     scenario!("inn"),
     scenario!("machine"),
     scenario!("mail"),
+    (
+        "march",
+        files!("march": "world.toml", "life.toml", "troubles.toml", "prefabs/barony.toml", "prefabs/camp.toml",
+        "prefabs/castle.toml", "prefabs/town.toml", "prefabs/village.toml"),
+    ),
     ("needs", files!("needs": "world.toml", "prefabs/village.toml")),
     scenario!("river"),
     (
@@ -53,6 +58,13 @@ const PACKS: &[(&str, &str)] = &[
     ("standard", include_str!("../../packs/standard.toml")),
     ("fishing", include_str!("../../packs/fishing.toml")),
     ("plots", include_str!("../../packs/plots.toml")),
+    ("folk", include_str!("../../packs/folk.toml")),
+    ("combat", include_str!("../../packs/combat.toml")),
+    ("kin", include_str!("../../packs/kin.toml")),
+    ("law", include_str!("../../packs/law.toml")),
+    ("market", include_str!("../../packs/market.toml")),
+    ("quests", include_str!("../../packs/quests.toml")),
+    ("seasons", include_str!("../../packs/seasons.toml")),
 ];
 
 /// The world that `loci new` writes.

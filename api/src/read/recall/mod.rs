@@ -1,6 +1,7 @@
 //! What an actor remembers, as data for dialogue and in plain sentences.
 
 mod gather;
+pub mod history;
 mod sentences;
 
 use std::collections::BTreeMap;

@@ -20,7 +20,7 @@ pub struct Speaker<'a> {
 }
 
 /// Without the instance that it shares with `home`: in `village-1`, nobody says `village-1/anna`.
-fn short_name(world: &Blueprint, thing: ThingId, home: ThingId) -> String {
+pub fn short_name(world: &Blueprint, thing: ThingId, home: ThingId) -> String {
     let (name, home) = (world.atlas.name(thing), world.atlas.name(home));
     match name.split_once('/') {
         Some((instance, own)) if home.split('/').next() == Some(instance) => own.into(),
@@ -30,12 +30,16 @@ fn short_name(world: &Blueprint, thing: ThingId, home: ThingId) -> String {
 
 /// `me` is called that.
 pub fn retell(world: &Blueprint, tale: &Tale, home: ThingId, me: ThingId) -> String {
+    tell(world, tale, |thing, starts| match thing == me {
+        true => if starts { "I" } else { "me" }.into(),
+        false => short_name(world, thing, home),
+    })
+}
+
+/// `name` is also told whether the name starts the sentence.
+pub fn tell(world: &Blueprint, tale: &Tale, name: impl Fn(ThingId, bool) -> String) -> String {
     let notable = world.rules.notable(tale.notable);
-    let name = |thing: ThingId, starts: bool| match thing.some() {
-        None => "somebody".into(),
-        Some(thing) if thing == me => if starts { "I" } else { "me" }.into(),
-        Some(thing) => short_name(world, thing, home),
-    };
+    let name = |thing: ThingId, starts| thing.some().map_or("somebody".into(), |thing| name(thing, starts));
     let parts = || notable.parts.iter().zip(&tale.parts).map(|(part, &(thing, _))| (part.name.as_str(), thing));
     let Some(says) = &notable.says else {
         let named: Vec<_> = parts()

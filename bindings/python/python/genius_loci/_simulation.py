@@ -147,6 +147,11 @@ class Simulation:
         span = None if between is None else (millis(between[0]), millis(between[1]))
         return dict(json.loads(self._native.recall(actor, span, inside, about)))
 
+    def history(self, of: str | None = None) -> pd.DataFrame:
+        """The events of `loci history --json`: all that is still known, or that of one area or thing."""
+        columns = ["at_ms", "date", "what", "area", "parts", "says", "known_by", "text"]
+        return pd.DataFrame(json.loads(self._native.history(of))["events"], columns=columns)
+
     def plots(self) -> dict[str, Any]:
         """Each plot's places, transitions and cast, by name."""
         return dict(json.loads(self._native.plots()))

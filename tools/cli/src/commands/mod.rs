@@ -6,6 +6,7 @@ mod batch;
 mod bench;
 mod check;
 mod diff;
+mod history;
 mod new;
 mod recall;
 mod run;
@@ -29,6 +30,7 @@ pub fn run(command: Command) -> Printed {
         Command::Audit { world, flags } => audit::audit(&world, &flags),
         Command::Bake { world, out } => bake::bake(&world, out),
         Command::Recall(flags) => recall::recall(&flags),
+        Command::History { snapshot, id, only, json } => history::history(&snapshot, id.as_deref(), &only, json),
         Command::View(flags) => view::view(&flags),
         Command::Batch(flags) => batch::batch(&flags),
         Command::Bench(flags) => bench::bench(&flags),
