@@ -1,14 +1,13 @@
 //! Actors that come, go or become something else, and what ends with that.
 
-use crate::executor::following::break_step;
 use loci_genii::Message;
 use loci_genii::beliefs::census;
-
 use loci_rules::{Geography, KindId, Location, PersonaId, Place, RoleId, State, ThingId};
 
 use crate::access::ShardMut;
 use crate::effects::Deferred;
 use crate::events::{EventKind, Withdrawal};
+use crate::executor::following::break_step;
 use crate::social::roles::{members, parties};
 use crate::state::{Actor, Context, ShardState};
 
@@ -73,6 +72,7 @@ pub fn miss(shard: &mut ShardMut, thing: ThingId) {
     let kind = shard.state.things.state(thing).map(|state| state.kind);
     shard.state.specialists.review_site(&world.rules, thing, kind, now);
     shard.state.specialists.notice_all(thing, now);
+    shard.state.specialists.notice(census(shard.state.id), now);
     shard.state.plot_watches.miss(thing, shard.state.id);
     break_step(shard, thing);
     members::unseat(shard, thing);

@@ -52,10 +52,7 @@ fn a_history_has_each_event_once_and_outlives_its_subject() {
     assert!(all.events.is_sorted_by_key(|event| event.fact.at) && all.events[0].known_by >= 2);
     assert_eq!(story.simulation.history_of("hamlet").unwrap().events, all.events);
     assert_eq!(Vec::from_iter(hugh.events.iter().map(|event| &event.fact.what)), ["wedding", "death"], "{hugh}");
-    assert!(
-        story.simulation.thing("hugh").is_err() && hugh.to_string().ends_with(", in hamlet, hugh died.\n"),
-        "{hugh}"
-    );
+    assert!(story.simulation.thing("hugh").is_err() && hugh.to_string().ends_with(" (hugh) died.\n"), "{hugh}");
     assert_eq!(
         story.simulation.history_of("wood").unwrap().to_string(),
         "Nobody remembers anything notable of wood.\n"

@@ -1,11 +1,11 @@
 //! Reading one thing where it lies, with no copy made.
 
-use loci_rules::ties::tie_between;
 use std::time::Duration;
 
 use loci_engine::events::intents::{self, Task};
 use loci_engine::query::{actors, offers, places};
 use loci_genii::Act;
+use loci_rules::ties::tie_between;
 use loci_rules::{Bindings, Geography, InteractionId, Kind, Place, PropId, Rulebook, State, ThingId};
 use serde::Serialize;
 

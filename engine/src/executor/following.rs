@@ -1,13 +1,12 @@
 //! Walking in step. One who follows somebody on a long walk takes the same walk at the same pace, and so needs no
 //! thought for each tile, and is no lookout. That lasts until either of the two does anything else.
 
-use crate::access::ShardMut;
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
-
 use loci_rules::{Duration, Spot, ThingId};
 
 use super::Turn;
+use crate::access::ShardMut;
 use crate::state::Actor;
 
 /// A shorter walk is followed tile by tile.

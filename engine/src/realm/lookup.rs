@@ -46,10 +46,13 @@ impl Realm {
         self.shards.iter().flat_map(|shard| shard.state.things.living_offspring())
     }
 
-    /// What the game has called a thing, or else the name that it has drawn from its kind's.
+    /// What the game has called a thing, or else the name that it has drawn from its kind's. One that the world
+    /// declares keeps that through any change of kind, and its removal.
     pub fn given_name(&self, thing: ThingId) -> Option<&str> {
         self.given_names.of(thing).or_else(|| {
-            let names = &self.world.rules.kind(self.state(thing)?.kind).names;
+            let first = (!self.world.atlas.is_spawned(thing)).then(|| self.world.atlas.native(thing).kind);
+            let kinds = first.into_iter().chain(self.state(thing).map(|state| state.kind));
+            let names = kinds.map(|kind| &self.world.rules.kind(kind).names).find(|names| !names.is_empty())?;
             let dice = self.world.atlas.dice(thing, self.seed).with(Dice::named("names").0);
             names.get(dice.below(names.len() as u64) as usize).map(String::as_str)
         })

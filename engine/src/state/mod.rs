@@ -12,14 +12,15 @@ mod small_map;
 mod social;
 mod things;
 
-use abroad::trails::Trails;
-use actors::eyes::Eyes;
-use claims::Claims;
-use expansion::Expansion;
 use loci_lod::Blueprint;
 use loci_lod::bake::DormantState;
 use loci_rules::{Geography, Ledger, Location, SettlementId, Short, Spot, ThingId, Time};
 use smallvec::SmallVec;
+
+use abroad::trails::Trails;
+use actors::eyes::Eyes;
+use claims::Claims;
+use expansion::Expansion;
 
 pub use abroad::bulletin::{Bulletin, Notice};
 pub use abroad::context::Context;

@@ -1,8 +1,5 @@
 //! What an actor is up to and why, worked out on a copy of its mind.
 
-use crate::goals::Goals;
-use crate::planner::offers::Offer;
-use crate::planner::{GOING_TO_SITE, OfferSearch, Offers};
 use std::cell::RefCell;
 
 use loci_rules::expr::Slot;
@@ -12,9 +9,12 @@ use super::Mind;
 use super::genius::Genius;
 use crate::activities::{Course, InHand, Rivals, weighing};
 use crate::beliefs::{Beliefs, View};
+use crate::goals::Goals;
 use crate::goals::{GoalState, Means, Tenure, Watcher};
 use crate::graph::Graph;
+use crate::planner::offers::Offer;
 use crate::planner::{Arena, Factors, Op, Owner};
+use crate::planner::{GOING_TO_SITE, OfferSearch, Offers};
 use crate::thought::{Membership, ThinkContext, Why};
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,6 @@ pub mod messages;
 mod save;
 pub mod status;
 
-use crate::beliefs::Note;
 use std::cell::RefCell;
 
 use loci_lod::Blueprint;
@@ -19,6 +18,7 @@ use loci_rules::{
 };
 
 use crate::activities::Signal;
+use crate::beliefs::Note;
 use crate::beliefs::{Beliefs, Memory, Stopwatch, Trace, View};
 use crate::goals::{Entry, Origin, Tenure};
 use crate::planner::{Arena, Look, Op, Owner, Planner};

@@ -2,8 +2,6 @@
 //!
 //! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
 
-use super::hypothesis::Hypothesis;
-use super::itineraries::Itineraries;
 use loci_rules::{
     Birth, Change, Fact, Facts, GoalId, InteractionId, Key, KindId, Location, Need, Place, PropId, Short, ThingId, Tie,
     Time,
@@ -11,6 +9,8 @@ use loci_rules::{
 use smallvec::SmallVec;
 
 use super::aim::Aim;
+use super::hypothesis::Hypothesis;
+use super::itineraries::Itineraries;
 use super::motivation::Outline;
 use super::plan::{Act, Op};
 use crate::beliefs::Beliefs;

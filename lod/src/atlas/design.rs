@@ -1,12 +1,13 @@
 //! A settlement as it begins, in terms that do not say which settlement it is.
 //! Instances of one prefab therefore have one design, and share its ground and route tables.
 
-use loci_rules::facts::Things;
-use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Short, Spot, Start, ThingId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+
+use loci_rules::facts::Things;
+use loci_rules::{Duration, GoodId, KindId, PersonaId, PropId, Short, Spot, Start, ThingId};
 
 use super::multitudes::Multitudes;
 use crate::lists::Lists;

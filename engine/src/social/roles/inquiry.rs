@@ -98,10 +98,8 @@ impl Facts for Inquiry<'_> {
     }
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
-        let things = self.truth.things_of(kinds);
         self.reads.borrow_mut().push(census(self.truth.state.things.home()));
-        things.iter().for_each(|&thing| self.read(thing, Key::Place));
-        things
+        self.truth.things_of(kinds)
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {

@@ -6,13 +6,13 @@ pub mod cursor;
 pub mod engagements;
 pub mod eyes;
 
-use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
 
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Message, Mind, Op};
 use loci_lod::Blueprint;
 use loci_rules::{Dice, KindId, Location, PersonaId, Place, SettlementId, ThingId, Time};
+use rustc_hash::FxHashMap;
 
 use super::things::{Things, surroundings};
 use crate::events::{EventKind, EventLog, Intent, Task, Withdrawal};

@@ -9,7 +9,6 @@ pub mod watchers;
 
 use std::collections::BTreeMap;
 
-use folded::Folded;
 use loci_lod::Blueprint;
 use loci_lod::layout::Local;
 use loci_rules::facts::{NESTING_MAX, Things as Found};
@@ -20,9 +19,10 @@ use loci_rules::{
     Time,
 };
 use smallvec::SmallVec;
-use watchers::Watching;
 
 use super::lists::Lists;
+use folded::Folded;
+use watchers::Watching;
 
 #[derive(Clone, Debug)]
 pub struct Things {
