@@ -19,7 +19,7 @@ use genius_loci::{Amended, Command, Detail, EventKind, Query, Recall, Simulation
 
 use crate::bakes::{BAKERY, BRICKWORKS, baked};
 use crate::seeds::{Dice, Seeds};
-use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, load, span, valley};
+use crate::story::{LIGHTHOUSE, NAILERY, STABLE, Story, example, load, span, valley};
 use commands::{Dealer, Names, Promise, note};
 use promises::{Standing, Step};
 use twins::{Twins, is_one_twin};
@@ -312,4 +312,16 @@ fn in_workshops_that_fall_dormant() {
     for text in [BAKERY, BRICKWORKS, NAILERY] {
         weather(baked(text).set("membrane.keep=0"), 0..3, ["12h", "3d"]);
     }
+}
+
+#[test]
+fn among_parties_and_in_the_packs() {
+    let pages = [
+        include_str!("../../../docs/parties.md"),
+        include_str!("../../../docs/packs/combat.md"),
+        include_str!("../../../docs/packs/law.md"),
+        include_str!("../../../docs/packs/market.md"),
+        include_str!("../../../docs/packs/quests.md"),
+    ];
+    pages.into_iter().for_each(|page| weather(example(page), 0..1, ["9h", "2d"]));
 }
