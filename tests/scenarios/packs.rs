@@ -78,6 +78,17 @@ fn a_patrol_that_meets_an_ambush_fights_it() {
 }
 
 #[test]
+fn a_squad_whose_captain_falls_is_led_home_and_disbands() {
+    let mut story =
+        Story::of(page!("combat").set("area.den.props.outing_every=99").set("area.keep.props.common_trade='fighter'"));
+    story.script("1d7h do sergeant.health = 0").until("1d7h1m");
+    assert_eq!((story.holders("trooper").len(), story.figure("count(captain it where it.home == keep)")), (3, 1.0));
+    story.until("1d12h");
+    assert_eq!((story.holders("trooper").len(), story.figure("count(captain it where it.home == keep)")), (0, 0.0));
+    assert_eq!(story.until("3d").figure("count(captain it where it.home == keep and it.trade == 'captain')"), 1.0);
+}
+
+#[test]
 fn a_raid_empties_a_treasury() {
     let mut story =
         Story::of(page!("combat").set("area.den.props.outing_every=99").set("area.keep.props.outing_every=99"));

@@ -149,9 +149,7 @@ impl Shard {
         match self.turn(cx, position, work).play() {
             After::Wake(alarm) => self.agenda.set(&mut self.actors[position], alarm),
             After::TakeRoad { to, takes } => {
-                if !work.buffer.deferred.is_empty() {
-                    propagate(&mut self.open(cx, &mut work.buffer), id);
-                }
+                propagate(&mut self.open(cx, &mut work.buffer), id);
                 self.depart(cx, id, (to, takes), &mut work.buffer);
             }
             After::Removed => {}

@@ -352,6 +352,13 @@ impl Facts for Beliefs<'_> {
         known
     }
 
+    fn things_about(&self, kinds: &[KindId]) -> Option<Things> {
+        let mut known = self.known_in(self.view.here.settlement, (kinds, Breadth::All), false);
+        known.sort_unstable();
+        known.dedup();
+        Some(known)
+    }
+
     fn fixtures_in(&self, area: ThingId, kinds: &[KindId]) -> Option<Things> {
         // Nothing would tell the actor of one that is carried in.
         let stay = kinds.iter().all(|&kind| !self.rules().kind(kind).moves);

@@ -181,11 +181,18 @@ impl<'a> View<'a> {
     /// Where the tales that the actor knows have left things from other settlements than its own.
     #[inline]
     pub fn all_hearsay(&self) -> impl Iterator<Item = Note> {
+        self.hearsay_of(|_| true)
+    }
+
+    #[inline]
+    fn hearsay_of(&self, is_wanted: impl Fn(ThingId) -> bool) -> impl Iterator<Item = Note> {
         let rumours = if self.world.rules.notables.is_empty() { &[] } else { self.around.rumours(self.actor) };
         let parts = rumours.iter().flat_map(|it| it.tale.placed().map(|(thing, place)| (thing, place, it.tale.time)));
         parts
-            .filter(|&(thing, ..)| {
-                thing.home() != self.actor.home() && self.world.rules.kind(self.kind_of(thing)).moves
+            .filter(move |&(thing, ..)| {
+                is_wanted(thing)
+                    && thing.home() != self.actor.home()
+                    && self.world.rules.kind(self.kind_of(thing)).moves
             })
             .map(|(thing, place, seen)| Note { fact: Fact::new(thing, Key::Place), bits: place.to_bits(), seen })
     }
@@ -199,6 +206,6 @@ impl<'a> View<'a> {
 
     #[inline(never)]
     fn latest_hearsay(&self, fact: Fact) -> Option<Note> {
-        self.all_hearsay().filter(|note| note.fact == fact).min_by_key(|note| std::cmp::Reverse(note.seen))
+        self.hearsay_of(|thing| thing == fact.thing()).min_by_key(|note| std::cmp::Reverse(note.seen))
     }
 }

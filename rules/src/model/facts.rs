@@ -212,6 +212,11 @@ pub trait Facts {
         None
     }
 
+    /// Those of these kinds that the actor could be seeing, in order of id, if they are fewer than all.
+    fn things_about(&self, _kinds: &[KindId]) -> Option<Things> {
+        None
+    }
+
     /// `Some` for a thing beyond the border. Only a settlement's truth has one: minds and the host range over all.
     #[inline]
     fn afar(&self, _thing: ThingId) -> Option<Afar> {

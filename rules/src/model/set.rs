@@ -16,11 +16,21 @@ pub struct Set {
 }
 
 impl Set {
-    /// The things that the filter is tried on. If it asks for those in some place, the rest need not be thought of.
+    /// The things that the filter is tried on. If it asks for those in some place or in sight, the rest need not be thought of.
     pub fn candidates(&self, facts: &impl Facts, with: &Bindings) -> Things {
         let kinds = &facts.rules().kind(self.kind).family;
         let holder = self.holder_in(&self.filter).and_then(|holder| holder.thing(facts, with).some());
-        holder.and_then(|holder| facts.fixtures_in(holder, kinds)).unwrap_or_else(|| facts.things_of(kinds))
+        let few = holder.and_then(|holder| facts.fixtures_in(holder, kinds));
+        few.or_else(|| self.asks_for_sight(&self.filter).then(|| facts.things_about(kinds))?)
+            .unwrap_or_else(|| facts.things_of(kinds))
+    }
+
+    fn asks_for_sight(&self, filter: &Expr) -> bool {
+        match filter {
+            Expr::All(parts) => parts.iter().any(|part| self.asks_for_sight(part)),
+            Expr::Sees(thing) => **thing == Expr::Participant(self.slot),
+            _ => false,
+        }
     }
 
     /// Whether its filter asks only for things that are in something.
