@@ -162,7 +162,7 @@ fn mistakes_are_named() {
     let found = mistakes(scene("goal.g.when = \"clock.year > 1\"\narea.a = {}").load());
     assert!(found[0].to_string().contains("[calendar]"), "{}", found[0]);
     for (setting, message) in
-        [("days=[1, 2, 3]", "each of the 2"), ("seasons=['a', 'a']", "already"), ("first_day=9", "8")]
+        [("days=[1, 2, 3]", "2 seasons, and 3 lengths"), ("seasons=['a', 'a']", "already"), ("first_day=9", "8")]
     {
         let found = mistakes(yard("", "").set(&format!("calendar.{setting}")).load());
         assert!(found[0].to_string().contains(message), "{}", found[0]);

@@ -60,6 +60,20 @@ fn a_merchant_supplies_the_market_where_bread_is_dear() {
 }
 
 #[test]
+fn a_merchant_who_cannot_sell_is_not_ruined() {
+    let mut story = Story::of(page!("market").set("thing.quay.goods.bread=300").set("thing.cloister.goods.bread=300"));
+    assert_eq!((story.until("5d").holds("mia", "bread"), story.holds("mia", "coins")), (3, 97));
+}
+
+#[test]
+fn fields_and_guards_need_no_settlement() {
+    let plain = |page: &str| example(&page.replace("kind = \"settlement\"", "host.is = \"plain\""));
+    assert!(Story::of(plain(include_str!("../../docs/packs/seasons.md"))).until("20d").ledger("grain").made >= 190);
+    let mut story = Story::of(plain(include_str!("../../docs/packs/law.md")));
+    assert_eq!(story.script("4h teleport tom to town").until("6h").holds("lock_up", "coins"), 15);
+}
+
+#[test]
 fn a_merchant_who_is_lost_is_missed_and_purses_are_taxed() {
     let mut story = Story::of(page!("market").set("thing.pip.goods.coins=120"));
     assert_eq!(story.script("1d7h do remove mia").until("4d").emitted("missing"), 1);
@@ -79,8 +93,7 @@ fn a_patrol_that_meets_an_ambush_fights_it() {
 
 #[test]
 fn a_squad_whose_captain_falls_is_led_home_and_disbands() {
-    let mut story =
-        Story::of(page!("combat").set("area.den.props.outing_every=99").set("area.keep.props.common_trade='fighter'"));
+    let mut story = Story::of(page!("combat").set("area.den.props.outing_every=99"));
     story.script("1d7h do sergeant.health = 0").until("1d7h1m");
     assert_eq!((story.holders("trooper").len(), story.figure("count(captain it where it.home == keep)")), (3, 1.0));
     story.until("1d12h");

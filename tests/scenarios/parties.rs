@@ -127,6 +127,14 @@ fn a_party_survives_a_patch_and_a_teleport() {
     }
 }
 
+#[test]
+fn a_leader_who_is_teleported_off_a_road_takes_its_party() {
+    let mut story = Story::of(plain_escort());
+    story.until("10h").say("teleport roland to town");
+    assert_eq!((story.holder("guard-2"), story.number("roland", "outrider_count")), ("town".into(), 3.0));
+    story.save_and_resume().until("12h").assert_roles_add_up();
+}
+
 fn walkers(second: &str) -> Source {
     scene(&format!(
         r#"

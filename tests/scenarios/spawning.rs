@@ -221,3 +221,44 @@ fn mistakes_in_a_spawn_are_named() {
         assert!(found[0].to_string().contains(message), "{}", found[0]);
     }
 }
+
+fn kitchen(bake: &str) -> Source {
+    scene(&format!(
+        r#"
+goods.dough = {{}}
+kind.pie.is = "food"
+kind.oven.suffers = ["bake"]
+kind.baker = {{ is = "person", performs = ["bake"], goals = ["stay_fed"] }}
+interaction.bake = {{ {bake} }}
+area.kitchen.map = "b......o#..l"
+thing.oven = {{ kind = "oven", in = "kitchen", at = "o", goods.dough = 20 }}
+thing.larder = {{ kind = "container", in = "kitchen", at = "l" }}
+thing.bo = {{ kind = "baker", in = "kitchen", at = "b", props.hunger = 70 }}"#
+    ))
+}
+
+#[test]
+fn one_who_knows_of_nothing_to_eat_makes_it_but_not_out_of_sight() {
+    let source = kitchen(r#"takes = "20m", then = ["use 1 dough from target", "spawn pie beside target"]"#);
+    assert_eq!(load(source.clone()).warnings(), []);
+    at_both_levels(source, |story| {
+        assert_eq!(story.until("2h").deeds(), ["bake oven", "eat kitchen/spawned-1"]);
+        assert_eq!((story.until("2d").times_of("bake").len(), story.stalled()), (story.times_of("eat").len(), vec![]));
+    });
+    let mut story = Story::of(kitchen(r#"takes = "20m", then = ["spawn pie in larder"]"#));
+    assert_eq!((story.until("1d").deeds(), story.stalled()), (vec![], vec!["bo stay_fed".into()]));
+}
+
+#[test]
+fn a_number_passes_neither_for_a_duration_nor_for_a_chance() {
+    for (bake, wanted) in [
+        (r#"takes = "10 + 2m * actor.hunger""#, "a number with no unit"),
+        (r#"takes = "10m + actor.hunger""#, "a number with no unit"),
+        (r#"takes = "10m * 10m""#, "multiplied by another"),
+        (r#"takes = "actor.hunger / 1m""#, "divided by a duration"),
+        (r#"then = ["if chance(30) then emit burnt"]"#, "from 0 to 1"),
+    ] {
+        let found = mistakes(kitchen(bake).load());
+        assert!(found[0].to_string().contains(wanted), "{found:?}");
+    }
+}

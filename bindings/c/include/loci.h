@@ -24,7 +24,7 @@
 #define LOCI_TOPIC_BIT(topic) (UINT64_C(1) << (topic))
 
 // Goes up with each addition to this interface. A program works with any library of its own version or a later one.
-#define LOCI_ABI_VERSION 1
+#define LOCI_ABI_VERSION 2
 
 // In `LociProgress.flags`: every settlement has reached the present. Until then some read as they were a moment
 // before, and events wait.
@@ -223,7 +223,7 @@ enum LociVerb
   LOCI_VERB_UNPIN = 4,
   // Sets the whole world's `detail`.
   LOCI_VERB_DETAIL = 5,
-  // Brings a thing of the kind `what` to `place`. Its id is in the receipt.
+  // Brings a thing of the kind `what` to `place`. Its id is in the receipt. `loci_submit_text` can name it too.
   LOCI_VERB_SPAWN = 6,
   // Puts `subject` at `place`, with all that it holds.
   LOCI_VERB_TELEPORT = 7,
@@ -255,6 +255,12 @@ enum LociVerb
   LOCI_VERB_REQUEST = 20,
   // Gives `subject` its own sight back after `loci_show`.
   LOCI_VERB_UNSHOW = 21,
+  // Has the player `subject` make its own way to the area or thing `target`, by roads if need be.
+  LOCI_VERB_TRAVEL = 22,
+  // Gives the player `subject` the role `what` at the site `target`.
+  LOCI_VERB_JOIN = 23,
+  // Has the player `subject` give up the role `what`.
+  LOCI_VERB_QUIT = 24,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -696,6 +702,13 @@ LociStatus loci_advance_within(struct LociSimulation *sim,
                                LociTime budget,
                                struct LociProgress *progress);
 
+// Lets the settlements that nobody is watching trail the present by up to `most`, so that a rush in them is spread over
+// frames. The history is the same. 0, the default, turns it off.
+LociStatus loci_allow_trailing(struct LociSimulation *sim, LociTime most);
+
+// Brings every settlement up to the present.
+LociStatus loci_settle(struct LociSimulation *sim);
+
 // Advances by `span`, or to just after the first event that passes `until`. If none does, `event` has no topic.
 LociStatus loci_skip(struct LociSimulation *sim,
                      LociTime span,
@@ -790,11 +803,19 @@ LociStatus loci_recall(const struct LociSimulation *sim,
 // Each plot's net, tokens and cast, by name, as in `loci show --json`.
 LociStatus loci_plots_json(const struct LociSimulation *sim, struct LociBuffer *json);
 
+// The notable events that are still known, of an area or thing or for 0 of the whole world, as in `loci history --json`.
+LociStatus loci_history_json(const struct LociSimulation *sim,
+                             LociId id,
+                             struct LociBuffer *json);
+
 // Reads `count` areas or things. One that is not there is zeroed and fails the call, and the others are still read.
 LociStatus loci_read(const struct LociSimulation *sim, const LociId *ids, size_t count, struct LociThing *things);
 
 // The full name of an area or thing, which outlasts a patch.
 LociStatus loci_name(const struct LociSimulation *sim, LociId id, struct LociBuffer *name);
+
+// What the game called a thing when it spawned it, or the name that it has drawn from its kind's. It may be empty.
+LociStatus loci_given_name(const struct LociSimulation *sim, LociId id, struct LociBuffer *name);
 
 // An area or thing and all that is in it, or for 0 the whole world, as `loci show --json` has it.
 LociStatus loci_state_json(const struct LociSimulation *sim, LociId id, struct LociBuffer *json);
@@ -815,6 +836,14 @@ LociStatus loci_goods(const struct LociSimulation *sim,
                       size_t count,
                       LociSymbol good,
                       uint64_t *amounts);
+
+// The number that each of `count` things has toward `other`. For a thing that has no such prop the type is none.
+LociStatus loci_toward(const struct LociSimulation *sim,
+                       const LociId *ids,
+                       size_t count,
+                       LociSymbol prop,
+                       LociId other,
+                       struct LociValue *values);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -13,6 +13,7 @@ use crate::query::compile::{self, HostEffect};
 use crate::realm::Realm;
 use crate::shard::Depth;
 use crate::social::roles::parties;
+use crate::state::Traveller;
 
 /// A thing that the host is to bring into the world.
 #[derive(Clone, Debug)]
@@ -75,8 +76,12 @@ pub fn teleport(realm: &mut Realm, thing: ThingId, place: Place) -> Result<(), S
             .map_err(|obstacle| obstacle.describe(&realm.world.rules, &|thing| realm.world.atlas.name(thing)))
     })?;
     let at = location_of(realm, place)?;
-    let is_leading = realm.world.rules.has_parties && from != to && realm.location_now(thing).is_some();
-    let companions = if is_leading { muster(realm, from, thing) } else { Vec::new() };
+    let companions = match realm.traveller_with(thing) {
+        _ if !realm.world.rules.has_parties => Vec::new(),
+        Some(traveller) => fellow_travellers(realm, traveller, thing),
+        None if from != to => muster(realm, from, thing),
+        None => Vec::new(),
+    };
     routing::relocate(realm, thing, holder_at(realm, place, at), Some(at));
     companions.into_iter().for_each(|member| routing::relocate(realm, member, realm.world.atlas.area_at(at), Some(at)));
     Ok(())
@@ -92,6 +97,20 @@ fn muster(realm: &mut Realm, settlement: SettlementId, leader: ThingId) -> Vec<T
         parties::pack(shard, &[&[leader], &companions[..]].concat());
         companions
     })
+}
+
+/// Those of a leader's party who set out with it, each after its own leader.
+fn fellow_travellers(realm: &Realm, own: &Traveller, leader: ThingId) -> Vec<ThingId> {
+    let inbox = realm.shards.shell(own.to.settlement).roads.inbox.values();
+    let beside: Vec<_> = inbox.filter(|it| (it.departed, it.from, it.to) == (own.departed, own.from, own.to)).collect();
+    let (mut party, mut done) = (vec![leader], 0);
+    while let Some(&site) = party.get(done) {
+        let follows = |id| realm.actor(id).is_some_and(|it| it.mind.status().roles().any(|held| held.site == site));
+        let members: Vec<_> = beside.iter().map(|it| it.id).filter(|&id| follows(id) && !party.contains(&id)).collect();
+        party.extend(members);
+        done += 1;
+    }
+    party.split_off(1)
 }
 
 fn settlement_at(realm: &mut Realm, place: Place) -> Result<SettlementId, String> {

@@ -2,13 +2,16 @@
 //! trying one's luck. A plan ends with such a step, and goes on by how it has turned out.
 
 use loci_rules::expr::{Comparison, Slot};
-use loci_rules::{Attempt, Bindings, Change, Changes, Expr, Facts, InteractionId, Luck, ThingId};
+use loci_rules::{Attempt, Bindings, Change, Changes, Expr, Facts, InteractionId, KindId, Luck, Maker, ThingId};
 use smallvec::SmallVec;
 
 use super::draft::Draft;
 use super::options::{Options, Toward};
 use super::wants::Want;
 use super::{Alternatives, Planner};
+
+/// How many things in a row may be made only so that the next can be.
+const MAKINGS_MAX: u8 = 3;
 
 /// The interactions that have been looked at for one want, with the participants that were given.
 pub type Tried = SmallVec<[(InteractionId, Bindings); 4]>;
@@ -45,6 +48,44 @@ impl<'a> Planner<'a> {
                 self.gather(draft, id, with, &rules.interaction(id).targets, Some(toward), options);
             }
         }
+    }
+
+    /// An interaction of the actor's that spawns a thing of these kinds.
+    #[inline]
+    pub(super) fn spawner_of(&self, kinds: &[KindId]) -> Option<InteractionId> {
+        let spawns = |maker: &&Maker| {
+            maker.subject.is_none()
+                && maker.makes.is_some_and(|kind| kinds.contains(&kind) && self.rules.spawnings.contains(&kind))
+        };
+        self.rules.makers.iter().filter(spawns).map(|maker| maker.interaction).find(|&id| self.beliefs.can_perform(id))
+    }
+
+    /// For an interaction that has no participant to be had. One that appeared out of sight would be made again and again.
+    #[inline(never)]
+    pub(super) fn make_what_is_lacking(&mut self, draft: Draft, maker: InteractionId) -> Alternatives {
+        if self.making >= MAKINGS_MAX {
+            return Alternatives::new();
+        }
+        let (mut options, with) = (Options::default(), Bindings::new(self.actor(), ThingId::NONE));
+        self.gather(draft, maker, with, &self.rules.interaction(maker).targets, None, &mut options);
+        options.openings.retain(|opening| {
+            let (mut changes, facts) = (Changes::new(), self.facts(&draft));
+            let attempt = Attempt::new(self.rules, &self.beliefs, maker, opening.with);
+            let is_at_hand = |holder| holder == self.actor() || holder == attempt.target();
+            opening.hopes = true;
+            attempt.resolve_with(&facts, &mut Luck::Hoped(true), &mut changes).is_ok()
+                && Change::births(&changes).any(|birth| {
+                    is_at_hand(birth.holder)
+                        || facts.geography().is_area(birth.holder) && facts.has(birth.holder, attempt.target())
+                })
+        });
+        options.unexplored.clear();
+        let failure = self.failure;
+        self.making += 1;
+        let found = self.choose(draft, &options);
+        self.making -= 1;
+        self.failure = if found.is_empty() { self.failure.or(failure) } else { None };
+        found
     }
 
     /// For a want that nothing is sure to bring nearer.

@@ -88,6 +88,8 @@ pub struct Planner<'a> {
     work: u32,
     /// How many interactions and walks the search is in the middle of preparing.
     performing: u32,
+    /// How many of those are to make a participant for another.
+    making: u8,
     /// Nothing is planned after the step in hand.
     is_last_step: bool,
     /// The search is already on its way to find something out, and may not explore in order to get there.
@@ -123,6 +125,7 @@ impl<'a> Planner<'a> {
             in_step: false,
             work: 0,
             performing: 0,
+            making: 0,
             is_last_step: false,
             exploring: false,
             hasty,

@@ -72,6 +72,8 @@ pub struct Options {
     pub unexplored: SmallVec<[InteractionId; 4]>,
     /// Some participant has no candidate at all.
     missing: Option<Reason>,
+    /// An interaction that would make one.
+    pub(super) maker: Option<InteractionId>,
 }
 
 /// What binding the participants showed the actor not to know.
@@ -86,6 +88,7 @@ struct Unknown {
     lost: bool,
     /// Some participant has no candidate at all.
     missing: Option<Reason>,
+    maker: Option<InteractionId>,
 }
 
 /// A want that is being worked toward.
@@ -168,7 +171,7 @@ impl Planner<'_> {
         {
             options.unexplored.push(id);
         }
-        options.missing = options.missing.or(unknown.missing);
+        (options.missing, options.maker) = (options.missing.or(unknown.missing), options.maker.or(unknown.maker));
     }
 
     #[inline(always)]
@@ -206,7 +209,16 @@ impl Planner<'_> {
     /// Tries the options, the most promising first. What counts is the time that one takes for its share of the gap.
     ///
     /// Where no motivation has a say, only the quickest is kept, and it bounds the search for the rest.
+    #[inline]
     pub(super) fn choose(&mut self, draft: Draft, options: &Options) -> Alternatives {
+        let found = self.choose_among(draft, options);
+        match options.maker {
+            Some(maker) if found.is_empty() => self.make_what_is_lacking(draft, maker),
+            _ => found,
+        }
+    }
+
+    fn choose_among(&mut self, draft: Draft, options: &Options) -> Alternatives {
         if let ([opening], []) = (&options.openings[..], &options.unexplored[..]) {
             return self.take_the_only(draft, *opening, options.missing);
         }
@@ -344,7 +356,9 @@ impl Planner<'_> {
                 (self_too || thing != actor) && (matches!(place, Place::At(_)) || facts.location(thing).is_some())
             });
             unknown.unbound = true;
-            unknown.missing = unknown.missing.or(things.is_empty().then_some(missing));
+            if things.is_empty() && unknown.missing.is_none() {
+                (unknown.missing, unknown.maker) = (Some(missing), self.spawner_of(kinds));
+            }
             things
         };
         let mut options: SmallVec<[Bindings; 2]> = match given[Slot::FOCUS].some() {

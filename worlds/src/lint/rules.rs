@@ -28,7 +28,10 @@ struct Linter<'a> {
 pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &Report) {
     let (rules, atlas) = (&world.rules, &world.atlas);
     let firsts = atlas.first_instances();
-    let present = firsts.iter().map(|&(_, thing)| atlas.kind_of(thing)).chain(rules.becomings.iter().copied());
+    let present = firsts
+        .iter()
+        .map(|&(_, thing)| atlas.kind_of(thing))
+        .chain(rules.becomings.iter().chain(&rules.spawnings).copied());
     let linter = Linter { world, rules, present: present.collect() };
     // A pack offers more than any one world uses.
     let own = |table, index: usize| {
@@ -42,6 +45,9 @@ pub fn warn(world: &Blueprint, document: &Document, declared: &[Span], report: &
     for &(kind, persona) in &actors {
         for &goal in rules.persona(persona).goals.iter().filter(|&&goal| !linter.is_achievable(goal, kind, 0)) {
             let span = document.root.under("goal")[goal.index()].key_span;
+            if document.is_from_pack(span) && atlas.settlements_with(kind) == 0 {
+                continue;
+            }
             let message =
                 format!("nothing that a `{}` can do achieves `{}`", rules.kind(kind).name, rules.goal(goal).name);
             report.warn(
@@ -181,7 +187,10 @@ impl Linter<'_> {
                 }
                 _ if matches!(role.places, Some(Expr::Constant(places)) if places < 1.0) => "it has no places".into(),
                 _ if is_never(&role.when) || is_never(&specialist.when) => "its `when` never holds".into(),
-                _ if role.recruit.is_none() && !joined.contains(&id) => {
+                _ if role.recruit.is_none()
+                    && !joined.contains(&id)
+                    && !takers.iter().any(|&kind| rules.kind(kind).player) =>
+                {
                     "no activity has it as its `role` or joins it, and it has no `recruit`".into()
                 }
                 _ => {

@@ -12,7 +12,8 @@ use crate::{Condition, DurationRange, Expr, Timing, ValueType};
 /// What a `takes` has had in it so far.
 #[derive(Default)]
 pub struct Durations {
-    any: bool,
+    /// Where each starts in the text.
+    starts: Vec<usize>,
     pub draw: Option<Slot>,
 }
 
@@ -71,14 +72,27 @@ impl Parser<'_, '_> {
             expr = calculation(Arithmetic::Add, [expr, calculation(Arithmetic::Multiply, spread)]);
             self.durations.get_or_insert_default().draw = Some(slot);
         }
-        self.durations.get_or_insert_default().any = true;
+        self.durations.get_or_insert_default().starts.push(start);
         Ok(self.made(expr, ValueType::Number, start))
+    }
+
+    /// A bare number must not pass for milliseconds.
+    pub(super) fn check_units(&self, operator: Arithmetic, sides: [&Typed; 2]) -> Compiled<()> {
+        let Some(Durations { starts, .. }) = &self.durations else { return Ok(()) };
+        let has_unit = sides.map(|side| starts.iter().any(|start| side.span.contains(start)));
+        let message = match (operator, has_unit) {
+            (Arithmetic::Multiply, [true, true]) => "one duration cannot be multiplied by another",
+            (Arithmetic::Divide, [_, true]) => "nothing can be divided by a duration",
+            (Arithmetic::Multiply | Arithmetic::Divide, _) | (_, [true, true] | [false, false]) => return Ok(()),
+            _ => "one of these is a duration, and the other a number with no unit",
+        };
+        Err(SyntaxError::new(message, sides[0].span.start..sides[1].span.end))
     }
 
     pub fn timing(&mut self) -> Compiled<Timing> {
         self.durations = Some(Durations::default());
         let Typed { expr: millis, span, .. } = self.typed(ValueType::Number)?;
-        let Some(Durations { any: true, draw }) = self.durations.take() else {
+        let Some(Durations { draw, .. }) = self.durations.take().filter(|it| !it.starts.is_empty()) else {
             let help = Some(format!("give it a unit, as in `({}) * 1m`", &self.text[span.clone()]));
             return Err(SyntaxError { help, ..SyntaxError::new("this is a number, and not a duration", span) });
         };

@@ -37,8 +37,15 @@ impl Parser<'_, '_> {
     }
 
     fn branching(&mut self, calls: usize) -> Compiled<Vec<Effect>> {
+        let start = self.span().start;
         let by_chance = (self.peek(0), self.peek(1)) == (Token::Word("chance"), Token::Symbol("("));
         let test = if by_chance { self.chance()? } else { self.typed(ValueType::Truth)?.expr };
+        if by_chance && matches!(test, Expr::Constant(chance) if !(0.0..=1.0).contains(&chance)) {
+            return Err(SyntaxError::new(
+                "a chance is from 0 to 1, so three in ten is `chance(0.3)`",
+                start..self.span().start,
+            ));
+        }
         self.require("then")?;
         let then = self.scoped(calls)?;
         let otherwise = if self.accept("else") { self.scoped(calls)? } else { Vec::new() };

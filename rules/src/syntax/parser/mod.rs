@@ -225,6 +225,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         let mut left = part(self)?;
         while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.accept(symbol)) {
             let right = part(self)?;
+            self.check_units(operator, [&left, &right])?;
             let start = left.span.start;
             let pair = [self.check(left, ValueType::Number)?.expr, self.check(right, ValueType::Number)?.expr];
             left = self.made(calculation(operator, pair), ValueType::Number, start);
