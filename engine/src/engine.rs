@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use loci_lod::Blueprint;
+use loci_lod::bake::{Crew, Premises, SLACK};
 use loci_rules::plot::InstanceId;
-use loci_rules::{Condition, SettlementId, ThingId, Time};
+use loci_rules::{Condition, PropId, SettlementId, ThingId, Time};
 use rayon::ThreadPool;
 
 use crate::commands::{self, Command};
+use crate::detail::fitness;
 use crate::events::{Event, Interest, Meter, Withdrawal};
 use crate::meetings::Meetings;
 use crate::news;
@@ -157,6 +159,15 @@ impl Engine {
     /// One settlement's meter, which is started if it is not running.
     pub fn meter(&mut self, settlement: SettlementId) -> &Meter {
         self.realm.shards.shell_mut(settlement).log.meter.get_or_insert_default()
+    }
+
+    /// For a bake: how a settlement's props differ from how they began, and whether it has about the people and things that it had.
+    pub fn departures_from_design(&self, id: SettlementId, premises: &Premises) -> (Vec<(ThingId, PropId, f64)>, bool) {
+        let (cx, things) = (self.realm.context(), &self.realm.shards[id.index()].state.things);
+        let crews = Crew::all_of(&cx.world.rules, &cx.world.atlas, id);
+        let strengths = fitness::strengths(cx.world, premises, &crews, things);
+        let is_whole = strengths.is_some_and(|all| all.iter().all(|it| (it - 1.0).abs() <= SLACK));
+        (fitness::changed_props(cx, premises, id, things), is_whole)
     }
 
     /// Starts the meters afresh. Returns what they had come to, one for each settlement.

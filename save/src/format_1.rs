@@ -81,7 +81,16 @@ pub struct OldGazetteer {
 #[derive(Deserialize)]
 pub enum OldChunk {
     Played(Box<OldShard>),
-    Untouched(UntouchedRecord),
+    Untouched(OldUntouched),
+}
+
+#[derive(Deserialize)]
+pub struct OldUntouched {
+    shelves: Vec<(u32, Word)>,
+    stocks: Vec<u64>,
+    ledger: Vec<[u64; 3]>,
+    departures: u64,
+    deliveries: Vec<ShipmentRecord>,
 }
 
 #[derive(Deserialize)]
@@ -191,7 +200,17 @@ impl<'a> Migration<'a> {
     pub fn chunk(&self, old: OldChunk) -> ShardChunk {
         let old = match old {
             OldChunk::Played(old) => *old,
-            OldChunk::Untouched(record) => return ShardChunk::Untouched(record),
+            OldChunk::Untouched(OldUntouched { shelves, stocks, ledger, departures, deliveries }) => {
+                let emitted = Vec::new();
+                return ShardChunk::Untouched(UntouchedRecord {
+                    shelves,
+                    stocks,
+                    ledger,
+                    departures,
+                    deliveries,
+                    emitted,
+                });
+            }
         };
         let traveller = |(id, departed, arrives, sequence, from, to, party)| TravellerRecord {
             id,

@@ -95,11 +95,12 @@ fn the_valley_stays_awake_until_dormancy_is_set() {
 }
 
 #[test]
-fn the_dormant_have_no_events_and_their_goods_are_made_all_the_same() {
+fn the_dormant_have_no_events_but_the_drawn_and_their_goods_are_made_all_the_same() {
     let mut story = in_the_valley();
     story.learning().until("30d");
     let is_falling_dormant = |event: &Event| matches!(event.kind, EventKind::Dormant { .. });
-    assert!(story.events.len() == 3 && story.events.iter().all(is_falling_dormant), "{:?}", story.events);
+    assert!(story.events.len() == 9 && story.events[..3].iter().all(is_falling_dormant), "{:?}", story.events);
+    assert_eq!(story.summary().emitted, [("arrest".into(), 3), ("theft".into(), 3)].into());
     assert_eq!((story.summary().decisions, story.summary().actors), (0, 78));
     assert!(["beer", "bread", "coal", "grain"].iter().all(|good| story.ledger(good).made > 1000));
 }
@@ -243,7 +244,8 @@ fn needs_stand_still_while_dormant() {
 
 #[test]
 fn a_woken_village_lives_on_and_falls_dormant_again() {
-    for time in ["1d22h", "3d5h", "40d16h"] {
+    // None is left between its theft and its arrest, which would keep it awake.
+    for time in ["3d22h", "4d5h", "40d16h"] {
         let mut story = in_the_valley();
         story.until(time).observe("village-2/street");
         for _ in 0..7 {

@@ -25,6 +25,7 @@ mod command;
 mod company;
 mod crowds;
 mod dormancy;
+mod dormant_truth;
 mod extensions;
 mod folding;
 mod format;

@@ -1,5 +1,6 @@
 //! A loaded world, and the worlds that can be made from it.
 
+mod dormancy;
 mod files;
 pub mod specialist;
 

@@ -1,6 +1,8 @@
 //! Below the membrane: clutter that folds into counts, and settlements that fall dormant.
 
 pub mod dormancy;
+pub mod drawing;
+pub mod fitness;
 pub mod folding;
 pub mod stores;
 
@@ -20,11 +22,14 @@ pub struct Rest {
     pub kept: BTreeSet<ThingId>,
     /// When it next tries to fall dormant, or ends a dormant day.
     pub dormancy_at: Time,
+    /// How far each of its bake's traits lies above the usual, once that has been needed. It follows from the seed.
+    pub leanings: Box<[f64]>,
 }
 
 impl Default for Rest {
     fn default() -> Self {
-        Self { allowed: true, fold_at: Time::NEVER, kept: BTreeSet::new(), dormancy_at: Time::NEVER }
+        let (kept, leanings) = Default::default();
+        Self { allowed: true, fold_at: Time::NEVER, kept, dormancy_at: Time::NEVER, leanings }
     }
 }
 

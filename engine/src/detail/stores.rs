@@ -1,7 +1,7 @@
 //! A dormant day: the flows of a bake, limited by the stocks that there are, and the goods that go by road.
 
 use loci_lod::Blueprint;
-use loci_lod::bake::{Bake, Recipe, Store, baked_day};
+use loci_lod::bake::{Bake, Recipe, Regime, Store, baked_day};
 use loci_rules::ledger::Account;
 use loci_rules::state::{Changed, STOCK_MAX};
 use loci_rules::{Dice, Duration, Fact, GoodId, Key, Reserve, SettlementId, ThingId, Time, number};
@@ -85,11 +85,11 @@ fn shelves_of(home: SettlementId, store: &Store, good: GoodId) -> impl Iterator<
 }
 
 /// One figure for each good or flow, which for most bakes needs no allocation.
-type Figures<T> = SmallVec<[T; 16]>;
+pub type Figures<T> = SmallVec<[T; 16]>;
 
 /// Up or down, by the odds that keep the mean. Signed numbers convert to and from floats faster.
 #[inline]
-fn rounded(figure: f64, dice: impl FnOnce() -> Dice) -> i64 {
+pub fn rounded(figure: f64, dice: impl FnOnce() -> Dice) -> i64 {
     let whole = figure as i64;
     let rounded = if whole as f64 == figure { whole } else { (figure + dice().fraction()) as i64 };
     rounded.clamp(0, STOCK_MAX as i64)
@@ -97,23 +97,23 @@ fn rounded(figure: f64, dice: impl FnOnce() -> Dice) -> i64 {
 
 /// How often each flow would run, easing off as far as keeps each good at its level. `spare` is what is there less what
 /// is to be exported.
-fn wanted_runs(bake: &Bake, baked: usize, spare: &[f64]) -> Figures<f64> {
-    let mut runs: Figures<f64> = bake.recipes.iter().map(|recipe| recipe.runs[baked]).collect();
+fn wanted_runs((regime, paces): (&Regime, &[f64]), baked: usize, spare: &[f64]) -> Figures<f64> {
+    let mut runs: Figures<f64> = regime.recipes.iter().zip(paces).map(|(it, pace)| it.runs[baked] * pace).collect();
     let (mut flows, mut shares): (Figures<_>, Figures<_>) =
         (smallvec![[0.0; 2]; spare.len()], smallvec![1.0; spare.len()]);
     let (flows, shares) = (&mut flows[..], &mut shares[..]);
     for _ in 0..CHAIN_MAX {
         flows.fill([0.0; 2]);
-        for (recipe, runs) in bake.recipes.iter().zip(&runs) {
+        for (recipe, runs) in regime.recipes.iter().zip(&runs) {
             recipe.makes.iter().for_each(|&(good, amount)| flows[good.index()][0] += amount * runs);
             recipe.uses.iter().for_each(|&(good, amount)| flows[good.index()][1] += amount * runs);
         }
-        for (((share, &[made, used]), store), spare) in shares.iter_mut().zip(&*flows).zip(&bake.stores).zip(spare) {
-            let room = store.level.as_ref().map_or(f64::INFINITY, |level| level[baked] + used - spare);
+        for (((share, &[made, used]), level), spare) in shares.iter_mut().zip(&*flows).zip(&regime.levels).zip(spare) {
+            let room = level.as_ref().map_or(f64::INFINITY, |level| level[baked] + used - spare);
             *share = if made > room + 0.5 { (room / made).max(0.0) } else { 1.0 };
         }
         let mut has_eased = false;
-        for (recipe, runs) in bake.recipes.iter().zip(&mut runs).filter(|(_, runs)| **runs > 0.0) {
+        for (recipe, runs) in regime.recipes.iter().zip(&mut runs).filter(|(_, runs)| **runs > 0.0) {
             // A by-product that piles up does not stop what is still wanted.
             let share = recipe.makes.iter().map(|(good, _)| shares[good.index()]).reduce(f64::max).unwrap_or(1.0);
             has_eased |= share < 1.0;
@@ -165,15 +165,16 @@ fn work(recipe: &Recipe, mut runs: i64, stocks: &mut [Stock], dice: impl Fn() ->
     runs
 }
 
-/// Runs all the flows of one day.
-fn work_shifts(bake: &Bake, baked: usize, stocks: &mut [Stock], dice: Dice) {
+/// Runs all the flows of one day. Returns how often each ran.
+fn work_shifts(day @ (regime, _): (&Regime, &[f64]), baked: usize, stocks: &mut [Stock], dice: Dice) -> Figures<i64> {
     let mut spare: Figures<f64> = stocks.iter().map(|stock| stock.now as f64).collect();
-    bake.exports.iter().for_each(|export| spare[export.good.index()] -= export.amounts[baked].max(0.0));
-    let runs = bake.recipes.iter().zip(wanted_runs(bake, baked, &spare));
+    regime.exports.iter().for_each(|export| spare[export.good.index()] -= export.amounts[baked].max(0.0));
+    let runs = regime.recipes.iter().zip(wanted_runs(day, baked, &spare));
     let mut left: Figures<i64> = runs.map(|(recipe, runs)| rounded(runs, || dice.with(recipe.dice.0))).collect();
-    for shift in 0..SHIFTS + bake.recipes.len() as u64 {
+    let mut done = left.clone();
+    for shift in 0..SHIFTS + regime.recipes.len() as u64 {
         let (mut has_worked, shifts_left) = (false, SHIFTS.saturating_sub(shift).max(1));
-        for (recipe, left) in bake.recipes.iter().zip(&mut left).filter(|(_, left)| **left > 0) {
+        for (recipe, left) in regime.recipes.iter().zip(&mut left).filter(|(_, left)| **left > 0) {
             let share = (*left as u64).div_ceil(shifts_left) as i64;
             let runs = work(recipe, share, stocks, || dice.with(recipe.dice.0).with(shift));
             (*left, has_worked) = (*left - runs, has_worked || runs > 0);
@@ -182,6 +183,8 @@ fn work_shifts(bake: &Bake, baked: usize, stocks: &mut [Stock], dice: Dice) {
             break;
         }
     }
+    done.iter_mut().zip(left).for_each(|(wanted, left)| *wanted -= left);
+    done
 }
 
 /// A settlement's stocks and its trade by road, whether its shard is full or lazy.
@@ -200,9 +203,9 @@ impl<S: Shelves> Stores<'_, S> {
         }
     }
 
-    pub fn follow_bake(&mut self, today: Time) {
+    /// `paces` are the shares of their usual runs that the flows manage. Returns how often each ran.
+    pub fn follow_bake(&mut self, bake: &Bake, (regime, paces): (&Regime, &[f64]), today: Time) -> Figures<i64> {
         let Context { world, seed, now, .. } = self.cx;
-        let Some(bake) = world.dormancy.bake(self.state.id) else { return };
         let (day, goods) = (today.0 / Duration::DAY.0, (0..bake.stores.len()).map(GoodId::at));
         let (baked, dice) =
             (baked_day(day as usize), world.atlas.dice(ThingId::new(self.state.id, 0), seed).with(day as u64));
@@ -212,8 +215,8 @@ impl<S: Shelves> Stores<'_, S> {
             Stock { before: total, now: total, account: Account::default(), ledger_room }
         };
         let mut stocks: Figures<_> = goods.clone().map(stock).collect();
-        work_shifts(bake, baked, &mut stocks, dice);
-        for (export, position) in bake.exports.iter().zip(0..) {
+        let runs = work_shifts((regime, paces), baked, &mut stocks, dice);
+        for (export, position) in regime.exports.iter().zip(0..) {
             let road = world.atlas.settlement(self.state.id).roads.get(export.road);
             let Some(road) = road.filter(|road| world.atlas.are_alike(road.to.settlement, export.like)) else {
                 continue;
@@ -229,11 +232,12 @@ impl<S: Shelves> Stores<'_, S> {
             self.state.ledger.enter(good, stock.account);
             self.restock(good, stock.now - stock.before);
         }
+        runs
     }
 
     /// Brings holders back toward what they usually have, and then turns to the fullest first.
     fn restock(&mut self, good: GoodId, mut change: i64) {
-        const NONE: &Store = &Store { level: None, holders: Vec::new() };
+        const NONE: &Store = &Store { holders: Vec::new() };
         let store = self.cx.world.dormancy.bake(self.state.id).map_or(NONE, |bake| &bake.stores[good.index()]);
         let home = self.state.id;
         for toward_usual in [true, false] {

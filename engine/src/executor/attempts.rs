@@ -81,9 +81,9 @@ impl Turn<'_> {
             let activity = self.actor.mind.status().activity();
             meter.record(
                 [self.world.atlas.area_at(mover), attempt.cast()[0]],
-                actor,
-                (activity, Deed::Interaction(interaction)),
+                (actor, (activity, Deed::Interaction(interaction))),
                 changes,
+                |thing| self.state.things.is_abroad(thing),
             );
         }
         // What an actor posts to itself must count in its very next thought.

@@ -71,7 +71,7 @@ impl Template {
             bins.extend(store.turns().map(|(holder, _)| bin(holder, good)));
             starts.push(bins.len());
         }
-        let exports = world.dormancy.bakes.iter().flat_map(|other| &other.exports);
+        let exports = world.dormancy.bakes.iter().flat_map(Bake::exports);
         for export in exports.filter(|export| world.atlas.are_alike(export.like, bake.exemplar)) {
             if !bins.iter().any(|bin| (bin.holder, bin.good) == (export.holder, export.good)) {
                 bins.push(bin(export.holder, export.good));
@@ -115,20 +115,27 @@ impl LazyShard {
         (shell, Self { template: template.clone(), stocks })
     }
 
-    /// Does for its shard what [`Shard::run`] would.
-    pub fn run(&mut self, shell: &mut Shard, cx: Context) {
+    /// Does for its shard what [`Shard::run`] would. False if it stops where the shard must be filled, and be awake.
+    pub fn run(&mut self, shell: &mut Shard, cx: Context) -> bool {
         loop {
             let delivery = shell.roads.next_delivery();
             if delivery.min(shell.rest.dormancy_at) >= cx.now {
-                return;
+                return true;
             }
             match shell.state.dormant {
+                None if !shell.is_described(cx.at(Time(0)), Time(0)) => return false,
                 None => {
                     shell.rest.fold_at = self.template.fold_at;
                     shell.fall_dormant();
                 }
                 Some(_) if delivery <= shell.rest.dormancy_at => _ = shell.stores(cx, self).take_in(),
-                Some(dormant) => shell.end_dormant_day(cx, dormant, self),
+                Some(dormant) => {
+                    if !shell.end_dormant_day(cx, dormant, self) {
+                        // Its next chore is then to wake, at the last instant of this day.
+                        shell.rest.dormancy_at = dormant.last_instant();
+                        return false;
+                    }
+                }
             }
         }
     }

@@ -73,10 +73,19 @@ impl ShardSlot {
     pub fn run_while(&mut self, cx: Context, has_time: impl Fn() -> bool) {
         let Stored { shard, lazy, copy } = Arc::make_mut(&mut self.0);
         copy.take();
-        WORKSPACE.with_borrow_mut(|work| match (lazy, shard.profiler.clone()) {
-            (None, _) => shard.run_while(cx, work, has_time),
-            (Some(lazy), None) => lazy.run(shard, cx),
-            (Some(lazy), Some(profiler)) => profiler.charge(shard.state.id, cx.now, work, |_| lazy.run(shard, cx)),
+        WORKSPACE.with_borrow_mut(|work| {
+            let mut is_done = false;
+            match (lazy.as_mut(), shard.profiler.clone()) {
+                (None, _) => {}
+                (Some(lazy), None) => is_done = lazy.run(shard, cx),
+                (Some(lazy), Some(profiler)) => {
+                    profiler.charge(shard.state.id, cx.now, work, |_| is_done = lazy.run(shard, cx))
+                }
+            }
+            if !is_done {
+                lazy.take().into_iter().for_each(|lazy| lazy.fill(shard, Context::apart(cx.world, cx.seed)));
+                shard.run_while(cx, work, has_time);
+            }
         });
     }
 }
@@ -125,7 +134,7 @@ impl Shards {
         let (mut shell, mut lazy) = is_unplayed.then(|| self.lazy_at(shard.state.id, now))??;
         lazy.copy_stocks(shard);
         (shell.state.ledger, shell.roads.deliveries) = (shard.state.ledger.clone(), shard.roads.deliveries.clone());
-        shell.roads.departures = shard.roads.departures;
+        (shell.roads.departures, shell.log.emitted) = (shard.roads.departures, shard.log.emitted.clone());
         Some((shell, lazy))
     }
 

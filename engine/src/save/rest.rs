@@ -2,7 +2,7 @@
 
 use loci_lod::bake::DormantState;
 use loci_rules::state::STOCK_MAX;
-use loci_rules::{Duration, Location, ThingId, Time};
+use loci_rules::{Duration, Location, TextId, ThingId, Time};
 use loci_save::names::gazetteer::Home;
 use loci_save::records::*;
 use loci_save::writer::{id, ledger, stocks};
@@ -35,8 +35,20 @@ impl Writer<'_> {
     pub(super) fn untouched(self, shell: &Shard, lazy: &LazyShard) -> UntouchedRecord {
         let (shelves, stocks) = lazy.dealings().map(|(holder, good, amount)| ((holder, good.0.into()), amount)).unzip();
         let (ledger, departures, deliveries) = (ledger(&shell.state.ledger), shell.roads.departures, deliveries(shell));
-        UntouchedRecord { shelves, stocks, ledger, departures, deliveries }
+        UntouchedRecord { shelves, stocks, ledger, departures, deliveries, emitted: emitted(shell) }
     }
+}
+
+pub fn emitted(shard: &Shard) -> Vec<(Word, u64)> {
+    shard.log.emitted.iter().map(|(what, &count)| (what.index() as Word, count)).collect()
+}
+
+pub fn read_emitted(reader: &NameReader, record: &[(Word, u64)], shard: &mut Shard) -> Restored<()> {
+    for &(what, count) in record {
+        let what = reader.text(what).ok_or_else(|| reader.broken("a count of events"))?;
+        shard.log.count_emitted(TextId::at(what), count);
+    }
+    Ok(())
 }
 
 fn deliveries(shard: &Shard) -> Vec<ShipmentRecord> {
@@ -95,6 +107,7 @@ pub fn read_untouched(
     dealings.and_then(|dealings| lazy.resume(dealings.into_iter())).ok_or_else(broken)?;
     (shell.state.ledger, shell.roads.departures) = (reader.ledger(&record.ledger), record.departures);
     read_deliveries(reader, &record.deliveries, &mut shell)?;
+    read_emitted(reader, &record.emitted, &mut shell)?;
     let can_stay_hollow = shell.roads.deliveries.values().all(|shipment| lazy.can_take(shipment));
     let mut slot = ShardSlot::new(shell, Some(lazy));
     if !can_stay_hollow {

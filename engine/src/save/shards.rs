@@ -1,7 +1,7 @@
 //! One settlement, with its claims and those on the way to it.
 
 use loci_rules::state::STOCK_MAX;
-use loci_rules::{Place, Reserve, SettlementId, TextId, ThingId, Time};
+use loci_rules::{Place, Reserve, SettlementId, ThingId, Time};
 use loci_save::records::*;
 use loci_save::writer::{id, ledger};
 use loci_save::{NameReader, Restored};
@@ -10,7 +10,7 @@ use super::Writer;
 use super::bulletin::read_outgoing;
 use super::memories::{diary_record, read_diary};
 use super::parties::read_party;
-use super::rest::read_rest;
+use super::rest::{emitted, read_emitted, read_rest};
 use super::social::{read_companies, read_specialists, reopen};
 use crate::events::Tally;
 use crate::realm::{LazyShard, ShardSlot};
@@ -77,7 +77,7 @@ impl<'a> Writer<'a> {
                     (activity.0.into(), kind.0.into(), [t.done, t.failed, t.interrupted, t.rounds])
                 })
                 .collect(),
-            emitted: shard.log.emitted.iter().map(|(what, &count)| (what.index() as Word, count)).collect(),
+            emitted: emitted(shard),
             outgoing: shard.state.outgoing.as_ref().map(|it| self.outgoing(it)).unwrap_or_default(),
             trails: shard
                 .state
@@ -217,10 +217,7 @@ fn read_shard(reader: &NameReader, record: &ShardRecord, unchanged: &[ThingId], 
     }
     let outgoing = read_outgoing(reader, &record.outgoing).ok_or_else(|| reader.broken("the news"))?;
     shard.state.outgoing = (!outgoing.is_empty()).then(|| Box::new(outgoing));
-    for &(what, count) in &record.emitted {
-        let what = reader.text(what).ok_or_else(|| reader.broken("a count of events"))?;
-        shard.log.count_emitted(TextId::at(what), count);
-    }
+    read_emitted(reader, &record.emitted, shard)?;
     for &(thing, to, left) in &record.trails {
         if let Some((thing, to)) = reader.thing(thing).zip(reader.location(to))
             && shard.state.things.state(thing).is_none()

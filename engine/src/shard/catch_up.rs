@@ -4,7 +4,7 @@ use loci_lod::bake::DormantState;
 use loci_rules::{Duration, Place, ThingId, Time};
 
 use super::Shard;
-use crate::detail::dormancy;
+use crate::detail::{dormancy, drawing};
 use crate::events::{Event, EventKind};
 use crate::executor::Workspace;
 use crate::propagation::propagate;
@@ -45,7 +45,7 @@ impl Shard {
     fn wake(
         &mut self,
         cx @ Context { world, now, .. }: Context,
-        DormantState { since, today }: DormantState,
+        dormant @ DormantState { since, today }: DormantState,
         work: &mut Workspace,
     ) {
         self.log.emit(now, || EventKind::Woken(ThingId::new(self.state.id, 0)));
@@ -57,6 +57,7 @@ impl Shard {
         self.actors.iter_mut().for_each(|actor| actor.asleep = actor.asleep.xor(Some(now)));
         self.agenda.rebuild(&self.actors);
         (0..self.actors.len()).for_each(|position| self.register_watches(position));
+        self.change(cx.at(today), work, |shard| drawing::settle_episode(shard, dormant));
         let first_event = self.log.events.len();
         (self.rest.dormancy_at, self.rest.fold_at) = (Time::NEVER, self.rest.fold_at.max(now));
         let (awaited, cues) = (self.log.awaited.take(), std::mem::take(&mut self.log.cues));

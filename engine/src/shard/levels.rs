@@ -5,6 +5,8 @@ use loci_rules::{Duration, ThingId, Time};
 
 use super::Shard;
 use super::catch_up::Depth;
+use crate::detail::drawing::Drawing;
+use crate::detail::fitness::{self, Fit};
 use crate::detail::stores::{Holders, Shelves, Stores};
 use crate::detail::{dormancy, folding};
 use crate::events::EventKind;
@@ -61,19 +63,24 @@ impl Shard {
 
     /// Falls dormant if it can, or ends a dormant day.
     pub(super) fn see_to_dormancy(&mut self, cx @ Context { world, now, .. }: Context, work: &mut Workspace) {
-        match self.state.dormant {
-            Some(dormant) if now < dormant.last_instant() || world.dormancy.bake(self.state.id).is_none() => {
-                self.catch_up(cx, Depth::Awake, work)
-            }
-            Some(dormant) => self.end_dormant_day(cx, dormant, &mut Holders),
+        let state = self.state.dormant;
+        match state {
+            Some(dormant) if now >= dormant.last_instant() && self.end_dormant_day(cx, dormant, &mut Holders) => {}
+            Some(_) => self.catch_up(cx, Depth::Awake, work),
             None if self.state.expansion.any()
                 || self.present().keeps_awake(world, self.state.id)
-                || self.actors.iter().any(|actor| dormancy::has_dealings(self.state.id, actor)) =>
+                || self.actors.iter().any(|actor| dormancy::has_dealings(self.state.id, actor))
+                || !self.is_described(cx, now) =>
             {
                 self.rest.dormancy_at = now + Duration::DAY;
             }
             None => self.fall_dormant(),
         }
+    }
+
+    /// Whether its bake describes it as it is, on the day that starts at `today`.
+    pub fn is_described(&self, cx: Context, today: Time) -> bool {
+        Fit::of(cx, &self.state, &self.log).is_some_and(|fit| fit.regime_on(cx.world, today).is_some())
     }
 
     pub fn fall_dormant(&mut self) {
@@ -84,9 +91,23 @@ impl Shard {
         self.log.emit(now, || EventKind::Dormant(ThingId::new(home, 0)));
     }
 
-    pub fn end_dormant_day(&mut self, cx: Context, dormant: DormantState, shelves: &mut impl Shelves) {
-        self.stores(cx.at(self.rest.dormancy_at), shelves).follow_bake(dormant.today);
-        self.stay_dormant(DormantState { today: dormant.today + Duration::DAY, ..dormant });
+    /// False if it must wake at once: to live through this day, which its bake has ceased to describe, or the next.
+    pub fn end_dormant_day(&mut self, cx: Context, dormant: DormantState, shelves: &mut impl Shelves) -> bool {
+        let (cx, tomorrow) = (cx.at(self.rest.dormancy_at), dormant.today + Duration::DAY);
+        let Some(fit) = Fit::of(cx, &self.state, &self.log) else { return false };
+        let Some(regime) = fit.regime_on(cx.world, dormant.today) else { return false };
+        if self.rest.leanings.len() != fit.bake.traits.len() {
+            self.rest.leanings = fitness::leanings(cx, fit.bake, self.state.id);
+        }
+        let paces = fit.paces(regime, &self.rest.leanings);
+        let runs = self.stores(cx, shelves).follow_bake(fit.bake, (regime, &paces), dormant.today);
+        let mut drawing = Drawing { cx, bake: fit.bake, state: &self.state, log: &mut self.log };
+        drawing.events_of(regime, &runs);
+        if let Some(episode) = fit.episode.filter(|episode| dormant.today >= dormant.day_of(episode)) {
+            drawing.episode(episode);
+        }
+        self.stay_dormant(DormantState { today: tomorrow, ..dormant });
+        fit.regime_on(cx.world, tomorrow).is_some()
     }
 
     pub fn stay_dormant(&mut self, dormant: DormantState) {

@@ -215,6 +215,6 @@ fn untouched(saved: UntouchedRecord, shard: u32, natives: &[NativeRecord], now: 
         deliveries: saved.deliveries,
         ..RestRecord::default()
     };
-    let (ledger, departures) = (saved.ledger, saved.departures);
-    ShardRecord { present: PartyRecord { things, actors }, ledger, departures, rest, ..ShardRecord::default() }
+    let (ledger, departures, emitted) = (saved.ledger, saved.departures, saved.emitted);
+    ShardRecord { present: PartyRecord { things, actors }, ledger, departures, rest, emitted, ..ShardRecord::default() }
 }

@@ -8,7 +8,7 @@ use super::{Id, KeyRecord, Point, Stocks, Word};
 records! {
     pub enum ShardChunk<P = PartyRecord> { Played(Box<ShardRecord<P>>), Untouched(UntouchedRecord) }
 
-    /// A settlement that falls dormant at the world's start, and in which nothing but goods has moved since.
+    /// A settlement that falls dormant at the world's start, and in which nothing but its flows has run since.
     #[derive(Default)]
     pub struct UntouchedRecord {
         /// The natives and goods that may not be as declared, and in step with them, the amounts.
@@ -17,6 +17,7 @@ records! {
         pub ledger: Vec<[u64; 3]>,
         pub departures: u64,
         pub deliveries: Vec<ShipmentRecord>,
+        pub emitted: Vec<(Word, u64)>,
     }
 
     #[derive(Default)]

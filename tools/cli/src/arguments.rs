@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use loci_api::{AuditPlan, Detail, parse_duration};
+use loci_api::{AuditPlan, Detail, Mode, parse_duration};
 use loci_batch::{Part, Seeds, Track, Vary};
 
 /// A level-of-detail world simulator.
@@ -209,6 +209,9 @@ pub struct AuditFlags {
     /// Which seeds to run in each mode, as in 11-18 or 3,7,20-29; a lone 8 is 1-8
     #[arg(long, default_value = "8", value_parser = audit_seeds)]
     pub seeds: Seeds,
+    /// Audit only this mode: atomic, default, flickered or dormant; may repeat
+    #[arg(long, value_parser = audit_mode)]
+    pub mode: Vec<Mode>,
     /// A file of timed commands, for every run
     #[arg(long, value_name = "FILE")]
     pub script: Option<PathBuf>,
@@ -399,6 +402,11 @@ fn audit_seeds(text: &str) -> Result<Seeds, String> {
     let ([least, most], count) = ([AuditPlan::SEEDS_MIN, AuditPlan::SEEDS_MAX].map(|end| end as u64), seeds.count());
     let is_allowed = (least..=most).contains(&count);
     is_allowed.then_some(seeds).ok_or(format!("expected from {least} to {most} seeds, as in 8 or 11-18"))
+}
+
+fn audit_mode(text: &str) -> Result<Mode, &'static str> {
+    let mut modes = [Mode::Atomic, Mode::Default, Mode::Flickered, Mode::Dormant].into_iter();
+    modes.find(|mode| mode.to_string() == text).ok_or("expected atomic, default, flickered or dormant")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

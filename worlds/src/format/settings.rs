@@ -4,14 +4,15 @@ use std::ops::RangeInclusive;
 
 use loci_lod::bake::DAYS;
 
-use super::Form::{self, Duration, Either, List, Named, Number, Row, Text, Truth, Whole};
+use super::Form::{self, Anything, Duration, Either, List, Named, Number, Row, Text, Truth, Whole};
 use super::Standing::{Entire, Partial};
-use super::{FORMAT, TEXTS, Table, key};
+use super::{FORMAT, Key, TEXTS, Table, key};
 
 const FIGURE_MAX: f64 = 1e12;
 pub const FIGURE: RangeInclusive<f64> = 0.0..=FIGURE_MAX;
 pub const SIGNED_FIGURE: RangeInclusive<f64> = -FIGURE_MAX..=FIGURE_MAX;
 pub const AMOUNT_A_RUN: RangeInclusive<f64> = 1e-3..=FIGURE_MAX;
+pub const SHARE: RangeInclusive<f64> = 0.0..=1.0;
 const COUNT: Form = Whole(0..=u32::MAX as u64);
 const DAILY: Form = Either(&[Row(&Number(FIGURE), 7..=7), Row(&Number(FIGURE), DAYS..=DAYS)]);
 const SIGNED_DAILY: Form = Either(&[Row(&Number(SIGNED_FIGURE), 7..=7), Row(&Number(SIGNED_FIGURE), DAYS..=DAYS)]);
@@ -71,6 +72,8 @@ pub const BAKE: Table = Table {
     standing: Partial,
     keys: &[&[
         key("world", Text, "The fingerprint of the world that was baked.").required("\"0123456789abcdef\""),
+        key("seeds", Row(&Whole(0..=i64::MAX as u64), 2..=2), "The first and the last that it was measured on."),
+        key("routine", Named(&TEXTS), "For each kind, the props that residents move back and forth by themselves."),
         key("settlement", Named(&Form::Table(&SETTLEMENT)), "One settlement of each design, by name."),
     ]],
 };
@@ -79,11 +82,71 @@ pub const SETTLEMENT: Table = Table {
     id: "settlement",
     what: "a settlement's bake",
     standing: Partial,
+    keys: &[
+        &[
+            key("size", COUNT, "How many areas and things the design has."),
+            key("crew", Named(&Number(SHARE)), "By its first member, each crew's greatest share in others' needs."),
+            key("store", Named(&Form::Table(&STORE)), "How each good is kept."),
+            key("unsettled_days", COUNT, "For so many of the world's first days it stays awake."),
+            key("counters", TEXTS, "The props that its residents move one way only, and never read."),
+            key("example", List(&Form::Table(&EXAMPLE)), "What the events of its flows are drawn from."),
+            key("episode", Form::Table(&EPISODE), "What happens once, and in the same way on every seed."),
+            key("regime", List(&Form::Table(&REGIME)), "What it does in circumstances other than those of the start."),
+        ],
+        DAY,
+    ],
+};
+
+const DAY: &[Key] = &[
+    key("awake", Text, "What goes on that no flow can stand for. With this it does not fall dormant."),
+    key("flow", Named(&Form::Table(&FLOW)), "The interactions that make or use goods, or emit events."),
+    key("export", List(&Form::Table(&EXPORT)), "What is carried along its roads."),
+];
+
+pub const REGIME: Table = Table {
+    id: "regime",
+    what: "a regime",
+    standing: Entire,
+    keys: &[
+        &[
+            key("clock", Named(&Anything), "The value of each hand of the calendar that rules read."),
+            key("props", Named(&Named(&Anything)), "By thing, the props that are not as they began."),
+            key("level", Named(&DAILY), "For each good, the stock at which its makers ease off."),
+        ],
+        DAY,
+    ],
+};
+
+pub const EXAMPLE: Table = Table {
+    id: "example",
+    what: "an example of an event",
+    standing: Entire,
     keys: &[&[
-        key("size", COUNT, "How many areas and things the design has."),
-        key("flow", Named(&Form::Table(&FLOW)), "The interactions that make or use goods."),
-        key("store", Named(&Form::Table(&STORE)), "How each good is kept."),
-        key("export", List(&Form::Table(&EXPORT)), "What is carried along its roads."),
+        key("what", Text, "The event.").required("\"sale\""),
+        key("by", Text, "Whose deed it came from."),
+        key("with", Named(&Anything), "Its values."),
+    ]],
+};
+
+pub const EPISODE: Table = Table {
+    id: "episode",
+    what: "an episode",
+    standing: Partial,
+    keys: &[&[
+        key("day", COUNT, "The day on which it is drawn, from 0.").required("10"),
+        key("events", List(&Form::Table(&EXAMPLE)), "What it emits, in order."),
+        key("sets", Named(&Named(&Anything)), "By thing, the props that it changes for good."),
+    ]],
+};
+
+pub const HEED: Table = Table {
+    id: "heed",
+    what: "a prop that a flow heeds",
+    standing: Partial,
+    keys: &[&[
+        key("of", TEXTS, "The kinds whose things have it.").required("[\"farmer\"]"),
+        key("usual", Number(SIGNED_FIGURE), "Its mean where the bake was measured.").required("2"),
+        key("share", Number(SIGNED_FIGURE), "What the flow gains for each unit that one has more.").required("0.01"),
     ]],
 };
 
@@ -95,6 +158,10 @@ pub const FLOW: Table = Table {
         key("runs", DAILY, "How often it runs on each day of one week, or of four.").required("[1, 1, 1, 1, 1, 1, 0]"),
         key("uses", Named(&Number(AMOUNT_A_RUN)), "The mean amounts that one run uses."),
         key("makes", Named(&Number(AMOUNT_A_RUN)), "The mean amounts that one run makes."),
+        key("emits", Named(&Number(AMOUNT_A_RUN)), "How often one run emits each event, on average."),
+        key("workers", Named(&Number(SHARE)), "By its first member, each crew's share of the runs."),
+        key("linear", Truth, "It was seen to fall in step with the number of its workers."),
+        key("heeds", Named(&Form::Table(&HEED)), "The props drawn by the seed that bear on it."),
     ]],
 };
 

@@ -86,8 +86,9 @@ fn pairings<'a>(mode: Mode, full: &'a [Figures], runs: &'a [Figures]) -> Vec<Pai
         let strays = ours.iter().zip(&theirs).map(|(ours, theirs)| (ours - theirs) / scale).collect();
         Some(Pairing { mode, subject, runs, strays, means: [expected, value], main, is_one_sided })
     };
-    // The dormant do nothing but make, use and trade goods, and keep those in the settlement's usual stores.
-    let is_compared = |(measure, _): &&Subject| mode != Mode::Dormant || *measure == Measure::Made;
+    // The dormant do nothing but emit events and make, use and trade goods, which they keep in their usual stores.
+    let is_compared =
+        |(measure, _): &&Subject| mode != Mode::Dormant || matches!(measure, Measure::Made | Measure::Emitted);
     subjects.iter().copied().filter(is_compared).filter_map(pairing).collect()
 }
 

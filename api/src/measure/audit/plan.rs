@@ -31,6 +31,7 @@ pub struct AuditPlan {
     seeds: BTreeSet<u64>,
     script: Script,
     tolerance: f64,
+    modes: BTreeSet<Mode>,
 }
 
 impl AuditPlan {
@@ -42,7 +43,7 @@ impl AuditPlan {
     /// With no script, and a tolerance of 0.05. A seed that is given twice counts once.
     pub fn new(span: Duration, seeds: impl IntoIterator<Item = u64>) -> Self {
         let seeds = seeds.into_iter().take(Self::SEEDS_MAX + 1).collect();
-        Self { span, seeds, script: Script::default(), tolerance: 0.05 }
+        Self { span, seeds, script: Script::default(), tolerance: 0.05, modes: BTreeSet::new() }
     }
 
     /// Plays a script in every run. Its `detail` lines are left out, since they would make all the modes alike.
@@ -55,9 +56,14 @@ impl AuditPlan {
         Self { tolerance, ..self }
     }
 
+    /// Holds only these modes against full detail, which makes a long audit shorter. With none, it holds all.
+    pub fn modes(self, modes: impl IntoIterator<Item = Mode>) -> Self {
+        Self { modes: modes.into_iter().collect(), ..self }
+    }
+
     /// Runs a world in every mode, on all cores. `progress` is told what share of the work is done.
     pub fn run(&self, world: &World, progress: impl Fn(f64) + Sync) -> Result<Audit, Error> {
-        let Self { span, ref seeds, ref script, tolerance } = *self;
+        let Self { span, ref seeds, ref script, tolerance, modes: ref wanted } = *self;
         if !(Self::SEEDS_MIN..=Self::SEEDS_MAX).contains(&seeds.len()) {
             let (least, most) = (Self::SEEDS_MIN, Self::SEEDS_MAX);
             return Err(Error::Command(format!("an audit needs from {least} to {most} seeds")));
@@ -70,6 +76,15 @@ impl AuditPlan {
         let restless = awake.with_settings(&["membrane.keep=0"])?;
         let mut modes = vec![(Mode::Atomic, &awake), (Mode::Default, &awake), (Mode::Flickered, &restless)];
         modes.extend((!world.blueprint.dormancy.bakes.is_empty()).then_some((Mode::Dormant, world)));
+        modes.retain(|(mode, _)| wanted.is_empty() || wanted.contains(mode));
+        let is_dormant = modes.iter().any(|&(mode, _)| mode == Mode::Dormant);
+        if wanted.contains(&Mode::Dormant) && !is_dormant {
+            return Err(Error::Command("the dormant mode needs a baked world with `membrane.dormancy` on".into()));
+        }
+        let baked_on = world.blueprint.dormancy.seeds.clone().filter(|_| is_dormant);
+        if let Some(seed) = seeds.iter().find(|seed| baked_on.as_ref().is_some_and(|baked| baked.contains(seed))) {
+            return Err(Error::Command(format!("the bake was measured on seed {seed}, so an audit needs other seeds")));
+        }
         let ways = [(None, &awake)].into_iter().chain(modes.iter().map(|&(mode, world)| (Some(mode), world)));
         let trials: Vec<Trial> = ways
             .flat_map(|(mode, world)| seeds.iter().map(move |&seed| Trial { world, script, mode, seed, span }))

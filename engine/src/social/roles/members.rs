@@ -187,9 +187,9 @@ pub fn perform(
         let site = with[Slot::FOCUS];
         meter.record(
             [shard.state.things.area_of(world, site), site],
-            actor,
-            (None, Deed::Specialist(specialist)),
+            (actor, (None, Deed::Specialist(specialist))),
             &changes,
+            |thing| shard.state.things.is_abroad(thing),
         );
     }
     let (things, truth) = (&shard.state.things, shard.truth(actor));

@@ -18,11 +18,15 @@ pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) 
     let (counts, patched) =
         (world.counts(), against.map(|snapshot| Simulation::load_in(snapshot, &world)).transpose()?);
     let migration = patched.as_ref().map(Simulation::migration);
+    let dormancy = world.dormancy_notes();
     if as_json {
         let warnings = as_objects(world.warnings());
         let mut report =
             serde_json::json!({ "world": world.name(), "counts": counts, "mistakes": [], "warnings": warnings });
         migration.into_iter().for_each(|migration| report["migration"] = serde_json::json!(migration));
+        if !dormancy.is_empty() {
+            report["dormancy"] = serde_json::json!(dormancy);
+        }
         return json(&report);
     }
     let sizes = [
@@ -34,7 +38,8 @@ pub fn check(arguments: &WorldArguments, against: Option<&Path>, as_json: bool) 
     let sizes = sizes.map(|(count, noun)| table::counted(count as u64, noun)).join(", ");
     let warnings = describe_warnings(world.warnings());
     let changes = migration.map(describe).unwrap_or_default();
-    Ok(format!("{warnings}{} has no mistakes: {sizes}.\n{changes}", table::plain(world.name())))
+    let dormancy: String = dormancy.iter().map(|note| format!("{}\n", table::plain(note))).collect();
+    Ok(format!("{warnings}{} has no mistakes: {sizes}.\n{dormancy}{changes}", table::plain(world.name())))
 }
 
 pub fn describe_warnings(warnings: &[Mistake]) -> String {

@@ -40,6 +40,7 @@ pub fn audit(world: &WorldArguments, flags: &AuditFlags) -> Printed {
     let script = load_script(script_file)?;
     Outputs::of(&world, &script, script_file).grant("--html", flags.html.as_deref(), Writing::Whole)?;
     let plan = AuditPlan::new(flags.span, flags.seeds.iter()).script(script).tolerance(flags.tolerance);
+    let plan = plan.modes(flags.mode.iter().copied());
     let audit = with_progress(|progress| plan.run(&world, progress))?;
     let verdict = Verdict {
         world: world.name(),
