@@ -57,13 +57,13 @@ static class Calls
 
     static void TakingPart(World inn, Simulation sim)
     {
-        const string pack = "kind.stall = { specialists = ['queue'], props.owed = { toward = 'any', start = 2 } }\n"
-            + "thing.stall = { kind = 'stall', in = 'pub', at = 'bar' }";
-        using (World larger = inn.WithPack("stall.toml", pack)) sim.ChangeWorld(larger);
-        Id hero = sim.Submit("spawn player in pub at door as hero"), stall = sim.Find("stall");
-        Check(sim.GivenName(hero) == "hero" && sim.Toward(stall, new Symbol("owed"), hero).Number == 2);
-        sim.Submit(Command.Join(hero, new Symbol("queuer"), stall));
-        Check(sim.Prop(stall, new Symbol("queuer_first")).Thing == hero);
+        const string pack = "kind.booth = { specialists = ['queue'], props.owed = { toward = 'any', start = 2 } }\n"
+            + "thing.booth = { kind = 'booth', in = 'pub', at = 'bar' }";
+        using (World larger = inn.WithPack("booth.toml", pack)) sim.ChangeWorld(larger);
+        Id hero = sim.Submit("spawn player in pub at door as hero"), booth = sim.Find("booth");
+        Check(sim.GivenName(hero) == "hero" && sim.Toward(booth, new Symbol("owed"), hero).Number == 2);
+        sim.Submit(Command.Join(hero, new Symbol("queuer"), booth));
+        Check(sim.Prop(booth, new Symbol("queuer_first")).Thing == hero);
         sim.Submit(Command.Quit(hero, new Symbol("queuer")));
         sim.Submit(Command.Travel(hero, sim.Find("loft")));
         sim.AllowTrailing(TimeSpan.FromMinutes(1));

@@ -206,27 +206,27 @@ static void events_come_only_while_subscribed(void) {
 }
 
 static void a_player_takes_part(void) {
-    const char *stalls = "kind.stall = { specialists = ['queue'], props.owed = { toward = 'any', start = 2 } }\n"
-                         "thing.stall = { kind = 'stall', in = 'pub', at = 'bar' }";
-    LociFile pack = {"stall.toml", stalls, strlen(stalls)};
+    const char *booths = "kind.booth = { specialists = ['queue'], props.owed = { toward = 'any', start = 2 } }\n"
+                         "thing.booth = { kind = 'booth', in = 'pub', at = 'bar' }";
+    LociFile pack = {"booth.toml", booths, strlen(booths)};
     LociWorld *larger;
     OK(loci_world_with_pack_file(inn, &pack, &larger));
     OK(loci_change_world(sim, larger));
     loci_world_free(larger);
-    LociId hero, stall = find("stall");
+    LociId hero, booth = find("booth");
     OK(loci_submit_text(sim, "spawn player in pub at door as hero", &hero));
     LociBuffer text;
     OK(loci_given_name(sim, hero, &text));
     CHECK(freed_has(&text, "hero"));
 
     LociValue value;
-    OK(loci_submit_text(sim, "do stall.owed(hero) += 5", NULL));
-    OK(loci_toward(sim, &stall, 1, symbol("owed"), hero, &value));
+    OK(loci_submit_text(sim, "do booth.owed(hero) += 5", NULL));
+    OK(loci_toward(sim, &booth, 1, symbol("owed"), hero, &value));
     CHECK(value.number == 7);
 
-    LociCommand role = {.verb = LOCI_VERB_JOIN, .subject = hero, .what = symbol("queuer"), .target = stall};
+    LociCommand role = {.verb = LOCI_VERB_JOIN, .subject = hero, .what = symbol("queuer"), .target = booth};
     OK(submit(role));
-    OK(loci_props(sim, &stall, 1, symbol("queuer_first"), &value));
+    OK(loci_props(sim, &booth, 1, symbol("queuer_first"), &value));
     CHECK(value.thing == hero);
     role.verb = LOCI_VERB_QUIT;
     OK(submit(role));
