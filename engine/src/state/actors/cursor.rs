@@ -3,6 +3,7 @@
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
 use loci_lod::layout::Local;
+use loci_lod::tile_map::Tile;
 use loci_lod::{Blueprint, Layout};
 use loci_rules::{Duration, Interaction, KindId, Spot, ThingId, Time};
 
@@ -159,6 +160,9 @@ impl Cursor {
         let is_reached = |&(_, at): &(Spot, Time)| at <= time;
         let last = match &self.trail {
             Some(tiles) => tiles[..tiles.partition_point(is_reached)].last().copied(),
+            None if layout.floor_at(stop).grid.size()[1] == 1 => {
+                return along_a_row(layout, [self.origin, stop], time - self.since, tiles_a_second);
+            }
             None => {
                 trail(layout, [self.origin, toward, stop], self.since, tiles_a_second).take_while(is_reached).last()
             }
@@ -225,4 +229,14 @@ fn before(layout: &Layout, trail: &[(Spot, Time)], [here, toward]: [Spot; 2]) ->
     let floor = layout.floor_at(toward);
     let left = |from: Spot| floor.grid.cost(floor.tile(from), floor.tile(toward));
     if floor.contains(here) { trail.partition_point(|&(spot, _)| left(spot) > left(here)) } else { 0 }
+}
+
+/// Where a walk on a map of one row has got to. A named road is that, and too long to be gone through.
+#[inline(never)]
+fn along_a_row(layout: &Layout, [origin, stop]: [Spot; 2], elapsed: Duration, tiles_a_second: f64) -> Spot {
+    let floor = layout.floor_at(origin);
+    let [Tile(from), Tile(to)] = [origin, stop].map(|spot| floor.tile(spot));
+    let most = (((elapsed.0 + 1) as f64 * tiles_a_second / 1000.0) as u32).min(from.abs_diff(to));
+    let steps = (1..=most).rev().find(|steps| walking_time(steps * 1000, tiles_a_second) <= elapsed).unwrap_or(0);
+    floor.spot(Tile(if from < to { from + steps } else { from - steps }))
 }
