@@ -281,6 +281,25 @@ fn a_player_joins_a_party_and_is_taken_along() {
 }
 
 #[test]
+fn a_player_can_join_in_the_instant_that_a_site_opens() {
+    let shop = |hours: &str| {
+        scene(&format!(
+            r#"
+kind.till.specialists = ["queue"]
+area.shop = {{}}
+thing = {{ till = {{ kind = "till", in = "shop", props = {{ {hours} }} }}, hero = {{ kind = "player", in = "shop" }} }}"#
+        ))
+    };
+    for (hours, time) in [("opens = 0", "0s"), ("opens = 9", "9h")] {
+        let mut story = Story::of(shop(hours));
+        story.script(&format!("{time} join hero queuer at till")).until("10h").assert_roles_add_up();
+        assert_eq!(story.holders("queuer"), ["hero"]);
+    }
+    Story::of(shop("opens = 9")).until("8h").refuses(line("join hero queuer at till"), "the site is shut");
+    Story::of(shop("queue_places = 0")).refuses(line("join hero queuer at till"), "the site is full");
+}
+
+#[test]
 fn a_player_leads_a_party_and_comes_upon_one_who_waits_by_the_road() {
     let source = escort().set("kind.captain.player=true").set("kind.captain.goals=[]");
     at_both_levels(source, |story| {

@@ -19,7 +19,7 @@ use loci_rules::{
 use crate::state::{Bulletin, Context, Others, ShardState, rumours_in};
 
 pub use senses::{Lessons, Senses};
-pub use vacancies::{has_room, line, vacancy};
+pub use vacancies::{has_room, line, vacancy, vacancy_once_open};
 
 /// One settlement as it really is. Of the others it knows the latest news.
 #[derive(Clone, Copy)]

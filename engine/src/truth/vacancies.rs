@@ -16,11 +16,14 @@ pub struct Vacancy {
 }
 
 pub fn vacancy(truth: &Truth, id: RoleId, site: ThingId) -> Option<Vacancy> {
+    let instance = truth.state.specialists.instances.get(&Post::of(truth.rules(), id, site));
+    instance.filter(|instance| instance.open).and_then(|_| vacancy_once_open(truth, id, site))
+}
+
+pub fn vacancy_once_open(truth: &Truth, id: RoleId, site: ThingId) -> Option<Vacancy> {
     let (role, with) = (truth.rules().role(id), Bindings::new(truth.actor, site));
-    let is_open =
-        truth.state.specialists.instances.get(&Post::of(truth.rules(), id, site)).is_some_and(|instance| instance.open);
     let mut horizon = Time::NEVER;
-    if !is_open || !has_room(truth, truth, id, site, &mut horizon) {
+    if !has_room(truth, truth, id, site, &mut horizon) {
         return None;
     }
     let Some(selector) = &role.slot else { return Some(Vacancy { slot: None }) };

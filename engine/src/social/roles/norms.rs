@@ -11,7 +11,7 @@ use super::native::{self, Occasion};
 use super::parties;
 use crate::access::ShardMut;
 use crate::state::{Check, Context, Post};
-use crate::truth::{Truth, has_room, line, vacancy};
+use crate::truth::{Truth, has_room, line, vacancy_once_open};
 
 /// A recruit for whom there was no slot, or whom the code refused, is thought of again after this long.
 const RETRY: Duration = Duration(5 * Duration::MINUTE.0);
@@ -49,17 +49,22 @@ fn watch(shard: &mut ShardMut, check: Check, (reads, horizon): (Vec<Fact>, Time)
     shard.state.specialists.timers.extend((horizon != Time::NEVER).then_some((horizon, check)));
 }
 
+fn is_open(inquiry: &mut Inquiry, Post { specialist, site }: Post) -> bool {
+    let (now, clock, specialist) =
+        (inquiry.truth.now, inquiry.truth.clock(), inquiry.truth.world.rules.specialist(specialist));
+    let phase = specialist.during.map(|window| window.phase(clock));
+    inquiry.horizon = phase.map_or(Time::NEVER, |phase| now + phase.changes_in);
+    phase.is_none_or(|phase| phase.open)
+        && specialist.when.as_ref().is_none_or(|when| inquiry.holds(when, &Bindings::new(site, site)))
+}
+
 fn check_post(shard: &mut ShardMut, post: Post) {
     let Context { world, now, .. } = shard.cx;
     let (rules, Post { site, .. }) = (&world.rules, post);
     let specialist = rules.specialist(post.specialist);
     let is_here = shard.state.things.state(site).is_some_and(|state| rules.is_a(state.kind, specialist.kind));
     let mut inquiry = Inquiry::new(shard.truth(ThingId::NONE), None);
-    let phase = specialist.during.filter(|_| is_here).map(|window| window.phase(rules.clock(now)));
-    inquiry.horizon = phase.map_or(Time::NEVER, |phase| now + phase.changes_in);
-    let open = is_here
-        && phase.is_none_or(|phase| phase.open)
-        && specialist.when.as_ref().is_none_or(|when| inquiry.holds(when, &Bindings::new(site, site)));
+    let open = is_here && is_open(&mut inquiry, post);
     let findings = inquiry.findings();
     let Some(instance) = shard.state.specialists.instances.get_mut(&post) else { return };
     let (was_open, is_woken) = (std::mem::replace(&mut instance.open, open), is_here && instance.wake_at <= now);
@@ -197,7 +202,8 @@ pub fn refusal_of_player(truth: &Truth, player: ThingId, (first, site): (RoleId,
             _ if !rules.is_a(truth.kind_of(player), role.kind) => format!("`{}` is not for its kind", role.name),
             Some(there) if there == site && id != first => return None,
             Some(there) => format!("it is a {} at `{}` already", role.name, truth.world.atlas.name(there)),
-            None if vacancy(truth, id, site).is_none() => "the site is shut or full".into(),
+            None if !is_open(&mut Inquiry::new(*truth, None), Post::of(rules, id, site)) => "the site is shut".into(),
+            None if vacancy_once_open(truth, id, site).is_none() => "the site is full".into(),
             None => format!("`{}` does not hold", unmet?.text),
         })
     })
@@ -209,6 +215,13 @@ pub fn take_on_player(
     player: ThingId,
     (role, site): (RoleId, ThingId),
 ) -> Result<(), &'static str> {
+    // A command comes before all else at its instant, so a site that opens then has yet to be looked at.
+    let rules = &shard.cx.world.rules;
+    for post in [role].iter().chain(&rules.role(role).entails).map(|&role| Post::of(rules, role, site)) {
+        if shard.state.specialists.instances.get(&post).is_some_and(|instance| !instance.open) {
+            check_post(shard, post);
+        }
+    }
     take_on(shard, player, (role, site)).ok_or("is turned away by the specialist")?;
     for &next in &shard.cx.world.rules.role(role).entails {
         if shard.actors.get(player).is_some_and(|it| it.mind.status().role(next).is_none()) {
