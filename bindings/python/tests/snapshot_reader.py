@@ -245,7 +245,7 @@ class Snapshot:
             (case, value), name = saved["value"], self.glossary["props"][saved["prop"]][0]
             if case == "Toward":
                 name, value = f"{name}({self.name(**value['other'])})", value["number"]
-            if saved["since"] is not None:
+            if saved["since"] is not None and drifts[saved["prop"]]:
                 change, least, most = drifts[saved["prop"]]
                 value = min(max(value + change * (self.header["time"] - saved["since"]) / 3_600_000, least), most)
             if case == "Text":

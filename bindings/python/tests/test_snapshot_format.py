@@ -45,6 +45,12 @@ def check(schema: Schema, simulation: loci.Simulation) -> Snapshot:
     return snapshot
 
 
+def example(schema: Schema, page: str, span: str) -> Snapshot:
+    simulation = loci.Simulation(loci.World.from_text(code_blocks(page, "toml")[0]))
+    simulation.advance(span)
+    return Snapshot(schema, simulation.to_bytes())
+
+
 def test_a_reader_of_the_specification_agrees_with_the_engine() -> None:
     schema = Schema()
 
@@ -69,6 +75,12 @@ def test_a_reader_of_the_specification_agrees_with_the_engine() -> None:
     for _ in range(12):
         company.advance("2h11m")
         check(schema, company)
+
+    cases = [it for plot in example(schema, "instances.md", "30d13h").header["plots"] for it in plot["instances"]]
+    assert len([value for case in cases for value in case["values"] if case["serial"]]) == 5
+    assert sum(len(shard["files"]) for _, shard in example(schema, "parties.md", "10h").shards) == 3
+    manor = example(schema, "formulas.md", "25d")
+    assert manor.props(manor.things()["baron"])["owed(hob)"] == 2
 
     assert schema.unused <= {"NativeState"}, "only code in Rust has a native state"
 

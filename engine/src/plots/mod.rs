@@ -1,4 +1,4 @@
-//! The drama manager: instances of plots, and how they act. It knows the world only as a [`Stage`], of which there are
+//! The drama manager: instances of plots, and how they act. It knows the world only as a `Stage`, of which there are
 //! two. A shard runs the instances that keep to its settlement, and the realm's `meetings` run the rest.
 //!
 //! Plots act only at *meetings*: on a whole second, after the host's commands and before any turn. What they do there
