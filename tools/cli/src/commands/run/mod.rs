@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::arguments::{RunFlags, WorldArguments};
 use crate::failure::{Failure, Printed};
 use crate::inputs::{load, load_script};
+use crate::machine::{cores, pool_with_this_thread};
 use crate::outputs::{Outputs, Writing, is_device, save_anew};
 use crate::step_times::Percentiles;
 use crate::terminal::interrupt::Interrupt;
@@ -70,7 +71,13 @@ fn check_outputs(flags: &RunFlags, world: &World, script: &Script, resumed: Opti
 fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, flags: &RunFlags) -> Printed {
     let script = load_script(flags.script.as_deref())?;
     script.check(&simulation)?;
-    flags.threads.map(|threads| simulation.set_threads(threads.into())).transpose()?;
+    // A large snapshot is not loaded on this thread, so it is best left with those that loaded it.
+    let pool = resumed.is_none().then(|| pool_with_this_thread(flags.threads.map_or_else(cores, usize::from)));
+    match (pool.flatten(), flags.threads) {
+        (Some(pool), _) => simulation.set_thread_pool(pool),
+        (None, Some(threads)) => simulation.set_threads(threads.into())?,
+        (None, None) => {}
+    }
     simulation.record_events(flags.events.is_some());
     simulation.record_learning(flags.learning);
     flags.detail.into_iter().for_each(|detail| simulation.set_detail(detail.into()));
