@@ -89,7 +89,7 @@ impl Goals {
     }
 
     pub fn enter_goals_of(&mut self, rules: &Rulebook, role: RoleId, now: Time) {
-        self.entries.reserve_exact(rules.role(role).goals.len());
+        self.entries.refit(rules.role(role).goals.len());
         for &goal in &rules.role(role).goals {
             self.enter(goal, Origin::of(role)).into_iter().for_each(|index| self.stir(index, now));
         }

@@ -1,12 +1,9 @@
 //! Forgetting the goals that came with a role or were posted, once they are over, so that a mind does not grow with its past.
 
-use loci_rules::{Rulebook, Short, trim};
+use loci_rules::{Lasting, Rulebook, Short, trim};
 use smallvec::SmallVec;
 
 use super::{GoalIndex, Goals, Origin, Tenure, Watcher};
-
-/// The roles of a day come round again.
-const SPARE_ENTRIES_MAX: usize = 10;
 
 impl Goals {
     /// Drops the entries that are of no further use, and renumbers the rest. `root` is that of the goal in hand.
@@ -22,9 +19,7 @@ impl Goals {
         for &index in gone.iter().rev() {
             self.entries.remove(index.into());
         }
-        if self.entries.capacity() > self.entries.len() + SPARE_ENTRIES_MAX {
-            self.entries.shrink_to_fit();
-        }
+        self.entries.refit(0);
         self.has_posted = self.entries.iter().any(|entry| entry.origin == Origin::POSTED);
         self.cooldowns.retain_mut(|cooldown| renumber(&mut cooldown.under));
         trim(&mut self.cooldowns);
