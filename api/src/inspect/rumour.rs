@@ -75,13 +75,13 @@ impl<'a> Rumour<'a> {
         let (names, settlements) = (self.names, self.names.atlas().settlements().len());
         let everywhere = (0..settlements).flat_map(|index| recall::rumours_in(names.realm, SettlementId::at(index)));
         let mut knowers: Vec<_> = everywhere.filter(|(_, rumour)| *rumour.tale == *self.tale).collect();
-        knowers.sort_by_key(|&(knower, rumour)| (rumour.heard, rumour.hops, knower));
+        knowers.sort_by_key(|&(knower, rumour)| (rumour.heard, rumour.hops(), knower));
         let knowers = knowers.into_iter().map(|(knower, rumour)| Knower {
             actor: names.id(knower),
             home: knower.home().index(),
             source: rumour.source.some().map(|source| names.id(source)),
             heard: since_start(rumour.heard),
-            area: names.id(rumour.area),
+            area: names.id(rumour.area()),
         });
         knowers.collect()
     }

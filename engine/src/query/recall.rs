@@ -31,8 +31,8 @@ fn stays_in(realm: &Realm, settlement: SettlementId, forgotten: Time) -> impl It
         (&shard.state.memories, move |actor| shard.dormant_since(actor).filter(|_| actor.home() == settlement));
     let open = memories
         .pasts
-        .values()
-        .filter_map(move |past| past.stay.map(|stay| Stay { to: end(stay.actor).unwrap_or(realm.now), ..stay }));
+        .iter()
+        .filter_map(move |(&actor, past)| Some(past.stay?.until(actor, end(actor).unwrap_or(realm.now))));
     memories.diary.iter().chain(open).filter(move |stay| stay.to > forgotten && stay.to > stay.from)
 }
 
@@ -108,12 +108,12 @@ pub fn rumours_of(realm: &Realm, actor: ThingId) -> impl Iterator<Item = &Rumour
 /// Who told whom, from a rumour's teller back to a witness, or to the first who no longer remembers.
 pub fn chain_of(realm: &Realm, rumour: &Rumour) -> Vec<ThingId> {
     let told_by = |&teller: &ThingId| rumours_of(realm, teller).find(|own| own.tale == rumour.tale)?.source.some();
-    std::iter::successors(rumour.source.some(), told_by).take(rumour.hops.into()).collect()
+    std::iter::successors(rumour.source.some(), told_by).take(rumour.hops().into()).collect()
 }
 
 /// All that is known by those who are in a settlement or bound for it.
 pub fn rumours_in(realm: &Realm, settlement: SettlementId) -> impl Iterator<Item = (ThingId, &Rumour)> {
-    let pasts = realm.shards.shell(settlement).parties().flat_map(|party| party.pasts);
+    let pasts = realm.shards.shell(settlement).parties().flat_map(|party| party.pasts.iter());
     let rumours = pasts.flat_map(|(&knower, past)| past.rumours.iter().map(move |rumour| (knower, rumour)));
     rumours.filter(|(_, rumour)| rumour.tale.forgotten_at(&realm.world.rules) > realm.now)
 }

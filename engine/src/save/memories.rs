@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use loci_rules::rumours::{Rumour, Tale};
-use loci_rules::{NotableId, Place, SettlementId, ThingId, Time, kept};
+use loci_rules::{NotableId, Place, SettlementId, Short, ThingId, Time, kept};
 use loci_save::NameReader;
 use loci_save::records::*;
 use loci_save::writer::id;
 
 use super::Writer;
-use crate::state::{Diary, Past, Pasts, Routine, Stay};
+use crate::state::{Diary, OpenStay, Past, Pasts, Routine, Stay};
 
 impl Writer<'_> {
-    pub(super) fn rumour(self, Rumour { tale, source, heard, area, hops }: &Rumour) -> RumourRecord {
+    pub(super) fn rumour(self, rumour @ Rumour { tale, source, heard, .. }: &Rumour) -> RumourRecord {
         let notable = self.realm.world.rules.notable(tale.notable);
         let parts = notable.parts.iter().zip(&tale.parts);
         RumourRecord {
@@ -24,18 +24,22 @@ impl Writer<'_> {
                 .collect(),
             source: source.some().map(id),
             heard: heard.0,
-            area: id(*area),
-            hops: *hops,
+            area: id(rumour.area()),
+            hops: rumour.hops(),
         }
     }
 
-    pub(super) fn past(self, past: &Past, here: SettlementId) -> PastRecord {
+    pub(super) fn past(self, (actor, past): (ThingId, &Past), here: SettlementId) -> PastRecord {
         PastRecord {
             stay: past
                 .stay
-                .map(|stay| stay_record(stay, here))
+                .map(|stay| stay_record(stay.until(actor, Time::NEVER), here))
                 .map(|(_, area, activity, from, _)| (area, activity, from)),
-            routines: past.routines.iter().map(|it| (it.activity.0.into(), id(it.area), it.hours, it.hand)).collect(),
+            routines: past
+                .routines
+                .iter()
+                .map(|it| (it.activity().0.into(), id(it.area()), it.hours, it.hand))
+                .collect(),
             day: past.day,
             days: past.days,
             visits: past.visits.iter().map(|&(settlement, left)| (id(ThingId::new(settlement, 0)), left.0)).collect(),
@@ -86,13 +90,12 @@ pub fn read_past(
 ) {
     let routine = |&(activity, area, hours, hand): &(Word, Id, f32, [f32; 2])| {
         let is_sound = hand.into_iter().chain([hours]).all(f32::is_finite);
-        Some(Routine { activity: reader.activity(activity)?, area: reader.area(area)?, hours, hand })
-            .filter(|_| is_sound)
+        Some(Routine::new(reader.activity(activity)?, reader.area(area)?, hours, hand)).filter(|_| is_sound)
     };
     let stay = record.stay.and_then(|(area, activity, from)| read_stay(reader, (actor, area, activity, from, 0), here));
     let past = Past {
-        stay: stay.map(|stay| Stay { to: Time::NEVER, ..stay }),
-        routines: kept(&record.routines, routine),
+        stay: stay.map(|Stay { area, activity, from, .. }| OpenStay { area, activity, from }),
+        routines: record.routines.iter().filter_map(routine).short(),
         day: record.day,
         days: record.days,
         visits: record
@@ -102,7 +105,9 @@ pub fn read_past(
             .collect(),
         rumours: kept(&record.rumours, |saved| read_rumour(reader, saved, tales)),
     };
-    pasts.extend(reader.thing(actor).map(|actor| (actor, past)));
+    if let Some(actor) = reader.thing(actor) {
+        pasts.insert(actor, Box::new(past));
+    }
 }
 
 pub fn read_rumour(reader: &NameReader, record: &RumourRecord, tales: &mut Vec<Arc<Tale>>) -> Option<Rumour> {
@@ -127,11 +132,7 @@ pub fn read_rumour(reader: &NameReader, record: &RumourRecord, tales: &mut Vec<A
             tales.insert(known, Arc::new(tale));
             tales[known].clone()
         });
-    Some(Rumour {
-        source: record.source.and_then(|source| reader.thing(source)).unwrap_or(ThingId::NONE),
-        heard: reader.moment(record.heard),
-        area: reader.area(record.area).unwrap_or(reader.world.atlas.area_at(tale.at)),
-        hops: record.hops,
-        tale,
-    })
+    let source = record.source.and_then(|source| reader.thing(source)).unwrap_or(ThingId::NONE);
+    let area = reader.area(record.area).unwrap_or(reader.world.atlas.area_at(tale.at));
+    Some(Rumour::new(tale, source, (reader.moment(record.heard), area), record.hops))
 }

@@ -23,7 +23,7 @@ impl<'a> Writer<'a> {
             cursor: actor.cursor.op().map(|_| self.cursor(actor, settlement)),
             facing: here.eyes.facings.get(&actor.id).copied().unwrap_or_default(),
             mind: actor.mind.save(self.names),
-            past: party.pasts.get(&actor.id).map(|past| Box::new(self.past(past, settlement))),
+            past: party.pasts.get(&actor.id).map(|past| Box::new(self.past((actor.id, past), settlement))),
             control: actor.control.as_ref().map(|control| ControlRecord {
                 patience: control.patience.map(|span| span.0),
                 suspended: control.suspended.map(|since| since.0),

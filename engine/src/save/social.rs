@@ -95,10 +95,12 @@ pub fn read_specialists(reader: &NameReader, record: &SpecialistsRecord, shard: 
         let earliest = shard.state.dormant.map_or(reader.now, |_| Time(0));
         let timers =
             record.timers.iter().map(|&(time, check)| Some((Time(time).max(earliest), read_check(reader, check)?)));
-        (specialists.watches, specialists.timers) = watches
-            .collect::<Option<_>>()
+        let (watches, timers) = watches
+            .collect::<Option<Vec<_>>>()
             .zip(timers.collect::<Option<_>>())
             .ok_or_else(|| reader.broken("a specialist"))?;
+        specialists.watches.extend(watches);
+        specialists.timers = timers;
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ fn is_awake(shard: &ShardMut, id: ThingId) -> bool {
 fn witness(shard: &mut ShardMut, incident: &Incident, echoes: u8) {
     let (tale, area) = (&incident.tale, shard.cx.world.atlas.area_at(incident.tale.at));
     for id in witnesses::witnesses(shard, incident) {
-        let rumour = Rumour { tale: tale.clone(), source: ThingId::NONE, heard: tale.time, area, hops: 0 };
+        let rumour = Rumour::new(tale.clone(), ThingId::NONE, (tale.time, area), 0);
         learn_of(shard, id, rumour, echoes);
     }
 }
@@ -48,8 +48,8 @@ fn talk(shard: &mut ShardMut, [one, other]: [ThingId; 2], echoes: u8) {
     };
     // Each chooses what to say before hearing the other.
     let said = [(one, other), (other, one)].map(|(teller, listener)| {
-        let Rumour { tale, hops, .. } = news_for(shard, &world.rules, teller, listener)?.clone();
-        Some((listener, Rumour { tale, source: teller, heard: now, area, hops: hops.saturating_add(1) }))
+        let news = news_for(shard, &world.rules, teller, listener)?;
+        Some((listener, Rumour::new(news.tale.clone(), teller, (now, area), news.hops().saturating_add(1))))
     });
     said.into_iter().flatten().for_each(|(listener, rumour)| learn_of(shard, listener, rumour, echoes));
 }
@@ -69,7 +69,7 @@ fn news_for<'a>(shard: &'a ShardMut, rules: &Rulebook, teller: ThingId, listener
 fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
     let Context { world, now, .. } = shard.cx;
     let (rules, Rumour { tale, source, .. }) = (&world.rules, rumour.clone());
-    let known = &mut shard.state.memories.pasts.entry(id).or_default().rumours;
+    let known = &mut shard.state.memories.pasts.get_or_insert_with(id, Box::default).rumours;
     if known.iter().any(|own| own.tale == tale && tale.forgotten_at(rules) > now) {
         return;
     }

@@ -1,5 +1,5 @@
 //! A sorted list for each thing. Most are empty or short, and each would cost more as a block of its own than its items
-//! do. So the lists of things that are numbered together share one.
+//! do. So the lists of things that are numbered together share one, a *rack*, until they outgrow it.
 
 use std::ops::Range;
 
@@ -8,37 +8,46 @@ use rustc_hash::FxHashMap;
 use thin_vec::ThinVec;
 
 const LISTS_IN_A_RACK: usize = 32;
+const ITEMS_IN_A_RACK_MAX: usize = u8::MAX as usize;
 
 #[derive(Clone, Debug)]
 pub struct Lists<T> {
     first: ThingId,
     /// For the things that a settlement begins with.
     racks: Box<[Rack<T>]>,
-    /// For all others, none of them empty.
+    /// For all others, and for those whose rack is disused. None of them is empty.
     others: FxHashMap<ThingId, ThinVec<T>>,
 }
 
 #[derive(Clone, Debug)]
 struct Rack<T> {
     /// Where each list starts, and the last one ends.
-    bounds: [u32; LISTS_IN_A_RACK + 1],
+    bounds: [u8; LISTS_IN_A_RACK + 1],
     items: Vec<T>,
 }
 
 impl<T> Rack<T> {
+    /// Every list lies beyond the items, so reading needs no test for it.
+    const DISUSED: Self = Self { bounds: [1; _], items: Vec::new() };
+
+    #[inline(always)]
+    fn is_in_use(&self) -> bool {
+        self.bounds[0] == 0
+    }
+
     #[inline(always)]
     fn range(&self, list: usize) -> Range<usize> {
         self.bounds[list] as usize..self.bounds[list + 1] as usize
     }
 
     #[inline]
-    fn lengthen(&mut self, list: usize, by: i32) {
-        self.bounds[list + 1..].iter_mut().for_each(|bound| *bound = bound.wrapping_add_signed(by));
+    fn lengthen(&mut self, list: usize, by: u8) {
+        self.bounds[list + 1..].iter_mut().for_each(|bound| *bound = bound.wrapping_add(by));
     }
 
     #[inline]
     fn take_out(&mut self, list: usize, positions: Range<usize>) {
-        self.lengthen(list, -(positions.len() as i32));
+        self.lengthen(list, (positions.len() as u8).wrapping_neg());
         self.items.drain(positions);
         let ample = self.items.len() / 8 + 2;
         if self.items.capacity() > self.items.len() + 2 * ample {
@@ -65,10 +74,7 @@ impl<T: Copy + Ord> Lists<T> {
     #[inline(always)]
     pub fn get(&self, thing: ThingId) -> &[T] {
         let (rack, list) = self.position(thing);
-        match self.racks.get(rack) {
-            Some(rack) => &rack.items[rack.range(list)],
-            None => self.other(thing),
-        }
+        self.racks.get(rack).and_then(|rack| rack.items.get(rack.range(list))).unwrap_or_else(|| self.other(thing))
     }
 
     #[inline(never)]
@@ -78,8 +84,14 @@ impl<T: Copy + Ord> Lists<T> {
 
     /// In no order that may matter.
     pub fn iter(&self) -> impl Iterator<Item = (ThingId, T)> {
-        let racked = (0..self.racks.len() * LISTS_IN_A_RACK).map(|local| ThingId::new(self.first.home(), local));
-        racked.chain(self.others.keys().copied()).flat_map(|thing| self.get(thing).iter().map(move |&it| (thing, it)))
+        let filled = (0..self.racks.len()).filter(|&rack| !self.racks[rack].items.is_empty());
+        let things = filled.flat_map(|rack| self.things_of(rack)).chain(self.others.keys().copied());
+        things.flat_map(|thing| self.get(thing).iter().map(move |&it| (thing, it)))
+    }
+
+    fn things_of(&self, rack: usize) -> impl Iterator<Item = ThingId> + use<T> {
+        let home = self.first.home();
+        (0..LISTS_IN_A_RACK).map(move |list| ThingId::new(home, rack * LISTS_IN_A_RACK + list))
     }
 
     /// False if it was there already.
@@ -97,13 +109,25 @@ impl<T: Copy + Ord> Lists<T> {
     #[inline]
     fn insert_at(&mut self, thing: ThingId, gap: usize, item: T) {
         let (rack, list) = self.position(thing);
-        match self.racks.get_mut(rack) {
+        match self.racks.get_mut(rack).filter(|rack| rack.is_in_use() && rack.items.len() < ITEMS_IN_A_RACK_MAX) {
             Some(rack) => {
                 rack.items.with_room().insert(rack.bounds[list] as usize + gap, item);
                 rack.lengthen(list, 1);
             }
-            None => self.others.entry(thing).or_default().with_room().insert(gap, item),
+            None => self.unrack(thing).with_room().insert(gap, item),
         }
+    }
+
+    /// A thing's list as a block of its own. The others in its rack get theirs too.
+    #[inline(never)]
+    fn unrack(&mut self, thing: ThingId) -> &mut ThinVec<T> {
+        let rack = self.position(thing).0;
+        if let Some(full) = self.racks.get_mut(rack).filter(|rack| rack.is_in_use()) {
+            let full = std::mem::replace(full, Rack::DISUSED);
+            let lists = self.things_of(rack).enumerate().map(|(list, thing)| (thing, &full.items[full.range(list)]));
+            self.others.extend(lists.filter(|(_, list)| !list.is_empty()).map(|(thing, list)| (thing, list.into())));
+        }
+        self.others.entry(thing).or_default()
     }
 
     /// Each rack grows once for all of them.
@@ -114,7 +138,9 @@ impl<T: Copy + Ord> Lists<T> {
             let rack = self.position(thing).0;
             let together;
             (together, rest) = rest.split_at(rest.iter().take_while(|it| self.position(it.0).0 == rack).count());
-            if let Some(rack) = self.racks.get_mut(rack).filter(|rack| together.len() > rack.items.len() / 8) {
+            if let Some(rack) = self.racks.get_mut(rack).filter(|rack| rack.is_in_use())
+                && (rack.items.len() / 8 + 1..=ITEMS_IN_A_RACK_MAX).contains(&together.len())
+            {
                 rack.items.reserve_exact(together.len());
             }
             together.iter().for_each(|&(thing, item)| _ = self.insert(thing, item));
@@ -135,7 +161,7 @@ impl<T: Copy + Ord> Lists<T> {
     #[inline]
     pub fn retain(&mut self, thing: ThingId, keeps: impl Fn(T) -> bool) {
         let (rack, list) = self.position(thing);
-        let items = match self.racks.get_mut(rack) {
+        let items = match self.racks.get_mut(rack).filter(|rack| rack.is_in_use()) {
             Some(Rack { bounds, items }) => &mut items[bounds[list] as usize..bounds[list + 1] as usize],
             None => self.others.get_mut(&thing).map_or(&mut [][..], |list| list),
         };
@@ -155,7 +181,7 @@ impl<T: Copy + Ord> Lists<T> {
         if positions.is_empty() {
             return;
         }
-        if let Some(rack) = self.racks.get_mut(rack) {
+        if let Some(rack) = self.racks.get_mut(rack).filter(|rack| rack.is_in_use()) {
             let start = rack.bounds[list] as usize;
             rack.take_out(list, start + positions.start..start + positions.end);
         } else if positions.len() == self.other(thing).len() {
@@ -182,6 +208,12 @@ mod tests {
         for turn in 0..5000 {
             let pick = |salt, options| Dice(turn).with(salt).below(options);
             let (thing, item) = (things[pick(0, 8) as usize], pick(1, 12));
+            if turn == 2500 {
+                let mut crowd: Vec<_> = (0..=ITEMS_IN_A_RACK_MAX as u64).map(|item| (things[2], item)).collect();
+                lists.insert_all(&mut crowd);
+                model.extend(crowd);
+                assert!(!lists.racks[0].is_in_use() && lists.racks[1].is_in_use());
+            }
             match pick(2, 16) {
                 0 => {
                     lists.clear(thing);
@@ -204,6 +236,7 @@ mod tests {
             }
             let all = things.iter().flat_map(|&thing| lists.get(thing).iter().map(move |&item| (thing, item)));
             assert!(all.eq(model.iter().copied()));
+            assert!(lists.iter().count() == model.len() && lists.iter().all(|it| model.contains(&it)));
         }
     }
 }

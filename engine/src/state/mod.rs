@@ -40,7 +40,7 @@ pub use plot_watches::PlotWatches;
 pub use readers::Readers;
 pub use social::companies::{Companies, Company};
 pub use social::diary::{Diary, Stay};
-pub use social::memories::{Memories, Past, Pasts, Routine, rumours_in};
+pub use social::memories::{Memories, OpenStay, Past, Pasts, Routine, rumours_in};
 pub use social::specialists::{Check, Instance, Post, Specialists};
 pub use things::Things;
 pub use things::folded::{Folded, is_foldable};
@@ -69,8 +69,9 @@ pub struct ShardState {
 impl ShardState {
     /// With nothing else in it yet.
     pub fn new(world: &Blueprint, id: SettlementId, things: Things) -> Self {
-        let claims = Claims::new(id, things.natives().count());
-        let (specialists, plot_watches, companies, eyes, trails, expansion, dormant, outgoing) = Default::default();
+        let natives = things.natives().count();
+        let (claims, specialists) = (Claims::new(id, natives), Specialists::new(id, natives));
+        let (plot_watches, companies, eyes, trails, expansion, dormant, outgoing) = Default::default();
         let (ledger, memories) = (Ledger::new(world.rules.goods.len()), Memories::new(id));
         Self {
             id,

@@ -69,7 +69,7 @@ impl PartyMut<'_> {
         party.things.copy_ties(self.things, &ids);
         party.things.insert_all(world, ids.iter().filter_map(|&id| Some((id, self.things.take(world, id)?))));
         for mut actor in ids.into_iter().filter_map(|id| self.actors.remove(id)) {
-            party.pasts.extend(self.pasts.remove_entry(&actor.id));
+            self.pasts.remove(&actor.id).into_iter().for_each(|past| party.pasts.insert(actor.id, past));
             actor.set_out();
             party.actors.insert(actor);
         }
@@ -80,7 +80,7 @@ impl PartyMut<'_> {
     pub fn absorb(self, world: &Blueprint, mut other: Party) -> Vec<ThingId> {
         self.things.insert_all(world, other.things.entries().map(|(id, thing)| (id, thing.clone())));
         self.things.copy_ties(&other.things, other.things.visitors());
-        self.pasts.append(&mut other.pasts);
+        self.pasts.append(other.pasts);
         let actors = other.actors.ids();
         for actor in actors.iter().filter_map(|&id| other.actors.remove(id)) {
             self.actors.insert(actor);

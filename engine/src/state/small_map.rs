@@ -1,4 +1,4 @@
-//! An ordered map that seldom gains a key, in one block with no room to spare. A `BTreeMap` of a few entries takes
+//! An ordered map that is small or seldom gains a key, in one block with no room to spare. A `BTreeMap` of a few entries takes
 //! several times as much, in every settlement.
 
 use loci_rules::Lasting;
@@ -34,6 +34,17 @@ impl<K: Copy + Ord, V> SmallMap<K, V> {
             gap
         });
         &mut self.0[position].1
+    }
+
+    pub fn insert(&mut self, key: K, value: V) {
+        match self.search(&key) {
+            Ok(found) => self.0[found].1 = value,
+            Err(gap) => self.0.with_room().insert(gap, (key, value)),
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(key, value)| self.insert(key, value));
     }
 
     pub fn remove(&mut self, key: &K) -> Option<V> {

@@ -124,3 +124,25 @@ impl ThingId {
         if value >= 0.0 { Self(value as i64 as u64) } else { Self::NONE }
     }
 }
+
+/// A thing and a small number in the room of the thing alone. It sorts by the number first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
+pub struct Tagged(u64);
+
+impl Tagged {
+    #[inline]
+    pub fn new(tag: u16, thing: ThingId) -> Self {
+        Self(u64::from(tag) << ThingId::BITS | thing.0)
+    }
+
+    #[inline]
+    pub fn tag(self) -> u16 {
+        (self.0 >> ThingId::BITS) as u16
+    }
+
+    #[inline]
+    pub fn thing(self) -> ThingId {
+        ThingId::from_bits(self.0)
+    }
+}

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use super::expr::Slot;
 use crate::{
-    Bindings, Condition, Duration, Effect, Expr, Facts, KindId, Location, NotableId, Place, Rulebook, TextId, ThingId,
-    Time,
+    Bindings, Condition, Duration, Effect, Expr, Facts, KindId, Location, NotableId, Place, Rulebook, Tagged, TextId,
+    ThingId, Time,
 };
 
 /// What every notable event has as its first part: whose interaction it came from.
@@ -108,10 +108,23 @@ pub struct Rumour {
     /// Who told it. `NONE` for a witness.
     pub source: ThingId,
     pub heard: Time,
-    /// Where that was.
-    pub area: ThingId,
+    hops_and_area: Tagged,
+}
+
+impl Rumour {
+    pub fn new(tale: Arc<Tale>, source: ThingId, (heard, area): (Time, ThingId), hops: u8) -> Self {
+        Self { tale, source, heard, hops_and_area: Tagged::new(hops.into(), area) }
+    }
+
+    /// Where it was heard.
+    pub fn area(&self) -> ThingId {
+        self.hops_and_area.thing()
+    }
+
     /// How often it had been passed on by then.
-    pub hops: u8,
+    pub fn hops(&self) -> u8 {
+        self.hops_and_area.tag() as u8
+    }
 }
 
 /// What a rule can ask of somebody's memory.
@@ -161,8 +174,8 @@ impl Question {
 /// Each tale's weight falls evenly to nothing over the time for which it is remembered.
 pub fn opinion(rules: &Rulebook, rumours: &[Rumour], of: ThingId, now: Time) -> Answer {
     let mut sum = Answer { value: 0.0, slope: 0.0, until: Time::NEVER };
-    for Rumour { tale, hops, .. } in rumours.iter().filter(|rumour| rumour.tale.forgotten_at(rules) > now) {
-        let weight = (0..*hops).fold(tale.weight_on(rules, of), |weight, _| weight * rules.retention.hearsay);
+    for rumour @ Rumour { tale, .. } in rumours.iter().filter(|rumour| rumour.tale.forgotten_at(rules) > now) {
+        let weight = (0..rumour.hops()).fold(tale.weight_on(rules, of), |weight, _| weight * rules.retention.hearsay);
         let slope = -weight / rules.notable(tale.notable).lasts.0 as f64;
         sum.value -= slope * (tale.forgotten_at(rules) - now).0 as f64;
         sum.slope += slope;

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::native::extension;
 use crate::{Dice, Expr, InteractionId, PersonaId, Rulebook};
 
@@ -110,13 +112,13 @@ pub const MOTIVE_VARIABLES: [&str; 6] = ["strength", "priority", "actions", "sec
 /// One actor's values. A range or threshold of 1 or less is neutral.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Temperament {
-    /// What it was drawn from, and with.
-    source: Option<PersonaId>,
+    /// What it was drawn from, and with. No persona has the id that [`NEUTRAL`] gives.
+    source: PersonaId,
     dice: Dice,
     pub opportunism: f64,
     pub curve: Curve,
     /// Interactions that are not listed are neutral, which is 1.
-    tastes: Option<Box<[(InteractionId, f64)]>>,
+    tastes: SmallVec<[Taste; 2]>,
     pub inertia: f64,
     /// The chance that it ignores advice and suitability in any one choice.
     pub wilfulness: f64,
@@ -127,6 +129,14 @@ pub struct Temperament {
     /// The least and the most that taste can.
     pub taste_range: [f64; 2],
     particular: bool,
+}
+
+/// Two fit in a temperament, which then needs no second block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(2))]
+struct Taste {
+    interaction: InteractionId,
+    liking: f64,
 }
 
 /// The values that few actors depart from.
@@ -142,11 +152,11 @@ static NO_QUIRKS: Quirks =
     Quirks { achievement: [1.0; 3], blend: Blend::Geometric, revaluation: None, strengths: Vec::new() };
 
 pub static NEUTRAL: Temperament = Temperament {
-    source: None,
+    source: PersonaId(u32::MAX),
     dice: Dice(0),
     opportunism: 1.0,
     curve: Curve::Ratio,
-    tastes: None,
+    tastes: SmallVec::new_const(),
     inertia: 1.0,
     wilfulness: 0.0,
     strategy: Strategy::Nearest,
@@ -163,7 +173,7 @@ impl Temperament {
             let value = interval.least + (interval.most - interval.least) * dice.with(Dice::named(what).0).fraction();
             if interval.of_sight { value * f64::from(sight_tiles) } else { value }
         };
-        let mut own = Self { source: Some(persona), dice, ..NEUTRAL.clone() };
+        let mut own = Self { source: persona, dice, ..NEUTRAL.clone() };
         let (mut quirks, mut tastes) = (NO_QUIRKS.clone(), Vec::new());
         for profile in own.profiles(rules) {
             own.opportunism = profile.opportunism.map_or(own.opportunism, |range| roll(range, "opportunism"));
@@ -193,7 +203,8 @@ impl Temperament {
         let motives = quirks.strengths.iter().map(|&(motive, _)| rules.motives[motive].max.max(1.0));
         own.ceiling = ranges.zip(curves).map(|(range, curve)| curve.peak(range)).chain(motives).product();
         own.taste_range = tastes.iter().fold([1.0; 2], |[least, most], &(_, it)| [it.min(least), it.max(most)]);
-        own.tastes = (!tastes.is_empty()).then(|| tastes.into());
+        own.tastes.reserve_exact(tastes.len());
+        own.tastes.extend(tastes.into_iter().map(|(interaction, liking)| Taste { interaction, liking }));
         own.quirks = (quirks != NO_QUIRKS).then(|| Box::new(quirks));
         own.particular = own.has_tastes() || own.minds_first_step() || own.minds_whole_plan();
         own
@@ -202,7 +213,7 @@ impl Temperament {
     /// Those that it came from.
     pub fn profiles<'r>(&self, rules: &'r Rulebook) -> impl Iterator<Item = &'r Profile> + use<'r> {
         let dice = self.dice;
-        self.source.into_iter().flat_map(|persona| &rules.persona(persona).profiles).map(move |choices| {
+        rules.personas.get(self.source.index()).into_iter().flat_map(|persona| &persona.profiles).map(move |choices| {
             let pick = || dice.with(Dice::named(&rules.profiles[choices[0]].name).0).below(choices.len() as u64);
             &rules.profiles[choices[if choices.len() > 1 { pick() as usize } else { 0 }]]
         })
@@ -215,13 +226,12 @@ impl Temperament {
 
     #[inline]
     pub fn has_tastes(&self) -> bool {
-        self.tastes.is_some()
+        !self.tastes.is_empty()
     }
 
     #[inline]
     pub fn taste(&self, interaction: InteractionId) -> f64 {
-        let tastes = self.tastes.as_deref().unwrap_or_default();
-        tastes.iter().find(|(id, _)| *id == interaction).map_or(1.0, |(_, taste)| *taste)
+        self.tastes.iter().find(|taste| taste.interaction == interaction).map_or(1.0, |taste| taste.liking)
     }
 
     /// Whether anything but priority and inertia bears on a choice.

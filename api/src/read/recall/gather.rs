@@ -106,18 +106,19 @@ impl Inquiry<'_> {
         })
     }
 
-    fn learned(&self, rumour @ Rumour { tale, heard, area, source, .. }: &Rumour, spells: &[Spell]) -> Option<Episode> {
+    fn learned(&self, rumour @ Rumour { tale, heard, source, .. }: &Rumour, spells: &[Spell]) -> Option<Episode> {
+        let area = rumour.area();
         let (world, chain) = (self.speaker.world, loci_engine::query::recall::chain_of(self.names.realm, rumour));
         let is_then_and_there = |time, area| self.time.contains(&since_start(time)) && self.takes_in(area);
-        let is_asked = (is_then_and_there(*heard, *area) || is_then_and_there(tale.time, world.atlas.area_at(tale.at)))
+        let is_asked = (is_then_and_there(*heard, area) || is_then_and_there(tale.time, world.atlas.area_at(tale.at)))
             && self.about.is_none_or(|thing| tale.names(thing) || thing == *source);
-        let company = spells.iter().filter(|spell| spell.area == *area).flat_map(|spell| &spell.company);
+        let company = spells.iter().filter(|spell| spell.area == area).flat_map(|spell| &spell.company);
         let present: Vec<_> = company.copied().filter(|(_, from, to)| (from..=to).contains(&heard)).collect();
         is_asked.then(|| Episode {
-            how: if rumour.hops == 0 { Experience::Saw } else { Experience::Told },
+            how: if rumour.hops() == 0 { Experience::Saw } else { Experience::Told },
             from: since_start(*heard),
             to: since_start(*heard),
-            area: world.atlas.name(*area),
+            area: world.atlas.name(area),
             what: Some(world.rules.notable(tale.notable).name.clone()),
             with: self.meetings(&present),
             fact: Some(Fact::new(world, tale)),
@@ -129,11 +130,11 @@ impl Inquiry<'_> {
     fn routines(&self) -> Vec<Routine> {
         let routines = loci_engine::query::recall::routines_of(self.names.realm, self.speaker.actor).into_iter();
         let asked = routines.filter(|(routine, hours)| {
-            *hours >= ROUTINE_HOURS_MIN && self.takes_in(routine.area) && self.about.is_none()
+            *hours >= ROUTINE_HOURS_MIN && self.takes_in(routine.area()) && self.about.is_none()
         });
         let describe = |(routine, hours): (loci_engine::query::recall::Routine, f64)| Routine {
-            what: self.speaker.world.rules.activity(routine.activity).name.clone(),
-            area: self.names.atlas().name(routine.area),
+            what: self.speaker.world.rules.activity(routine.activity()).name.clone(),
+            area: self.names.atlas().name(routine.area()),
             daily: Duration::from_secs((hours * 3600.0) as u64),
             around: Duration::from_millis(routine.around().0 as u64),
             text: self.speaker.routine(&routine, hours),

@@ -109,10 +109,10 @@ impl Speaker<'_> {
         }
     }
 
-    pub fn learned(self, Rumour { tale, heard, area, hops, .. }: &Rumour, chain: &[ThingId]) -> String {
+    pub fn learned(self, rumour @ Rumour { tale, heard, .. }: &Rumour, chain: &[ThingId]) -> String {
         let (told, scene) = (retell(self.world, tale, self.actor, self.actor), self.world.atlas.area_at(tale.at));
-        let opening = format!("{} at {}, in {},", self.on_day(*heard), self.hour(*heard), self.name(*area));
-        match (hops, chain.first()) {
+        let opening = format!("{} at {}, in {},", self.on_day(*heard), self.hour(*heard), self.name(rumour.area()));
+        match (rumour.hops(), chain.first()) {
             (0, _) if tale.parts[0].0 == self.actor => format!("{opening} {told}."),
             (0, _) => format!("{opening} I saw that {told}."),
             (_, teller) => {
@@ -131,8 +131,8 @@ impl Speaker<'_> {
     pub fn routine(self, routine: &Routine, hours: f64) -> String {
         let length = if hours < 1.0 { format!("{:.0} minutes", hours * 60.0) } else { format!("{hours:.1} hours") };
         let (what, around) =
-            (self.world.rules.activity(routine.activity).name.replace('_', " "), time_of_day(routine.around()));
-        format!("I usually {what} in {}, for {length} a day, around {around}.", self.name(routine.area))
+            (self.world.rules.activity(routine.activity()).name.replace('_', " "), time_of_day(routine.around()));
+        format!("I usually {what} in {}, for {length} a day, around {around}.", self.name(routine.area()))
     }
 
     pub fn view(self, of: ThingId, opinion: f64) -> String {

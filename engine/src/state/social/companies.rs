@@ -1,9 +1,9 @@
 //! Companies: the actors who do one round of an activity together. One gathers at a site, starts as one, and goes on
 //! for as long as enough of it is left.
 
-use std::collections::BTreeMap;
-
 use loci_rules::{ActivityId, ThingId};
+
+use crate::state::small_map::SmallMap;
 
 #[derive(Clone, Debug)]
 pub struct Company {
@@ -17,15 +17,17 @@ pub struct Company {
 
 #[derive(Clone, Debug, Default)]
 pub struct Companies {
-    pub all: BTreeMap<u32, Company>,
+    pub all: SmallMap<u32, Company>,
     pub serial: u32,
     /// Those that have not started. It follows from the rest, and is never saved.
-    pub gathering: BTreeMap<(ThingId, ActivityId), u32>,
+    pub gathering: SmallMap<(ThingId, ActivityId), u32>,
 }
 
 impl Companies {
     pub fn insert(&mut self, id: u32, company: Company) {
-        self.gathering.extend(company.spare.is_none().then_some(((company.site, company.activity), id)));
+        if company.spare.is_none() {
+            self.gathering.insert((company.site, company.activity), id);
+        }
         self.all.insert(id, company);
     }
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use loci_genii::Membership;
 use loci_rules::specialist::Prototype;
-use loci_rules::{Duration, Fact, KindId, Lasting, RoleId, Rulebook, SpecialistId, ThingId, Time};
+use loci_rules::{Duration, Fact, KindId, Lasting, RoleId, Rulebook, SettlementId, SpecialistId, ThingId, Time};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -51,7 +51,7 @@ pub struct Instance {
 /// A role's members at one site, sorted by ticket.
 type Roster = VecDeque<(u64, ThingId)>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Specialists {
     pub instances: SmallMap<Post, Instance>,
     pub watches: Watches,
@@ -64,6 +64,12 @@ pub struct Specialists {
 }
 
 impl Specialists {
+    /// For a settlement that begins with so many things.
+    pub fn new(home: SettlementId, natives: usize) -> Self {
+        let (instances, timers, tickets, rosters, taken) = Default::default();
+        Self { instances, watches: Watches::new(home, natives), timers, tickets, rosters, taken }
+    }
+
     /// Has a thing's specialists look at themselves: those that it had, and those that a thing of this kind has.
     pub fn review_site(&mut self, rules: &Rulebook, site: ThingId, kind: Option<KindId>, now: Time) {
         for &specialist in kind.iter().flat_map(|&kind| &rules.kind(kind).specialists) {

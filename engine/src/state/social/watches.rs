@@ -1,34 +1,73 @@
 //! The facts that norms have read. A watch is used up when it fires, and the check makes it anew.
 
-use loci_rules::{Fact, Key, Lasting, ThingId};
-use rustc_hash::FxHashMap;
-use thin_vec::ThinVec;
+use std::ops::Range;
 
-use super::specialists::Check;
+use loci_rules::{Fact, Key, SettlementId, SpecialistId, Tagged, ThingId};
 
-#[derive(Clone, Debug, Default)]
+use super::specialists::{Check, Post};
+use crate::state::lists::Lists;
+
+/// A key and a check that has read it. It sorts by the key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Watch {
+    key_and_actor: Tagged,
+    post: Tagged,
+}
+
+impl Watch {
+    #[inline]
+    fn new(key: Key, Check { post, actor }: Check) -> Self {
+        Self { key_and_actor: Tagged::new(key.to_bits(), actor), post: Tagged::new(post.specialist.0, post.site) }
+    }
+
+    #[inline]
+    fn check(self) -> Check {
+        let post = Post { site: self.post.thing(), specialist: SpecialistId(self.post.tag()) };
+        Check { post, actor: self.key_and_actor.thing() }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Watches {
-    /// Each list is sorted, and none is empty.
-    on: FxHashMap<ThingId, ThinVec<(Key, Check)>>,
+    on: Lists<Watch>,
+    count: usize,
     /// A filter of all the keys that have ever been among them. Nearly every change is to one that has not.
     keys: u64,
 }
 
 impl Watches {
+    /// For a settlement that begins with so many things.
+    pub fn new(home: SettlementId, natives: usize) -> Self {
+        Self { on: Lists::new(home, natives), count: 0, keys: 0 }
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.on.is_empty()
+        self.count == 0
     }
 
     #[inline]
     pub fn include(&self, fact: Fact) -> bool {
-        let has_key = |list: &ThinVec<(Key, _)>| list.binary_search_by_key(&fact.key(), |watch| watch.0).is_ok();
-        self.keys & fact.key().filter_bit() != 0 && self.on.get(&fact.thing()).is_some_and(has_key)
+        self.may_include(fact) && !self.positions(fact).is_empty()
+    }
+
+    #[inline(always)]
+    fn may_include(&self, fact: Fact) -> bool {
+        self.keys & fact.key().filter_bit() != 0 && !self.on.get(fact.thing()).is_empty()
+    }
+
+    /// Of a fact's watches among its thing's.
+    #[inline(never)]
+    fn positions(&self, fact: Fact) -> Range<usize> {
+        let (list, key) = (self.on.get(fact.thing()), fact.key().to_bits());
+        let first = list.partition_point(|watch| watch.key_and_actor.tag() < key);
+        first..first + list[first..].partition_point(|watch| watch.key_and_actor.tag() == key)
     }
 
     /// In no order that may matter.
     pub fn iter(&self) -> impl Iterator<Item = (Fact, Check)> {
-        self.on.iter().flat_map(|(&thing, list)| list.iter().map(move |&(key, check)| (Fact::new(thing, key), check)))
+        let fact = |thing, watch: Watch| Fact::new(thing, Key::from_bits(watch.key_and_actor.tag()));
+        self.on.iter().take(self.count).map(move |(thing, watch)| (fact(thing, watch), watch.check()))
     }
 
     pub fn sorted(&self) -> Vec<(Fact, Check)> {
@@ -39,30 +78,30 @@ impl Watches {
 
     /// Drops those on things that have `vanished`, and those for them.
     pub fn forget(&mut self, vanished: impl Fn(ThingId) -> bool) {
-        self.on.retain(|&thing, list| {
-            list.retain(|(_, check)| !vanished(check.post.site) && !vanished(check.actor));
-            !list.is_empty() && !vanished(thing)
-        });
+        let is_lost =
+            |&(fact, check): &(Fact, Check)| [fact.thing(), check.post.site, check.actor].into_iter().any(&vanished);
+        for (fact, check) in self.iter().filter(is_lost).collect::<Vec<_>>() {
+            self.on.remove(fact.thing(), Watch::new(fact.key(), check));
+            self.count -= 1;
+        }
     }
 
     #[inline]
     pub(super) fn fire(&mut self, fact: Fact, due: impl FnMut(Check)) {
-        if self.include(fact) {
-            self.use_up(fact.thing(), |key| key == fact.key(), due);
+        if self.may_include(fact) {
+            self.use_up(fact.thing(), self.positions(fact), due);
         }
     }
 
     pub(super) fn fire_all(&mut self, thing: ThingId, due: impl FnMut(Check)) {
-        self.use_up(thing, |_| true, due);
+        self.use_up(thing, 0..self.on.get(thing).len(), due);
     }
 
     #[inline(never)]
-    fn use_up(&mut self, thing: ThingId, concerns: impl Fn(Key) -> bool, mut due: impl FnMut(Check)) {
-        let Some(list) = self.on.get_mut(&thing) else { return };
-        list.retain(|&(key, check)| concerns(key).then(|| due(check)).is_none());
-        if list.is_empty() {
-            self.on.remove(&thing);
-        }
+    fn use_up(&mut self, thing: ThingId, positions: Range<usize>, due: impl FnMut(Check)) {
+        self.on.get(thing)[positions.clone()].iter().map(|watch| watch.check()).for_each(due);
+        self.count -= positions.len();
+        self.on.take_out(thing, positions);
     }
 }
 
@@ -70,18 +109,7 @@ impl Extend<(Fact, Check)> for Watches {
     fn extend<I: IntoIterator<Item = (Fact, Check)>>(&mut self, watches: I) {
         for (fact, check) in watches {
             self.keys |= fact.key().filter_bit();
-            let list = self.on.entry(fact.thing()).or_default();
-            if let Err(gap) = list.binary_search(&(fact.key(), check)) {
-                list.with_room().insert(gap, (fact.key(), check));
-            }
+            self.count += usize::from(self.on.insert(fact.thing(), Watch::new(fact.key(), check)));
         }
-    }
-}
-
-impl FromIterator<(Fact, Check)> for Watches {
-    fn from_iter<I: IntoIterator<Item = (Fact, Check)>>(watches: I) -> Self {
-        let mut all = Self::default();
-        all.extend(watches);
-        all
     }
 }

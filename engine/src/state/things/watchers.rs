@@ -1,6 +1,6 @@
 //! Who is to be told of a change to each thing. A mind that stops watching does not say so, and is struck off later.
 
-use loci_rules::{Fact, Key, ThingId};
+use loci_rules::{Fact, Key, Tagged, ThingId};
 
 use super::Things;
 
@@ -11,22 +11,22 @@ const WATCHERS_FOR_A_THING: usize = 4;
 
 /// A key and an actor that watches it, in one word that sorts by the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Watching(u64);
+pub struct Watching(Tagged);
 
 impl Watching {
     #[inline]
     pub fn new(key: Key, watcher: ThingId) -> Self {
-        Self(u64::from(key.to_bits()) << ThingId::BITS | watcher.to_bits())
+        Self(Tagged::new(key.to_bits(), watcher))
     }
 
     #[inline]
     pub fn key(self) -> Key {
-        Key::from_bits((self.0 >> ThingId::BITS) as u16)
+        Key::from_bits(self.0.tag())
     }
 
     #[inline]
     pub fn watcher(self) -> ThingId {
-        ThingId::from_bits(self.0)
+        self.0.thing()
     }
 
     /// Those of a sorted list that are of one key.
