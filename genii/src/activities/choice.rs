@@ -1,15 +1,15 @@
 //! The ways to one goal: by an activity on offer, by the planner alone, or by going to find something out.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use loci_rules::expr::Slot;
-use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Reason, Short, Step, ThingId, Time};
-use smallvec::{SmallVec, smallvec};
+use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Reason, Step, ThingId, Time};
+use smallvec::SmallVec;
 
 use super::DEPTH_MAX;
 use super::frame::Frame;
 use crate::goals::{CHECK_FIRST, GoalIndex, Goals, Means, priority};
-use crate::planner::{Alternatives, Draft, Factors, GOING_TO_SITE, OfferSearch, Offers, Runnable, motivation};
+use crate::planner::{Draft, Factors, GOING_TO_SITE, OfferSearch, Offers, Runnable, motivation};
 use crate::thought::ThinkContext;
 
 /// How many old beliefs are considered for a check at one time.
@@ -33,8 +33,8 @@ pub struct CandidatePlan {
     pub opportunism: f64,
 }
 
-/// The alternatives of one means, best first.
-pub type CandidatePlans = SmallVec<[CandidatePlan; 1]>;
+/// A search adds the alternatives of one means to these, best first. They are large, and so are never moved.
+pub type CandidatePlans = SmallVec<[CandidatePlan; 4]>;
 
 /// Why a goal has no way.
 #[derive(Clone, Copy, Debug)]
@@ -45,33 +45,43 @@ pub struct Impasse {
     pub horizon: Time,
 }
 
-/// The ways to one of the actor's own goals. With none, the goal is blocked.
+/// Adds the ways to one of the actor's own goals. With none, the goal is blocked.
+#[inline]
 pub fn ways_or_block(
     cx: &mut ThinkContext,
     goals: &mut Goals,
-    index: GoalIndex,
-    priority: f64,
+    (index, priority): (GoalIndex, f64),
     instance: u32,
-) -> CandidatePlans {
+    ways: &mut CandidatePlans,
+) {
     let (goal, mark) = (goals.id(index), cx.beliefs.mark());
     cx.beliefs.trace.borrow_mut().doubts.clear();
-    let mut search = Search::new(goal, priority, instance, 0);
+    let mut search = Search::new(goal, priority, instance, 0, ways);
     goals.plan_for(cx, Some(index));
     let found = match cx.arena.shunned.contains(&cx.actor()) {
         true => Err(Impasse { reason: None, horizon: Time::NEVER }),
         false => search.ways(cx, goals),
     };
-    let impasse = match found {
-        Ok(ways) => return ways,
-        Err(impasse) => impasse,
-    };
+    if let Err(impasse) = found {
+        check_or_block(cx, goals, (index, &mut search), mark, impasse);
+    }
+}
+
+/// The search began at this `mark`.
+#[inline(never)]
+fn check_or_block(
+    cx: &mut ThinkContext,
+    goals: &mut Goals,
+    (index, search): (GoalIndex, &mut Search),
+    mark: usize,
+    impasse: Impasse,
+) {
     let (now, mut retry_by) = (cx.now(), impasse.horizon);
     if let Some(until) = goals.effort(index).and_then(|effort| effort.shunned(now).map(|shun| shun.until).min()) {
         // Why it shuns them says more than that it does.
         let is_explained = !goals.blockage(cx, index, None).idle;
         goals.blockage(cx, index, impasse.reason.filter(|_| !is_explained));
-        goals.block(cx, index, mark, retry_by.min(until));
-        return CandidatePlans::new();
+        return goals.block(cx, index, mark, retry_by.min(until));
     }
     let check_at = goals.blockage(cx, index, impasse.reason).check_at;
     for (due, fact) in old_beliefs(cx) {
@@ -79,15 +89,12 @@ pub fn ways_or_block(
             retry_by = retry_by.min(due.max(check_at));
             break;
         }
-        let drafts = cx.planner(goals.persona, instance, 0).check_on(fact);
-        let ways = search.appraise(cx, Means::Errand, Bindings::new(cx.actor(), ThingId::NONE), drafts);
-        if !ways.is_empty() {
-            goals.blockage(cx, index, None).note_check(now);
-            return ways;
+        let drafts = cx.planner(goals.persona, search.instance, 0).check_on(fact);
+        if search.appraise(cx, Means::Errand, &Bindings::new(cx.actor(), ThingId::NONE), &drafts) {
+            return goals.blockage(cx, index, None).note_check(now);
         }
     }
     goals.block(cx, index, mark, retry_by);
-    CandidatePlans::new()
 }
 
 /// The beliefs that stood in the way and are only remembered, each with the time from which it is worth checking.
@@ -112,8 +119,24 @@ fn old_beliefs(cx: &ThinkContext) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     old
 }
 
+/// The best of a goal's offers so far.
+struct Best {
+    /// Where its ways are among those found.
+    first: usize,
+    to_beat: f64,
+    /// The most that motivations can make of an offer.
+    ceiling: f64,
+}
+
+impl Best {
+    fn may_lose_to(&self, suitability: f64) -> bool {
+        suitability * self.ceiling > self.to_beat
+    }
+}
+
 /// The search for the ways to one goal.
-pub struct Search {
+pub struct Search<'w> {
+    found: &'w mut CandidatePlans,
     goal: GoalId,
     priority: f64,
     instance: u32,
@@ -124,37 +147,41 @@ pub struct Search {
     spent: u32,
 }
 
-impl Search {
-    pub fn new(goal: GoalId, priority: f64, instance: u32, depth: usize) -> Self {
-        Self { goal, priority, instance, depth, cool_down: false, spent: 0 }
+impl<'w> Search<'w> {
+    pub fn new(goal: GoalId, priority: f64, instance: u32, depth: usize, found: &'w mut CandidatePlans) -> Self {
+        Self { found, goal, priority, instance, depth, cool_down: false, spent: 0 }
     }
 
     /// For a goal that a step names.
-    pub fn below(cx: &ThinkContext, goal: GoalId, instance: u32, depth: usize) -> Self {
-        Self::new(goal, priority(cx, goal), instance, depth)
+    pub fn below(cx: &ThinkContext, goal: GoalId, instance: u32, depth: usize, found: &'w mut CandidatePlans) -> Self {
+        Self::new(goal, priority(cx, goal), instance, depth, found)
     }
 
     /// Activities come first, by suitability times appeal and then by nearness.
     /// Failing those, the planner sees to the goal itself.
-    pub fn ways(&mut self, cx: &mut ThinkContext, goals: &mut Goals) -> Result<CandidatePlans, Impasse> {
-        let goal = cx.rules().goal(self.goal);
+    pub fn ways(&mut self, cx: &mut ThinkContext, goals: &mut Goals) -> Result<(), Impasse> {
         let mut finder = OfferSearch::new(cx.beliefs);
-        let bare = Bindings::new(cx.actor(), ThingId::NONE);
-        for afar in [false, true] {
-            let mut ways = self.best_offer(cx, goals, &mut finder, afar);
-            if ways.is_empty() && !afar && goal.own_step.is_some() {
-                ways = self.consider(cx, goals, &mut finder, Means::OwnStep, &bare);
-            }
-            if !ways.is_empty() {
-                return Ok(ways);
-            }
+        if self.best_offer(cx, goals, &mut finder, false) { Ok(()) } else { self.other_ways(cx, goals, &mut finder) }
+    }
+
+    #[inline(never)]
+    fn other_ways<'a>(
+        &mut self,
+        cx: &mut ThinkContext<'a>,
+        goals: &mut Goals,
+        finder: &mut OfferSearch<'a>,
+    ) -> Result<(), Impasse> {
+        let bare = &Bindings::new(cx.actor(), ThingId::NONE);
+        if cx.rules().goal(self.goal).own_step.is_some() && self.consider(cx, goals, finder, Means::OwnStep, bare)
+            || self.best_offer(cx, goals, finder, true)
+        {
+            return Ok(());
         }
         if finder.lacks_candidate && !cx.beliefs.view.kind.knows_home {
             let mut planner = cx.planner(goals.persona, self.instance, 0);
             let drafts = planner.explore(planner.start(), true);
-            let ways = self.appraise(cx, Means::Errand, bare, drafts);
-            if !ways.is_empty() {
-                return Ok(ways);
+            if self.appraise(cx, Means::Errand, bare, &drafts) {
+                return Ok(());
             }
         }
         let reason = if self.cool_down { None } else { Some(finder.reason.unwrap_or(Reason::Unserved(self.goal))) };
@@ -168,9 +195,38 @@ impl Search {
         goals: &mut Goals,
         finder: &mut OfferSearch<'a>,
         afar: bool,
-    ) -> CandidatePlans {
-        let (rules, mut offers, mut turns) = (cx.rules(), Offers::new(), SmallVec::<[_; 8]>::new());
+    ) -> bool {
+        let (rules, goal) = (cx.rules(), cx.rules().goal(self.goal));
+        let (_, ceiling) = motivation::range(rules.persona(goals.persona), cx.temperament, self.goal);
+        let mut best = Best { first: self.found.len(), to_beat: 0.0, ceiling };
         let whims = (cx.temperament.wilfulness > 0.0).then(|| cx.dice(self.instance, 0)).filter(|&it| cx.is_wilful(it));
+        match goal.by_suitability.as_ref().filter(|_| whims.is_none()) {
+            Some(turns) => {
+                for &(suitability, id) in turns {
+                    if !best.may_lose_to(suitability) {
+                        break;
+                    }
+                    _ = finder.visit(id, afar, &mut |finder, with, _| {
+                        self.weigh(cx, goals, finder, (id, suitability, with), &mut best)
+                    });
+                }
+            }
+            None => self.rank_offers(cx, goals, (finder, afar), whims, &mut best),
+        }
+        self.found.len() > best.first
+    }
+
+    /// For a goal whose offers have to be found before their order is known.
+    #[inline(never)]
+    fn rank_offers<'a>(
+        &mut self,
+        cx: &mut ThinkContext<'a>,
+        goals: &mut Goals,
+        (finder, afar): (&mut OfferSearch<'a>, bool),
+        whims: Option<Dice>,
+        best: &mut Best,
+    ) {
+        let (rules, mut offers, mut turns) = (cx.rules(), Offers::new(), SmallVec::<[_; 8]>::new());
         for &id in &rules.goal(self.goal).served_by {
             if let Some(fixed) = rules.activity(id).fixed_suitability().filter(|&it| it > 0.0 && whims.is_none()) {
                 turns.push((fixed, id, None));
@@ -183,26 +239,14 @@ impl Search {
                 turns.push((whims.map_or(offer.suitability, |dice| 1.0 - whim(dice).fraction()), id, Some(position)));
             }
         }
-        if turns.len() > 1 {
-            turns.sort_by(|a, b| b.0.total_cmp(&a.0));
-        }
-        let (_, ceiling) = motivation::range(rules.persona(goals.persona), cx.temperament, self.goal);
-        let (mut best, mut to_beat) = (CandidatePlans::new(), 0.0);
+        turns.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut settled = SmallVec::<[_; 4]>::new();
         for &(suitability, id, position) in &turns {
-            if suitability * ceiling <= to_beat {
+            if !best.may_lose_to(suitability) {
                 break;
             }
-            // An activity's offers come nearest first, and a farther one is no better unless the nearer repels.
             let mut weigh = |finder: &mut OfferSearch<'a>, with: &Bindings, _| {
-                let ways = self.consider(cx, goals, finder, Means::Activity(id), with);
-                let Some(appeal) = ways.first().map(|way| way.appeal) else { return Continue(()) };
-                let is_settled =
-                    appeal >= 1.0 || best.first().is_some_and(|way| way.means == ways[0].means && way.appeal >= appeal);
-                if suitability * appeal > to_beat {
-                    (best, to_beat) = (ways, suitability * appeal);
-                }
-                if is_settled || suitability * ceiling <= to_beat { Break(()) } else { Continue(()) }
+                self.weigh(cx, goals, finder, (id, suitability, with), best)
             };
             match position.map(|position| &offers[position as usize]) {
                 None => _ = finder.visit(id, afar, &mut weigh),
@@ -210,10 +254,37 @@ impl Search {
                 Some(offer) => settled.extend(weigh(finder, &offer.with, (id, suitability)).is_break().then_some(id)),
             }
         }
-        best
     }
 
-    /// Plans the first round of one means, unless that is to be left alone for now.
+    /// Keeps the ways of one offer if they are the best so far. An activity's offers come nearest first, and a farther one
+    /// is no better unless the nearer repels, so this mostly breaks off.
+    #[inline(never)]
+    fn weigh(
+        &mut self,
+        cx: &mut ThinkContext,
+        goals: &mut Goals,
+        finder: &mut OfferSearch,
+        (id, suitability, with): (ActivityId, f64, &Bindings),
+        best: &mut Best,
+    ) -> ControlFlow<()> {
+        let (means, own) = (Means::Activity(id), self.found.len());
+        if !self.consider(cx, goals, finder, means, with) {
+            return Continue(());
+        }
+        let (earlier, appeal) = (self.found[best.first..own].first(), self.found[own].appeal);
+        let is_settled = appeal >= 1.0 || earlier.is_some_and(|way| way.means == means && way.appeal >= appeal);
+        if suitability * appeal > best.to_beat {
+            best.to_beat = suitability * appeal;
+            if own > best.first {
+                self.found.drain(best.first..own);
+            }
+        } else {
+            self.found.truncate(own);
+        }
+        if is_settled || !best.may_lose_to(suitability) { Break(()) } else { Continue(()) }
+    }
+
+    /// Plans the first round of one means, unless that is to be left alone for now. True if it has found a way.
     pub fn consider(
         &mut self,
         cx: &mut ThinkContext,
@@ -221,26 +292,12 @@ impl Search {
         finder: &mut OfferSearch,
         means: Means,
         with: &Bindings,
-    ) -> CandidatePlans {
+    ) -> bool {
         let (rules, goal) = (cx.rules(), self.goal);
         let _lap = cx.beliefs.lap(means.account(goal));
-        if let Some(cooldown) = goals
-            .cooldown(goal, means, with.cast(means.participants(rules)))
-            .filter(|cooldown| cooldown.until > cx.now())
-        {
-            finder.horizon = finder.horizon.min(cooldown.until);
-            self.cool_down |= cooldown.failed;
-            finder.refuse(Reason::TookNoTime);
-            return CandidatePlans::new();
-        }
-        if let Some(&thing) = cx.arena.shunned.iter().find(|thing| with.cast(means.participants(rules)).contains(thing))
-        {
-            finder.refuse(Reason::Eludes(thing));
-            return CandidatePlans::new();
-        }
-        if self.spent >= PLANS_MAX {
-            finder.refuse(Reason::OutOfBudget);
-            return CandidatePlans::new();
+        let is_free = goals.cooldowns.is_empty() && cx.arena.shunned.is_empty() && self.spent < PLANS_MAX;
+        if !is_free && self.leaves_alone(cx, goals, finder, (means, with.cast(means.participants(rules)))) {
+            return false;
         }
         let steps = means.steps(rules, goal);
         let mut planner = cx.planner(goals.persona, self.instance, 0);
@@ -249,23 +306,46 @@ impl Search {
         let Some(&best) = drafts.first() else {
             finder.horizon = finder.horizon.min(planner.horizon());
             finder.refuse(planner.reason());
-            return CandidatePlans::new();
+            return false;
         };
         if let Some(&Step::Goal(first)) = steps.first().filter(|_| best.is_empty())
             && let Some(impasse) = self.impasse_below(cx, goals, first)
         {
             finder.horizon = finder.horizon.min(impasse.horizon);
             impasse.reason.map_or_else(|| self.cool_down = true, |reason| finder.refuse(reason));
-            return CandidatePlans::new();
+            return false;
         }
-        let ways = self.appraise(cx, means, *with, drafts);
-        if ways.is_empty() {
+        let is_allowed = self.appraise(cx, means, with, &drafts);
+        if !is_allowed {
             finder.refuse(Reason::Forbidden);
         }
-        ways
+        is_allowed
+    }
+
+    #[inline(never)]
+    fn leaves_alone(
+        &mut self,
+        cx: &ThinkContext,
+        goals: &Goals,
+        finder: &mut OfferSearch,
+        (means, cast): (Means, &[ThingId]),
+    ) -> bool {
+        if let Some(cooldown) = goals.cooldown(self.goal, means, cast).filter(|cooldown| cooldown.until > cx.now()) {
+            finder.horizon = finder.horizon.min(cooldown.until);
+            self.cool_down |= cooldown.failed;
+            finder.refuse(Reason::TookNoTime);
+        } else if let Some(&thing) = cx.arena.shunned.iter().find(|thing| cast.contains(thing)) {
+            finder.refuse(Reason::Eludes(thing));
+        } else if self.spent >= PLANS_MAX {
+            finder.refuse(Reason::OutOfBudget);
+        } else {
+            return false;
+        }
+        true
     }
 
     /// Why a sub-goal could not be begun. One that is not active, or has nothing to do, is simply passed over.
+    #[inline(never)]
     fn impasse_below(&self, cx: &mut ThinkContext, goals: &mut Goals, goal: GoalId) -> Option<Impasse> {
         if !goals.activation(cx, cx.rules().goal(goal)).active {
             return None;
@@ -273,16 +353,31 @@ impl Search {
         if self.depth + 1 >= DEPTH_MAX || goal == self.goal {
             return Some(Impasse { reason: Some(Reason::TooDeep(goal)), horizon: Time::NEVER });
         }
-        let mut search = Self {
+        let found = &mut CandidatePlans::new();
+        let mut search = Search {
             spent: self.spent.saturating_mul(2),
-            ..Self::below(cx, goal, self.instance.wrapping_add(1), self.depth + 1)
+            ..Search::below(cx, goal, self.instance.wrapping_add(1), self.depth + 1, found)
         };
         search.ways(cx, goals).err().filter(|impasse| !matches!(impasse.reason, Some(Reason::NothingToDo(_))))
     }
 
     /// Whether the way that would be chosen now is another than a frame's, and clearly more suitable.
     pub fn outdoes(cx: &mut ThinkContext, goals: &mut Goals, frame: &Frame, instance: u32, depth: usize) -> bool {
-        let (rules, beliefs, Means::Activity(own)) = (cx.rules(), cx.beliefs, frame.means) else { return false };
+        let Means::Activity(own) = frame.means else { return false };
+        let is_first_of_all = |turns: &Vec<(f64, ActivityId)>| turns.first().is_some_and(|&(_, id)| id == own);
+        !cx.rules().goal(frame.goal).by_suitability.as_ref().is_some_and(is_first_of_all)
+            && Self::find_better(cx, goals, (frame, own), instance, depth)
+    }
+
+    #[inline(never)]
+    fn find_better(
+        cx: &mut ThinkContext,
+        goals: &mut Goals,
+        (frame, own): (&Frame, ActivityId),
+        instance: u32,
+        depth: usize,
+    ) -> bool {
+        let (rules, beliefs) = (cx.rules(), cx.beliefs);
         let suitability = |id: ActivityId, with: &Bindings| rules.activity(id).suitability_with(&beliefs, with);
         let bar = (suitability(own, &frame.bindings(cx.actor())) * CLEARLY_BETTER).max(f64::MIN_POSITIVE);
         let could_beat = |&&id: &&ActivityId| match rules.activity(id).suitability {
@@ -300,48 +395,38 @@ impl Search {
         if offers.iter().all(|offer| offer.suitability < bar) || cx.is_wilful(cx.dice(frame.instance, 0)) {
             return false;
         }
-        let ways = Self::below(cx, frame.goal, instance, depth).ways(cx, goals);
-        ways.is_ok_and(|ways| matches!(ways[0].means, Means::Activity(id) if suitability(id, &ways[0].with) >= bar))
+        let ways = &mut CandidatePlans::new();
+        let found = Search::below(cx, frame.goal, instance, depth, ways).ways(cx, goals);
+        found.is_ok_and(|()| matches!(ways[0].means, Means::Activity(id) if suitability(id, &ways[0].with) >= bar))
     }
 
     /// The best of the alternatives for a step of an activity under way.
-    pub fn best_of(cx: &ThinkContext, goal: GoalId, with: Bindings, drafts: Alternatives) -> Option<Draft> {
+    pub fn best_of(cx: &ThinkContext, goal: GoalId, with: &Bindings, drafts: &[Draft]) -> Option<Draft> {
         if drafts.len() < 2 && cx.temperament.quirks().strengths.is_empty() || !cx.temperament.is_particular() {
             return drafts.first().copied();
         }
-        Self::below(cx, goal, 0, 0).appraise(cx, Means::OwnStep, with, drafts).first().map(|way| way.draft)
+        let ways = &mut CandidatePlans::new();
+        Search::below(cx, goal, 0, 0, ways).appraise(cx, Means::OwnStep, with, drafts).then(|| ways[0].draft)
     }
 
-    /// Applies the motivations, and drops what they forbid.
-    fn appraise(&self, cx: &ThinkContext, means: Means, with: Bindings, drafts: Alternatives) -> CandidatePlans {
-        let (goal, site) = (self.goal, with[Slot::FOCUS]);
-        if let ([draft], false) = (&drafts[..], cx.temperament.is_particular()) {
-            return smallvec![CandidatePlan {
-                goal,
-                means,
-                with,
-                draft: *draft,
-                first: Runnable::Attend(ThingId::NONE),
-                appeal: 1.0,
-                opportunism: 1.0
-            }];
+    /// Applies the motivations, and keeps what they do not forbid. True if that is anything.
+    #[inline(never)]
+    fn appraise(&mut self, cx: &ThinkContext, means: Means, with: &Bindings, drafts: &[Draft]) -> bool {
+        let (goal, before) = (self.goal, self.found.len());
+        for &draft in drafts {
+            let (mut first, mut appeal, mut opportunism) = (Runnable::Attend(ThingId::NONE), 1.0, 1.0);
+            if drafts.len() > 1 || cx.temperament.is_particular() {
+                let outline = cx.arena.outline(with[Slot::FOCUS], &draft);
+                let factors = Factors::of(&cx.beliefs, cx.temperament, goal, self.priority, &outline);
+                (first, appeal, opportunism) = (outline.first, factors.product(), factors.opportunism);
+            }
+            if appeal > 0.0 {
+                self.found.push(CandidatePlan { goal, means, with: *with, draft, first, appeal, opportunism });
+            }
         }
-        let way = |draft: Draft| {
-            let outline = cx.arena.outline(site, &draft);
-            let factors = Factors::of(&cx.beliefs, cx.temperament, goal, self.priority, &outline);
-            let (appeal, opportunism) = (factors.product(), factors.opportunism);
-            (appeal > 0.0).then_some(CandidatePlan {
-                goal,
-                means,
-                with,
-                draft,
-                first: outline.first,
-                appeal,
-                opportunism,
-            })
-        };
-        let mut ways: CandidatePlans = drafts.iter().copied().filter_map(way).short();
-        ways.sort_by(|a, b| b.appeal.total_cmp(&a.appeal));
-        ways
+        if drafts.len() > 1 {
+            self.found[before..].sort_by(|a, b| b.appeal.total_cmp(&a.appeal));
+        }
+        self.found.len() > before
     }
 }

@@ -20,8 +20,9 @@ use crate::thought::{Report, Request, ThinkContext};
 use choice::CandidatePlan;
 use steps::{Move, Stepper, has_come};
 
+pub use choice::CandidatePlans;
 pub use frame::{Frame, Signal};
-pub use weighing::{Course, InHand, Rivals};
+pub use weighing::{Course, Field, InHand, Rivals};
 
 /// How deep sub-goals may nest.
 pub const DEPTH_MAX: usize = 12;
@@ -164,6 +165,11 @@ impl Stack {
         if self.closing.is_empty() && frame.steps(cx.rules()).is_empty() {
             return frame.report_end(outcome, cx.reports);
         }
+        self.close(cx, frame);
+    }
+
+    #[inline(never)]
+    fn close(&mut self, cx: &ThinkContext, frame: Frame) {
         let (wait_ends, signal) = (None, Signal::None);
         self.closing.with_room().push(Frame {
             step: 1,
@@ -192,6 +198,7 @@ impl Stack {
     }
 
     /// Takes the innermost clean-up one step further. A step that fails is passed over.
+    #[inline(never)]
     pub fn clean_up(&mut self, cx: &mut ThinkContext, goals: &mut Goals) -> Next {
         let Some(frame) = self.closing.first_mut() else { return Next::Again };
         if frame.present_step(cx.rules()).is_none() || cx.now() - frame.round_began >= CLEAN_UP_MAX {
@@ -204,13 +211,21 @@ impl Stack {
         }
         let made = match frame.stumbles >= STUMBLES_MAX {
             true => Move::Fail(None),
-            false => Stepper { cx, goals, frame, depth: DEPTH_MAX, instances: self.instances }.step(),
+            false => Stepper {
+                cx,
+                goals,
+                frame,
+                depth: DEPTH_MAX,
+                instances: self.instances,
+                ways: &mut CandidatePlans::new(),
+            }
+            .step(),
         };
         match made {
             Move::Plan(draft) if self.follow(cx, &draft) => Next::Follow,
             Move::Wait => Next::Wait,
             Move::On => Next::Again,
-            Move::Plan(_) | Move::Descend(_) | Move::Fail(_) => {
+            Move::Plan(_) | Move::Descend | Move::Fail(_) => {
                 self.closing[0].step_on(1);
                 self.closing[0].stumbles = 0;
                 Next::Again
@@ -219,6 +234,7 @@ impl Stack {
     }
 
     /// Ends the top frame as failed. The step below it then looks for another way.
+    #[inline(never)]
     pub fn fail(&mut self, cx: &mut ThinkContext, goals: &mut Goals, reason: Option<Reason>) {
         let Some(frame) = self.frames.last() else { return };
         goals.pause_cooldowns(frame.goal, frame.round_began, cx.now());
@@ -231,6 +247,7 @@ impl Stack {
         }
     }
 
+    #[inline(never)]
     pub fn stumble(&mut self, cx: &mut ThinkContext, goals: &mut Goals, reason: Reason, learned: bool) {
         if let Some(frame) = self.closing.first_mut() {
             match reason {
@@ -294,6 +311,7 @@ impl Stack {
     }
 
     /// An activity that repeats for as long as its goal is active, or that only waits for that to end, ends naturally.
+    #[inline(never)]
     fn outcome_on_lapsing(&self, cx: &mut ThinkContext, goals: &mut Goals, depth: usize) -> Outcome {
         let (rules, frame) = (cx.rules(), &self.frames[depth]);
         let has_waited = match frame.present_step(rules).filter(|_| usize::from(frame.step) == frame.steps(rules).len())
@@ -338,9 +356,10 @@ impl Stack {
         {
             self.urgency = self.urgency.max(priority(cx, goal));
         }
-        let follows = match (Stepper { cx, goals, frame, depth, instances: self.instances }).step() {
+        let ways = &mut CandidatePlans::new();
+        let follows = match (Stepper { cx, goals, frame, depth, instances: self.instances, ways }).step() {
             Move::Plan(draft) => self.follow(cx, &draft),
-            Move::Descend(way) => self.push(cx, goals, &way),
+            Move::Descend => self.push(cx, goals, &ways[0]),
             Move::Wait => return Next::Wait,
             Move::On => false,
             Move::Fail(reason) => {

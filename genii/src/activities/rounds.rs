@@ -4,7 +4,7 @@ use loci_rules::expr::Cast;
 use loci_rules::{ActivityId, Bindings, Outcome, Rulebook, Step};
 
 use super::Stack;
-use super::choice::Search;
+use super::choice::{CandidatePlans, Search};
 use super::frame::{Frame, Signal};
 use crate::goals::{Goals, Means, Round, Watcher};
 use crate::planner::{GOING_TO_SITE, OfferSearch};
@@ -24,6 +24,7 @@ impl Stack {
     }
 
     /// Takes back what was chosen at this instant, with no blame on it. One that never got going has nothing to clean up.
+    #[inline(never)]
     pub fn take_back(&mut self, cx: &mut ThinkContext) {
         let now = cx.now();
         while let Some(frame) = self.frames.last_mut().filter(|frame| frame.round_began == now && !frame.acted) {
@@ -79,6 +80,7 @@ impl Stack {
         any
     }
 
+    #[inline(never)]
     fn next_round(&mut self, cx: &mut ThinkContext, goals: &mut Goals, id: ActivityId, took_time: bool) {
         let (rules, depth) = (cx.rules(), self.frames.len() - 1);
         self.frames[depth].quit_company(false, cx.requests);
@@ -86,13 +88,13 @@ impl Stack {
         let mut with = Bindings::with_cast(cx.actor(), &frame.offered(rules));
         let mut finder = OfferSearch::new(cx.beliefs);
         if rules.activity(id).each > 0 {
-            let mut search = Search::below(cx, frame.goal, frame.instance, depth);
+            let ways = &mut CandidatePlans::new();
+            let mut search = Search::below(cx, frame.goal, frame.instance, depth, ways);
             let matches = finder.rematch(id, with);
-            let workable = matches
-                .iter()
-                .find_map(|offer| search.consider(cx, goals, &mut finder, frame.means, &offer.with).pop());
+            let workable =
+                matches.iter().find(|offer| search.consider(cx, goals, &mut finder, frame.means, &offer.with));
             match (workable, finder.reason) {
-                (Some(way), _) => with = way.with,
+                (Some(offer), _) => with = offer.with,
                 (None, Some(reason)) if !matches.is_empty() && !reason.is_idle() => {
                     return self.fail(cx, goals, Some(reason));
                 }
@@ -135,6 +137,7 @@ impl Stack {
 
     /// An activity was chosen on beliefs. Until its first step is under way, what the actor sees may yet withdraw it, or
     /// show a clearly better way.
+    #[inline(never)]
     pub fn confirm_offer(&mut self, cx: &mut ThinkContext, goals: &mut Goals, under_way: bool) -> bool {
         let Some(frame @ &Frame { means: Means::Activity(id), step: 0..=1, wait_ends: None, round, .. }) =
             self.frames.last().filter(|_| !under_way)

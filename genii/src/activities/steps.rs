@@ -7,7 +7,7 @@ use loci_rules::{
 };
 use smallvec::SmallVec;
 
-use super::choice::{CandidatePlan, Search};
+use super::choice::{CandidatePlans, Search};
 use super::frame::{Frame, Signal};
 use super::{CLEAN_UP_MAX, DEPTH_MAX, STUMBLES_MAX};
 use crate::beliefs::census;
@@ -18,7 +18,8 @@ use crate::thought::{Request, ThinkContext};
 /// What comes of a step.
 pub enum Move {
     Plan(Draft),
-    Descend(CandidatePlan),
+    /// Into the first of the stepper's `ways`.
+    Descend,
     Wait,
     /// The frame has moved on.
     On,
@@ -32,6 +33,7 @@ pub struct Stepper<'s, 'd> {
     /// How many frames there are.
     pub depth: usize,
     pub instances: u32,
+    pub ways: &'s mut CandidatePlans,
 }
 
 impl Stepper<'_, '_> {
@@ -93,7 +95,7 @@ impl Stepper<'_, '_> {
                 drafts
             }
         };
-        match Search::best_of(cx, frame.goal, with, drafts) {
+        match Search::best_of(cx, frame.goal, &with, &drafts) {
             None => Move::Fail(Some(Reason::Forbidden)),
             Some(draft) if draft.is_empty() => {
                 frame.step = draft.step + 1;
@@ -104,6 +106,7 @@ impl Stepper<'_, '_> {
     }
 
     /// Takes up the first of these sub-goals that has a way. Any that is not active, or has nothing to do, is passed over.
+    #[inline(never)]
     fn descend(&mut self, options: &[GoalId]) -> Move {
         let mut failure = None;
         for &goal in options {
@@ -113,8 +116,8 @@ impl Stepper<'_, '_> {
             if self.depth >= DEPTH_MAX || self.frame.stumbles >= STUMBLES_MAX {
                 return Move::Fail(Some(Reason::TooDeep(goal)));
             }
-            match Search::below(self.cx, goal, self.instances, self.depth).ways(self.cx, self.goals) {
-                Ok(ways) => return Move::Descend(ways[0]),
+            match Search::below(self.cx, goal, self.instances, self.depth, self.ways).ways(self.cx, self.goals) {
+                Ok(()) => return Move::Descend,
                 Err(impasse) if matches!(impasse.reason, Some(Reason::NothingToDo(_))) => {}
                 Err(impasse) => failure = failure.or(Some(impasse.reason)),
             }
@@ -123,6 +126,7 @@ impl Stepper<'_, '_> {
     }
 
     /// The advice ranks the sub-goals, and rules out those that it gives 0. A wilful actor goes by their priorities.
+    #[inline(never)]
     fn choose(&mut self, options: &[(GoalId, Option<Expr>)], with: &Bindings) -> Move {
         let (cx, dice) = (&*self.cx, self.dice());
         let is_wilful = cx.is_wilful(dice);
@@ -161,6 +165,7 @@ impl Stepper<'_, '_> {
     }
 
     /// The actor first finds its leader by what it believes. From then on it keeps it in sight, and the time runs.
+    #[inline(never)]
     fn follow(&mut self, leader: &Expr, reach: Reach, limit: DurationRange, fails: bool, with: &Bindings) -> Move {
         let (beliefs, view, mark) = (self.cx.beliefs, self.cx.beliefs.view, self.cx.beliefs.mark());
         let Some(leader) = leader.thing(&beliefs, with).some() else { return Move::Fail(Some(Reason::NowhereToGo)) };
@@ -207,6 +212,7 @@ impl Stepper<'_, '_> {
 
     /// Plans a walk to the thing that a wait is about, if that is at the site but could not be seen from here.
     /// It goes by the map at both levels of detail, so that both wait in the same place.
+    #[inline(never)]
     fn go_where_it_shows(&mut self, condition: &Condition, with: &Bindings) -> Option<Draft> {
         let (beliefs, view) = (self.cx.beliefs, self.cx.beliefs.view);
         let (atlas, layout) = (&view.world.atlas, view.world.atlas.layout(view.here.settlement));
@@ -244,6 +250,7 @@ impl Stepper<'_, '_> {
         })
     }
 
+    #[inline(never)]
     fn gather(&mut self) -> Move {
         let is_waiting = self.has_time(self.patience());
         match self.frame.company {
@@ -253,6 +260,7 @@ impl Stepper<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn meet(&mut self) -> Move {
         match (self.has_time(self.patience()), self.frame.company, self.frame.means) {
             (true, Some(company), _) if self.frame.signal == Signal::None => self.ask(Request::Meet(company)),
@@ -262,6 +270,7 @@ impl Stepper<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn take(&mut self, role: RoleId, site: &Expr, with: &Bindings) -> Move {
         let Some(site) = site.thing(&self.cx.beliefs, with).some() else {
             return Move::Fail(Some(Reason::NowhereToGo));

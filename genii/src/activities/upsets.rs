@@ -2,7 +2,7 @@
 
 use loci_rules::{Duration, Fact, Facts, Key, Obstacle, Reason, Step, Target, ThingId};
 
-use super::Stack;
+use super::{Frame, Stack};
 use crate::goals::{FRUITLESS_MAX, GoalIndex, Goals, Means};
 use crate::planner::Op;
 use crate::thought::ThinkContext;
@@ -18,7 +18,14 @@ fn next_target(plan: &[Op]) -> Option<ThingId> {
 impl Stack {
     /// A rival is about to take over from what is left of a plan.
     pub fn note_takeover(&self, cx: &ThinkContext, goals: &mut Goals, rival: GoalIndex, rest: &[Op]) {
-        let (Some(top), rules) = (self.frames.last(), cx.rules()) else { return };
+        if let Some(top) = self.frames.last() {
+            self.note_upset(cx, goals, (top, rest), rival);
+        }
+    }
+
+    #[inline(never)]
+    fn note_upset(&self, cx: &ThinkContext, goals: &mut Goals, (top, rest): (&Frame, &[Op]), rival: GoalIndex) {
+        let rules = cx.rules();
         let acted = self.frames.iter().any(|frame| frame.acted);
         if top.means == Means::Errand || !acted && top.round_began == cx.now() {
             return;
@@ -57,6 +64,7 @@ impl Stack {
 
     /// The goal in hand has lapsed. Mostly that is the end that it was meant to have, as when a danger has been escaped.
     /// It is not if what it was going for has slipped away, or if the actor has strayed to where a rival calls it back.
+    #[inline(never)]
     pub fn note_lapse(&self, cx: &ThinkContext, goals: &mut Goals, rest: &[Op]) {
         let (Some(aim), root) = (next_target(rest), self.root) else { return };
         let is_called_back = |rival: GoalIndex| {
@@ -76,6 +84,7 @@ impl Stack {
     }
 
     /// What is left of a plan no longer works, or with none left, it has failed for a reason. That may be a chase.
+    #[inline(never)]
     pub fn note_miss(&self, cx: &ThinkContext, goals: &mut Goals, rest: &[Op], reason: Option<Reason>) {
         let missed = match reason {
             Some(Reason::Obstacle { obstacle: Obstacle::OutOfReach(thing), .. }) => Some(thing),

@@ -4,8 +4,8 @@ use loci_rules::{Facts, GoalId, ThingId};
 use smallvec::SmallVec;
 
 use super::Stack;
-use super::choice::{CandidatePlan, ways_or_block};
-use crate::goals::{GoalIndex, Goals};
+use super::choice::{CandidatePlans, ways_or_block};
+use crate::goals::{Entry, GoalIndex, Goals};
 use crate::planner::{Act, Draft, Factors, Op, Outline, Runnable, motivation};
 use crate::thought::{Report, ThinkContext};
 
@@ -25,7 +25,8 @@ pub enum Course {
     Keep,
     /// Stay with its activity, and take another way through the present step.
     Replan(Draft),
-    Adopt(CandidatePlan),
+    /// The way at this position in the [`Field`].
+    Adopt(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,14 @@ pub struct Scored {
     pub score: f64,
 }
 
-pub type Ranking = SmallVec<[Scored; 2]>;
+type Ranking = SmallVec<[Scored; 4]>;
+
+/// The alternatives that compete in one choice.
+#[derive(Default)]
+pub struct Field {
+    pub scored: Ranking,
+    pub ways: CandidatePlans,
+}
 
 /// The plan in hand, and whether the first of its operations is under way.
 #[derive(Clone, Copy, Debug)]
@@ -49,26 +57,35 @@ pub struct InHand<'a> {
     pub begun: bool,
 }
 
-/// The best alternative, if any. An opportunist also notes where the others start, to think again on passing there.
+/// The position of the best alternative, if any. An opportunist also notes where the others start, to think again on passing there.
 pub fn weigh(
     cx: &mut ThinkContext,
     goals: &mut Goals,
     stack: &mut Stack,
     rivals: Rivals,
     in_hand: Option<InHand>,
-) -> Option<Scored> {
-    let field = score(cx, goals, stack, rivals, in_hand);
-    let best = field.iter().reduce(|best, next| if outranks(next, best) { next } else { best }).copied();
+    field: &mut Field,
+) -> Option<usize> {
+    score(cx, goals, stack, (rivals, in_hand), field);
+    let field = &field.scored[..];
+    let best = (0..field.len()).reduce(|best, next| if outranks(&field[next], &field[best]) { next } else { best });
     if cx.temperament.opportunism > 1.0 {
-        if rivals != Rivals::Fresh || best.is_some_and(|best| !matches!(best.course, Course::Keep)) {
+        if rivals != Rivals::Fresh || best.is_some_and(|best| !matches!(field[best].course, Course::Keep)) {
             stack.lures.clear();
         }
-        let others = field.iter().filter(|other| best.is_some_and(|best| other.first != best.first));
-        stack.lures.extend(others.filter_map(|other| cx.beliefs.location(other.first.target()?)));
-        stack.lures.sort_unstable();
-        stack.lures.dedup();
+        if let Some(best) = best.filter(|_| field.len() > 1) {
+            note_lures(cx, stack, field, field[best].first);
+        }
     }
     best
+}
+
+#[inline(never)]
+fn note_lures(cx: &ThinkContext, stack: &mut Stack, field: &[Scored], chosen: Runnable) {
+    let others = field.iter().filter(|other| other.first != chosen);
+    stack.lures.extend(others.filter_map(|other| cx.beliefs.location(other.first.target()?)));
+    stack.lures.sort_unstable();
+    stack.lures.dedup();
 }
 
 /// The plan in hand gives way only to a higher score. Other ties go to the goal that the action is more use to.
@@ -82,27 +99,26 @@ pub fn score(
     cx: &mut ThinkContext,
     goals: &mut Goals,
     stack: &Stack,
-    rivals: Rivals,
-    in_hand: Option<InHand>,
-) -> Ranking {
+    (rivals, in_hand): (Rivals, Option<InHand>),
+    Field { scored: field, ways }: &mut Field,
+) {
     let (rules, temperament, persona) = (cx.rules(), cx.temperament, cx.rules().persona(goals.persona));
     let range = |goal: GoalId| motivation::range(persona, temperament, goal);
     // Each rival with the most that it could score.
     let mut ranked = SmallVec::<[(f64, f64, GoalIndex); 8]>::new();
     // In the middle of a round, motivations may tip the balance, and drift may not.
     let held_since = stack.round(rules).map(|round| round.since).filter(|_| in_hand.is_some() && rivals == Rivals::All);
-    for index in goals.indices() {
-        let state = goals.state_mut(index);
-        let fresh = state.fresh();
-        state.set_fresh(false);
-        if state.competes() && (stack.is_empty() || index != stack.root && (fresh || rivals != Rivals::Fresh)) {
+    let (own, takes_all) = (stack.goal_in_hand(), stack.is_empty() || rivals != Rivals::Fresh);
+    for (index, &Entry { state, goal, .. }) in (0..).zip(&goals.entries) {
+        if state.competes() && Some(index) != own && (takes_all || state.fresh()) {
             let priority = match held_since {
-                Some(since) if !fresh => goals.priority_without_drift(cx, index, since),
+                Some(since) if !state.fresh() => goals.priority_without_drift(cx, index, since),
                 _ => goals.priority(cx, index),
             };
-            ranked.push((priority * range(goals.id(index)).1, priority, index));
+            ranked.push((priority * range(goal).1, priority, index));
         }
     }
+    goals.entries.iter_mut().for_each(|entry| entry.state.set_fresh(false));
     if !ranked.is_empty() || rivals == Rivals::All && in_hand.is_none() && !stack.is_empty() {
         cx.reports.push(Report::Decided);
     }
@@ -111,52 +127,53 @@ pub fn score(
     let may_replan = in_hand.is_some() && rivals != Rivals::Fresh && !(prunes && stack.lures.is_empty());
     // What there is to beat leaves opportunism out, since that falls again as the actor walks on.
     let mut to_beat = f64::NEG_INFINITY;
-    let mut field = Ranking::new();
     if !stack.is_empty() {
         let priority = goals.priority(cx, stack.root).max(stack.urgency);
         let least = stack.frames.last().map_or(1.0, |top| range(top.goal).0);
         if prunes && !may_replan && ranked.iter().all(|&(most, ..)| most <= priority * least * temperament.inertia) {
-            return field;
+            return;
         }
-        to_beat = score_in_hand(cx, goals, stack, in_hand, (priority, may_replan), &mut field) * temperament.inertia;
+        to_beat = score_in_hand(cx, goals, stack, in_hand, (priority, may_replan), field) * temperament.inertia;
     }
-    while let Some(top) = (0..ranked.len()).reduce(|top, next| if ranked[next].0 > ranked[top].0 { next } else { top })
-    {
-        let (most, priority, goal) = ranked.remove(top);
+    let ranked = &mut ranked[..];
+    for _ in 0..ranked.len() {
+        let top = (1..ranked.len()).fold(0, |top, next| if ranked[next].0 > ranked[top].0 { next } else { top });
+        let (most, priority, goal) = ranked[top];
         if prunes && most <= to_beat {
             break;
         }
-        for &way in &ways_or_block(cx, goals, goal, priority, stack.instances) {
-            let score = priority * way.appeal;
-            field.push(Scored {
-                goal,
-                course: Course::Adopt(way),
-                first: way.first,
-                priority,
-                own_score: score,
-                score,
-            });
+        ranked[top].0 = f64::NEG_INFINITY;
+        let first = ways.len();
+        ways_or_block(cx, goals, (goal, priority), stack.instances, ways);
+        for (position, way) in (first as u32..).zip(&ways[first..]) {
+            let (course, score) = (Course::Adopt(position), priority * way.appeal);
+            field.push(Scored { goal, course, first: way.first, priority, own_score: score, score });
             to_beat = to_beat.max(score / way.opportunism);
         }
     }
     if let Some(bounds) = temperament.quirks().revaluation {
-        revalue(&mut field, motivation::limit(temperament, bounds));
+        revalue(field, motivation::limit(temperament, bounds));
     }
     if let Some(kept) = field.first_mut().filter(|first| matches!(first.course, Course::Keep)) {
         kept.score *= temperament.inertia;
     }
-    field
 }
 
 /// What is left of the present round. Its inertia so passes from each action to the one that it prepares.
 pub fn outline_in_hand(cx: &mut ThinkContext, goals: &Goals, stack: &Stack, in_hand: Option<InHand>) -> Outline {
     let site = stack.frames.last().map_or(ThingId::NONE, |frame| frame.cast[0]);
     match in_hand {
-        Some(InHand { rest, .. }) => Outline::new(site, rest.iter(), &stack.expected),
+        Some(InHand { rest, .. }) => {
+            let mut outline = Outline::new(site, rest.iter().rev().map(Op::piece));
+            if !stack.expected.is_empty() {
+                outline.expect(&stack.expected);
+            }
+            outline
+        }
         None => {
             let drafts = cx.arena.replanned.take().unwrap_or_else(|| stack.replan(cx, goals));
             let Some(outline) = drafts.first().map(|draft| cx.arena.outline(site, draft)) else {
-                return Outline::new(site, [].iter(), &[]);
+                return Outline::new(site, std::iter::empty());
             };
             cx.arena.replanned = Some(drafts);
             outline
@@ -165,6 +182,7 @@ pub fn outline_in_hand(cx: &mut ThinkContext, goals: &Goals, stack: &Stack, in_h
 }
 
 /// Adds the plan in hand, and if it `may_replan`, the other ways through its step. Returns its score without opportunism.
+#[inline(never)]
 fn score_in_hand(
     cx: &mut ThinkContext,
     goals: &Goals,
@@ -207,6 +225,7 @@ fn score_in_hand(
 }
 
 /// Each goal counts once toward an action, with its best alternative that starts so.
+#[inline(never)]
 fn revalue(field: &mut Ranking, limit: f64) {
     for position in 0..field.len() {
         let Scored { first, goal, own_score, .. } = field[position];

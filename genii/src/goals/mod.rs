@@ -154,6 +154,7 @@ impl Goals {
     }
 
     /// As if nothing had drifted, and the clock had stood still, since a time. What has been written since still counts.
+    #[inline(never)]
     pub fn priority_without_drift(&self, cx: &ThinkContext, index: GoalIndex, since: Time) -> f64 {
         let view = &View { now: since, ..*cx.beliefs.view };
         self.priority_by(&Beliefs { view, memory: cx.beliefs.memory, trace: &RefCell::default() }, index)

@@ -111,6 +111,7 @@ impl Goals {
 
     /// The most urgent first, and of equals, the one that is active already. A goal that is overruled overrules nothing,
     /// and one that is done or dropped takes no part. Drift decides nothing between old rivals until the round is over.
+    #[inline(never)]
     fn settle_conflicts(
         &mut self,
         cx: &mut ThinkContext,

@@ -7,7 +7,7 @@ use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, P
 
 use super::Mind;
 use super::genius::Genius;
-use crate::activities::{Course, InHand, Rivals, weighing};
+use crate::activities::{Course, Field, InHand, Rivals, weighing};
 use crate::beliefs::{Beliefs, View};
 use crate::goals::Goals;
 use crate::goals::{GoalState, Means, Tenure, Watcher};
@@ -93,8 +93,9 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     goals.entries.iter_mut().for_each(|entry| entry.state.set_blocked(false));
     let cleaning_up = (!stack.closing.is_empty()).then(|| rest.to_vec());
     let in_hand = (!rest.is_empty() && cleaning_up.is_none()).then_some(InHand { rest, begun });
-    let mut alternatives = Vec::new();
-    for scored in weighing::score(cx, &mut goals, &stack, Rivals::Exhaustive, in_hand) {
+    let (mut alternatives, mut field) = (Vec::new(), Field::default());
+    weighing::score(cx, &mut goals, &stack, (Rivals::Exhaustive, in_hand), &mut field);
+    for scored in field.scored {
         let (top, goal) = (
             stack.frames.last().map_or((Means::OwnStep, ThingId::NONE), |frame| (frame.means, frame.cast[0])),
             goals.id(scored.goal),
@@ -102,7 +103,10 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
         let ((means, site), draft) = match scored.course {
             Course::Keep => (top, in_hand.map_or_else(|| stack.replan(cx, &goals).first().copied(), |_| None)),
             Course::Replan(draft) => (top, Some(draft)),
-            Course::Adopt(way) => ((way.means, way.with[Slot::FOCUS]), Some(way.draft)),
+            Course::Adopt(position) => {
+                let way = field.ways[position as usize];
+                ((way.means, way.with[Slot::FOCUS]), Some(way.draft))
+            }
         };
         let (mut ops, mut expected) = (rest.to_vec(), stack.expected.to_vec());
         if let Some(draft) = &draft {

@@ -9,7 +9,8 @@ use loci_rules::{
     Attempt, Bindings, Change, Changes, Condition, Effect, Expr, InteractionId, Obstacle, Step, Target, Time,
 };
 
-use super::draft::Draft;
+use super::draft::{Draft, Prospect};
+use super::hypothesis::Hypothesis;
 use super::options::Opening;
 use super::wants::Want;
 use super::{Alternatives, Planner};
@@ -69,7 +70,7 @@ fn only_carries(changes: &[Change]) -> bool {
 
 impl<'a> Planner<'a> {
     /// Whether a guard refuses the step between two drafts.
-    #[inline]
+    #[inline(never)]
     pub(super) fn is_refused(&mut self, before: Draft, after: Draft, changes: &[Change]) -> bool {
         let Some((served, outer)) = self.guards.split_last() else { return false };
         let moves_goods_of = |guard: &Guard| {
@@ -92,8 +93,10 @@ impl<'a> Planner<'a> {
 
     /// Whether a want is nearer to holding in one draft than in another, apart from what time does meanwhile.
     fn is_nearer(&self, want: &Want, one: Draft, other: Draft) -> bool {
-        let time = one.time.max(other.time);
-        match [one, other].map(|draft| want.gap(&self.facts(&Draft { time, ..draft }))) {
+        let time = self.arena[one].time.max(self.arena[other].time);
+        let gap =
+            |draft| want.gap(&Hypothesis { prospect: &Prospect { time, ..self.arena[draft] }, ..self.facts(&draft) });
+        match [one, other].map(gap) {
             [Some(one), Some(other)] => Comparison::Less.apply(one, other),
             [one, other] => one.is_none() && other.is_some(),
         }
@@ -126,7 +129,7 @@ impl<'a> Planner<'a> {
     /// It does not if it must be prepared again, and is then back where it was. `None` if that does not show.
     fn pays(&mut self, start: Draft, way: Draft, opening: Opening) -> Option<bool> {
         let want = self.guards.last()?.want;
-        if self.arena.ops_since(&start, &way).filter(|op| !op.is_move()).count() == 1
+        if self.arena.pieces_since(start, way).filter(|op| op.act.is_some()).count() == 1
             || self.is_nearer(&want, way, start)
             || want.gap(&self.facts(&way)).is_none()
         {
@@ -155,6 +158,7 @@ impl<'a> Planner<'a> {
 
     /// Clears the way for a `do` step. One that hands goods over is not to fetch them from whom they are for, and one that
     /// takes goods is not to make room by putting them back.
+    #[inline(never)]
     pub(super) fn clear_for_step(&mut self, draft: Draft, attempt: &Attempt<'a>, obstacle: Obstacle) -> Alternatives {
         let (actor, mut changes) = (attempt.with[Slot::ACTOR], Changes::new());
         if attempt.resolve(&self.facts(&draft), &mut changes).is_err() {
@@ -209,6 +213,7 @@ impl<'a> Planner<'a> {
     }
 
     /// An `achieve` step. For one store it robs another that the actor keeps only if there is no other way.
+    #[inline(never)]
     pub(super) fn achieve_step(&mut self, draft: Draft, condition: &'a Condition, with: &Bindings) -> Alternatives {
         let (rules, actor) = (self.rules, self.actor());
         let kept = self.arena.stocking.iter().skip(1).filter_map(|&goal| Want::for_a_store(rules.goal(goal), actor));
@@ -236,9 +241,7 @@ impl<'a> Planner<'a> {
         }
         let mut found = self.satisfy(draft, &parts[own], with, value);
         self.guards.push(guard);
-        found.retain(|way| {
-            others.clone().all(|part| !self.satisfy(Draft { open: false, ..*way }, part, with, value).is_empty())
-        });
+        found.retain(|way| others.clone().all(|part| !self.satisfy(way.closed(), part, with, value).is_empty()));
         self.guards.pop();
         found
     }

@@ -2,7 +2,8 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Attempt, Bindings, Changes, Facts, Forecast, Geography, InteractionId, Obstacle, Reason, Step, Target, ThingId,
+    Attempt, Bindings, Changes, Facts, Forecast, Geography, InteractionId, KindId, Obstacle, Reason, Step, Target,
+    ThingId,
 };
 use smallvec::SmallVec;
 
@@ -33,7 +34,8 @@ impl<'a> Planner<'a> {
                     return self.fail(Reason::NoTarget(id));
                 }
                 if rule.with.is_empty() {
-                    let times = self.rounds_needed(draft, id, bindings);
+                    let times =
+                        if self.arena.stocking.is_empty() { 1 } else { self.rounds_needed(draft, id, bindings) };
                     return self.perform(draft, id, bindings, times);
                 }
                 &rule.targets
@@ -41,8 +43,20 @@ impl<'a> Planner<'a> {
             Target::AnyOf(kind) => &self.rules.kind(*kind).family,
             Target::Any => &rule.targets,
         };
+        self.choose_participants(draft, (id, target), (bindings, kinds), round, with)
+    }
+
+    #[inline(never)]
+    fn choose_participants(
+        &mut self,
+        draft: Draft,
+        (id, target): (InteractionId, &Target),
+        (given, kinds): (Bindings, &[KindId]),
+        round: &[Step],
+        with: &Bindings,
+    ) -> Alternatives {
         let mut options = Options::default();
-        self.gather(draft, id, bindings, kinds, None, &mut options);
+        self.gather(draft, id, given, kinds, None, &mut options);
         if !matches!(target, Target::Given(_)) {
             options.openings.retain(|opening| !self.reverses_a_step(draft, opening, round, with));
         }
@@ -58,30 +72,37 @@ impl<'a> Planner<'a> {
             return self.fail(Reason::Eludes(with[Slot::FOCUS]));
         }
         let attempt = Attempt::new(self.rules, &self.beliefs, id, with);
-        let (mut changes, mut checked, mut must_load) = (Changes::new(), None, times > 1);
+        let (mut changes, mut checked, mut there, mut must_load) = (Changes::new(), None, None, times > 1);
         self.performing += 1;
         let mut found = self.iterate(start, CLEARINGS_MAX, |planner, draft, _| {
             let (target, reach) = (attempt.target(), attempt.interaction.reach);
-            let stands = checked.is_some_and(|earlier: Draft| draft.has_only_walked_from(&earlier))
+            let stands = checked.is_some_and(|earlier| planner.arena.has_only_walked(earlier, draft))
                 && !attempt.interaction.minds_the_walk;
             let verdict = if stands { Ok(()) } else { attempt.check(&planner.facts(&draft), &mut changes) };
             checked = verdict.is_ok().then_some(draft);
             match verdict {
                 Err(obstacle) if planner.guards.is_empty() => {
-                    Progress::Nearer(planner.clear_for_step(draft, &attempt, obstacle))
+                    return planner.clear_for_step(draft, &attempt, obstacle).into();
                 }
-                Err(obstacle) => Progress::Nearer(planner.clear(draft, &attempt, obstacle, times)),
-                Ok(()) if !planner.is_within(&draft, target, reach) => {
-                    let walks = planner.reach(draft, target, reach);
-                    let arrival = walks.first().filter(|_| std::mem::take(&mut must_load)).map(|there| there.time);
-                    let loaded = arrival.map(|arrival| planner.load_up(draft, (&attempt, &changes), times, arrival));
-                    Progress::Nearer(loaded.filter(|loaded| loaded.goes_beyond(&draft)).map_or(walks, only))
-                }
-                Ok(()) => match planner.carry_out(draft, &attempt, &mut changes) {
-                    Ok(Some(done)) => Progress::Done(done),
-                    Ok(None) => Progress::Nearer(Alternatives::new()),
-                    Err(obstacle) => Progress::Nearer(planner.give_up(&attempt, obstacle)),
-                },
+                Err(obstacle) => return planner.clear(draft, &attempt, obstacle, times).into(),
+                Ok(()) => {}
+            }
+            if target != planner.actor()
+                && there != Some(draft)
+                && let Some(walks) = planner.walks_to(draft, target, reach)
+            {
+                // What was done on the way may have moved the target.
+                there = walks.first().copied().filter(|&there| planner.arena.has_only_walked(draft, there));
+                let loaded = walks.first().copied().filter(|_| std::mem::take(&mut must_load));
+                let loaded = loaded.map(|there| planner.load_up(draft, (&attempt, &changes), times, there));
+                return loaded
+                    .filter(|&it| planner.arena.goes_beyond(draft, it))
+                    .map_or_else(|| walks.into(), Progress::On);
+            }
+            match planner.carry_out(draft, &attempt, &mut changes) {
+                Ok(Some(done)) => Progress::Done(done),
+                Ok(None) => Progress::Nearer(Alternatives::new()),
+                Err(obstacle) => Progress::Nearer(planner.give_up(&attempt, obstacle)),
             }
         });
         self.performing -= 1;
@@ -94,10 +115,10 @@ impl<'a> Planner<'a> {
     /// `None` if it would undo what it is a step toward.
     fn carry_out(&mut self, draft: Draft, attempt: &Attempt, changes: &mut Changes) -> Result<Option<Draft>, Obstacle> {
         let rule = attempt.interaction;
-        let facts = self.facts(&draft);
-        let is_around = |thing| self.atlas.is_area(thing) && self.atlas.area_contains(thing, draft.here);
+        let (facts, here) = (self.facts(&draft), self.arena[draft].here);
+        let is_around = |thing| self.atlas.is_area(thing) && self.atlas.area_contains(thing, here);
         let elsewhere = |&&thing: &&ThingId| {
-            facts.location(thing).is_none_or(|at| at.settlement != draft.here.settlement) && !is_around(thing)
+            facts.location(thing).is_none_or(|at| at.settlement != here.settlement) && !is_around(thing)
         };
         if let Some(&thing) = attempt.cast()[1..].iter().find(elsewhere) {
             return Err(Obstacle::OutOfReach(thing));
@@ -122,9 +143,10 @@ impl<'a> Planner<'a> {
             return Ok(Some(done));
         }
         let after = self.arena.suppose(self.beliefs, done, changes);
-        Ok((!self.is_refused(done, after, changes)).then_some(after))
+        Ok((self.guards.len() < 2 || !self.is_refused(done, after, changes)).then_some(after))
     }
 
+    #[inline(never)]
     pub(super) fn clear(
         &mut self,
         draft: Draft,
@@ -133,7 +155,7 @@ impl<'a> Planner<'a> {
         times: u64,
     ) -> Alternatives {
         let cleared = match obstacle {
-            _ if draft.spawns => only(draft.opened()),
+            _ if self.arena[draft].spawns => only(draft.opened()),
             Obstacle::Unmet(position) => match attempt.conditions().nth(position.into()) {
                 Some(condition) => self.achieve(draft, condition, &attempt.with),
                 None => Alternatives::new(),
@@ -156,6 +178,7 @@ impl<'a> Planner<'a> {
         if cleared.is_empty() { self.give_up(attempt, obstacle) } else { cleared }
     }
 
+    #[cold]
     fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
         let target_kind = self.beliefs.kind_of(attempt.target());
         self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })

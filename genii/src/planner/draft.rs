@@ -1,10 +1,12 @@
 //! A plan in the making, and what it supposes.
 //!
-//! Drafts share their beginnings through an arena, so that branching is a copy of a few words.
+//! Drafts share their beginnings through an arena. One is a single word, since a search does little but pass them on.
+
+use std::ops::{Index, IndexMut, Range};
 
 use loci_rules::{
-    Birth, Change, Fact, Facts, GoalId, InteractionId, Key, KindId, Location, Need, Place, PropId, Short, ThingId, Tie,
-    Time,
+    Birth, Change, Duration, Fact, Facts, GoalId, InteractionId, Key, KindId, Location, Need, Place, PropId,
+    SettlementId, Short, ThingId, Tie, Time,
 };
 use smallvec::SmallVec;
 
@@ -12,7 +14,7 @@ use super::aim::Aim;
 use super::hypothesis::Hypothesis;
 use super::itineraries::Itineraries;
 use super::motivation::Outline;
-use super::plan::{Act, Op};
+use super::plan::{Act, Op, Piece};
 use crate::beliefs::Beliefs;
 
 /// A position in one of the arena's lists, counted from 1. 0 ends a chain.
@@ -37,6 +39,14 @@ pub(super) enum Rarity {
 #[derive(Clone, Debug)]
 pub enum Item {
     Op(Op),
+    /// A run of an itinerary's moves. They are written out only if the plan is adopted.
+    Moves {
+        stages: Range<u32>,
+        settlement: SettlementId,
+        takes: Duration,
+        step: u16,
+        completes: bool,
+    },
     /// An interaction that is meant to follow, beyond the point up to which the plan can be worked out.
     Expected(InteractionId),
     /// What follows shows that the plan can work, and is planned again when it is due.
@@ -45,6 +55,8 @@ pub enum Item {
 
 #[derive(Clone, Debug, Default)]
 pub struct Arena {
+    /// The first is the present.
+    prospects: Vec<Prospect>,
     pub(super) writes: Vec<Write>,
     entries: Vec<(Item, Link)>,
     pub(super) rarities: Vec<(Rarity, Link)>,
@@ -62,16 +74,24 @@ pub struct Arena {
 }
 
 /// Best first.
-pub type Alternatives = SmallVec<[Draft; 1]>;
+pub type Alternatives = SmallVec<[Draft; 2]>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Draft {
-    pub here: Location,
-    pub time: Time,
-    /// It stops short of its aim, to be planned on from there: it ends in exploring, or is very long.
-    pub open: bool,
+    /// Its position in the arena.
+    prospect: u32,
     /// The step that new operations are for.
     pub step: u16,
+    /// It stops short of its aim, to be planned on from there: it ends in exploring, or is very long.
+    pub open: bool,
+    has_entries: bool,
+}
+
+/// How things would stand after a draft.
+#[derive(Clone, Copy, Debug)]
+pub struct Prospect {
+    pub here: Location,
+    pub time: Time,
     /// It has an interaction, so the action that it starts with is settled.
     pub acted: bool,
     /// It has an [`Item::Pause`].
@@ -85,21 +105,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(here: Location, time: Time) -> Self {
-        Self {
-            here,
-            time,
-            open: false,
-            step: 0,
-            acted: false,
-            pauses: false,
-            spawns: false,
-            writes: 0,
-            entries: 0,
-            rarities: 0,
-            written: 0,
-        }
-    }
+    /// Nothing has been done or supposed yet.
+    pub const START: Self = Self { prospect: 0, step: 0, open: false, has_entries: false };
 
     pub fn for_step(self, step: u16) -> Self {
         Self { step, ..self }
@@ -109,70 +116,146 @@ impl Draft {
         Self { open: true, ..self }
     }
 
+    pub fn closed(self) -> Self {
+        Self { open: false, ..self }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.entries == 0
+        !self.has_entries
     }
+}
 
-    pub fn has_only_walked_from(&self, earlier: &Self) -> bool {
-        (self.writes, self.rarities) == (earlier.writes, earlier.rarities)
+impl Index<Draft> for Arena {
+    type Output = Prospect;
+
+    #[inline]
+    fn index(&self, draft: Draft) -> &Prospect {
+        &self.prospects[draft.prospect as usize]
     }
+}
 
-    pub fn goes_beyond(&self, earlier: &Self) -> bool {
-        self.entries != earlier.entries
+/// Only for a draft that has just been [forked](Arena::fork), since others may share it.
+impl IndexMut<Draft> for Arena {
+    #[inline]
+    fn index_mut(&mut self, draft: Draft) -> &mut Prospect {
+        &mut self.prospects[draft.prospect as usize]
     }
 }
 
 impl Arena {
     pub fn clear(&mut self) {
+        self.prospects.clear();
         self.writes.clear();
         self.entries.clear();
         self.rarities.clear();
         self.stocking.clear();
         self.shunned.clear();
         self.replanned = None;
+        self.itineraries.make_room();
+    }
+
+    /// Says where and when [`Draft::START`] is, until the arena is next cleared.
+    #[inline]
+    pub(super) fn start_from(&mut self, here: Location, time: Time) {
+        if self.prospects.is_empty() {
+            let [acted, pauses, spawns] = [false; 3];
+            let [writes, entries, rarities] = [0; 3];
+            self.prospects.push(Prospect { here, time, acted, pauses, spawns, writes, entries, rarities, written: 0 });
+        }
+    }
+
+    /// The same draft, with a prospect of its own to change.
+    #[inline(never)]
+    pub(super) fn fork(&mut self, draft: Draft) -> Draft {
+        self.prospects.push(self[draft]);
+        Draft { prospect: self.prospects.len() as u32 - 1, ..draft }
+    }
+
+    pub(super) fn has_only_walked(&self, earlier: Draft, draft: Draft) -> bool {
+        (self[draft].writes, self[draft].rarities) == (self[earlier].writes, self[earlier].rarities)
+    }
+
+    pub(super) fn goes_beyond(&self, earlier: Draft, draft: Draft) -> bool {
+        self[draft].entries != self[earlier].entries
+    }
+
+    /// How much longer one draft takes than an `earlier` one.
+    pub(super) fn time_since(&self, earlier: Draft, draft: Draft) -> Duration {
+        self[draft].time - self[earlier].time
     }
 
     #[inline]
     pub fn add(&mut self, draft: Draft, entry: Item) -> Draft {
-        let time = if let Item::Op(op) = &entry { draft.time + op.takes } else { draft.time };
-        let acted = draft.acted || matches!(entry, Item::Op(Op { act: Act::Do { .. }, .. }));
-        let pauses = draft.pauses || matches!(entry, Item::Pause);
-        self.entries.push((entry, draft.entries));
-        Draft { entries: self.entries.len() as Link, time, acted, pauses, ..draft }
+        let draft = self.fork(draft);
+        let prospect = &mut self[draft];
+        match &entry {
+            Item::Op(op) => {
+                prospect.time = prospect.time + op.takes;
+                prospect.acted |= matches!(op.act, Act::Do { .. });
+            }
+            Item::Moves { takes, .. } => prospect.time = prospect.time + *takes,
+            Item::Pause => prospect.pauses = true,
+            Item::Expected(_) => {}
+        }
+        self.enter(draft, entry)
+    }
+
+    /// For a draft that has been forked, and whose prospect has the entry's effect already.
+    #[inline]
+    pub(super) fn enter(&mut self, draft: Draft, entry: Item) -> Draft {
+        let link = self.entries.len() as Link + 1;
+        let earlier = std::mem::replace(&mut self[draft].entries, link);
+        self.entries.push((entry, earlier));
+        Draft { has_entries: true, ..draft }
     }
 
     /// Marks the draft's last operation as the end of its step.
     #[inline]
     pub fn complete_step(&mut self, draft: Draft) {
-        if let Some((Item::Op(op), _)) = self.entries.get_mut((draft.entries as usize).wrapping_sub(1)) {
-            op.completes |= op.step == draft.step;
+        let last = (self[draft].entries as usize).wrapping_sub(1);
+        if let Some((Item::Op(Op { step, completes, .. }) | Item::Moves { step, completes, .. }, _)) =
+            self.entries.get_mut(last)
+        {
+            *completes |= *step == draft.step;
         }
     }
 
     /// Latest first.
     #[inline]
-    pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Item> {
-        let at = |link: Link| self.entries.get((link as usize).wrapping_sub(1));
-        std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier)).map(|(entry, _)| entry)
+    pub fn entries(&self, draft: &Draft) -> impl Iterator<Item = &Item> + use<'_> {
+        self.entries_between(0, self[*draft].entries)
     }
 
-    /// The operations by which a draft goes beyond an `earlier` one that it continues, latest first.
-    pub(super) fn ops_since(&self, earlier: &Draft, draft: &Draft) -> impl Iterator<Item = &Op> + use<'_> {
-        let first = earlier.entries;
-        let at = move |link: Link| (link > first).then(|| &self.entries[link as usize - 1]);
-        let entries = std::iter::successors(at(draft.entries), move |(_, earlier)| at(*earlier));
-        entries.filter_map(|(entry, _)| if let Item::Op(op) = entry { Some(op) } else { None })
+    #[inline]
+    fn entries_between(&self, first: Link, mut link: Link) -> impl Iterator<Item = &Item> {
+        std::iter::from_fn(move || {
+            let (entry, earlier) = (link > first).then(|| &self.entries[link as usize - 1])?;
+            link = *earlier;
+            Some(entry)
+        })
     }
 
+    /// What a draft does beyond an `earlier` one that it continues, latest first.
+    #[inline]
+    pub(super) fn pieces_since(&self, earlier: Draft, draft: Draft) -> impl Iterator<Item = Piece<'_>> {
+        self.entries_between(self[earlier].entries, self[draft].entries).filter_map(|entry| match entry {
+            Item::Op(op) => Some(op.piece()),
+            Item::Moves { takes, .. } => Some(Piece { act: None, takes: *takes }),
+            Item::Expected(_) | Item::Pause => None,
+        })
+    }
+
+    #[inline]
     pub fn outline(&self, site: ThingId, draft: &Draft) -> Outline {
-        let mut ops = SmallVec::<[&Op; 16]>::new();
-        self.ops_since(&Draft { entries: 0, ..*draft }, draft).push_onto(&mut ops);
-        let expected = if draft.open { self.expected(draft) } else { SmallVec::new() };
-        Outline::new(site, ops.iter().copied().rev(), &expected)
+        let mut outline = Outline::new(site, self.pieces_since(Draft::START, *draft));
+        if draft.open {
+            outline.expect(&self.expected(draft));
+        }
+        outline
     }
 
     /// The interactions that are meant to follow an open draft, in order.
-    #[inline]
+    #[cold]
     pub fn expected(&self, draft: &Draft) -> SmallVec<[InteractionId; 4]> {
         let last = self
             .entries(draft)
@@ -186,8 +269,12 @@ impl Arena {
     pub fn extract(&self, draft: &Draft, plan: &mut Vec<Op>) {
         plan.clear();
         for entry in self.entries(draft) {
-            match entry {
-                Item::Op(op) => plan.push(op.clone()),
+            match *entry {
+                Item::Op(ref op) => plan.push(op.clone()),
+                Item::Moves { ref stages, settlement, step, mut completes, .. } => {
+                    let stages = self.itineraries.stages(stages.clone()).iter().rev();
+                    plan.extend(stages.map(|stage| stage.op(settlement, step, std::mem::take(&mut completes))));
+                }
                 Item::Pause => plan.clear(),
                 Item::Expected(_) => {}
             }
@@ -199,28 +286,28 @@ impl Arena {
     }
 
     /// The draft with these changes supposed, at its present time.
-    pub fn suppose(&mut self, beliefs: Beliefs, mut draft: Draft, changes: &[Change]) -> Draft {
-        let (before, atlas) = (draft, &beliefs.view.world.atlas);
+    pub fn suppose(&mut self, beliefs: Beliefs, before: Draft, changes: &[Change]) -> Draft {
+        let (draft, atlas) = (self.fork(before), &beliefs.view.world.atlas);
         for need in &Need::of(changes) {
-            let stock = Hypothesis { beliefs, arena: self, draft: &before }.stock(need.holder, need.good).unwrap_or(0);
-            self.write(&mut draft, need.holder, Key::Stock(need.good), (stock + need.given).saturating_sub(need.taken));
+            let stock = Hypothesis::of(beliefs, self, before).stock(need.holder, need.good).unwrap_or(0);
+            self.write(draft, need.holder, Key::Stock(need.good), (stock + need.given).saturating_sub(need.taken));
         }
         for change in changes {
             let (thing, place) = match *change {
                 Change::Set { owner, prop, value } => {
                     let spec = beliefs.rules().kind(beliefs.kind_of(owner)).prop(prop);
                     self.write(
-                        &mut draft,
+                        draft,
                         owner,
                         Key::Prop(prop),
                         spec.map_or(value, |spec| spec.drift.bound(value)).to_bits(),
                     );
                     continue;
                 }
-                Change::Move { thing, to } => (thing, atlas.place_in(to, before.here)),
+                Change::Move { thing, to } => (thing, atlas.place_in(to, self[before].here)),
                 Change::Remove { thing } => (thing, Place::Gone),
                 Change::Become { .. } | Change::Spawn(_) | Change::Tie { .. } => {
-                    self.suppose_a_rarity(beliefs, &mut draft, change);
+                    self.suppose_a_rarity(beliefs, draft, change);
                     continue;
                 }
                 // Goods have been seen to, and the rest is beyond what a plan foresees.
@@ -232,23 +319,23 @@ impl Arena {
                 | Change::Emit(_)
                 | Change::Emitted { .. } => continue,
             };
-            self.write(&mut draft, thing, Key::Place, place.to_bits());
+            self.write(draft, thing, Key::Place, place.to_bits());
             if thing == beliefs.view.actor {
                 let moved_to = if let Place::In(holder) = place {
-                    Hypothesis { beliefs, arena: self, draft: &draft }.location(holder)
+                    Hypothesis::of(beliefs, self, draft).location(holder)
                 } else {
                     None
                 };
-                draft.here = if let Place::At(at) = place { at } else { moved_to.unwrap_or(draft.here) };
+                self[draft].here = if let Place::At(at) = place { at } else { moved_to.unwrap_or(self[draft].here) };
             }
         }
         draft
     }
 
     #[inline(never)]
-    fn suppose_a_rarity(&mut self, beliefs: Beliefs, draft: &mut Draft, change: &Change) {
-        let (rules, before) = (&beliefs.view.world.rules, *draft);
-        let facts = Hypothesis { beliefs, arena: self, draft: &before };
+    fn suppose_a_rarity(&mut self, beliefs: Beliefs, draft: Draft, change: &Change) {
+        let (rules, before) = (&beliefs.view.world.rules, self[draft]);
+        let facts = Hypothesis::of(beliefs, self, draft);
         let (rarity, was) = match *change {
             Change::Become { thing, kind } => (Rarity::Kind(thing, kind), Some(rules.kind(facts.kind_of(thing)))),
             Change::Spawn(Birth { thing, kind, holder, beside, .. }) => {
@@ -257,7 +344,7 @@ impl Arena {
                     None => beliefs.view.world.atlas.place_in(holder, before.here),
                 };
                 self.write(draft, thing, Key::Place, place.to_bits());
-                draft.spawns = true;
+                self[draft].spawns = true;
                 (Rarity::Kind(thing, kind), None)
             }
             Change::Tie { owner, prop, other, value, .. } => {
@@ -270,15 +357,15 @@ impl Arena {
                 self.write(draft, thing, Key::Prop(spec.id), spec.typical_first_value().to_bits());
             }
         }
-        self.rarities.push((rarity, draft.rarities));
+        self.rarities.push((rarity, before.rarities));
         // Any fact may differ after it.
-        (draft.rarities, draft.written) = (self.rarities.len() as Link, u64::MAX);
+        (self[draft].rarities, self[draft].written) = (self.rarities.len() as Link, u64::MAX);
     }
 
-    fn write(&mut self, draft: &mut Draft, thing: ThingId, key: Key, bits: u64) {
-        let fact = Fact::new(thing, key);
-        self.writes.push(Write { fact, bits, time: draft.time, earlier: draft.writes });
-        draft.writes = self.writes.len() as Link;
-        draft.written |= fact.filter_bit();
+    fn write(&mut self, draft: Draft, thing: ThingId, key: Key, bits: u64) {
+        let (fact, prospect) = (Fact::new(thing, key), &mut self.prospects[draft.prospect as usize]);
+        self.writes.push(Write { fact, bits, time: prospect.time, earlier: prospect.writes });
+        prospect.writes = self.writes.len() as Link;
+        prospect.written |= fact.filter_bit();
     }
 }

@@ -6,7 +6,7 @@ use loci_rules::{
     Fact, Facts, Geography, GoodId, Key, KindId, Nursery, Place, PropId, Reading, Reserve, Rulebook, ThingId, Tie, Time,
 };
 
-use super::draft::{Arena, Draft, Link, Rarity, Write};
+use super::draft::{Arena, Draft, Link, Prospect, Rarity, Write};
 use crate::beliefs::{Beliefs, Breadth, census};
 
 /// The actor's beliefs, with a draft carried out.
@@ -14,17 +14,22 @@ use crate::beliefs::{Beliefs, Breadth, census};
 pub struct Hypothesis<'a> {
     pub beliefs: Beliefs<'a>,
     pub arena: &'a Arena,
-    pub draft: &'a Draft,
+    pub prospect: &'a Prospect,
 }
 
-impl Hypothesis<'_> {
+impl<'a> Hypothesis<'a> {
+    #[inline(always)]
+    pub(super) fn of(beliefs: Beliefs<'a>, arena: &'a Arena, draft: Draft) -> Self {
+        Self { beliefs, arena, prospect: &arena[draft] }
+    }
+
     /// Whether a thing is where the draft has got to, and not because the actor is supposed to hold it.
     #[inline(never)]
     fn is_here_by_itself(&self, mut thing: ThingId) -> bool {
         for _ in 0..NESTING_MAX {
             match Some(thing).filter(|&thing| thing != self.beliefs.view.actor).map(|thing| self.place(thing)) {
                 Some(Place::In(holder)) => thing = holder,
-                place => return place == Some(Place::At(self.draft.here)),
+                place => return place == Some(Place::At(self.prospect.here)),
             }
         }
         false
@@ -37,7 +42,7 @@ impl Hypothesis<'_> {
     #[inline(always)]
     fn supposed(&self, thing: ThingId, key: Key) -> Option<&Write> {
         let fact = Fact::new(thing, key);
-        if self.draft.written & fact.filter_bit() == 0 {
+        if self.prospect.written & fact.filter_bit() == 0 {
             return None;
         }
         self.writes().find(|write| write.fact == fact)
@@ -46,7 +51,7 @@ impl Hypothesis<'_> {
     /// Latest first.
     fn rarities(&self) -> impl Iterator<Item = Rarity> {
         let at = |link: Link| self.arena.rarities.get((link as usize).wrapping_sub(1));
-        std::iter::successors(at(self.draft.rarities), move |&&(_, earlier)| at(earlier)).map(|&(rarity, _)| rarity)
+        std::iter::successors(at(self.prospect.rarities), move |&&(_, earlier)| at(earlier)).map(|&(rarity, _)| rarity)
     }
 
     fn new_kinds(&self) -> impl Iterator<Item = (ThingId, KindId)> {
@@ -57,7 +62,7 @@ impl Hypothesis<'_> {
     #[inline]
     fn writes(&self) -> impl Iterator<Item = &Write> {
         let at = |link: Link| self.arena.writes.get((link as usize).wrapping_sub(1));
-        std::iter::successors(at(self.draft.writes), move |write| at(write.earlier))
+        std::iter::successors(at(self.prospect.writes), move |write| at(write.earlier))
     }
 }
 
@@ -74,7 +79,7 @@ impl Facts for Hypothesis<'_> {
 
     #[inline]
     fn now(&self) -> Time {
-        self.draft.time
+        self.prospect.time
     }
 
     #[inline]
@@ -88,7 +93,7 @@ impl Facts for Hypothesis<'_> {
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
         match self.supposed(thing, Key::Stock(good)) {
             Some(write) => Some(write.bits),
-            None if self.draft.spawns && thing.is_imagined() => Some(0),
+            None if self.prospect.spawns && thing.is_imagined() => Some(0),
             None => self.beliefs.stock(thing, good),
         }
     }
@@ -106,13 +111,13 @@ impl Facts for Hypothesis<'_> {
         match supposed.unwrap_or(self.beliefs.view.body.place) {
             Place::In(holder) if self.is_here_by_itself(holder) => Place::In(holder),
             Place::Gone => Place::Gone,
-            _ => Place::At(self.draft.here),
+            _ => Place::At(self.prospect.here),
         }
     }
 
     #[inline(always)]
     fn kind_of(&self, thing: ThingId) -> KindId {
-        if self.draft.rarities == 0 {
+        if self.prospect.rarities == 0 {
             return self.beliefs.kind_of(thing);
         }
         self.new_kinds().find(|&(changed, _)| changed == thing).map_or_else(|| self.beliefs.kind_of(thing), |it| it.1)
@@ -125,7 +130,7 @@ impl Facts for Hypothesis<'_> {
 
     fn things_of(&self, kinds: &[KindId]) -> Things {
         let mut known = self.beliefs.known(kinds, Breadth::All);
-        if self.draft.rarities != 0 {
+        if self.prospect.rarities != 0 {
             known.extend(self.new_kinds().map(|(thing, _)| thing));
             known.retain(|&mut thing| kinds.contains(&self.kind_of(thing)));
             known.sort_unstable();
@@ -139,7 +144,7 @@ impl Facts for Hypothesis<'_> {
         let has_moved_one = self
             .writes()
             .any(|write| write.fact.key() == Key::Place && kinds.contains(&self.kind_of(write.fact.thing())));
-        (!has_moved_one && self.draft.rarities == 0).then(|| self.beliefs.fixtures_in(area, kinds))?
+        (!has_moved_one && self.prospect.rarities == 0).then(|| self.beliefs.fixtures_in(area, kinds))?
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {

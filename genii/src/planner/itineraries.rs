@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use loci_lod::atlas::design::Design;
 use loci_lod::routes::{Leg, Passage};
-use loci_rules::{Duration, Spot};
+use loci_rules::{Duration, Location, SettlementId, Spot};
 use rustc_hash::FxHashMap;
 
-use super::plan::walking_time;
+use super::plan::{Act, Op, walking_time};
 
 /// All are forgotten once they come to this many moves, which with their index is about half a mebibyte.
 const MOVES_MAX: usize = 1 << 14;
@@ -18,6 +18,19 @@ const MOVES_MAX: usize = 1 << 14;
 pub enum Stage {
     Walk { toward: Spot, stop: Spot, takes: Duration },
     Cross { passage: Passage, onto: Spot, takes: Duration },
+}
+
+impl Stage {
+    #[inline]
+    pub fn op(self, settlement: SettlementId, step: u16, completes: bool) -> Op {
+        let (act, takes) = match self {
+            Self::Walk { toward, stop, takes } => (Act::Walk { toward, stop }, takes),
+            Self::Cross { passage, onto, takes } => {
+                (Act::Cross { passage, to: Location { settlement, spot: onto } }, takes)
+            }
+        };
+        Op { act, takes, step, completes }
+    }
 }
 
 /// A way within one settlement.
@@ -47,31 +60,37 @@ impl Itineraries {
     /// Stands for no area.
     pub const ANYWHERE: u32 = u32::MAX;
 
-    /// The positions of a trip's moves, which hold until the next is asked for.
+    /// The positions of a trip's moves, which hold until room is made.
     #[inline]
     pub fn find(
         &mut self,
         (design, speed): (&Design, f64),
         trip: Trip,
         bound: Bound<impl Fn(Spot) -> bool>,
-        barred: &[Passage],
+        barred: impl Iterator<Item = Passage> + Clone,
     ) -> Option<Range<u32>> {
-        let key = bound.area.filter(|_| barred.is_empty()).map(|area| ([design.serial, speed.to_bits()], trip, area));
+        let is_free = barred.clone().next().is_none();
+        let key = bound.area.filter(|_| is_free).map(|area| ([design.serial, speed.to_bits()], trip, area));
         if let Some(known) = key.and_then(|key| self.known.get(&key)) {
             return known.clone();
         }
-        if self.moves.len().max(self.known.len()) >= MOVES_MAX {
-            self.moves.clear();
-            self.known.clear();
-        }
-        let found = self.work_out((design, speed), trip, &bound.is_inside, barred);
+        let found = self.work_out((design, speed), trip, &bound.is_inside, &barred.collect::<Vec<_>>());
         self.known.extend(key.map(|key| (key, found.clone())));
         found
     }
 
     #[inline]
-    pub fn get(&self, position: u32) -> Stage {
-        self.moves[position as usize]
+    pub fn stages(&self, positions: Range<u32>) -> &[Stage] {
+        &self.moves[positions.start as usize..positions.end as usize]
+    }
+
+    /// Between two thoughts.
+    #[inline]
+    pub fn make_room(&mut self) {
+        if self.moves.len().max(self.known.len()) >= MOVES_MAX {
+            self.moves.clear();
+            self.known.clear();
+        }
     }
 
     #[inline(never)]

@@ -4,7 +4,7 @@
 use loci_rules::expr::Slot;
 use loci_rules::{
     Attempt, Bindings, Change, Changes, Duration, Effect, Expr, Facts, GoodId, InteractionId, Key, KindId, Need,
-    Reserve, Time,
+    Reserve,
 };
 
 use super::circles::Guard;
@@ -34,6 +34,7 @@ impl<'a> Planner<'a> {
     }
 
     /// How often a `do` step will be needed, if its goal wants a store at some level.
+    #[inline(never)]
     pub(super) fn rounds_needed(&mut self, draft: Draft, id: InteractionId, with: Bindings) -> u64 {
         let want = self.arena.stocking.first().and_then(|&goal| Want::for_a_store(self.rules.goal(goal), self.actor()));
         let Some((want, gap)) = want.and_then(|want| Some((want, want.gap(&self.facts(&draft))?))) else { return 1 };
@@ -74,14 +75,15 @@ impl<'a> Planner<'a> {
             .any(|&carrier| carrier != self.actor())
     }
 
-    /// Prepares for making `changes` this many `times`, at the end of a walk that takes until `arrival`.
+    /// Prepares for making `changes` this many `times`, at the end of a walk `there`.
     /// What others are bringing already is not fetched again.
+    #[inline(never)]
     pub(super) fn load_up(
         &mut self,
         start: Draft,
         (attempt, changes): (&Attempt, &[Change]),
         times: u64,
-        arrival: Time,
+        there: Draft,
     ) -> Draft {
         let (holder, kind, failure, mut draft) = (self.actor(), self.beliefs.view.kind, self.failure, start);
         // One trip is claimed at a time, or the first of several carriers would leave the others nothing to do.
@@ -103,7 +105,7 @@ impl<'a> Planner<'a> {
                 let patience = LOADING_MAX[usize::from(!kind.is_limited(good))];
                 // While more trips are to come, a far source can wait for one of those.
                 let is_last = matches!(want, Want::Goods { amount, .. } if amount / (taken - given) >= times);
-                let range = Duration((arrival - start.time).0 * if is_last { LAST_LOAD_RANGE } else { 1 });
+                let range = Duration(self.arena.time_since(start, there).0 * if is_last { LAST_LOAD_RANGE } else { 1 });
                 draft = self.load(draft, &want, attempt, [range, patience]);
                 self.leave();
             }
@@ -119,21 +121,21 @@ impl<'a> Planner<'a> {
         for step in 0.. {
             let Some(gap) = want.gap(&self.facts(&draft)) else { break };
             if step == STEPS_MAX || self.work > PLAN_WORK_MAX / 2 {
-                return if draft.acted { draft.opened() } else { draft };
+                return if self.arena[draft].acted { draft.opened() } else { draft };
             }
             let ways = self.approach(draft, want, gap);
             let is_worth_it = |next: &&Draft| {
-                let (ops, facts) = (|| self.arena.ops_since(&draft, next), self.facts(next));
-                let walking = ops().filter(|op| op.is_move()).fold(Duration::ZERO, |sum, op| sum + op.takes);
+                let (ops, facts) = (|| self.arena.pieces_since(draft, **next), self.facts(next));
+                let walking = ops().filter(|op| op.act.is_none()).fold(Duration::ZERO, |sum, op| sum + op.takes);
                 let left = want.gap(&facts).unwrap_or(0.0);
                 let whole_load =
-                    (amount as f64 - left) / (gap - left) * ((next.time - draft.time).0 - walking.0) as f64;
+                    (amount as f64 - left) / (gap - left) * (self.arena.time_since(draft, **next).0 - walking.0) as f64;
                 let is_disliked = |act: &Act| matches!(*act, Act::Do { interaction, .. } if self.temperament.taste(interaction) < liking);
                 !next.open
                     && left < gap
                     && walking < range
                     && whole_load <= patience.0 as f64
-                    && !ops().any(|op| is_disliked(&op.act))
+                    && !ops().filter_map(|op| op.act).any(is_disliked)
                     && attempt.check(&facts, &mut Changes::new()).is_ok()
             };
             let Some(&next) = ways.iter().find(is_worth_it) else { break };

@@ -14,8 +14,8 @@ impl Planner<'_> {
     /// may then be the better.
     pub fn mend(&mut self, ops: &[Op]) -> Option<Draft> {
         ops.last().filter(|last| last.completes)?;
-        let mut draft = self.start();
-        let latest = ops.iter().fold(draft.time + SLIGHT_DELAY, |time, op| time + op.takes);
+        let (mut draft, settlement) = (self.start(), self.beliefs.view.here.settlement);
+        let latest = ops.iter().fold(self.arena[draft].time + SLIGHT_DELAY, |time, op| time + op.takes);
         self.deadline = latest + Duration(1);
         for (position, op) in ops.iter().enumerate().filter(|(_, op)| op.completes || !op.is_move()) {
             draft.step = op.step;
@@ -33,17 +33,17 @@ impl Planner<'_> {
                         return None;
                     }
                 }
-                Act::Walk { .. } | Act::Cross { .. } => self.go_to(draft, op.end(draft.here.settlement)?),
+                Act::Walk { .. } | Act::Cross { .. } => self.go_to(draft, op.end(settlement)?),
                 Act::Look(_) => return None,
             };
             let [next] = ways[..] else { return None };
-            draft = Some(next).filter(|next| !next.open && next.here.settlement == draft.here.settlement)?;
+            draft = Some(next).filter(|next| !next.open && self.arena[*next].here.settlement == settlement)?;
             if op.completes {
                 self.arena.complete_step(draft);
             }
         }
         self.deadline = Time::NEVER;
-        (draft.time <= latest && !draft.is_empty()).then_some(draft)
+        (self.arena[draft].time <= latest && !draft.is_empty()).then_some(draft)
     }
 
     /// Whether an interaction can be dropped with no step before it being in vain: none saw to its conditions, and it
@@ -61,7 +61,7 @@ impl Planner<'_> {
     fn is_done_already(&self, draft: &Draft, attempt: &Attempt) -> bool {
         let (facts, mut changes) = (self.facts(draft), Changes::new());
         let is_so = |change: &Change| match *change {
-            Change::Set { owner, prop, value } => facts.prop(owner, prop).at(draft.time) == value,
+            Change::Set { owner, prop, value } => facts.prop(owner, prop).at(facts.now()) == value,
             Change::Move { thing, to } => facts.place(thing) == Place::In(to),
             _ => false,
         };

@@ -21,6 +21,8 @@ mod sifting;
 mod travel;
 mod wants;
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use loci_lod::Atlas;
 use loci_rules::{
     Attempt, Bindings, Changes, Dice, Duration, Persona, Reach, Reason, Rulebook, Short, Step, Temperament, ThingId,
@@ -46,13 +48,22 @@ const CLEARINGS_MAX: usize = 24;
 
 #[inline(always)]
 fn only(draft: Draft) -> Alternatives {
-    Alternatives::from_buf([draft])
+    Alternatives::from_buf_and_len([draft; 2], 1)
 }
 
 enum Progress {
     Done(Draft),
+    /// This is nearer, and is the only way on.
+    On(Draft),
     /// These are nearer, and are looked at again. None at all is a dead end.
     Nearer(Alternatives),
+}
+
+impl From<Alternatives> for Progress {
+    #[inline(always)]
+    fn from(drafts: Alternatives) -> Self {
+        if let [only] = drafts[..] { Self::On(only) } else { Self::Nearer(drafts) }
+    }
 }
 
 /// The drafts of a search that has more than one.
@@ -113,6 +124,7 @@ impl<'a> Planner<'a> {
         let world = beliefs.view.world;
         let (rules, atlas, hasty) = (&world.rules, &world.atlas, !temperament.minds_whole_plan());
         let (deadline, horizon) = (Time::NEVER, Time::NEVER);
+        arena.start_from(beliefs.view.here, beliefs.view.now);
         Self {
             beliefs,
             rules,
@@ -152,7 +164,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn start(&self) -> Draft {
-        Draft::new(self.beliefs.view.here, self.beliefs.view.now)
+        Draft::START
     }
 
     /// Why the search found nothing.
@@ -169,17 +181,18 @@ impl<'a> Planner<'a> {
     ///
     /// Only the first step with anything to do has to be possible: the world may change before a later one is due.
     pub fn round(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
-        let found = self.steps(site, steps, from, with);
-        if !found.is_empty() || !(self.passed_over && self.hasty || self.left_out) {
-            return found;
+        loop {
+            let found = self.steps(site, steps, from, with);
+            if !found.is_empty() || !(self.passed_over && self.hasty || self.left_out) {
+                return found;
+            }
+            // The quickest way to one condition may have spoilt the next.
+            (self.hasty, self.shortlists, self.left_out) = (false, false, false);
         }
-        (self.hasty, self.shortlists, self.left_out) = (false, false, false);
-        // The quickest way to one condition may have spoilt the next.
-        self.steps(site, steps, from, with)
     }
 
     fn steps(&mut self, site: ThingId, steps: &'a [Step], from: u16, with: &Bindings) -> Alternatives {
-        let mut drafts = only(Draft { step: from, ..self.start() });
+        let mut drafts = only(self.start().for_step(from));
         let mut must_work = true;
         for step in from..steps.len() as u16 + 1 {
             let rule = steps.get(usize::from(step).wrapping_sub(1));
@@ -190,9 +203,9 @@ impl<'a> Planner<'a> {
                 continue;
             }
             self.is_last_step = steps.get(usize::from(step)).is_none_or(|next| !next.is_planned());
-            let mut next = self.step(Draft { step, ..drafts[0] }, (site, rule), steps, with);
+            let mut next = self.step(drafts[0].for_step(step), (site, rule), steps, with);
             for &draft in &drafts[1..] {
-                self.step(Draft { step, ..draft }, (site, rule), steps, with).iter().copied().push_onto(&mut next);
+                self.step(draft.for_step(step), (site, rule), steps, with).iter().copied().push_onto(&mut next);
             }
             if next.is_empty() {
                 return if must_work { next } else { drafts };
@@ -214,7 +227,7 @@ impl<'a> Planner<'a> {
         with: &Bindings,
     ) -> Alternatives {
         match rule {
-            _ if draft.open || draft.spawns => only(self.expect(draft.opened(), rule)),
+            _ if draft.open || self.arena[draft].spawns => only(self.expect(draft.opened(), rule)),
             Some(Step::Do { interaction, target }) => self.deed(draft, (*interaction, target), round, with),
             Some(Step::Achieve(condition)) => self.achieve_step(draft, condition, with),
             Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
@@ -229,12 +242,12 @@ impl<'a> Planner<'a> {
 
     /// Whether a plan still works. `begun` says that its first operation has passed its check.
     pub fn still_works(&mut self, ops: &[Op], begun: bool) -> bool {
-        let (mut draft, mut changes) = (self.start(), Changes::new());
+        let (mut draft, mut changes) = (self.arena.fork(self.start()), Changes::new());
         for (position, op) in ops.iter().enumerate() {
             let checked = begun && position == 0;
             match &op.act {
-                Act::Walk { stop, .. } => draft.here.spot = *stop,
-                Act::Cross { passage, to } if checked || self.is_open(&draft, *passage) => draft.here = *to,
+                Act::Walk { stop, .. } => self.arena[draft].here.spot = *stop,
+                Act::Cross { passage, to } if checked || self.is_open(&draft, *passage) => self.arena[draft].here = *to,
                 Act::Cross { .. } => return false,
                 Act::Look(_) => {}
                 Act::Do { interaction, cast } => {
@@ -249,7 +262,7 @@ impl<'a> Planner<'a> {
                 }
             }
             // What is left of the operation in hand is not known here, and too short a plan is the safer error.
-            draft.time = draft.time + if checked { Duration::ZERO } else { op.takes };
+            self.arena[draft].time = self.arena[draft].time + if checked { Duration::ZERO } else { op.takes };
         }
         true
     }
@@ -260,8 +273,8 @@ impl<'a> Planner<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn facts<'d>(&'d self, draft: &'d Draft) -> Hypothesis<'d> {
-        Hypothesis { beliefs: self.beliefs, arena: self.arena, draft }
+    pub(crate) fn facts(&self, draft: &Draft) -> Hypothesis<'_> {
+        Hypothesis::of(self.beliefs, self.arena, *draft)
     }
 
     /// False once the budget is used up.
@@ -276,6 +289,7 @@ impl<'a> Planner<'a> {
         self.arena.add(draft, Item::Op(Op { act, takes, step: draft.step, completes: false }))
     }
 
+    #[cold]
     fn fail(&mut self, reason: Reason) -> Alternatives {
         self.failure.get_or_insert(reason);
         Alternatives::new()
@@ -293,50 +307,61 @@ impl<'a> Planner<'a> {
         let mut branches: Option<Box<Branches>> = None;
         let (mut draft, mut turn) = (start, 0);
         loop {
-            let progress = match self.spend() && draft.time < self.deadline {
+            let progress = match self.spend() && self.arena[draft].time < self.deadline {
                 true => advance(self, draft, turn),
                 false => Progress::Nearer(Alternatives::new()),
             };
-            match (&mut branches, progress) {
+            draft = match (&branches, progress) {
                 (None, Progress::Done(done)) => return only(done),
-                (None, Progress::Nearer(drafts)) if drafts.len() < 2 => match drafts.first() {
-                    Some(&next) if !next.open && turn + 1 < limit => (draft, turn) = (next, turn + 1),
-                    Some(next) if !next.open => return Alternatives::new(),
-                    _ => return drafts,
-                },
-                (branches, progress) => {
-                    let branches = branches.get_or_insert_default();
-                    match self.branch(branches, progress, &mut turn).filter(|_| turn < limit) {
-                        Some(next) => draft = next,
-                        None => {
-                            self.keep_best(&mut branches.found);
-                            return std::mem::take(&mut branches.found);
-                        }
-                    }
+                (None, Progress::On(next)) if !next.open && turn + 1 < limit => {
+                    turn += 1;
+                    next
                 }
-            }
+                (_, progress) => match self.branch(&mut branches, progress, (&mut turn, limit)) {
+                    Continue(next) => next,
+                    Break(found) => return found,
+                },
+            };
         }
     }
 
-    /// Files what has come of one draft, and gives the next to look at.
+    /// Files what has come of one draft, and gives the next to look at, or else all that has been found.
     #[inline(never)]
-    fn branch(&mut self, branches: &mut Branches, progress: Progress, turn: &mut usize) -> Option<Draft> {
-        let Branches { found, waiting, next } = branches;
-        match progress {
-            Progress::Done(done) => found.push(done),
-            Progress::Nearer(drafts) => {
-                drafts.iter().for_each(|&it| if it.open { &mut *found } else { &mut *next }.push(it))
-            }
+    fn branch(
+        &mut self,
+        branches: &mut Option<Box<Branches>>,
+        progress: Progress,
+        (turn, limit): (&mut usize, usize),
+    ) -> ControlFlow<Alternatives, Draft> {
+        let (is_done, drafts) = match progress {
+            Progress::Done(done) => (true, only(done)),
+            Progress::On(next) => (false, only(next)),
+            Progress::Nearer(drafts) => (false, drafts),
+        };
+        if branches.is_none() && drafts.len() < 2 {
+            *turn += 1;
+            return match drafts.first() {
+                Some(&next) if !next.open && *turn < limit => Continue(next),
+                Some(next) if !next.open => Break(Alternatives::new()),
+                _ => Break(drafts),
+            };
         }
+        let Branches { found, waiting, next } = &mut **branches.get_or_insert_default();
+        drafts.iter().for_each(|&it| if is_done || it.open { &mut *found } else { &mut *next }.push(it));
         if waiting.is_empty() {
             *turn += 1;
             self.keep_best(next);
             next.reverse();
             std::mem::swap(waiting, next);
         }
-        waiting.pop()
+        if let Some(draft) = waiting.pop().filter(|_| *turn < limit) {
+            return Continue(draft);
+        }
+        self.keep_best(found);
+        Break(std::mem::take(found))
     }
 
+    #[cold]
     fn expect(&mut self, draft: Draft, step: Option<&Step>) -> Draft {
         match step {
             Some(Step::Do { interaction, .. }) => self.arena.add(draft, Item::Expected(*interaction)),

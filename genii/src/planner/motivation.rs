@@ -6,11 +6,11 @@
 use loci_lod::Blueprint;
 use loci_rules::temperament::{Blend, Bounds, Curve, Formula};
 use loci_rules::{
-    Bindings, Expr, Facts, GoalId, InteractionId, Location, Persona, Short, Temperament, ThingId, extension,
+    Bindings, Duration, Expr, Facts, GoalId, InteractionId, Location, Persona, Short, Temperament, ThingId, extension,
 };
 use smallvec::SmallVec;
 
-use super::plan::{Act, Op};
+use super::plan::{Act, Piece};
 use crate::beliefs::Beliefs;
 
 /// What an alternative lets the actor do now. A walk counts as the action that it is for.
@@ -35,41 +35,41 @@ impl Runnable {
 #[derive(Clone, Debug)]
 pub struct Outline {
     pub first: Runnable,
-    /// Those that are planned, and those that are meant to follow some exploring.
+    /// Those that are planned, and those that are meant to follow some exploring, latest first.
     pub interactions: SmallVec<[InteractionId; 8]>,
     /// Interactions, walks and looks.
     pub actions: u32,
-    pub seconds: f64,
-    pub seconds_moving: f64,
+    pub takes: Duration,
+    pub moving: Duration,
 }
 
 impl Outline {
-    pub fn new<'a>(site: ThingId, ops: impl Iterator<Item = &'a Op>, expected: &[InteractionId]) -> Self {
-        let mut outline = Self {
-            first: Runnable::Attend(site),
-            interactions: SmallVec::new(),
-            actions: 0,
-            seconds: 0.0,
-            seconds_moving: 0.0,
-        };
-        let (mut first, mut moving) = (None, false);
-        for op in ops {
-            let seconds = op.takes.0 as f64 / 1000.0;
-            let was_moving = std::mem::replace(&mut moving, op.is_move());
-            outline.actions += u32::from(!(moving && was_moving));
-            outline.seconds += seconds;
-            match &op.act {
-                Act::Walk { .. } | Act::Cross { .. } => outline.seconds_moving += seconds,
-                Act::Look(_) => first = first.or(Some(Runnable::Explore)),
-                Act::Do { interaction, cast } => {
-                    first = first.or(Some(Runnable::Do(*interaction, cast[0])));
+    /// The `pieces` come latest first.
+    #[inline]
+    pub fn new<'a>(site: ThingId, pieces: impl Iterator<Item = Piece<'a>>) -> Self {
+        let (first, interactions) = (Runnable::Attend(site), SmallVec::new());
+        let mut outline = Self { first, interactions, actions: 0, takes: Duration::ZERO, moving: Duration::ZERO };
+        let mut was_moving = false;
+        for Piece { act, takes } in pieces {
+            outline.actions += u32::from(!(was_moving && act.is_none()));
+            (outline.takes, was_moving) = (outline.takes + takes, act.is_none());
+            match act {
+                None => outline.moving = outline.moving + takes,
+                Some(Act::Do { interaction, cast }) => {
+                    outline.first = Runnable::Do(*interaction, cast[0]);
                     outline.interactions.push(*interaction);
                 }
+                Some(_) => outline.first = Runnable::Explore,
             }
         }
-        expected.iter().copied().push_onto(&mut outline.interactions);
-        outline.actions += expected.len() as u32;
-        Self { first: first.unwrap_or(outline.first), ..outline }
+        outline
+    }
+
+    /// Adds the interactions that are meant to follow, in order.
+    #[cold]
+    pub fn expect(&mut self, expected: &[InteractionId]) {
+        self.interactions.insert_many(0, expected.iter().rev().copied());
+        self.actions += expected.len() as u32;
     }
 }
 
@@ -85,22 +85,44 @@ pub struct Factors {
 }
 
 impl Factors {
+    #[inline]
     pub fn of(beliefs: &Beliefs, temperament: &Temperament, goal: GoalId, priority: f64, outline: &Outline) -> Self {
-        let (view, rules) = (beliefs.view, beliefs.rules());
-        let target = outline.first.target();
         let wants_distance = temperament.opportunism > 1.0 || !temperament.quirks().strengths.is_empty();
-        let distance = target.filter(|_| wants_distance).map(|target| beliefs.distance(view.actor, target));
+        let target = outline.first.target().filter(|_| wants_distance);
+        let distance = target.map(|target| beliefs.distance(beliefs.view.actor, target));
         let distance = distance.filter(|distance| !distance.is_nan()).unwrap_or(f64::INFINITY);
-        let (actions, tiles) = (f64::from(outline.actions), outline.seconds_moving * view.kind.tiles_a_second);
+        let is_indifferent = outline.interactions.iter().all(|&id| temperament.taste(id) == 1.0);
+        let mut factors = Self {
+            opportunism: nearness(temperament.curve, temperament.opportunism, distance),
+            achievement: [1.0; 3],
+            taste: if is_indifferent { 1.0 } else { taste_for(temperament, outline.interactions.iter().copied()) },
+            own: SmallVec::new(),
+        };
+        if temperament.minds_whole_plan() {
+            factors.mind_whole_plan(beliefs, temperament, (goal, priority), (outline, distance));
+        }
+        factors
+    }
+
+    #[inline(never)]
+    fn mind_whole_plan(
+        &mut self,
+        beliefs: &Beliefs,
+        temperament: &Temperament,
+        (goal, priority): (GoalId, f64),
+        (outline, distance): (&Outline, f64),
+    ) {
+        let (view, rules, target) = (beliefs.view, beliefs.rules(), outline.first.target());
+        let [seconds, seconds_moving] = [outline.takes, outline.moving].map(|span| span.0 as f64 / 1000.0);
+        let (actions, tiles) = (f64::from(outline.actions), seconds_moving * view.kind.tiles_a_second);
         let own = temperament.quirks().strengths.iter().map(|&(motive, strength)| {
-            let (motive, numbers) =
-                (&rules.motives[motive], [strength, priority, actions, outline.seconds, tiles, distance]);
+            let (motive, numbers) = (&rules.motives[motive], [strength, priority, actions, seconds, tiles, distance]);
             let with = Bindings::new(view.actor, target.unwrap_or(ThingId::NONE)).with_numbers(numbers);
             let factor = match &motive.formula {
                 Formula::Written(expr) => expr.value(beliefs, &with),
                 Formula::Native { code, inputs } => {
                     let names: SmallVec<[&str; 8]> =
-                        outline.interactions.iter().map(|&id| rules.interaction(id).name.as_str()).collect();
+                        outline.interactions.iter().rev().map(|&id| rules.interaction(id).name.as_str()).collect();
                     code.factor(
                         &extension::alternative(&rules.goal(goal).name, &names, numbers),
                         &Expr::values(inputs, beliefs, &with),
@@ -110,18 +132,12 @@ impl Factors {
             if factor.is_nan() { 1.0 } else { factor.clamp(0.0, motive.max) }
         });
         let [few_actions, short_time, short_way] = temperament.quirks().achievement;
-        let mut tastes = SmallVec::<[f64; 8]>::new();
-        outline.interactions.iter().map(|&id| temperament.taste(id)).push_onto(&mut tastes);
-        Self {
-            opportunism: nearness(temperament.curve, temperament.opportunism, distance),
-            achievement: [
-                nearness(Curve::Ratio, few_actions, actions),
-                nearness(Curve::Log, short_time, outline.seconds),
-                nearness(Curve::Log, short_way, tiles),
-            ],
-            taste: blend(temperament.quirks().blend, &mut tastes),
-            own: own.short(),
-        }
+        self.achievement = [
+            nearness(Curve::Ratio, few_actions, actions),
+            nearness(Curve::Log, short_time, seconds),
+            nearness(Curve::Log, short_way, tiles),
+        ];
+        self.own = own.short();
     }
 
     #[inline]
@@ -142,6 +158,12 @@ pub fn nearness(curve: Curve, range: f64, distance: f64) -> f64 {
         Curve::Ratio => range / distance,
         Curve::Log => 1.0 + libm::log(range / distance) / libm::log(range),
     }
+}
+
+#[inline(never)]
+pub fn taste_for(temperament: &Temperament, interactions: impl Iterator<Item = InteractionId>) -> f64 {
+    let mut tastes: SmallVec<[f64; 8]> = interactions.map(|id| temperament.taste(id)).short();
+    blend(temperament.quirks().blend, &mut tastes)
 }
 
 /// One taste for a whole alternative. The order of its interactions does not matter, and a 0 among them forbids it.

@@ -222,13 +222,19 @@ impl Planner<'_> {
         if let ([opening], []) = (&options.openings[..], &options.unexplored[..]) {
             return self.take_the_only(draft, *opening, options.missing);
         }
+        self.compare(draft, options)
+    }
+
+    #[inline(never)]
+    fn compare(&mut self, draft: Draft, options: &Options) -> Alternatives {
         let (openings, unexplored, missing) = (&options.openings, &options.unexplored, options.missing);
         let temperament = self.temperament;
         let of_taste =
             |id: InteractionId| self.persona.matters_of_taste.get(id.index()).is_some_and(|&matters| matters);
         let mut all = openings.iter().map(|opening| opening.interaction).chain(unexplored.iter().copied());
         let by_taste = temperament.has_tastes() && all.any(of_taste);
-        let by_time = self.hasty && !by_taste && (draft.acted || temperament.quirks().revaluation.is_none());
+        let by_time =
+            self.hasty && !by_taste && (self.arena[draft].acted || temperament.quirks().revaluation.is_none());
         let mut ranked: SmallVec<[Ranked; 2]> =
             openings.iter().map(|&opening| self.rank(&draft, opening, openings.len() > 1)).collect();
         ranked.sort_by(|a, b| a.promise().total_cmp(&b.promise()).then(a.to_others.cmp(&b.to_others)));
@@ -239,15 +245,15 @@ impl Planner<'_> {
         for ranked in &ranked {
             let interaction = ranked.opening.interaction;
             let is_handy = openings.len() <= FEW_OPENINGS || (ranked.length as f64) < temperament.opportunism * 1000.0;
-            let may_tempt = by_time && temperament.opportunism > 1.0 && !draft.acted && is_handy;
+            let may_tempt = by_time && temperament.opportunism > 1.0 && !self.arena[draft].acted && is_handy;
             let to_beat = if may_tempt { best_rate * OPPORTUNIST_PATIENCE } else { best_rate };
             let is_enough = worked.iter().filter(|&&id| id == interaction).count() >= BINDINGS_KEPT;
             if ranked.promise() >= to_beat || is_enough && (any_was_ready || !self.is_ready(&draft, ranked.opening)) {
                 self.passed_over = true;
                 continue;
             }
-            self.deadline = deadline.min(draft.time + Duration((to_beat * ranked.worth) as i64));
-            let ways = if draft.time + ranked.least < self.deadline {
+            self.deadline = deadline.min(self.arena[draft].time + Duration((to_beat * ranked.worth) as i64));
+            let ways = if self.arena[draft].time + ranked.least < self.deadline {
                 self.take(draft, ranked.opening)
             } else {
                 Alternatives::new()
@@ -265,7 +271,7 @@ impl Planner<'_> {
             let quickest = ways
                 .iter()
                 .filter(|way| by_time && !way.open)
-                .map(|way| (way.time - draft.time).0 as f64 / ranked.worth);
+                .map(|way| self.arena.time_since(draft, *way).0 as f64 / ranked.worth);
             if let Some(rate) = quickest.reduce(f64::min).filter(|&rate| rate < best_rate) {
                 self.passed_over |= !found.is_empty();
                 found.clear();
@@ -287,7 +293,8 @@ impl Planner<'_> {
     /// With nothing to compare it with, an opening needs no ranking.
     fn take_the_only(&mut self, draft: Draft, opening: Opening, missing: Option<Reason>) -> Alternatives {
         let failure = self.failure;
-        let is_in_time = draft.time + self.rules.interaction(opening.interaction).takes.least < self.deadline;
+        let is_in_time =
+            self.arena[draft].time + self.rules.interaction(opening.interaction).takes.least < self.deadline;
         let found = if is_in_time { self.take(draft, opening) } else { Alternatives::new() };
         self.close_choice(found, failure, missing)
     }
@@ -313,7 +320,7 @@ impl Planner<'_> {
         let (rule, facts) = (self.rules.interaction(opening.interaction), self.facts(draft));
         let cast = opening.with.cast(rule.with.len());
         let length = |&thing: &ThingId| {
-            has_rivals.then(|| length_to(&facts, self.atlas, draft.here, thing)).flatten().unwrap_or(0)
+            has_rivals.then(|| length_to(&facts, self.atlas, facts.prospect.here, thing)).flatten().unwrap_or(0)
         };
         // No route can beat this: a walk may be slower than a path's fixed time, or faster.
         let to_target = length(&cast[0]);
@@ -342,7 +349,8 @@ impl Planner<'_> {
         let (facts, actor, named) = (self.facts(draft), self.actor(), toward.map(|toward| toward.named));
         let into = toward.filter(|toward| toward.is_into_named).and_then(|toward| toward.named.some());
         let mut known = |kinds: &[KindId], self_too: bool, missing: Reason| {
-            let breadth = if unknown.shortlists { self.beliefs.first_breadth(kinds, draft.here) } else { Breadth::All };
+            let breadth =
+                if unknown.shortlists { self.beliefs.first_breadth(kinds, facts.prospect.here) } else { Breadth::All };
             let mut things: Things = self.beliefs.known(kinds, breadth);
             unknown.left_out |= breadth != Breadth::All;
             things.extend(

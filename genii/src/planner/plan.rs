@@ -58,7 +58,20 @@ pub struct Op {
     pub completes: bool,
 }
 
+/// An operation or a run of moves, as far as that bears on weighing a plan.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    /// `None` for moving.
+    pub act: Option<&'a Act>,
+    pub takes: Duration,
+}
+
 impl Op {
+    #[inline]
+    pub fn piece(&self) -> Piece<'_> {
+        Piece { act: (!self.is_move()).then_some(&self.act), takes: self.takes }
+    }
+
     /// For an interaction, its target and further participants.
     #[inline]
     pub fn cast(&self) -> &[ThingId] {

@@ -48,6 +48,7 @@ impl Planner<'_> {
         })
     }
 
+    #[cold]
     pub(super) fn search_for(&mut self, draft: Draft, thing: ThingId) -> Alternatives {
         let gone = self.facts(&draft).place(thing) == Place::Gone;
         let found = if gone { Alternatives::new() } else { self.explore(draft, !self.beliefs.view.kind.knows_home) };
@@ -67,21 +68,21 @@ impl Planner<'_> {
                 .map(move |&spot| Location { settlement, spot })
                 .filter(move |&at| !beliefs.memory.has_searched(at, beliefs.view.now))
         };
-        let count = if abroad { SETTLEMENTS_MAX } else { 0 };
-        let further = std::iter::once_with(|| {
-            atlas.nearest(draft.here.settlement, count, |other| unsearched(other).next().is_some())
-        });
+        let (count, settlement) = (if abroad { SETTLEMENTS_MAX } else { 0 }, self.arena[draft].here.settlement);
+        let further =
+            std::iter::once_with(|| atlas.nearest(settlement, count, |other| unsearched(other).next().is_some()));
         // A lookout that cannot be reached says nothing about why the search began.
         let (failure, mut best) = (self.failure, None);
-        'search: for settlement in std::iter::once(draft.here.settlement).chain(further.flatten()) {
+        'search: for settlement in std::iter::once(settlement).chain(further.flatten()) {
             let mut lookouts: Vec<_> =
-                unsearched(settlement).filter_map(|at| Some((self.turn_of(draft.here, at)?, at))).collect();
+                unsearched(settlement).filter_map(|at| Some((self.turn_of(self.arena[draft].here, at)?, at))).collect();
             lookouts.sort_unstable();
             for (_, at) in lookouts {
                 let found = self.without_exploring(|planner| planner.go_to(draft, at));
-                let Some(&there) =
-                    found.iter().find(|there| there.here == at || there.here.settlement != draft.here.settlement)
-                else {
+                let Some(&there) = found.iter().find(|&&there| {
+                    self.arena[there].here == at
+                        || self.arena[there].here.settlement != self.arena[draft].here.settlement
+                }) else {
                     continue;
                 };
                 best = best.filter(|best| self.taste(best) >= self.taste(&there)).or(Some(there));
@@ -103,14 +104,18 @@ impl Planner<'_> {
     /// With every lookout searched, what is left is the inside of the containers that are believed shut.
     fn open_something(&mut self, draft: Draft) -> Option<Draft> {
         let (rules, atlas, beliefs) = (self.rules, self.atlas, self.beliefs);
-        let kinds: Vec<KindId> =
-            atlas.design(draft.here.settlement).kinds().filter(|&kind| rules.kind(kind).accessible.is_some()).collect();
-        let containers = nearest_first(&self.facts(&draft), atlas, draft.here, &beliefs.known(&kinds, Breadth::All));
+        let kinds: Vec<KindId> = atlas
+            .design(self.arena[draft].here.settlement)
+            .kinds()
+            .filter(|&kind| rules.kind(kind).accessible.is_some())
+            .collect();
+        let containers =
+            nearest_first(&self.facts(&draft), atlas, self.arena[draft].here, &beliefs.known(&kinds, Breadth::All));
         containers.into_iter().find_map(|(_, container)| {
             let (open, with) =
                 (rules.kind(beliefs.kind_of(container)).accessible.as_ref()?, Bindings::new(self.actor(), container));
             let opened = self.without_exploring(|planner| planner.achieve(draft, open, &with));
-            opened.into_iter().find(|opened| !opened.open && opened.goes_beyond(&draft))
+            opened.into_iter().find(|opened| !opened.open && self.arena.goes_beyond(draft, *opened))
         })
     }
 

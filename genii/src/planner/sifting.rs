@@ -1,10 +1,10 @@
 //! Which of several drafts are worth carrying on: the quickest, and those that a motivation might yet prefer.
 
-use loci_rules::{Dice, InteractionId, Short, ThingId};
+use loci_rules::{Dice, InteractionId, ThingId};
 use smallvec::SmallVec;
 
 use super::draft::{Draft, Item};
-use super::motivation::blend;
+use super::motivation::taste_for;
 use super::plan::{Act, Op};
 use super::{Alternatives, Planner};
 
@@ -27,7 +27,7 @@ impl Planner<'_> {
     #[inline(never)]
     fn sift(&mut self, drafts: &mut Alternatives) {
         let count = drafts.len();
-        drafts.sort_by_key(|draft| (draft.open, draft.time));
+        drafts.sort_by_key(|draft| (draft.open, self.arena[*draft].time));
         if self.hasty && !self.temperament.is_particular() {
             drafts.truncate(1);
         } else {
@@ -47,8 +47,7 @@ impl Planner<'_> {
         if !self.temperament.has_tastes() {
             return 1.0;
         }
-        let mut tastes: SmallVec<[f64; 8]> = self.interactions(draft).map(|(id, _)| self.temperament.taste(id)).short();
-        blend(self.temperament.quirks().blend, &mut tastes)
+        taste_for(self.temperament, self.interactions(draft).map(|(id, _)| id))
     }
 
     /// Those that are planned or expected, latest first, each with its target if that is known.
@@ -56,7 +55,7 @@ impl Planner<'_> {
         self.arena.entries(draft).filter_map(|entry| match entry {
             Item::Op(Op { act: Act::Do { interaction, cast }, .. }) => Some((*interaction, cast[0])),
             Item::Expected(interaction) => Some((*interaction, ThingId::NONE)),
-            Item::Op(_) | Item::Pause => None,
+            Item::Op(_) | Item::Moves { .. } | Item::Pause => None,
         })
     }
 

@@ -1,10 +1,12 @@
 //! Getting somewhere. The conditions along a route become wants like any other, or the route goes round them.
 
-use super::itineraries::{Bound, Itineraries, Stage, Trip};
-use loci_lod::Passage;
-use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, ThingId};
+use std::ops::Range;
 
-use super::draft::Draft;
+use loci_lod::Passage;
+use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, Spot, ThingId};
+
+use super::draft::{Draft, Item};
+use super::itineraries::{Bound, Itineraries, Stage, Trip};
 use super::plan::Act;
 use super::{Alternatives, Planner, Progress, only};
 
@@ -24,6 +26,9 @@ struct Destination {
     is_area: bool,
 }
 
+/// The error is the first closed passage and the draft up to it, or nothing if there is no route.
+type Laid = Result<Draft, Option<(Draft, Passage)>>;
+
 type Barred = [(SettlementId, Passage)];
 
 impl Planner<'_> {
@@ -31,40 +36,45 @@ impl Planner<'_> {
     #[inline]
     pub(crate) fn is_within(&self, draft: &Draft, thing: ThingId, reach: Reach) -> bool {
         thing == self.actor()
-            || self.destination(draft, thing, reach).is_some_and(|to| self.has_arrived(draft.here, to))
+            || self.destination(draft, thing, reach).is_some_and(|to| self.has_arrived(self.arena[*draft].here, to))
     }
 
     pub fn reach(&mut self, draft: Draft, thing: ThingId, reach: Reach) -> Alternatives {
-        match self.destination(&draft, thing, reach) {
-            Some(to) if self.has_arrived(draft.here, to) => only(draft),
+        self.walks_to(draft, thing, reach).unwrap_or_else(|| only(draft))
+    }
+
+    /// `None` if the actor is within reach already.
+    pub(super) fn walks_to(&mut self, draft: Draft, thing: ThingId, reach: Reach) -> Option<Alternatives> {
+        Some(match self.destination(&draft, thing, reach) {
+            Some(to) if self.has_arrived(self.arena[draft].here, to) => return None,
             Some(to) if to.reach.least > 0 => self.stand_off(draft, to),
             Some(to) => self.travel(draft, to, self.beliefs.view.blocked, 0),
             None => self.search_for(draft, thing),
-        }
+        })
     }
 
     /// Goes to where a thing is seen to be, whatever the actor believes.
     pub fn go_after(&mut self, draft: Draft, thing: ThingId, at: Location, reach: Reach) -> Alternatives {
-        self.travel(draft, Destination { thing, at, reach, is_area: false }, self.beliefs.view.blocked, 0)
+        let to = Destination { thing, at, reach, is_area: false };
+        match self.has_arrived(self.arena[draft].here, to) {
+            true => only(draft),
+            false => self.travel(draft, to, self.beliefs.view.blocked, 0),
+        }
     }
 
     pub(super) fn go_to(&mut self, draft: Draft, at: Location) -> Alternatives {
-        self.travel(
-            draft,
-            Destination { thing: self.atlas.area_at(at), at, reach: Reach::ON, is_area: false },
-            self.beliefs.view.blocked,
-            0,
-        )
+        self.go_after(draft, self.atlas.area_at(at), at, Reach::ON)
     }
 
     /// Goes to the nearest spot that is neither too far from a thing nor too close.
+    #[cold]
     fn stand_off(&mut self, draft: Draft, to: Destination) -> Alternatives {
         let spots = self
             .atlas
             .layout(to.at.settlement)
             .spots_in_range(to.at.spot, to.reach)
             .map(|spot| Location { spot, ..to.at });
-        match spots.filter_map(|at| Some((self.atlas.length(draft.here, at)?, at))).min() {
+        match spots.filter_map(|at| Some((self.atlas.length(self.arena[draft].here, at)?, at))).min() {
             Some((_, at)) => self.go_to(draft, at),
             None => self.fail(Reason::NoRoute(to.thing)),
         }
@@ -81,7 +91,7 @@ impl Planner<'_> {
         })
     }
 
-    #[inline]
+    #[inline(never)]
     fn has_arrived(&self, here: Location, to: Destination) -> bool {
         if to.is_area {
             return self.atlas.area_contains(to.thing, here) || here == to.at;
@@ -91,17 +101,19 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_open(&self, draft: &Draft, passage: Passage) -> bool {
-        !self.beliefs.view.blocked.contains(&(draft.here.settlement, passage))
-            && self.beliefs.view.world.is_open(&self.facts(draft), self.actor(), draft.here.settlement, passage)
+        let settlement = self.arena[*draft].here.settlement;
+        !self.beliefs.view.blocked.contains(&(settlement, passage))
+            && self.beliefs.view.world.is_open(&self.facts(draft), self.actor(), settlement, passage)
     }
 
+    /// For an actor that is not there at the `start`.
     fn travel(&mut self, start: Draft, to: Destination, barred: &Barred, detours: usize) -> Alternatives {
         self.performing += 1;
         let found = self.iterate(start, STAGES_MAX + 1, |planner, draft, stage| match stage {
-            _ if planner.has_arrived(draft.here, to) => Progress::Done(draft),
-            STAGES_MAX => Progress::Nearer(only(draft.opened())),
+            1.. if planner.has_arrived(planner.arena[draft].here, to) => Progress::Done(draft),
+            STAGES_MAX => Progress::On(draft.opened()),
             _ => match planner.lay_route(draft, to, barred) {
-                Ok(walked) => Progress::Nearer(only(walked)),
+                Ok(walked) => Progress::On(walked),
                 Err(Some((walked, closed))) => {
                     Progress::Nearer(planner.get_past([start, draft, walked], closed, to, barred, detours))
                 }
@@ -113,65 +125,79 @@ impl Planner<'_> {
     }
 
     /// Follows the best route to the destination or over the first road to it.
-    /// The error is the first closed passage and the draft up to it, or nothing if there is no route.
-    fn lay_route(
+    fn lay_route(&mut self, start: Draft, to: Destination, barred: &Barred) -> Laid {
+        let here = self.arena[start].here;
+        let direct =
+            (here.settlement == to.at.settlement).then(|| self.find(here, (to.at.spot, to.reach.most), to, barred));
+        match direct.flatten() {
+            Some(stages) => self.walk(start, stages),
+            None => self.lay_journey(start, to, barred),
+        }
+    }
+
+    #[inline(never)]
+    fn lay_journey(&mut self, start: Draft, to: Destination, barred: &Barred) -> Laid {
+        let (here, atlas, mut avoided) = (self.arena[start].here, self.atlas, barred.to_vec());
+        let (index, road, stages) = loop {
+            let index = atlas.journey(here, to.at, &avoided).ok_or(None)?.first_road;
+            let road = atlas.settlement(here.settlement).roads[index as usize];
+            match self.find(here, (road.from, 0), to, barred) {
+                Some(stages) => break (index, road, stages),
+                None => avoided.push((here.settlement, Passage::Road(index))),
+            }
+        };
+        let (draft, passage) = (self.walk(start, stages)?, Passage::Road(index));
+        if to.is_area && atlas.area_contains(to.thing, self.arena[draft].here) {
+            return Ok(draft);
+        } else if !self.is_open(&draft, passage) {
+            return Err(Some((draft, passage)));
+        }
+        let abroad = self.push(draft, Act::Cross { passage, to: road.to }, road.takes);
+        self.arena[abroad].here = road.to;
+        Ok(abroad)
+    }
+
+    /// The itinerary to within so many steps of a spot, which ends early on entering a destination that is an area.
+    fn find(
         &mut self,
-        mut draft: Draft,
+        here: Location,
+        (spot, reach): (Spot, u32),
         to: Destination,
         barred: &Barred,
-    ) -> Result<Draft, Option<(Draft, Passage)>> {
-        let (settlement, atlas, from) = (draft.here.settlement, self.atlas, draft.here.spot);
+    ) -> Option<Range<u32>> {
+        let (settlement, atlas) = (here.settlement, self.atlas);
         let walker = (atlas.design(settlement), self.beliefs.view.kind.tiles_a_second);
-        let at = |spot| Location { settlement, spot };
-        let local: Vec<Passage> = barred.iter().filter(|(of, _)| *of == settlement).map(|(_, it)| *it).collect();
         let area = match to.is_area {
             true => (to.thing.home() == settlement && walker.0.layout.is_one_tree()).then_some(to.thing.local() as u32),
             false => Some(Itineraries::ANYWHERE),
         };
-        let bound = Bound { area, is_inside: |spot| to.is_area && atlas.area_contains(to.thing, at(spot)) };
-        let mut find = |to, reach| self.arena.itineraries.find(walker, Trip { from, to, reach }, bound, &local);
-        let direct = if settlement == to.at.settlement { find(to.at.spot, to.reach.most) } else { None };
-        let (moves, road) = match direct {
-            Some(moves) => (moves, None),
-            None => {
-                let mut barred = barred.to_vec();
-                loop {
-                    let road = atlas.journey(draft.here, to.at, &barred).ok_or(None)?.first_road;
-                    match find(atlas.settlement(settlement).roads[road as usize].from, 0) {
-                        Some(moves) => break (moves, Some(road)),
-                        None => barred.push((settlement, Passage::Road(road))),
-                    }
-                }
-            }
-        };
-        for position in moves {
-            draft = match self.arena.itineraries.get(position) {
-                Stage::Walk { toward, stop, takes } => {
-                    Draft { here: at(stop), ..self.push(draft, Act::Walk { toward, stop }, takes) }
-                }
-                Stage::Cross { passage, onto, takes } => self.cross(draft, passage, at(onto), takes)?,
-            };
-        }
-        let Some(index) = road.filter(|_| !(bound.is_inside)(draft.here.spot)) else { return Ok(draft) };
-        let road = atlas.settlement(settlement).roads[index as usize];
-        self.cross(draft, Passage::Road(index), road.to, road.takes)
+        let is_inside = |spot| to.is_area && atlas.area_contains(to.thing, Location { settlement, spot });
+        let local = barred.iter().filter(|(of, _)| *of == settlement).map(|&(_, passage)| passage);
+        self.arena.itineraries.find(walker, Trip { from: here.spot, to: spot, reach }, Bound { area, is_inside }, local)
     }
 
-    fn cross(
-        &mut self,
-        draft: Draft,
-        passage: Passage,
-        to: Location,
-        takes: Duration,
-    ) -> Result<Draft, Option<(Draft, Passage)>> {
-        if !self.is_open(&draft, passage) {
-            return Err(Some((draft, passage)));
+    /// The draft in an error says only where and when the actor would meet the passage.
+    fn walk(&mut self, start: Draft, stages: Range<u32>) -> Laid {
+        if stages.is_empty() {
+            return Ok(start);
         }
-        Ok(Draft { here: to, ..self.push(draft, Act::Cross { passage, to }, takes) })
+        let draft = self.arena.fork(start);
+        for position in stages.clone() {
+            let (spot, takes) = match self.arena.itineraries.stages(position..position + 1)[0] {
+                Stage::Walk { stop, takes, .. } => (stop, takes),
+                Stage::Cross { passage, onto, takes } if self.is_open(&draft, passage) => (onto, takes),
+                Stage::Cross { passage, .. } => return Err(Some((draft, passage))),
+            };
+            let prospect = &mut self.arena[draft];
+            (prospect.here.spot, prospect.time) = (spot, prospect.time + takes);
+        }
+        let (settlement, takes) = (self.arena[draft].here.settlement, self.arena.time_since(start, draft));
+        Ok(self.arena.enter(draft, Item::Moves { stages, settlement, takes, step: draft.step, completes: false }))
     }
 
     /// Opens a closed passage, or goes round it. The opening starts from `start`, since a key is best fetched first.
     /// A way round starts from the `origin` of the whole walk, or it would lead up to the passage and back.
+    #[inline(never)]
     fn get_past(
         &mut self,
         [origin, start, at_passage]: [Draft; 3],
@@ -180,13 +206,13 @@ impl Planner<'_> {
         barred: &Barred,
         detours: usize,
     ) -> Alternatives {
-        let settlement = at_passage.here.settlement;
+        let settlement = self.arena[at_passage].here.settlement;
         let Some((condition, owner)) = self.beliefs.view.world.toll(settlement, closed) else {
             return Alternatives::new();
         };
         let with = Bindings::new(self.actor(), owner);
         let mut found = self.achieve(start, condition, &with);
-        found.retain(|draft| draft.goes_beyond(&start));
+        found.retain(|draft| self.arena.goes_beyond(start, *draft));
         if let Some(Reason::NoWayToChange(lever)) = self.failure.filter(|_| found.is_empty())
             && lever.thing() == self.actor()
         {
@@ -196,7 +222,9 @@ impl Planner<'_> {
             self.failure = Some(Reason::NoRoute(to.thing));
         }
         let quick = |draft: &Draft| {
-            !draft.open && draft.time <= at_passage.time + SLIGHT_DELAY && self.taste(draft) >= self.taste(&start)
+            !draft.open
+                && self.arena.time_since(at_passage, *draft) <= SLIGHT_DELAY
+                && self.taste(draft) >= self.taste(&start)
         };
         if found.iter().any(quick) || detours == DETOURS_MAX {
             return found;

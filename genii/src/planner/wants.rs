@@ -192,7 +192,7 @@ impl<'a> Planner<'a> {
             {
                 nearer.retain(|draft| !draft.open);
             }
-            Progress::Nearer(nearer)
+            nearer.into()
         })
     }
 
@@ -209,12 +209,12 @@ impl<'a> Planner<'a> {
             let gap = if turn == 0 { Some(first_gap) } else { want.gap(&planner.facts(&draft)) };
             let Some(gap) = gap else { return Progress::Done(draft) };
             // What lies beyond a pause is planned again when it is due, and an aim need not be shown to be within reach.
-            let has_enough = turn == REPEATS_MAX || turn > 0 && is_aim && draft.pauses && planner.hasty;
+            let has_enough = turn == REPEATS_MAX || turn > 0 && is_aim && planner.arena[draft].pauses && planner.hasty;
             let nearer = if !has_enough { planner.approach(draft, &want, gap) } else { only(draft.opened()) };
             // Part of the way is worth going for its own sake, but not for the sake of a step that still cannot follow,
             // unless others may be bringing the rest.
             let stops_short = nearer.is_empty() && turn > 0 && (is_aim || planner.is_shared_haul(&draft));
-            Progress::Nearer(if stops_short { only(draft.opened()) } else { nearer })
+            if stops_short { Progress::On(draft.opened()) } else { nearer.into() }
         });
         self.leave();
         if found.is_empty() {
@@ -241,7 +241,7 @@ impl<'a> Planner<'a> {
 
     /// One step that lessens the gap.
     pub(super) fn approach(&mut self, draft: Draft, want: &Want<'a>, gap: f64) -> Alternatives {
-        if draft.spawns {
+        if self.arena[draft].spawns {
             return only(draft.opened());
         }
         let options = self.find_options(draft, want, gap);

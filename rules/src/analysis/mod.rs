@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::expr::Slot;
 use crate::model::habit::GoalUtility;
 use crate::{
-    Activity, Addition, Candidates, Clause, Compound, Condition, Effect, Expr, GoalId, GoodId, Interaction,
+    Activity, ActivityId, Addition, Candidates, Clause, Compound, Condition, Effect, Expr, GoalId, GoodId, Interaction,
     InteractionId, Key, KindId, Role, Rulebook, Step, Writer,
 };
 use watchfulness::find_what_is_watchful;
@@ -59,6 +59,7 @@ pub fn cross_reference(rules: &mut Rulebook) {
     rules.first_writers = (0..rules.props.len() + rules.goods.len() + 2).map(first).collect();
     find_matters_of_taste(rules, &needs);
     find_what_mends(rules);
+    rank_activities(rules);
     find_what_moves(rules);
     find_what_is_read(rules);
     share_clauses(rules, &in_use);
@@ -218,6 +219,15 @@ fn keys_read_of_others(rules: &Rulebook) -> Vec<Key> {
     }
     keys.sort_unstable();
     keys
+}
+
+fn rank_activities(rules: &mut Rulebook) {
+    for goal in &mut rules.goals {
+        let fixed =
+            |&id: &ActivityId| Some((rules.activities[id.index()].fixed_suitability().filter(|&it| it > 0.0)?, id));
+        goal.by_suitability = goal.served_by.iter().map(fixed).collect();
+        goal.by_suitability.iter_mut().for_each(|turns| turns.sort_by(|a, b| b.0.total_cmp(&a.0)));
+    }
 }
 
 fn find_what_mends(rules: &mut Rulebook) {

@@ -142,6 +142,8 @@ pub struct Goal {
     /// For one that others may help with, the prop that says how its actor stands with it.
     pub need: Option<PropId>,
     pub served_by: Vec<ActivityId>,
+    /// The same, the most suitable first, if the suitability of each is a fixed number above 0.
+    pub by_suitability: Option<Vec<(f64, ActivityId)>>,
     pub host: Option<String>,
 }
 
@@ -168,6 +170,7 @@ impl Goal {
             mends: false,
             need: None,
             served_by: Vec::new(),
+            by_suitability: None,
             host: None,
         }
     }

@@ -105,6 +105,7 @@ impl Genius {
     }
 
     /// Takes up a habit in the middle of a thought, with nothing in hand. True if there is a plan to follow.
+    #[inline(never)]
     pub fn follow_habit(&mut self, cx: &mut ThinkContext) -> bool {
         let (rules, view) = (cx.rules(), cx.beliefs.view);
         let (atlas, actor, now) = (&view.world.atlas, view.actor, view.now);

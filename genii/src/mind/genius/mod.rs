@@ -5,9 +5,9 @@ pub mod habits;
 
 use loci_rules::{Duration, PersonaId, Reason, RoleId, Rulebook, ThingId, Time};
 
-use crate::activities::{Course, InHand, Next, Rivals, Signal, Stack, weighing};
+use crate::activities::{Course, Field, InHand, Next, Rivals, Signal, Stack, weighing};
 use crate::goals::{Goals, Held, Tenure};
-use crate::planner::{Act, Draft, Look, Op};
+use crate::planner::{Act, Alternatives, Draft, Look, Op};
 use crate::thought::{Cue, Intent, Membership, ThinkContext};
 
 /// How many frames may begin, step on and end in one thought. Only rules that go round in no time come near it.
@@ -85,7 +85,7 @@ impl Genius {
         let mut mended: Option<Draft> = None;
         for _ in 0..TURNS_MAX {
             let Self { goals, stack } = self;
-            cx.arena.replanned = mended.take().map(|draft| [draft].into());
+            cx.arena.replanned = mended.take().map(|draft| Alternatives::from_slice(&[draft]));
             goals.plan_for(cx, stack.goal_in_hand());
             if in_hand.is_none() {
                 weigh |= stack.wind_up(cx, goals);
@@ -128,7 +128,9 @@ impl Genius {
             } else {
                 goals.any_fresh().then_some(Rivals::Fresh)
             };
-            let best = rivals.and_then(|rivals| weighing::weigh(cx, goals, stack, rivals, in_hand));
+            let field = &mut Field::default();
+            let best = rivals.and_then(|rivals| weighing::weigh(cx, goals, stack, rivals, in_hand, field));
+            let best = best.map(|best| &field.scored[best]);
             if rivals.is_some() && !goals.roles.is_empty() && goals.hand_back(cx.now()) {
                 weigh = true;
                 continue;
@@ -138,7 +140,7 @@ impl Genius {
                 Some((goal, priority, Course::Adopt(way))) => {
                     in_hand = None;
                     stack.note_takeover(cx, goals, goal, rest);
-                    if stack.adopt(cx, goals, goal, priority, &way) {
+                    if stack.adopt(cx, goals, goal, priority, &field.ways[way as usize]) {
                         return Intent::Follow;
                     }
                 }
@@ -171,6 +173,7 @@ impl Genius {
 }
 
 /// Whether the plan in hand is still for what the actor would choose, after what it has just seen.
+#[inline(never)]
 fn is_still_apt(cx: &mut ThinkContext, goals: &mut Goals, stack: &mut Stack, rest: &[Op], begun: bool) -> bool {
     let exploring = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }));
     stack.confirm_offer(cx, goals, begun && matches!(rest[0].act, Act::Do { .. }))
