@@ -175,6 +175,25 @@ fn events_holdings_deeds_and_stalls_are_compared_in_the_default_mode_too() {
 }
 
 #[test]
+fn the_numbers_that_events_carry_are_compared() {
+    let selling = HALL
+        .replace(r#""make 1 pots in target"] }"#, r#""make 1 pots in target", "emit sold(price = target.price)"] }"#)
+        + "kind.wheel.props.price = 2\nkind.fine_wheel = { is = 'wheel', props.price = 6 }";
+    let selling = selling.replace(r#"new_wheel = { kind = "wheel""#, r#"new_wheel = { kind = "fine_wheel""#);
+    let audit = Audit::of(&load(Source::text(&selling)), span("3d"), 2, |_| {}).unwrap();
+    let price = |mode| {
+        audit.findings.iter().find(|it| (it.mode, it.measure, &*it.name) == (mode, Measure::Value, "sold.price"))
+    };
+    // Where nobody looks, the labourer at the fine wheel is folded away.
+    let (folded, atomic) = (price(Mode::Default).unwrap(), price(Mode::Atomic).unwrap());
+    assert!(
+        (folded.full - 4.0).abs() < 0.05 && folded.value < 2.05 && folded.main && audit.is_past(folded),
+        "{folded:?}"
+    );
+    assert_eq!(atomic.stray, 0.0);
+}
+
+#[test]
 fn what_is_folded_or_carried_is_still_held() {
     let world = scene(
         r#"

@@ -69,6 +69,9 @@ fn pairings<'a>(mode: Mode, full: &'a [Figures], runs: &'a [Figures]) -> Vec<Pai
             }
             // Whether one of a hundred loaves is still in the carrier's hands is a matter of the moment.
             Measure::Held => mean(&Vec::from_iter(full.iter().map(|run| run.had.get(name).copied().unwrap_or(0.0)))),
+            // A run without the event has no mean to compare, and its count says that already.
+            Measure::Value if !full.iter().chain(runs).all(|run| run.totals.contains_key(subject)) => return None,
+            Measure::Value => expected.abs(),
             _ => expected,
         };
         // What never happens in full detail strays by all that there is of it.
@@ -76,6 +79,9 @@ fn pairings<'a>(mode: Mode, full: &'a [Figures], runs: &'a [Figures]) -> Vec<Pai
         let main = match measure {
             Measure::Made | Measure::Emitted => expected.max(value) >= BULK_MIN,
             Measure::Hours => expected.max(value) >= MAIN_SHARE_MIN * all_hours,
+            Measure::Value => {
+                name.rsplit_once('.').is_some_and(|(event, _)| in_full(Measure::Emitted, event) >= BULK_MIN)
+            }
             Measure::Stalled => true,
             _ => false,
         };

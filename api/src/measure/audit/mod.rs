@@ -61,6 +61,8 @@ pub enum Measure {
     Done,
     /// How many actors are stalled on a goal at the end.
     Stalled,
+    /// The mean of a number that an event carries, such as the price of a sale.
+    Value,
 }
 
 /// One figure in one mode, beside full detail.
@@ -71,7 +73,8 @@ pub struct Finding {
     pub mode: Mode,
     /// What was compared.
     pub measure: Measure,
-    /// The good, activity, need, event, interaction or goal. What is held is `ACTOR.GOOD` or `kind.KIND.GOOD`.
+    /// The good, activity, need, event, interaction or goal. What is held is `ACTOR.GOOD` or `kind.KIND.GOOD`, and a
+    /// value is `EVENT.NAME`.
     pub name: String,
     /// The mean of the runs in full detail.
     pub full: f64,
@@ -82,7 +85,7 @@ pub struct Finding {
     /// The 95% confidence interval of `stray`, from the differences seed by seed. The minor figures hold at 99%
     /// all together, so each of their intervals is wider.
     pub interval: [f64; 2],
-    /// Whether it is a good or an event that comes in bulk, the hours of a main activity, or a stall.
+    /// Whether it is a good or an event that comes in bulk, a value of such an event, the hours of a main activity, or a stall.
     pub main: bool,
     /// The activity that accounts for most of the difference, or else the interaction.
     pub at_fault: Option<String>,

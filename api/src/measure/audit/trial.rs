@@ -11,7 +11,7 @@ use loci_rules::{Dice, Geography, Key, PropSpec, Rulebook, SettlementId, ThingId
 use super::holdings::holdings;
 use super::{Measure, Mode};
 use crate::command::{Order, Plain};
-use crate::{Detail, Error, Event, EventKind, Filter, Script, Simulation, Topic, World};
+use crate::{Detail, Error, Event, EventKind, Filter, Prop, Script, Simulation, Spread, Topic, World};
 
 /// How many times in a run the needs and holdings are read and the camera jumps, on average.
 const STEPS: u32 = 1000;
@@ -54,6 +54,7 @@ struct Notes {
     usage: BTreeMap<String, Usage>,
     needs: BTreeMap<String, Vec<f64>>,
     held: BTreeMap<String, f64>,
+    values: BTreeMap<String, Spread>,
     /// The actors whose needs are read, and the version of the world that their ids belong to.
     sampled: (Option<u64>, Vec<ThingId>),
 }
@@ -149,7 +150,14 @@ impl Notes {
         let (actor, activity, change) = match event.kind {
             EventKind::Began { actor, what, .. } => (actor, what, 1),
             EventKind::Ended { actor, what, .. } => (actor, what, -1),
-            EventKind::Emitted { what, .. } => return self.figures.add(Measure::Emitted, what, 1.0),
+            EventKind::Emitted { what, values, .. } => {
+                for (name, value) in values {
+                    if let Prop::Number(number) = value {
+                        self.values.entry(format!("{what}.{name}")).or_default().add(number);
+                    }
+                }
+                return self.figures.add(Measure::Emitted, what, 1.0);
+            }
             EventKind::Did(deed) if !is_extra_called(world, &deed.actor) => {
                 return self.figures.add(Measure::Done, deed.what, 1.0);
             }
@@ -215,9 +223,10 @@ impl Notes {
     }
 
     fn conclude(self, simulation: &Simulation) -> Figures {
-        let (Self { mut figures, usage, needs, held, .. }, summary) = (self, simulation.summary());
+        let (Self { mut figures, usage, needs, held, values, .. }, summary) = (self, simulation.summary());
         summary.goods.into_iter().for_each(|(good, counts)| figures.add(Measure::Made, good, counts.made as f64));
         held.into_iter().for_each(|(name, amount)| figures.add(Measure::Held, name, amount));
+        values.into_iter().for_each(|(name, spread)| figures.add(Measure::Value, name, spread.mean));
         for stall in summary.stalled {
             if !is_extra_called(&simulation.world().blueprint, &stall.actor) {
                 figures.add(Measure::Stalled, stall.goal, 1.0);

@@ -155,6 +155,7 @@ pub fn subject(Finding { measure, name, .. }: &Finding) -> String {
         Measure::NeedLow => format!("{name}, low"),
         Measure::NeedHigh => format!("{name}, high"),
         Measure::Emitted => format!("{name} emitted"),
+        Measure::Value => format!("{name}, mean"),
         Measure::Held => format!("{name} held"),
         Measure::Done => format!("{name} done"),
         _ => format!("{name}, stalled"),

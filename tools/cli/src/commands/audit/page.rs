@@ -12,7 +12,7 @@ const REACH_MIN: f64 = 0.04;
 const SECTIONS: [(&str, &[Measure]); 7] = [
     ("Stalls", &[Measure::Stalled]),
     ("Goods", &[Measure::Made]),
-    ("Events", &[Measure::Emitted]),
+    ("Events", &[Measure::Emitted, Measure::Value]),
     ("Needs", &[Measure::NeedLow, Measure::NeedHigh]),
     ("Activities", &[Measure::Count, Measure::Hours]),
     ("Interactions", &[Measure::Done]),
