@@ -336,3 +336,25 @@ fn work_that_never_fits_between_two_meals_is_reported() {
     let slow = pit("make 1 rock in actor", "actor.rock >= 1", "fd").set("interaction.dig.takes=\"2h\"");
     at_both_levels(slow, |story| assert_eq!(story.until("2d").stalled(), ["dug work"]));
 }
+
+#[test]
+fn a_rest_that_is_always_cut_short_is_no_stall_though_another_way_once_failed() {
+    let porch = scene(
+        r#"
+kind.idler.performs = ["scratch"]
+kind.idler.suffers = ["scratch"]
+kind.idler.goals = ["itch", "pass_the_time"]
+kind.idler.props.itch = { start = 0, per_hour = 1 }
+interaction.scratch = { takes = "1m", then = ["actor.itch = 0"] }
+goal.itch = { when = "actor.itch > 1", do = "scratch(actor)", priority = 2 }
+goal.pass_the_time = {}
+activity.angle = { serves = "pass_the_time", when = "clock.day != 2", suitability = 2, steps = ["wait until false for 1m"] }
+activity.doze = { serves = "pass_the_time", steps = ["wait 3h"] }
+area.porch = {}
+thing.ida = { kind = "idler", in = "porch" }"#,
+    );
+    at_both_levels(porch, |story| {
+        assert_eq!(story.until("3d").stalled(), NOTHING);
+        assert!(story.summary().activities["angle"].failed > 0 && story.summary().activities["doze"].done == 0);
+    });
+}

@@ -31,6 +31,11 @@ impl Stack {
             return;
         }
         let (step, mut later) = (top.present_step(rules), top.steps(rules).iter().skip(top.step.into()));
+        // All that was left was to pass the time, so whatever stood in the goal's way before does so no longer.
+        if self.frames.len() == 1 && top.wait_ends.is_some() && matches!(step, Some(Step::Wait(_))) && later.len() == 0
+        {
+            goals.forget_blockage(self.root);
+        }
         let is_working = match step {
             Some(Step::Wait(_)) => later.any(|step| matches!(step, Step::Do { .. } | Step::Achieve(_))),
             Some(Step::Follow { .. }) => false,
