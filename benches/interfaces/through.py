@@ -63,7 +63,7 @@ def main(path: str, size: str, patch: str, file: str, area: str, actor: str, goo
 
     def frame(simulation: Simulation) -> object:
         simulation.advance("500ms")
-        return simulation.things(inside=area, actors=True)
+        return simulation.actors(area)
 
     once("start", 1, lambda: values(size), lambda settings: Simulation(World(path, set=settings)))
     once("load", 1, lambda: None, lambda _: resume())
@@ -75,7 +75,7 @@ def main(path: str, size: str, patch: str, file: str, area: str, actor: str, goo
     simulation = resume()
     often("save", simulation.to_bytes)
     often("hash", lambda: simulation.hash)
-    often("good", lambda: simulation.evaluate(f"{actor}.{good}"))
+    often("good", lambda: simulation.stock(actor, good))
     often("actors", lambda: simulation.things(actors=True))
     often("area", lambda: simulation.state(area))
     often("state", simulation.state)

@@ -56,6 +56,8 @@ namespace GeniusLoci
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_simulation_from_path(byte[] path, WorldHandle world, out IntPtr sim);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_simulation_copy(SimulationHandle sim, out IntPtr copy);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void loci_simulation_free(IntPtr sim);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_save_bytes(SimulationHandle sim, out NativeBuffer snapshot);

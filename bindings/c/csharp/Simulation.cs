@@ -50,6 +50,9 @@ namespace GeniusLoci
             return new Simulation(loci_simulation_from_path(Utf8(path), HandleOf(patched), out IntPtr owned), owned);
         }
 
+        /// <summary>A cheap copy of this instant, which another thread can save while the game goes on.</summary>
+        public Simulation Copy() => new Simulation(loci_simulation_copy(sim, out IntPtr owned), owned);
+
         /// <summary>A snapshot that carries the world, and resumes exactly.</summary>
         public byte[] Save() => TakeBytes(loci_save_bytes(sim, out NativeBuffer snapshot), ref snapshot);
 

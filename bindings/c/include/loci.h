@@ -663,6 +663,10 @@ LociStatus loci_simulation_from_bytes(const void *bytes,
 // The same from a snapshot's file.
 LociStatus loci_simulation_from_path(const char *path, const struct LociWorld *world, struct LociSimulation **sim);
 
+// A copy of this instant, with the same subscriptions and no threads. The two share each settlement until one of them
+// changes it, so it costs little. To save without stopping the game, save a copy on another thread.
+LociStatus loci_simulation_copy(const struct LociSimulation *sim, struct LociSimulation **copy);
+
 // Frees a simulation, even a poisoned one, and waits for its threads to end. Null is left alone.
 void loci_simulation_free(struct LociSimulation *sim);
 

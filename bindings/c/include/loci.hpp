@@ -275,6 +275,7 @@ public:
     static Result<Simulation> from_path(Text path, const World &patched = {}) {
         return inner::ask<Simulation, LociSimulation *>(loci_simulation_from_path, path.data, patched.get());
     }
+    Result<Simulation> copy() const { return inner::ask<Simulation, LociSimulation *>(loci_simulation_copy, get()); }
     Result<Buffer> save() const { return inner::ask<Buffer, LociBuffer>(loci_save_bytes, get()); }
     Status save(Text path) const { return Status(loci_save_path(get(), path.data)); }
     Result<World> world() const { return inner::ask<World, LociWorld *>(loci_current_world, get()); }

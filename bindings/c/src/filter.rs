@@ -139,7 +139,7 @@ impl LociFilter {
 /// A filter that is in force. It is never 0.
 pub type LociSubscription = u64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Subscriptions {
     open: BTreeMap<LociSubscription, Subscription>,
     latest: LociSubscription,

@@ -31,10 +31,14 @@ const _: () = {
     is_shareable::<LociWorld>();
 };
 
-fn hand_out(mut simulation: Simulation) -> Result<*mut LociSimulation, Failure> {
+fn hand_out(simulation: Simulation) -> Result<*mut LociSimulation, Failure> {
+    hand_out_with(simulation, Subscriptions::default())
+}
+
+fn hand_out_with(mut simulation: Simulation, subscriptions: Subscriptions) -> Result<*mut LociSimulation, Failure> {
     // The default pool lasts as long as the process, and a game must be able to unload this library.
     simulation.set_threads(1)?;
-    let (mailbox, subscriptions, workers) = Default::default();
+    let (mailbox, workers) = Default::default();
     Ok(Box::into_raw(Box::new(LociSimulation(Mutex::new(Running { simulation, mailbox, subscriptions, workers })))))
 }
 
@@ -105,6 +109,16 @@ pub unsafe extern "C" fn loci_simulation_from_path(
         }?)?;
         Ok(())
     })
+}
+
+/// A copy of this instant, with the same subscriptions and no threads. The two share each settlement until one of them
+/// changes it, so it costs little. To save without stopping the game, save a copy on another thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loci_simulation_copy(
+    sim: *const LociSimulation,
+    copy: *mut *mut LociSimulation,
+) -> LociStatus {
+    unsafe { ask(sim, (copy, "copy"), |it| hand_out_with(it.simulation.clone(), it.subscriptions.clone())) }
 }
 
 /// Frees a simulation, even a poisoned one, and waits for its threads to end. Null is left alone.

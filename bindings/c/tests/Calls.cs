@@ -94,11 +94,21 @@ static class Calls
         }
     }
 
+    static void SavingInTheBackground(World inn, Simulation sim)
+    {
+        ulong then = sim.Hash();
+        Simulation copy = sim.Copy();
+        var saving = System.Threading.Tasks.Task.Run(() => { using (copy) return copy.Save(); });
+        sim.Advance(TimeSpan.FromHours(1));
+        using (Simulation resumed = Simulation.FromBytes(saving.Result)) Check(resumed.Hash() == then);
+    }
+
     static void Main()
     {
         using (World inn = World.BuiltIn("inn"))
         {
-            foreach (var test in new Action<World, Simulation>[] { BadInput, Reading, Patching, TakingPart })
+            Action<World, Simulation>[] tests = { BadInput, Reading, Patching, TakingPart, SavingInTheBackground };
+            foreach (var test in tests)
                 using (var sim = new Simulation(inn, 1)) test(inn, sim);
         }
         FromFiles();

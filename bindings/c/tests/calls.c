@@ -162,6 +162,21 @@ static void budgets_and_threads_change_no_history(void) {
     CHECK(frames > 10 && budgeted == hash());
 }
 
+static void a_copy_saves_its_own_instant(void) {
+    LociSimulation *copy, *resumed;
+    uint64_t then = hash(), saved;
+    OK(loci_simulation_copy(sim, &copy));
+    OK(loci_advance(sim, 10 * LOCI_MINUTE));
+    LociBuffer snapshot;
+    OK(loci_save_bytes(copy, &snapshot));
+    loci_simulation_free(copy);
+    OK(loci_simulation_from_bytes(snapshot.data, snapshot.size, NULL, &resumed));
+    loci_buffer_free(&snapshot);
+    OK(loci_hash(resumed, &saved));
+    loci_simulation_free(resumed);
+    CHECK(saved == then && hash() != then);
+}
+
 static void reading(void) {
     const char *names[] = {"purse", "ada"};
     LociId ids[2];
@@ -241,7 +256,7 @@ int main(void) {
     void (*tests[])(void) = {
         null_pointers, bad_numbers_and_texts, a_finished_ticket, a_batch_goes_on_past_a_failure, bad_snapshots,
         a_patch_reports_itself_and_makes_ids_stale, a_world_with_a_mistake, budgets_and_threads_change_no_history,
-        reading, events_come_only_while_subscribed, a_player_takes_part,
+        reading, events_come_only_while_subscribed, a_player_takes_part, a_copy_saves_its_own_instant,
     };
     OK(loci_world_built_in("inn", NULL, 0, &inn));
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use genius_loci::inspect::Counters;
-use genius_loci::{Command, Error, Listing, Query, Recall, Script};
+use genius_loci::{Command, Error, Listing, Prop, Query, Recall, Script};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
+use serde_json::Value;
 
 use crate::errors::{LociError, exception};
 use crate::json;
@@ -62,6 +63,29 @@ impl Simulation {
     }
 }
 
+/// The fields of the package's `Actor`.
+type Sighting = (String, Option<String>, Option<(f64, f64, f64)>, Option<String>, Option<String>);
+
+/// A value as it would be read from the command's JSON.
+#[derive(IntoPyObject)]
+enum Plain {
+    Truth(bool),
+    Whole(i64),
+    Number(f64),
+    Text(String),
+}
+
+impl Plain {
+    fn of(prop: Prop) -> Option<Self> {
+        match serde_json::to_value(prop).ok()? {
+            Value::Bool(truth) => Some(Self::Truth(truth)),
+            Value::Number(number) => number.as_i64().map(Self::Whole).or(number.as_f64().map(Self::Number)),
+            Value::String(text) => Some(Self::Text(text)),
+            _ => None,
+        }
+    }
+}
+
 fn listing<'a>(simulation: &'a genius_loci::Simulation, inside: Option<&str>) -> Result<Listing<'a>, Error> {
     inside.map_or_else(|| Ok(simulation.listing()), |it| simulation.listing_of(it))
 }
@@ -86,6 +110,50 @@ impl Simulation {
         Self::make(py, threads, || match world {
             Some(world) => genius_loci::Simulation::from_bytes_in(snapshot, &world.loaded),
             None => genius_loci::Simulation::from_bytes(snapshot),
+        })
+    }
+
+    fn copy(&self, py: Python) -> PyResult<Self> {
+        let mut copy = self.with(py, |simulation| Ok(simulation.clone()))?;
+        copy.record_events(false);
+        copy.drain_briefs().for_each(drop);
+        Self::make(py, 1, || Ok(copy))
+    }
+
+    fn allow_trailing(&self, py: Python, millis: u64) -> PyResult<()> {
+        self.with(py, |simulation| {
+            simulation.allow_trailing(Duration::from_millis(millis));
+            Ok(())
+        })
+    }
+
+    fn settle(&self, py: Python) -> PyResult<()> {
+        self.with(py, |simulation| {
+            simulation.settle();
+            Ok(())
+        })
+    }
+
+    fn prop(&self, py: Python, thing: &str, prop: &str) -> PyResult<Option<Plain>> {
+        self.with(py, |simulation| Ok(simulation.thing(thing)?.prop(prop).and_then(Plain::of)))
+    }
+
+    fn stock(&self, py: Python, thing: &str, good: &str) -> PyResult<u64> {
+        self.with(py, |simulation| {
+            simulation.thing(thing)?.goods(good).ok_or_else(|| Error::Command(format!("unknown good `{good}`")))
+        })
+    }
+
+    fn actors(&self, py: Python, inside: Option<&str>) -> PyResult<Vec<Sighting>> {
+        let query = inside.into_iter().fold(Query::all().actors(), Query::inside);
+        self.with(py, |simulation| {
+            let sighting = |id| {
+                let actor = simulation.thing(id)?;
+                let (area, point) = actor.position().map(|at| (at.area, at.point.into())).unzip();
+                let interaction = actor.interaction().map(|(name, _)| name.into());
+                Ok((actor.name(), area, point, actor.activity().map(String::from), interaction))
+            };
+            simulation.select(&query)?.into_iter().map(sighting).collect()
         })
     }
 
@@ -162,8 +230,8 @@ impl Simulation {
         self.with(py, |simulation| Ok(json(&Counters::of(simulation).activities())))
     }
 
-    fn evaluate(&self, py: Python, expression: &str) -> PyResult<String> {
-        self.with(py, |simulation| Ok(json(&simulation.evaluate(expression)?)))
+    fn evaluate(&self, py: Python, expression: &str) -> PyResult<Option<Plain>> {
+        self.with(py, |simulation| Ok(simulation.evaluate(expression)?.and_then(Plain::of)))
     }
 
     fn state(&self, py: Python, inside: Option<&str>) -> PyResult<String> {

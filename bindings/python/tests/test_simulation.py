@@ -48,6 +48,37 @@ def test_every_kind_of_copy_goes_on_alike() -> None:
     assert "miner-5" in set(patched.migration().query("change == 'added'")["name"])
 
 
+def test_quick_readings_agree_with_the_frames() -> None:
+    simulation = loci.Simulation(loci.World("valley", set={"area.village.count": 1}))
+    simulation.advance("15h")
+    table, actors = simulation.things(inside="village-1/pub", actors=True), simulation.actors("village-1/pub")
+    assert sorted(actor.name for actor in actors) == list(table.index) != []
+    for actor in actors:
+        row = table.loc[actor.name]
+        assert simulation.stock(actor.name, "coins") == row["goods.coins"]
+        assert simulation.prop(actor.name, "hunger") == pytest.approx(row["props.hunger"])
+        assert simulation.prop(actor.name, "home") == row["props.home"]
+        assert actor.area == "village-1/pub"
+        assert actor.activity is None or actor.activity in row["doing"]
+    assert simulation.prop("village-1/anna", "wingspan") is None
+    with pytest.raises(loci.CommandError, match="unknown good `gold`"):
+        simulation.stock("village-1/anna", "gold")
+
+
+def test_trailing_changes_no_history_and_a_copy_keeps_its_instant() -> None:
+    exact, trailing = loci.Simulation("valley"), loci.Simulation("valley")
+    trailing.allow_trailing("30m")
+    for _ in range(240):
+        trailing.advance("30s")
+    kept = copy.copy(trailing)
+    trailing.advance("1h")
+    trailing.settle()
+    exact.advance("2h")
+    assert loci.Simulation.from_bytes(kept.to_bytes()).hash == exact.hash
+    exact.advance("1h")
+    assert trailing.hash == exact.hash
+
+
 def test_frames_agree_with_the_command(command: Command) -> None:
     simulation = loci.Simulation(loci.World("valley", set={"area.village.count": 1}))
     simulation.submit("observe village-1/pub")

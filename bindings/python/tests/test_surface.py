@@ -13,11 +13,16 @@ import genius_loci.dask
 LISTING = DOCS.parent / "tests/kept/python-api.txt"
 
 
+def members(kind: type) -> list[str]:
+    """The fields of a named tuple are in its signature."""
+    return [member for member in vars(kind) if member[0] != "_" and member not in getattr(kind, "_fields", ())]
+
+
 def public_items() -> Iterator[tuple[str, object]]:
     for name in genius_loci.__all__:
         kind = getattr(genius_loci, name)
         yield name, kind
-        yield from ((f"{name}.{member}", getattr(kind, member)) for member in vars(kind) if member[0] != "_")
+        yield from ((f"{name}.{member}", getattr(kind, member)) for member in members(kind))
     yield from ((f"dask.{name}", getattr(genius_loci.dask, name)) for name in genius_loci.dask.__all__)
 
 

@@ -15,12 +15,13 @@ from . import _native
 from ._batch import Batch
 from ._errors import BatchError, CommandError, FailedRunsWarning, LociError, Mistake, SnapshotError, WorldError
 from ._results import Results
-from ._simulation import Simulation
+from ._simulation import Actor, Simulation
 from ._world import World
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "Actor",
     "Batch",
     "BatchError",
     "CommandError",

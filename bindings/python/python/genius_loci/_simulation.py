@@ -4,13 +4,23 @@ import json
 import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from . import _native
 from ._values import DAY_MS, Duration, FilePath, millis, named
 from ._world import World, loaded
+
+
+class Actor(NamedTuple):
+    """Where an actor is and what it does. On a road it has no `area` or `point`."""
+
+    name: str
+    area: str | None
+    point: tuple[float, float, float] | None
+    activity: str | None
+    interaction: str | None
 
 
 class Simulation:
@@ -54,6 +64,14 @@ class Simulation:
         """
         self._native.advance(millis(span), script)
 
+    def allow_trailing(self, most: Duration) -> None:
+        """Lets unwatched settlements fall behind by up to `most`, which evens out short advances."""
+        self._native.allow_trailing(millis(most))
+
+    def settle(self) -> None:
+        """Brings every settlement up to the present."""
+        self._native.settle()
+
     def series(self, span: Duration, track: Mapping[str, str] | Iterable[str], *, every: Duration) -> pd.DataFrame:
         """Advances, and reads expressions now, at every step and at the end. The index is `days` since the start."""
         expressions, left, step = named(track), millis(span), millis(every)
@@ -91,8 +109,19 @@ class Simulation:
 
     def evaluate(self, expression: str) -> bool | float | str | None:
         """The value of an expression over full names. A thing comes as its name, and no value as `None`."""
-        value: bool | float | str | None = json.loads(self._native.evaluate(expression))
-        return value
+        return self._native.evaluate(expression)
+
+    def prop(self, thing: str, prop: str) -> bool | float | str | None:
+        """One prop of a thing, with no expression to parse. `None` if it has no such prop."""
+        return self._native.prop(thing, prop)
+
+    def stock(self, thing: str, good: str) -> int:
+        """How much of a good a thing holds."""
+        return self._native.stock(thing, good)
+
+    def actors(self, inside: str | None = None) -> list[Actor]:
+        """All actors, or those in an area. It makes no data frame, and so is quick enough to draw by."""
+        return list(map(Actor._make, self._native.actors(inside)))
 
     def summary(self) -> dict[str, Any]:
         """The totals of `loci run --json`."""
@@ -168,6 +197,9 @@ class Simulation:
         """The events since the last call, in order of time, with a column for each field that any of them has."""
         events = json.loads(self._native.drain_events())
         return pd.DataFrame(events) if events else pd.DataFrame(columns=["t", "event"])
+
+    def __copy__(self) -> Self:
+        return self._around(self._native.copy())
 
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return type(self).from_bytes, (self.to_bytes(),)
