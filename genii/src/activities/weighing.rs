@@ -1,6 +1,6 @@
 //! Weighing the goals against each other, by their alternatives. A goal with no alternative does not compete.
 
-use loci_rules::{Facts, GoalId, ThingId};
+use loci_rules::{Facts, GoalId, ThingId, trim};
 use smallvec::SmallVec;
 
 use super::Stack;
@@ -76,6 +76,7 @@ pub fn weigh(
         if let Some(best) = best.filter(|_| field.len() > 1) {
             note_lures(cx, stack, field, field[best].first);
         }
+        trim(&mut stack.lures);
     }
     best
 }

@@ -36,6 +36,13 @@ impl Trace {
         self.shared.clear();
         (self.glimpses, self.leader) = (0, None);
     }
+
+    #[cold]
+    pub fn shrink_to(&mut self, room: usize) {
+        self.reads.shrink_to(room);
+        self.doubts.shrink_to(room);
+        self.noticed.shrink_to(room);
+    }
 }
 
 /// What came of one clause of a goal's `when`.

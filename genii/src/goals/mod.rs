@@ -12,7 +12,7 @@ mod watches;
 
 use std::cell::RefCell;
 
-use loci_rules::{Bindings, Expr, Fact, Goal, GoalId, Lasting, PersonaId, Rulebook, ThingId, Time};
+use loci_rules::{Bindings, Expr, Fact, Goal, GoalId, Lasting, PersonaId, Rulebook, ThingId, Time, trim};
 use thin_vec::ThinVec;
 
 use crate::beliefs::{Account, Beliefs, View};
@@ -266,6 +266,7 @@ impl Goals {
         self.entries[usize::from(index)].state = was.lapsed();
         self.unwatch(Watcher::Obstacle(index));
         self.blockages.retain(|blockage| blockage.goal != index || !blockage.idle);
+        trim(&mut self.blockages);
         if let Some(blockage) = self.blockages.iter_mut().find(|blockage| blockage.goal == index) {
             blockage.count_to(now);
             blockage.barren_windows =

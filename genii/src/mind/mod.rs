@@ -26,6 +26,11 @@ use crate::thought::{Cue, Intent, Membership, Report, Request, ThinkContext};
 use genius::Genius;
 use status::Status;
 
+/// A rare long search would else leave each thread with room for it for good. So after this many thoughts the longest lists
+/// are cut back to so many items, which is too seldom to cost a world where long searches are usual.
+const THOUGHTS_BETWEEN_CUTS: u32 = 4096;
+const ROOM_KEPT: usize = 1024;
+
 /// Space that thinking reuses, so that it allocates nothing. It holds no state between two calls of `decide`.
 #[derive(Debug, Default)]
 pub struct Scratch {
@@ -37,6 +42,7 @@ pub struct Scratch {
     pub requests: Vec<Request>,
     trace: RefCell<Trace>,
     arena: Arena,
+    thoughts: u32,
 }
 
 impl Scratch {
@@ -96,11 +102,16 @@ impl Mind {
     }
 
     pub fn decide(&mut self, view: &View, cue: Cue, scratch: &mut Scratch) -> Intent {
-        let Scratch { plan, reports, requests, trace, arena } = scratch;
+        let Scratch { plan, reports, requests, trace, arena, thoughts } = scratch;
         reports.clear();
         requests.clear();
         arena.clear();
         trace.get_mut().clear();
+        *thoughts = (*thoughts + 1) % THOUGHTS_BETWEEN_CUTS;
+        if *thoughts == 0 {
+            arena.shrink_to(ROOM_KEPT);
+            trace.get_mut().shrink_to(ROOM_KEPT);
+        }
         let (beliefs, temperament) =
             (Beliefs { view, memory: &self.memory, trace }, self.temperament.as_deref().unwrap_or(&NEUTRAL));
         let mut cx = ThinkContext { beliefs, temperament, thorough: false, arena, plan, reports, requests };

@@ -184,6 +184,13 @@ impl Arena {
         self[draft].time - self[earlier].time
     }
 
+    #[cold]
+    pub fn shrink_to(&mut self, room: usize) {
+        self.prospects.shrink_to(room);
+        self.writes.shrink_to(room);
+        self.entries.shrink_to(room);
+    }
+
     #[inline]
     pub fn add(&mut self, draft: Draft, entry: Item) -> Draft {
         let draft = self.fork(draft);
