@@ -49,7 +49,8 @@ impl Shard {
 
     /// With nothing in it yet.
     pub fn vacant(world: &Blueprint, id: SettlementId) -> Self {
-        let actors = Actors::with_capacity(world.atlas.design(id).natives.iter().filter(|it| it.is_actor).count());
+        let residents = world.atlas.design(id).natives.iter().filter(|it| it.is_actor).count();
+        let actors = Actors::with_room_for(residents, !world.atlas.settlement(id).roads.is_empty());
         Self { actors, ..Self::around(ShardState::new(world, id, Things::vacant(world, id))) }
     }
 

@@ -19,6 +19,8 @@ use crate::events::{EventKind, EventLog, Intent, Task, Withdrawal};
 use control::{HostControl, Ticket};
 use cursor::Cursor;
 
+const RESIDENTS_FOR_A_VISITOR: usize = 8;
+
 #[derive(Clone, Debug)]
 pub struct Actor {
     pub id: ThingId,
@@ -216,8 +218,10 @@ impl Actors {
         (&mut one[0], Others { positions: &self.positions, before, after })
     }
 
-    pub fn with_capacity(actors: usize) -> Self {
-        let positions = FxHashMap::with_capacity_and_hasher(actors, Default::default());
+    /// Growing leaves a hole that is just too small for the next settlement's list, so visitors are allowed for at once.
+    pub fn with_room_for(residents: usize, has_visitors: bool) -> Self {
+        let actors = residents + if has_visitors { residents / RESIDENTS_FOR_A_VISITOR } else { 0 };
+        let positions = FxHashMap::with_capacity_and_hasher(residents, Default::default());
         Self { list: Vec::with_capacity(actors), positions, order: Vec::with_capacity(actors) }
     }
 
@@ -276,7 +280,7 @@ impl Actors {
         self.positions.insert(actor.id, position as u32);
         if position == self.list.capacity() {
             // Doubling for the sake of one visitor would waste a village's worth of memory.
-            self.list.reserve_exact(1 + position / 32);
+            self.list.reserve_exact(1 + position / RESIDENTS_FOR_A_VISITOR);
         }
         self.list.push(Actor { position: position as u32, ..actor });
         &mut self.list[position]

@@ -2,6 +2,8 @@
 //!
 //! They would be the largest part of a villager, so they are packed as numbers of variable length.
 
+use std::collections::VecDeque;
+
 use loci_rules::varint::{self, unzigzag, zigzag};
 use loci_rules::{ActivityId, Duration, Lasting, SettlementId, ThingId, Time};
 
@@ -16,15 +18,17 @@ pub struct Stay {
     pub to: Time,
 }
 
-const STAY_BYTES_MAX: usize = 6 * varint::BYTES_MAX;
-/// What a stay takes in a village, or a little more.
-const STAY_BYTES_USUAL: usize = 10;
+/// One block that grew would leave a hole each time, just too small for the next settlement's diary. Any page fits any.
+const PAGE_BYTES: usize = 744;
+/// What writing a stay needs, but for a freak one, which makes its page grow.
+const STAY_ROOM: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Diary {
     home: SettlementId,
-    bytes: Vec<u8>,
-    /// How many of them are forgotten, and how many stays the rest are.
+    /// Each has whole stays, and at least one that is not forgotten.
+    pages: VecDeque<Vec<u8>>,
+    /// How many bytes of the first are forgotten, and how many stays the rest are.
     start: usize,
     count: usize,
     /// What the last stay that was forgotten left, and what the latest did.
@@ -41,13 +45,12 @@ struct Base {
 
 impl Diary {
     pub fn new(home: SettlementId) -> Self {
-        Self { home, bytes: Vec::new(), start: 0, count: 0, bases: Default::default() }
+        Self { home, pages: VecDeque::new(), start: 0, count: 0, bases: Default::default() }
     }
 
     pub fn of(home: SettlementId, stays: impl Iterator<Item = Stay>) -> Self {
         let mut diary = Self::new(home);
-        diary.bytes.reserve_exact(stays.size_hint().1.unwrap_or(0) * STAY_BYTES_USUAL);
-        stays.for_each(|stay| diary.write(stay));
+        stays.for_each(|stay| diary.push(stay));
         diary
     }
 
@@ -57,8 +60,19 @@ impl Diary {
 
     /// In the order in which they were entered.
     pub fn iter(&self) -> impl Iterator<Item = Stay> + '_ {
-        let (mut rest, mut base) = (&self.bytes[self.start..], self.bases[0]);
-        (0..self.count).map_while(move |_| self.read(&mut rest, &mut base))
+        let (mut rest, mut later, mut base) = (self.earliest(), self.pages.iter().skip(1), self.bases[0]);
+        (0..self.count).map_while(move |_| {
+            if rest.is_empty() {
+                rest = later.next()?;
+            }
+            self.read(&mut rest, &mut base)
+        })
+    }
+
+    /// What is not forgotten of the first page.
+    #[inline]
+    fn earliest(&self) -> &[u8] {
+        self.pages.front().map_or(&[], |page| &page[self.start..])
     }
 
     #[inline(always)]
@@ -76,19 +90,13 @@ impl Diary {
         Some(Stay { actor, area, activity: activity.map(|id| ActivityId(id as u16)), from, to: base.end })
     }
 
-    pub fn push(&mut self, stay: Stay) {
-        if self.bytes.capacity() - self.bytes.len() < STAY_BYTES_MAX {
-            self.bytes.drain(..std::mem::take(&mut self.start));
-            if self.bytes.capacity() - self.bytes.len() < STAY_BYTES_MAX + self.bytes.len() / 64 {
-                self.bytes.refit(STAY_BYTES_MAX + self.bytes.len() / 32);
-            }
+    #[inline]
+    pub fn push(&mut self, Stay { actor, area, activity, from, to }: Stay) {
+        if self.pages.back().is_none_or(|page| page.len() + STAY_ROOM > PAGE_BYTES) {
+            self.pages.with_room().push_back(Vec::with_capacity(PAGE_BYTES));
         }
-        self.write(stay);
-    }
-
-    #[inline(always)]
-    fn write(&mut self, Stay { actor, area, activity, from, to }: Stay) {
-        let (bytes, base) = (&mut self.bytes, &mut self.bases[1]);
+        let last = self.pages.len() - 1;
+        let (bytes, base) = (&mut self.pages[last], &mut self.bases[1]);
         varint::write(bytes, zigzag(to.0.wrapping_sub(std::mem::replace(&mut base.end, to).0)));
         varint::write(bytes, to.0.wrapping_sub(from.0) as u64);
         if actor.home() == self.home {
@@ -106,11 +114,16 @@ impl Diary {
     /// Forgets the earliest, for as long as they ended a whole span before `now`.
     pub fn forget(&mut self, span: Duration, now: Time) {
         loop {
-            let (mut rest, mut base) = (&self.bytes[self.start..], self.bases[0]);
+            let (mut rest, mut base) = (self.earliest(), self.bases[0]);
             if self.read(&mut rest, &mut base).is_none_or(|stay| stay.to + span > now) {
                 return;
             }
-            (self.start, self.count, self.bases[0]) = (self.bytes.len() - rest.len(), self.count - 1, base);
+            let left = rest.len();
+            (self.start, self.count, self.bases[0]) = (self.pages[0].len() - left, self.count - 1, base);
+            if left == 0 {
+                self.pages.pop_front();
+                self.start = 0;
+            }
         }
     }
 }
@@ -134,6 +147,6 @@ mod tests {
             diary.push(stay(n));
         }
         assert_eq!(diary.iter().collect::<Vec<_>>(), (900..1000).map(stay).collect::<Vec<_>>());
-        assert!(diary.bytes.capacity() < 3000);
+        assert!(diary.pages.iter().map(Vec::capacity).sum::<usize>() < 3000);
     }
 }
