@@ -11,15 +11,24 @@ use super::Writer;
 use super::memories::read_rumour;
 use crate::state::{Bulletin, Letter, Notice, Outgoing};
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// `None` in a world that has no news.
     pub(super) fn bulletin(self) -> Option<BulletinRecord> {
+        self.bulletin_with(|notices| self.notices(notices))
+    }
+
+    /// The same, without holding every notice twice.
+    pub(super) fn bulletin_stream(self) -> Option<BulletinRecord<Stream<'a, NoticeRecord>>> {
+        self.bulletin_with(|notices| Stream::new(move || notices.iter(), move |entry| self.notice(entry)))
+    }
+
+    fn bulletin_with<N>(self, list: impl FnOnce(&'a BTreeMap<ThingId, Notice>) -> N) -> Option<BulletinRecord<N>> {
         self.realm.world.publicity.period?;
         let Bulletin { notices, away, dormant_since, .. } = &*self.realm.news.bulletin;
         let outermost = |settlement| id(ThingId::new(settlement, 0));
         let dormant = (0..).map(SettlementId).zip(dormant_since).filter(|(_, since)| **since != Time::NEVER);
         Some(BulletinRecord {
-            notices: self.notices(notices),
+            notices: list(notices),
             away: away.iter().map(|(&thing, settlement)| (id(thing), settlement.map(outermost))).collect(),
             dormant_since: dormant.map(|(settlement, since)| (outermost(settlement), since.0)).collect(),
         })
@@ -42,24 +51,27 @@ impl Writer<'_> {
     }
 
     fn notices(self, notices: &BTreeMap<ThingId, Notice>) -> Vec<NoticeRecord> {
-        let record = |(&thing, notice @ Notice { kind, place, holders, rumours, .. }): (&ThingId, &Notice)| {
-            let props = self.realm.world.rules.kind(*kind).props.iter().map(|spec| (spec.id, notice.read(spec)));
-            let props = props.filter(|(_, reading)| !reading.value.is_nan());
-            let props = props.map(|(prop, it)| (prop, self.names.value(prop, it.value), it.since));
-            let ties = notice.ties.iter();
-            let ties =
-                ties.map(|(prop, other, (number, since))| (prop, Value::Toward { other: id(other), number }, since));
-            NoticeRecord {
-                id: id(thing),
-                kind: kind.0.into(),
-                place: self.names.place(*place),
-                holders: holders.iter().copied().map(id).collect(),
-                props: props.chain(ties).map(|(prop, value, since)| (prop.0.into(), value, since.0)).collect(),
-                stocks: stocks(notice.stocks().iter().copied()),
-                rumours: rumours.iter().map(|rumour| self.rumour(rumour)).collect(),
-            }
-        };
-        notices.iter().map(record).collect()
+        notices.iter().map(|entry| self.notice(entry)).collect()
+    }
+
+    fn notice(
+        self,
+        (&thing, notice @ Notice { kind, place, holders, rumours, .. }): (&ThingId, &Notice),
+    ) -> NoticeRecord {
+        let props = self.realm.world.rules.kind(*kind).props.iter().map(|spec| (spec.id, notice.read(spec)));
+        let props = props.filter(|(_, reading)| !reading.value.is_nan());
+        let props = props.map(|(prop, it)| (prop, self.names.value(prop, it.value), it.since));
+        let ties = notice.ties.iter();
+        let ties = ties.map(|(prop, other, (number, since))| (prop, Value::Toward { other: id(other), number }, since));
+        NoticeRecord {
+            id: id(thing),
+            kind: kind.0.into(),
+            place: self.names.place(*place),
+            holders: holders.iter().copied().map(id).collect(),
+            props: props.chain(ties).map(|(prop, value, since)| (prop.0.into(), value, since.0)).collect(),
+            stocks: stocks(notice.stocks().iter().copied()),
+            rumours: rumours.iter().map(|rumour| self.rumour(rumour)).collect(),
+        }
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
         let shards = in_order(self.realm.shards.len(), pool, |shard| loci_save::hash(&self.chunk(shard)));
         let mut parts: Vec<_> = shards.collect();
         parts.extend(self.plots().iter().map(loci_save::hash));
-        parts.extend(self.bulletin().iter().map(loci_save::hash));
+        parts.extend(self.bulletin_stream().iter().map(loci_save::hash));
         loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), &*self.realm.texts, parts))
     }
 }

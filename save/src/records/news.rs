@@ -5,8 +5,8 @@ use super::{Id, PlaceRecord, Stocks, Value, Word};
 
 records! {
     /// A settlement is given by its outermost area.
-    pub struct BulletinRecord {
-        pub notices: Vec<NoticeRecord>,
+    pub struct BulletinRecord<N = Vec<NoticeRecord>> {
+        pub notices: N,
         pub away: Vec<(Id, Option<Id>)>,
         pub dormant_since: Vec<(Id, i64)>,
     }
