@@ -50,12 +50,16 @@ pub fn review(
 
 /// Enters a notice in a draft, with what it changes.
 pub fn enter(realm: &Realm, draft: &mut Draft, thing: ThingId, notice: Notice) {
-    let old = match realm.news.bulletin.notices.get(&thing) {
+    let (published, before) = (realm.news.bulletin.notices.get(&thing), draft.changed.len());
+    let old = match published {
         Some(published) => published,
         None => &Notice::first(&realm.world, thing, realm.seed),
     };
     draft.changed.extend(notice.changes_since(old, &realm.world, thing));
-    draft.notices.push((thing, notice));
+    // Drafting is spread over frames and posting is not, so what says nothing new is dropped here.
+    if published.is_none() || draft.changed.len() > before {
+        draft.notices.push((thing, notice));
+    }
 }
 
 /// Returns the facts that this changes.
