@@ -116,7 +116,9 @@ impl Routes {
         let portals = Portals::new(layout, gates, links);
         let (spots, table_bytes) = (layout.spot_count(), network::table_bytes(portals.all.len()));
         let is_small = spots <= SMALL_SPOTS_MAX && spots * table_bytes <= SMALL_TABLES_BYTES_MAX;
-        let whole = is_small.then(|| Network::new(layout, &portals, &Zone::whole(&portals), Tables::BySpot));
+        let whole = is_small.then(|| {
+            Network::new(layout, &portals, &Zone::whole(&portals), Tables::BySpot, &network::room_for_choices(layout))
+        });
         Self { whole, ..Self::in_zones(layout, portals, pockets::PORTALS_MAX, Tables::fitting) }
     }
 
@@ -129,10 +131,10 @@ impl Routes {
             let length = if zone == CORE { 0 } else { UNKNOWN };
             Access { zone, outward: length.into(), inward: length.into() }
         };
-        let spots = layout.spot_count();
+        let (spots, choices) = (layout.spot_count(), network::room_for_choices(layout));
         Self {
             access: (0..if zones.len() > 1 { spots } else { 0 }).map(Spot::at).map(access).collect(),
-            zones: zones.iter().map(|zone| Network::new(layout, &portals, zone, tables(zone))).collect(),
+            zones: zones.iter().map(|zone| Network::new(layout, &portals, zone, tables(zone), &choices)).collect(),
             mouths: zones.iter().map(|zone| zone.mouth).collect(),
             whole: None,
             lengths: PairMemo::new(spots, LENGTHS_MAX.min(spots * LENGTHS_FOR_A_SPOT)),

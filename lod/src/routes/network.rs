@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use loci_rules::Spot;
 use smallvec::{SmallVec, smallvec};
@@ -22,8 +23,8 @@ use crate::memo::{Memo, PairMemo};
 const FAR: u64 = u64::MAX / 4;
 /// Room for a table to each of 4,096 portals.
 const TABLES_BYTES_MAX: usize = 256 << 20;
-/// Choices are remembered where there are so many portals, but not in a pocket. Each takes half of a word, and the greatest is `DIRECT`.
-const CHOICE_PORTALS: Range<usize> = 4..u16::MAX as usize;
+/// Choices are remembered where there are so many portals. Each takes half of a word, and the greatest is `DIRECT`.
+const CHOICE_PORTALS: Range<usize> = 2..u16::MAX as usize;
 const CHOICES_FOR_A_SPOT: usize = 4;
 const CHOICES_MAX: usize = 1 << 17;
 const DIRECT: u32 = u32::MAX;
@@ -69,6 +70,11 @@ impl PortalWay {
 
 pub fn table_bytes(portals: usize) -> usize {
     portals * size_of::<PortalWay>()
+}
+
+/// For the networks of one settlement, which share no pair of spots.
+pub fn room_for_choices(layout: &Layout) -> Arc<PairMemo> {
+    Arc::new(PairMemo::new(layout.spot_count(), CHOICES_MAX.min(layout.spot_count() * CHOICES_FOR_A_SPOT)))
 }
 
 /// What there are tables to.
@@ -120,11 +126,11 @@ pub struct Network {
     keys: Tables,
     tables: Memo<PortalWay>,
     /// For a pair of spots, where the best way starts and which table leads on. `None` if there is little to choose from.
-    choices: Option<PairMemo>,
+    choices: Option<Arc<PairMemo>>,
 }
 
 impl Network {
-    pub fn new(layout: &Layout, all: &Portals, zone: &Zone, keys: Tables) -> Self {
+    pub fn new(layout: &Layout, all: &Portals, zone: &Zone, keys: Tables, choices: &Arc<PairMemo>) -> Self {
         let portals: Vec<Portal> = zone.portals.iter().map(|&portal| all.all[portal as usize]).collect();
         let path_along = |&link: &u32| {
             let [from, to] =
@@ -138,14 +144,12 @@ impl Network {
             (1..regions.len()).any(|side| regions[..side].contains(&regions[side]))
         };
         let tables = if keys == Tables::BySpot { layout.spot_count() } else { portals.len() };
-        let room = CHOICES_MAX.min(layout.spot_count() * CHOICES_FOR_A_SPOT);
         Self {
             is_shortcut: portals.iter().map(is_shortcut).collect(),
             paths_in: by_end(|path| path.to),
             paths_out: by_end(|path| path.from),
             tables: Memo::new(if portals.is_empty() { 0 } else { tables }, TABLES_BYTES_MAX),
-            choices: (zone.mouth.is_none() && CHOICE_PORTALS.contains(&portals.len()))
-                .then(|| PairMemo::new(layout.spot_count(), room)),
+            choices: CHOICE_PORTALS.contains(&portals.len()).then(|| choices.clone()),
             borders: Borders::new(layout, &portals, zone),
             portals,
             paths,
