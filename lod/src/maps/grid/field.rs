@@ -3,13 +3,12 @@
 //! A small map floods one for each target, on first use. A middling map floods them for the targets that are asked
 //! about most, while there is room, and a large one has none.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::VecDeque;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU16, AtomicUsize};
 
-use super::{Grid, Millitiles, UNREACHED, Way, length_of};
+use super::{DIAGONAL, Grid, Millitiles, UNREACHED, Way, length_of};
 use crate::maps::tile_map::Tile;
 
 pub const SMALL_TILES_MAX: usize = 2048;
@@ -79,9 +78,11 @@ impl Cell {
 fn flood(grid: &Grid, target: Tile) -> Box<[Cell]> {
     let mut field = vec![Cell { cost: UNREACHED, arrival: 0, way: None }; grid.tiles()];
     field[target.index()].cost = 0;
-    let mut open = BinaryHeap::from([Reverse((0, target))]);
+    // A step has one of two lengths, and the tiles that are reached by either come in order.
+    let mut open = [VecDeque::from([(0, target)]), VecDeque::new()];
+    let first = |queue: &VecDeque<(Millitiles, Tile)>| queue.front().map_or(UNREACHED, |&(cost, _)| cost);
     let leads_on = |tile| tile == target || !grid.is_gate(tile);
-    while let Some(Reverse((cost, tile))) = open.pop() {
+    while let Some((cost, tile)) = open[usize::from(first(&open[1]) < first(&open[0]))].pop_front() {
         if cost > field[tile.index()].cost {
             continue;
         }
@@ -97,7 +98,7 @@ fn flood(grid: &Grid, target: Tile) -> Box<[Cell]> {
         for (next, step) in grid.neighbours(tile).filter(|_| leads_on(tile)) {
             if cost + step < field[next.index()].cost {
                 field[next.index()].cost = cost + step;
-                open.push(Reverse((cost + step, next)));
+                open[usize::from(step == DIAGONAL)].push_back((cost + step, next));
             }
         }
     }

@@ -11,19 +11,16 @@ mod corners;
 mod distances;
 mod fences;
 mod field;
+mod sight;
 #[cfg(test)]
 mod tests;
 
 use self::corners::{Corners, Stride, Strides};
 use self::fences::Fences;
 use self::field::{Cell, Fields};
+use self::sight::Sightlines;
 
 use super::tile_map::{Fence, Rect, Tile, TileMap};
-use crate::memo::PairMemo;
-
-/// How many lines of sight a map keeps the answer for.
-const LINES_A_TILE: usize = 16;
-const LINES_MAX: usize = 1 << 16;
 
 /// A length in thousandths of a tile, which is also milliseconds at one tile a second.
 pub type Millitiles = u32;
@@ -37,6 +34,9 @@ const MOVES: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1],
 
 /// A position in `MOVES`.
 type Way = u8;
+
+/// The way to each neighbour of a tile, by row and column.
+const WAYS: [[Way; 3]; 3] = [[6, 3, 7], [2, 0, 0], [5, 1, 4]];
 
 #[inline]
 fn length_of(way: Way) -> Millitiles {
@@ -60,6 +60,8 @@ enum Source<'a> {
 pub struct Grid {
     width: u32,
     height: u32,
+    /// Multiplying by this divides by the width.
+    reciprocal: u64,
     /// What each of `MOVES` adds to a tile's number.
     offsets: [i32; 8],
     /// A bit for each of `MOVES` that is legal from the tile.
@@ -72,8 +74,7 @@ pub struct Grid {
     fields: Fields,
     /// `None` on a small map.
     corners: Option<Box<Corners>>,
-    /// For a pair of tiles: 0 if a wall is between them, 1 if nothing, and 2 if only gates.
-    lines: PairMemo,
+    sightlines: Sightlines,
 }
 
 impl Grid {
@@ -110,6 +111,7 @@ impl Grid {
         let mut grid = Self {
             width: map.width,
             height: map.height,
+            reciprocal: u64::MAX / u64::from(map.width.max(1)),
             offsets: MOVES.map(|[dx, dy]| dy * map.width as i32 + dx),
             moves,
             gates,
@@ -118,7 +120,7 @@ impl Grid {
             region_sizes: Vec::new(),
             fields: Fields::new(tiles),
             corners: None,
-            lines: PairMemo::new(tiles, (tiles * LINES_A_TILE).min(LINES_MAX)),
+            sightlines: Sightlines::new(tiles),
         };
         for tile in (0..tiles).filter(|&tile| map.floor[tile]) {
             if grid.regions[tile] == NO_REGION {
@@ -161,7 +163,8 @@ impl Grid {
 
     #[inline]
     pub fn coordinates(&self, tile: Tile) -> [u32; 2] {
-        [tile.0 % self.width, tile.0 / self.width]
+        let row = ((u128::from(u64::from(tile.0) + 1) * u128::from(self.reciprocal)) >> 64) as u32;
+        [tile.0 - row * self.width, row]
     }
 
     #[inline]
@@ -303,76 +306,17 @@ impl Grid {
         if apart == 0 || apart > u64::from(reach) * u64::from(self.width + 1) {
             return apart == 0;
         }
-        if reach == 1 {
-            let offset = target.0.wrapping_sub(from.0) as i32;
-            let ways = (0..8).fold(0, |ways, way| ways | u8::from(self.offsets[way] == offset) << way);
-            return self.moves[from.index()] & ways != 0;
-        }
         let ([x0, y0], [x1, y1]) = (self.coordinates(from), self.coordinates(target));
         x0.abs_diff(x1).max(y0.abs_diff(y1)) <= reach
-            && self.walk(from, target).take(reach as usize).any(|(tile, _)| tile == target)
-    }
-
-    /// Whether a straight line of at most `radius` tiles joins the two, past no wall, no fence and no gate that is `opaque`.
-    #[inline]
-    pub fn sees(&self, from: Tile, to: Tile, radius: u32, opaque: impl FnMut(Tile) -> bool) -> bool {
-        let ([x0, y0], [x1, y1]) = (self.coordinates(from).map(i64::from), self.coordinates(to).map(i64::from));
-        let (dx, dy) = (x1 - x0, y1 - y0);
-        // Half a tile more makes a radius of 1 take in all eight neighbours.
-        if (dx * dx + dy * dy) as u64 > u64::from(radius) * (u64::from(radius) + 1) {
-            return false;
-        }
-        if from == to {
-            return true;
-        }
-        // Most lines pass no gate, and their answer never changes.
-        match self.lines.get([from.0, to.0], move || Some(self.survey_line(from, [dx, dy]))) {
-            Some(0) => false,
-            Some(1) => true,
-            _ => self.has_clear_line(from, [dx, dy], opaque),
-        }
+            && match reach {
+                1 => self.can_go(from, WAYS[(y1 + 1 - y0) as usize][(x1 + 1 - x0) as usize]),
+                _ => self.is_reached_in(from, target, reach),
+            }
     }
 
     #[inline(never)]
-    fn survey_line(&self, from: Tile, offset: [i64; 2]) -> u32 {
-        let mut passes_a_gate = false;
-        let is_clear = self.has_clear_line(from, offset, |_| {
-            passes_a_gate = true;
-            false
-        });
-        u32::from(is_clear) + u32::from(is_clear && passes_a_gate)
-    }
-
-    #[inline(never)]
-    fn has_clear_line(&self, from: Tile, [dx, dy]: [i64; 2], mut opaque: impl FnMut(Tile) -> bool) -> bool {
-        let steps = dx.abs().max(dy.abs());
-        // How far into its tile the line is along an axis, in parts of which a tile has `2 * steps`.
-        let advance = |within: &mut i64, delta: i64| {
-            *within += 2 * delta;
-            let moved = i64::from(*within >= 2 * steps) - i64::from(*within < 0);
-            *within -= moved * 2 * steps;
-            moved
-        };
-        let wall = |tile: i64| self.regions[tile as usize] == NO_REGION;
-        let (mut here, mut within_x, mut within_y) = (i64::from(from.0), steps, steps);
-        for step in 1..=steps {
-            let (across, down) = (advance(&mut within_x, dx), advance(&mut within_y, dy) * i64::from(self.width));
-            let mut between_corners = wall(here + across) && wall(here + down);
-            if let Some(fences) = &self.fences
-                && let ways @ ([(_, true), _] | [_, (_, true)]) = fences.ways_round(here, across, down)
-            {
-                // The line slips round the end of a fence only if the tile beside that is clear.
-                between_corners = ways.into_iter().all(|(turn, is_fenced)| {
-                    is_fenced || wall(turn) || self.is_gate(Tile(turn as u32)) && opaque(Tile(turn as u32))
-                });
-            }
-            here += across + down;
-            let tile = Tile(here as u32);
-            if between_corners || step < steps && (wall(here) || self.is_gate(tile) && opaque(tile)) {
-                return false;
-            }
-        }
-        true
+    fn is_reached_in(&self, from: Tile, target: Tile, steps: u32) -> bool {
+        self.walk(from, target).take(steps as usize).any(|(tile, _)| tile == target)
     }
 }
 

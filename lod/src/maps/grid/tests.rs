@@ -37,6 +37,18 @@ fn walls_and_shut_gates_block_sight() {
     assert!(!grid.sees(at('a'), at('c'), 9, |_| false));
 }
 
+#[test]
+fn a_walk_may_show_just_what_one_of_its_tiles_sees() {
+    let (grid, _) = drawn("...#....\n.#.D..#.\n.#.##.#.\n......#.");
+    let tiles = || (0..grid.tiles() as u32).map(Tile);
+    for walk @ [from, toward] in tiles().flat_map(|from| tiles().map(move |toward| [from, toward])) {
+        for (target, radius) in tiles().flat_map(|target| [(target, 1), (target, 4)]) {
+            let is_seen = grid.walk(from, toward).any(|(tile, _)| grid.sees(tile, target, radius, |_| false));
+            assert_eq!(grid.may_see_on_the_way(walk, target, radius), is_seen, "{walk:?} {target:?} {radius}");
+        }
+    }
+}
+
 /// The same map by fields, by labelled corners, by searched ones, and by corners until a field is flooded.
 fn in_every_form(map: &TileMap) -> [Grid; 4] {
     let small = || Grid::without_corners(map, map.marks.get("D").map_or(&[], |tiles| tiles));

@@ -133,6 +133,14 @@ impl Floor {
             }
     }
 
+    /// False only if no spot of the walk from one of its spots toward another could see a third.
+    #[inline]
+    pub fn may_see_on_the_way(&self, walk: [Spot; 2], target: Spot, radius: u32) -> bool {
+        self.contains(target)
+            && (!self.anchors.is_empty()
+                || self.grid.may_see_on_the_way(walk.map(|spot| self.tile(spot)), self.tile(target), radius))
+    }
+
     /// From one of its spots to another in tiles, if that is on it too.
     #[inline]
     pub fn offset(&self, from: Spot, to: Spot) -> Option<[i32; 2]> {
