@@ -5,7 +5,7 @@ use loci_rules::state::Changed;
 use loci_rules::{Fact, Geography, Key, Place, SettlementId, ThingId};
 
 use crate::realm::Realm;
-use crate::realm::news::Draft;
+use crate::realm::news::{Draft, Public};
 use crate::state::{Notice, PartyRef, Thing, surroundings};
 
 /// A thing's new notice, if it is among these. It gets its first once a published side has been touched.
@@ -73,15 +73,11 @@ pub fn post(realm: &mut Realm, draft: Draft) -> Vec<Fact> {
 pub fn draft_of(realm: &Realm, id: SettlementId) -> Draft {
     let (world, slot, mut draft) = (&*realm.world, &realm.shards.slots[id.index()], Draft::default());
     let (shard, public) = (slot.shell(), realm.news.public_natives.get(id.index()));
-    let natives = public.iter().flat_map(|natives| natives.iter()).map(|&local| ThingId::new(id, local as usize));
+    let natives = public.map_or(&[][..], |natives| natives).iter().map(|it| (ThingId::new(id, it.local as usize), it));
     if let Some(lazy) = slot.lazy() {
         if realm.news.has_goods {
             let dealings: Vec<_> = lazy.dealings().collect();
-            let shows_goods = |&thing: &ThingId| {
-                let mut sides = world.publicity.sides(&world.atlas, thing, world.atlas.kind_of(thing));
-                sides.any(|side| matches!(side, Side::Key(Key::Stock(_))))
-            };
-            for thing in natives.filter(shows_goods) {
+            for (thing, _) in natives.filter(|(_, public)| public.sides & Changed::GOODS != 0) {
                 let mut own = dealings.iter().filter(|dealing| dealing.0 as usize == thing.local()).peekable();
                 if own.peek().is_some() {
                     let mut state = world.first_state(thing, realm.seed);
@@ -107,6 +103,13 @@ pub fn draft_of(realm: &Realm, id: SettlementId) -> Draft {
     }
     if public.is_some() {
         let changelings = things.became().iter().map(|&(thing, _)| thing).filter(|thing| thing.home() == id);
+        // One that has left its place, or its kind, may have had a notice for that.
+        let is_as_it_began = |&(thing, public): &(ThingId, &Public)| {
+            let is_clean = |it: &Thing| it.changes & (public.sides | Changed::PLACE) == 0;
+            !public.has_rumours
+                && things.entry(thing).is_some_and(|it| is_clean(it) && matches!(it.state.place, Place::At(_)))
+        };
+        let natives = natives.filter(|it| !is_as_it_began(it)).map(|(thing, _)| thing);
         natives.chain(changelings).for_each(|thing| add(&mut draft, shard.present(), thing, false));
     }
     draft

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use loci_lod::Blueprint;
 use loci_lod::layout::Local;
 use loci_lod::publicity::Side;
+use loci_rules::state::Changed;
 use loci_rules::{Fact, Geography, Key, SettlementId, ThingId, Time};
 
 use super::shards::Shards;
@@ -19,6 +20,29 @@ pub struct Draft {
     /// What the notices change.
     pub changed: Vec<Fact>,
     pub has_norms_abroad: bool,
+}
+
+/// A native of which something is published.
+#[derive(Clone, Copy, Debug)]
+pub struct Public {
+    pub local: Local,
+    /// The bits of [`Changed`] for what that is.
+    pub sides: u32,
+    pub has_rumours: bool,
+}
+
+impl Public {
+    fn of(Blueprint { rules, atlas, publicity, .. }: &Blueprint, thing: ThingId) -> Option<Self> {
+        let (kind, none) = (atlas.kind_of(thing), Self { local: thing.local() as Local, sides: 0, has_rumours: false });
+        publicity.sides(atlas, thing, kind).fold(None, |so_far: Option<Self>, side| {
+            let so_far = so_far.unwrap_or(none);
+            Some(match side {
+                Side::Being => so_far,
+                Side::Key(key) => Self { sides: so_far.sides | Changed::of(rules.kind(kind), key), ..so_far },
+                Side::Rumours => Self { has_rumours: true, ..so_far },
+            })
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,7 +59,7 @@ pub struct News {
     /// Those of them in which a norm was watching something abroad, at their last round.
     pub with_norms_abroad: BTreeSet<SettlementId>,
     /// For each settlement, the natives of which anything is published. Empty if that goes for nothing anywhere.
-    pub public_natives: Vec<Arc<[Local]>>,
+    pub public_natives: Vec<Arc<[Public]>>,
     /// Whether goods are published, and whether any prop is that stands still in a dormant settlement.
     pub has_goods: bool,
     has_stills: bool,
@@ -46,9 +70,8 @@ impl News {
         let (sides, mut lists) = (publicity.all_sides(), HashMap::new());
         let homes = (0..atlas.settlements().len()).map(SettlementId::at).filter(|_| publicity.period.is_some());
         let public_natives = homes.clone().filter(|_| !sides.is_empty()).map(|home| {
-            let is_public = |thing| publicity.sides(atlas, thing, atlas.kind_of(thing)).next().is_some();
-            let natives = 0..atlas.design(home).natives.len() as Local;
-            let list = || natives.filter(|&local| is_public(ThingId::new(home, local as usize))).collect();
+            let natives = (0..atlas.design(home).natives.len()).map(|local| ThingId::new(home, local));
+            let list = || natives.filter_map(|thing| Public::of(world, thing)).collect();
             Arc::clone(lists.entry(Arc::as_ptr(&atlas.settlement(home).design)).or_insert_with(list))
         });
         let stands_still = |side: &Side| matches!(*side, Side::Key(Key::Prop(prop)) if rules.any_spec(prop, |it| is_kept_up(rules, it)));

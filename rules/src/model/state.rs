@@ -1,6 +1,6 @@
 //! What one thing is like at present. Whatever drifts is stored as (value, since) and computed when read.
 
-use crate::{Duration, GoodId, Key, KindId, Place, PropId, PropSpec, Rulebook, Time};
+use crate::{Duration, GoodId, Key, Kind, KindId, Place, PropId, PropSpec, Rulebook, Time};
 
 /// The most of one good that one holder can have. Amounts stay exact as floats.
 pub const STOCK_MAX: u64 = (1 << 48) - 1;
@@ -16,6 +16,16 @@ impl Changed {
     pub const GOODS: u32 = 2;
     pub const PROPS: u32 = !(Self::PLACE | Self::GOODS);
     pub const ALL: u32 = u32::MAX;
+
+    /// 0 for a prop that the kind lacks.
+    #[inline]
+    pub fn of(kind: &Kind, key: Key) -> u32 {
+        match key {
+            Key::Place => Self::PLACE,
+            Key::Prop(prop) => kind.prop(prop).map_or(0, Self::prop),
+            Key::Stock(_) => Self::GOODS,
+        }
+    }
 
     /// Props share bits in a kind that has many.
     #[inline]
