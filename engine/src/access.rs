@@ -34,7 +34,7 @@ impl ShardMut<'_> {
     }
 
     /// One who is in the middle of a walk perceives from the tile that it has reached, though that has yet to land.
-    #[inline]
+    #[inline(always)]
     pub fn bystander(&mut self, id: ThingId) -> Option<Bystander<'_>> {
         let (actor, others) = self.actors.position(id).map(|position| self.actors.single_out(position))?;
         let truth = Truth::new(self.cx, self.state, others, id);
@@ -42,7 +42,8 @@ impl ShardMut<'_> {
             Place::At(at) => actor.reached(self.cx.world, &self.state.things, at, self.cx.now),
             _ => truth.location(id)?,
         };
-        Some(Bystander { senses: Senses::new(truth)?.from(here.spot), actor, agenda: self.agenda, log: self.log })
+        let senses = Senses::of(&truth, None, Some(here.spot))?;
+        Some(Bystander { senses, actor, agenda: self.agenda, log: self.log })
     }
 
     /// Tells an actor something, if it is here, and has it think again.

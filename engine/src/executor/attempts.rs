@@ -8,10 +8,10 @@ use loci_rules::{
     Place, Reason, Spot, Time,
 };
 
-use super::{Failure, Turn, TurnResult, Workspace};
+use super::{Body, Failure, Turn, TurnResult, Workspace};
 use crate::effects::{self, Cause, Deferred, Gossip, Noise};
-use crate::events::{Deed, EventKind};
-use crate::state::{Context, Term, Watching};
+use crate::events::{Deed, EventKind, EventLog};
+use crate::state::{Context, Term, Things, Watching};
 use crate::truth::{Senses, Truth};
 
 /// Once an interaction has started, the same area is near enough. So it is for a player and somebody who has no tile that
@@ -47,6 +47,23 @@ pub fn check_reach(truth: &Truth, attempt: &Attempt, here: Location, starting: b
     }
 }
 
+/// An event that names something new waits until that has been announced.
+#[inline(never)]
+fn publish_events(
+    Context { world, now, .. }: Context,
+    things: &Things,
+    deferred: &mut Vec<Deferred>,
+    log: &mut EventLog,
+) {
+    let first_birth = deferred.iter().position(|item| matches!(item, Deferred::Spawned(..)));
+    let before = ..first_birth.unwrap_or(deferred.len());
+    for item in deferred.extract_if(before, |item| matches!(item, Deferred::Emitted(_))) {
+        if let Deferred::Emitted(emission) = item {
+            log.publish(&world.rules, now, emission, |id| things.area_of(world, id));
+        }
+    }
+}
+
 impl Turn<'_> {
     /// The host stops a driven body wherever its own navmesh has it, so for that the room is near enough.
     pub(super) fn check_reach(&self, attempt: &Attempt, here: Spot, starting: bool) -> Result<(), Obstacle> {
@@ -55,6 +72,7 @@ impl Turn<'_> {
     }
 
     /// The end of an interaction. True if it moved or removed the actor itself.
+    #[inline(never)]
     pub(super) fn take_effect(
         &mut self,
         interaction: InteractionId,
@@ -97,13 +115,9 @@ impl Turn<'_> {
         let first_deferred = buffer.deferred.len();
         let cause = Cause { cx: context!(self, at), actor, at: mover, walkers: self.others };
         effects::apply(self.state.into(), changes, cause, buffer);
-        // An event that names something new waits until that has been announced.
-        let first_birth = buffer.deferred.iter().position(|item| matches!(item, Deferred::Spawned(..)));
-        let before = ..first_birth.unwrap_or(buffer.deferred.len());
-        for item in buffer.deferred.extract_if(before, |item| matches!(item, Deferred::Emitted(_))) {
-            if let Deferred::Emitted(emission) = item {
-                self.log.publish(&self.world.rules, self.now, emission, |id| self.state.things.area_of(self.world, id));
-            }
+        self.body = Body::of(self.actor, self.world, self.layout, &self.state.things);
+        if !buffer.deferred.is_empty() {
+            publish_events(context!(self, self.now), &self.state.things, &mut buffer.deferred, self.log);
         }
         self.state.claims.release(actor, |claim| claim.term == Term::Op(position as u32), &mut buffer.freed);
         let displaced = changes
@@ -111,16 +125,18 @@ impl Turn<'_> {
             .any(|change| matches!(*change, Change::Move { thing, .. } | Change::Remove { thing } | Change::Become { thing, .. } if thing == actor));
         // An actor knows what it has done, even to what is hidden or out of sight.
         let mind = &mut self.actor.mind;
-        let senses = buffer.changed[first_change..].iter().any(|fact| fact.thing() != actor).then(|| senses!(self, at));
-        for &fact in &buffer.changed[first_change..] {
-            if let Some(Some(senses)) = &senses
-                && fact.thing() != actor
-                && let Some(state) = truth!(self, at).state_for(fact)
-            {
-                mind.memory_mut().learn(&senses.view(), fact, &state);
+        let changed = &buffer.changed[first_change..];
+        if changed.iter().any(|fact| fact.thing() != actor)
+            && let Some(senses) = &senses!(self, at)
+        {
+            let view = senses.view();
+            for &fact in changed.iter().filter(|fact| fact.thing() != actor) {
+                if let Some(state) = senses.truth().state_for(fact) {
+                    mind.memory_mut().learn(&view, fact, &state);
+                }
             }
-            mind.tell(Message::Changed(fact), self.now);
         }
+        changed.iter().for_each(|&fact| _ = mind.tell(Message::Changed(fact), self.now));
         for &(gone, _) in &buffer.removed {
             mind.tell(Message::Reconsider, self.now);
             mind.memory_mut().write(Fact::new(gone, Key::Place), Place::Gone.to_bits(), at);
@@ -216,6 +232,7 @@ impl Turn<'_> {
     }
 
     /// An attempt that fails teaches the truth about what it failed on.
+    #[cold]
     pub(super) fn fail(&mut self, attempt: &Attempt, obstacle: Obstacle, at: Time) -> Failure {
         let reason = Reason::Obstacle {
             interaction: attempt.id,
@@ -240,6 +257,7 @@ impl Turn<'_> {
         Failure { reason, learned: self.learn(&lessons.unwrap_or_default(), at) }
     }
 
+    #[cold]
     pub(super) fn turn_back(&mut self, passage: Passage, at: Time) -> Failure {
         let (actor, toll) = (self.actor.id, self.world.toll(self.settlement, passage));
         let lessons = toll

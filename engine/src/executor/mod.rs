@@ -5,12 +5,13 @@
 
 use loci_genii::stopwatch::Account;
 use loci_genii::{Act, Cue, Intent, Message, Request, Scratch};
+use loci_lod::layout::Floor;
 use loci_lod::{Blueprint, Layout, Passage};
 use loci_rules::{Attempt, Bindings, Changes, Duration, Fact, Key, KindId, Location, Reason, SettlementId, Spot, Time};
 
 use crate::effects::{ChangeBuffer, Deferred, Gossip};
 use crate::events::{EventLog, Withdrawal};
-use crate::state::{Actor, Bulletin, Claim, Context, Others, ShardState};
+use crate::state::{Actor, Bulletin, Claim, Context, Others, ShardState, Things};
 use crate::truth::{Lessons, Senses, Truth};
 
 /// How many plans and instant operations one turn may go through. Only rules that go round in no time come near it.
@@ -21,7 +22,7 @@ const INSTANT_STEPS_MAX: usize = 1024;
 pub struct Workspace {
     pub mind: Scratch,
     pub buffer: ChangeBuffer,
-    /// The turn in hand has come to a thought or to another area. Nothing else begins a lookout's watch.
+    /// The turn in hand has come to a thought or to another map. Nothing else begins a lookout's watch.
     pub may_look_out: bool,
     changes: Changes,
     news: Lessons,
@@ -72,6 +73,24 @@ pub struct Turn<'a> {
     pub state: &'a mut ShardState,
     pub log: &'a mut EventLog,
     pub work: &'a mut Workspace,
+    pub body: Body<'a>,
+}
+
+/// What a turn reads of its actor again and again. Only a step or an effect changes it.
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    kind: KindId,
+    spot: Spot,
+    floor: &'a Floor,
+}
+
+impl<'a> Body<'a> {
+    /// One that has been removed is taken to be where its operation began.
+    #[inline]
+    pub fn of(actor: &Actor, world: &Blueprint, layout: &'a Layout, things: &Things) -> Self {
+        let spot = things.location(actor.id).map_or(actor.cursor.origin, |here| here.spot);
+        Self { kind: things.kind_of(world, actor.id), spot, floor: layout.floor_at(spot) }
+    }
 }
 
 /// Macros, so that they borrow only the fields that they read.
@@ -88,10 +107,13 @@ macro_rules! truth {
     };
 }
 
-/// What this turn's actor perceives, if it is still here.
+/// What this turn's actor perceives, if it is still here. For `noting`, its mind says what is worth that.
 macro_rules! senses {
     ($turn:ident, $time:expr) => {
         Senses::new(truth!($turn, $time))
+    };
+    ($turn:ident, $time:expr, noting) => {
+        Senses::of(&truth!($turn, $time), Some(&$turn.actor.mind), None)
     };
 }
 
@@ -238,24 +260,23 @@ impl<'a> Turn<'a> {
 
     #[inline]
     fn here(&self) -> Spot {
-        self.state.things.location(self.actor.id).map_or(self.actor.cursor.origin, |here| here.spot)
+        self.body.spot
     }
 
     #[inline]
     fn kind(&self) -> KindId {
-        self.state.things.kind_of(self.world, self.actor.id)
+        self.body.kind
     }
 
     #[inline]
     fn speed(&self) -> f64 {
-        self.actor.speed(self.world, &self.state.things)
+        self.world.rules.kind(self.actor.cursor.pace.unwrap_or(self.kind())).tiles_a_second
     }
 
+    #[inline(never)]
     fn think(&mut self, result: TurnResult) -> Result<(), Failure> {
         self.work.may_look_out = true;
-        let Some(senses) = senses!(self, self.now) else {
-            return Ok(());
-        };
+        let Some(senses) = &senses!(self, self.now) else { return Ok(()) };
         let (view, Actor { id, cursor, mind, outbid, .. }) = (senses.view(), &mut *self.actor);
         if view.kind.player {
             let here = view.here;
@@ -315,11 +336,15 @@ impl<'a> Turn<'a> {
     }
 
     fn drop_plan(&mut self) {
+        // Each operation has given up its claims as it ended.
+        if self.actor.cursor.op().is_some() {
+            self.state.claims.release(self.actor.id, Claim::is_for_an_op, &mut self.work.buffer.freed);
+        }
+        debug_assert!(!self.state.claims.of(self.actor.id).any(|claim| claim.is_for_an_op()));
         self.actor.cursor.clear();
-        self.state.claims.release(self.actor.id, Claim::is_for_an_op, &mut self.work.buffer.freed);
     }
 
-    #[inline]
+    #[inline(always)]
     fn attempt(&self, position: usize) -> Option<Attempt<'a>> {
         let Act::Do { interaction, cast } = &self.actor.cursor.ops.get(position)?.act else { return None };
         let with = Bindings::with_cast(self.actor.id, cast);
@@ -327,6 +352,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Shows others how the actor stands with each goal that they can help with.
+    #[inline(never)]
     fn show_needs(&mut self) {
         let (world, id, things) = (self.world, self.actor.id, &mut self.state.things);
         for (need, level) in self.actor.mind.status().needs(&world.rules) {

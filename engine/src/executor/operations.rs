@@ -1,7 +1,8 @@
 //! Beginning and finishing the operations of a plan, and so moving the cursor through time.
 
 use loci_genii::{Act, Look, Message};
-use loci_rules::Time;
+use loci_lod::Passage;
+use loci_rules::{Location, Time};
 
 use super::{Failure, Turn, TurnResult};
 use crate::state::{Context, Term};
@@ -37,47 +38,52 @@ impl Turn<'_> {
     /// Checks the operation in hand at its start. `landing` says that it will be finished straight away.
     /// On an error the plan has been dropped; one without a failure means that it merely has to be made anew.
     pub(super) fn begin(&mut self, landing: bool) -> Result<(), Option<Failure>> {
+        let Some(op) = self.actor.cursor.op() else { return Ok(()) };
+        self.actor.mind.tell(Message::Begun(op), self.now);
+        match op.act {
+            Act::Walk { .. } => self.begin_move(None)?,
+            Act::Cross { passage, .. } => self.begin_move(Some(passage))?,
+            Act::Do { .. } => self.begin_interaction(landing)?,
+            Act::Look(_) => {}
+        }
+        self.actor.cursor.begun = true;
+        Ok(())
+    }
+
+    fn begin_move(&mut self, passage: Option<Passage>) -> Result<(), Option<Failure>> {
         let (cursor, here) = (&self.actor.cursor, self.here());
         let (position, at) = (cursor.next, cursor.since);
-        let Some(op) = cursor.op() else { return Ok(()) };
-        self.actor.mind.tell(Message::Begun(op), self.now);
-        let passage = if let Act::Cross { passage, .. } = op.act { Some(passage) } else { None };
-        let is_move = op.is_move();
-        if is_move {
-            if here != cursor.origin || !cursor.keeps_to_one_map(self.layout()) {
-                self.drop_plan();
-                return Err(None);
-            }
-            if position == 0 || !cursor.ops[position - 1].is_move() {
-                self.set_out(here, at);
-            }
+        if here != cursor.origin || !cursor.keeps_to(self.body.floor) {
+            self.drop_plan();
+            return Err(None);
+        }
+        if position == 0 || !cursor.ops[position - 1].is_move() {
+            self.set_out(at);
         }
         if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {
             return Err(Some(self.turn_back(passage, at)));
         }
-        if is_move {
-            self.step_out(here);
+        self.step_out(here);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn begin_interaction(&mut self, landing: bool) -> Result<(), Failure> {
+        let (position, at) = (self.actor.cursor.next, self.actor.cursor.since);
+        let Some(attempt) = &self.attempt(position) else { return Ok(()) };
+        let lands_unchanged = landing && !attempt.conditions().any(|condition| condition.timed);
+        let checked = if lands_unchanged { Ok(()) } else { attempt.check(&truth!(self, at), &mut self.work.changes) };
+        if let Err(obstacle) = checked.and_then(|()| self.check_reach(attempt, self.here(), true)) {
+            return Err(self.fail(attempt, obstacle, at));
         }
-        if let Some(attempt) = self.attempt(position) {
-            let lands_unchanged = landing && !attempt.conditions().any(|condition| condition.timed);
-            let checked =
-                if lands_unchanged { Ok(()) } else { attempt.check(&truth!(self, at), &mut self.work.changes) };
-            if let Err(obstacle) = checked.and_then(|()| self.check_reach(&attempt, here, true)) {
-                return Err(Some(self.fail(&attempt, obstacle, at)));
-            }
-            if !landing && self.may_reserve(position) {
-                // They are taken again at once, so nobody need hear that they were free.
-                let mark = self.work.buffer.freed.len();
-                self.state.claims.release(
-                    self.actor.id,
-                    |claim| claim.term == Term::Op(position as u32),
-                    &mut self.work.buffer.freed,
-                );
-                self.work.buffer.freed.truncate(mark);
-                self.claim(&attempt, position);
-            }
+        if !landing && self.may_reserve(position) {
+            // They are taken again at once, so nobody need hear that they were free.
+            let (freed, term) = (&mut self.work.buffer.freed, Term::Op(position as u32));
+            let mark = freed.len();
+            self.state.claims.release(self.actor.id, |claim| claim.term == term, freed);
+            freed.truncate(mark);
+            self.claim(attempt, position);
         }
-        self.actor.cursor.begun = true;
         Ok(())
     }
 
@@ -85,22 +91,10 @@ impl Turn<'_> {
         let position = self.actor.cursor.next;
         let mut displaced = false;
         match self.actor.cursor.ops[position].act {
-            Act::Walk { .. } => self.walk_until(at, result),
-            Act::Cross { to, .. } => self.end_move(to.spot, at, result),
-            Act::Look(look) => {
-                if let Some(senses) = senses!(self, at) {
-                    let senses = senses.minding(&self.actor.mind).looking();
-                    self.actor.mind.look(&senses.view(), look);
-                    self.work.news.clear();
-                    noting::take_in(&senses, self.actor.mind.memory_mut(), &mut self.work.news);
-                    match look {
-                        // One who has come to check on a thing has no reason to remember the crowd around it.
-                        Look::At(fact) => self.look_down_paths(fact, at),
-                        _ => noting::take_in_people(&senses, self.actor.mind.memory_mut(), &mut self.work.news),
-                    }
-                    result.news |= self.pass_on_news();
-                }
+            Act::Walk { stop: spot, .. } | Act::Cross { to: Location { spot, .. }, .. } => {
+                self.end_move(spot, at, result)
             }
+            Act::Look(look) => result.news |= self.look(look, at),
             Act::Do { interaction, .. } => displaced = self.take_effect(interaction, at, result)?,
         }
         self.actor.mind.tell(Message::Done(&self.actor.cursor.ops[position]), self.now);
@@ -111,5 +105,20 @@ impl Turn<'_> {
             result.news |= self.perceive(at);
         }
         Ok(())
+    }
+
+    /// True if that brings news.
+    #[inline(never)]
+    fn look(&mut self, look: Look, at: Time) -> bool {
+        let Some(senses) = senses!(self, at, noting).map(Senses::looking) else { return false };
+        self.actor.mind.look(&senses.view(), look);
+        self.work.news.clear();
+        noting::take_in(&senses, &senses.view(), self.actor.mind.memory_mut(), &mut self.work.news);
+        match look {
+            // One who has come to check on a thing has no reason to remember the crowd around it.
+            Look::At(fact) => self.look_down_paths(fact, at),
+            _ => noting::take_in_people(&senses, self.actor.mind.memory_mut(), &mut self.work.news),
+        }
+        self.pass_on_news()
     }
 }

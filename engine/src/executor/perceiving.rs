@@ -3,7 +3,7 @@
 use loci_genii::{Act, Message, Op, Surroundings};
 use loci_lod::layout::Local;
 use loci_rules::state::Changed;
-use loci_rules::{Location, Short, Spot, Thing, ThingId, Time};
+use loci_rules::{Location, Spot, State, Thing, ThingId, Time};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
@@ -16,6 +16,15 @@ fn targets(ops: &[Op], actor: ThingId) -> impl Iterator<Item = ThingId> {
     all.filter(move |&target| target != actor)
 }
 
+/// What there is among the targets of the rest of a plan.
+#[derive(Clone, Copy, Default)]
+struct Targets {
+    people: bool,
+    /// Of either sort, some that may not be where the actor believes.
+    missable_people: bool,
+    missable_objects: bool,
+}
+
 impl Turn<'_> {
     /// Notes all that is in view, which dates the beliefs. True if anything was not as believed.
     pub(super) fn perceive(&mut self, at: Time) -> bool {
@@ -24,61 +33,66 @@ impl Turn<'_> {
     }
 
     /// At the start of a run of moves. One who is leaving its area takes a last look at everything.
-    pub(super) fn set_out(&mut self, here: Spot, at: Time) {
-        let (layout, cursor) = (self.layout(), &self.actor.cursor);
+    #[inline(never)]
+    pub(super) fn set_out(&mut self, at: Time) {
+        let (layout, cursor, here) = (self.layout(), &self.actor.cursor, self.here());
         let stays = |op: &Op| {
             let is_here = |end: Location| layout.area_at(end.spot) == layout.area_at(here);
             !op.leaves_settlement() && op.end(self.settlement).is_some_and(is_here)
         };
         if cursor.rest().iter().take_while(|op| op.is_move()).all(stays) {
-            self.perceive_in_passing(here, at, None, true);
+            self.perceive_in_passing(at, None, true);
             return;
         }
-        let (valid_for, things) = (self.scene(here), self.take_in(at));
+        let (valid_for, things) = (self.scene(), self.take_in(at));
         self.actor.cursor.surprises = Some(Surprises { valid_for, things, quiet_until: Time(0) });
         self.pass_on_news();
     }
 
     fn take_in(&mut self, at: Time) -> ThinVec<ThingId> {
         self.work.news.clear();
-        let Some(senses) = senses!(self, at).map(|it| it.minding(&self.actor.mind)) else { return ThinVec::new() };
-        let (Actor { id, cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
-        let unseen = noting::take_in(&senses, mind.memory_mut(), news);
-        targets(cursor.rest(), *id).for_each(|target| noting::miss(&senses, target, mind.memory_mut(), news));
+        let Some(senses) = &senses!(self, at, noting) else { return ThinVec::new() };
+        let (Actor { id, cursor, mind, .. }, view, news) = (&mut *self.actor, &senses.view(), &mut self.work.news);
+        let unseen = noting::take_in(senses, view, mind.memory_mut(), news);
+        targets(cursor.rest(), *id).for_each(|target| noting::miss(senses, view, target, mind.memory_mut(), news));
         unseen
     }
 
-    /// Notes only what is news. People move between two halts, so they are missed only at a stop, or when
-    /// the actor has just `left` an area.
+    /// Notes only what is news, and says whether the plan is to be looked over. People move between two halts, so they
+    /// count only at a stop, or when the actor has just `left` an area.
     #[inline]
-    pub(super) fn perceive_in_passing(&mut self, here: Spot, at: Time, left: Option<Local>, stops: bool) -> bool {
-        let sights = &self.state.eyes.sights;
+    pub(super) fn perceive_in_passing(&mut self, at: Time, left: Option<Local>, stops: bool) -> bool {
+        let (sights, with_people, targets) = (&self.state.eyes.sights, left.is_some() || stops, self.sort_targets());
+        // People are not noted in passing, so a plan that counts on one is looked over on arrival.
+        let counts_on_somebody = with_people && targets.people;
         // A body that the host moves has no setting out, and what the host shows it need not be on its map.
         if self.actor.cursor.op().is_none() || !sights.is_empty() && sights.contains_key(&self.actor.id) {
-            return self.perceive(at);
+            return self.perceive(at) || counts_on_somebody;
         }
-        let with_people = left.is_some() || stops;
-        let left = left.filter(|&left| self.enters_news(here, left));
+        let left = left.filter(|&left| self.enters_news(left));
         let is_quiet = |cursor: &Cursor| !stops && cursor.is_quiet_at(at);
-        let is_eventful = self.has_surprises(here) && !is_quiet(&self.actor.cursor)
-            || left.is_some()
-            || self.missable(with_people).next().is_some();
-        is_eventful && self.note_in_passing(at, left, with_people)
+        let may_miss = targets.missable_objects || with_people && targets.missable_people;
+        let is_eventful = self.has_surprises() && !is_quiet(&self.actor.cursor) || left.is_some() || may_miss;
+        is_eventful && self.note_in_passing(at, left, may_miss.then_some(with_people)) || counts_on_somebody
     }
 
+    /// If any target may be `missed`, that says whether people are.
     #[inline(never)]
-    fn note_in_passing(&mut self, at: Time, left: Option<Local>, with_people: bool) -> bool {
-        let missable: SmallVec<[_; 4]> = self.missable(with_people).short();
-        let Some(senses) = senses!(self, at).map(|it| it.minding(&self.actor.mind)) else { return false };
-        let (Actor { cursor, mind, .. }, news) = (&mut *self.actor, &mut self.work.news);
+    fn note_in_passing(&mut self, at: Time, left: Option<Local>, missed: Option<bool>) -> bool {
+        let Some(senses) = &senses!(self, at, noting) else { return false };
+        let (Actor { id, cursor, mind, .. }, view, news) = (&mut *self.actor, &senses.view(), &mut self.work.news);
         news.clear();
         if left.is_some() {
-            noting::take_in_areas(&senses, left, mind.memory_mut(), news);
+            noting::take_in_areas(senses, view, left, mind.memory_mut(), news);
         }
         if let Some(surprises) = &mut cursor.surprises {
-            noting::take_in_news(&senses, &mut surprises.things, mind.memory_mut(), news);
+            noting::take_in_news(senses, view, &mut surprises.things, mind.memory_mut(), news);
         }
-        missable.iter().for_each(|&target| noting::miss(&senses, target, mind.memory_mut(), news));
+        if let Some(with_people) = missed {
+            for target in targets(cursor.rest(), *id).filter(|&target| with_people || !view.is_actor(target)) {
+                noting::miss(senses, view, target, mind.memory_mut(), news);
+            }
+        }
         self.pass_on_news()
     }
 
@@ -91,28 +105,37 @@ impl Turn<'_> {
         !self.work.news.is_empty()
     }
 
-    /// The plan's targets that may not be where the actor believes.
-    #[inline(always)]
-    fn missable(&self, with_people: bool) -> impl Iterator<Item = ThingId> {
-        let things = &self.state.things;
-        targets(self.actor.cursor.rest(), self.actor.id).filter(move |&target| {
-            things.entry(target).is_none_or(|thing| thing.changes & Changed::PLACE != 0)
-                && (with_people || !things.is_actor(self.world, target))
-        })
+    fn sort_targets(&self) -> Targets {
+        let mut found = Targets::default();
+        for target in targets(self.actor.cursor.rest(), self.actor.id) {
+            let (is_actor, may_miss) = match self.state.things.natives().present(target) {
+                Some(thing) => (thing.is_actor, thing.changes & Changed::PLACE != 0),
+                None => (self.state.things.is_actor(self.world, target), self.may_miss(target)),
+            };
+            found.people |= is_actor;
+            found.missable_people |= may_miss && is_actor;
+            found.missable_objects |= may_miss && !is_actor;
+        }
+        found
+    }
+
+    #[inline]
+    fn may_miss(&self, target: ThingId) -> bool {
+        self.state.things.entry(target).is_none_or(|thing| thing.changes & Changed::PLACE != 0)
     }
 
     /// What is news depends on the map, on the things there, and on how much the actor notes.
-    #[inline]
-    fn scene(&self, here: Spot) -> (Local, u32) {
-        let map = self.layout().floor_at(here).owner;
+    #[inline(always)]
+    fn scene(&self) -> (Local, u32) {
+        let map = self.body.floor.owner;
         let notes_all = self.actor.mind.has_an_unforeseen_goal(self.world, self.kind());
         (map, self.state.things.version(map) << 1 | u32::from(notes_all))
     }
 
     /// Brings the cursor's list up to date. True if there is anything on it.
     #[inline(always)]
-    fn has_surprises(&mut self, here: Spot) -> bool {
-        let valid_for = self.scene(here);
+    fn has_surprises(&mut self) -> bool {
+        let valid_for = self.scene();
         match &self.actor.cursor.surprises {
             Some(surprises) if surprises.valid_for == valid_for => !surprises.things.is_empty(),
             _ => self.find_surprises(valid_for),
@@ -121,26 +144,19 @@ impl Turn<'_> {
 
     #[inline(never)]
     fn find_surprises(&mut self, valid_for: (Local, u32)) -> bool {
-        let things = senses!(self, self.now)
-            .map(|it| it.minding(&self.actor.mind))
-            .map(|senses| noting::surprises(&senses, self.actor.mind.memory()));
-        !self
-            .actor
-            .cursor
-            .surprises
-            .insert(Surprises { valid_for, things: things.unwrap_or_default(), quiet_until: Time(0) })
-            .things
-            .is_empty()
+        let senses = &senses!(self, self.now, noting);
+        let things = senses.as_ref().map(|it| noting::surprises(it, self.actor.mind.memory())).unwrap_or_default();
+        !self.actor.cursor.surprises.insert(Surprises { valid_for, things, quiet_until: Time(0) }).things.is_empty()
     }
 
     /// Whether any area that the actor has just come into could be news.
     #[inline]
-    fn enters_news(&self, here: Spot, left: Local) -> bool {
+    fn enters_news(&self, left: Local) -> bool {
         let (layout, things, kind) = (self.layout(), &self.state.things, self.kind());
-        let interests = self.actor.mind.interests(self.world, kind);
+        let sides = |area: &Thing| self.actor.mind.interests(self.world, kind)[area.state.kind.index()].sides;
         let is_familiar = self.world.rules.kind(kind).knows_home && self.actor.id.home() == self.settlement;
-        let mut entered = layout.lineage(layout.area_at(here)).take_while(|&area| !layout.is_within(left, area));
-        let is_news = |area: &Thing| area.changes != 0 && area.changes & interests[area.state.kind.index()].sides != 0;
+        let mut entered = layout.lineage(layout.area_at(self.here())).take_while(|&area| !layout.is_within(left, area));
+        let is_news = |area: &Thing| area.changes != 0 && area.changes & sides(area) != 0;
         !is_familiar
             || self.world.publicity.shares_state
             || entered.any(|area| things.entry(ThingId::new(self.settlement, area as usize)).is_some_and(is_news))
@@ -148,31 +164,40 @@ impl Turn<'_> {
 
     /// When the walk in hand first brings into view an object that is not as believed, or the place that a target has left.
     #[inline]
-    pub(super) fn first_surprise(&mut self, here: Spot) -> Option<Time> {
-        let has_surprises = self.has_surprises(here);
+    pub(super) fn first_surprise(&mut self, toward: Spot) -> Option<Time> {
+        let has_surprises = self.has_surprises();
         let quiet_until = self.actor.cursor.surprises.as_ref()?.quiet_until;
-        let missable = self.missable(false).next();
-        match missable {
-            None if !has_surprises || quiet_until == Time::NEVER => None,
-            None if quiet_until > self.now => Some(quiet_until),
-            _ => self.first_sighting(here),
+        match self.sort_targets().missable_objects {
+            false if !has_surprises || quiet_until == Time::NEVER => None,
+            false if quiet_until > self.now => Some(quiet_until),
+            may_miss => self.first_sighting(toward, may_miss),
         }
     }
 
     #[inline(never)]
-    fn first_sighting(&mut self, here: Spot) -> Option<Time> {
-        let (layout, speed, senses) =
-            (self.layout(), self.speed(), senses!(self, self.now).map(|it| it.minding(&self.actor.mind))?);
-        let (view, memory) = (senses.view(), self.actor.mind.memory());
-        let surprises = self.actor.cursor.surprises.iter().flat_map(|surprises| &surprises.things);
-        let seen = surprises.filter(|&&thing| noting::is_surprise(&senses, thing, memory));
-        let seen = seen.filter_map(|&thing| Some((thing, senses.present(thing)?.place)));
-        let believed = self.missable(false).map(|thing| (thing, memory.place(&view, thing)));
-        let missed = believed.filter(|&(thing, place)| place != self.state.things.place(thing));
-        let sights: SmallVec<[_; 8]> = seen.chain(missed).short();
+    fn first_sighting(&mut self, toward: Spot, may_miss: bool) -> Option<Time> {
+        let (here, speed, senses) = (self.here(), self.speed(), &senses!(self, self.now, noting));
+        let (senses, Actor { id, cursor, mind, .. }, things) = (senses.as_ref()?, &*self.actor, &self.state.things);
+        let (view, memory, mut sights) = (&senses.view(), mind.memory(), SmallVec::<[_; 8]>::new());
+        let walk = [if self.body.floor.contains(cursor.origin) { cursor.origin } else { here }, toward];
+        for &thing in cursor.surprises.iter().flat_map(|surprises| &surprises.things) {
+            if let Some(&State { place, .. }) = senses.present(thing)
+                && let Some(there) = senses.on_the_way(walk, place)
+                && noting::is_surprise(senses, view, thing, memory)
+            {
+                sights.push((thing, place, there));
+            }
+        }
+        let is_missable = |&target: &ThingId| may_miss && self.may_miss(target) && !view.is_actor(target);
+        for target in targets(cursor.rest(), *id).filter(is_missable) {
+            let place = memory.place(view, target);
+            if let Some(there) = (place != things.place(target)).then(|| senses.on_the_way(walk, place)).flatten() {
+                sights.push((target, place, there));
+            }
+        }
         // Where a target is believed to be can change with no change to the map.
-        let (mut first, mut is_firm) = (None, self.missable(false).next().is_none());
-        let ahead = if sights.is_empty() { &[] } else { self.actor.cursor.tiles_ahead(layout, here, speed) };
+        let (mut first, mut is_firm) = (None, !may_miss);
+        let ahead = if sights.is_empty() { &[] } else { self.actor.cursor.tiles_ahead(self.layout, here, speed) };
         let mut tiles = &ahead[..ahead.len().saturating_sub(1)];
         for &sight in &sights {
             if let Some(time) = senses.first_sight(tiles, sight, &mut is_firm) {

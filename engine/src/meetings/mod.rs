@@ -7,11 +7,11 @@ mod handover;
 mod stage;
 mod view;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use loci_rules::plot::InstanceId;
-use loci_rules::{Duration, SettlementId, ThingId, Time};
+use loci_rules::{Duration, Fact, SettlementId, ThingId, Time};
 
 use crate::plots::Plots;
 use crate::plots::cues::news_after;
@@ -34,6 +34,7 @@ pub struct Meetings {
 struct PlotLookout {
     listeners: Arc<Listeners>,
     readers: Readers<SettlementId>,
+    readings: BTreeMap<InstanceId, Reading>,
     /// Those that wait for an event that could come from anywhere.
     for_news: BTreeSet<InstanceId>,
     /// The families whose site may move or go, or that may come to keep to one settlement.
@@ -42,14 +43,22 @@ struct PlotLookout {
     handing_up: BTreeSet<SettlementId>,
 }
 
+/// What an instance's last look rested on.
+#[derive(Clone, Debug)]
+struct Reading {
+    /// When time alone could give it a step.
+    until: Time,
+    facts: Vec<Fact>,
+}
+
 impl Meetings {
     /// With no instances yet.
     pub fn new(realm: &Realm) -> Self {
-        let (readers, for_news, under_review, handing_up) = Default::default();
+        let (readers, readings, for_news, under_review, handing_up) = Default::default();
         let listeners = Arc::new(Listeners::of(&realm.world));
         Self {
             plots: Plots::default(),
-            lookout: PlotLookout { listeners, readers, for_news, under_review, handing_up },
+            lookout: PlotLookout { listeners, readers, readings, for_news, under_review, handing_up },
         }
     }
 
@@ -125,6 +134,30 @@ impl Meetings {
 
     /// The earliest after the present at which plots could act, as long as no traveller or shipment comes into it.
     pub fn next_meeting(&self, realm: &Realm) -> Time {
+        self.next_meeting_given(realm, self.plots.waits.earliest())
+    }
+
+    /// Any turn of a settlement that plots read could give them a step. If they read only one, it goes ahead until one
+    /// of its turns may have, or to `end`. Returns when they next meet, or else `end`.
+    pub fn scout(&self, realm: &mut Realm, end: Time) -> Time {
+        let (next, PlotLookout { readers, readings, .. }) = (self.next_meeting(realm), &self.lookout);
+        let is_lively =
+            |&id: &SettlementId| !realm.shards.is_lazy(id) && realm.shards.shell(id).state.dormant.is_none();
+        let Some(source) = readers.only_source().filter(|_| next < end).filter(is_lively) else { return next.min(end) };
+        let (mut alarm, mut facts) = (Time::NEVER, Vec::new());
+        for Reading { until, facts: read } in readings.values() {
+            alarm = alarm.min(*until);
+            facts.extend(read);
+        }
+        // One that has just come has an alarm, and has read nothing yet.
+        let unseen = self.plots.waits.alarms().find(|(_, id)| !readings.contains_key(id));
+        match end.min(self.next_meeting_given(realm, unseen.map_or(alarm, |(time, _)| time.min(alarm)))) {
+            end if end <= next => end,
+            end => realm.run_shard_while_quiet(source, &facts, end),
+        }
+    }
+
+    fn next_meeting_given(&self, realm: &Realm, alarm: Time) -> Time {
         if realm.world.rules.repertoire.plots.is_empty() {
             return Time::NEVER;
         }
@@ -135,9 +168,7 @@ impl Meetings {
             if self.lookout.under_review.is_empty() { Time::NEVER } else { news_after(&realm.world, realm.now) };
         let next = match may_be_due {
             true => realm.now,
-            false => {
-                self.plots.waits.earliest().min(self.next_news(realm)).min(review).min(self.next_handover(realm, true))
-            }
+            false => alarm.min(self.next_news(realm)).min(review).min(self.next_handover(realm, true)),
         };
         next.max(realm.now + Duration(1)).round_up(BEAT)
     }

@@ -4,8 +4,8 @@ use loci_genii::Message;
 use loci_rules::plot::{InstanceId, Transition};
 use loci_rules::{Bindings, Change, Changes, Duration, Effect, Geography, RoleId, SettlementId, ThingId, Time};
 
-use super::PlotLookout;
 use super::view::RealmView;
+use super::{PlotLookout, Reading};
 use crate::commands::{host_effects, routing};
 use crate::events::EventKind;
 use crate::plots::Plots;
@@ -98,6 +98,8 @@ impl Stage for RealmStage<'_> {
             }
             if step.is_none() {
                 let (until, awaits_news) = (outlook.until(turn + Duration(1)), view.awaits_news());
+                let reading = Reading { until: outlook.until(Time::NEVER), facts: view.into_facts() };
+                self.lookout.readings.insert(id, reading);
                 plots.waits.enter(id, until);
                 self.lookout.readers.enter(id, settlements);
                 _ = if awaits_news { self.lookout.for_news.insert(id) } else { self.lookout.for_news.remove(&id) };
@@ -112,6 +114,7 @@ impl Stage for RealmStage<'_> {
 
     fn forget(&mut self, id: InstanceId) {
         self.lookout.readers.forget(id);
+        self.lookout.readings.remove(&id);
         self.lookout.for_news.remove(&id);
         self.lookout.under_review.remove(&id);
     }

@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
+use loci_genii::beliefs::census;
 use loci_rules::facts::Things;
 use loci_rules::rumours::Rumour;
 use loci_rules::{
-    Drift, Facts, Geography, GoodId, KindId, Location, Nursery, Place, PropId, Reading, Reserve, Rulebook,
+    Drift, Fact, Facts, Geography, GoodId, Key, KindId, Location, Nursery, Place, PropId, Reading, Reserve, Rulebook,
     SettlementId, State, ThingId, Tie, Time,
 };
 
@@ -21,11 +22,13 @@ pub struct RealmView<'a> {
     awaits_news: Cell<bool>,
     /// Sorted.
     read: RefCell<Vec<SettlementId>>,
+    facts: RefCell<Vec<Fact>>,
 }
 
 impl<'a> RealmView<'a> {
     pub fn new(realm: &'a Realm, bounds: Bounds) -> Self {
-        Self { realm, now: realm.now, bounds, awaits_news: Cell::new(false), read: RefCell::default() }
+        let (awaits_news, read, facts) = Default::default();
+        Self { realm, now: realm.now, bounds, awaits_news, read, facts }
     }
 
     fn depend_on(&self, settlement: SettlementId) {
@@ -39,6 +42,15 @@ impl<'a> RealmView<'a> {
     fn about(&self, thing: ThingId) -> &'a Realm {
         self.depend_on(self.realm.settlement_of(thing));
         self.realm
+    }
+
+    fn note(&self, thing: ThingId, key: Key) {
+        self.facts.borrow_mut().push(Fact::new(thing, key));
+    }
+
+    /// All that have been read, besides what things are and whether they are there.
+    pub fn into_facts(self) -> Vec<Fact> {
+        self.facts.into_inner()
     }
 
     /// All that have been read, sorted.
@@ -122,6 +134,7 @@ impl PlotView for RealmView<'_> {
 
     fn present_in(&self, settlement: SettlementId, kinds: &[KindId]) -> Things {
         self.depend_on(settlement);
+        self.facts.borrow_mut().push(census(settlement));
         if self.realm.shards.is_lazy(settlement) {
             let locals = kinds.iter().flat_map(|&kind| self.realm.world.atlas.design(settlement).of_kind(kind));
             let mut things: Things = locals.map(|&local| ThingId::new(settlement, local as usize)).collect();
@@ -163,6 +176,7 @@ impl Facts for RealmView<'_> {
     }
 
     fn prop(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
+        self.note(thing, Key::Prop(prop));
         let (realm, rules) = (self.about(thing), self.rules());
         if let Some((shell, lazy)) = self.lazy_of(thing) {
             let atlas = &realm.world.atlas;
@@ -184,6 +198,7 @@ impl Facts for RealmView<'_> {
     }
 
     fn tie(&self, owner: ThingId, prop: PropId, other: ThingId) -> Option<Tie> {
+        self.note(owner, Key::Prop(prop));
         self.lazy_of(owner).is_none().then(|| self.about(owner).tie(owner, prop, other))?
     }
 
@@ -192,11 +207,13 @@ impl Facts for RealmView<'_> {
     }
 
     fn stock(&self, thing: ThingId, good: GoodId) -> Option<u64> {
+        self.note(thing, Key::Stock(good));
         let Some((_, lazy)) = self.lazy_of(thing) else { return self.about(thing).stock(thing, good) };
         Some(lazy.stock(thing, good).unwrap_or_else(|| self.realm.world.atlas.first_stock(thing, good)))
     }
 
     fn place(&self, thing: ThingId) -> Place {
+        self.note(thing, Key::Place);
         if self.lazy_of(thing).is_some() {
             return self.realm.world.atlas.first_place(thing);
         }
@@ -230,12 +247,14 @@ impl Facts for RealmView<'_> {
     fn fixtures_in(&self, holder: ThingId, kinds: &[KindId]) -> Option<Things> {
         let atlas = &self.realm.world.atlas;
         if !atlas.is_area(holder) {
+            self.facts.borrow_mut().push(census(self.settlement_of(holder)));
             return Some(self.about(holder).party_of(holder).things.counted(&self.realm.world, kinds));
         }
         Some(self.present_within(holder, kinds))
     }
 
     fn rumours(&self, knower: ThingId) -> &[Rumour] {
+        self.note(knower, Key::Place);
         self.about(knower).rumours(knower)
     }
 

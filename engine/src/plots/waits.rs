@@ -52,6 +52,11 @@ impl Waits {
         after.and_then(|id| self.due.range((Excluded(id), Unbounded)).next()).or(self.due.first()).copied()
     }
 
+    /// The earliest first.
+    pub fn alarms(&self) -> impl Iterator<Item = (Time, InstanceId)> {
+        self.by_time.iter().copied()
+    }
+
     /// The earliest alarm.
     pub fn earliest(&self) -> Time {
         self.by_time.first().map_or(Time::NEVER, |&(until, _)| until)

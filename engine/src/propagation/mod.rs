@@ -10,7 +10,7 @@ use loci_rules::{Dice, Fact, Key, KindId, Place, Short, ThingId};
 use smallvec::SmallVec;
 
 use crate::access::{Bystander, ShardMut};
-use crate::effects::Noise;
+use crate::effects::{ChangeBuffer, Noise};
 use crate::events::{EventKind, Withdrawal};
 use crate::lifecycle;
 use crate::social::roles::members;
@@ -30,7 +30,18 @@ pub fn propagate(shard: &mut ShardMut, mut source: ThingId) {
 
 #[inline]
 fn pass_on(shard: &mut ShardMut, source: ThingId) {
-    let Context { world, now, .. } = shard.cx;
+    let ChangeBuffer { displaced, removed, noises, .. } = &*shard.buffer;
+    if displaced.is_empty() && removed.is_empty() && noises.is_empty() {
+        tell_of_changes(shard, source)
+    } else {
+        pass_on_upheavals(shard, source)
+    }
+}
+
+/// For changes among which something has been moved, removed or heard.
+#[inline(never)]
+fn pass_on_upheavals(shard: &mut ShardMut, source: ThingId) {
+    let now = shard.cx.now;
     while let Some(id) = (!shard.buffer.displaced.is_empty()).then(|| shard.buffer.displaced.remove(0)) {
         members::unseat(shard, id);
         if let Some(actor) = shard.actors.get_mut(id).filter(|_| id != source) {
@@ -47,9 +58,18 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
         lifecycle::miss(shard, id);
         shard.unsettle_plans_on(id);
     }
-    if !shard.buffer.noises.is_empty() {
-        std::mem::take(&mut shard.buffer.noises).iter().for_each(|noise| carry(shard, noise));
+    std::mem::take(&mut shard.buffer.noises).iter().for_each(|noise| carry(shard, noise));
+    tell_of_changes(shard, source);
+    for (id, _) in removed {
+        if shard.state.things.has_vanished(id) {
+            lifecycle::let_go(shard, id);
+        }
     }
+}
+
+#[inline(never)]
+fn tell_of_changes(shard: &mut ShardMut, source: ThingId) {
+    let Context { world, now, .. } = shard.cx;
     // Telling of these changes nothing further, so the list can be taken out, and put back for its room.
     let (mut changed, mut shown) = (std::mem::take(&mut shard.buffer.changed), 0);
     for (nth, &fact) in changed.iter().enumerate() {
@@ -103,11 +123,6 @@ fn pass_on(shard: &mut ShardMut, source: ThingId) {
     shard.buffer.freed.clear();
     while let Some(site) = shard.buffer.opened.pop() {
         alert(shard, source, site, Some(Fact::new(site, Key::Place)), Audience::Hindered { most: usize::MAX });
-    }
-    for (id, _) in removed {
-        if shard.state.things.has_vanished(id) {
-            lifecycle::let_go(shard, id);
-        }
     }
 }
 
@@ -190,10 +205,15 @@ fn carry(shard: &mut ShardMut, noise: &Noise) {
 /// Tells a thing's watchers of a change to one of its facts, or with none, that it has left its place.
 #[inline(always)]
 fn alert(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fact>, audience: Audience) {
-    let (things, watchers) = (&shard.state.things, shard.state.things.watchers(thing));
-    if watchers.is_empty() {
-        return;
+    // Most things are watched by nobody, and most actors only by themselves.
+    if shard.state.things.watchers(thing).iter().any(|it| it.watcher() != source) {
+        alert_watchers(shard, source, thing, fact, audience);
     }
+}
+
+#[inline(never)]
+fn alert_watchers(shard: &mut ShardMut, source: ThingId, thing: ThingId, fact: Option<Fact>, audience: Audience) {
+    let (things, watchers) = (&shard.state.things, shard.state.things.watchers(thing));
     let mut concerned = SmallVec::<[_; 8]>::new();
     match fact {
         // A thing that is no longer here takes all its facts with it.

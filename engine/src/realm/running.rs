@@ -1,9 +1,10 @@
 //! Bringing shards up to the present. One that has something due before the present is *behind*.
 
-use loci_rules::{Duration, SettlementId, ThingId, Time};
+use loci_rules::{Duration, Fact, SettlementId, ThingId, Time};
 use rayon::ThreadPool;
 
 use super::queue::Phase;
+use super::shards::WORKSPACE;
 use super::{Realm, sharing};
 
 impl Realm {
@@ -55,6 +56,14 @@ impl Realm {
         let (cx, shards) = self.split();
         shards.slots[id.index()].run_while(cx.at(end), || true);
         self.collect_from(id, Phase::Turns(id));
+    }
+
+    /// The same, but only to the end of a second in which one of these facts may have changed. Returns how far that is.
+    pub(crate) fn run_shard_while_quiet(&mut self, id: SettlementId, facts: &[Fact], end: Time) -> Time {
+        let (cx, shards) = self.split();
+        let reached = WORKSPACE.with_borrow_mut(|work| shards[id.index()].run_while_quiet(cx.at(end), facts, work));
+        self.collect_from(id, Phase::Turns(id));
+        reached
     }
 
     /// Brings shards that have been taken from the calendar up to the present, side by side.

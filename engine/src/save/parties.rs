@@ -239,6 +239,6 @@ fn read_cursor(reader: &NameReader, record: &CursorRecord, mind: &Mind, settleme
     cursor.pace = record.pace.and_then(|kind| reader.kind(kind));
     // Whoever has set out on a road is a traveller, and has no cursor.
     let is_on_a_road = cursor.op()?.leaves_settlement() && cursor.begun;
-    let is_astray = cursor.begun && !cursor.keeps_to_one_map(atlas.layout(settlement));
+    let is_astray = cursor.begun && !cursor.keeps_to(atlas.layout(settlement).floor_at(cursor.origin));
     (!is_on_a_road && !is_astray).then_some(cursor)
 }

@@ -65,6 +65,7 @@ impl Scheduler<'_> {
                 self.take_stride(
                     until.min(self.realm.calendar.earliest().max(now) + BUDGETED_STRIDE),
                     lag.unwrap_or(UNLIMITED),
+                    false,
                 );
                 due = self.realm.calendar.watched.take_earliest(self.realm.now, BATCH_MAX);
             }
@@ -137,7 +138,7 @@ impl Scheduler<'_> {
                     let overdue = self.realm.calendar.take(self.realm.now.min(Time(until.0 - self.limit(lag).0)));
                     self.realm.run_shards(overdue, self.pool);
                 }
-                self.take_stride(until, lag);
+                self.take_stride(until, lag, true);
             }
         };
         match pool {
@@ -157,11 +158,15 @@ impl Scheduler<'_> {
         news::hold_round(self.realm) | self.meetings.hold_meeting(self.realm)
     }
 
-    /// Leaves the present instant, for the next at which there is more to do than run shards.
-    fn take_stride(&mut self, until: Time, lag: Duration) {
+    /// Leaves the present instant, for the next at which there is more to do than run shards. One that plots read
+    /// `may_go_ahead` to find that, where there is no budget to keep.
+    fn take_stride(&mut self, until: Time, lag: Duration, may_go_ahead: bool) {
         self.open_instant();
         let membrane_moves = self.membrane_moves();
-        self.realm.now = self.next_stop(until, lag);
+        self.realm.now = match may_go_ahead {
+            true => self.meetings.scout(self.realm, self.next_stop_but_for_plots(until, lag)),
+            false => self.next_stop(until, lag),
+        };
         self.move_membrane_at(membrane_moves);
     }
 
@@ -174,11 +179,11 @@ impl Scheduler<'_> {
     }
 
     fn next_stop(&self, until: Time, lag: Duration) -> Time {
-        until
-            .min(self.horizon(lag))
-            .min(self.next_barrier())
-            .min(self.membrane_moves())
-            .min(self.meetings.next_meeting(self.realm))
+        self.next_stop_but_for_plots(until, lag).min(self.meetings.next_meeting(self.realm))
+    }
+
+    fn next_stop_but_for_plots(&self, until: Time, lag: Duration) -> Time {
+        until.min(self.horizon(lag)).min(self.next_barrier()).min(self.membrane_moves())
     }
 
     /// When the membrane next moves by itself.

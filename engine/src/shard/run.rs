@@ -1,14 +1,15 @@
 //! Running a shard: its turns, its norms and its chores, each as it falls due.
 
 use loci_genii::{Op, stopwatch};
-use loci_rules::{Duration, RoleId, ThingId, Time, prefetch};
+use loci_rules::{Duration, Fact, RoleId, ThingId, Time, prefetch};
 
 use super::Shard;
 use super::catch_up::Depth;
 use crate::detail::folding;
 use crate::detail::stores::Holders;
 use crate::effects::Deferred;
-use crate::executor::{After, Control, Turn, Workspace, following, keep_habit};
+use crate::executor::{After, Body, Control, Turn, Workspace, following, keep_habit};
+use crate::plots::state::BEAT;
 use crate::propagation::{self, propagate};
 use crate::social::roles::norms;
 use crate::state::Context;
@@ -50,6 +51,22 @@ impl Shard {
         let Some(profiler) = self.profiler.take() else { return self.work_through(cx, work, &has_time) };
         profiler.charge(self.state.id, cx.now, work, |work| self.work_through(cx, work, &has_time));
         self.profiler = Some(profiler);
+    }
+
+    /// Runs second by second, until one in which something happens that a plot which has read these facts could tell.
+    /// Returns how far that is, which is the context's time at most.
+    pub fn run_while_quiet(&mut self, cx: Context, facts: &[Fact], work: &mut Workspace) -> Time {
+        self.state.plot_watches.watch_for_realm(facts);
+        let reached = loop {
+            let (chore, end) = (self.next_chore(), cx.now.min((self.next_time() + Duration(1)).round_up(BEAT)));
+            self.run(cx.at(end), work);
+            if end == cx.now || chore < end || !self.log.cues.is_empty() || self.state.plot_watches.has_stirred_realm()
+            {
+                break end;
+            }
+        };
+        self.state.plot_watches.stop_watching_for_realm();
+        reached
     }
 
     fn work_through(&mut self, cx: Context, work: &mut Workspace, has_time: &impl Fn() -> bool) {
@@ -116,7 +133,7 @@ impl Shard {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn turn<'a>(
         &'a mut self,
         Context { world, seed, bulletin, now }: Context<'a>,
@@ -124,13 +141,15 @@ impl Shard {
         work: &'a mut Workspace,
     ) -> Turn<'a> {
         let ((actor, others), state) = (self.actors.single_out(position), &mut self.state);
+        let layout = world.atlas.layout(state.id);
         Turn {
+            body: Body::of(actor, world, layout, &state.things),
             world,
             seed,
             bulletin,
             now,
             settlement: state.id,
-            layout: world.atlas.layout(state.id),
+            layout,
             actor,
             others,
             state,
@@ -184,7 +203,10 @@ impl Shard {
             prefetch(&self.actors[position]);
             natives.get(id).into_iter().for_each(prefetch);
         }
-        actor.mind.prefetch();
+        // On the way from one move to the next there is seldom anything to think about.
+        if !actor.cursor.rest().get(1).is_some_and(Op::is_move) {
+            actor.mind.prefetch();
+        }
     }
 
     /// Gives an actor a role at a plot's word. The error says why not.

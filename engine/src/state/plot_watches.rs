@@ -20,6 +20,17 @@ struct Watched {
     /// A filter of all the keys that have ever been read.
     keys: u64,
     tidings: Tidings,
+    /// While the settlement runs ahead of the realm's plots.
+    realm: Option<RealmWatch>,
+}
+
+/// What the realm's instances have read here.
+#[derive(Clone, Debug)]
+struct RealmWatch {
+    facts: Vec<Fact>,
+    /// What [`Watched::keys`] was without them.
+    own_keys: u64,
+    is_stirred: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,8 +52,27 @@ impl PlotWatches {
     pub fn enter(&mut self, reader: InstanceId, facts: Vec<Fact>) {
         let watched = self.0.get_or_insert_default();
         let keys = facts.iter().map(|fact| fact.key()).filter(|key| key.to_bits() != BEING);
-        watched.keys = keys.fold(watched.keys, |filter, key| filter | key.filter_bit());
+        let keys = keys.fold(0, |filter, key| filter | key.filter_bit());
+        watched.keys |= keys;
+        watched.realm.iter_mut().for_each(|realm| realm.own_keys |= keys);
         watched.readers.enter(reader, facts);
+    }
+
+    pub fn watch_for_realm(&mut self, facts: &[Fact]) {
+        let watched = self.0.get_or_insert_default();
+        watched.realm = Some(RealmWatch { facts: facts.to_vec(), own_keys: watched.keys, is_stirred: false });
+        watched.keys = facts.iter().fold(watched.keys, |filter, fact| filter | fact.key().filter_bit());
+    }
+
+    /// Whether one of those has changed, or anything has come, gone or become something else.
+    pub fn has_stirred_realm(&self) -> bool {
+        self.0.as_ref().and_then(|watched| watched.realm.as_ref()).is_none_or(|realm| realm.is_stirred)
+    }
+
+    pub fn stop_watching_for_realm(&mut self) {
+        if let Some(watched) = &mut self.0 {
+            watched.keys = watched.realm.take().map_or(watched.keys, |realm| realm.own_keys);
+        }
     }
 
     pub fn forget(&mut self, reader: InstanceId) {
@@ -57,7 +87,10 @@ impl PlotWatches {
 
     #[inline]
     pub fn include(&self, fact: Fact) -> bool {
-        self.0.as_ref().is_some_and(|it| it.keys & fact.key().filter_bit() != 0 && it.readers.include(fact))
+        self.0.as_ref().is_some_and(|it| {
+            it.keys & fact.key().filter_bit() != 0
+                && (it.readers.include(fact) || it.realm.as_ref().is_some_and(|realm| realm.facts.contains(&fact)))
+        })
     }
 
     #[inline(always)]
@@ -74,7 +107,9 @@ impl PlotWatches {
 
     /// For a settlement that is dormant, where changes are not propagated, or that has just woken.
     pub fn notice_everything(&mut self) {
-        self.0.iter_mut().for_each(|watched| watched.tidings.woken.extend(watched.readers.drain()));
+        let Some(Watched { readers, tidings, realm, .. }) = self.0.as_deref_mut() else { return };
+        tidings.woken.extend(readers.drain());
+        realm.iter_mut().for_each(|realm| realm.is_stirred = true);
     }
 
     /// For a thing that is no longer here, or no longer what it was.
@@ -103,7 +138,8 @@ impl PlotWatches {
 
     #[inline(never)]
     fn wake_readers(&mut self, first: Fact, last: Fact) {
-        let Some(Watched { readers, tidings, .. }) = self.0.as_deref_mut() else { return };
+        let Some(Watched { readers, tidings, realm, .. }) = self.0.as_deref_mut() else { return };
         tidings.woken.extend(std::iter::from_fn(|| readers.pop(first, last)));
+        realm.iter_mut().for_each(|realm| realm.is_stirred |= first != last || realm.facts.contains(&first));
     }
 }

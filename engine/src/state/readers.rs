@@ -43,6 +43,12 @@ impl<Source: Copy + Ord> Readers<Source> {
         self.first_of(source, source).is_some()
     }
 
+    /// What all of them have read, if that is one source.
+    pub fn only_source(&self) -> Option<Source> {
+        let (&(first, _), &(last, _)) = self.by_source.first().zip(self.by_source.last())?;
+        (first == last).then_some(first)
+    }
+
     /// Takes off one reader of any source from `first` to `last`.
     pub fn pop(&mut self, first: Source, last: Source) -> Option<InstanceId> {
         self.first_of(first, last).inspect(|entry| _ = self.by_source.remove(entry)).map(|(_, reader)| reader)

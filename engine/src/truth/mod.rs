@@ -59,6 +59,12 @@ impl<'a> Truth<'a> {
         }
     }
 
+    /// With the actor looking from a spot, unless somebody else is.
+    #[inline]
+    fn viewer_at(&self, spot: Spot) -> Option<(ThingId, Spot)> {
+        self.viewer.filter(|&(other, _)| other != self.actor).or(Some((self.actor, spot)))
+    }
+
     /// Of one who may be walking, or of what is not simply a native that is here.
     #[inline(never)]
     fn place_of_another(&self, thing: ThingId) -> Place {
@@ -74,10 +80,12 @@ impl<'a> Truth<'a> {
     /// The state of a thing in this settlement, folded or not.
     #[inline]
     pub fn state_here(&self, thing: ThingId) -> Option<&'a State> {
-        self.state
-            .things
-            .state(thing)
-            .or_else(|| Some(self.state.things.folded.get(&thing)?.state(self.world, thing, self.seed)))
+        self.state.things.state(thing).or_else(|| self.folded_state(thing))
+    }
+
+    #[inline(never)]
+    fn folded_state(&self, thing: ThingId) -> Option<&'a State> {
+        Some(self.state.things.folded.get(&thing)?.state(self.world, thing, self.seed))
     }
 }
 

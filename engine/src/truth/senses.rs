@@ -1,6 +1,8 @@
 //! What one actor perceives: what its sensors cover from where it stands. That is the same at every level of detail, and
 //! it is the one answer to `sees`.
 
+use std::cell::Cell;
+
 use loci_genii::{Learned, Mind, Race, Surroundings, View};
 use loci_lod::Passage;
 use loci_lod::design::Design;
@@ -20,7 +22,10 @@ use crate::state::{Facing, ShardState, rumours_in};
 
 pub type Lessons = Vec<(Fact, Learned)>;
 
-#[derive(Clone, Copy)]
+/// A thought reads a few things again and again, and whether each is in view is found out once.
+const GLIMPSES: usize = 8;
+
+#[derive(Clone)]
 pub struct Senses<'a> {
     pub(super) truth: Truth<'a>,
     pub(super) design: &'a Design,
@@ -35,12 +40,19 @@ pub struct Senses<'a> {
     looking: bool,
     /// What the host says that it sees, which counts while it is expanded.
     pub(super) reported: Option<&'a [ThingId]>,
+    /// The number of a thing, then a bit that is always set, and one for being in view.
+    glimpses: [Cell<u64>; GLIMPSES],
 }
 
 impl<'a> Senses<'a> {
     /// `None` if the actor is not in this settlement.
-    #[inline]
+    #[inline(always)]
     pub fn new(truth: Truth<'a>) -> Option<Self> {
+        Self::of(&truth, None, None)
+    }
+
+    /// With what its `mind` notes in passing, and as [from](Senses::from) a `spot`.
+    pub fn of(truth: &Truth<'a>, mind: Option<&Mind>, spot: Option<Spot>) -> Option<Self> {
         let body = truth.state.things.state(truth.actor)?;
         let here = if let Place::At(here) = body.place { here } else { truth.state.things.location(truth.actor)? };
         let design = truth.world.atlas.design(here.settlement);
@@ -48,30 +60,28 @@ impl<'a> Senses<'a> {
         let is_shown = !sights.is_empty() && truth.state.expansion.at(&design.layout, here.spot);
         let facing = kind.sensors.as_ref().and_then(|_| truth.state.eyes.facings.get(&truth.actor).copied());
         Some(Self {
-            truth,
+            truth: Truth { viewer: spot.map_or(truth.viewer, |spot| truth.viewer_at(spot)), ..*truth },
             design,
             floor: design.layout.floor_at(here.spot),
             body,
             kind,
-            here,
+            here: Location { spot: spot.unwrap_or(here.spot), ..here },
             facing: facing.unwrap_or_default(),
             looking: false,
-            interests: truth.world.interests_of(body.kind),
+            interests: match mind {
+                Some(mind) => mind.interests(truth.world, body.kind),
+                None => truth.world.interests_of(body.kind),
+            },
             reported: is_shown.then(|| sights.get(&truth.actor)).flatten().map(Vec::as_slice),
+            glimpses: Default::default(),
         })
-    }
-
-    #[inline(always)]
-    pub fn minding(self, mind: &Mind) -> Self {
-        Self { interests: mind.interests(self.truth.world, self.body.kind), ..self }
     }
 
     /// As from another spot of the same map, which is then also where rules take the actor to be.
     #[inline]
-    pub fn from(self, spot: Spot) -> Self {
-        let actor = self.truth.actor;
-        let viewer = self.truth.viewer.filter(|&(other, _)| other != actor).or(Some((actor, spot)));
-        Self { truth: Truth { viewer, ..self.truth }, here: Location { spot, ..self.here }, ..self }
+    pub fn from(&self, spot: Spot) -> Self {
+        let truth = Truth { viewer: self.truth.viewer_at(spot), ..self.truth };
+        Self { truth, here: Location { spot, ..self.here }, glimpses: Default::default(), ..*self }
     }
 
     pub fn truth(&self) -> &Truth<'a> {
@@ -84,7 +94,7 @@ impl<'a> Senses<'a> {
     }
 
     pub fn looking(self) -> Self {
-        Self { facing: [0, 0], looking: true, ..self }
+        Self { facing: [0, 0], looking: true, glimpses: Default::default(), ..self }
     }
 
     #[inline]
@@ -109,27 +119,40 @@ impl<'a> Senses<'a> {
         }
     }
 
-    /// When a thing would first be perceived at a place, from these tiles of a walk on this map. `is_firm` is cleared if
-    /// a rule has kept it from an earlier one, since that may read otherwise by then.
-    pub fn first_sight(
-        &self,
-        mut tiles: &[(Spot, Time)],
-        (thing, place): (ThingId, Place),
-        is_firm: &mut bool,
-    ) -> Option<Time> {
+    /// Where a thing at a place would be seen. `None` if no tile of a walk on this map, from one spot toward another,
+    /// could show it.
+    #[inline]
+    pub fn on_the_way(&self, walk: [Spot; 2], place: Place) -> Option<Spot> {
         let there = match place {
             Place::At(at) => at,
             Place::In(holder) => self.truth.location(holder)?,
             Place::Unknown | Place::Gone => return None,
         };
-        (there.settlement == self.here.settlement && self.floor.contains(there.spot)).then_some(())?;
+        let may_show = || self.floor.may_see_on_the_way(walk, there.spot, self.kind.sight_tiles.max(1));
+        let is_on_this_map = there.settlement == self.here.settlement && self.floor.contains(there.spot);
+        (is_on_this_map && (!self.is_plain() || may_show())).then_some(there.spot)
+    }
+
+    /// Whether it goes by lines of sight alone.
+    #[inline]
+    fn is_plain(&self) -> bool {
+        self.kind.sensors.is_none() && self.reported.is_none()
+    }
+
+    /// When a thing would first be perceived at a place, from these tiles of a walk on this map. `is_firm` is cleared if
+    /// a rule has kept it from an earlier one, since that may read otherwise by then.
+    pub fn first_sight(
+        &self,
+        mut tiles: &[(Spot, Time)],
+        (thing, place, there): (ThingId, Place, Spot),
+        is_firm: &mut bool,
+    ) -> Option<Time> {
         let range = self.sensors().map(|sensor| self.radius(sensor)).fold(self.kind.sight_tiles.max(1), u32::max);
-        let is_plain = self.kind.sensors.is_none() && self.reported.is_none();
         while let Some(&(spot, time)) = tiles.first() {
-            let [dx, dy] = self.floor.offset(spot, there.spot).unwrap_or_default();
+            let [dx, dy] = self.floor.offset(spot, there).unwrap_or_default();
             // A step brings it one tile nearer at most.
             let out_of_range = dx.unsigned_abs().max(dy.unsigned_abs()).saturating_sub(range);
-            let may_show = || !is_plain || self.floor.sees(spot, there.spot, range, |_| false);
+            let may_show = || !self.is_plain() || self.floor.sees(spot, there, range, |_| false);
             if out_of_range == 0 && may_show() {
                 if self.from(spot).shows(thing, place) {
                     return Some(time);
@@ -148,9 +171,16 @@ impl<'a> Senses<'a> {
             _ if self.is_area(thing) => atlas.area_contains(thing, self.here),
             Place::At(at) if !self.floor.contains(at.spot) && self.reported.is_none() => false,
             _ if thing == self.truth.actor => true,
-            place if !self.truth.world.rules.kind(state.kind).acts => self.shows(thing, place),
-            place => self.shows(thing, self.truth.moved_on(thing, place)),
+            place => {
+                let acts = self.truth.world.rules.kind(state.kind).acts;
+                self.shows(thing, if acts { self.truth.moved_on(thing, place) } else { place })
+            }
         }
+    }
+
+    #[inline(never)]
+    fn is_in_view(&self, thing: ThingId, state: &State) -> bool {
+        self.covers(thing, state)
     }
 
     #[inline(always)]
@@ -278,7 +308,11 @@ impl Surroundings for Senses<'_> {
     #[inline]
     fn perceived(&self, thing: ThingId) -> Option<&State> {
         let Some(state) = self.truth.state_here(thing) else { return self.truth.shared_area(thing, self.here) };
-        self.covers(thing, state).then_some(state)
+        let (glimpse, label) = (&self.glimpses[thing.local() % GLIMPSES], thing.to_bits() << 2 | 2);
+        if glimpse.get() & !1 != label {
+            glimpse.set(label | u64::from(self.is_in_view(thing, state)));
+        }
+        (glimpse.get() & 1 != 0).then_some(state)
     }
 
     #[inline]

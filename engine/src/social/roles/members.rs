@@ -141,7 +141,7 @@ pub fn tell_standing(shard: &mut ShardMut, (id, site): (RoleId, ThingId), ranks:
     let first = shard.state.specialists.members(id, site).next().map_or(ThingId::NONE, |(_, actor)| actor);
     set_told(shard, (site, role.tells.count), count as f64);
     set_told(shard, (site, role.tells.first), first.to_value());
-    let Some([rank_prop, spot_prop]) = role.tells.rank_and_spot else { return };
+    let Some([rank_prop, spot_prop]) = role.tells.rank_and_spot.filter(|_| count > 0) else { return };
     let spots = line(&shard.truth(ThingId::NONE), role, site);
     let last_rank = spots.len().max(1) + 1;
     let members = || shard.state.specialists.members(id, site).map(|(_, actor)| actor);
@@ -160,9 +160,12 @@ pub fn tell_standing(shard: &mut ShardMut, (id, site): (RoleId, ThingId), ranks:
 pub(super) fn set_told(shard: &mut ShardMut, (thing, prop): (ThingId, PropId), value: f64) {
     let Context { world, now, .. } = shard.cx;
     let Some(spec) = world.rules.kind(shard.state.things.kind_of(world, thing)).prop(prop) else { return };
-    let Some(state) = shard.state.things.touch(world, thing, Changed::prop(spec)) else { return };
-    let is_news = state.read(spec).at(now).to_bits() != value.to_bits();
-    state.write(spec, value, now);
+    let Some(entry) = shard.state.things.present(thing) else { return };
+    let is_news = entry.state.read(spec).at(now).to_bits() != value.to_bits();
+    if !is_news && entry.changes & Changed::prop(spec) != 0 && !spec.drift.moves() {
+        return;
+    }
+    shard.state.things.touch(world, thing, Changed::prop(spec)).into_iter().for_each(|it| it.write(spec, value, now));
     // Whether an actor has a role is read by the choice of it, even if by no rule.
     let is_read =
         world.rules.prop(prop).is_read || spec.role.is_some_and(|role| world.rules.role(role).tells.at == prop);

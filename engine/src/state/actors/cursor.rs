@@ -2,7 +2,7 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
-use loci_lod::layout::Local;
+use loci_lod::layout::{Floor, Local};
 use loci_lod::tile_map::Tile;
 use loci_lod::{Blueprint, Layout};
 use loci_rules::{Duration, Interaction, KindId, Spot, ThingId, Time};
@@ -113,10 +113,10 @@ impl Cursor {
         None
     }
 
-    /// Only a damaged snapshot has a walk in hand that does not.
-    pub fn keeps_to_one_map(&self, layout: &Layout) -> bool {
+    /// Only a damaged snapshot has a walk in hand that leaves the map on which it begins.
+    #[inline]
+    pub fn keeps_to(&self, floor: &Floor) -> bool {
         let Some(&Op { act: Act::Walk { toward, stop }, .. }) = self.op() else { return true };
-        let floor = layout.floor_at(self.origin);
         floor.contains(toward) && floor.contains(stop)
     }
 

@@ -41,8 +41,8 @@ pub struct Things {
     contents: Lists<ThingId>,
     /// For each area, the actors whose smallest area it is.
     occupants: Lists<ThingId>,
-    /// Some of the objects of each large area, sorted by area.
-    noticeable: Vec<(ThingId, Vec<ThingId>)>,
+    /// Some of the objects on each large map, sorted by the map's area.
+    noticeable: Vec<(Local, Vec<ThingId>)>,
     watchers: Lists<Watching>,
     sweep: watchers::Sweep,
     referrers: referrers::Referrers,
@@ -360,6 +360,7 @@ impl Things {
         let lists = [from, to].map(|place| listing(world, (id, place), || self.is_actor(world, id)));
         if lists[0] != lists[1] {
             self.move_between(id, lists);
+            self.strike_from_noticeable(world, id, from);
         }
     }
 
@@ -367,10 +368,7 @@ impl Things {
     fn move_between(&mut self, id: ThingId, [from, to]: [Option<(ThingId, bool)>; 2]) {
         match from {
             Some((area, true)) => self.occupants.remove(area, id),
-            Some((holder, false)) => {
-                self.contents.remove(holder, id);
-                self.strike_from_noticeable(holder, id);
-            }
+            Some((holder, false)) => self.contents.remove(holder, id),
             None => {}
         }
         if let Some((holder, as_occupant)) =
@@ -430,7 +428,7 @@ impl Things {
         for (holder, id) in held {
             let is_area = world.atlas.is_area(holder);
             if is_area {
-                self.start_listing_noticeable(holder);
+                self.start_listing_noticeable(world, id);
             }
             self.list_if_noticeable(world, if is_area { id } else { holder });
         }

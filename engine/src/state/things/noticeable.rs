@@ -2,22 +2,21 @@
 //! has never changed, and whoever crosses it need not go over that.
 
 use loci_lod::Blueprint;
-use loci_rules::{Geography, Lasting, Place, ThingId};
+use loci_lod::layout::{Floor, Local};
+use loci_rules::{Geography, Lasting, Location, Place, ThingId};
 
 use super::Things;
 
-/// An area that is filled with fewer objects keeps no second list.
-const OBJECTS_MIN: usize = 24;
+/// A map with fewer areas and objects keeps no list.
+const ITEMS_MIN: usize = 24;
 
 impl Things {
-    /// Among the objects that lie in an area, in order of id.
+    /// Among the objects that lie on a map, in order of id. `None` for a map that is as quick to go over whole.
     #[inline]
-    pub fn noticeable_in(&self, area: ThingId) -> impl Iterator<Item = ThingId> {
-        let listed = self.noticeable_position(area).map_or(self.contents(area), |it| &self.noticeable[it].1);
-        debug_assert!(
-            self.contents(area).iter().all(|&it| !self.is_noticeable(it) || listed.binary_search(&it).is_ok())
-        );
-        listed.iter().copied().filter(|&object| self.is_noticeable(object))
+    pub fn noticeable_on(&self, floor: &Floor) -> Option<&[ThingId]> {
+        let listed = &self.noticeable[self.noticeable_position(floor.owner).ok()?].1;
+        debug_assert!(self.find_noticeable(floor).iter().all(|object| listed.binary_search(object).is_ok()));
+        Some(listed)
     }
 
     #[inline(always)]
@@ -26,16 +25,25 @@ impl Things {
     }
 
     #[inline]
-    fn noticeable_position(&self, area: ThingId) -> Option<usize> {
-        self.noticeable.binary_search_by_key(&area, |(area, _)| *area).ok()
+    fn noticeable_position(&self, map: Local) -> Result<usize, usize> {
+        self.noticeable.binary_search_by_key(&map, |(map, _)| *map)
+    }
+
+    /// The position of the list of the map that a place is on, if that has one.
+    #[inline]
+    fn listing_at(&self, world: &Blueprint, place: Place) -> Option<usize> {
+        match place {
+            Place::At(at) if !self.noticeable.is_empty() && at.settlement == self.home => {
+                self.noticeable_position(floor_at(world, at).owner).ok()
+            }
+            _ => None,
+        }
     }
 
     /// For an object that has just come, changed for the first time, or been given something to hold.
     #[inline]
     pub(super) fn list_if_noticeable(&mut self, world: &Blueprint, object: ThingId) {
-        if !self.noticeable.is_empty()
-            && let Place::At(at) = self.place(object)
-            && let Some(position) = self.noticeable_position(world.atlas.area_at(at))
+        if let Some(position) = self.listing_at(world, self.place(object))
             && let Err(gap) = self.noticeable[position].1.binary_search(&object)
             && self.is_noticeable(object)
             && !self.is_actor(world, object)
@@ -45,22 +53,41 @@ impl Things {
         }
     }
 
-    /// For an object that has left an area.
+    /// For a thing that has left a place.
     #[inline]
-    pub(super) fn strike_from_noticeable(&mut self, area: ThingId, object: ThingId) {
-        if let Some(position) = self.noticeable_position(area)
-            && let Ok(found) = self.noticeable[position].1.binary_search(&object)
+    pub(super) fn strike_from_noticeable(&mut self, world: &Blueprint, thing: ThingId, was: Place) {
+        if let Some(position) = self.listing_at(world, was)
+            && let Ok(found) = self.noticeable[position].1.binary_search(&thing)
         {
             self.noticeable[position].1.remove(found);
         }
     }
 
-    /// For an area that has just been given more objects.
-    pub(super) fn start_listing_noticeable(&mut self, area: ThingId) {
-        if self.contents(area).len() >= OBJECTS_MIN
-            && let Err(gap) = self.noticeable.binary_search_by_key(&area, |(area, _)| *area)
+    /// For the map of an object that has just been taken in.
+    pub(super) fn start_listing_noticeable(&mut self, world: &Blueprint, object: ThingId) {
+        let Place::At(at) = self.place(object) else { return };
+        let floor = floor_at(world, at);
+        if let Err(gap) = self.noticeable_position(floor.owner)
+            && self.lists_of(floor).map(|objects| 1 + objects.len()).sum::<usize>() >= ITEMS_MIN
         {
-            self.noticeable.insert(gap, (area, self.noticeable_in(area).collect()));
+            self.noticeable.insert(gap, (floor.owner, self.find_noticeable(floor)));
         }
     }
+
+    fn find_noticeable(&self, floor: &Floor) -> Vec<ThingId> {
+        let mut found: Vec<_> = self.lists_of(floor).flatten().copied().filter(|&it| self.is_noticeable(it)).collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// The objects in each area of a map.
+    #[inline]
+    pub fn lists_of(&self, floor: &Floor) -> impl Iterator<Item = &[ThingId]> {
+        floor.areas.iter().map(|&area| self.contents(ThingId::new(self.home, area as usize)))
+    }
+}
+
+#[inline]
+fn floor_at(world: &Blueprint, at: Location) -> &Floor {
+    world.atlas.layout(at.settlement).floor_at(at.spot)
 }
