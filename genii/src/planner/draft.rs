@@ -134,7 +134,7 @@ impl Index<Draft> for Arena {
     }
 }
 
-/// Only for a draft that has just been [forked](Arena::fork), since others may share it.
+/// Only for a draft that has just been forked, since others may share it.
 impl IndexMut<Draft> for Arena {
     #[inline]
     fn index_mut(&mut self, draft: Draft) -> &mut Prospect {
