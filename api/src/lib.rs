@@ -22,7 +22,7 @@ mod threads;
 mod time;
 mod world;
 
-pub use command::{Command, Detail, Spawn};
+pub use command::{Command, Detail, NewValue, Spawn};
 pub use error::{Error, Mistake};
 pub use events::brief::Brief;
 pub use events::event::{Attempt, Cancellation, Event, EventKind, Lesson, Outcome};

@@ -12,7 +12,7 @@ const THING_BITS: u32 = 46;
 
 /// A quick handle on an area or thing. It never comes to mean another, and holds across saves.
 ///
-/// It belongs to one version of one world: after a patch it is refused, and the name must be looked up again.
+/// It belongs to one version of one world: after a patch it is refused until it has been [carried](crate::Simulation::carry).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u64);
 
@@ -20,6 +20,12 @@ impl Id {
     /// `version` is the hash of its world's files.
     pub(crate) fn new(version: u64, thing: ThingId) -> Self {
         Self((version | 1) << THING_BITS | thing.to_value() as u64)
+    }
+
+    /// `None` if it is of another version of the world.
+    pub(crate) fn thing_in(self, version: u64) -> Option<ThingId> {
+        Some(ThingId::from_value((self.0 % (1 << THING_BITS)) as f64))
+            .filter(|&thing| Self::new(version, thing) == self)
     }
 
     /// For passing through another language. It is never 0.
@@ -94,11 +100,9 @@ impl<'a> Names<'a> {
         let atlas = self.atlas();
         match reference {
             Err(name) => self.realm.find(&composed(name)).ok_or_else(|| unknown(what, name, atlas.names_like(name))),
-            Ok(id) => Some(ThingId::from_value((id.0 % (1 << THING_BITS)) as f64))
-                .filter(|&thing| self.id(thing) == *id && self.realm.has_had(thing))
-                .ok_or_else(|| {
-                    Error::Command(format!("the id {} is stale, or of another world; look the {what} up by name", id.0))
-                }),
+            Ok(id) => id.thing_in(self.version).filter(|&thing| self.realm.has_had(thing)).ok_or_else(|| {
+                Error::Command(format!("the id {} is stale, or of another world; look the {what} up by name", id.0))
+            }),
         }
     }
 

@@ -16,5 +16,6 @@ pub use error::{Restored, SnapshotError};
 pub use names::reader::NameReader;
 pub use names::writer::{self, NameWriter};
 pub use patch::report::{Amended, PatchReport};
+pub use patch::successors::Successors;
 pub use records::Content;
 pub use snapshot::{Snapshot, in_order};

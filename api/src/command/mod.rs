@@ -2,6 +2,7 @@
 
 mod detail;
 mod resolve;
+mod setting;
 mod spawn;
 mod text;
 
@@ -10,6 +11,8 @@ use std::time::Duration;
 use crate::{Place, Ref};
 
 pub use detail::Detail;
+pub use setting::NewValue;
+use setting::{Field, Setting};
 pub use spawn::Spawn;
 pub(crate) use text::VERBS;
 
@@ -21,6 +24,7 @@ pub struct Command(pub(crate) Order);
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Order {
     Do(String),
+    Set(Setting),
     Goal {
         actor: Ref,
         goal: String,
@@ -70,6 +74,25 @@ impl Command {
     /// Any effect, such as `make 5 coal in village-1/shop/counter`. It overrides claims.
     pub fn effect(text: &str) -> Self {
         Self(Order::Do(text.into()))
+    }
+
+    /// Sets a prop to a number, a truth, a text or a thing, within its `min` and `max`. A text is never read as a rule.
+    pub fn set(thing: impl Into<Ref>, prop: &str, value: impl Into<NewValue>) -> Self {
+        Self::setting(thing.into(), prop, Field::PropOrGood, value.into())
+    }
+
+    /// Sets the number that one thing has toward another, for a prop with `toward`.
+    pub fn set_toward(thing: impl Into<Ref>, prop: &str, other: impl Into<Ref>, number: f64) -> Self {
+        Self::setting(thing.into(), prop, Field::Toward(other.into()), number.into())
+    }
+
+    /// Makes or uses as much of a good as leaves a thing with this amount. It overrides claims, but not what it `holds`.
+    pub fn set_goods(thing: impl Into<Ref>, good: &str, amount: u64) -> Self {
+        Self::setting(thing.into(), good, Field::Good, (amount as f64).into())
+    }
+
+    fn setting(owner: Ref, name: &str, field: Field, value: NewValue) -> Self {
+        Self(Order::Set(Setting { owner, name: name.into(), field, value }))
     }
 
     /// Gives an actor a goal until it has been seen to.

@@ -20,6 +20,10 @@ impl Order {
                 return Err(Error::Command("an effect is one line".into()));
             }
             Self::Do(effect) => Command::Effect(effect.clone()),
+            Self::Set(setting) => match setting.effect(names)? {
+                (effect, Some(text)) => Command::EffectQuoting(effect, text),
+                (effect, None) => Command::Effect(effect),
+            },
             Self::Goal { actor, goal, gives } => {
                 let actor = names.find(actor, "actor")?;
                 let goal = GoalId::at(position_of("goal", goal, rules.goals.iter().map(|goal| &goal.name))?);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use loci_rules::spelling::suggest;
 
-use super::{Command, Order, Plain, Spawn, refs};
+use super::{Command, Order, Plain, Setting, Spawn, refs};
 use crate::names::{Names, with_help};
 use crate::{Detail, Error, Place, Ref, format_duration, parse_duration};
 
@@ -23,8 +23,9 @@ const PLAIN: [(&str, Plain); 8] = [
 ];
 
 /// Each verb, what it needs, and how it is written.
-pub(crate) const VERBS: [(&str, &str, &str); 24] = [
+pub(crate) const VERBS: [(&str, &str, &str); 25] = [
     ("do", "an effect", "do door.locked = false"),
+    ("set", "a prop or a good, and one value", "set THING.PROP = VALUE` or `set THING.GOOD = 5"),
     ("observe", "an area", "observe AREA`, `observe AREA within 20` or `observe AREA at 4,7 within 20"),
     ("leave", "an area", "leave AREA"),
     ("pin", "an area", "pin AREA"),
@@ -71,6 +72,7 @@ impl Order {
         };
         let order = match verb {
             "do" => Some(Self::Do(rest.into())).filter(|_| !rest.is_empty()),
+            "set" => Setting::read(rest).map(Self::Set),
             "spawn" => spawn(rest).map(Self::Spawn),
             _ => Self::of_words(verb, &words(rest)),
         };
@@ -112,6 +114,7 @@ impl Order {
         let list = |things: &[Ref]| things.iter().map(|thing| format!(" {}", names.spell(thing))).collect::<String>();
         match self {
             Self::Do(effect) => format!("do {effect}"),
+            Self::Set(setting) => setting.spell(names),
             Self::Goal { actor, goal, gives: true } => format!("do post {goal} to {}", name(actor)),
             Self::Goal { actor, goal, gives: false } => format!("do drop {goal} from {}", name(actor)),
             Self::Observe(from, 0) => format!("observe {}", from.spell(names)),

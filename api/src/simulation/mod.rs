@@ -1,6 +1,7 @@
 //! A running world.
 
 pub mod costs;
+mod lineage;
 mod listing;
 pub mod migration;
 mod restoring;
@@ -61,6 +62,7 @@ pub struct Simulation {
     subscriptions: Subscriptions,
     journal: Option<String>,
     migration: Arc<Migration>,
+    lineage: lineage::Lineage,
 }
 
 impl Simulation {
@@ -73,8 +75,9 @@ impl Simulation {
     }
 
     fn around(world: World, engine: Engine) -> Self {
-        let (spare, backlog, subscriptions, journal, migration) = Default::default();
-        Self { world, engine, threads: Threads::AllCores, lag: None, spare, backlog, subscriptions, journal, migration }
+        let (spare, backlog, subscriptions, journal, migration, lineage) = Default::default();
+        let (threads, lag) = (Threads::AllCores, None);
+        Self { world, engine, threads, lag, spare, backlog, subscriptions, journal, migration, lineage }
     }
 
     /// Resumes from a snapshot, which carries its own world.
@@ -312,16 +315,18 @@ impl Simulation {
     }
 
     /// Goes on in a changed world, such as its files loaded anew, or this one [`with_pack`](World::with_pack).
-    /// The rules are those for a snapshot under a patch. Ids go stale. After an error the simulation is as it was.
+    /// The rules are those for a snapshot under a patch. Ids go stale until they are [carried](Simulation::carry).
+    /// After an error the simulation is as it was.
     pub fn change_world(&mut self, world: &World) -> Result<(), Error> {
         self.enter(world, "wait # the world is changed here, which a script cannot repeat".into())
     }
 
     fn enter(&mut self, world: &World, journal_line: String) -> Result<(), Error> {
         let mut earlier = self.clone();
-        let Self { engine, migration, .. } = earlier.carry_over(world)?;
+        let Self { engine, migration, lineage, .. } = earlier.carry_over(world)?;
         earlier.engine.withdraw_tickets_lost_in(&engine, |name| migration.new_name_of(name));
         self.migration = migration;
+        self.lineage.extend(lineage);
         let (mut backlog, untaken) = (std::mem::take(&mut earlier.backlog), earlier.take_events());
         let both = |event: events::Event| (Brief::new(self.names(), event.clone()), Event::new(earlier.realm(), event));
         backlog.extend(untaken.into_iter().map(both));

@@ -41,10 +41,12 @@ impl Simulation {
     }
 
     fn fit(snapshot: &Snapshot, world: &World, threads: &Threads) -> Result<Self, Error> {
-        let (engine, report) =
+        let (engine, mut report) =
             save::restore(snapshot, world.blueprint.clone(), &world.content, threads.pool().as_deref())
                 .map_err(refusal)?;
-        Ok(Self { migration: Arc::new(Migration::new(report)), ..Self::around(world.clone(), engine) })
+        let lineage =
+            report.successors.take().map(|it| (snapshot.header.content_hash, Arc::new(it))).into_iter().collect();
+        Ok(Self { migration: Arc::new(Migration::new(report)), lineage, ..Self::around(world.clone(), engine) })
     }
 
     pub(super) fn carry_over(&mut self, world: &World) -> Result<Self, Error> {

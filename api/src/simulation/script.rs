@@ -164,6 +164,12 @@ impl Script {
             let error = compile::compile_effect(simulation.realm(), effect).err()?;
             return Some(self.problem(start + error.span.start..start + error.span.end, error.message, error.help));
         }
+        if let Order::Set(setting) = order
+            && let Ok((effect, _)) = setting.effect(simulation.names())
+        {
+            let error = compile::compile_effect(simulation.realm(), &effect).err()?;
+            return Some(self.problem(line.argument.clone(), error.message, error.help));
+        }
         Some(self.refusal(line, &order.resolve(simulation.names()).err()?))
     }
 

@@ -23,6 +23,8 @@ pub use placing::Spawning;
 pub enum Command {
     /// As it is written, with full names.
     Effect(String),
+    /// The same, with a text that stands for whatever the effect quotes, since a rule cannot spell every text.
+    EffectQuoting(String, String),
     Goal {
         actor: ThingId,
         goal: GoalId,
@@ -47,6 +49,9 @@ pub fn submit(realm: &mut Realm, command: Command) -> Result<Option<ThingId>, St
     let name = |thing| world.atlas.name(thing);
     match command {
         Command::Effect(text) => host_effects::carry_out(realm, |realm| compile::compile_effect(realm, &text))?,
+        Command::EffectQuoting(effect, text) => {
+            host_effects::carry_out(realm, |realm| compile::compile_effect_quoting(realm, &effect, &text))?
+        }
         Command::Goal { actor, goal, posts } => host_effects::carry_out(realm, |realm| {
             let effects = vec![Effect::Goal { actor: Expr::Constant(actor.to_value()), goal, posts }];
             Ok(HostEffect { effects, texts: realm.texts.clone() })

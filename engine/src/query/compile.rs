@@ -21,6 +21,8 @@ struct FullNames<'a> {
     realm: &'a Realm,
     world: &'a Blueprint,
     texts: Arc<Vec<String>>,
+    /// What every quoted text stands for.
+    quoted: Option<&'a str>,
 }
 
 impl Lexicon for FullNames<'_> {
@@ -40,7 +42,7 @@ impl Lexicon for FullNames<'_> {
     }
 
     fn text(&mut self, text: &str) -> TextId {
-        let own = &self.world.rules.texts;
+        let (own, text) = (&self.world.rules.texts, self.quoted.unwrap_or(text));
         let known = own.iter().chain(self.texts.iter()).position(|other| other == text);
         TextId::at(known.unwrap_or_else(|| {
             Arc::make_mut(&mut self.texts).push(text.into());
@@ -51,6 +53,11 @@ impl Lexicon for FullNames<'_> {
 
 pub fn compile_effect(realm: &Realm, text: &str) -> Result<HostEffect, SyntaxError> {
     let (effects, texts) = with_full_names(realm, |compiler| compiler.effects(text))?;
+    Ok(HostEffect { effects, texts })
+}
+
+pub fn compile_effect_quoting(realm: &Realm, effect: &str, text: &str) -> Result<HostEffect, SyntaxError> {
+    let (effects, texts) = quoting(realm, Some(text), |compiler| compiler.effects(effect))?;
     Ok(HostEffect { effects, texts })
 }
 
@@ -78,7 +85,15 @@ pub(crate) fn with_full_names<T>(
     realm: &Realm,
     compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
 ) -> Result<(T, Arc<Vec<String>>), SyntaxError> {
-    let mut names = FullNames { realm, world: &realm.world, texts: realm.texts.clone() };
+    quoting(realm, None, compile)
+}
+
+fn quoting<T>(
+    realm: &Realm,
+    quoted: Option<&str>,
+    compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
+) -> Result<(T, Arc<Vec<String>>), SyntaxError> {
+    let mut names = FullNames { realm, world: &realm.world, texts: realm.texts.clone(), quoted };
     let (rules, seen_from) = (&realm.world.rules, Slot::ACTOR);
     let compiled = compile(&mut Compiler { rules, lexicon: &mut names, participants: &[], aliases: &[], seen_from })?;
     Ok((compiled, names.texts))

@@ -84,6 +84,7 @@ fn migrate(snapshot: &Snapshot, world: &Arc<Blueprint>, content: &Content) -> Re
     let mut realm = read_realm(&reader, world.clone(), &snapshot.header, shards)?;
     report.sources(&snapshot.content, content);
     report.rules(&whole, &reader);
+    report.successors = Some(loci_save::Successors::new(&whole, &reader));
     report_losses(&mut report, &whole, &reader, &realm);
     news::start(&mut realm);
     // The patch may have changed what folds and what sleeps, and how.

@@ -6,3 +6,4 @@
 mod pieces;
 pub mod regroup;
 pub mod report;
+pub mod successors;

@@ -6,6 +6,7 @@ use loci_rules::syntax::is_name;
 use loci_rules::{Geography, KindId, ThingId};
 use serde::Serialize;
 
+use super::successors::Successors;
 use crate::names::reader::NameReader;
 use crate::names::unabridged::Unabridged;
 use crate::records::*;
@@ -33,6 +34,8 @@ pub enum Amended {
 pub struct PatchReport {
     /// What was done, to what sort of thing, to which, and what more there is to say.
     pub lines: BTreeSet<(Amended, &'static str, String, String)>,
+    /// `None` if there has been no patch.
+    pub successors: Option<Successors>,
     /// The saved and the present kinds whose props have been compared.
     compared: HashSet<(Option<Word>, KindId)>,
 }
