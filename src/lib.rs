@@ -10,3 +10,7 @@ struct RolesManual;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/coordinates.md")]
+struct CoordinatesGuide;

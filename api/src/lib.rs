@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod command;
+mod described;
 mod error;
 mod events;
 pub mod files;
@@ -20,6 +21,7 @@ mod simulation;
 mod source;
 mod threads;
 mod time;
+mod viewpoints;
 mod world;
 
 pub use command::{Command, Detail, NewValue, Spawn};
@@ -28,6 +30,7 @@ pub use events::brief::Brief;
 pub use events::event::{Attempt, Cancellation, Event, EventKind, Lesson, Outcome};
 pub use events::filter::{Filter, Subscription};
 pub use loci_engine::events::interest::Topic;
+pub use loci_lod::space::{Handedness, Space, Up};
 pub use loci_rules::extension::{Alternative, Glimpse, Motivation, Primitive, Sensor};
 pub use loci_rules::specialist::{Member, Orders, Specialist};
 pub use loci_save::Amended;
@@ -38,6 +41,7 @@ pub use pending::Pending;
 pub use place::{Place, Position};
 pub use read::instance::PlotInstance;
 pub use read::listing::Listing;
+pub use read::motion::{Journey, Motion, Waypoint};
 pub use read::plot::{PlotEvent, PlotState, TransitionState};
 pub use read::query::Query;
 pub use read::recall::history::{Annal, History};
@@ -54,4 +58,5 @@ pub use simulation::script::Script;
 pub use simulation::{Progress, Simulation};
 pub use source::Source;
 pub use time::{format_duration, parse_duration};
+pub use viewpoints::Viewpoints;
 pub use world::{World, WorldCounts, WorldFiles};

@@ -49,6 +49,12 @@ impl From<Id> for Ref {
     }
 }
 
+impl From<&Ref> for Ref {
+    fn from(reference: &Ref) -> Self {
+        reference.clone()
+    }
+}
+
 impl From<String> for Ref {
     fn from(name: String) -> Self {
         Self(Err(name))

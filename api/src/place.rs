@@ -1,7 +1,8 @@
 //! Places: as the host names them, and as it is told of them.
 
-use loci_lod::Atlas;
-use loci_lod::layout::{Floor, Position as Spot};
+use loci_lod::Blueprint;
+use loci_lod::layout::Position as Spot;
+use loci_lod::origins::owner_at;
 use loci_rules::{Geography, Location, ThingId};
 use serde::Serialize;
 
@@ -34,9 +35,27 @@ impl Place {
         Self { holder: area.into(), within: Within::Anchor(anchor.into()) }
     }
 
-    /// The area's anchor or floor tile that is nearest to a point. A map's x and y are the point's x and z.
+    /// The area's anchor or floor tile that is nearest to a point in the game's space.
     pub fn near(area: impl Into<Ref>, point: [f64; 3]) -> Self {
         Self { holder: area.into(), within: Within::Near(point) }
+    }
+
+    pub(crate) fn at(names: Names, point: [f64; 3]) -> Result<Self, Error> {
+        let Blueprint { atlas, origins, .. } = &**names.realm.world();
+        let nowhere =
+            || Error::Command("no area of this world has an `origin` or `anchors`, so none is at a point".into());
+        let at = origins.spot_at(atlas, finite(point)?).ok_or_else(nowhere)?;
+        let (layout, holder) = (atlas.layout(at.settlement), names.id(atlas.area_at(at)).into());
+        let anchor = layout.floor_at(at.spot).anchor_at(at.spot).map(|anchor| Within::Anchor(anchor.name.clone()));
+        Ok(Self {
+            holder,
+            within: anchor.or(layout.position(at.spot).tile.map(Within::Tile)).unwrap_or(Within::Middle),
+        })
+    }
+
+    /// The area or the thing that it is in.
+    pub fn holder(&self) -> &Ref {
+        &self.holder
     }
 
     pub(crate) fn resolve(&self, names: Names) -> Result<loci_rules::Place, Error> {
@@ -65,17 +84,7 @@ impl Place {
                 let position = position_of("anchor", name, floor.anchors.iter().map(|anchor| &anchor.name))?;
                 floor.anchor_spots().nth(position).map_or(middle, |(spot, _)| spot)
             }
-            Within::Near(point) if !point.iter().all(|along| along.is_finite()) => {
-                return Err(Error::Command(format!("{point:?} is not a position")));
-            }
-            &Within::Near(point @ [x, _, z]) => {
-                let under = || tile([x as u32, z as u32]);
-                let off = |xy: [u32; 2]| (f64::from(xy[0]) + 0.5 - x).powi(2) + (f64::from(xy[1]) + 0.5 - z).powi(2);
-                let [width, height] = floor.grid.size();
-                let all = (0..height).flat_map(|y| (0..width).map(move |x| [x, y])).filter(|&xy| tile(xy).is_some());
-                let nearest = || tile(all.min_by(|&a, &b| off(a).total_cmp(&off(b)))?);
-                floor.anchor_nearest(point).or_else(under).or_else(nearest).unwrap_or(middle)
-            }
+            Within::Near(point) => names.realm.world().origins.spot_near(atlas, area, finite(*point)?).spot,
         };
         Ok((area, at(spot)))
     }
@@ -123,7 +132,7 @@ pub struct Position {
     /// In an area with anchors.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anchor: Option<String>,
-    /// The anchor's position, or the middle of the tile as x and z.
+    /// The anchor or the middle of the tile, in the game's space.
     pub point: [f64; 3],
     /// The anchor's facing, in degrees.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -131,33 +140,30 @@ pub struct Position {
 }
 
 impl Position {
-    pub(crate) fn new(atlas: &Atlas, at: Location) -> Self {
+    pub(crate) fn new(Blueprint { atlas, origins, .. }: &Blueprint, at: Location) -> Self {
         let layout = atlas.layout(at.settlement);
-        let (Spot { area, tile }, anchor) = (layout.position(at.spot), layout.floor_at(at.spot).anchor_at(at.spot));
+        let anchor = layout.floor_at(at.spot).anchor_at(at.spot);
         Self {
-            area: atlas.name(ThingId::new(at.settlement, area as usize)),
-            tile: tile.filter(|_| anchor.is_none()),
+            area: atlas.name(owner_at(atlas, at)),
+            tile: layout.position(at.spot).tile.filter(|_| anchor.is_none()),
             anchor: anchor.map(|anchor| anchor.name.clone()),
-            point: point_of(layout.floor_at(at.spot), at.spot),
+            point: origins.point(atlas, at),
             facing: anchor.and_then(|anchor| anchor.facing),
         }
     }
 }
 
 /// The `area` and the `point` of a [`Position`], in the world of that version.
-pub(crate) fn point_at(atlas: &Atlas, version: u64, at: Location) -> (Id, [f64; 3]) {
-    let layout = atlas.layout(at.settlement);
-    let area = ThingId::new(at.settlement, layout.position(at.spot).area as usize);
-    (Id::new(version, area), point_of(layout.floor_at(at.spot), at.spot))
+pub(crate) fn point_at(Blueprint { atlas, origins, .. }: &Blueprint, version: u64, at: Location) -> (Id, [f64; 3]) {
+    (Id::new(version, owner_at(atlas, at)), origins.point(atlas, at))
 }
 
-pub(crate) fn point_of(floor: &Floor, spot: loci_rules::Spot) -> [f64; 3] {
-    match floor.anchor_at(spot) {
-        Some(anchor) => anchor.position,
-        None if floor.tiled => {
-            let [x, z] = floor.grid.coordinates(floor.tile(spot)).map(|along| f64::from(along) + 0.5);
-            [x, 0.0, z]
-        }
-        None => [0.0; 3],
+/// What a point must be within for its distances to be numbers.
+const FARTHEST: f64 = 1e100;
+
+fn finite(point: [f64; 3]) -> Result<[f64; 3], Error> {
+    if !point.iter().all(|along| along.is_finite()) {
+        return Err(Error::Command(format!("{point:?} is not a position")));
     }
+    Ok(point.map(|along| along.clamp(-FARTHEST, FARTHEST)))
 }

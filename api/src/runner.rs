@@ -117,7 +117,7 @@ fn serve(
     notices: &Sender<Notice>,
     mut publish: impl FnMut(&Simulation),
 ) -> Simulation {
-    let mut published = std::time::Instant::now();
+    let mut published = web_time::Instant::now();
     for job in jobs {
         let refusal = match job {
             Job::Advance(span) => simulation.advance(span).err().map(|error| Notice::Refused(None, error)),
@@ -134,7 +134,7 @@ fn serve(
         simulation.drain_events().map(Notice::Event).chain(refusal).for_each(|notice| _ = notices.send(notice));
         if jobs.is_empty() || published.elapsed() >= SLICE {
             publish(&simulation);
-            published = std::time::Instant::now();
+            published = web_time::Instant::now();
         }
     }
     simulation

@@ -11,6 +11,7 @@ use crate::atlas::spawned::SpawnedNames;
 use crate::bake::Dormancy;
 use crate::interests::{Interest, Interests};
 use crate::membrane::MembraneSettings;
+use crate::origins::Origins;
 use crate::publicity::Publicity;
 use crate::rename::Rename;
 use crate::routes::Passage;
@@ -21,6 +22,7 @@ pub struct Blueprint {
     pub name: String,
     pub rules: Rulebook,
     pub atlas: Atlas,
+    pub origins: Origins,
     pub membrane: MembraneSettings,
     pub dormancy: Dormancy,
     pub publicity: Publicity,

@@ -24,7 +24,9 @@ mod clean_up;
 #[cfg(feature = "cli")]
 mod command;
 mod company;
+mod coordinates;
 mod crowds;
+mod described;
 mod dormancy;
 mod dormant_truth;
 mod extensions;
@@ -50,6 +52,7 @@ mod march;
 mod membrane;
 mod memory;
 mod mistakes;
+mod motion;
 mod numbers;
 mod observers;
 mod one_history;

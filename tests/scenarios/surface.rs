@@ -11,7 +11,8 @@ use crate::command::Desk;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// The files of other crates from which `api/src/lib.rs` exports.
-const BORROWED: [&str; 4] = [
+const BORROWED: [&str; 5] = [
+    "lod/src/maps/space.rs",
     "engine/src/events/interest.rs",
     "save/src/patch/report.rs",
     "rules/src/native/extension.rs",

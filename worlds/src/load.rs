@@ -13,7 +13,7 @@ use crate::compile::{self, notables, passes};
 use crate::format::{self, FORMAT};
 use crate::kinds::{self, profiles};
 use crate::parse::{Fields, Node, Problem, Report};
-use crate::settings::{bakes, calendar, membrane, renames};
+use crate::settings::{bakes, calendar, membrane, renames, space};
 use crate::source::document::Document;
 use crate::source::files::{FileStore, Sources};
 use crate::source::{fingerprint, helping};
@@ -54,6 +54,8 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     };
     let world = settings("world", &format::settings::WORLD);
     let membrane_table = settings("membrane", &format::settings::MEMBRANE);
+    let space_table = settings("space", &format::settings::SPACE);
+    let space = space::read(space_table);
     let year = settings("calendar", &format::settings::CALENDAR);
     let retention = notables::retention(settings("memory", &format::memory::MEMORY));
     let mut membrane = membrane::membrane(membrane_table);
@@ -84,16 +86,18 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     rules.beliefs = compile::extensions::named_beliefs(document.root.under("belief"), &rules, report);
     let outline = |entry| notables::outline(entry, &rules, &mut texts, report);
     rules.notables = document.root.under("notable").iter().map(outline).collect();
-    let reader = declarations::DeclarationReader::new(&rules, &kinds, &mut texts, report);
+    let reader = declarations::DeclarationReader::new(&rules, &kinds, &mut texts, space, report);
     let mut importer = tiled::Importer::new(document, store, &rules, &kinds, report);
+    importer.read_overworlds(space_table.list("tiled_worlds"));
     let mut flat = prefabs::flatten(document, reader, &mut importer, min_crossing, report)?;
+    importer.check_overworlds();
     let fingerprint = fingerprint::fingerprint(document, importer.fingerprint);
     kinds::give_personas(&mut rules, &kinds, std::mem::take(&mut flat.personas));
     let mut names = passes::compile(document, &mut rules, &kinds, &mut texts, &flat, extensions, report);
     let scoped = plots::scoped::ScopedNames::gather(document, &flat, &mut names);
     let declared: Vec<_> = flat.notes.iter().map(|notes| notes.span).collect();
 
-    let atlas = settlements::make_atlas(flat, &rules, &names, min_crossing, report)?;
+    let (atlas, origins) = settlements::make_atlas(flat, &rules, &names, min_crossing, space, report)?;
     helping::connect(&document.root, &mut rules);
     rules.repertoire = plots::read(document, (&rules, &atlas, &scoped), &mut texts, &mut host, report);
     rules.texts = texts.into_list();
@@ -119,6 +123,7 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
         name,
         rules,
         atlas,
+        origins,
         membrane,
         dormancy,
         publicity,

@@ -99,7 +99,7 @@ impl Brief {
     /// Where an intent to walk ends, as [`Thing::point`](crate::Thing::point) gives a place.
     pub fn destination(&self) -> Option<(Id, [f64; 3])> {
         let EventKind::Intent(Intent { task: Task::Go(to, _), .. }) = self.event.kind else { return None };
-        Some(point_at(&self.world.atlas, self.version, to))
+        Some(point_at(&self.world, self.version, to))
     }
 
     fn id(&self, thing: ThingId) -> Option<Id> {

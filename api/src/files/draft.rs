@@ -2,8 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
+
+const PAUSES: u32 = 10;
 
 /// Puts a new file in the place of the earlier one in one step, with the same permissions.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -17,6 +20,23 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.write_all(bytes)?;
     earlier.map_or(Ok(()), |earlier| draft.file.as_file().set_permissions(earlier.permissions()))?;
     draft.replace()
+}
+
+/// Whether Windows refuses because a scanner, an indexer or a spreadsheet has the file open: with its errors for access,
+/// sharing or a lock.
+fn is_held(error: &io::Error) -> bool {
+    cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33))
+}
+
+/// Tries again after longer and longer pauses, for about a second in all.
+fn patiently(may_pass: impl Fn(&io::Error) -> bool, mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    for pause in 0..PAUSES {
+        match attempt() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(1 << pause)),
+            result => return result,
+        }
+    }
+    attempt()
 }
 
 /// A file that appears whole or not at all. It is written under a hidden name, and removed if it is dropped.
@@ -41,7 +61,12 @@ impl Draft {
     /// Gives it its name, in the place of any file that has that.
     pub fn replace(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
-        self.file.persist(self.path).map(drop).map_err(|failure| failure.error)
+        let mut file = Some(self.file);
+        patiently(is_held, || {
+            let Some(Err(failure)) = file.take().map(|file| file.persist(&self.path)) else { return Ok(()) };
+            file = Some(failure.file);
+            Err(failure.error)
+        })
     }
 
     /// Gives it its name, unless a file has that already.
@@ -58,5 +83,27 @@ impl Write for Draft {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.as_file_mut().flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use io::ErrorKind::{NotFound, ResourceBusy};
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_held_is_tried_again_but_not_for_ever() {
+        for (fault, lasts, wanted) in
+            [(ResourceBusy, 3, (true, 4)), (ResourceBusy, 99, (false, 11)), (NotFound, 3, (false, 1))]
+        {
+            let mut tries = 0;
+            let attempt = || {
+                tries += 1;
+                if tries > lasts { Ok(()) } else { Err(fault.into()) }
+            };
+            let is_done = patiently(|error| error.kind() == ResourceBusy, attempt).is_ok();
+            assert_eq!((is_done, tries), wanted);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The tree of areas, with the membrane that runs through it.
 
 use loci_engine::query::{places, survey};
+use loci_lod::Blueprint;
 use loci_rules::{Geography, ThingId};
 
 use super::{Kind, Settlement};
@@ -51,6 +52,13 @@ impl<'a> Area<'a> {
         Kind { rules: &self.names.realm.world().rules, id: self.names.atlas().kind_of(self.id) }
     }
 
+    /// Where it lies, in tiles east and south of the game's own origin. `None` unless it has an `origin` of its own.
+    pub fn origin(&self) -> Option<[f64; 2]> {
+        let world = self.names.realm.world();
+        let frame = world.origins.own(self.id).filter(|_| !world.atlas.declaration(self.id).is_road)?;
+        Some(on_the_ground(world, frame.origin))
+    }
+
     /// Whether another area is this one or is in it, however deep.
     pub fn contains(&self, other: Area) -> bool {
         self.id == other.id || self.names.atlas().area_encloses(self.id, other.id)
@@ -85,4 +93,9 @@ impl<'a> Area<'a> {
         let actors = places::on_the_ground(realm, self.id)[0].iter().copied().chain(survey::riders(realm, self.id));
         actors.filter_map(|actor| Thing::new(self.names, actor)).collect()
     }
+}
+
+pub(super) fn on_the_ground(world: &Blueprint, point: [f64; 3]) -> [f64; 2] {
+    let [east, _, south] = world.origins.space.to_tiles(point);
+    [east, south]
 }

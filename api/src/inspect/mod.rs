@@ -5,7 +5,7 @@
 //!
 //! | to show | use |
 //! |---|---|
-//! | a map | [`Settlement`], [`Floor`], [`Link`] |
+//! | a map | [`Settlement`], [`Floor`], [`Link`], and in the game's space, [`Outline`] |
 //! | who is where, and going where | [`Sighting`] |
 //! | the tree of areas | [`Area`], [`search`] |
 //! | what a world declares | [`Kind`] |
@@ -20,6 +20,7 @@ mod counters;
 mod kind;
 mod mind;
 mod moves;
+mod outline;
 mod rumour;
 mod search;
 mod settlement;
@@ -32,6 +33,7 @@ pub use counters::Counters;
 pub use kind::{Kind, PropSpec};
 pub use mind::{BeliefCheck, GoalFrame};
 pub use moves::Move;
+pub use outline::Outline;
 pub use rumour::{Knower, Rumour};
 pub use search::search;
 pub use settlement::{Floor, Link, Settlement};

@@ -47,6 +47,6 @@ impl Move {
             }
         });
         let leaves_area = world.atlas.area_at(to) != world.atlas.area_at(here);
-        Self { to: Position::new(&world.atlas, to), leaves_area, obstacle }
+        Self { to: Position::new(world, to), leaves_area, obstacle }
     }
 }

@@ -153,7 +153,7 @@ fn span(takes: loci_rules::Duration) -> Duration {
 #[derive(Clone, Copy, Debug)]
 pub struct Floor<'a> {
     settlement: Settlement<'a>,
-    floor: &'a loci_lod::layout::Floor,
+    pub(super) floor: &'a loci_lod::layout::Floor,
 }
 
 impl<'a> Floor<'a> {
@@ -165,6 +165,14 @@ impl<'a> Floor<'a> {
     /// That area and the rooms that are drawn on its map, in order of index.
     pub fn areas(&self) -> impl Iterator<Item = Area<'a>> {
         self.floor.areas.iter().map(|&area| self.settlement.area_at(area as usize))
+    }
+
+    /// Where its corner lies, or what its anchors are measured from, in tiles east and south of the game's own origin.
+    /// `None` unless its area has an [`origin`](Area::origin), or it is of anchors in an area that has.
+    pub fn origin(&self) -> Option<[f64; 2]> {
+        let (world, area) = (self.settlement.names.realm.world(), self.area());
+        let around = || world.origins.nearest(&world.atlas, area.id).filter(|_| !self.floor.anchors.is_empty());
+        area.origin().or_else(|| around().map(|origin| super::area::on_the_ground(world, origin)))
     }
 
     /// For a map, its width and height.

@@ -3,7 +3,6 @@
 use loci_engine::query::survey;
 use loci_lod::Atlas;
 
-use crate::place::point_of;
 use crate::{Id, Simulation};
 
 /// A [`Position`](crate::Position) in numbers, cheap enough for every figure of every frame. It holds until a patch.
@@ -16,7 +15,7 @@ pub struct Location {
     pub floor: usize,
     /// The [index](super::Area::index) of the smallest area that it is in.
     pub area: usize,
-    /// The anchor's position, or the middle of the tile as x and z. On a floor with neither it is all 0.
+    /// In tiles east, up and south of its floor's corner or origin. On a floor with no tiles or anchors it is all 0.
     pub point: [f64; 3],
 }
 
@@ -28,7 +27,14 @@ impl Location {
             settlement: at.settlement.index(),
             floor: layout.floors().partition_point(|other| other.owner < floor.owner),
             area: layout.area_at(at.spot) as usize,
-            point: point_of(floor, at.spot),
+            point: match floor.anchor_at(at.spot) {
+                Some(anchor) => anchor.position,
+                None if floor.tiled => {
+                    let [x, z] = floor.grid.coordinates(floor.tile(at.spot)).map(|along| f64::from(along) + 0.5);
+                    [x, 0.0, z]
+                }
+                None => [0.0; 3],
+            },
         }
     }
 }

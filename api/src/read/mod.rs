@@ -2,6 +2,7 @@
 
 pub mod instance;
 pub mod listing;
+pub mod motion;
 pub mod plot;
 pub mod query;
 pub mod recall;

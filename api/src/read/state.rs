@@ -101,7 +101,7 @@ impl Action {
             what: rule.map(|rule| rule.name.clone()),
             target: op.cast().first().map(|&target| world.atlas.name(target)),
             progress,
-            to: op.end(realm.settlement_of(actor)).map(|end| Position::new(&world.atlas, end)),
+            to: op.end(realm.settlement_of(actor)).map(|end| Position::new(world, end)),
             host: rule.and_then(|rule| rule.host.clone()),
         })
     }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::names::Names;
 use crate::place::point_at;
 use crate::time::{as_millis, since_start};
-use crate::{Action, Id, Position, Prop, Value};
+use crate::{Action, Id, Journey, Motion, Position, Prop, RoleHeld, Value, Waypoint};
 
 /// An area or thing, as it is now.
 #[derive(Clone, Copy)]
@@ -106,12 +106,33 @@ impl<'a> Thing<'a> {
 
     /// Where it is, or whatever holds it. An unwatched walker is where it last stopped. `None` on a road.
     pub fn position(&self) -> Option<Position> {
-        self.names.realm.location_now(self.id).map(|at| Position::new(self.names.atlas(), at))
+        self.names.realm.location_now(self.id).map(|at| Position::new(self.names.realm.world(), at))
     }
 
     /// The `area` and the `point` of its [`position`](Thing::position). It copies nothing.
     pub fn point(&self) -> Option<(Id, [f64; 3])> {
-        self.names.realm.location_now(self.id).map(|at| point_at(self.names.atlas(), self.names.version, at))
+        self.names.realm.location_now(self.id).map(|at| point_at(self.names.realm.world(), self.names.version, at))
+    }
+
+    /// Where to draw it, or whatever holds it, at either level of detail. It copies nothing.
+    /// `None` on a road, unless both ends of that have a place in the game's space.
+    pub fn motion(&self) -> Option<Motion> {
+        Motion::of(self.names, self.id)
+    }
+
+    /// The tiles or anchors that its plan has yet to take it through, within its settlement.
+    pub fn route(&self) -> impl Iterator<Item = Waypoint> + use<'a> {
+        Waypoint::ahead_of(self.names, self.id)
+    }
+
+    /// For a traveller, or what it carries, how far it has got.
+    pub fn journey(&self) -> Option<Journey> {
+        Journey::of(self.names, self.id)
+    }
+
+    /// The roles that it holds, in the order in which it took them.
+    pub fn roles(&self) -> Vec<RoleHeld> {
+        actors::roles(self.names.realm, self.id).into_iter().map(|held| RoleHeld::new(self.names.realm, held)).collect()
     }
 
     /// A prop, hidden or not. `None` if it has none of that name, or not the role that brings it.
@@ -203,7 +224,7 @@ impl<'a> Thing<'a> {
     pub fn destination(&self) -> Option<(Id, [f64; 3])> {
         let Names { realm, version } = self.names;
         let end = actors::action(realm, self.id)?.0.end(realm.settlement_of(self.id))?;
-        Some(point_at(self.names.atlas(), version, end))
+        Some(point_at(realm.world(), version, end))
     }
 
     /// For a driven body, the intent that awaits an answer. This is how to pick tickets up after a load.
@@ -258,7 +279,7 @@ impl Intent {
     ) -> Self {
         let (world, name) = (realm.world(), |&thing: &ThingId| realm.world().atlas.name(thing));
         let (to, rule, cast) = match task {
-            Task::Go(to, target) => (Some(Position::new(&world.atlas, to)), None, target.some().into_iter().collect()),
+            Task::Go(to, target) => (Some(Position::new(world, to)), None, target.some().into_iter().collect()),
             Task::Do(interaction, cast) => (None, Some(world.rules.interaction(interaction)), cast),
         };
         Self {

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use loci_engine::profiler as measured;
 use loci_engine::profiler::WindowCost;
 use loci_rules::{SettlementId, ThingId};
 use serde::{Serialize, Serializer};
+use web_time::Instant;
 
 use crate::Simulation;
 

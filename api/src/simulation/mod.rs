@@ -11,13 +11,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use loci_engine::query::{explain, probe, recall};
 use loci_engine::save::Writer;
 use loci_engine::{Engine, Footprint, Realm, events};
 use loci_rules::{ThingId, Time};
 use rayon::ThreadPool;
+use web_time::Instant;
 
 use crate::events::filter::Subscriptions;
 use crate::files::{protected, replace_file};
@@ -25,8 +26,9 @@ use crate::names::{Names, with_help};
 use crate::threads::{self, Threads};
 use crate::time::since_start;
 use crate::{
-    Brief, Command, Detail, Error, Event, Explanation, Filter, History, Id, Migration, Offer, Pending, PlotState, Prop,
-    Query, Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World, format_duration,
+    Brief, Command, Detail, Error, Event, Explanation, Filter, History, Id, Migration, Offer, Pending, Place,
+    PlotState, Prop, Query, Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World,
+    format_duration,
 };
 use script::{Line, Verb};
 
@@ -483,6 +485,12 @@ impl Simulation {
     /// The name of an area or thing, even if it has been removed or folded.
     pub fn name_of(&self, thing: Id) -> Result<String, Error> {
         Ok(self.names().atlas().name(self.names().find(&thing.into(), "area or thing")?))
+    }
+
+    /// The tile or anchor that is nearest to a point in the game's space, in its smallest area.
+    /// It is of the areas that have an `origin` or `anchors`, and where maps lie on each other, of the smallest.
+    pub fn place_at(&self, point: [f64; 3]) -> Result<Place, Error> {
+        Place::at(self.names(), point)
     }
 
     /// The things that a query stands for, in a fixed order.

@@ -13,7 +13,7 @@ use loci_save::Content;
 use loci_worlds::{FileStore, Problem, Sources};
 use serde::Serialize;
 
-use crate::{Error, Mistake};
+use crate::{Error, Mistake, Space};
 pub use files::WorldFiles;
 
 /// A checked world. It never changes and is cheap to clone, and any number of simulations can share it.
@@ -118,6 +118,11 @@ impl World {
     /// Its `world.name`.
     pub fn name(&self) -> &str {
         &self.blueprint.name
+    }
+
+    /// The game's unit and axes, as its `space` table states them.
+    pub fn space(&self) -> Space {
+        self.blueprint.origins.space
     }
 
     /// What is allowed, but unlikely to be meant.

@@ -155,12 +155,15 @@ impl Turn<'_> {
     #[inline(never)]
     fn turn_toward(&mut self, from: Spot, onto: Spot) {
         let (layout, floor) = (self.layout(), self.layout().floor_at(onto));
-        let last_step =
-            floor.contains(from).then(|| floor.grid.approach(floor.tile(from), floor.tile(onto), 1)).flatten();
-        if let Some(offset) =
-            last_step.and_then(|(before, _)| layout.offset(floor.spot(before), onto)).filter(|_| from != onto)
-        {
-            self.state.eyes.facings.insert(self.actor.id, offset.map(|along| along.signum() as i8));
+        let last_tile = || Some(floor.spot(floor.grid.approach(floor.tile(from), floor.tile(onto), 1)?.0));
+        // From one anchor to the next is a single step.
+        let before = floor.contains(from).then(|| if floor.anchors.is_empty() { last_tile() } else { Some(from) });
+        if let Some(offset) = before.flatten().and_then(|before| layout.offset(before, onto)).filter(|_| from != onto) {
+            // The nearest of the eight ways.
+            let eighth = |along: i32| {
+                if 5 * along.abs() < 2 * offset[0].abs().max(offset[1].abs()) { 0 } else { along.signum() as i8 }
+            };
+            self.state.eyes.facings.insert(self.actor.id, offset.map(eighth));
         }
     }
 }

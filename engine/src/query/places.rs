@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loci_rules::{Geography, GoodId, KindId, Location, Place, SettlementId, ThingId};
+use loci_rules::{Geography, GoodId, KindId, Location, Place, SettlementId, ThingId, Time};
 
 use crate::realm::Realm;
 use crate::state::Traveller;
@@ -35,6 +35,11 @@ pub fn whereabouts(realm: &Realm, thing: ThingId) -> Whereabouts {
         }
         (Place::Unknown | Place::Gone, _) => unplaced,
     }
+}
+
+/// The two ends of the road that a thing is on, each with when it is there.
+pub fn road_of(realm: &Realm, thing: ThingId) -> Option<[(Location, Time); 2]> {
+    realm.traveller_with(thing).map(|it| [(it.from, it.departed), (it.to, it.stamp.arrives)])
 }
 
 /// An actor has a tile only where it walks tile by tile. Elsewhere its last one would be out of date.

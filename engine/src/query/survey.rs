@@ -2,7 +2,7 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, BlockedGoal};
-use loci_rules::{Facts, GoalId, Ledger, Location, Place, SettlementId, SpecialistId, State, ThingId, Time};
+use loci_rules::{Duration, Facts, GoalId, Ledger, Location, Place, SettlementId, SpecialistId, State, ThingId, Time};
 
 use super::places;
 use crate::realm::Realm;
@@ -15,11 +15,13 @@ pub struct Sighting {
     pub to: Location,
     /// From 0 to 1.
     pub along: f64,
+    /// How long the whole of that way takes. `None` for what stands still.
+    pub takes: Option<Duration>,
 }
 
 impl Sighting {
     fn at(place: Location) -> Self {
-        Self { from: place, to: place, along: 0.0 }
+        Self { from: place, to: place, along: 0.0, takes: None }
     }
 }
 
@@ -81,52 +83,57 @@ pub fn sighting(realm: &Realm, mut thing: ThingId) -> Option<Sighting> {
     }
     if let Some(traveller) = realm.traveller_with(thing) {
         let along = places::whereabouts(realm, thing).along_road?;
-        return Some(Sighting { from: traveller.from, to: traveller.to, along });
+        let takes = Some(traveller.stamp.arrives - traveller.departed);
+        return Some(Sighting { from: traveller.from, to: traveller.to, along, takes });
     }
-    let here = realm.location_now(thing)?;
-    let (mut last, mut last_time) = (here, None);
-    for (next, arrives) in course(realm, thing) {
-        if arrives.0 > realm.now.0 {
-            let along = last_time.map_or(0.0, |left: i64| (realm.now.0 - left) as f64 / (arrives.0 - left) as f64);
-            return Some(Sighting { from: last, to: next, along });
+    let (mut last, mut left) = (realm.location_now(thing)?, None);
+    let Some(actor) = realm.actor(thing) else { return Some(Sighting::at(last)) };
+    let now = actor.clock(realm.now);
+    for (next, arrives) in course(realm, actor) {
+        if arrives > now {
+            let takes = left.map(|left| arrives - left);
+            let along = left.zip(takes).map_or(0.0, |(left, takes)| (now - left).0 as f64 / takes.0 as f64);
+            return Some(Sighting { from: last, to: next, along, takes: takes.filter(|_| !actor.is_suspended()) });
         }
-        (last, last_time) = (next, Some(arrives.0));
+        (last, left) = (next, Some(arrives));
     }
     Some(Sighting::at(last))
 }
 
 /// The spots that an actor's plan has yet to take it through, within its settlement.
 pub fn route(realm: &Realm, actor: ThingId) -> Vec<Location> {
-    let mut route: Vec<_> = course(realm, actor).filter(|&(_, time)| time > realm.now).map(|(at, _)| at).collect();
-    route.dedup();
-    route
+    timed_route(realm, actor).map(|(at, _)| at).collect()
+}
+
+/// The same, each with when it is reached. One who is suspended is on its way nowhere.
+pub fn timed_route(realm: &Realm, actor: ThingId) -> impl Iterator<Item = (Location, Time)> {
+    let stops = realm.actor(actor).filter(|actor| !actor.is_suspended()).into_iter().flat_map(|it| course(realm, it));
+    let mut last = None;
+    stops.filter(move |&(at, time)| last.replace(at).is_some_and(|last| last != at) && time > realm.now)
 }
 
 /// Where an actor's plan has it, and when. It stands still between two entries with the same place.
-fn course(realm: &Realm, id: ThingId) -> impl Iterator<Item = (Location, Time)> {
-    let is_left_alone = |actor: &&Actor| {
-        !actor.is_driven() && !actor.is_suspended() && actor.asleep.is_none() && realm.traveller_with(id).is_none()
-    };
-    let walker = realm.actor(id).filter(is_left_alone).zip(realm.location_now(id));
-    walker.into_iter().flat_map(move |(actor, here @ Location { settlement, .. })| {
+fn course<'a>(realm: &'a Realm, actor: &'a Actor) -> impl Iterator<Item = (Location, Time)> + 'a {
+    let is_left_alone = !actor.is_driven() && actor.asleep.is_none() && realm.traveller_with(actor.id).is_none();
+    let (here, now) = (realm.location_now(actor.id).filter(|_| is_left_alone), actor.clock(realm.now));
+    here.into_iter().flat_map(move |here @ Location { settlement, .. }| {
         let (layout, speed) =
-            (realm.world.atlas.layout(settlement), actor.speed(&realm.world, realm.party_of(id).things));
+            (realm.world.atlas.layout(settlement), actor.speed(&realm.world, realm.party_of(actor.id).things));
         let is_walking = actor.cursor.op().is_some_and(|op| matches!(op.act, Act::Walk { .. }));
-        let mut end = (if is_walking { actor.cursor.origin } else { here.spot }, actor.cursor.since);
+        let mut last = (if is_walking { actor.cursor.origin } else { here.spot }, actor.cursor.since);
         actor.cursor.rest().iter().take_while(|op| !op.leaves_settlement()).flat_map(move |op| {
-            let (start, began) = end;
-            end = (op.end(settlement).map_or(start, |at| at.spot), began + op.takes);
-            let mut stops = vec![(start, began)];
-            if let Act::Walk { toward, stop } = op.act
-                && end.1 > realm.now
-            {
+            let (start, began) = last;
+            let end = (op.end(settlement).map_or(start, |at| at.spot), began + op.takes);
+            last = end;
+            let walk = if let Act::Walk { toward, stop } = op.act { Some((toward, stop)) } else { None };
+            let tiles = walk.filter(|_| end.1 > now).into_iter().flat_map(move |(toward, stop)| {
                 let floor = layout.floor_at(start);
                 let tiles = floor.grid.walk(floor.tile(start), floor.tile(toward));
-                let timed = tiles.map(|(tile, length)| (floor.spot(tile), began + walking_time(length, speed)));
-                stops.extend(timed.take_while(|&(spot, time)| spot != stop && time < end.1));
-            }
-            stops.push(end);
-            stops.into_iter().map(move |(spot, time)| (Location { settlement, spot }, time))
+                let timed = tiles.map(move |(tile, length)| (floor.spot(tile), began + walking_time(length, speed)));
+                timed.take_while(move |&(spot, time)| spot != stop && time < end.1)
+            });
+            let stops = [(start, began)].into_iter().chain(tiles).chain([end]);
+            stops.map(move |(spot, time)| (Location { settlement, spot }, time))
         })
     })
 }

@@ -273,7 +273,7 @@ impl Design {
     }
 }
 
-/// Where the game gives no travel costs among an area's anchors, each leads to each, at one unit a second.
+/// Where the game gives no travel costs among an area's anchors, each leads to each, at one tile a second.
 fn straight_lines(layout: &Layout, given: &[Link]) -> Vec<Link> {
     let within_a_floor = given.iter().filter(|link| layout.floor_at(link.from).contains(link.to));
     let costed: BTreeSet<_> = within_a_floor.map(|link| layout.floor_at(link.from).owner).collect();

@@ -3,4 +3,5 @@
 pub mod anchors;
 pub mod grid;
 pub mod layout;
+pub mod space;
 pub mod tile_map;

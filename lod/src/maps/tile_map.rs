@@ -124,12 +124,22 @@ pub struct TileMap {
     pub marks: BTreeMap<String, Vec<[u32; 2]>>,
     /// What the tiles stand for, in an area that has no map of its own.
     pub anchors: Arc<[Anchor]>,
+    /// Where its editor has its corner among other maps, in tiles east and south.
+    pub lies_at: Option<[f64; 2]>,
 }
 
 impl TileMap {
     /// With nothing on it. `floor` is in reading order.
     pub fn new([width, height]: [u32; 2], floor: Vec<bool>) -> Self {
-        Self { width, height, floor, fences: Vec::new(), marks: BTreeMap::new(), anchors: Arc::default() }
+        Self {
+            width,
+            height,
+            floor,
+            fences: Vec::new(),
+            marks: BTreeMap::new(),
+            anchors: Arc::default(),
+            lies_at: None,
+        }
     }
 
     /// A place without tiles behaves as a map of one.

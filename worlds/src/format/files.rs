@@ -35,6 +35,7 @@ pub const PATHS: &[Key] = &[key("path", List(&Form::Table(&places::PATH)), "Ways
 
 pub const SETTINGS: &[Key] = &[
     key("world", Form::Table(&settings::WORLD), "The world's name, starting time and packs."),
+    key("space", Form::Table(&settings::SPACE), "The game's unit and axes."),
     key("calendar", Form::Table(&settings::CALENDAR), "The seasons of its year."),
     key("membrane", Form::Table(&settings::MEMBRANE), "How much is simulated in detail."),
     key("memory", Form::Table(&memory::MEMORY), "How much actors remember."),

@@ -15,6 +15,7 @@ const NATURAL: Form = Whole(0..=u32::MAX as u64);
 /// A mark, which may be a digit; one or more anchors; or `[x, y]`.
 const SPOT: Form = Either(&[TEXTS, Whole(0..=u64::MAX), Row(&NATURAL, 2..=2)]);
 const END: Form = Either(&[TEXTS, Form::Table(&PATH_END)]);
+const POINT: Form = Row(&Number(-COORDINATE_MAX..=COORDINATE_MAX), 3..=3);
 const LAYERS: Form = List(&Either(&[Text, Form::Table(&LAYER_CHOICE)]));
 
 /// What a prefab says of its own area, and the area that uses it may override.
@@ -26,6 +27,12 @@ const OWN: &[Key] = &[
         "Its tiles: `#` is wall, `.` floor, a space outside and any other character a mark. Or a table for a Tiled file.",
     ),
     key("anchors", Named(&Form::Table(&ANCHOR)), "The places to stand in a 3D level, instead of a map."),
+    key(
+        "origin",
+        Either(&[POINT, Row(&POINT, 1..=LISTED_MAX as usize)]),
+        "[x, y, z] in the game's space, from the origin of the area around it. Or one for each instance.",
+    ),
+    key("spacing", POINT, "[x, y, z] from the origin of each instance to that of the next."),
     key(
         "props",
         Named(&Either(&[VALUE, Form::Table(&PROP)])),
@@ -57,8 +64,7 @@ pub const ANCHOR: Table = Table {
     what: "an anchor",
     standing: Partial,
     keys: &[&[
-        key("position", Row(&Number(-COORDINATE_MAX..=COORDINATE_MAX), 3..=3), "[x, y, z] in the level.")
-            .required("[4.5, 0, 2]"),
+        key("position", POINT, "[x, y, z] in the game's space, from its area's origin.").required("[4.5, 0, 2]"),
         key("facing", Number(-360.0..=360.0), "Which way one faces there, in degrees."),
     ]],
 };

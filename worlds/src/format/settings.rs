@@ -1,4 +1,4 @@
-//! The tables that a world has once: `world`, `calendar`, `membrane`, `bake` and `renamed`.
+//! The tables that a world has once: `world`, `space`, `calendar`, `membrane`, `bake` and `renamed`.
 
 use std::ops::RangeInclusive;
 
@@ -32,6 +32,18 @@ pub const WORLD: Table = Table {
             Whole(0..=1_000_000),
             "How many spawned things of a settlement stop rules from spawning more. By default 10,000.",
         ),
+    ]],
+};
+
+pub const SPACE: Table = Table {
+    id: "space",
+    what: "`space`",
+    standing: Partial,
+    keys: &[&[
+        key("units_per_tile", Number(1e-3..=1e6), "How many of the game's units a tile is long. By default 1."),
+        key("up", Form::Choice(&["y", "z"]), "The axis that points to the sky. By default \"y\"."),
+        key("handedness", Form::Choice(&["right", "left"]), "That of the game's axes. By default \"right\"."),
+        key("tiled_worlds", TEXTS, "Tiled's .world files, relative to this one, which give maps their origins."),
     ]],
 };
 

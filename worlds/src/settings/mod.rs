@@ -4,3 +4,4 @@ pub mod bakes;
 pub mod calendar;
 pub mod membrane;
 pub mod renames;
+pub mod space;

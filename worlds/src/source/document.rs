@@ -284,14 +284,17 @@ fn as_extension(mut table: Entry) -> Entry {
     table
 }
 
+/// The lists whose order means something, so that they are replaced and never added to.
+const SEQUENCES: &[&str] =
+    &["at", "rect", "position", "origin", "spacing", "between", "pick", "steps", "finally", "cast", "host"];
+
 /// Lays one value over another: tables merge key by key, and lists add up if asked to. Anything else is replaced.
 pub fn overlay(base: &mut Node, over: Node, lists_add: bool) {
     match (&mut base.value, over.value) {
         (Value::List(items), Value::List(more)) if lists_add => items.extend(more),
         (Value::Table(_), Value::Table(entries)) => {
             for entry in entries {
-                let is_sequence =
-                    ["at", "rect", "between", "pick", "steps", "finally", "cast", "host"].contains(&entry.key.as_str());
+                let is_sequence = SEQUENCES.contains(&entry.key.as_str());
                 match base.get_mut(&entry.key) {
                     Some(inner) => overlay(inner, entry.node, lists_add && !is_sequence),
                     None => base.put(entry),

@@ -5,7 +5,7 @@ use loci_rules::Dice;
 use super::document::Document;
 use crate::format::Form;
 use crate::format::files::ANY_FILE;
-use crate::parse::Node;
+use crate::parse::{Node, Value};
 
 /// Adds all that a value says to a hash, except for `host` data.
 pub fn digest(node: &Node, form: &'static Form, dice: Dice) -> Dice {
@@ -20,7 +20,8 @@ pub fn digest(node: &Node, form: &'static Form, dice: Dice) -> Dice {
     entries.fold(own, |dice, (entry, form)| digest(&entry.node, form, dice.with(Dice::named(&entry.key).0))).with(0)
 }
 
-/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane, plots or how many there are.
+/// Of all that could change what a settlement does. Not of comments, `host` data, the membrane, plots, how many there are or
+/// where they lie.
 /// `maps` is that of the world's Tiled maps.
 pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
     let mut root = document.root.clone();
@@ -32,5 +33,19 @@ pub fn fingerprint(document: &Document, maps: Option<Dice>) -> u64 {
             .into_iter()
             .for_each(|area| drop(area.remove("count")));
     }
-    document.prefabs.values().chain([&root]).fold(maps.unwrap_or(Dice(0)), |dice, file| digest(file, &ANY_FILE, dice)).0
+    root.get_mut("space").into_iter().for_each(|space| drop(space.remove("tiled_worlds")));
+    let files = document.prefabs.values().cloned().chain([root]).map(without_origins);
+    files.fold(maps.unwrap_or(Dice(0)), |dice, file| digest(&file, &ANY_FILE, dice)).0
+}
+
+fn without_origins(mut file: Node) -> Node {
+    let strip = |area: &mut Node| ["origin", "spacing"].into_iter().for_each(|key| drop(area.remove(key)));
+    file.get_mut("prefab").into_iter().for_each(strip);
+    if let Some(Node { value: Value::Table(areas), .. }) = file.get_mut("area") {
+        areas.iter_mut().for_each(|area| strip(&mut area.node));
+    }
+    if file.get("space").is_some_and(|space| space.entries().is_empty()) {
+        file.remove("space");
+    }
+    file
 }

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use loci_lod::design::Declaration;
 use loci_lod::layout::{Grids, Ground};
+use loci_lod::space::Space;
 use loci_lod::tile_map::{Rect, TileMap};
 use loci_rules::spelling::suggest;
 use loci_rules::{KindId, PropId, Rulebook};
 
 use super::anchors;
+use super::points::Siting;
 use crate::format::rules::START;
 use crate::kinds::personas::Personas;
 use crate::kinds::props;
@@ -22,6 +24,8 @@ pub struct DeclarationNotes {
     pub span: Span,
     /// For an area.
     pub ground: Option<Ground>,
+    /// For an area that has an origin.
+    pub siting: Option<Siting>,
     pub is_gate: bool,
     /// How many of its instances have names of their own.
     pub named: u32,
@@ -36,6 +40,7 @@ pub struct DeclarationReader<'a> {
     kinds: &'a [KindNotes],
     texts: &'a mut TextTable,
     report: &'a Report,
+    space: Space,
     pub declarations: Vec<Declaration>,
     pub notes: Vec<DeclarationNotes>,
     pub personas: Personas,
@@ -45,11 +50,17 @@ pub struct DeclarationReader<'a> {
 }
 
 impl<'a> DeclarationReader<'a> {
-    pub fn new(rules: &'a Rulebook, kinds: &'a [KindNotes], texts: &'a mut TextTable, report: &'a Report) -> Self {
+    pub fn new(
+        rules: &'a Rulebook,
+        kinds: &'a [KindNotes],
+        texts: &'a mut TextTable,
+        space: Space,
+        report: &'a Report,
+    ) -> Self {
         let kind_ids =
             rules.kinds.iter().enumerate().map(|(index, kind)| (kind.name.as_str(), KindId::at(index))).collect();
         let (declarations, notes, personas, grids, map_ids) = Default::default();
-        Self { rules, kinds, texts, report, declarations, notes, personas, grids, kind_ids, map_ids }
+        Self { rules, kinds, texts, report, space, declarations, notes, personas, grids, kind_ids, map_ids }
     }
 
     /// `own_kind` names the kind that the area has if it names none and has props.
@@ -66,7 +77,28 @@ impl<'a> DeclarationReader<'a> {
             self.report.error(node.span, "this kind has `passable`, which only a thing can have", Some(help.into()));
         }
         let ground = self.ground(fields, drawn);
-        self.declare(fields, span, kind, Some(ground), fields.get("kind").is_none())
+        let declaration = self.declare(fields, span, kind, Some(ground), fields.get("kind").is_none());
+        self.notes[declaration as usize].siting = self.siting(fields, ground);
+        declaration
+    }
+
+    fn siting(&self, fields: Fields, ground: Ground) -> Option<Siting> {
+        let written = Siting::read(fields, self.report);
+        match ground {
+            Ground::Map(map) => written.or(self.grids.maps[map]
+                .lies_at
+                .map(|[east, south]| Siting::Tiled(self.space.from_tiles([east, 0.0, south])))),
+            Ground::Rect(_) | Ground::Shape(_) => {
+                let (node, help) = (fields.get("origin").or(fields.get("spacing"))?, "give that map's area the origin");
+                self.report.error(
+                    node.span,
+                    "this area is part of another's map, and lies with that",
+                    Some(help.into()),
+                );
+                None
+            }
+            Ground::Point | Ground::Group => written,
+        }
     }
 
     pub fn thing(&mut self, fields: Fields, span: Span) -> u32 {
@@ -105,7 +137,8 @@ impl<'a> DeclarationReader<'a> {
         let specs = || kind_notes.props.values().zip(&rules.kind(kind).props);
         let refs =
             specs().filter_map(|(draft, spec)| Some((spec.id, draft.refers_to?, draft.first_ref.clone()?))).collect();
-        let mut notes = DeclarationNotes { span, ground, is_gate: false, named: u32::MAX, has_kind, refs };
+        let mut notes =
+            DeclarationNotes { span, ground, siting: None, is_gate: false, named: u32::MAX, has_kind, refs };
         for entry in fields.table("props").iter().filter(|entry| has_kind && !(declares_props && entry.node.is_table()))
         {
             self.own_prop(entry, &mut declaration, &mut notes);
@@ -177,7 +210,7 @@ impl<'a> DeclarationReader<'a> {
             if fields.get("map").or(rect).is_some() {
                 self.report.error(node.span, "an area has a `map`, a `rect` or `anchors`, and only one of them", None);
             }
-            let Some(map) = anchors::read(fields, node.span, self.report) else { return Ground::Point };
+            let Some(map) = anchors::read(fields, node.span, &self.space, self.report) else { return Ground::Point };
             self.grids.maps.push(map);
             return Ground::Map(self.grids.maps.len() - 1);
         }

@@ -36,6 +36,13 @@ pub struct Link {
     pub spans: [Span; 2],
 }
 
+/// The ground of a path that has a name, and what it leads between.
+pub struct NamedPath {
+    pub area: u32,
+    pub ends: [PathEnd; 2],
+    pub stretches: Stretches,
+}
+
 impl PathSpec {
     pub fn read(node: &Node, min_crossing: Duration, tolls: &mut Vec<Node>, report: &Report) -> Option<Self> {
         let fields = Fields::new(node, &PATH, report);
@@ -118,8 +125,8 @@ impl LastEnds {
 
 /// Every way in the world, in an order that does not depend on the order of the tables.
 /// Where both ends stand for several, they are paired off in order; one end may also serve many.
-pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
-    let mut links = Vec::new();
+pub fn links(flat: &FlatWorld, report: &Report) -> (Vec<Link>, Vec<NamedPath>) {
+    let (mut links, mut named) = (Vec::new(), Vec::new());
     let mut last: Vec<_> = flat.templates.iter().map(|it| vec![<[LastEnds; 2]>::default(); it.paths.len()]).collect();
     for (index, scope) in (0..).zip(&flat.world().scopes) {
         for (spec, sides) in flat.templates[scope.template].paths.iter().zip(&mut last[scope.template]) {
@@ -139,6 +146,8 @@ pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
             }
             for (nth, (&from, &to)) in froms.iter().cycle().zip(tos.iter().cycle()).take(count).enumerate() {
                 spec.join([from, to], grounds.get(nth).copied(), spans, &mut links);
+                let ground = grounds.get(nth).zip(spec.road.as_ref());
+                named.extend(ground.map(|(&area, &(_, stretches))| NamedPath { area, ends: [from, to], stretches }));
             }
         }
     }
@@ -149,5 +158,5 @@ pub fn links(flat: &FlatWorld, report: &Report) -> Vec<Link> {
         let way = |link: &Link| (link.from.tile, link.to, link.takes);
         leaving.sort_unstable_by(|a, b| way(a).cmp(&way(b)).then_with(|| (toll(a), a.spans).cmp(&(toll(b), b.spans))));
     }
-    links
+    (links, named)
 }

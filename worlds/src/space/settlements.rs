@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use loci_lod::design::{Declaration, Design, Sketch};
+use loci_lod::origins::Origins;
 use loci_lod::roads::Road;
 use loci_lod::routes::Toll;
+use loci_lod::space::Space;
 use loci_lod::{Atlas, Settlement};
 use loci_rules::state::LEDGER_MAX;
 use loci_rules::{Duration, KindId, Location, Rulebook};
@@ -12,6 +14,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::division::{Division, number_sets};
 use super::gates::check_gates;
+use super::origins;
 use super::paths::{Link, links};
 use super::scopes::FlatWorld;
 use super::sketches::DividedWorld;
@@ -24,9 +27,10 @@ pub fn make_atlas(
     rules: &Rulebook,
     names: &[String],
     min_crossing: Duration,
+    space: Space,
     report: &Report,
-) -> Option<Atlas> {
-    let links = links(&flat, report);
+) -> Option<(Atlas, Origins)> {
+    let (links, named) = links(&flat, report);
     let division = Division::new(&flat, &links, min_crossing, report)?;
     let is_near = |link: &&Link| division.home(link.from.area) == division.home(link.to.area);
     let (mut near, far): (Vec<&Link>, Vec<&Link>) = links.iter().partition(is_near);
@@ -35,6 +39,7 @@ pub fn make_atlas(
     let (sketches, drafts) =
         DividedWorld { flat: &flat, rules, division: &division, names, report }.sketches(&near, &addresses);
     check_gates(&flat, &division, &drafts, &links, report);
+    let areas = origins::of_areas(&flat, &division, report)?;
     if report.has_errors() {
         return None;
     }
@@ -72,7 +77,9 @@ pub fn make_atlas(
         let toll = link.toll.map(|condition| Toll { condition, scope: division.position(link.from).area });
         settlements[from?.settlement.index()].roads.push(Road { from: from?.spot, to: to?, takes: link.takes, toll });
     }
-    Some(Atlas::new(settlements, flat.declarations, flat.directory))
+    let atlas = Atlas::new(settlements, flat.declarations, flat.directory);
+    let origins = origins::lay_out(space, areas, named, (&atlas, &division));
+    Some((atlas, origins))
 }
 
 /// The world must not begin with more of a good than the ledger can count. Each sketch comes with how many there are of it.

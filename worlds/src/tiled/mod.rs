@@ -30,6 +30,7 @@ use naming::{MapPieces, Name, bare};
 use plan::{Piece, Place, Plan};
 use read::files::Files;
 pub use read::files::LDTK_HELP;
+use read::overworld::Overworld;
 use tables::TableWriter;
 
 const PIECES_MAX: usize = 100_000;
@@ -94,6 +95,7 @@ pub struct Importer<'a> {
     kind_ids: HashMap<String, KindId>,
     /// By all that their tables say, so that areas with the same map share its route tables.
     plans: HashMap<String, Rc<Plan>>,
+    overworlds: Vec<Overworld>,
     /// Of all that the maps have given the world. A change to the pictures alone leaves it as it is.
     pub fingerprint: Option<Dice>,
 }
@@ -118,8 +120,20 @@ impl<'a> Importer<'a> {
             kinds,
             kind_ids,
             plans: HashMap::new(),
+            overworlds: Vec::new(),
             fingerprint: None,
         }
+    }
+
+    /// Reads the `.world` files, before any map.
+    pub fn read_overworlds(&mut self, names: &[Node]) {
+        let read = |(name, _)| Overworld::read(self.document.file_named_by(name)?, name.span, &self.files);
+        self.overworlds = self.files.report.texts(names).filter_map(read).collect();
+    }
+
+    /// For after the last map.
+    pub fn check_overworlds(&self) {
+        self.overworlds.iter().for_each(|overworld| overworld.check_use(self.files.report));
     }
 
     fn vocabulary(&self) -> Vocabulary<'_> {
@@ -163,7 +177,7 @@ impl<'a> Importer<'a> {
         let paths: Vec<_> = paths.map(|path| self.document.file_named_by(path)).collect();
         let key = format!("{paths:?}{}", map.to_json());
         if !self.plans.contains_key(&key) {
-            let plan = Plan::read(map, self.document, &self.files, self.vocabulary(), grids)?;
+            let plan = Plan::read(map, self.document, &self.files, &self.overworlds, self.vocabulary(), grids)?;
             self.plans.insert(key.clone(), Rc::new(plan));
         }
         let plan = self.plans[&key].clone();

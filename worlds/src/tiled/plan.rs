@@ -13,6 +13,7 @@ use super::naming::slug;
 use super::read::canvas::Canvas;
 use super::read::drawing::{Drawing, Layer};
 use super::read::files::Files;
+use super::read::overworld::Overworld;
 use super::read::tilesets::UNFLIPPED;
 use super::{Vocabulary, check_count};
 use crate::format::places::{AREA_DEPTH_MAX, TILED_MAP};
@@ -49,6 +50,7 @@ impl Plan {
         table: &Node,
         document: &Document,
         files: &Files,
+        overworlds: &[Overworld],
         vocabulary: Vocabulary,
         grids: &mut Grids,
     ) -> Option<Self> {
@@ -93,8 +95,11 @@ impl Plan {
         pieces.extend(others.iter().map(|thing| site.thing(thing)));
         let marks = site.marks(marks?);
         let pieces = pieces.into_iter().collect::<Option<_>>()?;
+        let shown_at = overworlds.iter().filter_map(|overworld| overworld.place_of(&file)).reduce(|first, _| first);
+        let rows = root.text("height").and_then(|rows| rows.parse().ok()).unwrap_or(0.0);
         grids.maps.push(TileMap {
             marks,
+            lies_at: shown_at.map(|pixels| canvas.corner_if_shown_at(pixels, rows)),
             fences: Vec::from_iter(site.fences),
             ..TileMap::new(canvas.size, site.floor)
         });

@@ -149,9 +149,14 @@ impl Actor {
         Some(Intent { actor: self.id, ticket: control.tickets, task, takes: ends.max(now) - now, expires })
     }
 
+    /// The time that its plan has got to, which stands still while it is suspended.
+    pub fn clock(&self, now: Time) -> Time {
+        self.control.as_ref().and_then(|control| control.suspended).unwrap_or(now)
+    }
+
     /// The operation that is under way, and how much of it is done.
     pub fn progress(&self, now: Time) -> Option<(&Op, f64)> {
-        let now = self.control.as_ref().and_then(|control| control.suspended).unwrap_or(now);
+        let now = self.clock(now);
         self.cursor.progress(if self.is_driven() { now.min(self.cursor.since + self.cursor.op()?.takes) } else { now })
     }
 

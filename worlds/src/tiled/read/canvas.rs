@@ -81,6 +81,13 @@ impl Canvas {
         [0, 1].map(|axis| self.in_tiles(point)[axis] - self.corner[axis] as f64)
     }
 
+    /// Where its corner lies, in tiles, if the top left of its picture is at these pixels. `rows` is the map's stated
+    /// height, by which an isometric map's first tile is to the right of that.
+    pub fn corner_if_shown_at(&self, [x, y]: Point, rows: f64) -> Point {
+        let indent = if self.is_isometric { rows * self.tile_pixels[0] / 2.0 } else { 0.0 };
+        [0, 1].map(|axis| self.in_tiles([x + indent, y])[axis] + self.corner[axis] as f64)
+    }
+
     /// Where the bottom left corner of a painted tile's image is shown, in pixels.
     pub fn image_corner(&self, tile: [u32; 2]) -> Point {
         let far = [0, 1].map(|axis| (i64::from(tile[axis]) + self.corner[axis] + 1) as f64 * self.unit()[axis]);

@@ -117,7 +117,7 @@ impl<'a> Converter<'a> {
                     children.push(properties);
                 }
                 ("value", [b'[', ..]) => children.extend(self.list_items(member, depth)?),
-                ("tilesets" | "tiles" | "objects" | "chunks", _) => {
+                ("tilesets" | "tiles" | "objects" | "chunks", _) | ("maps" | "patterns", [b'[', ..]) => {
                     children.extend(self.list(member, key.trim_end_matches('s'), depth)?)
                 }
                 ("object" | "tileset" | "objectgroup" | "text", [b'{', ..]) => {

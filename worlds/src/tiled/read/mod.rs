@@ -7,5 +7,6 @@ pub mod element;
 pub mod files;
 mod json;
 pub mod objects;
+pub mod overworld;
 pub mod properties;
 pub mod tilesets;
