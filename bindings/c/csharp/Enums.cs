@@ -8,7 +8,7 @@ namespace GeniusLoci
     public enum Status : uint
     {
         Ok = 0, NullPointer = 1, BadArgument = 2, Mistakes = 3, BadSnapshot = 4, File = 5, Refused = 6, NoSuchThing = 7,
-        TicketClosed = 8, Panicked = 9, Poisoned = 10,
+        TicketClosed = 8, Panicked = 9, Poisoned = 10, BadHandle = 11,
     }
 
     /// <summary>The kinds of event. Pass over any that you do not know.</summary>
@@ -58,12 +58,25 @@ namespace GeniusLoci
         Actors = 1, Expanded = 2,
     }
 
+    /// <summary>What <see cref="Simulation.RecordCosts"/> times.</summary>
+    public enum Costing : uint
+    {
+        Off = 0, Settlements = 1, Rules = 2,
+    }
+
+    /// <summary>How an actor came by an <see cref="Episode"/>.</summary>
+    public enum Experience : uint
+    {
+        Did = 1, Saw = 2, Told = 3,
+    }
+
     /// <summary>What a <see cref="Command"/> does.</summary>
     internal enum Verb : uint
     {
         Observe = 1, Leave = 2, Pin = 3, Unpin = 4, Detail = 5, Spawn = 6, Teleport = 7, GiveGoal = 8, DropGoal = 9,
         Suspend = 10, Resume = 11, Block = 12, Unblock = 13, Drive = 14, Release = 15, Report = 16, Done = 17,
-        Fail = 18, Cancel = 19, Request = 20, Unshow = 21, Travel = 22, Join = 23, Quit = 24,
+        Fail = 18, Cancel = 19, Request = 20, Unshow = 21, Travel = 22, Join = 23, Quit = 24, Set = 25,
+        SetToward = 26, SetGoods = 27,
     }
 
     /// <summary>Which field of a <see cref="Place"/> counts.</summary>

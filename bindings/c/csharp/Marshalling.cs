@@ -63,6 +63,25 @@ namespace GeniusLoci
 
         public static string TakeText(Status status, ref NativeBuffer buffer) =>
             Strict.GetString(TakeBytes(status, ref buffer));
+
+        /// <summary>Copies a reading into managed memory, and frees it.</summary>
+        public static T TakeReading<Raw, T>(Status status, IntPtr reading, Func<Raw, T> copy) where Raw : struct
+        {
+            try
+            {
+                Must(status);
+                return copy(Marshal.PtrToStructure<Raw>(reading));
+            }
+            finally
+            {
+                loci_reading_free(reading);
+            }
+        }
+
+        public static T CopyOrNull<Raw, T>(IntPtr raw, Func<Raw, T> copy) where Raw : struct where T : class =>
+            raw == IntPtr.Zero ? null : copy(Marshal.PtrToStructure<Raw>(raw));
+
+        public static string TextAt(IntPtr text) => Marshal.PtrToStringUTF8(text);
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -70,6 +89,25 @@ namespace GeniusLoci
     {
         public IntPtr Data;
         public UIntPtr Size;
+    }
+
+    /// <summary>A pointer and a count in a reading.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    struct NativeList
+    {
+        public IntPtr First;
+        public UIntPtr Count;
+
+        public T[] Copy<Raw, T>(Func<Raw, T> copy) where Raw : struct
+        {
+            var all = new T[(int)Count];
+            int size = Marshal.SizeOf<Raw>();
+            for (int index = 0; index < all.Length; index++)
+                all[index] = copy(Marshal.PtrToStructure<Raw>(First + index * size));
+            return all;
+        }
+
+        public T[] Copy<T>() where T : struct => Copy((T plain) => plain);
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 
 namespace GeniusLoci
 {
-    /// <summary>An area or thing. It holds across saves, and is refused after a patch. The default is none.</summary>
+    /// <summary>An area or thing. It holds across saves, and must be carried over a patch. The default is none.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Id : IEquatable<Id>
     {

@@ -7,9 +7,10 @@ namespace GeniusLoci
 {
     static partial class Native
     {
-        public const uint AbiVersion = 2;
+        public const uint AbiVersion = 3;
 
-#if (UNITY_IOS && !UNITY_EDITOR) || LOCI_STATIC
+        // A player's defines hold in the editor too, which has nothing linked into it.
+#if (UNITY_IOS || LOCI_STATIC) && !UNITY_EDITOR
         const string Library = "__Internal";
 #else
         const string Library = "loci";
@@ -22,6 +23,8 @@ namespace GeniusLoci
         public static extern IntPtr loci_last_error();
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void loci_buffer_free(ref NativeBuffer buffer);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern void loci_reading_free(IntPtr reading);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_symbol(byte[] utf8, out uint symbol);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -46,6 +49,8 @@ namespace GeniusLoci
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_world_host(WorldHandle world, byte[] table, out Symbol host);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_world_space(WorldHandle world, out GameSpace space);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void loci_world_free(IntPtr world);
 
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -68,6 +73,8 @@ namespace GeniusLoci
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_change_world(SimulationHandle sim, WorldHandle world);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_carry(SimulationHandle sim, ref Id ids, UIntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_migration(SimulationHandle sim, out NativeBuffer words);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_migration_json(SimulationHandle sim, out NativeBuffer json);
@@ -77,6 +84,35 @@ namespace GeniusLoci
         public static extern Status loci_set_threads(SimulationHandle sim, uint threads);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_threads(SimulationHandle sim, out uint threads);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_record_costs(SimulationHandle sim, Costing costing);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_costs(SimulationHandle sim, out IntPtr costs);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_least_time_on(SimulationHandle sim, uint cores, out double seconds);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_start(SimulationHandle sim);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_advance(SimulationHandle sim, long span, out ulong request);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_submit(
+            SimulationHandle sim, ref Command commands, UIntPtr count, out ulong request);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_submit_text(SimulationHandle sim, byte[] line, out ulong request);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_show(
+            SimulationHandle sim, ulong actor, ref Id seen, UIntPtr count, out ulong request);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_backlog(SimulationHandle sim, out UIntPtr backlog);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_refresh(SimulationHandle sim);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_wait(SimulationHandle sim);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_notice(SimulationHandle sim, out NativeNotice notice);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_runner_stop(SimulationHandle sim);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_advance(SimulationHandle sim, long span);
@@ -117,6 +153,10 @@ namespace GeniusLoci
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_event_value(
             SimulationHandle sim, ref WorldEvent heard, uint name, out Value value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_event_fact(SimulationHandle sim, ref WorldEvent heard, out IntPtr fact);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_event_plot(SimulationHandle sim, ref WorldEvent heard, out IntPtr plot);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_find(SimulationHandle sim, byte[] name, out Id id);
@@ -127,6 +167,22 @@ namespace GeniusLoci
             SimulationHandle sim, ref Query query, ref Id ids, UIntPtr capacity, out UIntPtr total);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_read(SimulationHandle sim, ref Id ids, UIntPtr count, ref Thing things);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_motions(
+            SimulationHandle sim, ref Id ids, UIntPtr count, ref ThingMotion motions);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_route(
+            SimulationHandle sim, ulong actor, ref Waypoint waypoints, UIntPtr capacity, out UIntPtr total);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_journeys(
+            SimulationHandle sim, ref Id ids, UIntPtr count, ref Journey journeys);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_roles(
+            SimulationHandle sim, ulong actor, ref Role roles, UIntPtr capacity, out UIntPtr total);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_place_at(SimulationHandle sim, ref Point point, out Place place);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_evaluate(SimulationHandle sim, byte[] expression, out Value value);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_props(
             SimulationHandle sim, ref Id ids, UIntPtr count, uint prop, ref Value values);
@@ -157,6 +213,13 @@ namespace GeniusLoci
             SimulationHandle sim, ulong actor, ref Recall question, out NativeBuffer json);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_plots_json(SimulationHandle sim, out NativeBuffer json);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_plots(SimulationHandle sim, out IntPtr plots);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_recollect(
+            SimulationHandle sim, ulong actor, ref Recall question, out IntPtr recollection);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status loci_history(SimulationHandle sim, ulong id, out IntPtr history);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status loci_start_journal(SimulationHandle sim);

@@ -87,6 +87,16 @@ namespace GeniusLoci
         public bool IsTrue => Type == ValueKind.Truth && Number != 0;
     }
 
+    /// <summary>A role that an actor holds, such as a place in a queue, a seat or a job.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct Role
+    {
+        public readonly Id Site, Slot;
+        public readonly Symbol Name, Specialist;
+        public readonly uint SlotNumber;
+        readonly uint reserved0, reserved1, reserved2;
+    }
+
     /// <summary>An interaction that a thing offers.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Offer

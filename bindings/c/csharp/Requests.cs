@@ -37,6 +37,8 @@ namespace GeniusLoci
         Point point;
         ulong reserved;
 
+        public Id Holder => holder;
+
         public static implicit operator Place(Id holder) => new Place { holder = holder };
         public static Place OnTile(Id area, Tile tile) => new Place { holder = area, within = Within.Tile, tile = tile };
         public static Place AtAnchor(Id area, Symbol anchor) =>
@@ -75,7 +77,9 @@ namespace GeniusLoci
         public QueryFlags Flags;
         public Place Centre;
         public double Distance;
-        ulong reserved0, reserved1;
+        /// <summary>A condition that calls the thing <c>self</c>, as in <c>self.hunger > 50</c>.</summary>
+        public Symbol Matching;
+        uint reserved0, reserved1, reserved2;
     }
 
     /// <summary>What to ask an actor. Each field that is set narrows it.</summary>
@@ -85,8 +89,11 @@ namespace GeniusLoci
         long from, to;
         public Id Inside;
         public Id About;
-        ulong reserved0, reserved1, reserved2, reserved3;
+        uint flags;
+        uint reserved0, reserved1, reserved2, reserved3, reserved4, reserved5, reserved6;
 
+        /// <summary>Only the notable events that it knows of, which is much quicker.</summary>
+        public bool OnlyNews { get => flags != 0; set => flags = value ? 1u : 0u; }
         public TimeSpan From { get => Native.Span(from); set => from = Native.Micros(value); }
         public TimeSpan To { get => Native.Span(to); set => to = Native.Micros(value); }
     }
@@ -103,7 +110,10 @@ namespace GeniusLoci
         long patience;
         uint ticket, radius;
         Detail detail;
-        uint reserved0, reserved1, reserved2, reserved3, reserved4, reserved5, reserved6;
+        ValueKind valueKind;
+        double number;
+        Symbol text;
+        uint reserved0, reserved1, reserved2;
 
         Command(Verb verb, Id subject = default(Id)) : this()
         {
@@ -141,5 +151,18 @@ namespace GeniusLoci
         public static Command Join(Id player, Symbol role, Id site) =>
             new Command(Verb.Join, player) { what = role, target = site };
         public static Command Quit(Id player, Symbol role) => new Command(Verb.Quit, player) { what = role };
+        public static Command Set(Id thing, Symbol prop, bool truth) =>
+            new Command(Verb.Set, thing) { what = prop, valueKind = ValueKind.Truth, number = truth ? 1 : 0 };
+        public static Command Set(Id thing, Symbol prop, double number) =>
+            new Command(Verb.Set, thing) { what = prop, valueKind = ValueKind.Number, number = number };
+        public static Command Set(Id thing, Symbol prop, string text) => Set(thing, prop, new Symbol(text));
+        public static Command Set(Id thing, Symbol prop, Symbol text) =>
+            new Command(Verb.Set, thing) { what = prop, valueKind = ValueKind.Text, text = text };
+        public static Command Set(Id thing, Symbol prop, Id other) =>
+            new Command(Verb.Set, thing) { what = prop, valueKind = ValueKind.Thing, target = other };
+        public static Command SetToward(Id thing, Symbol prop, Id other, double number) =>
+            new Command(Verb.SetToward, thing) { what = prop, target = other, number = number };
+        public static Command SetGoods(Id thing, Symbol good, ulong amount) =>
+            new Command(Verb.SetGoods, thing) { what = good, number = amount };
     }
 }

@@ -5,11 +5,11 @@ using static GeniusLoci.Native;
 namespace GeniusLoci
 {
     /// <summary>
-    /// A world in motion. A call that takes or returns no string, array or handle allocates no managed memory.
+    /// A world in motion. A call that takes or returns no string, array or other class allocates no managed memory.
     /// A batch returns the <see cref="Status"/> of its first failure, and the other calls throw
     /// <see cref="LociException"/>.
     /// </summary>
-    public sealed class Simulation : IDisposable
+    public sealed partial class Simulation : IDisposable
     {
         readonly SimulationHandle sim;
 
@@ -62,8 +62,18 @@ namespace GeniusLoci
         /// <summary>A new handle on the world that it runs, for the caller to dispose of.</summary>
         public World CurrentWorld() => new World(loci_current_world(sim, out IntPtr world), world);
 
-        /// <summary>Goes on in a patched world. Ids go stale, so find them again by name.</summary>
+        /// <summary>Goes on in a patched world. Ids go stale, until they are carried.</summary>
         public void ChangeWorld(World patched) => Must(loci_change_world(sim, HandleOf(patched)));
+
+        /// <summary>The present id of what an id meant before any number of patches. It follows renames.</summary>
+        public Id Carry(Id id)
+        {
+            Must(loci_carry(sim, ref id, (UIntPtr)1));
+            return id;
+        }
+
+        /// <summary>Carries many ids in place. One whose thing is gone becomes none.</summary>
+        public Status CarryAll(Span<Id> ids) => loci_carry(sim, ref GetReference(ids), (UIntPtr)ids.Length);
 
         /// <summary>What the latest patch or load changed, in words. Empty if nothing did.</summary>
         public string Migration() => TakeText(loci_migration(sim, out NativeBuffer words), ref words);
@@ -87,6 +97,22 @@ namespace GeniusLoci
                 return (int)threads;
             }
             set { Must(loci_set_threads(sim, unchecked((uint)value))); }
+        }
+
+        /// <summary>Moves it to a thread of its own. This is then the runner's view, until that is disposed of.</summary>
+        public Runner StartRunner() => new Runner(sim);
+
+        /// <summary>Starts measuring afresh, or stops. It changes no history, and a patch ends it.</summary>
+        public void RecordCosts(Costing costing) => Must(loci_record_costs(sim, costing));
+
+        /// <summary>What has been measured so far.</summary>
+        public Costs Costs() => TakeReading(loci_costs(sim, out IntPtr costs), costs, (Costs.Raw it) => new Costs(it));
+
+        /// <summary>The least seconds in which so many cores, or for 0 any number, could have done the work.</summary>
+        public double LeastTimeOn(uint cores)
+        {
+            Must(loci_least_time_on(sim, cores, out double seconds));
+            return seconds;
         }
 
         /// <summary>The time since the world's start.</summary>
@@ -189,105 +215,13 @@ namespace GeniusLoci
             return value;
         }
 
-        /// <summary>The id of an area or thing.</summary>
-        public Id Find(string name)
-        {
-            Must(loci_find(sim, Utf8(name), out Id id));
-            return id;
-        }
+        /// <summary>What was heard, for a <see cref="Topic.Heard"/> from the latest drain or skip.</summary>
+        public Fact EventFact(WorldEvent heard) =>
+            TakeReading(loci_event_fact(sim, ref heard, out IntPtr fact), fact, (Fact.Raw it) => new Fact(it));
 
-        /// <summary>The ids of many names. One that is unknown gives none.</summary>
-        public Status FindAll(string[] names, Span<Id> ids)
-        {
-            using (var texts = new PinnedTexts())
-                return loci_find_all(sim, texts.All(names), Count(names.Length, ids.Length), ref GetReference(ids));
-        }
-
-        /// <summary>Returns how many things a query stands for, which may be more than fit.</summary>
-        public int Select(Query query, Span<Id> room)
-        {
-            Must(loci_select(sim, ref query, ref GetReference(room), (UIntPtr)room.Length, out UIntPtr total));
-            return (int)total;
-        }
-
-        /// <summary>An area or thing, as it is now.</summary>
-        public Thing Read(Id id)
-        {
-            var thing = default(Thing);
-            Must(loci_read(sim, ref id, (UIntPtr)1, ref thing));
-            return thing;
-        }
-
-        /// <summary>Reads many. One that is not there is left blank.</summary>
-        public Status ReadAll(ReadOnlySpan<Id> ids, Span<Thing> things) =>
-            loci_read(sim, ref GetReference(ids), Count(ids.Length, things.Length), ref GetReference(things));
-
-        /// <summary>A prop, hidden or not.</summary>
-        public Value Prop(Id id, Symbol prop)
-        {
-            var value = default(Value);
-            Must(loci_props(sim, ref id, (UIntPtr)1, prop.Index, ref value));
-            return value;
-        }
-
-        /// <summary>One prop of many things.</summary>
-        public Status PropOfAll(ReadOnlySpan<Id> ids, Symbol prop, Span<Value> values) => loci_props(
-            sim, ref GetReference(ids), Count(ids.Length, values.Length), prop.Index, ref GetReference(values));
-
-        /// <summary>The number that a thing has toward another.</summary>
-        public Value Toward(Id id, Symbol prop, Id other)
-        {
-            Value value = default(Value);
-            Must(loci_toward(sim, ref id, (UIntPtr)1, prop.Index, other.Bits, ref value));
-            return value;
-        }
-
-        /// <summary>How much of a good a thing holds.</summary>
-        public ulong Goods(Id id, Symbol good)
-        {
-            ulong amount = 0;
-            Must(loci_goods(sim, ref id, (UIntPtr)1, good.Index, ref amount));
-            return amount;
-        }
-
-        /// <summary>How much of one good each of many things holds.</summary>
-        public Status GoodsOfAll(ReadOnlySpan<Id> ids, Symbol good, Span<ulong> amounts) => loci_goods(
-            sim, ref GetReference(ids), Count(ids.Length, amounts.Length), good.Index, ref GetReference(amounts));
-
-        /// <summary>What an actor could do to a thing. Returns how many offers there are, which may be more than fit.</summary>
-        public int Offers(Id actor, Id target, Span<Offer> room)
-        {
-            Must(loci_offers(sim, actor.Bits, target.Bits, ref GetReference(room), (UIntPtr)room.Length, out UIntPtr total));
-            return (int)total;
-        }
-
-        /// <summary>What stands in the way of an offer, in words. Empty if nothing does.</summary>
-        public string Obstacle(Id actor, Id target, Symbol what) =>
-            TakeText(loci_obstacle(sim, actor.Bits, target.Bits, what.Index, out NativeBuffer words), ref words);
-
-        /// <summary>The full name of an area or thing, which outlasts a patch.</summary>
-        public string Name(Id id) => TakeText(loci_name(sim, id.Bits, out NativeBuffer name), ref name);
-
-        /// <summary>The name that it was spawned with or has drawn, or else an empty one.</summary>
-        public string GivenName(Id id) => TakeText(loci_given_name(sim, id.Bits, out NativeBuffer name), ref name);
-
-        /// <summary>The notable events that are still known, of an area or thing, or with no id, of the whole world.</summary>
-        public string HistoryJson(Id id = default(Id)) =>
-            TakeText(loci_history_json(sim, id.Bits, out NativeBuffer json), ref json);
-
-        /// <summary>An area or thing and all that is in it, or with no id, the whole world.</summary>
-        public string StateJson(Id id = default(Id)) =>
-            TakeText(loci_state_json(sim, id.Bits, out NativeBuffer json), ref json);
-
-        /// <summary>Why an actor does what it does, in plain words.</summary>
-        public string Why(Id actor) => TakeText(loci_why(sim, actor.Bits, out NativeBuffer words), ref words);
-
-        /// <summary>What an actor remembers, as <c>loci recall --json</c> prints it.</summary>
-        public string Recall(Id actor, Recall question = default) =>
-            TakeText(loci_recall(sim, actor.Bits, ref question, out NativeBuffer json), ref json);
-
-        /// <summary>Each plot's net, tokens and cast, by name.</summary>
-        public string PlotsJson() => TakeText(loci_plots_json(sim, out NativeBuffer json), ref json);
+        /// <summary>All of a plot's event from the latest drain or skip.</summary>
+        public PlotEvent EventPlot(WorldEvent heard) => TakeReading(
+            loci_event_plot(sim, ref heard, out IntPtr plot), plot, (PlotEvent.Raw it) => new PlotEvent(it));
 
         /// <summary>Starts a journal of commands afresh.</summary>
         public void StartJournal() => Must(loci_start_journal(sim));

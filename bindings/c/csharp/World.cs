@@ -76,6 +76,16 @@ namespace GeniusLoci
             return host;
         }
 
+        /// <summary>The game's unit and axes, in which every point comes and goes.</summary>
+        public GameSpace Space
+        {
+            get
+            {
+                Native.Must(Native.loci_world_space(Handle, out GameSpace space));
+                return space;
+            }
+        }
+
         /// <summary>Its simulations run on.</summary>
         public void Dispose() => Handle.Dispose();
     }

@@ -3,7 +3,7 @@
 // - A pointer must be good for what its type and count say. Null is an error unless its function says otherwise, or
 //   its count is 0. Arguments must not overlap, and none is kept after the call. Texts are UTF-8 and end with a 0.
 // - A call that fails changes nothing in the world, and loci_last_error says why. In a batch that holds of each element.
-// - The caller frees worlds, simulations and buffers, each with its own function, once, while no other call uses it.
+// - The caller frees worlds, simulations, buffers and readings, each with its own function, once.
 // - No struct will ever change its size, nor a field its place. Start from zeroes and leave `reserved` alone.
 
 #ifndef LOCI_H
@@ -24,7 +24,7 @@
 #define LOCI_TOPIC_BIT(topic) (UINT64_C(1) << (topic))
 
 // Goes up with each addition to this interface. A program works with any library of its own version or a later one.
-#define LOCI_ABI_VERSION 2
+#define LOCI_ABI_VERSION 3
 
 // In `LociProgress.flags`: every settlement has reached the present. Until then some read as they were a moment
 // before, and events wait.
@@ -32,6 +32,12 @@
 
 // In `LociEvent.flags`: the interaction or activity is where nobody is looking.
 #define LOCI_EVENT_ATOMIC 1
+
+// In `LociRecall.flags`: only the notable events that it knows of, which is much quicker.
+#define LOCI_RECALL_NEWS 1
+
+// In `LociMotion.flags`: `facing` is set. If not, nothing turns it, so leave it as it was.
+#define LOCI_MOTION_HAS_FACING 1
 
 // In `LociOffer.flags`: it can be requested now. If not, `loci_obstacle` says why.
 #define LOCI_OFFER_POSSIBLE 1
@@ -41,6 +47,18 @@
 
 // In `LociPosition.flags`: `facing` is set.
 #define LOCI_POSITION_HAS_FACING 2
+
+// In `LociSpace.flags`: z points to the sky, as in Unreal. If not, y does.
+#define LOCI_SPACE_Z_UP 1
+
+// In `LociSpace.flags`: the axes are left-handed, as in Unity and Unreal.
+#define LOCI_SPACE_LEFT_HANDED 2
+
+// In `LociTransition.flags`: it has the tokens that it needs.
+#define LOCI_TRANSITION_ENABLED 1
+
+// In `LociPlot.flags`: nothing more can come of it.
+#define LOCI_PLOT_OVER 1
 
 // In `LociQuery.flags`: only actors, players included.
 #define LOCI_QUERY_ACTORS 1
@@ -102,6 +120,8 @@ enum LociStatus
   LOCI_STATUS_PANICKED = 9,
   // An earlier call on this simulation panicked. It can only be freed.
   LOCI_STATUS_POISONED = 10,
+  // A world or a simulation has been freed, or the pointer was never one.
+  LOCI_STATUS_BAD_HANDLE = 11,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -162,14 +182,15 @@ enum LociTopic
   // The `ticket` of `actor` has ended with no answer. `cause` is a `LociCancellation`.
   LOCI_TOPIC_CANCELLED = 21,
   // `actor` has been told of the notable event `what` by `target`, or with no `target`, has seen it.
+  // `loci_event_fact` has the rest.
   LOCI_TOPIC_HEARD = 22,
-  // A transition of the plot `what` has fired. `loci_event_json` has its name and the cast, here and below.
+  // A transition of the plot `what` has fired. `loci_event_plot` has its name and the cast, here and below.
   LOCI_TOPIC_FIRED = 23,
   // The plot `what` has cast a scene in the area `target`.
   LOCI_TOPIC_SCENE_CALLED = 24,
   // That scene has started.
   LOCI_TOPIC_SCENE_STARTED = 25,
-  // It cannot, or a transition has taken its `else`. `loci_event_json` says why.
+  // It cannot, or a transition has taken its `else`. `loci_event_plot` says why.
   LOCI_TOPIC_SCENE_FAILED = 26,
   // The plot `what` has failed, and released its cast.
   LOCI_TOPIC_PLOT_FAILED = 27,
@@ -261,6 +282,13 @@ enum LociVerb
   LOCI_VERB_JOIN = 23,
   // Has the player `subject` give up the role `what`.
   LOCI_VERB_QUIT = 24,
+  // Sets the prop `what` of `subject`, as `value_type` says: to `number`, to `text`, or to the thing `target` or none.
+  // A truth is any `number` but 0. A text is never read as a rule.
+  LOCI_VERB_SET = 25,
+  // Sets the prop `what` that `subject` has toward `target` to `number`.
+  LOCI_VERB_SET_TOWARD = 26,
+  // Makes or uses as much of the good `what` as leaves `subject` with `number`.
+  LOCI_VERB_SET_GOODS = 27,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -303,7 +331,7 @@ enum LociWithin
   LOCI_WITHIN_TILE = 1,
   // `anchor`.
   LOCI_WITHIN_ANCHOR = 2,
-  // The anchor or floor tile that is nearest to `point`. A map's x and y are the point's x and z.
+  // The anchor or floor tile that is nearest to `point`.
   LOCI_WITHIN_NEAR = 3,
 };
 #ifndef __cplusplus
@@ -355,6 +383,47 @@ typedef uint32_t LociCancellation;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What `loci_record_costs` times.
+enum LociCosting
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  LOCI_COSTING_OFF = 0,
+  // Each settlement, which is nearly free.
+  LOCI_COSTING_SETTLEMENTS = 1,
+  // Each settlement, goal, activity and specialist. It slows the simulation.
+  LOCI_COSTING_RULES = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LociCosting LociCosting;
+#else
+typedef uint32_t LociCosting;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How an actor came by an episode. Pass over any that you do not know.
+enum LociExperience
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It spent that time there.
+  LOCI_EXPERIENCE_DID = 1,
+  // It was there when a notable event happened.
+  LOCI_EXPERIENCE_SAW = 2,
+  // It was told of one.
+  LOCI_EXPERIENCE_TOLD = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LociExperience LociExperience;
+#else
+typedef uint32_t LociExperience;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A world in motion. Any thread may use it, and calls that overlap take turns.
 typedef struct LociSimulation LociSimulation;
 
@@ -382,6 +451,9 @@ typedef struct LociFile {
   size_t size;
 } LociFile;
 
+// An area or thing. It holds across saves, and after a patch is refused until `loci_carry`. 0 is none.
+typedef uint64_t LociId;
+
 // Microseconds: a span, or the time since the world's start.
 typedef int64_t LociTime;
 
@@ -394,9 +466,6 @@ typedef struct LociProgress {
   uint32_t flags;
   uint32_t reserved[3];
 } LociProgress;
-
-// An area or thing. It holds across saves, and is refused after a patch. 0 is none.
-typedef uint64_t LociId;
 
 // Which events to subscribe to, or to end a skip on. Each field that is not 0 narrows it.
 typedef struct LociFilter {
@@ -416,6 +485,7 @@ typedef struct LociTile {
   uint32_t y;
 } LociTile;
 
+// A point or a direction in the game's space.
 typedef struct LociPoint {
   double x;
   double y;
@@ -430,7 +500,7 @@ typedef struct LociPosition {
   // In an area with anchors.
   LociSymbol anchor;
   struct LociTile tile;
-  // The anchor's position, or the middle of the tile as x and z.
+  // The anchor, or the middle of the tile.
   struct LociPoint point;
   // The anchor's facing, in degrees.
   double facing;
@@ -475,6 +545,31 @@ typedef struct LociEvent {
   uint32_t reserved[7];
 } LociEvent;
 
+// The wall time that one rule or settlement has taken, summed over all threads.
+typedef struct LociCost {
+  double seconds;
+  // How many separate times it was worked on.
+  uint64_t count;
+  // A settlement has the name of its outermost area.
+  LociSymbol name;
+  uint32_t reserved;
+} LociCost;
+
+// A reading of where the time has gone. Each list has the dearest first.
+typedef struct LociCosts {
+  // The time of all settlements together, which includes that of the rules.
+  double work_seconds;
+  const struct LociCost *goals;
+  size_t goal_count;
+  const struct LociCost *activities;
+  size_t activity_count;
+  const struct LociCost *specialists;
+  size_t specialist_count;
+  const struct LociCost *settlements;
+  size_t settlement_count;
+  uint64_t reserved[4];
+} LociCosts;
+
 // Somewhere in an area, or inside a thing.
 typedef struct LociPlace {
   LociId holder;
@@ -501,8 +596,23 @@ typedef struct LociCommand {
   uint32_t radius;
   // A `LociDetail`.
   uint32_t detail;
-  uint32_t reserved[7];
+  // A `LociValueType`.
+  uint32_t value_type;
+  double number;
+  LociSymbol text;
+  uint32_t reserved[3];
 } LociCommand;
+
+// A request to the runner that has spawned something, or has been refused. The others leave no notice.
+typedef struct LociNotice {
+  // Which. They are numbered from 1, and 0 means that there is no notice.
+  uint64_t request;
+  LociId spawned;
+  // For a refusal, why. The caller frees it.
+  struct LociBuffer message;
+  LociStatus status;
+  uint32_t reserved[3];
+} LociNotice;
 
 // What became of one command.
 typedef struct LociReceipt {
@@ -523,6 +633,170 @@ typedef struct LociValue {
 // A filter that is in force. It is never 0.
 typedef uint64_t LociSubscription;
 
+// What to ask an actor. Each field that is not 0 narrows it.
+typedef struct LociRecall {
+  // What it did, saw and was told from this time on.
+  LociTime from;
+  // And before this time.
+  LociTime to;
+  // What took place in this area.
+  LociId inside;
+  // What this actor or thing had a part in, and where it was last seen.
+  LociId about;
+  uint32_t flags;
+  uint32_t reserved[7];
+} LociRecall;
+
+// Somebody's time in the same room.
+typedef struct LociMeeting {
+  LociId actor;
+  LociTime from;
+  LociTime to;
+} LociMeeting;
+
+// Who or what has a part in a notable event or a plot. A part with several has an entry for each.
+typedef struct LociPart {
+  LociId thing;
+  LociSymbol part;
+  uint32_t reserved;
+} LociPart;
+
+// A notable event, as it happened.
+typedef struct LociFact {
+  LociTime at;
+  // The smallest area that it happened in.
+  LociId area;
+  // The `doer`, and those of its `with`.
+  const struct LociPart *parts;
+  size_t part_count;
+  // Its `says`, filled in.
+  const char *says;
+  // The name of its `notable` table.
+  LociSymbol what;
+  uint32_t reserved[5];
+} LociFact;
+
+// One thing that an actor remembers.
+typedef struct LociEpisode {
+  LociTime from;
+  LociTime to;
+  // The smallest area that the actor was in.
+  LociId area;
+  // Who else was there, and when.
+  const struct LociMeeting *meetings;
+  size_t meeting_count;
+  // Who told it, who told them, and so on back to a witness.
+  const LociId *told_by;
+  size_t told_by_count;
+  // What it saw or was told, or null.
+  const struct LociFact *fact;
+  // All of that as a sentence.
+  const char *text;
+  // A `LociExperience`.
+  uint32_t how;
+  // The activity, if it was at one, or the notable event.
+  LociSymbol what;
+  uint64_t reserved[2];
+} LociEpisode;
+
+// Something that an actor does most days.
+typedef struct LociRoutine {
+  LociId area;
+  // How long it takes on an average day of late.
+  LociTime daily;
+  // The time of day that it is centred on.
+  LociTime around;
+  const char *text;
+  // The activity.
+  LociSymbol what;
+  uint32_t reserved[3];
+} LociRoutine;
+
+// What an actor thinks of another.
+typedef struct LociOpinion {
+  LociId of;
+  double number;
+} LociOpinion;
+
+// Where an actor last knew a thing to be.
+typedef struct LociLastSeen {
+  // The area or the holder. 0 if the actor has lost it, or never knew.
+  LociId holder;
+  LociTime at;
+  const char *text;
+} LociLastSeen;
+
+// A reading of an actor's answer.
+typedef struct LociRecollection {
+  // Earliest first.
+  const struct LociEpisode *episodes;
+  size_t episode_count;
+  // What older days have faded into, the longest first.
+  const struct LociRoutine *routines;
+  size_t routine_count;
+  const struct LociOpinion *opinions;
+  size_t opinion_count;
+  // For a question `about` a thing, and else null.
+  const struct LociLastSeen *last_seen;
+  // All of it, as sentences in the first person.
+  const char *text;
+  uint64_t reserved[4];
+} LociRecollection;
+
+// One event of a history.
+typedef struct LociAnnal {
+  struct LociFact fact;
+  // How many know of it.
+  uint64_t known_by;
+  // Its day, by the world's calendar if there is one.
+  const char *date;
+  // All of that as a sentence, with given names.
+  const char *text;
+} LociAnnal;
+
+// A reading of the notable events that are still known, earliest first.
+typedef struct LociHistory {
+  const struct LociAnnal *annals;
+  size_t annal_count;
+} LociHistory;
+
+// Where to draw a thing at this instant, in the game's space.
+typedef struct LociMotion {
+  // The area whose map or anchors it is on. 0 on a road whose ends have no place in the game's space.
+  LociId area;
+  // For a walker, somewhere between two tiles or anchors.
+  struct LociPoint point;
+  // In the game's units for each second of the world's time.
+  struct LociPoint velocity;
+  // The length of `velocity`.
+  double speed;
+  // In degrees about the up axis: from z toward x if y is up, and from x toward y if z is.
+  double facing;
+  uint32_t flags;
+  uint32_t reserved[5];
+} LociMotion;
+
+// A tile or an anchor that a walker has yet to reach.
+typedef struct LociWaypoint {
+  LociId area;
+  struct LociPoint point;
+  // If nothing disturbs the plan.
+  LociTime arrives;
+  uint64_t reserved;
+} LociWaypoint;
+
+// How far a traveller has got on the road from one settlement to the next.
+typedef struct LociJourney {
+  // It has no `area` if the thing is on no road.
+  struct LociPosition from;
+  struct LociPosition to;
+  LociTime departed;
+  LociTime arrives;
+  // From 0 to 1.
+  double progress;
+  uint64_t reserved;
+} LociJourney;
+
 // An interaction that a thing offers.
 typedef struct LociOffer {
   LociSymbol what;
@@ -533,6 +807,131 @@ typedef struct LociOffer {
   uint32_t flags;
   uint32_t reserved[5];
 } LociOffer;
+
+// The game's unit and axes, in which every point comes and goes.
+typedef struct LociSpace {
+  double units_per_tile;
+  uint32_t flags;
+  uint32_t reserved[5];
+} LociSpace;
+
+// How many tokens one place of a plot holds.
+typedef struct LociTokens {
+  LociSymbol place;
+  uint32_t count;
+} LociTokens;
+
+// One transition of a plot. In its lists, a place stands once for each token.
+typedef struct LociTransition {
+  // How often it has fired, and if at all, when it last did.
+  uint64_t firings;
+  LociTime last_fired;
+  // For a scene that has yet to start, where its cast is gathering, and when it must have started.
+  LociId gathering_at;
+  LociTime deadline;
+  // The places that it takes from.
+  const LociSymbol *from;
+  size_t from_count;
+  // The places that it gives to.
+  const LociSymbol *to;
+  size_t to_count;
+  // Those of its `else`.
+  const LociSymbol *otherwise;
+  size_t otherwise_count;
+  // What it waits for besides tokens, as its keys say: `after 2d`, `on theft`.
+  const LociSymbol *waits;
+  size_t wait_count;
+  LociSymbol name;
+  uint32_t flags;
+  // If it opens instances, how many may be open at once.
+  uint32_t opens;
+  uint32_t reserved[5];
+} LociTransition;
+
+// What an instance has kept from an event.
+typedef struct LociPlotValue {
+  struct LociValue value;
+  LociSymbol name;
+  uint32_t reserved;
+} LociPlotValue;
+
+// A transition that has its tokens, and in words, what keeps it from firing.
+typedef struct LociWait {
+  const char *words;
+  LociSymbol transition;
+  uint32_t reserved;
+} LociWait;
+
+// One run of a plot that has `each` or `opens`.
+typedef struct LociPlotInstance {
+  // What it runs for, if its plot has `each`.
+  LociId site;
+  // Those that a transition `opens` are numbered from 1, at each site.
+  uint64_t number;
+  // The places that hold tokens.
+  const struct LociTokens *places;
+  size_t place_count;
+  const struct LociPart *cast;
+  size_t cast_count;
+  const struct LociPlotValue *values;
+  size_t value_count;
+  const struct LociWait *waits;
+  size_t wait_count;
+  // Why it last failed. Empty if it never has.
+  const char *failure;
+  // All of that as a sentence.
+  const char *text;
+  uint64_t reserved[2];
+} LociPlotInstance;
+
+// One plot. For one with `each` or `opens`, the tokens and the cast are of all its instances together.
+typedef struct LociPlot {
+  // How many instances have ended.
+  uint64_t ended;
+  // How many events have opened none, because too many were open.
+  uint64_t turned_away;
+  // Every place, in order of name. `failed` is one of them.
+  const struct LociTokens *places;
+  size_t place_count;
+  // In order of name.
+  const struct LociTransition *transitions;
+  size_t transition_count;
+  const struct LociPart *cast;
+  size_t cast_count;
+  // Those that have not ended.
+  const struct LociPlotInstance *instances;
+  size_t instance_count;
+  // Why it last failed. Empty if it never has.
+  const char *failure;
+  LociSymbol name;
+  // The kind of its sites.
+  LociSymbol each;
+  uint32_t flags;
+  uint32_t reserved[5];
+} LociPlot;
+
+// A reading of all the plots, in order of name.
+typedef struct LociPlots {
+  const struct LociPlot *plots;
+  size_t plot_count;
+} LociPlots;
+
+// A reading of something that has happened in a plot.
+typedef struct LociPlotEvent {
+  // The `number` of its instance. A site is in the cast, as `site`.
+  uint64_t instance;
+  // The area of the scene.
+  LociId area;
+  // Who played each part at the time.
+  const struct LociPart *cast;
+  size_t cast_count;
+  // For a failure, the cause in words.
+  const char *why;
+  LociSymbol plot;
+  // The transition or scene. 0 for a failure that is no transition's, such as a death.
+  LociSymbol transition;
+  uint64_t reserved[2];
+} LociPlotEvent;
 
 // Which things to select. Each field that is not 0 narrows it. Areas are never among them.
 typedef struct LociQuery {
@@ -545,21 +944,23 @@ typedef struct LociQuery {
   struct LociPlace centre;
   // In tiles, along the route.
   double distance;
-  uint64_t reserved[2];
+  // Those for which this condition holds. It calls the thing `self`, as in `self.hunger > 50`.
+  LociSymbol matching;
+  uint32_t reserved[3];
 } LociQuery;
 
-// What to ask an actor. Each field that is not 0 narrows it.
-typedef struct LociRecall {
-  // What it did, saw and was told from this time on.
-  LociTime from;
-  // And before this time.
-  LociTime to;
-  // What took place in this area.
-  LociId inside;
-  // What this actor or thing had a part in, and where it was last seen.
-  LociId about;
-  uint64_t reserved[4];
-} LociRecall;
+// A role, such as a place in a queue, a seat or a job.
+typedef struct LociRole {
+  // The area or thing whose specialist has given it.
+  LociId site;
+  // Its seat or other slot, if any.
+  LociId slot;
+  LociSymbol role;
+  LociSymbol specialist;
+  // For a slot that takes several, which place in it.
+  uint32_t slot_number;
+  uint32_t reserved[3];
+} LociRole;
 
 // A walk or an interaction under way.
 typedef struct LociAction {
@@ -608,6 +1009,10 @@ const char *loci_last_error(void);
 // Frees a buffer that the library has filled, and zeroes it. One that is zeroed or null is left alone.
 void loci_buffer_free(struct LociBuffer *buffer);
 
+// Frees a reading, such as a `LociPlots`, and all that it points to. Until then it stays as it was read, even if its
+// simulation is freed. Its texts are never null. Null, or any pointer that is no reading, is left alone.
+void loci_reading_free(const void *reading);
+
 // The symbol of a text. That of the empty text is 0. Look those that you need up once, at the start.
 LociStatus loci_symbol(const char *utf8, LociSymbol *symbol);
 
@@ -647,7 +1052,7 @@ LociStatus loci_world_warnings(const struct LociWorld *world, struct LociBuffer 
 // The `host` data of a table such as `world`, `kind.door` or `interaction.open`, as JSON. 0 if it has none.
 LociStatus loci_world_host(const struct LociWorld *world, const char *table, LociSymbol *host);
 
-// Frees a world. Its simulations run on. Null is left alone.
+// Frees a world. Its simulations run on. Null, or one that has been freed, is left alone.
 void loci_world_free(struct LociWorld *world);
 
 // The world at its start, with nobody looking. It starts no threads until `loci_set_threads`.
@@ -667,7 +1072,8 @@ LociStatus loci_simulation_from_path(const char *path, const struct LociWorld *w
 // changes it, so it costs little. To save without stopping the game, save a copy on another thread.
 LociStatus loci_simulation_copy(const struct LociSimulation *sim, struct LociSimulation **copy);
 
-// Frees a simulation, even a poisoned one, and waits for its threads to end. Null is left alone.
+// Frees a simulation, even a poisoned one, and waits for its threads to end. Null, or one that has been freed, is
+// left alone.
 void loci_simulation_free(struct LociSimulation *sim);
 
 // A snapshot that carries the world, and resumes exactly.
@@ -679,8 +1085,12 @@ LociStatus loci_save_path(const struct LociSimulation *sim, const char *path);
 // A new handle on the world that a simulation runs.
 LociStatus loci_current_world(const struct LociSimulation *sim, struct LociWorld **world);
 
-// Goes on in a patched world. Ids go stale, so find them again by name. Subscriptions hold.
+// Goes on in a patched world. Ids go stale, until `loci_carry`. Subscriptions hold.
 LociStatus loci_change_world(struct LociSimulation *sim, const struct LociWorld *world);
+
+// Replaces each of `count` ids from before any number of patches, at loading or since, with the present id of the same
+// thing. It follows renames. One whose thing is gone becomes 0 and fails the call, and 0 stays as it is.
+LociStatus loci_carry(const struct LociSimulation *sim, LociId *ids, size_t count);
 
 // What the latest patch or load changed, a line for each kind of change. Empty if nothing did.
 LociStatus loci_migration(const struct LociSimulation *sim, struct LociBuffer *words);
@@ -725,6 +1135,59 @@ LociStatus loci_now(const struct LociSimulation *sim, LociTime *now);
 // The world's calendar and clock, such as `day 8, monday, 05:00`.
 LociStatus loci_date(const struct LociSimulation *sim, struct LociBuffer *date);
 
+// Starts measuring afresh, or stops, as a `LociCosting` says. It changes no history, and a patch ends it.
+LociStatus loci_record_costs(struct LociSimulation *sim, uint32_t costing);
+
+// What has been measured so far. Free it with `loci_reading_free`.
+LociStatus loci_costs(const struct LociSimulation *sim, const struct LociCosts **costs);
+
+// An estimate of the least time in which so many cores could have done the work, or for 0, any number of cores.
+// It needs `LOCI_COSTING_SETTLEMENTS`, and is 0 without.
+LociStatus loci_least_time_on(const struct LociSimulation *sim, uint32_t cores, double *seconds);
+
+// Moves the simulation to a thread of its own. It does requests in the order asked, so the history is the same.
+//
+// Until `loci_runner_stop`, `sim` is a view: a copy of one instant, which can be read, saved and drained of events as
+// ever. Any other call that would change it is refused.
+LociStatus loci_runner_start(struct LociSimulation *sim);
+
+// Asks for so much more world time. `request` is null, or gets the number that a `LociNotice` would have.
+LociStatus loci_runner_advance(struct LociSimulation *sim, LociTime span, uint64_t *request);
+
+// Asks for commands to be carried out after all that has been asked for so far. Each is a request, and `request` is
+// null, or gets the number of the first.
+LociStatus loci_runner_submit(struct LociSimulation *sim,
+                              const struct LociCommand *commands,
+                              size_t count,
+                              uint64_t *request);
+
+// The same for `loci_submit_text`.
+LociStatus loci_runner_submit_text(struct LociSimulation *sim, const char *line, uint64_t *request);
+
+// The same for `loci_show`.
+LociStatus loci_runner_show(struct LociSimulation *sim,
+                            LociId actor,
+                            const LociId *seen,
+                            size_t count,
+                            uint64_t *request);
+
+// How many calls' requests have yet to be done. If this grows, the simulation is not keeping up.
+LociStatus loci_runner_backlog(const struct LociSimulation *sim, size_t *backlog);
+
+// Brings the view up to the latest instant that the runner has published, with the events and notices up to then.
+// It does not wait. Call it once a frame.
+LociStatus loci_runner_refresh(struct LociSimulation *sim);
+
+// Waits for all that has been asked for, and then refreshes the view.
+LociStatus loci_runner_wait(struct LociSimulation *sim);
+
+// Takes the oldest notice, if there is one. Those that are left when the runner stops can still be taken.
+LociStatus loci_runner_notice(struct LociSimulation *sim, struct LociNotice *notice);
+
+// Waits for all that has been asked for, and ends the thread. `sim` is then the simulation itself again.
+// `loci_simulation_free` also ends it, and waits only for the call's requests that are in hand.
+LociStatus loci_runner_stop(struct LociSimulation *sim);
+
 // Carries out `count` commands now, in order. One that fails changes nothing and does not stop the others, and the
 // call returns the first failure. `receipts` is null, or has room for `count`.
 LociStatus loci_submit(struct LociSimulation *sim,
@@ -738,6 +1201,19 @@ LociStatus loci_submit_text(struct LociSimulation *sim, const char *line, LociId
 
 // Says what an actor sees from now on, in place of its own sight: these, what they hold, and what is on its own spot.
 LociStatus loci_show(struct LociSimulation *sim, LociId actor, const LociId *seen, size_t count);
+
+// Starts a journal of commands afresh. None is kept until asked for.
+LociStatus loci_start_journal(struct LociSimulation *sim);
+
+// Stops the journal, and forgets it.
+LociStatus loci_stop_journal(struct LociSimulation *sim);
+
+// Every command that has been carried out since the journal began, as a script that ends at the present.
+LociStatus loci_journal(const struct LociSimulation *sim, struct LociBuffer *script);
+
+// Carries out a script's commands from now on, and stops at the last. From where a journal began, that comes to the
+// same hash. It works on a copy, so if any line is refused the simulation is as it was.
+LociStatus loci_replay(struct LociSimulation *sim, const char *script);
 
 // Takes up to `capacity` events, in order of time. The rest wait, so call again while `count` equals `capacity`.
 LociStatus loci_drain_events(struct LociSimulation *sim, struct LociEvent *events, size_t capacity, size_t *count);
@@ -757,18 +1233,45 @@ LociStatus loci_subscribe(struct LociSimulation *sim, const struct LociFilter *f
 // Ends a subscription. The events that it has kept can still be drained.
 LociStatus loci_unsubscribe(struct LociSimulation *sim, LociSubscription subscription);
 
-// Starts a journal of commands afresh. None is kept until asked for.
-LociStatus loci_start_journal(struct LociSimulation *sim);
+// What an actor remembers. Asking changes nothing. Free it with `loci_reading_free`.
+LociStatus loci_recollect(const struct LociSimulation *sim,
+                          LociId actor,
+                          const struct LociRecall *question,
+                          const struct LociRecollection **recollection);
 
-// Stops the journal, and forgets it.
-LociStatus loci_stop_journal(struct LociSimulation *sim);
+// The same, as `loci recall --json` prints it.
+LociStatus loci_recall(const struct LociSimulation *sim,
+                       LociId actor,
+                       const struct LociRecall *question,
+                       struct LociBuffer *json);
 
-// Every command that has been carried out since the journal began, as a script that ends at the present.
-LociStatus loci_journal(const struct LociSimulation *sim, struct LociBuffer *script);
+// The history of an area or thing, or for 0 of the whole world. Free it with `loci_reading_free`.
+LociStatus loci_history(const struct LociSimulation *sim, LociId id, const struct LociHistory **history);
 
-// Carries out a script's commands from now on, and stops at the last. From where a journal began, that comes to the
-// same hash. It works on a copy, so if any line is refused the simulation is as it was.
-LociStatus loci_replay(struct LociSimulation *sim, const char *script);
+// The same, as `loci history --json` prints it.
+LociStatus loci_history_json(const struct LociSimulation *sim, LociId id, struct LociBuffer *json);
+
+// What was heard, for a `LOCI_TOPIC_HEARD` from the latest drain or skip. Free it with `loci_reading_free`.
+LociStatus loci_event_fact(const struct LociSimulation *sim,
+                           const struct LociEvent *event,
+                           const struct LociFact **fact);
+
+// Where to draw each of `count` things, or whatever holds it, at either level of detail.
+LociStatus loci_motions(const struct LociSimulation *sim, const LociId *ids, size_t count, struct LociMotion *motions);
+
+// The tiles or anchors that an actor's plan has yet to take it through, within its settlement.
+// `total` is how many there are, which may be more than fit.
+LociStatus loci_route(const struct LociSimulation *sim,
+                      LociId actor,
+                      struct LociWaypoint *waypoints,
+                      size_t capacity,
+                      size_t *total);
+
+// How far each of `count` travellers, or things that they carry, has got.
+LociStatus loci_journeys(const struct LociSimulation *sim,
+                         const LociId *ids,
+                         size_t count,
+                         struct LociJourney *journeys);
 
 // What a player, or any actor, could do to a thing. `total` is how many offers there are, which may be more than fit.
 LociStatus loci_offers(const struct LociSimulation *sim,
@@ -785,6 +1288,24 @@ LociStatus loci_obstacle(const struct LociSimulation *sim,
                          LociSymbol what,
                          struct LociBuffer *words);
 
+// What a world's `space` table states.
+LociStatus loci_world_space(const struct LociWorld *world, struct LociSpace *space);
+
+// The place at a point, for any command or query. Its `holder` is the smallest area there, of those that have an
+// `origin` or `anchors`.
+LociStatus loci_place_at(const struct LociSimulation *sim, const struct LociPoint *point, struct LociPlace *place);
+
+// Each plot's net, tokens and cast. Free it with `loci_reading_free`.
+LociStatus loci_plots(const struct LociSimulation *sim, const struct LociPlots **plots);
+
+// The same by name, as in `loci show --json`.
+LociStatus loci_plots_json(const struct LociSimulation *sim, struct LociBuffer *json);
+
+// All of a plot's event from the latest drain or skip. Free it with `loci_reading_free`.
+LociStatus loci_event_plot(const struct LociSimulation *sim,
+                           const struct LociEvent *event,
+                           const struct LociPlotEvent **plot);
+
 // The id of an area or thing, even if it has been removed or folded.
 LociStatus loci_find(const struct LociSimulation *sim, const char *name, LociId *id);
 
@@ -798,19 +1319,12 @@ LociStatus loci_select(const struct LociSimulation *sim,
                        size_t capacity,
                        size_t *total);
 
-// What an actor remembers, as `loci recall --json` prints it. Asking changes nothing.
-LociStatus loci_recall(const struct LociSimulation *sim,
-                       LociId actor,
-                       const struct LociRecall *question,
-                       struct LociBuffer *json);
-
-// Each plot's net, tokens and cast, by name, as in `loci show --json`.
-LociStatus loci_plots_json(const struct LociSimulation *sim, struct LociBuffer *json);
-
-// The notable events that are still known, of an area or thing or for 0 of the whole world, as in `loci history --json`.
-LociStatus loci_history_json(const struct LociSimulation *sim,
-                             LociId id,
-                             struct LociBuffer *json);
+// An actor's roles, in the order in which it took them. `total` is how many there are, which may be more than fit.
+LociStatus loci_roles(const struct LociSimulation *sim,
+                      LociId actor,
+                      struct LociRole *roles,
+                      size_t capacity,
+                      size_t *total);
 
 // Reads `count` areas or things. One that is not there is zeroed and fails the call, and the others are still read.
 LociStatus loci_read(const struct LociSimulation *sim, const LociId *ids, size_t count, struct LociThing *things);
@@ -833,6 +1347,10 @@ LociStatus loci_props(const struct LociSimulation *sim,
                       size_t count,
                       LociSymbol prop,
                       struct LociValue *values);
+
+// The value of an expression over full names, such as `village-1/shop/counter.coal + 1`. Reading changes nothing.
+// The type is none if it reads through `none`, or from a thing that has been removed.
+LociStatus loci_evaluate(const struct LociSimulation *sim, const char *expression, struct LociValue *value);
 
 // How much of one good each of `count` things holds.
 LociStatus loci_goods(const struct LociSimulation *sim,

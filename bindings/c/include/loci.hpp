@@ -20,6 +20,10 @@
 
 #include "loci.h"
 
+// Xlib.h makes `Status` a macro. It is put back at the end of this file.
+#pragma push_macro("Status")
+#undef Status
+
 namespace loci {
 
 using Time = std::chrono::duration<LociTime, std::micro>;
@@ -56,6 +60,9 @@ private:
     std::string message_;
 };
 
+// Its name for a program that includes Xlib.h.
+using CallStatus = Status;
+
 // A value, if the call succeeded.
 template <class T> class [[nodiscard]] Result : public Status {
 public:
@@ -69,7 +76,8 @@ private:
     T value_;
 };
 
-// A view of any contiguous container, for the length of a call. From a pointer and a count, it fits an engine's own.
+// A view of any contiguous container, for the length of a call. From a pointer and a count, it fits an engine's own,
+// or a list in a reading: `for (auto &plot : Span(plots->plots, plots->plot_count))`.
 template <class T> struct Span {
     Span() = default;
     Span(T *first, size_t count) : data(first), size(count) {}
@@ -77,6 +85,9 @@ template <class T> struct Span {
                                    std::is_convertible_v<decltype(std::data(std::declval<Container &>())), T *>>>
     Span(Container &&all) : data(std::data(all)), size(std::size(all)) {}
     Span(const std::initializer_list<std::remove_const_t<T>> &all) : Span(std::data(all), all.size()) {}
+
+    T *begin() const { return data; }
+    T *end() const { return data + size; }
 
     T *data = nullptr;
     size_t size = 0;
@@ -172,7 +183,20 @@ struct Free {
     void operator()(LociSimulation *sim) const { loci_simulation_free(sim); }
 };
 
+struct FreeReading {
+    void operator()(const void *reading) const { loci_reading_free(reading); }
+};
+
+inline LociCommand setting(LociVerb verb, LociId thing, LociSymbol what, LociValueType type, double number = 0) {
+    LociCommand made = command(verb, thing, what);
+    made.value_type = type, made.number = number;
+    return made;
+}
+
 } // namespace inner
+
+// Owns a reading, such as a `LociPlots`, and all that it points to.
+template <class T> using Reading = std::unique_ptr<const T, inner::FreeReading>;
 
 // One for each `LociVerb`.
 namespace command {
@@ -222,6 +246,28 @@ inline LociCommand join(LociId player, LociSymbol role, LociId site) {
     return inner::set(inner::command(LOCI_VERB_JOIN, player, role), &LociCommand::target, site);
 }
 inline LociCommand quit(LociId player, LociSymbol role) { return inner::command(LOCI_VERB_QUIT, player, role); }
+inline LociCommand set_truth(LociId thing, LociSymbol prop, bool truth) {
+    return inner::setting(LOCI_VERB_SET, thing, prop, LOCI_VALUE_TYPE_TRUTH, truth);
+}
+inline LociCommand set_number(LociId thing, LociSymbol prop, double number) {
+    return inner::setting(LOCI_VERB_SET, thing, prop, LOCI_VALUE_TYPE_NUMBER, number);
+}
+// A text that is not UTF-8 makes a command that is refused.
+inline LociCommand set_text(LociId thing, LociSymbol prop, Text text) {
+    LociCommand made = inner::setting(LOCI_VERB_SET, thing, prop, LOCI_VALUE_TYPE_TEXT);
+    if (loci_symbol(text.data, &made.text) != LOCI_STATUS_OK) made.text = UINT32_MAX;
+    return made;
+}
+inline LociCommand set_thing(LociId thing, LociSymbol prop, LociId other) {
+    return inner::set(inner::setting(LOCI_VERB_SET, thing, prop, LOCI_VALUE_TYPE_THING), &LociCommand::target, other);
+}
+inline LociCommand set_toward(LociId thing, LociSymbol prop, LociId other, double number) {
+    LociCommand made = inner::setting(LOCI_VERB_SET_TOWARD, thing, prop, LOCI_VALUE_TYPE_NUMBER, number);
+    return inner::set(made, &LociCommand::target, other);
+}
+inline LociCommand set_goods(LociId thing, LociSymbol good, uint64_t amount) {
+    return inner::setting(LOCI_VERB_SET_GOODS, thing, good, LOCI_VALUE_TYPE_NUMBER, static_cast<double>(amount));
+}
 } // namespace command
 
 // Owns a `LociWorld`. One that is empty or moved from fails every call.
@@ -251,10 +297,65 @@ public:
         return inner::ask<World, LociWorld *>(loci_world_with_pack_file, get(), &pack);
     }
     Result<std::string> warnings() const { return inner::ask_text(loci_world_warnings, get()); }
+    Result<LociSpace> space() const { return inner::ask<LociSpace>(loci_world_space, get()); }
     Result<LociSymbol> host(Text table) const { return inner::ask<LociSymbol>(loci_world_host, get(), table.data); }
 
 private:
     std::unique_ptr<LociWorld, inner::Free> raw_;
+};
+
+// Has a simulation on a thread of its own, until it is stopped or destroyed. The `Simulation` is its view meanwhile.
+// Each request returns its number, which a `Notice` may give. It fails every call once its simulation is freed.
+class Runner {
+public:
+    // What a request has spawned, or why it was refused.
+    struct Notice {
+        uint64_t request;
+        LociId spawned;
+        LociStatus status;
+        std::string message;
+    };
+
+    explicit Runner(LociSimulation *running = nullptr) : raw_(running) {}
+
+    Result<uint64_t> advance(Time span) { return inner::ask<uint64_t>(loci_runner_advance, get(), span.count()); }
+    Result<uint64_t> submit(const LociCommand &command) { return submit_all({&command, 1}); }
+    Result<uint64_t> submit(Text line) { return inner::ask<uint64_t>(loci_runner_submit_text, get(), line.data); }
+    Result<uint64_t> submit_all(Span<const LociCommand> commands) {
+        return inner::ask<uint64_t>(loci_runner_submit, get(), commands.data, commands.size);
+    }
+    Result<uint64_t> show(LociId actor, Span<const LociId> seen) {
+        return inner::ask<uint64_t>(loci_runner_show, get(), actor, seen.data, seen.size);
+    }
+    Result<size_t> backlog() const { return inner::ask<size_t>(loci_runner_backlog, get()); }
+    Status refresh() { return Status(loci_runner_refresh(get())); }
+    Status wait() { return Status(loci_runner_wait(get())); }
+    // Takes notices until none is left. It works after `stop` too.
+    template <class Hear> Status each_notice(Hear &&hear) {
+        for (LociNotice notice;;) {
+            Status status(loci_runner_notice(get(), &notice));
+            if (notice.request == 0) return status;
+            Buffer message(notice.message);
+            hear(Notice{notice.request, notice.spawned, notice.status, {message.data(), message.size()}});
+        }
+    }
+    Status stop() {
+        const bool was_running = std::exchange(raw_.get_deleter().is_running, false);
+        return Status(was_running ? loci_runner_stop(get()) : LOCI_STATUS_OK);
+    }
+
+private:
+    struct Stop {
+        Stop() : is_running(true) {}
+        void operator()(LociSimulation *sim) const {
+            if (is_running) loci_runner_stop(sim);
+        }
+        bool is_running;
+    };
+
+    LociSimulation *get() const { return raw_.get(); }
+
+    std::unique_ptr<LociSimulation, Stop> raw_;
 };
 
 // Owns a `LociSimulation`. One that is empty or moved from fails every call.
@@ -280,11 +381,24 @@ public:
     Status save(Text path) const { return Status(loci_save_path(get(), path.data)); }
     Result<World> world() const { return inner::ask<World, LociWorld *>(loci_current_world, get()); }
     Status change_world(const World &patched) { return Status(loci_change_world(get(), patched.get())); }
+    Result<LociId> carry(LociId id) const {
+        Status status(loci_carry(get(), &id, 1));
+        return {std::move(status), id};
+    }
+    Status carry_all(Span<LociId> ids) const { return Status(loci_carry(get(), ids.data, ids.size)); }
     Result<std::string> migration() const { return inner::ask_text(loci_migration, get()); }
     Result<std::string> migration_json() const { return inner::ask_text(loci_migration_json, get()); }
     Result<uint64_t> hash() const { return inner::ask<uint64_t>(loci_hash, get()); }
     Status set_threads(uint32_t count) { return Status(loci_set_threads(get(), count)); }
     Result<uint32_t> threads() const { return inner::ask<uint32_t>(loci_threads, get()); }
+    Result<Runner> start_runner() {
+        Status status(loci_runner_start(get()));
+        Runner runner(status ? get() : nullptr);
+        return {std::move(status), std::move(runner)};
+    }
+    Status record_costs(LociCosting costing) { return Status(loci_record_costs(get(), costing)); }
+    Result<Reading<LociCosts>> costs() const { return reading<LociCosts>(loci_costs); }
+    Result<double> least_time_on(uint32_t cores) const { return inner::ask<double>(loci_least_time_on, get(), cores); }
 
     Status advance(Time span) { return Status(loci_advance(get(), span.count())); }
     Result<LociProgress> advance_within(Time span, Time budget) {
@@ -337,6 +451,12 @@ public:
     Result<LociValue> event_value(const LociEvent &event, LociSymbol name) const {
         return inner::ask<LociValue>(loci_event_value, get(), &event, name);
     }
+    Result<Reading<LociFact>> event_fact(const LociEvent &event) const {
+        return reading<LociFact>(loci_event_fact, &event);
+    }
+    Result<Reading<LociPlotEvent>> event_plot(const LociEvent &event) const {
+        return reading<LociPlotEvent>(loci_event_plot, &event);
+    }
 
     Result<LociId> find(Text name) const { return inner::ask<LociId>(loci_find, get(), name.data); }
     Status find(Span<const char *const> names, std::vector<LociId> &ids) const {
@@ -348,6 +468,24 @@ public:
     Result<LociThing> read(LociId id) const { return inner::ask<LociThing>(loci_read, get(), &id, size_t{1}); }
     Status read(Ids ids, std::vector<LociThing> &things) const {
         return Status(loci_read(get(), ids.data, ids.size, inner::room_for(things, ids.size)));
+    }
+    Result<LociMotion> motion(LociId id) const { return inner::ask<LociMotion>(loci_motions, get(), &id, size_t{1}); }
+    Status motions(Ids ids, std::vector<LociMotion> &all) const {
+        return Status(loci_motions(get(), ids.data, ids.size, inner::room_for(all, ids.size)));
+    }
+    Status route(LociId actor, std::vector<LociWaypoint> &all) const {
+        return inner::fill(all, loci_route, get(), actor);
+    }
+    Result<LociJourney> journey(LociId id) const {
+        return inner::ask<LociJourney>(loci_journeys, get(), &id, size_t{1});
+    }
+    Status journeys(Ids ids, std::vector<LociJourney> &all) const {
+        return Status(loci_journeys(get(), ids.data, ids.size, inner::room_for(all, ids.size)));
+    }
+    Status roles(LociId actor, std::vector<LociRole> &all) const { return inner::fill(all, loci_roles, get(), actor); }
+    Result<LociPlace> place_at(LociPoint point) const { return inner::ask<LociPlace>(loci_place_at, get(), &point); }
+    Result<LociValue> evaluate(Text expression) const {
+        return inner::ask<LociValue>(loci_evaluate, get(), expression.data);
     }
     Result<LociValue> prop(LociId id, LociSymbol name) const {
         return inner::ask<LociValue>(loci_props, get(), &id, size_t{1}, name);
@@ -378,6 +516,11 @@ public:
     Result<std::string> recall(LociId actor, const LociRecall &question = {}) const {
         return inner::ask_text(loci_recall, get(), actor, &question);
     }
+    Result<Reading<LociRecollection>> recollect(LociId actor, const LociRecall &question = {}) const {
+        return reading<LociRecollection>(loci_recollect, actor, &question);
+    }
+    Result<Reading<LociHistory>> history(LociId id = 0) const { return reading<LociHistory>(loci_history, id); }
+    Result<Reading<LociPlots>> plots() const { return reading<LociPlots>(loci_plots); }
     Result<std::string> plots_json() const { return inner::ask_text(loci_plots_json, get()); }
 
     Status start_journal() { return Status(loci_start_journal(get())); }
@@ -386,9 +529,16 @@ public:
     Status replay(Text script) { return Status(loci_replay(get(), script.data)); }
 
 private:
+    template <class T, class Function, class... Arguments>
+    Result<Reading<T>> reading(Function function, Arguments... arguments) const {
+        return inner::ask<Reading<T>, const T *>(function, get(), arguments...);
+    }
+
     std::unique_ptr<LociSimulation, inner::Free> raw_;
 };
 
 } // namespace loci
+
+#pragma pop_macro("Status")
 
 #endif // LOCI_HPP

@@ -1,25 +1,12 @@
-// The wrapper's calls that the sample leaves out. It prints each struct's size, to match those from calls.c.
+// The wrapper's calls that the sample leaves out.
 
 using System;
 using System.Collections.Generic;
-using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using GeniusLoci;
+using static Checks;
 
 static class Calls
 {
-    static void Check(bool holds, [CallerLineNumber] int line = 0)
-    {
-        if (!holds) throw new Exception($"Calls.cs:{line}: not so");
-    }
-
-    static Status Refusal(Action call)
-    {
-        try { call(); }
-        catch (LociException error) { return error.Status; }
-        return Status.Ok;
-    }
-
     static void BadInput(World inn, Simulation sim)
     {
         ulong before = sim.Hash();
@@ -103,7 +90,7 @@ static class Calls
         using (Simulation resumed = Simulation.FromBytes(saving.Result)) Check(resumed.Hash() == then);
     }
 
-    static void Main()
+    static void Main(string[] arguments)
     {
         using (World inn = World.BuiltIn("inn"))
         {
@@ -113,12 +100,6 @@ static class Calls
         }
         FromFiles();
         Stories();
-        Type[] structs =
-        {
-            typeof(Command), typeof(Filter), typeof(Intent), typeof(Offer), typeof(Place), typeof(Position),
-            typeof(Progress), typeof(Query), typeof(Recall), typeof(Receipt), typeof(Thing), typeof(ThingAction),
-            typeof(Value), typeof(WorldEvent),
-        };
-        foreach (Type type in structs) Console.WriteLine($"{type.Name} {Marshal.SizeOf(type)}");
+        Fair.Run(arguments[0]);
     }
 }

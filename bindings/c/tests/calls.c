@@ -1,65 +1,8 @@
-// The calls that the sample leaves out, and bad input. It prints each struct's size, for Calls.cs to match.
+// The calls that the sample leaves out, and bad input, in the inn.
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "loci.h"
-
-#define CHECK(condition) check(condition, #condition, __LINE__)
-#define OK(call) CHECK((call) == LOCI_STATUS_OK)
-// The call fails with this status, says why, and leaves the world as it was.
-#define REFUSED(call, status, words)                                                                                   \
-    do {                                                                                                               \
-        uint64_t before = hash();                                                                                      \
-        CHECK((call) == LOCI_STATUS_##status);                                                                         \
-        CHECK(strstr(loci_last_error(), words) != NULL);                                                               \
-        CHECK(hash() == before);                                                                                       \
-    } while (0)
-#define SIZE(name, type) printf("%s %zu\n", name, sizeof(type))
+#include "check.h"
 
 static LociWorld *inn;
-static LociSimulation *sim;
-
-static void check(int holds, const char *condition, int line) {
-    if (holds) return;
-    fprintf(stderr, "calls.c:%d: not so: %s\nthe last error was: %s\n", line, condition, loci_last_error());
-    exit(EXIT_FAILURE);
-}
-
-static uint64_t hash(void) {
-    uint64_t answer;
-    OK(loci_hash(sim, &answer));
-    return answer;
-}
-
-static LociId find(const char *name) {
-    LociId id;
-    OK(loci_find(sim, name, &id));
-    return id;
-}
-
-static LociSymbol symbol(const char *text) {
-    LociSymbol found;
-    OK(loci_symbol(text, &found));
-    return found;
-}
-
-static LociThing thing(const char *name) {
-    LociId id = find(name);
-    LociThing answer;
-    OK(loci_read(sim, &id, 1, &answer));
-    return answer;
-}
-
-static LociStatus submit(LociCommand command) { return loci_submit(sim, &command, 1, NULL); }
-
-static int freed_has(LociBuffer *buffer, const char *words) {
-    int has = strstr(buffer->data, words) != NULL;
-    loci_buffer_free(buffer);
-    return has;
-}
 
 static void null_pointers(void) {
     LociTime now;
@@ -73,6 +16,27 @@ static void null_pointers(void) {
     loci_simulation_free(NULL);
     loci_world_free(NULL);
     loci_buffer_free(NULL);
+}
+
+static void freed_and_mistaken_handles(void) {
+    LociSimulation *freed, *later;
+    LociWorld *world;
+    LociTime now;
+    OK(loci_simulation_copy(sim, &freed));
+    OK(loci_current_world(sim, &world));
+    loci_simulation_free(freed);
+    loci_world_free(world);
+    OK(loci_simulation_copy(sim, &later));
+    REFUSED(loci_advance(freed, LOCI_SECOND), BAD_HANDLE, "`sim` has been freed");
+    REFUSED(loci_change_world(sim, world), BAD_HANDLE, "`world` has been freed");
+    REFUSED(loci_now((LociSimulation *)inn, &now), BAD_HANDLE, "no such handle");
+    loci_simulation_free(freed);
+    loci_world_free(world);
+    loci_world_free((LociWorld *)later);
+    OK(loci_now(later, &now));
+    loci_simulation_free(later);
+    REFUSED(loci_world_from_path("no/such/world", NULL, 0, &world), MISTAKES, "no such file");
+    REFUSED(loci_simulation_new(world, 1, &later), NULL_POINTER, "`world` is null");
 }
 
 static void bad_numbers_and_texts(void) {
@@ -257,6 +221,7 @@ int main(void) {
         null_pointers, bad_numbers_and_texts, a_finished_ticket, a_batch_goes_on_past_a_failure, bad_snapshots,
         a_patch_reports_itself_and_makes_ids_stale, a_world_with_a_mistake, budgets_and_threads_change_no_history,
         reading, events_come_only_while_subscribed, a_player_takes_part, a_copy_saves_its_own_instant,
+        freed_and_mistaken_handles,
     };
     OK(loci_world_built_in("inn", NULL, 0, &inn));
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
@@ -266,11 +231,5 @@ int main(void) {
         loci_simulation_free(sim);
     }
     loci_world_free(inn);
-
-    SIZE("Command", LociCommand), SIZE("Filter", LociFilter), SIZE("Intent", LociIntent), SIZE("Offer", LociOffer);
-    SIZE("Place", LociPlace), SIZE("Position", LociPosition), SIZE("Progress", LociProgress), SIZE("Query", LociQuery);
-    SIZE("Recall", LociRecall);
-    SIZE("Receipt", LociReceipt), SIZE("Thing", LociThing), SIZE("ThingAction", LociAction), SIZE("Value", LociValue);
-    SIZE("WorldEvent", LociEvent);
     return EXIT_SUCCESS;
 }

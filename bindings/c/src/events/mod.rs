@@ -1,0 +1,4 @@
+//! What the game hears.
+
+pub mod event;
+pub mod filter;
