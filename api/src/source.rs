@@ -10,13 +10,15 @@ use serde::de::DeserializeOwned;
 
 use crate::measure::bake::bake;
 use crate::world::specialist::prototype;
-use crate::{Error, Motivation, Primitive, Sensor, Specialist, World};
+use crate::{Error, Motivation, Primitive, Sensor, Specialist, World, WorldFiles};
 
 #[derive(Clone, Debug)]
 enum Origin {
     Path(PathBuf),
     BuiltIn(String),
     Files(Vec<(String, String)>),
+    /// With the names of those that loading starts from.
+    Rooted(Vec<(String, String)>, Vec<String>),
 }
 
 /// Where a world comes from, and what to override in it.
@@ -33,6 +35,13 @@ pub struct Source {
     origin: Origin,
     settings: Vec<String>,
     extensions: Extensions,
+}
+
+/// For a world that has been sent from elsewhere, so that more can be set in it.
+impl From<WorldFiles> for Source {
+    fn from(WorldFiles { files, roots, settings }: WorldFiles) -> Self {
+        Self { settings, ..Self::of(Origin::Rooted(files, roots)) }
+    }
 }
 
 impl Source {
@@ -132,6 +141,7 @@ impl Source {
         let store = match self.origin {
             Origin::Path(path) => FileStore::open(&path),
             Origin::Files(files) => Ok(FileStore::from_files(files)),
+            Origin::Rooted(files, roots) => Ok(FileStore::from_files(files).with_roots(roots)),
             Origin::BuiltIn(name) => FileStore::built_in(&name).ok_or_else(|| {
                 let help = loci_rules::spelling::suggest(&name, loci_worlds::built_in_names());
                 vec![Problem::in_file(&name, "there is no such built-in world".into(), help)]

@@ -4,6 +4,7 @@
 
 mod batch;
 mod errors;
+mod motion;
 mod simulation;
 mod world;
 

@@ -11,8 +11,8 @@ use pyo3::prelude::*;
 use serde_json::Value;
 
 use crate::errors::{LociError, exception};
-use crate::json;
 use crate::world::World;
+use crate::{json, motion};
 
 /// An advance comes back for the GIL about this often, to see if Ctrl-C has been pressed.
 const SLICE_WALL_TIME: Duration = Duration::from_millis(200);
@@ -155,6 +155,28 @@ impl Simulation {
             };
             simulation.select(&query)?.into_iter().map(sighting).collect()
         })
+    }
+
+    fn motion(&self, py: Python, thing: &str) -> PyResult<Option<motion::Motion>> {
+        self.with(py, |simulation| motion::motion(simulation, thing))
+    }
+
+    fn route(&self, py: Python, actor: &str) -> PyResult<Vec<motion::Waypoint>> {
+        self.with(py, |simulation| motion::route(simulation, actor))
+    }
+
+    fn journey(&self, py: Python, thing: &str) -> PyResult<Option<motion::Journey>> {
+        self.with(py, |simulation| motion::journey(simulation, thing))
+    }
+
+    fn roles(&self, py: Python, actor: &str) -> PyResult<Vec<(String, String, Option<String>)>> {
+        self.with(py, |simulation| {
+            Ok(simulation.thing(actor)?.roles().into_iter().map(|it| (it.role, it.specialist, it.slot)).collect())
+        })
+    }
+
+    fn area_at(&self, py: Python, point: [f64; 3]) -> PyResult<String> {
+        self.with(py, |simulation| Ok(simulation.thing(simulation.place_at(point)?.holder())?.name()))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use genius_loci::Source;
+use genius_loci::{Handedness, Source, Up, WorldFiles};
 use pyo3::prelude::*;
 
 use crate::errors::{MistakeFields, exception, fields};
-use crate::json;
+use crate::{json, value_error};
 
 #[pyclass(frozen, module = "genius_loci._native")]
 pub struct World {
@@ -34,6 +34,24 @@ impl World {
     #[staticmethod]
     fn from_text(py: Python, text: &str, settings: Vec<String>) -> PyResult<Self> {
         Self::load(py, Source::text(text), settings)
+    }
+
+    #[staticmethod]
+    fn unpack(py: Python, parcel: &str) -> PyResult<Self> {
+        let mut files: WorldFiles = serde_json::from_str(parcel).map_err(value_error)?;
+        let settings = std::mem::take(&mut files.settings);
+        Self::load(py, files.into(), settings)
+    }
+
+    /// All that it was loaded from, for a machine that shares no disk.
+    fn pack(&self) -> String {
+        json(&self.loaded.files())
+    }
+
+    fn space(&self) -> (f64, &'static str, &'static str) {
+        let space = self.loaded.space();
+        let hand = if space.handedness == Handedness::Left { "left" } else { "right" };
+        (space.units_per_tile, if space.up == Up::Z { "z" } else { "y" }, hand)
     }
 
     fn name(&self) -> &str {

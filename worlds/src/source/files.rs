@@ -73,6 +73,11 @@ impl FileStore {
         Self { roots: roots_among(in_memory.keys().cloned()), in_memory, ..Self::default() }
     }
 
+    /// Starts from these files, whatever they are called.
+    pub fn with_roots(self, roots: Vec<String>) -> Self {
+        Self { roots, ..self }
+    }
+
     pub fn from_sources(sources: &Sources) -> Self {
         let (roots, in_memory) = (sources.roots.clone(), sources.files.iter().cloned().collect());
         Self { roots, in_memory, was_loaded: true, ..Self::default() }.with_old_settings()

@@ -14,8 +14,9 @@
 from . import _native
 from ._batch import Batch
 from ._errors import BatchError, CommandError, FailedRunsWarning, LociError, Mistake, SnapshotError, WorldError
+from ._readings import Actor, Journey, Motion, Role, Space, Waypoint
 from ._results import Results
-from ._simulation import Actor, Simulation
+from ._simulation import Simulation
 from ._world import World
 
 __version__ = _native.VERSION
@@ -26,11 +27,16 @@ __all__ = [
     "BatchError",
     "CommandError",
     "FailedRunsWarning",
+    "Journey",
     "LociError",
     "Mistake",
+    "Motion",
     "Results",
+    "Role",
     "Simulation",
     "SnapshotError",
+    "Space",
+    "Waypoint",
     "World",
     "WorldError",
 ]

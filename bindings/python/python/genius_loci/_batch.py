@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from . import _native
 from ._errors import FailedRunsWarning
@@ -20,7 +20,7 @@ Progress: TypeAlias = Callable[[int, int], object]
 class Batch:
     """Seeds crossed with values for a world's keys. The arguments are the flags of `loci batch`; `span` is `--for`.
 
-    Every combination is loaded and checked here, before anything runs.
+    Every combination is loaded and checked here, before anything runs. A pickle carries the world and the script.
     """
 
     def __init__(
@@ -55,6 +55,12 @@ class Batch:
     def __len__(self) -> int:
         """How many runs it has."""
         return self._native.runs()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_native": self._native.pack()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _native=_native.Batch.unpack(state["_native"]))
 
     def run(
         self, out: FilePath, *, threads: int | None = None, part: str = "1/1", progress: Progress | None = None

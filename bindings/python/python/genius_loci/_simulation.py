@@ -4,23 +4,14 @@ import json
 import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import pandas as pd
 
 from . import _native
+from ._readings import Actor, Journey, Motion, Point, Role, Waypoint
 from ._values import DAY_MS, Duration, FilePath, millis, named
 from ._world import World, loaded
-
-
-class Actor(NamedTuple):
-    """Where an actor is and what it does. On a road it has no `area` or `point`."""
-
-    name: str
-    area: str | None
-    point: tuple[float, float, float] | None
-    activity: str | None
-    interaction: str | None
 
 
 class Simulation:
@@ -122,6 +113,28 @@ class Simulation:
     def actors(self, inside: str | None = None) -> list[Actor]:
         """All actors, or those in an area. It makes no data frame, and so is quick enough to draw by."""
         return list(map(Actor._make, self._native.actors(inside)))
+
+    def motion(self, thing: str) -> Motion | None:
+        """Where to draw a thing, between tiles if it walks. `None` on a road whose ends have no origins."""
+        fields = self._native.motion(thing)
+        return None if fields is None else Motion(*fields)
+
+    def route(self, actor: str) -> list[Waypoint]:
+        """The tiles or anchors that an actor's plan has yet to take it through, within its settlement."""
+        return list(map(Waypoint._make, self._native.route(actor)))
+
+    def journey(self, thing: str) -> Journey | None:
+        """How far a traveller, or what it carries, has got. `None` if it is on no road."""
+        fields = self._native.journey(thing)
+        return None if fields is None else Journey(*fields)
+
+    def roles(self, actor: str) -> list[Role]:
+        """An actor's roles, in the order in which it took them."""
+        return list(map(Role._make, self._native.roles(actor)))
+
+    def area_at(self, point: Point) -> str:
+        """The smallest area at a point, or else the nearest, of those that have an `origin` or `anchors`."""
+        return self._native.area_at(point)
 
     def summary(self) -> dict[str, Any]:
         """The totals of `loci run --json`."""

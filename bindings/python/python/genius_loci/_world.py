@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 from . import _native
 from ._errors import Mistake
+from ._readings import Space
 from ._values import FilePath, settings
 
 
 class World:
-    """A checked world. It never changes, and any number of simulations can share it."""
+    """A checked world. It never changes, and any number of simulations can share it. A pickle carries its files."""
 
     def __init__(self, path: FilePath, *, set: Mapping[str, object] | None = None) -> None:
         """Loads a file, a folder, or a built-in world such as `valley`. `set` overrides keys, as `--set` does."""
@@ -34,9 +35,20 @@ class World:
         return dict(json.loads(self._native.counts()))
 
     @property
+    def space(self) -> Space:
+        """The game's unit and axes, as its `space` table states them."""
+        return Space(*self._native.space())
+
+    @property
     def warnings(self) -> list[Mistake]:
         """What is allowed, but unlikely to be meant."""
         return [Mistake(*fields) for fields in self._native.warnings()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_native": self._native.pack()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _native=_native.World.unpack(state["_native"]))
 
     def __repr__(self) -> str:
         return f"<World {self.name!r}>"
