@@ -4,11 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
+use bevy_math::Vec3;
 use bevy_transform::components::{GlobalTransform, Transform};
-use genius_loci::{Id, Position, Query as Selection, Thing};
+use genius_loci::{Id, Query as Selection, Thing};
 
 use crate::components::keep;
-use crate::{ActionProgress, Activity, Actor, ActorAction, ActorPosition, AreaFrames, HostData, Loci, Player};
+use crate::frames::Pose;
+use crate::{
+    ActionProgress, Activity, Actor, ActorAction, ActorJourney, ActorMotion, ActorPosition, ActorRoles, AreaFrames,
+    HostData, Loci, Player,
+};
 
 /// Finds an actor's entity from its name, which is how events speak of it.
 #[derive(Resource, Debug, Default)]
@@ -28,8 +33,8 @@ pub(crate) struct Body {
     pub name: String,
     /// As the simulation last had it. A `Driven` that disagrees is the game's wish.
     pub driven: bool,
-    /// Its transform shows its position.
-    placed: bool,
+    /// What the plugin last gave its transform. `None` while the game moves it.
+    shown: Option<Pose>,
 }
 
 impl Actors {
@@ -44,15 +49,18 @@ impl Actors {
         }
     }
 
-    /// A patch changes every id, and no name.
+    /// A patch changes every id, and may change a name. Returns the bodies of those who are gone.
     fn renumber(&mut self, loci: &Loci) -> Vec<Body> {
         let stale: Vec<_> = self.bodies.extract_if(.., |&id, _| loci.thing(id).is_err()).collect();
+        stale.iter().for_each(|(_, body)| _ = self.entities.remove(&body.name));
         let mut gone = Vec::new();
-        for (_, body) in stale {
-            match loci.thing(&body.name) {
-                Ok(thing) => _ = self.bodies.insert(thing.id(), body),
-                Err(_) => gone.push(body),
-            }
+        for (id, body) in stale {
+            let Ok(thing) = loci.carry(id).and_then(|id| loci.thing(id)) else {
+                gone.push(body);
+                continue;
+            };
+            self.entities.insert(thing.name(), body.entity);
+            self.bodies.insert(thing.id(), Body { name: thing.name(), ..body });
         }
         gone
     }
@@ -95,16 +103,18 @@ pub(crate) fn keep_roll(
     // A driven body whose entity has been despawned is first handed back.
     let has_left =
         |id: &Id, body: &mut Body| wanted.binary_search(id).is_err() || !living.contains(body.entity) && !body.driven;
-    gone.extend(actors.bodies.extract_if(.., has_left).map(|(_, body)| body));
-    for body in gone {
+    for (_, body) in actors.bodies.extract_if(.., has_left) {
         actors.entities.remove(&body.name);
+        gone.push(body);
+    }
+    for body in gone {
         commands.entity(body.entity).try_despawn();
     }
     for thing in wanted.into_iter().flat_map(|id| loci.thing(id)) {
         actors.bodies.entry(thing.id()).or_insert_with(|| {
             let (name, entity) = (thing.name(), commands.spawn_empty().id());
             actors.entities.insert(name.clone(), entity);
-            Body { entity, name, driven: false, placed: false }
+            Body { entity, name, driven: false, shown: None }
         });
     }
 }
@@ -115,6 +125,9 @@ pub(crate) struct Mirrored {
     actor: Option<&'static mut Actor>,
     player: Option<&'static mut Player>,
     position: Option<&'static mut ActorPosition>,
+    motion: Option<&'static mut ActorMotion>,
+    journey: Option<&'static mut ActorJourney>,
+    roles: Option<&'static mut ActorRoles>,
     action: Option<&'static mut ActorAction>,
     progress: Option<&'static mut ActionProgress>,
     activity: Option<&'static mut Activity>,
@@ -133,19 +146,26 @@ pub(crate) fn mirror(
         let (Ok(thing), Ok(mut held)) = (loci.thing(id), entities.get_mut(body.entity)) else { continue };
         let entity = &mut commands.entity(body.entity);
 
-        let (position, action) = (thing.position(), thing.action());
-        let has_moved = keep(entity, held.position, position.clone().map(ActorPosition)) || frames.is_changed();
-        match (held.transform, position) {
-            (None, position) if held.actor.is_none() => {
-                let transform = position.map(|at| stand(Transform::IDENTITY, &at, &frames)).unwrap_or_default();
+        let (action, pose) = (thing.action(), frames.pose(&loci, thing));
+        let own_pose = pose.filter(|_| !is_the_games(thing));
+        match (held.transform, own_pose) {
+            (None, _) if held.actor.is_none() => {
+                let transform = pose.map(|pose| pose.applied_to(Transform::IDENTITY)).unwrap_or_default();
                 entity.try_insert((transform, GlobalTransform::from(transform)));
+                #[cfg(feature = "visibility")]
+                entity.try_insert(bevy_camera::visibility::Visibility::default());
             }
-            (Some(mut transform), Some(at)) if !is_the_games(thing) && (has_moved || !body.placed) => {
-                transform.set_if_neq(stand(*transform, &at, &frames));
+            (Some(mut transform), Some(pose)) if own_pose != body.shown => {
+                transform.set_if_neq(pose.applied_to(*transform));
             }
             _ => {}
         }
-        body.placed = !is_the_games(thing);
+        body.shown = own_pose;
+        let velocity = own_pose.map(|pose| pose.velocity).filter(|&velocity| velocity != Vec3::ZERO);
+        keep(entity, held.motion, velocity.map(|velocity| ActorMotion { velocity, speed: velocity.length() }));
+        keep(entity, held.position, thing.position().map(ActorPosition));
+        keep(entity, held.journey, thing.journey().map(ActorJourney));
+        keep(entity, held.roles, Some(thing.roles()).filter(|roles| !roles.is_empty()).map(ActorRoles));
 
         let progress = action.as_ref().map(|action| ActionProgress(action.progress as f32));
         if let (Some(action), Some(before), Some(now)) = (&mut held.action, &held.progress, progress)
@@ -162,13 +182,13 @@ pub(crate) fn mirror(
         // `Actor` comes last, so that whoever observes its arrival finds the rest.
         match held.actor {
             None => _ = entity.try_insert((Name::new(body.name.clone()), Actor::of(thing))),
-            Some(mut actor) if (actor.id(), actor.kind()) != (id, thing.kind()) => *actor = Actor::of(thing),
+            Some(mut actor) if (actor.id(), actor.kind()) != (id, thing.kind()) => {
+                if actor.name() != body.name {
+                    entity.try_insert(Name::new(body.name.clone()));
+                }
+                *actor = Actor::of(thing);
+            }
             Some(_) => {}
         }
     }
-}
-
-fn stand(transform: Transform, at: &Position, frames: &AreaFrames) -> Transform {
-    let rotation = frames.rotation(at).unwrap_or(transform.rotation);
-    Transform { translation: frames.translation(at), rotation, ..transform }
 }

@@ -5,9 +5,11 @@ use std::ops::Deref;
 
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use genius_loci::{Action, Id, Position, Ref as ThingRef, Thing};
+use bevy_math::Vec3;
+use genius_loci::{Action, Id, Journey, Position, Ref as ThingRef, RoleHeld, Thing};
 
-/// An actor that is in a detailed area, driven, or a player. The entity also has its `Name` and a `Transform`.
+/// An actor that is in a detailed area, driven, or a player. The entity also has its `Name`, a `Transform` and a
+/// `Visibility`.
 ///
 /// A reference to it names the actor in any command.
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
@@ -27,7 +29,7 @@ impl Actor {
         self.id
     }
 
-    /// Its full name, which outlasts patches and loads.
+    /// Its full name, which outlasts loads, and any patch that does not rename it.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -53,6 +55,24 @@ pub struct Player;
 /// Where the simulation has the actor. Absent on a road between settlements.
 #[derive(Component, Clone, Debug, PartialEq)]
 pub struct ActorPosition(pub(crate) Position);
+
+/// How a walker moves in the scene. Absent while it stands still, and while the game moves it.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ActorMotion {
+    /// For each second of the world's time.
+    pub velocity: Vec3,
+    /// The length of `velocity`.
+    pub speed: f32,
+}
+
+/// How far a player or a driven body has got on a road between settlements.
+#[derive(Component, Clone, Debug, PartialEq)]
+pub struct ActorJourney(pub(crate) Journey);
+
+/// The roles that the actor holds, in the order in which it took them.
+#[derive(Component, Clone, Debug, PartialEq)]
+pub struct ActorRoles(pub(crate) Vec<RoleHeld>);
 
 /// The walk or interaction that the actor is in the middle of. It also counts as changed when the same one starts over.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -98,18 +118,18 @@ macro_rules! reads_as {
     )*};
 }
 
-reads_as!(ActorPosition: Position, ActionProgress: f32, Activity: str, HostData: str);
+reads_as!(ActorPosition: Position, ActorJourney: Journey, ActorRoles: [RoleHeld]);
+reads_as!(ActionProgress: f32, Activity: str, HostData: str);
 
-/// Makes an entity's component what it should be, without waking change detection for nothing. True if it differed.
-pub(crate) fn keep<T>(entity: &mut EntityCommands, held: Option<Mut<T>>, wanted: Option<T>) -> bool
+/// Makes an entity's component what it should be, without waking change detection for nothing.
+pub(crate) fn keep<T>(entity: &mut EntityCommands, held: Option<Mut<T>>, wanted: Option<T>)
 where
     T: Component<Mutability = Mutable> + PartialEq,
 {
     match (held, wanted) {
-        (Some(mut held), Some(wanted)) => return held.set_if_neq(wanted),
-        (None, None) => return false,
-        (None, Some(wanted)) => entity.try_insert(wanted),
-        (Some(_), None) => entity.try_remove::<T>(),
-    };
-    true
+        (Some(mut held), Some(wanted)) => _ = held.set_if_neq(wanted),
+        (None, None) => {}
+        (None, Some(wanted)) => _ = entity.try_insert(wanted),
+        (Some(_), None) => _ = entity.try_remove::<T>(),
+    }
 }

@@ -52,6 +52,14 @@ impl Deref for OpenIntent {
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
 pub struct InArea(pub String);
 
+impl InArea {
+    /// Whichever is at the entity's `GlobalTransform`, of those that the world gives an `origin` or `anchors`.
+    /// Its name is empty.
+    pub fn here() -> Self {
+        Self(String::new())
+    }
+}
+
 /// Ends an [`OpenIntent`]. One that comes too late, after a cancellation or a load, is dropped.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Answer {
@@ -120,7 +128,14 @@ pub(crate) fn report_positions(
         let Ok((InArea(area), transform)) = moved.get(body.entity) else { continue };
         let thing = submitter.loci.thing(&body.name);
         if thing.is_ok_and(|thing| (thing.is_player() || thing.is_driven()) && thing.position().is_some()) {
-            submitter.submit(Command::report(&body.name, frames.place(area, transform.translation())));
+            let place = match area.as_str() {
+                "" => submitter.loci.place_at(transform.translation().as_dvec3().into()),
+                area => Ok(frames.place(area, transform.translation())),
+            };
+            match place {
+                Ok(place) => _ = submitter.submit(Command::report(&body.name, place)),
+                Err(error) => submitter.refuse(error),
+            }
         }
     }
 }

@@ -1,32 +1,49 @@
-//! Between an area's coordinates and the scene's.
+//! Between the world's space and the scene's.
 
 use std::collections::HashMap;
 
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
-use genius_loci::{Place, Position};
+use genius_loci::{Id, Place, Position, Simulation, Space, Thing, Up};
 
-/// Where each area's map or anchors lie in the scene. One that is not listed has the scene's own coordinates.
-///
-/// A tile map starts at its origin, with one unit to a tile, so a world with several needs a frame for each.
+use crate::Loci;
+
+/// Moves areas in the scene, from where the world has them. A world that gives its areas an `origin` needs none.
 #[derive(Resource, Clone, Debug, Default)]
-pub struct AreaFrames(HashMap<String, Transform>);
+pub struct AreaFrames {
+    frames: HashMap<String, Transform>,
+    /// That of the running world.
+    pub(crate) space: Space,
+}
+
+/// How a thing is to be drawn in the scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pose {
+    pub translation: Vec3,
+    pub rotation: Option<Quat>,
+    pub velocity: Vec3,
+}
+
+fn vector(point: [f64; 3]) -> Vec3 {
+    DVec3::from(point).as_vec3()
+}
 
 impl AreaFrames {
     /// Places the area that has a map or anchors. A room that is drawn on that map has no frame of its own.
     pub fn insert(&mut self, area: impl Into<String>, frame: Transform) {
-        self.0.insert(area.into(), frame);
+        self.frames.insert(area.into(), frame);
     }
 
     /// A position's point in the scene.
     pub fn translation(&self, position: &Position) -> Vec3 {
-        self.of(&position.area).transform_point(DVec3::from(position.point).as_vec3())
+        self.of(&position.area).transform_point(vector(position.point))
     }
 
     /// The rotation that turns +Z the way that an anchor faces: 0 degrees is the area's +Z, and 90 its +X.
+    /// In a world whose up is z it turns +X: 0 degrees is the area's +X, and 90 its +Y.
     pub fn rotation(&self, position: &Position) -> Option<Quat> {
-        Some(self.of(&position.area).rotation * Quat::from_rotation_y(position.facing?.to_radians() as f32))
+        Some(self.of(&position.area).rotation * self.turn(position.facing?))
     }
 
     /// The area's anchor or floor tile that is nearest to a point in the scene.
@@ -35,10 +52,45 @@ impl AreaFrames {
     }
 
     pub(crate) fn local(&self, area: &str, point: Vec3) -> Vec3 {
-        self.0.get(area).map_or(point, |frame| frame.compute_affine().inverse().transform_point3(point))
+        self.frames.get(area).map_or(point, |frame| frame.compute_affine().inverse().transform_point3(point))
+    }
+
+    pub(crate) fn pose(&self, simulation: &Simulation, thing: Thing) -> Option<Pose> {
+        let (motion, frame_of) = (thing.motion()?, |area: Id| simulation.name_of(area).map(|name| self.of(&name)));
+        let frame = if self.frames.is_empty() { Transform::IDENTITY } else { frame_of(motion.area).ok()? };
+        // The world's line from one area to the next is not the scene's, if their frames differ.
+        let is_parted = |next: Id| next != motion.area && frame_of(next).is_ok_and(|other| other != frame);
+        if !self.frames.is_empty() && motion.speed > 0.0 && thing.route().next().is_some_and(|it| is_parted(it.area)) {
+            let at = thing.position()?;
+            return Some(Pose {
+                translation: self.translation(&at),
+                rotation: self.rotation(&at),
+                velocity: Vec3::ZERO,
+            });
+        }
+        Some(Pose {
+            translation: frame.transform_point(vector(motion.point)),
+            rotation: motion.facing.map(|degrees| frame.rotation * self.turn(degrees)),
+            velocity: frame.rotation * (frame.scale * vector(motion.velocity)),
+        })
+    }
+
+    fn turn(&self, degrees: f64) -> Quat {
+        Quat::from_axis_angle(if self.space.up == Up::Z { Vec3::Z } else { Vec3::Y }, degrees.to_radians() as f32)
     }
 
     fn of(&self, area: &str) -> Transform {
-        self.0.get(area).copied().unwrap_or_default()
+        self.frames.get(area).copied().unwrap_or_default()
     }
+}
+
+impl Pose {
+    /// The scale is the game's, and so is the rotation while nothing turns the thing.
+    pub fn applied_to(self, transform: Transform) -> Transform {
+        Transform { translation: self.translation, rotation: self.rotation.unwrap_or(transform.rotation), ..transform }
+    }
+}
+
+pub(crate) fn follow_space(loci: Res<Loci>, frames: ResMut<AreaFrames>) {
+    frames.map_unchanged(|frames| &mut frames.space).set_if_neq(loci.world().space());
 }

@@ -16,7 +16,10 @@ mod plugin;
 
 pub use actors::Actors;
 pub use clock::LociClock;
-pub use components::{ActionProgress, Activity, Actor, ActorAction, ActorPosition, HostData, Player};
+pub use components::{
+    ActionProgress, Activity, Actor, ActorAction, ActorJourney, ActorMotion, ActorPosition, ActorRoles, HostData,
+    Player,
+};
 pub use driving::{Answer, Driven, InArea, IntentCancelled, OpenIntent};
 pub use frames::AreaFrames;
 pub use genius_loci;

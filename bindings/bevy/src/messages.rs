@@ -29,7 +29,8 @@ impl Deref for LociEvent {
 #[derive(Message, Debug)]
 #[non_exhaustive]
 pub struct Refused {
-    /// The game's command, or the one that a component stood for. `None` if the clock could not advance.
+    /// The game's command, or the one that a component stood for. `None` if the clock could not advance, or no area
+    /// could be found at a transform.
     pub command: Option<Command>,
     /// The cause.
     pub error: Error,
@@ -48,6 +49,10 @@ impl Submitter<'_> {
         let Err(error) = self.loci.submit(command.clone()) else { return true };
         self.refused.write(Refused { command: Some(command), error });
         false
+    }
+
+    pub fn refuse(&mut self, error: Error) {
+        self.refused.write(Refused { command: None, error });
     }
 }
 

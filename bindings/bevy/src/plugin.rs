@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 
 use crate::{Actors, Answer, AreaFrames, IntentCancelled, Loci, LociClock, LociCommand, LociEvent, Refused};
-use crate::{actors, clock, driving, messages, observers};
+use crate::{actors, clock, driving, frames, messages, observers};
 
 /// Runs the simulation in the [`Loci`] resource, while there is one. It needs Bevy's `TimePlugin`, and to read
 /// transforms, its `TransformPlugin`.
@@ -44,6 +44,7 @@ impl Plugin for LociPlugin {
         let running = || resource_exists::<Loci>;
         // A body is taken over before anything is said of it, and handed back after.
         let submit = (
+            frames::follow_space,
             observers::move_membrane,
             driving::take_over,
             driving::report_positions,
@@ -51,7 +52,8 @@ impl Plugin for LociPlugin {
             driving::submit_answers,
             driving::hand_back,
         );
-        let publish = (messages::publish_events, actors::keep_roll, actors::mirror, driving::mirror);
+        let publish =
+            (frames::follow_space, messages::publish_events, actors::keep_roll, actors::mirror, driving::mirror);
         app.init_resource::<LociClock>()
             .init_resource::<AreaFrames>()
             .init_resource::<Actors>()

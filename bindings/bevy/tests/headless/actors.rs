@@ -68,15 +68,15 @@ fn a_walker_moves_its_transform_in_its_areas_frame_and_keeps_its_scale() {
     assert_eq!((transform.translation, transform.scale), (Vec3::new(5.0, 10.0, 5.0), Vec3::splat(2.0)));
 }
 
+#[cfg(feature = "visibility")]
 #[test]
-fn on_a_tile_map_a_walker_stands_in_the_middle_of_each_tile() {
-    let mut game = Game::of("button");
-    game.order("detail full").play(1);
-    let tile = |game: &Game| game.get::<ActorPosition>("anna").unwrap().tile.unwrap();
-    let start = tile(&game);
-    game.play_until(|game| tile(game) != start);
-    let [x, z] = tile(&game).map(|along| along as f32 + 0.5);
-    assert_eq!(game.get::<Transform>("anna").unwrap().translation, Vec3::new(x, 0.0, z));
+fn an_actor_can_have_visible_children_and_stays_hidden_if_the_game_says_so() {
+    use bevy_camera::visibility::{InheritedVisibility, Visibility};
+    let (mut game, _) = Game::in_the_pub();
+    assert_eq!(game.get::<Visibility>("ada"), Some(&Visibility::Inherited));
+    assert!(game.get::<InheritedVisibility>("ada").is_some());
+    game.body("ada").insert(Visibility::Hidden);
+    assert_eq!(game.play(50).get::<Visibility>("ada"), Some(&Visibility::Hidden));
 }
 
 #[test]

@@ -79,6 +79,19 @@ fn a_patch_keeps_the_entities_and_renews_their_ids() {
 }
 
 #[test]
+fn an_actor_that_a_patch_renames_keeps_its_entity() {
+    let (mut game, _) = Game::in_the_pub();
+    let (ada, mut files) = (game.entity("ada"), game.loci().world().files());
+    for (_, text) in files.files.iter_mut().filter(|(_, text)| text.contains(r#""ada""#)) {
+        *text = text.replace(r#""ada""#, r#""eve""#) + "\n[[renamed]]\nthing = 'ada'\nto = 'eve'\n";
+    }
+    game.loci_mut().change_world(&files.load().unwrap()).unwrap();
+    assert_eq!(game.play(1).cast(), ["ben", "eve", "landlord"]);
+    assert_eq!((game.entity("eve"), game.get::<Actor>("eve").unwrap().name()), (ada, "eve"));
+    assert_eq!(game.0.world().resource::<Actors>().entity("ada"), None);
+}
+
+#[test]
 fn a_patch_cancels_a_walk_and_gives_it_out_again() {
     let (mut game, _) = Game::in_the_pub();
     let walk = game.drive("ada");

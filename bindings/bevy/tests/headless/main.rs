@@ -6,4 +6,5 @@ mod driving;
 mod game;
 mod loading;
 mod messages;
+mod motion;
 mod observers;
