@@ -18,7 +18,7 @@ impl<'de> Deserialize<'de> for Ref {
     }
 }
 
-/// A name or an id, or `area` with one of `tile`, `anchor` and `point`. A [`Position`](crate::Position) is one.
+/// A name or an id, a point as `[x, y, z]`, or `area` with one of `tile`, `anchor` and `point`. A [`Position`](crate::Position) is one.
 impl<'de> Deserialize<'de> for Place {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
@@ -32,7 +32,9 @@ impl<'de> Deserialize<'de> for Place {
             _facing: Option<f64>,
         }
         let value = Value::deserialize(input)?;
-        if !value.is_object() {
+        if value.is_array() {
+            return Deserialize::deserialize(value).map(Self::point).map_err(D::Error::custom);
+        } else if !value.is_object() {
             return Ref::deserialize(value).map(Self::from).map_err(D::Error::custom);
         }
         Ok(match Keys::deserialize(value).map_err(D::Error::custom)? {

@@ -58,5 +58,5 @@ pub use simulation::script::Script;
 pub use simulation::{Progress, Simulation};
 pub use source::Source;
 pub use time::{format_duration, parse_duration};
-pub use viewpoints::Viewpoints;
+pub use viewpoints::{Viewpoint, Viewpoints};
 pub use world::{World, WorldCounts, WorldFiles};

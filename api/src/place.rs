@@ -22,6 +22,8 @@ pub(crate) enum Within {
     Tile([u32; 2]),
     Anchor(String),
     Near([f64; 3]),
+    /// In whichever area is there, so the holder means nothing.
+    Point([f64; 3]),
 }
 
 impl Place {
@@ -40,34 +42,41 @@ impl Place {
         Self { holder: area.into(), within: Within::Near(point) }
     }
 
-    pub(crate) fn at(names: Names, point: [f64; 3]) -> Result<Self, Error> {
-        let Blueprint { atlas, origins, .. } = &**names.realm.world();
-        let nowhere =
-            || Error::Command("no area of this world has an `origin` or `anchors`, so none is at a point".into());
-        let at = origins.spot_at(atlas, finite(point)?).ok_or_else(nowhere)?;
-        let (layout, holder) = (atlas.layout(at.settlement), names.id(atlas.area_at(at)).into());
-        let anchor = layout.floor_at(at.spot).anchor_at(at.spot).map(|anchor| Within::Anchor(anchor.name.clone()));
-        Ok(Self {
-            holder,
-            within: anchor.or(layout.position(at.spot).tile.map(Within::Tile)).unwrap_or(Within::Middle),
-        })
+    pub(crate) fn point(point: [f64; 3]) -> Self {
+        Self { holder: "".into(), within: Within::Point(point) }
     }
 
-    /// The area or the thing that it is in.
+    /// The same by its area's id and a tile or an anchor, if it is given by a point.
+    pub(crate) fn pinned(&self, names: Names) -> Result<Self, Error> {
+        let (area, at) = self.in_area(names)?;
+        let layout = names.atlas().layout(at.settlement);
+        let anchor = layout.floor_at(at.spot).anchor_at(at.spot).map(|anchor| Within::Anchor(anchor.name.clone()));
+        let within =
+            anchor.or(layout.position(at.spot).tile.map(Within::Tile)).filter(|_| self.within != Within::Middle);
+        Ok(Self { holder: names.id(area).into(), within: within.unwrap_or(Within::Middle) })
+    }
+
+    /// The area or the thing that it is in. A place that was deserialised from a bare point has an empty name.
     pub fn holder(&self) -> &Ref {
         &self.holder
     }
 
     pub(crate) fn resolve(&self, names: Names) -> Result<loci_rules::Place, Error> {
-        let holder = names.find(&self.holder, "area or thing")?;
-        if names.atlas().is_area(holder) || self.within != Within::Middle {
-            return Ok(loci_rules::Place::At(self.in_area(names)?.1));
+        let holder = (self.within == Within::Middle).then(|| names.find(&self.holder, "area or thing")).transpose()?;
+        match holder.filter(|&holder| !names.atlas().is_area(holder)) {
+            Some(holder) => Ok(loci_rules::Place::In(holder)),
+            None => Ok(loci_rules::Place::At(self.in_area(names)?.1)),
         }
-        Ok(loci_rules::Place::In(holder))
     }
 
     pub(crate) fn in_area(&self, names: Names) -> Result<(ThingId, Location), Error> {
-        let (atlas, area) = (names.atlas(), names.area(&self.holder)?);
+        let Blueprint { atlas, origins, .. } = &**names.realm.world();
+        if let Within::Point(point) = self.within {
+            let nowhere = "no area of this world has an `origin` or `anchors`, so none is at a point";
+            let at = origins.spot_at(atlas, finite(point)?).ok_or_else(|| Error::Command(nowhere.into()))?;
+            return Ok((atlas.area_at(at), at));
+        }
+        let area = names.area(&self.holder)?;
         let (layout, local) = (atlas.layout(area.home()), area.local() as u32);
         let (middle, at) = (layout.middle(local), |spot| Location { settlement: area.home(), spot });
         let floor = layout.floor_at(middle);
@@ -77,14 +86,14 @@ impl Place {
                 .filter(|&spot| floor.tiled && floor.anchors.is_empty() && atlas.area_contains(area, at(spot)))
         };
         let spot = match &self.within {
-            Within::Middle => middle,
+            Within::Middle | Within::Point(_) => middle,
             Within::Tile(xy) => tile(*xy)
                 .ok_or_else(|| Error::Command(format!("{xy:?} is not a floor tile of `{}`", atlas.name(area))))?,
             Within::Anchor(name) => {
                 let position = position_of("anchor", name, floor.anchors.iter().map(|anchor| &anchor.name))?;
                 floor.anchor_spots().nth(position).map_or(middle, |(spot, _)| spot)
             }
-            Within::Near(point) => names.realm.world().origins.spot_near(atlas, area, finite(*point)?).spot,
+            Within::Near(point) => origins.spot_near(atlas, area, finite(*point)?).spot,
         };
         Ok((area, at(spot)))
     }
@@ -97,6 +106,7 @@ impl Place {
             Within::Tile([x, y]) => format!("{holder} at {x},{y}"),
             Within::Anchor(name) => format!("{holder} at {name}"),
             Within::Near([x, y, z]) => format!("{holder} near {x},{y},{z}"),
+            Within::Point(_) => self.pinned(names).map(|place| place.spell(names)).unwrap_or_default(),
         }
     }
 }

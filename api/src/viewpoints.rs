@@ -2,16 +2,45 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Command, Place, Simulation};
+use crate::place::Within;
+use crate::{Command, Error, Place, Simulation};
+
+/// An observer, by names and on a whole tile or an anchor. So it outlasts a load, and a camera's sway leaves it equal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Viewpoint {
+    area: String,
+    tile: Option<[u32; 2]>,
+    anchor: Option<String>,
+    radius: u32,
+}
+
+impl Viewpoint {
+    /// As for [`Command::observe`], which would refuse the same places.
+    pub fn new(simulation: &Simulation, from: impl Into<Place>, radius: u32) -> Result<Self, Error> {
+        let Place { holder, within } = from.into().pinned(simulation.names())?;
+        let (tile, anchor) = match within {
+            Within::Tile(tile) if radius > 0 => (Some(tile), None),
+            Within::Anchor(anchor) if radius > 0 => (None, Some(anchor)),
+            _ => (None, None),
+        };
+        Ok(Self { area: simulation.names().spell(&holder), tile, anchor, radius })
+    }
+
+    fn command(&self) -> Command {
+        let within = self.tile.map(Within::Tile).or(self.anchor.clone().map(Within::Anchor)).unwrap_or(Within::Middle);
+        Command::observe(Place { holder: (&self.area).into(), within }, self.radius)
+    }
+}
 
 /// Keeps a simulation's observers where the game wants them, with no command while nothing has changed.
 #[derive(Clone, Debug, Default)]
 pub struct Viewpoints(BTreeMap<String, Vantage>);
 
+/// The observers of one area.
 #[derive(Clone, Debug, Default)]
 struct Vantage {
-    asked: Vec<(Place, u32)>,
-    /// How many observers the simulation has for them.
+    asked: Vec<Viewpoint>,
+    /// How many the simulation has for them.
     standing: usize,
 }
 
@@ -23,22 +52,17 @@ impl Viewpoints {
         Self(vantages)
     }
 
-    /// Gives `submit` the commands that leave just these observers: each an area's name, a place in that, and a radius.
-    /// `submit` says whether the command was carried out. One that was refused is not tried again until it changes.
-    pub fn move_to(
-        &mut self,
-        observers: impl IntoIterator<Item = (String, Place, u32)>,
-        mut submit: impl FnMut(Command) -> bool,
-    ) {
-        let mut wanted = BTreeMap::<_, Vec<_>>::new();
-        observers.into_iter().for_each(|(area, place, radius)| wanted.entry(area).or_default().push((place, radius)));
+    /// Gives `submit` the commands that leave just these observers. It says whether each was carried out.
+    pub fn move_to(&mut self, mut observers: Vec<Viewpoint>, mut submit: impl FnMut(Command) -> bool) {
+        observers.sort_unstable();
         // `leave` takes an area's oldest observer, so a change to one replaces all of that area's.
         let mut earlier = std::mem::take(&mut self.0);
-        for (area, asked) in wanted {
-            let is_unchanged = earlier.get(&area).is_some_and(|vantage| vantage.asked == asked);
-            let vantage = is_unchanged.then(|| earlier.remove(&area)).flatten().unwrap_or_else(|| {
-                let standing = asked.iter().filter(|(place, radius)| submit(Command::observe(place.clone(), *radius)));
-                Vantage { standing: standing.count(), asked }
+        for asked in observers.chunk_by(|one, other| one.area == other.area) {
+            let area = &asked[0].area;
+            let is_unchanged = earlier.get(area).is_some_and(|vantage| vantage.asked == asked);
+            let (area, vantage) = is_unchanged.then(|| earlier.remove_entry(area)).flatten().unwrap_or_else(|| {
+                let standing = asked.iter().filter(|observer| submit(observer.command())).count();
+                (area.clone(), Vantage { asked: asked.into(), standing })
             });
             self.0.insert(area, vantage);
         }

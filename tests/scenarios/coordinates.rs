@@ -178,7 +178,9 @@ fn tileds_world_files_give_maps_their_origins_and_go_into_a_save() {
         \"onlyShowAdjacentMaps\": false, \"type\": \"world\" }";
     let by_pattern = r#"{ "patterns": [{ "regexp": "m_(-?\\d+)_(\\d+)\\.tmx", "multiplierX": 192, "multiplierY": 32,
         "offsetX": 64 }] }"#;
-    for (file, maps) in [(listed, ["w.tmx", "e.tmx"]), (by_pattern, ["m_-1_0.tmx", "m_0_1.tmx"])] {
+    for (file, maps) in
+        [(listed, ["w.tmx", "e.tmx"]), (listed, ["W.tmx", "e.xml"]), (by_pattern, ["m_-1_0.tmx", "m_0_1.tmx"])]
+    {
         let mut story = watched(overworld("orthogonal", file, maps));
         story.save_and_resume();
         assert_eq!([point(&story, "oak"), point(&story, "elm")], [[-7.0, 7.0, 1.0], [7.0, 7.0, 7.0]]);
@@ -193,7 +195,7 @@ fn tileds_world_files_give_maps_their_origins_and_go_into_a_save() {
 fn a_world_file_that_is_broken_or_of_other_maps_is_a_mistake() {
     let cases = [
         (r#"{"maps": [{"fileName": "other.tmx"}]}"#, "places none of this world's maps"),
-        (r#"{"patterns": [{"regexp": "(\\d+"}]}"#, "a `regexp` with two groups"),
+        (r#"{"patterns": [{"regexp": "(\\d+"}]}"#, "`regexp` with two groups"),
         (r#"{"maps": [{"fileName": "w.tmx", "x": "far"}]}"#, "`x` must be a number"),
         (r#"{"maps": ["#, "cut short"),
         ("<map/>", "expected a Tiled world"),
@@ -202,4 +204,14 @@ fn a_world_file_that_is_broken_or_of_other_maps_is_a_mistake() {
         let found = mistakes(overworld("orthogonal", file, ["w.tmx", "e.tmx"]).load());
         assert!(matches!(&found[..], [only] if only.message().contains(wanted)), "{found:?}");
     }
+}
+
+#[test]
+fn maps_with_tiles_of_two_sizes_cannot_be_placed_by_one_world_file() {
+    let world = "space.tiled_worlds = 'all.world'\narea.a.map = { file = 'a.tmx', walls = [] }\n\
+                 area.b.map = { file = 'b.tmx', walls = [] }";
+    let all = r#"{"maps": [{"fileName": "a.tmx"}, {"fileName": "b.tmx", "x": 128}]}"#;
+    let [a, b] = [tmx("orthogonal"), tmx("orthogonal").replace("32", "16")];
+    let files = Source::files([("./world.toml", world), ("all.world", all), ("a.tmx", &a), ("b.tmx", &b)]);
+    assert!(mistakes(files.load())[0].message().contains("b.tmx has another size"));
 }

@@ -1,6 +1,6 @@
 //! Filters, queries and places from plain data, and observers that follow cameras.
 
-use genius_loci::{Filter, Place, Query, Recall, Simulation, Source, Topic, Viewpoints};
+use genius_loci::{Command, Filter, Place, Query, Recall, Simulation, Source, Topic, Viewpoint, Viewpoints};
 use serde_json::{from_value, json};
 
 use crate::story::{load, span};
@@ -50,8 +50,8 @@ fn viewpoints_replace_a_saves_observers_and_then_give_only_the_commands_that_cha
     let mut viewpoints = Viewpoints::found_in(&simulation);
     let mut look_from = |anchors: &[(&str, &str)]| {
         simulation.record_commands(true);
-        let wanted = anchors.iter().map(|&(area, anchor)| (area.to_owned(), Place::anchor(area, anchor), 1));
-        viewpoints.move_to(wanted, |command| simulation.submit(command).is_ok());
+        let wanted = anchors.iter().map(|&(area, anchor)| Viewpoint::new(&simulation, Place::anchor(area, anchor), 1));
+        viewpoints.move_to(wanted.flatten().collect(), |command| simulation.submit(command).is_ok());
         let journal = simulation.journal().unwrap();
         (
             journal.lines().map(|line| line.split(' ').nth(1).unwrap()).collect::<Vec<_>>().join(" "),
@@ -62,10 +62,23 @@ fn viewpoints_replace_a_saves_observers_and_then_give_only_the_commands_that_cha
         look_from(&[("pub", "bar"), ("pub", "tap")]),
         ("observe observe leave wait".into(), vec!["pub".into(); 2])
     );
-    assert_eq!(look_from(&[("pub", "bar"), ("pub", "tap")]).0, "wait");
+    assert_eq!(look_from(&[("pub", "tap"), ("pub", "bar")]).0, "wait");
     assert_eq!(
         look_from(&[("pub", "bar"), ("yard", "nowhere")]),
         ("observe leave leave wait".into(), vec!["pub".into()])
     );
     assert_eq!(look_from(&[]), ("leave wait".into(), vec![]));
+}
+
+#[test]
+fn a_bare_point_is_a_place_whose_journal_replays_and_whose_sway_moves_no_viewpoint() {
+    let (mut simulation, point) = (inn(), |point| from_value::<Place>(json!(point)).unwrap());
+    simulation.record_commands(true);
+    simulation.submit(Command::teleport("ada", point([7.0, 0.5, -8.0]))).unwrap();
+    assert_eq!(simulation.journal().unwrap(), "0s teleport ada to yard at stable\n0s wait\n");
+    assert_eq!(simulation.locate(point([7.0, 0.5, -8.0])).ok(), simulation.thing("ada").unwrap().position());
+
+    let [one, swayed, moved] = [2.9, 3.2, 5.0].map(|x| Viewpoint::new(&simulation, point([x, 0.0, 5.0]), 3).unwrap());
+    assert!(one == swayed && one != moved);
+    assert!(Viewpoint::new(&simulation, Place::anchor("pub", "roof"), 0).is_err());
 }

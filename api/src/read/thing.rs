@@ -120,6 +120,11 @@ impl<'a> Thing<'a> {
         Motion::of(self.names, self.id)
     }
 
+    /// Its kind's `speed`, in the game's units for each second of the world's time.
+    pub fn pace(&self) -> f64 {
+        self.own_kind().tiles_a_second * self.names.realm.world().origins.space.units_per_tile
+    }
+
     /// The tiles or anchors that its plan has yet to take it through, within its settlement.
     pub fn route(&self) -> impl Iterator<Item = Waypoint> + use<'a> {
         Waypoint::ahead_of(self.names, self.id)

@@ -27,8 +27,8 @@ use crate::threads::{self, Threads};
 use crate::time::since_start;
 use crate::{
     Brief, Command, Detail, Error, Event, Explanation, Filter, History, Id, Migration, Offer, Pending, Place,
-    PlotState, Prop, Query, Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic, World,
-    format_duration,
+    PlotState, Position, Prop, Query, Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic,
+    World, format_duration,
 };
 use script::{Line, Verb};
 
@@ -490,7 +490,12 @@ impl Simulation {
     /// The tile or anchor that is nearest to a point in the game's space, in its smallest area.
     /// It is of the areas that have an `origin` or `anchors`, and where maps lie on each other, of the smallest.
     pub fn place_at(&self, point: [f64; 3]) -> Result<Place, Error> {
-        Place::at(self.names(), point)
+        Place::point(point).pinned(self.names())
+    }
+
+    /// The tile or anchor that a place in an area comes to.
+    pub fn locate(&self, place: impl Into<Place>) -> Result<Position, Error> {
+        Ok(Position::new(self.realm().world(), place.into().in_area(self.names())?.1))
     }
 
     /// The things that a query stands for, in a fixed order.

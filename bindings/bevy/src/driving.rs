@@ -134,7 +134,7 @@ pub(crate) fn report_positions(
             };
             match place {
                 Ok(place) => _ = submitter.submit(Command::report(&body.name, place)),
-                Err(error) => submitter.refuse(error),
+                Err(error) => submitter.refuse(None, error),
             }
         }
     }

@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
-use genius_loci::{Filter, Simulation, Topic};
-
-use crate::observers::Placed;
+use genius_loci::{Filter, Simulation, Topic, Viewpoints};
 
 static SERIALS: AtomicU64 = AtomicU64::new(0);
 
@@ -20,7 +18,7 @@ pub struct Loci {
     pub(crate) simulation: Simulation,
     /// Tells it from the one that it replaces.
     pub(crate) serial: u64,
-    pub(crate) placed: Placed,
+    pub(crate) viewpoints: Viewpoints,
     pub(crate) owed: Duration,
 }
 
@@ -29,8 +27,8 @@ impl Loci {
     pub fn new(mut simulation: Simulation) -> Self {
         // Only a filter that names something can be refused.
         _ = simulation.subscribe(Filter::topics([Topic::Spawned, Topic::Intent, Topic::Cancelled]));
-        let (serial, placed) = (SERIALS.fetch_add(1, Ordering::Relaxed), Placed::found_in(&simulation));
-        Self { simulation, serial, placed, owed: Duration::ZERO }
+        let (serial, viewpoints) = (SERIALS.fetch_add(1, Ordering::Relaxed), Viewpoints::found_in(&simulation));
+        Self { simulation, serial, viewpoints, owed: Duration::ZERO }
     }
 
     /// The world time that a [budget](crate::LociClock::budget) has put off to later frames.

@@ -47,12 +47,12 @@ impl Submitter<'_> {
     /// True if it was carried out.
     pub fn submit(&mut self, command: Command) -> bool {
         let Err(error) = self.loci.submit(command.clone()) else { return true };
-        self.refused.write(Refused { command: Some(command), error });
+        self.refuse(Some(command), error);
         false
     }
 
-    pub fn refuse(&mut self, error: Error) {
-        self.refused.write(Refused { command: None, error });
+    pub fn refuse(&mut self, command: Option<Command>, error: Error) {
+        self.refused.write(Refused { command, error });
     }
 }
 

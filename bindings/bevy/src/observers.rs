@@ -1,12 +1,8 @@
 //! Components that move the membrane.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-
 use bevy_ecs::prelude::*;
-use bevy_math::{IVec3, Vec3};
 use bevy_transform::components::GlobalTransform;
-use genius_loci::{Command, Error, Place, Simulation};
+use genius_loci::{Command, Error, Place, Simulation, Viewpoint};
 
 use crate::AreaFrames;
 use crate::messages::Submitter;
@@ -40,78 +36,38 @@ impl LociObserver {
     }
 }
 
-/// What the simulation is told of an observer. Its place is in whole tiles, so that a camera's sway costs nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Gaze {
-    radius: u32,
-    cell: Option<[i32; 3]>,
-}
-
-impl Gaze {
-    fn command(self, area: &str, tile: f32) -> Command {
-        let middle = |cell| ((IVec3::from(cell).as_vec3() + Vec3::splat(0.5)) * tile).as_dvec3().into();
-        Command::observe(self.cell.map_or(area.into(), |cell| Place::near(area, middle(cell))), self.radius)
+fn place_of(simulation: &Simulation, area: &str, point: Option<[f64; 3]>) -> Result<Place, Error> {
+    match point {
+        Some(point) if area.is_empty() => simulation.place_at(point),
+        Some(point) => Ok(Place::near(area, point)),
+        None if area.is_empty() => Err(Error::Command("`LociObserver::here` needs a `GlobalTransform`".into())),
+        None => Ok(area.into()),
     }
 }
 
-#[derive(Debug, Default)]
-struct Watch {
-    asked: Vec<Gaze>,
-    /// How many observers the simulation has for them.
-    standing: usize,
-}
-
-/// The observers that the plugin answers for, by area.
-#[derive(Debug)]
-pub(crate) struct Placed(BTreeMap<String, Watch>);
-
-impl Placed {
-    pub fn found_in(simulation: &Simulation) -> Self {
-        let mut watches = BTreeMap::<_, Watch>::new();
-        simulation.observers().into_iter().for_each(|area| watches.entry(area).or_default().standing += 1);
-        Self(watches)
-    }
-}
-
-fn area_at(simulation: &Simulation, point: Option<Vec3>) -> Result<String, Error> {
-    let point = point.ok_or_else(|| Error::Command("`LociObserver::here` needs a `GlobalTransform`".into()))?;
-    Ok(simulation.thing(simulation.place_at(point.as_dvec3().into())?.holder())?.name())
-}
-
-/// `leave` takes an area's oldest observer, so a change to one replaces all of that area's.
-/// The new come before any of the old go, or what both cover would be coarsened in between.
 pub(crate) fn move_membrane(
     mut submitter: Submitter,
     frames: Res<AreaFrames>,
     observers: Query<(&LociObserver, Option<&GlobalTransform>)>,
-    mut was_lost: Local<bool>,
+    mut told: Local<Vec<String>>,
 ) {
-    let (mut wanted, mut lost) = (BTreeMap::<Cow<str>, Vec<Gaze>>::new(), None);
-    let tile = frames.space.units_per_tile as f32;
+    let (mut wanted, told_before) = (Vec::new(), std::mem::take(&mut *told));
     for (&LociObserver { ref area, radius }, transform) in &observers {
-        let point = transform.map(|transform| frames.local(area, transform.translation()));
-        let cell = point.filter(|_| radius > 0).map(|point| (point / tile).floor().as_ivec3().into());
-        match if area.is_empty() { area_at(&submitter.loci, point).map(Cow::from) } else { Ok(area.into()) } {
-            Ok(area) => wanted.entry(area).or_default().push(Gaze { radius, cell }),
-            Err(error) => lost = Some(error),
+        let point = transform.map(|transform| frames.local(area, transform.translation()).as_dvec3().into());
+        let place = place_of(&submitter.loci, area, point);
+        let command = place.as_ref().ok().map(|place| Command::observe(place.clone(), radius));
+        match place.and_then(|place| Viewpoint::new(&submitter.loci, place, radius)) {
+            Ok(viewpoint) => wanted.push(viewpoint),
+            // It is told once, and not every frame.
+            Err(error) => {
+                told.push(error.to_string());
+                if !told_before.contains(&error.to_string()) {
+                    submitter.refuse(command, error);
+                }
+            }
         }
     }
-    // Like any other refusal of an observer, it is told once and not every frame.
-    if !std::mem::replace(&mut *was_lost, lost.is_some()) {
-        lost.into_iter().for_each(|error| submitter.refuse(error));
-    }
-    let mut earlier = std::mem::take(&mut submitter.loci.placed.0);
-    for (area, mut asked) in wanted {
-        let area = &*area;
-        asked.sort_unstable();
-        let unchanged = earlier.get(area).is_some_and(|watch| watch.asked == asked);
-        let (area, watch) = unchanged.then(|| earlier.remove_entry(area)).flatten().unwrap_or_else(|| {
-            let standing = asked.iter().filter(|gaze| submitter.submit(gaze.command(area, tile))).count();
-            (area.into(), Watch { asked, standing })
-        });
-        submitter.loci.placed.0.insert(area, watch);
-    }
-    for (area, watch) in earlier {
-        (0..watch.standing).for_each(|_| _ = submitter.submit(Command::leave(&area)));
-    }
+    let mut viewpoints = std::mem::take(&mut submitter.loci.viewpoints);
+    viewpoints.move_to(wanted, |command| submitter.submit(command));
+    submitter.loci.viewpoints = viewpoints;
 }

@@ -33,6 +33,9 @@ impl LociActor {
     /// It has started or stopped walking.
     #[signal]
     fn walking_changed(is_walking: bool);
+    /// The scene no longer stands for `thing`, which is about to become `null`.
+    #[signal]
+    fn dismissed();
 }
 
 /// What a scene was last told.

@@ -1,6 +1,6 @@
 //! The node that says where the detail is.
 
-use genius_loci::{Place, Simulation};
+use genius_loci::{Place, Simulation, Viewpoint};
 use godot::prelude::*;
 
 use crate::fault::Fault;
@@ -9,14 +9,6 @@ use crate::values;
 
 /// Before the simulation, so that a frame runs with the camera where it is.
 const PRIORITY: i32 = -101;
-
-/// What the simulation is told of an observer.
-#[derive(Clone, PartialEq)]
-pub struct Gaze {
-    pub area: String,
-    pub place: Place,
-    pub radius: u32,
-}
 
 /// Keeps the world in full detail around the camera, or around another node.
 ///
@@ -85,7 +77,7 @@ impl LociObserver {
 }
 
 impl LociObserver {
-    fn tell(&mut self, node: Option<Gd<LociSimulation>>, gaze: Option<Gaze>) {
+    fn tell(&mut self, node: Option<Gd<LociSimulation>>, gaze: Option<Viewpoint>) {
         let (own, now) = (self.base().instance_id(), node.as_ref().map(Gd::instance_id));
         let before = std::mem::replace(&mut self.told, now).filter(|&before| Some(before) != now);
         let before = before.and_then(|before| Gd::<LociSimulation>::try_from_instance_id(before).ok());
@@ -105,18 +97,13 @@ impl LociObserver {
         })
     }
 
-    fn gaze(&self, simulation: &Simulation) -> Result<Option<Gaze>, Fault> {
-        let (named, tile) = (self.area.to_string(), simulation.world().space().units_per_tile);
-        let place = match self.point() {
-            None if named.is_empty() => return Ok(None),
-            Some(point) if named.is_empty() => simulation.place_at(point)?,
-            // In whole tiles, so that a camera's sway costs nothing.
-            Some(point) if self.radius > 0 => {
-                Place::near(named, point.map(|along| ((along / tile).floor() + 0.5) * tile))
-            }
-            _ => named.into(),
+    fn gaze(&self, simulation: &Simulation) -> Result<Option<Viewpoint>, Fault> {
+        let place = match (self.point(), self.area.to_string()) {
+            (None, area) if area.is_empty() => return Ok(None),
+            (None, area) => area.into(),
+            (Some(point), area) if area.is_empty() => simulation.place_at(point)?,
+            (Some(point), area) => Place::near(area, point),
         };
-        let area = simulation.thing(place.holder())?.name();
-        Ok(Some(Gaze { place: if self.radius > 0 { place } else { Place::from(&area) }, area, radius: self.radius }))
+        Ok(Some(Viewpoint::new(simulation, place, self.radius)?))
     }
 }

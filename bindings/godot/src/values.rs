@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use genius_loci::{NewValue, Place, Prop, Simulation};
+use genius_loci::{NewValue, Prop};
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -93,14 +93,9 @@ pub fn new_value(value: &Variant) -> Result<NewValue, Fault> {
     }
 }
 
-/// A name, an id or a `LociThing` as a `Ref`, or a dictionary as a filter or a query.
+/// A name, an id or a `LociThing` as a `Ref`, a vector as a place, or a dictionary as a filter or a query.
 pub fn described<T: DeserializeOwned>(value: &impl ToGodot) -> Result<T, Fault> {
     serde_json::from_value(plain(&value.to_variant(), 0)?).map_err(|error| Fault::invalid(error.to_string()))
-}
-
-/// A point in the game's space is a place too.
-pub fn place(simulation: &Simulation, value: &Variant) -> Result<Place, Fault> {
-    point(value).map_or_else(|| described(value), |point| Ok(simulation.place_at(point)?))
 }
 
 fn plain(value: &Variant, depth: usize) -> Result<Value, Fault> {
@@ -112,7 +107,9 @@ fn plain(value: &Variant, depth: usize) -> Result<Value, Fault> {
         VariantType::INT => json!(value.to::<i64>()),
         VariantType::FLOAT if value.to::<f64>().is_finite() => json!(value.to::<f64>()),
         VariantType::STRING | VariantType::STRING_NAME => json!(value.to_string()),
-        VariantType::VECTOR2 | VariantType::VECTOR3 => json!(point(value)),
+        VariantType::VECTOR2 | VariantType::VECTOR3 if point(value).iter().flatten().all(|along| along.is_finite()) => {
+            json!(point(value))
+        }
         VariantType::VECTOR2I => json!(value.to::<Vector2i>().to_array()),
         VariantType::PACKED_STRING_ARRAY => {
             value.to::<PackedStringArray>().as_slice().iter().map(GString::to_string).collect()

@@ -16,6 +16,7 @@ pub struct LociWorld {
     /// The world's main `.toml` file, or its folder, or the name of a built-in world such as `valley`.
     /// A `world.toml` stands for its whole folder.
     #[export(file = "*.toml")]
+    #[var(set = set_path_anew)]
     path: GString,
     /// Overrides, each as `KEY=VALUE`, such as `area.village.count=100`.
     #[export]
@@ -28,6 +29,14 @@ pub struct LociWorld {
 
 #[godot_api]
 impl LociWorld {
+    /// Sets `path`. Files that were packed from another are dropped.
+    #[func]
+    fn set_path_anew(&mut self, path: GString) {
+        if std::mem::replace(&mut self.path, path) != self.path {
+            self.packed = GString::new();
+        }
+    }
+
     /// Reads the files. Returns their mistakes and warnings, each with its file and line, and prints nothing.
     #[func]
     fn check(&self) -> PackedStringArray {
@@ -68,7 +77,7 @@ impl LociWorld {
         }
         let path = values::on_disk(&self.path);
         if !path.exists() {
-            let help = "for an exported game, enable the Genius Loci plugin before exporting";
+            let help = "an export has only the worlds that are saved in a scene or a resource, with the plugin enabled";
             return Err(Fault::new(Code::ERR_FILE_NOT_FOUND, format!("there is no world at {written} ({help})")));
         }
         let folder = path.parent().filter(|_| path.ends_with("world.toml"));

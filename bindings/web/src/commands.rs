@@ -1,17 +1,16 @@
 //! What a game does to a running world.
 
-use loci::{Command, Id, NewValue, Place, Ref, Spawn};
+use loci::{Command, Id, NewValue, Place, Ref, Spawn, Viewpoint};
 use serde::Deserialize;
-use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::simulation::Simulation;
-use crate::values::{self, Answer, Thrown, described};
+use crate::values::{Answer, described};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Observer {
-    at: Value,
+    at: Place,
     #[serde(default)]
     radius: u32,
 }
@@ -19,14 +18,6 @@ struct Observer {
 impl Simulation {
     fn carry_out(&mut self, command: Command) -> Answer<()> {
         Ok(self.inner.submit(command).map(drop)?)
-    }
-
-    fn viewpoint(&self, Observer { at, radius }: Observer) -> Answer<(String, Place, u32)> {
-        let place = match at.is_array() {
-            true => self.inner.place_at(serde_json::from_value(at).map_err(Thrown::wrong_type)?)?,
-            false => serde_json::from_value(at).map_err(Thrown::wrong_type)?,
-        };
-        Ok((self.inner.thing(place.holder())?.name(), place, radius))
     }
 }
 
@@ -43,10 +34,11 @@ impl Simulation {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Observer[]")] observers: JsValue,
     ) -> Answer<()> {
-        let wanted = described::<Vec<Observer>>(&observers)?.into_iter().map(|observer| self.viewpoint(observer));
-        let (wanted, mut refusal) = (wanted.collect::<Answer<Vec<_>>>()?, None);
-        self.viewpoints.move_to(wanted, |command| self.inner.submit(command).map_err(|it| refusal = Some(it)).is_ok());
-        refusal.map_or(Ok(()), |error| Err(error.into()))
+        let asked = described::<Vec<Observer>>(&observers)?.into_iter();
+        let wanted =
+            asked.map(|Observer { at, radius }| Viewpoint::new(&self.inner, at, radius)).collect::<Result<_, _>>()?;
+        self.viewpoints.move_to(wanted, |command| self.inner.submit(command).is_ok());
+        Ok(())
     }
 
     /// Brings a thing of a kind into the world, and returns its id. It can be found by its given name, if it has one.
@@ -56,7 +48,7 @@ impl Simulation {
         #[wasm_bindgen(unchecked_param_type = "Place")] place: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "string")] name: JsValue,
     ) -> Answer<u64> {
-        let spawn = Spawn::new(&described::<String>(&kind)?, values::place(&self.inner, &place)?);
+        let spawn = Spawn::new(&described::<String>(&kind)?, described::<Place>(&place)?);
         let spawn = if name.is_undefined() { spawn } else { spawn.named(&described::<String>(&name)?) };
         Ok(self.inner.submit(spawn.into())?.map_or(0, Id::to_bits))
     }
@@ -84,7 +76,7 @@ impl Simulation {
         #[wasm_bindgen(unchecked_param_type = "Ref")] thing: JsValue,
         #[wasm_bindgen(unchecked_param_type = "Place")] to: JsValue,
     ) -> Answer<()> {
-        self.carry_out(Command::teleport(described::<Ref>(&thing)?, values::place(&self.inner, &to)?))
+        self.carry_out(Command::teleport(described::<Ref>(&thing)?, described::<Place>(&to)?))
     }
 
     /// Says where a player or a driven body now is, within its settlement.
@@ -93,7 +85,7 @@ impl Simulation {
         #[wasm_bindgen(unchecked_param_type = "Ref")] actor: JsValue,
         #[wasm_bindgen(unchecked_param_type = "Place")] place: JsValue,
     ) -> Answer<()> {
-        self.carry_out(Command::report(described::<Ref>(&actor)?, values::place(&self.inner, &place)?))
+        self.carry_out(Command::report(described::<Ref>(&actor)?, described::<Place>(&place)?))
     }
 
     /// Has a player start an interaction that `offers` has with no obstacle.

@@ -91,10 +91,14 @@ impl Simulation {
 
     /// Where to draw many things, for each frame. Each has five numbers: x, y, z, its facing in degrees, and its speed.
     /// The facing is `NaN` if nothing turns it, and all are for what is removed, or is on a road with no origins.
-    pub fn poses(&self, things: &[u64]) -> Answer<Vec<f64>> {
+    pub fn poses(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "BigUint64Array | Id[]")] things: JsValue,
+    ) -> Answer<Vec<f64>> {
+        let things =
+            things.dyn_ref::<js_sys::BigUint64Array>().map_or_else(|| described(&things), |ids| Ok(ids.to_vec()))?;
         let mut poses = Vec::with_capacity(POSE * things.len());
-        for &bits in things {
-            let id = Id::from_bits(bits);
+        for id in things.into_iter().map(Id::from_bits) {
             let thing = self.inner.thing(id).map(Some).or_else(|_| self.inner.name_of(id).map(|_| None))?;
             poses.extend(thing.and_then(|thing| thing.motion()).map_or([f64::NAN; POSE], |it| {
                 [it.point[0], it.point[1], it.point[2], it.facing.unwrap_or(f64::NAN), it.speed]

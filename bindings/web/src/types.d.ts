@@ -81,7 +81,7 @@ export interface Query {
   kind?: string;
   /** A condition on `self`. */
   matching?: string;
-  near?: Exclude<Place, Point>;
+  near?: Place;
   within?: number;
   actors?: boolean;
   expanded?: boolean;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use js_sys::{JSON, Reflect};
-use loci::{Error, Place};
+use loci::Error;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -77,7 +77,9 @@ fn shallow(value: &JsValue, depth: usize) -> Answer<Value> {
     let inner = |item: JsValue| shallow(&item, depth + 1);
     if depth > DEPTH_MAX {
         Err(Thrown::wrong_type(format!("this is nested over {DEPTH_MAX} deep")))
-    } else if js_sys::Array::is_array(value) {
+    } else if let Some(map) = value.dyn_ref::<js_sys::Map>() {
+        js_sys::Object::from_entries(map).map_or(Ok(Value::Null), |members| inner(members.into()))
+    } else if js_sys::Array::is_array(value) || js_sys::ArrayBuffer::is_view(value) {
         js_sys::Array::from(value).iter().map(inner).collect()
     } else if value.is_object() {
         let entries =
@@ -92,13 +94,14 @@ fn shallow(value: &JsValue, depth: usize) -> Answer<Value> {
     } else {
         let id = || value.is_bigint().then(|| u64::try_from(value.clone()).ok()).flatten().map(Value::from);
         let known = value.as_string().map(Value::from).or(value.as_bool().map(Value::from)).or_else(id);
-        known.ok_or_else(|| Thrown::wrong_type(format!("{value:?} cannot be used here")))
+        known.ok_or_else(|| Thrown::wrong_type(format!("{} cannot be used here", shown(value))))
     }
 }
 
-/// A point in the game's space is a place too.
-pub fn place(simulation: &loci::Simulation, value: &JsValue) -> Answer<Place> {
-    if js_sys::Array::is_array(value) { Ok(simulation.place_at(described(value)?)?) } else { described(value) }
+/// For a message.
+fn shown(value: &JsValue) -> String {
+    let json = || JSON::stringify(value).ok().and_then(|text| text.as_string());
+    value.as_f64().map(|number| number.to_string()).or_else(json).or(value.js_typeof().as_string()).unwrap_or_default()
 }
 
 /// Milliseconds, or a text such as `2h30m`.
@@ -107,7 +110,9 @@ pub fn span(value: &JsValue) -> Answer<Duration> {
         return Ok(loci::parse_duration(&text)?);
     }
     let span = value.as_f64().and_then(|millis| Duration::try_from_secs_f64(millis / 1000.0).ok());
-    span.ok_or_else(|| Thrown::wrong_type(format!("expected milliseconds or a text such as \"2h\", found {value:?}")))
+    span.ok_or_else(|| {
+        Thrown::wrong_type(format!("expected milliseconds or a text such as \"2h\", found {}", shown(value)))
+    })
 }
 
 pub fn millis(span: Duration) -> f64 {

@@ -33,7 +33,7 @@ impl World {
     /// From the texts of a world's files by their names, such as `world.toml` and `prefabs/house.toml`.
     #[wasm_bindgen(js_name = fromFiles)]
     pub fn from_files(
-        #[wasm_bindgen(unchecked_param_type = "Record<string, string>")] files: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Record<string, string> | Map<string, string>")] files: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "string[]")] settings: JsValue,
     ) -> Answer<Self> {
         Self::load(Source::files(described::<BTreeMap<String, String>>(&files)?), &settings)

@@ -30,7 +30,7 @@ goal.call.do = "ring(bell)"
 thing.bell = { kind = "bell", in = "yard", at = "b" }
 thing.anna = { kind = "ringer", in = "yard", at = "a" }
 `;
-const yard = (more = "") => World.fromFiles({ "world.toml": YARD + more });
+const yard = (more = "") => World.fromFiles(new Map([["./world.toml", YARD + more]]));
 const inn = () => new Simulation(World.builtIn("inn"));
 
 /** Its hash is compared with the command's. */
@@ -54,6 +54,8 @@ export function aWalkerIsDrawnBetweenTilesInTheGamesSpace() {
   simulation.setObservers([{ at: [200, 40, 0], radius: 5 }]);
   simulation.advance(1250);
   same([...simulation.poses(simulation.select({ actors: true, expanded: true }))], [188, 40, 0, 0, 16]);
+  const point = simulation.poses([simulation.find("bell")]).subarray(0, 3);
+  same([...simulation.select({ near: point, within: 1 })], [simulation.find("bell")]);
   same(simulation.route("anna")[0], { arrives_ms: 2000, point: [200, 40, 0] });
   same(simulation.floors("yard")[0].rows, ["........"]);
   simulation.advance("9s750ms");
@@ -130,6 +132,7 @@ export function aMissingOrWrongWorldIsAnError() {
 
 export function wrongArgumentsChangeNothing() {
   const simulation = inn();
+  simulation.setObservers([{ at: "pub" }]);
   const [hash, circle] = [simulation.hash(), {}];
   circle.inside = circle;
   const damaged = simulation.toBytes().slice(0, 100);
@@ -146,9 +149,12 @@ export function wrongArgumentsChangeNothing() {
   thrown(() => simulation.select(circle), "TypeError", "nested");
   thrown(() => simulation.teleport("ada", [NaN, 0, 0]), "TypeError", "NaN");
   thrown(() => simulation.setObservers([{ at: "ada" }]), "LociError", "only an area");
+  thrown(() => simulation.setObservers([{ at: { area: "yard", anchor: "roof" } }]), "LociError", "`roof`");
+  thrown(() => simulation.poses(simulation.find("ada")), "TypeError", "expected a sequence");
+  thrown(() => simulation.poses(["ada"]), "TypeError", "ada");
   thrown(() => simulation.recordCosts("all"), "TypeError", "rules");
   same(simulation.hash(), hash);
   simulation.free();
   thrown(() => simulation.advance(1), "Error", "null pointer");
-  same(inn().hash(), hash);
+  same(inn().now, 0);
 }

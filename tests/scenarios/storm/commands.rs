@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use genius_loci::{Command, Detail, Filter, Id, Place, Prop, Query, Ref, Simulation, Spawn, State, Topic};
+use genius_loci::{Command, Detail, Filter, Id, NewValue, Place, Prop, Query, Ref, Simulation, Spawn, State, Topic};
 
 use crate::seeds::Dice;
 use crate::story::span;
@@ -151,6 +151,21 @@ impl Dealer<'_> {
         }
     }
 
+    /// Mostly of the type that the prop has.
+    fn setting(&mut self) -> Command {
+        let (thing, other, amount) = (self.anything(), self.anything(), self.dice.below(6));
+        let props = self.simulation.state_of(&thing).ok().and_then(|mut state| state.things.remove(&thing));
+        let props: Vec<_> = props.into_iter().flat_map(|thing| thing.props).collect();
+        let owner = self.reference(&thing);
+        match self.dice.pick(&props).filter(|_| !self.dice.one_in(3)) {
+            Some((prop, _)) if self.dice.one_in(8) => Command::set(owner, &prop, "no. #1, \"it's\"\n"),
+            Some((prop, Prop::Truth(truth))) => Command::set(owner, &prop, !truth),
+            Some((prop, Prop::Ref(_))) => Command::set(owner, &prop, NewValue::thing(other)),
+            Some((prop, _)) => Command::set(owner, &prop, amount as f64 * 17.3 - 20.0),
+            None => Command::set_goods(owner, &self.dice.name(&self.names.goods), amount as u64),
+        }
+    }
+
     /// The next step of a player: to go to a thing, to do what it offers, or to take or leave a role.
     fn play(&mut self) -> Command {
         let is_player = |name: &&String| self.simulation.thing(*name).is_ok_and(|thing| thing.is_player());
@@ -251,7 +266,8 @@ impl Dealer<'_> {
                 return (Command::teleport(self.reference(&thing), &to), Promise::Put(thing, to));
             }
             21 | 22 => Command::teleport(actor, self.place()),
-            23..=26 => Command::effect(&self.effect()),
+            23 => self.setting(),
+            24..=26 => Command::effect(&self.effect()),
             27..=31 => self.play(),
             32 => Command::cancel(actor),
             33 => Command::give_goal(actor, &self.dice.name(&self.names.goals)),

@@ -69,7 +69,8 @@ impl FileStore {
 
     /// Files by name, laid out as in a world's folder.
     pub fn from_files(files: impl IntoIterator<Item = (String, String)>) -> Self {
-        let in_memory: BTreeMap<_, _> = files.into_iter().map(|(name, text)| (composed(&name).into(), text)).collect();
+        let in_memory: BTreeMap<_, _> =
+            files.into_iter().map(|(name, text)| (resolve_path("", &composed(&name)), text)).collect();
         Self { roots: roots_among(in_memory.keys().cloned()), in_memory, ..Self::default() }
     }
 

@@ -7,7 +7,11 @@ use crate::parse::{Fields, Node, Report, Value};
 
 pub fn read(node: &Node, report: &Report) -> Option<Point> {
     let numbers = node.items().iter().map(|item| report.number(item, -COORDINATE_MAX..=COORDINATE_MAX));
-    numbers.collect::<Option<Vec<f64>>>()?.try_into().ok().or_else(|| report.mismatch(node, "[x, y, z]"))
+    let wrong_length = |numbers: Vec<f64>| {
+        let help = (numbers.len() == 2).then(|| "in a flat game, add 0 for z".into());
+        report.error(node.span, format!("expected [x, y, z], which is 3 numbers and not {}", numbers.len()), help);
+    };
+    numbers.collect::<Option<Vec<f64>>>()?.try_into().map_err(wrong_length).ok()
 }
 
 /// Where the instances of an area lie.

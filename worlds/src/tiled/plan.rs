@@ -95,7 +95,10 @@ impl Plan {
         pieces.extend(others.iter().map(|thing| site.thing(thing)));
         let marks = site.marks(marks?);
         let pieces = pieces.into_iter().collect::<Option<_>>()?;
-        let shown_at = overworlds.iter().filter_map(|overworld| overworld.place_of(&file)).reduce(|first, _| first);
+        let shown_at = overworlds
+            .iter()
+            .filter_map(|overworld| overworld.place_of(&file, canvas.tile_pixels, report))
+            .reduce(|first, _| first);
         let rows = root.text("height").and_then(|rows| rows.parse().ok()).unwrap_or(0.0);
         grids.maps.push(TileMap {
             marks,

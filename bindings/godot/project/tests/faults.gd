@@ -53,7 +53,7 @@ func test_wrong_arguments_change_nothing() -> void:
 	expect_error(simulation.subscribe.bind({"topics": ["done"]}), "`done`", 0)
 	expect_error(simulation.submit.bind("dance"), "unknown command", ERR_INVALID_PARAMETER)
 	expect_error(simulation.spawn.bind("dragon", "pub"), "`dragon`", null)
-	expect_error(ada.teleport.bind(Vector3(NAN, 0, 0)), "not a position", ERR_INVALID_PARAMETER)
+	expect_error(ada.teleport.bind(Vector3(NAN, 0, 0)), "cannot be used here", ERR_INVALID_PARAMETER)
 	expect_error(ada.set_prop.bind("thirst", Color.RED), "cannot be used here", ERR_INVALID_PARAMETER)
 	expect_error(ada.set_goods.bind("ale", -1), "whole number", ERR_INVALID_PARAMETER)
 	expect_error(ada.get_goods.bind("wine"), "unknown good", 0)

@@ -65,10 +65,10 @@ impl LociSimulation {
 
     /// A handler may load a save, and the rest of the events are then of a history that is gone.
     pub(super) fn tell_of_events(this: &Gd<Self>) {
-        let drained = this.clone().bind_mut().running().map(|it| it.simulation.drain_events().collect::<Vec<_>>());
         let history = this.bind().history;
         let is_current = || this.is_instance_valid() && this.bind().history == history;
-        for event in drained.iter().flatten().take_while(|_| is_current()) {
+        while let Some(event) = &is_current().then(|| this.clone().bind_mut().running.as_mut()?.next_event()).flatten()
+        {
             if this.has_connections("event") {
                 emit(this, "event", &[values::dictionary(event).to_variant()]);
             }

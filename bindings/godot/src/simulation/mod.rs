@@ -8,12 +8,11 @@ mod saving;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use genius_loci::{Command, Filter, Id, Simulation, Spawn};
+use genius_loci::{Command, Filter, Id, Place, Simulation, Spawn, Viewpoint};
 use godot::global::Error as Code;
 use godot::prelude::*;
 
 use crate::fault::Fault;
-use crate::observer::Gaze;
 use crate::thing::LociThing;
 use crate::values;
 use crate::world::LociWorld;
@@ -76,7 +75,7 @@ pub struct LociSimulation {
     running: Option<Running>,
     /// How many histories it has begun. A thing of one means nothing in the next.
     history: u64,
-    gazes: BTreeMap<InstanceId, Gaze>,
+    gazes: BTreeMap<InstanceId, Viewpoint>,
     filters: BTreeMap<i64, Filter>,
     subscribed: i64,
     last_error: RefCell<String>,
@@ -204,8 +203,8 @@ impl LociSimulation {
         place: Variant,
         #[opt(default = "")] given_name: GString,
     ) -> Option<Gd<LociThing>> {
-        let spawned = Self::command(&this, |simulation| {
-            let spawn = Spawn::new(&kind.to_string(), values::place(simulation, &place)?);
+        let spawned = Self::command(&this, |_| {
+            let spawn = Spawn::new(&kind.to_string(), values::described::<Place>(&place)?);
             Ok(if given_name.is_empty() { spawn } else { spawn.named(&given_name.to_string()) }.into())
         });
         spawned.ok()?.map(|id| this.bind().handle(id))
@@ -243,7 +242,7 @@ impl LociSimulation {
     }
 
     /// Where an observer node looks, or with `None`, that it has gone.
-    pub fn set_gaze(&mut self, observer: InstanceId, gaze: Option<Gaze>) {
+    pub fn set_gaze(&mut self, observer: InstanceId, gaze: Option<Viewpoint>) {
         match gaze {
             Some(gaze) => self.gazes.insert(observer, gaze),
             None => self.gazes.remove(&observer),

@@ -41,6 +41,12 @@ impl LociSimulation {
         self.read(|simulation| Ok(GString::from(&simulation.date())))
     }
 
+    /// How long a tile is, in the game's units.
+    #[func]
+    fn get_tile_size(&self) -> f64 {
+        self.read(|simulation| Ok(simulation.world().space().units_per_tile))
+    }
+
     /// A hash of the whole state, as the `loci` command prints it. It reads everything, so it is not for each frame.
     #[func]
     fn get_hash(&self) -> GString {
@@ -68,7 +74,7 @@ impl LociSimulation {
     /// The smallest area at a `Vector3` or a `Vector2`, or else the nearest.
     #[func]
     fn get_area_at(&self, point: Variant) -> Option<Gd<LociThing>> {
-        self.read(|it| Ok(Some(self.handle(it.thing(values::place(it, &point)?.holder())?.id()))))
+        self.read(|it| Ok(Some(self.handle(it.thing(it.place_at(values::described(&point)?)?.holder())?.id()))))
     }
 
     /// The things that a query stands for. Its keys are `inside`, `kind`, `matching`, `actors`, `expanded`, and `near`

@@ -1,13 +1,12 @@
 //! One history, with what the node keeps beside it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use genius_loci::{Error, Filter, Pending, Simulation, Subscription, Viewpoints};
+use genius_loci::{Error, Event, Filter, Pending, Simulation, Subscription, Viewpoint, Viewpoints};
 use godot::prelude::*;
 
 use crate::fault::Fault;
-use crate::observer::Gaze;
 
 /// The most world time that a budget may put off. Beyond it the world just runs slower.
 const OWED_MAX: Duration = Duration::from_secs(60);
@@ -30,8 +29,10 @@ pub struct Running {
     viewpoints: Viewpoints,
     /// As they were when the observers were last moved. `None` until an observer node has been seen, so that a game
     /// with none keeps the observers of its save.
-    gazes: Option<BTreeMap<InstanceId, Gaze>>,
+    gazes: Option<BTreeMap<InstanceId, Viewpoint>>,
     owed: Duration,
+    /// A handler may advance, and what follows must still come after these.
+    untold: VecDeque<Event>,
 }
 
 impl Running {
@@ -40,8 +41,9 @@ impl Running {
             simulation.set_threads(threads.try_into().unwrap_or(0))?;
         }
         simulation.record_commands(keeps_journal);
-        let (viewpoints, (saves, subscriptions, gazes, owed)) = (Viewpoints::found_in(&simulation), Default::default());
-        Ok(Self { simulation, saves, subscriptions, viewpoints, gazes, owed })
+        let (viewpoints, (saves, subscriptions, gazes, owed, untold)) =
+            (Viewpoints::found_in(&simulation), Default::default());
+        Ok(Self { simulation, saves, subscriptions, viewpoints, gazes, owed, untold })
     }
 
     /// Takes over the saves of the history before it.
@@ -64,15 +66,21 @@ impl Running {
         }
     }
 
-    pub fn look(&mut self, gazes: &BTreeMap<InstanceId, Gaze>) {
+    pub fn look(&mut self, gazes: &BTreeMap<InstanceId, Viewpoint>) {
         if self.gazes.as_ref().map_or(gazes.is_empty(), |before| before == gazes) {
             return;
         }
         self.gazes = Some(gazes.clone());
-        let wanted: Vec<_> =
-            gazes.values().map(|Gaze { area, place, radius }| (area.clone(), place.clone(), *radius)).collect();
+        let wanted = gazes.values().cloned().collect();
         let submit = |command| self.simulation.submit(command).map_err(|error| Fault::from(error).push()).is_ok();
         self.viewpoints.move_to(wanted, submit);
+    }
+
+    pub fn next_event(&mut self) -> Option<Event> {
+        if self.untold.is_empty() {
+            self.untold.extend(self.simulation.drain_events());
+        }
+        self.untold.pop_front()
     }
 
     pub fn take_frame(&mut self, span: Duration, budget: Duration) -> Result<(), Fault> {

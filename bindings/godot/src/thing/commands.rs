@@ -1,6 +1,7 @@
 //! The commands that are given to one thing.
 
-use genius_loci::{Command, Id, Ref, Simulation};
+use genius_loci::inspect::Settlement;
+use genius_loci::{Command, Id, Place, Ref, Simulation, Thing};
 use godot::global::Error as Code;
 use godot::prelude::*;
 
@@ -26,7 +27,7 @@ impl LociThing {
     /// Puts it anywhere at once, with all that it holds.
     #[func]
     fn teleport(&self, place: Variant) -> Code {
-        self.command(|simulation, id| Ok(Command::teleport(id, values::place(simulation, &place)?)))
+        self.command(|_, id| Ok(Command::teleport(id, described::<Place>(&place)?)))
     }
 
     /// Gives an actor a goal until it has been seen to.
@@ -78,16 +79,13 @@ impl LociThing {
     }
 
     /// Says where a player or a driven body now is. It may be called each frame, since only a new place is passed on.
+    /// A player who is in another settlement is teleported there, and a body is kept to the map that it is on.
     #[func]
     fn report(&self, place: Variant) -> Code {
-        let now = match self.ask(|simulation, thing| Ok((values::place(simulation, &place)?, thing.point()))) {
-            Ok(now) if self.reported.borrow().as_ref() == Some(&now) => return Code::OK,
-            Ok(now) => now,
-            Err(fault) => return self.complain(fault),
-        };
-        let code = self.command(|_, id| Ok(Command::report(id, now.0.clone())));
-        self.reported.replace(self.ask(|_, thing| Ok((now.0, thing.point()))).ok().filter(|_| code == Code::OK));
-        code
+        match self.ask(|simulation, thing| report(simulation, thing, described(&place)?)) {
+            Ok(command) => command.map_or(Code::OK, |command| self.command(|_, _| Ok(command))),
+            Err(fault) => self.complain(fault),
+        }
     }
 
     /// Takes over an actor's body, as a `LociBody` does. It is handed back if an intent takes `patience` more seconds
@@ -114,6 +112,18 @@ impl LociThing {
     fn fail(&self, ticket: i64) -> Code {
         self.command(|_, id| Ok(Command::fail(id, ticket.try_into().unwrap_or(0))))
     }
+}
+
+/// `None` if it is there already.
+fn report(simulation: &Simulation, thing: Thing, place: Place) -> Result<Option<Command>, Fault> {
+    let (here, mut there) = (thing.position(), simulation.locate(place)?);
+    let is_abroad = Settlement::of(&simulation.thing(&there.area)?).index() != Settlement::of(&thing).index();
+    match &here {
+        Some(_) if is_abroad && thing.is_player() => return Ok(Some(Command::teleport(thing.id(), &there))),
+        Some(here) if is_abroad => there = simulation.locate(Place::near(&here.area, there.point))?,
+        _ => {}
+    }
+    Ok((here.as_ref() != Some(&there)).then(|| Command::report(thing.id(), &there)))
 }
 
 impl LociThing {

@@ -2,9 +2,9 @@
 
 mod commands;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use genius_loci::{Id, Place, Recall, Ref, Simulation, Thing};
+use genius_loci::{Id, Recall, Ref, Simulation, Thing};
 use godot::global::Error as Code;
 use godot::prelude::*;
 
@@ -22,11 +22,7 @@ pub struct LociThing {
     node: InstanceId,
     history: u64,
     id: Cell<Id>,
-    reported: RefCell<Option<Report>>,
 }
-
-/// A place that was reported, and where that put the thing.
-type Report = (Place, Option<(Id, [f64; 3])>);
 
 #[godot_api]
 impl IRefCounted for LociThing {
@@ -114,6 +110,18 @@ impl LociThing {
         self.read(|thing| thing.position().as_ref().map(values::position).unwrap_or_default())
     }
 
+    /// The `point` of its position, or on a road, `null`.
+    #[func]
+    fn get_point(&self) -> Variant {
+        self.read(|thing| thing.point().map(|(_, point)| values::vector(point).to_variant()).unwrap_or_default())
+    }
+
+    /// How fast it walks, in the game's units for each second of the world's time.
+    #[func]
+    fn get_pace(&self) -> f64 {
+        self.read(|thing| thing.pace())
+    }
+
     /// Where to draw it: `point`, `velocity` and `speed` by the world's time, and `facing` in radians, which is `null`
     /// if nothing turns it. It is empty on a road whose ends have no origins.
     #[func]
@@ -170,6 +178,12 @@ impl LociThing {
         self.read(|thing| thing.intent()).map_or_else(VarDictionary::new, |intent| {
             with_the_games_own(values::dictionary(&intent), intent.host, intent.to)
         })
+    }
+
+    /// Whether its kind says `player = true`.
+    #[func]
+    fn is_player(&self) -> bool {
+        self.read(|thing| thing.is_player())
     }
 
     /// Whether the game is driving its body.
@@ -229,7 +243,7 @@ fn with_words(answer: &(impl serde::Serialize + ToString)) -> VarDictionary {
 
 impl LociThing {
     pub fn of(node: InstanceId, history: u64, id: Id) -> Gd<Self> {
-        Gd::from_object(Self { node, history, id: Cell::new(id), reported: RefCell::default() })
+        Gd::from_object(Self { node, history, id: Cell::new(id) })
     }
 
     fn node(&self) -> Result<Gd<LociSimulation>, Fault> {

@@ -22,7 +22,8 @@ pub struct Overworld {
     named_at: Span,
     maps: Vec<(String, Point)>,
     patterns: Vec<Pattern>,
-    is_used: Cell<bool>,
+    /// In pixels, of the first map that it has placed.
+    tile: Cell<Option<Point>>,
 }
 
 fn pair(element: &Element, keys: [&str; 2], default: f64, report: &Report) -> Option<Point> {
@@ -35,7 +36,7 @@ impl Pattern {
         let text = element.get("regexp");
         let names = text.and_then(|text| Regex::new(&text.text).ok()).filter(|names| names.captures_len() == 3);
         if names.is_none() {
-            let message = "a pattern needs a `regexp` with two groups, for x and y";
+            let message = "a pattern needs a valid `regexp` with two groups, for x and y";
             report.error(text.map_or(element.span, |text| text.span), message, None);
         }
         let multiplier = pair(element, ["multiplierX", "multiplierY"], 1.0, report)?;
@@ -61,20 +62,34 @@ impl Overworld {
         };
         let maps = root.all("map").map(map).collect::<Option<_>>()?;
         let patterns = root.all("pattern").map(|pattern| Pattern::read(pattern, report)).collect::<Option<_>>()?;
-        Some(Self { file, named_at, maps, patterns, is_used: Cell::new(false) })
+        Some(Self { file, named_at, maps, patterns, tile: Cell::new(None) })
     }
 
-    /// Where Tiled shows the top left of a map, in pixels.
-    pub fn place_of(&self, map: &str) -> Option<Point> {
-        let listed = self.maps.iter().find(|(name, _)| name == map).map(|&(_, place)| place);
+    /// Where Tiled shows the top left of a map, in pixels. `tile` is the size of that map's tiles.
+    pub fn place_of(&self, map: &str, tile: Point, report: &Report) -> Option<Point> {
+        // Windows minds no capitals, and a game often reads the JSON export of the map that is listed.
+        let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
+        let exactly = self.maps.iter().find(|(name, _)| name == map);
+        let listed = exactly.or_else(|| self.maps.iter().find(|(name, _)| stem(name) == stem(map)));
         let beside = map.rsplit('/').next().filter(|name| resolve_path(&self.file, name) == map);
-        let place = listed.or_else(|| self.patterns.iter().find_map(|pattern| pattern.place_of(beside?)));
-        place.inspect(|_| self.is_used.set(true))
+        let matched = || self.patterns.iter().find_map(|pattern| pattern.place_of(beside?));
+        let place = listed.map(|&(_, place)| place).or_else(matched)?;
+        if let Some([width, height]) = self.tile.replace(self.tile.get().or(Some(tile))).filter(|&first| first != tile)
+        {
+            let message =
+                format!("this places maps with tiles of {width} by {height} pixels, and {map} has another size");
+            report.error(
+                self.named_at,
+                message,
+                Some("a world's tiles are all one size, so write each `origin`".into()),
+            );
+        }
+        Some(place)
     }
 
     /// One that places nothing is most likely of another folder's maps.
     pub fn check_use(&self, report: &Report) {
-        if !self.is_used.get() {
+        if self.tile.get().is_none() {
             let help = self.maps.first().map(|(name, _)| format!("the first that it lists is {name}"));
             report.error(self.named_at, format!("{} places none of this world's maps", self.file), help);
         }

@@ -4,7 +4,8 @@ extends LociMover
 ##
 ## Put it under the root of an actor's scene, beside a [LociActor] and a [NavigationAgent3D] or [NavigationAgent2D].
 ## The actor still decides where to go and what to do. A [CharacterBody3D] or [CharacterBody2D] is moved with
-## collisions, and any other root without. The body is handed back when the scene is freed, and during a skip.
+## collisions, and any other root without. Until the agent's map has a region, the stage moves the scene.
+## The body is handed back when the scene is freed, and during a skip.
 
 ## There is a new walk or interaction to carry out. See [method LociThing.get_intent].
 signal intent_given(intent: Dictionary)
@@ -15,11 +16,11 @@ signal intent_cancelled
 @export var actor: LociActor
 ## A [NavigationAgent3D] or a [NavigationAgent2D].
 @export var agent: Node
-## In the game's units for each second of the world's time.
-@export var speed := 1.0
+## In the game's units for each second of the world's time, or 0 for the actor's own pace.
+@export var speed := 0.0
 ## How many radians a second it may turn.
 @export var turn_speed := 12.0
-## A walk whose path ends farther than this from its goal has failed, and the actor tries another way.
+## A walk whose path ends more than so many tiles from its goal has failed, and the actor tries another way.
 @export var tolerance := 1.0
 ## How many seconds of the world's time it may be stuck for, before the simulation takes the body back.
 @export var patience := 30.0
@@ -36,6 +37,7 @@ func _ready() -> void:
 		push_error("Genius Loci: a LociBody needs an `actor` and an `agent`")
 		return
 	thing = actor.thing
+	actor.dismissed.connect(_let_go)
 	if has_thing():
 		thing.get_simulation().skipping.connect(_hand_back)
 
@@ -55,6 +57,8 @@ func _physics_process(delta: float) -> void:
 	elif not thing.is_driven() or not actor.moves_itself:
 		_take_over()
 	else:
+		if _has_been_moved():
+			catch_up()
 		_hear(thing.get_intent())
 		_carry_out(passed, delta)
 
@@ -72,7 +76,7 @@ func give_up() -> void:
 func _has_map() -> bool:
 	var server: Object = NavigationServer2D if agent is NavigationAgent2D else NavigationServer3D
 	var map: RID = agent.call("get_navigation_map")
-	return map.is_valid() and server.call("map_get_iteration_id", map) > 0
+	return map.is_valid() and server.call("map_get_iteration_id", map) > 0 and server.call("map_get_regions", map)
 
 
 func _take_over() -> void:
@@ -87,6 +91,11 @@ func _hand_back() -> void:
 		actor.moves_itself = false
 	if has_thing() and thing.is_driven():
 		thing.release()
+
+
+func _let_go() -> void:
+	_hand_back()
+	thing = null
 
 
 func _hear(intent: Dictionary) -> void:
@@ -105,6 +114,7 @@ func _hear(intent: Dictionary) -> void:
 
 
 func _carry_out(passed: float, delta: float) -> void:
+	_stop()
 	if _intent.is_empty() or not has_thing():
 		return
 	if _intent.to != null:
@@ -120,9 +130,10 @@ func _carry_out(passed: float, delta: float) -> void:
 func _walk(passed: float, delta: float) -> void:
 	var next := _solid(agent.call("get_next_path_position"))
 	if agent.call("is_navigation_finished"):
-		_answer(_solid(agent.call("get_final_position")).distance_to(_intent.to.point) <= tolerance)
+		var short := _solid(agent.call("get_final_position")).distance_to(_intent.to.point)
+		_answer(short <= tolerance * thing.get_simulation().get_tile_size())
 		return
-	var step := (next - get_point()).limit_length(speed * passed)
+	var step := (next - get_point()).limit_length((speed if speed > 0.0 else thing.get_pace()) * passed)
 	var body := get_parent()
 	if body is CharacterBody3D or body is CharacterBody2D:
 		body.set("velocity", _fitted(step / delta))
@@ -131,7 +142,12 @@ func _walk(passed: float, delta: float) -> void:
 		body.set("global_position", _fitted(get_point() + step))
 	if step.x != 0.0 or step.z != 0.0:
 		_face(atan2(step.x, step.z), turn_speed * delta)
-	thing.report(get_point())
+	_report()
+
+
+func _stop() -> void:
+	if get_parent() is CharacterBody3D or get_parent() is CharacterBody2D:
+		get_parent().set("velocity", _fitted(Vector3.ZERO))
 
 
 func _answer(is_done: bool) -> void:
@@ -144,3 +160,4 @@ func _answer(is_done: bool) -> void:
 		thing.done(ticket)
 	else:
 		thing.fail(ticket)
+	_agree()

@@ -35,11 +35,11 @@ func _ready() -> void:
 func _process(_delta: float) -> void:
 	if not has_thing():
 		return
-	if is_carried() or _was_carried:
+	if is_carried() or _was_carried or _has_been_moved():
 		_was_carried = is_carried()
 		catch_up()
 	elif get_point() != _last_point:
-		thing.report(get_point())
+		_report()
 	_last_point = get_point()
 
 
@@ -62,11 +62,17 @@ func get_offers() -> Array[Dictionary]:
 
 
 func _appear() -> void:
-	if simulation.has_thing(given_name):
+	thing = null
+	if process_mode == PROCESS_MODE_DISABLED:
+		return
+	if not simulation.has_thing(given_name):
+		thing = simulation.spawn(kind, get_point(), given_name)
+		_agree()
+	elif simulation.get_thing(given_name).is_player():
 		thing = simulation.get_thing(given_name)
 		catch_up()
 	else:
-		thing = simulation.spawn(kind, get_point(), given_name)
+		push_error("Genius Loci: `%s` is the name of something that is no player" % given_name)
 	_last_point = get_point()
 	if thing != null:
 		appeared.emit()
