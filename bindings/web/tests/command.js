@@ -18,4 +18,4 @@ const began = performance.now();
 simulation.advance(values.for);
 const seconds = (performance.now() - began) / 1000;
 if (values.save) writeFileSync(values.save, simulation.toBytes());
-console.log(JSON.stringify({ hash: simulation.hash(), seconds }));
+console.log(JSON.stringify({ hash: simulation.hash(), run_s: seconds }));
