@@ -9,7 +9,7 @@ use loci_rules::{Fact, Key, PropId, ThingId};
 use stage::{Stage, WORKSHOP};
 
 fn built(stage: &Stage) -> Graph {
-    stage.as_owner(|owner| Graph::of(owner, stage.goals.iter().copied()))
+    stage.as_owner(|owner| Graph::of(owner, stage.goals.iter().copied(), &[]))
 }
 
 /// The interactions that the graph has a node for.

@@ -29,6 +29,7 @@ mod crowds;
 mod described;
 mod dormancy;
 mod dormant_truth;
+mod explaining;
 mod extensions;
 mod folding;
 mod format;

@@ -6,11 +6,13 @@ use loci_lod::{Leg, Passage};
 use loci_rules::expr::Slot;
 use loci_rules::facts::NESTING_MAX;
 use loci_rules::{
-    Attempt, Bindings, Changes, Condition, Dice, Expr, Facts, InteractionId, Need, Place, Reach, Step, Target, ThingId,
+    Attempt, Bindings, Changes, Condition, Dice, Expr, Facts, GoalId, InteractionId, Need, Place, Reach, Step, Target,
+    ThingId,
 };
 
-use super::{Join, Node};
+use super::{Join, Node, Way};
 use crate::beliefs::Beliefs;
+use crate::goals::Means;
 use crate::planner::{Aim, Arena, DeedTarget, OfferSearch, Offers, Options, Owner, Planner, Want, address};
 
 #[derive(Default)]
@@ -62,24 +64,20 @@ impl Expansion {
     }
 }
 
-pub fn expand(node: &Node, owner: Owner, arena: &mut Arena) -> Expansion {
+pub fn expand(node: &Node, owner: Owner, ways: &[Way], arena: &mut Arena) -> Expansion {
     let (beliefs, rules, actor) = (&owner.beliefs, &owner.beliefs.view.world.rules, owner.beliefs.view.actor);
     arena.clear();
     let mut planner = Planner::new(owner, arena, Dice(0));
     let mut expansion = Expansion::default();
     match node.aim {
-        Aim::Goal(goal) => {
-            let (goal, mut finder, mut offers) = (rules.goal(goal), OfferSearch::unordered(*beliefs), Offers::new());
-            goal.served_by.iter().for_each(|&activity| finder.gather(activity, false, &mut offers));
-            offers.iter().for_each(|offer| expansion.add(Aim::Activity(offer.activity, offer.with)));
-            goal.own_step
-                .iter()
-                .for_each(|step| expansion.add_step(beliefs, step, Bindings::new(actor, ThingId::NONE)));
-        }
+        Aim::Goal(goal) => return expand_goal(beliefs, goal, ways),
         Aim::Activity(activity, with) => {
             expansion.join = Join::And;
-            with[Slot::FOCUS].some().into_iter().for_each(|site| expansion.add(Aim::Move(site, Reach::BESIDE)));
-            rules.activity(activity).steps.iter().for_each(|step| expansion.add_step(beliefs, step, with));
+            let ahead = ways.iter().find(|way| way.aim() == node.aim).and_then(|way| way.ahead);
+            let site = with[Slot::FOCUS].some().filter(|_| ahead.is_none());
+            site.into_iter().for_each(|site| expansion.add(Aim::Move(site, Reach::BESIDE)));
+            let steps = ahead.unwrap_or(&rules.activity(activity).steps);
+            steps.iter().for_each(|step| expansion.add_step(beliefs, step, with));
         }
         Aim::Condition { with, value, .. } => {
             let Some(expr) = node.expr() else { return expansion };
@@ -116,6 +114,33 @@ pub fn expand(node: &Node, owner: Owner, arena: &mut Arena) -> Expansion {
         Aim::Act(id, with) => return expand_act(beliefs, id, with),
         Aim::Move(thing, reach) => return expand_move(beliefs, &planner, thing, reach),
         Aim::Explore => expansion.join = Join::And,
+    }
+    expansion
+}
+
+/// The ways that the mind has, then whatever else is on offer, and then the goal's own step.
+fn expand_goal(beliefs: &Beliefs, id: GoalId, ways: &[Way]) -> Expansion {
+    let (goal, mut expansion) = (beliefs.view.world.rules.goal(id), Expansion::default());
+    let (mut finder, mut offers) = (OfferSearch::unordered(*beliefs), Offers::new());
+    goal.served_by.iter().for_each(|&activity| finder.gather(activity, false, &mut offers));
+    let (own, mut listed) = (ways.iter().filter(|way| way.goal == id), Vec::new());
+    for way in own.clone() {
+        match way.means {
+            Means::Activity(activity) if !listed.contains(&(activity, way.with[Slot::FOCUS])) => {
+                listed.push((activity, way.with[Slot::FOCUS]));
+                expansion.add(way.aim());
+            }
+            Means::Errand => expansion.add(Aim::Explore),
+            _ => {}
+        }
+    }
+    let others = offers.iter().filter(|offer| !listed.contains(&(offer.activity, offer.with[Slot::FOCUS])));
+    others.for_each(|offer| expansion.add(Aim::Activity(offer.activity, offer.with)));
+    let with = Bindings::new(beliefs.view.actor, ThingId::NONE);
+    goal.own_step.iter().for_each(|step| expansion.add_step(beliefs, step, with));
+    // A step such as a wait needs nothing.
+    if expansion.children.is_empty() && own.count() > 0 {
+        expansion.join = Join::And;
     }
     expansion
 }

@@ -4,13 +4,15 @@
 //! It is built only to explain. Keeping one up to date costs more than it saves the planner.
 
 mod expand;
+mod prospects;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use loci_rules::{Expr, GoalId};
+use loci_rules::{Bindings, Expr, GoalId, Step};
 use smallvec::SmallVec;
 
+use crate::goals::Means;
 use crate::planner::{self, Aim, Arena, Owner};
 
 /// A graph stops growing here.
@@ -25,6 +27,25 @@ pub enum Join {
     /// Any child will do. With none there is no way.
     #[default]
     Or,
+    /// There is no way to it as things stand, but it comes later in a way that the mind has found.
+    NotYet,
+}
+
+/// A way to a goal that the mind has in hand or has found. It need not be on offer here and now.
+#[derive(Clone, Copy, Debug)]
+pub struct Way<'a> {
+    pub goal: GoalId,
+    pub means: Means,
+    pub with: Bindings,
+    /// For one that is under way, the steps that are left.
+    pub ahead: Option<&'a [Step]>,
+}
+
+impl Way<'_> {
+    /// The node that stands for it.
+    fn aim(&self) -> Aim {
+        if let Means::Activity(id) = self.means { Aim::Activity(id, self.with) } else { Aim::Goal(self.goal) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +53,8 @@ pub struct Node {
     pub aim: Aim,
     pub join: Join,
     pub children: SmallVec<[u32; 4]>,
+    /// It is a goal or an activity that is under way.
+    pub in_hand: bool,
     /// For a condition, the whole expression that it is a part of.
     source: Option<Arc<Expr>>,
 }
@@ -50,21 +73,37 @@ impl Node {
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     nodes: Vec<Node>,
+    roots: usize,
     index: BTreeMap<Aim, u32>,
 }
 
 impl Graph {
-    /// The goals come first among its nodes.
-    pub fn of(owner: Owner, goals: impl Iterator<Item = GoalId>) -> Self {
+    /// The goals come first among its nodes. Of the ways, those that are under way come first.
+    pub fn of(owner: Owner, goals: impl Iterator<Item = GoalId>, ways: &[Way]) -> Self {
         let (mut graph, mut arena, mut done) = (Self::default(), Arena::default(), 0);
         goals.for_each(|goal| _ = graph.node_for(Aim::Goal(goal), None));
+        graph.roots = graph.nodes.len();
         while let Some(node) = graph.nodes.get(done) {
-            let expand::Expansion { join, children } = expand::expand(node, owner, &mut arena);
-            let children = children.into_iter().filter_map(|(aim, source)| graph.node_for(aim, source)).collect();
-            (graph.nodes[done].join, graph.nodes[done].children) = (join, children);
+            let expand::Expansion { join, children: wanted } = expand::expand(node, owner, ways, &mut arena);
+            let (aim, count) = (node.aim, wanted.len());
+            let children: SmallVec<_> =
+                wanted.into_iter().filter_map(|(aim, source)| graph.node_for(aim, source)).collect();
+            let node = &mut graph.nodes[done];
+            // One whose children the graph has no room for is no dead end.
+            node.join = if children.is_empty() && count > 0 { Join::And } else { join };
+            node.children = children;
+            node.in_hand =
+                ways.iter().any(|way| way.ahead.is_some() && [way.aim(), Aim::Goal(way.goal)].contains(&aim));
             done += 1;
         }
+        let found = ways.iter().filter_map(|way| graph.index.get(&way.aim()).copied()).collect();
+        prospects::excuse_dead_ends(&mut graph.nodes, found);
         graph
+    }
+
+    /// How many of the first nodes are the goals that it was made of.
+    pub fn roots(&self) -> usize {
+        self.roots
     }
 
     pub fn nodes(&self) -> &[Node] {
@@ -76,7 +115,7 @@ impl Graph {
             return Some(id);
         }
         let id = (self.nodes.len() < GRAPH_NODES_MAX).then_some(self.nodes.len() as u32)?;
-        self.nodes.push(Node { aim, join: Join::Or, children: SmallVec::new(), source });
+        self.nodes.push(Node { aim, join: Join::Or, children: SmallVec::new(), in_hand: false, source });
         self.index.insert(aim, id);
         Some(id)
     }

@@ -3,15 +3,15 @@
 use std::cell::RefCell;
 
 use loci_rules::expr::Slot;
-use loci_rules::{Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, Place, Step, ThingId};
+use loci_rules::{Bindings, Duration, Fact, Facts, Geography, GoalId, InteractionId, Key, Place, Step, ThingId};
 
 use super::Mind;
 use super::genius::Genius;
-use crate::activities::{Course, Field, InHand, Rivals, weighing};
+use crate::activities::{Course, Field, InHand, Rivals, Stack, weighing};
 use crate::beliefs::{Beliefs, View};
 use crate::goals::Goals;
 use crate::goals::{GoalState, Means, Tenure, Watcher};
-use crate::graph::Graph;
+use crate::graph::{Graph, Way};
 use crate::planner::offers::Offer;
 use crate::planner::{Arena, Factors, Op, Owner};
 use crate::planner::{GOING_TO_SITE, OfferSearch, Offers};
@@ -95,6 +95,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     let in_hand = (!rest.is_empty() && cleaning_up.is_none()).then_some(InHand { rest, begun });
     let (mut alternatives, mut field) = (Vec::new(), Field::default());
     weighing::score(cx, &mut goals, &stack, (Rivals::Exhaustive, in_hand), &mut field);
+    let mut ways = ways_in_hand(view, &goals, &stack);
     for scored in field.scored {
         let (top, goal) = (
             stack.frames.last().map_or((Means::OwnStep, ThingId::NONE), |frame| (frame.means, frame.cast[0])),
@@ -105,6 +106,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
             Course::Replan(draft) => (top, Some(draft)),
             Course::Adopt(position) => {
                 let way = field.ways[position as usize];
+                ways.push(Way { goal, means: way.means, with: way.with, ahead: None });
                 ((way.means, way.with[Slot::FOCUS]), Some(way.draft))
             }
         };
@@ -170,8 +172,29 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
     cx.planner(goals.persona, 0, 0).still_works(rest, false);
     let mut facts = trace.borrow().reads[mark..].to_vec();
     facts.extend(goals.watches.iter().filter(|watch| matches!(watch.by, Watcher::Obstacle(_))).map(|watch| watch.fact));
-    let graph = Graph::of(Owner { beliefs, persona: rules.persona(goals.persona), temperament }, goals.active());
+    let pursued = stack.all().next().map(|frame| frame.goal);
+    let owner = Owner { beliefs, persona: rules.persona(goals.persona), temperament };
+    let graph = Graph::of(owner, pursued.into_iter().chain(goals.active()), &ways);
     MindAccount { goals: accounts, alternatives, beliefs: beliefs_in(&beliefs, facts), graph, cleaning_up }
+}
+
+/// Those on the stack, and those by which the actor has been passed to a specialist.
+fn ways_in_hand<'a>(view: &View<'a>, goals: &Goals, stack: &Stack) -> Vec<Way<'a>> {
+    let rules = &view.world.rules;
+    let framed = stack.all().map(|frame| {
+        let ahead = frame.steps(rules).get(usize::from(frame.step).saturating_sub(1)..).unwrap_or_default();
+        Way { goal: frame.goal, means: frame.means, with: frame.bindings(view.actor), ahead: Some(ahead) }
+    });
+    let passed = goals.roles.iter().filter_map(|held| {
+        let Tenure::Passed(way) = &held.tenure else { return None };
+        Some(Way {
+            goal: way.goal,
+            means: way.means,
+            with: Bindings::with_cast(view.actor, &way.cast),
+            ahead: Some(&[]),
+        })
+    });
+    framed.chain(passed).collect()
 }
 
 /// What an actor believes of all that it has a note of, and of some other facts.

@@ -82,29 +82,26 @@ impl fmt::Display for Explanation {
 impl Explanation {
     /// Only what does not hold yet, and a shared node's children only once.
     fn write_graph(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let roots = self
-            .goals
-            .iter()
-            .filter(|goal| ["pursued", "active", "passed", "blocked"].contains(&goal.state))
-            .count()
-            .min(self.graph.len());
+        let roots = self.graph.partition_point(|node| node.root);
         let (mut todo, mut shown): (Vec<_>, _) = ((0..roots).rev().map(|root| (root, 1)).collect(), Vec::new());
         while let Some((id, depth)) = todo.pop() {
             let node = &self.graph[id];
             let open: Vec<_> = node.children.iter().filter(|&&child| self.graph[child].needs != "met").collect();
             let note = match (node.needs, open.len()) {
                 (_, 1..) if shown.contains(&id) => " (as above)",
-                ("any", 0) => " (no way)",
+                ("any", 0) if node.children.is_empty() => " (no way)",
+                _ if node.not_yet => " (not yet)",
                 ("any", 2..) => ", by any of",
                 ("all", 2..) => ", needing all of",
                 _ => "",
             };
             writeln!(
                 out,
-                "{}{}{}{note}",
+                "{}{}{}{}{note}",
                 if shown.is_empty() { "\nWhat each goal still needs:\n" } else { "" },
                 "  ".repeat(depth),
-                node.label
+                node.label,
+                if node.in_hand && node.label.starts_with("activity ") { " (in hand)" } else { "" }
             )?;
             if shown.len() == GRAPH_LINES_MAX {
                 return writeln!(out, "  and more, which the JSON has");

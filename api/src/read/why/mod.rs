@@ -38,7 +38,7 @@ pub struct Explanation {
     pub alternatives: Vec<ScoredAlternative>,
     /// What the plan rests on, and what stands in the way of the goals that are blocked.
     pub beliefs: Vec<Belief>,
-    /// Its AND/OR graph. The active goals come first.
+    /// Its AND/OR graph. The goal that it pursues comes first, and then the other active ones.
     pub graph: Vec<GraphNode>,
 }
 
@@ -104,8 +104,18 @@ pub struct Belief {
 pub struct GraphNode {
     /// What it is about.
     pub label: String,
-    /// `met` if it holds already, `all` if it needs all its children, `any` if one will do.
+    /// `met` if it holds already, `all` if it needs all its children, `any` if one will do. With `any` and no
+    /// children there is no way.
     pub needs: &'static str,
     /// Positions in the graph. A node may be the child of several.
     pub children: Vec<usize>,
+    /// It is one of the actor's active goals, as against only a sub-goal.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub root: bool,
+    /// It is a goal or an activity that is under way. Of an activity, only the steps that are left are its children.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_hand: bool,
+    /// It cannot be had as things stand, but comes later in a way that the actor has. It has no children.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_yet: bool,
 }

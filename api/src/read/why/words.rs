@@ -207,16 +207,19 @@ impl Words<'_> {
     }
 
     fn graph(&self, graph: &Graph) -> Vec<GraphNode> {
-        let node = |node: &Node| GraphNode {
+        let node = |(id, node): (usize, &Node)| GraphNode {
             label: self.label(node),
             needs: match node.join {
                 Join::Met => "met",
-                Join::And => "all",
+                Join::And | Join::NotYet => "all",
                 Join::Or => "any",
             },
             children: node.children.iter().map(|&child| child as usize).collect(),
+            root: id < graph.roots(),
+            in_hand: node.in_hand,
+            not_yet: node.join == Join::NotYet,
         };
-        graph.nodes().iter().map(node).collect()
+        graph.nodes().iter().enumerate().map(node).collect()
     }
 
     fn label(&self, node: &Node) -> String {
