@@ -71,6 +71,30 @@ fn each_of_many_instances_has_its_own_answer_to_a_name_that_leads_out_of_it() {
 }
 
 #[test]
+fn a_thing_from_outside_takes_its_names_from_the_instance_that_is_its_scope() {
+    let with_scope = |scope: &str| {
+        let guest =
+            format!("thing.guest = {{ kind = 'fisher', in = 'cove-2/quay', props.rival = 'next/bell', {scope} }}");
+        Source::files([
+            ("world.toml", &*(COAST.to_owned() + &guest)),
+            ("parts/cove.toml", COVE),
+            ("parts/hut.toml", HUT),
+        ])
+    };
+    at_both_levels(with_scope("scope = 'cove-2'"), |story| {
+        assert_eq!(story.until("1m").save_and_resume().prop("guest", "rival"), "cove-3/bell");
+        assert_eq!([story.number("cove-2/bell", "rung"), story.number("bell", "rung")], [4.0, 0.0]);
+    });
+    for wrong in ["cove-2/quay", "coast", "cove", "cove-9"] {
+        let found = mistakes(with_scope(&format!("scope = '{wrong}'")).load());
+        assert!(
+            found.iter().any(|it| it.message() == format!("`{wrong}` is not an instance of a prefab")),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
 fn parameters_have_defaults_and_are_handed_down() {
     assert_eq!(Story::of(coast()).ledger("fish").start, 3 * 2 * 4);
     let rich = Story::of(coast().set("area.cove.params={ catch = 10, huts = 5 }"));

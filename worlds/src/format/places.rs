@@ -115,6 +115,7 @@ pub const THING: Table = Table {
         key("count", COUNT, "Makes NAME-1 to NAME-n."),
         key("per_place", COUNT, "Instead of `count`: so many in each of the places that `in` stands for."),
         key("names", TEXTS, "Names for its instances."),
+        key("scope", Text, "An instance of a prefab, from which the names in its refs and rules are sought."),
     ]],
 };
 

@@ -153,10 +153,26 @@ impl Placer<'_> {
         }
     }
 
+    /// The scope of the instance that a table's `scope` names.
+    fn stated_scope(&self, table: &Entry, block: &Block) -> Option<u32> {
+        let node = table.node.get("scope")?;
+        let name = self.report.text(node)?;
+        let named =
+            self.directory.find(&block.listing, 0, name).map(|offset| (offset, block.entities.get(offset).scope));
+        let instance = named.filter(|&(offset, scope)| scope > 0 && block.scopes[scope as usize].base == offset);
+        if instance.is_none() {
+            let help =
+                suggest(name, self.directory.names_like(&block.listing, name, false)).filter(|_| named.is_none());
+            self.report.error(node.span, format!("`{name}` is not an instance of a prefab"), help);
+        }
+        instance.map(|(_, scope)| scope)
+    }
+
     /// Deals the things out over their holders, and those in one area over its marks.
     fn deal_things(&self, batch: &Batch, block: &mut Block) {
         let holders = self.holders(batch.table, block, self.report);
         self.check_dealing(batch, &holders);
+        let scope = self.stated_scope(batch.table, block).unwrap_or(0);
         for (turn, &holder) in holders.iter().enumerate() {
             let terrain = block.terrain(self.notes, self.grids);
             let tiles = batch.table.node.get("at").map_or(Vec::new(), |at| terrain.tiles(holder, at, self.report));
@@ -164,6 +180,7 @@ impl Placer<'_> {
             for (nth, &offset) in batch.offsets.iter().skip(turn).step_by(holders.len()).enumerate() {
                 let entity = block.entities.own_mut(offset);
                 (entity.parent, entity.tile) = (Some(holder), tiles.get(nth % tiles.len().max(1)).copied());
+                entity.scope = scope;
                 if needs_tile && self.notes[entity.declaration as usize].is_gate {
                     self.report.error(
                         batch.table.key_span,
