@@ -14,7 +14,7 @@ pub use detail::Detail;
 pub use setting::NewValue;
 use setting::{Field, Setting};
 pub use spawn::Spawn;
-pub(crate) use text::VERBS;
+pub(crate) use text::{VERBS, without_comment};
 
 /// Something to [`submit`](crate::Simulation::submit). It also parses from a script's line without the time.
 #[derive(Clone, Debug, PartialEq)]

@@ -59,7 +59,8 @@ impl FromStr for Command {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Self, Error> {
-        let (verb, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+        let line = without_comment(line).trim();
+        let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         Order::read(verb, rest.trim()).map(Self).map_err(|(message, help)| Error::Command(with_help(message, help)))
     }
 }
@@ -173,4 +174,18 @@ fn place(words: &[&str]) -> Option<Place> {
         [area, "near", x, y, z] => Place::near(area, [x.parse().ok()?, y.parse().ok()?, z.parse().ok()?]),
         _ => return None,
     })
+}
+
+/// A `#` inside quotes is part of a text.
+pub(crate) fn without_comment(line: &str) -> &str {
+    let mut quote = None;
+    let starts_comment = |c: char| {
+        match quote {
+            None if matches!(c, '\'' | '"') => quote = Some(c),
+            Some(open) if open == c => quote = None,
+            _ => {}
+        }
+        c == '#' && quote.is_none()
+    };
+    line.split(starts_comment).next().unwrap_or(line)
 }

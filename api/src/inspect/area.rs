@@ -27,6 +27,11 @@ impl<'a> Area<'a> {
         names.atlas().children(None).into_iter().map(|id| Self { names, id }).collect()
     }
 
+    /// The one that it is directly in.
+    pub fn parent(&self) -> Option<Self> {
+        self.names.atlas().parent(self.id).map(|id| Self { id, ..*self })
+    }
+
     /// Those that are directly in it, in the declared order.
     pub fn children(&self) -> Vec<Self> {
         self.names.atlas().children(Some(self.id)).into_iter().map(|id| Self { id, ..*self }).collect()

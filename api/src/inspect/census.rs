@@ -1,12 +1,15 @@
 //! Counting what is in a place: its people, its goods, its roles, and who is getting nowhere.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use loci_engine::query::{actors, places, survey};
 use loci_rules::{Geography, SettlementId, ThingId};
 
+use super::Kind;
+use super::settlement::{Settlement, span};
 use crate::names::Names;
-use crate::{Error, Id, Simulation};
+use crate::{Error, Id, Simulation, Thing};
 
 /// A census's share of one settlement.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +61,10 @@ pub struct Blockage<'a> {
     pub goal: &'a str,
     /// It has been so for long enough to be a [`Stall`](crate::Stall).
     pub stalled: bool,
+    /// The goal is not active at present, as outside its hours. It had no way when it last was.
+    pub resting: bool,
+    /// For how long it has been active with no way forward.
+    pub stuck_for: Duration,
     names: Names<'a>,
     found: loci_engine::query::survey::BlockedActor,
 }
@@ -88,6 +95,46 @@ impl<'a> Census<'a> {
         Ok(Self { names, parts })
     }
 
+    /// Of some whole settlements.
+    pub fn of_settlements(simulation: &'a Simulation, settlements: impl IntoIterator<Item = Settlement<'a>>) -> Self {
+        let parts = settlements.into_iter().map(|it| Part { settlement: it.id, root: None });
+        Self { names: simulation.names(), parts: parts.collect() }
+    }
+
+    /// Without what lies in dormant settlements.
+    #[must_use]
+    pub fn awake(mut self) -> Self {
+        self.parts.retain(|part| !self.names.realm.is_dormant(part.settlement));
+        self
+    }
+
+    /// Whether it is made of whole settlements, whose ledgers have all that has ever been made and used in them.
+    pub fn is_of_whole_settlements(&self) -> bool {
+        self.parts.iter().all(|part| part.root.is_none())
+    }
+
+    /// The actors in it, but for those that are folded. A traveller counts for the settlement that it is bound for.
+    ///
+    /// This fills in the things of dormant settlements, which takes memory.
+    pub fn actors(&self) -> impl Iterator<Item = Thing<'a>> {
+        let within = move |&part: &Part| {
+            survey::actors_in(self.names.realm, part.settlement).filter(move |&actor| self.has(part, actor))
+        };
+        self.parts.iter().flat_map(within).filter_map(|actor| Thing::new(self.names, actor))
+    }
+
+    /// The areas and things in it that began as one of some kinds, and are still there.
+    pub fn natives(&self, kinds: &[Kind]) -> impl Iterator<Item = Thing<'a>> {
+        let within = move |&part: &Part| {
+            let design = self.names.atlas().design(part.settlement);
+            let locals = kinds.iter().flat_map(move |kind| design.of_kind(kind.id));
+            locals
+                .map(move |&local| ThingId::new(part.settlement, local as usize))
+                .filter(move |&it| self.has(part, it))
+        };
+        self.parts.iter().flat_map(within).filter_map(|thing| Thing::new(self.names, thing))
+    }
+
     /// How many settlements it takes in, wholly or in part. The cost of counting grows with that.
     pub fn settlements(&self) -> usize {
         self.parts.len()
@@ -98,6 +145,22 @@ impl<'a> Census<'a> {
         let mut holders =
             std::iter::successors(Some(thing), |&inner| places::whereabouts(self.names.realm, inner).holder);
         part.root.is_none_or(|root| holders.any(|holder| holder == root))
+    }
+
+    /// A test of whether it takes in a thing, for putting to many.
+    pub fn membership(&self) -> impl Fn(&Thing) -> bool + use<'a> {
+        let takes_in = self.membership_by_id();
+        move |thing| takes_in(thing.id)
+    }
+
+    pub(super) fn membership_by_id(&self) -> impl Fn(ThingId) -> bool + use<'a> {
+        let mut census = self.clone();
+        census.parts.sort_by_key(|part| part.settlement);
+        move |thing| {
+            let (settlement, parts) = (census.names.realm.settlement_of(thing), &census.parts);
+            let own = parts[parts.partition_point(|part| part.settlement < settlement)..].iter();
+            own.take_while(|part| part.settlement == settlement).any(|&part| census.has(part, thing))
+        }
     }
 
     /// The areas of a part that is not a whole settlement.
@@ -127,9 +190,7 @@ impl<'a> Census<'a> {
     pub fn stocks(&self) -> Vec<u64> {
         let realm = self.names.realm;
         // The ledger balances, and is much quicker to add up than the holders.
-        if self.parts.len() == realm.world().atlas.settlements().len()
-            && self.parts.iter().all(|part| part.root.is_none())
-        {
+        if self.parts.len() == realm.world().atlas.settlements().len() && self.is_of_whole_settlements() {
             return realm.ledger().accounts().iter().map(|account| account.balance()).collect();
         }
         let mut held = vec![0_u64; realm.world().rules.goods.len()];
@@ -185,6 +246,8 @@ impl<'a> Census<'a> {
             actor: names.id(found.actor),
             goal: &rules.goal(found.goal).name,
             stalled: found.stalled,
+            resting: found.resting,
+            stuck_for: span(found.stuck_for),
             names,
             found,
         });
@@ -194,7 +257,8 @@ impl<'a> Census<'a> {
     }
 }
 
-/// How much of one good has been made and used in a place. Only the difference between two readings has a meaning.
+/// How much of one good has been made and used in a place. For whole settlements that is since the world began.
+/// For less, only the difference between two readings has a meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GoodFlow {

@@ -25,6 +25,8 @@ pub struct PropSpec<'a> {
     pub max: f64,
     /// Others cannot perceive it.
     pub hidden: bool,
+    /// All in its settlement know it without looking.
+    pub common: bool,
 }
 
 impl<'a> Kind<'a> {
@@ -79,7 +81,14 @@ impl<'a> Kind<'a> {
             min: spec.drift.min,
             max: spec.drift.max,
             hidden: spec.hidden,
+            common: spec.common,
         })
+    }
+
+    /// The `belief` tables that are about it. [`evaluate`](crate::Simulation::evaluate) reads one like a prop.
+    pub fn beliefs(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let id = self.id;
+        self.rules.beliefs.iter().filter(move |belief| belief.kinds.contains(&id)).map(|belief| belief.name.as_str())
     }
 
     /// How much of a good it can hold. `None` if there is no limit, or no such good.

@@ -3,7 +3,7 @@
 use loci_engine::query::{actors, explain, survey};
 use loci_genii::Means;
 use loci_genii::explain::{BeliefAccount, Rung, ladder};
-use loci_rules::{Key, Place};
+use loci_rules::{Facts, Key, Place};
 use serde::Serialize;
 
 use super::Sighting;
@@ -74,8 +74,19 @@ impl<'a> BeliefCheck<'a> {
         Belief::new(self.names.realm, &self.belief)
     }
 
-    /// What is so, in the words of [`Belief::value`].
+    /// What is so, in the words of [`Belief::value`]. For a prop that the thing no longer has, it says why not.
     pub fn truth(&self) -> String {
+        let (realm, fact) = (self.names.realm, self.belief.fact);
+        if let Key::Prop(prop) = fact.key()
+            && f64::from_bits(self.truth).is_nan()
+        {
+            let (rules, kind) = (&realm.world().rules, realm.world().rules.kind(realm.kind_of(fact.thing())));
+            return match kind.prop(prop).map(|spec| spec.role) {
+                Some(Some(role)) => format!("nothing, since its role as {} has ended", rules.role(role).name),
+                Some(None) => "nothing".into(),
+                None => format!("nothing, since it has become a {}", kind.name),
+            };
+        }
         Belief::new(self.names.realm, &BeliefAccount { bits: self.truth, ..self.belief }).value
     }
 

@@ -112,6 +112,11 @@ impl<'a> Settlement<'a> {
         survey::population(self.names.realm, self.id)
     }
 
+    /// Whether it is a path with a name, which is walked and where people can meet.
+    pub fn is_road(&self) -> bool {
+        self.names.atlas().is_road(self.id)
+    }
+
     /// Whether it is dormant.
     pub fn is_dormant(&self) -> bool {
         self.names.realm.is_dormant(self.id)
@@ -145,7 +150,7 @@ impl<'a> Settlement<'a> {
     }
 }
 
-fn span(takes: loci_rules::Duration) -> Duration {
+pub(super) fn span(takes: loci_rules::Duration) -> Duration {
     Duration::from_millis(takes.0 as u64)
 }
 

@@ -14,7 +14,7 @@ use crate::time::since_start;
 use crate::{Prop, format_duration};
 
 /// With the settlement that runs it, if one does.
-pub(super) type Running<'a> = (InstanceId, &'a Progress, Option<SettlementId>);
+pub(crate) type Running<'a> = (InstanceId, &'a Progress, Option<SettlementId>);
 
 /// One run of a plot, with tokens and a cast of its own. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -65,7 +65,7 @@ impl PlotInstance {
         engine.instances().into_iter().filter(involves).map(|running| Self::new(engine.realm(), &running)).collect()
     }
 
-    pub(super) fn new(realm: &Realm, &(id, progress, shard): &Running) -> Self {
+    pub(crate) fn new(realm: &Realm, &(id, progress, shard): &Running) -> Self {
         let (atlas, plot) = (&realm.world().atlas, &realm.world().rules.repertoire.plots[id.plot]);
         let places = plot.places.iter().zip(&progress.tokens).filter(|(_, tokens)| **tokens > 0);
         let values = plot.values.iter().zip(&progress.values);

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use loci_engine::events::plots::PlotReport;
 use loci_engine::plots::endings::Endings;
-use loci_engine::plots::state::PlotState as Progress;
 use loci_engine::{Engine, Realm};
 use loci_rules::plot::Plot;
 use loci_rules::{ThingId, Time};
@@ -126,7 +125,18 @@ impl PlotState {
         instances.chunk_by(|a, b| a.0.plot == b.0.plot).map(state).collect()
     }
 
-    fn new(realm: &Realm, plot: &Plot, instances: &[Running], mut sum: Endings) -> Self {
+    fn new(realm: &Realm, plot: &Plot, instances: &[Running], sum: Endings) -> Self {
+        let cast = instances.iter().flat_map(|(_, progress, _)| progress.engaged());
+        let listed = instances.iter().filter(|(_, progress, _)| plot.has_instances() && progress.has_run(plot));
+        Self {
+            cast: by_part(realm, plot, cast.map(|(part, member)| (part, member.thing))),
+            instances: listed.map(|running| PlotInstance::new(realm, running)).collect(),
+            ..Self::net(realm, plot, instances, sum)
+        }
+    }
+
+    /// With no cast and no list of instances.
+    pub(crate) fn net(realm: &Realm, plot: &Plot, instances: &[Running], mut sum: Endings) -> Self {
         let all = || instances.iter().map(|&(_, progress, _)| progress);
         for progress in all() {
             sum.note_firings(plot, progress);
@@ -151,16 +161,15 @@ impl PlotState {
             (rule.name.clone(), state)
         });
         let tokens = sum.tokens.iter().map(|&tokens| u32::try_from(tokens).unwrap_or(u32::MAX));
-        let listed = instances.iter().filter(|(_, progress, _)| plot.has_instances() && progress.has_run(plot));
         Self {
             places: plot.places.iter().cloned().zip(tokens).collect(),
             start: names(&plot.start),
             transitions: transitions.collect(),
-            cast: by_part(realm, plot, all().flat_map(Progress::engaged).map(|(part, member)| (part, member.thing))),
+            cast: BTreeMap::new(),
             over: !plot.has_instances() && all().all(|progress| progress.is_over(plot)),
             failure: all().rev().find_map(|progress| progress.failure.clone()).or(sum.failure.map(|(_, why)| why)),
             each: plot.each.as_ref().map(|sites| realm.world().rules.kind(sites.kind).name.clone()),
-            instances: listed.map(|running| PlotInstance::new(realm, running)).collect(),
+            instances: Vec::new(),
             ended: sum.count,
             turned_away: sum.turned_away,
         }

@@ -9,7 +9,7 @@ use loci_rules::Time;
 use loci_rules::spelling::{composed, suggest};
 use loci_worlds::{FINDINGS_MAX, Problem};
 
-use crate::command::{Order, VERBS};
+use crate::command::{Order, VERBS, without_comment};
 use crate::time::since_start;
 use crate::{Command, Error, Simulation, World};
 
@@ -234,18 +234,4 @@ impl Script {
     fn problem(&self, span: Range<usize>, message: String, help: Option<String>) -> Problem {
         Problem::at(&self.name, &self.text, span, message, help)
     }
-}
-
-/// A `#` inside quotes is part of a text.
-fn without_comment(line: &str) -> &str {
-    let mut quote = None;
-    let starts_comment = |c: char| {
-        match quote {
-            None if matches!(c, '\'' | '"') => quote = Some(c),
-            Some(open) if open == c => quote = None,
-            _ => {}
-        }
-        c == '#' && quote.is_none()
-    };
-    line.split(starts_comment).next().unwrap_or(line)
 }

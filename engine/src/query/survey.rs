@@ -32,6 +32,10 @@ pub struct BlockedActor {
     pub goal: GoalId,
     /// It has been so for long enough to count as a stall.
     pub stalled: bool,
+    /// The goal is not active at present, as outside its hours, and got nowhere when it last was.
+    pub resting: bool,
+    /// For how long it has been active with no way forward.
+    pub stuck_for: Duration,
 }
 
 /// The actors who are in a settlement or bound for it.
@@ -100,6 +104,16 @@ pub fn sighting(realm: &Realm, mut thing: ThingId) -> Option<Sighting> {
     Some(Sighting::at(last))
 }
 
+/// When a traveller, or what it carries, comes to the end of its road.
+pub fn arrival(realm: &Realm, thing: ThingId) -> Option<Time> {
+    realm.traveller_with(thing).map(|traveller| traveller.stamp.arrives)
+}
+
+/// The actors who are in a settlement or bound for it, but for those that are folded.
+pub fn actors_in(realm: &Realm, settlement: SettlementId) -> impl Iterator<Item = ThingId> {
+    realm.shards[settlement.index()].parties().flat_map(|party| party.actors.iter()).map(|actor| actor.id)
+}
+
 /// The spots that an actor's plan has yet to take it through, within its settlement.
 pub fn route(realm: &Realm, actor: ThingId) -> Vec<Location> {
     timed_route(realm, actor).map(|(at, _)| at).collect()
@@ -161,8 +175,16 @@ pub fn ledger_of(realm: &Realm, settlement: SettlementId) -> &Ledger {
 pub fn blockages_in(realm: &Realm, settlement: SettlementId) -> impl Iterator<Item = BlockedActor> {
     let actors = realm.shards.shell(settlement).parties().flat_map(|party| party.actors.iter());
     actors.filter(|actor| actor.asleep.is_none()).flat_map(move |actor| {
-        let blocked = actor.mind.status().blocked(realm.now).filter(|it| it.stalled || it.waits && !it.idle);
-        blocked.map(|BlockedGoal { goal, stalled, .. }| BlockedActor { actor: actor.id, goal, stalled })
+        let is_stuck = |it: &BlockedGoal| it.stalled || !it.idle && (it.waits || it.resting);
+        actor.mind.status().blocked(realm.now).filter(is_stuck).map(
+            |BlockedGoal { goal, stalled, resting, stuck_for, .. }| BlockedActor {
+                actor: actor.id,
+                goal,
+                stalled,
+                resting,
+                stuck_for,
+            },
+        )
     })
 }
 

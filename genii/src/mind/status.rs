@@ -23,6 +23,10 @@ pub struct BlockedGoal<'a> {
     pub idle: bool,
     /// It has had none through a day of being active, or in two windows running.
     pub stalled: bool,
+    /// It is not active at present, and had been reported as blocked when it last was.
+    pub resting: bool,
+    /// For how long it has been active without a way forward.
+    pub stuck_for: Duration,
 }
 
 /// An actor's part in a company.
@@ -137,7 +141,8 @@ impl<'a> Status<'a> {
             let waits = self.goals.state(goal).blocked();
             let stuck_for = blockage.stuck_for + if waits { now - blockage.counted_to } else { Duration::ZERO };
             let stalled = !idle && (stuck_for >= Duration::DAY || blockage.barren_windows >= 2);
-            BlockedGoal { goal: self.goals.id(goal), why, waits, idle, stalled }
+            let resting = blockage.announced && !self.goals.state(goal).active();
+            BlockedGoal { goal: self.goals.id(goal), why, waits, idle, stalled, resting, stuck_for }
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use loci_engine::query::recall::rumours_in;
+use loci_lod::Atlas;
 use loci_rules::rumours::Tale;
 use loci_rules::{Geography, SettlementId, ThingId};
 use serde::Serialize;
@@ -37,11 +38,24 @@ pub struct Annal {
     pub text: String,
 }
 
+/// Whether an event names a thing, or happened in an area.
+pub(crate) fn concerns(atlas: &Atlas, tale: &Tale, subject: ThingId) -> bool {
+    let is_within = |area| subject == area || atlas.area_encloses(subject, area);
+    tale.names(subject) || atlas.is_area(subject) && is_within(atlas.area_at(tale.at))
+}
+
+pub(crate) fn with_given_names(names: Names, tale: &Tale) -> String {
+    let world = &**names.realm.world();
+    tell(world, tale, |thing, _| {
+        let short = short_name(world, thing, world.atlas.area_at(tale.at));
+        names.realm.given_name(thing).map_or(short.clone(), |given| format!("{given} ({short})"))
+    })
+}
+
 impl History {
     pub(crate) fn new(names: Names, subject: Option<ThingId>) -> Self {
         let (realm, atlas) = (names.realm, names.atlas());
-        let is_within = |outer, area| atlas.is_area(outer) && (outer == area || atlas.area_encloses(outer, area));
-        let is_asked = |tale: &Tale| subject.is_none_or(|it| tale.names(it) || is_within(it, atlas.area_at(tale.at)));
+        let is_asked = |tale: &Tale| subject.is_none_or(|it| concerns(atlas, tale, it));
         let mut known = BTreeMap::new();
         for settlement in (0..atlas.settlements().len()).map(SettlementId::at) {
             for tale in rumours_in(realm, settlement).map(|(_, rumour)| &*rumour.tale).filter(|tale| is_asked(tale)) {
@@ -57,12 +71,8 @@ impl History {
 impl Annal {
     fn new(names: Names, tale: &Tale, known_by: usize) -> Self {
         let world = &**names.realm.world();
-        let name = |thing, _| {
-            let short = short_name(world, thing, world.atlas.area_at(tale.at));
-            names.realm.given_name(thing).map_or(short.clone(), |given| format!("{given} ({short})"))
-        };
         let (fact, date) = (Fact::new(world, tale), world.rules.calendar.spell(world.rules.clock(tale.time)));
-        Self { text: format!("On {date}, in {}, {}.", fact.area, tell(world, tale, name)), fact, date, known_by }
+        Self { text: format!("On {date}, in {}, {}.", fact.area, with_given_names(names, tale)), fact, date, known_by }
     }
 }
 
