@@ -24,25 +24,48 @@ async function watch(span) {
 
 const at = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))].toFixed(0);
 
+const WORLDS = [
+  {
+    words: ["valley", "--set", "area.village.count=3847", "--set", "world.start=17:10"],
+    start: ["+20m", "17:30:00"],
+    views: {
+      "all 3,847 villages": () => {},
+      "one village": (studio) => studio.visit("village-2000"),
+      "an actor, with its mind": (studio) => studio.visit("village-2000/anna"),
+    },
+  },
+  {
+    words: ["march", "--set", "area.barony.count=317"],
+    start: ["day 2 10:00", "10:00:00"],
+    views: {
+      "all 317 baronies": () => {},
+      "one barony, with its history": (studio) => studio.visit("barony-150").then(() => studio.tab("History")),
+      "the same, with the table of all bakers": async (studio) => {
+        await studio.button("People").click();
+        await studio.page.getByLabel("Of kind").selectOption("baker");
+      },
+    },
+  },
+  { words: ["town"], start: ["08:00", "08:00:00"], views: { "the whole town": () => {} } },
+];
+
 const browser = await launch();
-const studio = await Studio.open(browser, ["valley", "--set", "area.village.count=3847", "--set", "world.start=17:10"]);
-await studio.goTo("+20m", "17:30:00");
-await studio.type("Speed", "30");
-await studio.button("Play").click();
 console.log("| in view | frames a second | an answer, median | 99th percentile | largest | world seconds a second |");
-for (const [view, go] of Object.entries({
-  "all 3,847 villages": () => {},
-  "one village": () => studio.visit("village-2000"),
-  "an actor, with its mind": () => studio.visit("village-2000/anna"),
-})) {
-  await go();
-  const before = (await studio.scene()).clock.time;
-  const { gaps, waits, sizes } = await studio.page.evaluate(watch, WATCH_MS);
-  const speed = ((await studio.scene()).clock.time - before) / WATCH_MS;
-  const rate = (1000 * gaps.length) / WATCH_MS;
-  console.log(
-    `| ${view} | ${rate.toFixed(0)} | ${at(waits, 0.5)} ms | ${at(waits, 0.99)} ms | ${at(sizes, 1)} KB | ${speed.toFixed(0)} |`,
-  );
+for (const { words, start, views } of WORLDS) {
+  const studio = await Studio.open(browser, words);
+  await studio.goTo(...start);
+  await studio.type("Speed", "30");
+  await studio.button("Play").click();
+  for (const [view, go] of Object.entries(views)) {
+    await go(studio);
+    const before = (await studio.scene()).clock.time;
+    const { gaps, waits, sizes } = await studio.page.evaluate(watch, WATCH_MS);
+    const speed = ((await studio.scene()).clock.time - before) / WATCH_MS;
+    const rate = (1000 * gaps.length) / WATCH_MS;
+    console.log(
+      `| ${view} | ${rate.toFixed(0)} | ${at(waits, 0.5)} ms | ${at(waits, 0.99)} ms | ${at(sizes, 1)} KB | ${speed.toFixed(0)} |`,
+    );
+  }
+  await studio.close();
 }
-await studio.close();
 await browser.close();

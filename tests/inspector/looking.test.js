@@ -1,23 +1,7 @@
 // Looking at the valley: zooming, the membrane, minds, places and time.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { launch, Studio } from "./studio.js";
-
-const browser = await launch();
-after(() => browser.close());
-
-function inTheValley(name, words, story) {
-  test(name, async () => {
-    const studio = await Studio.open(browser, ["valley", ...words]);
-    try {
-      await story(studio, studio.page);
-      assert.deepEqual(studio.errors, []);
-    } finally {
-      await studio.close();
-    }
-  });
-}
+import { inTheValley } from "./stories.js";
 
 const expandedIn = (scene) => scene.settlements.flatMap(({ expanded }) => expanded).length;
 
@@ -43,6 +27,7 @@ inTheValley("zooming in refines, unless that is switched off", ["--set", "membra
 inTheValley("an actor is selected on the map, and tells its reason and its day", [], async (studio, page) => {
   await studio.goTo("20:30", "20:30:00");
   await studio.visit("village-1/pub");
+  await studio.tab("Members");
   await studio.sees(".card", "pub life");
   await studio.sees(".roster", /server\s*anna/);
   const anna = await studio.until((scene) =>
@@ -119,7 +104,7 @@ inTheValley("going back comes to the same past, and lives the same future again"
   await studio.button("Go on from here").click();
   await studio.sees(".status", "Live");
   await studio.goTo("12:00", "12:00:00");
-  assert.deepEqual(await figures(), noon, "the teleport has been forgotten");
+  assert.deepEqual(await figures(), noon, "the teleport has been set aside");
 });
 
 inTheValley(
@@ -144,7 +129,7 @@ inTheValley(
   async (studio) => {
     const { page } = studio;
     await studio.tab("Plots");
-    await studio.button("wedding").click();
+    await page.getByLabel("Plot", { exact: true }).selectOption("wedding");
     await studio.sees(".place.marked", "courting");
     await studio.goTo("day 14 06:00", "06:00:00");
     await studio.sees(".transition.gathering", "marry");
@@ -158,7 +143,7 @@ inTheValley(
       .getByRole("button")
       .click();
     await studio.sees(".card.chosen", /otto stole.*village-1\/pub/);
-    await studio.sees(".knower", /village-1\/josef had it from/);
+    await page.locator('.knower[title^="village-1/josef had it from"]').waitFor();
     await studio.visit("village-1/josef");
     await studio.tab("Memory");
     await studio.sees(".card", /was told.*otto stole tankard from anna/);

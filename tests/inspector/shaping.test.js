@@ -3,33 +3,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
-import { after, test } from "node:test";
-import { copyOf, launch, LOCI, Studio } from "./studio.js";
-
-const browser = await launch();
-after(() => browser.close());
-
-function inTheQuarry(name, story, prepare = () => {}) {
-  test(name, async () => {
-    const folder = copyOf("tests/inspector/quarry");
-    const files = {
-      path: (name) => path.join(folder, name),
-      read: (name) => fs.readFileSync(path.join(folder, name), "utf8"),
-      change: (name, from, to) => fs.writeFileSync(files.path(name), files.read(name).replaceAll(from, to)),
-    };
-    prepare(files);
-    const studio = await Studio.open(browser, [folder]);
-    try {
-      await story(studio, studio.page, files);
-      assert.deepEqual(studio.errors, []);
-    } finally {
-      await studio.close();
-    }
-  });
-}
-
-const thing = (name) => (scene) => scene.things.find((figure) => figure.name === name);
+import { inTheQuarry, thing } from "./stories.js";
+import { copyOf, LOCI } from "./studio.js";
 
 inTheQuarry("a blocked mason stops time, is listed, and goes on with 750 stones", async (studio, page) => {
   await studio.button("Pause when").click();

@@ -1,4 +1,6 @@
-// One colour for each name, the same wherever it is drawn.
+// One colour for each name, the same wherever it is drawn and whatever was looked at before.
+
+import { state } from "./state.js";
 
 const PALETTE = [
   "#f0b95b",
@@ -15,20 +17,47 @@ const PALETTE = [
   "#e6dd9a",
 ];
 
-/** @type {Map<string, Map<string, string>>} */
-const taken = new Map();
+/** The names that a world declares of each family, in their order. @satisfies {Record<string, (world: World) => string[]>} */
+const DECLARED = {
+  kind: ({ kinds }) => kinds.filter(({ actor, player }) => actor && !player).map(({ name }) => name),
+  rule: ({ rules }) => [...rules.activities, ...rules.roles, ...rules.goals],
+  good: ({ goods }) => goods,
+  need: ({ kinds }) => kinds.flatMap(({ needs }) => needs),
+  genius: ({ rules }) => ["", ...rules.specialists],
+  settlement: () => [],
+};
+
+/** @type {WeakMap<World, Map<string, string>>} */
+const known = new WeakMap();
+
+/** @param {number} nth */
+export function colourAt(nth) {
+  return PALETTE[nth] ?? `hsl(${Math.round(nth * 137.5) % 360} ${48 + (nth % 2) * 26}% ${58 + (nth % 3) * 9}%)`;
+}
 
 /**
- * Colours are handed out in the order of asking, so that the first dozen of a family differ.
- * @param {"kind" | "rule" | "good" | "need" | "genius" | "settlement"} family
+ * A place in the order for a name that has none. Those that differ only in their numbers follow each other.
+ * @param {string} name
+ */
+function placeFor(name) {
+  const stem = [...name.replace(/\d/g, "")].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 997, 0);
+  return (name.match(/\d+/g) ?? []).reduce((sum, digits) => sum + (Number(digits) % 1e6), stem);
+}
+
+/**
+ * @param {keyof typeof DECLARED} family
  * @param {string} name
  */
 export function colourOf(family, name) {
-  const known = taken.get(family) ?? new Map();
-  taken.set(family, known);
-  if (!known.has(name)) {
-    const nth = known.size;
-    known.set(name, PALETTE[nth] ?? `hsl(${Math.round(nth * 137.5) % 360} 62% ${62 + (nth % 3) * 6}%)`);
+  const [colours, key] = [known.get(state.world) ?? new Map(), `${family} ${name}`];
+  if (!colours.has(key)) {
+    const nth = [...new Set(DECLARED[family](state.world))].indexOf(name);
+    known.set(state.world, colours.set(key, colourAt(nth < 0 ? placeFor(name) : nth)));
   }
-  return /** @type {string} */ (known.get(name));
+  return /** @type {string} */ (colours.get(key));
+}
+
+/** @param {Kind} kind of an actor */
+export function colourOfKind({ name, player }) {
+  return player ? "#ffffff" : colourOf("kind", name);
 }

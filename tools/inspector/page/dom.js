@@ -15,6 +15,7 @@ const HANDLERS = [
   "pointermove",
   "pointerup",
   "pointerleave",
+  "wheel",
 ].map((event) => `on${event}`);
 
 /** The value that a field is to show. One that is given none keeps whatever the user types. */
@@ -52,7 +53,7 @@ function append(parent, children) {
   for (const child of children) {
     if (Array.isArray(child)) append(parent, child);
     else if (child instanceof Node) parent.append(child);
-    else if (child !== null && child !== undefined && child !== false) parent.append(String(child));
+    else if (child !== null && child !== undefined && child !== false && child !== "") parent.append(String(child));
   }
 }
 

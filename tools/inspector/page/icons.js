@@ -30,6 +30,9 @@ export const ICONS = {
   warning: "M12 4l10 17H2zM12 10v5M12 18v.01",
   help: "M12 3a9 9 0 1 0 .01 0M9.5 9.5a2.5 2.5 0 1 1 3.5 2.3c-.7.4-1 .9-1 1.7M12 17v.01",
   menu: "M4 7h16M4 12h16M4 17h16",
+  people: "M9 4a3.5 3.5 0 1 0 .01 0M2.5 20a6.5 6.5 0 0 1 13 0M16 4.5a3.3 3.3 0 0 1 0 6.3M18 14.5a6.5 6.5 0 0 1 3.5 5.5",
+  key: "M5 7h.01M5 12h.01M5 17h.01M10 7h10M10 12h10M10 17h10",
+  branch: "M4 17h16M7 17c5 0 3-10 8-10h5M17 4l3 3-3 3",
   sun: "M12 8a4 4 0 1 0 .01 0M12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M17.5 17.5L19 19M5 19l1.5-1.5M17.5 6.5L19 5",
   moon: "M20 14.5A8.5 8.5 0 1 1 9.5 4a7 7 0 0 0 10.5 10.5z",
 };
@@ -59,6 +62,39 @@ const THINGS = Object.entries({
   "axe hammer pick tool anvil": "M5 20L16 8M11 4c4 0 8 3 9 8l-4-4z",
   "chest larder store crate crates box bin container coffer shed": "M4 10h16v10H4zM4 10l2-5h12l2 5M10 14h4",
 }).map(([words, drawing]) => ({ words: words.split(" "), path: new Path2D(drawing) }));
+
+/** An event gets the drawing that has a word of its name, or else a mark of exclamation. */
+const EVENTS = Object.entries({
+  "fight battle brawl duel attack": "M4 4l13 13M20 4L7 17M14 19l5-5M5 14l5 5M17 17l3 3M7 17l-3 3",
+  "robbery theft burglary": "M9 3h6l-2 4c4 2 7 6 7 10 0 3-3 4-8 4s-8-1-8-4c0-4 3-8 7-10zM9 7h6",
+  "killing murder": "M12 3a7 7 0 0 0-4 13v4h8v-4a7 7 0 0 0-4-13zM9.5 11v.5M14.5 11v.5M12 17v3",
+  "death burial funeral": "M12 4v16M7 9h10",
+  "raid fire arson": "M12 3c1 4 6 6 6 11a6 6 0 0 1-12 0c0-2 1-3.5 2.5-4.5 0 2 1 3 2 3C10 9 10 6 12 3z",
+  "wedding marriage": "M12 20S4 15 4 9.5a4 4 0 0 1 8-1 4 4 0 0 1 8 1C20 15 12 20 12 20z",
+  birth: "M12 3l2.5 6.5H21l-5 4.5 2 7-6-4-6 4 2-7-5-4.5h6.5z",
+  "shortage famine": "M4 18l6-6 3 3 7-8M15 7h5v5",
+  arrest: "M6 4v16M12 4v16M18 4v16M4 8h16M4 16h16",
+  "outlawry bounty": "M5 3h14v18H5zM12 7a2.5 2.5 0 1 0 .01 0M9 17h6",
+  done: "M5 13l5 5 9-11",
+});
+
+/** @param {string} what */
+export function drawingOfEvent(what) {
+  const fitting = EVENTS.find(([words]) => what.split("_").some((word) => words.split(" ").includes(word)));
+  return fitting?.[1] ?? "M12 5v9M12 19v.01";
+}
+
+/**
+ * @param {{ what: string, is_misdeed: boolean }} event
+ */
+export function eventIcon({ what, is_misdeed }) {
+  const drawing = el(
+    "svg.icon",
+    { viewBox: "0 0 24 24", "aria-hidden": "true" },
+    el("path", { d: drawingOfEvent(what) }),
+  );
+  return el("span.event", { class: is_misdeed && "misdeed" }, drawing);
+}
 
 /** @type {WeakMap<Kind, Path2D | null>} */
 const drawings = new WeakMap();

@@ -1,4 +1,4 @@
-// What the server answers. `../ask.rs` has what it can be asked. Times are milliseconds since the world's start.
+// What the server answers. `../src/protocol.rs` has what it can be asked. Times are milliseconds since the world's start.
 
 type Point = [number, number];
 type Value = boolean | number | string | null;
@@ -11,24 +11,31 @@ interface Frame {
 interface Kind {
   name: string;
   lineage: string[];
+  props: string[];
+  needs: string[];
   actor: boolean;
   player: boolean;
   concrete: boolean;
 }
 
 interface World {
-  edition: number;
+  edition: string;
   name: string;
   start: number;
   bounds: Frame;
   counts: { settlements: number; areas: number; things: number; actors: number };
   kinds: Kind[];
   goods: string[];
+  rules: Record<"goals" | "activities" | "roles" | "specialists" | "notables", string[]>;
+  has_prices: boolean;
+  has_plots: boolean;
+  has_shared: boolean;
   folder: string | null;
 }
 
 interface Entry {
   name: string;
+  given?: string | null;
   kind: number;
   sort: "area" | "actor" | "thing";
 }
@@ -38,6 +45,7 @@ interface TreeRow {
   entry?: Entry;
   people?: number;
   opens?: boolean;
+  is_open?: boolean;
   expanded?: boolean;
   observed?: boolean;
   pinned?: boolean;
@@ -62,14 +70,21 @@ interface PlanFloor {
 interface Plan {
   floors: PlanFloor[];
   maps: { size: Point; runs: number[]; fences: [Point, Point][] }[];
+  districts: { area: PlanArea; frame: Frame }[];
   links: [Point, Point][];
+  long_links: [Point, Point][];
+  course: [Point, Point] | null;
   signposts: { at: Point; to: string }[];
 }
 
 interface Figure {
   name: string;
   kind: number;
+  given?: string;
   at: Point;
+  toward?: Point;
+  follows?: boolean;
+  lit?: boolean;
   detailed?: boolean;
   activity?: string;
   action?: [string, number];
@@ -82,6 +97,7 @@ interface Dot {
   at: Point;
   size: number;
   name: string | null;
+  id: number | null;
   settlements: number;
   people: number;
   expanded: boolean;
@@ -128,6 +144,7 @@ interface Clock {
   target: number | null;
   speed: number | null;
   replaying: boolean;
+  aside: { line: number; until: number; world: string }[];
   breaks: { condition: string | null; blocked: boolean; about: string | null };
   stop: { text?: string; condition?: string; event?: WorldEvent } | null;
   stops: number;
@@ -147,14 +164,28 @@ interface Files {
   warnings: Mistake[];
   reloads: number;
   report: string;
+  waiting: boolean;
   undo: string | null;
+}
+
+interface Mark {
+  what: string;
+  at: Point;
+  area: string;
+  time: number | null;
+  text: string;
+  count: number;
+  is_misdeed: boolean;
 }
 
 interface Scene {
   tab: object;
-  edition: number;
+  edition: string;
   clock: Clock;
   files: Files;
+  regions: { name: string; frame: Frame; state: [string, string][] }[];
+  marks: Mark[];
+  prices: { settlement: number; price: number }[];
   dots: Dot[];
   settlements: Settlement[];
   roads: [Point, Point][];
@@ -191,6 +222,9 @@ interface GraphNode {
   label: string;
   needs: "met" | "all" | "any";
   children: number[];
+  root?: boolean;
+  in_hand?: boolean;
+  not_yet?: boolean;
 }
 
 interface Mind {
@@ -228,7 +262,17 @@ interface Place {
   posts: Post[];
   stalled: number;
   blocked: number;
-  blockages: { actor: string; goal: string; why: string | null; stalled: boolean }[];
+  blockages: Blockage[];
+  has_ledger: boolean;
+}
+
+interface Blockage {
+  actor: string;
+  goal: string;
+  why: string | null;
+  stalled: boolean;
+  resting: boolean;
+  stuck_for: number;
 }
 
 interface PropState {
@@ -251,6 +295,9 @@ interface ThingState {
   entry: Entry;
   holder: string | null;
   bound_for: string | null;
+  arrives: number | null;
+  is_region: boolean;
+  derived: { name: string; value: Value }[];
   detailed: boolean;
   dormant: boolean;
   pinned: boolean;
@@ -265,7 +312,9 @@ interface Sample {
   time: number;
   epoch: number;
   chosen?: string;
-  figures: Partial<Record<"scores" | "needs" | "stocks" | "made" | "used" | "members", Record<string, number>>>;
+  figures: Partial<
+    Record<"scores" | "needs" | "stocks" | "made" | "used" | "members" | "prices", Record<string, number>>
+  >;
 }
 
 interface Chronicle {
@@ -279,6 +328,8 @@ interface PlayerChoices {
   name: string;
   exits: string[];
   offers: { what: string; target: string; obstacle: string | null }[];
+  vacancies: { role: string; site: string }[];
+  roles: string[];
   action: Action | null;
 }
 
@@ -309,6 +360,7 @@ interface Recollection {
 
 interface Knower {
   name: string;
+  given: string | null;
   source: string | null;
   heard: number;
   area: string;
@@ -334,16 +386,110 @@ interface Transition {
   last_fired_ms: number | null;
 }
 
+interface Appointment {
+  transition: string;
+  time: number;
+  site?: string;
+}
+
+interface PlotRun {
+  state: {
+    site: string | null;
+    number: number | null;
+    places: Record<string, number>;
+    cast: Record<string, string[]>;
+    values: Record<string, Value>;
+    waiting: Record<string, string>;
+    failure: string | null;
+  };
+  last_fired: Appointment | null;
+  due: Appointment[];
+  gatherings: Appointment[];
+}
+
 interface Plot {
   name: string;
+  has_instances: boolean;
   start: string[];
   state: {
     places: Record<string, number>;
     transitions: Record<string, Transition>;
-    cast: Record<string, string[]>;
     over: boolean;
     failure: string | null;
+    ended?: number;
+    turned_away?: number;
   };
+  runs: PlotRun[];
+  count: number;
+}
+
+interface Plots {
+  all: { name: string; running: number | null }[];
+  chosen: Plot | null;
+}
+
+type Sought = Partial<Record<"kind" | "place" | "doing" | "role" | "condition", string>>;
+type Sort = "name" | "kind" | "place" | "doing" | "role" | { column: string };
+
+interface PersonRow {
+  entry: Entry;
+  place: string | null;
+  bound_for: string | null;
+  doing: string | null;
+  roles: string[];
+  cells: Value[];
+}
+
+interface PeopleTable {
+  count: number;
+  unlisted: number;
+  rows: PersonRow[];
+  doings: [string | null, number][];
+  haunts: [Point, number][];
+}
+
+interface Matches {
+  best: Entry[];
+  count: number;
+}
+
+interface Kinsman {
+  name: string;
+  given: string | null;
+  kind: string | null;
+  age: number | null;
+}
+
+interface Household {
+  head: Kinsman;
+  spouse: Kinsman | null;
+  children: Household[];
+}
+
+interface Prices {
+  markets: { name: string; prices: [string, number][]; goods: [string, number][] }[];
+  count: number;
+}
+
+interface Shared {
+  areas: { name: string; props: PropState[] }[];
+  has_more: boolean;
+}
+
+interface Annal {
+  key: string;
+  what: string;
+  time: number;
+  area: string;
+  text: string;
+  at: Point;
+  is_misdeed: boolean;
+  known_by: number;
+}
+
+interface Feed {
+  annals: Annal[];
+  has_more: boolean;
 }
 
 interface Subject {
@@ -357,7 +503,13 @@ interface Subject {
   log: WorldEvent[];
   memory?: Recollection | null;
   rumours?: Rumours;
-  plots?: Plot[];
+  plots?: Plots;
+  people?: PeopleTable;
+  family?: Household | null;
+  prices?: Prices;
+  shared?: Shared;
+  history?: Feed;
+  is_latest: boolean;
 }
 
 interface Answers {
@@ -365,10 +517,11 @@ interface Answers {
   frame: Scene;
   plan: Plan;
   tree: TreeRow[];
-  search: Entry[];
+  search: Matches;
+  people: PeopleTable;
   locate: { frame: Frame | null; within: string[] };
   subject: Subject;
-  command: { spawned: string | null };
+  command: { spawned?: string | null; command?: number; report?: string };
   enter: { spawned: string | null };
   paint: { report: string };
   place: { report: string };
@@ -383,4 +536,7 @@ interface Answers {
   skip: null;
   break_when: null;
   branch: null;
+  return: null;
+  forget: null;
+  take_back: null;
 }

@@ -2,17 +2,16 @@
 
 import { el } from "./dom.js";
 import { camera, flyTo, flyToFit } from "./map/camera.js";
-import { act, changed, stale, state } from "./state.js";
-import { ownName } from "./words.js";
+import { act, askAnew, changed, ROWS_SHOWN, stale, state } from "./state.js";
+import { calling, relative } from "./words.js";
 
 export const CHILDREN_SHOWN = 60;
-const CLOSE_UP = 26;
+export const CLOSE_UP = 26;
 
 /** @param {string | null} name */
 export function select(name) {
-  if (name === state.selected) return;
-  changed({ selected: name, missing: null, follows: false });
-  stale();
+  const fresh = name === state.selected ? {} : { missing: null, follows: false, rows: ROWS_SHOWN, annal: null };
+  askAnew({ selected: name, reveals: true, ...fresh });
 }
 
 /**
@@ -40,6 +39,16 @@ export function follow(follows) {
  * @param {string} name
  * @param {string} text
  */
-export function link(name, text = ownName(name)) {
+export function link(name, text = relative(name)) {
   return el("button.link", { title: name, onclick: () => visit(name) }, text);
+}
+
+/**
+ * A link with what somebody is called, and beside it what tells it from its namesakes.
+ * @param {{ name: string, given?: string | null }} who
+ * @param {string | null} from
+ */
+export function personLink(who, from = state.selected) {
+  const [called, whence] = calling(who, from);
+  return [link(who.name, called), whence && el("small.whence", {}, whence)];
 }

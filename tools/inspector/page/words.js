@@ -13,6 +13,27 @@ export function ownName(name) {
 }
 
 /**
+ * A name without the part that it shares with another, so that namesakes differ.
+ * @param {string} name
+ * @param {string | null} from
+ */
+export function relative(name, from = state.selected) {
+  const [own, other] = [name.split("/"), from?.split("/") ?? []];
+  const shared = own.findIndex((part, nth) => nth === own.length - 1 || part !== other[nth]);
+  return own.slice(shared).join("/");
+}
+
+/**
+ * What somebody is called, and what tells it from others who are called the same.
+ * @param {{ name: string, given?: string | null }} who
+ * @param {string | null} from
+ */
+export function calling({ name, given }, from = state.selected) {
+  const path = relative(name, from);
+  return given ? [given, path] : [ownName(path), path.split("/").slice(0, -1).join("/")];
+}
+
+/**
  * Leaves out of a text the instance that the selected thing is in, which nearly every name in it starts with.
  * @param {string} text
  */
@@ -35,12 +56,28 @@ export function number(value) {
 }
 
 /**
+ * An amount, to its last digit.
+ * @param {number} value
+ */
+export function whole(value) {
+  return value.toLocaleString("en");
+}
+
+/**
+ * A prop's value, as `loci show` has it.
+ * @param {Value} value
+ */
+export function spelt(value) {
+  return String(typeof value === "number" ? Math.round(value * 100) / 100 : (value ?? "none"));
+}
+
+/**
  * @param {number} count
  * @param {string} one
  * @param {string} many
  */
 export function counted(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${whole(count)} ${count === 1 ? one : many}`;
 }
 
 /**
@@ -67,6 +104,16 @@ export function span(length) {
   if (length < MINUTE) return `${Math.round(length / 1000)} s`;
   if (length < HOUR) return `${Math.round(length / MINUTE)} min`;
   return length < 2 * DAY ? `${Number((length / HOUR).toFixed(1))} h` : `${Math.round(length / DAY)} days`;
+}
+
+/**
+ * A time to come, and how far off it is.
+ * @param {number} time
+ * @param {number} now
+ */
+export function dueAt(time, now) {
+  const when = dayOf(time).number === dayOf(now).number ? `at ${timeOfDay(time)}` : `on ${moment(time)}`;
+  return `${when} (in ${span(time - now)})`;
 }
 
 /** @type {Record<string, (event: WorldEvent) => string>} */

@@ -7,10 +7,13 @@ mod editor;
 mod map;
 mod panels;
 mod player;
+mod prices;
 mod protocol;
 mod refusal;
+mod script_line;
 mod server;
 mod session;
+mod sifter;
 mod tabs;
 mod time;
 
@@ -19,6 +22,7 @@ use std::net::{SocketAddr, TcpListener};
 use loci_api::{Simulation, Source};
 
 use editor::Editor;
+use script_line::Shelves;
 use server::{Access, Job};
 use session::Session;
 
@@ -35,8 +39,9 @@ pub fn serve(
     let reloads = jobs.clone();
     let editor = Editor::start(simulation.world(), source, move |reload| reloads.send(Job::Reload(reload)).is_ok())?;
     let address: SocketAddr = listener.local_addr()?;
-    let access = Access { jobs, is_open_to_others: !address.ip().is_loopback(), host };
-    let server = server::start(listener, access)?;
-    Session::new(simulation, editor).serve(&inbox, || server.is_finished());
+    let is_open_to_others = !address.ip().is_loopback();
+    let server = server::start(listener, Access { jobs, is_open_to_others, host })?;
+    let shelves = Shelves::new(editor.folder(), is_open_to_others);
+    Session::new(simulation, editor, shelves).serve(&inbox, || server.is_finished());
     server.join().unwrap_or_else(|_| Err(std::io::Error::other("the server has stopped")))
 }

@@ -1,6 +1,6 @@
 //! Walking about as the player. A game would see to walls and doors itself, so here the inspector does.
 
-use loci_api::inspect::{Kind, Move};
+use loci_api::inspect::{Census, Choice, Kind, Move, Occupation, Settlement};
 use loci_api::{Command, Place, Query, Simulation, Thing, World};
 use serde_json::{Value, json};
 
@@ -20,6 +20,31 @@ pub fn kind_in(world: &World) -> Option<&str> {
 
 pub fn spawn(world: &World, area: &str, tile: Option<[u32; 2]>) -> Command {
     Command::spawn(kind_in(world).unwrap_or_default(), tile.map_or(area.into(), |tile| Place::tile(area, tile)))
+}
+
+fn all(simulation: &Simulation) -> Vec<Thing<'_>> {
+    let kinds = Kind::all(simulation.world()).filter(|kind| kind.is_player() && !kind.is_abstract());
+    let mut ids: Vec<_> =
+        kinds.flat_map(|kind| simulation.select(&Query::all().of_kind(kind.name()))).flatten().collect();
+    ids.sort_unstable_by_key(|id| id.to_bits());
+    ids.dedup();
+    ids.into_iter().filter_map(|id| simulation.thing(id).ok()).filter(Thing::is_player).collect()
+}
+
+/// The one that the designer walks as: whichever is selected, or else one that has been spawned. It is found in the
+/// simulation, so that it outlasts the page and goes with a snapshot.
+pub fn in_hand<'a>(simulation: &'a Simulation, selected: Option<Thing<'a>>) -> Option<Thing<'a>> {
+    let spawned = || all(simulation).into_iter().find(|player| !simulation.world().declares(&player.name()));
+    selected.filter(Thing::is_player).or_else(spawned)
+}
+
+/// The players whose table or kind another version of the world lacks.
+pub fn lost_in(simulation: &Simulation, world: &World) -> Vec<String> {
+    let is_lost = |player: &Thing| {
+        simulation.world().declares(&player.name()) && !world.declares(&player.name())
+            || Kind::all(world).all(|kind| kind.name() != player.kind())
+    };
+    all(simulation).into_iter().filter(is_lost).map(|player| player.name()).collect()
 }
 
 fn find<'a>(simulation: &'a Simulation, player: &str) -> Result<Thing<'a>, Refusal> {
@@ -49,18 +74,37 @@ pub fn exit(simulation: &Simulation, player: &str, exit: usize) -> Result<Comman
 }
 
 /// Where the player can go from where it stands, and what it can do there.
-pub fn choices(simulation: &Simulation, player: &str) -> Result<Value, Refusal> {
-    let own = find(simulation, player)?;
-    let exit = |way: Move| way.to.anchor.filter(|_| !way.leaves_area).unwrap_or(way.to.area);
+pub fn choices(simulation: &Simulation, player: &Thing) -> Value {
+    let (name, exit) = (player.name(), |way: Move| way.to.anchor.filter(|_| !way.leaves_area).unwrap_or(way.to.area));
+    let near = simulation.select(&Query::all().near(&name, ARMS_LENGTH)).unwrap_or_default();
+    let near: Vec<_> = near.into_iter().take(THINGS_OFFERED_MAX).filter_map(|id| simulation.thing(id).ok()).collect();
     let mut offers = Vec::new();
-    for thing in simulation.select(&Query::all().near(player, ARMS_LENGTH))?.into_iter().take(THINGS_OFFERED_MAX) {
-        let target = simulation.thing(thing)?;
-        for offer in simulation.offers(player, thing)? {
-            if thing != own.id() || offer.obstacle.is_none() {
-                offers.push(json!({ "what": offer.what, "target": target.name(), "obstacle": offer.obstacle }));
-            }
+    for target in &near {
+        let choices = Choice::all(player, target).into_iter();
+        for Choice { what, obstacle, .. } in choices.filter(|it| target.id() != player.id() || it.obstacle.is_none()) {
+            offers.push(json!({ "what": what, "target": target.name(), "obstacle": obstacle }));
         }
     }
-    let exits: Vec<String> = Move::exits(&own).into_iter().map(exit).collect();
-    Ok(json!({ "name": player, "exits": exits, "offers": offers, "action": own.action() }))
+    json!({
+        "name": name,
+        "exits": Move::exits(player).into_iter().map(exit).collect::<Vec<_>>(),
+        "offers": offers,
+        "vacancies": vacancies(simulation, player, &near),
+        "roles": Occupation::of(player).roles().map(|(role, _)| role).collect::<Vec<_>>(),
+        "action": player.action(),
+    })
+}
+
+/// The roles at hand that the player would be given, as trying on a copy shows.
+fn vacancies(simulation: &Simulation, player: &Thing, near: &[Thing]) -> Vec<Value> {
+    let around = std::iter::successors(player.holder(), |&area| simulation.thing(area).ok()?.holder());
+    let sites: Vec<_> = near.iter().map(Thing::id).chain(around).collect();
+    let posts = Census::of_settlements(simulation, [Settlement::of(player)]).posts();
+    let open = posts.iter().filter(|post| post.open && sites.contains(&post.site));
+    let roles = open.flat_map(|post| post.roles.iter().map(|roster| (roster.role, post.site)));
+    let is_free = |&(role, site): &(&str, _)| {
+        Occupation::of(player).roles().all(|(held, _)| held != role)
+            && simulation.clone().submit(Command::join(player.id(), role, site)).is_ok()
+    };
+    roles.filter(is_free).map(|(role, site)| json!({ "role": role, "site": simulation.name_of(site).ok() })).collect()
 }

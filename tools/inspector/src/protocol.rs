@@ -13,10 +13,14 @@ pub enum Ask {
     },
     Tree {
         open: Vec<Branch>,
+        /// What is to have a row, whichever branches that opens.
+        reveal: Option<String>,
     },
     Search {
         text: String,
+        shown: usize,
     },
+    People(PeopleQuery),
     /// Where a thing is on the map, and in which areas.
     Locate {
         name: String,
@@ -24,7 +28,6 @@ pub enum Ask {
     /// With no name, the whole world.
     Subject {
         name: Option<String>,
-        player: Option<String>,
         window_ms: u32,
         extra: Option<Extra>,
     },
@@ -50,8 +53,20 @@ pub enum Ask {
         blocked: bool,
         about: Option<String>,
     },
-    /// Forgets what came after the present.
+    /// Sets aside what came after the present.
     Branch {},
+    /// Goes to the end of a line of time that was set aside, and sets the present one aside.
+    Return {
+        line: u32,
+    },
+    /// Gives up such a line.
+    Forget {
+        line: u32,
+    },
+    /// Goes back to before the latest command, by the number that it was answered with.
+    TakeBack {
+        command: u32,
+    },
 
     /// A script's line, without the time.
     Command {
@@ -94,7 +109,57 @@ pub enum Extra {
     Rumours {
         tale: Option<String>,
     },
-    Plots {},
+    /// With the plot whose net and instances are to be shown, and how many of those.
+    Plots {
+        plot: Option<String>,
+        shown: usize,
+    },
+    People {},
+    Family {},
+    Prices {},
+    Shared {},
+    /// With the one sort of event that is wanted.
+    History {
+        only: Option<String>,
+        shown: usize,
+    },
+}
+
+/// Which actors are meant. Each part narrows it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sought {
+    pub kind: Option<String>,
+    pub place: Option<String>,
+    /// A goal or an activity that is under way.
+    pub doing: Option<String>,
+    pub role: Option<String>,
+    /// An expression about `self`.
+    pub condition: Option<String>,
+}
+
+/// What the table of people is to show.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PeopleQuery {
+    pub sought: Sought,
+    /// Props and goods.
+    pub columns: Vec<String>,
+    /// With none, they come as they were declared.
+    pub sort: Option<Sort>,
+    pub descending: bool,
+    pub shown: usize,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sort {
+    Name,
+    Kind,
+    Place,
+    Doing,
+    Role,
+    Column(String),
 }
 
 /// What one tab has in view.
@@ -114,6 +179,8 @@ pub struct Viewpoint {
     pub selected: Option<String>,
     /// The view is centred on what is selected, wherever that is by now.
     pub follows: bool,
+    /// Who is to be lit up.
+    pub lit: Option<Sought>,
 }
 
 /// An area that is open in the tree, or with no name the world, and how many of its children are wanted.

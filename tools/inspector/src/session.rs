@@ -1,9 +1,9 @@
 //! The simulation's thread: it lets time pass, and sees to the page's calls in between.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crossbeam_channel::Receiver;
-use loci_api::{Command, Error, Simulation};
+use loci_api::{Command, Simulation};
 use serde::Serialize;
 use serde_json::{Value, json};
 use slotmap::DefaultKey;
@@ -12,6 +12,7 @@ use crate::editor::Editor;
 use crate::map::{Scene, WorldLayout, floor_plan};
 use crate::protocol::{Ask, Viewpoint};
 use crate::refusal::Refusal;
+use crate::script_line::{ScriptLine, Shelves};
 use crate::server::{Answer, Call, Job};
 use crate::tabs::Tabs;
 use crate::time::{Entry, Playback};
@@ -25,8 +26,9 @@ pub struct Session {
     editor: Editor,
     tabs: Tabs,
     layout: WorldLayout,
-    /// Counts the worlds that have been shown, so that the page knows when its plans are stale.
-    edition: u32,
+    shelves: Shelves,
+    /// Tells this server from one that had its port before.
+    began: Duration,
 }
 
 fn encode(answer: impl Serialize) -> Answer {
@@ -38,14 +40,20 @@ fn done() -> Answer {
 }
 
 impl Session {
-    pub fn new(simulation: Simulation, editor: Editor) -> Self {
-        let layout = WorldLayout::of(&simulation);
-        Self { playback: Playback::new(simulation), editor, tabs: Tabs::default(), layout, edition: 1 }
+    pub fn new(simulation: Simulation, editor: Editor, shelves: Shelves) -> Self {
+        let (layout, began) = (WorldLayout::of(&simulation), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+        Self { playback: Playback::new(simulation), editor, tabs: Tabs::default(), layout, shelves, began }
+    }
+
+    /// Changes whenever what the page knows of the world is stale.
+    fn edition(&self) -> String {
+        format!("{:x}-{:x}", self.began.as_nanos(), self.simulation().world().hash())
     }
 
     pub fn serve(mut self, jobs: &Receiver<Job>, is_over: impl Fn() -> bool) {
         while !is_over() {
             let is_busy = self.playback.run_a_slice();
+            self.editor.catch_up(&mut self.playback);
             self.tabs.settle(&mut self.playback);
             let first = jobs.recv_timeout(if is_busy { Duration::ZERO } else { NAP }).ok();
             // Only those that are waiting now, or a busy page could keep time from passing.
@@ -53,8 +61,9 @@ impl Session {
                 self.keep_layout();
                 match job {
                     Job::Call(call, reply) => _ = reply.send(self.take_call(call)),
-                    Job::Reload(reload) => self.editor.reload(reload, &mut self.playback),
+                    Job::Reload(reload) => self.editor.reload(reload),
                 }
+                self.editor.catch_up(&mut self.playback);
             }
         }
     }
@@ -66,7 +75,7 @@ impl Session {
     /// The world changes under a patch, and also on going back past one.
     fn keep_layout(&mut self) {
         if !self.layout.is_of(self.simulation().world()) {
-            (self.layout, self.edition) = (WorldLayout::of(self.simulation()), self.edition + 1);
+            self.layout = WorldLayout::of(self.simulation());
         }
     }
 
@@ -75,9 +84,12 @@ impl Session {
             Call::Ask(ask) => self.answer(ask),
             Call::Save => Ok(self.playback.snapshot()),
             Call::Load(bytes) => {
-                self.playback.start_over(Simulation::from_bytes(&bytes)?);
-                self.editor.note_load(self.playback.simulation().world());
-                encode(json!({}))
+                let simulation = Simulation::from_bytes(&bytes)?;
+                let files = self.editor.version_for(simulation.world());
+                let is_stale = files.is_some() && self.editor.differs_from(simulation.world());
+                self.playback.start_over(simulation, files);
+                self.editor.follow(&self.playback);
+                encode(json!({ "stale": is_stale }))
             }
         }
     }
@@ -85,15 +97,17 @@ impl Session {
     fn answer(&mut self, ask: Ask) -> Answer {
         let (simulation, layout) = (self.playback.simulation(), &self.layout);
         match ask {
-            Ask::World {} => encode(panels::world(simulation, layout, self.editor.folder(), self.edition)),
+            Ask::World {} => encode(panels::world(simulation, layout, self.editor.folder(), self.edition())),
             Ask::Frame(viewpoint) => self.frame(&viewpoint),
             Ask::Plan { settlement } => encode(floor_plan(simulation, layout, settlement)?),
-            Ask::Tree { open } => encode(panels::tree(simulation, &open)),
-            Ask::Search { text } => encode(panels::search(simulation, &text)),
+            Ask::Tree { open, reveal } => encode(panels::tree(simulation, &open, reveal.as_deref())),
+            Ask::Search { text, shown } => encode(panels::search(simulation, &text, shown)),
+            Ask::People(query) => encode(panels::people(simulation, layout, &query)?),
             Ask::Locate { name } => encode(layout.locate(simulation, &name)?),
-            Ask::Subject { name, player, window_ms, extra } => {
-                let mut subject = panels::subject(simulation, layout, name.as_deref(), player.as_deref(), extra)?;
+            Ask::Subject { name, window_ms, extra } => {
+                let mut subject = panels::subject(simulation, layout, name.as_deref(), extra)?;
                 subject["record"] = self.playback.record_of(name, Duration::from_millis(window_ms.into()));
+                subject["is_latest"] = json!(!self.playback.is_replaying());
                 subject["log"] = json!(self.playback.log());
                 encode(subject)
             }
@@ -112,16 +126,32 @@ impl Session {
             Ask::BreakWhen { condition, blocked, about } => {
                 encode(self.playback.break_when(condition, blocked, about)?)
             }
-            Ask::Branch {} => encode(self.branch()?),
-            Ask::Command { line } => self.command(line.parse()?),
+            Ask::Branch {} => {
+                self.playback.branch();
+                self.editor.try_again();
+                done()
+            }
+            Ask::Return { line } => {
+                self.playback.return_to(line)?;
+                self.editor.follow(&self.playback);
+                done()
+            }
+            Ask::Forget { line } => {
+                self.playback.forget(line);
+                done()
+            }
+            Ask::TakeBack { command } => self.playback.take_back(command).and_then(encode),
+            Ask::Command { line } => self.follow(ScriptLine::read(&line, simulation.world(), &self.shelves)?),
             Ask::Enter { area, tile } => self.enter(&area, tile),
             Ask::Walk { player, step } => self.command(player::walk(simulation, &player, step)?),
             Ask::Exit { player, exit } => self.command(player::exit(simulation, &player, exit)?),
             Ask::Paint { area, tiles, wall } => {
+                self.editor.check_is_own(&self.playback)?;
                 let edit = self.editor.paint(&area, &tiles, wall)?;
                 self.editor.commit(edit, &mut self.playback).and_then(encode)
             }
             Ask::Place { area, tile, kind, name, every_copy } => {
+                self.editor.check_is_own(&self.playback)?;
                 let edit = self.editor.place((&area, tile), &kind, name, every_copy)?;
                 self.editor.commit(edit, &mut self.playback).and_then(encode)
             }
@@ -133,7 +163,7 @@ impl Session {
         #[derive(Serialize)]
         struct Frame<'a> {
             tab: DefaultKey,
-            edition: u32,
+            edition: String,
             clock: Value,
             files: Value,
             #[serde(flatten)]
@@ -143,33 +173,45 @@ impl Session {
         let areas = if viewpoint.refines { self.layout.close_up(self.simulation(), &viewport) } else { Vec::new() };
         let tab = self.tabs.note(viewpoint.tab, areas);
         self.tabs.settle(&mut self.playback);
-        let scene = Scene::new(self.simulation(), &self.layout, &viewport, viewpoint.selected.as_deref());
-        encode(Frame { tab, edition: self.edition, clock: self.playback.status(), files: self.editor.status(), scene })
+        let scene = Scene::new(self.simulation(), &self.layout, &viewport, viewpoint);
+        let (clock, files) = (self.playback.status(), self.editor.status(&self.playback));
+        encode(Frame { tab, edition: self.edition(), clock, files, scene })
     }
 
-    /// Makes the present the latest moment. Files that have changed since it was first lived take effect again.
-    fn branch(&mut self) -> Result<(), Error> {
-        if self.playback.is_replaying() {
-            self.playback.branch();
-            self.editor.catch_up(&mut self.playback)?;
+    fn follow(&mut self, line: ScriptLine) -> Answer {
+        match line {
+            ScriptLine::Nothing => encode(json!({})),
+            ScriptLine::Command(command) => self.command(command),
+            ScriptLine::Load(world) => {
+                self.playback.enter(vec![Entry::World { world, files: self.playback.files()[0].cloned() }])?;
+                encode(json!({ "report": self.simulation().migration().to_string() }))
+            }
+            ScriptLine::Patch(world) => {
+                self.playback.enter(vec![Entry::World { files: self.editor.version_for(&world), world }])?;
+                self.editor.follow(&self.playback);
+                encode(json!({ "report": self.simulation().migration().to_string() }))
+            }
         }
-        Ok(())
     }
 
     fn command(&mut self, command: Command) -> Answer {
-        let was_replaying = self.playback.is_replaying();
-        let spawned = self.playback.enter(Entry::Command(command))?;
-        if was_replaying {
-            self.editor.catch_up(&mut self.playback)?;
-        }
-        encode(json!({ "spawned": spawned }))
+        self.commit(vec![Entry::Command(command)])
     }
 
+    fn commit(&mut self, entries: Vec<Entry>) -> Answer {
+        let spawned = self.playback.enter(entries)?;
+        self.editor.try_again();
+        encode(json!({ "spawned": spawned, "command": self.playback.latest_command() }))
+    }
+
+    /// A world that has no kind of player is given one.
     fn enter(&mut self, area: &str, tile: Option<[u32; 2]>) -> Answer {
-        self.branch()?;
-        if player::kind_in(self.simulation().world()).is_none() {
-            self.editor.add_player(&mut self.playback)?;
+        let world = self.simulation().world();
+        if player::kind_in(world).is_some() {
+            return self.command(player::spawn(world, area, tile));
         }
-        self.command(player::spawn(self.simulation().world(), area, tile))
+        let world = world.with_pack_text(player::PACK.0, player::PACK.1)?;
+        let spawn = Entry::Command(player::spawn(&world, area, tile));
+        self.commit(vec![Entry::World { world, files: self.playback.files()[0].cloned() }, spawn])
     }
 }

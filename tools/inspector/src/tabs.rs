@@ -35,7 +35,7 @@ impl Tabs {
         let ended = has.iter().filter(|area| !wanted.contains(area)).map(|area| Entry::Look(area.clone(), false));
         for entry in begun.chain(ended).collect::<Vec<_>>() {
             // Only an area that a patch has just taken away is refused, and the next frame does not name it.
-            _ = playback.enter(entry);
+            _ = playback.enter(vec![entry]);
         }
     }
 }

@@ -3,9 +3,10 @@
 import { el, form, show } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { post } from "../server.js";
-import { act, changed, complain, notify, stale, state } from "../state.js";
+import { act, complain, notify, stale, state } from "../state.js";
 import { dayOf, HOUR, number, timeOfDay } from "../words.js";
-import { popover } from "./popovers.js";
+import { togglePeople } from "./people.js";
+import { opener } from "./popovers.js";
 
 const SPEEDS = ["0.25", "1", "4", "10", "30", "100", "600", "3600", "max"];
 
@@ -30,8 +31,9 @@ async function load(input) {
   const file = input.files?.[0];
   if (!file) return;
   input.value = "";
-  await post("load", file);
-  notify("good", "Loaded", file.name);
+  const loaded = await (await post("load", file)).json();
+  const files = "It was made from other files than the folder's. Those take over at their next edit.";
+  notify("good", "Loaded", loaded.stale ? `${file.name}\n${files}` : file.name);
   stale();
 }
 
@@ -59,29 +61,6 @@ function speedControl(speed) {
     ),
     iconButton("spawn", "Faster", { onclick: () => setSpeed(faster) }),
   );
-}
-
-/**
- * @param {Parameters<typeof icon>[0]} drawing
- * @param {string} label
- * @param {NonNullable<typeof state.popover>} name
- * @param {boolean} isLit
- */
-function opener(drawing, label, name, isLit = false) {
-  const onclick = () => changed({ popover: state.popover === name ? null : name });
-  const button = el(
-    "button",
-    {
-      onclick,
-      class: isLit && "lit",
-      "aria-label": label,
-      title: label,
-      "aria-expanded": String(state.popover === name),
-    },
-    icon(drawing),
-    name !== "help" && el("span.wide", {}, label),
-  );
-  return el("div.anchor", { "data-key": name }, button, state.popover === name && popover(name));
 }
 
 export function drawHeader() {
@@ -122,13 +101,25 @@ export function drawHeader() {
       form(
         "form.skip",
         async ({ to }, sent) => (await act("skip", { to })) === null && sent.reset(),
-        el("input", { name: "to", "aria-label": "Go to a time", placeholder: "Go to 20:00 or +2h" }),
+        el("input", { id: "go-to", name: "to", "aria-label": "Go to a time", placeholder: "Go to 20:00 or +2h" }),
       ),
     ),
     el(
       "div.actions",
       {},
       files.warnings.length > 0 && opener("warning", `${files.warnings.length} to check`, "warnings", true),
+      el(
+        "button",
+        {
+          "data-key": "people",
+          onclick: togglePeople,
+          "aria-label": "People",
+          "aria-pressed": String(state.people.isOpen),
+          title: "The table of people",
+        },
+        icon("people"),
+        el("span.wide", {}, "People"),
+      ),
       opener("stop", "Pause when", "breaks", Boolean(clock.breaks.condition) || clock.breaks.blocked),
       opener("command", "Command", "command"),
       el(

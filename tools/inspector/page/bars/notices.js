@@ -2,8 +2,8 @@
 
 import { el, show } from "../dom.js";
 import { iconButton } from "../icons.js";
-import { dismiss, notify, stale, state } from "../state.js";
-import { counted, telling, timeOfDay } from "../words.js";
+import { act, dismiss, notify, stale, state } from "../state.js";
+import { counted, dayOf, moment, telling, timeOfDay } from "../words.js";
 
 const REPORT_LINES = 6;
 
@@ -19,17 +19,26 @@ export function mistakeCard({ file, line, message, help, excerpt }) {
   );
 }
 
+/** @param {string} report of a patch */
+export function abridged(report) {
+  const lines = report.split("\n").filter(Boolean);
+  const more = lines.length > REPORT_LINES ? [`and ${lines.length - REPORT_LINES} more`] : [];
+  return [...lines.slice(0, REPORT_LINES), ...more].join("\n");
+}
+
 /**
  * @param {Scene | null} before
  * @param {Scene} scene
  */
 export function tellOfChanges(before, { files, clock }) {
-  if (before && files.reloads > before.files.reloads) {
-    const lines = files.report.split("\n").filter(Boolean);
-    const more = lines.length > REPORT_LINES ? [`and ${lines.length - REPORT_LINES} more`] : [];
-    notify("good", "Reloaded the files", [...lines.slice(0, REPORT_LINES), ...more].join("\n"));
+  if (!before) return;
+  if (files.reloads > before.files.reloads) notify("good", "Reloaded the files", abridged(files.report));
+  const aside = clock.aside.at(-1);
+  if (aside && aside.line > (before.clock.aside.at(-1)?.line ?? 0)) {
+    const remedy = { label: "Return to it", run: () => act("return", { line: aside.line }) };
+    notify("note", "Set aside", `What was lived up to ${moment(aside.until)} is kept.`, remedy);
   }
-  if (before && clock.stops !== before.clock.stops) stale();
+  if (clock.stops !== before.clock.stops) stale();
 }
 
 /** @param {Clock} clock */
@@ -42,7 +51,7 @@ function stopCard({ stop, time }) {
   return el(
     "div.notice.stopped",
     { "data-key": "stop" },
-    el("strong", {}, `Paused at ${timeOfDay(time, true)}`),
+    el("strong", {}, `Paused on day ${dayOf(time).number} at ${timeOfDay(time, true)}`),
     el("p", {}, cause),
   );
 }
@@ -66,13 +75,25 @@ export function drawNotices() {
         el("strong", {}, `${counted(files.mistake_count, "mistake")} in the files. The world goes on as it was.`),
         files.mistakes.map(mistakeCard),
       ),
+    files?.waiting &&
+      el(
+        "div.notice.stopped",
+        { "data-key": "waiting" },
+        el("strong", {}, "The files have changed"),
+        el(
+          "p",
+          {},
+          "The past stays as it was lived. They take effect at the latest moment, or if you go on from here.",
+        ),
+      ),
     state.scene && stopCard(state.scene.clock),
-    state.notices.map(({ id, tone, title, text }) =>
+    state.notices.map(({ id, tone, title, text, remedy }) =>
       el(
         "div.notice",
         { "data-key": id, class: tone },
         el("strong", {}, title),
         text && el("p", {}, text),
+        remedy && el("button.link", { onclick: () => [dismiss(id), remedy.run()] }, remedy.label),
         iconButton("close", "Dismiss", { onclick: () => dismiss(id) }),
       ),
     ),

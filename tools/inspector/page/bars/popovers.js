@@ -1,11 +1,12 @@
 // What drops down from the bar at the top.
 
 import { el, form } from "../dom.js";
+import { icon } from "../icons.js";
 import { KEYS } from "../keys.js";
 import { select } from "../selection.js";
 import { act, changed, command, notify, state } from "../state.js";
-import { ownName } from "../words.js";
-import { mistakeCard } from "./notices.js";
+import { moment, ownName } from "../words.js";
+import { abridged, mistakeCard } from "./notices.js";
 
 /** @param {Clock["breaks"]} breaks */
 function breakpoints(breaks) {
@@ -50,7 +51,7 @@ function commandLine() {
     const done = await command(line);
     if (!done) return;
     sent.reset();
-    notify("good", "Done", line);
+    notify("good", "Done", [line, abridged(done.report ?? "")].join("\n").trim());
     if (done.spawned) select(done.spawned);
   };
   const example = `do make 5 ${state.world.goods[0] ?? "stone"} in ${state.selected ?? "cart"}`;
@@ -62,14 +63,34 @@ function commandLine() {
       el("input.code", { name: "line", "aria-label": "Command", placeholder: example }),
       el("button", {}, "Do it"),
     ),
-    el("p.quiet", {}, "For example do, observe, pin, detail, spawn, teleport, suspend or block."),
+    el("p.quiet", {}, "For example do, observe, pin, detail, spawn, teleport, suspend, block, load or patch."),
+  ];
+}
+
+/** @param {Clock["aside"]} lines */
+function linesAside(lines) {
+  /** @param {Clock["aside"][0]} aside */
+  const row = ({ line, until, world }) =>
+    el(
+      "li.row",
+      { "data-key": line },
+      el("span.grow", {}, `Lived up to ${moment(until)}`, world !== state.world.name && `, in ${world}`),
+      el("button.lit", { onclick: () => act("return", { line }).then(() => changed({ popover: null })) }, "Return"),
+      el("button.danger", { onclick: () => act("forget", { line }) }, "Give up"),
+    );
+  return [
+    el("h3", {}, "Set aside, latest first"),
+    el("ul.cards", {}, lines.toReversed().map(row)),
+    el("p.quiet", {}, "Returning to one sets aside the time that you are in."),
   ];
 }
 
 function help() {
   const keys = Object.entries(KEYS).map(([key, { does }]) => [key === " " ? "Space" : key, does]);
   const others = [
-    ["Arrows", "pan, or walk as the player"],
+    ["F6", "go to the next part of the page"],
+    ["1 to 9", "open a tab of the side panel"],
+    ["Arrows", "move within a list, pan, or walk as the player"],
     ["Enter", "take the path that the player is on"],
     ["Ctrl Z", "undo an edit to the files"],
   ];
@@ -84,10 +105,12 @@ function help() {
 let focused = null;
 
 /** @param {NonNullable<typeof state.popover>} name */
-export function popover(name) {
+function popover(name) {
   const { clock, files } = /** @type {Scene} */ (state.scene);
   if (focused !== name || !document.querySelector(".popover")) {
-    queueMicrotask(() => /** @type {HTMLElement | null} */ (document.querySelector(".popover input"))?.focus());
+    queueMicrotask(() =>
+      /** @type {HTMLElement | null} */ (document.querySelector(".popover input, .popover button"))?.focus(),
+    );
   }
   focused = name;
   const contents = {
@@ -95,8 +118,32 @@ export function popover(name) {
     command: commandLine,
     warnings: () => files.warnings.map(mistakeCard),
     help,
+    aside: () => linesAside(clock.aside),
   };
   return el("div.popover", {}, contents[name]());
+}
+
+/**
+ * @param {Parameters<typeof icon>[0]} drawing
+ * @param {string} label
+ * @param {NonNullable<typeof state.popover>} name
+ * @param {boolean} isLit
+ */
+export function opener(drawing, label, name, isLit = false) {
+  const onclick = () => changed({ popover: state.popover === name ? null : name });
+  const button = el(
+    "button",
+    {
+      onclick,
+      class: isLit && "lit",
+      "aria-label": label,
+      title: label,
+      "aria-expanded": String(state.popover === name),
+    },
+    icon(drawing),
+    name !== "help" && el("span", { class: name !== "aside" && "wide" }, label),
+  );
+  return el("div.anchor", { "data-key": name }, button, state.popover === name && popover(name));
 }
 
 addEventListener("pointerdown", (event) => {

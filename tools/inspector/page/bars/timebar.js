@@ -3,14 +3,15 @@
 import { el, show } from "../dom.js";
 import { ticksOver } from "../panels/chart.js";
 import { act, state } from "../state.js";
-import { moment } from "../words.js";
+import { HOUR, MINUTE, moment } from "../words.js";
+import { opener } from "./popovers.js";
 
 /** The moment that the pointer is over. @type {number | null} */
 let pointed = null;
 
 export function drawTimebar() {
   if (!state.scene) return;
-  const { time, span, marks, mode, target, replaying } = state.scene.clock;
+  const { time, span, marks, mode, target, replaying, aside } = state.scene.clock;
   const [first, last] = [span[0], Math.max(span[1], target ?? 0)];
   const at = (/** @type {number} */ when) => `${last > first ? (100 * (when - first)) / (last - first) : 0}%`;
   /** @param {PointerEvent} event */
@@ -23,6 +24,14 @@ export function drawTimebar() {
     pointed = when;
     drawTimebar();
   };
+  /** @param {KeyboardEvent} event */
+  const onkeydown = (event) => {
+    const [now, step] = [target ?? time, event.shiftKey ? HOUR : 10 * MINUTE];
+    const to = { ArrowLeft: now - step, ArrowRight: now + step, Home: first, End: last }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    act("go_to", { time_ms: Math.min(Math.max(to, first), last) });
+  };
   const status =
     mode === "seeking" ? `Going to ${moment(target ?? time)}…` : replaying ? "The past, as it was lived" : "Live";
   show(
@@ -32,6 +41,8 @@ export function drawTimebar() {
       "div.track",
       {
         role: "slider",
+        tabindex: 0,
+        onkeydown,
         "aria-label": "Time",
         "aria-valuenow": time,
         "aria-valuetext": moment(time),
@@ -58,8 +69,9 @@ export function drawTimebar() {
     replaying &&
       el(
         "button.lit",
-        { onclick: () => act("branch"), title: "Forget what came after this moment. Any change does so too." },
+        { onclick: () => act("branch"), title: "Set aside what came after this moment. Any change does so too." },
         "Go on from here",
       ),
+    aside.length > 0 && opener("branch", `${aside.length} set aside`, "aside"),
   );
 }

@@ -1,9 +1,10 @@
 // What floats on the map: the tools, their settings, and the legend.
 
 import { el, show } from "../dom.js";
+import { rove } from "../focus.js";
 import { iconButton } from "../icons.js";
 import { camera, flyTo, flyToFit } from "../map/camera.js";
-import { act, changed, notify, stale, state } from "../state.js";
+import { act, askAnew, changed, notify, state } from "../state.js";
 import { ownName } from "../words.js";
 
 /** @type {Record<import("../state.js").Tool, { label: string, hint: string }>} */
@@ -26,6 +27,7 @@ export async function undoEdit() {
 function toolButton(tool) {
   return iconButton(tool, TOOLS[tool].label, {
     "aria-pressed": String(state.tool === tool),
+    tabindex: state.tool === tool ? 0 : -1,
     onclick: () => changed({ tool }),
   });
 }
@@ -75,25 +77,22 @@ export function drawToolbar() {
     "toolbar",
     el(
       "div.tools",
-      { role: "toolbar", "aria-label": "Tools" },
+      { role: "toolbar", "aria-label": "Tools", onkeydown: (event) => rove(event, "button:enabled") },
       /** @type {const} */ (["select", "spawn", "move", "enter"]).map(toolButton),
       el("hr"),
       /** @type {const} */ (["place", "wall", "floor"]).map(toolButton),
-      iconButton("undo", undo ? `Undo ${undo}` : "Undo an edit", { onclick: undoEdit, disabled: !undo }),
+      iconButton("undo", undo ? `Undo ${undo}` : "Undo an edit", { onclick: undoEdit, disabled: !undo, tabindex: -1 }),
     ),
     state.tool !== "select" && settings(),
   );
 }
 
 export function drawLegend() {
-  const toggle = () => {
-    changed({ refines: !state.refines });
-    stale();
-  };
+  const toggle = () => askAnew({ refines: !state.refines });
   show(
     "legend",
     el(
-      "div.key",
+      "div.readout",
       {},
       el(
         "label.switch",
@@ -101,13 +100,15 @@ export function drawLegend() {
         el("input", { type: "checkbox", role: "switch", checked: state.refines, onchange: toggle }),
         "Looking refines",
       ),
-      el("span.wide", {}, el("i.swatch.expanded"), "expanded"),
-      el("span.wide", {}, el("i.swatch.point"), "point"),
       el("span.quiet", { id: "pointed" }, document.getElementById("pointed")?.textContent),
     ),
     el(
       "div.tools",
       {},
+      iconButton("key", "Show the key", {
+        "aria-pressed": String(state.showsKey),
+        onclick: () => changed({ showsKey: !state.showsKey }),
+      }),
       iconButton("minus", "Zoom out", { onclick: () => flyTo(camera.centre, camera.scale / 2) }),
       iconButton("spawn", "Zoom in", { onclick: () => flyTo(camera.centre, camera.scale * 2) }),
       iconButton("fit", "Show the whole world", { onclick: () => flyToFit(state.world.bounds) }),

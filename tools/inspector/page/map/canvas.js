@@ -6,8 +6,10 @@ import { camera, fly, isMoving } from "./camera.js";
 import { drawFigures, drawTags } from "./figures.js";
 import { drawGround } from "./ground.js";
 import { INK, Tags } from "./ink.js";
+import { drawAnnal, drawMarks } from "./marks.js";
 import { placeOf } from "./motion.js";
-import { drawBeliefs, drawBrush, drawRoute, drawSelection, drawSpread } from "./overlays.js";
+import { nameDistricts } from "./outlines.js";
+import { drawBeliefs, drawBrush, drawHaunts, drawRoute, drawSelection, drawSpread } from "./overlays.js";
 import { pointing } from "./pointer.js";
 
 /** How long painting goes on after the last change, for glides to end. */
@@ -41,7 +43,7 @@ export function startCanvas(moved) {
     if (isMoving() && !wasMoving) moved();
     wasMoving = isMoving();
     if (wasMoving || state.scene?.clock.mode !== "paused") stir();
-    const sources = [state.scene, state.subject];
+    const sources = [state.scene, state.subject, state.people.table];
     if (now - stirredAt < AFTERGLOW_MS || sources.some((source, nth) => source !== painted[nth])) paint(pen, now);
     painted = sources;
   };
@@ -58,10 +60,14 @@ function paint(pen, now) {
   pen.fillRect(0, 0, ...camera.size);
   if (!state.scene) return;
   const tags = new Tags();
-  drawGround(pen, state.scene);
+  drawGround(pen, state.scene, tags);
+  drawHaunts(pen, state.scene);
   drawRoute(pen, state.scene);
   drawFigures(pen, state.scene, now);
+  nameDistricts(pen, state.scene);
   drawSelection(pen, state.scene);
+  drawMarks(pen, state.scene, tags, pointing.mark, now);
+  drawAnnal(pen, state.scene, tags);
   drawBeliefs(pen, tags);
   drawSpread(pen);
   drawTags(pen, tags, pointing.figure?.name);

@@ -1,12 +1,13 @@
 // Drawing actors and things. An actor in full detail is solid, and an atomic one is a ring where its plan has it.
 
-import { colourOf } from "../colours.js";
+import { colourOf, colourOfKind } from "../colours.js";
 import { drawingOf } from "../icons.js";
-import { kindOf, state } from "../state.js";
-import { number, ownName, spaced } from "../words.js";
+import { kindOf, state, whoIsLit } from "../state.js";
+import { calling, ownName, spaced, whole } from "../words.js";
 import { camera, toScreen } from "./camera.js";
-import { circle, fill, INK, stroke, write } from "./ink.js";
+import { circle, fill, INK, sketch, stroke, write } from "./ink.js";
 import { placeOf } from "./motion.js";
+import { drawParty, partiesOf } from "./parties.js";
 
 /** @typedef {import("./ink.js").Pen} Pen */
 /** @typedef {{ figure: Figure, at: Point, radius: number }} Drawn */
@@ -15,9 +16,13 @@ const TAGS_MAX = 60;
 /** The pixels to a tile from which each actor is tagged with what it does, and with its name and load too. */
 const TAG_SCALE = 15;
 const WHOLE_TAG_SCALE = 46;
+/** With more parties than this in view, they have no tags. */
+const PARTIES_TAGGED_MAX = 24;
 
 /** Where each figure was last drawn, actors first, for the pointer to find. @type {Drawn[]} */
 let drawn = [];
+/** @type {Drawn[][]} */
+let parties = [];
 
 /** @param {Point} pixel */
 export function figureAt([x, y]) {
@@ -40,9 +45,63 @@ export function drawnAs(name) {
 export function drawFigures(pen, scene, now) {
   const things = scene.things.map((figure) => ({ figure, at: toScreen(figure.at), radius: camera.scale * 0.45 }));
   const actors = standApart(scene.actors, now);
+  const isInParty = (/** @type {Drawn} */ { figure }) => figure.toward && camera.scale < TAG_SCALE;
+  const [others, dims] = [actors.filter((actor) => !isInParty(actor)), Boolean(whoIsLit())];
+  parties = partiesOf(actors.filter(isInParty));
   things.forEach((thing) => drawThing(pen, thing));
-  actors.forEach((actor) => drawActor(pen, actor));
+  for (const isLit of [false, true]) {
+    const isOwn = (/** @type {Drawn} */ { figure }) => Boolean(figure.lit) === isLit;
+    pen.globalAlpha = dims && !isLit ? 0.3 : 1;
+    if (isLit) drawHalos(pen, actors.filter(isOwn));
+    drawActors(pen, others.filter(isOwn));
+    parties
+      .filter((party) => party.some(({ figure }) => figure.lit) === isLit)
+      .forEach((party) => drawParty(pen, party));
+  }
   drawn = [...actors, ...things];
+}
+
+/**
+ * Discs of one colour are filled at once, since a town has thousands.
+ * @param {Pen} pen
+ * @param {Drawn[]} discs
+ * @param {number} margin
+ * @param {string} colour
+ */
+function fillDiscs(pen, discs, margin, colour) {
+  pen.beginPath();
+  for (const { at, radius } of discs) {
+    if (radius + margin < 2) {
+      pen.rect(at[0] - radius, at[1] - radius, 2 * radius, 2 * radius);
+    } else {
+      pen.moveTo(at[0] + radius + margin, at[1]);
+      pen.arc(...at, radius + margin, 0, 2 * Math.PI);
+    }
+  }
+  fill(pen, colour);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Drawn[]} actors
+ */
+function drawHalos(pen, actors) {
+  fillDiscs(pen, actors, 6, `${INK.lit}40`);
+  fillDiscs(pen, actors, 2.5, INK.lit);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Drawn[]} actors
+ */
+function drawActors(pen, actors) {
+  /** @type {Drawn[][]} */
+  const specks = [];
+  for (const actor of actors) {
+    if (actor.radius < 3.5) (specks[actor.figure.kind] ??= []).push(actor);
+    else drawActor(pen, actor);
+  }
+  specks.forEach((own, kind) => fillDiscs(pen, own, 0, colourOfKind(kindOf(kind))));
 }
 
 /**
@@ -89,12 +148,7 @@ function drawKind(pen, kind, [x, y], size, colour) {
       write(pen, [...kind.name][0] ?? "", [x, y + 0.5], { colour, size: size * 0.48, weight: 650, align: "center" });
     return;
   }
-  pen.save();
-  pen.translate(x - size / 2, y - size / 2);
-  pen.scale(size / 24, size / 24);
-  Object.assign(pen, { strokeStyle: colour, lineWidth: 1.9 });
-  pen.stroke(drawing);
-  pen.restore();
+  sketch(pen, drawing, [x, y], size, colour);
 }
 
 /**
@@ -122,13 +176,12 @@ function drawThing(pen, { figure, at }) {
  */
 function drawActor(pen, { figure, at, radius }) {
   const kind = kindOf(figure.kind);
-  const colour = kind.player ? "#ffffff" : colourOf("kind", kind.name);
+  const colour = colourOfKind(kind);
   circle(pen, at, radius);
-  if (radius < 3.5) return fill(pen, colour);
   fill(pen, figure.detailed ? colour : INK.night);
   stroke(pen, figure.detailed ? "#1a1410" : colour, figure.detailed ? 1.5 : Math.max(radius / 4.5, 1.3));
   if (radius < 6.5) return;
-  const initial = [...(kind.player ? "P" : ownName(figure.name))][0].toUpperCase();
+  const initial = [...(kind.player ? "P" : figure.given || ownName(figure.name))][0].toUpperCase();
   write(pen, initial, [at[0], at[1] + 0.5], {
     colour: figure.detailed ? "#1a1410" : colour,
     size: radius * 1.1,
@@ -151,7 +204,7 @@ function drawActor(pen, { figure, at, radius }) {
 
 /** @param {Figure} figure */
 function load(figure) {
-  const goods = (figure.goods ?? []).map(([good, amount]) => `${number(amount)} ${spaced(good)}`);
+  const goods = (figure.goods ?? []).map(([good, amount]) => `${whole(amount)} ${spaced(good)}`);
   return [...(figure.holds ?? []).map((held) => spaced(kindOf(held).name)), ...goods].join(", ");
 }
 
@@ -162,6 +215,7 @@ function load(figure) {
  * @param {string | undefined} hovered
  */
 export function drawTags(pen, tags, hovered) {
+  const lookedAt = state.selected ?? state.scene?.settlements[0]?.name ?? null;
   const isWanted = (/** @type {Drawn} */ { figure }) => figure.name === state.selected || figure.name === hovered;
   const actors =
     camera.scale < TAG_SCALE ? [] : drawn.filter(({ figure }) => kindOf(figure.kind).actor).slice(0, 4 * TAGS_MAX);
@@ -169,12 +223,17 @@ export function drawTags(pen, tags, hovered) {
     const { figure, at, radius } = figureDrawn;
     const doing = figure.action?.[0] ?? figure.activity;
     const isWhole = isWanted(figureDrawn) || camera.scale >= WHOLE_TAG_SCALE;
-    const lines = isWhole ? [ownName(figure.name), spaced(doing ?? ""), load(figure)] : [spaced(doing ?? "")];
+    const [called, whence] = calling(figure, figure.name === state.selected ? figure.name : lookedAt);
+    const name = whence ? `${called} (${whence})` : called;
+    const lines = isWhole ? [name, spaced(doing ?? ""), load(figure)] : [spaced(doing ?? "")];
     const colour = figure.name === state.selected ? INK.accent : isWhole ? INK.text : undefined;
     tags.add(pen, lines.filter(Boolean), at, radius + (isWhole ? 7 : 3), colour);
   };
   drawn.filter(isWanted).forEach(tag);
-  actors.forEach(({ at, radius }) => tags.spare(at, radius));
+  [...actors, ...parties.map(([leader]) => leader)].forEach(({ at, radius }) => tags.spare(at, radius));
+  for (const [{ figure, at, radius }] of parties.length <= PARTIES_TAGGED_MAX ? parties : []) {
+    tags.add(pen, [spaced(kindOf(figure.kind).name)], at, radius + 4);
+  }
   actors
     .filter((actor) => !isWanted(actor))
     .slice(0, TAGS_MAX)

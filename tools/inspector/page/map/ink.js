@@ -5,6 +5,8 @@ export const INK = {
   land: "#131a22",
   border: "#1f2a37",
   road: "#39485c",
+  highway: "#34352f",
+  ruts: "#7f7559",
   faint: "#7187a1",
   text: "#dfe6ee",
   accent: "#f0b95b",
@@ -16,6 +18,7 @@ export const INK = {
   thing: "#4a3a2c",
   wrong: "#ff6f61",
   right: "#4fc98a",
+  lit: "#7df3ff",
 };
 
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -83,10 +86,43 @@ export function write(pen, text, [x, y], { colour = INK.text, size = 11, weight 
   pen.fillText(text, x, y);
 }
 
+/**
+ * Text with a dark rim, which can be read on anything.
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {Point} at
+ * @param {Parameters<typeof write>[3]} style
+ */
+export function writeBoldly(pen, text, at, { size = 11, weight = 650, align = "left", colour = INK.text } = {}) {
+  setFont(pen, size, weight);
+  Object.assign(pen, { strokeStyle: `${INK.night}e0`, lineWidth: 4, textAlign: align, textBaseline: "middle" });
+  pen.strokeText(text, ...at);
+  write(pen, text, at, { size, weight, align, colour });
+}
+
+/**
+ * A line drawing on a grid of 24.
+ * @param {Pen} pen
+ * @param {Path2D} drawing
+ * @param {Point} centre
+ * @param {number} size
+ * @param {string} colour
+ */
+export function sketch(pen, drawing, [x, y], size, colour, width = 1.9) {
+  pen.save();
+  pen.translate(x - size / 2, y - size / 2);
+  pen.scale(size / 24, size / 24);
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.stroke(drawing);
+  pen.restore();
+}
+
 /** Tags that keep out of each other's way: one that finds no room is left out. */
 export class Tags {
   /** @type {[number, number, number, number][]} */
   #taken = [];
+  /** What only a tag with a heading may cover. @type {[number, number, number, number][]} */
+  #avoided = [];
 
   /**
    * @param {Pen} pen
@@ -110,9 +146,10 @@ export class Tags {
       [x + clearance, y - height / 2],
       [x - clearance - width, y - height / 2],
     ];
+    const barred = colour ? this.#taken : [...this.#taken, ...this.#avoided];
     const corner = corners.find(
       ([left, top]) =>
-        !this.#taken.some(([l, t, w, h]) => left < l + w && l < left + width && top < t + h && t < top + height),
+        !barred.some(([l, t, w, h]) => left < l + w && l < left + width && top < t + h && t < top + height),
     );
     if (!corner) return;
     this.#taken.push([corner[0] - 1, corner[1] - 1, width + 2, height + 2]);
@@ -127,6 +164,21 @@ export class Tags {
         align: "center",
       });
     });
+  }
+
+  /**
+   * Writes a name that tags then keep off.
+   * @type {typeof write}
+   */
+  name(pen, text, at, style = {}) {
+    writeBoldly(pen, text, at, style);
+    const { width } = pen.measureText(text);
+    this.#taken.push([at[0] - (style.align === "center" ? width / 2 : 0), at[1] - 7, width, 14]);
+  }
+
+  /** @param {[number, number, number, number]} box its left, top, width and height */
+  keepOff(box) {
+    this.#avoided.push(box);
   }
 
   /**

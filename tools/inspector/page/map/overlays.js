@@ -1,10 +1,11 @@
 // What is drawn over the map for the selection and the tool in hand.
 
-import { state } from "../state.js";
+import { state, whoIsLit } from "../state.js";
 import { brief, ownName } from "../words.js";
 import { camera, isInView, toScreen } from "./camera.js";
 import { drawnAs } from "./figures.js";
 import { circle, fill, INK, polyline, stroke } from "./ink.js";
+import { has } from "./plans.js";
 import { pointing } from "./pointer.js";
 
 /** @typedef {import("./ink.js").Pen} Pen */
@@ -80,6 +81,23 @@ export function drawSpread(pen) {
     circle(pen, at, (drawnAs(name)?.radius ?? 2) + 3);
     stroke(pen, INK.accent, 1.6, source ? [3, 2] : []);
   }
+}
+
+/**
+ * From afar, a glow on each dot that has any of those who are lit up.
+ * @param {Pen} pen
+ * @param {Scene} scene
+ */
+export function drawHaunts(pen, { dots, settlements }) {
+  const haunts = dots.length && whoIsLit() ? (state.people.table?.haunts ?? []) : [];
+  pen.beginPath();
+  for (const [at, count] of haunts) {
+    if (!isInView({ at, size: [0, 0] }) || settlements.some(({ frame }) => has(frame, at))) continue;
+    const [[x, y], radius] = [toScreen(at), Math.min(1.5 + Math.sqrt(count), Math.max(12 * camera.scale, 2))];
+    pen.moveTo(x + radius, y);
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+  fill(pen, `${INK.lit}c0`);
 }
 
 /**

@@ -20,7 +20,7 @@ const FETCHED_AT_ONCE = 12;
 let plans = new Map();
 /** The instances of a prefab share their maps. @type {Map<string, Ground>} */
 let grounds = new Map();
-let edition = 0;
+let edition = "";
 
 /** @param {number} settlement */
 export function planOf(settlement) {
@@ -112,7 +112,7 @@ export function has({ at, size }, [x, y]) {
 export function groundAt(scene, point) {
   for (const settlement of scene.settlements.filter(({ frame }) => has(frame, point))) {
     const plan = planOf(settlement.id);
-    const floor = plan?.floors.find(({ frame }) => has(frame, point));
+    const floor = plan?.floors.findLast(({ frame }) => has(frame, point));
     if (!plan || !floor) continue;
     const owner = floor.areas[0].name;
     if (floor.map === null) {
@@ -126,4 +126,15 @@ export function groundAt(scene, point) {
     return { floor, owner, area: floor.areas[value - 1]?.name ?? owner, tile, anchor: undefined, isFloor: value > 0 };
   }
   return null;
+}
+
+/**
+ * The innermost of the areas with an outline that a point is in: a district, a settlement or a region.
+ * @param {Scene} scene
+ * @param {Point} point
+ */
+export function outlineAt({ regions, settlements }, point) {
+  const districts = settlements.flatMap(({ id }) => planOf(id)?.districts ?? []);
+  const all = [...regions, ...settlements, ...districts.map(({ area, frame }) => ({ name: area.name, frame }))];
+  return all.findLast(({ frame }) => has(frame, point))?.name;
 }

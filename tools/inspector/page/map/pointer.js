@@ -1,12 +1,15 @@
 // The pointer on the map: panning, zooming, selecting, and using the tool in hand.
 
 import { byId } from "../dom.js";
+import { openTab } from "../panels/subject.js";
 import { follow, select } from "../selection.js";
 import { act, changed, command, notify, state } from "../state.js";
 import { ownName } from "../words.js";
 import { between, camera, flyTo, jumpTo, toPlane, zoomAt } from "./camera.js";
 import { figureAt } from "./figures.js";
-import { groundAt, has } from "./plans.js";
+import { markAt } from "./marks.js";
+import { FLOOR_NAMES_SCALE } from "./outlines.js";
+import { groundAt, has, outlineAt } from "./plans.js";
 
 /** @typedef {NonNullable<ReturnType<typeof groundAt>>} GroundHit */
 
@@ -16,6 +19,8 @@ const CLICK_SLACK = 4;
 export const pointing = {
   /** @type {Figure | undefined} */
   figure: undefined,
+  /** @type {Mark | undefined} */
+  mark: undefined,
   /** @type {GroundHit | null} */
   ground: null,
   /** What is being painted. @type {{ area: string, frame: Frame, tiles: Map<string, Point> } | null} */
@@ -62,20 +67,24 @@ function tellOfEdit(report) {
   notify("good", state.world.folder ? "Written" : "Changed in the running world only", report);
 }
 
-/** @param {Point} pixel */
-function click(pixel) {
-  const [point, { scene, tool }] = [toPlane(pixel), state];
-  if (!scene) return;
-  const { figure, ground } = pointing;
-  if (tool in TOOLS) {
-    if (ground) TOOLS[tool](ground);
-    return;
+/** @param {MouseEvent} event */
+function click({ offsetX, offsetY, detail }) {
+  const [point, { scene, tool }] = [toPlane([offsetX, offsetY]), state];
+  if (!scene || ["wall", "floor"].includes(tool)) return;
+  const { figure, ground, mark } = pointing;
+  // The second half of a double click is no wish for a second thing.
+  if (detail > 1) return;
+  if (tool in TOOLS) return ground && TOOLS[tool](ground);
+  if (mark) {
+    select(mark.area);
+    return openTab(mark.time === null ? "People" : "History", ["place"]);
   }
   const dot = scene.dots.find(({ at, size }) => Math.hypot(at[0] - point[0], at[1] - point[1]) <= size / 2);
   if (dot && !dot.name) return flyTo(dot.at, camera.scale * 4);
-  select(
-    figure?.name ?? ground?.area ?? dot?.name ?? scene.settlements.find(({ frame }) => has(frame, point))?.name ?? null,
-  );
+  // From so far that a district's floors have no names, it is the district that is meant.
+  const around = outlineAt(scene, point);
+  const isFar = camera.scale < FLOOR_NAMES_SCALE / 2 && !figure?.toward && !figure?.lit;
+  select((isFar ? undefined : (figure?.name ?? ground?.area)) ?? dot?.name ?? around ?? null);
 }
 
 /**
@@ -107,15 +116,16 @@ async function finishStroke() {
 
 /** @param {Point} pixel */
 function hover(pixel) {
-  pointing.figure = figureAt(pixel);
+  [pointing.figure, pointing.mark] = [figureAt(pixel), markAt(pixel)];
   pointing.ground = state.scene && groundAt(state.scene, toPlane(pixel));
-  const { figure, ground } = pointing;
-  byId("map").style.cursor = state.tool !== "select" ? "crosshair" : figure ? "pointer" : "grab";
-  const readout = document.getElementById("pointed");
-  if (readout)
-    readout.textContent = ground
-      ? `${ground.area} ${ground.tile ? `[${ground.tile.join(", ")}]` : ownName(ground.anchor ?? "")}`
-      : "";
+  const { figure, ground, mark } = pointing;
+  byId("map").style.cursor = state.tool !== "select" ? "crosshair" : figure || mark ? "pointer" : "grab";
+  readOut(ground ? `${ground.area} ${ground.tile ? `[${ground.tile.join(", ")}]` : ownName(ground.anchor ?? "")}` : "");
+}
+
+/** @param {string} text */
+function readOut(text) {
+  document.getElementById("pointed")?.replaceChildren(...(text ? [text] : []));
 }
 
 export function listenToPointer() {
@@ -150,12 +160,17 @@ export function listenToPointer() {
     }
     press.last = pixel;
   };
-  canvas.onpointerup = (event) => {
+  let wasClick = false;
+  canvas.onpointerup = () => {
+    wasClick = Boolean(press && !press.isDrag);
     if (pointing.stroke) finishStroke();
-    else if (press && !press.isDrag) click(pixelOf(event));
     press = null;
   };
-  canvas.onpointerleave = () => Object.assign(pointing, { figure: undefined, ground: null });
+  canvas.onclick = (event) => wasClick && click(event);
+  canvas.onpointerleave = () => {
+    Object.assign(pointing, { figure: undefined, mark: undefined, ground: null });
+    readOut("");
+  };
   canvas.ondblclick = (event) => state.tool === "select" && flyTo(toPlane(pixelOf(event)), camera.scale * 2.5);
   /** @param {WheelEvent} event */
   const zoom = (event) => {

@@ -1,7 +1,7 @@
 // Charts over time.
 
 import { el } from "../dom.js";
-import { act, changed, stale, state } from "../state.js";
+import { act, askAnew, state } from "../state.js";
 import { DAY, dayOf, HOUR, MINUTE, number, spaced, timeOfDay } from "../words.js";
 import { dot, nothing } from "./parts.js";
 
@@ -55,10 +55,7 @@ export function ticksOver(first, last, most) {
 
 export function windowPicker() {
   /** @param {number} window */
-  const pick = (window) => {
-    changed({ window });
-    stale();
-  };
+  const pick = (window) => askAnew({ window });
   const buttons = Object.entries(WINDOWS).map(([label, span]) =>
     el("button", { "aria-pressed": String(span === state.window), onclick: () => pick(span) }, label),
   );
@@ -83,6 +80,11 @@ export function curvesOf(samples, heading, colourOf) {
   const curves = names.map((name) => ({ name, values: samples.map((sample) => valueIn(sample, name) ?? undefined) }));
   const drawn = curves.filter(({ values }) => values.some((value) => value !== undefined));
   return drawn.map((curve) => ({ ...curve, colour: colourOf(curve.name) }));
+}
+
+/** @param {number} value */
+function levelLabel(value) {
+  return Math.abs(value) >= 1e4 && Math.abs(value) < 1e6 ? `${number(value / 1000)}k` : number(value);
 }
 
 /** @param {number} value */
@@ -121,11 +123,12 @@ function axisOf(values, mayBeLog) {
  * @param {{ label: string, height?: number, legend?: boolean, filled?: boolean, mayBeLog?: boolean }} options
  */
 export function chart(times, curves, { label, height = 130, legend = true, filled = false, mayBeLog = false }) {
-  if (times.length < 2 || !curves.length) {
+  const isInstant = times.at(-1) === times[0];
+  if (isInstant || !curves.length) {
     return nothing(
       state.subject?.record?.looking_back
         ? "Looking back…"
-        : times.length < 2
+        : isInstant
           ? "Let some time pass to see this."
           : "Nothing in this time.",
     );
@@ -169,7 +172,7 @@ export function chart(times, curves, { label, height = 130, legend = true, fille
         .filter((_, nth) => height >= 100 || nth % 2 === 0)
         .map((value) => [
           el("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(value), y2: y(value) }),
-          el("text", { x: LEFT - 6, y: y(value) + 3, "text-anchor": "end" }, number(value)),
+          el("text", { x: LEFT - 6, y: y(value) + 3, "text-anchor": "end" }, levelLabel(value)),
         ]),
       el(
         "g",

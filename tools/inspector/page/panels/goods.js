@@ -2,7 +2,7 @@
 
 import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
-import { HOUR, number, spaced } from "../words.js";
+import { HOUR, moment, spaced, whole } from "../words.js";
 import { chart, curvesOf, windowPicker } from "./chart.js";
 import { dot, nothing, section } from "./parts.js";
 
@@ -31,19 +31,25 @@ function totals(samples, way, good) {
  */
 function perHour(times, sums) {
   return sums.map((_, nth) => {
-    const [from, to] = [Math.max(nth - SMOOTHING / 2, 0), Math.min(nth + SMOOTHING / 2, sums.length - 1)];
-    return to > from ? ((sums[to] - sums[from]) * HOUR) / (times[to] - times[from]) : 0;
+    const to = Math.min(Math.max(nth + SMOOTHING / 2, SMOOTHING), sums.length - 1);
+    const from = Math.max(to - SMOOTHING, 0);
+    return times[to] > times[from] ? ((sums[to] - sums[from]) * HOUR) / (times[to] - times[from]) : 0;
   });
 }
 
-/** @param {Subject} subject */
-export function goodsTab({ record }) {
+/**
+ * @param {Place} place
+ * @param {Subject} subject
+ */
+export function goodsTab({ has_ledger }, { record }) {
   const samples = record?.samples ?? [];
-  const times = samples.map(({ time }) => time);
+  const [times, present] = [samples.map(({ time }) => time), samples.at(-1)?.figures];
+  const isKnown = has_ledger || !record?.looking_back;
   const cards = curvesOf(samples, "stocks", (good) => colourOf("good", good)).flatMap((stock) => {
     const [made, used] = [totals(samples, "made", stock.name), totals(samples, "used", stock.name)];
-    const [madeInAll, usedInAll] = [made.at(-1) ?? 0, used.at(-1) ?? 0];
-    if (!madeInAll && !usedInAll && !stock.values.some(Boolean)) return [];
+    const lately = [made.at(-1) ?? 0, used.at(-1) ?? 0];
+    const sums = has_ledger ? [present?.made?.[stock.name] ?? 0, present?.used?.[stock.name] ?? 0] : lately;
+    if (!sums.some(Boolean) && !stock.values.some(Boolean)) return [];
     const flows = [
       { name: "made an hour", colour: "var(--good)", values: perHour(times, made) },
       { name: "used an hour", colour: "var(--bad)", values: perHour(times, used) },
@@ -56,21 +62,23 @@ export function goodsTab({ record }) {
         {},
         dot(stock.colour),
         el("b", {}, spaced(stock.name)),
-        el("small", {}, `made ${number(madeInAll)} · used ${number(usedInAll)}`),
-        el("span.figure.score", {}, number(stock.values.at(-1) ?? 0)),
+        isKnown && el("small", {}, `made ${whole(sums[0])} · used ${whole(sums[1])}`),
+        el("span.figure.score", {}, whole(stock.values.at(-1) ?? 0)),
       ),
-      times.length > 1 &&
+      times.at(-1) !== times[0] &&
         chart(times, [stock], { label: `${stock.name} held`, height: 74, legend: false, filled: true }),
-      madeInAll + usedInAll > 0 && chart(times, flows, { label: `${stock.name} made and used`, height: 62 }),
+      lately.some(Boolean) && chart(times, flows, { label: `${stock.name} made and used`, height: 62 }),
     );
   });
+  const since = has_ledger ? "since the world began" : `by work here since ${moment(times[0] ?? 0)}`;
   return [
     windowPicker(),
     section(
-      "Stocks and production",
+      "What is held now",
+      cards.length > 0 && el("p.quiet.lead", {}, isKnown ? `With what was made and used ${since}.` : "Looking back…"),
       cards.length
         ? el("ul.cards", {}, cards)
-        : nothing(record ? "No goods are held, made or used here." : "Looking back…"),
+        : nothing(record && isKnown ? "No goods are held, made or used here." : "Looking back…"),
     ),
   ];
 }

@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { changed } from "../state.js";
 import { brief } from "../words.js";
-import { nothing, section } from "./parts.js";
+import { chip, nothing, section } from "./parts.js";
 
 const OPEN_DEPTH = 3;
 const CHILDREN_SHOWN = 24;
@@ -21,9 +21,9 @@ export function graphTab({ why: { graph } }) {
    * @returns {Element}
    */
   const branch = (index, above) => {
-    const { label, needs, children } = graph[index];
+    const { label, needs, children, in_hand, not_yet } = graph[index];
     const [path, isRepeat] = [[...above, label], drawn.has(index) && children.length > 0];
-    const isOpen = !isRepeat && (opened.get(String(path)) ?? above.length < OPEN_DEPTH);
+    const isOpen = !isRepeat && (opened.get(String(path)) ?? (in_hand || above.length < OPEN_DEPTH));
     const [isDeadEnd, isLeaf] = [needs === "any" && !children.length, needs === "all" && !children.length];
     if (isOpen) drawn.add(index);
     const onclick = () => {
@@ -38,13 +38,14 @@ export function graphTab({ why: { graph } }) {
         { onclick, disabled: isRepeat || !children.length, "aria-expanded": children.length > 0 && String(isOpen) },
         el(
           "span.join",
-          { class: isDeadEnd ? "dead" : isLeaf ? "leaf" : needs },
-          isDeadEnd ? "✕" : isLeaf ? "•" : JOINS[needs],
+          { class: isDeadEnd ? "dead" : not_yet ? "later" : isLeaf ? "leaf" : needs },
+          isDeadEnd ? "✕" : not_yet ? "…" : isLeaf ? "•" : JOINS[needs],
         ),
         el(
           "span",
           {},
           brief(label),
+          in_hand && chip("in hand", "warm"),
           isRepeat
             ? el("small", {}, " as above")
             : !isOpen && children.length > 0 && el("small", {}, ` +${children.length}`),
@@ -60,8 +61,7 @@ export function graphTab({ why: { graph } }) {
         ),
     );
   };
-  const inner = new Set(graph.flatMap(({ children }) => children));
-  const roots = [...graph.keys()].filter((index) => graph[index].label.startsWith("goal ") && !inner.has(index));
+  const roots = [...graph.keys()].filter((index) => graph[index].root);
   /**
    * @param {string} tone
    * @param {string} mark
@@ -76,6 +76,7 @@ export function graphTab({ why: { graph } }) {
       key("any", "or", "one will do"),
       key("all", "and", "all are needed"),
       key("met", "✓", "holds"),
+      key("later", "…", "not yet"),
       key("dead", "✕", "no way"),
     ),
     roots.length

@@ -4,7 +4,7 @@ import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
 import { link } from "../selection.js";
 import { brief, number, spaced, timeOfDay } from "../words.js";
-import { chip, dot, nothing, section, signedMeter, timeLink } from "./parts.js";
+import { byDay, chip, dot, nothing, section, signedMeter, timeLink } from "./parts.js";
 
 const STAYS_SHOWN = 60;
 const COMPANY_SHOWN = 6;
@@ -60,7 +60,7 @@ export function memoryTab({ episodes, opinions, routines }) {
   const strongest = Math.max(...views.map(([, opinion]) => Math.abs(opinion)));
   /** @param {[string, number]} view */
   const viewRow = ([name, opinion]) => [
-    el("span", {}, link(name, brief(name))),
+    el("span", {}, link(name)),
     signedMeter(opinion / strongest),
     el("span.figure", {}, number(opinion)),
   ];
@@ -76,6 +76,14 @@ export function memoryTab({ episodes, opinions, routines }) {
           routines.map(({ what, text }) => el("li", {}, dot(colourOf("rule", what)), el("span", {}, text))),
         ),
       ),
-    stays.length > 0 && section("Lately", el("ol.events", {}, stays.slice(0, STAYS_SHOWN).map(stay))),
+    stays.length > 0 &&
+      section(
+        "Lately",
+        el(
+          "ol.events",
+          {},
+          byDay(stays.slice(0, STAYS_SHOWN), ({ from_ms }) => from_ms, stay),
+        ),
+      ),
   ];
 }

@@ -3,7 +3,7 @@
 import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
 import { link } from "../selection.js";
-import { brief, number, ownName, spaced } from "../words.js";
+import { brief, number, ownName, spaced, whole } from "../words.js";
 import { chip, meter, nothing, section } from "./parts.js";
 
 /** @type {Record<string, string>} */
@@ -124,7 +124,7 @@ export function mindTab(mind, { state: body }) {
   const drifting = body?.props.filter((prop) => prop.per_hour !== 0) ?? [];
   const carried = [
     ...(body?.contents ?? []).map(({ name }) => link(name)),
-    ...(body?.goods ?? []).map(({ name, amount }) => chip(`${number(amount)} ${spaced(name)}`)),
+    ...(body?.goods ?? []).map(({ name, amount }) => chip(`${whole(amount)} ${spaced(name)}`)),
   ];
   return [
     el("p.reason", { "data-key": "reason" }, reason(mind, body)),

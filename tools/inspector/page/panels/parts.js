@@ -2,8 +2,8 @@
 
 import { el } from "../dom.js";
 import { link } from "../selection.js";
-import { act } from "../state.js";
-import { moment, telling, timeOfDay } from "../words.js";
+import { act, askAnew, state } from "../state.js";
+import { dayOf, moment, telling, timeOfDay } from "../words.js";
 
 /** @typedef {import("../dom.js").Child} Child */
 
@@ -68,6 +68,26 @@ export function signedMeter(share) {
   return el("span.meter.signed", {}, el("span", { style }));
 }
 
+/** A longer list in the side panel. */
+export function showMore() {
+  return el("p", {}, el("button.link", { onclick: () => askAnew({ rows: 3 * state.rows }) }, "Show more"));
+}
+
+/**
+ * The items of a list, with a heading wherever the day changes.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} timeOf
+ * @param {(item: Item) => Child} draw
+ */
+export function byDay(items, timeOf, draw) {
+  return items.map((item, nth) => {
+    const { number, weekday } = dayOf(timeOf(item));
+    const isNewDay = nth === 0 || dayOf(timeOf(items[nth - 1])).number !== number;
+    return [isNewDay && el("li.day", {}, `${weekday}, day ${number}`), draw(item)];
+  });
+}
+
 /**
  * Latest first.
  * @param {WorldEvent[]} events
@@ -81,8 +101,14 @@ export function eventList(events, namesWho) {
       "li",
       { class: ["blocked", "failed", "scene_failed", "plot_failed"].includes(event.event) && "bad" },
       timeLink(event.t, timeOfDay(event.t, true)),
-      el("span", {}, namesWho && who && [link(who, who), " "], text),
+      el("span", {}, namesWho && who && [link(who), " "], text),
     );
   };
-  return events.length ? el("ol.events", {}, events.toReversed().map(item)) : nothing("Nothing yet.");
+  return events.length
+    ? el(
+        "ol.events",
+        {},
+        byDay(events.toReversed(), ({ t }) => t, item),
+      )
+    : nothing("Nothing yet.");
 }

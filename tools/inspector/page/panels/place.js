@@ -3,7 +3,7 @@
 import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
 import { link } from "../selection.js";
-import { brief, counted, ownName, spaced } from "../words.js";
+import { brief, counted, ownName, spaced, span } from "../words.js";
 import { chart, curvesOf, windowPicker } from "./chart.js";
 import { chip, dot, nothing, section } from "./parts.js";
 
@@ -32,7 +32,7 @@ function postCard({ name, site, open, roles }) {
       "div.row",
       {},
       el("b", {}, spaced(name)),
-      el("span", {}, link(site, brief(site))),
+      el("span", {}, link(site)),
       chip(open ? "open" : "closed", open ? "good" : ""),
     ),
     roles.map(roster),
@@ -73,30 +73,35 @@ export function membersTab({ people, posts, lists_posts, more_posts }, { record,
   ];
 }
 
+/** @param {Blockage} blockage */
+function blockageRow({ actor, goal, why, stalled, resting, stuck_for }) {
+  const lasted = stuck_for > 0 && `No way for ${span(stuck_for)} in which it was wanted. `;
+  return el(
+    "li",
+    {},
+    el("span", {}, link(actor)),
+    chip(spaced(goal), stalled ? "bad" : ""),
+    el("p.cause", {}, brief(why ?? "")),
+    el("p.awaited", {}, lasted, resting && "It is not wanted just now, and will be tried again when it is."),
+  );
+}
+
 /** @param {Place} place */
 export function stalledTab({ blockages, stalled, blocked }) {
   /**
+   * @param {string} title
    * @param {boolean} areStalled
    * @param {number} count
    */
-  const list = (areStalled, count) => {
+  const list = (title, areStalled, count) => {
     const shown = blockages.filter((blockage) => blockage.stalled === areStalled);
-    const items = shown.map(({ actor, goal, why }) =>
-      el(
-        "li",
-        {},
-        el("span", {}, link(actor, brief(actor))),
-        chip(spaced(goal), areStalled ? "bad" : ""),
-        el("p.cause", {}, brief(why ?? "")),
-      ),
-    );
-    return [
-      count ? el("ul.goals", {}, items) : nothing("Nobody."),
-      count > shown.length && nothing(`And ${count - shown.length} more. Select a smaller place to see them.`),
-    ];
+    const more =
+      count > shown.length && nothing(`And ${count - shown.length} more. Select a smaller place to see them.`);
+    return count > 0 && section(title, el("ul.goals", {}, shown.map(blockageRow)), more);
   };
   return [
-    section("Stalled: no way forward for a day", list(true, stalled)),
-    section("Blocked for now", list(false, blocked)),
+    stalled + blocked === 0 && nothing("Nobody is stalled or blocked."),
+    list("Stalled: no way forward for a day", true, stalled),
+    list("Blocked", false, blocked),
   ];
 }

@@ -20,20 +20,26 @@ async function leave(player) {
 }
 
 /** @param {PlayerChoices} choices */
-export function playerCard({ name, exits, offers, action }) {
+export function playerCard({ name, exits, offers, vacancies, roles, action }) {
   const ways = exits.map((to, exit) =>
     el("button.lit", { onclick: () => act("exit", { player: name, exit }) }, `Go to ${brief(to)}`),
   );
-  const deeds = offers
-    .toSorted((a, b) => Number(Boolean(a.obstacle)) - Number(Boolean(b.obstacle)))
-    .slice(0, 10)
-    .map(({ what, target, obstacle }) =>
+  const [open, barred] = [false, true].map((is) => offers.filter(({ obstacle }) => Boolean(obstacle) === is));
+  const deed = (/** @type {PlayerChoices["offers"][0]} */ { what, target }) => `${spaced(what)} ${ownName(target)}`;
+  const deeds = open.map((offer) =>
+    el("button", { onclick: () => request(`request ${name} ${offer.what} ${offer.target}`) }, deed(offer)),
+  );
+  const posts = [
+    vacancies.map(({ role, site }) =>
       el(
         "button",
-        { disabled: Boolean(obstacle), title: obstacle, onclick: () => request(`request ${name} ${what} ${target}`) },
-        `${spaced(what)} ${ownName(target)}`,
+        { onclick: () => command(`join ${name} ${role} at ${site}`) },
+        `be ${spaced(role)} at ${ownName(site)}`,
       ),
-    );
+    ),
+    roles.map((role) => el("button", { onclick: () => command(`quit ${name} ${role}`) }, `stop being ${spaced(role)}`)),
+  ];
+  const reasons = barred.map((offer) => el("li", {}, deed(offer), el("small", {}, `: ${brief(offer.obstacle ?? "")}`)));
   return el(
     "div.player",
     { "data-key": "player" },
@@ -52,6 +58,8 @@ export function playerCard({ name, exits, offers, action }) {
           meter(action.progress),
           el("button", { onclick: () => command(`cancel ${name}`) }, "Stop"),
         )
-      : el("div.chips", {}, ways, deeds),
+      : el("div.chips", {}, ways, deeds, posts),
+    barred.length > 0 &&
+      el("details", {}, el("summary", {}, `${barred.length} that it cannot do now`), el("ul", {}, reasons)),
   );
 }

@@ -1,131 +1,74 @@
-// A plot: its Petri net with the tokens where they are, what it waits for, and its cast.
+// A plot in words: how it stands or has ended, what is due when, who plays in it, and each of its instances.
 
 import { el } from "../dom.js";
 import { link } from "../selection.js";
-import { act, changed, state } from "../state.js";
-import { moment, spaced } from "../words.js";
-import { layOut } from "./layers.js";
-import { chip, nothing, section } from "./parts.js";
+import { askAnew } from "../state.js";
+import { counted, dueAt, spaced, spelt, whole } from "../words.js";
+import { net } from "./net.js";
+import { nothing, section, showMore, timeLink } from "./parts.js";
 
-const [WIDTH, COLUMN, ROW, RADIUS, BOX] = [380, 122, 40, 8, 20];
-const LETTERS_SHOWN = 18;
-
-/** @param {string} name */
-function label(name) {
-  return name.length > LETTERS_SHOWN ? `${spaced(name).slice(0, LETTERS_SHOWN - 1)}…` : spaced(name);
+/** @param {string[]} names */
+function listed(names) {
+  return names.map((name, nth) => [nth > 0 && " and ", el("b", {}, spaced(name))]);
 }
 
-/** @param {Transition} transition */
-function standing({ gathering_at, enabled, firings }) {
-  return gathering_at ? "gathering" : enabled ? "waiting" : firings ? "fired" : "idle";
+/**
+ * How a run stands, or how it came to its end.
+ * @param {PlotRun} run
+ */
+function standing({ state: { places, waiting, failure }, last_fired }) {
+  const held = Object.keys(places).filter((place) => !(failure && place === "failed"));
+  const last = last_fired && [listed([last_fired.transition]), " on ", timeLink(last_fired.time)];
+  if (failure && "failed" in places) return [`It failed: ${failure}.`, last && [" Its last step was ", last, "."]];
+  if (!Object.keys(waiting).length)
+    return ["It ended", last && [" with ", last], held.length > 0 && [", at the stage ", listed(held)], "."];
+  return [
+    held.length ? ["It is at the stage ", listed(held)] : "It is in the middle of a scene",
+    last ? [", after ", last, "."] : ", and has taken no step yet.",
+    failure && ` It failed once: ${failure}.`,
+  ];
 }
 
-/** @param {Plot} plot */
-function net({ start, state: { places, transitions } }) {
-  const arrows = Object.entries(transitions).flatMap(([name, transition]) => [
-    ...transition.from.map((place) => ({ from: `p ${place}`, to: `t ${name}`, isElse: false })),
-    ...transition.to.map((place) => ({ from: `t ${name}`, to: `p ${place}`, isElse: false })),
-    ...(transition.else ?? []).map((place) => ({ from: `t ${name}`, to: `p ${place}`, isElse: true })),
-  ]);
-  const isDrawn = (/** @type {string} */ place) =>
-    places[place] > 0 || arrows.some(({ from, to }) => [from, to].includes(`p ${place}`));
-  const drawn = [...new Set([...start, ...Object.keys(places).filter(isDrawn)])];
-  const { spots, ways, rows, columns } = layOut(
-    [...drawn.map((place) => `p ${place}`), ...Object.keys(transitions).map((name) => `t ${name}`)],
-    arrows,
-  );
-  const width = Math.max(WIDTH, columns * COLUMN);
-  /** @type {(spot: import("./layers.js").Spot) => Point} */
-  const point = ({ row, across }) => [across * width, row * ROW + BOX];
-
-  /** @param {(typeof ways)[0]} arrow */
-  const arc = ({ way, isElse }) => {
-    const down = Math.sign(way[1].row - way[0].row);
-    // A token that is put back goes up beside the arrow that took it.
-    const points = way.map(point).map(([x, y]) => [x + (down < 0 ? 6 : 0), y]);
-    const end = points[points.length - 1];
-    [points[0][1], end[1]] = [points[0][1] + (down * BOX) / 2, end[1] - (down * BOX) / 2];
-    const curves = points.slice(1).map(([x, y], nth) => {
-      const middle = (y + points[nth][1]) / 2;
-      return `C${points[nth][0]} ${middle} ${x} ${middle} ${x} ${y}`;
-    });
-    return el("path.arc", {
-      class: isElse && "else",
-      d: `M${points[0]}${curves.join("")}m-3 ${-4 * down}l3 ${4 * down}l3 ${-4 * down}`,
-    });
-  };
-  /** @param {string} name */
-  const place = (name) => {
-    const [[x, y], tokens] = [point(spots[`p ${name}`]), places[name]];
+/**
+ * Each transition that has its tokens, with what it waits for.
+ * @param {PlotRun} run
+ * @param {Plot} plot
+ * @param {number} now
+ */
+function prospects({ state: { waiting }, due, gatherings }, plot, now) {
+  const item = (/** @type {string} */ name) => {
+    const [scene, ripe] = [gatherings, due].map((all) => all.find(({ transition }) => transition === name));
+    const others = plot.state.transitions[name].waits.filter((wait) => !wait.startsWith("after "));
+    const when = scene
+      ? [
+          "is gathering its cast at ",
+          link(scene.site ?? ""),
+          `, and must start ${dueAt(scene.time, now)} at the latest`,
+        ]
+      : ripe
+        ? `is due ${dueAt(ripe.time, now)}${others.length ? " at the earliest" : ""}`
+        : others.length
+          ? "is waiting for its moment"
+          : "is about to happen";
     return el(
-      "g.place",
-      { class: tokens > 0 && "marked" },
-      el("title", {}, `${name}: ${tokens}`),
-      el("circle", { cx: x, cy: y, r: RADIUS }),
-      tokens > 0 && el("text.tokens", { x, y: y + 3.5 }, tokens > 1 ? tokens : "●"),
-      el("text", { x: x + RADIUS + 4, y: y + 3.5 }, label(name)),
+      "li",
+      {},
+      listed([name]),
+      " ",
+      when,
+      !scene && others.length > 0 && el("p.awaited", {}, `Only ${others.join(", ")}.`),
     );
   };
-  /** @param {[string, Transition]} entry */
-  const box = ([name, transition]) => {
-    const [[x, y], last, length] = [point(spots[`t ${name}`]), transition.last_fired_ms, label(name).length * 5.6 + 14];
-    const story = [
-      name,
-      ...transition.waits,
-      ...(last === null ? [] : [`last fired on ${moment(last)}; click to go back`]),
-    ];
-    return el(
-      "g.transition",
-      { class: standing(transition), onclick: () => last !== null && act("go_to", { time_ms: last + 1 }) },
-      el("title", {}, story.join("\n")),
-      el("rect", { x: x - length / 2, y: y - BOX / 2, width: length, height: BOX, rx: 4 }),
-      el("text.label", { x, y: y + 3.5 }, label(name)),
-    );
-  };
-  return el(
-    "div.net",
-    {},
-    el(
-      "svg.chart",
-      {
-        viewBox: `0 0 ${width} ${(rows - 1) * ROW + 2 * BOX}`,
-        style: `min-width: ${width * 0.8}px`,
-        role: "img",
-        "aria-label": "The plot's net",
-      },
-      el("g", {}, ways.map(arc)),
-      el("g", {}, drawn.map(place)),
-      el("g", {}, Object.entries(transitions).map(box)),
-    ),
-  );
+  const timeOf = (/** @type {string} */ name) =>
+    [...gatherings, ...due].find(({ transition }) => transition === name)?.time ?? Number.MAX_VALUE;
+  const names = Object.keys(waiting).sort((a, b) => timeOf(a) - timeOf(b));
+  return names.length > 0 && el("ul.prospects", {}, names.map(item));
 }
 
-/** @param {[string, Transition]} entry */
-function nextUp([name, transition]) {
-  const { gathering_at, deadline_ms, waits } = transition;
-  const awaited = gathering_at
-    ? ["at ", link(gathering_at, gathering_at), `, by ${moment(deadline_ms ?? 0)}`]
-    : waits.join(", ");
-  return el(
-    "li",
-    {},
-    el("b", {}, spaced(name)),
-    chip(standing(transition), gathering_at ? "good" : "warm"),
-    el("p.awaited", {}, awaited),
-  );
-}
-
-/** @param {Plot[]} plots */
-export function plotsTab(plots) {
-  const plot = plots.find(({ name }) => name === state.plot) ?? plots[0];
-  if (!plot) return nothing("This world has no plots.");
-  const { transitions, cast, over, failure } = plot.state;
-  const next = Object.entries(transitions).filter(([, { enabled, gathering_at }]) => enabled || gathering_at);
-  /** @param {Plot} other */
-  const picker = ({ name }) =>
-    el("button", { "aria-pressed": String(name === plot.name), onclick: () => changed({ plot: name }) }, spaced(name));
-  /** @param {[string, string[]]} part */
-  const roster = ([name, players]) =>
+/** @param {PlotRun["state"]} run */
+function castOf({ cast, values }) {
+  /** @type {(name: string, items: import("../dom.js").Child[]) => Element} */
+  const roster = (name, items) =>
     el(
       "div.roster",
       {},
@@ -133,17 +76,88 @@ export function plotsTab(plots) {
       el(
         "ol.chips",
         {},
-        players.map((player) => el("li", {}, link(player))),
+        items.map((item) => el("li", {}, item)),
       ),
     );
   return [
-    el("div.segments.plots", {}, plots.map(picker)),
-    failure && el("p.cause", {}, `It failed: ${failure}`),
-    section(
-      "Next",
-      next.length ? el("ul.goals", {}, next.map(nextUp)) : nothing(over ? "It is over." : "Nothing has its tokens."),
-    ),
-    Object.keys(cast).length > 0 && section("Cast", Object.entries(cast).map(roster)),
-    section("The net", net(plot)),
+    ...Object.entries(cast)
+      .filter(([part]) => part !== "site")
+      .map(([part, players]) =>
+        roster(
+          part,
+          players.map((player) => link(player)),
+        ),
+      ),
+    ...Object.entries(values).map(([name, value]) => roster(name, [spelt(value)])),
   ];
+}
+
+/**
+ * @param {Plot} plot
+ * @param {number} now
+ */
+function theOnlyRun(plot, now) {
+  return plot.runs.map((run) => {
+    const [next, cast] = [prospects(run, plot, now), castOf(run.state)];
+    return [el("p.reason", {}, standing(run)), next && section("Next", next), cast.length > 0 && section("Cast", cast)];
+  });
+}
+
+/**
+ * @param {Plot} plot
+ * @param {number} now
+ */
+function instances(plot, now) {
+  const { places, transitions, ended = 0, turned_away = 0, failure } = plot.state;
+  const isFinal = (/** @type {string} */ place) => !Object.values(transitions).some(({ from }) => from.includes(place));
+  const endings = Object.entries(places).filter(([place, tokens]) => tokens > 0 && isFinal(place));
+  /** @param {PlotRun} run */
+  const card = (run) => {
+    const { site, number } = run.state;
+    return el(
+      "li.card.instance",
+      { "data-key": `${site} ${number}` },
+      el("div.row", {}, site && link(site), number !== null && el("b", {}, `number ${number}`)),
+      el("p", {}, standing(run)),
+      prospects(run, plot, now),
+      castOf(run.state),
+    );
+  };
+  return {
+    summary: el(
+      "p.reason",
+      {},
+      `It has ${counted(plot.count, "instance")}.`,
+      ended > 0 && ` ${counted(ended, "other has", "others have")} ended`,
+      ended > 0 && [endings.map(([place, tokens]) => [`, ${whole(tokens)} in `, listed([place])]), "."],
+      turned_away > 0 && ` ${counted(turned_away, "was", "were")} not opened, since too many were.`,
+      failure && ` The last failure: ${failure}.`,
+    ),
+    list:
+      plot.count > 0 &&
+      section(
+        "Instances, the soonest first",
+        el("ul.cards", {}, plot.runs.map(card)),
+        plot.count > plot.runs.length && showMore(),
+      ),
+  };
+}
+
+/**
+ * @param {Plots} plots
+ * @param {Subject} subject
+ */
+export function plotsTab({ all, chosen }, { time }) {
+  if (!chosen) return nothing("No plot runs here.");
+  const picker = el(
+    "select",
+    { "aria-label": "Plot", value: chosen.name, onchange: (event) => askAnew({ plot: event.target.value }) },
+    all.map(({ name, running }) =>
+      el("option", { value: name }, spaced(name), running !== null && ` · ${counted(running, "instance")}`),
+    ),
+  );
+  const { summary, list } = chosen.has_instances
+    ? instances(chosen, time)
+    : { summary: theOnlyRun(chosen, time), list: null };
+  return [picker, summary, section("The net", net(chosen)), list];
 }

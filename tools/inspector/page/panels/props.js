@@ -3,8 +3,8 @@
 import { badge } from "../bars/tree.js";
 import { el, form } from "../dom.js";
 import { link, select } from "../selection.js";
-import { changed, command, notify, state } from "../state.js";
-import { number, spaced } from "../words.js";
+import { act, changed, command, notify, state } from "../state.js";
+import { number, spaced, spelt, whole } from "../words.js";
 import { chip, meter, nothing, section } from "./parts.js";
 
 /**
@@ -23,7 +23,6 @@ function literal(type, typed) {
  */
 function propRow(owner, { name, value, type, hidden, per_hour }) {
   const set = (/** @type {string} */ expression) => command(`do ${owner}.${name} = ${expression}`);
-  const shown = typeof value === "number" ? Math.round(value * 100) / 100 : (value ?? "none");
   /** @param {any} event */
   const onchange = async ({ target }) => {
     await set(literal(type, target.value));
@@ -38,7 +37,7 @@ function propRow(owner, { name, value, type, hidden, per_hour }) {
           checked: Boolean(value),
           onchange: () => set(String(!value)),
         })
-      : el("input.code", { "aria-label": name, value: shown, onchange });
+      : el("input.code", { "aria-label": name, value: spelt(value), onchange });
   return el(
     "li",
     { "data-key": name },
@@ -51,6 +50,30 @@ function propRow(owner, { name, value, type, hidden, per_hour }) {
     ),
     field,
   );
+}
+
+/**
+ * @param {string} owner
+ * @param {PropState[]} props
+ */
+function propList(owner, props) {
+  return el(
+    "ul.props",
+    {},
+    props.map((prop) => propRow(owner, prop)),
+  );
+}
+
+/** @param {Shared} shared */
+export function sharedTab({ areas, has_more }) {
+  if (!areas.length) return nothing("No region here has props, and no area has one that is common knowledge.");
+  return [
+    nothing("What all in a region or a settlement know without looking. A change reaches them as any other would."),
+    areas.map(({ name, props }) =>
+      el("section", { "data-key": name }, el("h3", {}, link(name)), propList(name, props)),
+    ),
+    has_more && nothing("There are more. Select a smaller region to see them."),
+  ];
 }
 
 /** @param {ThingState} thing */
@@ -69,7 +92,7 @@ function goods({ entry, goods }) {
       goods.map(({ name, amount, capacity }) => [
         el("span", {}, spaced(name)),
         capacity ? meter(amount / capacity) : el("span"),
-        el("span.figure", {}, capacity ? `${number(amount)} of ${number(capacity)}` : number(amount)),
+        el("span.figure", {}, capacity ? `${whole(amount)} of ${whole(capacity)}` : whole(amount)),
       ]),
     ),
     form(
@@ -96,26 +119,21 @@ function goods({ entry, goods }) {
 
 /** @param {string} name */
 async function remove(name) {
-  if (!(await command(`do remove ${name}`))) return;
-  notify("good", "Removed", `${name}. Go back in time to have it again.`);
-  if (name === state.player) changed({ player: null });
+  const done = await command(`do remove ${name}`);
+  if (!done) return;
+  const run = async () => (await act("take_back", { command: done.command })) === null && select(name);
+  notify("good", "Removed", name, { label: "Undo", run });
   select(null);
 }
 
 /** @param {ThingState} thing */
 export function stateTab(thing) {
-  const { entry, props, contents, more_contents } = thing;
+  const { entry, props, derived, contents, more_contents } = thing;
+  /** @param {ThingState["derived"][0]} belief */
+  const derivedRow = ({ name, value }) => el("li", {}, el("span", {}, spaced(name)), el("code", {}, spelt(value)));
   return [
-    section(
-      "Props",
-      props.length
-        ? el(
-            "ul.props",
-            {},
-            props.map((prop) => propRow(entry.name, prop)),
-          )
-        : nothing("It has none."),
-    ),
+    section("Props", props.length ? propList(entry.name, props) : nothing("It has none.")),
+    derived.length > 0 && section("What follows from them", el("ul.props", {}, derived.map(derivedRow))),
     state.world.goods.length > 0 && section("Goods", goods(thing)),
     contents.length > 0 &&
       section(

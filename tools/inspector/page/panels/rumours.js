@@ -2,78 +2,62 @@
 
 import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
-import { visit } from "../selection.js";
-import { changed, stale } from "../state.js";
-import { counted, HOUR, moment, ownName } from "../words.js";
-import { ticksOver } from "./chart.js";
-import { chip, dot, nothing, section } from "./parts.js";
+import { personLink } from "../selection.js";
+import { askAnew } from "../state.js";
+import { counted, moment, relative, span } from "../words.js";
+import { chip, dot, nothing, section, timeLink } from "./parts.js";
 
-const [WIDTH, LEFT, RIGHT, ROW] = [380, 18, 64, 14];
+/** Deeper than this, a chain of tellings is no longer set in. */
+const INDENTS_MAX = 8;
 
 /**
- * Each is followed by those whom it told.
- * @param {Knower[]} knowers
+ * Each is set in under the one who told it, so that shows however close the tellings were. A dot tells when.
+ * @param {Knower[]} knowers in the order in which they heard
  */
-function inOrderOfTelling(knowers) {
+function spreadTree(knowers) {
   const [names, left] = [new Set(knowers.map(({ name }) => name)), new Set(knowers)];
-  /** @type {(teller: Knower) => Knower[]} */
-  const withListeners = (teller) =>
-    left.delete(teller)
-      ? [teller, ...knowers.filter(({ source }) => source === teller.name).flatMap(withListeners)]
-      : [];
-  // One who forgot it and was told again may be in a ring, which has no first.
-  return [...knowers.filter(({ source }) => !names.has(source ?? "")), ...knowers].flatMap(withListeners);
-}
-
-/**
- * Time runs to the right. A line leads from each teller to those whom it told, when it told them.
- * @param {Knower[]} knowers
- */
-function spreadChart(knowers) {
-  const rows = inOrderOfTelling(knowers);
-  const first = knowers[0].heard;
-  const last = Math.max(first + HOUR, ...knowers.map(({ heard }) => heard));
-  const x = (/** @type {Knower} */ { heard }) => LEFT + ((WIDTH - LEFT - RIGHT) * (heard - first)) / (last - first);
-  const y = (/** @type {Knower} */ knower) => rows.indexOf(knower) * ROW + 8;
-  const height = rows.length * ROW + 20;
-  /** @param {Knower} knower */
-  const telling = (knower) => {
-    const teller = rows.find(({ name }) => name === knower.source);
-    return teller && el("path.telling", { d: `M${x(teller)} ${y(teller)}V${y(knower)}H${x(knower)}` });
-  };
-  /** @param {Knower} knower */
-  const mark = (knower) => {
+  const [first, last] = [knowers[0].heard, knowers[knowers.length - 1].heard];
+  /**
+   * @param {Knower} knower
+   * @param {number} depth
+   * @returns {import("../dom.js").Child}
+   */
+  const branch = (knower, depth) => {
+    if (!left.delete(knower)) return null;
     const { name, source, heard, area, home } = knower;
+    const listeners = knowers.filter((other) => other.source === name).map((other) => branch(other, depth + 1));
     const colour = colourOf("settlement", home);
+    const namesTeller = source && (depth === 0 || depth > INDENTS_MAX);
     return el(
-      "g.knower",
-      { onclick: () => visit(name) },
-      el("title", {}, `${name} ${source ? `had it from ${source}` : "was there"}: ${moment(heard)}, in ${area}`),
-      el("circle", { cx: x(knower), cy: y(knower), r: 3.4, stroke: colour, fill: source ? "var(--night)" : colour }),
-      el("text.label", { x: x(knower) + 7, y: y(knower) + 3.5 }, ownName(name)),
+      "li",
+      { "data-key": name },
+      el(
+        "div.knower",
+        { title: `${name} ${source ? `had it from ${source}` : "was there"}: ${moment(heard)}, in ${area}` },
+        el("span.grow", {}, personLink(knower), namesTeller && el("small.whence", {}, `from ${relative(source)}`)),
+        timeLink(heard, source ? `+${span(heard - first)}` : "was there"),
+        el(
+          "span.when",
+          {},
+          el("i", { style: `left: ${(100 * (heard - first)) / (last - first || 1)}%; background: ${colour}` }),
+        ),
+      ),
+      listeners.some(Boolean) && el("ul", { class: depth >= INDENTS_MAX && "flat" }, listeners),
     );
   };
-  const ticks = ticksOver(first, last, 5).map(({ time, label }) => {
-    const at = x({ ...knowers[0], heard: time });
-    return [
-      el("line", { x1: at, x2: at, y1: 0, y2: height - 16 }),
-      el("text", { x: at, y: height - 3, "text-anchor": "middle" }, label),
-    ];
-  });
+  // One who forgot it and was told again may be in a ring, which has no first.
+  const roots = [...knowers.filter(({ source }) => !names.has(source ?? "")), ...knowers];
   const homes = [...new Set(knowers.map(({ home }) => home))];
   return [
     el(
-      "svg.chart.spread",
-      { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": "Who told whom" },
-      el("g", {}, ticks),
-      el("g", {}, rows.map(telling)),
-      el("g", {}, rows.map(mark)),
+      "ul.lineage.spread",
+      { "aria-label": "Who told whom" },
+      roots.map((root) => branch(root, 0)),
     ),
     el(
       "ul.curves",
       {},
-      homes.map((home) => el("li", {}, dot(colourOf("settlement", home)), home)),
-      el("li.quiet", {}, "a filled dot is a witness"),
+      homes.map((home) => el("li", {}, dot(colourOf("settlement", home)), relative(home))),
     ),
   ];
 }
@@ -84,10 +68,7 @@ export function rumoursTab({ tales, more, spread }) {
   /** @param {Rumours["tales"][0]} tale */
   const card = ({ key, fact, knowers }) => {
     const isOpen = key === spread.key;
-    const onclick = () => {
-      changed({ tale: key });
-      stale();
-    };
+    const onclick = () => askAnew({ tale: key });
     return el(
       "li.card",
       { class: isOpen && "chosen", "data-key": key },
@@ -98,7 +79,7 @@ export function rumoursTab({ tales, more, spread }) {
         chip(counted(knowers, "knows", "know")),
       ),
       el("small", {}, `${moment(fact.at_ms)}, in ${fact.area}`),
-      isOpen && [spreadChart(spread.knowers), spread.more > 0 && nothing(`And ${spread.more} more.`)],
+      isOpen && [spreadTree(spread.knowers), spread.more > 0 && nothing(`And ${spread.more} more.`)],
     );
   };
   return section(

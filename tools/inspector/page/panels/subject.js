@@ -2,65 +2,121 @@
 
 import { badge } from "../bars/tree.js";
 import { el, show } from "../dom.js";
+import { focusOn, rove } from "../focus.js";
 import { icon, iconButton } from "../icons.js";
 import { follow, link, select } from "../selection.js";
-import { changed, command, kindOf, stale, state } from "../state.js";
-import { brief, counted, ownName, spaced } from "../words.js";
+import { askAnew, command, kindOf, state } from "../state.js";
+import { calling, counted, dueAt, ownName, spaced } from "../words.js";
 import { beliefsTab } from "./beliefs.js";
 import { choicesTab } from "./choices.js";
 import { dayTab } from "./day.js";
+import { familyTab } from "./family.js";
 import { goodsTab } from "./goods.js";
 import { graphTab } from "./graph.js";
+import { historyTab } from "./history.js";
+import { pricesTab } from "./markets.js";
 import { memoryTab } from "./memory.js";
 import { mindTab } from "./mind.js";
 import { chip, eventList, nothing, section } from "./parts.js";
 import { membersTab, stalledTab } from "./place.js";
 import { playerCard } from "./player.js";
 import { plotsTab } from "./plots.js";
-import { stateTab } from "./props.js";
+import { sharedTab, stateTab } from "./props.js";
+import { residentsTab } from "./residents.js";
 import { rumoursTab } from "./rumours.js";
 
 /** @typedef {(subject: Subject) => import("../dom.js").Child} Tab */
+/** @typedef {keyof typeof state.tabs} SortOfSubject */
+
+const TIES_OF_KIN = ["spouse", "mother", "father", "parent"];
 
 /**
- * @template {"mind" | "place" | "state" | "memory" | "rumours" | "plots"} Part
+ * @template {keyof Subject} Part
  * @param {Part} part
  * @param {(own: NonNullable<Subject[Part]>, subject: Subject) => import("../dom.js").Child} tab
  * @returns {Tab}
  */
 function of(part, tab) {
-  return (subject) => subject[part] && tab(subject[part], subject);
+  return (subject) => (subject[part] ? tab(subject[part], subject) : null);
 }
 
-const [Members, Stalled, State] = [of("place", membersTab), of("place", stalledTab), of("state", stateTab)];
-const Rumours = of("rumours", rumoursTab);
-
-/** @type {Record<keyof typeof state.tabs, Record<string, Tab>>} */
+/** @type {Record<string, Tab>} */
 const TABS = {
-  actor: {
-    Mind: of("mind", mindTab),
-    Choices: of("mind", choicesTab),
-    Graph: of("mind", graphTab),
-    Beliefs: of("mind", beliefsTab),
-    Day: of("mind", dayTab),
-    Memory: of("memory", memoryTab),
-    State,
-  },
-  place: { Members, Goods: goodsTab, Stalled, Rumours, State },
-  thing: { State, Goods: goodsTab, Members },
-  world: {
-    Goods: goodsTab,
-    Stalled,
-    Members,
-    Rumours,
-    Plots: of("plots", plotsTab),
-    Events: ({ log }) => section("Notable events", eventList(log, true)),
-  },
+  Mind: of("mind", mindTab),
+  Choices: of("mind", choicesTab),
+  Graph: of("mind", graphTab),
+  Beliefs: of("mind", beliefsTab),
+  Day: of("mind", dayTab),
+  Memory: of("memory", memoryTab),
+  Family: of("family", familyTab),
+  State: of("state", stateTab),
+  People: of("people", residentsTab),
+  Members: of("place", membersTab),
+  Goods: of("place", goodsTab),
+  Prices: of("prices", pricesTab),
+  Stalled: of("place", stalledTab),
+  Rumours: of("rumours", rumoursTab),
+  History: of("history", historyTab),
+  Plots: of("plots", plotsTab),
+  Shared: of("shared", sharedTab),
+  Events: ({ log }) => section("The latest events", eventList(log, true)),
 };
 
-/** @param {ThingState} thing */
-function heading({ entry, holder, bound_for, detailed, dormant, pinned }) {
-  const { name, sort } = entry;
+/** @type {Record<SortOfSubject, string[]>} */
+const TABS_OF = {
+  actor: ["Mind", "Choices", "Graph", "Beliefs", "Day", "Memory", "Family", "Plots", "State"],
+  place: ["People", "Members", "Goods", "Prices", "Stalled", "History", "Rumours", "Plots", "Shared", "State"],
+  thing: ["State", "Goods", "Members"],
+  world: ["Goods", "Prices", "Stalled", "Members", "History", "Rumours", "Plots", "Shared", "Events"],
+};
+
+/**
+ * Without those that could show nothing in this world.
+ * @param {Subject} subject
+ */
+function tabsOf(subject) {
+  const [{ has_prices, has_plots, has_shared, rules }, thing] = [state.world, subject.state];
+  /** @type {Record<string, unknown>} */
+  const isOfUse = {
+    Prices: has_prices,
+    Plots: has_plots,
+    History: rules.notables.length,
+    Rumours: rules.notables.length,
+    Shared: has_shared && (!thing || thing.is_region),
+    Family: thing && kindOf(thing.entry.kind).props.some((prop) => TIES_OF_KIN.includes(prop)),
+  };
+  return TABS_OF[sortOf(subject)].filter((name) => !(name in isOfUse) || isOfUse[name]);
+}
+
+export function tabShown() {
+  if (!state.subject) return undefined;
+  const [tabs, wanted] = [tabsOf(state.subject), state.tabs[sortOf(state.subject)]];
+  return tabs.includes(wanted) ? wanted : tabs[0];
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} sorts of subject, for each of which it is to be the open one if that has it
+ */
+export function openTab(name, sorts = Object.keys(TABS_OF)) {
+  const own = Object.entries(TABS_OF).filter(([sort, names]) => sorts.includes(sort) && names.includes(name));
+  askAnew({ tabs: { ...state.tabs, ...Object.fromEntries(own.map(([sort]) => [sort, name])) } });
+}
+
+/** @param {number} nth */
+export function openNthTab(nth) {
+  const name = state.subject && tabsOf(state.subject)[nth];
+  if (!state.subject || !name) return;
+  openTab(name, [sortOf(state.subject)]);
+  focusOn("subject");
+}
+
+/**
+ * @param {ThingState} thing
+ * @param {number} now
+ */
+function heading({ entry, holder, bound_for, arrives, detailed, dormant, pinned }, now) {
+  const [{ name, sort }, [called, whence]] = [entry, calling(entry, null)];
   const level = dormant
     ? "dormant"
     : sort === "area"
@@ -81,7 +137,7 @@ function heading({ entry, holder, bound_for, detailed, dormant, pinned }) {
       "div.title",
       {},
       badge(entry, level),
-      el("h2", { title: name }, ownName(name)),
+      el("h2", { title: name }, called, whence && el("small.whence", {}, whence)),
       sort === "area"
         ? toggle("pin", "Pin", pinned, () => command(`${pinned ? "unpin" : "pin"} ${name}`))
         : toggle("follow", "Follow", state.follows, () => follow(!state.follows)),
@@ -92,8 +148,8 @@ function heading({ entry, holder, bound_for, detailed, dormant, pinned }) {
       {},
       spaced(kindOf(entry.kind).name || "area"),
       bound_for
-        ? [" on the road to ", link(bound_for, bound_for)]
-        : holder && [" in ", link(holder, sort === "area" ? holder : brief(holder))],
+        ? [" on the road to ", link(bound_for), arrives !== null && `, arriving ${dueAt(arrives, now)}`]
+        : holder && [" in ", link(holder)],
       chip(level, detailed ? "warm" : "cool"),
     ),
   ];
@@ -110,7 +166,10 @@ function worldHeading(place) {
   return [el("div.title", {}, el("h2", {}, "The whole world")), el("p.about", {}, counts.join(" · "))];
 }
 
-/** @param {Subject} subject */
+/**
+ * @param {Subject} subject
+ * @returns {SortOfSubject}
+ */
 function sortOf({ state: thing }) {
   if (!thing) return "world";
   if (thing.entry.sort === "area") return "place";
@@ -119,9 +178,19 @@ function sortOf({ state: thing }) {
 
 /** What the server is to add for the tab that is open. */
 export function extraWanted() {
-  const tab = state.subject && state.tabs[sortOf(state.subject)];
-  if (tab === "Rumours") return { tab, tale: state.tale };
-  return tab === "Memory" || tab === "Plots" ? { tab } : null;
+  const [tab, { tale, plot, only, rows: shown }] = [tabShown() ?? "", state];
+  /** @type {Record<string, object>} */
+  const details = {
+    Rumours: { tale },
+    Plots: { plot, shown },
+    History: { only, shown },
+    Memory: {},
+    Family: {},
+    People: {},
+    Prices: {},
+    Shared: {},
+  };
+  return tab in details ? { tab, ...details[tab] } : null;
 }
 
 export function drawSubject() {
@@ -134,30 +203,46 @@ export function drawSubject() {
     );
   }
   if (!subject) return;
-  const sort = sortOf(subject);
+  const [tabs, shown = ""] = [tabsOf(subject), tabShown()];
+  // Until the answer has come, it is not known of which sort the new selection is.
+  const sorts = subject.name === selected ? [sortOf(subject)] : undefined;
   /** @param {string} name */
   const tabButton = (name) => {
-    const count = name === "Stalled" ? subject.place?.stalled : 0;
-    const onclick = () => {
-      changed({ tabs: { ...state.tabs, [sort]: name } });
-      stale();
-    };
+    const { stalled = 0, blocked = 0 } = (name === "Stalled" && subject.place) || {};
+    const isShown = name === shown;
     return el(
       "button",
-      { role: "tab", "aria-selected": String(name === state.tabs[sort]), onclick },
+      {
+        role: "tab",
+        "aria-selected": String(isShown),
+        tabindex: isShown ? 0 : -1,
+        onclick: () => openTab(name, sorts),
+      },
       name,
-      Boolean(count) && chip(String(count), "bad"),
+      stalled + blocked > 0 && chip(String(stalled + blocked), stalled ? "bad" : ""),
     );
   };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => rove(event, "button")?.click();
+  const columns = tabs.length > 5 ? Math.ceil(tabs.length / 2) : 0;
   show(
     "subject",
     subject.player && playerCard(subject.player),
-    el("header", { "data-key": "heading" }, subject.state ? heading(subject.state) : worldHeading(subject.place)),
-    el("div.tabs", { role: "tablist", "data-key": "tabs" }, Object.keys(TABS[sort]).map(tabButton)),
     el(
-      "div.tab",
-      { role: "tabpanel", "data-key": `${subject.name} ${state.tabs[sort]}` },
-      TABS[sort][state.tabs[sort]](subject),
+      "header",
+      { "data-key": "heading" },
+      subject.state ? heading(subject.state, subject.time) : worldHeading(subject.place),
     ),
+    el(
+      "div.tabs",
+      {
+        role: "tablist",
+        "data-key": "tabs",
+        onkeydown,
+        class: columns > 0 && "two-rows",
+        style: `--columns: ${columns}`,
+      },
+      tabs.map(tabButton),
+    ),
+    el("div.tab", { role: "tabpanel", "data-key": `${subject.name} ${shown}` }, TABS[shown](subject)),
   );
 }

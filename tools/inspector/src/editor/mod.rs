@@ -3,6 +3,7 @@
 //! An edit is a splice into one file's text, so all else in it stays as it was. It is written only once the edited
 //! world has loaded, and the running simulation has been found to fit it.
 
+mod fitting;
 mod folder;
 mod origin;
 mod splice;
@@ -12,9 +13,9 @@ use std::path::Path;
 use loci_api::{Error, Mistake, Source, World, WorldFiles, is_name};
 use serde_json::{Value, json};
 
-use crate::player;
 use crate::refusal::{Refusal, refuse};
-use crate::time::{Entry, Playback};
+use crate::time::Playback;
+use fitting::put_in_force;
 use folder::Folder;
 use origin::Origin;
 
@@ -35,8 +36,8 @@ pub struct Editor {
     folder: Option<Folder>,
     /// The world as its files last had it without mistakes.
     authored: World,
-    /// The running world has been given a kind of player that the files do not have.
-    adds_player: bool,
+    /// Why the running simulation does not fit that world.
+    misfit: Option<Value>,
     /// Each edit's reverse, and the text that it left.
     undos: Vec<(Edit, String)>,
     mistakes: Vec<Value>,
@@ -69,69 +70,91 @@ impl Editor {
     ) -> std::io::Result<Self> {
         let folder = source.and_then(|source| Folder::watch(source, world, send).transpose()).transpose()?;
         let (undos, mistakes, report) = Default::default();
-        Ok(Self { folder, authored: world.clone(), adds_player: false, undos, mistakes, report, reloads: 0 })
+        Ok(Self { folder, authored: world.clone(), misfit: None, undos, mistakes, report, reloads: 0 })
     }
 
-    pub fn folder(&self) -> Option<String> {
-        self.folder.as_ref().map(Folder::path).map(Path::display).map(|path| path.to_string())
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_ref().map(Folder::path)
     }
 
-    pub fn status(&self) -> Value {
+    pub fn status(&self, playback: &Playback) -> Value {
+        let mistakes = if self.mistakes.is_empty() { self.misfit.as_slice() } else { &self.mistakes };
         json!({
-            "mistakes": &self.mistakes[..self.mistakes.len().min(MISTAKES_SHOWN)],
-            "mistake_count": self.mistakes.len(),
+            "mistakes": &mistakes[..mistakes.len().min(MISTAKES_SHOWN)],
+            "mistake_count": mistakes.len(),
             "warnings": self.authored.warnings().iter().take(MISTAKES_SHOWN).map(describe).collect::<Vec<_>>(),
             "reloads": self.reloads,
             "report": self.report,
+            "waiting": playback.is_replaying() && self.is_newer_than(playback.files()[1]),
             "undo": self.undos.last().map(|(edit, _)| &edit.report),
         })
     }
 
-    /// A snapshot carries its own world. The files take over again when they next change.
-    pub fn note_load(&mut self, world: &World) {
-        (self.authored, self.adds_player) = (world.clone(), false);
-        self.undos.clear();
+    fn is_newer_than(&self, files: Option<&World>) -> bool {
+        files.is_some_and(|files| files.hash() != self.authored.hash())
     }
 
-    fn put_in_force(&self, world: &World, playback: &mut Playback) -> Result<(), Error> {
-        let world = match self.adds_player && player::kind_in(world).is_none() {
-            true => world.with_pack_text(player::PACK.0, player::PACK.1)?,
-            false => world.clone(),
-        };
-        if world.hash() != playback.simulation().world().hash() {
-            playback.enter(Entry::World(world))?;
+    /// For a world that has come with a snapshot or a `patch`: the version of the files that it counts as up to date
+    /// with. With no folder, it is those. A folder's take over when they next change, unless it is another world.
+    pub fn version_for(&self, world: &World) -> Option<World> {
+        match self.folder {
+            None => Some(world.clone()),
+            Some(_) => (world.name() == self.authored.name()).then(|| self.authored.clone()),
         }
-        Ok(())
     }
 
-    /// For a simulation that has gone back to before the files last changed.
-    pub fn catch_up(&self, playback: &mut Playback) -> Result<(), Error> {
-        self.put_in_force(&self.authored, playback)
+    /// Whether a world was made from other files than the folder's.
+    pub fn differs_from(&self, world: &World) -> bool {
+        self.folder.is_some() && fitting::with_packs_of(&self.authored, world).is_ok_and(|it| it.hash() != world.hash())
     }
 
-    pub fn add_player(&mut self, playback: &mut Playback) -> Result<(), Error> {
-        self.adds_player = true;
-        self.catch_up(playback).inspect_err(|_| self.adds_player = false)
+    /// Follows the simulation to another line of time, or to another world.
+    pub fn follow(&mut self, playback: &Playback) {
+        self.try_again();
+        if let Some(files) =
+            playback.files()[1].filter(|files| self.folder.is_none() && self.is_newer_than(Some(files)))
+        {
+            self.authored = files.clone();
+            self.undos.clear();
+        }
+    }
+
+    /// The simulation has been changed, so files that it did not fit may fit it now.
+    pub fn try_again(&mut self) {
+        self.misfit = None;
+    }
+
+    /// Puts newer files in force. The past is left as it was lived, so there they wait.
+    pub fn catch_up(&mut self, playback: &mut Playback) {
+        if playback.is_replaying() || self.misfit.is_some() || !self.is_newer_than(playback.files()[0]) {
+            return;
+        }
+        match put_in_force(&self.authored, playback) {
+            Ok(()) => (self.report, self.reloads) = (playback.simulation().migration().to_string(), self.reloads + 1),
+            Err(error) => self.misfit = Some(json!({ "message": error.to_string() })),
+        }
     }
 
     /// With mistakes, the world that is running goes on.
-    pub fn reload(&mut self, reload: Reload, playback: &mut Playback) {
+    pub fn reload(&mut self, reload: Reload) {
         let Some(loaded) = reload.if_current() else { return };
-        let is_news = |world: &World| world.hash() != self.authored.hash();
-        let outcome = loaded.and_then(|world| match is_news(&world) {
-            true => self.put_in_force(&world, playback).map(|()| Some(world)),
-            false => Ok(None),
-        });
-        self.mistakes = match outcome {
-            Ok(Some(world)) => {
-                (self.authored, self.reloads) = (world, self.reloads + 1);
-                self.report = playback.simulation().migration().to_string();
+        self.mistakes = match loaded {
+            Ok(world) => {
+                (self.authored, self.misfit) = (world, None);
                 Vec::new()
             }
-            Ok(None) => Vec::new(),
             Err(Error::Mistakes(mistakes)) => mistakes.iter().map(describe).collect(),
             Err(other) => vec![json!({ "message": other.to_string() })],
         };
+    }
+
+    /// Refuses while the simulation is of another world than the folder's.
+    pub fn check_is_own(&self, playback: &Playback) -> Result<(), Refusal> {
+        let (running, own) = (playback.simulation().world().name(), self.authored.name());
+        match playback.files()[0] {
+            Some(_) => Ok(()),
+            None => refuse(format!("the world that is running is {running}, and the folder has {own}")),
+        }
     }
 
     pub fn paint(&self, area: &str, tiles: &[[u32; 2]], wall: bool) -> Result<Edit, Refusal> {
@@ -156,6 +179,8 @@ impl Editor {
     ) -> Result<Edit, Refusal> {
         let (world, files) = (&self.authored, self.authored.files());
         let origin = Origin::of(&files, area)?;
+        // From outside its prefab, it must be told where the names in its rules are to be sought.
+        let instance = origin.scope.strip_suffix('/').filter(|_| !every_copy).map(String::from);
         let (file, scope, holder) = match every_copy {
             true => (origin.file, origin.scope, origin.local_name),
             false => (files.roots[0].clone(), String::new(), Some(area.into())),
@@ -170,7 +195,8 @@ impl Editor {
         if world.declares(&format!("{scope}{name}")) {
             return refuse(format!("there is a `{scope}{name}` already"));
         }
-        let text = splice::add_thing(text_of(&files, &file), &name, kind, holder.as_deref(), tile);
+        let text =
+            splice::add_thing(text_of(&files, &file), &name, kind, (holder.as_deref(), tile), instance.as_deref());
         Ok(Edit { report: format!("{name} in {file}"), file, text })
     }
 
@@ -202,16 +228,15 @@ impl Editor {
     }
 
     fn apply(&mut self, Edit { file, text, .. }: &Edit, playback: &mut Playback) -> Result<(), Refusal> {
+        self.check_is_own(playback)?;
         let mut files = self.authored.files();
         let target = self.folder.as_ref().map(|folder| folder.open(file, text_of(&files, file))).transpose()?;
         files.files.iter_mut().filter(|(name, _)| name == file).for_each(|(_, old)| old.clone_from(text));
         let world = self.authored.with_files(&files)?;
-        self.put_in_force(&world, playback)?;
-        if let Some(Err(error)) = target.map(|target| target.replace(text)) {
-            self.catch_up(playback)?;
-            return Err(error.into());
-        }
-        self.authored = world;
+        put_in_force(&world, playback)?;
+        // If this fails, the running world catches up with the files as they are.
+        target.map(|target| target.replace(text)).transpose()?;
+        (self.authored, self.misfit) = (world, None);
         Ok(())
     }
 }

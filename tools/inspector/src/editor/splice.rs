@@ -64,10 +64,17 @@ fn repaint(drawing: &str, tiles: &[[u32; 2]], wall: bool) -> Result<(String, usi
 }
 
 /// Adds a table at the end, or an entry to `thing = { … }`, which no table can add to.
-pub fn add_thing(text: &str, name: &str, kind: &str, holder: Option<&str>, tile: Option<[u32; 2]>) -> String {
+pub fn add_thing(
+    text: &str,
+    name: &str,
+    kind: &str,
+    (holder, tile): (Option<&str>, Option<[u32; 2]>),
+    scope: Option<&str>,
+) -> String {
     let mut thing = InlineTable::from_iter([("kind", kind)]);
     thing.extend(holder.map(|holder| ("in", holder)));
     thing.extend(tile.map(|tile| ("at", Array::from_iter(tile.map(i64::from)))));
+    thing.extend(scope.map(|scope| ("scope", scope)));
     let root = Document::parse(text).ok();
     let inline = root.as_ref().and_then(|root| root.get("thing")?.as_inline_table());
     if let Some((span, is_empty)) = inline.and_then(|things| Some((things.span()?, things.is_empty()))) {
@@ -88,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_thing_is_added_in_the_way_that_the_file_has_them() {
-        let add = |text| add_thing(text, "stół", "seat", Some("yard"), Some([1, 2]));
+        let add = |text| add_thing(text, "stół", "seat", (Some("yard"), Some([1, 2])), None);
         let table = "\r\n\r\n[thing.\"stół\"]\r\nkind = \"seat\"\r\nin = \"yard\"\r\nat = [1, 2]\r\n";
         let dotted = "thing.a.kind = 'b'\r\narea.yard = {}\r\nthing.c.kind = 'b' # last";
         assert_eq!(add(dotted), dotted.to_owned() + table);

@@ -1,7 +1,12 @@
-//! The world on one plane. A world's maps have no place relative to each other, so the inspector gives them one.
+//! The world on one plane. A map that has no origin is given a place by the inspector.
 
+mod annexes;
+mod course;
 mod floor_plan;
+mod marks;
+mod network;
 mod rect;
+mod regions;
 mod scene;
 mod settlement_layout;
 mod world_layout;

@@ -14,6 +14,10 @@ pub fn add(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1]]
 }
 
+pub fn subtract(a: Point, b: Point) -> Point {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
 pub fn between(from: Point, to: Point, along: f64) -> Point {
     [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * along)
 }
@@ -51,6 +55,16 @@ impl Rect {
 
     pub fn meets(self, other: Self) -> bool {
         (0..2).all(|axis| self.at[axis] <= other.end()[axis] && other.at[axis] <= self.end()[axis])
+    }
+
+    pub fn ground(self) -> f64 {
+        self.size[0] * self.size[1]
+    }
+
+    /// The ground that both cover.
+    pub fn shared_with(self, other: Self) -> f64 {
+        let length = |axis: usize| self.end()[axis].min(other.end()[axis]) - self.at[axis].max(other.at[axis]);
+        length(0).max(0.0) * length(1).max(0.0)
     }
 
     pub fn has(self, point: Point) -> bool {

@@ -1,36 +1,30 @@
-//! Where the floors of one design of settlement lie. Each is put beside the end of the path that leads to it.
+//! Where the floors of one settlement lie: at their origins, or else nested as the tree of areas has them.
 
-use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use loci_api::inspect::{Floor, Location, Settlement};
+use loci_api::inspect::{Area, Floor, Link, Location, Settlement};
 
-use super::rect::{Point, Rect, add, shelve};
+use super::annexes::{Annex, arrange};
+use super::network;
+use super::rect::{Point, Rect, add, subtract};
 
-/// Between two floors, with room for a name.
-const GAP: f64 = 4.0;
 /// What lies at the end of a longer path is put farther out.
 const NEXT_DOOR: Duration = Duration::from_secs(15);
-/// Up to so many tiles of annexes lie in long rows, as along a street. More make a block.
-const VILLAGE_GROUND: f64 = 7000.0;
-/// An area of anchors is shrunk to this many tiles.
+/// An area of anchors that has no origin is shrunk to this many tiles.
 const ANCHORED_SIZE_MAX: f64 = 60.0;
+/// Between a district's outline and what is in it, with room for the floors' names.
+const MARGIN: f64 = 3.0;
 
 pub struct SettlementLayout {
-    /// In step with the settlement's floors.
+    /// In step with the settlement's floors. One that is only a name for other floors has no size.
     pub frames: Vec<Rect>,
     shapes: Vec<Shape>,
+    /// The areas that hold several floors, by their indices, the outer ones first.
+    pub districts: Vec<(usize, Rect)>,
     pub size: Point,
-}
-
-/// A floor that is reached from another.
-#[derive(Clone, Copy)]
-struct Annex {
-    floor: usize,
-    /// The two ends of the path, each within its own floor.
-    door: Point,
-    entrance: Point,
-    is_far: bool,
+    /// If any floor has an origin, where the corner of the whole lies from the first of those.
+    pub from_origin: Option<Point>,
 }
 
 /// How a floor is drawn.
@@ -44,10 +38,11 @@ enum Shape {
 }
 
 impl Shape {
-    fn of(floor: Floor, crowd: u32) -> Self {
+    fn of(floor: Floor, crowd: u32, has_origin: bool) -> Self {
         let anchors = floor.anchors().map(|(_, at)| Rect { at: [at.point[0], at.point[2]], size: [0.0; 2] });
         match (floor.size(), anchors.reduce(Rect::joined)) {
             (Some(size), _) => Self::Map(size.map(f64::from)),
+            (_, Some(extent)) if has_origin => Self::Anchors(extent, 1.0),
             (_, Some(extent)) => {
                 Self::Anchors(extent, (ANCHORED_SIZE_MAX / extent.size[0].max(extent.size[1])).min(1.0))
             }
@@ -63,6 +58,15 @@ impl Shape {
         }
     }
 
+    /// Where it lies, with its origin at a point.
+    fn frame_at(self, origin: Point) -> Rect {
+        match self {
+            Self::Map(size) => Rect { at: origin, size },
+            Self::Anchors(extent, _) => Rect { at: add(origin, extent.at).map(|along| along - 2.0), size: self.size() },
+            Self::Disc(_) => Rect::around(origin, self.size()),
+        }
+    }
+
     /// From the corner of the floor.
     fn point(self, at: Location) -> Point {
         match self {
@@ -73,35 +77,167 @@ impl Shape {
     }
 }
 
-impl SettlementLayout {
-    pub fn of(settlement: Settlement) -> Self {
-        let mut crowds = vec![0; settlement.floors().len()];
-        settlement.starting_places().for_each(|at| crowds[at.floor] += 1);
-        let shapes: Vec<Shape> =
-            settlement.floors().zip(crowds).map(|(floor, crowd)| Shape::of(floor, crowd)).collect();
-        let sizes: Vec<Point> = shapes.iter().map(|shape| shape.size()).collect();
-        let (order, annexes) = forest(settlement, &shapes, &sizes);
-        // Each floor with all that is reached through it, from its own corner, and its corner from its parent's.
-        let mut extents: Vec<Rect> = sizes.iter().map(|&size| Rect { at: [0.0; 2], size }).collect();
-        let (mut corners, mut is_root) = (vec![[0.0; 2]; sizes.len()], vec![true; sizes.len()]);
-        for &floor in order.iter().rev() {
-            for (annex, corner) in surround(sizes[floor], &annexes[floor], &extents) {
-                (corners[annex], is_root[annex]) = (corner, false);
-                extents[floor] = extents[floor].joined(extents[annex].moved(corner));
+/// Floors and districts that are moved as one, each from the corner of the whole.
+#[derive(Default)]
+struct Block {
+    floors: Vec<(usize, Point)>,
+    districts: Vec<(usize, Rect)>,
+    size: Point,
+}
+
+impl Block {
+    /// Returns it with how far its parts have been moved, to start at its corner.
+    fn of(parts: Vec<(Self, Point)>) -> (Self, Point) {
+        let frames = parts.iter().map(|(part, at)| Rect { at: *at, size: part.size });
+        let whole = frames.reduce(Rect::joined).unwrap_or_default();
+        let mut block = Self { size: whole.size, ..Self::default() };
+        parts.into_iter().for_each(|(part, at)| block.take_in(part, subtract(at, whole.at)));
+        (block, whole.at)
+    }
+
+    fn take_in(&mut self, part: Self, at: Point) {
+        self.floors.extend(part.floors.into_iter().map(|(floor, corner)| (floor, add(corner, at))));
+        self.districts.extend(part.districts.into_iter().map(|(area, frame)| (area, frame.moved(at))));
+    }
+
+    fn outlined(self, area: usize) -> Self {
+        let size = self.size.map(|size| size + 2.0 * MARGIN);
+        let mut outer = Self { floors: Vec::new(), districts: vec![(area, Rect { at: [0.0; 2], size })], size };
+        outer.take_in(self, [MARGIN; 2]);
+        outer
+    }
+}
+
+struct Nesting<'a> {
+    shapes: &'a [Shape],
+    links: Vec<Link>,
+    /// By the index of an area: the floor that it declares if that is still to be placed, and the areas in it.
+    floors: BTreeMap<usize, usize>,
+    children: BTreeMap<Option<usize>, Vec<usize>>,
+    /// The floors on which nothing begins and to which no path leads.
+    is_bare: Vec<bool>,
+}
+
+impl Nesting<'_> {
+    fn floor(&self, floor: usize) -> Block {
+        Block { floors: vec![(floor, [0.0; 2])], districts: Vec::new(), size: self.shapes[floor].size() }
+    }
+
+    fn parts_of(&self, area: Option<usize>) -> Vec<Block> {
+        self.children.get(&area).into_iter().flatten().filter_map(|&child| self.nest(child, true)).collect()
+    }
+
+    /// An area with all that is in it. `None` if none of that is still to be placed.
+    fn nest(&self, area: usize, has_outline: bool) -> Option<Block> {
+        let (mut parts, own) = (self.parts_of(Some(area)), self.floors.get(&area).copied());
+        let is_a_name = own.is_some_and(|own| self.is_bare[own] && self.children.contains_key(&Some(area)));
+        parts.splice(..0, own.filter(|_| !is_a_name).map(|own| self.floor(own)));
+        let is_district = has_outline && (parts.len() > 1 || is_a_name);
+        let block = (!parts.is_empty()).then(|| self.arrange(parts))?;
+        Some(if is_district { block.outlined(area) } else { block })
+    }
+
+    fn arrange(&self, parts: Vec<Block>) -> Block {
+        let floors = parts.iter().enumerate().flat_map(|(nth, part)| part.floors.iter().map(move |it| (nth, it)));
+        let homes: BTreeMap<_, _> = floors.map(|(part, &(floor, corner))| (floor, (part, corner))).collect();
+        let end =
+            |at: Location| homes.get(&at.floor).map(|&(part, it)| (part, add(it, self.shapes[at.floor].point(at))));
+        let (mut ways, mut pairs) = (vec![Vec::new(); parts.len()], BTreeSet::new());
+        for link in self.links.iter().filter(|_| parts.len() > 1) {
+            let Some((from, to)) = end(link.from).zip(end(link.to)).filter(|(from, to)| from.0 != to.0) else {
+                continue;
+            };
+            pairs.insert((from.0.min(to.0), from.0.max(to.0)));
+            for ((own, door), (part, entrance)) in [(from, to), (to, from)] {
+                ways[own].push(Annex { part, door, entrance, is_far: link.takes > NEXT_DOOR });
             }
         }
-        let roots: Vec<usize> = order.iter().copied().filter(|&floor| is_root[floor]).collect();
-        let shelved = shelve(&roots.iter().map(|&root| extents[root].size).collect::<Vec<_>>(), GAP);
-        for (&root, corner) in roots.iter().zip(shelved) {
-            corners[root] = add(corner, extents[root].at.map(|along| -along));
+        let sizes: Vec<Point> = parts.iter().map(|part| part.size).collect();
+        let corners = network::wheel(&sizes, &pairs).unwrap_or_else(|| arrange(&sizes, ways));
+        Block::of(parts.into_iter().zip(corners).collect()).0
+    }
+}
+
+/// Of the floors that have an origin, those that can be drawn there. One that would hide another, as a storey does, cannot.
+fn pinned(shapes: &[Shape], origins: &[Option<Point>]) -> Vec<(usize, Rect)> {
+    let mut pinned: Vec<(usize, Rect)> = Vec::new();
+    for (floor, origin) in origins.iter().enumerate().filter_map(|(floor, origin)| Some((floor, (*origin)?))) {
+        let frame = shapes[floor].frame_at(origin);
+        let hides = |other: Rect| frame.shared_with(other) > 0.5 * frame.ground().max(other.ground());
+        if !pinned.iter().any(|&(_, other)| hides(other)) {
+            pinned.push((floor, frame));
         }
-        for &floor in &order {
-            annexes[floor].iter().for_each(|annex| corners[annex.floor] = add(corners[annex.floor], corners[floor]));
+    }
+    pinned
+}
+
+/// The outlines of the areas that hold several of some floors.
+fn districts_around(floors: &[(Area, Rect)]) -> Vec<(usize, Rect)> {
+    let mut found = BTreeMap::<usize, (Rect, usize)>::new();
+    for &(area, frame) in floors {
+        let lineage = std::iter::successors(Some(area), Area::parent);
+        let own = lineage.take_while(|it| it.index() > 0 && it.settlement().index() == area.settlement().index());
+        for (height, outer) in (1..).zip(own) {
+            let frame = frame.grown(0.5 * f64::from(height));
+            let (outline, count) = found.entry(outer.index()).or_insert((frame, 0));
+            (*outline, *count) = (outline.joined(frame), *count + 1);
         }
-        let frames: Vec<Rect> = corners.into_iter().zip(sizes).map(|(at, size)| Rect { at, size }).collect();
-        let whole = frames.iter().copied().reduce(Rect::joined).unwrap_or_default();
-        let inward = whole.at.map(|along| -along);
-        Self { frames: frames.into_iter().map(|frame| frame.moved(inward)).collect(), shapes, size: whole.size }
+    }
+    found.into_iter().filter(|(_, (_, count))| *count > 1).map(|(area, (outline, _))| (area, outline)).collect()
+}
+
+impl SettlementLayout {
+    /// `origins` are in step with its floors, and are measured from the first that there is.
+    pub fn of(settlement: Settlement, origins: &[Option<Point>]) -> Self {
+        let (floors, links) = (Vec::from_iter(settlement.floors()), Vec::from_iter(settlement.links()));
+        let mut crowds = vec![0; floors.len()];
+        settlement.starting_places().for_each(|at| crowds[at.floor] += 1);
+        let shape = |nth: usize| Shape::of(floors[nth], crowds[nth], origins[nth].is_some());
+        let mut shapes: Vec<Shape> = (0..floors.len()).map(shape).collect();
+        let is_bare = |nth: usize| crowds[nth] == 0 && matches!(shapes[nth], Shape::Disc(_));
+        let mut is_bare: Vec<bool> = (0..floors.len()).map(is_bare).collect();
+        links.iter().flat_map(|link| [link.from, link.to]).for_each(|end| is_bare[end.floor] = false);
+        settlement.roads().for_each(|road| is_bare[road.from.floor] = false);
+        let mut children = BTreeMap::<_, Vec<_>>::new();
+        for area in settlement.areas() {
+            let parent = area.parent().filter(|parent| parent.settlement().index() == settlement.index());
+            children.entry(parent.map(|parent| parent.index())).or_default().push(area.index());
+        }
+        let is_a_name = |nth: usize| is_bare[nth] && children.contains_key(&Some(floors[nth].area().index()));
+        let origins: Vec<_> = origins.iter().enumerate().map(|(nth, it)| it.filter(|_| !is_a_name(nth))).collect();
+        let pinned = pinned(&shapes, &origins);
+        let free = (0..floors.len()).filter(|nth| pinned.binary_search_by_key(nth, |it| it.0).is_err());
+        let free = free.map(|nth| (floors[nth].area().index(), nth)).collect();
+        let nesting = Nesting { shapes: &shapes, links, floors: free, children, is_bare };
+
+        let mut parts = match nesting.children.get(&None).map(Vec::as_slice) {
+            Some(&[only]) => Vec::from_iter(nesting.nest(only, false)),
+            _ => nesting.parts_of(None),
+        };
+        if !pinned.is_empty() {
+            let (mut block, corner) = Block::of(pinned.iter().map(|&(nth, it)| (nesting.floor(nth), it.at)).collect());
+            let owners: Vec<_> = pinned
+                .iter()
+                .map(|&(nth, it)| (floors[nth].area(), Rect { at: subtract(it.at, corner), ..it }))
+                .collect();
+            block.districts = districts_around(&owners);
+            parts.insert(0, block);
+        }
+        let Block { floors: placed, mut districts, size } = nesting.arrange(parts);
+        districts.sort_by_key(|&(area, _)| area);
+        let mut frames = vec![None; floors.len()];
+        placed.into_iter().for_each(|(nth, at)| frames[nth] = Some(Rect { at, size: shapes[nth].size() }));
+        // Whoever is put into a mere name is drawn in the corner of its district.
+        let frame = |nth: usize| {
+            frames[nth].unwrap_or_else(|| {
+                shapes[nth] = Shape::Disc(0.0);
+                let own = districts.iter().find(|(area, _)| *area == floors[nth].area().index());
+                Rect { at: own.map_or([-1.5; 2], |(_, frame)| add(frame.at, [1.5; 2])), size: [0.0; 2] }
+            })
+        };
+        let frames: Vec<Rect> = (0..floors.len()).map(frame).collect();
+        let from_origin = pinned.first().map(|&(nth, frame)| subtract(frame.at, frames[nth].at));
+        Self { frames, shapes, districts, size, from_origin }
     }
 
     pub fn point(&self, at: Location) -> Point {
@@ -112,96 +248,4 @@ impl SettlementLayout {
     pub fn disc(&self, floor: usize) -> Option<f64> {
         if let Shape::Disc(width) = self.shapes[floor] { Some(width) } else { None }
     }
-}
-
-/// The floors breadth first, from the hub of each group that paths join, and the annexes of each.
-fn forest(settlement: Settlement, shapes: &[Shape], sizes: &[Point]) -> (Vec<usize>, Vec<Vec<Annex>>) {
-    let mut ways: Vec<Vec<Annex>> = vec![Vec::new(); sizes.len()];
-    for link in settlement.links() {
-        let [from, to] = [link.from, link.to].map(|at| (at.floor, shapes[at.floor].point(at)));
-        for ((own, door), (floor, entrance)) in [(from, to), (to, from)].into_iter().filter(|_| from.0 != to.0) {
-            ways[own].push(Annex { floor, door, entrance, is_far: link.takes > NEXT_DOOR });
-        }
-    }
-    // The hub is what most can be reached from in two steps, so that a square comes before its busiest street.
-    let reach =
-        |floor: usize| ways[floor].iter().map(|annex| ways[annex.floor].len()).sum::<usize>() + ways[floor].len();
-    let mut hubs: Vec<usize> = (0..sizes.len()).collect();
-    hubs.sort_by_cached_key(|&floor| Reverse((reach(floor), (sizes[floor][0] * sizes[floor][1]) as u64)));
-    let (mut order, mut is_placed, mut done) = (Vec::new(), vec![false; sizes.len()], 0);
-    for hub in hubs {
-        order.extend((!std::mem::replace(&mut is_placed[hub], true)).then_some(hub));
-        while let Some(&floor) = order.get(done) {
-            ways[floor].retain(|annex| !std::mem::replace(&mut is_placed[annex.floor], true));
-            order.extend(ways[floor].iter().map(|annex| annex.floor));
-            done += 1;
-        }
-    }
-    (order, ways)
-}
-
-/// The corners of a floor's annexes: in columns beside it, and then in rows above and below all that.
-fn surround(size: Point, annexes: &[Annex], extents: &[Rect]) -> Vec<(usize, Point)> {
-    let side = |(nth, annex): (usize, &Annex)| {
-        let [x, y] = [0, 1].map(|axis| annex.door[axis].min(size[axis] - annex.door[axis]));
-        let is_beside = x < 2.0 && x < y;
-        let across = usize::from(!is_beside);
-        let off_centre = annex.door[across] - size[across] / 2.0;
-        (across, if off_centre.abs() < 0.25 { nth % 2 == 1 } else { off_centre > 0.0 })
-    };
-    let sides: Vec<(usize, bool)> = annexes.iter().enumerate().map(side).collect();
-    let ground: f64 = annexes.iter().map(|annex| extents[annex.floor].grown(GAP / 2.0).size).map(|[x, y]| x * y).sum();
-    let (mut placed, mut taken) = (Vec::new(), Rect { at: [0.0; 2], size });
-    for across in [0, 1] {
-        let (along, core) = (1 - across, taken);
-        let longest = core.size[along]
-            .max((ground + size[0] * size[1]).sqrt() * [if ground < VILLAGE_GROUND { 2.5 } else { 1.2 }, 1.0][along]);
-        for is_after in [false, true] {
-            let mut edge = if is_after { core.end()[across] } else { core.at[across] };
-            let own = annexes.iter().zip(&sides).filter(|(_, side)| **side == (across, is_after));
-            for row in rows(own.map(|(annex, _)| *annex).collect(), along, longest, extents) {
-                let (near, starts) = (edge, line_up(&row, along, extents));
-                for (annex, start) in row.iter().zip(starts) {
-                    let (extent, mut at) = (extents[annex.floor], [start; 2]);
-                    at[across] = if is_after { near + GAP } else { near - GAP - extent.size[across] };
-                    let corner = [0, 1].map(|axis| (at[axis] - extent.at[axis]).round());
-                    let frame = extent.moved(corner);
-                    edge = if is_after { edge.max(frame.end()[across]) } else { edge.min(frame.at[across]) };
-                    taken = taken.joined(frame);
-                    placed.push((annex.floor, corner));
-                }
-            }
-        }
-    }
-    placed
-}
-
-/// Near ones first. Those that need several rows are dealt out, so that each row spans all the doors.
-fn rows(mut annexes: Vec<Annex>, along: usize, longest: f64, extents: &[Rect]) -> Vec<Vec<Annex>> {
-    annexes.sort_by(|a, b| a.is_far.cmp(&b.is_far).then(a.door[along].total_cmp(&b.door[along])));
-    let deal = |group: &[Annex]| {
-        let length: f64 = group.iter().map(|annex| extents[annex.floor].size[along] + GAP).sum();
-        let count = ((length / longest).ceil() as usize).clamp(1, group.len());
-        (0..count).map(|row| group.iter().copied().skip(row).step_by(count).collect()).collect::<Vec<_>>()
-    };
-    annexes.chunk_by(|a, b| a.is_far == b.is_far).flat_map(deal).collect()
-}
-
-/// Where each of a row starts: as near to opposite its door as the others allow. Those that collide move as one block.
-fn line_up(row: &[Annex], along: usize, extents: &[Rect]) -> Vec<f64> {
-    let (mut packed, mut offsets) = (0.0, Vec::new());
-    // Each block's sum of the shifts that its members wish for, and how many it has.
-    let mut blocks: Vec<(f64, usize)> = Vec::new();
-    for annex in row {
-        let extent = extents[annex.floor];
-        let mut block = (annex.door[along] - annex.entrance[along] + extent.at[along] - packed, 1);
-        while let Some(before) = blocks.pop_if(|before| before.0 / before.1 as f64 > block.0 / block.1 as f64) {
-            block = (block.0 + before.0, block.1 + before.1);
-        }
-        blocks.push(block);
-        offsets.push(packed);
-        packed += extent.size[along] + GAP;
-    }
-    let shifts = blocks.into_iter().flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f64, count));
-    shifts.zip(offsets).map(|(shift, offset)| shift + offset).collect()
 }

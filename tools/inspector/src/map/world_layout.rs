@@ -7,7 +7,9 @@ use loci_api::inspect::{Area, Floor, Location, Settlement, Sighting};
 use loci_api::{Id, Simulation, World};
 use serde_json::{Value, json};
 
-use super::rect::{Point, Rect, add, between, rounded, shelve};
+use super::course::{Course, Ends};
+use super::rect::{Point, Rect, add, between, rounded, subtract};
+use super::regions::{Tract, lay_out};
 use super::settlement_layout::SettlementLayout;
 use crate::protocol::Viewpoint;
 use crate::refusal::{Refusal, refuse};
@@ -23,6 +25,17 @@ pub struct Site {
     pub frame: Option<Rect>,
     /// The settlement at the end of each of its roads.
     pub roads: Vec<usize>,
+    /// For a road that is walked, and where each of those leaves it.
+    pub course: Option<Course>,
+    gates: Vec<Location>,
+    /// The innermost of the layout's regions that it is in.
+    pub region: Option<usize>,
+}
+
+/// An area that is only a name for some settlements.
+pub struct Region {
+    pub name: String,
+    pub frame: Rect,
 }
 
 pub struct WorldLayout {
@@ -30,6 +43,8 @@ pub struct WorldLayout {
     world: u64,
     /// One for each settlement.
     pub sites: Vec<Site>,
+    /// The outer ones first.
+    pub regions: Vec<Region>,
     pub bounds: Rect,
 }
 
@@ -39,45 +54,61 @@ pub struct Viewport {
     pub scale: f64,
 }
 
-/// Depth first along the roads, so that the settlements of a ring or a chain follow each other.
-fn along_the_roads(sites: &[Site]) -> Vec<usize> {
-    let (mut order, mut is_met) = (Vec::new(), vec![false; sites.len()]);
-    let mut open: Vec<usize> = (0..is_met.len()).rev().collect();
-    while let Some(next) = open.pop() {
-        if !std::mem::replace(&mut is_met[next], true) {
-            order.push(next);
-            let first = open.len();
-            open.extend(&sites[next].roads);
-            open[first..].sort_unstable_by(|a, b| b.cmp(a));
-        }
-    }
-    order
+/// Whether it has nothing of its own to show.
+fn is_a_name(settlement: Settlement) -> bool {
+    settlement.areas().len() == 1
+        && settlement.floors().all(|floor| floor.size().is_none() && floor.anchors().next().is_none())
+        && settlement.starting_places().next().is_none()
+        && settlement.roads().next().is_none()
+        && settlement.area().spans_settlements()
 }
 
 impl WorldLayout {
     pub fn of(simulation: &Simulation) -> Self {
         let (settlements, mut plans) = (Vec::from_iter(Settlement::all(simulation)), HashMap::new());
-        let mut sites: Vec<Site> = Vec::new();
-        for &settlement in &settlements {
-            let plan = plans.entry(settlement.design()).or_insert_with(|| Rc::new(SettlementLayout::of(settlement)));
+        let are_names: Vec<bool> = settlements.iter().map(|&settlement| is_a_name(settlement)).collect();
+        let (mut sites, mut tracts) = (Vec::new(), Vec::new());
+        for (&settlement, &is_a_name) in settlements.iter().zip(&are_names) {
+            let first = settlement.floors().find_map(|floor| floor.origin());
+            let origins: Vec<_> = settlement.floors().map(|floor| Some(subtract(floor.origin()?, first?))).collect();
+            let bits: Vec<_> = origins.iter().map(|origin| origin.map(|it| it.map(f64::to_bits))).collect();
+            let plan = plans.entry((settlement.design(), bits));
+            let plan = plan.or_insert_with(|| Rc::new(SettlementLayout::of(settlement, &origins))).clone();
+            let around = std::iter::successors(settlement.area().parent(), Area::parent);
+            tracts.push(Tract {
+                size: (!is_a_name).then_some(plan.size),
+                origin: first.zip(plan.from_origin).filter(|_| !is_a_name).map(|(first, corner)| add(first, corner)),
+                region: around.map(|area| area.settlement().index()).find(|&index| are_names[index]),
+                roads: settlement.roads().map(|road| (road.to.settlement, road.takes)).collect(),
+            });
             let roads = settlement.roads().map(|road| road.to.settlement).collect();
-            sites.push(Site { plan: plan.clone(), frame: None, roads });
+            let gates = settlement.roads().filter(|_| settlement.is_road()).map(|road| road.from).collect();
+            sites.push(Site { plan, frame: None, roads, course: None, gates, region: None });
         }
-        let is_a_name = |&index: &usize| {
-            let settlement = settlements[index];
-            let is_bare = settlement.areas().len() == 1
-                && (0..settlement.floors().len()).all(|floor| sites[index].plan.disc(floor).is_some())
-                && settlement.starting_places().next().is_none();
-            is_bare && sites[index].roads.is_empty() && settlement.area().spans_settlements()
-        };
-        let order: Vec<usize> = along_the_roads(&sites).into_iter().filter(|index| !is_a_name(index)).collect();
-        let sizes: Vec<Point> = order.iter().map(|&index| sites[index].plan.size).collect();
-        let mean_size = sizes.iter().map(|size| (size[0] * size[1]).sqrt()).sum::<f64>() / sizes.len().max(1) as f64;
-        for ((&index, at), &size) in order.iter().zip(shelve(&sizes, 10.0 + 0.3 * mean_size)).zip(&sizes) {
-            sites[index].frame = Some(Rect { at, size });
+        let walked = settlements.iter().filter_map(|&road| Some((road.index(), Ends::of(simulation, road)?)));
+        let walked: Vec<_> = walked.collect();
+        for &(road, Ends { settlements: [from, to], takes, .. }) in &walked {
+            tracts[road].size = None;
+            tracts[from].roads.push((to, takes));
         }
-        let bounds = sites.iter().filter_map(|site| site.frame).reduce(Rect::joined).unwrap_or_default();
-        Self { world: simulation.world().hash(), sites, bounds }
+        let frames = lay_out(&tracts);
+        let mut outlines: Vec<_> =
+            (0..sites.len()).filter(|&it| are_names[it]).filter_map(|it| Some((it, frames[it]?))).collect();
+        outlines.sort_by_key(|&(it, _)| std::iter::successors(tracts[it].region, |&it| tracts[it].region).count());
+        let numbers: HashMap<usize, usize> = outlines.iter().enumerate().map(|(nth, it)| (it.0, nth)).collect();
+        for (index, site) in sites.iter_mut().enumerate() {
+            site.frame = frames[index].filter(|_| !are_names[index]);
+            site.region = tracts[index].region.and_then(|region| numbers.get(&region).copied());
+        }
+        let region = |(index, frame): (usize, Rect)| Region { name: settlements[index].area().name(), frame };
+        let regions = outlines.into_iter().map(region).collect();
+        let bounds = frames.into_iter().flatten().reduce(Rect::joined).unwrap_or_default();
+        let mut layout = Self { world: simulation.world().hash(), sites, regions, bounds };
+        for (road, ends) in walked {
+            let course = ends.course(layout.road(ends.settlements[0], ends.settlements[1]));
+            (layout.sites[road].course, layout.sites[road].frame) = (Some(course), Some(course.frame()));
+        }
+        layout
     }
 
     pub fn is_of(&self, world: &World) -> bool {
@@ -92,13 +123,15 @@ impl WorldLayout {
     pub fn point(&self, at: Location) -> Point {
         let site = &self.sites[at.settlement];
         let within = |frame: Rect| add(frame.at, site.plan.point(at));
-        site.frame.map_or(self.bounds.centre(), within)
+        site.course.map_or_else(|| site.frame.map_or(self.bounds.centre(), within), |course| course.point(at))
     }
 
-    /// The road between two settlements runs from edge to edge.
+    /// The road between two settlements runs from edge to edge, or to the end of a road that is walked.
     pub fn road(&self, from: usize, to: usize) -> [Point; 2] {
-        let [from, to] = [from, to].map(|end| self.outline(end));
-        [from.edge_toward(to.centre()), to.edge_toward(from.centre())]
+        [(from, to), (to, from)].map(|(own, other)| {
+            let gate = self.sites[own].roads.iter().zip(&self.sites[own].gates).find(|(end, _)| **end == other);
+            gate.map_or_else(|| self.outline(own).edge_toward(self.outline(other).centre()), |(_, &at)| self.point(at))
+        })
     }
 
     pub fn spot(&self, Sighting { from, to, along, .. }: Sighting) -> Point {
@@ -151,7 +184,8 @@ impl WorldLayout {
     /// Each floor of a settlement that is drawn, and where on the plane.
     pub fn floors<'a>(&self, settlement: Settlement<'a>) -> impl Iterator<Item = (Floor<'a>, Rect)> {
         let site = &self.sites[settlement.index()];
-        settlement.floors().zip(&site.plan.frames).filter_map(|(floor, own)| Some((floor, own.moved(site.frame?.at))))
+        let drawn = settlement.floors().zip(&site.plan.frames).filter(|(_, own)| own.size[0] > 0.0);
+        drawn.filter_map(|(floor, own)| Some((floor, site.course.map_or(own.moved(site.frame?.at), Course::frame))))
     }
 
     /// All that an area takes up on the plane: whole floors, or for a room, its tiles.

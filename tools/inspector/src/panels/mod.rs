@@ -1,28 +1,39 @@
 //! What the page's panels show beside the map. All of it only reads.
 
+mod family;
+mod history;
+mod markets;
 mod mind;
+mod people;
 mod place;
+mod plots;
 mod rumours;
 mod sample;
+mod state;
 mod tree;
 
-use loci_api::inspect::{self, Census, Kind, Settlement};
-use loci_api::{Id, Prop, Recall, Simulation, Thing};
+use std::path::Path;
+use std::time::Duration;
+
+use loci_api::inspect::{Census, Kind, Search, Vocabulary};
+use loci_api::{Id, Recall, Simulation, Thing};
 use serde_json::{Value, json};
 
 use crate::map::WorldLayout;
-use crate::player;
-use crate::protocol::Extra;
+use crate::protocol::{Extra, PeopleQuery, Sought};
 use crate::refusal::Refusal;
+use crate::{player, prices};
 
+pub use people::people;
 pub use sample::Sample;
 pub use tree::tree;
 
-const MATCHES_SHOWN: usize = 12;
-const CONTENTS_SHOWN: usize = 60;
+/// However many the page asks for.
+const ROWS_MAX: usize = 2000;
+const PEOPLE_OF_A_PLACE_SHOWN: usize = 150;
 
 /// All that holds until the world is next patched.
-pub fn world(simulation: &Simulation, layout: &WorldLayout, folder: Option<String>, edition: u32) -> Value {
+pub fn world(simulation: &Simulation, layout: &WorldLayout, folder: Option<&Path>, edition: String) -> Value {
     let world = simulation.world();
     let mut ancestors: Vec<Kind> = Kind::all(world).filter(|kind| !kind.is_abstract()).collect();
     ancestors.sort_by_key(|kind| kind.family().len());
@@ -30,12 +41,15 @@ pub fn world(simulation: &Simulation, layout: &WorldLayout, folder: Option<Strin
     for ancestor in ancestors {
         ancestor.family().for_each(|kind| lineages[kind.index()].push(ancestor.name()));
     }
+    let has_props = |area: Thing| Kind::of(&area).props().next().is_some();
     let kind = |kind: Kind| {
         json!({
             "name": kind.name(),
             "lineage": lineages[kind.index()],
             "actor": kind.is_actor(),
             "player": kind.is_player(),
+            "props": kind.props().map(|spec| spec.name).collect::<Vec<_>>(),
+            "needs": kind.props().filter(|spec| spec.per_hour != 0.0).map(|spec| spec.name).collect::<Vec<_>>(),
             "concrete": !kind.is_abstract() && !kind.name().is_empty(),
         })
     };
@@ -47,7 +61,11 @@ pub fn world(simulation: &Simulation, layout: &WorldLayout, folder: Option<Strin
         "counts": world.counts(),
         "kinds": Kind::all(world).map(kind).collect::<Vec<_>>(),
         "goods": world.goods(),
-        "folder": folder,
+        "rules": Vocabulary::of(world),
+        "has_prices": !prices::market_kinds(world).is_empty(),
+        "has_plots": world.plots().next().is_some(),
+        "has_shared": layout.regions.iter().any(|region| simulation.thing(&region.name).is_ok_and(has_props)),
+        "folder": folder.map(|folder| folder.display().to_string()),
     })
 }
 
@@ -57,15 +75,16 @@ fn entry(thing: &Thing) -> Value {
         _ if thing.is_actor() => "actor",
         _ => "thing",
     };
-    json!({ "name": thing.name(), "kind": Kind::of(thing).index(), "sort": sort })
+    json!({ "name": thing.name(), "given": thing.given_name(), "kind": Kind::of(thing).index(), "sort": sort })
 }
 
 fn name(simulation: &Simulation, thing: Id) -> Option<String> {
     simulation.name_of(thing).ok()
 }
 
-pub fn search(simulation: &Simulation, text: &str) -> Value {
-    inspect::search(simulation, text, MATCHES_SHOWN).iter().map(entry).collect()
+pub fn search(simulation: &Simulation, text: &str, shown: usize) -> Value {
+    let Search { best, count, .. } = Search::new(simulation, text, shown.min(ROWS_MAX));
+    json!({ "best": best.iter().map(entry).collect::<Value>(), "count": count })
 }
 
 /// An area, an actor or a thing, or with no name, the whole world.
@@ -73,7 +92,6 @@ pub fn subject(
     simulation: &Simulation,
     layout: &WorldLayout,
     name: Option<&str>,
-    player: Option<&str>,
     extra: Option<Extra>,
 ) -> Result<Value, Refusal> {
     let thing = name.map(|name| simulation.thing(name)).transpose()?;
@@ -82,64 +100,41 @@ pub fn subject(
     let place = mind.is_none().then(|| place::describe(simulation, &census));
     let mut subject = json!({
         "name": name,
-        "time": simulation.now().as_millis() as u64,
-        "state": thing.map(|thing| state(simulation, &thing)),
+        "time": millis(simulation.now()),
+        "state": thing.map(|thing| state::describe(simulation, &thing)),
         "mind": mind,
         "place": place,
-        "player": player.and_then(|player| player::choices(simulation, player).ok()),
+        "player": player::in_hand(simulation, thing).map(|player| player::choices(simulation, &player)),
     });
-    match extra {
-        Some(Extra::Memory {}) => {
-            subject["memory"] = json!(name.and_then(|name| simulation.recall(name, &Recall::all()).ok()));
+    let (part, value) = match extra {
+        None => return Ok(subject),
+        Some(Extra::Memory {}) => ("memory", json!(name.and_then(|name| simulation.recall(name, &Recall::all()).ok()))),
+        Some(Extra::Rumours { tale }) => ("rumours", rumours::describe(simulation, layout, &census, tale.as_deref())),
+        Some(Extra::Plots { plot, shown }) => {
+            ("plots", plots::describe(simulation, thing.map(|_| &census), plot.as_deref(), shown.min(ROWS_MAX)))
         }
-        Some(Extra::Rumours { tale }) => {
-            subject["rumours"] = rumours::describe(simulation, layout, &census, tale.as_deref());
+        Some(Extra::People {}) => {
+            let sought = Sought { place: name.map(String::from), ..Sought::default() };
+            (
+                "people",
+                people(
+                    simulation,
+                    layout,
+                    &PeopleQuery { sought, shown: PEOPLE_OF_A_PLACE_SHOWN, ..PeopleQuery::default() },
+                )?,
+            )
         }
-        Some(Extra::Plots {}) => subject["plots"] = plots(simulation),
-        None => {}
-    }
+        Some(Extra::Family {}) => ("family", json!(thing.map(|thing| family::tree_of(simulation, &thing)))),
+        Some(Extra::Prices {}) => ("prices", markets::describe(simulation, &census)),
+        Some(Extra::Shared {}) => ("shared", state::shared(simulation, layout, &census, thing)),
+        Some(Extra::History { only, shown }) => {
+            ("history", history::feed(simulation, layout, thing, only.as_deref(), shown.min(ROWS_MAX))?)
+        }
+    };
+    subject[part] = value;
     Ok(subject)
 }
 
-/// Each with the places that it starts in, from which the page lays its net out.
-fn plots(simulation: &Simulation) -> Value {
-    let plots = simulation.plots();
-    let describe = |name: &str| json!({ "name": name, "start": plots[name].start, "state": plots[name] });
-    simulation.world().plots().map(describe).collect()
-}
-
-fn state(simulation: &Simulation, thing: &Thing) -> Value {
-    let kind = Kind::of(thing);
-    let props = kind.props().filter_map(|spec| {
-        let value = thing.prop(spec.name)?;
-        Some(json!({
-            "name": spec.name,
-            "value": value,
-            "type": match value {
-                Prop::Truth(_) => "truth",
-                Prop::Number(_) => "number",
-                Prop::Ref(_) => "ref",
-                _ => "text",
-            },
-            "per_hour": spec.per_hour,
-            "min": spec.min,
-            "max": spec.max,
-            "hidden": spec.hidden,
-        }))
-    });
-    let goods =
-        thing.stocks().map(|(good, amount)| json!({ "name": good, "amount": amount, "capacity": kind.capacity(good) }));
-    json!({
-        "entry": entry(thing),
-        "holder": thing.holder().and_then(|holder| name(simulation, holder)),
-        "bound_for": thing.bound_for().and_then(|area| name(simulation, area)),
-        "detailed": thing.is_expanded(),
-        "dormant": Settlement::of(thing).is_dormant(),
-        "pinned": simulation.pins().contains(&thing.name()),
-        "action": thing.action(),
-        "props": props.collect::<Vec<_>>(),
-        "goods": goods.collect::<Vec<_>>(),
-        "contents": thing.contents().take(CONTENTS_SHOWN).map(|held| entry(&held)).collect::<Vec<_>>(),
-        "more_contents": thing.contents().count().saturating_sub(CONTENTS_SHOWN),
-    })
+fn millis(time: Duration) -> u64 {
+    time.as_millis() as u64
 }

@@ -4,7 +4,7 @@ use loci_api::Simulation;
 use loci_api::inspect::{Census, Post, Roster};
 use serde_json::{Value, json};
 
-use super::name;
+use super::{millis, name};
 
 const POSTS_SHOWN: usize = 40;
 const MEMBERS_SHOWN: usize = 40;
@@ -24,10 +24,13 @@ pub fn describe(simulation: &Simulation, census: &Census) -> Value {
             "goal": blockage.goal,
             "why": blockage.why(),
             "stalled": blockage.stalled,
+            "resting": blockage.resting,
+            "stuck_for": millis(blockage.stuck_for),
         })
     });
     json!({
         "people": census.population(),
+        "has_ledger": census.is_of_whole_settlements(),
         "lists_posts": is_listed,
         "more_posts": posts.len().saturating_sub(POSTS_SHOWN),
         "posts": posts.iter().take(POSTS_SHOWN).map(|it| post(simulation, it)).collect::<Vec<_>>(),

@@ -4,7 +4,7 @@ use loci_api::Simulation;
 use loci_api::inspect::{Census, Knower, Rumour, Settlement};
 use serde_json::{Value, json};
 
-use super::name;
+use super::{millis, name};
 use crate::map::WorldLayout;
 
 const TALES_SHOWN: usize = 30;
@@ -28,8 +28,9 @@ fn spread(simulation: &Simulation, layout: &WorldLayout, rumour: &Rumour) -> Val
     let describe = |knower: &Knower| {
         json!({
             "name": name(simulation, knower.actor),
+            "given": simulation.thing(knower.actor).ok().and_then(|actor| actor.given_name()),
             "source": knower.source.and_then(|source| name(simulation, source)),
-            "heard": knower.heard.as_millis() as u64,
+            "heard": millis(knower.heard),
             "area": name(simulation, knower.area),
             "home": Settlement::get(simulation, knower.home).map(|home| home.area().name()),
             "at": layout.point_of(simulation, knower.actor),

@@ -7,21 +7,23 @@ use loci_api::inspect::{Census, GoodFlow, Kind};
 use loci_api::{Error, Id, Prop, ScoredAlternative, Simulation, Thing};
 use serde::{Serialize, Serializer};
 
+use crate::prices::{market_kinds, markets_in, quotes};
+
 type Figures = BTreeMap<String, f64>;
 
-/// Members are counted only for what lies in so few settlements.
+/// Members and prices are sampled only for what lies in so few settlements.
 const SETTLEMENTS_COUNTED_MAX: usize = 64;
+const MARKETS_CHARTED_MAX: usize = 12;
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Sample {
     #[serde(serialize_with = "as_millis")]
     pub time: Duration,
     /// `made` and `used` are totals. Only those of samples with the same epoch can be subtracted.
-    #[serde(serialize_with = "as_millis")]
-    epoch: Duration,
+    pub epoch: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     chosen: Option<String>,
-    /// Under `scores`, `needs`, `stocks`, `made`, `used` and `members`.
+    /// Under `scores`, `needs`, `stocks`, `made`, `used`, `members` and `prices`.
     figures: BTreeMap<&'static str, Figures>,
 }
 
@@ -41,7 +43,7 @@ fn curve_of(alternative: &ScoredAlternative) -> String {
 
 impl Sample {
     /// `None` for a subject that is not there.
-    pub fn take(simulation: &mut Simulation, subject: Option<&str>, epoch: Duration) -> Option<Self> {
+    pub fn take(simulation: &mut Simulation, subject: Option<&str>, epoch: u32) -> Option<Self> {
         let thing = subject.map(|name| simulation.thing(name)).transpose().ok()?;
         let mut sample = Self { time: simulation.now(), epoch, ..Self::default() };
         match thing {
@@ -81,6 +83,11 @@ impl Sample {
         if census.settlements() <= SETTLEMENTS_COUNTED_MAX {
             for roster in census.posts().iter().flat_map(|post| &post.roles).filter(|it| !it.members.is_empty()) {
                 self.add("members", roster.role, roster.members.len() as f64);
+            }
+            for market in markets_in(&census, &market_kinds(simulation.world())).iter().take(MARKETS_CHARTED_MAX) {
+                for (name, price) in quotes(simulation, market) {
+                    self.add("prices", &format!("{}.{name}", market.name()), price);
+                }
             }
         }
         Ok(())

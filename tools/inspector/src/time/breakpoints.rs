@@ -37,6 +37,10 @@ impl Breakpoints {
         Ok(breakpoints)
     }
 
+    pub fn are_set(&self) -> bool {
+        self.condition.is_some() || self.blocked
+    }
+
     /// One that names what a patch has taken away never holds.
     pub fn compiled(&self, simulation: &Simulation) -> Option<Watch> {
         Watch::new(simulation, self.condition.as_ref()?).ok()

@@ -1,7 +1,6 @@
 //! The world's log: its latest events, of the sorts that are rare enough to read.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use loci_api::{Event, EventKind, Filter, Simulation, Topic};
 use serde::Serialize;
@@ -43,7 +42,7 @@ fn is_logged(event: &EventKind) -> bool {
     )
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Log(VecDeque<Event>);
 
 impl Log {
@@ -57,9 +56,5 @@ impl Log {
             self.0.push_back(event);
             self.0.drain(..self.0.len().saturating_sub(EVENTS_MAX));
         }
-    }
-
-    pub fn forget_from(&mut self, time: Duration) {
-        self.0.retain(|event| event.time < time);
     }
 }

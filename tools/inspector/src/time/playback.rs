@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use loci_api::{Error, Event, Filter, Simulation};
+use loci_api::{Error, Event, Filter, Simulation, World};
 use serde_json::{Value, json};
 
 use super::breakpoints::{Breakpoints, narrowed};
+use super::line::Entry;
 use super::log::Log;
 use super::moment;
 use super::recording::Recording;
-use super::timeline::{Entry, Timeline};
+use super::timeline::Timeline;
 use crate::refusal::{Refusal, refuse};
 
 /// How long the simulation runs before the page has its turn.
@@ -44,32 +45,35 @@ pub struct Playback {
     stop: Option<Value>,
     stops: u32,
     record: Option<Recording>,
-    log: Log,
+    /// How many commands there have been, and the place of the last in the journal while it can be taken back.
+    commands: (u32, Option<usize>),
 }
 
 impl Playback {
+    /// The editor's files are those of the simulation's world.
     pub fn new(simulation: Simulation) -> Self {
-        let (breakpoints, stop, record, log) = Default::default();
+        let (breakpoints, stop, record, commands) = Default::default();
         let (owed, stride) = ((simulation.now(), Instant::now()), Duration::from_secs(1));
-        let timeline = Timeline::new(simulation);
-        let mut playback = Self {
-            timeline,
-            mode: Mode::Paused,
-            speed: Some(10.0),
-            owed,
-            stride,
-            breakpoints,
-            stop,
-            stops: 0,
-            record,
-            log,
-        };
-        Log::listen_to(&mut playback.timeline.simulation);
-        playback
+        let files = Some(simulation.world().clone());
+        let (timeline, mode, speed) = (Timeline::new(simulation, files), Mode::Paused, Some(10.0));
+        Self { timeline, mode, speed, owed, stride, breakpoints, stop, stops: 0, record, commands }
     }
 
-    pub fn start_over(&mut self, simulation: Simulation) {
-        *self = Self { speed: self.speed, stops: self.stops, ..Self::new(simulation) };
+    pub fn start_over(&mut self, simulation: Simulation, files: Option<World>) {
+        self.timeline.start_over(simulation, files);
+        self.go_to_the_end();
+    }
+
+    /// For a line of time that has just been taken up.
+    fn go_to_the_end(&mut self) {
+        (self.record, self.commands.1) = (None, None);
+        self.set_mode(Mode::Seeking(self.timeline.span()[1], false));
+    }
+
+    /// The version of the editor's files that the present is up to date with, and that which the latest moment is.
+    pub fn files(&self) -> [Option<&World>; 2] {
+        let present = self.timeline.files.as_ref();
+        [present, if self.is_replaying() { self.timeline.last_files() } else { present }]
     }
 
     pub fn simulation(&self) -> &Simulation {
@@ -85,7 +89,7 @@ impl Playback {
     }
 
     pub fn log(&self) -> &Log {
-        &self.log
+        &self.timeline.log
     }
 
     /// Without the tabs' observers, whom nobody would take away again.
@@ -98,17 +102,57 @@ impl Playback {
         unwatched.to_bytes()
     }
 
-    pub fn enter(&mut self, entry: Entry) -> Result<Option<String>, Error> {
-        let spawned = self.timeline.enter(entry)?;
+    /// Does all of some things, or none. Returns the name of what the last has spawned.
+    pub fn enter(&mut self, entries: Vec<Entry>) -> Result<Option<String>, Error> {
+        if entries.iter().any(|entry| matches!(entry, Entry::World { .. })) {
+            self.record.iter_mut().for_each(|record| record.take_sample(&mut self.timeline.simulation));
+        }
+        let (is_command, was_replaying) = (matches!(entries.last(), Some(Entry::Command(_))), self.is_replaying());
+        let spawned = self.timeline.enter(entries)?;
+        if is_command {
+            self.commands = (self.commands.0 + 1, Some(self.timeline.done() - 1));
+        } else if was_replaying {
+            self.commands.1 = None;
+        }
         self.hear();
         Ok(spawned)
     }
 
+    /// The number by which the latest command can be taken back.
+    pub fn latest_command(&self) -> u32 {
+        self.commands.0
+    }
+
+    pub fn take_back(&mut self, command: u32) -> Result<(), Refusal> {
+        let Some(entry) = self.commands.1.filter(|_| command == self.commands.0) else {
+            return refuse("only the latest command can be taken back; go back in time to before this one");
+        };
+        self.timeline.take_back(entry)?;
+        self.go_to_the_end();
+        Ok(())
+    }
+
     pub fn branch(&mut self) {
+        self.commands.1 = self.commands.1.filter(|&entry| entry < self.timeline.done());
         self.timeline.branch();
     }
 
+    pub fn return_to(&mut self, line: u32) -> Result<(), Refusal> {
+        if !self.timeline.return_to(line)? {
+            return refuse("that line of time has been given up, or taken up already");
+        }
+        self.go_to_the_end();
+        Ok(())
+    }
+
+    pub fn forget(&mut self, line: u32) {
+        self.timeline.forget(line);
+    }
+
     fn set_mode(&mut self, mode: Mode) {
+        if let Some(record) = self.record.take_if(|record| record.is_resting(self.timeline.now())) {
+            record.end(&mut self.timeline.simulation);
+        }
         (self.mode, self.stop, self.owed) = (mode, None, (self.timeline.now(), Instant::now()));
         self.breakpoints.arm(&self.timeline.simulation);
     }
@@ -137,21 +181,30 @@ impl Playback {
 
     pub fn skip(&mut self, to: &str) -> Result<(), Refusal> {
         let start = self.simulation().clock() - self.timeline.now();
-        self.go_to(moment::parse(to, self.timeline.now(), start)?)
+        let time = moment::parse(to, self.timeline.now(), start)?;
+        self.seek(time, time > self.timeline.now() && self.breakpoints.are_set())
     }
 
+    /// Only time that is yet to be lived is stopped by the breakpoints.
     pub fn go_to(&mut self, time: Duration) -> Result<(), Refusal> {
+        self.seek(time, false)
+    }
+
+    /// With `heeds` it lives all the way there, so that no breakpoint is leapt over.
+    fn seek(&mut self, time: Duration, heeds: bool) -> Result<(), Refusal> {
         if time > Simulation::TIME_MAX {
             return refuse("a world runs for 10,000 years at most");
         }
         let [first, frontier] = self.timeline.span();
-        let (time, is_new) = (time.max(first), time > frontier);
-        if !is_new && self.timeline.leap_toward(time)? {
-            self.log.forget_from(self.timeline.now());
+        let (time, heeds) = (time.max(first), heeds || time > frontier);
+        if !heeds && self.timeline.leap_toward(time)? {
             self.record = None;
-            Log::listen_to(&mut self.timeline.simulation);
         }
-        self.set_mode(Mode::Seeking(time, is_new));
+        self.set_mode(Mode::Seeking(time, heeds));
+        // A breakpoint could stop it anywhere on the way.
+        if !(heeds && self.breakpoints.are_set()) {
+            self.record.iter_mut().for_each(|record| record.rest_for(time));
+        }
         Ok(())
     }
 
@@ -244,17 +297,18 @@ impl Playback {
 
     /// Sees to all that is due at the present. Returns whether the journal has changed anything.
     fn arrive(&mut self) -> Result<bool, Error> {
+        if self.timeline.is_patch_due() {
+            self.record.iter_mut().for_each(|record| record.take_sample(&mut self.timeline.simulation));
+        }
         let has_changed = self.timeline.keep_up()?;
         self.hear();
+        self.timeline.add_checkpoint_if_due();
         self.record.iter_mut().for_each(|record| record.keep_up(&mut self.timeline.simulation));
         Ok(has_changed)
     }
 
     fn hear(&mut self) {
-        for event in self.timeline.simulation.drain_events() {
-            self.record.iter_mut().for_each(|record| record.hear(&event));
-            self.log.hear(event);
-        }
+        self.timeline.hear(|event| self.record.iter_mut().for_each(|record| record.hear(event)));
     }
 
     /// One subject is recorded at a time. While the past is being sought, none is begun.
@@ -266,7 +320,7 @@ impl Playback {
         if self.record.is_none() && !matches!(self.mode, Mode::Seeking(_, false)) {
             self.record = Some(Recording::begin(subject, window, &mut self.timeline));
         }
-        self.record.as_mut().map_or(Value::Null, Recording::describe)
+        self.record.as_mut().map_or(Value::Null, |record| record.describe(&mut self.timeline.simulation))
     }
 
     pub fn status(&self) -> Value {
@@ -279,6 +333,10 @@ impl Playback {
         };
         let mut marks: Vec<u64> = self.timeline.interventions().rev().take(200).map(millis).collect();
         marks.dedup();
+        let aside = self.timeline.aside().iter().map(|(number, line)| {
+            let world = line.checkpoints[0].world.name();
+            json!({ "line": number, "until": millis(line.frontier), "world": world })
+        });
         json!({
             "time": millis(self.timeline.now()),
             "span": self.timeline.span().map(millis),
@@ -287,6 +345,7 @@ impl Playback {
             "target": target,
             "speed": self.speed,
             "replaying": self.is_replaying(),
+            "aside": aside.collect::<Vec<_>>(),
             "breaks": self.breakpoints,
             "stop": self.stop,
             "stops": self.stops,

@@ -21,7 +21,7 @@ const DECISIONS_LIVED_AGAIN_MAX: u64 = 150_000;
 /// In a larger world, a second copy would take too much memory.
 const ACTORS_COPIED_MAX: usize = 30_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct History {
     since: Duration,
     samples: VecDeque<Sample>,
@@ -33,6 +33,7 @@ pub struct Recording {
     pub subject: Option<String>,
     pub window: Duration,
     history: History,
+    began: Duration,
     sample_at: Duration,
     subscription: Option<Subscription>,
     /// Filled by the other thread, which gives up when this is dropped.
@@ -45,7 +46,7 @@ impl Recording {
         let filter = subject.as_ref().filter(is_actor).map(|actor| Filter::all().about(actor));
         let subscription = filter.and_then(|filter| simulation.subscribe(filter).ok());
         let history = History { since: simulation.now(), ..History::default() };
-        Self { subject, window, sample_at: history.since, history, subscription, earlier: None }
+        Self { subject, window, began: history.since, sample_at: history.since, history, subscription, earlier: None }
     }
 
     pub fn begin(subject: Option<String>, window: Duration, timeline: &mut Timeline) -> Self {
@@ -80,10 +81,43 @@ impl Recording {
         }
     }
 
+    /// In milliseconds. Samples are taken at its multiples, so they are the same whenever the record was begun.
+    fn step(&self) -> u64 {
+        (self.window / SAMPLES).as_millis().max(1) as u64
+    }
+
+    /// Meters start afresh in each copy of the simulation, and at each patch.
+    fn epoch(&self, simulation: &Simulation) -> u32 {
+        (self.began.as_millis() as u64 ^ simulation.world().hash()) as u32
+    }
+
+    fn sample(&self, simulation: &mut Simulation) -> Option<Sample> {
+        let epoch = self.epoch(simulation);
+        Sample::take(simulation, self.subject.as_deref(), epoch)
+    }
+
+    /// Also for the end of an epoch, so that nothing falls between that and the next.
+    pub fn take_sample(&mut self, simulation: &mut Simulation) {
+        let sample = self.sample(simulation);
+        self.history.samples.extend(sample);
+    }
+
+    /// Takes no samples that would be out of the window by a time.
+    pub fn rest_for(&mut self, time: Duration) {
+        let first = (time.saturating_sub(self.window).as_millis() as u64).next_multiple_of(self.step());
+        self.sample_at = self.sample_at.max(Duration::from_millis(first));
+    }
+
+    /// Whether it lacks samples for that reason.
+    pub fn is_resting(&self, now: Duration) -> bool {
+        self.sample_at > now + Duration::from_millis(self.step())
+    }
+
     pub fn keep_up(&mut self, simulation: &mut Simulation) {
-        let (now, step) = (simulation.now(), (self.window / SAMPLES).as_millis().max(1) as u64);
-        if now >= self.sample_at {
-            self.history.samples.extend(Sample::take(simulation, self.subject.as_deref(), self.history.since));
+        let (now, step, epoch) = (simulation.now(), self.step(), self.epoch(simulation));
+        let is_new_epoch = self.history.samples.back().is_some_and(|last| last.epoch != epoch && last.time == now);
+        if now >= self.sample_at || is_new_epoch {
+            self.take_sample(simulation);
             self.sample_at = Duration::from_millis((now.as_millis() as u64 / step + 1) * step);
         }
         let History { samples, events, .. } = &mut self.history;
@@ -93,18 +127,23 @@ impl Recording {
         events.drain(..old.max(events.len().saturating_sub(EVENTS_MAX)));
     }
 
-    pub fn describe(&mut self) -> Value {
-        if self.earlier.as_ref().is_some_and(|earlier| earlier.get().is_some())
-            && let Some(mut earlier) =
-                self.earlier.take().and_then(|earlier| Arc::try_unwrap(earlier).ok()?.into_inner())
-            && !earlier.samples.is_empty()
-        {
-            earlier.samples.retain(|sample| sample.time < self.history.since);
-            earlier.samples.append(&mut self.history.samples);
-            earlier.events.append(&mut self.history.events);
-            self.history = earlier;
+    /// Its last sample is of the present.
+    pub fn describe(&mut self, simulation: &mut Simulation) -> Value {
+        if let Some(mut earlier) = self.earlier.as_ref().and_then(|earlier| earlier.get().cloned()) {
+            self.earlier = None;
+            if !earlier.samples.is_empty() {
+                earlier.samples.append(&mut self.history.samples);
+                earlier.events.append(&mut self.history.events);
+                self.history = earlier;
+            }
         }
-        let History { since, samples, events } = &self.history;
+        let (present, now, History { since, samples, events }) =
+            (self.sample(simulation), simulation.now(), &self.history);
+        let opens_the_window = |sample: &Sample| {
+            sample.time + self.window >= now
+                && (sample.time == *since || (sample.time.as_millis() as u64).is_multiple_of(self.step()))
+        };
+        let samples: Vec<_> = samples.iter().skip_while(|sample| !opens_the_window(sample)).chain(&present).collect();
         let is_deed = |event: &Event| matches!(event.kind, EventKind::Did(_));
         let recent = events.len().saturating_sub(60);
         let events: Vec<_> = events
@@ -150,13 +189,17 @@ fn live_again(
     let mut timeline = past.revive().ok()?;
     timeline.simulation.set_threads(1).ok()?;
     let until = timeline.span()[1];
-    let begin = |simulation: &mut Simulation| Recording {
-        sample_at: until.saturating_sub(window).max(simulation.now()),
-        ..Recording::new(subject.clone(), window, simulation)
+    let begin = |simulation: &mut Simulation| {
+        let mut record = Recording::new(subject.clone(), window, simulation);
+        record.rest_for(until);
+        record
     };
     let is_there = |simulation: &Simulation| subject.as_ref().is_none_or(|name| simulation.thing(name).is_ok());
-    let mut record = None;
+    let mut record: Option<Recording> = None;
     while wanted.strong_count() > 0 {
+        if timeline.is_patch_due() {
+            record.iter_mut().for_each(|record| record.take_sample(&mut timeline.simulation));
+        }
         timeline.keep_up().ok()?;
         let (now, next_entry, simulation) = (timeline.now(), timeline.next_entry_time(), &mut timeline.simulation);
         // It may have been spawned, or come with a patch, only since.
@@ -166,6 +209,7 @@ fn live_again(
             record.keep_up(simulation);
         }
         if now >= until {
+            record.iter_mut().for_each(|record| record.take_sample(simulation));
             break;
         }
         let sample_at = record.as_ref().map_or(Duration::MAX, Recording::next_sample_time);
