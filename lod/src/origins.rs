@@ -169,7 +169,7 @@ mod tests {
     proptest! {
         #[test]
         fn the_search_by_rings_finds_what_trying_every_tile_does(
-            place in [-30.0..40.0, -30.0..40.0],
+            place in [-30.0..40.0_f64, -30.0..40.0],
             floor in prop::collection::vec(prop::bool::weighted(0.06), 11 * 7),
         ) {
             let stand = |tile: [u32; 2]| floor[(tile[1] * 11 + tile[0]) as usize].then_some(tile);
