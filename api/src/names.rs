@@ -3,6 +3,7 @@
 use loci_engine::Realm;
 use loci_lod::Atlas;
 use loci_rules::spelling::{composed, suggest};
+use loci_rules::syntax::SyntaxError;
 use loci_rules::{Geography, ThingId};
 
 use crate::Error;
@@ -154,6 +155,16 @@ pub(crate) fn position_of<'n>(
 
 fn unknown(what: &str, name: &str, known: Vec<String>) -> Error {
     Error::Command(with_help(format!("unknown {what} `{name}`"), suggest(name, known)))
+}
+
+/// For an expression that the host has written.
+pub(crate) fn misread(error: SyntaxError) -> Error {
+    Error::Command(with_help(error.message, error.help))
+}
+
+/// A folded thing has no state either, but is still in the world.
+pub(crate) fn is_removed(realm: &Realm, thing: ThingId) -> bool {
+    realm.state(thing).is_none() && !realm.is_folded(thing)
 }
 
 pub(crate) fn with_help(message: String, help: Option<String>) -> String {

@@ -9,12 +9,16 @@ use crate::Error;
 
 /// Reads a duration as worlds and scripts write it: `250ms`, `30s`, `1h30m`, `7d`.
 pub fn parse_duration(text: &str) -> Result<Duration, Error> {
-    loci_rules::Duration::parse(text).map(|span| Duration::from_millis(span.0 as u64)).map_err(Error::Command)
+    loci_rules::Duration::parse(text).map(length).map_err(Error::Command)
 }
 
 /// Writes a duration as [`parse_duration`] reads it, to the millisecond.
 pub fn format_duration(span: Duration) -> String {
     loci_rules::Duration(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)).to_string()
+}
+
+pub(crate) fn length(span: loci_rules::Duration) -> Duration {
+    Duration::from_millis(span.0 as u64)
 }
 
 pub(crate) fn since_start(time: Time) -> Duration {

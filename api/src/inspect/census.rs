@@ -6,9 +6,9 @@ use std::time::Duration;
 use loci_engine::query::{actors, places, survey};
 use loci_rules::{Geography, SettlementId, ThingId};
 
-use super::Kind;
-use super::settlement::{Settlement, span};
+use super::{Kind, Settlement};
 use crate::names::Names;
+use crate::time::length;
 use crate::{Error, Id, Simulation, Thing};
 
 /// A census's share of one settlement.
@@ -247,7 +247,7 @@ impl<'a> Census<'a> {
             goal: &rules.goal(found.goal).name,
             stalled: found.stalled,
             resting: found.resting,
-            stuck_for: span(found.stuck_for),
+            stuck_for: length(found.stuck_for),
             names,
             found,
         });

@@ -45,7 +45,7 @@ pub use occupation::Occupation;
 pub use outline::Outline;
 pub use plot::{Plot, PlotRun};
 pub use rumour::{Knower, Rumour};
-pub use search::{Search, search};
+pub use search::Search;
 pub use settlement::{Floor, Link, Settlement};
 pub use sieve::Sieve;
 pub use sighting::{Location, Sighting};

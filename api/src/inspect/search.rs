@@ -24,11 +24,6 @@ pub struct Search<'a> {
     pub count: usize,
 }
 
-/// Short for the [`best`](Search::best) of a [`Search`].
-pub fn search<'a>(simulation: &'a Simulation, text: &str, limit: usize) -> Vec<Thing<'a>> {
-    Search::new(simulation, text, limit).best
-}
-
 /// The words of a text. A set of them is a bit for each.
 struct Terms<'a> {
     realm: &'a Realm,

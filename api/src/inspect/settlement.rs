@@ -11,6 +11,7 @@ use loci_rules::{Geography, Place, SettlementId, Spot, ThingId};
 
 use super::{Area, Location, Sighting};
 use crate::names::Names;
+use crate::time::length;
 use crate::{Simulation, Thing};
 
 /// Areas that short paths join. Settlements run side by side, and only roads lead from one to another.
@@ -88,7 +89,7 @@ impl<'a> Settlement<'a> {
     /// The paths within it.
     pub fn links(&self) -> impl Iterator<Item = Link> {
         let links = self.names.atlas().design(self.id).routes.links().iter();
-        links.map(|link| Link { from: self.location(link.from), to: self.location(link.to), takes: span(link.takes) })
+        links.map(|link| Link { from: self.location(link.from), to: self.location(link.to), takes: length(link.takes) })
     }
 
     /// The paths from it to other settlements.
@@ -96,7 +97,7 @@ impl<'a> Settlement<'a> {
         self.names.atlas().settlement(self.id).roads.iter().map(|road| Link {
             from: self.location(road.from),
             to: Location::new(self.names.atlas(), road.to),
-            takes: span(road.takes),
+            takes: length(road.takes),
         })
     }
 
@@ -148,10 +149,6 @@ impl<'a> Settlement<'a> {
         let travellers = survey::bound_for(self.names.realm, self.id);
         travellers.filter_map(|(id, seen)| Some((Thing::new(self.names, id)?, Sighting::new(self.names.atlas(), seen))))
     }
-}
-
-pub(super) fn span(takes: loci_rules::Duration) -> Duration {
-    Duration::from_millis(takes.0 as u64)
 }
 
 /// A map of tiles, a set of anchors, or a place that has neither and is only a point.

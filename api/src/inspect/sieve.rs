@@ -3,7 +3,7 @@
 use loci_engine::query::probe;
 use loci_rules::ThingId;
 
-use crate::names::with_help;
+use crate::names::misread;
 use crate::{Error, Simulation, Thing};
 
 /// As [`Query::matching`](crate::Query::matching), for things that are already at hand.
@@ -12,10 +12,7 @@ pub struct Sieve<'a>(Box<dyn Fn(ThingId) -> bool + 'a>);
 impl<'a> Sieve<'a> {
     /// The condition calls the thing `self`, as in `self.hunger > 50`.
     pub fn new(simulation: &'a Simulation, condition: &'a str) -> Result<Self, Error> {
-        match probe::sieve(simulation.realm(), condition) {
-            Ok(passes) => Ok(Self(Box::new(passes))),
-            Err(error) => Err(Error::Command(with_help(error.message, error.help))),
-        }
+        Ok(Self(Box::new(probe::sieve(simulation.realm(), condition).map_err(misread)?)))
     }
 
     /// Whether the condition holds for a thing.

@@ -1,12 +1,9 @@
 //! Where things are to be drawn, at either level of detail.
 
-use std::time::Duration;
-
 use loci_engine::query::survey;
 use loci_lod::Atlas;
 
-use crate::time::since_start;
-use crate::{Id, Simulation, Thing};
+use crate::{Id, Simulation};
 
 /// A [`Position`](crate::Position) in numbers, cheap enough for every figure of every frame. It holds until a patch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,11 +68,6 @@ impl Sighting {
     pub fn of(simulation: &Simulation, thing: Id) -> Option<Self> {
         let names = simulation.names();
         Some(Self::new(names.atlas(), survey::sighting(names.realm, names.find(&thing.into(), "thing").ok()?)?))
-    }
-
-    /// When a traveller comes to the end of its road, since the world's start.
-    pub fn arrival_of(traveller: &Thing) -> Option<Duration> {
-        survey::arrival(traveller.names.realm, traveller.id).map(since_start)
     }
 
     /// Where an actor's plan has yet to take it within its settlement, tile by tile.

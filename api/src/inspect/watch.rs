@@ -5,7 +5,7 @@ use std::time::Duration;
 use loci_engine::query::probe;
 use loci_rules::Condition;
 
-use crate::names::with_help;
+use crate::names::misread;
 use crate::time::since_start;
 use crate::{Error, Simulation};
 
@@ -37,8 +37,7 @@ pub struct Watch {
 impl Watch {
     /// Checks a condition, such as `village-1/shop/counter.coal < 3`, for reading in this simulation.
     pub fn new(simulation: &Simulation, condition: &str) -> Result<Self, Error> {
-        let condition = probe::probe_condition(simulation.realm(), condition);
-        let condition = condition.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let condition = probe::probe_condition(simulation.realm(), condition).map_err(misread)?;
         Ok(Self { condition, version: simulation.world().version })
     }
 

@@ -104,6 +104,11 @@ pub struct PlotEvent {
 }
 
 impl PlotState {
+    /// Whether it has `each` or `opens`.
+    pub fn has_instances(&self) -> bool {
+        self.each.is_some() || self.transitions.values().any(|transition| transition.opens.is_some())
+    }
+
     pub(crate) fn all(engine: &Engine) -> BTreeMap<String, Self> {
         let (realm, instances) = (engine.realm(), engine.instances());
         let plots = realm.world().rules.repertoire.plots.iter().zip(engine.endings()).enumerate();

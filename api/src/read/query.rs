@@ -3,7 +3,7 @@
 use loci_engine::query::{places, probe};
 use loci_rules::{Geography, KindId, Location, ThingId};
 
-use crate::names::{Names, position_of, with_help};
+use crate::names::{Names, misread, position_of};
 use crate::{Error, Id, Place, Ref};
 
 /// Which things to [`select`](crate::Simulation::select). Each condition narrows it. Areas are never among them.
@@ -68,7 +68,7 @@ impl Query {
         let holder = self.holder.as_ref().map(|holder| names.present(holder, "area or thing")).transpose()?;
         let near = self.near.as_ref().map(|(centre, tiles)| circle(names, centre, *tiles)).transpose()?;
         let sieve = self.condition.as_ref().map(|condition| probe::sieve(realm, condition)).transpose();
-        let sieve = sieve.map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let sieve = sieve.map_err(misread)?;
         let is_wanted = |own| kind.is_none_or(|kind| rules.is_a(own, KindId::at(kind)));
         // With no area to start from, there are lists that need no sifting by kind, or by being an actor.
         let is_anywhere = holder.is_none() && near.is_none() && !self.expanded;

@@ -11,6 +11,7 @@ use loci_genii::Membership;
 use loci_rules::{Geography, GoodId, PropId, PropSpec, ThingId, ValueType};
 use serde::{Serialize, Serializer};
 
+use crate::names::is_removed;
 use crate::time::as_millis;
 use crate::{PlotState, Position};
 
@@ -180,9 +181,7 @@ pub enum Prop {
 impl Prop {
     pub(crate) fn new(realm: &Realm, prop: PropId, value: f64) -> Self {
         match (realm.world().rules.prop(prop).value_type, ThingId::from_value(value).some()) {
-            (ValueType::Thing, Some(thing)) if realm.state(thing).is_none() && !realm.is_folded(thing) => {
-                Self::Ref(None)
-            }
+            (ValueType::Thing, Some(thing)) if is_removed(realm, thing) => Self::Ref(None),
             (value_type, _) => Self::of_type(realm, value_type, value),
         }
     }

@@ -9,9 +9,9 @@ use loci_rules::ties::tie_between;
 use loci_rules::{Bindings, Geography, InteractionId, Kind, Place, PropId, Rulebook, State, ThingId};
 use serde::Serialize;
 
-use crate::names::Names;
+use crate::names::{Names, is_removed};
 use crate::place::point_at;
-use crate::time::{as_millis, since_start};
+use crate::time::{as_millis, length, since_start};
 use crate::{Action, Id, Journey, Motion, Position, Prop, RoleHeld, Value, Waypoint};
 
 /// An area or thing, as it is now.
@@ -148,12 +148,8 @@ impl<'a> Thing<'a> {
     /// The same as [`prop`](Thing::prop). It copies nothing.
     pub fn value(&self, name: &str) -> Option<Value<'a>> {
         let (Names { realm, version }, (prop, value)) = (self.names, self.read(name)?);
-        let is_gone = || {
-            let thing = ThingId::from_value(value);
-            realm.state(thing).is_none() && !realm.is_folded(thing)
-        };
         Some(match Value::new(self.rules().prop(prop).value_type, value, version, |id| realm.text(id)) {
-            Value::Ref(Some(_)) if is_gone() => Value::Ref(None),
+            Value::Ref(Some(_)) if is_removed(realm, ThingId::from_value(value)) => Value::Ref(None),
             value => value,
         })
     }
@@ -295,7 +291,7 @@ impl Intent {
             target: cast.first().map(name),
             with: cast.iter().skip(1).map(name).collect(),
             host: rule.and_then(|rule| rule.host.clone()),
-            takes: Duration::from_millis(takes.0 as u64),
+            takes: length(takes),
             expires: since_start(expires),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use loci_save::Successors;
 
 use super::Simulation;
+use crate::names::is_removed;
 use crate::{Error, Id};
 
 /// Each patch, oldest first: the version of the world that it left, and what became of that world's things.
@@ -26,7 +27,6 @@ impl Simulation {
                 .ok_or_else(|| Error::Command(format!("a patch has removed what had the id {}", id.to_bits())))?,
             None => names.find(&id.into(), "area or thing")?,
         };
-        let is_gone = names.realm.state(thing).is_none() && !names.realm.is_folded(thing);
-        if is_gone { Err(names.fault(thing, "has been removed")) } else { Ok(names.id(thing)) }
+        if is_removed(names.realm, thing) { Err(names.fault(thing, "has been removed")) } else { Ok(names.id(thing)) }
     }
 }

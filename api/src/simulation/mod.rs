@@ -22,9 +22,9 @@ use web_time::Instant;
 
 use crate::events::filter::Subscriptions;
 use crate::files::{protected, replace_file};
-use crate::names::{Names, with_help};
+use crate::names::{Names, misread};
 use crate::threads::{self, Threads};
-use crate::time::since_start;
+use crate::time::{length, since_start};
 use crate::{
     Brief, Command, Detail, Error, Event, Explanation, Filter, History, Id, Migration, Offer, Pending, Place,
     PlotState, Position, Prop, Query, Recall, Recollection, Ref, Script, State, Subscription, Summary, Thing, Topic,
@@ -177,7 +177,7 @@ impl Simulation {
 
     /// How far the settlement that is farthest behind trails the present.
     pub fn trails_by(&self) -> Duration {
-        Duration::from_millis(self.realm().lag().0 as u64)
+        length(self.realm().lag())
     }
 
     /// Brings every settlement up to the present.
@@ -427,7 +427,7 @@ impl Simulation {
 
     /// The time since the midnight before the world's start.
     pub fn clock(&self) -> Duration {
-        Duration::from_millis(self.world.blueprint.rules.clock(self.realm().now()).0 as u64)
+        length(self.world.blueprint.rules.clock(self.realm().now()))
     }
 
     /// The world's calendar and clock, such as `day 8, monday, 05:00`.
@@ -507,8 +507,7 @@ impl Simulation {
     ///
     /// `None` if it reads through `none`, or from a thing that has been removed.
     pub fn evaluate(&self, expression: &str) -> Result<Option<Prop>, Error> {
-        let probe = probe::probe(self.realm(), expression)
-            .map_err(|error| Error::Command(with_help(error.message, error.help)))?;
+        let probe = probe::probe(self.realm(), expression).map_err(misread)?;
         let engine = self.settled_for(|footprint| _ = probe::read(footprint, &probe));
         let value = Some(probe::read(engine.realm(), &probe)).filter(|value| !value.is_nan());
         Ok(value.map(|value| Prop::of_type(engine.realm(), probe.value_type, value)))

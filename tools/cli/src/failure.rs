@@ -26,7 +26,7 @@ pub enum Failure {
 
 impl Failure {
     pub fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |error| Self::Other(format!("cannot write {}: {error}", path.display()))
+        move |error| loci_api::Error::writing(path)(error).into()
     }
 }
 

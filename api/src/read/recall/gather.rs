@@ -14,7 +14,7 @@ use super::sentences::{Speaker, retell};
 use super::{Episode, Experience, Fact, LastSeen, Meeting, Recall, Recollection, Routine};
 use crate::Error;
 use crate::names::Names;
-use crate::time::since_start;
+use crate::time::{length, since_start};
 
 /// What takes less than this a day is not worth calling a routine.
 const ROUTINE_HOURS_MIN: f64 = 0.1;
@@ -136,7 +136,7 @@ impl Inquiry<'_> {
             what: self.speaker.world.rules.activity(routine.activity()).name.clone(),
             area: self.names.atlas().name(routine.area()),
             daily: Duration::from_secs((hours * 3600.0) as u64),
-            around: Duration::from_millis(routine.around().0 as u64),
+            around: length(routine.around()),
             text: self.speaker.routine(&routine, hours),
         };
         asked.map(describe).collect()

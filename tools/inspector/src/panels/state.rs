@@ -1,6 +1,6 @@
 //! A thing's props, goods and contents, and the props that a whole land shares.
 
-use loci_api::inspect::{Area, Census, Kind, PropSpec, Settlement, Sighting};
+use loci_api::inspect::{Area, Census, Kind, PropSpec, Settlement};
 use loci_api::{Prop, Simulation, Thing};
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ pub fn describe(simulation: &Simulation, thing: &Thing) -> Value {
         "entry": entry(thing),
         "holder": thing.holder().and_then(|holder| name(simulation, holder)),
         "bound_for": thing.bound_for().and_then(|area| name(simulation, area)),
-        "arrives": Sighting::arrival_of(thing).map(millis),
+        "arrives": thing.journey().map(|journey| millis(journey.arrives)),
         "detailed": thing.is_expanded(),
         "dormant": Settlement::of(thing).is_dormant(),
         "pinned": simulation.pins().contains(&thing.name()),

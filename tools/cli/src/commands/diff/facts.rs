@@ -94,7 +94,7 @@ impl Facts {
                 "over": plot.over,
                 "failure": plot.failure,
             });
-            if plot.each.is_some() || transitions().any(|(_, it)| it.opens.is_some()) {
+            if plot.has_instances() {
                 (fields["ended"], fields["turned_away"]) = (plot.ended.into(), plot.turned_away.into());
             }
             plots.insert(name.clone(), fields);

@@ -49,7 +49,7 @@ fn plots(listing: &Listing) -> String {
         let marked =
             marked.map(|(place, &tokens)| if tokens == 1 { place.clone() } else { format!("{place} {tokens}") });
         let mut rows = vec![("tokens".to_owned(), marked.collect::<Vec<_>>().join(", "))];
-        if plot.each.is_some() || plot.transitions.values().any(|transition| transition.opens.is_some()) {
+        if plot.has_instances() {
             rows.extend(instances(plot));
             let each = plot.each.as_ref().map_or(String::new(), |kind| format!("for each {kind}"));
             return plot_table(name, &each, rows);
