@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 
-export const ICONS = {
+const ICONS = {
   play: "M8 5l11 7-11 7z",
   pause: "M8 5v14M16 5v14",
   step: "M6 6l8 6-8 6zM18 6v12",
@@ -84,16 +84,14 @@ export function drawingOfEvent(what) {
   return fitting?.[1] ?? "M12 5v9M12 19v.01";
 }
 
-/**
- * @param {{ what: string, is_misdeed: boolean }} event
- */
+/** @param {string} drawing */
+function picture(drawing) {
+  return el("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, el("path", { d: drawing }));
+}
+
+/** @param {{ what: string, is_misdeed: boolean }} event */
 export function eventIcon({ what, is_misdeed }) {
-  const drawing = el(
-    "svg.icon",
-    { viewBox: "0 0 24 24", "aria-hidden": "true" },
-    el("path", { d: drawingOfEvent(what) }),
-  );
-  return el("span.event", { class: is_misdeed && "misdeed" }, drawing);
+  return el("span.event", { class: is_misdeed && "misdeed" }, picture(drawingOfEvent(what)));
 }
 
 /** @type {WeakMap<Kind, Path2D | null>} */
@@ -112,7 +110,7 @@ export function drawingOf(kind) {
 
 /** @param {keyof typeof ICONS} name */
 export function icon(name) {
-  return el("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, el("path", { d: ICONS[name] }));
+  return picture(ICONS[name]);
 }
 
 /**

@@ -6,7 +6,7 @@ import { act, askAnew, changed, ROWS_SHOWN, stale, state } from "./state.js";
 import { calling, relative } from "./words.js";
 
 export const CHILDREN_SHOWN = 60;
-export const CLOSE_UP = 26;
+const CLOSE_UP = 26;
 
 /** @param {string | null} name */
 export function select(name) {

@@ -48,6 +48,16 @@ export function spaced(name) {
   return name.replaceAll("_", " ");
 }
 
+/**
+ * A rule's name in at most so many letters.
+ * @param {string} name
+ * @param {number} most
+ */
+export function clipped(name, most) {
+  const letters = [...spaced(name)];
+  return (letters.length > most ? [...letters.slice(0, most - 1), "…"] : letters).join("");
+}
+
 /** @param {number} value */
 export function number(value) {
   const size = Math.abs(value);

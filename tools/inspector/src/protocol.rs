@@ -1,7 +1,14 @@
 //! All that the page can ask for. `page/protocol.d.ts` has the same, and the answers.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use slotmap::DefaultKey;
+
+/// A time or a span as the page has it.
+pub fn millis(time: Duration) -> u64 {
+    time.as_millis() as u64
+}
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "ask", rename_all = "snake_case", deny_unknown_fields)]

@@ -109,9 +109,7 @@ export function nameDistricts(pen, { settlements }) {
     const around = [];
     for (const { area, frame } of districts.filter(({ frame }) => isInView(frame))) {
       const [[x, y], [width, height]] = [toScreen(frame.at), frame.size.map((size) => size * camera.scale)];
-      const depth = around.filter(({ at, size }) =>
-        [0, 1].every((n) => at[n] <= frame.at[n] && frame.at[n] < at[n] + size[n]),
-      ).length;
+      const depth = around.filter((outer) => has(outer, frame.at)).length;
       const [name, colour] = [ownName(area.name), area.name === state.selected ? INK.accent : "#c5d4e6"];
       around.push(frame);
       if (camera.scale >= FLOOR_NAMES_SCALE) {

@@ -7,7 +7,7 @@ import { circle, fill, INK, polyline, stroke, write } from "./ink.js";
 
 /** @typedef {import("./figures.js").Drawn} Drawn */
 
-export const PARTY_RADIUS = 8;
+const PARTY_RADIUS = 8;
 
 /** @param {Figure} figure */
 function isHalted({ at, toward }) {

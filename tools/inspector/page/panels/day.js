@@ -3,7 +3,7 @@
 import { colourOf } from "../colours.js";
 import { el } from "../dom.js";
 import { act } from "../state.js";
-import { DAY, spaced, span, timeOfDay } from "../words.js";
+import { clipped, DAY, spaced, span, timeOfDay } from "../words.js";
 import { ticksOver } from "./chart.js";
 import { eventList, nothing, section } from "./parts.js";
 
@@ -54,11 +54,7 @@ function timeline(all, first, now) {
    * @param {number} nth
    */
   const draw = ({ name, stints }, nth) => [
-    el(
-      "text.label",
-      { x: LEFT - 8, y: nth * ROW + 12, "text-anchor": "end" },
-      name.length > 20 ? `${spaced(name).slice(0, 19)}…` : spaced(name),
-    ),
+    el("text.label", { x: LEFT - 8, y: nth * ROW + 12, "text-anchor": "end" }, clipped(name, 20)),
     el(
       "text",
       { x: WIDTH, y: nth * ROW + 12, "text-anchor": "end" },

@@ -23,7 +23,7 @@ function partsOf(nodes, arrows) {
 }
 
 /**
- * Each node is below all that lead to it, but for the arrows that  close a loop. Parts are below each other.
+ * Each node is below all that lead to it, but for the arrows that close a loop. Parts are below each other.
  * @param {string[]} nodes
  * @param {Arrow[]} arrows
  */

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { act } from "../state.js";
-import { moment, spaced } from "../words.js";
+import { clipped, moment } from "../words.js";
 import { layOut } from "./layers.js";
 
 const [WIDTH, COLUMN, ROW, RADIUS, BOX] = [380, 122, 40, 8, 20];
@@ -10,7 +10,7 @@ const LETTERS_SHOWN = 18;
 
 /** @param {string} name */
 function label(name) {
-  return name.length > LETTERS_SHOWN ? `${spaced(name).slice(0, LETTERS_SHOWN - 1)}…` : spaced(name);
+  return clipped(name, LETTERS_SHOWN);
 }
 
 /** @param {Transition} transition */

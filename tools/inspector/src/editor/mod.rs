@@ -50,7 +50,6 @@ fn describe(mistake: &Mistake) -> Value {
     json!({
         "file": mistake.file(),
         "line": mistake.line(),
-        "column": mistake.column(),
         "message": mistake.message(),
         "help": mistake.suggestion(),
         "excerpt": mistake.excerpt(),

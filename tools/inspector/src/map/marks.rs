@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::rect::Point;
 use super::world_layout::WorldLayout;
 use crate::prices::{market_kinds, markets_in, quotes};
+use crate::protocol::millis;
 
 /// For how long a notable event stays on the map.
 const MARKED_FOR: Duration = Duration::from_secs(24 * 3600);
@@ -51,7 +52,7 @@ pub fn events(simulation: &Simulation, layout: &WorldLayout, in_view: &[Settleme
             what: rumour.what().into(),
             at: layout.spot(rumour.sighting()),
             area: rumour.fact().area,
-            time: Some(rumour.time().as_millis() as u64),
+            time: Some(millis(rumour.time())),
             text: rumour.told(),
             count: 0,
             is_misdeed: rumour.is_misdeed(),
@@ -78,11 +79,14 @@ pub fn fights(simulation: &Simulation, layout: &WorldLayout, in_view: &[Settleme
 
 /// For each settlement that has just one price.
 pub fn prices(simulation: &Simulation, in_view: &[Settlement]) -> Vec<PriceTag> {
+    if in_view.len() > MARKETS_MAX {
+        return Vec::new();
+    }
     let kinds = market_kinds(simulation.world());
     let tag = |&settlement: &Settlement| {
         let [market] = markets_in(&Census::of_settlements(simulation, [settlement]), &kinds)[..] else { return None };
         let [(_, price)] = quotes(simulation, &market)[..] else { return None };
         Some(PriceTag { settlement: settlement.index(), price })
     };
-    in_view.iter().filter(|_| in_view.len() <= MARKETS_MAX).filter_map(tag).collect()
+    in_view.iter().filter_map(tag).collect()
 }

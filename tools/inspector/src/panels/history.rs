@@ -4,8 +4,8 @@ use loci_api::inspect::{Census, Rumour};
 use loci_api::{Simulation, Thing};
 use serde_json::{Value, json};
 
-use super::millis;
 use crate::map::WorldLayout;
+use crate::protocol::millis;
 use crate::refusal::Refusal;
 
 /// Latest first.
@@ -32,7 +32,6 @@ pub fn feed(
             "known_by": rumour.known_by,
         })
     };
-    Ok(
-        json!({ "annals": latest.iter().take(shown).map(describe).collect::<Value>(), "has_more": latest.len() > shown }),
-    )
+    let annals: Value = latest.iter().take(shown).map(describe).collect();
+    Ok(json!({ "annals": annals, "has_more": latest.len() > shown }))
 }

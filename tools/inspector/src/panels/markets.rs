@@ -10,6 +10,9 @@ const MARKETS_SHOWN: usize = 60;
 
 pub fn describe(simulation: &Simulation, census: &Census) -> Value {
     let markets = markets_in(census, &market_kinds(simulation.world()));
-    let describe = |market: &Thing| json!({ "name": market.name(), "prices": quotes(simulation, market), "goods": Vec::from_iter(market.stocks()) });
+    let describe = |market: &Thing| {
+        let (prices, goods) = (quotes(simulation, market), Vec::from_iter(market.stocks()));
+        json!({ "name": market.name(), "prices": prices, "goods": goods })
+    };
     json!({ "markets": markets.iter().take(MARKETS_SHOWN).map(describe).collect::<Value>(), "count": markets.len() })
 }

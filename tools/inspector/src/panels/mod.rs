@@ -13,14 +13,13 @@ mod state;
 mod tree;
 
 use std::path::Path;
-use std::time::Duration;
 
 use loci_api::inspect::{Census, Kind, Search, Vocabulary};
 use loci_api::{Id, Recall, Simulation, Thing};
 use serde_json::{Value, json};
 
 use crate::map::WorldLayout;
-use crate::protocol::{Extra, PeopleQuery, Sought};
+use crate::protocol::{Extra, PeopleQuery, Sought, millis};
 use crate::refusal::Refusal;
 use crate::{player, prices};
 
@@ -56,7 +55,7 @@ pub fn world(simulation: &Simulation, layout: &WorldLayout, folder: Option<&Path
     json!({
         "edition": edition,
         "name": world.name(),
-        "start": (simulation.clock() - simulation.now()).as_millis() as u64,
+        "start": millis(simulation.clock() - simulation.now()),
         "bounds": layout.bounds,
         "counts": world.counts(),
         "kinds": Kind::all(world).map(kind).collect::<Vec<_>>(),
@@ -115,14 +114,8 @@ pub fn subject(
         }
         Some(Extra::People {}) => {
             let sought = Sought { place: name.map(String::from), ..Sought::default() };
-            (
-                "people",
-                people(
-                    simulation,
-                    layout,
-                    &PeopleQuery { sought, shown: PEOPLE_OF_A_PLACE_SHOWN, ..PeopleQuery::default() },
-                )?,
-            )
+            let query = PeopleQuery { sought, shown: PEOPLE_OF_A_PLACE_SHOWN, ..PeopleQuery::default() };
+            ("people", people(simulation, layout, &query)?)
         }
         Some(Extra::Family {}) => ("family", json!(thing.map(|thing| family::tree_of(simulation, &thing)))),
         Some(Extra::Prices {}) => ("prices", markets::describe(simulation, &census)),
@@ -133,8 +126,4 @@ pub fn subject(
     };
     subject[part] = value;
     Ok(subject)
-}
-
-fn millis(time: Duration) -> u64 {
-    time.as_millis() as u64
 }

@@ -83,7 +83,7 @@ fn first_in_order<'a>(simulation: &Simulation, found: &[Thing<'a>], query: &Peop
 
 pub fn people(simulation: &Simulation, layout: &WorldLayout, query: &PeopleQuery) -> Result<Value, Refusal> {
     let sifter = Sifter::new(simulation, &query.sought)?;
-    let all = sifter.census.clone();
+    let all = &sifter.census;
     let census = if all.settlements() > SETTLEMENTS_FILLED_IN_MAX { all.clone().awake() } else { all.clone() };
     let found: Vec<Thing> = census.actors().filter(|actor| sifter.passes(actor)).collect();
     let (mut doings, mut settlements) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());

@@ -4,7 +4,8 @@ use loci_api::Simulation;
 use loci_api::inspect::{Census, Post, Roster};
 use serde_json::{Value, json};
 
-use super::{millis, name};
+use super::name;
+use crate::protocol::millis;
 
 const POSTS_SHOWN: usize = 40;
 const MEMBERS_SHOWN: usize = 40;

@@ -6,7 +6,7 @@ use loci_api::Simulation;
 use loci_api::inspect::{Census, Plot, PlotRun};
 use serde_json::{Value, json};
 
-use super::millis;
+use crate::protocol::millis;
 
 /// With a census, only what runs in that. With no plot asked for, the first is chosen.
 pub fn describe(simulation: &Simulation, census: Option<&Census>, asked: Option<&str>, shown: usize) -> Value {

@@ -4,8 +4,9 @@ use loci_api::Simulation;
 use loci_api::inspect::{Census, Knower, Rumour, Settlement};
 use serde_json::{Value, json};
 
-use super::{millis, name};
+use super::name;
 use crate::map::WorldLayout;
+use crate::protocol::millis;
 
 const TALES_SHOWN: usize = 30;
 const KNOWERS_SHOWN: usize = 300;

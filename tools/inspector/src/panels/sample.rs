@@ -8,6 +8,7 @@ use loci_api::{Error, Id, Prop, ScoredAlternative, Simulation, Thing};
 use serde::{Serialize, Serializer};
 
 use crate::prices::{market_kinds, markets_in, quotes};
+use crate::protocol::millis;
 
 type Figures = BTreeMap<String, f64>;
 
@@ -28,7 +29,7 @@ pub struct Sample {
 }
 
 fn as_millis<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Error> {
-    out.serialize_u64(time.as_millis() as u64)
+    out.serialize_u64(millis(*time))
 }
 
 /// What an alternative's curve is called. It stays the same while its plan is worked through.

@@ -4,8 +4,9 @@ use loci_api::inspect::{Area, Census, Kind, PropSpec, Settlement};
 use loci_api::{Prop, Simulation, Thing};
 use serde_json::{Value, json};
 
-use super::{entry, millis, name};
+use super::{entry, name};
 use crate::map::WorldLayout;
+use crate::protocol::millis;
 
 const CONTENTS_SHOWN: usize = 60;
 const SHARERS_SHOWN: usize = 40;

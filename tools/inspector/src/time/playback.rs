@@ -12,6 +12,7 @@ use super::log::Log;
 use super::moment;
 use super::recording::Recording;
 use super::timeline::Timeline;
+use crate::protocol::millis;
 use crate::refusal::{Refusal, refuse};
 
 /// How long the simulation runs before the page has its turn.
@@ -222,7 +223,7 @@ impl Playback {
             (Mode::Playing, Some(speed)) => {
                 let passed = (wall - self.owed.1).min(ARREARS_MAX).mul_f64(speed);
                 self.owed = ((self.owed.0 + passed).min(now + ARREARS_MAX.mul_f64(speed) + SLICE), wall);
-                Duration::from_millis(self.owed.0.as_millis() as u64).clamp(now, Simulation::TIME_MAX)
+                Duration::from_millis(millis(self.owed.0)).clamp(now, Simulation::TIME_MAX)
             }
             (&Mode::Seeking(until, _) | &Mode::Stepping(_, until), _) => until,
         };
@@ -286,7 +287,7 @@ impl Playback {
         let began = Instant::now();
         let event = self.timeline.simulation.skip(span.min(self.stride), filter)?;
         match began.elapsed() {
-            took if took > SLICE => self.stride = Duration::from_millis((self.stride.as_millis() as u64 / 2).max(1)),
+            took if took > SLICE => self.stride = Duration::from_millis((millis(self.stride) / 2).max(1)),
             took if took < SLICE / 4 && span >= self.stride => {
                 self.stride = (self.stride * 2).min(Duration::from_secs(600))
             }
@@ -324,7 +325,6 @@ impl Playback {
     }
 
     pub fn status(&self) -> Value {
-        let millis = |time: Duration| time.as_millis() as u64;
         let (mode, target) = match self.mode {
             Mode::Paused => ("paused", None),
             Mode::Playing => ("playing", None),

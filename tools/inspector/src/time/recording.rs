@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::timeline::{Past, Timeline};
 use crate::panels::Sample;
+use crate::protocol::millis;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const SAMPLES: u32 = 180;
@@ -83,12 +84,12 @@ impl Recording {
 
     /// In milliseconds. Samples are taken at its multiples, so they are the same whenever the record was begun.
     fn step(&self) -> u64 {
-        (self.window / SAMPLES).as_millis().max(1) as u64
+        millis(self.window / SAMPLES).max(1)
     }
 
     /// Meters start afresh in each copy of the simulation, and at each patch.
     fn epoch(&self, simulation: &Simulation) -> u32 {
-        (self.began.as_millis() as u64 ^ simulation.world().hash()) as u32
+        (millis(self.began) ^ simulation.world().hash()) as u32
     }
 
     fn sample(&self, simulation: &mut Simulation) -> Option<Sample> {
@@ -104,7 +105,7 @@ impl Recording {
 
     /// Takes no samples that would be out of the window by a time.
     pub fn rest_for(&mut self, time: Duration) {
-        let first = (time.saturating_sub(self.window).as_millis() as u64).next_multiple_of(self.step());
+        let first = millis(time.saturating_sub(self.window)).next_multiple_of(self.step());
         self.sample_at = self.sample_at.max(Duration::from_millis(first));
     }
 
@@ -118,7 +119,7 @@ impl Recording {
         let is_new_epoch = self.history.samples.back().is_some_and(|last| last.epoch != epoch && last.time == now);
         if now >= self.sample_at || is_new_epoch {
             self.take_sample(simulation);
-            self.sample_at = Duration::from_millis((now.as_millis() as u64 / step + 1) * step);
+            self.sample_at = Duration::from_millis((millis(now) / step + 1) * step);
         }
         let History { samples, events, .. } = &mut self.history;
         samples.drain(..samples.partition_point(|sample| sample.time + self.window < now));
@@ -141,7 +142,7 @@ impl Recording {
             (self.sample(simulation), simulation.now(), &self.history);
         let opens_the_window = |sample: &Sample| {
             sample.time + self.window >= now
-                && (sample.time == *since || (sample.time.as_millis() as u64).is_multiple_of(self.step()))
+                && (sample.time == *since || millis(sample.time).is_multiple_of(self.step()))
         };
         let samples: Vec<_> = samples.iter().skip_while(|sample| !opens_the_window(sample)).chain(&present).collect();
         let is_deed = |event: &Event| matches!(event.kind, EventKind::Did(_));
@@ -153,7 +154,7 @@ impl Recording {
             .map(|(_, event)| event)
             .collect();
         json!({
-            "since": since.as_millis() as u64,
+            "since": millis(*since),
             "looking_back": self.earlier.is_some(),
             "samples": samples,
             "events": events,
