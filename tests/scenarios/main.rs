@@ -43,6 +43,7 @@ mod hauling;
 mod helping;
 mod host_commands;
 mod host_reading;
+mod inspecting;
 mod interactions;
 mod journeys;
 mod kept;

@@ -117,10 +117,11 @@ impl<'a> Census<'a> {
     ///
     /// This fills in the things of dormant settlements, which takes memory.
     pub fn actors(&self) -> impl Iterator<Item = Thing<'a>> {
-        let within = move |&part: &Part| {
-            survey::actors_in(self.names.realm, part.settlement).filter(move |&actor| self.has(part, actor))
-        };
-        self.parts.iter().flat_map(within).filter_map(|actor| Thing::new(self.names, actor))
+        self.parts.iter().flat_map(|&part| self.actors_of(part)).filter_map(|actor| Thing::new(self.names, actor))
+    }
+
+    fn actors_of(&self, part: Part) -> impl Iterator<Item = ThingId> {
+        survey::actors_in(self.names.realm, part.settlement).filter(move |&actor| self.has(part, actor))
     }
 
     /// The areas and things in it that began as one of some kinds, and are still there.
@@ -174,14 +175,12 @@ impl<'a> Census<'a> {
 
     /// How many actors are in it, the folded ones too.
     pub fn population(&self) -> u64 {
+        let realm = self.names.realm;
+        let in_area = |area| survey::head_count(realm, area) + survey::riders(realm, area).len() as u64;
         let count = |&part: &Part| match part.root {
-            Some(_) => self
-                .areas(part)
-                .map(|area| {
-                    survey::head_count(self.names.realm, area) + survey::riders(self.names.realm, area).len() as u64
-                })
-                .sum(),
-            None => survey::population(self.names.realm, part.settlement) as u64,
+            None => survey::population(realm, part.settlement) as u64,
+            Some(root) if self.names.atlas().is_area(root) => self.areas(part).map(in_area).sum(),
+            Some(_) => self.actors_of(part).count() as u64,
         };
         self.parts.iter().map(count).sum()
     }

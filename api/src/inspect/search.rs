@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use loci_engine::Realm;
 use loci_engine::query::survey;
+use loci_rules::spelling::composed;
 use loci_rules::{Geography, KindId, SettlementId, ThingId};
 
 use crate::{Simulation, Thing};
@@ -117,6 +118,7 @@ impl<'a> Terms<'a> {
 impl<'a> Search<'a> {
     /// With at most `limit` of the best.
     pub fn new(simulation: &'a Simulation, text: &str, limit: usize) -> Self {
+        let text = composed(text);
         let (realm, lower) = (simulation.realm(), text.to_lowercase());
         let (atlas, words) = (&realm.world().atlas, Terms::new(realm, &lower));
         if words.all.is_empty() {
