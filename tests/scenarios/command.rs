@@ -10,6 +10,7 @@ mod measuring;
 mod memory;
 mod outputs;
 mod recalling;
+mod showing;
 #[cfg(unix)]
 mod stopping;
 

@@ -5,6 +5,7 @@ mod csv;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use loci_api::inspect::Vocabulary;
 use loci_api::{Listing, PlotState, Query, Simulation, ThingState, format_duration};
 
 use crate::arguments::ShowFlags;
@@ -17,7 +18,10 @@ const ROWS_MAX: usize = 200;
 const INSTANCES_MAX: usize = 10;
 
 pub fn show(flags: &ShowFlags) -> Printed {
-    let (simulation, id) = (Simulation::load(&flags.snapshot)?, flags.id.as_deref());
+    let simulation = Simulation::load(&flags.snapshot)?;
+    // The listing has a thing by its full name, and it may have been asked for by a given one.
+    let name = flags.id.as_ref().map(|id| simulation.thing(id).map(|thing| thing.name())).transpose()?;
+    let id = name.as_deref();
     let mut listing = id.map_or_else(|| Ok(simulation.listing()), |id| simulation.listing_of(id))?;
     let is_filtered = flags.actors || [&flags.kind, &flags.doing, &flags.condition].into_iter().any(Option::is_some);
     if is_filtered {
@@ -100,8 +104,9 @@ fn filter<'a>(simulation: &Simulation, listing: Listing<'a>, flags: &ShowFlags) 
     let query = flags.condition.as_deref().into_iter().fold(query, Query::matching);
     let listing = listing.matching(&query)?;
     if let Some(activity) = &flags.doing {
-        let known: Vec<String> = simulation.summary().activities.into_keys().collect();
-        if !known.contains(activity) {
+        let mut known = Vocabulary::of(simulation.world()).activities;
+        if !known.contains(&activity.as_str()) {
+            known.sort_unstable();
             return Err(Failure::Other(format!("unknown activity `{activity}`; the world has {}", known.join(", "))));
         }
     }
