@@ -58,8 +58,9 @@ export function clipped(name, most) {
   return (letters.length > most ? [...letters.slice(0, most - 1), "…"] : letters).join("");
 }
 
-/** @param {number} value */
+/** @param {number | null} value JSON has `null` for what is infinite, such as a priority that is divided by nothing */
 export function number(value) {
+  if (value === null) return "∞";
   const size = Math.abs(value);
   if (size >= 1e6) return `${Number((value / 1e6).toPrecision(3))}M`;
   return size >= 100 ? Math.round(value).toLocaleString("en") : String(Number(value.toPrecision(3)));

@@ -21,10 +21,13 @@ pub fn markets_in<'a>(census: &Census<'a>, kinds: &[Kind]) -> Vec<Thing<'a>> {
     if kinds.is_empty() { Vec::new() } else { census.clone().awake().natives(kinds).collect() }
 }
 
-/// Each of a market's prices, by name.
+/// Each of a market's prices, by name. One that a division by nothing has made infinite is no price.
 pub fn quotes<'a>(simulation: &Simulation, market: &Thing<'a>) -> Vec<(&'a str, f64)> {
     let read =
         |name: &str| market.prop(name).or_else(|| simulation.evaluate(&format!("{}.{name}", market.name())).ok()?);
-    let quote = |name| if let Some(Prop::Number(price)) = read(name) { Some((name, price)) } else { None };
+    let quote = |name| match read(name)? {
+        Prop::Number(price) if price.is_finite() => Some((name, price)),
+        _ => None,
+    };
     prices_of(Kind::of(market)).into_iter().filter_map(quote).collect()
 }

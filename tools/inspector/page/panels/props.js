@@ -8,13 +8,11 @@ import { number, spaced, spelt, whole } from "../words.js";
 import { chip, meter, nothing, section } from "./parts.js";
 
 /**
- * What was typed, as an expression.
- * @param {PropState["type"]} type
- * @param {string} typed
+ * As JSON with no quote inside, since a script's line takes any quote for the end of a text when it seeks a comment.
+ * @param {string} text
  */
-function literal(type, typed) {
-  if (type === "text") return typed.includes("'") ? `"${typed}"` : `'${typed}'`;
-  return typed.trim() || "none";
+function quoted(text) {
+  return JSON.stringify(text).replace(/\\./g, (escape) => (escape === '\\"' ? "\\u0022" : escape));
 }
 
 /**
@@ -25,7 +23,8 @@ function propRow(owner, { name, value, type, hidden, per_hour }) {
   const set = (/** @type {string} */ expression) => command(`do ${owner}.${name} = ${expression}`);
   /** @param {any} event */
   const onchange = async ({ target }) => {
-    await set(literal(type, target.value));
+    if (type === "text") await command(`set ${owner}.${name} = ${quoted(target.value)}`);
+    else await set(target.value.trim() || "none");
     target.blur();
   };
   const field =

@@ -25,20 +25,24 @@ const LOGGED: [Topic; 13] = {
     ]
 };
 
-/// The others come only for the sake of the record.
+/// Whether it is of one of those topics. The record of a selected actor brings others.
 fn is_logged(event: &EventKind) -> bool {
     use EventKind::*;
-    !matches!(
+    matches!(
         event,
-        Did(_)
-            | Failed(_)
-            | Began { .. }
-            | Ended { .. }
-            | RoleTaken { .. }
-            | RoleLeft { .. }
-            | Departed { .. }
-            | Heard { .. }
-            | SceneStarted(_)
+        Blocked { .. }
+            | Emitted { .. }
+            | Spawned { .. }
+            | Removed { .. }
+            | Became { .. }
+            | Dormant { .. }
+            | Woken { .. }
+            | OverBudget { .. }
+            | Arrived { .. }
+            | Fired(_)
+            | SceneCalled(_)
+            | SceneFailed(_)
+            | PlotFailed(_)
     )
 }
 
