@@ -192,6 +192,16 @@ fn tileds_world_files_give_maps_their_origins_and_go_into_a_save() {
 }
 
 #[test]
+fn copies_of_a_map_are_spaced_from_where_a_world_file_has_it() {
+    let world = "world.use = 'standard'\nspace.tiled_worlds = 'all.world'\n\
+                 area.plot = { count = 2, spacing = [0, 0, 10], map = { file = 'a.tmx', walls = [] } }\n\
+                 thing.oak = { kind = 'item', in = 'plot-2', at = [0, 0] }";
+    let all = r#"{"maps": [{"fileName": "a.tmx", "x": 128, "y": 16}]}"#;
+    let story = watched(Source::files([("world.toml", world), ("all.world", all), ("a.tmx", &tmx("orthogonal"))]));
+    assert_eq!(point(&story, "oak"), [4.5, 0.0, 11.5]);
+}
+
+#[test]
 fn a_world_file_that_is_broken_or_of_other_maps_is_a_mistake() {
     let cases = [
         (r#"{"maps": [{"fileName": "other.tmx"}]}"#, "places none of this world's maps"),

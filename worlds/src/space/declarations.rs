@@ -83,11 +83,11 @@ impl<'a> DeclarationReader<'a> {
     }
 
     fn siting(&self, fields: Fields, ground: Ground) -> Option<Siting> {
-        let written = Siting::read(fields, self.report);
         match ground {
-            Ground::Map(map) => written.or(self.grids.maps[map]
-                .lies_at
-                .map(|[east, south]| Siting::Tiled(self.space.from_tiles([east, 0.0, south])))),
+            Ground::Map(map) => {
+                let tiled = self.grids.maps[map].lies_at.map(|[east, south]| self.space.from_tiles([east, 0.0, south]));
+                Siting::read(fields, tiled, self.report)
+            }
             Ground::Rect(_) | Ground::Shape(_) => {
                 let (node, help) = (fields.get("origin").or(fields.get("spacing"))?, "give that map's area the origin");
                 self.report.error(
@@ -97,7 +97,7 @@ impl<'a> DeclarationReader<'a> {
                 );
                 None
             }
-            Ground::Point | Ground::Group => written,
+            Ground::Point | Ground::Group => Siting::read(fields, None, self.report),
         }
     }
 

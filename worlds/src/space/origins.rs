@@ -9,7 +9,6 @@ use loci_rules::{Duration, Location, SettlementId, ThingId};
 
 use super::division::Division;
 use super::paths::{NamedPath, PathEnd};
-use super::points::Siting;
 use super::scopes::FlatWorld;
 use crate::parse::Report;
 
@@ -21,14 +20,13 @@ pub fn of_areas(flat: &FlatWorld, division: &Division, report: &Report) -> Optio
     }
     for home in (0..division.settlements()).map(SettlementId::at) {
         for &area in division.members(home).iter().filter(|&&member| terrain.notes(member).siting.is_some()) {
-            let (mut origin, mut is_tiled) = ([0.0; 3], false);
+            let (mut origin, mut tiled) = ([0.0; 3], None);
             for above in std::iter::successors(Some(area), |&inner| entities.get(inner).parent) {
                 let Some(siting) = &terrain.notes(above).siting else { continue };
-                if !(matches!(siting, Siting::Tiled(_)) && std::mem::replace(&mut is_tiled, true)) {
-                    origin = plus(origin, siting.origin(entities.get(above).nth, report)?);
-                }
+                origin = plus(origin, siting.origin(entities.get(above).nth, report)?);
+                tiled = tiled.or(siting.tiled);
             }
-            origins.insert(division.id(area), origin);
+            origins.insert(division.id(area), plus(origin, tiled.unwrap_or_default()));
         }
     }
     Some(origins)

@@ -16,41 +16,41 @@ pub fn read(node: &Node, report: &Report) -> Option<Point> {
 
 /// Where the instances of an area lie.
 #[derive(Clone, Debug)]
-pub enum Siting {
+pub struct Siting {
     /// From the origin of the area around it.
-    Written { origins: Vec<Point>, spacing: Point, list: Option<Node> },
-    /// By one of Tiled's `.world` files, which has each map's place whatever is around it there.
-    Tiled(Point),
+    origins: Vec<Point>,
+    spacing: Point,
+    list: Option<Node>,
+    /// In place of an origin: by one of Tiled's `.world` files, which has each map's place whatever is around it there.
+    pub tiled: Option<Point>,
 }
 
 impl Siting {
-    pub fn read(area: Fields, report: &Report) -> Option<Self> {
+    pub fn read(area: Fields, tiled: Option<Point>, report: &Report) -> Option<Self> {
         let (origin, spacing) = (area.get("origin"), area.get("spacing"));
         let list = origin.filter(|node| node.items().iter().any(|item| matches!(item.value, Value::List(_))));
         if let Some(spacing) = spacing.filter(|_| list.is_some()) {
             report.error(spacing.span, "an area has a list of origins or a `spacing`, not both", None);
         }
-        origin.or(spacing)?;
+        if origin.or(spacing).is_none() && tiled.is_none() {
+            return None;
+        }
         let origins = list.map_or(origin.map(std::slice::from_ref).unwrap_or_default(), Node::items);
         let origins = origins.iter().map(|node| read(node, report).unwrap_or_default()).collect();
         let spacing = spacing.and_then(|node| read(node, report)).unwrap_or_default();
-        Some(Self::Written { origins, spacing, list: list.cloned() })
+        Some(Self { origins, spacing, list: list.cloned(), tiled: tiled.filter(|_| origin.is_none()) })
     }
 
-    /// That of one instance. It is a mistake if a list has too few.
+    /// That of one instance, as it is written. A list with too few is a mistake, but a `--set` may well leave some over.
     pub fn origin(&self, nth: u32, report: &Report) -> Option<Point> {
-        match self {
-            Self::Tiled(origin) => Some(*origin),
-            Self::Written { origins, spacing, list: None } => {
-                Some(plus(origins.first().copied().unwrap_or_default(), spacing.map(|along| along * f64::from(nth))))
-            }
-            Self::Written { origins, list: Some(list), .. } => {
-                if nth as usize >= origins.len() {
-                    let message = format!("this lists {} origins, and the area has more instances", origins.len());
-                    report.error(list.span, message, Some("give one for each, or one and a `spacing`".into()));
-                }
-                origins.get(nth as usize).copied()
-            }
+        let Some(list) = &self.list else {
+            let first = self.origins.first().copied().unwrap_or_default();
+            return Some(plus(first, self.spacing.map(|along| along * f64::from(nth))));
+        };
+        if nth as usize >= self.origins.len() {
+            let message = format!("this lists {} origins, and the area has more instances", self.origins.len());
+            report.error(list.span, message, Some("give one for each, or one and a `spacing`".into()));
         }
+        self.origins.get(nth as usize).copied()
     }
 }
