@@ -2,20 +2,26 @@
 
 use std::ops::Range;
 
-use super::{BRACKETS_MAX, Parser, Typed, calculation};
+use super::{BRACKETS_MAX, Parser, Typed, calculation, negated};
 use crate::model::expr::{Arithmetic, Comparison, PARTICIPANTS_MAX, Set, Slot};
 use crate::model::rumours::{Ask, Question};
 use crate::syntax::tokens::Token;
 use crate::syntax::{Alias, Compiled, Compiler, Participant, SyntaxError};
 use crate::{Expr, KindId, NamedBelief, NotableId, PropId, ValueType};
 
-const FUNCTIONS: [&str; 12] =
-    ["distance", "min", "max", "sees", "count", "exists", "nearest", "floor", "abs", "clamp", "sum", "best"];
+const FUNCTIONS: [&str; 14] = [
+    "distance", "min", "max", "sees", "count", "exists", "nearest", "floor", "ceil", "round", "abs", "clamp", "sum",
+    "best",
+];
 /// How many derived beliefs one rule may come to, and how large what one is about may be.
 const EXPANSIONS_MAX: usize = 64;
 const SUBJECT_NODES_MAX: usize = 200;
 /// Or beliefs that rest on beliefs would make a tree too deep for the stack.
 const MEANING_NODES_MAX: usize = 1000;
+
+fn floor(number: Expr) -> Expr {
+    calculation(Arithmetic::Quotient, [number, Expr::Constant(1.0)])
+}
 
 impl Parser<'_, '_> {
     pub fn call(&mut self, name: &str, span: Range<usize>) -> Compiled<Typed> {
@@ -29,7 +35,9 @@ impl Parser<'_, '_> {
             "min" => (calculation(Arithmetic::Min, self.pair(ValueType::Number)?), ValueType::Number),
             "max" => (calculation(Arithmetic::Max, self.pair(ValueType::Number)?), ValueType::Number),
             "sees" => (Expr::Sees(Box::new(self.typed(ValueType::Thing)?.expr)), ValueType::Truth),
-            "floor" => (self.operation_with(Arithmetic::Quotient, 1.0)?, ValueType::Number),
+            "floor" => (floor(self.typed(ValueType::Number)?.expr), ValueType::Number),
+            "ceil" => (negated(floor(negated(self.typed(ValueType::Number)?.expr))), ValueType::Number),
+            "round" => (floor(self.operation_with(Arithmetic::Add, 0.5)?), ValueType::Number),
             "abs" => (self.operation_with(Arithmetic::Gap, 0.0)?, ValueType::Number),
             "clamp" => {
                 let raised = calculation(Arithmetic::Max, self.pair(ValueType::Number)?);
