@@ -66,6 +66,14 @@ fn a_merchant_who_cannot_sell_is_not_ruined() {
 }
 
 #[test]
+fn a_stall_takes_from_a_player_only_what_it_can_pay_for() {
+    let mut story = Story::of(page!("market").set("thing.quay.goods.coins=20"));
+    story.script("0s spawn player in port as hero with bread = 50\n1s request hero sell quay").until("30m");
+    // It is empty, so it bids 5.4.
+    assert_eq!([story.figure("hero.bread"), story.figure("hero.coins")], [47.0, 16.0]);
+}
+
+#[test]
 fn fields_and_guards_need_no_settlement() {
     let plain = |page: &str| example(&page.replace("kind = \"settlement\"", "host.is = \"plain\""));
     assert!(Story::of(plain(include_str!("../../docs/packs/seasons.md"))).until("20d").ledger("grain").made >= 190);
@@ -164,6 +172,12 @@ fn a_hamlet_marries_breeds_and_hands_on_its_trades() {
     assert_eq!((story.figure("hamlet.people"), story.summary().actors), (12.0, 12));
     assert_eq!(story.figure("count(hunter it where it.sex == 'female')"), 1.0);
     assert!((4.0..=12.0).contains(&story.figure("wood.herd")) && story.emitted("kill") > 100);
+}
+
+#[test]
+fn a_hamlet_that_states_no_room_grows_by_a_quarter() {
+    let mut story = Story::of(example(&include_str!("../../docs/packs/kin.md").replace("room = 12, ", "")));
+    assert_eq!(story.until("2000d").figure("hamlet.people"), 10.0);
 }
 
 #[test]
