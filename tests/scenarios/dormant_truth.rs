@@ -227,3 +227,48 @@ fn a_bake_of_the_first_release_is_followed_only_while_nothing_has_changed() {
     assert_true(&world, &["field.crop = 2"], "20d", 0);
     assert_says(&world, "run `loci bake` again");
 }
+
+const SALT_PANS: &str = r#"
+    world.use = ["standard"]
+    membrane.keep = 0
+    goods.salt = {}
+    kind.store.suffers = ["rake", "load", "unload"]
+    kind.salter = { is = "person", performs = ["rake"], goals = ["win_salt"] }
+    kind.carter = { is = "person", performs = ["load", "unload"], goals = ["cart"], trades = true }
+    interaction.rake = { takes = "1h", then = ["make 1 salt in target"] }
+    interaction.load = { takes = "10m", then = ["move (target.salt) salt from target to actor", "emit deal(with = target)"] }
+    interaction.unload = { takes = "10m", then = ["move (actor.salt) salt from actor to target"] }
+    goal = { win_salt.during = "06:00-16:01", cart.during = "08:00-20:00" }
+    activity.work = { serves = "win_salt", repeat = true, steps = ["do rake(depot)"] }
+    activity.cart_salt = { serves = "cart", steps = ["do load(depot)", "do unload(bazaar)", "wait 12h"] }
+    area = { pans = {}, oasis = {} }
+    path = [{ from = "pans", to = "oasis", takes = "10m" }]
+    thing.depot = { kind = "store", in = "pans" }
+    thing.bazaar = { kind = "store", in = "oasis" }
+    thing.salter = { kind = "salter", in = "pans" }
+    thing.carter = { kind = "carter", in = "oasis" }
+"#;
+
+#[test]
+fn what_a_neighbour_fetches_is_made_and_arrives_by_any_road() {
+    for (road, dormant) in [("{ from", 2), ("{ name = 'track', from", 1)] {
+        let [atomic, with_dormancy] = both(&load(baked(&SALT_PANS.replace("{ from", road))), &[], "100d");
+        assert_eq!((atomic.ledger("salt").made, with_dormancy.summary().dormant), (1000, dormant));
+        assert!(with_dormancy.ledger("salt").made >= 990 && with_dormancy.holds("bazaar", "salt") >= 970);
+    }
+}
+
+#[test]
+fn a_drawn_event_names_a_neighbours_thing() {
+    let chosen = SALT_PANS
+        .replace("do load(depot)", "do load(site)")
+        .replace(r#""cart", steps"#, r#""cart", at = "pit", steps"#);
+    let world =
+        chosen.replace("thing.depot = { kind = \"store\"", "kind.pit.is = \"store\"\nthing.depot = { kind = \"pit\"");
+    let [_, dormant] = both(&load(baked(&world)), &[], "3d");
+    let deals = dormant.events.iter().filter_map(|event| match &event.kind {
+        EventKind::Emitted { values, .. } => Some(values["with"].to_string()),
+        _ => None,
+    });
+    assert_eq!(deals.collect::<Vec<_>>(), ["depot"; 3]);
+}

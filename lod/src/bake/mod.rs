@@ -9,7 +9,7 @@ use loci_rules::{Dice, Duration, GoodId, PropId, SettlementId, TextId, ThingId, 
 
 use crate::maps::layout::Local;
 pub use crews::{Crew, SLACK};
-pub use premises::{Circumstances, Premises, counterpart, name_as_in, outside};
+pub use premises::{Circumstances, Premises, counterpart, name_as_in, neighbour_like, outside};
 
 /// How many days a bake covers. They take in a settlement's settling down.
 pub const DAYS: usize = 28;

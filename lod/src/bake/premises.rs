@@ -153,9 +153,24 @@ pub fn outside(atlas: &Atlas, home: SettlementId) -> impl Iterator<Item = ThingI
 pub fn counterpart(atlas: &Atlas, thing: ThingId, [from, to]: [SettlementId; 2]) -> Option<ThingId> {
     match thing.some()? {
         thing if atlas.is_spawned(thing) => None,
+        thing if from == to => Some(thing),
         thing if thing.home() == from => Some(ThingId::new(to, thing.local())),
-        thing => outside(atlas, to).nth(outside(atlas, from).position(|other| other == thing)?),
+        thing => match outside(atlas, from).position(|other| other == thing) {
+            Some(position) => outside(atlas, to).nth(position),
+            None => Some(ThingId::new(neighbour_like(atlas, thing.home(), [from, to])?.1, thing.local())),
+        },
     }
+}
+
+/// The road from one settlement to a `neighbour`, and where the same road of another ends, if that is of the same design.
+pub fn neighbour_like(
+    atlas: &Atlas,
+    neighbour: SettlementId,
+    [from, to]: [SettlementId; 2],
+) -> Option<(usize, SettlementId)> {
+    let road = atlas.settlement(from).roads.iter().position(|road| road.to.settlement == neighbour)?;
+    let end = atlas.settlement(to).roads.get(road)?.to.settlement;
+    atlas.are_alike(end, neighbour).then_some((road, end))
 }
 
 /// Names changed props as from another settlement of the same design, and sorts them. `None` if one has no name there.

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use loci_engine::events::meter::{Deed, Output};
-use loci_lod::atlas::Atlas;
-use loci_lod::bake::{Example, Premises};
+use loci_lod::bake::{Example, Premises, neighbour_like};
 use loci_rules::{GoodId, PropId, SettlementId, ThingId};
 
 use crate::{Detail, Error, Simulation, World};
@@ -22,6 +21,10 @@ pub struct Day {
     pub examples: Vec<Example>,
     /// By road, holder and good.
     pub exports: Vec<((usize, u32, GoodId), i64)>,
+    /// What they took to or from settlements beyond the end of a road. That cannot be sent without its carrier.
+    pub carried_far: Vec<(GoodId, u64)>,
+    /// What visitors took away.
+    pub fetched: Vec<(GoodId, u64)>,
     /// At its end: what each native holds, and how much there is of each good.
     pub holdings: Vec<((GoodId, u32), u64)>,
     pub stocks: Vec<f64>,
@@ -72,8 +75,12 @@ impl Run {
                 .into_iter()
                 .for_each(|((home, _), examples)| self.days[home.index()].examples.extend(examples));
             for ((home, holder, good), amount) in meter.carried {
-                let road = road_between(atlas, [home, exemplars[home.index()]], here);
-                self.days[home.index()].exports.extend(road.map(|road| ((road, holder.local() as u32, good), amount)));
+                let day = &mut self.days[home.index()];
+                match neighbour_like(atlas, here, [home, exemplars[home.index()]]) {
+                    Some((road, _)) => day.exports.push(((road, holder.local() as u32, good), amount)),
+                    None => day.carried_far.push((good, amount.unsigned_abs())),
+                }
+                self.days[here.index()].fetched.extend((amount < 0).then_some((good, amount.unsigned_abs())));
             }
         }
         Ok(())
@@ -90,10 +97,4 @@ impl Run {
         }
         Day { seed: self.seed, home, number: self.days_gone, holdings, stocks, ..Day::default() }
     }
-}
-
-/// Only what goes along one road can be sent without its carrier.
-fn road_between(atlas: &Atlas, [home, exemplar]: [SettlementId; 2], there: SettlementId) -> Option<usize> {
-    let road = atlas.settlement(home).roads.iter().position(|road| road.to.settlement == there)?;
-    atlas.are_alike(atlas.settlement(exemplar).roads.get(road)?.to.settlement, there).then_some(road)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use loci_engine::events::meter::{Deed, Output};
 use loci_lod::Blueprint;
-use loci_lod::bake::{Circumstances, DAYS, Daily, Export, Recipe, Regime};
+use loci_lod::bake::{Circumstances, DAYS, Daily, Export, Recipe, Regime, baked_day};
 use loci_rules::{Dice, GoodId, SettlementId, TextId};
 
 use super::day::Day;
@@ -40,6 +40,8 @@ pub struct Totals {
     gains: BTreeMap<GoodId, [f64; 2]>,
     /// By road, holder and good.
     exports: BTreeMap<(usize, u32, GoodId), Daily>,
+    carried_far: BTreeMap<GoodId, f64>,
+    fetched: BTreeMap<GoodId, Daily>,
 }
 
 fn best_of(figures: &Daily) -> f64 {
@@ -92,6 +94,15 @@ impl Totals {
             self.gains.entry(good).or_default()[0] += if is_settled { after - before } else { 0.0 };
         }
         day.exports.iter().for_each(|&(what, amount)| self.exports.entry(what).or_default()[slot] += amount as f64);
+        day.carried_far.iter().for_each(|&(good, amount)| *self.carried_far.entry(good).or_default() += amount as f64);
+        day.fetched.iter().for_each(|&(good, amount)| self.fetched.entry(good).or_default()[slot] += amount as f64);
+    }
+
+    /// A dormant day's goods are made at its end, so a level must leave room for all that is fetched on the next.
+    fn with_room_for_visitors(&self, good: GoodId, level: Daily) -> Daily {
+        let fetched = self.fetched.get(&good).map_or([0.0; DAYS], |sums| self.means(sums));
+        let lacking = (DAYS / 2..DAYS).map(|day| fetched[baked_day(day + 1)] - level[day]).fold(0.0, f64::max);
+        level.map(|stock| stock + lacking)
     }
 
     /// A day of the week that was never seen gets the mean of the others.
@@ -106,7 +117,8 @@ impl Totals {
     pub fn conclude(&self, world: &Blueprint, exemplar: SettlementId, episode: &[TextId]) -> Regime {
         let stock = |good| self.stocks.get(&good).map_or([0.0; DAYS], |sums| self.means(sums));
         let is_level = |[gain, made]: &[f64; 2]| *made > 0.0 && gain.abs() <= LEVEL_DRIFT_MAX * made;
-        let level = |good| self.gains.get(&good).is_some_and(is_level).then(|| stock(good));
+        let level =
+            |good| self.gains.get(&good).is_some_and(is_level).then(|| self.with_room_for_visitors(good, stock(good)));
         let levels: Vec<_> = (0..world.rules.goods.len()).map(GoodId::at).map(level).collect();
         let has_run_out = |good, amount| !self.is_weekly && stock(good)[DAYS - 1] < amount;
         let recipes = self.flows.iter().filter_map(|(deed, flow)| {
@@ -125,9 +137,12 @@ impl Totals {
             Export { good, road, holder, like, amounts }
         });
         let upheaval = |(deed, flow): (&Deed, &Flow)| Some(format!("`{}` {}", deed.name(&world.rules), flow.upheaval?));
+        let far = self.carried_far.iter().find(|&(_, sum)| sum / self.days() as f64 >= AMOUNT_MIN).map(|(&good, _)| {
+            format!("its residents carry `{}` along a named road or more than one road", world.rules.good(good))
+        });
         Regime {
             circumstances: self.circumstances.clone(),
-            awake: self.flows.iter().find_map(upheaval),
+            awake: self.flows.iter().find_map(upheaval).or(far),
             recipes: recipes.collect(),
             exports: exports.filter(|export| export.amounts.iter().any(|amount| amount.abs() >= AMOUNT_MIN)).collect(),
             levels,
