@@ -88,6 +88,13 @@ fn they_survive_a_patch_unless_the_other_end_is_gone() {
 }
 
 #[test]
+fn a_patch_does_not_report_them_as_removed() {
+    let mut story = Story::of(guild(""));
+    story.apply("guild.standing(bob) = 40").simulation.change_world(&load(guild("# A remark."))).unwrap();
+    assert!(story.simulation.migration().amendments().iter().all(|amendment| amendment.what == "file"));
+}
+
+#[test]
 fn mistakes_are_named() {
     for (more, message) in [
         ("goal.g.when = \"guild.standing > 1\"", ".standing(other)"),

@@ -133,7 +133,9 @@ impl PatchReport {
         if is_folded || !self.compared.insert((was, kind_id)) {
             return;
         }
-        let mut left: Vec<Option<&PropRecord>> = record.props.iter().map(Some).collect();
+        let is_no_tie = |saved: &&PropRecord| !matches!(saved.value, Value::Toward { .. });
+        let mut left: Vec<Option<&PropRecord>> =
+            record.props.iter().map(|saved| Some(saved).filter(is_no_tie)).collect();
         let saved_name =
             |saved: &PropRecord| snapshot.glossary.props.get(saved.prop as usize).map_or("", |prop| &prop.0);
         for spec in &kind.props {
