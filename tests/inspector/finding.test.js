@@ -108,6 +108,11 @@ inTheValley("the table filters by activity, role and expression, and sorts by a 
   await page.keyboard.press("Escape");
   await page.keyboard.press("p");
   await studio.sees("#people h2", "104 people");
+  await studio.until(async ({ settlements }) => {
+    const map = await page.locator("#map").boundingBox();
+    const feet = settlements.map(({ frame }) => studio.pixelOf([frame.at[0], frame.at[1] + frame.size[1]]));
+    return settlements.length >= 4 && (await Promise.all(feet)).every(([, y]) => y < map.y + map.height);
+  });
   await page.getByLabel("Doing").selectOption("serve_customers");
   await lists(({ doing }) => doing?.includes("serve_customers"));
   assert.equal(new Set(await studio.texts("#people .who")).size, 4, "four annas");

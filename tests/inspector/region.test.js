@@ -114,6 +114,11 @@ inTheMarch("from afar, each barony is one dot", ["--set", "area.barony.count=60"
   assert.deepEqual([dots.length, roads.length, actors.length], [60, 60, 0]);
   assert.ok(dots.every(({ name, people }) => /^barony-\d+$/.test(name) && people === 316));
   await studio.visit("barony-37");
+  // The ring road stops at the baronies' borders.
+  const near = await studio.until((scene) => scene.regions.length && scene);
+  const { at, size } = near.regions.find(({ name }) => name === "barony-37").frame;
+  const isInside = (end) => [0, 1].every((n) => end[n] > at[n] + 1 && end[n] < at[n] + size[n] - 1);
+  assert.equal(near.roads.filter((road) => road.some(isInside)).length, 10);
   await studio.until(
     ({ settlements }) => settlements.filter(({ name }) => name.startsWith("barony-37/")).length === 11,
   );

@@ -17,6 +17,8 @@ export const camera = {
 /** @type {{ from: Point, to: Point, scales: Point, began: number } | null} */
 let flight = null;
 let movedAt = 0;
+/** What the view has been fitted to, until it is moved. @type {Frame | null} */
+let fitted = null;
 
 export function isMoving() {
   return performance.now() - movedAt < 300;
@@ -76,7 +78,7 @@ function allowed(scale) {
  */
 export function jumpTo(centre, scale = camera.scale) {
   Object.assign(camera, { centre, scale: allowed(scale) });
-  [flight, movedAt] = [null, performance.now()];
+  [flight, fitted, movedAt] = [null, null, performance.now()];
 }
 
 /**
@@ -94,6 +96,7 @@ export function zoomAt(pixel, factor) {
  * @param {number} scale
  */
 export function flyTo(to, scale) {
+  fitted = null;
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) jumpTo(to, scale);
   else flight = { from: camera.centre, to, scales: [camera.scale, allowed(scale)], began: performance.now() };
 }
@@ -106,6 +109,16 @@ export function flyToFit({ at, size }, atOnce = false) {
   const scale = Math.min((camera.size[0] - 110) / (size[0] + 6), (camera.size[1] - 130) / (size[1] + 6), FIT_SCALE_MAX);
   camera.scaleMin = Math.max(Math.min(camera.scaleMin, scale / 3), 1e-5);
   (atOnce ? jumpTo : flyTo)([at[0] + size[0] / 2, at[1] + size[1] / 2], scale);
+  fitted = { at, size };
+}
+
+/**
+ * What was shown whole stays so, as when the table of people opens.
+ * @param {Point} size
+ */
+export function resizeTo(size) {
+  camera.size = size;
+  if (fitted && Math.min(...size) > 200) flyToFit(fitted, true);
 }
 
 /**
@@ -114,6 +127,7 @@ export function flyToFit({ at, size }, atOnce = false) {
  * @param {Point | undefined} followed what to end up over, in place of where the flight was bound
  */
 export function fly(now, followed) {
+  if (followed) fitted = null;
   if (!flight) {
     if (followed) camera.centre = between(camera.centre, followed, 0.35);
     return;

@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.js";
 import { on, state } from "../state.js";
-import { camera, fly, isMoving } from "./camera.js";
+import { camera, fly, isMoving, resizeTo } from "./camera.js";
 import { drawFigures, drawTags } from "./figures.js";
 import { drawGround } from "./ground.js";
 import { INK, Tags } from "./ink.js";
@@ -24,7 +24,7 @@ export function startCanvas(moved) {
   let painted = [];
   const stir = () => (stirredAt = performance.now());
   const resize = () => {
-    camera.size = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
+    resizeTo([Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)]);
     [canvas.width, canvas.height] = camera.size.map((size) => Math.round(size * devicePixelRatio));
     stir();
     paint(pen, stirredAt);

@@ -82,7 +82,7 @@ function drawSettlement(pen, { id, name, frame, people, dormant, expanded }, tag
   const floors = plan.floors.filter((floor) => isInView(floor.frame));
   for (const floor of floors) {
     if (floor.map === null) drawUntiled(pen, floor, lit);
-    else drawMap(pen, floor, plan.grounds[floor.map], lit);
+    else drawMap(pen, floor, plan.grounds[floor.map], lit, tags);
   }
   for (const floor of floors.filter(({ areas }) => areas[0].name !== name)) nameFloor(pen, floor, lit);
   if (scale >= 9) drawPathEnds(pen, plan);
@@ -195,8 +195,9 @@ function tintOf(area, nth) {
  * @param {PlanFloor} floor
  * @param {import("./plans.js").Ground} ground
  * @param {Set<number>} lit
+ * @param {Tags} tags
  */
-function drawMap(pen, floor, ground, lit) {
+function drawMap(pen, floor, ground, lit, tags) {
   const [{ scale }, corner] = [camera, toScreen(floor.frame.at)];
   pen.save();
   pen.translate(...corner);
@@ -231,6 +232,7 @@ function drawMap(pen, floor, ground, lit) {
     const at = [corner[0] + room.corner[0] * scale + 2, corner[1] + room.corner[1] * scale - 7];
     const isOnWall = !ground.tiles[(room.corner[1] - 1) * ground.size[0] + room.corner[0]];
     write(pen, ownName(name), at, { size: 10, colour: !lit.has(index) ? INK.faint : isOnWall ? "#cdbb98" : INK.thing });
+    tags.keepOff([at[0], at[1] - 6, pen.measureText(ownName(name)).width, 12]);
   }
 }
 

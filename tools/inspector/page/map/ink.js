@@ -117,12 +117,17 @@ export function sketch(pen, drawing, [x, y], size, colour, width = 1.9) {
   pen.restore();
 }
 
+/** How many pixels apart two plain tags with the same text keep. */
+const ECHO_RANGE = 220;
+
 /** Tags that keep out of each other's way: one that finds no room is left out. */
 export class Tags {
   /** @type {[number, number, number, number][]} */
   #taken = [];
   /** What only a tag with a heading may cover. @type {[number, number, number, number][]} */
   #avoided = [];
+  /** @type {[string, number, number][]} */
+  #said = [];
 
   /**
    * @param {Pen} pen
@@ -132,7 +137,10 @@ export class Tags {
    * @param {string} [colour] makes the first line a heading
    */
   add(pen, lines, [x, y], clearance, colour) {
-    if (!lines.length) return;
+    const isEcho = this.#said.some(
+      ([text, ...at]) => text === lines[0] && Math.hypot(at[0] - x, at[1] - y) < ECHO_RANGE,
+    );
+    if (!lines.length || (isEcho && !colour)) return;
     const [size, margin] = colour ? [11, 6] : [10, 3];
     setFont(pen, size, colour ? 600 : 400);
     const [width, height] = [
@@ -152,6 +160,7 @@ export class Tags {
         !barred.some(([l, t, w, h]) => left < l + w && l < left + width && top < t + h && t < top + height),
     );
     if (!corner) return;
+    this.#said.push([lines[0], x, y]);
     this.#taken.push([corner[0] - 1, corner[1] - 1, width + 2, height + 2]);
     pen.beginPath();
     pen.roundRect(corner[0], corner[1], width, height, 5);

@@ -24,7 +24,8 @@ const CLUSTER_PIXELS: f64 = 36.0;
 /// The pixels to a tile from which objects are shown, and what is carried.
 const THINGS_SCALE: f64 = 5.0;
 const LOADS_SCALE: f64 = 12.0;
-const FEW: usize = 36;
+/// With no more floors than this in view, even small settlements are drawn in full.
+const FEW_FLOORS: usize = 500;
 const FIGURES_MAX: usize = 6000;
 
 #[derive(Default, Serialize)]
@@ -139,8 +140,9 @@ impl<'a> Scene<'a> {
             .settlements_in(reach.grown(10.0))
             .filter_map(|(index, frame)| Some((Settlement::get(simulation, index)?, frame)))
             .collect();
-        // A world of a few small places is never only dots.
-        let pixels_min = if in_view.len() <= FEW { 0.1 * OPEN_PIXELS } else { OPEN_PIXELS };
+        let is_sparse =
+            in_view.len() <= OPEN_MAX && in_view.iter().map(|it| it.0.floors().len()).sum::<usize>() <= FEW_FLOORS;
+        let pixels_min = if is_sparse { 0.1 * OPEN_PIXELS } else { OPEN_PIXELS };
         let is_open = |frame: &Rect| frame.grown(3.0).size.into_iter().any(|size| size * viewport.scale >= pixels_min);
         let (mut open, mut far): (Vec<_>, Vec<_>) = in_view
             .iter()

@@ -126,11 +126,19 @@ impl WorldLayout {
         site.course.map_or_else(|| site.frame.map_or(self.bounds.centre(), within), |course| course.point(at))
     }
 
-    /// The road between two settlements runs from edge to edge, or to the end of a road that is walked.
+    /// The road between two settlements runs from edge to edge, or to the end of a road that is walked. One that leads
+    /// out of a region starts at that region's edge, or it would seem to pass through the other settlements there.
     pub fn road(&self, from: usize, to: usize) -> [Point; 2] {
+        let border = |own: usize, other: usize| {
+            let region = self.sites[own].region.map(|region| self.regions[region].frame);
+            region.filter(|frame| !frame.has(self.outline(other).centre())).unwrap_or(self.outline(own))
+        };
         [(from, to), (to, from)].map(|(own, other)| {
-            let gate = self.sites[own].roads.iter().zip(&self.sites[own].gates).find(|(end, _)| **end == other);
-            gate.map_or_else(|| self.outline(own).edge_toward(self.outline(other).centre()), |(_, &at)| self.point(at))
+            let site = &self.sites[own];
+            match site.roads.iter().zip(&site.gates).find(|(end, _)| **end == other) {
+                Some((_, &gate)) => self.point(gate),
+                None => border(own, other).edge_toward(border(other, own).centre()),
+            }
         })
     }
 
