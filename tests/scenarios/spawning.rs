@@ -139,6 +139,47 @@ fn endless_spawning_meets_the_limit_and_the_world_goes_on() {
     });
 }
 
+#[test]
+fn a_rule_that_goes_on_without_its_spawn_says_so() {
+    let rules = [
+        ("", r#"then = ["if chance(1) then spawn egg in actor"]"#, "cluck"),
+        ("", r#"fumble = 1, on_fumble = ["spawn egg in actor"]"#, "cluck"),
+        (
+            r#"notable.din = { with.who = "any", reaction.lay.then = ["spawn egg in actor"] }"#,
+            r#"then = ["emit din(who = actor)"]"#,
+            "din",
+        ),
+        (
+            r#"specialist.coop = {}
+            role.layer = { of = "coop", for = "hen", recruit = true, on_take = ["spawn egg in actor"] }
+            kind.hutch.specialists = ["coop"]
+            thing.hutch = { kind = "hutch", in = "yard" }"#,
+            "then = []",
+            "layer",
+        ),
+    ];
+    for (more, effects, rule) in rules {
+        let world = format!(
+            r#"world.spawn_limit = 1
+            kind.egg = {{}}
+            kind.hen = {{ is = "person", performs = ["cluck"], suffers = ["cluck"], goals = ["brood"] }}
+            interaction.cluck = {{ takes = "1m", {effects} }}
+            goal.brood.do = "cluck(actor)"
+            area.yard = {{}}
+            thing.hen = {{ kind = "hen", in = "yard", count = 2 }}
+            {more}"#
+        );
+        at_both_levels(scene(&world), |story| {
+            assert_eq!(of_kind(story.until("61s"), "egg").len(), 1, "{rule}");
+            let told = story.events.iter().find_map(|event| match &event.kind {
+                EventKind::LeftOut { what, why, .. } => Some((what, why)),
+                _ => None,
+            });
+            assert!(told.is_some_and(|(what, why)| what == rule && why.contains("`world.spawn_limit`")), "{told:?}");
+        });
+    }
+}
+
 const ROAD: &str = r#"
 interaction.perish = { takes = "1m", then = ["remove actor"] }
 kind.cliff.suffers = ["perish"]

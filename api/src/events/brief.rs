@@ -67,6 +67,7 @@ impl Brief {
             EventKind::Emitted(emission) => self.text(emission.what.index()),
             EventKind::Heard { tale, .. } => &rules.notable(tale.notable).name,
             EventKind::Plot(report) => &rules.repertoire.plots[report.plot].name,
+            EventKind::LeftOut { rule, .. } => rule.name(rules),
             _ => &rules.interaction(self.interaction()?.0).name,
         })
     }
@@ -133,6 +134,7 @@ impl Brief {
             EventKind::RoleTaken(actor, held) | EventKind::RoleLeft(actor, held) => [actor, held.site],
             EventKind::Blocked { actor, .. }
             | EventKind::Learned { actor, .. }
+            | EventKind::LeftOut { actor, .. }
             | EventKind::Cancelled { actor, .. } => [actor, ThingId::NONE],
             EventKind::Emitted(ref emission) => [emission.actor, ThingId::NONE],
             EventKind::Refined(target)

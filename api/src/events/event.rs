@@ -287,6 +287,17 @@ pub enum EventKind {
     SceneFailed(PlotEvent),
     /// A plot has lost its tokens and released its cast.
     PlotFailed(PlotEvent),
+    /// An effect could not apply, and its rule went on without it: one of a role, a fumble or a reaction, or what an
+    /// interaction's `if chance` picked. It tells of the first in a list.
+    #[non_exhaustive]
+    LeftOut {
+        /// Who held the role, did the interaction or reacted.
+        actor: String,
+        /// The role, interaction or notable event.
+        what: String,
+        /// The cause, in words.
+        why: String,
+    },
 }
 
 impl Event {
@@ -384,6 +395,11 @@ impl Event {
                 EventKind::Departed { actor: name(actor), from: name(from), to: name(to) }
             }
             events::EventKind::Arrived { actor, area } => EventKind::Arrived { actor: name(actor), area: name(area) },
+            events::EventKind::LeftOut { actor, rule, why } => EventKind::LeftOut {
+                actor: name(actor),
+                what: rule.name(rules).into(),
+                why: why.describe(rules, &name),
+            },
             events::EventKind::Plot(report) => {
                 let kind = match report.development {
                     Development::Fired => EventKind::Fired,

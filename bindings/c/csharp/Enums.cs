@@ -17,7 +17,7 @@ namespace GeniusLoci
         None = 0, Did = 1, Failed = 2, Began = 3, Ended = 4, Blocked = 5, Learned = 6, Refined = 7, Coarsened = 8,
         Dormant = 9, Woken = 10, OverBudget = 11, Spawned = 12, Removed = 13, Became = 14, Emitted = 15, RoleTaken = 16,
         RoleLeft = 17, Departed = 18, Arrived = 19, Intent = 20, Cancelled = 21, Heard = 22, Fired = 23,
-        SceneCalled = 24, SceneStarted = 25, SceneFailed = 26, PlotFailed = 27,
+        SceneCalled = 24, SceneStarted = 25, SceneFailed = 26, PlotFailed = 27, LeftOut = 28,
     }
 
     /// <summary>How an activity ended.</summary>

@@ -194,6 +194,8 @@ enum LociTopic
   LOCI_TOPIC_SCENE_FAILED = 26,
   // The plot `what` has failed, and released its cast.
   LOCI_TOPIC_PLOT_FAILED = 27,
+  // An effect of the role, interaction or notable event `what` could not apply for `actor`. `loci_event_json` says why.
+  LOCI_TOPIC_LEFT_OUT = 28,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

@@ -65,7 +65,8 @@ export type Topic =
   | "scene_called"
   | "scene_started"
   | "scene_failed"
-  | "plot_failed";
+  | "plot_failed"
+  | "left_out";
 
 /** Each key narrows it. Without `topics` it passes all but `learned`. */
 export interface Filter {

@@ -12,7 +12,7 @@ use loci_rules::ledger::Account;
 use loci_rules::state::Changed;
 use loci_rules::{
     Bindings, Birth, Change, Changes, Effect, Fact, Facts, Geography, Key, Ledger, Location, Luck, Need, Obstacle,
-    Place, PropSpec, ThingId, Time,
+    Place, PropSpec, ThingId, Time, Void,
 };
 
 use crate::events::Emission;
@@ -248,7 +248,8 @@ fn redirect_refs(
     }
 }
 
-/// The changes of those effects that can apply here and now. The others are left out.
+/// The changes of those effects that can apply here and now. The others are left out, and it gives the first one's cause.
+#[must_use]
 pub fn resolve_what_can_be(
     Context { world, seed, now, .. }: Context,
     ledger: &Ledger,
@@ -256,15 +257,20 @@ pub fn resolve_what_can_be(
     effects: &[Effect],
     with: &Bindings,
     changes: &mut Changes,
-) {
+) -> Option<Obstacle> {
     changes.clear();
-    let luck = &mut Luck::at(seed, now, with);
+    let (luck, mut left_out) = (&mut Luck::at(seed, now, with), None);
     for effect in effects {
         let before = changes.len();
-        if effect.resolve(facts, with, luck, changes).and_then(|()| validate(world, facts, ledger, changes)).is_err() {
+        let resolved = effect.resolve(facts, with, luck, changes);
+        if let Err(obstacle) = resolved.and_then(|()| validate(world, facts, ledger, changes)) {
+            // An effect on a ref that may be `none` is the way to say "if there is one".
+            let is_meant = matches!(obstacle, Obstacle::NoValue(Void::RefIsNone(..)));
+            left_out = left_out.or(luck.left_out()).or((!is_meant).then(|| obstacle.without_newborn(facts, changes)));
             changes.truncate(before);
         }
     }
+    left_out.or(luck.left_out())
 }
 
 /// The things that changes are made to, and some `NONE`s.

@@ -2,9 +2,9 @@
 
 use loci_rules::{ActivityId, GoalId, InteractionId, NotableId, RoleId, SettlementId, TextId, ThingId};
 
-use super::EventKind;
 use super::intents::{Intent, Task};
 use super::plots::Development;
+use super::{EventKind, Rule};
 
 /// The kinds of event, as in the `event` field of the log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -39,6 +39,7 @@ pub enum Topic {
     SceneStarted,
     SceneFailed,
     PlotFailed,
+    LeftOut,
 }
 
 /// All that one name stands for.
@@ -98,6 +99,7 @@ pub fn topic_of(event: &EventKind) -> Topic {
         EventKind::Arrived { .. } => Topic::Arrived,
         EventKind::Intent(_) => Topic::Intent,
         EventKind::Cancelled { .. } => Topic::Cancelled,
+        EventKind::LeftOut { .. } => Topic::LeftOut,
         EventKind::Plot(report) => match report.development {
             Development::Fired => Topic::Fired,
             Development::SceneCalled => Topic::SceneCalled,
@@ -121,6 +123,7 @@ fn involves(event: &EventKind, thing: ThingId) -> bool {
         EventKind::Blocked { actor: one, .. }
         | EventKind::Learned { actor: one, .. }
         | EventKind::Cancelled { actor: one, .. }
+        | EventKind::LeftOut { actor: one, .. }
         | EventKind::Refined(one)
         | EventKind::Coarsened(one)
         | EventKind::Dormant(one)
@@ -148,6 +151,9 @@ fn is_named(event: &EventKind, names: Namesakes) -> bool {
         EventKind::Emitted(ref emission) => names.emission == Some(emission.what),
         EventKind::Heard { ref tale, .. } => names.notable == Some(tale.notable),
         EventKind::Plot(ref report) => names.plot == Some(report.plot),
+        EventKind::LeftOut { rule: Rule::Interaction(id), .. } => names.interaction == Some(id),
+        EventKind::LeftOut { rule: Rule::Role(id), .. } => names.role == Some(id),
+        EventKind::LeftOut { rule: Rule::Notable(id), .. } => names.notable == Some(id),
         _ => false,
     }
 }

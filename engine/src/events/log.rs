@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use loci_genii::{Learned, Report};
-use loci_rules::{KindId, Outcome, Rulebook, SettlementId, TextId, ThingId, Time};
+use loci_rules::{KindId, Obstacle, Outcome, Rulebook, SettlementId, TextId, ThingId, Time};
 use thin_vec::ThinVec;
 
 use super::interest::Interest;
 use super::meter::Meter;
 use super::plots::Cue;
 use super::tallies::{Tallies, Tally};
-use super::{Emission, Event, EventKind};
+use super::{Emission, Event, EventKind, Rule};
 
 #[derive(Clone, Debug, Default)]
 pub struct EventLog {
@@ -65,6 +65,13 @@ impl EventLog {
     pub fn learn(&mut self, time: Time, actor: ThingId, learned: Learned) {
         if self.listening_to_minds {
             self.hear(Event { time, kind: EventKind::Learned { actor, learned } });
+        }
+    }
+
+    /// Tells of an effect that could not apply, if there was one, in a rule that went on without it.
+    pub fn leave_out(&mut self, time: Time, actor: ThingId, rule: Rule, why: Option<Obstacle>) {
+        if let Some(why) = why {
+            self.emit(time, || EventKind::LeftOut { actor, rule, why });
         }
     }
 

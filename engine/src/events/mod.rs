@@ -12,7 +12,10 @@ use std::sync::Arc;
 use loci_genii::{Learned, Membership, Why};
 use loci_rules::expr::Cast;
 use loci_rules::rumours::Tale;
-use loci_rules::{ActivityId, GoalId, InteractionId, KindId, Outcome, Reason, TextId, ThingId, Time, ValueType};
+use loci_rules::{
+    ActivityId, GoalId, InteractionId, KindId, NotableId, Obstacle, Outcome, Reason, RoleId, Rulebook, TextId, ThingId,
+    Time, ValueType,
+};
 
 pub use intents::{Intent, Task, Withdrawal};
 pub use interest::Interest;
@@ -35,6 +38,24 @@ impl Emission {
             .iter()
             .filter(|(_, value_type, _)| *value_type == ValueType::Thing)
             .map(|&(.., value)| ThingId::from_value(value))
+    }
+}
+
+/// One that has effects of which some may be left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    Interaction(InteractionId),
+    Role(RoleId),
+    Notable(NotableId),
+}
+
+impl Rule {
+    pub fn name(self, rules: &Rulebook) -> &str {
+        match self {
+            Self::Interaction(id) => &rules.interaction(id).name,
+            Self::Role(id) => &rules.role(id).name,
+            Self::Notable(id) => &rules.notable(id).name,
+        }
     }
 }
 
@@ -114,4 +135,9 @@ pub enum EventKind {
         area: ThingId,
     },
     Plot(Box<PlotReport>),
+    LeftOut {
+        actor: ThingId,
+        rule: Rule,
+        why: Obstacle,
+    },
 }

@@ -10,7 +10,7 @@ use loci_rules::{
 
 use super::{Body, Failure, Turn, TurnResult, Workspace};
 use crate::effects::{self, Cause, Deferred, Gossip, Noise};
-use crate::events::{Deed, EventKind, EventLog};
+use crate::events::{Deed, EventKind, EventLog, Rule};
 use crate::state::{Context, Term, Things, Watching};
 use crate::truth::{Senses, Truth};
 
@@ -186,10 +186,17 @@ impl Turn<'_> {
     fn gamble(&mut self, attempt: &Attempt, at: Time) {
         let (attempts, truth, mut changes) = (self.actor.mind.count_attempt(), truth!(self, at), Changes::new());
         let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("chance").0).with(attempts.into());
-        let resolved = attempt.resolve_with(&truth, &mut Luck::Dice(dice), &mut changes);
-        if resolved.and_then(|()| effects::validate(self.world, &truth, &self.state.ledger, &changes)).is_ok() {
-            self.work.changes = changes;
-        }
+        let luck = &mut Luck::Dice(dice, None);
+        let resolved = attempt.resolve_with(&truth, luck, &mut changes);
+        let left_out = match resolved.and_then(|()| effects::validate(self.world, &truth, &self.state.ledger, &changes))
+        {
+            Ok(()) => {
+                self.work.changes = changes;
+                luck.left_out()
+            }
+            Err(obstacle) => Some(obstacle.without_newborn(&truth, &changes)),
+        };
+        self.log.leave_out(self.now, self.actor.id, Rule::Interaction(attempt.id), left_out);
     }
 
     /// Gives the interaction in hand the time that it really takes, if that is worked out from its participants.
@@ -210,7 +217,7 @@ impl Turn<'_> {
         let (chance, attempts) = (rule.fumble.as_ref()?.value(&truth, &attempt.with), self.actor.mind.count_attempt());
         let dice = self.world.atlas.dice(truth.actor, self.seed).with(Dice::named("fumble").0).with(attempts.into());
         (dice.fraction() < chance).then(|| {
-            effects::resolve_what_can_be(
+            let left_out = effects::resolve_what_can_be(
                 context!(self, at),
                 &self.state.ledger,
                 &truth,
@@ -218,6 +225,7 @@ impl Turn<'_> {
                 &attempt.with,
                 &mut self.work.changes,
             );
+            self.log.leave_out(self.now, self.actor.id, Rule::Interaction(attempt.id), left_out);
             // Bad luck says nothing against trying again, unless it is certain.
             Failure { reason: Reason::Fumbled(attempt.id), learned: chance < 1.0 }
         })

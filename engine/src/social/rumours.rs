@@ -7,7 +7,7 @@ use loci_rules::{Changes, Dice, Fact, Facts, Key, Lasting, Rulebook, ThingId};
 use super::witnesses;
 use crate::access::ShardMut;
 use crate::effects::{self, Deferred, Gossip, Incident};
-use crate::events::EventKind;
+use crate::events::{EventKind, Rule};
 use crate::state::{Context, rumours_in};
 
 /// How often reactions may lead to further events and talk within one instant. Only rules that go round come near it.
@@ -98,7 +98,9 @@ fn learn_of(shard: &mut ShardMut, id: ThingId, rumour: Rumour, echoes: u8) {
         let Some(at) = truth.location(id).filter(|_| when.as_ref().is_none_or(|when| when.holds(&truth, &with))) else {
             continue;
         };
-        effects::resolve_what_can_be(shard.cx, &shard.state.ledger, &truth, effects, &with, &mut changes);
+        let left_out =
+            effects::resolve_what_can_be(shard.cx, &shard.state.ledger, &truth, effects, &with, &mut changes);
+        shard.log.leave_out(now, id, Rule::Notable(tale.notable), left_out);
         shard.apply(&changes, id, at);
         for item in &mut shard.buffer.deferred[first..] {
             if let Deferred::Gossip(Gossip::Event(_, own) | Gossip::Talk(_, own)) = item {

@@ -49,20 +49,25 @@ pub enum Luck {
     Unknown,
     /// Each goes this way, if it can.
     Hoped(bool),
-    Dice(Dice),
+    /// With what stood in the way of the first pick that could not apply.
+    Dice(Dice, Option<Obstacle>),
 }
 
 impl Luck {
     /// For effects that come once at an instant to these participants.
     pub fn at(seed: u64, now: Time, with: &Bindings) -> Self {
-        Self::Dice(with.mixed_into(Dice(seed).with(now.0 as u64)))
+        Self::Dice(with.mixed_into(Dice(seed).with(now.0 as u64)), None)
+    }
+
+    pub fn left_out(self) -> Option<Obstacle> {
+        if let Self::Dice(_, left_out) = self { left_out } else { None }
     }
 
     fn roll(&mut self, chance: f64) -> Option<bool> {
         match self {
             Self::Unknown => None,
             Self::Hoped(hoped) => Some(chance >= 1.0 || *hoped && chance > 0.0),
-            Self::Dice(dice) => {
+            Self::Dice(dice, _) => {
                 *dice = dice.with(1);
                 Some(dice.fraction() < chance)
             }
@@ -112,7 +117,10 @@ impl Compound {
                 // Nobody could have checked for it beforehand, so it cannot make the rest fail.
                 let before = changes.len();
                 let resolved = resolve_all(if is_lucky { then } else { otherwise }, facts, with, luck, changes);
-                if resolved.and_then(|()| check_changes(facts, changes)).is_err() {
+                if let Err(obstacle) = resolved.and_then(|()| check_changes(facts, changes)) {
+                    if let Luck::Dice(_, left_out @ None) = luck {
+                        *left_out = Some(facts.without_their_names(obstacle));
+                    }
                     changes.truncate(before);
                     facts.keep_to(changes);
                 }

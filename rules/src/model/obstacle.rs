@@ -1,8 +1,9 @@
 //! What stands in the way of an interaction or an effect.
 
 use super::compound::CHANGES_MAX;
+use super::newborn::WithNewborn;
 use super::state::LEDGER_MAX;
-use crate::{GoodId, KindId, Rulebook, SettlementId, ThingId, Void};
+use crate::{Change, Facts, GoodId, KindId, Rulebook, SettlementId, ThingId, Void};
 
 /// The first thing that stands in the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +56,11 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
+    /// As it is told when none of what these changes spawn comes to be.
+    pub fn without_newborn(self, facts: &dyn Facts, changes: &[Change]) -> Self {
+        WithNewborn::of(facts, changes).without_their_names(self)
+    }
+
     pub fn describe(self, rules: &Rulebook, name: &dyn Fn(ThingId) -> String) -> String {
         match self {
             Self::Unmet(_) => "its condition does not hold".into(),

@@ -84,12 +84,13 @@ impl Void {
     #[cold]
     pub fn of_prop(facts: &impl Facts, owner: ThingId, prop: PropId) -> Obstacle {
         let kind = facts.kind_of(owner);
+        let lacks = |role| ThingId::from_value(facts.prop(owner, facts.rules().role(role).tells.at).value).is_none();
         Obstacle::NoValue(match facts.rules().kind(kind).prop(prop).map(|spec| spec.role) {
             _ if facts.place(owner) == Place::Gone => return Obstacle::Gone(owner),
             None => Self::NoSuchProp(owner, kind, prop),
-            Some(Some(role)) => Self::OutOfRole(owner, prop, role),
-            Some(None) if facts.prop(owner, prop).value.is_nan() => return Obstacle::Missing(owner),
-            Some(None) => Self::RefIsNone(owner, prop),
+            Some(Some(role)) if lacks(role) => Self::OutOfRole(owner, prop, role),
+            Some(_) if facts.prop(owner, prop).value.is_nan() => return Obstacle::Missing(owner),
+            Some(_) => Self::RefIsNone(owner, prop),
         })
     }
 

@@ -150,6 +150,7 @@ const TELLINGS = {
   scene_called: (event) => `${event.plot}: the cast of ${event.transition} is gathering`,
   scene_failed: (event) => `${event.plot}: ${event.transition} failed: ${event.why}`,
   plot_failed: (event) => `${event.plot} failed: ${event.why}`,
+  left_out: (event) => `went without an effect of ${event.what}: ${event.why}`,
   emitted: (event) =>
     [`emitted ${event.what}`, ...Object.entries(event.values ?? {}).map(([key, value]) => `${key} = ${value}`)].join(
       ", ",

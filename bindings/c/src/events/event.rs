@@ -115,6 +115,7 @@ impl LociEvent {
             EventKind::SceneStarted(it) => plot(LociTopic::SceneStarted, it),
             EventKind::SceneFailed(it) => plot(LociTopic::SceneFailed, it),
             EventKind::PlotFailed(it) => plot(LociTopic::PlotFailed, it),
+            EventKind::LeftOut { actor, what, .. } => of(LociTopic::LeftOut, Some(actor), Some(what), None),
             _ => of(LociTopic::None, None, None, None),
         }
     }

@@ -71,10 +71,12 @@ pub enum LociTopic {
     SceneFailed = 26,
     /// The plot `what` has failed, and released its cast.
     PlotFailed = 27,
+    /// An effect of the role, interaction or notable event `what` could not apply for `actor`. `loci_event_json` says why.
+    LeftOut = 28,
 }
 
 /// cbindgen:ignore
-const TOPICS: [(LociTopic, Topic); 27] = [
+const TOPICS: [(LociTopic, Topic); 28] = [
     (LociTopic::Did, Topic::Did),
     (LociTopic::Failed, Topic::Failed),
     (LociTopic::Began, Topic::Began),
@@ -102,6 +104,7 @@ const TOPICS: [(LociTopic, Topic); 27] = [
     (LociTopic::SceneStarted, Topic::SceneStarted),
     (LociTopic::SceneFailed, Topic::SceneFailed),
     (LociTopic::PlotFailed, Topic::PlotFailed),
+    (LociTopic::LeftOut, Topic::LeftOut),
 ];
 
 /// Which events to subscribe to, or to end a skip on. Each field that is not 0 narrows it.

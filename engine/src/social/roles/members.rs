@@ -3,16 +3,14 @@
 use loci_genii::{Membership, Message};
 use loci_rules::expr::Slot;
 use loci_rules::state::Changed;
-use loci_rules::{
-    Bindings, Changes, Duration, Effect, Fact, Facts, Key, PropId, Reserve, RoleId, SpecialistId, State, ThingId,
-};
+use loci_rules::{Bindings, Changes, Duration, Effect, Fact, Facts, Key, PropId, Reserve, RoleId, State, ThingId};
 
 use super::inquiry::Inquiry;
 use super::native::{self, Occasion};
 use super::{helping, norms};
-use crate::access::ShardMut;
+use crate::access::{Bystander, ShardMut};
 use crate::effects;
-use crate::events::{Deed, EventKind};
+use crate::events::{Deed, EventKind, Rule};
 use crate::state::{Check, Claim, Context, Post, Term, Watching};
 use crate::truth::{line, vacancy};
 
@@ -65,13 +63,26 @@ pub fn enrol(shard: &mut ShardMut, actor: ThingId, membership: Membership) {
         set_told(shard, (actor, spec.id), value);
     }
     tell_standing(shard, (id, site), Ranks::Newcomer(actor));
+    show_site(shard, actor, site);
     if role.helps {
         helping::brief(shard, actor, (role, site));
     }
-    perform(shard, (role.specialist, &role.on_take), Bindings::new(actor, site), None);
+    perform(shard, (id, &role.on_take), Bindings::new(actor, site), None);
     native::call_code(shard, post, Occasion::Joined(actor, membership));
     if role.leave_when.is_some() {
         shard.state.specialists.timers.insert((now, Check { post, actor }));
+    }
+}
+
+/// A recruit may never have seen its site, and would look for it where it began.
+fn show_site(shard: &mut ShardMut, id: ThingId, site: ThingId) {
+    let world = shard.cx.world;
+    if site != id
+        && world.rules.kind(shard.state.things.kind_of(world, site)).moves
+        && let Some(Bystander { senses, actor, .. }) = shard.bystander(id)
+        && let Some(state) = senses.truth().state.things.state(site)
+    {
+        actor.mind.memory_mut().learn(&senses.view(), Fact::new(site, Key::Place), state);
     }
 }
 
@@ -87,7 +98,7 @@ pub fn release(shard: &mut ShardMut, actor: ThingId, membership: Membership, was
     let (rules, Membership { role: id, site, .. }) = (&world.rules, membership);
     let (role, post) = (rules.role(id), Post::of(rules, id, site));
     native::call_code(shard, post, Occasion::Left(actor, membership, was));
-    perform(shard, (role.specialist, &role.on_leave), Bindings::new(actor, site), was);
+    perform(shard, (id, &role.on_leave), Bindings::new(actor, site), was);
     // Only if it was full can anybody have been waiting for a place. Finding that out may take a look at every slot.
     let vacancies = Fact::new(site, Key::Place);
     let is_choosy = role.slot.as_ref().is_some_and(|slot| slot.filter.is_some());
@@ -172,25 +183,21 @@ pub(super) fn set_told(shard: &mut ShardMut, (thing, prop): (ThingId, PropId), v
     shard.buffer.changed.extend((is_news && is_read).then_some(Fact::new(thing, Key::Prop(prop))));
 }
 
-/// Applies those of a specialist's effects on a member that can apply.
-pub fn perform(
-    shard: &mut ShardMut,
-    (specialist, effects): (SpecialistId, &[Effect]),
-    with: Bindings,
-    was: Option<&State>,
-) {
+/// Applies those of a specialist's effects on the holder of a role that can apply.
+pub fn perform(shard: &mut ShardMut, (role, effects): (RoleId, &[Effect]), with: Bindings, was: Option<&State>) {
     let world = shard.cx.world;
     if effects.is_empty() {
         return;
     }
     let (actor, mut changes) = (with[Slot::ACTOR], Changes::new());
     let inquiry = Inquiry::new(shard.truth(actor), was);
-    effects::resolve_what_can_be(shard.cx, &shard.state.ledger, &inquiry, effects, &with, &mut changes);
+    let left_out = effects::resolve_what_can_be(shard.cx, &shard.state.ledger, &inquiry, effects, &with, &mut changes);
+    shard.log.leave_out(shard.cx.now, actor, Rule::Role(role), left_out);
     if let Some(meter) = &mut shard.log.meter {
         let site = with[Slot::FOCUS];
         meter.record(
             [shard.state.things.area_of(world, site), site],
-            (actor, (None, Deed::Specialist(specialist))),
+            (actor, (None, Deed::Specialist(world.rules.role(role).specialist))),
             &changes,
             |thing| shard.state.things.is_abroad(thing),
         );

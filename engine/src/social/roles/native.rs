@@ -87,9 +87,9 @@ pub fn call_code(shard: &mut ShardMut, post: Post, occasion: Occasion) {
         match (specialist.roles.iter().find_map(holder), order) {
             (None, _) => {}
             (Some((role, actor)), None) => shard.tell(actor, Message::Ousted(role)),
-            (Some((_, actor)), Some((order, amount))) => {
+            (Some((role, actor)), Some((order, amount))) => {
                 let with = Bindings::new(actor, post.site).with_numbers([amount, 0.0, 0.0, 0.0, 0.0, 0.0]);
-                members::perform(shard, (post.specialist, &specialist.orders[order].1), with, None);
+                members::perform(shard, (role, &specialist.orders[order].1), with, None);
             }
         }
     }

@@ -71,7 +71,7 @@ pub fn appoint_successor(shard: &mut ShardMut, post: Post) {
     let Context { world, now, .. } = shard.cx;
     let (rules, specialist) = (&world.rules, world.rules.specialist(post.specialist));
     let Some((heir, role)) = successor(shard, post) else { return };
-    members::perform(shard, (post.specialist, &rules.role(role).on_succession), Bindings::new(heir, heir), None);
+    members::perform(shard, (role, &rules.role(role).on_succession), Bindings::new(heir, heir), None);
     let is_own = |role| rules.role(role).specialist == post.specialist;
     while let Some(held) = shard.actors.get_mut(heir).and_then(|actor| actor.mind.give_up_role(rules, is_own, now)) {
         members::release(shard, heir, held, None);

@@ -6,7 +6,7 @@ use loci_api::{Event, EventKind, Filter, Simulation, Topic};
 use serde::Serialize;
 
 const EVENTS_MAX: usize = 80;
-const LOGGED: [Topic; 13] = {
+const LOGGED: [Topic; 14] = {
     use Topic::*;
     [
         Blocked,
@@ -22,6 +22,7 @@ const LOGGED: [Topic; 13] = {
         SceneCalled,
         SceneFailed,
         PlotFailed,
+        LeftOut,
     ]
 };
 
