@@ -348,3 +348,56 @@ fn mistakes_are_named() {
         assert!(found[0].to_string().contains(wanted), "{found:?}");
     }
 }
+
+const CUSTODY: &str = r#"
+specialist.custody = {}
+kind.guard = { is = "person", specialists = ["custody"], performs = ["cuff"], goals = ["arrest"] }
+kind.inmate = { is = "person", suffers = ["cuff"], goals = ["idle"], props.cuffed_by.ref = "guard" }
+interaction.cuff = { takes = "5s", then = ["target.cuffed_by = actor"] }
+role.captive = { of = "custody", for = "inmate", recruit = "actor.cuffed_by == site", goals = ["come_along"] }
+goal.arrest = {}
+goal.come_along = {}
+activity.be_led = { serves = "come_along", repeat = true, steps = ["follow actor.captive_at for 10m"] }
+activity.bring_in = { serves = "arrest", steps = ["do cuff(con)", "go jail", "wait 1d"] }
+area.woods = {}
+area.jail = {}
+path = [{ from = "woods", to = "jail", takes = "15m" }]
+thing.screw = { kind = "guard", in = "woods" }
+thing.con = { kind = "inmate", in = "woods" }
+"#;
+
+#[test]
+fn one_who_is_recruited_as_the_leader_sets_out_goes_along() {
+    at_both_levels(scene(CUSTODY), |story| assert_eq!(story.until("15m6s").holder("con"), "jail"));
+}
+
+#[test]
+fn a_member_who_is_locked_up_is_left_behind() {
+    let caged = scene(CUSTODY).set("thing.cage={ kind = 'lockable_chest', in = 'woods', props.locked = true }");
+    at_both_levels(caged.set("activity.bring_in.steps=['do cuff(con)', 'wait 1m', 'go jail', 'wait 1d']"), |story| {
+        story.script("30s do move con to cage").until("1h");
+        assert_eq!([story.holder("screw"), story.holder("con")], ["jail", "cage"]);
+    });
+}
+
+#[test]
+fn a_recruit_goes_to_a_leader_whom_it_has_never_seen() {
+    let town = CUSTODY.replace("area.jail = {}", "area.jail.map = '''\nG..#...\n...#.d.\n.......'''");
+    let source = scene(&town.replace(r#"to = "jail""#, r#"to = { area = "jail", at = "G" }"#))
+        .set("thing.con={ kind = 'inmate', in = 'jail', at = 'd' }")
+        .set("role.captive.recruit=true")
+        .set("activity.bring_in.steps=['go jail', 'wait 1d']");
+    at_both_levels(source, |story| {
+        assert!(story.until("1h").arrivals("con").is_empty() && story.figure("distance(con, screw)") < 2.0);
+    });
+}
+
+#[test]
+fn a_journey_that_cannot_begin_is_refused_with_the_reason() {
+    let shut = CUSTODY.replace(r#"takes = "15m""#, r#"takes = "15m", when = "woods.is_dry""#);
+    let mut story = Story::of(
+        scene(&shut).set("area.woods.props.is_dry=false").set("thing.hero={ kind = 'player', in = 'woods' }"),
+    );
+    let refusal = story.simulation.submit("travel hero to jail".parse().unwrap()).unwrap_err().to_string();
+    assert!(refusal.ends_with("has no way to `jail`: no way to change woods.is_dry"), "{refusal}");
+}

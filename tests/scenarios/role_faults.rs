@@ -283,3 +283,23 @@ fn an_activity_that_fails_as_it_asks_for_a_role_is_not_given_one() {
         assert!(story.all_stays().iter().all(|stay| stay.actor == "ann"));
     });
 }
+
+#[test]
+fn a_hand_whose_task_cannot_be_done_backs_off_and_is_reported() {
+    let dock = r#"
+        goods.plates = {}
+        kind.bay.specialists = ["work_crew"]
+        kind.breach = { is = "task", also.work_on_task.then = ["use 1 plates from actor"] }
+        kind.tech = { is = "person", goals = ["work", "idle"] }
+        goal.work.priority = 3
+        activity.clock_in = { serves = "work", at = "bay", role = "hand" }
+        area.dock.kind = "bay"
+        thing.hole = { kind = "breach", in = "dock" }
+        thing.tech = { kind = "tech", in = "dock" }"#;
+    at_both_levels(scene(dock), |story| {
+        assert!(story.until("20h").save_and_resume().until("3d").beginnings("clock_in").len() < 50);
+        assert!(story.summary().stalled[0].why.contains("1 plates"));
+        assert_eq!(story.apply("make 1 plates in tech").until("3d3h").number("hole", "effort_left"), 0.0);
+        assert!(story.stalled().is_empty());
+    });
+}

@@ -210,10 +210,10 @@ fn an_object_becomes_an_actor_and_an_object_again() {
 
 #[test]
 fn a_thing_that_is_held_comes_to_life_beside_its_holder() {
-    for thing in ["doll", "watch"] {
+    for (thing, deeds) in [("doll", &["open chest", "forge anvil"][..]), ("watch", &["forge anvil"])] {
         at_both_levels(scene(FARM), |story| {
             story.until("1m").apply(&format!("become {thing} smith")).save_and_resume().until("5m").save_and_resume();
-            assert_eq!(story.deeds_of(thing), ["forge anvil"]);
+            assert_eq!(story.deeds_of(thing), deeds);
             assert_eq!(story.holder(thing), "farm");
         });
     }

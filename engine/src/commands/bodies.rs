@@ -1,6 +1,6 @@
 //! The host's commands on one actor's body. Each is followed by a turn at once.
 
-use loci_genii::{Act, Op};
+use loci_genii::{Act, Op, Scratch};
 use loci_rules::{Facts, Geography, InteractionId, Location, RoleId, ThingId};
 
 use super::admission::{Scope, admit};
@@ -10,6 +10,7 @@ use crate::realm::Realm;
 use crate::shard::Depth;
 use crate::social::roles::norms;
 use crate::state::is_foldable;
+use crate::truth::Senses;
 
 /// The error says why not, of "it".
 pub fn control(realm: &mut Realm, id: ThingId, control: Control) -> Result<(), String> {
@@ -94,7 +95,14 @@ fn check_way(realm: &Realm, player: ThingId, to: ThingId) -> Result<(), String> 
         from.settlement == to.settlement && atlas.length(from, to).is_some()
             || atlas.journey(from, to, &realm.news.bulletin.blocked).is_some()
     };
-    ends.is_some_and(is_joined).then_some(()).ok_or_else(|| format!("has no way to `{}`", atlas.name(to)))
+    let refusal = format!("has no way to `{}`", atlas.name(to));
+    if !ends.is_some_and(is_joined) {
+        return Err(refusal);
+    }
+    let senses = Senses::new(realm.shards[realm.settlement_of(player).index()].truth(realm.context(), player));
+    let Some((senses, actor)) = senses.zip(realm.actor(player)) else { return Ok(()) };
+    let way = actor.mind.find_way(&senses.view(), to, &mut Scratch::default());
+    way.map(drop).map_err(|why| format!("{refusal}: {}", why.describe(&realm.world.rules, &|thing| atlas.name(thing))))
 }
 
 fn check_place(realm: &Realm, player: ThingId, (role, site): (RoleId, ThingId)) -> Result<(), String> {

@@ -21,6 +21,10 @@ impl Turn<'_> {
             self.set_pace(toward, stop);
         }
         let call = self.next_roll_call()?;
+        // What it has just done may win it a member, and norms come before turns.
+        if !self.work.buffer.changed.is_empty() && !self.world.rules.kind(self.kind()).specialists.is_empty() {
+            return Some(call);
+        }
         let patience = parties::patience_for_stragglers(&truth!(self, self.now), self.actor.id);
         if call > self.now || patience.is_some_and(|patience| self.now < self.actor.cursor.since + patience) {
             return Some(if call > self.now { call } else { call + ROLL_CALL });

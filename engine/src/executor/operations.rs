@@ -63,8 +63,7 @@ impl Turn<'_> {
         if let Some(passage) = passage.filter(|&passage| !self.may_pass(passage, at)) {
             return Err(Some(self.turn_back(passage, at)));
         }
-        self.step_out(here);
-        Ok(())
+        self.step_out(here, at).map_err(Some)
     }
 
     #[inline(never)]

@@ -20,7 +20,7 @@ impl Turn<'_> {
         };
         let is_stuck = result.failure.is_some_and(|failure| !failure.learned);
         let (senses, scratch) = (senses!(self, self.now).filter(|_| !is_stuck), &mut self.work.mind);
-        if !senses.is_some_and(|senses| self.actor.mind.find_way(&senses.view(), destination, scratch)) {
+        if !senses.is_some_and(|senses| self.actor.mind.find_way(&senses.view(), destination, scratch) == Ok(true)) {
             self.stop_travelling();
             return Ok(());
         }

@@ -3,10 +3,13 @@
 use loci_genii::motivation::way_to_a_lure;
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Message, Op};
+use loci_rules::attempt::shut_in;
 use loci_rules::state::Changed;
-use loci_rules::{Fact, Key, Location, Place, Spot, Time};
+use loci_rules::{Bindings, Fact, Key, Location, Place, Reason, Spot, Time};
 
-use super::{Body, Turn, TurnResult};
+use super::{Body, Failure, Turn, TurnResult};
+use crate::state::Context;
+use crate::truth::Truth;
 
 impl Turn<'_> {
     /// Whether somebody's rules are waiting on each step that is taken on the actor's map.
@@ -122,21 +125,28 @@ impl Turn<'_> {
 
     /// One who sets out from inside a thing leaves it at once, or it could be carried off its route.
     #[inline]
-    pub(super) fn step_out(&mut self, here: Spot) {
-        let Some(body) = self.state.things.entry(self.actor.id) else { return };
+    pub(super) fn step_out(&mut self, here: Spot, at: Time) -> Result<(), Failure> {
+        let Some(body) = self.state.things.entry(self.actor.id) else { return Ok(()) };
         // Others must no longer take it to be where it began, either.
         if matches!(body.state.place, Place::In(_)) || body.changes & Changed::PLACE == 0 {
-            self.stand_at(here, body.state.place);
+            return self.stand_at(here, body.state.place, at);
         }
+        Ok(())
     }
 
     #[inline(never)]
-    fn stand_at(&mut self, spot: Spot, was: Place) {
+    fn stand_at(&mut self, spot: Spot, was: Place, at: Time) -> Result<(), Failure> {
+        let (truth, actor) = (truth!(self, at), self.actor.id);
+        if let Some((holder, open)) = shut_in(&truth, actor) {
+            let lessons = open.expr.levers(&truth, &Bindings::new(actor, holder));
+            return Err(Failure { reason: Reason::ShutIn(holder), learned: self.learn(&lessons, at) });
+        }
         let place = Place::At(Location { settlement: self.settlement, spot });
         self.state.things.set_place(self.world, self.actor.id, place);
         if matches!(was, Place::In(_)) {
             self.announce_move_from(was);
         }
+        Ok(())
     }
 
     fn announce_move_from(&mut self, was: Place) {

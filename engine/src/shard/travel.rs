@@ -3,6 +3,7 @@
 use loci_genii::beliefs::census;
 use loci_genii::{Act, Message};
 use loci_lod::Blueprint;
+use loci_rules::attempt::shut_in;
 use loci_rules::{Duration, Fact, Key, Location, Place, ThingId, Time};
 
 use super::Shard;
@@ -41,7 +42,10 @@ impl Shard {
             propagate(&mut self.open(cx, &mut work.buffer), member);
         }
         let (home, shard) = (self.state.id, &mut self.open(cx, buffer));
-        let may_go = |member| road.is_none_or(|road| cx.world.is_open(&shard.truth(member), member, home, road));
+        let may_go = |member| {
+            let truth = &shard.truth(member);
+            road.is_none_or(|road| cx.world.is_open(truth, member, home, road)) && shut_in(truth, member).is_none()
+        };
         let companions = parties::companions(shard, leader, may_go);
         parties::pack(shard, &[&[leader], &companions[..]].concat());
         companions
@@ -176,6 +180,15 @@ fn note_the_markets(shard: &mut ShardMut, id: ThingId) {
     }
 }
 
+fn note_the_kinds(shard: &mut ShardMut, id: ThingId) {
+    let knows_any = shard.actors.get(id).is_some_and(|actor| !actor.mind.memory().kinds.is_empty());
+    if (knows_any || !shard.state.things.became().is_empty())
+        && let Some(Bystander { senses, actor, .. }) = shard.bystander(id)
+    {
+        actor.mind.memory_mut().note_kinds(&senses.view());
+    }
+}
+
 /// Takes a thing out of the settlement, with all that it holds, on its way `to` another.
 pub fn send_off(shard: &mut ShardMut, root: ThingId, to: Location) -> Party {
     let world = shard.cx.world;
@@ -183,6 +196,7 @@ pub fn send_off(shard: &mut ShardMut, root: ThingId, to: Location) -> Party {
         if !world.rules.far_sites.is_empty() {
             note_the_markets(shard, thing);
         }
+        note_the_kinds(shard, thing);
         if world.rules.has_followers && (thing == root || shard.actors.get(thing).is_some()) {
             shard.state.trails.leave(thing, to, shard.cx.now);
         }

@@ -3,12 +3,14 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use loci_rules::expr::Slot;
-use loci_rules::{ActivityId, Bindings, Dice, Expr, Fact, Facts, GoalId, Reason, Step, ThingId, Time};
+use loci_rules::{
+    ActivityId, Bindings, Dice, Duration, Expr, Fact, Facts, GoalId, Location, Reason, Step, ThingId, Time,
+};
 use smallvec::SmallVec;
 
 use super::DEPTH_MAX;
 use super::frame::Frame;
-use crate::goals::{CHECK_FIRST, GoalIndex, Goals, Means, priority};
+use crate::goals::{Blockage, CHECK_FIRST, GoalIndex, Goals, Means, priority};
 use crate::planner::{Draft, Factors, GOING_TO_SITE, OfferSearch, Offers, Runnable, motivation};
 use crate::thought::ThinkContext;
 
@@ -18,6 +20,8 @@ const DOUBTS_MAX: usize = 8;
 const PLANS_MAX: u32 = 4096;
 /// How many times more suitable another way must be for one under way to be given up.
 const CLEARLY_BETTER: f64 = 1.5;
+/// How many times as long a journey is as the wait that may spare it.
+const JOURNEY_TO_A_WAIT: i64 = 4;
 
 /// A way to a goal, with the plan for its first round.
 #[derive(Clone, Copy, Debug)]
@@ -54,8 +58,8 @@ pub fn ways_or_block(
     instance: u32,
     ways: &mut CandidatePlans,
 ) {
-    let (goal, mark) = (goals.id(index), cx.beliefs.mark());
-    cx.beliefs.trace.borrow_mut().doubts.clear();
+    let (goal, mark, first) = (goals.id(index), cx.beliefs.mark(), ways.len());
+    cx.beliefs.trace.borrow_mut().begin_search();
     let mut search = Search::new(goal, priority, instance, 0, ways);
     goals.plan_for(cx, Some(index));
     let found = match cx.arena.shunned.contains(&cx.actor()) {
@@ -63,8 +67,25 @@ pub fn ways_or_block(
         false => search.ways(cx, goals),
     };
     if let Err(impasse) = found {
-        check_or_block(cx, goals, (index, &mut search), mark, impasse);
+        return check_or_block(cx, goals, (index, &mut search), mark, impasse);
     }
+    let taken = cx.beliefs.trace.borrow().taken;
+    if let Some(taken) = taken
+        && let Some(until) = worth_waiting_until(cx, goals, index, &ways[first].draft)
+    {
+        ways.truncate(first);
+        goals.blockage(cx, index, Some(Reason::Taken(taken)));
+        goals.block(cx, index, mark, until);
+    }
+}
+
+/// A thing here that is taken may soon be free, so an actor waits for a while before it takes a road to another.
+#[inline(never)]
+fn worth_waiting_until(cx: &ThinkContext, goals: &Goals, goal: GoalIndex, way: &Draft) -> Option<Time> {
+    let patience = Duration(cx.arena.journey(way)?.0 / JOURNEY_TO_A_WAIT);
+    let blockage = goals.blockages.iter().find(|blockage| blockage.goal == goal && !blockage.idle);
+    let waited = blockage.map_or(Duration::ZERO, |blockage| blockage.stuck_by(cx.now()));
+    (waited < patience).then(|| cx.now() + Duration(patience.0 - waited.0))
 }
 
 /// The search began at this `mark`.
@@ -83,8 +104,8 @@ fn check_or_block(
         goals.blockage(cx, index, impasse.reason.filter(|_| !is_explained));
         return goals.block(cx, index, mark, retry_by.min(until));
     }
-    let check_at = goals.blockage(cx, index, impasse.reason).check_at;
-    for (due, fact) in old_beliefs(cx) {
+    let Blockage { check_at, idle, .. } = *goals.blockage(cx, index, impasse.reason);
+    for (due, fact) in old_beliefs(cx, idle) {
         if due.max(check_at) > now {
             retry_by = retry_by.min(due.max(check_at));
             break;
@@ -98,8 +119,8 @@ fn check_or_block(
 }
 
 /// The beliefs that stood in the way and are only remembered, each with the time from which it is worth checking.
-/// Those due soonest come first.
-fn old_beliefs(cx: &ThinkContext) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
+/// Those due soonest come first. Merely to find something to do, an actor takes no road but the one home.
+fn old_beliefs(cx: &ThinkContext, is_idle: bool) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     let (beliefs, view) = (cx.beliefs, cx.beliefs.view);
     let mut doubts = std::mem::take(&mut beliefs.trace.borrow_mut().doubts);
     doubts.sort_unstable();
@@ -110,7 +131,8 @@ fn old_beliefs(cx: &ThinkContext) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
         let remembered = thing != view.actor
             && (view.perceived(thing).is_none() || hidden(fact) && beliefs.memory.recall(view, fact).is_some());
         let seen = beliefs.memory.recall(view, fact).map_or(Time(0), |note| note.seen);
-        (remembered && beliefs.location(thing).is_some()).then_some((seen + CHECK_FIRST, fact))
+        let is_near = |at: Location| !is_idle || [view.here.settlement, view.actor.home()].contains(&at.settlement);
+        (remembered && beliefs.location(thing).is_some_and(is_near)).then_some((seen + CHECK_FIRST, fact))
     };
     let mut old: SmallVec<[_; DOUBTS_MAX]> = doubts.iter().filter_map(stale).collect();
     old.sort_unstable();

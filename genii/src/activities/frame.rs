@@ -157,7 +157,9 @@ impl Frame {
             if let Candidates::OfKind(kind) = selector.candidates { Some(kind) } else { None }
         };
         activity.steps.iter().skip(usize::from(self.step).saturating_sub(1)).find_map(|step| {
-            let Step::Do { interaction, target: Target::Given(Expr::Participant(slot)) } = *step else { return None };
+            let Step::Do { interaction, target: Target::Given(Expr::Participant(slot)), .. } = *step else {
+                return None;
+            };
             let (thing, was) = (with[slot].some()?, bound_as(slot)?);
             let (kind, mut changes) = (beliefs.kind_of(thing), Changes::new());
             if rules.is_a(kind, was) {

@@ -165,6 +165,7 @@ impl Stepper<'_, '_> {
     }
 
     /// The actor first finds its leader by what it believes. From then on it keeps it in sight, and the time runs.
+    /// One who holds a role at the leader always knows where in the settlement that is.
     #[inline(never)]
     fn follow(&mut self, leader: &Expr, reach: Reach, limit: DurationRange, fails: bool, with: &Bindings) -> Move {
         let (beliefs, view, mark) = (self.cx.beliefs, self.cx.beliefs.view, self.cx.beliefs.mark());
@@ -183,7 +184,8 @@ impl Stepper<'_, '_> {
         // One who has kept up, or has looked for it here in vain, learns which way it went.
         let is_on_its_trail = || has_caught_up || beliefs.location(leader).is_none();
         let trail = view.around.trail(leader).filter(|_| is_on_its_trail());
-        let whereabouts = view.around.whereabouts(leader).filter(|_| has_caught_up).or(trail);
+        let is_its_site = moves && self.goals.roles.iter().any(|held| held.membership.site == leader);
+        let whereabouts = view.around.whereabouts(leader).filter(|_| has_caught_up || is_its_site).or(trail);
         let is_over = has_caught_up && !self.has_time(limit);
         if let Some(at) =
             whereabouts.filter(|_| trail.is_some() || is_over && moves && view.perceived(leader).is_none())

@@ -1,6 +1,6 @@
 //! The ways in which work is cut short with nothing having failed, and when that comes to going round in circles.
 
-use loci_rules::{Duration, Fact, Facts, Key, Obstacle, Reason, Step, Target, ThingId};
+use loci_rules::{Duration, Fact, Facts, Key, Obstacle, Reason, Step, Target, ThingId, Time};
 
 use super::{Frame, Stack};
 use crate::goals::{FRUITLESS_MAX, GoalIndex, Goals, Means};
@@ -71,6 +71,9 @@ impl Stack {
     /// It is not if what it was going for has slipped away, or if the actor has strayed to where a rival calls it back.
     #[inline(never)]
     pub fn note_lapse(&self, cx: &ThinkContext, goals: &mut Goals, rest: &[Op]) {
+        if let Some((aim, left)) = self.missed_by(cx, rest) {
+            return goals.note_lateness(cx, self.root, aim, left);
+        }
         let (Some(aim), root) = (next_target(rest), self.root) else { return };
         let is_called_back = |rival: GoalIndex| {
             let state = goals.state(rival);
@@ -86,6 +89,23 @@ impl Stack {
         if goals.is_fruitless(cx, root, aim, rest) {
             goals.shun(cx, root, aim, Reason::Eludes(aim));
         }
+    }
+
+    /// What a journey away from home was for, and how far off that is, if the goal's hours have ended on the way.
+    fn missed_by(&self, cx: &ThinkContext, rest: &[Op]) -> Option<(ThingId, u64)> {
+        let (rules, view, [root, top]) = (cx.rules(), cx.beliefs.view, [self.frames.first()?, self.frames.last()?]);
+        let window = rules.goal(root.goal).during?;
+        let is_over = |time| !window.phase(rules.clock(time)).open;
+        let has_begun = |frame: &Frame| frame.acted || frame.round > 0 || frame.wait_ends.is_some();
+        let is_sent = matches!(top.present_step(rules), Some(Step::Go { .. }));
+        if !is_over(view.now) || is_sent || self.frames.iter().any(has_begun) {
+            return None;
+        }
+        let aim = top.cast[0].some().or(next_target(rest))?;
+        let at = cx.beliefs.location(aim).filter(|at| at.settlement != view.actor.home())?;
+        // Only one who was on a road finds out late.
+        let has_travelled = at.settlement != view.here.settlement || is_over(Time(view.now.0 - 1));
+        has_travelled.then(|| Some((aim, view.world.atlas.length(view.here, at)?)))?
     }
 
     /// What is left of a plan no longer works, or with none left, it has failed for a reason. That may be a chase.

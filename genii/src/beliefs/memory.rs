@@ -4,8 +4,8 @@
 
 use loci_rules::state::Changed;
 use loci_rules::{
-    Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, Lasting, Location, Place, PropSpec, Reading, State,
-    ThingId, Time,
+    Duration, Fact, Geography, GoalId, GoodId, InteractionId, Key, KindId, Lasting, Location, Place, PropSpec, Reading,
+    State, ThingId, Time,
 };
 use thin_vec::ThinVec;
 
@@ -58,6 +58,8 @@ pub struct Memory {
     pub notes: Notes,
     /// The lookouts that the actor has stood on, and when. Sorted.
     pub searched: ThinVec<(Location, Time)>,
+    /// What things had become in the settlements that the actor has left. Sorted.
+    pub kinds: ThinVec<(ThingId, KindId)>,
 }
 
 impl Memory {
@@ -150,6 +152,21 @@ impl Memory {
             self.write(fact, bits, view.now);
         }
         (fact.key() == Key::Place && old != Some(bits)).then(|| Learned::about(view, fact, old, bits))
+    }
+
+    /// What a thing is, all can tell, but only within its settlement. So one who leaves must remember it.
+    pub fn note_kinds(&mut self, view: &View) {
+        let is_here = |thing| view.around.present(thing).is_some();
+        self.kinds.retain(|&(thing, _)| !is_here(thing));
+        let lasts = |&&(thing, _): &&(ThingId, KindId)| is_here(thing) && !view.world.atlas.is_spawned(thing);
+        self.kinds.extend(view.became.iter().filter(lasts).copied().filter(|&(thing, _)| thing != view.actor));
+        self.kinds.sort_unstable();
+    }
+
+    /// Of a thing that is not here.
+    pub fn kind(&self, view: &View, thing: ThingId) -> Option<KindId> {
+        let found = self.kinds.binary_search_by_key(&thing, |&(thing, _)| thing).ok()?;
+        view.around.present(thing).is_none().then(|| self.kinds[found].1)
     }
 
     pub fn has_searched(&self, lookout: Location, now: Time) -> bool {

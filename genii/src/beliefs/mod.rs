@@ -66,15 +66,24 @@ impl<'a> Beliefs<'a> {
         self.doubt(mark..self.mark());
     }
 
+    pub fn note_taken(&self, thing: ThingId) {
+        self.trace.borrow_mut().taken.get_or_insert(thing);
+    }
+
     #[inline(always)]
     fn record(&self, thing: ThingId, key: Key) {
         self.trace.borrow_mut().reads.push(Fact::new(thing, key));
     }
 
+    #[inline(never)]
+    fn kind_of_another(&self, thing: ThingId) -> KindId {
+        self.memory.kind(self.view, thing).unwrap_or_else(|| self.view.kind_of(thing))
+    }
+
     fn prop_of_another(&self, thing: ThingId, prop: PropId) -> Reading<'_> {
         let view = self.view;
         let entry = view.natives.present(thing);
-        let kind = entry.map_or_else(|| view.kind_of(thing), |entry| entry.state.kind);
+        let kind = entry.map_or_else(|| self.kind_of_another(thing), |entry| entry.state.kind);
         let Some(spec) = view.world.rules.kind(kind).prop(prop) else { return Reading::MISSING };
         self.record(thing, Key::Prop(prop));
         // What has never been set is as it began, whoever looks, and most that is read is such.
@@ -190,6 +199,9 @@ impl<'a> Beliefs<'a> {
             let has_changed = |thing: ThingId| thing.home() == settlement && view.world.atlas.kind_of(thing) != kind;
             known.extend(newcomers.filter(|&thing| settlement == view.here.settlement || has_changed(thing)));
         }
+        if !self.memory.kinds.is_empty() {
+            self.correct_kinds(settlement, kinds, &mut known);
+        }
         let is_native = |thing: &ThingId| thing.home() == settlement && thing.local() < design.natives.len();
         if all_known && known.iter().all(is_native) {
             return known;
@@ -201,6 +213,20 @@ impl<'a> Beliefs<'a> {
                 || self.memory.recall(view, fact).is_some()
         });
         known
+    }
+
+    /// Brings a list of a settlement's things into line with what the actor has seen them become.
+    #[inline(never)]
+    fn correct_kinds(&self, settlement: SettlementId, kinds: &[KindId], known: &mut Things) {
+        let (view, all) = (self.view, &self.memory.kinds);
+        let later = &all[all.partition_point(|(thing, _)| thing.home() < settlement)..];
+        let own = &later[..later.partition_point(|(thing, _)| thing.home() == settlement)];
+        if !own.is_empty() {
+            known.retain(|&mut thing| thing.home() != settlement || self.memory.kind(view, thing).is_none());
+            let is_wanted =
+                |&&(thing, kind): &&(ThingId, KindId)| kinds.contains(&kind) && view.around.present(thing).is_none();
+            known.extend(own.iter().filter(is_wanted).map(|&(thing, _)| thing));
+        }
     }
 
     /// The things of these kinds that the actor knows of, wherever they are, in order of id.
@@ -218,7 +244,7 @@ impl<'a> Beliefs<'a> {
             .chain(view.all_hearsay())
             .map(|note| note.fact)
             .filter(|fact| fact.key() == Key::Place);
-        let is_wanted = |thing: &ThingId| thing.home() != here && kinds.contains(&view.kind_of(*thing));
+        let is_wanted = |thing: &ThingId| thing.home() != here && kinds.contains(&self.kind_of(*thing));
         placed.map(Fact::thing).filter(is_wanted).for_each(|thing| known.push(thing));
         known.sort_unstable();
         known.dedup();
@@ -233,7 +259,7 @@ impl<'a> Beliefs<'a> {
     /// When the actor last saw for itself. `None` while it still does.
     pub fn last_seen(&self, fact: Fact) -> Option<Time> {
         let (view, thing) = (self.view, fact.thing());
-        let kind = view.world.rules.kind(view.kind_of(thing));
+        let kind = view.world.rules.kind(self.kind_of(thing));
         let in_view = thing == view.actor
             || kind.publishes(fact.key()) && view.around.present(thing).is_some()
             || !kind.hides(fact.key()) && view.around.perceived(thing).is_some();
@@ -263,7 +289,7 @@ impl<'a> Beliefs<'a> {
     pub fn is_welcome(&self, id: RoleId, site: ThingId) -> bool {
         let (view, rules, role) = (self.view, self.rules(), self.rules().role(id));
         if !rules.is_a(view.body.kind, role.kind)
-            || !rules.is_a(view.kind_of(site), rules.specialist(role.specialist).kind)
+            || !rules.is_a(self.kind_of(site), rules.specialist(role.specialist).kind)
         {
             return false;
         }
@@ -338,7 +364,7 @@ impl Facts for Beliefs<'_> {
 
     #[inline]
     fn kind_of(&self, thing: ThingId) -> KindId {
-        self.view.kind_of(thing)
+        self.view.natives.present(thing).map_or_else(|| self.kind_of_another(thing), |entry| entry.state.kind)
     }
 
     #[inline]

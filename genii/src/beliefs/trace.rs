@@ -22,6 +22,8 @@ pub struct Trace {
     pub glimpses: u32,
     /// Whom the plan that came of it keeps up with.
     pub leader: Option<ThingId>,
+    /// The first thing that a search has had to pass over, since somebody else has claimed it.
+    pub taken: Option<ThingId>,
     pub(crate) shared: SharedClauses,
     pub stopwatch: Option<Box<Stopwatch>>,
 }
@@ -35,6 +37,12 @@ impl Trace {
         self.watched.clear();
         self.shared.clear();
         (self.glimpses, self.leader) = (0, None);
+    }
+
+    #[inline]
+    pub fn begin_search(&mut self) {
+        self.doubts.clear();
+        self.taken = None;
     }
 
     #[cold]

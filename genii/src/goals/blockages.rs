@@ -34,6 +34,7 @@ pub struct Blockage {
     pub checks: u8,
     /// How long the goal has been active without a way forward, up to `counted_to`.
     pub stuck_for: Duration,
+    /// `NEVER` until it is tried.
     pub counted_to: Time,
     /// The `during` windows in a row that have closed without progress.
     pub barren_windows: u8,
@@ -166,11 +167,17 @@ impl Goals {
 }
 
 impl Blockage {
+    /// Whether its goal has been tried since it last became active. One that is only outranked is not stuck.
+    pub fn is_tried(&self) -> bool {
+        self.counted_to != Time::NEVER
+    }
+
+    pub fn stuck_by(&self, now: Time) -> Duration {
+        self.stuck_for + if self.is_tried() && !self.idle { now - self.counted_to } else { Duration::ZERO }
+    }
+
     pub fn count_to(&mut self, now: Time) {
-        if !self.idle {
-            self.stuck_for = self.stuck_for + (now - self.counted_to);
-        }
-        self.counted_to = now;
+        (self.stuck_for, self.counted_to) = (self.stuck_by(now), now);
     }
 
     /// Puts off the next check on an old belief.

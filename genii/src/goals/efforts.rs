@@ -18,6 +18,8 @@ use crate::thought::ThinkContext;
 pub const FRUITLESS_MAX: u8 = 8;
 /// The oldest marks are forgotten beyond this many, which errs toward seeing headway.
 const MARKS_MAX: usize = 32;
+/// How long a thing is shunned that cannot be reached within a goal's hours: at first, and at most.
+const STAYS_AWAY: [Duration; 2] = [Duration(2 * Duration::DAY.0), Duration(16 * Duration::DAY.0)];
 
 /// The range of values that a goal's work has given a fact. For a place, only that it has been changed counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +111,13 @@ impl Effort {
             (false, true) => Gain::KeptUp,
             (false, false) => Gain::None,
         }
+    }
+
+    /// Notes an upset with this way `left` to an aim. Returns the shortest that it had left before.
+    fn come_within(&mut self, aim: ThingId, left: u64, now: Time) -> Option<u64> {
+        let before = self.nearest.filter(|&(thing, _)| thing == aim).map(|(_, length)| length);
+        (self.nearest, self.upset_at) = (Some((aim, before.map_or(left, |before| before.min(left)))), now);
+        before
     }
 
     /// The world has moved on by itself, so the same work is new again.
@@ -300,10 +309,25 @@ impl Goals {
         }
     }
 
-    pub fn forget_old_efforts(&mut self, now: Time) {
+    /// A goal's hours have ended with the actor this far from its `aim`. If it has once been as near, it stays away for days.
+    pub fn note_lateness(&mut self, cx: &ThinkContext, goal: GoalIndex, aim: ThingId, left: u64) {
+        let effort = self.strive(goal, cx.now());
+        if effort.come_within(aim, left, cx.now()).is_some_and(|before| before <= left) {
+            self.shun(cx, goal, aim, Reason::TooLate(aim));
+            if let Some(shun) = self.strive(goal, cx.now()).shuns.last_mut() {
+                shun.until = cx.now() + STAYS_AWAY[0].doubled(shun.times, STAYS_AWAY[1]);
+            }
+        }
+    }
+
+    pub fn forget_old_efforts(&mut self, rules: &Rulebook, now: Time) {
         self.efforts.retain_mut(|effort| {
-            effort.shuns.retain(|shun| now - shun.until < Duration::DAY);
-            now - effort.upset_at < Duration::DAY
+            // A goal that has hours may not get its next try within a day.
+            let has_hours =
+                effort.nearest.is_some() && rules.goal(self.entries[usize::from(effort.goal)].goal).during.is_some();
+            let kept_for = if has_hours { STAYS_AWAY[0] + Duration::DAY } else { Duration::DAY };
+            effort.shuns.retain(|shun| now - shun.until < kept_for);
+            now - effort.upset_at < kept_for || has_hours && !effort.shuns.is_empty()
         });
         if self.efforts.capacity() > self.efforts.len() {
             self.efforts.refit(0);
@@ -320,10 +344,9 @@ impl Goals {
         let (view, effort) = (cx.beliefs.view, self.strive(goal, cx.now()));
         let end = rest.iter().map_while(|op| op.end(view.here.settlement)).last();
         let left = end.map_or(0, |end| view.world.atlas.length(view.here, end).unwrap_or(u64::MAX));
-        let before = effort.nearest.filter(|&(thing, _)| thing == aim).map(|(_, length)| length);
         let has_explored = matches!(rest.last(), Some(Op { act: Act::Look(Look::Around), .. }))
             && cx.beliefs.memory.searched.iter().any(|&(_, time)| time > effort.upset_at);
-        (effort.nearest, effort.upset_at) = (Some((aim, before.map_or(left, |before| before.min(left)))), view.now);
+        let before = effort.come_within(aim, left, view.now);
         if has_explored || before.is_some_and(|before| left < before) {
             self.make_headway(goal);
             return false;

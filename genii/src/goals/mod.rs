@@ -268,9 +268,9 @@ impl Goals {
         self.blockages.retain(|blockage| blockage.goal != index || !blockage.idle);
         trim(&mut self.blockages);
         if let Some(blockage) = self.blockages.iter_mut().find(|blockage| blockage.goal == index) {
+            let is_barren = goal.during.is_some() && !was.progressed() && blockage.is_tried();
             blockage.count_to(now);
-            blockage.barren_windows =
-                blockage.barren_windows.saturating_add(u8::from(goal.during.is_some() && !was.progressed()));
+            blockage.barren_windows = blockage.barren_windows.saturating_add(is_barren.into());
             (blockage.retries, blockage.checks) = (0, 0);
         }
     }

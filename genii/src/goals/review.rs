@@ -95,7 +95,7 @@ impl Goals {
             trim(&mut self.cooldowns);
         }
         if !self.efforts.is_empty() {
-            self.forget_old_efforts(now);
+            self.forget_old_efforts(cx.rules(), now);
         }
     }
 
@@ -216,7 +216,7 @@ impl Goals {
             self.blockages
                 .iter_mut()
                 .filter(|blockage| blockage.goal == index)
-                .for_each(|blockage| blockage.counted_to = now);
+                .for_each(|blockage| blockage.counted_to = Time::NEVER);
         }
         if !self.efforts.is_empty() {
             self.take_stock(cx, index, activation, was.active());

@@ -3,12 +3,15 @@
 //!
 //! A role ends in two stages. It is *dismissed*, which takes its goals away, and *released* once the clean-up is done.
 
-use loci_rules::{Bindings, Lasting, Reason, RoleId, Rulebook, Time};
+use loci_rules::{Bindings, Duration, Lasting, Reason, RoleId, Rulebook, Time};
 
-use super::blockages::Cooldown;
+use super::blockages::{Cooldown, retry_delay};
 use super::{GoalIndex, Goals, Origin};
 use crate::beliefs::Beliefs;
 use crate::thought::{Membership, Request, ThinkContext, Why};
+
+/// A role that meets with no way forward within this long has failed, whatever it did first.
+const BRIEF_STINT: Duration = Duration(15 * Duration::MINUTE.0);
 
 /// What a role lasts as long as.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -176,6 +179,11 @@ impl Goals {
             let Tenure::Passed(way) = tenure else { continue };
             let (goal, took_time) = (way.under, way.until < now);
             let is_wanted = self.state(goal).is_wanted();
+            // Getting as far as the same dead end each time is no progress.
+            let is_in_vain = is_wanted && cause.is_some() && now - way.until < BRIEF_STINT;
+            let is_occasional = self.is_occasional(rules.goal(self.id(goal)), goal);
+            let (is_false_start, progressed) = (progressed && is_in_vain, progressed && (is_occasional || !is_in_vain));
+            let tries = self.cooldown(way.goal, way.means, &way.cast).map_or(0, |earlier| earlier.times);
             if progressed || took_time && !is_wanted {
                 self.lift_cooldown(way.goal, way.means, &way.cast);
             }
@@ -190,6 +198,10 @@ impl Goals {
             } else if is_wanted {
                 let blockage = self.blockage(cx, goal, Some(Reason::RoleEnded(membership.role)));
                 cause.into_iter().for_each(|why| blockage.why = why);
+                // Each such start has wiped out the count of the time before it.
+                if is_false_start {
+                    blockage.stuck_for = (0..tries).map(retry_delay).fold(Duration::ZERO, |sum, delay| sum + delay);
+                }
             }
         }
         self.roles.len() < held

@@ -47,7 +47,7 @@ impl Expansion {
 
     fn add_step(&mut self, beliefs: &Beliefs, step: &Step, with: Bindings) {
         match step {
-            Step::Do { interaction, target } => self.add(Aim::Deed(
+            Step::Do { interaction, target, .. } => self.add(Aim::Deed(
                 *interaction,
                 match target {
                     Target::Given(expr) => DeedTarget::Named(expr.thing(beliefs, &with)),

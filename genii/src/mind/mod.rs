@@ -14,7 +14,7 @@ use loci_lod::Blueprint;
 use loci_lod::interests::Interest;
 use loci_rules::temperament::NEUTRAL;
 use loci_rules::{
-    Duration, Fact, Key, KindId, PersonaId, Reach, RoleId, Rulebook, Temperament, ThingId, Time, prefetch,
+    Duration, Fact, Key, KindId, PersonaId, Reach, Reason, RoleId, Rulebook, Temperament, ThingId, Time, prefetch,
 };
 
 use crate::activities::Signal;
@@ -125,17 +125,21 @@ impl Mind {
         intent
     }
 
-    /// Plans nothing but the way to a thing or an area, for an actor that chooses nothing. False if it is there already, or
-    /// knows of no way.
-    pub fn find_way(&self, view: &View, to: ThingId, Scratch { plan, trace, arena, .. }: &mut Scratch) -> bool {
+    /// Plans nothing but the way to a thing or an area, for an actor that chooses nothing. False if it is there already.
+    pub fn find_way(
+        &self,
+        view: &View,
+        to: ThingId,
+        Scratch { plan, trace, arena, .. }: &mut Scratch,
+    ) -> Result<bool, Reason> {
         arena.clear();
         trace.get_mut().clear();
         let (beliefs, persona) = (Beliefs { view, memory: &self.memory, trace }, self.genius.goals.persona);
         let owner = Owner { beliefs, persona: view.world.rules.persona(persona), temperament: self.temperament() };
         let mut planner = Planner::new(owner, arena, view.world.atlas.dice(view.actor, view.seed));
-        let Some(&way) = planner.reach(planner.start(), to, Reach::BESIDE).first() else { return false };
+        let way = planner.reach(planner.start(), to, Reach::BESIDE).first().copied().ok_or_else(|| planner.reason())?;
         arena.extract(&way, plan);
-        !plan.is_empty()
+        Ok(!plan.is_empty())
     }
 
     pub fn look(&mut self, view: &View, look: Look) {

@@ -155,6 +155,7 @@ impl Mind {
         MindRecord {
             notes,
             searched: memory.searched.iter().map(|&(at, time)| (names.point(at), time.0)).collect(),
+            kinds: memory.kinds.iter().map(|&(thing, kind)| (id(thing), kind.0.into())).collect(),
             goals: goals.entries.iter().map(goal).collect(),
             troubles: blockages.collect(),
             setbacks: goals.cooldowns.iter().map(cooldown).collect(),
@@ -388,9 +389,10 @@ fn read_memory(names: &NameReader, record: &MindRecord) -> Memory {
             .iter()
             .filter_map(|&(at, time)| Some((names.exact_location(at)?, Time(time))))
             .collect(),
+        kinds: record.kinds.iter().filter_map(|&(thing, kind)| names.thing(thing).zip(names.kind(kind))).collect(),
     };
-
     memory.searched.sort_unstable();
+    memory.kinds.sort_unstable();
     memory
 }
 

@@ -202,7 +202,7 @@ impl<'a> Planner<'a> {
             return false;
         };
         round.iter().any(|step| match step {
-            Step::Do { interaction, target: Target::Given(target) }
+            Step::Do { interaction, target: Target::Given(target), .. }
                 if self.rules.interaction(*interaction).then.len() == 1 =>
             {
                 carried(*interaction, Bindings::new(self.actor(), target.thing(&facts, with)))

@@ -2,8 +2,8 @@
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Attempt, Bindings, Changes, Facts, Forecast, Geography, InteractionId, KindId, Obstacle, Reason, Step, Target,
-    ThingId,
+    Attempt, Bindings, Changes, Expr, Facts, Forecast, Geography, InteractionId, KindId, Obstacle, Reason, Step,
+    Target, ThingId,
 };
 use smallvec::SmallVec;
 
@@ -19,7 +19,7 @@ impl<'a> Planner<'a> {
     pub(super) fn deed(
         &mut self,
         draft: Draft,
-        (id, target): (InteractionId, &Target),
+        (id, target, others): (InteractionId, &Target, &[Expr]),
         round: &[Step],
         with: &Bindings,
     ) -> Alternatives {
@@ -43,6 +43,12 @@ impl<'a> Planner<'a> {
             Target::AnyOf(kind) => &self.rules.kind(*kind).family,
             Target::Any => &rule.targets,
         };
+        for (selector, given) in rule.with.iter().zip(others) {
+            bindings[selector.slot] = given.thing(&self.facts(&draft), with);
+            if bindings[selector.slot].is_none() {
+                return self.fail(Reason::NowhereToGo);
+            }
+        }
         self.choose_participants(draft, (id, target), (bindings, kinds), round, with)
     }
 
@@ -181,6 +187,9 @@ impl<'a> Planner<'a> {
     #[cold]
     fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
         let target_kind = self.beliefs.kind_of(attempt.target());
+        if let Obstacle::Claimed(thing) = obstacle {
+            self.beliefs.note_taken(thing);
+        }
         self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })
     }
 }

@@ -242,6 +242,18 @@ impl Arena {
         })
     }
 
+    /// How long a draft travels before its first interaction, if that takes a road.
+    pub fn journey(&self, draft: &Draft) -> Option<Duration> {
+        let (takes, has_road) =
+            self.entries(draft).fold((Duration::ZERO, false), |(sum, has_road), entry| match entry {
+                Item::Op(op) if op.is_move() => (sum + op.takes, has_road || op.leaves_settlement()),
+                Item::Moves { takes, .. } => (sum + *takes, has_road),
+                Item::Op(_) => (Duration::ZERO, false),
+                Item::Expected(_) | Item::Pause => (sum, has_road),
+            });
+        has_road.then_some(takes)
+    }
+
     /// What a draft does beyond an `earlier` one that it continues, latest first.
     #[inline]
     pub(super) fn pieces_since(&self, earlier: Draft, draft: Draft) -> impl Iterator<Item = Piece<'_>> {

@@ -2,7 +2,9 @@
 //! trying one's luck. A plan ends with such a step, and goes on by how it has turned out.
 
 use loci_rules::expr::{Comparison, Slot};
-use loci_rules::{Attempt, Bindings, Change, Changes, Expr, Facts, InteractionId, KindId, Luck, Maker, ThingId};
+use loci_rules::{
+    Attempt, Bindings, Birth, Change, Changes, Expr, Facts, InteractionId, KindId, Luck, Maker, Place, Reserve, ThingId,
+};
 use smallvec::SmallVec;
 
 use super::draft::Draft;
@@ -60,6 +62,12 @@ impl<'a> Planner<'a> {
         self.rules.makers.iter().filter(spawns).map(|maker| maker.interaction).find(|&id| self.beliefs.can_perform(id))
     }
 
+    /// Whether somebody else holds a thing, or has claimed it.
+    pub(super) fn is_anothers(&self, facts: &impl Facts, thing: ThingId) -> bool {
+        matches!(facts.place(thing), Place::In(holder) if holder != self.actor() && facts.is_actor(holder))
+            || facts.reserved(thing, Reserve::Whole) > 0
+    }
+
     /// For an interaction that has no participant to be had. One that appeared out of sight would be made again and again.
     #[inline(never)]
     pub(super) fn make_what_is_lacking(&mut self, draft: Draft, maker: InteractionId) -> Alternatives {
@@ -80,7 +88,7 @@ impl<'a> Planner<'a> {
                 })
         });
         options.unexplored.clear();
-        let failure = self.failure;
+        let failure = self.failure.take();
         self.making += 1;
         let found = self.choose(draft, &options);
         self.making -= 1;
@@ -113,9 +121,12 @@ impl<'a> Planner<'a> {
         let Want::Stated { expr: expr @ Expr::Compare(_, pair), value, .. } = *want else { return false };
         let (facts, kinds) = (self.facts(draft), self.rules.kinds_asked_for(&pair[0]));
         let lies_at = |thing, holder| facts.has(holder, thing) || facts.location(thing) == facts.location(holder);
-        wants_more(expr, value) == Some(true)
-            && Change::births(changes).any(|birth| {
-                kinds.contains(&birth.kind) && !facts.things_of(kinds).iter().any(|&it| lies_at(it, birth.holder))
-            })
+        let is_the_first = |change: &Change| match *change {
+            Change::Spawn(Birth { kind, holder: place, .. }) | Change::Become { kind, thing: place } => {
+                kinds.contains(&kind) && !facts.things_of(kinds).iter().any(|&it| lies_at(it, place))
+            }
+            _ => false,
+        };
+        wants_more(expr, value) == Some(true) && changes.iter().any(is_the_first)
     }
 }

@@ -228,7 +228,9 @@ impl<'a> Planner<'a> {
     ) -> Alternatives {
         match rule {
             _ if draft.open || self.arena[draft].spawns => only(self.expect(draft.opened(), rule)),
-            Some(Step::Do { interaction, target }) => self.deed(draft, (*interaction, target), round, with),
+            Some(Step::Do { interaction, target, with: others }) => {
+                self.deed(draft, (*interaction, target, others), round, with)
+            }
             Some(Step::Achieve(condition)) => self.achieve_step(draft, condition, with),
             Some(Step::Look) => only(self.push(draft, Act::Look(Look::About), Duration::ZERO)),
             Some(Step::Go { to, reach }) => match to.thing(&self.facts(&draft), with).some() {

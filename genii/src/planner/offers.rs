@@ -106,9 +106,12 @@ impl<'a> OfferSearch<'a> {
                 if let Some(range) = activity.range {
                     self.add_those_in_range(kinds, range, &mut sites);
                 }
+                // That there is none here says less than what is wrong with those elsewhere.
+                let none_here = self.reason.take_if(|reason| afar && *reason == Reason::NoneKnown(*kind));
                 for &site in &self.by_distance(sites) {
                     self.visit_site(id, &mut with.and(Slot::FOCUS, site), each)?;
                 }
+                self.reason = self.reason.or(none_here);
             }
         }
         if !self.offered && self.reason.is_none() && !afar {
@@ -341,6 +344,7 @@ impl<'a> OfferSearch<'a> {
     fn has_free_slot(&mut self, thing: ThingId) -> bool {
         let is_free = self.is_free(thing);
         if !is_free {
+            self.beliefs.note_taken(thing);
             self.refuse(Reason::Taken(thing));
         }
         is_free

@@ -264,7 +264,8 @@ impl Planner<'_> {
                 openings.len() > BINDINGS_KEPT && !ways.is_empty() && self.is_ready(&draft, ranked.opening);
             // That somebody got to the nearest first says less than what is wrong with the others.
             if failure.is_none()
-                && let Some(beaten) = self.failure.take_if(|reason| reason.is_rivalry())
+                && let Some(beaten) =
+                    self.failure.take_if(|why| why.lost_to_another().is_some_and(|it| ranked.opening.with.includes(it)))
             {
                 rivalry.get_or_insert(beaten);
             }
@@ -366,6 +367,8 @@ impl Planner<'_> {
             unknown.unbound = true;
             if things.is_empty() && unknown.missing.is_none() {
                 (unknown.missing, unknown.maker) = (Some(missing), self.spawner_of(kinds));
+            } else if !self.rules.spawnings.is_empty() && things.iter().all(|&thing| self.is_anothers(&facts, thing)) {
+                unknown.maker = unknown.maker.or_else(|| self.spawner_of(kinds));
             }
             things
         };
@@ -419,8 +422,10 @@ impl Planner<'_> {
             Change::Goods { amount: 0, good, from, .. } if from == self.actor() => Some(good),
             _ => None,
         });
+        // Making goods only to hand them over is too long a way round, unless that is the very aim.
+        let is_for = |good| self.performing == 0 && want.counts(good) || self.can_load(good);
         let hands_over =
-            hands_over.filter(|&good| self.facts(&draft).stock(self.actor(), good) == Some(0) && self.can_load(good));
+            hands_over.filter(|&good| self.facts(&draft).stock(self.actor(), good) == Some(0) && is_for(good));
         if let Some(good) = hands_over {
             let one = Change::Goods { amount: 1, good, from: ThingId::NONE, to: self.actor() };
             let laden = self.arena.suppose(self.beliefs, draft, &[one]);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use loci_lod::Passage;
+use loci_rules::attempt::shut_in;
 use loci_rules::{Bindings, Duration, Fact, Facts, Geography, Location, Reach, Reason, SettlementId, Spot, ThingId};
 
 use super::draft::{Draft, Item};
@@ -112,6 +113,7 @@ impl Planner<'_> {
         let found = self.iterate(start, STAGES_MAX + 1, |planner, draft, stage| match stage {
             1.. if planner.has_arrived(planner.arena[draft].here, to) => Progress::Done(draft),
             STAGES_MAX => Progress::On(draft.opened()),
+            _ if shut_in(&planner.facts(&draft), planner.actor()).is_some() => planner.get_out(draft).into(),
             _ => match planner.lay_route(draft, to, barred) {
                 Ok(walked) => Progress::On(walked),
                 Err(Some((walked, closed))) => {
@@ -122,6 +124,17 @@ impl Planner<'_> {
         });
         self.performing -= 1;
         found
+    }
+
+    /// Opens what the actor is shut in.
+    #[cold]
+    fn get_out(&mut self, draft: Draft) -> Alternatives {
+        let Some((holder, _)) = shut_in(&self.facts(&draft), self.actor()) else { return only(draft) };
+        let (open, failure) = (self.rules.kind(self.beliefs.kind_of(holder)).accessible.as_ref(), self.failure);
+        let found =
+            open.map(|open| self.achieve(draft, open, &Bindings::new(self.actor(), holder))).unwrap_or_default();
+        self.failure = failure;
+        if found.is_empty() { self.fail(Reason::ShutIn(holder)) } else { found }
     }
 
     /// Follows the best route to the destination or over the first road to it.
@@ -212,6 +225,13 @@ impl Planner<'_> {
         };
         let with = Bindings::new(self.actor(), owner);
         let mut found = self.achieve(start, condition, &with);
+        // The door behind, as in an airlock, is best shut from in between.
+        if found.first().is_some_and(|&opened| !opened.open && self.works_another_gate([start, opened], owner)) {
+            for there in self.go_to(start, self.arena[at_passage].here) {
+                found.extend(self.achieve(there, condition, &with));
+            }
+            self.keep_best(&mut found);
+        }
         found.retain(|draft| self.arena.goes_beyond(start, *draft));
         if let Some(Reason::NoWayToChange(lever)) = self.failure.filter(|_| found.is_empty())
             && lever.thing() == self.actor()
@@ -245,5 +265,12 @@ impl Planner<'_> {
         }
         found.extend(self.travel(origin, to, &barred, detours + 1));
         found
+    }
+
+    fn works_another_gate(&self, [start, opened]: [Draft; 2], gate: ThingId) -> bool {
+        let is_another = |thing: ThingId| thing != gate && !thing.is_imagined() && self.atlas.native(thing).is_gate;
+        self.arena
+            .pieces_since(start, opened)
+            .any(|it| matches!(it.act, Some(Act::Do { cast, .. }) if is_another(cast[0])))
     }
 }

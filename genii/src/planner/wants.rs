@@ -179,16 +179,20 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Sees to the first part that is wrong, again and again, since a later part may undo an earlier.
+    /// Sees to a part that is wrong, again and again, since a later part may undo an earlier. Those about the target come
+    /// last, since that is where the actor has to end up.
     fn satisfy_all(&mut self, start: Draft, parts: &'a [Expr], with: &Bindings, value: bool) -> Alternatives {
         self.iterate(start, CLEARINGS_MAX + parts.len(), |planner, draft, _| {
-            let Some(wrong) = parts.iter().position(|part| part.holds(&planner.facts(&draft), with) != value) else {
-                return Progress::Done(draft);
-            };
+            let is_wrong = |&nth: &usize| parts[nth].holds(&planner.facts(&draft), with) != value;
+            let Some(first) = (0..parts.len()).find(is_wrong) else { return Progress::Done(draft) };
+            let is_elsewhere = |&nth: &usize| !parts[nth].contains(|node| *node == Expr::Participant(Slot::FOCUS));
+            let wrong =
+                (first..parts.len()).filter(is_elsewhere).find(|nth| *nth == first || is_wrong(nth)).unwrap_or(first);
             let mut nearer = planner.satisfy_part(draft, (parts, wrong), with, value);
             // A start on one part is no progress if another can never hold.
             if nearer.iter().any(|draft| draft.open)
-                && parts[wrong + 1..].iter().any(|part| planner.satisfy(draft, part, with, value).is_empty())
+                && (first..parts.len())
+                    .any(|nth| nth != wrong && planner.satisfy(draft, &parts[nth], with, value).is_empty())
             {
                 nearer.retain(|draft| !draft.open);
             }
@@ -253,7 +257,13 @@ impl<'a> Planner<'a> {
         }
         if found.is_empty() && matches!(want, Want::Stated { .. }) {
             let facts = self.facts(&draft);
-            let reason = want.levers(&facts).first().map_or(Reason::OutOfOwnHands, |&lever| match lever.key() {
+            let lever = want.levers(&facts).first().copied();
+            // One of the things that are counted says little, and the interaction will quote its whole condition.
+            let is_count = matches!(want, Want::Stated { expr: Expr::Compare(..), .. });
+            if self.performing > 0 && is_count && lever.is_some_and(|lever| lever.key() == Key::Place) {
+                return found;
+            }
+            let reason = lever.map_or(Reason::OutOfOwnHands, |lever| match lever.key() {
                 Key::Prop(prop) if facts.prop(lever.thing(), prop).value == ThingId::NONE.to_value() => {
                     Reason::RefersToNothing(lever)
                 }

@@ -66,7 +66,9 @@ pub fn cross_reference(rules: &mut Rulebook) {
     makers::find_what_is_made(rules);
     journeys::find_what_travels(rules);
     rules.has_timings = rules.interactions.iter().any(|rule| rule.timing.is_some());
-    rules.has_hopes = !rules.spawnings.is_empty() || rules.interactions.iter().any(|rule| rule.gambles);
+    rules.has_hopes = !rules.spawnings.is_empty()
+        || !rules.becomings.is_empty()
+        || rules.interactions.iter().any(|rule| rule.gambles);
     rules.has_help = rules.goals.iter().any(|goal| goal.need.is_some());
     // A turn by habit would leave no episode, and ask for no help.
     for kind in (0..rules.kinds.len()).filter(|_| rules.retention.span.is_none() && !rules.has_help) {

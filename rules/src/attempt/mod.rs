@@ -13,6 +13,16 @@ use crate::{
 
 pub use crate::model::implied::check_changes;
 
+/// The innermost holder that an actor cannot walk out of, with what would open it.
+#[inline]
+pub fn shut_in(facts: &impl Facts, actor: ThingId) -> Option<(ThingId, &Condition)> {
+    let holder_of = |&thing: &ThingId| if let Place::In(holder) = facts.place(thing) { Some(holder) } else { None };
+    std::iter::successors(holder_of(&actor), holder_of).take(NESTING_MAX).find_map(|holder| {
+        let open = facts.rules().kind(facts.kind_of(holder)).accessible.as_ref()?;
+        (!open.holds(facts, &Bindings::new(actor, holder))).then_some((holder, open))
+    })
+}
+
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
     pub id: InteractionId,

@@ -16,6 +16,8 @@ pub enum Reason {
     /// A condition that reads nothing that an interaction could change.
     OutOfOwnHands,
     NoRoute(ThingId),
+    /// The actor is in this, which is not `accessible`.
+    ShutIn(ThingId),
     Lost(ThingId),
     Taken(ThingId),
     NoneKnown(KindId),
@@ -39,6 +41,8 @@ pub enum Reason {
     KeptFrom(GoalId),
     /// Try after try has brought it no nearer to being done with this thing.
     Eludes(ThingId),
+    /// The goal's `during` has twice ended on the journey to this thing.
+    TooLate(ThingId),
     /// Work for another want keeps undoing it, and is undone by it in turn.
     Undone,
     OutOfBudget,
@@ -59,8 +63,12 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub fn is_rivalry(&self) -> bool {
-        matches!(self, Self::Obstacle { obstacle: Obstacle::HeldByAnother(_) | Obstacle::Claimed(_), .. })
+    /// The thing that somebody else has got to first, if that is all.
+    pub fn lost_to_another(&self) -> Option<ThingId> {
+        match *self {
+            Self::Obstacle { obstacle: Obstacle::HeldByAnother(thing) | Obstacle::Claimed(thing), .. } => Some(thing),
+            _ => None,
+        }
     }
 
     /// Whether there is merely nothing to do, which is no failure.
@@ -98,6 +106,7 @@ impl Reason {
             }
             Self::OutOfOwnHands => "needs a condition that no interaction can bring about".into(),
             Self::NoRoute(thing) => format!("no route to {}", name(thing)),
+            Self::ShutIn(thing) => format!("is shut in {}", name(thing)),
             Self::Lost(thing) => Obstacle::Missing(thing).describe(rules, name),
             Self::Taken(thing) => Obstacle::Claimed(thing).describe(rules, name),
             Self::NoneKnown(kind) => format!("knows of no suitable {}", rules.kind(kind).name),
@@ -117,6 +126,7 @@ impl Reason {
             Self::Forbidden => "every way is against its nature".into(),
             Self::KeptFrom(goal) => format!("{} keeps taking over before it gets anywhere", rules.goal(goal).name),
             Self::Eludes(thing) => format!("keeps going for {}, and gets nowhere", name(thing)),
+            Self::TooLate(thing) => format!("its hours are over before it can get to {}", name(thing)),
             Self::Undone => "its work is undone time after time, and undoes other work in turn".into(),
             Self::Fumbled(interaction) => format!("fumbles {}", rules.interaction(interaction).name),
             Self::Broken(id) => {

@@ -68,7 +68,7 @@ impl Habit {
     fn of(rules: &Rulebook, kind: &Kind, id: ActivityId) -> Option<Self> {
         const BOTH: &[Slot] = &[Slot::ACTOR, Slot::FOCUS];
         let activity = rules.activity(id);
-        let [Step::Do { interaction, target: Target::Given(Expr::Participant(Slot::ACTOR)) }] = activity.steps[..]
+        let [Step::Do { interaction, target: Target::Given(Expr::Participant(Slot::ACTOR)), .. }] = activity.steps[..]
         else {
             return None;
         };

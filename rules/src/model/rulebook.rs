@@ -122,7 +122,7 @@ pub struct Rulebook {
     pub spawnings: Vec<KindId>,
     /// Some kind has [habits](crate::habit).
     pub has_habits: bool,
-    /// Some interaction spawns, or leaves something to chance.
+    /// Some rule spawns or transforms things, or an interaction leaves something to chance.
     pub has_hopes: bool,
     /// Some role travels.
     pub has_parties: bool,

@@ -32,6 +32,8 @@ pub enum Step {
     Do {
         interaction: InteractionId,
         target: Target,
+        /// The first of its further participants. The planner chooses the rest.
+        with: Box<[Expr]>,
     },
     Achieve(Condition),
     Look,
@@ -98,8 +100,9 @@ impl Step {
             Self::Achieve(condition)
             | Self::WaitUntil { condition, .. }
             | Self::Unless { test: Test::Holds(condition), .. } => vec![&condition.expr],
-            Self::Do { target: Target::Given(expr), .. }
-            | Self::Go { to: expr, .. }
+            Self::Do { target: Target::Given(expr), with, .. } => [expr].into_iter().chain(with).collect(),
+            Self::Do { with, .. } => with.iter().collect(),
+            Self::Go { to: expr, .. }
             | Self::Unless { test: Test::Chance(expr), .. }
             | Self::Take { site: expr, .. } => vec![expr],
             Self::Follow { leader, until, .. } => until.iter().map(|until| &*until.expr).chain([leader]).collect(),

@@ -7,7 +7,10 @@ use std::ops::Range;
 
 use crate::base::spelling::suggest;
 use crate::model::expr::Slot;
-use crate::{Candidates, Condition, Effect, Expr, KindId, PropId, Rulebook, Step, TextId, Timing, ValueType};
+use crate::{
+    Candidates, Condition, Effect, Expr, InteractionId, KindId, PropId, Rulebook, Selector, Step, TextId, Timing,
+    ValueType,
+};
 use parser::Parser;
 
 pub use tokens::{RESERVED_WORDS, is_name};
@@ -54,6 +57,10 @@ pub trait Lexicon {
     fn text(&mut self, text: &str) -> TextId;
     /// Is told of each prop that a rule names, with the kinds that its owner may have. None stands for any.
     fn note_prop(&mut self, _prop: PropId, _owners: &[KindId]) {}
+    /// An interaction's further participants, which the rulebook lacks while steps are compiled.
+    fn participants(&self, _of: InteractionId) -> &[Selector] {
+        &[]
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -15,6 +15,8 @@ records! {
     pub struct MindRecord {
         pub notes: Vec<NoteRecord>,
         pub searched: Vec<(Point, i64)>,
+        /// What things had become in the settlements that it has left.
+        pub kinds: Vec<(Id, Word)>,
         pub goals: Vec<GoalRecord>,
         /// The goals in trouble, in the order in which they got there.
         pub troubles: Vec<TroubleRecord>,

@@ -14,7 +14,9 @@ use std::collections::HashMap;
 
 use loci_rules::expr::{PARTICIPANTS_MAX, Slot};
 use loci_rules::syntax::{Alias, Compiled, Compiler, Lexicon, Participant, SelectorHead};
-use loci_rules::{Candidates, Condition, Effect, Expr, KindId, NameId, PropId, Rulebook, Selector, TextId};
+use loci_rules::{
+    Candidates, Condition, Effect, Expr, InteractionId, KindId, NameId, PropId, Rulebook, Selector, TextId,
+};
 
 use crate::format::NOT_NEGATIVE;
 use crate::parse::{Entry, Node, Report, Value};
@@ -32,6 +34,8 @@ struct Names<'a> {
     report: &'a Report,
     /// Each that a rule has used, with the kinds that it may have.
     used: HashMap<String, (NameId, Vec<KindId>)>,
+    /// Each interaction's `with`, once those have been compiled.
+    participants: Vec<Vec<Selector>>,
 }
 
 impl Names<'_> {
@@ -70,6 +74,10 @@ impl Lexicon for Names<'_> {
     fn note_prop(&mut self, prop: PropId, owners: &[KindId]) {
         self.report.note_prop(prop, owners);
     }
+
+    fn participants(&self, of: InteractionId) -> &[Selector] {
+        self.participants.get(of.index()).map_or(&[], Vec::as_slice)
+    }
 }
 
 pub struct RuleCompiler<'a> {
@@ -81,7 +89,12 @@ pub struct RuleCompiler<'a> {
 
 impl<'a> RuleCompiler<'a> {
     pub fn new(rules: &'a Rulebook, flat: &'a FlatWorld, texts: &'a mut TextTable, report: &'a Report) -> Self {
-        Self { rules, names: Names { flat, texts, report, used: HashMap::new() }, aliases: Vec::new(), report }
+        Self {
+            rules,
+            names: Names { flat, texts, report, used: HashMap::new(), participants: Vec::new() },
+            aliases: Vec::new(),
+            report,
+        }
     }
 
     /// The names of things that the rules have used, in the order of their ids.

@@ -66,6 +66,7 @@ pub fn compile(
         .enumerate()
         .map(|(id, entry)| compiler.interaction(InteractionId::at(id), entry, &performers[id]))
         .unzip();
+    compiler.names.participants = interactions.iter().map(|rule| rule.with.to_vec()).collect();
     let acts = |kind: &KindId| {
         !compiler.rules.kind(*kind).performs.is_empty() || !kinds[kind.index()].persona.goals.is_empty()
     };

@@ -211,7 +211,7 @@ impl Parser<'_, '_> {
         let (target, kinds) = if !self.accept("any") {
             let given = self.typed(ValueType::Thing)?;
             (Target::Given(given.expr), given.kinds)
-        } else if self.peek(0) == Token::Symbol(")") {
+        } else if matches!(self.peek(0), Token::Symbol(")" | ",")) {
             (Target::Any, Vec::new())
         } else {
             let kind = self.kind()?;
@@ -226,8 +226,30 @@ impl Parser<'_, '_> {
                 span,
             });
         }
+        let with = self.further_participants(interaction)?;
         self.require(")")?;
-        Ok(Step::Do { interaction, target })
+        Ok(Step::Do { interaction, target, with })
+    }
+
+    fn further_participants(&mut self, of: InteractionId) -> Compiled<Box<[Expr]>> {
+        let (rule, mut with) = (self.rules.interaction(of), Vec::new());
+        while self.accept(",") {
+            let given = self.typed(ValueType::Thing)?;
+            let Some(selector) = self.compiler.lexicon.participants(of).get(with.len()) else {
+                let message = format!("`{}` takes nothing more: only its target, and what its `with` lists", rule.name);
+                return Err(SyntaxError::new(message, given.span));
+            };
+            if let Candidates::OfKind(kind) = selector.candidates
+                && !given.kinds.is_empty()
+                && !given.kinds.iter().any(|&own| self.rules.is_a(own, kind))
+            {
+                let kind = &self.rules.kind(kind).name;
+                let message = format!("the `{}` of `{}` must be a {kind}", selector.name, rule.name);
+                return Err(SyntaxError::new(message, given.span));
+            }
+            with.push(given.expr);
+        }
+        Ok(with.into())
     }
 
     pub fn selector(mut self) -> Compiled<SelectorHead> {
