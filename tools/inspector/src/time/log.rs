@@ -44,6 +44,7 @@ fn is_logged(event: &EventKind) -> bool {
             | SceneCalled(_)
             | SceneFailed(_)
             | PlotFailed(_)
+            | LeftOut { .. }
     )
 }
 
