@@ -104,11 +104,6 @@ pub fn sighting(realm: &Realm, mut thing: ThingId) -> Option<Sighting> {
     Some(Sighting::at(last))
 }
 
-/// When a traveller, or what it carries, comes to the end of its road.
-pub fn arrival(realm: &Realm, thing: ThingId) -> Option<Time> {
-    realm.traveller_with(thing).map(|traveller| traveller.stamp.arrives)
-}
-
 /// The actors who are in a settlement or bound for it, but for those that are folded.
 pub fn actors_in(realm: &Realm, settlement: SettlementId) -> impl Iterator<Item = ThingId> {
     realm.shards[settlement.index()].parties().flat_map(|party| party.actors.iter()).map(|actor| actor.id)

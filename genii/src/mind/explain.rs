@@ -126,7 +126,7 @@ pub fn account(mind: &Mind, view: &View, rest: &[Op], begun: bool) -> MindAccoun
         let stops_at = means.steps(rules, goal).iter().skip(from).position(is_pause).map(|ahead| from + ahead);
         let in_hand = matches!(scored.course, Course::Keep);
         let inertia = if in_hand { temperament.inertia } else { 1.0 };
-        let revaluation = if scored.own_score > 0.0 { scored.score / inertia / scored.own_score } else { 1.0 };
+        let revaluation = if scored.own_score.is_normal() { scored.score / inertia / scored.own_score } else { 1.0 };
         let (priority, factors) =
             (scored.priority, Factors::of(&beliefs, temperament, goal, scored.priority, &outline));
         alternatives.push(AlternativeAccount {

@@ -26,7 +26,8 @@ function jumpTo(annal) {
  * @param {Subject} subject
  */
 export function historyTab({ annals, has_more }, { name, time, is_latest }) {
-  const of = `${name} ${state.only}`;
+  // Another line of time has another future.
+  const of = JSON.stringify([name, state.only, state.scene?.clock.marks, state.scene?.clock.aside]);
   if (is_latest) latest = { of, annals };
   const isAhead = (/** @type {Annal} */ annal) => annal.time >= time && !annals.some(({ key }) => key === annal.key);
   const ahead = latest.of === of ? latest.annals.filter(isAhead) : [];
