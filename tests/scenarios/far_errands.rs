@@ -117,6 +117,59 @@ fn a_journey_that_outlasts_its_goals_hours_is_given_up_and_reported() {
 }
 
 #[test]
+fn late_starts_do_not_put_one_off_a_journey_that_fits() {
+    let overtime = r#"
+        goal.overtime = { when = "clock.day <= 2 and clock.hour < 20.5", priority = 5 }
+        activity.slog = { serves = "overtime", repeat = true, steps = ["wait 10m"] }"#;
+    let source = oases("", &format!("{COFFEE}{overtime}"))
+        .set("goal.gossip.during='15:00-21:00'")
+        .set("kind.salter.goals=['gossip', 'go_home', 'overtime']");
+    at_both_levels(source, |story| assert_eq!(story.until("3d").times_of("chat")[0], span("2d20h30m")));
+}
+
+#[test]
+fn a_stall_is_over_once_the_closing_wait_outlasts_the_hours() {
+    let source = oases("", COFFEE)
+        .set("thing.hearth.in='home'")
+        .set("activity.take_coffee.when='clock.day > 3'")
+        .set("activity.take_coffee.steps=['do chat(site)', 'wait 3h']");
+    at_both_levels(source, |story| {
+        assert_eq!(story.until("3d").stalled(), ["ali gossip"]);
+        assert!(story.until("4d").stalled().is_empty());
+    });
+}
+
+#[test]
+fn nobody_waits_for_a_thing_that_it_could_not_use() {
+    let cots = r#"
+        kind.cot = { suffers = ["doze"], slots = 1, props.owner.ref = "any" }
+        kind.hand = { is = "person", performs = ["doze"], goals = ["kip"] }
+        interaction.doze.takes = "8h"
+        goal.kip.when = "actor == bo or clock.hour >= 1"
+        activity.lie = { serves = "kip", at = "cot where site.owner == actor", steps = ["do doze(site)"] }
+        thing.own = { kind = "cot", in = "home", props.owner = "ali" }
+        thing.other = { kind = "cot", in = "far", props.owner = "bo" }
+        thing.ali = { kind = "hand", in = "far" }
+        thing.bo = { kind = "hand", in = "far" }"#;
+    at_both_levels(oases("", cots), |story| assert_eq!(story.until("6h1s").holder("ali"), "home"));
+}
+
+#[test]
+fn one_whose_work_is_at_a_far_site_goes_to_see_whether_there_is_any() {
+    let farm = r#"
+        kind.patch = { suffers = ["reap"], props.ripe = false }
+        kind.hand = { is = "person", performs = ["reap"], goals = ["work", "go_home"] }
+        interaction.reap.then = ["target.ripe = false"]
+        goal.work = { during = "06:00-18:00", priority = 3 }
+        activity.job = { serves = "work", at = "far", each.it = "patch where it.ripe", steps = ["do reap(it)"] }
+        thing.field = { kind = "patch", in = "far" }
+        thing.ali = { kind = "hand", in = "home" }"#;
+    at_both_levels(oases("", farm), |story| {
+        assert_eq!(story.script("30h do field.ripe = true").until("5d").times_of("reap").len(), 1);
+    });
+}
+
+#[test]
 fn one_whom_nothing_calls_back_gets_there_in_several_evenings() {
     for road in ROADS {
         at_both_levels(oases(road, COFFEE).set("kind.salter.goals=['gossip']"), |story| {

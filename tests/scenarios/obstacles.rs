@@ -27,6 +27,26 @@ fn what_a_gate_needs_is_taken_along_however_its_condition_is_ordered() {
 }
 
 #[test]
+fn the_written_order_is_kept_where_it_is_the_only_one_that_works() {
+    let smithy = r#"
+        goods.ore = {}
+        kind.forge = { suffers = ["light", "smelt"], props.lit = false }
+        kind.vault.suffers = ["withdraw"]
+        kind.smith = { is = "person", performs = ["light", "smelt", "withdraw"], goals = ["work"] }
+        interaction.light = { when = "actor.ore == 0", then = ["target.lit = true"] }
+        interaction.withdraw.then = ["make 1 ore in actor"]
+        interaction.smelt.when = "target.lit and actor.ore >= 1"
+        goal.work.do = "smelt(forge)"
+        area.shop.map = "a..v.........f"
+        thing.forge = { kind = "forge", in = "shop", at = "f" }
+        thing.vault = { kind = "vault", in = "shop", at = "v" }
+        thing.ann = { kind = "smith", in = "shop", at = "a" }"#;
+    at_both_levels(scene(smithy), |story| {
+        assert_eq!(story.until("1h").deeds(), ["light forge", "withdraw vault", "smelt forge"]);
+    });
+}
+
+#[test]
 fn an_airlock_is_shut_from_inside() {
     let deck = format!(
         r#"{EVA}kind.hatch = {{ is = "door", props.other.ref = "hatch", also.open.when = "not target.other.opened" }}

@@ -303,3 +303,22 @@ fn a_hand_whose_task_cannot_be_done_backs_off_and_is_reported() {
         assert!(story.stalled().is_empty());
     });
 }
+
+#[test]
+fn brief_stints_that_get_something_done_are_no_failures() {
+    let mill = r#"
+        goods.flour = {}
+        specialist.shift = {}
+        kind.mill = { specialists = ["shift"], suffers = ["grind"], props.load = { start = 1, per_hour = 2, max = 1 } }
+        kind.tech = { is = "person", performs = ["grind"], goals = ["work", "idle"] }
+        role.miller = { of = "shift", for = "tech", goals = ["grinding"] }
+        interaction.grind = { takes = "2m", when = "target.load >= 1", then = ["target.load = 0", "make 1 flour in target"] }
+        goal = { work.priority = 3, grinding = {} }
+        activity.turn = { serves = "grinding", repeat = true, steps = ["do grind(mill)"] }
+        activity.clock_in = { serves = "work", at = "mill", role = "miller" }
+        area.dock = {}
+        thing = { mill = { kind = "mill", in = "dock" }, tech = { kind = "tech", in = "dock" } }"#;
+    at_both_levels(scene(mill), |story| {
+        assert!(story.until("5d").ledger("flour").made > 200 && story.stalled().is_empty())
+    });
+}

@@ -82,7 +82,9 @@ pub fn ways_or_block(
 /// A thing here that is taken may soon be free, so an actor waits for a while before it takes a road to another.
 #[inline(never)]
 fn worth_waiting_until(cx: &ThinkContext, goals: &Goals, goal: GoalIndex, way: &Draft) -> Option<Time> {
-    let patience = Duration(cx.arena.journey(way)?.0 / JOURNEY_TO_A_WAIT);
+    let (journey, rules) = (cx.arena.journey(way)?, cx.rules());
+    let hours_left = rules.goal(goals.id(goal)).during.map(|window| window.phase(rules.clock(cx.now())).changes_in);
+    let patience = Duration((journey.0 / JOURNEY_TO_A_WAIT).min(hours_left.map_or(i64::MAX, |left| left.0 / 2)));
     let blockage = goals.blockages.iter().find(|blockage| blockage.goal == goal && !blockage.idle);
     let waited = blockage.map_or(Duration::ZERO, |blockage| blockage.stuck_by(cx.now()));
     (waited < patience).then(|| cx.now() + Duration(patience.0 - waited.0))
@@ -105,7 +107,9 @@ fn check_or_block(
         return goals.block(cx, index, mark, retry_by.min(until));
     }
     let Blockage { check_at, idle, .. } = *goals.blockage(cx, index, impasse.reason);
-    for (due, fact) in old_beliefs(cx, idle) {
+    let has_sites =
+        || cx.rules().goal(goals.id(index)).served_by.iter().any(|&id| cx.rules().activity(id).at.is_some());
+    for (due, fact) in old_beliefs(cx, idle && !has_sites()) {
         if due.max(check_at) > now {
             retry_by = retry_by.min(due.max(check_at));
             break;
@@ -119,8 +123,8 @@ fn check_or_block(
 }
 
 /// The beliefs that stood in the way and are only remembered, each with the time from which it is worth checking.
-/// Those due soonest come first. Merely to find something to do, an actor takes no road but the one home.
-fn old_beliefs(cx: &ThinkContext, is_idle: bool) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
+/// Those due soonest come first. One who `stays_near` takes no road for them but the one home.
+fn old_beliefs(cx: &ThinkContext, stays_near: bool) -> SmallVec<[(Time, Fact); DOUBTS_MAX]> {
     let (beliefs, view) = (cx.beliefs, cx.beliefs.view);
     let mut doubts = std::mem::take(&mut beliefs.trace.borrow_mut().doubts);
     doubts.sort_unstable();
@@ -131,7 +135,7 @@ fn old_beliefs(cx: &ThinkContext, is_idle: bool) -> SmallVec<[(Time, Fact); DOUB
         let remembered = thing != view.actor
             && (view.perceived(thing).is_none() || hidden(fact) && beliefs.memory.recall(view, fact).is_some());
         let seen = beliefs.memory.recall(view, fact).map_or(Time(0), |note| note.seen);
-        let is_near = |at: Location| !is_idle || [view.here.settlement, view.actor.home()].contains(&at.settlement);
+        let is_near = |at: Location| !stays_near || [view.here.settlement, view.actor.home()].contains(&at.settlement);
         (remembered && beliefs.location(thing).is_some_and(is_near)).then_some((seen + CHECK_FIRST, fact))
     };
     let mut old: SmallVec<[_; DOUBTS_MAX]> = doubts.iter().filter_map(stale).collect();

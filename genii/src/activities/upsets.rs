@@ -31,11 +31,7 @@ impl Stack {
             return;
         }
         let (step, mut later) = (top.present_step(rules), top.steps(rules).iter().skip(top.step.into()));
-        // All that was left was to pass the time, so whatever stood in the goal's way before does so no longer.
-        if self.frames.len() == 1 && top.wait_ends.is_some() && matches!(step, Some(Step::Wait(_))) && later.len() == 0
-        {
-            goals.forget_blockage(self.root);
-        }
+        self.note_closing_wait(cx, goals);
         let is_working = match step {
             Some(Step::Wait(_)) => later.any(|step| matches!(step, Step::Do { .. } | Step::Achieve(_))),
             Some(Step::Follow { .. }) => false,
@@ -67,10 +63,21 @@ impl Stack {
         }
     }
 
+    /// If all that was left was to pass the time, whatever stood in the goal's way before does so no longer.
+    fn note_closing_wait(&self, cx: &ThinkContext, goals: &mut Goals) {
+        if let [frame @ Frame { wait_ends: Some(_), .. }] = &self.frames[..]
+            && matches!(frame.present_step(cx.rules()), Some(Step::Wait(_)))
+            && usize::from(frame.step) == frame.steps(cx.rules()).len()
+        {
+            goals.forget_blockage(self.root);
+        }
+    }
+
     /// The goal in hand has lapsed. Mostly that is the end that it was meant to have, as when a danger has been escaped.
     /// It is not if what it was going for has slipped away, or if the actor has strayed to where a rival calls it back.
     #[inline(never)]
     pub fn note_lapse(&self, cx: &ThinkContext, goals: &mut Goals, rest: &[Op]) {
+        self.note_closing_wait(cx, goals);
         if let Some((aim, left)) = self.missed_by(cx, rest) {
             return goals.note_lateness(cx, self.root, aim, left);
         }
@@ -91,7 +98,7 @@ impl Stack {
         }
     }
 
-    /// What a journey away from home was for, and how far off that is, if the goal's hours have ended on the way.
+    /// What a journey away from home was for, and how far off that is, if it has outlasted the whole of the goal's hours.
     fn missed_by(&self, cx: &ThinkContext, rest: &[Op]) -> Option<(ThingId, u64)> {
         let (rules, view, [root, top]) = (cx.rules(), cx.beliefs.view, [self.frames.first()?, self.frames.last()?]);
         let window = rules.goal(root.goal).during?;
@@ -103,9 +110,12 @@ impl Stack {
         }
         let aim = top.cast[0].some().or(next_target(rest))?;
         let at = cx.beliefs.location(aim).filter(|at| at.settlement != view.actor.home())?;
+        // A route's length is its time at a tile a second.
+        let left = view.world.atlas.length(view.here, at)?;
+        let is_too_far = left.saturating_add((view.now - root.round_began).0 as u64) > window.length.0 as u64;
         // Only one who was on a road finds out late.
         let has_travelled = at.settlement != view.here.settlement || is_over(Time(view.now.0 - 1));
-        has_travelled.then(|| Some((aim, view.world.atlas.length(view.here, at)?)))?
+        (has_travelled && is_too_far).then_some((aim, left))
     }
 
     /// What is left of a plan no longer works, or with none left, it has failed for a reason. That may be a chase.

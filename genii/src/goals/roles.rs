@@ -5,12 +5,12 @@
 
 use loci_rules::{Bindings, Duration, Lasting, Reason, RoleId, Rulebook, Time};
 
-use super::blockages::{Cooldown, retry_delay};
+use super::blockages::{Blockage, Cooldown, retry_delay};
 use super::{GoalIndex, Goals, Origin};
 use crate::beliefs::Beliefs;
 use crate::thought::{Membership, Request, ThinkContext, Why};
 
-/// A role that meets with no way forward within this long has failed, whatever it did first.
+/// A role that leads to a dead end within this long has failed, whatever it did first.
 const BRIEF_STINT: Duration = Duration(15 * Duration::MINUTE.0);
 
 /// What a role lasts as long as.
@@ -170,17 +170,25 @@ impl Goals {
         true
     }
 
+    /// Whether a role that works through others, as a hand is given its task, has come to a goal that cannot even be begun.
+    fn has_led_to_a_dead_end(&self, rules: &Rulebook, role: RoleId) -> bool {
+        let is_stuck = |blockage: &Blockage| {
+            !blockage.idle && self.origin(blockage.goal) == Origin::of(role) && !self.state(blockage.goal).progressed()
+        };
+        !rules.role(role).entails.is_empty() && self.blockages.iter().any(is_stuck)
+    }
+
     /// Gives up the roles that have been dismissed, the latest first. True if there were any.
     pub fn release_roles(&mut self, cx: &mut ThinkContext) -> bool {
         let (rules, now, held) = (cx.rules(), cx.now(), self.roles.len());
         while let Some(position) = self.roles.iter().rposition(|held| held.dismissed) {
+            let is_dead_end = self.has_led_to_a_dead_end(rules, self.roles[position].membership.role);
             let (Held { membership, tenure, progressed, .. }, cause) = self.forget_role(rules, position, now);
             cx.requests.push(Request::Release(membership));
             let Tenure::Passed(way) = tenure else { continue };
             let (goal, took_time) = (way.under, way.until < now);
             let is_wanted = self.state(goal).is_wanted();
-            // Getting as far as the same dead end each time is no progress.
-            let is_in_vain = is_wanted && cause.is_some() && now - way.until < BRIEF_STINT;
+            let is_in_vain = is_wanted && is_dead_end && now - way.until < BRIEF_STINT;
             let is_occasional = self.is_occasional(rules.goal(self.id(goal)), goal);
             let (is_false_start, progressed) = (progressed && is_in_vain, progressed && (is_occasional || !is_in_vain));
             let tries = self.cooldown(way.goal, way.means, &way.cast).map_or(0, |earlier| earlier.times);

@@ -3,7 +3,7 @@
 use loci_rules::expr::Slot;
 use loci_rules::{
     Attempt, Bindings, Changes, Expr, Facts, Forecast, Geography, InteractionId, KindId, Obstacle, Reason, Step,
-    Target, ThingId,
+    Target, ThingId, why_void,
 };
 use smallvec::SmallVec;
 
@@ -44,9 +44,12 @@ impl<'a> Planner<'a> {
             Target::Any => &rule.targets,
         };
         for (selector, given) in rule.with.iter().zip(others) {
-            bindings[selector.slot] = given.thing(&self.facts(&draft), with);
+            let (mark, facts) = (self.beliefs.mark(), self.facts(&draft));
+            bindings[selector.slot] = given.thing(&facts, with);
             if bindings[selector.slot].is_none() {
-                return self.fail(Reason::NowhereToGo);
+                let (obstacle, target_kind) = (why_void(given, &facts, with), self.beliefs.view.body.kind);
+                self.beliefs.doubt_since(mark);
+                return self.fail(Reason::Obstacle { interaction: id, target_kind, obstacle });
             }
         }
         self.choose_participants(draft, (id, target), (bindings, kinds), round, with)
@@ -187,7 +190,9 @@ impl<'a> Planner<'a> {
     #[cold]
     fn give_up(&mut self, attempt: &Attempt, obstacle: Obstacle) -> Alternatives {
         let target_kind = self.beliefs.kind_of(attempt.target());
-        if let Obstacle::Claimed(thing) = obstacle {
+        if let Obstacle::Claimed(thing) = obstacle
+            && attempt.conditions().all(|condition| condition.holds(&self.beliefs, &attempt.with))
+        {
             self.beliefs.note_taken(thing);
         }
         self.fail(Reason::Obstacle { interaction: attempt.id, target_kind, obstacle })

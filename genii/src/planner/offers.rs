@@ -138,7 +138,7 @@ impl<'a> OfferSearch<'a> {
     fn visit_site(&mut self, id: ActivityId, with: &mut Bindings, each: Visitor<'_, 'a>) -> ControlFlow<()> {
         let (view, activity) = (self.beliefs.view, self.beliefs.view.world.rules.activity(id));
         if let Some(at) = &activity.at
-            && !(self.has_free_slot(with[Slot::FOCUS]) && self.passes(at.filter.as_ref(), with))
+            && !(self.has_free_slot(at, with[Slot::FOCUS], with) && self.passes(at.filter.as_ref(), with))
         {
             return Continue(());
         }
@@ -231,7 +231,8 @@ impl<'a> OfferSearch<'a> {
         };
         let mut fill = |search: &mut Self, things: &[ThingId], in_doubt: Option<ThingId>, with: &mut Bindings| {
             for &thing in things {
-                if search.work < BINDINGS_MAX && (in_doubt.is_some_and(|it| it != thing) || search.has_free_slot(thing))
+                if search.work < BINDINGS_MAX
+                    && (in_doubt.is_some_and(|it| it != thing) || search.has_free_slot(selector, thing, with))
                 {
                     with[selector.slot] = thing;
                     search.bind((id, is_offered), rest, with, each)?;
@@ -341,10 +342,12 @@ impl<'a> OfferSearch<'a> {
     }
 
     #[inline]
-    fn has_free_slot(&mut self, thing: ThingId) -> bool {
+    fn has_free_slot(&mut self, selector: &Selector, thing: ThingId, with: &Bindings) -> bool {
         let is_free = self.is_free(thing);
         if !is_free {
-            self.beliefs.note_taken(thing);
+            if selector.filter.as_ref().is_none_or(|it| it.holds(&self.beliefs, &with.and(selector.slot, thing))) {
+                self.beliefs.note_taken(thing);
+            }
             self.refuse(Reason::Taken(thing));
         }
         is_free

@@ -179,15 +179,32 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Sees to a part that is wrong, again and again, since a later part may undo an earlier. Those about the target come
-    /// last, since that is where the actor has to end up.
+    /// Tries the parts as they are written. The actor has to end up at the target, so it also tries the others first.
     fn satisfy_all(&mut self, start: Draft, parts: &'a [Expr], with: &Bindings, value: bool) -> Alternatives {
+        let mut found = self.satisfy_in_turn(start, (parts, |_| true), with, value);
+        let is_elsewhere = |part: &Expr| !part.contains(|node| *node == Expr::Participant(Slot::FOCUS));
+        let mut wrong = parts.iter().filter(|part| part.holds(&self.facts(&start), with) != value);
+        if !found.is_empty() && wrong.next().is_some_and(|first| !is_elsewhere(first)) && wrong.any(is_elsewhere) {
+            let failure = self.failure;
+            found.extend(self.satisfy_in_turn(start, (parts, is_elsewhere), with, value));
+            self.failure = failure;
+            self.keep_best(&mut found);
+        }
+        found
+    }
+
+    /// Sees to the first part that is wrong, again and again, since a later part may undo an earlier.
+    fn satisfy_in_turn(
+        &mut self,
+        start: Draft,
+        (parts, comes_first): (&'a [Expr], fn(&Expr) -> bool),
+        with: &Bindings,
+        value: bool,
+    ) -> Alternatives {
         self.iterate(start, CLEARINGS_MAX + parts.len(), |planner, draft, _| {
-            let is_wrong = |&nth: &usize| parts[nth].holds(&planner.facts(&draft), with) != value;
-            let Some(first) = (0..parts.len()).find(is_wrong) else { return Progress::Done(draft) };
-            let is_elsewhere = |&nth: &usize| !parts[nth].contains(|node| *node == Expr::Participant(Slot::FOCUS));
-            let wrong =
-                (first..parts.len()).filter(is_elsewhere).find(|nth| *nth == first || is_wrong(nth)).unwrap_or(first);
+            let mut all_wrong = (0..parts.len()).filter(|&nth| parts[nth].holds(&planner.facts(&draft), with) != value);
+            let Some(first) = all_wrong.next() else { return Progress::Done(draft) };
+            let wrong = [first].into_iter().chain(all_wrong).find(|&nth| comes_first(&parts[nth])).unwrap_or(first);
             let mut nearer = planner.satisfy_part(draft, (parts, wrong), with, value);
             // A start on one part is no progress if another can never hold.
             if nearer.iter().any(|draft| draft.open)

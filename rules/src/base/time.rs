@@ -169,7 +169,7 @@ impl DurationRange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
     opens: Duration,
-    length: Duration,
+    pub length: Duration,
 }
 
 /// Where an instant lies relative to a [`Window`].
