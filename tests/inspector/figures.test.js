@@ -142,6 +142,20 @@ inTheValley("every panel of the valley is as in a snapshot of that instant", [],
   ]);
 });
 
+inTheValley("the figures of a place that is being looked at are those of its snapshot", [], async (studio, page) => {
+  await studio.visit("village-1/anna");
+  await studio.goTo("20:30", "20:30:00");
+  const state = loci("show", await studio.save());
+  await studio.tab("State");
+  for (const [name, value] of Object.entries(state.things["village-1/anna"].props).filter(([, it]) => it?.toFixed)) {
+    assert.ok(Math.abs((await page.getByLabel(name, { exact: true }).inputValue()) - value) <= 0.005, name);
+  }
+  for (const place of ["village-1", "village-1/pub", "village-1/shop"]) {
+    await studio.visit(place);
+    assert.deepEqual((await goodsShown(studio)).held, goodsIn(state, place));
+  }
+});
+
 inWorld("every panel of the march is as in a snapshot of that instant", ["march"], async (studio, page) => {
   await page.getByRole("switch", { name: "Looking refines" }).click();
   await studio.command("do barony-1/camp.is_alarmed = true");

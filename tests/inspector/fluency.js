@@ -1,8 +1,10 @@
 // Measures how fluid the page is while 100,000 villagers live. Run it with LOCI set to a release build.
 
+import assert from "node:assert/strict";
 import { launch, Studio } from "./studio.js";
 
 const WATCH_MS = 15_000;
+assert.ok(process.env.LOCI, "set LOCI to a release build");
 
 /** Runs in the page: the gaps between painted frames, and the scenes' waits and sizes. */
 async function watch(span) {
@@ -36,7 +38,8 @@ const WORLDS = [
   },
   {
     words: ["march", "--set", "area.barony.count=317"],
-    start: ["day 2 10:00", "10:00:00"],
+    commands: ["do barony-150/camp.is_alarmed = true"],
+    start: ["10:00", "10:00:00"],
     views: {
       "all 317 baronies": () => {},
       "one barony, with its history": (studio) => studio.visit("barony-150").then(() => studio.tab("History")),
@@ -44,15 +47,17 @@ const WORLDS = [
         await studio.button("People").click();
         await studio.page.getByLabel("Of kind").selectOption("baker");
       },
+      "the same, as fast as it goes": (studio) => studio.type("Speed", "3600"),
     },
   },
   { words: ["town"], start: ["08:00", "08:00:00"], views: { "the whole town": () => {} } },
 ];
 
 const browser = await launch();
-console.log("| in view | frames a second | an answer, median | 99th percentile | largest | world seconds a second |");
-for (const { words, start, views } of WORLDS) {
-  const studio = await Studio.open(browser, words);
+console.log("| in view | frames a second | a frame, 99th percentile | an answer, median | 99th percentile | largest | world seconds a second |");
+for (const { words, commands = [], start, views } of WORLDS) {
+  const studio = await Studio.open(browser, words, { reducedMotion: "no-preference" });
+  for (const line of commands) await studio.command(line);
   await studio.goTo(...start);
   await studio.type("Speed", "30");
   await studio.button("Play").click();
@@ -62,10 +67,10 @@ for (const { words, start, views } of WORLDS) {
     const { gaps, waits, sizes } = await studio.page.evaluate(watch, WATCH_MS);
     const speed = ((await studio.scene()).clock.time - before) / WATCH_MS;
     const rate = (1000 * gaps.length) / WATCH_MS;
-    console.log(
-      `| ${view} | ${rate.toFixed(0)} | ${at(waits, 0.5)} ms | ${at(waits, 0.99)} ms | ${at(sizes, 1)} KB | ${speed.toFixed(0)} |`,
-    );
+    const times = [at(gaps, 0.99), at(waits, 0.5), at(waits, 0.99)].map((time) => `${time} ms`);
+    console.log(`| ${[view, rate.toFixed(0), ...times, `${at(sizes, 1)} KB`, speed.toFixed(0)].join(" | ")} |`);
   }
+  assert.deepEqual(studio.errors, []);
   await studio.close();
 }
 await browser.close();

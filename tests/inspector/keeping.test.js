@@ -77,6 +77,20 @@ inTheQuarry("a removal is undone at the first instant", async (studio) => {
   assert.deepEqual((await studio.until((scene) => thing("cart")(scene) && scene)).clock.marks, []);
 });
 
+inTheQuarry("an earlier removal is undone too, and what followed it is set aside", async (studio, page) => {
+  for (const name of ["cart", "mason"]) {
+    await studio.visit(name);
+    await studio.button("Remove").click();
+    await studio.sees(".notice", `Removed ${name}`);
+  }
+  await page.locator(".notice", { hasText: "Removed cart" }).getByRole("button", { name: "Undo" }).click();
+  await studio.sees(".meters", /stone\s*30/);
+  await studio.visit("mason");
+  await studio.button("1 set aside").click();
+  await studio.button("Return").click();
+  await studio.until((scene) => !thing("cart")(scene) && !actor("mason")(scene));
+});
+
 inABareYard(
   "the player outlasts the page and a snapshot, and the files go on reloading",
   async (studio, page, files) => {

@@ -8,5 +8,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).web(true)?.typescript(true).omit_default_module_path(false).remove_name_section(true);
-    Ok(bindgen.generate(folder)?)
+    // A freed argument is then refused in JavaScript. Found in the module, it would leave `self` borrowed for good.
+    Ok(bindgen.debug(true).generate(folder)?)
 }

@@ -153,8 +153,11 @@ export function wrongArgumentsChangeNothing() {
   thrown(() => simulation.poses(simulation.find("ada")), "TypeError", "expected a sequence");
   thrown(() => simulation.poses(["ada"]), "TypeError", "ada");
   thrown(() => simulation.recordCosts("all"), "TypeError", "rules");
+  const freed = World.builtIn("valley");
+  freed.free();
+  thrown(() => simulation.changeWorld(freed), "Error", "moved value");
   same(simulation.hash(), hash);
   simulation.free();
-  thrown(() => simulation.advance(1), "Error", "null pointer");
+  thrown(() => simulation.advance(1), "Error", "moved value");
   same(inn().now, 0);
 }

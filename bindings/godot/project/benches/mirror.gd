@@ -1,6 +1,6 @@
 extends SceneTree
 ## What a [LociStage] costs with 200 actors in view, as a share of a frame at 60 a second.
-## Run it on a release build: [code]godot --headless --path project --script res://benches/mirror.gd[/code]
+## [code]benches/godot[/code], in the repository, builds the addon and runs this.
 
 const FRAMES := 3000
 const FRAME_USEC := 1e6 / 60.0
@@ -16,6 +16,15 @@ thing.west = { kind = "post", in = "field", at = [0, 0] }
 thing.east = { kind = "post", in = "field", at = [59, 39] }
 thing.runner = { kind = "runner", in = "field", at = "r" }
 """
+
+
+## Godot tells nodes that they have moved only after [signal SceneTree.process_frame], and that is part of the cost.
+class Stopwatch:
+	extends Node
+	var usec := 0
+
+	func _process(_delta: float) -> void:
+		usec = Time.get_ticks_usec()
 
 
 func _initialize() -> void:
@@ -42,15 +51,18 @@ func _measure(title: String, path: String, settings: PackedStringArray, start: f
 	root.add_child(stage)
 	stage.set_process(false)
 	stage.update(0.0)
+	var stopwatch := Stopwatch.new()
+	root.add_child(stopwatch)
+	await process_frame
 
 	var costs := {"advancing": PackedInt64Array(), "mirroring": PackedInt64Array()}
 	for frame in FRAMES:
-		await process_frame
 		var began := Time.get_ticks_usec()
 		simulation.advance(10.0 / 60.0)
 		var advanced := Time.get_ticks_usec()
 		stage.update(1.0 / 60.0)
-		costs.mirroring.append(Time.get_ticks_usec() - advanced)
+		await process_frame
+		costs.mirroring.append(stopwatch.usec - advanced)
 		costs.advancing.append(advanced - began)
 	for part: String in costs:
 		costs[part].sort()
@@ -63,5 +75,6 @@ func _measure(title: String, path: String, settings: PackedStringArray, start: f
 				% ([title, stage.get_child_count(), part] + shares)
 			)
 		)
+	stopwatch.free()
 	stage.free()
 	simulation.free()

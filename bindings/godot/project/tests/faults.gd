@@ -126,7 +126,7 @@ func test_nodes_that_are_freed_under_the_stage_and_the_observer() -> void:
 	expect(stage.get_child_count(), 0)
 
 
-func test_handlers_may_command_load_and_free() -> void:
+func test_handlers_may_command_and_load() -> void:
 	var simulation := simulation_of(world_at("inn"))
 	var save := simulation.to_bytes()
 	var stage := LociStage.new()
@@ -144,6 +144,25 @@ func test_handlers_may_command_load_and_free() -> void:
 	simulation.did.connect(go_back)
 	simulation.advance(600.0)
 	expect([deeds.size(), simulation.get_time()], [1, 0.0])
+
+
+func test_handlers_may_free_the_stage_and_the_simulation() -> void:
+	var simulation := simulation_of(world_at("inn"))
+	var stages := [LociStage.new(), LociStage.new()]
+	for stage: LociStage in stages:
+		stage.default_scene = scene_of(Node3D.new(), [])
+	add_child(stages[0])
+	simulation.submit("observe pub")
+	await frames(2)
+	var strike := func(_actor: String, _what: String, _target: String) -> void: stages[0].free()
+	simulation.did.connect(strike, CONNECT_ONE_SHOT)
+	simulation.advance(600.0)
+	await frames(2)
+	expect(is_instance_valid(stages[0]), false)
+	stages[1].entered.connect(func(_node: Node, _thing: LociThing) -> void: simulation.free(), CONNECT_ONE_SHOT)
+	add_child(stages[1])
+	await frames(4)
+	expect([is_instance_valid(simulation), stages[1].get_child_count()], [false, 0])
 
 
 func test_an_observer_in_a_world_with_no_origins_says_so_once() -> void:

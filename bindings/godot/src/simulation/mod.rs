@@ -101,7 +101,9 @@ impl INode for LociSimulation {
     #[func(gd_self)]
     fn process(this: Gd<Self>, delta: f64) {
         Self::tell_of_saves(&this);
-        Self::take_frame(this, Update::Process, delta);
+        if this.is_instance_valid() {
+            Self::take_frame(this, Update::Process, delta);
+        }
     }
 
     #[func(gd_self)]

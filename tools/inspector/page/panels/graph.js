@@ -22,6 +22,7 @@ export function graphTab({ why: { graph } }) {
    */
   const branch = (index, above) => {
     const { label, needs, children, in_hand, not_yet } = graph[index];
+    const shown = children.filter((child, nth) => nth < CHILDREN_SHOWN || graph[child].in_hand);
     const [path, isRepeat] = [[...above, label], drawn.has(index) && children.length > 0];
     const isOpen = !isRepeat && (opened.get(String(path)) ?? (in_hand || above.length < OPEN_DEPTH));
     const [isDeadEnd, isLeaf] = [needs === "any" && !children.length, needs === "all" && !children.length];
@@ -56,8 +57,8 @@ export function graphTab({ why: { graph } }) {
         el(
           "ul",
           { class: needs },
-          children.slice(0, CHILDREN_SHOWN).map((child) => branch(child, path)),
-          children.length > CHILDREN_SHOWN && el("li.quiet", {}, `${children.length - CHILDREN_SHOWN} more`),
+          shown.map((child) => branch(child, path)),
+          children.length > shown.length && el("li.quiet", {}, `${children.length - shown.length} more`),
         ),
     );
   };

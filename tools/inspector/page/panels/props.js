@@ -121,7 +121,7 @@ async function remove(name) {
   const done = await command(`do remove ${name}`);
   if (!done) return;
   const run = async () => (await act("take_back", { command: done.command })) === null && select(name);
-  notify("good", "Removed", name, { label: "Undo", run });
+  notify("good", `Removed ${name}`, undefined, { label: "Undo", run });
   select(null);
 }
 

@@ -46,28 +46,31 @@ pub struct Playback {
     stop: Option<Value>,
     stops: u32,
     record: Option<Recording>,
-    /// How many commands there have been, and the place of the last in the journal while it can be taken back.
-    commands: (u32, Option<usize>),
+    /// How many commands there have been.
+    commands: u32,
+    /// The number of each command on this line of time, with its place in the journal.
+    revocable: Vec<(u32, usize)>,
 }
 
 impl Playback {
     /// The editor's files are those of the simulation's world.
     pub fn new(simulation: Simulation) -> Self {
-        let (breakpoints, stop, record, commands) = Default::default();
+        let (breakpoints, stop, record, revocable) = Default::default();
         let (owed, stride) = ((simulation.now(), Instant::now()), Duration::from_secs(1));
         let files = Some(simulation.world().clone());
         let (timeline, mode, speed) = (Timeline::new(simulation, files), Mode::Paused, Some(10.0));
-        Self { timeline, mode, speed, owed, stride, breakpoints, stop, stops: 0, record, commands }
+        Self { timeline, mode, speed, owed, stride, breakpoints, stop, stops: 0, record, commands: 0, revocable }
     }
 
     pub fn start_over(&mut self, simulation: Simulation, files: Option<World>) {
         self.timeline.start_over(simulation, files);
+        self.revocable.clear();
         self.go_to_the_end();
     }
 
     /// For a line of time that has just been taken up.
     fn go_to_the_end(&mut self) {
-        (self.record, self.commands.1) = (None, None);
+        self.record = None;
         self.set_mode(Mode::Seeking(self.timeline.span()[1], false));
     }
 
@@ -108,12 +111,12 @@ impl Playback {
         if entries.iter().any(|entry| matches!(entry, Entry::World { .. })) {
             self.record.iter_mut().for_each(|record| record.take_sample(&mut self.timeline.simulation));
         }
-        let (is_command, was_replaying) = (matches!(entries.last(), Some(Entry::Command(_))), self.is_replaying());
+        let (is_command, kept) = (matches!(entries.last(), Some(Entry::Command(_))), self.timeline.done());
         let spawned = self.timeline.enter(entries)?;
+        self.keep_revocable(kept);
         if is_command {
-            self.commands = (self.commands.0 + 1, Some(self.timeline.done() - 1));
-        } else if was_replaying {
-            self.commands.1 = None;
+            self.commands += 1;
+            self.revocable.push((self.commands, self.timeline.done() - 1));
         }
         self.hear();
         Ok(spawned)
@@ -121,20 +124,27 @@ impl Playback {
 
     /// The number by which the latest command can be taken back.
     pub fn latest_command(&self) -> u32 {
-        self.commands.0
+        self.commands
     }
 
+    /// For a journal that has been cut after so many entries.
+    fn keep_revocable(&mut self, entries: usize) {
+        self.revocable.retain(|&(_, entry)| entry < entries);
+    }
+
+    /// Goes back to just before a command.
     pub fn take_back(&mut self, command: u32) -> Result<(), Refusal> {
-        let Some(entry) = self.commands.1.filter(|_| command == self.commands.0) else {
-            return refuse("only the latest command can be taken back; go back in time to before this one");
+        let Some(&(_, entry)) = self.revocable.iter().find(|(number, _)| *number == command) else {
+            return refuse("that was done on another line of time than this one");
         };
         self.timeline.take_back(entry)?;
+        self.keep_revocable(entry);
         self.go_to_the_end();
         Ok(())
     }
 
     pub fn branch(&mut self) {
-        self.commands.1 = self.commands.1.filter(|&entry| entry < self.timeline.done());
+        self.keep_revocable(self.timeline.done());
         self.timeline.branch();
     }
 
@@ -142,6 +152,7 @@ impl Playback {
         if !self.timeline.return_to(line)? {
             return refuse("that line of time has been given up, or taken up already");
         }
+        self.revocable.clear();
         self.go_to_the_end();
         Ok(())
     }

@@ -180,11 +180,12 @@ impl Timeline {
         Ok(true)
     }
 
-    /// Ends the line just before one of its entries, and stands at its last checkpoint.
+    /// Ends the line just before one of its entries, and stands at its last checkpoint. What came after is set aside.
     pub fn take_back(&mut self, entry: usize) -> Result<(), Error> {
         let (mut line, time) = (self.line.clone(), self.line.journal[entry].0);
         line.cut(time, entry);
-        self.change_line(line, time < self.span()[1])
+        let is_followed = self.line.journal[entry + 1..].iter().any(|(_, later)| !matches!(later, Entry::Look(..)));
+        self.change_line(line, is_followed || time < self.span()[1])
     }
 
     fn change_line(&mut self, line: Line, keeps_this: bool) -> Result<(), Error> {
