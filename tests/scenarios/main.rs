@@ -29,6 +29,7 @@ mod crowds;
 mod described;
 mod dormancy;
 mod dormant_truth;
+mod engine_edges;
 mod explaining;
 mod extensions;
 mod far_errands;

@@ -106,6 +106,9 @@ impl Specialists {
         let members = self.all_members().map(|(actor, role, site)| Check { post: Post::of(rules, role, site), actor });
         let checks = self.instances.keys().map(|&post| Check::whole(post)).chain(members);
         self.timers = checks.map(|check| (now, check)).collect();
+        // A check sets its norms' timers anew, but not the one that the code has asked for.
+        let alarms = self.instances.iter().filter(|(_, instance)| instance.wake_at != Time::NEVER);
+        self.timers.extend(alarms.map(|(&post, instance)| (instance.wake_at.max(now), Check::whole(post))));
     }
 
     #[inline]
