@@ -144,7 +144,10 @@ impl Engine {
     pub fn withdraw_tickets_lost_in(&mut self, Self { realm: patched, .. }: &Self, renamed: impl Fn(String) -> String) {
         let (world, now) = (self.realm.world.clone(), self.realm.now);
         for shard in self.realm.shards.iter_mut() {
-            for actor in shard.actors.iter_mut().filter(|actor| actor.ticket().is_some()) {
+            // In order of id, since the game hears of each.
+            let holders = shard.actors.iter().filter(|actor| actor.ticket().is_some());
+            for position in holders.map(|actor| actor.position()).collect::<Vec<_>>() {
+                let actor = &mut shard.actors[position];
                 let namesake =
                     patched.world.atlas.find(&renamed(world.atlas.name(actor.id))).and_then(|id| patched.actor(id));
                 if namesake.is_none_or(|namesake| namesake.ticket().is_none()) {

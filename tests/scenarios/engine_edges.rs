@@ -1,8 +1,9 @@
 //! Where two of the engine's features meet.
 
-use genius_loci::{Detail, Member, Orders, Source, Specialist};
+use genius_loci::{Detail, EventKind, Member, Orders, Source, Specialist};
 use serde::{Deserialize, Serialize};
 
+use crate::game::{belfry, watched};
 use crate::story::{Story, span};
 
 const ALMSHOUSE: &str = r#"
@@ -44,4 +45,22 @@ fn a_specialist_in_rust_is_still_woken_after_its_settlement_has_been_dormant() {
     assert_eq!(story.until("5d1h").summary().dormant, 1);
     assert_eq!(story.detail(Detail::Abstract).until("40d").holds("ann", "coins"), 0);
     assert_eq!(story.until("46d").holds("ann", "coins"), 1);
+}
+
+#[test]
+fn a_patch_cancels_tickets_in_the_same_order_after_resuming() {
+    let ringers = ["thing.bert={kind='ringer',in='tower',at=[2,1]}", "thing.cleo={kind='ringer',in='tower',at=[3,1]}"];
+    let mut story = watched(ringers.into_iter().fold(belfry().set("kind.bell.slots=3"), Source::set));
+    story.apply("remove anna").say("drive bert").say("drive cleo");
+    let mut resumed = story.twin();
+    resumed.save_and_resume();
+    for story in [&mut story, &mut resumed] {
+        let patched = story.simulation.world().with_pack_text("more", "goods.tea = {}").unwrap();
+        story.simulation.change_world(&patched).unwrap();
+        let cancelled = story.simulation.drain_events().filter_map(|event| match event.kind {
+            EventKind::Cancelled { actor, .. } => Some(actor),
+            _ => None,
+        });
+        assert_eq!(cancelled.collect::<Vec<_>>(), ["bert", "cleo"]);
+    }
 }
