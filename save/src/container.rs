@@ -139,7 +139,7 @@ impl<'a> ChunkReader<'a> {
             return Err("fails its checksum");
         }
         self.position += 1;
-        (length <= packed.len() * PACKING_MAX).then_some(Chunk { packed, length }).ok_or(WRONG_LENGTH)
+        (length <= packed.len().saturating_mul(PACKING_MAX)).then_some(Chunk { packed, length }).ok_or(WRONG_LENGTH)
     }
 
     pub fn record<T: DeserializeOwned>(&mut self, what: &str) -> Result<T, SnapshotError> {
@@ -168,5 +168,12 @@ mod tests {
                 Ok(&unpacked[..])
             );
         }
+    }
+
+    #[test]
+    fn a_chunk_is_read_though_the_most_that_it_could_unpack_to_is_beyond_32_bits() {
+        let (mut bytes, unpacked) = (preamble(), vec![7; 1 << 24]);
+        add_verbatim(&mut bytes, 0, &unpacked);
+        assert_eq!(ChunkReader::open(&bytes).unwrap().chunk().map(|chunk| chunk.length), Ok(unpacked.len()));
     }
 }
