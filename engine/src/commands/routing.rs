@@ -1,15 +1,14 @@
 //! Applying the changes that the host or a plot commands, in whichever settlement or on whichever road they fall.
 
 use loci_genii::Message;
-use loci_rules::{Birth, Change, Changes, Location, ThingId, ValueType};
+use loci_rules::{Birth, Change, Changes, Location, ThingId};
 
-use crate::effects::notable_of;
+use crate::effects::{notable_of, one_by_one, things_emitted};
 use crate::news;
 use crate::realm::Realm;
 
 pub fn apply_all(realm: &mut Realm, mut changes: Changes) {
-    changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
-    for run in changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })) {
+    for run in one_by_one(&mut changes) {
         match run[0] {
             Change::Emit(_) => apply_and_publish(realm, scene_of(realm, run), run, true, None),
             change => apply_one(realm, change),
@@ -20,10 +19,7 @@ pub fn apply_all(realm: &mut Realm, mut changes: Changes) {
 /// A notable event happens where the first thing that it names is. Any other may be said to happen anywhere.
 fn scene_of(realm: &Realm, emission: &[Change]) -> ThingId {
     let is_notable = matches!(emission[0], Change::Emit(what) if notable_of(&realm.world.rules, what).is_some());
-    let mut named = emission.iter().filter_map(|change| match *change {
-        Change::Emitted { value_type: ValueType::Thing, value, .. } if is_notable => ThingId::from_value(value).some(),
-        _ => None,
-    });
+    let mut named = things_emitted(emission).filter(|_| is_notable);
     named.find(|&thing| realm.location_now(thing).is_some()).or(realm.world.atlas.all().next()).unwrap_or(ThingId::NONE)
 }
 

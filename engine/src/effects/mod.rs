@@ -12,7 +12,7 @@ use loci_rules::ledger::Account;
 use loci_rules::state::Changed;
 use loci_rules::{
     Bindings, Birth, Change, Changes, Effect, Fact, Facts, Geography, Key, Ledger, Location, Luck, Need, Obstacle,
-    Place, PropSpec, ThingId, Time, Void,
+    Place, PropSpec, ThingId, Time, ValueType, Void,
 };
 
 use crate::events::Emission;
@@ -271,6 +271,21 @@ pub fn resolve_what_can_be(
         }
     }
     left_out.or(luck.left_out())
+}
+
+/// The changes of the game or a plot, which are applied one at a time: each by itself, or an event with its values.
+/// As in [`apply`], what removes or transforms a thing comes last.
+pub fn one_by_one(changes: &mut [Change]) -> impl Iterator<Item = &[Change]> {
+    changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
+    changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. }))
+}
+
+/// The things among the values of what is emitted.
+pub fn things_emitted(changes: &[Change]) -> impl Iterator<Item = ThingId> {
+    changes.iter().filter_map(|change| match *change {
+        Change::Emitted { value_type: ValueType::Thing, value, .. } => ThingId::from_value(value).some(),
+        _ => None,
+    })
 }
 
 /// The things that changes are made to, and some `NONE`s.

@@ -3,12 +3,10 @@
 use loci_genii::Message;
 use loci_genii::beliefs::census;
 use loci_rules::plot::{InstanceId, Transition};
-use loci_rules::{
-    Bindings, Change, Changes, Duration, Effect, Facts, Geography, RoleId, SettlementId, ThingId, Time, ValueType,
-};
+use loci_rules::{Bindings, Change, Changes, Duration, Effect, Facts, Geography, RoleId, SettlementId, ThingId, Time};
 
 use super::view::ShardView;
-use crate::effects::{touched_by, validate};
+use crate::effects::{one_by_one, things_emitted, touched_by, validate};
 use crate::events::EventKind;
 use crate::executor::Workspace;
 use crate::plots::Plots;
@@ -51,13 +49,9 @@ impl ShardStage<'_> {
     fn apply(&mut self, changes: &[Change]) {
         let (cx @ Context { world, .. }, here) = (self.cx, self.shard.state.id);
         let things = &self.shard.state.things;
-        let named = changes.iter().filter_map(|change| match *change {
-            Change::Emitted { value_type: ValueType::Thing, value, .. } => ThingId::from_value(value).some(),
-            _ => None,
-        });
         // It happens where the first thing that it names is.
         let subjects: Vec<_> = touched_by(changes).filter_map(ThingId::some).collect();
-        let mut places = subjects.iter().copied().chain(named).chain([ThingId::new(here, 0)]);
+        let mut places = subjects.iter().copied().chain(things_emitted(changes)).chain([ThingId::new(here, 0)]);
         let Some(at) = places.find_map(|thing| things.location(thing)) else { return };
         self.shard.change(cx, self.work, |shard| {
             shard.apply(changes, ThingId::NONE, at);
@@ -164,8 +158,7 @@ impl Stage for ShardStage<'_> {
     }
 
     fn apply_all(&mut self, mut changes: Changes) {
-        changes.sort_by_key(|change| matches!(change, Change::Remove { .. } | Change::Become { .. }));
-        changes.chunk_by(|_, next| matches!(next, Change::Emitted { .. })).for_each(|run| self.apply(run));
+        one_by_one(&mut changes).for_each(|run| self.apply(run));
     }
 
     fn apply_one(&mut self, change: Change) {
