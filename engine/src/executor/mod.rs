@@ -200,12 +200,13 @@ impl<'a> Turn<'a> {
         After::Wake(self.now + Duration::SECOND)
     }
 
-    /// Whether the actor has become something else, or has done a notable deed that it must know of before it chooses.
+    /// Whether the actor has become something else, or must know of a birth or a notable deed before it chooses.
     fn awaits_propagation(&self, result: TurnResult) -> bool {
         self.work.buffer.deferred.iter().any(|item| match item {
             Deferred::Became(thing, _) => *thing == self.actor.id,
-            Deferred::Spawned(..) => result.failure.is_none() && self.actor.cursor.op().is_none(),
-            Deferred::Gossip(Gossip::Event(..)) => result.failure.is_none() && self.actor.cursor.op().is_none(),
+            Deferred::Spawned(..) | Deferred::Gossip(Gossip::Event(..)) => {
+                result.failure.is_none() && self.actor.cursor.op().is_none()
+            }
             _ => false,
         })
     }

@@ -15,6 +15,7 @@ use loci_lod::Blueprint;
 use loci_lod::publicity::Side;
 use loci_rules::{Change, Duration, Fact, Facts, Geography, Key, Place, SettlementId, ThingId, Time, ValueType};
 
+use crate::plots::stage::is_land;
 use crate::realm::Realm;
 use crate::realm::news::Draft;
 use crate::state::{Letter, Notice};
@@ -208,11 +209,11 @@ pub fn publish_at_once(realm: &mut Realm, mut things: Vec<ThingId>) {
 /// Wakes the goals that read a tie or an area around them, and the norms that read anything.
 fn tell_watchers(realm: &mut Realm, mut changed: Vec<Fact>) {
     let world = realm.world.clone();
-    let is_shared = |thing| world.atlas.is_area(thing) && !world.atlas.is_within_one_settlement(thing);
     changed.sort_unstable();
     changed.dedup();
     let is_tie = |key| world.publicity.shares_ties && matches!(key, Key::Prop(prop) if world.rules.prop(prop).may_tie);
-    let shared: Vec<Fact> = changed.iter().copied().filter(|it| is_shared(it.thing()) || is_tie(it.key())).collect();
+    let shared: Vec<Fact> =
+        changed.iter().copied().filter(|it| is_land(&world, it.thing()) || is_tie(it.key())).collect();
     let concerns_norms = world.publicity.concerns_norms && !changed.is_empty();
     if !concerns_norms && shared.is_empty() {
         return;

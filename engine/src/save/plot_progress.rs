@@ -5,14 +5,13 @@ use loci_rules::plot::{InstanceId, Plot};
 use loci_rules::{SettlementId, TextId, ThingId, Time, ValueType};
 use loci_save::NameReader;
 use loci_save::records::*;
-use loci_save::writer::id;
+use loci_save::writer::{id, type_code};
 
 use super::Writer;
 use crate::events::Cue;
 use crate::plots::state::{Gathering, InstanceStatus, Member, PartState, PlotState, TransitionState};
 use crate::realm::Realm;
 
-/// In the order of their numbers in a record.
 const SORTS: [ValueType; 4] = [ValueType::Truth, ValueType::Number, ValueType::Text, ValueType::Thing];
 
 fn part_names(plot: &Plot, parts: &[usize]) -> Vec<String> {
@@ -96,12 +95,12 @@ fn value_record(name: String, sort: ValueType, value: f64) -> NamedValueRecord {
         ValueType::Text => Value::Text(value as Word),
         ValueType::Truth | ValueType::Number => Value::Number(value),
     };
-    NamedValueRecord { name, sort: SORTS.iter().position(|&other| other == sort).unwrap_or(0) as u8, value }
+    NamedValueRecord { name, sort: type_code(sort), value }
 }
 
 /// A thing that the world lacks is `none`.
 fn read_value(reader: &NameReader, saved: &NamedValueRecord) -> Option<(ValueType, f64)> {
-    let sort = *SORTS.get(usize::from(saved.sort))?;
+    let sort = SORTS.into_iter().find(|&sort| type_code(sort) == saved.sort)?;
     let value = match (sort, saved.value) {
         (ValueType::Thing, Value::Thing(thing)) => {
             thing.and_then(|it| reader.thing(it)).unwrap_or(ThingId::NONE).to_value()
