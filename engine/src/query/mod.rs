@@ -7,5 +7,6 @@ pub mod offers;
 pub mod places;
 pub mod probe;
 pub mod recall;
+mod spelling;
 pub mod survey;
 pub mod totals;
