@@ -105,7 +105,7 @@ pub fn transform(shard: &mut ShardMut, id: ThingId, was: &State) {
 }
 
 /// Gives a thing a new mind, which thinks at once.
-pub fn animate(shard: &mut ShardMut, id: ThingId, (kind, persona): (KindId, PersonaId)) {
+fn animate(shard: &mut ShardMut, id: ThingId, (kind, persona): (KindId, PersonaId)) {
     let Context { world, seed, now, .. } = shard.cx;
     let actor = Actor::new(world, id, (kind, persona), seed);
     shard.agenda.nudge(shard.actors.insert(actor), now);

@@ -1,9 +1,8 @@
 //! Taking claims for a plan, contesting those made at the same instant, and finding those that the host has overridden.
 
-use loci_genii::Act;
 use std::cmp::Reverse;
 
-use loci_genii::Op;
+use loci_genii::{Act, Op};
 use loci_rules::{Attempt, Obstacle, Reason, Reserve, ThingId};
 use smallvec::SmallVec;
 

@@ -108,9 +108,9 @@ pub fn read_untouched(
     (shell.state.ledger, shell.roads.departures) = (reader.ledger(&record.ledger), record.departures);
     read_deliveries(reader, &record.deliveries, &mut shell)?;
     read_emitted(reader, &record.emitted, &mut shell)?;
-    let can_stay_hollow = shell.roads.deliveries.values().all(|shipment| lazy.can_take(shipment));
+    let can_stay_lazy = shell.roads.deliveries.values().all(|shipment| lazy.can_take(shipment));
     let mut slot = ShardSlot::new(shell, Some(lazy));
-    if !can_stay_hollow {
+    if !can_stay_lazy {
         slot.full_mut(shards.context());
     }
     Ok(slot)

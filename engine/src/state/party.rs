@@ -5,9 +5,8 @@ use loci_rules::rumours::Rumour;
 use loci_rules::{SettlementId, ThingId};
 
 use super::actors::Actors;
-use super::social::memories::Pasts;
+use super::social::memories::{Pasts, rumours_in};
 use super::things::Things;
-use crate::state::social::memories::rumours_in;
 
 #[derive(Clone, Debug)]
 pub struct Party {

@@ -1,8 +1,6 @@
 //! An actor: its body's plan, and the host's hold on it.
 
-use super::PastRecord;
-use super::{Id, KeyRecord, Point, Word};
-use super::{MindRecord, PositionRecord};
+use super::{Id, KeyRecord, MindRecord, PastRecord, Point, PositionRecord, Word};
 
 records! {
     pub struct ActorRecord {

@@ -1,7 +1,6 @@
 //! The bulletin, and the letters under way.
 
-use super::RumourRecord;
-use super::{Id, PlaceRecord, Stocks, Value, Word};
+use super::{Id, PlaceRecord, RumourRecord, Stocks, Value, Word};
 
 records! {
     /// A settlement is given by its outermost area.

@@ -1,9 +1,8 @@
 //! One settlement.
 
-use super::DiaryRecord;
-use super::OutgoingRecord;
-use super::{ClaimRecord, PartyRecord, TravellerRecord};
-use super::{Id, KeyRecord, Point, Stocks, Word};
+use super::{
+    ClaimRecord, DiaryRecord, Id, KeyRecord, OutgoingRecord, PartyRecord, Point, Stocks, TravellerRecord, Word,
+};
 
 records! {
     pub enum ShardChunk<P = PartyRecord> { Played(Box<ShardRecord<P>>), Untouched(UntouchedRecord) }

@@ -1,7 +1,6 @@
 //! Things, with their props, goods and claims.
 
-use super::ActorRecord;
-use super::{Id, PlaceRecord, Point, Stocks, Stream, Value, Word};
+use super::{ActorRecord, Id, PlaceRecord, Point, Stocks, Stream, Value, Word};
 use crate::lanes::{Decode, Decoder, Encode, Encoder};
 
 /// A party as it is written.

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::BulletinRecord;
-use super::PlotRecord;
-use super::{Id, PlaceRecord, Point, Stocks, Word};
+use super::{BulletinRecord, Id, PlaceRecord, PlotRecord, Point, Stocks, Word};
 use crate::container;
 
 /// All that a world was loaded from. The engine only carries it.
