@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loci_rules::expr::Slot;
 use loci_rules::{
-    Candidates, Compound, Condition, Duration, Effect, Expr, Geography, Interaction, InteractionId, Key, KindId,
-    NameId, PropId, Role, Rulebook, Selector, ThingId,
+    Compound, Condition, Duration, Effect, Expr, Geography, Interaction, InteractionId, Key, KindId, NameId, PropId,
+    Role, Rulebook, Selector, ThingId,
 };
 
 use crate::atlas::Atlas;
@@ -113,7 +113,7 @@ impl RuleScan<'_> {
         if rule.targets.is_empty() {
             return false;
         }
-        let additions = rule.targets.iter().flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default());
+        let additions = rules.additions_to(id);
         let conditions = rule.when.iter().chain(additions.clone().flat_map(|addition| &addition.when));
         let read = conditions
             .map(expr_of)
@@ -139,8 +139,7 @@ impl RuleScan<'_> {
     /// Paths, gates, holders, sensors, casts and notable events.
     fn the_rest(&mut self) {
         let rules = self.rules;
-        let barriers = rules.kinds.iter().flat_map(|kind| kind.passable.iter().chain(&kind.accessible));
-        let conditions = barriers.chain(&rules.tolls).chain(rules.sensors.iter().flat_map(|sensor| &sensor.when));
+        let conditions = rules.barriers().chain(rules.sensors.iter().flat_map(|sensor| &sensor.when));
         let inputs = rules.sensors.iter().flat_map(|sensor| &sensor.native).flat_map(|(_, inputs)| inputs);
         let casts = rules.activities.iter().flat_map(|activity| &activity.casting);
         let read = conditions.map(expr_of).chain(inputs).chain(casts.flat_map(|cast| [&cast.least, &cast.most]));
@@ -284,6 +283,5 @@ fn expr_of(condition: &Condition) -> &Expr {
 }
 
 fn selector_exprs(selector: &Selector) -> impl Iterator<Item = &Expr> {
-    let exactly = if let Candidates::Exactly(expr) = &selector.candidates { Some(expr) } else { None };
-    selector.filter.iter().map(expr_of).chain(exactly)
+    selector.filter.iter().map(expr_of).chain(selector.candidates.expr())
 }

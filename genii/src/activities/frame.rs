@@ -2,8 +2,8 @@
 
 use loci_rules::expr::{Cast, Slot};
 use loci_rules::{
-    Activity, ActivityId, Attempt, Bindings, Candidates, Change, Changes, Dice, Expr, Facts, GoalId, KindId, Obstacle,
-    Outcome, PersonaId, Reason, RoleId, Rulebook, Step, Target, ThingId, Time,
+    Activity, ActivityId, Attempt, Bindings, Change, Changes, Dice, Expr, Facts, GoalId, KindId, Obstacle, Outcome,
+    PersonaId, Reason, RoleId, Rulebook, Step, Target, ThingId, Time,
 };
 
 use crate::goals::{Cooldown, GoalIndex, Means};
@@ -154,7 +154,7 @@ impl Frame {
         let activity = self.activity(rules)?;
         let bound_as = |slot: Slot| {
             let selector = activity.at.iter().chain(&activity.participants).find(|selector| selector.slot == slot)?;
-            if let Candidates::OfKind(kind) = selector.candidates { Some(kind) } else { None }
+            selector.candidates.kind()
         };
         activity.steps.iter().skip(usize::from(self.step).saturating_sub(1)).find_map(|step| {
             let Step::Do { interaction, target: Target::Given(Expr::Participant(slot)), .. } = *step else {

@@ -56,7 +56,7 @@ impl Premises {
         let selectors = rules.activities.iter().flat_map(|it| it.at.iter().chain(&it.participants));
         let places = rules.roles_in_use().flat_map(|role| role.slot.iter().chain(&role.line));
         for selector in selectors.chain(places).chain(rules.interactions.iter().flat_map(|rule| &rule.with)) {
-            if let loci_rules::Candidates::OfKind(kind) = selector.candidates {
+            if let Some(kind) = selector.candidates.kind() {
                 asked_for.extend(&rules.kind(kind).family);
             }
         }

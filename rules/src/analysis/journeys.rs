@@ -23,7 +23,7 @@ pub(super) fn find_what_travels(rules: &mut Rulebook) {
     };
     rules.has_followers = rules.activities.iter().flat_map(Activity::all_steps).any(follows);
     let sites = rules.activities.iter().filter(|activity| activity.range.is_some()).flat_map(|activity| &activity.at);
-    let kinds = sites.filter_map(|at| if let Candidates::OfKind(kind) = at.candidates { Some(kind) } else { None });
+    let kinds = sites.filter_map(|at| at.candidates.kind());
     rules.far_sites = BTreeSet::from_iter(kinds.flat_map(|kind| rules.kind(kind).family.clone())).into_iter().collect();
 }
 

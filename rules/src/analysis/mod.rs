@@ -90,7 +90,8 @@ struct Backdrop {
 /// Fills in what follows for one interaction, and adds its writers.
 fn relate(rules: &mut Rulebook, id: InteractionId, backdrop: &Backdrop) -> Vec<Prerequisite> {
     let Backdrop { read_by_goals, read_of_others, limited, access_is_timed } = backdrop;
-    let (rule, additions) = (rules.interaction(id), additions(rules, id));
+    let rule = rules.interaction(id);
+    let additions: Vec<Addition> = rules.additions_to(id).cloned().collect();
     let effects = rule.then.iter().chain(additions.iter().flat_map(|addition| &addition.then));
     let effects = effects.flat_map(Effect::with_inner);
     let is_compound = effects.clone().any(|effect| effect.compound().is_some());
@@ -271,16 +272,9 @@ fn find_what_moves(rules: &mut Rulebook) {
     }
 }
 
-/// All that any kind adds to an interaction.
-fn additions(rules: &Rulebook, id: InteractionId) -> Vec<Addition> {
-    let kinds = rules.interaction(id).targets.iter();
-    kinds.flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default()).cloned().collect()
-}
-
 /// `needs` has a list for each interaction.
 fn find_matters_of_taste(rules: &mut Rulebook, needs: &[Vec<Prerequisite>]) {
-    let barriers = rules.kinds.iter().flat_map(|kind| kind.passable.iter().chain(&kind.accessible)).chain(&rules.tolls);
-    let on_the_way: Vec<_> = barriers.flat_map(keys_read).map(|key| (key, None)).collect();
+    let on_the_way: Vec<_> = rules.barriers().flat_map(keys_read).map(|key| (key, None)).collect();
     for index in 0..rules.personas.len() {
         let profiles = rules.personas[index].profiles.iter().flatten();
         let tasted: Vec<_> =

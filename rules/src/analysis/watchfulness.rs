@@ -4,7 +4,7 @@
 //! read once, at the moment of a choice, needs no more than that moment.
 
 use crate::model::sensor::{SensorRule, Shape};
-use crate::{Activity, Candidates, Expr, Goal, GoalId, Rulebook, Step};
+use crate::{Activity, Expr, Goal, GoalId, Rulebook, Step};
 
 /// Whether an expression reads a distance, or what is in sight.
 fn measures(expr: &Expr) -> bool {
@@ -84,7 +84,6 @@ fn spread_watchfulness_to_parents(rules: &mut Rulebook, goals: &[GoalId]) {
 fn offer_of(activity: &Activity) -> impl Iterator<Item = &Expr> {
     let selectors = activity.at.iter().chain(&activity.participants);
     let filters = selectors.clone().filter_map(|selector| selector.filter.as_ref());
-    let chosen =
-        selectors.filter_map(|it| if let Candidates::Exactly(expr) = &it.candidates { Some(expr) } else { None });
+    let chosen = selectors.filter_map(|selector| selector.candidates.expr());
     filters.chain(&activity.when).chain(&activity.maintain).map(|condition| &*condition.expr).chain(chosen)
 }

@@ -13,6 +13,16 @@ pub enum Candidates {
     Exactly(Expr),
 }
 
+impl Candidates {
+    pub fn kind(&self) -> Option<KindId> {
+        if let Self::OfKind(kind) = *self { Some(kind) } else { None }
+    }
+
+    pub fn expr(&self) -> Option<&Expr> {
+        if let Self::Exactly(expr) = self { Some(expr) } else { None }
+    }
+}
+
 /// How a participant is found: `"KIND"`, `"KIND where CONDITION"` or an expression.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selector {

@@ -10,7 +10,7 @@ use super::sensor::SensorRule;
 use super::temperament::{Motive, Profile};
 use crate::native::extension::Primitive;
 use crate::{
-    Activity, ActivityId, Addition, Candidates, Condition, Duration, Effect, Expr, Goal, GoalId, GoodId, Interaction,
+    Activity, ActivityId, Addition, Condition, Duration, Effect, Expr, Goal, GoalId, GoodId, Interaction,
     InteractionId, Key, Kind, KindId, NotableId, PersonaId, Prop, PropId, PropSpec, Role, RoleId, SpecialistId,
     SpecialistRule, Step, Time,
 };
@@ -287,12 +287,20 @@ impl Rulebook {
                 .map(|goal| &goal.priority)
                 .chain(self.activities.iter().flat_map(|activity| &activity.suitability)),
         );
-        all.extend(selectors.filter_map(|selector| {
-            if let Candidates::Exactly(expr) = &selector.candidates { Some(expr) } else { None }
-        }));
+        all.extend(selectors.filter_map(|selector| selector.candidates.expr()));
         all.extend(self.sensors.iter().flat_map(|sensor| &sensor.native).flat_map(|(_, inputs)| inputs));
         all.extend(self.motives.iter().flat_map(Motive::expressions));
         all
+    }
+
+    /// The conditions of all gates, lids and tolls.
+    pub fn barriers(&self) -> impl Iterator<Item = &Condition> {
+        self.kinds.iter().flat_map(|kind| kind.passable.iter().chain(&kind.accessible)).chain(&self.tolls)
+    }
+
+    /// All that any kind adds to an interaction.
+    pub fn additions_to(&self, id: InteractionId) -> impl Iterator<Item = &Addition> + Clone {
+        self.interaction(id).targets.iter().flat_map(move |&kind| self.kind(kind).suffering(id).unwrap_or_default())
     }
 
     pub(crate) fn all_additions(&self) -> impl Iterator<Item = &Addition> {

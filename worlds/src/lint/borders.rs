@@ -66,7 +66,7 @@ impl BorderLinter<'_> {
     fn in_interaction(&self, id: InteractionId) -> Option<Obstacle> {
         let Blueprint { rules, atlas, .. } = self.world;
         let rule = rules.interaction(id);
-        let additions = rule.targets.iter().flat_map(|&kind| rules.kind(kind).suffering(id).unwrap_or_default());
+        let additions = rules.additions_to(id);
         let effects = rule.then.iter().chain(&rule.on_fumble).chain(additions.flat_map(|addition| &addition.then));
         effects.flat_map(ends_of).find(|end| !matches!(end, Expr::Participant(_)))?;
         let elsewhere: Vec<_> = self.first_of(&rule.targets).take(1).collect();

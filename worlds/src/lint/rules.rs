@@ -293,15 +293,14 @@ impl Linter<'_> {
         let selectors = rules.activities.iter().flat_map(|activity| activity.at.iter().chain(&activity.participants));
         let in_roles = rules.roles.iter().flat_map(|role| role.slot.iter().chain(&role.line));
         let selected = selectors.chain(in_roles).chain(performed.iter().flat_map(|rule| &rule.with));
-        let selected = selected
-            .filter_map(|selector| if let Candidates::OfKind(kind) = selector.candidates { Some(kind) } else { None });
+        let selected = selected.filter_map(|selector| selector.candidates.kind());
         let referred = rules.kinds.iter().flat_map(|kind| &kind.props).filter_map(|prop| prop.refers_to);
         let mut referred: Vec<KindId> = referred.filter(|&kind| rules.kind(kind).name != ANYTHING).collect();
         for expr in rules.expressions() {
             expr.walk(&mut |node| referred.extend(node.set().map(|set| set.kind)));
         }
         for part in rules.repertoire.plots.iter().flat_map(|plot| &plot.parts) {
-            referred.extend(if let Candidates::OfKind(kind) = part.who.rule { Some(kind) } else { None });
+            referred.extend(part.who.rule.kind());
         }
         referred.extend(rules.repertoire.plots.iter().flat_map(|plot| &plot.each).map(|sites| sites.kind));
         let in_the_way = (0..rules.kinds.len()).map(KindId::at).filter(|&kind| rules.kind(kind).passable.is_some());

@@ -61,7 +61,7 @@ fn refusal(text: &str, message: &str, help: Option<&str>) -> SyntaxError {
 }
 
 fn expression_of(head: &SelectorHead) -> Vec<&Expr> {
-    if let Candidates::Exactly(expr) = &head.candidates { vec![expr] } else { Vec::new() }
+    Vec::from_iter(head.candidates.expr())
 }
 
 impl<'a> PlotCompiler<'a> {
