@@ -1,6 +1,6 @@
 //! The clock that rules read, and the calendar that a world may give it.
 
-use crate::{Duration, TextId};
+use crate::{Duration, TextId, ValueType};
 
 /// A year of seasons. A world that defines none has no seasons, and its rules cannot ask for them.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +74,10 @@ impl ClockHand {
 
     pub fn name(self) -> &'static str {
         ["hour", "day", "weekday", "season", "year", "day_of_season", "day_of_year"][self as usize]
+    }
+
+    pub fn value_type(self) -> ValueType {
+        if matches!(self, Self::Weekday | Self::Season) { ValueType::Text } else { ValueType::Number }
     }
 
     pub fn is_of_the_calendar(self) -> bool {

@@ -36,8 +36,7 @@ impl Parser<'_, '_> {
             }
         };
         self.next += 2;
-        let is_text = matches!(hand, ClockHand::Weekday | ClockHand::Season);
-        Ok(Some(self.made(Expr::Clock(hand), if is_text { ValueType::Text } else { ValueType::Number }, span.start)))
+        Ok(Some(self.made(Expr::Clock(hand), hand.value_type(), span.start)))
     }
 
     /// A hand that is compared with a text must be able to show it.

@@ -135,7 +135,7 @@ impl BakeReader<'_> {
                 self.report.error(span, format!("this regime needs `clock.{}`", hand.name()), Some(REBAKE.into()));
                 return None;
             };
-            self.value(&entry.node, if hand == ClockHand::Season { ValueType::Text } else { ValueType::Number })
+            self.value(&entry.node, hand.value_type())
         };
         let dates = self.premises.hands.iter().map(date).collect::<Option<_>>()?;
         Some(Circumstances { dates, props: self.props(regime.table("props"))? })

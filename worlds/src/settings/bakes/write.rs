@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 
 use loci_lod::Blueprint;
 use loci_lod::bake::{Bake, DAYS, Daily, Example, Premises, Recipe, Regime};
-use loci_rules::expr::ClockHand;
 use loci_rules::{GoodId, KindId, PropId, ThingId, ValueType};
 
 /// `routine` has the props that residents move back and forth by themselves.
@@ -111,8 +110,7 @@ impl BakeWriter<'_> {
     fn regime(&mut self, table: &str, regime: &Regime) -> Result {
         writeln!(self.out, "\n[[{table}]]")?;
         for (&(hand, _), &date) in self.premises.hands.iter().zip(&regime.circumstances.dates) {
-            let sort = if hand == ClockHand::Season { ValueType::Text } else { ValueType::Number };
-            writeln!(self.out, "clock.{} = {}", hand.name(), self.value(date, sort))?;
+            writeln!(self.out, "clock.{} = {}", hand.name(), self.value(date, hand.value_type()))?;
         }
         regime.circumstances.props.iter().try_for_each(|&changed| self.prop("props", changed))?;
         for (good, level) in self.world.rules.goods.iter().zip(&regime.levels) {
