@@ -73,7 +73,7 @@ impl Frame {
 
     #[inline]
     pub fn activity<'a>(&self, rules: &'a Rulebook) -> Option<&'a Activity> {
-        if let Means::Activity(id) = self.means { Some(rules.activity(id)) } else { None }
+        self.means.activity(rules)
     }
 
     #[inline]

@@ -82,21 +82,26 @@ impl Stack {
 
     /// The frame that the body is working for.
     #[inline]
-    fn in_hand(&mut self) -> Option<&mut Frame> {
+    pub fn in_hand(&self) -> Option<&Frame> {
+        self.closing.first().or(self.frames.last())
+    }
+
+    #[inline]
+    fn in_hand_mut(&mut self) -> Option<&mut Frame> {
         self.closing.first_mut().or(self.frames.last_mut())
     }
 
     /// Moves the frame in hand to the step that an operation is for.
     #[inline]
     pub fn op_begun(&mut self, op: &Op) {
-        if let Some(frame) = self.in_hand() {
+        if let Some(frame) = self.in_hand_mut() {
             frame.step = op.step;
         }
     }
 
     #[inline]
     pub fn op_done(&mut self, op: &Op) {
-        if let Some(frame) = self.in_hand() {
+        if let Some(frame) = self.in_hand_mut() {
             frame.step = op.step + u16::from(op.completes);
             frame.acted |= matches!(op.act, Act::Do { .. });
         }

@@ -1,6 +1,6 @@
 //! What a goal is pursued by.
 
-use loci_rules::{ActivityId, GoalId, Rulebook, Step};
+use loci_rules::{Activity, ActivityId, GoalId, Rulebook, Step};
 
 use crate::beliefs::Account;
 
@@ -18,6 +18,11 @@ impl Means {
     #[inline]
     pub fn account(self, goal: GoalId) -> Account {
         if let Self::Activity(id) = self { Account::Activity(id) } else { Account::Goal(goal) }
+    }
+
+    #[inline]
+    pub fn activity(self, rules: &Rulebook) -> Option<&Activity> {
+        if let Self::Activity(id) = self { Some(rules.activity(id)) } else { None }
     }
 
     #[inline]

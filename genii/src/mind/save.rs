@@ -234,8 +234,7 @@ impl Mind {
     /// The activity that the body's plan is for, and whether for its clean-up. A plan's steps are saved by these.
     pub fn steps_in_hand<'a>(&self, rules: &'a Rulebook) -> (Option<&'a Activity>, bool) {
         let stack = &self.genius.stack;
-        let frame = stack.closing.first().or(stack.frames.last());
-        (frame.and_then(|frame| frame.activity(rules)), !stack.closing.is_empty())
+        (stack.in_hand().and_then(|frame| frame.activity(rules)), !stack.closing.is_empty())
     }
 }
 
@@ -415,12 +414,11 @@ fn read_frame(names: &NameReader, record: &FrameRecord) -> Option<Frame> {
         Means::OwnStep => rules.goal(goal).own_step.is_some() && company.is_none(),
         Means::Errand => company.is_none(),
     };
-    let activity = if let Means::Activity(id) = means { Some(rules.activity(id)) } else { None };
     Some(Frame {
         goal,
         means,
         cast: names.cast(&record.cast).filter(|cast| fits && cast.len() == 1 + means.participants(rules))?,
-        step: position.step(activity, record.ended.is_some())?,
+        step: position.step(means.activity(rules), record.ended.is_some())?,
         round,
         instance,
         round_began: Time(record.round_began),

@@ -103,7 +103,7 @@ impl<'a> Status<'a> {
 
     /// When the time of the step in hand is up, if it has any.
     pub fn wait_ends(self) -> Option<Time> {
-        self.stack.closing.first().or(self.stack.frames.last())?.wait_ends
+        self.stack.in_hand()?.wait_ends
     }
 
     /// In the order in which they were taken.
