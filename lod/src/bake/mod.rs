@@ -153,7 +153,7 @@ pub struct Dormancy {
     /// How long a settlement that was woken stays so at least.
     pub after: Duration,
     pub premises: Premises,
-    /// Those that the bakes were measured on. The first release's bakes do not say.
+    /// Those that the bakes were measured on, if their file says.
     pub seeds: Option<RangeInclusive<u64>>,
     pub bakes: Vec<Bake>,
     /// For each settlement, the position of its bake. Empty in a world without dormancy.

@@ -1,4 +1,4 @@
-//! The tables that tune a world as a whole: `membrane`, `bake` and `renamed`.
+//! The tables that tune a world as a whole: `membrane`, `bake`, `calendar`, `space` and `renamed`.
 
 pub mod bakes;
 pub mod calendar;
