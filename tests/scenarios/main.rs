@@ -74,6 +74,7 @@ mod plug_ins;
 mod prefabs;
 mod role_faults;
 mod roles;
+mod rule_edges;
 mod rumours;
 mod runner;
 mod saved_by_people;

@@ -207,6 +207,10 @@ impl<F: Facts> Forecaster<'_, F> {
 
     /// Notes when a set may gain or lose a member, and gives the course of each member's measure, if it has one.
     fn measures(&mut self, set: &Set) -> Vec<(ThingId, Course)> {
+        // The holder decides which candidates there are, and there may be none whose filter would tell of it.
+        if let Some(holder) = set.holder() {
+            self.follow(holder);
+        }
         let mut measures = Vec::new();
         for thing in set.candidates(self.facts, self.with) {
             let mut member =

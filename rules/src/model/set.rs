@@ -19,7 +19,7 @@ impl Set {
     /// The things that the filter is tried on. If it asks for those in some place or in sight, the rest need not be thought of.
     pub fn candidates(&self, facts: &impl Facts, with: &Bindings) -> Things {
         let kinds = &facts.rules().kind(self.kind).family;
-        let holder = self.holder_in(&self.filter).and_then(|holder| holder.thing(facts, with).some());
+        let holder = self.holder().and_then(|holder| holder.thing(facts, with).some());
         let few = holder.and_then(|holder| facts.fixtures_in(holder, kinds));
         few.or_else(|| self.asks_for_sight(&self.filter).then(|| facts.things_about(kinds))?)
             .unwrap_or_else(|| facts.things_of(kinds))
@@ -35,15 +35,19 @@ impl Set {
 
     /// Whether its filter asks only for things that are in something.
     pub fn is_confined(&self) -> bool {
-        self.holder_in(&self.filter).is_some()
+        self.holder().is_some()
     }
 
     /// Whether its filter asks only for things that the actor has.
     pub fn is_in_actor(&self) -> bool {
-        self.holder_in(&self.filter) == Some(&Expr::Participant(Slot::ACTOR))
+        self.holder() == Some(&Expr::Participant(Slot::ACTOR))
     }
 
     /// What must have a thing for it to pass.
+    pub(crate) fn holder(&self) -> Option<&Expr> {
+        self.holder_in(&self.filter)
+    }
+
     fn holder_in<'a>(&self, filter: &'a Expr) -> Option<&'a Expr> {
         let is_member = |node: &Expr| matches!(*node, Expr::Participant(slot) | Expr::Named { seen_from: slot, .. } if slot == self.slot);
         match filter {
