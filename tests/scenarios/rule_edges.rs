@@ -19,3 +19,21 @@ thing.ann = { kind = "ringer", in = "cellar", goals = ["alarm"] }"#,
     );
     at_both_levels(house, |story| assert_eq!(story.until("6h").times_of("ring"), [span("5h1m")]));
 }
+
+#[test]
+fn amounts_that_add_up_to_more_than_64_bits_are_refused() {
+    let mut story = Story::of(scene(
+        r#"
+goods.fish = {}
+kind.gull = {}
+area.quay = {}
+thing.gull = { kind = "gull", in = "quay", count = 256 }
+thing.ann = { kind = "person", in = "quay" }"#,
+    ));
+    story.apply("make 5 fish in ann");
+    // 2^16 times the largest amount, and 2^16 more, is 2^64.
+    let feast = "{ for each gull a do for each gull b do use 281474976710655 fish from ann; use 65536 fish from ann }";
+    let refusal = story.simulation.apply(feast).unwrap_err().to_string();
+    assert!(refusal.contains("ann does not have"), "{refusal}");
+    assert_eq!(story.until("1m").holds("ann", "fish"), 5);
+}

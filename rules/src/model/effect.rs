@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::compound::{Compound, Luck};
 use super::newborn::Birth;
-use super::state::STOCK_MAX;
+use super::state::{LEDGER_MAX, STOCK_MAX};
 use super::void::why_void;
 use crate::base::number;
 use crate::{
@@ -312,11 +312,13 @@ impl Need {
     }
 
     fn add_up(changes: &[Change], needs: &mut SmallVec<[Self; 4]>) {
+        // Sets within sets could overflow a sum. No holder has or takes this much, so it is refused all the same.
+        let plus = |sum: u64, amount: u64| (sum + amount).min(LEDGER_MAX);
         let mut add = |holder: ThingId, good, taken, given| match needs
             .iter_mut()
             .find(|need| need.holder == holder && need.good == good)
         {
-            Some(need) => (need.taken, need.given) = (need.taken + taken, need.given + given),
+            Some(need) => (need.taken, need.given) = (plus(need.taken, taken), plus(need.given, given)),
             None => needs.push(Self { holder, good, taken, given }),
         };
         for change in changes {
