@@ -37,3 +37,14 @@ thing.ann = { kind = "person", in = "quay" }"#,
     assert!(refusal.contains("ann does not have"), "{refusal}");
     assert_eq!(story.until("1m").holds("ann", "fish"), 5);
 }
+
+#[test]
+fn the_help_for_a_mistake_shows_no_control_character() {
+    let text = r#"
+area.home = {}
+interaction.nap.takes = "(if 'a\u001b[2J' == 'b' then 1 else 2)"
+"#;
+    let found = mistakes(scene(text).load());
+    let shown: String = found.iter().map(ToString::to_string).collect();
+    assert!(shown.contains("give it a unit") && !shown.contains('\u{1b}'), "{shown:?}");
+}

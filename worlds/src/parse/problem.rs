@@ -59,13 +59,14 @@ fn printable(letter: char) -> char {
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, column, message, help, .. } = self;
-        let message: String = message.chars().map(printable).collect();
+        let shown = |text: &str| -> String { text.chars().map(printable).collect() };
+        let (file, message) = (shown(file), shown(message));
         if *line == 0 {
             write!(out, "{file}: {message}")?;
         } else {
             write!(out, "{file}:{line}:{column}: {message}\n{}", self.underlined())?;
         }
-        help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))
+        help.iter().try_for_each(|help| write!(out, "\n  help: {}", shown(help)))
     }
 }
 
