@@ -285,6 +285,18 @@ fn a_resume_takes_a_patched_world_and_refuses_another() {
 }
 
 #[test]
+fn a_forgotten_setting_does_not_cost_the_only_save_its_things() {
+    let desk = Desk::new();
+    desk.write("farm.toml", "kind.hen = {}\narea.yard = {}\nthing.hen = { kind = 'hen', in = 'yard', count = 2 }");
+    desk.says("run farm.toml --set thing.hen.count=9 --for 1m --save farm.loci");
+    let resume = "resume farm.loci --world farm.toml --for 1m";
+    desk.refuses(&format!("{resume} --save farm.loci"), 2, "`--set thing.hen.count=9`");
+    assert!(desk.json("show farm.loci")["things"]["hen-9"].is_object());
+    desk.says(&format!("{resume} --save other.loci"));
+    desk.says(&format!("{resume} --set thing.hen.count=3 --save farm.loci"));
+}
+
+#[test]
 fn a_patch_is_reported_beforehand_and_on_resuming_and_a_script_can_apply_it() {
     let desk = Desk::new();
     desk.says("run nailery.toml --for 1h --save early.loci");

@@ -197,6 +197,15 @@ fn a_journal_of_every_kind_of_command_replays_from_where_it_began() {
 }
 
 #[test]
+fn a_journal_does_not_replay_past_a_change_of_world_that_it_cannot_name() {
+    let mut simulation = Story::of(belfry()).simulation;
+    simulation.record_commands(true);
+    simulation.change_world(&simulation.world().with_pack_text("more", "goods.tea = {}").unwrap()).unwrap();
+    let refusal = Script::parse(&simulation.journal().unwrap()).unwrap_err().to_string();
+    assert!(refusal.contains("`patch` needs a world") && refusal.contains("the game changed to"), "{refusal}");
+}
+
+#[test]
 fn a_command_that_cannot_apply_says_why_and_is_not_journalled() {
     let mut story = watched(belfry());
     story.simulation.record_commands(true);

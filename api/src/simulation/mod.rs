@@ -320,7 +320,7 @@ impl Simulation {
     /// The rules are those for a snapshot under a patch. Ids go stale until they are [carried](Simulation::carry).
     /// After an error the simulation is as it was.
     pub fn change_world(&mut self, world: &World) -> Result<(), Error> {
-        self.enter(world, "wait # the world is changed here, which a script cannot repeat".into())
+        self.enter(world, "patch # name the world that the game changed to here".into())
     }
 
     fn enter(&mut self, world: &World, journal_line: String) -> Result<(), Error> {

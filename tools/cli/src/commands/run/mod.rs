@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use loci_api::{Costing, Costs, Migration, Script, Simulation, Summary, World, format_duration};
+use loci_api::{Amended, Costing, Costs, Migration, Script, Simulation, Summary, format_duration};
 use serde::Serialize;
 
 use crate::arguments::{RunFlags, WorldArguments};
@@ -57,11 +57,35 @@ pub fn resume(snapshot: &Path, world: Option<&Path>, settings: &[String], flags:
     run(simulation, Some(snapshot), started, flags)
 }
 
-fn check_outputs(flags: &RunFlags, world: &World, script: &Script, resumed: Option<&Path>) -> Result<(), Failure> {
+/// A `--set` of the snapshot that was not repeated, if the patch has also removed things.
+fn forgotten_setting(migration: &Migration) -> Option<&str> {
+    let names = |change, what| {
+        let amendments = migration.amendments().iter().filter(move |it| it.change == change && it.what == what);
+        amendments.map(|amendment| amendment.name.as_str())
+    };
+    let is_repeated =
+        |old: &str| names(Amended::Added, "setting").any(|new| new.split('=').next() == old.split('=').next());
+    names(Amended::Removed, "thing").chain(names(Amended::Removed, "area")).next()?;
+    names(Amended::Removed, "setting").find(|setting| !is_repeated(setting))
+}
+
+fn check_outputs(
+    flags: &RunFlags,
+    simulation: &Simulation,
+    script: &Script,
+    resumed: Option<&Path>,
+) -> Result<(), Failure> {
     if flags.save.is_none() && flags.events.is_none() {
         return Ok(());
     }
-    let mut outputs = Outputs::of(world, script, flags.script.as_deref());
+    let mut outputs = Outputs::of(simulation.world(), script, flags.script.as_deref());
+    if let Some((snapshot, setting)) = resumed.zip(forgotten_setting(simulation.migration())) {
+        let what = format!(
+            "the snapshot that is resumed, which has things that this world lacks. It was made with `--set {setting}`: \
+             repeat that, or save to another file"
+        );
+        outputs.spare(snapshot, &what);
+    }
     outputs.grant("--save", flags.save.as_deref(), Writing::Whole)?;
     // A resume may save over its snapshot, and nothing else may.
     resumed.into_iter().for_each(|snapshot| outputs.spare(snapshot, "the snapshot that is resumed"));
@@ -86,7 +110,7 @@ fn run(mut simulation: Simulation, resumed: Option<&Path>, started: Instant, fla
     simulation.record_costs(if flags.profile { Costing::Rules } else { Costing::Off });
     let (interrupt, began) = (Interrupt::listen()?, simulation.now());
     // Only now, so that a signal cannot leave a trial file behind.
-    check_outputs(flags, simulation.world(), &script, resumed)?;
+    check_outputs(flags, &simulation, &script, resumed)?;
     let log = flags.events.as_deref().map(EventLog::create).transpose()?;
     let played = play(&mut simulation, &script, log, flags, &interrupt).and_then(|times| {
         flags.save.iter().try_for_each(|path| simulation.save(path))?;
