@@ -25,16 +25,16 @@ pub fn fold(shard: &mut ShardMut, kept: &BTreeSet<ThingId>) -> bool {
         let Some(thing) = shard.state.things.entry(id).filter(|_| shard.state.things.contents(id).is_empty()) else {
             continue;
         };
-        let is_plain = world.atlas.is_actor(id) || thing.changes & !(Changed::PLACE | Changed::GOODS) == 0;
-        let (Place::At(at), true) = (thing.state.place, is_plain && thing.state.kind == world.atlas.kind_of(id)) else {
-            continue;
-        };
+        let (Place::At(at), true) = (thing.state.place, is_plain(shard.cx, id, thing)) else { continue };
         if shard.state.expansion.at(world.atlas.layout(shard.state.id), at.spot) {
             continue;
         }
         let was = thing.state.clone();
         lifecycle::retire(shard, id, &was);
-        if let Some(thing) =
+        // Leaving its roles may have changed it.
+        if shard.state.things.present(id).is_some_and(|thing| !is_plain(shard.cx, id, thing)) {
+            lifecycle::revive(shard, id);
+        } else if let Some(thing) =
             shard.state.things.state(id).is_some().then(|| shard.state.things.take(world, id)).flatten()
         {
             let stocks = thing.state.stocks().filter(|&(_, amount)| amount > 0).collect();
@@ -43,6 +43,19 @@ pub fn fold(shard: &mut ShardMut, kept: &BTreeSet<ThingId>) -> bool {
     }
     // With nothing unfolded and nobody to need anything, there is no call to look again.
     !shard.actors.is_empty() || shard.state.expansion.any()
+}
+
+/// Whether a thing would come back as it is, but for an extra's needs and roles.
+fn is_plain(Context { world, seed, .. }: Context, id: ThingId, thing: &Thing) -> bool {
+    if thing.state.kind != world.atlas.kind_of(id) {
+        false
+    } else if world.atlas.is_actor(id) {
+        let props = world.rules.kind(thing.state.kind).props.iter();
+        let mut lasting = props.filter(|spec| spec.role.is_none() && !spec.drift.moves());
+        lasting.all(|spec| thing.state.read(spec).value == world.atlas.first_value(id, spec, seed))
+    } else {
+        thing.changes & Changed::PROPS == 0
+    }
 }
 
 fn is_kept(shard: &ShardMut, kept: &BTreeSet<ThingId>, id: ThingId) -> bool {

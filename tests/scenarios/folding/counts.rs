@@ -63,6 +63,17 @@ fn the_nearest_comes_back_for_an_effect_or_a_plan() {
 }
 
 #[test]
+fn an_extra_does_not_fold_while_a_prop_of_its_has_another_value() {
+    let begging = square("goal.trade.do = \"beg(nearest(passer_by))\"");
+    let mut story = Story::of(begging.set("interaction.beg.then=['target.rich = false']"));
+    let poor = |story: &Story| story.simulation.evaluate("count(passer_by p where not p.rich)").unwrap().unwrap();
+    story.until("12h").save_and_resume().until("13h");
+    assert_eq!(story.simulation.state().areas["square"].folded["passer_by"], 9);
+    assert_eq!(poor(&story).to_string(), "1");
+    assert_eq!(poor(story.observe("square")).to_string(), "1");
+}
+
+#[test]
 fn a_folded_seat_can_be_had() {
     let rules = r#"
         specialist.bench.during = "09:00-10:00"
