@@ -2,7 +2,7 @@
 
 use loci_genii::Message;
 use loci_genii::beliefs::census;
-use loci_rules::{Geography, KindId, Location, PersonaId, Place, RoleId, State, ThingId};
+use loci_rules::{Geography, KindId, Location, PersonaId, Place, RoleId, State, ThingId, Time};
 
 use crate::access::ShardMut;
 use crate::effects::Deferred;
@@ -96,7 +96,7 @@ pub fn transform(shard: &mut ShardMut, id: ThingId, was: &State) {
             let is_lost = |role| !world.rules.is_a(kind, world.rules.role(role).kind);
             strip_roles(shard, id, Some(was), is_lost);
         }
-        (Some(persona), None) => animate(shard, id, (kind, persona)),
+        (Some(persona), None) => animate(shard, id, (kind, persona), None),
     }
     miss(shard, id);
     shard.state.specialists.review_actor(&world.rules, id, now);
@@ -104,20 +104,22 @@ pub fn transform(shard: &mut ShardMut, id: ThingId, was: &State) {
     shard.buffer.freed.push(census(shard.state.id));
 }
 
-/// Gives a thing a new mind, which thinks at once.
-fn animate(shard: &mut ShardMut, id: ThingId, (kind, persona): (KindId, PersonaId)) {
+/// Gives a thing a new mind, which thinks at once unless it is `asleep`.
+fn animate(shard: &mut ShardMut, id: ThingId, (kind, persona): (KindId, PersonaId), asleep: Option<Time>) {
     let Context { world, seed, now, .. } = shard.cx;
-    let actor = Actor::new(world, id, (kind, persona), seed);
+    let mut actor = Actor::new(world, id, (kind, persona), seed);
+    actor.asleep = asleep;
     shard.agenda.nudge(shard.actors.insert(actor), now);
     shard.state.plot_watches.notice_all(id);
 }
 
-/// Gives an extra that has been unfolded its mind.
+/// Gives an extra that has been unfolded its mind. In a dormant settlement it sleeps, as the other residents do.
 pub fn revive(shard: &mut ShardMut, id: ThingId) {
     let Context { world, now, .. } = shard.cx;
     let is_unchanged = shard.state.things.state(id).is_some_and(|state| state.kind == world.atlas.kind_of(id));
     if let Some(persona) = world.atlas.declaration(id).persona.filter(|_| is_unchanged) {
-        animate(shard, id, (world.atlas.kind_of(id), persona));
+        let asleep = shard.state.dormant.map(|_| now);
+        animate(shard, id, (world.atlas.kind_of(id), persona), asleep);
         shard.state.specialists.review_actor(&world.rules, id, now);
     }
 }
@@ -130,7 +132,7 @@ pub fn welcome(shard: &mut ShardMut, id: ThingId, kind: KindId) {
         return;
     }
     if let Some(persona) = world.rules.kind(kind).persona {
-        animate(shard, id, (kind, persona));
+        animate(shard, id, (kind, persona), None);
         shard.state.specialists.review_actor(&world.rules, id, now);
     }
     shard.state.specialists.review_site(&world.rules, id, Some(kind), now);

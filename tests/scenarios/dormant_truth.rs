@@ -76,6 +76,23 @@ fn flows_follow_their_living_workers() {
 }
 
 #[test]
+fn what_is_folded_in_a_dormant_village_loses_its_ref_to_what_is_removed_elsewhere() {
+    let owned = r#"
+        kind.crate = { folds = true, props.owner.ref = "any" }
+        kind.idler = { is = "person", folds = true, goals = ["idle"], props.owner.ref = "any" }
+        area.island = {}
+        thing.idol = { kind = "scarecrow", in = "island" }
+        thing.crate = { kind = "crate", in = "village", count = 2, props.owner = "idol" }
+        thing.idler = { kind = "idler", in = "village", count = 2, props.owner = "idol" }
+    "#;
+    let mut story = Story::in_world(&farm(&[], owned), 7);
+    story.until("2d12h").apply("remove idol").until("2d13h").save_and_resume().until("2d14h");
+    assert!(story.summary().dormant > 0 && story.unfinished().iter().all(|(actor, _)| !actor.starts_with("idler")));
+    story.observe("village").until("2d15h");
+    assert_eq!(["crate-1", "idler-2"].map(|name| story.prop(name, "owner")), ["none"; 2]);
+}
+
+#[test]
 fn a_worker_who_is_away_does_not_work_at_home() {
     let world = farm(&[], "area.island = {}");
     assert_true(&world, &["move hand-1 to island", "move hand-2 to island"], "30d", 1);

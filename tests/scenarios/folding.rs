@@ -176,6 +176,28 @@ fn a_ref_from_afar_still_names_a_folded_thing_and_leads_to_it() {
 }
 
 #[test]
+fn the_refs_of_what_is_folded_are_cleared_and_passed_on() {
+    let owned = r#"
+        kind.servant = { is = "person", folds = true, goals = ["idle"], props.owner.ref = "any" }
+        thing.bob = { kind = "person", in = "market" }
+        thing.bale = { kind = "litter", in = "market", count = 2, props.owner = "bob" }
+        thing.maid = { kind = "servant", in = "market", count = 2, props.owner = "bob" }
+    "#;
+    // With so many things, a settlement keeps an index of refs.
+    for litter in [8, 600] {
+        let world = load(highway_and(owned).set(&format!("thing.litter.count={litter}")));
+        for (effect, owner) in [("remove bob", "none"), ("bequeath bob to old_tom", "old_tom")] {
+            let mut story = Story::in_world(&world, 1);
+            assert!(folded(story.until("1h")).contains(&"2 servant".into()));
+            story.apply(effect).until("2h").save_and_resume().until("3h");
+            assert!(folded(&story).contains(&format!("{litter} litter")));
+            story.observe("market");
+            assert_eq!(["bale-1", "bale-2", "maid-1", "maid-2"].map(|name| story.prop(name, "owner")), [owner; 4]);
+        }
+    }
+}
+
+#[test]
 fn a_stranger_finds_folded_clutter_and_it_folds_again_after_her() {
     let visitor = r#"
         interaction.filch = { takes = "1m", then = ["move 5 apples from target to actor"] }

@@ -195,7 +195,7 @@ fn bequeath(cause: &Cause, things: &mut Things, from: ThingId, to: ThingId, buff
     let is_owned = |prop: &PropSpec| {
         world.rules.prop(prop.id).name == OWNER && prop.refers_to.is_some_and(|kind| world.rules.is_a(heir, kind))
     };
-    redirect_refs(world, things, is_owned, (&[from], to), &mut buffer.changed);
+    redirect_refs(cause.cx, things, is_owned, (&[from], to), buffer);
 }
 
 fn relocate(cause: &Cause, things: &mut Things, thing: ThingId, place: Place, buffer: &mut ChangeBuffer) {
@@ -218,21 +218,22 @@ fn remove(cause: &Cause, things: &mut Things, ledger: &mut Ledger, thing: ThingI
     }
     things.bury(world, thing);
     buffer.removed.push((thing, state));
-    clear_refs(world, things, &[thing], &mut buffer.changed);
+    clear_refs(cause.cx, things, &[thing], buffer);
 }
 
 /// Sets to `none` every ref to the things that are `gone`, which are sorted, and cuts every tie toward them.
-pub fn clear_refs(world: &Blueprint, things: &mut Things, gone: &[ThingId], changed: &mut Vec<Fact>) {
-    things.cut_ties(gone, changed);
-    redirect_refs(world, things, |_| true, (gone, ThingId::NONE), changed);
+pub fn clear_refs(cx: Context, things: &mut Things, gone: &[ThingId], buffer: &mut ChangeBuffer) {
+    things.cut_ties(gone, &mut buffer.changed);
+    redirect_refs(cx, things, |_| true, (gone, ThingId::NONE), buffer);
 }
 
+/// A folded thing has nowhere to keep another ref, so it comes back.
 fn redirect_refs(
-    world: &Blueprint,
+    cx @ Context { world, .. }: Context,
     things: &mut Things,
     counts: impl Fn(&PropSpec) -> bool,
     (from, to): (&[ThingId], ThingId),
-    changed: &mut Vec<Fact>,
+    buffer: &mut ChangeBuffer,
 ) {
     let mut dangling = Vec::new();
     for id in things.may_refer_to(world, from) {
@@ -240,10 +241,11 @@ fn redirect_refs(
             things.refs_of(world, id).filter(|(prop, referent)| from.binary_search(referent).is_ok() && counts(prop));
         dangling.extend(refs.map(|(prop, _)| (id, prop)));
     }
+    unfold_needed(cx, things, dangling.iter().map(|&(id, _)| id), buffer);
     for (id, prop) in dangling {
         if let Some(state) = things.touch(world, id, Changed::prop(prop)) {
             state.write(prop, to.to_value(), Time(0));
-            changed.push(Fact::new(id, Key::Prop(prop.id)));
+            buffer.changed.push(Fact::new(id, Key::Prop(prop.id)));
         }
     }
 }

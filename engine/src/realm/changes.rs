@@ -122,7 +122,7 @@ impl Realm {
             self.with_shard(id, |shard, cx, work| {
                 let travellers = shard.roads.inbox.values_mut().map(|traveller| &mut traveller.party.things);
                 for things in travellers.chain([&mut shard.state.things]) {
-                    clear_refs(cx.world, things, gone, &mut work.buffer.changed);
+                    clear_refs(cx, things, gone, &mut work.buffer);
                 }
                 shard.change(cx, work, |shard| cleared.extend(&shard.buffer.changed));
                 if !spawned.is_empty() {

@@ -91,7 +91,7 @@ impl Shard {
             .filter(|&referent| self.state.things.place(referent) == Place::Gone)
             .collect();
         gone.sort_unstable();
-        clear_refs(world, &mut party.things, &gone, &mut work.buffer.changed);
+        clear_refs(cx, &mut party.things, &gone, &mut work.buffer);
         work.buffer.changed.extend(party.things.visitors().iter().map(|&id| Fact::new(id, Key::Place)));
         // Those who watch for any of a kind cannot have been watching these.
         work.buffer.freed.push(census(home));

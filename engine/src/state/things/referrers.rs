@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use loci_lod::Blueprint;
-use loci_rules::{PropSpec, ThingId};
+use loci_rules::{Geography, PropSpec, ThingId};
 
 use super::Things;
 
@@ -39,17 +39,24 @@ impl Referrers {
 }
 
 impl Things {
-    /// The refs of a thing that is here, with what each refers to.
+    /// The refs of a thing that is here, folded or not, with what each refers to.
     pub fn refs_of<'w>(&self, world: &'w Blueprint, id: ThingId) -> impl Iterator<Item = (&'w PropSpec, ThingId)> {
-        self.state(id).into_iter().flat_map(|state| {
-            let refs = world.rules.kind(state.kind).props.iter().filter(|prop| prop.refers_to.is_some());
-            refs.filter_map(|prop| Some((prop, ThingId::from_value(state.read(prop).value).some()?)))
+        let state = self.state(id);
+        let kind = state.map(|state| state.kind).or_else(|| self.folded.get(&id).map(|_| world.atlas.kind_of(id)));
+        let props = kind.into_iter().flat_map(move |kind| world.rules.kind(kind).props.iter());
+        props.filter(|prop| prop.refers_to.is_some()).filter_map(move |prop| {
+            // A folded thing's refs are as declared, whatever the seed.
+            let value = state.map_or_else(|| world.atlas.first_value(id, prop, 0), |state| state.read(prop).value);
+            Some((prop, ThingId::from_value(value).some()?))
         })
     }
 
     /// Among these are all that refer to one of the `referents`. They are in order of id.
     pub fn may_refer_to(&mut self, world: &Blueprint, referents: &[ThingId]) -> Vec<ThingId> {
-        let all = |things: &Self| things.entries().filter(|(_, it)| it.is_present()).map(|(id, _)| id).collect();
+        let all = |things: &Self| {
+            let present = things.entries().filter(|(_, it)| it.is_present()).map(|(id, _)| id);
+            present.chain(things.folded.keys().copied()).collect()
+        };
         let mut found: Vec<_> = if self.natives.len() + self.visitors.len() < ENTRIES_MIN {
             all(self)
         } else {
