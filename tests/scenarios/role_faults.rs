@@ -322,3 +322,32 @@ fn brief_stints_that_get_something_done_are_no_failures() {
         assert!(story.until("5d").ledger("flour").made > 200 && story.stalled().is_empty())
     });
 }
+
+#[test]
+fn a_norm_that_is_often_checked_early_leaves_no_pile_of_timers() {
+    let bank = r#"
+        specialist.loans = {}
+        kind.bank.specialists = ["loans"]
+        kind.client = { is = "person", goals = ["idle"], props.debt = { start = 500, per_hour = 1 } }
+        role.debtor = { of = "loans", for = "client", recruit = "actor.debt < 900", leave_when = "actor.debt > 1000" }
+        area.street = {}
+        thing = { bank = { kind = "bank", in = "street" }, ann = { kind = "client", in = "street" } }"#;
+    let mut unbroken = Story::of(scene(bank));
+    let early = unbroken.until("1m").simulation.to_bytes().len();
+    let mut resumed = unbroken.twin();
+    for nth in 0..2000_u32 {
+        // Uneven sums, so that the timers would not compress.
+        let loan = format!("ann.debt += 0.0{:04}", 1 + nth * nth % 9973);
+        for story in [&mut unbroken, &mut resumed] {
+            story.apply(&loan).advance(span("1m"));
+        }
+        if nth.is_multiple_of(97) {
+            assert_eq!(resumed.save_and_resume().hash(), unbroken.hash());
+        }
+    }
+    let late = unbroken.simulation.to_bytes().len();
+    assert!(late < early + 2000, "{early} bytes, then {late}");
+    let left = Duration::from_secs_f64((1000.0 - unbroken.number("ann", "debt")) * 3600.0);
+    assert_eq!(unbroken.advance(Duration::from_secs(left.as_secs() - 60)).holders("debtor"), ["ann"]);
+    assert_eq!(unbroken.advance(span("1h")).holders("debtor"), NOTHING);
+}

@@ -51,6 +51,10 @@ impl<K: Copy + Ord, V> SmallMap<K, V> {
         self.search(key).ok().map(|found| self.0.remove(found).1)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
         self.0.iter().map(|(key, value)| (key, value))
     }

@@ -15,7 +15,7 @@ use crate::state::{Check, Claim, Context, Post, Term, Watching};
 use crate::truth::{line, vacancy};
 
 /// A vacancy is filled this much later, so that norms that contradict each other cannot go round within an instant.
-const VACANCY_DELAY: Duration = Duration::SECOND;
+pub(super) const VACANCY_DELAY: Duration = Duration::SECOND;
 
 /// Whose places in a line may have changed.
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 //! Norms: when a specialist is open, whom it recruits, and when a role is over. They read the truth.
 
+use std::collections::BTreeSet;
+
 use loci_genii::Message;
 use loci_rules::facts::Things;
 use loci_rules::forecast::forecast_against;
@@ -15,6 +17,9 @@ use crate::truth::{Truth, has_room, line, vacancy_once_open};
 
 /// A recruit for whom there was no slot, or whom the code refused, is thought of again after this long.
 const RETRY: Duration = Duration(5 * Duration::MINUTE.0);
+/// A settlement's timers are thinned once there are more than the spare ones, and so many for each actor, post and watch.
+const TIMERS_SPARE: usize = 64;
+const TIMERS_FOR_EACH: usize = 4;
 
 /// Makes the checks that are due first, which must be now. Those of one post and instant go together, so that its hours are seen to
 /// before it recruits, and all who are called at once are ranked by suitability.
@@ -42,6 +47,34 @@ pub fn check_norms(shard: &mut ShardMut) {
             recruit(shard, post, role, &candidates);
         }
     }
+    // All that is counted here is saved, so a resumed run thins them at the same instants.
+    let specialists = &shard.state.specialists;
+    let users = shard.actors.len() + specialists.instances.len() + specialists.watches.len();
+    if specialists.timers.len() > TIMERS_SPARE + TIMERS_FOR_EACH * users {
+        thin_timers(shard);
+    }
+}
+
+/// A check that is made early leaves its old timer behind. Only the first of each is needed, since that sets the next.
+#[cold]
+fn thin_timers(shard: &mut ShardMut) {
+    let Context { world, now, .. } = shard.cx;
+    let (actors, specialists) = (&*shard.actors, &mut shard.state.specialists);
+    let (instances, mut timed) = (&specialists.instances, BTreeSet::new());
+    specialists.timers.retain(|&(time, check)| {
+        let Check { post, actor } = check;
+        let Some(instance) = instances.get(&post) else { return false };
+        let bears_on = |&role: &RoleId| {
+            actors.get(actor).is_some_and(|it| {
+                instance.open && world.rules.role(role).recruit.is_some()
+                    || it.mind.status().role(role).is_some_and(|held| held.site == post.site)
+            })
+        };
+        // No check would set these again.
+        let is_fixed = time <= now + members::VACANCY_DELAY || actor.is_none() && time == instance.wake_at;
+        let is_of_use = actor.is_none() || world.rules.specialist(post.specialist).roles.iter().any(bears_on);
+        is_fixed || is_of_use && timed.insert(check)
+    });
 }
 
 fn watch(shard: &mut ShardMut, check: Check, (reads, horizon): (Vec<Fact>, Time)) {

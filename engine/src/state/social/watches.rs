@@ -42,6 +42,11 @@ impl Watches {
     }
 
     #[inline]
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
