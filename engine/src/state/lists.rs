@@ -89,6 +89,16 @@ impl<T: Copy + Ord> Lists<T> {
         things.flat_map(|thing| self.get(thing).iter().map(move |&it| (thing, it)))
     }
 
+    /// The things with a list that were never on a rack, in no order that may matter.
+    pub fn beyond_racks(&self) -> impl Iterator<Item = ThingId> {
+        self.others.keys().copied().filter(|&thing| self.position(thing).0 >= self.racks.len())
+    }
+
+    /// How many of the settlement's things the racks were made for, which may be a few more than were asked for.
+    pub fn racked(&self) -> usize {
+        self.racks.len() * LISTS_IN_A_RACK
+    }
+
     fn things_of(&self, rack: usize) -> impl Iterator<Item = ThingId> + use<T> {
         let home = self.first.home();
         (0..LISTS_IN_A_RACK).map(move |list| ThingId::new(home, rack * LISTS_IN_A_RACK + list))

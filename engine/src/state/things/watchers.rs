@@ -73,9 +73,47 @@ impl Things {
     pub fn sweep_watchers(&mut self, still_watches: impl Fn(ThingId, Fact) -> bool) {
         while self.sweep.owed > 0 {
             self.sweep.next = if self.sweep.next + 1 < self.natives.len() { self.sweep.next + 1 } else { 0 };
-            let thing = ThingId::new(self.home, self.sweep.next);
-            self.sweep.owed -= 1 + (self.watchers(thing).len() / WATCHERS_FOR_A_THING) as isize;
-            self.watchers.retain(thing, |it| still_watches(it.watcher(), Fact::new(thing, it.key())));
+            self.sweep_one(ThingId::new(self.home, self.sweep.next), &still_watches);
+            if self.sweep.next == 0 {
+                self.sweep_others(&still_watches);
+            }
+        }
+    }
+
+    /// What was spawned or is from elsewhere, whether or not it is here. All go at once, so their order does not matter.
+    #[inline(never)]
+    fn sweep_others(&mut self, still_watches: &impl Fn(ThingId, Fact) -> bool) {
+        let racked = self.natives.len()..self.watchers.racked().min(self.natives.len() + self.spawned());
+        let others: Vec<_> =
+            racked.map(|local| ThingId::new(self.home, local)).chain(self.watchers.beyond_racks()).collect();
+        others.into_iter().for_each(|thing| self.sweep_one(thing, still_watches));
+    }
+
+    #[inline]
+    fn sweep_one(&mut self, thing: ThingId, still_watches: &impl Fn(ThingId, Fact) -> bool) {
+        self.sweep.owed -= 1 + (self.watchers(thing).len() / WATCHERS_FOR_A_THING) as isize;
+        self.watchers.retain(thing, |it| still_watches(it.watcher(), Fact::new(thing, it.key())));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loci_rules::SettlementId;
+
+    use super::*;
+    use crate::state::lists::Lists;
+
+    #[test]
+    fn those_who_no_longer_watch_what_is_not_native_are_struck_off() {
+        let home = SettlementId(1);
+        let [spawned, visitor, steady] = [(1, 40), (0, 3), (1, 0)].map(|(at, nth)| ThingId::new(SettlementId(at), nth));
+        let mut things = Things { home, watchers: Lists::new(home, 1), ..Things::empty() };
+        for thing in [spawned, visitor] {
+            (0..20).for_each(|local| things.watch(Fact::new(thing, Key::Place), ThingId::new(home, local)));
+        }
+        things.sweep_watchers(|watcher, _| watcher == steady);
+        for thing in [spawned, visitor] {
+            assert_eq!(things.watchers(thing), [Watching::new(Key::Place, steady)]);
         }
     }
 }
