@@ -166,6 +166,19 @@ fn a_command_bequeaths_to_an_heir_anywhere() {
 }
 
 #[test]
+fn a_command_bequeaths_what_is_owned_in_other_settlements_and_on_the_road() {
+    let elsewhere = r#"
+        area.island = {}
+        thing.boat = { kind = "item", in = "island", props.owner = "tom" }
+        thing.hat = { kind = "item", in = "hal", props.owner = "tom" }"#;
+    at_both_levels(scene(&format!("{FARM}{elsewhere}")), |story| {
+        assert!(story.apply("post visit to hal").until("30m").thing("hal").bound_for.is_some());
+        story.apply("bequeath tom to niece").save_and_resume().until("2h");
+        assert_eq!(["boat", "hat", "meadow", "watch"].map(|name| story.prop(name, "owner")), ["niece"; 4]);
+    });
+}
+
+#[test]
 fn nothing_is_bequeathed_to_oneself_or_to_what_one_holds() {
     for heir in ["tom", "watch"] {
         let mut story = Story::of(scene(FARM));

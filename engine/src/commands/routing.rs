@@ -47,10 +47,8 @@ pub fn apply_one(realm: &mut Realm, change: Change) {
                 apply_one(realm, Change::Move { thing: held, to });
             }
             apply_on(realm, from, change, true);
-            // What has just been sent to the heir still names its old owner.
-            if !realm.party_of(from).is(realm.party_of(to)) {
-                apply_on(realm, to, change, true);
-            }
+            let passed_on = realm.bequeath_everywhere(from, to);
+            news::publish_changes(realm, &passed_on);
         }
         Change::Goal { actor, goal, posts } => match realm.traveller_with(actor).map(|traveller| traveller.stamp) {
             None => apply_on(realm, actor, change, true),

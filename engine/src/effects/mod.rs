@@ -11,8 +11,8 @@ use loci_rules::attempt::check_changes;
 use loci_rules::ledger::Account;
 use loci_rules::state::Changed;
 use loci_rules::{
-    Bindings, Birth, Change, Changes, Effect, Fact, Facts, Geography, Key, Ledger, Location, Luck, Need, Obstacle,
-    Place, PropSpec, ThingId, Time, ValueType, Void,
+    Bindings, Birth, Change, Changes, Effect, Fact, Facts, Geography, Key, KindId, Ledger, Location, Luck, Need,
+    Obstacle, Place, PropSpec, ThingId, Time, ValueType, Void,
 };
 
 use crate::events::Emission;
@@ -192,10 +192,21 @@ fn bequeath(cause: &Cause, things: &mut Things, from: ThingId, to: ThingId, buff
         }
     }
     let heir = things.kind_of(world, to);
+    pass_ownership(cause.cx, things, from, (to, heir), buffer);
+}
+
+/// Gives an heir of some kind all that `from` owns among these things, and that such a kind may own.
+pub fn pass_ownership(
+    cx @ Context { world, .. }: Context,
+    things: &mut Things,
+    from: ThingId,
+    (to, heir): (ThingId, KindId),
+    buffer: &mut ChangeBuffer,
+) {
     let is_owned = |prop: &PropSpec| {
         world.rules.prop(prop.id).name == OWNER && prop.refers_to.is_some_and(|kind| world.rules.is_a(heir, kind))
     };
-    redirect_refs(cause.cx, things, is_owned, (&[from], to), buffer);
+    redirect_refs(cx, things, is_owned, (&[from], to), buffer);
 }
 
 fn relocate(cause: &Cause, things: &mut Things, thing: ThingId, place: Place, buffer: &mut ChangeBuffer) {

@@ -1,12 +1,12 @@
-//! Changes from outside any turn, within one settlement or one party on the road.
+//! Changes from outside any turn, within one settlement or one party on the road, and to refs in all of them.
 
 use loci_genii::beliefs::census;
-use loci_rules::{Change, Fact, Key, Ledger, Location, Place, SettlementId, ThingId};
+use loci_rules::{Change, Fact, Facts, Key, Ledger, Location, Place, SettlementId, ThingId};
 
 use super::Realm;
-use crate::effects::{self, Cause, Subject, clear_refs};
-use crate::shard::send_off;
-use crate::state::{Context, Stamp, Traveller};
+use crate::effects::{self, Cause, ChangeBuffer, Subject, clear_refs, pass_ownership};
+use crate::shard::{Shard, send_off};
+use crate::state::{Context, Stamp, Things, Traveller};
 
 impl Realm {
     /// Applies and propagates changes that lie within the party of `subject`. Half of a move of goods is not `on_the_books`.
@@ -103,8 +103,6 @@ impl Realm {
     /// Sets to `none` all refs to these things, which are sorted and have been removed, and returns those refs. Of one that
     /// was spawned nothing is left after that.
     pub(crate) fn forget_everywhere(&mut self, gone: &[ThingId]) -> Vec<Fact> {
-        let (is_gone, mut cleared) = (|thing| gone.binary_search(&thing).is_ok(), Vec::new());
-        // A traveller who has yet to set out could take a ref to a shard that has been seen to.
         self.settle(None);
         let spawned: Vec<_> = gone.iter().copied().filter(|&thing| self.world.atlas.is_spawned(thing)).collect();
         for thing in &spawned {
@@ -114,22 +112,47 @@ impl Realm {
                 _ = (bulletin.notices.remove(thing), bulletin.away.remove(thing));
             }
         }
+        self.change_refs_to(
+            gone,
+            |cx, things, buffer| clear_refs(cx, things, gone, buffer),
+            |cx, shard| {
+                if !spawned.is_empty() {
+                    shard.forget(cx.world, &spawned);
+                }
+            },
+        )
+    }
+
+    /// Gives an heir all that `from` owns, in any settlement or on any road, and returns the refs that this changes.
+    pub(crate) fn bequeath_everywhere(&mut self, from: ThingId, to: ThingId) -> Vec<Fact> {
+        self.settle(None);
+        let heir = (to, self.kind_of(to));
+        self.change_refs_to(&[from], |cx, things, buffer| pass_ownership(cx, things, from, heir, buffer), |_, _| ())
+    }
+
+    /// Makes a change in each party that may refer to the `referents`, which are sorted, and returns the facts changed.
+    /// No shard may be behind, or a traveller who has yet to set out could take a ref to one that has been seen to.
+    fn change_refs_to(
+        &mut self,
+        referents: &[ThingId],
+        change: impl Fn(Context, &mut Things, &mut ChangeBuffer),
+        afterwards: impl Fn(Context, &mut Shard),
+    ) -> Vec<Fact> {
+        let (is_referent, mut changed) = (|thing: &ThingId| referents.binary_search(thing).is_ok(), Vec::new());
         for id in self.settlements() {
             // A lazy shard refers only to what it was declared with.
-            if self.shards.is_lazy(id) && !self.world.atlas.settlement(id).imports.iter().copied().any(is_gone) {
+            if self.shards.is_lazy(id) && !self.world.atlas.settlement(id).imports.iter().any(is_referent) {
                 continue;
             }
             self.with_shard(id, |shard, cx, work| {
                 let travellers = shard.roads.inbox.values_mut().map(|traveller| &mut traveller.party.things);
                 for things in travellers.chain([&mut shard.state.things]) {
-                    clear_refs(cx, things, gone, &mut work.buffer);
+                    change(cx, things, &mut work.buffer);
                 }
-                shard.change(cx, work, |shard| cleared.extend(&shard.buffer.changed));
-                if !spawned.is_empty() {
-                    shard.forget(cx.world, &spawned);
-                }
+                shard.change(cx, work, |shard| changed.extend(&shard.buffer.changed));
+                afterwards(cx, shard);
             });
         }
-        cleared
+        changed
     }
 }
