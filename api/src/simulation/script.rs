@@ -28,6 +28,8 @@ pub(crate) struct Line {
     pub verb: Verb,
     /// Bytes of the script's text.
     pub argument: Range<usize>,
+    /// What a `load` or a `patch` leads to, if its files have been read beforehand.
+    world: Option<World>,
 }
 
 /// Timed commands, for [`Simulation::play`].
@@ -117,7 +119,7 @@ impl Script {
                 Order::read(word, argument).map_err(|(message, help)| fault(blamed, message, help))?,
             )),
         };
-        Ok(Line { time: Time(time.0), verb, argument: span(argument) })
+        Ok(Line { time: Time(time.0), verb, argument: span(argument), world: None })
     }
 
     /// Checks every name and effect against a simulation's world, so that a mistake shows before the run and not in it.
@@ -152,8 +154,9 @@ impl Script {
 
     /// The world that a `load` or a `patch` leads to.
     pub(crate) fn world_after(&self, line: &Line, world: &World) -> Result<World, Error> {
-        match line.verb {
-            Verb::Patch => world.replaced_by(&self.pack(line)),
+        match (&line.world, &line.verb) {
+            (Some(preloaded), _) => Ok(preloaded.clone()),
+            (None, Verb::Patch) => world.replaced_by(&self.pack(line)),
             _ => world.with_pack(self.pack(line)),
         }
     }
@@ -193,6 +196,17 @@ impl Script {
         let mut world = first.clone();
         let changes = self.lines.iter().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch));
         changes.map(move |line| self.world_after(line, &world).inspect(|later| world = later.clone()))
+    }
+
+    /// A copy for runs that begin in `first`, with the files of each `load` and `patch` read now and never again.
+    /// Those lines then lead to the same [worlds](Script::worlds), whatever the files or the running world have become.
+    pub fn preloaded(&self, first: &World) -> Result<Self, Error> {
+        let (mut script, mut world) = (self.clone(), first.clone());
+        for line in script.lines.iter_mut().filter(|line| matches!(line.verb, Verb::Load | Verb::Patch)) {
+            world = self.world_after(line, &world)?;
+            line.world = Some(world.clone());
+        }
+        Ok(script)
     }
 
     /// The time of each line since the world's start, in the order in which they are carried out.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use genius_loci::{Detail, Primitive, Source};
+use genius_loci::{Detail, Primitive, Script, Source};
 use loci_batch::{Batch, Folder, Part, Sweep};
 use serde_json::{Value, json};
 
@@ -258,6 +258,45 @@ fn a_panic_fails_one_run_and_the_next_attempt_can_finish_it() {
     assert!(standing.failures[0].error.contains("the pick snapped"));
     assert_eq!([attempt(false, "out").done, attempt(false, "unbroken").done], [2, 2]);
     desk.assert_same_folders("out", "unbroken");
+}
+
+/// Rewrites a pack whenever it is swung, and so in the middle of a run.
+struct Quill(PathBuf);
+
+impl Primitive for Quill {
+    fn amount(&self, _: usize, _: &[f64]) -> f64 {
+        std::fs::write(&self.0, "[goods.pepper]").unwrap();
+        2.0
+    }
+}
+
+#[test]
+fn an_edit_to_a_file_that_the_script_loads_changes_no_run() {
+    let desk = Desk::new();
+    desk.write("spice.toml", "[goods.salt]");
+    let native = r#"effect.hew={native=true,with=["who"],inputs=["store.coal"],then=["make amount coal in who"]}"#;
+    let sweep = Sweep {
+        seeds: "1-2".parse().unwrap(),
+        set: vec![native.into(), "interaction.dig.then=['hew(actor)']".into()],
+        vary: Vec::new(),
+        for_ms: 4 * 3_600_000,
+        every_ms: 4 * 3_600_000,
+        sample_ms: 4 * 3_600_000,
+        snapshots: false,
+        detail: Detail::Auto,
+        observe: Vec::new(),
+        track: Vec::new(),
+    };
+    let source = Source::text(VILLAGE).primitive("hew", Quill(desk.0.path().join("spice.toml")));
+    let script = Script::parse_in("script", desk.0.path(), "3h load spice.toml").unwrap();
+    let batch = Batch::plan(&source, sweep, Some(script), 1).unwrap();
+    let folder = Folder::open(&batch, &desk.0.path().join("out")).unwrap();
+    folder.work(&folder.missing(Part::WHOLE), 1, |_| ControlFlow::Continue(())).unwrap();
+    assert_eq!(folder.tabulate().unwrap().done, 2);
+    assert_eq!(desk.read("spice.toml"), b"[goods.pepper]");
+    let goods = rows(&desk.read("out/goods.csv"));
+    let spices = column(&goods, "good").into_iter().filter(|good| ["salt", "pepper"].contains(good));
+    assert_eq!(Vec::from_iter(spices), ["salt", "salt"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
-use loci_api::{Error, Simulation, World};
+use loci_api::{Error, Script, Simulation, World};
 
 use super::pool::WorkQueue;
 use super::writer::WriteJob;
@@ -27,7 +27,7 @@ pub struct Worker<'a> {
     writer: Sender<WriteJob>,
     threads: usize,
     /// The variant that it last ran.
-    loaded: Option<(u64, World)>,
+    loaded: Option<(u64, (World, Script))>,
     /// How long it has waited for the writer.
     pub waited: Duration,
 }
@@ -68,11 +68,11 @@ impl<'a> Worker<'a> {
 
     /// `None` if it was stopped.
     fn simulate(&mut self, run: u64, buffer: &mut RunBuffer) -> Result<Option<Ending>, Error> {
-        let (batch, mut simulation) = (self.batch, self.take_up(run, buffer)?);
+        let (batch, (mut simulation, script)) = (self.batch, self.take_up(run, buffer)?);
         let (timetable, mut slice, mut saved_at) = (batch.sweep().timetable(), FIRST_SLICE_MS, Instant::now());
         while now(&simulation) < timetable.end {
             let (span, began) = (slice.min(timetable.next_stop(now(&simulation)) - now(&simulation)), Instant::now());
-            simulation.play(&batch.script, Duration::from_millis(span))?;
+            simulation.play(&script, Duration::from_millis(span))?;
             slice = match began.elapsed() {
                 took if took > SLICE_WALL_TIME * 2 => (span / 2).max(SLICE_MS_MIN),
                 took if took < SLICE_WALL_TIME / 2 => slice.max(span.saturating_mul(2)),
@@ -96,11 +96,11 @@ impl<'a> Worker<'a> {
         Ok(Some(Ending::of(&simulation)))
     }
 
-    fn take_up(&mut self, run: u64, buffer: &mut RunBuffer) -> Result<Simulation, Error> {
+    fn take_up(&mut self, run: u64, buffer: &mut RunBuffer) -> Result<(Simulation, Script), Error> {
         let (sweep, (variant, seed)) = (self.batch.sweep(), self.batch.sweep().variant_and_seed(run));
         let kept = self.loaded.take().filter(|(loaded, _)| *loaded == variant);
-        let (_, world) =
-            self.loaded.insert(kept.map_or_else(|| self.batch.world(variant).map(|world| (variant, world)), Ok)?);
+        let (_, (world, script)) =
+            self.loaded.insert(kept.map_or_else(|| self.batch.load(variant).map(|both| (variant, both)), Ok)?);
         let mut simulation = match buffer.claim.folder.resume(world, seed) {
             Some((simulation, offset)) => {
                 buffer.offset = offset;
@@ -113,7 +113,7 @@ impl<'a> Worker<'a> {
             }
         };
         simulation.set_threads(self.threads)?;
-        Ok(simulation)
+        Ok((simulation, script.clone()))
     }
 
     fn deliver(&mut self, buffer: &mut RunBuffer, save: Option<(String, Vec<u8>)>, ending: Option<Ending>) {

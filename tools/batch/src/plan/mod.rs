@@ -24,7 +24,7 @@ pub struct Batch {
     pub(crate) as_written: Manifest,
     /// The files of all the variants, with line feeds, so that a copy from another system makes the same bytes.
     files: WorldFiles,
-    pub(crate) script: Script,
+    script: Script,
     /// The first variant, which also has any native code.
     first: World,
     warnings: Vec<Mistake>,
@@ -86,19 +86,21 @@ impl Batch {
         &self.manifest.world
     }
 
-    pub(crate) fn world(&self, variant: u64) -> Result<World, Error> {
+    /// A variant's first world, and the script with its later ones, all of which are those of the manifest.
+    pub(crate) fn load(&self, variant: u64) -> Result<(World, Script), Error> {
         let world = match variant {
             0 => self.first.clone(),
             _ => self.first.with_files(&with_settings(&self.files, self.sweep().settings(variant)))?,
         };
-        if hashes(&world, &self.script.worlds(&world).collect::<Result<Vec<_>, _>>()?, portable_hash)
+        let script = self.script.preloaded(&world)?;
+        if hashes(&world, &script.worlds(&world).collect::<Result<Vec<_>, _>>()?, portable_hash)
             != self.manifest.variants[variant as usize].world_hashes
         {
             return Err(Error::Command(
                 "the world, or a file that the script loads, is not what the batch began with".into(),
             ));
         }
-        Ok(world)
+        Ok((world, script))
     }
 }
 
