@@ -72,6 +72,26 @@ fn a_save_resumes_when_the_map_is_gone() {
 }
 
 #[test]
+fn a_save_has_the_project_that_its_world_was_loaded_with() {
+    let folder = tempfile::tempdir().unwrap();
+    let map = r#"<map width="3" height="1" tilewidth="16" tileheight="16"><objectgroup name="Things">
+        <object id="1" name="Lamp" type="Light" x="8" y="8"/></objectgroup></map>"#;
+    let project = r#"{"propertyTypes": [{"name": "Light", "type": "class", "useAs": ["object"],
+        "members": [{"name": "colour", "type": "string", "value": "red"}]}]}"#;
+    let world = "kind.light = {}\narea.hall.map = { file = 'maps/hall.tmx', walls = [], things = 'Things' }";
+    fs::create_dir(folder.path().join("maps")).unwrap();
+    fs::write(folder.path().join("maps/hall.tmx"), map).unwrap();
+    fs::write(folder.path().join("world.toml"), world).unwrap();
+    let save = || Simulation::new(&World::load(folder.path()).unwrap(), 1).to_bytes();
+    let without = save();
+    fs::write(folder.path().join("game.tiled-project"), project).unwrap();
+    let with = save();
+    assert_eq!(Simulation::from_bytes(&without).unwrap().world().host("thing.lamp"), None);
+    folder.close().unwrap();
+    assert_eq!(Simulation::from_bytes(&with).unwrap().world().host("thing.lamp"), Some(r#"{"colour":"red"}"#));
+}
+
+#[test]
 fn a_save_resumes_on_a_map_that_has_been_edited() {
     let mut story = Story::of(cottage(MAP));
     let stool = r#"<object id="7" name="Stool" type="Seat" x="40" y="24"/><object id="6" gid="2" x="112" y="64""#;

@@ -15,10 +15,11 @@ use crate::kinds::{self, profiles};
 use crate::parse::{Fields, Node, Problem, Report};
 use crate::settings::{bakes, calendar, membrane, renames, space};
 use crate::source::document::Document;
-use crate::source::files::{FileStore, Sources};
+use crate::source::files::{FileStore, PROJECT_ENDING, Sources};
 use crate::source::{fingerprint, helping};
 use crate::space::{declarations, prefabs, settlements};
 use crate::texts::TextTable;
+use crate::tiled::Defaults;
 use crate::{lint, plots, tiled};
 
 const SPAWN_LIMIT: u64 = 10_000;
@@ -31,21 +32,66 @@ pub struct Loaded {
     pub warnings: Vec<Problem>,
 }
 
+/// Why an attempt at loading has failed.
+struct Failure {
+    errors: Vec<Problem>,
+    /// Those of them that are in Tiled's projects, each with its byte.
+    unfit: Vec<(u32, Problem)>,
+}
+
 /// `settings` are `KEY=VALUE` overrides.
+///
+/// No world names a Tiled project, which may serve the game alone, so none is refused on account of one. A default with
+/// a mistake is left out, and if that is not enough, all are. The mistakes are then warnings.
 pub fn load(mut store: FileStore, settings: &[String], extensions: &Extensions) -> Result<Loaded, Vec<Problem>> {
+    let mut unfit = Vec::new();
+    let ((blueprint, mut warnings), excused, outcome) = loop {
+        let failure = match attempt(&mut store, settings, extensions, Defaults::AllBut(&unfit)) {
+            Ok(built) => {
+                let excused: Vec<Problem> = unfit.into_iter().map(|(_, problem)| problem).collect();
+                break (built, excused, "this default is left out");
+            }
+            Err(failure) => failure,
+        };
+        let fresh: Vec<_> = failure.unfit.into_iter().filter(|mistake| !unfit.contains(mistake)).collect();
+        if fresh.is_empty() {
+            let plain = store.has_sought_project().then(|| attempt(&mut store, settings, extensions, Defaults::None));
+            let Some(Ok(built)) = plain else { return Err(failure.errors) };
+            break (built, failure.errors, "all the defaults of Tiled's classes are left out");
+        }
+        unfit.extend(fresh);
+    };
+    let as_warning = |problem: Problem| Problem { message: format!("{outcome}: {}", problem.message), ..problem };
+    warnings.extend(excused.into_iter().map(as_warning));
+    Ok(Loaded { blueprint, sources: store.into_sources(settings), warnings })
+}
+
+/// The blueprint, and its warnings.
+fn attempt(
+    store: &mut FileStore,
+    settings: &[String],
+    extensions: &Extensions,
+    defaults: Defaults,
+) -> Result<(Blueprint, Vec<Problem>), Failure> {
+    store.forget_reads();
     let report = Report::default();
-    let document = Document::read(&mut store, settings, &report);
-    let blueprint = document.and_then(|document| build(&document, &mut store, extensions, &report));
+    let document = Document::read(store, settings, &report);
+    let blueprint = document.and_then(|document| build(&document, store, extensions, defaults, &report));
+    let unfit = report.errors_in(PROJECT_ENDING);
     let (errors, warnings) = report.finish();
     match blueprint {
-        Some(blueprint) if errors.is_empty() => {
-            Ok(Loaded { blueprint, sources: store.into_sources(settings), warnings })
-        }
-        _ => Err(errors),
+        Some(blueprint) if errors.is_empty() => Ok((blueprint, warnings)),
+        _ => Err(Failure { errors, unfit }),
     }
 }
 
-fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, report: &Report) -> Option<Blueprint> {
+fn build(
+    document: &Document,
+    store: &mut FileStore,
+    extensions: &Extensions,
+    defaults: Defaults,
+    report: &Report,
+) -> Option<Blueprint> {
     let mut host = BTreeMap::new();
     let mut settings = |table: &str, keys| {
         let fields = Fields::new(document.root.get(table).unwrap_or(Node::EMPTY), keys, report);
@@ -87,7 +133,7 @@ fn build(document: &Document, store: &mut FileStore, extensions: &Extensions, re
     let outline = |entry| notables::outline(entry, &rules, &mut texts, report);
     rules.notables = document.root.under("notable").iter().map(outline).collect();
     let reader = declarations::DeclarationReader::new(&rules, &kinds, &mut texts, space, report);
-    let mut importer = tiled::Importer::new(document, store, &rules, &kinds, report);
+    let mut importer = tiled::Importer::new(document, store, defaults, &rules, &kinds, report);
     importer.read_overworlds(space_table.list("tiled_worlds"));
     let mut flat = prefabs::flatten(document, reader, &mut importer, min_crossing, report)?;
     importer.check_overworlds();

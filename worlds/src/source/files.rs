@@ -1,6 +1,6 @@
 //! Where a world's files come from: a folder, the binary, or a snapshot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use loci_rules::spelling::{composed, decomposed, suggest};
@@ -10,6 +10,7 @@ use super::text::{read_text, without_bom};
 use crate::parse::Problem;
 
 const MAIN_FILE: &str = "world.toml";
+pub(crate) const PROJECT_ENDING: &str = ".tiled-project";
 
 /// All that a world was loaded from. Names are relative to the world's folder, and use `/`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,6 +28,7 @@ pub struct FileStore {
     folder: Option<PathBuf>,
     in_memory: BTreeMap<String, String>,
     read: BTreeMap<String, String>,
+    has_sought_project: bool,
     /// For a pack that is being added from a file: the folder that its names start with, and where that is.
     mount: Option<(String, PathBuf)>,
     /// What is stocked has been loaded before, perhaps by a release that refused less, and must go on loading.
@@ -137,6 +139,44 @@ impl FileStore {
         respelt.filter(|other| other.exists()).or(Some(path))
     }
 
+    /// Tiled's projects in the nearest folder at or above a map to have any, in order. No folder is looked in that lies
+    /// outside the world's, or for a pack's map, outside the pack's.
+    pub(crate) fn projects_over(&self, map: &str) -> Vec<String> {
+        if map.starts_with("../") || Path::new(map).is_absolute() {
+            return Vec::new();
+        }
+        for folder in map.rmatch_indices('/').map(|(slash, _)| &map[..=slash]).chain([""]) {
+            let projects = self.projects_in(folder);
+            let is_a_packs = folder.starts_with('(') && self.roots.iter().any(|root| root.starts_with(folder));
+            if !projects.is_empty() || is_a_packs {
+                return Vec::from_iter(projects);
+            }
+        }
+        Vec::new()
+    }
+
+    /// `folder` is empty, or ends in `/`.
+    fn projects_in(&self, folder: &str) -> BTreeSet<String> {
+        let listing = self.path_of(&format!("{folder}.")).and_then(|path| path.read_dir().ok());
+        let on_disk =
+            listing.into_iter().flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+        let stocked = self.in_memory.keys().filter_map(|name| name.strip_prefix(folder)).map(String::from);
+        let is_project =
+            |name: &String| name.ends_with(PROJECT_ENDING) && !name.contains('/') && !name.starts_with('.');
+        on_disk.chain(stocked).filter(is_project).map(|name| format!("{folder}{}", composed(&name))).collect()
+    }
+
+    /// For another attempt at loading, which may need fewer files.
+    pub(crate) fn forget_reads(&mut self) {
+        self.read.clear();
+        self.has_sought_project = false;
+    }
+
+    /// Whether a project has been asked for since then, even one that could not be read.
+    pub(crate) fn has_sought_project(&self) -> bool {
+        self.has_sought_project
+    }
+
     pub(crate) fn into_sources(self, settings: &[String]) -> Sources {
         Sources { files: self.read.into_iter().collect(), roots: self.roots, settings: settings.into() }
     }
@@ -148,6 +188,7 @@ impl FileStore {
 
     /// A snapshot's copy of a built-in pack comes before the binary's, which may be newer.
     pub(crate) fn read(&mut self, name: &str) -> Result<String, String> {
+        self.has_sought_project |= name.ends_with(PROJECT_ENDING);
         let text = match (self.in_memory.get(name).map(String::as_str).or(shipped::pack(name)), self.path_of(name)) {
             (Some(text), _) => without_bom(text).to_owned(),
             (None, Some(path)) => read_text(&path)?,

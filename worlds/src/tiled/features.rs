@@ -230,10 +230,11 @@ impl FeatureReader<'_, '_> {
             let word = meaning.map(|meaning| &meaning.word);
             if filter.is_set() || !is_ground {
                 let tile = self.drawing.tilesets.tile(number, span)?;
-                if !filter.admits(Some(number), &[tile.class.as_ref(), word], &tile.properties, tile.collides) {
+                let properties = self.drawing.with_defaults(tile.class.as_ref(), "tile", tile.properties.clone());
+                if !filter.admits(Some(number), &[tile.class.as_ref(), word], &properties, tile.collides) {
                     continue;
                 }
-                (brush.class, brush.properties) = (tile.class.clone(), tile.properties.clone());
+                (brush.class, brush.properties) = (tile.class.clone(), properties);
             }
             let (identity, in_patches) = match (purpose, meaning, &brush.class) {
                 (Purpose::Walls | Purpose::Floor, ..) => (Vec::new(), false),

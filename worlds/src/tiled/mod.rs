@@ -28,6 +28,7 @@ use features::Feature;
 pub use naming::slug;
 use naming::{MapPieces, Name, bare};
 use plan::{Piece, Place, Plan};
+pub use read::classes::Defaults;
 use read::files::Files;
 pub use read::files::LDTK_HELP;
 use read::overworld::Overworld;
@@ -104,6 +105,7 @@ impl<'a> Importer<'a> {
     pub fn new(
         document: &'a Document,
         store: &'a mut FileStore,
+        defaults: Defaults<'a>,
         rules: &'a Rulebook,
         kinds: &'a [KindNotes],
         report: &'a Report,
@@ -115,7 +117,7 @@ impl<'a> Importer<'a> {
         let kind_ids = named().map(|(name, kind)| (bare(&name), kind)).chain(named()).collect();
         Self {
             document,
-            files: Files::new(store, report),
+            files: Files::new(store, defaults, report),
             rules,
             kinds,
             kind_ids,

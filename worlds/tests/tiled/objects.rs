@@ -141,6 +141,61 @@ fn an_object_inherits_from_its_template_and_that_from_its_tile() {
     }
 }
 
+/// A project with one class. Each member is a name, a type and a value in JSON.
+fn project(class: &str, used_as: &str, members: &[[&str; 3]]) -> String {
+    let member =
+        |[name, sort, value]: &[&str; 3]| format!(r#"{{"name": "{name}", "type": "{sort}", "value": {value}}}"#);
+    let members = members.iter().map(member).collect::<Vec<_>>().join(",\n");
+    format!(
+        r#"{{"automappingRulesFile": "", "propertyTypes": [{{"name": "Side", "type": "enum", "values": ["left"]}},
+        {{"name": "{class}", "type": "class", "useAs": ["property", "{used_as}"], "members": [{members}]}}]}}"#
+    )
+}
+
+const LOCKED: [&str; 3] = ["locked", "bool", "true"];
+
+/// `front` is as its class has it, and `back` has been unlocked.
+fn two_doors() -> Studio {
+    let list = r#"<object id="1" name="Front" type="LockableDoor" x="5" y="5"/>
+        <object id="2" name="Back" type="LockableDoor" x="25" y="5"><properties>
+          <property name="locked" type="bool" value="false"/></properties></object>"#;
+    with_objects([4, 1], list, "walls = []\nthings = \"Objects\"\n[goods.coal]")
+}
+
+#[test]
+fn an_object_has_the_defaults_of_its_class_in_the_nearest_project() {
+    let locking = project("LockableDoor", "object", &[LOCKED, ["key", "object", "0"], ["sound", "file", "\"a.ogg\""]]);
+    let studio = two_doors().with("game.tiled-project", &locking);
+    let world = studio.load();
+    assert_eq!((world.number("front", "locked"), world.number("back", "locked")), (1.0, 0.0));
+    assert_eq!(world.declaration("back").host.as_deref(), Some(r#"{"sound":"a.ogg"}"#));
+
+    let for_tiles = project("LockableDoor", "tile", &[LOCKED]);
+    assert_eq!(studio.with("maps/near.tiled-project", &for_tiles).load().number("front", "locked"), 0.0);
+    for elsewhere in ["../game.tiled-project", "maps/old/game.tiled-project"] {
+        assert_eq!(two_doors().with(elsewhere, &locking).load().number("front", "locked"), 0.0);
+    }
+}
+
+#[test]
+fn a_painted_tile_has_the_defaults_of_its_class() {
+    let studio =
+        Studio::new(&tmx([3, 1], &[&layer("Ground", ".24")]), "walls = { layer = \"Ground\", having = \"solid\" }");
+    let solid = project("Bed", "tile", &[["solid", "bool", "true"]]);
+    assert_eq!(studio.with("game.tiled-project", &solid).load().picture(), ".##");
+}
+
+#[test]
+fn a_project_keeps_no_world_from_loading() {
+    let count = |world: &Outcome, text: &str| world.warnings().iter().filter(|it| it.contains(text)).count();
+    let unfit = project("LockableDoor", "object", &[LOCKED, ["opened", "int", "3"], ["coal", "int", "-1"]]);
+    let world = two_doors().with("game.tiled-project", &unfit).load();
+    assert_eq!((world.number("front", "locked"), count(&world, "this default is left out")), (1.0, 2));
+
+    let world = two_doors().with("game.tiled-project", "{").load();
+    assert_eq!((world.number("front", "locked"), count(&world, "are left out: this file is cut short")), (0.0, 1));
+}
+
 /// A map of 4 by 3 whose second tileset is a file with tiles of 30 by 20, and templates that count those from 1.
 fn quarry(tileset: &str, list: &str, keys: &str) -> Outcome {
     let map = tmx([4, 3], &[tileset, &objects("Objects", list)]);

@@ -83,6 +83,14 @@ impl Report {
         !self.errors.borrow().is_empty() || !self.unplaced.borrow().is_empty()
     }
 
+    /// The mistakes in the files whose names end so, each with the byte at which it starts.
+    pub fn errors_in(&self, ending: &str) -> Vec<(u32, Problem)> {
+        let (files, errors) = (self.files.borrow(), self.errors.borrow());
+        let is_within = |span: Span| files.get(span.file as usize).is_some_and(|(name, _)| name.ends_with(ending));
+        let within = errors.iter().filter(|finding| is_within(finding.0));
+        within.map(|finding| (finding.0.start, self.locate(finding.clone()))).collect()
+    }
+
     /// `file:line`, for pointing at a second place.
     pub fn place(&self, span: Span) -> String {
         let problem = self.locate((span, String::new(), None));

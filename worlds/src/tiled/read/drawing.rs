@@ -1,14 +1,16 @@
 //! A Tiled map's grid and layers. What a layer holds is decoded only if the world asks for it.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use loci_lod::tile_map::TILES_MAX;
 use loci_rules::spelling::suggest;
 
 use super::canvas::{COORDINATE_MAX, Canvas, Point};
 use super::cells;
-use super::element::Element;
+use super::classes::Classes;
+use super::element::{Element, Word};
 use super::files::Files;
+use super::properties::Property;
 use super::tilesets::Tilesets;
 use crate::parse::{Node, Report};
 
@@ -47,6 +49,8 @@ pub struct Drawing<'a, 'f> {
     pub is_infinite: bool,
     pub layers: Vec<Layer<'a>>,
     pub tilesets: Tilesets<'a, 'f>,
+    /// Read when the first thing with a class is met.
+    classes: OnceCell<Classes>,
 }
 
 impl<'a, 'f> Drawing<'a, 'f> {
@@ -87,7 +91,18 @@ impl<'a, 'f> Drawing<'a, 'f> {
             return None;
         }
         canvas.size = [width as u32, height as u32];
-        Some(Self { file, files, canvas, is_infinite, layers, tilesets: Tilesets::of(map, file, files)? })
+        let (tilesets, classes) = (Tilesets::of(map, file, files)?, OnceCell::new());
+        Some(Self { file, files, canvas, is_infinite, layers, tilesets, classes })
+    }
+
+    /// The properties of an `object` or a `tile`, after those defaults of its class that they do not replace.
+    pub fn with_defaults(&self, class: Option<&Word>, used_as: &str, own: Vec<Property>) -> Vec<Property> {
+        let Some(class) = class else { return own };
+        let classes = self.classes.get_or_init(|| Classes::read(self.file, class.span, self.files).unwrap_or_default());
+        let is_kept = |default: &&Property| own.iter().all(|property| property.entry.key != default.entry.key);
+        let mut all: Vec<Property> = classes.defaults(class, used_as).iter().filter(is_kept).cloned().collect();
+        all.extend(own);
+        all
     }
 
     /// The layers of this name, or in a group of this name.

@@ -1,9 +1,10 @@
-//! Reads maps, tilesets, templates and legends from the world's file store, each once, so that a snapshot carries them.
+//! Reads Tiled's files and legends from the world's file store, each once, so that a snapshot carries them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::classes::Defaults;
 use super::element::{Element, span_in};
 use super::json;
 use crate::parse::{Report, Span};
@@ -20,14 +21,15 @@ pub struct Text {
 
 pub struct Files<'a> {
     store: RefCell<&'a mut FileStore>,
+    pub defaults: Defaults<'a>,
     pub report: &'a Report,
     texts: RefCell<HashMap<String, Rc<Text>>>,
     trees: RefCell<HashMap<String, Option<Rc<Element>>>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(store: &'a mut FileStore, report: &'a Report) -> Self {
-        Self { store: store.into(), report, texts: RefCell::default(), trees: RefCell::default() }
+    pub fn new(store: &'a mut FileStore, defaults: Defaults<'a>, report: &'a Report) -> Self {
+        Self { store: store.into(), defaults, report, texts: RefCell::default(), trees: RefCell::default() }
     }
 
     pub fn text(&self, name: &str, named_at: Span) -> Option<Rc<Text>> {
@@ -42,6 +44,18 @@ impl<'a> Files<'a> {
         let text = Rc::new(Text { file: self.report.add_file(label, &text), text });
         self.texts.borrow_mut().insert(name.into(), text.clone());
         Some(text)
+    }
+
+    /// The project that is nearest to a map, with its name as the report has it.
+    pub fn project_of(&self, map: &str, needed_at: Span) -> Option<(String, Rc<Text>)> {
+        let names = self.store.borrow().projects_over(map);
+        let name = names.first()?;
+        let (label, text) = (self.store.borrow().label(name), self.text(name, needed_at)?);
+        if let Some(other) = names.get(1) {
+            let message = format!("{other} is in the same folder, and only this project's classes are read");
+            self.report.warn(span_in(text.file, 0..0), message, Some("keep one project in a folder".into()));
+        }
+        Some((label, text))
     }
 
     /// A `map`, `tileset` or `template`, in XML or JSON whatever its name ends in.

@@ -11,16 +11,26 @@ type Members<'a> = BTreeMap<String, &'a RawValue>;
 
 /// `tag` is what the file is taken for, if it does not say.
 pub fn read(text: &str, file: u32, tag: &str, report: &Report) -> Option<Element> {
+    let (converter, root) = (Converter { text, file, report }, parse(text, file, report)?);
+    if let Some(other) = foreign(&converter.members(root)?) {
+        return Some(Element::new(other, converter.span(root)));
+    }
+    let mut root = converter.element(root, tag, 0)?;
+    root.tag = root.text("type").unwrap_or(tag).into();
+    Some(root)
+}
+
+/// The classes and enums of a project. A class has a `member` for each default, and a child named after each of its uses.
+pub fn property_types(text: &str, file: u32, report: &Report) -> Option<Vec<Element>> {
+    let converter = Converter { text, file, report };
+    let project = converter.members(parse(text, file, report)?)?;
+    let Some(&types) = project.get("propertyTypes") else { return Some(Vec::new()) };
+    converter.items(types)?.into_iter().map(|item| converter.property_type(item)).collect()
+}
+
+fn parse<'a>(text: &'a str, file: u32, report: &Report) -> Option<&'a RawValue> {
     match serde_json::from_str::<&RawValue>(text) {
-        Ok(root) => {
-            let converter = Converter { text, file, report };
-            if let Some(other) = foreign(&converter.members(root)?) {
-                return Some(Element::new(other, converter.span(root)));
-            }
-            let mut root = converter.element(root, tag, 0)?;
-            root.tag = root.text("type").unwrap_or(tag).into();
-            Some(root)
-        }
+        Ok(root) => Some(root),
         Err(error) if error.is_eof() => {
             report.error(span_at(file, text, usize::MAX, 1), "this file is cut short", None);
             None
@@ -128,6 +138,18 @@ impl<'a> Converter<'a> {
                 (_, [b'{' | b'[', ..]) => {}
                 _ => element.attributes.push((key, self.word(member))),
             }
+        }
+        Some(element)
+    }
+
+    fn property_type(&self, value: &'a RawValue) -> Option<Element> {
+        let (mut element, keys) = (self.element(value, "type", 0)?, self.members(value)?);
+        if let Some(&members) = keys.get("members") {
+            element.children.extend(self.list(members, "member", 0)?);
+        }
+        if let Some(&uses) = keys.get("useAs") {
+            let uses = self.items(uses)?.into_iter().map(|item| self.word(item));
+            element.children.extend(uses.map(|word| Element::new(&word.text, word.span)));
         }
         Some(element)
     }

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 mod cells;
+pub mod classes;
 pub mod drawing;
 pub mod element;
 pub mod files;

@@ -1,4 +1,4 @@
-//! The objects of an object layer, with what they inherit from their templates and tiles.
+//! The objects of an object layer, with what they inherit from their templates, tiles and classes.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -128,14 +128,15 @@ impl Inherited<'_> {
         let outlines = [&mut outline].into_iter().chain(&mut footing);
         let outlines = outlines.map(|(Outline::Line(points) | Outline::Polygon(points))| points);
         outlines.chain(&mut line).chain(&mut collision_lines).flatten().for_each(|point| *point = placed(*point));
+        let class = own.class().or(self.template.class()).or(tile.and_then(|tile| tile.class.as_ref()));
         Some(Object {
             span: own.span,
             id: own.whole("id", Some(0), report)?,
             name: self.with("name").get("name").cloned(),
-            class: own.class().or(self.template.class()).or(tile.and_then(|tile| tile.class.as_ref())).cloned(),
+            class: class.cloned(),
             tile: tile.and_then(|_| lent.map_or(Some(number), |lent| drawing.tilesets.number_for(number, lent))),
             collides: tile.is_some_and(|tile| tile.collides),
-            properties,
+            properties: drawing.with_defaults(class, "object", properties),
             outline,
             footing,
             line,

@@ -20,11 +20,17 @@ impl Property {
 /// Adds an element's properties to those that it inherits, and replaces any of the same name.
 pub fn add(owner: &Element, properties: &mut Vec<Property>, report: &Report) {
     for property in owner.all("properties").flat_map(|list| list.all("property")) {
-        let Some((name, node)) = property.get("name").zip(value(property, report)) else { continue };
-        properties.retain(|other| other.entry.key != name.text);
-        let entry = Entry { key: name.text.clone(), key_span: name.span, node };
-        properties.push(Property { entry, is_link: property.text("type") == Some("object") });
+        let Some(property) = read(property, report) else { continue };
+        properties.retain(|other| other.entry.key != property.entry.key);
+        properties.push(property);
     }
+}
+
+/// A property, or a member of a class.
+pub fn read(property: &Element, report: &Report) -> Option<Property> {
+    let (name, node) = property.get("name").zip(value(property, report))?;
+    let entry = Entry { key: name.text.clone(), key_span: name.span, node };
+    Some(Property { entry, is_link: property.text("type") == Some("object") })
 }
 
 fn value(property: &Element, report: &Report) -> Option<Node> {
