@@ -53,7 +53,7 @@ impl Deref for OpenIntent {
 pub struct InArea(pub String);
 
 impl InArea {
-    /// Whichever is at the entity's `GlobalTransform`, of those that the world gives an `origin` or `anchors`.
+    /// Whichever is at the entity's `GlobalTransform`, of those with an `origin`, `anchors` or a frame.
     /// Its name is empty.
     pub fn here() -> Self {
         Self(String::new())
@@ -128,11 +128,7 @@ pub(crate) fn report_positions(
         let Ok((InArea(area), transform)) = moved.get(body.entity) else { continue };
         let thing = submitter.loci.thing(&body.name);
         if thing.is_ok_and(|thing| (thing.is_player() || thing.is_driven()) && thing.position().is_some()) {
-            let place = match area.as_str() {
-                "" => submitter.loci.place_at(transform.translation().as_dvec3().into()),
-                area => Ok(frames.place(area, transform.translation())),
-            };
-            match place {
+            match frames.place_in(&submitter.loci, area, transform.translation()) {
                 Ok(place) => _ = submitter.submit(Command::report(&body.name, place)),
                 Err(error) => submitter.refuse(None, error),
             }

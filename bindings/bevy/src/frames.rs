@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec3, Quat, Vec3};
 use bevy_transform::components::Transform;
-use genius_loci::{Id, Place, Position, Simulation, Space, Thing, Up};
+use genius_loci::inspect::{Floor, Settlement};
+use genius_loci::{Error, Id, Place, Position, Simulation, Space, Thing, Up};
 
 use crate::Loci;
+use crate::landing::{Landing, floor_of};
 
 /// Moves areas in the scene, from where the world has them. A world that gives its areas an `origin` needs none.
 #[derive(Resource, Clone, Debug, Default)]
@@ -51,7 +53,44 @@ impl AreaFrames {
         Place::near(area, self.local(area, point).as_dvec3().into())
     }
 
-    pub(crate) fn local(&self, area: &str, point: Vec3) -> Vec3 {
+    /// The same for a room too, which moves with the map that it is drawn on, and for `here()`, whose name is empty.
+    pub(crate) fn place_in(&self, simulation: &Simulation, area: &str, point: Vec3) -> Result<Place, Error> {
+        if area.is_empty() {
+            return self.place_at(simulation, point);
+        }
+        let middle = if self.frames.is_empty() { None } else { simulation.locate(area).ok() };
+        let owner = middle.as_ref().map_or(area, |middle| middle.area.as_str());
+        Ok(Place::near(area, self.local(owner, point).as_dvec3().into()))
+    }
+
+    /// As [`Simulation::place_at`], with each floor where the scene has it.
+    fn place_at<'a>(&self, simulation: &'a Simulation, point: Vec3) -> Result<Place, Error> {
+        let unframed = simulation.place_at(point.as_dvec3().into());
+        if self.frames.is_empty() {
+            return unframed;
+        }
+        let land = |floor: Floor<'a>| Landing::on(simulation, floor, self.of(&floor.area().name()), point);
+        let mut landings: Vec<_> =
+            self.frames.keys().filter_map(|area| floor_of(simulation, area)).filter_map(land).collect();
+        if let Ok(place) = &unframed
+            && let Ok(at) = simulation.locate(place.clone())
+            && let Some(floor) = floor_of(simulation, &at.area)
+            && let Some(nearest) = Landing::on(simulation, floor, Transform::IDENTITY, point)
+        {
+            if !self.frames.contains_key(&at.area) {
+                landings.push(nearest);
+            } else if landings.iter().all(|landing| landing.rank() > nearest.rank()) {
+                // That floor has been moved away, and the world does not say which is the next nearest.
+                let floors = Settlement::all(simulation).flat_map(|settlement| settlement.floors());
+                let placed = floors.filter(|floor| floor.origin().is_some() || floor.anchors().next().is_some());
+                landings.extend(placed.filter_map(land));
+            }
+        }
+        let best = landings.into_iter().min_by_key(Landing::rank);
+        best.map_or(unframed, |landing| Ok(landing.place(simulation)))
+    }
+
+    fn local(&self, area: &str, point: Vec3) -> Vec3 {
         self.frames.get(area).map_or(point, |frame| frame.compute_affine().inverse().transform_point3(point))
     }
 

@@ -9,6 +9,7 @@ mod clock;
 mod components;
 mod driving;
 mod frames;
+mod landing;
 mod loci;
 mod messages;
 mod observers;

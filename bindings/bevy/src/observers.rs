@@ -24,7 +24,7 @@ impl LociObserver {
         Self { area: area.into(), radius: 0 }
     }
 
-    /// Of whichever area is at the entity's `GlobalTransform`, of those that the world gives an `origin` or `anchors`.
+    /// Of whichever area is at the entity's `GlobalTransform`, of those with an `origin`, `anchors` or a frame.
     pub fn here() -> Self {
         Self::of("")
     }
@@ -36,10 +36,14 @@ impl LociObserver {
     }
 }
 
-fn place_of(simulation: &Simulation, area: &str, point: Option<[f64; 3]>) -> Result<Place, Error> {
-    match point {
-        Some(point) if area.is_empty() => simulation.place_at(point),
-        Some(point) => Ok(Place::near(area, point)),
+fn place_of(
+    simulation: &Simulation,
+    frames: &AreaFrames,
+    area: &str,
+    transform: Option<&GlobalTransform>,
+) -> Result<Place, Error> {
+    match transform {
+        Some(transform) => frames.place_in(simulation, area, transform.translation()),
         None if area.is_empty() => Err(Error::Command("`LociObserver::here` needs a `GlobalTransform`".into())),
         None => Ok(area.into()),
     }
@@ -53,8 +57,7 @@ pub(crate) fn move_membrane(
 ) {
     let (mut wanted, told_before) = (Vec::new(), std::mem::take(&mut *told));
     for (&LociObserver { ref area, radius }, transform) in &observers {
-        let point = transform.map(|transform| frames.local(area, transform.translation()).as_dvec3().into());
-        let place = place_of(&submitter.loci, area, point);
+        let place = place_of(&submitter.loci, &frames, area, transform);
         let command = place.as_ref().ok().map(|place| Command::observe(place.clone(), radius));
         match place.and_then(|place| Viewpoint::new(&submitter.loci, place, radius)) {
             Ok(viewpoint) => wanted.push(viewpoint),

@@ -91,6 +91,24 @@ fn an_observer_and_a_player_need_not_name_their_areas() {
 }
 
 #[test]
+fn here_is_where_the_frames_have_put_the_areas() {
+    let more = ["area.nook={in='green',rect=[4,1,2,2]}", "area.cellar={map='...',origin=[10,-9,20]}"];
+    let mut game = fair(&[&UPRIGHT[..], &more[..]].concat());
+    game.0.world_mut().resource_mut::<AreaFrames>().insert("green", Transform::from_xyz(200.0, 0.0, 0.0));
+    let camera = game.spawn(LociObserver::here());
+    for (x, area) in [(213.0, "green"), (219.0, "nook"), (13.0, "cellar"), (91.0, "mill")] {
+        game.edit(camera).insert(Transform::from_xyz(x, 1.0, 23.0));
+        assert_eq!(game.play(2).loci().observers(), [area]);
+    }
+
+    game.order("spawn player in green").play(1);
+    for (area, x, tile) in [(InArea::here(), 215.0, [2, 2]), (InArea("nook".into()), 219.0, [4, 2])] {
+        game.body("green/spawned-1").insert((area, Transform::from_xyz(x, 1.0, 25.0)));
+        assert_eq!(game.play(2).get::<ActorPosition>("green/spawned-1").unwrap().tile, Some(tile));
+    }
+}
+
+#[test]
 fn a_player_has_its_roles_and_its_journey() {
     let (mut game, hero) = (fair(&UPRIGHT), "green/spawned-1");
     game.order("spawn player in green at 1,2 as hero").order("join hero sitter at stall").play(1);
