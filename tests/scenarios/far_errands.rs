@@ -119,7 +119,7 @@ fn a_journey_that_outlasts_its_goals_hours_is_given_up_and_reported() {
 #[test]
 fn late_starts_do_not_put_one_off_a_journey_that_fits() {
     let overtime = r#"
-        goal.overtime = { when = "clock.day <= 2 and clock.hour < 20.5", priority = 5 }
+        goal.overtime = { when = "clock.day <= 2 and clock.hour >= 14 and clock.hour < 20.5", priority = 5 }
         activity.slog = { serves = "overtime", repeat = true, steps = ["wait 10m"] }"#;
     let source = oases("", &format!("{COFFEE}{overtime}"))
         .set("goal.gossip.during='15:00-21:00'")

@@ -175,7 +175,8 @@ impl Goals {
         let is_stuck = |blockage: &Blockage| {
             !blockage.idle && self.origin(blockage.goal) == Origin::of(role) && !self.state(blockage.goal).progressed()
         };
-        !rules.role(role).entails.is_empty() && self.blockages.iter().any(is_stuck)
+        let mut ways = rules.role(role).goals.iter().flat_map(|&goal| &rules.goal(goal).served_by);
+        self.blockages.iter().any(is_stuck) && ways.any(|&way| rules.activity(way).role.is_some())
     }
 
     /// Gives up the roles that have been dismissed, the latest first. True if there were any.

@@ -86,8 +86,13 @@ impl AuditPlan {
             return Err(Error::Command(format!("the bake was measured on seed {seed}, so an audit needs other seeds")));
         }
         let ways = [(None, &awake)].into_iter().chain(modes.iter().map(|&(mode, world)| (Some(mode), world)));
+        let ways = ways.map(|(mode, world)| Ok((mode, world, script.preloaded(world)?)));
+        let ways = ways.collect::<Result<Vec<_>, Error>>()?;
         let trials: Vec<Trial> = ways
-            .flat_map(|(mode, world)| seeds.iter().map(move |&seed| Trial { world, script, mode, seed, span }))
+            .iter()
+            .flat_map(|&(mode, world, ref script)| {
+                seeds.iter().map(move |&seed| Trial { world, script, mode, seed, span })
+            })
             .collect();
         let (parts_done, threads_each) = (AtomicU64::new(0), rayon::current_num_threads().div_ceil(trials.len()));
         let run = |trial: &Trial| {
