@@ -1,4 +1,5 @@
-//! Whether a shard is lazy, or a turn goes by habit, cannot be told from outside. So these tests look from within.
+//! Whether a shard is lazy, a turn goes by habit or a list is copied cannot be told from outside. So these tests look
+//! from within.
 
 use std::sync::Arc;
 
@@ -161,4 +162,15 @@ fn turns_from_one_habit_to_the_next_take_the_short_cut() {
         (0..1000).filter_map(turn).count()
     });
     assert_eq!(kept, 1000);
+}
+
+#[test]
+fn a_new_text_is_added_in_place_and_only_once() {
+    let mut engine = Engine::new(valley(), 1);
+    let texts = Arc::as_ptr(&engine.realm.texts);
+    for nth in [1, 2, 1, 3] {
+        engine.submit(Command::Effect(format!("emit status_{nth}"))).unwrap();
+        assert_eq!(Arc::as_ptr(&engine.realm.texts), texts);
+    }
+    assert_eq!(engine.realm.texts.iter().collect::<Vec<_>>(), ["status_1", "status_2", "status_3"]);
 }

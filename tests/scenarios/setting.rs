@@ -1,6 +1,6 @@
 //! The game sets props and goods from values of its own.
 
-use genius_loci::{Command, Error, Id, NewValue, Prop, Script, Simulation};
+use genius_loci::{Command, Error, Id, NewValue, Prop, Script, Simulation, Value};
 
 use crate::story::{load, mistakes, scene, span};
 
@@ -112,4 +112,17 @@ fn a_wrong_setting_is_refused_with_its_cause_and_changes_nothing() {
     assert_eq!(mistakes(Script::parse("0s set ann.sign = two words\n0s set ann = 1")).len(), 2);
     let script = Script::parse("2m set ann.open = true\n3m set ann.open = 1").unwrap();
     assert_eq!(mistakes(script.check(&shop))[0].line(), Some(2));
+}
+
+#[test]
+fn a_brief_keeps_the_games_own_texts() {
+    let mut shop = shop();
+    shop.record_events(true);
+    shop.submit(Command::set("ann", "sign", "shut")).unwrap();
+    shop.apply("emit cry(first = 'coal', again = 'coal', sign = ann.sign)").unwrap();
+    let briefs: Vec<_> = shop.drain_briefs().collect();
+    shop.submit(Command::set("ann", "sign", "back soon")).unwrap();
+    let cry = briefs.iter().find(|brief| brief.what() == Some("cry")).unwrap();
+    let values = ["first", "again", "sign"].map(|name| cry.value(name));
+    assert_eq!(values, ["coal", "coal", "shut"].map(|text| Some(Value::Text(text))));
 }

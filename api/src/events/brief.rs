@@ -6,7 +6,7 @@ use std::time::Duration;
 use loci_engine::events::interest::{Topic, topic_of};
 use loci_engine::events::{self, EventKind, Intent, Task};
 use loci_lod::Blueprint;
-use loci_rules::{InteractionId, ThingId};
+use loci_rules::{InteractionId, ThingId, ValueType};
 
 use crate::names::Names;
 use crate::place::point_at;
@@ -19,13 +19,23 @@ pub struct Brief {
     event: events::Event,
     world: Arc<Blueprint>,
     version: u64,
-    /// The texts that the host has brought in, for an `emit`.
-    texts: Option<Arc<Vec<String>>>,
+    /// Those of an `emit`'s texts that the host has brought in. Sharing them all would make the next new one copy them.
+    texts: Vec<(usize, Arc<str>)>,
 }
 
 impl Brief {
     pub(crate) fn new(Names { realm, version }: Names, event: events::Event) -> Self {
-        let texts = matches!(event.kind, EventKind::Emitted(_)).then(|| realm.host_texts().clone());
+        let mut texts = Vec::new();
+        if let EventKind::Emitted(emission) = &event.kind {
+            let mut keep = |id: usize| texts.extend(realm.host_text(id).map(|text| (id, text.clone())));
+            keep(emission.what.index());
+            for &(name, value_type, value) in &emission.values {
+                keep(name.index());
+                if value_type == ValueType::Text {
+                    keep(value as usize);
+                }
+            }
+        }
         Self { event, world: realm.world().clone(), version, texts }
     }
 
@@ -108,8 +118,8 @@ impl Brief {
     }
 
     fn text(&self, id: usize) -> &str {
-        let mut all = self.world.rules.texts.iter().chain(self.texts.iter().flat_map(|texts| texts.iter()));
-        all.nth(id).map_or("", String::as_str)
+        let own = self.world.rules.texts.get(id).map(String::as_str);
+        own.or_else(|| self.texts.iter().find(|(other, _)| *other == id).map(|(_, text)| &**text)).unwrap_or_default()
     }
 
     fn interaction(&self) -> Option<(InteractionId, &[ThingId])> {

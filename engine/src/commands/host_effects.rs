@@ -23,7 +23,7 @@ pub fn carry_out(
     let HostEffect { effects, texts } = compile(realm).map_err(|error| error.to_string())?;
     let effects: Vec<_> = effects.iter().map(|effect| (effect, Bindings::NOBODY)).collect();
     let changes = prepare(realm, &effects).map_err(|cause| format!("this effect cannot apply: {cause}"))?;
-    realm.texts = texts;
+    realm.add_texts(&texts);
     routing::apply_all(realm, changes);
     Ok(())
 }

@@ -54,7 +54,7 @@ pub fn submit(realm: &mut Realm, command: Command) -> Result<Option<ThingId>, St
         }
         Command::Goal { actor, goal, posts } => host_effects::carry_out(realm, |realm| {
             let effects = vec![Effect::Goal { actor: Expr::Constant(actor.to_value()), goal, posts }];
-            Ok(HostEffect { effects, texts: realm.texts.clone() })
+            Ok(HostEffect { effects, texts: Vec::new() })
         })?,
         Command::Observe(area, at, radius_tiles) => realm.observe(area, at, radius_tiles),
         Command::Leave(area) if !realm.membrane.is_observed(area) => {

@@ -48,7 +48,7 @@ pub fn spawn(realm: &mut Realm, Spawning { kind, place, name, values }: Spawning
             .into_iter()
             .collect())
     })?;
-    realm.texts = texts;
+    realm.add_texts(&texts);
     let Change::Spawn(birth) = changes.remove(0) else { unreachable!("the effects follow on the birth") };
     routing::bear(realm, birth, location_of(realm, place).ok());
     routing::apply_all(realm, changes);

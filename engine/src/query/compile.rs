@@ -1,7 +1,5 @@
 //! Compiling what the host has written, in which things go by their full names.
 
-use std::sync::Arc;
-
 use loci_lod::Blueprint;
 use loci_rules::expr::Slot;
 use loci_rules::syntax::{Alias, Compiler, Lexicon, SyntaxError};
@@ -13,14 +11,15 @@ use crate::realm::Realm;
 #[derive(Clone, Debug)]
 pub struct HostEffect {
     pub(crate) effects: Vec<Effect>,
-    /// The realm's extra texts, with those that this effect adds.
-    pub(crate) texts: Arc<Vec<String>>,
+    /// Those that are new to the realm, which must add them if the effect applies.
+    pub(crate) texts: Vec<String>,
 }
 
 struct FullNames<'a> {
     realm: &'a Realm,
     world: &'a Blueprint,
-    texts: Arc<Vec<String>>,
+    /// Those that are new to the realm, numbered on from its own.
+    texts: Vec<String>,
     /// What every quoted text stands for.
     quoted: Option<&'a str>,
 }
@@ -42,12 +41,15 @@ impl Lexicon for FullNames<'_> {
     }
 
     fn text(&mut self, text: &str) -> TextId {
-        let (own, text) = (&self.world.rules.texts, self.quoted.unwrap_or(text));
-        let known = own.iter().chain(self.texts.iter()).position(|other| other == text);
-        TextId::at(known.unwrap_or_else(|| {
-            Arc::make_mut(&mut self.texts).push(text.into());
-            own.len() + self.texts.len() - 1
-        }))
+        let text = self.quoted.unwrap_or(text);
+        if let Some(known) = self.realm.find_text(text) {
+            return known;
+        }
+        let nth = self.texts.iter().position(|other| other == text).unwrap_or(self.texts.len());
+        if nth == self.texts.len() {
+            self.texts.push(text.into());
+        }
+        TextId::at(self.world.rules.texts.len() + self.realm.texts.count() + nth)
     }
 }
 
@@ -80,11 +82,11 @@ pub fn first_values(realm: &Realm, kind: KindId, values: &[(String, String)]) ->
     compiled.map(|(lines, texts)| HostEffect { effects: lines.concat(), texts }).map_err(|error| error.to_string())
 }
 
-/// Compiles what the host has written. It comes with the realm's extra texts, and those that it adds.
+/// Compiles what the host has written. It comes with those of its texts that are new to the realm.
 pub(crate) fn with_full_names<T>(
     realm: &Realm,
     compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
-) -> Result<(T, Arc<Vec<String>>), SyntaxError> {
+) -> Result<(T, Vec<String>), SyntaxError> {
     quoting(realm, None, compile)
 }
 
@@ -92,8 +94,8 @@ fn quoting<T>(
     realm: &Realm,
     quoted: Option<&str>,
     compile: impl FnOnce(&mut Compiler) -> Result<T, SyntaxError>,
-) -> Result<(T, Arc<Vec<String>>), SyntaxError> {
-    let mut names = FullNames { realm, world: &realm.world, texts: realm.texts.clone(), quoted };
+) -> Result<(T, Vec<String>), SyntaxError> {
+    let mut names = FullNames { realm, world: &realm.world, texts: Vec::new(), quoted };
     let (rules, seen_from) = (&realm.world.rules, Slot::ACTOR);
     let compiled = compile(&mut Compiler { rules, lexicon: &mut names, participants: &[], aliases: &[], seen_from })?;
     Ok((compiled, names.texts))

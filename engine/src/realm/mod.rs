@@ -16,12 +16,13 @@ mod queue;
 mod running;
 pub mod shards;
 mod sharing;
+mod texts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use loci_lod::{Blueprint, Membrane};
-use loci_rules::{Duration, SettlementId, ThingId, Time};
+use loci_rules::{Duration, SettlementId, TextId, ThingId, Time};
 
 use crate::events::{EventKind, Interest};
 use crate::executor::Workspace;
@@ -34,6 +35,7 @@ use given_names::GivenNames;
 use marks::Marks;
 use news::News;
 use queue::EventQueue;
+use texts::HostTexts;
 
 pub use barriers::Barrier;
 pub use footprint::Footprint;
@@ -58,7 +60,7 @@ pub struct Realm {
     pub(crate) barriers: Barriers,
     pub(crate) events: EventQueue,
     /// Texts that the host has brought in, numbered on from the rulebook's.
-    pub(crate) texts: Arc<Vec<String>>,
+    pub(crate) texts: Arc<HostTexts>,
     pub(crate) given_names: Arc<GivenNames>,
     pub(crate) shortest_road: Option<Duration>,
 }
@@ -104,13 +106,27 @@ impl Realm {
         &self.membrane
     }
 
-    pub fn host_texts(&self) -> &Arc<Vec<String>> {
-        &self.texts
+    /// `None` for one of the rulebook's.
+    pub fn host_text(&self, id: usize) -> Option<&Arc<str>> {
+        self.texts.get(id.checked_sub(self.world.rules.texts.len())?)
     }
 
     pub fn text(&self, id: usize) -> &str {
+        let own = self.world.rules.texts.get(id).map(String::as_str);
+        own.or_else(|| self.host_text(id).map(|text| &**text)).unwrap_or_default()
+    }
+
+    pub(crate) fn find_text(&self, text: &str) -> Option<TextId> {
         let own = &self.world.rules.texts;
-        own.get(id).or_else(|| self.texts.get(id - own.len())).map_or("", String::as_str)
+        let position = own.iter().position(|other| other == text);
+        position.or_else(|| self.texts.position(text).map(|nth| own.len() + nth)).map(TextId::at)
+    }
+
+    /// They are numbered on from those that it has.
+    pub(crate) fn add_texts(&mut self, texts: &[String]) {
+        for text in texts {
+            Arc::make_mut(&mut self.texts).push(text);
+        }
     }
 
     pub(crate) fn context(&self) -> Context<'_> {

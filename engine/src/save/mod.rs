@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
             bulletin: self.bulletin(),
         };
         let (glossary, gazetteer) =
-            (self.names.glossary(&self.realm.texts), self.names.gazetteer(|id| self.realm.shards.spawned(id)));
+            (self.names.glossary(self.realm.texts.iter()), self.names.gazetteer(|id| self.realm.shards.spawned(id)));
         Snapshot::write((&header, content, &glossary, &gazetteer), |shard| self.chunk(shard), pool)
     }
 
@@ -72,6 +72,7 @@ impl<'a> Writer<'a> {
         let mut parts: Vec<_> = shards.collect();
         parts.extend(self.plots().iter().map(loci_save::hash));
         parts.extend(self.bulletin_stream().iter().map(loci_save::hash));
-        loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), &*self.realm.texts, parts))
+        let texts: Vec<&str> = self.realm.texts.iter().collect();
+        loci_save::hash(&(self.realm.seed, self.realm.now.0, self.membrane(), texts, parts))
     }
 }

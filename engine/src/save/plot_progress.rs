@@ -185,9 +185,8 @@ fn read_standing(
 ) -> TransitionState {
     let (rule, past) = (&plot.transitions[index], |time| reader.moment(time));
     let thing = |id: Option<Id>| id.and_then(|id| reader.thing(id)).unwrap_or(ThingId::NONE);
-    let text = |name: &String| reader.world.rules.texts.iter().chain(realm.texts.iter()).position(|text| text == name);
     let value = |saved: &NamedValueRecord| {
-        read_value(reader, saved).and_then(|(sort, value)| Some((TextId::at(text(&saved.name)?), sort, value)))
+        read_value(reader, saved).and_then(|(sort, value)| Some((realm.find_text(&saved.name)?, sort, value)))
     };
     let cue = |saved: &CueRecord| Cue {
         due: Time(saved.due),

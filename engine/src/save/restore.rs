@@ -98,7 +98,7 @@ fn migrate(snapshot: &Snapshot, world: &Arc<Blueprint>, content: &Content) -> Re
 fn read_realm(reader: &NameReader, world: Arc<Blueprint>, header: &Header, shards: Shards) -> Restored<Realm> {
     let mut realm = Realm::new(world, reader.seed, reader.now, shards);
     read_membrane(reader, &header.membrane, &mut realm).ok_or_else(|| reader.broken("an observer"))?;
-    realm.texts = reader.extra_texts.clone().into();
+    realm.add_texts(&reader.extra_texts);
     let homes = || (0..reader.world.atlas.settlements().len()).map(SettlementId::at);
     let mut bereft = BTreeSet::new();
     for id in homes() {

@@ -50,7 +50,7 @@ pub struct NameWriter<'a> {
 
 impl NameWriter<'_> {
     /// `extra_texts` are those that the host has brought in.
-    pub fn glossary(self, extra_texts: &[String]) -> Glossary {
+    pub fn glossary<'t>(self, extra_texts: impl Iterator<Item = &'t str>) -> Glossary {
         let rules = &self.world.rules;
         let prop = |&PropSpec { id, drift, .. }: &PropSpec| {
             (id.0.into(), drift.moves().then_some([drift.per_hour, drift.min, drift.max]))
@@ -58,7 +58,7 @@ impl NameWriter<'_> {
         Glossary {
             goods: rules.goods.clone(),
             props: rules.props.iter().map(|prop| (prop.name.clone(), type_code(prop.value_type))).collect(),
-            texts: rules.texts.iter().chain(extra_texts).cloned().collect(),
+            texts: rules.texts.iter().cloned().chain(extra_texts.map(String::from)).collect(),
             kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
             kind_props: rules.kinds.iter().map(|kind| kind.props.iter().map(prop).collect()).collect(),
             interactions: rules.interactions.iter().map(|rule| rule.name.clone()).collect(),
