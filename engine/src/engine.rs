@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use loci_genii::{Membership, Mind, Report, Status};
 use loci_lod::Blueprint;
 use loci_lod::bake::{Crew, Premises, SLACK};
 use loci_rules::plot::InstanceId;
@@ -11,7 +12,7 @@ use rayon::ThreadPool;
 
 use crate::commands::{self, Command};
 use crate::detail::fitness;
-use crate::events::{Event, Interest, Meter, Withdrawal};
+use crate::events::{Event, EventKind, Interest, Meter, Withdrawal};
 use crate::meetings::Meetings;
 use crate::news;
 use crate::plots::Plots;
@@ -21,7 +22,7 @@ use crate::profiler::Profiler;
 use crate::query::probe;
 use crate::realm::{Footprint, Phase, Realm, Shards};
 use crate::schedule::{Pace, Scheduler};
-use crate::shard::{Depth, LocalPlots};
+use crate::shard::{Depth, LocalPlots, Shard};
 
 #[derive(Clone, Debug)]
 pub struct Engine {
@@ -156,6 +157,42 @@ impl Engine {
                 }
             }
             self.realm.events.collect(&mut shard.log, Phase::BeforeTurns);
+        }
+    }
+
+    /// Tells of the end of the activities and roles that the same simulation no longer has under a patch.
+    pub fn announce_what_is_lost_in(
+        &mut self,
+        Self { realm: patched, .. }: &Self,
+        successor: impl Fn(ThingId) -> Option<ThingId>,
+    ) {
+        let (world, now) = (self.realm.world.clone(), self.realm.now);
+        let is_at_work = |status: Status| status.doing().next().is_some();
+        for Shard { state, actors, roads, log, .. } in self.realm.shards.iter_mut().filter(|it| it.log.listening) {
+            let present = actors.iter().filter_map(|actor| Some((actor, state.things.location(actor.id)?)));
+            let travelling =
+                roads.inbox.values().flat_map(|it| it.party.actors.iter().map(move |actor| (actor, it.to)));
+            for (actor, here) in present.chain(travelling) {
+                let (id, before) = (actor.id, actor.mind.status());
+                let after = successor(id).and_then(|id| patched.mind(id)).map(Mind::status);
+                // A patch keeps all that an actor has under way, or none of it.
+                if is_at_work(before) && !after.is_some_and(is_at_work) {
+                    for report in actor.mind.clone().abandon().0 {
+                        if let Report::Ended { activity, site, outcome } = report {
+                            let (site, atomic) = state.stage(&world, here, site);
+                            log.emit(now, || EventKind::Ended { actor: id, activity, site, atomic, outcome });
+                        }
+                    }
+                }
+                for held in before.roles() {
+                    // The role may have a new name, but its ticket at the site is the same.
+                    let is_same = |it: Membership| it.ticket == held.ticket && Some(it.site) == successor(held.site);
+                    if !after.is_some_and(|after| after.roles().any(is_same)) {
+                        log.emit(now, || EventKind::RoleLeft(id, held));
+                    }
+                }
+            }
+            self.realm.events.collect(log, Phase::BeforeTurns);
         }
     }
 

@@ -1,7 +1,8 @@
 //! Saves that outlive patches: each written rule, on a world small enough to see through.
 
-use genius_loci::{Cancellation, Command, EventKind, Place, Simulation, Source};
+use genius_loci::{Cancellation, Command, EventKind, Outcome, Place, Simulation, Source};
 
+use crate::roles::GYM;
 use crate::story::*;
 
 const CABIN: &str = r##"
@@ -329,4 +330,25 @@ fn a_ticket_outlasts_its_actors_new_name() {
     story.simulation.change_world(&load(scene(&renamed))).unwrap();
     assert!(!story.simulation.drain_events().any(|event| matches!(event.kind, EventKind::Cancelled { .. })));
     story.simulation.submit(Command::done("sven", open)).unwrap();
+}
+
+#[test]
+fn a_reload_ends_the_activities_that_it_drops() {
+    let slower = edited(CABIN, &[("[\"do stoke(stove)\"]", "[\"wait 5m\", \"do stoke(stove)\"]")]);
+    for text in [slower, without(CABIN, &["thing.olaf"])] {
+        in_the_cabin(|story| {
+            story.simulation.change_world(&load(scene(&format!("{CABIN}# snug")))).unwrap();
+            story.until("26m").simulation.change_world(&load(scene(&text))).unwrap();
+            assert_eq!(story.until("27m").endings("feed_the_stove"), [(span("26m"), Outcome::Interrupted)]);
+        });
+    }
+}
+
+#[test]
+fn a_reload_ends_the_roles_that_it_drops() {
+    at_both_levels(scene(GYM), |story| {
+        story.until("5m").simulation.change_world(&load(scene(&edited(GYM, &[("athlete", "lifter")])))).unwrap();
+        assert_eq!(story.until("6m").rota("athlete"), ["ann 0-5", "cat 0-5"]);
+        story.assert_roles_add_up();
+    });
 }

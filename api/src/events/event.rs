@@ -120,7 +120,7 @@ pub enum EventKind {
         /// The site is not expanded.
         atomic: bool,
     },
-    /// An activity ended. There is one of these for each `Began`, unless a patch changes its steps in between.
+    /// An activity ended. There is one of these for each `Began`.
     #[non_exhaustive]
     Ended {
         /// Whose.
@@ -250,7 +250,7 @@ pub enum EventKind {
         #[serde(flatten)]
         role: RoleHeld,
     },
-    /// An actor has left a role. There is one of these for each `RoleTaken`, unless a patch takes the role away.
+    /// An actor has left a role. There is one of these for each `RoleTaken`.
     #[non_exhaustive]
     RoleLeft {
         /// Who.

@@ -327,6 +327,10 @@ impl Simulation {
         let mut earlier = self.clone();
         let Self { engine, migration, lineage, .. } = earlier.carry_over(world)?;
         earlier.engine.withdraw_tickets_lost_in(&engine, |name| migration.new_name_of(name));
+        let successors = lineage.last().map(|(_, successors)| successors.clone());
+        if let Some(successors) = &successors {
+            earlier.engine.announce_what_is_lost_in(&engine, |thing| successors.of(thing));
+        }
         self.migration = migration;
         self.lineage.extend(lineage);
         let (mut backlog, untaken) = (std::mem::take(&mut earlier.backlog), earlier.take_events());
