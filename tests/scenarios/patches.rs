@@ -352,3 +352,18 @@ fn a_reload_ends_the_roles_that_it_drops() {
         story.assert_roles_add_up();
     });
 }
+
+#[test]
+fn a_patch_moves_the_worlds_own_pins_and_leaves_the_games() {
+    let pinning = |area: &str| load(scene(CABIN).set(&format!("membrane.pins=['{area}']")));
+    let mut running = Simulation::new(&pinning("cabin"), 1);
+    running.submit(Command::pin("woods")).unwrap();
+    running.advance(span("5m")).unwrap();
+    let loaded = Simulation::from_bytes_in(&running.to_bytes(), &pinning("shed")).unwrap();
+    running.change_world(&pinning("shed")).unwrap();
+    assert_eq!(loaded.pins(), ["woods", "shed"]);
+    assert_eq!((running.pins(), running.hash()), (loaded.pins(), loaded.hash()));
+    running.submit(Command::unpin("shed")).unwrap();
+    running.change_world(&running.world().with_pack_text("salt", "[goods.salt]").unwrap()).unwrap();
+    assert_eq!(running.pins(), ["woods"]);
+}

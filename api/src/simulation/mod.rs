@@ -338,6 +338,9 @@ impl Simulation {
         backlog.extend(untaken.into_iter().map(both));
         (self.backlog, self.world, self.engine) = (backlog, world.clone(), engine);
         self.listen();
+        if let Some(successors) = &successors {
+            self.follow_pins(&earlier.world.blueprint.membrane.pins, successors);
+        }
         self.record(journal_line);
         Ok(())
     }

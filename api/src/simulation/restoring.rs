@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use loci_engine::Command;
 use loci_engine::save::{self, Writer};
-use loci_save::{Snapshot, SnapshotError};
+use loci_rules::ThingId;
+use loci_save::{Snapshot, SnapshotError, Successors};
 
 use super::Simulation;
 use crate::threads::Threads;
@@ -31,9 +33,14 @@ impl Simulation {
             }
             Ok(mut saved) => {
                 let (bytes, threads) = (saved.for_a_patch(), saved.threads.clone());
+                let old_pins = saved.world.blueprint.membrane.pins.clone();
                 // Both at once would take twice the memory.
                 drop(saved);
-                Self::fit(&read_snapshot(&bytes)?, world, &threads)
+                let mut patched = Self::fit(&read_snapshot(&bytes)?, world, &threads)?;
+                if let Some((_, successors)) = patched.lineage.last().cloned() {
+                    patched.follow_pins(&old_pins, &successors);
+                }
+                Ok(patched)
             }
             // Its own world may need native code that the game has since dropped.
             Err(_) => fit(world),
@@ -51,6 +58,22 @@ impl Simulation {
 
     pub(super) fn carry_over(&mut self, world: &World) -> Result<Self, Error> {
         Self::fit(&read_snapshot(&self.for_a_patch())?, world, &self.threads)
+    }
+
+    /// Pins what a patch has added to `membrane.pins`, and unpins what it has taken out. Those of play are left alone.
+    pub(super) fn follow_pins(&mut self, old_pins: &[ThingId], successors: &Successors) {
+        let mut lifted: Vec<_> = old_pins.iter().filter_map(|&area| successors.of(area)).collect();
+        for &area in &self.world.blueprint.membrane.pins {
+            if let Some(kept) = lifted.iter().position(|&old| old == area) {
+                lifted.remove(kept);
+            } else {
+                _ = self.engine.submit(Command::Pin(area));
+            }
+        }
+        for area in lifted {
+            // It is refused if the game has lifted that pin already.
+            _ = self.engine.submit(Command::Unpin(area));
+        }
     }
 
     /// A patch drops every plan, so the steps that unwatched actors are already through must land first.
