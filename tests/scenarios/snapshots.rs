@@ -133,7 +133,9 @@ fn a_snapshot_whose_own_world_no_longer_loads_is_fitted_to_the_patch_all_the_sam
         watched.into_iter().for_each(|area| _ = before.observe(area));
         after.simulation = Simulation::from_bytes_in(&before.until("2d").simulation.to_bytes(), &new).unwrap();
         let amended: Vec<_> = after.simulation.migration().amendments().iter().map(|line| &line.what).collect();
-        assert_eq!(amended, ["file", "file"]);
+        assert_eq!(amended, ["file", "file", "world"]);
+        let report = after.simulation.migration().to_string();
+        assert!(report.contains("`whim` is native"), "{report}");
         assert_eq!(after.summary().goods, before.summary().goods);
         assert_eq!(after.holds("big_kiln", "bricks"), before.holds("big_kiln", "bricks"));
         assert_near(after.number("glass", "hours_left"), 24.0);

@@ -6,7 +6,7 @@ use std::fmt;
 use loci_save::PatchReport;
 use serde::Serialize;
 
-use crate::Amended;
+use crate::{Amended, Error};
 
 /// All that a patch has changed. It is empty if the world was not patched. It displays as a report.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -31,13 +31,28 @@ impl Migration {
     pub(crate) fn new(report: PatchReport) -> Self {
         let amendment =
             |(change, what, name, note): (_, &str, _, _)| Amendment { change, what: what.into(), name, note };
-        let mut amendments: Vec<Amendment> = report.lines.into_iter().map(amendment).collect();
-        amendments.sort_by(|a, b| {
+        let mut migration = Self(report.lines.into_iter().map(amendment).collect());
+        migration.sort();
+        migration
+    }
+
+    /// For a snapshot that had to be fitted without its own world.
+    pub(crate) fn note_lost_world(&mut self, name: &str, cause: &Error) {
+        let cause = match cause {
+            Error::Mistakes(mistakes) if !mistakes.is_empty() => mistakes[0].message().to_owned(),
+            other => other.to_string(),
+        };
+        let note = format!("the snapshot's own does not open, so unwritten props take their new first values: {cause}");
+        self.0.push(Amendment { change: Amended::Changed, what: "world".into(), name: name.into(), note });
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        self.0.sort_by(|a, b| {
             (a.change, &a.what)
                 .cmp(&(b.change, &b.what))
                 .then_with(|| loci_rules::spelling::natural_order(&a.name, &b.name))
         });
-        Self(amendments)
     }
 
     /// In order of change, sort and name.

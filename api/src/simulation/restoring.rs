@@ -43,7 +43,11 @@ impl Simulation {
                 Ok(patched)
             }
             // Its own world may need native code that the game has since dropped.
-            Err(_) => fit(world),
+            Err(cause) => {
+                let mut patched = fit(world)?;
+                Arc::make_mut(&mut patched.migration).note_lost_world(world.name(), &cause);
+                Ok(patched)
+            }
         }
     }
 
