@@ -2,7 +2,7 @@
 
 use genius_loci::{Outcome, Source};
 
-use crate::story::{NOTHING, Story, at_both_levels, scene, span};
+use crate::story::{NOTHING, Story, at_both_levels, load, scene, span};
 
 /// A courier with a letter for the abbey. Each scenario lays its own paths.
 fn post(paths: &str) -> Source {
@@ -144,4 +144,17 @@ fn paths_shorter_than_a_crossing_join_a_settlement() {
         assert_eq!(story.simulation.world().counts().settlements, settlements, "{crossing}");
         assert_eq!(story.until("2h").times_of("deliver"), [span("61m")], "{crossing}");
     }
+}
+
+#[test]
+fn travellers_who_are_due_together_both_arrive_when_a_patch_joins_their_homes() {
+    let roads = "{ from = 'inn', to = 'abbey', takes = '1h' }, { from = 'moor', to = 'abbey', takes = '1h' },";
+    let with_kit =
+        |paths: &str| post(paths).set("thing.kit={ kind = 'courier', in = 'moor', goods = { letters = 3 } }");
+    let joined = load(with_kit(&format!("{roads}{{ from = 'inn', to = 'moor', takes = '5s' }}")));
+    at_both_levels(with_kit(roads), |story| {
+        story.until("15m").simulation.change_world(&joined).unwrap();
+        story.save_and_resume().until("2h");
+        assert_eq!([story.arrivals("jo"), story.arrivals("kit")], [["abbey"], ["abbey"]]);
+    });
 }

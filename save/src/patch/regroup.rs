@@ -28,6 +28,7 @@ pub fn regroup<'a>(
         dealer.deal_attachments(&saved);
         home.into_iter().for_each(|home| dealer.carry_on(shard, &saved, home));
     }
+    dealer.renumber_travellers();
     add_up(&mut dealer.shards[0].ledger, &dealer.pieces.ledger);
     let hands = dealer.deal_hands();
     std::mem::take(&mut dealer.shards).into_iter().zip(hands).map(move |(shard, hand)| dealer.write_out(shard, hand))
@@ -126,6 +127,30 @@ impl<'a> Dealer<'a> {
                 shard.inbox.push(traveller.clone());
             }
         }
+    }
+
+    /// An inbox tells travellers apart by their time, their sender and the number that it gave them. A patch may change
+    /// senders, so it must keep those numbers distinct and in order, and below any that the sender has yet to give.
+    fn renumber_travellers(&mut self) {
+        let reader = self.pieces.reader;
+        let sender_of = |from: Point| reader.location(from).map(|at| at.settlement.index());
+        let mut departures: Vec<u64> = self.shards.iter().map(|shard| shard.departures).collect();
+        for traveller in self.shards.iter().flat_map(|shard| &shard.inbox) {
+            let Some(sender) = sender_of(traveller.from) else { continue };
+            departures[sender] = departures[sender].max(traveller.sequence.saturating_add(1));
+        }
+        for shard in &mut self.shards {
+            let mut latest: HashMap<(i64, usize), u64> = HashMap::new();
+            for traveller in &mut shard.inbox {
+                let Some(sender) = sender_of(traveller.from) else { continue };
+                if latest.get(&(traveller.arrives, sender)).is_some_and(|&before| before >= traveller.sequence) {
+                    traveller.sequence = departures[sender];
+                    departures[sender] = departures[sender].wrapping_add(1);
+                }
+                latest.insert((traveller.arrives, sender), traveller.sequence);
+            }
+        }
+        self.shards.iter_mut().zip(departures).for_each(|(shard, departures)| shard.departures = departures);
     }
 
     /// The party of whatever holds a thing. One that has been removed is remembered where that happened.
