@@ -48,3 +48,32 @@ interaction.nap.takes = "(if 'a\u001b[2J' == 'b' then 1 else 2)"
     let shown: String = found.iter().map(ToString::to_string).collect();
     assert!(shown.contains("give it a unit") && !shown.contains('\u{1b}'), "{shown:?}");
 }
+
+#[test]
+fn a_stretch_ends_after_a_change_to_what_any_rule_can_take() {
+    let forge = r#"
+goods.coin = {}
+interaction.mint = { takes = "2h", then = ["make 1 coin in actor"] }
+interaction.rob.takes = "1m"
+kind.anvil.suffers = ["mint"]
+kind.thief = { is = "person", performs = ["rob"] }
+kind.smith.is = "person"
+kind.smith.performs = ["mint"]
+kind.smith.suffers = ["rob"]
+goal.work = {}
+activity.strike = { serves = "work", steps = ["do mint(block)", "do mint(block)", "do mint(block)", "do mint(block)"] }
+area.forge = {}
+thing.block = { kind = "anvil", in = "forge" }
+thing.sam = { kind = "smith", in = "forge", goals = ["work"] }
+thing.tom = { kind = "thief", in = "forge" }"#;
+    for taking in [
+        "kind.smith.also.rob.then = ['move 1 coin from self to actor']",
+        "interaction.rob.fumble = 0.5\ninteraction.rob.on_fumble = ['use 1 coin from target']",
+        "interaction.rob.then = ['bequeath target to actor']",
+        "interaction.rob.then = ['emit levy']\nnotable.levy.reaction.pay.then = ['use 1 coin from actor']",
+    ] {
+        at_both_levels(scene(&format!("{forge}\n{taking}")), |story| {
+            assert_eq!(story.until("5h").times_of("mint"), [span("2h"), span("4h")], "{taking}");
+        });
+    }
+}

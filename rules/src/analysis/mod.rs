@@ -207,17 +207,35 @@ fn share_clauses(rules: &mut Rulebook, goals: &[GoalId]) {
     }
 }
 
-/// The keys that some rule reads or takes of anybody but its own actor, sorted.
+/// The keys that some rule reads or takes of anybody but the actor whose turn it is, sorted.
 fn keys_read_of_others(rules: &Rulebook) -> Vec<Key> {
     let is_other = |owner: &Expr| *owner != Expr::Participant(Slot::ACTOR);
     let mut keys = Vec::new();
     for expr in rules.expressions() {
         expr.walk(&mut |node| keys.extend(node.reads().filter(|(owner, _)| is_other(owner)).map(|(_, key)| key)));
     }
-    let effects = rules.interactions.iter().flat_map(|rule| &rule.then).flat_map(Effect::with_inner);
-    keys.extend(effects.flat_map(Effect::writes).filter(|(subject, _)| is_other(subject)).map(|(_, key)| key));
-    // A specialist reads its members from outside.
-    for expr in rules.roles_in_use().flat_map(Role::expressions) {
+    let in_turn = rules.interactions.iter().flat_map(|rule| rule.then.iter().chain(&rule.on_fumble));
+    let in_turn = in_turn.chain(rules.all_additions().flat_map(|addition| &addition.then));
+    let in_turn: Vec<&Effect> = in_turn.flat_map(Effect::with_inner).collect();
+    let writes = in_turn.iter().copied().flat_map(Effect::writes);
+    keys.extend(writes.filter(|(subject, _)| is_other(subject)).map(|(_, key)| key));
+    // Roles and reactions can come in the middle of their own actor's stretch. Plots have it land first.
+    let reactions = || rules.notables.iter().flat_map(|notable| &notable.reactions);
+    let orders = rules.specialists.iter().filter(|it| it.in_use).flat_map(|specialist| &specialist.orders);
+    let out_of_turn: Vec<&Effect> = (rules.roles_in_use().flat_map(Role::effects))
+        .chain(orders.flat_map(|(_, effects)| effects))
+        .chain(reactions().flat_map(|(_, effects)| effects))
+        .flat_map(Effect::with_inner)
+        .collect();
+    keys.extend(out_of_turn.iter().copied().flat_map(Effect::writes).map(|(_, key)| key));
+    // It names no good, and hands over all of them.
+    if in_turn.iter().chain(&out_of_turn).any(|effect| matches!(effect, Effect::Bequeath { .. })) {
+        keys.extend((0..rules.goods.len()).map(GoodId::at).map(Key::Stock));
+    }
+    let read_out_of_turn = (rules.roles_in_use().flat_map(Role::expressions))
+        .chain(reactions().flat_map(|(when, _)| when).map(|when| &*when.expr))
+        .chain(out_of_turn.iter().copied().flat_map(Effect::expressions));
+    for expr in read_out_of_turn {
         expr.walk(&mut |node| keys.extend(node.reads().map(|(_, key)| key)));
     }
     keys.sort_unstable();
