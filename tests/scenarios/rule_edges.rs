@@ -77,3 +77,25 @@ thing.tom = { kind = "thief", in = "forge" }"#;
         });
     }
 }
+
+#[test]
+fn tens_of_thousands_of_changes_add_up() {
+    let mut story = Story::of(scene(
+        r#"
+goods.wood = {}
+interaction.tend = { takes = "1m", then = ["for each tree a do for each tree b do make 1 wood in b"] }
+kind.tree = {}
+kind.shrine = { suffers = ["tend"], props = { rings = 0, owed = { toward = "any" } } }
+kind.druid = { is = "person", performs = ["tend"] }
+goal.tend_once = { do = "tend(altar)" }
+area.grove = {}
+thing.oak = { kind = "tree", in = "grove" }
+thing.elm = { kind = "tree", in = "grove", count = 249 }
+thing.altar = { kind = "shrine", in = "grove" }
+thing.ann = { kind = "druid", in = "grove", goals = ["tend_once"] }"#,
+    ));
+    assert_eq!((story.until("2m").holds("oak", "wood"), story.ledger("wood").made), (250, 62_500));
+    story.apply("for each tree t do { altar.rings += 1; altar.owed(ann) += 2 }");
+    story.apply("altar.rings += altar.owed(ann)");
+    assert_near(story.number("altar", "rings"), 750.0);
+}

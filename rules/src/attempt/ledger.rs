@@ -1,5 +1,6 @@
 //! The goods ledger: for every good, what is held equals what there was, plus what was made, less what was used.
 
+use crate::model::effect::FEW_CHANGES;
 use crate::state::LEDGER_MAX;
 use crate::{Change, GoodId, Obstacle};
 
@@ -44,8 +45,25 @@ impl Ledger {
             Change::Goods { amount, good, from, .. } if from.is_none() => Some((good, amount)),
             _ => None,
         });
+        if changes.len() > FEW_CHANGES {
+            return self.check_many(made, settlements);
+        }
         let total = |good| made.clone().filter(|made| made.0 == good).fold(0, |sum, made| made.1.saturating_add(sum));
         let too_much = made.clone().find(|&(good, _)| total(good) > self.room(good, settlements));
+        too_much.map_or(Ok(()), |(good, _)| Err(Obstacle::LedgerFull(good)))
+    }
+
+    #[cold]
+    fn check_many(
+        &self,
+        mut made: impl Iterator<Item = (GoodId, u64)> + Clone,
+        settlements: usize,
+    ) -> Result<(), Obstacle> {
+        let mut totals = vec![0_u64; self.accounts.len()];
+        for (good, amount) in made.clone() {
+            totals[good.index()] = totals[good.index()].saturating_add(amount);
+        }
+        let too_much = made.find(|&(good, _)| totals[good.index()] > self.room(good, settlements));
         too_much.map_or(Ok(()), |(good, _)| Err(Obstacle::LedgerFull(good)))
     }
 

@@ -1,5 +1,8 @@
 //! The effects that hold others, spawn, or name what is spawned. They are rare, so they are compiled once for all facts.
 
+use std::collections::BTreeMap;
+
+use super::effect::FEW_CHANGES;
 use super::implied::check_changes;
 use super::newborn::{Birth, WithNewborn};
 use super::ties::tie_between;
@@ -75,6 +78,45 @@ impl Luck {
     }
 }
 
+/// A prop's owner, the prop, and for a tie the thing that it is toward, or else `NONE`.
+type Written = (ThingId, PropId, ThingId);
+
+/// What is kept track of while one effect, with all that are in it, is resolved.
+#[derive(Default)]
+struct Progress {
+    /// Where each number is last written, among the first `indexed` changes.
+    latest: BTreeMap<Written, usize>,
+    indexed: usize,
+}
+
+impl Progress {
+    /// A few of the changes, with the last that writes this number if there is one.
+    fn pending<'c>(&mut self, changes: &'c [Change], written: Written) -> &'c [Change] {
+        if changes.len() <= FEW_CHANGES {
+            return changes;
+        }
+        for (position, change) in changes.iter().enumerate().skip(self.indexed) {
+            let key = match *change {
+                Change::Set { owner, prop, .. } => (owner, prop, ThingId::NONE),
+                Change::Tie { owner, prop, other, .. } => (owner, prop, other),
+                _ => continue,
+            };
+            self.latest.insert(key, position);
+        }
+        self.indexed = changes.len();
+        &changes[self.latest.get(&written).map_or(0..0, |&position| position..position + 1)]
+    }
+
+    /// Gives up all but so many changes.
+    fn take_back(&mut self, changes: &mut Changes, kept: usize) {
+        changes.truncate(kept);
+        if self.indexed > kept {
+            self.latest.clear();
+            self.indexed = 0;
+        }
+    }
+}
+
 impl Compound {
     #[inline(never)]
     pub(super) fn resolve(
@@ -85,7 +127,8 @@ impl Compound {
         changes: &mut Changes,
     ) -> Result<(), Obstacle> {
         let facts = &mut WithNewborn::of(facts, changes);
-        self.resolve_among(facts, with, luck, changes).map_err(|obstacle| facts.without_their_names(obstacle))
+        let resolved = self.resolve_among(facts, with, luck, changes, &mut Progress::default());
+        resolved.map_err(|obstacle| facts.without_their_names(obstacle))
     }
 
     fn resolve_among(
@@ -94,6 +137,7 @@ impl Compound {
         with: &Bindings,
         luck: &mut Luck,
         changes: &mut Changes,
+        progress: &mut Progress,
     ) -> Result<(), Obstacle> {
         let thing = |expr: &Expr| expr.thing(facts, with).some().ok_or_else(|| why_void(expr, facts, with));
         match self {
@@ -106,29 +150,32 @@ impl Compound {
                 if !value.is_finite() {
                     return Err(why_void(expr, facts, with));
                 }
-                changes.push(tie(facts, (pair, prop), (value, relative), changes)?);
+                let earlier = progress.pending(changes, (pair[0], prop, pair[1]));
+                let change = tie(facts, (pair, prop), (value, relative), earlier)?;
+                changes.push(change);
             }
             Self::If { test, by_chance: false, then, otherwise } => {
                 let side = if test.holds(facts, with) { then } else { otherwise };
-                resolve_all(side, facts, with, luck, changes)?;
+                resolve_all(side, facts, with, luck, changes, progress)?;
             }
             Self::If { test, then, otherwise, .. } => {
                 let Some(is_lucky) = luck.roll(test.value(facts, with)) else { return Ok(()) };
                 // Nobody could have checked for it beforehand, so it cannot make the rest fail.
                 let before = changes.len();
-                let resolved = resolve_all(if is_lucky { then } else { otherwise }, facts, with, luck, changes);
+                let resolved =
+                    resolve_all(if is_lucky { then } else { otherwise }, facts, with, luck, changes, progress);
                 if let Err(obstacle) = resolved.and_then(|()| check_changes(facts, changes)) {
                     if let Luck::Dice(_, left_out @ None) = luck {
                         *left_out = Some(facts.without_their_names(obstacle));
                     }
-                    changes.truncate(before);
+                    progress.take_back(changes, before);
                     facts.keep_to(changes);
                 }
             }
             Self::Each { members, then } => {
                 let Some(set) = members.set() else { return Ok(()) };
                 for member in set.members(facts, with) {
-                    resolve_all(then, facts, &with.and(set.slot, member), luck, changes)?;
+                    resolve_all(then, facts, &with.and(set.slot, member), luck, changes, progress)?;
                     if changes.len() > CHANGES_MAX {
                         return Err(Obstacle::TooManyChanges);
                     }
@@ -168,9 +215,18 @@ fn resolve_all(
     with: &Bindings,
     luck: &mut Luck,
     changes: &mut Changes,
+    progress: &mut Progress,
 ) -> Result<(), Obstacle> {
     effects.iter().try_for_each(|effect| match effect {
-        Effect::Compound(compound) => compound.resolve_among(facts, with, luck, changes),
+        Effect::Compound(compound) => compound.resolve_among(facts, with, luck, changes, progress),
+        // It would search all the changes for an earlier addition.
+        Effect::Set { owner, prop, relative: true, .. } if changes.len() > FEW_CHANGES => {
+            let written = (owner.thing(facts, with), *prop, ThingId::NONE);
+            let mut few = Changes::from_slice(progress.pending(changes, written));
+            effect.resolve(facts, with, luck, &mut few)?;
+            changes.extend(few.pop());
+            Ok(())
+        }
         plain => plain.resolve(facts, with, luck, changes),
     })
 }

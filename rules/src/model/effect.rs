@@ -1,5 +1,7 @@
 //! Effects, and the concrete changes that they come to in one state. All of them read the state before any applies.
 
+use std::collections::BTreeMap;
+
 use smallvec::SmallVec;
 
 use super::compound::{Compound, Luck};
@@ -127,6 +129,9 @@ pub enum Change {
 }
 
 pub type Changes = SmallVec<[Change; 4]>;
+
+/// Up to so many changes, searching them again and again is quicker than making an index.
+pub(crate) const FEW_CHANGES: usize = 32;
 
 impl Change {
     pub fn births(changes: &[Self]) -> impl Iterator<Item = Birth> {
@@ -312,21 +317,45 @@ impl Need {
     }
 
     fn add_up(changes: &[Change], needs: &mut SmallVec<[Self; 4]>) {
-        // Sets within sets could overflow a sum. No holder has or takes this much, so it is refused all the same.
-        let plus = |sum: u64, amount: u64| (sum + amount).min(LEDGER_MAX);
-        let mut add = |holder: ThingId, good, taken, given| match needs
-            .iter_mut()
-            .find(|need| need.holder == holder && need.good == good)
-        {
-            Some(need) => (need.taken, need.given) = (plus(need.taken, taken), plus(need.given, given)),
-            None => needs.push(Self { holder, good, taken, given }),
-        };
+        if changes.len() > FEW_CHANGES {
+            return Self::add_up_many(changes, needs);
+        }
+        Self::each_in(changes, |more| {
+            match needs.iter_mut().find(|need| need.holder == more.holder && need.good == more.good) {
+                Some(need) => need.absorb(more),
+                None => needs.push(more),
+            }
+        });
+    }
+
+    #[cold]
+    fn add_up_many(changes: &[Change], needs: &mut SmallVec<[Self; 4]>) {
+        let mut positions = BTreeMap::new();
+        Self::each_in(changes, |more| {
+            let position = *positions.entry((more.holder, more.good)).or_insert(needs.len());
+            match needs.get_mut(position) {
+                Some(need) => need.absorb(more),
+                None => needs.push(more),
+            }
+        });
+    }
+
+    /// What each change needs by itself.
+    #[inline(always)]
+    fn each_in(changes: &[Change], mut add: impl FnMut(Self)) {
         for change in changes {
             if let Change::Goods { amount, good, from, to } = *change {
-                from.some().into_iter().for_each(|from| add(from, good, amount, 0));
-                to.some().into_iter().for_each(|to| add(to, good, 0, amount));
+                from.some().into_iter().for_each(|holder| add(Self { holder, good, taken: amount, given: 0 }));
+                to.some().into_iter().for_each(|holder| add(Self { holder, good, taken: 0, given: amount }));
             }
         }
+    }
+
+    #[inline(always)]
+    fn absorb(&mut self, more: Self) {
+        // Sets within sets could overflow a sum. No holder has or takes this much, so it is refused all the same.
+        let plus = |sum: u64, amount: u64| (sum + amount).min(LEDGER_MAX);
+        (self.taken, self.given) = (plus(self.taken, more.taken), plus(self.given, more.given));
     }
 
     /// The free room that it needs.

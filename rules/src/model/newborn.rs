@@ -42,14 +42,21 @@ pub struct Birth {
 pub(crate) struct WithNewborn<'a> {
     facts: &'a dyn Facts,
     births: SmallVec<[Birth; 2]>,
+    /// The births are in order of id, as those of one settlement always are.
+    is_sorted: bool,
 }
 
 impl<'a> WithNewborn<'a> {
     pub fn of(facts: &'a dyn Facts, changes: &[Change]) -> Self {
-        Self { facts, births: Change::births(changes).collect() }
+        let births: SmallVec<[Birth; 2]> = Change::births(changes).collect();
+        let is_sorted = births.is_sorted_by(|earlier, later| earlier.thing < later.thing);
+        Self { facts, births, is_sorted }
     }
 
     fn birth(&self, thing: ThingId) -> Option<&Birth> {
+        if self.is_sorted {
+            return self.births.binary_search_by_key(&thing, |birth| birth.thing).ok().map(|nth| &self.births[nth]);
+        }
         self.births.iter().rev().find(|birth| birth.thing == thing)
     }
 
@@ -67,6 +74,7 @@ impl<'a> WithNewborn<'a> {
             return Err(Obstacle::SpawnLimit(birth.kind));
         }
         birth.thing = ThingId::new(next.home(), local);
+        self.is_sorted &= self.births.last().is_none_or(|last| last.thing < birth.thing);
         self.births.push(birth);
         Ok(birth)
     }
