@@ -99,3 +99,18 @@ thing.ann = { kind = "druid", in = "grove", goals = ["tend_once"] }"#,
     story.apply("altar.rings += altar.owed(ann)");
     assert_near(story.number("altar", "rings"), 750.0);
 }
+
+#[test]
+fn sets_within_sets_that_change_nothing_meet_the_limit() {
+    let mut story = Story::of(scene(
+        r#"
+kind.gull.props.fed = 0
+area.quay = {}
+thing.gull = { kind = "gull", in = "quay", count = 60 }"#,
+    ));
+    let pairs = "for each gull a do for each gull b do";
+    story.apply(&format!("{pairs} if a.fed > 0 then b.fed = 1"));
+    let refusal = story.simulation.apply(&format!("{pairs} for each gull c do if a.fed > 0 then c.fed = 1"));
+    let refusal = refusal.unwrap_err().to_string();
+    assert!(refusal.contains("more than 100000 members that change nothing"), "{refusal}");
+}

@@ -10,7 +10,8 @@ use super::void::why_void;
 use crate::base::number;
 use crate::{Bindings, Change, Changes, Dice, Effect, Expr, Facts, KindId, Obstacle, PropId, ThingId, Time, Void};
 
-/// How many changes one list of effects may come to. Only sets within sets come near it.
+/// How many changes one list of effects may come to, and how many members one effect's inner sets may go through in
+/// vain. Only sets within sets come near it.
 pub const CHANGES_MAX: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,6 +88,10 @@ struct Progress {
     /// Where each number is last written, among the first `indexed` changes.
     latest: BTreeMap<Written, usize>,
     indexed: usize,
+    /// How many sets are being gone through.
+    depth: usize,
+    /// The members of inner sets that have changed nothing, and the changes that have been taken back.
+    in_vain: usize,
 }
 
 impl Progress {
@@ -109,6 +114,7 @@ impl Progress {
 
     /// Gives up all but so many changes.
     fn take_back(&mut self, changes: &mut Changes, kept: usize) {
+        self.in_vain += changes.len() - kept;
         changes.truncate(kept);
         if self.indexed > kept {
             self.latest.clear();
@@ -174,12 +180,22 @@ impl Compound {
             }
             Self::Each { members, then } => {
                 let Some(set) = members.set() else { return Ok(()) };
-                for member in set.members(facts, with) {
+                let is_inner = progress.depth > 0;
+                progress.depth += 1;
+                let resolved = set.members(facts, with).into_iter().try_for_each(|member| {
+                    let before = changes.len();
                     resolve_all(then, facts, &with.and(set.slot, member), luck, changes, progress)?;
+                    progress.in_vain += usize::from(is_inner && changes.len() == before);
                     if changes.len() > CHANGES_MAX {
-                        return Err(Obstacle::TooManyChanges);
+                        Err(Obstacle::TooManyChanges)
+                    } else if is_inner && progress.in_vain > CHANGES_MAX {
+                        Err(Obstacle::TooManyInVain)
+                    } else {
+                        Ok(())
                     }
-                }
+                });
+                progress.depth -= 1;
+                resolved?;
             }
             Self::OfNewborn(effect) => effect.resolve(facts, with, luck, changes)?,
         }

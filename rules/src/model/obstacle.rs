@@ -42,6 +42,8 @@ pub enum Obstacle {
     /// What the effects do to a thing that they spawn cannot be done.
     Unfit(KindId),
     TooManyChanges,
+    /// Sets within sets go through too many members that change nothing.
+    TooManyInVain,
     CannotPerform,
     CannotSuffer(ThingId),
     NoValue(Void),
@@ -91,6 +93,9 @@ impl Obstacle {
             ),
             Self::Unfit(kind) => format!("its effects do not fit the new {}", rules.kind(kind).name),
             Self::TooManyChanges => format!("its effects come to more than {CHANGES_MAX} changes"),
+            Self::TooManyInVain => {
+                format!("its sets within sets come to more than {CHANGES_MAX} members that change nothing")
+            }
             Self::CannotPerform => "the actor's kind does not perform it".into(),
             Self::CannotSuffer(thing) => format!("{} does not suffer it", name(thing)),
             Self::NoValue(void) => void.describe(rules, name),
