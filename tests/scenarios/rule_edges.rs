@@ -1,5 +1,7 @@
 //! Rules at the edges of what can be written.
 
+use genius_loci::{Command, EventKind};
+
 use crate::story::*;
 
 #[test]
@@ -113,4 +115,38 @@ thing.gull = { kind = "gull", in = "quay", count = 60 }"#,
     let refusal = story.simulation.apply(&format!("{pairs} for each gull c do if a.fed > 0 then c.fed = 1"));
     let refusal = refusal.unwrap_err().to_string();
     assert!(refusal.contains("more than 100000 members that change nothing"), "{refusal}");
+}
+
+/// Seventy pegs make 4,830 pairs, and no pair is of any use.
+const PEGS: &str = r#"
+interaction.fit = { with = { a = "peg", b = "peg" }, takes = "1m", then = ["target.joints += a.girth * b.girth"] }
+interaction.wedge = { with = { a = "peg", b = "peg" }, takes = "1m", when = "a.girth > b.girth" }
+kind.peg.props.girth = 0
+kind.trestle = { suffers = ["fit", "wedge"], props.joints = 0 }
+kind.person = { extend = true, performs = ["fit", "wedge"] }
+goal.assemble.want = "horse.joints > 0"
+goal.sort_pegs = {}
+activity.compare = { serves = "sort_pegs", with = { a = "peg", b = "peg where b.girth > a.girth" }, steps = ["wait 1m"] }
+area.shop = {}
+thing.peg = { kind = "peg", in = "shop", count = 70 }
+thing.horse = { kind = "trestle", in = "shop" }"#;
+
+#[test]
+fn a_goal_says_when_combinations_of_participants_were_left_untried() {
+    for goal in ["assemble", "sort_pegs"] {
+        let ann = format!("thing.ann = {{ kind = 'person', in = 'shop', goals = ['{goal}'] }}");
+        let mut story = Story::of(scene(&format!("{PEGS}\n{ann}")));
+        let why = story.until("1s").events.iter().find_map(|event| match &event.kind {
+            EventKind::Blocked { why, .. } => Some(why.as_str()),
+            _ => None,
+        });
+        assert!(why.is_some_and(|why| why.contains("search budget")), "{goal}: {why:?}");
+    }
+}
+
+#[test]
+fn a_player_is_told_when_combinations_of_participants_were_left_untried() {
+    let mut story = Story::of(scene(PEGS));
+    story.say("spawn player in shop");
+    story.refuses(Command::request("shop/spawned-1", "wedge", "horse"), "too many combinations");
 }

@@ -32,7 +32,8 @@ pub(crate) fn cast_for(realm: &Realm, actor: ThingId, id: InteractionId, given: 
         .location(actor)
         .filter(|_| absent.is_none())
         .ok_or(refused(Obstacle::OutOfReach(absent.unwrap_or(target))))?;
-    let mut all = vec![Bindings::new(actor, target)];
+    let bare = Bindings::new(actor, target);
+    let (mut all, mut is_cut) = (vec![bare], false);
     for (position, selector) in (1..).zip(&rules.interaction(id).with) {
         let chosen = given.get(position).copied();
         let extend = |with: &Bindings| {
@@ -42,12 +43,17 @@ pub(crate) fn cast_for(realm: &Realm, actor: ThingId, id: InteractionId, given: 
                 .filter(move |&thing| chosen.is_none_or(|chosen| chosen == thing));
             things.map(move |thing| with.and(selector.slot, thing))
         };
-        all = all.iter().flat_map(extend).take(BINDINGS_MAX).collect();
+        all = all.iter().flat_map(extend).take(BINDINGS_MAX + 1).collect();
+        is_cut |= all.len() > BINDINGS_MAX;
+        all.truncate(BINDINGS_MAX);
         if all.is_empty() {
             return Err(match (chosen, &selector.candidates) {
                 (Some(thing), _) => refused(Obstacle::CannotSuffer(thing)),
+                (None, _) if is_cut && !candidates(&truth, selector, &bare).is_empty() => {
+                    Reason::TooManyCombinations(id)
+                }
                 (None, Candidates::OfKind(kind)) => Reason::NoneKnown(*kind),
-                (None, Candidates::Exactly(expr)) => refused(why_void(expr, &truth, &Bindings::new(actor, target))),
+                (None, Candidates::Exactly(expr)) => refused(why_void(expr, &truth, &bare)),
             });
         }
     }
@@ -59,7 +65,19 @@ pub(crate) fn cast_for(realm: &Realm, actor: ThingId, id: InteractionId, given: 
             Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
         }
     }
-    Err(first_obstacle.map_or(Reason::NoTarget(id), refused))
+    Err(match first_obstacle {
+        Some(obstacle) if is_cut && !stops_every_cast(obstacle, target) => Reason::TooManyCombinations(id),
+        _ => first_obstacle.map_or(Reason::NoTarget(id), refused),
+    })
+}
+
+/// Whether no other choice of the further participants could get round an obstacle.
+fn stops_every_cast(obstacle: Obstacle, target: ThingId) -> bool {
+    match obstacle {
+        Obstacle::CannotPerform | Obstacle::CannotSuffer(_) => true,
+        Obstacle::OutOfReach(thing) | Obstacle::TooClose(thing) | Obstacle::HeldByAnother(thing) => thing == target,
+        _ => false,
+    }
 }
 
 fn candidates(truth: &Truth, selector: &Selector, with: &Bindings) -> Vec<ThingId> {

@@ -95,7 +95,7 @@ impl Stack {
                 matches.iter().find(|offer| search.consider(cx, goals, &mut finder, frame.means, &offer.with));
             match (workable, finder.reason) {
                 (Some(offer), _) => with = offer.with,
-                (None, Some(reason)) if !matches.is_empty() && !reason.is_idle() => {
+                (None, Some(reason)) if reason == Reason::OutOfBudget || !matches.is_empty() && !reason.is_idle() => {
                     return self.fail(cx, goals, Some(reason));
                 }
                 (None, _) => return self.finish(cx, goals),

@@ -231,9 +231,12 @@ impl<'a> OfferSearch<'a> {
         };
         let mut fill = |search: &mut Self, things: &[ThingId], in_doubt: Option<ThingId>, with: &mut Bindings| {
             for &thing in things {
-                if search.work < BINDINGS_MAX
-                    && (in_doubt.is_some_and(|it| it != thing) || search.has_free_slot(selector, thing, with))
-                {
+                if search.work >= BINDINGS_MAX {
+                    // What is wrong with those that were tried need not be so with the rest.
+                    search.reason = Some(Reason::OutOfBudget);
+                    break;
+                }
+                if in_doubt.is_some_and(|it| it != thing) || search.has_free_slot(selector, thing, with) {
                     with[selector.slot] = thing;
                     search.bind((id, is_offered), rest, with, each)?;
                 }

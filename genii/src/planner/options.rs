@@ -74,6 +74,8 @@ pub struct Options {
     missing: Option<Reason>,
     /// An interaction that would make one.
     pub(super) maker: Option<InteractionId>,
+    /// Some combinations of participants were beyond the budget.
+    is_cut: bool,
 }
 
 /// What binding the participants showed the actor not to know.
@@ -89,6 +91,8 @@ struct Unknown {
     /// Some participant has no candidate at all.
     missing: Option<Reason>,
     maker: Option<InteractionId>,
+    /// There were more than `BINDINGS_MAX` combinations.
+    is_cut: bool,
 }
 
 /// A want that is being worked toward.
@@ -164,6 +168,7 @@ impl Planner<'_> {
             }
         }
         self.left_out |= unknown.left_out;
+        options.is_cut |= unknown.is_cut && unknown.missing.is_none();
         let could_serve = options.openings.len() > before || unknown.missing.is_some();
         if could_serve
             && (unknown.lost || unknown.unbound && self.beliefs.is_stranger())
@@ -212,6 +217,10 @@ impl Planner<'_> {
     #[inline]
     pub(super) fn choose(&mut self, draft: Draft, options: &Options) -> Alternatives {
         let found = self.choose_among(draft, options);
+        // What is wrong with those that were tried need not be so with the rest.
+        if options.is_cut && found.is_empty() {
+            self.failure = Some(Reason::OutOfBudget);
+        }
         match options.maker {
             Some(maker) if found.is_empty() => self.make_what_is_lacking(draft, maker),
             _ => found,
@@ -395,7 +404,11 @@ impl Planner<'_> {
                     let extend = |&thing: &ThingId| {
                         options.iter().filter(move |with| !with.includes(thing)).map(move |with| with.and(slot, thing))
                     };
-                    options = things.iter().flat_map(extend).take(BINDINGS_MAX).collect();
+                    options = things.iter().flat_map(extend).take(BINDINGS_MAX + 1).collect();
+                    if options.len() > BINDINGS_MAX {
+                        options.pop();
+                        unknown.is_cut = true;
+                    }
                 }
             }
         }

@@ -46,6 +46,8 @@ pub enum Reason {
     /// Work for another want keeps undoing it, and is undone by it in turn.
     Undone,
     OutOfBudget,
+    /// None of the combinations of participants that were tried for a player will do, and there are more.
+    TooManyCombinations(InteractionId),
     Fumbled(InteractionId),
     /// Its `maintain` does not hold.
     Broken(ActivityId),
@@ -145,6 +147,10 @@ impl Reason {
             Self::HostFailed => "the game could not carry it out".into(),
             Self::Circular => "its conditions undo each other".into(),
             Self::OutOfBudget => "found no plan within the search budget".into(),
+            Self::TooManyCombinations(interaction) => {
+                let name = &rules.interaction(interaction).name;
+                format!("cannot {name}: there are too many combinations of participants to try them all")
+            }
         }
     }
 }
