@@ -52,7 +52,7 @@ pub fn submit(realm: &mut Realm, command: Command) -> Result<Option<ThingId>, St
         Command::EffectQuoting(effect, text) => {
             host_effects::carry_out(realm, |realm| compile::compile_effect_quoting(realm, &effect, &text))?
         }
-        Command::Goal { actor, goal, posts } => host_effects::carry_out(realm, |realm| {
+        Command::Goal { actor, goal, posts } => host_effects::carry_out(realm, |_| {
             let effects = vec![Effect::Goal { actor: Expr::Constant(actor.to_value()), goal, posts }];
             Ok(HostEffect { effects, texts: Vec::new() })
         })?,

@@ -1,7 +1,7 @@
 //! Between two rounds of the top frame: whether its activity goes round again, is done, or gives way to a better one.
 
 use loci_rules::expr::Cast;
-use loci_rules::{ActivityId, Bindings, Outcome, Rulebook, Step};
+use loci_rules::{ActivityId, Bindings, Outcome, Reason, Rulebook, Step};
 
 use super::Stack;
 use super::choice::{CandidatePlans, Search};
