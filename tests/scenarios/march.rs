@@ -65,8 +65,9 @@ fn several_baronies_have_one_history_on_any_threads() {
     let hashes = [1, 3].map(|threads| {
         let mut story = Story::in_world(&world, 1);
         story.simulation.set_threads(threads).unwrap();
-        if threads > 1 {
-            story.until("5h").save_and_resume();
+        // A save drops all that is only a cache, such as who once watched a caravan's leader.
+        for hour in (5..30).filter(|_| threads > 1) {
+            story.until(&format!("{hour}h")).save_and_resume();
         }
         story.until("1d6h").hash()
     });

@@ -171,7 +171,7 @@ fn a_command_bequeaths_what_is_owned_in_other_settlements_and_on_the_road() {
         area.island = {}
         thing.boat = { kind = "item", in = "island", props.owner = "tom" }
         thing.hat = { kind = "item", in = "hal", props.owner = "tom" }"#;
-    at_both_levels(scene(&format!("{FARM}{elsewhere}")), |story| {
+    at_both_levels(scene(&format!("{FARM}{elsewhere}")).set("thing.hal.goals=['idle']"), |story| {
         assert!(story.apply("post visit to hal").until("30m").thing("hal").bound_for.is_some());
         story.apply("bequeath tom to niece").save_and_resume().until("2h");
         assert_eq!(["boat", "hat", "meadow", "watch"].map(|name| story.prop(name, "owner")), ["niece"; 4]);

@@ -2,7 +2,7 @@
 
 use loci_genii::plan::walking_time;
 use loci_genii::{Act, Op};
-use loci_rules::{Duration, Facts, Spot, Time};
+use loci_rules::{Duration, Fact, Facts, Key, Spot, Time};
 
 use super::Turn;
 use crate::state::Context;
@@ -22,7 +22,10 @@ impl Turn<'_> {
         }
         let call = self.next_roll_call()?;
         // What it has just done may win it a member, and norms come before turns.
-        if !self.work.buffer.changed.is_empty() && !self.world.rules.kind(self.kind()).specialists.is_empty() {
+        // Its own move is also among the changes if a mind once watched it, which a resumed run would not know.
+        let moved = Fact::new(self.actor.id, Key::Place);
+        let counts = |&fact: &Fact| fact != moved || self.state.specialists.watches.include(fact);
+        if self.work.buffer.changed.iter().any(counts) && !self.world.rules.kind(self.kind()).specialists.is_empty() {
             return Some(call);
         }
         let patience = parties::patience_for_stragglers(&truth!(self, self.now), self.actor.id);

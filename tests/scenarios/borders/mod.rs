@@ -39,6 +39,8 @@ impl Story {
 
     fn go_on_in(&mut self, source: Source) -> &mut Self {
         self.simulation.change_world(&load(source)).unwrap_or_else(|error| panic!("{error}"));
+        // They end what the new story has not seen begin.
+        self.simulation.drain_events().for_each(drop);
         *self = Self::resuming(self.simulation.clone());
         self
     }

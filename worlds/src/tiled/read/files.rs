@@ -50,7 +50,8 @@ impl<'a> Files<'a> {
     pub fn project_of(&self, map: &str, needed_at: Span) -> Option<(String, Rc<Text>)> {
         let names = self.store.borrow().projects_over(map);
         let name = names.first()?;
-        let (label, text) = (self.store.borrow().label(name), self.text(name, needed_at)?);
+        let label = self.store.borrow().label(name);
+        let text = self.text(name, needed_at)?;
         if let Some(other) = names.get(1) {
             let message = format!("{other} is in the same folder, and only this project's classes are read");
             self.report.warn(span_in(text.file, 0..0), message, Some("keep one project in a folder".into()));
