@@ -289,3 +289,17 @@ fn a_drawn_event_names_a_neighbours_thing() {
     });
     assert_eq!(deals.collect::<Vec<_>>(), ["depot"; 3]);
 }
+
+#[test]
+fn what_a_replayed_day_emits_is_told_on_waking() {
+    let mut story = Story::in_world(&reaping("emit sheaf", ""), 7);
+    let why = story.until("2d12h30m").simulation.why("hand-1").unwrap();
+    assert!(why.dormant && why.to_string().contains("is dormant"));
+    story.simulation.observe("village").unwrap();
+    story.until("2d12h31m");
+    let told = story.events.iter().filter(|event| matches!(event.kind, EventKind::Emitted { .. }));
+    assert_eq!(
+        (told.count() as u64, story.simulation.why("hand-1").unwrap().dormant),
+        (story.summary().emitted["sheaf"], false)
+    );
+}

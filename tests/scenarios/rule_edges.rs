@@ -150,3 +150,11 @@ fn a_player_is_told_when_combinations_of_participants_were_left_untried() {
     story.say("spawn player in shop");
     story.refuses(Command::request("shop/spawned-1", "wedge", "horse"), "too many combinations");
 }
+
+#[test]
+fn a_short_name_is_met_with_every_place_that_has_it() {
+    let oases = "area = { siwa.prefab = 'oasis.toml', ghat.prefab = 'oasis.toml' }";
+    let files = [("world.toml", oases), ("oasis.toml", "prefab = {}\narea.well = {}")];
+    let refusal = Story::of(genius_loci::Source::files(files)).simulation.find("well").unwrap_err().to_string();
+    assert!(refusal.contains("ghat/well, siwa/well"), "{refusal}");
+}

@@ -10,6 +10,9 @@ use loci_rules::{TextId, ThingId, ValueType};
 
 use super::World;
 
+/// A regime may have a prop of every resident, and the bake's file lists them all.
+const PROPS_TOLD: usize = 3;
+
 impl World {
     /// A sentence for each thing that keeps a settlement awake, and for each that is drawn while it is dormant.
     /// A settlement stands for all of its design. There are none with dormancy off.
@@ -77,6 +80,9 @@ fn described(Blueprint { rules, atlas, dormancy, .. }: &Blueprint, circumstances
     let props = circumstances.props.iter().map(|&(thing, prop, value)| {
         format!("`{}.{}` is {}", atlas.name(thing), rules.prop(prop).name, shown(value, rules.prop(prop).value_type))
     });
-    let terms: Vec<_> = dates.chain(props).collect();
+    let mut terms: Vec<_> = dates.chain(props.take(PROPS_TOLD)).collect();
+    if circumstances.props.len() > PROPS_TOLD {
+        terms.push(format!("so on, for {} props in all", circumstances.props.len()));
+    }
     if terms.is_empty() { " as it begins".into() } else { format!(" while {}", terms.join(" and ")) }
 }

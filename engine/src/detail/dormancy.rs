@@ -55,7 +55,7 @@ pub fn carry_over(shard: &mut ShardMut, since: Time, today: Time) {
     shard.state.specialists.postpone(&world.rules, today - since, today);
 }
 
-/// Of a replayed day's events, those that a listener needs to keep count: what has begun or ended for good.
+/// Of a replayed day's events, those that a listener needs to keep count: what is emitted, or has begun or ended for good.
 pub fn what_lasts(events: Vec<Event>) -> impl Iterator<Item = EventKind> {
     let (mut lasting, mut open) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
     for Event { kind, .. } in events {
@@ -69,8 +69,7 @@ pub fn what_lasts(events: Vec<Event>) -> impl Iterator<Item = EventKind> {
             EventKind::Attempted { .. }
             | EventKind::Blocked { .. }
             | EventKind::Learned { .. }
-            | EventKind::Heard { .. }
-            | EventKind::Emitted(_) => continue,
+            | EventKind::Heard { .. } => continue,
             _ => {
                 lasting.push(Some(kind));
                 continue;

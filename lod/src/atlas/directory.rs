@@ -143,13 +143,11 @@ impl Directory {
         let with_tail = |entry: &Entry| format!("{}{}", entry.name, if entry.inner.is_some() { tail } else { "" });
         let mut names: Vec<String> = listing.entries.iter().map(with_tail).collect();
         // `pub` is most likely meant as `village-1/pub`.
-        let mut instances: Vec<&Entry> = listing.entries.iter().filter(|entry| entry.inner.is_some()).collect();
-        instances.dedup_by_key(|entry| entry.inner);
-        let inside =
+        let has_it =
             |entry: &&Entry| entry.inner.is_some_and(|inner| self.find(&self.listings[inner], 0, name).is_some());
-        if let Some(first) = instances.into_iter().find(inside) {
-            let alike = listing.entries.iter().filter(|entry| entry.inner == first.inner);
-            return alike.map(|instance| format!("{}/{name}", instance.name)).collect();
+        let inside: Vec<_> = listing.entries.iter().filter(has_it).map(|it| format!("{}/{name}", it.name)).collect();
+        if !inside.is_empty() {
+            return inside;
         }
         names.extend(listing.groups.keys().filter(|_| groups).cloned());
         names

@@ -27,6 +27,9 @@ impl fmt::Display for Explanation {
             [] => writeln!(out, "{}{profiles} is doing nothing{road}.", self.actor)?,
             doing => writeln!(out, "{}{profiles} is pursuing {}{road}.", self.actor, doing.join(" > "))?,
         }
+        if self.dormant {
+            writeln!(out, "Its settlement is dormant, so it takes no turns. The rest is what it would think now.")?;
+        }
         self.roles.iter().try_for_each(|role| writeln!(out, "It has the role {role}."))?;
         self.plots.iter().try_for_each(|instance| writeln!(out, "The plot {instance}."))?;
         if self.cleaning_up {

@@ -30,6 +30,9 @@ pub struct Explanation {
     /// For a traveller, the area at the end of its road. The rest is then as it would think on arriving now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bound_for: Option<String>,
+    /// Its settlement is dormant, so it takes no turns. The rest is then as it would think now, where it fell asleep.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dormant: bool,
     /// What is left of the plan that it has chosen.
     pub plan: Vec<String>,
     /// All its goals, those of its roles too, the most urgent first.

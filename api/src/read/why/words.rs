@@ -30,6 +30,8 @@ impl Explanation {
             actor: world.atlas.name(actor),
             profiles: temperament.profiles(&world.rules).map(|profile| profile.name.clone()).collect(),
             bound_for: places::whereabouts(realm, actor).bound_for.map(|area| world.atlas.name(area)),
+            dormant: realm.is_dormant(actor.home())
+                && realm.location_now(actor).is_some_and(|at| at.settlement == actor.home()),
             plan: alternatives
                 .iter()
                 .find(|alternative| alternative.chosen)
