@@ -130,15 +130,24 @@ fn course<'a>(realm: &'a Realm, actor: &'a Actor) -> impl Iterator<Item = (Locat
             (realm.world.atlas.layout(settlement), actor.speed(&realm.world, realm.party_of(actor.id).things));
         let is_walking = actor.cursor.op().is_some_and(|op| matches!(op.act, Act::Walk { .. }));
         let mut last = (if is_walking { actor.cursor.origin } else { here.spot }, actor.cursor.since);
+        // A game asks in every frame, and must not pay for the tiles that have been walked already.
+        let mut of_the_first = actor.cursor.tiles_from(now);
         actor.cursor.rest().iter().take_while(|op| !op.leaves_settlement()).flat_map(move |op| {
-            let (start, began) = last;
+            let ((start, began), known) = (last, of_the_first.take());
             let end = (op.end(settlement).map_or(start, |at| at.spot), began + op.takes);
             last = end;
             let walk = if let Act::Walk { toward, stop } = op.act { Some((toward, stop)) } else { None };
             let tiles = walk.filter(|_| end.1 > now).into_iter().flat_map(move |(toward, stop)| {
                 let floor = layout.floor_at(start);
-                let tiles = floor.grid.walk(floor.tile(start), floor.tile(toward));
-                let timed = tiles.map(move |(tile, length)| (floor.spot(tile), began + walking_time(length, speed)));
+                let mut known = known.map(<[_]>::iter);
+                let mut walk = known.is_none().then(|| floor.grid.walk(floor.tile(start), floor.tile(toward)));
+                let timed = std::iter::from_fn(move || match &mut known {
+                    Some(known) => known.next().copied(),
+                    None => {
+                        let (tile, length) = walk.as_mut()?.next()?;
+                        Some((floor.spot(tile), began + walking_time(length, speed)))
+                    }
+                });
                 timed.take_while(move |&(spot, time)| spot != stop && time < end.1)
             });
             let stops = [(start, began)].into_iter().chain(tiles).chain([end]);

@@ -170,6 +170,12 @@ impl Cursor {
         last.map_or(self.origin, |(spot, _)| spot)
     }
 
+    /// The tiles of the walk in hand from the last that is reached by a time, if they have been worked out.
+    pub fn tiles_from(&self, time: Time) -> Option<&[(Spot, Time)]> {
+        let tiles = self.trail.as_ref()?;
+        Some(&tiles[tiles.partition_point(|&(_, at)| at <= time).saturating_sub(1)..])
+    }
+
     /// Whether the operation in hand must end before anything else is weighed.
     #[inline]
     pub fn is_committed(&self, world: &Blueprint) -> bool {
