@@ -54,7 +54,9 @@ const WORLDS = [
 ];
 
 const browser = await launch();
-console.log("| in view | frames a second | a frame, 99th percentile | an answer, median | 99th percentile | largest | world seconds a second |");
+console.log(
+  "| in view | frames a second | a frame, 99th percentile | an answer, median | 99th percentile | largest | world seconds a second |",
+);
 for (const { words, commands = [], start, views } of WORLDS) {
   const studio = await Studio.open(browser, words, { reducedMotion: "no-preference" });
   for (const line of commands) await studio.command(line);

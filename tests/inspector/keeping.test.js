@@ -80,6 +80,7 @@ inTheQuarry("a removal is undone at the first instant", async (studio) => {
 inTheQuarry("an earlier removal is undone too, and what followed it is set aside", async (studio, page) => {
   for (const name of ["cart", "mason"]) {
     await studio.visit(name);
+    await studio.tab("State");
     await studio.button("Remove").click();
     await studio.sees(".notice", `Removed ${name}`);
   }
