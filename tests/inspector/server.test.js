@@ -72,7 +72,7 @@ test("a bad request gets a 4xx with its cause", async () => {
     [{ ask: "command", line: "patch ../.." }, /not built in, nor in the world's folder/],
     [{ ask: "command", line: "load fishng" }, /fishing/],
     [{ ask: "command", line: "load fishing\n0s load /etc/passwd" }, /one line/],
-    [{ ask: "take_back", command: 7 }, /only the latest command/],
+    [{ ask: "take_back", command: 7 }, /another line of time/],
     [{ ask: "return", line: 7 }, /given up/],
     [{ ask: "people", sought: { kind: "dragon" }, columns: [], descending: false, shown: 1 }, /no kind `dragon`/],
     [{ ask: "walk", player: "village-1/anna", step: [1, 0] }, /not a player/],
